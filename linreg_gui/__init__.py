@@ -1,0 +1,1 @@
+"""Regression that can be watched and steered."""

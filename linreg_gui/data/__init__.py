@@ -1,0 +1,1 @@
+"""Reading files into a table, and turning its columns into model terms."""

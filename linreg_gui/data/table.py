@@ -1,0 +1,90 @@
+"""The user's data as typed columns. Nothing here is ever changed in place."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linreg_gui.arrays import Floats, Ints
+from linreg_gui.data.options import Kind, ReadOptions
+from linreg_gui.errors import Fix, InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a column can be read in two ways, and a choice for each."""
+
+    message: str
+    fixes: tuple[Fix, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    data: Floats | pl.Series  # numbers, or days since 1970-01-01; a String series for text
+    strays: Mapping[int, str] = field(default_factory=dict)  # cells that do not fit the kind
+    doubt: Doubt | None = None  # a fit refuses the column until this is settled
+
+    @cached_property
+    def levels(self) -> tuple[str, ...]:
+        """The distinct texts of a text column, sorted."""
+        if isinstance(self.data, np.ndarray):
+            return ()
+        return tuple(self.data.drop_nulls().unique().sort())
+
+    @cached_property
+    def values(self) -> Floats:
+        """A number for each row (for text, its place in `levels`); NaN where there is none."""
+        if isinstance(self.data, np.ndarray):
+            return self.data
+        return (self.data.rank("dense").cast(float) - 1).to_numpy()
+
+    def text(self, row: int) -> str:
+        """One cell as the user should see it; empty when it is missing."""
+        if not isinstance(self.data, np.ndarray):
+            return self.data[row] or ""
+        return self.strays.get(row) or format_value(float(self.data[row]), self.kind)
+
+
+def format_value(value: float, kind: Kind) -> str:
+    """The shortest text that reads back as this number or date."""
+    if np.isnan(value):
+        return ""
+    if kind == "date":
+        moment = str(np.datetime64(round(value * 86_400_000), "ms"))
+        return moment.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
+    return repr(value).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    numbers: Ints | range  # each row's line in the file or row in the sheet, ascending, from 1
+    name: str = "data"  # the file's name without its folder
+    broken: Mapping[int, str] = field(default_factory=dict)  # rows that no fit may use, and why
+    notes: tuple[str, ...] = ()  # sentences on what reading left out
+    summary: str = ""  # "semicolons, decimal comma, GBK, header on line 3"
+    options: ReadOptions = field(default_factory=ReadOptions)  # as read, with choices filled in
+    sheets: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self.by_name:
+            known = ", ".join(f"“{column.name}”" for column in self.columns[:30])
+            more = ", …" if len(self.columns) > 30 else ""
+            raise InputError(f"There is no column “{name}”. The columns are {known}{more}.")
+        return self.by_name[name]

@@ -1,0 +1,21 @@
+"""Problems that the user can put right, and the changes that would do it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A change to `Settings` or `ReadOptions` fields: a button in the window, options otherwise."""
+
+    label: str
+    changes: Mapping[str, Any]
+
+
+class InputError(ValueError):
+    """Bad data or settings. The message is a plain sentence that names the cause."""
+
+    def __init__(self, message: str, fixes: Sequence[Fix] = ()) -> None:
+        super().__init__(message)
+        self.fixes = tuple(fixes)

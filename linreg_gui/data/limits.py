@@ -1,0 +1,21 @@
+"""The largest inputs that are accepted. docs/files.md states the same figures."""
+
+from linreg_gui.errors import InputError
+
+MAX_CELLS = 500_000_000
+MAX_COLUMNS = 20_000
+MAX_TERMS = 2000
+MAX_FILE_BYTES = 10_000_000_000
+MAX_LINE_BYTES = 4_000_000
+MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
+MAX_SHEET_CELLS = 100_000_000  # the rectangle round a sheet's cells is held in memory, gaps too
+
+
+def check(name: str, count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise InputError(f"“{name}” is too large: it has {count:,} {unit}; the limit is {limit:,}.")
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    check(name, columns, MAX_COLUMNS, "columns")
+    check(name, rows * columns, MAX_CELLS, "cells")

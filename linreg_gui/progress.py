@@ -26,3 +26,12 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+@contextmanager
+def stage(index: int, count: int) -> Iterator[None]:
+    """Report the work inside as one of `count` equal parts of the work outside."""
+    outer = _watcher.get() or (lambda fraction: None)
+    outer(index / count)
+    with watching(lambda fraction: outer((index + (fraction or 0)) / count)):
+        yield

@@ -1,0 +1,1 @@
+"""Linear, logistic and local models: their objectives, optima and statistics."""

@@ -1,0 +1,135 @@
+"""Logistic regression as an objective for the solvers."""
+
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui import progress
+from linreg_gui.arrays import Floats, Ints
+from linreg_gui.data.choose import spread_rows
+from linreg_gui.data.design import blocks
+from linreg_gui.models.factor import Factor
+from linreg_gui.models.linear import squared_norm
+from linreg_gui.models.logloss import LogLoss, Minimum, minimise, row_losses
+from linreg_gui.models.problem import Problem, Shape
+from linreg_gui.optim.directions.newton import solve_positive
+from linreg_gui.optim.objective import Slice
+from linreg_gui.optim.suggest import Curvature
+
+CELLS_A_STEP = 100_000
+"""Batch steps share out the cost of the loss on all rows, at this many values each."""
+
+
+class Logistic:
+    """The log loss in the solver's coordinates."""
+
+    def __init__(self, problem: Problem, loss: LogLoss, to_terms: Floats, best: Minimum) -> None:
+        self.loss = loss
+        self.to_terms = to_terms @ problem.frame.to_scaled
+        self._divisor = problem.divisor
+        reduction = problem.reduction
+        # No row's curvature exceeds ¼, which it has at θ = 0.
+        steepest = np.vstack((problem.factor.x[:, reduction.kept] / 2, reduction.penalty))
+        self._steepest = steepest @ problem.frame.to_scaled
+        self.rows = len(loss)
+        self.stride = max(1, loss.terms.size // CELLS_A_STEP)
+        self.optimum = problem.frame.from_scaled @ problem.best_scaled[reduction.kept]
+        self.floor = best.loss / problem.divisor
+        self.baseline = max(float(problem.factor.weight * np.log(2) - best.loss), 0) / self._divisor
+
+    @cached_property
+    def safe_alpha(self) -> float:
+        return self._divisor / squared_norm(self._steepest)
+
+    def evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        here = self.loss.evaluate(self.to_terms @ theta)
+        return here.loss / self._divisor - self.floor, here.gradient @ self.to_terms / self._divisor
+
+    def batch_gradient(self, theta: Floats, rows: Ints) -> Floats:
+        gradient = self.loss.part(rows).evaluate(self.to_terms @ theta).gradient
+        return gradient @ self.to_terms / self._divisor
+
+    def hessian(self, theta: Floats) -> Floats:
+        hessian = self.loss.evaluate(self.to_terms @ theta, hessian=True).hessian
+        return self.to_terms.T @ hessian @ self.to_terms / self._divisor
+
+    def newton_step(self, theta: Floats, gradient: Floats) -> Floats:
+        return solve_positive(self.hessian(theta), gradient)
+
+    def along(self, theta: Floats, direction: Floats) -> Slice:
+        loss = self.loss
+        b, d = self.to_terms @ theta, self.to_terms @ direction
+        margins, moves = loss.margins(b), loss.margins(d)
+        pull, tug = loss.penalty @ b, loss.penalty @ d
+
+        def h(alpha: float) -> tuple[float, float]:
+            penalty = pull + alpha * tug
+            value, slope = float(penalty.dot(penalty)) / 2, float(penalty.dot(tug))
+            for rows in blocks(len(loss), 6):
+                losses, slopes, _ = row_losses(margins[rows] + alpha * moves[rows])
+                value += float(loss.weighted(losses, rows).sum())
+                slope += float(loss.weighted(slopes, rows).dot(moves[rows]))
+            return value / self._divisor - self.floor, slope / self._divisor
+
+        return h
+
+
+class LogisticProblem(Problem):
+    objective: Logistic
+
+    def __init__(self, factor: Factor, shape: Shape) -> None:
+        super().__init__(factor, shape)
+        design, reduction = factor.design, self.reduction
+        terms = design.matrix
+        to_terms = self._from_terms = np.eye(self.size)
+        if not factor.well_conditioned:
+            # Orthonormal terms keep the Hessian's condition from being squared.
+            to_terms, self._from_terms = reduction.upper, reduction.inverse
+            terms = reduction.spread(reduction.inverse).T @ terms
+        loss = LogLoss(terms, 1 - 2 * design.y, design.weights, reduction.penalty @ self._from_terms)
+        self._best = minimise(loss, factor.weight)
+        self.separated = self._best.separated
+        scaled = self._from_terms @ self._best.b
+        self.best_scaled = reduction.spread(scaled)
+        self.best_raw = reduction.spread(reduction.to_raw @ scaled, np.nan)
+        self.objective = Logistic(self, loss, to_terms, self._best)
+
+    @cached_property
+    def information_root(self) -> Floats:
+        lengths = np.sqrt(self._best.hessian.diagonal()) + 1e-150
+        values, vectors = np.linalg.eigh(self._best.hessian / lengths / lengths[:, None])
+        return self._from_terms @ (vectors / np.sqrt(np.maximum(values, 1e-16)) / lengths[:, None])
+
+    @cached_property
+    def curvature(self) -> Curvature:
+        to_terms = self.objective.to_terms
+        hessian = to_terms.T @ self._best.hessian @ to_terms / self.divisor
+        lowest = 1 / squared_norm(self.frame.from_scaled @ self.information_root) / self.divisor
+        highest = max(float(np.linalg.norm(hessian, 2)), lowest)
+        trace = max(float(hessian.trace()), highest)
+        steepest = 1 / self.objective.safe_alpha
+        return Curvature(steepest, lowest, highest, trace, self.objective.baseline)
+
+    def mean(self, h: Floats) -> Floats:
+        return row_losses(h)[1]
+
+    def variance(self, h: Floats) -> Floats:
+        _, probability, more = row_losses(-np.abs(h))
+        return probability / more
+
+    def deviance(self, h: Floats, y: Floats) -> Floats:
+        return 2 * row_losses(h * (1 - 2 * y))[0]
+
+    def surface(self, thetas: Floats) -> Floats:
+        objective = self.objective
+        loss = objective.loss.part(spread_rows(objective.rows, 2000))
+        best = self._best.b
+        points = np.vstack((best, thetas @ objective.to_terms.T))
+        values = ((points @ loss.penalty.T) ** 2).sum(axis=1) / 2
+        for start in range(0, len(points), 32):
+            progress.report(start / len(points))
+            losses = row_losses(loss.margins(points[start : start + 32]))[0]
+            values[start : start + 32] += loss.multiple * loss.weighted(losses).sum(axis=1)
+        # A sample's loss slopes at the true optimum. Without that tilt, its lowest point is there.
+        tilt = (points[1:] - best) @ loss.evaluate(best).gradient
+        return (values[1:] - values[0] - tilt) / self.divisor

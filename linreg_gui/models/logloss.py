@@ -1,0 +1,149 @@
+"""The logistic loss over the rows, and Newton's method for its minimum."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.arrays import Floats, Ints
+from linreg_gui.data.choose import spread_rows
+from linreg_gui.data.design import blocks
+from linreg_gui.optim.directions.newton import solve_positive
+
+LARGEST_EXPONENT = 700.0
+SUBSAMPLE = 30_000
+
+
+def row_losses(margins: Floats) -> tuple[Floats, Floats, Floats]:
+    """log(1 + eᶻ), its slope, and 1 + eᶻ, without overflow. z is −h for y = 1 and h for y = 0."""
+    capped = np.minimum(margins, LARGEST_EXPONENT)
+    odds = np.exp(capped)
+    losses = np.log1p(odds)
+    losses += np.subtract(margins, capped, out=capped)
+    more = odds + 1
+    return losses, np.divide(odds, more, out=odds), more
+
+
+class Evaluation(NamedTuple):
+    loss: float
+    gradient: Floats
+    hessian: Floats  # of the penalty alone, unless it was asked for
+
+
+@dataclass(frozen=True, eq=False)
+class LogLoss:
+    """The summed loss as a function of the coefficients of `terms`' rows."""
+
+    terms: Floats
+    signs: Floats  # 1 − 2y
+    weights: Floats | None
+    penalty: Floats  # P in ½‖Pb‖²
+    multiple: float = 1.0  # how many rows each of these stands for
+
+    def __len__(self) -> int:
+        return len(self.signs)
+
+    def part(self, rows: slice | Ints) -> LogLoss:
+        """An estimate of the whole loss from some rows."""
+        signs, terms = self.signs[rows], np.ascontiguousarray(self.terms[:, rows])
+        weights = None if self.weights is None else self.weights[rows]
+        multiple = self.multiple * len(self) / len(signs)
+        return replace(self, terms=terms, signs=signs, weights=weights, multiple=multiple)
+
+    def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
+        return values if self.weights is None else values * self.weights[rows]
+
+    def evaluate(self, b: Floats, *, hessian: bool = False) -> Evaluation:
+        """One pass over cache-sized blocks."""
+        loss, gradient, curvature = 0.0, np.zeros(len(b)), np.zeros((len(b), len(b)))
+        for rows in blocks(len(self), len(b)):
+            terms, signs = self.terms[:, rows], self.signs[rows]
+            losses, slopes, more = row_losses(b @ terms * signs)
+            loss += float(self.weighted(losses, rows).sum())
+            slopes = self.weighted(slopes, rows)
+            gradient += terms @ (slopes * signs)
+            if hessian:
+                rooted = terms * np.sqrt(slopes / more)
+                curvature += rooted @ rooted.T
+        pull = self.penalty @ b
+        return Evaluation(
+            self.multiple * loss + float(pull.dot(pull)) / 2,
+            self.multiple * gradient + pull @ self.penalty,
+            self.multiple * curvature + self.penalty.T @ self.penalty,
+        )
+
+    def margins(self, b: Floats) -> Floats:
+        return b @ self.terms * self.signs
+
+
+class Minimum(NamedTuple):
+    b: Floats
+    loss: float
+    hessian: Floats
+    separated: bool
+
+
+@np.errstate(all="ignore")
+def minimise(loss: LogLoss, weight: float) -> Minimum:
+    """Damped Newton, which also settles whether a finite minimum exists.
+
+    Once the loss is nearly flat, look at how the Newton step moves each row's margin. If no margin
+    moves by 1 or more, the step yields positive multipliers under which the rows' signed terms sum
+    to zero, which rules out a separating direction (Stiemke's lemma). If no margin gets worse,
+    the step is itself such a direction.
+    """
+    b = _head_start(loss, weight)
+    here = loss.evaluate(b, hessian=True)
+    finite = bool(loss.penalty.any())
+    gain = np.inf
+    for _ in range(300):
+        direction = _direction(here)
+        previous, gain = gain, float(-here.gradient.dot(direction)) / weight
+        if not finite and gain < 1e-7:
+            moves = loss.margins(direction)
+            worst, best = moves.max(), -moves.min()
+            finite = max(worst, best) < 0.5
+            if not finite and worst <= 1e-9 * best:
+                break
+        size = here.loss / weight
+        if gain < 1e-19 * size or (finite and previous / 4 < gain < 1e-14 * size):
+            b = b + direction  # too small a move to matter to the loss or the Hessian
+            break
+        for _ in range(60):
+            trial = loss.evaluate(b + direction, hessian=True)
+            if trial.loss <= here.loss * (1 + 1e-13):
+                break
+            direction /= 2
+        else:
+            break
+        b, here = b + direction, trial
+    return Minimum(b, here.loss, here.hessian, separated=not finite)
+
+
+def _direction(here: Evaluation) -> Floats:
+    direction = solve_positive(here.hessian, here.gradient)
+    if np.isfinite(direction).all():
+        return direction
+    shift = np.diag(1e-12 * here.hessian.diagonal() + 1e-300)
+    return np.nan_to_num(solve_positive(here.hessian + shift, here.gradient))
+
+
+def _head_start(loss: LogLoss, weight: float) -> Floats:
+    """On large data: a subsample's fit, then cheap steps that reuse the subsample's Hessian."""
+    b = np.zeros(len(loss.terms))
+    size = max(SUBSAMPLE, 50 * len(b))
+    if len(loss) < 5 * size:
+        return b
+    rough = minimise(loss.part(spread_rows(len(loss), size)), weight)
+    if rough.separated:
+        return b
+    best, trial = weight * np.log(2), rough.b
+    for _ in range(2):
+        here = loss.evaluate(trial)
+        if not here.loss < best:
+            return b
+        b, best = trial, here.loss
+        trial = b + _direction(here._replace(hessian=rough.hessian))
+    return trial if np.abs(trial - b).max() < np.abs(b - rough.b).max() else b

@@ -1,0 +1,150 @@
+"""What all models share: an objective in some coordinates, and its known optimum."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.arrays import Floats
+from linreg_gui.data.choose import spread_rows
+from linreg_gui.data.design import Design
+from linreg_gui.data.terms import Basis
+from linreg_gui.models.factor import Factor
+from linreg_gui.models.frame import raw_frame, standard_frame
+from linreg_gui.models.reduction import Reduction
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.suggest import Curvature
+
+SIX_DIGITS = 5e-7
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Everything besides the data that decides the objective."""
+
+    ridge: float = 0.0
+    ridge_scale: str = "standardized"
+    standardize: bool = True
+    loss: str = "mean"
+
+
+class Problem(ABC):
+    """Coefficients come in three forms.
+
+    θ is in the solver's coordinates and covers the kept terms. *Scaled* coefficients multiply
+    the centred and scaled terms of `basis`, and make every prediction. *Raw* coefficients are in
+    the data's units, and are what users see.
+    """
+
+    objective: Objective
+    best_scaled: Floats  # for every term; 0 where it was dropped
+    best_raw: Floats  # for every term; NaN where it was dropped
+    separated = False
+
+    def __init__(self, factor: Factor, shape: Shape) -> None:
+        self.factor = factor
+        self.design: Design = factor.design
+        self.basis: Basis = factor.design.basis
+        self.shape = shape
+        self.reduction = Reduction(factor, shape.ridge, shape.ridge_scale)
+        self.standard = standard_frame(self.reduction)
+        self.frame = self.standard if shape.standardize else raw_frame(self.reduction)
+        self.divisor = factor.weight if shape.loss == "mean" else 1.0
+
+    @property
+    @abstractmethod
+    def curvature(self) -> Curvature: ...
+
+    @property
+    @abstractmethod
+    def information_root(self) -> Floats:
+        """G with GGᵀ the inverse Hessian of the summed loss at the optimum, in scaled terms."""
+
+    @abstractmethod
+    def mean(self, h: Floats) -> Floats:
+        """The expected y where θᵀx = h."""
+
+    @abstractmethod
+    def variance(self, h: Floats) -> Floats | float:
+        """The variance of y there, apart from a common factor."""
+
+    @abstractmethod
+    def deviance(self, h: Floats, y: Floats) -> Floats:
+        """Twice each row's unweighted loss."""
+
+    @abstractmethod
+    def surface(self, thetas: Floats) -> Floats:
+        """The excess at many θ, one to a row, well enough to draw."""
+
+    @property
+    def size(self) -> int:
+        return len(self.reduction.kept)
+
+    @property
+    def names(self) -> list[str]:
+        """The terms that θ covers."""
+        names = self.basis.names
+        return [names[index] for index in self.reduction.kept]
+
+    def scaled(self, theta: Floats) -> Floats:
+        return self.reduction.spread(self.frame.to_scaled @ theta)
+
+    @cached_property
+    def theta_to_raw(self) -> Floats:
+        if not self.shape.standardize:
+            return np.eye(self.size)
+        return self.reduction.to_raw @ self.frame.to_scaled
+
+    @np.errstate(all="ignore")
+    def raw(self, theta: Floats) -> Floats:
+        return self.reduction.spread(self.theta_to_raw @ theta, np.nan)
+
+    def theta_from_raw(self, raw: Floats) -> Floats:
+        kept = raw[self.reduction.kept]
+        if not self.shape.standardize:
+            return kept
+        return self.frame.from_scaled @ (self.reduction.from_raw @ kept)
+
+    def carry_from(self, other: Problem) -> Floats:
+        """The matrix that turns `other`'s θ into the θ of the same curve here.
+
+        A term that is absent here is held at its column's centre.
+        """
+        conversion = other.basis.conversion(self.basis)
+        kept = conversion[np.ix_(self.reduction.kept, other.reduction.kept)]
+        return self.frame.from_scaled @ kept @ other.frame.to_scaled
+
+    @cached_property
+    def steepest_row(self) -> float:
+        """The largest curvature that a batch of one row can have, from a sample of the rows."""
+        design = self.factor.design
+        rows = spread_rows(len(design), 20_000)
+        terms = self.frame.to_scaled.T @ self.basis.expand(design.part(rows))[self.reduction.kept]
+        steepness = (terms**2).sum(axis=0) * design.weights_at(rows) * self.variance(np.zeros(1))
+        return float(steepness.max()) * len(design) / self.divisor
+
+    @cached_property
+    def arrived(self) -> Callable[[Floats], bool] | None:
+        """Whether θ has six digits of the standardised optimum.
+
+        The slopes must have them too, so that a large mean of y cannot hide a poor fit.
+        """
+        if self.separated:
+            return None
+        optimum, first = self.objective.optimum, int(self.basis.intercept)
+        same = self.shape.standardize
+        to_standard = self.standard.from_scaled @ self.frame.to_scaled
+        best = self.standard.from_scaled @ self.best_scaled[self.reduction.kept]
+        noise = 1e-6 * self.factor.total_squares / self.factor.weight
+        whole = SIX_DIGITS**2 * max(best.dot(best), noise)
+        slopes = max(SIX_DIGITS**2 * max(best[first:].dot(best[first:]), noise), 1e-16 * whole)
+
+        def arrived(theta: Floats) -> bool:
+            error = theta - optimum if same else to_standard.dot(theta - optimum)
+            return bool(error.dot(error) <= whole and error[first:].dot(error[first:]) <= slopes)
+
+        return arrived

@@ -1,0 +1,1 @@
+"""Solvers as direction × search × batch. They know objectives, and nothing of models."""

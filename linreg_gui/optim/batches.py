@@ -1,0 +1,18 @@
+"""Which rows a stochastic step sees. That depends on the seed and the epoch alone."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from linreg_gui.arrays import Ints
+
+
+@lru_cache(maxsize=2)
+def _order(rows: int, seed: int, epoch: int) -> Ints:
+    return np.random.default_rng([seed, epoch]).permutation(rows)
+
+
+def next_batch(rows: int, seed: int, drawn: int, size: int) -> Ints:
+    """The rows that follow the first `drawn`. An epoch's last batch may be short."""
+    epoch, offset = divmod(drawn, rows)
+    return _order(rows, seed, epoch)[offset : offset + size]

@@ -1,0 +1,123 @@
+"""Every solver and search. The window and the command build their choices from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from linreg_gui.optim import suggest
+from linreg_gui.optim.directions.adagrad import adagrad
+from linreg_gui.optim.directions.adam import adam
+from linreg_gui.optim.directions.conjugate import conjugate
+from linreg_gui.optim.directions.exact import exact
+from linreg_gui.optim.directions.gradient import gradient
+from linreg_gui.optim.directions.lbfgs import lbfgs
+from linreg_gui.optim.directions.modified_newton import modified_newton
+from linreg_gui.optim.directions.momentum import momentum
+from linreg_gui.optim.directions.nesterov import nesterov
+from linreg_gui.optim.directions.newton import newton
+from linreg_gui.optim.directions.rmsprop import rmsprop
+from linreg_gui.optim.method import Direction, Search
+from linreg_gui.optim.searches.armijo import armijo
+from linreg_gui.optim.searches.auto import auto
+from linreg_gui.optim.searches.bisection import bisection
+from linreg_gui.optim.searches.fixed import fixed
+from linreg_gui.optim.searches.quadratic import quadratic
+from linreg_gui.optim.searches.wolfe import wolfe
+
+
+@dataclass(frozen=True)
+class SearchEntry:
+    label: str
+    search: Search
+    rule: str
+    options: tuple[str, ...] = ("c1",)  # the settings that it reads, besides α
+
+
+@dataclass(frozen=True)
+class SolverEntry:
+    label: str
+    direction: Direction
+    rule: str
+    searches: tuple[str, ...] = ("fixed",)  # the natural one first
+    alpha: Callable[[suggest.Curvature], float] = suggest.watchable
+    options: tuple[str, ...] = ()  # the settings that it reads, besides α
+    decay: float = 0.0
+    c2: float = 0.9
+
+
+SEARCHES = {
+    "fixed": SearchEntry("Fixed α", fixed, "Every step uses α as it is.", ("decay",)),
+    "auto": SearchEntry(
+        "Auto α", auto, "α = sᵀs / sᵀΔ∇J from the last step, cut back if the loss rises too far."
+    ),
+    "bisection": SearchEntry(
+        "Bisection", bisection, "Double α until h′ > 0, then halve the bracket to h′ = 0.", ()
+    ),
+    "armijo": SearchEntry("Armijo", armijo, "Halve α until h(α) ≤ h(0) + c₁αh′(0)."),
+    "quadratic": SearchEntry(
+        "Quadratic fit", quadratic, "Go to the lowest point of a parabola until Armijo holds."
+    ),
+    "wolfe": SearchEntry("Wolfe", wolfe, "Find α where Armijo holds and |h′(α)| ≤ c₂|h′(0)|."),
+}
+
+SOLVERS = {
+    "exact": SolverEntry("Exact", exact, "d = θ* − θ, with θ* from a factorisation", ()),
+    "gradient": SolverEntry("Gradient descent", gradient, "d = −∇J(θ)", tuple(SEARCHES)),
+    "stochastic": SolverEntry(
+        "Stochastic gradient", gradient, "d = −∇J(θ) from one row", options=("seed",)
+    ),
+    "minibatch": SolverEntry(
+        "Mini-batch", gradient, "d = −∇J(θ) from one batch", options=("batch_size", "seed")
+    ),
+    "newton": SolverEntry(
+        "Newton",
+        newton,
+        "d = −H⁻¹∇J(θ)",
+        ("fixed", "bisection", "armijo", "quadratic", "wolfe"),
+        suggest.unit,
+    ),
+    "modified-newton": SolverEntry(
+        "Modified Newton",
+        modified_newton,
+        "d = −(H + μD)⁻¹∇J(θ), with μ = 0 while H can be trusted",
+        ("armijo", "fixed", "bisection", "quadratic", "wolfe"),
+        suggest.unit,
+    ),
+    "lbfgs": SolverEntry(
+        "L-BFGS",
+        lbfgs,
+        "d = −B⁻¹∇J(θ), with B built from the last steps",
+        ("wolfe", "fixed", "bisection", "armijo", "quadratic"),
+        suggest.unit,
+        ("memory",),
+    ),
+    "momentum": SolverEntry(
+        "Momentum", momentum, "d = βd − ∇J(θ)", alpha=suggest.heavy, options=("momentum",)
+    ),
+    "nesterov": SolverEntry(
+        "Nesterov", nesterov, "d = βd − ∇J(θ + αβd)", alpha=suggest.heavy, options=("momentum",)
+    ),
+    "adagrad": SolverEntry(
+        "AdaGrad", adagrad, "s = s + (∇J)²,  d = −∇J / √s", alpha=suggest.half_of_the_way
+    ),
+    "rmsprop": SolverEntry(
+        "RMSProp",
+        rmsprop,
+        "s = 0.9s + 0.1(∇J)²,  d = −∇J / √s",
+        alpha=suggest.tenth_of_the_way,
+        decay=0.03,  # with a constant α it circles the optimum for ever
+    ),
+    "adam": SolverEntry(
+        "Adam",
+        adam,
+        "m = βm + (1 − β)∇J,  s = 0.999s + 0.001(∇J)²,  d = −m̂ / √ŝ",
+        alpha=suggest.tenth_of_the_way,
+        options=("momentum",),
+    ),
+    "conjugate": SolverEntry(
+        "Conjugate gradient",
+        conjugate,
+        "d = βd − ∇J(θ), with Polak and Ribière's β",
+        ("wolfe", "bisection", "armijo", "quadratic"),
+        c2=0.1,  # conjugacy needs a nearly exact search
+    ),
+}

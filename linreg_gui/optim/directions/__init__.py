@@ -1,0 +1,1 @@
+"""Which way to move: one rule a file."""

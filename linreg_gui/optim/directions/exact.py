@@ -1,0 +1,9 @@
+"""Straight to the optimum, which the model has found by factorisation."""
+
+from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.state import State
+
+
+def exact(objective: Objective, method: Method, state: State) -> Heading:
+    return Heading(objective.optimum - state.theta)

@@ -1,0 +1,14 @@
+"""Momentum with the gradient taken where the momentum is about to carry θ."""
+
+from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.state import State
+
+
+def nesterov(objective: Objective, method: Method, state: State) -> Heading:
+    if not state.memory:
+        return Heading(-state.gradient, (-state.gradient,))
+    coast = method.momentum * state.memory[0]
+    _, ahead = objective.evaluate(state.theta + method.alpha_at(state) * coast)
+    velocity = coast - ahead
+    return Heading(velocity, (velocity,), evaluations=1)

@@ -1,0 +1,36 @@
+"""Newton's direction −H⁻¹∇J, with no safeguard."""
+
+import math
+
+import numpy as np
+
+from linreg_gui.arrays import Floats
+from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.state import State
+
+
+def newton(objective: Objective, method: Method, state: State) -> Heading:
+    direction = objective.newton_step(state.theta, state.gradient)
+    if not np.isfinite(direction).all():
+        return Heading(direction, note="The Hessian is singular", evaluations=1)
+    angle = angle_to_descent(direction, state.gradient)
+    return Heading(direction, note=f"Newton's direction, {angle:.4g}° from −∇J", evaluations=1)
+
+
+def angle_to_descent(direction: Floats, gradient: Floats) -> float:
+    """The angle in degrees between a direction and −∇J."""
+    lengths = math.hypot(*direction), math.hypot(*gradient)
+    if 0 in lengths:
+        return 0.0
+    cosine = -(direction / lengths[0]).dot(gradient / lengths[1])
+    return math.degrees(math.acos(np.clip(cosine, -1, 1)))
+
+
+def solve_positive(hessian: Floats, gradient: Floats) -> Floats:
+    """−H⁻¹g, or NaNs when H is not positive definite."""
+    try:
+        np.linalg.cholesky(hessian)
+        return -np.linalg.solve(hessian, gradient)
+    except np.linalg.LinAlgError:
+        return np.full_like(gradient, np.nan)

@@ -1,0 +1,45 @@
+"""A solver with all of its numbers settled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from linreg_gui.arrays import Floats
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.state import Memory, State
+
+if TYPE_CHECKING:
+    from linreg_gui.optim.searches.line import Found, Line
+
+
+class Heading(NamedTuple):
+    """A direction's answer."""
+
+    direction: Floats
+    memory: Memory = ()
+    note: str = ""
+    evaluations: int = 0  # made on all rows, beyond the gradient that the state holds
+
+
+Direction = Callable[[Objective, "Method", State], Heading]
+Search = Callable[["Line", "Method", State], "Found"]
+
+
+@dataclass(frozen=True)
+class Method:
+    direction: Direction
+    search: Search
+    alpha: float
+    batch: int | None = None  # rows a step; None for all
+    seed: int = 0
+    decay: float = 0.0
+    momentum: float = 0.9
+    memory: int = 10
+    c1: float = 1e-4
+    c2: float = 0.9
+
+    def alpha_at(self, state: State) -> float:
+        """α for the step from `state`. Decay counts from when this method took over."""
+        return self.alpha / (1 + self.decay * (state.iteration - state.since))

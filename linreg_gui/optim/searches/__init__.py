@@ -1,0 +1,1 @@
+"""How far to move: one rule a file."""

@@ -1,0 +1,14 @@
+"""Backtracking (Nocedal and Wright, Numerical Optimization, algorithm 3.1)."""
+
+from linreg_gui.optim.method import Method
+from linreg_gui.optim.searches.line import Found, Line
+from linreg_gui.optim.state import State
+
+
+def armijo(line: Line, method: Method, state: State) -> Found:
+    alpha = method.alpha
+    while line.open:
+        if line.sufficient(line(alpha), method.c1):
+            return Found(alpha)
+        alpha /= 2
+    return line.best()

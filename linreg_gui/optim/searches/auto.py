@@ -1,0 +1,36 @@
+"""α that corrects itself: the Barzilai–Borwein step under a non-monotone Armijo test.
+
+The loss may rise for a step, as long as it stays under the largest of the last ten. A strictly
+decreasing test would reject the long steps that cross a narrow valley.
+"""
+
+import math
+
+import numpy as np
+
+from linreg_gui.optim.method import Method
+from linreg_gui.optim.searches.line import Found, Line
+from linreg_gui.optim.state import State
+
+WINDOW = 10
+
+
+def auto(line: Line, method: Method, state: State) -> Found:
+    alpha, losses = method.alpha, np.array([state.excess])
+    if state.search_memory:
+        gradient, earlier = state.search_memory
+        losses = np.concatenate((earlier[1 - WINDOW :], losses))
+        # With s = αd, this is sᵀs / sᵀ(change in gradient).
+        bend = float(state.direction.dot(state.gradient - gradient))
+        ratio = float(state.direction.dot(state.direction)) / bend if bend > 0 else math.inf
+        alpha = state.alpha * (ratio if math.isfinite(ratio) else 10)
+    level = float(losses.max())
+    while line.open:
+        trial = line(alpha)
+        if trial.slope == line.origin.slope and trial.value <= level:
+            alpha *= 1e3  # too short for the arithmetic to notice, so it would teach nothing
+        elif line.sufficient(trial, method.c1, level):
+            return Found(alpha, (state.gradient, losses))
+        else:
+            alpha = min(max(alpha * 1e-6, line.parabola_minimum(trial)), alpha / 2)
+    return line.best()

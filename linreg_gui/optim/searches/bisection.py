@@ -1,0 +1,25 @@
+"""An exact search: bracket the zero of h′, then halve the bracket."""
+
+import math
+
+from linreg_gui.optim.method import Method
+from linreg_gui.optim.searches.line import Found, Line
+from linreg_gui.optim.state import State
+
+FLATNESS = 1e-8
+"""h′ counts as zero at this share of h′(0)."""
+
+
+def bisection(line: Line, method: Method, state: State) -> Found:
+    low, high, alpha = 0.0, math.inf, method.alpha
+    while line.open and low < alpha < high:
+        trial = line(alpha)
+        if abs(trial.slope) <= -FLATNESS * line.origin.slope:
+            return Found(alpha)
+        if trial.slope < 0:
+            low = alpha
+        else:
+            high = alpha
+        alpha = 2 * low if high == math.inf else (low + high) / 2
+    # h is convex and still falling at low, so low is a decrease even if rounding hides it.
+    return Found(low)

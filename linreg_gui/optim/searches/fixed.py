@@ -1,0 +1,9 @@
+"""The user's α, whatever comes of it."""
+
+from linreg_gui.optim.method import Method
+from linreg_gui.optim.searches.line import Found, Line
+from linreg_gui.optim.state import State
+
+
+def fixed(line: Line, method: Method, state: State) -> Found:
+    return Found(method.alpha_at(state))

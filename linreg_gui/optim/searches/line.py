@@ -1,0 +1,62 @@
+"""All that a search sees: h(α) = J(θ + αd) and its slope."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+from linreg_gui.arrays import Floats
+from linreg_gui.optim.objective import Objective, Slice
+from linreg_gui.optim.state import Memory, State, Trial
+
+MAX_TRIALS = 120
+"""Enough to halve or double α through 36 orders of magnitude."""
+
+
+class Found(NamedTuple):
+    alpha: float  # 0 when the search found no decrease
+    memory: Memory = ()
+
+
+class Line:
+    """Evaluates trials and keeps them in order. A non-finite trial counts as infinitely bad."""
+
+    def __init__(self, objective: Objective, state: State, direction: Floats) -> None:
+        self._objective = objective
+        self._state = state
+        self.direction = direction
+        self.trials: list[Trial] = []
+
+    @cached_property
+    def origin(self) -> Trial:
+        return Trial(0.0, self._state.excess, float(self._state.gradient.dot(self.direction)))
+
+    @cached_property
+    def _slice(self) -> Slice:
+        return self._objective.along(self._state.theta, self.direction)
+
+    @property
+    def open(self) -> bool:
+        """Whether another trial is allowed and can help."""
+        return len(self.trials) < MAX_TRIALS and -math.inf < self.origin.slope < 0
+
+    def __call__(self, alpha: float) -> Trial:
+        value, slope = self._slice(alpha)
+        if not math.isfinite(value + slope):
+            value = slope = math.inf
+        self.trials.append(Trial(alpha, value, slope))
+        return self.trials[-1]
+
+    def sufficient(self, trial: Trial, c1: float, level: float | None = None) -> bool:
+        """Armijo's condition, against h(0) or another `level`."""
+        level = self.origin.value if level is None else level
+        return trial.value <= level + c1 * trial.alpha * self.origin.slope
+
+    def parabola_minimum(self, trial: Trial) -> float:
+        """Where the parabola through h(0), h′(0) and `trial` is lowest; inf if it opens down."""
+        drop = -self.origin.slope * trial.alpha
+        bend = trial.value - self.origin.value + drop
+        return trial.alpha * (drop / (2 * bend)) if bend > 0 else math.inf
+
+    def best(self) -> Found:
+        """The lowest trial, for a search that has run out of them."""
+        return Found(min([self.origin, *self.trials], key=lambda trial: trial.value).alpha)

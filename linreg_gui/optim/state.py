@@ -1,0 +1,45 @@
+"""Where a run stands after a step."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from linreg_gui.arrays import Floats
+
+Memory = tuple[Floats, ...]
+"""What a direction or a search carries to the next step. Arrays only, so that it can be saved."""
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    CONVERGED = "converged"
+    MAX_ITERATIONS = "max_iterations"
+    STALLED = "stalled"
+    DIVERGED = "diverged"
+    SEPARATED = "separated"
+
+
+class Trial(NamedTuple):
+    alpha: float
+    value: float
+    slope: float
+
+
+class State(NamedTuple):
+    """`direction`, `alpha`, `trials` and `note` describe the step that led here."""
+
+    iteration: int
+    theta: Floats
+    excess: float
+    gradient: Floats
+    direction: Floats
+    alpha: float = 0.0
+    trials: tuple[Trial, ...] = ()
+    note: str = ""
+    memory: Memory = ()
+    search_memory: Memory = ()
+    since: int = 0  # the iteration at which the present method took over
+    reference: float = 0.0  # the excess at that iteration
+    drawn: int = 0  # rows drawn into batches so far
+    evaluations: int = 0
+    passes: float = 0.0
+    status: Status = Status.RUNNING

@@ -1,0 +1,81 @@
+"""One step of any method. Pure: the same arguments give the same bits."""
+
+import math
+
+import numpy as np
+
+from linreg_gui.arrays import Floats
+from linreg_gui.optim.batches import next_batch
+from linreg_gui.optim.method import Method
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.searches.line import Line
+from linreg_gui.optim.state import State, Status
+
+
+@np.errstate(all="ignore")
+def begin(objective: Objective, theta: Floats) -> State:
+    excess, gradient = objective.evaluate(theta)
+    return State(0, theta, excess, gradient, np.zeros_like(theta), reference=excess)
+
+
+def hand_over(state: State, old: Method, new: Method) -> State:
+    """Prepare `state` for another method. A direction that stays keeps its memory."""
+    return state._replace(
+        memory=state.memory if old.direction is new.direction else (),
+        search_memory=(),
+        since=state.iteration,
+        reference=state.excess,
+        status=Status.RUNNING,
+    )
+
+
+@np.errstate(all="ignore")
+def step(objective: Objective, method: Method, state: State) -> State:
+    """The next state. If no finite step is possible, θ stays and the status says why."""
+    drawn = state.drawn
+    seen = state
+    if method.batch is not None:
+        rows = next_batch(objective.rows, method.seed, drawn, method.batch)
+        seen = state._replace(gradient=objective.batch_gradient(state.theta, rows))
+        drawn += len(rows)
+    elif drawn and state.since == state.iteration:
+        # Batch steps on large data leave the loss and the gradient out of date.
+        excess, gradient = objective.evaluate(state.theta)
+        seen = state._replace(excess=excess, gradient=gradient)
+
+    heading = method.direction(objective, method, seen)
+    line = Line(objective, seen, heading.direction)
+    alpha, search_memory = method.search(line, method, seen)
+    theta = state.theta + alpha * heading.direction
+
+    iteration = state.iteration + 1
+    if method.batch is None or iteration % objective.stride == 0:
+        excess, gradient = objective.evaluate(theta)
+    else:
+        excess, gradient = state.excess, state.gradient
+
+    status = Status.RUNNING
+    if not math.isfinite(excess + theta.dot(theta)):
+        theta, excess, gradient = state.theta, state.excess, state.gradient
+        status = Status.DIVERGED
+    # The last trial of a search is the evaluation at the new θ.
+    evaluations = heading.evaluations + max(1, len(line.trials))
+    passes = evaluations if method.batch is None else (drawn - state.drawn) / objective.rows
+    return State(
+        iteration,
+        theta,
+        excess,
+        gradient,
+        heading.direction,
+        alpha,
+        tuple(line.trials),
+        heading.note,
+        heading.memory,
+        search_memory,
+        state.since,
+        state.reference,
+        drawn,
+        state.evaluations + evaluations,
+        state.passes + passes,
+        status,
+    )

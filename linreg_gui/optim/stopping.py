@@ -1,0 +1,48 @@
+"""When a run ends, and under what name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from linreg_gui.arrays import Floats
+from linreg_gui.optim.method import Method
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.state import State, Status
+
+RUNAWAY = 1e6
+"""A loss that is still rising at this many times its natural size has diverged."""
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """A small gradient or a flat loss proves nothing, so `arrived` knows the optimum."""
+
+    arrived: Callable[[Floats], bool] | None  # None when there is no finite optimum
+    max_iter: int
+    tol: float | None = None
+
+    def judge(self, objective: Objective, method: Method, before: State, after: State) -> Status:
+        if after.status is not Status.RUNNING:
+            return after.status
+        if self.arrived is not None and self.arrived(after.theta):
+            return Status.CONVERGED
+        natural = max(after.reference, objective.baseline)
+        if after.excess > before.excess and after.excess > RUNAWAY * natural:
+            return Status.DIVERGED
+        if self.arrived is None and after.excess <= 1e-6 * objective.baseline:
+            return Status.SEPARATED
+        if self._stalled(objective, method, before, after):
+            return Status.STALLED if self.arrived else Status.SEPARATED
+        if after.iteration < self.max_iter:
+            return Status.RUNNING
+        return Status.MAX_ITERATIONS if self.arrived else Status.SEPARATED
+
+    def _stalled(self, objective: Objective, method: Method, before: State, after: State) -> bool:
+        measured = method.batch is None or after.iteration % objective.stride == 0
+        if self.tol is not None and measured and abs(after.excess - before.excess) < self.tol:
+            return True
+        # One batch may have nothing to say; the next may.
+        return (
+            method.batch is None
+            and after.excess == before.excess
+            and bool((after.theta == before.theta).all())
+        )

@@ -1,0 +1,88 @@
+"""Cells that the user types. The source file is never touched."""
+
+from __future__ import annotations
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.table import Column, Table, format_value
+from linreg_gui.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Value = float | str | None
+
+
+def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
+    """What was typed, in the column's kind; None for a missing value."""
+    text = unicodedata.normalize("NFC", text.strip())
+    if not text or column.kind == "text":
+        return text or None
+
+    import polars as pl
+
+    from linreg_gui.data.reading.cells import MISSING_VALUE
+
+    if text.lower() in MISSING_VALUE:
+        return None
+    cell = pl.Series([text])
+    readings = _as_date(cell, options) if column.kind == "date" else _as_number(cell, options)
+    values = list(dict.fromkeys(value for value in readings if not math.isnan(value)))
+    if not values:
+        example = " such as 2024-01-31" if column.kind == "date" else ""
+        raise InputError(
+            f"“{column.name}” needs a {column.kind}{example}, and “{text}” is not one."
+        )
+    if len(values) > 1:
+        first, second = (format_value(value, column.kind) for value in values)
+        raise InputError(f"“{text}” could be {first} or {second}. Type one of those.")
+    return values[0]
+
+
+def _as_number(cell: pl.Series, options: ReadOptions) -> list[float]:
+    from linreg_gui.data.reading import numbers
+
+    point, comma = (float(numbers.parse(cell, mark)[0]) for mark in ".,")
+    # Cells are shown with a point whatever the file has, so a point must read back unchanged.
+    if "," not in cell[0] and not math.isnan(point):
+        return [point]
+    return [comma] if options.decimal == "," and not math.isnan(comma) else [point, comma]
+
+
+def _as_date(cell: pl.Series, options: ReadOptions) -> list[float]:
+    from linreg_gui.data.reading import dates
+
+    orders = [options.date_order] if options.date_order else ["dmy", "mdy"]
+    return [float(dates.parse(cell, order)[0]) for order in orders]
+
+
+def edited(table: Table, changes: Mapping[tuple[int, int], Value]) -> Table:
+    """The table with new values at (row, column), sharing the columns that are not touched."""
+    by_column: dict[int, dict[int, Value]] = defaultdict(dict)
+    for (row, index), value in changes.items():
+        by_column[index][row] = value
+    columns = list(table.columns)
+    for index, values in by_column.items():
+        columns[index] = _with_values(columns[index], values)
+    return replace(table, columns=tuple(columns))
+
+
+def _with_values(column: Column, values: Mapping[int, Value]) -> Column:
+    rows = sorted(values)
+    if not isinstance(column.data, np.ndarray):
+        import polars as pl
+
+        texts = pl.Series([values[row] for row in rows], dtype=pl.String)
+        return replace(column, data=column.data.clone().scatter(rows, texts))
+    data = column.data.copy()
+    data[rows] = np.array([values[row] for row in rows], dtype=float)
+    strays = {row: text for row, text in column.strays.items() if row not in values}
+    return replace(column, data=data, strays=strays)

@@ -1,0 +1,60 @@
+"""The ways in which a number is written. The patterns suit both `re` and polars."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from linreg_gui.arrays import Floats
+
+OTHER_MARK = {".": ",", ",": "."}
+_LOOKALIKES = {
+    **dict.fromkeys("−–‐‑", "-"),
+    **dict.fromkeys("\u00a0\u2007\u2009\u202f", " "),
+    **dict.fromkeys("’ʼ", "'"),
+    **{chr(ord(plain) + 0xFEE0): plain for plain in "0123456789+-.,%()$"},  # full-width forms
+}
+_TRANSLATION = str.maketrans(_LOOKALIKES)
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥￥₹₽₩₺₪₫元]|USD|EUR|GBP|CHF|JPY|CNY|RMB|kr|zł|Kč)"
+
+
+def _pattern(mark: str) -> str:
+    wholes = [f"[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+" for group in OTHER_MARK[mark] + " '"]
+    if mark == ".":
+        wholes.append("[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}")  # lakhs and crores
+    digits = f"(?:(?:[0-9]+|{'|'.join(wholes)})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    body = f"{digits}(?:[eE][-+]?[0-9]+|[dD][-+][0-9]+)?(?: ?(?:%|{_CURRENCY}))?"
+    money = f"(?:{_CURRENCY} *)?"
+    return rf"^(?:(?:[-+] ?{money}|{money}[-+]?){body}|{money}\({money}{body}\)|{money}{body}-)$"
+
+
+_PATTERNS = {mark: _pattern(mark) for mark in OTHER_MARK}
+_EITHER = re.compile("|".join(_PATTERNS.values()))
+
+
+def is_number(cell: str) -> bool:
+    return bool(_EITHER.match(cell.translate(_TRANSLATION)))
+
+
+def parse(cells: pl.Series, mark: str) -> Floats:
+    """Trimmed cells as numbers with this decimal mark; NaN for all that are not finite numbers."""
+    plain = cells
+    if mark == ",":
+        plain = cells.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
+    cast = plain.cast(pl.Float64, strict=False)
+    values = cast.to_numpy(writable=True)
+    if cast.null_count() > cells.null_count():
+        rest = (cast.is_null() & cells.is_not_null()).arg_true()
+        texts = cells.gather(rest).str.replace_many(_LOOKALIKES)
+        fitting = texts.str.contains(_PATTERNS[mark])
+        values[rest.filter(fitting).to_numpy()] = _undressed(texts.filter(fitting), mark)
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _undressed(texts: pl.Series, mark: str) -> Floats:
+    digits = texts.str.extract("[0-9.,](?:.*[0-9])?", 0).str.replace_many(
+        {OTHER_MARK[mark]: "", " ": "", "'": "", mark: ".", "d": "e", "D": "e"}
+    )
+    negative = texts.str.contains("^[^0-9]*[-(]|-$").to_numpy()
+    return digits.cast(pl.Float64).to_numpy() * np.where(negative, -1.0, 1.0)

@@ -1,16 +1,21 @@
-"""The one way in for data: a file, pasted cells, a frame or arrays become a `Table`."""
+"""Any source of data as a table. docs/files.md gives the formats and the rules."""
 
 import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.table import Column, Table
+from linreg_gui.data.reading import frames
+from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
+
+_DEFAULTS = ReadOptions()
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "is an old Excel workbook or has a password. Save it as XLSX, without one",
+    b"\x1f\x8b": "is compressed. Unpack it first",
+}
 
 
 @dataclass(frozen=True)
@@ -20,41 +25,64 @@ class Pasted:
     text: str
 
 
-def read(source: Any, options: ReadOptions = ReadOptions(), *, preview: int | None = None) -> Table:  # noqa: B008
+def read(source: object, options: ReadOptions = _DEFAULTS, *, preview: int | None = None) -> Table:
+    """Read a path, pasted text, a frame or a mapping; with `preview`, only so many rows."""
     if isinstance(source, Table):
         return source
-    name, first = "data", 1
-    if isinstance(source, str | os.PathLike | Pasted):
-        import polars as pl
+    options = options.checked()
+    preview = None if preview is None else max(1, preview)
+    if not isinstance(source, str | os.PathLike | Pasted):
+        return frames.read(source, options, preview)
+    path = None if isinstance(source, Pasted) else Path(os.path.expanduser(source))  # noqa: PTH111
+    name = "pasted cells" if path is None else path.name or str(path)
 
-        try:
-            if isinstance(source, Pasted):
-                raw = source.text.encode()
-            else:
-                name, raw = Path(source).name, Path(source).read_bytes()
-            line = raw.partition(b"\n")[0].decode(errors="replace")
-            header = any(c.isalpha() for c in line)
-            frame = pl.read_csv(
-                io.BytesIO(raw),
-                separator=max(",;\t", key=line.count),
-                has_header=header,
-                null_values=["NA", "?"],
-                infer_schema_length=None,
-                n_rows=preview,
-            )
-        except (OSError, pl.exceptions.PolarsError) as error:
-            raise InputError(f"“{name}” cannot be read: {error}") from error
-        if not header:
-            frame.columns = [f"column_{i + 1}" for i in range(frame.width)]
-        source, first = frame, 1 + header
-    columns = []
-    for key in getattr(source, "columns", source):
-        values = np.asarray(source[key])
-        if values.dtype.kind in "fiu":
-            columns.append(Column(str(key), "number", values.astype(float, copy=False)))
-        else:
-            import polars as pl
+    from polars.exceptions import PanicException
 
-            texts = pl.Series([None if v is None else str(v) for v in values], dtype=pl.String)
-            columns.append(Column(str(key), "text", texts))
-    return Table(tuple(columns), range(first, first + len(columns[0].data)), name, options=options)
+    try:
+        if isinstance(source, Pasted):
+            return _read_pasted(source.text, name, options, preview)
+        assert path
+        return _read_file(path, options, preview)
+    except InputError:
+        raise
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file “{path}”.") from error
+    except MemoryError as error:
+        raise InputError(f"There is not enough memory to read “{name}”.") from error
+    except OSError as error:
+        raise InputError(f"“{name}” cannot be read: {error.strerror or error}.") from error
+    except (Exception, PanicException) as error:
+        # A damaged file can make zlib, calamine or polars raise almost anything.
+        cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+        raise InputError(f"“{name}” cannot be read and may be damaged: {cause}.") from error
+
+
+def _read_pasted(text: str, name: str, options: ReadOptions, preview: int | None) -> Table:
+    from linreg_gui.data.reading import delimited
+
+    file = io.BytesIO(text.encode(errors="replace"))
+    return delimited.read(file, name, replace(options, encoding="utf-8"), preview)
+
+
+def _read_file(path: Path, options: ReadOptions, preview: int | None) -> Table:
+    """The content tells the format, as extensions are often wrong."""
+    size = path.stat().st_size
+    if not path.is_file():
+        kind = "a folder" if path.is_dir() else "a pipe or a device"
+        raise InputError(f"“{path}” is {kind}, not a file.")
+    limits.check(path.name, size, limits.MAX_FILE_BYTES, "bytes")
+    with path.open("rb") as file:
+        start = file.read(5)
+        if start.startswith(b"PK\x03\x04"):
+            from linreg_gui.data.reading import workbook
+
+            return workbook.read(path, options, preview)
+        if start.startswith(b"PAR1") and (start[4:] < b" " or path.suffix == ".parquet"):
+            return frames.read_parquet(path, options, preview)
+        for signature, why in _UNREADABLE.items():
+            if start.startswith(signature):
+                raise InputError(f"“{path.name}” {why}.")
+
+        from linreg_gui.data.reading import delimited
+
+        return delimited.read(file, path.name, options, preview)

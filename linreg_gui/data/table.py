@@ -35,17 +35,32 @@ class Column:
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
-        """The distinct texts of a text column, sorted."""
+        """The distinct texts of a text column, sorted; by value if they are all numerals."""
         if isinstance(self.data, np.ndarray):
             return ()
-        return tuple(self.data.drop_nulls().unique().sort())
+        levels: list[str] = []
+        for start in range(0, len(self._sorted), step := 50_000):  # lets other threads run
+            levels += self._sorted[start : start + step].to_list()
+        return tuple(levels)
+
+    @cached_property
+    def _sorted(self) -> pl.Series:
+        assert not isinstance(self.data, np.ndarray)
+        texts = self.data.drop_nulls().unique().sort()
+        numerals = texts.str.replace(",", ".", literal=True).cast(float, strict=False)
+        if numerals.has_nulls():
+            return texts
+        return texts.gather(np.argsort(numerals.to_numpy(), kind="stable"))
 
     @cached_property
     def values(self) -> Floats:
         """A number for each row (for text, its place in `levels`); NaN where there is none."""
         if isinstance(self.data, np.ndarray):
             return self.data
-        return (self.data.rank("dense").cast(float) - 1).to_numpy()
+        if self._sorted.is_empty():
+            return np.full(len(self.data), np.nan)
+        places = np.arange(len(self._sorted), dtype=float)
+        return self.data.replace_strict(self._sorted, type(self.data)(places)).to_numpy()
 
     def text(self, row: int) -> str:
         """One cell as the user should see it; empty when it is missing."""

@@ -1,0 +1,235 @@
+"""From columns of texts to numbers, dates or text, judged on the whole column."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from linreg_gui import progress
+from linreg_gui.arrays import Flags, Floats
+from linreg_gui.data.options import Kind, ReadOptions
+from linreg_gui.data.reading import dates, numbers
+from linreg_gui.data.reading.cells import MISSING_TEXT, is_missing, quoted
+from linreg_gui.data.table import Column, Doubt, format_value
+from linreg_gui.errors import Fix
+
+EXACT_INTEGERS = 2.0**53
+_CHOICES = {
+    "number": ("decimal", {".": "Decimal point", ",": "Decimal comma"}, "the decimal mark"),
+    "date": ("date_order", {"dmy": "Day first", "mdy": "Month first"}, "the date order"),
+}
+
+
+@dataclass(frozen=True)
+class _Readings:
+    """A column's values under each decimal mark or date order."""
+
+    kind: Kind
+    values: dict[str, Floats]
+    shown: str | None = None  # the choice that the column's own cells prove
+    usual: str | None = None  # the choice to make if nothing in the file proves one
+
+
+def typed(
+    texts: Mapping[str, pl.Series], options: ReadOptions, marks: Collection[str] = ()
+) -> tuple[dict[str, Column], ReadOptions]:
+    """The columns, and the options with what the whole file proves filled in.
+
+    The texts are trimmed. `marks` are the decimal marks of the file's other columns.
+    """
+    found = {}
+    for index, (name, cells) in enumerate(texts.items()):
+        progress.report(index / len(texts))
+        found[name] = _readings(cells, options.types.get(name), options)
+
+    def agreed(kind: Kind, *others: str) -> str | None:
+        shown = {each.shown for each in found.values() if each and each.kind == kind}
+        choices = (shown | set(others)) - {None}
+        return choices.pop() if len(choices) == 1 else None
+
+    made = replace(
+        options,
+        decimal=options.decimal or agreed("number", *marks),
+        date_order=options.date_order or agreed("date"),
+    )
+    columns = {}
+    for name, cells in texts.items():
+        progress.report(1)
+        readings = found.pop(name)
+        columns[name] = _column(name, cells, readings, made) if readings else _text(name, cells)
+    return columns, made
+
+
+def strays_among(cells: pl.Series, values: Floats) -> tuple[np.ndarray, pl.Series]:
+    """The places and texts of the cells that gave no value and are not marked as missing."""
+    rows = np.flatnonzero(np.isnan(values))
+    odd = cells.gather(rows)
+    stray = ~is_missing(odd)
+    return rows[stray.to_numpy()], odd.filter(stray)
+
+
+def by_row(rows: np.ndarray, texts: pl.Series) -> dict[int, str]:
+    """In slices, so that other threads get their turn."""
+    mapping: dict[int, str] = {}
+    for start in range(0, len(rows), step := 20_000):
+        pairs = rows[start : start + step].tolist(), texts[start : start + step].to_list()
+        mapping.update(zip(*pairs, strict=True))
+    return mapping
+
+
+def _text(name: str, cells: pl.Series) -> Column:
+    known = pl.when(~pl.first().is_in(MISSING_TEXT)).then(pl.first().str.normalize("NFC"))
+    return Column(name, "text", cells.to_frame().select(known).to_series().rechunk())
+
+
+def _readings(cells: pl.Series, kind: Kind | None, options: ReadOptions) -> _Readings | None:
+    if kind == "text":
+        return None
+    if kind == "date":
+        return _as_dates(cells, options, requested=True)
+    if flags := _as_flags(cells):
+        return flags
+    if kind == "number":
+        return _as_numbers(cells, options)
+    if cells.null_count() == len(cells) or are_codes(cells):
+        return None
+    with_digits = cells.str.contains(r"\d")
+    if 2 * with_digits.sum() < (~is_missing(cells)).sum():
+        return None
+    first = cells.filter(with_digits)[:20]
+    dated = 2 * sum(map(dates.is_date, first)) > len(first)
+    for attempt in (_as_dates, _as_numbers) if dated else (_as_numbers, _as_dates):
+        progress.report()
+        if _fits(cells, readings := attempt(cells, options)):
+            return readings
+    return None
+
+
+def are_codes(cells: pl.Series) -> bool:
+    """Postcodes and the like: figures of one length, some with a leading zero."""
+    if not cells.str.contains("^0[0-9]{2,}$").any():
+        return False
+    known = cells.filter(~is_missing(cells))
+    return known.str.len_bytes().n_unique() == 1 and known.str.contains("^[0-9]+$").all()
+
+
+def _fits(cells: pl.Series, readings: _Readings) -> bool:
+    values = np.fmax.reduce(list(readings.values.values()))
+    fitting = int(np.count_nonzero(~np.isnan(values)))
+    _, strays = strays_among(cells, values)
+    if not fitting or len(strays) > fitting:
+        return False
+    return len(strays) <= fitting / 4 or strays.n_unique() <= 3
+
+
+def _as_flags(cells: pl.Series) -> _Readings | None:
+    first = cells.drop_nulls()[:100].str.to_lowercase()
+    if not first.is_in(["true", "false"]).any():
+        return None
+    lower = cells.str.to_lowercase()
+    values = lower.replace_strict({"true": 1.0, "false": 0.0}, default=None).to_numpy()
+    return None if len(strays_among(cells, values)[0]) else _Readings("number", {"": values})
+
+
+def _without_unit(cells: pl.Series) -> pl.Series:
+    """ "12 kg" as "12", if every cell with a figure has the same unit."""
+    figures = cells.filter(cells.str.contains("[0-9]"))
+    unit = figures[:1].str.extract(r"[0-9](\s[^\s0-9][^\s]{0,7})$").first()
+    if isinstance(unit, str) and figures.str.ends_with(unit).all():
+        return cells.str.strip_suffix(unit)
+    return cells
+
+
+def _as_numbers(cells: pl.Series, options: ReadOptions) -> _Readings:
+    cells = _without_unit(cells)
+    if options.decimal or not cells.str.contains("[.,．，]").any():
+        return _Readings("number", {"": numbers.parse(cells, options.decimal or ".")})
+    values = {mark: numbers.parse(cells, mark) for mark in ".,"}
+    point, comma = values.values()
+    only = {".": _only(point, comma), ",": _only(comma, point)}
+    unsure = _differing(point, comma)
+    mark = max(only, key=lambda each: np.count_nonzero(only[each]))
+    proof, open_cells = cells.filter(only[mark]), cells.filter(unsure)
+    if len(proof):
+        # One mistyped 2,5 among many like 1.234 must not multiply all of those by 1000.
+        group = numbers.OTHER_MARK[mark]
+        grouped = open_cells.str.contains(group, literal=True).sum()
+        if grouped <= 4 * len(proof) or proof.str.contains(group, literal=True).any():
+            return _Readings("number", values, shown=mark)
+        return _Readings("number", values)
+    if open_cells.str.contains(",", literal=True).any() or options.delimiter == ";":
+        return _Readings("number", values)
+    # 852 beside 2.100: no program drops the decimals of one number and pads those of the next.
+    padded = open_cells.str.ends_with("0").any() and (point == comma).any()
+    return _Readings("number", values, usual=None if padded and options.delimiter == "\t" else ".")
+
+
+def _as_dates(cells: pl.Series, options: ReadOptions, *, requested: bool = False) -> _Readings:
+    if options.date_order or not dates.has_order(cells):
+        order = options.date_order or "dmy"
+        return _Readings("date", {"": dates.parse(cells, order, requested=requested)})
+    values = {order: dates.parse(cells, order, requested=requested) for order in ("dmy", "mdy")}
+    day_first, month_first = values.values()
+    proofs = {"dmy": _only(day_first, month_first), "mdy": _only(month_first, day_first)}
+    shown = [order for order, proof in proofs.items() if proof.any()]
+    if shown:
+        return _Readings("date", values, shown=shown[0] if len(shown) == 1 else None)
+    # Where dates are written with points, the day comes first.
+    with_points = not cells.str.contains("^[0-9]{1,2}[-/]").any()
+    return _Readings("date", values, shown="dmy" if with_points else None)
+
+
+def _only(values: Floats, others: Floats) -> Flags:
+    return ~np.isnan(values) & np.isnan(others)
+
+
+def _differing(values: Floats, others: Floats) -> Flags:
+    return (values < others) | (values > others)
+
+
+def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptions) -> Column:
+    field = _CHOICES[readings.kind][0]
+    choice = "" if "" in readings.values else readings.shown or getattr(options, field)
+    choice = readings.usual if choice is None else choice
+    doubt = None
+    if choice is None:
+        doubt = _doubt(name, cells, readings)
+        choice = min(readings.values, key=lambda each: np.isnan(readings.values[each]).sum())
+    values = readings.values[choice]
+    if readings.kind == "number" and name not in options.types:
+        doubt = doubt or _lost_digits(name, cells, values, options)
+    return Column(name, readings.kind, values, by_row(*strays_among(cells, values)), doubt)
+
+
+def _doubt(name: str, cells: pl.Series, readings: _Readings) -> Doubt | None:
+    field, labels, subject = _CHOICES[readings.kind]
+    one, other = readings.values.values()
+    if (unsure := _differing(one, other)).any():
+        row = int(unsure.argmax())
+        first, second = (format_value(float(each[row]), readings.kind) for each in (one, other))
+        cause = f"{quoted(cells[row])} could be {first} or {second}"
+    elif (left := _only(one, other)).any() and (right := _only(other, one)).any():
+        examples = (quoted(cells[int(rows.argmax())]) for rows in (left, right))
+        cause = f"{' and '.join(examples)} do not agree"
+    else:
+        return None
+    fixes = tuple(Fix(label, {field: choice}) for choice, label in labels.items())
+    return Doubt(f"In “{name}”, {cause}. Choose {subject}.", fixes)
+
+
+def _lost_digits(name: str, cells: pl.Series, values: Floats, options: ReadOptions) -> Doubt | None:
+    long = np.abs(values) >= EXACT_INTEGERS
+    if not long.any():
+        return None
+    whole = cells.filter(long).str.contains("^[-+]?[0-9]+$").all()
+    if not whole or cells.filter(long).n_unique() == pl.Series(values[long]).n_unique():
+        return None
+    return Doubt(
+        f"“{name}” has whole numbers so long that different ones round to the same value, "
+        f"such as {quoted(cells[int(long.argmax())])}. Choose its type.",
+        tuple(
+            Fix(label, {"types": {**options.types, name: kind}})
+            for kind, label in (("number", "Round them"), ("text", "Read them as text"))
+        ),
+    )

@@ -1,0 +1,120 @@
+"""From bytes to chunks of UTF-8 that end where a row ends."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import chardet
+import numpy as np
+
+from linreg_gui import progress
+from linreg_gui.data import limits
+from linreg_gui.errors import Fix, InputError
+
+# Left open, a detector takes short tables for all manner of rare encodings.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8",
+    "utf-16": "UTF-16",
+    "gb18030": "GBK",
+    "cp1252": "Windows-1252",
+}
+_SAMPLE_BYTES = 2**16
+_LONGEST_CELL_LINES = 1000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    data: bytes  # whole lines, each ending in \n or \r\n
+    first_line: int
+    lines: int
+    last: bool
+
+
+def unusual_lines(file: BinaryIO, end: int) -> bytes:
+    """The first lines that are not ASCII. No others say anything about the encoding."""
+    file.seek(0)
+    sample = b""
+    while len(sample) < _SAMPLE_BYTES and file.tell() < end:
+        progress.report()
+        data = file.read(2**18) + file.readline(2**18)
+        if not data:
+            break
+        if not data.isascii():
+            sample += b"".join(line for line in data.splitlines(True) if not line.isascii())
+    return sample[:_SAMPLE_BYTES]
+
+
+def encoding_of(sample: bytes) -> str | None:
+    """None for bytes that are not text."""
+    return chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+
+
+def occurrences(data: bytes, character: str) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def chunks(file: BinaryIO, name: str, encoding: str, size: int) -> Iterator[Chunk]:
+    """The last chunk is never a small remainder, so it holds all that follows the table."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    end = file.seek(0, 2)
+    file.seek(0)
+    line, rest, last = 1, b"", False
+    while not last:
+        last = end - file.tell() <= size * 1.25
+        try:
+            data = rest + decoder.decode(file.read(-1 if last else size), last).encode()
+        except UnicodeError as error:
+            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            raise _undecodable(name, encoding, line + (rest + before).count(b"\n")) from error
+        if line == 1:
+            data = data.removeprefix(codecs.BOM_UTF8)
+        if last:
+            data = data.rstrip(b"\x1a\0\r\n") + b"\n"  # Ctrl-Z ends a DOS file
+        data = _without_bare_returns(data)
+        cut = len(data) if last else _row_end(data)
+        data, rest = data[:cut], data[cut:]
+        if len(rest) > limits.MAX_LINE_BYTES:
+            raise InputError(
+                f"“{name}” has a line of more than {limits.MAX_LINE_BYTES:,} bytes, "
+                "which is the limit."
+            )
+        if data:
+            lines = occurrences(data, "\n")
+            yield Chunk(data, line, lines, last)
+            line += lines
+
+
+def _undecodable(name: str, encoding: str, line: int) -> InputError:
+    others = [each for each in ("utf-8", "gb18030", "cp1252") if each != encoding]
+    return InputError(
+        f"Line {line} of “{name}” is not {ENCODINGS.get(encoding, encoding)} text. "
+        "The file is damaged or has another encoding.",
+        [Fix(f"Read as {ENCODINGS[each]}", {"encoding": each}) for each in others],
+    )
+
+
+def _without_bare_returns(data: bytes) -> bytes:
+    if b"\r" not in data:
+        return data
+    body = data.rstrip(b"\r")  # their \n may be in the next chunk
+    codes = np.frombuffer(body, np.uint8)
+    if not ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any():
+        return data
+    unix = body.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return unix + data[len(body) :]
+
+
+def _row_end(data: bytes) -> int:
+    """Just past the last line break that is not inside quotes."""
+    cut = end = data.rfind(b"\n") + 1
+    quotes = occurrences(data, '"') - data.count(b'"', end) if b'"' in data else 0
+    for _ in range(_LONGEST_CELL_LINES):
+        if quotes % 2 == 0:
+            return cut
+        start = data.rfind(b"\n", 0, cut - 1) + 1
+        quotes -= data.count(b'"', start, cut)
+        cut = start
+    return end  # the odd quote opens nothing, as in 5"

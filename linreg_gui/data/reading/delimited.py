@@ -1,0 +1,149 @@
+"""Text files and pasted cells."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import BinaryIO
+
+import polars as pl
+
+from linreg_gui import progress
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.reading import decoding, delimiter, grid, layout, splitting
+from linreg_gui.data.reading.blocks import Block, Row
+from linreg_gui.data.reading.decoding import Chunk
+from linreg_gui.data.table import Table
+from linreg_gui.errors import InputError
+
+CHUNK_BYTES = 2**22
+HEAD_BYTES = 2**15
+_HEAD_LINES = 20
+_OTHER_FORMATS = {
+    "JSON": r'\s*(\[\s*)?\{\s*"|\s*\[\s*\[',
+    "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|table)",
+    "PDF": "%PDF-",
+    "Rich Text": r"\{\\rtf",
+}
+
+
+def read(file: BinaryIO, name: str, options: ReadOptions, preview: int | None) -> Table:
+    size = file.seek(0, 2)
+    encoding = chosen = options.encoding
+    if not encoding:
+        end = size if preview is None else min(size, 8 * CHUNK_BYTES)
+        sample = decoding.unusual_lines(file, end)
+        encoding = decoding.encoding_of(sample)
+        chosen = encoding if sample or end == size else None  # a preview has not seen it all
+    if not encoding:
+        raise _not_text(name)
+    head = _head(file, name, encoding, options.header or 0)
+    text = head.data.decode().replace("\r\n", "\n")
+    _check_text(name, text)
+    declared = delimiter.declared(text.partition("\n")[0])
+    skipped = (options.header or 1) - 1 or bool(declared)
+    separator = options.delimiter or declared or delimiter.guess(text.split("\n", skipped)[-1])
+    rows = [row for row in splitting.rows(head, separator) if row.line > bool(declared)]
+    if not rows:
+        raise InputError(f"“{name}” is empty.")
+    found = _layout(rows, text, separator, name, options.header)
+    spanning: list[int] = []
+
+    def blocks(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
+        # Wide rows come in larger chunks, as each chunk has a cost for each column.
+        step = min(max(CHUNK_BYTES, CHUNK_BYTES * len(marks) // 500), 4 * CHUNK_BYTES)
+        for chunk in decoding.chunks(file, name, encoding, 8 * HEAD_BYTES if preview else step):
+            if chunk.first_line + chunk.lines > start:
+                block = splitting.block(_from_line(chunk, start), separator, marks)
+                spanning.extend(_swallowing(block, separator))
+                yield block
+            progress.report(file.tell() / size)
+
+    options = replace(options, delimiter=separator, encoding=chosen)
+    table = grid.table(name, found, blocks, options, preview)
+    first = delimiter.NAMES.get(separator, f"“{separator}” between cells")
+    summary = grid.summary(
+        table.options,
+        first="one column" if found.width == 1 else first,
+        encoding=decoding.ENCODINGS.get(encoding, encoding),
+    )
+    notes = [
+        f"A quoted cell on line {line} runs on over what may be other rows. Check its quotes."
+        for line in sorted(set(spanning))[:3]
+    ]
+    return replace(table, summary=summary, notes=(*table.notes, *notes))
+
+
+def _head(file: BinaryIO, name: str, encoding: str, header: int) -> Chunk:
+    """Enough lines to judge the layout on."""
+    data, lines, filled = b"", 0, 0
+    for chunk in decoding.chunks(file, name, encoding, HEAD_BYTES):
+        progress.report()
+        if filled := filled or (lines + 1 if chunk.data.strip() else 0):
+            data += chunk.data
+        lines += chunk.lines
+        if filled and (lines >= max(header, filled) + _HEAD_LINES or len(data) > 16 * CHUNK_BYTES):
+            break
+    if not filled:
+        raise InputError(f"“{name}” is empty.")
+    return Chunk(b"\n" * (filled - 1) + data, 1, lines, last=False)
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f"“{name}” is a binary file, not a table in text, XLSX or Parquet. "
+        "If it is text after all, choose its encoding."
+    )
+
+
+def _check_text(name: str, text: str) -> None:
+    start = text[:HEAD_BYTES]
+    if len(re.findall("[\0-\x08\x0e-\x19]", start)) > max(1, len(start) / 10):
+        raise _not_text(name)
+    for kind, pattern in _OTHER_FORMATS.items():
+        if re.match(pattern, start):
+            raise InputError(f"“{name}” is {kind}, which cannot be read. Save it as CSV or XLSX.")
+
+
+def _layout(
+    rows: list[Row], text: str, separator: str, name: str, header: int | None
+) -> layout.Layout:
+    if separator == " ":
+        lines = text.split("\n")
+        usual = Counter(len(row) for row in rows[::-1]).most_common(1)[0][0]
+        for at, row in enumerate(rows):
+            long = len(row) > usual and not row.values and row.cells[0] not in ("#", "%")
+            if long and (names := splitting.aligned_names(lines[row.line - 1], usual)):
+                rows[at] = Row(row.line, names)
+    found = layout.find(rows, header, name)
+    if separator == " " and not header and found.width != found.usual:  # a title, not a header
+        return layout.find(rows, 0, name)
+    # 1,2,5 under x,y is as likely a decimal comma as a row number, and R quotes its row names.
+    if (
+        found.row_names
+        and separator == ","
+        and '"' not in text
+        and found.body[0].cells[0].isdigit()
+    ):
+        return replace(found, names=found.names[1:], row_names=False)
+    return found
+
+
+def _from_line(chunk: Chunk, line: int) -> Chunk:
+    skipped, start = max(0, line - chunk.first_line), 0
+    for _ in range(skipped):
+        start = chunk.data.index(b"\n", start) + 1
+    return Chunk(chunk.data[start:], chunk.first_line + skipped, chunk.lines - skipped, chunk.last)
+
+
+def _swallowing(block: Block, separator: str) -> list[int]:
+    """The lines with a cell that holds what look like whole rows, as two ditto marks make."""
+    if block.counts is None or block.cells.width == 1:
+        return []
+    texts = pl.all().str
+    like_rows = texts.contains("\n", literal=True) & (
+        texts.count_matches(separator, literal=True)
+        >= texts.count_matches("\n", literal=True) * (block.cells.width - 1)
+    )
+    found = block.cells.select(pl.any_horizontal(like_rows).fill_null(False)).to_series()
+    return list(block.lines[found.to_numpy()][:3].tolist())

@@ -1,0 +1,56 @@
+"""Which character separates the cells."""
+
+import re
+from collections import Counter
+from functools import cache
+
+from linreg_gui.data.reading.cells import VALUES, kind_of
+
+NAMES = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}
+_QUOTED = re.compile(r'"[^"]*"')
+_LINES = 200
+
+
+def declared(line: str) -> str | None:
+    """The delimiter that a first line such as sep=; gives to Excel."""
+    found = re.fullmatch(r'(?i)"?sep=([\t -~])"?[,;\t ]*', line)
+    return found[1] if found else None
+
+
+def guess(text: str) -> str:
+    """The delimiter that sets the most figures free in rows of one length."""
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    lines = lines[:10] + lines[10 :: len(lines) // _LINES + 1]
+    is_value = cache(lambda cell: kind_of(cell.strip()) in VALUES)
+    # What is inside quotes cannot separate cells, and counts only as a figure or a word.
+    bare = [_QUOTED.sub(lambda m: "0" if is_value(m[0][1:-1]) else "q", line) for line in lines]
+
+    def merit(delimiter: str) -> tuple[bool, int]:
+        figures: Counter[int] = Counter()
+        lengths = set()
+        for line in bare:
+            cells = line.split(delimiter.strip(" ") or None)
+            lengths.add(len(cells))
+            values = "".join(filter(is_value, cells))
+            words = [cell for cell in cells if not is_value(cell)]
+            if delimiter == " " and (not values or _otherwise_delimited(line, words)):
+                continue
+            if len(cells) > 1:
+                figures[len(cells)] += 1 + sum(map(str.isdigit, values))
+        best = max(figures.values(), default=0)
+        return bool(best) and len(lengths) == 1, best
+
+    merits = {delimiter: merit(delimiter) for delimiter in NAMES}
+    best = max(merits, key=merits.__getitem__)
+    heading = len(bare) > 1 and best not in bare[0].strip() and not is_value(bare[0])
+    whole = sum(is_value(line) or best not in line.strip() for line in bare[1:])
+    if not merits[best][1] or (heading and whole == len(bare) - 1):
+        # One column, so 1,5 is one number: any delimiter that is not there will do.
+        return min(NAMES, key=lambda delimiter: sum(delimiter in line for line in bare))
+    return best
+
+
+def _otherwise_delimited(line: str, words: list[str]) -> bool:
+    if "\t" in line and " " in line and any(re.search(r"\w", word) for word in words):
+        return any(" " in cell.strip() for cell in line.split("\t"))
+    return bool(re.search("[,;|]", "".join(words)))

@@ -1,0 +1,93 @@
+"""Comments, totals and source lines, which are not data."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from linreg_gui.data.reading.blocks import Block, Row
+from linreg_gui.data.table import Column
+
+_TOTAL = re.compile(
+    r"(?i)((grand |sub-?)?totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|mean|average"
+    r"|avg|median|mittelwert|std\.? ?dev\.?|合 *计|总 *计|小计|平均值?)( ?\(.*\))? ?[:：.]?"
+)
+_SOURCE = re.compile(
+    r"(?i)((data )?sources?|notes?|quelle|fuente|fonte|(数据|资料)?来源|注|说明) ?[:：]"
+    r"|©|copyright\b|\*+ ?\D|\(\d+ rows?\b"
+)
+_LONGEST = 100
+
+
+def split_off(block: Block, shortest: int, valued: Sequence[bool]) -> tuple[Block, list[Row]]:
+    """The block without its comment lines and, if it is the last, its footer; and those rows.
+
+    `valued` says which columns hold numbers or dates.
+    """
+    keep = np.ones(len(block), dtype=bool)
+    left_out = []
+    if block.cells.dtypes[0] == pl.String and any(valued):
+        marked = block.cells[:, 0].str.contains("^(?:#|% |%$|//)").fill_null(False).to_numpy()
+        if not valued[0]:  # a label may start with #
+            marked = marked & (block.counts is not None and block.counts != block.cells.width)
+        for index in np.flatnonzero(marked).tolist():
+            if (row := block.row(index)).like_comment:
+                keep[index] = False
+                left_out.append(row)
+    for index in np.flatnonzero(keep)[:-_LONGEST:-1].tolist() if block.last else ():
+        row = block.row(index)
+        after_gap = index > 0 and row.line > block.lines[index - 1] + 1
+        if not (_is_total(row, block) or _is_remark(row, shortest, valued, after_gap=after_gap)):
+            break
+        keep[index] = False
+        left_out.append(row)
+    return (block.only(keep) if left_out else block), sorted(left_out, key=lambda row: row.line)
+
+
+def _is_total(row: Row, block: Block) -> bool:
+    if row.kinds.count("text") != 1 or len(block) < 3:
+        return False
+    index = row.kinds.index("text")
+    label = row.cells[index]
+    # "Total" further up in the column makes it a category.
+    return bool(_TOTAL.fullmatch(label)) and (block.cells[:, index] == label).sum() == 1
+
+
+def _is_remark(row: Row, shortest: int, valued: Sequence[bool], *, after_gap: bool) -> bool:
+    if not row.filled or not any(valued):
+        return False
+    first = row.filled[0]
+    lined_up = shortest <= len(row) <= len(valued)
+    holds_values = lined_up and any(
+        kind != "text" and cell
+        for cell, kind, wanted in zip(row.cells, row.kinds, valued, strict=False)
+        if wanted
+    )
+    if _SOURCE.match(first) or row.like_comment:
+        return not holds_values or first.endswith(":") or valued[0]
+    if row.values or "text" not in row.kinds or sum(valued) == len(valued) == 1:
+        return False
+    if len(row.filled) == 1 and (valued[0] or first.count(" ") > 2):
+        return first == row.cells[0]
+    return (after_gap and not holds_values) or (not lined_up and "missing" not in row.kinds)
+
+
+def ends_in_sums(columns: Sequence[Column]) -> bool:
+    """Whether the last row is the sum of the others, in more ways than chance would bring."""
+    matches = gaps = 0
+    for column in columns:
+        data = column.data
+        if not isinstance(data, np.ndarray):
+            gaps += data[-1] is None and data.null_count() == 1
+        elif np.isnan(data[-1]):
+            gaps += 1
+        elif column.kind == "date":
+            return False
+        else:
+            with np.errstate(all="ignore"):
+                total = np.nansum(data[:-1])
+                if not abs(total - data[-1]) <= 1e-9 * abs(total):
+                    return False
+            matches += bool(total and np.count_nonzero(data[:-1]) > 2)
+    return matches > 0 and len(columns[0].data) >= (4 if gaps else 7 if matches > 1 else 30)

@@ -1,0 +1,224 @@
+"""Data that already has types: arrays, lists, pandas and polars frames, and Parquet files.
+
+Numeric arrays are neither copied nor scanned, and do not cause polars to be imported.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from linreg_gui import progress
+from linreg_gui.data import limits
+from linreg_gui.data.options import Kind, ReadOptions
+from linreg_gui.data.reading.names import check_types, distinct
+from linreg_gui.data.table import Column, Table, format_value
+from linreg_gui.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    Found = Column | pl.Series  # the series holds texts whose kind is still to be judged
+
+
+def read_parquet(path: Path, options: ReadOptions, preview: int | None) -> Table:
+    import polars as pl
+
+    with path.open("rb") as file:  # given a path, polars reads [ and * in it as a pattern
+        try:
+            scan = pl.scan_parquet(file, n_rows=preview)
+            schema = scan.collect_schema()
+            limits.check_shape(path.name, scan.select(pl.len()).collect().item(), len(schema))
+            odd = [name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary]
+            progress.report()
+            frame = scan.select(pl.nth([i for i, name in enumerate(schema) if name not in odd]))
+            table = read(frame.collect(), options, preview, path.name)
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"“{path.name}” is a damaged Parquet file.") from error
+    notes = tuple(f"“{name}” is left out, as it does not hold one value a row." for name in odd)
+    return replace(table, summary="Parquet", notes=notes)
+
+
+def read(source: Any, options: ReadOptions, preview: int | None, name: str = "data") -> Table:
+    pairs = list(_named_columns(source))
+    if not pairs:
+        raise InputError(f"“{name}” has no columns.")
+    names = distinct(str(key) for key, _ in pairs)
+    check_types(options, names)
+    lengths = [_length(each, values) for each, (_, values) in zip(names, pairs, strict=True)]
+    for each, length in zip(names, lengths, strict=True):
+        if length != lengths[0]:
+            raise InputError(
+                f"The columns differ in length: “{names[0]}” has {lengths[0]:,} values "
+                f"and “{each}” has {length:,}."
+            )
+    if not lengths[0]:
+        raise InputError(f"“{name}” has no rows of data.")
+    limits.check_shape(name, lengths[0], len(names))
+    rows = min(lengths[0], preview or lengths[0])
+    columns, texts = {}, {}
+    for index, (each, (_, values)) in enumerate(zip(names, pairs, strict=True)):
+        progress.report(index / len(names))
+        if rows < lengths[0]:
+            values = getattr(values, "iloc", values)[:rows]
+        found = _as_kind(_convert(each, values), options.types.get(each))
+        if isinstance(found, Column):
+            columns[each] = found
+        else:
+            texts[each] = found
+    if texts:
+        from linreg_gui.data.reading.cells import trim
+        from linreg_gui.data.reading.columns import typed
+
+        judged, options = typed({each: trim(cells) for each, cells in texts.items()}, options)
+        columns |= judged
+    return Table(tuple(columns[each] for each in names), range(1, rows + 1), name, options=options)
+
+
+def _library(value: object) -> str:
+    """Told by the class, so that neither library has to be imported."""
+    homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    return next(iter(homes & {"pandas", "polars"}), "")
+
+
+def _named_columns(source: Any) -> Iterable[tuple[object, Any]]:
+    library = _library(source)
+    if library == "polars" and hasattr(source, "collect"):
+        source = source.collect()
+    if library == "polars" and hasattr(source, "get_columns"):
+        return ((column.name, column) for column in source.get_columns())
+    if isinstance(source, Mapping) or (library == "pandas" and hasattr(source, "columns")):
+        return source.items()
+    if isinstance(source, np.ndarray) and source.dtype.names:
+        return ((name, source[name]) for name in source.dtype.names)
+    raise InputError(
+        "The data must be a path, a pandas or polars frame, or a mapping of names to arrays, "
+        f"not {type(source).__name__}."
+    )
+
+
+def _length(name: str, values: Any) -> int:
+    shape = getattr(values, "shape", None)
+    if shape is not None and (not shape or any(size != 1 for size in shape[1:])):
+        raise InputError(f"“{name}” must have one value a row, but its shape is {tuple(shape)}.")
+    if isinstance(values, str | bytes | Mapping) or not hasattr(values, "__getitem__"):
+        raise InputError(f"“{name}” must be an array or a list, not {type(values).__name__}.")
+    return len(values)
+
+
+def _convert(name: str, values: Any) -> Found:
+    library = _library(values)
+    if library == "polars":
+        return _from_polars(name, values)
+    if library == "pandas" and not isinstance(values.dtype, np.dtype):
+        return _from_pandas(name, values)
+    array = values if isinstance(values, np.ndarray) else _array(values)
+    if array.size != len(array):
+        raise InputError(f"“{name}” must have one value a row, but its shape is {array.shape}.")
+    data = np.asarray(array).reshape(-1)
+    if data.dtype.kind in "fiub":
+        column = Column(name, "number", data.astype(float, copy=False))
+    elif data.dtype.kind == "M":
+        days = (data.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+        column = Column(name, "date", days)
+    elif data.dtype.kind == "m":
+        column = Column(name, "number", data.astype("m8[us]") / np.timedelta64(1, "D"))
+    elif data.dtype.kind in "OUST":
+        return _from_objects(name, array.reshape(-1))
+    else:
+        raise InputError(f"“{name}” holds {data.dtype} values, which cannot be fitted.")
+    if (mask := getattr(array, "mask", None)) is not None:
+        return replace(column, data=np.where(np.ravel(mask), np.nan, column.values))
+    return column
+
+
+def _array(values: Any) -> np.ndarray:
+    if hasattr(values, "__array__"):
+        return np.asarray(values)
+    if all(isinstance(value, int | float | np.number) for value in values):
+        return np.asarray(values)
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def _from_pandas(name: str, values: Any) -> Found:
+    kind = values.dtype.kind
+    if values.dtype.name == "category":
+        import polars as pl
+
+        categorical = getattr(values, "array", values)
+        labels = pl.Series([*map(_spelled, categorical.categories), None], dtype=pl.String)
+        return Column(name, "text", labels.gather(categorical.codes.astype(np.intp)))
+    if kind in "fiub":
+        return Column(name, "number", values.to_numpy(dtype=float, na_value=np.nan))
+    if kind == "M" and getattr(values.dtype, "tz", None):
+        return _convert(name, values.to_numpy(dtype="M8[us]"))
+    return _from_objects(name, values.to_numpy(dtype=object, na_value=None))
+
+
+def _from_polars(name: str, values: pl.Series) -> Found:
+    import polars as pl
+
+    kind = values.dtype
+    if kind.is_decimal():  # by way of text, which rounds correctly
+        values = values.cast(pl.String)
+    if kind.is_numeric() or kind == pl.Boolean:
+        return Column(name, "number", values.cast(pl.Float64).to_numpy())
+    if kind in (pl.Date, pl.Datetime, pl.Duration):
+        return _convert(name, values.to_numpy())
+    if kind == pl.Object:
+        return _from_objects(name, values.to_numpy())
+    if kind.is_nested() or kind == pl.Binary:
+        raise InputError(f"“{name}” must have one value a row, but it holds {kind}.")
+    texts = values.cast(pl.String)
+    return texts if kind == pl.String else Column(name, "text", texts)
+
+
+def _from_objects(name: str, values: np.ndarray) -> pl.Series:
+    import polars as pl
+
+    pieces = []
+    for start in range(0, len(values), step := 20_000):
+        progress.report()
+        items = values[start : start + step].tolist()
+        kinds = set(map(type, items))
+        if any(issubclass(kind, list | tuple | dict | set | np.ndarray) for kind in kinds):
+            raise InputError(f"“{name}” must have one value a row, but it holds collections.")
+        if not kinds <= {str, type(None)}:
+            items = list(map(_spelled, items))
+        pieces.append(pl.Series(items, dtype=pl.String))
+    return pl.concat(pieces, rechunk=True)
+
+
+def _spelled(value: object) -> str | None:
+    if value is None or str(value) in ("nan", "NaT", "<NA>"):
+        return None
+    if isinstance(value, datetime) and value.tzinfo:
+        value = value.astimezone(UTC).replace(tzinfo=None)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float | np.floating):
+        return format_value(float(value), "number")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _as_kind(found: Found, kind: Kind | None) -> Found:
+    """A column that the user wants in another kind goes back to being texts."""
+    if not isinstance(found, Column) or kind in (None, found.kind):
+        return found
+    if not isinstance(found.data, np.ndarray):
+        return found.data
+    if kind == "number":
+        return replace(found, kind="number")
+
+    import polars as pl
+
+    values = pl.Series(found.data).fill_nan(None)
+    if found.kind == "number":
+        return values.cast(pl.String).str.strip_suffix(".0")
+    moments = (values * 86_400_000).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")

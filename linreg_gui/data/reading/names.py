@@ -1,0 +1,35 @@
+"""Column names: none empty, none repeated."""
+
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.rows import listing
+from linreg_gui.errors import InputError
+
+
+def distinct(given: Iterable[str]) -> list[str]:
+    """An empty name becomes column_N, and a repeat of x becomes x_2."""
+    tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in given]
+    taken = set(tidy)
+    counts: dict[str, int] = {}
+    names = []
+    for place, wanted in enumerate(tidy, 1):
+        name = stem = wanted or f"column_{place}"
+        if not wanted or wanted in counts:
+            while name in taken:
+                counts[stem] = counts.get(stem, 1) + 1
+                name = f"{stem}_{counts[stem]}"
+        counts.setdefault(name, 1)
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def check_types(options: ReadOptions, names: Collection[str]) -> None:
+    for name in options.types:
+        if name not in names:
+            known = listing((f"“{each}”" for each in names), len(names), most=30)
+            raise InputError(
+                f"There is no column “{name}” to give a type. The columns are {known}."
+            )

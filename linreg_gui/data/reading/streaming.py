@@ -1,0 +1,111 @@
+"""Columns of plain numbers are converted block by block, so their texts are never all held.
+
+The first rows suggest which columns those are. One that later proves otherwise is given up,
+to be read again as texts and judged as a whole.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from linreg_gui import progress
+from linreg_gui.arrays import Floats
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.reading import numbers
+from linreg_gui.data.reading.blocks import Row
+from linreg_gui.data.reading.columns import EXACT_INTEGERS, by_row, strays_among
+from linreg_gui.data.table import Column
+
+_PLAIN = {
+    "": re.compile(r"[-+]?(0|[1-9][0-9]*)"),
+    ".": re.compile(r"[-+]?(0|[1-9][0-9]*)?(\.[0-9]*)?([eE][-+]?[0-9]+)?"),
+    ",": re.compile(r"[-+]?(0|[1-9][0-9]*)?(,[0-9]*)?([eE][-+]?[0-9]+)?"),
+}
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_MOST_STRAYS = 0.05
+
+
+def plan(rows: Sequence[Row], names: Sequence[str], options: ReadOptions) -> list[str | None]:
+    """Each plain column's decimal mark ("" for whole numbers), and None for the others."""
+    samples = [
+        [row.cells[index] for row in rows if index < len(row) and row.kinds[index] == "number"]
+        for index in range(len(names))
+    ]
+    commas = any("," in cell for cells in samples for cell in cells)
+    given = options.decimal or ("." if options.delimiter == "," and not commas else None)
+
+    def mark_of(cells: list[str]) -> str | None:
+        if 2 * len(cells) <= len(rows):
+            return None
+        mark = next((each for each in _PLAIN if all(map(_PLAIN[each].fullmatch, cells))), None)
+        if not mark or given:
+            return mark if mark in ("", given) else None
+        proven = any(mark in cell and not _MAYBE_THOUSANDS.fullmatch(cell) for cell in cells)
+        return mark if proven else None
+
+    pairs = zip(names, samples, strict=True)
+    return [None if name in options.types else mark_of(cells) for name, cells in pairs]
+
+
+class Stream:
+    """Collects the plain columns of one block after another."""
+
+    def __init__(self, marks: Sequence[str | None]) -> None:
+        self.marks = {index: mark for index, mark in enumerate(marks) if mark is not None}
+        self.given_up: set[int] = set()
+        self._pieces: list[Floats] = []  # columns × rows
+        self._strays: dict[int, dict[int, str]] = {index: {} for index in self.marks}
+        self._rows = 0
+
+    def add(self, cells: pl.DataFrame) -> None:
+        if not self.marks or cells.is_empty():
+            return
+        indices, marks = np.array(list(self.marks)), np.array(list(self.marks.values()))
+        columns = cells.get_columns()
+        piece = np.empty((len(indices), len(cells)))
+        converted = columns[indices[0]].dtype != pl.String
+        for place, index in enumerate(self.marks if converted else ()):
+            piece[place] = columns[index].to_numpy()
+        for mark in () if converted else set(self.marks.values()):
+            alike = indices[marks == mark]
+            texts = pl.concat([columns[index] for index in alike], rechunk=True)
+            piece[marks == mark] = self._parsed(texts, mark, alike)
+        # These need their spelling: inf is a stray, and long integers may lose digits.
+        largest = np.fmax(np.fmax.reduce(piece, axis=1), -np.fmin.reduce(piece, axis=1))
+        odd = np.isinf(largest) | ((marks == "") & (largest >= EXACT_INTEGERS))
+        self.given_up.update(indices[odd].tolist())
+        self._pieces.append(piece)
+        self._rows += len(cells)
+
+    def _parsed(self, texts: pl.Series, mark: str, indices: np.ndarray) -> Floats:
+        """Several columns in one go, which keeps wide files quick."""
+        values = numbers.parse(texts, mark or ".")
+        rows = len(texts) // len(indices)
+        foreign = texts.str.contains(
+            f"[0-9][{numbers.OTHER_MARK[mark]}][0-9]" if mark else "[0-9][.,．，]|[.,][0-9]"
+        )
+        places, strays = strays_among(texts, values)
+        owners = places // rows
+        odd = np.bincount(owners, minlength=len(indices)) > _MOST_STRAYS * rows
+        odd[foreign.arg_true().to_numpy() // rows] = True
+        self.given_up.update(indices[odd].tolist())
+        kept = ~odd[owners]
+        for place, text in by_row(places[kept], strays.filter(kept)).items():
+            self._strays[indices[place // rows]][self._rows + place % rows] = text
+        return values.reshape(len(indices), rows)
+
+    def columns(self, names: Sequence[str]) -> Iterator[tuple[int, Column]]:
+        """The columns that held out. Each piece is freed as soon as it has been copied."""
+        kept = [index for index in self.marks if index not in self.given_up]
+        places = np.isin(list(self.marks), kept) if self.given_up else slice(None)
+        whole = np.empty((len(kept), self._rows))
+        end = self._rows
+        while self._pieces:
+            progress.report()
+            piece = self._pieces.pop()
+            whole[:, end - piece.shape[1] : end] = piece[places]
+            end -= piece.shape[1]
+        for index, values in zip(kept, whole, strict=True):
+            yield index, Column(names[index], "number", values, self._strays[index])

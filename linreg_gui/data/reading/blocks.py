@@ -58,6 +58,7 @@ class Block:
     lines: Ints
     counts: Ints | None = None  # each row's true length, if they are not all the block's width
     last: bool = False
+    run_on: tuple[int, ...] = ()  # lines with a quoted cell that holds what look like whole rows
 
     def __len__(self) -> int:
         return len(self.lines)

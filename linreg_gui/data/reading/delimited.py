@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
-import polars as pl
-
 from linreg_gui import progress
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import decoding, delimiter, grid, layout, splitting
@@ -19,6 +17,7 @@ from linreg_gui.errors import InputError
 CHUNK_BYTES = 2**22
 HEAD_BYTES = 2**15
 _HEAD_LINES = 20
+_LONGEST_HEAD = 2**23
 _OTHER_FORMATS = {
     "JSON": r'\s*(\[\s*)?\{\s*"|\s*\[\s*\[',
     "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|table)",
@@ -55,7 +54,7 @@ def read(file: BinaryIO, name: str, options: ReadOptions, preview: int | None) -
         for chunk in decoding.chunks(file, name, encoding, 8 * HEAD_BYTES if preview else step):
             if chunk.first_line + chunk.lines > start:
                 block = splitting.block(_from_line(chunk, start), separator, marks)
-                spanning.extend(_swallowing(block, separator))
+                spanning.extend(block.run_on)
                 yield block
             progress.report(file.tell() / size)
 
@@ -76,17 +75,15 @@ def read(file: BinaryIO, name: str, options: ReadOptions, preview: int | None) -
 
 def _head(file: BinaryIO, name: str, encoding: str, header: int) -> Chunk:
     """Enough lines to judge the layout on."""
-    data, lines, filled = b"", 0, 0
+    pieces, lines, useful = [], 0, 0
     for chunk in decoding.chunks(file, name, encoding, HEAD_BYTES):
         progress.report()
-        if filled := filled or (lines + 1 if chunk.data.strip() else 0):
-            data += chunk.data
+        pieces.append(chunk.data)
         lines += chunk.lines
-        if filled and (lines >= max(header, filled) + _HEAD_LINES or len(data) > 16 * CHUNK_BYTES):
+        useful += len(re.findall(rb"(?m)^[^#\r\n]", chunk.data))
+        if min(useful, lines - header) >= _HEAD_LINES or file.tell() > _LONGEST_HEAD:
             break
-    if not filled:
-        raise InputError(f"“{name}” is empty.")
-    return Chunk(b"\n" * (filled - 1) + data, 1, lines, last=False)
+    return Chunk(b"".join(pieces), 1, lines, last=False)
 
 
 def _not_text(name: str) -> InputError:
@@ -134,16 +131,3 @@ def _from_line(chunk: Chunk, line: int) -> Chunk:
     for _ in range(skipped):
         start = chunk.data.index(b"\n", start) + 1
     return Chunk(chunk.data[start:], chunk.first_line + skipped, chunk.lines - skipped, chunk.last)
-
-
-def _swallowing(block: Block, separator: str) -> list[int]:
-    """The lines with a cell that holds what look like whole rows, as two ditto marks make."""
-    if block.counts is None or block.cells.width == 1:
-        return []
-    texts = pl.all().str
-    like_rows = texts.contains("\n", literal=True) & (
-        texts.count_matches(separator, literal=True)
-        >= texts.count_matches("\n", literal=True) * (block.cells.width - 1)
-    )
-    found = block.cells.select(pl.any_horizontal(like_rows).fill_null(False)).to_series()
-    return list(block.lines[found.to_numpy()][:3].tolist())

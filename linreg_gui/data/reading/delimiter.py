@@ -29,7 +29,7 @@ def guess(text: str) -> str:
         figures: Counter[int] = Counter()
         lengths = set()
         for line in bare:
-            cells = line.split(delimiter.strip(" ") or None)
+            cells = _split(line, delimiter)
             lengths.add(len(cells))
             values = "".join(filter(is_value, cells))
             words = [cell for cell in cells if not is_value(cell)]
@@ -42,12 +42,16 @@ def guess(text: str) -> str:
 
     merits = {delimiter: merit(delimiter) for delimiter in NAMES}
     best = max(merits, key=merits.__getitem__)
-    heading = len(bare) > 1 and best not in bare[0].strip() and not is_value(bare[0])
-    whole = sum(is_value(line) or best not in line.strip() for line in bare[1:])
-    if not merits[best][1] or (heading and whole == len(bare) - 1):
+    lone = [len(_split(line, best)) == 1 for line in bare]
+    whole = all(single or is_value(line) for single, line in zip(lone, bare, strict=True))
+    if not merits[best][1] or (whole and lone[0] and not is_value(bare[0])):
         # One column, so 1,5 is one number: any delimiter that is not there will do.
         return min(NAMES, key=lambda delimiter: sum(delimiter in line for line in bare))
     return best
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return re.split("[ \t]+", line.strip()) if delimiter == " " else line.split(delimiter)
 
 
 def _otherwise_delimited(line: str, words: list[str]) -> bool:

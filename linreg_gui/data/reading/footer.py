@@ -70,7 +70,8 @@ def _is_remark(row: Row, shortest: int, valued: Sequence[bool], *, after_gap: bo
         return False
     if len(row.filled) == 1 and (valued[0] or first.count(" ") > 2):
         return first == row.cells[0]
-    return (after_gap and not holds_values) or (not lined_up and "missing" not in row.kinds)
+    only_words = row.kinds.count("text") == len(row.filled)
+    return (after_gap and not holds_values) or (not lined_up and only_words)
 
 
 def ends_in_sums(columns: Sequence[Column]) -> bool:

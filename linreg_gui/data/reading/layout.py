@@ -109,7 +109,9 @@ class _Shape:
     def _fits(self, row: Row) -> bool:
         """Whether a row is long enough and full enough to name the columns."""
         names = _uncommented(row, self.usual)
-        if (row.like_comment and ":" in "".join(names)) or not names:
+        if row.like_comment and ":" in "".join(names):
+            return False
+        if names[0] == "#" and not self.typical[0].cells[0].isdigit():  # as a name, it counts rows
             return False
         if len(names) != self.usual and not (
             row.extent <= self.usual and self.extent <= len(names)
@@ -132,10 +134,16 @@ class _Shape:
                 if all(_is_key(each) or len(each.filled) < len(row.filled) - 1 for each in above):
                     return self._next_data(at)
                 break
-        # A first row with a stray word in it is data all the same.
-        while first and rows[first - 1].kinds[0] in VALUES and len(rows[first - 1]) == self.usual:
+        while first and self._is_flawed_data(rows[first - 1]):
             first -= 1
         return first
+
+    def _is_flawed_data(self, row: Row) -> bool:
+        """A row with a stray word in it, or with nothing but marks for missing values."""
+        if len(row) != self.usual or row.like_comment:
+            return False
+        marked = any(row.cells[index] for index in self.kinds) and not self.labels(row)
+        return marked or (row.kinds[0] in VALUES and len(row.filled) > 1)
 
     def _next_data(self, start: int) -> int:
         later = range(start, len(self.rows))

@@ -12,10 +12,13 @@ from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.cells import trim, trimmed
 from linreg_gui.data.reading.decoding import Chunk, occurrences
 
+_TO_SPACES = bytes.maketrans(b"\t\r", b"  ")
+
 
 def rows(chunk: Chunk, delimiter: str) -> list[Row]:
     """The rows of a small chunk, less the empty ones."""
-    cells, starts, counts, lines = _cells(_squeezed(chunk.data, delimiter), delimiter)
+    tokens = _tokens(_squeezed(chunk.data, delimiter), delimiter)
+    cells, starts, counts, lines = _cells(tokens, delimiter)
     texts = cells.fill_null("").to_list()
     places = zip(lines.tolist(), starts.tolist(), counts.tolist(), strict=True)
     return [Row(chunk.first_line + line, texts[at : at + count]) for line, at, count in places]
@@ -29,13 +32,25 @@ def block(chunk: Chunk, delimiter: str, marks: Sequence[str | None]) -> Block:
             if (frame := _regular(data, chunk.lines, delimiter, attempt)) is not None:
                 lines = np.arange(chunk.first_line, chunk.first_line + chunk.lines)
                 return Block(frame, lines, last=chunk.last).without_empty_rows()
-    cells, starts, counts, lines = _cells(data, delimiter)
+    tokens = _tokens(data, delimiter)
+    cells, starts, counts, lines = _cells(tokens, delimiter)
     padded = cells.append(pl.Series([None], dtype=pl.String))
     columns = {
         str(index): padded.gather(np.where(index < counts, starts + index, len(padded) - 1))
         for index in range(len(marks))
     }
-    return Block(pl.DataFrame(columns), lines + chunk.first_line, counts, last=chunk.last)
+    suspects = _run_on(tokens, delimiter, len(marks)) if b'"' in data and marks[1:] else []
+    run_on = tuple(chunk.first_line + line for line in suspects)
+    return Block(pl.DataFrame(columns), lines + chunk.first_line, counts, chunk.last, run_on)
+
+
+def _run_on(tokens: pl.Series, delimiter: str, width: int) -> list[int]:
+    """The first line on which a ditto mark or a lone quote seems to have swallowed a row."""
+    breaks = tokens.str.count_matches("\n", literal=True)
+    inner = tokens.str.head(-1).str
+    spanned = inner.count_matches("\n", literal=True)
+    like_rows = inner.count_matches(delimiter, literal=True) >= spanned * (width - 1)
+    return (breaks.cum_sum() - breaks).filter(like_rows & (spanned > 0))[:1].to_list()
 
 
 def _regular(
@@ -77,26 +92,30 @@ def _delimiters(data: bytes, delimiter: str) -> int:
     return int(np.count_nonzero((codes == ord(delimiter)) & ~inside))
 
 
-def _cells(data: bytes, delimiter: str) -> tuple[pl.Series, Ints, Ints, Ints]:
-    """All cells in one series; and the start, length and line of each row that is not empty.
-
-    A quote that does not enclose a whole cell is an ordinary character.
-    """
-    ends = f"\\x{ord(delimiter):02x}\\n"
+def _in_quotes(delimiter: str) -> str:
     pad = "" if delimiter == " " else " *"
-    in_quotes = f'{pad}"(?:[^"]|"")*"{pad}'
+    return f'{pad}"(?:[^"]|"")*"{pad}'
+
+
+def _tokens(data: bytes, delimiter: str) -> pl.Series:
+    """Each cell with the character that ends it. A quote counts only round a whole cell."""
+    ends = f"\\x{ord(delimiter):02x}\\n"
     text = pl.Series([data.replace(b"\r\n", b"\n")]).cast(pl.String)
-    tokens = text.str.extract_all(f"(?:{in_quotes}|[^{ends}]*)[{ends}]").explode()
+    return text.str.extract_all(f"(?:{_in_quotes(delimiter)}|[^{ends}]*)[{ends}]").explode()
+
+
+def _cells(tokens: pl.Series, delimiter: str) -> tuple[pl.Series, Ints, Ints, Ints]:
+    """All cells in one series; and the start, length and line of each row that is not empty."""
     stops = tokens.str.ends_with("\n").arg_true().to_numpy().astype(np.intp) + 1
     counts = np.diff(stops, prepend=0)
     starts, lines = stops - counts, np.arange(len(stops))
     cells = tokens.str.head(-1)
-    if b'"' in data:
+    if tokens.str.contains('"', literal=True).any():
         breaks = tokens.str.count_matches("\n", literal=True).to_numpy().astype(np.intp)
         lines = (breaks.cumsum() - breaks)[starts]
         inner = cells.str.strip_chars(" ").str.slice(1).str.head(-1)
         unquoted = inner.str.replace_all('""', '"', literal=True)
-        cells = unquoted.zip_with(cells.str.contains(f"^{in_quotes}$"), cells)
+        cells = unquoted.zip_with(cells.str.contains(f"^{_in_quotes(delimiter)}$"), cells)
     cells = trim(cells)
     filled = np.logical_or.reduceat(cells.is_not_null().to_numpy(), starts)
     return cells, starts[filled], counts[filled], lines[filled]
@@ -113,9 +132,6 @@ def _squeezed(data: bytes, delimiter: str) -> bytes:
         if spare.any():
             codes = codes[~spare]
     return codes.tobytes()
-
-
-_TO_SPACES = bytes.maketrans(b"\t\r", b"  ")
 
 
 def aligned_names(line: str, count: int) -> list[str] | None:

@@ -1,1 +1,37 @@
-"""Regression that can be watched and steered."""
+"""Watch and steer a regression as it is fitted. Importing this loads neither numpy nor Qt."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from linreg_gui.errors import InputError
+
+if TYPE_CHECKING:
+    from linreg_gui.qt.window import Window
+    from linreg_gui.study.result import Result
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "explore", "fit"]
+
+
+def fit(data: Any, *, predict: Any = None, inverse: Any = None, **options: Any) -> Result:
+    """Fit a model and return the result. `result.to_dict()` is the exported JSON.
+
+    `data` and `predict` are each a path, a pandas or polars frame, or a mapping of names to
+    arrays. `inverse` holds measured values of y whose x is wanted. The other keywords are the
+    command's options, such as `y="price"`, `x=["area"]`, `solver="lbfgs"` or `standardize=False`.
+    Bad input raises `InputError`.
+    """
+    from linreg_gui.study.opening import solve
+
+    return solve(data, options, predict, inverse)[1]
+
+
+def explore(data: Any = None, **options: Any) -> Window:
+    """Show the window on `data`, paused at step 0. The keywords are those of `fit`.
+
+    This returns at once if a QApplication exists, and otherwise when the window has closed.
+    """
+    from linreg_gui.qt.app import show
+
+    return show(data, options)

@@ -9,10 +9,11 @@ from linreg_gui.arrays import Floats, Ints
 from linreg_gui.data.choose import sample_of
 from linreg_gui.data.design import Design, Formula
 from linreg_gui.data.limits import MAX_TERMS
-from linreg_gui.data.rows import count, indices_of, listing, usable
+from linreg_gui.data.rows import indices_of, usable
 from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.data.terms import INTERCEPT, Basis, Term
 from linreg_gui.errors import Fix, InputError
+from linreg_gui.words import count, listing
 
 WIDEST_TARGET = 1e140
 """The loss squares y, and a diverging run needs some room above that."""

@@ -1,21 +1,13 @@
 """Which rows a fit can use, and why the others are left out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from linreg_gui.arrays import Flags, Ints
 from linreg_gui.data.table import Column, Table
 from linreg_gui.errors import InputError
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listing(items: Iterable[object], total: int, most: int = 8) -> str:
-    shown = [str(item) for item, _ in zip(items, range(most), strict=False)]
-    return ", ".join(shown) + (f" and {total - most:,} more" if total > most else "")
+from linreg_gui.words import count, listing
 
 
 def indices_of(table: Table, numbers: Sequence[int]) -> Ints:

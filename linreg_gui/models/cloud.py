@@ -104,7 +104,9 @@ class Cloud:
             weighted = terms * weights[:, None]
             sums[0, some] += weighted @ terms.mT
             if self.inside is not None:
-                sums[0, some, 1, 1:] += weights @ self.inside[:, points].T / (bandwidth**2, bandwidth)
+                sums[0, some, 1, 1:] += (
+                    weights @ self.inside[:, points].T / (bandwidth**2, bandwidth)
+                )
             if variance:
                 weighted *= closeness[:, None]
                 sums[1, some] += weighted @ terms.mT

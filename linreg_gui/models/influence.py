@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.arrays import Floats
+from linreg_gui.memo import remembered
 from linreg_gui.models.local import LocalProblem
 from linreg_gui.models.logistic import LogisticProblem
 from linreg_gui.models.problem import Problem
@@ -57,6 +58,7 @@ def freedom(leverage: Floats) -> Floats:
     return np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan)
 
 
+@remembered
 @np.errstate(all="ignore")
 def influence(problem: Problem) -> Influence:
     design = problem.design
@@ -70,6 +72,7 @@ def influence(problem: Problem) -> Influence:
     return Influence(fitted, residual, standardized, leverage, cooks_distance)
 
 
+@remembered
 @np.errstate(all="ignore")
 def cross_validation(problem: Problem) -> CrossValidation:
     design = problem.design

@@ -108,6 +108,6 @@ class LinearProblem(Problem):
     def deviance(self, h: Floats, y: Floats) -> Floats:
         return (y - h) ** 2
 
-    def surface(self, thetas: Floats) -> Floats:
-        residuals = thetas @ self.objective.matrix.T - self.objective.target
-        return (residuals**2).sum(axis=1) / 2
+    def surface(self, directions: Floats, offsets: Floats) -> Floats:
+        triangle = np.linalg.qr(self.objective.matrix @ directions.T, mode="r")
+        return ((offsets @ triangle.T) ** 2).sum(axis=1) / 2

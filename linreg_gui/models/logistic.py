@@ -86,7 +86,9 @@ class LogisticProblem(Problem):
             # Orthonormal terms keep the Hessian's condition from being squared.
             to_terms, self._from_terms = reduction.upper, reduction.inverse
             terms = reduction.spread(reduction.inverse).T @ terms
-        loss = LogLoss(terms, 1 - 2 * design.y, design.weights, reduction.penalty @ self._from_terms)
+        loss = LogLoss(
+            terms, 1 - 2 * design.y, design.weights, reduction.penalty @ self._from_terms
+        )
         self._best = minimise(loss, factor.weight)
         self.separated = self._best.separated
         scaled = self._from_terms @ self._best.b
@@ -120,16 +122,18 @@ class LogisticProblem(Problem):
     def deviance(self, h: Floats, y: Floats) -> Floats:
         return 2 * row_losses(h * (1 - 2 * y))[0]
 
-    def surface(self, thetas: Floats) -> Floats:
+    def surface(self, directions: Floats, offsets: Floats) -> Floats:
         objective = self.objective
         loss = objective.loss.part(spread_rows(objective.rows, 2000))
-        best = self._best.b
-        points = np.vstack((best, thetas @ objective.to_terms.T))
-        values = ((points @ loss.penalty.T) ** 2).sum(axis=1) / 2
-        for start in range(0, len(points), 32):
+        spanning = np.vstack((self._best.b, directions @ objective.to_terms.T))
+        points = np.pad(offsets, ((1, 0), (1, 0)))
+        points[:, 0] = 1
+        margins, pulls = loss.margins(spanning), spanning @ loss.penalty.T
+        values = np.vecdot(points @ (pulls @ pulls.T), points) / 2
+        for start in range(0, len(points), 16):
             progress.report(start / len(points))
-            losses = row_losses(loss.margins(points[start : start + 32]))[0]
-            values[start : start + 32] += loss.multiple * loss.weighted(losses).sum(axis=1)
+            losses = row_losses(points[start : start + 16] @ margins)[0]
+            values[start : start + 16] += loss.multiple * loss.weighted(losses).sum(axis=1)
         # A sample's loss slopes at the true optimum. Without that tilt, its lowest point is there.
-        tilt = (points[1:] - best) @ loss.evaluate(best).gradient
+        tilt = offsets @ (spanning[1:] @ loss.evaluate(self._best.b).gradient)
         return (values[1:] - values[0] - tilt) / self.divisor

@@ -65,6 +65,14 @@ def predict(
                 error[rows] = inference.spread(terms)
         for x in values.values():
             h[~np.isfinite(x)] = np.nan
+    return band_round(problem, h, error, inference, weights)
+
+
+@np.errstate(all="ignore")
+def band_round(
+    problem: Problem, h: Floats, error: Floats, inference: Inference | None, weights: Floats | float
+) -> Band:
+    """From θᵀx and its standard error."""
     quantile = inference.quantile if inference else np.nan
     mean_reach, new_reach = quantile * error, np.nan * error
     if inference and isinstance(problem, LinearProblem):
@@ -78,8 +86,6 @@ def values_for(design: Design, table: Table) -> dict[str, Floats]:
     values = {}
     for name, known in design.values.items():
         column = table[name]
-        if column.doubt:
-            raise InputError(column.doubt.message, column.doubt.fixes)
         x = column.values.copy()
         if column.kind == "text":
             levels = design.table[name].levels

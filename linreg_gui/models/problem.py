@@ -77,8 +77,8 @@ class Problem(ABC):
         """Twice each row's unweighted loss."""
 
     @abstractmethod
-    def surface(self, thetas: Floats) -> Floats:
-        """The excess at many θ, one to a row, well enough to draw."""
+    def surface(self, directions: Floats, offsets: Floats) -> Floats:
+        """The excess at optimum + offsets @ directions, well enough to draw."""
 
     @property
     def size(self) -> int:
@@ -128,6 +128,16 @@ class Problem(ABC):
         return float(steepness.max()) * len(design) / self.divisor
 
     @cached_property
+    def standard_optimum(self) -> Floats:
+        return self.standard.from_scaled @ self.best_scaled[self.reduction.kept]
+
+    @np.errstate(all="ignore")
+    def distance(self, theta: Floats) -> float:
+        """How far θ is from the optimum, as a share of the standardised optimum's length."""
+        error = self.standard.from_scaled @ self.frame.to_scaled @ (theta - self.objective.optimum)
+        return float(np.linalg.norm(error) / (np.linalg.norm(self.standard_optimum) or 1))
+
+    @cached_property
     def arrived(self) -> Callable[[Floats], bool] | None:
         """Whether θ has six digits of the standardised optimum.
 
@@ -138,7 +148,7 @@ class Problem(ABC):
         optimum, first = self.objective.optimum, int(self.basis.intercept)
         same = self.shape.standardize
         to_standard = self.standard.from_scaled @ self.frame.to_scaled
-        best = self.standard.from_scaled @ self.best_scaled[self.reduction.kept]
+        best = self.standard_optimum
         noise = 1e-6 * self.factor.total_squares / self.factor.weight
         whole = SIX_DIGITS**2 * max(best.dot(best), noise)
         slopes = max(SIX_DIGITS**2 * max(best[first:].dot(best[first:]), noise), 1e-16 * whole)

@@ -6,9 +6,9 @@ import numpy as np
 
 from linreg_gui import progress
 from linreg_gui.arrays import Floats, Ints
-from linreg_gui.data.rows import listing
 from linreg_gui.errors import InputError
 from linreg_gui.models.factor import Factor, norms
+from linreg_gui.words import listing
 
 EPSILON = float(np.finfo(float).eps)
 DEPENDENT = 1e-10

@@ -1,14 +1,19 @@
 """The coefficients and the cross-validated error as λ grows."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui import progress
 from linreg_gui.arrays import Floats
+from linreg_gui.memo import remembered
+from linreg_gui.models.factor import Factor
 from linreg_gui.models.influence import cross_validation
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.problem import Problem, Shape
+
+POINTS = 33
+Model = Callable[[Factor, Shape], Problem]
 
 
 class RidgePath(NamedTuple):
@@ -33,14 +38,19 @@ def ridge_span(problem: Problem) -> tuple[float, float]:
     return 1e-4 * low * factor.weight / len(problem.design), 100 * high * factor.weight
 
 
-def ridge_path(problem: Problem, points: int = 33) -> RidgePath:
-    factor, first = problem.factor, int(problem.basis.intercept)
-    deviations = factor.deviations(factor.raw_x)
-    ridges = np.geomspace(*ridge_span(problem), points)
+def ridge_path(problem: Problem) -> RidgePath:
+    model: Model = type(problem)
+    return _path(problem.factor, model, problem.shape.ridge_scale, ridge_span(problem))
+
+
+@remembered
+def _path(factor: Factor, model: Model, scale: str, span: tuple[float, float]) -> RidgePath:
+    first, deviations = int(factor.design.basis.intercept), factor.deviations(factor.raw_x)
+    ridges = np.geomspace(*span, POINTS)
     coefficients, errors = [], []
     for index, ridge in enumerate(ridges.tolist()):
-        with progress.stage(index, points):
-            shrunk = type(problem)(factor, replace(problem.shape, ridge=ridge))
+        with progress.stage(index, POINTS):
+            shrunk = model(factor, Shape(ridge, scale))
             coefficients.append(np.nan_to_num(shrunk.best_raw * deviations)[first:])
             errors.append(cross_validation(shrunk).error)
     return RidgePath(ridges, np.array(coefficients), np.array(errors))

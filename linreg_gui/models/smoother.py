@@ -21,6 +21,9 @@ BINS_A_BANDWIDTH = 16
 SEVERAL_ROWS = 20_000
 """With several predictors, the screen and cross-validation use about this many rows."""
 
+MOST_ROW_FITS = 50_000
+"""With several predictors, fitting at every row takes time as the square of the rows."""
+
 
 class Smoother:
     def __init__(self, design: Design) -> None:
@@ -44,6 +47,10 @@ class Smoother:
         placed -= self._centres
         placed /= self._scales
         return placed
+
+    def scale_of(self, name: str) -> float:
+        """A distance of 1 in this predictor's units."""
+        return float(self._scales[list(self.design.values).index(name), 0])
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -99,6 +106,11 @@ class Smoother:
     def at_rows(self, rows: slice, kernel: str, bandwidth: float) -> Smooth:
         """The fit at the data's own rows: interpolated on large data with one predictor."""
         points = self.x[:, rows]
+        if not self.single and points.shape[1] > MOST_ROW_FITS:
+            raise InputError(
+                "With several predictors, a local fit at every row needs "
+                f"{MOST_ROW_FITS:,} rows or fewer."
+            )
         if not self.single or len(self.cloud) <= EXACT_ROWS:
             return self.exact(points, kernel, bandwidth, variance=False)
         knots = np.concatenate(

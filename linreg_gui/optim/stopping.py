@@ -19,6 +19,7 @@ class Stopping:
     arrived: Callable[[Floats], bool] | None  # None when there is no finite optimum
     max_iter: int
     tol: float | None = None
+    unstable: bool = False  # the method is known to run away, however slowly
 
     def judge(self, objective: Objective, method: Method, before: State, after: State) -> Status:
         if after.status is not Status.RUNNING:
@@ -34,6 +35,8 @@ class Stopping:
             return Status.STALLED if self.arrived else Status.SEPARATED
         if after.iteration < self.max_iter:
             return Status.RUNNING
+        if self.unstable and after.excess > before.excess:
+            return Status.DIVERGED
         return Status.MAX_ITERATIONS if self.arrived else Status.SEPARATED
 
     def _stalled(self, objective: Objective, method: Method, before: State, after: State) -> bool:

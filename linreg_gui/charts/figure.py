@@ -1,0 +1,149 @@
+"""A plot as plain values. Colours are roles, which a palette fills in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from linreg_gui.arrays import Floats, Ints
+
+Symbol = Literal["circle", "triangle", "star", "diamond"]
+
+
+class Axis(NamedTuple):
+    """On a log axis, positions are base-10 logarithms."""
+
+    label: str = ""
+    low: float = 0.0
+    high: float = 1.0
+    kind: Literal["number", "whole", "log", "date", "text"] = "number"
+    levels: tuple[str, ...] = ()
+
+    def round(self, *values: Floats | float, margin: float = 0.05) -> Axis:
+        """This axis with a range that holds every finite value."""
+        low, high = np.inf, -np.inf
+        for each in map(np.atleast_1d, values):
+            if len(each) and not np.isfinite(each.min() + each.max()):
+                each = each[np.isfinite(each)]
+            if len(each):
+                low, high = min(low, float(each.min())), max(high, float(each.max()))
+        if low > high:
+            return self
+        low, high = max(low, -1e300), min(high, 1e300)
+        pad = margin * (high - low)
+        if high - low <= 1e-14 * abs(low):
+            pad = 0.5 if self.kind != "number" else 0.05 * abs(low) or 0.5
+        return self._replace(low=low - pad, high=high + pad)
+
+
+class Box(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """Broken wherever a value is not finite."""
+
+    x: Floats
+    y: Floats
+    colour: str
+    width: float = 2.0
+    dashed: bool = False
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    x: Floats
+    y: Floats
+    colour: str = "data"
+    rows: Ints | None = None  # each point's row in the table, if it has one
+    size: float = 7.0
+    symbol: Symbol = "circle"
+    hollow: bool = False
+    opacity: Floats | float = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    x: Floats
+    low: Floats
+    high: Floats
+    colour: str
+    opacity: float = 0.18
+
+    def outlines(self) -> list[tuple[Floats, Floats]]:
+        """A closed polygon for each stretch where both edges exist."""
+        known = np.isfinite(self.low) & np.isfinite(self.high)
+        edges = np.flatnonzero(np.diff(np.r_[False, known, False])).reshape(-1, 2)
+        return [
+            (np.r_[self.x[a:b], self.x[a:b][::-1]], np.r_[self.low[a:b], self.high[a:b][::-1]])
+            for a, b in edges
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Shade:
+    """One colour, at an opacity from 0 to 255 for each cell. Row 0 is the bottom."""
+
+    opacity: np.ndarray[tuple[int, ...], np.dtype[np.uint8]]
+    box: Box
+    colour: str
+    smooth: bool = True
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    colour: str = "ink"
+    anchor: tuple[float, float] = (
+        0.5,
+        1.0,
+    )  # the text's own point that is at (x, y), from top left
+
+
+Mark = Line | Points | Area | Shade | Label
+
+
+class Key(NamedTuple):
+    """An entry in the strip above the plot: a legend, an equation or a caption."""
+
+    text: str
+    colour: str = "muted"
+    swatch: Literal["", "line", "dashed", "area"] | Symbol = ""
+    whole_row: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
+    marks: Mapping[str, Mark] = field(default_factory=dict)  # drawn in this order
+    keys: tuple[Key, ...] = ()
+    movable: tuple[str, str] | None = None  # the columns that dragging a point edits
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x.low, self.x.high, self.y.low, self.y.high)
+
+
+def message(text: str) -> Figure:
+    """No plot, and the reason."""
+    return Figure(keys=(Key(text),))
+
+
+def segment(
+    x: tuple[float, float], y: tuple[float, float], colour: str, dashed: bool = True
+) -> Line:
+    return Line(np.array(x), np.array(y), colour, 1.0 if dashed else 2.0, dashed)
+
+
+def dot(x: float, y: float, colour: str, size: float = 10.0, symbol: Symbol = "circle") -> Points:
+    return Points(np.array([x]), np.array([y]), colour, None, size, symbol, opacity=1.0)

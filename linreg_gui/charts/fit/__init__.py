@@ -1,0 +1,1 @@
+"""The data with the fit on it, in the layout that suits the model."""

@@ -1,0 +1,64 @@
+"""The fit in words and numbers, above the plot."""
+
+import numpy as np
+
+from linreg_gui.arrays import Floats
+from linreg_gui.charts.figure import Key
+from linreg_gui.charts.palette import run_colour
+from linreg_gui.data.table import format_value
+from linreg_gui.models import statistics
+from linreg_gui.models.local import LocalProblem
+from linreg_gui.models.problem import Problem
+from linreg_gui.study.study import Study
+from linreg_gui.words import figure, signed
+
+MOST_TERMS = 4
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def equation(problem: Problem, raw: Floats) -> str:
+    design, parts = problem.design, []
+    kept = problem.reduction.kept
+    for index in kept[:MOST_TERMS]:
+        term, number = problem.basis.terms[index], figure(abs(raw[index]), 4)
+        name = (
+            term.column + str(term.power).translate(SUPERSCRIPTS) if term.power > 1 else term.name
+        )
+        parts += ["−" if raw[index] < 0 else "+", f"{number}·{name}" if term.power else number]
+    right = parts[0].strip("+") + " ".join(parts[1:]) + " + …" * (len(kept) > MOST_TERMS)
+    left = f"logit P({design.formula.y} = {design.classes[1]})" if design.classes else None
+    return f"{left or design.formula.y} = {right}"
+
+
+def _score(problem: Problem, deviance: float) -> str:
+    name = "pseudo-R²" if problem.design.classes else "R²"
+    if not problem.basis.intercept and not problem.design.classes:
+        name = "uncentred R²"
+    value = statistics.explained(problem, deviance)
+    return f"{name} = {signed(f'{round(value, 4) + 0.0:.4f}' if abs(value) < 1e3 else figure(value, 3))}"
+
+
+def query_text(problem: LocalProblem) -> str:
+    table, shown = problem.design.table, []
+    for name, at in list(problem.query.items())[:2]:
+        dated = table[name].kind == "date"
+        shown.append(f"{name} = {format_value(round(at), 'date') if dated else figure(at, 5)}")
+    return ", ".join(shown) + ", …" * (len(problem.query) > 2)
+
+
+@np.errstate(all="ignore")
+def headline(study: Study) -> tuple[Key, ...]:
+    problem, result, colour = study.problem, study.result, run_colour(study.run.number)
+    now = equation(problem, result.raw)
+    if isinstance(problem, LocalProblem):
+        curve = f"Whole curve:  {_score(problem, 0)},  τ = {figure(problem.bandwidth, 3)}"
+        return (
+            Key(f"At {query_text(problem)}:  {now}", colour, "line", whole_row=True),
+            Key(curve, "ink", "line", whole_row=True),
+        )
+    live = Key(f"Now:  {_score(problem, result.deviance)},  {now}", colour, "line", whole_row=True)
+    if problem.separated:
+        return live, Key("The classes are separated, so there is no exact fit.", whole_row=True)
+    score = _score(problem, statistics.deviance_at_optimum(problem))
+    exact = f"Exact:  {score},  {equation(problem, problem.best_raw)}"
+    return live, Key(exact, "ink", "dashed", whole_row=True)

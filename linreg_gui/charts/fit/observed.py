@@ -1,0 +1,37 @@
+"""Observed against fitted, for a model of any shape. The points move as the fit does."""
+
+import numpy as np
+
+from linreg_gui.charts.figure import Axis, Figure, Mark, Points, segment
+from linreg_gui.charts.fit import section
+from linreg_gui.charts.scene import Scene
+from linreg_gui.memo import remembered
+from linreg_gui.models.influence import influence, linear_predictor
+from linreg_gui.models.local import LocalProblem
+from linreg_gui.models.predict import predict
+from linreg_gui.study.result import Result
+
+
+@remembered
+def _points(result: Result) -> tuple[Points, Points]:
+    problem, design = result.problem, result.problem.design
+    if isinstance(problem, LocalProblem):
+        fitted = influence(problem).fitted
+    else:
+        fitted = problem.mean(linear_predictor(problem, result.scaled))
+    values = section.excluded_values(design)
+    excluded = predict(problem, values, result.scaled, None, quick=True).value
+    observed = values[design.formula.y] if not design.classes else np.full_like(excluded, np.nan)
+    used = Points(fitted, design.y, rows=design.rows, size=section.point_size(len(design)))
+    return used, section.hollow(design, excluded, observed)
+
+
+@np.errstate(all="ignore")
+def observed_figure(scene: Scene) -> Figure:
+    name = scene.study.problem.design.formula.y
+    used, excluded = _points(scene.study.result)
+    up = Axis(f"observed {name}").round(used.y, excluded.y)
+    marks: dict[str, Mark] = {"rows": used, "excluded": excluded}
+    marks |= section.batch_marks(scene, used.x, used.y)
+    marks["equal"] = segment((up.low, up.high), (up.low, up.high), "muted")
+    return Figure(up._replace(label=f"fitted {name}"), up, marks)

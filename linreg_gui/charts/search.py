@@ -1,0 +1,173 @@
+"""The line search of the step on show: h(α), the trials, and the rule's own geometry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg_gui.arrays import Floats
+from linreg_gui.charts.figure import (
+    Area,
+    Axis,
+    Figure,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    dot,
+    message,
+)
+from linreg_gui.charts.palette import run_colour
+from linreg_gui.charts.scene import Scene
+from linreg_gui.optim.directions.newton import angle_to_descent
+from linreg_gui.optim.objective import Slice
+from linreg_gui.optim.state import State, Trial
+from linreg_gui.study.leg import Leg
+from linreg_gui.words import figure
+
+KNOTS = 25
+Geometry = tuple[dict[str, Mark], list[Key]]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """What a rule needs to draw itself. Values are whole losses."""
+
+    leg: Leg
+    state: State
+    origin: Trial
+    trials: list[Trial]  # those on show, the present one last
+    alphas: Floats
+    floor: float
+    up: Axis
+
+    def line(self, through: Trial, slope: float, colour: str) -> Line:
+        values = through.value + slope * (self.alphas - through.alpha)
+        return Line(self.alphas, values, colour, 1.3, dashed=True)
+
+
+def _armijo(sketch: Sketch) -> Geometry:
+    line = sketch.line(sketch.origin, sketch.leg.method.c1 * sketch.origin.slope, "run2")
+    return {"armijo": line}, [Key("Armijo: accept below", "run2", "dashed")]
+
+
+def _auto(sketch: Sketch) -> Geometry:
+    memory, origin = sketch.state.search_memory, sketch.origin
+    level = origin._replace(value=sketch.floor + float(memory[1].max())) if memory else origin
+    line = sketch.line(level, sketch.leg.method.c1 * origin.slope, "run2")
+    return {"armijo": line}, [Key("the largest of the last 10 losses", "run2", "dashed")]
+
+
+def _bisection(sketch: Sketch) -> Geometry:
+    earlier = sketch.trials[:-1]
+    low = max([0, *(trial.alpha for trial in earlier if trial.slope < 0)])
+    high = min([sketch.alphas[-1], *(trial.alpha for trial in earlier if trial.slope >= 0)])
+    bottom, top = (np.full(2, edge) for edge in sketch.up[1:3])
+    bracket = Area(np.array([low, high]), bottom, top, "run2")
+    return {"bracket": bracket}, [Key(f"bracket, {figure(high - low, 2)} wide", "run2", "area")]
+
+
+def _quadratic(sketch: Sketch) -> Geometry:
+    marks, keys = _armijo(sketch)
+    origin, through, alphas = sketch.origin, sketch.trials[-2:][0], sketch.alphas
+    bend = (through.value - origin.value - origin.slope * through.alpha) / through.alpha**2
+    values = origin.value + (origin.slope + bend * alphas) * alphas
+    marks["parabola"] = Line(alphas, values, "run3", 2, dashed=True)
+    return marks, [*keys, Key("fitted parabola", "run3", "dashed")]
+
+
+def _wolfe(sketch: Sketch) -> Geometry:
+    marks, keys = _armijo(sketch)
+    trial, steepest = sketch.trials[-1], sketch.leg.method.c2 * sketch.origin.slope
+    offsets = np.array([-1, 0, 1]) * sketch.alphas[-1] / 8
+    reach = np.abs(steepest * offsets)
+    x = trial.alpha + offsets
+    marks["slopes"] = Area(x, trial.value - reach, trial.value + reach, "run3", 0.25)
+    marks["slope"] = Line(x, trial.value + trial.slope * offsets, "run3", 2)
+    return marks, [*keys, Key("slopes that Wolfe accepts", "run3", "area")]
+
+
+GEOMETRY: dict[str | None, Callable[[Sketch], Geometry]] = {
+    "armijo": _armijo,
+    "auto": _auto,
+    "bisection": _bisection,
+    "quadratic": _quadratic,
+    "wolfe": _wolfe,
+}
+
+
+def _sampled(h: Slice, alphas: Floats) -> Floats:
+    """h from a few values and slopes, by cubic Hermite interpolation. A parabola is exact."""
+    knots = np.linspace(alphas[0], alphas[-1], KNOTS)
+    values, slopes = np.array([h(knot) for knot in knots]).T
+    width = knots[1] - knots[0]
+    left = np.minimum(((alphas - knots[0]) / width).astype(int), KNOTS - 2)
+    t = (alphas - knots[left]) / width
+    rise = values[left + 1] - values[left]
+    bow = (1 - t) * (slopes[left] * width - rise) - t * (slopes[left + 1] * width - rise)
+    return values[left] + t * rise + t * (1 - t) * bow
+
+
+@np.errstate(all="ignore")
+def search_chart(scene: Scene) -> Figure:
+    study, objective = scene.study, scene.study.problem.objective
+    state, before, floor = study.state, study.before, objective.floor
+    if before is None:
+        return message("Take a step to see how its length was chosen.")
+    if not np.isfinite(state.direction).all():
+        return message(f"{state.note or 'The direction is not finite'}, so there is no line.")
+    leg, h = study.run.leg_to(state.iteration), objective.along(before.theta, state.direction)
+    origin = Trial(0.0, *h(0.0))
+    every = list(state.trials) or [Trial(state.alpha, *h(state.alpha))]
+    place = min(scene.view.trial or len(every), len(every))
+    origin, *trials = (t._replace(value=t.value + floor) for t in (origin, *every[:place]))
+    present = trials[-1]
+
+    # To the far side of the dip if that is near, and always past the last two trials.
+    bend = (h(present.alpha)[1] - origin.slope) / np.float64(present.alpha)
+    dip = -origin.slope / bend if bend > 0 else 0
+    end = 1.15 * max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
+    if not 0 < end < 1e300:
+        return message("This step did not move.")
+    alphas = np.linspace(*(scene.zoom or (0, end))[:2], 200)
+    values = floor + _sampled(h, alphas)
+    lowest = float(np.nanmin(np.r_[values, origin.value]))
+    heights = [min(present.value, 1e300), origin.value + 0.25 * (origin.value - lowest)]
+    up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)
+
+    sketch, colour = (
+        Sketch(leg, state, origin, trials, alphas, floor, up),
+        run_colour(study.run.number),
+    )
+    marks: dict[str, Mark] = {"h": Line(alphas, values, colour, 2.2)}
+    marks["tangent"] = sketch.line(origin, origin.slope, "muted")
+    keys = [Key(_caption(state, present, place, len(every)), "ink", whole_row=True)]
+    keys.append(Key("tangent at 0", "muted", "dashed"))
+    if state.trials and (rule := GEOMETRY.get(leg.settled.search)):
+        geometry, legend = rule(sketch)
+        marks, keys = marks | geometry, keys + legend
+    if leg.settled.solver.endswith("newton"):
+        bend = state.direction @ objective.hessian(before.theta) @ state.direction
+        model = origin.value + (origin.slope + bend / 2 * alphas) * alphas
+        marks["model"] = Line(alphas, model, "run4", 2, dashed=True)
+        angle = angle_to_descent(state.direction, before.gradient)
+        keys.append(Key(f"Newton's model; d is {angle:.4g}° from −∇J", "run4", "dashed"))
+    x, y = np.array([trial[:2] for trial in trials]).T
+    marks["trials"] = Points(x, y, "ink", size=7, opacity=0.9)
+    marks["present"] = dot(present.alpha, present.value, "accent", 11)
+    labelled: list[float] = []
+    for index in range(len(trials) - 1, -1, -1) if state.trials else ():
+        apart = all(abs(x[index] - at) > (alphas[-1] - alphas[0]) / 30 for at in labelled)
+        if apart and x[index] <= alphas[-1] and y[index] <= up.high:
+            labelled.append(x[index])
+            marks[f"trial {index}"] = Label(x[index], y[index], str(index + 1), anchor=(0.5, 1.15))
+    return Figure(Axis("α").round(0.0, end, margin=0.02), up, marks, tuple(keys))
+
+
+def _caption(state: State, trial: Trial, place: int, total: int) -> str:
+    value = figure(trial.value) if np.isfinite(trial.value) else "too large to compute"
+    numbers = f"α = {figure(trial.alpha, 5)}, h = {value}"
+    if not state.trials:
+        return f"No search: {numbers}"
+    return f"Trial {place} of {total}: {numbers}" + ", taken" * (trial.alpha == state.alpha)

@@ -1,0 +1,115 @@
+"""Contours of the loss over two parameters, with each run's path."""
+
+import numpy as np
+
+from linreg_gui.arrays import Floats
+from linreg_gui.charts.contours import grid, level_curves
+from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Points, Shade, dot, message
+from linreg_gui.charts.palette import run_colour
+from linreg_gui.charts.progress import theta_path
+from linreg_gui.charts.scene import Scene
+from linreg_gui.memo import remembered
+from linreg_gui.models.problem import Problem
+from linreg_gui.study.view import View
+
+
+def pair_of(problem: Problem, view: View) -> tuple[int, int]:
+    """The two parameters on show."""
+    across, up = (index if 0 <= index < problem.size else 0 for index in (view.across, view.up))
+    return across, up if up != across else int(across == 0)
+
+
+def start_at(problem: Problem, view: View, x: float, y: float) -> tuple[float, ...]:
+    """The raw coefficients at a point of the slice. The other parameters are at the optimum."""
+    theta = problem.objective.optimum.copy()
+    theta[list(pair_of(problem, view))] = x, y
+    return tuple(np.nan_to_num(problem.raw(theta)).tolist())
+
+
+@remembered
+def _metric(problem: Problem) -> Floats:
+    return problem.objective.hessian(np.zeros(problem.size))
+
+
+def _home(problem: Problem, pair: tuple[int, int], starts: list[Floats]) -> Box:
+    """The box round the contour through the furthest start, so a thin valley fills it."""
+    best, hessian, both = problem.objective.optimum, _metric(problem), list(pair)
+    block = hessian[np.ix_(both, both)]
+    offsets = (np.array(starts) - best)[:, both]
+    height = float(np.einsum("ri,ij,rj->r", offsets, block, offsets).max())
+    height = max(height, 1e-4 * problem.objective.baseline) or 1.0
+    apart = max(1 - block[0, 1] / block[0, 0] * block[0, 1] / block[1, 1], 1e-3)
+    half = 1.15 * np.maximum(np.sqrt(height / apart / block.diagonal()), np.abs(offsets).max(0))
+    if problem.design.classes:  # this loss is no bowl, so the path matters more than a contour
+        half = np.minimum(half, 1.5 * np.maximum(np.abs(offsets).max(0), half / 4))
+    (left, bottom), (right, top) = best[both] - half, best[both] + half
+    return Box(float(left), float(right), float(bottom), float(top))
+
+
+@remembered
+def _terrain(problem: Problem, pair: tuple[int, int], box: Box) -> dict[str, Mark]:
+    size = 70 if problem.design.classes else 220
+    offsets = np.column_stack(grid(box, size)) - problem.objective.optimum[list(pair)]
+    directions = (np.arange(problem.size) == np.array(pair)[:, None]).astype(float)
+    excess = np.nan_to_num(problem.surface(directions, offsets)).reshape(size, size)
+    # The root of a quadratic is a cone, on which straight interpolation is nearly exact.
+    height = np.sqrt(np.maximum(excess, 0))
+    low, high = float(height.min()), float(height.max())
+    levels = low + (high - low) * np.linspace(0, 1, 17)[1:-1] ** 2
+    depth = (1 - (height - low) / (high - low or 1)) ** 3
+    return {
+        "depth": Shade((70 * depth).astype(np.uint8), box, "data"),
+        "contours": Line(*level_curves(box, height, levels), "data", 1, opacity=0.55),
+    }
+
+
+@np.errstate(all="ignore")
+def surface_chart(scene: Scene) -> Figure:
+    study, problem = scene.study, scene.study.problem
+    if problem.size < 2:
+        return message("Contours need two parameters, and this model has one.")
+    pair = pair_of(problem, scene.view)
+    paths = {}
+    for run in (*study.others, study.run):
+        if run.problem.names == problem.names:
+            steps, thetas = theta_path(run)
+            if run is study.run:
+                thetas = np.vstack((thetas[steps < study.state.iteration], study.state.theta))
+            else:
+                thetas = thetas[steps <= study.clock]
+            same = run.problem is problem
+            paths[run.number] = thetas if same else thetas @ problem.carry_from(run.problem).T
+    home = _home(problem, pair, [path[0] for path in paths.values()])
+    box = scene.zoom or home
+    marks = dict(_terrain(problem, pair, box))
+    for number, path in paths.items():
+        x, y, colour = path[:, pair[0]], path[:, pair[1]], run_colour(number)
+        marks[f"path {number}"] = Line(x, y, colour, 1.8 if number == study.run.number else 1.3)
+        marks[f"steps {number}"] = Points(x[:100], y[:100], colour, size=4.5, opacity=1.0)
+        marks[f"at {number}"] = dot(x[-1], y[-1], colour, 10)
+    keys = []
+    if not problem.separated:
+        marks["optimum"] = dot(*problem.objective.optimum[list(pair)], "ink", 12, "star")
+        keys.append(Key("optimum", "ink", "star"))
+    if arrow := _heading(scene, pair, box):
+        marks["direction"] = arrow
+        keys.append(Key("direction" if study.before else "−∇J", "accent", "line"))
+    if problem.size > 2:
+        keys.append(Key("A slice, with the other parameters at their optimum."))
+    keys.append(Key("Click to start from there."))
+    kind = " (standardised)" if problem.shape.standardize else ""
+    across, up = (f"{problem.names[index]}{kind}" for index in pair)
+    return Figure(Axis(across, *home[:2]), Axis(up, *home[2:]), marks, tuple(keys))
+
+
+def _heading(scene: Scene, pair: tuple[int, int], box: Box) -> Line | None:
+    """An arrow of fixed length on screen, along the direction of the step on show."""
+    state = scene.study.state
+    direction = (state.direction if state.iteration else -state.gradient)[list(pair)]
+    pixel = np.array([box.right - box.left, box.top - box.bottom]) / scene.pixels
+    along = complex(*(direction / pixel))
+    if not 0 < abs(along) < np.inf or scene.study.result.converged:
+        return None
+    shape = np.array([0, 38, np.nan, 30 + 5j, 38, 30 - 5j]) * along / abs(along)
+    x, y = state.theta[list(pair)]
+    return Line(x + shape.real * pixel[0], y + shape.imag * pixel[1], "accent", 2)

@@ -1,0 +1,84 @@
+"""Where an axis is labelled, and with what."""
+
+import math
+
+import numpy as np
+
+from linreg_gui.charts.figure import Axis
+from linreg_gui.data.table import format_value
+from linreg_gui.words import figure
+
+Ticks = list[tuple[float, str]]
+DAY = 86_400
+CALENDAR = (
+    *((n, "s", n / DAY) for n in (1, 5, 15, 30)),
+    *((n, "m", 60 * n / DAY) for n in (1, 5, 15, 30, 60, 180, 360, 720)),
+    *((n, "D", n) for n in (1, 2, 7, 14)),
+    *((n, "M", 30.5 * n) for n in (1, 3, 6)),
+    *((n, "Y", 365.25 * n) for n in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000)),
+)
+"""Steps between date ticks: how many of which unit, and about how many days that is."""
+
+
+def ticks(axis: Axis, low: float, high: float, pixels: float, *, upright: bool) -> Ticks:
+    """As many ticks as have room for their labels."""
+    if not 0 < high - low < math.inf:
+        return []
+    found: Ticks = []
+    for most in range(max(2, int(pixels / (34 if upright else 60))), 0, -1):
+        found = _ticks(axis, low, high, most)
+        widest = max((len(label) for _, label in found), default=0)
+        if upright or (7.5 * widest + 14) * len(found) <= pixels:
+            break
+    return found
+
+
+def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
+    if axis.kind == "text":
+        shown = range(max(0, math.ceil(low)), min(len(axis.levels), math.floor(high) + 1))
+        return [(at, axis.levels[at][:18]) for at in shown[:: len(shown) // (most + 1) + 1]]
+    if axis.kind == "date" and -719_000 < low < high < 2_900_000:
+        return _dates(low, high, most)
+    if axis.kind == "log":
+        return _powers(max(low, -320), min(high, 308), most)
+    return _numbers(low, high, most, 1 if axis.kind == "whole" else 1e-320)
+
+
+def _numbers(low: float, high: float, most: int, finest: float = 1e-320) -> Ticks:
+    rough = max((high - low) / most, finest)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough * 0.999)
+    largest = max(abs(low), abs(high), step)
+    digits = min(17, math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 1)
+    values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    if (step >= 1 and largest < 1e7) or (step >= 1 and digits > 5):
+        return [(value, f"{value:,.0f}" if largest >= 1e4 else f"{value:.0f}") for value in values]
+    return [(value, figure(value, digits)) for value in values]
+
+
+def _powers(low: float, high: float, most: int) -> Ticks:
+    if high - low < 1:
+        linear = _numbers(10.0**low, 10.0**high, max(2, most - 1)) if low < high else []
+        return [(math.log10(value), label) for value, label in linear if value > 0]
+    powers = [power for power, _ in _numbers(low, high, most, 1)]
+    if (high - low) * 3 <= most + 1 or len(powers) < 2:
+        decades = range(math.floor(low), math.ceil(high))
+        powers = [decade + math.log10(n) for decade in decades for n in (1, 2, 5)]
+    return [(power, figure(10.0**power, 1)) for power in powers if low <= power <= high]
+
+
+def _dates(low: float, high: float, most: int) -> Ticks:
+    count, unit, _ = next((each for each in CALENDAR if each[2] * most >= high - low), CALENDAR[-1])
+    first, last = (
+        int(np.datetime64(round(day * DAY), "s").astype(f"M8[{unit}]").astype(int))
+        for day in (low, high)
+    )
+    first -= (first + 1970 * (unit == "Y")) % count
+    moments = np.arange(first, last + 1, count).astype(f"M8[{unit}]")
+    days = moments.astype("M8[s]").astype(float) / DAY
+    labels = [
+        str(moment) if unit in "YMD" or day % 1 == 0 else format_value(day, "date")[11:]
+        for moment, day in zip(moments, days.tolist(), strict=True)
+    ]
+    labelled = zip(days.tolist(), labels, strict=True)
+    return [(day, label.partition("T")[0]) for day, label in labelled if low <= day <= high]

@@ -1,0 +1,1 @@
+"""Results as files and text, one module a format. Users' text stays text in each."""

@@ -1,0 +1,50 @@
+"""Writing a result in the format that a file's extension names."""
+
+import os
+from pathlib import Path
+
+from linreg_gui.atomic import replacing
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.errors import InputError
+from linreg_gui.export.json_file import as_json
+from linreg_gui.export.latex import as_latex
+from linreg_gui.export.python_code import as_python
+from linreg_gui.export.report import as_html, scene_of
+from linreg_gui.export.svg import as_svg
+from linreg_gui.export.text import as_text
+from linreg_gui.study.result import Result
+from linreg_gui.study.saved.file import SUFFIX, save_study
+from linreg_gui.study.study import Study
+
+TEXTS = {
+    ".json": lambda study, result: as_json(result),
+    ".txt": lambda study, result: as_text(result),
+    ".tex": lambda study, result: as_latex(result),
+    ".py": lambda study, result: as_python(result),
+    ".svg": lambda study, result: as_svg(fit_chart, scene_of(study, result)),
+    ".html": as_html,
+}
+SUFFIXES = (*TEXTS, ".csv", SUFFIX)
+
+
+def suffix_of(path: str | os.PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
+        raise InputError(f"“{path}” must end in one of {', '.join(SUFFIXES)} to name its format.")
+    return suffix
+
+
+def write(
+    path: str | os.PathLike[str], study: Study, result: Result, sheet: str = "parameters"
+) -> None:
+    """`sheet` says which table a CSV file gets."""
+    suffix = suffix_of(path)
+    if suffix == SUFFIX:
+        save_study(study, path)
+        return
+    with replacing(path) as out:
+        if suffix == ".csv":
+            from linreg_gui.export import sheets  # it loads polars
+
+            sheets.write_csv(sheets.SHEETS[sheet](result), out)
+        else:
+            out.write(TEXTS[suffix](study, result).encode())

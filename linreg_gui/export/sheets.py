@@ -1,0 +1,169 @@
+"""Results as tables at full precision, for CSV files and the clipboard."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+
+from linreg_gui import progress
+from linreg_gui.arrays import Floats
+from linreg_gui.data.design import Design
+from linreg_gui.data.rows import numbers_of
+from linreg_gui.data.table import Column, Table
+from linreg_gui.errors import InputError
+from linreg_gui.models.influence import influence
+from linreg_gui.models.local import LocalProblem
+from linreg_gui.models.predict import predict
+from linreg_gui.study.result import Result
+
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+"""A spreadsheet would run text that starts like this, so it gets an apostrophe."""
+
+CELLS_A_PIECE = 500_000
+Sheet = Callable[[Result], Iterator[pl.DataFrame]]
+
+
+def _frame(*groups: Mapping[str, Any]) -> pl.DataFrame:
+    """Columns side by side. A name that is taken gets a suffix, and NaN becomes empty."""
+    columns: dict[str, pl.Series] = {}
+    for group in groups:
+        for name, values in group.items():
+            name = f"'{name}" if re.match(FORMULA, name) else name
+            while name in columns:
+                name += "_"
+            series = pl.Series(values, strict=False)
+            if series.dtype == pl.String:
+                series = series.str.replace(FORMULA, "'$1")
+            columns[name] = series.fill_nan(None) if series.dtype.is_float() else series
+    return pl.DataFrame(columns)
+
+
+def _pieces(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    size = max(1, CELLS_A_PIECE // frame.width)
+    for start in range(0, frame.height, size):
+        progress.report(start / frame.height)
+        yield frame.slice(start, size)
+
+
+def _excluded(result: Result, rows: int, *, first: bool = True) -> dict[str, pl.Series]:
+    """The numbers of the excluded rows, in the sheet's first row."""
+    if not result.settings.exclude:
+        return {}
+    listed = " ".join(map(str, result.settings.exclude)) if first else None
+    return {"excluded_rows": pl.Series([listed], dtype=pl.String).extend_constant(None, rows - 1)}
+
+
+def _standing(result: Result, rows: int) -> dict[str, pl.Series]:
+    return {
+        "status": pl.repeat(result.status.value, rows, eager=True),
+        "iterations": pl.repeat(result.iterations, rows, eager=True),
+        **_excluded(result, rows),
+    }
+
+
+def parameters(result: Result) -> Iterator[pl.DataFrame]:
+    """The coefficients in both forms, or a local model's curve."""
+    if isinstance(result.problem, LocalProblem):
+        yield _frame(result.curve, _standing(result, len(result.curve["x"])))
+        return
+    rows, scaled = result.coefficients, result.scaled_form
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    form = {name: [row[name] for row in scaled] for name in ("centre", "scale")}
+    yield _frame(columns, form, {"scaled_estimate": result.scaled}, _standing(result, len(rows)))
+
+
+def _cells(column: Column) -> pl.Series:
+    if not isinstance(column.data, np.ndarray):
+        return column.data
+    cells = pl.Series(column.data, nan_to_null=True)
+    whole = bool(
+        (np.isnan(column.data) | (column.data == column.data.clip(-1e15, 1e15).round())).all()
+    )
+    if column.kind == "date":
+        moments = (cells * 86_400_000).round().cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
+        return moments.dt.date() if whole else moments
+    return cells.cast(pl.Int64) if whole else cells
+
+
+def _table(table: Table, names: Iterable[str]) -> dict[str, pl.Series]:
+    return {name: _cells(table[name]) for name in names}
+
+
+def predictions(result: Result) -> Iterator[pl.DataFrame]:
+    if result.new_rows is None:
+        raise InputError("There are no predictions to write: give some new rows first.")
+    table = result.new_rows
+    given = _table(table, table.by_name)
+    yield from _pieces(_frame(given, result.predictions, _standing(result, len(table))))
+
+
+def _on_all_rows(design: Design, values: Floats) -> Floats:
+    spread = np.full(len(design.table), np.nan)
+    spread[design.rows] = values
+    return spread
+
+
+def data(result: Result) -> Iterator[pl.DataFrame]:
+    """Every row of the table, with its fitted value and residual or why it has none."""
+    problem, design = result.problem, result.problem.design
+    if result.converged or isinstance(problem, LocalProblem):
+        figures = influence(problem)._asdict()
+    else:
+        fitted = predict(problem, design.values, result.scaled, None).value
+        figures = {"fitted": fitted, "residual": design.y - fitted}
+    table, rows = design.table, len(design.table)
+    reasons = pl.repeat(None, rows, dtype=pl.String, eager=True)
+    if len(left_out := np.flatnonzero(~design.used)):
+        reasons = reasons.scatter(left_out, [design.why_left_out(row) for row in left_out.tolist()])
+    added = {
+        "row": numbers_of(table, np.arange(rows)),
+        **{name: _on_all_rows(design, values) for name, values in figures.items()},
+        "left_out": reasons,
+        "status": _standing(result, rows)["status"],
+    }
+    yield from _pieces(_frame(_table(table, table.by_name), added))
+
+
+def history(result: Result) -> Iterator[pl.DataFrame]:
+    """A row for every step of the run, with the coefficients in the data's units."""
+    run, problem = result.run, result.problem
+    states, start = run.states(), 0
+    while piece := list(islice(states, max(1, 20_000 // (10 + problem.size)))):
+        progress.report(start / run.trace.length)
+        steps = slice(start, start + len(piece))
+        methods = [run.leg_to(state.iteration).settled for state in piece]
+        figures = {
+            "iteration": np.arange(steps.start, steps.stop),
+            "loss": run.trace["excess"][steps] + problem.objective.floor,
+            "gap": run.trace["excess"][steps],
+            **{name: run.trace[name][steps] for name in ("gradient_norm", "alpha", "passes")},
+            "solver": [method.solver for method in methods],
+            "search": pl.Series([method.search for method in methods], dtype=pl.String),
+            "status": [state.status.value for state in piece],
+        }
+        raw = problem.theta_to_raw @ np.array([state.theta for state in piece]).T
+        coefficients = dict(zip(problem.names, raw, strict=True))
+        yield _frame(figures, coefficients, _excluded(result, len(piece), first=not start))
+        start = steps.stop
+
+
+SHEETS: dict[str, Sheet] = {
+    "parameters": parameters,
+    "predictions": predictions,
+    "history": history,
+    "data": data,
+}
+
+
+def write_csv(pieces: Iterator[pl.DataFrame], out: BinaryIO) -> None:
+    for index, piece in enumerate(pieces):
+        text = piece.write_csv(include_header=not index)
+        # Excel takes a file for UTF-8 only if it starts with the mark. Plain ASCII needs none.
+        out.write(text.encode("utf-8" if index or text.isascii() else "utf-8-sig"))
+
+
+def for_clipboard(result: Result) -> str:
+    return next(parameters(result)).write_csv(separator="\t")

@@ -1,0 +1,33 @@
+"""The readable table that the command prints."""
+
+import unicodedata
+
+from linreg_gui.export import display
+from linreg_gui.study.result import Result
+from linreg_gui.words import printable
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _lines(grid: display.Grid) -> list[str]:
+    rows = [[printable(cell) for cell in row] for row in (grid.headings, *grid.rows)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        rest = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        lines.append("  " + "  ".join([row[0] + gaps[0], *rest]))
+    return ["", grid.title, *lines]
+
+
+def as_text(result: Result) -> str:
+    table = result.problem.design.table
+    source = f"{table.name}: {table.summary}" if table.summary else table.name
+    lines = [*map(printable, (display.heading(result), source, display.status_line(result)))]
+    for grid in display.grids(result):
+        lines += _lines(grid) if grid.rows else []
+    if notes := display.all_notes(result):
+        lines += ["", "Notes", *(f"  {printable(note)}" for note in notes)]
+    return "\n".join(lines) + "\n"

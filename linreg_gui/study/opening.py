@@ -1,0 +1,70 @@
+"""The way from anything that can be opened to a study."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.read import read
+from linreg_gui.data.table import Table
+from linreg_gui.errors import InputError
+from linreg_gui.study.result import Result
+from linreg_gui.study.saved.file import is_study, open_study
+from linreg_gui.study.settings import Settings
+from linreg_gui.study.steering import reconcile
+from linreg_gui.study.study import Study
+from linreg_gui.study.transport import finish
+
+READING = {entry.name for entry in fields(ReadOptions)}
+
+
+def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
+    """Keywords sorted into those for the reader and those for the fit."""
+    reading = {name: v for name, v in options.items() if name in READING and v is not None}
+    return ReadOptions(**reading), {n: v for n, v in options.items() if n not in READING}
+
+
+def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False) -> Study:
+    """To `watch`, the defaults are gradient descent and one predictor.
+
+    Settings that are given with a saved study start a new run on its data.
+    """
+    reading, changes = split(options)
+    settings = Settings(solver="gradient" if watch else "exact").changed(changes)
+    if not is_study(source):
+        return Study.begin(read(source, reading), settings, just_one=watch)
+    study = open_study(source)
+    if not changes:
+        return study
+    given = {name: getattr(settings, name) for name in changes}
+    fresh = Study.begin(study.table, reconcile(study.table, study.settings, given))
+    return replace(fresh, source=study.source, edits=study.edits, view=study.view)
+
+
+def solve(
+    source: Any, options: Mapping[str, Any], predict: Any = None, inverse: Any = None
+) -> tuple[Study, Result]:
+    """Open, run to the end and report."""
+    study = open_source(source, options)
+    new_rows = None if predict is None else read_new_rows(study, predict, split(options)[0])
+    try:
+        measured = Settings(query=inverse).query or ()
+    except InputError:
+        raise InputError(f"inverse must be finite numbers, not “{inverse}”.") from None
+    for y in measured:
+        study.result.best().invert(y)  # a model that cannot be inverted is refused before the run
+    study = finish(study)
+    return study, replace(study.result, new_rows=new_rows, measured=measured)
+
+
+def read_new_rows(study: Study, source: Any, chosen: ReadOptions) -> Table:
+    """With the kinds that the fitted columns have. The user's `chosen` marks settle a doubt."""
+    names = study.problem.design.values
+    options = ReadOptions(types={name: study.table[name].kind for name in names})
+    table = read(source, options)
+    if any(table[name].doubt for name in names):
+        table = read(source, replace(options, decimal=chosen.decimal, date_order=chosen.date_order))
+    for name in names:
+        if doubt := table[name].doubt:
+            raise InputError(f"In the rows to predict: {doubt.message}", doubt.fixes)
+    return table

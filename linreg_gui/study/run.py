@@ -1,0 +1,168 @@
+"""The history of one run: its changes, a trace of every step, and checkpoints to replay from."""
+
+from __future__ import annotations
+
+import math
+import time
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from operator import attrgetter
+
+from linreg_gui import progress
+from linreg_gui.arrays import Floats
+from linreg_gui.errors import InputError
+from linreg_gui.models.problem import Problem
+from linreg_gui.optim.state import State, Status
+from linreg_gui.optim.step import begin, hand_over, step
+from linreg_gui.study.leg import Leg, starting_point
+from linreg_gui.study.settings import Settings
+from linreg_gui.study.trace import Trace, row_of
+
+MOST_CHECKPOINTS = 4096
+CHECKPOINT_BYTES = 60e6
+_ITERATION = attrgetter("iteration")
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Never changes, so any thread may read it while the next one is being made."""
+
+    problem: Problem
+    legs: tuple[Leg, ...]
+    checkpoints: tuple[State, ...]  # ascending, with the first state and the last
+    trace: Trace
+    stride: int = 1  # between checkpoints, past the first few hundred steps
+    number: int = 1  # tells the runs of a study apart
+    carried: bool = False  # it began where another run stood, not at the settings' start
+
+    @classmethod
+    def begin(
+        cls, problem: Problem, settings: Settings, theta: Floats | None = None, number: int = 1
+    ) -> Run:
+        leg = Leg.plan(problem, 0, settings)
+        start = starting_point(problem, settings) if theta is None else theta
+        state = begin(problem.objective, start)
+        if not math.isfinite(state.excess):
+            raise InputError("The loss at this start is too large to compute. Start at zeros.")
+        trace = Trace.of([row_of(state, 0)])
+        return cls(problem, (leg,), (state,), trace, number=number, carried=theta is not None)
+
+    @property
+    def head(self) -> State:
+        return self.checkpoints[-1]
+
+    @property
+    def finished(self) -> bool:
+        """A run that failed can go on under changed settings; one that converged cannot."""
+        head, leg = self.head, self.legs[-1]
+        if head.status is Status.CONVERGED or head.iteration >= leg.settled.max_iter:
+            return True
+        return head.status is not Status.RUNNING and leg.start < head.iteration
+
+    def leg_from(self, iteration: int) -> Leg:
+        """The leg that takes the step from this iteration."""
+        return self.legs[bisect_right(self.legs, iteration, key=attrgetter("start")) - 1]
+
+    def leg_to(self, iteration: int) -> Leg:
+        """The leg that took the step to this iteration."""
+        return self.leg_from(max(iteration - 1, 0))
+
+    @property
+    def changes(self) -> list[tuple[int, str]]:
+        pairs = zip(self.legs[1:], self.legs, strict=False)
+        return [(new.start, text) for new, old in pairs if (text := new.difference(old))]
+
+    def checkpoint(self, iteration: int) -> State:
+        """The last state that is kept, at or before this iteration."""
+        return self.checkpoints[bisect_right(self.checkpoints, iteration, key=_ITERATION) - 1]
+
+    def at(self, iteration: int) -> State:
+        """Any past state, replayed from the checkpoint before it."""
+        state = self.checkpoint(iteration)
+        missing = min(iteration, self.head.iteration) - state.iteration
+        for index, state in enumerate(islice(self._after(state), missing)):  # noqa: B020, B007
+            progress.report(index / missing)
+        return state
+
+    def states(self) -> Iterator[State]:
+        """Every state in order."""
+        for kept, following in zip(self.checkpoints, self.checkpoints[1:], strict=False):
+            yield kept
+            yield from islice(self._after(kept), following.iteration - kept.iteration - 1)
+        yield self.head
+
+    def _after(self, state: State) -> Iterator[State]:
+        """The states that follow. Each leg starts at a checkpoint, so one leg is enough."""
+        objective, leg = self.problem.objective, self.leg_from(state.iteration)
+        method, judge = leg.method, leg.stopping.judge
+        if (earlier := self.leg_to(state.iteration).method) != method:
+            state = hand_over(state, earlier, method)
+        while True:
+            before, state = state, step(objective, method, state)
+            if (status := judge(objective, method, before, state)) is not Status.RUNNING:
+                state = state._replace(status=status)
+            yield state
+
+    def advanced(self, steps: float = math.inf, seconds: float = math.inf) -> Run:
+        """The run after more steps: at least one, unless it has finished."""
+        if self.finished:
+            return self
+        clock = time.perf_counter
+        began = clock()
+        offset = float(self.trace["seconds"][-1]) - began
+        states, rows = [], []
+        for state in self._after(self.head):
+            now = clock()
+            states.append(state)
+            rows.append(row_of(state, now + offset))
+            if state.status is not Status.RUNNING or len(states) >= steps or now - began > seconds:
+                break
+        run = replace(self, trace=self.trace.extended(rows))
+        return run._keeping([*self.checkpoints[:-2]], [*self.checkpoints[-2:], *states])
+
+    def completed(self) -> Run:
+        run = self
+        while not run.finished:
+            progress.report(run.head.iteration / run.legs[-1].settled.max_iter)
+            run = run.advanced(seconds=0.05)
+        return run
+
+    def _keeping(self, kept: list[State], fresh: list[State]) -> Run:
+        """Keep early steps, changes, every `stride`-th step, and the last two."""
+        last = fresh[-1]
+        size = 1000 + 8 * len(last.theta) * (3 + len(last.memory)) + 150 * len(last.trials)
+        room = max(64, min(MOST_CHECKPOINTS, int(CHECKPOINT_BYTES / size)))
+        pinned = {leg.start for leg in self.legs} | {last.iteration - 1, last.iteration}
+        stride = self.stride
+        while True:
+            kept += [
+                state
+                for state in fresh
+                if state.iteration % stride == 0
+                or state.iteration < room // 8
+                or state.iteration in pinned
+            ]
+            if len(kept) <= room + len(pinned):
+                return replace(self, checkpoints=tuple(kept), stride=stride)
+            kept, fresh, stride = [], kept, 2 * stride
+
+    def cut(self, state: State, number: int) -> Run:
+        """A branch that shares this run's past up to `state`."""
+        at = state.iteration
+        return replace(
+            self,
+            legs=tuple(leg for leg in self.legs if leg.start < max(at, 1)),
+            checkpoints=(*(kept for kept in self.checkpoints if kept.iteration < at), state),
+            trace=self.trace.cut(at + 1),
+            number=number,
+        )
+
+    def steered(self, settings: Settings) -> Run:
+        """Other method settings from the last step on."""
+        at = self.head.iteration
+        legs = tuple(leg for leg in self.legs if leg.start < at)
+        if not legs or legs[-1].asked.part("method") != settings.part("method"):
+            legs += (Leg.plan(self.problem, at, settings),)
+        return replace(self, legs=legs)

@@ -1,0 +1,1 @@
+"""The .linreg file: a zip of one JSON manifest and arrays of numbers. It holds no code."""

@@ -1,0 +1,134 @@
+"""Data, edits, settings and runs, with the step that is on show. A study never changes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from linreg_gui.data.editing import edited
+from linreg_gui.data.table import Table
+from linreg_gui.models.inference import Inference
+from linreg_gui.models.problem import Problem
+from linreg_gui.optim.state import State
+from linreg_gui.study.problems import build_problem, with_columns
+from linreg_gui.study.result import Result
+from linreg_gui.study.run import Run
+from linreg_gui.study.settings import Settings
+from linreg_gui.study.view import View
+from linreg_gui.words import count, listing
+
+Edits = Mapping[tuple[int, int], float | str | None]
+"""New values by row index and column index."""
+
+MOST_RUNS = 24
+
+
+def revised(source: Table, edits: Edits) -> Table:
+    """The table with the edits, and a note that lists them for every export."""
+    if not edits:
+        return source
+    cells = (
+        f"“{source.columns[column].name}” on line {source.numbers[row]}" for row, column in edits
+    )
+    note = f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."
+    return replace(edited(source, edits), notes=(*source.notes, note))
+
+
+class Revision(NamedTuple):
+    """What the user has done to the data. Undo moves between these."""
+
+    edits: Edits
+    exclude: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    source: Table  # as it was read
+    settings: Settings
+    run: Run
+    state: State  # of `run`, on show
+    before: State | None  # the state that it was stepped from
+    inference: Inference
+    others: tuple[Run, ...] = ()  # kept for comparison
+    clock: int = 0  # the step on show. In a race it can be past the end of `run`
+    racing: frozenset[int] = frozenset()  # the numbers of runs that step together
+    edits: Edits = field(default_factory=dict)
+    undone: tuple[Revision, ...] = ()
+    done: tuple[Revision, ...] = ()
+    title: str = ""
+    about: str = ""
+    view: View = field(default_factory=View)
+
+    @classmethod
+    def begin(cls, table: Table, settings: Settings, *, just_one: bool = False) -> Study:
+        settings = with_columns(table, settings, just_one=just_one)
+        return cls.of(table, settings, Run.begin(build_problem(table, settings), settings))
+
+    @classmethod
+    def of(cls, source: Table, settings: Settings, run: Run) -> Study:
+        inference = Inference(run.problem, robust=settings.robust, level=settings.level)
+        return cls(source, settings, run, run.checkpoints[0], None, inference)
+
+    @property
+    def problem(self) -> Problem:
+        return self.run.problem
+
+    @property
+    def table(self) -> Table:
+        """With the edits."""
+        return self.problem.design.table
+
+    @property
+    def revision(self) -> Revision:
+        return Revision(self.edits, self.settings.exclude)
+
+    @property
+    def runs(self) -> list[Run]:
+        return sorted((self.run, *self.others), key=lambda run: run.number)
+
+    @property
+    def movers(self) -> list[Run]:
+        """The runs that Play advances."""
+        racers = [run for run in self.others if run.number in self.racing]
+        return [self.run, *racers] if self.run.number in self.racing else [self.run]
+
+    @property
+    def length(self) -> int:
+        return max(run.head.iteration for run in self.movers)
+
+    @property
+    def ended(self) -> bool:
+        return self.clock >= self.length and all(run.finished for run in self.movers)
+
+    @property
+    def next_number(self) -> int:
+        return self.runs[-1].number + 1
+
+    @cached_property
+    def result(self) -> Result:
+        return Result(self.run, self.state, self.inference, self.settings.threshold)
+
+    def showing(self, run: Run, clock: int, settings: Settings | None = None) -> Study:
+        """With `run` in the present run's place, at one of its steps."""
+        settings, inference = settings or self.settings, self.inference
+        wanted = run.problem, settings.robust, settings.level
+        if (inference.problem, inference.robust, inference.level) != wanted:
+            inference = Inference(run.problem, robust=settings.robust, level=settings.level)
+        at = min(clock, run.head.iteration)
+        return replace(
+            self,
+            settings=settings,
+            run=run,
+            state=run.at(at),
+            before=run.at(at - 1) if at else None,
+            inference=inference,
+            clock=clock,
+        )
+
+    def keeping_run(self) -> Study:
+        """Ready for another run, with the present one kept if it has taken a step."""
+        if not self.run.head.iteration:
+            return self
+        return replace(self, others=(*self.others, self.run)[1 - MOST_RUNS :])

@@ -1,0 +1,34 @@
+"""Numbers and lists as people read them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Iterable[object], total: int, most: int = 8) -> str:
+    shown = [str(item) for item, _ in zip(items, range(most), strict=False)]
+    return ", ".join(shown) + (f" and {total - most:,} more" if total > most else "")
+
+
+def figure(value: float | None, digits: int = 6) -> str:
+    """A short form such as 8.4e-8, or a dash where there is no finite value."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    text = f"{value + 0.0:.{digits}g}"
+    if "e+" in text and abs(value) < 1e6:
+        return f"{float(text):.0f}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)
+
+
+def signed(number: str) -> str:
+    """With a typographic minus, for plots and typeset rules."""
+    return "−" + number[1:] if number.startswith("-") else number
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out. They would steer a terminal, and XML forbids them."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", lambda found: repr(found[0])[1:-1], text)

@@ -29,7 +29,7 @@ class ReadOptions:
     encoding: str | None = None
     header: int | None = None  # the header's line, counted from 1; 0 for no header
     sheet: str | None = None
-    date_order: str | None = None  # "dmy" or "mdy"
+    date_order: str | None = None  # "dmy" or "mdy"; "ymd" for dates such as 24-01-31
     types: Mapping[str, Kind] = field(default_factory=dict)
 
     def checked(self) -> ReadOptions:
@@ -46,8 +46,8 @@ class ReadOptions:
             )
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise InputError(f"The date order must be dmy or mdy, not “{self.date_order}”.")
+        if self.date_order not in (None, "dmy", "mdy", "ymd"):
+            raise InputError(f"The date order must be dmy, mdy or ymd, not “{self.date_order}”.")
         if self.header is not None and not (isinstance(self.header, int) and self.header >= 0):
             raise InputError(f"The header must be a line number, or 0 for none, not {self.header}.")
         for name, kind in self.types.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -51,6 +52,15 @@ class Column:
         if numerals.has_nulls():
             return texts
         return texts.gather(np.argsort(numerals.to_numpy(), kind="stable"))
+
+    @cached_property
+    def lookalikes(self) -> tuple[tuple[str, ...], ...]:
+        """Groups of levels that differ only in case, letter width, spacing or a final point."""
+        groups: dict[str, list[str]] = {}
+        for level in self.levels:
+            plain = "".join(unicodedata.normalize("NFKC", level).casefold().split())
+            groups.setdefault(plain.rstrip("."), []).append(level)
+        return tuple(tuple(group) for group in groups.values() if len(group) > 1)
 
     @cached_property
     def values(self) -> Floats:

@@ -165,6 +165,9 @@ def test_header_on_line_three(opened):
         ("a;b;c;x / f;g;h;1,5 / f;g;i;2,5", ["a", "b", "c", "x"], 2),
         ("kind,x / Total,1 / Male,2 / Male,4 / Total,8", ["kind", "x"], 4),
         ("name,x,y / Al,1,2 / Bo,2,5 / Cy,,", ["name", "x", "y"], 3),
+        ("x,y,note / 1,2 / 2,3,hm / 3,4", ["x", "y", "note"], 3),
+        ("k,x / a,1 / b,2 / Subtotal,3 / c,1 / Total,4", ["k", "x"], 3),
+        ("x,y / failed,failed / 1,2 / 3,4", ["x", "y"], 2),
         ("colour,x / #fff,1 / #abc,2", ["colour", "x"], 2),
     ],
 )
@@ -288,6 +291,27 @@ def test_strays(opened, strays, rows):
     assert (column.values[1:-1] == 1.5).all()
 
 
+@pytest.mark.parametrize(
+    "cells", [["50%", "0", "7%", "0.6"], ["$5", "6", "$7", "€8"], [*["1.5"] * 50, "5%"]]
+)
+def test_a_cell_on_another_scale_is_a_stray(opened, cells):
+    assert column_of(opened, cells).strays == {len(cells) - 1: cells[-1]}
+
+
+def test_many_readings_below_a_limit(opened):
+    assert len(column_of(opened, ["9", "8", "7", "6", "<5", "<4", "<3", "<2"]).strays) == 4
+
+
+def test_levels_that_look_alike(opened):
+    column = column_of(opened, ["red", "Red", "blue", "red.", "ｒｅｄ"])
+    assert column.lookalikes == (("Red", "red", "red.", "ｒｅｄ"),)
+
+
+def test_full_width_commas_are_named(opened):
+    with pytest.raises(InputError, match="full-width"):
+        opened("x，y / 1，2 / 3，4")
+
+
 def test_an_empty_column_is_not_offered_as_numbers(opened):
     table = opened("x,remark,y / 1,,2 / 2,,5")
     assert [column.kind for column in table.columns] == ["number", "text", "number"]
@@ -302,6 +326,7 @@ def test_an_empty_column_is_not_offered_as_numbers(opened):
         (["1.234", "5"], ";", [1.234, 1234]),
         (["2.100", "852"], "\t", [2.1, 2100]),
         (["1.234"] * 9 + ["2,5"], "|", [1.234, 1234]),
+        (["24-01-15", "24-01-16"], ",", [19_737, 16_459]),
         (["03/04/1970", "05/06/1970"], ",", [92, 62]),
     ],
 )

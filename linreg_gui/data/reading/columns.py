@@ -17,7 +17,11 @@ from linreg_gui.errors import Fix
 EXACT_INTEGERS = 2.0**53
 _CHOICES = {
     "number": ("decimal", {".": "Decimal point", ",": "Decimal comma"}, "the decimal mark"),
-    "date": ("date_order", {"dmy": "Day first", "mdy": "Month first"}, "the date order"),
+    "date": (
+        "date_order",
+        {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
+        "the date order",
+    ),
 }
 
 
@@ -120,7 +124,8 @@ def _fits(cells: pl.Series, readings: _Readings) -> bool:
     _, strays = strays_among(cells, values)
     if not fitting or len(strays) > fitting:
         return False
-    return len(strays) <= fitting / 4 or strays.n_unique() <= 3
+    words = strays.filter(~strays.str.contains("^[<>≤≥]"))  # <5 says that numbers belong here
+    return len(words) <= fitting / 4 or words.n_unique() <= 3
 
 
 def _as_flags(cells: pl.Series) -> _Readings | None:
@@ -142,8 +147,8 @@ def _without_unit(cells: pl.Series) -> pl.Series:
 
 
 def _as_numbers(cells: pl.Series, options: ReadOptions) -> _Readings:
-    cells = _without_unit(cells)
-    if options.decimal or not cells.str.contains("[.,．，]").any():
+    cells = _without_unit(cells).set(numbers.mismatched(cells), None)
+    if options.decimal or not cells.str.contains("[.,．]").any():
         return _Readings("number", {"": numbers.parse(cells, options.decimal or ".")})
     values = {mark: numbers.parse(cells, mark) for mark in ".,"}
     point, comma = values.values()
@@ -171,6 +176,12 @@ def _as_dates(cells: pl.Series, options: ReadOptions, *, requested: bool = False
         return _Readings("date", {"": dates.parse(cells, order, requested=requested)})
     values = {order: dates.parse(cells, order, requested=requested) for order in ("dmy", "mdy")}
     day_first, month_first = values.values()
+    if dates.may_start_with_year(cells):
+        year_first = dates.parse(cells, "ymd", requested=requested)
+        if not _only(np.fmax(day_first, month_first), year_first).any():
+            if _only(day_first, month_first).any():
+                del values["mdy"]
+            return _Readings("date", {"ymd": year_first, **values})
     proofs = {"dmy": _only(day_first, month_first), "mdy": _only(month_first, day_first)}
     shown = [order for order, proof in proofs.items() if proof.any()]
     if shown:
@@ -191,7 +202,8 @@ def _differing(values: Floats, others: Floats) -> Flags:
 def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptions) -> Column:
     field = _CHOICES[readings.kind][0]
     choice = "" if "" in readings.values else readings.shown or getattr(options, field)
-    choice = readings.usual if choice is None else choice
+    if choice not in readings.values:
+        choice = readings.usual
     doubt = None
     if choice is None:
         doubt = _doubt(name, cells, readings)
@@ -204,7 +216,7 @@ def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptio
 
 def _doubt(name: str, cells: pl.Series, readings: _Readings) -> Doubt | None:
     field, labels, subject = _CHOICES[readings.kind]
-    one, other = readings.values.values()
+    one, other, *_ = readings.values.values()
     if (unsure := _differing(one, other)).any():
         row = int(unsure.argmax())
         first, second = (format_value(float(each[row]), readings.kind) for each in (one, other))
@@ -214,7 +226,7 @@ def _doubt(name: str, cells: pl.Series, readings: _Readings) -> Doubt | None:
         cause = f"{' and '.join(examples)} do not agree"
     else:
         return None
-    fixes = tuple(Fix(label, {field: choice}) for choice, label in labels.items())
+    fixes = tuple(Fix(labels[choice], {field: choice}) for choice in readings.values)
     return Doubt(f"In “{name}”, {cause}. Choose {subject}.", fixes)
 
 

@@ -68,6 +68,14 @@ def has_order(cells: pl.Series) -> bool:
     return cells.str.contains(r"^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.]").any()
 
 
+def may_start_with_year(cells: pl.Series) -> bool:
+    """Whether cells such as 24-01-15 vary less at the start than at the end, as years would."""
+    if cells.str.contains("[0-9]{4}").any():
+        return False
+    parts = cells.str.extract_groups("^([0-9]{2})[-/.][0-9]{2}[-/.]([0-9]{2})").struct.unnest()
+    return parts[:, 0].n_unique() < parts[:, 1].n_unique()
+
+
 def parse(cells: pl.Series, order: str, *, requested: bool = False) -> Floats:
     """Trimmed cells as days since 1970-01-01, in UTC if they have an offset; NaN for the rest."""
     for iso, time in _ISO.items():  # many times faster than the general patterns
@@ -80,8 +88,8 @@ def parse(cells: pl.Series, order: str, *, requested: bool = False) -> Floats:
         rows = lower.str.contains(form).arg_true()
         if len(rows):
             parts = lower.gather(rows).str.extract_groups(form).struct.unnest()
-            if form == _EITHER_ORDER and order == "mdy":
-                parts = parts.rename({"d": "m", "m": "d"})
+            if form == _EITHER_ORDER:
+                parts = parts.rename(dict(zip("dmy", order, strict=True)))
             days[rows.to_numpy()] = _days(parts)
     if requested:
         serial = cells.str.extract(r"^[0-9]{5}(?:\.[0-9]+)?$", 0).cast(pl.Float64).to_numpy()

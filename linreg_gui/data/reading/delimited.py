@@ -51,7 +51,9 @@ def read(file: BinaryIO, name: str, options: ReadOptions, preview: int | None) -
     def blocks(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
         # Wide rows come in larger chunks, as each chunk has a cost for each column.
         step = min(max(CHUNK_BYTES, CHUNK_BYTES * len(marks) // 500), 4 * CHUNK_BYTES)
-        for chunk in decoding.chunks(file, name, encoding, 8 * HEAD_BYTES if preview else step):
+        if preview:
+            step = min(step, max(8 * HEAD_BYTES, 20 * preview * len(marks)))
+        for chunk in decoding.chunks(file, name, encoding, step):
             if chunk.first_line + chunk.lines > start:
                 block = splitting.block(_from_line(chunk, start), separator, marks)
                 spanning.extend(block.run_on)
@@ -97,6 +99,8 @@ def _check_text(name: str, text: str) -> None:
     start = text[:HEAD_BYTES]
     if len(re.findall("[\0-\x08\x0e-\x19]", start)) > max(1, len(start) / 10):
         raise _not_text(name)
+    if 2 * len(re.findall("(?m)^[^,;\t\n]*[0-9]， ?[0-9][^,;\t\n]*$", start)) > start.count("\n"):
+        raise InputError(f"“{name}” has full-width commas (，) between its cells. Use plain ones.")
     for kind, pattern in _OTHER_FORMATS.items():
         if re.match(pattern, start):
             raise InputError(f"“{name}” is {kind}, which cannot be read. Save it as CSV or XLSX.")

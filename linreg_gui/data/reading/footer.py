@@ -10,9 +10,10 @@ from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.table import Column
 
 _TOTAL = re.compile(
-    r"(?i)((grand |sub-?)?totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|mean|average"
-    r"|avg|median|mittelwert|std\.? ?dev\.?|合 *计|总 *计|小计|平均值?)( ?\(.*\))? ?[:：.]?"
+    r"(?i)((grand )?totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|mean|average"
+    r"|avg|median|mittelwert|std\.? ?dev\.?|合 *计|总 *计|平均值?)( ?\(.*\))? ?[:：.]?"
 )
+_SUBTOTAL = "(?i)^(?:sub-?total|zwischensumme|小计):?$"
 _SOURCE = re.compile(
     r"(?i)((data )?sources?|notes?|quelle|fuente|fonte|(数据|资料)?来源|注|说明) ?[:：]"
     r"|©|copyright\b|\*+ ?\D|\(\d+ rows?\b"
@@ -35,6 +36,9 @@ def split_off(block: Block, shortest: int, valued: Sequence[bool]) -> tuple[Bloc
             if (row := block.row(index)).like_comment:
                 keep[index] = False
                 left_out.append(row)
+        for index in block.cells[:, 0].str.contains(_SUBTOTAL).arg_true().to_list():
+            keep[index] = False
+            left_out.append(block.row(index))
     for index in np.flatnonzero(keep)[:-_LONGEST:-1].tolist() if block.last else ():
         row = block.row(index)
         after_gap = index > 0 and row.line > block.lines[index - 1] + 1

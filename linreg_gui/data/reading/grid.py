@@ -16,9 +16,9 @@ from linreg_gui.data.reading.cells import VALUES
 from linreg_gui.data.reading.columns import typed
 from linreg_gui.data.reading.layout import Layout
 from linreg_gui.data.reading.names import check_types, distinct
-from linreg_gui.data.rows import count, listing
 from linreg_gui.data.table import Column, Table
 from linreg_gui.errors import Fix, InputError
+from linreg_gui.words import count, listing
 
 Blocks = Callable[[int, Sequence[str | None]], Iterator[Block]]
 """Gives the rows from a line onwards, with a column for each mark of a `streaming.plan`."""
@@ -96,6 +96,9 @@ def _scan(
     found = _Pass(streaming.Stream(marks), {index: [] for index in wanted})
     even = [row for row in layout.body if len(row) == layout.usual] or layout.body
     shortest = min(layout.width, max(row.extent for row in [Row(0, layout.names), *even]))
+    beyond = {kind for row in layout.body for kind in row.kinds[layout.usual : layout.width]}
+    if "text" in beyond and not beyond & set(VALUES):  # remarks, typed only where there are any
+        shortest = min(shortest, layout.usual)
     valued = [
         2 * sum(index < len(row) and row.kinds[index] in VALUES for row in even) > len(even)
         for index in range(layout.width)
@@ -192,7 +195,9 @@ def summary(options: ReadOptions, *, first: str, encoding: str = "") -> str:
     parts = [
         first,
         "decimal comma" * (options.decimal == ","),
-        {"dmy": "day first", "mdy": "month first"}.get(options.date_order or "", ""),
+        {"dmy": "day first", "mdy": "month first", "ymd": "year first"}.get(
+            options.date_order or "", ""
+        ),
         encoding,
         f"header on line {options.header}" if options.header else "no header",
     ]

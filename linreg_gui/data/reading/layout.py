@@ -184,7 +184,8 @@ class _Shape:
         run = [at for at in places if at >= max(gaps, default=0)]
         if self.extent > 2 and not rows[run[0]].like_comment:
             return run[0]  # few titles have exactly so many cells
-        return next((at for at in run[::-1] if not _has_units(rows[at])), run[0])
+        named = (at for at in run[::-1] if len(set(rows[at].filled)) == len(rows[at].filled))
+        return next((at for at in named if not _has_units(rows[at])), run[0])
 
     def _is_numeric_header(self, at: int) -> bool:
         """Years, wavelengths or 0, 1, 2, … above values that look quite different."""

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.rows import listing
 from linreg_gui.errors import InputError
+from linreg_gui.words import listing
 
 
 def distinct(given: Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@ _LOOKALIKES = {
     **dict.fromkeys("−–‐‑", "-"),
     **dict.fromkeys("\u00a0\u2007\u2009\u202f", " "),
     **dict.fromkeys("’ʼ", "'"),
-    **{chr(ord(plain) + 0xFEE0): plain for plain in "0123456789+-.,%()$"},  # full-width forms
+    **{chr(ord(plain) + 0xFEE0): plain for plain in "0123456789+-.%()$"},  # full-width forms
 }
 _TRANSLATION = str.maketrans(_LOOKALIKES)
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥￥₹₽₩₺₪₫元]|USD|EUR|GBP|CHF|JPY|CNY|RMB|kr|zł|Kč)"
@@ -50,6 +50,18 @@ def parse(cells: pl.Series, mark: str) -> Floats:
         values[rest.filter(fitting).to_numpy()] = _undressed(texts.filter(fitting), mark)
     values[np.isinf(values)] = np.nan
     return values
+
+
+def mismatched(cells: pl.Series) -> pl.Series:
+    """The cells on another scale than most: 0.6 among percentages, or €6 among dollars."""
+    odd = pl.repeat(False, len(cells), eager=True)
+    if not cells.str.contains("[%％$€£¥]").any():
+        return odd
+    figures = cells.str.contains("[1-9]").fill_null(False)  # zero is zero on any scale
+    for scales in (cells.str.contains("[%％]"), cells.str.extract("[$€£¥]", 0)):
+        if len(known := scales.filter(figures).drop_nulls()):
+            odd |= figures & (scales != known.mode().sort()[0]).fill_null(False)
+    return odd
 
 
 def _undressed(texts: pl.Series, mark: str) -> Floats:

@@ -23,6 +23,12 @@ _PLAIN = {
     ".": re.compile(r"[-+]?(0|[1-9][0-9]*)?(\.[0-9]*)?([eE][-+]?[0-9]+)?"),
     ",": re.compile(r"[-+]?(0|[1-9][0-9]*)?(,[0-9]*)?([eE][-+]?[0-9]+)?"),
 }
+# Cells whose meaning depends on the rest of the column.
+_FOREIGN = {
+    "": "[0-9][.,．]|[.,][0-9]|[%％$€£¥]",
+    ".": "[0-9],[0-9]|[%％$€£¥]",
+    ",": r"[0-9]\.[0-9]|[%％$€£¥]",
+}
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _MOST_STRAYS = 0.05
 
@@ -83,9 +89,7 @@ class Stream:
         """Several columns in one go, which keeps wide files quick."""
         values = numbers.parse(texts, mark or ".")
         rows = len(texts) // len(indices)
-        foreign = texts.str.contains(
-            f"[0-9][{numbers.OTHER_MARK[mark]}][0-9]" if mark else "[0-9][.,．，]|[.,][0-9]"
-        )
+        foreign = texts.str.contains(_FOREIGN[mark])
         places, strays = strays_among(texts, values)
         owners = places // rows
         odd = np.bincount(owners, minlength=len(indices)) > _MOST_STRAYS * rows

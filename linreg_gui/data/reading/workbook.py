@@ -15,9 +15,9 @@ from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import grid, layout, numbers
 from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.cells import trimmed
-from linreg_gui.data.rows import listing
 from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
+from linreg_gui.words import listing
 
 _HEAD_CELLS = 10_000
 _BLOCK_CELLS = 500_000

@@ -7,7 +7,7 @@ from functools import cache
 from linreg_gui.data.reading.cells import VALUES, kind_of
 
 NAMES = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}
-_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"(?![^\s,;|])')
 _LINES = 200
 
 
@@ -19,13 +19,14 @@ def declared(line: str) -> str | None:
 
 def guess(text: str) -> str:
     """The delimiter that sets the most figures free in rows of one length."""
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
-    lines = lines[:10] + lines[10 :: len(lines) // _LINES + 1]
     is_value = cache(lambda cell: kind_of(cell.strip()) in VALUES)
     # What is inside quotes cannot separate cells, and counts only as a figure or a word.
-    bare = [_QUOTED.sub(lambda m: "0" if is_value(m[0][1:-1]) else "q", line) for line in lines]
+    text = _QUOTED.sub(lambda found: "0" if is_value(found[0][1:-1]) else "q", text)
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    bare = lines[:10] + lines[10 :: len(lines) // _LINES + 1]
 
     def merit(delimiter: str) -> tuple[bool, int]:
+        """Whether all rows are of one length, and the most figures in rows of any one length."""
         figures: Counter[int] = Counter()
         lengths = set()
         for line in bare:
@@ -41,7 +42,10 @@ def guess(text: str) -> str:
         return bool(best) and len(lengths) == 1, best
 
     merits = {delimiter: merit(delimiter) for delimiter in NAMES}
-    best = max(merits, key=merits.__getitem__)
+    # Commas and spaces are common inside cells, so even rows prove less for them.
+    even = [delimiter for delimiter in NAMES if merits[delimiter][0]]
+    rivals = even if set(even) - set(", ") else NAMES
+    best = max(rivals, key=lambda delimiter: merits[delimiter][1] * (1 + merits[delimiter][0]))
     lone = [len(_split(line, best)) == 1 for line in bare]
     whole = all(single or is_value(line) for single, line in zip(lone, bare, strict=True))
     if not merits[best][1] or (whole and lone[0] and not is_value(bare[0])):

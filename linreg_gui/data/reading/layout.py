@@ -238,4 +238,5 @@ def _have_row_names(body: list[Row], usual: int) -> bool:
         return False
     if all(row.extent < usual for row in rows):
         return False
-    return all(name.isdigit() for name in names) or any(row.kinds[0] != "number" for row in rows)
+    labelled = any(row.kinds[0] in ("text", "date") for row in rows)
+    return labelled or all(name.isdigit() for name in names)

@@ -7,11 +7,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from linreg_gui import __version__
+from linreg_gui import __version__, explore
 from linreg_gui.errors import Fix, InputError
 from linreg_gui.words import printable
-
-DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -73,7 +71,7 @@ def fit_parser() -> Parser:
     add("--table", choices=("parameters", "predictions", "history", "data"), help="For a .csv")
 
     add = parser.add_argument_group("reading (each is worked out unless given)").add_argument
-    add("--delimiter", type=lambda text: DELIMITERS.get(text, text), help="A character, tab, space")
+    add("--delimiter", metavar="MARK", help="A character, tab, space")
     add("--decimal", metavar="MARK", help="The decimal mark: . or ,")
     add("--encoding", metavar="NAME", help="Such as utf-8, gbk, cp1252 or shift_jis")
     add("--header", metavar="LINE", type=int, help="The header's line; 0 for none")
@@ -90,7 +88,7 @@ def as_options(fix: Fix) -> str:
         if name == "types":
             words += [f'--type "{column}={kind}"' for column, kind in value.items()]
         elif value is None:
-            words.append(f"no {_flag(name)}")
+            words.append(f"(leave out {_flag(name)})")
         elif isinstance(value, bool):
             words.append(_flag(name if value else f"no-{name}"))
         else:
@@ -134,9 +132,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments[:1] == ["fit"]:
             return run_fit(arguments[1:])
         file = window_parser().parse_args(arguments).file
-        from linreg_gui.qt.app import run
-
-        return run(file)
+        explore(file)
+        return 0
     except InputError as error:
         complain("error", str(error), error.fixes)
     except MemoryError:

@@ -32,3 +32,8 @@ def signed(number: str) -> str:
 def printable(text: str) -> str:
     """With control characters spelt out. They would steer a terminal, and XML forbids them."""
     return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", lambda found: repr(found[0])[1:-1], text)
+
+
+def rounded_to(value: float, resolution: float) -> float:
+    """With no more digits than a pointer can mean."""
+    return round(value, -math.floor(math.log10(resolution)))

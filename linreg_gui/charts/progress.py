@@ -156,7 +156,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
         marks[f"run {run.number}"] = Line(x, y, colour, 2 if mine else 1.4)
         marks[f"at {run.number}"] = dot(here[0][0], here[1][0], colour, 9 if mine else 6)
     for run in study.runs:
-        name = f"{run.number}  " * bool(study.others) + run.legs[-1].label
+        name = f"{run.number}  " * bool(study.others) + study.describe(run)
         keys.append(Key(name, run_colour(run.number), "line"))
     if show_floor:
         keys.append(Key(f"lowest {figure(floor, 5)}", "ink", "dashed"))

@@ -130,7 +130,8 @@ def search_chart(scene: Scene) -> Figure:
     end = 1.15 * max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
     if not 0 < end < 1e300:
         return message("This step did not move.")
-    alphas = np.linspace(*(scene.zoom or (0, end))[:2], 200)
+    left, right = (scene.zoom or (0, end))[:2]
+    alphas = np.linspace(left, right, 200)
     values = floor + _sampled(h, alphas)
     lowest = float(np.nanmin(np.r_[values, origin.value]))
     heights = [min(present.value, 1e300), origin.value + 0.25 * (origin.value - lowest)]
@@ -148,8 +149,8 @@ def search_chart(scene: Scene) -> Figure:
         geometry, legend = rule(sketch)
         marks, keys = marks | geometry, keys + legend
     if leg.settled.solver.endswith("newton"):
-        bend = state.direction @ objective.hessian(before.theta) @ state.direction
-        model = origin.value + (origin.slope + bend / 2 * alphas) * alphas
+        curvature = state.direction @ objective.hessian(before.theta) @ state.direction
+        model = origin.value + (origin.slope + curvature / 2 * alphas) * alphas
         marks["model"] = Line(alphas, model, "run4", 2, dashed=True)
         angle = angle_to_descent(state.direction, before.gradient)
         keys.append(Key(f"Newton's model; d is {angle:.4g}° from −∇J", "run4", "dashed"))

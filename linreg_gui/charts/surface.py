@@ -89,7 +89,8 @@ def surface_chart(scene: Scene) -> Figure:
         marks[f"at {number}"] = dot(x[-1], y[-1], colour, 10)
     keys = []
     if not problem.separated:
-        marks["optimum"] = dot(*problem.objective.optimum[list(pair)], "ink", 12, "star")
+        best = problem.objective.optimum
+        marks["optimum"] = dot(best[pair[0]], best[pair[1]], "ink", 12, "star")
         keys.append(Key("optimum", "ink", "star"))
     if arrow := _heading(scene, pair, box):
         marks["direction"] = arrow

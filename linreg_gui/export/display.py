@@ -106,6 +106,14 @@ def statistics_grid(result: Result) -> Grid:
     return Grid("Fit", ["Statistic", "Value"], [[labels[n], cell(n, figures[n])] for n in shown])
 
 
+def confusion_grid(result: Result) -> Grid:
+    classes, counts = result.problem.design.classes, result.ranking.confusion(result.threshold)
+    cells = [f"{number:,}" for number in counts]
+    rows = [[f"is {classes[0]}", *cells[:2]], [f"is {classes[1]}", *cells[2:]]]
+    title = f"Confusion matrix at a threshold of {result.threshold:g}"
+    return Grid(title, ["", *(f"called {name}" for name in classes)], rows)
+
+
 def prediction_grid(result: Result, most: int) -> Grid:
     table, level = result.new_rows, result.settings.level
     assert table is not None
@@ -127,6 +135,8 @@ def inverse_grid(result: Result) -> Grid:
 def grids(result: Result) -> list[Grid]:
     """Every table that the result has."""
     found = [parameter_grid(result), statistics_grid(result)]
+    if result.problem.design.classes:
+        found.append(confusion_grid(result))
     if result.new_rows is not None:
         found.append(prediction_grid(result, most=1000))
     return [*found, inverse_grid(result)] if result.measured else found

@@ -89,7 +89,7 @@ def as_html(study: Study, result: Result) -> str:
         *pictures,
         "</div>",
         html_table(display.Grid("Settings", ["Setting", "Value"], chosen)),
-        f"<footer>Other settings are at their defaults. Made with linreg-gui {__version__}.</footer>",
+        f"<footer>Other settings are the defaults. Made with linreg-gui {__version__}.</footer>",
         "</body>\n</html>\n",
     ]
     return "\n".join(parts)

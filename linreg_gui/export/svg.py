@@ -127,7 +127,8 @@ def _plot(figure: Figure, scene: Scene, top: int, width: int, height: int) -> It
         yield from canvas.draw(mark)
     # Not every viewer knows clipPath, so a mat with a window covers what runs off the plot.
     window = f"M{left:.1f} {top}H{frame.right}V{frame.bottom}H{left:.1f}Z"
-    yield f'<path d="M0 0H{width}V{height}H0Z{window}" fill="{LIGHT["paper"]}" fill-rule="evenodd"/>'
+    mat = f"M0 0H{width}V{height}H0Z{window}"
+    yield f'<path d="{mat}" fill="{LIGHT["paper"]}" fill-rule="evenodd"/>'
     yield f'<path d="{window}" fill="none" stroke="{LIGHT["muted"]}" stroke-width="0.7"/>'
     middle, end = 'text-anchor="middle"', 'text-anchor="end"'
     for at, label in across:

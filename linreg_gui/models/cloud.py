@@ -41,7 +41,7 @@ class Cloud:
         return Cloud(self.x[:, rows], self.y[rows], weights)
 
     def binned(self, width: float) -> Cloud:
-        """Neighbours merged. A bin keeps its first and second moments, so a line is kept exactly."""
+        """Neighbours merged. A bin keeps its first two moments, so a line is kept exactly."""
         x, weights = self.x[0], np.ones(len(self)) if self.weights is None else self.weights
         cells = np.floor(x / width)
         starts = np.flatnonzero(np.concatenate(([True], cells[1:] != cells[:-1])))
@@ -81,7 +81,7 @@ class Cloud:
         for start in range(0, len(order), batch):
             some = slice(start, start + batch)
             sums = self._sums(anchors[:, some], gaps[:, some], kernel, bandwidth, variance)
-            smooth[:, order[some]] = _solve(*sums, gaps[:, some].T)
+            smooth[:, order[some]] = _solve(sums[0], sums[1], gaps[:, some].T)
         return Smooth(*smooth)
 
     def _sums(

@@ -18,6 +18,11 @@ def norms(matrix: Floats, axis: int = 0) -> Floats:
     return np.linalg.norm(matrix / largest, axis=axis) * largest.squeeze(axis)
 
 
+def triangle_of(matrix: Floats) -> Floats:
+    """The R of its QR factorisation."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 class Factor:
     """R with RᵀR = [1 X y]ᵀW[1 X y]. Its columns have the same inner products as the data's."""
 
@@ -86,5 +91,5 @@ def _by_cholesky(gram: Floats) -> Floats | None:
 def _by_qr(design: Design) -> Floats:
     triangle = np.zeros_like(design.gram)
     for block in design.augmented():
-        triangle = np.linalg.qr(np.hstack((block, triangle.T)).T, mode="r")
+        triangle = triangle_of(np.hstack((block, triangle.T)).T)
     return triangle

@@ -60,7 +60,7 @@ class Inference:
 
     @cached_property
     def root(self) -> Floats:
-        """C with CCᵀ the covariance of the kept terms' scaled coefficients; NaN if there is none."""
+        """C with CCᵀ the covariance of the kept terms' scaled coefficients, or NaNs."""
         problem = self.problem
         if self.obstacle:
             return np.full((problem.size, 1), np.nan)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from linreg_gui.arrays import Floats, Ints
-from linreg_gui.models.factor import Factor
+from linreg_gui.models.factor import Factor, triangle_of
 from linreg_gui.models.problem import Problem, Shape
 from linreg_gui.models.refine import solve
 from linreg_gui.optim.objective import Slice
@@ -109,5 +109,5 @@ class LinearProblem(Problem):
         return (y - h) ** 2
 
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
-        triangle = np.linalg.qr(self.objective.matrix @ directions.T, mode="r")
+        triangle = triangle_of(self.objective.matrix @ directions.T)
         return ((offsets @ triangle.T) ** 2).sum(axis=1) / 2

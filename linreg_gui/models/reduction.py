@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui import progress
 from linreg_gui.arrays import Floats, Ints
 from linreg_gui.errors import InputError
-from linreg_gui.models.factor import Factor, norms
+from linreg_gui.models.factor import Factor, norms, triangle_of
 from linreg_gui.words import listing
 
 EPSILON = float(np.finfo(float).eps)
@@ -38,7 +38,7 @@ class Reduction:
             self.kept, self.repeats = _independent(stacked, self._rounding())
         if not len(self.kept):
             raise InputError("Every predictor is 0 in every row, so there is nothing to fit.")
-        triangle = np.linalg.qr(np.column_stack((stacked[:, self.kept], y)), mode="r")
+        triangle = triangle_of(np.column_stack((stacked[:, self.kept], y)))
         self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
         self.misfit = float(triangle[-1, -1] ** 2)
         self.penalty = penalty[:, self.kept]
@@ -53,12 +53,12 @@ class Reduction:
     @cached_property
     def inverse(self) -> Floats:
         # On a triangle, LU with pivoting is back substitution.
-        return np.linalg.inv(self.upper)
+        return np.asarray(np.linalg.inv(self.upper), float)
 
     @cached_property
     def entangled(self) -> bool:
         """Whether a kept power, multiplied out, spills into a dropped raw term."""
-        return bool(self.factor.to_raw[np.ix_(list(self.repeats), self.kept)].any())
+        return bool(self.factor.to_raw[[*self.repeats]][:, self.kept].any())
 
     @cached_property
     def to_raw(self) -> Floats:
@@ -76,7 +76,7 @@ class Reduction:
     @cached_property
     def from_raw(self) -> Floats:
         if self.entangled:
-            return np.linalg.inv(self.to_raw)
+            return np.asarray(np.linalg.inv(self.to_raw), float)
         return self.factor.from_raw[np.ix_(self.kept, self.kept)]
 
     def spread(self, kept_values: Floats, filler: float = 0.0) -> Floats:

@@ -24,7 +24,7 @@ class Solution(NamedTuple):
 
 
 def solve(reduction: Reduction, *, refine: bool) -> Solution:
-    centred = np.linalg.solve(reduction.upper, reduction.target)
+    centred = np.asarray(np.linalg.solve(reduction.upper, reduction.target), float)
     scaled = centred.copy()
     scaled[0] += reduction.factor.design.y_centre
     solution = Solution(scaled, reduction.to_raw @ scaled, reduction.misfit)
@@ -91,8 +91,8 @@ def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
             weighted = doubled.multiply(residual, (design.weights[rows], np.zeros(1)))
         squares += float(weighted[0].dot(residual[0]))
         parts.append(doubled.total(doubled.multiply(terms, weighted), axis=1))
-    high, low = np.moveaxis(parts, 1, 0)
-    return doubled.total((high, low), axis=0)[0], squares
+    sums = np.array(parts)
+    return doubled.total((sums[:, 0], sums[:, 1]), axis=0)[0], squares
 
 
 def _terms(design: Design, rows: slice) -> Pair:

@@ -20,7 +20,6 @@ from linreg_gui.words import count, figure
 PATIENCE = 100
 """Steps under one method before its pace is judged."""
 
-STANDARDISE = Fix("Standardise", {"standardize": True})
 AUTO = Fix("Use auto α", {"solver": "gradient", "search": "auto"})
 SAFE_NEWTON = Fix(
     "Use modified Newton", {"solver": "modified-newton", "search": "armijo", "alpha": 1.0}
@@ -120,6 +119,12 @@ def _alpha_fixes(problem: Problem, leg: Leg) -> list[Fix]:
     return [Fix(f"Use α = {figure(alpha)}", {"alpha": alpha})] * (alpha != leg.settled.alpha)
 
 
+def _standardise(leg: Leg) -> list[Fix]:
+    """An α that was typed for raw units means nothing in standardised ones."""
+    changes = {"standardize": True, **({"alpha": None} if leg.asked.alpha else {})}
+    return [Fix("Standardise", changes)] * (not leg.settled.standardize)
+
+
 def _too_large(problem: Problem, leg: Leg) -> str:
     alpha, limit = leg.method.alpha, problem.curvature.stable_limit
     if leg.settled.solver == "gradient" and alpha > limit:
@@ -129,7 +134,7 @@ def _too_large(problem: Problem, leg: Leg) -> str:
 
 
 def _diverged(problem: Problem, leg: Leg, state: State) -> Diagnosis:
-    fixes = [*_alpha_fixes(problem, leg), *[STANDARDISE] * (not problem.shape.standardize), AUTO]
+    fixes = [*_alpha_fixes(problem, leg), *_standardise(leg), AUTO]
     message = f"{_too_large(problem, leg)}, so the loss diverged. The last finite step is kept."
     return Diagnosis("diverged", message, tuple(fixes), state.since)
 
@@ -187,7 +192,7 @@ def _crawling(run: Run, leg: Leg, state: State) -> Diagnosis | None:
         rounded = f"{float(f'{math.ceil(left):.2g}'):,.0f}" if left < 1e9 else figure(left, 1)
         pace = f"At this rate it needs about {rounded} more steps."
     cause = f"The condition number is {figure(condition, 2)}. "
-    fixes = [STANDARDISE] * (not settings.standardize)
+    fixes = _standardise(leg)
     if settings.search == "fixed" and 5 * leg.method.alpha < suggested_alpha(problem, settings):
         cause += f"α = {figure(settings.alpha)} is far smaller than it need be. "
         fixes += _alpha_fixes(problem, leg)

@@ -24,6 +24,13 @@ def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
     return ReadOptions(**reading), {n: v for n, v in options.items() if n not in READING}
 
 
+def check_options(options: Mapping[str, Any]) -> None:
+    """Raise now for whatever is wrong with them whatever the data."""
+    reading, changes = split(options)
+    reading.checked()
+    Settings().changed(changes)
+
+
 def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False) -> Study:
     """To `watch`, the defaults are gradient descent and one predictor.
 
@@ -57,12 +64,12 @@ def solve(
     return study, replace(study.result, new_rows=new_rows, measured=measured)
 
 
-def read_new_rows(study: Study, source: Any, chosen: ReadOptions) -> Table:
+def read_new_rows(study: Study, source: Any, chosen: ReadOptions | None = None) -> Table:
     """With the kinds that the fitted columns have. The user's `chosen` marks settle a doubt."""
     names = study.problem.design.values
     options = ReadOptions(types={name: study.table[name].kind for name in names})
     table = read(source, options)
-    if any(table[name].doubt for name in names):
+    if chosen and any(table[name].doubt for name in names):
         table = read(source, replace(options, decimal=chosen.decimal, date_order=chosen.date_order))
     for name in names:
         if doubt := table[name].doubt:

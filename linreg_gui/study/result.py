@@ -141,6 +141,12 @@ class Result:
         band = predict(self.problem, values, self.scaled, self._intervals, weights)
         return {**band._asdict(), "extrapolated": extrapolated(design, values)}
 
+    def predicting(self, table: Table) -> Result:
+        """With the predictions for these rows worked out."""
+        result = replace(self, new_rows=table)
+        vars(result)["predictions"] = self.predict(table)
+        return result
+
     def invert(self, y: float) -> Inverse:
         return invert(self.problem, self.scaled, self._intervals, y)
 
@@ -183,7 +189,7 @@ class Result:
         return notes
 
     def to_dict(self) -> dict[str, Any]:
-        """The exported JSON: plain values at full precision, with `None` for what does not exist."""
+        """The exported JSON: plain values at full precision, and `None` where there is none."""
         problem, design = self.problem, self.problem.design
         report = {
             "format": FORMAT,

@@ -1,6 +1,8 @@
 """Edits and exclusions, with undo, and reading the data again under the same settings."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from linreg_gui.data.rows import indices_of, numbers_of
 from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.steering import steer
+from linreg_gui.study.steering import reconcile, steer
 from linreg_gui.study.study import Edits, Revision, Study, revised
 
 UNDO_DEPTH = 200
@@ -27,8 +29,9 @@ def exclude(study: Study, rows: Ints) -> Study:
 
 def restore(study: Study, rows: Ints | None = None) -> Study:
     """Bring back some excluded rows, or all."""
-    numbers = [] if rows is None else np.setdiff1d(_excluded(study), numbers_of(study.table, rows))
-    return _record(study, study.revision._replace(exclude=tuple(map(int, numbers))))
+    back = _excluded(study) if rows is None else numbers_of(study.table, rows)
+    numbers = np.setdiff1d(_excluded(study), back)
+    return _record(study, study.revision._replace(exclude=tuple(numbers.tolist())))
 
 
 def _excluded(study: Study) -> Ints:
@@ -61,7 +64,7 @@ def _at(study: Study, revision: Revision) -> Study:
     return replace(steer(study, {"exclude": revision.exclude}, table), edits=revision.edits)
 
 
-def reloaded(study: Study, table: Table) -> Study:
+def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Study:
     """The same settings on a new reading, less those that no longer fit it.
 
     A row stays excluded only if the row of that number still has the same cells.
@@ -70,7 +73,9 @@ def reloaded(study: Study, table: Table) -> Study:
     kept = old.changed({"exclude": [n for n in old.exclude if _same_row(study.source, table, n)]})
     if not all(name in table.by_name for name in (old.y, *(old.x or ()))):
         kept = Settings().changed(old.part("method") | old.part("report"))
-    return Study.begin(table, kept, just_one=True)
+    if not isinstance(kept.start, str):
+        kept = kept.changed({"start": "zeros"})  # the terms may be other ones now
+    return Study.begin(table, reconcile(table, kept, changes), just_one=True)
 
 
 def _same_row(old: Table, new: Table, number: int) -> bool:

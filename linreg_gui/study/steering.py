@@ -10,6 +10,7 @@ from linreg_gui.arrays import Floats
 from linreg_gui.data.choose import default_target, two_valued
 from linreg_gui.data.table import Table
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.ridge import ridge_path
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
 from linreg_gui.study.problems import PLAIN_LOCAL, build_problem, with_columns
@@ -105,3 +106,9 @@ def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settin
     if TERMS & changes.keys() and not isinstance(new.start, str):
         stale["start"] = "zeros"
     return new.changed(stale | {name: changes[name] for name in stale if name in changes})
+
+
+def with_suggested_ridge(study: Study) -> Study:
+    if study.settings.model == "local":
+        return study
+    return steer(study, {"ridge": ridge_path(study.problem).suggestion})

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linreg_gui.data.editing import edited
 from linreg_gui.data.table import Table
@@ -23,6 +23,13 @@ Edits = Mapping[tuple[int, int], float | str | None]
 """New values by row index and column index."""
 
 MOST_RUNS = 24
+CONTRASTS: dict[str, Callable[[Any], str]] = {
+    "standardize": lambda on: "standardised" if on else "raw units",
+    "loss": "{} loss".format,
+    "degree": "degree {}".format,
+    "ridge": "λ = {:g}".format,
+    "bandwidth": "τ = {:.3g}".format,
+}
 
 
 def revised(source: Table, edits: Edits) -> Table:
@@ -105,6 +112,19 @@ class Study:
     @property
     def next_number(self) -> int:
         return self.runs[-1].number + 1
+
+    def describe(self, run: Run) -> str:
+        """A run's method, and how its objective differs from any other run's."""
+        mine = run.legs[0].settled
+        differing = (
+            name
+            for name in CONTRASTS
+            if any(getattr(each.legs[0].settled, name) != getattr(mine, name) for each in self.runs)
+        )
+        changed = ["changed on the way"] * bool(run.changes and self.others)
+        return ", ".join(
+            [run.legs[-1].label, *(CONTRASTS[n](getattr(mine, n)) for n in differing), *changed]
+        )
 
     @cached_property
     def result(self) -> Result:

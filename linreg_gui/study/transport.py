@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from linreg_gui.errors import Fix
 from linreg_gui.study.run import Run
-from linreg_gui.study.steering import choose_solver
+from linreg_gui.study.settings import MAX_STEPS, Settings
+from linreg_gui.study.steering import choose_solver, steer
 from linreg_gui.study.study import MOST_RUNS, Study
 
 
@@ -76,3 +78,14 @@ def select(study: Study, number: int) -> Study:
 
 def forget_others(study: Study) -> Study:
     return seek(replace(study, others=(), racing=frozenset()), study.clock)
+
+
+def mend(study: Study, fix: Fix, rewind: int | None) -> Study:
+    """Apply a diagnosis's fix, from the step at which things went wrong if there is one."""
+    settings = study.settings
+    if rewind is not None:
+        study = seek(study, rewind)
+    changes = dict(fix.changes)
+    if study.clock >= settings.max_iter and not changes.keys() & settings.part("objective"):
+        changes.setdefault("max_iter", min(study.clock + Settings().max_iter, MAX_STEPS))
+    return steer(study, changes)

@@ -12,7 +12,8 @@ class View:
     quantity: str = "loss"
     per_pass: bool = False
     logarithmic: bool = True
-    tab: str = "coefficients"
+    tab: str = "coefficients"  # under the loss chart
+    sheet: str = "data"  # under the fit
     across: int = 0  # the two parameters of the loss surface
     up: int = 1
     trial: int = 0  # how many of a search's trials to show; 0 for all

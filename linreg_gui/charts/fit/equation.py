@@ -35,7 +35,8 @@ def _score(problem: Problem, deviance: float) -> str:
     if not problem.basis.intercept and not problem.design.classes:
         name = "uncentred R²"
     value = statistics.explained(problem, deviance)
-    return f"{name} = {signed(f'{round(value, 4) + 0.0:.4f}' if abs(value) < 1e3 else figure(value, 3))}"
+    shown = f"{round(value, 4) + 0.0:.4f}" if abs(value) < 1e3 else figure(value, 3)
+    return f"{name} = {signed(shown)}"
 
 
 def query_text(problem: LocalProblem) -> str:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
+from linreg_gui.arrays import Flags, Floats
 from linreg_gui.charts.contours import grid, level_curves
-from linreg_gui.charts.figure import Axis, Box, Figure, Line, Mark, Points, Shade
+from linreg_gui.charts.figure import Axis, Box, Figure, Line, Mark, Points, Shade, Symbol
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
@@ -28,12 +28,13 @@ def _plane(design: Design, names: tuple[str, str]) -> Plane:
     x, y = (design.values[name] for name in names)
     excluded = section.hollow(design, *(section.excluded_values(design)[name] for name in names))
     size, positive = section.point_size(len(x)), design.y == 1
+
+    def points(rows: Flags, colour: str, symbol: Symbol) -> Points:
+        return Points(x[rows], y[rows], colour, design.rows[rows], size, symbol, opacity=0.95)
+
     marks: dict[str, Mark] = {
-        colour: Points(x[rows], y[rows], colour, design.rows[rows], size, symbol, opacity=0.95)
-        for colour, rows, symbol in (
-            ("negative", ~positive, "circle"),
-            ("positive", positive, "triangle"),
-        )
+        "negative": points(~positive, "negative", "circle"),
+        "positive": points(positive, "positive", "triangle"),
     }
     across = section.axis_of(design, names[0], x, excluded.x)
     up = section.axis_of(design, names[1], y, excluded.y)

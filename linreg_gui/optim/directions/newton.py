@@ -31,6 +31,6 @@ def solve_positive(hessian: Floats, gradient: Floats) -> Floats:
     """−H⁻¹g, or NaNs when H is not positive definite."""
     try:
         np.linalg.cholesky(hessian)
-        return -np.linalg.solve(hessian, gradient)
+        return np.asarray(-np.linalg.solve(hessian, gradient), float)
     except np.linalg.LinAlgError:
         return np.full_like(gradient, np.nan)

@@ -51,6 +51,13 @@ def save_study(study: Study, path: str | os.PathLike[str]) -> None:
         archive.write(MANIFEST, json.dumps(manifest, allow_nan=False).encode())
 
 
+def introduction(path: Path) -> tuple[str, str]:
+    """The title and the text of an example."""
+    with ZipFile(path) as file:
+        manifest = json.loads(file.read(MANIFEST))
+    return manifest["title"], manifest["about"]
+
+
 def open_study(path: str | os.PathLike[str]) -> Study:
     name = Path(path).name
     try:

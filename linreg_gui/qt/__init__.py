@@ -1,0 +1,1 @@
+"""The window. It is the only part of the package that imports Qt."""

@@ -1,0 +1,118 @@
+"""Starting the application, and the care that Python's threads need under Qt."""
+
+import gc
+import importlib
+import logging
+import sys
+from collections.abc import Mapping
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QApplication
+
+from linreg_gui.qt.stage import log
+from linreg_gui.qt.theme import apply_theme
+from linreg_gui.qt.widgets.dialogs import preferences
+from linreg_gui.qt.window import Window
+from linreg_gui.study.opening import check_options
+
+SWITCH_INTERVAL = 0.0005
+"""Qt calls into Python many times a frame, and each call may wait this long for a busy worker."""
+
+HEAVY = ("polars", "scipy.special", "linreg_gui.data.reading.delimited", "contourpy")
+
+
+class OpenWindows:
+    """Keeps windows alive until they close, and changes the interpreter only for that long."""
+
+    def __init__(self) -> None:
+        self.windows: list[Window] = []
+
+    def add(self, window: Window) -> None:
+        if not self.windows:
+            self._before = gc.isenabled(), sys.getswitchinterval()
+            # Left alone, the collector could run on a worker and free a widget there.
+            self._collector = GarbageCollector(interval=1.0)
+            sys.setswitchinterval(SWITCH_INTERVAL)
+        self.windows.append(window)
+        window.closed.connect(lambda: self._remove(window))
+
+    def _remove(self, window: Window) -> None:
+        if window in self.windows:
+            self.windows.remove(window)
+            if not self.windows:
+                self._collector.timer.stop()
+                sys.setswitchinterval(self._before[1])
+                if self._before[0]:
+                    gc.enable()
+
+
+_open = OpenWindows()
+
+
+def _window(source: object, options: Mapping[str, Any]) -> Window:
+    window = Window()
+    _open.add(window)
+    if source is not None:
+        window.documents.open(source, options)
+    window.show()
+    return window
+
+
+def show(source: object, options: Mapping[str, Any]) -> Window:
+    check_options(options)
+    global _own
+    if QApplication.instance() not in (None, _own):
+        return _window(source, options)
+    application = _own = _own or _application()
+    window, hook = _window(source, options), sys.excepthook
+
+    def survive(kind: type, error: BaseException, traceback: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            window.close()
+        else:
+            window.stage.report(error)
+
+    # The window is up, so the libraries that the first file needs can load while the user looks.
+    window.stage.crew.submit(_preload, lambda _: gc.freeze(), window.stage.report)
+    sys.excepthook = survive
+    try:
+        application.exec()
+    finally:
+        sys.excepthook = hook
+        window.stage.stop()
+        gc.unfreeze()
+    return window
+
+
+_own: QApplication | None = None
+"""The application that `show` made. Nobody else runs its event loop."""
+
+
+def _application() -> QApplication:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("linreg-gui")
+    application.setDesktopFileName("linreg-gui")
+    application.setStyle("Fusion")
+    apply_theme(str(preferences().value("theme", "system")))
+    folder = Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        log.addHandler(
+            RotatingFileHandler(folder / "errors.log", "a", 10**6, 1, "utf-8", delay=True)
+        )
+    except OSError:
+        pass  # standard error still gets the log
+    log.addHandler(logging.StreamHandler())
+    return application
+
+
+def _preload() -> None:
+    for name in HEAVY:
+        importlib.import_module(name)

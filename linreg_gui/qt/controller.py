@@ -1,0 +1,201 @@
+"""Moves the study forward on the solver's thread, one change or batch of steps at a time."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+
+from linreg_gui.errors import Fix
+from linreg_gui.progress import Cancelled
+from linreg_gui.qt.crew import Crew, Task
+from linreg_gui.study import transport
+from linreg_gui.study.briefing import Briefing, brief
+from linreg_gui.study.steering import steer
+from linreg_gui.study.study import Study
+
+FRAME_MS = 16
+SLICE = 0.008
+"""Seconds of stepping in one batch. The worker then rests until the window asks again."""
+
+RUSH_REDRAW = 0.25
+
+
+@dataclass
+class Move:
+    """`change` takes the study on show, or `None` if there is none yet, and gives the next."""
+
+    change: Callable[[Any], Study]
+    key: object = None  # a waiting move with the same key is replaced, as a slider needs
+    label: str = "Fitting"
+    then: Callable[[], object] | None = None
+    failed: Callable[[BaseException], object] | None = None
+    opens: bool = False
+    play: bool = False  # start playing afterwards
+    changes: Mapping[str, Any] = field(default_factory=dict)  # to the settings, if that is all
+
+
+class Controller(QObject):
+    changed = Signal()
+    opened = Signal()
+    acted = Signal()  # the user has asked for something
+    playing_changed = Signal(bool)
+    failed = Signal(object, object)  # the exception, and the settings that were asked for
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.crew = Crew(1)
+        self.briefing: Briefing | None = None
+        self.speed = 15.0
+        self.playing = False
+        self._rushing = False
+        self._moves: deque[Move] = deque()  # the first is in flight
+        self._task: Task | None = None
+        self._owed = self._ticked = self._drawn = 0.0
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+
+    @property
+    def study(self) -> Study | None:
+        return self.briefing and self.briefing.study
+
+    @property
+    def pending(self) -> bool:
+        """Whether something that the user asked for is still to be done."""
+        return bool(self._moves)
+
+    @property
+    def loading(self) -> bool:
+        return any(move.opens for move in self._moves)
+
+    def do(self, move: Move) -> None:
+        if move.opens:
+            self.pause()
+            self._abandon()
+            self._moves.clear()
+        elif not (self.briefing or self._moves):
+            return
+        elif not self._moves:
+            self._abandon()  # steps in flight were never shown, so the move comes before them
+        if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:
+            self._moves.pop()
+        self._moves.append(move)
+        self.acted.emit()
+        self._next()
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        self.do(Move(partial(steer, changes=changes), tuple(changes), changes=changes))
+
+    def mend(self, fix: Fix, rewind: int | None) -> None:
+        self.do(Move(partial(transport.mend, fix=fix, rewind=rewind), play=True))
+
+    def go(self, change: Callable[[Study], Study], key: object = None, play: bool = False) -> None:
+        """Pause, and move along the timeline."""
+        self.pause()
+        self.do(Move(change, key, "Stepping", play=play))
+
+    def seek(self, iteration: int) -> None:
+        self.go(partial(transport.seek, iteration=iteration), "seek")
+
+    def play(self, *, rush: bool = False) -> None:
+        """A run that has ended starts again, unless the wish was to go to its end."""
+        if not (self.study or self._moves):
+            self.playing_changed.emit(False)
+            return
+        if not rush and (self._moves or (self.study and self.study.ended)):
+            self.do(Move(_restart_if_ended))
+        self._rushing, self.playing = rush, True
+        self._owed, self._ticked = 1.0, time.monotonic()
+        self._timer.start()
+        self.playing_changed.emit(True)
+
+    def pause(self) -> None:
+        if not self.playing:
+            return
+        if not self._moves:
+            self._abandon()
+        self._timer.stop()
+        self.playing = self._rushing = False
+        self.playing_changed.emit(False)
+        self.changed.emit()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._moves.clear()
+        self.playing = False
+        self.crew.stop()
+
+    def _abandon(self) -> None:
+        if self._task:
+            self.crew.drop(self._task)
+        self._task = None
+
+    def _submit(
+        self, change: Callable[[Any], Study], done: Callable[[Any], None], label: str
+    ) -> None:
+        study = self.study
+        self._task = self.crew.submit(lambda: brief(change(study)), done, self._fail, label)
+
+    def _next(self) -> None:
+        if self._task is None and self._moves:
+            self._submit(self._moves[0].change, self._moved, self._moves[0].label)
+
+    def _moved(self, briefing: Briefing) -> None:
+        move, old, new = self._moves.popleft(), self.study, briefing.study
+        self._task, self.briefing = None, briefing
+        if move.opens:
+            self.opened.emit()
+        if move.then:
+            move.then()
+        # A fit that had arrived follows its objective.
+        follow = old and not move.opens and new.problem is not old.problem and old.result.converged
+        if (move.play or (follow and new.run.carried)) and not new.ended and not self.playing:
+            self.play()
+        self._next()
+        self.changed.emit()
+
+    def _fail(self, error: BaseException) -> None:
+        self._task = None
+        move = self._moves.popleft() if self._moves else None
+        if move is None or move.opens or isinstance(error, Cancelled):
+            self._moves.clear()
+            self.pause()
+        if move and move.failed:
+            move.failed(error)
+        else:
+            self.failed.emit(error, move.changes if move else {})
+        self._next()
+        self.changed.emit()
+
+    @Slot()
+    def _tick(self) -> None:
+        now = time.monotonic()
+        self._owed = min(self._owed + self.speed * (now - self._ticked), 1 + self.speed / 10)
+        self._ticked = now
+        if self._task or self._moves or not (self._rushing or self._owed >= 1):
+            return
+        steps = math.inf if self._rushing else int(self._owed)
+        self._owed %= 1
+        self._submit(
+            partial(transport.forward, steps=steps, seconds=SLICE), self._stepped, "Stepping"
+        )
+
+    def _stepped(self, briefing: Briefing) -> None:
+        self._task, self.briefing = None, briefing
+        if briefing.study.ended:
+            self.pause()
+        elif not self._rushing or time.monotonic() - self._drawn > RUSH_REDRAW:
+            self._drawn = time.monotonic()
+            self.changed.emit()
+        else:
+            self._tick()
+
+
+def _restart_if_ended(study: Study) -> Study:
+    return transport.reset(study) if study.ended else study

@@ -1,0 +1,91 @@
+"""A view whose content is worked out off the GUI thread, and only while it can be seen."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.errors import InputError
+from linreg_gui.progress import Cancelled
+from linreg_gui.qt.crew import Latest
+from linreg_gui.qt.stage import Stage
+
+PATIENCE = 0.3
+"""Seconds after which work on an outdated problem is given up and its picture taken down."""
+
+
+class Live(QWidget):
+    """Subclasses give `builder`, `present` and `excuse`."""
+
+    def __init__(self, stage: Stage, title: str) -> None:
+        super().__init__()
+        self.stage = stage
+        self.title = title
+        self.shown: Scene | None = None  # what the content on screen was made from
+        self._asked: Scene | None = None
+        self._latest = Latest(stage.crew, self._arrive, self._fail, f"Working out: {title}")
+        self.setAccessibleName(title)
+        stage.changed.connect(self.refresh)
+        stage.controller.opened.connect(self._forget)
+
+    def builder(self) -> Callable[[Scene], Any]:
+        """The function that makes the content. It runs on a worker, so it must hold no widget."""
+        raise NotImplementedError
+
+    def present(self, content: Any) -> None:
+        raise NotImplementedError
+
+    def excuse(self, reason: str) -> None:
+        """Show this instead of any content."""
+        raise NotImplementedError
+
+    def scene(self) -> Scene | None:
+        return self.stage.scene()
+
+    @Slot()
+    def refresh(self) -> None:
+        if not self.isVisible() or not (scene := self.scene()):
+            return
+        task, asked, self._asked = self._latest.task, self._asked, scene
+        if (
+            task
+            and task.age > PATIENCE
+            and asked
+            and asked.study.problem is not scene.study.problem
+        ):
+            self._latest.drop()
+        self._latest.request(partial(_build, self.builder(), scene))
+
+    def _arrive(self, built: tuple[Scene, Any]) -> None:
+        self.shown = built[0]
+        self.present(built[1])
+
+    def _fail(self, error: BaseException) -> None:
+        self.shown = self._asked
+        self.excuse(str(error) if isinstance(error, InputError) else "Not worked out.")
+        if not isinstance(error, InputError | Cancelled):
+            self.stage.report(error)
+
+    @Slot()
+    def _forget(self) -> None:
+        self._latest.drop()
+        if self.shown:
+            self.excuse("")
+        self.shown = self._asked = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        study = self.stage.study
+        if self.shown and study and self.shown.study.problem is not study.problem:
+            self._forget()
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._latest.drop()
+
+
+def _build(builder: Callable[[Scene], Any], scene: Scene) -> tuple[Scene, Any]:
+    return scene, builder(scene)

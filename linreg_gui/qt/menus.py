@@ -1,0 +1,242 @@
+"""The window's actions, and the menus that hold them."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from linreg_gui import assets
+from linreg_gui.data.read import Pasted
+from linreg_gui.qt import help_texts
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.documents import Documents, recent_files
+from linreg_gui.qt.panels.compare import RaceDialog
+from linreg_gui.qt.panels.transport import SPEEDS
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.theme import THEMES, apply_theme
+from linreg_gui.qt.widgets.basics import action, literal
+from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
+from linreg_gui.study import revising, transport
+from linreg_gui.study.saved.file import introduction
+from linreg_gui.study.study import Study
+
+
+class Menus(QObject):
+    def __init__(
+        self, window: QMainWindow, stage: Stage, documents: Documents, exports: QMenu
+    ) -> None:
+        super().__init__(window)
+        self._window, self._stage, self._documents, self._exports = (
+            window,
+            stage,
+            documents,
+            exports,
+        )
+        self.actions: dict[str, QAction] = {}
+        self._file_menu()
+        self._edit_menu()
+        self._examples_menu()
+        self._run_menu()
+        self.view = self._menu("&View")
+        window.menuBar().addMenu(exports)
+        self._menu("&Help")
+        self._add(
+            "guide", "&Keys and gestures", "A short guide", partial(help_texts.keys, window), "F1"
+        )
+        self._add("about", "&About", "Version and licences", partial(help_texts.about, window))
+        for signal in (stage.changed, documents.changed):
+            signal.connect(self._enable)
+        documents.changed.connect(self._list_recent)
+        self._list_recent()
+        self._enable()
+
+    def _menu(self, title: str) -> QMenu:
+        self._current = self._window.menuBar().addMenu(title)
+        self._current.setToolTipsVisible(True)
+        return self._current
+
+    def _add(
+        self, name: str, text: str, explanation: str, do: Callable[[], object], *keys: str
+    ) -> QAction:
+        self.actions[name] = action(self._window, name, text, explanation, do, *keys)
+        self._current.addAction(self.actions[name])
+        return self.actions[name]
+
+    def _file_menu(self) -> None:
+        menu, documents, add = self._menu("&File"), self._documents, self._add
+        choose = partial(ask_to_open, self._window, "Open", documents.open)
+        add("open", "&Open…", "Open a data file or a study", choose, "Ctrl+O")
+        self.recent = menu.addMenu("Open &recent")
+        add(
+            "paste",
+            "&Paste cells as data",
+            "Open cells copied from a spreadsheet",
+            self._paste,
+            "Ctrl+V",
+        )
+        menu.addSeparator()
+        add(
+            "reload",
+            "Re&load",
+            "Read the file again, with the same settings",
+            documents.reload,
+            "F5",
+        )
+        add(
+            "import_options",
+            "&Import options…",
+            "Choose how it is read",
+            documents.choose_options,
+            "Ctrl+I",
+        )
+        menu.addSeparator()
+        add("save", "&Save study", "Save the data, edits and runs", documents.save, "Ctrl+S")
+        add(
+            "save_as",
+            "Save study &as…",
+            "Under another name",
+            partial(documents.save, ask=True),
+            "Ctrl+Shift+S",
+        )
+        menu.addSeparator()
+        add("quit", "&Quit", "Close the window", self._window.close, "Ctrl+Q")
+
+    def _paste(self) -> None:
+        self._documents.open(Pasted(QGuiApplication.clipboard().text()))
+
+    @Slot()
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for name in recent_files():
+            short = literal(name.replace("\\", "/").rpartition("/")[2])
+            self.recent.addAction(
+                action(self.recent, "", short, name, partial(self._documents.open, name))
+            )
+        self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _edit_menu(self) -> None:
+        menu, add = self._menu("&Edit"), self._add
+        add(
+            "undo",
+            "&Undo",
+            "Undo an edit or an exclusion",
+            partial(self._revise, revising.undo),
+            "Ctrl+Z",
+        )
+        add(
+            "redo",
+            "&Redo",
+            "Redo it",
+            partial(self._revise, revising.redo),
+            "Ctrl+Shift+Z",
+            "Ctrl+Y",
+        )
+        menu.addSeparator()
+        exclude, restore = (
+            partial(self._on_selection, do) for do in (revising.exclude, revising.restore)
+        )
+        add("exclude", "&Exclude", "Leave the selected rows out of the fit", exclude, "Del")
+        add(
+            "restore", "Res&tore", "Bring back the selected rows, or all if none is", restore, "Ins"
+        )
+        add(
+            "deselect",
+            "Select &none",
+            "Clear the selection",
+            partial(self._stage.select, None),
+            "Ctrl+Shift+A",
+        )
+
+    def _revise(self, change: Callable[[Study], Study]) -> None:
+        self._stage.controller.do(Move(change))
+
+    def _on_selection(self, change: Callable[..., Study]) -> None:
+        selection = self._stage.selection
+        self._revise(partial(change, rows=selection and np.flatnonzero(selection.rows)))
+        self._stage.select(None)
+
+    def _examples_menu(self) -> None:
+        self.examples = self._menu("Ex&amples")
+        for path in assets.examples():
+            title, about = introduction(path)
+            self._add(
+                path.stem, literal(title), about, partial(self._documents.open, path, example=True)
+            )
+
+    def _run_menu(self) -> None:
+        menu, add, controller = self._menu("&Run"), self._add, self._stage.controller
+        go = controller.go
+        add("play", "Play", "Play or pause", self._toggle, "Space", "Ctrl+P").setCheckable(True)
+        add("step", "&Step", "Take one step", partial(go, transport.forward), "Right", "Ctrl+Right")
+        add(
+            "step_back",
+            "Step &back",
+            "Go back one step",
+            partial(go, transport.back),
+            "Left",
+            "Ctrl+Left",
+        )
+        add(
+            "to_end",
+            "Run to &end",
+            "Run to the end",
+            partial(controller.play, rush=True),
+            "End",
+            "Ctrl+Return",
+        )
+        add("reset", "&Reset", "Go back to step 0", partial(go, transport.reset), "Home", "Ctrl+R")
+        menu.addSeparator()
+        add("faster", "&Faster", "Twice the speed", partial(self._pace, 2), "]")
+        add("slower", "S&lower", "Half the speed", partial(self._pace, 0.5), "[")
+        menu.addSeparator()
+        add(
+            "race",
+            "R&ace…",
+            "Play several solvers together",
+            lambda: present(RaceDialog(self._window, self._stage)),
+        )
+
+    def _toggle(self) -> None:
+        controller = self._stage.controller
+        (controller.pause if controller.playing else controller.play)()
+
+    def _pace(self, factor: float) -> None:
+        self._stage.show(speed=float(np.clip(round(self._stage.view.speed * factor), *SPEEDS)))
+
+    def add_themes(self) -> None:
+        group, chosen = QActionGroup(self), preferences().value("theme", "system")
+        for name in THEMES:
+            made = action(
+                self._window,
+                name,
+                f"{name.capitalize()} theme",
+                "Colours",
+                partial(_use_theme, name),
+            )
+            made.setCheckable(True)
+            made.setChecked(name == chosen)
+            self.view.addAction(group.addAction(made))
+
+    @Slot()
+    def _enable(self) -> None:
+        study, rereadable = self._stage.study, self._documents.rereadable
+        enabled = {
+            **dict.fromkeys(("save", "save_as", "import_options", "race"), study),
+            "reload": rereadable,
+            "undo": study and study.done,
+            "redo": study and study.undone,
+            "exclude": self._stage.selection,
+            "deselect": self._stage.selection,
+            "restore": study and study.settings.exclude,
+        }
+        for name, wanted in enabled.items():
+            self.actions[name].setEnabled(bool(wanted))
+        self._exports.menuAction().setEnabled(bool(study))
+
+
+def _use_theme(name: str) -> None:
+    preferences().setValue("theme", name)
+    apply_theme(name)

@@ -1,0 +1,69 @@
+"""A card that floats over the window while something takes long, with Cancel."""
+
+from PySide6.QtCore import QTimer, Slot
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from linreg_gui.qt.crew import Crew, Task
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import action, button, described, label, row, stack
+
+SLOW = 0.4
+NOTICE_MS = 3500
+
+
+class Activity(QFrame):
+    """It also shows short notices, such as that a file has been written."""
+
+    def __init__(self, parent: QWidget, stage: Stage) -> None:
+        super().__init__(parent, frameShape=QFrame.Shape.StyledPanel)
+        self.setAutoFillBackground(True)
+        self._crews: tuple[Crew, ...] = stage.controller.crew, stage.crew
+        self.text = label()
+        self._bar = described(QProgressBar(textVisible=False), "Progress", "How far the work is")
+        self._bar.setFixedWidth(160)
+        self.cancel = button("Cancel", "Stop this work (Esc)", self._cancel)
+        self._escape = action(self, "cancel", "Cancel", "Stop this work", self._cancel, "Esc")
+        self.addAction(self._escape)
+        stack(self, row(self.text, self._bar, self.cancel, gap=10), margin=10)
+        self._notice = QTimer(self, singleShot=True, interval=NOTICE_MS)
+        self._poll = QTimer(self, interval=100)
+        self._poll.timeout.connect(self._look)
+        self._poll.start()
+        stage.said.connect(self._say)
+        self.hide()
+
+    def _slow(self) -> list[tuple[Crew, Task]]:
+        return [
+            (c, task) for c in self._crews for task in c.tasks if task.label and task.age > SLOW
+        ]
+
+    def _cancel(self) -> None:
+        for crew, task in self._slow():
+            crew.cancel(task)
+
+    @Slot(str)
+    def _say(self, text: str) -> None:
+        self._notice.start()
+        self._pop_up(text, working=False)
+
+    @Slot()
+    def _look(self) -> None:
+        if slow := self._slow():
+            task = slow[0][1]
+            self._notice.stop()
+            self._bar.setMaximum(0 if task.fraction is None else 100)
+            self._bar.setValue(int(100 * (task.fraction or 0)))
+            self._pop_up(f"{task.label}…", working=True)
+        elif not self._notice.isActive():
+            self.hide()
+
+    def _pop_up(self, text: str, *, working: bool) -> None:
+        self.text.setText(text[:120])
+        self._bar.setVisible(working)
+        self.cancel.setVisible(working)
+        self._escape.setEnabled(working)
+        self.show()
+        self.adjustSize()
+        room = self.window().rect()
+        self.move(room.center().x() - self.width() // 2, room.bottom() - self.height() - 56)
+        self.raise_()

@@ -1,0 +1,112 @@
+"""The runs side by side, and the race."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+
+from linreg_gui.charts.palette import run_colour
+from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.qt import theme
+from linreg_gui.qt.icons import icon
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import button, check_box, label, row, stack
+from linreg_gui.qt.widgets.dialogs import present
+from linreg_gui.qt.widgets.tables import GridView
+from linreg_gui.study import transport
+from linreg_gui.study.run import Run
+from linreg_gui.study.study import Study
+from linreg_gui.words import figure
+
+HEADINGS = ["Run", "Steps", "Evaluations", "Time, ms", "Final gap", "Status"]
+FAVOURITES = ("gradient", "momentum", "adam", "lbfgs")
+
+
+def _row(study: Study, run: Run) -> list[str]:
+    head = run.head
+    return [
+        f"{run.number}  {study.describe(run)}",
+        f"{head.iteration:,}",
+        f"{head.evaluations:,}",
+        figure(1000 * float(run.trace["seconds"][-1]), 3),
+        figure(max(head.excess, 0), 2),
+        head.status.value if run.finished else "unfinished",
+    ]
+
+
+class RaceDialog(QDialog):
+    def __init__(self, parent: QWidget, stage: Stage) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Race")
+        self._stage = stage
+        layout = QGridLayout(self)
+        layout.addWidget(
+            label("These solvers set off together, each with its own defaults."), 0, 0, 1, 2
+        )
+        self.boxes = {}
+        for index, name in enumerate(name for name in SOLVERS if name != "exact"):
+            box = self.boxes[name] = check_box(SOLVERS[name].label, SOLVERS[name].rule, self._allow)
+            box.setChecked(name in FAVOURITES)
+            layout.addWidget(box, 1 + index % 6, index // 6)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._go = buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._go.setDefault(True)
+        buttons.accepted.connect(self._start)
+        buttons.rejected.connect(self.reject)
+        layout.addWidget(buttons, 7, 0, 1, 2)
+
+    def _allow(self, ticked: bool) -> None:
+        self._go.setEnabled(any(box.isChecked() for box in self.boxes.values()))
+
+    @Slot()
+    def _start(self) -> None:
+        solvers = [name for name, box in self.boxes.items() if box.isChecked()]
+        self._stage.show(sheet="compare", quantity="gap")
+        self._stage.controller.go(partial(transport.race, solvers=solvers), play=True)
+        self.accept()
+
+
+class ComparePanel(QWidget):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage = stage
+        self.table = GridView("Runs", "Click a run, or press Enter on it, to put it on show.")
+        self.table.clicked.connect(self._choose)
+        self.table.activated.connect(self._choose)
+        race = button(
+            "Race…", "Play several solvers from one start", lambda: present(RaceDialog(self, stage))
+        )
+        self._clear = button(
+            "Clear the others",
+            "Keep only the run on show",
+            lambda: stage.controller.go(transport.forget_others),
+        )
+        hint = label("Rewind and change a setting to branch.", muted=True)
+        hint.setMinimumWidth(1)
+        stack(self, row(race, self._clear, hint, None, margin=4), self.table)
+        self._numbers: list[int] = []
+        stage.controller.changed.connect(self._sync)
+
+    @Slot(QModelIndex)
+    def _choose(self, index: QModelIndex) -> None:
+        self._stage.controller.go(partial(transport.select, number=self._numbers[index.row()]))
+
+    @Slot()
+    def _sync(self) -> None:
+        if not self.isVisible() or not (study := self._stage.study):
+            return
+        runs, palette = study.runs, theme.palette_of(self)
+        if (numbers := [run.number for run in runs]) != self._numbers:
+            self._numbers = numbers
+            self.table.grid.icons = [
+                icon("swatch", theme.colour(palette, run_colour(n))) for n in numbers
+            ]
+        self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
+        if not self.table.hasFocus():
+            self.table.selectRow(runs.index(study.run))
+        self._clear.setEnabled(bool(study.others))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._numbers = []
+        self._sync()

@@ -1,0 +1,145 @@
+"""The data table: how it was read, sorting, selecting and editing."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QTableView, QWidget
+
+from linreg_gui.arrays import Ints
+from linreg_gui.data.editing import parse_cell
+from linreg_gui.data.table import Column
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.crew import Latest
+from linreg_gui.qt.panels.table_model import TableModel
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip
+from linreg_gui.qt.widgets.elided import LinkButton
+from linreg_gui.qt.widgets.tables import TableView
+from linreg_gui.study.revising import edit
+from linreg_gui.study.study import Study
+from linreg_gui.words import count
+
+
+def _sorted(column: Column, descending: bool) -> Ints:
+    """Missing values come last either way."""
+    return np.argsort(-column.values if descending else column.values, kind="stable")
+
+
+def _typed(study: Study, row: int, index: int, text: str) -> Study:
+    value = parse_cell(study.table.columns[index], text, study.table.options)
+    return edit(study, {(row, index): value})
+
+
+class DataPanel(QWidget):
+    def __init__(self, stage: Stage, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._stage = stage
+        self.model = TableModel(self)
+        self.table = TableView(self.model, "Data", "")
+        self.table.setObjectName("table")
+        self.table.setToolTip(
+            tip("Click a heading to sort. Double-click a cell, or press F2, to edit.")
+        )
+        triggers = QTableView.EditTrigger
+        self.table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        sort = action(
+            self.table, "sort", "Sort by this column", "Sort", self._sort_current, "Ctrl+T"
+        )
+        sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.addActions([actions["exclude"], actions["restore"], sort])
+        self._header = self.table.horizontalHeader()
+        self._header.setStretchLastSection(True)
+        self._header.setSortIndicatorClearable(True)
+        self._header.sectionPressed.disconnect()  # or it selects the column, a row at a time
+        self._header.sortIndicatorChanged.connect(self._sort)
+        self._sorter = Latest(stage.crew, self._reorder, stage.report, "Sorting")
+
+        self.summary = LinkButton("How the file was read", actions["import_options"].trigger)
+        buttons = (action_button(actions[name]) for name in ("exclude", "restore"))
+        stack(self, row(self.summary, *buttons, margin=2, gap=2), self.table)
+        self.model.typed.connect(self._edit)
+        self.table.selectionModel().selectionChanged.connect(self._select)
+        stage.selected.connect(self._mark)
+        stage.controller.opened.connect(self._start_again)
+        stage.controller.changed.connect(self._sync)
+        self._start_again()
+
+    @Slot()
+    def _start_again(self) -> None:
+        self._sorter.drop()
+        with QSignalBlocker(self._header):
+            self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.model.order = self.model.marked = None
+        self.model.reshape([], 0)
+        self.model.design = None
+        self._sync()
+
+    @Slot()
+    def _sync(self) -> None:
+        study = self._stage.study
+        if not study or (design := study.problem.design) is self.model.design:
+            return
+        table, left_out = study.table, len(study.table) - len(design)
+        if self.model.show(table, design, study.edits):
+            self.table.fit_columns()
+            self.table.fit_row_numbers(str(table.numbers[-1]))
+        facts = [count(len(table), "row"), table.summary]
+        facts[1:1] = [f"{left_out:,} left out"] * bool(left_out)
+        self.summary.setText(", ".join(filter(None, facts)))
+        told = [self.summary.text(), *table.notes, *design.notes, "Click for the import options."]
+        self.summary.setToolTip(tip("\n".join(told)))
+
+    @Slot()
+    def _sort_current(self) -> None:
+        column, order = max(self.table.currentIndex().column(), 0), Qt.SortOrder.AscendingOrder
+        again = (self._header.sortIndicatorSection(), self._header.sortIndicatorOrder())
+        self._header.setSortIndicator(
+            column, Qt.SortOrder.DescendingOrder if again == (column, order) else order
+        )
+
+    @Slot(int, Qt.SortOrder)
+    def _sort(self, index: int, order: Qt.SortOrder) -> None:
+        columns = self.model.table.columns
+        self._header.setSortIndicatorShown(True)
+        if 0 <= index < len(columns):
+            self._sorter.request(
+                partial(_sorted, columns[index], order == Qt.SortOrder.DescendingOrder)
+            )
+        else:
+            self._sorter.drop()
+            self._reorder(None)
+
+    def _reorder(self, order: Ints | None) -> None:
+        self.table.reset()  # an open editor would now be over another row
+        self.model.order = order
+        self._mark(self)
+        self.table.verticalHeader().viewport().update()
+
+    @Slot(int, int, str)
+    def _edit(self, row: int, index: int, text: str) -> None:
+        self._stage.controller.do(Move(partial(_typed, row=row, index=index, text=text)))
+
+    @Slot()
+    def _select(self) -> None:
+        rows, order = np.zeros(self.model.length, dtype=bool), self.model.order
+        blocks = self.table.selectionModel().selection()
+        for block in map(blocks.at, range(blocks.count())):
+            places = slice(block.top(), block.bottom() + 1)
+            rows[places if order is None else order[places]] = True
+        self._stage.select(rows, self)
+
+    @Slot(object)
+    def _mark(self, source: object) -> None:
+        selection = self._stage.selection
+        self.model.marked = selection.rows if selection else None
+        if source is not self:
+            with QSignalBlocker(self.table.selectionModel()):
+                self.table.clearSelection()
+            if selection:
+                place = self.model.place_of(selection.rows)
+                self.table.scrollTo(self.model.index(place, max(self.table.columnAt(0), 0)))
+        self.table.viewport().update()

@@ -1,0 +1,55 @@
+"""The banners: what went wrong, what ails the run, and what an example is about."""
+
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.banner import Banner
+from linreg_gui.qt.widgets.basics import stack
+
+
+class Notices(QWidget):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage = stage
+        self.about, self.diagnosis, self.error = map(Banner, ("about", "diagnosis", "error"))
+        stack(self, self.about, self.diagnosis, self.error, gap=1)
+        self._showing: tuple[object, ...] = ()
+        self._dismissed: tuple[object, ...] = ()
+        self.diagnosis.dismissed.connect(self._dismiss)
+        stage.problem.connect(self.error.say)
+        stage.controller.acted.connect(self.error.hide)
+        stage.controller.opened.connect(self._introduce)
+        stage.controller.changed.connect(self._diagnose)
+
+    @Slot()
+    def _introduce(self) -> None:
+        self._dismissed = ()
+        if (study := self._stage.study) and study.about:
+            self.about.say(study.about, tint="run0")
+        else:
+            self.about.hide()
+
+    @Slot()
+    def _dismiss(self) -> None:
+        self._dismissed = self._showing
+
+    @Slot()
+    def _diagnose(self) -> None:
+        controller = self._stage.controller
+        if not (briefing := controller.briefing):
+            return
+        study, found = briefing.study, briefing.diagnosis
+        where = id(study.problem), study.run.number, study.state.since, study.state.status
+        if found is None:
+            # Noise can hide a bounce for a moment, and the banner should not blink.
+            if not (controller.playing and self._showing == ("bouncing", *where)):
+                self._showing = ()
+                self.diagnosis.hide()
+            return
+        self._showing = (found.kind, *where)
+        if self._showing != self._dismissed:
+            buttons = [(f.label, partial(controller.mend, f, found.rewind)) for f in found.fixes]
+            self.diagnosis.say(found.message, buttons, "accent" if found.serious else "run4")

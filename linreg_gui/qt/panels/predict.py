@@ -1,0 +1,145 @@
+"""Predictions of the exact fit for typed rows or a file of them, and x from a measured y."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QTableView
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.data.editing import parse_cell
+from linreg_gui.data.table import format_value
+from linreg_gui.errors import InputError
+from linreg_gui.models.predict import is_straight_line
+from linreg_gui.qt.exports import Exports
+from linreg_gui.qt.live import Live
+from linreg_gui.qt.panels.predict_model import PredictModel
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import button, label, row, stack
+from linreg_gui.qt.widgets.dialogs import ask_to_open
+from linreg_gui.qt.widgets.elided import Elided
+from linreg_gui.qt.widgets.number import NumberField
+from linreg_gui.qt.widgets.tables import TableView
+from linreg_gui.study.opening import read_new_rows
+from linreg_gui.study.result import Result
+from linreg_gui.study.typed_rows import typed_table
+from linreg_gui.words import figure
+
+
+@dataclass(eq=False)
+class Wanted:
+    rows: tuple[dict[str, str], ...] = ({},)
+    file: Path | None = None
+    measured: float | None = None
+    answer: tuple[Result, str] | None = None  # it stands until the exact fit changes
+
+
+def _content(wanted: Wanted, scene: Scene) -> tuple[Result, str]:
+    study, design = scene.study, scene.study.problem.design
+    if wanted.answer and wanted.answer[0].inference is study.inference:
+        return wanted.answer
+    if study.problem.separated:
+        raise InputError("The classes are separated, so there is no exact fit to predict from.")
+    rows = read_new_rows(study, wanted.file) if wanted.file else typed_table(design, wanted.rows)
+    result = study.result.best().predicting(rows)
+    wanted.answer = result, _inverse(result, wanted.measured)
+    return wanted.answer
+
+
+def _inverse(result: Result, y: float | None) -> str:
+    if y is None or not is_straight_line(result.problem):
+        return ""
+    found, name = result.invert(y), result.problem.design.formula.x[0]
+    dated = result.problem.design.table[name].kind == "date"
+    x, low, high = (
+        format_value(round(value), "date") if dated and abs(value) < 1e6 else figure(value)
+        for value in (found.x, found.low, found.high)
+    )
+    interval = f"{100 * result.inference.level:g}%: {low} to {high}" if low != "–" else "no bounds"
+    return f"{name} = {x} ({interval})" + ", extrapolated" * found.extrapolated
+
+
+class PredictPanel(Live):
+    def __init__(self, stage: Stage, exports: Exports) -> None:
+        super().__init__(stage, "Predictions")
+        self._wanted, self._exports, self.model = Wanted(), exports, PredictModel()
+        self.table = TableView(
+            self.model,
+            "Predictions",
+            "Type new values. Low and high bound the mean; new low and high, one new observation.",
+        )
+        self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
+        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.table.setEditTriggers(
+            self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
+        )
+        self.model.typed.connect(self._type)
+        choose = partial(ask_to_open, self, "Rows to predict", lambda path: self._want(file=path))
+        self._source, self.answer = Elided(), Elided()
+        top = row(
+            button("Open rows…", "Predict for the rows of a file", choose),
+            button("Save…", "Write these predictions as CSV", self._save),
+            button("Clear", "Start again with one typical row", self._clear),
+            self._source,
+            margin=4,
+        )
+        self.measured = NumberField("Measured y", "A measured y, to find its x", self._measure)
+        self.measured.setMaximumWidth(110)
+        self._inverse = row(label("x from a measured y"), self.measured, self.answer, margin=4)
+        stack(self, top, self.table, self._inverse)
+        stage.controller.opened.connect(self._clear)
+
+    def _want(self, **changes: Any) -> None:
+        self._wanted = replace(self._wanted, answer=None, **changes)
+        self.refresh()
+
+    @Slot()
+    def _clear(self) -> None:
+        self.measured.clear()
+        self._want(rows=({},), file=None, measured=None)
+
+    def _measure(self, value: float | str | None) -> None:
+        if isinstance(value, str):
+            self.stage.report(InputError(f"The measured y must be a number, not “{value}”."))
+        else:
+            self._want(measured=value)
+
+    @Slot(int, str, str)
+    def _type(self, place: int, name: str, text: str) -> None:
+        if not (study := self.stage.study):
+            return
+        try:
+            parse_cell(study.table[name], text, study.table.options)
+        except InputError as error:
+            self.stage.report(error)
+            return
+        rows = [*self._wanted.rows, {}][: max(place + 1, len(self._wanted.rows))]
+        rows[place] = rows[place] | {name: text}
+        self._want(rows=tuple(rows))
+
+    def _save(self) -> None:
+        if self.model.result:
+            self._exports.save("predictions", ".csv", self.model.result, self._wanted.file)
+
+    def builder(self) -> Callable[[Scene], tuple[Result, str]]:
+        return partial(_content, self._wanted)
+
+    def present(self, content: tuple[Result, str]) -> None:
+        result, inverse = content
+        if result is not self.model.result:
+            current = self.table.currentIndex().row(), self.table.currentIndex().column()
+            self.table.fit_columns(shrink=self.model.show(result, editable=not self._wanted.file))
+            if current[0] >= 0 and not self.table.currentIndex().isValid():
+                self.table.setCurrentIndex(self.model.index(self.model.length - 1, current[1]))
+        file = self._wanted.file
+        self._source.setText("From the exact fit" + (f", for {file.name}" if file else ""))
+        self.answer.setText(inverse)
+        self._inverse.setVisible(is_straight_line(result.problem))
+
+    def excuse(self, reason: str) -> None:
+        self.model.show(None)
+        self._source.setText(reason)
+        self._inverse.hide()

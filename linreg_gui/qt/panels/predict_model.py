@@ -1,0 +1,59 @@
+"""New rows beside their predictions, for a table view."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+
+from linreg_gui.export import display
+from linreg_gui.qt.panels.table_model import EDITABLE, READ_ONLY
+from linreg_gui.qt.widgets import tables
+from linreg_gui.study.result import Result
+
+
+class PredictModel(tables.Model):
+    """Typed rows can be edited, and end in an empty one for the next."""
+
+    typed = Signal(int, str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.result: Result | None = None
+        self._inputs: list[str] = []
+        self._outputs: list[str] = []
+        self._editable = False
+
+    def show(self, result: Result | None, *, editable: bool = False) -> bool:
+        self.result, self._editable = result, editable
+        if result is None or result.new_rows is None:
+            return self.reshape([], 0)
+        self._inputs = list(result.problem.design.values)
+        self._outputs = [
+            name
+            for name, values in result.predictions.items()
+            if name == "value" or np.isfinite(values[:10_000]).any()
+        ]
+        level = f"{100 * result.inference.level:g}"
+        outputs = [display.HEADINGS[name].format(level) for name in self._outputs]
+        return self.reshape(self._inputs + outputs, len(result.new_rows) + editable)
+
+    def data(self, index: tables.Index, role: int = tables.DISPLAY) -> Any:
+        if role == tables.ALIGNMENT:
+            return tables.RIGHT
+        result, row, place = self.result, index.row(), index.column() - len(self._inputs)
+        if role not in (tables.DISPLAY, tables.EDIT) or not result or result.new_rows is None:
+            return None
+        if row == len(result.new_rows):
+            return "type here" if role == tables.DISPLAY and not index.column() else ""
+        if place < 0:
+            return result.new_rows[self._inputs[place]].text(row)
+        name = self._outputs[place]
+        return display.cell(name, result.predictions[name][row])
+
+    def flags(self, index: tables.Index) -> Qt.ItemFlag:
+        return EDITABLE if self._editable and index.column() < len(self._inputs) else READ_ONLY
+
+    def setData(self, index: tables.Index, value: Any, role: int = tables.EDIT) -> bool:
+        if value != self.data(index, tables.EDIT):
+            self.typed.emit(index.row(), self._inputs[index.column()], str(value))
+        return True

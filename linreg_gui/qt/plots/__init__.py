@@ -1,0 +1,1 @@
+"""Charts on screen, with their controls and gestures."""

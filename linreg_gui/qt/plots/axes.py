@@ -1,0 +1,80 @@
+"""The frame round a plot: grid, tick labels and axis titles, drawn in one pass."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter
+
+from linreg_gui.charts.figure import Axis, Box
+from linreg_gui.charts.palette import Palette
+from linreg_gui.charts.ticks import Ticks, ticks
+from linreg_gui.qt.theme import colour
+
+
+class Axes:
+    def __init__(self) -> None:
+        self.x = self.y = Axis()
+        self.box = Box(0, 1, 0, 1)
+        self.frame = QRectF()
+        self._gutter = 0
+        self._ticks: tuple[Ticks, Ticks] = [], []
+        self._laid_out: Any = None
+
+    def lay_out(self, x: Axis, y: Axis, box: Box, size: QRectF, metrics: QFontMetrics) -> bool:
+        """Work out the ticks and the plot's rectangle. False if nothing has changed."""
+        if self._laid_out == (wanted := (x, y, box, size)):
+            return False
+        line = metrics.height()
+        height = max(size.height() - 2 * line - 16, 10)
+        up = ticks(y, box.bottom, box.top, height, upright=True)
+        widest = max((metrics.horizontalAdvance(text) for _, text in up), default=0)
+        # The gutter only grows while the quantity stays, or the plot would twitch as it plays.
+        self._gutter = max(
+            widest, 30, self._gutter * (y.label == self.y.label and widest > self._gutter - 40)
+        )
+        left = line + self._gutter + 14
+        self.frame = QRectF(left, 6, max(size.width() - left - 14, 10), height)
+        self._ticks = ticks(x, box.left, box.right, self.frame.width(), upright=False), up
+        self.x, self.y, self.box, self._laid_out = x, y, box, wanted
+        return True
+
+    def paint(self, painter: QPainter, palette: Palette) -> None:
+        frame, box, metrics = self.frame, self.box, painter.fontMetrics()
+        line = metrics.height()
+        across = [
+            (frame.left() + (at - box.left) / (box.right - box.left) * frame.width(), text)
+            for at, text in self._ticks[0]
+        ]
+        up = [
+            (frame.bottom() - (at - box.bottom) / (box.top - box.bottom) * frame.height(), text)
+            for at, text in self._ticks[1]
+        ]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(pg.mkPen(colour(palette, "grid")))
+        painter.drawLines(
+            [QLineF(x, frame.top(), x, frame.bottom()) for x, _ in across]
+            + [QLineF(frame.left(), y, frame.right(), y) for y, _ in up]
+        )
+        painter.setPen(pg.mkPen(colour(palette, "muted", 0.5)))
+        painter.drawPolyline([frame.topLeft(), frame.bottomLeft(), frame.bottomRight()])
+        painter.setPen(colour(palette, "muted"))
+        measure, ascent = metrics.horizontalAdvance, metrics.ascent()
+        for x, text in across:
+            left = min(x - measure(text) / 2, frame.right() + 12 - measure(text))
+            painter.drawText(QPointF(left, frame.bottom() + 4 + ascent), text)
+        for y, text in up:
+            painter.drawText(QPointF(frame.left() - 6 - measure(text), y + ascent - line / 2), text)
+        painter.setPen(colour(palette, "ink"))
+        title = metrics.elidedText(self.x.label, Qt.TextElideMode.ElideMiddle, int(frame.width()))
+        bottom = frame.bottom() + 5 + line + ascent
+        painter.drawText(QPointF(frame.center().x() - measure(title) / 2, bottom), title)
+        room = int(frame.height() + 2 * line)
+        title = metrics.elidedText(self.y.label, Qt.TextElideMode.ElideMiddle, room)
+        painter.rotate(-90)
+        start = max(frame.center().y() + measure(title) / 2, measure(title) + 2)
+        painter.drawText(QPointF(-start, 4 + ascent), title)
+        painter.rotate(90)
+
+    def forget(self) -> None:
+        self._laid_out = None

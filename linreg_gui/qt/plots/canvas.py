@@ -1,0 +1,172 @@
+"""A pyqtgraph view that draws marks, pans and zooms, and reports gestures in the plot's units."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal, Slot
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+
+from linreg_gui.charts.figure import Box, Figure, Mark
+from linreg_gui.qt import theme
+from linreg_gui.qt.plots.axes import Axes
+from linreg_gui.qt.plots.items import Layers
+
+Point = tuple[float, float]
+Drag = Callable[[Point, bool], None]
+"""Takes where the pointer is, and whether it has been released."""
+
+PAN = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+ZOOM = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+
+
+class Pad(pg.ViewBox):
+    clicked = Signal(object, object)  # the point and the keyboard's modifiers
+    boxed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False, defaultPadding=0)
+        self.grab: Callable[[Point], Drag | None] = lambda point: None
+        self._drag: Drag | None = None
+        self.disableAutoRange()
+        self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
+
+    def point(self, position: QPointF) -> Point:
+        found = self.mapToView(position)
+        return found.x(), found.y()
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            event.accept()
+            self.clicked.emit(self.point(event.pos()), event.modifiers())
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        start, end = event.buttonDownPos(), event.pos()
+        if event.isStart():
+            self._boxing = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._drag = None if self._boxing else self.grab(self.point(start))
+        event.accept()
+        if self._drag:
+            self._drag(self.point(end), event.isFinish())
+        elif not self._boxing:
+            super().mouseDragEvent(event, axis)
+        elif event.isFinish():
+            self.rbScaleBox.hide()
+            across, up = (
+                sorted(pair) for pair in zip(self.point(start), self.point(end), strict=True)
+            )
+            self.boxed.emit(Box(*across, *up))
+        else:
+            self.updateScaleBox(start, end)
+
+
+class Canvas(pg.GraphicsView):
+    viewport_changed = Signal()
+    hovered = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(background=None)
+        self.zoom: Box | None = None
+        self.figure = Figure()
+        self._marks: dict[str, Mark] = {}
+        self._axes = Axes()
+        self.pad = Pad()
+        self.addItem(self.pad)
+        self._layers = Layers(self.pad)
+        self.setAntialiasing(True)
+        self.setCacheMode(self.CacheModeFlag.CacheBackground)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAcceptDrops(False)
+        self.setMinimumSize(220, 110)
+        self.pad.sigRangeChangedManually.connect(self._zoomed)
+        self.scene().sigMouseMoved.connect(self._moved)
+
+    @property
+    def box(self) -> Box:
+        return self.zoom or self.figure.box
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        return max(int(self._axes.frame.width()), 50), max(int(self._axes.frame.height()), 50)
+
+    @property
+    def pixel(self) -> Point:
+        """One pixel's size in the plot's units."""
+        box, (width, height) = self.box, self.pixels
+        return (box.right - box.left) / width, (box.top - box.bottom) / height
+
+    def draw(self, figure: Figure, marks: dict[str, Mark]) -> None:
+        if bool(marks) != bool(self._marks):
+            self.resetCachedContent()
+        self.figure, self._marks = figure, marks
+        self._arrange()
+        self._layers.draw(marks, theme.palette_of(self))
+
+    def set_zoom(self, zoom: Box | None) -> None:
+        self.zoom = zoom
+        self._arrange()
+        self.viewport_changed.emit()
+
+    def _arrange(self) -> None:
+        figure, box, before = self.figure, self.box, self.pixels
+        if self._axes.lay_out(figure.x, figure.y, box, QRectF(self.rect()), self.fontMetrics()):
+            self.pad.setGeometry(self._axes.frame)
+            self.pad.setRange(xRange=box[:2], yRange=box[2:], padding=0)
+            self.resetCachedContent()
+            self.viewport().update()
+        if self.pixels != before:
+            self.viewport_changed.emit()
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        palette = theme.palette_of(self)
+        painter.fillRect(rect, theme.colour(palette, "paper"))
+        if self._marks:
+            painter.setFont(self.font())
+            self._axes.paint(painter, palette)
+
+    @Slot()
+    def _zoomed(self) -> None:
+        (left, right), (bottom, top) = self.pad.viewRange()
+        spans = ((left, right), (bottom, top))
+        sane = all(1e-12 * abs(low) < high - low < 1e300 for low, high in spans)
+        self._axes.forget()
+        self.set_zoom(Box(left, right, bottom, top) if sane and self._marks else self.zoom)
+
+    @Slot(object)
+    def _moved(self, position: QPointF) -> None:
+        inside = self._axes.frame.contains(position)
+        self.hovered.emit(self.pad.point(self.pad.mapFromScene(position)) if inside else None)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "_layers" in vars(self):  # pyqtgraph's constructor calls this too
+            self._arrange()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and "_layers" in vars(self):
+            self.resetCachedContent()
+            self._layers.draw(self._marks, theme.palette_of(self), afresh=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, box = Qt.Key(event.key()), self.box
+        if key in ZOOM:
+            self.pad.scaleBy(s=(ZOOM[key], ZOOM[key]))
+            self._zoomed()
+        elif key in PAN:
+            x, y = PAN[key]
+            self.pad.translateBy(
+                x=x * (box.right - box.left) / 10, y=y * (box.top - box.bottom) / 10
+            )
+            self._zoomed()
+        elif key == Qt.Key.Key_0:
+            self.set_zoom(None)
+        else:
+            event.ignore()

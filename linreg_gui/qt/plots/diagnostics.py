@@ -1,0 +1,26 @@
+"""The residual plots, one at a time."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
+from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import row, stack
+from linreg_gui.qt.widgets.choice import Choice
+
+
+class DiagnosticsPanel(QWidget):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage, self.plot = stage, Plot(stage, "Residuals", diagnostic_chart)
+        self._kind = Choice("Diagnostic", "Which plot", lambda v: stage.show(diagnostic=v), 19)
+        stack(self, row(self._kind, None, margin=4), self.plot)
+        stage.changed.connect(self._sync)
+        self._sync()
+
+    @Slot()
+    def _sync(self) -> None:
+        if study := self._stage.study:
+            titles = {name: DIAGNOSTICS[name][0] for name in diagnostics_for(study.problem)}
+            self._kind.offer(titles, self._stage.view.diagnostic)

@@ -1,0 +1,104 @@
+"""The fit, with its choice of axes. Points and the local query can be dragged."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.charts.figure import Points
+from linreg_gui.charts.fit.chart import fit_chart, layout_of
+from linreg_gui.charts.picking import RADIUS, row_near
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.plots.canvas import Drag, Point
+from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import check_box, heading, row, stack
+from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.study.revising import edit
+from linreg_gui.words import rounded_to
+
+
+class FitPlot(Plot):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage, "Fit", fit_chart)
+        self.canvas.pad.grab = self._grab
+
+    def _move_query(self, point: Point, released: bool = True) -> None:
+        self.stage.set_query(rounded_to(point[0], self.canvas.pixel[0]))
+
+    def _grab(self, point: Point) -> Drag | None:
+        figure, pixel = self.canvas.figure, self.canvas.pixel
+        handle = figure.marks.get("handle")
+        if isinstance(handle, Points) and abs(handle.x[0] - point[0]) < RADIUS * pixel[0]:
+            return self._move_query
+        if figure.movable and (found := row_near(figure, point, pixel)) is not None:
+            return self._point_drag(found, figure.movable)
+        return None
+
+    def _point_drag(self, found: int, names: tuple[str, str]) -> Drag:
+        study, zoom, pixel = self.stage.study, self.canvas.zoom, self.canvas.pixel
+        assert study is not None
+        columns = [list(study.table.by_name).index(name) for name in names]
+        self.canvas.zoom = self.canvas.box  # or the axes would run away from the pointer
+        first = True
+
+        def drag(point: Point, released: bool) -> None:
+            nonlocal first
+            values = zip(columns, map(rounded_to, point, pixel), strict=True)
+            change = partial(
+                edit, edits={(found, c): value for c, value in values}, merge=not first
+            )
+            self.stage.controller.do(Move(change, ("drag", first)))
+            first = False
+            if released:
+                self.canvas.set_zoom(zoom)
+
+        return drag
+
+    @Slot(object, object)
+    def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
+        figure = self.canvas.figure
+        if "handle" in figure.marks and row_near(figure, point, self.canvas.pixel) is None:
+            self._move_query(point)
+        super().clicked(point, modifiers)
+
+
+class FitPanel(QWidget):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage, self.plot = stage, FitPlot(stage)
+        self._layout = Choice("Layout", "How to show the fit", lambda v: stage.show(layout=v), 13)
+        self._against = Choice(
+            "Across", "The predictor across", lambda v: stage.show(against=v), 10
+        )
+        self._second = Choice("Up", "The predictor up the plot", lambda v: stage.show(second=v), 10)
+        self._bands = check_box(
+            "Bands",
+            "Confidence and prediction bands of the exact fit",
+            lambda v: stage.show(bands=v),
+        )
+        bar = row(
+            heading("Fit"), self._layout, self._against, self._second, None, self._bands, margin=4
+        )
+        bar.setMinimumHeight(self._layout.sizeHint().height() + 8)
+        stack(self, bar, self.plot)
+        stage.changed.connect(self._sync)
+
+    @Slot()
+    def _sync(self) -> None:
+        if not (study := self._stage.study):
+            return
+        design = study.problem.design
+        layout, names = layout_of(design, self._stage.view), design.formula.x
+        kinds = {"plane": "Boundary"} if layout.planar else {}
+        self._layout.offer(
+            kinds | {"curve": "Against", "observed": "Observed v. fitted"}, layout.kind
+        )
+        across = layout.planar if layout.kind == "plane" else names
+        self._against.offer({name: name for name in across}, layout.against)
+        self._second.offer({n: n for n in layout.planar if n != layout.against}, layout.second)
+        self._layout.setVisible(len(names) > 1)
+        self._against.setVisible(len(names) > 1 and layout.kind != "observed")
+        self._second.setVisible(layout.kind == "plane")
+        self._bands.setVisible(layout.kind == "curve" and not study.problem.shape.ridge)
+        self._bands.setChecked(self._stage.view.bands)

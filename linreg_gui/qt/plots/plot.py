@@ -1,0 +1,121 @@
+"""One chart on screen. Rows can be hovered and selected in any chart that shows them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Slot
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QToolTip
+
+from linreg_gui.charts.drawing import drawable
+from linreg_gui.charts.figure import Box, Figure, Mark, message
+from linreg_gui.charts.picking import row_near, rows_within
+from linreg_gui.charts.scene import Chart, Scene
+from linreg_gui.qt.crew import Latest
+from linreg_gui.qt.live import Live
+from linreg_gui.qt.plots.canvas import Canvas, Point
+from linreg_gui.qt.plots.strip import Strip
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import button, stack, tip
+
+GESTURES = "Scroll or press + and − to zoom, drag or use the arrows to pan, and press 0 to reset."
+
+
+def _content(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
+    figure = chart(scene)
+    return figure, drawable(figure, scene)
+
+
+class Plot(Live):
+    def __init__(self, stage: Stage, title: str, chart: Chart) -> None:
+        super().__init__(stage, title)
+        self.chart = chart
+        self.strip, self.canvas = Strip(), Canvas()
+        stack(self, self.strip, self.canvas)
+        self.canvas.setAccessibleName(title)
+        self.canvas.setAccessibleDescription(GESTURES)
+        self._home = button("Reset zoom", GESTURES, partial(self.canvas.set_zoom, None))
+        self._home.setParent(self.canvas)
+        self._home.hide()
+        self._subject: object = None
+        self._hover = Latest(stage.crew, self._show_row, stage.report)
+        self._pick = Latest(stage.crew, stage.select, stage.report)
+        self.canvas.viewport_changed.connect(self._follow)
+        self.canvas.hovered.connect(self._hovered)
+        self.canvas.pad.clicked.connect(self.clicked)
+        self.canvas.pad.boxed.connect(self._boxed)
+        stage.controller.opened.connect(self._leave_rows)
+
+    def scene(self) -> Scene | None:
+        scene = super().scene()
+        return scene and replace(scene, zoom=self.canvas.zoom, pixels=self.canvas.pixels)
+
+    def builder(self) -> Callable[[Scene], object]:
+        return partial(_content, self.chart)
+
+    def present(self, content: tuple[Figure, dict[str, Mark]]) -> None:
+        figure, marks = content
+        subject = [(axis.label, axis.kind) for axis in (figure.x, figure.y)]
+        other, self._subject = subject != self._subject, subject
+        self.strip.show_keys(figure.keys, shrink=other or self.stage.idle)
+        self.canvas.draw(figure, marks)
+        if other and self.canvas.zoom:
+            self.canvas.set_zoom(None)
+
+    def excuse(self, reason: str) -> None:
+        self.present((message(reason), {}))
+
+    @Slot()
+    def _follow(self) -> None:
+        self._home.adjustSize()
+        self._home.move(self.canvas.width() - self._home.width() - 18, 10)
+        self._home.setVisible(self.canvas.zoom is not None)
+        self.refresh()
+
+    @Slot()
+    def _leave_rows(self) -> None:
+        self._hover.drop()
+        self._pick.drop()
+
+    @Slot(object)
+    def _hovered(self, point: Point | None) -> None:
+        if point and self.shown:
+            self._hover.request(partial(row_near, self.canvas.figure, point, self.canvas.pixel))
+
+    def _show_row(self, row: int | None) -> None:
+        study = self.stage.study
+        if row is None or study is None:
+            QToolTip.hideText()
+            return
+        table, design = study.table, study.problem.design
+        cells = (f"{each.name}: {each.text(row)}" for each in design.formula.columns(table)[:8])
+        lines = [f"Row {table.numbers[row]}", *cells, design.why_left_out(row)]
+        QToolTip.showText(
+            QCursor.pos(), "<nobr>" + tip("\n".join(filter(None, lines))), self.canvas
+        )
+
+    @Slot(object, object)
+    def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
+        """Select the row under the pointer. With Ctrl or Shift, add it or take it away."""
+        if not (study := self.stage.study):
+            return
+        figure, pixel, old = self.canvas.figure, self.canvas.pixel, self.stage.selection
+        adding = bool(modifiers.value)
+
+        def pick() -> np.ndarray:
+            rows = old.rows.copy() if old and adding else np.zeros(len(study.table), dtype=bool)
+            if (row := row_near(figure, point, pixel)) is not None:
+                rows[row] ^= True
+            return rows
+
+        self._pick.request(pick)
+
+    @Slot(object)
+    def _boxed(self, box: Box) -> None:
+        if study := self.stage.study:
+            self._pick.request(partial(rows_within, self.canvas.figure, box, len(study.table)))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover.drop()

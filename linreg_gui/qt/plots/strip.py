@@ -1,0 +1,83 @@
+"""The equation, legend and caption above a plot."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.charts import strip
+from linreg_gui.charts.figure import Area, Key, Line, Points
+from linreg_gui.charts.palette import SHAPES, Palette
+from linreg_gui.qt import theme
+from linreg_gui.qt.plots.items import line_pen
+from linreg_gui.qt.widgets.basics import tip
+
+MARGIN = 10
+MOST_ROWS = 4
+
+
+class Strip(QWidget):
+    """It grows to fit but shrinks only when asked to, so the plot under it does not jump."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.keys: tuple[Key, ...] = ()
+        self._placed: list[strip.Placed] = []
+        self._rows = 1
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def show_keys(self, keys: tuple[Key, ...], *, shrink: bool) -> None:
+        if keys != self.keys or shrink:
+            self.keys = keys
+            text = "\n".join(key.text for key in keys)
+            self.setToolTip(tip(text))
+            self.setAccessibleName(text)
+            self._lay_out(shrink)
+
+    def _lay_out(self, shrink: bool) -> None:
+        metrics = self.fontMetrics()
+        self._placed = list(
+            strip.flow(self.keys, self.width() - 2 * MARGIN, metrics.horizontalAdvance)
+        )
+        needed = min(max((each.row + 1 for each in self._placed), default=1), MOST_ROWS)
+        self._rows = needed if shrink else max(needed, self._rows)
+        self.setFixedHeight(self._rows * (metrics.height() + 2) + 5)
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._lay_out(shrink=True)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette, metrics = theme.palette_of(self), self.fontMetrics()
+        height = metrics.height() + 2
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.colour(palette, "paper"))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for key, row, offset in self._placed:
+                x, top = MARGIN + offset, 4 + row * height
+                if row >= MOST_ROWS:
+                    break
+                if swatch := strip.swatch(key, x, top + height / 2):
+                    _paint_swatch(painter, swatch, palette)
+                    x += strip.SWATCH
+                room = int(self.width() - x - 4)
+                painter.setPen(theme.colour(palette, "ink" if key.swatch else key.colour))
+                text = metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room)
+                flags = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine
+                painter.drawText(QRectF(x, top, room, height), flags, text)
+
+
+def _paint_swatch(painter: QPainter, mark: Line | Area | Points, palette: Palette) -> None:
+    if isinstance(mark, Line):
+        painter.setPen(line_pen(mark, palette))
+        painter.drawLine(QPointF(mark.x[0], mark.y[0]), QPointF(mark.x[1], mark.y[1]))
+        return
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(palette, mark.colour, float(mark.opacity)))
+    if isinstance(mark, Area):
+        painter.drawRect(QRectF(QPointF(mark.x[0], mark.low[0]), QPointF(mark.x[1], mark.high[0])))
+    elif corners := SHAPES.get(mark.symbol):
+        centre = QPointF(mark.x[0], mark.y[0])
+        painter.drawPolygon(QPolygonF([centre + QPointF(*each) * mark.size for each in corners]))
+    else:
+        painter.drawEllipse(QPointF(mark.x[0], mark.y[0]), mark.size / 2, mark.size / 2)

@@ -1,0 +1,113 @@
+"""What every panel and plot looks at: the study, the view of it, and the selection."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from linreg_gui.arrays import Flags
+from linreg_gui.charts.fit.chart import layout_of
+from linreg_gui.charts.scene import Scene, Selection
+from linreg_gui.errors import InputError
+from linreg_gui.models.local import LocalProblem
+from linreg_gui.progress import Cancelled
+from linreg_gui.qt.controller import Controller
+from linreg_gui.qt.crew import Crew
+from linreg_gui.qt.widgets.banner import Button
+from linreg_gui.study.study import Study
+from linreg_gui.study.view import View
+
+log = logging.getLogger("linreg_gui")
+
+
+class Stage(QObject):
+    changed = Signal()
+    selected = Signal(object)  # by whom
+    problem = Signal(str, list)  # a message and its buttons
+    said = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.controller = Controller(self)
+        self.crew = Crew(4)  # for whatever only reads the study
+        self.view = View()
+        self.selection: Selection | None = None
+        self._bandwidth: float | None = None
+        self.controller.changed.connect(self._advance)
+        self.controller.opened.connect(self._begin)
+
+    @property
+    def study(self) -> Study | None:
+        return self.controller.study
+
+    @property
+    def idle(self) -> bool:
+        return not (self.controller.pending or self.controller.playing or self.crew.tasks)
+
+    def scene(self) -> Scene | None:
+        study = self.study
+        return Scene(study, self.view, self.selection, self._bandwidth) if study else None
+
+    def show(self, **changes: Any) -> None:
+        if (view := replace(self.view, **changes)) != self.view:
+            self.view, self.controller.speed = view, view.speed
+            self.changed.emit()
+
+    def select(self, rows: Flags | None, source: object = None) -> None:
+        self.selection = Selection(rows) if rows is not None and rows.any() else None
+        self.selected.emit(source)
+        self.changed.emit()
+
+    def set_bandwidth(self, bandwidth: float | None) -> None:
+        """The curve follows at once, ahead of the local problem, which passes over every row."""
+        self._bandwidth = bandwidth
+        self.controller.change({"bandwidth": bandwidth})
+        self.changed.emit()
+
+    def _local_query(self) -> tuple[dict[str, float], str] | None:
+        if not (self.study and isinstance(problem := self.study.problem, LocalProblem)):
+            return None
+        return problem.query, layout_of(problem.design, self.view).against
+
+    def query(self) -> float | None:
+        """Where a local model's query point is along the fit's x axis."""
+        found = self._local_query()
+        return found and found[0][found[1]]
+
+    def set_query(self, x: object) -> None:
+        if found := self._local_query():
+            moved = None if x is None else tuple({**found[0], found[1]: x}.values())
+            self.controller.change({"query": moved})
+
+    def report(self, error: BaseException, buttons: Sequence[Button] = ()) -> None:
+        if isinstance(error, Cancelled):
+            self.said.emit("Cancelled.")
+        elif isinstance(error, InputError):
+            self.problem.emit(str(error), list(buttons))
+        elif isinstance(error, MemoryError):
+            self.problem.emit("There is not enough memory for that.", [])
+        else:
+            log.error("Unexpected error", exc_info=error)
+            files = [getattr(handler, "baseFilename", "") for handler in log.handlers]
+            where = f" The details are in {files[0]}." if any(files) else ""
+            self.problem.emit(f"Something went wrong: {type(error).__name__}: {error}.{where}", [])
+
+    def stop(self) -> None:
+        self.controller.stop()
+        self.crew.stop()
+
+    @Slot()
+    def _advance(self) -> None:
+        if not self.controller.pending:
+            self._bandwidth = None
+        self.changed.emit()
+
+    @Slot()
+    def _begin(self) -> None:
+        assert self.study is not None
+        self.view, self.controller.speed = self.study.view, self.study.view.speed
+        self.selection = None

@@ -1,0 +1,136 @@
+"""Makers of ordinary controls. Each gets a name and a tooltip, and shows text as plain text."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def tip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so say that it is, and escape it."""
+    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where & marks a shortcut."""
+    return text.replace("&", "&&")
+
+
+def described(widget: Widget, name: str, explanation: str) -> Widget:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(explanation))
+    return widget
+
+
+def tabbed(widget: Widget, name: str, explanation: str) -> Widget:
+    """It takes the focus by Tab alone, so that after a click Space and the arrows still play."""
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return described(widget, name, explanation)
+
+
+def label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
+    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setText(text)
+    if muted:
+        made.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return made
+
+
+def button(text: str, explanation: str, clicked: Callable[[], object]) -> QPushButton:
+    made = tabbed(QPushButton(literal(text)), text, explanation)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def check_box(text: str, explanation: str, clicked: Callable[[bool], object]) -> QCheckBox:
+    made = tabbed(QCheckBox(text), text, explanation)
+    made.clicked.connect(lambda: clicked(made.isChecked()))
+    return made
+
+
+def action(
+    parent: QWidget,
+    name: str,
+    text: str,
+    explanation: str,
+    triggered: Callable[[], object],
+    *keys: str,
+) -> QAction:
+    made = QAction(text, parent)
+    made.setObjectName(name)
+    made.setShortcuts([QKeySequence(key) for key in keys])
+    shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip(tip(explanation + f" ({shortcut})" * bool(keys)))
+    made.triggered.connect(lambda: triggered())
+    return made
+
+
+def _filled(layout: QBoxLayout, items: tuple[QWidget | None, ...], margin: int, gap: int) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+    for item in items:
+        if item is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(item)
+
+
+def row(*items: QWidget | None, margin: int = 0, gap: int = 6) -> QWidget:
+    """Side by side. `None` is space that stretches."""
+    made = QWidget()
+    made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+    _filled(QHBoxLayout(made), items, margin, gap)
+    return made
+
+
+def stack(owner: Widget, *items: QWidget | None, margin: int = 0, gap: int = 0) -> Widget:
+    """One under another, inside `owner`."""
+    _filled(QVBoxLayout(owner), items, margin, gap)
+    return owner
+
+
+def beside(owner: Widget, *items: QWidget) -> Widget:
+    """Side by side inside `owner`, sharing its width."""
+    _filled(layout := QHBoxLayout(owner), items, 0, 0)
+    for index in range(len(items)):
+        layout.setStretch(index, 1)
+    return owner
+
+
+def heading(text: str) -> QLabel:
+    made = label(text)
+    font = made.font()
+    font.setBold(True)
+    made.setFont(font)
+    return made
+
+
+def small_button(text: str, explanation: str, clicked: Callable[[], object]) -> QToolButton:
+    made = tabbed(QToolButton(), explanation, explanation)
+    made.setText(literal(text))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def action_button(source: QAction, *, text: bool = True) -> QToolButton:
+    made = tabbed(QToolButton(autoRaise=True), source.iconText(), "")
+    made.setDefaultAction(source)
+    if text:
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made

@@ -1,0 +1,108 @@
+"""A field for a number, and a slider over orders of magnitude."""
+
+import math
+import re
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, Slot
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QSlider
+
+from linreg_gui.qt.widgets.basics import described, tabbed
+from linreg_gui.words import figure
+
+
+def typed_number(text: str, *, whole: bool = False) -> float | str | None:
+    """A decimal point or comma will do in any locale. What is no number comes back as text."""
+    text = re.sub(r"\s", "", text).replace("−", "-")
+    marks = ".,'" if whole else "," if QLocale().decimalPoint() != "," else "'"
+    grouped = re.fullmatch(rf"-?[1-9]\d{{0,2}}([{marks}]\d{{3}})+", text)
+    try:
+        return float(re.sub(f"[{marks}]", "", text) if grouped else text.replace(",", "."))
+    except ValueError:
+        return text or None
+
+
+class NumberField(QLineEdit):
+    """Calls back on Enter, or on leaving it changed. Empty means `None`."""
+
+    def __init__(
+        self, name: str, explanation: str, entered: Callable[..., object], *, whole: bool = False
+    ) -> None:
+        super().__init__()
+        self._entered, self._whole = entered, whole
+        described(self, name, explanation)
+        self.returnPressed.connect(self._commit)
+        self.editingFinished.connect(self._leave)
+
+    def show_value(self, value: float | None, *, suggested: bool = False) -> None:
+        """A suggestion is in italics. Half-typed text is left alone."""
+        text = "" if value is None else figure(value, 12)
+        if not self.isModified() and text != self.text():
+            self.setText(text)
+        if (font := self.font()).italic() != suggested:
+            font.setItalic(suggested)
+            self.setFont(font)
+
+    @Slot()
+    def _commit(self) -> None:
+        self.setModified(False)
+        self._entered(typed_number(self.text(), whole=self._whole))
+
+    @Slot()
+    def _leave(self) -> None:
+        if self.isModified():
+            self._commit()
+
+    def event(self, event: QEvent) -> bool:
+        asking = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if asking and event.key() == Qt.Key.Key_Space:  # type: ignore[attr-defined]
+            return False  # Space plays
+        return super().event(event)
+
+
+class Slider(QSlider):
+    def __init__(self, name: str, explanation: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        tabbed(self, name, explanation)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def place(self, value: int, highest: int | None = None) -> None:
+        """Without calling back, and never from under the user's hand."""
+        if not self.isSliderDown():
+            with QSignalBlocker(self):
+                self.setMaximum(self.maximum() if highest is None else highest)
+                self.setValue(value)
+
+
+class LogSlider(Slider):
+    STEPS = 240
+
+    def __init__(
+        self,
+        name: str,
+        explanation: str,
+        moved: Callable[[float], object],
+        *,
+        from_zero: bool = False,
+    ) -> None:
+        super().__init__(name, explanation)
+        self._span, self._from_zero = (0.0, 1.0), from_zero
+        self.setRange(0, self.STEPS)
+        self.setSingleStep(3)
+        self.setPageStep(20)
+        self.valueChanged.connect(lambda place: moved(self._number(place)))
+
+    def _number(self, place: int) -> float:
+        low, high = self._span
+        number = 10 ** (low + (high - low) * place / self.STEPS)
+        return 0.0 if self._from_zero and not place else float(f"{number:.2g}")
+
+    def show_value(self, value: float, span: tuple[float, float]) -> None:
+        if self.isSliderDown():
+            return
+        low, high = self._span = math.log10(span[0]), math.log10(span[1])
+        if value != self._number(self.value()):
+            self.place(round(self.STEPS * (math.log10(value) - low) / (high - low)) if value else 0)

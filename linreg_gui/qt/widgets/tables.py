@@ -1,0 +1,131 @@
+"""Table views that stay quick at any length, and a model for a grid of texts."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
+
+from linreg_gui.qt.widgets.basics import described, tip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# Plain integers, as views ask for every role of every cell and enums are slow to compare.
+DISPLAY, DECORATION, EDIT, TOOLTIP = 0, 1, 2, 3
+FONT, ALIGNMENT, BACKGROUND, FOREGROUND = 6, 7, 8, 9
+RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
+ACROSS = Qt.Orientation.Horizontal
+
+
+class TableView(QTableView):
+    def __init__(self, model: QAbstractItemModel, name: str, explanation: str) -> None:
+        super().__init__()
+        described(self, name, explanation)
+        model.setParent(self)
+        self.setModel(model)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMinimumSectionSize(0)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # A header asks whether whole columns are selected, which walks every row.
+            header.setSelectionModel(QItemSelectionModel(model, header))
+            header.setResizeContentsPrecision(0)
+
+    def fit_columns(self, *, shrink: bool = True) -> None:
+        """To the headings and the first rows."""
+        model, measure = self.model(), self.fontMetrics().horizontalAdvance
+        rows = range(min(model.rowCount(), 12))
+        for column in range(min(model.columnCount(), 60)):
+            texts = [model.data(model.index(row, column), DISPLAY) or "" for row in rows]
+            heading = 1.1 * measure(model.headerData(column, ACROSS, DISPLAY) or "")
+            width = min(int(max([heading, *map(measure, texts)])) + 18, 260)
+            if shrink or width > self.columnWidth(column):
+                self.setColumnWidth(column, width)
+
+    def fit_row_numbers(self, widest: str) -> None:
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
+
+
+class Model(QAbstractTableModel):
+    """Subclasses keep `headings` and `length` true."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headings: list[str] = []
+        self.length = 0
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.length
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == DISPLAY:
+            return self.headings[section] if orientation == ACROSS else str(section + 1)
+        return RIGHT if role == ALIGNMENT else None
+
+    def reshape(self, headings: list[str], length: int) -> bool:
+        """Announce new content. True if the columns are other ones."""
+        other = headings != self.headings
+        if other or length != self.length:
+            self.beginResetModel()
+            self.headings, self.length = headings, length
+            self.endResetModel()
+        elif length and headings:
+            self.dataChanged.emit(self.index(0, 0), self.index(length - 1, len(headings) - 1))
+        return other
+
+
+class GridModel(Model):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[list[str]] = []
+        self.icons: list[Any] = []
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == ALIGNMENT and section == 0:
+            return LEFT
+        return super().headerData(section, orientation, role)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == DISPLAY:
+            return self.rows[index.row()][index.column()]
+        if role == ALIGNMENT:
+            return RIGHT if index.column() else LEFT
+        if role == TOOLTIP and not index.column():
+            return tip(self.rows[index.row()][0])
+        if role == DECORATION and self.icons and not index.column():
+            return self.icons[index.row()]
+        return None
+
+
+class GridView(TableView):
+    """Read-only texts, with names in the first column and numbers in the others."""
+
+    def __init__(self, name: str, explanation: str) -> None:
+        self.grid = GridModel()
+        super().__init__(self.grid, name, explanation)
+        self.verticalHeader().hide()
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def show_rows(self, headings: list[str], rows: list[list[str]]) -> None:
+        if (headings, rows) != (self.grid.headings, self.grid.rows):
+            self.grid.rows = rows
+            self.fit_columns(shrink=self.grid.reshape(headings, len(rows)))

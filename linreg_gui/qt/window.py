@@ -1,0 +1,143 @@
+"""The main window. It puts the parts together and ends their work when it closes."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QListWidget,
+    QMainWindow,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
+
+from linreg_gui.assets import RESOURCES
+from linreg_gui.qt.documents import Documents
+from linreg_gui.qt.exports import Exports
+from linreg_gui.qt.menus import Menus
+from linreg_gui.qt.panels.activity import Activity
+from linreg_gui.qt.panels.notices import Notices
+from linreg_gui.qt.panels.welcome import Welcome
+from linreg_gui.qt.stage import Stage
+from linreg_gui.qt.widgets.basics import action, stack
+from linreg_gui.qt.widgets.dialogs import preferences
+from linreg_gui.qt.workspace import Workspace
+from linreg_gui.study.result import Result
+
+SIZE = 1280, 800
+MOVING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("linreg-gui")
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
+        self.stage = Stage(self)
+        self.documents = Documents(self, self.stage)
+        self.exports = Exports(self, self.stage, self.documents)
+        self.menus = Menus(self, self.stage, self.documents, self.exports)
+        self.notices = Notices(self.stage)
+        self.workspace = Workspace(self.stage, self.menus.actions, self.exports)
+        self.welcome = Welcome(
+            self.windowIcon(),
+            self.menus.actions["open"],
+            self.menus.examples.actions(),
+            self.menus.recent.actions(),
+        )
+        self._pages = QStackedWidget()
+        self._pages.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.workspace)
+        self.setCentralWidget(stack(QWidget(), self.notices, self._pages))
+        self.notices.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.activity = Activity(self, self.stage)
+
+        self.workspace.fill(self.menus.view)
+        self.menus.add_themes()
+        self.menus.view.addSeparator()
+        self.menus.view.addAction(
+            action(
+                self,
+                "reset_layout",
+                "&Reset layout",
+                "Usual panel sizes",
+                self.workspace.reset_layout,
+            )
+        )
+        self.documents.changed.connect(self._arrive)
+        self.stage.controller.changed.connect(self._mark_edits)
+        self._leaving = False
+        self.resize(self.screen().availableSize().boundedTo(QSize(*SIZE)))
+        if isinstance(geometry := preferences().value("layout/window"), QByteArray):
+            self.restoreGeometry(geometry)
+        self._pages.setFocus()
+
+    def result(self) -> Result | None:
+        """The result at the step on show, or `None` while loading."""
+        study = self.stage.study
+        return study.result if study and not self.stage.controller.loading else None
+
+    @Slot()
+    def _arrive(self) -> None:
+        if not (study := self.stage.study):
+            return
+        if self._pages.currentWidget() is not self.workspace:
+            self._pages.setCurrentWidget(self.workspace)
+            self._pages.setFocus()
+        name = self.documents.path.name if self.documents.path else study.title or study.table.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – linreg-gui")
+        self._mark_edits()
+
+    @Slot()
+    def _mark_edits(self) -> None:
+        self.setWindowModified(self.documents.unsaved)
+
+    def event(self, event: QEvent) -> bool:
+        """Space and the arrows run the fit, unless the focused control has a use for them."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            focus = QApplication.focusWidget()
+            ticking = event.key() == Qt.Key.Key_Space and isinstance(
+                focus, QAbstractButton | QListWidget
+            )
+            moving = event.key() in MOVING and not isinstance(
+                focus, QAbstractButton | QStackedWidget | None
+            )
+            plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            if ticking or (moving and (plain or isinstance(focus, QAbstractItemView))):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.documents.open(
+            next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile())
+        )
+
+    def _leave(self) -> None:
+        self._leaving = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.documents.unsaved and not self._leaving:
+            event.ignore()
+            self.documents.confirm(self._leave)
+            return
+        self._leaving = True
+        preferences().setValue("layout/window", self.saveGeometry())
+        if self._pages.currentWidget() is self.workspace:
+            self.workspace.save_layout()
+        self.stage.stop()
+        self.closed.emit()

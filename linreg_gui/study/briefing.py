@@ -1,0 +1,36 @@
+"""What the controls need to know about a study. Some of it takes time to work out."""
+
+from typing import NamedTuple
+
+from linreg_gui.models.local import LocalProblem
+from linreg_gui.models.ridge import ridge_span
+from linreg_gui.study.diagnosis import Diagnosis, collinearity
+from linreg_gui.study.leg import suggested_alpha
+from linreg_gui.study.settings import Settings
+from linreg_gui.study.study import Study
+
+
+class Briefing(NamedTuple):
+    study: Study
+    settled: Settings  # for the step that comes next
+    diagnosis: Diagnosis | None
+    suggested_alpha: float
+    stable_limit: float | None  # of a fixed α on the gradient
+    span: tuple[float, float]  # of λ, or of a local model's τ
+
+
+def brief(study: Study) -> Briefing:
+    problem, run, at = study.problem, study.run, study.state.iteration
+    leg = run.leg_from(at)
+    # Once the user has changed the method, a verdict on the one before is stale.
+    judged = leg is run.leg_to(at) or problem.separated
+    diagnosis = (study.result.diagnosis if judged else None) or collinearity(problem)
+    plain = (leg.settled.solver, leg.settled.search) == ("gradient", "fixed")
+    return Briefing(
+        study,
+        leg.settled,
+        diagnosis,
+        suggested_alpha(problem, leg.settled) if leg.settled.search else 1.0,
+        problem.curvature.stable_limit if plain else None,
+        problem.smoother.span if isinstance(problem, LocalProblem) else ridge_span(problem),
+    )

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from linreg_gui.errors import InputError
+from linreg_gui.version import VERSION
 
 if TYPE_CHECKING:
     from linreg_gui.qt.window import Window
     from linreg_gui.study.result import Result
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["InputError", "explore", "fit"]
 
 

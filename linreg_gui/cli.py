@@ -76,7 +76,7 @@ def fit_parser() -> Parser:
     add("--encoding", metavar="NAME", help="Such as utf-8, gbk, cp1252 or shift_jis")
     add("--header", metavar="LINE", type=int, help="The header's line; 0 for none")
     add("--sheet", metavar="NAME", help="The sheet of a workbook")
-    add("--date-order", choices=("dmy", "mdy"), help="Day first or month first")
+    add("--date-order", choices=("dmy", "mdy", "ymd"), help="Day, month or year first")
     add("--type", dest="types", metavar="COL=KIND", type=_column_kind, action="append",
         help="Read a column as number, date or text")  # fmt: skip
     return parser

@@ -20,7 +20,7 @@ def figure(value: float | None, digits: int = 6) -> str:
         return "–"
     text = f"{value + 0.0:.{digits}g}"
     if "e+" in text and abs(value) < 1e6:
-        return f"{float(text):.0f}"
+        return f"{value:.0f}"
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 

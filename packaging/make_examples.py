@@ -1,4 +1,4 @@
-"""Write resources/examples. All the data but the five houses is generated here, from fixed seeds."""
+"""Write resources/examples. All the data but the five houses is generated here, from seeds."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -48,8 +48,8 @@ def example(
 def examples() -> Iterator[tuple[str, Study]]:
     yield "houses", example(
         "The five houses",
-        "Press Play: at α = 1e-8 the line soon looks right, yet the intercept crawls. "
-        "Type 1e-6 for α and it diverges. Choose Auto α as the search and it arrives in a few steps.",
+        "Press Play: at α = 1e-8 the line soon looks right, yet the intercept crawls. Type 1e-6 "
+        "for α and it diverges. Choose Auto α as the search and it arrives in a few steps.",
         {"area": [2104, 1600, 2400, 1416, 3000], "price": [400, 330, 369, 232, 540]},
         View(),
         standardize=False, loss="sum", start="ones", alpha=1e-8,
@@ -87,8 +87,9 @@ def examples() -> Iterator[tuple[str, Study]]:
     )  # fmt: skip
     yield "newton", example(
         "Newton fails, and its fix",
-        "Press Step: from this far start, Newton's full step overshoots and the loss rises. "
-        "Take the fix that is offered, and modified Newton with a search converges from the same start.",
+        "Press Step: from this far start, Newton's full step overshoots and the loss rises. Take "
+        "the fix that is offered, and modified Newton with a search converges from the same "
+        "start.",
         response, View(tab="search", speed=3),
         model="logistic", solver="newton", start=(-2, 4),
     )  # fmt: skip
@@ -98,21 +99,23 @@ def examples() -> Iterator[tuple[str, Study]]:
     level = sensors @ [2, -1, 1.5, 0.5, -1, 1] + random.normal(0, 0.5, 300)
     yield "lbfgs", example(
         "L-BFGS and gradient descent",
-        "Six correlated predictors make a narrow valley even when standardised. Press Play: L-BFGS "
-        "learns its shape and arrives in under fifty steps, while gradient descent needs thousands.",
+        "Six correlated predictors make a narrow valley even when standardised. Press Play: "
+        "L-BFGS learns its shape and arrives in under fifty steps, while gradient descent needs "
+        "thousands.",
         {**{f"sensor {i + 1}": x for i, x in enumerate(sensors.T)}, "level": level},
         View(sheet="compare", quantity="gap", layout="observed"),
         {"solver": "gradient"},
         solver="lbfgs",
     )  # fmt: skip
 
-    random = np.random.default_rng(7)
+    random = np.random.default_rng(9)
     size = random.normal(26, 2, 30)
     feet = {"left foot": size, "right foot": size + random.normal(0, 0.04, 30)}
     yield "ridge", example(
         "Collinearity and ridge",
         "The two predictors are almost the same, so their coefficients are large and of opposite "
-        "sign. Drag λ up, or use the suggested λ, and they share the effect while R² hardly changes.",
+        "sign. Drag λ up, or use the suggested λ, and they share the effect while R² hardly "
+        "changes.",
         {**feet, "height": 60 + 4.2 * size + random.normal(0, 4, 30)},
         View(tab="ridge", layout="observed"),
         solver="exact",
@@ -131,8 +134,10 @@ def examples() -> Iterator[tuple[str, Study]]:
     yield "bandwidth", example(
         "Bandwidth",
         "Drag the bandwidth: a narrow one chases the noise, and a wide one gives a straight line. "
-        "Drag the diamond to see which rows make each local line. Suggest picks τ by cross-validation.",
-        {"x": x, "y": np.sin(1.3 * x) + 0.3 * x + random.normal(0, 0.3, 200)}, View(sheet="statistics"),
+        "Drag the diamond to see which rows make each local line. Suggest picks τ by cross- "
+        "validation.",
+        {"x": x, "y": np.sin(1.3 * x) + 0.3 * x + random.normal(0, 0.3, 200)},
+        View(sheet="statistics"),
         model="local", solver="exact", bandwidth=1.2,
     )  # fmt: skip
 
@@ -140,8 +145,8 @@ def examples() -> Iterator[tuple[str, Study]]:
     inside = random.logistic(size=220) < 3 * (1.6 - (a - 0.5) ** 2 - 0.7 * (b + 0.3) ** 2)
     yield "boundary", example(
         "A logistic boundary",
-        "Press Play and watch the boundary close round the positive class. Then set the degree "
-        "to 1: no straight line sorts these classes as well.",
+        "Press Play and watch the boundary close round the positive class. Then set the degree to "
+        "1: no straight line sorts these classes as well.",
         {"test 1": a, "test 2": b, "passed": 1.0 * inside}, View(sheet="classes"),
         model="logistic", degree=2, search="auto",
     )  # fmt: skip
@@ -149,8 +154,8 @@ def examples() -> Iterator[tuple[str, Study]]:
     x = np.r_[random.uniform(0, 4.4, 15), random.uniform(5.4, 10, 15)]
     yield "separation", example(
         "Separation",
-        "Every failure is left of every pass, so a steeper curve always fits better. Press Play: the "
-        "slope grows without end. Add a penalty and a finite answer exists.",
+        "Every failure is left of every pass, so a steeper curve always fits better. Press Play: "
+        "the slope grows without end. Add a penalty and a finite answer exists.",
         {"hours": x, "passed": 1.0 * (x > 5)}, View(quantity="coefficients", speed=30),
         model="logistic",
     )  # fmt: skip

@@ -1,7 +1,10 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
+
+from linreg_gui.cli import main
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -13,3 +16,31 @@ def reference():
     if not folder or not Path(folder).is_dir():
         pytest.skip("LINREG_REFERENCE_DATA does not name the reference data")
     return Path(folder)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `linreg-gui fit`, and gives its exit status, output and errors."""
+
+    def run(*arguments):
+        status = main(["fit", *map(str, arguments)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def fit_json(command):
+    def run(*arguments):
+        status, out, err = command(*arguments, "--json")
+        assert status != 2, err
+        return json.loads(out, parse_constant=lambda word: pytest.fail(f"{word} in the JSON"))
+
+    return run
+
+
+@pytest.fixture
+def houses_csv(tmp_path):
+    path = tmp_path / "houses.csv"
+    path.write_text("area,price\n2104,400\n1600,330\n2400,369\n1416,232\n3000,540\n")
+    return path

@@ -26,7 +26,9 @@ from linreg_gui.optim.state import State, Trial
 from linreg_gui.study.leg import Leg
 from linreg_gui.words import figure
 
-KNOTS = 25
+FEW_KNOTS = 25
+"""Where each value of h is a pass over many rows, it is interpolated between this many."""
+
 Geometry = tuple[dict[str, Mark], list[Key]]
 
 
@@ -97,16 +99,16 @@ GEOMETRY: dict[str | None, Callable[[Sketch], Geometry]] = {
 }
 
 
-def _sampled(h: Slice, alphas: Floats) -> Floats:
+def _sampled(h: Slice, alphas: Floats, count: int) -> Floats:
     """h from a few values and slopes, by cubic Hermite interpolation. A parabola is exact."""
-    knots = np.linspace(alphas[0], alphas[-1], KNOTS)
+    knots = np.linspace(alphas[0], alphas[-1], count)
     values, slopes = np.array([h(knot) for knot in knots]).T
     width = knots[1] - knots[0]
-    left = np.minimum(((alphas - knots[0]) / width).astype(int), KNOTS - 2)
+    left = np.minimum(((alphas - knots[0]) / width).astype(int), count - 2)
     t = (alphas - knots[left]) / width
     rise = values[left + 1] - values[left]
     bow = (1 - t) * (slopes[left] * width - rise) - t * (slopes[left + 1] * width - rise)
-    return values[left] + t * rise + t * (1 - t) * bow
+    return np.maximum(values[left] + t * rise + t * (1 - t) * bow, 0)
 
 
 @np.errstate(all="ignore")
@@ -132,7 +134,8 @@ def search_chart(scene: Scene) -> Figure:
         return message("This step did not move.")
     left, right = (scene.zoom or (0, end))[:2]
     alphas = np.linspace(left, right, 200)
-    values = floor + _sampled(h, alphas)
+    cheap = study.problem.design.classes and objective.rows <= 5000
+    values = floor + _sampled(h, alphas, len(alphas) if cheap else FEW_KNOTS)
     lowest = float(np.nanmin(np.r_[values, origin.value]))
     heights = [min(present.value, 1e300), origin.value + 0.25 * (origin.value - lowest)]
     up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)

@@ -31,18 +31,18 @@ def _metric(problem: Problem) -> Floats:
     return problem.objective.hessian(np.zeros(problem.size))
 
 
-def _home(problem: Problem, pair: tuple[int, int], starts: list[Floats]) -> Box:
-    """The box round the contour through the furthest start, so a thin valley fills it."""
-    best, hessian, both = problem.objective.optimum, _metric(problem), list(pair)
-    block = hessian[np.ix_(both, both)]
-    offsets = (np.array(starts) - best)[:, both]
-    height = float(np.einsum("ri,ij,rj->r", offsets, block, offsets).max())
-    height = max(height, 1e-4 * problem.objective.baseline) or 1.0
-    apart = max(1 - block[0, 1] / block[0, 0] * block[0, 1] / block[1, 1], 1e-3)
-    half = 1.15 * np.maximum(np.sqrt(height / apart / block.diagonal()), np.abs(offsets).max(0))
-    if problem.design.classes:  # this loss is no bowl, so the path matters more than a contour
-        half = np.minimum(half, 1.5 * np.maximum(np.abs(offsets).max(0), half / 4))
-    (left, bottom), (right, top) = best[both] - half, best[both] + half
+def _home(
+    problem: Problem, pair: tuple[int, int], starts: list[Floats], pixels: tuple[int, int]
+) -> Box:
+    """A box that holds every start, in the proportions of a contour, so that a valley fills it."""
+    both = list(pair)
+    best, shape = problem.objective.optimum[both], _metric(problem).diagonal()[both] ** -0.5
+    if problem.shape.standardize:  # the same scale both ways, so that a round bowl looks round
+        shape = np.array(pixels, dtype=float)
+    offsets = np.abs(np.array(starts)[:, both] - best).max(axis=0)
+    least = max(1e-6 * float(np.abs(best / shape).max()), 1e-300)
+    half = 1.3 * shape * (max(float((offsets / shape).max()), least) if offsets.any() else 1 / shape[0])
+    (left, bottom), (right, top) = best - half, best + half
     return Box(float(left), float(right), float(bottom), float(top))
 
 
@@ -79,7 +79,7 @@ def surface_chart(scene: Scene) -> Figure:
                 thetas = thetas[steps <= study.clock]
             same = run.problem is problem
             paths[run.number] = thetas if same else thetas @ problem.carry_from(run.problem).T
-    home = _home(problem, pair, [path[0] for path in paths.values()])
+    home = _home(problem, pair, [path[0] for path in paths.values()], scene.pixels)
     box = scene.zoom or home
     marks = dict(_terrain(problem, pair, box))
     for number, path in paths.items():
@@ -94,7 +94,7 @@ def surface_chart(scene: Scene) -> Figure:
         keys.append(Key("optimum", "ink", "star"))
     if arrow := _heading(scene, pair, box):
         marks["direction"] = arrow
-        keys.append(Key("direction" if study.before else "−∇J", "accent", "line"))
+        keys.append(Key("direction" if study.before else "−∇J", "selected", "line"))
     if problem.size > 2:
         keys.append(Key("A slice, with the other parameters at their optimum."))
     keys.append(Key("Click to start from there."))
@@ -113,4 +113,4 @@ def _heading(scene: Scene, pair: tuple[int, int], box: Box) -> Line | None:
         return None
     shape = np.array([0, 38, np.nan, 30 + 5j, 38, 30 - 5j]) * along / abs(along)
     x, y = state.theta[list(pair)]
-    return Line(x + shape.real * pixel[0], y + shape.imag * pixel[1], "accent", 2)
+    return Line(x + shape.real * pixel[0], y + shape.imag * pixel[1], "selected", 2)

@@ -1,6 +1,7 @@
 """Where an axis is labelled, and with what."""
 
 import math
+import re
 
 import numpy as np
 
@@ -64,7 +65,10 @@ def _powers(low: float, high: float, most: int) -> Ticks:
     if (high - low) * 3 <= most + 1 or len(powers) < 2:
         decades = range(math.floor(low), math.ceil(high))
         powers = [decade + math.log10(n) for decade in decades for n in (1, 2, 5)]
-    return [(power, figure(10.0**power, 1)) for power in powers if low <= power <= high]
+    labels = (f"{10.0**power:.0e}" if high > 6 and power >= 3 else "" for power in powers)
+    short = (re.sub(r"\+0*", "", label) for label in labels)
+    named = zip(powers, short, strict=True)
+    return [(at, label or figure(10.0**at, 1)) for at, label in named if low <= at <= high]
 
 
 def _dates(low: float, high: float, most: int) -> Ticks:

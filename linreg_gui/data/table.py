@@ -58,8 +58,7 @@ class Column:
         """Groups of levels that differ only in case, letter width, spacing or a final point."""
         groups: dict[str, list[str]] = {}
         for level in self.levels:
-            plain = "".join(unicodedata.normalize("NFKC", level).casefold().split())
-            groups.setdefault(plain.rstrip("."), []).append(level)
+            groups.setdefault(_plain(level).rstrip("."), []).append(level)
         return tuple(tuple(group) for group in groups.values() if len(group) > 1)
 
     @cached_property
@@ -77,6 +76,10 @@ class Column:
         if not isinstance(self.data, np.ndarray):
             return self.data[row] or ""
         return self.strays.get(row) or format_value(float(self.data[row]), self.kind)
+
+
+def _plain(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def format_value(value: float, kind: Kind) -> str:
@@ -106,6 +109,13 @@ class Table:
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    def spelling(self, name: str) -> str:
+        """The name of the one column that differs from `name` only in case or spacing, if any."""
+        if name in self.by_name:
+            return name
+        alike = [each for each in self.by_name if _plain(each) == _plain(name)]
+        return alike[0] if len(alike) == 1 else name
 
     def __getitem__(self, name: str) -> Column:
         if name not in self.by_name:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 
-from linreg_gui import __version__, progress
+from linreg_gui import progress
+from linreg_gui.version import VERSION
 from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.progress import progress_chart
@@ -89,7 +90,7 @@ def as_html(study: Study, result: Result) -> str:
         *pictures,
         "</div>",
         html_table(display.Grid("Settings", ["Setting", "Value"], chosen)),
-        f"<footer>Other settings are the defaults. Made with linreg-gui {__version__}.</footer>",
+        f"<footer>Other settings are the defaults. Made with linreg-gui {VERSION}.</footer>",
         "</body>\n</html>\n",
     ]
     return "\n".join(parts)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from linreg_gui import __version__
+from linreg_gui.version import VERSION
 from linreg_gui.qt.widgets.dialogs import present
 
 KEYS = {
@@ -40,7 +40,7 @@ def about(parent: QWidget) -> None:
     _tell(
         parent,
         "About linreg-gui",
-        f"<h3>linreg-gui {__version__}</h3><p>Watch and steer a regression as it is fitted.</p>"
+        f"<h3>linreg-gui {VERSION}</h3><p>Watch and steer a regression as it is fitted.</p>"
         "<p>Under the MIT licence. It uses Qt and PySide6, © The Qt Company Ltd and others, under "
         "the GNU Lesser General Public License, version 3. NOTICES.md, which comes with the "
         "program, has the details.</p>",

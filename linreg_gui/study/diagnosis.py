@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linreg_gui.arrays import Floats
 from linreg_gui.errors import Fix
 from linreg_gui.models.linear import LinearProblem
 from linreg_gui.models.problem import SIX_DIGITS, Problem
@@ -54,16 +55,27 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
         return None
     recent = run.trace["excess"][state.iteration - steps // 2 : state.iteration + 1]
     recent = recent[:: max(1, len(recent) // 1000) | 1]
-    half = len(recent) // 2
-    level = len(recent) > 20 and recent[half:].mean() > 0.8 * recent[:half].mean()
-    if level and (np.diff(recent) > 1e-9 * recent[1:]).any() and leg.settled.search == "fixed":
-        return _bouncing(problem, leg, state, float(recent[half:].mean()))
+    settling = state.status is Status.RUNNING and leg.method.decay
+    if leg.settled.search == "fixed" and not settling and _bounces(recent, leg):
+        return _bouncing(problem, leg, state, float(recent[len(recent) // 2 :].mean()))
     return _crawling(run, leg, state)
+
+
+def _bounces(gaps: Floats, leg: Leg) -> bool:
+    """Whether the gap goes up and down without getting anywhere. A noisy crawl is no bounce."""
+    if len(gaps) < 20 or np.mean(np.diff(gaps) > 1e-9 * gaps[1:]) < 0.1:
+        return False
+    earlier, later = (part.mean() for part in np.array_split(gaps, 2))
+    if leg.method.batch is None:
+        return bool(later > 0.9 * earlier)
+    return bool(later > 0.4 * earlier and gaps.std() > 0.25 * gaps.mean())
 
 
 def collinearity(problem: Problem) -> Diagnosis | None:
     if notes := problem.reduction.notes():
         can_shrink = not problem.shape.ridge and problem.factor.design is problem.design
+        can_shrink &= any("repeats" in note for note in notes)
+        notes += ["A ridge penalty would let them share the effect."] * can_shrink
         return Diagnosis("collinear", " ".join(notes), (ADD_RIDGE,) * can_shrink)
     return None
 

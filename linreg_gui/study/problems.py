@@ -23,15 +23,16 @@ PLAIN_LOCAL = {"degree": 1, "intercept": True, "ridge": 0.0}
 
 def with_columns(table: Table, settings: Settings, *, just_one: bool = False) -> Settings:
     """Fill in the target and the predictors: all of them, or just the most correlated."""
-    taken = (settings.weights,) if settings.weights else ()
-    y, x = settings.y, settings.x
+    y, weights = (name and table.spelling(name) for name in (settings.y, settings.weights))
+    x = settings.x and tuple(map(table.spelling, settings.x))
+    taken = (weights,) if weights else ()
     if y is None:
         y = default_target(table, (*taken, *(x or ())), classes=settings.model == "logistic")
     if x is None:
         x = default_predictors(table, (y, *taken))
         if just_one:
             x = (most_correlated(table, y, x),)
-    return replace(settings, y=y, x=x)
+    return replace(settings, y=y, x=x, weights=weights)
 
 
 def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Problem:

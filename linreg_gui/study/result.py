@@ -28,7 +28,7 @@ from linreg_gui.models.predict import (
 )
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State, Status
-from linreg_gui.study.diagnosis import Diagnosis, diagnose
+from linreg_gui.study.diagnosis import Diagnosis, collinearity, diagnose
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
 from linreg_gui.words import count
@@ -169,7 +169,9 @@ class Result:
     @cached_property
     def notes(self) -> list[str]:
         problem, design = self.problem, self.problem.design
-        notes = [*design.table.notes, *design.notes, *problem.reduction.notes()]
+        notes = [*design.table.notes, *design.notes]
+        if repeats := collinearity(problem):
+            notes.append(repeats.message)
         if self.status is Status.RUNNING:
             notes.append(f"This is step {self.iterations:,} of a run that has not converged.")
         if self.diagnosis:

@@ -114,17 +114,19 @@ class Study:
         return self.runs[-1].number + 1
 
     def describe(self, run: Run) -> str:
-        """A run's method, and how its objective differs from any other run's."""
-        mine = run.legs[0].settled
-        differing = (
-            name
-            for name in CONTRASTS
-            if any(getattr(each.legs[0].settled, name) != getattr(mine, name) for each in self.runs)
-        )
-        changed = ["changed on the way"] * bool(run.changes and self.others)
-        return ", ".join(
-            [run.legs[-1].label, *(CONTRASTS[n](getattr(mine, n)) for n in differing), *changed]
-        )
+        """What sets a run apart from the others: its objective, then its method."""
+        mine, runs = run.legs[0].settled, self.runs
+        parts = [
+            words(getattr(mine, name))
+            for name, words in CONTRASTS.items()
+            if any(getattr(each.legs[0].settled, name) != getattr(mine, name) for each in runs)
+        ]
+        method = run.legs[-1].label
+        if self.others and len({each.legs[-1].settled.solver for each in runs}) == 1:
+            method = method.rpartition(", ")[2]
+        if self.others and run.changes:
+            method += f" from step {run.changes[-1][0]:,}"
+        return ", ".join([*parts, method])
 
     @cached_property
     def result(self) -> Result:

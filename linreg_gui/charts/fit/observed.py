@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from linreg_gui.arrays import Floats
+from linreg_gui.models.problem import Problem
 from linreg_gui.charts.figure import Axis, Figure, Mark, Points, segment
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.scene import Scene
@@ -26,12 +28,21 @@ def _points(result: Result) -> tuple[Points, Points]:
     return used, section.hollow(design, excluded, observed)
 
 
+@remembered
+def _best_span(problem: Problem) -> Floats:
+    if isinstance(problem, LocalProblem):
+        return np.zeros(0)
+    return np.array(Axis().round(problem.mean(linear_predictor(problem, problem.best_scaled)))[1:3])
+
+
 @np.errstate(all="ignore")
 def observed_figure(scene: Scene) -> Figure:
-    name = scene.study.problem.design.formula.y
+    problem = scene.study.problem
+    name = problem.design.formula.y
     used, excluded = _points(scene.study.result)
     up = Axis(f"observed {name}").round(used.y, excluded.y)
     marks: dict[str, Mark] = {"rows": used, "excluded": excluded}
     marks |= section.batch_marks(scene, used.x, used.y)
     marks["equal"] = segment((up.low, up.high), (up.low, up.high), "muted")
-    return Figure(up._replace(label=f"fitted {name}"), up, marks)
+    across = Axis(f"fitted {name}").round(np.array(up[1:3]), _best_span(problem), margin=0)
+    return Figure(across, up, marks)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHeaderView, QWidget
 
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.optim.catalogue import SOLVERS
@@ -19,7 +19,11 @@ from linreg_gui.study.run import Run
 from linreg_gui.study.study import Study
 from linreg_gui.words import figure
 
-HEADINGS = ["Run", "Steps", "Evaluations", "Time, ms", "Final gap", "Status"]
+HEADINGS = ["Run", "Steps", "Evals", "ms", "Gap", "Status"]
+EXPLANATION = (
+    "Each run's steps, evaluations of the loss, solver time in milliseconds and final gap to the "
+    "optimum. Click a run, or press Enter on it, to put it on show."
+)
 FAVOURITES = ("gradient", "momentum", "adam", "lbfgs")
 
 
@@ -71,7 +75,8 @@ class ComparePanel(QWidget):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._stage = stage
-        self.table = GridView("Runs", "Click a run, or press Enter on it, to put it on show.")
+        self.table = GridView("Runs", EXPLANATION)
+        self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._choose)
         race = button(
@@ -102,9 +107,10 @@ class ComparePanel(QWidget):
             self.table.grid.icons = [
                 icon("swatch", theme.colour(palette, run_colour(n))) for n in numbers
             ]
+        self.table.grid.bold_row = runs.index(study.run)
         self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
-        if not self.table.hasFocus():
-            self.table.selectRow(runs.index(study.run))
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.viewport().update()
         self._clear.setEnabled(bool(study.others))
 
     def showEvent(self, event: QShowEvent) -> None:

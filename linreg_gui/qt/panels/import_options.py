@@ -44,7 +44,7 @@ CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
     "encoding": ("Encoding", ENCODINGS),
     "header": ("Header", {0: "None", **{line: f"Line {line}" for line in range(1, 201)}}),
-    "date_order": ("Dates", {"dmy": "Day first", "mdy": "Month first"}),
+    "date_order": ("Dates", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}),
     "sheet": ("Sheet", {}),
 }
 AUTOMATIC: dict[Any, str] = {None: "Automatic"}

@@ -12,7 +12,7 @@ from linreg_gui.data.design import Design
 from linreg_gui.data.table import Table
 from linreg_gui.qt import theme
 from linreg_gui.qt.widgets import tables
-from linreg_gui.qt.widgets.basics import tip
+from linreg_gui.qt.widgets.basics import bold, tip
 from linreg_gui.study.study import Edits
 
 READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -32,8 +32,7 @@ class TableModel(tables.Model):
         self.edits: Edits = {}
         self.order: Ints | None = None
         self.marked: Flags | None = None
-        self._bold = QFont(owner.font())
-        self._bold.setBold(True)
+        self._bold = bold(owner.font())
 
     def show(self, table: Table, design: Design | None = None, edits: Edits | None = None) -> bool:
         """True if the columns are other ones."""

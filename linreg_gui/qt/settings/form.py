@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QWidget
 
 from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import check_box, heading, label
@@ -26,6 +26,7 @@ class Form(QWidget):
     def __init__(self, stage: Stage, title: str = "") -> None:
         super().__init__()
         self.stage = stage
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(4)

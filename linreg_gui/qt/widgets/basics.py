@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtGui import QAction, QFont, QKeySequence, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -113,11 +113,14 @@ def beside(owner: Widget, *items: QWidget) -> Widget:
     return owner
 
 
+def bold(font: QFont) -> QFont:
+    font.setBold(True)
+    return font
+
+
 def heading(text: str) -> QLabel:
     made = label(text)
-    font = made.font()
-    font.setBold(True)
-    made.setFont(font)
+    made.setFont(bold(made.font()))
     return made
 
 

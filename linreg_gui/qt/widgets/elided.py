@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
+from linreg_gui.qt import theme
 from linreg_gui.qt.widgets.basics import tabbed
 
 
@@ -40,5 +41,5 @@ class LinkButton(QAbstractButton):
             font = painter.font()
             font.setUnderline(self.hasFocus())
             painter.setFont(font)
-            painter.setPen(self.palette().link().color())
+            painter.setPen(theme.colour(theme.palette_of(self), "run0"))
             _paint_elided(painter, self.rect().adjusted(6, 0, 0, 0), self.text())

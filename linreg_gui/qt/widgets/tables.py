@@ -10,9 +10,10 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
-from linreg_gui.qt.widgets.basics import described, tip
+from linreg_gui.qt.widgets.basics import bold, described, tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -97,6 +98,7 @@ class GridModel(Model):
         super().__init__()
         self.rows: list[list[str]] = []
         self.icons: list[Any] = []
+        self.bold_row = -1
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT and section == 0:
@@ -110,6 +112,8 @@ class GridModel(Model):
             return RIGHT if index.column() else LEFT
         if role == TOOLTIP and not index.column():
             return tip(self.rows[index.row()][0])
+        if role == FONT and index.row() == self.bold_row and not index.column():
+            return bold(QFont())
         if role == DECORATION and self.icons and not index.column():
             return self.icons[index.row()]
         return None

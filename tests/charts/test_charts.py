@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from linreg_gui.charts.density import thinned
+from linreg_gui.charts.figure import Axis, Box, Points, Shade
+from linreg_gui.charts.progress import extremes, on_axis, value_axis
+from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.surface import surface_chart
+from linreg_gui.charts.ticks import ticks
+from linreg_gui.study.view import View
+from tests.samples import study_of
+
+
+@pytest.mark.parametrize(("odd", "remark"), [(0, "reaches 0"), (1e308, "1e308"), (np.inf, "infinity")])
+def test_an_odd_loss_leaves_the_others_in_view(odd, remark):
+    values = np.array([100, 10, 1, odd])
+    axis, said = value_axis("loss", values, logarithmic=True)
+    assert -1 < axis.low < 0 < 2 < axis.high < 3
+    assert remark in said
+    assert np.isfinite(on_axis(axis, values)).all()
+
+
+def test_a_lone_point_shows_in_a_dense_image_and_few_points_are_drawn_singly():
+    x, y = np.append(np.random.default_rng(0).normal(size=(2, 100_000)), [[9], [9]], axis=1)
+    points = Points(x, y)
+    image = thinned(points, Box(-10, 10, -10, 10), (500, 500))
+    assert isinstance(image, Shade)
+    assert image.opacity[190, 190] > 100
+    assert np.count_nonzero(image.opacity[160:, 160:]) == 1
+    assert list(thinned(points, Box(8, 10, 8, 10), (500, 500)).x) == [9]
+
+
+def test_thinning_a_long_trace_keeps_its_spikes():
+    values = np.ones(100_003)
+    values[[777, 55_555]] = 9, 0
+    assert {0, 777, 55_555, 100_002} <= set(extremes(values, 100))
+
+
+@pytest.mark.parametrize(
+    ("kind", "low", "high", "labels"),
+    [
+        ("number", -0.05, 0.31, ["0", "0.1", "0.2", "0.3"]),
+        ("number", 1.7e9 - 1, 1.7e9 + 240, ["1,700,000,000", "1,700,000,200"]),
+        ("log", -9.5, -2.5, ["1e-8", "1e-6", "0.0001"]),
+        ("date", 19_700, 19_800, ["2024-01", "2024-02", "2024-03"]),
+        ("date", 19_723.3, 19_723.8, ["09:00:00", "12:00:00", "15:00:00", "18:00:00"]),
+    ],
+)
+def test_ticks(kind, low, high, labels):
+    assert [text for _, text in ticks(Axis(kind=kind), low, high, 320, upright=False)] == labels
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic", "local"])
+def test_contours_are_level_curves_of_the_loss(model):
+    study = study_of(model)
+    line = surface_chart(Scene(study, View())).marks["contours"]
+    objective, end = study.problem.objective, np.flatnonzero(np.isnan(line.x))[3:5]
+    points = np.column_stack([line.x, line.y])[end[0] + 1 : end[1]]
+    losses = [objective.evaluate(np.r_[point, objective.optimum[2]])[0] for point in points]
+    assert len(losses) > 10
+    assert np.ptp(losses) < 0.03 * np.mean(losses)

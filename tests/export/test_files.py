@@ -1,0 +1,142 @@
+import csv
+import json
+import runpy
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from linreg_gui.export.files import write
+from linreg_gui.export.sheets import for_clipboard
+from linreg_gui.study.opening import solve
+from tests.samples import HOUSES, RAW, column, sample
+
+NAMES = ["=1+1", "<b>x</b>", "a\"'''\\ _{%}", "面积"]
+
+
+def hostile(**options):
+    data = sample()
+    levels = np.where(data["group"] == "west", "@SUM(A1)", data["group"])
+    table = dict(zip(NAMES, (data["a"], data["b"], levels, data["y"]), strict=True))
+    return solve(table, {"x": NAMES[:3], "y": NAMES[3], "exclude": [3, 77], **options}, predict=table)
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_json_keeps_names_and_every_bit(tmp_path):
+    study, result = hostile()
+    write(tmp_path / "a.json", study, result)
+    report = json.loads((tmp_path / "a.json").read_text("utf-8"))
+    assert report == result.to_dict()
+    assert column(report, "term")[1:3] == NAMES[:2]
+    assert report["settings"]["exclude"] == [3, 77]
+
+
+@pytest.mark.parametrize("sheet", ["parameters", "predictions", "history", "data"])
+def test_no_sheet_holds_a_formula_and_each_lists_the_exclusions(sheet, tmp_path):
+    write(tmp_path / "a.csv", *hostile(), sheet)
+    rows = rows_of(tmp_path / "a.csv")
+    texts = [*rows[0], *(cell for row in rows for cell in row.values())]
+    assert "'=1+1" in texts
+    assert not [text for text in texts if text.startswith(("=", "@", "+"))]
+    if sheet == "data":
+        assert [row["row"] for row in rows if row["left_out"]] == ["3", "77"]
+    else:
+        assert rows[0]["excluded_rows"] == "3 77"
+
+
+def test_the_clipboard_table():
+    _, result = hostile()
+    rows = list(csv.DictReader(for_clipboard(result).splitlines(keepends=True), delimiter="\t"))
+    assert [row["term"] for row in rows[:3]] == ["intercept", "'=1+1", "<b>x</b>"]
+    assert [float(row["estimate"]) for row in rows] == list(result.raw)
+
+
+def test_history_and_data_hold_the_hand_calculation(tmp_path):
+    study, result = solve(HOUSES, {**RAW, "alpha": 1e-8, "max_iter": 5000})
+    write(tmp_path / "h.csv", study, result, "history")
+    history = pd.read_csv(tmp_path / "h.csv")
+    assert list(history.iteration) == list(range(5001))
+    assert [history.intercept[1], history.area[1]] == approx([0.99991346, 0.8044132])
+    write(tmp_path / "d.csv", study, result.best(), "data")
+    data = pd.read_csv(tmp_path / "d.csv")
+    assert list(data.residual) == approx(list(data.price - 26.789880528522826 - 0.165118878075797 * data.area))
+
+
+def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
+    class Reader(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            tags.append(tag)
+            links.extend(value for name, value in attributes if name.endswith(("href", "src")))
+
+        def handle_data(self, data):
+            texts.append(data)
+
+    tags, links, texts = [], [], []
+    write(tmp_path / "a.html", *hostile(solver="lbfgs"))
+    Reader().feed((tmp_path / "a.html").read_text("utf-8"))
+    assert not {"b", "script", "link"} & set(tags)
+    assert all(link.startswith("data:") for link in links)
+    assert tags.count("svg") == 7
+    assert {"<b>x</b>", "3, 77", "lbfgs"} <= set(texts)
+
+
+@pytest.mark.parametrize("rows", [60, 20_000])
+@pytest.mark.parametrize("model", ["linear", "logistic", "local"])
+def test_svg_is_well_formed(model, rows, tmp_path):
+    data = sample(model, rows)
+    write(tmp_path / "a.svg", *solve({"<a> & \x01": data["a"], "y": data["y"]}, {"model": model}))
+    root = ElementTree.parse(tmp_path / "a.svg").getroot()
+    assert "<a> & \\x01" in [each.text for each in root.findall(".//{*}text")]
+    assert len(root.findall(".//{*}circle")) >= 60 if rows == 60 else root.findall(".//{*}image")
+
+
+def test_latex_escapes_everything(tmp_path):
+    write(tmp_path / "a.tex", *hostile())
+    text = (tmp_path / "a.tex").read_text("utf-8")
+    assert r"\textless{}b\textgreater{}x" in text
+    assert r"\textbackslash{} \_\{\%\}" in text
+    assert "3, 77" in text
+
+
+def exported_function(folder, study, result):
+    write(folder / "model.py", study, result)
+    return runpy.run_path(str(folder / "model.py"))["predict"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"x": ["a", "b", "group"], "degree": 3, "weights": "w"},
+        {"x": ["group", "a"], "intercept": False},
+        {"x": ["a", "group"], "model": "logistic", "degree": 2},
+        {"x": ["a"], "model": "local", "weights": "w"},
+        {"x": ["a", "b"], "model": "local", "kernel": "tricube", "bandwidth": 1.2},
+        {"x": ["a"], "model": "local", "kernel": "epanechnikov", "bandwidth": 0.7},
+        {"x": ["a", "b"], "solver": "gradient", "max_iter": 3},
+    ],
+)
+def test_the_exported_function_gives_the_applications_predictions(options, tmp_path):
+    new = sample(rows=30, seed=3)
+    study, result = solve(sample(options.get("model")), options, predict=new)
+    predict = exported_function(tmp_path, study, result)
+    assert predict(pd.DataFrame(new)) == approx(result.predictions["value"], 1e-9, nan_ok=True)
+    one = {name: values[0] for name, values in new.items()}
+    assert predict(one) == approx(result.predictions["value"][0], 1e-9, nan_ok=True)
+
+
+def test_the_exported_function_with_odd_names_timestamps_and_dates(tmp_path):
+    study, result = hostile()
+    rows = {name: [study.table[name].text(0)] for name in NAMES[:3]}
+    assert exported_function(tmp_path, study, result)(rows) == approx(result.predictions["value"][0])
+    y = [1, 3, 2, 5, 4]
+    cubic = solve({"x": 1_700_000_000 + 60 * np.arange(5), "y": y}, {"degree": 3})
+    assert exported_function(tmp_path, *cubic)({"x": 1_700_000_000}) == approx(17 / 14)
+    dated = solve({"day": [f"2024-03-1{n}" for n in range(5)], "y": y}, {})
+    assert exported_function(tmp_path, *dated)({"day": "2024-03-15"}) == approx(5.4)

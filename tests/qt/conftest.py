@@ -1,0 +1,24 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+
+from linreg_gui.qt import crew
+from linreg_gui.qt.theme import apply_theme
+from tests.qt.user import User
+
+
+@pytest.fixture
+def user(qtbot, tmp_path, caplog):
+    """Someone at the window. Afterwards no error is logged, and no thread or widget is left."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
+    person = User(qtbot, tmp_path)
+    yield person
+    person.leave()
+    apply_theme("system")
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert not [record.exc_info for record in caplog.get_records("call") if not person.expects_errors]
+    assert not crew._running
+    assert not [each for each in QApplication.allWidgets() if "linreg_gui" in type(each).__module__]

@@ -1,0 +1,120 @@
+import numpy as np
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QToolTip
+from pytest import approx
+
+from tests.qt.user import CTRL, SHIFT, Key
+from tests.samples import HOUSES
+
+
+def texts(model, column):
+    return [model.data(model.index(row, column)) for row in range(model.rowCount())]
+
+
+def selected(user):
+    selection = user.window.stage.selection
+    return list(np.flatnonzero(selection.rows)) if selection else []
+
+
+def test_sorting_keeps_the_files_row_numbers_and_edits_go_to_the_right_row(user, houses_csv):
+    before = houses_csv.read_bytes()
+    user.start(houses_csv)
+    panel = user.tab("data")
+    header = panel.table.horizontalHeader()
+    user.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 15, 8))
+    user.settle()
+    assert texts(panel.model, 1) == ["232", "330", "369", "400", "540"]
+    assert panel.model.headerData(0, panel.table.verticalHeader().orientation()) == "5"
+    user.edit(panel.table, 0, 1, "300,5")
+    assert user.result.best().raw[::-1] == approx(np.polyfit(HOUSES["area"], [400, 330, 369, 300.5, 540], 1))
+    user.edit(panel.table, 1, 1, "much")
+    assert "needs a number" in user.window.notices.error.message.text()
+    user.key(Key.Key_Z, CTRL)
+    user.settle()
+    assert (texts(panel.model, 1)[0], houses_csv.read_bytes()) == ("232", before)
+
+
+def test_selection_is_shared_and_excluded_rows_stay_visible(user):
+    window = user.start(HOUSES)
+    panel, plot, residuals = user.tab("data"), window.workspace.fit.plot, user.tab("residuals").plot
+    user.cell(panel.table, 1, 0)
+    user.settle()
+    assert list(plot.canvas._marks["rows selected"].x) == [1600]
+    assert len(residuals.canvas._marks["rows selected"].x) == 1
+    user.drag(plot, (2000, 350), (2600, 450), SHIFT)
+    user.settle()
+    assert selected(user) == list(np.flatnonzero(panel.model.marked)) == [0, 2]
+    user.click_plot(plot, 3000, 540)
+    user.settle()
+    user.tool("exclude")
+    user.settle()
+    assert user.result.to_dict()["settings"]["exclude"] == [5]
+    assert list(plot.canvas.figure.marks["excluded"].x) == [3000]
+    assert texts(panel.model, 2)[4] == "excluded by choice"
+    assert "1 left out" in panel.summary.text()
+    user.tool("restore")
+    user.settle()
+    assert len(user.study.problem.design) == 5
+
+
+def test_hovering_shows_the_row_as_plain_text(user):
+    plot = user.start({"<b>x</b>": HOUSES["area"], "y": HOUSES["price"]}).workspace.fit.plot
+    user.point_at(plot, user.spot(plot, 2400, 369))
+    user.until(QToolTip.text)
+    assert "Row 3<br>y: 369<br>&lt;b&gt;x&lt;/b&gt;: 2400" in QToolTip.text()
+    QToolTip.hideText()
+
+
+def test_dragging_a_point_moves_the_fit_and_is_undone_as_one(user):
+    plot = user.start(HOUSES).workspace.fit.plot
+    user.drag(plot, (3000, 540), (2800, 300))
+    user.settle()
+    assert [user.study.table[name].values[4] for name in HOUSES] == approx([2800, 300], rel=0.01)
+    assert user.result.best().raw[1] < 0.06
+    user.key(Key.Key_Z, CTRL)
+    user.settle()
+    assert not user.study.edits
+
+
+def test_unsaved_edits_are_asked_about(user, tmp_path):
+    window = user.start(HOUSES)
+    user.edit(user.tab("data").table, 0, 1, "410")
+    assert not window.close()
+    user.press("Cancel", user.dialog())
+    assert window.isVisible()
+    user.menu(window.menus.examples, "08-overfitting")
+    user.press("Save", user.dialog())
+    user.name_file(tmp_path / "mine.linreg")
+    assert user.study.title == "Overfitting"
+    user.start(tmp_path / "mine.linreg")
+    assert user.study.table["price"].values[0] == 410
+    assert user.window.close()
+
+
+def test_an_ambiguous_file_offers_the_choice_and_import_options_override(user, tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text("x;code;y\n1,100;1;2\n2,200;2;4\n3,300;1;6\n4,400;2;8\n")
+    window = user.start(path)
+    assert "1,100" in window.notices.error.message.text()
+    user.click(window.notices.error.buttons[0])
+    user.settle()
+    first = user.study.table["x"].values[0]
+    assert first in (1.1, 1100)
+
+    user.choose("solver", "adam")
+    user.click(user.tab("data").summary)
+    dialog = user.dialog()
+    user.choose(dialog.choices["decimal"], "." if first == 1.1 else ",")
+    user.settle()
+    user.choose(dialog.choices["column"], "code")
+    user.choose(dialog.choices["kind"], "text")
+    user.settle()
+    assert {first, dialog.model.table["x"].values[0]} == {1.1, 1100}
+    user.press("OK", dialog)
+    user.settle()
+    assert (user.study.table["code"].kind, user.study.settings.solver) == ("text", "adam")
+
+    path.write_text(path.read_text() + "5,500;1;10\n")
+    user.key(Key.Key_F5)
+    user.settle()
+    assert (len(user.study.table), user.study.table["code"].kind) == (5, "text")

@@ -1,0 +1,250 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QLocale
+from PySide6.QtGui import QAction, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QListWidget,
+    QSlider,
+    QTabBar,
+    QTableView,
+)
+from pytest import approx
+
+from linreg_gui import assets, fit, progress
+from linreg_gui.charts import diagnostics
+from linreg_gui.qt.live import Live
+from linreg_gui.qt.widgets.number import typed_number
+from tests.qt.user import CTRL, SHIFT, Key
+from tests.samples import HOUSES, RAW, sample
+
+
+def steps(user, count):
+    for _ in range(count):
+        user.tool("step")
+    user.settle()
+
+
+def test_hidden_views_cost_nothing(user):
+    window = user.start(HOUSES)
+    assert {view.title for view in window.findChildren(Live)} == {"Fit", "Progress", "Coefficients"}
+    contours = user.tab("contours").plot
+    user.tab("coefficients")
+    steps(user, 2)
+    assert contours.shown.study.clock == 0
+
+
+def test_the_timeline_and_the_loss_chart_go_to_a_step_and_a_change_there_branches(user):
+    window = user.start(HOUSES)
+    user.tool("to_end")
+    user.settle()
+    user.click_plot(window.workspace.progress.plot, 20, 4)
+    user.settle()
+    assert user.result.iterations == 20
+    QTest.keyClick(user.find("timeline"), Key.Key_Left)
+    user.settle()
+    assert (user.result.iterations, user.stale_views()) == (19, [])
+    user.type("alpha", "0.9")
+    compare = user.tab("compare")
+    assert [row[1] for row in compare.table.grid.rows] == ["51", "19"]
+    assert "run 1" in window.workspace.fit.plot.canvas.figure.marks
+    user.cell(compare.table, 0, 0)
+    user.settle()
+    assert (user.result.iterations, user.find("alpha").text()) == (51, "0.25")
+
+
+def test_a_click_on_the_contours_starts_from_there(user):
+    user.start(HOUSES, **RAW, search="auto")
+    plot = user.tab("contours").plot
+    box = plot.canvas.box
+    point = 0.7 * box.left + 0.3 * box.right, 0.2 * box.bottom + 0.8 * box.top
+    user.click_plot(plot, *point)
+    user.settle()
+    assert np.abs(user.study.run.checkpoints[0].theta - point) / plot.canvas.pixel == approx([0, 0], abs=2)
+    assert user.result.converged
+
+
+def test_walking_through_a_search(user):
+    user.start(HOUSES, search="armijo", alpha=10)
+    steps(user, 1)
+    plot = user.tab("search").plot
+    assert list(plot.canvas.figure.marks["trials"].x) == [10, 5, 2.5, 1.25]
+    user.press("Earlier")
+    user.settle()
+    assert plot.strip.keys[0].text.startswith("Trial 3 of 4: α = 2.5")
+
+
+def test_the_step_in_numbers_is_the_hand_calculation(user):
+    user.start(HOUSES, **RAW, alpha=1e-8)
+    steps(user, 1)
+    text = user.tab("working").text.toPlainText().split()
+    assert {"8654", "19558680", "0.99991346", "0.8044132", "1e-8"} <= set(text)
+
+
+def test_a_race(user):
+    user.start(sample(), x=["a", "b"])
+    compare = user.tab("compare")
+    user.press("Race")
+    user.press("Adam", user.dialog())
+    user.press("Start", user.dialog())
+    user.until(lambda: user.study.clock > 1)
+    user.tool("to_end")
+    user.settle()
+    assert [row[-1] for row in compare.table.grid.rows] == ["converged"] * 3
+
+
+def test_dragging_the_query_and_the_bandwidth(user):
+    data = sample()
+    plot = user.start(data, x="a", model="local", solver="exact").workspace.fit.plot
+    steps(user, 1)
+    user.drag(plot, (user.study.problem.query["a"], 3.5), (60, 3.5))
+    slider = next(each for each in user.window.findChildren(QSlider) if "Bandwidth" in each.accessibleName())
+    QTest.keyClick(slider, Key.Key_PageDown)
+    user.settle()
+    at, tau = user.study.problem.query["a"], user.study.settings.bandwidth
+    assert at == approx(60, abs=0.3)
+    root_weights = np.exp(-(((data["a"] - at) / tau) ** 2) / 4)
+    assert user.result.raw[::-1] == approx(np.polyfit(data["a"], data["y"], 1, w=root_weights))
+
+
+def test_the_threshold_and_the_positive_class(user):
+    data = sample("logistic")
+    window = user.start(data, x=["a", "b"], model="logistic")
+    user.tool("to_end")
+    panel = user.tab("classes")
+    user.type("threshold", "0.9")
+    user.settle()
+    called = fit(data, x=["a", "b"], model="logistic", predict=data).predictions["value"] >= 0.9
+    assert panel.grid.table.grid.rows[1][2] == str(int(data["y"][called].sum()))
+    before = user.result.best().raw
+    user.choose("positive", "0")
+    user.settle()
+    assert user.result.best().raw == approx(-before)
+    assert "positive side" in window.workspace.fit.plot.canvas.figure.marks
+
+
+def test_a_converged_fit_follows_the_penalty(user):
+    user.start(HOUSES, search="auto")
+    user.tool("to_end")
+    user.settle()
+    user.type("ridge", "5")
+    user.settle()
+    assert user.result.converged
+    assert user.result.raw[1] == approx(0.16511887807579714 / 2, rel=1e-5)
+
+
+def test_predicting(user, tmp_path):
+    user.start(HOUSES)
+    panel = user.tab("predict")
+    user.edit(panel.table, 1, 0, "4000")
+    row = [panel.model.data(panel.model.index(1, i)) for i in range(panel.model.columnCount())]
+    assert (row[1], row[-1]) == ("687.265", "extrapolated")
+    user.type(panel.measured, "374.2")
+    user.settle()
+    assert panel.answer.text().startswith("area = 2104 (95%")
+    (tmp_path / "new.csv").write_text("area\n2104\n")
+    user.press("Open rows")
+    user.name_file(tmp_path / "new.csv")
+    user.press("Save…")
+    assert list(pd.read_csv(user.name_file(tmp_path / "out.csv")).value) == approx([374.2])
+
+
+def test_every_export_from_the_menu(user, tmp_path):
+    exports = user.start(HOUSES).exports
+    names = [a.objectName() for a in exports.actions() if a.objectName().count("_") == 2]
+    assert len(names) == 7
+    for name in names:
+        user.menu(exports, name)
+        assert "area" in user.name_file(tmp_path / ".".join(name.rsplit("_", 1))).read_text("utf-8")
+    user.menu(exports.pictures[".png"], "Fit…")
+    assert QImage(user.name_file(tmp_path / "fit.png")).width() == 1900
+    user.menu(exports.pictures[".svg"], "Progress…")
+    assert ElementTree.parse(user.name_file(tmp_path / "loss.svg")).findall(".//{*}path")
+    user.key(Key.Key_C, CTRL | SHIFT)
+    user.settle()
+    assert "area\t0.1651188780757971" in QApplication.clipboard().text()
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
+    def endless(problem):
+        while True:
+            progress.report(0.5)
+
+    monkeypatch.setattr(diagnostics, "influence", endless)
+    window = user.start(HOUSES)
+    user.key(Key.Key_5, CTRL)
+    user.until(window.activity.cancel.isVisible)
+    user.click(window.activity.cancel)
+    user.settle()
+    assert window.activity.text.text() == "Cancelled."
+
+
+@pytest.mark.parametrize("path", assets.examples(), ids=lambda path: path.stem)
+def test_every_view_of_every_example_draws_within_the_screen(user, path):
+    window = user.start(path)
+    steps(user, 2)
+    for tabs in (window.workspace.tabs, window.workspace.sheets):
+        for index, name in enumerate(tabs.pages):
+            if tabs.isTabVisible(index):
+                user.tab(name)
+                window.grab()
+                assert not user.stale_views()
+    assert not window.notices.error.isVisible()
+    assert window.size().toTuple() == (1280, 800)
+
+
+def test_every_control_has_a_name_a_tooltip_and_a_keyboard_route(user):
+    window = user.start(sample("logistic"), model="logistic")
+    for name in (*window.workspace.tabs.pages, *window.workspace.sheets.pages):
+        user.tab(name)
+    kinds = QAbstractButton, QComboBox, QLineEdit, QSlider, QListWidget, QTableView, QTabBar
+    controls = [each for kind in kinds for each in window.centralWidget().findChildren(kind)]
+    ours = [each for each in controls if not isinstance(each.parent(), QTabBar | QTableView)]
+    assert len(ours) > 70
+    for each in ours:
+        assert each.accessibleName() and each.toolTip() and each.focusPolicy().value & 1, each
+    keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
+    assert len(keys) == len(set(keys))
+
+
+def test_space_ticks_a_focused_box_instead_of_playing(user):
+    window = user.start(HOUSES)
+    user.find("standardize").setFocus()
+    user.key(Key.Key_Space)
+    user.settle()
+    assert (user.study.settings.standardize, user.study.clock) == (False, 0)
+    assert not window.stage.controller.playing
+
+
+def test_the_layout_and_theme_are_remembered_and_the_layout_can_be_reset(user):
+    def sizes():
+        return user.window.workspace.fit.parent().sizes()
+
+    user.start(HOUSES)
+    usual = sizes()
+    user.window.workspace.fit.parent().moveSplitter(300, 1)
+    moved = sizes()
+    window = user.start(HOUSES)
+    assert sizes() == approx(moved, abs=3) != usual
+    user.menu(window.menus.view, "reset_layout")
+    assert sizes() == approx(usual, abs=3)
+    user.menu(window.menus.view, "dark")
+    user.settle()
+    assert window.workspace.fit.plot.grab().toImage().pixelColor(3, 60).lightness() < 60
+
+
+@pytest.mark.parametrize(("locale", "thousand"), [("de_DE", 1.5), ("en_US", 1500)])
+def test_number_fields_in_any_locale(locale, thousand, qapp):
+    usual = QLocale()
+    QLocale.setDefault(QLocale(locale))
+    found = [typed_number(text) for text in ("0,25", "0.25", "2,5e-1", "0,250", "1,500")]
+    whole = [typed_number(text, whole=True) for text in ("10.000", "10,000", "1e4")]
+    QLocale.setDefault(usual)
+    assert (found, whole) == ([0.25] * 4 + [thousand], [10_000] * 3)

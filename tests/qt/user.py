@@ -1,0 +1,178 @@
+"""Drives the real window with clicks and keys, and waits on conditions."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QLineEdit,
+    QListWidget,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
+
+from linreg_gui import explore
+from linreg_gui.qt.live import Live
+
+Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+class User:
+    expects_errors = False
+
+    def __init__(self, qtbot, folder):
+        self.bot, self.folder, self.window = qtbot, folder, None
+
+    def start(self, data=None, *, wait=True, **options):
+        self.leave()
+        self.window = explore(data, **options)
+        self.window.resize(1280, 800)
+        self.focus()
+        if wait:
+            self.settle()
+        return self.window
+
+    def leave(self):
+        if self.window:
+            for dialog in self.window.findChildren(QDialog):
+                dialog.reject()
+            if not self.window.close():
+                self.press("Discard", self.dialog())
+            self.window.deleteLater()
+        self.window = None
+
+    def focus(self):
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+
+    def until(self, condition):
+        self.bot.waitUntil(lambda: bool(condition()), timeout=20_000)
+
+    def settle(self):
+        QApplication.processEvents()
+        self.until(lambda: self.window.stage.idle)
+
+    @property
+    def study(self):
+        return self.window.stage.study
+
+    @property
+    def result(self):
+        return self.window.result()
+
+    def find(self, name, kind=QWidget):
+        found = self.window.findChild(kind, name)
+        assert found is not None, name
+        return found
+
+    def click(self, widget, position=None, modifiers=PLAIN):
+        assert widget.isVisible()
+        QTest.mouseClick(widget, LEFT, modifiers, position or QPoint(min(10, widget.width()), widget.height() // 2))
+
+    def tool(self, name):
+        """Click the button of an action."""
+        action = self.find(name, QAction)
+        self.click(next(b for b in self.window.findChildren(QToolButton) if b.defaultAction() is action))
+
+    def press(self, text, within=None):
+        """Click the button with this text."""
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        self.click(next(b for b in buttons if b.isVisible() and text in b.text().replace("&", "")))
+
+    def key(self, key, modifiers=PLAIN):
+        self.focus()
+        QTest.keyClick(QApplication.focusWidget() or self.window, key, modifiers)
+
+    def menu(self, menu, name):
+        """Open a menu and click the action with this name or text."""
+        action = next(a for a in menu.actions() if name in (a.objectName(), a.text()))
+        menu.popup(QPoint(0, 0))
+        self.click(menu, menu.actionGeometry(action).center())
+
+    def type(self, field, text):
+        field = self.find(field, QLineEdit) if isinstance(field, str) else field
+        assert field.isVisible()
+        field.setFocus()
+        QTest.keyClick(field, Key.Key_A, CTRL)
+        QTest.keyClick(field, Key.Key_Backspace)
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Key.Key_Return)
+
+    def choose(self, box, value):
+        box = self.find(box) if isinstance(box, str) else box
+        place = box.findData(value)
+        assert place >= 0, value
+        self.click(box)
+        QTest.keyClick(box.view(), Key.Key_Home)
+        for _ in range(place):
+            QTest.keyClick(box.view(), Key.Key_Down)
+        QTest.keyClick(box.view(), Key.Key_Return)
+
+    def tick(self, name):
+        columns = self.find("x", QListWidget)
+        (item,) = columns.findItems(name, Qt.MatchFlag.MatchExactly)
+        columns.scrollToItem(item)
+        self.click(columns.viewport(), QPoint(10, columns.visualItemRect(item).center().y()))
+
+    def tab(self, name):
+        """Click a tab, and give its page once it is drawn."""
+        workspace = self.window.workspace
+        tabs = workspace.tabs if name in workspace.tabs.pages else workspace.sheets
+        bar = tabs.findChild(QTabBar)
+        self.click(bar, bar.tabRect(list(tabs.pages).index(name)).center())
+        self.settle()
+        return tabs.page(name)
+
+    def dialog(self):
+        self.until(QApplication.activeModalWidget)
+        return QApplication.activeModalWidget()
+
+    def name_file(self, path, *, wait=True):
+        """Answer a file dialog. The name is pasted, as typing brings up a list of completions."""
+        field = self.dialog().findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))
+        QTest.keyClick(field, Key.Key_Return)
+        if wait:
+            self.settle()
+        return path
+
+    def cell(self, table, row, column, modifiers=PLAIN):
+        self.click(table.viewport(), table.visualRect(table.model().index(row, column)).center(), modifiers)
+
+    def edit(self, table, row, column, text):
+        self.focus()
+        self.cell(table, row, column)
+        QTest.keyClick(table, Key.Key_F2)
+        self.type(next(each for each in table.findChildren(QLineEdit) if each.isVisible()), text)
+        self.settle()
+
+    def spot(self, plot, x, y):
+        canvas = plot.canvas
+        return canvas.mapFromScene(canvas.pad.mapViewToScene(QPointF(x, y)))
+
+    def point_at(self, plot, position, buttons=Qt.MouseButton.NoButton, modifiers=PLAIN):
+        viewport, scene = plot.canvas.viewport(), plot.canvas.scene()
+        scene._lastMoveEventTime = 0  # pyqtgraph drops moves that come within 10 ms
+        where = QPointF(position), QPointF(viewport.mapToGlobal(position))
+        move = QMouseEvent(QEvent.Type.MouseMove, *where, Qt.MouseButton.NoButton, buttons, modifiers)
+        QApplication.sendEvent(viewport, move)
+
+    def click_plot(self, plot, x, y, modifiers=PLAIN):
+        self.click(plot.canvas.viewport(), self.spot(plot, x, y), modifiers)
+
+    def drag(self, plot, start, end, modifiers=PLAIN, *, release=True):
+        start, end = self.spot(plot, *start), self.spot(plot, *end)
+        QTest.mousePress(plot.canvas.viewport(), LEFT, modifiers, start)
+        for position in ((start + end) / 2, end):
+            self.point_at(plot, position, LEFT, modifiers)
+        if release:
+            QTest.mouseRelease(plot.canvas.viewport(), LEFT, modifiers, end)
+
+    def stale_views(self):
+        """Those on screen that were not made from the present study."""
+        views = [view for view in self.window.findChildren(Live) if view.isVisible()]
+        return [view.title for view in views if not view.shown or view.shown.study is not self.study]

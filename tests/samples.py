@@ -1,0 +1,51 @@
+"""Small generated data sets, and ways to look at a result."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from linreg_gui.study.opening import open_source
+
+HOUSES = {"area": [2104, 1600, 2400, 1416, 3000], "price": [400, 330, 369, 232, 540]}
+RAW = {"standardize": False, "loss": "sum", "start": "ones", "solver": "gradient"}
+
+
+def sample(model="linear", rows=120, seed=0):
+    """Two correlated predictors in unlike units, a category, weights and a target."""
+    random = np.random.default_rng(seed)
+    a = random.normal(size=rows)
+    b = 0.6 * a + 0.8 * random.normal(size=rows)
+    group = random.choice(["north", "south", "west"], rows)
+    h = 0.4 + 1.2 * a - 0.7 * b + 0.5 * (group == "south")
+    y = 1.0 * (random.logistic(size=rows) < h) if model == "logistic" else h + random.normal(size=rows)
+    return {"a": 50 + 10 * a, "b": 0.01 * b, "group": group, "w": random.uniform(0.5, 2, rows), "y": y}
+
+
+def study_of(model="linear", rows=120, **options):
+    return open_source(sample(model, rows), {"x": ["a", "b"], "model": model, **options}, watch=True)
+
+
+def column(report, name, part="coefficients"):
+    report = report if isinstance(report, dict) else report.to_dict()
+    return [row[name] for row in report[part]]
+
+
+def exact_least_squares(columns, y):
+    """The normal equations in fractions."""
+    columns, y = [list(map(Fraction, c)) for c in columns], list(map(Fraction, y))
+    rows = [[sum(map(Fraction.__mul__, a, b)) for b in [*columns, y]] for a in columns]
+    for i, pivot in enumerate(rows):
+        pivot[:] = [value / pivot[i] for value in pivot]
+        for row in rows:
+            if row is not pivot:
+                row[:] = [value - row[i] * other for value, other in zip(row, pivot, strict=True)]
+    return [row[-1] for row in rows]
+
+
+def same_bits(one, other):
+    """Whether two states, or parts of them, are equal to the last bit."""
+    if isinstance(one, tuple):
+        return len(one) == len(other) and all(map(same_bits, one, other))
+    if isinstance(one, str):
+        return one == other
+    return np.array_equal(one, other, equal_nan=True)

@@ -1,0 +1,44 @@
+"""Each failure is named, and each fix that is offered helps."""
+
+import pytest
+
+from linreg_gui.study.opening import open_source
+from linreg_gui.study.transport import finish, mend
+from tests.samples import HOUSES, RAW, study_of
+
+FAILURES = {
+    "diverged": lambda: open_source(HOUSES, {**RAW, "start": "zeros", "alpha": 0.1, "max_iter": 300}),
+    "crawling": lambda: open_source(HOUSES, {**RAW, "alpha": 1e-8, "max_iter": 300}),
+    "bouncing": lambda: study_of(solver="stochastic", alpha=0.1, max_iter=3000),
+    "overshooting": lambda: study_of("logistic", solver="newton", start=(-80, 2, 0)),
+}
+
+
+@pytest.mark.parametrize("kind", FAILURES)
+def test_a_failure_is_named_and_every_fix_helps(kind):
+    study = finish(FAILURES[kind]())
+    found = study.result.diagnosis
+    assert found.kind == kind
+    assert "nan" not in found.message.lower()
+    assert found.fixes
+    for fix in found.fixes:
+        mended = finish(mend(study, fix, found.rewind))
+        assert mended.result.loss < study.result.loss, fix.label
+
+
+def test_the_estimate_of_steps_left_is_about_right():
+    needed = finish(study_of(alpha=0.004, max_iter=100_000)).clock - 2000
+    message = finish(study_of(alpha=0.004, max_iter=2000)).result.diagnosis.message
+    told = int(message.split("about ")[1].split()[0].replace(",", ""))
+    assert told == pytest.approx(needed, rel=0.2)
+
+
+def test_a_round_bowl_is_explained_and_raw_units_are_offered():
+    study = finish(open_source(HOUSES, {"solver": "gradient", "search": "bisection"}))
+    found = study.result.diagnosis
+    assert (study.clock, found.kind) == (1, "round")
+    assert finish(mend(study, found.fixes[0], found.rewind)).clock > 1
+
+
+def test_a_healthy_run_has_no_diagnosis():
+    assert finish(study_of()).result.diagnosis is None

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from linreg_gui import InputError
+from linreg_gui.data.read import read
+from linreg_gui.study.opening import open_source
+from linreg_gui.study.revising import edit, exclude, redo, reloaded, restore, undo
+from linreg_gui.study.steering import steer
+from tests.samples import HOUSES, study_of
+
+
+def line(area, price):
+    return approx(np.polyfit(area, price, 1)[::-1])
+
+
+def test_edits_and_exclusions_move_the_fit_and_can_be_undone():
+    area, price = HOUSES.values()
+    study = open_source(HOUSES, {})
+    edited = edit(study, {(0, 1): 500.0})
+    excluded = exclude(edited, np.array([4]))
+    assert edited.problem.best_raw == line(area, [500, *price[1:]])
+    assert excluded.problem.best_raw == line(area[:4], [500, *price[1:4]])
+    assert restore(excluded).problem.best_raw == approx(edited.problem.best_raw)
+    assert undo(undo(excluded)).problem.best_raw == line(area, price)
+    assert redo(redo(undo(undo(excluded)))).revision == excluded.revision
+    assert "“price” on line 1" in excluded.result.notes[0]
+    assert study.table["price"].values[0] == 400
+
+
+def test_a_drag_is_undone_as_one():
+    study = edit(edit(open_source(HOUSES, {}), {(0, 1): 1.0}), {(0, 1): 2.0}, merge=True)
+    assert not undo(study).edits
+
+
+def test_excluding_too_much_is_refused():
+    with pytest.raises(InputError, match="Too few rows"):
+        exclude(open_source(HOUSES, {}), np.arange(4))
+
+
+def test_reloading_keeps_settings_and_only_those_exclusions_that_still_fit():
+    study = open_source(HOUSES, {"solver": "adam", "ridge": 2, "exclude": [1, 2]})
+    changed = read({"area": HOUSES["area"], "price": [400, 1, 369, 232, 540]})
+    settings = reloaded(study, changed, {}).settings
+    assert (settings.solver, settings.ridge, settings.exclude) == ("adam", 2, (1,))
+    assert reloaded(study, read({"u": [1, 2, 3], "v": [2, 1, 4]}), {}).settings.y == "v"
+
+
+def test_choosing_a_predictor_as_the_target_or_a_local_model_alters_what_it_must():
+    assert steer(open_source(HOUSES, {}), {"y": "area"}).settings.x == ("price",)
+    settings = steer(study_of(x=["a", "group"], degree=2, ridge=1), {"model": "local"}).settings
+    assert (settings.x, settings.degree, settings.ridge) == (("a",), 1, 0)

@@ -1,0 +1,101 @@
+import subprocess
+import sys
+
+import pytest
+from pytest import approx
+
+from linreg_gui import fit
+from tests.samples import column
+
+RAW = ["--solver", "gradient", "--no-standardize", "--loss", "sum", "--start", "ones"]
+
+
+def test_the_table_is_readable(command, houses_csv):
+    status, out, err = command(houses_csv)
+    assert (status, err) == (0, "")
+    assert ["area", "0.165119"] in [line.split()[:2] for line in out.splitlines()]
+
+
+def test_the_command_and_the_python_call_agree(fit_json, houses_csv):
+    report = fit_json(houses_csv, "--solver", "adam", "--max-iter", 40, "--predict", houses_csv)
+    assert report == fit(houses_csv, solver="adam", max_iter=40, predict=houses_csv).to_dict()
+
+
+def test_exit_statuses(command, houses_csv):
+    status, out, err = command(houses_csv, *RAW, "--alpha", 0.1)
+    assert (status, "diverged" in out) == (1, True)
+    assert "α = 0.1 is above the stable limit of 8.4e-8" in err
+    assert "--search auto" in err
+    status, _, err = command(houses_csv, *RAW, "--alpha", 1e-8, "--max-iter", 200)
+    assert (status, "Not converged" in err) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (None, [], "no file"),
+        ("", [], "empty"),
+        ("a,b\np,q\nr,s\n", [], "no numeric column"),
+        ("x,y\n1,2\n2,2\n3,2\n", [], "constant"),
+        ("x,y\n1,2\n", [], "Too few rows"),
+        ("x;y\n1,234;1\n2,345;3\n3,456;2\n", [], "--decimal"),
+        ("x,y\n1,2\n2,4\n3,6,1\n4,8,1\n5,10,1\n", [], "line 4"),
+        ("x,y\n1,2\n2,3\n", ["--solver", "magic"], "solver must be one of"),
+        ("x,y\n1,2\n2,3\n", ["--alpha", "big"], "alpha must be"),
+        ("x,y\n1,2\n2,3\n", ["--frobnicate"], "unrecognized"),
+        ("x,y\n1,2\n2,3\n", ["-o", "out.docx"], "must end in"),
+        ("x,y\n1,2\n2,3\n", ["--predict", "missing.csv"], "no file"),
+    ],
+)
+def test_bad_input_gets_one_message(content, options, cause, command, tmp_path):
+    if content is not None:
+        (tmp_path / "data.csv").write_text(content)
+    status, out, err = command(tmp_path / "data.csv", *options)
+    assert (status, out, err.count("linreg-gui: error:")) == (2, "", 1)
+    assert cause in err
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "terms", "slope", "note"),
+    [
+        ("1,5;2,25 / 2,5;4,75 / 3,5;6,25 / 4,5;9,75", "utf-8", ["column_1"], 2.4, ""),
+        ("x, y / 1, 2.5 / 2, 4.5 / 3, 6", "utf-8", ["x"], 1.75, ""),
+        ("Run 7,, / ,, / t,v,w / 1,2,3 / 2,4,5 / 3,7,8", "utf-8", ["t", "v"], 0, "Run 7"),
+        ("a,b,c / 1,2,3 / 4,6 / 7,8,9 / 2,5,1", "utf-8", ["a", "b"], 2.5, "line 3"),
+        ("x,y / 1,0.125 / 2,0.250", "utf-8", ["x"], 0.125, ""),
+        ("x,y / 1,2 / 2,<LOD / 3,6 / 4,n.d. / 5,10", "utf-8", ["x"], 2, "“<LOD” on line 3, “n.d.”"),
+        ("面积,价格 / 1,2 / 2,4 / 3,6", "gbk", ["面积"], 2, ""),
+        ("Temp °C,año / 1,2 / 2,4 / 3,6", "cp1252", ["año"], 0.5, ""),
+        ("=1+1,<b>x</b> / 1,2 / 2,4 / 3,6", "utf-8", ["=1+1"], 2, ""),
+    ],
+)
+def test_files_as_people_save_them(content, encoding, terms, slope, note, fit_json, tmp_path):
+    (tmp_path / "data.csv").write_text(content.replace(" / ", "\n"), encoding)
+    report = fit_json(tmp_path / "data.csv")
+    assert column(report, "term")[1:] == terms
+    assert column(report, "estimate")[1] == approx(slope, abs=1e-12)
+    assert note in " ".join(report["notes"])
+
+
+def test_a_late_decimal_is_kept(fit_json, tmp_path):
+    (tmp_path / "data.csv").write_text("x,y\n" + "0,1\n" * 30_000 + "1,2.6\n")
+    assert column(fit_json(tmp_path / "data.csv"), "estimate") == approx([1, 1.6])
+
+
+def test_a_saved_study_replays(fit_json, houses_csv, tmp_path):
+    first = fit_json(houses_csv, "--solver", "stochastic", "--max-iter", 70, "-o", tmp_path / "s.linreg")
+    houses_csv.unlink()
+    assert fit_json(tmp_path / "s.linreg") == first
+
+
+def test_the_data_file_is_never_written_to(command, houses_csv):
+    before = houses_csv.read_bytes()
+    assert command(houses_csv, "-o", houses_csv)[0] == 2
+    assert houses_csv.read_bytes() == before
+
+
+def test_fit_loads_no_qt(houses_csv, tmp_path):
+    arguments = ["-X", "importtime", "-m", "linreg_gui", "fit", houses_csv, "-o", tmp_path / "a.html"]
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True)
+    assert "numpy" in done.stderr
+    assert "PySide6" not in done.stderr

@@ -17,12 +17,24 @@ def sample(model="linear", rows=120, seed=0):
     b = 0.6 * a + 0.8 * random.normal(size=rows)
     group = random.choice(["north", "south", "west"], rows)
     h = 0.4 + 1.2 * a - 0.7 * b + 0.5 * (group == "south")
-    y = 1.0 * (random.logistic(size=rows) < h) if model == "logistic" else h + random.normal(size=rows)
-    return {"a": 50 + 10 * a, "b": 0.01 * b, "group": group, "w": random.uniform(0.5, 2, rows), "y": y}
+    y = (
+        1.0 * (random.logistic(size=rows) < h)
+        if model == "logistic"
+        else h + random.normal(size=rows)
+    )
+    return {
+        "a": 50 + 10 * a,
+        "b": 0.01 * b,
+        "group": group,
+        "w": random.uniform(0.5, 2, rows),
+        "y": y,
+    }
 
 
 def study_of(model="linear", rows=120, **options):
-    return open_source(sample(model, rows), {"x": ["a", "b"], "model": model, **options}, watch=True)
+    return open_source(
+        sample(model, rows), {"x": ["a", "b"], "model": model, **options}, watch=True
+    )
 
 
 def column(report, name, part="coefficients"):

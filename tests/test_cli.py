@@ -83,7 +83,9 @@ def test_a_late_decimal_is_kept(fit_json, tmp_path):
 
 
 def test_a_saved_study_replays(fit_json, houses_csv, tmp_path):
-    first = fit_json(houses_csv, "--solver", "stochastic", "--max-iter", 70, "-o", tmp_path / "s.linreg")
+    first = fit_json(
+        houses_csv, "--solver", "stochastic", "--max-iter", 70, "-o", tmp_path / "s.linreg"
+    )
     houses_csv.unlink()
     assert fit_json(tmp_path / "s.linreg") == first
 
@@ -95,7 +97,16 @@ def test_the_data_file_is_never_written_to(command, houses_csv):
 
 
 def test_fit_loads_no_qt(houses_csv, tmp_path):
-    arguments = ["-X", "importtime", "-m", "linreg_gui", "fit", houses_csv, "-o", tmp_path / "a.html"]
+    arguments = [
+        "-X",
+        "importtime",
+        "-m",
+        "linreg_gui",
+        "fit",
+        houses_csv,
+        "-o",
+        tmp_path / "a.html",
+    ]
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True)
     assert "numpy" in done.stderr
     assert "PySide6" not in done.stderr

@@ -130,13 +130,13 @@ def search_chart(scene: Scene) -> Figure:
     bend = (h(present.alpha)[1] - origin.slope) / np.float64(present.alpha)
     dip = -origin.slope / bend if bend > 0 else 0
     end = 1.15 * max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
-    if not 0 < end < 1e300:
-        return message("This step did not move.")
+    if not (0 < end < 1e300 and np.isfinite(origin.value)):
+        return message("This step went nowhere, or too far to draw.")
     left, right = (scene.zoom or (0, end))[:2]
     alphas = np.linspace(left, right, 200)
     cheap = study.problem.design.classes and objective.rows <= 5000
     values = floor + _sampled(h, alphas, len(alphas) if cheap else FEW_KNOTS)
-    lowest = float(np.nanmin(np.r_[values, origin.value]))
+    lowest = float(np.fmin.reduce(np.r_[values, origin.value]))
     heights = [min(present.value, 1e300), origin.value + 0.25 * (origin.value - lowest)]
     up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)
 

@@ -41,7 +41,11 @@ def _home(
         shape = np.array(pixels, dtype=float)
     offsets = np.abs(np.array(starts)[:, both] - best).max(axis=0)
     least = max(1e-6 * float(np.abs(best / shape).max()), 1e-300)
-    half = 1.3 * shape * (max(float((offsets / shape).max()), least) if offsets.any() else 1 / shape[0])
+    half = (
+        1.3
+        * shape
+        * (max(float((offsets / shape).max()), least) if offsets.any() else 1 / shape[0])
+    )
     (left, bottom), (right, top) = best - half, best + half
     return Box(float(left), float(right), float(bottom), float(top))
 

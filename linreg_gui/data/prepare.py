@@ -15,8 +15,10 @@ from linreg_gui.data.terms import INTERCEPT, Basis, Term
 from linreg_gui.errors import Fix, InputError
 from linreg_gui.words import count, listing
 
-WIDEST_TARGET = 1e140
-"""The loss squares y, and a diverging run needs some room above that."""
+DECADES = 120
+"""Values, and their powers, stay within 1e±120. The loss squares them, and needs room above."""
+
+WEIGHT_DECADES = 50
 
 
 def prepare(table: Table, formula: Formula) -> Design:
@@ -29,7 +31,7 @@ def prepare(table: Table, formula: Formula) -> Design:
     ):
         design = _design(table, formula, None, excluded, [])
         if np.isfinite(design.gram).all():
-            return design
+            return _within_range(design)
 
     keep, notes = usable(table, columns, excluded)
     if formula.weights in table.by_name:
@@ -38,9 +40,26 @@ def prepare(table: Table, formula: Formula) -> Design:
             keep &= ~weightless
             notes.append(f"{count(total, 'row')} left out for a weight of 0.")
     design = _design(table, formula, None if keep.all() else np.flatnonzero(keep), excluded, notes)
-    if not np.isfinite(design.gram).all():
+    return _within_range(design)
+
+
+@np.errstate(all="ignore")
+def _within_range(design: Design) -> Design:
+    degree, gram = design.formula.degree, design.gram
+    spreads = np.sqrt(gram.diagonal()[design.basis.intercept ^ 1 : -1] / gram[0, 0])
+    for term, spread in zip(design.basis.terms, spreads, strict=True):
+        if term.power == 1 and term.level is None:
+            size = np.array([abs(term.centre) + term.scale * spread, term.scale * spread])
+            if not (np.abs(degree * np.log10(size[size != 0])) < DECADES).all():
+                raise _too_extreme(term.column, degree)
+    if not np.isfinite(gram).all():
         raise InputError("Some values are too large to square. Give them in larger units.")
     return design
+
+
+def _too_extreme(name: str, degree: int = 1) -> InputError:
+    what = f"Powers up to {degree} of “{name}”" if degree > 1 else f"The values of “{name}”"
+    return InputError(f"{what} go beyond 1e±{DECADES}, which is the limit. Change its units.")
 
 
 def _looks_complete(column: Column, *, whole: bool) -> bool:
@@ -82,8 +101,8 @@ def _design(
     classes: tuple[str, ...] = ()
     if formula.classes:
         y, classes = _two_classes(target, y, (low, high), formula.positive)
-    elif not 1 / WIDEST_TARGET < max(-low, high) < WIDEST_TARGET:
-        raise InputError(f"The values of “{formula.y}” are too extreme to square. Rescale them.")
+    elif abs(math.log10(max(-low, high))) > DECADES:
+        raise _too_extreme(formula.y)
 
     values = {name: table[name].values[rows] for name in formula.x}
     terms = [INTERCEPT] if formula.intercept else []
@@ -175,6 +194,8 @@ def _weights(
             f"Weights must be finite and not negative, but “{formula.weights}” is "
             f"{weights[bad[0]]:g} on line {table.numbers[row]}."
         )
+    if abs(math.log10(weights.max())) > WEIGHT_DECADES:
+        raise InputError(f"The weights go beyond 1e±{WEIGHT_DECADES}, which is the limit.")
     return weights
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from html import escape
 
 from linreg_gui import progress
-from linreg_gui.version import VERSION
 from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.progress import progress_chart
@@ -17,6 +16,7 @@ from linreg_gui.export.svg import as_svg
 from linreg_gui.study.result import Result
 from linreg_gui.study.settings import FIELDS
 from linreg_gui.study.study import Study
+from linreg_gui.version import VERSION
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;

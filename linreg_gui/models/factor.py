@@ -6,7 +6,6 @@ import numpy as np
 
 from linreg_gui.arrays import Floats
 from linreg_gui.data.design import Design
-from linreg_gui.errors import InputError
 
 GRAM_CONDITION = 1e4
 """Cholesky on the Gram matrix loses this factor in accuracy. Past it, the rows go through QR."""
@@ -37,14 +36,8 @@ class Factor:
         self.weight = float(design.gram[0, 0])
         self.x = triangle[:, :-1] if basis.intercept else triangle[:, 1:-1]
         self.y = triangle[:, -1]  # less design.y_centre
-        try:
-            self.to_raw = basis.conversion(basis.raw)
-            self.from_raw = basis.raw.conversion(basis)
-        except OverflowError:
-            raise InputError(
-                f"Powers up to {design.formula.degree} of these values are too extreme for "
-                "floating point. Lower the degree, or change the units."
-            ) from None
+        self.to_raw = basis.conversion(basis.raw)
+        self.from_raw = basis.raw.conversion(basis)
 
     def means(self, columns: Floats) -> Floats:
         """Weighted means of combinations of `x`'s columns."""

@@ -35,7 +35,9 @@ def ridge_span(problem: Problem) -> tuple[float, float]:
         variances = factor.deviations(factor.raw_x) ** 2
         if variances.any():
             low, high = float(variances[variances > 0].min()), float(variances.max())
-    return 1e-4 * low * factor.weight / len(problem.design), 100 * high * factor.weight
+    return min(1e-4 * low * factor.weight / len(problem.design), 1e90), min(
+        100 * high * factor.weight, 1e100
+    )
 
 
 def ridge_path(problem: Problem) -> RidgePath:

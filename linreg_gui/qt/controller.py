@@ -79,8 +79,8 @@ class Controller(QObject):
             self.pause()
             self._abandon()
             self._moves.clear()
-        elif not (self.briefing or self._moves):
-            return
+        elif self.loading == bool(self.briefing):
+            return  # there is no study, or the move was meant for one that is being replaced
         elif not self._moves:
             self._abandon()  # steps in flight were never shown, so the move comes before them
         if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:

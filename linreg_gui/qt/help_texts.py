@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from linreg_gui.version import VERSION
 from linreg_gui.qt.widgets.dialogs import present
+from linreg_gui.version import VERSION
 
 KEYS = {
     "Space": "Play or pause",

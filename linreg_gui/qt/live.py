@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.errors import InputError
-from linreg_gui.progress import Cancelled
 from linreg_gui.qt.crew import Latest
 from linreg_gui.qt.stage import Stage
 
@@ -67,7 +66,7 @@ class Live(QWidget):
     def _fail(self, error: BaseException) -> None:
         self.shown = self._asked
         self.excuse(str(error) if isinstance(error, InputError) else "Not worked out.")
-        if not isinstance(error, InputError | Cancelled):
+        if not isinstance(error, InputError):
             self.stage.report(error)
 
     @Slot()

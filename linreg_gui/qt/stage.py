@@ -85,8 +85,8 @@ class Stage(QObject):
 
     def report(self, error: BaseException, buttons: Sequence[Button] = ()) -> None:
         if isinstance(error, Cancelled):
-            self.said.emit("Cancelled.")
-        elif isinstance(error, InputError):
+            return
+        if isinstance(error, InputError):
             self.problem.emit(str(error), list(buttons))
         elif isinstance(error, MemoryError):
             self.problem.emit("There is not enough memory for that.", [])

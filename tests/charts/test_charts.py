@@ -11,7 +11,9 @@ from linreg_gui.study.view import View
 from tests.samples import study_of
 
 
-@pytest.mark.parametrize(("odd", "remark"), [(0, "reaches 0"), (1e308, "1e308"), (np.inf, "infinity")])
+@pytest.mark.parametrize(
+    ("odd", "remark"), [(0, "reaches 0"), (1e308, "1e308"), (np.inf, "infinity")]
+)
 def test_an_odd_loss_leaves_the_others_in_view(odd, remark):
     values = np.array([100, 10, 1, odd])
     axis, said = value_axis("loss", values, logarithmic=True)

@@ -21,7 +21,9 @@ def hostile(**options):
     data = sample()
     levels = np.where(data["group"] == "west", "@SUM(A1)", data["group"])
     table = dict(zip(NAMES, (data["a"], data["b"], levels, data["y"]), strict=True))
-    return solve(table, {"x": NAMES[:3], "y": NAMES[3], "exclude": [3, 77], **options}, predict=table)
+    return solve(
+        table, {"x": NAMES[:3], "y": NAMES[3], "exclude": [3, 77], **options}, predict=table
+    )
 
 
 def rows_of(path):
@@ -66,7 +68,9 @@ def test_history_and_data_hold_the_hand_calculation(tmp_path):
     assert [history.intercept[1], history.area[1]] == approx([0.99991346, 0.8044132])
     write(tmp_path / "d.csv", study, result.best(), "data")
     data = pd.read_csv(tmp_path / "d.csv")
-    assert list(data.residual) == approx(list(data.price - 26.789880528522826 - 0.165118878075797 * data.area))
+    assert list(data.residual) == approx(
+        list(data.price - 26.789880528522826 - 0.165118878075797 * data.area)
+    )
 
 
 def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
@@ -134,7 +138,9 @@ def test_the_exported_function_gives_the_applications_predictions(options, tmp_p
 def test_the_exported_function_with_odd_names_timestamps_and_dates(tmp_path):
     study, result = hostile()
     rows = {name: [study.table[name].text(0)] for name in NAMES[:3]}
-    assert exported_function(tmp_path, study, result)(rows) == approx(result.predictions["value"][0])
+    assert exported_function(tmp_path, study, result)(rows) == approx(
+        result.predictions["value"][0]
+    )
     y = [1, 3, 2, 5, 4]
     cubic = solve({"x": 1_700_000_000 + 60 * np.arange(5), "y": y}, {"degree": 3})
     assert exported_function(tmp_path, *cubic)({"x": 1_700_000_000}) == approx(17 / 14)

@@ -35,7 +35,9 @@ def test_linear_inference(formula, options, weights, robust):
     report = fit(data, **options, weights=weights, robust=robust, level=0.9, predict=new).to_dict()
     low, high = theirs.conf_int(0.1).T.to_numpy()
     wanted = {"estimate": theirs.params, "std_error": theirs.bse, "t_value": theirs.tvalues}
-    for name, values in (wanted | {"p_value": theirs.pvalues, "ci_low": low, "ci_high": high}).items():
+    for name, values in (
+        wanted | {"p_value": theirs.pvalues, "ci_low": low, "ci_high": high}
+    ).items():
         assert column(report, name) == approx(list(values), **CLOSE), name
     figures = {
         "r_squared": theirs.rsquared,
@@ -51,7 +53,9 @@ def test_linear_inference(formula, options, weights, robust):
     close = {"rel": 1e-6, "abs": 0} if robust and "degree" in options else CLOSE
     assert {name: report["statistics"][name] for name in figures} == approx(figures, **close)
     frame = theirs.get_prediction(new, weights=new_w).summary_frame(0.1).drop(columns="mean_se")
-    for name, values in zip(("value", "ci_low", "ci_high", "pi_low", "pi_high"), frame.T.values, strict=True):
+    for name, values in zip(
+        ("value", "ci_low", "ci_high", "pi_low", "pi_high"), frame.T.values, strict=True
+    ):
         assert column(report, name, "predictions") == approx(values, **CLOSE), name
 
 
@@ -133,7 +137,9 @@ def test_local_regression_is_a_direct_weighted_solve(names, tau, rows, kernel):
     for point in points:
         weights = KERNELS[kernel](np.linalg.norm((x - point) / scales, axis=1) / tau) * data["w"]
         wanted.append(sm.WLS(data["y"], sm.add_constant(x - point), weights).fit().params[0])
-    result = fit(data, x=names, model="local", kernel=kernel, bandwidth=tau, weights="w", predict=new)
+    result = fit(
+        data, x=names, model="local", kernel=kernel, bandwidth=tau, weights="w", predict=new
+    )
     assert result.predictions["value"] == approx(wanted, **CLOSE)
 
 
@@ -145,7 +151,9 @@ def test_the_binned_curve_is_within_a_pixel(kernel, tau):
     y = np.sin(2 * x) + random.normal(0, 0.3, len(x))
     smoother = fit({"x": x, "y": y}, model="local", bandwidth=tau).problem.smoother
     grid = smoother.place({"x": np.linspace(0, 10, 60)})
-    quick, exact = (way(grid, kernel, tau, variance=False).value for way in (smoother.quick, smoother.exact))
+    quick, exact = (
+        way(grid, kernel, tau, variance=False).value for way in (smoother.quick, smoother.exact)
+    )
     assert np.abs(quick - exact).max() < np.ptp(y) / 1000
 
 

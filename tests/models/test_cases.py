@@ -19,10 +19,14 @@ def assert_base_fit(report):
     assert report["statistics"]["residual_df"] == 3
 
 
-@pytest.mark.parametrize(("offset", "unit"), [(0, 1), (1.7e9, 60), (1e15, 1e15), (0, 1e-9), (0, 1e-200), (0, 1e200)])
+@pytest.mark.parametrize(
+    ("offset", "unit"), [(0, 1), (1.7e9, 60), (1e15, 1e15), (0, 1e-9), (0, 1e-100), (0, 1e100)]
+)
 def test_offset_and_scale(offset, unit):
     report = fit({"x": offset + unit * K, "y": Y}).to_dict()
-    assert column(report, "estimate") == approx([1.4 - 0.8 * offset / unit, 0.8 / unit], rel=1e-13, abs=0)
+    assert column(report, "estimate") == approx(
+        [1.4 - 0.8 * offset / unit, 0.8 / unit], rel=1e-13, abs=0
+    )
     assert column(report, "std_error")[1] == approx(0.3464102 / unit, rel=1e-6, abs=0)
     assert column(report, "p_value")[1] == approx(0.104088, abs=1e-6)
     assert report["statistics"]["r_squared"] == approx(0.64)
@@ -59,7 +63,9 @@ def test_a_missing_value():
 
 
 @pytest.mark.parametrize("solver", ["exact", "gradient", "newton", "lbfgs"])
-@pytest.mark.parametrize(("x", "kind"), [([1, 2, 3, 4], "(complete"), ([1, 2, 2, 3], "(quasi-complete")])
+@pytest.mark.parametrize(
+    ("x", "kind"), [([1, 2, 3, 4], "(complete"), ([1, 2, 2, 3], "(quasi-complete")]
+)
 def test_separation(x, kind, solver):
     data = {"x": x, "y": [0, 0, 1, 1]}
     result = fit(data, model="logistic", solver=solver, max_iter=200)
@@ -69,7 +75,9 @@ def test_separation(x, kind, solver):
 
 
 def test_a_two_by_two_table():
-    report = fit({"x": [0] * 4 + [1] * 4, "y": [0, 0, 0, 1, 0, 1, 1, 1]}, model="logistic").to_dict()
+    report = fit(
+        {"x": [0] * 4 + [1] * 4, "y": [0, 0, 0, 1, 0, 1, 1, 1]}, model="logistic"
+    ).to_dict()
     assert column(report, "estimate") == approx([-math.log(3), 2 * math.log(3)], rel=1e-13)
     assert column(report, "std_error") == approx([1.154701, 1.632993], abs=1e-6)
 
@@ -101,6 +109,8 @@ def test_nothing_overflows_at_large_scores():
         ({"x": K, "y": Y}, {"x": "y", "y": "y"}, "both"),
         ({"x": K, "y": Y, "w": K - 1}, {"weights": "w"}, "negative"),
         ({"id": list("abcde"), "y": Y}, {"x": "id"}, "is an ID"),
+        ({"x": K * 1e200, "y": Y}, {}, "beyond 1e±120"),
+        ({"x": K * 1e-50, "y": Y}, {"degree": 3}, "Powers up to 3"),
         ({"x": K, "y": Y}, {"alpha": -1}, "alpha must be"),
         ({"x": K, "y": Y}, {"alpha": float("nan")}, "alpha must be"),
         ({"x": K, "y": Y}, {"max_iter": 2.5}, "max_iter must be"),

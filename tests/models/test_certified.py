@@ -27,7 +27,9 @@ def test_nist(name, reference, fit_json):
     report = fit_json(reference / "nist" / f"{name}.csv", *options)
     for found, wanted in zip(column(report, "estimate"), certified["coefficients"], strict=True):
         assert digits(found, wanted) >= 13
-    for found, wanted in zip(column(report, "std_error"), certified["standard_errors"], strict=True):
+    for found, wanted in zip(
+        column(report, "std_error"), certified["standard_errors"], strict=True
+    ):
         assert digits(found, wanted) >= 10 if float(wanted) else found < 1e-10
     assert report["statistics"]["r_squared"] == approx(float(certified["r_squared"]), rel=1e-10)
     assert report["statistics"]["r_squared_kind"] == certified["r_squared_kind"]
@@ -39,9 +41,16 @@ def test_real_files(index, reference, fit_json):
     path = reference / "files" / wanted["file"]
     report = fit_json(path, "--model", wanted["model"], "--y", wanted["y"], "--x", *wanted["x"])
     terms = column(report, "term")
-    assert dict(zip(terms, column(report, "estimate"), strict=True)) == approx(wanted["estimates"], 1e-8)
-    assert dict(zip(terms, column(report, "std_error"), strict=True)) == approx(wanted["std_errors"], 1e-8)
-    assert [report[n] for n in ("rows_used", "rows_left_out")] == [wanted["rows_used"], wanted["rows_left_out"]]
+    assert dict(zip(terms, column(report, "estimate"), strict=True)) == approx(
+        wanted["estimates"], 1e-8
+    )
+    assert dict(zip(terms, column(report, "std_error"), strict=True)) == approx(
+        wanted["std_errors"], 1e-8
+    )
+    assert [report[n] for n in ("rows_used", "rows_left_out")] == [
+        wanted["rows_used"],
+        wanted["rows_left_out"],
+    ]
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -15,7 +15,9 @@ def test_exact():
 
 
 def test_one_step():
-    assert fit(HOUSES, **RAW, alpha=1e-8, max_iter=1).raw == approx([0.99991346, 0.8044132], rel=1e-12)
+    assert fit(HOUSES, **RAW, alpha=1e-8, max_iter=1).raw == approx(
+        [0.99991346, 0.8044132], rel=1e-12
+    )
 
 
 def test_a_flat_loss_is_not_called_converged():

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -36,7 +38,9 @@ def distance(raw, best, data):
 def test_every_pair_finds_the_optimum(model, solver, search):
     data = sample(model)
     extra = LOCAL if model == "local" else {}
-    result = fit(data, x=["a", "b"], model=model, solver=solver, search=search, max_iter=3000, **extra)
+    result = fit(
+        data, x=["a", "b"], model=model, solver=solver, search=search, max_iter=3000, **extra
+    )
     error = distance(result.raw, optimum(model, data), data)
     if solver in NOISY:
         assert error < 0.25
@@ -70,7 +74,8 @@ def test_derivatives_agree_with_finite_differences(model, options):
     theta, steps = np.array([0.3, -0.5, 0.8]), 1e-5 * np.eye(3)
     ups, downs = ([objective.evaluate(theta + sign * s) for s in steps] for sign in (1, -1))
     slopes, bends = (
-        np.array([(up[i] - down[i]) / 2e-5 for up, down in zip(ups, downs, strict=True)]) for i in (0, 1)
+        np.array([(up[i] - down[i]) / 2e-5 for up, down in zip(ups, downs, strict=True)])
+        for i in (0, 1)
     )
     gradient = objective.evaluate(theta)[1]
     assert gradient == approx(slopes, rel=1e-6)
@@ -86,7 +91,7 @@ def test_derivatives_agree_with_finite_differences(model, options):
 def test_each_accepted_alpha_meets_its_own_condition(model, search, alpha):
     run = study_of(model, search=search, alpha=alpha).run.advanced(6)
     objective, states = run.problem.objective, run.checkpoints
-    for index, (before, after) in enumerate(zip(states, states[1:], strict=False)):
+    for index, (before, after) in enumerate(pairwise(states)):
         slope = before.gradient @ after.direction
         value, gradient = objective.evaluate(before.theta + after.alpha * after.direction)
         level = max(s.excess for s in states[: index + 1]) if search == "auto" else before.excess

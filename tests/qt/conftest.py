@@ -19,6 +19,8 @@ def user(qtbot, tmp_path, caplog):
     apply_theme("system")
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    assert not [record.exc_info for record in caplog.get_records("call") if not person.expects_errors]
+    assert not [
+        record.exc_info for record in caplog.get_records("call") if not person.expects_errors
+    ]
     assert not crew._running
     assert not [each for each in QApplication.allWidgets() if "linreg_gui" in type(each).__module__]

@@ -26,7 +26,9 @@ def test_sorting_keeps_the_files_row_numbers_and_edits_go_to_the_right_row(user,
     assert texts(panel.model, 1) == ["232", "330", "369", "400", "540"]
     assert panel.model.headerData(0, panel.table.verticalHeader().orientation()) == "5"
     user.edit(panel.table, 0, 1, "300,5")
-    assert user.result.best().raw[::-1] == approx(np.polyfit(HOUSES["area"], [400, 330, 369, 300.5, 540], 1))
+    assert user.result.best().raw[::-1] == approx(
+        np.polyfit(HOUSES["area"], [400, 330, 369, 300.5, 540], 1)
+    )
     user.edit(panel.table, 1, 1, "much")
     assert "needs a number" in user.window.notices.error.message.text()
     user.key(Key.Key_Z, CTRL)

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 from pytest import approx
@@ -26,13 +26,19 @@ def test_the_whole_journey(user, tmp_path, monkeypatch):
 
     user.press("Open a file")
     user.name_file(path)
-    assert (user.study.settings.y, user.study.settings.x, user.result.iterations) == ("y", ("a",), 0)
+    assert (user.study.settings.y, user.study.settings.x, user.result.iterations) == (
+        "y",
+        ("a",),
+        0,
+    )
     user.tick("b")
     user.type("alpha", "1e-3")
     user.tool("play")
     user.until(lambda: user.result.iterations >= 3)
     user.type("alpha", "0.002")
-    user.until(lambda: user.study.run.changes and user.result.iterations > user.study.run.changes[0][0])
+    user.until(
+        lambda: user.study.run.changes and user.result.iterations > user.study.run.changes[0][0]
+    )
     user.choose("search", "armijo")
     user.until(lambda: user.study.state.trials)
     user.key(Key.Key_Space)
@@ -40,7 +46,10 @@ def test_the_whole_journey(user, tmp_path, monkeypatch):
     user.settle()
     assert user.result.iterations == at
     assert [text for _, text in user.study.run.changes] == ["α = 0.002", "Armijo"]
-    assert {"change" in name for name in window.workspace.progress.plot.canvas.figure.marks} == {True, False}
+    assert {"change" in name for name in window.workspace.progress.plot.canvas.figure.marks} == {
+        True,
+        False,
+    }
 
     here = user.result.raw
     user.tool("step")

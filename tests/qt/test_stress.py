@@ -8,7 +8,15 @@ import pandas as pd
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QListWidget, QSlider, QTabBar
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLineEdit,
+    QListWidget,
+    QSlider,
+    QTabBar,
+    QTableView,
+)
 
 from linreg_gui import assets
 from linreg_gui.qt.plots.plot import Plot
@@ -17,13 +25,34 @@ from tests.qt.user import CTRL, PLAIN, SHIFT, Key
 from tests.samples import HOUSES, sample
 
 ACTIONS = int(os.environ.get("LINREG_STRESS_ACTIONS", "1000"))
-TEXTS = ["", "0", "1", "2", "0.5", "0,01", "1e-9", "1e9", "1e300", "1e-300", "-3", "nan", "x", "40"]
-COMMANDS = "play play play step step step_back reset to_end undo redo exclude restore faster reload copy"
+TEXTS = [
+    "",
+    "0",
+    "1",
+    "2",
+    "0.5",
+    "0,01",
+    "1e-9",
+    "1e9",
+    "1e100",
+    "1e300",
+    "1e-300",
+    "-3",
+    "nan",
+    "x",
+    "40",
+]
+COMMANDS = (
+    "play play play step step step_back reset to_end undo redo exclude restore faster reload copy"
+)
 
 
 def files(folder):
     mixed = pd.DataFrame(sample(rows=60)).assign(
-        day=pd.date_range("2024-01-13", periods=60), twin=lambda d: 2 * d.a, one=1, yes=lambda d: d.y > 0
+        day=pd.date_range("2024-01-13", periods=60),
+        twin=lambda d: 2 * d.a,
+        one=1,
+        yes=lambda d: d.y > 0,
     )
     mixed.loc[3, "a"] = np.nan
     frames = {
@@ -45,7 +74,9 @@ class Monkey:
 
     def any(self, kind):
         found = self.user.window.findChildren(kind)
-        return self.pick([each for each in found if each.isVisible() and each.isEnabled()] or [None])
+        return self.pick(
+            [each for each in found if each.isVisible() and each.isEnabled()] or [None]
+        )
 
     def command(self):
         self.user.find(self.pick(COMMANDS.split()), QAction).trigger()
@@ -72,7 +103,9 @@ class Monkey:
 
     def tab(self):
         if bar := self.any(QTabBar):
-            self.user.click(bar, bar.tabRect(self.random.randrange(bar.count())).center() + QPoint(1, 1))
+            self.user.click(
+                bar, bar.tabRect(self.random.randrange(bar.count())).center() + QPoint(1, 1)
+            )
 
     def gesture(self):
         if not (plot := self.any(Plot)):
@@ -87,13 +120,16 @@ class Monkey:
         elif kind == 2:
             self.user.click_plot(plot, *start)
         else:
-            at, turn = QPointF(self.user.spot(plot, *start)), QPoint(0, self.pick([-2400, -120, 120, 2400]))
+            at, turn = (
+                QPointF(self.user.spot(plot, *start)),
+                QPoint(0, self.pick([-2400, -120, 120, 2400])),
+            )
             phase, still = Qt.ScrollPhase.NoScrollPhase, Qt.MouseButton.NoButton
             wheel = QWheelEvent(at, at, QPoint(), turn, still, PLAIN, phase, False)
             QApplication.sendEvent(plot.canvas.viewport(), wheel)
 
     def edit(self):
-        table = self.user.find("table") if self.user.study else None
+        table = self.user.window.findChild(QTableView, "table")
         if table and table.isVisible():
             model = table.model()
             row, column = self.random.randrange(3), self.random.randrange(model.columnCount() - 1)
@@ -102,7 +138,9 @@ class Monkey:
             QTest.keyClick(table, Key.Key_T, CTRL)
 
     def export(self):
-        names = [a for a in self.user.window.exports.actions() if a.objectName().startswith("export")]
+        names = [
+            a for a in self.user.window.exports.actions() if a.objectName().startswith("export")
+        ]
         self.pick([*names, self.user.find("save_as", QAction)]).trigger()
 
     def open(self):

@@ -67,7 +67,9 @@ def test_a_click_on_the_contours_starts_from_there(user):
     point = 0.7 * box.left + 0.3 * box.right, 0.2 * box.bottom + 0.8 * box.top
     user.click_plot(plot, *point)
     user.settle()
-    assert np.abs(user.study.run.checkpoints[0].theta - point) / plot.canvas.pixel == approx([0, 0], abs=2)
+    assert np.abs(user.study.run.checkpoints[0].theta - point) / plot.canvas.pixel == approx(
+        [0, 0], abs=2
+    )
     assert user.result.converged
 
 
@@ -105,7 +107,9 @@ def test_dragging_the_query_and_the_bandwidth(user):
     plot = user.start(data, x="a", model="local", solver="exact").workspace.fit.plot
     steps(user, 1)
     user.drag(plot, (user.study.problem.query["a"], 3.5), (60, 3.5))
-    slider = next(each for each in user.window.findChildren(QSlider) if "Bandwidth" in each.accessibleName())
+    slider = next(
+        each for each in user.window.findChildren(QSlider) if "Bandwidth" in each.accessibleName()
+    )
     QTest.keyClick(slider, Key.Key_PageDown)
     user.settle()
     at, tau = user.study.problem.query["a"], user.study.settings.bandwidth

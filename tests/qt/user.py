@@ -71,12 +71,19 @@ class User:
 
     def click(self, widget, position=None, modifiers=PLAIN):
         assert widget.isVisible()
-        QTest.mouseClick(widget, LEFT, modifiers, position or QPoint(min(10, widget.width()), widget.height() // 2))
+        QTest.mouseClick(
+            widget,
+            LEFT,
+            modifiers,
+            position or QPoint(min(10, widget.width()), widget.height() // 2),
+        )
 
     def tool(self, name):
         """Click the button of an action."""
         action = self.find(name, QAction)
-        self.click(next(b for b in self.window.findChildren(QToolButton) if b.defaultAction() is action))
+        self.click(
+            next(b for b in self.window.findChildren(QToolButton) if b.defaultAction() is action)
+        )
 
     def press(self, text, within=None):
         """Click the button with this text."""
@@ -141,7 +148,9 @@ class User:
         return path
 
     def cell(self, table, row, column, modifiers=PLAIN):
-        self.click(table.viewport(), table.visualRect(table.model().index(row, column)).center(), modifiers)
+        self.click(
+            table.viewport(), table.visualRect(table.model().index(row, column)).center(), modifiers
+        )
 
     def edit(self, table, row, column, text):
         self.focus()
@@ -158,7 +167,9 @@ class User:
         viewport, scene = plot.canvas.viewport(), plot.canvas.scene()
         scene._lastMoveEventTime = 0  # pyqtgraph drops moves that come within 10 ms
         where = QPointF(position), QPointF(viewport.mapToGlobal(position))
-        move = QMouseEvent(QEvent.Type.MouseMove, *where, Qt.MouseButton.NoButton, buttons, modifiers)
+        move = QMouseEvent(
+            QEvent.Type.MouseMove, *where, Qt.MouseButton.NoButton, buttons, modifiers
+        )
         QApplication.sendEvent(viewport, move)
 
     def click_plot(self, plot, x, y, modifiers=PLAIN):
@@ -175,4 +186,6 @@ class User:
     def stale_views(self):
         """Those on screen that were not made from the present study."""
         views = [view for view in self.window.findChildren(Live) if view.isVisible()]
-        return [view.title for view in views if not view.shown or view.shown.study is not self.study]
+        return [
+            view.title for view in views if not view.shown or view.shown.study is not self.study
+        ]

@@ -7,7 +7,9 @@ from linreg_gui.study.transport import finish, mend
 from tests.samples import HOUSES, RAW, study_of
 
 FAILURES = {
-    "diverged": lambda: open_source(HOUSES, {**RAW, "start": "zeros", "alpha": 0.1, "max_iter": 300}),
+    "diverged": lambda: open_source(
+        HOUSES, {**RAW, "start": "zeros", "alpha": 0.1, "max_iter": 300}
+    ),
     "crawling": lambda: open_source(HOUSES, {**RAW, "alpha": 1e-8, "max_iter": 300}),
     "bouncing": lambda: study_of(solver="stochastic", alpha=0.1, max_iter=3000),
     "overshooting": lambda: study_of("logistic", solver="newton", start=(-80, 2, 0)),

@@ -77,7 +77,9 @@ def overfitting(study):
 def bandwidth(study):
     narrow, best, wide = (steer(study, {"bandwidth": tau}).result for tau in (0.03, None, 20))
     assert narrow.statistics["effective_terms"] > 50 > 2.1 > wide.statistics["effective_terms"]
-    assert best.statistics["cv_error"] < min(narrow.statistics["cv_error"], wide.statistics["cv_error"])
+    assert best.statistics["cv_error"] < min(
+        narrow.statistics["cv_error"], wide.statistics["cv_error"]
+    )
 
 
 def boundary(study):

@@ -18,7 +18,10 @@ def wander(study, random):
         if random.random() < 0.04:
             alpha = study.run.legs[-1].method.alpha * random.uniform(0.5, 1)
             other = str(random.choice(["minibatch", "adam", "momentum", "gradient"]))
-            study = steer(study, {"alpha": alpha} if random.random() < 0.6 else {"solver": other, "alpha": None})
+            study = steer(
+                study,
+                {"alpha": alpha} if random.random() < 0.6 else {"solver": other, "alpha": None},
+            )
         study = forward(study)
         seen.append(study.state)
     return study, seen
@@ -73,11 +76,15 @@ def test_stepping_back_and_on_walks_the_same_steps():
     assert forward(back(back(study)), 2).state is study.state
 
 
-@pytest.mark.parametrize("changes", [{"ridge": 5}, {"standardize": False}, {"degree": 2}, {"x": ("a", "b", "w")}])
+@pytest.mark.parametrize(
+    "changes", [{"ridge": 5}, {"standardize": False}, {"degree": 2}, {"x": ("a", "b", "w")}]
+)
 def test_a_new_objective_starts_from_the_present_coefficients(changes):
     study = forward(study_of(), 7)
     changed = steer(study, changes)
-    before, after = (dict(zip(s.problem.names, s.result.raw, strict=True)) for s in (study, changed))
+    before, after = (
+        dict(zip(s.problem.names, s.result.raw, strict=True)) for s in (study, changed)
+    )
     assert changed.clock == 0
     assert after == pytest.approx(dict.fromkeys(after, 0) | before)
 

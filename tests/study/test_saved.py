@@ -26,8 +26,17 @@ AWKWARD = (
 def busy_study(folder):
     """What the version-1 fixture was saved from."""
     (folder / "awkward.csv").write_text(AWKWARD, "cp1252")
-    options = {"x": ["größe", "kind"], "solver": "minibatch", "batch_size": 3, "seed": 9, "decimal": ","}
-    study = exclude(edit(open_source(folder / "awkward.csv", options), {(0, 3): 2.5, (2, 2): "b"}), np.array([7]))
+    options = {
+        "x": ["größe", "kind"],
+        "solver": "minibatch",
+        "batch_size": 3,
+        "seed": 9,
+        "decimal": ",",
+    }
+    study = exclude(
+        edit(open_source(folder / "awkward.csv", options), {(0, 3): 2.5, (2, 2): "b"}),
+        np.array([7]),
+    )
     study = forward(steer(seek(forward(study, 30), 10), {"solver": "lbfgs"}), 2)
     return replace(study, view=View(tab="contours"))
 
@@ -98,7 +107,11 @@ def test_a_wrong_value_in_the_manifest_never_gives_a_traceback(seed, tmp_path):
     random = np.random.default_rng(seed)
 
     def spoil(node):
-        key = list(node)[random.integers(len(node))] if isinstance(node, dict) else random.integers(len(node))
+        key = (
+            list(node)[random.integers(len(node))]
+            if isinstance(node, dict)
+            else random.integers(len(node))
+        )
         if isinstance(node[key], dict | list) and node[key] and random.random() < 0.85:
             spoil(node[key])
         else:

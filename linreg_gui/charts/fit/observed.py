@@ -3,7 +3,6 @@
 import numpy as np
 
 from linreg_gui.arrays import Floats
-from linreg_gui.models.problem import Problem
 from linreg_gui.charts.figure import Axis, Figure, Mark, Points, segment
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.scene import Scene
@@ -11,6 +10,7 @@ from linreg_gui.memo import remembered
 from linreg_gui.models.influence import influence, linear_predictor
 from linreg_gui.models.local import LocalProblem
 from linreg_gui.models.predict import predict
+from linreg_gui.models.problem import Problem
 from linreg_gui.study.result import Result
 
 

@@ -40,6 +40,7 @@ class Activity(QFrame):
     def _cancel(self) -> None:
         for crew, task in self._slow():
             crew.cancel(task)
+        self._say("Cancelled.")
 
     @Slot(str)
     def _say(self, text: str) -> None:

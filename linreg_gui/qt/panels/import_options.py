@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from PySide6.QtCore import QModelIndex, Slot
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
-from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
 from linreg_gui.qt.crew import Crew, Latest
@@ -130,14 +130,9 @@ class ImportDialog(QDialog):
         if self._column not in table.by_name:
             self._column = next(iter(table.by_name), "")
         self.choices["column"].offer({name: name for name in table.by_name}, self._column)
-        found = {None: f"Automatic ({table[self._column].kind})"} if self._column else AUTOMATIC
+        found = f" ({table[self._column].kind})" if self._column else ""
         chosen = self.options.types.get(self._column)
-        kinds = {
-            **(AUTOMATIC if chosen else found),
-            "number": "Number",
-            "date": "Date",
-            "text": "Text",
-        }
+        kinds = {None: "Automatic" + found * (not chosen), **{k: k.title() for k in get_args(Kind)}}
         self.choices["kind"].offer(kinds, chosen)
         self.choices["kind"].setEnabled(bool(self._column))
 

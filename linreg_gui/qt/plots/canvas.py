@@ -33,12 +33,18 @@ class Pad(pg.ViewBox):
         super().__init__(enableMenu=False, defaultPadding=0)
         self.grab: Callable[[Point], Drag | None] = lambda point: None
         self._drag: Drag | None = None
+        self._boxing = False
         self.disableAutoRange()
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
 
     def point(self, position: QPointF) -> Point:
         found = self.mapToView(position)
         return found.x(), found.y()
+
+    def let_go(self) -> None:
+        """What is being dragged belongs to data that has gone."""
+        if self._drag:
+            self._drag = lambda point, released: None
 
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -78,6 +78,7 @@ class Plot(Live):
     def _leave_rows(self) -> None:
         self._hover.drop()
         self._pick.drop()
+        self.canvas.pad.let_go()
 
     @Slot(object)
     def _hovered(self, point: Point | None) -> None:

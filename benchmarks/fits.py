@@ -1,0 +1,116 @@
+"""fit() and solver steps beside scikit-learn, statsmodels and numpy. Answers must agree first."""
+
+import warnings
+
+import numpy as np
+import statsmodels.api as sm
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+
+from benchmarks.common import as_columns, generated, medians, ratio, ratio_table
+from linreg_gui import fit
+from linreg_gui.study.opening import open_source
+
+
+def coefficients(model):
+    return np.r_[model.intercept_, np.ravel(model.coef_)]
+
+
+def linear(rows, predictors, label, targets):
+    """Ours includes standard errors and every statistic, as statsmodels' errors do."""
+    x, y = generated(rows, predictors)
+    data, with_ones = as_columns(x, y), sm.add_constant(x)
+
+    def ols():
+        fitted = sm.OLS(y, with_ones).fit()
+        return fitted.params, fitted.bse
+
+    peers = {
+        "Ridge, Cholesky": lambda: coefficients(Ridge(0, solver="cholesky").fit(x, y)),
+        "LinearRegression": lambda: coefficients(LinearRegression().fit(x, y)),
+        "statsmodels": lambda: ols()[0],
+    }
+    result = fit(data)
+    for peer in peers.values():
+        np.testing.assert_allclose(result.raw, peer(), atol=1e-9)
+    np.testing.assert_allclose([row["std_error"] for row in result.coefficients], ols()[1], 1e-8)
+    ours, *theirs = medians(lambda: fit(data).to_dict(), *peers.values())
+    for name, time, target in zip(peers, theirs, targets, strict=True):
+        ratio(f"linear, {label}", ours, name, time, target)
+    if predictors == 20:
+        views = {**{f"x{i}": column for i, column in enumerate(x.T)}, "y": y}
+        ours, theirs = medians(lambda: fit(views).to_dict(), peers["Ridge, Cholesky"])
+        ratio(f"linear, {label}, columns of a row-major array", ours, "Ridge, Cholesky", theirs, 2)
+
+
+def logistic():
+    """Each of scikit-learn's solvers gets the loosest tolerance that reaches 1e-8."""
+    x, y = generated(1_000_000, 20, classes=True)
+    data = as_columns(x, y)
+    best = fit(data, model="logistic").raw
+
+    def peer(solver, tol):
+        model = LogisticRegression(C=np.inf, solver=solver, tol=tol, max_iter=1000)
+        return lambda: coefficients(model.fit(x, y))
+
+    peers = {}
+    for solver in ("newton-cholesky", "newton-cg", "lbfgs"):
+        ways = (peer(solver, 10.0**-digits) for digits in range(4, 13))
+        if way := next((way for way in ways if np.abs(way() - best).max() < 1e-8), None):
+            peers[solver] = way
+    ours, *theirs = medians(lambda: fit(data, model="logistic").to_dict(), *peers.values())
+    time, name = min(zip(theirs, peers, strict=True))
+    ratio("logistic, 1M × 20", ours, f"scikit-learn, {name}", time, 5)
+
+
+def stepper(x, y, count=2000):
+    """Steps as the window takes them: judged, traced and kept."""
+    options = {"solver": "gradient", "standardize": False, "alpha": 1e-4}
+    run = open_source(as_columns(x, y), options).run
+    return lambda: run.advanced(count)
+
+
+def steps():
+    x, y = generated(1_000_000, 20)
+    with_ones = sm.add_constant(x)
+
+    def plain():
+        theta = np.zeros(21)
+        for _ in range(10):
+            theta -= 1e-4 * (with_ones.T @ (with_ones @ theta - y)) / len(y)
+        return theta
+
+    np.testing.assert_allclose(stepper(x, y, 10)().head.theta, plain(), atol=1e-12)
+    ours, theirs = medians(stepper(x, y), plain)
+    ratio("a gradient step, 1M × 20", ours / 2000, "numpy", theirs / 10, 200)
+    large, small = medians(*(stepper(*generated(rows, 2)) for rows in (10**7, 1000)), rounds=15)
+    ratio("a gradient step, 10M × 2", large / 2000, "ours at 1,000 rows", small / 2000, 0.95)
+
+
+def local():
+    """On evenly spread x, lowess's nearest tenth of the rows is a tricube of fixed width."""
+    x = np.linspace(0, 10, 1_000_000)
+    y = np.sin(x) + np.random.default_rng().normal(0, 0.3, len(x))
+    order, grid = np.random.default_rng().permutation(len(x)), np.linspace(0.5, 9.5, 200)
+    x, y = x[order], y[order]
+
+    def ours():
+        options = {"model": "local", "kernel": "tricube", "bandwidth": 0.5}
+        return fit({"x": x, "y": y}, predict={"x": grid}, **options).predictions["value"]
+
+    def lowess():
+        return sm.nonparametric.lowess(y, x, frac=0.1, it=0, xvals=grid)
+
+    np.testing.assert_allclose(ours(), lowess(), atol=1e-5)
+    mine, theirs = medians(ours, lowess, rounds=3)
+    ratio("local curve with intervals, 1M rows", mine, "statsmodels lowess", theirs, 2)
+
+
+def main():
+    warnings.simplefilter("ignore")  # the peers' own
+    ratio_table()
+    linear(1_000_000, 20, "1M × 20", (2, 5, 10))
+    linear(10_000_000, 1, "10M × 1", (1, 1, 1))
+    linear(100_000, 200, "100k × 200", (1, 1, 1))
+    logistic()
+    steps()
+    local()

@@ -31,7 +31,7 @@ class Driver:
 
     def wait(self, seconds):
         loop = QEventLoop()
-        QTimer.singleShot(round(1000 * seconds), Qt.TimerType.PreciseTimer, loop.quit)
+        QTimer.singleShot(round(1000 * seconds), loop.quit)
         loop.exec()
 
     def settle(self):

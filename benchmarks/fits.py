@@ -93,16 +93,23 @@ def local():
     order, grid = np.random.default_rng().permutation(len(x)), np.linspace(0.5, 9.5, 200)
     x, y = x[order], y[order]
 
-    def ours():
-        options = {"model": "local", "kernel": "tricube", "bandwidth": 0.5}
+    options = {"model": "local", "kernel": "tricube", "bandwidth": 0.5}
+
+    def drawn():
+        smoother = fit({"x": x, "y": y}, **options).problem.smoother
+        return smoother.quick(smoother.place({"x": grid}), "tricube", 0.5, variance=False).value
+
+    def exact():
         return fit({"x": x, "y": y}, predict={"x": grid}, **options).predictions["value"]
 
     def lowess():
         return sm.nonparametric.lowess(y, x, frac=0.1, it=0, xvals=grid)
 
-    np.testing.assert_allclose(ours(), lowess(), atol=1e-5)
-    mine, theirs = medians(ours, lowess, rounds=3)
-    ratio("local curve with intervals, 1M rows", mine, "statsmodels lowess", theirs, 2)
+    np.testing.assert_allclose(exact(), lowess(), atol=1e-5)
+    np.testing.assert_allclose(drawn(), lowess(), atol=1e-3)
+    binned, whole, theirs = medians(drawn, exact, lowess)
+    ratio("local curve as drawn, 1M rows", binned, "statsmodels lowess", theirs, 2)
+    ratio("local curve, exact with intervals, 1M rows", whole, "statsmodels lowess", theirs, 2)
 
 
 def main():

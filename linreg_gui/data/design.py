@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from linreg_gui import progress
 from linreg_gui.arrays import Flags, Floats, Ints
 from linreg_gui.data import limits
 from linreg_gui.data.rows import flaw
 from linreg_gui.data.table import Column, Table
-from linreg_gui.data.terms import INTERCEPT, Basis
+from linreg_gui.data.terms import Basis
+from linreg_gui.passes import Outcome, cross_products, for_blocks, over_blocks, per_row
 
 RECIPROCAL_WEIGHTS = {"1/x": 1, "1/x^2": 2, "1/x²": 2}
 
@@ -39,14 +39,6 @@ class Formula:
     def weight_power(self, table: Table) -> int:
         """n for weights of 1/xⁿ, else 0. A column of that name comes first."""
         return 0 if self.weights in table.by_name else RECIPROCAL_WEIGHTS.get(self.weights or "", 0)
-
-
-def blocks(rows: int, terms: int) -> Iterator[slice]:
-    """Runs of rows whose terms fit in the processor's cache."""
-    size = max(4096, 2**17 // (terms + 1))
-    for start in range(0, rows, size):
-        progress.report(start / rows)
-        yield slice(start, min(start + size, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,31 +85,32 @@ class Design:
     def weights_at(self, rows: slice | Ints) -> Floats | float:
         return 1.0 if self.weights is None else self.weights[rows]
 
-    def expanded(self) -> Iterator[tuple[slice, Floats]]:
-        """Each block of rows with its terms × rows matrix."""
-        for rows in blocks(len(self), len(self.basis)):
-            yield rows, self.basis.expand(self.part(rows))
+    def terms_at(self, rows: slice) -> Floats:
+        return self.basis.expand(self.part(rows))
 
-    def augmented(self) -> Iterator[Floats]:
-        """Blocks of √w · [1, terms, centred y]. The 1 is there even without an intercept."""
-        basis = self.basis if self.basis.intercept else Basis((INTERCEPT, *self.basis.terms))
-        block = np.empty((0, 0))
-        for rows in blocks(len(self), len(basis)):
-            if block.shape[1] != rows.stop - rows.start:
-                block = np.empty((len(basis) + 1, rows.stop - rows.start))
-            basis.fill(block, self.part(rows))
-            np.subtract(self.y[rows], self.y_centre, out=block[-1])
-            if self.weights is not None:
-                block *= np.sqrt(self.weights[rows])
-            yield block
+    def over_blocks(self, work: Callable[[slice], Outcome]) -> Iterator[Outcome]:
+        return over_blocks(work, len(self), len(self.basis))
+
+    def per_row(self, work: Callable[[slice], Floats]) -> Floats:
+        return per_row(work, len(self), len(self.basis))
+
+    def augmented(self, rows: slice) -> Floats:
+        """√w · [1, terms, centred y]. The 1 is there even without an intercept."""
+        block = np.empty((len(self.basis) + 2 - self.basis.intercept, rows.stop - rows.start))
+        block[0] = 1
+        self.basis.fill(block[1 - self.basis.intercept :], self.part(rows))
+        np.subtract(self.y[rows], self.y_centre, out=block[-1])
+        if self.weights is not None:
+            block *= np.sqrt(self.weights[rows])
+        return block
 
     @cached_property
     @np.errstate(all="ignore")
     def gram(self) -> Floats:
         """Cross-products of the augmented columns. Not finite if any value is missing."""
         gram = np.zeros(())
-        for block in self.augmented():
-            gram = gram + block @ block.T
+        for products in self.over_blocks(lambda rows: cross_products(self.augmented(rows))):
+            gram = gram + products
             if not np.isfinite(gram.trace()):
                 break
         return gram
@@ -128,8 +121,11 @@ class Design:
         cells = len(self) * len(self.basis)
         limits.check(self.table.name, cells, limits.MAX_CELLS, "values in its model's terms")
         matrix = np.empty((len(self.basis), len(self)))
-        for rows in blocks(len(self), len(self.basis)):
+
+        def fill(rows: slice) -> None:
             self.basis.fill(matrix[:, rows], self.part(rows))
+
+        for_blocks(fill, len(self), len(self.basis))
         return matrix
 
     def reweighted(self, factors: Floats) -> Design:

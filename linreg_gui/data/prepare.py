@@ -153,7 +153,7 @@ def _two_classes(
         )
     if positive == labels[0]:
         return (y == pair[0]).astype(float), labels[::-1]
-    return (y == pair[1]).astype(float), labels
+    return y if pair == (0, 1) else (y == pair[1]).astype(float), labels
 
 
 def _middle(values: Floats) -> float:

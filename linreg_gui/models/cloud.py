@@ -11,9 +11,7 @@ import numpy as np
 from linreg_gui import progress
 from linreg_gui.arrays import Floats, Ints
 from linreg_gui.models.kernels import Kernel
-
-CHUNK = 2**14
-"""Queries × points that are handled at once."""
+from linreg_gui.passes import BLOCK_CELLS, mapped
 
 
 class Smooth(NamedTuple):
@@ -36,9 +34,9 @@ class Cloud:
     def __len__(self) -> int:
         return len(self.y)
 
-    def part(self, rows: slice) -> Cloud:
+    def part(self, rows: slice | Ints) -> Cloud:
         weights = None if self.weights is None else self.weights[rows]
-        return Cloud(self.x[:, rows], self.y[rows], weights)
+        return Cloud(np.array([x[rows] for x in self.x]), self.y[rows], weights)
 
     def binned(self, width: float) -> Cloud:
         """Neighbours merged. A bin keeps its first two moments, so a line is kept exactly."""
@@ -77,21 +75,24 @@ class Cloud:
         anchors = self.x[:, self.nearest(queries)]
         gaps = (queries - anchors) / bandwidth
         smooth = np.full((3, len(order)), np.nan)
-        batch = max(1, 2**20 // (len(self.x) + 2) ** 2)
+        batch = max(1, min(2**20 // (len(self.x) + 2) ** 2, 2**28 // len(self)))
         for start in range(0, len(order), batch):
             some = slice(start, start + batch)
-            sums = self._sums(anchors[:, some], gaps[:, some], kernel, bandwidth, variance)
+            with progress.stage(start // batch, -(-len(order) // batch)):
+                sums = self._sums(anchors[:, some], gaps[:, some], kernel, bandwidth, variance)
             smooth[:, order[some]] = _solve(sums[0], sums[1], gaps[:, some].T)
         return Smooth(*smooth)
 
     def _sums(
         self, anchors: Floats, gaps: Floats, kernel: Kernel, bandwidth: float, variance: bool
     ) -> Floats:
-        """Cross-products of [1, offsets, y] under the weights, and under their squares."""
+        """[1, offsets] times [1, offsets, y] under the weights, and under their squares."""
         size = len(self.x) + 2
-        sums = np.zeros((2, gaps.shape[1], size, size))
+        sums = np.zeros((2, gaps.shape[1], size - 1, size))
         nearest = (gaps**2).sum(axis=0)[:, None]
-        for some, points in self._windows(anchors, gaps, kernel.reach, bandwidth):
+
+        def part(window: tuple[slice, slice]) -> Floats:
+            some, points = window
             terms = np.empty((some.stop - some.start, size, points.stop - points.start))
             offsets = terms[:, 1:-1]
             terms[:, 0], terms[:, -1] = 1, self.y[points]
@@ -101,22 +102,27 @@ class Cloud:
             apart *= apart
             closeness = kernel.weights(apart.sum(1) if size > 3 else apart[:, 0], nearest[some])
             weights = closeness if self.weights is None else closeness * self.weights[points]
-            weighted = terms * weights[:, None]
-            sums[0, some] += weighted @ terms.mT
+            weighted = terms[:, :-1] * weights[:, None]
+            found = np.zeros((2, len(terms), size - 1, size))
+            found[0] = weighted @ terms.mT
             if self.inside is not None:
-                sums[0, some, 1, 1:] += (
-                    weights @ self.inside[:, points].T / (bandwidth**2, bandwidth)
-                )
+                found[0, :, 1, 1:] += weights @ self.inside[:, points].T / (bandwidth**2, bandwidth)
             if variance:
                 weighted *= closeness[:, None]
-                sums[1, some] += weighted @ terms.mT
+                found[1] = weighted @ terms.mT
+            return found
+
+        windows = list(self._windows(anchors, gaps, kernel.reach, bandwidth))
+        outcomes = mapped(part, windows, together=size < 8)
+        for (some, _), found in zip(windows, outcomes, strict=True):
+            sums[:, some] += found
         return sums
 
     def _windows(
         self, anchors: Floats, gaps: Floats, reach: float, bandwidth: float
     ) -> Iterator[tuple[slice, slice]]:
         """Runs of queries, each with the runs of points that can weigh on them."""
-        count = gaps.shape[1]
+        count, chunk = gaps.shape[1], max(BLOCK_CELLS // (len(self.x) + 2), 4096)
         first, last = np.zeros(count, dtype=np.intp), np.full(count, len(self))
         if len(self.x) == 1:
             queries, radius = anchors[0] + gaps[0] * bandwidth, np.hypot(gaps[0], reach) * bandwidth
@@ -124,13 +130,12 @@ class Cloud:
             last = np.maximum.accumulate(np.searchsorted(self.x[0], queries + radius, "right"))
         start = 0
         while start < count:
-            progress.report(start / count)
             width = int(last[start] - first[start]) * 3 // 2 + 128
             overlapping = int(np.searchsorted(last, first[start] + width, "right"))
-            stop = max(start + 1, min(overlapping, start + CHUNK // width))
+            stop = max(start + 1, min(overlapping, start + chunk // width))
             end = int(last[stop - 1])
-            for begin in range(int(first[start:stop].min()), end, CHUNK):
-                yield slice(start, stop), slice(begin, min(begin + CHUNK, end))
+            for begin in range(int(first[start:stop].min()), end, chunk):
+                yield slice(start, stop), slice(begin, min(begin + chunk, end))
             start = stop
 
 
@@ -139,8 +144,8 @@ def _solve(sums: Floats, squared_sums: Floats, gaps: Floats) -> Floats:
     total = sums[:, :1, 0]
     moments = np.nan_to_num(sums / total[:, None])
     means, mean_y = moments[:, 0, 1:-1], moments[:, 0, -1]
-    covariance = moments[:, 1:-1, 1:] - means[:, :, None] * moments[:, None, 0, 1:]
-    sizes = np.sqrt(np.einsum("qii->qi", moments[:, 1:-1, 1:-1])) + 1e-100
+    covariance = moments[:, 1:, 1:] - means[:, :, None] * moments[:, None, 0, 1:]
+    sizes = np.sqrt(np.einsum("qii->qi", moments[:, 1:, 1:-1])) + 1e-100
     correlations = covariance[:, :, :-1] / sizes[:, :, None] / sizes[:, None]
     values, vectors = np.linalg.eigh(correlations)
     reach = (gaps - means) / sizes
@@ -150,5 +155,5 @@ def _solve(sums: Floats, squared_sums: Floats, gaps: Floats) -> Floats:
     leverage = (1 + np.vecdot(lever, gaps - means)) / total[:, 0]
     # Row i enters the value with weightᵢ · recipe · [1, offsetsᵢ].
     recipe = np.column_stack((1 - np.vecdot(lever, means), lever)) / total
-    variance = np.vecdot(recipe, np.matvec(squared_sums[:, :-1, :-1], recipe))
+    variance = np.vecdot(recipe, np.matvec(squared_sums[:, :, :-1], recipe))
     return np.where(total[:, 0] > 0, [value, leverage, np.maximum(variance, 0)], np.nan)

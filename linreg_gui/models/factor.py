@@ -83,6 +83,6 @@ def _by_cholesky(gram: Floats) -> Floats | None:
 
 def _by_qr(design: Design) -> Floats:
     triangle = np.zeros_like(design.gram)
-    for block in design.augmented():
-        triangle = triangle_of(np.hstack((block, triangle.T)).T)
+    for part in design.over_blocks(lambda rows: triangle_of(design.augmented(rows).T)):
+        triangle = triangle_of(np.vstack((part, triangle)))
     return triangle

@@ -17,6 +17,7 @@ from linreg_gui.models.statistics import (
     residual_df,
     residual_variance,
 )
+from linreg_gui.passes import cross_products
 
 
 class Inference:
@@ -52,11 +53,11 @@ class Inference:
         h, leverage = predictor_and_leverage(problem)
         scores = (design.y - problem.mean(h)) * design.weights_at(slice(None)) / freedom(leverage)
         root = problem.reduction.spread(problem.information_root)
-        meat = np.zeros((problem.size, problem.size))
-        for rows, terms in design.expanded():
-            whitened = root.T @ terms * scores[rows]
-            meat += whitened @ whitened.T
-        return meat
+
+        def part(rows: slice) -> Floats:
+            return cross_products(root.T @ design.terms_at(rows) * scores[rows])
+
+        return sum(design.over_blocks(part), np.zeros((problem.size, problem.size)))
 
     @cached_property
     def root(self) -> Floats:

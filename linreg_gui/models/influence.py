@@ -32,10 +32,8 @@ class CrossValidation(NamedTuple):
 
 def linear_predictor(problem: Problem, scaled: Floats) -> Floats:
     """θᵀx at every row that is used."""
-    h = np.empty(len(problem.design))
-    for rows, terms in problem.design.expanded():
-        h[rows] = scaled @ terms
-    return h
+    design = problem.design
+    return design.per_row(lambda rows: scaled @ design.terms_at(rows))
 
 
 def predictor_and_leverage(problem: Problem) -> tuple[Floats, Floats]:
@@ -44,13 +42,15 @@ def predictor_and_leverage(problem: Problem) -> tuple[Floats, Floats]:
         smooth = problem.smoother.at_rows(slice(None), problem.kernel, problem.bandwidth)
         return smooth.value, smooth.leverage * design.weights_at(slice(None))
     root = problem.reduction.spread(problem.information_root)
-    h, leverage = np.empty((2, len(design)))
-    for rows, terms in design.expanded():
-        h[rows] = problem.best_scaled @ terms
-        whitened = root.T @ terms
+    h = np.empty(len(design))
+
+    def leverage(rows: slice) -> Floats:
+        terms = design.terms_at(rows)
+        h[rows], whitened = problem.best_scaled @ terms, root.T @ terms
         weights = design.weights_at(rows) * problem.variance(h[rows])
-        leverage[rows] = np.einsum("ij,ij->j", whitened, whitened) * weights
-    return h, leverage
+        return np.einsum("ij,ij->j", whitened, whitened) * weights
+
+    return h, design.per_row(leverage)
 
 
 def freedom(leverage: Floats) -> Floats:

@@ -36,8 +36,10 @@ def _gaussian(squares: Floats) -> Floats:
 
 def _tricube(squares: Floats) -> Floats:
     inside = np.minimum(squares, 1.0)
-    rest = 1 - inside * np.sqrt(inside)
-    return rest * rest * rest
+    rest = np.sqrt(inside)
+    rest *= inside
+    np.subtract(1, rest, out=rest)
+    return np.multiply(np.multiply(rest, rest, out=inside), rest, out=rest)
 
 
 def _epanechnikov(squares: Floats) -> Floats:

@@ -7,7 +7,6 @@ import numpy as np
 from linreg_gui import progress
 from linreg_gui.arrays import Floats, Ints
 from linreg_gui.data.choose import spread_rows
-from linreg_gui.data.design import blocks
 from linreg_gui.models.factor import Factor
 from linreg_gui.models.linear import squared_norm
 from linreg_gui.models.logloss import LogLoss, Minimum, minimise, row_losses
@@ -15,6 +14,7 @@ from linreg_gui.models.problem import Problem, Shape
 from linreg_gui.optim.directions.newton import solve_positive
 from linreg_gui.optim.objective import Slice
 from linreg_gui.optim.suggest import Curvature
+from linreg_gui.passes import over_blocks
 
 CELLS_A_STEP = 100_000
 """Batch steps share out the cost of the loss on all rows, at this many values each."""
@@ -36,12 +36,22 @@ class Logistic:
         self.optimum = problem.frame.from_scaled @ problem.best_scaled[reduction.kept]
         self.floor = best.loss / problem.divisor
         self.baseline = max(float(problem.factor.weight * np.log(2) - best.loss), 0) / self._divisor
+        # The usual start and the optimum need no pass over the rows. At 0, every probability is ½.
+        factor, self._solved = problem.factor, not best.separated
+        surprise = -factor.y
+        surprise[0] += (0.5 - problem.design.y_centre) * factor.weight**0.5
+        columns = factor.x[:, reduction.kept] @ problem.frame.to_scaled
+        self._gradient_at_zero = surprise @ columns / self._divisor
 
     @cached_property
     def safe_alpha(self) -> float:
         return self._divisor / squared_norm(self._steepest)
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        if not theta.any():
+            return self.baseline, self._gradient_at_zero
+        if self._solved and (theta == self.optimum).all():
+            return 0.0, np.zeros_like(theta)
         here = self.loss.evaluate(self.to_terms @ theta)
         return here.loss / self._divisor - self.floor, here.gradient @ self.to_terms / self._divisor
 
@@ -65,10 +75,16 @@ class Logistic:
         def h(alpha: float) -> tuple[float, float]:
             penalty = pull + alpha * tug
             value, slope = float(penalty.dot(penalty)) / 2, float(penalty.dot(tug))
-            for rows in blocks(len(loss), 6):
+
+            def part(rows: slice) -> tuple[float, float]:
                 losses, slopes, _ = row_losses(margins[rows] + alpha * moves[rows])
-                value += float(loss.weighted(losses, rows).sum())
-                slope += float(loss.weighted(slopes, rows).dot(moves[rows]))
+                slopes *= moves[rows]
+                return float(loss.weighted(losses, rows).sum()), float(
+                    loss.weighted(slopes, rows).sum()
+                )
+
+            for more, steeper in over_blocks(part, len(loss), 6):
+                value, slope = value + more, slope + steeper
             return value / self._divisor - self.floor, slope / self._divisor
 
         return h
@@ -128,7 +144,7 @@ class LogisticProblem(Problem):
         spanning = np.vstack((self._best.b, directions @ objective.to_terms.T))
         points = np.pad(offsets, ((1, 0), (1, 0)))
         points[:, 0] = 1
-        margins, pulls = loss.margins(spanning), spanning @ loss.penalty.T
+        margins, pulls = spanning @ loss.terms * loss.signs, spanning @ loss.penalty.T
         values = np.vecdot(points @ (pulls @ pulls.T), points) / 2
         for start in range(0, len(points), 16):
             progress.report(start / len(points))

@@ -9,8 +9,8 @@ import numpy as np
 
 from linreg_gui.arrays import Floats, Ints
 from linreg_gui.data.choose import spread_rows
-from linreg_gui.data.design import blocks
 from linreg_gui.optim.directions.newton import solve_positive
+from linreg_gui.passes import cross_products, over_blocks, per_row
 
 LARGEST_EXPONENT = 700.0
 SUBSAMPLE = 30_000
@@ -57,16 +57,17 @@ class LogLoss:
 
     def evaluate(self, b: Floats, *, hessian: bool = False) -> Evaluation:
         """One pass over cache-sized blocks."""
-        loss, gradient, curvature = 0.0, np.zeros(len(b)), np.zeros((len(b), len(b)))
-        for rows in blocks(len(self), len(b)):
+
+        def part(rows: slice) -> tuple[float, Floats, Floats | float]:
             terms, signs = self.terms[:, rows], self.signs[rows]
             losses, slopes, more = row_losses(b @ terms * signs)
-            loss += float(self.weighted(losses, rows).sum())
             slopes = self.weighted(slopes, rows)
-            gradient += terms @ (slopes * signs)
-            if hessian:
-                rooted = terms * np.sqrt(slopes / more)
-                curvature += rooted @ rooted.T
+            bend = cross_products(terms * np.sqrt(slopes / more)) if hessian else 0.0
+            return float(self.weighted(losses, rows).sum()), terms @ (slopes * signs), bend
+
+        loss, gradient, curvature = 0.0, np.zeros(len(b)), np.zeros((len(b), len(b)))
+        for value, slope, bend in over_blocks(part, len(self), len(b)):
+            loss, gradient, curvature = loss + value, gradient + slope, curvature + bend
         pull = self.penalty @ b
         return Evaluation(
             self.multiple * loss + float(pull.dot(pull)) / 2,
@@ -75,7 +76,7 @@ class LogLoss:
         )
 
     def margins(self, b: Floats) -> Floats:
-        return b @ self.terms * self.signs
+        return per_row(lambda rows: b @ self.terms[:, rows] * self.signs[rows], len(self), len(b))
 
 
 class Minimum(NamedTuple):

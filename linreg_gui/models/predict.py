@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.arrays import Flags, Floats
-from linreg_gui.data.design import Design, blocks
+from linreg_gui.data.design import Design
 from linreg_gui.data.prepare import weights_for
 from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
@@ -15,6 +15,7 @@ from linreg_gui.models.linear import LinearProblem
 from linreg_gui.models.local import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistics import residual_variance
+from linreg_gui.passes import for_blocks
 
 
 class Band(NamedTuple):
@@ -58,11 +59,14 @@ def predict(
         if inference:
             error = np.sqrt(smooth.variance * residual_variance(problem))
     else:
-        for rows in blocks(count, len(scaled)):
+
+        def fill(rows: slice) -> None:
             terms = problem.basis.expand({name: x[rows] for name, x in values.items()})
             h[rows] = scaled @ terms
             if inference:
                 error[rows] = inference.spread(terms)
+
+        for_blocks(fill, count, len(scaled))
         for x in values.values():
             h[~np.isfinite(x)] = np.nan
     return band_round(problem, h, error, inference, weights)

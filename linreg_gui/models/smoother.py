@@ -35,9 +35,9 @@ class Smoother:
         if not self.single:
             self._scales = np.array([[column.std() or 1.0] for column in columns])
         self.x = self.place(design.values)
-        order = np.argsort(self.x[0]) if self.single else slice(None)
-        weights = None if design.weights is None else design.weights[order]
-        self.cloud = Cloud(self.x[:, order], design.y[order] - design.y_centre, weights)
+        self.cloud = Cloud(self.x, design.y - design.y_centre, design.weights)
+        if self.single:
+            self.cloud = self.cloud.part(np.argsort(self.x[0]))
         self._bins: dict[int, Cloud] = {}
         self._suggested: dict[str, float] = {}
 
@@ -101,7 +101,7 @@ class Smoother:
         part = self.cloud.part(spread_rows(len(self.cloud), SEVERAL_ROWS))
         weights = np.ones(len(part)) if part.weights is None else part.weights
         multiple = len(self.cloud) / len(part)
-        return Cloud(np.ascontiguousarray(part.x), part.y.copy(), weights * multiple)
+        return Cloud(part.x, part.y.copy(), weights * multiple)
 
     def at_rows(self, rows: slice, kernel: str, bandwidth: float) -> Smooth:
         """The fit at the data's own rows: interpolated on large data with one predictor."""
@@ -143,15 +143,22 @@ class Smoother:
         return leave_one_out(*self.scored(kernel, bandwidth))
 
     def suggest(self, kernel: str) -> float:
+        """The best of a ladder of bandwidths: every third rung, then those beside the best."""
         if kernel not in self._suggested:
-            candidates = np.geomspace(*self.span, 25 if self.single else 12).tolist()
-            errors = []
-            for index, bandwidth in enumerate(candidates):
-                with progress.stage(index, len(candidates)):
-                    errors.append(self.cross_validated(kernel, bandwidth))
-            # Among equals take the widest, so that rounding does not decide.
-            close = min(errors) * (1 + 1e-6) + 1e-9 * float(self.cloud.y.std())
-            self._suggested[kernel] = candidates[np.flatnonzero(np.array(errors) <= close)[-1]]
+            ladder = np.geomspace(*self.span, 25 if self.single else 13).tolist()
+            errors = np.full(len(ladder), np.inf)
+            noise, total = 1e-9 * float(self.cloud.y.std()), len(ladder) // 3 + 5
+
+            def best_after(rungs: range) -> int:
+                for rung in rungs:
+                    if 0 <= rung < len(ladder) and errors[rung] == np.inf:
+                        with progress.stage(int(np.isfinite(errors).sum()), total):
+                            errors[rung] = self.cross_validated(kernel, ladder[rung])
+                # Among equals take the widest, so that rounding does not decide.
+                return int(np.flatnonzero(errors <= errors.min() * (1 + 1e-6) + noise)[-1])
+
+            rough = best_after(range(0, len(ladder), 3))
+            self._suggested[kernel] = ladder[best_after(range(rough - 2, rough + 3))]
         return self._suggested[kernel]
 
 

@@ -13,6 +13,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.data.design import Design
 from linreg_gui.memo import remembered
 from linreg_gui.models.inference import Inference
+from linreg_gui.models.influence import linear_predictor
 from linreg_gui.models.predict import Band, band_round, new_weights
 from linreg_gui.models.problem import Problem
 
@@ -57,9 +58,7 @@ def _adjusted_scatter(problem: Problem, name: str) -> Scatter:
     design = problem.design
     others = problem.best_scaled * [term.column != name for term in problem.basis.terms]
     usual = others @ section.mean_terms(problem)
-    y = design.y + usual
-    for rows, terms in design.expanded():
-        y[rows] -= others @ terms
+    y = design.y + usual - linear_predictor(problem, others)
     values = section.excluded_values(design)
     excluded = values[design.formula.y] + usual - others @ problem.basis.expand(values)
     return _scatter(design, name, y, excluded, f"{design.formula.y}, adjusted for the others")

@@ -18,7 +18,7 @@ class Archive:
     def write(self, name: str, content: bytes | memoryview) -> None:
         # A fixed date, so that the same study gives the same bytes.
         member = ZipInfo(name, (1980, 1, 1, 0, 0, 0))
-        member.compress_type = ZIP_DEFLATED if len(content) < 100_000 else ZIP_STORED
+        member.compress_type = ZIP_DEFLATED if len(content) < 20_000 else ZIP_STORED
         member.file_size = len(content)
         with self._file.open(member, "w") as out:
             for start in range(0, len(content), CHUNK):

@@ -43,7 +43,6 @@ def script(driver):
     theirs = plain_frame(data["x"], data["y"], plot.size())
     common.ratio_table()
     common.ratio("a frame of the fit, 1M points", ours, "pyqtgraph scatter", theirs, 20)
-    common.ratio("all work for a frame of the whole window", whole, "pyqtgraph scatter", theirs, 20)
 
     driver.open(data, model="local", solver="exact")
     frames.clear()
@@ -54,7 +53,7 @@ def script(driver):
         for tau in taus
     )
     common.table("at 1M rows", "frames a second", "target")
-    common.line("playing", f"{rate:.0f}", "")
+    common.line(f"playing, at {common.duration(whole)} of processor time each", f"{rate:.0f}", "")
     common.line("the bandwidth slider", f"{len(seen) / (frames[-1] - frames[0]):.0f}", "30")
 
 

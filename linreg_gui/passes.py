@@ -41,17 +41,17 @@ def mapped(
             progress.report(index / len(parts))
             yield work(part)
         return
+    starts = range(0, len(parts), PARTS_A_JOB)
 
     def job(start: int) -> list[Outcome]:
-        return [work(part) for part in parts[start : start + PARTS_A_JOB]]
+        with progress.stage(start // PARTS_A_JOB, len(starts)):
+            return list(mapped(work, parts[start : start + PARTS_A_JOB], together=False))
 
     # Threads of its own, so that no pass waits for another's and none outlives a fork.
     pool = ThreadPoolExecutor(THREADS)
     try:
-        starts = range(0, len(parts), PARTS_A_JOB)
         jobs = [pool.submit(copy_context().run, job, start) for start in starts]
-        for index, pending in enumerate(jobs):
-            progress.report(index / len(jobs))
+        for pending in jobs:
             yield from pending.result()
     finally:
         pool.shutdown(cancel_futures=True)

@@ -77,7 +77,10 @@ class Design:
             return ""
         if reason := flaw(self.table, self.formula.columns(self.table), row):
             return reason
-        return "excluded by choice" if row in self.excluded else "its weight is 0"
+        place = np.searchsorted(self.excluded, row)
+        return (
+            "excluded by choice" if row in self.excluded[place : place + 1] else "its weight is 0"
+        )
 
     def part(self, rows: slice | Ints) -> dict[str, Floats]:
         return {name: values[rows] for name, values in self.values.items()}

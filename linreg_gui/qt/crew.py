@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
+from PySide6.QtCore import QAbstractEventDispatcher, QObject, Qt, QThread, QTimer, Signal, Slot
 
 from linreg_gui import progress
+from linreg_gui.qt import courtesy
 
 Callback = Callable[[Any], object]
 
@@ -42,6 +43,7 @@ class Task:
     def _watch(self, fraction: float | None) -> None:
         if self.cancelled:
             raise progress.Cancelled
+        courtesy.stand_aside()
         if fraction is not None:
             self.fraction = fraction
 
@@ -54,6 +56,7 @@ class Worker(QThread):
         self._inbox, self._outbox = inbox, outbox
 
     def run(self) -> None:
+        courtesy.yield_the_processor()
         while task := self._inbox.get():
             task.perform()
             self._outbox.put(task)
@@ -70,11 +73,14 @@ class Crew(QObject):
         self._outbox: SimpleQueue[Task] = SimpleQueue()
         # Callbacks hold widgets, which must never be freed on a worker, so they stay here.
         self._callbacks: dict[Task, tuple[Callback, Callback]] = {}
+        self._turn = QTimer(self, singleShot=True, interval=0)
+        self._turn.timeout.connect(self._deliver)
         self._workers = [Worker(self._inbox, self._outbox) for _ in range(size)]
         for worker in self._workers:
-            worker.performed.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-            worker.start()
+            worker.performed.connect(self._expect, Qt.ConnectionType.QueuedConnection)
+            worker.start(QThread.Priority.LowPriority)
         _running.add(self)
+        courtesy.watch(QAbstractEventDispatcher.instance())
 
     @property
     def tasks(self) -> list[Task]:
@@ -104,8 +110,15 @@ class Crew(QObject):
             callbacks[1](progress.Cancelled())
 
     @Slot()
+    def _expect(self) -> None:
+        if not (self._outbox.empty() or self._turn.isActive()):
+            self._turn.start()
+
+    @Slot()
     def _deliver(self) -> None:
+        """One outcome for each turn of the event loop, so that input gets in between them."""
         task = self._outbox.get_nowait()
+        self._expect()
         outcome, task.outcome = task.outcome, None
         if callbacks := self._callbacks.pop(task, None):
             callbacks[isinstance(outcome, BaseException)](outcome)

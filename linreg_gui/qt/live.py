@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QTimer, Slot
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -29,7 +29,7 @@ class Live(QWidget):
         self._latest = Latest(stage.crew, self._arrive, self._fail, f"Working out: {title}")
         self.setAccessibleName(title)
         stage.changed.connect(self.refresh)
-        stage.controller.opened.connect(self._forget)
+        stage.controller.opened.connect(self._leave_data)
 
     def builder(self) -> Callable[[Scene], Any]:
         """The function that makes the content. It runs on a worker, so it must hold no widget."""
@@ -70,6 +70,13 @@ class Live(QWidget):
             self.stage.report(error)
 
     @Slot()
+    def _leave_data(self) -> None:
+        """A hidden view lets go of the old data a little later, as opening is a busy moment."""
+        if self.isVisible():
+            self._forget()
+        else:
+            QTimer.singleShot(300, self, lambda: self.isVisible() or self._forget())
+
     def _forget(self) -> None:
         self._latest.drop()
         if self.shown:

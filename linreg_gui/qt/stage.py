@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from linreg_gui.arrays import Flags
 from linreg_gui.charts.fit.chart import layout_of
@@ -21,11 +21,14 @@ from linreg_gui.qt.widgets.banner import Button
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
+QUICK_ROWS = 20_000
+REST_MS = 150
 log = logging.getLogger("linreg_gui")
 
 
 class Stage(QObject):
     changed = Signal()
+    previewed = Signal()
     selected = Signal(object)  # by whom
     problem = Signal(str, list)  # a message and its buttons
     said = Signal(str)
@@ -37,6 +40,8 @@ class Stage(QObject):
         self.view = View()
         self.selection: Selection | None = None
         self._bandwidth: float | None = None
+        self._sliding = QTimer(self, singleShot=True)
+        self._sliding.timeout.connect(self._commit_bandwidth)
         self.controller.changed.connect(self._advance)
         self.controller.opened.connect(self._begin)
 
@@ -46,7 +51,8 @@ class Stage(QObject):
 
     @property
     def idle(self) -> bool:
-        return not (self.controller.pending or self.controller.playing or self.crew.tasks)
+        controller = self.controller
+        return not (controller.pending or controller.playing or self.crew.tasks or self._bandwidth)
 
     def scene(self) -> Scene | None:
         study = self.study
@@ -62,11 +68,16 @@ class Stage(QObject):
         self.selected.emit(source)
         self.changed.emit()
 
-    def set_bandwidth(self, bandwidth: float | None) -> None:
-        """The curve follows at once, ahead of the local problem, which passes over every row."""
+    def set_bandwidth(self, bandwidth: float) -> None:
+        """The curve follows at once. On large data the study waits for the slider to rest."""
         self._bandwidth = bandwidth
-        self.controller.change({"bandwidth": bandwidth})
-        self.changed.emit()
+        self._sliding.start(REST_MS if self.study and len(self.study.table) > QUICK_ROWS else 0)
+        self.previewed.emit()
+
+    @Slot()
+    def _commit_bandwidth(self) -> None:
+        self.controller.change({"bandwidth": self._bandwidth})
+        self._advance()
 
     def _local_query(self) -> tuple[dict[str, float], str] | None:
         if not (self.study and isinstance(problem := self.study.problem, LocalProblem)):
@@ -102,7 +113,7 @@ class Stage(QObject):
 
     @Slot()
     def _advance(self) -> None:
-        if not self.controller.pending:
+        if not (self.controller.pending or self._sliding.isActive()):
             self._bandwidth = None
         self.changed.emit()
 
@@ -110,4 +121,5 @@ class Stage(QObject):
     def _begin(self) -> None:
         assert self.study is not None
         self.view, self.controller.speed = self.study.view, self.study.view.speed
-        self.selection = None
+        self.selection = self._bandwidth = None
+        self._sliding.stop()

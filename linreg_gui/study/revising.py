@@ -10,7 +10,7 @@ from linreg_gui.arrays import Ints
 from linreg_gui.data.rows import indices_of, numbers_of
 from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
-from linreg_gui.study.settings import Settings
+from linreg_gui.study.settings import Settings, row_numbers
 from linreg_gui.study.steering import reconcile, steer
 from linreg_gui.study.study import Edits, Revision, Study, revised
 
@@ -23,19 +23,20 @@ def edit(study: Study, edits: Edits, *, merge: bool = False) -> Study:
 
 
 def exclude(study: Study, rows: Ints) -> Study:
-    numbers = np.union1d(_excluded(study), numbers_of(study.table, rows))
-    return _record(study, study.revision._replace(exclude=tuple(numbers.tolist())))
+    return _marking(study, rows, True)
 
 
 def restore(study: Study, rows: Ints | None = None) -> Study:
     """Bring back some excluded rows, or all."""
-    back = _excluded(study) if rows is None else numbers_of(study.table, rows)
-    numbers = np.setdiff1d(_excluded(study), back)
-    return _record(study, study.revision._replace(exclude=tuple(numbers.tolist())))
+    return _marking(study, slice(None) if rows is None else rows, False)
 
 
-def _excluded(study: Study) -> Ints:
-    return np.array(study.settings.exclude, dtype=np.intp)
+def _marking(study: Study, rows: Ints | slice, excluded: bool) -> Study:
+    marks = np.zeros(len(study.table), dtype=bool)
+    marks[study.problem.design.excluded] = True
+    marks[rows] = excluded
+    numbers = row_numbers(numbers_of(study.table, np.flatnonzero(marks)))
+    return _record(study, study.revision._replace(exclude=numbers))
 
 
 def undo(study: Study) -> Study:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from linreg_gui.errors import InputError
 from linreg_gui.models.kernels import KERNELS
@@ -53,6 +55,19 @@ def _several(kind: Kind, wanted: str, tidy: Callable[[Iterable[Any]], Any] = tup
     return Kind(convert, wanted, many=True)
 
 
+class _RowNumbers(tuple[int, ...]):
+    """Checked, ascending and distinct. There may be millions, so they are looked at once."""
+
+
+def row_numbers(given: Any) -> tuple[int, ...]:
+    if isinstance(given, _RowNumbers):
+        return given
+    numbers = np.sort(np.array([*given] if isinstance(given, Set) else given, float), axis=None)
+    if not ((numbers >= 1) & (numbers < 2**53)).all() or (numbers % 1).any():
+        raise ValueError(given)
+    return _RowNumbers(numbers[np.diff(numbers, prepend=0) > 0].astype(int).tolist())
+
+
 def _start(given: Any) -> str | tuple[float, ...]:
     if isinstance(given, str):
         return given if given in STARTS else _NUMBERS.convert(given.split(","))
@@ -66,7 +81,7 @@ _POSITIVE = _checked(float, lambda value: 0 < value < math.inf, "a number above 
 _NOT_NEGATIVE = _checked(float, lambda value: 0 <= value <= 1e100, "a number from 0 to 1e100")
 _SHARE = _checked(float, lambda value: 0 < value < 1, "a number between 0 and 1")
 _BELOW_ONE = _checked(float, lambda value: 0 <= value < 1, "a number from 0 to below 1")
-_ROWS = _several(_whole(1, 2**40), "row numbers", lambda rows: sorted(set(rows)))
+_ROWS = Kind(row_numbers, "row numbers", many=True)
 _START = Kind(_start, "zeros, ones, random, or one number for each term")
 
 
@@ -154,7 +169,7 @@ class Settings:
             given = getattr(self, name)
             if given is None:
                 object.__setattr__(self, name, entry.default)
-            elif not (name == "exclude" and isinstance(given, _Checked)):
+            else:
                 object.__setattr__(self, name, _converted(name, given))
 
     def changed(self, changes: Mapping[str, Any]) -> Settings:
@@ -171,17 +186,12 @@ class Settings:
         return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
 
 
-class _Checked(tuple[int, ...]):
-    """Row numbers that need no second look. There may be a million of them."""
-
-
 def _converted(name: str, given: Any) -> Any:
     kind: Kind = FIELDS[name].metadata["kind"]
     try:
-        value = kind.convert(given)
+        return kind.convert(given)
     except (ValueError, TypeError, OverflowError):
         raise InputError(f"{name} must be {kind.wanted}, not “{given}”.") from None
-    return _Checked(value) if name == "exclude" else value
 
 
 FIELDS = {entry.name: entry for entry in fields(Settings)}

@@ -39,7 +39,7 @@ def layout_of(design: Design, view: View) -> Layout:
 def fit_chart(scene: Scene) -> Figure:
     problem, design = scene.study.problem, scene.study.problem.design
     layout = layout_of(design, scene.view)
-    keys, shown, held = list(headline(scene.study)), 1, "their means"
+    keys, shown, held = list(headline(scene.study, scene.bandwidth)), 1, "their means"
     if layout.kind == "observed":
         figure, shown = observed_figure(scene), len(design.values)
     elif layout.kind == "plane":

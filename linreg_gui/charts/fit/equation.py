@@ -48,11 +48,13 @@ def query_text(problem: LocalProblem) -> str:
 
 
 @np.errstate(all="ignore")
-def headline(study: Study) -> tuple[Key, ...]:
+def headline(study: Study, bandwidth: float | None) -> tuple[Key, ...]:
+    """While the slider is ahead of the study, at `bandwidth`, there is no R² yet."""
     problem, result, colour = study.problem, study.result, run_colour(study.run.number)
     now = equation(problem, result.raw)
     if isinstance(problem, LocalProblem):
-        curve = f"Whole curve:  {_score(problem, 0)},  τ = {figure(problem.bandwidth, 3)}"
+        curve = f"Whole curve:  τ = {figure(bandwidth or problem.bandwidth, 3)}"
+        curve += "" if bandwidth else f",  {_score(problem, 0)}"
         return (
             Key(f"At {query_text(problem)}:  {now}", colour, "line", whole_row=True),
             Key(curve, "ink", "line", whole_row=True),

@@ -74,8 +74,9 @@ class DataPanel(QWidget):
         with QSignalBlocker(self._header):
             self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.model.order = self.model.marked = None
-        self.model.reshape([], 0)
         self.model.design = None
+        self.table.reset()
+        self.table.scrollToTop()
         self._sync()
 
     @Slot()
@@ -84,7 +85,9 @@ class DataPanel(QWidget):
         if not study or (design := study.problem.design) is self.model.design:
             return
         table, left_out = study.table, len(study.table) - len(design)
-        if self.model.show(table, design, study.edits):
+        fresh = self.model.design is None
+        self.model.show(table, design, study.edits)
+        if fresh:
             self.table.fit_columns()
             self.table.fit_row_numbers(str(table.numbers[-1]))
         facts = [count(len(table), "row"), table.summary]

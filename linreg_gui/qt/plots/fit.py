@@ -22,6 +22,7 @@ class FitPlot(Plot):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage, "Fit", fit_chart)
         self.canvas.pad.grab = self._grab
+        stage.previewed.connect(self.refresh)
 
     def _move_query(self, point: Point, released: bool = True) -> None:
         self.stage.set_query(rounded_to(point[0], self.canvas.pixel[0]))

@@ -1,12 +1,13 @@
 """Each kind of mark as a pyqtgraph item."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainterPath, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem
 
 from linreg_gui.charts.figure import Area, Label, Line, Mark, Points, Shade
 from linreg_gui.charts.palette import Palette
@@ -68,21 +69,22 @@ class AreaItem(QGraphicsPathItem):
         self.setPath(path)
 
 
-class ShadeItem(pg.ImageItem):
-    _smooth = False
+@cache
+def _opacities(name: str) -> list[int]:
+    return [opacity << 24 | int(name[1:], 16) for opacity in range(256)]
 
+
+class ShadeItem(QGraphicsPixmapItem):
     def draw(self, shade: Shade, palette: Palette) -> None:
-        table = np.empty((256, 4), dtype=np.uint8)
-        table[:, :3], table[:, 3] = list(bytes.fromhex(palette[shade.colour][1:])), np.arange(256)
-        left, right, bottom, top = shade.box
-        self._smooth = shade.smooth
-        self.setOpts(axisOrder="row-major")
-        self.setImage(shade.opacity, autoLevels=False, levels=None, lut=table)
-        self.setRect(QRectF(left, bottom, right - left, top - bottom))
-
-    def paint(self, painter: QPainter, *arguments: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
-        super().paint(painter, *arguments)
+        cells, (left, right, bottom, top) = np.ascontiguousarray(shade.opacity), shade.box
+        height, width = cells.shape
+        image = QImage(cells.data, width, height, width, QImage.Format.Format_Indexed8)
+        image.setColorTable(_opacities(palette[shade.colour]))
+        self.setPixmap(QPixmap.fromImage(image))
+        self.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
+        self.setTransformationMode(Qt.TransformationMode(int(shade.smooth)))
+        across, up = (right - left) / width, (top - bottom) / height
+        self.setTransform(QTransform(across, 0, 0, up, left, bottom))
 
 
 class LabelItem(pg.TextItem):

@@ -24,6 +24,7 @@ def window_parser() -> Parser:
         epilog="To fit without a window: linreg-gui fit FILE. See linreg-gui fit --help.",
     )
     parser.add_argument("file", nargs="?", help="a data file or a saved .linreg study")
+    parser.add_argument("--check", action="store_true", help="try the window on every example")
     parser.add_argument("--version", action="version", version=f"linreg-gui {__version__}")
     return parser
 
@@ -126,14 +127,28 @@ def run_fit(arguments: Sequence[str]) -> int:
     return int(result.status in ("diverged", "separated"))
 
 
+def run_window(arguments: Sequence[str]) -> int:
+    options = window_parser().parse_args(arguments)
+    try:
+        import linreg_gui.qt.app  # noqa: F401
+    except ImportError as error:
+        raise InputError(
+            f"Qt cannot be loaded ({error}). docs/install.md lists the system libraries it needs."
+        ) from error
+    if options.check:
+        from linreg_gui.qt.self_check import check
+
+        return check()
+    explore(options.file)
+    return 0
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         if arguments[:1] == ["fit"]:
             return run_fit(arguments[1:])
-        file = window_parser().parse_args(arguments).file
-        explore(file)
-        return 0
+        return run_window(arguments)
     except InputError as error:
         complain("error", str(error), error.fixes)
     except MemoryError:

@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QSettings
 
 from linreg_gui.cli import main
 
@@ -44,3 +45,9 @@ def houses_csv(tmp_path):
     path = tmp_path / "houses.csv"
     path.write_text("area,price\n2104,400\n1600,330\n2400,369\n1416,232\n3000,540\n")
     return path
+
+
+@pytest.fixture
+def own_preferences(tmp_path):
+    """Keeps a test's window away from the real layout and recent files."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))

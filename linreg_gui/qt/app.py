@@ -3,8 +3,10 @@
 import gc
 import importlib
 import logging
+import os
 import sys
 from collections.abc import Mapping
+from functools import cache
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
@@ -14,6 +16,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QApplication
 
+from linreg_gui.errors import InputError
 from linreg_gui.qt.stage import log
 from linreg_gui.qt.theme import apply_theme
 from linreg_gui.qt.widgets.dialogs import preferences
@@ -54,7 +57,7 @@ class OpenWindows:
 _open = OpenWindows()
 
 
-def _window(source: object, options: Mapping[str, Any]) -> Window:
+def open_window(source: object, options: Mapping[str, Any]) -> Window:
     window = Window()
     _open.add(window)
     if source is not None:
@@ -65,11 +68,11 @@ def _window(source: object, options: Mapping[str, Any]) -> Window:
 
 def show(source: object, options: Mapping[str, Any]) -> Window:
     check_options(options)
-    global _own
-    if QApplication.instance() not in (None, _own):
-        return _window(source, options)
-    application = _own = _own or _application()
-    window, hook = _window(source, options), sys.excepthook
+    # Nobody else runs the event loop of an application that an earlier call made.
+    if QApplication.instance() and not application.cache_info().currsize:
+        return open_window(source, options)
+    application()
+    window, hook = open_window(source, options), sys.excepthook
 
     def survive(kind: type, error: BaseException, traceback: TracebackType | None) -> None:
         if isinstance(error, KeyboardInterrupt):
@@ -81,7 +84,7 @@ def show(source: object, options: Mapping[str, Any]) -> Window:
     window.stage.crew.submit(_preload, lambda _: gc.freeze(), window.stage.report)
     sys.excepthook = survive
     try:
-        application.exec()
+        application().exec()
     finally:
         sys.excepthook = hook
         window.stage.stop()
@@ -89,15 +92,15 @@ def show(source: object, options: Mapping[str, Any]) -> Window:
     return window
 
 
-_own: QApplication | None = None
-"""The application that `show` made. Nobody else runs its event loop."""
-
-
-def _application() -> QApplication:
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("linreg-gui")
-    application.setDesktopFileName("linreg-gui")
-    application.setStyle("Fusion")
+@cache
+def application() -> QApplication:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):  # Qt would abort
+        raise InputError("There is no display for the window. “linreg-gui fit FILE” needs none.")
+    made = QApplication(sys.argv[:1])
+    made.setApplicationName("linreg-gui")
+    made.setDesktopFileName("linreg-gui")
+    made.setStyle("Fusion")
     apply_theme(str(preferences().value("theme", "system")))
     folder = Path(
         QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
@@ -110,7 +113,7 @@ def _application() -> QApplication:
     except OSError:
         pass  # standard error still gets the log
     log.addHandler(logging.StreamHandler())
-    return application
+    return made
 
 
 def _preload() -> None:

@@ -75,7 +75,11 @@ class Live(QWidget):
         if self.isVisible():
             self._forget()
         else:
-            QTimer.singleShot(300, self, lambda: self.isVisible() or self._forget())
+            QTimer.singleShot(300, self, self._forget_if_hidden)
+
+    def _forget_if_hidden(self) -> None:
+        if not self.isVisible():
+            self._forget()
 
     def _forget(self) -> None:
         self._latest.drop()

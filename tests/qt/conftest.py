@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from linreg_gui.qt import crew
@@ -10,9 +10,8 @@ from tests.qt.user import User
 
 
 @pytest.fixture
-def user(qtbot, tmp_path, caplog):
+def user(qtbot, tmp_path, caplog, own_preferences):
     """Someone at the window. Afterwards no error is logged, and no thread or widget is left."""
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
     person = User(qtbot, tmp_path)
     yield person
     person.leave()

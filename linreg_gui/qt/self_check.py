@@ -1,0 +1,42 @@
+"""`linreg-gui --check`: does this installation open its window and run its examples?"""
+
+import time
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QSettings
+
+from linreg_gui import assets
+from linreg_gui.qt.app import application, open_window
+from linreg_gui.qt.window import Window
+
+PATIENCE = 120
+
+
+def _settle(window: Window, faults: list[str]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not window.stage.idle and time.monotonic() < deadline:
+        application().processEvents()
+        time.sleep(0.002)
+    if not window.stage.idle:
+        faults.append("The window did not finish its work.")
+
+
+def check() -> int:
+    faults: list[str] = []
+    with TemporaryDirectory() as folder:  # the user's own preferences stay as they are
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        application()
+        window, examples = open_window(None, {}), assets.examples()
+        window.stage.problem.connect(lambda message, buttons: faults.append(message))
+        for path in examples:
+            window.documents.open(path, example=True)
+            _settle(window, faults)
+            window.menus.actions["step"].trigger()
+            _settle(window, faults)
+            if not ((result := window.result()) and result.iterations):
+                faults.append(f"{path.name} did not take a step.")
+        if not examples or window.windowIcon().pixmap(32).isNull():
+            faults.append("The examples or the icon are missing.")
+        window.close()
+    print("\n".join(faults) or f"The window opened with its icon and ran {len(examples)} examples.")
+    return int(bool(faults))

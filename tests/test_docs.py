@@ -1,0 +1,65 @@
+"""The docs' commands and code run, their links lead somewhere, and no option is undocumented."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import linreg_gui
+from linreg_gui.cli import fit_parser
+from linreg_gui.optim import catalogue
+from tests.samples import HOUSES
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[ROOT / name], re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("houses.csv").write_text(blocks("docs/reference.md", "csv")[0])
+    Path("sales.csv").write_text("Sales\n\nregion;cost;sales\n1;1,5;2\n2;2,5;4\n1;3,5;5\n2;4;9\n")
+
+
+def test_commands(command):
+    lines = [
+        line for text in PAGES.values() for line in re.findall("(?m)^linreg-gui fit (.*)", text)
+    ]
+    assert len(lines) >= 7
+    for line in lines:
+        status, out, err = command(*shlex.split(line))
+        assert (status, err, "converged" in out) == (0, "", True), line
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/reference.md"])
+def test_python(name, qtbot, capsys, own_preferences):
+    names = {}
+    exec("".join(blocks(name, "python")), names)
+    assert "ci_low" in capsys.readouterr().out
+    if window := names.get("window"):
+        qtbot.addWidget(window)
+        qtbot.waitUntil(lambda: window.result() is not None, timeout=60_000)
+        assert window.result().settings.alpha == 0.1
+
+
+def test_adding_a_solver(monkeypatch):
+    monkeypatch.setitem(catalogue.SOLVERS, "sign", None)
+    exec("".join(blocks("docs/architecture.md", "python")), dict(vars(catalogue)))
+    assert linreg_gui.fit(HOUSES, solver="sign").converged
+
+
+def test_every_option_is_documented():
+    text = PAGES[ROOT / "docs/reference.md"] + PAGES[ROOT / "docs/files.md"]
+    for action in fit_parser()._actions[2:]:
+        assert any(f"`{option}" in text for option in action.option_strings), action.dest
+
+
+def test_links():
+    for path, text in PAGES.items():
+        for target in re.findall(r"\]\(([^#)]+)", text):
+            assert (path.parent / target).exists(), target

@@ -67,7 +67,7 @@ def uses(driver, path, model):
         study = stage.study
         for name in ("a.json", "a.html", "a.csv", "a.py", "a.linreg"):
             work = partial(write, path.with_name(name), study, study.result.best(), "data")
-            stage.crew.submit(work, lambda _: None, stage.report, "Writing")
+            stage.write(work, name)
             driver.settle()
 
     def noisy():

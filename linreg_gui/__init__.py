@@ -28,11 +28,12 @@ def fit(data: Any, *, predict: Any = None, inverse: Any = None, **options: Any) 
     return solve(data, options, predict, inverse)[1]
 
 
-def explore(data: Any = None, **options: Any) -> Window:
-    """Show the window on `data`, paused at step 0. The keywords are those of `fit`.
+def explore(data: Any = None, *, predict: Any = None, **options: Any) -> Window:
+    """Show the window on `data`, paused at step 0.
 
+    The settings are those of `fit`, and the rows of `predict` go to the Predict tab.
     This returns at once if a QApplication exists, and otherwise when the window has closed.
     """
     from linreg_gui.qt.app import show
 
-    return show(data, options)
+    return show(data, options, predict)

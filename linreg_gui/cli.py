@@ -78,6 +78,7 @@ def fit_parser() -> Parser:
     add("--header", metavar="LINE", type=int, help="The header's line; 0 for none")
     add("--sheet", metavar="NAME", help="The sheet of a workbook")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="Day, month or year first")
+    add("--spellings", choices=("merge", "keep"), help="For categories such as Aa and aa")
     add("--type", dest="types", metavar="COL=KIND", type=_column_kind, action="append",
         help="Read a column as number, date or text")  # fmt: skip
     return parser

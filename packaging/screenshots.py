@@ -22,7 +22,12 @@ SHOTS: dict[str, tuple[str, str, Script, dict[str, object]]] = {
     "window": (
         "bounce",
         "light",
-        [{"solver": "gradient", "alpha": 0.05}, 9, {"solver": "momentum", "momentum": 0.8}, 5],
+        [
+            {"solver": "gradient", "standardize": False, "alpha": 0.042, "start": (0, 0)},
+            20,
+            {"solver": "momentum", "alpha": 0.03},
+            22,
+        ],
         {"quantity": "loss"},
     ),
     "diagnosis": ("houses", "light", [{"alpha": 1e-7}, 100], {"tab": "working"}),

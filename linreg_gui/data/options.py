@@ -30,6 +30,7 @@ class ReadOptions:
     header: int | None = None  # the header's line, counted from 1; 0 for no header
     sheet: str | None = None
     date_order: str | None = None  # "dmy" or "mdy"; "ymd" for dates such as 24-01-31
+    spellings: str | None = None  # "merge" or "keep" categories such as North and north
     types: Mapping[str, Kind] = field(default_factory=dict)
 
     def checked(self) -> ReadOptions:
@@ -48,6 +49,8 @@ class ReadOptions:
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
             raise InputError(f"The date order must be dmy, mdy or ymd, not “{self.date_order}”.")
+        if self.spellings not in (None, "merge", "keep"):
+            raise InputError(f"spellings must be merge or keep, not “{self.spellings}”.")
         if self.header is not None and not (isinstance(self.header, int) and self.header >= 0):
             raise InputError(f"The header must be a line number, or 0 for none, not {self.header}.")
         for name, kind in self.types.items():

@@ -112,11 +112,6 @@ def _design(
             levels = _levels(table[name], x)
             if len(levels) == 1 and baseline:
                 notes.append(f"“{name}” has only one value in these rows, so it adds no term.")
-            notes += [
-                f"“{name}” has {listing((f'“{each}”' for each in group), len(group))}, which look "
-                "alike but count as different levels."
-                for group in table[name].lookalikes[:3]
-            ]
             terms += levels[baseline:]
             baseline = True  # without an intercept, only the first text column keeps every level
         else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import frames
+from linreg_gui.data.reading.spellings import unified
 from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
 
@@ -29,8 +30,11 @@ def read(source: object, options: ReadOptions = _DEFAULTS, *, preview: int | Non
     """Read a path, pasted text, a frame or a mapping; with `preview`, only so many rows."""
     if isinstance(source, Table):
         return source
-    options = options.checked()
-    preview = None if preview is None else max(1, preview)
+    table = _read(source, options.checked(), None if preview is None else max(1, preview))
+    return unified(table, options.spellings)
+
+
+def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
     if not isinstance(source, str | os.PathLike | Pasted):
         return frames.read(source, options, preview)
     path = None if isinstance(source, Pasted) else Path(os.path.expanduser(source))  # noqa: PTH111

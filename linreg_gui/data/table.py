@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -58,7 +58,7 @@ class Column:
         """Groups of levels that differ only in case, letter width, spacing or a final point."""
         groups: dict[str, list[str]] = {}
         for level in self.levels:
-            groups.setdefault(_plain(level).rstrip("."), []).append(level)
+            groups.setdefault(_plain(level), []).append(level)
         return tuple(tuple(group) for group in groups.values() if len(group) > 1)
 
     @cached_property
@@ -79,7 +79,15 @@ class Column:
 
 
 def _plain(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
+def closest(text: str, known: Collection[str]) -> str:
+    """The one known text that differs only in case or spacing, if any; else the text itself."""
+    if text in known:
+        return text
+    alike = [each for each in known if _plain(each) == _plain(text)]
+    return alike[0] if len(alike) == 1 else text
 
 
 def format_value(value: float, kind: Kind) -> str:
@@ -109,13 +117,6 @@ class Table:
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
-
-    def spelling(self, name: str) -> str:
-        """The name of the one column that differs from `name` only in case or spacing, if any."""
-        if name in self.by_name:
-            return name
-        alike = [each for each in self.by_name if _plain(each) == _plain(name)]
-        return alike[0] if len(alike) == 1 else name
 
     def __getitem__(self, name: str) -> Column:
         if name not in self.by_name:

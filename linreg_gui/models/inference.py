@@ -128,6 +128,8 @@ class Inference:
         statistic = gain / slopes / residual_variance(problem)
         if self.robust and np.isfinite(statistic):
             lengths = norms(self.root[first:], axis=1)
+            if not (lengths > 0).all():
+                return {"f_statistic": np.nan, "f_p_value": np.nan}
             estimates = problem.best_scaled[problem.reduction.kept][first:] / lengths
             whitened = np.linalg.lstsq(self.root[first:] / lengths[:, None], estimates)[0]
             statistic = whitened.dot(whitened) / slopes

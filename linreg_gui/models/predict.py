@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.arrays import Flags, Floats
 from linreg_gui.data.design import Design
 from linreg_gui.data.prepare import weights_for
-from linreg_gui.data.table import Table
+from linreg_gui.data.table import Table, closest
 from linreg_gui.errors import InputError
 from linreg_gui.models.inference import Inference
 from linreg_gui.models.linear import LinearProblem
@@ -94,7 +94,9 @@ def values_for(design: Design, table: Table) -> dict[str, Floats]:
         if column.kind == "text":
             levels = design.table[name].levels
             seen = {levels[code]: code for code in np.flatnonzero(np.bincount(known.astype(int)))}
-            codes = np.array([*(seen.get(level, np.nan) for level in column.levels), np.nan])
+            few = len(column.levels) * len(seen) < 100_000
+            spelt = (closest(level, seen) if few else level for level in column.levels)
+            codes = np.array([*(seen.get(level, np.nan) for level in spelt), np.nan])
             x = codes[np.nan_to_num(x, nan=-1).astype(int)]
         x[list(table.broken)] = np.nan
         values[name] = x

@@ -21,6 +21,7 @@ class Heading(NamedTuple):
     memory: Memory = ()
     note: str = ""
     evaluations: int = 0  # made on all rows, beyond the gradient that the state holds
+    end: Floats | None = None  # where the step lands, if θ + d would round it away
 
 
 Direction = Callable[[Objective, "Method", State], Heading]

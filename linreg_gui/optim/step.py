@@ -46,7 +46,7 @@ def step(objective: Objective, method: Method, state: State) -> State:
     heading = method.direction(objective, method, seen)
     line = Line(objective, seen, heading.direction)
     alpha, search_memory = method.search(line, method, seen)
-    theta = state.theta + alpha * heading.direction
+    theta = state.theta + alpha * heading.direction if heading.end is None else heading.end
 
     iteration = state.iteration + 1
     if method.batch is None or iteration % objective.stride == 0:

@@ -57,22 +57,24 @@ class OpenWindows:
 _open = OpenWindows()
 
 
-def open_window(source: object, options: Mapping[str, Any]) -> Window:
+def open_window(source: object, options: Mapping[str, Any], predict: object = None) -> Window:
     window = Window()
     _open.add(window)
+    if predict is not None:
+        window.workspace.predict_for(predict)
     if source is not None:
         window.documents.open(source, options)
     window.show()
     return window
 
 
-def show(source: object, options: Mapping[str, Any]) -> Window:
+def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
     check_options(options)
     # Nobody else runs the event loop of an application that an earlier call made.
     if QApplication.instance() and not application.cache_info().currsize:
-        return open_window(source, options)
+        return open_window(source, options, predict)
     application()
-    window, hook = open_window(source, options), sys.excepthook
+    window, hook = open_window(source, options, predict), sys.excepthook
 
     def survive(kind: type, error: BaseException, traceback: TracebackType | None) -> None:
         if isinstance(error, KeyboardInterrupt):

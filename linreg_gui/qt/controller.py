@@ -43,6 +43,7 @@ class Move:
 
 class Controller(QObject):
     changed = Signal()
+    caught_up = Signal(object)  # the briefing, once no control is ahead of the study
     opened = Signal()
     acted = Signal()  # the user has asked for something
     playing_changed = Signal(bool)
@@ -60,6 +61,7 @@ class Controller(QObject):
         self._owed = self._ticked = self._drawn = 0.0
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
+        self.changed.connect(self.catch_up)
 
     @property
     def study(self) -> Study | None:
@@ -73,6 +75,11 @@ class Controller(QObject):
     @property
     def loading(self) -> bool:
         return any(move.opens for move in self._moves)
+
+    @Slot()
+    def catch_up(self) -> None:
+        if self.briefing and not self._moves:
+            self.caught_up.emit(self.briefing)
 
     def do(self, move: Move) -> None:
         if move.opens:

@@ -181,16 +181,15 @@ class Documents(QObject):
             return
         study = self.with_view(stage.study)
 
-        def done(_: None) -> None:
+        def done() -> None:
             if stage.study and stage.study.source is study.source:
                 self.path, self._saved = path, study.revision
             self._remember(path)
             self.changed.emit()
-            stage.said.emit(f"Saved {path.name}.")
             then()
 
         work = partial(_save, study, path, source if self.rereadable else None)
-        stage.crew.submit(work, done, stage.report, f"Saving {path.name}")
+        stage.write(work, path.name, done)
 
     def confirm(self, then: Callable[[], object]) -> None:
         """Go on at once, or after asking what is to become of unsaved edits."""

@@ -105,7 +105,7 @@ class Exports(QMenu):
             self._stage.crew.submit(work, done, self._stage.report, "Copying")
 
     def save(
-        self, what: str, suffix: str, result: Result | None = None, also: Path | None = None
+        self, what: str, suffix: str, result: Result | None = None, also: object = None
     ) -> None:
         """Of the study as it is now, though the run may play on while the dialog is open."""
         if study := self._stage.study:
@@ -128,7 +128,7 @@ class Exports(QMenu):
             self._ask(plot.title.lower().replace(" ", "_"), suffix, work)
 
     def _ask(
-        self, what: str, suffix: str, work: Callable[[Path], None], also: Path | None = None
+        self, what: str, suffix: str, work: Callable[[Path], None], also: object = None
     ) -> None:
         stage, sources = self._stage, (self._documents.source, also)
 
@@ -138,10 +138,7 @@ class Exports(QMenu):
             work(path)
 
         def chosen(path: Path) -> None:
-            def done(_: None) -> None:
-                stage.said.emit(f"Wrote {path.name}.")
-
-            stage.crew.submit(partial(write, path), done, stage.report, f"Writing {path.name}")
+            stage.write(partial(write, path), path.name)
 
         owner = self.parentWidget()
         assert owner is not None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,12 +32,14 @@ class Stage(QObject):
     selected = Signal(object)  # by whom
     problem = Signal(str, list)  # a message and its buttons
     said = Signal(str)
+    written = Signal(bool)  # whether it went well
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.controller = Controller(self)
         self.crew = Crew(4)  # for whatever only reads the study
         self.view = View()
+        self.writing = 0
         self.selection: Selection | None = None
         self._bandwidth: float | None = None
         self._sliding = QTimer(self, singleShot=True)
@@ -106,6 +108,23 @@ class Stage(QObject):
             files = [getattr(handler, "baseFilename", "") for handler in log.handlers]
             where = f" The details are in {files[0]}." if any(files) else ""
             self.problem.emit(f"Something went wrong: {type(error).__name__}: {error}.{where}", [])
+
+    def write(
+        self, work: Callable[[], None], name: str, then: Callable[[], object] = tuple
+    ) -> None:
+        """Write a file on a worker. The window does not close until that is over."""
+
+        def end(error: BaseException | None) -> None:
+            self.writing -= 1
+            if error:
+                self.report(error)
+            else:
+                self.said.emit(f"Wrote {name}.")
+                then()
+            self.written.emit(not error)
+
+        self.writing += 1
+        self.crew.submit(work, end, end, f"Writing {name}")
 
     def stop(self) -> None:
         self.controller.stop()

@@ -75,7 +75,8 @@ class Window(QMainWindow):
         )
         self.documents.changed.connect(self._arrive)
         self.stage.controller.changed.connect(self._mark_edits)
-        self._leaving = False
+        self.stage.written.connect(self._close_if_waiting)
+        self._leaving = self._closing_soon = False
         self.resize(self.screen().availableSize().boundedTo(QSize(*SIZE)))
         if isinstance(geometry := preferences().value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
@@ -126,11 +127,23 @@ class Window(QMainWindow):
             next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile())
         )
 
+    @Slot(bool)
+    def _close_if_waiting(self, written: bool) -> None:
+        """After a failed write the window stays, to say so."""
+        waiting, self._closing_soon = self._closing_soon, False
+        self._leaving &= written
+        if waiting and written:
+            self.close()
+
     def _leave(self) -> None:
         self._leaving = True
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.stage.writing:
+            event.ignore()
+            self._closing_soon = True
+            return
         if self.documents.unsaved and not self._leaving:
             event.ignore()
             self.documents.confirm(self._leave)

@@ -95,6 +95,12 @@ class Workspace(QWidget):
                 )
             menu.addSeparator()
 
+    def predict_for(self, rows: object) -> None:
+        """Of the study that opens next."""
+        panel = self.sheets.page("predict")
+        assert isinstance(panel, PredictPanel)
+        panel.first_rows = rows
+
     def reset_layout(self) -> None:
         for name, splitter in self._splitters.items():
             splitter.setSizes(SIZES[name])

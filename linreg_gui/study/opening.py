@@ -67,7 +67,7 @@ def solve(
 def read_new_rows(study: Study, source: Any, chosen: ReadOptions | None = None) -> Table:
     """With the kinds that the fitted columns have. The user's `chosen` marks settle a doubt."""
     names = study.problem.design.values
-    options = ReadOptions(types={name: study.table[name].kind for name in names})
+    options = ReadOptions(spellings="keep", types={name: study.table[name].kind for name in names})
     table = read(source, options)
     if chosen and any(table[name].doubt for name in names):
         table = read(source, replace(options, decimal=chosen.decimal, date_order=chosen.date_order))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from linreg_gui.data.choose import default_predictors, default_target, most_correlated
 from linreg_gui.data.design import Design, Formula
 from linreg_gui.data.prepare import prepare
-from linreg_gui.data.table import Table
+from linreg_gui.data.table import Table, closest
 from linreg_gui.errors import Fix, InputError
 from linreg_gui.models.factor import Factor
 from linreg_gui.models.linear import LinearProblem
@@ -23,8 +23,8 @@ PLAIN_LOCAL = {"degree": 1, "intercept": True, "ridge": 0.0}
 
 def with_columns(table: Table, settings: Settings, *, just_one: bool = False) -> Settings:
     """Fill in the target and the predictors: all of them, or just the most correlated."""
-    y, weights = (name and table.spelling(name) for name in (settings.y, settings.weights))
-    x = settings.x and tuple(map(table.spelling, settings.x))
+    y, weights = (name and closest(name, table.by_name) for name in (settings.y, settings.weights))
+    x = settings.x and tuple(closest(name, table.by_name) for name in settings.x)
     taken = (weights,) if weights else ()
     if y is None:
         y = default_target(table, (*taken, *(x or ())), classes=settings.model == "logistic")

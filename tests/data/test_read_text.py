@@ -302,11 +302,6 @@ def test_many_readings_below_a_limit(opened):
     assert len(column_of(opened, ["9", "8", "7", "6", "<5", "<4", "<3", "<2"]).strays) == 4
 
 
-def test_levels_that_look_alike(opened):
-    column = column_of(opened, ["red", "Red", "blue", "red.", "ｒｅｄ"])
-    assert column.lookalikes == (("Red", "red", "red.", "ｒｅｄ"),)
-
-
 def test_full_width_commas_are_named(opened):
     with pytest.raises(InputError, match="full-width"):
         opened("x，y / 1，2 / 3，4")

@@ -1,8 +1,11 @@
+import threading
+
 import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QToolTip
 from pytest import approx
 
+from linreg_gui.qt import documents
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES
 
@@ -120,3 +123,21 @@ def test_an_ambiguous_file_offers_the_choice_and_import_options_override(user, t
     user.key(Key.Key_F5)
     user.settle()
     assert (len(user.study.table), user.study.table["code"].kind) == (5, "text")
+
+
+def test_closing_waits_for_a_save(user, tmp_path, monkeypatch):
+    allowed, save = threading.Event(), documents.save_study
+    monkeypatch.setattr(documents, "save_study", lambda *both: allowed.wait(20) and save(*both))
+    window = user.start(HOUSES)
+    user.key(Key.Key_S, CTRL)
+    path = user.name_file(tmp_path / "slow.linreg", wait=False)
+    assert not window.close()
+    allowed.set()
+    user.until(window.isHidden)
+    assert path.exists()
+
+
+def test_explore_takes_rows_to_predict(user):
+    user.start(HOUSES, predict={"area": [2104]})
+    model = user.tab("predict").model
+    assert (model.rowCount(), model.data(model.index(0, 1))) == (1, "374.2")

@@ -40,6 +40,7 @@ class User:
         if self.window:
             for dialog in self.window.findChildren(QDialog):
                 dialog.reject()
+            self.until(lambda: not self.window.stage.writing)
             if not self.window.close():
                 self.press("Discard", self.dialog())
             self.window.deleteLater()

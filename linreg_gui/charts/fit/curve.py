@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg_gui.arrays import Floats
 from linreg_gui.charts.density import MOST_POINTS
-from linreg_gui.charts.figure import Area, Axis, Figure, Line, Mark, Points
+from linreg_gui.charts.figure import Area, Axis, Box, Figure, Label, Line, Mark, Points
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
@@ -110,13 +110,26 @@ def curve_figure(scene: Scene, name: str) -> Figure:
     for run, state in scene.compared():
         y = along(run.problem, run.problem.scaled(state.theta))
         marks[f"run {run.number}"] = Line(x, y, run_colour(run.number), 1.5)
-    marks["now"] = Line(x, along(problem, study.result.scaled), run_colour(study.run.number), 2.5)
+    marks["now"] = now = Line(
+        x, along(problem, study.result.scaled), run_colour(study.run.number), 2.5
+    )
     if not problem.separated:
         marks["exact"] = Line(x, along(problem, problem.best_scaled), "ink", 1.3, dashed=True)
     up = scatter.up
     if not design.classes:
         up = _with_start(up, along(problem, problem.scaled(study.run.checkpoints[0].theta)))
+    marks |= _whereabouts(now, scene.zoom or Figure(scatter.across, up).box)
     return Figure(scatter.across, up, marks, movable=movable(design, name))
+
+
+def _whereabouts(line: Line, box: Box) -> dict[str, Mark]:
+    """A pointer to a fit that is wholly off the plot."""
+    middle, y = (box.left + box.right) / 2, line.y[~np.isnan(line.y)]
+    if (y > box.top).all():
+        return {"away": Label(middle, box.top, "▲ the fit is above", line.colour, (0.5, 0))}
+    if (y < box.bottom).all():
+        return {"away": Label(middle, box.bottom, "▼ the fit is below", line.colour)}
+    return {}
 
 
 def _with_start(axis: Axis, start: Floats) -> Axis:

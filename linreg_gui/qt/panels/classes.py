@@ -12,6 +12,7 @@ from linreg_gui.qt.settings.form import Form, meaning
 from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import beside, stack
 from linreg_gui.qt.widgets.number import Slider
+from linreg_gui.study.briefing import Briefing
 
 
 def _content(scene: Scene) -> Content:
@@ -26,7 +27,7 @@ def _content(scene: Scene) -> Content:
 class ClassesPanel(QWidget):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
-        self._stage, self._form = stage, Form(stage)
+        self._form = Form(stage)
         self._form.number("threshold", "Threshold")
         self._slider = Slider("Threshold", meaning("threshold"))
         self._slider.setRange(1, 99)
@@ -35,12 +36,10 @@ class ClassesPanel(QWidget):
         self.grid = GridPanel(stage, "Confusion matrix", _content)
         self.plot = Plot(stage, "ROC curve", roc_chart)
         beside(self, stack(QWidget(), self._form, self.grid, margin=6, gap=6), self.plot)
-        stage.controller.changed.connect(self._sync)
-        self._sync()
+        stage.controller.caught_up.connect(self._sync)
+        stage.controller.catch_up()
 
-    @Slot()
-    def _sync(self) -> None:
-        controller = self._stage.controller
-        if controller.briefing and not controller.pending:
-            self._form.sync(controller.briefing)
-            self._slider.place(round(100 * controller.briefing.study.settings.threshold))
+    @Slot(object)
+    def _sync(self, briefing: Briefing) -> None:
+        self._form.sync(briefing)
+        self._slider.place(round(100 * briefing.study.settings.threshold))

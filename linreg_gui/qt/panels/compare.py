@@ -11,9 +11,10 @@ from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.qt import theme
 from linreg_gui.qt.icons import icon
 from linreg_gui.qt.stage import Stage
-from linreg_gui.qt.widgets.basics import button, check_box, label, row, stack
+from linreg_gui.qt.widgets.basics import button, label, row, stack
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.tables import GridView
+from linreg_gui.qt.widgets.ticks import check_box
 from linreg_gui.study import transport
 from linreg_gui.study.run import Run
 from linreg_gui.study.study import Study

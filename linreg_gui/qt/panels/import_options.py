@@ -45,6 +45,7 @@ CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "encoding": ("Encoding", ENCODINGS),
     "header": ("Header", {0: "None", **{line: f"Line {line}" for line in range(1, 201)}}),
     "date_order": ("Dates", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}),
+    "spellings": ("Aa and aa", {"merge": "One category", "keep": "Two categories"}),
     "sheet": ("Sheet", {}),
 }
 AUTOMATIC: dict[Any, str] = {None: "Automatic"}
@@ -101,7 +102,7 @@ class ImportDialog(QDialog):
 
     def _set(self, name: str, value: Any) -> None:
         # Another layout has other columns, which the types may not name.
-        types = self.options.types if name in ("decimal", "date_order") else {}
+        types = self.options.types if name in ("decimal", "date_order", "spellings") else {}
         self.options = replace(self.options, types=types, **{name: value})
         self._read()
 

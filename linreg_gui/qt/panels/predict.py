@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Slot
@@ -32,7 +31,7 @@ from linreg_gui.words import figure
 @dataclass(eq=False)
 class Wanted:
     rows: tuple[dict[str, str], ...] = ({},)
-    file: Path | None = None
+    source: object = None  # a path, or a frame, in place of typed rows
     measured: float | None = None
     answer: tuple[Result, str] | None = None  # it stands until the exact fit changes
 
@@ -43,7 +42,8 @@ def _content(wanted: Wanted, scene: Scene) -> tuple[Result, str]:
         return wanted.answer
     if study.problem.separated:
         raise InputError("The classes are separated, so there is no exact fit to predict from.")
-    rows = read_new_rows(study, wanted.file) if wanted.file else typed_table(design, wanted.rows)
+    typed = wanted.source is None
+    rows = typed_table(design, wanted.rows) if typed else read_new_rows(study, wanted.source)
     result = study.result.best().predicting(rows)
     wanted.answer = result, _inverse(result, wanted.measured)
     return wanted.answer
@@ -66,6 +66,7 @@ class PredictPanel(Live):
     def __init__(self, stage: Stage, exports: Exports) -> None:
         super().__init__(stage, "Predictions")
         self._wanted, self._exports, self.model = Wanted(), exports, PredictModel()
+        self.first_rows: object = None
         self.table = TableView(
             self.model,
             "Predictions",
@@ -77,7 +78,7 @@ class PredictPanel(Live):
             self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
         )
         self.model.typed.connect(self._type)
-        choose = partial(ask_to_open, self, "Rows to predict", lambda path: self._want(file=path))
+        choose = partial(ask_to_open, self, "Rows to predict", lambda path: self._want(source=path))
         self._source, self.answer = Elided(), Elided()
         top = row(
             button("Open rows…", "Predict for the rows of a file", choose),
@@ -99,7 +100,8 @@ class PredictPanel(Live):
     @Slot()
     def _clear(self) -> None:
         self.measured.clear()
-        self._want(rows=({},), file=None, measured=None)
+        source, self.first_rows = self.first_rows, None
+        self._want(rows=({},), source=source, measured=None)
 
     def _measure(self, value: float | str | None) -> None:
         if isinstance(value, str):
@@ -122,7 +124,7 @@ class PredictPanel(Live):
 
     def _save(self) -> None:
         if self.model.result:
-            self._exports.save("predictions", ".csv", self.model.result, self._wanted.file)
+            self._exports.save("predictions", ".csv", self.model.result, self._wanted.source)
 
     def builder(self) -> Callable[[Scene], tuple[Result, str]]:
         return partial(_content, self._wanted)
@@ -131,11 +133,13 @@ class PredictPanel(Live):
         result, inverse = content
         if result is not self.model.result:
             current = self.table.currentIndex().row(), self.table.currentIndex().column()
-            self.table.fit_columns(shrink=self.model.show(result, editable=not self._wanted.file))
+            self.table.fit_columns(
+                shrink=self.model.show(result, editable=self._wanted.source is None)
+            )
             if current[0] >= 0 and not self.table.currentIndex().isValid():
                 self.table.setCurrentIndex(self.model.index(self.model.length - 1, current[1]))
-        file = self._wanted.file
-        self._source.setText("From the exact fit" + (f", for {file.name}" if file else ""))
+        assert result.new_rows is not None
+        self._source.setText(f"From the exact fit, for {result.new_rows.name}")
         self.answer.setText(inverse)
         self._inverse.setVisible(is_straight_line(result.problem))
 

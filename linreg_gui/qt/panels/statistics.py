@@ -9,6 +9,7 @@ from linreg_gui.qt.panels.grid import Content, GridPanel
 from linreg_gui.qt.settings.form import Form
 from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import beside, described, stack
+from linreg_gui.study.briefing import Briefing
 
 
 def _content(scene: Scene) -> Content:
@@ -24,11 +25,7 @@ def _content(scene: Scene) -> Content:
 class StatisticsPanel(QWidget):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
-        self._stage, self.grid, self._form = (
-            stage,
-            GridPanel(stage, "Statistics", _content),
-            Form(stage),
-        )
+        self.grid, self._form = GridPanel(stage, "Statistics", _content), Form(stage)
         self._form.add("robust", None, self._form.flag("robust", "Robust errors (HC3)"))
         self._form.number("level", "Confidence")
         self.notes = described(QPlainTextEdit(readOnly=True), "Notes", "What was left out, and why")
@@ -37,16 +34,14 @@ class StatisticsPanel(QWidget):
         side = stack(QWidget(), self._form, self.notes, margin=6, gap=6)
         side.setFixedWidth(12 * self.fontMetrics().height())
         beside(self, self.grid, side)
-        stage.controller.changed.connect(self._sync)
-        self._sync()
+        stage.controller.caught_up.connect(self._sync)
+        stage.controller.catch_up()
 
-    @Slot()
-    def _sync(self) -> None:
-        controller = self._stage.controller
-        if controller.briefing and not controller.pending:
-            self._form.sync(controller.briefing)
-            study = controller.briefing.study
-            self._form.reveal(robust=study.settings.model != "local")
-            text = "\n\n".join((*study.table.notes, *study.problem.design.notes))
-            if text != self.notes.toPlainText():
-                self.notes.setPlainText(text)
+    @Slot(object)
+    def _sync(self, briefing: Briefing) -> None:
+        study = briefing.study
+        self._form.sync(briefing)
+        self._form.reveal(robust=study.settings.model != "local")
+        text = "\n\n".join((*study.table.notes, *study.problem.design.notes))
+        if text != self.notes.toPlainText():
+            self.notes.setPlainText(text)

@@ -12,8 +12,9 @@ from linreg_gui.qt.controller import Move
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.stage import Stage
-from linreg_gui.qt.widgets.basics import check_box, heading, row, stack
+from linreg_gui.qt.widgets.basics import heading, row, stack
 from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.ticks import check_box
 from linreg_gui.study.revising import edit
 from linreg_gui.words import rounded_to
 

@@ -7,8 +7,9 @@ from linreg_gui.charts.progress import QUANTITIES, progress_chart, step_at
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.stage import Stage
-from linreg_gui.qt.widgets.basics import check_box, row, stack
+from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.ticks import check_box
 
 
 class ProgressPlot(Plot):

@@ -8,6 +8,7 @@ from linreg_gui.errors import InputError
 from linreg_gui.qt.settings.form import Form
 from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import button, label, row, tabbed, tip
+from linreg_gui.qt.widgets.ticks import TickedItems
 from linreg_gui.study.briefing import Briefing
 
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -23,6 +24,7 @@ class ColumnsForm(Form):
         self._list = QListWidget()
         self._list.setObjectName("x")
         self._list.setUniformItemSizes(True)
+        self._list.setItemDelegate(TickedItems(self._list))
         tabbed(self._list, "Predictors", "Tick any predictors. Double-click one to use it alone.")
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.setSelectionMode(QListWidget.SelectionMode.NoSelection)

@@ -7,9 +7,10 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QWidget
 
 from linreg_gui.qt.stage import Stage
-from linreg_gui.qt.widgets.basics import check_box, heading, label
+from linreg_gui.qt.widgets.basics import heading, label
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import NumberField
+from linreg_gui.qt.widgets.ticks import check_box
 from linreg_gui.study.briefing import Briefing
 from linreg_gui.study.settings import FIELDS
 

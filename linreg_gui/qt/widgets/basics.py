@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QFont, QKeySequence, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QCheckBox,
     QHBoxLayout,
     QLabel,
     QPushButton,
@@ -55,12 +54,6 @@ def button(text: str, explanation: str, clicked: Callable[[], object]) -> QPushB
     made = tabbed(QPushButton(literal(text)), text, explanation)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: clicked())
-    return made
-
-
-def check_box(text: str, explanation: str, clicked: Callable[[bool], object]) -> QCheckBox:
-    made = tabbed(QCheckBox(text), text, explanation)
-    made.clicked.connect(lambda: clicked(made.isChecked()))
     return made
 
 

@@ -1,0 +1,62 @@
+"""Categories that were typed in more than one way, such as North, north and NORTH."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_gui.data.limits import MAX_TERMS
+from linreg_gui.data.table import Column, Doubt, Table
+from linreg_gui.errors import Fix
+from linreg_gui.words import listing
+
+FIXES = (
+    Fix("They are the same", {"spellings": "merge"}),
+    Fix("They are different", {"spellings": "keep"}),
+)
+
+
+def unified(table: Table, choice: str | None) -> Table:
+    """With each such category in its commonest spelling, or a doubt where case may matter."""
+    columns, notes = list(table.columns), list(table.notes)
+    for index, column in enumerate(columns):
+        if choice == "keep" or not _has_lookalikes(column):
+            continue
+        unclear = [group for group in column.lookalikes if not _clearly_one(group)]
+        if unclear and choice is None:
+            quoted = " and ".join(f"“{level}”" for level in unclear[0][:3])
+            message = f"“{column.name}” has {quoted}, which may or may not be the same category."
+            columns[index] = replace(column, doubt=column.doubt or Doubt(message, FIXES))
+        else:
+            columns[index], changes = _merged(column)
+            told = (f"“{old}” is read as “{new}”" for old, new in changes.items())
+            notes.append(f"In “{column.name}”, {listing(told, len(changes), 4)}.")
+    options = replace(table.options, spellings=choice)
+    return replace(table, columns=tuple(columns), notes=tuple(notes), options=options)
+
+
+def _has_lookalikes(column: Column) -> bool:
+    """A column of names or IDs is no category, and stays as it is."""
+    if isinstance(column.data, np.ndarray):
+        return False
+    most = min(MAX_TERMS, max(12, len(column.data) // 2))
+    few = column.data.head(2 * MAX_TERMS).n_unique() <= most and column.data.n_unique() <= most
+    return few and bool(column.lookalikes)
+
+
+def _clearly_one(group: tuple[str, ...]) -> bool:
+    """In short codes such as Aa and aa, or odd ones such as mPa and MPa, case can be the point."""
+    usual = all(
+        text in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in group
+    )
+    letters = "".join(filter(str.isalpha, group[0])).lower()
+    return usual and (len(letters) >= 3 or letters == "no")
+
+
+def _merged(column: Column) -> tuple[Column, dict[str, str]]:
+    assert not isinstance(column.data, np.ndarray)
+    counts = dict(column.data.rename("level").value_counts().iter_rows())
+    changes: dict[str, str] = {}
+    for group in column.lookalikes:
+        commonest = max(group, key=counts.__getitem__)
+        changes |= {level: commonest for level in group if level != commonest}
+    return replace(column, data=column.data.replace(changes)), changes

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 def count(number: int, noun: str) -> str:
@@ -12,6 +12,15 @@ def count(number: int, noun: str) -> str:
 def listing(items: Iterable[object], total: int, most: int = 8) -> str:
     shown = [str(item) for item, _ in zip(items, range(most), strict=False)]
     return ", ".join(shown) + (f" and {total - most:,} more" if total > most else "")
+
+
+def rows_named(numbers: Collection[object], most: int = 30) -> str:
+    """As in “row 3” or “rows 3, 77”."""
+    return f"row{'s' * (len(numbers) > 1)} {listing(numbers, len(numbers), most)}"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
 def figure(value: float | None, digits: int = 6) -> str:

@@ -49,7 +49,7 @@ def examples() -> Iterator[tuple[str, Study]]:
     yield "houses", example(
         "The five houses",
         "Press Play: at α = 1e-8 the line soon looks right, yet the intercept crawls. Type 1e-6 "
-        "for α and it diverges. Choose Auto α as the search and it arrives in a few steps.",
+        "for α and it diverges. Choose Auto α as the search, play on, and it soon arrives.",
         {"area": [2104, 1600, 2400, 1416, 3000], "price": [400, 330, 369, 232, 540]},
         View(),
         standardize=False, loss="sum", start="ones", alpha=1e-8,
@@ -134,7 +134,7 @@ def examples() -> Iterator[tuple[str, Study]]:
     yield "bandwidth", example(
         "Bandwidth",
         "Drag the bandwidth: a narrow one chases the noise, and a wide one gives a straight line. "
-        "Drag the diamond to see which rows make each local line. Suggest picks τ by cross- "
+        "Drag the diamond to see which rows make each local line. Suggest picks τ by cross-"
         "validation.",
         {"x": x, "y": np.sin(1.3 * x) + 0.3 * x + random.normal(0, 0.3, 200)},
         View(sheet="statistics"),

@@ -29,7 +29,9 @@ def _scatter(
 
 
 def _residuals(problem: Problem, rows: Influence) -> Figure:
-    caption = "Of the exact fit. A bend or a funnel here is something that the model misses."
+    caption = "Of the exact fit. A bend or a funnel is a bad sign."
+    if problem.design.classes:
+        caption = "Of the exact fit. Two classes always give two bands."
     return _scatter(
         problem, Axis("fitted"), Axis("residual"), rows.fitted, rows.residual, 0, caption
     )

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 Palette = Mapping[str, str]
 
-_LIGHT_RUNS = "#0072b2 #d55e00 #009e73 #b5559a #b07d00 #3aa0d8 #6b4c9a #7a5230"
-_DARK_RUNS = "#56b4e9 #ff8a4c #2ec79b #e594c4 #f0c33c #a5dcff #b39ddb #c9a27c"
+_LIGHT_RUNS = "#0072b2 #d55e00 #009e73 #b5559a #b07d00 #6b8e00 #6b4c9a #7a5230"
+_DARK_RUNS = "#56b4e9 #ff8a4c #2ec79b #e594c4 #f0c33c #b5d94c #b39ddb #c9a27c"
 RUN_COLOURS = len(_LIGHT_RUNS.split())
 
 

@@ -18,6 +18,7 @@ QUANTITIES = {
     "coefficients": "Coefficients",
 }
 MOST_COEFFICIENTS = 8
+MOST_KEYS = 4
 DECADES = 30
 """Values further than this from the typical one would squash the rest, and run off the chart."""
 
@@ -155,10 +156,13 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
             x, y = np.r_[x[past], here[0]], np.r_[y[past], here[1]]
         marks[f"run {run.number}"] = Line(x, y, colour, 2 if mine else 1.4)
         marks[f"at {run.number}"] = dot(here[0][0], here[1][0], colour, 9 if mine else 6)
-    for run in study.runs:
+    playing = sorted(study.runs, key=lambda run: run not in study.movers)
+    for run in playing[:MOST_KEYS]:
         name = f"{run.number}  " * bool(study.others) + study.describe(run)
         keys.append(Key(name, run_colour(run.number), "line"))
-    if show_floor:
+    if len(playing) > MOST_KEYS:
+        keys.append(Key(f"and {len(playing) - MOST_KEYS} more, in Compare"))
+    elif show_floor:
         keys.append(Key(f"lowest {figure(floor, 5)}", "ink", "dashed"))
     return up, marks, keys
 

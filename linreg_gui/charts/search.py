@@ -129,7 +129,8 @@ def search_chart(scene: Scene) -> Figure:
     # To the far side of the dip if that is near, and always past the last two trials.
     bend = (h(present.alpha)[1] - origin.slope) / np.float64(present.alpha)
     dip = -origin.slope / bend if bend > 0 else 0
-    end = 1.15 * max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
+    end = max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
+    end = 1.15 * max([end, *(t.alpha for t in trials if t.alpha < 3 * end)])
     if not (0 < end < 1e300 and np.isfinite(origin.value)):
         return message("This step went nowhere, or too far to draw.")
     left, right = (scene.zoom or (0, end))[:2]
@@ -137,7 +138,11 @@ def search_chart(scene: Scene) -> Figure:
     cheap = study.problem.design.classes and objective.rows <= 5000
     values = floor + _sampled(h, alphas, len(alphas) if cheap else FEW_KNOTS)
     lowest = float(np.fmin.reduce(np.r_[values, origin.value]))
-    heights = [min(present.value, 1e300), origin.value + 0.25 * (origin.value - lowest)]
+    depth = origin.value - lowest
+    heights = [min(present.value, 1e300), origin.value + 0.25 * depth]
+    heights += [t.value for t in trials if t.alpha < end and t.value < origin.value + 4 * depth]
+    if leg.settled.search == "quadratic":  # where the parabola is lowest
+        heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
     up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)
 
     sketch, colour = (
@@ -157,16 +162,27 @@ def search_chart(scene: Scene) -> Figure:
         marks["model"] = Line(alphas, model, "run4", 2, dashed=True)
         angle = angle_to_descent(state.direction, before.gradient)
         keys.append(Key(f"Newton's model; d is {angle:.4g}° from −∇J", "run4", "dashed"))
-    x, y = np.array([trial[:2] for trial in trials]).T
-    marks["trials"] = Points(x, y, "ink", size=7, opacity=0.9)
-    marks["present"] = dot(present.alpha, present.value, "accent", 11)
+    marks |= _trial_marks(sketch, scene.pixels[0])
+    return Figure(Axis("α").round(0.0, end, margin=0.02), up, marks, tuple(keys))
+
+
+def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
+    """Numbered where there is room. A trial that is too high to show is an arrow at the top."""
+    x, y = np.array([trial[:2] for trial in sketch.trials]).T
+    ceiling = sketch.up.high - 0.09 * (sketch.up.high - sketch.up.low)
+    high, y = y > sketch.up.high, np.where(y > sketch.up.high, ceiling, y)
+    marks: dict[str, Mark] = {
+        "trials": Points(x[~high], y[~high], "ink", size=7, opacity=0.9),
+        "higher": Points(x[high], y[high], "ink", size=8, symbol="triangle"),
+        "present": dot(x[-1], y[-1], "accent", 11),
+    }
     labelled: list[float] = []
-    for index in range(len(trials) - 1, -1, -1) if state.trials else ():
-        apart = all(abs(x[index] - at) > (alphas[-1] - alphas[0]) / 30 for at in labelled)
-        if apart and x[index] <= alphas[-1] and y[index] <= up.high:
+    room = 26 * (sketch.alphas[-1] - sketch.alphas[0]) / width
+    for index in [len(x) - 1, *range(len(x) - 1)] if sketch.state.trials else ():
+        if x[index] <= sketch.alphas[-1] and all(abs(x[index] - at) > room for at in labelled):
             labelled.append(x[index])
             marks[f"trial {index}"] = Label(x[index], y[index], str(index + 1), anchor=(0.5, 1.15))
-    return Figure(Axis("α").round(0.0, end, margin=0.02), up, marks, tuple(keys))
+    return marks
 
 
 def _caption(state: State, trial: Trial, place: int, total: int) -> str:

@@ -1,6 +1,8 @@
 """Laying out a figure's keys in rows above the plot."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +34,14 @@ def flow(keys: Iterable[Key], width: float, measure: Callable[[str], float]) -> 
             text, pieces = " ".join(pieces[: taken or 1]), pieces[taken or 1 :]
             yield Placed(key._replace(text=text), row, x)
             x += width if key.whole_row or pieces else width - x - room + measure(text) + GAP
+
+
+def elided(text: str, room: float, measure: Callable[[str], float]) -> str:
+    """Cut between an equation's terms, or else between words, so that no number is cut."""
+    cuts = [found.end() for found in re.finditer(" [+−] ", text)][::-1]
+    cuts += [found.end() for found in re.finditer(" ", text)][::-1]
+    shorter = (text[:cut] + "…" for cut in cuts)
+    return next((each for each in chain([text], shorter) if measure(each) <= room), text)
 
 
 def swatch(key: Key, x: float, y: float) -> Line | Area | Points | None:

@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.arrays import Flags, Ints
 from linreg_gui.data.table import Column, Table
 from linreg_gui.errors import InputError
-from linreg_gui.words import count, listing
+from linreg_gui.words import count, listing, rows_named
 
 
 def indices_of(table: Table, numbers: Sequence[int]) -> Ints:
@@ -63,7 +63,7 @@ def usable(table: Table, columns: Sequence[Column], excluded: Ints) -> tuple[Fla
         )
     if len(excluded):
         keep[excluded] = False
-        numbers = listing(numbers_of(table, excluded), len(excluded), most=30)
+        numbers = rows_named(numbers_of(table, excluded))
         notes.append(f"{count(len(excluded), 'row')} excluded by choice: {numbers}.")
     return keep, notes
 

@@ -3,12 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from linreg_gui.data.design import Design
 from linreg_gui.models.local import LocalProblem
 from linreg_gui.study.result import Result, records
 from linreg_gui.study.settings import MODELS
-from linreg_gui.words import count, figure
+from linreg_gui.words import count, figure, rows_named
 
-HEADINGS = {
+PREDICTIONS = {
+    "value": "Prediction",
+    "extrapolated": "Range",
+    "ci_low": "CI low",
+    "ci_high": "CI high",
+    "pi_low": "PI low",
+    "pi_high": "PI high",
+}
+HEADINGS = PREDICTIONS | {
     "term": "Term",
     "estimate": "Estimate",
     "std_error": "Std. error",
@@ -21,12 +30,8 @@ HEADINGS = {
     "odds_ratio": "Odds ratio",
     "odds_ratio_low": "OR low",
     "odds_ratio_high": "OR high",
-    "value": "Prediction",
-    "pi_low": "New low",
-    "pi_high": "New high",
     "low": "{}% low",
     "high": "{}% high",
-    "extrapolated": "Range",
 }
 STATISTICS = {
     "r_squared": "R²",
@@ -142,8 +147,22 @@ def grids(result: Result) -> list[Grid]:
     return [*found, inverse_grid(result)] if result.measured else found
 
 
+def conventions(design: Design) -> list[str]:
+    """What a reader needs to know to make sense of the terms."""
+    told = []
+    for name, values in design.values.items():
+        column = design.table[name]
+        if column.kind == "date":
+            told.append(f"“{name}” counts in days from 1970-01-01.")
+        elif column.kind == "text":
+            first = column.levels[int(values.min())]
+            if not any((t.column, t.level) == (name, first) for t in design.basis.terms):
+                told.append(f"The baseline of “{name}” is {first}.")
+    return told
+
+
 def all_notes(result: Result) -> list[str]:
     """The notes, and every excluded row if a note had room for only some."""
     excluded = result.settings.exclude
-    listed = f"Excluded rows: {', '.join(map(str, excluded))}."
-    return [*result.notes, *[listed] * (len(excluded) > 30)]
+    listed = f"Excluded: {rows_named(excluded, len(excluded))}."
+    return [*result.notes, *[listed] * (len(excluded) > 30), *conventions(result.problem.design)]

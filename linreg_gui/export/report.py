@@ -7,6 +7,7 @@ from html import escape
 from linreg_gui import progress
 from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.fit.equation import equation
 from linreg_gui.charts.progress import progress_chart
 from linreg_gui.charts.roc import roc_chart
 from linreg_gui.charts.scene import Chart, Scene
@@ -42,7 +43,7 @@ def html_table(grid: display.Grid) -> str:
 def _plots(study: Study, scene: Scene) -> Iterator[tuple[str, Chart, Scene]]:
     if study.run.head.iteration > 1:
         view = replace(scene.view, quantity="loss")
-        yield "The solver's progress", progress_chart, Scene(study, view)
+        yield "The run that was on show", progress_chart, Scene(study, view)
     if study.problem.design.classes:
         yield "ROC curve", roc_chart, scene
     for name in diagnostics_for(study.problem):
@@ -75,7 +76,9 @@ def as_html(study: Study, result: Result) -> str:
         or getattr(result.settings, name) != FIELDS[name].default
     ]
     chosen += [[f"at step {at}", text] for at, text in result.run.changes if at < result.iterations]
+    chosen = [["excluded row numbers" if name == "exclude" else name, v] for name, v in chosen]
     notes = "".join(f"<li>{escape(note)}</li>" for note in display.all_notes(result))
+    formula = equation(result.problem, result.raw, whole=True)
     title = escape(display.heading(result))
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
@@ -83,6 +86,7 @@ def as_html(study: Study, result: Result) -> str:
         f"<h1>{title}</h1>",
         f"<p>{escape(table.name + f' ({table.summary})' * bool(table.summary))}<br>",
         f"{escape(display.status_line(result))}</p>",
+        f"<p><b>{escape(formula)}</b></p>" * bool(result.coefficients),
         f"<ul>{notes}</ul>" * bool(notes),
         as_svg(fit_chart, banded, 900, 500),
         *map(html_table, display.grids(result)),

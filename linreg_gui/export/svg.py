@@ -16,7 +16,7 @@ from linreg_gui.charts.palette import LIGHT, SHAPES
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.charts.ticks import ticks
 from linreg_gui.export.png import shade_as_png
-from linreg_gui.words import listing, printable
+from linreg_gui.words import printable, rows_named
 
 ROW = 19
 
@@ -57,10 +57,10 @@ class Canvas:
 
     def draw(self, mark: Mark) -> Iterator[str]:
         colour = LIGHT[mark.colour]
-        if isinstance(mark, Line):
+        if isinstance(mark, Line) and (path := self._path(mark.x, mark.y)):
             dashes = ' stroke-dasharray="6 4"' * mark.dashed
             yield (
-                f'<path d="{self._path(mark.x, mark.y)}" fill="none" stroke="{colour}" '
+                f'<path d="{path}" fill="none" stroke="{colour}" '
                 f'stroke-width="{mark.width}" stroke-opacity="{mark.opacity}"{dashes}/>'
             )
         elif isinstance(mark, Area):
@@ -107,8 +107,7 @@ def _key(placed: strip.Placed, width: int) -> Iterator[str]:
     if swatch := strip.swatch(key, x, y):
         yield from Canvas(Box(0, 1, 0, 1), Box(0, 1, 0, 1)).draw(swatch)
         x += strip.SWATCH
-    room = max(int((width - x) / _measure(key.text) * len(key.text)), 4) if key.text else 0
-    text = key.text if len(key.text) <= room else key.text[: room - 1] + "…"
+    text = strip.elided(key.text, width - x - 8, _measure)
     yield _text(x, y + 4.5, text, "ink" if key.swatch else key.colour)
 
 
@@ -146,7 +145,7 @@ def as_svg(chart: Chart, scene: Scene, width: int = 760, height: int = 480) -> s
     figure = chart(scene)
     keys = list(figure.keys)
     if excluded := scene.study.settings.exclude:
-        keys.append(Key(f"Excluded rows: {listing(excluded, len(excluded), 30)}."))
+        keys.append(Key(f"Excluded: {rows_named(excluded)}."))
     placed = list(strip.flow(keys, width - 24, _measure))
     top = 12 + ROW * max((each.row + 1 for each in placed), default=0)
     elements = [

@@ -8,7 +8,7 @@ from linreg_gui.arrays import Floats
 from linreg_gui.optim.batches import next_batch
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.study.study import Study
-from linreg_gui.words import count, figure, listing, signed
+from linreg_gui.words import count, figure, listing, shortened, signed
 
 MOST_TERMS = 30
 THETA = "<i>θ</i><sub>{}</sub>"
@@ -19,17 +19,17 @@ def _number(value: float) -> str:
 
 
 def _table(names: list[str], columns: dict[str, Floats]) -> str:
-    """A row for each quantity, as a hand calculation has it."""
-    head = "".join(f'<th align="right">{escape(name[:40])}</th>' for name in names[:MOST_TERMS])
+    """A column for each term, as a hand calculation has it, unless there are many."""
+    shown = [escape(shortened(name, 24)) for name in names[:MOST_TERMS]]
+    grid = [["", *(f"<b>{name}</b>" for name in shown)]]
+    grid += [[title, *map(_number, values[:MOST_TERMS])] for title, values in columns.items()]
+    cell = '<td align="{}" style="white-space: nowrap; padding: 2px 7px">{}</td>'.format
     rows = (
-        f"<tr><td>{title}</td>"
-        + "".join(f'<td align="right"><nobr>{_number(v)}</nobr></td>' for v in values[:MOST_TERMS])
-        + "</tr>"
-        for title, values in columns.items()
+        "<tr>" + cell("left", row[0]) + "".join(cell("right", text) for text in row[1:]) + "</tr>"
+        for row in (grid if len(names) <= 3 else zip(*grid, strict=True))
     )
     more = f"<p>The first {MOST_TERMS} of {len(names)} terms.</p>" * (len(names) > MOST_TERMS)
-    body = f"<tr><th></th>{head}</tr>{''.join(rows)}"
-    return f'<table cellspacing="0" cellpadding="3">{body}</table>{more}'
+    return f'<table cellspacing="0">{"".join(rows)}</table>{more}'
 
 
 def _loss(study: Study) -> str:

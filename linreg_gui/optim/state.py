@@ -17,6 +17,10 @@ class Status(StrEnum):
     DIVERGED = "diverged"
     SEPARATED = "separated"
 
+    @property
+    def words(self) -> str:
+        return "at the limit" if self is Status.MAX_ITERATIONS else self.value
+
 
 class Trial(NamedTuple):
     alpha: float

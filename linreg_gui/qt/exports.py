@@ -119,7 +119,7 @@ class Exports(QMenu):
         plots = [plot for plot in owner.findChildren(Plot) if plot.isVisible()] if owner else []
         for suffix, menu in self.pictures.items():
             menu.clear()
-            for plot in plots:
+            for plot in sorted(plots, key=lambda plot: plot.title):
                 menu.addAction(f"{plot.title}…", partial(self._save_plot, plot, suffix))
 
     def _save_plot(self, plot: Plot, suffix: str) -> None:

@@ -19,6 +19,7 @@ from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.theme import THEMES, apply_theme
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
+from linreg_gui.qt.widgets.tables import TableView
 from linreg_gui.study import revising, transport
 from linreg_gui.study.saved.file import introduction
 from linreg_gui.study.study import Study
@@ -105,7 +106,9 @@ class Menus(QObject):
         add("quit", "&Quit", "Close the window", self._window.close, "Ctrl+Q")
 
     def _paste(self) -> None:
-        self._documents.open(Pasted(QGuiApplication.clipboard().text()))
+        text, focus = QGuiApplication.clipboard().text(), self._window.focusWidget()
+        if not (isinstance(focus, TableView) and focus.paste(text)):
+            self._documents.open(Pasted(text))
 
     @Slot()
     def _list_recent(self) -> None:

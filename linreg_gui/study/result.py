@@ -71,29 +71,29 @@ class Result:
         return settled.changed({**report, "threshold": self.threshold})
 
     @property
-    def _exact(self) -> bool:
+    def exact(self) -> bool:
         return self.converged and self.run.leg_to(self.iterations).settled.solver == "exact"
 
     @cached_property
     def loss(self) -> float:
         objective, state = self.problem.objective, self.state
-        if self._exact:
+        if self.exact:
             return objective.floor
         stale = state.drawn and state.iteration % objective.stride
         return objective.floor + (objective.evaluate(state.theta)[0] if stale else state.excess)
 
     @cached_property
     def scaled(self) -> Floats:
-        return self.problem.best_scaled if self._exact else self.problem.scaled(self.state.theta)
+        return self.problem.best_scaled if self.exact else self.problem.scaled(self.state.theta)
 
     @cached_property
     def raw(self) -> Floats:
-        return self.problem.best_raw if self._exact else self.problem.raw(self.state.theta)
+        return self.problem.best_raw if self.exact else self.problem.raw(self.state.theta)
 
     @cached_property
     @np.errstate(all="ignore")
     def deviance(self) -> float:
-        if self._exact:
+        if self.exact:
             return statistics.deviance_at_optimum(self.problem)
         return statistics.deviance_at(self.problem, self.scaled, self.loss)
 
@@ -244,7 +244,7 @@ class Result:
 
     def best(self) -> Result:
         """The exact fit of the same problem."""
-        if self._exact:
+        if self.exact:
             return self
         run = _exact_run(self.inference, self.run.legs[0].asked)
         return replace(self, run=run, state=run.head)

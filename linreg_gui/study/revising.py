@@ -12,7 +12,7 @@ from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
 from linreg_gui.study.settings import Settings, row_numbers
 from linreg_gui.study.steering import reconcile, steer
-from linreg_gui.study.study import Edits, Revision, Study, revised
+from linreg_gui.study.study import Edits, Revision, Study
 
 UNDO_DEPTH = 200
 
@@ -61,8 +61,7 @@ def _record(study: Study, revision: Revision, merge: bool = False) -> Study:
 
 
 def _at(study: Study, revision: Revision) -> Study:
-    table = study.table if revision.edits == study.edits else revised(study.source, revision.edits)
-    return replace(steer(study, {"exclude": revision.exclude}, table), edits=revision.edits)
+    return steer(study, {"exclude": revision.exclude}, revision.edits)
 
 
 def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Study:

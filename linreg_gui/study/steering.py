@@ -16,7 +16,7 @@ from linreg_gui.optim.state import Status
 from linreg_gui.study.problems import PLAIN_LOCAL, build_problem, with_columns
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.study import Study
+from linreg_gui.study.study import Edits, Shelf, Study, revised
 
 SUBJECT = ("y", "x", "model", "positive", "exclude")
 """Runs can be drawn together only while these, and the data, stay the same."""
@@ -24,12 +24,13 @@ SUBJECT = ("y", "x", "model", "positive", "exclude")
 TERMS = {"y", "x", "model", "degree", "intercept", "exclude", "weights"}
 
 
-def steer(study: Study, changes: Mapping[str, Any], table: Table | None = None) -> Study:
+def steer(study: Study, changes: Mapping[str, Any], edits: Edits | None = None) -> Study:
     """A new method goes on from the step on show. A new objective starts a new run there."""
-    old, table = study.settings, table or study.table
+    old, edits = study.settings, study.edits if edits is None else edits
+    table = study.table if edits == study.edits else revised(study.source, edits)
     new = reconcile(table, old, changes)
     if table is not study.table or new.part("objective") != old.part("objective"):
-        return _new_objective(study, new, table)
+        return _new_objective(study, new, table, edits)
     run, at = study.run, study.state.iteration
     if new.start != old.start or (new.start == "random" and not at and new.seed != old.seed):
         number = study.next_number if run.head.iteration else run.number
@@ -41,12 +42,26 @@ def steer(study: Study, changes: Mapping[str, Any], table: Table | None = None) 
     return study.showing(run.steered(new), study.clock if run is study.run else at, new)
 
 
-def _new_objective(study: Study, new: Settings, table: Table) -> Study:
+def _subject(settings: Settings, edits: Edits) -> tuple[object, ...]:
+    return (edits, *(getattr(settings, name) for name in SUBJECT))
+
+
+def _shelving(study: Study, subject: tuple[object, ...]) -> Study:
+    """With a comparison set aside, and with the one that was made on `subject` back."""
+    returning = study.shelf.runs if study.shelf.subject == subject else ()
+    shelf = Shelf() if returning else study.shelf
+    if study.others:
+        shelf = Shelf(_subject(study.settings, study.edits), study.keeping_run().others)
+    return replace(study, others=returning, shelf=shelf)
+
+
+def _new_objective(study: Study, new: Settings, table: Table, edits: Edits) -> Study:
     old, run = study.settings, study.run
     problem = build_problem(table, new, [each.problem for each in study.runs])
     number = run.number
-    if table is not study.table or any(getattr(new, n) != getattr(old, n) for n in SUBJECT):
-        study, number = replace(study, others=()), 1
+    if (subject := _subject(new, edits)) != _subject(old, study.edits):
+        study = replace(_shelving(study, subject), edits=edits)
+        number = max((each.number for each in study.others), default=0) + 1
     elif study.state.iteration < run.head.iteration or (
         run.head.iteration and (new.standardize, new.loss) != (old.standardize, old.loss)
     ):

@@ -17,7 +17,7 @@ from linreg_gui.study.result import Result
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.view import View
-from linreg_gui.words import count, listing
+from linreg_gui.words import count, figure, listing
 
 Edits = Mapping[tuple[int, int], float | str | None]
 """New values by row index and column index."""
@@ -28,7 +28,10 @@ CONTRASTS: dict[str, Callable[[Any], str]] = {
     "loss": "{} loss".format,
     "degree": "degree {}".format,
     "ridge": "λ = {:g}".format,
-    "bandwidth": "τ = {:.3g}".format,
+    "bandwidth": lambda tau: f"τ = {figure(tau, 3)}",
+    "start": lambda at: (
+        f"from {at if isinstance(at, str) else ', '.join(figure(v, 3) for v in at[:2])}"
+    ),
 }
 
 
@@ -36,11 +39,15 @@ def revised(source: Table, edits: Edits) -> Table:
     """The table with the edits, and a note that lists them for every export."""
     if not edits:
         return source
-    cells = (
-        f"“{source.columns[column].name}” on line {source.numbers[row]}" for row, column in edits
-    )
+    table = edited(source, edits)
+
+    def told(row: int, index: int) -> str:
+        old, new = (each.columns[index].text(row) or "empty" for each in (source, table))
+        return f"“{source.columns[index].name}” on line {source.numbers[row]} from {old} to {new}"
+
+    cells = (told(*cell) for cell in edits)
     note = f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."
-    return replace(edited(source, edits), notes=(*source.notes, note))
+    return replace(table, notes=(*source.notes, note))
 
 
 class Revision(NamedTuple):
@@ -48,6 +55,13 @@ class Revision(NamedTuple):
 
     edits: Edits
     exclude: tuple[int, ...]
+
+
+class Shelf(NamedTuple):
+    """Runs on other data or columns. They return when those do."""
+
+    subject: tuple[object, ...] = ()
+    runs: tuple[Run, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +78,7 @@ class Study:
     edits: Edits = field(default_factory=dict)
     undone: tuple[Revision, ...] = ()
     done: tuple[Revision, ...] = ()
+    shelf: Shelf = field(default_factory=Shelf)
     title: str = ""
     about: str = ""
     view: View = field(default_factory=View)
@@ -114,7 +129,7 @@ class Study:
         return self.runs[-1].number + 1
 
     def describe(self, run: Run) -> str:
-        """What sets a run apart from the others: its objective, then its method."""
+        """What sets a run apart from the others: its method, then its objective and start."""
         mine, runs = run.legs[0].settled, self.runs
         parts = [
             words(getattr(mine, name))
@@ -126,7 +141,7 @@ class Study:
             method = method.rpartition(", ")[2]
         if self.others and run.changes:
             method += f" from step {run.changes[-1][0]:,}"
-        return ", ".join([*parts, method])
+        return ", ".join([method, *parts])
 
     @cached_property
     def result(self) -> Result:

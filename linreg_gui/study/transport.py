@@ -8,7 +8,7 @@ from linreg_gui.errors import Fix
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import MAX_STEPS, Settings
 from linreg_gui.study.steering import choose_solver, steer
-from linreg_gui.study.study import MOST_RUNS, Study
+from linreg_gui.study.study import MOST_RUNS, Shelf, Study
 
 
 def seek(study: Study, iteration: int) -> Study:
@@ -77,15 +77,17 @@ def select(study: Study, number: int) -> Study:
 
 
 def forget_others(study: Study) -> Study:
-    return seek(replace(study, others=(), racing=frozenset()), study.clock)
+    return seek(replace(study, others=(), racing=frozenset(), shelf=Shelf()), study.clock)
 
 
 def mend(study: Study, fix: Fix, rewind: int | None) -> Study:
     """Apply a diagnosis's fix, from the step at which things went wrong if there is one."""
     settings = study.settings
+    renewing = bool(fix.changes.keys() & settings.part("objective"))  # the method goes with it
     if rewind is not None:
         study = seek(study, rewind)
+        study = replace(study, settings=settings) if renewing else study
     changes = dict(fix.changes)
-    if study.clock >= settings.max_iter and not changes.keys() & settings.part("objective"):
+    if study.clock >= settings.max_iter and not renewing:
         changes.setdefault("max_iter", min(study.clock + Settings().max_iter, MAX_STEPS))
     return steer(study, changes)

@@ -175,8 +175,8 @@ class Monkey:
 def check(user):
     """At rest, everything on screen belongs to the present data and settings."""
     window = user.window
-    window.stage.controller.pause()
-    user.settle()
+    # A change that is still on its way may set the run playing again.
+    user.until(lambda: window.stage.controller.pause() or window.stage.idle)
     if not (study := user.study):
         return
     settings = study.settings

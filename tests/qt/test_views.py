@@ -34,7 +34,12 @@ def steps(user, count):
 
 def test_hidden_views_cost_nothing(user):
     window = user.start(HOUSES)
-    assert {view.title for view in window.findChildren(Live)} == {"Fit", "Progress", "Coefficients"}
+    assert {view.title for view in window.findChildren(Live)} == {
+        "Fit",
+        "Progress",
+        "Coefficients",
+        "Intervals",
+    }
     contours = user.tab("contours").plot
     user.tab("coefficients")
     steps(user, 2)
@@ -77,7 +82,8 @@ def test_walking_through_a_search(user):
     user.start(HOUSES, search="armijo", alpha=10)
     steps(user, 1)
     plot = user.tab("search").plot
-    assert list(plot.canvas.figure.marks["trials"].x) == [10, 5, 2.5, 1.25]
+    marks = plot.canvas.figure.marks
+    assert [*marks["higher"].x, *marks["trials"].x] == [10, 5, 2.5, 1.25]
     user.press("Earlier")
     user.settle()
     assert plot.strip.keys[0].text.startswith("Trial 3 of 4: α = 2.5")
@@ -149,7 +155,12 @@ def test_predicting(user, tmp_path):
     panel = user.tab("predict")
     user.edit(panel.table, 1, 0, "4000")
     row = [panel.model.data(panel.model.index(1, i)) for i in range(panel.model.columnCount())]
-    assert (row[1], row[-1]) == ("687.265", "extrapolated")
+    assert (row[1], row[2]) == ("687.265", "extrapolated")
+    QApplication.clipboard().setText("1000\n2000\n")
+    user.cell(panel.table, 2, 0)
+    user.key(Key.Key_V, CTRL)
+    user.settle()
+    assert list(panel.model.result.new_rows["area"].values) == [2104, 4000, 1000, 2000]
     user.type(panel.measured, "374.2")
     user.settle()
     assert panel.answer.text().startswith("area = 2104 (95%")

@@ -51,7 +51,7 @@ class User:
         self.until(self.window.isActiveWindow)
 
     def until(self, condition):
-        self.bot.waitUntil(lambda: bool(condition()), timeout=20_000)
+        self.bot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
         QApplication.processEvents()

@@ -3,7 +3,8 @@
 import pytest
 
 from linreg_gui.study.opening import open_source
-from linreg_gui.study.transport import finish, mend
+from linreg_gui.study.steering import steer
+from linreg_gui.study.transport import finish, forward, mend
 from tests.samples import HOUSES, RAW, study_of
 
 FAILURES = {
@@ -36,10 +37,16 @@ def test_the_estimate_of_steps_left_is_about_right():
 
 
 def test_a_round_bowl_is_explained_and_raw_units_are_offered():
-    study = finish(open_source(HOUSES, {"solver": "gradient", "search": "bisection"}))
+    study = forward(open_source(HOUSES, {"solver": "gradient"}), 2)
+    study = finish(steer(study, {"search": "bisection"}))
     found = study.result.diagnosis
-    assert (study.clock, found.kind) == (1, "round")
-    assert finish(mend(study, found.fixes[0], found.rewind)).clock > 1
+    assert (study.clock, found.kind) == (3, "round")
+    raw = finish(mend(study, found.fixes[0], found.rewind))
+    assert (raw.settings.search, raw.settings.standardize, raw.clock > 1) == (
+        "bisection",
+        False,
+        True,
+    )
 
 
 def test_a_healthy_run_has_no_diagnosis():

@@ -7,6 +7,7 @@ from linreg_gui.data.read import read
 from linreg_gui.study.opening import open_source
 from linreg_gui.study.revising import edit, exclude, redo, reloaded, restore, undo
 from linreg_gui.study.steering import steer
+from linreg_gui.study.transport import forward, race
 from tests.samples import HOUSES, study_of
 
 
@@ -50,3 +51,10 @@ def test_choosing_a_predictor_as_the_target_or_a_local_model_alters_what_it_must
     assert steer(open_source(HOUSES, {}), {"y": "area"}).settings.x == ("price",)
     settings = steer(study_of(x=["a", "group"], degree=2, ridge=1), {"model": "local"}).settings
     assert (settings.x, settings.degree, settings.ridge) == (("a",), 1, 0)
+
+
+def test_a_comparison_returns_when_its_data_does():
+    study = forward(race(study_of(), ["adam", "lbfgs", "momentum"]), 3)
+    changed = steer(exclude(study, np.array([0])), {"x": "a"})
+    assert not changed.others
+    assert list(undo(steer(changed, {"x": ("a", "b")})).runs[:3]) == study.runs

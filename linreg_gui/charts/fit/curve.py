@@ -116,7 +116,7 @@ def curve_figure(scene: Scene, name: str) -> Figure:
     if not problem.separated:
         marks["exact"] = Line(x, along(problem, problem.best_scaled), "ink", 1.3, dashed=True)
     up = scatter.up
-    if not design.classes:
+    if not (design.classes or study.result.exact):
         up = _with_start(up, along(problem, problem.scaled(study.run.checkpoints[0].theta)))
     marks |= _whereabouts(now, scene.zoom or Figure(scatter.across, up).box)
     return Figure(scatter.across, up, marks, movable=movable(design, name))

@@ -10,24 +10,33 @@ from linreg_gui.models import statistics
 from linreg_gui.models.local import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.study import Study
-from linreg_gui.words import figure, signed
+from linreg_gui.words import figure, shortened, signed
 
 MOST_TERMS = 4
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def equation(problem: Problem, raw: Floats) -> str:
+def equation(problem: Problem, raw: Floats, *, whole: bool = False) -> str:
+    """Unless it is to be `whole`, with its first few terms and short names."""
+    most, letters = (len(raw), 10**6) if whole else (MOST_TERMS, 22)
     design, parts = problem.design, []
     kept = problem.reduction.kept
-    for index in kept[:MOST_TERMS]:
-        term, number = problem.basis.terms[index], figure(abs(raw[index]), 4)
+    for index in kept[:most]:
+        term, number = problem.basis.terms[index], figure(abs(raw[index]), 6 if whole else 4)
         name = (
             term.column + str(term.power).translate(SUPERSCRIPTS) if term.power > 1 else term.name
         )
-        parts += ["−" if raw[index] < 0 else "+", f"{number}·{name}" if term.power else number]
-    right = parts[0].strip("+") + " ".join(parts[1:]) + " + …" * (len(kept) > MOST_TERMS)
-    left = f"logit P({design.formula.y} = {design.classes[1]})" if design.classes else None
-    return f"{left or design.formula.y} = {right}"
+        parts += [
+            "−" if raw[index] < 0 else "+",
+            f"{number}·{shortened(name, letters)}" if term.power else number,
+        ]
+    right = parts[0].strip("+") + " ".join(parts[1:]) + " + …" * (len(kept) > most)
+    left = shortened(design.formula.y, letters)
+    return (
+        f"logit P({left} = {design.classes[1]}) = {right}"
+        if design.classes
+        else f"{left} = {right}"
+    )
 
 
 def _score(problem: Problem, deviance: float) -> str:
@@ -60,6 +69,8 @@ def headline(study: Study, bandwidth: float | None) -> tuple[Key, ...]:
             Key(curve, "ink", "line", whole_row=True),
         )
     live = Key(f"Now:  {_score(problem, result.deviance)},  {now}", colour, "line", whole_row=True)
+    if result.exact:
+        return (live._replace(text=live.text.replace("Now", "Exact", 1)),)
     if problem.separated:
         return live, Key("The classes are separated, so there is no exact fit.", whole_row=True)
     score = _score(problem, statistics.deviance_at_optimum(problem))

@@ -81,5 +81,7 @@ def local_figure(scene: Scene, problem: LocalProblem, name: str) -> Figure:
     now = line(problem, study.result.scaled)
     marks["now"] = Line(ends, now, colour, 3)
     marks["exact"] = Line(ends, line(problem, problem.best_scaled), "ink", 1.3, dashed=True)
-    marks["handle"] = dot(at, float(np.clip(now[1], box.bottom, box.top)), colour, 14, "diamond")
+    marks["handle"] = dot(
+        at, float(np.clip(now[1], box.bottom, box.top)), "selected", 16, "diamond"
+    )
     return Figure(scatter.across, scatter.up, marks, movable=movable(design, name))

@@ -1,7 +1,7 @@
 """A card that floats over the window while something takes long, with Cancel."""
 
 from PySide6.QtCore import QTimer, Slot
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QWidget
 
 from linreg_gui.qt.crew import Crew, Task
 from linreg_gui.qt.stage import Stage
@@ -64,6 +64,8 @@ class Activity(QFrame):
         self.cancel.setVisible(working)
         self._escape.setEnabled(working)
         self.show()
+        for layout in self.findChildren(QLayout)[::-1]:
+            layout.activate()
         self.adjustSize()
         room = self.window().rect()
         self.move(room.center().x() - self.width() // 2, room.bottom() - self.height() - 56)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, Slot
+from PySide6.QtCore import QEvent, QModelIndex, Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHeaderView, QWidget
 
@@ -36,7 +36,7 @@ def _row(study: Study, run: Run) -> list[str]:
         f"{head.evaluations:,}",
         figure(1000 * float(run.trace["seconds"][-1]), 3),
         figure(max(head.excess, 0), 2),
-        head.status.value if run.finished else "unfinished",
+        head.status.words if run.finished else "unfinished",
     ]
 
 
@@ -78,6 +78,7 @@ class ComparePanel(QWidget):
         self._stage = stage
         self.table = GridView("Runs", EXPLANATION)
         self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._choose)
         race = button(
@@ -88,9 +89,9 @@ class ComparePanel(QWidget):
             "Keep only the run on show",
             lambda: stage.controller.go(transport.forget_others),
         )
-        hint = label("Rewind and change a setting to branch.", muted=True)
-        hint.setMinimumWidth(1)
-        stack(self, row(race, self._clear, hint, None, margin=4), self.table)
+        self._hint = label(wrap=True, muted=True)
+        self._hint.setMargin(5)
+        stack(self, row(race, self._clear, None, margin=4), self.table, self._hint)
         self._numbers: list[int] = []
         stage.controller.changed.connect(self._sync)
 
@@ -112,7 +113,14 @@ class ComparePanel(QWidget):
         self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.viewport().update()
-        self._clear.setEnabled(bool(study.others))
+        self._clear.setEnabled(bool(study.others or study.shelf.runs))
+        aside = f"{len(study.shelf.runs)} runs return when the data and columns are as they were."
+        self._hint.setText(aside if study.shelf.runs else "Rewind and change a setting to branch.")
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._numbers = []
+            self._sync()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._numbers = []

@@ -127,7 +127,8 @@ class ImportDialog(QDialog):
             offered = {**AUTOMATIC, **labels}
             offered.setdefault(value, str(value))
             self.choices[name].offer(offered, value)
-            self.choices[name].setEnabled(len(offered) > 1)
+            for_text = name in ("delimiter", "encoding")
+            self.choices[name].setEnabled(len(offered) > 1 and not (for_text and self._sheets))
         if self._column not in table.by_name:
             self._column = next(iter(table.by_name), "")
         self.choices["column"].offer({name: name for name in table.by_name}, self._column)

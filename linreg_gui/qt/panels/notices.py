@@ -21,6 +21,7 @@ class Notices(QWidget):
         self.diagnosis.dismissed.connect(self._dismiss)
         stage.problem.connect(self.error.say)
         stage.controller.acted.connect(self.error.hide)
+        stage.said.connect(lambda text: self.error.hide())
         stage.controller.opened.connect(self._introduce)
         stage.controller.changed.connect(self._diagnose)
 
@@ -50,6 +51,8 @@ class Notices(QWidget):
                 self.diagnosis.hide()
             return
         self._showing = (found.kind, *where)
+        if found.kind in ("two values", "collinear"):  # these are about the data, not the run
+            self._showing = (found.message,)
         if self._showing != self._dismissed:
             buttons = [(f.label, partial(controller.mend, f, found.rewind)) for f in found.fixes]
             self.diagnosis.say(found.message, buttons, "accent" if found.serious else "run4")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QSizePolicy, QTableView
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.data.editing import parse_cell
@@ -26,6 +26,8 @@ from linreg_gui.study.opening import read_new_rows
 from linreg_gui.study.result import Result
 from linreg_gui.study.typed_rows import typed_table
 from linreg_gui.words import figure
+
+MOST_TYPED = 200
 
 
 @dataclass(eq=False)
@@ -70,7 +72,7 @@ class PredictPanel(Live):
         self.table = TableView(
             self.model,
             "Predictions",
-            "Type new values. Low and high bound the mean; new low and high, one new observation.",
+            "Type or paste new values. CI bounds the mean there, and PI one new observation.",
         )
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -79,7 +81,8 @@ class PredictPanel(Live):
         )
         self.model.typed.connect(self._type)
         choose = partial(ask_to_open, self, "Rows to predict", lambda path: self._want(source=path))
-        self._source, self.answer = Elided(), Elided()
+        self._source, self.answer = Elided(), label(wrap=True)
+        self.answer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         top = row(
             button("Open rows…", "Predict for the rows of a file", choose),
             button("Save…", "Write these predictions as CSV", self._save),
@@ -88,8 +91,8 @@ class PredictPanel(Live):
             margin=4,
         )
         self.measured = NumberField("Measured y", "A measured y, to find its x", self._measure)
-        self.measured.setMaximumWidth(110)
-        self._inverse = row(label("x from a measured y"), self.measured, self.answer, margin=4)
+        self.measured.setFixedWidth(80)
+        self._inverse = row(label("x from y ="), self.measured, self.answer, margin=4)
         stack(self, top, self.table, self._inverse)
         stage.controller.opened.connect(self._clear)
 
@@ -109,18 +112,26 @@ class PredictPanel(Live):
         else:
             self._want(measured=value)
 
-    @Slot(int, str, str)
-    def _type(self, place: int, name: str, text: str) -> None:
+    @Slot(int, object)
+    def _type(self, first: int, typed: list[dict[str, str]]) -> None:
         if not (study := self.stage.study):
             return
+        rows = list(self._wanted.rows)
+        rows += [{}] * (first + len(typed) - len(rows))
         try:
-            parse_cell(study.table[name], text, study.table.options)
+            if len(rows) > MOST_TYPED:
+                raise InputError(
+                    f"Up to {MOST_TYPED} rows can be typed or pasted. Open more as a file."
+                )
+            for place, cells in enumerate(typed, first):
+                for name, text in cells.items():
+                    parse_cell(study.table[name], text, study.table.options)
+                rows[place] = rows[place] | cells
         except InputError as error:
             self.stage.report(error)
-            return
-        rows = [*self._wanted.rows, {}][: max(place + 1, len(self._wanted.rows))]
-        rows[place] = rows[place] | {name: text}
-        self._want(rows=tuple(rows))
+        else:
+            self.stage.controller.acted.emit()
+            self._want(rows=tuple(rows))
 
     def _save(self) -> None:
         if self.model.result:
@@ -139,7 +150,9 @@ class PredictPanel(Live):
             if current[0] >= 0 and not self.table.currentIndex().isValid():
                 self.table.setCurrentIndex(self.model.index(self.model.length - 1, current[1]))
         assert result.new_rows is not None
-        self._source.setText(f"From the exact fit, for {result.new_rows.name}")
+        self._source.setText(
+            f"Exact fit, {100 * result.inference.level:g}% intervals, {result.new_rows.name}"
+        )
         self.answer.setText(inverse)
         self._inverse.setVisible(is_straight_line(result.problem))
 

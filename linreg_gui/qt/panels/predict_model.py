@@ -14,7 +14,7 @@ from linreg_gui.study.result import Result
 class PredictModel(tables.Model):
     """Typed rows can be edited, and end in an empty one for the next."""
 
-    typed = Signal(int, str, str)
+    typed = Signal(int, object)  # the first row, and the texts by column for each row from there
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,13 +28,11 @@ class PredictModel(tables.Model):
         if result is None or result.new_rows is None:
             return self.reshape([], 0)
         self._inputs = list(result.problem.design.values)
-        self._outputs = [
-            name
-            for name, values in result.predictions.items()
-            if name == "value" or np.isfinite(values[:10_000]).any()
-        ]
-        level = f"{100 * result.inference.level:g}"
-        outputs = [display.HEADINGS[name].format(level) for name in self._outputs]
+        known = (
+            n for n in display.PREDICTIONS if np.isfinite(result.predictions[n][:10_000]).any()
+        )
+        self._outputs = list(dict.fromkeys(["value", *known]))
+        outputs = [display.PREDICTIONS[name] for name in self._outputs]
         return self.reshape(self._inputs + outputs, len(result.new_rows) + editable)
 
     def data(self, index: tables.Index, role: int = tables.DISPLAY) -> Any:
@@ -48,6 +46,8 @@ class PredictModel(tables.Model):
         if place < 0:
             return result.new_rows[self._inputs[place]].text(row)
         name = self._outputs[place]
+        if name == "extrapolated" and np.isnan(result.predictions["value"][row]):
+            return "not in the data"
         return display.cell(name, result.predictions[name][row])
 
     def flags(self, index: tables.Index) -> Qt.ItemFlag:
@@ -55,5 +55,11 @@ class PredictModel(tables.Model):
 
     def setData(self, index: tables.Index, value: Any, role: int = tables.EDIT) -> bool:
         if value != self.data(index, tables.EDIT):
-            self.typed.emit(index.row(), self._inputs[index.column()], str(value))
+            self.take(index.row(), index.column(), [[str(value)]])
+        return True
+
+    def take(self, row: int, column: int, lines: list[list[str]]) -> bool:
+        self.typed.emit(
+            row, [dict(zip(self._inputs[column:], line, strict=False)) for line in lines]
+        )
         return True

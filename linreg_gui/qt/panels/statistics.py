@@ -18,8 +18,8 @@ def _content(scene: Scene) -> Content:
     now, exact = ({row[0]: row[1] for row in grid.rows} for grid in grids)
     if result.problem.separated:
         exact = {}
-    rows = [[name, exact.get(name, "–"), now.get(name, "–")] for name in exact | now]
-    return display.Grid("", ["Statistic", "Exact", "Now"], rows), ""
+    rows = [[name, now.get(name, "–"), exact.get(name, "–")] for name in exact | now]
+    return display.Grid("", ["Statistic", "Now", "Exact"], rows), ""
 
 
 class StatisticsPanel(QWidget):

@@ -20,6 +20,8 @@ SPEEDS = 1.0, 10_000.0
 
 def _step(study: Study) -> str:
     state, rows = study.state, study.problem.objective.rows
+    if study.clock > state.iteration:
+        return f"Step {state.iteration:,}; race at {study.clock:,}"
     return f"Step {state.iteration:,}" + f", epoch {state.drawn / rows:,.2f}" * bool(state.drawn)
 
 
@@ -32,10 +34,10 @@ class TransportBar(QWidget):
         self.timeline.valueChanged.connect(stage.controller.seek)
         self._speed = LogSlider("Speed", "Steps a second", lambda speed: stage.show(speed=speed))
         self._speed.setFixedWidth(90)
-        self._rate = self._readout(label(muted=True), "Speed", "10,000 a second")
+        self._rate = self._readout(label(muted=True), "Speed", "10,000 steps/s")
         self.step = self._readout(Elided(), "The step on show", "Step 10,000, epoch 1,000.00")
         self.loss = self._readout(Elided(), "The loss at this step", "Mean loss 8.88888e-88 ")
-        self.status = self._readout(Elided(), "The run's status", "max_iterations ")
+        self.status = self._readout(Elided(), "The run's status", "at the limit  ")
         self.status.setObjectName("status")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 5, 8, 5)
@@ -70,7 +72,7 @@ class TransportBar(QWidget):
     def _sync(self) -> None:
         controller, speed = self._stage.controller, self._stage.view.speed
         self._speed.show_value(speed, SPEEDS)
-        self._rate.setText(f"{speed:,g} a second")
+        self._rate.setText(f"{speed:,g} steps/s")
         if not (study := controller.study):
             return
         if not controller.pending:
@@ -79,8 +81,10 @@ class TransportBar(QWidget):
         self.step.setText(_step(study))
         loss = figure(study.problem.objective.floor + state.excess)
         self.loss.setText(f"{study.settings.loss.capitalize()} loss {loss}")
-        waiting = "playing" if controller.playing else "paused"
-        self.status.setText(waiting if state.status == "running" else state.status.value)
+        over = state is study.run.head and study.run.finished and not controller.playing
+        self.status.setText(
+            state.status.words if over else "playing" if controller.playing else "paused"
+        )
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

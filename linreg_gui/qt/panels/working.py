@@ -19,7 +19,7 @@ class WorkingPanel(Live):
         )
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.document().setDocumentMargin(10)
-        self.text.document().setDefaultStyleSheet("p, h3 { margin: 3px 0 }")
+        self.text.document().setDefaultStyleSheet("p, h3 { margin: 6px 0 }")
         self._html = ""
         stack(self, self.text)
 

@@ -71,9 +71,9 @@ class FitPanel(QWidget):
         self._stage, self.plot = stage, FitPlot(stage)
         self._layout = Choice("Layout", "How to show the fit", lambda v: stage.show(layout=v), 13)
         self._against = Choice(
-            "Across", "The predictor across", lambda v: stage.show(against=v), 10
+            "Across", "The predictor across", lambda v: stage.show(against=v), 14
         )
-        self._second = Choice("Up", "The predictor up the plot", lambda v: stage.show(second=v), 10)
+        self._second = Choice("Up", "The predictor up the plot", lambda v: stage.show(second=v), 12)
         self._bands = check_box(
             "Bands",
             "Confidence and prediction bands of the exact fit",
@@ -83,6 +83,8 @@ class FitPanel(QWidget):
             heading("Fit"), self._layout, self._against, self._second, None, self._bands, margin=4
         )
         bar.setMinimumHeight(self._layout.sizeHint().height() + 8)
+        for box in (self._layout, self._against, self._second):
+            box.setMinimumWidth(70)
         stack(self, bar, self.plot)
         stage.changed.connect(self._sync)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainterPath, QPen, QPixmap, QTransform
+from PySide6.QtGui import QGuiApplication, QImage, QPainterPath, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem
 
 from linreg_gui.charts.figure import Area, Label, Line, Mark, Points, Shade
@@ -17,8 +17,15 @@ OPACITIES = 12
 SYMBOLS = {"circle": "o", "triangle": "t1", "diamond": "d", "star": "star"}
 
 
+def plain_pen(palette: Palette, role: str, opacity: float = 1.0, width: float = 1.0) -> QPen:
+    """A pen that ignores the plot's scale counts in the screen's own pixels."""
+    pen: QPen = pg.mkPen(colour(palette, role, opacity))
+    pen.setWidthF(width * QGuiApplication.primaryScreen().devicePixelRatio())
+    return pen
+
+
 def line_pen(line: Line, palette: Palette) -> QPen:
-    pen: QPen = pg.mkPen(colour(palette, line.colour, line.opacity), width=line.width)
+    pen = plain_pen(palette, line.colour, line.opacity, line.width)
     if line.dashed:
         pen.setDashPattern([5 / line.width, 5 / line.width])
     return pen
@@ -90,6 +97,7 @@ class ShadeItem(QGraphicsPixmapItem):
 class LabelItem(pg.TextItem):
     def draw(self, label: Label, palette: Palette) -> None:
         self.setText(label.text, colour(palette, label.colour))
+        self.fill = pg.mkBrush(colour(palette, "paper", 0.75 * (len(label.text) > 3)))
         self.setAnchor(label.anchor)
         self.setPos(label.x, label.y)
 

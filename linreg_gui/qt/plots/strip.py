@@ -12,7 +12,7 @@ from linreg_gui.qt.plots.items import line_pen
 from linreg_gui.qt.widgets.basics import tip
 
 MARGIN = 10
-MOST_ROWS = 4
+MOST_ROWS = 5
 
 
 class Strip(QWidget):
@@ -62,7 +62,7 @@ class Strip(QWidget):
                     x += strip.SWATCH
                 room = int(self.width() - x - 4)
                 painter.setPen(theme.colour(palette, "ink" if key.swatch else key.colour))
-                text = metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room)
+                text = strip.elided(key.text, room, metrics.horizontalAdvance)
                 flags = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine
                 painter.drawText(QRectF(x, top, room, height), flags, text)
 

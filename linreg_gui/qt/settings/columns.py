@@ -24,6 +24,7 @@ class ColumnsForm(Form):
         self._list = QListWidget()
         self._list.setObjectName("x")
         self._list.setUniformItemSizes(True)
+        self._list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._list.setItemDelegate(TickedItems(self._list))
         tabbed(self._list, "Predictors", "Tick any predictors. Double-click one to use it alone.")
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

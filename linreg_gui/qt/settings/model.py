@@ -63,7 +63,7 @@ class ModelForm(Form):
         self._weights.offer(_weights(study.table, settings.y, settings.weights), settings.weights)
         if local:
             self._bandwidth.show_value(settled.bandwidth or 1, briefing.span)
-            self._query.show_value(self.stage.query())
+            self._query.show_value(self.stage.query(), suggested=settings.query is None)
         else:
             self._ridge.show_value(settings.ridge, briefing.span)
         self.reveal(positive=classes, ridge_scale=settings.ridge)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, Slot
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider
 
 from linreg_gui.qt.widgets.basics import described, tabbed
@@ -30,14 +30,14 @@ class NumberField(QLineEdit):
         self, name: str, explanation: str, entered: Callable[..., object], *, whole: bool = False
     ) -> None:
         super().__init__()
-        self._entered, self._whole = entered, whole
+        self._entered, self._whole, self._shown = entered, whole, ""
         described(self, name, explanation)
         self.returnPressed.connect(self._commit)
         self.editingFinished.connect(self._leave)
 
     def show_value(self, value: float | None, *, suggested: bool = False) -> None:
         """A suggestion is in italics. Half-typed text is left alone."""
-        text = "" if value is None else figure(value, 12)
+        text = self._shown = "" if value is None else figure(value, 6 if suggested else 12)
         if not self.isModified() and text != self.text():
             self.setText(text)
         if (font := self.font()).italic() != suggested:
@@ -54,6 +54,14 @@ class NumberField(QLineEdit):
         if self.isModified():
             self._commit()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc takes back what was typed and leaves, so that the arrows step again."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.setText(self._shown)
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+
     def event(self, event: QEvent) -> bool:
         asking = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
         if asking and event.key() == Qt.Key.Key_Space:  # type: ignore[attr-defined]
@@ -68,6 +76,15 @@ class Slider(QSlider):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """In a dark theme, Fusion's groove is as dark as the window round it."""
+        if self.palette().window().color().lightness() < 128:
+            with QPainter(self) as painter:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(self.palette().placeholderText().color().darker(190))
+                painter.drawRoundedRect(0, self.height() // 2 - 3, self.width(), 7, 2, 2)
+        super().paintEvent(event)
 
     def place(self, value: int, highest: int | None = None) -> None:
         """Without calling back, and never from under the user's hand."""

@@ -34,6 +34,8 @@ class TableView(QTableView):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
@@ -46,6 +48,15 @@ class TableView(QTableView):
             # A header asks whether whole columns are selected, which walks every row.
             header.setSelectionModel(QItemSelectionModel(model, header))
             header.setResizeContentsPrecision(0)
+
+    def paste(self, text: str) -> bool:
+        """Into the cells from the current one on. False if this table does not take so much."""
+        model, at = self.model(), self.currentIndex()
+        lines = [line.split("\t") for line in text.strip("\r\n").splitlines()]
+        editable = at.isValid() and model.flags(at) & Qt.ItemFlag.ItemIsEditable
+        if not editable or not isinstance(model, Model) or not lines:
+            return False
+        return model.take(at.row(), at.column(), lines)
 
     def fit_columns(self, *, shrink: bool = True) -> None:
         """To the headings and the first rows."""
@@ -80,6 +91,12 @@ class Model(QAbstractTableModel):
         if role == DISPLAY:
             return self.headings[section] if orientation == ACROSS else str(section + 1)
         return RIGHT if role == ALIGNMENT else None
+
+    def take(self, row: int, column: int, lines: list[list[str]]) -> bool:
+        """Pasted cells, if there is just one."""
+        return len(lines) == len(lines[0]) == 1 and self.setData(
+            self.index(row, column), lines[0][0]
+        )
 
     def reshape(self, headings: list[str], length: int) -> bool:
         """Announce new content. True if the columns are other ones."""

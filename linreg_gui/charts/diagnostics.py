@@ -85,7 +85,7 @@ def _leverage(problem: Problem, rows: Influence) -> Figure:
 def _cooks(problem: Problem, rows: Influence) -> Figure:
     design = problem.design
     x = numbers_of(design.table, design.rows).astype(float)
-    caption = "How far the fit would move without each row. The dashed line is 4 / rows."
+    caption = "How far the fit would move without each row. The dashed line is 4/rows."
     axes = Axis("row", kind="whole"), Axis("Cook's distance")
     return _scatter(problem, *axes, x, rows.cooks_distance, 4 / len(x), caption)
 

@@ -43,7 +43,7 @@ def html_table(grid: display.Grid) -> str:
 def _plots(study: Study, scene: Scene) -> Iterator[tuple[str, Chart, Scene]]:
     if study.run.head.iteration > 1:
         view = replace(scene.view, quantity="loss")
-        yield "The run that was on show", progress_chart, Scene(study, view)
+        yield f"The run of {study.run.legs[-1].label}", progress_chart, Scene(study, view)
     if study.problem.design.classes:
         yield "ROC curve", roc_chart, scene
     for name in diagnostics_for(study.problem):
@@ -86,7 +86,7 @@ def as_html(study: Study, result: Result) -> str:
         f"<h1>{title}</h1>",
         f"<p>{escape(table.name + f' ({table.summary})' * bool(table.summary))}<br>",
         f"{escape(display.status_line(result))}</p>",
-        f"<p><b>{escape(formula)}</b></p>" * bool(result.coefficients),
+        f"<p><strong>{escape(formula)}</strong></p>" * bool(result.coefficients),
         f"<ul>{notes}</ul>" * bool(notes),
         as_svg(fit_chart, banded, 900, 500),
         *map(html_table, display.grids(result)),

@@ -21,7 +21,7 @@ class PredictModel(tables.Model):
         self.result: Result | None = None
         self._inputs: list[str] = []
         self._outputs: list[str] = []
-        self._editable = False
+        self._editable, self._first = False, 0
 
     def show(self, result: Result | None, *, editable: bool = False) -> bool:
         self.result, self._editable = result, editable
@@ -33,25 +33,32 @@ class PredictModel(tables.Model):
         )
         self._outputs = list(dict.fromkeys(["value", *known]))
         outputs = [display.PREDICTIONS[name] for name in self._outputs]
-        return self.reshape(self._inputs + outputs, len(result.new_rows) + editable)
+        # Behind many predictors, the answer would be out of sight.
+        self._first = 2 * (len(self._inputs) > 2)
+        headings = [*outputs[: self._first], *self._inputs, *outputs[self._first :]]
+        return self.reshape(headings, len(result.new_rows) + editable)
+
+    def _input(self, column: int) -> int | None:
+        place = column - self._first
+        return place if 0 <= place < len(self._inputs) else None
 
     def data(self, index: tables.Index, role: int = tables.DISPLAY) -> Any:
         if role == tables.ALIGNMENT:
             return tables.RIGHT
-        result, row, place = self.result, index.row(), index.column() - len(self._inputs)
+        result, row, place = self.result, index.row(), self._input(index.column())
         if role not in (tables.DISPLAY, tables.EDIT) or not result or result.new_rows is None:
             return None
         if row == len(result.new_rows):
-            return "type here" if role == tables.DISPLAY and not index.column() else ""
-        if place < 0:
+            return "type here" if role == tables.DISPLAY and place == 0 else ""
+        if place is not None:
             return result.new_rows[self._inputs[place]].text(row)
-        name = self._outputs[place]
+        name = self._outputs[index.column() - len(self._inputs) * (index.column() >= self._first)]
         if name == "extrapolated" and np.isnan(result.predictions["value"][row]):
             return "not in the data"
         return display.cell(name, result.predictions[name][row])
 
     def flags(self, index: tables.Index) -> Qt.ItemFlag:
-        return EDITABLE if self._editable and index.column() < len(self._inputs) else READ_ONLY
+        return EDITABLE if self._editable and self._input(index.column()) is not None else READ_ONLY
 
     def setData(self, index: tables.Index, value: Any, role: int = tables.EDIT) -> bool:
         if value != self.data(index, tables.EDIT):
@@ -60,6 +67,7 @@ class PredictModel(tables.Model):
 
     def take(self, row: int, column: int, lines: list[list[str]]) -> bool:
         self.typed.emit(
-            row, [dict(zip(self._inputs[column:], line, strict=False)) for line in lines]
+            row,
+            [dict(zip(self._inputs[self._input(column) :], line, strict=False)) for line in lines],
         )
         return True

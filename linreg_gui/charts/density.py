@@ -40,5 +40,5 @@ def thinned(points: Points, box: Box, pixels: tuple[int, int]) -> Points | Shade
         seen = (x >= box.left) & (x <= box.right) & (y >= box.bottom) & (y <= box.top)
         return replace(points, x=x[seen], y=y[seen], rows=None, size=min(points.size, 6))
     depth = np.log(np.maximum(inside, 1), dtype=np.float32)
-    opacity = (inside > 0) * (105 + depth * (125 / max(float(depth.max()), 2)))
+    opacity = (inside > 0) * (135 + depth * (105 / max(float(depth.max()), 2)))
     return Shade(opacity.astype(np.uint8), box, points.colour, smooth=False)

@@ -88,7 +88,7 @@ class Design:
     def weights_at(self, rows: slice | Ints) -> Floats | float:
         return 1.0 if self.weights is None else self.weights[rows]
 
-    def terms_at(self, rows: slice) -> Floats:
+    def terms_at(self, rows: slice | Ints) -> Floats:
         return self.basis.expand(self.part(rows))
 
     def over_blocks(self, work: Callable[[slice], Outcome]) -> Iterator[Outcome]:

@@ -1,5 +1,6 @@
 """Logistic regression as an objective for the solvers."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -23,8 +24,15 @@ CELLS_A_STEP = 100_000
 class Logistic:
     """The log loss in the solver's coordinates."""
 
-    def __init__(self, problem: Problem, loss: LogLoss, to_terms: Floats, best: Minimum) -> None:
-        self.loss = loss
+    def __init__(
+        self,
+        problem: Problem,
+        loss: LogLoss,
+        matrix: Callable[[], Floats],
+        to_terms: Floats,
+        best: Minimum,
+    ) -> None:
+        self._loss, self._matrix = loss, matrix
         self.to_terms = to_terms @ problem.frame.to_scaled
         self._divisor = problem.divisor
         reduction = problem.reduction
@@ -32,7 +40,7 @@ class Logistic:
         steepest = np.vstack((problem.factor.x[:, reduction.kept] / 2, reduction.penalty))
         self._steepest = steepest @ problem.frame.to_scaled
         self.rows = len(loss)
-        self.stride = max(1, loss.terms.size // CELLS_A_STEP)
+        self.stride = max(1, len(loss) * problem.size // CELLS_A_STEP)
         self.optimum = problem.frame.from_scaled @ problem.best_scaled[reduction.kept]
         self.floor = best.loss / problem.divisor
         self.baseline = max(float(problem.factor.weight * np.log(2) - best.loss), 0) / self._divisor
@@ -42,6 +50,10 @@ class Logistic:
         surprise[0] += (0.5 - problem.design.y_centre) * factor.weight**0.5
         columns = factor.x[:, reduction.kept] @ problem.frame.to_scaled
         self._gradient_at_zero = surprise @ columns / self._divisor
+
+    @cached_property
+    def loss(self) -> LogLoss:
+        return self._loss.holding(self._matrix())
 
     @cached_property
     def safe_alpha(self) -> float:
@@ -96,21 +108,29 @@ class LogisticProblem(Problem):
     def __init__(self, factor: Factor, shape: Shape) -> None:
         super().__init__(factor, shape)
         design, reduction = factor.design, self.reduction
-        terms = design.matrix
         to_terms = self._from_terms = np.eye(self.size)
+        mixing = None
         if not factor.well_conditioned:
             # Orthonormal terms keep the Hessian's condition from being squared.
             to_terms, self._from_terms = reduction.upper, reduction.inverse
-            terms = reduction.spread(reduction.inverse).T @ terms
-        loss = LogLoss(
-            terms, 1 - 2 * design.y, design.weights, reduction.penalty @ self._from_terms
+            mixing = reduction.spread(reduction.inverse).T
+
+        def mixed(terms: Floats) -> Floats:
+            return terms if mixing is None else mixing @ terms
+
+        signs, penalty = design.y * -2, reduction.penalty @ self._from_terms
+        signs += 1
+        loss = self._loss = LogLoss(
+            lambda rows: mixed(design.terms_at(rows)), signs, design.weights, penalty
         )
-        self._best = minimise(loss, factor.weight)
+        lightest = 1.0 if design.weights is None else float(design.weights.min())
+        reach = factor.x[:, reduction.kept] @ self._from_terms / lightest**0.5
+        self._best = minimise(loss, factor.weight, reach)
         self.separated = self._best.separated
         scaled = self._from_terms @ self._best.b
         self.best_scaled = reduction.spread(scaled)
         self.best_raw = reduction.spread(reduction.to_raw @ scaled, np.nan)
-        self.objective = Logistic(self, loss, to_terms, self._best)
+        self.objective = Logistic(self, loss, lambda: mixed(design.matrix), to_terms, self._best)
 
     @cached_property
     def information_root(self) -> Floats:
@@ -140,11 +160,11 @@ class LogisticProblem(Problem):
 
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
         objective = self.objective
-        loss = objective.loss.part(spread_rows(objective.rows, 2000))
+        loss = self._loss.part(spread_rows(objective.rows, 2000))
         spanning = np.vstack((self._best.b, directions @ objective.to_terms.T))
         points = np.pad(offsets, ((1, 0), (1, 0)))
         points[:, 0] = 1
-        margins, pulls = spanning @ loss.terms * loss.signs, spanning @ loss.penalty.T
+        margins, pulls = spanning @ loss.terms(slice(None)) * loss.signs, spanning @ loss.penalty.T
         values = np.vecdot(points @ (pulls @ pulls.T), points) / 2
         for start in range(0, len(points), 16):
             progress.report(start / len(points))

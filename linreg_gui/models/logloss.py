@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from linreg_gui.passes import cross_products, over_blocks, per_row
 
 LARGEST_EXPONENT = 700.0
 SUBSAMPLE = 30_000
+CLOSE = 1e-6
+"""After a step that gains less than this share of the loss, one Newton step is enough."""
 
 
 def row_losses(margins: Floats) -> tuple[Floats, Floats, Floats]:
@@ -34,9 +37,9 @@ class Evaluation(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LogLoss:
-    """The summed loss as a function of the coefficients of `terms`' rows."""
+    """The summed loss as a function of the terms' coefficients."""
 
-    terms: Floats
+    terms: Callable[[slice | Ints], Floats]  # terms × those rows
     signs: Floats  # 1 − 2y
     weights: Floats | None
     penalty: Floats  # P in ½‖Pb‖²
@@ -45,12 +48,16 @@ class LogLoss:
     def __len__(self) -> int:
         return len(self.signs)
 
+    def holding(self, matrix: Floats) -> LogLoss:
+        """With all its terms at hand, which pays over many passes."""
+        return replace(self, terms=lambda rows: matrix[:, rows])
+
     def part(self, rows: slice | Ints) -> LogLoss:
         """An estimate of the whole loss from some rows."""
-        signs, terms = self.signs[rows], np.ascontiguousarray(self.terms[:, rows])
+        signs, terms = self.signs[rows], np.ascontiguousarray(self.terms(rows))
         weights = None if self.weights is None else self.weights[rows]
         multiple = self.multiple * len(self) / len(signs)
-        return replace(self, terms=terms, signs=signs, weights=weights, multiple=multiple)
+        return LogLoss(lambda some: terms[:, some], signs, weights, self.penalty, multiple)
 
     def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
         return values if self.weights is None else values * self.weights[rows]
@@ -59,7 +66,7 @@ class LogLoss:
         """One pass over cache-sized blocks."""
 
         def part(rows: slice) -> tuple[float, Floats, Floats | float]:
-            terms, signs = self.terms[:, rows], self.signs[rows]
+            terms, signs = self.terms(rows), self.signs[rows]
             losses, slopes, more = row_losses(b @ terms * signs)
             slopes = self.weighted(slopes, rows)
             bend = cross_products(terms * np.sqrt(slopes / more)) if hessian else 0.0
@@ -76,7 +83,7 @@ class LogLoss:
         )
 
     def margins(self, b: Floats) -> Floats:
-        return per_row(lambda rows: b @ self.terms[:, rows] * self.signs[rows], len(self), len(b))
+        return per_row(lambda rows: b @ self.terms(rows) * self.signs[rows], len(self), len(b))
 
 
 class Minimum(NamedTuple):
@@ -87,13 +94,13 @@ class Minimum(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def minimise(loss: LogLoss, weight: float) -> Minimum:
+def minimise(loss: LogLoss, weight: float, reach: Floats | None = None) -> Minimum:
     """Damped Newton, which also settles whether a finite minimum exists.
 
     Once the loss is nearly flat, look at how the Newton step moves each row's margin. If no margin
     moves by 1 or more, the step yields positive multipliers under which the rows' signed terms sum
     to zero, which rules out a separating direction (Stiemke's lemma). If no margin gets worse,
-    the step is itself such a direction.
+    the step is itself such a direction. A step d moves no margin by more than ‖reach·d‖.
     """
     b = _head_start(loss, weight)
     here = loss.evaluate(b, hessian=True)
@@ -102,6 +109,7 @@ def minimise(loss: LogLoss, weight: float) -> Minimum:
     for _ in range(300):
         direction = _direction(here)
         previous, gain = gain, float(-here.gradient.dot(direction)) / weight
+        finite = finite or (reach is not None and bool(np.linalg.norm(reach @ direction) < 0.5))
         if not finite and gain < 1e-7:
             moves = loss.margins(direction)
             worst, best = moves.max(), -moves.min()
@@ -109,7 +117,7 @@ def minimise(loss: LogLoss, weight: float) -> Minimum:
             if not finite and worst <= 1e-9 * best:
                 break
         size = here.loss / weight
-        if gain < 1e-19 * size or (finite and previous / 4 < gain < 1e-14 * size):
+        if gain < 1e-16 * size or (finite and previous / 4 < gain < 1e-14 * size):
             b = b + direction  # too small a move to matter to the loss or the Hessian
             break
         for _ in range(60):
@@ -133,7 +141,7 @@ def _direction(here: Evaluation) -> Floats:
 
 def _head_start(loss: LogLoss, weight: float) -> Floats:
     """On large data: a subsample's fit, then cheap steps that reuse the subsample's Hessian."""
-    b = np.zeros(len(loss.terms))
+    b = np.zeros(loss.penalty.shape[1])
     size = max(SUBSAMPLE, 50 * len(b))
     if len(loss) < 5 * size:
         return b
@@ -141,10 +149,12 @@ def _head_start(loss: LogLoss, weight: float) -> Floats:
     if rough.separated:
         return b
     best, trial = weight * np.log(2), rough.b
-    for _ in range(2):
+    for _ in range(4):
         here = loss.evaluate(trial)
         if not here.loss < best:
-            return b
-        b, best = trial, here.loss
-        trial = b + _direction(here._replace(hessian=rough.hessian))
-    return trial if np.abs(trial - b).max() < np.abs(b - rough.b).max() else b
+            break
+        step = _direction(here._replace(hessian=rough.hessian))
+        b, best, trial = trial, here.loss, trial + step
+        if -here.gradient.dot(step) < CLOSE * here.loss:
+            return trial
+    return b

@@ -4,6 +4,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
+from scipy.optimize import linprog
 from sklearn import linear_model, metrics, preprocessing
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
@@ -171,3 +172,21 @@ def test_extrapolation_and_unknown_levels_are_flagged():
     result = fit(sample(), x=["a", "group"], predict=new)
     assert column(result, "extrapolated", "predictions") == [False, True, False]
     assert column(result, "value", "predictions")[2] is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_separation_agrees_with_a_linear_program(seed):
+    """The classes are separated if some direction harms no row's margin and helps one."""
+    random, verdicts = np.random.default_rng(seed), set()
+    for _ in range(40):
+        x = random.integers(-3, 4, (random.integers(6, 40), 2))
+        y = x @ [2, -1] + random.choice([0.01, 1, 3]) * random.normal(size=len(x)) > 0
+        if y.all() or not y.any():
+            continue
+        signed = sm.add_constant(x) * (2 * y[:, None] - 1)
+        best = linprog(-signed.sum(axis=0), -signed, np.zeros(len(y)), bounds=(-1, 1))
+        data = {"a": x[:, 0], "b": x[:, 1], "y": y, "w": random.lognormal(size=len(y))}
+        separated = fit(data, model="logistic", weights="w").status == "separated"
+        assert separated == (best.fun < -1e-7)
+        verdicts.add(separated)
+    assert verdicts == {True, False}

@@ -32,20 +32,23 @@ def _metric(problem: Problem) -> Floats:
 
 
 def _home(
-    problem: Problem, pair: tuple[int, int], starts: list[Floats], pixels: tuple[int, int]
+    problem: Problem, pair: tuple[int, int], paths: list[Floats], pixels: tuple[int, int]
 ) -> Box:
     """A box that holds every start, in the proportions of a contour, so that a valley fills it."""
     both = list(pair)
     best, shape = problem.objective.optimum[both], _metric(problem).diagonal()[both] ** -0.5
     if problem.shape.standardize:  # the same scale both ways, so that a round bowl looks round
         shape = np.array(pixels, dtype=float)
-    offsets = np.abs(np.array(starts)[:, both] - best).max(axis=0)
+    offsets = np.max([np.abs(path[0, both] - best) for path in paths], axis=0)
     least = max(1e-6 * float(np.abs(best / shape).max()), 1e-300)
     half = (
         1.3
         * shape
         * (max(float((offsets / shape).max()), least) if offsets.any() else 1 / shape[0])
     )
+    # It grows in jumps for a path that swings wide, but does not chase one that runs away.
+    furthest = max(float((np.abs(path[:, both] - best) / half).max()) for path in paths)
+    half *= next((jump for jump in (1, 1.4, 2, 2.8) if furthest < 0.98 * jump), 4)
     (left, bottom), (right, top) = best - half, best + half
     return Box(float(left), float(right), float(bottom), float(top))
 
@@ -83,7 +86,7 @@ def surface_chart(scene: Scene) -> Figure:
                 thetas = thetas[steps <= study.clock]
             same = run.problem is problem
             paths[run.number] = thetas if same else thetas @ problem.carry_from(run.problem).T
-    home = _home(problem, pair, [path[0] for path in paths.values()], scene.pixels)
+    home = _home(problem, pair, list(paths.values()), scene.pixels)
     box = scene.zoom or home
     marks = dict(_terrain(problem, pair, box))
     for number, path in paths.items():

@@ -102,7 +102,9 @@ def minimise(loss: LogLoss, weight: float, reach: Floats | None = None) -> Minim
     to zero, which rules out a separating direction (Stiemke's lemma). If no margin gets worse,
     the step is itself such a direction. A step d moves no margin by more than ‖reach·d‖.
     """
-    b = _head_start(loss, weight)
+    b = np.zeros(loss.penalty.shape[1])
+    if reach is not None:
+        b = _head_start(loss, weight, reach)
     here = loss.evaluate(b, hessian=True)
     finite = bool(loss.penalty.any())
     gain = np.inf
@@ -139,7 +141,7 @@ def _direction(here: Evaluation) -> Floats:
     return np.nan_to_num(solve_positive(here.hessian + shift, here.gradient))
 
 
-def _head_start(loss: LogLoss, weight: float) -> Floats:
+def _head_start(loss: LogLoss, weight: float, reach: Floats) -> Floats:
     """On large data: a subsample's fit, then cheap steps that reuse the subsample's Hessian."""
     b = np.zeros(loss.penalty.shape[1])
     size = max(SUBSAMPLE, 50 * len(b))
@@ -153,7 +155,10 @@ def _head_start(loss: LogLoss, weight: float) -> Floats:
         here = loss.evaluate(trial)
         if not here.loss < best:
             break
-        step = _direction(here._replace(hessian=rough.hessian))
+        step = solve_positive(rough.hessian, here.gradient)
+        # A subsample that misses a rare category knows nothing of it, and would leap.
+        if not np.linalg.norm(reach @ step) < len(loss) ** 0.5:
+            break
         b, best, trial = trial, here.loss, trial + step
         if -here.gradient.dot(step) < CLOSE * here.loss:
             return trial

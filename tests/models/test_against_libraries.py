@@ -190,3 +190,20 @@ def test_separation_agrees_with_a_linear_program(seed):
         assert separated == (best.fun < -1e-7)
         verdicts.add(separated)
     assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("collinear", [False, True])
+@pytest.mark.parametrize("outcomes", [(1, 1, 1), (1, 1, 0), (0, 1, 0)])
+def test_a_category_that_the_subsample_misses(outcomes, collinear):
+    data, rare = sample("logistic", 160_000), np.zeros(160_000)
+    rare[1:4], data["y"][1:4] = 1, outcomes
+    result = fit(
+        data | {"rare": rare, "twin": data["a"]},
+        x=["a", "rare", *["twin"] * collinear],
+        model="logistic",
+    )
+    if all(outcomes):
+        assert result.status == "separated"
+    else:
+        x = sm.add_constant(np.column_stack([data["a"], rare]))
+        assert result.raw[:3] == approx(sm.Logit(data["y"], x).fit(disp=0).params, rel=1e-7)

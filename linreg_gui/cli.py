@@ -120,8 +120,8 @@ def run_fit(arguments: Sequence[str]) -> int:
     text = files.TEXTS[".json" if json else ".txt"](study, result)
     if output is not None:
         files.write(output, study, result, sheet or ("predictions" if predict else "parameters"))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8" if json else None, errors="backslashreplace")
+    if json and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     print(text, end="", flush=True)
     if result.diagnosis and not result.converged:
         complain(result.status.value, result.diagnosis.message, result.diagnosis.fixes)
@@ -146,6 +146,8 @@ def run_window(arguments: Sequence[str]) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has α
     try:
         if arguments[:1] == ["fit"]:
             return run_fit(arguments[1:])

@@ -110,3 +110,28 @@ def test_fit_loads_no_qt(houses_csv, tmp_path):
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True)
     assert "numpy" in done.stderr
     assert "PySide6" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    "content", ["area\n2104\n", "2104\n", "price;AREA\n;2104\n", "area\n2104\nn.d.\n"]
+)
+def test_rows_to_predict_as_people_write_them(content, fit_json, houses_csv, tmp_path):
+    (tmp_path / "new.csv").write_text(content)
+    report = fit_json(houses_csv, "--predict", tmp_path / "new.csv")
+    assert column(report, "value", "predictions")[0] == approx(374.2)
+
+
+@pytest.mark.parametrize("levels", [("a", "b"), ("1", "02")])
+def test_predicting_for_one_category(levels, fit_json, tmp_path):
+    (tmp_path / "old.csv").write_text("g,y\n{0},1\n{1},5\n{0},3\n{1},7\n".format(*levels))
+    (tmp_path / "new.csv").write_text(f"g\n{levels[1]}\n")
+    options = "--x", "g", "--type", "g=text", "--predict", tmp_path / "new.csv"
+    assert column(fit_json(tmp_path / "old.csv", *options), "value", "predictions") == approx([6])
+
+
+def test_a_missing_predictor_is_named(command, houses_csv, tmp_path):
+    (tmp_path / "new.csv").write_text("size\n3\n")
+    assert (
+        "rows to predict have no column “area”"
+        in command(houses_csv, "--predict", tmp_path / "new.csv")[2]
+    )

@@ -6,8 +6,8 @@ from typing import Any
 
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
-from linreg_gui.data.table import Table
 from linreg_gui.errors import InputError
+from linreg_gui.study.new_rows import read_new_rows
 from linreg_gui.study.result import Result
 from linreg_gui.study.saved.file import is_study, open_study
 from linreg_gui.study.settings import Settings
@@ -53,7 +53,9 @@ def solve(
 ) -> tuple[Study, Result]:
     """Open, run to the end and report."""
     study = open_source(source, options)
-    new_rows = None if predict is None else read_new_rows(study, predict, split(options)[0])
+    new_rows = (
+        None if predict is None else read_new_rows(study.problem.design, predict, split(options)[0])
+    )
     try:
         measured = Settings(query=inverse).query or ()
     except InputError:
@@ -62,16 +64,3 @@ def solve(
         study.result.best().invert(y)  # a model that cannot be inverted is refused before the run
     study = finish(study)
     return study, replace(study.result, new_rows=new_rows, measured=measured)
-
-
-def read_new_rows(study: Study, source: Any, chosen: ReadOptions | None = None) -> Table:
-    """With the kinds that the fitted columns have. The user's `chosen` marks settle a doubt."""
-    names = study.problem.design.values
-    options = ReadOptions(spellings="keep", types={name: study.table[name].kind for name in names})
-    table = read(source, options)
-    if chosen and any(table[name].doubt for name in names):
-        table = read(source, replace(options, decimal=chosen.decimal, date_order=chosen.date_order))
-    for name in names:
-        if doubt := table[name].doubt:
-            raise InputError(f"In the rows to predict: {doubt.message}", doubt.fixes)
-    return table

@@ -22,9 +22,8 @@ from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.qt.widgets.elided import Elided
 from linreg_gui.qt.widgets.number import NumberField
 from linreg_gui.qt.widgets.tables import TableView
-from linreg_gui.study.opening import read_new_rows
+from linreg_gui.study.new_rows import read_new_rows, typed_table
 from linreg_gui.study.result import Result
-from linreg_gui.study.typed_rows import typed_table
 from linreg_gui.words import figure
 
 MOST_TYPED = 200
@@ -45,7 +44,7 @@ def _content(wanted: Wanted, scene: Scene) -> tuple[Result, str]:
     if study.problem.separated:
         raise InputError("The classes are separated, so there is no exact fit to predict from.")
     typed = wanted.source is None
-    rows = typed_table(design, wanted.rows) if typed else read_new_rows(study, wanted.source)
+    rows = typed_table(design, wanted.rows) if typed else read_new_rows(design, wanted.source)
     result = study.result.best().predicting(rows)
     wanted.answer = result, _inverse(result, wanted.measured)
     return wanted.answer

@@ -102,10 +102,11 @@ def test_ridge(model, scale):
     data = sample(model)
     x = matrix(data)
     scaler = preprocessing.StandardScaler(with_std=scale == "standardized").fit(x)
-    theirs = linear_model.Ridge(alpha=7)
+    theirs = linear_model.Ridge()
     if model == "logistic":
-        theirs = linear_model.LogisticRegression(C=1 / 7, tol=1e-13, solver="newton-cholesky")
-    theirs.fit(scaler.transform(x), data["y"])
+        theirs = linear_model.LogisticRegression(tol=1e-13, solver="newton-cholesky")
+    # Their default penalty of 1, on rows of weight 1/7, is λ = 7.
+    theirs.fit(scaler.transform(x), data["y"], sample_weight=np.full(len(x), 1 / 7))
     result = fit(data, x=["a", "b"], model=model, ridge=7, ridge_scale=scale)
     slopes = np.ravel(theirs.coef_) / (1 if scaler.scale_ is None else scaler.scale_)
     assert result.raw[1:] == approx(slopes, **CLOSE)

@@ -49,7 +49,9 @@ def _within_range(design: Design) -> Design:
     spreads = np.sqrt(gram.diagonal()[design.basis.intercept ^ 1 : -1] / gram[0, 0])
     for term, spread in zip(design.basis.terms, spreads, strict=True):
         if term.power == 1 and term.level is None:
-            size = np.array([abs(term.centre) + term.scale * spread, term.scale * spread])
+            size = np.array(
+                [abs(term.centre) + term.scale * spread, term.scale * spread, term.scale]
+            )
             if not (np.abs(degree * np.log10(size[size != 0])) < DECADES).all():
                 raise _too_extreme(term.column, degree)
     if not np.isfinite(gram).all():

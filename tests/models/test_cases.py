@@ -110,6 +110,7 @@ def test_nothing_overflows_at_large_scores():
         ({"x": K, "y": Y, "w": K - 1}, {"weights": "w"}, "negative"),
         ({"id": list("abcde"), "y": Y}, {"x": "id"}, "is an ID"),
         ({"x": K * 1e200, "y": Y}, {}, "beyond 1e±120"),
+        ({"x": [1, 2, 3, 4, 1e100], "y": Y}, {"degree": 4, "weights": "1/x^2"}, "Powers up to 4"),
         ({"x": K * 1e-50, "y": Y}, {"degree": 3}, "Powers up to 3"),
         ({"x": K, "y": Y}, {"alpha": -1}, "alpha must be"),
         ({"x": K, "y": Y}, {"alpha": float("nan")}, "alpha must be"),

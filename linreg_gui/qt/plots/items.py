@@ -34,8 +34,10 @@ def line_pen(line: Line, palette: Palette) -> QPen:
 class LineItem(pg.PlotCurveItem):
     def draw(self, line: Line, palette: Palette) -> None:
         # Stroking one long, jagged, wide path takes Qt far longer than its segments do.
-        self.setSegmentedLineMode("on" if len(line.x) > 320 and not line.dashed else "off")
-        self.setData(line.x, line.y, pen=line_pen(line, palette), connect="finite", antialias=True)
+        pen = line_pen(line, palette)
+        slow = len(line.x) > 320 and pen.widthF() > 1 and not line.dashed
+        self.setSegmentedLineMode("on" if slow else "off")
+        self.setData(line.x, line.y, pen=pen, connect="finite", antialias=True)
 
 
 class PointsItem(pg.ScatterPlotItem):

@@ -5,13 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from linreg_gui.qt import theme
-from linreg_gui.qt.widgets.basics import button, label, small_button
+from linreg_gui.qt.widgets.basics import button, described, label, literal, small_button
 
 Button = tuple[str, Callable[[], object]]
 LONGEST = 700
+MOST_BUTTONS = 5
 
 
 class Banner(QWidget):
@@ -23,7 +24,8 @@ class Banner(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._tint = "run0"
         self._actions: Sequence[Button] = ()
-        self.buttons: list[QPushButton] = []
+        # Made once, so that they can be clicked while a run plays and the message changes.
+        self.buttons = [button("Fix", "Fix", partial(self._act, i)) for i in range(MOST_BUTTONS)]
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -31,25 +33,19 @@ class Banner(QWidget):
         close = small_button("✕", "Hide this message", self.hide)
         close.setAutoRaise(True)
         close.clicked.connect(self.dismissed)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(14, 5, 6, 5)
-        self._row.addWidget(self.message, 1)
-        self._row.addWidget(close)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 5, 6, 5)
+        for widget in (self.message, *self.buttons, close):
+            layout.addWidget(widget, widget is self.message)
         self.hide()
 
     def say(self, text: str, actions: Sequence[Button] = (), tint: str = "accent") -> None:
         self.message.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
-        # Buttons that stay the same are kept, so that they can be clicked while a run plays.
-        if [text for text, _ in actions] != [text for text, _ in self._actions]:
-            for old in self.buttons:
-                old.hide()
-                old.deleteLater()
-            self.buttons = [
-                button(text, text, partial(self._act, index))
-                for index, (text, _) in enumerate(actions)
-            ]
-            for index, new in enumerate(self.buttons):
-                self._row.insertWidget(1 + index, new)
+        for made, (title, _) in zip(self.buttons, actions, strict=False):
+            if made.accessibleName() != title:
+                described(made, title, title).setText(literal(title))
+        for index, made in enumerate(self.buttons):
+            made.setVisible(index < len(actions))
         self._actions = actions
         if tint != self._tint:
             self._tint = tint

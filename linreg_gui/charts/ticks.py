@@ -42,13 +42,15 @@ def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
         return _dates(low, high, most)
     if axis.kind == "log":
         return _powers(max(low, -320), min(high, 308), most)
-    return _numbers(low, high, most, 1 if axis.kind == "whole" else 1e-320)
+    return _numbers(low, high, most, axis.kind == "whole")
 
 
-def _numbers(low: float, high: float, most: int, finest: float = 1e-320) -> Ticks:
+def _numbers(low: float, high: float, most: int, finest: float = 0) -> Ticks:
+    if not high - low > max(1e-15 * abs(low), 1e-300):  # zoomed in past what doubles can tell apart
+        return []
     rough = max((high - low) / most, finest)
     unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough * 0.999)
+    step = next((unit * n for n in (1, 2, 5) if unit * n >= rough * 0.999), unit * 10)
     largest = max(abs(low), abs(high), step)
     digits = min(17, math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 1)
     values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -61,3 +61,16 @@ def test_contours_are_level_curves_of_the_loss(model):
     losses = [objective.evaluate(np.r_[point, objective.optimum[2]])[0] for point in points]
     assert len(losses) > 10
     assert np.ptp(losses) < 0.03 * np.mean(losses)
+
+
+@pytest.mark.parametrize("kind", ["number", "whole", "log", "date", "text"])
+def test_any_zoom_has_few_ticks_or_none(kind):
+    """Ticks are laid out while Qt resizes a plot, where an exception can end the process."""
+    random = np.random.default_rng(0)
+    for _ in range(1500):
+        centre, half = (
+            10 ** random.uniform(*[(-323, 300), (-33, 7)][random.integers(2)], 2)
+        ).tolist()
+        centre *= int(random.integers(-1, 2))
+        axis, pixels = Axis(kind=kind, levels=("a", "b")), random.uniform(10, 600)
+        assert len(ticks(axis, centre - half, centre + half, pixels, upright=True)) < 25

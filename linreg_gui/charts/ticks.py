@@ -64,7 +64,7 @@ def _powers(low: float, high: float, most: int) -> Ticks:
         linear = _numbers(10.0**low, 10.0**high, max(2, most - 1)) if low < high else []
         return [(math.log10(value), label) for value, label in linear if value > 0]
     powers = [power for power, _ in _numbers(low, high, most, 1)]
-    if (high - low) * 3 <= most + 1 or len(powers) < 2:
+    if (high - low) * 3 <= most + 1 or (len(powers) < 2 and high - low < 2):
         decades = range(math.floor(low), math.ceil(high))
         powers = [decade + math.log10(n) for decade in decades for n in (1, 2, 5)]
     labels = (f"{10.0**power:.0e}" if high > 6 and power >= 3 else "" for power in powers)

@@ -19,3 +19,7 @@ class InputError(ValueError):
     def __init__(self, message: str, fixes: Sequence[Fix] = ()) -> None:
         super().__init__(message)
         self.fixes = tuple(fixes)
+
+
+def unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"“{name}” cannot be read: {error.strerror or error}.")

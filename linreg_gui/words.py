@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 
@@ -21,6 +22,11 @@ def rows_named(numbers: Collection[object], most: int = 30) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def wide_characters(text: str) -> int:
+    """How many take the room of two, as Chinese ones do."""
+    return sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
 def figure(value: float | None, digits: int = 6) -> str:

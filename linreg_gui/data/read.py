@@ -10,7 +10,7 @@ from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import frames
 from linreg_gui.data.reading.spellings import unified
 from linreg_gui.data.table import Table
-from linreg_gui.errors import InputError
+from linreg_gui.errors import InputError, unreadable
 
 _DEFAULTS = ReadOptions()
 _UNREADABLE = {
@@ -54,7 +54,7 @@ def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
     except MemoryError as error:
         raise InputError(f"There is not enough memory to read “{name}”.") from error
     except OSError as error:
-        raise InputError(f"“{name}” cannot be read: {error.strerror or error}.") from error
+        raise unreadable(name, error) from error
     except (Exception, PanicException) as error:
         # A damaged file can make zlib, calamine or polars raise almost anything.
         cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__

@@ -2,7 +2,6 @@
 
 import base64
 import html
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,15 +15,14 @@ from linreg_gui.charts.palette import LIGHT, SHAPES
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.charts.ticks import ticks
 from linreg_gui.export.png import shade_as_png
-from linreg_gui.words import printable, rows_named
+from linreg_gui.words import printable, rows_named, wide_characters
 
 ROW = 19
 
 
 def _measure(text: str) -> float:
     """About how wide a text is, whichever sans-serif font the viewer has."""
-    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    return 6.9 * len(text) + 6 * wide
+    return 6.9 * len(text) + 6 * wide_characters(text)
 
 
 def _text(x: float, y: float, text: str, colour: str = "ink", more: str = "") -> str:

@@ -1,14 +1,12 @@
 """The readable table that the command prints."""
 
-import unicodedata
-
 from linreg_gui.export import display
 from linreg_gui.study.result import Result
-from linreg_gui.words import printable
+from linreg_gui.words import printable, wide_characters
 
 
 def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return len(text) + wide_characters(text)
 
 
 def _lines(grid: display.Grid) -> list[str]:

@@ -7,6 +7,10 @@ import numpy as np
 from linreg_gui.arrays import Floats
 
 
+def logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
+
+
 class Confusion(NamedTuple):
     true_negative: int
     false_positive: int
@@ -22,7 +26,7 @@ class Ranking:
 
     def confusion(self, threshold: float) -> Confusion:
         """A row is called positive when its probability is at least `threshold`."""
-        cut = np.log(threshold / (1 - threshold))
+        cut = logit(threshold)
         rejected, missed = (int(np.searchsorted(h, cut)) for h in (self.negatives, self.positives))
         return Confusion(
             rejected, len(self.negatives) - rejected, missed, len(self.positives) - missed

@@ -11,6 +11,7 @@ from linreg_gui.memo import remembered
 from linreg_gui.models.factor import Factor
 from linreg_gui.models.influence import cross_validation
 from linreg_gui.models.problem import Problem, Shape
+from linreg_gui.optim.suggest import tidy
 
 POINTS = 33
 Model = Callable[[Factor, Shape], Problem]
@@ -24,9 +25,10 @@ class RidgePath(NamedTuple):
     @property
     def suggestion(self) -> float:
         errors = np.nan_to_num(self.errors, nan=np.inf)
-        return float(f"{self.ridges[errors.argmin()]:.2g}")
+        return tidy(self.ridges[errors.argmin()])
 
 
+@remembered
 def ridge_span(problem: Problem) -> tuple[float, float]:
     """From a λ that changes almost nothing to one that leaves almost nothing."""
     factor = problem.factor

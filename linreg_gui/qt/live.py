@@ -14,7 +14,7 @@ from linreg_gui.qt.crew import Latest
 from linreg_gui.qt.stage import Stage
 
 PATIENCE = 0.3
-"""Seconds after which work on an outdated problem is given up and its picture taken down."""
+"""Seconds after which work on an outdated problem is given up."""
 
 
 class Live(QWidget):

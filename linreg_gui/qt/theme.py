@@ -9,8 +9,12 @@ THEMES = ("system", "light", "dark")
 Role = QPalette.ColorRole
 
 
+def is_dark(palette: QPalette) -> bool:
+    return palette.color(Role.Window).lightness() < 128
+
+
 def palette_of(widget: QWidget) -> Palette:
-    return DARK if widget.palette().color(Role.Window).lightness() < 128 else LIGHT
+    return DARK if is_dark(widget.palette()) else LIGHT
 
 
 def colour(palette: Palette, role: str, opacity: float = 1.0) -> QColor:

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from linreg_gui.data.choose import two_valued
+from linreg_gui.data.design import Design
 from linreg_gui.errors import Fix
+from linreg_gui.memo import remembered
 from linreg_gui.models.local import LocalProblem
 from linreg_gui.models.ridge import ridge_span
 from linreg_gui.study.diagnosis import Diagnosis, collinearity
@@ -21,9 +23,10 @@ class Briefing(NamedTuple):
     span: tuple[float, float]  # of λ, or of a local model's τ
 
 
-def _hint(study: Study) -> Diagnosis | None:
-    target = study.table[study.problem.design.formula.y]
-    if study.settings.model == "logistic" or len(study.table) < 10 or not two_valued(target):
+@remembered
+def _hint(design: Design) -> Diagnosis | None:
+    target = design.table[design.formula.y]
+    if design.classes or len(design.table) < 10 or not two_valued(target):
         return None
     message = f"“{target.name}” has just two values, which a logistic model suits better."
     return Diagnosis("two values", message, (Fix("Fit a logistic model", {"model": "logistic"}),))
@@ -35,7 +38,9 @@ def brief(study: Study) -> Briefing:
     # Once the user has changed the method, a verdict on the one before is stale.
     judged = leg is run.leg_to(at) or problem.separated
     diagnosis = (
-        (study.result.diagnosis if judged else None) or collinearity(problem) or _hint(study)
+        (study.result.diagnosis if judged else None)
+        or collinearity(problem)
+        or _hint(problem.design)
     )
     plain = (leg.settled.solver, leg.settled.search) == ("gradient", "fixed")
     return Briefing(

@@ -12,6 +12,7 @@ from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.data.design import Design
 from linreg_gui.memo import remembered
+from linreg_gui.models.classify import logit
 from linreg_gui.models.problem import Problem
 
 SIZE = 120
@@ -61,7 +62,7 @@ def plane_figure(scene: Scene, names: tuple[str, str]) -> Figure:
     study, problem = scene.study, scene.study.problem
     design, plane = problem.design, _plane(problem.design, names)
     box = scene.zoom or Figure(plane.across, plane.up).box
-    cut = float(np.log(study.settings.threshold / (1 - study.settings.threshold)))
+    cut = logit(study.settings.threshold)
 
     def boundary(model: Problem, scaled: Floats) -> tuple[Floats, Floats]:
         return level_curves(box, _scores(model, scaled, names, box), [cut])

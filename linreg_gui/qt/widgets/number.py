@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider
 
+from linreg_gui.qt.theme import is_dark
 from linreg_gui.qt.widgets.basics import described, tabbed
 from linreg_gui.words import figure
 
@@ -79,7 +80,7 @@ class Slider(QSlider):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """In a dark theme, Fusion's groove is as dark as the window round it."""
-        if self.palette().window().color().lightness() < 128:
+        if is_dark(self.palette()):
             with QPainter(self) as painter:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(self.palette().placeholderText().color().darker(190))

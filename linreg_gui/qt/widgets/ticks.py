@@ -13,12 +13,13 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from linreg_gui.qt.theme import is_dark
 from linreg_gui.qt.widgets.basics import tabbed
 
 
 def _outline(painter: QPainter, box: QRect, palette: QPalette) -> None:
     """Fusion's own outline is darker than the window, so in a dark theme it cannot be seen."""
-    if palette.window().color().lightness() < 128:
+    if is_dark(palette):
         painter.setPen(palette.placeholderText().color().darker(130))
         painter.drawRect(box.adjusted(0, 0, -1, -1))
 

@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from linreg_gui.atomic import replacing
 from linreg_gui.data import limits
-from linreg_gui.errors import InputError
+from linreg_gui.errors import InputError, unreadable
 from linreg_gui.study.run import Run
 from linreg_gui.study.saved.archive import Archive, require
 from linreg_gui.study.saved.runs import pack_run, unpack_run
@@ -77,7 +77,7 @@ def open_study(path: str | os.PathLike[str]) -> Study:
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"“{name}” cannot be read: {error.strerror or error}.") from error
+        raise unreadable(name, error) from error
     except DAMAGE as error:
         raise InputError(f"“{name}” is damaged, or is not a study ({error}).") from error
 

@@ -15,8 +15,12 @@ from linreg_gui.qt.window import Window
 
 class Driver:
     def __init__(self, window):
-        self.window, self.stage, self.controller = window, window.stage, window.stage.controller
-        self.stage.problem.connect(lambda message, _: print("!", message))
+        self.window, self.workbench, self.controller = (
+            window,
+            window.workbench,
+            window.workbench.controller,
+        )
+        self.workbench.problem.connect(lambda message, _: print("!", message))
         self._last, self.longest = time.perf_counter(), 0.0
         self._pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(self._beat)
@@ -36,7 +40,7 @@ class Driver:
 
     def settle(self):
         self.wait(0.005)
-        while not self.stage.idle:
+        while not self.workbench.idle:
             self.wait(0.005)
 
     def open(self, source, **options):

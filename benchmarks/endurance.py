@@ -23,7 +23,7 @@ def script(driver):
     driver.controller.play(rush=True)
     driver.settle()
     common.line(
-        f"memory added by {driver.stage.study.clock:,} steps", f"{megabytes() - before:.0f} MB"
+        f"memory added by {driver.workbench.study.clock:,} steps", f"{megabytes() - before:.0f} MB"
     )
     waits = [
         common.seconds(lambda: (driver.controller.seek(random.randrange(10**6)), driver.settle()))
@@ -38,7 +38,7 @@ def script(driver):
         sizes = []
         for load in range(200):
             driver.open(path, model=("linear", "local")[load % 2])
-            driver.stage.show(tab=("residuals", "contours", "search")[load % 3])
+            driver.workbench.show(tab=("residuals", "contours", "search")[load % 3])
             driver.play(0.1)
             sizes.append(megabytes())
     common.line(
@@ -46,7 +46,7 @@ def script(driver):
     )
 
     driver.open(small, solver="stochastic", max_iter=1_000_000)
-    driver.stage.show(tab="contours", speed=60)
+    driver.workbench.show(tab="contours", speed=60)
     sizes = [driver.play(MINUTES * 12) or megabytes() for _ in range(5)]
     common.line(f"over {MINUTES:g} minutes of play", ", ".join(f"{n:.0f}" for n in sizes) + " MB")
 

@@ -29,7 +29,7 @@ def script(driver):
     x, y = common.generated(1_000_000, 1)
     data, plot = {"x": x[:, 0], "y": y + np.sin(3 * x[:, 0])}, driver.window.workspace.fit.plot
     driver.open(data, alpha=1e-3)
-    driver.stage.show(speed=10_000)
+    driver.workbench.show(speed=10_000)
     frames, began = count_frames(plot), time.process_time()
     driver.play(1.5)
     whole = (time.process_time() - began) / len(frames)
@@ -46,10 +46,10 @@ def script(driver):
 
     driver.open(data, model="local", solver="exact")
     frames.clear()
-    taus = np.geomspace(*driver.controller.briefing.span, 150).tolist()
+    taus = np.geomspace(*driver.controller.controls.span, 150).tolist()
     seen = set()
     driver.repeat(
-        lambda tau=tau: (driver.stage.set_bandwidth(tau), seen.add(plot.shown.bandwidth))
+        lambda tau=tau: (driver.workbench.set_bandwidth(tau), seen.add(plot.shown.bandwidth))
         for tau in taus
     )
     common.table("at 1M rows", "frames a second", "target")

@@ -35,7 +35,7 @@ from PySide6.QtCore import QTimer
 from linreg_gui import cli
 from linreg_gui.qt.window import Window
 def look(window):
-    if not sys.argv[1:] or (window.result() and window.stage.idle):
+    if not sys.argv[1:] or (window.result() and window.workbench.idle):
         window.repaint()
         os._exit(0)
     QTimer.singleShot(10, lambda: look(window))

@@ -24,17 +24,17 @@ MODELS = {
 
 
 def uses(driver, path, model):
-    window, stage, controller = driver.window, driver.stage, driver.controller
+    window, workbench, controller = driver.window, driver.workbench, driver.controller
     workspace, actions = window.workspace, window.menus.actions
     canvas = workspace.fit.plot.canvas
 
     def views():
         for field, tabs in (("tab", workspace.tabs), ("sheet", workspace.sheets)):
             for name in tabs.pages:
-                stage.show(**{field: name}, bands=True)
+                workbench.show(**{field: name}, bands=True)
                 driver.play(0.4)
         for name in DIAGNOSTICS:
-            stage.show(tab="residuals", sheet="data", diagnostic=name)
+            workbench.show(tab="residuals", sheet="data", diagnostic=name)
             driver.settle()
 
     def zoom():
@@ -47,7 +47,7 @@ def uses(driver, path, model):
         driver.settle()
         workspace.sheets.page("data").table.selectAll()
         driver.settle()
-        stage.select(None)
+        workbench.select(None)
 
     def exclude():
         canvas.pad.boxed.emit(Box(0, 2, 0, 2))
@@ -56,23 +56,25 @@ def uses(driver, path, model):
             actions[name].trigger()
 
     def slide():
-        low, high = controller.briefing.span
+        low, high = controller.controls.span
         move = (
-            stage.set_bandwidth if model == "local" else lambda v: controller.change({"ridge": v})
+            workbench.set_bandwidth
+            if model == "local"
+            else lambda v: controller.change({"ridge": v})
         )
         driver.repeat(partial(move, value) for value in np.geomspace(low, high, 40).tolist())
         controller.pause()
 
     def export():
-        study = stage.study
+        study = workbench.study
         for name in ("a.json", "a.html", "a.csv", "a.py", "a.linreg"):
             work = partial(write, path.with_name(name), study, study.result.best(), "data")
-            stage.write(work, name)
+            workbench.write(work, name)
             driver.settle()
 
     def noisy():
         controller.change({"solver": "minibatch"})
-        stage.show(speed=1000, tab="contours")
+        workbench.show(speed=1000, tab="contours")
         driver.play(1)
 
     def sort():

@@ -12,7 +12,7 @@ from benchmarks import common
 from linreg_gui import fit
 from linreg_gui.charts.diagnostics import diagnostic_chart
 from linreg_gui.charts.drawing import drawable
-from linreg_gui.charts.ridge import ridge_chart
+from linreg_gui.charts.penalty_path import penalty_path_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.surface import surface_chart
 from linreg_gui.data.read import read
@@ -51,8 +51,8 @@ def features(folder, rows, predictors):
     yield "collinear columns", lambda: fit(data | {"twin": 2 * x[:, 0]}).to_dict()
     yield "τ by cross-validation, 1 predictor", partial(fit, data, x="x0", model="local")
     yield "τ by cross-validation, all", partial(fit, data, model="local")
-    yield "λ by cross-validation, linear", chart(ridge_chart, data)
-    yield "λ by cross-validation, logistic", chart(ridge_chart, classes, model="logistic")
+    yield "λ by cross-validation, linear", chart(penalty_path_chart, data)
+    yield "λ by cross-validation, logistic", chart(penalty_path_chart, classes, model="logistic")
     yield "diagnostics", chart(diagnostic_chart, data)
     yield "contours, linear", chart(surface_chart, data)
     yield "contours, logistic", chart(surface_chart, classes, model="logistic")

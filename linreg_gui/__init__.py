@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from linreg_gui.errors import InputError
+from linreg_gui.core.errors import InputError
 from linreg_gui.version import VERSION
 
 if TYPE_CHECKING:

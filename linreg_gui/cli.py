@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from linreg_gui import __version__, explore
-from linreg_gui.errors import Fix, InputError
-from linreg_gui.words import printable
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import printable
 
 
 class Parser(argparse.ArgumentParser):
@@ -105,7 +105,7 @@ def complain(kind: str, message: str, fixes: Sequence[Fix] = ()) -> None:
 
 def run_fit(arguments: Sequence[str]) -> int:
     options = vars(fit_parser().parse_args(arguments))
-    from linreg_gui.atomic import refuse_to_overwrite
+    from linreg_gui.core.atomic import refuse_to_overwrite
     from linreg_gui.export import files
     from linreg_gui.study.opening import solve
 

@@ -9,7 +9,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QSettings
 
-from linreg_gui import assets
+from linreg_gui.core import assets
 from linreg_gui.qt.app import application, open_window
 from linreg_gui.qt.theme import apply_theme
 from linreg_gui.study.transport import forward
@@ -41,7 +41,7 @@ def shoot(name: str, example: str, theme: str, script: Script, view: dict[str, o
     def settle() -> None:
         for _ in range(5):
             application().processEvents()
-            while not window.stage.idle:
+            while not window.workbench.idle:
                 application().processEvents()
                 time.sleep(0.005)
 
@@ -53,10 +53,10 @@ def shoot(name: str, example: str, theme: str, script: Script, view: dict[str, o
     window.notices.about.hide()
     for part in script:
         if isinstance(part, int):
-            window.stage.controller.go(lambda study, steps=part: forward(study, steps))
+            window.workbench.controller.go(lambda study, steps=part: forward(study, steps))
         else:
-            window.stage.controller.change(part)
-    window.stage.show(**view)
+            window.workbench.controller.change(part)
+    window.workbench.show(**view)
     settle()
     window.grab().save(str(FOLDER / f"{name}.png"))
     window.close()

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from linreg_gui import InputError
-from linreg_gui.atomic import replacing
+from linreg_gui.core.atomic import replacing
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
 
@@ -44,7 +44,7 @@ def test_a_full_disk(suffix, old, houses_csv):
 
 def test_a_kill(old):
     done = python(
-        "import os, sys; from linreg_gui.atomic import replacing\n"
+        "import os, sys; from linreg_gui.core.atomic import replacing\n"
         "with replacing(sys.argv[1]) as file: file.write(b'half'); file.flush(); os._exit(9)",
         old,
     )
@@ -56,7 +56,7 @@ def test_a_read_only_folder(old):
     old.chmod(0o666)
     old.parent.chmod(0o555)
     done = python(
-        "import os, sys; from linreg_gui.atomic import replacing\n"
+        "import os, sys; from linreg_gui.core.atomic import replacing\n"
         "os.geteuid() or os.setuid(65534)\n"
         "with replacing(sys.argv[1]) as file: file.write(b'new')",
         old,

@@ -54,7 +54,7 @@ def test_adding_a_solver(monkeypatch):
 
 
 def test_every_option_is_documented():
-    text = PAGES[ROOT / "docs/reference.md"] + PAGES[ROOT / "docs/files.md"]
+    text = "".join(PAGES.values())
     for action in fit_parser()._actions[2:]:
         assert any(f"`{option}" in text for option in action.option_strings), action.dest
 

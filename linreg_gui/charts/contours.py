@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts.figure import Box
+from linreg_gui.core.arrays import Floats
 
 
 def grid(box: Box, size: int) -> tuple[Floats, Floats]:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui import progress
 from linreg_gui.charts.figure import Box, Points, Shade
-from linreg_gui.memo import remembered
+from linreg_gui.core import progress
+from linreg_gui.core.cache import cache_last
 
 MOST_POINTS = 3000
 """Up to this many points in view are drawn one by one."""
@@ -15,7 +15,7 @@ CELL = 2.5  # pixels
 CHUNK = 2**15
 
 
-@remembered
+@cache_last
 @np.errstate(all="ignore")
 def thinned(points: Points, box: Box, pixels: tuple[int, int]) -> Points | Shade:
     """What to draw of `points` within `box`."""

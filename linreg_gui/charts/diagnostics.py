@@ -7,11 +7,11 @@ import numpy as np
 from linreg_gui.charts.figure import Area, Axis, Figure, Key, Line, Mark, Points, message, segment
 from linreg_gui.charts.fit.section import point_size
 from linreg_gui.charts.scene import Scene
-from linreg_gui.data.rows import numbers_of
-from linreg_gui.memo import remembered
-from linreg_gui.models.influence import Influence, influence
+from linreg_gui.core.cache import cache_last
+from linreg_gui.design.rows import numbers_of
+from linreg_gui.inference.influence import Influence, influence
+from linreg_gui.inference.statistics import effective_terms
 from linreg_gui.models.problem import Problem
-from linreg_gui.models.statistics import effective_terms
 
 STANDARDISED = "standardised residual"
 
@@ -105,7 +105,7 @@ def diagnostics_for(problem: Problem) -> list[str]:
     return [name for name in DIAGNOSTICS if name not in gaussian]
 
 
-@remembered
+@cache_last
 @np.errstate(all="ignore")
 def _diagnostic(problem: Problem, name: str) -> Figure:
     if problem.separated:

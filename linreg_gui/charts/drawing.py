@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.charts.density import MOST_POINTS, thinned
 from linreg_gui.charts.figure import Area, Box, Figure, Line, Mark, Points
 from linreg_gui.charts.scene import Scene, Selection
-from linreg_gui.memo import remembered
+from linreg_gui.core.cache import cache_last
 
 REACH = 1000
 """Lines are cut off this many viewports away. Painters choke on coordinates such as 1e300."""
@@ -27,14 +27,14 @@ def drawable(figure: Figure, scene: Scene) -> dict[str, Mark]:
     return marks
 
 
-@remembered
+@cache_last
 def _selected(points: Points, selection: Selection) -> Points:
     chosen = selection.rows[points.rows]
     x, y = points.x[chosen], points.y[chosen]
     return Points(x, y, "selected", size=points.size + 6, hollow=True, opacity=1.0)
 
 
-@remembered
+@cache_last
 @np.errstate(all="ignore")
 def _within_reach(mark: Line | Area | Points, box: Box) -> Mark | None:
     """A copy that is cut off, or nothing if the mark is near enough as it is."""

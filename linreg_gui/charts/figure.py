@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from linreg_gui.arrays import Floats, Ints
+from linreg_gui.core.arrays import Floats, Ints
 
 Symbol = Literal["circle", "triangle", "star", "diamond"]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linreg_gui.arrays import Flags, Floats, Ints
 from linreg_gui.charts.figure import Box, Figure, Points
+from linreg_gui.core.arrays import Flags, Floats, Ints
 
 RADIUS = 9  # pixels
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from linreg_gui.arrays import Flags
 from linreg_gui.charts.figure import Box, Figure
+from linreg_gui.core.arrays import Flags
 from linreg_gui.optim.state import State
 from linreg_gui.study.run import Run
 from linreg_gui.study.study import Study

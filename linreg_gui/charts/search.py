@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts.figure import (
     Area,
     Axis,
@@ -20,11 +19,12 @@ from linreg_gui.charts.figure import (
 )
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.directions.newton import angle_to_descent
 from linreg_gui.optim.objective import Slice
 from linreg_gui.optim.state import State, Trial
-from linreg_gui.study.leg import Leg
-from linreg_gui.words import figure
+from linreg_gui.study.segment import RunSegment
 
 FEW_KNOTS = 25
 """Where each value of h is a pass over many rows, it is interpolated between this many."""
@@ -36,7 +36,7 @@ Geometry = tuple[dict[str, Mark], list[Key]]
 class Sketch:
     """What a rule needs to draw itself. Values are whole losses."""
 
-    leg: Leg
+    segment: RunSegment
     state: State
     origin: Trial
     trials: list[Trial]  # those on show, the present one last
@@ -50,14 +50,14 @@ class Sketch:
 
 
 def _armijo(sketch: Sketch) -> Geometry:
-    line = sketch.line(sketch.origin, sketch.leg.method.c1 * sketch.origin.slope, "run2")
+    line = sketch.line(sketch.origin, sketch.segment.method.c1 * sketch.origin.slope, "run2")
     return {"armijo": line}, [Key("Armijo: accept below", "run2", "dashed")]
 
 
 def _auto(sketch: Sketch) -> Geometry:
     memory, origin = sketch.state.search_memory, sketch.origin
     level = origin._replace(value=sketch.floor + float(memory[1].max())) if memory else origin
-    line = sketch.line(level, sketch.leg.method.c1 * origin.slope, "run2")
+    line = sketch.line(level, sketch.segment.method.c1 * origin.slope, "run2")
     return {"armijo": line}, [Key("the largest of the last 10 losses", "run2", "dashed")]
 
 
@@ -67,7 +67,9 @@ def _bisection(sketch: Sketch) -> Geometry:
     high = min([sketch.alphas[-1], *(trial.alpha for trial in earlier if trial.slope >= 0)])
     bottom, top = (np.full(2, edge) for edge in sketch.up[1:3])
     bracket = Area(np.array([low, high]), bottom, top, "run2")
-    return {"bracket": bracket}, [Key(f"bracket, {figure(high - low, 2)} wide", "run2", "area")]
+    return {"bracket": bracket}, [
+        Key(f"bracket, {format_number(high - low, 2)} wide", "run2", "area")
+    ]
 
 
 def _quadratic(sketch: Sketch) -> Geometry:
@@ -81,7 +83,7 @@ def _quadratic(sketch: Sketch) -> Geometry:
 
 def _wolfe(sketch: Sketch) -> Geometry:
     marks, keys = _armijo(sketch)
-    trial, steepest = sketch.trials[-1], sketch.leg.method.c2 * sketch.origin.slope
+    trial, steepest = sketch.trials[-1], sketch.segment.method.c2 * sketch.origin.slope
     offsets = np.array([-1, 0, 1]) * sketch.alphas[-1] / 8
     reach = np.abs(steepest * offsets)
     x = trial.alpha + offsets
@@ -119,7 +121,10 @@ def search_chart(scene: Scene) -> Figure:
         return message("Take a step to see how its length was chosen.")
     if not np.isfinite(state.direction).all():
         return message(f"{state.note or 'The direction is not finite'}, so there is no line.")
-    leg, h = study.run.leg_to(state.iteration), objective.along(before.theta, state.direction)
+    segment, h = (
+        study.run.segment_to(state.iteration),
+        objective.along(before.theta, state.direction),
+    )
     origin = Trial(0.0, *h(0.0))
     every = list(state.trials) or [Trial(state.alpha, *h(state.alpha))]
     place = min(scene.view.trial or len(every), len(every))
@@ -141,22 +146,22 @@ def search_chart(scene: Scene) -> Figure:
     depth = origin.value - lowest
     heights = [min(present.value, 1e300), origin.value + 0.25 * depth]
     heights += [t.value for t in trials if t.alpha < end and t.value < origin.value + 4 * depth]
-    if leg.settled.search == "quadratic":  # where the parabola is lowest
+    if segment.settled.search == "quadratic":  # where the parabola is lowest
         heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
     up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)
 
     sketch, colour = (
-        Sketch(leg, state, origin, trials, alphas, floor, up),
+        Sketch(segment, state, origin, trials, alphas, floor, up),
         run_colour(study.run.number),
     )
     marks: dict[str, Mark] = {"h": Line(alphas, values, colour, 2.2)}
     marks["tangent"] = sketch.line(origin, origin.slope, "muted")
     keys = [Key(_caption(state, present, place, len(every)), "ink", whole_row=True)]
     keys.append(Key("tangent at 0", "muted", "dashed"))
-    if state.trials and (rule := GEOMETRY.get(leg.settled.search)):
+    if state.trials and (rule := GEOMETRY.get(segment.settled.search)):
         geometry, legend = rule(sketch)
         marks, keys = marks | geometry, keys + legend
-    if leg.settled.solver.endswith("newton"):
+    if segment.settled.solver.endswith("newton"):
         curvature = state.direction @ objective.hessian(before.theta) @ state.direction
         model = origin.value + (origin.slope + curvature / 2 * alphas) * alphas
         marks["model"] = Line(alphas, model, "run4", 2, dashed=True)
@@ -186,8 +191,8 @@ def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
 
 
 def _caption(state: State, trial: Trial, place: int, total: int) -> str:
-    value = figure(trial.value) if np.isfinite(trial.value) else "too large to compute"
-    numbers = f"α = {figure(trial.alpha, 5)}, h = {value}"
+    value = format_number(trial.value) if np.isfinite(trial.value) else "too large to compute"
+    numbers = f"α = {format_number(trial.alpha, 5)}, h = {value}"
     if not state.trials:
         return f"No search: {numbers}"
     return f"Trial {place} of {total}: {numbers}" + ", taken" * (trial.alpha == state.alpha)

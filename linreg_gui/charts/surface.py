@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts.contours import grid, level_curves
+from linreg_gui.charts.convergence import theta_path
 from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Points, Shade, dot, message
 from linreg_gui.charts.palette import run_colour
-from linreg_gui.charts.progress import theta_path
 from linreg_gui.charts.scene import Scene
-from linreg_gui.memo import remembered
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.view import View
 
@@ -26,7 +26,7 @@ def start_at(problem: Problem, view: View, x: float, y: float) -> tuple[float, .
     return tuple(np.nan_to_num(problem.raw(theta)).tolist())
 
 
-@remembered
+@cache_last
 def _metric(problem: Problem) -> Floats:
     return problem.objective.hessian(np.zeros(problem.size))
 
@@ -37,7 +37,7 @@ def _home(
     """A box that holds every start, in the proportions of a contour, so that a valley fills it."""
     both = list(pair)
     best, shape = problem.objective.optimum[both], _metric(problem).diagonal()[both] ** -0.5
-    if problem.shape.standardize:  # the same scale both ways, so that a round bowl looks round
+    if problem.options.standardize:  # the same scale both ways, so that a round bowl looks round
         shape = np.array(pixels, dtype=float)
     offsets = np.max([np.abs(path[0, both] - best) for path in paths], axis=0)
     least = max(1e-6 * float(np.abs(best / shape).max()), 1e-300)
@@ -53,7 +53,7 @@ def _home(
     return Box(float(left), float(right), float(bottom), float(top))
 
 
-@remembered
+@cache_last
 def _terrain(problem: Problem, pair: tuple[int, int], box: Box) -> dict[str, Mark]:
     size = 70 if problem.design.classes else 220
     offsets = np.column_stack(grid(box, size)) - problem.objective.optimum[list(pair)]
@@ -105,7 +105,7 @@ def surface_chart(scene: Scene) -> Figure:
     if problem.size > 2:
         keys.append(Key("A slice, with the other parameters at their optimum."))
     keys.append(Key("Click to start from there."))
-    kind = " (standardised)" if problem.shape.standardize else ""
+    kind = " (standardised)" if problem.options.standardize else ""
     across, up = (f"{problem.names[index]}{kind}" for index in pair)
     return Figure(Axis(across, *home[:2]), Axis(up, *home[2:]), marks, tuple(keys))
 

@@ -6,8 +6,8 @@ import re
 import numpy as np
 
 from linreg_gui.charts.figure import Axis
+from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import format_value
-from linreg_gui.words import figure
 
 Ticks = list[tuple[float, str]]
 DAY = 86_400
@@ -56,7 +56,7 @@ def _numbers(low: float, high: float, most: int, finest: float = 0) -> Ticks:
     values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
     if (step >= 1 and largest < 1e7) or (step >= 1 and digits > 5):
         return [(value, f"{value:,.0f}" if largest >= 1e4 else f"{value:.0f}") for value in values]
-    return [(value, figure(value, digits)) for value in values]
+    return [(value, format_number(value, digits)) for value in values]
 
 
 def _powers(low: float, high: float, most: int) -> Ticks:
@@ -70,7 +70,7 @@ def _powers(low: float, high: float, most: int) -> Ticks:
     labels = (f"{10.0**power:.0e}" if high > 6 and power >= 3 else "" for power in powers)
     short = (re.sub(r"\+0*", "", label) for label in labels)
     named = zip(powers, short, strict=True)
-    return [(at, label or figure(10.0**at, 1)) for at, label in named if low <= at <= high]
+    return [(at, label or format_number(10.0**at, 1)) for at, label in named if low <= at <= high]
 
 
 def _dates(low: float, high: float, most: int) -> Ticks:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.table import Column, Table, format_value
-from linreg_gui.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl

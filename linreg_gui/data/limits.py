@@ -1,6 +1,6 @@
 """The largest inputs that are accepted. docs/files.md states the same figures."""
 
-from linreg_gui.errors import InputError
+from linreg_gui.core.errors import InputError
 
 MAX_CELLS = 500_000_000
 MAX_COLUMNS = 20_000

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from linreg_gui.errors import InputError
+from linreg_gui.core.errors import InputError
 
 Kind = Literal["number", "date", "text"]
 _DELIMITER_NAMES = {

@@ -5,12 +5,12 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import frames
 from linreg_gui.data.reading.spellings import unified
 from linreg_gui.data.table import Table
-from linreg_gui.errors import InputError, unreadable
 
 _DEFAULTS = ReadOptions()
 _UNREADABLE = {

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linreg_gui.arrays import Floats, Ints
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data.options import Kind, ReadOptions
-from linreg_gui.errors import Fix, InputError
 
 if TYPE_CHECKING:
     import polars as pl

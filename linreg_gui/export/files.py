@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from linreg_gui.atomic import replacing
 from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.errors import InputError
+from linreg_gui.core.atomic import replacing
+from linreg_gui.core.errors import InputError
 from linreg_gui.export.json_file import as_json
 from linreg_gui.export.latex import as_latex
 from linreg_gui.export.python_code import as_python

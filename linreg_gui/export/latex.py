@@ -2,7 +2,7 @@
 
 import re
 
-from linreg_gui.export import display
+from linreg_gui.presentation import result_tables
 from linreg_gui.study.result import Result
 
 _ESCAPES = str.maketrans(
@@ -26,12 +26,12 @@ def _number(text: str) -> str:
 
 
 def as_latex(result: Result) -> str:
-    grid = display.parameter_grid(result)
+    grid = result_tables.parameter_grid(result)
     rows = [" & ".join([escape(row[0]), *map(_number, row[1:])]) + r" \\" for row in grid.rows]
     caption = [
-        f"{display.heading(result)}.",
-        display.status_line(result),
-        *display.all_notes(result),
+        f"{result_tables.heading(result)}.",
+        result_tables.status_line(result),
+        *result_tables.all_notes(result),
     ]
     lines = [
         r"\begin{table}",

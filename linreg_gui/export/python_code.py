@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
-from linreg_gui.errors import InputError
-from linreg_gui.export import display
-from linreg_gui.models.kernels import NEGLIGIBLE, VANISHED
-from linreg_gui.models.local import LocalProblem
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import InputError
+from linreg_gui.models.local.kernels import NEGLIGIBLE, VANISHED
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.presentation import result_tables
 from linreg_gui.study.result import Result
 
 PREAMBLE = '''"""A fitted model from linreg-gui. It needs only numpy.
@@ -93,7 +93,11 @@ KERNEL_CODE = {
 
 def as_python(result: Result) -> str:
     problem, design = result.problem, result.problem.design
-    about = [display.heading(result), display.status_line(result), *display.all_notes(result)]
+    about = [
+        result_tables.heading(result),
+        result_tables.status_line(result),
+        *result_tables.all_notes(result),
+    ]
     preamble = PREAMBLE.format(
         about="".join(f"    {line!r},\n" for line in about),
         predictors=list(design.values),

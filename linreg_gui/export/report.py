@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 
-from linreg_gui import progress
+from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.equation import equation
-from linreg_gui.charts.progress import progress_chart
 from linreg_gui.charts.roc import roc_chart
 from linreg_gui.charts.scene import Chart, Scene
-from linreg_gui.errors import InputError
-from linreg_gui.export import display
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
 from linreg_gui.export.svg import as_svg
+from linreg_gui.presentation import result_tables
 from linreg_gui.study.result import Result
 from linreg_gui.study.settings import FIELDS
 from linreg_gui.study.study import Study
@@ -33,7 +33,7 @@ section { break-inside: avoid }
 """
 
 
-def html_table(grid: display.Grid) -> str:
+def html_table(grid: result_tables.TextTable) -> str:
     head = "".join(f"<th>{escape(text)}</th>" for text in grid.headings)
     rows = ("".join(f"<td>{escape(text)}</td>" for text in row) for row in grid.rows)
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
@@ -43,7 +43,7 @@ def html_table(grid: display.Grid) -> str:
 def _plots(study: Study, scene: Scene) -> Iterator[tuple[str, Chart, Scene]]:
     if study.run.head.iteration > 1:
         view = replace(scene.view, quantity="loss")
-        yield f"The run of {study.run.legs[-1].label}", progress_chart, Scene(study, view)
+        yield f"The run of {study.run.segments[-1].label}", convergence_chart, Scene(study, view)
     if study.problem.design.classes:
         yield "ROC curve", roc_chart, scene
     for name in diagnostics_for(study.problem):
@@ -77,23 +77,23 @@ def as_html(study: Study, result: Result) -> str:
     ]
     chosen += [[f"at step {at}", text] for at, text in result.run.changes if at < result.iterations]
     chosen = [["excluded row numbers" if name == "exclude" else name, v] for name, v in chosen]
-    notes = "".join(f"<li>{escape(note)}</li>" for note in display.all_notes(result))
+    notes = "".join(f"<li>{escape(note)}</li>" for note in result_tables.all_notes(result))
     formula = equation(result.problem, result.raw, whole=True)
-    title = escape(display.heading(result))
+    title = escape(result_tables.heading(result))
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>\n<body>',
         f"<h1>{title}</h1>",
         f"<p>{escape(table.name + f' ({table.summary})' * bool(table.summary))}<br>",
-        f"{escape(display.status_line(result))}</p>",
+        f"{escape(result_tables.status_line(result))}</p>",
         f"<p><strong>{escape(formula)}</strong></p>" * bool(result.coefficients),
         f"<ul>{notes}</ul>" * bool(notes),
         as_svg(fit_chart, banded, 900, 500),
-        *map(html_table, display.grids(result)),
+        *map(html_table, result_tables.grids(result)),
         '<h2>Diagnostics</h2>\n<div class="plots">',
         *pictures,
         "</div>",
-        html_table(display.Grid("Settings", ["Setting", "Value"], chosen)),
+        html_table(result_tables.TextTable("Settings", ["Setting", "Value"], chosen)),
         f"<footer>Other settings are the defaults. Made with linreg-gui {VERSION}.</footer>",
         "</body>\n</html>\n",
     ]

@@ -8,15 +8,15 @@ from typing import Any, BinaryIO
 import numpy as np
 import polars as pl
 
-from linreg_gui import progress
-from linreg_gui.arrays import Floats
-from linreg_gui.data.design import Design
-from linreg_gui.data.rows import numbers_of
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Column, Table
-from linreg_gui.errors import InputError
-from linreg_gui.models.influence import influence
-from linreg_gui.models.local import LocalProblem
-from linreg_gui.models.predict import predict
+from linreg_gui.design.matrix import Design
+from linreg_gui.design.rows import numbers_of
+from linreg_gui.inference.influence import influence
+from linreg_gui.inference.prediction import predict
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.study.result import Result
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -134,7 +134,7 @@ def history(result: Result) -> Iterator[pl.DataFrame]:
     while piece := list(islice(states, max(1, 20_000 // (10 + problem.size)))):
         progress.report(start / run.trace.length)
         steps = slice(start, start + len(piece))
-        methods = [run.leg_to(state.iteration).settled for state in piece]
+        methods = [run.segment_to(state.iteration).settled for state in piece]
         figures = {
             "iteration": np.arange(steps.start, steps.stop),
             "loss": run.trace["excess"][steps] + problem.objective.floor,

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts import strip
 from linreg_gui.charts.drawing import drawable
 from linreg_gui.charts.figure import Area, Box, Figure, Key, Label, Line, Mark, Points, Shade
 from linreg_gui.charts.palette import LIGHT, SHAPES
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.charts.ticks import ticks
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import printable, rows_named, wide_characters
 from linreg_gui.export.png import shade_as_png
-from linreg_gui.words import printable, rows_named, wide_characters
 
 ROW = 19
 

@@ -1,15 +1,15 @@
 """The readable table that the command prints."""
 
-from linreg_gui.export import display
+from linreg_gui.core.formatting import printable, wide_characters
+from linreg_gui.presentation import result_tables
 from linreg_gui.study.result import Result
-from linreg_gui.words import printable, wide_characters
 
 
 def _width(text: str) -> int:
     return len(text) + wide_characters(text)
 
 
-def _lines(grid: display.Grid) -> list[str]:
+def _lines(grid: result_tables.TextTable) -> list[str]:
     rows = [[printable(cell) for cell in row] for row in (grid.headings, *grid.rows)]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = []
@@ -23,9 +23,11 @@ def _lines(grid: display.Grid) -> list[str]:
 def as_text(result: Result) -> str:
     table = result.problem.design.table
     source = f"{table.name}: {table.summary}" if table.summary else table.name
-    lines = [*map(printable, (display.heading(result), source, display.status_line(result)))]
-    for grid in display.grids(result):
+    lines = [
+        *map(printable, (result_tables.heading(result), source, result_tables.status_line(result)))
+    ]
+    for grid in result_tables.grids(result):
         lines += _lines(grid) if grid.rows else []
-    if notes := display.all_notes(result):
+    if notes := result_tables.all_notes(result):
         lines += ["", "Notes", *(f"  {printable(note)}" for note in notes)]
     return "\n".join(lines) + "\n"

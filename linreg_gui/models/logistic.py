@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from linreg_gui import progress
-from linreg_gui.arrays import Floats, Ints
-from linreg_gui.data.choose import spread_rows
-from linreg_gui.models.factor import Factor
-from linreg_gui.models.linear import squared_norm
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.passes import over_blocks
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.linalg.factor import Factor
+from linreg_gui.models.least_squares import squared_norm
 from linreg_gui.models.logloss import LogLoss, Minimum, minimise, row_losses
-from linreg_gui.models.problem import Problem, Shape
+from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.optim.directions.newton import solve_positive
 from linreg_gui.optim.objective import Slice
 from linreg_gui.optim.suggest import Curvature
-from linreg_gui.passes import over_blocks
 
 CELLS_A_STEP = 100_000
 """Batch steps share out the cost of the loss on all rows, at this many values each."""
@@ -33,22 +33,22 @@ class Logistic:
         best: Minimum,
     ) -> None:
         self._loss, self._matrix = loss, matrix
-        self.to_terms = to_terms @ problem.frame.to_scaled
+        self.to_terms = to_terms @ problem.coordinates.to_scaled
         self._divisor = problem.divisor
         reduction = problem.reduction
         # No row's curvature exceeds ¼, which it has at θ = 0.
         steepest = np.vstack((problem.factor.x[:, reduction.kept] / 2, reduction.penalty))
-        self._steepest = steepest @ problem.frame.to_scaled
+        self._steepest = steepest @ problem.coordinates.to_scaled
         self.rows = len(loss)
         self.stride = max(1, len(loss) * problem.size // CELLS_A_STEP)
-        self.optimum = problem.frame.from_scaled @ problem.best_scaled[reduction.kept]
+        self.optimum = problem.coordinates.from_scaled @ problem.best_scaled[reduction.kept]
         self.floor = best.loss / problem.divisor
         self.baseline = max(float(problem.factor.weight * np.log(2) - best.loss), 0) / self._divisor
         # The usual start and the optimum need no pass over the rows. At 0, every probability is ½.
         factor, self._solved = problem.factor, not best.separated
         surprise = -factor.y
         surprise[0] += (0.5 - problem.design.y_centre) * factor.weight**0.5
-        columns = factor.x[:, reduction.kept] @ problem.frame.to_scaled
+        columns = factor.x[:, reduction.kept] @ problem.coordinates.to_scaled
         self._gradient_at_zero = surprise @ columns / self._divisor
 
     @cached_property
@@ -105,15 +105,15 @@ class Logistic:
 class LogisticProblem(Problem):
     objective: Logistic
 
-    def __init__(self, factor: Factor, shape: Shape) -> None:
-        super().__init__(factor, shape)
+    def __init__(self, factor: Factor, options: ObjectiveOptions) -> None:
+        super().__init__(factor, options)
         design, reduction = factor.design, self.reduction
         to_terms = self._from_terms = np.eye(self.size)
         mixing = None
         if not factor.well_conditioned:
             # Orthonormal terms keep the Hessian's condition from being squared.
             to_terms, self._from_terms = reduction.upper, reduction.inverse
-            mixing = reduction.spread(reduction.inverse).T
+            mixing = reduction.with_dropped(reduction.inverse).T
 
         def mixed(terms: Floats) -> Floats:
             return terms if mixing is None else mixing @ terms
@@ -128,8 +128,8 @@ class LogisticProblem(Problem):
         self._best = minimise(loss, factor.weight, reach)
         self.separated = self._best.separated
         scaled = self._from_terms @ self._best.b
-        self.best_scaled = reduction.spread(scaled)
-        self.best_raw = reduction.spread(reduction.to_raw @ scaled, np.nan)
+        self.best_scaled = reduction.with_dropped(scaled)
+        self.best_raw = reduction.with_dropped(reduction.to_raw @ scaled, np.nan)
         self.objective = Logistic(self, loss, lambda: mixed(design.matrix), to_terms, self._best)
 
     @cached_property
@@ -142,7 +142,9 @@ class LogisticProblem(Problem):
     def curvature(self) -> Curvature:
         to_terms = self.objective.to_terms
         hessian = to_terms.T @ self._best.hessian @ to_terms / self.divisor
-        lowest = 1 / squared_norm(self.frame.from_scaled @ self.information_root) / self.divisor
+        lowest = (
+            1 / squared_norm(self.coordinates.from_scaled @ self.information_root) / self.divisor
+        )
         highest = max(float(np.linalg.norm(hessian, 2)), lowest)
         trace = max(float(hessian.trace()), highest)
         steepest = 1 / self.objective.safe_alpha
@@ -160,7 +162,7 @@ class LogisticProblem(Problem):
 
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
         objective = self.objective
-        loss = self._loss.part(spread_rows(objective.rows, 2000))
+        loss = self._loss.part(sample_rows(objective.rows, 2000))
         spanning = np.vstack((self._best.b, directions @ objective.to_terms.T))
         points = np.pad(offsets, ((1, 0), (1, 0)))
         points[:, 0] = 1

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.arrays import Floats, Ints
-from linreg_gui.data.choose import spread_rows
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.passes import cross_products, over_blocks, per_row
+from linreg_gui.core.sampling import sample_rows
 from linreg_gui.optim.directions.newton import solve_positive
-from linreg_gui.passes import cross_products, over_blocks, per_row
 
 LARGEST_EXPONENT = 700.0
 SUBSAMPLE = 30_000
@@ -147,7 +147,7 @@ def _head_start(loss: LogLoss, weight: float, reach: Floats) -> Floats:
     size = max(SUBSAMPLE, 50 * len(b))
     if len(loss) < 5 * size:
         return b
-    rough = minimise(loss.part(spread_rows(len(loss), size)), weight)
+    rough = minimise(loss.part(sample_rows(len(loss), size)), weight)
     if rough.separated:
         return b
     best, trial = weight * np.log(2), rough.b

@@ -9,13 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
-from linreg_gui.data.choose import spread_rows
-from linreg_gui.data.design import Design
-from linreg_gui.data.terms import Basis
-from linreg_gui.models.factor import Factor
-from linreg_gui.models.frame import raw_frame, standard_frame
-from linreg_gui.models.reduction import Reduction
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.matrix import Design
+from linreg_gui.design.terms import Basis
+from linreg_gui.linalg.factor import Factor
+from linreg_gui.linalg.reduction import Reduction
+from linreg_gui.models.coordinates import raw_coordinates, standard_coordinates
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.suggest import Curvature
 
@@ -23,7 +23,7 @@ SIX_DIGITS = 5e-7
 
 
 @dataclass(frozen=True)
-class Shape:
+class ObjectiveOptions:
     """Everything besides the data that decides the objective."""
 
     ridge: float = 0.0
@@ -45,15 +45,15 @@ class Problem(ABC):
     best_raw: Floats  # for every term; NaN where it was dropped
     separated = False
 
-    def __init__(self, factor: Factor, shape: Shape) -> None:
+    def __init__(self, factor: Factor, options: ObjectiveOptions) -> None:
         self.factor = factor
         self.design: Design = factor.design
         self.basis: Basis = factor.design.basis
-        self.shape = shape
-        self.reduction = Reduction(factor, shape.ridge, shape.ridge_scale)
-        self.standard = standard_frame(self.reduction)
-        self.frame = self.standard if shape.standardize else raw_frame(self.reduction)
-        self.divisor = factor.weight if shape.loss == "mean" else 1.0
+        self.options = options
+        self.reduction = Reduction(factor, options.ridge, options.ridge_scale)
+        self.standard = standard_coordinates(self.reduction)
+        self.coordinates = self.standard if options.standardize else raw_coordinates(self.reduction)
+        self.divisor = factor.weight if options.loss == "mean" else 1.0
 
     @property
     @abstractmethod
@@ -91,23 +91,23 @@ class Problem(ABC):
         return [names[index] for index in self.reduction.kept]
 
     def scaled(self, theta: Floats) -> Floats:
-        return self.reduction.spread(self.frame.to_scaled @ theta)
+        return self.reduction.with_dropped(self.coordinates.to_scaled @ theta)
 
     @cached_property
     def theta_to_raw(self) -> Floats:
-        if not self.shape.standardize:
+        if not self.options.standardize:
             return np.eye(self.size)
-        return self.reduction.to_raw @ self.frame.to_scaled
+        return self.reduction.to_raw @ self.coordinates.to_scaled
 
     @np.errstate(all="ignore")
     def raw(self, theta: Floats) -> Floats:
-        return self.reduction.spread(self.theta_to_raw @ theta, np.nan)
+        return self.reduction.with_dropped(self.theta_to_raw @ theta, np.nan)
 
     def theta_from_raw(self, raw: Floats) -> Floats:
         kept = raw[self.reduction.kept]
-        if not self.shape.standardize:
+        if not self.options.standardize:
             return kept
-        return self.frame.from_scaled @ (self.reduction.from_raw @ kept)
+        return self.coordinates.from_scaled @ (self.reduction.from_raw @ kept)
 
     def carry_from(self, other: Problem) -> Floats:
         """The matrix that turns `other`'s θ into the θ of the same curve here.
@@ -116,14 +116,16 @@ class Problem(ABC):
         """
         conversion = other.basis.conversion(self.basis)
         kept = conversion[np.ix_(self.reduction.kept, other.reduction.kept)]
-        return self.frame.from_scaled @ kept @ other.frame.to_scaled
+        return self.coordinates.from_scaled @ kept @ other.coordinates.to_scaled
 
     @cached_property
     def steepest_row(self) -> float:
         """The largest curvature that a batch of one row can have, from a sample of the rows."""
         design = self.factor.design
-        rows = spread_rows(len(design), 20_000)
-        terms = self.frame.to_scaled.T @ self.basis.expand(design.part(rows))[self.reduction.kept]
+        rows = sample_rows(len(design), 20_000)
+        terms = (
+            self.coordinates.to_scaled.T @ self.basis.expand(design.part(rows))[self.reduction.kept]
+        )
         steepness = (terms**2).sum(axis=0) * design.weights_at(rows) * self.variance(np.zeros(1))
         return float(steepness.max()) * len(design) / self.divisor
 
@@ -134,7 +136,11 @@ class Problem(ABC):
     @np.errstate(all="ignore")
     def distance(self, theta: Floats) -> float:
         """How far θ is from the optimum, as a share of the standardised optimum's length."""
-        error = self.standard.from_scaled @ self.frame.to_scaled @ (theta - self.objective.optimum)
+        error = (
+            self.standard.from_scaled
+            @ self.coordinates.to_scaled
+            @ (theta - self.objective.optimum)
+        )
         return float(np.linalg.norm(error) / (np.linalg.norm(self.standard_optimum) or 1))
 
     @cached_property
@@ -146,8 +152,8 @@ class Problem(ABC):
         if self.separated:
             return None
         optimum, first = self.objective.optimum, int(self.basis.intercept)
-        same = self.shape.standardize
-        to_standard = self.standard.from_scaled @ self.frame.to_scaled
+        same = self.options.standardize
+        to_standard = self.standard.from_scaled @ self.coordinates.to_scaled
         best = self.standard_optimum
         noise = 1e-6 * self.factor.total_squares / self.factor.weight
         whole = SIX_DIGITS**2 * max(best.dot(best), noise)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from linreg_gui.arrays import Ints
+from linreg_gui.core.arrays import Ints
 
 
 @lru_cache(maxsize=2)

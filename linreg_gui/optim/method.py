@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import Memory, State
 

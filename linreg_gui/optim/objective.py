@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from linreg_gui.arrays import Floats, Ints
+from linreg_gui.core.arrays import Floats, Ints
 
 Slice = Callable[[float], tuple[float, float]]
 """α → (h(α), h′(α)), where h(α) is the excess at θ + αd."""

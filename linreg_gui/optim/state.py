@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 
 Memory = tuple[Floats, ...]
 """What a direction or a search carries to the next step. Arrays only, so that it can be saved."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.batches import next_batch
 from linreg_gui.optim.method import Method
 from linreg_gui.optim.objective import Objective

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.method import Method
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State, Status

@@ -16,11 +16,11 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QApplication
 
-from linreg_gui.errors import InputError
-from linreg_gui.qt.stage import log
+from linreg_gui.core.errors import InputError
 from linreg_gui.qt.theme import apply_theme
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.window import Window
+from linreg_gui.qt.workbench import log
 from linreg_gui.study.opening import check_options
 
 SWITCH_INTERVAL = 0.0005
@@ -80,16 +80,16 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
         if isinstance(error, KeyboardInterrupt):
             window.close()
         else:
-            window.stage.report(error)
+            window.workbench.report(error)
 
     # The window is up, so the libraries that the first file needs can load while the user looks.
-    window.stage.crew.submit(_preload, lambda _: gc.freeze(), window.stage.report)
+    window.workbench.pool.submit(_preload, lambda _: gc.freeze(), window.workbench.report)
     sys.excepthook = survive
     try:
         application().exec()
     finally:
         sys.excepthook = hook
-        window.stage.stop()
+        window.workbench.stop()
         gc.unfreeze()
     return window
 

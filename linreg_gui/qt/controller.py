@@ -12,11 +12,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from linreg_gui.errors import Fix
-from linreg_gui.progress import Cancelled
-from linreg_gui.qt.crew import Crew, Task
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.progress import Cancelled
+from linreg_gui.qt.workers import Task, WorkerPool
 from linreg_gui.study import transport
-from linreg_gui.study.briefing import Briefing, brief
+from linreg_gui.study.control_state import ControlState, control_state
 from linreg_gui.study.steering import steer
 from linreg_gui.study.study import Study
 
@@ -43,7 +43,7 @@ class Move:
 
 class Controller(QObject):
     changed = Signal()
-    caught_up = Signal(object)  # the briefing, once no control is ahead of the study
+    caught_up = Signal(object)  # the controls, once no control is ahead of the study
     opened = Signal()
     acted = Signal()  # the user has asked for something
     playing_changed = Signal(bool)
@@ -51,8 +51,8 @@ class Controller(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.crew = Crew(1)
-        self.briefing: Briefing | None = None
+        self.pool = WorkerPool(1)
+        self.controls: ControlState | None = None
         self.speed = 15.0
         self.playing = False
         self._rushing = False
@@ -65,7 +65,7 @@ class Controller(QObject):
 
     @property
     def study(self) -> Study | None:
-        return self.briefing and self.briefing.study
+        return self.controls and self.controls.study
 
     @property
     def pending(self) -> bool:
@@ -78,15 +78,15 @@ class Controller(QObject):
 
     @Slot()
     def catch_up(self) -> None:
-        if self.briefing and not self._moves:
-            self.caught_up.emit(self.briefing)
+        if self.controls and not self._moves:
+            self.caught_up.emit(self.controls)
 
     def do(self, move: Move) -> None:
         if move.opens:
             self.pause()
             self._abandon()
             self._moves.clear()
-        elif self.loading == bool(self.briefing):
+        elif self.loading == bool(self.controls):
             return  # there is no study, or the move was meant for one that is being replaced
         elif not self._moves:
             self._abandon()  # steps in flight were never shown, so the move comes before them
@@ -99,8 +99,8 @@ class Controller(QObject):
     def change(self, changes: Mapping[str, Any]) -> None:
         self.do(Move(partial(steer, changes=changes), tuple(changes), changes=changes))
 
-    def mend(self, fix: Fix, rewind: int | None) -> None:
-        self.do(Move(partial(transport.mend, fix=fix, rewind=rewind), play=True))
+    def apply_fix(self, fix: Fix, rewind: int | None) -> None:
+        self.do(Move(partial(transport.apply_fix, fix=fix, rewind=rewind), play=True))
 
     def go(self, change: Callable[[Study], Study], key: object = None, play: bool = False) -> None:
         """Pause, and move along the timeline."""
@@ -136,26 +136,26 @@ class Controller(QObject):
         self._timer.stop()
         self._moves.clear()
         self.playing = False
-        self.crew.stop()
+        self.pool.stop()
 
     def _abandon(self) -> None:
         if self._task:
-            self.crew.drop(self._task)
+            self.pool.drop(self._task)
         self._task = None
 
     def _submit(
         self, change: Callable[[Any], Study], done: Callable[[Any], None], label: str
     ) -> None:
         study = self.study
-        self._task = self.crew.submit(lambda: brief(change(study)), done, self._fail, label)
+        self._task = self.pool.submit(lambda: control_state(change(study)), done, self._fail, label)
 
     def _next(self) -> None:
         if self._task is None and self._moves:
             self._submit(self._moves[0].change, self._moved, self._moves[0].label)
 
-    def _moved(self, briefing: Briefing) -> None:
-        move, old, new = self._moves.popleft(), self.study, briefing.study
-        self._task, self.briefing = None, briefing
+    def _moved(self, controls: ControlState) -> None:
+        move, old, new = self._moves.popleft(), self.study, controls.study
+        self._task, self.controls = None, controls
         if move.opens:
             self.opened.emit()
         if move.then:
@@ -193,9 +193,9 @@ class Controller(QObject):
             partial(transport.forward, steps=steps, seconds=SLICE), self._stepped, "Stepping"
         )
 
-    def _stepped(self, briefing: Briefing) -> None:
-        self._task, self.briefing = None, briefing
-        if briefing.study.ended:
+    def _stepped(self, controls: ControlState) -> None:
+        self._task, self.controls = None, controls
+        if controls.study.ended:
             self.pause()
         elif not self._rushing or time.monotonic() - self._drawn > RUSH_REDRAW:
             self._drawn = time.monotonic()

@@ -12,14 +12,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from linreg_gui.atomic import refuse_to_overwrite
+from linreg_gui.core.atomic import refuse_to_overwrite
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import Pasted, read
-from linreg_gui.errors import Fix, InputError
 from linreg_gui.qt.controller import Move
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.banner import Button
 from linreg_gui.qt.widgets.dialogs import ask_to_save, preferences, present
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.opening import READING, open_source, split
 from linreg_gui.study.revising import reloaded
 from linreg_gui.study.saved.file import SUFFIX, is_study, save_study
@@ -39,23 +39,23 @@ def _rereadable(source: object) -> bool:
 class Documents(QObject):
     changed = Signal()
 
-    def __init__(self, window: QWidget, stage: Stage) -> None:
+    def __init__(self, window: QWidget, workbench: Workbench) -> None:
         super().__init__(window)
-        self._window, self._stage = window, stage
+        self._window, self._workbench = window, workbench
         self.source: object = None  # of the data on show
         self.options = ReadOptions()  # as the user chose them
         self.path: Path | None = None  # where Save writes
         self._saved: Revision | None = None
-        stage.controller.failed.connect(self._refused)
+        workbench.controller.failed.connect(self._refused)
 
     @property
     def stem(self) -> str:
-        study = self._stage.study
+        study = self._workbench.study
         return Path(self.path or (study.table.name if study else "data")).stem
 
     @property
     def unsaved(self) -> bool:
-        study = self._stage.study
+        study = self._workbench.study
         return bool(study and study.revision != self._saved and any(study.revision))
 
     @property
@@ -63,7 +63,7 @@ class Documents(QObject):
         return _rereadable(self.source)
 
     def with_view(self, study: Study) -> Study:
-        return replace(study, view=self._stage.view)
+        return replace(study, view=self._workbench.view)
 
     def open(
         self, source: object, options: Mapping[str, Any] | None = None, *, example: bool = False
@@ -86,7 +86,7 @@ class Documents(QObject):
 
         name = Path(source).name if isinstance(source, str | os.PathLike) else "the data"
         work = partial(_opened, source, options)
-        self._stage.controller.do(
+        self._workbench.controller.do(
             Move(work, label=f"Opening {name}", then=done, failed=failed, opens=True)
         )
 
@@ -94,7 +94,7 @@ class Documents(QObject):
         self, options: ReadOptions | None = None, changes: Mapping[str, Any] | None = None
     ) -> None:
         """Read the source again under the same settings, but for `changes`."""
-        source, chosen, study = self.source, options or self.options, self._stage.study
+        source, chosen, study = self.source, options or self.options, self._workbench.study
         if not (study and self.rereadable):
             return
 
@@ -107,17 +107,17 @@ class Documents(QObject):
             reading, settings = split({**asdict(chosen), **(changes or {}), **more})
             self.reload(reading, settings)
 
-        work = partial(_reloaded, source, chosen, changes or {}, self._stage.view)
+        work = partial(_reloaded, source, chosen, changes or {}, self._workbench.view)
         failed = partial(self._offer, again=again, source=source, options=chosen)
         move = Move(work, label="Reading again", then=done, failed=failed, opens=True)
         if study.edits:
-            self.confirm(partial(self._stage.controller.do, move))
+            self.confirm(partial(self._workbench.controller.do, move))
         else:
-            self._stage.controller.do(move)
+            self._workbench.controller.do(move)
 
     def _adopt(self, source: object, options: ReadOptions) -> None:
-        assert self._stage.study is not None
-        self.source, self.options, self._saved = source, options, self._stage.study.revision
+        assert self._workbench.study is not None
+        self.source, self.options, self._saved = source, options, self._workbench.study.revision
 
     def _offer(
         self,
@@ -132,7 +132,7 @@ class Documents(QObject):
         if _rereadable(source) and (isinstance(source, Pasted) or os.path.isfile(str(source))):  # noqa: PTH113
             choose = partial(self._choose, source, options, lambda chosen: again(asdict(chosen)))
             buttons.append(("Import options…", choose))
-        self._stage.report(error, buttons)
+        self._workbench.report(error, buttons)
 
     @Slot(object, object)
     def _refused(self, error: BaseException, asked: Mapping[str, Any]) -> None:
@@ -141,17 +141,17 @@ class Documents(QObject):
         for fix in error.fixes if isinstance(error, InputError) else ():
             if not READING & fix.changes.keys():
                 both = {**asked, **fix.changes}
-                buttons.append((fix.label, partial(self._stage.controller.change, both)))
+                buttons.append((fix.label, partial(self._workbench.controller.change, both)))
             elif self.rereadable:
                 options = replace(self.options, **fix.changes)
                 buttons.append((fix.label, partial(self.reload, options, asked)))
-        self._stage.report(error, buttons)
+        self._workbench.report(error, buttons)
 
     def choose_options(self) -> None:
         if self.rereadable:
             self._choose(self.source, self.options, self.reload)
         else:
-            self._stage.said.emit(
+            self._workbench.said.emit(
                 "This data did not come straight from a file, so it has no import options."
             )
 
@@ -160,7 +160,7 @@ class Documents(QObject):
     ) -> None:
         from linreg_gui.qt.panels.import_options import ImportDialog
 
-        present(ImportDialog(self._window, self._stage.crew, source, options, then))
+        present(ImportDialog(self._window, self._workbench.pool, source, options, then))
 
     def _remember(self, path: Path) -> None:
         name = str(path.absolute())
@@ -176,20 +176,20 @@ class Documents(QObject):
             self._write(then, self.path)
 
     def _write(self, then: Callable[[], object], path: Path) -> None:
-        stage, source = self._stage, self.source
-        if not stage.study:
+        workbench, source = self._workbench, self.source
+        if not workbench.study:
             return
-        study = self.with_view(stage.study)
+        study = self.with_view(workbench.study)
 
         def done() -> None:
-            if stage.study and stage.study.source is study.source:
+            if workbench.study and workbench.study.source is study.source:
                 self.path, self._saved = path, study.revision
             self._remember(path)
             self.changed.emit()
             then()
 
         work = partial(_save, study, path, source if self.rereadable else None)
-        stage.write(work, path.name, done)
+        workbench.write(work, path.name, done)
 
     def confirm(self, then: Callable[[], object]) -> None:
         """Go on at once, or after asking what is to become of unsaved edits."""

@@ -9,13 +9,13 @@ from PySide6.QtGui import QActionGroup, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QMenu, QWidget
 
-from linreg_gui.atomic import refuse_to_overwrite, replacing
 from linreg_gui.charts.scene import Chart, Scene
+from linreg_gui.core.atomic import refuse_to_overwrite, replacing
 from linreg_gui.qt.documents import Documents
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import action
 from linreg_gui.qt.widgets.dialogs import ask_to_save
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.result import Result
 from linreg_gui.study.study import Study
 
@@ -65,9 +65,9 @@ def _as_png(svg: bytes) -> bytes:
 
 
 class Exports(QMenu):
-    def __init__(self, parent: QWidget, stage: Stage, documents: Documents) -> None:
+    def __init__(self, parent: QWidget, workbench: Workbench, documents: Documents) -> None:
         super().__init__("E&xport", parent, toolTipsVisible=True)
-        self._stage, self._documents = stage, documents
+        self._workbench, self._documents = workbench, documents
         which = QActionGroup(self)
         self._exact = action(self, "export_exact", "Of the &exact fit", "Export the optimum", tuple)
         step = action(
@@ -98,17 +98,17 @@ class Exports(QMenu):
     def _copy(self) -> None:
         def done(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
-            self._stage.said.emit("Copied the parameters.")
+            self._workbench.said.emit("Copied the parameters.")
 
-        if study := self._stage.study:
+        if study := self._workbench.study:
             work = partial(_clipboard_text, self._result(study))
-            self._stage.crew.submit(work, done, self._stage.report, "Copying")
+            self._workbench.pool.submit(work, done, self._workbench.report, "Copying")
 
     def save(
         self, what: str, suffix: str, result: Result | None = None, also: object = None
     ) -> None:
         """Of the study as it is now, though the run may play on while the dialog is open."""
-        if study := self._stage.study:
+        if study := self._workbench.study:
             study = self._documents.with_view(study)
             chosen = (lambda: result) if result else self._result(study, exact=what != "history")
             sheet = what if what in ("data", "history", "predictions") else "parameters"
@@ -130,7 +130,7 @@ class Exports(QMenu):
     def _ask(
         self, what: str, suffix: str, work: Callable[[Path], None], also: object = None
     ) -> None:
-        stage, sources = self._stage, (self._documents.source, also)
+        workbench, sources = self._workbench, (self._documents.source, also)
 
         def write(path: Path) -> None:
             for source in sources:
@@ -138,7 +138,7 @@ class Exports(QMenu):
             work(path)
 
         def chosen(path: Path) -> None:
-            stage.write(partial(write, path), path.name)
+            workbench.write(partial(write, path), path.name)
 
         owner = self.parentWidget()
         assert owner is not None

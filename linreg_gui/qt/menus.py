@@ -8,18 +8,18 @@ from PySide6.QtCore import QObject, Slot
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from linreg_gui import assets
+from linreg_gui.core import assets
 from linreg_gui.data.read import Pasted
 from linreg_gui.qt import help_texts
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.documents import Documents, recent_files
 from linreg_gui.qt.panels.compare import RaceDialog
 from linreg_gui.qt.panels.transport import SPEEDS
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.theme import THEMES, apply_theme
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
-from linreg_gui.qt.widgets.tables import TableView
+from linreg_gui.qt.widgets.table_view import TableView
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study import revising, transport
 from linreg_gui.study.saved.file import introduction
 from linreg_gui.study.study import Study
@@ -27,12 +27,12 @@ from linreg_gui.study.study import Study
 
 class Menus(QObject):
     def __init__(
-        self, window: QMainWindow, stage: Stage, documents: Documents, exports: QMenu
+        self, window: QMainWindow, workbench: Workbench, documents: Documents, exports: QMenu
     ) -> None:
         super().__init__(window)
-        self._window, self._stage, self._documents, self._exports = (
+        self._window, self._workbench, self._documents, self._exports = (
             window,
-            stage,
+            workbench,
             documents,
             exports,
         )
@@ -48,7 +48,7 @@ class Menus(QObject):
             "guide", "&Keys and gestures", "A short guide", partial(help_texts.keys, window), "F1"
         )
         self._add("about", "&About", "Version and licences", partial(help_texts.about, window))
-        for signal in (stage.changed, documents.changed):
+        for signal in (workbench.changed, documents.changed):
             signal.connect(self._enable)
         documents.changed.connect(self._list_recent)
         self._list_recent()
@@ -149,17 +149,17 @@ class Menus(QObject):
             "deselect",
             "Select &none",
             "Clear the selection",
-            partial(self._stage.select, None),
+            partial(self._workbench.select, None),
             "Ctrl+Shift+A",
         )
 
     def _revise(self, change: Callable[[Study], Study]) -> None:
-        self._stage.controller.do(Move(change))
+        self._workbench.controller.do(Move(change))
 
     def _on_selection(self, change: Callable[..., Study]) -> None:
-        selection = self._stage.selection
+        selection = self._workbench.selection
         self._revise(partial(change, rows=selection and np.flatnonzero(selection.rows)))
-        self._stage.select(None)
+        self._workbench.select(None)
 
     def _examples_menu(self) -> None:
         self.examples = self._menu("Ex&amples")
@@ -170,7 +170,7 @@ class Menus(QObject):
             )
 
     def _run_menu(self) -> None:
-        menu, add, controller = self._menu("&Run"), self._add, self._stage.controller
+        menu, add, controller = self._menu("&Run"), self._add, self._workbench.controller
         go = controller.go
         add("play", "Play", "Play or pause", self._toggle, "Space", "Ctrl+P").setCheckable(True)
         add("step", "&Step", "Take one step", partial(go, transport.forward), "Right", "Ctrl+Right")
@@ -199,15 +199,17 @@ class Menus(QObject):
             "race",
             "R&ace…",
             "Play several solvers together",
-            lambda: present(RaceDialog(self._window, self._stage)),
+            lambda: present(RaceDialog(self._window, self._workbench)),
         )
 
     def _toggle(self) -> None:
-        controller = self._stage.controller
+        controller = self._workbench.controller
         (controller.pause if controller.playing else controller.play)()
 
     def _pace(self, factor: float) -> None:
-        self._stage.show(speed=float(np.clip(round(self._stage.view.speed * factor), *SPEEDS)))
+        self._workbench.show(
+            speed=float(np.clip(round(self._workbench.view.speed * factor), *SPEEDS))
+        )
 
     def add_themes(self) -> None:
         group, chosen = QActionGroup(self), preferences().value("theme", "system")
@@ -225,14 +227,14 @@ class Menus(QObject):
 
     @Slot()
     def _enable(self) -> None:
-        study, rereadable = self._stage.study, self._documents.rereadable
+        study, rereadable = self._workbench.study, self._documents.rereadable
         enabled = {
             **dict.fromkeys(("save", "save_as", "import_options", "race"), study),
             "reload": rereadable,
             "undo": study and study.done,
             "redo": study and study.undone,
-            "exclude": self._stage.selection,
-            "deselect": self._stage.selection,
+            "exclude": self._workbench.selection,
+            "deselect": self._workbench.selection,
             "restore": study and study.settings.exclude,
         }
         for name, wanted in enabled.items():

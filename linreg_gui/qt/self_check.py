@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QSettings
 
-from linreg_gui import assets
+from linreg_gui.core import assets
 from linreg_gui.qt.app import application, open_window
 from linreg_gui.qt.window import Window
 
@@ -14,10 +14,10 @@ PATIENCE = 120
 
 def _settle(window: Window, faults: list[str]) -> None:
     deadline = time.monotonic() + PATIENCE
-    while not window.stage.idle and time.monotonic() < deadline:
+    while not window.workbench.idle and time.monotonic() < deadline:
         application().processEvents()
         time.sleep(0.002)
-    if not window.stage.idle:
+    if not window.workbench.idle:
         faults.append("The window did not finish its work.")
 
 
@@ -27,7 +27,7 @@ def check() -> int:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         application()
         window, examples = open_window(None, {}), assets.examples()
-        window.stage.problem.connect(lambda message, buttons: faults.append(message))
+        window.workbench.problem.connect(lambda message, buttons: faults.append(message))
         for path in examples:
             window.documents.open(path, example=True)
             _settle(window, faults)

@@ -15,16 +15,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linreg_gui.assets import RESOURCES
+from linreg_gui.core.assets import RESOURCES
 from linreg_gui.qt.documents import Documents
 from linreg_gui.qt.exports import Exports
 from linreg_gui.qt.menus import Menus
 from linreg_gui.qt.panels.activity import Activity
 from linreg_gui.qt.panels.notices import Notices
 from linreg_gui.qt.panels.welcome import Welcome
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import action, stack
 from linreg_gui.qt.widgets.dialogs import preferences
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspace import Workspace
 from linreg_gui.study.result import Result
 
@@ -40,12 +40,12 @@ class Window(QMainWindow):
         self.setWindowTitle("linreg-gui")
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
-        self.stage = Stage(self)
-        self.documents = Documents(self, self.stage)
-        self.exports = Exports(self, self.stage, self.documents)
-        self.menus = Menus(self, self.stage, self.documents, self.exports)
-        self.notices = Notices(self.stage)
-        self.workspace = Workspace(self.stage, self.menus.actions, self.exports)
+        self.workbench = Workbench(self)
+        self.documents = Documents(self, self.workbench)
+        self.exports = Exports(self, self.workbench, self.documents)
+        self.menus = Menus(self, self.workbench, self.documents, self.exports)
+        self.notices = Notices(self.workbench)
+        self.workspace = Workspace(self.workbench, self.menus.actions, self.exports)
         self.welcome = Welcome(
             self.windowIcon(),
             self.menus.actions["open"],
@@ -59,7 +59,7 @@ class Window(QMainWindow):
         self.setCentralWidget(stack(QWidget(), self.notices, self._pages))
         self.notices.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.activity = Activity(self, self.stage)
+        self.activity = Activity(self, self.workbench)
 
         self.workspace.fill(self.menus.view)
         self.menus.add_themes()
@@ -74,8 +74,8 @@ class Window(QMainWindow):
             )
         )
         self.documents.changed.connect(self._arrive)
-        self.stage.controller.changed.connect(self._mark_edits)
-        self.stage.written.connect(self._close_if_waiting)
+        self.workbench.controller.changed.connect(self._mark_edits)
+        self.workbench.written.connect(self._close_if_waiting)
         self._leaving = self._closing_soon = False
         self.resize(self.screen().availableSize().boundedTo(QSize(*SIZE)))
         if isinstance(geometry := preferences().value("layout/window"), QByteArray):
@@ -84,12 +84,12 @@ class Window(QMainWindow):
 
     def result(self) -> Result | None:
         """The result at the step on show, or `None` while loading."""
-        study = self.stage.study
-        return study.result if study and not self.stage.controller.loading else None
+        study = self.workbench.study
+        return study.result if study and not self.workbench.controller.loading else None
 
     @Slot()
     def _arrive(self) -> None:
-        if not (study := self.stage.study):
+        if not (study := self.workbench.study):
             return
         if self._pages.currentWidget() is not self.workspace:
             self._pages.setCurrentWidget(self.workspace)
@@ -140,7 +140,7 @@ class Window(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.stage.writing:
+        if self.workbench.writing:
             event.ignore()
             self._closing_soon = True
             return
@@ -152,5 +152,5 @@ class Window(QMainWindow):
         preferences().setValue("layout/window", self.saveGeometry())
         if self._pages.currentWidget() is self.workspace:
             self.workspace.save_layout()
-        self.stage.stop()
+        self.workbench.stop()
         self.closed.emit()

@@ -15,18 +15,18 @@ from linreg_gui.qt.panels.data import DataPanel
 from linreg_gui.qt.panels.predict import PredictPanel
 from linreg_gui.qt.panels.statistics import StatisticsPanel
 from linreg_gui.qt.panels.transport import TransportBar
-from linreg_gui.qt.panels.working import WorkingPanel
+from linreg_gui.qt.panels.worked_step import WorkedStepPanel
+from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.diagnostics import DiagnosticsPanel
 from linreg_gui.qt.plots.fit import FitPanel
-from linreg_gui.qt.plots.progress import ProgressPanel
-from linreg_gui.qt.plots.ridge import RidgePanel
+from linreg_gui.qt.plots.penalty_path import PenaltyPathPanel
 from linreg_gui.qt.plots.search import SearchPanel
 from linreg_gui.qt.plots.surface import SurfacePanel
 from linreg_gui.qt.settings.panel import SettingsPanel
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import action, stack
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.widgets.tabs import Page, Tabs
+from linreg_gui.qt.workbench import Workbench
 
 SIZES = {"columns": [270, 530, 480], "middle": [450, 270], "right": [300, 420]}
 
@@ -40,39 +40,45 @@ def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
 
 
 class Workspace(QWidget):
-    def __init__(self, stage: Stage, actions: Mapping[str, QAction], exports: Exports) -> None:
+    def __init__(
+        self, workbench: Workbench, actions: Mapping[str, QAction], exports: Exports
+    ) -> None:
         super().__init__()
-        self._stage = stage
+        self._workbench = workbench
         sheets = {
-            "data": Page("Data", "The rows", partial(DataPanel, stage, actions)),
+            "data": Page("Data", "The rows", partial(DataPanel, workbench, actions)),
             "statistics": Page(
-                "Statistics", "R², tests and notes", partial(StatisticsPanel, stage)
+                "Statistics", "R², tests and notes", partial(StatisticsPanel, workbench)
             ),
             "predict": Page(
-                "Predict", "Values for new rows", partial(PredictPanel, stage, exports)
+                "Predict", "Values for new rows", partial(PredictPanel, workbench, exports)
             ),
-            "compare": Page("Compare", "Runs side by side", partial(ComparePanel, stage)),
+            "compare": Page("Compare", "Runs side by side", partial(ComparePanel, workbench)),
             "classes": Page(
-                "Classes", "Confusion matrix and ROC curve", partial(ClassesPanel, stage)
+                "Classes", "Confusion matrix and ROC curve", partial(ClassesPanel, workbench)
             ),
         }
         tabs = {
             "coefficients": Page(
-                "Coefficients", "Now and exact", partial(coefficients_panel, stage)
+                "Coefficients", "Now and exact", partial(coefficients_panel, workbench)
             ),
             "contours": Page(
-                "Contours", "The loss surface and the path", partial(SurfacePanel, stage)
+                "Contours", "The loss surface and the path", partial(SurfacePanel, workbench)
             ),
-            "search": Page("Search", "This step's line search", partial(SearchPanel, stage)),
-            "working": Page("Step", "This step in numbers", partial(WorkingPanel, stage)),
-            "residuals": Page("Residuals", "Diagnostic plots", partial(DiagnosticsPanel, stage)),
-            "ridge": Page("Ridge", "The coefficients as λ grows", partial(RidgePanel, stage)),
+            "search": Page("Search", "This step's line search", partial(SearchPanel, workbench)),
+            "working": Page("Step", "This step in numbers", partial(WorkedStepPanel, workbench)),
+            "residuals": Page(
+                "Residuals", "Diagnostic plots", partial(DiagnosticsPanel, workbench)
+            ),
+            "ridge": Page(
+                "Ridge", "The coefficients as λ grows", partial(PenaltyPathPanel, workbench)
+            ),
         }
-        self.sheets = Tabs("Tables", sheets, lambda name: stage.show(sheet=name))
-        self.tabs = Tabs("Views of the step", tabs, lambda name: stage.show(tab=name))
-        settings = SettingsPanel(stage)
-        self.fit, self.progress = FitPanel(stage), ProgressPanel(stage)
-        self.transport = TransportBar(stage, actions)
+        self.sheets = Tabs("Tables", sheets, lambda name: workbench.show(sheet=name))
+        self.tabs = Tabs("Views of the step", tabs, lambda name: workbench.show(tab=name))
+        settings = SettingsPanel(workbench)
+        self.fit, self.progress = FitPanel(workbench), ConvergencePanel(workbench)
+        self.transport = TransportBar(workbench, actions)
         middle = _splitter(Qt.Orientation.Vertical, self.fit, self.sheets)
         right = _splitter(Qt.Orientation.Vertical, self.progress, self.tabs)
         columns = _splitter(Qt.Orientation.Horizontal, settings, middle, right)
@@ -83,13 +89,13 @@ class Workspace(QWidget):
         for name, splitter in self._splitters.items():
             if isinstance(state := preferences().value(f"layout/{name}"), QByteArray):
                 splitter.restoreState(state)
-        stage.changed.connect(self._sync)
+        workbench.changed.connect(self._sync)
 
     def fill(self, menu: QMenu) -> None:
         """With a way to each tab."""
         for tabs, field, modifier in ((self.tabs, "tab", "Ctrl"), (self.sheets, "sheet", "Alt")):
             for number, (name, page) in enumerate(tabs.pages.items(), 1):
-                show, keys = partial(self._stage.show, **{field: name}), f"{modifier}+{number}"
+                show, keys = partial(self._workbench.show, **{field: name}), f"{modifier}+{number}"
                 menu.addAction(
                     action(self, f"show_{name}", page.title, page.explanation, show, keys)
                 )
@@ -111,7 +117,7 @@ class Workspace(QWidget):
 
     @Slot()
     def _sync(self) -> None:
-        if study := self._stage.study:
-            model, view = study.settings.model, self._stage.view
+        if study := self._workbench.study:
+            model, view = study.settings.model, self._workbench.view
             self.sheets.offer(view.sheet, ["classes"] * (model != "logistic"))
             self.tabs.offer(view.tab, ["ridge"] * (model == "local"))

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
-from linreg_gui.errors import Fix
-from linreg_gui.models.linear import LinearProblem
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.formatting import count, format_number
+from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.problem import SIX_DIGITS, Problem
 from linreg_gui.optim import suggest
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import State, Status
-from linreg_gui.study.leg import Leg, above_limit, suggested_alpha
 from linreg_gui.study.problems import ADD_RIDGE
 from linreg_gui.study.run import Run
+from linreg_gui.study.segment import RunSegment, above_limit, suggested_alpha
 from linreg_gui.study.settings import MAX_STEPS
-from linreg_gui.words import count, figure
 
 PATIENCE = 100
 """Steps under one method before its pace is judged."""
@@ -39,41 +39,41 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(run: Run, state: State) -> Diagnosis | None:
-    problem, leg = run.problem, run.leg_to(state.iteration)
+    problem, segment = run.problem, run.segment_to(state.iteration)
     if problem.separated:
         return _separated(problem)
     if state.status is Status.CONVERGED:
-        return _round_bowl(problem, leg, state)
-    newton = leg.settled.solver.endswith("newton") and leg.settled.search == "fixed"
+        return _round_bowl(problem, segment, state)
+    newton = segment.settled.solver.endswith("newton") and segment.settled.search == "fixed"
     rising = state.excess > state.reference
-    if newton and not isinstance(problem, LinearProblem) and (rising or _ran_away(state)):
+    if newton and not isinstance(problem, LeastSquaresProblem) and (rising or _ran_away(state)):
         return _overshooting(problem, state)
     if _ran_away(state):
-        return _diverged(problem, leg, state)
+        return _diverged(problem, segment, state)
     steps = state.iteration - state.since
     if state.status is Status.RUNNING and steps < PATIENCE:
         return None
     recent = run.trace["excess"][state.iteration - steps // 2 : state.iteration + 1]
     recent = recent[:: max(1, len(recent) // 1000) | 1]
-    settling = state.status is Status.RUNNING and leg.method.decay
-    if leg.settled.search == "fixed" and not settling and _bounces(recent, leg):
-        return _bouncing(problem, leg, state, float(recent[len(recent) // 2 :].mean()))
-    return _crawling(run, leg, state)
+    settling = state.status is Status.RUNNING and segment.method.decay
+    if segment.settled.search == "fixed" and not settling and _bounces(recent, segment):
+        return _bouncing(problem, segment, state, float(recent[len(recent) // 2 :].mean()))
+    return _crawling(run, segment, state)
 
 
-def _bounces(gaps: Floats, leg: Leg) -> bool:
+def _bounces(gaps: Floats, segment: RunSegment) -> bool:
     """Whether the gap goes up and down without getting anywhere. A noisy crawl is no bounce."""
     if len(gaps) < 20 or np.mean(np.diff(gaps) > 1e-9 * gaps[1:]) < 0.1:
         return False
     earlier, later = (part.mean() for part in np.array_split(gaps, 2))
-    if leg.method.batch is None:
+    if segment.method.batch is None:
         return bool(later > 0.9 * earlier)
     return bool(later > 0.4 * earlier and gaps.std() > 0.25 * gaps.mean())
 
 
 def collinearity(problem: Problem) -> Diagnosis | None:
     if notes := problem.reduction.notes():
-        can_shrink = not problem.shape.ridge and problem.factor.design is problem.design
+        can_shrink = not problem.options.ridge and problem.factor.design is problem.design
         can_shrink &= any("repeats" in note for note in notes)
         notes += ["A ridge penalty would let them share the effect."] * can_shrink
         return Diagnosis("collinear", " ".join(notes), (ADD_RIDGE,) * can_shrink)
@@ -97,10 +97,10 @@ def _separated(problem: Problem) -> Diagnosis:
     )
 
 
-def _round_bowl(problem: Problem, leg: Leg, state: State) -> Diagnosis | None:
-    searched = leg.settled.search in ("bisection", "quadratic", "wolfe")
-    quick = state.iteration - state.since == 1 and leg.settled.solver == "gradient"
-    if searched and quick and problem.shape.standardize and problem.curvature.condition < 1.001:
+def _round_bowl(problem: Problem, segment: RunSegment, state: State) -> Diagnosis | None:
+    searched = segment.settled.search in ("bisection", "quadratic", "wolfe")
+    quick = state.iteration - state.since == 1 and segment.settled.solver == "gradient"
+    if searched and quick and problem.options.standardize and problem.curvature.condition < 1.001:
         return Diagnosis(
             "round",
             "Standardised, this loss is a round bowl: −∇J points straight at the optimum, so an "
@@ -113,10 +113,10 @@ def _round_bowl(problem: Problem, leg: Leg, state: State) -> Diagnosis | None:
 
 def _overshooting(problem: Problem, state: State) -> Diagnosis:
     floor = problem.objective.floor
-    outcome = f"the loss went from {figure(floor + state.reference, 3)} to "
-    outcome += figure(floor + state.excess, 3)
+    outcome = f"the loss went from {format_number(floor + state.reference, 3)} to "
+    outcome += format_number(floor + state.excess, 3)
     if not np.isfinite(state.direction).all():
-        outcome = f"at a loss of {figure(floor + state.excess, 3)} the Hessian has vanished"
+        outcome = f"at a loss of {format_number(floor + state.excess, 3)} the Hessian has vanished"
     return Diagnosis(
         "overshooting",
         "Far from the optimum the logistic loss is almost flat, so Newton's full step "
@@ -126,65 +126,81 @@ def _overshooting(problem: Problem, state: State) -> Diagnosis:
     )
 
 
-def _alpha_fixes(problem: Problem, leg: Leg) -> list[Fix]:
-    alpha = suggested_alpha(problem, leg.settled)
-    return [Fix(f"Use α = {figure(alpha)}", {"alpha": alpha})] * (alpha != leg.settled.alpha)
+def _alpha_fixes(problem: Problem, segment: RunSegment) -> list[Fix]:
+    alpha = suggested_alpha(problem, segment.settled)
+    return [Fix(f"Use α = {format_number(alpha)}", {"alpha": alpha})] * (
+        alpha != segment.settled.alpha
+    )
 
 
-def _standardise(leg: Leg) -> list[Fix]:
+def _standardise(segment: RunSegment) -> list[Fix]:
     """An α that was typed for raw units means nothing in standardised ones."""
-    changes = {"standardize": True, **({"alpha": None} if leg.asked.alpha else {})}
-    return [Fix("Standardise", changes)] * (not leg.settled.standardize)
+    changes = {"standardize": True, **({"alpha": None} if segment.asked.alpha else {})}
+    return [Fix("Standardise", changes)] * (not segment.settled.standardize)
 
 
-def _too_large(problem: Problem, leg: Leg) -> str:
-    alpha, limit = leg.method.alpha, problem.curvature.stable_limit
-    if leg.settled.solver == "gradient" and alpha > limit:
-        digits = next((n for n in range(2, 12) if float(figure(limit, n)) < alpha), 12)
-        return f"α = {figure(alpha, 12)} is above the stable limit of {figure(limit, digits)}"
-    return f"α = {figure(alpha)} is too large for {SOLVERS[leg.settled.solver].label} on this data"
+def _too_large(problem: Problem, segment: RunSegment) -> str:
+    alpha, limit = segment.method.alpha, problem.curvature.stable_limit
+    if segment.settled.solver == "gradient" and alpha > limit:
+        digits = next((n for n in range(2, 12) if float(format_number(limit, n)) < alpha), 12)
+        return (
+            f"α = {format_number(alpha, 12)} is above the stable limit of "
+            f"{format_number(limit, digits)}"
+        )
+    solver = SOLVERS[segment.settled.solver].label
+    return f"α = {format_number(alpha)} is too large for {solver} on this data"
 
 
-def _diverged(problem: Problem, leg: Leg, state: State) -> Diagnosis:
-    fixes = [*_alpha_fixes(problem, leg), *_standardise(leg), AUTO]
-    message = f"{_too_large(problem, leg)}, so the loss diverged. The last finite step is kept."
+def _diverged(problem: Problem, segment: RunSegment, state: State) -> Diagnosis:
+    fixes = [*_alpha_fixes(problem, segment), *_standardise(segment), AUTO]
+    message = f"{_too_large(problem, segment)}, so the loss diverged. The last finite step is kept."
     return Diagnosis("diverged", message, tuple(fixes), state.since)
 
 
-def _bouncing(problem: Problem, leg: Leg, state: State, gap: float) -> Diagnosis:
-    method, decay = leg.method, suggest.decay(problem.curvature, leg.method.alpha)
+def _bouncing(problem: Problem, segment: RunSegment, state: State, gap: float) -> Diagnosis:
+    method, decay = segment.method, suggest.decay(problem.curvature, segment.method.alpha)
     fixes = [Fix("Decay α", {"decay": decay})] * (method.decay < decay)
-    where = f"about {figure(gap, 2)} above the lowest loss of {figure(problem.objective.floor, 4)}"
+    where = (
+        f"about {format_number(gap, 2)} above the lowest loss of "
+        f"{format_number(problem.objective.floor, 4)}"
+    )
     if method.batch is None or method.batch == problem.objective.rows:
-        message = f"{_too_large(problem, leg)}, so the run circles {where}."
-        fixes = [*_alpha_fixes(problem, leg), *fixes, AUTO]
+        message = f"{_too_large(problem, segment)}, so the run circles {where}."
+        fixes = [*_alpha_fixes(problem, segment), *fixes, AUTO]
     else:
         message = (
             f"Each batch of {count(method.batch, 'row')} pulls its own way, so with "
-            f"α = {figure(state.alpha, 3)} the run bounces {where}."
+            f"α = {format_number(state.alpha, 3)} the run bounces {where}."
         )
         size = min(8 * method.batch, problem.objective.rows)
         fixes.append(Fix(f"Use batches of {size:,}", {"solver": "minibatch", "batch_size": size}))
-    return Diagnosis("bouncing", _ending(leg, state) + message, tuple(fixes))
+    return Diagnosis("bouncing", _ending(segment, state) + message, tuple(fixes))
 
 
-def _ending(leg: Leg, state: State) -> str:
+def _ending(segment: RunSegment, state: State) -> str:
     if state.status is Status.MAX_ITERATIONS:
-        return f"Not converged at the limit of {count(leg.settled.max_iter, 'step')}. "
+        return f"Not converged at the limit of {count(segment.settled.max_iter, 'step')}. "
     if state.status is not Status.STALLED:
         return ""
-    if leg.settled.tol:
-        return f"Not converged: a step changed the loss by less than {figure(leg.settled.tol)}. "
+    if segment.settled.tol:
+        return (
+            f"Not converged: a step changed the loss by less than "
+            f"{format_number(segment.settled.tol)}. "
+        )
     return "Not converged: the steps have become too small to change anything. "
 
 
-def _steps_left(run: Run, leg: Leg, state: State) -> float:
+def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
     """From the slowest direction's rate where that is known, else from the loss so far."""
     problem = run.problem
     needed = math.log(max(problem.distance(state.theta) / SIX_DIGITS, 2))
-    steady = leg.settled.search == "fixed" and not leg.method.decay
-    if steady and leg.settled.solver == "gradient" and not above_limit(problem, leg.settled):
-        curvature, alpha = problem.curvature, leg.method.alpha
+    steady = segment.settled.search == "fixed" and not segment.method.decay
+    if (
+        steady
+        and segment.settled.solver == "gradient"
+        and not above_limit(problem, segment.settled)
+    ):
+        curvature, alpha = problem.curvature, segment.method.alpha
         gain = min(alpha * curvature.lowest, 2 - alpha * curvature.highest, 1 - 1e-9)
         rate = -math.log1p(-gain)
     else:
@@ -194,22 +210,26 @@ def _steps_left(run: Run, leg: Leg, state: State) -> float:
     return needed / rate if rate > 0 else math.inf
 
 
-def _crawling(run: Run, leg: Leg, state: State) -> Diagnosis | None:
-    problem, settings = run.problem, leg.settled
-    left, condition = _steps_left(run, leg, state), problem.curvature.condition
-    if state.status is Status.RUNNING and (left < 2000 or leg.method.batch):
+def _crawling(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
+    problem, settings = run.problem, segment.settled
+    left, condition = _steps_left(run, segment, state), problem.curvature.condition
+    if state.status is Status.RUNNING and (left < 2000 or segment.method.batch):
         return None
     pace = "At this rate it would never arrive."
     if math.isfinite(left):
-        rounded = f"{float(f'{math.ceil(left):.2g}'):,.0f}" if left < 1e9 else figure(left, 1)
+        rounded = (
+            f"{float(f'{math.ceil(left):.2g}'):,.0f}" if left < 1e9 else format_number(left, 1)
+        )
         pace = f"At this rate it needs about {rounded} more steps."
-    cause = f"The condition number is {figure(condition, 2)}. "
-    fixes = _standardise(leg)
-    if settings.search == "fixed" and 5 * leg.method.alpha < suggested_alpha(problem, settings):
-        cause += f"α = {figure(settings.alpha)} is far smaller than it need be. "
-        fixes += _alpha_fixes(problem, leg)
+    cause = f"The condition number is {format_number(condition, 2)}. "
+    fixes = _standardise(segment)
+    if settings.search == "fixed" and 5 * segment.method.alpha < suggested_alpha(problem, settings):
+        cause += f"α = {format_number(settings.alpha)} is far smaller than it need be. "
+        fixes += _alpha_fixes(problem, segment)
     elif condition > 100:
-        cause = f"The loss is a narrow valley: its condition number is {figure(condition, 2)}. "
+        cause = (
+            f"The loss is a narrow valley: its condition number is {format_number(condition, 2)}. "
+        )
     if settings.solver != "modified-newton":
         fixes.append(Fix("Use Newton", SAFE_NEWTON.changes))
     if state.status is Status.MAX_ITERATIONS and left < 1e6 and settings.max_iter < MAX_STEPS:
@@ -217,4 +237,4 @@ def _crawling(run: Run, leg: Leg, state: State) -> Diagnosis | None:
         fixes.append(Fix(f"Allow {limit:,} steps", {"max_iter": limit}))
     if state.status is Status.STALLED and settings.tol:
         fixes.append(Fix("Turn the tolerance off", {"tol": None}))
-    return Diagnosis("crawling", _ending(leg, state) + cause + pace, tuple(fixes))
+    return Diagnosis("crawling", _ending(segment, state) + cause + pace, tuple(fixes))

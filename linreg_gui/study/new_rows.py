@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui.data.choose import sample_of
-from linreg_gui.data.design import Design
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing
+from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Column, Table, closest, format_value
-from linreg_gui.errors import InputError
-from linreg_gui.words import listing
+from linreg_gui.design.matrix import Design
 
 
 def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = None) -> Table:

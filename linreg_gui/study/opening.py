@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
-from linreg_gui.errors import InputError
 from linreg_gui.study.new_rows import read_new_rows
 from linreg_gui.study.result import Result
 from linreg_gui.study.saved.file import is_study, open_study

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from linreg_gui.data.choose import default_predictors, default_target, most_correlated
-from linreg_gui.data.design import Design, Formula
-from linreg_gui.data.prepare import prepare
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import count
+from linreg_gui.data.defaults import default_predictors, default_target, most_correlated
 from linreg_gui.data.table import Table, closest
-from linreg_gui.errors import Fix, InputError
-from linreg_gui.models.factor import Factor
-from linreg_gui.models.linear import LinearProblem
-from linreg_gui.models.local import LocalProblem
+from linreg_gui.design.matrix import Design, Formula
+from linreg_gui.design.prepare import prepare
+from linreg_gui.linalg.factor import Factor
+from linreg_gui.models.least_squares import LeastSquaresProblem
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.logistic import LogisticProblem
-from linreg_gui.models.problem import Problem, Shape
-from linreg_gui.models.smoother import Smoother
+from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.study.settings import Settings
-from linreg_gui.words import count
 
 ADD_RIDGE = Fix("Add a ridge penalty", {"ridge": 1.0})
 PLAIN_LOCAL = {"degree": 1, "intercept": True, "ridge": 0.0}
@@ -49,7 +49,9 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
         settings.positive if logistic else None,
         settings.exclude,
     )
-    shape = Shape(settings.ridge, settings.ridge_scale, settings.standardize, settings.loss)
+    options = ObjectiveOptions(
+        settings.ridge, settings.ridge_scale, settings.standardize, settings.loss
+    )
     twins = [
         each for each in known if each.design.table is table and each.design.formula == formula
     ]
@@ -60,10 +62,10 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
     if settings.model == "local":
         smoothers = [twin.smoother for twin in twins if isinstance(twin, LocalProblem)]
         smoother = smoothers[0] if smoothers else Smoother(design)
-        return LocalProblem(smoother, shape, settings.kernel, settings.bandwidth, settings.query)
+        return LocalProblem(smoother, options, settings.kernel, settings.bandwidth, settings.query)
     factors = [twin.factor for twin in twins if twin.factor.design is design]
     factor = factors[0] if factors else Factor(design)
-    return LogisticProblem(factor, shape) if logistic else LinearProblem(factor, shape)
+    return LogisticProblem(factor, options) if logistic else LeastSquaresProblem(factor, options)
 
 
 def _check_rows(design: Design, settings: Settings) -> None:

@@ -10,15 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Table
-from linreg_gui.memo import remembered
-from linreg_gui.models import statistics
-from linreg_gui.models.classify import Ranking
-from linreg_gui.models.inference import Inference
-from linreg_gui.models.influence import cross_validation, linear_predictor
-from linreg_gui.models.local import LocalProblem
-from linreg_gui.models.predict import (
+from linreg_gui.inference import statistics
+from linreg_gui.inference.classification import Ranking
+from linreg_gui.inference.influence import cross_validation, linear_predictor
+from linreg_gui.inference.prediction import (
     Inverse,
     extrapolated,
     invert,
@@ -26,12 +25,13 @@ from linreg_gui.models.predict import (
     predict,
     values_for,
 )
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State, Status
 from linreg_gui.study.diagnosis import Diagnosis, collinearity, diagnose
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
-from linreg_gui.words import count
 
 FORMAT = 1
 CURVE_POINTS = 200
@@ -67,12 +67,12 @@ class Result:
     @cached_property
     def settings(self) -> Settings:
         report = {"robust": self.inference.robust, "level": self.inference.level}
-        settled = self.run.leg_to(self.iterations).settled
+        settled = self.run.segment_to(self.iterations).settled
         return settled.changed({**report, "threshold": self.threshold})
 
     @property
     def exact(self) -> bool:
-        return self.converged and self.run.leg_to(self.iterations).settled.solver == "exact"
+        return self.converged and self.run.segment_to(self.iterations).settled.solver == "exact"
 
     @cached_property
     def loss(self) -> float:
@@ -178,7 +178,7 @@ class Result:
             notes.append(self.diagnosis.message)
         if self.run.carried:
             notes.append("The run began at the coefficients of the run before it.")
-        asked = self.run.leg_to(self.iterations).asked
+        asked = self.run.segment_to(self.iterations).asked
         if asked.solver == "exact" and (asked.search or asked.alpha):
             notes.append("The exact solver uses neither α nor a search.")
         if self.inference.obstacle:
@@ -246,7 +246,7 @@ class Result:
         """The exact fit of the same problem."""
         if self.exact:
             return self
-        run = _exact_run(self.inference, self.run.legs[0].asked)
+        run = _exact_run(self.inference, self.run.segments[0].asked)
         return replace(self, run=run, state=run.head)
 
     def __repr__(self) -> str:
@@ -255,7 +255,7 @@ class Result:
         return f"<Result {self.status.value} at step {self.iterations}: {listed}>"
 
 
-@remembered
+@cache_last
 def _exact_run(inference: Inference, settings: Settings) -> Run:
     plain = Settings().changed(settings.part("objective"))
     return Run.begin(inference.problem, plain).completed()

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from linreg_gui.arrays import Ints
-from linreg_gui.data.rows import indices_of, numbers_of
+from linreg_gui.core.arrays import Ints
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
-from linreg_gui.errors import InputError
+from linreg_gui.design.rows import indices_of, numbers_of
 from linreg_gui.study.settings import Settings, row_numbers
 from linreg_gui.study.steering import reconcile, steer
 from linreg_gui.study.study import Edits, Revision, Study

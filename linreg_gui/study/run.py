@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from operator import attrgetter
 
-from linreg_gui import progress
-from linreg_gui.arrays import Floats
-from linreg_gui.errors import InputError
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import InputError
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State, Status
 from linreg_gui.optim.step import begin, hand_over, step
-from linreg_gui.study.leg import Leg, starting_point
+from linreg_gui.study.segment import RunSegment, starting_point
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.trace import Trace, row_of
 
@@ -30,7 +30,7 @@ class Run:
     """Never changes, so any thread may read it while the next one is being made."""
 
     problem: Problem
-    legs: tuple[Leg, ...]
+    segments: tuple[RunSegment, ...]
     checkpoints: tuple[State, ...]  # ascending, with the first state and the last
     trace: Trace
     stride: int = 1  # between checkpoints, past the first few hundred steps
@@ -41,13 +41,13 @@ class Run:
     def begin(
         cls, problem: Problem, settings: Settings, theta: Floats | None = None, number: int = 1
     ) -> Run:
-        leg = Leg.plan(problem, 0, settings)
+        segment = RunSegment.plan(problem, 0, settings)
         start = starting_point(problem, settings) if theta is None else theta
         state = begin(problem.objective, start)
         if not math.isfinite(state.excess):
             raise InputError("The loss at this start is too large to compute. Start at zeros.")
         trace = Trace.of([row_of(state, 0)])
-        return cls(problem, (leg,), (state,), trace, number=number, carried=theta is not None)
+        return cls(problem, (segment,), (state,), trace, number=number, carried=theta is not None)
 
     @property
     def head(self) -> State:
@@ -56,22 +56,22 @@ class Run:
     @property
     def finished(self) -> bool:
         """A run that failed can go on under changed settings; one that converged cannot."""
-        head, leg = self.head, self.legs[-1]
-        if head.status is Status.CONVERGED or head.iteration >= leg.settled.max_iter:
+        head, segment = self.head, self.segments[-1]
+        if head.status is Status.CONVERGED or head.iteration >= segment.settled.max_iter:
             return True
-        return head.status is not Status.RUNNING and leg.start < head.iteration
+        return head.status is not Status.RUNNING and segment.start < head.iteration
 
-    def leg_from(self, iteration: int) -> Leg:
-        """The leg that takes the step from this iteration."""
-        return self.legs[bisect_right(self.legs, iteration, key=attrgetter("start")) - 1]
+    def segment_from(self, iteration: int) -> RunSegment:
+        """The segment that takes the step from this iteration."""
+        return self.segments[bisect_right(self.segments, iteration, key=attrgetter("start")) - 1]
 
-    def leg_to(self, iteration: int) -> Leg:
-        """The leg that took the step to this iteration."""
-        return self.leg_from(max(iteration - 1, 0))
+    def segment_to(self, iteration: int) -> RunSegment:
+        """The segment that took the step to this iteration."""
+        return self.segment_from(max(iteration - 1, 0))
 
     @property
     def changes(self) -> list[tuple[int, str]]:
-        pairs = zip(self.legs[1:], self.legs, strict=False)
+        pairs = zip(self.segments[1:], self.segments, strict=False)
         return [(new.start, text) for new, old in pairs if (text := new.difference(old))]
 
     def checkpoint(self, iteration: int) -> State:
@@ -94,10 +94,10 @@ class Run:
         yield self.head
 
     def _after(self, state: State) -> Iterator[State]:
-        """The states that follow. Each leg starts at a checkpoint, so one leg is enough."""
-        objective, leg = self.problem.objective, self.leg_from(state.iteration)
-        method, judge = leg.method, leg.stopping.judge
-        if (earlier := self.leg_to(state.iteration).method) != method:
+        """The states that follow. Each segment starts at a checkpoint, so one segment is enough."""
+        objective, segment = self.problem.objective, self.segment_from(state.iteration)
+        method, judge = segment.method, segment.stopping.judge
+        if (earlier := self.segment_to(state.iteration).method) != method:
             state = hand_over(state, earlier, method)
         while True:
             before, state = state, step(objective, method, state)
@@ -125,7 +125,7 @@ class Run:
     def completed(self) -> Run:
         run = self
         while not run.finished:
-            progress.report(run.head.iteration / run.legs[-1].settled.max_iter)
+            progress.report(run.head.iteration / run.segments[-1].settled.max_iter)
             run = run.advanced(seconds=0.05)
         return run
 
@@ -134,7 +134,7 @@ class Run:
         last = fresh[-1]
         size = 1000 + 8 * len(last.theta) * (3 + len(last.memory)) + 150 * len(last.trials)
         room = max(64, min(MOST_CHECKPOINTS, int(CHECKPOINT_BYTES / size)))
-        pinned = {leg.start for leg in self.legs} | {last.iteration - 1, last.iteration}
+        pinned = {segment.start for segment in self.segments} | {last.iteration - 1, last.iteration}
         stride = self.stride
         while True:
             kept += [
@@ -153,7 +153,7 @@ class Run:
         at = state.iteration
         return replace(
             self,
-            legs=tuple(leg for leg in self.legs if leg.start < max(at, 1)),
+            segments=tuple(segment for segment in self.segments if segment.start < max(at, 1)),
             checkpoints=(*(kept for kept in self.checkpoints if kept.iteration < at), state),
             trace=self.trace.cut(at + 1),
             number=number,
@@ -162,7 +162,7 @@ class Run:
     def steered(self, settings: Settings) -> Run:
         """Other method settings from the last step on."""
         at = self.head.iteration
-        legs = tuple(leg for leg in self.legs if leg.start < at)
-        if not legs or legs[-1].asked.part("method") != settings.part("method"):
-            legs += (Leg.plan(self.problem, at, settings),)
-        return replace(self, legs=legs)
+        segments = tuple(segment for segment in self.segments if segment.start < at)
+        if not segments or segments[-1].asked.part("method") != settings.part("method"):
+            segments += (RunSegment.plan(self.problem, at, settings),)
+        return replace(self, segments=segments)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linreg_gui.errors import InputError
-from linreg_gui.models.kernels import KERNELS
+from linreg_gui.core.errors import InputError
+from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 
 MODELS = {"linear": "Linear", "logistic": "Logistic", "local": "Locally weighted"}

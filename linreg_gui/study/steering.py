@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
-from linreg_gui.data.choose import default_target, two_valued
+from linreg_gui.core.arrays import Floats
+from linreg_gui.data.defaults import default_target, two_valued
 from linreg_gui.data.table import Table
+from linreg_gui.inference.penalty_path import ridge_path
 from linreg_gui.models.problem import Problem
-from linreg_gui.models.ridge import ridge_path
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
 from linreg_gui.study.problems import PLAIN_LOCAL, build_problem, with_columns

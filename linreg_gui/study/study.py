@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from linreg_gui.core.formatting import count, format_number, listing
 from linreg_gui.data.editing import edited
 from linreg_gui.data.table import Table
-from linreg_gui.models.inference import Inference
+from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
 from linreg_gui.study.problems import build_problem, with_columns
@@ -17,7 +18,6 @@ from linreg_gui.study.result import Result
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.view import View
-from linreg_gui.words import count, figure, listing
 
 Edits = Mapping[tuple[int, int], float | str | None]
 """New values by row index and column index."""
@@ -28,9 +28,9 @@ CONTRASTS: dict[str, Callable[[Any], str]] = {
     "loss": "{} loss".format,
     "degree": "degree {}".format,
     "ridge": "λ = {:g}".format,
-    "bandwidth": lambda tau: f"τ = {figure(tau, 3)}",
+    "bandwidth": lambda tau: f"τ = {format_number(tau, 3)}",
     "start": lambda at: (
-        f"from {at if isinstance(at, str) else ', '.join(figure(v, 3) for v in at[:2])}"
+        f"from {at if isinstance(at, str) else ', '.join(format_number(v, 3) for v in at[:2])}"
     ),
 }
 
@@ -130,14 +130,14 @@ class Study:
 
     def describe(self, run: Run) -> str:
         """What sets a run apart from the others: its method, then its objective and start."""
-        mine, runs = run.legs[0].settled, self.runs
+        mine, runs = run.segments[0].settled, self.runs
         parts = [
             words(getattr(mine, name))
             for name, words in CONTRASTS.items()
-            if any(getattr(each.legs[0].settled, name) != getattr(mine, name) for each in runs)
+            if any(getattr(each.segments[0].settled, name) != getattr(mine, name) for each in runs)
         ]
-        method = run.legs[-1].label
-        if self.others and len({each.legs[-1].settled.solver for each in runs}) == 1:
+        method = run.segments[-1].label
+        if self.others and len({each.segments[-1].settled.solver for each in runs}) == 1:
             method = method.rpartition(", ")[2]
         if self.others and run.changes:
             method += f" from step {run.changes[-1][0]:,}"

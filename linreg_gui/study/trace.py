@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.state import State
 
 COLUMNS = ("excess", "gradient_norm", "alpha", "passes", "evaluations", "seconds")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from linreg_gui.errors import Fix
+from linreg_gui.core.errors import Fix
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import MAX_STEPS, Settings
 from linreg_gui.study.steering import choose_solver, steer
@@ -14,7 +14,7 @@ from linreg_gui.study.study import MOST_RUNS, Shelf, Study
 def seek(study: Study, iteration: int) -> Study:
     """Show a step that has been taken, with the settings that were in force there."""
     clock = min(max(iteration, 0), study.length)
-    method = study.run.leg_from(clock).asked.part("method")
+    method = study.run.segment_from(clock).asked.part("method")
     same = method == study.settings.part("method")
     return study.showing(study.run, clock, None if same else study.settings.changed(method))
 
@@ -45,9 +45,9 @@ def finish(study: Study) -> Study:
 
 def reset(study: Study) -> Study:
     """Back to step 0 with the present settings. A run that went another way is kept."""
-    run, first = study.run, study.run.legs[0].asked
+    run, first = study.run, study.run.segments[0].asked
     same = first.part("method") == study.settings.part("method")
-    if same and len(run.legs) == 1 and not run.carried and first.start == study.settings.start:
+    if same and len(run.segments) == 1 and not run.carried and first.start == study.settings.start:
         return seek(study, 0)
     number = study.next_number if run.head.iteration else run.number
     fresh = Run.begin(run.problem, study.settings, number=number)
@@ -63,7 +63,7 @@ def race(study: Study, solvers: Sequence[str]) -> Study:
         racers.append(Run.begin(study.problem, settings, number=number))
     others = (*study.keeping_run().others, *racers[1:])[1 - MOST_RUNS :]
     study = replace(study, others=others, racing=frozenset(run.number for run in racers))
-    return study.showing(racers[0], 0, racers[0].legs[0].asked)
+    return study.showing(racers[0], 0, racers[0].segments[0].asked)
 
 
 def select(study: Study, number: int) -> Study:
@@ -72,7 +72,7 @@ def select(study: Study, number: int) -> Study:
     if chosen is None:
         return study
     others = (*(run for run in study.others if run is not chosen), study.run)
-    settings = chosen.legs[-1].asked.changed(study.settings.part("report"))
+    settings = chosen.segments[-1].asked.changed(study.settings.part("report"))
     return replace(study, others=others).showing(chosen, chosen.head.iteration, settings)
 
 
@@ -80,7 +80,7 @@ def forget_others(study: Study) -> Study:
     return seek(replace(study, others=(), racing=frozenset(), shelf=Shelf()), study.clock)
 
 
-def mend(study: Study, fix: Fix, rewind: int | None) -> Study:
+def apply_fix(study: Study, fix: Fix, rewind: int | None) -> Study:
     """Apply a diagnosis's fix, from the step at which things went wrong if there is one."""
     settings = study.settings
     renewing = bool(fix.changes.keys() & settings.part("objective"))  # the method goes with it

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from linreg_gui.charts.convergence import extremes, on_axis, value_axis
 from linreg_gui.charts.density import thinned
 from linreg_gui.charts.figure import Axis, Box, Points, Shade
-from linreg_gui.charts.progress import extremes, on_axis, value_axis
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.surface import surface_chart
 from linreg_gui.charts.ticks import ticks

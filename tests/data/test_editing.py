@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import edited, parse_cell
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.table import Column, Table
-from linreg_gui.errors import InputError
 
 NUMBER = Column("x", "number", np.array([1.0, np.nan, np.nan]), {1: "<LOD", 2: "n.d."})
 DATE = Column("day", "date", np.array([0.0, 1.0, 2.0]))

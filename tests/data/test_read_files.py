@@ -12,10 +12,10 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
-from linreg_gui.errors import InputError
 
 TABLE = [["x", "y"], [1, 2.5], [2, 4.5], [3, 6]]
 

@@ -10,9 +10,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
-from linreg_gui.errors import InputError
 
 NOON = datetime(1970, 1, 2, 12)
 EAST = datetime(1970, 1, 2, 14, tzinfo=timezone(timedelta(hours=2)))

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from linreg_gui import progress
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
 from linreg_gui.data import limits
 from linreg_gui.data.read import read
 from linreg_gui.data.reading import delimited
-from linreg_gui.errors import InputError
 
 ROWS = 30_000
 

@@ -8,9 +8,9 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.read import read
 from linreg_gui.data.reading import delimited
-from linreg_gui.errors import InputError
 
 NAMES = {
     "utf-8": ["area", "价格", "año", "Temp °C", "x^2", "a;b", "вес"],

@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 import pytest
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import Pasted, read
-from linreg_gui.errors import InputError
 
 XY = {"x": [1, 2, 3], "y": [2.5, 4.5, 6]}
 UNNAMED = {"column_1": [1, 2, 3], "column_2": [2.5, 4.5, 6]}

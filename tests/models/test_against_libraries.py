@@ -9,8 +9,8 @@ from sklearn import linear_model, metrics, preprocessing
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from linreg_gui import fit
-from linreg_gui.models.influence import influence
-from linreg_gui.models.ridge import ridge_path
+from linreg_gui.inference.influence import influence
+from linreg_gui.inference.penalty_path import ridge_path
 from tests.samples import column, sample
 
 CLOSE = {"rel": 1e-8, "abs": 0}

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from linreg_gui.qt import crew
+from linreg_gui.qt import workers
 from linreg_gui.qt.theme import apply_theme
 from tests.qt.user import User
 
@@ -21,5 +21,5 @@ def user(qtbot, tmp_path, caplog, own_preferences):
     assert not [
         record.exc_info for record in caplog.get_records("call") if not person.expects_errors
     ]
-    assert not crew._running
+    assert not workers._running
     assert not [each for each in QApplication.allWidgets() if "linreg_gui" in type(each).__module__]

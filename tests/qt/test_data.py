@@ -15,7 +15,7 @@ def texts(model, column):
 
 
 def selected(user):
-    selection = user.window.stage.selection
+    selection = user.window.workbench.selection
     return list(np.flatnonzero(selection.rows)) if selection else []
 
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from linreg_gui import assets
+from linreg_gui.core import assets
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.choice import Choice
 from tests.qt.user import CTRL, PLAIN, SHIFT, Key
@@ -176,13 +176,15 @@ def check(user):
     """At rest, everything on screen belongs to the present data and settings."""
     window = user.window
     # A change that is still on its way may set the run playing again.
-    user.until(lambda: window.stage.controller.pause() or window.stage.idle)
+    user.until(lambda: window.workbench.controller.pause() or window.workbench.idle)
     if not (study := user.study):
         return
     settings = study.settings
     assert not user.stale_views()
     assert study.problem.design.formula.x == settings.x
-    assert study.run.leg_from(study.state.iteration).asked.part("method") == settings.part("method")
+    assert study.run.segment_from(study.state.iteration).asked.part("method") == settings.part(
+        "method"
+    )
     for name in ("y", "model", "solver", "loss"):
         assert user.find(name).currentData() == getattr(settings, name)
     assert window.workspace.transport.step.text().startswith(f"Step {study.state.iteration:,}")
@@ -196,7 +198,7 @@ def test_random_actions(user, caplog):
     for count in range(1, ACTIONS + 1):
         monkey.act()
         if monkey.random.random() < 0.5:
-            user.until(lambda: not user.window.stage.controller.pending)
+            user.until(lambda: not user.window.workbench.controller.pending)
         if count % 20 == 0:
             check(user)
         assert not caplog.records, caplog.text

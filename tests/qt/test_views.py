@@ -18,9 +18,10 @@ from PySide6.QtWidgets import (
 )
 from pytest import approx
 
-from linreg_gui import assets, fit, progress
+from linreg_gui import fit
 from linreg_gui.charts import diagnostics
-from linreg_gui.qt.live import Live
+from linreg_gui.core import assets, progress
+from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.widgets.number import typed_number
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES, RAW, sample
@@ -34,7 +35,7 @@ def steps(user, count):
 
 def test_hidden_views_cost_nothing(user):
     window = user.start(HOUSES)
-    assert {view.title for view in window.findChildren(Live)} == {
+    assert {view.title for view in window.findChildren(AsyncView)} == {
         "Fit",
         "Progress",
         "Coefficients",
@@ -235,7 +236,7 @@ def test_space_ticks_a_focused_box_instead_of_playing(user):
     user.key(Key.Key_Space)
     user.settle()
     assert (user.study.settings.standardize, user.study.clock) == (False, 0)
-    assert not window.stage.controller.playing
+    assert not window.workbench.controller.playing
 
 
 def test_the_layout_and_theme_are_remembered_and_the_layout_can_be_reset(user):

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui import explore
-from linreg_gui.qt.live import Live
+from linreg_gui.qt.async_view import AsyncView
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -40,7 +40,7 @@ class User:
         if self.window:
             for dialog in self.window.findChildren(QDialog):
                 dialog.reject()
-            self.until(lambda: not self.window.stage.writing)
+            self.until(lambda: not self.window.workbench.writing)
             if not self.window.close():
                 self.press("Discard", self.dialog())
             self.window.deleteLater()
@@ -55,11 +55,11 @@ class User:
 
     def settle(self):
         QApplication.processEvents()
-        self.until(lambda: self.window.stage.idle)
+        self.until(lambda: self.window.workbench.idle)
 
     @property
     def study(self):
-        return self.window.stage.study
+        return self.window.workbench.study
 
     @property
     def result(self):
@@ -186,7 +186,7 @@ class User:
 
     def stale_views(self):
         """Those on screen that were not made from the present study."""
-        views = [view for view in self.window.findChildren(Live) if view.isVisible()]
+        views = [view for view in self.window.findChildren(AsyncView) if view.isVisible()]
         return [
             view.title for view in views if not view.shown or view.shown.study is not self.study
         ]

@@ -4,7 +4,7 @@ import pytest
 
 from linreg_gui.study.opening import open_source
 from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import finish, forward, mend
+from linreg_gui.study.transport import apply_fix, finish, forward
 from tests.samples import HOUSES, RAW, study_of
 
 FAILURES = {
@@ -25,7 +25,7 @@ def test_a_failure_is_named_and_every_fix_helps(kind):
     assert "nan" not in found.message.lower()
     assert found.fixes
     for fix in found.fixes:
-        mended = finish(mend(study, fix, found.rewind))
+        mended = finish(apply_fix(study, fix, found.rewind))
         assert mended.result.loss < study.result.loss, fix.label
 
 
@@ -41,7 +41,7 @@ def test_a_round_bowl_is_explained_and_raw_units_are_offered():
     study = finish(steer(study, {"search": "bisection"}))
     found = study.result.diagnosis
     assert (study.clock, found.kind) == (3, "round")
-    raw = finish(mend(study, found.fixes[0], found.rewind))
+    raw = finish(apply_fix(study, found.fixes[0], found.rewind))
     assert (raw.settings.search, raw.settings.standardize, raw.clock > 1) == (
         "bisection",
         False,

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from linreg_gui import assets
+from linreg_gui.core import assets
 from linreg_gui.study.saved.file import open_study
 from linreg_gui.study.steering import steer, with_suggested_ridge
-from linreg_gui.study.transport import finish, forward, mend
+from linreg_gui.study.transport import apply_fix, finish, forward
 
 
 def played(study):
@@ -48,7 +48,7 @@ def newton(study):
     stepped = forward(study)
     assert stepped.result.loss > study.result.loss
     found = stepped.result.diagnosis
-    mended = finish(mend(stepped, found.fixes[0], found.rewind))
+    mended = finish(apply_fix(stepped, found.fixes[0], found.rewind))
     assert mended.result.converged
     assert mended.run.checkpoints[0] is study.state
 
@@ -92,7 +92,7 @@ def separation(study):
     slopes = [forward(study, steps).result.raw[1] for steps in (10, 100, 1000)]
     assert slopes[2] > 1.5 * slopes[1] > 2.25 * slopes[0]
     found = study.result.diagnosis
-    assert finish(mend(study, found.fixes[0], found.rewind)).result.converged
+    assert finish(apply_fix(study, found.fixes[0], found.rewind)).result.converged
 
 
 @pytest.mark.parametrize("path", assets.examples(), ids=lambda path: path.stem)

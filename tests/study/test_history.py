@@ -16,7 +16,7 @@ def wander(study, random):
     seen = [study.state]
     while len(seen) < 150 and not study.ended:
         if random.random() < 0.04:
-            alpha = study.run.legs[-1].method.alpha * random.uniform(0.5, 1)
+            alpha = study.run.segments[-1].method.alpha * random.uniform(0.5, 1)
             other = str(random.choice(["minibatch", "adam", "momentum", "gradient"]))
             study = steer(
                 study,
@@ -91,7 +91,9 @@ def test_a_new_objective_starts_from_the_present_coefficients(changes):
 
 def test_a_suggested_alpha_follows_the_objective_and_a_typed_one_stays():
     def alphas(study):
-        return [each.run.legs[0].method.alpha for each in (study, steer(study, {"loss": "sum"}))]
+        return [
+            each.run.segments[0].method.alpha for each in (study, steer(study, {"loss": "sum"}))
+        ]
 
     mean, summed = alphas(study_of())
     assert summed == pytest.approx(mean / 120, rel=0.05)

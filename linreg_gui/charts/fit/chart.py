@@ -10,8 +10,8 @@ from linreg_gui.charts.fit.local import local_figure
 from linreg_gui.charts.fit.observed import observed_figure
 from linreg_gui.charts.fit.plane import plane_figure
 from linreg_gui.charts.scene import Scene
-from linreg_gui.data.design import Design
-from linreg_gui.models.local import LocalProblem
+from linreg_gui.design.matrix import Design
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.study.view import View
 
 

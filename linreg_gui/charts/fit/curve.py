@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts.density import MOST_POINTS
 from linreg_gui.charts.figure import Area, Axis, Box, Figure, Label, Line, Mark, Points
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
-from linreg_gui.data.design import Design
-from linreg_gui.memo import remembered
-from linreg_gui.models.inference import Inference
-from linreg_gui.models.influence import linear_predictor
-from linreg_gui.models.predict import Band, band_round, new_weights
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.design.matrix import Design
+from linreg_gui.inference.influence import linear_predictor
+from linreg_gui.inference.prediction import Band, band_round, new_weights
+from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 
 GRID = 300
@@ -41,7 +41,7 @@ def _scatter(design: Design, name: str, y: Floats, excluded_y: Floats, label: st
     )
 
 
-@remembered
+@cache_last
 def plain_scatter(design: Design, name: str) -> Scatter:
     label = design.formula.y
     excluded = section.excluded_values(design)[label]
@@ -52,7 +52,7 @@ def plain_scatter(design: Design, name: str) -> Scatter:
     return _scatter(design, name, design.y, excluded, label)
 
 
-@remembered
+@cache_last
 def _adjusted_scatter(problem: Problem, name: str) -> Scatter:
     """Each y less what the other predictors add to it in the exact fit."""
     design = problem.design
@@ -87,7 +87,7 @@ def _band(inference: Inference, name: str, values: Floats) -> Band:
     terms = section.terms_along(problem, {name: values})
     held = {each: np.full_like(values, np.median(x[:1000])) for each, x in design.values.items()}
     weights = new_weights(design, held | {name: values})
-    h, error = problem.best_scaled @ terms, inference.spread(terms)
+    h, error = problem.best_scaled @ terms, inference.error_at(terms)
     return band_round(problem, h, error, inference, weights)
 
 

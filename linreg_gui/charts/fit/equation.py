@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts.figure import Key
 from linreg_gui.charts.palette import run_colour
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import format_number, shortened, signed
 from linreg_gui.data.table import format_value
-from linreg_gui.models import statistics
-from linreg_gui.models.local import LocalProblem
+from linreg_gui.inference import statistics
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.study import Study
-from linreg_gui.words import figure, shortened, signed
 
 MOST_TERMS = 4
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -22,7 +22,7 @@ def equation(problem: Problem, raw: Floats, *, whole: bool = False) -> str:
     design, parts = problem.design, []
     kept = problem.reduction.kept
     for index in kept[:most]:
-        term, number = problem.basis.terms[index], figure(abs(raw[index]), 6 if whole else 4)
+        term, number = problem.basis.terms[index], format_number(abs(raw[index]), 6 if whole else 4)
         name = (
             term.column + str(term.power).translate(SUPERSCRIPTS) if term.power > 1 else term.name
         )
@@ -44,7 +44,7 @@ def _score(problem: Problem, deviance: float) -> str:
     if not problem.basis.intercept and not problem.design.classes:
         name = "uncentred R²"
     value = statistics.explained(problem, deviance)
-    shown = f"{round(value, 4) + 0.0:.4f}" if abs(value) < 1e3 else figure(value, 3)
+    shown = f"{round(value, 4) + 0.0:.4f}" if abs(value) < 1e3 else format_number(value, 3)
     return f"{name} = {signed(shown)}"
 
 
@@ -52,7 +52,9 @@ def query_text(problem: LocalProblem) -> str:
     table, shown = problem.design.table, []
     for name, at in list(problem.query.items())[:2]:
         dated = table[name].kind == "date"
-        shown.append(f"{name} = {format_value(round(at), 'date') if dated else figure(at, 5)}")
+        shown.append(
+            f"{name} = {format_value(round(at), 'date') if dated else format_number(at, 5)}"
+        )
     return ", ".join(shown) + ", …" * (len(problem.query) > 2)
 
 
@@ -62,7 +64,7 @@ def headline(study: Study, bandwidth: float | None) -> tuple[Key, ...]:
     problem, result, colour = study.problem, study.result, run_colour(study.run.number)
     now = equation(problem, result.raw)
     if isinstance(problem, LocalProblem):
-        curve = f"Whole curve:  τ = {figure(bandwidth or problem.bandwidth, 3)}"
+        curve = f"Whole curve:  τ = {format_number(bandwidth or problem.bandwidth, 3)}"
         curve += "" if bandwidth else f",  {_score(problem, 0)}"
         return (
             Key(f"At {query_text(problem)}:  {now}", colour, "line", whole_row=True),

@@ -2,33 +2,33 @@
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts.density import MOST_POINTS
 from linreg_gui.charts.figure import Box, Figure, Line, Mark, Points, Shade, dot, segment
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.fit.curve import GRID, band_marks, grid_across, movable, plain_scatter
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
-from linreg_gui.data.choose import spread_rows
-from linreg_gui.memo import remembered
-from linreg_gui.models.inference import Inference
-from linreg_gui.models.kernels import KERNELS
-from linreg_gui.models.local import LocalProblem
-from linreg_gui.models.predict import new_weights, predict
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.inference.prediction import new_weights, predict
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.local.kernels import KERNELS
+from linreg_gui.models.local.problem import LocalProblem
 
 
 def _through_query(problem: LocalProblem, name: str, x: Floats) -> dict[str, Floats]:
     return {each: np.full_like(x, at) for each, at in problem.query.items()} | {name: x}
 
 
-@remembered
+@cache_last
 def _whole_curve(problem: LocalProblem, name: str, span: tuple[float, ...], tau: float) -> Line:
     smoother, x = problem.smoother, np.linspace(span[0], span[1], int(span[2]))
     points = smoother.place(_through_query(problem, name, x))
     return Line(x, smoother.quick(points, problem.kernel, tau, variance=False).value, "ink", 2)
 
 
-@remembered
+@cache_last
 def _bands(inference: Inference, name: str, span: tuple[float, ...]) -> dict[str, Mark]:
     problem, x = inference.problem, np.linspace(span[0], span[1], int(span[2]))
     assert isinstance(problem, LocalProblem)
@@ -38,10 +38,10 @@ def _bands(inference: Inference, name: str, span: tuple[float, ...]) -> dict[str
     return band_marks(x, band)
 
 
-@remembered
+@cache_last
 def _weighted_rows(problem: LocalProblem, name: str, colour: str) -> Points:
     design = problem.design
-    rows = spread_rows(len(design), MOST_POINTS // 2 + 1)
+    rows = sample_rows(len(design), MOST_POINTS // 2 + 1)
     strength = problem.closeness[rows] / problem.closeness.max()
     near = strength > 0.02
     x, y = design.values[name][rows][near], design.y[rows][near]

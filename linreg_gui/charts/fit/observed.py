@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
 from linreg_gui.charts.figure import Axis, Figure, Mark, Points, segment
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.scene import Scene
-from linreg_gui.memo import remembered
-from linreg_gui.models.influence import influence, linear_predictor
-from linreg_gui.models.local import LocalProblem
-from linreg_gui.models.predict import predict
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.inference.influence import influence, linear_predictor
+from linreg_gui.inference.prediction import predict
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.result import Result
 
 
-@remembered
+@cache_last
 def _points(result: Result) -> tuple[Points, Points]:
     problem, design = result.problem, result.problem.design
     if isinstance(problem, LocalProblem):
@@ -28,7 +28,7 @@ def _points(result: Result) -> tuple[Points, Points]:
     return used, section.hollow(design, excluded, observed)
 
 
-@remembered
+@cache_last
 def _best_span(problem: Problem) -> Floats:
     if isinstance(problem, LocalProblem):
         return np.zeros(0)

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.arrays import Flags, Floats
 from linreg_gui.charts.contours import grid, level_curves
 from linreg_gui.charts.figure import Axis, Box, Figure, Line, Mark, Points, Shade, Symbol
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
-from linreg_gui.data.design import Design
-from linreg_gui.memo import remembered
-from linreg_gui.models.classify import logit
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.design.matrix import Design
+from linreg_gui.inference.classification import logit
 from linreg_gui.models.problem import Problem
 
 SIZE = 120
@@ -24,7 +24,7 @@ class Plane(NamedTuple):
     marks: dict[str, Mark]
 
 
-@remembered
+@cache_last
 def _plane(design: Design, names: tuple[str, str]) -> Plane:
     x, y = (design.values[name] for name in names)
     excluded = section.hollow(design, *(section.excluded_values(design)[name] for name in names))
@@ -42,7 +42,7 @@ def _plane(design: Design, names: tuple[str, str]) -> Plane:
     return Plane(across, up, marks | {"excluded": excluded})
 
 
-@remembered
+@cache_last
 def _edge_terms(problem: Problem, names: tuple[str, str], box: Box) -> tuple[Floats, Floats]:
     x, y = grid(box, SIZE)
     return (

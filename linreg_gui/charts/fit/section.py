@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from linreg_gui.arrays import Floats, Ints
 from linreg_gui.charts.figure import Axis, Points
 from linreg_gui.charts.scene import Scene
-from linreg_gui.data.design import Design
-from linreg_gui.data.terms import Basis
-from linreg_gui.memo import remembered
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.design.matrix import Design
+from linreg_gui.design.terms import Basis
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.batches import next_batch
 
@@ -40,7 +40,7 @@ def axis_of(design: Design, name: str, *values: Floats) -> Axis:
     return Axis(name, kind=column.kind, levels=column.levels).round(*values)
 
 
-@remembered
+@cache_last
 def excluded_values(design: Design) -> dict[str, Floats]:
     """The target and the predictors of the rows that were excluded by choice."""
     formula = design.formula
@@ -59,7 +59,7 @@ def point_size(count: int) -> float:
 def batch_marks(scene: Scene, x: Floats, y: Floats) -> dict[str, Points]:
     """The rows that the step on show drew. `x` and `y` cover the rows that are used."""
     study, problem = scene.study, scene.study.problem
-    method = study.run.leg_to(study.state.iteration).method
+    method = study.run.segment_to(study.state.iteration).method
     if method.batch is None or study.before is None:
         return {}
     batch = next_batch(problem.objective.rows, method.seed, study.before.drawn, method.batch)

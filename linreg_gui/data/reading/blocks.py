@@ -8,7 +8,7 @@ from functools import cached_property
 
 import polars as pl
 
-from linreg_gui.arrays import Flags, Ints
+from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.data.reading.cells import VALUES, CellKind, kind_of, quoted
 
 _COMMENT = re.compile(r"#+ \S.*|#+[^\d\s].*(?<![!?])(?<!#N/A)(?<!#NV)|#+|% .*|//.*|```.*", re.S)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from linreg_gui import progress
-from linreg_gui.arrays import Flags, Floats
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.errors import Fix
 from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.reading import dates, numbers
 from linreg_gui.data.reading.cells import MISSING_TEXT, is_missing, quoted
 from linreg_gui.data.table import Column, Doubt, format_value
-from linreg_gui.errors import Fix
 
 EXACT_INTEGERS = 2.0**53
 _CHOICES = {

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 
 MICROSECONDS_A_DAY = 86_400e6
 _MONTH_NAMES = (

@@ -8,9 +8,9 @@ from typing import BinaryIO
 import chardet
 import numpy as np
 
-from linreg_gui import progress
+from linreg_gui.core import progress
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data import limits
-from linreg_gui.errors import Fix, InputError
 
 # Left open, a detector takes short tables for all manner of rare encodings.
 ENCODINGS = {

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import BinaryIO
 
-from linreg_gui import progress
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import decoding, delimiter, grid, layout, splitting
 from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.decoding import Chunk
 from linreg_gui.data.table import Table
-from linreg_gui.errors import InputError
 
 CHUNK_BYTES = 2**22
 HEAD_BYTES = 2**15

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linreg_gui import progress
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
 from linreg_gui.data import limits
 from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.reading.names import check_types, distinct
 from linreg_gui.data.table import Column, Table, format_value
-from linreg_gui.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from linreg_gui import progress
-from linreg_gui.arrays import Ints
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Ints
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import count, listing
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import footer, streaming
@@ -17,8 +19,6 @@ from linreg_gui.data.reading.columns import typed
 from linreg_gui.data.reading.layout import Layout
 from linreg_gui.data.reading.names import check_types, distinct
 from linreg_gui.data.table import Column, Table
-from linreg_gui.errors import Fix, InputError
-from linreg_gui.words import count, listing
 
 Blocks = Callable[[int, Sequence[str | None]], Iterator[Block]]
 """Gives the rows from a line onwards, with a column for each mark of a `streaming.plan`."""

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.reading.blocks import Row
 from linreg_gui.data.reading.cells import VALUES
-from linreg_gui.errors import InputError
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£°].{0,2}|\w{1,4}/\w{1,4}|[kmµμnc]?[gm][23²³]?|[mµμn]?s|min|h|[mµμ][lLVA]"

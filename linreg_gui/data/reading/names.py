@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Collection, Iterable
 
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.errors import InputError
-from linreg_gui.words import listing
 
 
 def distinct(given: Iterable[str]) -> list[str]:

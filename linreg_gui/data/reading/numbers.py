@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 
 OTHER_MARK = {".": ",", ",": "."}
 _LOOKALIKES = {

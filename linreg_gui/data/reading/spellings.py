@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.formatting import listing
 from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.data.table import Column, Doubt, Table
-from linreg_gui.errors import Fix
-from linreg_gui.words import listing
 
 FIXES = (
     Fix("They are the same", {"spellings": "merge"}),

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
-from linreg_gui.arrays import Ints
+from linreg_gui.core.arrays import Ints
 from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.cells import trim, trimmed
 from linreg_gui.data.reading.decoding import Chunk, occurrences

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from linreg_gui import progress
-from linreg_gui.arrays import Floats
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import numbers
 from linreg_gui.data.reading.blocks import Row

@@ -9,15 +9,15 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from linreg_gui import progress
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import grid, layout, numbers
 from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.cells import trimmed
 from linreg_gui.data.table import Table
-from linreg_gui.errors import InputError
-from linreg_gui.words import listing
 
 _HEAD_CELLS = 10_000
 _BLOCK_CELLS = 500_000

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.method import Heading, Method
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 
 
 def divide_by_root(gradient: Floats, squares: Floats) -> Floats:

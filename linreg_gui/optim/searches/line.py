@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 from typing import NamedTuple
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.objective import Objective, Slice
 from linreg_gui.optim.state import Memory, State, Trial
 

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QWidget
 
-from linreg_gui.qt.crew import Crew, Task
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import action, button, described, label, row, stack
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workers import Task, WorkerPool
 
 SLOW = 0.4
 NOTICE_MS = 3500
@@ -14,10 +14,10 @@ NOTICE_MS = 3500
 class Activity(QFrame):
     """It also shows short notices, such as that a file has been written."""
 
-    def __init__(self, parent: QWidget, stage: Stage) -> None:
+    def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent, frameShape=QFrame.Shape.StyledPanel)
         self.setAutoFillBackground(True)
-        self._crews: tuple[Crew, ...] = stage.controller.crew, stage.crew
+        self._crews: tuple[WorkerPool, ...] = workbench.controller.pool, workbench.pool
         self.text = label()
         self._bar = described(QProgressBar(textVisible=False), "Progress", "How far the work is")
         self._bar.setFixedWidth(160)
@@ -29,17 +29,17 @@ class Activity(QFrame):
         self._poll = QTimer(self, interval=100)
         self._poll.timeout.connect(self._look)
         self._poll.start()
-        stage.said.connect(self._say)
+        workbench.said.connect(self._say)
         self.hide()
 
-    def _slow(self) -> list[tuple[Crew, Task]]:
+    def _slow(self) -> list[tuple[WorkerPool, Task]]:
         return [
             (c, task) for c in self._crews for task in c.tasks if task.label and task.age > SLOW
         ]
 
     def _cancel(self) -> None:
-        for crew, task in self._slow():
-            crew.cancel(task)
+        for pool, task in self._slow():
+            pool.cancel(task)
         self._say("Cancelled.")
 
     @Slot(str)

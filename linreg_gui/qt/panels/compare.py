@@ -7,18 +7,18 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHeaderView, QWidget
 
 from linreg_gui.charts.palette import run_colour
+from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.qt import theme
 from linreg_gui.qt.icons import icon
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import button, label, row, stack
+from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.dialogs import present
-from linreg_gui.qt.widgets.tables import GridView
-from linreg_gui.qt.widgets.ticks import check_box
+from linreg_gui.qt.widgets.table_view import GridView
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study import transport
 from linreg_gui.study.run import Run
 from linreg_gui.study.study import Study
-from linreg_gui.words import figure
 
 HEADINGS = ["Run", "Steps", "Evals", "ms", "Gap", "Status"]
 EXPLANATION = (
@@ -34,17 +34,17 @@ def _row(study: Study, run: Run) -> list[str]:
         f"{run.number}  {study.describe(run)}",
         f"{head.iteration:,}",
         f"{head.evaluations:,}",
-        figure(1000 * float(run.trace["seconds"][-1]), 3),
-        figure(max(head.excess, 0), 2),
+        format_number(1000 * float(run.trace["seconds"][-1]), 3),
+        format_number(max(head.excess, 0), 2),
         head.status.words if run.finished else "unfinished",
     ]
 
 
 class RaceDialog(QDialog):
-    def __init__(self, parent: QWidget, stage: Stage) -> None:
+    def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent)
         self.setWindowTitle("Race")
-        self._stage = stage
+        self._workbench = workbench
         layout = QGridLayout(self)
         layout.addWidget(
             label("These solvers set off together, each with its own defaults."), 0, 0, 1, 2
@@ -67,41 +67,43 @@ class RaceDialog(QDialog):
     @Slot()
     def _start(self) -> None:
         solvers = [name for name, box in self.boxes.items() if box.isChecked()]
-        self._stage.show(sheet="compare", quantity="gap")
-        self._stage.controller.go(partial(transport.race, solvers=solvers), play=True)
+        self._workbench.show(sheet="compare", quantity="gap")
+        self._workbench.controller.go(partial(transport.race, solvers=solvers), play=True)
         self.accept()
 
 
 class ComparePanel(QWidget):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._stage = stage
+        self._workbench = workbench
         self.table = GridView("Runs", EXPLANATION)
         self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
         self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._choose)
         race = button(
-            "Race…", "Play several solvers from one start", lambda: present(RaceDialog(self, stage))
+            "Race…",
+            "Play several solvers from one start",
+            lambda: present(RaceDialog(self, workbench)),
         )
         self._clear = button(
             "Clear the others",
             "Keep only the run on show",
-            lambda: stage.controller.go(transport.forget_others),
+            lambda: workbench.controller.go(transport.forget_others),
         )
         self._hint = label(wrap=True, muted=True)
         self._hint.setMargin(5)
         stack(self, row(race, self._clear, None, margin=4), self.table, self._hint)
         self._numbers: list[int] = []
-        stage.controller.changed.connect(self._sync)
+        workbench.controller.changed.connect(self._sync)
 
     @Slot(QModelIndex)
     def _choose(self, index: QModelIndex) -> None:
-        self._stage.controller.go(partial(transport.select, number=self._numbers[index.row()]))
+        self._workbench.controller.go(partial(transport.select, number=self._numbers[index.row()]))
 
     @Slot()
     def _sync(self) -> None:
-        if not self.isVisible() or not (study := self._stage.study):
+        if not self.isVisible() or not (study := self._workbench.study):
             return
         runs, palette = study.runs, theme.palette_of(self)
         if (numbers := [run.number for run in runs]) != self._numbers:

@@ -8,19 +8,19 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTableView, QWidget
 
-from linreg_gui.arrays import Ints
+from linreg_gui.core.arrays import Ints
+from linreg_gui.core.formatting import count
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.table import Column
 from linreg_gui.qt.controller import Move
-from linreg_gui.qt.crew import Latest
 from linreg_gui.qt.panels.table_model import TableModel
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip
 from linreg_gui.qt.widgets.elided import LinkButton
-from linreg_gui.qt.widgets.tables import TableView
+from linreg_gui.qt.widgets.table_view import TableView
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workers import Latest
 from linreg_gui.study.revising import edit
 from linreg_gui.study.study import Study
-from linreg_gui.words import count
 
 
 def _sorted(column: Column, descending: bool) -> Ints:
@@ -34,9 +34,9 @@ def _typed(study: Study, row: int, index: int, text: str) -> Study:
 
 
 class DataPanel(QWidget):
-    def __init__(self, stage: Stage, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, workbench: Workbench, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._stage = stage
+        self._workbench = workbench
         self.model = TableModel(self)
         self.table = TableView(self.model, "Data", "")
         self.table.setObjectName("table")
@@ -56,16 +56,16 @@ class DataPanel(QWidget):
         self._header.setSortIndicatorClearable(True)
         self._header.sectionPressed.disconnect()  # or it selects the column, a row at a time
         self._header.sortIndicatorChanged.connect(self._sort)
-        self._sorter = Latest(stage.crew, self._reorder, stage.report, "Sorting")
+        self._sorter = Latest(workbench.pool, self._reorder, workbench.report, "Sorting")
 
         self.summary = LinkButton("How the file was read", actions["import_options"].trigger)
         buttons = (action_button(actions[name]) for name in ("exclude", "restore"))
         stack(self, row(self.summary, *buttons, margin=2, gap=2), self.table)
         self.model.typed.connect(self._edit)
         self.table.selectionModel().selectionChanged.connect(self._select)
-        stage.selected.connect(self._mark)
-        stage.controller.opened.connect(self._start_again)
-        stage.controller.changed.connect(self._sync)
+        workbench.selected.connect(self._mark)
+        workbench.controller.opened.connect(self._start_again)
+        workbench.controller.changed.connect(self._sync)
         self._start_again()
 
     @Slot()
@@ -81,7 +81,7 @@ class DataPanel(QWidget):
 
     @Slot()
     def _sync(self) -> None:
-        study = self._stage.study
+        study = self._workbench.study
         if not study or (design := study.problem.design) is self.model.design:
             return
         table, left_out = study.table, len(study.table) - len(design)
@@ -124,7 +124,7 @@ class DataPanel(QWidget):
 
     @Slot(int, int, str)
     def _edit(self, row: int, index: int, text: str) -> None:
-        self._stage.controller.do(Move(partial(_typed, row=row, index=index, text=text)))
+        self._workbench.controller.do(Move(partial(_typed, row=row, index=index, text=text)))
 
     @Slot()
     def _select(self) -> None:
@@ -133,11 +133,11 @@ class DataPanel(QWidget):
         for block in map(blocks.at, range(blocks.count())):
             places = slice(block.top(), block.bottom() + 1)
             rows[places if order is None else order[places]] = True
-        self._stage.select(rows, self)
+        self._workbench.select(rows, self)
 
     @Slot(object)
     def _mark(self, source: object) -> None:
-        selection = self._stage.selection
+        selection = self._workbench.selection
         self.model.marked = selection.rows if selection else None
         if source is not self:
             with QSignalBlocker(self.table.selectionModel()):

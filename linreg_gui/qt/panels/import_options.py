@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
-from linreg_gui.qt.crew import Crew, Latest
 from linreg_gui.qt.panels.table_model import TableModel
 from linreg_gui.qt.widgets.basics import label, stack
 from linreg_gui.qt.widgets.choice import Choice
-from linreg_gui.qt.widgets.tables import TableView
+from linreg_gui.qt.widgets.table_view import TableView
+from linreg_gui.qt.workers import Latest, WorkerPool
 
 PREVIEW_ROWS = 200
 ENCODINGS = {
@@ -55,7 +55,7 @@ class ImportDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        crew: Crew,
+        pool: WorkerPool,
         source: object,
         options: ReadOptions,
         chosen: Callable[[ReadOptions], object],
@@ -63,7 +63,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Import options")
         self._source, self.options, self._column = source, options, ""
-        self._reader = Latest(crew, self._show, self._refuse)
+        self._reader = Latest(pool, self._show, self._refuse)
         self.choices = {
             name: Choice(
                 title, f"{title}: found from the file unless chosen", partial(self._set, name), 14

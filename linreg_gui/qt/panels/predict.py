@@ -9,22 +9,22 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QSizePolicy, QTableView
 
 from linreg_gui.charts.scene import Scene
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import format_number
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.table import format_value
-from linreg_gui.errors import InputError
-from linreg_gui.models.predict import is_straight_line
+from linreg_gui.inference.prediction import is_straight_line
+from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.exports import Exports
-from linreg_gui.qt.live import Live
 from linreg_gui.qt.panels.predict_model import PredictModel
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import button, label, row, stack
 from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.qt.widgets.elided import Elided
 from linreg_gui.qt.widgets.number import NumberField
-from linreg_gui.qt.widgets.tables import TableView
+from linreg_gui.qt.widgets.table_view import TableView
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.new_rows import read_new_rows, typed_table
 from linreg_gui.study.result import Result
-from linreg_gui.words import figure
 
 MOST_TYPED = 200
 
@@ -56,16 +56,16 @@ def _inverse(result: Result, y: float | None) -> str:
     found, name = result.invert(y), result.problem.design.formula.x[0]
     dated = result.problem.design.table[name].kind == "date"
     x, low, high = (
-        format_value(round(value), "date") if dated and abs(value) < 1e6 else figure(value)
+        format_value(round(value), "date") if dated and abs(value) < 1e6 else format_number(value)
         for value in (found.x, found.low, found.high)
     )
     interval = f"{100 * result.inference.level:g}%: {low} to {high}" if low != "–" else "no bounds"
     return f"{name} = {x} ({interval})" + ", extrapolated" * found.extrapolated
 
 
-class PredictPanel(Live):
-    def __init__(self, stage: Stage, exports: Exports) -> None:
-        super().__init__(stage, "Predictions")
+class PredictPanel(AsyncView):
+    def __init__(self, workbench: Workbench, exports: Exports) -> None:
+        super().__init__(workbench, "Predictions")
         self._wanted, self._exports, self.model = Wanted(), exports, PredictModel()
         self.first_rows: object = None
         self.table = TableView(
@@ -93,7 +93,7 @@ class PredictPanel(Live):
         self.measured.setFixedWidth(80)
         self._inverse = row(label("x from y ="), self.measured, self.answer, margin=4)
         stack(self, top, self.table, self._inverse)
-        stage.controller.opened.connect(self._clear)
+        workbench.controller.opened.connect(self._clear)
 
     def _want(self, **changes: Any) -> None:
         self._wanted = replace(self._wanted, answer=None, **changes)
@@ -107,13 +107,13 @@ class PredictPanel(Live):
 
     def _measure(self, value: float | str | None) -> None:
         if isinstance(value, str):
-            self.stage.report(InputError(f"The measured y must be a number, not “{value}”."))
+            self.workbench.report(InputError(f"The measured y must be a number, not “{value}”."))
         else:
             self._want(measured=value)
 
     @Slot(int, object)
     def _type(self, first: int, typed: list[dict[str, str]]) -> None:
-        if not (study := self.stage.study):
+        if not (study := self.workbench.study):
             return
         rows = list(self._wanted.rows)
         rows += [{}] * (first + len(typed) - len(rows))
@@ -127,9 +127,9 @@ class PredictPanel(Live):
                     parse_cell(study.table[name], text, study.table.options)
                 rows[place] = rows[place] | cells
         except InputError as error:
-            self.stage.report(error)
+            self.workbench.report(error)
         else:
-            self.stage.controller.acted.emit()
+            self.workbench.controller.acted.emit()
             self._want(rows=tuple(rows))
 
     def _save(self) -> None:
@@ -155,7 +155,7 @@ class PredictPanel(Live):
         self.answer.setText(inverse)
         self._inverse.setVisible(is_straight_line(result.problem))
 
-    def excuse(self, reason: str) -> None:
+    def show_message(self, reason: str) -> None:
         self.model.show(None)
         self._source.setText(reason)
         self._inverse.hide()

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from linreg_gui.export import display
+from linreg_gui.presentation import result_tables
 from linreg_gui.qt.panels.table_model import EDITABLE, READ_ONLY
-from linreg_gui.qt.widgets import tables
+from linreg_gui.qt.widgets import table_view
 from linreg_gui.study.result import Result
 
 
-class PredictModel(tables.Model):
+class PredictModel(table_view.Model):
     """Typed rows can be edited, and end in an empty one for the next."""
 
     typed = Signal(int, object)  # the first row, and the texts by column for each row from there
@@ -29,10 +29,12 @@ class PredictModel(tables.Model):
             return self.reshape([], 0)
         self._inputs = list(result.problem.design.values)
         known = (
-            n for n in display.PREDICTIONS if np.isfinite(result.predictions[n][:10_000]).any()
+            n
+            for n in result_tables.PREDICTIONS
+            if np.isfinite(result.predictions[n][:10_000]).any()
         )
         self._outputs = list(dict.fromkeys(["value", *known]))
-        outputs = [display.PREDICTIONS[name] for name in self._outputs]
+        outputs = [result_tables.PREDICTIONS[name] for name in self._outputs]
         # Behind many predictors, the answer would be out of sight.
         self._first = 2 * (len(self._inputs) > 2)
         headings = [*outputs[: self._first], *self._inputs, *outputs[self._first :]]
@@ -42,26 +44,30 @@ class PredictModel(tables.Model):
         place = column - self._first
         return place if 0 <= place < len(self._inputs) else None
 
-    def data(self, index: tables.Index, role: int = tables.DISPLAY) -> Any:
-        if role == tables.ALIGNMENT:
-            return tables.RIGHT
+    def data(self, index: table_view.Index, role: int = table_view.DISPLAY) -> Any:
+        if role == table_view.ALIGNMENT:
+            return table_view.RIGHT
         result, row, place = self.result, index.row(), self._input(index.column())
-        if role not in (tables.DISPLAY, tables.EDIT) or not result or result.new_rows is None:
+        if (
+            role not in (table_view.DISPLAY, table_view.EDIT)
+            or not result
+            or result.new_rows is None
+        ):
             return None
         if row == len(result.new_rows):
-            return "type here" if role == tables.DISPLAY and place == 0 else ""
+            return "type here" if role == table_view.DISPLAY and place == 0 else ""
         if place is not None:
             return result.new_rows[self._inputs[place]].text(row)
         name = self._outputs[index.column() - len(self._inputs) * (index.column() >= self._first)]
         if name == "extrapolated" and np.isnan(result.predictions["value"][row]):
             return "not in the data"
-        return display.cell(name, result.predictions[name][row])
+        return result_tables.cell(name, result.predictions[name][row])
 
-    def flags(self, index: tables.Index) -> Qt.ItemFlag:
+    def flags(self, index: table_view.Index) -> Qt.ItemFlag:
         return EDITABLE if self._editable and self._input(index.column()) is not None else READ_ONLY
 
-    def setData(self, index: tables.Index, value: Any, role: int = tables.EDIT) -> bool:
-        if value != self.data(index, tables.EDIT):
+    def setData(self, index: table_view.Index, value: Any, role: int = table_view.EDIT) -> bool:
+        if value != self.data(index, table_view.EDIT):
             self.take(index.row(), index.column(), [[str(value)]])
         return True
 

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.arrays import Flags, Ints
-from linreg_gui.data.design import Design
+from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.data.table import Table
+from linreg_gui.design.matrix import Design
 from linreg_gui.qt import theme
-from linreg_gui.qt.widgets import tables
+from linreg_gui.qt.widgets import table_view
 from linreg_gui.qt.widgets.basics import bold, tip
 from linreg_gui.study.study import Edits
 
@@ -18,7 +18,7 @@ READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 EDITABLE = READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
-class TableModel(tables.Model):
+class TableModel(table_view.Model):
     """With a design, rows that are left out are greyed, and a last column says why."""
 
     typed = Signal(int, int, str)
@@ -39,7 +39,7 @@ class TableModel(tables.Model):
         headings = [*table.by_name, ""] if design else list(table.by_name)
         other = self.reshape(headings, len(table))
         if headings:
-            self.headerDataChanged.emit(tables.ACROSS, 0, len(headings) - 1)
+            self.headerDataChanged.emit(table_view.ACROSS, 0, len(headings) - 1)
         return other
 
     def row_at(self, place: int) -> int:
@@ -53,46 +53,46 @@ class TableModel(tables.Model):
         return self.design.why_left_out(row) if self.design else self.table.broken.get(row, "")
 
     def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = tables.DISPLAY
+        self, section: int, orientation: Qt.Orientation, role: int = table_view.DISPLAY
     ) -> Any:
-        if orientation != tables.ACROSS:
-            if role == tables.DISPLAY and 0 <= section < self.length:
+        if orientation != table_view.ACROSS:
+            if role == table_view.DISPLAY and 0 <= section < self.length:
                 return str(self.table.numbers[self.row_at(section)])
-            return tables.RIGHT if role == tables.ALIGNMENT else None
+            return table_view.RIGHT if role == table_view.ALIGNMENT else None
         if not 0 <= section < len(self.table.columns):
             return None
         column = self.table.columns[section]
-        if role == tables.FONT and self.design:
+        if role == table_view.FONT and self.design:
             return (
                 self._bold if column.name in (self.design.formula.y, *self.design.values) else None
             )
-        if role == tables.TOOLTIP:
+        if role == table_view.TOOLTIP:
             return tip(f"{column.name} ({column.kind})")
-        if role == tables.ALIGNMENT:
-            return tables.LEFT if column.kind == "text" else tables.RIGHT
+        if role == table_view.ALIGNMENT:
+            return table_view.LEFT if column.kind == "text" else table_view.RIGHT
         return super().headerData(section, orientation, role)
 
-    def data(self, index: tables.Index, role: int = tables.DISPLAY) -> Any:
+    def data(self, index: table_view.Index, role: int = table_view.DISPLAY) -> Any:
         row, place = self.row_at(index.row()), index.column()
         column = self.table.columns[place] if place < len(self.table.columns) else None
-        if role == tables.DISPLAY:
+        if role == table_view.DISPLAY:
             return column.text(row)[:300] if column else self._why(row)
-        if role == tables.ALIGNMENT:
-            return tables.RIGHT if column and column.kind != "text" else tables.LEFT
-        if role == tables.FOREGROUND and self._why(row):
+        if role == table_view.ALIGNMENT:
+            return table_view.RIGHT if column and column.kind != "text" else table_view.LEFT
+        if role == table_view.FOREGROUND and self._why(row):
             return theme.colour(theme.palette_of(self._owner), "muted", 0.75)
-        if role == tables.BACKGROUND and self.marked is not None and self.marked[row]:
+        if role == table_view.BACKGROUND and self.marked is not None and self.marked[row]:
             return theme.colour(theme.palette_of(self._owner), "selected", 0.22)
-        if role == tables.FONT and (row, place) in self.edits:
+        if role == table_view.FONT and (row, place) in self.edits:
             return self._bold
-        if role == tables.TOOLTIP and (why := self._why(row)):
+        if role == table_view.TOOLTIP and (why := self._why(row)):
             return tip(f"Left out: {why}")
-        return column.text(row) if role == tables.EDIT and column else None
+        return column.text(row) if role == table_view.EDIT and column else None
 
-    def flags(self, index: tables.Index) -> Qt.ItemFlag:
+    def flags(self, index: table_view.Index) -> Qt.ItemFlag:
         return EDITABLE if self.design and index.column() < len(self.table.columns) else READ_ONLY
 
-    def setData(self, index: tables.Index, value: Any, role: int = tables.EDIT) -> bool:
-        if value != self.data(index, tables.EDIT):
+    def setData(self, index: table_view.Index, value: Any, role: int = table_view.EDIT) -> bool:
+        if value != self.data(index, table_view.EDIT):
             self.typed.emit(self.row_at(index.row()), index.column(), str(value))
         return True

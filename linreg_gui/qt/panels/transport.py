@@ -6,13 +6,13 @@ from PySide6.QtCore import QEvent, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
+from linreg_gui.core.formatting import format_number
 from linreg_gui.qt.icons import icon
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import action_button, described, label
 from linreg_gui.qt.widgets.elided import Elided
 from linreg_gui.qt.widgets.number import LogSlider, Slider
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.study import Study
-from linreg_gui.words import figure
 
 BUTTONS = ("reset", "step_back", "play", "step", "to_end")
 SPEEDS = 1.0, 10_000.0
@@ -26,13 +26,15 @@ def _step(study: Study) -> str:
 
 
 class TransportBar(QWidget):
-    def __init__(self, stage: Stage, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, workbench: Workbench, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._stage, self._actions = stage, actions
+        self._workbench, self._actions = workbench, actions
         self.timeline = Slider("Timeline", "Drag to any step that has been taken")
         self.timeline.setObjectName("timeline")
-        self.timeline.valueChanged.connect(stage.controller.seek)
-        self._speed = LogSlider("Speed", "Steps a second", lambda speed: stage.show(speed=speed))
+        self.timeline.valueChanged.connect(workbench.controller.seek)
+        self._speed = LogSlider(
+            "Speed", "Steps a second", lambda speed: workbench.show(speed=speed)
+        )
         self._speed.setFixedWidth(90)
         self._rate = self._readout(label(muted=True), "Speed", "10,000 steps/s")
         self.step = self._readout(Elided(), "The step on show", "Step 10,000, epoch 1,000.00")
@@ -50,8 +52,8 @@ class TransportBar(QWidget):
         layout.addSpacing(6)
         for widget in (self._speed, self._rate, self.step, self.loss, self.status):
             layout.addWidget(widget)
-        stage.changed.connect(self._sync)
-        stage.controller.playing_changed.connect(self._draw_icons)
+        workbench.changed.connect(self._sync)
+        workbench.controller.playing_changed.connect(self._draw_icons)
         self._draw_icons()
 
     def _readout(self, widget: QLabel, name: str, widest: str) -> QLabel:
@@ -61,7 +63,7 @@ class TransportBar(QWidget):
 
     @Slot()
     def _draw_icons(self) -> None:
-        playing, ink = self._stage.controller.playing, self.palette().windowText().color()
+        playing, ink = self._workbench.controller.playing, self.palette().windowText().color()
         for name in BUTTONS:
             self._actions[name].setIcon(icon("pause" if name == "play" and playing else name, ink))
         self._actions["play"].setText("Pause" if playing else "Play")
@@ -70,7 +72,7 @@ class TransportBar(QWidget):
 
     @Slot()
     def _sync(self) -> None:
-        controller, speed = self._stage.controller, self._stage.view.speed
+        controller, speed = self._workbench.controller, self._workbench.view.speed
         self._speed.show_value(speed, SPEEDS)
         self._rate.setText(f"{speed:,g} steps/s")
         if not (study := controller.study):
@@ -79,7 +81,7 @@ class TransportBar(QWidget):
             self.timeline.place(study.clock, study.length)
         state = study.state
         self.step.setText(_step(study))
-        loss = figure(study.problem.objective.floor + state.excess)
+        loss = format_number(study.problem.objective.floor + state.excess)
         self.loss.setText(f"{study.settings.loss.capitalize()} loss {loss}")
         over = state is study.run.head and study.run.finished and not controller.playing
         self.status.setText(

@@ -8,25 +8,25 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.charts.figure import Points
 from linreg_gui.charts.fit.chart import fit_chart, layout_of
 from linreg_gui.charts.picking import RADIUS, row_near
+from linreg_gui.core.formatting import rounded_to
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import heading, row, stack
+from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
-from linreg_gui.qt.widgets.ticks import check_box
+from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.revising import edit
-from linreg_gui.words import rounded_to
 
 
 class FitPlot(Plot):
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, "Fit", fit_chart)
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Fit", fit_chart)
         self.canvas.pad.grab = self._grab
-        stage.previewed.connect(self.refresh)
+        workbench.previewed.connect(self.refresh)
 
     def _move_query(self, point: Point, released: bool = True) -> None:
-        self.stage.set_query(rounded_to(point[0], self.canvas.pixel[0]))
+        self.workbench.set_query(rounded_to(point[0], self.canvas.pixel[0]))
 
     def _grab(self, point: Point) -> Drag | None:
         figure, pixel = self.canvas.figure, self.canvas.pixel
@@ -38,7 +38,7 @@ class FitPlot(Plot):
         return None
 
     def _point_drag(self, found: int, names: tuple[str, str]) -> Drag:
-        study, zoom, pixel = self.stage.study, self.canvas.zoom, self.canvas.pixel
+        study, zoom, pixel = self.workbench.study, self.canvas.zoom, self.canvas.pixel
         assert study is not None
         columns = [list(study.table.by_name).index(name) for name in names]
         self.canvas.zoom = self.canvas.box  # or the axes would run away from the pointer
@@ -50,7 +50,7 @@ class FitPlot(Plot):
             change = partial(
                 edit, edits={(found, c): value for c, value in values}, merge=not first
             )
-            self.stage.controller.do(Move(change, ("drag", first)))
+            self.workbench.controller.do(Move(change, ("drag", first)))
             first = False
             if released:
                 self.canvas.set_zoom(zoom)
@@ -66,18 +66,22 @@ class FitPlot(Plot):
 
 
 class FitPanel(QWidget):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._stage, self.plot = stage, FitPlot(stage)
-        self._layout = Choice("Layout", "How to show the fit", lambda v: stage.show(layout=v), 13)
-        self._against = Choice(
-            "Across", "The predictor across", lambda v: stage.show(against=v), 14
+        self._workbench, self.plot = workbench, FitPlot(workbench)
+        self._layout = Choice(
+            "Layout", "How to show the fit", lambda v: workbench.show(layout=v), 13
         )
-        self._second = Choice("Up", "The predictor up the plot", lambda v: stage.show(second=v), 12)
+        self._against = Choice(
+            "Across", "The predictor across", lambda v: workbench.show(against=v), 14
+        )
+        self._second = Choice(
+            "Up", "The predictor up the plot", lambda v: workbench.show(second=v), 12
+        )
         self._bands = check_box(
             "Bands",
             "Confidence and prediction bands of the exact fit",
-            lambda v: stage.show(bands=v),
+            lambda v: workbench.show(bands=v),
         )
         bar = row(
             heading("Fit"), self._layout, self._against, self._second, None, self._bands, margin=4
@@ -86,14 +90,14 @@ class FitPanel(QWidget):
         for box in (self._layout, self._against, self._second):
             box.setMinimumWidth(70)
         stack(self, bar, self.plot)
-        stage.changed.connect(self._sync)
+        workbench.changed.connect(self._sync)
 
     @Slot()
     def _sync(self) -> None:
-        if not (study := self._stage.study):
+        if not (study := self._workbench.study):
             return
         design = study.problem.design
-        layout, names = layout_of(design, self._stage.view), design.formula.x
+        layout, names = layout_of(design, self._workbench.view), design.formula.x
         kinds = {"plane": "Boundary"} if layout.planar else {}
         self._layout.offer(
             kinds | {"curve": "Against", "observed": "Observed v. fitted"}, layout.kind
@@ -104,5 +108,5 @@ class FitPanel(QWidget):
         self._layout.setVisible(len(names) > 1)
         self._against.setVisible(len(names) > 1 and layout.kind != "observed")
         self._second.setVisible(layout.kind == "plane")
-        self._bands.setVisible(layout.kind == "curve" and not study.problem.shape.ridge)
-        self._bands.setChecked(self._stage.view.bands)
+        self._bands.setVisible(layout.kind == "curve" and not study.problem.options.ridge)
+        self._bands.setChecked(self._workbench.view.bands)

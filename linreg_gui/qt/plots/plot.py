@@ -13,12 +13,12 @@ from linreg_gui.charts.drawing import drawable
 from linreg_gui.charts.figure import Box, Figure, Mark, message
 from linreg_gui.charts.picking import row_near, rows_within
 from linreg_gui.charts.scene import Chart, Scene
-from linreg_gui.qt.crew import Latest
-from linreg_gui.qt.live import Live
+from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.plots.canvas import Canvas, Point
 from linreg_gui.qt.plots.strip import Strip
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import button, stack, tip
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workers import Latest
 
 GESTURES = "Scroll or press + and − to zoom, drag or use the arrows to pan, and press 0 to reset."
 
@@ -28,9 +28,9 @@ def _content(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
     return figure, drawable(figure, scene)
 
 
-class Plot(Live):
-    def __init__(self, stage: Stage, title: str, chart: Chart) -> None:
-        super().__init__(stage, title)
+class Plot(AsyncView):
+    def __init__(self, workbench: Workbench, title: str, chart: Chart) -> None:
+        super().__init__(workbench, title)
         self.chart = chart
         self.strip, self.canvas = Strip(), Canvas()
         stack(self, self.strip, self.canvas)
@@ -40,13 +40,13 @@ class Plot(Live):
         self._home.setParent(self.canvas)
         self._home.hide()
         self._subject: object = None
-        self._hover = Latest(stage.crew, self._show_row, stage.report)
-        self._pick = Latest(stage.crew, stage.select, stage.report)
+        self._hover = Latest(workbench.pool, self._show_row, workbench.report)
+        self._pick = Latest(workbench.pool, workbench.select, workbench.report)
         self.canvas.viewport_changed.connect(self._follow)
         self.canvas.hovered.connect(self._hovered)
         self.canvas.pad.clicked.connect(self.clicked)
         self.canvas.pad.boxed.connect(self._boxed)
-        stage.controller.opened.connect(self._leave_rows)
+        workbench.controller.opened.connect(self._leave_rows)
 
     def scene(self) -> Scene | None:
         scene = super().scene()
@@ -59,12 +59,12 @@ class Plot(Live):
         figure, marks = content
         subject = [(axis.label, axis.kind) for axis in (figure.x, figure.y)]
         other, self._subject = subject != self._subject, subject
-        self.strip.show_keys(figure.keys, shrink=other or self.stage.idle)
+        self.strip.show_keys(figure.keys, shrink=other or self.workbench.idle)
         self.canvas.draw(figure, marks)
         if other and self.canvas.zoom:
             self.canvas.set_zoom(None)
 
-    def excuse(self, reason: str) -> None:
+    def show_message(self, reason: str) -> None:
         self.present((message(reason), {}))
 
     @Slot()
@@ -86,7 +86,7 @@ class Plot(Live):
             self._hover.request(partial(row_near, self.canvas.figure, point, self.canvas.pixel))
 
     def _show_row(self, row: int | None) -> None:
-        study = self.stage.study
+        study = self.workbench.study
         if row is None or study is None:
             QToolTip.hideText()
             return
@@ -100,9 +100,9 @@ class Plot(Live):
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
         """Select the row under the pointer. With Ctrl or Shift, add it or take it away."""
-        if not (study := self.stage.study):
+        if not (study := self.workbench.study):
             return
-        figure, pixel, old = self.canvas.figure, self.canvas.pixel, self.stage.selection
+        figure, pixel, old = self.canvas.figure, self.canvas.pixel, self.workbench.selection
         adding = bool(modifiers.value)
 
         def pick() -> np.ndarray:
@@ -115,7 +115,7 @@ class Plot(Live):
 
     @Slot(object)
     def _boxed(self, box: Box) -> None:
-        if study := self.stage.study:
+        if study := self.workbench.study:
             self._pick.request(partial(rows_within, self.canvas.figure, box, len(study.table)))
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -5,15 +5,15 @@ from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.search import search_chart
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import button, label, row, stack
 from linreg_gui.qt.widgets.number import Slider
+from linreg_gui.qt.workbench import Workbench
 
 
 class SearchPanel(QWidget):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._stage, self.plot = stage, Plot(stage, "Line search", search_chart)
+        self._workbench, self.plot = workbench, Plot(workbench, "Line search", search_chart)
         self._slider = Slider("Trial", "Walk through the trials of this step")
         self._slider.setMinimum(1)
         self._slider.setPageStep(1)
@@ -22,7 +22,7 @@ class SearchPanel(QWidget):
         later = button("Later", "The next trial", lambda: self._nudge(1))
         self._bar = row(label("Trial"), self._slider, earlier, later, margin=4)
         stack(self, self._bar, self.plot)
-        stage.changed.connect(self._sync)
+        workbench.changed.connect(self._sync)
         self._sync()
 
     def _nudge(self, by: int) -> None:
@@ -30,11 +30,11 @@ class SearchPanel(QWidget):
 
     @Slot(int)
     def _walk(self, trial: int) -> None:
-        self._stage.show(trial=trial if trial < self._slider.maximum() else 0)
+        self._workbench.show(trial=trial if trial < self._slider.maximum() else 0)
 
     @Slot()
     def _sync(self) -> None:
-        if study := self._stage.study:
+        if study := self._workbench.study:
             total = max(len(study.state.trials), 1)
-            self._slider.place(self._stage.view.trial or total, total)
+            self._slider.place(self._workbench.view.trial or total, total)
             self._bar.setEnabled(total > 1)

@@ -3,21 +3,21 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from linreg_gui.data.choose import default_predictors
-from linreg_gui.errors import InputError
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.defaults import default_predictors
 from linreg_gui.qt.settings.form import Form
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import button, label, row, tabbed, tip
-from linreg_gui.qt.widgets.ticks import TickedItems
-from linreg_gui.study.briefing import Briefing
+from linreg_gui.qt.widgets.checklist import TickedItems
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
 
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 MOST_ROWS = 6
 
 
 class ColumnsForm(Form):
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, "Data")
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Data")
         self._target = self.choice("y", "Target y")
         self._all = button("All numeric", "Tick every numeric column", self._tick_all)
         self.add("heading", None, row(label("Predictors x"), None, self._all))
@@ -36,12 +36,12 @@ class ColumnsForm(Form):
         self._chosen: tuple[str, ...] = ()
 
     def _tick_all(self) -> None:
-        if study := self.stage.study:
+        if study := self.workbench.study:
             taken = (study.problem.design.formula.y, study.settings.weights or "")
             try:
                 self.set("x", default_predictors(study.table, taken))
             except InputError as error:
-                self.stage.report(error)
+                self.workbench.report(error)
 
     @Slot(QListWidgetItem)
     def _ticked(self, item: QListWidgetItem) -> None:
@@ -49,8 +49,8 @@ class ColumnsForm(Form):
         self._chosen = (*others, item.text()) if item.checkState() == TICKED else others
         self.set("x", self._chosen)
 
-    def sync(self, briefing: Briefing) -> None:
-        table, formula = briefing.study.table, briefing.study.problem.design.formula
+    def sync(self, controls: ControlState) -> None:
+        table, formula = controls.study.table, controls.study.problem.design.formula
         self._target.offer({name: name for name in table.by_name}, formula.y)
         names = [name for name in table.by_name if name != formula.y]
         if (names, formula.x) == (self._names, self._chosen):

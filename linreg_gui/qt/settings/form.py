@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QWidget
 
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import heading, label
+from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import NumberField
-from linreg_gui.qt.widgets.ticks import check_box
-from linreg_gui.study.briefing import Briefing
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings import FIELDS
 
 LABEL_WIDTH = 11  # characters
@@ -24,9 +24,9 @@ def meaning(name: str) -> str:
 class Form(QWidget):
     """A control's object name is its setting's name."""
 
-    def __init__(self, stage: Stage, title: str = "") -> None:
+    def __init__(self, workbench: Workbench, title: str = "") -> None:
         super().__init__()
-        self.stage = stage
+        self.workbench = workbench
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -40,7 +40,7 @@ class Form(QWidget):
             self._form.addRow(heading(title))
 
     def set(self, name: str, value: Any) -> None:
-        self.stage.controller.change({name: value})
+        self.workbench.controller.change({name: value})
 
     def add(self, name: str, title: str | None, widget: QWidget) -> None:
         """Without a title, the widget takes the whole row."""
@@ -90,11 +90,11 @@ class Form(QWidget):
                 self._hidden ^= {name}
                 self._form.setRowVisible(self._rows[name], bool(visible))
 
-    def sync(self, briefing: Briefing) -> None:
+    def sync(self, controls: ControlState) -> None:
         for name, widget in self._bound.items():
-            asked = getattr(briefing.study.settings, name)
+            asked = getattr(controls.study.settings, name)
             if isinstance(widget, NumberField):
-                value = getattr(briefing.settled, name) if asked is None else asked
+                value = getattr(controls.settled, name) if asked is None else asked
                 widget.show_value(value, suggested=asked is None)
             elif isinstance(widget, QCheckBox):
                 widget.setChecked(asked)

@@ -2,15 +2,15 @@
 
 from functools import partial
 
+from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.settings.form import Form, meaning
-from linreg_gui.qt.stage import Stage
 from linreg_gui.qt.widgets.basics import label, row, small_button
 from linreg_gui.qt.widgets.number import LogSlider
-from linreg_gui.study.briefing import Briefing
-from linreg_gui.study.leg import options_of
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.segment import options_of
 from linreg_gui.study.settings import STARTS
-from linreg_gui.words import figure
 
 OPTIONS = {
     "batch_size": "Batch size",
@@ -23,8 +23,8 @@ OPTIONS = {
 
 
 class SolverForm(Form):
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, "Solver")
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Solver")
         self.choice("solver", "Direction", {name: entry.label for name, entry in SOLVERS.items()})
         self._search = self.choice("search", "Search")
         again = small_button(
@@ -43,23 +43,23 @@ class SolverForm(Form):
         self.number("max_iter", "Step limit")
         self.number("tol", "Tolerance", "off")
 
-    def sync(self, briefing: Briefing) -> None:
-        super().sync(briefing)
+    def sync(self, controls: ControlState) -> None:
+        super().sync(controls)
         settings, settled, usual = (
-            briefing.study.settings,
-            briefing.settled,
-            briefing.suggested_alpha,
+            controls.study.settings,
+            controls.settled,
+            controls.suggested_alpha,
         )
         searches = SOLVERS[settings.solver].searches
         self._search.offer({name: SEARCHES[name].label for name in searches}, settled.search)
         self._alpha.show_value(settled.alpha or usual, (usual / 1000, usual * 30))
-        self._limit.setText(f"stable below {figure(briefing.stable_limit, 3)}")
+        self._limit.setText(f"stable below {format_number(controls.stable_limit, 3)}")
         starts: dict[object, str] = {name: name.capitalize() for name in STARTS}
         if not isinstance(settings.start, str):
             starts[settings.start] = "The chosen point"
         self._start.offer(starts, settings.start)
         read = {*options_of(settled), *["seed"] * (settings.start == "random")}
-        self.reveal(limit=briefing.stable_limit, **{name: name in read for name in OPTIONS})
+        self.reveal(limit=controls.stable_limit, **{name: name in read for name in OPTIONS})
         self.reveal(
             **dict.fromkeys(("search", "alpha", "alpha_slider", "max_iter", "tol"), searches)
         )

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider
 
+from linreg_gui.core.formatting import format_number
 from linreg_gui.qt.theme import is_dark
 from linreg_gui.qt.widgets.basics import described, tabbed
-from linreg_gui.words import figure
 
 
 def typed_number(text: str, *, whole: bool = False) -> float | str | None:
@@ -38,7 +38,7 @@ class NumberField(QLineEdit):
 
     def show_value(self, value: float | None, *, suggested: bool = False) -> None:
         """A suggestion is in italics. Half-typed text is left alone."""
-        text = self._shown = "" if value is None else figure(value, 6 if suggested else 12)
+        text = self._shown = "" if value is None else format_number(value, 6 if suggested else 12)
         if not self.isModified() and text != self.text():
             self.setText(text)
         if (font := self.font()).italic() != suggested:

@@ -5,8 +5,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linreg_gui import progress
-from linreg_gui.arrays import Floats
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
 
 CHUNK = 2**22
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from linreg_gui.atomic import replacing
+from linreg_gui.core.atomic import replacing
+from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
-from linreg_gui.errors import InputError, unreadable
 from linreg_gui.study.run import Run
 from linreg_gui.study.saved.archive import Archive, require
 from linreg_gui.study.saved.runs import pack_run, unpack_run
-from linreg_gui.study.saved.tables import pack_table, unpack_table
+from linreg_gui.study.saved.table import pack_table, unpack_table
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.study import MOST_RUNS, Study, revised
 from linreg_gui.study.view import View

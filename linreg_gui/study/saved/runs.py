@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from linreg_gui.arrays import Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.data.table import Table
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State, Status, Trial
-from linreg_gui.study.leg import Leg
 from linreg_gui.study.problems import build_problem
 from linreg_gui.study.run import Run
 from linreg_gui.study.saved.archive import Archive, require
+from linreg_gui.study.segment import RunSegment
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.trace import COLUMNS, Trace
 
@@ -32,11 +32,11 @@ def pack_run(run: Run, base: Settings, archive: Archive) -> dict[str, Any]:
         "stride": run.stride,
         "legs": [
             {
-                "start": leg.start,
-                "asked": pack_settings(leg.asked, base),
-                "settled": pack_settings(leg.settled, base),
+                "start": segment.start,
+                "asked": pack_settings(segment.asked, base),
+                "settled": pack_settings(segment.settled, base),
             }
-            for leg in run.legs
+            for segment in run.segments
         ],
         "trace": archive.put(run.trace.rows),
         "checkpoints": [
@@ -87,22 +87,22 @@ def _state(header: list[Any], parts: Iterator[Floats], size: int) -> State:
 def unpack_run(
     packed: dict[str, Any], base: Settings, archive: Archive, table: Table, known: list[Run]
 ) -> Run:
-    legs = [
-        (int(leg["start"]), base.changed(leg["asked"]), base.changed(leg["settled"]))
-        for leg in packed["legs"]
+    segments = [
+        (int(segment["start"]), base.changed(segment["asked"]), base.changed(segment["settled"]))
+        for segment in packed["legs"]
     ]
-    problem = _problem(table, legs[0][2], known)
+    problem = _problem(table, segments[0][2], known)
     values, ends = archive.get(packed["values"]), archive.get(packed["lengths"]).cumsum()
     parts = (values[int(start) : int(end)].copy() for start, end in pairwise([0, *ends]))
     states = tuple(_state(header, parts, problem.size) for header in packed["checkpoints"])
     trace = Trace.of(archive.get(packed["trace"]).reshape(-1, len(COLUMNS)))
-    kept, starts = [state.iteration for state in states], [leg[0] for leg in legs]
+    kept, starts = [state.iteration for state in states], [segment[0] for segment in segments]
     for steps in (kept, starts):
         require(steps[0] == 0 and steps == sorted(set(steps)), "a run's steps are out of order")
     require(kept[-1] == trace.length - 1 and set(starts) <= set(kept), "a run is incomplete")
     return Run(
         problem,
-        tuple(Leg.plan(problem, *leg) for leg in legs),
+        tuple(RunSegment.plan(problem, *segment) for segment in segments),
         states,
         trace,
         max(int(packed["stride"]), 1),
@@ -113,6 +113,6 @@ def unpack_run(
 
 def _problem(table: Table, settled: Settings, known: list[Run]) -> Problem:
     for run in known:
-        if run.legs[0].settled.part("objective") == settled.part("objective"):
+        if run.segments[0].settled.part("objective") == settled.part("objective"):
             return run.problem
     return build_problem(table, settled, [run.problem for run in known])

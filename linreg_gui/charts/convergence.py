@@ -1,0 +1,198 @@
+"""The loss, or another measure of progress, along each run."""
+
+import numpy as np
+
+from linreg_gui.charts.figure import Axis, Figure, Key, Label, Line, Mark, dot, segment
+from linreg_gui.charts.palette import nth_colour, run_colour
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import format_number
+from linreg_gui.study.run import Run
+
+QUANTITIES = {
+    "loss": "Loss",
+    "gap": "Gap to optimum",
+    "gradient_norm": "Gradient norm",
+    "alpha": "Step size α",
+    "coefficients": "Coefficients",
+}
+MOST_COEFFICIENTS = 8
+MOST_KEYS = 4
+DECADES = 30
+"""Values further than this from the typical one would squash the rest, and run off the chart."""
+
+
+def steps_axis(scene: Scene) -> Axis:
+    """It grows in jumps, so that the chart stays still for most of a run."""
+    per_pass = scene.view.per_pass
+    end = max(float(_along(run, per_pass, np.array([-1]))[0]) for run in scene.study.runs)
+    end = max(end, 1e-6 if per_pass and end else 10)
+    unit = 10.0 ** np.floor(np.log10(end))
+    end = next(unit * n for n in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if unit * n >= end)
+    axis = Axis("passes over the data") if per_pass else Axis("step", kind="whole")
+    return axis.round(0.0, end, margin=0.025)
+
+
+def _along(run: Run, per_pass: bool, steps: Ints) -> Floats:
+    return run.trace["passes"][steps] if per_pass else (steps % run.trace.length).astype(float)
+
+
+def step_at(run: Run, per_pass: bool, x: float) -> int:
+    return int(np.searchsorted(run.trace["passes"], x)) if per_pass else round(x)
+
+
+def extremes(values: Floats, buckets: int) -> Ints:
+    """The places of each bucket's lowest and highest value: the same picture from fewer points."""
+    size = len(values) // buckets
+    if size < 3:
+        return np.arange(len(values))
+    whole = len(values) // size * size
+    table, starts = values[:whole].reshape(-1, size), np.arange(0, whole, size)
+    tail = np.arange(whole, len(values))
+    return np.unique(
+        np.r_[0, starts + table.argmin(1), starts + table.argmax(1), tail, len(values) - 1]
+    )
+
+
+def _values(run: Run, quantity: str, steps: Ints) -> Floats:
+    if quantity == "alpha":
+        return np.where(steps > 0, run.trace["alpha"][steps], np.nan)
+    if quantity == "gradient_norm":
+        return run.trace["gradient_norm"][steps]
+    return run.trace["excess"][steps] + run.problem.objective.floor * (quantity == "loss")
+
+
+@cache_last
+def _history(
+    run: Run, quantity: str, per_pass: bool, span: tuple[float, ...]
+) -> tuple[Ints, Floats]:
+    first, last = 0, run.trace.length
+    if span:
+        first, last = (
+            max(step_at(run, per_pass, x) + d, 0) for x, d in zip(span, (-1, 2), strict=True)
+        )
+    column = run.trace[quantity if quantity in ("alpha", "gradient_norm") else "excess"]
+    steps = first + extremes(column[first:last], 500)
+    return steps, _values(run, quantity, steps)
+
+
+@np.errstate(all="ignore")
+def value_axis(label: str, values: Floats, logarithmic: bool) -> tuple[Axis, str]:
+    """An axis on which the ordinary values can be seen, and a remark on the others."""
+    ordinary = np.isfinite(values) & (values > 0 if logarithmic else True)
+    if (positive := np.sort(values[ordinary & (values > 0)])).size:
+        typical = np.log10(positive[(len(positive) - 1) // 2])
+        ordinary &= ~(np.log10(values) > typical + DECADES)
+    remark = ""
+    if (huge := values[~ordinary & (values > 0)]).size:
+        size = format_number(huge.max(), 2) if np.isfinite(huge.max()) else "infinity"
+        remark = f"It runs off the chart, to {size}."
+    elif logarithmic and (values <= 0).any():
+        remark = "It reaches 0, which is drawn at the bottom edge."
+    axis = Axis(label, kind="log" if logarithmic else "number")
+    return axis.round(
+        np.log10(values[ordinary]) if logarithmic else values[ordinary], margin=0.07
+    ), remark
+
+
+@np.errstate(all="ignore")
+def on_axis(axis: Axis, values: Floats) -> Floats:
+    span = axis.high - axis.low
+    if axis.kind == "log":
+        values = np.where(values <= 0, axis.low + 0.01 * span, np.log10(values))
+    return np.clip(values, axis.low - 10 * span, axis.high + 10 * span)
+
+
+def convergence_chart(scene: Scene) -> Figure:
+    study, view, across = scene.study, scene.view, steps_axis(scene)
+    build = _coefficients if view.quantity == "coefficients" else _measure
+    up, marks, keys = build(scene)
+    bottom, top = (scene.zoom or (0, 0, up.low, up.high))[2:]
+    changes = study.run.changes[-200:]
+    places = _along(study.run, view.per_pass, np.array([at for at, _ in changes], dtype=np.intp))
+    lines = np.repeat(places, 3), np.tile([bottom, top, np.nan], len(places))
+    marks = {"changes": Line(*lines, "muted", 1, dashed=True), **marks}
+    # Later labels win where they would collide.
+    left, right = (scene.zoom or across[1:3])[:2]
+    free = [np.inf] * 3
+    for (at, text), x in list(zip(changes, places.tolist(), strict=True))[::-1]:
+        width = (7 * len(text) + 14) / scene.pixels[0] * (right - left)
+        flipped = x + width > right
+        row = next((row for row, edge in enumerate(free) if x + width * (not flipped) < edge), None)
+        if row is not None:
+            free[row] = x - width * flipped
+            y = top - 17 * row * (top - bottom) / scene.pixels[1]
+            marks[f"change {at}"] = Label(x, y, text, "muted", (float(flipped), 0))
+    return Figure(across, up, marks, tuple(keys))
+
+
+def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
+    study, view = scene.study, scene.view
+    quantity = view.quantity if view.quantity in QUANTITIES else "loss"
+    runs, span = [*study.others, study.run], tuple((scene.zoom or ())[:2])
+    histories = [_history(run, quantity, view.per_pass, span) for run in runs]
+    floor = study.problem.objective.floor
+    # A perfect fit's floor is rounding noise, and would stretch a log axis for nothing.
+    show_floor = quantity == "loss" and floor > 1e-14 * study.problem.objective.baseline
+    label = f"{study.settings.loss} loss" if quantity == "loss" else QUANTITIES[quantity].lower()
+    everything = np.concatenate([values for _, values in histories] + [[floor]] * show_floor)
+    up, remark = value_axis(label, everything, view.logarithmic)
+
+    marks: dict[str, Mark] = {}
+    keys = [Key(remark, "accent")] * bool(remark)
+    if show_floor:
+        level, across = float(on_axis(up, np.array([floor]))[0]), steps_axis(scene)
+        marks["lowest"] = segment((across.low, across.high), (level, level), "ink")
+    for run, (steps, values) in zip(runs, histories, strict=True):
+        colour, mine = run_colour(run.number), run is study.run
+        x, y = _along(run, view.per_pass, steps), on_axis(up, values)
+        now = np.array([min(study.clock, run.head.iteration)])
+        here = _along(run, view.per_pass, now), on_axis(up, _values(run, quantity, now))
+        if mine:
+            past, future = steps < now, steps > now
+            ahead = np.r_[here[0], x[future]], np.r_[here[1], y[future]]
+            marks["ahead"] = Line(*ahead, colour, 1.5, opacity=0.35)
+            x, y = np.r_[x[past], here[0]], np.r_[y[past], here[1]]
+        marks[f"run {run.number}"] = Line(x, y, colour, 2 if mine else 1.4)
+        marks[f"at {run.number}"] = dot(here[0][0], here[1][0], colour, 9 if mine else 6)
+    playing = sorted(study.runs, key=lambda run: run not in study.movers)
+    for run in playing[:MOST_KEYS]:
+        name = f"{run.number}  " * bool(study.others) + study.describe(run)
+        keys.append(Key(name, run_colour(run.number), "line"))
+    if len(playing) > MOST_KEYS:
+        keys.append(Key(f"and {len(playing) - MOST_KEYS} more, in Compare"))
+    elif show_floor:
+        keys.append(Key(f"lowest {format_number(floor, 5)}", "ink", "dashed"))
+    return up, marks, keys
+
+
+@cache_last
+def theta_path(run: Run) -> tuple[Ints, Floats]:
+    """The kept steps, and θ at each."""
+    states = run.checkpoints
+    return np.array([state.iteration for state in states]), np.array([s.theta for s in states])
+
+
+def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
+    """In the solver's own coordinates, where the terms are of comparable size."""
+    study, problem, per_pass = scene.study, scene.study.problem, scene.view.per_pass
+    steps, thetas = theta_path(study.run)
+    best = problem.objective.optimum
+    shown = np.sort(np.argsort(-np.abs(best))[:MOST_COEFFICIENTS])
+    label = "standardised coefficient" if problem.options.standardize else "coefficient"
+    up = Axis(label).round(thetas[:, shown].ravel(), best[shown] * (not problem.separated))
+    x, across = _along(study.run, per_pass, steps), steps_axis(scene)
+    now = float(_along(study.run, per_pass, np.array([study.state.iteration]))[0])
+    marks: dict[str, Mark] = {}
+    keys = []
+    for order, index in enumerate(shown):
+        colour = nth_colour(order)
+        if not problem.separated:
+            marks[f"best {order}"] = segment(across[1:3], (best[index], best[index]), colour)
+        marks[f"term {order}"] = Line(x, thetas[:, index], colour, 1.8)
+        marks[f"at {order}"] = dot(now, study.state.theta[index], colour, 7)
+        keys.append(Key(problem.names[index], colour, "line"))
+    if problem.size > len(shown):
+        keys.append(Key(f"The largest {len(shown)} of {problem.size}."))
+    return up, marks, keys

@@ -1,0 +1,40 @@
+"""Writing that leaves either the old file or the whole new one."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from linreg_gui.core.errors import InputError
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file that takes `path`'s place once the block has ended without an error."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".linreg-{secrets.token_hex(6)}.part")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(0, "the file is read-only")
+        with draft.open("xb") as file:
+            if target.is_file():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"“{path}” could not be written: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def refuse_to_overwrite(path: str | os.PathLike[str], source: object) -> None:
+    """Users' data files are only ever read."""
+    with suppress(OSError):
+        if isinstance(source, str | os.PathLike) and Path(path).samefile(source):
+            raise InputError(f"“{path}” is the data file, which is never written to.")

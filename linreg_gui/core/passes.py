@@ -1,0 +1,88 @@
+"""Passes over many rows, in cache-sized blocks and on several cores.
+
+The blocks and the order of their results never depend on the number of cores, so neither does
+any bit of a sum.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import TypeVar
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
+
+Part = TypeVar("Part")
+Outcome = TypeVar("Outcome")
+
+THREADS = min(os.cpu_count() or 1, 4)  # more would mostly wait for the interpreter's lock
+PARTS_A_JOB = 2
+BLOCK_CELLS = 400_000  # fits the cache, and is too little for BLAS to start threads of its own
+STACK = 500
+NARROW = 36
+"""Up to this many terms, BLAS is quickest on STACK rows at a time and uses one core for them.
+Past it, BLAS spreads its work over the cores by itself."""
+
+
+def blocks(rows: int, terms: int) -> list[slice]:
+    size = STACK * max(8, BLOCK_CELLS // STACK // (terms + 1))
+    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
+def mapped(
+    work: Callable[[Part], Outcome], parts: Sequence[Part], *, together: bool = True
+) -> Iterator[Outcome]:
+    """Each part's outcome in order, with progress. `together` allows several at once."""
+    if not together or THREADS == 1 or len(parts) < 2 * PARTS_A_JOB:
+        for index, part in enumerate(parts):
+            progress.report(index / len(parts))
+            yield work(part)
+        return
+    starts = range(0, len(parts), PARTS_A_JOB)
+
+    def job(start: int) -> list[Outcome]:
+        with progress.stage(start // PARTS_A_JOB, len(starts)):
+            return list(mapped(work, parts[start : start + PARTS_A_JOB], together=False))
+
+    # Threads of its own, so that no pass waits for another's and none outlives a fork.
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        jobs = [pool.submit(copy_context().run, job, start) for start in starts]
+        for pending in jobs:
+            yield from pending.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def over_blocks(work: Callable[[slice], Outcome], rows: int, terms: int) -> Iterator[Outcome]:
+    return mapped(work, blocks(rows, terms), together=terms <= NARROW)
+
+
+def for_blocks(work: Callable[[slice], None], rows: int, terms: int) -> None:
+    """For work that writes its own rows of an array."""
+    for _ in over_blocks(work, rows, terms):
+        pass
+
+
+def per_row(work: Callable[[slice], Floats], rows: int, terms: int) -> Floats:
+    """One number for each row."""
+    values = np.empty(rows)
+    for_blocks(lambda block: values.__setitem__(block, work(block)), rows, terms)
+    return values
+
+
+def cross_products(block: Floats) -> Floats:
+    """block @ block.T, for a block of terms × rows."""
+    terms, rows = block.shape
+    if terms > NARROW or rows < STACK:
+        return block @ block.T
+    # Two unlike operands keep numpy from BLAS's symmetric routine, which is slow on so few terms.
+    whole = rows - rows % STACK
+    stacks, rest = block[:, :whole].reshape(terms, -1, STACK).transpose(1, 0, 2), block[:, whole:]
+    products = np.empty((terms, terms))
+    products[:-1] = (stacks[:, :-1] @ stacks.mT).sum(axis=0) + rest[:-1] @ rest.T
+    products[-1, :-1], products[-1, -1] = products[:-1, -1], np.einsum("i,i", block[-1], block[-1])
+    return products

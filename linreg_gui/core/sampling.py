@@ -1,0 +1,24 @@
+"""Seeded random samples of rows, for pictures and starting points. They never decide a result."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats, Ints
+
+SAMPLE = 4096
+
+
+@lru_cache(maxsize=8)
+def sample_rows(rows: int, size: int = SAMPLE) -> slice | Ints:
+    """`size` ascending row indices, or all rows if there are no more than that.
+
+    They are random, since every k-th row falls into step with weekly or replicated data.
+    """
+    if rows <= size:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(rows, size, replace=False, shuffle=False))
+
+
+def sample_of(values: Floats, size: int = SAMPLE) -> Floats:
+    return values[sample_rows(len(values), size)]

@@ -1,0 +1,1 @@
+"""From a table to the rows and terms of one fit."""

@@ -1,0 +1,88 @@
+"""The small triangular factor that stands in for all the rows of a least-squares problem."""
+
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.design.matrix import Design
+
+GRAM_CONDITION = 1e4
+"""Cholesky on the Gram matrix loses this factor in accuracy. Past it, the rows go through QR."""
+
+
+def norms(matrix: Floats, axis: int = 0) -> Floats:
+    """Euclidean lengths that neither overflow nor underflow on the way."""
+    largest = np.abs(matrix).max(axis=axis, keepdims=True, initial=1e-300)
+    return np.linalg.norm(matrix / largest, axis=axis) * largest.squeeze(axis)
+
+
+def triangle_of(matrix: Floats) -> Floats:
+    """The R of its QR factorisation."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+class Factor:
+    """R with RᵀR = [1 X y]ᵀW[1 X y]. Its columns have the same inner products as the data's."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        triangle = _by_cholesky(design.gram)
+        self.well_conditioned = triangle is not None
+        if triangle is None:
+            triangle = _by_qr(design)
+        triangle *= np.where(triangle.diagonal() < 0, -1, 1)[:, None]
+        basis = design.basis
+        self.weight = float(design.gram[0, 0])
+        self.x = triangle[:, :-1] if basis.intercept else triangle[:, 1:-1]
+        self.y = triangle[:, -1]  # less design.y_centre
+        self.to_raw = basis.conversion(basis.raw)
+        self.from_raw = basis.raw.conversion(basis)
+
+    def means(self, columns: Floats) -> Floats:
+        """Weighted means of combinations of `x`'s columns."""
+        return columns[0] / self.weight**0.5
+
+    def deviations(self, columns: Floats) -> Floats:
+        """Their weighted population standard deviations."""
+        return norms(columns[1:]) / self.weight**0.5
+
+    @cached_property
+    def raw_x(self) -> Floats:
+        return self.x @ self.from_raw
+
+    @property
+    def total_squares(self) -> float:
+        """Of y about its mean, or about 0 when there is no intercept."""
+        y = self.y[1:] if self.design.basis.intercept else self.y
+        return float(y.dot(y))
+
+    def residual_squares(self, scaled: Floats) -> float:
+        centred = scaled.copy()
+        centred[0] -= self.design.y_centre
+        residual = self.x @ centred - self.y
+        return float(residual.dot(residual))
+
+
+def _by_cholesky(gram: Floats) -> Floats | None:
+    lengths = np.sqrt(gram.diagonal()[:-1])
+    if not lengths.all():
+        return None
+    correlations = gram[:-1, :-1] / lengths / lengths[:, None]
+    eigenvalues = np.linalg.eigvalsh(correlations)
+    if eigenvalues[0] * GRAM_CONDITION < eigenvalues[-1]:
+        return None
+    lower = np.linalg.cholesky(correlations)
+    projection = np.linalg.solve(lower, gram[:-1, -1] / lengths)
+    triangle = np.zeros_like(gram)
+    triangle[:-1, :-1] = lower.T * lengths
+    triangle[:-1, -1] = projection
+    triangle[-1, -1] = max(gram[-1, -1] - projection.dot(projection), 0) ** 0.5
+    return triangle
+
+
+def _by_qr(design: Design) -> Floats:
+    triangle = np.zeros_like(design.gram)
+    for part in design.over_blocks(lambda rows: triangle_of(design.augmented(rows).T)):
+        triangle = triangle_of(np.vstack((part, triangle)))
+    return triangle

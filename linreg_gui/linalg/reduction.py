@@ -1,0 +1,136 @@
+"""The penalty, the terms that can be estimated, and the least-squares system that is left."""
+
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing
+from linreg_gui.linalg.factor import Factor, norms, triangle_of
+
+EPSILON = float(np.finfo(float).eps)
+DEPENDENT = 1e-10
+"""A term repeats earlier ones when no more than this share of its length is new."""
+
+
+class Reduction:
+    """‖upper·b − target‖² + misfit is twice the loss, over the `kept` terms and centred y."""
+
+    def __init__(self, factor: Factor, ridge: float = 0.0, ridge_scale: str = "raw") -> None:
+        self.factor = factor
+        self.ridge = ridge
+        basis = factor.design.basis
+        penalty = np.zeros((0, len(basis)))
+        if ridge:
+            scales = np.ones(len(basis))
+            if ridge_scale == "standardized":
+                scales = factor.deviations(factor.raw_x)
+            penalty = (ridge**0.5 * scales[:, None] * factor.to_raw)[basis.intercept :]
+        stacked = np.vstack((factor.x, penalty))
+        y = np.concatenate((factor.y, np.zeros(len(penalty))))
+
+        self.kept: Ints = np.arange(len(basis))
+        self.repeats: dict[int, Floats] = {}  # a dropped term as a combination of all terms
+        if not factor.well_conditioned:
+            stacked[:, ~factor.x.any(axis=0)] = 0
+            self.kept, self.repeats = _independent(stacked, self._rounding())
+        if not len(self.kept):
+            raise InputError("Every predictor is 0 in every row, so there is nothing to fit.")
+        triangle = triangle_of(np.column_stack((stacked[:, self.kept], y)))
+        self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
+        self.misfit = float(triangle[-1, -1] ** 2)
+        self.penalty = penalty[:, self.kept]
+
+    def _rounding(self) -> Floats:
+        """How much of each column may be the rounding of the numbers as they were stored."""
+        terms = self.factor.design.basis.terms
+        offsets = np.array([term.power * abs(term.centre) / term.scale for term in terms])
+        noise = 4 * EPSILON * offsets * self.factor.weight**0.5
+        return np.minimum(noise, 1e-6 * norms(self.factor.x))
+
+    @cached_property
+    def inverse(self) -> Floats:
+        # On a triangle, LU with pivoting is back substitution.
+        return np.asarray(np.linalg.inv(self.upper), float)
+
+    @cached_property
+    def entangled(self) -> bool:
+        """Whether a kept power, multiplied out, spills into a dropped raw term."""
+        return bool(self.factor.to_raw[[*self.repeats]][:, self.kept].any())
+
+    @cached_property
+    def to_raw(self) -> Floats:
+        """From the kept terms' coefficients to the same terms' in the data's units."""
+        full = self.factor.to_raw[:, self.kept]
+        if self.entangled:
+            dropped = list(self.repeats)
+            # Adding a combination that is 0 in every row moves the spill to the kept terms.
+            null = np.array(list(self.repeats.values())).T
+            null[dropped, range(len(dropped))] = -1
+            null = self.factor.to_raw @ null
+            full = full - null @ np.linalg.solve(null[dropped], full[dropped])
+        return full[self.kept]
+
+    @cached_property
+    def from_raw(self) -> Floats:
+        if self.entangled:
+            return np.asarray(np.linalg.inv(self.to_raw), float)
+        return self.factor.from_raw[np.ix_(self.kept, self.kept)]
+
+    def with_dropped(self, kept_values: Floats, filler: float = 0.0) -> Floats:
+        """One value for every term, with `filler` for those that were dropped."""
+        full = np.full((self.factor.x.shape[1], *kept_values.shape[1:]), filler)
+        full[self.kept] = kept_values
+        return full
+
+    @cached_property
+    def inflation(self) -> Floats:
+        """Each kept term's variance inflation factor, uncentred when there is no intercept."""
+        raw = self.factor.raw_x[:, self.kept]
+        intercept = self.factor.design.basis.intercept
+        inflation = (norms(raw[intercept:]) * norms(self.to_raw @ self.inverse, axis=1)) ** 2
+        inflation[:intercept] = np.nan
+        return inflation
+
+    def notes(self) -> list[str]:
+        """A sentence for each dropped term."""
+        basis, lengths = self.factor.design.basis, norms(self.factor.x)
+        names = basis.names
+        notes = []
+        for index, shares in list(self.repeats.items())[:10]:
+            involved = np.flatnonzero(np.abs(shares) * lengths > 1e-7 * lengths[index])
+            others = [names[other] for other in involved if basis.terms[other].power]
+            cause = f"repeats {listing(others, len(others))}" if others else "is constant"
+            notes.append(f"{names[index]} {cause}, so the fit is made without it.")
+        if len(self.repeats) > 10:
+            notes.append(f"{len(self.repeats) - 10} more terms are dropped for the same reason.")
+        return notes
+
+
+def _independent(columns: Floats, rounding: Floats) -> tuple[Ints, dict[int, Floats]]:
+    """Gram–Schmidt from left to right, so that the later of two twins is the one to go."""
+    count = columns.shape[1]
+    orthonormal = np.empty((count, len(columns)))
+    inverse = np.zeros((count, count))  # of the kept columns' triangle
+    kept: list[int] = []
+    repeats = {}
+    for index, length in enumerate(norms(columns)):
+        progress.report(index / count)
+        rank, rest = len(kept), columns[:, index].copy()
+        projection = np.zeros(rank)
+        for _ in range(2):  # the second pass restores what cancellation lost
+            part = orthonormal[:rank] @ rest
+            rest -= part @ orthonormal[:rank]
+            projection += part
+        shares = inverse[:rank, :rank] @ projection
+        new = np.linalg.norm(rest)
+        if new <= DEPENDENT * length + rounding[index] + np.abs(shares) @ rounding[kept]:
+            repeats[index] = np.zeros(count)
+            repeats[index][kept] = shares
+        else:
+            orthonormal[rank] = rest / new
+            inverse[:rank, rank], inverse[rank, rank] = -shares / new, 1 / new
+            kept.append(index)
+    return np.array(kept, dtype=np.intp), repeats

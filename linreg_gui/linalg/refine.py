@@ -1,0 +1,123 @@
+"""The least-squares solution, polished with 32-digit residuals when doubles are not enough."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core import double_double, progress
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.double_double import Pair
+from linreg_gui.design.matrix import Design
+from linreg_gui.linalg.factor import norms
+from linreg_gui.linalg.reduction import EPSILON, Reduction
+
+ALWAYS_REFINE = 20_000
+"""Up to this many rows × terms, refining costs too little to think about."""
+
+
+class Solution(NamedTuple):
+    scaled: Floats  # coefficients of the kept terms
+    raw: Floats  # the same in the data's units
+    misfit: float  # the residual sum of squares, plus any penalty
+
+
+def solve(reduction: Reduction, *, refine: bool) -> Solution:
+    centred = np.asarray(np.linalg.solve(reduction.upper, reduction.target), float)
+    scaled = centred.copy()
+    scaled[0] += reduction.factor.design.y_centre
+    solution = Solution(scaled, reduction.to_raw @ scaled, reduction.misfit)
+    if refine and not reduction.ridge and _doubtful(reduction, solution, centred):
+        return _refined(reduction, solution)
+    return solution
+
+
+def _doubtful(reduction: Reduction, solution: Solution, centred: Floats) -> bool:
+    """Whether rounding may have left fewer than 11 good digits in a result that matters."""
+    factor, root = reduction.factor, reduction.inverse
+    rows = len(factor.design)
+    if rows * len(centred) <= ALWAYS_REFINE or (reduction.inflation > 1e4).any():
+        return True
+    squares = factor.y.dot(factor.y)
+    if solution.misfit < (1e-5 if factor.well_conditioned else 1e-10) * squares:
+        return True
+    lengths = norms(reduction.upper)
+    size = np.hypot(squares**0.5, np.linalg.norm(lengths * centred))
+    raw_root = reduction.to_raw @ root
+    rounding = EPSILON / 2 * size * norms(raw_root @ root.T * lengths, axis=1)
+    # A coefficient that is lost in the noise is judged against that noise.
+    noise = 10 * norms(raw_root, axis=1) * (solution.misfit / rows) ** 0.5
+    return bool((rounding > 1e-11 * np.maximum(np.abs(solution.raw), noise)).any())
+
+
+def _refined(reduction: Reduction, solution: Solution) -> Solution:
+    """Corrected semi-normal equations: the factor only steers, the residuals decide."""
+    root = reduction.inverse
+    scaled: Pair = solution.scaled, np.zeros_like(solution.scaled)
+    misfit, gain = solution.misfit, np.inf
+    for _ in range(10):
+        gradient, squares = _residuals(reduction, scaled)
+        whitened = root.T @ gradient
+        previous, gain = gain, float(whitened.dot(whitened))
+        if not gain < previous:
+            break
+        correction = root @ whitened
+        scaled = double_double.add(scaled[0], scaled[1] + correction)
+        misfit = max(squares - gain, 0.0)
+        # The next correction would be smaller by the factor's own relative error.
+        change = np.abs(reduction.to_raw) @ np.abs(correction)
+        settled = 1e-8 if reduction.factor.well_conditioned else 1e-13
+        if (change <= settled * np.abs(solution.raw)).all() and gain <= 0.1 * squares:
+            break
+    return Solution(scaled[0], _exactly_raw(reduction, scaled), misfit)
+
+
+def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
+    """XᵀWr and rᵀWr."""
+    design = reduction.factor.design
+    coefficients = -scaled[0][:, None], -scaled[1][:, None]
+    size = max(64, 2**14 // len(reduction.kept))  # a dozen temporaries share the cache
+    parts, squares = [], 0.0
+    for start in range(0, len(design), size):
+        progress.report(start / len(design))
+        rows = slice(start, start + size)
+        high, low = _terms(design, rows)
+        terms = high[reduction.kept], low[reduction.kept]
+        fitted = double_double.total(double_double.multiply(terms, coefficients), axis=0)
+        leading, error = double_double.add(fitted[0], design.y[rows])
+        weighted = residual = double_double.add(leading, error + fitted[1])
+        if design.weights is not None:
+            weighted = double_double.multiply(residual, (design.weights[rows], np.zeros(1)))
+        squares += float(weighted[0].dot(residual[0]))
+        parts.append(double_double.total(double_double.multiply(terms, weighted), axis=1))
+    sums = np.array(parts)
+    return double_double.total((sums[:, 0], sums[:, 1]), axis=0)[0], squares
+
+
+def _terms(design: Design, rows: slice) -> Pair:
+    """The terms × rows matrix without the rounding of its differences and powers."""
+    values = design.part(rows)
+    high = design.basis.expand(values)
+    low = np.zeros_like(high)
+    for index, term in enumerate(design.basis.terms):
+        if term.power == 1 and term.level is None:
+            low[index] = double_double.add(values[term.column], -term.centre)[1] / term.scale
+        elif term.power > 1:
+            last, first = index - 1, index - term.power + 1
+            low[index] = double_double.multiply((high[last], low[last]), (high[first], low[first]))[
+                1
+            ]
+    return high, low
+
+
+def _exactly_raw(reduction: Reduction, scaled: Pair) -> Floats:
+    """Multiplying out centred powers cancels many digits, so it is done in fractions."""
+    if reduction.entangled:
+        return reduction.to_raw @ scaled[0]
+    basis = reduction.factor.design.basis
+    high, low = (reduction.with_dropped(part).tolist() for part in scaled)
+    exact = [Fraction(a) + Fraction(b) for a, b in zip(high, low, strict=True)]
+    raw = [Fraction(0)] * len(basis)
+    for there, here, share in basis.shares_in(basis.raw):
+        raw[there] += share * exact[here]
+    return np.array(raw, dtype=float)[reduction.kept]

@@ -1,0 +1,1 @@
+"""Results as labelled tables and text, for the window and the exports alike."""

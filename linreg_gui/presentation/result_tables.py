@@ -1,0 +1,171 @@
+"""A result as rounded, labelled tables for people: in the terminal, the window and reports."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from linreg_gui.core.formatting import count, format_number, rows_named
+from linreg_gui.design.matrix import Design
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.study.result import Result, records
+from linreg_gui.study.settings import MODELS
+
+PREDICTIONS = {
+    "value": "Prediction",
+    "extrapolated": "Range",
+    "ci_low": "CI low",
+    "ci_high": "CI high",
+    "pi_low": "PI low",
+    "pi_high": "PI high",
+}
+HEADINGS = PREDICTIONS | {
+    "term": "Term",
+    "estimate": "Estimate",
+    "std_error": "Std. error",
+    "t_value": "t",
+    "z_value": "z",
+    "p_value": "p",
+    "ci_low": "{}% low",
+    "ci_high": "{}% high",
+    "vif": "VIF",
+    "odds_ratio": "Odds ratio",
+    "odds_ratio_low": "OR low",
+    "odds_ratio_high": "OR high",
+    "low": "{}% low",
+    "high": "{}% high",
+}
+STATISTICS = {
+    "r_squared": "R²",
+    "adjusted_r_squared": "Adjusted R²",
+    "pseudo_r_squared": "McFadden's pseudo-R²",
+    "residual_sd": "Residual SD",
+    "residual_df": "Residual degrees of freedom",
+    "f_statistic": "F statistic",
+    "f_p_value": "p of the F test",
+    "deviance": "Deviance",
+    "null_deviance": "Null deviance",
+    "lr_statistic": "Likelihood-ratio χ²",
+    "lr_p_value": "p of the χ² test",
+    "log_likelihood": "Log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+    "cv_error": "Cross-validated error",
+    "effective_terms": "Effective terms",
+    "bandwidth": "Bandwidth τ",
+}
+SHORT = {"t_value": 4, "z_value": 4, "p_value": 3, "vif": 3, "f_p_value": 3, "lr_p_value": 3}
+
+
+class TextTable(NamedTuple):
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def cell(name: str, value: Any) -> str:
+    if name == "extrapolated":
+        return "extrapolated" if value else "inside"
+    if name.endswith("p_value") and value == 0:
+        return "<1e-300"
+    return value if isinstance(value, str) else format_number(value, SHORT.get(name, 6))
+
+
+def grid(title: str, rows: Sequence[Mapping[str, Any]], level: float) -> TextTable:
+    """Without the columns that hold nothing."""
+    names = [name for name in (rows[0] if rows else ()) if any(r[name] is not None for r in rows)]
+    headings = [HEADINGS.get(name, name).format(f"{100 * level:g}") for name in names]
+    return TextTable(title, headings, [[cell(name, row[name]) for name in names] for row in rows])
+
+
+def heading(result: Result) -> str:
+    design = result.problem.design
+    target = design.formula.y + (f" = {design.classes[1]}" if design.classes else "")
+    return f"{MODELS[result.settings.model]} regression of {target}"
+
+
+def status_line(result: Result) -> str:
+    design = result.problem.design
+    left_out = len(design.table) - len(design)
+    return (
+        f"{result.run.segment_to(result.iterations).label}: {result.status.value} after "
+        f"{count(result.iterations, 'step')}, {result.settings.loss} loss "
+        f"{format_number(result.loss)}. "
+        f"{count(len(design), 'row')} used" + f", {left_out:,} left out" * bool(left_out) + "."
+    )
+
+
+def parameter_grid(result: Result, curve_stride: int = 20) -> TextTable:
+    level = result.settings.level
+    if isinstance(result.problem, LocalProblem):
+        points = records(result.curve)
+        return grid("Curve", [*points[:-1:curve_stride], points[-1]], level)
+    robust = " (HC3 errors)" * result.settings.robust
+    return grid(f"Coefficients{robust}", result.coefficients, level)
+
+
+def statistics_grid(result: Result) -> TextTable:
+    figures, labels = result.statistics, dict(STATISTICS)
+    if figures.get("r_squared_kind") == "uncentred":
+        labels |= {"r_squared": "R² (uncentred)", "adjusted_r_squared": "Adjusted R² (uncentred)"}
+    measure = "log loss" if result.problem.design.classes else "RMS error"
+    labels["cv_error"] = f"Cross-validated {measure}"
+    shown = (name for name in labels if figures.get(name) is not None)
+    return TextTable(
+        "Fit", ["Statistic", "Value"], [[labels[n], cell(n, figures[n])] for n in shown]
+    )
+
+
+def confusion_grid(result: Result) -> TextTable:
+    classes, counts = result.problem.design.classes, result.ranking.confusion(result.threshold)
+    cells = [f"{number:,}" for number in counts]
+    rows = [[f"is {classes[0]}", *cells[:2]], [f"is {classes[1]}", *cells[2:]]]
+    title = f"Confusion matrix at a threshold of {result.threshold:g}"
+    return TextTable(title, ["", *(f"called {name}" for name in classes)], rows)
+
+
+def prediction_grid(result: Result, most: int) -> TextTable:
+    table, level = result.new_rows, result.settings.level
+    assert table is not None
+    title = "Predictions" + f" (the first {most:,} of {len(table):,})" * (len(table) > most)
+    rows = records({name: values[:most] for name, values in result.predictions.items()})
+    names = result.problem.design.formula.x[:4]
+    found = grid(title, rows, level)
+    inputs = [[table[name].text(row) for name in names] for row in range(len(rows))]
+    cells = [given + predicted for given, predicted in zip(inputs, found.rows, strict=True)]
+    return TextTable(title, [*names, *found.headings], cells)
+
+
+def inverse_grid(result: Result) -> TextTable:
+    return grid(
+        "x from y", [result.invert(y)._asdict() for y in result.measured], result.settings.level
+    )
+
+
+def grids(result: Result) -> list[TextTable]:
+    """Every table that the result has."""
+    found = [parameter_grid(result), statistics_grid(result)]
+    if result.problem.design.classes:
+        found.append(confusion_grid(result))
+    if result.new_rows is not None:
+        found.append(prediction_grid(result, most=1000))
+    return [*found, inverse_grid(result)] if result.measured else found
+
+
+def conventions(design: Design) -> list[str]:
+    """What a reader needs to know to make sense of the terms."""
+    told = []
+    for name, values in design.values.items():
+        column = design.table[name]
+        if column.kind == "date":
+            told.append(f"“{name}” counts in days from 1970-01-01.")
+        elif column.kind == "text":
+            first = column.levels[int(values.min())]
+            if not any((t.column, t.level) == (name, first) for t in design.basis.terms):
+                told.append(f"The baseline of “{name}” is {first}.")
+    return told
+
+
+def all_notes(result: Result) -> list[str]:
+    """The notes, and every excluded row if a note had room for only some."""
+    excluded = result.settings.exclude
+    listed = f"Excluded: {rows_named(excluded, len(excluded))}."
+    return [*result.notes, *[listed] * (len(excluded) > 30), *conventions(result.problem.design)]

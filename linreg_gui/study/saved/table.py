@@ -1,0 +1,75 @@
+"""A table in a study file. It is stored as read, so a later reader cannot alter it."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from linreg_gui.core.errors import Fix
+from linreg_gui.data import limits
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.table import Column, Doubt, Table
+from linreg_gui.study.saved.archive import Archive, require
+
+
+def pack_table(table: Table, archive: Archive) -> dict[str, Any]:
+    numbers = table.numbers
+    return {
+        "name": table.name,
+        "rows": len(table),
+        "numbers": numbers.start if isinstance(numbers, range) else archive.put(numbers),
+        "columns": [
+            {
+                "name": column.name,
+                "kind": column.kind,
+                "values": archive.put(column.values),
+                "levels": column.levels,
+                "strays": [[int(row), text] for row, text in column.strays.items()],
+                "doubt": column.doubt and asdict(column.doubt),
+            }
+            for column in table.columns
+        ],
+        "broken": [[int(row), why] for row, why in table.broken.items()],
+        "notes": table.notes,
+        "summary": table.summary,
+        "options": asdict(table.options),
+    }
+
+
+def unpack_table(packed: dict[str, Any], archive: Archive) -> Table:
+    name, rows, first = str(packed["name"]), int(packed["rows"]), packed["numbers"]
+    limits.check_shape(name, rows, len(packed["columns"]))
+    numbers = (
+        range(first, first + rows) if isinstance(first, int) else archive.get(first).astype(int)
+    )
+    require(len(numbers) == rows, "the row numbers do not match the rows")
+    return Table(
+        tuple(_column(column, archive, rows) for column in packed["columns"]),
+        numbers,
+        name,
+        _by_row(packed["broken"], rows),
+        tuple(map(str, packed["notes"])),
+        str(packed["summary"]),
+        ReadOptions(**packed["options"]),
+    )
+
+
+def _by_row(pairs: list[Any], rows: int) -> dict[int, str]:
+    require(all(0 <= row < rows for row, _ in pairs), "a remark is on a row that does not exist")
+    return {int(row): str(text) for row, text in pairs}
+
+
+def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
+    data: Any = archive.get(packed["values"])
+    require(len(data) == rows, "a column has the wrong length")
+    require(packed["kind"] in ("number", "date", "text"), "a column is of an unknown kind")
+    if packed["kind"] == "text":
+        import polars as pl
+
+        levels = pl.Series([*map(str, packed["levels"]), None], dtype=pl.String)
+        codes = np.nan_to_num(data, nan=len(levels) - 1)
+        require(((codes >= 0) & (codes < len(levels))).all(), "a text column has an unknown code")
+        data = levels.gather(codes.astype(np.int64))
+    if doubt := packed["doubt"]:
+        doubt = Doubt(str(doubt["message"]), tuple(Fix(**fix) for fix in doubt["fixes"]))
+    return Column(str(packed["name"]), packed["kind"], data, _by_row(packed["strays"], rows), doubt)

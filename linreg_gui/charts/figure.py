@@ -19,7 +19,7 @@ class Axis(NamedTuple):
     label: str = ""
     low: float = 0.0
     high: float = 1.0
-    kind: Literal["number", "whole", "log", "date", "text"] = "number"
+    kind: Literal["number", "whole", "log", "date", "duration", "text"] = "number"
     levels: tuple[str, ...] = ()
 
     def round(self, *values: Floats | float, margin: float = 0.05) -> Axis:
@@ -37,6 +37,10 @@ class Axis(NamedTuple):
         if high - low <= 1e-14 * abs(low):
             pad = 0.5 if self.kind != "number" else 0.05 * abs(low) or 0.5
         return self._replace(low=low - pad, high=high + pad)
+
+    def value_at(self, position: float) -> float:
+        """The number that a position stands for."""
+        return 10 ** min(position, 300.0) if self.kind == "log" else position
 
 
 class Box(NamedTuple):
@@ -103,10 +107,7 @@ class Label(NamedTuple):
     y: float
     text: str
     colour: str = "ink"
-    anchor: tuple[float, float] = (
-        0.5,
-        1.0,
-    )  # the text's own point that is at (x, y), from top left
+    anchor: tuple[float, float] = (0.5, 1.0)  # the text's own point at (x, y), from top left
 
 
 Mark = Line | Points | Area | Shade | Label
@@ -119,6 +120,7 @@ class Key(NamedTuple):
     colour: str = "muted"
     swatch: Literal["", "line", "dashed", "area"] | Symbol = ""
     whole_row: bool = False
+    equation: bool = False  # it states the fit, and a figure for print may do without it
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +130,8 @@ class Figure:
     marks: Mapping[str, Mark] = field(default_factory=dict)  # drawn in this order
     keys: tuple[Key, ...] = ()
     movable: tuple[str, str] | None = None  # the columns that dragging a point edits
+    hint: str = ""  # what a click or a drag does. The window shows it, and exports do not
+    title: str = ""  # what the chart is, as a caption for print
 
     @property
     def box(self) -> Box:

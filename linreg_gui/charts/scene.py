@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from linreg_gui.charts.figure import Box, Figure
 from linreg_gui.core.arrays import Flags
+from linreg_gui.core.cache import cache_last
 from linreg_gui.optim.state import State
+from linreg_gui.study.result import Result
 from linreg_gui.study.run import Run
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
@@ -25,11 +27,23 @@ class Scene:
     selection: Selection | None = None
     bandwidth: float | None = None  # where the slider is, while the study catches up with it
     zoom: Box | None = None
-    pixels: tuple[int, int] = (640, 400)
+    pixels: tuple[int, int] = (640, 400)  # the size of the plot inside its axes
+    answer: bool = False  # show the answer alone, and nothing of any run
+
+    @property
+    def result(self) -> Result:
+        """The fit to draw: the answer, or the step on show."""
+        return _answer(self.study) if self.answer else self.study.result
 
     def compared(self) -> list[tuple[Run, State]]:
         """Each kept run with its state at the step on show."""
-        return [(run, run.checkpoint(self.study.clock)) for run in self.study.others]
+        others = () if self.answer else self.study.others
+        return [(run, run.checkpoint(self.study.clock)) for run in others]
+
+
+@cache_last
+def _answer(study: Study) -> Result:
+    return study.result.best()
 
 
 Chart = Callable[[Scene], Figure]

@@ -104,10 +104,10 @@ def surface_chart(scene: Scene) -> Figure:
         keys.append(Key("direction" if study.before else "−∇J", "selected", "line"))
     if problem.size > 2:
         keys.append(Key("A slice, with the other parameters at their optimum."))
-    keys.append(Key("Click to start from there."))
     kind = " (standardised)" if problem.options.standardize else ""
     across, up = (f"{problem.names[index]}{kind}" for index in pair)
-    return Figure(Axis(across, *home[:2]), Axis(up, *home[2:]), marks, tuple(keys))
+    hint = "Click to start from there."
+    return Figure(Axis(across, *home[:2]), Axis(up, *home[2:]), marks, tuple(keys), hint=hint)
 
 
 def _heading(scene: Scene, pair: tuple[int, int], box: Box) -> Line | None:

@@ -5,17 +5,36 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class View:
-    against: str = ""  # the predictor along the fit's x axis; by default the first
-    second: str = ""  # the predictor up the y axis of a logistic plane; by default the next
+    """Every field is a str, bool, int or float. A wish that a model cannot meet is passed over."""
+
+    # The fit
     layout: str = ""  # "curve", "plane" or "observed"; by default whichever suits the model
+    against: str = ""  # the predictor along the x axis; by default the first
+    second: str = ""  # the predictor up the y axis of a plane of classes; by default the next
+    colour: str = ""  # the column that colours the points; by default a category of the model
     bands: bool = False
+    residuals: str = ""  # "sticks" or "squares"
+    noise: bool = False  # Gaussian noise round the line, and the likelihood
+    handles: bool = False  # two handles by which a straight line can be dragged
+    log_x: bool = False
+    log_y: bool = False
+
+    # The loss by step
     quantity: str = "loss"
     per_pass: bool = False
     logarithmic: bool = True
-    tab: str = "coefficients"  # under the loss chart
-    sheet: str = "data"  # under the fit
-    across: int = 0  # the two parameters of the loss surface
-    up: int = 1
+
+    # The contours
+    across: int = -1  # the two parameters; by default those in which the run's difficulty shows
+    up: int = -1
+    follow: bool = True  # close in on the optimum as the run does
+
+    # The other charts
     trial: int = 0  # how many of a search's trials to show; 0 for all
     diagnostic: str = "residuals"
+    validation: str = ""  # the setting along the Validation chart; by default the likeliest
+
+    # The window
+    tab: str = "coefficients"  # under the loss chart
+    sheet: str = "data"  # under the fit
     speed: float = 15.0  # steps a second

@@ -29,6 +29,7 @@ class Scene:
     zoom: Box | None = None
     pixels: tuple[int, int] = (640, 400)  # the size of the plot inside its axes
     answer: bool = False  # show the answer alone, and nothing of any run
+    printed: bool = False  # for an export: whole equations, and no handles
 
     @property
     def result(self) -> Result:

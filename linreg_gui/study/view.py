@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class View:
-    """Every field is a str, bool, int or float. A wish that a model cannot meet is passed over."""
+    """A wish that a model cannot meet is passed over."""
 
     # The fit
     layout: str = ""  # "curve", "plane" or "observed"; by default whichever suits the model
@@ -35,6 +35,12 @@ class View:
     validation: str = ""  # the setting along the Validation chart; by default the likeliest
 
     # The window
-    tab: str = "coefficients"  # under the loss chart
-    sheet: str = "data"  # under the fit
+    workspace: str = ""  # "watch" or "analyse"; by default the user's last choice
+    maximised: str = ""  # the pane that fills the workspace
+    presented: tuple[str, ...] = ()  # the panes that are presented; by default the main plots
+    tab: str = "contours"  # beside the fit, in Watch
+    sheet: str = "data"  # under the fit, in Watch
+    result_tab: str = "coefficients"  # beside the fit, in Analyse
+    analyse_sheet: str = "data"  # under the fit, in Analyse
+    analyse_tab: str = "residuals"  # under the results, in Analyse
     speed: float = 15.0  # steps a second

@@ -1,0 +1,65 @@
+"""The marks of the residual plots and the ROC curve, against statsmodels and scikit-learn."""
+
+import numpy as np
+from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn.metrics import roc_auc_score, roc_curve
+
+from linreg_gui.charts.diagnostics import diagnostic_chart
+from linreg_gui.charts.roc import roc_chart
+from tests.charts.scenes import binomial, legend, linear, logistic, ols, vertices
+from tests.samples import sample
+
+
+def drawn(name, **options):
+    return diagnostic_chart(linear(view={"diagnostic": name}, **options))
+
+
+def test_residuals_against_fitted():
+    rows, known = drawn("residuals").marks["rows"], ols("y ~ a + b")
+    assert_allclose([rows.x, rows.y], [known.fittedvalues, known.resid])
+
+
+def test_the_quantile_plot_rises_through_the_gaussian_quantiles():
+    rows = drawn("quantiles").marks["rows"]
+    known = ols("y ~ a + b").get_influence().resid_studentized_internal
+    assert_allclose(rows.x, stats.norm.ppf((np.arange(120) + 0.5) / 120))
+    assert_allclose(rows.y, np.sort(known))
+    assert list(rows.rows) == list(np.argsort(known))
+
+
+def test_the_histogram_and_its_gaussian():
+    marks, residuals = drawn("histogram").marks, ols("y ~ a + b").resid
+    edges = np.unique(marks["bars"].x)
+    assert_allclose(
+        marks["bars"].high[::2], np.histogram(residuals, edges)[0] / 120 / np.diff(edges)
+    )
+    bell = marks["gaussian"]
+    assert_allclose(bell.y, stats.norm.pdf(bell.x, scale=np.std(residuals)))
+
+
+def test_leverage_and_the_contour_of_cooks_distance():
+    marks, known = drawn("leverage").marks, ols("y ~ a + b").get_influence()
+    rows = marks["rows"]
+    assert_allclose([rows.x, rows.y], [known.hat_matrix_diag, known.resid_studentized_internal])
+    leverage, residual = vertices(marks["cook"])
+    assert_allclose(residual**2 * leverage / (1 - leverage) / 3, 0.5)
+    assert residual.min() < 0 < residual.max()
+
+
+def test_cooks_distance_by_row():
+    marks = drawn("cooks").marks
+    assert_allclose(marks["rows"].y, ols("y ~ a + b").get_influence().cooks_distance[0])
+    assert_allclose(marks["guide"].y, 4 / 120)
+
+
+def test_the_roc_curve_has_false_positives_across():
+    figure, y = roc_chart(logistic(threshold=0.7)), sample("logistic")["y"]
+    chances = binomial("y ~ a + b").fittedvalues.to_numpy()
+    false, true, _ = roc_curve(y, chances, drop_intermediate=False)
+    points = np.unique(np.column_stack(vertices(figure.marks["roc"])), axis=0)
+    assert_allclose(points, np.column_stack([false, true]), atol=1e-12)
+    called, dot = chances >= 0.7, figure.marks["threshold"]
+    assert_allclose([*dot.x, *dot.y], [called[y == 0].mean(), called[y == 1].mean()])
+    assert (figure.x.label, figure.y.label) == ("false positive rate", "true positive rate")
+    assert f"{roc_auc_score(y, chances):.4f}" in legend(figure)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from pandas import DataFrame
 
 from linreg_gui.charts.fit.chart import fit_chart
 from tests.charts.scenes import binomial, legend, linear, logistic, ols, scene_of, vertices
@@ -22,7 +23,7 @@ def test_the_rows_and_both_lines_after_one_step():
 def test_the_bands_are_the_confidence_and_the_prediction_intervals():
     figure = fit_chart(linear("a", view={"bands": True}, level=0.9))
     narrow, wide = figure.marks["confidence band"], figure.marks["prediction band"]
-    known = ols("y ~ a").get_prediction({"a": narrow.x}).summary_frame(alpha=0.1)
+    known = ols("y ~ a").get_prediction(DataFrame({"a": narrow.x})).summary_frame(alpha=0.1)
     assert_allclose([narrow.low, narrow.high], [known.mean_ci_lower, known.mean_ci_upper])
     assert_allclose([wide.low, wide.high], [known.obs_ci_lower, known.obs_ci_upper])
     assert "90% confidence" in legend(figure)
@@ -32,7 +33,9 @@ def test_the_scatter_is_adjusted_for_the_other_predictors():
     marks, data, known = fit_chart(linear("a b")).marks, sample(), ols("y ~ a + b")
     assert_allclose(marks["rows"].y, data["y"] - known.params["b"] * (data["b"] - data["b"].mean()))
     x = marks["now"].x
-    assert_allclose(marks["now"].y, known.predict({"a": x, "b": x * 0 + data["b"].mean()}))
+    assert_allclose(
+        marks["now"].y, known.predict(DataFrame({"a": x, "b": x * 0 + data["b"].mean()}))
+    )
 
 
 def test_an_excluded_row_is_hollow_and_where_it_belongs():
@@ -50,7 +53,7 @@ def test_observed_is_up_and_fitted_across():
 def test_a_probability_curve_and_its_band():
     marks = fit_chart(logistic("a", view={"bands": True})).marks
     band = marks["confidence band"]
-    known = binomial("y ~ a").get_prediction({"a": band.x}).summary_frame()
+    known = binomial("y ~ a").get_prediction(DataFrame({"a": band.x})).summary_frame()
     assert_allclose(marks["now"].y, known["mean"], rtol=1e-6)
     assert_allclose([band.low, band.high], [known.mean_ci_lower, known.mean_ci_upper], rtol=1e-5)
 
@@ -59,7 +62,7 @@ def test_a_probability_curve_and_its_band():
 def test_the_boundary_is_where_the_probability_is_the_threshold(threshold):
     marks, known = fit_chart(logistic(threshold=threshold)).marks, binomial("y ~ a + b")
     a, b = vertices(marks["now"])
-    assert_allclose(known.predict({"a": a, "b": b}), threshold, atol=1e-6)
+    assert_allclose(known.predict(DataFrame({"a": a, "b": b})), threshold, atol=1e-6)
 
 
 def test_each_side_of_the_boundary_has_its_own_class_colour():
@@ -68,7 +71,7 @@ def test_each_side_of_the_boundary_has_its_own_class_colour():
     assert_allclose(marks["negative"].y, data["b"][data["y"] == 0])
     shade = marks["positive side"]
     corners = {"a": np.tile(shade.box[:2], 2), "b": np.repeat(shade.box[2:], 2)}
-    likely = binomial("y ~ a + b").predict(corners).to_numpy() > 0.5
+    likely = binomial("y ~ a + b").predict(DataFrame(corners)).to_numpy() > 0.5
     assert likely.any() and not likely.all()
     for name, expected in (("positive", likely), ("negative", ~likely)):
         shade = marks[f"{name} side"]

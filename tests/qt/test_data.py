@@ -1,8 +1,8 @@
 import threading
 
 import numpy as np
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QToolTip
 from pytest import approx
 
 from linreg_gui.qt import documents
@@ -37,6 +37,54 @@ def test_sorting_keeps_the_files_row_numbers_and_edits_go_to_the_right_row(user,
     user.key(Key.Key_Z, CTRL)
     user.settle()
     assert (texts(panel.model, 1)[0], houses_csv.read_bytes()) == ("232", before)
+
+
+def paste(user, table, row, column, text):
+    QApplication.clipboard().setText(text)
+    user.cell(table, row, column)
+    user.key(Key.Key_V, CTRL)
+    user.settle()
+
+
+def test_pasted_cells_go_into_the_rows_on_screen_and_are_undone_as_one(user):
+    user.start(HOUSES)
+    panel = user.tab("data")
+    header = panel.table.horizontalHeader()
+    user.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 15, 8))
+    user.settle()
+    paste(user, panel.table, 1, 0, "1700\t335\r\n2500\t\r\n")
+    table = user.study.table
+    assert list(table["area"].values) == [2104, 1700, 2500, 1416, 3000]
+    assert list(table["price"].values) == approx([400, 335, np.nan, 232, 540], nan_ok=True)
+    user.key(Key.Key_Z, CTRL)
+    user.settle()
+    assert not user.study.edits
+
+
+def test_a_paste_that_does_not_fit_changes_nothing(user):
+    user.start(HOUSES)
+    table, source = user.tab("data").table, user.study.source
+    for row, column, text, complaint in [
+        (3, 0, "1\t2\n3\t4\n5\t6", "room for 2 and 2"),
+        (0, 1, "1\t2", "room for 5 and 1"),
+        (0, 0, "area\tprice\n1\t2", "needs a number"),
+        (0, 0, "1\n" * 20_000, "Up to 10,000 cells"),
+    ]:
+        with user.bot.waitSignal(user.window.workbench.problem) as said:
+            paste(user, table, row, column, text)
+        assert complaint in said.args[0]
+    paste(user, table, 0, 2, "a\tb\n1\t2\n2\t5\n3\t4")  # the column of reasons
+    assert user.study.source is source
+    assert not user.study.edits
+
+
+def test_cells_have_sensible_digits_and_edit_in_full(user):
+    balance = [729.526495072861, 817.180406555498, 0, 1073.54916401173, 1e-7]
+    user.start({"balance": balance, "year": [2001, 2002, 2003, 2004, 2006], "y": HOUSES["price"]})
+    model = user.tab("data").model
+    assert texts(model, 0) == ["729.53", "817.18", "0.00", "1073.55", "1e-7"]
+    assert texts(model, 1)[0] == "2001"
+    assert model.data(model.index(0, 0), Qt.ItemDataRole.EditRole.value) == "729.526495072861"
 
 
 def test_selection_is_shared_and_excluded_rows_stay_visible(user):

@@ -8,11 +8,14 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTableView, QWidget
 
+from linreg_gui.core import progress
 from linreg_gui.core.arrays import Ints
+from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.table import Column
 from linreg_gui.qt.controller import Move
+from linreg_gui.qt.panels.cells import pasted_cells
 from linreg_gui.qt.panels.table_model import TableModel
 from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip
 from linreg_gui.qt.widgets.elided import LinkButton
@@ -28,9 +31,29 @@ def _sorted(column: Column, descending: bool) -> Ints:
     return np.argsort(-column.values if descending else column.values, kind="stable")
 
 
-def _typed(study: Study, row: int, index: int, text: str) -> Study:
-    value = parse_cell(study.table.columns[index], text, study.table.options)
-    return edit(study, {(row, index): value})
+def _with_cells(
+    study: Study, order: Ints | None, top: int, left: int, lines: list[list[str]]
+) -> Study:
+    """The study with these texts in its cells, as one edit. `top` counts rows in `order`."""
+    table, width = study.table, max(map(len, lines))
+    rows = range(len(table))[top:] if order is None else order[top:]
+    if len(lines) > len(rows) or left + width > len(table.columns):
+        raise InputError(
+            f"The pasted cells fill {count(len(lines), 'row')} and {count(width, 'column')}, but "
+            f"from this cell there is room for {len(rows):,} and {len(table.columns) - left:,}. "
+            "To open them as new data, use the File menu."
+        )
+    edits = {}
+    for at, line in zip(map(int, rows), lines, strict=False):
+        progress.report(None)
+        for index, text in enumerate(line, left):
+            if text != table.columns[index].text(at):
+                edits[at, index] = parse_cell(table.columns[index], text, table.options)
+    return edit(study, edits)
+
+
+def _with_pasted(study: Study, order: Ints | None, top: int, left: int, text: str) -> Study:
+    return _with_cells(study, order, top, left, pasted_cells(text))
 
 
 class DataPanel(QWidget):
@@ -62,6 +85,7 @@ class DataPanel(QWidget):
         buttons = (action_button(actions[name]) for name in ("exclude", "restore"))
         stack(self, row(self.summary, *buttons, margin=2, gap=2), self.table)
         self.model.typed.connect(self._edit)
+        self.model.pasted.connect(self._paste)
         self.table.selectionModel().selectionChanged.connect(self._select)
         workbench.selected.connect(self._mark)
         workbench.controller.opened.connect(self._start_again)
@@ -90,10 +114,14 @@ class DataPanel(QWidget):
         if fresh:
             self.table.fit_columns()
             self.table.fit_row_numbers(str(table.numbers[-1]))
-        facts = [count(len(table), "row"), table.summary]
-        facts[1:1] = [f"{left_out:,} left out"] * bool(left_out)
+        facts = [
+            count(len(table), "row"),
+            f"{left_out:,} left out" if left_out else "",
+            table.summary,
+        ]
         self.summary.setText(", ".join(filter(None, facts)))
-        told = [self.summary.text(), *table.notes, *design.notes, "Click for the import options."]
+        notes = map(str, (*table.notes, *design.notes))
+        told = [self.summary.text(), *notes, "Click for the import options."]
         self.summary.setToolTip(tip("\n".join(told)))
 
     @Slot()
@@ -123,8 +151,14 @@ class DataPanel(QWidget):
         self.table.verticalHeader().viewport().update()
 
     @Slot(int, int, str)
-    def _edit(self, row: int, index: int, text: str) -> None:
-        self._workbench.controller.do(Move(partial(_typed, row=row, index=index, text=text)))
+    def _edit(self, top: int, left: int, text: str) -> None:
+        change = partial(_with_cells, order=self.model.order, top=top, left=left, lines=[[text]])
+        self._workbench.controller.do(Move(change))
+
+    @Slot(int, int, str)
+    def _paste(self, top: int, left: int, text: str) -> None:
+        change = partial(_with_pasted, order=self.model.order, top=top, left=left, text=text)
+        self._workbench.controller.do(Move(change, label="Pasting"))
 
     @Slot()
     def _select(self) -> None:

@@ -16,6 +16,7 @@ from linreg_gui.data.table import format_value
 from linreg_gui.inference.prediction import is_straight_line
 from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.exports import Exports
+from linreg_gui.qt.panels.cells import pasted_cells
 from linreg_gui.qt.panels.predict_model import PredictModel
 from linreg_gui.qt.widgets.basics import button, label, row, stack
 from linreg_gui.qt.widgets.dialogs import ask_to_open
@@ -79,6 +80,7 @@ class PredictPanel(AsyncView):
             self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
         )
         self.model.typed.connect(self._type)
+        self.model.pasted.connect(self._paste)
         choose = partial(ask_to_open, self, "Rows to predict", lambda path: self._want(source=path))
         self._source, self.answer = Elided(), label(wrap=True)
         self.answer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -111,8 +113,16 @@ class PredictPanel(AsyncView):
         else:
             self._want(measured=value)
 
-    @Slot(int, object)
-    def _type(self, first: int, typed: list[dict[str, str]]) -> None:
+    @Slot(int, int, str)
+    def _paste(self, first: int, column: int, text: str) -> None:
+        try:
+            self._type(first, column, pasted_cells(text))
+        except InputError as error:
+            self.workbench.report(error)
+
+    @Slot(int, int, object)
+    def _type(self, first: int, column: int, lines: list[list[str]]) -> None:
+        typed = [dict(zip(self.model.inputs_from(column), line, strict=False)) for line in lines]
         if not (study := self.workbench.study):
             return
         rows = list(self._wanted.rows)

@@ -14,7 +14,7 @@ from linreg_gui.study.result import Result
 class PredictModel(table_view.Model):
     """Typed rows can be edited, and end in an empty one for the next."""
 
-    typed = Signal(int, object)  # the first row, and the texts by column for each row from there
+    typed = Signal(int, int, object)  # the first row and column, and the lines of cells
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,12 +68,9 @@ class PredictModel(table_view.Model):
 
     def setData(self, index: table_view.Index, value: Any, role: int = table_view.EDIT) -> bool:
         if value != self.data(index, table_view.EDIT):
-            self.take(index.row(), index.column(), [[str(value)]])
+            self.typed.emit(index.row(), index.column(), [[str(value)]])
         return True
 
-    def take(self, row: int, column: int, lines: list[list[str]]) -> bool:
-        self.typed.emit(
-            row,
-            [dict(zip(self._inputs[self._input(column) :], line, strict=False)) for line in lines],
-        )
-        return True
+    def inputs_from(self, column: int) -> list[str]:
+        """The names of the input columns, from this column on screen to the last."""
+        return self._inputs[self._input(column) :]

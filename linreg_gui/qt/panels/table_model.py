@@ -10,6 +10,7 @@ from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
 from linreg_gui.qt import theme
+from linreg_gui.qt.panels.cells import shown_cell
 from linreg_gui.qt.widgets import table_view
 from linreg_gui.qt.widgets.basics import bold, tip
 from linreg_gui.study.study import Edits
@@ -21,7 +22,7 @@ EDITABLE = READ_ONLY | Qt.ItemFlag.ItemIsEditable
 class TableModel(table_view.Model):
     """With a design, rows that are left out are greyed, and a last column says why."""
 
-    typed = Signal(int, int, str)
+    typed = Signal(int, int, str)  # the cell's row and column on screen, and its new text
 
     def __init__(self, owner: QWidget) -> None:
         super().__init__()
@@ -34,7 +35,7 @@ class TableModel(table_view.Model):
         self._bold = bold(owner.font())
 
     def show(self, table: Table, design: Design | None = None, edits: Edits | None = None) -> bool:
-        """True if the columns are other ones."""
+        """Show this table. Returns whether its columns differ from those shown before."""
         self.table, self.design, self.edits = table, design, edits or {}
         headings = [*table.by_name, ""] if design else list(table.by_name)
         other = self.reshape(headings, len(table))
@@ -76,7 +77,7 @@ class TableModel(table_view.Model):
         row, place = self.row_at(index.row()), index.column()
         column = self.table.columns[place] if place < len(self.table.columns) else None
         if role == table_view.DISPLAY:
-            return column.text(row)[:300] if column else self._why(row)
+            return shown_cell(column, row) if column else self._why(row)
         if role == table_view.ALIGNMENT:
             return table_view.RIGHT if column and column.kind != "text" else table_view.LEFT
         if role == table_view.FOREGROUND and self._why(row):
@@ -87,6 +88,8 @@ class TableModel(table_view.Model):
             return self._bold
         if role == table_view.TOOLTIP and (why := self._why(row)):
             return tip(f"Left out: {why}")
+        if role == table_view.TOOLTIP and column and shown_cell(column, row) != column.text(row):
+            return tip(column.text(row)[:2000])
         return column.text(row) if role == table_view.EDIT and column else None
 
     def flags(self, index: table_view.Index) -> Qt.ItemFlag:
@@ -94,5 +97,5 @@ class TableModel(table_view.Model):
 
     def setData(self, index: table_view.Index, value: Any, role: int = table_view.EDIT) -> bool:
         if value != self.data(index, table_view.EDIT):
-            self.typed.emit(self.row_at(index.row()), index.column(), str(value))
+            self.typed.emit(index.row(), index.column(), str(value))
         return True

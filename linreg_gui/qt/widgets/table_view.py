@@ -5,12 +5,14 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractItemModel,
     QAbstractTableModel,
+    QEvent,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    Signal,
 )
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from linreg_gui.qt.widgets.basics import bold, described, tip
@@ -25,9 +27,16 @@ LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 ACROSS = Qt.Orientation.Horizontal
 
 
+def _is_paste(event: QEvent) -> bool:
+    return isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+
+
 class TableView(QTableView):
+    """While it has the focus, Paste goes to its cells and to nothing else."""
+
     def __init__(self, model: QAbstractItemModel, name: str, explanation: str) -> None:
         super().__init__()
+        self._widest_row_number = ""
         described(self, name, explanation)
         model.setParent(self)
         self.setModel(model)
@@ -43,38 +52,66 @@ class TableView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setMinimumSectionSize(0)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self._fit_rows()
         for header in (self.horizontalHeader(), self.verticalHeader()):
             # A header asks whether whole columns are selected, which walks every row.
             header.setSelectionModel(QItemSelectionModel(model, header))
             header.setResizeContentsPrecision(0)
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and _is_paste(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if _is_paste(event):
+            self.paste(QGuiApplication.clipboard().text())
+        else:
+            super().keyPressEvent(event)
+
     def paste(self, text: str) -> bool:
-        """Into the cells from the current one on. False if this table does not take so much."""
+        """Offer a spreadsheet's cells to the model, from the current cell on, if it is editable."""
         model, at = self.model(), self.currentIndex()
-        lines = [line.split("\t") for line in text.strip("\r\n").splitlines()]
         editable = at.isValid() and model.flags(at) & Qt.ItemFlag.ItemIsEditable
-        if not editable or not isinstance(model, Model) or not lines:
-            return False
-        return model.take(at.row(), at.column(), lines)
+        if editable and isinstance(model, Model) and text:
+            model.pasted.emit(at.row(), at.column(), text)
+        return True
 
     def fit_columns(self, *, shrink: bool = True) -> None:
-        """To the headings and the first rows."""
+        """Size the columns to their headings and first rows."""
         model, measure = self.model(), self.fontMetrics().horizontalAdvance
         rows = range(min(model.rowCount(), 12))
-        for column in range(min(model.columnCount(), 60)):
+        for column in range(min(model.columnCount(), 100)):
             texts = [model.data(model.index(row, column), DISPLAY) or "" for row in rows]
             heading = 1.1 * measure(model.headerData(column, ACROSS, DISPLAY) or "")
-            width = min(int(max([heading, *map(measure, texts)])) + 18, 260)
+            width = min(
+                int(max([heading, *map(measure, texts)])) + 20, 18 * self.fontMetrics().height()
+            )
             if shrink or width > self.columnWidth(column):
                 self.setColumnWidth(column, width)
 
     def fit_row_numbers(self, widest: str) -> None:
-        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
+        self._widest_row_number = widest
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        metrics, header = self.fontMetrics(), self.verticalHeader()
+        header.setDefaultSectionSize(metrics.height() + 7)
+        if self._widest_row_number:
+            header.setFixedWidth(metrics.horizontalAdvance(self._widest_row_number) + 16)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and self.model():
+            self._fit_rows()
+            self.fit_columns()
 
 
 class Model(QAbstractTableModel):
     """Subclasses keep `headings` and `length` true."""
+
+    pasted = Signal(int, int, str)  # the first cell's row and column on screen, and the text
 
     def __init__(self) -> None:
         super().__init__()
@@ -91,12 +128,6 @@ class Model(QAbstractTableModel):
         if role == DISPLAY:
             return self.headings[section] if orientation == ACROSS else str(section + 1)
         return RIGHT if role == ALIGNMENT else None
-
-    def take(self, row: int, column: int, lines: list[list[str]]) -> bool:
-        """Pasted cells, if there is just one."""
-        return len(lines) == len(lines[0]) == 1 and self.setData(
-            self.index(row, column), lines[0][0]
-        )
 
     def reshape(self, headings: list[str], length: int) -> bool:
         """Announce new content. True if the columns are other ones."""

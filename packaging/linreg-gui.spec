@@ -16,7 +16,7 @@ analysis = Analysis(
     datas=[*collect_data_files("linreg_gui"), *copy_metadata("linreg-gui", recursive=True), *models],
     binaries=libraries,
     hiddenimports=[*modules, "fastexcel"],
-    excludes=["tkinter", "PIL"],
+    excludes=["tkinter"],
 )
 archive = PYZ(analysis.pure)
 

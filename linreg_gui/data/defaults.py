@@ -1,68 +1,145 @@
-"""The columns that are used when the user names none."""
+"""The columns that are used when the user names none. Every test here is of all the rows."""
 
 import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.sampling import SAMPLE, sample_of
+from linreg_gui.core.formatting import listing
+from linreg_gui.core.notes import Note
 from linreg_gui.data.table import Column, Table
 
+Suits = Callable[[Column], bool]
+
+
+def _with_word(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(.*[ _.(-])?({words})([ _.()-].*)?")
+
+
+_TARGET = re.compile(r"(?i)y|target")
+_OUTCOME = _with_word("(sale)?price|sales|salary|revenue|yield|mpg|outcome|response")
 _ID = re.compile(
     r"(?i:(.*[ _.-])?id|(row|obs|case|record|serial)[ _.]?(no|nr|num|number)?\.?"
-    r"|index|idx|no\.?|nr\.?|#|rownames|unnamed: \d+|序号|编号)|.*[a-z](Id|ID)"
+    r"|index|idx|no\.?|nr\.?|#|rownames|unnamed: \d+|序号|编号)|.*[a-z](Id|ID)|[A-Z]{1,2}ID"
 )
-_YEAR = re.compile(r"(?i)(.*[ _.-])?(year|yr|jahr|año|ano|anno|année|annee)|年|年份|年度")
-_UNNAMED = re.compile(r"column_\d+")
+_COUNTER = re.compile(r"(?i)column_\d+|order|seq(uence)?|num(ber)?|sample|subject|line|item")
+_YEAR = _with_word("year|yr|jahr|año|ano|anno|année|annee|年|年份|年度")
+_FLAG = _with_word("flags?|qc|qa")
+_ASIDE = re.compile(r"(?i)month|sd|se|sem|std\.? ?dev|stderr|sigma|unc(ertainty)?")
+_STATE = _with_word("status|valid|ok|is|has|dummy|checked|estimated|provisional")
+_RARE = 0.05
 
 
-def _known(column: Column) -> Floats:
-    sample = sample_of(column.values)
-    return sample[np.isfinite(sample)]
+@dataclass(frozen=True)
+class GuessedTarget(Note):
+    name: str
+
+    def __str__(self) -> str:
+        return f"No target was named, so “{self.name}” is a guess. Choose y to fit another."
 
 
-def _is_id(column: Column) -> bool:
-    if _ID.fullmatch(column.name):
-        return bool((_known(column) % 1 == 0).all())
-    values = column.values
-    if not _UNNAMED.fullmatch(column.name) or len(values) < 3 or values[0] not in (0, 1):
-        return False
-    return bool((np.diff(values[:SAMPLE]) == 1).all() and (np.diff(values) == 1).all())
+@dataclass(frozen=True)
+class UnusedColumns(Note):
+    """Columns that the default predictors leave out."""
+
+    names: tuple[str, ...]
+
+    def __str__(self) -> str:
+        names = listing((f"“{name}”" for name in self.names), len(self.names))
+        return (
+            f"Not used as predictors: {names}. "
+            "Text, dates, years, IDs and constants are used when they are chosen as x."
+        )
 
 
-def _is_year(column: Column) -> bool:
-    return bool(_YEAR.fullmatch(column.name))
+@dataclass(frozen=True)
+class ChosenColumns:
+    y: str
+    x: tuple[str, ...]
+    notes: tuple[Note, ...]  # on what was chosen for the user
 
 
-def two_valued(column: Column) -> bool:
-    """Whether the column holds just two values, judged on a sample."""
-    return len(np.unique(_known(column))) == 2
+def choose_columns(
+    table: Table,
+    y: str | None,
+    x: tuple[str, ...] | None,
+    *,
+    taken: tuple[str, ...] = (),
+    suits: Suits | None = None,
+    intercept: bool = True,
+    just_one: bool = False,
+) -> ChosenColumns:
+    """Fill in the target and the predictors: all of them, or `just_one`.
+
+    `taken` columns have another job, such as weights. `suits` is as for `default_target`.
+    """
+    notes: list[Note] = []
+    guessed = False
+    if y is None:
+        y = default_target(table, (*taken, *(x or ())), suits)
+        guessed = not _TARGET.fullmatch(y)
+        if guessed and len(table.columns) - len({*taken, *(x or ())}) > 1:
+            notes.append(GuessedTarget(y))
+    if x is None:
+        x = default_predictors(table, (y, *taken), intercept=intercept)
+        time = _time_axis(table, (y, *taken)) if guessed or just_one else None
+        if just_one:
+            x = (time or most_correlated(table, y, x),)
+        else:
+            x = tuple(name for name in table.by_name if name == time or name in x)
+            used = {y, *x, *taken}
+            if unused := tuple(name for name in table.by_name if name not in used):
+                notes.append(UnusedColumns(unused))
+    return ChosenColumns(y, x, tuple(notes))
 
 
-def default_target(table: Table, taken: tuple[str, ...] = (), *, classes: bool = False) -> str:
-    """A column named y or target, else the last numeric one that is not a year or an ID."""
+def default_target(
+    table: Table, taken: Collection[str] = (), suits: Suits | None = None, *, classes: bool = False
+) -> str:
+    """A column named y or target, else the last that `suits` the model, else the last measurement.
+
+    A constant, a flag, an index, an ID or a year is chosen only if there is nothing else.
+    """
     columns = [column for column in table.columns if column.name not in taken]
-    named = [column for column in columns if column.name.casefold() in ("y", "target")]
+    suits = two_valued if classes else suits
+    named = [column for column in columns if _TARGET.fullmatch(column.name)]
     if named:
         return named[0].name
-    if classes and (binary := [column for column in columns if two_valued(column)]):
-        return binary[-1].name
-    numeric = [column for column in columns if column.kind == "number"]
+    for column in reversed(columns):
+        if suits and suits(column) and not _is_label(column):
+            return column.name
+    numeric = [column for column in columns if column.kind in ("number", "duration")]
     if not numeric:
         left = " besides the predictors" if taken else ""
         raise InputError(f"{table.name} has no numeric column{left}, so there is nothing to fit.")
-    plain = (column for column in reversed(numeric) if not (_is_year(column) or _is_id(column)))
-    return next(plain, numeric[-1]).name
+    if numeric[-1] is not columns[-1] and len(numeric) > 3:  # the target does not come last
+        numeric.sort(key=lambda column: bool(_OUTCOME.fullmatch(column.name)))
+    tests: tuple[Suits, ...] = (
+        lambda column: not (_is_label(column) or _is_flag(column, last=column is columns[-1])),
+        lambda column: not _is_constant(column),
+    )
+    passing = (column for test in tests for column in reversed(numeric) if test(column))
+    return next(passing, numeric[-1]).name
 
 
-def default_predictors(table: Table, taken: tuple[str, ...]) -> tuple[str, ...]:
-    """The other numeric columns less row numbers; failing those, dates, then row numbers."""
+def default_predictors(
+    table: Table, taken: tuple[str, ...], *, intercept: bool = True
+) -> tuple[str, ...]:
+    """The other numeric columns less IDs, years and constants; failing those, dates, then these.
+
+    Without an `intercept`, a constant column stands in for it and stays.
+    """
     columns = [column for column in table.columns if column.name not in taken]
-    numeric = [column for column in columns if column.kind == "number"]
+    numeric = [column for column in columns if column.kind in ("number", "duration")]
+    varying = [column for column in numeric if not (intercept and _is_constant(column))]
+    plain = [each for each in varying if not (_named_as_id(each) or _FLAG.fullmatch(each.name))]
     chosen = (
-        [column for column in numeric if not _is_id(column)]
+        [each for each in plain if not (_YEAR.fullmatch(each.name) and _holds_years(each))]
         or [column for column in columns if column.kind == "date"]
+        or plain
+        or varying
         or numeric
     )
     if not chosen:
@@ -74,12 +151,94 @@ def default_predictors(table: Table, taken: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def most_correlated(table: Table, target: str, names: tuple[str, ...]) -> str:
+    @np.errstate(all="ignore")
     def strength(name: str) -> float:
-        pair = np.array([sample_of(table[each].values, 100_000) for each in (name, target)])
-        pair = pair[:, np.isfinite(pair).all(axis=0)]
-        if pair.shape[1] < 3:
+        x, y = table[name].values, table[target].values
+        if not (known := np.isfinite(x) & np.isfinite(y)).all():
+            x, y = x[known], y[known]
+        if len(x) < 3:
             return -1.0
-        with np.errstate(all="ignore"):
-            return float(np.nan_to_num(abs(np.corrcoef(pair)[0, 1]), nan=-1))
+        x, y = x - x.mean(), y - y.mean()
+        return float(np.nan_to_num(abs(x @ y) / np.sqrt(x @ x) / np.sqrt(y @ y), nan=-1))
 
-    return max(names, key=strength)
+    return max(names, key=strength) if len(names) > 1 else names[0]
+
+
+def two_valued(column: Column) -> bool:
+    """Whether the column holds exactly two values, besides gaps."""
+    if _distinct_at_top(column) > 2:
+        return False
+    low, high = column.extremes
+    return low < high and not bool(((column.values > low) & (column.values < high)).any())
+
+
+def _distinct_at_top(column: Column) -> int:
+    """A lower bound on the number of values, which spares most columns a pass over the rows."""
+    return len(np.unique(_top(column)))
+
+
+def _top(column: Column) -> np.ndarray:
+    top = column.values[:100]
+    return top[np.isfinite(top)]
+
+
+def _is_constant(column: Column) -> bool:
+    return _distinct_at_top(column) < 2 and not column.extremes[0] < column.extremes[1]
+
+
+def _is_whole(column: Column) -> bool:
+    return not ((_top(column) % 1).any() or (column.values > np.floor(column.values)).any())
+
+
+def _all_differ(column: Column) -> bool:
+    return _distinct_at_top(column) == len(_top(column)) and bool(
+        (np.diff(np.sort(column.values)) > 0).all()
+    )
+
+
+def _holds_years(column: Column) -> bool:
+    return _is_whole(column) and column.extremes[0] >= 1800 and column.extremes[1] <= 2100
+
+
+def _named_as_id(column: Column) -> bool:
+    if _ID.fullmatch(column.name):
+        return _is_whole(column)
+    values = column.values
+    if not _COUNTER.fullmatch(column.name) or len(values) < 3 or values[0] not in (0, 1):
+        return False
+    return bool((np.diff(values) == 1).all())
+
+
+def _is_label(column: Column) -> bool:
+    """Whether the column names or dates the rows, or says nothing of them, whatever its name."""
+    if _is_constant(column):
+        return True
+    if column.kind != "number":
+        return False
+    if _named_as_id(column) or _ASIDE.fullmatch(column.name):
+        return True
+    if not _is_whole(column):
+        return False
+    (low, high), rows = column.extremes, len(column.values)
+    counts_rows = rows >= 5 and high - low < (rows if rows < 20 else 1.5 * rows)
+    serial = rows >= 10 and low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    if _YEAR.fullmatch(column.name) and high <= 2100:
+        return True
+    in_order = rows >= 20 or bool((np.abs(np.diff(column.values)) == 1).all())
+    return _holds_years(column) or (((counts_rows and in_order) or serial) and _all_differ(column))
+
+
+def _is_flag(column: Column, *, last: bool) -> bool:
+    """Two values mark rows, unless they end the table and both are common, as classes are."""
+    if _FLAG.fullmatch(column.name):
+        return True
+    if len(column.values) < 5 or not two_valued(column):
+        return False
+    sizes = [np.count_nonzero(column.values == value) for value in column.extremes]
+    return bool(not last or _STATE.fullmatch(column.name) or min(sizes) < _RARE * sum(sizes))
+
+
+def _time_axis(table: Table, taken: Collection[str]) -> str | None:
+    """The only column of dates, if each row has its own."""
+    dates = [each for each in table.columns if each.kind == "date" and each.name not in taken]
+    return dates[0].name if len(dates) == 1 and _all_differ(dates[0]) else None

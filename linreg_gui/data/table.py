@@ -30,13 +30,16 @@ class Doubt:
 class Column:
     name: str
     kind: Kind
-    data: Floats | pl.Series  # numbers, or days since 1970-01-01; a String series for text
+    data: (
+        Floats | pl.Series
+    )  # numbers; days (since 1970-01-01, for dates); a String series for text
     strays: Mapping[int, str] = field(default_factory=dict)  # cells that do not fit the kind
     doubt: Doubt | None = None  # a fit refuses the column until this is settled
+    stated_order: tuple[str, ...] = ()  # of a category's levels, where its source gives one
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
-        """The distinct texts of a text column, sorted; by value if they are all numerals."""
+        """A text column's distinct texts: in the stated order, else sorted (numerals by value)."""
         if isinstance(self.data, np.ndarray):
             return ()
         levels: list[str] = []
@@ -49,9 +52,12 @@ class Column:
         assert not isinstance(self.data, np.ndarray)
         texts = self.data.drop_nulls().unique().sort()
         numerals = texts.str.replace(",", ".", literal=True).cast(float, strict=False)
-        if numerals.has_nulls():
-            return texts
-        return texts.gather(np.argsort(numerals.to_numpy(), kind="stable"))
+        if not numerals.has_nulls():
+            texts = texts.gather(np.argsort(numerals.to_numpy(), kind="stable"))
+        if self.stated_order:
+            places = {level: place for place, level in enumerate(self.stated_order)}
+            texts = texts.gather(texts.replace_strict(places, default=len(places)).arg_sort())
+        return texts
 
     @cached_property
     def lookalikes(self) -> tuple[tuple[str, ...], ...]:
@@ -70,6 +76,11 @@ class Column:
             return np.full(len(self.data), np.nan)
         places = np.arange(len(self._sorted), dtype=float)
         return self.data.replace_strict(self._sorted, type(self.data)(places)).to_numpy()
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """The least and the greatest of `values`; NaN if there are none."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
     def text(self, row: int) -> str:
         """One cell as the user should see it; empty when it is missing."""
@@ -91,12 +102,16 @@ def closest(text: str, known: Collection[str]) -> str:
 
 
 def format_value(value: float, kind: Kind) -> str:
-    """The shortest text that reads back as this number or date."""
+    """The shortest text that reads back as this number, date or duration."""
     if np.isnan(value):
         return ""
     if kind == "date":
         moment = str(np.datetime64(round(value * 86_400_000), "ms"))
         return moment.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
+    if kind == "duration" and abs(value) < 1e9:
+        minutes, microseconds = divmod(round(abs(value) * 86_400e6), 60_000_000)
+        seconds = f"{microseconds / 1e6:09.6f}".rstrip("0").rstrip(".")
+        return f"{'-' if value < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds}"
     return repr(value).removesuffix(".0")
 
 

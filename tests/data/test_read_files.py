@@ -197,7 +197,7 @@ def test_damaged_binary_files(workbook, kind):
         ({"header": 99}, "Line 99"),
         ({"header": 3}, "no rows"),
         ({"types": {"z": "text"}}, "no column “z”"),
-        ({"types": {"x": "colour"}}, "number, date or text"),
+        ({"types": {"x": "colour"}}, "number, date, duration or text"),
     ],
 )
 def test_bad_options(tmp_path, options, cause):

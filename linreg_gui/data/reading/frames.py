@@ -152,7 +152,11 @@ def _from_pandas(name: str, values: Any) -> Found:
 
         categorical = getattr(values, "array", values)
         labels = pl.Series([*map(_spelled, categorical.categories), None], dtype=pl.String)
-        return Column(name, "text", labels.gather(categorical.codes.astype(np.intp)))
+        order = tuple(labels.drop_nulls())
+        if not categorical.ordered and order == tuple(sorted(order)):  # pandas' own doing
+            order = ()
+        texts = labels.gather(categorical.codes.astype(np.intp))
+        return Column(name, "text", texts, stated_order=order)
     if kind in "fiub":
         return Column(name, "number", values.to_numpy(dtype=float, na_value=np.nan))
     if kind == "M" and getattr(values.dtype, "tz", None):
@@ -175,7 +179,8 @@ def _from_polars(name: str, values: pl.Series) -> Found:
     if kind.is_nested() or kind == pl.Binary:
         raise InputError(f"“{name}” must have one value a row, but it holds {kind}.")
     texts = values.cast(pl.String)
-    return texts if kind == pl.String else Column(name, "text", texts)
+    order = tuple(kind.categories) if isinstance(kind, pl.Enum) else ()
+    return texts if kind == pl.String else Column(name, "text", texts, stated_order=order)
 
 
 def _from_objects(name: str, values: np.ndarray) -> pl.Series:

@@ -1,13 +1,13 @@
 """A table in a study file. It is stored as read, so a later reader cannot alter it."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from linreg_gui.core.errors import Fix
 from linreg_gui.data import limits
-from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.table import Column, Doubt, Table
 from linreg_gui.study.saved.archive import Archive, require
 
@@ -24,6 +24,7 @@ def pack_table(table: Table, archive: Archive) -> dict[str, Any]:
                 "kind": column.kind,
                 "values": archive.put(column.values),
                 "levels": column.levels,
+                "stated_order": column.stated_order,
                 "strays": [[int(row), text] for row, text in column.strays.items()],
                 "doubt": column.doubt and asdict(column.doubt),
             }
@@ -50,7 +51,7 @@ def unpack_table(packed: dict[str, Any], archive: Archive) -> Table:
         _by_row(packed["broken"], rows),
         tuple(map(str, packed["notes"])),
         str(packed["summary"]),
-        ReadOptions(**packed["options"]),
+        ReadOptions(**packed["options"]).checked(),
     )
 
 
@@ -62,7 +63,7 @@ def _by_row(pairs: list[Any], rows: int) -> dict[int, str]:
 def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
     data: Any = archive.get(packed["values"])
     require(len(data) == rows, "a column has the wrong length")
-    require(packed["kind"] in ("number", "date", "text"), "a column is of an unknown kind")
+    require(packed["kind"] in get_args(Kind), "a column is of an unknown kind")
     if packed["kind"] == "text":
         import polars as pl
 
@@ -72,4 +73,11 @@ def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
         data = levels.gather(codes.astype(np.int64))
     if doubt := packed["doubt"]:
         doubt = Doubt(str(doubt["message"]), tuple(Fix(**fix) for fix in doubt["fixes"]))
-    return Column(str(packed["name"]), packed["kind"], data, _by_row(packed["strays"], rows), doubt)
+    return Column(
+        str(packed["name"]),
+        packed["kind"],
+        data,
+        strays=_by_row(packed["strays"], rows),
+        doubt=doubt,
+        stated_order=tuple(map(str, packed.get("stated_order", ()))),
+    )

@@ -13,6 +13,7 @@ from linreg_gui.core.passes import Outcome, cross_products, for_blocks, over_blo
 from linreg_gui.data import limits
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design.rows import flaw
+from linreg_gui.design.target import Encoding, as_numbers
 from linreg_gui.design.terms import Basis
 
 RECIPROCAL_WEIGHTS = {"1/x": 1, "1/x^2": 2, "1/x²": 2}
@@ -25,13 +26,15 @@ class Formula:
     degree: int = 1
     intercept: bool = True
     weights: str | None = None  # a column, or one of RECIPROCAL_WEIGHTS
-    classes: bool = False  # y holds two classes
+    encode: Encoding = as_numbers
     positive: str | None = None
     exclude: tuple[int, ...] = ()  # row numbers
+    exposure: str | None = None  # a column whose log is added to θᵀx
+    trials: str | None = None  # a column: y counts successes out of this many
 
     def columns(self, table: Table) -> list[Column]:
         """Every column that the fit reads."""
-        names = [self.y, *self.x]
+        names = [self.y, *self.x, *filter(None, (self.exposure, self.trials))]
         if self.weights and (self.weights in table.by_name or not self.weight_power(table)):
             names.append(self.weights)
         return [table[name] for name in dict.fromkeys(names)]
@@ -47,13 +50,15 @@ class Design:
     formula: Formula
     basis: Basis
     values: Mapping[str, Floats]  # each predictor, on the rows that are used
-    y: Floats  # 0 and 1 for classes
+    y: Floats  # as the loss encodes it
     y_centre: float
-    weights: Floats | None
+    weights: Floats | None  # times the trials, if there are any
     subset: Ints | None  # the table's rows that are used; None for all
     excluded: Ints
-    classes: tuple[str, ...] = ()  # negative, positive
+    classes: tuple[str, ...] = ()  # the label of y = 0, 1, …, if y is a class
     notes: tuple[str, ...] = ()
+    offset: Floats | None = None  # the log of each row's exposure
+    trials: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -96,6 +101,14 @@ class Design:
 
     def per_row(self, work: Callable[[slice], Floats]) -> Floats:
         return per_row(work, len(self), len(self.basis))
+
+    def total(self, work: Callable[[slice], Floats]) -> float:
+        """The weighted sum of a number for each row."""
+
+        def part(rows: slice) -> float:
+            return float((work(rows) * self.weights_at(rows)).sum())
+
+        return sum(over_blocks(part, len(self), 6))
 
     def augmented(self, rows: slice) -> Floats:
         """√w · [1, terms, centred y]. The 1 is there even without an intercept."""

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.errors import Fix, InputError
-from linreg_gui.core.formatting import count, listing
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import count
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.limits import MAX_TERMS
-from linreg_gui.data.table import Column, Table, format_value
+from linreg_gui.data.table import Column, Table
 from linreg_gui.design.matrix import Design, Formula
 from linreg_gui.design.rows import indices_of, usable
+from linreg_gui.design.target import Target
 from linreg_gui.design.terms import INTERCEPT, Basis, Term
 
 DECADES = 120
@@ -26,7 +27,8 @@ def prepare(table: Table, formula: Formula) -> Design:
     _check_columns(table, formula, columns)
     excluded = indices_of(table, formula.exclude)
     # Most large tables are complete. The Gram matrix, which is needed anyway, proves it.
-    if not (formula.weights or formula.exclude or table.broken) and all(
+    extras = formula.weights or formula.exposure or formula.trials or formula.exclude
+    if not (extras or table.broken) and all(
         _looks_complete(column, whole=column.name == formula.y) for column in columns
     ):
         design = _design(table, formula, None, excluded, [])
@@ -34,11 +36,12 @@ def prepare(table: Table, formula: Formula) -> Design:
             return _within_range(design)
 
     keep, notes = usable(table, columns, excluded)
-    if formula.weights in table.by_name:
-        weightless = keep & (table[formula.weights].values == 0)
-        if total := int(weightless.sum()):
-            keep &= ~weightless
-            notes.append(f"{count(total, 'row')} left out for a weight of 0.")
+    for name, cause in ((formula.weights, "a weight of 0"), (formula.trials, "having no trials")):
+        if name in table.by_name:
+            weightless = keep & (table[name].values == 0)
+            if total := int(weightless.sum()):
+                keep &= ~weightless
+                notes.append(f"{count(total, 'row')} left out for {cause}.")
     design = _design(table, formula, None if keep.all() else np.flatnonzero(keep), excluded, notes)
     return _within_range(design)
 
@@ -78,32 +81,45 @@ def _check_columns(table: Table, formula: Formula, columns: list[Column]) -> Non
         raise InputError("Choose at least one predictor.")
     if formula.y in formula.x:
         raise InputError(f"“{formula.y}” cannot be both the target and a predictor.")
-    target = table[formula.y]
-    if target.kind == "text" and not formula.classes:
-        fixes = [Fix("Fit a logistic model", {"model": "logistic"})] * (len(target.levels) == 2)
-        raise InputError(f"The target “{formula.y}” holds text, not numbers.", fixes)
-    if formula.weights in table.by_name and table[formula.weights].kind != "number":
-        raise InputError(f"The weights column “{formula.weights}” does not hold numbers.")
+    for role in ("weights", "exposure", "trials"):
+        name = getattr(formula, role)
+        if name in table.by_name and table[name].kind != "number":
+            raise InputError(f"The {role} column “{name}” does not hold numbers.")
 
 
 def _design(
     table: Table, formula: Formula, subset: Ints | None, excluded: Ints, notes: list[str]
 ) -> Design:
     rows = slice(None) if subset is None else subset
-    target = table[formula.y]
-    y = target.values[rows]
+    column = table[formula.y]
+    y = column.values[rows]
     if len(y) < 2:
         raise InputError(" ".join([f"Too few rows: {len(y)} can be used; a fit needs 2.", *notes]))
-    low, high = float(y.min()), float(y.max())
+
+    def line_of(place: int) -> int:
+        return int(table.numbers[place if subset is None else subset[place]])
+
+    def above_zero(name: str | None) -> Floats | None:
+        if name is None:
+            return None
+        values = table[name].values[rows]
+        if len(bad := np.flatnonzero(values <= 0)):
+            raise InputError(
+                f"“{name}” must be above 0, but is {values[bad[0]]:g} on line {line_of(bad[0])}."
+            )
+        return values
+
+    exposure, trials = above_zero(formula.exposure), above_zero(formula.trials)
+    target = Target(formula.y, column, y, line_of, formula.positive, trials)
+    shares = y if trials is None else y / trials
+    low, high = float(shares.min()), float(shares.max())
     if low == high:
         raise InputError(
-            f"The target “{formula.y}” is constant (always {_label(target, low)}), "
+            f"The target “{formula.y}” is constant (always {target.label(low)}), "
             "so there is nothing to explain."
         )
-    classes: tuple[str, ...] = ()
-    if formula.classes:
-        y, classes = _two_classes(target, y, (low, high), formula.positive)
-    elif abs(math.log10(max(-low, high))) > DECADES:
+    y, classes = formula.encode(target)
+    if not classes and abs(math.log10(max(-low, high))) > DECADES:
         raise _too_extreme(formula.y)
 
     values = {name: table[name].values[rows] for name in formula.x}
@@ -122,35 +138,23 @@ def _design(
             raise InputError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
     y_centre = _middle(y) if formula.intercept else 0.0
     weights = _weights(table, formula, values, rows)
-    basis = Basis(tuple(terms))
+    if trials is not None:
+        weights = trials if weights is None else weights * trials
     return Design(
-        table, formula, basis, values, y, y_centre, weights, subset, excluded, classes, tuple(notes)
+        table,
+        formula,
+        Basis(tuple(terms)),
+        values,
+        y,
+        y_centre=y_centre,
+        weights=weights,
+        subset=subset,
+        excluded=excluded,
+        classes=classes,
+        notes=tuple(notes),
+        offset=None if exposure is None else np.log(exposure),
+        trials=trials,
     )
-
-
-def _label(column: Column, value: float) -> str:
-    return column.levels[int(value)] if column.kind == "text" else format_value(value, column.kind)
-
-
-def _two_classes(
-    target: Column, y: Floats, pair: tuple[float, float], positive: str | None
-) -> tuple[Floats, tuple[str, ...]]:
-    if not ((y == pair[0]) | (y == pair[1])).all():
-        distinct = np.unique(y)
-        shown = listing((_label(target, float(value)) for value in distinct), len(distinct), 5)
-        raise InputError(
-            f"Logistic regression needs a target with two values, but “{target.name}” has "
-            f"{len(distinct):,}: {shown}."
-        )
-    labels = tuple(_label(target, value) for value in pair)
-    if positive not in (None, *labels):
-        raise InputError(
-            f"“{positive}” is not a value of “{target.name}”, which holds "
-            f"“{labels[0]}” and “{labels[1]}”."
-        )
-    if positive == labels[0]:
-        return (y == pair[0]).astype(float), labels[::-1]
-    return y if pair == (0, 1) else (y == pair[1]).astype(float), labels
 
 
 def _middle(values: Floats) -> float:

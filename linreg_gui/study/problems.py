@@ -9,11 +9,13 @@ from linreg_gui.data.defaults import default_predictors, default_target, most_co
 from linreg_gui.data.table import Table, closest
 from linreg_gui.design.matrix import Design, Formula
 from linreg_gui.design.prepare import prepare
+from linreg_gui.design.target import as_numbers
 from linreg_gui.linalg.factor import Factor
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.logistic import LogisticProblem
+from linreg_gui.models.losses.logistic import Logistic
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.study.settings import Settings
 
@@ -45,7 +47,7 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
         settings.degree,
         settings.intercept,
         settings.weights,
-        logistic,
+        Logistic.encode if logistic else as_numbers,
         settings.positive if logistic else None,
         settings.exclude,
     )

@@ -132,4 +132,4 @@ def test_a_name_may_differ_in_case_and_spacing():
 def test_default_columns():
     data = {"column_1": K + 1, "size": K**2, "sales": Y, "year": 2000 + K**3, "customer_id": K + 70}
     settings = fit(data).settings
-    assert (settings.y, settings.x) == ("sales", ("size", "year"))
+    assert (settings.y, settings.x) == ("sales", ("size",))

@@ -1,0 +1,27 @@
+"""Huber's loss: squared for small residuals, and linear for large ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.models.losses.loss import Derivatives, Loss
+
+TUNING = 1.345
+"""In scales. It keeps 95% of least squares' efficiency under Gaussian noise."""
+
+
+@dataclass(frozen=True)
+class Huber(Loss):
+    scale: float = 1.0  # of √w × residual
+
+    formula = "½(h − y)² up to |h − y| = δ, then δ(|h − y| − δ/2), with δ = 1.345 s"
+    error_label = "RMS error"
+    largest_curvature = 1.0
+    additive = True
+
+    def derivatives(self, h: Floats, y: Floats, weights: Floats | None = None) -> Derivatives:
+        limit = TUNING * self.scale / (1.0 if weights is None else np.sqrt(weights))
+        residual = h - y
+        slope = np.clip(residual, -limit, limit)
+        return Derivatives(slope * (residual - slope / 2), slope, 1.0 * (slope == residual))

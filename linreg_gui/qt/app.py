@@ -17,10 +17,10 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QApplication
 
 from linreg_gui.core.errors import InputError
+from linreg_gui.qt.background import log
 from linreg_gui.qt.theme import apply_theme
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.window import Window
-from linreg_gui.qt.workbench import log
 from linreg_gui.study.opening import check_options
 
 SWITCH_INTERVAL = 0.0005
@@ -61,7 +61,7 @@ def open_window(source: object, options: Mapping[str, Any], predict: object = No
     window = Window()
     _open.add(window)
     if predict is not None:
-        window.workspace.predict_for(predict)
+        window.analyse.predict_for(predict)
     if source is not None:
         window.documents.open(source, options)
     window.show()

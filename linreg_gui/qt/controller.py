@@ -55,6 +55,7 @@ class Controller(QObject):
         self.controls: ControlState | None = None
         self.speed = 15.0
         self.playing = False
+        self.watched = True  # if not, no move sets the run playing
         self._rushing = False
         self._moves: deque[Move] = deque()  # the first is in flight
         self._task: Task | None = None
@@ -86,8 +87,10 @@ class Controller(QObject):
             self.pause()
             self._abandon()
             self._moves.clear()
-        elif self.loading == bool(self.controls):
-            return  # there is no study, or the move was meant for one that is being replaced
+        elif self.controls is None and not self.loading:
+            return  # there is no study to change
+        elif self.controls is not None and self.loading:
+            return  # the move was meant for a study that is being replaced
         elif not self._moves:
             self._abandon()  # steps in flight were never shown, so the move comes before them
         if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:
@@ -162,7 +165,8 @@ class Controller(QObject):
             move.then()
         # A fit that had arrived follows its objective.
         follow = old and not move.opens and new.problem is not old.problem and old.result.converged
-        if (move.play or (follow and new.run.carried)) and not new.ended and not self.playing:
+        resume = self.watched and (move.play or (follow and new.run.carried))
+        if resume and not new.ended and not self.playing:
             self.play()
         self._next()
         self.changed.emit()

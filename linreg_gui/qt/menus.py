@@ -1,12 +1,15 @@
 """The window's actions, and the menus that hold them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMenu
 
 from linreg_gui.core import assets
 from linreg_gui.data.read import Pasted
@@ -14,7 +17,6 @@ from linreg_gui.qt import help_texts
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.documents import Documents, recent_files
 from linreg_gui.qt.panels.compare import RaceDialog
-from linreg_gui.qt.panels.transport import SPEEDS
 from linreg_gui.qt.theme import THEMES, apply_theme
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
@@ -24,10 +26,30 @@ from linreg_gui.study import revising, transport
 from linreg_gui.study.saved.file import introduction
 from linreg_gui.study.study import Study
 
+if TYPE_CHECKING:
+    from linreg_gui.qt.window import Window
+
+SPEEDS = 1.0, 10_000.0
+PAGES = {
+    "coefficients": ("Coefficients", "Ctrl+1"),
+    "contours": ("Contours", "Ctrl+2"),
+    "search": ("Search", "Ctrl+3"),
+    "working": ("Step", "Ctrl+4"),
+    "residuals": ("Residuals", "Ctrl+5"),
+    "ridge": ("Penalty path", "Ctrl+6"),
+    "validation": ("Validation", "Ctrl+7"),
+    "data": ("Data", "Alt+1"),
+    "statistics": ("Statistics", "Alt+2"),
+    "predict": ("Predict", "Alt+3"),
+    "compare": ("Runs", "Alt+4"),
+    "classes": ("Classes", "Alt+5"),
+    "models": ("Models", "Alt+6"),
+}
+
 
 class Menus(QObject):
     def __init__(
-        self, window: QMainWindow, workbench: Workbench, documents: Documents, exports: QMenu
+        self, window: Window, workbench: Workbench, documents: Documents, exports: QMenu
     ) -> None:
         super().__init__(window)
         self._window, self._workbench, self._documents, self._exports = (
@@ -41,7 +63,7 @@ class Menus(QObject):
         self._edit_menu()
         self._examples_menu()
         self._run_menu()
-        self.view = self._menu("&View")
+        self._view_menu()
         window.menuBar().addMenu(exports)
         self._menu("&Help")
         self._add(
@@ -141,9 +163,21 @@ class Menus(QObject):
         exclude, restore = (
             partial(self._on_selection, do) for do in (revising.exclude, revising.restore)
         )
-        add("exclude", "&Exclude", "Leave the selected rows out of the fit", exclude, "Del")
         add(
-            "restore", "Res&tore", "Bring back the selected rows, or all if none is", restore, "Ins"
+            "exclude",
+            "&Exclude",
+            "Leave the selected rows out of the fit",
+            exclude,
+            "Del",
+            "Ctrl+Backspace",
+        )
+        add(
+            "restore",
+            "Res&tore",
+            "Bring back the selected rows, or all if none is",
+            restore,
+            "Ins",
+            "Ctrl+Shift+Backspace",
         )
         add(
             "deselect",
@@ -170,8 +204,18 @@ class Menus(QObject):
             )
 
     def _run_menu(self) -> None:
-        menu, add, controller = self._menu("&Run"), self._add, self._workbench.controller
+        menu, controller = self._menu("&Run"), self._workbench.controller
         go = controller.go
+
+        def add(
+            name: str, text: str, explanation: str, do: Callable[[], object], *keys: str
+        ) -> QAction:
+            def watch() -> None:
+                self._workbench.show(workspace="watch")
+                do()
+
+            return self._add(name, text, explanation, watch, *keys)
+
         add("play", "Play", "Play or pause", self._toggle, "Space", "Ctrl+P").setCheckable(True)
         add("step", "&Step", "Take one step", partial(go, transport.forward), "Right", "Ctrl+Right")
         add(
@@ -211,7 +255,39 @@ class Menus(QObject):
             speed=float(np.clip(round(self._workbench.view.speed * factor), *SPEEDS))
         )
 
-    def add_themes(self) -> None:
+    def _view_menu(self) -> None:
+        self.view, add, window = self._menu("&View"), self._add, self._window
+        add(
+            "switch", "&Watch or Analyse", "Go to the other workspace", self._switch, "F6", "Ctrl+D"
+        )
+        pages = self.view.addMenu("&Go to")
+        for name, (title, key) in PAGES.items():
+            show = partial(window.show_page, name)
+            pages.addAction(action(window, f"show_{name}", title, title, show, key))
+        self.view.addSeparator()
+        add(
+            "larger",
+            "&Larger",
+            "Larger text and lines",
+            partial(window.zoom, 1),
+            "Ctrl++",
+            "Ctrl+=",
+        )
+        add("smaller", "&Smaller", "Smaller text and lines", partial(window.zoom, -1), "Ctrl+-")
+        add("usual_size", "&Usual size", "The usual size", partial(window.zoom, 0), "Ctrl+0")
+        add("reset_layout", "&Reset layout", "The usual sizes of the panes", self._reset_layout)
+        self.view.addSeparator()
+        self._add_themes()
+
+    def _switch(self) -> None:
+        watching = self._workbench.view.workspace == "watch"
+        self._workbench.switch_to("analyse" if watching else "watch")
+
+    def _reset_layout(self) -> None:
+        self._workbench.show(maximised="")
+        self._window.workspace.reset_layout()
+
+    def _add_themes(self) -> None:
         group, chosen = QActionGroup(self), preferences().value("theme", "system")
         for name in THEMES:
             made = action(

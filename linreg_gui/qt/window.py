@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import (
@@ -16,18 +19,24 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui.core.assets import RESOURCES
+from linreg_gui.qt import theme
 from linreg_gui.qt.documents import Documents
 from linreg_gui.qt.exports import Exports
 from linreg_gui.qt.menus import Menus
 from linreg_gui.qt.panels.activity import Activity
 from linreg_gui.qt.panels.notices import Notices
 from linreg_gui.qt.panels.welcome import Welcome
-from linreg_gui.qt.widgets.basics import action, stack
+from linreg_gui.qt.watch.workspace import WatchWorkspace
+from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspace import Workspace
 from linreg_gui.study.result import Result
 
+if TYPE_CHECKING:
+    from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
+
+SCALES = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 SIZE = 1280, 800
 MOVING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 
@@ -38,6 +47,9 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("linreg-gui")
+        stored = preferences().value("scale", 1.0, float)
+        self.scale = next((scale for scale in SCALES if scale == stored), 1.0)
+        self._restyle()
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
         self.workbench = Workbench(self)
@@ -45,7 +57,7 @@ class Window(QMainWindow):
         self.exports = Exports(self, self.workbench, self.documents)
         self.menus = Menus(self, self.workbench, self.documents, self.exports)
         self.notices = Notices(self.workbench)
-        self.workspace = Workspace(self.workbench, self.menus.actions, self.exports)
+        self.watch = WatchWorkspace(self.workbench, self.menus.actions)
         self.welcome = Welcome(
             self.windowIcon(),
             self.menus.actions["open"],
@@ -55,24 +67,13 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.workspace)
-        self.setCentralWidget(stack(QWidget(), self.notices, self._pages))
-        self.notices.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._pages.addWidget(self.watch)
+        self.setCentralWidget(stack(QWidget(), self._pages, self.notices))
         self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.activity = Activity(self, self.workbench)
 
-        self.workspace.fill(self.menus.view)
-        self.menus.add_themes()
-        self.menus.view.addSeparator()
-        self.menus.view.addAction(
-            action(
-                self,
-                "reset_layout",
-                "&Reset layout",
-                "Usual panel sizes",
-                self.workspace.reset_layout,
-            )
-        )
+        self._used: set[Workspace] = set()
+        self.workbench.changed.connect(self._show_workspace)
         self.documents.changed.connect(self._arrive)
         self.workbench.controller.changed.connect(self._mark_edits)
         self.workbench.written.connect(self._close_if_waiting)
@@ -81,6 +82,49 @@ class Window(QMainWindow):
         if isinstance(geometry := preferences().value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
         self._pages.setFocus()
+
+    @cached_property
+    def analyse(self) -> AnalyseWorkspace:
+        """The Analyse workspace, which is built when it is first wanted."""
+        from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
+
+        made = AnalyseWorkspace(self.workbench, self.menus.actions, self.exports)
+        self._pages.addWidget(made)
+        self.workbench.controller.catch_up()
+        return made
+
+    @property
+    def workspace(self) -> Workspace:
+        """The one on show."""
+        return self.analyse if self.workbench.view.workspace == "analyse" else self.watch
+
+    def show_page(self, name: str) -> None:
+        """Bring a pane's page into sight, in the other workspace if this one has none."""
+        for workspace in (self.workspace, self.watch, None):
+            workspace = workspace or self.analyse
+            if pane := workspace.pane_with(name):
+                large = pane.name if self.workbench.view.maximised else ""
+                self.workbench.show(workspace=workspace.name, maximised=large)
+                pane.turn_to(name)
+                return
+
+    def zoom(self, steps: int) -> None:
+        """Make everything larger or smaller by some steps. 0 gives the usual size."""
+        place = SCALES.index(self.scale) + steps
+        self.scale = SCALES[min(max(place, 0), len(SCALES) - 1)] if steps else 1.0
+        preferences().setValue("scale", self.scale)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        if (sheet := theme.style_sheet(theme.palette_of(self), self.scale)) != self.styleSheet():
+            self.setStyleSheet(sheet)
+
+    @Slot()
+    def _show_workspace(self) -> None:
+        if self.workbench.study and self._pages.currentWidget() is not self.workspace:
+            self._used.add(self.workspace)
+            self._pages.setCurrentWidget(self.workspace)
+            self._pages.setFocus()
 
     def result(self) -> Result | None:
         """The result at the step on show, or `None` while loading."""
@@ -91,9 +135,6 @@ class Window(QMainWindow):
     def _arrive(self) -> None:
         if not (study := self.workbench.study):
             return
-        if self._pages.currentWidget() is not self.workspace:
-            self._pages.setCurrentWidget(self.workspace)
-            self._pages.setFocus()
         name = self.documents.path.name if self.documents.path else study.title or study.table.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – linreg-gui")
         self._mark_edits()
@@ -104,6 +145,8 @@ class Window(QMainWindow):
 
     def event(self, event: QEvent) -> bool:
         """Space and the arrows run the fit, unless the focused control has a use for them."""
+        if event.type() == QEvent.Type.ApplicationPaletteChange:
+            self._restyle()
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             focus = QApplication.focusWidget()
             ticking = event.key() == Qt.Key.Key_Space and isinstance(
@@ -150,7 +193,7 @@ class Window(QMainWindow):
             return
         self._leaving = True
         preferences().setValue("layout/window", self.saveGeometry())
-        if self._pages.currentWidget() is self.workspace:
-            self.workspace.save_layout()
+        for workspace in self._used:
+            workspace.save_layout()
         self.workbench.stop()
         self.closed.emit()

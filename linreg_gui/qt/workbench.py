@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,34 +10,27 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from linreg_gui.charts.fit.chart import layout_of
 from linreg_gui.charts.scene import Scene, Selection
 from linreg_gui.core.arrays import Flags
-from linreg_gui.core.errors import InputError
-from linreg_gui.core.progress import Cancelled
 from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.qt.background import BackgroundWork
 from linreg_gui.qt.controller import Controller
-from linreg_gui.qt.widgets.banner import Button
-from linreg_gui.qt.workers import WorkerPool
+from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
 QUICK_ROWS = 20_000
 REST_MS = 150
-log = logging.getLogger("linreg_gui")
 
 
-class Workbench(QObject):
+class Workbench(BackgroundWork):
     changed = Signal()
     previewed = Signal()
     selected = Signal(object)  # by whom
-    problem = Signal(str, list)  # a message and its buttons
-    said = Signal(str)
-    written = Signal(bool)  # whether it went well
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.controller = Controller(self)
-        self.pool = WorkerPool(4)  # for whatever only reads the study
-        self.view = View()
-        self.writing = 0
+        chosen = preferences().value("workspace")
+        self.view = View(workspace="analyse" if chosen == "analyse" else "watch")
         self.selection: Selection | None = None
         self._bandwidth: float | None = None
         self._sliding = QTimer(self, singleShot=True)
@@ -58,12 +49,28 @@ class Workbench(QObject):
 
     def scene(self) -> Scene | None:
         study = self.study
-        return Scene(study, self.view, self.selection, self._bandwidth) if study else None
+        if study is None:
+            return None
+        answer = self.view.workspace == "analyse"
+        return Scene(study, self.view, self.selection, self._bandwidth, answer=answer)
 
     def show(self, **changes: Any) -> None:
         if (view := replace(self.view, **changes)) != self.view:
-            self.view, self.controller.speed = view, view.speed
+            self._adopt(view)
             self.changed.emit()
+
+    def switch_to(self, workspace: str) -> None:
+        """Show "watch" or "analyse", and start there next time."""
+        preferences().setValue("workspace", workspace)
+        self.show(workspace=workspace, maximised="")
+
+    def _adopt(self, view: View) -> None:
+        if view.workspace not in ("watch", "analyse"):
+            view = replace(view, workspace=self.view.workspace)
+        self.view, self.controller.speed = view, view.speed
+        self.controller.watched = view.workspace == "watch"
+        if not self.controller.watched:
+            self.controller.pause()
 
     def select(self, rows: Flags | None, source: object = None) -> None:
         self.selection = Selection(rows) if rows is not None and rows.any() else None
@@ -96,36 +103,6 @@ class Workbench(QObject):
             moved = None if x is None else tuple({**found[0], found[1]: x}.values())
             self.controller.change({"query": moved})
 
-    def report(self, error: BaseException, buttons: Sequence[Button] = ()) -> None:
-        if isinstance(error, Cancelled):
-            return
-        if isinstance(error, InputError):
-            self.problem.emit(str(error), list(buttons))
-        elif isinstance(error, MemoryError):
-            self.problem.emit("There is not enough memory for that.", [])
-        else:
-            log.error("Unexpected error", exc_info=error)
-            files = [getattr(handler, "baseFilename", "") for handler in log.handlers]
-            where = f" The details are in {files[0]}." if any(files) else ""
-            self.problem.emit(f"Something went wrong: {type(error).__name__}: {error}.{where}", [])
-
-    def write(
-        self, work: Callable[[], None], name: str, then: Callable[[], object] = tuple
-    ) -> None:
-        """Write a file on a worker. The window does not close until that is over."""
-
-        def end(error: BaseException | None) -> None:
-            self.writing -= 1
-            if error:
-                self.report(error)
-            else:
-                self.said.emit(f"Wrote {name}.")
-                then()
-            self.written.emit(not error)
-
-        self.writing += 1
-        self.pool.submit(work, end, end, f"Writing {name}")
-
     def stop(self) -> None:
         self.controller.stop()
         self.pool.stop()
@@ -139,6 +116,6 @@ class Workbench(QObject):
     @Slot()
     def _begin(self) -> None:
         assert self.study is not None
-        self.view, self.controller.speed = self.study.view, self.study.view.speed
+        self._adopt(self.study.view)
         self.selection = self._bandwidth = None
         self._sliding.stop()

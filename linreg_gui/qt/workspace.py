@@ -1,123 +1,138 @@
-"""The arrangement of panels and plots round an open study."""
+"""What Watch and Analyse share: a toolbar, a sidebar, and four panes that can be resized."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt, Slot
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+from PySide6.QtCore import QByteArray, QSize, Qt, Slot
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
-from linreg_gui.qt.exports import Exports
-from linreg_gui.qt.panels.classes import ClassesPanel
-from linreg_gui.qt.panels.coefficients import coefficients_panel
-from linreg_gui.qt.panels.compare import ComparePanel
-from linreg_gui.qt.panels.data import DataPanel
-from linreg_gui.qt.panels.predict import PredictPanel
-from linreg_gui.qt.panels.statistics import StatisticsPanel
-from linreg_gui.qt.panels.transport import TransportBar
-from linreg_gui.qt.panels.worked_step import WorkedStepPanel
-from linreg_gui.qt.plots.convergence import ConvergencePanel
-from linreg_gui.qt.plots.diagnostics import DiagnosticsPanel
-from linreg_gui.qt.plots.fit import FitPanel
-from linreg_gui.qt.plots.penalty_path import PenaltyPathPanel
-from linreg_gui.qt.plots.search import SearchPanel
-from linreg_gui.qt.plots.surface import SurfacePanel
-from linreg_gui.qt.settings.panel import SettingsPanel
-from linreg_gui.qt.widgets.basics import action, stack
+from linreg_gui.qt import theme
+from linreg_gui.qt.widgets.basics import button, row, styled
 from linreg_gui.qt.widgets.dialogs import preferences
-from linreg_gui.qt.widgets.tabs import Page, Tabs
+from linreg_gui.qt.widgets.pane import Pane
 from linreg_gui.qt.workbench import Workbench
 
-SIZES = {"columns": [270, 530, 480], "middle": [450, 270], "right": [300, 420]}
+WORKSPACES = {
+    "watch": ("Watch", "See the solver find the fit, step by step"),
+    "analyse": ("Analyse", "See the answer, with its tests, checks and predictions"),
+}
+GAP = 8
+SIDEBAR_WIDTH = 250
+SHARES = {"rows": [600, 400], "top": [520, 480], "bottom": [520, 480]}
+
+
+class WorkspaceSwitch(QFrame):
+    def __init__(self, workbench: Workbench, current: str) -> None:
+        super().__init__()
+        styled(self, "switch")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(2, 2, 2, 2)
+        layout.setSpacing(0)
+        for name, (title, explanation) in WORKSPACES.items():
+            made = button(title, f"{explanation} (F6)", partial(workbench.switch_to, name))
+            # Each workspace has its own switch, so a click never changes which side is down.
+            made.setCheckable(name == current)
+            made.setChecked(name == current)
+            made.clicked.connect(partial(made.setChecked, True))
+            layout.addWidget(made)
+
+
+class Sidebar(QScrollArea):
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setObjectName("sidebar")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(inside := QWidget())
+        inside.setObjectName("settings")
+        self.column = QVBoxLayout(inside)
+        self.column.setContentsMargins(2, 0, 2, 0)
+        self.column.setSpacing(GAP)
+        self.column.addWidget(content, 1)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(round(SIDEBAR_WIDTH * theme.scale_of(self)), 100)
+
+
+class Toolbar(QWidget):
+    """It has one height in both workspaces, so that nothing moves when they are switched."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, round(46 * theme.scale_of(self)))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
 
 def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False)
-    for index, part in enumerate(parts):
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
+    for part in parts:
         splitter.addWidget(part)
-        splitter.setStretchFactor(index, not isinstance(part, SettingsPanel))
     return splitter
 
 
 class Workspace(QWidget):
     def __init__(
-        self, workbench: Workbench, actions: Mapping[str, QAction], exports: Exports
+        self,
+        workbench: Workbench,
+        name: str,
+        *,
+        toolbar: QWidget,
+        sidebar: QWidget,
+        panes: Sequence[Pane],
     ) -> None:
+        """`panes` are the top left, top right, bottom left and bottom right."""
         super().__init__()
-        self._workbench = workbench
-        sheets = {
-            "data": Page("Data", "The rows", partial(DataPanel, workbench, actions)),
-            "statistics": Page(
-                "Statistics", "R², tests and notes", partial(StatisticsPanel, workbench)
-            ),
-            "predict": Page(
-                "Predict", "Values for new rows", partial(PredictPanel, workbench, exports)
-            ),
-            "compare": Page("Compare", "Runs side by side", partial(ComparePanel, workbench)),
-            "classes": Page(
-                "Classes", "Confusion matrix and ROC curve", partial(ClassesPanel, workbench)
-            ),
-        }
-        tabs = {
-            "coefficients": Page(
-                "Coefficients", "Now and exact", partial(coefficients_panel, workbench)
-            ),
-            "contours": Page(
-                "Contours", "The loss surface and the path", partial(SurfacePanel, workbench)
-            ),
-            "search": Page("Search", "This step's line search", partial(SearchPanel, workbench)),
-            "working": Page("Step", "This step in numbers", partial(WorkedStepPanel, workbench)),
-            "residuals": Page(
-                "Residuals", "Diagnostic plots", partial(DiagnosticsPanel, workbench)
-            ),
-            "ridge": Page(
-                "Ridge", "The coefficients as λ grows", partial(PenaltyPathPanel, workbench)
-            ),
-        }
-        self.sheets = Tabs("Tables", sheets, lambda name: workbench.show(sheet=name))
-        self.tabs = Tabs("Views of the step", tabs, lambda name: workbench.show(tab=name))
-        settings = SettingsPanel(workbench)
-        self.fit, self.progress = FitPanel(workbench), ConvergencePanel(workbench)
-        self.transport = TransportBar(workbench, actions)
-        middle = _splitter(Qt.Orientation.Vertical, self.fit, self.sheets)
-        right = _splitter(Qt.Orientation.Vertical, self.progress, self.tabs)
-        columns = _splitter(Qt.Orientation.Horizontal, settings, middle, right)
-        self._splitters = {"columns": columns, "middle": middle, "right": right}
-        stack(self, columns, self.transport)
-        self.transport.setFixedHeight(self.transport.sizeHint().height())
+        self.workbench, self.name, self.panes = workbench, name, tuple(panes)
+        self.sidebar, self.switch = Sidebar(sidebar), WorkspaceSwitch(workbench, name)
+        self._toolbar = Toolbar()
+        bar = QHBoxLayout(self._toolbar)
+        bar.setContentsMargins(0, 0, 0, 4)
+        bar.setSpacing(2 * GAP)
+        bar.addWidget(row(self.switch))
+        bar.addWidget(toolbar, 1)
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        top, bottom = _splitter(across, *panes[:2]), _splitter(across, *panes[2:])
+        rows = _splitter(down, top, bottom)
+        self._columns = _splitter(across, self.sidebar, rows)
+        self._columns.setStretchFactor(1, 1)
+        self._splitters = {"columns": self._columns, "rows": rows, "top": top, "bottom": bottom}
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(GAP, 0, GAP, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._toolbar)
+        layout.addWidget(self._columns, 1)
+        self._shown: Collection[Pane] = self.panes
         self.reset_layout()
-        for name, splitter in self._splitters.items():
-            if isinstance(state := preferences().value(f"layout/{name}"), QByteArray):
+        for part, splitter in self._splitters.items():
+            if isinstance(state := preferences().value(f"layout/{name}_{part}"), QByteArray):
                 splitter.restoreState(state)
-        workbench.changed.connect(self._sync)
+        workbench.changed.connect(self._arrange)
 
-    def fill(self, menu: QMenu) -> None:
-        """With a way to each tab."""
-        for tabs, field, modifier in ((self.tabs, "tab", "Ctrl"), (self.sheets, "sheet", "Alt")):
-            for number, (name, page) in enumerate(tabs.pages.items(), 1):
-                show, keys = partial(self._workbench.show, **{field: name}), f"{modifier}+{number}"
-                menu.addAction(
-                    action(self, f"show_{name}", page.title, page.explanation, show, keys)
-                )
-            menu.addSeparator()
-
-    def predict_for(self, rows: object) -> None:
-        """Of the study that opens next."""
-        panel = self.sheets.page("predict")
-        assert isinstance(panel, PredictPanel)
-        panel.first_rows = rows
+    def pane_with(self, page: str) -> Pane | None:
+        return next((pane for pane in self.panes if pane.offers(page)), None)
 
     def reset_layout(self) -> None:
-        for name, splitter in self._splitters.items():
-            splitter.setSizes(SIZES[name])
+        self._columns.setSizes([SIDEBAR_WIDTH, 4 * SIDEBAR_WIDTH])
+        for part, shares in SHARES.items():
+            self._splitters[part].setSizes(shares)
 
     def save_layout(self) -> None:
-        for name, splitter in self._splitters.items():
-            preferences().setValue(f"layout/{name}", splitter.saveState())
+        if self._shown == self.panes:
+            for part, splitter in self._splitters.items():
+                preferences().setValue(f"layout/{self.name}_{part}", splitter.saveState())
+
+    def _wanted_panes(self) -> tuple[Pane, ...]:
+        view = self.workbench.view
+        return tuple(pane for pane in self.panes if pane.name == view.maximised) or self.panes
 
     @Slot()
-    def _sync(self) -> None:
-        if study := self._workbench.study:
-            model, view = study.settings.model, self._workbench.view
-            self.sheets.offer(view.sheet, ["classes"] * (model != "logistic"))
-            self.tabs.offer(view.tab, ["ridge"] * (model == "local"))
+    def _arrange(self) -> None:
+        if (wanted := self._wanted_panes()) == self._shown:
+            return
+        self._shown = wanted
+        for part, panes in (("top", self.panes[:2]), ("bottom", self.panes[2:])):
+            for pane in panes:
+                pane.setVisible(pane in wanted)
+            self._splitters[part].setVisible(any(pane in wanted for pane in panes))

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QLineEdit,
     QListWidget,
-    QTabBar,
     QToolButton,
     QWidget,
 )
@@ -66,7 +65,8 @@ class User:
         return self.window.result()
 
     def find(self, name, kind=QWidget):
-        found = self.window.findChild(kind, name)
+        """By its object name, in the workspace on show if that has one."""
+        found = self.window.workspace.findChild(kind, name) or self.window.findChild(kind, name)
         assert found is not None, name
         return found
 
@@ -126,14 +126,21 @@ class User:
         columns.scrollToItem(item)
         self.click(columns.viewport(), QPoint(10, columns.visualItemRect(item).center().y()))
 
-    def tab(self, name):
-        """Click a tab, and give its page once it is drawn."""
-        workspace = self.window.workspace
-        tabs = workspace.tabs if name in workspace.tabs.pages else workspace.sheets
-        bar = tabs.findChild(QTabBar)
-        self.click(bar, bar.tabRect(list(tabs.pages).index(name)).center())
+    def switch(self, name):
+        """Click the switch to "watch" or "analyse", and give that workspace."""
+        self.press(name.capitalize(), self.window.workspace.switch)
         self.settle()
-        return tabs.page(name)
+        return self.window.workspace
+
+    def tab(self, name):
+        """Click a tab, in the other workspace if need be, and give its page once it is drawn."""
+        if not self.window.workspace.pane_with(name):
+            self.switch("analyse" if self.window.workspace is self.window.watch else "watch")
+        pane = self.window.workspace.pane_with(name)
+        if pane.bar.isVisible():
+            self.click(pane.bar, pane.bar.tabRect(list(pane.pages).index(name)).center())
+        self.settle()
+        return pane.page(name)
 
     def dialog(self):
         self.until(QApplication.activeModalWidget)

@@ -1,29 +1,54 @@
-"""The banners: what went wrong, what ails the run, and what an example is about."""
+"""The line that is kept for errors, diagnoses and hints, so that nothing else has to move."""
 
 from functools import partial
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize, Slot
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.qt.widgets.banner import Banner
-from linreg_gui.qt.widgets.basics import stack
+from linreg_gui.qt.widgets.basics import stack, styled
+from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.workbench import Workbench
+
+MARGIN = 7
+OF_THE_DATA = ("two values", "collinear", "separated")
 
 
 class Notices(QWidget):
+    """It shows the most pressing of its messages."""
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
         self.about, self.diagnosis, self.error = map(Banner, ("about", "diagnosis", "error"))
-        stack(self, self.about, self.diagnosis, self.error, gap=1)
+        self.hint = styled(TwoLines(), "muted")
+        stack(self, self.about, self.diagnosis, self.error, self.hint, margin=MARGIN)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for banner in (self.about, self.diagnosis, self.error):
+            banner.changed.connect(self._arrange)
         self._showing: tuple[object, ...] = ()
         self._dismissed: tuple[object, ...] = ()
         self.diagnosis.dismissed.connect(self._dismiss)
         workbench.problem.connect(self.error.say)
-        workbench.controller.acted.connect(self.error.hide)
-        workbench.said.connect(lambda text: self.error.hide())
+        workbench.controller.acted.connect(self.error.clear)
+        workbench.said.connect(lambda text: self.error.clear())
         workbench.controller.opened.connect(self._introduce)
-        workbench.controller.changed.connect(self._diagnose)
+        workbench.changed.connect(self._diagnose)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, 2 * self.fontMetrics().height() + 6 + 2 * MARGIN)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    @Slot()
+    def _arrange(self) -> None:
+        banners = self.error, self.diagnosis, self.about
+        first = next((banner for banner in banners if banner.active), self.hint)
+        for widget in (*banners, self.hint):
+            if widget is not first:
+                widget.hide()
+        first.show()
 
     @Slot()
     def _introduce(self) -> None:
@@ -31,7 +56,7 @@ class Notices(QWidget):
         if (study := self._workbench.study) and study.about:
             self.about.say(study.about, tint="run0")
         else:
-            self.about.hide()
+            self.about.clear()
 
     @Slot()
     def _dismiss(self) -> None:
@@ -44,14 +69,16 @@ class Notices(QWidget):
             return
         study, found = controls.study, controls.diagnosis
         where = id(study.problem), study.run.number, study.state.since, study.state.status
+        if found and found.kind not in OF_THE_DATA and not controller.watched:
+            found = None
         if found is None:
             # Noise can hide a bounce for a moment, and the banner should not blink.
             if not (controller.playing and self._showing == ("bouncing", *where)):
                 self._showing = ()
-                self.diagnosis.hide()
+                self.diagnosis.clear()
             return
         self._showing = (found.kind, *where)
-        if found.kind in ("two values", "collinear"):  # these are about the data, not the run
+        if found.kind in OF_THE_DATA:
             self._showing = (found.message,)
         if self._showing != self._dismissed:
             buttons = [

@@ -91,6 +91,7 @@ class FitPanel(QWidget):
             box.setMinimumWidth(70)
         stack(self, bar, self.plot)
         workbench.changed.connect(self._sync)
+        self._sync()
 
     @Slot()
     def _sync(self) -> None:

@@ -1,62 +1,93 @@
-"""A message across the window, with buttons that act on it."""
+"""A message of up to two lines across the window, with buttons that act on it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QWidget
 
 from linreg_gui.qt import theme
-from linreg_gui.qt.widgets.basics import button, described, label, literal, small_button
+from linreg_gui.qt.widgets.basics import button, described, literal, styled, tip
+from linreg_gui.qt.widgets.dialogs import present
+from linreg_gui.qt.widgets.elided import TwoLines
+from linreg_gui.qt.widgets.icon_button import IconButton
 
 Button = tuple[str, Callable[[], object]]
-LONGEST = 700
+LONGEST = 2000
+LONGEST_TITLE = 40
 MOST_BUTTONS = 5
 
 
 class Banner(QWidget):
+    changed = Signal()  # it has gained or lost its message
     dismissed = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setObjectName(name)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self._tint = "run0"
+        self.active = False
+        self._tint = "link"
         self._actions: Sequence[Button] = ()
+        self.message = TwoLines()
+        self._more = styled(button("More…", "Read the whole message", self._read_all), "quiet")
         # Made once, so that they can be clicked while a run plays and the message changes.
         self.buttons = [button("Fix", "Fix", partial(self._act, i)) for i in range(MOST_BUTTONS)]
-        self.message = label(wrap=True)
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.message.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.message.setMinimumWidth(200)
-        close = small_button("✕", "Hide this message", self.hide)
-        close.setAutoRaise(True)
+        close = IconButton("close", "Hide this message", "Hide this message")
+        close.clicked.connect(self.clear)
         close.clicked.connect(self.dismissed)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(14, 5, 6, 5)
-        for widget in (self.message, *self.buttons, close):
-            layout.addWidget(widget, widget is self.message)
+        layout.setContentsMargins(14, 0, 6, 0)
+        layout.addWidget(self.message, 1)
+        for widget in (self._more, *self.buttons, close):
+            layout.addWidget(widget)
         self.hide()
 
     def say(self, text: str, actions: Sequence[Button] = (), tint: str = "accent") -> None:
         self.message.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
+        self.message.setToolTip(tip(self.message.text()))
         for made, (title, _) in zip(self.buttons, actions, strict=False):
             if made.accessibleName() != title:
-                described(made, title, title).setText(literal(title))
+                short = title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"
+                described(made, title, title).setText(literal(short))
         for index, made in enumerate(self.buttons):
             made.setVisible(index < len(actions))
         self._actions = actions
         if tint != self._tint:
             self._tint = tint
             self.update()
-        self.show()
+        self._set_active(True)
+        self._offer_more()
+
+    def clear(self) -> None:
+        self._set_active(False)
+
+    def _set_active(self, active: bool) -> None:
+        if active != self.active:
+            self.active = active
+            self.changed.emit()
 
     def _act(self, index: int) -> None:
         self._actions[index][1]()
 
+    def _offer_more(self) -> None:
+        if layout := self.layout():
+            layout.activate()
+        self._more.setVisible(self.message.cut_short)
+
+    def _read_all(self) -> None:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "Message", self.message.text(), parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        present(box)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._offer_more()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         palette = theme.palette_of(self)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour(palette, self._tint, 0.15))
-            painter.fillRect(0, 0, 4, self.height(), theme.colour(palette, self._tint))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour(palette, self._tint, 0.45))
+            painter.setBrush(theme.colour(palette, self._tint, 0.13))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence, QPalette
+from PySide6.QtGui import QAction, QFont, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -42,11 +42,17 @@ def tabbed(widget: Widget, name: str, explanation: str) -> Widget:
     return described(widget, name, explanation)
 
 
+def styled(widget: Widget, variant: str) -> Widget:
+    """Give it one of the style sheet's variants: primary, quiet, card, muted, title or section."""
+    widget.setProperty("variant", variant)
+    return widget
+
+
 def label(text: str = "", *, wrap: bool = False, muted: bool = False) -> QLabel:
     made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setText(text)
     if muted:
-        made.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        styled(made, "muted")
     return made
 
 
@@ -69,7 +75,7 @@ def action(
     made.setObjectName(name)
     made.setShortcuts([QKeySequence(key) for key in keys])
     shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    made.setToolTip(tip(explanation + f" ({shortcut})" * bool(keys)))
+    made.setToolTip(tip(f"{explanation} ({shortcut})" if keys else explanation))
     made.triggered.connect(lambda: triggered())
     return made
 
@@ -112,9 +118,7 @@ def bold(font: QFont) -> QFont:
 
 
 def heading(text: str) -> QLabel:
-    made = label(text)
-    made.setFont(bold(made.font()))
-    return made
+    return styled(label(text), "title")
 
 
 def small_button(text: str, explanation: str, clicked: Callable[[], object]) -> QToolButton:

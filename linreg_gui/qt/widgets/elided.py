@@ -1,28 +1,63 @@
-"""One-line texts that give way when there is no room."""
+"""Texts that give way when there is no room."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
 from linreg_gui.qt import theme
 from linreg_gui.qt.widgets.basics import tabbed
 
+LEFT = Qt.AlignmentFlag.AlignLeft
 
-def _paint_elided(painter: QPainter, room: QRect, text: str) -> None:
+
+def _paint_elided(painter: QPainter, room: QRect, text: str, side: Qt.AlignmentFlag = LEFT) -> None:
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-    painter.drawText(room, Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine, shown)
+    flags = (side | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextSingleLine
+    painter.drawText(room, flags, shown)
 
 
 class Elided(QLabel):
-    def __init__(self) -> None:
+    """One line."""
+
+    def __init__(self, side: Qt.AlignmentFlag = LEFT) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._side = side
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            _paint_elided(painter, self.rect(), self.text())
+            _paint_elided(painter, self.rect(), self.text(), self._side)
+
+
+class TwoLines(QLabel):
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def _lines(self) -> list[str]:
+        """What fits on the first line, and all the rest, if there is any."""
+        text = " ".join(self.text().split())
+        layout = QTextLayout(text, self.font())
+        layout.beginLayout()
+        (first := layout.createLine()).setLineWidth(self.width())
+        layout.endLayout()
+        units, cut = text.encode("utf-16-le", "replace"), 2 * first.textLength()  # as Qt counts
+        return [part.decode("utf-16-le") for part in (units[:cut], units[cut:]) if part]
+
+    @property
+    def cut_short(self) -> bool:
+        measure = self.fontMetrics().horizontalAdvance
+        return any(measure(line) > self.width() for line in self._lines()[1:])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        lines, height = self._lines(), self.fontMetrics().height()
+        top = (self.height() - len(lines) * height) // 2
+        with QPainter(self) as painter:
+            for index, line in enumerate(lines):
+                room = QRect(0, top + index * height, self.width(), height)
+                _paint_elided(painter, room, line.rstrip())
 
 
 class LinkButton(QAbstractButton):
@@ -41,5 +76,5 @@ class LinkButton(QAbstractButton):
             font = painter.font()
             font.setUnderline(self.hasFocus())
             painter.setFont(font)
-            painter.setPen(theme.colour(theme.palette_of(self), "run0"))
+            painter.setPen(theme.colour(theme.palette_of(self), "link"))
             _paint_elided(painter, self.rect().adjusted(6, 0, 0, 0), self.text())

@@ -5,11 +5,10 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, Slot
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider
 
 from linreg_gui.core.formatting import format_number
-from linreg_gui.qt.theme import is_dark
 from linreg_gui.qt.widgets.basics import described, tabbed
 
 
@@ -77,15 +76,6 @@ class Slider(QSlider):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """In a dark theme, Fusion's groove is as dark as the window round it."""
-        if is_dark(self.palette()):
-            with QPainter(self) as painter:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(self.palette().placeholderText().color().darker(190))
-                painter.drawRoundedRect(0, self.height() // 2 - 3, self.width(), 7, 2, 2)
-        super().paintEvent(event)
 
     def place(self, value: int, highest: int | None = None) -> None:
         """Without calling back, and never from under the user's hand."""

@@ -1,7 +1,7 @@
-"""The three forms in a column that scrolls."""
+"""What is fitted, and the solver's rarer settings."""
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
 
 from linreg_gui.qt.settings.columns import ColumnsForm
 from linreg_gui.qt.settings.model import ModelForm
@@ -11,15 +11,11 @@ from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 
 
-class SettingsPanel(QScrollArea):
+class WatchSidebar(QWidget):
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._forms = ColumnsForm(workbench), ModelForm(workbench), SolverForm(workbench)
-        self.setWidget(stack(QWidget(), *self._forms, None, margin=8, gap=10))
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(int(18.5 * self.fontMetrics().height()))
+        stack(self, *self._forms, None, gap=10)
         workbench.controller.caught_up.connect(self._sync)
 
     @Slot(object)

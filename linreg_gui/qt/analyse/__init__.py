@@ -1,0 +1,1 @@
+"""The Analyse workspace. Everything in it is of the answer."""

@@ -1,0 +1,1 @@
+"""The Watch workspace. Everything in it is of the step on show."""

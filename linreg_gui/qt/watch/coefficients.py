@@ -1,0 +1,21 @@
+"""The coefficients at the step on show, beside the best ones."""
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.formatting import format_number
+from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.qt.panels.text_table import Content, GridPanel
+from linreg_gui.qt.workbench import Workbench
+
+
+def _content(scene: Scene) -> Content:
+    result, problem = scene.study.result, scene.study.problem
+    columns = {"Now": result.raw}
+    if not problem.separated:
+        columns["Best"] = problem.best_raw
+    together = zip(problem.basis.names, *columns.values(), strict=True)
+    rows = [[name, *map(format_number, values)] for name, *values in together]
+    return TextTable("", ["Term", *columns], rows), "In the data's units. Analyse has their errors."
+
+
+def coefficients_panel(workbench: Workbench) -> GridPanel:
+    return GridPanel(workbench, "Coefficients", _content)

@@ -1,0 +1,67 @@
+"""The panes of Watch."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtGui import QAction
+
+from linreg_gui.qt.panels.compare import ComparePanel
+from linreg_gui.qt.panels.data import DataPanel
+from linreg_gui.qt.panels.worked_step import WorkedStepPanel
+from linreg_gui.qt.plots.convergence import ConvergencePanel
+from linreg_gui.qt.plots.fit import FitPanel
+from linreg_gui.qt.plots.search import SearchPanel
+from linreg_gui.qt.plots.surface import SurfacePanel
+from linreg_gui.qt.watch.coefficients import coefficients_panel
+from linreg_gui.qt.watch.sidebar import WatchSidebar
+from linreg_gui.qt.watch.toolbar import WatchToolbar
+from linreg_gui.qt.widgets.pane import Page, Pane
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workspace import Workspace
+
+
+class WatchWorkspace(Workspace):
+    def __init__(self, workbench: Workbench, actions: Mapping[str, QAction]) -> None:
+        fit, progress = FitPanel(workbench), ConvergencePanel(workbench)
+        solver_pages = {
+            "contours": Page(
+                "Contours",
+                "A map of the loss for every choice of two coefficients, with the path taken",
+                partial(SurfacePanel, workbench),
+            ),
+            "search": Page(
+                "Search", "How this step's length was chosen", partial(SearchPanel, workbench)
+            ),
+            "working": Page(
+                "Step",
+                "The formulas with this step's numbers, to check by hand",
+                partial(WorkedStepPanel, workbench),
+            ),
+            "coefficients": Page(
+                "Coefficients",
+                "The coefficients now, beside the best ones",
+                partial(coefficients_panel, workbench),
+            ),
+        }
+        table_pages = {
+            "data": Page("Data", "The rows being fitted", partial(DataPanel, workbench, actions)),
+            "compare": Page("Runs", "Your runs, side by side", partial(ComparePanel, workbench)),
+        }
+        fit_page = Page("Fit", "The data, and the model at this step", lambda: fit)
+        loss_page = Page(
+            "Loss", "How far the model is from the data, step by step", lambda: progress
+        )
+        panes = (
+            Pane(workbench, "fit", {"fit": fit_page}),
+            Pane(workbench, "contours", solver_pages, "tab"),
+            Pane(workbench, "data", table_pages, "sheet"),
+            Pane(workbench, "loss", {"loss": loss_page}),
+        )
+        toolbar = WatchToolbar(workbench, actions)
+        super().__init__(
+            workbench, "watch", toolbar=toolbar, sidebar=WatchSidebar(workbench), panes=panes
+        )
+        self.fit, self.progress, self.transport = fit, progress, toolbar
+        panes[0].page("fit")
+        panes[3].page("loss")
+        _, self.tabs, self.sheets, _ = panes

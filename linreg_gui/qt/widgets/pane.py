@@ -1,0 +1,114 @@
+"""A card in a workspace: one page, or several behind tabs. It can fill the workspace."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
+
+from linreg_gui.qt.widgets.basics import label, styled, tabbed, tip
+from linreg_gui.qt.widgets.icon_button import IconButton
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.study import Study
+
+
+class Page(NamedTuple):
+    """If the widget that `make` gives has a `tools` widget, that goes in the pane's header."""
+
+    title: str
+    explanation: str
+    make: Callable[[], QWidget]
+    applies: Callable[[Study], object] = lambda study: True
+
+
+class Pane(QFrame):
+    """A page is made when it is first shown. `field` of the view, if given, holds its name."""
+
+    def __init__(
+        self, workbench: Workbench, name: str, pages: Mapping[str, Page], field: str = ""
+    ) -> None:
+        super().__init__()
+        styled(self, "card")
+        self.name, self.pages, self._field, self._workbench = name, pages, field, workbench
+        self.current = self._wanted = next(iter(pages))
+        self._made: dict[str, QWidget] = {}
+        self.bar = tabbed(QTabBar(drawBase=False, expanding=False), name, "Choose what is shown")
+        self.bar.setUsesScrollButtons(False)
+        self.bar.setElideMode(Qt.TextElideMode.ElideRight)
+        for index, page in enumerate(pages.values()):
+            self.bar.addTab(page.title)
+            self.bar.setTabToolTip(index, tip(page.explanation))
+        self.bar.currentChanged.connect(lambda index: self.turn_to(list(pages)[index]))
+        first = pages[self.current]
+        title = styled(label(first.title), "title")
+        title.setToolTip(tip(first.explanation))
+        title.setIndent(7)
+        self.maximise = IconButton("maximise", "Maximise", "Fill the window with this, or go back")
+        self.maximise.clicked.connect(self._toggle_size)
+        self._header = QHBoxLayout()
+        self._header.setContentsMargins(0, 0, 1, 0)
+        self._header.setSpacing(2)
+        for widget in (title, self.bar):
+            self._header.addWidget(widget)
+        (title if len(pages) > 1 else self.bar).hide()
+        self._header.addStretch()
+        self._header.addWidget(self.maximise)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(4, 2, 4, 4)
+        self._column.setSpacing(0)
+        self._column.addLayout(self._header)
+        # The splitters decide the size, so that no page can push its neighbours about.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(240, 130)
+        workbench.changed.connect(self._sync)
+
+    def page(self, name: str) -> QWidget:
+        if name not in self._made:
+            made = self._made[name] = self.pages[name].make()
+            self._column.addWidget(made, 1)
+            if tools := getattr(made, "tools", None):
+                self._header.insertWidget(self._header.count() - 1, tools)
+            self._reveal()
+        return self._made[name]
+
+    def offers(self, name: str) -> bool:
+        study = self._workbench.study
+        return bool(name in self.pages and study and self.pages[name].applies(study))
+
+    def turn_to(self, name: str) -> None:
+        self._wanted = name
+        if self._field:
+            self._workbench.show(**{self._field: name})
+        self._sync()
+
+    def _reveal(self) -> None:
+        for name, made in self._made.items():
+            for widget in filter(None, (made, getattr(made, "tools", None))):
+                widget.setVisible(name == self.current)
+
+    @Slot()
+    def _toggle_size(self) -> None:
+        large = self._workbench.view.maximised == self.name
+        self._workbench.show(maximised="" if large else self.name)
+
+    @Slot()
+    def _sync(self) -> None:
+        if not (self.isVisible() and self._workbench.study):
+            return
+        view, names = self._workbench.view, list(self.pages)
+        offered = [name for name in names if self.offers(name)] or names[:1]
+        wanted = getattr(view, self._field) if self._field else self._wanted
+        before, self.current = self.current, wanted if wanted in offered else offered[0]
+        with QSignalBlocker(self.bar):
+            for index, name in enumerate(names):
+                if self.bar.isTabVisible(index) != (name in offered):
+                    self.bar.setTabVisible(index, name in offered)
+            self.bar.setCurrentIndex(names.index(self.current))
+        self.page(self.current)
+        if self.current != before:
+            self._reveal()
+        self.maximise.show_shape("restore" if view.maximised == self.name else "maximise")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._sync()

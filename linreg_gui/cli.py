@@ -1,6 +1,7 @@
 """The linreg-gui command. `fit` never imports Qt."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -103,9 +104,18 @@ def complain(kind: str, message: str, fixes: Sequence[Fix] = ()) -> None:
     print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
+def show(text: str) -> None:
+    """Print to standard output, whose reader may have left, as `head` does."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe so
+            raise InputError(f"The output could not be written: {error.strerror}.") from error
+
+
 def run_fit(arguments: Sequence[str]) -> int:
     options = vars(fit_parser().parse_args(arguments))
-    from linreg_gui.core.atomic import refuse_to_overwrite
     from linreg_gui.export import files
     from linreg_gui.study.opening import solve
 
@@ -113,16 +123,13 @@ def run_fit(arguments: Sequence[str]) -> int:
     source, predict, inverse, json, output, sheet = (options.pop(name, None) for name in own)
     if "types" in options:
         options["types"] = dict(options["types"])
-    if output is not None and files.suffix_of(output) != files.SUFFIX:
-        refuse_to_overwrite(output, source)
-        refuse_to_overwrite(output, predict)
+    if output is not None:
+        files.check_target(output, source, predict)
     study, result = solve(source, options, predict, inverse)
     text = files.TEXTS[".json" if json else ".txt"](study, result)
     if output is not None:
         files.write(output, study, result, sheet or ("predictions" if predict else "parameters"))
-    if json and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    print(text, end="", flush=True)
+    show(text)
     if result.diagnosis and not result.converged:
         complain(result.status.value, result.diagnosis.message, result.diagnosis.fixes)
     return int(result.status in ("diverged", "separated"))
@@ -146,8 +153,11 @@ def run_window(arguments: Sequence[str]) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has α
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+            stream.reconfigure(errors="backslashreplace")  # not every terminal has α
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # not Windows' ANSI code page
     try:
         if arguments[:1] == ["fit"]:
             return run_fit(arguments[1:])
@@ -156,9 +166,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain("error", str(error), error.fixes)
     except MemoryError:
         complain("error", "There is not enough memory for this data and model.")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has left
-        return 0
     except KeyboardInterrupt:
         return 130
     return 2

@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -135,3 +137,54 @@ def test_a_missing_predictor_is_named(command, houses_csv, tmp_path):
         "rows to predict have no column “area”"
         in command(houses_csv, "--predict", tmp_path / "new.csv")[2]
     )
+
+
+def test_a_study_is_not_written_through_a_link_to_the_data(command, houses_csv, tmp_path):
+    before, link = houses_csv.read_bytes(), tmp_path / "out.linreg"
+    link.symlink_to(houses_csv) if os.name == "posix" else link.hardlink_to(houses_csv)
+    status, _, err = command(houses_csv, "-o", link)
+    assert (status, "is the data file" in err, houses_csv.read_bytes()) == (2, True, before)
+
+
+def test_a_weighted_fit_and_a_row_without_a_prediction_say_so(command, tmp_path):
+    (tmp_path / "old.csv").write_text("x,w,y\n0,1,1\n1,2,3\n2,1,2\n3,2,5\n4,1,4\n")
+    (tmp_path / "new.csv").write_text("x,w\n1,1\n,1\n")
+    options = "--weights", "w", "--predict", tmp_path / "new.csv", "-o", tmp_path / "a.tex"
+    out = command(tmp_path / "old.csv", *options)[1]
+    assert "weighted by w" in out
+    assert "weighted by w" in (tmp_path / "a.tex").read_text("utf-8")
+    assert out.count("inside") == 1
+
+
+def started(*arguments, **streams):
+    """The command in a process of its own, whose streams are set to a Windows code page."""
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    line = [sys.executable, "-m", "linreg_gui", "fit", *arguments]
+    return subprocess.Popen(line, env=environment, stderr=subprocess.PIPE, **streams)
+
+
+def test_redirected_output_is_utf8(tmp_path):
+    (tmp_path / "a.csv").write_text("面积,价格\n1,2\n2,5\n3,6\n", "utf-8")
+    out, _ = started(tmp_path / "a.csv", stdout=subprocess.PIPE).communicate()
+    assert "regression of 价格" in out.decode("utf-8")
+
+
+def test_a_closed_pipe_ends_quietly(houses_csv):
+    with started(houses_csv, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_full_disk_gets_one_message(houses_csv):
+    with Path("/dev/full").open("wb") as full, started(houses_csv, stdout=full) as process:
+        (line,) = process.stderr.read().decode().splitlines()
+        assert ("No space left" in line, process.wait()) == (True, 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is Unicode")
+@pytest.mark.parametrize("suffix", [".html", ".txt", ".json", ".tex", ".py", ".svg", ".linreg"])
+def test_a_file_with_a_latin1_name(suffix, command, houses_csv, tmp_path):
+    source = houses_csv.rename(tmp_path / os.fsdecode(b"ma\xefsons.csv"))
+    status, out, _ = command(source, "-o", tmp_path / f"o{suffix}")
+    assert (status, "sons.csv" in out, (tmp_path / f"o{suffix}").exists()) == (0, True, True)

@@ -4,16 +4,16 @@ import os
 from pathlib import Path
 
 from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.core.atomic import replacing
+from linreg_gui.core.atomic import refuse_to_overwrite, replacing
 from linreg_gui.core.errors import InputError
 from linreg_gui.export.json_file import as_json
 from linreg_gui.export.latex import as_latex
 from linreg_gui.export.python_code import as_python
 from linreg_gui.export.report import as_html, scene_of
-from linreg_gui.export.svg import as_svg
+from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.export.text import as_text
 from linreg_gui.study.result import Result
-from linreg_gui.study.saved.file import SUFFIX, save_study
+from linreg_gui.study.saved.file import SUFFIX, is_study, save_study
 from linreg_gui.study.study import Study
 
 TEXTS = {
@@ -21,7 +21,7 @@ TEXTS = {
     ".txt": lambda study, result: as_text(result),
     ".tex": lambda study, result: as_latex(result),
     ".py": lambda study, result: as_python(result),
-    ".svg": lambda study, result: as_svg(fit_chart, scene_of(study, result)),
+    ".svg": lambda study, result: draw(fit_chart, scene_of(study, result), FigureStyle()).svg,
     ".html": as_html,
 }
 SUFFIXES = (*TEXTS, ".csv", SUFFIX)
@@ -31,6 +31,14 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise InputError(f"“{path}” must end in one of {', '.join(SUFFIXES)} to name its format.")
     return suffix
+
+
+def check_target(path: str | os.PathLike[str], *sources: object) -> None:
+    """Refuse an unknown format, and any file that was read. Only a study may replace a study."""
+    writing_study = suffix_of(path) == SUFFIX
+    for source in sources:
+        if not (writing_study and is_study(source)):
+            refuse_to_overwrite(path, source)
 
 
 def write(
@@ -47,4 +55,6 @@ def write(
 
             sheets.write_csv(sheets.SHEETS[sheet](result), out)
         else:
-            out.write(TEXTS[suffix](study, result).encode())
+            out.write(
+                TEXTS[suffix](study, result).encode(errors="replace")
+            )  # a file's name may not be Unicode

@@ -6,7 +6,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.models.local.kernels import NEGLIGIBLE, VANISHED
 from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.presentation import result_tables
+from linreg_gui.presentation import summary
 from linreg_gui.study.result import Result
 
 PREAMBLE = '''"""A fitted model from linreg-gui. It needs only numpy.
@@ -94,9 +94,9 @@ KERNEL_CODE = {
 def as_python(result: Result) -> str:
     problem, design = result.problem, result.problem.design
     about = [
-        result_tables.heading(result),
-        result_tables.status_line(result),
-        *result_tables.all_notes(result),
+        summary.heading(result),
+        summary.status_line(result),
+        *summary.all_notes(result),
     ]
     preamble = PREAMBLE.format(
         about="".join(f"    {line!r},\n" for line in about),

@@ -12,8 +12,8 @@ from linreg_gui.charts.roc import roc_chart
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
-from linreg_gui.export.svg import as_svg
-from linreg_gui.presentation import result_tables
+from linreg_gui.export.svg import FigureStyle, draw
+from linreg_gui.presentation import result_tables, summary
 from linreg_gui.study.result import Result
 from linreg_gui.study.settings import FIELDS
 from linreg_gui.study.study import Study
@@ -54,7 +54,7 @@ def _plots(study: Study, scene: Scene) -> Iterator[tuple[str, Chart, Scene]]:
 def scene_of(study: Study, result: Result) -> Scene:
     """The study as it looks at the step that `result` describes."""
     alone = replace(study, others=(), racing=frozenset())
-    return Scene(alone.showing(result.run, result.iterations), study.view)
+    return Scene(alone.showing(result.run, result.iterations), study.view, answer=result.exact)
 
 
 def as_html(study: Study, result: Result) -> str:
@@ -65,7 +65,7 @@ def as_html(study: Study, result: Result) -> str:
     for index, (title, chart, shown) in enumerate(plots):
         with progress.stage(index, len(plots)):
             try:
-                picture = as_svg(chart, shown, 480, 340)
+                picture = draw(chart, shown, FigureStyle(480, 340)).svg
             except InputError as error:
                 picture = f"<p>{escape(str(error))}</p>"
         pictures.append(f"<section><h3>{escape(title)}</h3>\n{picture}</section>")
@@ -77,18 +77,18 @@ def as_html(study: Study, result: Result) -> str:
     ]
     chosen += [[f"at step {at}", text] for at, text in result.run.changes if at < result.iterations]
     chosen = [["excluded row numbers" if name == "exclude" else name, v] for name, v in chosen]
-    notes = "".join(f"<li>{escape(note)}</li>" for note in result_tables.all_notes(result))
+    notes = "".join(f"<li>{escape(note)}</li>" for note in summary.all_notes(result))
     formula = equation(result.problem, result.raw, whole=True)
-    title = escape(result_tables.heading(result))
+    title = escape(summary.heading(result))
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>\n<body>',
         f"<h1>{title}</h1>",
         f"<p>{escape(table.name + f' ({table.summary})' * bool(table.summary))}<br>",
-        f"{escape(result_tables.status_line(result))}</p>",
+        f"{escape(summary.status_line(result))}</p>",
         f"<p><strong>{escape(formula)}</strong></p>" * bool(result.coefficients),
         f"<ul>{notes}</ul>" * bool(notes),
-        as_svg(fit_chart, banded, 900, 500),
+        draw(fit_chart, banded, FigureStyle(900, 500)).svg,
         *map(html_table, result_tables.grids(result)),
         '<h2>Diagnostics</h2>\n<div class="plots">',
         *pictures,

@@ -165,5 +165,6 @@ def write_csv(pieces: Iterator[pl.DataFrame], out: BinaryIO) -> None:
         out.write(text.encode("utf-8" if index or text.isascii() else "utf-8-sig"))
 
 
-def for_clipboard(result: Result) -> str:
-    return next(parameters(result)).write_csv(separator="\t")
+def for_clipboard(result: Result, *, decimal_comma: bool = False) -> str:
+    """The parameters between tabs. A spreadsheet reads pasted numbers by the system's locale."""
+    return next(parameters(result)).write_csv(separator="\t", decimal_comma=decimal_comma)

@@ -1,7 +1,7 @@
 """The readable table that the command prints."""
 
 from linreg_gui.core.formatting import printable, wide_characters
-from linreg_gui.presentation import result_tables
+from linreg_gui.presentation import result_tables, summary
 from linreg_gui.study.result import Result
 
 
@@ -23,11 +23,9 @@ def _lines(grid: result_tables.TextTable) -> list[str]:
 def as_text(result: Result) -> str:
     table = result.problem.design.table
     source = f"{table.name}: {table.summary}" if table.summary else table.name
-    lines = [
-        *map(printable, (result_tables.heading(result), source, result_tables.status_line(result)))
-    ]
+    lines = [*map(printable, (summary.heading(result), source, summary.status_line(result)))]
     for grid in result_tables.grids(result):
         lines += _lines(grid) if grid.rows else []
-    if notes := result_tables.all_notes(result):
+    if notes := summary.all_notes(result):
         lines += ["", "Notes", *(f"  {printable(note)}" for note in notes)]
     return "\n".join(lines) + "\n"

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from linreg_gui.core.formatting import count, format_number, rows_named
-from linreg_gui.design.matrix import Design
+from linreg_gui.core.formatting import format_number
 from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.presentation.summary import conventions  # noqa: F401
 from linreg_gui.study.result import Result, records
-from linreg_gui.study.settings import MODELS
 
 PREDICTIONS = {
     "value": "Prediction",
@@ -61,45 +60,30 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
 
 
-def cell(name: str, value: Any) -> str:
-    if name == "extrapolated":
+def cell(name: str, value: Any, digits: int = 6) -> str:
+    if name == "extrapolated" and not isinstance(value, str):
         return "extrapolated" if value else "inside"
     if name.endswith("p_value") and value == 0:
         return "<1e-300"
-    return value if isinstance(value, str) else format_number(value, SHORT.get(name, 6))
+    return value if isinstance(value, str) else format_number(value, SHORT.get(name, digits))
 
 
-def grid(title: str, rows: Sequence[Mapping[str, Any]], level: float) -> TextTable:
+def grid(title: str, rows: Sequence[Mapping[str, Any]], level: float, digits: int = 6) -> TextTable:
     """Without the columns that hold nothing."""
     names = [name for name in (rows[0] if rows else ()) if any(r[name] is not None for r in rows)]
     headings = [HEADINGS.get(name, name).format(f"{100 * level:g}") for name in names]
-    return TextTable(title, headings, [[cell(name, row[name]) for name in names] for row in rows])
-
-
-def heading(result: Result) -> str:
-    design = result.problem.design
-    target = design.formula.y + (f" = {design.classes[1]}" if design.classes else "")
-    return f"{MODELS[result.settings.model]} regression of {target}"
-
-
-def status_line(result: Result) -> str:
-    design = result.problem.design
-    left_out = len(design.table) - len(design)
-    return (
-        f"{result.run.segment_to(result.iterations).label}: {result.status.value} after "
-        f"{count(result.iterations, 'step')}, {result.settings.loss} loss "
-        f"{format_number(result.loss)}. "
-        f"{count(len(design), 'row')} used" + f", {left_out:,} left out" * bool(left_out) + "."
+    return TextTable(
+        title, headings, [[cell(name, row[name], digits) for name in names] for row in rows]
     )
 
 
-def parameter_grid(result: Result, curve_stride: int = 20) -> TextTable:
+def parameter_grid(result: Result, digits: int = 6) -> TextTable:
     level = result.settings.level
     if isinstance(result.problem, LocalProblem):
         points = records(result.curve)
-        return grid("Curve", [*points[:-1:curve_stride], points[-1]], level)
+        return grid("Curve", [*points[:-1:20], points[-1]], level, digits)
     robust = " (HC3 errors)" * result.settings.robust
-    return grid(f"Coefficients{robust}", result.coefficients, level)
+    return grid(f"Coefficients{robust}", result.coefficients, level, digits)
 
 
 def statistics_grid(result: Result) -> TextTable:
@@ -128,6 +112,9 @@ def prediction_grid(result: Result, most: int) -> TextTable:
     title = "Predictions" + f" (the first {most:,} of {len(table):,})" * (len(table) > most)
     rows = records({name: values[:most] for name, values in result.predictions.items()})
     names = result.problem.design.formula.x[:4]
+    for row in rows:
+        if row["value"] is None:
+            row["extrapolated"] = "no prediction"
     found = grid(title, rows, level)
     inputs = [[table[name].text(row) for name in names] for row in range(len(rows))]
     cells = [given + predicted for given, predicted in zip(inputs, found.rows, strict=True)]
@@ -148,24 +135,3 @@ def grids(result: Result) -> list[TextTable]:
     if result.new_rows is not None:
         found.append(prediction_grid(result, most=1000))
     return [*found, inverse_grid(result)] if result.measured else found
-
-
-def conventions(design: Design) -> list[str]:
-    """What a reader needs to know to make sense of the terms."""
-    told = []
-    for name, values in design.values.items():
-        column = design.table[name]
-        if column.kind == "date":
-            told.append(f"“{name}” counts in days from 1970-01-01.")
-        elif column.kind == "text":
-            first = column.levels[int(values.min())]
-            if not any((t.column, t.level) == (name, first) for t in design.basis.terms):
-                told.append(f"The baseline of “{name}” is {first}.")
-    return told
-
-
-def all_notes(result: Result) -> list[str]:
-    """The notes, and every excluded row if a note had room for only some."""
-    excluded = result.settings.exclude
-    listed = f"Excluded: {rows_named(excluded, len(excluded))}."
-    return [*result.notes, *[listed] * (len(excluded) > 30), *conventions(result.problem.design)]

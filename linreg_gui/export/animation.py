@@ -1,0 +1,95 @@
+"""A run as a looping GIF of some charts side by side."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+import numpy as np
+
+from linreg_gui.charts.catalogue import Entry
+from linreg_gui.core import progress
+from linreg_gui.export.svg import PAPER, FigureStyle, Picture, draw
+from linreg_gui.study import transport
+from linreg_gui.study.study import Study
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MOST_FRAMES = 80
+FIRST_PAUSE_MS = 700
+LAST_PAUSE_MS = 1800
+
+
+class AnimationStyle(NamedTuple):
+    last_step: int  # the run is played on to here, unless it ends sooner
+    width: int = 1280  # of the whole animation, in pixels
+    frames_a_second: float = 8.0
+
+
+def steps_shown(last: int, most: int = MOST_FRAMES) -> list[int]:
+    """Every step of a short run. A long one speeds up, as most happens at its start."""
+    if last < most:
+        return list(range(last + 1))
+    extra = np.geomspace(1, last - most + 2, most).round().astype(int) - 1
+    return (np.arange(most) + extra).tolist()
+
+
+def _played(study: Study, last: int) -> Study:
+    study = transport.seek(study, last)
+    while study.clock < last and not study.ended:
+        progress.report(study.clock / last)
+        study = transport.forward(study, last - study.clock, seconds=0.05)
+    return study
+
+
+def _pictures(study: Study, plots: Sequence[Entry], style: FigureStyle, step: int) -> list[Picture]:
+    shown = transport.seek(study, step)
+    titles = [f"{plots[0].title}, step {step:,}", *(plot.title for plot in plots[1:])]
+    return [
+        draw(plot.chart, replace(plot.scene, study=shown), replace(style, title=title))
+        for plot, title in zip(plots, titles, strict=True)
+    ]
+
+
+def write_gif(
+    out: BinaryIO,
+    plots: Sequence[Entry],
+    animation: AnimationStyle,
+    rasterise: Callable[[str], Image],
+) -> None:
+    """`rasterise` turns an SVG picture into pixels. The study is that of the first plot."""
+    from PIL import Image
+
+    with progress.stage(0, 10):
+        study = _played(plots[0].scene.study, animation.last_step)
+    steps = steps_shown(study.clock)
+    columns = 2 if len(plots) == 4 else min(len(plots), 3)
+    width = animation.width // columns
+    height = round(width * (0.5625 if len(plots) in (1, 4) else 0.85))
+    style = FigureStyle(width, height, text_size=9 * max(1, width / (760 if columns == 1 else 480)))
+    some = (_pictures(study, plots, style, step) for step in {0, steps[len(steps) // 2], steps[-1]})
+    style = replace(style, least_top=max(each.top for pictures in some for each in pictures))
+
+    def frame(step: int) -> Image.Image:
+        size = width * columns, height * math.ceil(len(plots) / columns)
+        sheet = Image.new("RGB", size, PAPER)
+        for index, picture in enumerate(_pictures(study, plots, style, step)):
+            row, column = divmod(index, columns)
+            sheet.paste(rasterise(picture.svg), (width * column, height * row))
+        return sheet
+
+    # With one palette for all frames nothing flickers, and pillow stores only what changes.
+    ends = Image.fromarray(
+        np.vstack([np.asarray(frame(step)) for step in (0, steps[len(steps) // 2])])
+    )
+    palette = ends.quantize(255, Image.Quantize.MAXCOVERAGE)
+    frames = []
+    for index, step in enumerate(steps):
+        with progress.stage(len(steps) // 9 + index, len(steps) * 10 // 9 + 1):
+            frames.append(frame(step).quantize(palette=palette, dither=Image.Dither.NONE))
+    pauses = [round(1000 / animation.frames_a_second)] * len(frames)
+    pauses[0], pauses[-1] = FIRST_PAUSE_MS, LAST_PAUSE_MS
+    frames[0].save(out, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)

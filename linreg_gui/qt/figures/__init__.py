@@ -1,0 +1,1 @@
+"""Charts for use elsewhere: as figures, and as animations."""

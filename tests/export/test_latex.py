@@ -1,0 +1,50 @@
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+from linreg_gui.export.files import write
+from linreg_gui.study.opening import solve
+from tests.samples import sample
+
+pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+PAGE = r"\documentclass{article}\begin{document}\input{table}\end{document}"
+
+
+def awkward_names():
+    data = sample()
+    names = ["dose ≤ 5 μg/m³ at 20 °C", "Größe ą é Площадь 面积", "W" * 25 + "_&_100%_[a]*~^\\"]
+    return dict(zip([*names, "y"], (data[n] for n in ("a", "b", "w", "y")), strict=True)), {}
+
+
+def many_levels():
+    data = sample(rows=2000)
+    data["group"] = np.array([f"level {n % 150}" for n in range(2000)])
+    return data, {"x": ["a", "group"], "exclude": range(1, 901)}
+
+
+def tiny_numbers():
+    data = sample("logistic", 5000)
+    return data | {"a": data["a"] * 1e14}, {"model": "logistic", "x": ["a", "b", "group"]}
+
+
+CASES = {
+    "plain": lambda: (sample(), {"x": ["a", "b", "group"], "weights": "w"}),
+    "local": lambda: (sample(), {"x": ["a"], "model": "local"}),
+    "names": awkward_names,
+    "long": many_levels,
+    "wide": tiny_numbers,
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_pdftex_sets_the_table_within_the_page(case, tmp_path):
+    write(tmp_path / "table.tex", *solve(*CASES[case]()))
+    (tmp_path / "page.tex").write_text(PAGE)
+    line = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "page.tex"]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    log = (tmp_path / "page.log").read_text("latin-1")
+    assert not re.findall("Overfull.*|Float too large.*|Missing character.*", log)

@@ -1,0 +1,131 @@
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from PySide6.QtCore import QLocale
+from PySide6.QtGui import QAction, QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from pytest import approx
+
+from linreg_gui.core import progress
+from linreg_gui.export import animation
+from tests.qt.user import CTRL, SHIFT, Key
+from tests.samples import HOUSES
+
+
+def control(dialog, name):
+    return next(each for each in dialog.findChildren(QWidget) if each.accessibleName() == name)
+
+
+def opened(user, name):
+    user.menu(user.window.exports, name)
+    dialog = user.dialog()
+    user.settle()
+    return dialog
+
+
+def saved(user, dialog, path, *, wait=True):
+    user.press("Save…", dialog)
+    user.until(lambda: isinstance(QApplication.activeModalWidget(), QFileDialog))
+    return user.name_file(path, wait=wait)
+
+
+def texts(path):
+    return [each.text for each in ElementTree.parse(path).findall(".//{*}text")]
+
+
+def test_every_file_of_the_menu(user, tmp_path):
+    exports = user.start(HOUSES).exports
+    names = [a.objectName() for a in exports.actions() if a.objectName().count("_") == 2]
+    assert len(names) == 7
+    for name in names:
+        user.menu(exports, name)
+        assert "area" in user.name_file(tmp_path / ".".join(name.rsplit("_", 1))).read_text("utf-8")
+
+
+@pytest.mark.parametrize(("locale", "slope"), [("en_GB", "0.165118878"), ("de_DE", "0,165118878")])
+def test_copied_parameters_have_the_systems_decimal_mark(locale, slope, user, request):
+    usual = QLocale()
+    request.addfinalizer(lambda: QLocale.setDefault(usual))
+    QLocale.setDefault(QLocale(locale))
+    user.start(HOUSES)
+    user.key(Key.Key_C, CTRL | SHIFT)
+    user.settle()
+    assert f"area\t{slope}" in QApplication.clipboard().text()
+
+
+def test_in_analyse_every_export_is_of_the_answer(user, tmp_path):
+    exports = user.start(HOUSES).exports
+    user.menu(exports, "export_step")
+    user.switch("analyse")
+    user.menu(exports, "export_parameters_csv")
+    assert "0.165118878" in user.name_file(tmp_path / "a.csv").read_text()
+    assert not user.find("export_step", QAction).isVisible()
+    dialog = opened(user, "export_figure")
+    user.choose(control(dialog, "Format"), ".svg")
+    words = " ".join(texts(saved(user, dialog, tmp_path / "a.svg")))
+    assert "0.1651" in words
+    assert not re.search("Now|Click|…", words)
+
+
+def test_a_figure_has_the_words_size_and_format_that_were_chosen(user, tmp_path):
+    user.start(HOUSES)
+    dialog = opened(user, "export_figure")
+    before = dialog.preview.content
+    control(dialog, "Title").setText("Prices <b> & sizes")
+    control(dialog, "x label").setText("Area (ft²)")
+    user.choose(control(dialog, "Size"), control(dialog, "Size").itemData(1))
+    user.settle()
+    assert dialog.preview.content != before
+
+    image = QImage(saved(user, dialog, tmp_path / "a.png"))
+    assert (image.width(), image.dotsPerMeterX()) == approx((8.5 / 2.54 * 300, 11811), abs=2)
+    user.press("Copy", dialog)
+    user.settle()
+    assert QApplication.clipboard().image().size() == image.size()
+
+    user.choose(control(dialog, "Format"), ".pdf")
+    content = saved(user, dialog, tmp_path / "a.pdf").read_bytes()
+    page = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", content)
+    assert [float(size) * 2.54 / 72 for size in page.groups()] == approx([8.5, 7], abs=0.03)
+
+    user.choose(control(dialog, "Format"), ".svg")
+    user.click(control(dialog, "Legend"))
+    saved(user, dialog, tmp_path / "fig 2.1")
+    assert {"Prices <b> & sizes", "Area (ft²)", "price"} <= set(texts(tmp_path / "fig 2.1.svg"))
+
+
+def test_an_animation_loops_over_the_steps_and_leaves_the_study_as_it_is(user, tmp_path):
+    user.start(HOUSES, alpha=0.2)
+    dialog = opened(user, "export_animation")
+    control(dialog, "Up to step").setValue(4)
+    user.choose(control(dialog, "Width"), 800)
+    with Image.open(saved(user, dialog, tmp_path / "run.gif")) as gif:
+        frames = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)]
+        assert (gif.info["loop"], len(frames), gif.width) == (0, 5, approx(800, abs=2))
+    changed = (frames[0] != frames[-1]).any(axis=2)[60:]  # under the titles
+    assert all(third.any() for third in np.array_split(changed, 3, axis=1))
+    assert user.result.iterations == 0
+
+
+def test_a_cancelled_animation_leaves_no_file(user, tmp_path, monkeypatch):
+    def endless(*arguments):
+        while True:
+            progress.report(0.5)
+
+    monkeypatch.setattr(animation, "draw", endless)
+    window = user.start(HOUSES)
+    saved(user, opened(user, "export_animation"), tmp_path / "run.gif", wait=False)
+    user.until(window.activity.cancel.isVisible)
+    user.click(window.activity.cancel)
+    user.until(lambda: not list(tmp_path.glob(".linreg-*")))
+    assert not (tmp_path / "run.gif").exists()
+
+
+@pytest.mark.parametrize("last", [0, 79, 80, 81, 500, 10_000_000])
+def test_frames_run_from_the_start_to_the_end_without_repeats(last):
+    steps = animation.steps_shown(last)
+    assert (steps[0], steps[-1], len(steps)) == (0, last, min(last + 1, animation.MOST_FRAMES))
+    assert (np.diff(steps) > 0).all()

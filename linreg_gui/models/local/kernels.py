@@ -16,8 +16,12 @@ VANISHED = 1e-100
 
 class Kernel(NamedTuple):
     label: str
+    formula: str  # in u, the distance in bandwidths
+    source: str  # the same as numpy code, in `squares`
     weigh: Callable[[Floats], Floats]
     reach: float  # in bandwidths, beyond the nearest row
+    compact: bool  # it ends at one bandwidth, and is not smooth there
+    smooth_width: float  # in bandwidths: over this, a polynomial of degree 7 follows it to 1e-10
 
     def weights(self, squares: Floats, nearest: Floats) -> Floats:
         """The weights at these squared distances, where the nearest row is at `nearest`."""
@@ -28,14 +32,14 @@ class Kernel(NamedTuple):
 
 
 def _gaussian(squares: Floats) -> Floats:
-    # The cap keeps exp away from subnormal results, which are very slow.
-    exponent = np.minimum(squares, 1200.0)
+    # The cap keeps the weights and their squares away from subnormal numbers, which are very slow.
+    exponent = np.clip(squares, 0.0, 600.0)
     exponent *= -0.5
     return np.exp(exponent, out=exponent)
 
 
 def _tricube(squares: Floats) -> Floats:
-    inside = np.minimum(squares, 1.0)
+    inside = np.clip(squares, 0.0, 1.0)
     rest = np.sqrt(inside)
     rest *= inside
     np.subtract(1, rest, out=rest)
@@ -43,11 +47,36 @@ def _tricube(squares: Floats) -> Floats:
 
 
 def _epanechnikov(squares: Floats) -> Floats:
-    return 1 - np.minimum(squares, 1.0)
+    inside = np.clip(squares, 0.0, 1.0)
+    return np.subtract(1, inside, out=inside)
 
 
 KERNELS = {
-    "gaussian": Kernel("Gaussian", _gaussian, float(np.sqrt(-2 * np.log(NEGLIGIBLE)))),
-    "tricube": Kernel("Tricube", _tricube, 1.0),
-    "epanechnikov": Kernel("Epanechnikov", _epanechnikov, 1.0),
+    "gaussian": Kernel(
+        "Gaussian",
+        "exp(−u²/2)",
+        "np.exp(-squares / 2)",
+        _gaussian,
+        reach=float(np.sqrt(-2 * np.log(NEGLIGIBLE))),
+        compact=False,
+        smooth_width=0.35,
+    ),
+    "tricube": Kernel(
+        "Tricube",
+        "(1 − u³)³ up to u = 1, then 0",
+        "(1 - np.minimum(squares, 1) ** 1.5) ** 3",
+        _tricube,
+        reach=1.0,
+        compact=True,
+        smooth_width=0.08,
+    ),
+    "epanechnikov": Kernel(
+        "Epanechnikov",
+        "1 − u² up to u = 1, then 0",
+        "1 - np.minimum(squares, 1)",
+        _epanechnikov,
+        reach=1.0,
+        compact=True,
+        smooth_width=1.0,
+    ),
 }

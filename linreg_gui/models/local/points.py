@@ -1,16 +1,14 @@
-"""Weighted points, and the kernel-weighted line through them at any number of queries."""
+"""The distinct points of the data, and the local line that follows from weighted sums over them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import BLOCK_CELLS, mapped
 from linreg_gui.models.local.kernels import Kernel
 
 
@@ -19,135 +17,112 @@ class Smooth(NamedTuple):
 
     value: Floats
     leverage: Floats  # of a row of weight 1 at the query
-    variance: Floats  # of the value, in units of σ²
+    variance: Floats  # of the value, in units of σ²; 0 unless it was asked for
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedPoints:
-    """Rows, or bins of rows with their spread inside. Sorted when there is one predictor."""
+class WeightedPoints(ABC):
+    """Rows that share an x are one point, with their summed weight and their mean y.
+
+    That changes no local line, and it lets cross-validation leave them out together.
+    """
 
     x: Floats  # predictors × points
     y: Floats
-    weights: Floats | None
-    inside: Floats | None = None  # each bin's mean of δx·δx and of δx·δy
+    weights: Floats
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def part(self, rows: slice | Ints) -> WeightedPoints:
-        weights = None if self.weights is None else self.weights[rows]
-        return WeightedPoints(np.array([x[rows] for x in self.x]), self.y[rows], weights)
-
-    def binned(self, width: float) -> WeightedPoints:
-        """Neighbours merged. A bin keeps its first two moments, so a line is kept exactly."""
-        x, weights = self.x[0], np.ones(len(self)) if self.weights is None else self.weights
-        cells = np.floor(x / width)
-        starts = np.flatnonzero(np.concatenate(([True], cells[1:] != cells[:-1])))
-        totals = np.add.reduceat(weights, starts)
-
-        def mean(values: Floats) -> Floats:
-            return np.add.reduceat(weights * values, starts, axis=-1) / totals
-
-        offsets = x - np.repeat(x[starts], np.diff(starts, append=len(self)))
-        shift, y = mean(offsets), mean(self.y)
-        inside = np.array([mean(offsets**2) - shift**2, mean(offsets * self.y) - shift * y])
-        if self.inside is not None:
-            inside += mean(self.inside)
-        return WeightedPoints((x[starts] + shift)[None], y, totals, inside)
-
-    def nearest(self, queries: Floats) -> Ints:
-        if len(self.x) == 1:
-            x, query = self.x[0], queries[0]
-            right = np.minimum(np.searchsorted(x, query), len(x) - 1)
-            left = np.maximum(right - 1, 0)
-            return np.where(query - x[left] < x[right] - query, left, right)
-        halves = np.einsum("ij,ij->j", self.x, self.x) / 2
-        return np.array([(halves - query @ self.x).argmin() for query in queries.T], dtype=np.intp)
-
-    @np.errstate(all="ignore")
+    @abstractmethod
     def smooth(
         self, queries: Floats, kernel: Kernel, bandwidth: float, *, variance: bool = False
     ) -> Smooth:
-        """`queries` is predictors × queries."""
-        order = np.argsort(queries[0])
-        queries = queries[:, order]
-        # Offsets from the nearest point keep the sums exact where one x carries all the weight.
-        anchors = self.x[:, self.nearest(queries)]
-        gaps = (queries - anchors) / bandwidth
-        smooth = np.full((3, len(order)), np.nan)
-        batch = max(1, min(2**20 // (len(self.x) + 2) ** 2, 2**28 // len(self)))
-        for start in range(0, len(order), batch):
-            some = slice(start, start + batch)
-            with progress.stage(start // batch, -(-len(order) // batch)):
-                sums = self._sums(anchors[:, some], gaps[:, some], kernel, bandwidth, variance)
-            smooth[:, order[some]] = _solve(sums[0], sums[1], gaps[:, some].T)
-        return Smooth(*smooth)
+        """The local line's value at each of predictors × queries."""
 
-    def _sums(
-        self, anchors: Floats, gaps: Floats, kernel: Kernel, bandwidth: float, variance: bool
-    ) -> Floats:
-        """[1, offsets] times [1, offsets, y] under the weights, and under their squares."""
-        size = len(self.x) + 2
-        sums = np.zeros((2, gaps.shape[1], size - 1, size))
-        nearest = (gaps**2).sum(axis=0)[:, None]
+    @abstractmethod
+    def at_points(self, kernel: Kernel, bandwidth: float) -> Smooth:
+        """The same at every point of the data."""
 
-        def part(window: tuple[slice, slice]) -> Floats:
-            some, points = window
-            terms = np.empty((some.stop - some.start, size, points.stop - points.start))
-            offsets = terms[:, 1:-1]
-            terms[:, 0], terms[:, -1] = 1, self.y[points]
-            np.subtract(self.x[:, points], anchors.T[some, :, None], out=offsets)
-            offsets *= 1 / bandwidth
-            apart = offsets - gaps.T[some, :, None]
-            apart *= apart
-            closeness = kernel.weights(apart.sum(1) if size > 3 else apart[:, 0], nearest[some])
-            weights = closeness if self.weights is None else closeness * self.weights[points]
-            weighted = terms[:, :-1] * weights[:, None]
-            found = np.zeros((2, len(terms), size - 1, size))
-            found[0] = weighted @ terms.mT
-            if self.inside is not None:
-                found[0, :, 1, 1:] += weights @ self.inside[:, points].T / (bandwidth**2, bandwidth)
-            if variance:
-                weighted *= closeness[:, None]
-                found[1] = weighted @ terms.mT
-            return found
-
-        windows = list(self._windows(anchors, gaps, kernel.reach, bandwidth))
-        outcomes = mapped(part, windows, together=size < 8)
-        for (some, _), found in zip(windows, outcomes, strict=True):
-            sums[:, some] += found
-        return sums
-
-    def _windows(
-        self, anchors: Floats, gaps: Floats, reach: float, bandwidth: float
-    ) -> Iterator[tuple[slice, slice]]:
-        """Runs of queries, each with the runs of points that can weigh on them."""
-        count, chunk = gaps.shape[1], max(BLOCK_CELLS // (len(self.x) + 2), 4096)
-        first, last = np.zeros(count, dtype=np.intp), np.full(count, len(self))
-        if len(self.x) == 1:
-            queries, radius = anchors[0] + gaps[0] * bandwidth, np.hypot(gaps[0], reach) * bandwidth
-            first = np.searchsorted(self.x[0], queries - radius)
-            last = np.maximum.accumulate(np.searchsorted(self.x[0], queries + radius, "right"))
-        start = 0
-        while start < count:
-            width = int(last[start] - first[start]) * 3 // 2 + 128
-            overlapping = int(np.searchsorted(last, first[start] + width, "right"))
-            stop = max(start + 1, min(overlapping, start + chunk // width))
-            end = int(last[stop - 1])
-            for begin in range(int(first[start:stop].min()), end, chunk):
-                yield slice(start, stop), slice(begin, min(begin + chunk, end))
-            start = stop
+    @abstractmethod
+    def left_out(self, indices: Ints, kernel: Kernel, bandwidth: float) -> Floats:
+        """The value at each of these points, from all the others."""
 
 
-def _solve(sums: Floats, squared_sums: Floats, gaps: Floats) -> Floats:
-    """Each local line at its query. A direction in which the weighted rows do not vary is flat."""
+class Merged(NamedTuple):
+    """Rows as distinct points, in ascending order of the first predictor."""
+
+    x: Floats
+    y: Floats
+    weights: Floats
+    order: Ints  # sorts the rows
+    counts: Ints | None  # of the rows at each point; None if each has one
+    pure_error: Floats | None  # Σw(y − ȳ)² at each point; None likewise
+
+
+def merge_rows(x: Floats, y: Floats, weights: Floats | None) -> Merged:
+    """`x` is predictors × rows."""
+    order, ordered = _sorted_by_first(x)
+    if len(x) > 1 and (ordered[0, 1:] == ordered[0, :-1]).any():
+        order = np.lexsort(x[::-1])
+        ordered = x.take(order, axis=1)
+    y, weights = y.take(order), np.ones(len(y)) if weights is None else weights.take(order)
+    differs = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    if differs.all():
+        return Merged(ordered, y, weights, order, None, None)
+    starts = np.flatnonzero(np.concatenate(([True], differs)))
+    counts, totals = np.diff(starts, append=len(y)), np.add.reduceat(weights, starts)
+    means = np.add.reduceat(weights * y, starts) / totals
+    pure_error = np.add.reduceat(weights * (y - np.repeat(means, counts)) ** 2, starts)
+    return Merged(ordered.take(starts, axis=1), means, totals, order, counts, pure_error)
+
+
+def _sorted_by_first(x: Floats) -> tuple[Ints, Floats]:
+    """The order of the rows by the first predictor, and `x` in that order.
+
+    Sorting numbers is several times quicker than `argsort`, so each row's index rides in the last
+    bits of its key. The few rows that those bits misplace are put right by a sort that merges runs.
+    """
+    mask = 2 ** x.shape[1].bit_length() - 1
+    keys = (x[0] - x[0].min()).view(np.int64)
+    keys &= ~mask
+    keys |= np.arange(len(keys))
+    keys.sort()
+    keys &= mask
+    ordered = x.take(keys, axis=1)
+    if (ordered[0, 1:] >= ordered[0, :-1]).all():
+        return keys, ordered
+    again = np.argsort(ordered[0], kind="stable")
+    return keys[again], ordered.take(again, axis=1)
+
+
+class Lines(NamedTuple):
+    """Local lines, solved."""
+
+    smooth: Floats  # the three parts of a `Smooth` × queries
+    least_spread: Floats  # the smallest eigenvalue of the offsets' covariance over their sizes
+
+
+@np.errstate(all="ignore")
+def solve_lines(sums: Floats, squared_sums: Floats, gaps: Floats) -> Lines:
+    """Each local line at its query. A direction in which the weighted rows do not vary is flat.
+
+    With p predictors, and offsets in bandwidths from any origin, `sums` is queries × (p + 1) ×
+    (p + 2): [1, offsets] times [1, offsets, y] under the kernel's weights. `squared_sums` is the
+    same under their squares. `gaps` is queries × p: each query's own offset.
+    """
     total = sums[:, :1, 0]
     moments = np.nan_to_num(sums / total[:, None])
     means, mean_y = moments[:, 0, 1:-1], moments[:, 0, -1]
     covariance = moments[:, 1:, 1:] - means[:, :, None] * moments[:, None, 0, 1:]
-    sizes = np.sqrt(np.einsum("qii->qi", moments[:, 1:, 1:-1])) + 1e-100
+    squares = np.einsum("qii->qi", moments[:, 1:, 1:-1])
+    sizes = np.sqrt(np.maximum(squares, 0)) + 1e-100
     correlations = covariance[:, :, :-1] / sizes[:, :, None] / sizes[:, None]
-    values, vectors = np.linalg.eigh(correlations)
+    np.einsum("qii->qi", correlations)[(squares == 0) & (gaps == 0)] = 1  # it plays no part
+    if gaps.shape[1] == 1:
+        values, vectors = correlations[:, 0], np.ones_like(correlations)
+    else:
+        values, vectors = np.linalg.eigh(correlations)
     reach = (gaps - means) / sizes
     along = np.where(values > 1e-12, np.vecmat(reach, vectors) / values, 0)
     lever = np.matvec(vectors, along) / sizes
@@ -156,4 +131,5 @@ def _solve(sums: Floats, squared_sums: Floats, gaps: Floats) -> Floats:
     # Row i enters the value with weightᵢ · recipe · [1, offsetsᵢ].
     recipe = np.column_stack((1 - np.vecdot(lever, means), lever)) / total
     variance = np.vecdot(recipe, np.matvec(squared_sums[:, :, :-1], recipe))
-    return np.where(total[:, 0] > 0, [value, leverage, np.maximum(variance, 0)], np.nan)
+    smooth = np.where(total[:, 0] > 0, [value, leverage, np.maximum(variance, 0)], np.nan)
+    return Lines(smooth, values[:, 0])

@@ -21,7 +21,7 @@ from linreg_gui.qt.widgets.banner import Button
 from linreg_gui.qt.widgets.dialogs import ask_to_save, preferences, present
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.opening import READING, open_source, split
-from linreg_gui.study.revising import reloaded
+from linreg_gui.study.reloading import reloaded
 from linreg_gui.study.saved.file import SUFFIX, is_study, save_study
 from linreg_gui.study.study import Revision, Study
 
@@ -56,7 +56,7 @@ class Documents(QObject):
     @property
     def unsaved(self) -> bool:
         study = self._workbench.study
-        return bool(study and study.revision != self._saved and any(study.revision))
+        return bool(study and study.revision != self._saved and study.undo_stack)
 
     @property
     def rereadable(self) -> bool:
@@ -216,7 +216,7 @@ def _opened(source: object, options: Mapping[str, Any], old: Study | None) -> St
 def _reloaded(
     source: object, options: ReadOptions, changes: Mapping[str, Any], view: Any, old: Study
 ) -> Study:
-    return replace(reloaded(old, read(source, options), changes), view=view)
+    return replace(reloaded(old, read(source, options), changes).study, view=view)
 
 
 def _save(study: Study, path: Path, source: object) -> None:

@@ -8,10 +8,11 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.study.new_rows import read_new_rows
+from linreg_gui.study.problems import with_columns
 from linreg_gui.study.result import Result
 from linreg_gui.study.saved.file import is_study, open_study
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.steering import reconcile
+from linreg_gui.study.steering import reconcile, restarted, steer
 from linreg_gui.study.study import Study
 from linreg_gui.study.transport import finish
 
@@ -34,7 +35,8 @@ def check_options(options: Mapping[str, Any]) -> None:
 def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False) -> Study:
     """To `watch`, the defaults are gradient descent and one predictor.
 
-    Settings that are given with a saved study start a new run on its data.
+    Settings that are given with a saved study start a new run on its data, unless they only alter
+    the report. Its own runs are kept.
     """
     reading, changes = split(options)
     settings = Settings(solver="gradient" if watch else "exact").changed(changes)
@@ -44,8 +46,10 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     if not changes:
         return study
     given = {name: getattr(settings, name) for name in changes}
-    fresh = Study.begin(study.table, reconcile(study.table, study.settings, given))
-    return replace(fresh, source=study.source, edits=study.edits, view=study.view)
+    new = with_columns(study.table, reconcile(study.table, study.settings, given))
+    if new.changed(study.settings.part("report")) == study.settings:
+        return steer(study, new.part("report"))
+    return restarted(study, new, study.data)
 
 
 def solve(

@@ -35,7 +35,9 @@ class Run:
     trace: Trace
     stride: int = 1  # between checkpoints, past the first few hundred steps
     number: int = 1  # tells the runs of a study apart
+    name: str = ""  # given by the user
     carried: bool = False  # it began where another run stood, not at the settings' start
+    automatic: bool = False  # it only follows a change of the objective; the next one replaces it
 
     @classmethod
     def begin(
@@ -70,8 +72,22 @@ class Run:
         return self.segment_from(max(iteration - 1, 0))
 
     @property
+    def used(self) -> RunSegment:
+        """The segment that took the last step. Settings typed since then have had no effect."""
+        return self.segment_to(self.head.iteration)
+
+    @property
+    def label(self) -> str:
+        """The method that was used, in a few words."""
+        return self.used.label
+
+    @property
     def changes(self) -> list[tuple[int, str]]:
-        pairs = zip(self.segments[1:], self.segments, strict=False)
+        """Each step from which the method changed, or is about to, and how."""
+        segments = self.segments
+        if self.finished and segments[-1] is not self.used:
+            segments = segments[:-1]
+        pairs = zip(segments[1:], segments, strict=False)
         return [(new.start, text) for new, old in pairs if (text := new.difference(old))]
 
     def checkpoint(self, iteration: int) -> State:
@@ -157,6 +173,8 @@ class Run:
             checkpoints=(*(kept for kept in self.checkpoints if kept.iteration < at), state),
             trace=self.trace.cut(at + 1),
             number=number,
+            name="",
+            automatic=False,
         )
 
     def steered(self, settings: Settings) -> Run:

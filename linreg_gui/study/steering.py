@@ -1,6 +1,6 @@
-"""Changing the settings of a study from the step on show."""
+"""Changing the settings or the data of a study, from the step on show, without losing a run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import Any
 
@@ -13,63 +13,111 @@ from linreg_gui.inference.penalty_path import ridge_path
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
+from linreg_gui.study.data import Data
 from linreg_gui.study.problems import PLAIN_LOCAL, build_problem, with_columns
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.study import Edits, Shelf, Study, revised
+from linreg_gui.study.stored import StoredRun, restore_runs, subject_of
+from linreg_gui.study.study import MOST_RUNS, Study
 
-SUBJECT = ("y", "x", "model", "positive", "exclude")
-"""Runs can be drawn together only while these, and the data, stay the same."""
+DRAGGED = {"ridge", "lasso", "bandwidth", "query"}
+"""Settings that pass through many values on the way to the one that is meant."""
 
 TERMS = {"y", "x", "model", "degree", "intercept", "exclude", "weights"}
 
 
-def steer(study: Study, changes: Mapping[str, Any], edits: Edits | None = None) -> Study:
-    """A new method goes on from the step on show. A new objective starts a new run there."""
-    old, edits = study.settings, study.edits if edits is None else edits
-    table = study.table if edits == study.edits else revised(study.source, edits)
-    new = reconcile(table, old, changes)
-    if table is not study.table or new.part("objective") != old.part("objective"):
-        return _new_objective(study, new, table, edits)
-    run, at = study.run, study.state.iteration
+def steer(
+    study: Study, changes: Mapping[str, Any], data: Data | None = None, *, dragging: bool = False
+) -> Study:
+    """Apply `changes`, with whatever else they entail, and other `data` if it is given."""
+    data = data or study.data
+    table = study.table if data == study.data else data.table()
+    new = reconcile(table, study.settings, changes)
+    dragging = dragging or bool(changes and changes.keys() <= DRAGGED)
+    return with_settings(study, new, data, table=table, dragging=dragging)
+
+
+def with_settings(
+    study: Study,
+    new: Settings,
+    data: Data,
+    *,
+    table: Table | None = None,
+    carry: bool = True,
+    dragging: bool = False,
+) -> Study:
+    """A new method goes on from the step on show. A new objective starts a new run there.
+
+    `table` is `data.table()`, if that is at hand. Without `carry`, a new run is from the start.
+    """
+    old, run, at = study.settings, study.run, study.state.iteration
+    if data != study.data or new.part("objective") != old.part("objective"):
+        if table is None:
+            table = study.table if data == study.data else data.table()
+        return _with_objective(study, new, data, table, carry=carry, dragging=dragging)
     if new.start != old.start or (new.start == "random" and not at and new.seed != old.seed):
-        number = study.next_number if run.head.iteration else run.number
-        return study.keeping_run().showing(Run.begin(run.problem, new, number=number), 0, new)
+        return study.with_new_run(new)
     if new.part("method") == old.part("method"):
-        return study.showing(run, study.clock, new)
+        return study.showing(run, study.step, new)
     if at < run.head.iteration:
-        run, study = run.cut(study.state, study.next_number), study.keeping_run()
-    return study.showing(run.steered(new), study.clock if run is study.run else at, new)
+        branch = run.cut(study.state, study.next_number).steered(new)
+        return study.with_others(*study.others, run).showing(branch, at, new)
+    return study.showing(run.steered(new), study.step, new)
 
 
-def _subject(settings: Settings, edits: Edits) -> tuple[object, ...]:
-    return (edits, *(getattr(settings, name) for name in SUBJECT))
+def restarted(study: Study, new: Settings, data: Data) -> Study:
+    """With a new run on show, from the start that these settings give."""
+    if data == study.data and new.part("objective") == study.settings.part("objective"):
+        return study.with_new_run(new)
+    return with_settings(study, new, data, carry=False)
 
 
-def _shelving(study: Study, subject: tuple[object, ...]) -> Study:
-    """With a comparison set aside, and with the one that was made on `subject` back."""
-    returning = study.shelf.runs if study.shelf.subject == subject else ()
-    shelf = Shelf() if returning else study.shelf
-    if study.others:
-        shelf = Shelf(_subject(study.settings, study.edits), study.keeping_run().others)
-    return replace(study, others=returning, shelf=shelf)
+def worth_keeping(study: Study) -> bool:
+    """Whether the run on show is the user's work, or only follows from the settings."""
+    run = study.run
+    if run.name or (study.others and run.number in study.racing and run.head.iteration):
+        return True
+    if not run.head.iteration or (run.automatic and len(run.segments) == 1):
+        return False
+    return bool(study.others) or len(run.segments) > 1 or run.used.settled.solver != "exact"
 
 
-def _new_objective(study: Study, new: Settings, table: Table, edits: Edits) -> Study:
-    old, run = study.settings, study.run
-    problem = build_problem(table, new, [each.problem for each in study.runs])
-    number = run.number
-    if (subject := _subject(new, edits)) != _subject(old, study.edits):
-        study = replace(_shelving(study, subject), edits=edits)
-        number = max((each.number for each in study.others), default=0) + 1
-    elif study.state.iteration < run.head.iteration or (
-        run.head.iteration and (new.standardize, new.loss) != (old.standardize, old.loss)
-    ):
-        study, number = study.keeping_run(), study.next_number
-    fresh = Run.begin(problem, new, _carried(study, problem, new), number)
+def _with_objective(
+    study: Study, new: Settings, data: Data, table: Table, *, carry: bool, dragging: bool
+) -> Study:
+    """Runs on another subject are set aside, and those that were made on this one come back."""
+    run, subject = study.run, subject_of(data, new)
+    same_subject = subject == study.subject
+    racer = len(study.playing_runs) > 1
+    keep = worth_keeping(study) or (racer and not same_subject)
+    kept = (*study.others, run) if keep else study.others
+    if same_subject:
+        changed = study.with_others(*kept)
+    else:
+        returning = [each for each in study.set_aside if each.subject == subject][1 - MOST_RUNS :]
+        aside = [each for each in study.set_aside if each not in returning]
+        aside += [StoredRun.of(each, study.data) for each in kept]
+        back = restore_runs(returning, table)
+        changed = replace(
+            study, source=data.source, edits=data.edits, others=tuple(back), set_aside=tuple(aside)
+        )
+        if carry and back and _same_run(back[-1].segments[-1].asked, new):
+            changed = replace(changed, others=changed.others[:-1])
+            return changed.showing(back[-1], back[-1].head.iteration, new)
+    problem = build_problem(table, new, [each.problem for each in (run, *changed.others)])
+    number = study.next_number if keep else run.number
+    theta = _carried(study, problem, new) if carry else None
+    fresh = Run.begin(problem, new, theta, number)
     if new.solver == "exact" and study.state.iteration:
         fresh = fresh.completed()
-    return replace(study, racing=frozenset()).showing(fresh, fresh.head.iteration, new)
+    arrived = study.state.status is Status.CONVERGED
+    automatic = fresh.carried and (dragging or arrived or (run.automatic and not run.finished))
+    changed = replace(changed, racing=study.racing - {number})
+    return changed.showing(replace(fresh, automatic=automatic), fresh.head.iteration, new)
+
+
+def _same_run(one: Settings, other: Settings) -> bool:
+    return all(one.part(part) == other.part(part) for part in ("objective", "method", "start"))
 
 
 @np.errstate(all="ignore")
@@ -82,6 +130,42 @@ def _carried(study: Study, problem: Problem, new: Settings) -> Floats | None:
         return None
     theta = problem.carry_from(study.problem) @ state.theta
     return theta if np.isfinite(problem.objective.evaluate(theta)[0]) else None
+
+
+def with_run_restored(study: Study, stored: StoredRun) -> Study:
+    """With a stored run among those that are drawn if it can be, and set aside if not."""
+    aside = tuple(each for each in study.set_aside if each is not stored)
+    if stored.subject != study.subject:
+        return replace(study, set_aside=(*aside, stored))
+    run = stored.restored(study.table, study.runs)
+    return replace(study, set_aside=aside).with_others(*study.others, run)
+
+
+def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
+    """With just these runs deleted. Any others that were deleted come back."""
+    if numbers == {run.number for run in study.deleted}:
+        return study
+    for stored in study.deleted:
+        if stored.number not in numbers:
+            study = with_run_restored(study, stored)
+    drawn = [StoredRun.of(run, study.data) for run in study.runs]
+    everything = (*study.deleted, *study.set_aside, *drawn)
+    run, step, settings = study.run, study.step, study.settings
+    others = [each for each in study.others if each.number not in numbers]
+    if run.number in numbers and others:
+        run = others.pop()
+        settings = run.segments[-1].asked.changed(settings.part("report"))
+        step = run.head.iteration
+    elif run.number in numbers:
+        run, step = Run.begin(run.problem, settings, number=study.next_number), 0
+    study = replace(
+        study,
+        run=run,
+        others=tuple(others),
+        set_aside=tuple(each for each in study.set_aside if each.number not in numbers),
+        deleted=tuple(each for each in everything if each.number in numbers),
+    )
+    return study.showing(run, min(step, study.last_step), settings)
 
 
 def choose_solver(settings: Settings, solver: str) -> Settings:

@@ -1,67 +1,65 @@
-"""Data, edits, settings and runs, with the step that is on show. A study never changes."""
+"""Everything that the user has made of one data set. A study never changes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from linreg_gui.core.formatting import count, format_number, listing
-from linreg_gui.data.editing import edited
+from linreg_gui.core.cache import cache_last
 from linreg_gui.data.table import Table
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
+from linreg_gui.study.data import Data, Edits
+from linreg_gui.study.lesson import Lesson
 from linreg_gui.study.problems import build_problem, with_columns
 from linreg_gui.study.result import Result
 from linreg_gui.study.run import Run
+from linreg_gui.study.run_labels import describe_run
 from linreg_gui.study.settings import Settings
+from linreg_gui.study.stored import StoredRun, subject_of
 from linreg_gui.study.view import View
 
-Edits = Mapping[tuple[int, int], float | str | None]
-"""New values by row index and column index."""
-
 MOST_RUNS = 24
-CONTRASTS: dict[str, Callable[[Any], str]] = {
-    "standardize": lambda on: "standardised" if on else "raw units",
-    "loss": "{} loss".format,
-    "degree": "degree {}".format,
-    "ridge": "λ = {:g}".format,
-    "bandwidth": lambda tau: f"τ = {format_number(tau, 3)}",
-    "start": lambda at: (
-        f"from {at if isinstance(at, str) else ', '.join(format_number(v, 3) for v in at[:2])}"
-    ),
-}
+"""That are drawn together. Older ones are set aside."""
 
 
-def revised(source: Table, edits: Edits) -> Table:
-    """The table with the edits, and a note that lists them for every export."""
-    if not edits:
-        return source
-    table = edited(source, edits)
+class ToPredict(NamedTuple):
+    """What the user has typed under Predict, as it was typed."""
 
-    def told(row: int, index: int) -> str:
-        old, new = (each.columns[index].text(row) or "empty" for each in (source, table))
-        return f"“{source.columns[index].name}” on line {source.numbers[row]} from {old} to {new}"
-
-    cells = (told(*cell) for cell in edits)
-    note = f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."
-    return replace(table, notes=(*source.notes, note))
+    rows: tuple[Mapping[str, str], ...] = ({},)  # texts by column name
+    measured: str = ""  # values of y whose x is wanted
 
 
-class Revision(NamedTuple):
-    """What the user has done to the data. Undo moves between these."""
+@dataclass(frozen=True)
+class KeptFit:
+    """A model in the Models table. Its figures are worked out again after opening."""
 
-    edits: Edits
+    name: str
+    settings: Settings
+    data: Data
+
+    @cached_property
+    def answer(self) -> Result:
+        return Study.begin(self.data.table(), self.settings).answer
+
+    def same_data(self, other: KeptFit) -> bool:
+        return self.data == other.data
+
+
+@dataclass(frozen=True)
+class Revision:
+    """The parts of a study that Undo and Redo put back."""
+
+    data: Data
     exclude: tuple[int, ...]
-
-
-class Shelf(NamedTuple):
-    """Runs on other data or columns. They return when those do."""
-
-    subject: tuple[object, ...] = ()
-    runs: tuple[Run, ...] = ()
+    to_predict: ToPredict
+    kept_fits: tuple[KeptFit, ...]
+    lesson: Lesson
+    deleted: frozenset[int]  # numbers of runs
+    settings: Settings = field(compare=False)  # put back only if the data has other columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +70,20 @@ class Study:
     state: State  # of `run`, on show
     before: State | None  # the state that it was stepped from
     inference: Inference
-    others: tuple[Run, ...] = ()  # kept for comparison
-    clock: int = 0  # the step on show. In a race it can be past the end of `run`
+    step: int = 0  # the step on show. In a race it can be past the end of `run`
+    others: tuple[Run, ...] = ()  # drawn with `run`, for comparison
     racing: frozenset[int] = frozenset()  # the numbers of runs that step together
+    set_aside: tuple[StoredRun, ...] = ()  # runs on other data or columns, or past MOST_RUNS
     edits: Edits = field(default_factory=dict)
-    undone: tuple[Revision, ...] = ()
-    done: tuple[Revision, ...] = ()
-    shelf: Shelf = field(default_factory=Shelf)
-    title: str = ""
-    about: str = ""
+    to_predict: ToPredict = field(default_factory=ToPredict)
+    kept_fits: tuple[KeptFit, ...] = ()
+    lesson: Lesson = field(default_factory=Lesson)
+    canvas: bool = False  # whether a click on the fit adds a row
     view: View = field(default_factory=View)
+    # These three are not saved.
+    undo_stack: tuple[Revision, ...] = ()
+    redo_stack: tuple[Revision, ...] = ()
+    deleted: tuple[StoredRun, ...] = ()  # held for Undo
 
     @classmethod
     def begin(cls, table: Table, settings: Settings, *, just_one: bool = False) -> Study:
@@ -90,8 +92,7 @@ class Study:
 
     @classmethod
     def of(cls, source: Table, settings: Settings, run: Run) -> Study:
-        inference = Inference(run.problem, robust=settings.robust, level=settings.level)
-        return cls(source, settings, run, run.checkpoints[0], None, inference)
+        return cls(source, settings, run, run.checkpoints[0], None, _inference(run, settings))
 
     @property
     def problem(self) -> Problem:
@@ -99,61 +100,92 @@ class Study:
 
     @property
     def table(self) -> Table:
-        """With the edits."""
+        """The source with the user's edits made."""
         return self.problem.design.table
 
     @property
+    def data(self) -> Data:
+        return Data(self.source, self.edits)
+
+    @property
+    def subject(self) -> dict[str, object]:
+        return subject_of(self.data, self.settings)
+
+    @property
+    def title(self) -> str:
+        return self.lesson.title
+
+    @property
     def revision(self) -> Revision:
-        return Revision(self.edits, self.settings.exclude)
+        return Revision(
+            data=self.data,
+            exclude=self.settings.exclude,
+            to_predict=self.to_predict,
+            kept_fits=self.kept_fits,
+            lesson=self.lesson,
+            deleted=frozenset(run.number for run in self.deleted),
+            settings=self.settings,
+        )
 
     @property
     def runs(self) -> list[Run]:
+        """Those that are drawn, by number."""
         return sorted((self.run, *self.others), key=lambda run: run.number)
 
     @property
-    def movers(self) -> list[Run]:
-        """The runs that Play advances."""
+    def playing_runs(self) -> list[Run]:
+        """Those that Play advances: the run on show, and any that race it."""
         racers = [run for run in self.others if run.number in self.racing]
         return [self.run, *racers] if self.run.number in self.racing else [self.run]
 
     @property
-    def length(self) -> int:
-        return max(run.head.iteration for run in self.movers)
+    def last_step(self) -> int:
+        """The furthest that any of the playing runs has got."""
+        return max(run.head.iteration for run in self.playing_runs)
 
     @property
     def ended(self) -> bool:
-        return self.clock >= self.length and all(run.finished for run in self.movers)
+        return self.step >= self.last_step and all(run.finished for run in self.playing_runs)
 
     @property
     def next_number(self) -> int:
-        return self.runs[-1].number + 1
+        stored = (run.number for run in (*self.set_aside, *self.deleted))
+        return max((self.runs[-1].number, *stored)) + 1
 
     def describe(self, run: Run) -> str:
-        """What sets a run apart from the others: its method, then its objective and start."""
-        mine, runs = run.segments[0].settled, self.runs
-        parts = [
-            words(getattr(mine, name))
-            for name, words in CONTRASTS.items()
-            if any(getattr(each.segments[0].settled, name) != getattr(mine, name) for each in runs)
-        ]
-        method = run.segments[-1].label
-        if self.others and len({each.segments[-1].settled.solver for each in runs}) == 1:
-            method = method.rpartition(", ")[2]
-        if self.others and run.changes:
-            method += f" from step {run.changes[-1][0]:,}"
-        return ", ".join([method, *parts])
+        """The run's name, or else what sets it apart from the others that are drawn."""
+        return run.name or describe_run(run, self.runs)
 
     @cached_property
     def result(self) -> Result:
+        """Of the step on show."""
         return Result(self.run, self.state, self.inference, self.settings.threshold)
 
-    def showing(self, run: Run, clock: int, settings: Settings | None = None) -> Study:
+    @property
+    def answer(self) -> Result:
+        """The exact fit. It is the same object until the objective or the report's settings change.
+
+        The first call can take as long as a fit, so it belongs on a worker.
+        """
+        return _answer(self.inference, Settings().changed(_deciding(self.settings)))
+
+    @cached_property
+    def solved(self) -> Study:
+        """The study with the answer as its only run."""
+        answer = self.answer
+        study = replace(self, others=()).showing(answer.run, answer.iterations)
+        vars(study)["result"] = answer
+        return study
+
+    def showing(self, run: Run, step: int, settings: Settings | None = None) -> Study:
         """With `run` in the present run's place, at one of its steps."""
         settings, inference = settings or self.settings, self.inference
-        wanted = run.problem, settings.robust, settings.level
-        if (inference.problem, inference.robust, inference.level) != wanted:
-            inference = Inference(run.problem, robust=settings.robust, level=settings.level)
-        at = min(clock, run.head.iteration)
+        same_report = settings is self.settings or (
+            settings.part("report") == self.settings.part("report")
+        )
+        if inference.problem is not run.problem or not same_report:
+            inference = _inference(run, settings, inference)
+        at = min(step, run.head.iteration)
         return replace(
             self,
             settings=settings,
@@ -161,11 +193,46 @@ class Study:
             state=run.at(at),
             before=run.at(at - 1) if at else None,
             inference=inference,
-            clock=clock,
+            step=step,
         )
 
-    def keeping_run(self) -> Study:
-        """Ready for another run, with the present one kept if it has taken a step."""
-        if not self.run.head.iteration:
-            return self
-        return replace(self, others=(*self.others, self.run)[1 - MOST_RUNS :])
+    def with_others(self, *runs: Run) -> Study:
+        """With these as the other runs that are drawn. The oldest are set aside if too many."""
+        excess = max(len(runs) + 1 - MOST_RUNS, 0)
+        aside = (StoredRun.of(run, self.data) for run in runs[:excess])
+        return replace(self, others=runs[excess:], set_aside=(*self.set_aside, *aside))
+
+    def with_new_run(self, settings: Settings) -> Study:
+        """At step 0 of a new run on the same problem. The present one is kept if it has moved."""
+        run = self.run
+        if not run.head.iteration:
+            fresh = Run.begin(run.problem, settings, number=run.number)
+            return self.showing(replace(fresh, name=run.name), 0, settings)
+        fresh = Run.begin(run.problem, settings, number=self.next_number)
+        return self.with_others(*self.others, run).showing(fresh, 0, settings)
+
+    clock = property(lambda self: self.step)
+    length = property(lambda self: self.last_step)
+    movers = property(lambda self: self.playing_runs)
+    done = property(lambda self: self.undo_stack)
+    undone = property(lambda self: self.redo_stack)
+    about = property(lambda self: self.lesson.about)
+
+
+def _inference(run: Run, settings: Settings, known: Inference | None = None) -> Inference:
+    """`known` is used again if nothing that it depends on has changed."""
+    wanted = run.problem, settings.robust, settings.level
+    if known and (known.problem, known.robust, known.level) == wanted:
+        return known
+    return Inference(run.problem, robust=settings.robust, level=settings.level)
+
+
+def _deciding(settings: Settings) -> dict[str, object]:
+    """The settings that the answer depends on."""
+    return settings.part("objective") | settings.part("report")
+
+
+@cache_last
+def _answer(inference: Inference, settings: Settings) -> Result:
+    run = Run.begin(inference.problem, settings).completed()
+    return Result(run, run.head, inference, settings.threshold)

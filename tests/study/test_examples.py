@@ -20,10 +20,10 @@ def houses(study):
     assert study.result.statistics["r_squared"] > 0.87
     assert study.result.diagnosis.kind == "crawling"
     study = finish(steer(study, {"alpha": 1e-6}))
-    assert (study.result.status, study.clock < 150) == ("diverged", True)
+    assert (study.result.status, study.step < 150) == ("diverged", True)
     mended = finish(steer(study, {"search": "auto"}))
     assert mended.result.converged
-    assert mended.clock - study.clock < 15
+    assert mended.step - study.step < 15
 
 
 def standardise(study):

@@ -5,9 +5,10 @@ import pytest
 
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study import run as run_module
+from linreg_gui.study.run_list import select
 from linreg_gui.study.saved.file import open_study, save_study
 from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import back, forward, race, reset, seek, select
+from linreg_gui.study.transport import back, forward, race, reset, seek
 from tests.samples import same_bits, study_of
 
 
@@ -48,7 +49,7 @@ def test_replay_and_reopening(solver, model, tmp_path, monkeypatch):
 def test_a_change_applies_from_the_step_on_show_and_is_marked():
     study = forward(study_of(), 5)
     changed = forward(steer(study, {"alpha": 0.01}))
-    assert changed.clock == 6
+    assert changed.step == 6
     assert np.array_equal(changed.state.theta, study.state.theta - 0.01 * study.state.gradient)
     assert changed.run.changes == [(5, "α = 0.01")]
     assert not changed.others
@@ -64,7 +65,7 @@ def test_a_change_in_the_past_branches_and_keeps_the_old_run():
     trace = study.run.trace.rows.copy()
     branch = forward(steer(seek(study, 8), {"solver": "lbfgs"}), 3)
     assert branch.others == (study.run,)
-    assert (branch.clock, branch.run.number) == (11, 2)
+    assert (branch.step, branch.run.number) == (11, 2)
     assert np.array_equal(study.run.trace.rows, trace)
     assert np.array_equal(branch.run.trace.rows[:9], trace[:9])
     assert select(branch, 1).settings.solver == "gradient"
@@ -85,7 +86,7 @@ def test_a_new_objective_starts_from_the_present_coefficients(changes):
     before, after = (
         dict(zip(s.problem.names, s.result.raw, strict=True)) for s in (study, changed)
     )
-    assert changed.clock == 0
+    assert changed.step == 0
     assert after == pytest.approx(dict.fromkeys(after, 0) | before)
 
 
@@ -102,7 +103,7 @@ def test_a_suggested_alpha_follows_the_objective_and_a_typed_one_stays():
 
 def test_reset_uses_the_present_settings():
     study = reset(forward(steer(forward(study_of(), 5), {"alpha": 0.01}), 5))
-    assert (study.clock, study.settings.alpha, study.run.changes) == (0, 0.01, [])
+    assert (study.step, study.settings.alpha, study.run.changes) == (0, 0.01, [])
     assert study.others[0].head.iteration == 10
 
 

@@ -5,7 +5,8 @@ from pytest import approx
 from linreg_gui import InputError
 from linreg_gui.data.read import read
 from linreg_gui.study.opening import open_source
-from linreg_gui.study.revising import edit, exclude, redo, reloaded, restore, undo
+from linreg_gui.study.reloading import reloaded
+from linreg_gui.study.revising import edit, exclude, redo, restore, undo
 from linreg_gui.study.steering import steer
 from linreg_gui.study.transport import forward, race
 from tests.samples import HOUSES, study_of
@@ -42,9 +43,9 @@ def test_excluding_too_much_is_refused():
 def test_reloading_keeps_settings_and_only_those_exclusions_that_still_fit():
     study = open_source(HOUSES, {"solver": "adam", "ridge": 2, "exclude": [1, 2]})
     changed = read({"area": HOUSES["area"], "price": [400, 1, 369, 232, 540]})
-    settings = reloaded(study, changed, {}).settings
+    settings = reloaded(study, changed, {}).study.settings
     assert (settings.solver, settings.ridge, settings.exclude) == ("adam", 2, (1,))
-    assert reloaded(study, read({"u": [1, 2, 3], "v": [2, 1, 4]}), {}).settings.y == "v"
+    assert reloaded(study, read({"u": [1, 2, 3], "v": [2, 1, 4]}), {}).study.settings.y == "v"
 
 
 def test_choosing_a_predictor_as_the_target_or_a_local_model_alters_what_it_must():
@@ -57,4 +58,6 @@ def test_a_comparison_returns_when_its_data_does():
     study = forward(race(study_of(), ["adam", "lbfgs", "momentum"]), 3)
     changed = steer(exclude(study, np.array([0])), {"x": "a"})
     assert not changed.others
-    assert list(undo(steer(changed, {"x": ("a", "b")})).runs[:3]) == study.runs
+    back = undo(steer(changed, {"x": ("a", "b")}))
+    assert [run.checkpoints for run in back.runs] == [run.checkpoints for run in study.runs]
+    assert (back.run.number, back.step, len(back.playing_runs)) == (study.run.number, 3, 3)

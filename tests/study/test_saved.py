@@ -55,8 +55,8 @@ def test_a_study_opens_whole(saved):
     assert [table[name].text(1) for name in table.by_name] == ["2024-01-02", "2.5", "b", "n.d."]
     assert list(table.numbers) == [3, 4, 5, *range(7, 14)]
     assert (list(table.broken), table.options.decimal, table.name) == ([4], ",", "awkward.csv")
-    assert study.revision == ({(0, 3): 2.5, (2, 2): "b"}, (11,))
-    assert (study.clock, study.view.tab, study.settings.seed) == (12, "contours", 9)
+    assert (study.edits, study.settings.exclude) == ({(0, 3): 2.5, (2, 2): "b"}, (11,))
+    assert (study.step, study.view.tab, study.settings.seed) == (12, "contours", 9)
     assert study.run.changes == [(10, "L-BFGS")]
     assert study.others[0].head.iteration == 30
     x = [[1, 1.5, 0], [1, 3.5, 1], [1, 4.5, 1], [1, 7.5, 1], [1, 9.5, 0], [1, 0.5, 1]]
@@ -85,7 +85,7 @@ def rewritten(target, change):
 
 def test_a_newer_file_says_so(tmp_path):
     with pytest.raises(InputError, match="newer linreg-gui"):
-        open_study(rewritten(tmp_path / "new.linreg", lambda manifest: manifest.update(format=2)))
+        open_study(rewritten(tmp_path / "new.linreg", lambda manifest: manifest.update(format=3)))
 
 
 def test_damaged_bytes_give_a_message_or_the_same_study(tmp_path):
@@ -96,7 +96,7 @@ def test_damaged_bytes_give_a_message_or_the_same_study(tmp_path):
             content[random.integers(len(content))] ^= 0x55
         (tmp_path / "bad.linreg").write_bytes(content)
         try:
-            assert open_study(tmp_path / "bad.linreg").clock == 12
+            assert open_study(tmp_path / "bad.linreg").step == 12
         except InputError:
             refused += 1
     assert refused > 40
@@ -122,4 +122,4 @@ def test_a_wrong_value_in_the_manifest_never_gives_a_traceback(seed, tmp_path):
     except InputError as error:
         assert str(error).endswith(".")
     else:
-        assert report["format"] == 1
+        assert report["rows_used"] > 0

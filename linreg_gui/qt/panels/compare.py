@@ -16,7 +16,7 @@ from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study import transport
+from linreg_gui.study import run_list, transport
 from linreg_gui.study.run import Run
 from linreg_gui.study.study import Study
 
@@ -89,7 +89,7 @@ class ComparePanel(QWidget):
         self._clear = button(
             "Clear the others",
             "Keep only the run on show",
-            lambda: workbench.controller.go(transport.forget_others),
+            lambda: workbench.controller.go(run_list.delete_others),
         )
         self._hint = label(wrap=True, muted=True)
         self._hint.setMargin(5)
@@ -99,7 +99,7 @@ class ComparePanel(QWidget):
 
     @Slot(QModelIndex)
     def _choose(self, index: QModelIndex) -> None:
-        self._workbench.controller.go(partial(transport.select, number=self._numbers[index.row()]))
+        self._workbench.controller.go(partial(run_list.select, number=self._numbers[index.row()]))
 
     @Slot()
     def _sync(self) -> None:
@@ -115,9 +115,9 @@ class ComparePanel(QWidget):
         self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.viewport().update()
-        self._clear.setEnabled(bool(study.others or study.shelf.runs))
-        aside = f"{len(study.shelf.runs)} runs return when the data and columns are as they were."
-        self._hint.setText(aside if study.shelf.runs else "Rewind and change a setting to branch.")
+        self._clear.setEnabled(bool(study.others or study.set_aside))
+        aside = f"{len(study.set_aside)} runs are set aside."
+        self._hint.setText(aside if study.set_aside else "Rewind and change a setting to branch.")
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

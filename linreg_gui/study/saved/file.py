@@ -1,26 +1,28 @@
-"""Saving and opening a study. docs/formats.md describes the format."""
+"""Saving and opening a study. docs/studies.md describes the format."""
 
 import json
 import os
 import zlib
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
-from linreg_gui.study.run import Run
+from linreg_gui.study.data import Data
+from linreg_gui.study.saved import values
 from linreg_gui.study.saved.archive import Archive, require
+from linreg_gui.study.saved.migrations import Manifest, migrated
 from linreg_gui.study.saved.runs import pack_run, unpack_run
 from linreg_gui.study.saved.table import pack_table, unpack_table
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.study import MOST_RUNS, Study, revised
-from linreg_gui.study.view import View
+from linreg_gui.study.stored import StoredRun, restore_runs
+from linreg_gui.study.study import MOST_RUNS, KeptFit, Study
 
 SUFFIX = ".linreg"
-VERSION = 1
+VERSION = 2
 MANIFEST = "study.json"
 MAX_MANIFEST_BYTES = 500_000_000
 DAMAGE = (
@@ -34,34 +36,71 @@ def is_study(source: object) -> bool:
 
 
 def save_study(study: Study, path: str | os.PathLike[str]) -> None:
-    with replacing(path) as out, ZipFile(out, "w") as file:
+    if Path(path).is_symlink() and not is_study(target := Path(path).resolve()):
+        raise InputError(f"“{path}” is a link to “{target.name}”, which is not a study.")
+    with replacing(path) as out:
+        write_study(study, out)
+
+
+def write_study(study: Study, out: BinaryIO) -> None:
+    with ZipFile(out, "w") as file:
         archive = Archive(file)
-        manifest = {
-            "format": VERSION,
-            "title": study.title,
-            "about": study.about,
-            "table": pack_table(study.source, archive),
-            "edits": [[int(row), int(column), v] for (row, column), v in study.edits.items()],
-            "settings": study.settings.to_dict(),
-            "runs": [pack_run(run, study.settings, archive) for run in (study.run, *study.others)],
-            "clock": study.clock,
-            "racing": sorted(study.racing),
-            "view": asdict(study.view),
+        archive.write(MANIFEST, json.dumps(_manifest(study, archive), allow_nan=False).encode())
+
+
+def _manifest(study: Study, archive: Archive) -> Manifest:
+    base, versions = study.settings, [study.data]
+
+    def version(data: Data) -> int:
+        if data not in versions:
+            versions.append(data)
+        return versions.index(data)
+
+    def packed(run: StoredRun) -> dict[str, Any]:
+        return {"data": version(run.data), **pack_run(run, base, archive)}
+
+    runs = [packed(StoredRun.of(run, study.data)) for run in (study.run, *study.others)]
+    set_aside = [packed(run) for run in study.set_aside]
+    kept_fits = [
+        {
+            "name": f.name,
+            "data": version(f.data),
+            "settings": values.pack_settings(f.settings, base),
         }
-        archive.write(MANIFEST, json.dumps(manifest, allow_nan=False).encode())
+        for f in study.kept_fits
+    ]
+    tables = list(dict.fromkeys(data.source for data in versions))
+    return {
+        "format": VERSION,
+        "tables": [pack_table(table, archive) for table in tables],
+        "data": [
+            {"table": tables.index(data.source), "edits": values.pack_edits(data.edits)}
+            for data in versions
+        ],
+        "settings": base.to_dict(),
+        "runs": runs,
+        "set_aside": set_aside,
+        "step": study.step,
+        "racing": sorted(study.racing),
+        "kept_fits": kept_fits,
+        "to_predict": values.pack_to_predict(study.to_predict),
+        "lesson": values.pack_lesson(study.lesson, base),
+        "canvas": study.canvas,
+        "view": values.pack_view(study.view),
+    }
 
 
 def introduction(path: Path) -> tuple[str, str]:
-    """The title and the text of an example."""
+    """The title and the opening text of one of the lessons that come with the application."""
     with ZipFile(path) as file:
-        manifest = json.loads(file.read(MANIFEST))
-    return manifest["title"], manifest["about"]
+        lesson = migrated(json.loads(file.read(MANIFEST)))["lesson"]
+    return lesson["title"], lesson["about"]
 
 
 def open_study(path: str | os.PathLike[str]) -> Study:
     name = Path(path).name
     try:
-        with ZipFile(path) as file:
+        with ZipFile(Path(path).expanduser()) as file:
             size = sum(member.file_size for member in file.infolist())
             limits.check(name, size, limits.MAX_FILE_BYTES, "bytes when unpacked")
             limits.check(
@@ -73,7 +112,7 @@ def open_study(path: str | os.PathLike[str]) -> Study:
                     f"“{name}” was saved by a newer linreg-gui (format {manifest['format']}; this "
                     f"one reads up to {VERSION}). Update linreg-gui to open it."
                 )
-            return _study(manifest, Archive(file))
+            return _study(migrated(manifest), Archive(file))
     except InputError:
         raise
     except OSError as error:
@@ -82,23 +121,34 @@ def open_study(path: str | os.PathLike[str]) -> Study:
         raise InputError(f"“{name}” is damaged, or is not a study ({error}).") from error
 
 
-def _study(manifest: dict[str, Any], archive: Archive) -> Study:
-    source = unpack_table(manifest["table"], archive)
-    edits = {(int(row), int(column)): value for row, column, value in manifest["edits"]}
-    table, settings = revised(source, edits), Settings().changed(manifest["settings"])
+def _study(manifest: Manifest, archive: Archive) -> Study:
+    tables = [unpack_table(packed, archive) for packed in manifest["tables"]]
+    versions = [
+        Data(tables[each["table"]], values.unpack_edits(each["edits"], tables[each["table"]]))
+        for each in manifest["data"]
+    ]
+    data, settings = versions[0], Settings().changed(manifest["settings"])
     require(0 < len(manifest["runs"]) <= MOST_RUNS, "it has no runs, or too many")
-    runs: list[Run] = []
-    for packed in manifest["runs"]:
-        runs.append(unpack_run(packed, settings, archive, table, runs))
-    usual = View()
-    view = {name: type(getattr(usual, name))(value) for name, value in manifest["view"].items()}
+    drawn, set_aside = (
+        [unpack_run(packed, settings, archive, versions[packed["data"]]) for packed in part]
+        for part in (manifest["runs"], manifest["set_aside"])
+    )
+    numbers = [run.number for run in (*drawn, *set_aside)]
+    require(len(set(numbers)) == len(numbers), "two runs have the same number")
+    runs = restore_runs(drawn, data.table())
     study = replace(
-        Study.of(source, settings, runs[0]),
+        Study.of(data.source, settings, runs[0]),
         others=tuple(runs[1:]),
         racing=frozenset(map(int, manifest["racing"])),
-        edits=edits,
-        title=str(manifest["title"]),
-        about=str(manifest["about"]),
-        view=View(**view),
+        set_aside=tuple(set_aside),
+        edits=data.edits,
+        to_predict=values.unpack_to_predict(manifest["to_predict"]),
+        kept_fits=tuple(
+            KeptFit(str(fit["name"]), settings.changed(fit["settings"]), versions[fit["data"]])
+            for fit in manifest["kept_fits"]
+        ),
+        lesson=values.unpack_lesson(manifest["lesson"], settings, data.source),
+        canvas=bool(manifest["canvas"]),
+        view=values.unpack_view(manifest["view"]),
     )
-    return study.showing(study.run, min(max(int(manifest["clock"]), 0), study.length))
+    return study.showing(study.run, min(max(int(manifest["step"]), 0), study.last_step))

@@ -7,30 +7,25 @@ from typing import Any
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.data.table import Table
-from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State, Status, Trial
-from linreg_gui.study.problems import build_problem
-from linreg_gui.study.run import Run
+from linreg_gui.study.data import Data
 from linreg_gui.study.saved.archive import Archive, require
-from linreg_gui.study.segment import RunSegment
+from linreg_gui.study.saved.values import pack_settings
 from linreg_gui.study.settings import Settings
+from linreg_gui.study.stored import StoredRun, StoredSegment
 from linreg_gui.study.trace import COLUMNS, Trace
 
 
-def pack_settings(settings: Settings, base: Settings) -> dict[str, Any]:
-    """Only what differs from the study's own settings."""
-    usual = base.to_dict()
-    return {name: value for name, value in settings.to_dict().items() if value != usual[name]}
-
-
-def pack_run(run: Run, base: Settings, archive: Archive) -> dict[str, Any]:
+def pack_run(run: StoredRun, base: Settings, archive: Archive) -> dict[str, Any]:
     parts = [part for state in run.checkpoints for part in _parts(state)]
     return {
         "number": run.number,
+        "name": run.name,
+        "label": run.label,
         "carried": run.carried,
+        "automatic": run.automatic,
         "stride": run.stride,
-        "legs": [
+        "segments": [
             {
                 "start": segment.start,
                 "asked": pack_settings(segment.asked, base),
@@ -38,7 +33,7 @@ def pack_run(run: Run, base: Settings, archive: Archive) -> dict[str, Any]:
             }
             for segment in run.segments
         ],
-        "trace": archive.put(run.trace.rows),
+        "trace": {"columns": COLUMNS, "values": archive.put(run.trace.rows)},
         "checkpoints": [
             [s.iteration, s.since, s.drawn, s.evaluations, s.status, s.note, *_memories(s)]
             for s in run.checkpoints
@@ -58,11 +53,11 @@ def _parts(state: State) -> list[Floats]:
     return [scalars, *vectors, *state.memory, *state.search_memory]
 
 
-def _state(header: list[Any], parts: Iterator[Floats], size: int) -> State:
+def _state(header: list[Any], parts: Iterator[Floats]) -> State:
     iteration, since, drawn, evaluations, status, note, memories, search_memories = header
     scalars, theta, gradient, direction, trials = islice(parts, 5)
     excess, alpha, reference, passes = scalars.tolist()
-    require(len(theta) == len(gradient) == len(direction) == size, "a run does not fit its model")
+    require(len(theta) == len(gradient) == len(direction), "a checkpoint is incomplete")
     require(0 <= since <= iteration and drawn >= 0, "a checkpoint is out of order")
     return State(
         int(iteration),
@@ -84,35 +79,39 @@ def _state(header: list[Any], parts: Iterator[Floats], size: int) -> State:
     )
 
 
-def unpack_run(
-    packed: dict[str, Any], base: Settings, archive: Archive, table: Table, known: list[Run]
-) -> Run:
-    segments = [
-        (int(segment["start"]), base.changed(segment["asked"]), base.changed(segment["settled"]))
-        for segment in packed["legs"]
-    ]
-    problem = _problem(table, segments[0][2], known)
+def _trace(packed: dict[str, Any], archive: Archive) -> Trace:
+    """A column that the file lacks is NaN, and one that this version lacks is passed over."""
+    names = list(packed["columns"])
+    saved = archive.get(packed["values"]).reshape(-1, len(names))
+    blank = np.full(len(saved), np.nan)
+    columns = [saved[:, names.index(name)] if name in names else blank for name in COLUMNS]
+    return Trace.of(np.column_stack(columns))
+
+
+def unpack_run(packed: dict[str, Any], base: Settings, archive: Archive, data: Data) -> StoredRun:
+    segments = tuple(
+        StoredSegment(
+            int(each["start"]), base.changed(each["asked"]), base.changed(each["settled"])
+        )
+        for each in packed["segments"]
+    )
     values, ends = archive.get(packed["values"]), archive.get(packed["lengths"]).cumsum()
     parts = (values[int(start) : int(end)].copy() for start, end in pairwise([0, *ends]))
-    states = tuple(_state(header, parts, problem.size) for header in packed["checkpoints"])
-    trace = Trace.of(archive.get(packed["trace"]).reshape(-1, len(COLUMNS)))
-    kept, starts = [state.iteration for state in states], [segment[0] for segment in segments]
+    states = tuple(_state(header, parts) for header in packed["checkpoints"])
+    trace = _trace(packed["trace"], archive)
+    kept, starts = [state.iteration for state in states], [segment.start for segment in segments]
     for steps in (kept, starts):
         require(steps[0] == 0 and steps == sorted(set(steps)), "a run's steps are out of order")
     require(kept[-1] == trace.length - 1 and set(starts) <= set(kept), "a run is incomplete")
-    return Run(
-        problem,
-        tuple(RunSegment.plan(problem, *segment) for segment in segments),
-        states,
-        trace,
-        max(int(packed["stride"]), 1),
-        int(packed["number"]),
-        bool(packed["carried"]),
+    return StoredRun(
+        data=data,
+        segments=segments,
+        checkpoints=states,
+        trace=trace,
+        stride=max(int(packed["stride"]), 1),
+        number=int(packed["number"]),
+        name=str(packed["name"]),
+        label=str(packed["label"]),
+        carried=bool(packed["carried"]),
+        automatic=bool(packed["automatic"]),
     )
-
-
-def _problem(table: Table, settled: Settings, known: list[Run]) -> Problem:
-    for run in known:
-        if run.segments[0].settled.part("objective") == settled.part("objective"):
-            return run.problem
-    return build_problem(table, settled, [run.problem for run in known])

@@ -1,0 +1,88 @@
+"""Finding the rows of one reading of a file in another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Ints
+from linreg_gui.data.table import Column, Table
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Hashes = NDArray[np.uint64]
+
+
+def same_cells(one: Table, other: Table) -> bool:
+    return (
+        list(one.by_name) == list(other.by_name)
+        and np.array_equal(one.numbers, other.numbers)
+        and one.broken == other.broken
+        and all(
+            (a.kind, a.levels, a.strays) == (b.kind, b.levels, b.strays)
+            and np.array_equal(a.values, b.values, equal_nan=True)
+            for a, b in zip(one.columns, other.columns, strict=True)
+        )
+    )
+
+
+def match_rows(old: Table, new: Table) -> Ints:
+    """For each old row, the index of the new row with the same cells, or -1.
+
+    Rows that are alike are paired in order. Where most rows have no match, the one column that is
+    most to blame is ignored, such as an ID that was renumbered or a column in new units.
+    """
+    names = [n for n, c in old.by_name.items() if n in new.by_name and new[n].kind == c.kind]
+    keys = _row_hashes(old, names), _row_hashes(new, names)
+    best = _paired(*keys) if names else np.full(len(old), -1)
+    if _mostly(best):
+        return best
+    if old.options != new.options and np.array_equal(old.numbers, new.numbers):
+        return np.arange(len(old))  # the same lines, read by other rules
+    for seed, name in enumerate(names if len(names) > 1 else ()):
+        progress.report(seed / len(names))
+        rest = keys[0] - _hashes(old[name], seed), keys[1] - _hashes(new[name], seed)
+        found = _paired(*rest)
+        # What is left of a row may no longer tell it from others, and then a pairing is a guess.
+        found[_repeated(rest[0]) | _repeated(rest[1])[found]] = -1
+        if _mostly(found) and (found >= 0).sum() > (best >= 0).sum():
+            best = found
+    return best
+
+
+def _mostly(found: Ints) -> bool:
+    return bool(2 * np.count_nonzero(found >= 0) > len(found))
+
+
+def _hashes(column: Column, seed: int) -> Hashes:
+    import polars as pl
+
+    return pl.Series(column.data).hash(seed).to_numpy()
+
+
+def _row_hashes(table: Table, names: list[str]) -> Hashes:
+    """The sum of the cells' hashes, so that a column can be taken out again."""
+    total = np.zeros(len(table), np.uint64)
+    for seed, name in enumerate(names):
+        progress.report()
+        total += _hashes(table[name], seed)
+    return total
+
+
+def _repeated(keys: Hashes) -> NDArray[np.bool_]:
+    _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    return sizes[groups] > 1
+
+
+def _paired(old: Hashes, new: Hashes) -> Ints:
+    """The k-th old row with some key goes to the k-th new row with that key."""
+    old_order, new_order = np.argsort(old, kind="stable"), np.argsort(new, kind="stable")
+    old, new = old[old_order], new[new_order]
+    places = np.searchsorted(new, old) + np.arange(len(old)) - np.searchsorted(old, old)
+    inside = np.minimum(places, len(new) - 1)
+    found = np.empty(len(old), np.intp)
+    found[old_order] = np.where((places == inside) & (new[inside] == old), new_order[inside], -1)
+    return found

@@ -1,0 +1,41 @@
+"""A study's title, introduction and numbered steps. They are values, never code."""
+
+from dataclasses import dataclass, field
+
+from linreg_gui.study.data import Edits
+from linreg_gui.study.settings import Settings
+from linreg_gui.study.view import View
+
+ACTIONS = {
+    "wait": "Wait there",
+    "step": "Take one step",
+    "play": "Play",
+    "finish": "Run to the end",
+}
+"""What a step's button can do, once it has set the study up."""
+
+MOST_STEPS = 50
+
+
+@dataclass(frozen=True)
+class LessonStep:
+    """It holds the whole set-up, so its button gives the same picture whatever came before."""
+
+    text: str
+    button: str
+    settings: Settings
+    view: View = field(default_factory=View)
+    edits: Edits = field(default_factory=dict)
+    rivals: tuple[Settings, ...] = ()  # each makes one more run, which races the first
+    restart: bool = True  # from step 0 on a clear chart; otherwise the run on show goes on
+    action: str = "wait"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str = ""
+    about: str = ""
+    steps: tuple[LessonStep, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.about or self.steps)

@@ -1,0 +1,48 @@
+"""Manifests of earlier formats, brought up to the present one."""
+
+from collections.abc import Callable
+from typing import Any
+
+Manifest = dict[str, Any]
+
+TRACE_OF_FORMAT_1 = ["excess", "gradient_norm", "alpha", "passes", "evaluations", "seconds"]
+
+
+def _from_1(old: Manifest) -> Manifest:
+    runs = [
+        {
+            **run,
+            "data": 0,
+            "name": "",
+            "label": "",
+            "automatic": False,
+            "segments": run["legs"],
+            "trace": {"columns": TRACE_OF_FORMAT_1, "values": run["trace"]},
+        }
+        for run in old["runs"]
+    ]
+    return {
+        "format": 2,
+        "tables": [old["table"]],
+        "data": [{"table": 0, "edits": old["edits"]}],
+        "settings": old["settings"],
+        "runs": runs,
+        "set_aside": [],
+        "step": old["clock"],
+        "racing": old["racing"],
+        "kept_fits": [],
+        "to_predict": {"rows": [{}], "measured": ""},
+        "lesson": {"title": old["title"], "about": old["about"], "steps": []},
+        "canvas": False,
+        "view": old["view"],
+    }
+
+
+MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {1: _from_1}
+"""By the format that each reads. It gives the next."""
+
+
+def migrated(manifest: Manifest) -> Manifest:
+    while manifest["format"] in MIGRATIONS:
+        manifest = MIGRATIONS[manifest["format"]](manifest)
+    return manifest

@@ -1,0 +1,96 @@
+"""Settings, views, edits and lessons in a study file: plain JSON, checked as it is read."""
+
+from dataclasses import asdict
+from typing import Any
+
+from linreg_gui.data.table import Table
+from linreg_gui.study.data import Edits
+from linreg_gui.study.lesson import ACTIONS, MOST_STEPS, Lesson, LessonStep
+from linreg_gui.study.saved.archive import require
+from linreg_gui.study.settings import Settings
+from linreg_gui.study.study import MOST_RUNS, ToPredict
+from linreg_gui.study.view import View
+
+
+def pack_settings(settings: Settings, base: Settings) -> dict[str, Any]:
+    """Only what differs from `base`."""
+    values = settings.to_dict().items()
+    return {name: v for name, v in values if getattr(settings, name) != getattr(base, name)}
+
+
+def pack_view(view: View) -> dict[str, Any]:
+    """Only what differs from the usual view."""
+    usual = asdict(View())
+    return {name: value for name, value in asdict(view).items() if value != usual[name]}
+
+
+def unpack_view(packed: dict[str, Any]) -> View:
+    """A field that this version lacks is passed over, as a view changes no number."""
+    fields: dict[str, Any] = {}
+    for name, usual in asdict(View()).items():
+        if name in packed:
+            value = packed[name]
+            fields[name] = type(usual)(map(str, value) if isinstance(usual, tuple) else value)
+    return View(**fields)
+
+
+def pack_edits(edits: Edits) -> list[list[Any]]:
+    return [[int(row), int(column), value] for (row, column), value in edits.items()]
+
+
+def unpack_edits(packed: list[Any], table: Table) -> Edits:
+    edits = {(int(row), int(column)): value for row, column, value in packed}
+    for (row, column), value in edits.items():
+        inside = 0 <= row < len(table) and 0 <= column < len(table.columns)
+        require(inside, "an edit is outside the table")
+        kind = str if table.columns[column].kind == "text" else int | float
+        require(value is None or isinstance(value, kind), "an edit does not suit its column")
+    return edits
+
+
+def pack_to_predict(wanted: ToPredict) -> dict[str, Any]:
+    return {"rows": [dict(row) for row in wanted.rows], "measured": wanted.measured}
+
+
+def unpack_to_predict(packed: dict[str, Any]) -> ToPredict:
+    rows = tuple({name: str(text) for name, text in row.items()} for row in packed["rows"])
+    return ToPredict(rows, str(packed["measured"]))
+
+
+def pack_lesson(lesson: Lesson, base: Settings) -> dict[str, Any]:
+    steps = [
+        {
+            "text": step.text,
+            "button": step.button,
+            "settings": pack_settings(step.settings, base),
+            "view": pack_view(step.view),
+            "edits": pack_edits(step.edits),
+            "rivals": [pack_settings(rival, step.settings) for rival in step.rivals],
+            "restart": step.restart,
+            "action": step.action,
+        }
+        for step in lesson.steps
+    ]
+    return {"title": lesson.title, "about": lesson.about, "steps": steps}
+
+
+def unpack_lesson(packed: dict[str, Any], base: Settings, table: Table) -> Lesson:
+    require(len(packed["steps"]) <= MOST_STEPS, "its lesson has too many steps")
+    steps = tuple(_lesson_step(step, base, table) for step in packed["steps"])
+    return Lesson(str(packed["title"]), str(packed["about"]), steps)
+
+
+def _lesson_step(packed: dict[str, Any], base: Settings, table: Table) -> LessonStep:
+    require(packed["action"] in ACTIONS, "a step of its lesson has an unknown action")
+    require(len(packed["rivals"]) < MOST_RUNS, "a step of its lesson races too many runs")
+    settings = base.changed(packed["settings"])
+    return LessonStep(
+        text=str(packed["text"]),
+        button=str(packed["button"]),
+        settings=settings,
+        view=unpack_view(packed["view"]),
+        edits=unpack_edits(packed["edits"], table),
+        rivals=tuple(settings.changed(rival) for rival in packed["rivals"]),
+        restart=bool(packed["restart"]),
+        action=packed["action"],
+    )

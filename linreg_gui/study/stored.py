@@ -1,0 +1,109 @@
+"""Runs and fits that a study holds without showing. Each remembers the data that it was made on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.table import Table
+from linreg_gui.optim.state import State
+from linreg_gui.study.data import Data
+from linreg_gui.study.problems import build_problem
+from linreg_gui.study.run import Run
+from linreg_gui.study.segment import RunSegment
+from linreg_gui.study.settings import Settings
+from linreg_gui.study.trace import Trace
+
+COMPARABLE = frozenset(
+    ("degree", "intercept", "ridge", "ridge_scale", "lasso", "weights", "standardize", "loss")
+) | {"kernel", "bandwidth", "query"}
+"""Settings of the objective in which runs may differ and still be drawn on one chart."""
+
+
+def subject_of(data: Data, settings: Settings) -> dict[str, object]:
+    """What runs must share to be drawn together: the data, its rows and columns, and the model."""
+    objective = settings.part("objective")
+    return {"data": data, **{name: objective[name] for name in objective if name not in COMPARABLE}}
+
+
+class StoredSegment(NamedTuple):
+    start: int
+    asked: Settings
+    settled: Settings
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    """A run without its problem, which can be as large as the data and is built again."""
+
+    data: Data
+    segments: tuple[StoredSegment, ...]
+    checkpoints: tuple[State, ...]
+    trace: Trace
+    stride: int
+    number: int
+    name: str
+    label: str
+    carried: bool
+    automatic: bool
+
+    @classmethod
+    def of(cls, run: Run, data: Data) -> StoredRun:
+        return cls(
+            data=data,
+            segments=tuple(StoredSegment(s.start, s.asked, s.settled) for s in run.segments),
+            checkpoints=run.checkpoints,
+            trace=run.trace,
+            stride=run.stride,
+            number=run.number,
+            name=run.name,
+            label=run.label,
+            carried=run.carried,
+            automatic=run.automatic,
+        )
+
+    @property
+    def head(self) -> State:
+        return self.checkpoints[-1]
+
+    @property
+    def settings(self) -> Settings:
+        """As they were asked for at the last step."""
+        return self.segments[-1].asked
+
+    @cached_property
+    def subject(self) -> dict[str, object]:
+        return subject_of(self.data, self.settings)
+
+    def restored(self, table: Table, known: Sequence[Run] = ()) -> Run:
+        """The run on `table`, its edited data. Problems are shared with the `known` runs."""
+        settled = self.segments[0].settled
+        wanted = settled.part("objective")
+        twins = [run for run in known if run.segments[0].settled.part("objective") == wanted]
+        if twins:
+            problem = twins[0].problem
+        else:
+            problem = build_problem(table, settled, [run.problem for run in known])
+        if any(len(state.theta) != problem.size for state in self.checkpoints):
+            raise InputError(f"The study is damaged: run {self.number} does not fit its model.")
+        return Run(
+            problem=problem,
+            segments=tuple(RunSegment.plan(problem, *segment) for segment in self.segments),
+            checkpoints=self.checkpoints,
+            trace=self.trace,
+            stride=self.stride,
+            number=self.number,
+            name=self.name,
+            carried=self.carried,
+            automatic=self.automatic,
+        )
+
+
+def restore_runs(stored: Sequence[StoredRun], table: Table, known: Sequence[Run] = ()) -> list[Run]:
+    runs: list[Run] = []
+    for each in stored:
+        runs.append(each.restored(table, [*known, *runs]))
+    return runs

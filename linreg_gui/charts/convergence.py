@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from linreg_gui.charts.figure import Axis, Figure, Key, Label, Line, Mark, dot, segment
-from linreg_gui.charts.palette import nth_colour, run_colour
+from linreg_gui.charts.figure import Axis, Box, Figure, Key, Label, Line, Mark, dot, segment
+from linreg_gui.charts.palette import nth_colour
+from linreg_gui.charts.runs import run_keys, strokes, theta_path
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
@@ -18,7 +19,6 @@ QUANTITIES = {
     "coefficients": "Coefficients",
 }
 MOST_COEFFICIENTS = 8
-MOST_KEYS = 4
 DECADES = 30
 """Values further than this from the typical one would squash the rest, and run off the chart."""
 
@@ -60,7 +60,8 @@ def _values(run: Run, quantity: str, steps: Ints) -> Floats:
         return np.where(steps > 0, run.trace["alpha"][steps], np.nan)
     if quantity == "gradient_norm":
         return run.trace["gradient_norm"][steps]
-    return run.trace["excess"][steps] + run.problem.objective.floor * (quantity == "loss")
+    excess = run.trace["excess"][steps]
+    return excess + run.problem.objective.floor if quantity == "loss" else excess
 
 
 @cache_last
@@ -108,70 +109,76 @@ def convergence_chart(scene: Scene) -> Figure:
     study, view, across = scene.study, scene.view, steps_axis(scene)
     build = _coefficients if view.quantity == "coefficients" else _measure
     up, marks, keys = build(scene)
-    bottom, top = (scene.zoom or (0, 0, up.low, up.high))[2:]
-    changes = study.run.changes[-200:]
-    places = _along(study.run, view.per_pass, np.array([at for at, _ in changes], dtype=np.intp))
-    lines = np.repeat(places, 3), np.tile([bottom, top, np.nan], len(places))
-    marks = {"changes": Line(*lines, "muted", 1, dashed=True), **marks}
-    # Later labels win where they would collide.
-    left, right = (scene.zoom or across[1:3])[:2]
-    free = [np.inf] * 3
-    for (at, text), x in list(zip(changes, places.tolist(), strict=True))[::-1]:
-        width = (7 * len(text) + 14) / scene.pixels[0] * (right - left)
-        flipped = x + width > right
-        row = next((row for row, edge in enumerate(free) if x + width * (not flipped) < edge), None)
+    box = scene.zoom or Figure(across, up).box
+    if not scene.printed:
+        now = _along(study.run, view.per_pass, np.array([study.state.iteration]))
+        marks = {"now": Line(np.repeat(now, 2), np.array(box[2:]), "ink", 1, opacity=0.45), **marks}
+    lines, labels = _changes(scene, box)
+    return Figure(
+        across,
+        up,
+        {"changes": lines, **marks, **labels},
+        tuple(keys),
+        hint="Click or drag to go to a step.",
+        title=f"{QUANTITIES.get(view.quantity, 'Loss')} by {'pass' if view.per_pass else 'step'}",
+    )
+
+
+def _changes(scene: Scene, box: Box) -> tuple[Line, dict[str, Mark]]:
+    """A line at each change of method, and labels. Later labels win where they would collide."""
+    run = scene.study.run
+    changes = run.changes[-200:]
+    places = _along(run, scene.view.per_pass, np.array([at for at, _ in changes], dtype=np.intp))
+    x, y = np.repeat(places, 3), np.tile([box.bottom, box.top, np.nan], len(places))
+    labels: dict[str, Mark] = {}
+    free = [np.inf] * 3  # how far right each row of labels may reach
+    for (at, text), place in list(zip(changes, places.tolist(), strict=True))[::-1]:
+        width = (7 * len(text) + 14) / scene.pixels[0] * box.width
+        flipped = place + width > box.right
+        left = place - width if flipped else place
+        row = next((row for row, edge in enumerate(free) if left + width < edge), None)
         if row is not None:
-            free[row] = x - width * flipped
-            y = top - 17 * row * (top - bottom) / scene.pixels[1]
-            marks[f"change {at}"] = Label(x, y, text, "muted", (float(flipped), 0))
-    return Figure(across, up, marks, tuple(keys))
+            free[row] = left
+            height = box.top - 17 * row * box.height / scene.pixels[1]
+            labels[f"change {at}"] = Label(place, height, text, "muted", (float(flipped), 0))
+    return Line(x, y, "muted", 1, dashed=True), labels
 
 
 def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     study, view = scene.study, scene.view
     quantity = view.quantity if view.quantity in QUANTITIES else "loss"
-    runs, span = [*study.others, study.run], tuple((scene.zoom or ())[:2])
+    runs, span = strokes([*study.others, study.run]), tuple((scene.zoom or ())[:2])
     histories = [_history(run, quantity, view.per_pass, span) for run in runs]
     floor = study.problem.objective.floor
     # A perfect fit's floor is rounding noise, and would stretch a log axis for nothing.
     show_floor = quantity == "loss" and floor > 1e-14 * study.problem.objective.baseline
     label = f"{study.settings.loss} loss" if quantity == "loss" else QUANTITIES[quantity].lower()
-    everything = np.concatenate([values for _, values in histories] + [[floor]] * show_floor)
-    up, remark = value_axis(label, everything, view.logarithmic)
+    everything = [values for _, values in histories]
+    if show_floor:
+        everything.append(np.array([floor]))
+    up, remark = value_axis(label, np.concatenate(everything), view.logarithmic)
 
     marks: dict[str, Mark] = {}
-    keys = [Key(remark, "accent")] * bool(remark)
+    heads: dict[str, Mark] = {}
+    keys = run_keys(study, runs)
     if show_floor:
         level, across = float(on_axis(up, np.array([floor]))[0]), steps_axis(scene)
         marks["lowest"] = segment((across.low, across.high), (level, level), "ink")
-    for run, (steps, values) in zip(runs, histories, strict=True):
-        colour, mine = run_colour(run.number), run is study.run
+        keys.append(Key(f"lowest {format_number(floor, 5)}", "ink", "dashed"))
+    for (run, stroke), (steps, values) in zip(runs.items(), histories, strict=True):
         x, y = _along(run, view.per_pass, steps), on_axis(up, values)
-        now = np.array([min(study.clock, run.head.iteration)])
+        now = np.array([min(study.step, run.head.iteration)])
         here = _along(run, view.per_pass, now), on_axis(up, _values(run, quantity, now))
-        if mine:
+        if run is study.run:
             past, future = steps < now, steps > now
             ahead = np.r_[here[0], x[future]], np.r_[here[1], y[future]]
-            marks["ahead"] = Line(*ahead, colour, 1.5, opacity=0.35)
+            marks["ahead"] = Line(*ahead, stroke.colour, 1.5, opacity=0.35)
             x, y = np.r_[x[past], here[0]], np.r_[y[past], here[1]]
-        marks[f"run {run.number}"] = Line(x, y, colour, 2 if mine else 1.4)
-        marks[f"at {run.number}"] = dot(here[0][0], here[1][0], colour, 9 if mine else 6)
-    playing = sorted(study.runs, key=lambda run: run not in study.movers)
-    for run in playing[:MOST_KEYS]:
-        name = f"{run.number}  " * bool(study.others) + study.describe(run)
-        keys.append(Key(name, run_colour(run.number), "line"))
-    if len(playing) > MOST_KEYS:
-        keys.append(Key(f"and {len(playing) - MOST_KEYS} more, in Compare"))
-    elif show_floor:
-        keys.append(Key(f"lowest {format_number(floor, 5)}", "ink", "dashed"))
-    return up, marks, keys
-
-
-@cache_last
-def theta_path(run: Run) -> tuple[Ints, Floats]:
-    """The kept steps, and θ at each."""
-    states = run.checkpoints
-    return np.array([state.iteration for state in states]), np.array([s.theta for s in states])
+        marks[f"run {run.number}"] = stroke.line(x, y)
+        heads[f"at {run.number}"] = stroke.dots(*here, size=8)
+    if remark:
+        keys.append(Key(remark, "accent"))
+    return up, marks | heads, keys
 
 
 def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
@@ -181,7 +188,7 @@ def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     best = problem.objective.optimum
     shown = np.sort(np.argsort(-np.abs(best))[:MOST_COEFFICIENTS])
     label = "standardised coefficient" if problem.options.standardize else "coefficient"
-    up = Axis(label).round(thetas[:, shown].ravel(), best[shown] * (not problem.separated))
+    up = Axis(label).round(thetas[:, shown].ravel(), 0.0 if problem.separated else best[shown])
     x, across = _along(study.run, per_pass, steps), steps_axis(scene)
     now = float(_along(study.run, per_pass, np.array([study.state.iteration]))[0])
     marks: dict[str, Mark] = {}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from linreg_gui.charts.clipping import clipped
 from linreg_gui.charts.density import MOST_POINTS, thinned
 from linreg_gui.charts.figure import Area, Box, Figure, Line, Mark, Points
 from linreg_gui.charts.scene import Scene, Selection
@@ -12,16 +13,23 @@ from linreg_gui.core.cache import cache_last
 REACH = 1000
 """Lines are cut off this many viewports away. Painters choke on coordinates such as 1e300."""
 
+FEW_POINTS = 400
+"""A scatter of no more than this is drawn point by point, even beside a large one."""
+
 
 def drawable(figure: Figure, scene: Scene) -> dict[str, Mark]:
     """With the selection marked, large scatters as images, and nothing astronomically far."""
     box, marks = scene.zoom or figure.box, dict(figure.marks)
-    for name, mark in figure.marks.items():
-        if scene.selection and isinstance(mark, Points) and mark.rows is not None:
-            marks[f"{name} selected"] = _selected(mark, scene.selection)
+    rows = {n: m for n, m in marks.items() if isinstance(m, Points) and m.rows is not None}
+    if scene.selection:
+        marks |= {f"{name} selected": _selected(m, scene.selection) for name, m in rows.items()}
+    crowd = {name: m for name, m in rows.items() if len(m.x) > FEW_POINTS and not m.hollow}
+    if sum(len(mark.x) for mark in crowd.values()) > MOST_POINTS:
+        first, *others = crowd.values()
+        marks |= zip(crowd, thinned(first, tuple(others), box, scene.pixels), strict=True)
     for name, mark in marks.items():
         if isinstance(mark, Points) and len(mark.x) > MOST_POINTS:
-            marks[name] = thinned(mark, box, scene.pixels)
+            (marks[name],) = thinned(mark, (), box, scene.pixels)
         elif isinstance(mark, Line | Area | Points):
             marks[name] = _within_reach(mark, box) or mark
     return marks
@@ -38,10 +46,13 @@ def _selected(points: Points, selection: Selection) -> Points:
 @np.errstate(all="ignore")
 def _within_reach(mark: Line | Area | Points, box: Box) -> Mark | None:
     """A copy that is cut off, or nothing if the mark is near enough as it is."""
+    across, up = REACH * box.width, REACH * box.height
+    far = Box(box.left - across, box.right + across, box.bottom - up, box.top + up)
     cut = {}
     for name in ("x", "low", "high") if isinstance(mark, Area) else ("x", "y"):
-        low, high = box[:2] if name == "x" else box[2:]
-        values, reach = getattr(mark, name), REACH * (high - low)
-        if ((values < low - reach) | (values > high + reach)).any():
-            cut[name] = np.clip(values, low - reach, high + reach)
+        values, (low, high) = getattr(mark, name), far[:2] if name == "x" else far[2:]
+        if ((values < low) | (values > high)).any():
+            cut[name] = np.clip(values, low, high)
+    if cut and isinstance(mark, Line):
+        cut["x"], cut["y"] = clipped(mark.x, mark.y, far)
     return replace(mark, **cut) if cut else None

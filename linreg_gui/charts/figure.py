@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.arrays import Flags, Floats, Ints
 
 Symbol = Literal["circle", "triangle", "star", "diamond"]
 
@@ -49,6 +49,26 @@ class Box(NamedTuple):
     bottom: float
     top: float
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    @property
+    def size(self) -> Floats:
+        return np.array([self.width, self.height])
+
+    @staticmethod
+    def round(centre: Floats, half: Floats) -> Box:
+        (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
+        return Box(left, right, bottom, top)
+
+    def holds(self, x: Floats, y: Floats) -> Flags:
+        return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+
 
 @dataclass(frozen=True, eq=False)
 class Line:
@@ -72,6 +92,11 @@ class Points:
     symbol: Symbol = "circle"
     hollow: bool = False
     opacity: Floats | float = 0.8
+
+    def part(self, chosen: Flags | Ints | slice) -> Points:
+        rows = None if self.rows is None else self.rows[chosen]
+        opacity = self.opacity[chosen] if isinstance(self.opacity, np.ndarray) else self.opacity
+        return replace(self, x=self.x[chosen], y=self.y[chosen], rows=rows, opacity=opacity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,3 +176,8 @@ def segment(
 
 def dot(x: float, y: float, colour: str, size: float = 10.0, symbol: Symbol = "circle") -> Points:
     return Points(np.array([x]), np.array([y]), colour, None, size, symbol, opacity=1.0)
+
+
+def point_size(count: int) -> float:
+    """The more points, the smaller."""
+    return 10.0 if count <= 30 else 7.0 if count <= 500 else 5.0

@@ -9,13 +9,20 @@ _LIGHT_RUNS = "#0072b2 #d55e00 #009e73 #b5559a #b07d00 #6b8e00 #6b4c9a #7a5230"
 _DARK_RUNS = "#56b4e9 #ff8a4c #2ec79b #e594c4 #f0c33c #b5d94c #b39ddb #c9a27c"
 RUN_COLOURS = len(_LIGHT_RUNS.split())
 
+# From low values to high, lighter all the way.
+_LIGHT_RAMP = "#3b1f70 #33589c #1d8a94 #43ad62 #d1a500"
+_DARK_RAMP = "#8a6fd6 #5b97e0 #35bfc4 #77d977 #f7e24a"
+RAMP_COLOURS = len(_LIGHT_RAMP.split())
 
-def _palette(runs: str, **roles: str) -> Palette:
+
+def _palette(runs: str, ramp: str, **roles: str) -> Palette:
+    roles |= {f"ramp{index}": colour for index, colour in enumerate(ramp.split())}
     return {f"run{index}": colour for index, colour in enumerate(runs.split())} | roles
 
 
 LIGHT = _palette(
     _LIGHT_RUNS,
+    _LIGHT_RAMP,
     paper="#ffffff",
     ink="#1c2330",
     muted="#5b6472",
@@ -28,6 +35,7 @@ LIGHT = _palette(
 )
 DARK = _palette(
     _DARK_RUNS,
+    _DARK_RAMP,
     paper="#1b1e24",
     ink="#e8ebf0",
     muted="#a3abb8",

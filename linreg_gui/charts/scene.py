@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from linreg_gui.charts.figure import Box, Figure
 from linreg_gui.core.arrays import Flags
-from linreg_gui.core.cache import cache_last
 from linreg_gui.optim.state import State
 from linreg_gui.study.result import Result
 from linreg_gui.study.run import Run
@@ -34,17 +33,12 @@ class Scene:
     @property
     def result(self) -> Result:
         """The fit to draw: the answer, or the step on show."""
-        return _answer(self.study) if self.answer else self.study.result
+        return self.study.answer if self.answer else self.study.result
 
     def compared(self) -> list[tuple[Run, State]]:
         """Each kept run with its state at the step on show."""
         others = () if self.answer else self.study.others
-        return [(run, run.checkpoint(self.study.clock)) for run in others]
-
-
-@cache_last
-def _answer(study: Study) -> Result:
-    return study.result.best()
+        return [(run, run.checkpoint(self.study.step)) for run in others]
 
 
 Chart = Callable[[Scene], Figure]

@@ -6,10 +6,11 @@ import re
 import numpy as np
 
 from linreg_gui.charts.figure import Axis
-from linreg_gui.core.formatting import format_number
+from linreg_gui.core.formatting import signed
 from linreg_gui.data.table import format_value
 
 Ticks = list[tuple[float, str]]
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 DAY = 86_400
 CALENDAR = (
     *((n, "s", n / DAY) for n in (1, 5, 15, 30)),
@@ -40,6 +41,8 @@ def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
         return [(at, axis.levels[at][:18]) for at in shown[:: len(shown) // (most + 1) + 1]]
     if axis.kind == "date" and -719_000 < low < high < 2_900_000:
         return _dates(low, high, most)
+    if axis.kind == "duration" and max(-low, high) < 1e4 and 1 / DAY < high - low <= 14 * most:
+        return _durations(low, high, most)
     if axis.kind == "log":
         return _powers(max(low, -320), min(high, 308), most)
     return _numbers(low, high, most, axis.kind == "whole")
@@ -54,23 +57,39 @@ def _numbers(low: float, high: float, most: int, finest: float = 0) -> Ticks:
     largest = max(abs(low), abs(high), step)
     digits = min(17, math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 1)
     values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    if (step >= 1 and largest < 1e7) or (step >= 1 and digits > 5):
-        return [(value, f"{value:,.0f}" if largest >= 1e4 else f"{value:.0f}") for value in values]
-    return [(value, format_number(value, digits)) for value in values]
+    decimals = max(0, -math.floor(math.log10(step)))
+    if digits > 5 or (largest < 1e9 and decimals <= 4):
+        form = f"{',' if largest >= 1e4 else ''}.{decimals}f"
+        if largest < 1e15 and decimals < 15:
+            return [(value, signed(format(value, form)) if value else "0") for value in values]
+    scientific = (re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits - 1}e}") for value in values)
+    return [(at, signed(text) if at else "0") for at, text in zip(values, scientific, strict=True)]
 
 
 def _powers(low: float, high: float, most: int) -> Ticks:
     if high - low < 1:
         linear = _numbers(10.0**low, 10.0**high, max(2, most - 1)) if low < high else []
         return [(math.log10(value), label) for value, label in linear if value > 0]
-    powers = [power for power, _ in _numbers(low, high, most, 1)]
-    if (high - low) * 3 <= most + 1 or (len(powers) < 2 and high - low < 2):
-        decades = range(math.floor(low), math.ceil(high))
-        powers = [decade + math.log10(n) for decade in decades for n in (1, 2, 5)]
-    labels = (f"{10.0**power:.0e}" if high > 6 and power >= 3 else "" for power in powers)
-    short = (re.sub(r"\+0*", "", label) for label in labels)
-    named = zip(powers, short, strict=True)
-    return [(at, label or format_number(10.0**at, 1)) for at, label in named if low <= at <= high]
+    found = [(1, round(power)) for power, _ in _numbers(low, high, most, 1)]
+    if (high - low) * 3 <= most + 1 or (len(found) < 2 and high - low < 2):
+        found = [(n, power) for power in range(math.floor(low), math.ceil(high)) for n in (1, 2, 5)]
+    found = [(n, power) for n, power in found if low <= power + math.log10(n) <= high]
+    plain = all(-3 <= power <= 5 for _, power in found)
+
+    def label(n: int, power: int) -> str:
+        if plain:
+            return f"{n * 10.0**power:,g}"
+        tens = f"10{str(power).translate(SUPERSCRIPTS)}"
+        return tens if n == 1 else f"{n}×{tens}"
+
+    return [(power + math.log10(n), label(n, power)) for n, power in found]
+
+
+def _durations(low: float, high: float, most: int) -> Ticks:
+    """Round seconds, minutes or hours. Positions are in days."""
+    step = next(days for _, _, days in CALENDAR if days * most >= high - low)
+    values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return [(value, signed(format_value(value, "duration"))) for value in values]
 
 
 def _dates(low: float, high: float, most: int) -> Ticks:

@@ -27,7 +27,7 @@ class View:
     # The contours
     across: int = -1  # the two parameters; by default those in which the run's difficulty shows
     up: int = -1
-    follow: bool = True  # close in on the optimum as the run does
+    follow: bool = True  # an inset that closes in on the optimum as a run does
 
     # The other charts
     trial: int = 0  # how many of a search's trials to show; 0 for all

@@ -1,13 +1,18 @@
 """The marks of the charts of a run, against gradient descent written out by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from linreg_gui.charts.convergence import convergence_chart
+from linreg_gui.charts.figure import Box
 from linreg_gui.charts.search import search_chart
 from linreg_gui.charts.surface import surface_chart
-from tests.charts.scenes import scene_of
+from linreg_gui.study.transport import forward, race
+from tests.charts.scenes import legend, scene_of, vertices
+from tests.samples import HOUSES, RAW
 
 DATA = {"x": [0, 1, 2, 3, 4], "y": [1, 3, 2, 5, 4]}
 X, Y = np.column_stack([np.ones(5), DATA["x"]]), np.array(DATA["y"])
@@ -81,3 +86,48 @@ def test_the_search_draws_the_loss_along_the_direction():
         a for a in 0.5 ** np.arange(9) if loss(a * direction) < loss(start) + 0.2 * slope * a
     )
     assert_allclose([*marks["present"].x, *marks["present"].y], [taken, loss(taken * direction)])
+
+
+@pytest.mark.parametrize(("steps", "ends"), [(0, [0, 1]), (3, [2, 3])])
+def test_the_arrow_is_the_real_step(steps, ends):
+    arrow = surface_chart(stepped(steps)).marks["step"]
+    assert_allclose([arrow.x[:2], arrow.y[:2]], descent(3)[ends].T)
+
+
+def test_the_scales_are_equal_or_said_to_differ():
+    scene = stepped(3)
+    figure = surface_chart(scene)
+    assert_allclose(*figure.box.size / scene.pixels)
+    assert "differ" not in legend(figure)
+    assert "differ 8-fold" in legend(surface_chart(replace(scene, zoom=Box(0, 0.64, 0, 3.2))))
+    assert "differ" in legend(surface_chart(scene_of(HOUSES, 3, alpha=1e-8, **RAW)))
+
+
+def test_the_default_plane_is_that_of_the_valley():
+    a, b, c, noise = np.random.default_rng(0).normal(size=(4, 80))
+    figure = surface_chart(
+        scene_of({"a": a, "b": b, "c": b + c / 20, "y": a + b + noise}, 1, y="y")
+    )
+    assert (figure.x.label, figure.y.label) == ("b (standardised)", "c (standardised)")
+
+
+def test_an_inset_shows_how_far_the_five_houses_still_are():
+    assert "inset frame" not in surface_chart(scene_of(HOUSES, 1, alpha=1e-8, **RAW)).marks
+    scene = scene_of(HOUSES, 300, alpha=1e-8, **RAW)
+    marks = surface_chart(scene).marks
+    power = int(marks["inset label"].text.partition("×")[0])
+    head, star, frame = (marks[f"inset {name}"] for name in ("at 1", "optimum", "frame"))
+    gap = scene.study.state.theta - np.polyfit(*HOUSES.values(), 1)[::-1]
+    assert_allclose([*head.x - star.x, *head.y - star.y], power * gap)
+    x, _ = vertices(marks["inset contours"])
+    assert frame.x.min() - 1e-6 <= x.min() < x.max() <= frame.x.max() + 1e-6
+
+
+@pytest.mark.parametrize(("chart", "prefix"), [(surface_chart, "path"), (convergence_chart, "run")])
+def test_a_run_is_wider_than_those_drawn_over_it(chart, prefix):
+    scene = stepped(0)
+    study = forward(race(scene.study, ["gradient", "momentum", "newton"]), 3)
+    figure = chart(replace(scene, study=study))
+    widths = [mark.width for name, mark in figure.marks.items() if name.startswith(prefix)]
+    assert len(widths) == 3 and (np.diff(widths) <= -2).all()
+    assert all(name in legend(figure) for name in ("Gradient", "Momentum", "Newton"))

@@ -48,6 +48,7 @@ def houses_csv(tmp_path):
 
 
 @pytest.fixture
-def own_preferences(tmp_path):
+def own_preferences(tmp_path, monkeypatch):
     """Keeps a test's window away from the real layout and recent files."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
+    monkeypatch.setenv("LINREG_DATA_HOME", str(tmp_path / "data-home"))

@@ -52,7 +52,7 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
         settings.exclude,
     )
     options = ObjectiveOptions(
-        settings.ridge, settings.ridge_scale, settings.standardize, settings.loss
+        float(settings.ridge), settings.ridge_scale, settings.standardize, settings.loss
     )
     twins = [
         each for each in known if each.design.table is table and each.design.formula == formula

@@ -81,8 +81,7 @@ class RunSegment:
 
 def options_of(settings: Settings) -> tuple[str, ...]:
     """The settings besides α that the solver and its search read."""
-    search = SEARCHES[settings.search].options if settings.search else ()
-    return (*SOLVERS[settings.solver].options, *search)
+    return settings.solver_options
 
 
 def batch_of(problem: Problem, settings: Settings) -> int | None:

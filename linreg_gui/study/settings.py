@@ -1,94 +1,82 @@
-"""Every choice that decides a fit. The window, the command and the Python calls share it."""
+"""Every choice that decides a fit, declared once for the window, the command and Python."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
-
-import numpy as np
+from types import SimpleNamespace
+from typing import Any, Literal, NamedTuple
 
 from linreg_gui.core.errors import InputError
+from linreg_gui.models import catalogue
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
+from linreg_gui.study import setting_kinds as kinds
+from linreg_gui.study.setting_kinds import AUTO, FrozenMapping, Kind
 
-MODELS = {"linear": "Linear", "logistic": "Logistic", "local": "Locally weighted"}
-STARTS = ("zeros", "ones", "random")
 MAX_DEGREE = 30
 MAX_STEPS = 10_000_000
+MAX_FOLDS = 100
+
+Part = Literal["objective", "method", "start", "report"]
+Group = Literal["columns", "rows", "model", "solver", "results"]
 
 
-class Kind(NamedTuple):
-    """What a setting accepts. `convert` raises ValueError or TypeError for anything else."""
+class Setting(NamedTuple):
+    """All that a control, an option or a report needs to know about one field of `Settings`."""
 
-    convert: Callable[[Any], Any]
-    wanted: str
-    choices: tuple[str, ...] = ()
-    many: bool = False
-
-
-def _checked(convert: Callable[[Any], Any], test: Callable[[Any], bool], wanted: str) -> Kind:
-    def check(given: Any) -> Any:
-        if not test(value := convert(given)):
-            raise ValueError(given)
-        return value
-
-    return Kind(check, wanted)
+    name: str
+    default: Any
+    kind: Kind
+    part: Part
+    group: Group
+    label: str
+    help: str
+    when: Callable[[Settings], object] | None = None  # besides the catalogues' say
+    rare: bool = False  # a window folds it away
+    strict: bool = False  # where the model does not take it, it is refused rather than ignored
+    symbol: str = ""
 
 
-def _whole(low: int, high: int) -> Kind:
-    kind = _checked(float, lambda value: low <= value <= high and value % 1 == 0, "")
-    return Kind(lambda given: int(kind.convert(given)), f"a whole number from {low} to {high:,}")
+class _Labels(Mapping[str, str]):
+    """A live view of the labels of a catalogue's entries."""
+
+    def __init__(self, catalogue: Mapping[str, Any]) -> None:
+        self._catalogue = catalogue
+
+    def __getitem__(self, name: str) -> str:
+        return str(self._catalogue[name].label)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._catalogue)
+
+    def __len__(self) -> int:
+        return len(self._catalogue)
 
 
-def _one_of(names: Collection[str]) -> Kind:
-    kind = _checked(str, names.__contains__, f"one of {', '.join(names)}")
-    return kind._replace(choices=tuple(names))
+def _setting(default: Any, kind: Kind, place: str, label: str, help: str, **more: Any) -> Any:
+    """`place` is the part and the group, as in “objective/model”."""
+    part, group = place.split("/")
+    declared = {"kind": kind, "part": part, "group": group, "label": label, "help": help}
+    return field(default=default, metadata=declared | more)
 
 
-def _several(kind: Kind, wanted: str, tidy: Callable[[Iterable[Any]], Any] = tuple) -> Kind:
-    def convert(given: Any) -> tuple[Any, ...]:
-        items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        return tuple(tidy(map(kind.convert, items)))
-
-    return Kind(convert, wanted, many=True)
+def _entry_of(catalogue: Mapping[str, Any]) -> Kind:
+    return kinds.one_of(_Labels(catalogue))
 
 
-class _RowNumbers(tuple[int, ...]):
-    """Checked, ascending and distinct. There may be millions, so they are looked at once."""
+def _steps(settings: Settings) -> bool:
+    return bool(SOLVERS[settings.solver].searches)
 
 
-def row_numbers(given: Any) -> tuple[int, ...]:
-    if isinstance(given, _RowNumbers):
-        return given
-    numbers = np.sort(np.array([*given] if isinstance(given, Set) else given, float), axis=None)
-    if not ((numbers >= 1) & (numbers < 2**53)).all() or (numbers % 1).any():
-        raise ValueError(given)
-    return _RowNumbers(numbers[np.diff(numbers, prepend=0) > 0].astype(int).tolist())
+def _penalised(settings: Settings) -> bool:
+    return bool(settings.ridge or settings.lasso)
 
 
-def _start(given: Any) -> str | tuple[float, ...]:
-    if isinstance(given, str):
-        return given if given in STARTS else _NUMBERS.convert(given.split(","))
-    return _NUMBERS.convert(given)
+_NONE = FrozenMapping()
 
 
-_NAME = Kind(str, "a name")
-_FLAG = Kind(lambda given: bool((False, True).index(given)), "True or False")
-_NUMBERS = _several(_checked(float, lambda value: abs(value) < 1e140, ""), "finite numbers")
-_POSITIVE = _checked(float, lambda value: 0 < value < math.inf, "a number above 0")
-_NOT_NEGATIVE = _checked(float, lambda value: 0 <= value <= 1e100, "a number from 0 to 1e100")
-_SHARE = _checked(float, lambda value: 0 < value < 1, "a number between 0 and 1")
-_BELOW_ONE = _checked(float, lambda value: 0 <= value < 1, "a number from 0 to below 1")
-_ROWS = Kind(row_numbers, "row numbers", many=True)
-_START = Kind(_start, "zeros, ones, random, or one number for each term")
-
-
-def _setting(default: Any, kind: Kind, part: str, meaning: str) -> Any:
-    return field(default=default, metadata={"kind": kind, "part": part, "meaning": meaning})
-
-
+# fmt: off
 @dataclass(frozen=True)
 class Settings:
     """`None` leaves a choice to the engine.
@@ -97,101 +85,229 @@ class Settings:
     run, and one in the *report* part only alters what is said about it.
     """
 
-    y: str | None = _setting(None, _NAME, "objective", "The column to explain")
+    y: str | None = _setting(
+        None, kinds.COLUMN, "objective/columns", "Target", "The column to explain")
     x: tuple[str, ...] | None = _setting(
-        None, _several(_NAME, "column names", dict.fromkeys), "objective", "The predictors"
-    )
-    model: str = _setting("linear", _one_of(MODELS), "objective", "The kind of regression")
-    degree: int = _setting(
-        1, _whole(1, MAX_DEGREE), "objective", "The highest power of each numeric predictor"
-    )
-    intercept: bool = _setting(True, _FLAG, "objective", "Fit a constant term")
-    ridge: float = _setting(0.0, _NOT_NEGATIVE, "objective", "The penalty λ on the coefficients")
-    ridge_scale: str = _setting(
-        "standardized",
-        _one_of(("standardized", "raw")),
-        "objective",
-        "Penalise coefficients times their columns' deviations, or as they are",
-    )
-    weights: str | None = _setting(
-        None, _NAME, "objective", "A column of weights, or 1/x or 1/x^2 of the first predictor"
-    )
+        None, kinds.COLUMNS, "objective/columns", "Predictors", "The columns that explain it")
+    formula: str | None = _setting(
+        None, kinds.TEXT, "objective/columns", "Formula",
+        "The target and the terms, as in log(price) ~ area * region", strict=True)
+    baseline: Mapping[str, str] = _setting(
+        _NONE, kinds.LEVELS, "objective/columns", "Baseline",
+        "The level of a category that the others are compared with, as COLUMN=LEVEL")
+    model: str = _setting(
+        "linear", _entry_of(catalogue.MODELS), "objective/model", "Model", "The kind of regression")
+    curve: str | None = _setting(
+        None, kinds.NAME, "objective/columns", "Curve", "A ready equation, by its name",
+        strict=True)
+    fixed: Mapping[str, float] = _setting(
+        _NONE, kinds.NAMED_NUMBERS, "objective/columns", "Held fixed",
+        "Parameters that keep a given value, as in a=0", strict=True)
     positive: str | None = _setting(
-        None, _NAME, "objective", "The class whose probability is modelled"
-    )
-    exclude: tuple[int, ...] = _setting((), _ROWS, "objective", "Numbers of rows to leave out")
+        None, kinds.NAME, "objective/model", "Positive class",
+        "The class whose probability is modelled", when=lambda settings: not settings.trials)
+    trials: str | None = _setting(
+        None, kinds.COLUMN, "objective/model", "Trials",
+        "A column of trials: the target counts successes out of that many", strict=True, rare=True)
+    exposure: str | None = _setting(
+        None, kinds.COLUMN, "objective/model", "Exposure",
+        "A column of time or size, to which the expected count is proportional", strict=True)
+    degree: int = _setting(
+        1, kinds.whole(1, MAX_DEGREE), "objective/model", "Degree",
+        "The highest power of each numeric predictor: 1 is a line, 2 a parabola",
+        when=lambda settings: not settings.formula, strict=True)
+    intercept: bool = _setting(
+        True, kinds.FLAG, "objective/model", "Intercept",
+        "Fit a constant term, so that the line need not pass through zero",
+        when=lambda settings: not settings.formula, strict=True, rare=True)
+    weights: str | None = _setting(
+        None, kinds.COLUMN._replace(choices={"1/x": "1/x", "1/x^2": "1/x²", "1/s^2": "1/s²"}),
+        "objective/model", "Weights",
+        "How much each row counts: a column, 1/x or 1/x^2 of the first predictor, or 1/s^2 of its "
+        "replicates", rare=True)
+    ridge: float = _setting(
+        0.0, kinds.STRENGTH, "objective/model", "Ridge λ",
+        "A penalty on the squared coefficients, which pulls them all towards zero",
+        strict=True, rare=True, symbol="λ")
+    lasso: float | str = _setting(
+        0.0, kinds.STRENGTH, "objective/model", "Lasso λ",
+        "A penalty on the coefficients' sizes, which sets the weakest to exactly zero",
+        strict=True, rare=True, symbol="λ₁")
+    ridge_scale: str = _setting(
+        "standardized", kinds.one_of({"standardized": "Standardised", "raw": "Raw units"}),
+        "objective/model", "λ acts on",
+        "Penalise coefficients times their columns' deviations, or as they are",
+        when=_penalised, rare=True)
     kernel: str = _setting(
-        "gaussian", _one_of(KERNELS), "objective", "How a row's weight falls with distance"
-    )
+        "gaussian", _entry_of(KERNELS), "objective/model", "Kernel",
+        "How a row's weight falls with its distance")
     bandwidth: float | None = _setting(
-        None,
-        _checked(float, lambda value: 1e-140 < value < 1e140, "a number above 0"),
-        "objective",
-        "The kernel's width τ; by cross-validation unless given",
-    )
+        None, kinds.WIDTH, "objective/model", "Bandwidth τ",
+        "How far the kernel reaches: wider is smoother. By cross-validation unless given",
+        symbol="τ")
     query: tuple[float, ...] | None = _setting(
-        None, _NUMBERS, "objective", "The point whose local line the solver fits"
-    )
+        None, kinds.NUMBERS, "objective/solver", "Query point",
+        "The point whose local line the solver fits")
+    where: str | None = _setting(
+        None, kinds.TEXT, "objective/rows", "Where",
+        "Fit only the rows that meet a condition, as in year >= 2010")
+    exclude: tuple[int, ...] = _setting(
+        (), kinds.ROWS, "objective/rows", "Excluded rows", "Numbers of rows to leave out")
+    holdout: float | str | None = _setting(
+        None, kinds.HOLDOUT, "objective/rows", "Hold out",
+        "Keep back a random share of the rows, or those that meet a condition, to test the fit on")
     standardize: bool = _setting(
-        True, _FLAG, "objective", "Walk on centred and scaled terms; the answer is the same"
-    )
+        True, kinds.FLAG, "objective/solver", "Standardise",
+        "Put every predictor on the same scale while stepping. The path changes, the answer not")
     loss: str = _setting(
-        "mean", _one_of(("mean", "sum")), "objective", "Divide the loss by the rows, or not"
-    )
-    solver: str = _setting("exact", _one_of(SOLVERS), "method", "Which way each step goes")
-    search: str | None = _setting(None, _one_of(SEARCHES), "method", "How far each step goes")
+        "mean", kinds.one_of({"mean": "Mean over rows", "sum": "Sum over rows"}),
+        "objective/solver", "Loss", "Divide the loss by the number of rows, or not", rare=True)
+    solver: str = _setting(
+        "exact", _entry_of(SOLVERS), "method/solver", "Solver", "Decides which way each step goes")
+    search: str | None = _setting(
+        None, _entry_of(SEARCHES), "method/solver", "Search", "Decides how far each step goes",
+        when=lambda settings: len(SOLVERS[settings.solver].searches) > 1)
     alpha: float | None = _setting(
-        None, _POSITIVE, "method", "The step size α, or a search's first try; else suggested"
-    )
+        None, kinds.POSITIVE, "method/solver", "Step size α",
+        "The length of a step: too small crawls, too large overshoots. A search tries it first",
+        when=_steps, symbol="α")
     decay: float | None = _setting(
-        None, _NOT_NEGATIVE, "method", "After t steps, a fixed α is divided by 1 + decay × t"
-    )
-    batch_size: int = _setting(32, _whole(1, 10**9), "method", "Rows in a mini-batch")
-    seed: int = _setting(0, _whole(0, 2**32 - 1), "method", "Decides batches and a random start")
-    momentum: float = _setting(0.9, _BELOW_ONE, "method", "The share β of velocity that is kept")
-    memory: int = _setting(10, _whole(1, 100), "method", "Steps that L-BFGS remembers")
-    c1: float = _setting(1e-4, _SHARE, "method", "The share c₁ of the promised fall to demand")
-    max_iter: int = _setting(10_000, _whole(1, MAX_STEPS), "method", "The most steps to take")
+        None, kinds.NOT_NEGATIVE, "method/solver", "α decay",
+        "Shrinks the steps: after t of them, α is divided by 1 + decay × t", rare=True)
+    batch_size: int = _setting(
+        32, kinds.whole(1, 10**9), "method/solver", "Batch size",
+        "How many rows each step looks at", symbol="batch")
+    seed: int = _setting(
+        0, kinds.whole(0, 2**32 - 1), "method/solver", "Seed",
+        "Decides all that is random: batches, a random start, folds and held-out rows", rare=True)
+    momentum: float = _setting(
+        0.9, kinds.BELOW_ONE, "method/solver", "Momentum β",
+        "The share of the last step that carries on into the next", symbol="β")
+    memory: int = _setting(
+        10, kinds.whole(1, 100), "method/solver", "Memory",
+        "How many past steps are used to estimate the curvature", rare=True)
+    c1: float = _setting(
+        1e-4, kinds.SHARE, "method/solver", "Armijo c₁",
+        "The share of the promised fall in the loss that a step must deliver",
+        rare=True, symbol="c₁")
+    max_iter: int = _setting(
+        10_000, kinds.whole(1, MAX_STEPS), "method/solver", "Step limit", "The most steps to take",
+        when=_steps, rare=True)
     tol: float | None = _setting(
-        None, _NOT_NEGATIVE, "method", "Stop when a step changes the loss by less than this"
-    )
-    start: str | tuple[float, ...] = _setting(
-        "zeros", _START, "start", "zeros, ones, random, or coefficients such as 1,0.5"
-    )
-    robust: bool = _setting(False, _FLAG, "report", "Robust (HC3) standard errors")
-    level: float = _setting(0.95, _SHARE, "report", "The confidence level of intervals")
+        None, kinds.NOT_NEGATIVE, "method/solver", "Tolerance",
+        "Stop when a step changes the loss by less than this", when=_steps, rare=True)
+    start: str | tuple[float, ...] | Mapping[str, float] = _setting(
+        "zeros", kinds.START, "start/solver", "Start at",
+        "Where the run begins: zeros, ones, random, coefficients such as 1,0.5, or a=1,b=2",
+        rare=True)
+    robust: bool = _setting(
+        False, kinds.FLAG, "report/results", "Robust errors",
+        "Standard errors (HC3) that hold when the noise is uneven",
+        when=lambda settings: not _penalised(settings))
+    quasi: bool = _setting(
+        False, kinds.FLAG, "report/results", "Quasi-Poisson errors",
+        "Scale the errors by how much more the counts vary than the model implies",
+        when=lambda settings: not _penalised(settings), strict=True)
+    level: float = _setting(
+        0.95, kinds.SHARE, "report/results", "Confidence level",
+        "The confidence level of intervals")
     threshold: float = _setting(
-        0.5, _SHARE, "report", "The probability from which a row is called positive"
-    )
+        0.5, kinds.SHARE, "report/results", "Threshold",
+        "The probability from which a row is called positive")
+    new_weight: float | None = _setting(
+        None, kinds.WIDTH, "report/results", "New row's weight",
+        "The weight of a new observation or an unknown, which its interval depends on",
+        when=lambda settings: settings.weights and not settings.weights.startswith("1/"))
+    folds: int | None = _setting(
+        None, kinds.whole(2, MAX_FOLDS), "report/results", "Folds",
+        "Cross-validate by leaving out each of this many groups of rows in turn")
+    against: str | None = _setting(
+        None, kinds.TEXT, "report/results", "Test against",
+        "A smaller formula to test this model against, on the same rows", strict=True)
+    # fmt: on
 
     def __post_init__(self) -> None:
-        for name, entry in FIELDS.items():
+        for name, setting in SETTINGS.items():
             given = getattr(self, name)
-            if given is None:
-                object.__setattr__(self, name, entry.default)
-            else:
-                object.__setattr__(self, name, _converted(name, given))
+            value = setting.default if given is None else _converted(setting, given)
+            object.__setattr__(self, name, value)
 
     def changed(self, changes: Mapping[str, Any]) -> Settings:
-        if unknown := [name for name in changes if name not in FIELDS]:
-            raise InputError(f"There is no setting “{unknown[0]}”. There are {', '.join(FIELDS)}.")
+        if unknown := [name for name in changes if name not in SETTINGS]:
+            known = ", ".join(SETTINGS)
+            raise InputError(f"There is no setting “{unknown[0]}”. There are {known}.")
         return replace(self, **changes)
 
-    def part(self, part: str) -> dict[str, Any]:
-        names = (name for name, entry in FIELDS.items() if entry.metadata["part"] == part)
+    def part(self, part: Part) -> dict[str, Any]:
+        """The seed and the folds count as the objective's too while they decide its rows or λ."""
+        names = [name for name, setting in SETTINGS.items() if setting.part == part]
+        if part == "objective" and AUTO in (self.ridge, self.lasso):
+            names += ["seed", "folds"]
+        elif part == "objective" and isinstance(self.holdout, float):
+            names.append("seed")
         return {name: getattr(self, name) for name in names}
 
+    def suits_model(self, name: str) -> bool:
+        """Whether the model takes this setting. One that no model lists is for them all."""
+        if name in catalogue.MODELS[self.model].settings:
+            return True
+        return not any(name in model.settings for model in catalogue.MODELS.values())
+
+    def applies(self, name: str) -> bool:
+        """Whether the setting makes any difference under the others."""
+        if name == "seed" and (self.start == "random" or self.folds):
+            return True
+        if name in self.part("objective") and SETTINGS[name].part != "objective":
+            return True
+        options = [each.options for each in SOLVERS.values()]
+        if any(name in each for each in options + [each.options for each in SEARCHES.values()]):
+            return name in self.solver_options
+        when = SETTINGS[name].when
+        return self.suits_model(name) and (when is None or bool(when(self)))
+
+    @property
+    def solver_options(self) -> tuple[str, ...]:
+        """The settings besides α that the solver and its search read."""
+        solver = SOLVERS[self.solver]
+        if not solver.searches:
+            return solver.options
+        return (*solver.options, *SEARCHES[self.search or solver.searches[0]].options)
+
     def to_dict(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in FIELDS}
-        return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
+        """As plain lists, dictionaries and scalars."""
+        return {name: _plain(getattr(self, name)) for name in SETTINGS}
 
 
-def _converted(name: str, given: Any) -> Any:
-    kind: Kind = FIELDS[name].metadata["kind"]
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    return dict(value) if isinstance(value, Mapping) else value
+
+
+def _converted(setting: Setting, given: Any) -> Any:
     try:
-        return kind.convert(given)
+        return setting.kind.convert(given)
     except (ValueError, TypeError, OverflowError):
-        raise InputError(f"{name} must be {kind.wanted}, not “{given}”.") from None
+        raise InputError(f"{setting.name} must be {setting.kind.wanted}, not “{given}”.") from None
 
 
-FIELDS = {entry.name: entry for entry in fields(Settings)}
+SETTINGS = {
+    entry.name: Setting(entry.name, entry.default, **entry.metadata) for entry in fields(Settings)
+}
+
+
+# To be removed with their last users.
+MODELS = SETTINGS["model"].kind.choices
+STARTS = kinds.STARTS
+row_numbers = kinds.row_numbers
+FIELDS: dict[str, Any] = {
+    name: SimpleNamespace(
+        default=each.default,
+        metadata={
+            "part": each.part,
+            "meaning": each.help,
+            "kind": SimpleNamespace(choices=each.kind.choices, many=each.kind.form == "list"),
+        },
+    )
+    for name, each in SETTINGS.items()
+}

@@ -1,0 +1,128 @@
+"""What a setting accepts, and how typed text becomes its value."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Set
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+AUTO = "auto"
+STARTS = {"zeros": "Zeros", "ones": "Ones", "random": "Random"}
+
+Form = Literal["flag", "choice", "whole", "number", "column", "text", "list", "mapping"]
+
+
+class Kind(NamedTuple):
+    """`convert` raises ValueError or TypeError for anything that is not `wanted`."""
+
+    form: Form  # which sort of control or option it needs
+    convert: Callable[[Any], Any]
+    wanted: str
+    choices: Mapping[str, str] = {}  # the label of each named value
+
+
+class FrozenMapping(dict[str, Any]):
+    """A mapping that can be part of a key. It is never changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+class _RowNumbers(tuple[int, ...]):
+    """Checked, ascending and distinct. There may be millions, so they are looked at once."""
+
+
+def _number(test: Callable[[float], bool], wanted: str) -> Kind:
+    def convert(given: Any) -> float:
+        if not test(value := float(given)):
+            raise ValueError(given)
+        return value
+
+    return Kind("number", convert, wanted)
+
+
+def whole(low: int, high: int) -> Kind:
+    kind = _number(lambda value: low <= value <= high and value % 1 == 0, "")
+    wanted = f"a whole number from {low} to {high:,}"
+    return Kind("whole", lambda given: int(kind.convert(given)), wanted)
+
+
+def one_of(labels: Mapping[str, str]) -> Kind:
+    """`labels` is read at each use, so that a catalogue's later entries count."""
+
+    def convert(given: Any) -> str:
+        if str(given) not in labels:
+            raise ValueError(given)
+        return str(given)
+
+    return Kind("choice", convert, f"one of {', '.join(labels)}", labels)
+
+
+def _items(given: Any) -> Iterable[Any]:
+    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _mapping(convert: Callable[[Any], Any], given: Any, separator: str = "") -> FrozenMapping:
+    """From a mapping, or from texts of the form name=value."""
+    if not isinstance(given, Mapping):
+        texts = _items(given)
+        if separator:
+            texts = [part for text in texts for part in text.split(separator) if part.strip()]
+        given = dict(map(str.strip, str.split(text, "=", 1)) for text in texts)  # type: ignore[misc]
+    return FrozenMapping({str(name): convert(value) for name, value in given.items()})
+
+
+def row_numbers(given: Any) -> tuple[int, ...]:
+    if isinstance(given, _RowNumbers):
+        return given
+    numbers = np.sort(np.array([*given] if isinstance(given, Set) else given, float), axis=None)
+    if not ((numbers >= 1) & (numbers < 2**53)).all() or (numbers % 1).any():
+        raise ValueError(given)
+    return _RowNumbers(numbers[np.diff(numbers, prepend=0) > 0].astype(int).tolist())
+
+
+def _start(given: Any) -> str | tuple[float, ...] | FrozenMapping:
+    if isinstance(given, Mapping) or (isinstance(given, str) and "=" in given):
+        return NAMED_NUMBERS.convert(given) or "zeros"
+    if isinstance(given, str):
+        return given if given in STARTS else NUMBERS.convert(given.split(","))
+    return NUMBERS.convert(given)
+
+
+def _holdout(given: Any) -> float | str | None:
+    try:
+        share = float(given)
+    except ValueError:
+        return TEXT.convert(given)
+    return SHARE.convert(share) if share else None
+
+
+def _text(given: Any) -> str | None:
+    return str.strip(given) or None
+
+
+FLAG = Kind("flag", lambda given: bool((False, True).index(given)), "True or False")
+COLUMN = Kind("column", str, "a name")
+NAME = Kind("text", str, "a name")
+TEXT = Kind("text", _text, "text")
+COLUMNS = Kind("list", lambda given: tuple(dict.fromkeys(map(str, _items(given)))), "column names")
+ROWS = Kind("list", row_numbers, "row numbers")
+FINITE = _number(lambda value: abs(value) < 1e140, "a finite number")
+NUMBERS = Kind("list", lambda given: tuple(map(FINITE.convert, _items(given))), "finite numbers")
+POSITIVE = _number(lambda value: 0 < value < math.inf, "a number above 0")
+WIDTH = _number(lambda value: 1e-140 < value < 1e140, "a number above 0")
+NOT_NEGATIVE = _number(lambda value: 0 <= value <= 1e100, "a number from 0 to 1e100")
+SHARE = _number(lambda value: 0 < value < 1, "a number between 0 and 1")
+BELOW_ONE = _number(lambda value: 0 <= value < 1, "a number from 0 to below 1")
+STRENGTH = Kind(
+    "number",
+    lambda given: AUTO if given == AUTO else NOT_NEGATIVE.convert(given),
+    f"{NOT_NEGATIVE.wanted}, or {AUTO}",
+    {AUTO: "By cross-validation"},
+)
+LEVELS = Kind("mapping", lambda given: _mapping(str, given), "written as COLUMN=LEVEL")
+NAMED_NUMBERS = Kind(
+    "mapping", lambda given: _mapping(FINITE.convert, given, ","), "written as a=1,b=2"
+)
+HOLDOUT = Kind("text", _holdout, "a share between 0 and 1, or a condition")
+START = Kind("choice", _start, "zeros, ones, random, a number for each term, or a=1,b=2", STARTS)

@@ -23,7 +23,7 @@ def script(driver):
     driver.controller.play(rush=True)
     driver.settle()
     common.line(
-        f"memory added by {driver.workbench.study.clock:,} steps", f"{megabytes() - before:.0f} MB"
+        f"memory added by {driver.workbench.study.step:,} steps", f"{megabytes() - before:.0f} MB"
     )
     waits = [
         common.seconds(lambda: (driver.controller.seek(random.randrange(10**6)), driver.settle()))

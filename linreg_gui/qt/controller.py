@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from operator import is_not
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
@@ -44,7 +45,9 @@ class Move:
 class Controller(QObject):
     changed = Signal()
     caught_up = Signal(object)  # the controls, once no control is ahead of the study
+    controls_changed = Signal(object)  # the same, but only if a control may need to change
     opened = Signal()
+    rows_replaced = Signal()  # by opening, or by a move that brings another reading of the data
     acted = Signal()  # the user has asked for something
     playing_changed = Signal(bool)
     failed = Signal(object, object)  # the exception, and the settings that were asked for
@@ -59,6 +62,7 @@ class Controller(QObject):
         self._rushing = False
         self._moves: deque[Move] = deque()  # the first is in flight
         self._task: Task | None = None
+        self._synced: tuple[object, ...] = ()
         self._owed = self._ticked = self._drawn = 0.0
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -81,6 +85,11 @@ class Controller(QObject):
     def catch_up(self) -> None:
         if self.controls and not self._moves:
             self.caught_up.emit(self.controls)
+            controls, study = self.controls, self.controls.study
+            shown = study.settings, controls.settled, study.problem
+            if not self._synced or any(map(is_not, shown, self._synced)):
+                self._synced = shown
+                self.controls_changed.emit(controls)
 
     def do(self, move: Move) -> None:
         if move.opens:
@@ -96,6 +105,7 @@ class Controller(QObject):
         if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:
             self._moves.pop()
         self._moves.append(move)
+        self._synced = ()  # if it is refused, the control must go back
         self.acted.emit()
         self._next()
 
@@ -161,6 +171,8 @@ class Controller(QObject):
         self._task, self.controls = None, controls
         if move.opens:
             self.opened.emit()
+        if move.opens or (old and new.source is not old.source):
+            self.rows_replaced.emit()
         if move.then:
             move.then()
         # A fit that had arrived follows its objective.

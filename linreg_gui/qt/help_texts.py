@@ -1,5 +1,8 @@
 """The Help menu's two boxes."""
 
+import re
+
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from linreg_gui.qt.widgets.dialogs import present
@@ -8,20 +11,30 @@ from linreg_gui.version import VERSION
 KEYS = {
     "Space": "Play or pause",
     "→ and ←": "One step on, one step back",
-    "Home and End": "Reset, run to the end",
+    "{Home} and {End}": "Reset, run to the end",
     "[ and ]": "Slower, faster",
-    "Ctrl+1 to Ctrl+6": "The tabs under the loss chart",
-    "Alt+1 to Alt+5": "The tabs under the fit",
-    "Tab": "Reach any control or plot",
+    "{F6} or {Ctrl+D}": "Switch between Watch and Analyse",
+    "{Ctrl+1} …, {Alt+1} …": "Go to a tab, as listed under View",
+    "{F11} or {Ctrl+Shift+F}": "Present, in full screen",
+    "{Ctrl++} and {Ctrl+-}": "Larger, smaller; {Ctrl+0} gives the usual size",
+    "{Esc}": "Leave a maximised pane, or cancel slow work",
+    "{Tab}": "Reach any control or plot",
     "Scroll, or + and −": "Zoom a plot; 0 resets it",
-    "Click a point": "Select its row; Ctrl adds to the selection",
+    "Click a point": "Select its row; with Shift, add it to the selection",
     "Shift and drag": "Select every point in a box",
     "Drag a point": "Edit it, on small data with one predictor",
-    "Del and Ins": "Exclude the selected rows, restore them",
-    "F2 and Ctrl+T": "In the table: edit a cell, sort by its column",
-    "Click the loss chart": "Go to that step",
+    "{Del} or {Ctrl+Backspace}": "Exclude the selected rows",
+    "{Ins} or {Ctrl+Shift+Backspace}": "Restore them",
+    "{F2} and {Ctrl+T}": "In the table: edit a cell, sort by its column",
+    "Click or drag on Progress": "Go to that step",
     "Click the contours": "Start a run from there",
 }
+"""A key in braces is spelt as this system spells it, with ⌘ for Ctrl on macOS."""
+
+
+def _native(text: str) -> str:
+    spelling = QKeySequence.SequenceFormat.NativeText
+    return re.sub(r"{(.+?)}", lambda found: QKeySequence(found[1]).toString(spelling), text)
 
 
 def _tell(parent: QWidget, title: str, html: str) -> None:
@@ -30,8 +43,8 @@ def _tell(parent: QWidget, title: str, html: str) -> None:
 
 def keys(parent: QWidget) -> None:
     rows = (
-        f"<tr><td><nobr><b>{k}</b></nobr></td><td><nobr>{v}</nobr></td></tr>"
-        for k, v in KEYS.items()
+        f"<tr><td><nobr><b>{_native(key)}</b></nobr></td><td><nobr>{_native(use)}</nobr></td></tr>"
+        for key, use in KEYS.items()
     )
     _tell(parent, "Keys and gestures", f'<table cellpadding="3">{"".join(rows)}</table>')
 

@@ -17,10 +17,10 @@ from linreg_gui.qt import help_texts
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.documents import Documents, recent_files
 from linreg_gui.qt.panels.compare import RaceDialog
+from linreg_gui.qt.plots.convergence import SPEEDS
 from linreg_gui.qt.theme import THEMES, apply_theme
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
-from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study import revising, transport
 from linreg_gui.study.saved.file import introduction
@@ -29,7 +29,6 @@ from linreg_gui.study.study import Study
 if TYPE_CHECKING:
     from linreg_gui.qt.window import Window
 
-SPEEDS = 1.0, 10_000.0
 PAGES = {
     "coefficients": ("Coefficients", "Ctrl+1"),
     "contours": ("Contours", "Ctrl+2"),
@@ -86,6 +85,7 @@ class Menus(QObject):
     ) -> QAction:
         self.actions[name] = action(self._window, name, text, explanation, do, *keys)
         self._current.addAction(self.actions[name])
+        self._window.addAction(self.actions[name])  # its keys work without the menu bar too
         return self.actions[name]
 
     def _file_menu(self) -> None:
@@ -93,6 +93,12 @@ class Menus(QObject):
         choose = partial(ask_to_open, self._window, "Open", documents.open)
         add("open", "&Open…", "Open a data file or a study", choose, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
+        add(
+            "start_screen",
+            "S&tart screen",
+            "Lessons and recent files",
+            self._window.show_start_screen,
+        )
         add(
             "paste",
             "&Paste cells as data",
@@ -128,9 +134,7 @@ class Menus(QObject):
         add("quit", "&Quit", "Close the window", self._window.close, "Ctrl+Q")
 
     def _paste(self) -> None:
-        text, focus = QGuiApplication.clipboard().text(), self._window.focusWidget()
-        if not (isinstance(focus, TableView) and focus.paste(text)):
-            self._documents.open(Pasted(text))
+        self._documents.open(Pasted(QGuiApplication.clipboard().text()))
 
     @Slot()
     def _list_recent(self) -> None:
@@ -236,8 +240,8 @@ class Menus(QObject):
         )
         add("reset", "&Reset", "Go back to step 0", partial(go, transport.reset), "Home", "Ctrl+R")
         menu.addSeparator()
-        add("faster", "&Faster", "Twice the speed", partial(self._pace, 2), "]")
-        add("slower", "S&lower", "Half the speed", partial(self._pace, 0.5), "[")
+        add("faster", "&Faster", "Play faster", partial(self._pace, 1), "]")
+        add("slower", "S&lower", "Play slower", partial(self._pace, -1), "[")
         menu.addSeparator()
         add(
             "race",
@@ -250,10 +254,10 @@ class Menus(QObject):
         controller = self._workbench.controller
         (controller.pause if controller.playing else controller.play)()
 
-    def _pace(self, factor: float) -> None:
-        self._workbench.show(
-            speed=float(np.clip(round(self._workbench.view.speed * factor), *SPEEDS))
-        )
+    def _pace(self, direction: int) -> None:
+        now = self._workbench.view.speed
+        beyond = [speed for speed in SPEEDS[::direction] if direction * (speed - now) > 0]
+        self._workbench.show(speed=beyond[0] if beyond else now)
 
     def _view_menu(self) -> None:
         self.view, add, window = self._menu("&View"), self._add, self._window
@@ -263,7 +267,13 @@ class Menus(QObject):
         pages = self.view.addMenu("&Go to")
         for name, (title, key) in PAGES.items():
             show = partial(window.show_page, name)
-            pages.addAction(action(window, f"show_{name}", title, title, show, key))
+            pages.addAction(made := action(window, f"show_{name}", title, title, show, key))
+            window.addAction(made)
+        present_help = "Full screen, with large text and thick lines"
+        presenting = add(
+            "present", "&Present", present_help, window.presenter.toggle, "F11", "Ctrl+Shift+F"
+        )
+        presenting.setCheckable(True)
         self.view.addSeparator()
         add(
             "larger",
@@ -305,7 +315,9 @@ class Menus(QObject):
     def _enable(self) -> None:
         study, rereadable = self._workbench.study, self._documents.rereadable
         enabled = {
-            **dict.fromkeys(("save", "save_as", "import_options", "race"), study),
+            **dict.fromkeys(
+                ("save", "save_as", "import_options", "race", "present", "switch"), study
+            ),
             "reload": rereadable,
             "undo": study and study.done,
             "redo": study and study.undone,

@@ -61,16 +61,16 @@ def colour(palette: Palette, role: str, opacity: float = 1.0) -> QColor:
 
 def scale_of(widget: QWidget) -> float:
     """How much larger than usual the widget's text is. Whatever it draws should follow."""
-    return round(widget.font().pointSizeF() / _usual_points(), 2)
+    return round(widget.font().pointSizeF() / usual_points(), 2)
 
 
-def _usual_points() -> float:
+def usual_points() -> float:
     points = QApplication.font().pointSizeF()
     return points if points > 0 else 9.0  # a font that is sized in pixels gives -1
 
 
 def style_sheet(palette: Palette, scale: float) -> str:
-    folder, points = RESOURCES / "theme", _usual_points() * scale
+    folder, points = RESOURCES / "theme", usual_points() * scale
     text = (folder / "window.qss").read_text("utf-8")
     text = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{int(int(found[1]) * scale)}px", text)
     sizes = {"font": points, "small": 0.9 * points, "large": 1.15 * points}

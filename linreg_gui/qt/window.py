@@ -26,6 +26,7 @@ from linreg_gui.qt.menus import Menus
 from linreg_gui.qt.panels.activity import Activity
 from linreg_gui.qt.panels.notices import Notices
 from linreg_gui.qt.panels.welcome import Welcome
+from linreg_gui.qt.presenting import Presenter
 from linreg_gui.qt.watch.workspace import WatchWorkspace
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.dialogs import preferences
@@ -53,6 +54,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
         self.workbench = Workbench(self)
+        self.presenter = Presenter(self)
         self.documents = Documents(self, self.workbench)
         self.exports = Exports(self, self.workbench, self.documents)
         self.menus = Menus(self, self.workbench, self.documents, self.exports)
@@ -73,7 +75,8 @@ class Window(QMainWindow):
         self.activity = Activity(self, self.workbench)
 
         self._used: set[Workspace] = set()
-        self.workbench.changed.connect(self._show_workspace)
+        for signal in (self.workbench.view_changed, self.workbench.controller.acted):
+            signal.connect(self._show_workspace)
         self.documents.changed.connect(self._arrive)
         self.workbench.controller.changed.connect(self._mark_edits)
         self.workbench.written.connect(self._close_if_waiting)
@@ -108,12 +111,28 @@ class Window(QMainWindow):
                 pane.turn_to(name)
                 return
 
-    def zoom(self, steps: int) -> None:
-        """Make everything larger or smaller by some steps. 0 gives the usual size."""
-        place = SCALES.index(self.scale) + steps
-        self.scale = SCALES[min(max(place, 0), len(SCALES) - 1)] if steps else 1.0
-        preferences().setValue("scale", self.scale)
+    def zoom(self, direction: int) -> None:
+        """Make everything a size larger (1) or smaller (−1), or the usual size (0)."""
+        scale = 1.0
+        if direction:
+            beyond = [each for each in SCALES[::direction] if direction * (each - self.scale) > 0]
+            scale = beyond[0] if beyond else self.scale
+        if not self.workbench.presenting:
+            preferences().setValue("scale", scale)
+        self.rescale(scale)
+
+    def rescale(self, scale: float) -> None:
+        self.scale = scale
         self._restyle()
+
+    def release_focus(self) -> None:
+        """Take the focus from any control, so that Space and the arrows run the fit."""
+        self._pages.setFocus()
+
+    def show_start_screen(self) -> None:
+        self.workbench.controller.pause()
+        self._pages.setCurrentWidget(self.welcome)
+        self.notices.hint.clear()
 
     def _restyle(self) -> None:
         if (sheet := theme.style_sheet(theme.palette_of(self), self.scale)) != self.styleSheet():
@@ -161,6 +180,15 @@ class Window(QMainWindow):
                 return True
         return super().event(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Escape and self.workbench.view.maximised:
+            self.workbench.show(maximised="")
+        elif key == Qt.Key.Key_Escape and self._pages.currentWidget() is self.welcome:
+            self._show_workspace()
+        elif not (self.workbench.presenting and self.presenter.press(key)):
+            super().keyPressEvent(event)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
@@ -192,6 +220,8 @@ class Window(QMainWindow):
             self.documents.confirm(self._leave)
             return
         self._leaving = True
+        if self.workbench.presenting:
+            self.presenter.toggle()
         preferences().setValue("layout/window", self.saveGeometry())
         for workspace in self._used:
             workspace.save_layout()

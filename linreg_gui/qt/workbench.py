@@ -23,7 +23,10 @@ REST_MS = 150
 
 class Workbench(BackgroundWork):
     changed = Signal()
+    view_changed = Signal()  # or the problem, on which the choices of view depend
+    fix_chosen = Signal(object)  # a Fix, which may change the settings or how the file is read
     previewed = Signal()
+    hinted = Signal(str)  # what the pointer can do where it is
     selected = Signal(object)  # by whom
 
     def __init__(self, parent: QObject) -> None:
@@ -31,12 +34,15 @@ class Workbench(BackgroundWork):
         self.controller = Controller(self)
         chosen = preferences().value("workspace")
         self.view = View(workspace="analyse" if chosen == "analyse" else "watch")
+        self.presenting = False
         self.selection: Selection | None = None
         self._bandwidth: float | None = None
         self._sliding = QTimer(self, singleShot=True)
         self._sliding.timeout.connect(self._commit_bandwidth)
         self.controller.changed.connect(self._advance)
         self.controller.opened.connect(self._begin)
+        self.controller.rows_replaced.connect(self._deselect)
+        self.controller.controls_changed.connect(self.view_changed)
 
     @property
     def study(self) -> Study | None:
@@ -57,6 +63,7 @@ class Workbench(BackgroundWork):
     def show(self, **changes: Any) -> None:
         if (view := replace(self.view, **changes)) != self.view:
             self._adopt(view)
+            self.view_changed.emit()
             self.changed.emit()
 
     def switch_to(self, workspace: str) -> None:
@@ -77,9 +84,15 @@ class Workbench(BackgroundWork):
         self.selected.emit(source)
         self.changed.emit()
 
-    def set_bandwidth(self, bandwidth: float) -> None:
-        """The curve follows at once. On large data the study waits for the slider to rest."""
-        self._bandwidth = bandwidth
+    def slide(self, name: str, value: float) -> None:
+        """Change a setting from a slider.
+
+        A bandwidth is drawn at once, while on large data the study waits for the slider to rest.
+        """
+        if name != "bandwidth":
+            self.controller.change({name: value})
+            return
+        self._bandwidth = value
         self._sliding.start(REST_MS if self.study and len(self.study.table) > QUICK_ROWS else 0)
         self.previewed.emit()
 
@@ -114,8 +127,13 @@ class Workbench(BackgroundWork):
         self.changed.emit()
 
     @Slot()
+    def _deselect(self) -> None:
+        self.selection = None
+
+    @Slot()
     def _begin(self) -> None:
         assert self.study is not None
         self._adopt(self.study.view)
         self.selection = self._bandwidth = None
         self._sliding.stop()
+        self.view_changed.emit()

@@ -90,7 +90,8 @@ class Workspace(QWidget):
         bar = QHBoxLayout(self._toolbar)
         bar.setContentsMargins(0, 0, 0, 4)
         bar.setSpacing(2 * GAP)
-        bar.addWidget(row(self.switch))
+        self._switch_holder = row(self.switch)
+        bar.addWidget(self._switch_holder)
         bar.addWidget(toolbar, 1)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         top, bottom = _splitter(across, *panes[:2]), _splitter(across, *panes[2:])
@@ -104,6 +105,7 @@ class Workspace(QWidget):
         layout.addWidget(self._toolbar)
         layout.addWidget(self._columns, 1)
         self._shown: Collection[Pane] = self.panes
+        self._presenting = False
         self.reset_layout()
         for part, splitter in self._splitters.items():
             if isinstance(state := preferences().value(f"layout/{name}_{part}"), QByteArray):
@@ -119,16 +121,32 @@ class Workspace(QWidget):
             self._splitters[part].setSizes(shares)
 
     def save_layout(self) -> None:
-        if self._shown == self.panes:
+        if self._shown == self.panes and not self._presenting:
             for part, splitter in self._splitters.items():
                 preferences().setValue(f"layout/{self.name}_{part}", splitter.saveState())
 
+    def toggle_presented(self, index: int) -> None:
+        """Add a pane to those that are presented, or take it away. The last one stays."""
+        panes = set(self._shown) ^ {self.panes[index]}
+        if panes:
+            names = tuple(pane.name for pane in self.panes if pane in panes)
+            self.workbench.show(presented=names, maximised="")
+
     def _wanted_panes(self) -> tuple[Pane, ...]:
         view = self.workbench.view
-        return tuple(pane for pane in self.panes if pane.name == view.maximised) or self.panes
+        if large := tuple(pane for pane in self.panes if pane.name == view.maximised):
+            return large
+        if not self.workbench.presenting:
+            return self.panes
+        chosen = tuple(pane for pane in self.panes if pane.name in view.presented)
+        return chosen or (*self.panes[:2], self.panes[3])  # all but the table
 
     @Slot()
     def _arrange(self) -> None:
+        if (presenting := self.workbench.presenting) != self._presenting:
+            self._presenting = presenting
+            for widget in (self.sidebar, self._switch_holder):
+                widget.setVisible(not presenting)
         if (wanted := self._wanted_panes()) == self._shown:
             return
         self._shown = wanted

@@ -1,3 +1,4 @@
+import html
 import json
 import subprocess
 import sys
@@ -11,7 +12,9 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from linreg_gui import fit
+from linreg_gui.qt.watch.sidebar import WatchSidebar
 from linreg_gui.study import run
+from linreg_gui.study.settings import SETTINGS
 from tests.qt.user import CTRL, LEFT, PLAIN, Key
 from tests.samples import HOUSES, RAW, column, sample
 
@@ -46,7 +49,7 @@ def test_the_whole_journey(user, tmp_path, monkeypatch):
     user.settle()
     assert user.result.iterations == at
     assert [text for _, text in user.study.run.changes] == ["α = 0.002", "Armijo"]
-    assert {"change" in name for name in window.workspace.progress.plot.canvas.figure.marks} == {
+    assert {"change" in name for name in window.watch.progress.plot.canvas.figure.marks} == {
         True,
         False,
     }
@@ -72,6 +75,16 @@ def test_the_whole_journey(user, tmp_path, monkeypatch):
     now = pd.read_csv(user.name_file(tmp_path / "now.csv"))
     assert (list(now.status), list(now.estimate)) == (["running"] * 3, approx(here))
 
+    user.key(Key.Key_F6)
+    table = user.tab("coefficients")
+    assert window.workspace is window.analyse
+    assert not user.find("solver").isVisible()
+    assert table.isVisible() and not user.stale_views()
+    plot = window.analyse.pane_with("fit").page("fit").plot
+    assert plot.shown.result.raw == approx(wanted)
+    assert user.result.iterations == at  # the run waits where it was
+
+    user.switch("watch")
     user.tool("play")
     user.until(lambda: user.result.iterations > at + 2)
     assert window.close()
@@ -93,7 +106,7 @@ def test_a_diverging_run_pauses_says_why_and_can_be_mended(user):
     window = user.start(HOUSES, **RAW, alpha=0.1)
     user.key(Key.Key_Space)
     user.settle()
-    assert window.workspace.transport.status.text() == "diverged"
+    assert window.watch.transport.status.text() == "diverged"
     assert "α = 0.1 is above the stable limit of 8.4e-8" in window.notices.diagnosis.message.text()
     user.press("Use auto α")
     user.settle()
@@ -104,19 +117,34 @@ def test_a_diverging_run_pauses_says_why_and_can_be_mended(user):
 
 def test_only_settings_that_apply_are_shown(user):
     user.start(sample())
-    names = ("batch_size", "memory", "alpha", "kernel", "ridge")
+    names = ("batch_size", "memory", "alpha", "kernel", "degree")
 
     def shown():
         user.settle()
         return {name for name in names if user.find(name).isVisible()}
 
-    assert shown() == {"alpha", "ridge"}
+    assert shown() == {"alpha", "degree"}
     user.choose("solver", "minibatch")
-    assert shown() == {"alpha", "ridge", "batch_size"}
+    assert shown() == {"alpha", "degree", "batch_size"}
     assert user.find("search").count() == 1
     user.choose("solver", "exact")
     user.choose("model", "local")
     assert shown() == {"kernel"}
+
+
+def test_rare_settings_fold_away_unless_they_are_in_use(user):
+    window = user.start(HOUSES, max_iter=77)
+    assert user.find("max_iter").isVisible()
+    assert not user.find("tol").isVisible()
+    user.click(window.watch.findChild(WatchSidebar).solver.more)
+    assert user.find("tol").isVisible()
+
+
+def test_every_setting_of_a_run_has_a_control_of_its_name(user):
+    user.start(HOUSES)
+    for name, setting in SETTINGS.items():
+        if setting.group in ("model", "solver"):
+            assert setting.help in html.unescape(user.find(name).toolTip())
 
 
 def test_bad_input_leaves_what_was_open(user, tmp_path):
@@ -183,7 +211,7 @@ user = User(QtBot(None), None)
 window = user.start(sample(rows=50_000), solver="stochastic")
 user.tool("play")
 user.until(lambda: user.result.iterations > 2)
-user.drag(window.workspace.fit.plot, (40, 0), (60, 1), release=False)
+user.drag(window.watch.fit.plot, (40, 0), (60, 1), release=False)
 if sys.argv[2] == "close":
     window.close()
 """

@@ -1,10 +1,8 @@
-from xml.etree import ElementTree
-
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QLocale
-from PySide6.QtGui import QAction, QImage
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -23,7 +21,7 @@ from linreg_gui.charts import diagnostics
 from linreg_gui.core import assets, progress
 from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.widgets.number import typed_number
-from tests.qt.user import CTRL, SHIFT, Key
+from tests.qt.user import CTRL, Key
 from tests.samples import HOUSES, RAW, sample
 
 
@@ -33,34 +31,44 @@ def steps(user, count):
     user.settle()
 
 
+def pages(user):
+    """The name of each page on offer, while its workspace is on show."""
+    for name in ("watch", "analyse"):
+        for pane in user.switch(name).panes:
+            yield from filter(pane.offers, pane.pages)
+
+
 def test_hidden_views_cost_nothing(user):
     window = user.start(HOUSES)
     assert {view.title for view in window.findChildren(AsyncView)} == {
         "Fit",
+        "Contours",
         "Progress",
-        "Coefficients",
-        "Intervals",
     }
     contours = user.tab("contours").plot
     user.tab("coefficients")
     steps(user, 2)
-    assert contours.shown.study.clock == 0
+    assert contours.shown.study.step == 0
 
 
-def test_the_timeline_and_the_loss_chart_go_to_a_step_and_a_change_there_branches(user):
+def test_the_loss_chart_is_the_timeline_and_a_change_there_branches(user):
     window = user.start(HOUSES)
     user.tool("to_end")
     user.settle()
-    user.click_plot(window.workspace.progress.plot, 20, 4)
+    height = window.watch.progress.plot.canvas.box.top * 0.9
+    user.drag(window.watch.progress.plot, (40, height), (30, height))
+    user.settle()
+    assert user.result.iterations == 30
+    user.click_plot(window.watch.progress.plot, 20, height)
     user.settle()
     assert user.result.iterations == 20
-    QTest.keyClick(user.find("timeline"), Key.Key_Left)
+    user.key(Key.Key_Left)
     user.settle()
     assert (user.result.iterations, user.stale_views()) == (19, [])
     user.type("alpha", "0.9")
     compare = user.tab("compare")
     assert [row[1] for row in compare.table.grid.rows] == ["51", "19"]
-    assert "run 1" in window.workspace.fit.plot.canvas.figure.marks
+    assert "run 1" in window.watch.fit.plot.canvas.figure.marks
     user.cell(compare.table, 0, 0)
     user.settle()
     assert (user.result.iterations, user.find("alpha").text()) == (51, "0.25")
@@ -103,7 +111,7 @@ def test_a_race(user):
     user.press("Race")
     user.press("Adam", user.dialog())
     user.press("Start", user.dialog())
-    user.until(lambda: user.study.clock > 1)
+    user.until(lambda: user.study.step > 1)
     user.tool("to_end")
     user.settle()
     assert [row[-1] for row in compare.table.grid.rows] == ["converged"] * 3
@@ -111,7 +119,7 @@ def test_a_race(user):
 
 def test_dragging_the_query_and_the_bandwidth(user):
     data = sample()
-    plot = user.start(data, x="a", model="local", solver="exact").workspace.fit.plot
+    plot = user.start(data, x="a", model="local", solver="exact").watch.fit.plot
     steps(user, 1)
     user.drag(plot, (user.study.problem.query["a"], 3.5), (60, 3.5))
     slider = next(
@@ -138,7 +146,7 @@ def test_the_threshold_and_the_positive_class(user):
     user.choose("positive", "0")
     user.settle()
     assert user.result.best().raw == approx(-before)
-    assert "positive side" in window.workspace.fit.plot.canvas.figure.marks
+    assert "positive side" in window.watch.fit.plot.canvas.figure.marks
 
 
 def test_a_converged_fit_follows_the_penalty(user):
@@ -172,22 +180,6 @@ def test_predicting(user, tmp_path):
     assert list(pd.read_csv(user.name_file(tmp_path / "out.csv")).value) == approx([374.2])
 
 
-def test_every_export_from_the_menu(user, tmp_path):
-    exports = user.start(HOUSES).exports
-    names = [a.objectName() for a in exports.actions() if a.objectName().count("_") == 2]
-    assert len(names) == 7
-    for name in names:
-        user.menu(exports, name)
-        assert "area" in user.name_file(tmp_path / ".".join(name.rsplit("_", 1))).read_text("utf-8")
-    user.menu(exports.pictures[".png"], "Fit…")
-    assert QImage(user.name_file(tmp_path / "fit.png")).width() == 1900
-    user.menu(exports.pictures[".svg"], "Progress…")
-    assert ElementTree.parse(user.name_file(tmp_path / "loss.svg")).findall(".//{*}path")
-    user.key(Key.Key_C, CTRL | SHIFT)
-    user.settle()
-    assert "area\t0.1651188780757971" in QApplication.clipboard().text()
-
-
 def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
     def endless(problem):
         while True:
@@ -206,19 +198,17 @@ def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
 def test_every_view_of_every_example_draws_within_the_screen(user, path):
     window = user.start(path)
     steps(user, 2)
-    for tabs in (window.workspace.tabs, window.workspace.sheets):
-        for index, name in enumerate(tabs.pages):
-            if tabs.isTabVisible(index):
-                user.tab(name)
-                window.grab()
-                assert not user.stale_views()
+    for page in pages(user):
+        user.tab(page)
+        window.grab()
+        assert not user.stale_views()
     assert not window.notices.error.isVisible()
     assert window.size().toTuple() == (1280, 800)
 
 
 def test_every_control_has_a_name_a_tooltip_and_a_keyboard_route(user):
     window = user.start(sample("logistic"), model="logistic")
-    for name in (*window.workspace.tabs.pages, *window.workspace.sheets.pages):
+    for name in pages(user):
         user.tab(name)
     kinds = QAbstractButton, QComboBox, QLineEdit, QSlider, QListWidget, QTableView, QTabBar
     controls = [each for kind in kinds for each in window.centralWidget().findChildren(kind)]
@@ -235,25 +225,8 @@ def test_space_ticks_a_focused_box_instead_of_playing(user):
     user.find("standardize").setFocus()
     user.key(Key.Key_Space)
     user.settle()
-    assert (user.study.settings.standardize, user.study.clock) == (False, 0)
+    assert (user.study.settings.standardize, user.study.step) == (False, 0)
     assert not window.workbench.controller.playing
-
-
-def test_the_layout_and_theme_are_remembered_and_the_layout_can_be_reset(user):
-    def sizes():
-        return user.window.workspace.fit.parent().sizes()
-
-    user.start(HOUSES)
-    usual = sizes()
-    user.window.workspace.fit.parent().moveSplitter(300, 1)
-    moved = sizes()
-    window = user.start(HOUSES)
-    assert sizes() == approx(moved, abs=3) != usual
-    user.menu(window.menus.view, "reset_layout")
-    assert sizes() == approx(usual, abs=3)
-    user.menu(window.menus.view, "dark")
-    user.settle()
-    assert window.workspace.fit.plot.grab().toImage().pixelColor(3, 60).lightness() < 60
 
 
 @pytest.mark.parametrize(("locale", "thousand"), [("de_DE", 1.5), ("en_US", 1500)])

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from linreg_gui import explore
 from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.settings.form import SettingsForm
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -98,11 +99,31 @@ class User:
     def menu(self, menu, name):
         """Open a menu and click the action with this name or text."""
         action = next(a for a in menu.actions() if name in (a.objectName(), a.text()))
-        menu.popup(QPoint(0, 0))
+        if not menu.isVisible():
+            menu.popup(QPoint(0, 0))
         self.click(menu, menu.actionGeometry(action).center())
 
+    def reach(self, name, kind=QWidget):
+        """A setting's control, after a click on More if it is folded away."""
+        control = self.find(name, kind)
+        for form in self.window.workspace.findChildren(SettingsForm):
+            if form.isAncestorOf(control) and not control.isVisible() and form.folded:
+                self.click(form.more)
+        return control
+
+    def option(self, panel, name, value=None):
+        """Choose from a plot's menu of options: a tick by its field, or a submenu's entry."""
+        self.click(panel.options)
+        menu = panel.options.entries
+        if value is None:
+            self.menu(menu, name)
+        else:
+            self.menu(next(a.menu() for a in menu.actions() if a.text() == name), value)
+        menu.hide()
+        self.settle()
+
     def type(self, field, text):
-        field = self.find(field, QLineEdit) if isinstance(field, str) else field
+        field = self.reach(field, QLineEdit) if isinstance(field, str) else field
         assert field.isVisible()
         field.setFocus()
         QTest.keyClick(field, Key.Key_A, CTRL)
@@ -111,7 +132,7 @@ class User:
         QTest.keyClick(field, Key.Key_Return)
 
     def choose(self, box, value):
-        box = self.find(box) if isinstance(box, str) else box
+        box = self.reach(box) if isinstance(box, str) else box
         place = box.findData(value)
         assert place >= 0, value
         self.click(box)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QWidget
 
-from linreg_gui.qt.widgets.basics import action, button, described, label, row, stack
+from linreg_gui.qt.widgets.basics import action, button, described, label, row, stack, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workers import Task, WorkerPool
 
@@ -15,16 +15,16 @@ class Activity(QFrame):
     """It also shows short notices, such as that a file has been written."""
 
     def __init__(self, parent: QWidget, workbench: Workbench) -> None:
-        super().__init__(parent, frameShape=QFrame.Shape.StyledPanel)
-        self.setAutoFillBackground(True)
-        self._crews: tuple[WorkerPool, ...] = workbench.controller.pool, workbench.pool
+        super().__init__(parent)
+        styled(self, "toast")
+        self._pools: tuple[WorkerPool, ...] = workbench.controller.pool, workbench.pool
         self.text = label()
         self._bar = described(QProgressBar(textVisible=False), "Progress", "How far the work is")
         self._bar.setFixedWidth(160)
         self.cancel = button("Cancel", "Stop this work (Esc)", self._cancel)
         self._escape = action(self, "cancel", "Cancel", "Stop this work", self._cancel, "Esc")
         self.addAction(self._escape)
-        stack(self, row(self.text, self._bar, self.cancel, gap=10), margin=10)
+        stack(self, row(self.text, self._bar, self.cancel, gap=10), margin=8)
         self._notice = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._poll = QTimer(self, interval=100)
         self._poll.timeout.connect(self._look)
@@ -34,7 +34,10 @@ class Activity(QFrame):
 
     def _slow(self) -> list[tuple[WorkerPool, Task]]:
         return [
-            (c, task) for c in self._crews for task in c.tasks if task.label and task.age > SLOW
+            (pool, task)
+            for pool in self._pools
+            for task in pool.tasks
+            if task.label and task.age > SLOW
         ]
 
     def _cancel(self) -> None:
@@ -68,5 +71,5 @@ class Activity(QFrame):
             layout.activate()
         self.adjustSize()
         room = self.window().rect()
-        self.move(room.center().x() - self.width() // 2, room.bottom() - self.height() - 56)
+        self.move(room.center().x() - self.width() // 2, room.bottom() - self.height() - 64)
         self.raise_()

@@ -5,12 +5,20 @@ from functools import partial
 from PySide6.QtCore import QSize, Slot
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from linreg_gui.qt.watch.hints import next_move
 from linreg_gui.qt.widgets.banner import Banner
 from linreg_gui.qt.widgets.basics import stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.workbench import Workbench
 
 MARGIN = 7
+ANALYSING = (
+    "Tick columns to use them as predictors. Right-click a column for logs, powers and "
+    "interactions, or type a formula."
+)
+PRESENTING = (
+    "Space plays · ← → step · ↑ ↓ change α · 1 to 4 choose the panes · S settings · Esc leaves"
+)
 OF_THE_DATA = ("two values", "collinear", "separated")
 
 
@@ -34,6 +42,10 @@ class Notices(QWidget):
         workbench.said.connect(lambda text: self.error.clear())
         workbench.controller.opened.connect(self._introduce)
         workbench.changed.connect(self._diagnose)
+        self._pointed = ""  # the hint of the plot under the pointer
+        workbench.hinted.connect(self._point)
+        for signal in (workbench.changed, workbench.controller.playing_changed):
+            signal.connect(self._suggest)
 
     def sizeHint(self) -> QSize:
         return QSize(100, 2 * self.fontMetrics().height() + 6 + 2 * MARGIN)
@@ -49,6 +61,24 @@ class Notices(QWidget):
             if widget is not first:
                 widget.hide()
         first.show()
+
+    @Slot(str)
+    def _point(self, hint: str) -> None:
+        self._pointed = hint
+        self._suggest()
+
+    @Slot()
+    def _suggest(self) -> None:
+        workbench = self._workbench
+        if workbench.presenting:
+            text = PRESENTING
+        elif self._pointed or not workbench.study:
+            text = self._pointed
+        elif workbench.view.workspace == "watch":
+            text = next_move(workbench.study, playing=workbench.controller.playing)
+        else:
+            text = ANALYSING
+        self.hint.setText(text)
 
     @Slot()
     def _introduce(self) -> None:

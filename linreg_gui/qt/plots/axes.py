@@ -21,21 +21,23 @@ class Axes:
         self._ticks: tuple[Ticks, Ticks] = [], []
         self._laid_out: Any = None
 
-    def lay_out(self, x: Axis, y: Axis, box: Box, size: QRectF, metrics: QFontMetrics) -> bool:
+    def lay_out(
+        self, x: Axis, y: Axis, box: Box, size: QRectF, metrics: QFontMetrics, scale: float
+    ) -> bool:
         """Work out the ticks and the plot's rectangle. False if nothing has changed."""
         if self._laid_out == (wanted := (x, y, box, size)):
             return False
         line = metrics.height()
-        height = max(size.height() - 2 * line - 16, 10)
-        up = ticks(y, box.bottom, box.top, height, upright=True)
+        height = max(size.height() - 2.5 * line - 9, 10)
+        up = ticks(y, box.bottom, box.top, height / scale, upright=True)
         widest = max((metrics.horizontalAdvance(text) for _, text in up), default=0)
         # The gutter only grows while the quantity stays, or the plot would twitch as it plays.
-        self._gutter = max(
-            widest, 30, self._gutter * (y.label == self.y.label and widest > self._gutter - 40)
-        )
+        if y.label != self.y.label or widest <= self._gutter - 40:
+            self._gutter = 0
+        self._gutter = max(self._gutter, widest, 30)
         left = line + self._gutter + 14
-        self.frame = QRectF(left, 6, max(size.width() - left - 14, 10), height)
-        self._ticks = ticks(x, box.left, box.right, self.frame.width(), upright=False), up
+        self.frame = QRectF(left, line // 2, max(size.width() - left - 14, 10), height)
+        self._ticks = ticks(x, box.left, box.right, self.frame.width() / scale, upright=False), up
         self.x, self.y, self.box, self._laid_out = x, y, box, wanted
         return True
 

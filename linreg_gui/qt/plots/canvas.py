@@ -22,6 +22,7 @@ PAN = {
     Qt.Key.Key_Up: (0, 1),
     Qt.Key.Key_Down: (0, -1),
 }
+RESTYLED = (QEvent.Type.PaletteChange, QEvent.Type.FontChange)
 ZOOM = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
@@ -50,6 +51,9 @@ class Pad(pg.ViewBox):
         if event.button() == Qt.MouseButton.LeftButton:
             event.accept()
             self.clicked.emit(self.point(event.pos()), event.modifiers())
+        elif event.button() == Qt.MouseButton.RightButton:
+            event.accept()
+            self.clicked.emit(self.point(event.pos()), Qt.KeyboardModifier.ShiftModifier)
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -90,7 +94,7 @@ class Canvas(pg.GraphicsView):
         self.setCacheMode(self.CacheModeFlag.CacheBackground)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAcceptDrops(False)
-        self.setMinimumSize(220, 110)
+        self.setMinimumSize(160, 60)
         self.pad.sigRangeChangedManually.connect(self._zoomed)
         self.scene().sigMouseMoved.connect(self._moved)
 
@@ -113,7 +117,7 @@ class Canvas(pg.GraphicsView):
             self.resetCachedContent()
         self.figure, self._marks = figure, marks
         self._arrange()
-        self._layers.draw(marks, theme.palette_of(self))
+        self._layers.draw(marks, theme.palette_of(self), theme.scale_of(self))
 
     def set_zoom(self, zoom: Box | None) -> None:
         self.zoom = zoom
@@ -122,7 +126,8 @@ class Canvas(pg.GraphicsView):
 
     def _arrange(self) -> None:
         figure, box, before = self.figure, self.box, self.pixels
-        if self._axes.lay_out(figure.x, figure.y, box, QRectF(self.rect()), self.fontMetrics()):
+        room, scale = QRectF(self.rect()), theme.scale_of(self)
+        if self._axes.lay_out(figure.x, figure.y, box, room, self.fontMetrics(), scale):
             self.pad.setGeometry(self._axes.frame)
             self.pad.setRange(xRange=box[:2], yRange=box[2:], padding=0)
             self.resetCachedContent()
@@ -157,9 +162,12 @@ class Canvas(pg.GraphicsView):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and "_layers" in vars(self):
-            self.resetCachedContent()
-            self._layers.draw(self._marks, theme.palette_of(self), afresh=True)
+        if event.type() in RESTYLED and "_layers" in vars(self):
+            self._axes.forget()
+            self._arrange()
+            self._layers.draw(
+                self._marks, theme.palette_of(self), theme.scale_of(self), afresh=True
+            )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, box = Qt.Key(event.key()), self.box

@@ -1,52 +1,68 @@
-"""The loss chart. A click goes to that step."""
+"""The loss chart, which is also the timeline: a click or a drag goes to that step."""
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.convergence import QUANTITIES, convergence_chart, step_at
-from linreg_gui.qt.plots.canvas import Point
+from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import row, stack
-from linreg_gui.qt.widgets.checklist import check_box
-from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.choice import QuietChoice
+from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
+
+SPEEDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 250.0, 1000.0, 10_000.0)
 
 
 class ProgressPlot(Plot):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Progress", convergence_chart)
+        self.canvas.setObjectName("timeline")
+        self.canvas.pad.grab = self._grab
+
+    def _grab(self, point: Point) -> Drag | None:
+        """Once the chart is zoomed, a drag pans it instead."""
+        return None if self.canvas.zoom else lambda point, released: self._seek(point)
+
+    def _seek(self, point: Point) -> None:
+        if study := self.workbench.study:
+            x = self.canvas.figure.x.value_at(point[0])
+            self.workbench.controller.seek(step_at(study.run, self.workbench.view.per_pass, x))
+
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
-        if study := self.workbench.study:
-            self.workbench.controller.seek(
-                step_at(study.run, self.workbench.view.per_pass, point[0])
-            )
+        self._seek(point)
 
 
 class ConvergencePanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._workbench, self.plot = (
-            workbench,
-            ProgressPlot(workbench, "Progress", convergence_chart),
+        self._workbench, self.plot = workbench, ProgressPlot(workbench)
+        self._quantity = QuietChoice(
+            "Quantity", "What the chart follows", lambda value: workbench.show(quantity=value)
         )
-        self._quantity = Choice(
-            "Quantity", "What to follow", lambda v: workbench.show(quantity=v), 12
+        self._speed = QuietChoice(
+            "Speed", "How fast Play goes ([ and ])", lambda value: workbench.show(speed=value)
         )
-        self._across = Choice(
-            "Measured against",
-            "Steps, or passes over the data",
-            lambda v: workbench.show(per_pass=v),
-            7,
+        self._speed.setObjectName("speed")
+        self.options = ViewOptions(workbench, self._list_options)
+        self.tools = row(self._quantity, self._speed, self.options, gap=2)
+        stack(self, self.plot)
+        workbench.view_changed.connect(self._sync)
+        self._sync()
+
+    def _list_options(self) -> None:
+        if self._workbench.view.quantity != "coefficients":
+            self.options.add_flag("logarithmic", "Log scale", "Each gridline is ten times the last")
+        self.options.add_flag(
+            "per_pass",
+            "By pass over the data",
+            "Measure the work done instead of the steps, which is fairer between solvers",
         )
-        self._log = check_box(
-            "Log scale", "A logarithmic axis", lambda v: workbench.show(logarithmic=v)
-        )
-        stack(self, row(self._quantity, self._across, None, self._log, margin=4), self.plot)
-        workbench.changed.connect(self._sync)
 
     @Slot()
     def _sync(self) -> None:
         view = self._workbench.view
         self._quantity.offer(QUANTITIES, view.quantity)
-        self._across.offer({False: "by step", True: "by pass"}, view.per_pass)
-        self._log.setChecked(view.logarithmic)
-        self._log.setVisible(view.quantity != "coefficients")
+        speeds = sorted({*SPEEDS, view.speed})
+        self._speed.offer({speed: f"{speed:,g} steps/s" for speed in speeds}, view.speed)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsPixmapItem
 
 from linreg_gui.charts.figure import Area, Label, Line, Mark, Points, Shade
 from linreg_gui.charts.palette import Palette
-from linreg_gui.qt.theme import colour
+from linreg_gui.qt.theme import colour, usual_points
 
 OPACITIES = 12
 SYMBOLS = {"circle": "o", "triangle": "t1", "diamond": "d", "star": "star"}
@@ -24,28 +24,28 @@ def plain_pen(palette: Palette, role: str, opacity: float = 1.0, width: float = 
     return pen
 
 
-def line_pen(line: Line, palette: Palette) -> QPen:
-    pen = plain_pen(palette, line.colour, line.opacity, line.width)
+def line_pen(line: Line, palette: Palette, scale: float) -> QPen:
+    pen = plain_pen(palette, line.colour, line.opacity, line.width * scale)
     if line.dashed:
         pen.setDashPattern([5 / line.width, 5 / line.width])
     return pen
 
 
 class LineItem(pg.PlotCurveItem):
-    def draw(self, line: Line, palette: Palette) -> None:
+    def draw(self, line: Line, palette: Palette, scale: float) -> None:
         # Stroking one long, jagged, wide path takes Qt far longer than its segments do.
-        pen = line_pen(line, palette)
+        pen = line_pen(line, palette, scale)
         slow = len(line.x) > 320 and pen.widthF() > 1 and not line.dashed
         self.setSegmentedLineMode("on" if slow else "off")
         self.setData(line.x, line.y, pen=pen, connect="finite", antialias=True)
 
 
 class PointsItem(pg.ScatterPlotItem):
-    def draw(self, points: Points, palette: Palette) -> None:
+    def draw(self, points: Points, palette: Palette, scale: float) -> None:
         known = np.isfinite(points.x) & np.isfinite(points.y)
         pen, brush = None, None
         if points.hollow:
-            pen = pg.mkPen(colour(palette, points.colour), width=1.6)
+            pen = pg.mkPen(colour(palette, points.colour), width=1.6 * scale)
         elif isinstance(points.opacity, np.ndarray):
             shades = np.linspace(0, 1, OPACITIES + 1)
             brushes = [pg.mkBrush(colour(palette, points.colour, shade)) for shade in shades]
@@ -53,7 +53,7 @@ class PointsItem(pg.ScatterPlotItem):
         else:
             brush = pg.mkBrush(colour(palette, points.colour, points.opacity))
         symbol = SYMBOLS[points.symbol]
-        size = points.size * (1 if points.symbol == "circle" else 1.25)
+        size = scale * points.size * (1 if points.symbol == "circle" else 1.25)
         self.setData(
             points.x[known],
             points.y[known],
@@ -69,7 +69,7 @@ class PointsItem(pg.ScatterPlotItem):
 
 
 class AreaItem(QGraphicsPathItem):
-    def draw(self, area: Area, palette: Palette) -> None:
+    def draw(self, area: Area, palette: Palette, scale: float) -> None:
         path = QPainterPath()
         for outline in area.outlines():
             path.addPath(pg.arrayToQPath(*outline))
@@ -84,7 +84,7 @@ def _opacities(name: str) -> list[int]:
 
 
 class ShadeItem(QGraphicsPixmapItem):
-    def draw(self, shade: Shade, palette: Palette) -> None:
+    def draw(self, shade: Shade, palette: Palette, scale: float) -> None:
         cells, (left, right, bottom, top) = np.ascontiguousarray(shade.opacity), shade.box
         height, width = cells.shape
         image = QImage(cells.data, width, height, width, QImage.Format.Format_Indexed8)
@@ -97,9 +97,12 @@ class ShadeItem(QGraphicsPixmapItem):
 
 
 class LabelItem(pg.TextItem):
-    def draw(self, label: Label, palette: Palette) -> None:
+    def draw(self, label: Label, palette: Palette, scale: float) -> None:
+        font = QGuiApplication.font()
+        font.setPointSizeF(usual_points() * scale)
+        self.setFont(font)
         self.setText(label.text, colour(palette, label.colour))
-        self.fill = pg.mkBrush(colour(palette, "paper", 0.75 * (len(label.text) > 3)))
+        self.fill = pg.mkBrush(colour(palette, "paper", 0.75 if len(label.text) > 3 else 0.0))
         self.setAnchor(label.anchor)
         self.setPos(label.x, label.y)
 
@@ -120,7 +123,9 @@ class Layers:
         self._box = box
         self._drawn: dict[str, tuple[Mark, Any]] = {}
 
-    def draw(self, marks: dict[str, Mark], palette: Palette, *, afresh: bool = False) -> None:
+    def draw(
+        self, marks: dict[str, Mark], palette: Palette, scale: float, *, afresh: bool = False
+    ) -> None:
         for name, (mark, item) in list(self._drawn.items()):
             if type(marks.get(name)) is not type(mark):
                 self._box.removeItem(item)
@@ -131,6 +136,6 @@ class Layers:
                 item = ITEMS[type(mark)]()
                 self._box.addItem(item, ignoreBounds=True)
             if afresh or mark != old:
-                item.draw(mark, palette)
+                item.draw(mark, palette, scale)
             item.setZValue(depth)
             self._drawn[name] = mark, item

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Slot
-from PySide6.QtGui import QCursor
+from PySide6.QtGui import QCursor, QEnterEvent
 from PySide6.QtWidgets import QToolTip
 
 from linreg_gui.charts.drawing import drawable
@@ -46,7 +46,7 @@ class Plot(AsyncView):
         self.canvas.hovered.connect(self._hovered)
         self.canvas.pad.clicked.connect(self.clicked)
         self.canvas.pad.boxed.connect(self._boxed)
-        workbench.controller.opened.connect(self._leave_rows)
+        workbench.controller.rows_replaced.connect(self._leave_rows)
 
     def scene(self) -> Scene | None:
         scene = super().scene()
@@ -118,5 +118,13 @@ class Plot(AsyncView):
         if study := self.workbench.study:
             self._pick.request(partial(rows_within, self.canvas.figure, box, len(study.table)))
 
+    def hint(self) -> str:
+        """What the pointer can do here."""
+        return self.canvas.figure.hint
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.workbench.hinted.emit(self.hint())
+
     def leaveEvent(self, event: QEvent) -> None:
         self._hover.drop()
+        self.workbench.hinted.emit("")

@@ -1,6 +1,6 @@
 """The equation, legend and caption above a plot."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +11,7 @@ from linreg_gui.qt import theme
 from linreg_gui.qt.plots.items import line_pen
 from linreg_gui.qt.widgets.basics import tip
 
-MARGIN = 10
+MARGIN = 8
 MOST_ROWS = 5
 
 
@@ -34,9 +34,11 @@ class Strip(QWidget):
             self._lay_out(shrink)
 
     def _lay_out(self, shrink: bool) -> None:
-        metrics = self.fontMetrics()
+        metrics, scale = self.fontMetrics(), theme.scale_of(self)
+        # Places are worked out at the usual size of text, and scaled as they are painted.
+        width = (self.width() - 2 * MARGIN) / scale
         self._placed = list(
-            strip.flow(self.keys, self.width() - 2 * MARGIN, metrics.horizontalAdvance)
+            strip.flow(self.keys, width, lambda text: metrics.horizontalAdvance(text) / scale)
         )
         needed = min(max((each.row + 1 for each in self._placed), default=1), MOST_ROWS)
         self._rows = needed if shrink else max(needed, self._rows)
@@ -47,19 +49,25 @@ class Strip(QWidget):
         if event.size().width() != event.oldSize().width():
             self._lay_out(shrink=True)
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._lay_out(shrink=True)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         palette, metrics = theme.palette_of(self), self.fontMetrics()
-        height = metrics.height() + 2
+        height, scale = metrics.height() + 2, theme.scale_of(self)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(palette, "paper"))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for key, row, offset in self._placed:
-                x, top = MARGIN + offset, 4 + row * height
+                x, top = MARGIN + offset * scale, 4 + row * height
                 if row >= MOST_ROWS:
                     break
-                if swatch := strip.swatch(key, x, top + height / 2):
-                    _paint_swatch(painter, swatch, palette)
-                    x += strip.SWATCH
+                if swatch := strip.swatch(key, x / scale, (top + height / 2) / scale):
+                    painter.scale(scale, scale)
+                    _paint_swatch(painter, swatch, palette, scale)
+                    painter.resetTransform()
+                    x += strip.SWATCH * scale
                 room = int(self.width() - x - 4)
                 painter.setPen(theme.colour(palette, "ink" if key.swatch else key.colour))
                 text = strip.elided(key.text, room, metrics.horizontalAdvance)
@@ -67,9 +75,11 @@ class Strip(QWidget):
                 painter.drawText(QRectF(x, top, room, height), flags, text)
 
 
-def _paint_swatch(painter: QPainter, mark: Line | Area | Points, palette: Palette) -> None:
+def _paint_swatch(
+    painter: QPainter, mark: Line | Area | Points, palette: Palette, scale: float
+) -> None:
     if isinstance(mark, Line):
-        painter.setPen(line_pen(mark, palette))
+        painter.setPen(line_pen(mark, palette, scale))
         painter.drawLine(QPointF(mark.x[0], mark.y[0]), QPointF(mark.x[1], mark.y[1]))
         return
     painter.setPen(Qt.PenStyle.NoPen)

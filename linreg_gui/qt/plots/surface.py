@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.surface import pair_of, start_at, surface_chart
+from linreg_gui.charts.surface import start_at, surface_chart
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.widgets.basics import label, row, stack
-from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.basics import stack
+from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.steering import steer
 
@@ -27,20 +27,16 @@ class SurfacePanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench, self.plot = workbench, SurfacePlot(workbench, "Contours", surface_chart)
-        self._across = Choice(
-            "Across", "The parameter across", lambda v: workbench.show(across=v), 12
-        )
-        self._up = Choice("Up", "The parameter up the plot", lambda v: workbench.show(up=v), 12)
-        self._bar = row(self._up, label("against"), self._across, None, margin=4)
-        stack(self, self._bar, self.plot)
-        workbench.changed.connect(self._sync)
-        self._sync()
+        self.tools = self.options = ViewOptions(workbench, self._list_options)
+        stack(self, self.plot)
 
-    @Slot()
-    def _sync(self) -> None:
-        if study := self._workbench.study:
-            names = dict(enumerate(study.problem.names))
-            across, up = pair_of(study.problem, self._workbench.view)
-            self._across.offer(names, across)
-            self._up.offer({index: name for index, name in names.items() if index != across}, up)
-            self._bar.setVisible(len(names) > 2)
+    def _list_options(self) -> None:
+        study, view = self._workbench.study, self._workbench.view
+        assert study is not None
+        self.options.add_flag(
+            "follow", "Close-up", "An inset that closes in on the optimum as the run does"
+        )
+        if study.problem.size > 2:
+            names = {-1: "Where the run is hardest"} | dict(enumerate(study.problem.names))
+            self.options.add_choice("across", "Across", names, view.across)
+            self.options.add_choice("up", "Up", names, view.up)

@@ -1,24 +1,116 @@
-"""Rows of controls, each bound to one field of `Settings`."""
+"""Forms that are built from the settings' declarations."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QSizePolicy, QWidget
 
-from linreg_gui.qt.widgets.basics import heading, label
+from linreg_gui.qt.settings.controls import Control, control_for
+from linreg_gui.qt.widgets.basics import heading, label, row, small_button, styled, tip
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import NumberField
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.settings import FIELDS
+from linreg_gui.study.settings import SETTINGS, Group
+
+
+def settings_of(*groups: Group, but: Iterable[str] = ()) -> list[str]:
+    return [name for name, each in SETTINGS.items() if each.group in groups and name not in but]
+
+
+class SettingsForm(QWidget):
+    """A row for each of some settings, shown only while it applies. It follows the study itself.
+
+    Under a title, rare settings fold away until asked for, unless they are in use.
+    """
+
+    def __init__(self, workbench: Workbench, names: Iterable[str], title: str = "") -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(5)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.more = styled(
+            small_button("More", "Show or hide the rarer settings", self._fold), "fold"
+        )
+        self.folded = bool(title)
+        if title:
+            self._form.addRow(row(styled(label(title), "title"), None, self.more))
+        self.controls = {name: control_for(workbench, name) for name in names}
+        self._shown: set[QWidget] = set()
+        self._in_use: set[str] = set()  # they stay in sight, so that no row leaves mid-drag
+        for control in sorted(self.controls.values(), key=lambda control: control.setting.rare):
+            self._add_rows(control)
+        workbench.controller.opened.connect(self._start_again)
+        workbench.controller.controls_changed.connect(self.sync)
+        if workbench.controller.controls:
+            self.sync(workbench.controller.controls)
+
+    def _add_rows(self, control: Control) -> None:
+        if control.labelled:
+            self._form.addRow(control.widget)
+        else:
+            caption = _Caption(control.setting.label)
+            caption.setToolTip(tip(control.explanation))
+            self._form.addRow(caption, control.widget)
+        if control.slider:
+            self._form.addRow(control.slider)
+        self._reveal(control, False, afresh=True)
+
+    def _reveal(self, control: Control, visible: bool, *, afresh: bool = False) -> None:
+        if afresh or visible != (control.widget in self._shown):
+            (self._shown.add if visible else self._shown.discard)(control.widget)
+            for widget in filter(None, (control.widget, control.slider)):
+                self._form.setRowVisible(widget, visible)
+
+    @Slot()
+    def _start_again(self) -> None:
+        self._in_use.clear()
+
+    def _fold(self) -> None:
+        self.folded = not self.folded
+        self.more.setText("More" if self.folded else "Fewer")
+        self._in_use.clear()
+        if controls := self._workbench.controller.controls:
+            self.sync(controls)
+
+    @Slot(object)
+    def sync(self, controls: ControlState) -> None:
+        settings, foldable = controls.study.settings, False
+        for name, control in self.controls.items():
+            control.sync(controls)
+            if getattr(settings, name) != control.setting.default:
+                self._in_use.add(name)
+            applies = settings.applies(name)
+            spare = applies and control.setting.rare and name not in self._in_use
+            foldable |= spare
+            self._reveal(control, applies and not (spare and self.folded))
+        if self.more.parent():
+            self.more.setVisible(foldable or not self.folded)
+
+
+class _Caption(QLabel):
+    """All are at least as wide as a long one, so that the fields of several forms line up."""
+
+    def sizeHint(self) -> QSize:
+        usual = super().sizeHint()
+        return usual.expandedTo(QSize(self.fontMetrics().horizontalAdvance("Bandwidth τ "), 0))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
 
 LABEL_WIDTH = 11  # characters
 
 
 def meaning(name: str) -> str:
-    return str(FIELDS[name].metadata["meaning"])
+    return SETTINGS[name].help
 
 
 class Form(QWidget):
@@ -63,7 +155,7 @@ class Form(QWidget):
         self, name: str, title: str, entered: Callable[[Any], object] | None = None
     ) -> NumberField:
         """A bound number field, for the caller to place."""
-        whole = isinstance(FIELDS[name].default, int)
+        whole = isinstance(SETTINGS[name].default, int)
         made = NumberField(title, meaning(name), entered or partial(self.set, name), whole=whole)
         self._bind(name, made)
         return made

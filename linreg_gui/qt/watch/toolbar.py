@@ -6,19 +6,25 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from linreg_gui.core.formatting import format_number
 from linreg_gui.qt import theme
-from linreg_gui.qt.widgets.basics import described, row, stack, styled
+from linreg_gui.qt.settings.controls import ChoiceControl, NumberControl
+from linreg_gui.qt.widgets.basics import described, label, row, stack, styled, tip
 from linreg_gui.qt.widgets.elided import Elided
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.settings import SETTINGS
 from linreg_gui.study.study import Study
+
+IN_TOOLBAR = ("solver", "search", "alpha")
 
 
 def _step_text(study: Study) -> str:
     state = study.state
     text = f"Step {state.iteration:,}"
-    if study.clock > state.iteration:
-        return f"{text}; race at {study.clock:,}"
+    if study.step > state.iteration:
+        return f"{text}; race at {study.step:,}"
     if state.drawn:
         return f"{text}, epoch {state.drawn / study.problem.objective.rows:,.2f}"
     return text
@@ -35,6 +41,44 @@ class PlayButton(IconButton):
         """Wide enough for either word, so that it does not move its neighbours."""
         width = self.fontMetrics().horizontalAdvance("Pause") + 52 * theme.scale_of(self)
         return QSize(round(width), super().sizeHint().height())
+
+
+class SolverControls(QWidget):
+    """The solver, its search and its step size, in a row."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._solver = ChoiceControl(workbench, SETTINGS["solver"])
+        self._search = ChoiceControl(workbench, SETTINGS["search"])
+        self._alpha = alpha = NumberControl(workbench, SETTINGS["alpha"])
+        assert alpha.slider is not None
+        self._slider, self._symbol = alpha.slider, styled(label("α"), "title")
+        self._symbol.setToolTip(tip(alpha.explanation))
+        self._symbol.setIndent(6)
+        self._solver.box.setMinimumContentsLength(14)
+        self._search.box.setMinimumContentsLength(8)
+        self._step_size = row(self._symbol, alpha.slider, alpha.widget)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self._solver.box, self._search.box, self._step_size):
+            layout.addWidget(widget)
+        layout.addStretch()
+        workbench.controller.controls_changed.connect(self._sync)
+
+    @Slot(object)
+    def _sync(self, controls: ControlState) -> None:
+        settings, limit = controls.study.settings, controls.stable_limit
+        for control in (self._solver, self._search, self._alpha):
+            control.sync(controls)
+        self._search.box.setVisible(settings.applies("search"))
+        self._step_size.setVisible(settings.applies("alpha"))
+        self._slider.mark_limit(limit)
+        explanation = self._alpha.explanation
+        if limit:
+            explanation += (
+                f" Above {format_number(limit, 3)}, where it is underlined, the run blows up."
+            )
+        self._slider.setToolTip(tip(explanation))
 
 
 class WatchToolbar(QWidget):
@@ -57,8 +101,12 @@ class WatchToolbar(QWidget):
         self.status.setObjectName("status")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 4, 0)
+        self.setObjectName("watch_toolbar")
         layout.addWidget(row(*buttons, gap=2))
-        layout.addWidget(stack(QWidget(), None, self.step, self.status, None), 1)
+        layout.setSpacing(14)
+        layout.addWidget(SolverControls(workbench))
+        readout = stack(QWidget(), None, self.step, self.status, None)
+        layout.addWidget(readout, 1)
         workbench.changed.connect(self._sync)
         workbench.controller.playing_changed.connect(self._show_playing)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
 from linreg_gui.qt.panels.compare import ComparePanel
 from linreg_gui.qt.panels.data import DataPanel
@@ -18,6 +19,12 @@ from linreg_gui.qt.watch.toolbar import WatchToolbar
 from linreg_gui.qt.widgets.pane import Page, Pane
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspace import Workspace
+
+
+def _path_panel(workbench: Workbench) -> QWidget:
+    from linreg_gui.qt.plots.penalty_path import PenaltyPathPanel
+
+    return PenaltyPathPanel(workbench)
 
 
 class WatchWorkspace(Workspace):
@@ -42,6 +49,12 @@ class WatchWorkspace(Workspace):
                 "The coefficients now, beside the best ones",
                 partial(coefficients_panel, workbench),
             ),
+            "ridge": Page(
+                "Path",
+                "The coefficients as the penalty grows",
+                partial(_path_panel, workbench),
+                lambda study: study.settings.ridge or study.settings.lasso,
+            ),
         }
         table_pages = {
             "data": Page("Data", "The rows being fitted", partial(DataPanel, workbench, actions)),
@@ -49,7 +62,7 @@ class WatchWorkspace(Workspace):
         }
         fit_page = Page("Fit", "The data, and the model at this step", lambda: fit)
         loss_page = Page(
-            "Loss", "How far the model is from the data, step by step", lambda: progress
+            "Progress", "How far the model is from the data, step by step", lambda: progress
         )
         panes = (
             Pane(workbench, "fit", {"fit": fit_page}),

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
 
-from linreg_gui.qt.widgets.basics import tabbed
+from linreg_gui.qt.widgets.basics import styled, tabbed
 
 
 class Choice(QComboBox):
@@ -19,6 +19,7 @@ class Choice(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(width)
         self.setMaxVisibleItems(20)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         tabbed(self, name, explanation)
         self.currentIndexChanged.connect(lambda index: chosen(self._labels[index][0]))
 
@@ -34,6 +35,29 @@ class Choice(QComboBox):
             if place != self.currentIndex():
                 self.setCurrentIndex(place)
 
+    def showPopup(self) -> None:
+        """Wide enough for every label, however narrow the box is."""
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
+        super().showPopup()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling past a setting must not change it."""
         event.ignore()
+
+
+class QuietChoice(Choice):
+    """For a pane's header: without a frame, and only as wide as the label on show."""
+
+    def __init__(self, name: str, explanation: str, chosen: Callable[[Any], object]) -> None:
+        super().__init__(name, explanation, chosen, width=3)
+        styled(self, "quiet")
+
+    def offer(self, labels: Mapping[Any, str], value: Any) -> None:
+        super().offer(labels, value)
+        if self.sizeHint().width() != self.width():
+            self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        text = min(metrics.horizontalAdvance(self.currentText()), 12 * metrics.height())
+        return QSize(text + round(2.6 * metrics.height()), super().sizeHint().height())

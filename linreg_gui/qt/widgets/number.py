@@ -1,14 +1,15 @@
-"""A field for a number, and a slider over orders of magnitude."""
+"""Fields for text and numbers, and sliders."""
 
 import math
 import re
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QLocale, QSignalBlocker, Qt, Slot
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QLocale, QRectF, QSignalBlocker, QSize, Qt, Slot
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider
 
 from linreg_gui.core.formatting import format_number
+from linreg_gui.qt import theme
 from linreg_gui.qt.widgets.basics import described, tabbed
 
 
@@ -23,31 +24,33 @@ def typed_number(text: str, *, whole: bool = False) -> float | str | None:
         return text or None
 
 
-class NumberField(QLineEdit):
+class Field(QLineEdit):
     """Calls back on Enter, or on leaving it changed. Empty means `None`."""
 
-    def __init__(
-        self, name: str, explanation: str, entered: Callable[..., object], *, whole: bool = False
-    ) -> None:
+    def __init__(self, name: str, explanation: str, entered: Callable[..., object]) -> None:
         super().__init__()
-        self._entered, self._whole, self._shown = entered, whole, ""
+        self._entered, self._shown = entered, ""
         described(self, name, explanation)
         self.returnPressed.connect(self._commit)
         self.editingFinished.connect(self._leave)
 
-    def show_value(self, value: float | None, *, suggested: bool = False) -> None:
+    def show_text(self, text: str, *, suggested: bool = False) -> None:
         """A suggestion is in italics. Half-typed text is left alone."""
-        text = self._shown = "" if value is None else format_number(value, 6 if suggested else 12)
+        self._shown = text
         if not self.isModified() and text != self.text():
             self.setText(text)
-        if (font := self.font()).italic() != suggested:
-            font.setItalic(suggested)
-            self.setFont(font)
+            self.setCursorPosition(0)
+        if suggested != bool(self.property("suggested")):
+            self.setProperty("suggested", suggested)
+            self.style().polish(self)
+
+    def _value(self) -> object:
+        return self.text().strip() or None
 
     @Slot()
     def _commit(self) -> None:
         self.setModified(False)
-        self._entered(typed_number(self.text(), whole=self._whole))
+        self._entered(self._value())
 
     @Slot()
     def _leave(self) -> None:
@@ -62,6 +65,21 @@ class NumberField(QLineEdit):
         else:
             super().keyPressEvent(event)
 
+
+class NumberField(Field):
+    def __init__(
+        self, name: str, explanation: str, entered: Callable[..., object], *, whole: bool = False
+    ) -> None:
+        super().__init__(name, explanation, entered)
+        self._whole = whole
+
+    def show_value(self, value: float | None, *, suggested: bool = False) -> None:
+        text = "" if value is None else format_number(value, 6 if suggested else 12)
+        self.show_text(text, suggested=suggested)
+
+    def _value(self) -> object:
+        return typed_number(self.text(), whole=self._whole)
+
     def event(self, event: QEvent) -> bool:
         asking = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
         if asking and event.key() == Qt.Key.Key_Space:  # type: ignore[attr-defined]
@@ -73,6 +91,9 @@ class Slider(QSlider):
     def __init__(self, name: str, explanation: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         tabbed(self, name, explanation)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().expandedTo(QSize(round(140 * theme.scale_of(self)), 0))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -98,6 +119,7 @@ class LogSlider(Slider):
     ) -> None:
         super().__init__(name, explanation)
         self._span, self._from_zero = (0.0, 1.0), from_zero
+        self._limit: float | None = None
         self.setRange(0, self.STEPS)
         self.setSingleStep(3)
         self.setPageStep(20)
@@ -111,6 +133,26 @@ class LogSlider(Slider):
     def show_value(self, value: float, span: tuple[float, float]) -> None:
         if self.isSliderDown():
             return
-        low, high = self._span = math.log10(span[0]), math.log10(span[1])
+        self._span = math.log10(span[0]), math.log10(span[1])
         if value != self._number(self.value()):
-            self.place(round(self.STEPS * (math.log10(value) - low) / (high - low)) if value else 0)
+            self.place(round(self.STEPS * self._share(value)) if value else 0)
+
+    def _share(self, value: float) -> float:
+        """How far along the slider a value is, from 0 to 1."""
+        low, high = self._span
+        return min(max((math.log10(value) - low) / (high - low), 0.0), 1.0)
+
+    def mark_limit(self, limit: float | None) -> None:
+        """Underline the values above `limit`."""
+        self._limit = limit
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._limit:
+            scale = theme.scale_of(self)
+            inset = 8 * scale  # half the handle
+            left = inset + (self.width() - 2 * inset) * self._share(self._limit)
+            mark = QRectF(left, self.height() / 2 + 4 * scale, self.width() - left, 2 * scale)
+            with QPainter(self) as painter:
+                painter.fillRect(mark, theme.colour(theme.palette_of(self), "accent"))
+        super().paintEvent(event)

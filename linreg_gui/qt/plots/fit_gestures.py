@@ -1,0 +1,76 @@
+"""The plot of the fit. Points, the line and a local query can be dragged, and points added."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+
+from linreg_gui.charts.figure import Points
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.picking import RADIUS, row_near
+from linreg_gui.core.formatting import rounded_to
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.plots.canvas import Drag, Point
+from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.revising import edit
+
+
+class FitPlot(Plot):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Fit", fit_chart)
+        self.canvas.pad.grab = self._grab
+        workbench.previewed.connect(self.refresh)
+
+    def _values(self, point: Point) -> Point:
+        """In the data's units, with no more digits than a pointer can mean."""
+        figure, pixel = self.canvas.figure, self.canvas.pixel
+        x, y = (
+            rounded_to(axis.value_at(at), axis.value_at(at + size) - axis.value_at(at) or size)
+            for axis, at, size in zip((figure.x, figure.y), point, pixel, strict=True)
+        )
+        return x, y
+
+    def _grab(self, point: Point) -> Drag | None:
+        figure, pixel = self.canvas.figure, self.canvas.pixel
+        handle = figure.marks.get("handle")
+        if isinstance(handle, Points) and abs(handle.x[0] - point[0]) < RADIUS * pixel[0]:
+            return self._move_query
+        if figure.movable and (found := row_near(figure, point, pixel)) is not None:
+            return self._with_axes_held(self._point_drag(found, figure.movable))
+        return None
+
+    def _with_axes_held(self, drag: Drag) -> Drag:
+        """Or the axes would follow what is dragged, and run away from the pointer."""
+        zoom, self.canvas.zoom = self.canvas.zoom, self.canvas.box
+
+        def held(point: Point, released: bool) -> None:
+            drag(point, released)
+            if released:
+                self.canvas.set_zoom(zoom)
+
+        return held
+
+    def _move_query(self, point: Point, released: bool = True) -> None:
+        self.workbench.set_query(self._values(point)[0])
+
+    def _point_drag(self, row: int, names: tuple[str, str]) -> Drag:
+        study = self.workbench.study
+        assert study is not None
+        cells = [(row, list(study.table.by_name).index(name)) for name in names]
+        first = True
+
+        def drag(point: Point, released: bool) -> None:
+            nonlocal first
+            edits = dict(zip(cells, self._values(point), strict=True))
+            change = partial(edit, edits=edits, merge=not first)
+            self.workbench.controller.do(Move(change, ("drag", first)))
+            first = False
+
+        return drag
+
+    @Slot(object, object)
+    def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
+        figure = self.canvas.figure
+        if "handle" in figure.marks and row_near(figure, point, self.canvas.pixel) is None:
+            self._move_query(point)
+        super().clicked(point, modifiers)

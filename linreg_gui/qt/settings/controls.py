@@ -1,0 +1,165 @@
+"""A control for each kind of setting. Its object name is the setting's name."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.core.formatting import format_number
+from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
+from linreg_gui.qt.widgets.basics import row, small_button, styled
+from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.number import Field, LogSlider, NumberField, typed_number
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.setting_kinds import AUTO
+from linreg_gui.study.settings import SETTINGS, Setting
+
+
+def _choices(controls: ControlState) -> Any:
+    searches = SOLVERS[controls.settled.solver].searches
+    return {"search": {name: SEARCHES[name].label for name in searches}}
+
+
+def _spans(controls: ControlState) -> Any:
+    usual = controls.suggested_alpha
+    return {"alpha": (usual / 1000, usual * 30), "ridge": controls.span, "bandwidth": controls.span}
+
+
+class Control:
+    """`widget` shows and changes one setting."""
+
+    widget: QWidget
+    labelled = False  # whether the widget carries its own label
+    slider: LogSlider | None = None
+
+    def __init__(self, workbench: Workbench, setting: Setting) -> None:
+        self.workbench, self.setting, self.name = workbench, setting, setting.name
+        self.explanation = f"{setting.help}."
+
+    def set(self, value: Any) -> None:
+        self.workbench.controller.change({self.name: value})
+
+    def sync(self, controls: ControlState) -> None:
+        raise NotImplementedError
+
+    def _values(self, controls: ControlState) -> tuple[Any, Any]:
+        """What the user asked for, and what the engine made of it."""
+        return getattr(controls.study.settings, self.name), getattr(controls.settled, self.name)
+
+
+class FlagControl(Control):
+    labelled = True
+
+    def __init__(self, workbench: Workbench, setting: Setting) -> None:
+        super().__init__(workbench, setting)
+        self.widget = self._box = check_box(setting.label, self.explanation, self.set)
+        self._box.setObjectName(self.name)
+
+    def sync(self, controls: ControlState) -> None:
+        self._box.setChecked(self._values(controls)[0])
+
+
+class ChoiceControl(Control):
+    def __init__(self, workbench: Workbench, setting: Setting) -> None:
+        super().__init__(workbench, setting)
+        self.widget = self.box = Choice(setting.label, self.explanation, self.set)
+        self.box.setObjectName(self.name)
+
+    def _labels(self, controls: ControlState) -> dict[Any, str]:
+        return dict(_choices(controls).get(self.name, self.setting.kind.choices))
+
+    def sync(self, controls: ControlState) -> None:
+        asked, settled = self._values(controls)
+        labels, value = self._labels(controls), settled if asked is None else asked
+        if value not in labels:
+            labels[value] = value if isinstance(value, str) else "As chosen"
+        self.box.offer(labels, value)
+
+
+class ColumnControl(ChoiceControl):
+    """A numeric column other than the target, or none."""
+
+    def _labels(self, controls: ControlState) -> dict[Any, str]:
+        columns, target = controls.study.table.columns, controls.settled.y
+        names = [each.name for each in columns if each.kind == "number" and each.name != target]
+        return {None: "None", **super()._labels(controls), **{name: name for name in names}}
+
+
+class NumberControl(Control):
+    """A number that the engine can suggest has a button for that, and a slider."""
+
+    def __init__(self, workbench: Workbench, setting: Setting) -> None:
+        super().__init__(workbench, setting)
+        whole = setting.kind.form == "whole"
+        self.widget = self.field = NumberField(
+            setting.label, self.explanation, self.set, whole=whole
+        )
+        self.field.setObjectName(self.name)
+        if setting.default is None:
+            self.field.setPlaceholderText("none")
+        automatic = AUTO in setting.kind.choices
+        if automatic or (setting.symbol and setting.default is None):
+            ask = partial(self.set, AUTO if automatic else None)
+            suggest = small_button("Suggest", f"Work {setting.label} out from the data", ask)
+            self.widget = row(self.field, styled(suggest, "quiet"), gap=2)
+            slide = partial(workbench.slide, self.name)
+            self.slider = LogSlider(
+                setting.label, self.explanation, slide, from_zero=setting.default == 0
+            )
+            self.slider.setObjectName(f"{self.name}_slider")
+
+    def sync(self, controls: ControlState) -> None:
+        asked, settled = self._values(controls)
+        suggested = asked in (None, AUTO)
+        value = settled if suggested else asked
+        value = None if value == AUTO else value
+        self.field.show_value(value, suggested=suggested)
+        if self.slider and self.name in _spans(controls):
+            self.slider.show_value(value or 0.0, _spans(controls)[self.name])
+
+
+class TextControl(Control):
+    """Text, or numbers with spaces between them."""
+
+    def __init__(self, workbench: Workbench, setting: Setting) -> None:
+        super().__init__(workbench, setting)
+        self.widget = self.field = Field(setting.label, self.explanation, self._enter)
+        self.field.setObjectName(self.name)
+        self.field.setPlaceholderText("none")
+
+    def _enter(self, text: str | None) -> None:
+        if text and self.setting.kind.form == "list":
+            self.set([typed_number(word) for word in text.replace(", ", " ").split()])
+        else:
+            self.set(text)
+
+    def sync(self, controls: ControlState) -> None:
+        asked, settled = self._values(controls)
+        self.field.show_text(_text_of(settled if asked is None else asked), suggested=asked is None)
+
+
+def _text_of(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}={_text_of(each)}" for name, each in value.items())
+    if isinstance(value, tuple):
+        return " ".join(map(_text_of, value))
+    if isinstance(value, float):
+        return format_number(value, 12)
+    return "" if value is None else str(value)
+
+
+CONTROLS: dict[str, type[Control]] = {
+    "flag": FlagControl,
+    "choice": ChoiceControl,
+    "column": ColumnControl,
+    "whole": NumberControl,
+    "number": NumberControl,
+}
+
+
+def control_for(workbench: Workbench, name: str) -> Control:
+    setting = SETTINGS[name]
+    return CONTROLS.get(setting.kind.form, TextControl)(workbench, setting)

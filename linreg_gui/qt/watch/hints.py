@@ -1,0 +1,30 @@
+"""What a newcomer to Watch might do next."""
+
+from linreg_gui.core.formatting import count
+from linreg_gui.study.study import Study
+
+
+def next_move(study: Study, *, playing: bool) -> str:
+    steps, steerable = study.state.iteration, study.settings.applies("alpha")
+    if playing:
+        return (
+            "Each step moves the coefficients downhill on the contours, so the fit comes closer to "
+            "the data and the loss falls. You can change any setting while it plays."
+        )
+    if not steps:
+        return (
+            "The fit starts as a guess, and the loss says how far it is from the data. Press Play "
+            "or Space to watch the solver improve it, or → for one step."
+        )
+    if not study.ended:
+        return (
+            "Press → and ← to go a step at a time, or drag along the Progress chart. "
+            "The Step tab has the arithmetic."
+        )
+    if not study.result.converged:
+        return "The run has stopped. Change a setting and press Play to try again."
+    again = "Change α or the solver" if steerable else "Choose another solver"
+    return (
+        f"After {count(steps, 'step')} the loss can fall no further. {again} and press Play to "
+        "compare, or switch to Analyse for errors and predictions."
+    )

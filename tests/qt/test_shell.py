@@ -1,0 +1,136 @@
+"""The workspaces, panes, hint line, sizes and presenting."""
+
+from PySide6.QtWidgets import QComboBox
+from pytest import approx
+
+from linreg_gui.qt.plots.items import LineItem
+from tests.qt.user import CTRL, Key
+from tests.samples import HOUSES, RAW
+
+
+def shown_panes(user):
+    return [pane.name for pane in user.window.workspace.panes if pane.isVisible()]
+
+
+def test_watch_is_the_default_and_the_choice_is_remembered(user):
+    window = user.start(HOUSES)
+    assert shown_panes(user) == ["fit", "contours", "data", "loss"]
+    user.key(Key.Key_F6)
+    assert window.analyse.isVisible() and not window.watch.isVisible()
+    window = user.start(HOUSES)
+    assert window.analyse.isVisible()
+    assert window.findChild(QComboBox, "solver").currentData() == "gradient"
+    user.key(Key.Key_Right)
+    user.settle()
+    assert (window.watch.isVisible(), user.result.iterations) == (True, 1)
+
+
+def test_nothing_plays_behind_analyse(user):
+    window = user.start(HOUSES, search="auto")
+    user.tool("to_end")
+    user.settle()
+    user.switch("analyse")
+    user.choose("degree", 2)
+    user.settle()
+    assert (user.study.settings.degree, user.result.iterations) == (2, 0)
+    assert not window.workbench.controller.playing
+
+
+def test_a_key_finds_its_page_in_either_workspace(user):
+    window = user.start(HOUSES)
+    user.key(Key.Key_5, CTRL)
+    assert window.analyse.pane_with("residuals").page("residuals").isVisible()
+    user.key(Key.Key_3, CTRL)
+    assert window.watch.tabs.page("search").isVisible()
+
+
+def test_any_pane_can_be_maximised(user):
+    user.start(HOUSES)
+    for name in ("watch", "analyse"):
+        for pane in user.switch(name).panes:
+            usual = pane.size()
+            user.click(pane.maximise)
+            user.settle()
+            assert shown_panes(user) == [pane.name]
+            assert pane.width() > 1.5 * usual.width() and pane.height() > 1.5 * usual.height()
+            user.key(Key.Key_Escape)
+            user.settle()
+            assert pane.size() == usual
+
+
+def test_messages_move_nothing_and_the_most_pressing_is_shown(user):
+    window = user.start(HOUSES, **RAW, alpha=0.1)
+    notices, before = window.notices, [pane.geometry() for pane in window.watch.panes]
+    assert notices.hint.isVisible() and "Press Play" in notices.hint.text()
+    user.key(Key.Key_Space)
+    user.settle()
+    assert notices.diagnosis.isVisible() and not notices.hint.isVisible()
+    user.type("alpha", "fast " * 200)
+    user.settle()
+    assert notices.error.isVisible() and not notices.diagnosis.isVisible()
+    assert [pane.geometry() for pane in window.watch.panes] == before
+    user.press("More…", notices.error)
+    assert user.dialog().text() == notices.error.message.text()
+    user.dialog().accept()
+    notices.error.clear()
+    assert notices.diagnosis.isVisible()
+    user.switch("analyse")
+    assert notices.hint.isVisible()  # the answer has not diverged
+
+
+def test_the_layout_is_remembered_and_can_be_reset(user):
+    def rows():
+        return user.window.watch.panes[0].parent().parent()
+
+    user.start(HOUSES)
+    usual = rows().sizes()
+    rows().moveSplitter(300, 1)
+    moved = rows().sizes()
+    window = user.start(HOUSES)
+    assert rows().sizes() == approx(moved, abs=3) != usual
+    user.menu(window.menus.view, "reset_layout")
+    assert rows().sizes() == approx(usual, abs=3)
+
+
+def test_the_dark_theme_reaches_the_plots_and_the_controls(user):
+    window = user.start(HOUSES)
+    user.menu(window.menus.view, "dark")
+    user.settle()
+    for widget in (window.watch.fit.plot.canvas, user.find("alpha"), window.watch.sidebar):
+        assert widget.grab().toImage().pixelColor(widget.width() - 5, 5).lightness() < 60
+
+
+def line_width(window):
+    curves = window.watch.progress.plot.canvas.pad.addedItems
+    return max(item.opts["pen"].widthF() for item in curves if isinstance(item, LineItem))
+
+
+def test_scaling_enlarges_text_and_lines_and_is_remembered(user):
+    window = user.start(HOUSES)
+    text, line = user.find("alpha").font().pointSizeF(), line_width(window)
+    user.key(Key.Key_Plus, CTRL), user.key(Key.Key_Plus, CTRL)
+    user.settle()
+    assert line_width(window) == approx(1.25 * line)
+    user.start(HOUSES)
+    assert user.find("alpha").font().pointSizeF() == approx(1.25 * text)
+    user.key(Key.Key_0, CTRL)
+    assert user.find("alpha").font().pointSizeF() == approx(text)
+
+
+def test_presenting_is_driven_from_the_keyboard(user):
+    window = user.start(HOUSES, alpha=0.2)
+    line = line_width(window)
+    user.key(Key.Key_F11)
+    user.settle()
+    assert window.isFullScreen() and not window.watch.sidebar.isVisible()
+    assert shown_panes(user) == ["fit", "contours", "loss"]
+    assert line_width(window) >= 1.39 * line
+    for key in (Key.Key_2, Key.Key_Up, Key.Key_Right, Key.Key_PageDown):
+        user.key(key)
+        user.settle()
+    assert shown_panes(user) == ["fit", "loss"]
+    assert (user.study.settings.alpha, user.result.iterations) == (0.3, 2)
+    user.key(Key.Key_Escape)
+    user.settle()
+    assert not window.isFullScreen() and window.menuBar().isVisible()
+    assert (len(shown_panes(user)), line_width(window)) == (4, line)

@@ -2,33 +2,39 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from linreg_gui.core.errors import InputError
+from linreg_gui.keywords import Keywords, listing_keywords
 from linreg_gui.version import VERSION
 
 if TYPE_CHECKING:
+    from linreg_gui.fitted import Fit
     from linreg_gui.qt.window import Window
-    from linreg_gui.study.result import Result
 
 __version__ = VERSION
 __all__ = ["InputError", "explore", "fit"]
 
 
-def fit(data: Any, *, predict: Any = None, inverse: Any = None, **options: Any) -> Result:
-    """Fit a model and return the result. `result.to_dict()` is the exported JSON.
+@listing_keywords
+def fit(data: Any, *, predict: Any = None, inverse: Any = None, **options: Unpack[Keywords]) -> Fit:
+    """Fit a model and return the result, which can `predict`, `save` and be printed.
 
     `data` and `predict` are each a path, a pandas or polars frame, or a mapping of names to
-    arrays. `inverse` holds measured values of y whose x is wanted. The other keywords are the
-    command's options, such as `y="price"`, `x=["area"]`, `solver="lbfgs"` or `standardize=False`.
+    arrays. `inverse` holds measured values of y whose x is wanted; a list among them holds several
+    readings of one unknown. The other keywords are the command's options, such as
+    `formula="log(price) ~ area"`, `solver="lbfgs"` or `standardize=False`.
     Bad input raises `InputError`.
     """
+    from linreg_gui.fitted import Fit
     from linreg_gui.study.opening import solve
 
-    return solve(data, options, predict, inverse)[1]
+    study, result = solve(data, options, predict, inverse)
+    return Fit(study, result, sources=(data, predict))
 
 
-def explore(data: Any = None, *, predict: Any = None, **options: Any) -> Window:
+@listing_keywords
+def explore(data: Any = None, *, predict: Any = None, **options: Unpack[Keywords]) -> Window:
     """Show the window on `data`, paused at step 0.
 
     The settings are those of `fit`, and the rows of `predict` go to the Predict tab.

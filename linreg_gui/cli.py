@@ -1,16 +1,30 @@
 """The linreg-gui command. `fit` never imports Qt."""
 
+from __future__ import annotations
+
 import argparse
 import errno
 import io
 import os
 import sys
-from collections.abc import Sequence
-from typing import Any, NoReturn
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
 from linreg_gui import __version__, explore
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import printable
+
+if TYPE_CHECKING:
+    from linreg_gui.data.options import ReadOption
+    from linreg_gui.study.settings import Setting
+
+METAVARS = {
+    "column": "COL",
+    "whole": "N",
+    "choice": "NAME",
+    "text": "TEXT",
+    "mapping": "NAME=VALUE",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -30,19 +44,50 @@ def window_parser() -> Parser:
     return parser
 
 
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def _column_kind(text: str) -> tuple[str, str]:
     name, equals, kind = text.rpartition("=")
     if not equals:
-        raise argparse.ArgumentTypeError("write it as COLUMN=number, date or text")
+        raise argparse.ArgumentTypeError("write it as COLUMN=KIND")
     return name, kind
 
 
+def _help(text: str, choices: Collection[str] = (), default: object = None) -> str:
+    if choices:
+        text += f" [{', '.join(choices)}]"
+    if default or default == 0:
+        text += f" (default: {default})"
+    return text.replace("%", "%%")
+
+
+def _setting_form(setting: Setting) -> dict[str, Any]:
+    """The arguments of `add_argument`. Values stay text, for the setting itself to check."""
+    form = setting.kind.form
+    if form == "flag":
+        return {"action": argparse.BooleanOptionalAction, "help": _help(setting.help)}
+    choices = () if form == "column" else setting.kind.choices
+    arguments = {
+        "metavar": METAVARS.get(form, "VALUE"),
+        "help": _help(setting.help, choices, setting.default),
+    }
+    if form == "list":
+        return arguments | {"nargs": "+", "action": "extend"}
+    return arguments | ({"action": "append"} if form == "mapping" else {})
+
+
+def _reading_form(name: str, option: ReadOption) -> dict[str, Any]:
+    arguments = {"metavar": option.metavar or None, "help": _help(option.help)}
+    if name == "types":
+        return arguments | {"type": _column_kind, "action": "append"}
+    if option.many:
+        return arguments | {"nargs": "+", "action": "extend"}
+    choices = tuple(option.choices) if option.closed else None
+    return arguments | {"type": option.value_type, "choices": choices}
+
+
 def fit_parser() -> Parser:
-    from linreg_gui.study.settings import FIELDS
+    from linreg_gui.data.options import READ_OPTIONS
+    from linreg_gui.presentation.options import flag
+    from linreg_gui.study.settings import SETTINGS, Group
 
     parser = Parser(
         prog="linreg-gui fit",
@@ -52,55 +97,30 @@ def fit_parser() -> Parser:
         argument_default=argparse.SUPPRESS,
     )
     parser.add_argument("file", metavar="FILE", help="a data file or a saved .linreg study")
-    solver, output = parser.add_argument_group("solver"), parser.add_argument_group("results")
-    groups = {"objective": parser.add_argument_group("model"), "report": output}
-    for name, entry in FIELDS.items():
-        kind, meaning = entry.metadata["kind"], entry.metadata["meaning"]
-        meaning += f": {', '.join(kind.choices)}" * bool(kind.choices)
-        meaning += f" (default: {entry.default})" * (entry.default not in (None, ()))
-        form: dict[str, Any] = {"metavar": "VALUE"}
-        if isinstance(entry.default, bool):
-            form = {"action": argparse.BooleanOptionalAction}
-        elif kind.many:
-            form |= {"nargs": "+", "action": "extend"}
-        groups.get(entry.metadata["part"], solver).add_argument(_flag(name), help=meaning, **form)
+    groups = {name: parser.add_argument_group(name) for name in get_args(Group)}
+    for name, setting in SETTINGS.items():
+        groups[setting.group].add_argument(flag(name), **_setting_form(setting))
 
-    add = output.add_argument
+    add = groups["results"].add_argument
     add("--predict", metavar="FILE", help="Add predictions for this file's rows")
-    add("--inverse", metavar="Y", nargs="+", help="Add the x that gives each measured y")
+    add("--inverse", metavar="Y", nargs="+", action="extend",
+        help="Add the x that gives each measured y. 90,92,89 is three readings of one")  # fmt: skip
     add("--json", action="store_true", help="Print JSON instead of a table")
     add("-o", "--output", metavar="FILE", help="Write .json .csv .html .tex .py .svg .txt .linreg")
     add("--table", choices=("parameters", "predictions", "history", "data"), help="For a .csv")
 
-    add = parser.add_argument_group("reading (each is worked out unless given)").add_argument
-    add("--delimiter", metavar="MARK", help="A character, tab, space")
-    add("--decimal", metavar="MARK", help="The decimal mark: . or ,")
-    add("--encoding", metavar="NAME", help="Such as utf-8, gbk, cp1252 or shift_jis")
-    add("--header", metavar="LINE", type=int, help="The header's line; 0 for none")
-    add("--sheet", metavar="NAME", help="The sheet of a workbook")
-    add("--date-order", choices=("dmy", "mdy", "ymd"), help="Day, month or year first")
-    add("--spellings", choices=("merge", "keep"), help="For categories such as Aa and aa")
-    add("--type", dest="types", metavar="COL=KIND", type=_column_kind, action="append",
-        help="Read a column as number, date or text")  # fmt: skip
+    reading = parser.add_argument_group("reading (each is worked out unless given)")
+    for name, option in READ_OPTIONS.items():
+        reading.add_argument(flag(name), dest=name, **_reading_form(name, option))
     return parser
 
 
-def as_options(fix: Fix) -> str:
-    words = []
-    for name, value in fix.changes.items():
-        if name == "types":
-            words += [f'--type "{column}={kind}"' for column, kind in value.items()]
-        elif value is None:
-            words.append(f"(leave out {_flag(name)})")
-        elif isinstance(value, bool):
-            words.append(_flag(name if value else f"no-{name}"))
-        else:
-            words.append(f"{_flag(name)} {value}")
-    return f"{fix.label}: {' '.join(words)}"
-
-
 def complain(kind: str, message: str, fixes: Sequence[Fix] = ()) -> None:
-    lines = [f"linreg-gui: {kind}: {message}", *(f"  {as_options(fix)}" for fix in fixes)]
+    lines = [f"linreg-gui: {kind}: {message}"]
+    if fixes:
+        from linreg_gui.presentation.options import as_options
+
+        lines += [f"  {as_options(fix)}" for fix in fixes]
     print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
@@ -128,7 +148,7 @@ def run_fit(arguments: Sequence[str]) -> int:
     study, result = solve(source, options, predict, inverse)
     text = files.TEXTS[".json" if json else ".txt"](study, result)
     if output is not None:
-        files.write(output, study, result, sheet or ("predictions" if predict else "parameters"))
+        files.write(output, study, result, sheet)
     show(text)
     if result.diagnosis and not result.converged:
         complain(result.status.value, result.diagnosis.message, result.diagnosis.fixes)

@@ -11,6 +11,7 @@ import numpy as np
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.core import progress
+from linreg_gui.core.arrays import Ints
 from linreg_gui.export.svg import PAPER, FigureStyle, Picture, draw
 from linreg_gui.study import transport
 from linreg_gui.study.study import Study
@@ -39,9 +40,9 @@ def steps_shown(last: int, most: int = MOST_FRAMES) -> list[int]:
 
 def _played(study: Study, last: int) -> Study:
     study = transport.seek(study, last)
-    while study.clock < last and not study.ended:
-        progress.report(study.clock / last)
-        study = transport.forward(study, last - study.clock, seconds=0.05)
+    while study.step < last and not study.ended:
+        progress.report(study.step / last)
+        study = transport.forward(study, last - study.step, seconds=0.05)
     return study
 
 
@@ -52,6 +53,31 @@ def _pictures(study: Study, plots: Sequence[Entry], style: FigureStyle, step: in
         draw(plot.chart, replace(plot.scene, study=shown), replace(style, title=title))
         for plot, title in zip(plots, titles, strict=True)
     ]
+
+
+def _palette(frames: list[Image]) -> Ints:
+    """(colours, 3). With one palette nothing flickers, and only what changes is stored."""
+    from PIL.Image import Quantize, fromarray
+
+    together = fromarray(np.vstack([np.asarray(frame) for frame in frames]))
+    common, rare = (
+        together.quantize(127, method).getpalette()
+        for method in (Quantize.MEDIANCUT, Quantize.MAXCOVERAGE)
+    )
+    return np.unique(np.array([*(common or ()), *(rare or ())]).reshape(-1, 3), axis=0)
+
+
+def _indexed(frame: Image, palette: Ints) -> Image:
+    """In the nearest colours. Pillow's own mapping looks at 6 bits, which tints pale shades."""
+    from PIL.Image import fromarray
+
+    colours = np.array([colour for _, colour in frame.getcolors(2**24) or ()])
+    nearest = np.zeros((256, 256, 256), np.uint8)
+    distances = (palette**2).sum(axis=1) - 2 * colours @ palette.T
+    nearest[tuple(colours.T)] = distances.argmin(axis=1)
+    indexed = fromarray(nearest[tuple(np.moveaxis(np.asarray(frame), -1, 0))])
+    indexed.putpalette(palette.astype(np.uint8).tobytes())
+    return indexed
 
 
 def write_gif(
@@ -65,12 +91,13 @@ def write_gif(
 
     with progress.stage(0, 10):
         study = _played(plots[0].scene.study, animation.last_step)
-    steps = steps_shown(study.clock)
+    steps = steps_shown(study.step)
     columns = 2 if len(plots) == 4 else min(len(plots), 3)
     width = animation.width // columns
     height = round(width * (0.5625 if len(plots) in (1, 4) else 0.85))
     style = FigureStyle(width, height, text_size=9 * max(1, width / (760 if columns == 1 else 480)))
-    some = (_pictures(study, plots, style, step) for step in {0, steps[len(steps) // 2], steps[-1]})
+    samples = sorted({0, steps[len(steps) // 2], steps[-1]})
+    some = (_pictures(study, plots, style, step) for step in samples)
     style = replace(style, least_top=max(each.top for pictures in some for each in pictures))
 
     def frame(step: int) -> Image.Image:
@@ -81,15 +108,11 @@ def write_gif(
             sheet.paste(rasterise(picture.svg), (width * column, height * row))
         return sheet
 
-    # With one palette for all frames nothing flickers, and pillow stores only what changes.
-    ends = Image.fromarray(
-        np.vstack([np.asarray(frame(step)) for step in (0, steps[len(steps) // 2])])
-    )
-    palette = ends.quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = _palette([frame(step) for step in samples])
     frames = []
     for index, step in enumerate(steps):
         with progress.stage(len(steps) // 9 + index, len(steps) * 10 // 9 + 1):
-            frames.append(frame(step).quantize(palette=palette, dither=Image.Dither.NONE))
+            frames.append(_indexed(frame(step), palette))
     pauses = [round(1000 / animation.frames_a_second)] * len(frames)
     pauses[0], pauses[-1] = FIRST_PAUSE_MS, LAST_PAUSE_MS
     frames[0].save(out, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)

@@ -42,9 +42,9 @@ def check_target(path: str | os.PathLike[str], *sources: object) -> None:
 
 
 def write(
-    path: str | os.PathLike[str], study: Study, result: Result, sheet: str = "parameters"
+    path: str | os.PathLike[str], study: Study, result: Result, sheet: str | None = None
 ) -> None:
-    """`sheet` says which table a CSV file gets."""
+    """`sheet` says which table a CSV file gets: by default any predictions, else parameters."""
     suffix = suffix_of(path)
     if suffix == SUFFIX:
         save_study(study, path)
@@ -53,7 +53,7 @@ def write(
         if suffix == ".csv":
             from linreg_gui.export import sheets  # it loads polars
 
-            sheets.write_csv(sheets.SHEETS[sheet](result), out)
+            sheets.write_csv(sheets.pieces_of(sheet, result), out)
         else:
             out.write(
                 TEXTS[suffix](study, result).encode(errors="replace")

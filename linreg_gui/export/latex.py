@@ -160,7 +160,7 @@ def _paragraphs(text: str) -> str:
 
 
 def as_latex(result: Result) -> str:
-    caption = escape(f"{summary.heading(result)}. {summary.status_line(result)}")
+    caption = escape(f"{summary.heading(result)}. {summary.outcome(result)}")
     notes = " ".join(map(str, summary.all_notes(result)))
     footnote = len(notes) <= LONGEST_FOOTNOTE
     tables = (result_tables.parameter_grid(result, digits) for digits in (6, 5, 4))

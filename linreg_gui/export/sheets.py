@@ -158,6 +158,14 @@ SHEETS: dict[str, Sheet] = {
 }
 
 
+def pieces_of(sheet: str | None, result: Result) -> Iterator[pl.DataFrame]:
+    if sheet is None:
+        sheet = "parameters" if result.new_rows is None else "predictions"
+    if sheet not in SHEETS:
+        raise InputError(f"table must be one of {', '.join(SHEETS)}, not “{sheet}”.")
+    return SHEETS[sheet](result)
+
+
 def write_csv(pieces: Iterator[pl.DataFrame], out: BinaryIO) -> None:
     for index, piece in enumerate(pieces):
         text = piece.write_csv(include_header=not index)

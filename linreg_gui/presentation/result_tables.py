@@ -127,11 +127,11 @@ def inverse_grid(result: Result) -> TextTable:
     )
 
 
-def grids(result: Result) -> list[TextTable]:
+def grids(result: Result, most_predictions: int = 1000) -> list[TextTable]:
     """Every table that the result has."""
     found = [parameter_grid(result), statistics_grid(result)]
     if result.problem.design.classes:
         found.append(confusion_grid(result))
     if result.new_rows is not None:
-        found.append(prediction_grid(result, most=1000))
+        found.append(prediction_grid(result, most_predictions))
     return [*found, inverse_grid(result)] if result.measured else found

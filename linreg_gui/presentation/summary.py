@@ -13,15 +13,25 @@ def heading(result: Result) -> str:
     return f"{MODELS[result.settings.model]} regression of {target}{weights}"
 
 
-def status_line(result: Result) -> str:
+def rows_line(result: Result) -> str:
     design = result.problem.design
     left_out = len(design.table) - len(design)
+    used = f"{count(len(design), 'row')} used"
+    return f"{used}, {left_out:,} left out." if left_out else f"{used}."
+
+
+def status_line(result: Result) -> str:
+    """The method, how it ended, and the rows."""
     return (
         f"{result.run.segment_to(result.iterations).label}: {result.status.value} after "
         f"{count(result.iterations, 'step')}, {result.settings.loss} loss "
-        f"{format_number(result.loss)}. "
-        f"{count(len(design), 'row')} used" + f", {left_out:,} left out" * bool(left_out) + "."
+        f"{format_number(result.loss)}. {rows_line(result)}"
     )
+
+
+def outcome(result: Result) -> str:
+    """For a reader of the answer, who need not hear of a solver unless one was chosen."""
+    return rows_line(result) if result.exact else status_line(result)
 
 
 def conventions(design: Design) -> list[str]:

@@ -92,7 +92,7 @@ class Exports(QMenu):
         """The result to export. It is worked out by the call, on a worker."""
         if of_run or (self._watching and not self._exact.isChecked()):
             return lambda: study.result
-        return study.result.best
+        return lambda: study.answer
 
     def _copy(self) -> None:
         def done(text: str) -> None:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui.core.assets import RESOURCES
+from linreg_gui.fitted import Fit
 from linreg_gui.qt import theme
 from linreg_gui.qt.documents import Documents
 from linreg_gui.qt.exports import Exports
@@ -32,7 +33,6 @@ from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspace import Workspace
-from linreg_gui.study.result import Result
 
 if TYPE_CHECKING:
     from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
@@ -145,10 +145,12 @@ class Window(QMainWindow):
             self._pages.setCurrentWidget(self.workspace)
             self._pages.setFocus()
 
-    def result(self) -> Result | None:
+    def result(self) -> Fit | None:
         """The result at the step on show, or `None` while loading."""
         study = self.workbench.study
-        return study.result if study and not self.workbench.controller.loading else None
+        if study is None or self.workbench.controller.loading:
+            return None
+        return Fit(study, study.result, sources=(self.documents.source,))
 
     @Slot()
     def _arrive(self) -> None:

@@ -32,6 +32,7 @@ class View:
     # The other charts
     trial: int = 0  # how many of a search's trials to show; 0 for all
     diagnostic: str = "residuals"
+    topic: str = "step"  # of the Step view: "step", "model", "gradient", "hessian" or "equation"
     validation: str = ""  # the setting along the Validation chart; by default the likeliest
 
     # The window

@@ -40,12 +40,14 @@ class AnimationDialog(QDialog):
         ]
         for box in self._plots:
             box.setChecked(True)
-        last = study.length if study.ended else max(study.length, study.settings.max_iter)
+        last = study.last_step if study.ended else max(study.last_step, study.settings.max_iter)
         self._last_step = QSpinBox(minimum=1, maximum=max(1, last))
-        self._last_step.setValue(study.length or UNPLAYED_STEPS)
+        self._last_step.setValue(study.last_step or UNPLAYED_STEPS)
         described(self._last_step, "Up to step", "The run is played on to here, unless it ends")
         self._speed = QSpinBox(minimum=1, maximum=50, value=8, suffix=" frames a second")
         described(self._speed, "Speed", "How fast the animation plays")
+        for number in (self._last_step, self._speed):
+            number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self._width = Choice("Width", "The width of the whole animation", lambda _: None, 24)
         self._width.offer(WIDTHS, 1280)
         self._save = button("Save…", "Write the animation as a GIF file", self._finish)

@@ -168,6 +168,7 @@ class FigureDialog(QDialog):
 
     def _number_field(self, name: str, unit: str, low: float, high: float) -> QDoubleSpinBox:
         field = QDoubleSpinBox(suffix=unit, decimals=1, minimum=low, maximum=high)
+        field.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         field.valueChanged.connect(self._refresh)
         return described(field, name, f"{name}, from {low} to {high}{unit}")
 

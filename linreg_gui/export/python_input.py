@@ -1,0 +1,146 @@
+"""The part of the exported code that reads cells as the fit read them.
+
+pandas reads the same file otherwise: 20240101 and 010 are numbers to it, and north is not North.
+"""
+
+from collections.abc import Iterable
+
+from linreg_gui.data.options import NO_CODES
+from linreg_gui.data.table import Table
+
+COLUMNS = '''
+def _plain(text):
+    return "".join(unicodedata.normalize("NFKC", str(text)).casefold().split()).rstrip(".")
+
+
+def _is_gap(cell):
+    return cell is None or str(cell).strip() in ("", "nan", "NaT", "<NA>", *MISSING)
+
+
+def _number(cell, name):
+    try:
+        return np.nan if _is_gap(cell) else float(cell)
+    except (TypeError, ValueError):
+        raise ValueError("is not a plain number") from None
+
+
+def _column(data, name, read):
+    """One predictor as an array. A cell that cannot be read raises an error that names it."""
+    keys = [name] if name in data else [key for key in data.keys() if _plain(key) == _plain(name)]
+    if len(keys) != 1:
+        raise KeyError(f"There is no column {name!r}")
+    cells = np.asarray(data[keys[0]])
+    if read is _number and cells.dtype.kind in "biuf":
+        values = cells.astype(float)
+    else:
+        values = []
+        for row, cell in enumerate(cells.ravel(), 1):
+            try:
+                values.append(read(cell, name))
+            except ValueError as error:
+                raise ValueError(f"Row {row} of {name!r}, '{cell}', {error}.") from None
+        values = np.array(values).reshape(cells.shape)
+    if values.dtype.kind == "f":
+        codes = [float(code) for code in MISSING if re.fullmatch(NUMERAL, code)]
+        values = np.where(np.isin(values, codes) | np.isinf(values), np.nan, values)
+    return values
+'''
+
+DATE = '''
+def _date(cell, name):
+    """Days since 1970-01-01."""
+    if _is_gap(cell):
+        return np.nan
+    text = str(cell).strip().removesuffix(".0")
+    if re.fullmatch(r"\\d{8}", text):
+        text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
+    elif re.fullmatch(NUMERAL, text):
+        if name in NUMERALS_MAY_BE_DATES or abs(float(text)) >= 1e5:
+            raise ValueError("could be several dates. Write it as 2024-01-31")
+        return float(text)
+    if quarter := re.fullmatch(r"(\\d{4})[- ]?[Qq]([1-4])", text):
+        text = f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}"
+    try:
+        moment = datetime.fromisoformat(text + "-01" if len(text) == 7 else text)
+    except ValueError:
+        raise ValueError("is not a date such as 2024-01-31") from None
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() / 86400
+'''
+
+DURATION = '''
+def _duration(cell, name):
+    """Days."""
+    if _is_gap(cell):
+        return np.nan
+    if isinstance(cell, timedelta | np.timedelta64):
+        return np.timedelta64(cell) / np.timedelta64(1, "D")
+    if isinstance(cell, float | int | np.number):
+        return float(cell)
+    if not re.fullmatch(r"\\d+(:\\d\\d){1,2}(\\.\\d+)?", text := str(cell).strip()):
+        raise ValueError("is not a time such as 1:19:05")
+    parts = [float(part) for part in text.split(":")]
+    units = (60, 1) if len(parts) == 2 and TWO_PARTS == "m:ss" else (3600, 60, 1)
+    return sum(part * unit for part, unit in zip(parts, units)) / 86400
+'''
+
+LEVEL = '''
+@functools.lru_cache(maxsize=100_000, typed=True)
+def _level(cell, name):
+    """The fit's spelling of a category, or "" for one that it does not know."""
+    levels = LEVELS[name]
+    if _is_gap(cell) and cell not in levels:
+        hidden = [each for each in levels if each in ("NA", "N/A", "n/a", "None", "null", "NULL")]
+        if hidden and not isinstance(cell, str | None):
+            raise ValueError(f"may have been {hidden[0]!r}. Use pandas' keep_default_na=False")
+        return ""
+    if isinstance(cell, float | int | np.number) and not isinstance(cell, bool):
+        alike = [each for each in levels if re.fullmatch(NUMERAL, each) and float(each) == cell]
+    elif (text := str(cell).strip()) in levels:
+        return text
+    else:
+        alike = [each for each in levels if _plain(each) == _plain(text)]
+    if len(alike) > 1:
+        raise ValueError(f"could be {alike[0]!r} or {alike[1]!r}. Give it as that text")
+    return alike[0] if alike else ""
+'''
+
+READERS = {"number": "_number", "date": "_date", "duration": "_duration", "text": "_level"}
+
+
+def imports(table: Table, names: Iterable[str]) -> str:
+    kinds = {table[name].kind for name in names}
+    lines = ["import functools"] if "text" in kinds else []
+    lines += ["import re", "import unicodedata"]
+    if "date" in kinds:
+        lines.append("from datetime import datetime, timezone")
+    if "duration" in kinds:
+        lines.append("from datetime import timedelta")
+    return "\n".join(lines)
+
+
+def reading_code(table: Table, names: list[str]) -> str:
+    """Source that defines `_columns(data)`: an array of numbers or of levels for each name."""
+    options, kinds = table.options, {table[name].kind for name in names}
+    constants: dict[str, object] = {
+        "NUMERAL": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?",
+        "MISSING": [code for code in options.missing if code != NO_CODES],
+    }
+    functions = [COLUMNS]
+    if "date" in kinds:
+        # Such a column may have held years, or a spreadsheet's serial numbers.
+        constants["NUMERALS_MAY_BE_DATES"] = [n for n in names if options.types.get(n) == "date"]
+        functions.append(DATE)
+    if "duration" in kinds:
+        constants["TWO_PARTS"] = options.times or "h:mm"
+        functions.append(DURATION)
+    if "text" in kinds:
+        constants["LEVELS"] = {n: table[n].levels for n in names if table[n].kind == "text"}
+        functions.append(LEVEL)
+    columns = "".join(
+        f"        {name!r}: _column(data, {name!r}, {READERS[table[name].kind]}),\n"
+        for name in names
+    )
+    functions.append(f"\ndef _columns(data):\n    return {{\n{columns}    }}\n")
+    return "\n".join(
+        [*(f"{name} = {value!r}" for name, value in constants.items()), "", *functions]
+    )

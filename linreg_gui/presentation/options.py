@@ -1,0 +1,59 @@
+"""Settings and reading options as they are typed after the command."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from linreg_gui.core.errors import Fix
+from linreg_gui.data.options import READ_OPTIONS
+from linreg_gui.study.settings import SETTINGS
+
+
+def flag(name: str) -> str:
+    return "--type" if name == "types" else "--" + name.replace("_", "-")
+
+
+def takes_several(name: str) -> bool:
+    """Whether the option's values follow it as separate words."""
+    if name in SETTINGS:
+        return SETTINGS[name].kind.form == "list"
+    return name in READ_OPTIONS and READ_OPTIONS[name].many
+
+
+def _quoted(word: str) -> str:
+    if re.fullmatch(r"[\w.,:=/+-]+", word):
+        return word
+    if os.name == "posix" and re.search(r'[$`\\"!]', word):
+        return shlex.quote(word)
+    return '"' + word.replace('"', r"\"") + '"'  # this form suits every common shell
+
+
+def _with_value(name: str, word: str) -> str:
+    """argparse takes a separate word for an option if it starts with a dash and is no number."""
+    dashed = word.startswith("-") and not re.fullmatch(r"-\d*\.?\d+", word)
+    return f"{flag(name)}{'=' if dashed else ' '}{_quoted(word)}"
+
+
+def as_option(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return flag(name if value else f"no-{name}")
+    if value is None or (isinstance(value, Mapping | tuple | list) and not value):
+        return f"(leave out {flag(name)})"
+    if isinstance(value, Mapping):
+        pairs = [f"{key}={each}" for key, each in value.items()]
+        if name in SETTINGS and SETTINGS[name].kind.form != "mapping":
+            pairs = [",".join(pairs)]
+        return " ".join(_with_value(name, pair) for pair in pairs)
+    if not isinstance(value, tuple | list):
+        return _with_value(name, str(value))
+    if takes_several(name) and len(value) > 1:
+        return " ".join([flag(name), *(_quoted(str(each)) for each in value)])
+    return _with_value(name, ",".join(map(str, value)))
+
+
+def as_options(fix: Fix) -> str:
+    """The fix's label, and the options that apply it."""
+    words = " ".join(as_option(name, value) for name, value in fix.changes.items())
+    return f"{fix.label}: {words}" if words else fix.label

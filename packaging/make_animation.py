@@ -1,0 +1,38 @@
+"""Remake docs/images/descent.gif: python packaging/make_animation.py. It needs no display."""
+
+import os
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from linreg_gui.charts.catalogue import Entry
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.surface import surface_chart
+from linreg_gui.export.animation import AnimationStyle
+from linreg_gui.qt.figures.animation_dialog import write_animation
+from linreg_gui.study.opening import open_source
+from linreg_gui.study.view import View
+
+TARGET = Path(__file__).parent.parent / "docs" / "images" / "descent.gif"
+
+
+def main() -> None:
+    random = np.random.default_rng(3)
+    x = np.sort(random.uniform(0, 3, 18))
+    data = {"x": x, "y": 1 + 1.5 * x + random.normal(0, 0.45, len(x))}
+    options = {"standardize": False, "search": "fixed", "alpha": 0.42, "start": (5.0, -0.5)}
+    scene = Scene(open_source(data, options, watch=True), View(residuals="sticks", follow=False))
+    plots = [
+        Entry("A line through generated points", fit_chart, scene),
+        Entry("Gradient descent on its loss", surface_chart, scene),
+    ]
+    write_animation(plots, AnimationStyle(last_step=32, width=900, frames_a_second=6), TARGET)
+
+
+if __name__ == "__main__":
+    application = QGuiApplication([])
+    main()

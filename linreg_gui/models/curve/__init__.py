@@ -1,0 +1,1 @@
+"""Least squares on any expression, with no need of starting values."""

@@ -1,0 +1,89 @@
+"""A curve's expression, with its parameters and its derivatives in them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.design.expression import Apply, Expression, Number, Program, derivative, substitute
+from linreg_gui.design.expression.operations import TESTS, Value
+from linreg_gui.design.expression.tree import walk
+
+
+class Equation:
+    """f(columns; parameters). Every name in the expression that is no parameter is a column."""
+
+    def __init__(self, expression: Expression, parameters: Sequence[str]) -> None:
+        self.expression = expression
+        self.parameters = tuple(parameters)
+        self.slopes = [derivative(expression, name) for name in parameters]
+        self.linear = self._linear()
+        self.nonlinear = [index for index in range(len(self)) if index not in self.linear]
+
+    def __len__(self) -> int:
+        return len(self.parameters)
+
+    def _linear(self) -> list[int]:
+        """Parameters in which f is linear, all together. Least squares gives them at once."""
+        compared = {
+            name
+            for node in walk(self.expression)
+            if isinstance(node, Apply) and node.operation in TESTS
+            for name in node.names
+        }
+        reads = {
+            name: set(slope.names)
+            for name, slope in zip(self.parameters, self.slopes, strict=True)
+            if name not in compared and name not in slope.names
+        }
+        chosen: set[str] = set()
+        for name in sorted(reads, key=lambda name: len(reads[name] & reads.keys())):
+            if not reads[name] & chosen:
+                chosen.add(name)
+        return [index for index, name in enumerate(self.parameters) if name in chosen]
+
+    def holding(self, held: Mapping[str, float]) -> Equation:
+        """The same curve with some parameters replaced by numbers."""
+        expression = substitute(self.expression, {name: Number(v) for name, v in held.items()})
+        return Equation(expression, [name for name in self.parameters if name not in held])
+
+    @cached_property
+    def value(self) -> Program:
+        return Program([self.expression])
+
+    @cached_property
+    def first_order(self) -> Program:
+        """The slope in each parameter, then f."""
+        return Program([*self.slopes, self.expression])
+
+    @cached_property
+    def linear_parts(self) -> Program:
+        """What each linear parameter multiplies, then f, to be taken where they are all 0."""
+        return Program([*(self.slopes[index] for index in self.linear), self.expression])
+
+    @cached_property
+    def second_order(self) -> Program:
+        """The second derivatives in the order of `np.triu_indices`, then f."""
+        pairs = zip(*np.triu_indices(len(self)), strict=True)
+        bends = [derivative(self.slopes[one], self.parameters[other]) for one, other in pairs]
+        return Program([*bends, self.expression])
+
+    def run(self, program: Program, columns: Mapping[str, Floats], at: Floats) -> list[Value]:
+        """`at` is one set of parameters, or sets × parameters for outputs of sets × rows."""
+        each = at if at.ndim == 1 else at.T[:, :, None]
+        return program({**columns, **dict(zip(self.parameters, each, strict=True))})
+
+    def stacked(self, program: Program, columns: Mapping[str, Floats], at: Floats) -> Floats:
+        """A program's outputs as outputs × rows, or sets × outputs × rows."""
+        outputs, rows = self.run(program, columns, at), len(next(iter(columns.values())))
+        stack = np.empty((*at.shape[:-1], len(outputs), rows))
+        for index, output in enumerate(outputs):
+            stack[..., index, :] = output
+        return stack
+
+    def values(self, columns: Mapping[str, Floats], at: Floats) -> Floats:
+        """f at each row, or as sets × rows."""
+        return self.stacked(self.value, columns, at)[..., 0, :]

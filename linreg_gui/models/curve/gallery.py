@@ -1,0 +1,142 @@
+"""Ready curves, with parameters named for what they mean."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.design.expression import (
+    Apply,
+    Expression,
+    Name,
+    Number,
+    evaluate,
+    parse,
+    substitute,
+)
+
+
+class Parameter(NamedTuple):
+    meaning: str
+    example: float  # for the curve's picture, in which x runs from 0 to 10
+
+
+class ReadyCurve(NamedTuple):
+    """In `equation`, x is the predictor. So is t, but it may count from the first x."""
+
+    label: str
+    equation: str
+    parameters: dict[str, Parameter]
+
+    def picture(self, points: int = 80) -> tuple[Floats, Floats]:
+        """x and y of a typical curve of this kind."""
+        x = np.linspace(0, 10, points)
+        examples = {name: each.example for name, each in self.parameters.items()}
+        return x, evaluate(parse(self.equation), {**examples, "x": x, "t": x})
+
+    def expression(self, column: str, origin: Number | None, taken: Collection[str]) -> Expression:
+        """The curve in a column, with t counted from `origin`. No parameter has a `taken` name."""
+        x = Name(column)
+        names: dict[str, Expression] = {"x": x, "t": Apply("-", (x, origin)) if origin else x}
+        for name in self.parameters:
+            free = name
+            while free in taken:
+                free += "_"
+            names[name] = Name(free)
+        return substitute(parse(self.equation), names)
+
+
+CURVES = {
+    "exponential-growth": ReadyCurve(
+        "Exponential growth",
+        "initial*exp(rate*t)",
+        {
+            "initial": Parameter("y at the origin", 1),
+            "rate": Parameter("growth for each unit of x; y doubles in 0.693/rate", 0.3),
+        },
+    ),
+    "exponential-decay": ReadyCurve(
+        "Exponential decay",
+        "plateau + amplitude*exp(-rate*t)",
+        {
+            "plateau": Parameter("the level that y settles to", 1),
+            "amplitude": Parameter("how far above the plateau y is at the origin", 4),
+            "rate": Parameter("decay for each unit of x; the half-life is 0.693/rate", 0.45),
+        },
+    ),
+    "two-exponentials": ReadyCurve(
+        "Two exponentials",
+        "slow*exp(-slow_rate*t) + fast*exp(-fast_rate*t)",
+        {
+            "slow": Parameter("the slow part of y at the origin", 1),
+            "slow_rate": Parameter("its decay for each unit of x", 0.12),
+            "fast": Parameter("the fast part of y at the origin", 1.3),
+            "fast_rate": Parameter("its decay for each unit of x", 2.5),
+        },
+    ),
+    "power": ReadyCurve(
+        "Power",
+        "scale*x^exponent",
+        {
+            "scale": Parameter("y at x = 1", 1),
+            "exponent": Parameter("the slope on log axes", 0.55),
+        },
+    ),
+    "michaelis-menten": ReadyCurve(
+        "Michaelis–Menten",
+        "Vmax*x/(Km + x)",
+        {
+            "Vmax": Parameter("the level that y saturates at", 1),
+            "Km": Parameter("the x at half of Vmax", 1),
+        },
+    ),
+    "hill": ReadyCurve(
+        "Hill",
+        "plateau*x^hill/(ec50^hill + x^hill)",
+        {
+            "plateau": Parameter("the level that y saturates at", 1),
+            "hill": Parameter("the steepness; 1 is Michaelis–Menten", 3),
+            "ec50": Parameter("the x at half of the plateau", 3),
+        },
+    ),
+    "4pl": ReadyCurve(
+        "Dose–response (4PL)",
+        "plateau + (baseline - plateau)/(1 + (x/ec50)^hill)",
+        {
+            "plateau": Parameter("y at a very high dose", 0.2),
+            "baseline": Parameter("y at a dose of 0", 1),
+            "ec50": Parameter("the dose half-way between them", 4.5),
+            "hill": Parameter("the steepness", 5),
+        },
+    ),
+    "logistic-growth": ReadyCurve(
+        "Logistic growth",
+        "capacity/(1 + exp(-rate*(x - midpoint)))",
+        {
+            "capacity": Parameter("the level that y saturates at", 1),
+            "rate": Parameter("early growth for each unit of x", 1.2),
+            "midpoint": Parameter("the x at half of the capacity", 5),
+        },
+    ),
+    "gaussian-peak": ReadyCurve(
+        "Gaussian peak",
+        "baseline + height*exp(-(x - centre)^2/(2*width^2))",
+        {
+            "baseline": Parameter("y far from the peak", 0),
+            "height": Parameter("of the peak above the baseline", 1),
+            "centre": Parameter("the x of the peak", 5),
+            "width": Parameter("the standard deviation; at half height it is 2.355 as wide", 1.1),
+        },
+    ),
+    "sine": ReadyCurve(
+        "Sine",
+        "mean + amplitude*sin(2*pi*t/period + phase)",
+        {
+            "mean": Parameter("the level that y swings round", 0),
+            "amplitude": Parameter("how far it swings to each side", 1),
+            "period": Parameter("the length of a cycle, in x's units", 5),
+            "phase": Parameter("the angle at the origin, in radians", 0),
+        },
+    ),
+}

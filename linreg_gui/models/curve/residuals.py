@@ -1,0 +1,190 @@
+"""A curve's weighted residuals on some rows, reduced to small matrices.
+
+Most methods take sets × parameters, so that a search moves many starts in one numpy call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.passes import Outcome, cross_products, mapped
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.expression import Program
+from linreg_gui.models.curve.equation import Equation
+
+BLOCK = 24_000
+"""Sets × rows in one evaluation, which then stays in the cache."""
+
+RANK_TOLERANCE = 1e-10
+"""Columns that repeat each other to this share cannot be told apart, as in a linear fit."""
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """√w(y − f) at each row."""
+
+    equation: Equation
+    columns: Mapping[str, Floats]
+    y: Floats
+    root_weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def part(self, rows: slice | Ints) -> Residuals:
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        roots = None if self.root_weights is None else self.root_weights[rows]
+        return replace(self, columns=columns, y=self.y[rows], root_weights=roots)
+
+    def sample(self, size: int) -> Residuals:
+        return self if len(self) <= size else self.part(sample_rows(len(self), size))
+
+    def weighted(self, values: Floats) -> Floats:
+        return values if self.root_weights is None else values * self.root_weights
+
+    @cached_property
+    def rounding(self) -> float:
+        """The sum of squares that a few units in the last place of y would leave."""
+        y = self.weighted(self.y)
+        return float(y @ y) * 1e-30
+
+    @cached_property
+    def total_squares(self) -> float:
+        """The sum of squares round the weighted mean of y."""
+        weights = None if self.root_weights is None else self.root_weights**2
+        deviations = self.weighted(self.y - np.average(self.y, weights=weights))
+        return float(deviations @ deviations)
+
+    def margin(self, squares: float | Floats, share: float) -> Floats:
+        """This share of a sum of squares, and what rounding may add to that sum."""
+        return share * squares + 2 * np.sqrt(squares) * self.rounding**0.5 + self.rounding
+
+    def over_blocks(self, work: Callable[[Residuals], Outcome]) -> list[Outcome]:
+        if len(self) <= BLOCK:
+            return [work(self)]
+        starts = range(0, len(self), BLOCK)
+        return list(mapped(lambda start: work(self.part(slice(start, start + BLOCK))), starts))
+
+    @np.errstate(all="ignore")
+    def stacked(self, program: Program, at: Floats) -> Floats:
+        """√w times the program's outputs, with y − f in the place of its last one, f."""
+        stack = self.equation.stacked(program, self.columns, at)
+        np.subtract(self.y, stack[..., -1, :], out=stack[..., -1, :])
+        if self.root_weights is not None:
+            stack *= self.root_weights
+        return stack
+
+    def _over_sets(self, work: Callable[[Floats], Floats], sets: Floats) -> Floats:
+        size = max(1, BLOCK // len(self))
+        progress.report()
+        return np.concatenate([work(sets[at : at + size]) for at in range(0, len(sets), size)])
+
+    @np.errstate(all="ignore")
+    def squares(self, sets: Floats) -> Floats:
+        """The sum of squares of each set; infinite outside the curve's domain."""
+
+        def of(some: Floats) -> Floats:
+            def part(block: Residuals) -> Floats:
+                residuals = block.stacked(self.equation.value, some)[:, 0]
+                return np.einsum("ij,ij->i", residuals, residuals)
+
+            return np.sum(self.over_blocks(part), axis=0)
+
+        return np.fmin(self._over_sets(of, sets), np.inf)
+
+    @np.errstate(all="ignore")
+    def triangles(self, program: Program, sets: Floats) -> Floats:
+        """For each set, R of the stacked columns; not finite if they are not."""
+
+        def of(some: Floats) -> Floats:
+            if len(self) > BLOCK // 2:
+                parts = self.over_blocks(lambda b: cross_products(b.stacked(program, some[0])))
+                if (triangle := _cholesky(np.sum(parts, axis=0))) is not None:
+                    return triangle[None]
+            parts = self.over_blocks(lambda block: triangular(block.stacked(program, some).mT))
+            return parts[0] if len(parts) == 1 else triangular(np.concatenate(parts, axis=1))
+
+        return self._over_sets(of, sets)
+
+    def linearised(self, sets: Floats) -> Floats:
+        """R of √w[∂f/∂parameters, y − f], as sets × (p + 1) × (p + 1)."""
+        return self.triangles(self.equation.first_order, sets)
+
+    @np.errstate(all="ignore")
+    def with_linear_solved(self, sets: Floats) -> tuple[Floats, Floats]:
+        """The sets with the best linear parameters for their others, and their sums of squares."""
+        linear = self.equation.linear
+        if not linear:
+            return sets, self.squares(sets)
+        sets = sets.copy()
+        sets[:, linear] = 0
+        triangles = self.triangles(self.equation.linear_parts, sets)
+        finite = np.isfinite(triangles).all(axis=(1, 2))
+        triangles[~finite] = 0
+        matrices, targets = triangles[:, :, :-1], triangles[:, :, -1]
+        sets[:, linear] = damped_solve(matrices, targets, column_lengths(matrices))[0]
+        misses = targets - np.matvec(matrices, sets[:, linear])
+        squares = np.fmin(np.vecdot(misses, misses), np.inf)
+        return sets, np.where(finite, squares, np.inf)
+
+    @np.errstate(all="ignore")
+    def bend(self, at: Floats, scales: Floats) -> Floats:
+        """Σ w(f − y)∇²f in parameters / scales: what the Hessian has beyond JᵀJ."""
+
+        def part(block: Residuals) -> Floats:
+            stack = block.stacked(self.equation.second_order, at)
+            return -(stack[:-1] @ stack[-1])
+
+        first, second = np.triu_indices(len(at))
+        matrix = np.empty((len(at), len(at)))
+        matrix[first, second] = matrix[second, first] = np.sum(self.over_blocks(part), axis=0)
+        return matrix * scales * scales[:, None]
+
+
+def triangular(matrices: Floats) -> Floats:
+    """The square R of each QR factorisation, even of fewer rows than columns."""
+    if (short := matrices.shape[-1] - matrices.shape[-2]) > 0:
+        matrices = np.pad(matrices, ((0, 0), (0, short), (0, 0)))
+    return np.asarray(np.linalg.qr(matrices, mode="r"))
+
+
+def _cholesky(gram: Floats) -> Floats | None:
+    """R from cross-products, unless forming them has cost more than five digits."""
+    lengths = np.sqrt(gram.diagonal())
+    if not (np.isfinite(gram).all() and lengths.min() > 1e-140):
+        return None
+    correlations = gram / lengths / lengths[:, None]
+    if np.linalg.eigvalsh(correlations)[0] < 1e-5:
+        return None
+    return np.linalg.cholesky(correlations).T * lengths
+
+
+def column_lengths(matrices: Floats) -> Floats:
+    """Without overflow, and never 0."""
+    return np.hypot.reduce(matrices, axis=-2, initial=1e-300)
+
+
+@np.errstate(all="ignore")
+def damped_solve(
+    matrices: Floats, targets: Floats, lengths: Floats, damping: Floats | float = 0.0
+) -> tuple[Floats, Floats]:
+    """For each set, the d that minimises ‖Md − t‖² + damping · ‖lengths · d‖².
+
+    Also the fall in ‖Md − t‖² without damping. Directions that M cannot tell apart stay at 0.
+    """
+    scaled = matrices / lengths[..., None, :]
+    if scaled.shape[-1] == 1:
+        values = np.linalg.norm(scaled, axis=-2)
+        left, right = scaled / values[..., None], np.ones_like(values)[..., None]
+    else:
+        left, values, right = np.linalg.svd(scaled, full_matrices=False)
+    kept = values > RANK_TOLERANCE * values[..., :1]
+    along = np.where(kept, np.vecmat(targets, left), 0)
+    shares = np.where(kept, along * values / (values**2 + np.expand_dims(damping, -1)), 0)
+    return np.vecmat(shares, right) / lengths, np.vecdot(along, along)

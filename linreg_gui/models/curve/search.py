@@ -1,0 +1,172 @@
+"""The lowest minimum that can be found, from a start or from none."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
+from linreg_gui.models.curve.descent import Minimum, descend, polish
+from linreg_gui.models.curve.draws import draw_starts
+from linreg_gui.models.curve.residuals import Residuals
+from linreg_gui.models.curve.symmetry import preferred_form
+
+SEARCHED_ROWS = 300
+"""Starts are tried on this many rows, and in the last rounds on five times as many."""
+
+REFINED_ROWS = 20_000
+"""On large data, the minima of the search are moved to those of this many rows first."""
+
+CLEARLY_LOWER = 1e-6
+"""The share of the loss by which another minimum must be lower to count as a different one."""
+
+
+class Round(NamedTuple):
+    draws: int
+    descents: int  # the best draws, which are taken some steps down
+    rows: int = SEARCHED_ROWS
+
+
+ROUNDS = (
+    Round(300, 12),
+    Round(1500, 60),
+    Round(1500, 60),
+    Round(1000, 30, 5 * SEARCHED_ROWS),
+    *[Round(1500, 60)] * 4,
+)
+
+
+class Found(NamedTuple):
+    best: Minimum
+    others: Floats  # sets × parameters: other minima, lowest first, as found on the searched rows
+    from_start: float | None = None  # the sum of squares that the start led to, if clearly higher
+
+
+def best_minimum(residuals: Residuals, start: Floats | None = None) -> Found | None:
+    """None if the curve has a value on every row for no parameters that were tried."""
+    refined = residuals.sample(REFINED_ROWS)
+    reached = None if start is None else _from_start(residuals, start)
+    with progress.stage(0, 2):
+        sets = _search(residuals, reached)
+    with progress.stage(1, 2):
+        sets, squares = _distinct(refined, *descend(refined, sets[:4], 200))
+        # A sample cannot rank minima that are close, so each of those meets all the rows.
+        close = 1e-3 if refined is residuals else 0.1
+        rivals = sets[squares <= squares[:1] * (1 + close)]
+        minima = [_finished(residuals, preferred_form(refined, each, start)) for each in rivals]
+    best = min(minima, key=lambda each: each.squares, default=None)
+    if best is None or not np.isfinite(best.squares):
+        return None
+    if reached is None:
+        return Found(best, sets[1:])
+    here, there = refined.squares(np.array([reached, best.parameters]))
+    if here <= there + refined.margin(there, CLEARLY_LOWER):
+        return Found(best, sets[1:])
+    return Found(best, sets[1:], float(residuals.squares(reached[None])[0]))
+
+
+def completed_start(residuals: Residuals, given: Mapping[str, float]) -> Floats | None:
+    """The given parameters, with the others at their best for those."""
+    names, values = residuals.equation.parameters, dict(given)
+    if len(held := residuals.equation.holding(given)):
+        found = best_minimum(replace(residuals, equation=held).sample(5 * SEARCHED_ROWS))
+        if found is None:
+            return None
+        values |= dict(zip(held.parameters, found.best.parameters, strict=True))
+    return np.array([values[name] for name in names])
+
+
+def _from_start(residuals: Residuals, start: Floats) -> Floats | None:
+    """The minimum that lies downhill of the start."""
+    rows = residuals.sample(SEARCHED_ROWS)
+    sets, squares = descend(rows, start[None], 30, project=False, gain=1e-3)
+    sets, squares = descend(rows, sets, 200)
+    if len(rows) < len(residuals):
+        sets, squares = descend(residuals.sample(REFINED_ROWS), sets, 200)
+    return sets[0] if np.isfinite(squares[0]) else None
+
+
+def _finished(residuals: Residuals, near: Floats) -> Minimum:
+    minimum = polish(residuals, near)
+    if minimum.settled:
+        return minimum
+    steps = 300 if len(residuals) <= REFINED_ROWS else 30
+    return polish(residuals, descend(residuals, minimum.parameters[None], steps, gain=1e-14)[0][0])
+
+
+def _search(residuals: Residuals, known: Floats | None) -> Floats:
+    """Distinct minima as sets × parameters, lowest first. `known` wins over its equals."""
+    equation, random = residuals.equation, np.random.default_rng(0)
+    if not equation.nonlinear:
+        return np.zeros((1, len(equation))) if known is None else known[None]
+    judged = residuals.sample(5 * SEARCHED_ROWS)
+    sets = np.zeros((0, len(equation))) if known is None else known[None]
+    lowest, unchanged = np.inf, 0
+    for number, (draws, descents, size) in enumerate(ROUNDS):
+        with progress.stage(number, len(ROUNDS)):
+            rows = residuals.sample(size)
+            starts = draw_starts(rows, draws, random)
+            if number > 1 and len(sets) and len(equation.nonlinear) > 1:
+                starts[::2] = _mixed(starts[::2], sets[:3], equation.nonlinear, random)
+            ends, agreeing = _best_descents(rows, starts, descents)
+            sets = np.vstack((sets, ends))
+            sets, squares = _distinct(judged, *descend(judged, sets, 0 if rows is judged else 20))
+        if not len(sets):
+            continue
+        gained = squares[0] + judged.margin(squares[0], 1e-4) < lowest
+        lowest, unchanged = squares[0], 0 if gained else unchanged + 1
+        simple = len(equation.nonlinear) <= 2 and agreeing >= 4
+        if _leaves_only_noise(judged, sets[0]) and (simple or unchanged >= 1 + (number < 2)):
+            break
+        if unchanged >= 3:
+            break
+    return sets
+
+
+def _best_descents(rows: Residuals, starts: Floats, count: int) -> tuple[Floats, int]:
+    """The lowest few ends of descents from the best starts, and how many reached the lowest."""
+    sets, squares = rows.with_linear_solved(starts)
+    # Half are the very best. The others are spread wider, since the very best are often alike.
+    order = np.argsort(squares)[: np.isfinite(squares).sum()]
+    wider = order[count // 2 : max(count, len(order) // 4)]
+    chosen = np.concatenate((order[: count // 2], wider[:: max(1, 2 * len(wider) // count)]))
+    if not len(chosen):
+        return sets[:0], 0
+    sets, squares = descend(rows, sets[chosen], 15, gain=1e-7)
+    agreeing = int((squares <= squares.min() + rows.margin(squares.min(), 1e-4)).sum())
+    sets, squares = descend(rows, _distinct(rows, sets, squares)[0], 80, gain=1e-8)
+    return _distinct(rows, sets, squares)[0][:4], agreeing
+
+
+def _mixed(fresh: Floats, good: Floats, moved: list[int], random: np.random.Generator) -> Floats:
+    """Good sets with a few neighbouring parameters drawn afresh, such as those of one peak."""
+    first = random.integers(len(moved), size=(len(fresh), 1))
+    place = np.arange(len(moved)) - first
+    renewed = np.zeros(fresh.shape, dtype=bool)
+    renewed[:, moved] = (place >= 0) & (place < random.integers(1, 4, size=first.shape))
+    return np.where(renewed, fresh, good[random.integers(len(good), size=len(fresh))])
+
+
+def _distinct(rows: Residuals, sets: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    """Up to eight sets of different finite losses, lowest first. Of equals, the earliest stays."""
+    kept: list[int] = []
+    left = np.flatnonzero(np.isfinite(squares))
+    while len(left) and len(kept) < 8:
+        lowest = squares[left].min()
+        equal = squares[left] <= lowest + rows.margin(lowest, CLEARLY_LOWER)
+        kept.append(left[equal][0])
+        left = left[~equal]
+    return sets[kept], squares[kept]
+
+
+def _leaves_only_noise(rows: Residuals, parameters: Floats) -> bool:
+    """Whether the curve explains most of y, and neighbouring residuals are unrelated."""
+    errors = rows.stacked(rows.equation.value, parameters)[0]
+    squares = errors @ errors
+    if squares <= 1e6 * rows.rounding:
+        return True
+    ordered = (errors[np.argsort(x, kind="stable")] for x in rows.columns.values())
+    related = max(each[1:] @ each[:-1] for each in ordered) / squares
+    return bool(squares < rows.total_squares / 2 and related < 2 / len(rows) ** 0.5)

@@ -5,43 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
+from linreg_gui.core import passes
 from linreg_gui.core.arrays import Flags, Floats, Ints
-from linreg_gui.core.passes import Outcome, cross_products, for_blocks, over_blocks, per_row
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.passes import Outcome
 from linreg_gui.data import limits
-from linreg_gui.data.table import Column, Table
-from linreg_gui.design.rows import flaw
-from linreg_gui.design.target import Encoding, as_numbers
+from linreg_gui.data.table import Table
+from linreg_gui.design.blocks import Layout, TermBlock
+from linreg_gui.design.factors import Category
+from linreg_gui.design.folds import DEFAULT_FOLDS, Deal, FoldPart, Pick, Picked, run_length
+from linreg_gui.design.formula import RECIPROCAL_WEIGHTS as RECIPROCAL_WEIGHTS
+from linreg_gui.design.formula import Formula as Formula
+from linreg_gui.design.rows import RowSelection, flaw
 from linreg_gui.design.terms import Basis
-
-RECIPROCAL_WEIGHTS = {"1/x": 1, "1/x^2": 2, "1/x²": 2}
-
-
-@dataclass(frozen=True)
-class Formula:
-    y: str
-    x: tuple[str, ...]
-    degree: int = 1
-    intercept: bool = True
-    weights: str | None = None  # a column, or one of RECIPROCAL_WEIGHTS
-    encode: Encoding = as_numbers
-    positive: str | None = None
-    exclude: tuple[int, ...] = ()  # row numbers
-    exposure: str | None = None  # a column whose log is added to θᵀx
-    trials: str | None = None  # a column: y counts successes out of this many
-
-    def columns(self, table: Table) -> list[Column]:
-        """Every column that the fit reads."""
-        names = [self.y, *self.x, *filter(None, (self.exposure, self.trials))]
-        if self.weights and (self.weights in table.by_name or not self.weight_power(table)):
-            names.append(self.weights)
-        return [table[name] for name in dict.fromkeys(names)]
-
-    def weight_power(self, table: Table) -> int:
-        """n for weights of 1/xⁿ, else 0. A column of that name comes first."""
-        return 0 if self.weights in table.by_name else RECIPROCAL_WEIGHTS.get(self.weights or "", 0)
+from linreg_gui.design.transform import Transform
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +30,18 @@ class Design:
     table: Table
     formula: Formula
     basis: Basis
-    values: Mapping[str, Floats]  # each predictor, on the rows that are used
-    y: Floats  # as the loss encodes it
+    values: Mapping[str, Floats]  # each column that the terms read, on the rows that are used
+    y: Floats  # on the model's scale, and as the loss encodes it
     y_centre: float
     weights: Floats | None  # times the trials, if there are any
     subset: Ints | None  # the table's rows that are used; None for all
-    excluded: Ints
+    selection: RowSelection
     classes: tuple[str, ...] = ()  # the label of y = 0, 1, …, if y is a class
     notes: tuple[str, ...] = ()
     offset: Floats | None = None  # the log of each row's exposure
     trials: Floats | None = None
+    transform: Transform | None = None  # if the target is an invertible function of its column
+    held_out: Design | None = None  # the rows that are kept back, with the same terms
 
     def __len__(self) -> int:
         return len(self.y)
@@ -73,19 +56,26 @@ class Design:
         used[slice(None) if self.subset is None else self.subset] = True
         return used
 
+    @property
+    def excluded(self) -> Ints:
+        """The table's rows that are excluded by choice."""
+        return self.selection.excluded
+
     @cached_property
     def ranges(self) -> dict[str, tuple[float, float]]:
         return {name: (float(x.min()), float(x.max())) for name, x in self.values.items()}
 
+    @cached_property
+    def categories(self) -> dict[str, Category]:
+        """By column, for the columns that the model takes level by level."""
+        by_column = {each.variable.column: each for each in self.basis.categories}
+        return {name: by_column[name] for name in self.values if name in by_column}
+
     def why_left_out(self, row: int) -> str:
-        if self.subset is None or self.used[row]:
+        note = self.selection.note_on(row)
+        if note is None:
             return ""
-        if reason := flaw(self.table, self.formula.columns(self.table), row):
-            return reason
-        place = np.searchsorted(self.excluded, row)
-        return (
-            "excluded by choice" if row in self.excluded[place : place + 1] else "its weight is 0"
-        )
+        return note.reason or flaw(self.table, self.formula.columns(self.table), row)
 
     def part(self, rows: slice | Ints) -> dict[str, Floats]:
         return {name: values[rows] for name, values in self.values.items()}
@@ -94,13 +84,33 @@ class Design:
         return 1.0 if self.weights is None else self.weights[rows]
 
     def terms_at(self, rows: slice | Ints) -> Floats:
+        """(terms, rows)"""
         return self.basis.expand(self.part(rows))
 
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.basis)
+
+    def block(self, rows: slice | Ints) -> TermBlock:
+        """The terms of some rows, for products in which many levels cost no more than one."""
+        return self.layout.block(self.part(rows), len(self.y[rows]))
+
+    @property
+    def width(self) -> int:
+        """What stands for the number of terms in sizing a pass that uses `block`."""
+        return self.layout.width
+
     def over_blocks(self, work: Callable[[slice], Outcome]) -> Iterator[Outcome]:
-        return over_blocks(work, len(self), len(self.basis))
+        return passes.over_blocks(work, len(self), len(self.basis))
 
     def per_row(self, work: Callable[[slice], Floats]) -> Floats:
-        return per_row(work, len(self), len(self.basis))
+        return passes.per_row(work, len(self), len(self.basis))
+
+    def predictor(self, scaled: Floats) -> Floats:
+        """(rows,): θᵀx, without the offset."""
+        return passes.per_row(
+            lambda rows: self.block(rows).predictor(scaled), len(self), self.width
+        )
 
     def total(self, work: Callable[[slice], Floats]) -> float:
         """The weighted sum of a number for each row."""
@@ -108,28 +118,80 @@ class Design:
         def part(rows: slice) -> float:
             return float((work(rows) * self.weights_at(rows)).sum())
 
-        return sum(over_blocks(part, len(self), 6))
+        return sum(passes.over_blocks(part, len(self), 6))
 
     def augmented(self, rows: slice) -> Floats:
         """√w · [1, terms, centred y]. The 1 is there even without an intercept."""
-        block = np.empty((len(self.basis) + 2 - self.basis.intercept, rows.stop - rows.start))
-        block[0] = 1
-        self.basis.fill(block[1 - self.basis.intercept :], self.part(rows))
-        np.subtract(self.y[rows], self.y_centre, out=block[-1])
+        return self._augmented(itemgetter(rows), rows.stop - rows.start).dense()
+
+    def _augmented(self, pick: Pick, count: int) -> TermBlock:
+        layout, values, shift = self.layout, Picked(self.values, pick), 1 - self.basis.intercept
+        size = len(self.basis) + shift + 1
+        written = np.empty((len(layout.dense) + shift + 1, count))
+        written[0] = 1
+        layout.dense.fill(written[shift:], values)
+        np.subtract(pick(self.y), self.y_centre, out=written[-1])
+        coded = [
+            rows._replace(group=rows.group._replace(places=rows.group.places + shift))
+            for rows in layout.coded(values, count)
+        ]
         if self.weights is not None:
-            block *= np.sqrt(self.weights[rows])
-        return block
+            written *= (roots := np.sqrt(pick(self.weights)))
+            coded = [rows._replace(values=rows.times(roots)) for rows in coded]
+        places = np.concatenate((np.arange(shift), layout.dense_places + shift, [size - 1]))
+        return TermBlock(size, written, places, coded)
 
     @cached_property
-    @np.errstate(all="ignore")
     def gram(self) -> Floats:
         """Cross-products of the augmented columns. Not finite if any value is missing."""
-        gram = np.zeros(())
-        for products in self.over_blocks(lambda rows: cross_products(self.augmented(rows))):
-            gram = gram + products
-            if not np.isfinite(gram.trace()):
+        if self._run_length(DEFAULT_FOLDS) > 1:
+            with np.errstate(all="ignore"):
+                return self._default_fold_grams.sum(axis=0)
+        blocks = passes.blocks(len(self), self.width)
+        return self._grams([FoldPart(0, itemgetter(b), b.stop - b.start) for b in blocks], 1)[0]
+
+    @np.errstate(all="ignore")
+    def _grams(self, parts: list[FoldPart], folds: int) -> Floats:
+        size = len(self.basis) + 2 - self.basis.intercept
+        limits.check(self.table.name, folds * size**2, limits.MAX_CELLS, "values in its folds")
+        grams = np.zeros((folds, size, size))
+        products = passes.mapped(
+            lambda part: self._augmented(part.pick, part.rows).cross_products(),
+            parts,
+            together=self.width <= passes.NARROW,
+        )
+        for part, product in zip(parts, products, strict=True):
+            grams[part.fold] += product
+            if not np.isfinite(product.trace()):
                 break
-        return gram
+        return grams
+
+    def _run_length(self, folds: int) -> int:
+        levels = (len(category.levels) for category in self.basis.categories)
+        return run_length(len(self), max([folds, *levels]))
+
+    def _deal(self, folds: int, seed: int) -> Deal:
+        return Deal(len(self), folds, seed, self._run_length(folds))
+
+    def folds(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> Ints:
+        """(rows,): each row's fold."""
+        return self._deal(count, seed).fold_of_row
+
+    def fold_grams(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> Floats:
+        """(folds, …): `gram` of each fold's rows. On many rows, the default comes with `gram`."""
+        if (count, seed) == (DEFAULT_FOLDS, 0):
+            return self._default_fold_grams
+        return self._other_fold_grams(count, seed)
+
+    def _fold_grams(self, count: int, seed: int) -> Floats:
+        most = passes.blocks(len(self), self.width)[0].stop
+        return self._grams(list(self._deal(count, seed).parts(most)), count)
+
+    _other_fold_grams = cache_last(_fold_grams)
+
+    @cached_property
+    def _default_fold_grams(self) -> Floats:
+        return self._fold_grams(DEFAULT_FOLDS, 0)
 
     @cached_property
     def matrix(self) -> Floats:
@@ -141,23 +203,29 @@ class Design:
         def fill(rows: slice) -> None:
             self.basis.fill(matrix[:, rows], self.part(rows))
 
-        for_blocks(fill, len(self), len(self.basis))
+        passes.for_blocks(fill, len(self), len(self.basis))
         return matrix
+
+    def subset_design(self, rows: Ints) -> Design:
+        """Some of the rows, by their ascending places here, with the same terms and centres."""
+        return replace(
+            self,
+            values=self.part(rows),
+            y=self.y[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            subset=rows if self.subset is None else self.subset[rows],
+            offset=None if self.offset is None else self.offset[rows],
+            trials=None if self.trials is None else self.trials[rows],
+            held_out=None,
+        )
 
     def reweighted(self, factors: Floats) -> Design:
         """The rows with a factor above 0, weighted by it and centred on the heaviest."""
         rows = np.flatnonzero(factors)
         heaviest = int(factors.argmax())
-        terms = (
-            replace(term, centre=float(self.values[term.column][heaviest])) if term.power else term
-            for term in self.basis.terms
-        )
         return replace(
-            self,
-            basis=Basis(tuple(terms)),
-            values=self.part(rows),
-            y=self.y[rows],
+            self.subset_design(rows),
+            basis=self.basis.centred_on(self.part(slice(heaviest, heaviest + 1))),
             y_centre=float(self.y[heaviest]),
             weights=factors[rows] * self.weights_at(rows),
-            subset=rows if self.subset is None else self.subset[rows],
         )

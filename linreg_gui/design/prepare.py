@@ -2,19 +2,23 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import count
+from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_of
-from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.data.table import Column, Table
-from linreg_gui.design.matrix import Design, Formula
-from linreg_gui.design.rows import indices_of, usable
+from linreg_gui.design.coding import basis_for, middle
+from linreg_gui.design.formula import Formula
+from linreg_gui.design.matrix import Design
+from linreg_gui.design.notes import SingleLevel, UnseenLevel
+from linreg_gui.design.rows import RowSelection, select_rows
 from linreg_gui.design.target import Target
-from linreg_gui.design.terms import INTERCEPT, Basis, Term
+from linreg_gui.design.terms import Term
+from linreg_gui.design.transform import transform_of
 
 DECADES = 120
 """Values, and their powers, stay within 1e±120. The loss squares them, and needs room above."""
@@ -23,43 +27,65 @@ WEIGHT_DECADES = 50
 
 
 def prepare(table: Table, formula: Formula) -> Design:
-    columns = formula.columns(table)
-    _check_columns(table, formula, columns)
-    excluded = indices_of(table, formula.exclude)
+    _check_columns(table, formula)
     # Most large tables are complete. The Gram matrix, which is needed anyway, proves it.
-    extras = formula.weights or formula.exposure or formula.trials or formula.exclude
-    if not (extras or table.broken) and all(
-        _looks_complete(column, whole=column.name == formula.y) for column in columns
-    ):
-        design = _design(table, formula, None, excluded, [])
+    if _may_use_every_row(table, formula):
+        design = _design(formula, RowSelection(table))
         if np.isfinite(design.gram).all():
             return _within_range(design)
+    return _within_range(_design(formula, select_rows(table, formula)))
 
-    keep, notes = usable(table, columns, excluded)
-    for name, cause in ((formula.weights, "a weight of 0"), (formula.trials, "having no trials")):
-        if name in table.by_name:
-            weightless = keep & (table[name].values == 0)
-            if total := int(weightless.sum()):
-                keep &= ~weightless
-                notes.append(f"{count(total, 'row')} left out for {cause}.")
-    design = _design(table, formula, None if keep.all() else np.flatnonzero(keep), excluded, notes)
-    return _within_range(design)
+
+def _may_use_every_row(table: Table, formula: Formula) -> bool:
+    """Whether only a gap in a numeric predictor could leave a row out, and a sample has none."""
+    roles = formula.weights or formula.exposure or formula.trials or formula.target
+    if roles or formula.exclude or formula.where or formula.holdout or table.broken:
+        return False
+    if any(each.is_category or not each.variable.column for each in formula.predictors(table)):
+        return False
+    columns = [table[formula.y].values, *(sample_of(table[name].values) for name in formula.x)]
+    return all(np.isfinite(values).all() for values in columns)
+
+
+def _check_columns(table: Table, formula: Formula) -> None:
+    for column in formula.columns(table):
+        if column.doubt:
+            raise InputError(column.doubt.message, column.doubt.fixes)
+    if not formula.x:
+        raise InputError("Choose at least one predictor.")
+    if formula.y in formula.x and len(formula.target_columns) == 1:
+        raise InputError(f"“{formula.y}” cannot be both the target and a predictor.")
+    for role in ("weights", "exposure", "trials"):
+        name = getattr(formula, role)
+        allowed = ("number", "duration") if role == "exposure" else ("number",)
+        if name in table.by_name and table[name].kind not in allowed:
+            raise InputError(f"The {role} column “{name}” does not hold numbers.")
 
 
 @np.errstate(all="ignore")
 def _within_range(design: Design) -> Design:
-    degree, gram = design.formula.degree, design.gram
-    spreads = np.sqrt(gram.diagonal()[design.basis.intercept ^ 1 : -1] / gram[0, 0])
-    for term, spread in zip(design.basis.terms, spreads, strict=True):
-        if term.power == 1 and term.level is None:
-            size = np.array(
-                [abs(term.centre) + term.scale * spread, term.scale * spread, term.scale]
-            )
-            if not (np.abs(degree * np.log10(size[size != 0])) < DECADES).all():
-                raise _too_extreme(term.column, degree)
+    gram = design.gram
+    spreads = np.sqrt(gram.diagonal()[1 - design.basis.intercept : -1] / gram[0, 0])
+    for term, spread in zip(design.basis.terms, spreads.tolist(), strict=True):
+        decades = np.zeros(3)  # of the raw term's size, of its spread, and of its scale
+        for factor in term.powers:
+            reach = factor.scale * spread ** (1 / term.degree)
+            sizes = np.array([abs(factor.centre) + reach, reach, factor.scale])
+            decades += factor.power * np.log10(np.where(sizes == 0, 1, sizes))
+        if not (np.abs(decades) < DECADES).all():
+            raise _too_extreme(*_culprit(design, term))
     if not np.isfinite(gram).all():
         raise InputError("Some values are too large to square. Give them in larger units.")
     return design
+
+
+def _culprit(design: Design, term: Term) -> tuple[str, int]:
+    """The name to give for a term that is out of range, and its highest power in the model."""
+    if len(term.powers) > 1:
+        return term.name, 1
+    variable = term.powers[0].variable
+    powers = (factor for each in design.basis.terms for factor in each.powers)
+    return variable.name, max(each.power for each in powers if each.variable == variable)
 
 
 def _too_extreme(name: str, degree: int = 1) -> InputError:
@@ -67,137 +93,134 @@ def _too_extreme(name: str, degree: int = 1) -> InputError:
     return InputError(f"{what} go beyond 1e±{DECADES}, which is the limit. Change its units.")
 
 
-def _looks_complete(column: Column, *, whole: bool) -> bool:
-    if column.kind == "text":
-        return False
-    return bool(np.isfinite(column.values if whole else sample_of(column.values)).all())
-
-
-def _check_columns(table: Table, formula: Formula, columns: list[Column]) -> None:
-    for column in columns:
-        if column.doubt:
-            raise InputError(column.doubt.message, column.doubt.fixes)
-    if not formula.x:
-        raise InputError("Choose at least one predictor.")
-    if formula.y in formula.x:
-        raise InputError(f"“{formula.y}” cannot be both the target and a predictor.")
-    for role in ("weights", "exposure", "trials"):
-        name = getattr(formula, role)
-        if name in table.by_name and table[name].kind != "number":
-            raise InputError(f"The {role} column “{name}” does not hold numbers.")
-
-
-def _design(
-    table: Table, formula: Formula, subset: Ints | None, excluded: Ints, notes: list[str]
-) -> Design:
+def _design(formula: Formula, selection: RowSelection) -> Design:
+    table, subset = selection.table, selection.subset
     rows = slice(None) if subset is None else subset
-    column = table[formula.y]
-    y = column.values[rows]
-    if len(y) < 2:
-        raise InputError(" ".join([f"Too few rows: {len(y)} can be used; a fit needs 2.", *notes]))
-
-    def line_of(place: int) -> int:
-        return int(table.numbers[place if subset is None else subset[place]])
-
-    def above_zero(name: str | None) -> Floats | None:
-        if name is None:
-            return None
-        values = table[name].values[rows]
-        if len(bad := np.flatnonzero(values <= 0)):
-            raise InputError(
-                f"“{name}” must be above 0, but is {values[bad[0]]:g} on line {line_of(bad[0])}."
-            )
-        return values
-
-    exposure, trials = above_zero(formula.exposure), above_zero(formula.trials)
-    target = Target(formula.y, column, y, line_of, formula.positive, trials)
-    shares = y if trials is None else y / trials
+    if (total := len(table) if subset is None else len(subset)) < 2:
+        problem = f"Too few rows: {total} can be used; a fit needs 2."
+        raise InputError(" ".join([problem, *map(str, selection.notes)]))
+    target = _target(table, formula, rows)
+    shares = target.values if target.trials is None else target.values / target.trials
     low, high = float(shares.min()), float(shares.max())
     if low == high:
         raise InputError(
-            f"The target “{formula.y}” is constant (always {target.label(low)}), "
+            f"The target “{target.name}” is constant (always {target.label(low)}), "
             "so there is nothing to explain."
         )
     y, classes = formula.encode(target)
     if not classes and abs(math.log10(max(-low, high))) > DECADES:
-        raise _too_extreme(formula.y)
+        raise _too_extreme(target.name)
 
     values = {name: table[name].values[rows] for name in formula.x}
-    terms = [INTERCEPT] if formula.intercept else []
-    baseline = formula.intercept
-    for name, x in values.items():
-        if table[name].kind == "text":
-            levels = _levels(table[name], x)
-            if len(levels) == 1 and baseline:
-                notes.append(f"“{name}” has only one value in these rows, so it adds no term.")
-            terms += levels[baseline:]
-            baseline = True  # without an intercept, only the first text column keeps every level
-        else:
-            terms += _powers(name, x, formula)
-        if len(terms) > MAX_TERMS:
-            raise InputError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
-    y_centre = _middle(y) if formula.intercept else 0.0
-    weights = _weights(table, formula, values, rows)
-    if trials is not None:
-        weights = trials if weights is None else weights * trials
-    return Design(
+    basis = basis_for(table, formula, values)
+    transform = None
+    if formula.target and not classes:
+        transform = transform_of(formula.target, table[formula.y].values[rows])
+    design = Design(
         table,
         formula,
-        Basis(tuple(terms)),
+        basis,
         values,
         y,
-        y_centre=y_centre,
-        weights=weights,
+        y_centre=middle(y) if formula.intercept else 0.0,
+        weights=_weights(table, formula, values, rows, target.trials),
         subset=subset,
-        excluded=excluded,
+        selection=selection,
         classes=classes,
-        notes=tuple(notes),
-        offset=None if exposure is None else np.log(exposure),
+        offset=_offset(table, formula, rows),
+        trials=target.trials,
+        transform=transform,
+    )
+    held_out = _held_out(design, target) if len(selection.held_out) else None
+    used = {level.variable for term in basis.terms for level in term.levels}
+    notes: list[Note] = [*selection.notes]
+    notes += [SingleLevel(c.variable.name) for c in basis.categories if c.variable not in used]
+    return replace(design, notes=tuple(map(str, notes)), held_out=held_out)
+
+
+def _held_out(design: Design, fitted: Target) -> Design | None:
+    """The held-out rows that the fit can predict, encoded as the fitted rows are."""
+    table, formula, selection = design.table, design.formula, design.selection
+    rows = selection.held_out
+
+    def keep(seen: Flags, name: str) -> Ints:
+        selection.drop(rows[~seen], UnseenLevel(int((~seen).sum()), name))
+        return rows[seen]
+
+    for category in design.basis.categories:
+        variable = category.variable
+        found = variable.values({name: table[name].values[rows] for name in variable.columns})
+        rows = keep(category.seen(found), variable.name)
+    if design.classes and fitted.trials is None:
+        rows = keep(np.isin(_target(table, formula, rows).values, fitted.values), fitted.name)
+    if not len(rows):
+        return None
+    both = _target(table, formula, np.concatenate((design.rows, rows)))
+    trials = None if both.trials is None else both.trials[len(design) :]
+    values = {name: table[name].values[rows] for name in formula.x}
+    return replace(
+        design,
+        values=values,
+        y=formula.encode(both).y[len(design) :].copy(),
+        weights=_weights(table, formula, values, rows, trials),
+        subset=rows,
+        offset=_offset(table, formula, rows),
         trials=trials,
     )
 
 
-def _middle(values: Floats) -> float:
-    """A value from the data, so that a constant column is exactly 0 once it is centred."""
-    sample = sample_of(values, 512)
-    return float(np.partition(sample, len(sample) // 2)[len(sample) // 2])
+def _line(table: Table, rows: slice | Ints, place: int) -> int:
+    return int(table.numbers[place if isinstance(rows, slice) else rows[place]])
 
 
-def _powers(name: str, x: Floats, formula: Formula) -> list[Term]:
-    centre = _middle(x) if formula.intercept else 0.0
-    spread = float(np.abs(sample_of(x, 512) - centre).max()) or float(np.abs(x - centre).max())
-    scale = 1.0
-    if formula.degree > 1 or not 1e-30 < spread < 1e30:
-        scale = math.ldexp(1, math.frexp(spread)[1] - 1)
-    return [Term(name, power, centre, scale) for power in range(1, formula.degree + 1)]
+def _target(table: Table, formula: Formula, rows: slice | Ints) -> Target:
+    column = table[formula.y]
+    if formula.target:
+        columns = {name: table[name].values[rows] for name in formula.target_columns}
+        values = formula.target.values(columns)
+        column = Column(formula.target_name, "number", values)
+    else:
+        values = column.values[rows]
+    return Target(
+        formula.target_name,
+        column,
+        values,
+        line_of=lambda place: _line(table, rows, place),
+        positive=formula.positive,
+        trials=_above_zero(table, formula.trials, rows) if formula.trials else None,
+    )
 
 
-def _levels(column: Column, codes: Floats) -> list[Term]:
-    present = np.flatnonzero(np.bincount(codes.astype(np.intp)))
-    many = len(present) > MAX_TERMS or len(present) > max(50, len(codes) / 2)
-    if many or len(present) == len(codes) > 2:
-        raise InputError(
-            f"“{column.name}” has {len(present):,} different values in {len(codes):,} rows, "
-            "so it is an ID rather than a category and cannot be a predictor."
-        )
-    return [Term(column.name, level=column.levels[code], code=int(code)) for code in present]
+def _above_zero(table: Table, name: str, rows: slice | Ints) -> Floats:
+    values = table[name].values[rows]
+    if len(bad := np.flatnonzero(values <= 0)):
+        line = _line(table, rows, bad[0])
+        raise InputError(f"“{name}” must be above 0, but is {values[bad[0]]:g} on line {line}.")
+    return values
+
+
+def _offset(table: Table, formula: Formula, rows: slice | Ints) -> Floats | None:
+    return np.log(_above_zero(table, formula.exposure, rows)) if formula.exposure else None
 
 
 def _weights(
-    table: Table, formula: Formula, values: Mapping[str, Floats], rows: slice | Ints
+    table: Table,
+    formula: Formula,
+    values: Mapping[str, Floats],
+    rows: slice | Ints,
+    trials: Floats | None,
 ) -> Floats | None:
     if formula.weights is None:
-        return None
+        return trials
     weights = weights_for(table, formula, values, rows)
     if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights > 0)))):
-        row = bad[0] if isinstance(rows, slice) else rows[bad[0]]
         raise InputError(
             f"Weights must be finite and not negative, but “{formula.weights}” is "
-            f"{weights[bad[0]]:g} on line {table.numbers[row]}."
+            f"{weights[bad[0]]:g} on line {_line(table, rows, bad[0])}."
         )
     if abs(math.log10(weights.max())) > WEIGHT_DECADES:
         raise InputError(f"The weights go beyond 1e±{WEIGHT_DECADES}, which is the limit.")
-    return weights
+    return weights if trials is None else weights * trials
 
 
 @np.errstate(all="ignore")
@@ -206,7 +229,7 @@ def weights_for(
 ) -> Floats:
     """The weights column, or 1/x or 1/x² of the first numeric predictor."""
     if power := formula.weight_power(table):
-        numeric = [name for name in formula.x if table[name].kind != "text"]
+        numeric = formula.numeric_columns(table)
         if not numeric:
             raise InputError(f"Weights of {formula.weights} need a numeric predictor.")
         return 1 / values[numeric[0]] ** power

@@ -1,13 +1,25 @@
-"""Which rows a fit can use, and why the others are left out."""
+"""Which rows a fit uses, which it holds out, and why the others are left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
-from linreg_gui.core.arrays import Flags, Ints
-from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import count, listing, rows_named
+from linreg_gui.core.arrays import Flags, Floats, Ints
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data.table import Column, Table
+from linreg_gui.design import notes
+from linreg_gui.design.expression import (
+    Apply,
+    ExpressionError,
+    Program,
+    condition_on,
+    rows_meeting,
+)
+from linreg_gui.design.expression.tree import walk
+from linreg_gui.design.factors import Variable
+from linreg_gui.design.formula import Formula
+from linreg_gui.design.notes import SHOWN, RowsNote
 
 
 def indices_of(table: Table, numbers: Sequence[int]) -> Ints:
@@ -33,39 +45,146 @@ def numbers_of(table: Table, indices: Ints) -> Ints:
     return indices + known.start if isinstance(known, range) else known[indices]
 
 
-def usable(table: Table, columns: Sequence[Column], excluded: Ints) -> tuple[Flags, list[str]]:
-    """The rows that are whole, complete and not excluded, and a note for each other kind."""
-    keep = np.ones(len(table), dtype=bool)
-    notes = []
-    if table.broken:
-        keep[list(table.broken)] = False
-        lines = (f"line {table.numbers[row]} ({why})" for row, why in table.broken.items())
-        total = len(table.broken)
-        notes.append(f"{count(total, 'row')} left out: {listing(lines, total)}.")
+class RowSelection:
+    """The fate of each of a table's rows. It starts with all of them in the fit."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.keep: Flags = np.ones(len(table), dtype=bool)
+        self.held_out: Ints = np.zeros(0, dtype=np.intp)
+        self.excluded: Ints = np.zeros(0, dtype=np.intp)
+        self.notes: list[RowsNote] = []
+        self._fates = np.zeros(len(table), dtype=np.uint16)  # 0, or 1 + a place in `notes`
+
+    @property
+    def subset(self) -> Ints | None:
+        """The rows that are fitted; None for all."""
+        return np.flatnonzero(self.keep) if self.notes else None
+
+    def note_on(self, row: int) -> RowsNote | None:
+        return self.notes[self._fates[row] - 1] if self._fates[row] else None
+
+    def among_kept(self, flags: Flags) -> Ints:
+        return np.flatnonzero(flags & self.keep)
+
+    def first_numbers(self, rows: Ints) -> tuple[int, ...]:
+        return tuple(numbers_of(self.table, rows[:SHOWN]).tolist())
+
+    def drop(self, rows: Ints | list[int], note: RowsNote) -> None:
+        if note.total:
+            self.notes.append(note)
+            self.keep[rows], self._fates[rows] = False, len(self.notes)
+
+
+def select_rows(table: Table, formula: Formula) -> RowSelection:
+    """Each row that is not fitted is counted once, for the first cause that it meets."""
+    selection = RowSelection(table)
+    lines = tuple(
+        (int(table.numbers[row]), why) for row, why in islice(table.broken.items(), SHOWN)
+    )
+    selection.drop(list(table.broken), notes.BrokenRows(len(table.broken), lines))
+    if formula.where:
+        _filter(selection, formula.where)
+    _drop_gaps(selection, formula.columns(table))
+    excluded = selection.excluded = indices_of(table, formula.exclude)
+    selection.drop(
+        excluded[selection.keep[excluded]],
+        notes.Excluded(len(excluded), selection.first_numbers(excluded)),
+    )
+    for name, kind in ((formula.weights, notes.ZeroWeight), (formula.trials, notes.NoTrials)):
+        if name in table.by_name:
+            rows = selection.among_kept(table[name].values == 0)
+            selection.drop(rows, kind(len(rows)))
+    variables = [formula.target, *(each.variable for each in formula.predictors(table))]
+    for variable in dict.fromkeys(variables):
+        if variable and not variable.column:
+            _drop_not_finite(selection, variable)
+    if formula.holdout:
+        _hold_out(selection, formula.holdout, formula.seed)
+    return selection
+
+
+def _truth(table: Table, setting: str, text: str) -> Floats:
+    try:
+        return rows_meeting(table, condition_on(table, text))
+    except ExpressionError as error:
+        raise error.located(setting, text) from None
+
+
+def _filter(selection: RowSelection, condition: str) -> None:
+    truth = _truth(selection.table, "where", condition)
+    for flags, kind in ((truth == 0, notes.Filtered), (np.isnan(truth), notes.Undecided)):
+        rows = selection.among_kept(flags)
+        selection.drop(rows, kind(len(rows), condition))
+    if not selection.keep.any():
+        raise InputError(f"No row meets {condition}.", [Fix("Fit all rows", {"where": None})])
+
+
+def _drop_gaps(selection: RowSelection, columns: Sequence[Column]) -> None:
+    numbers = selection.table.numbers
     for column in columns:
-        if strays := [row for row in column.strays if keep[row]]:
-            keep[strays] = False
-            cells = (f"“{column.strays[row]}” on line {table.numbers[row]}" for row in strays)
-            notes.append(
-                f"{count(len(strays), 'row')} left out where “{column.name}” is not a "
-                f"{column.kind}: {listing(cells, len(strays))}."
-            )
-    before = remaining = int(keep.sum())
-    gappy = []
+        strays = [row for row in column.strays if selection.keep[row]]
+        cells = tuple((int(numbers[row]), column.strays[row]) for row in strays[:SHOWN])
+        selection.drop(strays, notes.StrayCells(len(strays), column.name, column.kind, cells))
+    complete, gappy = selection.keep.copy(), []
+    remaining = np.count_nonzero(complete)
     for column in columns:
-        keep &= np.isfinite(column.values)
-        if remaining > (remaining := int(np.count_nonzero(keep))):
-            gappy.append(f"“{column.name}”")
+        complete &= np.isfinite(column.values)
+        if remaining > (remaining := np.count_nonzero(complete)):
+            gappy.append(column.name)
     if gappy:
-        notes.append(
-            f"{count(before - remaining, 'row')} left out for a missing value "
-            f"in {listing(gappy, len(gappy))}."
-        )
-    if len(excluded):
-        keep[excluded] = False
-        numbers = rows_named(numbers_of(table, excluded))
-        notes.append(f"{count(len(excluded), 'row')} excluded by choice: {numbers}.")
-    return keep, notes
+        rows = selection.among_kept(~complete)
+        selection.drop(rows, notes.MissingValues(len(rows), tuple(gappy)))
+
+
+def _drop_not_finite(selection: RowSelection, variable: Variable) -> None:
+    columns = {name: selection.table[name].values for name in variable.columns}
+    if len(rows := selection.among_kept(~np.isfinite(variable.values(columns)))):
+        at_rows = {name: values[rows] for name, values in columns.items()}
+        causes = tuple(dict.fromkeys(_causes(variable, at_rows)))
+        numbers = selection.first_numbers(rows)
+        selection.drop(rows, notes.NotFinite(len(rows), variable.key, causes, numbers))
+
+
+def _causes(variable: Variable, columns: Mapping[str, Floats]) -> Iterator[str]:
+    """What turns finite values into others, on rows where the variable is not finite."""
+    for node in walk(variable.expression):
+        if not isinstance(node, Apply):
+            continue
+        value, *operands = np.broadcast_arrays(*Program([node, *node.operands])(columns))
+        fresh = ~np.isfinite(value) & np.isfinite(operands).all(axis=0)
+        culprits = operands[1 if node.operation == "/" else 0][fresh]
+        kind = "log" if node.operation.startswith("log") else node.operation
+        for sign in np.unique(np.sign(culprits)).tolist():
+            yield _CAUSES.get((kind, sign), "a number too large to hold")
+
+
+_CAUSES = {
+    ("log", 0): "the log of 0",
+    ("log", -1): "the log of a negative number",
+    ("sqrt", -1): "the root of a negative number",
+    ("^", -1): "a fractional power of a negative number",
+    ("^", 0): "a negative power of 0",
+    ("/", 0): "a division by 0",
+}
+
+
+def _hold_out(selection: RowSelection, holdout: float | str, seed: int) -> None:
+    usable = np.flatnonzero(selection.keep)
+    if isinstance(holdout, str):
+        rows = selection.among_kept(_truth(selection.table, "holdout", holdout) == 1)
+        if not len(rows):
+            raise InputError(
+                f"No row that can be used meets {holdout}, so there is none to hold out.",
+                [Fix("Hold out no rows", {"holdout": None})],
+            )
+    else:
+        # Every row of the table draws a number, so that the choice hardly depends on the others.
+        draws = np.random.default_rng(seed).random(len(selection.table))[usable]
+        wanted = min(max(1, round(holdout * len(usable))), len(usable))
+        rows = usable[draws <= np.partition(draws, wanted - 1)[wanted - 1]] if wanted else usable
+    selection.held_out = rows
+    selection.drop(rows, notes.HeldOut(len(rows), holdout if isinstance(holdout, str) else None))
 
 
 def flaw(table: Table, columns: Sequence[Column], row: int) -> str:

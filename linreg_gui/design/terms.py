@@ -1,50 +1,167 @@
-"""Model terms: powers of a centred and scaled column, or one level of a text column."""
+"""Terms, which are products of factors, and the basis that a model's terms make up."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+import math
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
-from math import comb
+from functools import cached_property, reduce
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core import double_double
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.double_double import Pair
+from linreg_gui.design.factors import Category, Factor, FactorValues, Level, Power, Variable
+
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
 class Term:
-    """((x − centre) / scale) ** power, or 1 where a text column has `level`."""
+    """What one coefficient multiplies: a product of factors. With none, it is the intercept."""
 
-    column: str
-    power: int = 1
-    centre: float = 0.0
-    scale: float = 1.0  # a power of two, so that dividing by it is exact
-    level: str | None = None
-    code: int = 0  # the level's place in its column's levels
+    factors: tuple[Factor, ...] = ()
+    origin: int = field(default=-1, compare=False)  # the place of its term in the formula
+
+    @cached_property
+    def name(self) -> str:
+        """As in `log(area)`, `area^2` or `area:region[North]`."""
+        return ":".join(factor.name for factor in self.factors) or "intercept"
 
     @property
-    def name(self) -> str:
-        if self.power == 0:
-            return "intercept"
-        if self.level is not None:
-            return f"{self.column}[{self.level}]"
-        return self.column if self.power == 1 else f"{self.column}^{self.power}"
+    def typeset_name(self) -> str:
+        """For equations: `area²·region[North]`."""
+        names = (
+            re.sub(r"\^(\d+)$", lambda found: found[1].translate(SUPERSCRIPTS), factor.name)
+            for factor in self.factors
+        )
+        return "·".join(names) or self.name
 
-    def key(self, power: int) -> tuple[str, int, str | None]:
-        """Names this term's relative of another power, whatever its centre and scale."""
-        return (self.column, power, self.level) if power else ("", 0, None)
+    @cached_property
+    def key(self) -> Hashable:
+        """The same for terms that differ only in centres, scales and the order of factors."""
+        return frozenset(factor.key for factor in self.factors)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for f in self.factors for name in f.variable.columns))
+
+    @cached_property
+    def powers(self) -> tuple[Power, ...]:
+        return tuple(factor for factor in self.factors if isinstance(factor, Power))
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return tuple(factor for factor in self.factors if isinstance(factor, Level))
+
+    @property
+    def degree(self) -> int:
+        """The sum of its numeric factors' powers."""
+        return sum(factor.power for factor in self.powers)
+
+    @property
+    def source(self) -> str:
+        """numpy code on a mapping `x`, which holds floats, or texts for a text column."""
+        return " * ".join(factor.source for factor in self.factors) or "1.0"
+
+    def to_dict(self) -> dict[str, Any]:
+        """For the exported JSON. Unless it is one factor of one column, it lists its factors."""
+        plain = {"term": self.name, "column": None, "level": None, "centre": 0.0, "scale": 1.0}
+        if not self.factors:
+            return plain | {"power": 0}
+        if len(self.factors) == 1 and (column := self.factors[0].variable.column):
+            return plain | {"column": column} | self.factors[0].to_dict()
+        factors = [
+            {"column": f.variable.column, "expression": f.variable.key, **f.to_dict()}
+            for f in self.factors
+        ]
+        return plain | {"centre": None, "scale": None, "power": None, "factors": factors}
+
+    def write(self, out: Floats, rows: FactorValues) -> None:
+        """Put its value on each row into `out`."""
+        if not self.factors:
+            out[:] = 1
+        elif len(self.factors) == 1:
+            rows.factor(self.factors[0], out)
+        else:
+            first, second, *others = map(rows.factor, self.factors)
+            np.multiply(first, second, out=out)
+            for values in others:
+                out *= values
+
+    def with_powers(self, change: Callable[[Power], Power]) -> Term:
+        """The term with each numeric factor changed."""
+        factors = (change(each) if isinstance(each, Power) else each for each in self.factors)
+        return Term(tuple(factors), self.origin)
+
+    def multiplied_out(self, like: Mapping[Variable, Power]) -> Iterator[tuple[Term, Fraction]]:
+        """This term as a sum of share × term, with variables centred and scaled `like` those.
+
+        The term of the highest powers comes first, and no share is 0.
+        """
+        sums = [
+            _binomial(factor, like.get(factor.variable, factor))
+            if isinstance(factor, Power)
+            else [(factor, Fraction(1))]
+            for factor in self.factors
+        ]
+        for parts in product(*sums):
+            factors = tuple(factor for factor, _ in parts if factor is not None)
+            yield Term(factors), math.prod((share for _, share in parts), start=Fraction(1))
+
+    # TEMPORARY
+    @property
+    def power(self) -> int:
+        return self.degree or len(self.factors)
+
+    @property
+    def column(self) -> str:
+        return self.columns[0] if self.factors else ""
+
+    @property
+    def level(self) -> str | None:
+        return self.levels[0].label if self.levels else None
+
+    @property
+    def centre(self) -> float:
+        return self.powers[0].centre if self.powers else 0.0
+
+    @property
+    def scale(self) -> float:
+        return self.powers[0].scale if self.powers else 1.0
 
 
-INTERCEPT = Term("", power=0)
+def _binomial(old: Power, new: Power) -> list[tuple[Factor | None, Fraction]]:
+    """A power as a sum of powers with another centre and scale. The power 0 is None."""
+    stretch = Fraction(new.scale) / Fraction(old.scale)
+    shift = (Fraction(new.centre) - Fraction(old.centre)) / Fraction(old.scale)
+    return [
+        (
+            new.to_the(power) if power else None,
+            math.comb(old.power, power) * stretch**power * shift ** (old.power - power),
+        )
+        for power in (range(old.power, -1, -1) if shift else [old.power])
+    ]
+
+
+INTERCEPT = Term()
 
 
 @dataclass(frozen=True)
 class Basis:
-    """Terms in order: the intercept if there is one, and each column's powers ascending."""
+    """A model's terms in order, with the intercept first if there is one.
+
+    A term is centred only so far as the terms that it multiplies out into are there too. So the
+    centred terms span just what the raw ones do.
+    """
 
     terms: tuple[Term, ...]
+    categories: tuple[Category, ...] = ()
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -55,27 +172,71 @@ class Basis:
 
     @property
     def intercept(self) -> bool:
-        return self.terms[0].power == 0
+        return not self.terms[0].factors
+
+    @property
+    def has_products(self) -> bool:
+        """Whether a term multiplies a number by anything, so that centring reshapes it."""
+        return any(term.powers and term.degree + len(term.levels) > 1 for term in self.terms)
+
+    @property
+    def baselines(self) -> dict[str, str]:
+        """The level that the others are compared with, by the name of each category with one."""
+        alone = {term.factors[0] for term in self.terms if len(term.factors) == 1}
+        used = {level for term in self.terms for level in term.levels}
+        return {
+            category.variable.name: category.baseline.label
+            for category in self.categories
+            if category.baseline not in alone
+            and (category.baseline not in used or not alone.isdisjoint(category.levels))
+        }
+
+    @property
+    def offsets(self) -> Floats:
+        """(terms,): about how far a term moves when its columns change by a relative 1."""
+        shifts = [sum(f.power * abs(f.centre) / f.scale for f in t.powers) for t in self.terms]
+        return np.array(shifts, dtype=float)
 
     @cached_property
     def raw(self) -> Basis:
         """The same terms in the data's own units."""
-        return Basis(tuple(replace(term, centre=0.0, scale=1.0) for term in self.terms))
+        return self.with_powers(lambda factor: replace(factor, centre=0.0, scale=1.0))
 
+    def centred_on(self, point: Mapping[str, Floats]) -> Basis:
+        """The same terms, centred on one row, whose columns are given as arrays of length 1."""
+        moved = self.with_powers(
+            lambda factor: replace(factor, centre=float(factor.variable.values(point)[0]))
+        )
+        return moved.centred_where_exact()
+
+    def with_powers(self, change: Callable[[Power], Power]) -> Basis:
+        return replace(self, terms=tuple(term.with_powers(change) for term in self.terms))
+
+    def centred_where_exact(self) -> Basis:
+        """With the centre 0 in each factor whose centring would change what the terms span."""
+        present = {term.key for term in self.terms}
+
+        def centred(term: Term) -> Term:
+            keys: list[frozenset[Hashable]] = [frozenset(factor.key for factor in term.factors)]
+
+            def settled(factor: Power) -> Power:
+                lower = [set(), *({factor.to_the(power).key} for power in range(1, factor.power))]
+                needed = [key - {factor.key} | other for key in keys for other in lower]
+                if not present.issuperset(needed):
+                    return replace(factor, centre=0.0)
+                keys.extend(needed)
+                return factor
+
+            return term.with_powers(settled)
+
+        return replace(self, terms=tuple(map(centred, self.terms)))
+
+    @np.errstate(all="ignore")
     def fill(self, out: Floats, values: Mapping[str, Floats]) -> Floats:
-        """Write one term to each row of `out`. Text columns are given as codes."""
+        """Write one term to each row of `out`, from the columns' values; codes for text."""
+        rows = FactorValues(values)
         for index, term in enumerate(self.terms):
-            row = out[index]
-            if term.power == 0:
-                row[:] = 1
-            elif term.level is not None:
-                np.equal(values[term.column], term.code, out=row)
-            elif term.power == 1:
-                np.subtract(values[term.column], term.centre, out=row)
-                if term.scale != 1:
-                    row /= term.scale
-            else:
-                np.multiply(out[index - 1], out[index - term.power + 1], out=row)
+            term.write(out[index], rows)
         return out
 
     def expand(self, values: Mapping[str, Floats]) -> Floats:
@@ -83,24 +244,54 @@ class Basis:
         count = len(next(iter(values.values())))
         return self.fill(np.empty((len(self), count)), values)
 
+    def expand_exactly(self, values: Mapping[str, Floats]) -> Pair:
+        """The terms × rows matrix without the rounding of its differences and products."""
+        high, low = np.zeros((2, len(self), len(next(iter(values.values())))))
+        rows = FactorValues(values)
+        for index, term in enumerate(self.terms):
+            if term.factors:
+                pairs = map(rows.exact, term.factors)
+                high[index], low[index] = reduce(double_double.multiply, pairs)
+            else:
+                high[index] = 1
+        return high, low
+
+    def defined(self, values: Mapping[str, Floats]) -> Flags:
+        """(rows,): whether every column and expression has a value, and every level was fitted."""
+        variables = {factor.variable for term in self.terms for factor in term.powers}
+        checks = [np.isfinite(column) for column in values.values()]
+        checks += [np.isfinite(each.values(values)) for each in variables if not each.column]
+        checks += [each.seen(each.variable.values(values)) for each in self.categories]
+        return reduce(np.logical_and, checks)
+
     def shares_in(self, other: Basis) -> Iterator[tuple[int, int, Fraction]]:
         """Each term here as a sum of `other`'s terms: (index there, index here, exact share).
 
         Terms that `other` lacks are passed over.
         """
-        places = {term.key(term.power): index for index, term in enumerate(other.terms)}
+        places = {term.key: index for index, term in enumerate(other.terms)}
+        usual = {f.variable: f for term in reversed(other.terms) for f in term.powers}
+        known: dict[Term, dict[int, Fraction]] = {
+            term: {index: Fraction(1)} for index, term in enumerate(other.terms)
+        }
+
+        def shares_of(term: Term) -> dict[int, Fraction]:
+            if term not in known:
+                there = places.get(term.key)
+                like = (
+                    usual if there is None else {f.variable: f for f in other.terms[there].powers}
+                )
+                (_, leading), *lower = term.multiplied_out(like)
+                shares = {} if there is None else {there: leading}
+                for part, share in lower:
+                    for index, inner in shares_of(part).items():
+                        shares[index] = shares.get(index, 0) + share * inner
+                known[term] = shares
+            return known[term]
+
         for here, term in enumerate(self.terms):
-            if term.power == 0 or term.level is not None:
-                if (there := places.get(term.key(term.power))) is not None:
-                    yield there, here, Fraction(1)
-            elif (first := places.get(term.key(1))) is not None:
-                new = other.terms[first]
-                stretch = Fraction(new.scale) / Fraction(term.scale)
-                shift = (Fraction(new.centre) - Fraction(term.centre)) / Fraction(term.scale)
-                for power in range(term.power + 1):
-                    if (there := places.get(term.key(power))) is not None:
-                        share = stretch**power * shift ** (term.power - power)
-                        yield there, here, comb(term.power, power) * share
+            for there, share in shares_of(term).items():
+                yield there, here, share
 
     def conversion(self, other: Basis) -> Floats:
         """The matrix that turns coefficients of these terms into coefficients of `other`'s."""

@@ -110,7 +110,10 @@ OPERATIONS = {
     "negative": Operation(np.negative, Precedence.SIGN, "-{}", "-{}"),
     "^": Operation(np.power, Precedence.POWER, "{}^{}", "{} ** {}"),
     **{name: _function(name, compute) for name, compute in _UFUNCS.items()},
-    # Only derivatives hold these two.
+    # Only derivatives and inverses hold these.
+    "positive_part": Operation(
+        lambda x: np.maximum(x, 0.0), Precedence.ATOM, "max({}, 0)", "np.maximum({}, 0.0)"
+    ),
     "chain": Operation(_chain_product, Precedence.PRODUCT, "{}*{}", "{} * {}"),
     "sign": _function("sign", np.sign),
 }

@@ -39,10 +39,7 @@ def parse_equation(
 ) -> tuple[Expression | None, Expression]:
     """The two sides of `y ~ …` or `y = …`. The left is None if the text has only a right side."""
     parser = Parser(text, columns)
-    left = None
-    if any(token.kind == "sign" and token.text in ("~", "=") for token in parser.tokens):
-        left = parser.left_side()
-    right = parser.expression()
+    left, right = parser.left_side(), parser.expression()
     parser.finish()
     return left, right
 
@@ -92,26 +89,26 @@ class Parser:
     def unexpected(self) -> ExpressionError:
         """The error for a next token that cannot follow those before it."""
         token = self.peek()
-        if error := self._unquoted_column():
+        if error := self.unquoted_column(token):
             return error
         if token.kind == "end":
             if not self.place:
                 return ExpressionError("The expression is empty.", token.span)
             last = self.peek(-1).span
-            return ExpressionError(f"Something must follow “{self._typed(last)}”.", last)
-        typed = self._typed(token.span)
+            return ExpressionError(f"Something must follow “{self.typed(last)}”.", last)
+        typed = self.typed(token.span)
         if self.at(",") and self.peek(1).kind == "number" and self.peek(-1).kind == "number":
             return ExpressionError("Numbers are written with a decimal point here.", token.span)
         if token.kind == "sign" and token.text != "(":
             return ExpressionError(f"“{typed}” cannot come here.", token.span)
         return ExpressionError(f"An operator is missing before “{typed}”.", token.span)
 
-    def _typed(self, span: Span) -> str:
+    def typed(self, span: Span) -> str:
         return self.text[span[0] : span[1]]
 
-    def _unquoted_column(self) -> ExpressionError | None:
-        """The error for a column's name that covers the next token and lacks its backticks."""
-        at = self.peek().span[0]
+    def unquoted_column(self, token: Token) -> ExpressionError | None:
+        """The error for a column's name that covers this token and lacks its backticks."""
+        at = token.span[0]
         for name in sorted(self.columns, key=len, reverse=True):
             start = self.text.find(name, max(at - len(name) + 1, 0), at + len(name))
             if start >= 0 and quote_name(name) != name and self.text[start - 1 : start] != "`":
@@ -128,11 +125,11 @@ class Parser:
         self._nesting -= 1
 
     def left_side(self) -> Expression | None:
-        """What stands before `~` or `=`, which is passed over too."""
-        if self.accept("~", "="):
+        """What stands before `~` or `=`, which is passed over too; None if nothing does."""
+        signs = {token.text for token in self.tokens if token.kind == "sign"}
+        if self.accept("~", "=") or signs.isdisjoint("~="):
             return None
-        has_tilde = any(token[:2] == ("sign", "~") for token in self.tokens)
-        left = self.expression(Precedence.OR if has_tilde else Precedence.SUM)
+        left = self.expression(Precedence.OR if "~" in signs else Precedence.SUM)
         if not self.accept("~", "="):
             raise self.unexpected()
         return left
@@ -225,7 +222,7 @@ class Parser:
         function = name.text.removeprefix("np.")
         function = _OTHER_NAMES.get(function, function)
         if function not in (*FUNCTIONS, "missing", "I"):
-            raise self._unquoted_column() or ExpressionError(
+            raise self.unquoted_column(self.peek()) or ExpressionError(
                 f"There is no function “{name.text}”. There are {', '.join(FUNCTIONS)}; "
                 "a product needs its *.",
                 name.span,
@@ -236,7 +233,9 @@ class Parser:
         if self.at(","):
             raise ExpressionError(f"{function} takes one value.", self.peek().span)
         self.close(opening)
-        return operand if function == "I" else self._apply(function, name, operand)
+        if function != "I":
+            return self._apply(function, name, operand)
+        return operand if isinstance(operand, Name) else replace(operand, span=self.span_from(name))
 
 
 def _too_deep(span: Span) -> ExpressionError:

@@ -1,0 +1,209 @@
+"""A block of the terms × rows matrix in which a category is codes, and not indicator columns.
+
+Of the terms that differ only in their levels, at most one is not 0 on any row. So a product with
+all of them is one look-up or one `bincount`, however many levels there are.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.passes import cross_products
+from linreg_gui.design.factors import Category, FactorValues
+from linreg_gui.design.terms import Basis, Term
+
+FEWEST_CODED = 12
+"""For fewer terms than this, indicator columns and BLAS are as quick."""
+
+
+class CodedGroup(NamedTuple):
+    """Terms that are one multiplier times the indicators of cells: levels, or their crossings."""
+
+    categories: tuple[Category, ...]
+    multiplier: Term
+    cells: Ints  # (terms of the group,)
+    places: Ints  # (terms of the group,), in the basis
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(category.levels) for category in self.categories)
+
+
+class CodedRows(NamedTuple):
+    group: CodedGroup
+    codes: Ints  # (rows,): each row's cell
+    values: Floats | None  # (rows,): the multiplier; None for 1
+
+    def times(self, values: Floats | None) -> Floats | None:
+        if values is None or self.values is None:
+            return self.values if values is None else values
+        return self.values * values
+
+    def sums(self, values: Floats | None) -> Floats:
+        """(terms of the group,): each term's inner product with one value for each row."""
+        totals = np.bincount(self.codes, self.times(values), math.prod(self.group.shape))
+        return totals[self.group.cells].astype(float)
+
+    def at_rows(self, coefficients: Floats) -> Floats:
+        """(…, rows): the sum of the group's terms, from (…, all terms)."""
+        by_cell = np.zeros((*coefficients.shape[:-1], math.prod(self.group.shape)))
+        by_cell[..., self.group.cells] = coefficients[..., self.group.places]
+        found = by_cell.take(self.codes, axis=-1)
+        return found if self.values is None else found * self.values
+
+
+class Layout:
+    """Which of a basis's terms are written out, and which are kept as codes."""
+
+    def __init__(self, basis: Basis) -> None:
+        self.size = len(basis)
+        self.groups = _coded_groups(basis) if basis.categories else []
+        dense = np.ones(len(basis), dtype=bool)
+        for group in self.groups:
+            dense[group.places] = False
+        self.dense_places = np.flatnonzero(dense)
+        self.dense = Basis(tuple(basis.terms[place] for place in self.dense_places))
+
+    @property
+    def width(self) -> int:
+        """About how many arrays a block holds, which decides how many rows it should have."""
+        return len(self.dense) + 2 * len(self.groups)
+
+    def block(self, values: Mapping[str, Floats], count: int) -> TermBlock:
+        dense = self.dense.fill(np.empty((len(self.dense), count)), values)
+        return TermBlock(self.size, dense, self.dense_places, self.coded(values, count))
+
+    def coded(self, values: Mapping[str, Floats], count: int) -> list[CodedRows]:
+        rows, coded = FactorValues(values), []
+        codes: dict[tuple[int, ...], Ints] = {}
+        for group in self.groups:
+            key = tuple(map(id, group.categories))
+            if key not in codes:
+                places = [each.places(rows.variable(each.variable)) for each in group.categories]
+                crossed = len(places) > 1
+                codes[key] = np.ravel_multi_index(places, group.shape) if crossed else places[0]
+            multiplier = None
+            if group.multiplier.factors:
+                group.multiplier.write(multiplier := np.empty(count), rows)
+            coded.append(CodedRows(group, codes[key], multiplier))
+        return coded
+
+
+def _coded_groups(basis: Basis) -> list[CodedGroup]:
+    categories = {category.variable: category for category in basis.categories}
+    level_places = {
+        level: place for each in basis.categories for place, level in enumerate(each.levels)
+    }
+    members = defaultdict(list)
+    for place, term in enumerate(basis.terms):
+        if levels := term.levels:
+            others = tuple(factor for factor in term.factors if factor not in levels)
+            members[tuple(level.variable for level in levels), others].append(place)
+    groups = []
+    for (variables, others), places in members.items():
+        crossed = tuple(categories[variable] for variable in variables)
+        shape = [len(category.levels) for category in crossed]
+        if len(places) >= FEWEST_CODED and math.prod(shape) <= 4 * len(places):
+            indices = [[level_places[level] for level in basis.terms[at].levels] for at in places]
+            cells = np.ravel_multi_index(tuple(np.transpose(indices)), shape)
+            groups.append(CodedGroup(crossed, Term(others), np.array(cells), np.array(places)))
+    return groups
+
+
+@dataclass(frozen=True, eq=False)
+class TermBlock:
+    """X, the terms × rows matrix of some rows."""
+
+    size: int  # the number of terms
+    written: Floats  # (the terms that are not coded, rows)
+    written_places: Ints
+    coded: list[CodedRows]
+
+    def predictor(self, coefficients: Floats) -> Floats:
+        """θᵀX: (rows,) from (terms,), or (outputs, rows) from (outputs, terms)."""
+        if not self.coded:
+            return coefficients @ self.written
+        total = coefficients[..., self.written_places] @ self.written
+        for rows in self.coded:
+            total += rows.at_rows(coefficients)
+        return total
+
+    def gradient(self, values: Floats) -> Floats:
+        """Xv: (terms,) from (rows,), or (outputs, terms) from (outputs, rows)."""
+        if not self.coded:
+            return values @ self.written.T
+        totals = np.empty((*values.shape[:-1], self.size))
+        totals[..., self.written_places] = values @ self.written.T
+        for rows in self.coded:
+            for total, row in zip(np.atleast_2d(totals), np.atleast_2d(values), strict=True):
+                total[rows.group.places] = rows.sums(row)
+        return totals
+
+    def scaled(self, factors: Floats) -> TermBlock:
+        """With each row of the data multiplied by its factor."""
+        coded = [rows._replace(values=rows.times(factors)) for rows in self.coded]
+        return replace(self, written=self.written * factors, coded=coded)
+
+    def cross_products(self, weights: Floats | None = None) -> Floats:
+        """X diag(w) Xᵀ, (terms, terms), for weights that are not negative."""
+        if weights is not None:
+            return self.scaled(np.sqrt(weights)).cross_products()
+        if not self.coded:
+            return cross_products(self.written)
+        products, written = np.zeros((self.size, self.size)), self.written_places
+        if len(written):
+            products[np.ix_(written, written)] = cross_products(self.written)
+        for rows in self.coded:
+            for place, values in zip(written, self.written, strict=True):
+                places = rows.group.places
+                products[place, places] = products[places, place] = rows.sums(values)
+        for one, other in combinations_with_replacement(self.coded, 2):
+            if one is other:
+                products[one.group.places, one.group.places] = one.sums(one.values)
+            else:
+                part = _coded_products(one, other)
+                products[np.ix_(one.group.places, other.group.places)] = part
+                products[np.ix_(other.group.places, one.group.places)] = part.T
+        return products
+
+    def quadratic(self, matrix: Floats) -> Floats:
+        """(rows,): xᵀAx of each row, for a symmetric A of (terms, terms)."""
+        written = self.written_places
+        total = np.einsum("ij,ij->j", matrix[np.ix_(written, written)] @ self.written, self.written)
+        for rows in self.coded:
+            total += 2 * np.einsum("ij,ij->j", rows.at_rows(matrix[written]), self.written)
+        for one, other in combinations_with_replacement(self.coded, 2):
+            by_cells = np.zeros((math.prod(one.group.shape), math.prod(other.group.shape)))
+            by_cells[np.ix_(one.group.cells, other.group.cells)] = matrix[
+                np.ix_(one.group.places, other.group.places)
+            ]
+            found = one.times(other.times(by_cells[one.codes, other.codes]))
+            total += found if one is other else 2 * np.asarray(found)
+        return total
+
+    def dense(self) -> Floats:
+        """X itself."""
+        if not self.coded:
+            return self.written
+        matrix = np.empty((self.size, self.written.shape[1]))
+        matrix[self.written_places] = self.written
+        for rows in self.coded:
+            matrix[rows.group.places] = rows.times(rows.group.cells[:, None] == rows.codes)
+        return matrix
+
+
+def _coded_products(one: CodedRows, other: CodedRows) -> Floats:
+    """(terms of one group, terms of the other): their inner products."""
+    if one.codes is other.codes:
+        return one.sums(other.values)[:, None] * (one.group.cells[:, None] == other.group.cells)
+    down, across = math.prod(one.group.shape), math.prod(other.group.shape)
+    sums = np.bincount(one.codes * across + other.codes, one.times(other.values), down * across)
+    return sums.reshape(down, across)[np.ix_(one.group.cells, other.group.cells)].astype(float)

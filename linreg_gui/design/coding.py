@@ -1,0 +1,180 @@
+"""From a formula's terms to a basis: R's coding of categories, and each number's centre."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import listing
+from linreg_gui.core.sampling import sample_of
+from linreg_gui.data.limits import MAX_TERMS
+from linreg_gui.data.table import Table, closest, format_value
+from linreg_gui.design.expression import nearest
+from linreg_gui.design.factors import Category, Factor, Level, Power, Variable
+from linreg_gui.design.formula import Formula, FormulaTerm, Predictor, contains
+from linreg_gui.design.terms import INTERCEPT, Basis, Term
+
+CENTRING_SAMPLE = 512
+"""A centre and a scale only keep the arithmetic accurate, so a few rows are enough for them."""
+
+
+def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> Basis:
+    """The formula's terms, given the values of its columns on the rows that are fitted."""
+    formula_terms, predictors = formula.terms_on(table), formula.predictors(table)
+    categories = {
+        each.variable: _category(table, each.variable, values)
+        for each in predictors
+        if each.is_category
+    }
+    categories = _with_baselines(table, formula, categories)
+    terms = {INTERCEPT.key: INTERCEPT} if formula.intercept else {}
+    for origin, choices in enumerate(_coded(formula_terms, formula.intercept, categories)):
+        if len(terms) + math.prod(map(len, choices)) > MAX_TERMS:
+            raise InputError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
+        for factors in product(*reversed(choices)):  # the first factor changes fastest, as in R
+            term = Term(_merged(reversed(factors)), origin)
+            terms.setdefault(term.key, term)
+
+    return _centred(Basis(tuple(terms.values()), tuple(categories.values())), values)
+
+
+def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
+    """Each number less a middling value, where that is exact, and scaled where it is multiplied."""
+    multiplied = {f.variable for term in raw.terms if term.degree > 1 for f in term.powers}
+
+    @cache
+    def sample(variable: Variable) -> Floats:
+        few = {name: sample_of(values[name], CENTRING_SAMPLE) for name in variable.columns}
+        return variable.values(few)
+
+    @cache
+    def scale(variable: Variable, centre: float) -> float:
+        spread = float(np.abs(sample(variable) - centre).max())
+        spread = spread or float(np.abs(variable.values(values) - centre).max())
+        if variable in multiplied or not 1e-30 < spread < 1e30:
+            return math.ldexp(1, math.frexp(spread)[1] - 1)
+        return 1.0
+
+    centre = cache(lambda variable: middle(sample(variable)))
+    centred = raw.with_powers(lambda f: replace(f, centre=centre(f.variable)))
+    return centred.centred_where_exact().with_powers(
+        lambda f: replace(f, scale=scale(f.variable, f.centre))
+    )
+
+
+def _coded(
+    terms: Sequence[FormulaTerm], intercept: bool, categories: Mapping[Variable, Category]
+) -> Iterable[list[list[Factor]]]:
+    """For each term, the factors that each of its predictors stands for.
+
+    A category loses its baseline where the rest of its term lies within an earlier term. Without
+    an intercept, the first category that would lose it keeps it.
+    """
+    spare_level = not intercept
+    for place, term in enumerate(terms):
+        choices: list[list[Factor]] = []
+        for predictor in term:
+            if not predictor.is_category:
+                choices.append(_powers(predictor))
+                continue
+            rest = [each for each in term if each is not predictor]
+            contrasts = not rest or any(contains(earlier, rest) for earlier in terms[:place])
+            if spare_level:
+                contrasts = spare_level = False
+            category = categories[predictor.variable]
+            others: list[Factor] = [each for each in category.levels if each != category.baseline]
+            choices.append(others if contrasts else [category.baseline, *others])
+        yield choices
+
+
+def _powers(predictor: Predictor) -> list[Factor]:
+    if len(predictor.powers) == 1 and not predictor.text.startswith("poly("):
+        return [Power(predictor.variable, predictor.powers[0], spelling=predictor.name)]
+    return [Power(predictor.variable, power) for power in predictor.powers]
+
+
+def _merged(factors: Iterable[Factor]) -> tuple[Factor, ...]:
+    """With the powers of one variable as one factor."""
+    merged: dict[object, Factor] = {}
+    for factor in factors:
+        key = factor.variable if isinstance(factor, Power) else factor
+        if isinstance(before := merged.get(key), Power) and isinstance(factor, Power):
+            factor = factor.to_the(before.power + factor.power)
+        merged[key] = factor
+    return tuple(merged.values())
+
+
+def middle(values: Floats) -> float:
+    """A value from the data, so that a constant column is exactly 0 once it is centred."""
+    sample = sample_of(values, CENTRING_SAMPLE)
+    return float(np.partition(sample, len(sample) // 2)[len(sample) // 2])
+
+
+def _category(table: Table, variable: Variable, values: Mapping[str, Floats]) -> Category:
+    found = variable.values(values)
+    column = table[variable.column] if variable.column else None
+    kind = column.kind if column else "number"
+    if kind == "text":
+        present = np.flatnonzero(np.bincount(found.astype(np.intp))).astype(float)
+    else:
+        present = np.unique(found) + 0.0  # which makes 0 of −0
+    many = len(present) > MAX_TERMS or len(present) > max(50, len(found) / 2)
+    if many or len(present) == len(found) > 2:
+        what = "it is an ID rather than a category" if kind == "text" else "it is not a category"
+        raise InputError(
+            f"“{variable.name}” has {len(present):,} different values in {len(found):,} rows, "
+            f"so {what} and cannot be a predictor."
+        )
+    levels = tuple(
+        Level(variable, column.levels[int(value)], value, is_text=True)
+        if column and kind == "text"
+        else Level(variable, format_value(value, kind), value, is_text=False)
+        for value in present.tolist()
+    )
+    return Category(variable, levels, levels[0])
+
+
+def _with_baselines(
+    table: Table, formula: Formula, categories: Mapping[Variable, Category]
+) -> dict[Variable, Category]:
+    """A baseline for a column that is not in the model waits until it is."""
+    chosen = dict(categories)
+    for given, wanted in formula.baseline:
+        others = {name: level for name, level in formula.baseline if name != given}
+        drop = Fix("Use the usual baseline", {"baseline": others})
+        named = [each for each in categories if each.name == given]
+        name = "" if named else table[closest(given, table.by_name)].name
+        variable = named[0] if named else Variable.of_column(name)
+        if category := categories.get(variable):
+            level = _level_named(category, wanted)
+            if level is None:
+                near = nearest(wanted, category.labels)
+                shown = listing((f"“{each}”" for each in category.labels), len(category.levels))
+                fixes = [Fix(f"Use {near}", {"baseline": others | {given: near}})] if near else []
+                raise InputError(
+                    f"The baseline “{wanted}” is not a value of “{given}” in the rows that are "
+                    f"fitted. They hold {shown}.",
+                    [*fixes, drop],
+                )
+            chosen[variable] = replace(category, baseline=level)
+        elif name in formula.numeric_columns(table):
+            raise InputError(
+                f"“{name}” is a number in this model, so it has no baseline. "
+                "C() in a formula makes it a category.",
+                [drop],
+            )
+    return chosen
+
+
+def _level_named(category: Category, text: str) -> Level | None:
+    by_label = {level.label: level for level in category.levels}
+    if not category.baseline.is_text:
+        with suppress(ValueError):
+            text = format_value(float(text), "number")
+    return by_label.get(closest(text, by_label))

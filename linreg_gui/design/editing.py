@@ -1,0 +1,199 @@
+"""Changing a model one column at a time, so that nobody has to type a formula.
+
+Each function gives changes to the settings. They hold a formula's text only when `y`, `x`,
+`degree` and `intercept` cannot say the same.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linreg_gui.data.table import Table, format_value
+from linreg_gui.design.expression import Apply, Name, parse, quote_name, quote_text
+from linreg_gui.design.expression.operations import Precedence
+from linreg_gui.design.expression.writing import precedence
+from linreg_gui.design.factors import Variable
+from linreg_gui.design.formula import Formula, FormulaTerm, Predictor, columns_of, contains
+
+Changes = dict[str, Any]
+TRANSFORMS = ("log", "sqrt")
+CATEGORY = "category"
+
+
+class ColumnUse(NamedTuple):
+    """How a model uses one column."""
+
+    is_target: bool
+    is_predictor: bool
+    transform: str | None  # one of TRANSFORMS, CATEGORY, "other", or None for the column as it is
+    degree: int  # its highest power; 0 for a category
+    partners: tuple[str, ...]  # the columns that it interacts with
+
+
+def use_of(table: Table, formula: Formula, column: str) -> ColumnUse:
+    if column == formula.y:
+        transform = _transform(formula.target, column) if formula.target else None
+        return ColumnUse(True, False, transform, 1, ())
+    terms = [term for term in formula.terms_on(table) if column in columns_of([term])]
+    own = [each for term in terms for each in term if column in each.variable.columns]
+    if not own:
+        return ColumnUse(False, False, None, 0, ())
+    transform = _transform(own[0].variable, column)
+    if own[0].is_category and table[column].kind != "text":
+        transform = CATEGORY
+    crossed = columns_of(term for term in terms if len(term) > 1)
+    degree = max((power for each in own for power in each.powers), default=0)
+    return ColumnUse(False, True, transform, degree, tuple(n for n in crossed if n != column))
+
+
+def _transform(variable: Variable, column: str) -> str | None:
+    if variable.column:
+        return None
+    return next((name for name in TRANSFORMS if variable == _applied(name, column)), "other")
+
+
+def _applied(function: str, column: str) -> Variable:
+    return Variable.of(Apply(function, (Name(column),)), f"{function}({quote_name(column)})")
+
+
+def _changes(table: Table, formula: Formula, terms: Iterable[FormulaTerm]) -> Changes:
+    distinct = {frozenset(term): tuple(dict.fromkeys(term)) for term in terms if term}
+    new = formula.with_terms(table, list(distinct.values()))
+    plain = new.terms is None and new.target is None
+    changes: Changes = {"formula": None if plain else new.text(table)}
+    changes |= {"y": new.y, "x": new.x, "degree": new.degree, "intercept": new.intercept}
+    numbers = new.numeric_columns(table)
+    if any(name in numbers for name, _ in formula.baseline):
+        changes["baseline"] = {name: to for name, to in formula.baseline if name not in numbers}
+    return changes
+
+
+def _without(terms: Iterable[FormulaTerm], column: str) -> list[FormulaTerm]:
+    return [term for term in terms if column not in columns_of([term])]
+
+
+def _with(table: Table, formula: Formula, *columns: str) -> list[FormulaTerm]:
+    """The formula's terms, and each of these columns that they do not read yet."""
+    absent = (table[name] for name in dict.fromkeys(columns) if name not in formula.x)
+    added = [(Predictor.of_column(column, formula.degree),) for column in absent]
+    return [*formula.terms_on(table), *added]
+
+
+def add_column(table: Table, formula: Formula, column: str) -> Changes:
+    return _changes(table, formula, _with(table, formula, column))
+
+
+def remove_column(table: Table, formula: Formula, column: str) -> Changes:
+    """Every term that reads the column goes."""
+    return _changes(table, formula, _without(formula.terms_on(table), column))
+
+
+def set_columns(table: Table, formula: Formula, columns: Iterable[str]) -> Changes:
+    """Just these predictors. Those that stay keep their transforms and interactions."""
+    wanted = dict.fromkeys(columns)
+    terms = _with(table, formula, *wanted)
+    return _changes(table, formula, (t for t in terms if set(columns_of([t])) <= set(wanted)))
+
+
+def set_target(table: Table, formula: Formula, column: str) -> Changes:
+    """If the new target was the only predictor, the old target takes its place."""
+    terms = _without(formula.terms_on(table), column)
+    terms = terms or [(Predictor.of_column(table[formula.y]),)]
+    if column != formula.y:
+        formula = replace(formula, y=column, target=None)
+    return _changes(table, formula, terms)
+
+
+def set_intercept(table: Table, formula: Formula, intercept: bool) -> Changes:
+    return _changes(table, replace(formula, intercept=intercept), formula.terms_on(table))
+
+
+def _changed(
+    table: Table, formula: Formula, column: str, change: Callable[[Predictor], Predictor]
+) -> Changes:
+    """With a change to each predictor that reads this column alone. It joins if it is absent."""
+    terms = (
+        tuple(change(each) if each.variable.columns == (column,) else each for each in term)
+        for term in _with(table, formula, column)
+    )
+    return _changes(table, formula, terms)
+
+
+def _first_power(variable: Variable) -> Predictor:
+    text = quote_name(variable.column) if variable.column else variable.name
+    return Predictor(variable, (1,), text, variable.name)
+
+
+def set_transform(table: Table, formula: Formula, column: str, transform: str | None) -> Changes:
+    """One of TRANSFORMS for a predictor or the target, CATEGORY for a predictor, or None."""
+    function = _applied(transform, column) if transform in TRANSFORMS else None
+    if column == formula.y:
+        return _changes(table, replace(formula, target=function), formula.terms_on(table))
+    if table[column].kind == "text":
+        new = Predictor.of_column(table[column])
+    elif transform == CATEGORY:
+        text = f"C({quote_name(column)})"
+        new = Predictor(Variable.of(Name(column), text), (), text, text)
+    else:
+        degree = max(use_of(table, formula, column).degree, 1)
+        new = _first_power(function or Variable.of_column(column)).polynomial(degree)
+    return _changed(table, formula, column, lambda predictor: new)
+
+
+def set_degree(table: Table, formula: Formula, column: str, degree: int) -> Changes:
+    """The powers 1 to `degree` of a numeric column, or of its transform. 2 adds the square."""
+    transform = use_of(table, formula, column).transform
+
+    def raised(predictor: Predictor) -> Predictor:
+        if table[column].kind == "text":
+            return predictor
+        variable = Variable.of_column(column) if transform == CATEGORY else predictor.variable
+        return _first_power(variable).polynomial(degree)
+
+    return _changed(table, formula, column, raised)
+
+
+def set_interaction(
+    table: Table, formula: Formula, column: str, other: str, present: bool = True
+) -> Changes:
+    """Cross two columns as the model has them, or remove every term that holds both."""
+    if not present:
+        terms = formula.terms_on(table)
+        crossed = [t for t in terms if len(t) > 1 and {column, other} <= set(columns_of([t]))]
+        return _changes(table, formula, (term for term in terms if term not in crossed))
+    kept = _with(table, formula, column, other)
+    left, right = (
+        dict.fromkeys(each for term in kept for each in term if name in each.variable.columns)
+        for name in (column, other)
+    )
+    order = list(dict.fromkeys(each for term in kept for each in term))
+    pairs = [tuple(sorted((one, two), key=order.index)) for one in left for two in right]
+    new = (pair for pair in pairs if not any(len(t) == 2 and contains(t, pair) for t in kept))
+    return _changes(table, formula, [*kept, *new])
+
+
+def set_baseline(formula: Formula, column: str, level: str | None) -> Changes:
+    """With None, the column's first level is its baseline again."""
+    others = {name: each for name, each in formula.baseline if name != column}
+    return {"baseline": others if level is None else others | {column: level}}
+
+
+def condition_for(table: Table, column: str, row: int, sign: str = "==") -> str:
+    """Compares a column with its cell in one row, by ==, != or, unless it is text, <, <=, >, >=."""
+    cells, name = table[column], quote_name(column)
+    value = float(cells.values[row])
+    if not np.isfinite(value):
+        return f"missing({name})" if sign == "==" else f"not missing({name})"
+    if cells.kind == "number":
+        return f"{name} {sign} {format_value(value, cells.kind)}"
+    return f"{name} {sign} {quote_text(cells.text(row))}"
+
+
+def both_conditions(first: str | None, second: str) -> str:
+    """The rows that meet both. The first must be a valid condition, or None."""
+    if not first:
+        return second
+    loose = precedence(parse(first)) < Precedence.AND
+    return f"({first}) and {second}" if loose else f"{first} and {second}"

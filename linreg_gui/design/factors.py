@@ -1,0 +1,235 @@
+"""The factors that terms are products of: one small class for each kind."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from linreg_gui.core import double_double
+from linreg_gui.core.arrays import Flags, Floats, Ints
+from linreg_gui.core.double_double import Pair
+from linreg_gui.design.expression import Expression, Name, Program, label, source
+from linreg_gui.design.expression.operations import Precedence
+from linreg_gui.design.expression.writing import precedence
+
+LOOKUP_SPAN = 100_000
+"""Levels that are whole numbers within this span are found in a table, and not by search."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column, or an expression of columns."""
+
+    key: str  # its standard spelling
+    expression: Expression = field(compare=False, repr=False)  # bound to the table
+    name: str = field(compare=False)  # as the formula spells it
+
+    @classmethod
+    def of(cls, expression: Expression, name: str) -> Variable:
+        return cls(label(expression), expression, name)
+
+    @classmethod
+    def of_column(cls, name: str) -> Variable:
+        return cls.of(Name(name), name)
+
+    @property
+    def column(self) -> str | None:
+        """The column, if it is just that."""
+        return self.expression.name if isinstance(self.expression, Name) else None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.expression.names
+
+    @property
+    def source(self) -> str:
+        """numpy code on a mapping `x`, which holds floats, or texts for a text column."""
+        code = source(self.expression, lambda name: f"x[{name!r}]")
+        return code if precedence(self.expression) == Precedence.ATOM else f"({code})"
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program([self.expression])
+
+    def values(self, columns: Mapping[str, Floats]) -> Floats:
+        """(rows,), from the columns' values. Text columns are given as codes."""
+        if isinstance(self.expression, Name):
+            return columns[self.expression.name]
+        return self._program(columns)[0]
+
+
+class Factor(Protocol):
+    """A function of one variable. It is immutable and hashable."""
+
+    @property
+    def variable(self) -> Variable: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def key(self) -> Hashable:
+        """The same for factors that differ only in centre and scale."""
+
+    @property
+    def source(self) -> str:
+        """numpy code, as for a `Variable`, that can be multiplied without brackets."""
+
+    def values(self, rows: FactorValues, out: Floats | None = None) -> Floats:
+        """(rows,), written to `out` if that is given."""
+
+    def exact_values(self, rows: FactorValues) -> Pair:
+        """The same without the rounding of differences and products."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its `level`, `centre`, `scale` and `power`, for the exported JSON."""
+
+
+class FactorValues:
+    """Some rows' columns, with the variables and factors that have been computed from them."""
+
+    def __init__(self, columns: Mapping[str, Floats]) -> None:
+        self._columns = columns
+        self._variables: dict[str, Floats] = {}
+        self._factors: dict[Factor, Floats] = {}
+        self._exact: dict[Factor, Pair] = {}
+
+    def variable(self, variable: Variable, *, keep: bool = True) -> Floats:
+        values = self._variables.get(variable.key)
+        if values is None:
+            values = variable.values(self._columns)
+            if keep:
+                self._variables[variable.key] = values
+        return values
+
+    def factor(self, factor: Factor, out: Floats | None = None) -> Floats:
+        values = self._factors.get(factor)
+        if values is None:
+            values = self._factors[factor] = factor.values(self, out)
+        elif out is not None:
+            out[:] = values
+        return values
+
+    def exact(self, factor: Factor) -> Pair:
+        if factor not in self._exact:
+            self._exact[factor] = factor.exact_values(self)
+        return self._exact[factor]
+
+
+@dataclass(frozen=True)
+class Power:
+    """((variable − centre) / scale) ** power"""
+
+    variable: Variable
+    power: int = 1
+    centre: float = 0.0
+    scale: float = 1.0  # a power of two, so that dividing by it is exact
+    spelling: str = field(default="", compare=False)  # where the formula has its own: I(x^2)
+
+    @property
+    def name(self) -> str:
+        name = self.variable.name
+        return self.spelling or (name if self.power == 1 else f"{name}^{self.power}")
+
+    @property
+    def key(self) -> Hashable:
+        return self.variable.key, self.power
+
+    @property
+    def source(self) -> str:
+        code = self.variable.source
+        if self.centre:
+            code = f"({code} {'+' if self.centre < 0 else '-'} {abs(self.centre)!r})"
+        if self.scale != 1:
+            code = f"({code} / {self.scale!r})"
+        return code if self.power == 1 else f"{code} ** {self.power}"
+
+    def to_the(self, power: int) -> Power:
+        return Power(self.variable, power, self.centre, self.scale)
+
+    def values(self, rows: FactorValues, out: Floats | None = None) -> Floats:
+        if self.power > 1:
+            lower, first = rows.factor(self.to_the(self.power - 1)), rows.factor(self.to_the(1))
+            return np.multiply(lower, first, out=out)
+        values = np.subtract(rows.variable(self.variable, keep=False), self.centre, out=out)
+        if self.scale != 1:
+            values /= self.scale
+        return values
+
+    def exact_values(self, rows: FactorValues) -> Pair:
+        if self.power > 1:
+            lower, first = rows.exact(self.to_the(self.power - 1)), rows.exact(self.to_the(1))
+            return double_double.multiply(lower, first)
+        high, low = double_double.add(rows.variable(self.variable), -self.centre)
+        return high / self.scale, low / self.scale
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"level": None, "centre": self.centre, "scale": self.scale, "power": self.power}
+
+
+@dataclass(frozen=True)
+class Level:
+    """1 where a category has this level, and 0 elsewhere."""
+
+    variable: Variable
+    label: str
+    value: float  # the variable's value there; for text, the level's place in its column's levels
+    is_text: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.variable.name}[{self.label}]"
+
+    @property
+    def key(self) -> Hashable:
+        return self.variable.key, self.label
+
+    @property
+    def source(self) -> str:
+        return f"({self.variable.source} == {self.label if self.is_text else self.value!r})"
+
+    def values(self, rows: FactorValues, out: Floats | None = None) -> Floats:
+        variable = rows.variable(self.variable)
+        return np.equal(variable, self.value, out=np.empty(len(variable)) if out is None else out)
+
+    def exact_values(self, rows: FactorValues) -> Pair:
+        values = rows.factor(self)
+        return values, np.zeros_like(values)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"level": self.label, "centre": 0.0, "scale": 1.0, "power": 1}
+
+
+@dataclass(frozen=True)
+class Category:
+    """A variable that the model takes level by level, with the levels of the fitted rows."""
+
+    variable: Variable
+    levels: tuple[Level, ...]  # in the column's order, which is by `value`
+    baseline: Level
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.array([level.value for level in self.levels])
+
+    @property
+    def labels(self) -> list[str]:
+        return [level.label for level in self.levels]
+
+    def seen(self, values: Floats) -> Flags:
+        """Whether each of the variable's values is one of the levels."""
+        return np.isin(values, self.values)
+
+    def places(self, values: Floats) -> Ints:
+        """Where each of the variable's values is in `levels`. All of them must have been seen."""
+        first, last = self.values[[0, -1]]
+        if (self.values % 1).any() or last - first > LOOKUP_SPAN:
+            return np.searchsorted(self.values, values)
+        offsets = (values - first if first else values).astype(np.intp)
+        if last - first == len(self.levels) - 1:
+            return offsets
+        return np.searchsorted(self.values, first + np.arange(last - first + 1))[offsets]

@@ -1,0 +1,161 @@
+"""What a fit asks of a table: its target, its terms and its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+from linreg_gui.data.table import Column, Table
+from linreg_gui.design.expression import quote_name
+from linreg_gui.design.factors import Variable
+from linreg_gui.design.target import Encoding, as_numbers
+
+RECIPROCAL_WEIGHTS = {"1/x": 1, "1/x^2": 2, "1/x²": 2}
+MAX_DEGREE = 30
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """An operand of a formula: a category, or some powers of a number."""
+
+    variable: Variable
+    powers: tuple[int, ...]  # none for a category
+    text: str = field(compare=False)  # as it is typed
+    name: str = field(compare=False)  # as it is shown
+
+    @classmethod
+    def of_column(cls, column: Column, degree: int = 1) -> Predictor:
+        variable, text = Variable.of_column(column.name), quote_name(column.name)
+        if column.kind == "text":
+            return cls(variable, (), text, column.name)
+        return cls(variable, (1,), text, column.name).polynomial(degree)
+
+    @property
+    def is_category(self) -> bool:
+        return not self.powers
+
+    def polynomial(self, degree: int) -> Predictor:
+        """The powers 1 to `degree` of a first power."""
+        if degree == 1:
+            return self
+        text, name = (f"poly({each}, {degree})" for each in (self.text, self.name))
+        return Predictor(self.variable, tuple(range(1, degree + 1)), text, name)
+
+    def covers(self, other: Predictor) -> bool:
+        """Whether it gives all that the other does, as poly(x, 2) gives x."""
+        alike = (self.variable, self.is_category) == (other.variable, other.is_category)
+        return alike and set(other.powers) <= set(self.powers)
+
+
+FormulaTerm = tuple[Predictor, ...]
+"""One predictor, or the interaction of several. It stands for one or more coefficients."""
+
+
+def contains(term: FormulaTerm, part: Iterable[Predictor]) -> bool:
+    return all(any(each.covers(predictor) for each in term) for predictor in part)
+
+
+def term_name(term: FormulaTerm) -> str:
+    return ":".join(predictor.name for predictor in term)
+
+
+def columns_of(terms: Iterable[FormulaTerm]) -> tuple[str, ...]:
+    names = (name for term in terms for each in term for name in each.variable.columns)
+    return tuple(dict.fromkeys(names))
+
+
+def formula_text(target: str, terms: Sequence[FormulaTerm], intercept: bool) -> str:
+    """With `*` for each interaction whose lower terms are all there."""
+    present = set(map(frozenset, terms))
+    order = {each: at for at, each in enumerate(dict.fromkeys(p for term in terms for p in term))}
+    written: set[frozenset[Predictor]] = set()
+    parts = []
+    for term in sorted(terms, key=len, reverse=True):
+        if frozenset(term) not in written:
+            sizes = range(1, len(term) + 1)
+            whole = 2 ** len(term) <= len(terms) + 1 and present.issuperset(
+                lower := {frozenset(each) for size in sizes for each in combinations(term, size)}
+            )
+            if whole:
+                written |= lower
+            text = (" * " if whole else ":").join(predictor.text for predictor in term)
+            parts.append((not whole, [order[predictor] for predictor in term], text))
+    right = [text for *_, text in sorted(parts)]
+    return f"{target} ~ " + (" + ".join(right if intercept else ["0", *right]) or "1")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Without `terms`, each of `x` enters by itself, and each number up to the power `degree`."""
+
+    y: str  # the target's column; its first, if it has several
+    x: tuple[str, ...]  # the columns that the terms read
+    degree: int = 1
+    intercept: bool = True
+    weights: str | None = None  # a column, or one of RECIPROCAL_WEIGHTS
+    encode: Encoding = as_numbers
+    positive: str | None = None
+    exclude: tuple[int, ...] = ()  # row numbers
+    exposure: str | None = None  # a column whose log is added to θᵀx
+    trials: str | None = None  # a column: y counts successes out of this many
+    target: Variable | None = None  # an expression that is explained in the place of y
+    terms: tuple[FormulaTerm, ...] | None = None  # main effects first
+    baseline: tuple[tuple[str, str], ...] = ()  # (column, level)
+    where: str | None = None  # a condition
+    holdout: float | str | None = None  # a share of the rows, or a condition
+    seed: int = 0  # decides that share
+
+    @property
+    def target_name(self) -> str:
+        """As in `log(price)`."""
+        return self.target.name if self.target else self.y
+
+    @property
+    def target_columns(self) -> tuple[str, ...]:
+        return self.target.columns if self.target else (self.y,)
+
+    @property
+    def special_columns(self) -> tuple[str, ...]:
+        """Those with a role of their own, which `.` leaves out."""
+        return (*self.target_columns, *filter(None, (self.exposure, self.trials, self.weights)))
+
+    def columns(self, table: Table) -> list[Column]:
+        """Every column that the fit reads."""
+        names = [*self.target_columns, *self.x, *filter(None, (self.exposure, self.trials))]
+        if self.weights and not self.weight_power(table):
+            names.append(self.weights)
+        return [table[name] for name in dict.fromkeys(names)]
+
+    def weight_power(self, table: Table) -> int:
+        """n for weights of 1/xⁿ, else 0. A column of that name comes first."""
+        return 0 if self.weights in table.by_name else RECIPROCAL_WEIGHTS.get(self.weights or "", 0)
+
+    def terms_on(self, table: Table) -> tuple[FormulaTerm, ...]:
+        if self.terms is not None:
+            return self.terms
+        return tuple((Predictor.of_column(table[name], self.degree),) for name in self.x)
+
+    def predictors(self, table: Table) -> list[Predictor]:
+        return list(dict.fromkeys(each for term in self.terms_on(table) for each in term))
+
+    def numeric_columns(self, table: Table) -> list[str]:
+        """Those of `x` that enter as numbers."""
+        numbers = [(each,) for each in self.predictors(table) if not each.is_category]
+        return [name for name in columns_of(numbers) if table[name].kind != "text"]
+
+    def with_terms(self, table: Table, terms: Sequence[FormulaTerm]) -> Formula:
+        """The formula with these terms; without `terms`, if `x` and `degree` can say the same."""
+        ordered = tuple(sorted(terms, key=len))
+        degree = max((len(each.powers) for term in terms for each in term), default=1) or 1
+        plain = replace(self, x=columns_of(ordered), degree=degree, terms=None)
+        texts = [
+            [[each.text for each in term] for term in either]
+            for either in (plain.terms_on(table), ordered)
+        ]
+        return plain if texts[0] == texts[1] else replace(plain, degree=1, terms=ordered)
+
+    def text(self, table: Table) -> str:
+        """As in `log(price) ~ area * region`."""
+        target = self.target.name if self.target else quote_name(self.y)
+        return formula_text(target, self.terms_on(table), self.intercept)

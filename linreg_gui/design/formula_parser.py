@@ -1,0 +1,241 @@
+"""From a formula's text to its target and terms, by R's rules."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from linreg_gui.data.limits import MAX_TERMS
+from linreg_gui.data.table import Table
+from linreg_gui.design.expression import (
+    Apply,
+    Expression,
+    ExpressionError,
+    Name,
+    Number,
+    bind,
+    label,
+)
+from linreg_gui.design.expression.binding import column_named
+from linreg_gui.design.expression.operations import COMPARISONS, Precedence
+from linreg_gui.design.expression.parser import Parser
+from linreg_gui.design.expression.tokens import Token
+from linreg_gui.design.expression.writing import precedence
+from linreg_gui.design.factors import Variable
+from linreg_gui.design.formula import MAX_DEGREE, Formula, Predictor
+
+Terms = list[frozenset[Predictor]]
+CATEGORY_FUNCTIONS = ("C", "factor", "as.factor")
+
+
+def parse_formula(table: Table, text: str, base: Formula, setting: str = "formula") -> Formula:
+    """`base` with the text's target, terms and intercept. If it has no target, `base`'s stays.
+
+    A mistake raises an `ExpressionError` about the given setting.
+    """
+    try:
+        return _FormulaParser(text, table).formula(base)
+    except ExpressionError as error:
+        raise error.located(setting, text) from None
+
+
+def with_target(table: Table, formula: Formula, target: Expression, text: str) -> Formula:
+    """The formula with another target, which was parsed from a part of this text."""
+    if isinstance(target, Name):
+        return replace(formula, y=column_named(table, target).name, target=None)
+    bound = bind(target, table)
+    if not bound.names:
+        raise ExpressionError("The target needs a column.", target.span)
+    name = text[target.span[0] : target.span[1]]
+    return replace(formula, y=bound.names[0], target=Variable.of(bound, name))
+
+
+class _FormulaParser(Parser):
+    """From the loosest to the tightest, the operators are + and -, * and /, %in%, : and ^."""
+
+    def __init__(self, text: str, table: Table) -> None:
+        super().__init__(text, table.by_name)
+        self.table = table
+        self.intercept = True
+        self.special: tuple[str, ...] = ()
+        self.seen: dict[Predictor, Predictor] = {}  # in order of first appearance
+
+    def formula(self, base: Formula) -> Formula:
+        if (target := self.left_side()) is not None:
+            base = with_target(self.table, base, target, self.text)
+        if not base.y:
+            message = "A formula has its target, then ~, then its terms, as in y ~ x."
+            raise ExpressionError(message, (0, len(self.text)))
+        self.special = base.special_columns
+        found = self.sum()
+        if self.at(*COMPARISONS, "and", "or"):
+            raise _arithmetic(self.peek())
+        self.finish()
+        order = {predictor: place for place, predictor in enumerate(self.seen)}
+        terms = [tuple(sorted(term, key=order.__getitem__)) for term in found]
+        return replace(base, intercept=self.intercept).with_terms(self.table, terms)
+
+    def sum(self) -> Terms:
+        terms: dict[frozenset[Predictor], None] = {}
+        first = self.peek()
+        adding = not self.accept("-")
+        while True:
+            token = self.peek()
+            alone = self.at("+", "-", ")", ahead=1) or self.peek(1).kind == "end"
+            if token[:2] in (("number", "0"), ("number", "1")) and alone:
+                self.intercept = (self.take().text == "1") == adding
+            elif adding:
+                terms |= dict.fromkeys(self.product())
+                if len(terms) > MAX_TERMS:
+                    raise _too_many(self.span_from(first))
+            else:
+                for term in self.product():
+                    terms.pop(term, None)
+            if not self.at("+", "-"):
+                return list(terms)
+            adding = self.take().text == "+"
+
+    def limited(self, terms: Iterable[frozenset[Predictor]], first: Token) -> Terms:
+        distinct = list(dict.fromkeys(terms))
+        if len(distinct) > MAX_TERMS:
+            raise _too_many(self.span_from(first))
+        return distinct
+
+    def crossed(self, left: Terms, right: Terms, first: Token) -> Terms:
+        if len(left) * len(right) > 20 * MAX_TERMS:
+            raise _too_many(self.span_from(first))
+        return self.limited((one | other for one in left for other in right), first)
+
+    def product(self) -> Terms:
+        first = self.peek()
+        terms = self.interaction()
+        while self.at("*", "/"):
+            nesting = self.take().text == "/"
+            right = self.interaction()
+            if nesting:
+                added = self.crossed([frozenset().union(*terms)], right, first)
+            else:
+                added = right + self.crossed(terms, right, first)
+            terms = self.limited(terms + added, first)
+        return terms
+
+    def interaction(self) -> Terms:
+        first = self.peek()
+        terms = self.power()
+        while self.at(":", "in"):
+            within = self.take().text == "in"
+            right = self.power()
+            terms = self.crossed(terms, [frozenset().union(*right)] if within else right, first)
+        return terms
+
+    def power(self) -> Terms:
+        first = self.peek()
+        terms = self.operand()
+        if not self.accept("^"):
+            return terms
+        exponent = self.expression(Precedence.SIGN)
+        lone = next(iter(terms[0])) if len(terms) == 1 == len(terms[0]) else None
+        if lone and len(lone.powers) == 1 and first[:2] != ("sign", "."):
+            base = lone.variable.expression
+            if lone.powers != (1,):
+                base = Apply("^", (base, Number(lone.powers[0])))
+            raised = Apply("^", (base, bind(exponent, self.table)))
+            text = self.typed(self.span_from(first))
+            plain = first.kind != "sign" and lone.variable.column and lone.powers == (1,)
+            name = f"{lone.name}^{self.typed(exponent.span)}" if plain else text
+            return self.noted(_numeric(raised, text, name))
+        result = terms
+        for _ in range(min(_whole(exponent, MAX_TERMS, "Here the power"), len(terms)) - 1):
+            result = self.crossed(terms, result, first)
+        return result
+
+    def operand(self) -> Terms:
+        token = self.peek()
+        if self.accept("("):
+            with self.nested():
+                terms = self.sum()
+            if self.at(*COMPARISONS):
+                raise _arithmetic(self.peek())
+            self.close(token)
+            return terms
+        if self.accept("."):
+            others = (each for each in self.table.columns if each.name not in self.special)
+            return [term for each in others for term in self.noted(Predictor.of_column(each))]
+        if token.kind == "number":
+            raise self.unquoted_column(token) or _arithmetic(token)
+        if token.kind == "name" and self.at("(", ahead=1):
+            if token.text == "offset":
+                raise ExpressionError("An offset is given as the exposure column.", token.span)
+            if token.text in (*CATEGORY_FUNCTIONS, "poly"):
+                return self.noted(self.special_call())
+        return self.noted(self.predictor(self.atom(), token))
+
+    def predictor(self, expression: Expression, first: Token) -> Predictor:
+        """Of the expression that was just read."""
+        text = self.typed(self.span_from(first))
+        try:
+            if isinstance(expression, Name):
+                return Predictor.of_column(column_named(self.table, expression))
+            bound = bind(expression, self.table)
+        except ExpressionError as error:
+            raise self.unquoted_column(first) or error from None
+        if not bound.names:
+            raise ExpressionError("A term needs a column.", self.span_from(first))
+        return _numeric(bound, text, text)
+
+    def special_call(self) -> Predictor:
+        """C(code) or poly(x, 3)."""
+        function, opening, first = self.take(), self.take(), self.peek()
+        expression = self.expression()
+        inner, span = self.predictor(expression, first), self.span_from(first)
+        if inner.powers not in ((), (1,)):
+            inner = Predictor(Variable.of(bind(expression, self.table), inner.name), (1,), "", "")
+        if function.text != "poly":
+            if self.at(","):
+                message = f"{function.text} takes one column. Its baseline is a setting of its own."
+                raise ExpressionError(message, self.peek().span)
+            self.close(opening)
+            text = self.typed(self.span_from(function))
+            return Predictor(replace(inner.variable, name=text), (), text, text)
+        if inner.is_category:
+            raise ExpressionError(f"“{inner.name}” holds text, which has no powers.", span)
+        if not self.accept(","):
+            message = f"poly needs a degree, as in poly({self.typed(span)}, 2)."
+            raise ExpressionError(message, self.span_from(function))
+        degree = _whole(self.expression(), MAX_DEGREE, "The degree")
+        self.close(opening)
+        variable, text = inner.variable, self.typed(self.span_from(function))
+        if variable.column:
+            return inner.polynomial(degree)
+        if precedence(expression) < Precedence.ATOM and first.text != "I":
+            variable = replace(variable, name=f"({variable.key})")
+        return Predictor(variable, tuple(range(1, degree + 1)), text, text)
+
+    def noted(self, predictor: Predictor) -> Terms:
+        """The predictor as a term. Its first spelling is the one that stays."""
+        return [frozenset([self.seen.setdefault(predictor, predictor)])]
+
+
+def _numeric(expression: Expression, text: str, name: str) -> Predictor:
+    """A whole power is kept apart from its base, so that the base can be centred."""
+    if isinstance(expression, Apply) and expression.operation == "^":
+        base, exponent = expression.operands
+        if isinstance(exponent, Number) and exponent.value in range(1, MAX_DEGREE + 1):
+            variable = Variable.of(base, base.name if isinstance(base, Name) else label(base))
+            return Predictor(variable, (int(exponent.value),), text, name)
+    return Predictor(Variable.of(expression, name), (1,), text, name)
+
+
+def _whole(expression: Expression, most: int, subject: str) -> int:
+    if isinstance(expression, Number) and expression.value in range(1, most + 1):
+        return int(expression.value)
+    raise ExpressionError(f"{subject} must be a whole number from 1 to {most:,}.", expression.span)
+
+
+def _arithmetic(token: Token) -> ExpressionError:
+    return ExpressionError(
+        "Among the terms, arithmetic and comparisons go inside I(), as in I(2*x) or I(x > 0).",
+        token.span,
+    )
+
+
+def _too_many(span: tuple[int, int]) -> ExpressionError:
+    return ExpressionError(f"This makes more than {MAX_TERMS:,} terms, which is the limit.", span)

@@ -1,0 +1,167 @@
+"""What became of the rows that a fit does not use, and of predictors that add nothing."""
+
+from dataclasses import dataclass
+
+from linreg_gui.core.formatting import count, listing, rows_named
+from linreg_gui.core.notes import Note
+
+SHOWN = 30
+"""A note keeps this many of its rows."""
+
+
+@dataclass(frozen=True)
+class RowsNote(Note):
+    total: int
+
+    @property
+    def reason(self) -> str:
+        """What is said of one such row. Nothing, if the row's own cells tell more."""
+        return ""
+
+    @property
+    def left_out(self) -> str:
+        return f"{count(self.total, 'row')} left out"
+
+
+def _first_rows(numbers: tuple[int, ...], total: int, most: int) -> str:
+    if total == len(numbers):
+        return rows_named(numbers, most)
+    return f"rows {listing(numbers, total, most)}"
+
+
+@dataclass(frozen=True)
+class BrokenRows(RowsNote):
+    lines: tuple[tuple[int, str], ...]  # the first few, each with what is wrong
+
+    def __str__(self) -> str:
+        lines = (f"line {line} ({why})" for line, why in self.lines)
+        return f"{self.left_out}: {listing(lines, self.total)}."
+
+
+@dataclass(frozen=True)
+class StrayCells(RowsNote):
+    column: str
+    kind: str
+    cells: tuple[tuple[int, str], ...]  # the first few lines, each with its text
+
+    def __str__(self) -> str:
+        cells = listing((f"“{text}” on line {line}" for line, text in self.cells), self.total)
+        return f"{self.left_out} where “{self.column}” is not a {self.kind}: {cells}."
+
+
+@dataclass(frozen=True)
+class MissingValues(RowsNote):
+    columns: tuple[str, ...]
+
+    def __str__(self) -> str:
+        names = listing((f"“{name}”" for name in self.columns), len(self.columns))
+        return f"{self.left_out} for a missing value in {names}."
+
+
+@dataclass(frozen=True)
+class Filtered(RowsNote):
+    condition: str
+
+    @property
+    def reason(self) -> str:
+        return f"it does not meet {self.condition}"
+
+    def __str__(self) -> str:
+        return f"{self.left_out} for not meeting {self.condition}."
+
+
+@dataclass(frozen=True)
+class Undecided(RowsNote):
+    condition: str
+
+    @property
+    def reason(self) -> str:
+        return f"it lacks a value that {self.condition} needs"
+
+    def __str__(self) -> str:
+        return f"{self.left_out} for lacking a value that {self.condition} needs."
+
+
+@dataclass(frozen=True)
+class NotFinite(RowsNote):
+    expression: str
+    causes: tuple[str, ...]  # such as “the log of 0”
+    numbers: tuple[int, ...]  # of the first few rows
+
+    @property
+    def reason(self) -> str:
+        return f"{self.expression} has no value ({', or '.join(self.causes)})"
+
+    def __str__(self) -> str:
+        return f"{self.left_out} where {self.reason}: {_first_rows(self.numbers, self.total, 8)}."
+
+
+@dataclass(frozen=True)
+class Excluded(RowsNote):
+    numbers: tuple[int, ...]  # of the first few rows
+
+    @property
+    def reason(self) -> str:
+        return "excluded by choice"
+
+    def __str__(self) -> str:
+        rows = _first_rows(self.numbers, self.total, SHOWN)
+        return f"{count(self.total, 'row')} excluded by choice: {rows}."
+
+
+@dataclass(frozen=True)
+class ZeroWeight(RowsNote):
+    @property
+    def reason(self) -> str:
+        return "its weight is 0"
+
+    def __str__(self) -> str:
+        return f"{self.left_out} for a weight of 0."
+
+
+@dataclass(frozen=True)
+class NoTrials(RowsNote):
+    @property
+    def reason(self) -> str:
+        return "it has no trials"
+
+    def __str__(self) -> str:
+        return f"{self.left_out} for having no trials."
+
+
+@dataclass(frozen=True)
+class HeldOut(RowsNote):
+    condition: str | None  # None for a random share
+
+    @property
+    def reason(self) -> str:
+        return "held out to test the fit"
+
+    def __str__(self) -> str:
+        how = f"where {self.condition}" if self.condition else "at random"
+        return f"{count(self.total, 'row')} held out {how}."
+
+
+@dataclass(frozen=True)
+class UnseenLevel(RowsNote):
+    """Held-out rows of a level or a class that no fitted row has."""
+
+    name: str
+
+    @property
+    def reason(self) -> str:
+        return f"held out, but no fitted row has its value of “{self.name}”"
+
+    def __str__(self) -> str:
+        return (
+            f"{count(self.total, 'held-out row')} cannot be scored, since no fitted row has the "
+            f"same value of “{self.name}”."
+        )
+
+
+@dataclass(frozen=True)
+class SingleLevel(Note):
+    name: str
+
+    def __str__(self) -> str:
+        return f"“{self.name}” has only one value in these rows, so it adds no term."

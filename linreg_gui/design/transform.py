@@ -1,0 +1,115 @@
+"""A target such as log(y), and the way back from the model's scale to y's own units."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.design.expression import (
+    Apply,
+    Expression,
+    Name,
+    Number,
+    evaluate,
+    parse,
+    source,
+    substitute,
+)
+from linreg_gui.design.factors import Variable
+
+# p is max(h, 0). An interval can reach below 0, where a root or a power has no values.
+_INVERSES = {
+    "log": "exp(h)",
+    "log10": "10^h",
+    "log2": "2^h",
+    "exp": "log(p)",
+    "sqrt": "p^2",
+    "negative": "-h",
+}
+# By operator, and by whether the target is on its left. k is the other operand.
+_OPERATOR_INVERSES = {
+    ("+", True): "h - k",
+    ("+", False): "h - k",
+    ("-", True): "h + k",
+    ("-", False): "k - h",
+    ("*", True): "h/k",
+    ("*", False): "h/k",
+    ("/", True): "h*k",
+    ("/", False): "k/p",
+    ("^", True): "p^(1/k)",
+    ("^", False): "log(p)/log(k)",
+}
+
+
+@dataclass(frozen=True)
+class Transform:
+    """An invertible function of the target's column."""
+
+    forward: Variable
+    inverse: Expression  # of the name h
+    decreasing: bool  # so that the ends of an interval change places
+
+    def to_model(self, y: Floats) -> Floats:
+        return self.forward.values({self.forward.columns[0]: y})
+
+    def to_data(self, h: Floats) -> Floats:
+        return np.asarray(evaluate(self.inverse, {"h": h}))
+
+    def interval(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """An interval on the model's scale, in the column's units."""
+        low, high = self.to_data(low), self.to_data(high)
+        return (high, low) if self.decreasing else (low, high)
+
+    @property
+    def inverse_source(self) -> str:
+        """numpy code on `h`."""
+        return source(self.inverse, lambda name: name)
+
+
+def transform_of(target: Variable, y: Floats) -> Transform | None:
+    """None unless the target is a function of one column that can be undone on its values y."""
+    if len(target.columns) != 1:
+        return None
+    inverse = _unwound(target.expression)
+    if inverse is None:
+        return None
+    ends = np.array([y.min(), y.max()])
+    low, high = target.values({target.columns[0]: ends})
+    transform = Transform(target, inverse, decreasing=bool(high < low))
+    # Each step is monotonic on the branch that its inverse gives, so the two ends decide.
+    back = transform.to_data(np.array([low, high]))
+    return transform if np.allclose(back, ends, 1e-6, 1e-6 * float(np.ptp(ends))) else None
+
+
+def _unwound(node: Expression) -> Expression | None:
+    """The column as an expression of h, by undoing one operation after another."""
+    inverse: Expression = Name("h")
+    while isinstance(node, Apply):
+        left, right = node.operands[0], node.operands[-1]
+        given: Mapping[str, Expression] = {}
+        if node.operation == "/" and isinstance(left, Number) and left.value < 0:
+            step, node = "-h", Apply("/", (Number(-left.value), right))
+        elif node.operation in _INVERSES:
+            step, node = _INVERSES[node.operation], left
+        elif node.operation == "/" and (total := _odds_total(left, right)):
+            step, given, node = "k/(1 + 1/p)", {"k": total}, left
+        elif (key := (node.operation, bool(left.names))) in _OPERATOR_INVERSES:
+            if left.names and right.names:
+                return None
+            node, other = (left, right) if left.names else (right, left)
+            step, given = _OPERATOR_INVERSES[key], {"k": other}
+        else:
+            return None
+        positive = Apply("positive_part", (inverse,))
+        inverse = substitute(parse(step), {"h": inverse, "p": positive, **given})
+    return inverse
+
+
+def _odds_total(top: Expression, bottom: Expression) -> Number | None:
+    """k, if the fraction is u/(k − u)."""
+    if isinstance(bottom, Apply) and bottom.operation == "-" and bottom.operands[1] == top:
+        return bottom.operands[0] if isinstance(bottom.operands[0], Number) else None
+    return None

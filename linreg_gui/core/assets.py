@@ -11,3 +11,8 @@ RESOURCES = (
 
 def examples() -> list[Path]:
     return sorted((RESOURCES / "examples").glob("*.linreg"))
+
+
+def thumbnail(example: Path) -> Path:
+    """Its picture for the start screen, on a clear ground that suits both themes."""
+    return example.with_suffix(".png")

@@ -8,16 +8,17 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 from logging.handlers import RotatingFileHandler
-from pathlib import Path
 from types import TracebackType
 from typing import Any
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.qt.background import log
+from linreg_gui.qt.recovery import data_folder
 from linreg_gui.qt.theme import apply_theme
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.window import Window
@@ -57,6 +58,24 @@ class OpenWindows:
 _open = OpenWindows()
 
 
+class Application(QApplication):
+    def event(self, event: QEvent) -> bool:
+        """On macOS, Finder and the Dock open a file by this event and not by an argument."""
+        if not isinstance(event, QFileOpenEvent):
+            return super().event(event)
+        # The command's own arguments come this way too, and have been dealt with.
+        if event.file() and event.file() not in sys.argv:
+            open_from_desktop(event.file())
+        return True
+
+
+def open_from_desktop(path: str) -> None:
+    """In the window that is in front, which asks about its unsaved work."""
+    if windows := sorted(_open.windows, key=Window.isActiveWindow):
+        windows[-1].documents.open(path)
+        windows[-1].raise_()
+
+
 def open_window(source: object, options: Mapping[str, Any], predict: object = None) -> Window:
     window = Window()
     _open.add(window)
@@ -65,6 +84,8 @@ def open_window(source: object, options: Mapping[str, Any], predict: object = No
     if source is not None:
         window.documents.open(source, options)
     window.show()
+    if len(_open.windows) == 1:
+        window.documents.offer_recovery()
     return window
 
 
@@ -99,14 +120,12 @@ def application() -> QApplication:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):  # Qt would abort
         raise InputError("There is no display for the window. “linreg-gui fit FILE” needs none.")
-    made = QApplication(sys.argv[:1])
+    made = Application(sys.argv[:1])
     made.setApplicationName("linreg-gui")
     made.setDesktopFileName("linreg-gui")
     made.setStyle("Fusion")
     apply_theme(str(preferences().value("theme", "system")))
-    folder = Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    )
+    folder = data_folder()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         log.addHandler(

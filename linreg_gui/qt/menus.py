@@ -16,7 +16,8 @@ from linreg_gui.data.read import Pasted
 from linreg_gui.qt import help_texts
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.documents import Documents, recent_files
-from linreg_gui.qt.panels.compare import RaceDialog
+from linreg_gui.qt.panels.lesson_editor import edit_lesson
+from linreg_gui.qt.panels.race import RaceDialog
 from linreg_gui.qt.plots.convergence import SPEEDS
 from linreg_gui.qt.theme import THEMES, apply_theme
 from linreg_gui.qt.widgets.basics import action, literal
@@ -151,7 +152,7 @@ class Menus(QObject):
         add(
             "undo",
             "&Undo",
-            "Undo an edit or an exclusion",
+            "Undo an edit, an exclusion, a deletion or a reload",
             partial(self._revise, revising.undo),
             "Ctrl+Z",
         )
@@ -200,7 +201,14 @@ class Menus(QObject):
         self._workbench.select(None)
 
     def _examples_menu(self) -> None:
-        self.examples = self._menu("Ex&amples")
+        self.examples = self._menu("&Lessons")
+        self._add(
+            "edit_lesson",
+            "&Write a lesson…",
+            "Give this study numbered steps of your own, to hand out with it",
+            partial(edit_lesson, self._window, self._workbench, self._documents),
+        )
+        self.examples.addSeparator()
         for path in assets.examples():
             title, about = introduction(path)
             self._add(
@@ -316,11 +324,12 @@ class Menus(QObject):
         study, rereadable = self._workbench.study, self._documents.rereadable
         enabled = {
             **dict.fromkeys(
-                ("save", "save_as", "import_options", "race", "present", "switch"), study
+                ("save", "save_as", "import_options", "race", "edit_lesson", "present", "switch"),
+                study,
             ),
             "reload": rereadable,
-            "undo": study and study.done,
-            "redo": study and study.undone,
+            "undo": study and study.undo_stack,
+            "redo": study and study.redo_stack,
             "exclude": self._workbench.selection,
             "deselect": self._workbench.selection,
             "restore": study and study.settings.exclude,

@@ -1,5 +1,6 @@
 """`linreg-gui --check`: does this installation open its window and run its examples?"""
 
+import os
 import time
 from tempfile import TemporaryDirectory
 
@@ -23,8 +24,9 @@ def _settle(window: Window, faults: list[str]) -> None:
 
 def check() -> int:
     faults: list[str] = []
-    with TemporaryDirectory() as folder:  # the user's own preferences stay as they are
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # the user's own files stay
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        os.environ["LINREG_DATA_HOME"] = folder
         application()
         window, examples = open_window(None, {}), assets.examples()
         window.workbench.problem.connect(lambda message, buttons: faults.append(message))

@@ -60,12 +60,7 @@ class Window(QMainWindow):
         self.menus = Menus(self, self.workbench, self.documents, self.exports)
         self.notices = Notices(self.workbench)
         self.watch = WatchWorkspace(self.workbench, self.menus.actions)
-        self.welcome = Welcome(
-            self.windowIcon(),
-            self.menus.actions["open"],
-            self.menus.examples.actions(),
-            self.menus.recent.actions(),
-        )
+        self.welcome = Welcome(self.documents, self.menus.actions["open"])
         self._pages = QStackedWidget()
         self._pages.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._pages.addWidget(self.welcome)
@@ -228,4 +223,5 @@ class Window(QMainWindow):
         for workspace in self._used:
             workspace.save_layout()
         self.workbench.stop()
+        self.documents.close()
         self.closed.emit()

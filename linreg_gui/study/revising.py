@@ -11,7 +11,8 @@ from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.table import Table
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.study.data import Data, Edits
-from linreg_gui.study.settings import Settings, row_numbers
+from linreg_gui.study.setting_kinds import row_numbers
+from linreg_gui.study.settings import Settings
 from linreg_gui.study.steering import steer, with_runs_deleted, with_settings
 from linreg_gui.study.study import Revision, Study
 

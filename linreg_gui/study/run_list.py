@@ -11,16 +11,18 @@ LONGEST_NAME = 80
 
 def select(study: Study, number: int) -> Study:
     """Put a run on show, at its last step. One that was set aside brings its data back."""
-    report = study.settings.part("report")
+    report, stand_in = study.settings.part("report"), None
     if stored := next((run for run in study.set_aside if run.number == number), None):
         if stored.subject != study.subject:
+            before = {run.number for run in study.set_aside}
             study = returned_to(study, stored.data, stored.settings.changed(report))
+            stand_in = None if study.run.number in before else study.run  # made on the way back
         if stored in study.set_aside:
             study = with_run_restored(study, stored)
     chosen = next((run for run in study.others if run.number == number), None)
     if chosen is None:
         return study
-    others = (*(run for run in study.others if run is not chosen), study.run)
+    others = tuple(run for run in (*study.others, study.run) if run not in (chosen, stand_in))
     settings = chosen.segments[-1].asked.changed(report)
     return replace(study, others=others).showing(chosen, chosen.head.iteration, settings)
 

@@ -19,13 +19,15 @@ from linreg_gui.study.trace import Trace
 
 COMPARABLE = frozenset(
     ("degree", "intercept", "ridge", "ridge_scale", "lasso", "weights", "standardize", "loss")
-) | {"kernel", "bandwidth", "query"}
+) | {"kernel", "bandwidth", "query", "folds"}
 """Settings of the objective in which runs may differ and still be drawn on one chart."""
 
 
 def subject_of(data: Data, settings: Settings) -> dict[str, object]:
     """What runs must share to be drawn together: the data, its rows and columns, and the model."""
     objective = settings.part("objective")
+    if not isinstance(settings.holdout, float):
+        objective.pop("seed", None)  # it decides a penalty here, and not the rows
     return {"data": data, **{name: objective[name] for name in objective if name not in COMPARABLE}}
 
 

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from linreg_gui.core import progress
 from linreg_gui.core.errors import Fix
 from linreg_gui.study.problems import build_problem
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import MAX_STEPS, Settings
-from linreg_gui.study.steering import choose_solver, steer
+from linreg_gui.study.steering import choose_solver, steer, worth_keeping
 from linreg_gui.study.study import Study
 
 
@@ -44,6 +45,14 @@ def finish(study: Study) -> Study:
     return seek(replace(study, run=run), run.head.iteration)
 
 
+def finish_race(study: Study) -> Study:
+    """Take every playing run to its end."""
+    while not study.ended:
+        progress.report()
+        study = forward(study, math.inf, seconds=0.05)
+    return study
+
+
 def reset(study: Study) -> Study:
     """Back to step 0 with the present settings. A run that went another way is kept."""
     run, first = study.run, study.run.segments[0].asked
@@ -62,7 +71,7 @@ def race(study: Study, solvers: Sequence[str]) -> Study:
 def race_of(study: Study, entrants: Sequence[Settings]) -> Study:
     """A new run for each of these settings, which share the study's subject. The first is shown."""
     run, racers = study.run, list[Run]()
-    keep = run.head.iteration or run.name
+    keep = worth_keeping(study)
     for number, settings in enumerate(entrants, study.next_number):
         if settings.part("objective") == study.settings.part("objective"):
             problem = study.problem

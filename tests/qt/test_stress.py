@@ -159,7 +159,7 @@ class Monkey:
                 self.user.name_file(path, wait=False)
             elif name:
                 self.user.name_file(self.files[0], wait=False)
-            elif dialog.windowTitle() == "Unsaved edits":
+            elif dialog.windowTitle() == "Unsaved work":
                 self.user.press(self.pick(["Discard", "Discard", "Cancel"]), dialog)
             else:
                 dialog.accept()

@@ -1,51 +1,173 @@
-"""The first screen when there is no file."""
+"""The start screen: Open, the recent files and the blank canvas, beside the lessons in order."""
 
-from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QIcon
-from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtGui import QAction, QIcon, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QStackedWidget,
+    QToolButton,
+    QWidget,
+)
 
-from linreg_gui.qt.widgets.basics import button, heading, label
+from linreg_gui.core import assets
+from linreg_gui.core.formatting import shortened
+from linreg_gui.qt import theme
+from linreg_gui.qt.documents import Documents, recent_files
+from linreg_gui.qt.panels.first_points import FirstPoints
+from linreg_gui.qt.widgets.basics import (
+    button,
+    heading,
+    label,
+    literal,
+    row,
+    stack,
+    styled,
+    tabbed,
+)
+from linreg_gui.study.canvas import begin_canvas
+from linreg_gui.study.saved.file import introduction
+
+MOST_RECENT = 6
+CARD_WIDTH, GAP = 215, 10
+PICTURE_SHAPE = 0.52  # height over width
+FIRST_CLICKS = {
+    False: "Click to place points. The fit appears with the second.",
+    True: "Click for class A. Shift-click or right-click for class B. "
+    "The boundary appears once there is one of each.",
+}
 
 
-class Welcome(QWidget):
-    def __init__(
-        self,
-        icon: QIcon,
-        open_file: QAction,
-        examples: Sequence[QAction],
-        recent: Sequence[QAction],
-    ) -> None:
+class Gallery(QScrollArea):
+    """A card for each lesson, in as many columns as there is room for."""
+
+    def __init__(self, documents: Documents) -> None:
+        super().__init__(widgetResizable=True)
+        self.setObjectName("sidebar")  # for its background
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(inside := QWidget())
+        inside.setObjectName("settings")
+        self._grid = QGridLayout(inside)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(GAP)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+        paths = enumerate(assets.examples(), 1)
+        self.cards = [_card(number, path, documents) for number, path in paths]
+        for index, card in enumerate(self.cards):
+            self._grid.addWidget(card, index, 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        room = self.width() - self.verticalScrollBar().sizeHint().width()
+        columns = min(max(int(room / (CARD_WIDTH * theme.scale_of(self) + GAP)), 1), 4)
+        width = (room - GAP * (columns - 1)) // columns
+        picture = QSize(width - 2 * GAP, round(PICTURE_SHAPE * (width - 2 * GAP)))
+        for index, card in enumerate(self.cards):
+            card.setIconSize(picture)
+            card.setFixedWidth(width)
+            self._grid.addWidget(card, *divmod(index, columns))
+
+
+def _card(number: int, path: Path, documents: Documents) -> QToolButton:
+    title, about = introduction(path)
+    card = styled(tabbed(QToolButton(), title, about), "card")
+    card.setText(literal(f"{number}  {title}"))
+    card.setIcon(QIcon(str(assets.thumbnail(path))))
+    card.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+    card.setCursor(Qt.CursorShape.PointingHandCursor)
+    card.clicked.connect(lambda: documents.open(path, example=True))
+    return card
+
+
+class Welcome(QStackedWidget):
+    def __init__(self, documents: Documents, open_file: QAction) -> None:
         super().__init__()
-        title = heading("Watch a regression being fitted")
-        font = title.font()
-        font.setPointSizeF(font.pointSizeF() * 1.9)
-        title.setFont(font)
+        self._documents = documents
         logo = QLabel()
-        logo.setPixmap(icon.pixmap(72))
-        self.open = button("Open a file…", "CSV, text, XLSX, Parquet or a study", open_file.trigger)
-        self.open.setMinimumSize(220, 40)
-        hint = label("or drop one here, or paste cells from a spreadsheet", muted=True)
-        column = QVBoxLayout(self)
-        column.setSpacing(10)
-        column.addStretch(2)
-        for widget in (logo, title, self.open, hint):
-            column.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
-        for name, actions in (("Examples", examples), ("Recent", recent[:3])):
-            if actions:
-                column.addSpacing(14)
-                column.addWidget(heading(name), alignment=Qt.AlignmentFlag.AlignHCenter)
-                column.addWidget(_buttons(actions), alignment=Qt.AlignmentFlag.AlignHCenter)
-        column.addStretch(3)
+        logo.setPixmap(QIcon(str(assets.RESOURCES / "icon.png")).pixmap(56))
+        self.open = button("Open a file…", "A table of data, or a saved study", open_file.trigger)
+        self._recent_title = styled(label("Recent"), "section")
+        self._recent = [
+            styled(button("", "", partial(self._open_recent, index)), "link")
+            for index in range(MOST_RECENT)
+        ]
+        line, classes = (partial(self.draw, classes=classes) for classes in (False, True))
+        side = stack(
+            QWidget(),
+            logo,
+            heading("linreg-gui"),
+            label("Watch a regression being fitted, or get its answer at once.", wrap=True),
+            label(),
+            styled(self.open, "primary"),
+            label("or drop one here, or paste cells from a spreadsheet", wrap=True, muted=True),
+            label(),
+            styled(label("Blank canvas"), "section"),
+            button("Draw points for a line", "Click to add points, and the fit follows", line),
+            button("Draw two classes", "Click to add points, and the boundary follows", classes),
+            label(),
+            self._recent_title,
+            *self._recent,
+            None,
+            gap=5,
+        )
+        side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.gallery = Gallery(documents)
+        intro = row(
+            heading("Lessons"), label("New to this? Start with the first.", muted=True), None
+        )
+        start = QWidget()
+        layout = QHBoxLayout(start)
+        layout.setContentsMargins(28, 16, 16, 0)
+        layout.setSpacing(32)
+        layout.addWidget(side, 2)
+        layout.addWidget(stack(QWidget(), intro, self.gallery, gap=GAP), 9)
+        self.addWidget(start)
+
+        self.canvas, self._how = FirstPoints(), heading("")
+        self.canvas.ready.connect(self._open_canvas)
+        back = button("Back", "To the start screen", partial(self.setCurrentIndex, 0))
+        self.addWidget(stack(QWidget(), row(back, self._how, None, gap=16), self.canvas, margin=16))
+        self._list_recent()
+        documents.changed.connect(self._list_recent)
+
+    def draw(self, *, classes: bool) -> None:
+        """Show the blank canvas."""
+        self.canvas.clear(classes=classes)
+        self._how.setText(FIRST_CLICKS[classes])
+        self.setCurrentIndex(1)
+
+    @Slot()
+    def _open_canvas(self) -> None:
+        points, classes = tuple(self.canvas.points), self.canvas.classes
+        self._documents.open(partial(begin_canvas, points, classes=classes))
+
+    def _open_recent(self, index: int) -> None:
+        self._documents.open(self._names[index])
+
+    @Slot()
+    def _list_recent(self) -> None:
+        self._names = recent_files()[:MOST_RECENT]
+        self._recent_title.setVisible(bool(self._names))
+        for index, made in enumerate(self._recent):
+            made.setVisible(index < len(self._names))
+        for made, name in zip(self._recent, self._names, strict=False):
+            _relabel(made, name)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.setCurrentIndex(0)
 
 
-def _buttons(actions: Sequence[QAction]) -> QWidget:
-    holder = QWidget()
-    grid = QGridLayout(holder)
-    for index, source in enumerate(actions):
-        made = button(source.text().replace("&&", "&")[:40], "", source.trigger)
-        made.setToolTip(source.toolTip())
-        made.setMinimumSize(230, 32)
-        grid.addWidget(made, *divmod(index, 3))
-    return holder
+def _relabel(made: QPushButton, name: str) -> None:
+    short = shortened(Path(name).name, 30)
+    tabbed(made, short, name).setText(literal(short))

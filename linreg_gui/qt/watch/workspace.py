@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.qt.panels.compare import ComparePanel
 from linreg_gui.qt.panels.data import DataPanel
+from linreg_gui.qt.panels.runs import RunsPanel
 from linreg_gui.qt.panels.worked_step import WorkedStepPanel
 from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.fit import FitPanel
@@ -58,7 +58,7 @@ class WatchWorkspace(Workspace):
         }
         table_pages = {
             "data": Page("Data", "The rows being fitted", partial(DataPanel, workbench, actions)),
-            "compare": Page("Runs", "Your runs, side by side", partial(ComparePanel, workbench)),
+            "compare": Page("Runs", "Your runs, side by side", partial(RunsPanel, workbench)),
         }
         fit_page = Page("Fit", "The data, and the model at this step", lambda: fit)
         loss_page = Page(

@@ -1,10 +1,11 @@
 """Asking for a file or a decision. No dialog runs an event loop of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 DATA_FILES = "Data and studies (*.csv *.tsv *.txt *.dat *.xlsx *.parquet *.linreg);;All files (*)"
 
@@ -18,6 +19,33 @@ def preferences() -> QSettings:
 def present(dialog: QDialog) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
+
+
+def ask(
+    parent: QWidget,
+    title: str,
+    question: str,
+    detail: str,
+    answers: Mapping[str, Callable[[], object]],
+    *,
+    cancel: str = "Cancel",
+    cancelled: Callable[[], object] | None = None,
+) -> None:
+    """A button for each of `answers`, and one to cancel. Enter presses the first."""
+    box = QMessageBox(QMessageBox.Icon.Question, title, "", parent=parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{question}\n\n{detail}" if detail else question)
+    buttons = {text: box.addButton(text, QMessageBox.ButtonRole.AcceptRole) for text in answers}
+    box.setEscapeButton(box.addButton(cancel, QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(next(iter(buttons.values())))
+
+    def finish() -> None:
+        chosen = [answers[text] for text, made in buttons.items() if made is box.clickedButton()]
+        if then := chosen[0] if chosen else cancelled:
+            then()
+
+    box.finished.connect(finish)
+    present(box)
 
 
 def _file_dialog(
@@ -39,9 +67,20 @@ def ask_to_open(parent: QWidget, title: str, chosen: Callable[[Path], object]) -
 
 
 def ask_to_save(parent: QWidget, title: str, name: str, chosen: Callable[[Path], object]) -> None:
-    """`name` is the suggestion, and its extension is the kind of file."""
+    """`name` is the suggestion. Its extension is the kind of file, and the chosen path has it."""
     suffix = Path(name).suffix
-    dialog = _file_dialog(parent, title, f"{suffix[1:].upper()} files (*{suffix})", chosen)
+
+    def named(path: Path) -> None:
+        """Qt adds no extension to a name that holds a dot, as “alpha 0.5” does."""
+        if path.suffix.lower() == suffix:
+            chosen(path)
+        elif (path := path.with_name(path.name + suffix)).exists():
+            question = f"“{path.name}” already exists. Replace it?"
+            ask(parent, title, question, "", {"Replace": partial(chosen, path)})
+        else:
+            chosen(path)
+
+    dialog = _file_dialog(parent, title, f"{suffix[1:].upper()} files (*{suffix})", named)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix[1:])
     dialog.selectFile(name)

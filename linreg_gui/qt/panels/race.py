@@ -1,0 +1,46 @@
+"""Choosing the solvers for a race."""
+
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+
+from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.qt.widgets.basics import label
+from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study import transport
+
+FAVOURITES = ("gradient", "momentum", "adam", "lbfgs")
+
+
+class RaceDialog(QDialog):
+    def __init__(self, parent: QWidget, workbench: Workbench) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Race")
+        self._workbench = workbench
+        layout = QGridLayout(self)
+        layout.addWidget(
+            label("These solvers set off together, each with its own defaults."), 0, 0, 1, 2
+        )
+        self.boxes = {}
+        for index, name in enumerate(name for name in SOLVERS if name != "exact"):
+            box = self.boxes[name] = check_box(SOLVERS[name].label, SOLVERS[name].rule, self._allow)
+            box.setChecked(name in FAVOURITES)
+            layout.addWidget(box, 1 + index % 6, index // 6)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._go = buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._go.setDefault(True)
+        buttons.accepted.connect(self._start)
+        buttons.rejected.connect(self.reject)
+        layout.addWidget(buttons, 7, 0, 1, 2)
+
+    def _allow(self, ticked: bool) -> None:
+        self._go.setEnabled(any(box.isChecked() for box in self.boxes.values()))
+
+    @Slot()
+    def _start(self) -> None:
+        solvers = [name for name, box in self.boxes.items() if box.isChecked()]
+        self._workbench.show(sheet="compare", quantity="gap")
+        self._workbench.controller.go(partial(transport.race, solvers=solvers), play=True)
+        self.accept()

@@ -1,0 +1,149 @@
+"""The runs side by side, to choose, name and delete."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Slot
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QWidget
+
+from linreg_gui.charts.palette import run_colour
+from linreg_gui.core.formatting import format_number
+from linreg_gui.qt import theme
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.icons import icon
+from linreg_gui.qt.panels.race import RaceDialog
+from linreg_gui.qt.widgets.basics import button, row, stack, styled
+from linreg_gui.qt.widgets.dialogs import present
+from linreg_gui.qt.widgets.table_view import GridView
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study import run_list
+from linreg_gui.study.run import Run
+from linreg_gui.study.run_labels import describe_stored
+from linreg_gui.study.stored import StoredRun
+from linreg_gui.study.study import Study
+
+HEADINGS = ["Run", "Steps", "Evals", "ms", "Gap", "Status"]
+EXPLANATION = (
+    "Each run's steps, evaluations of the loss, solver time in milliseconds and final gap to the "
+    "optimum. Click a run to put it on show, double-click to name it, or right-click for more."
+)
+
+
+def _row(study: Study, run: Run | StoredRun) -> list[str]:
+    head = run.head
+    if isinstance(run, Run):
+        name, status = study.describe(run), head.status.words if run.finished else "unfinished"
+    else:
+        name, status = describe_stored(run, study.subject), "set aside"
+    return [
+        f"{run.number}  {name}",
+        f"{head.iteration:,}",
+        f"{head.evaluations:,}",
+        format_number(1000 * float(run.trace["seconds"][-1]), 3),
+        format_number(max(head.excess, 0), 2),
+        status,
+    ]
+
+
+class RunsPanel(QWidget):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._names: dict[int, str] = {}  # that the user gave, by number, in the table's order
+        self._swatches: tuple[object, ...] = ()  # what the table's icons were made for
+        self.table = GridView("Runs", EXPLANATION)
+        self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.clicked.connect(self._choose)
+        self.table.activated.connect(self._choose)
+        self.table.doubleClicked.connect(lambda index: self._rename(self._number_at(index)))
+        self.table.customContextMenuRequested.connect(self._offer)
+        tools = (
+            button("Race…", "Play several solvers from one start", self._race),
+            button("Name…", "Give the run on show a name", partial(self._on_shown, self._rename)),
+            button(
+                "Delete",
+                "Delete the run on show. Undo brings it back.",
+                partial(self._on_shown, self._delete),
+            ),
+        )
+        self.tools = row(*(styled(made, "quiet") for made in tools), gap=0)
+        self.aside = button(
+            "Set aside",
+            "Runs on other data or columns, and older ones. Click one to go back to it.",
+            self._sync,
+        )
+        styled(self.aside, "quiet").setCheckable(True)
+        self._footer = row(self.aside, None)
+        stack(self, self.table, self._footer)
+        workbench.controller.changed.connect(self._sync)
+
+    def _number_at(self, index: QModelIndex) -> int:
+        return list(self._names)[index.row()]
+
+    def _on_shown(self, do: Callable[[int], None]) -> None:
+        if study := self._workbench.study:
+            do(study.run.number)
+
+    def _race(self) -> None:
+        present(RaceDialog(self, self._workbench))
+
+    @Slot(QModelIndex)
+    def _choose(self, index: QModelIndex) -> None:
+        self._workbench.controller.go(partial(run_list.select, number=self._number_at(index)))
+
+    def _rename(self, number: int) -> None:
+        def named(name: str) -> None:
+            self._workbench.controller.do(Move(partial(run_list.rename, number=number, name=name)))
+
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Name the run")
+        dialog.setLabelText(f"A name for run {number}, or none to describe it by its settings:")
+        dialog.setTextValue(self._names.get(number, ""))
+        dialog.textValueSelected.connect(named)
+        present(dialog)
+
+    def _delete(self, number: int) -> None:
+        self._workbench.controller.go(lambda study: run_list.delete(study, number))
+        self._workbench.said.emit(f"Deleted run {number}. Undo brings it back.")
+
+    @Slot(QPoint)
+    def _offer(self, position: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if (index := self.table.indexAt(position)).isValid():
+            number = self._number_at(index)
+            menu.addAction(f"Name run {number}…", partial(self._rename, number))
+            menu.addAction(f"Delete run {number}", partial(self._delete, number))
+        delete_others = partial(self._workbench.controller.go, run_list.delete_others)
+        menu.addAction("Delete all but the run on show", delete_others)
+        menu.popup(self.table.viewport().mapToGlobal(position))
+
+    @Slot()
+    def _sync(self) -> None:
+        if not self.isVisible() or not (study := self._workbench.study):
+            return
+        aside = (
+            sorted(study.set_aside, key=lambda run: run.number) if self.aside.isChecked() else []
+        )
+        runs: list[Run | StoredRun] = [*study.runs, *aside]
+        self._names = {run.number: run.name for run in runs}
+        colours = [run_colour(run.number) for run in study.runs] + ["outline"] * len(aside)
+        if self._swatches != (colours, palette := theme.palette_of(self)):
+            self._swatches = colours, palette
+            self.table.grid.icons = [icon("swatch", theme.colour(palette, c)) for c in colours]
+        self.table.grid.bold_row = runs.index(study.run)
+        self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.viewport().update()
+        self.aside.setText(f"Show the {len(study.set_aside):,} set aside")
+        self._footer.setVisible(bool(study.set_aside))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._sync()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._sync()

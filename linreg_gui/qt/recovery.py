@@ -1,0 +1,164 @@
+"""A private copy of unsaved work, which outlives a crash and which a clean exit removes."""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Slot
+
+from linreg_gui.core.atomic import replacing
+from linreg_gui.core.errors import InputError
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.saved.file import SUFFIX, write_study
+from linreg_gui.study.study import Study
+
+DELAY_MS = 1000
+REST = 20
+"""After a copy is written, the next waits this many times as long as that took."""
+
+Origin = dict[str, Any]
+"""Where the study came from, as JSON values."""
+
+
+def data_folder() -> Path:
+    """Where the application keeps its log and these copies."""
+    shared = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(os.environ.get("LINREG_DATA_HOME") or Path(shared) / "linreg-gui")
+
+
+class RecoveryCopy:
+    """A study and its origin, with a lock that lasts as long as the process that holds it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._origin = path, path.with_suffix(".json")
+        self._lock = QLockFile(str(path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)  # only when its process has gone, however old it is
+
+    @classmethod
+    def new(cls) -> RecoveryCopy:
+        folder = data_folder() / "recovery"
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700, exist_ok=True)
+        folder.chmod(0o700)
+        copy = cls(folder / (secrets.token_hex(8) + SUFFIX))
+        copy._lock.tryLock(0)
+        return copy
+
+    @classmethod
+    def abandoned(cls) -> RecoveryCopy | None:
+        """The newest that no running window owns. It is locked until it is released."""
+        with suppress(OSError):
+            paths = (data_folder() / "recovery").glob("*" + SUFFIX)
+            for path in sorted(paths, key=os.path.getmtime, reverse=True):
+                if (copy := cls(path))._lock.tryLock(0):
+                    if path.stat().st_size:
+                        return copy
+                    copy.remove()
+        return None
+
+    def origin(self) -> Origin:
+        try:
+            return dict(json.loads(self._origin.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def write(self, study: Study, origin: Origin) -> None:
+        for path in (self.path, self._origin):
+            path.touch(0o600)  # a replacement takes the mode of the file that it replaces
+        with replacing(self.path) as out:
+            write_study(study, out)
+        with replacing(self._origin) as out:
+            out.write(json.dumps(origin).encode())
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def remove(self) -> None:
+        for path in (self.path, self._origin):
+            with suppress(OSError):
+                path.unlink()
+        self.release()
+        with suppress(OSError):
+            if not any(self.path.parent.glob("*.lock")):
+                for draft in self.path.parent.glob(".*.part"):  # of writes that a crash cut short
+                    draft.unlink()
+
+
+class Recovery(QObject):
+    """Keeps one window's copy up to date. `unsaved` gives what it should hold, if anything."""
+
+    def __init__(
+        self,
+        parent: QObject,
+        workbench: Workbench,
+        unsaved: Callable[[], tuple[Study, Origin] | None],
+    ) -> None:
+        super().__init__(parent)
+        self._workbench, self._unsaved = workbench, unsaved
+        self.copy: RecoveryCopy | None = None
+        self._writing = self._stale = self._warned = self._closed = False
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._timer.timeout.connect(self._update)
+        workbench.controller.changed.connect(self.schedule)
+
+    @Slot()
+    def schedule(self) -> None:
+        self._stale = True
+        if not (self._writing or self._closed or self._timer.isActive()):
+            self._timer.start()
+
+    def adopt(self, copy: RecoveryCopy) -> None:
+        """Carry on with one that was recovered, so that there is never a moment without it."""
+        self._remove()
+        self.copy = copy
+
+    def close(self) -> None:
+        """Call it once the workers have stopped."""
+        self._closed = True
+        self._timer.stop()
+        self._remove()
+
+    def _remove(self) -> None:
+        if self.copy:
+            self.copy.remove()
+        self.copy = None
+
+    @Slot()
+    def _update(self) -> None:
+        self._stale = False
+        if not (unsaved := self._unsaved()):
+            self._remove()
+            return
+        try:
+            self.copy = self.copy or RecoveryCopy.new()
+        except OSError as error:
+            self._warn(error)
+            return
+        self._writing, done = True, partial(self._written, self.copy, time.monotonic())
+        self._workbench.pool.submit(partial(self.copy.write, *unsaved), done, done)
+
+    def _written(self, copy: RecoveryCopy, began: float, error: BaseException | None) -> None:
+        self._writing = False
+        self._timer.setInterval(max(DELAY_MS, round(1000 * REST * (time.monotonic() - began))))
+        if copy is not self.copy:
+            copy.remove()
+        if isinstance(error, OSError | InputError):
+            self._warn(error)
+        elif error:
+            self._workbench.report(error)
+        if self._stale:
+            self.schedule()
+
+    def _warn(self, error: BaseException) -> None:
+        if not self._warned:
+            self._warned = True
+            message = f"No copy can be kept in case of a crash, so save often. {error}"
+            self._workbench.report(InputError(message))

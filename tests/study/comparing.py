@@ -1,0 +1,61 @@
+"""Everything that a study holds, as plain values that can be compared."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from linreg_gui.study.saved.file import open_study, save_study
+from linreg_gui.study.stored import StoredRun
+
+
+def bits(value):
+    if isinstance(value, tuple):
+        return [bits(each) for each in value]
+    return value if isinstance(value, str) else np.asarray(value, float).tobytes()
+
+
+def table_contents(table):
+    columns = [(c.name, c.kind, c.levels, bits(c.values), dict(c.strays)) for c in table.columns]
+    notes = [str(note) for note in table.notes]
+    return table.name, columns, list(table.numbers), dict(table.broken), notes, table.options
+
+
+def data_contents(data):
+    return table_contents(data.source), dict(data.edits)
+
+
+def run_contents(run):
+    plain = ("segments", "stride", "number", "name", "label", "carried", "automatic")
+    return {
+        **{name: getattr(run, name) for name in plain},
+        "data": data_contents(run.data),
+        "checkpoints": bits(run.checkpoints),
+        "trace": bits(run.trace.rows),
+    }
+
+
+def contents(study):
+    """A field that is added to `Study` fails here until it is listed."""
+    derived = {"before", "inference", "undo_stack", "redo_stack", "deleted"}
+    held = {
+        "source": table_contents(study.source),
+        "run": run_contents(StoredRun.of(study.run, study.data)),
+        "others": [run_contents(StoredRun.of(run, study.data)) for run in study.others],
+        "set_aside": [run_contents(run) for run in study.set_aside],
+        "state": bits(study.state),
+        "kept_fits": [(f.name, f.settings, data_contents(f.data)) for f in study.kept_fits],
+        "view": asdict(study.view),
+    }
+    for name in ("settings", "step", "racing", "edits", "to_predict", "lesson", "canvas"):
+        held[name] = getattr(study, name)
+    assert held.keys() | derived == study.__dataclass_fields__.keys()
+    return held
+
+
+def reopened(study, folder):
+    """The study after saving and opening, which must have changed nothing."""
+    save_study(study, path := folder / "reopened.linreg")
+    again = open_study(path)
+    before, after = contents(study), contents(again)
+    assert [name for name in before if before[name] != after[name]] == []
+    return again

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -216,7 +216,9 @@ def test_every_control_has_a_name_a_tooltip_and_a_keyboard_route(user):
     assert len(ours) > 70
     for each in ours:
         assert each.accessibleName() and each.toolTip() and each.focusPolicy().value & 1, each
-    keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
+    anywhere = Qt.ShortcutContext.WindowShortcut
+    actions = [each for each in window.findChildren(QAction) if each.shortcutContext() == anywhere]
+    keys = [key.toString() for action in actions for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
 
 

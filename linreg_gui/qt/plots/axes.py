@@ -8,7 +8,6 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from linreg_gui.charts.figure import Axis, Box
 from linreg_gui.charts.palette import Palette
 from linreg_gui.charts.ticks import Ticks, ticks
-from linreg_gui.qt.plots.items import plain_pen
 from linreg_gui.qt.theme import colour
 
 
@@ -53,12 +52,12 @@ class Axes:
             for at, text in self._ticks[1]
         ]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(plain_pen(palette, "grid"))
+        painter.setPen(colour(palette, "grid"))
         painter.drawLines(
             [QLineF(x, frame.top(), x, frame.bottom()) for x, _ in across]
             + [QLineF(frame.left(), y, frame.right(), y) for y, _ in up]
         )
-        painter.setPen(plain_pen(palette, "muted", 0.5))
+        painter.setPen(colour(palette, "muted", 0.5))
         painter.drawPolyline([frame.topLeft(), frame.bottomLeft(), frame.bottomRight()])
         painter.setPen(colour(palette, "muted"))
         measure, ascent = metrics.horizontalAdvance, metrics.ascent()

@@ -10,7 +10,8 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from linreg_gui.charts.figure import Box, Figure, Mark
 from linreg_gui.qt import theme
 from linreg_gui.qt.plots.axes import Axes
-from linreg_gui.qt.plots.items import Layers
+from linreg_gui.qt.plots.layers import Layers
+from linreg_gui.qt.plots.painting import Surface
 
 Point = tuple[float, float]
 Drag = Callable[[Point, bool], None]
@@ -89,9 +90,9 @@ class Canvas(pg.GraphicsView):
         self._axes = Axes()
         self.pad = Pad()
         self.addItem(self.pad)
-        self._layers = Layers(self.pad)
-        self.setAntialiasing(True)
-        self.setCacheMode(self.CacheModeFlag.CacheBackground)
+        self._layers = Layers()
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAcceptDrops(False)
         self.setMinimumSize(160, 60)
@@ -114,10 +115,11 @@ class Canvas(pg.GraphicsView):
 
     def draw(self, figure: Figure, marks: dict[str, Mark]) -> None:
         if bool(marks) != bool(self._marks):
-            self.resetCachedContent()
+            self._layers.forget()
         self.figure, self._marks = figure, marks
         self._arrange()
-        self._layers.draw(marks, theme.palette_of(self), theme.scale_of(self))
+        self._layers.take(marks.values())
+        self.viewport().update()
 
     def set_zoom(self, zoom: Box | None) -> None:
         self.zoom = zoom
@@ -130,16 +132,23 @@ class Canvas(pg.GraphicsView):
         if self._axes.lay_out(figure.x, figure.y, box, room, self.fontMetrics(), scale):
             self.pad.setGeometry(self._axes.frame)
             self.pad.setRange(xRange=box[:2], yRange=box[2:], padding=0)
-            self.resetCachedContent()
+            self._layers.forget()
             self.viewport().update()
         if self.pixels != before:
             self.viewport_changed.emit()
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        axes, palette = self._axes, theme.palette_of(self)
+        surface = Surface(axes.frame, axes.box, palette, theme.scale_of(self))
+        painter.save()
+        painter.setFont(self.font())
+        self._layers.paint(painter, surface, self.viewport().size(), self._paint_axes)
+        painter.restore()
+
+    def _paint_axes(self, painter: QPainter) -> None:
         palette = theme.palette_of(self)
-        painter.fillRect(rect, theme.colour(palette, "paper"))
+        painter.fillRect(self.rect().adjusted(0, 0, 1, 1), theme.colour(palette, "paper"))
         if self._marks:
-            painter.setFont(self.font())
             self._axes.paint(painter, palette)
 
     @Slot()
@@ -165,9 +174,6 @@ class Canvas(pg.GraphicsView):
         if event.type() in RESTYLED and "_layers" in vars(self):
             self._axes.forget()
             self._arrange()
-            self._layers.draw(
-                self._marks, theme.palette_of(self), theme.scale_of(self), afresh=True
-            )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, box = Qt.Key(event.key()), self.box

@@ -1,14 +1,13 @@
 """The equation, legend and caption above a plot."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts import strip
-from linreg_gui.charts.figure import Area, Key, Line, Points
-from linreg_gui.charts.palette import SHAPES, Palette
+from linreg_gui.charts.figure import Box, Key
 from linreg_gui.qt import theme
-from linreg_gui.qt.plots.items import line_pen
+from linreg_gui.qt.plots.painting import Surface, paint_mark
 from linreg_gui.qt.widgets.basics import tip
 
 MARGIN = 8
@@ -56,6 +55,8 @@ class Strip(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         palette, metrics = theme.palette_of(self), self.fontMetrics()
         height, scale = metrics.height() + 2, theme.scale_of(self)
+        # A swatch is in pixels at the usual size of text, with y pointing down.
+        surface = Surface(QRectF(0, 0, scale, scale), Box(0, 1, 1, 0), palette, scale)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(palette, "paper"))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -64,30 +65,10 @@ class Strip(QWidget):
                 if row >= MOST_ROWS:
                     break
                 if swatch := strip.swatch(key, x / scale, (top + height / 2) / scale):
-                    painter.scale(scale, scale)
-                    _paint_swatch(painter, swatch, palette, scale)
-                    painter.resetTransform()
+                    paint_mark(painter, swatch, surface)
                     x += strip.SWATCH * scale
                 room = int(self.width() - x - 4)
                 painter.setPen(theme.colour(palette, "ink" if key.swatch else key.colour))
                 text = strip.elided(key.text, room, metrics.horizontalAdvance)
                 flags = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine
                 painter.drawText(QRectF(x, top, room, height), flags, text)
-
-
-def _paint_swatch(
-    painter: QPainter, mark: Line | Area | Points, palette: Palette, scale: float
-) -> None:
-    if isinstance(mark, Line):
-        painter.setPen(line_pen(mark, palette, scale))
-        painter.drawLine(QPointF(mark.x[0], mark.y[0]), QPointF(mark.x[1], mark.y[1]))
-        return
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(palette, mark.colour, float(mark.opacity)))
-    if isinstance(mark, Area):
-        painter.drawRect(QRectF(QPointF(mark.x[0], mark.low[0]), QPointF(mark.x[1], mark.high[0])))
-    elif corners := SHAPES.get(mark.symbol):
-        centre = QPointF(mark.x[0], mark.y[0])
-        painter.drawPolygon(QPolygonF([centre + QPointF(*each) * mark.size for each in corners]))
-    else:
-        painter.drawEllipse(QPointF(mark.x[0], mark.y[0]), mark.size / 2, mark.size / 2)

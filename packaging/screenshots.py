@@ -50,7 +50,7 @@ def shoot(name: str, example: str, theme: str, script: Script, view: dict[str, o
     window.resize(1280, 800)
     window.documents.open(next(p for p in assets.examples() if example in p.name), example=True)
     settle()
-    window.notices.about.hide()
+    window.lesson.hide()
     for part in script:
         if isinstance(part, int):
             window.workbench.controller.go(lambda study, steps=part: forward(study, steps))

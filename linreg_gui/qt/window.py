@@ -25,6 +25,7 @@ from linreg_gui.qt.documents import Documents
 from linreg_gui.qt.exports import Exports
 from linreg_gui.qt.menus import Menus
 from linreg_gui.qt.panels.activity import Activity
+from linreg_gui.qt.panels.lesson import LessonPanel
 from linreg_gui.qt.panels.notices import Notices
 from linreg_gui.qt.panels.welcome import Welcome
 from linreg_gui.qt.presenting import Presenter
@@ -59,12 +60,14 @@ class Window(QMainWindow):
         self.exports = Exports(self, self.workbench, self.documents)
         self.menus = Menus(self, self.workbench, self.documents, self.exports)
         self.notices = Notices(self.workbench)
+        self.lesson = LessonPanel(self.workbench, self.documents)
         self.watch = WatchWorkspace(self.workbench, self.menus.actions)
         self.welcome = Welcome(self.documents, self.menus.actions["open"])
         self._pages = QStackedWidget()
         self._pages.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.watch)
+        self.watch.sidebar.put_on_top(self.lesson)
         self.setCentralWidget(stack(QWidget(), self._pages, self.notices))
         self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.activity = Activity(self, self.workbench)
@@ -137,6 +140,7 @@ class Window(QMainWindow):
     def _show_workspace(self) -> None:
         if self.workbench.study and self._pages.currentWidget() is not self.workspace:
             self._used.add(self.workspace)
+            self.workspace.sidebar.put_on_top(self.lesson)
             self._pages.setCurrentWidget(self.workspace)
             self._pages.setFocus()
 

@@ -46,10 +46,14 @@ class Sidebar(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(inside := QWidget())
         inside.setObjectName("settings")
-        self.column = QVBoxLayout(inside)
-        self.column.setContentsMargins(2, 0, 2, 0)
-        self.column.setSpacing(GAP)
-        self.column.addWidget(content, 1)
+        self._column = QVBoxLayout(inside)
+        self._column.setContentsMargins(2, 0, 2, 0)
+        self._column.setSpacing(GAP)
+        self._column.addWidget(content, 1)
+
+    def put_on_top(self, widget: QWidget) -> None:
+        """Take it from wherever it is."""
+        self._column.insertWidget(0, widget)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(round(SIDEBAR_WIDTH * theme.scale_of(self)), 100)

@@ -178,7 +178,7 @@ def test_dropping_pasting_examples_and_recent_files(user, houses_csv):
     window = user.start()
     user.press("The five houses")
     user.settle()
-    assert window.notices.about.isVisible()
+    assert window.lesson.isVisible()
     content = QMimeData()
     content.setUrls([QUrl.fromLocalFile(houses_csv)])
     common = Qt.DropAction.CopyAction, content, LEFT, PLAIN

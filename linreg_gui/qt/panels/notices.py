@@ -17,7 +17,8 @@ ANALYSING = (
     "interactions, or type a formula."
 )
 PRESENTING = (
-    "Space plays · ← → step · ↑ ↓ change α · 1 to 4 choose the panes · S settings · Esc leaves"
+    "Space plays · ← → step · ↑ ↓ change α · 1 to 4 choose the panes · S shows the settings · "
+    "Page Down takes a lesson's next step · Esc leaves"
 )
 OF_THE_DATA = ("two values", "collinear", "separated")
 
@@ -28,11 +29,11 @@ class Notices(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self.about, self.diagnosis, self.error = map(Banner, ("about", "diagnosis", "error"))
+        self.diagnosis, self.error = Banner("diagnosis"), Banner("error")
         self.hint = styled(TwoLines(), "muted")
-        stack(self, self.about, self.diagnosis, self.error, self.hint, margin=MARGIN)
+        stack(self, self.diagnosis, self.error, self.hint, margin=MARGIN)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        for banner in (self.about, self.diagnosis, self.error):
+        for banner in (self.diagnosis, self.error):
             banner.changed.connect(self._arrange)
         self._showing: tuple[object, ...] = ()
         self._dismissed: tuple[object, ...] = ()
@@ -40,8 +41,9 @@ class Notices(QWidget):
         workbench.problem.connect(self.error.say)
         workbench.controller.acted.connect(self.error.clear)
         workbench.said.connect(lambda text: self.error.clear())
-        workbench.controller.opened.connect(self._introduce)
+        workbench.controller.opened.connect(self._start_again)
         workbench.changed.connect(self._diagnose)
+        self._narration = ""
         self._pointed = ""  # the hint of the plot under the pointer
         workbench.hinted.connect(self._point)
         for signal in (workbench.changed, workbench.controller.playing_changed):
@@ -55,7 +57,7 @@ class Notices(QWidget):
 
     @Slot()
     def _arrange(self) -> None:
-        banners = self.error, self.diagnosis, self.about
+        banners = self.error, self.diagnosis
         first = next((banner for banner in banners if banner.active), self.hint)
         for widget in (*banners, self.hint):
             if widget is not first:
@@ -71,7 +73,7 @@ class Notices(QWidget):
     def _suggest(self) -> None:
         workbench = self._workbench
         if workbench.presenting:
-            text = PRESENTING
+            text = self._narration or PRESENTING
         elif self._pointed or not workbench.study:
             text = self._pointed
         elif workbench.view.workspace == "watch":
@@ -81,12 +83,14 @@ class Notices(QWidget):
         self.hint.setText(text)
 
     @Slot()
-    def _introduce(self) -> None:
-        self._dismissed = ()
-        if (study := self._workbench.study) and study.about:
-            self.about.say(study.about, tint="run0")
-        else:
-            self.about.clear()
+    def _start_again(self) -> None:
+        self._dismissed, self._narration = (), ""
+
+    @Slot(str)
+    def narrate(self, text: str) -> None:
+        """Show a lesson's step here while presenting, as the lesson itself is then hidden."""
+        self._narration = text
+        self._suggest()
 
     @Slot()
     def _dismiss(self) -> None:

@@ -12,7 +12,10 @@ from linreg_gui.qt.controller import Move
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.canvas import add_point
 from linreg_gui.study.revising import edit
+
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class FitPlot(Plot):
@@ -70,7 +73,19 @@ class FitPlot(Plot):
 
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
-        figure = self.canvas.figure
-        if "handle" in figure.marks and row_near(figure, point, self.canvas.pixel) is None:
-            self._move_query(point)
+        figure, pixel = self.canvas.figure, self.canvas.pixel
+        adding = bool(self.workbench.study and self.workbench.study.canvas)
+        if (adding or "handle" in figure.marks) and row_near(figure, point, pixel) is None:
+            if adding:
+                self._add_point(point, other_class=bool(modifiers & SHIFT))
+            else:
+                self._move_query(point)
+            modifiers = Qt.KeyboardModifier.NoModifier
         super().clicked(point, modifiers)
+
+    def _add_point(self, point: Point, *, other_class: bool) -> None:
+        """Only while the plot's axes are the canvas's two columns."""
+        figure, (x, y) = self.canvas.figure, self._values(point)
+        if {figure.x.label, figure.y.label} == {"x", "y"}:
+            add = partial(add_point, x=x, y=y, other_class=other_class, across=figure.x.label)
+            self.workbench.controller.do(Move(add))

@@ -49,53 +49,6 @@ class WeightedPoints(ABC):
         """The value at each of these points, from all the others."""
 
 
-class Merged(NamedTuple):
-    """Rows as distinct points, in ascending order of the first predictor."""
-
-    x: Floats
-    y: Floats
-    weights: Floats
-    order: Ints  # sorts the rows
-    counts: Ints | None  # of the rows at each point; None if each has one
-    pure_error: Floats | None  # Σw(y − ȳ)² at each point; None likewise
-
-
-def merge_rows(x: Floats, y: Floats, weights: Floats | None) -> Merged:
-    """`x` is predictors × rows."""
-    order, ordered = _sorted_by_first(x)
-    if len(x) > 1 and (ordered[0, 1:] == ordered[0, :-1]).any():
-        order = np.lexsort(x[::-1])
-        ordered = x.take(order, axis=1)
-    y, weights = y.take(order), np.ones(len(y)) if weights is None else weights.take(order)
-    differs = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
-    if differs.all():
-        return Merged(ordered, y, weights, order, None, None)
-    starts = np.flatnonzero(np.concatenate(([True], differs)))
-    counts, totals = np.diff(starts, append=len(y)), np.add.reduceat(weights, starts)
-    means = np.add.reduceat(weights * y, starts) / totals
-    pure_error = np.add.reduceat(weights * (y - np.repeat(means, counts)) ** 2, starts)
-    return Merged(ordered.take(starts, axis=1), means, totals, order, counts, pure_error)
-
-
-def _sorted_by_first(x: Floats) -> tuple[Ints, Floats]:
-    """The order of the rows by the first predictor, and `x` in that order.
-
-    Sorting numbers is several times quicker than `argsort`, so each row's index rides in the last
-    bits of its key. The few rows that those bits misplace are put right by a sort that merges runs.
-    """
-    mask = 2 ** x.shape[1].bit_length() - 1
-    keys = (x[0] - x[0].min()).view(np.int64)
-    keys &= ~mask
-    keys |= np.arange(len(keys))
-    keys.sort()
-    keys &= mask
-    ordered = x.take(keys, axis=1)
-    if (ordered[0, 1:] >= ordered[0, :-1]).all():
-        return keys, ordered
-    again = np.argsort(ordered[0], kind="stable")
-    return keys[again], ordered.take(again, axis=1)
-
-
 class Lines(NamedTuple):
     """Local lines, solved."""
 

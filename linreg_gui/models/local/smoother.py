@@ -12,9 +12,10 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.replicates import merge_rows
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.one_predictor import SortedPoints
-from linreg_gui.models.local.points import Smooth, WeightedPoints, merge_rows
+from linreg_gui.models.local.points import Smooth, WeightedPoints
 from linreg_gui.models.local.several_predictors import ScatteredPoints
 
 # With several predictors, fitting at every distinct point takes time as their number squared.

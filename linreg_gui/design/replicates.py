@@ -1,0 +1,103 @@
+"""Rows that share their predictors' values, and the weights that follow from their spread."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import format_number
+from linreg_gui.design.expression import quote_name
+
+REPLICATE_WEIGHTS = ("1/s^2", "1/s²")
+NO_WEIGHTS = Fix("Fit without weights", {"weights": None})
+
+
+class Merged(NamedTuple):
+    """Rows as distinct points, in ascending order of the first predictor."""
+
+    x: Floats
+    y: Floats
+    weights: Floats
+    order: Ints  # sorts the rows
+    counts: Ints | None  # of the rows at each point; None if each has one
+    pure_error: Floats | None  # Σw(y − ȳ)² at each point; None likewise
+
+
+def merge_rows(x: Floats, y: Floats, weights: Floats | None) -> Merged:
+    """`x` is predictors × rows."""
+    order, ordered = _sorted_by_first(x)
+    if len(x) > 1 and (ordered[0, 1:] == ordered[0, :-1]).any():
+        order = np.lexsort(x[::-1])
+        ordered = x.take(order, axis=1)
+    y, weights = y.take(order), np.ones(len(y)) if weights is None else weights.take(order)
+    differs = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    if differs.all():
+        return Merged(ordered, y, weights, order, None, None)
+    starts = np.flatnonzero(np.concatenate(([True], differs)))
+    counts, totals = np.diff(starts, append=len(y)), np.add.reduceat(weights, starts)
+    means = np.add.reduceat(weights * y, starts) / totals
+    pure_error = np.add.reduceat(weights * (y - np.repeat(means, counts)) ** 2, starts)
+    return Merged(ordered.take(starts, axis=1), means, totals, order, counts, pure_error)
+
+
+def _sorted_by_first(x: Floats) -> tuple[Ints, Floats]:
+    """The order of the rows by the first predictor, and `x` in that order.
+
+    Sorting numbers is several times quicker than `argsort`, so each row's index rides in the last
+    bits of its key. The few rows that those bits misplace are put right by a sort that merges runs.
+    """
+    mask = 2 ** x.shape[1].bit_length() - 1
+    keys = (x[0] - x[0].min()).view(np.int64)
+    keys &= ~mask
+    keys |= np.arange(len(keys))
+    keys.sort()
+    keys &= mask
+    ordered = x.take(keys, axis=1)
+    if (ordered[0, 1:] >= ordered[0, :-1]).all():
+        return keys, ordered
+    again = np.argsort(ordered[0], kind="stable")
+    return keys[again], ordered.take(again, axis=1)
+
+
+def _deviations(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Each distinct x, and the standard deviation of y there: 0 if it has no spread to measure."""
+    levels = merge_rows(x[None], y, None)
+    if levels.counts is None or levels.pure_error is None:
+        return levels.x[0], np.zeros(len(levels.y))
+    deviations = np.sqrt(levels.pure_error / np.maximum(levels.counts - 1, 1))
+    return levels.x[0], np.where(deviations > 1e-14 * np.abs(levels.y), deviations, 0)
+
+
+def replicate_weights(values: Mapping[str, Floats], y: Floats, at: Mapping[str, Floats]) -> Floats:
+    """1/s² at some points, where s is the deviation of the fitted `y` at each of the fitted x.
+
+    Between those x, s is interpolated. Beyond them it is that of the nearest.
+    """
+    if len(values) != 1:
+        raise InputError("Weights of 1/s² need exactly one predictor.", [NO_WEIGHTS])
+    ((name, x),) = values.items()
+    levels, deviations = _deviations(x, y)
+    if not deviations.all():
+        level = levels[deviations.argmin()]
+        cause = "only one row" if (x == level).sum() == 1 else "rows that all have the same value"
+        raise InputError(
+            f"Weights of 1/s² need replicates that differ at every value of “{name}”, "
+            f"but {format_number(level)} has {cause}.",
+            [NO_WEIGHTS],
+        )
+    return np.interp(at[name], levels, deviations) ** -2
+
+
+def blank_error(weights: str, name: str, x: Floats, y: Floats, where: str | None) -> InputError:
+    """For weights of 1/x or 1/x² where some x is 0, with the ways on that the data allow."""
+    condition = f"{quote_name(name)} != 0"
+    fixes = [
+        Fix("Leave out the blanks", {"where": f"({where}) and {condition}" if where else condition})
+    ]
+    if _deviations(x, y)[1].all():
+        fixes.append(Fix("Weight by the replicates (1/s²)", {"weights": REPLICATE_WEIGHTS[0]}))
+    return InputError(
+        f"Weights of {weights} are infinite for a blank, where “{name}” is 0.", [*fixes, NO_WEIGHTS]
+    )

@@ -105,7 +105,8 @@ def _merged(factors: Iterable[Factor]) -> tuple[Factor, ...]:
     for factor in factors:
         key = factor.variable if isinstance(factor, Power) else factor
         if isinstance(before := merged.get(key), Power) and isinstance(factor, Power):
-            factor = factor.to_the(before.power + factor.power)
+            power = before.power + factor.power
+            factor = Power(factor.variable, power, spelling=f"{before.name}:{factor.name}")
         merged[key] = factor
     return tuple(merged.values())
 

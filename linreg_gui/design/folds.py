@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.passes import NARROW, STACK
 
 DEFAULT_FOLDS = 10
 MANY_ROWS = 50_000
 """From this many rows, short runs of them are dealt whole, since a run is read at full speed."""
 
-LONGEST_RUN = 128
+LONGEST_RUN = STACK
 RUNS_A_GROUP = 32
 """Even in a sorted file, each fold, and each level of average size, has this many runs."""
 
@@ -52,9 +53,25 @@ class Deal:
         if rest:
             yield FoldPart(int(self.fold_of_run[-1]), lambda column: column[-rest:], rest)
 
+    def products_by_fold(self, block: Floats, start: int) -> Floats:
+        """(folds, terms, terms), from a terms × rows block whose first run is at `start`."""
+        terms, rows = block.shape
+        if rows % self.run:
+            block = np.pad(block, ((0, 0), (0, -rows % self.run)))
+        runs = block.reshape(terms, -1, self.run).transpose(1, 0, 2)
+        if terms > NARROW:
+            products = runs @ runs.mT
+        else:  # as in `cross_products`, BLAS's symmetric routine is slow here
+            products = np.empty((len(runs), terms, terms))
+            products[:, :-1] = runs[:, :-1] @ runs.mT
+            products[:, -1, :-1] = products[:, :-1, -1]
+            products[:, -1, -1] = np.vecdot(runs[:, -1], runs[:, -1])
+        folds = self.fold_of_run[start // self.run :][: len(runs)]
+        return np.tensordot(np.eye(self.folds)[:, folds], products, axes=1)
+
     def _picker(self, runs: Ints) -> Pick:
         end = self.rows - self.rows % self.run
-        return lambda column: column[:end].reshape(-1, self.run)[runs].ravel()
+        return lambda column: column[:end].reshape(-1, self.run).take(runs, axis=0).ravel()
 
 
 class Picked(Mapping[str, Floats]):

@@ -106,10 +106,10 @@ class _FormulaParser(Parser):
 
     def product(self) -> Terms:
         first = self.peek()
-        terms = self.interaction()
+        terms = self.within()
         while self.at("*", "/"):
             nesting = self.take().text == "/"
-            right = self.interaction()
+            right = self.within()
             if nesting:
                 added = self.crossed([frozenset().union(*terms)], right, first)
             else:
@@ -117,13 +117,18 @@ class _FormulaParser(Parser):
             terms = self.limited(terms + added, first)
         return terms
 
+    def within(self) -> Terms:
+        first = self.peek()
+        terms = self.interaction()
+        while self.accept("in"):
+            terms = self.crossed(terms, [frozenset().union(*self.interaction())], first)
+        return terms
+
     def interaction(self) -> Terms:
         first = self.peek()
         terms = self.power()
-        while self.at(":", "in"):
-            within = self.take().text == "in"
-            right = self.power()
-            terms = self.crossed(terms, [frozenset().union(*right)] if within else right, first)
+        while self.accept(":"):
+            terms = self.crossed(terms, self.power(), first)
         return terms
 
     def power(self) -> Terms:

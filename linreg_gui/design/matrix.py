@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
@@ -12,17 +12,20 @@ import numpy as np
 from linreg_gui.core import passes
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.passes import Outcome
+from linreg_gui.core.passes import Outcome, Part
 from linreg_gui.data import limits
 from linreg_gui.data.table import Table
 from linreg_gui.design.blocks import Layout, TermBlock
 from linreg_gui.design.factors import Category
-from linreg_gui.design.folds import DEFAULT_FOLDS, Deal, FoldPart, Pick, Picked, run_length
+from linreg_gui.design.folds import DEFAULT_FOLDS, Deal, Pick, Picked, run_length
 from linreg_gui.design.formula import RECIPROCAL_WEIGHTS as RECIPROCAL_WEIGHTS
 from linreg_gui.design.formula import Formula as Formula
 from linreg_gui.design.rows import RowSelection, flaw
 from linreg_gui.design.terms import Basis
 from linreg_gui.design.transform import Transform
+
+MOST_TERMS_BY_RUN = 100
+"""Up to here, a product for each run of rows costs less than gathering each fold's rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,24 +150,20 @@ class Design:
         if self._run_length(DEFAULT_FOLDS) > 1:
             with np.errstate(all="ignore"):
                 return self._default_fold_grams.sum(axis=0)
-        blocks = passes.blocks(len(self), self.width)
-        return self._grams([FoldPart(0, itemgetter(b), b.stop - b.start) for b in blocks], 1)[0]
+        return self._summed(
+            lambda rows: self._augmented(itemgetter(rows), len(self.y[rows])).cross_products(),
+            passes.blocks(len(self), self.width),
+        )
 
     @np.errstate(all="ignore")
-    def _grams(self, parts: list[FoldPart], folds: int) -> Floats:
-        size = len(self.basis) + 2 - self.basis.intercept
-        limits.check(self.table.name, folds * size**2, limits.MAX_CELLS, "values in its folds")
-        grams = np.zeros((folds, size, size))
-        products = passes.mapped(
-            lambda part: self._augmented(part.pick, part.rows).cross_products(),
-            parts,
-            together=self.width <= passes.NARROW,
-        )
-        for part, product in zip(parts, products, strict=True):
-            grams[part.fold] += product
-            if not np.isfinite(product.trace()):
+    def _summed(self, products: Callable[[Part], Floats], parts: Sequence[Part]) -> Floats:
+        """The sum of the parts' cross-products. It stops at the first that are not finite."""
+        total = np.zeros(())
+        for each in passes.mapped(products, parts, together=self.width <= passes.NARROW):
+            total = total + each
+            if not np.isfinite(total.diagonal(axis1=-2, axis2=-1)).all():
                 break
-        return grams
+        return total
 
     def _run_length(self, folds: int) -> int:
         levels = (len(category.levels) for category in self.basis.categories)
@@ -184,8 +183,23 @@ class Design:
         return self._other_fold_grams(count, seed)
 
     def _fold_grams(self, count: int, seed: int) -> Floats:
-        most = passes.blocks(len(self), self.width)[0].stop
-        return self._grams(list(self._deal(count, seed).parts(most)), count)
+        size = len(self.basis) + 2 - self.basis.intercept
+        limits.check(self.table.name, count * size**2, limits.MAX_CELLS, "values in its folds")
+        deal, blocks = self._deal(count, seed), passes.blocks(len(self), self.width)
+        if deal.run == passes.STACK and not self.layout.groups and size <= MOST_TERMS_BY_RUN:
+            return self._summed(
+                lambda rows: deal.products_by_fold(self.augmented(rows), rows.start), blocks
+            )
+        grams, parts = np.zeros((count, size, size)), list(deal.parts(blocks[0].stop))
+        products = passes.mapped(
+            lambda part: self._augmented(part.pick, part.rows).cross_products(),
+            parts,
+            together=self.width <= passes.NARROW,
+        )
+        with np.errstate(all="ignore"):
+            for part, product in zip(parts, products, strict=True):
+                grams[part.fold] += product
+        return grams
 
     _other_fold_grams = cache_last(_fold_grams)
 

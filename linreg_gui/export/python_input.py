@@ -41,7 +41,8 @@ def _column(data, name, read):
                 raise ValueError(f"Row {row} of {name!r}, '{cell}', {error}.") from None
         values = np.array(values).reshape(cells.shape)
     if values.dtype.kind == "f":
-        codes = [float(code) for code in MISSING if re.fullmatch(NUMERAL, code)]
+        numerals = (code.replace(",", ".") for code in MISSING)
+        codes = [float(code) for code in numerals if re.fullmatch(NUMERAL, code)]
         values = np.where(np.isin(values, codes) | np.isinf(values), np.nan, values)
     return values
 '''

@@ -15,7 +15,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.study.result import Result
-from linreg_gui.study.settings import FIELDS
+from linreg_gui.study.settings import SETTINGS
 from linreg_gui.study.study import Study
 from linreg_gui.version import VERSION
 
@@ -73,11 +73,11 @@ def as_html(study: Study, result: Result) -> str:
         [name, ", ".join(map(str, value)) if isinstance(value, list) else str(value)]
         for name, value in result.settings.to_dict().items()
         if name in ("model", "solver", "loss")
-        or getattr(result.settings, name) != FIELDS[name].default
+        or getattr(result.settings, name) != SETTINGS[name].default
     ]
     chosen += [[f"at step {at}", text] for at, text in result.run.changes if at < result.iterations]
     chosen = [["excluded row numbers" if name == "exclude" else name, v] for name, v in chosen]
-    notes = "".join(f"<li>{escape(note)}</li>" for note in summary.all_notes(result))
+    notes = "".join(f"<li>{escape(str(note))}</li>" for note in summary.all_notes(result))
     formula = equation(result.problem, result.raw, whole=True)
     title = escape(summary.heading(result))
     parts = [

@@ -11,7 +11,7 @@ import polars as pl
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
-from linreg_gui.data.table import Column, Table
+from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import influence
@@ -82,6 +82,10 @@ def _cells(column: Column) -> pl.Series:
     whole = bool(
         (np.isnan(column.data) | (column.data == column.data.clip(-1e15, 1e15).round())).all()
     )
+    if column.kind == "duration":
+        distinct = cells.drop_nulls().unique()
+        texts = [format_value(value, column.kind) for value in distinct]
+        return cells.replace_strict(distinct, texts, default=None, return_dtype=pl.String)
     if column.kind == "date":
         moments = (cells * 86_400_000).round().cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
         return moments.dt.date() if whole else moments

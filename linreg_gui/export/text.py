@@ -2,6 +2,7 @@
 
 from linreg_gui.core.formatting import printable, wide_characters
 from linreg_gui.presentation import result_tables, summary
+from linreg_gui.presentation.options import as_options
 from linreg_gui.study.result import Result
 
 
@@ -27,5 +28,8 @@ def as_text(result: Result) -> str:
     for grid in result_tables.grids(result):
         lines += _lines(grid) if grid.rows else []
     if notes := summary.all_notes(result):
-        lines += ["", "Notes", *(f"  {printable(note)}" for note in notes)]
+        lines += ["", "Notes"]
+        for note in notes:
+            lines.append(f"  {printable(str(note))}")
+            lines += [f"    {printable(as_options(fix))}" for fix in note.fixes]
     return "\n".join(lines) + "\n"

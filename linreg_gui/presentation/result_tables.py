@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from linreg_gui.core.formatting import format_number
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.presentation.summary import conventions  # noqa: F401
@@ -61,7 +63,7 @@ class TextTable(NamedTuple):
 
 
 def cell(name: str, value: Any, digits: int = 6) -> str:
-    if name == "extrapolated" and not isinstance(value, str):
+    if name == "extrapolated":
         return "extrapolated" if value else "inside"
     if name.endswith("p_value") and value == 0:
         return "<1e-300"
@@ -86,16 +88,20 @@ def parameter_grid(result: Result, digits: int = 6) -> TextTable:
     return grid(f"Coefficients{robust}", result.coefficients, level, digits)
 
 
-def statistics_grid(result: Result) -> TextTable:
+def statistic_labels(result: Result) -> dict[str, str]:
+    """Of the statistics that have a value."""
     figures, labels = result.statistics, dict(STATISTICS)
     if figures.get("r_squared_kind") == "uncentred":
         labels |= {"r_squared": "R² (uncentred)", "adjusted_r_squared": "Adjusted R² (uncentred)"}
     measure = "log loss" if result.problem.design.classes else "RMS error"
     labels["cv_error"] = f"Cross-validated {measure}"
-    shown = (name for name in labels if figures.get(name) is not None)
-    return TextTable(
-        "Fit", ["Statistic", "Value"], [[labels[n], cell(n, figures[n])] for n in shown]
-    )
+    return {name: label for name, label in labels.items() if figures.get(name) is not None}
+
+
+def statistics_grid(result: Result) -> TextTable:
+    labels, figures = statistic_labels(result), result.statistics
+    rows = [[label, cell(name, figures[name])] for name, label in labels.items()]
+    return TextTable("Fit", ["Statistic", "Value"], rows)
 
 
 def confusion_grid(result: Result) -> TextTable:
@@ -106,19 +112,36 @@ def confusion_grid(result: Result) -> TextTable:
     return TextTable(title, ["", *(f"called {name}" for name in classes)], rows)
 
 
+def prediction_headings(result: Result) -> dict[str, str]:
+    """Of the columns of `result.predictions` that hold something."""
+    columns = result.predictions
+    return {
+        name: heading
+        for name, heading in PREDICTIONS.items()
+        if name == "value" or (name in columns and np.isfinite(columns[name]).any())
+    }
+
+
+def prediction_cell(result: Result, name: str, row: int, digits: int = 6) -> str:
+    columns = result.predictions
+    if name == "extrapolated" and np.isnan(columns["value"][row]):
+        return "no prediction"
+    return cell(name, columns[name][row], digits)
+
+
 def prediction_grid(result: Result, most: int) -> TextTable:
-    table, level = result.new_rows, result.settings.level
+    table, headings = result.new_rows, prediction_headings(result)
     assert table is not None
-    title = "Predictions" + f" (the first {most:,} of {len(table):,})" * (len(table) > most)
-    rows = records({name: values[:most] for name, values in result.predictions.items()})
+    title = "Predictions"
+    if len(table) > most:
+        title += f" (the first {most:,} of {len(table):,})"
     names = result.problem.design.formula.x[:4]
-    for row in rows:
-        if row["value"] is None:
-            row["extrapolated"] = "no prediction"
-    found = grid(title, rows, level)
-    inputs = [[table[name].text(row) for name in names] for row in range(len(rows))]
-    cells = [given + predicted for given, predicted in zip(inputs, found.rows, strict=True)]
-    return TextTable(title, [*names, *found.headings], cells)
+    rows = [
+        [table[name].text(row) for name in names]
+        + [prediction_cell(result, name, row) for name in headings]
+        for row in range(min(len(table), most))
+    ]
+    return TextTable(title, [*names, *headings.values()], rows)
 
 
 def inverse_grid(result: Result) -> TextTable:

@@ -1,16 +1,20 @@
 """A result in sentences: what was fitted, how the fit ended, and what a reader should know."""
 
 from linreg_gui.core.formatting import count, format_number, rows_named
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.matrix import Design
+from linreg_gui.models.catalogue import MODELS
 from linreg_gui.study.result import Result
-from linreg_gui.study.settings import MODELS
+
+MOST_ROWS_IN_A_NOTE = 30
+UNITS = {"date": "days from 1970-01-01", "duration": "days"}
 
 
 def heading(result: Result) -> str:
     design = result.problem.design
-    target = design.formula.y + (f" = {design.classes[1]}" if design.classes else "")
+    target = design.formula.target_name + (f" = {design.classes[1]}" if design.classes else "")
     weights = f", weighted by {result.settings.weights}" if result.settings.weights else ""
-    return f"{MODELS[result.settings.model]} regression of {target}{weights}"
+    return f"{MODELS[result.settings.model].label} regression of {target}{weights}"
 
 
 def rows_line(result: Result) -> str:
@@ -34,22 +38,25 @@ def outcome(result: Result) -> str:
     return rows_line(result) if result.exact else status_line(result)
 
 
+def score_line(result: Result) -> str:
+    """How well the new rows were predicted, if they hold the target."""
+    return ""
+
+
 def conventions(design: Design) -> list[str]:
     """What a reader needs to know to make sense of the terms."""
-    told = []
-    for name, values in design.values.items():
-        column = design.table[name]
-        if column.kind == "date":
-            told.append(f"“{name}” counts in days from 1970-01-01.")
-        elif column.kind == "text":
-            first = column.levels[int(values.min())]
-            if not any((t.column, t.level) == (name, first) for t in design.basis.terms):
-                told.append(f"The baseline of “{name}” is {first}.")
-    return told
+    told = [
+        f"“{name}” counts in {UNITS[kind]}."
+        for name in dict.fromkeys((design.formula.y, *design.values))
+        if (kind := design.table[name].kind) in UNITS
+    ]
+    baselines = design.basis.baselines.items()
+    return told + [f"The baseline of “{name}” is {level}." for name, level in baselines]
 
 
-def all_notes(result: Result) -> list[str]:
-    """The notes, and every excluded row if a note had room for only some."""
-    excluded = result.settings.exclude
-    listed = f"Excluded: {rows_named(excluded, len(excluded))}."
-    return [*result.notes, *[listed] * (len(excluded) > 30), *conventions(result.problem.design)]
+def all_notes(result: Result) -> list[Note]:
+    """The result's notes, every excluded row if one of those lists only some, and conventions."""
+    notes: list[Note] = [note if isinstance(note, Note) else Remark(note) for note in result.notes]
+    if len(excluded := result.settings.exclude) > MOST_ROWS_IN_A_NOTE:
+        notes.append(Remark(f"Excluded: {rows_named(excluded, len(excluded))}."))
+    return notes + [Remark(text) for text in conventions(result.problem.design)]

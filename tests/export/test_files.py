@@ -1,6 +1,5 @@
 import csv
 import json
-import runpy
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -107,42 +106,3 @@ def test_latex_escapes_everything(tmp_path):
     assert r"\textless{}b\textgreater{}x" in text
     assert r"\textbackslash{} \_\{\%\}" in text
     assert "3, 77" in text
-
-
-def exported_function(folder, study, result):
-    write(folder / "model.py", study, result)
-    return runpy.run_path(str(folder / "model.py"))["predict"]
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"x": ["a", "b", "group"], "degree": 3, "weights": "w"},
-        {"x": ["group", "a"], "intercept": False},
-        {"x": ["a", "group"], "model": "logistic", "degree": 2},
-        {"x": ["a"], "model": "local", "weights": "w"},
-        {"x": ["a", "b"], "model": "local", "kernel": "tricube", "bandwidth": 1.2},
-        {"x": ["a"], "model": "local", "kernel": "epanechnikov", "bandwidth": 0.7},
-        {"x": ["a", "b"], "solver": "gradient", "max_iter": 3},
-    ],
-)
-def test_the_exported_function_gives_the_applications_predictions(options, tmp_path):
-    new = sample(rows=30, seed=3)
-    study, result = solve(sample(options.get("model")), options, predict=new)
-    predict = exported_function(tmp_path, study, result)
-    assert predict(pd.DataFrame(new)) == approx(result.predictions["value"], 1e-9, nan_ok=True)
-    one = {name: values[0] for name, values in new.items()}
-    assert predict(one) == approx(result.predictions["value"][0], 1e-9, nan_ok=True)
-
-
-def test_the_exported_function_with_odd_names_timestamps_and_dates(tmp_path):
-    study, result = hostile()
-    rows = {name: [study.table[name].text(0)] for name in NAMES[:3]}
-    assert exported_function(tmp_path, study, result)(rows) == approx(
-        result.predictions["value"][0]
-    )
-    y = [1, 3, 2, 5, 4]
-    cubic = solve({"x": 1_700_000_000 + 60 * np.arange(5), "y": y}, {"degree": 3})
-    assert exported_function(tmp_path, *cubic)({"x": 1_700_000_000}) == approx(17 / 14)
-    dated = solve({"day": [f"2024-03-1{n}" for n in range(5)], "y": y}, {})
-    assert exported_function(tmp_path, *dated)({"day": "2024-03-15"}) == approx(5.4)

@@ -72,7 +72,8 @@ def race_of(study: Study, entrants: Sequence[Settings]) -> Study:
     """A new run for each of these settings, which share the study's subject. The first is shown."""
     run, racers = study.run, list[Run]()
     keep = worth_keeping(study)
-    for number, settings in enumerate(entrants, study.next_number):
+    reused = not keep and run.number + 1 == study.next_number
+    for number, settings in enumerate(entrants, run.number if reused else study.next_number):
         if settings.part("objective") == study.settings.part("objective"):
             problem = study.problem
         else:

@@ -228,15 +228,15 @@ def test_runs_are_named_deleted_and_brought_back(user, data):
     user.press("Name")
     user.type(user.dialog().findChild(QLineEdit), "<b>mine")
     user.settle()
-    assert panel.table.grid.rows[2][0] == "4  <b>mine"
+    assert panel.table.grid.rows[2][0] == "3  <b>mine"
     user.press("Delete")
     user.settle()
-    assert [row[0][0] for row in panel.table.grid.rows] == ["2", "3", "5"]
+    assert [row[0][0] for row in panel.table.grid.rows] == ["1", "2", "4"]
     press_key(user, Key.Key_Z, CTRL)
     exclude_rows(user, 0)
     user.tab("compare")
     user.press("4 set aside")
-    assert panel.table.grid.rows[3][0] == "4  <b>mine; 0 rows excluded"
+    assert panel.table.grid.rows[3][0] == "3  <b>mine; 0 rows excluded"
     user.cell(panel.table, 3, 0)
     user.settle()
     assert (user.study.run.name, user.study.settings.exclude) == ("<b>mine", ())

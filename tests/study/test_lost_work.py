@@ -106,8 +106,8 @@ def test_undo_of_a_reading_with_other_columns_brings_the_settings_back(tmp_path)
 def test_runs_survive_an_exclusion_and_a_save(tmp_path):
     study = three_runs()
     again = reopened(exclude(study, np.array([0])), tmp_path)
-    assert numbers(again) == numbers(study) == [2, 3, 4]
-    back = run_list.select(again, 3)
+    assert numbers(again) == numbers(study) == [1, 2, 3]
+    back = run_list.select(again, 2)
     assert (back.settings.exclude, back.settings.solver, len(back.runs)) == ((), "gradient", 3)
     assert np.array_equal(forward(back).state.theta, forward(study).runs[1].head.theta)
 
@@ -147,18 +147,18 @@ def test_a_slider_leaves_the_run_that_was_played_and_not_one_for_each_value():
 
 
 def test_runs_are_named_and_deleted_and_undo_brings_them_back(tmp_path):
-    study = run_list.rename(three_runs(), 3, "  the <b>slow</b>\none ")
+    study = run_list.rename(three_runs(), 2, "  the <b>slow</b>\none ")
     assert reopened(study, tmp_path).describe(study.runs[1]) == "the <b>slow</b> one"
-    one = run_list.delete(run_list.delete(study, 2), 3)
-    assert numbers(reopened(one, tmp_path)) == [4]
-    none = run_list.delete(one, 4)
-    assert (numbers(none), none.step, none.run.number) == ([], 0, 5)
+    one = run_list.delete(run_list.delete(study, 1), 2)
+    assert numbers(reopened(one, tmp_path)) == [3]
+    none = run_list.delete(one, 3)
+    assert (numbers(none), none.step, none.run.number) == ([], 0, 4)
     back = undo(undo(undo(none)))
-    assert (numbers(back), back.runs[1].name) == ([2, 3, 4], "the <b>slow</b> one")
-    assert numbers(redo(back)) == [3, 4]
+    assert (numbers(back), back.runs[1].name) == ([1, 2, 3], "the <b>slow</b> one")
+    assert numbers(redo(back)) == [2, 3]
     aside = exclude(study, np.array([0]))
     assert numbers(run_list.delete_others(aside)) == []
-    assert numbers(undo(run_list.delete_others(aside))) == [2, 3, 4]
+    assert numbers(undo(run_list.delete_others(aside))) == [1, 2, 3]
 
 
 def test_typed_rows_survive_a_reload_and_a_save(tmp_path):

@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from functools import partial
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.documents import Documents
-from linreg_gui.qt.widgets.basics import button, heading, label, styled
+from linreg_gui.qt.widgets.basics import button, heading, label, stack, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.teaching import take_step
@@ -30,6 +30,8 @@ def do_step(workbench: Workbench, documents: Documents, step: LessonStep) -> Non
 class LessonPanel(QFrame):
     """It hides itself while the study has no lesson."""
 
+    stepped = Signal(str)  # the text of the step that was taken
+
     def __init__(self, workbench: Workbench, documents: Documents) -> None:
         super().__init__()
         styled(self, "card")
@@ -37,7 +39,7 @@ class LessonPanel(QFrame):
         self._workbench, self._documents = workbench, documents
         self._lesson, self._next = Lesson(), 0
         self.buttons: list[QPushButton] = []
-        self._content = QWidget()
+        self._content = self._build(self._lesson)
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(10, 8, 10, 10)
         self._column.addWidget(self._content)
@@ -45,16 +47,21 @@ class LessonPanel(QFrame):
         workbench.controller.opened.connect(self._begin)
         workbench.controller.changed.connect(self._sync)
 
-    def next_step(self) -> None:
-        if self._next < len(self._lesson.steps):
+    def next_step(self) -> bool:
+        """Take it, and say whether there was one."""
+        if more := self._next < len(self._lesson.steps):
             self._take(self._next)
+        return more
 
     def _take(self, index: int) -> None:
-        do_step(self._workbench, self._documents, self._lesson.steps[index])
+        step = self._lesson.steps[index]
+        do_step(self._workbench, self._documents, step)
         self._suggest(index + 1)
+        self.stepped.emit(step.text)
 
     def _suggest(self, index: int) -> None:
-        """Make this step's button the prominent one."""
+        """Make this step's button the prominent one, and show the text of the one before."""
+        self.texts.setCurrentIndex(max(index - 1, 0))
         self._next = index
         for place, made in enumerate(self.buttons):
             styled(made, "primary" if place == index else "")
@@ -78,24 +85,17 @@ class LessonPanel(QFrame):
         self.setVisible(bool(study.lesson))
 
     def _build(self, lesson: Lesson) -> QWidget:
-        content = QWidget()
-        grid = QGridLayout(content)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(5)
-        grid.setColumnStretch(1, 1)
+        """One step's text shows at a time, in room for the longest, so that no button moves."""
         title = heading(lesson.title)
         title.setWordWrap(True)
-        for widget in (title, label(lesson.about, wrap=True)):
-            if widget.text():
-                grid.addWidget(widget, grid.rowCount(), 0, 1, 2)
-        self.buttons = []
+        above = (each for each in (title, label(lesson.about, wrap=True)) if each.text())
+        self.buttons, self.texts = [], QStackedWidget()
         for index, step in enumerate(lesson.steps):
-            grid.setRowMinimumHeight(grid.rowCount(), 3)
-            row = grid.rowCount()
-            grid.addWidget(heading(str(index + 1)), row, 0, Qt.AlignmentFlag.AlignTop)
-            grid.addWidget(label(step.text, wrap=True), row, 1)
-            made = button(step.button or "Show me", step.text, partial(self._take, index))
-            grid.addWidget(made, row + 1, 1, Qt.AlignmentFlag.AlignLeft)
-            self.buttons.append(made)
-        grid.setRowStretch(grid.rowCount(), 1)
+            words = f"{index + 1}  {step.button or 'Show me'}"
+            self.buttons.append(button(words, step.text, partial(self._take, index)))
+            self.buttons[-1].setObjectName("lesson_step")
+            self.texts.addWidget(text := label(f"{index + 1}. {step.text}", wrap=True))
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        content = stack(QWidget(), *above, *self.buttons, self.texts, gap=5)
+        self.texts.setVisible(bool(lesson.steps))
         return content

@@ -88,8 +88,8 @@ def test_cells_have_sensible_digits_and_edit_in_full(user):
 
 
 def test_selection_is_shared_and_excluded_rows_stay_visible(user):
-    window = user.start(HOUSES)
-    panel, plot, residuals = user.tab("data"), window.workspace.fit.plot, user.tab("residuals").plot
+    user.start(HOUSES)
+    residuals, panel, plot = user.tab("residuals").plot, user.tab("data"), user.tab("fit").plot
     user.cell(panel.table, 1, 0)
     user.settle()
     assert list(plot.canvas._marks["rows selected"].x) == [1600]
@@ -99,13 +99,13 @@ def test_selection_is_shared_and_excluded_rows_stay_visible(user):
     assert selected(user) == list(np.flatnonzero(panel.model.marked)) == [0, 2]
     user.click_plot(plot, 3000, 540)
     user.settle()
-    user.tool("exclude")
+    user.press("Exclude", panel)
     user.settle()
     assert user.result.to_dict()["settings"]["exclude"] == [5]
     assert list(plot.canvas.figure.marks["excluded"].x) == [3000]
     assert texts(panel.model, 2)[4] == "excluded by choice"
     assert "1 left out" in panel.summary.text()
-    user.tool("restore")
+    user.press("Restore", panel)
     user.settle()
     assert len(user.study.problem.design) == 5
 
@@ -135,10 +135,11 @@ def test_unsaved_edits_are_asked_about(user, tmp_path):
     assert not window.close()
     user.press("Cancel", user.dialog())
     assert window.isVisible()
-    user.menu(window.menus.examples, "08-overfitting")
+    example = window.menus.examples.actions()[-1]
+    user.menu(window.menus.examples, example.objectName())
     user.press("Save", user.dialog())
     user.name_file(tmp_path / "mine.linreg")
-    assert user.study.title == "Overfitting"
+    assert user.study.title == example.text()
     user.start(tmp_path / "mine.linreg")
     assert user.study.table["price"].values[0] == 410
     assert user.window.close()

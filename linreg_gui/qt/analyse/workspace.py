@@ -1,4 +1,4 @@
-"""The panes of Analyse."""
+"""Analyse: everything here is of the answer, and nothing is about the solver."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -6,53 +6,96 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from linreg_gui.qt.analyse.classes import ClassesPanel
+from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
+from linreg_gui.qt.analyse.diagnostics import DiagnosticsPanel
+from linreg_gui.qt.analyse.notes import NotesPanel
+from linreg_gui.qt.analyse.penalty_path import PenaltyPathPanel
+from linreg_gui.qt.analyse.predict import PredictPanel
+from linreg_gui.qt.analyse.statistics import statistics_panel
+from linreg_gui.qt.analyse.toolbar import AnalyseToolbar
 from linreg_gui.qt.exports import Exports
-from linreg_gui.qt.panels.classes import ClassesPanel
-from linreg_gui.qt.panels.coefficients import coefficients_panel
 from linreg_gui.qt.panels.data import DataPanel
-from linreg_gui.qt.panels.predict import PredictPanel
-from linreg_gui.qt.panels.statistics import StatisticsPanel
-from linreg_gui.qt.plots.diagnostics import DiagnosticsPanel
 from linreg_gui.qt.plots.fit import FitPanel
-from linreg_gui.qt.plots.penalty_path import PenaltyPathPanel
+from linreg_gui.qt.settings.columns import ColumnsForm
+from linreg_gui.qt.settings.form import SettingsForm, settings_of
+from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.pane import Page, Pane
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspace import Workspace
+
+LISTED_COLUMNS = 12
+ON_THEIR_PAGES = ("threshold", "new_weight", "folds", "against")
+
+
+def _results(workbench: Workbench) -> dict[str, Page]:
+    return {
+        "coefficients": Page(
+            "Coefficients",
+            "The estimates, and how good the fit is",
+            partial(CoefficientsPanel, workbench),
+        ),
+        "statistics": Page(
+            "Statistics", "Every figure of the whole fit", partial(statistics_panel, workbench)
+        ),
+        "notes": Page("Notes", "What was left out, and why", partial(NotesPanel, workbench)),
+    }
+
+
+def _sheets(
+    workbench: Workbench, actions: Mapping[str, QAction], exports: Exports
+) -> dict[str, Page]:
+    return {
+        "data": Page("Data", "The rows", partial(DataPanel, workbench, actions)),
+        "predict": Page(
+            "Predict", "Values for new rows", partial(PredictPanel, workbench, exports)
+        ),
+        "classes": Page(
+            "Classes",
+            "How often each class is called rightly",
+            partial(ClassesPanel, workbench),
+            lambda study: study.problem.design.classes,
+        ),
+    }
+
+
+def _checks(workbench: Workbench) -> dict[str, Page]:
+    return {
+        "residuals": Page(
+            "Residuals",
+            "Plots that show what the model misses",
+            partial(DiagnosticsPanel, workbench),
+        ),
+        "ridge": Page(
+            "Path",
+            "The coefficients as the penalty λ grows",
+            partial(PenaltyPathPanel, workbench),
+            lambda study: study.settings.applies("ridge"),
+        ),
+    }
 
 
 class AnalyseWorkspace(Workspace):
     def __init__(
         self, workbench: Workbench, actions: Mapping[str, QAction], exports: Exports
     ) -> None:
-        results = {
-            "coefficients": Page("Coefficients", "Terms", partial(coefficients_panel, workbench)),
-            "statistics": Page("Statistics", "R² and tests", partial(StatisticsPanel, workbench)),
-        }
-        sheets = {
-            "data": Page("Data", "The rows", partial(DataPanel, workbench, actions)),
-            "predict": Page("Predict", "New rows", partial(PredictPanel, workbench, exports)),
-            "classes": Page(
-                "Classes",
-                "Confusion matrix and ROC curve",
-                partial(ClassesPanel, workbench),
-                lambda study: study.problem.design.classes,
-            ),
-        }
-        checks = {
-            "residuals": Page("Residuals", "Diagnostics", partial(DiagnosticsPanel, workbench)),
-            "ridge": Page("Path", "The coefficients by λ", partial(PenaltyPathPanel, workbench)),
-        }
         fit = Page("Fit", "The data and the fit", partial(FitPanel, workbench))
         panes = (
             Pane(workbench, "fit", {"fit": fit}),
-            Pane(workbench, "results", results, "result_tab"),
-            Pane(workbench, "data", sheets, "analyse_sheet"),
-            Pane(workbench, "checks", checks, "analyse_tab"),
+            Pane(workbench, "results", _results(workbench), "result_tab"),
+            Pane(workbench, "data", _sheets(workbench, actions, exports), "analyse_sheet"),
+            Pane(workbench, "checks", _checks(workbench), "analyse_tab"),
         )
-        super().__init__(workbench, "analyse", toolbar=QWidget(), sidebar=QWidget(), panes=panes)
+        columns = ColumnsForm(workbench, LISTED_COLUMNS)
+        model = SettingsForm(workbench, settings_of("model"), "Model")
+        errors = SettingsForm(workbench, settings_of("results", but=ON_THEIR_PAGES))
+        sidebar = stack(QWidget(), columns, model, errors, None, gap=14)
+        toolbar = AnalyseToolbar(workbench, exports)
+        super().__init__(workbench, "analyse", toolbar=toolbar, sidebar=sidebar, panes=panes)
+        self.columns, self.toolbar = columns, toolbar
 
     def predict_for(self, rows: object) -> None:
         """Predict for these rows in the study that opens next."""
         panel = self.panes[2].page("predict")
         assert isinstance(panel, PredictPanel)
-        panel.first_rows = rows
+        panel.open_with_next_study(rows)

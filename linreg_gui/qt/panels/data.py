@@ -4,25 +4,25 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Slot
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
-from linreg_gui.core import progress
 from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
-from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.table import Column
 from linreg_gui.qt.controller import Move
+from linreg_gui.qt.panels.cell_menu import add_conditions
 from linreg_gui.qt.panels.cells import pasted_cells
 from linreg_gui.qt.panels.table_model import TableModel
+from linreg_gui.qt.settings.column_menu import ColumnMenu, empty
 from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workers import Latest
-from linreg_gui.study.revising import edit
+from linreg_gui.study.revising import type_cells
 from linreg_gui.study.study import Study
 
 
@@ -43,13 +43,13 @@ def _with_cells(
             f"from this cell there is room for {len(rows):,} and {len(table.columns) - left:,}. "
             "To open them as new data, use the File menu."
         )
-    edits = {}
-    for at, line in zip(map(int, rows), lines, strict=False):
-        progress.report(None)
-        for index, text in enumerate(line, left):
-            if text != table.columns[index].text(at):
-                edits[at, index] = parse_cell(table.columns[index], text, table.options)
-    return edit(study, edits)
+    texts = {
+        (int(at), index): text
+        for at, line in zip(rows, lines, strict=False)
+        for index, text in enumerate(line, left)
+        if text != table.columns[index].text(int(at))
+    }
+    return type_cells(study, texts)
 
 
 def _with_pasted(study: Study, order: Ints | None, top: int, left: int, text: str) -> Study:
@@ -60,21 +60,29 @@ class DataPanel(QWidget):
     def __init__(self, workbench: Workbench, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._workbench = workbench
+        self._bold_headings: tuple[str, ...] = ()
         self.model = TableModel(self)
         self.table = TableView(self.model, "Data", "")
         self.table.setObjectName("table")
         self.table.setToolTip(
-            tip("Click a heading to sort. Double-click a cell, or press F2, to edit.")
+            tip("Click a heading to sort. Double-click a cell to edit. Right-click for more.")
         )
         triggers = QTableView.EditTrigger
         self.table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
-        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         sort = action(
             self.table, "sort", "Sort by this column", "Sort", self._sort_current, "Ctrl+T"
         )
         sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addActions([actions["exclude"], actions["restore"], sort])
         self._header = self.table.horizontalHeader()
+        self.cell_menu = QMenu(self, toolTipsVisible=True)
+        self.column_menu = ColumnMenu(self, workbench)
+        for widget, opener in (
+            (self.table, self._open_cell_menu),
+            (self._header, self._open_column_menu),
+        ):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(opener)
         self._header.setStretchLastSection(True)
         self._header.setSortIndicatorClearable(True)
         self._header.sectionPressed.disconnect()  # or it selects the column, a row at a time
@@ -88,7 +96,7 @@ class DataPanel(QWidget):
         self.model.pasted.connect(self._paste)
         self.table.selectionModel().selectionChanged.connect(self._select)
         workbench.selected.connect(self._mark)
-        workbench.controller.opened.connect(self._start_again)
+        workbench.controller.rows_replaced.connect(self._start_again)
         workbench.controller.changed.connect(self._sync)
         self._start_again()
 
@@ -111,8 +119,9 @@ class DataPanel(QWidget):
         table, left_out = study.table, len(study.table) - len(design)
         fresh = self.model.design is None
         self.model.show(table, design, study.edits)
-        if fresh:
-            self.table.fit_columns()
+        if fresh or design.formula.x != self._bold_headings:
+            self._bold_headings = design.formula.x
+            self.table.fit_columns(shrink=fresh)
             self.table.fit_row_numbers(str(table.numbers[-1]))
         facts = [
             count(len(table), "row"),
@@ -123,6 +132,23 @@ class DataPanel(QWidget):
         notes = map(str, (*table.notes, *design.notes))
         told = [self.summary.text(), *notes, "Click for the import options."]
         self.summary.setToolTip(tip("\n".join(told)))
+
+    @Slot(QPoint)
+    def _open_cell_menu(self, position: QPoint) -> None:
+        table, at = self.model.table, self.table.currentIndex()
+        empty(self.cell_menu)
+        self.cell_menu.addActions(self.table.actions())
+        if at.isValid() and at.column() < len(table.columns):
+            self.cell_menu.addSeparator()
+            name, place = table.columns[at.column()].name, self.model.row_at(at.row())
+            add_conditions(self.cell_menu, self._workbench, table, name, place)
+        self.cell_menu.popup(self.table.viewport().mapToGlobal(position))
+
+    @Slot(QPoint)
+    def _open_column_menu(self, position: QPoint) -> None:
+        columns, index = self.model.table.columns, self._header.logicalIndexAt(position)
+        if 0 <= index < len(columns):
+            self.column_menu.open_for(columns[index].name, self._header.mapToGlobal(position))
 
     @Slot()
     def _sort_current(self) -> None:

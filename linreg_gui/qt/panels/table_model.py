@@ -32,7 +32,6 @@ class TableModel(table_view.Model):
         self.edits: Edits = {}
         self.order: Ints | None = None
         self.marked: Flags | None = None
-        self._bold = bold(owner.font())
 
     def show(self, table: Table, design: Design | None = None, edits: Edits | None = None) -> bool:
         """Show this table. Returns whether its columns differ from those shown before."""
@@ -64,9 +63,8 @@ class TableModel(table_view.Model):
             return None
         column = self.table.columns[section]
         if role == table_view.FONT and self.design:
-            return (
-                self._bold if column.name in (self.design.formula.y, *self.design.values) else None
-            )
+            used = column.name in (self.design.formula.y, *self.design.values)
+            return bold(self._owner.font()) if used else None
         if role == table_view.TOOLTIP:
             return tip(f"{column.name} ({column.kind})")
         if role == table_view.ALIGNMENT:
@@ -85,7 +83,7 @@ class TableModel(table_view.Model):
         if role == table_view.BACKGROUND and self.marked is not None and self.marked[row]:
             return theme.colour(theme.palette_of(self._owner), "selected", 0.22)
         if role == table_view.FONT and (row, place) in self.edits:
-            return self._bold
+            return bold(self._owner.font())
         if role == table_view.TOOLTIP and (why := self._why(row)):
             return tip(f"Left out: {why}")
         if role == table_view.TOOLTIP and column and shown_cell(column, row) != column.text(row):

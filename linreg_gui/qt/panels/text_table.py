@@ -10,6 +10,9 @@ from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
 
 Content = tuple[result_tables.TextTable, str]
+NO_TABLE = result_tables.TextTable("", [], [])
+DIGITS = 4
+"""Significant digits of a figure on screen."""
 
 
 class GridPanel(AsyncView):
@@ -33,4 +36,4 @@ class GridPanel(AsyncView):
         self.remark.setVisible(bool(remark))
 
     def show_message(self, reason: str) -> None:
-        self.present((result_tables.TextTable("", [], []), reason))
+        self.present((NO_TABLE, reason))

@@ -1,72 +1,119 @@
 """The target and the predictors."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, Slot
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from collections.abc import Callable, Iterable
+from functools import partial
 
-from linreg_gui.core.errors import InputError
+import numpy as np
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QSizePolicy, QWidget
+
+from linreg_gui.core.cache import cache_last
 from linreg_gui.data.defaults import default_predictors
-from linreg_gui.qt.settings.form import Form
-from linreg_gui.qt.widgets.basics import button, label, row, tabbed, tip
-from linreg_gui.qt.widgets.checklist import TickedItems
+from linreg_gui.data.table import Column, Table
+from linreg_gui.design import editing
+from linreg_gui.qt.settings.column_list import TICKED, ColumnList
+from linreg_gui.qt.settings.column_menu import ColumnMenu, change_from, choose_target, has_terms
+from linreg_gui.qt.widgets.basics import described, heading, row, small_button, stack, styled
+from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workers import Latest
 from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.study import Study
 
-TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
-MOST_ROWS = 6
+
+@cache_last
+def _gaps(column: Column) -> int:
+    """How many cells are empty, or do not fit the column's kind."""
+    if isinstance(column.data, np.ndarray):
+        return len(column.data) - int(np.count_nonzero(np.isfinite(column.data)))
+    return column.data.null_count()
 
 
-class ColumnsForm(Form):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "Data")
-        self._target = self.choice("y", "Target y")
-        self._all = button("All numeric", "Tick every numeric column", self._tick_all)
-        self.add("heading", None, row(label("Predictors x"), None, self._all))
-        self._list = QListWidget()
-        self._list.setObjectName("x")
-        self._list.setUniformItemSizes(True)
-        self._list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self._list.setItemDelegate(TickedItems(self._list))
-        tabbed(self._list, "Predictors", "Tick any predictors. Double-click one to use it alone.")
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self._list.itemChanged.connect(self._ticked)
-        self._list.itemDoubleClicked.connect(lambda item: self.set("x", (item.text(),)))
-        self.add("x", None, self._list)
-        self._names: list[str] = []
-        self._chosen: tuple[str, ...] = ()
+def _with_gaps(table: Table) -> tuple[Table, dict[str, int]]:
+    return table, {column.name: _gaps(column) for column in table.columns}
+
+
+def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
+    """Predictors that stay keep their transforms and interactions."""
+    if has_terms(study) and study.settings.formula:
+        return editing.set_columns(study.table, study.problem.design.formula, names)
+    return {"x": tuple(names)}
+
+
+def _with_tick(study: Study, name: str, ticked: bool) -> list[str]:
+    others = [each for each in study.problem.design.formula.x if each != name]
+    return [*others, name] if ticked else others
+
+
+def _with_all_numeric(study: Study) -> tuple[str, ...]:
+    formula = study.problem.design.formula
+    return (*default_predictors(study.table, formula.special_columns), *formula.x)
+
+
+class ColumnsForm(QWidget):
+    """The list is at most `most_rows` high. A longer one scrolls, and can be searched."""
+
+    def __init__(self, workbench: Workbench, most_rows: int = 6) -> None:
+        super().__init__()
+        self._workbench, self._most_rows = workbench, most_rows
+        self.menu = ColumnMenu(self, workbench)
+        self.target = Choice("Target y", SETTINGS["y"].help, partial(choose_target, workbench))
+        self.target.setObjectName("y")
+        self.target.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.target_menu = small_button(
+            "▾", "More for the target: its log…", self._open_target_menu
+        )
+        self._all = small_button("All numeric", "Tick every numeric column", self._tick_all)
+        self.search = described(QLineEdit(), "Search the columns", "Show only matching columns")
+        self.search.setClearButtonEnabled(True)
+        self.list = ColumnList(most_rows)
+        self.search.textChanged.connect(self.list.search)
+        self.list.itemChanged.connect(self._tick)
+        self.list.itemDoubleClicked.connect(self._use_alone)
+        self.list.menu_wanted.connect(self.menu.open_for)
+        self._gaps = Latest(
+            workbench.pool, lambda both: self.list.describe(*both), workbench.report
+        )
+        stack(
+            self,
+            row(heading("Target y"), self.target, styled(self.target_menu, "quiet"), gap=4),
+            row(heading("Predictors x"), None, styled(self._all, "fold")),
+            self.search,
+            self.list,
+            gap=5,
+        )
+        workbench.controller.opened.connect(self.search.clear)
+        workbench.controller.controls_changed.connect(self._sync)
+        if workbench.controller.controls:
+            self._sync(workbench.controller.controls)
+
+    def _choose(self, columns_for: Callable[[Study], Iterable[str]]) -> None:
+        change_from(self._workbench, lambda study: _predictors(study, columns_for(study)))
 
     def _tick_all(self) -> None:
-        if study := self.workbench.study:
-            taken = (study.problem.design.formula.y, study.settings.weights or "")
-            try:
-                self.set("x", default_predictors(study.table, taken))
-            except InputError as error:
-                self.workbench.report(error)
+        self._choose(_with_all_numeric)
 
     @Slot(QListWidgetItem)
-    def _ticked(self, item: QListWidgetItem) -> None:
-        others = tuple(name for name in self._chosen if name != item.text())
-        self._chosen = (*others, item.text()) if item.checkState() == TICKED else others
-        self.set("x", self._chosen)
+    def _tick(self, item: QListWidgetItem) -> None:
+        self._choose(partial(_with_tick, name=item.text(), ticked=item.checkState() == TICKED))
 
-    def sync(self, controls: ControlState) -> None:
+    @Slot(QListWidgetItem)
+    def _use_alone(self, item: QListWidgetItem) -> None:
+        name = item.text()
+        self._choose(lambda study: [name])
+
+    def _open_target_menu(self) -> None:
+        corner = self.target_menu.mapToGlobal(self.target_menu.rect().bottomLeft())
+        self.menu.open_for(self.target.currentData(), corner)
+
+    @Slot(object)
+    def _sync(self, controls: ControlState) -> None:
         table, formula = controls.study.table, controls.study.problem.design.formula
-        self._target.offer({name: name for name in table.by_name}, formula.y)
+        self.target.offer({name: name for name in table.by_name}, formula.y)
         names = [name for name in table.by_name if name != formula.y]
-        if (names, formula.x) == (self._names, self._chosen):
-            return
-        with QSignalBlocker(self._list):
-            fresh = names != self._names
-            if fresh:
-                self._list.clear()
-                self._list.addItems(names)
-            ticked = set(formula.x)
-            for index, name in enumerate(names):
-                item = self._list.item(index)
-                item.setCheckState(TICKED if name in ticked else UNTICKED)
-                item.setToolTip(tip(f"{name} ({table[name].kind})"))
-        if fresh:
-            self._list.setFixedHeight(self._list.sizeHintForRow(0) * min(len(names), MOST_ROWS) + 4)
-            self._list.scrollToItem(self._list.item(names.index(formula.x[0])))
+        self.list.show_columns(names, set(formula.x))
+        self._gaps.request(partial(_with_gaps, table))
         self._all.setVisible(len(names) > 1)
-        self._names, self._chosen = names, formula.x
+        self.search.setPlaceholderText(f"Search {len(names):,} columns")
+        self.search.setVisible(len(names) > self._most_rows or bool(self.search.text()))

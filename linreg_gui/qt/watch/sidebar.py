@@ -13,7 +13,6 @@ class WatchSidebar(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         columns = ColumnsForm(workbench)
-        workbench.controller.controls_changed.connect(columns.sync)
         self.model = SettingsForm(workbench, settings_of("model"), "Model")
         self.solver = SettingsForm(workbench, settings_of("solver", but=IN_TOOLBAR), "Solver")
         stack(self, columns, self.model, self.solver, None, gap=14)

@@ -12,7 +12,14 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import (
+    QFont,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from linreg_gui.qt.widgets.basics import bold, described, tip
@@ -25,6 +32,7 @@ FONT, ALIGNMENT, BACKGROUND, FOREGROUND = 6, 7, 8, 9
 RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 ACROSS = Qt.Orientation.Horizontal
+MEASURED_CELLS = 400
 
 
 def _is_paste(event: QEvent) -> bool:
@@ -70,24 +78,23 @@ class TableView(QTableView):
         else:
             super().keyPressEvent(event)
 
-    def paste(self, text: str) -> bool:
+    def paste(self, text: str) -> None:
         """Offer a spreadsheet's cells to the model, from the current cell on, if it is editable."""
         model, at = self.model(), self.currentIndex()
         editable = at.isValid() and model.flags(at) & Qt.ItemFlag.ItemIsEditable
         if editable and isinstance(model, Model) and text:
             model.pasted.emit(at.row(), at.column(), text)
-        return True
 
     def fit_columns(self, *, shrink: bool = True) -> None:
         """Size the columns to their headings and first rows."""
         model, measure = self.model(), self.fontMetrics().horizontalAdvance
-        rows = range(min(model.rowCount(), 12))
+        line = self.fontMetrics().height()
+        rows = range(min(model.rowCount(), max(MEASURED_CELLS // max(model.columnCount(), 1), 8)))
         for column in range(min(model.columnCount(), 100)):
             texts = [model.data(model.index(row, column), DISPLAY) or "" for row in rows]
-            heading = 1.1 * measure(model.headerData(column, ACROSS, DISPLAY) or "")
-            width = min(
-                int(max([heading, *map(measure, texts)])) + 20, 18 * self.fontMetrics().height()
-            )
+            metrics = QFontMetrics(model.headerData(column, ACROSS, FONT) or self.font())
+            heading = metrics.horizontalAdvance(model.headerData(column, ACROSS, DISPLAY) or "")
+            width = min(max([heading, *map(measure, texts)]) + line, 18 * line)
             if shrink or width > self.columnWidth(column):
                 self.setColumnWidth(column, width)
 
@@ -145,6 +152,7 @@ class GridModel(Model):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[list[str]] = []
+        self.tips: list[list[str]] = []
         self.icons: list[Any] = []
         self.bold_row = -1
 
@@ -158,8 +166,8 @@ class GridModel(Model):
             return self.rows[index.row()][index.column()]
         if role == ALIGNMENT:
             return RIGHT if index.column() else LEFT
-        if role == TOOLTIP and not index.column():
-            return tip(self.rows[index.row()][0])
+        if role == TOOLTIP:
+            return tip(self.tips[index.row()][index.column()])
         if role == FONT and index.row() == self.bold_row and not index.column():
             return bold(QFont())
         if role == DECORATION and self.icons and not index.column():
@@ -177,7 +185,23 @@ class GridView(TableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def show_rows(self, headings: list[str], rows: list[list[str]]) -> None:
+    def show_rows(
+        self, headings: list[str], rows: list[list[str]], tips: list[list[str]] | None = None
+    ) -> None:
+        """`tips`, of the same shape as `rows`, are the cells' tooltips."""
+        self.grid.tips = tips or rows
         if (headings, rows) != (self.grid.headings, self.grid.rows):
             self.grid.rows = rows
             self.fit_columns(shrink=self.grid.reshape(headings, len(rows)))
+
+    def fit_columns(self, *, shrink: bool = True) -> None:
+        """Long names give way to the first few numbers, up to a point."""
+        super().fit_columns(shrink=shrink)
+        numbers = sum(map(self.columnWidth, range(1, 4)))
+        room = max(self.viewport().width() - numbers, 9 * self.fontMetrics().height())
+        self.setColumnWidth(0, min(self.columnWidth(0), room))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.fit_columns(shrink=False)

@@ -1,0 +1,166 @@
+"""Predictions of the answer, for rows that are typed or for a file of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QTableView
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.editing import parse_cell
+from linreg_gui.presentation.summary import score_line
+from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predictions_of
+from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.exports import Exports
+from linreg_gui.qt.panels.cells import pasted_cells
+from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.widgets.basics import button, label, row, stack, styled
+from linreg_gui.qt.widgets.dialogs import ask_to_open
+from linreg_gui.qt.widgets.table_view import TableView
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.new_rows import read_new_rows, typed_table
+from linreg_gui.study.result import Result
+from linreg_gui.study.revising import set_to_predict
+from linreg_gui.study.study import Study, ToPredict
+
+MOST_TYPED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class RowSource:
+    """A path or a frame of new rows. Opening the same file again makes another of these."""
+
+    source: object
+
+
+def _with_typed(study: Study, first: int, names: list[str], lines: list[list[str]]) -> Study:
+    """The study with these cells in its typed rows, from row `first` and under `names`."""
+    if first + len(lines) > MOST_TYPED:
+        raise InputError(f"Up to {MOST_TYPED} rows can be typed or pasted. Open more as a file.")
+    if (width := max(map(len, lines))) > len(names):
+        raise InputError(
+            f"The pasted cells fill {width} columns, but from this cell there is room for "
+            f"{len(names)}."
+        )
+    rows = list(study.to_predict.rows)
+    rows += [{}] * (first + len(lines) - len(rows))
+    for place, line in enumerate(lines, first):
+        cells = dict(zip(names, line, strict=False))
+        for name, text in cells.items():
+            parse_cell(study.table[name], text, study.table.options)
+        rows[place] = {**rows[place], **cells}
+    return set_to_predict(study, rows=tuple(rows))
+
+
+def _with_pasted(study: Study, first: int, names: list[str], text: str) -> Study:
+    return _with_typed(study, first, names, pasted_cells(text))
+
+
+@cache_last
+def _predicted(answer: Result, rows: RowSource | ToPredict) -> tuple[Predictions, str]:
+    if answer.problem.separated:
+        raise InputError("The classes are separated, so there is no exact fit to predict from.")
+    design = answer.problem.design
+    if isinstance(rows, RowSource):
+        table = read_new_rows(design, rows.source)
+    else:
+        table = typed_table(design, rows.rows)
+    result = answer.predicting(table)
+    remarks = [
+        f"{table.name}:" if isinstance(rows, RowSource) else "",
+        score_line(result),
+        *(str(note) for note in result.notes if note not in answer.notes),
+    ]
+    return predictions_of(result, typed=isinstance(rows, ToPredict)), " ".join(
+        filter(None, remarks)
+    ).removesuffix(":")
+
+
+def _content(source: RowSource | None, scene: Scene) -> tuple[Predictions, str]:
+    return _predicted(scene.result, source or scene.study.to_predict)
+
+
+class PredictPanel(AsyncView):
+    def __init__(self, workbench: Workbench, exports: Exports) -> None:
+        super().__init__(workbench, "Predictions")
+        self._exports, self.model = exports, PredictModel()
+        self._source: RowSource | None = None  # in place of the typed rows
+        self._next_source: RowSource | None = None
+        self.table = TableView(
+            self.model,
+            "Predictions",
+            "Type or paste new values. CI bounds the mean there, and PI one new observation.",
+        )
+        self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
+        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.table.setEditTriggers(
+            self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
+        )
+        self.model.typed.connect(self._type)
+        self.model.pasted.connect(self._paste)
+        choose = partial(ask_to_open, self, "Rows to predict", self._open)
+        buttons = (
+            button("Open rows…", "Predict for the rows of a file", choose),
+            button("Save…", "Write these predictions as CSV", self._save),
+            button("Clear", "Close the file of rows, or else clear the typed ones", self._clear),
+        )
+        weight = SettingsForm(workbench, ["new_weight"])
+        self.remark = label(wrap=True, muted=True)
+        self.remark.setMargin(5)
+        bar = row(*(styled(each, "quiet") for each in buttons), None, weight, margin=2, gap=2)
+        stack(self, bar, self.table, self.remark)
+        workbench.controller.opened.connect(self._start_again)
+
+    def open_with_next_study(self, source: object) -> None:
+        self._next_source = RowSource(source)
+
+    @Slot()
+    def _start_again(self) -> None:
+        self._source, self._next_source = self._next_source, None
+
+    def _open(self, source: object) -> None:
+        self._source = RowSource(source)
+        self.refresh()
+
+    def _clear(self) -> None:
+        if self._source:
+            self._source = None
+            self.refresh()
+        else:
+            self.workbench.controller.do(Move(partial(set_to_predict, rows=ToPredict().rows)))
+
+    @Slot(int, int, str)
+    def _type(self, first: int, column: int, text: str) -> None:
+        names = self.model.inputs_from(column)
+        change = partial(_with_typed, first=first, names=names, lines=[[text]])
+        self.workbench.controller.do(Move(change))
+
+    @Slot(int, int, str)
+    def _paste(self, first: int, column: int, text: str) -> None:
+        change = partial(_with_pasted, first=first, names=self.model.inputs_from(column), text=text)
+        self.workbench.controller.do(Move(change, label="Pasting"))
+
+    def _save(self) -> None:
+        if shown := self.model.predictions:
+            source = self._source.source if self._source else None
+            self._exports.save("predictions", ".csv", shown.result, source)
+
+    def builder(self) -> Callable[[Scene], tuple[Predictions, str]]:
+        return partial(_content, self._source)
+
+    def present(self, content: tuple[Predictions | None, str]) -> None:
+        predictions, remark = content
+        if predictions is not self.model.predictions:
+            place, column = self.table.currentIndex().row(), self.table.currentIndex().column()
+            self.table.fit_columns(shrink=self.model.show(predictions))
+            if place >= 0 and not self.table.currentIndex().isValid():
+                self.table.setCurrentIndex(self.model.index(self.model.length - 1, column))
+        self.remark.setText(remark)
+        self.remark.setVisible(bool(remark))
+
+    def show_message(self, reason: str) -> None:
+        self.present((None, reason))

@@ -1,0 +1,86 @@
+"""New rows beside their predictions, for a table view."""
+
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+
+from linreg_gui.data.table import Table
+from linreg_gui.presentation import result_tables
+from linreg_gui.qt.panels.cells import shown_cell
+from linreg_gui.qt.panels.table_model import EDITABLE, READ_ONLY
+from linreg_gui.qt.widgets import table_view
+from linreg_gui.study.result import Result
+
+DIGITS = 5
+
+
+class Heading(NamedTuple):
+    name: str  # of a column of the new rows, or of the predictions
+    text: str
+    given: bool  # whether it is one of the new rows' own
+
+
+class Predictions(NamedTuple):
+    result: Result
+    rows: Table
+    headings: list[Heading]
+    typed: bool
+
+
+def predictions_of(result: Result, *, typed: bool) -> Predictions:
+    assert result.new_rows is not None
+    inputs = [Heading(name, name, True) for name in result.problem.design.values]
+    outputs = [
+        Heading(name, text, False)
+        for name, text in result_tables.prediction_headings(result).items()
+    ]
+    first = 1 if len(inputs) > 2 else 0  # behind many inputs, the answer would be out of sight
+    return Predictions(result, result.new_rows, outputs[:first] + inputs + outputs[first:], typed)
+
+
+class PredictModel(table_view.Model):
+    """Typed rows can be edited, and end in an empty one for the next."""
+
+    typed = Signal(int, int, str)  # the cell's row and column, and its new text
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.predictions: Predictions | None = None
+
+    def show(self, predictions: Predictions | None) -> bool:
+        """Returns whether the columns differ from those shown before."""
+        self.predictions = predictions
+        if predictions is None:
+            return self.reshape([], 0)
+        length = len(predictions.rows) + (1 if predictions.typed else 0)
+        return self.reshape([heading.text for heading in predictions.headings], length)
+
+    def inputs_from(self, column: int) -> list[str]:
+        """The names of the new rows' columns, from this column on screen to the last."""
+        headings = self.predictions.headings[column:] if self.predictions else []
+        return [heading.name for heading in headings if heading.given]
+
+    def data(self, index: table_view.Index, role: int = table_view.DISPLAY) -> Any:
+        if role == table_view.ALIGNMENT:
+            return table_view.RIGHT
+        if role not in (table_view.DISPLAY, table_view.EDIT) or not self.predictions:
+            return None
+        (result, rows, headings, _), row = self.predictions, index.row()
+        heading = headings[index.column()]
+        if row == len(rows):
+            first = next(each for each in headings if each.given)
+            return "type here" if role == table_view.DISPLAY and heading is first else ""
+        if not heading.given:
+            return result_tables.prediction_cell(result, heading.name, row, DIGITS)
+        column = rows[heading.name]
+        return column.text(row) if role == table_view.EDIT else shown_cell(column, row)
+
+    def flags(self, index: table_view.Index) -> Qt.ItemFlag:
+        shown = self.predictions
+        given = shown and index.isValid() and shown.headings[index.column()].given
+        return EDITABLE if shown and shown.typed and given else READ_ONLY
+
+    def setData(self, index: table_view.Index, value: Any, role: int = table_view.EDIT) -> bool:
+        if value != self.data(index, table_view.EDIT):
+            self.typed.emit(index.row(), index.column(), str(value))
+        return True

@@ -1,0 +1,116 @@
+"""A list of columns to tick, each with its kind, its gaps and a button for its menu."""
+
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyleOptionViewItem
+
+from linreg_gui.core.formatting import count
+from linreg_gui.data.table import Table
+from linreg_gui.qt.widgets.basics import tabbed, tip
+from linreg_gui.qt.widgets.checklist import TickedItems
+from linreg_gui.qt.widgets.table_view import RIGHT, Index
+
+TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+DETAILS = Qt.ItemDataRole.UserRole
+KIND_SIGNS = {"number": "123", "text": "abc", "date": "date", "duration": "time"}
+EXPLANATION = "Tick the predictors, or double-click one to use it alone. ▾ has more."
+
+
+def menu_button(row: QRect) -> QRect:
+    """The square at the right end of a row."""
+    return QRect(row.right() - row.height() + 1, row.top(), row.height(), row.height())
+
+
+class _ColumnItems(TickedItems):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(1, option.fontMetrics.height() + 7)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        small, details = QFont(option.font), index.data(DETAILS) or ""
+        small.setPointSizeF(0.82 * option.fontMetrics.height() * 0.64)
+        button = menu_button(option.rect)
+        beside = option.rect.adjusted(0, 0, -button.width(), 0)
+        name = QStyleOptionViewItem(option)
+        name.rect = beside.adjusted(0, 0, -QFontMetrics(small).horizontalAdvance(details) - 2, 0)
+        super().paint(painter, name, index)
+        painter.save()
+        painter.setPen(option.palette.placeholderText().color())
+        painter.drawText(button, Qt.AlignmentFlag.AlignCenter, "▾")
+        painter.setFont(small)
+        painter.drawText(beside, RIGHT, details)
+        painter.restore()
+
+
+class ColumnList(QListWidget):
+    menu_wanted = Signal(str, QPoint)  # the column, and where on the screen
+
+    def __init__(self, most_rows: int) -> None:
+        super().__init__()
+        self.setObjectName("x")
+        tabbed(self, "Predictors", EXPLANATION)
+        self._most_rows, self._query = most_rows, ""
+        self.by_name: dict[str, QListWidgetItem] = {}
+        self.setUniformItemSizes(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setItemDelegate(_ColumnItems(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+
+    def sizeHint(self) -> QSize:
+        rows = min(max(self.count(), 1), self._most_rows)
+        return QSize(1, rows * (self.fontMetrics().height() + 7) + 2 * self.frameWidth())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(1, 6 * self.fontMetrics().height()))
+
+    def show_columns(self, names: list[str], ticked: Collection[str]) -> None:
+        """Without calling back. A new list opens at its first tick."""
+        fresh = names != list(self.by_name)
+        with QSignalBlocker(self):
+            if fresh:
+                self.clear()
+                self.by_name = {name: QListWidgetItem(name, self) for name in names}
+            for name, item in self.by_name.items():
+                item.setCheckState(TICKED if name in ticked else UNTICKED)
+        if fresh:
+            self.search(self._query)
+            self.updateGeometry()
+            if first := next((name for name in names if name in ticked), None):
+                self.scrollToItem(self.by_name[first], QListWidget.ScrollHint.PositionAtCenter)
+
+    def describe(self, table: Table, gaps: Mapping[str, int]) -> None:
+        with QSignalBlocker(self):
+            for name in self.by_name.keys() & gaps.keys():
+                item, kind = self.by_name[name], table[name].kind
+                missing = count(gaps[name], "gap") if gaps[name] else ""
+                item.setData(DETAILS, f"{missing}  {KIND_SIGNS[kind]}".strip())
+                item.setToolTip(tip(f"{name}: {kind}, {missing or 'no gaps'}\n{EXPLANATION}"))
+                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, f"{kind} {missing}")
+
+    def search(self, query: str) -> None:
+        """Show the columns whose names hold every word of the query."""
+        self._query, words = query, query.casefold().split()
+        for name, item in self.by_name.items():
+            item.setHidden(not all(word in name.casefold() for word in words))
+
+    def _button_at(self, position: QPoint) -> QListWidgetItem | None:
+        item = self.itemAt(position)
+        return item if item and menu_button(self.visualItemRect(item)).contains(position) else None
+
+    def _ask_for_menu(self, item: QListWidgetItem) -> None:
+        corner = menu_button(self.visualItemRect(item)).bottomLeft()
+        self.menu_wanted.emit(item.text(), self.viewport().mapToGlobal(corner))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        item = self._button_at(event.position().toPoint())
+        if item and event.button() == Qt.MouseButton.LeftButton:
+            self._ask_for_menu(item)
+        else:
+            super().mousePressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if item := self.itemAt(event.pos()) if by_mouse else self.currentItem():
+            self._ask_for_menu(item)

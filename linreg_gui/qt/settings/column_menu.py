@@ -1,0 +1,192 @@
+"""A column's menu: all that a formula or a condition can say of it, by clicks."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu, QWidget
+
+from linreg_gui.core.formatting import shortened
+from linreg_gui.core.sampling import sample_of
+from linreg_gui.data.table import Column
+from linreg_gui.design import editing
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.widgets.basics import action, literal
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workers import Latest
+from linreg_gui.study.steering import steer
+from linreg_gui.study.study import Study
+
+MOST_VALUES = 40
+MOST_DEGREES = 8
+MOST_PARTNERS = 20
+LONGEST_ENTRY = 70
+
+
+def change_from(workbench: Workbench, changes_for: Callable[[Study], Mapping[str, Any]]) -> None:
+    """Change the settings, starting from the study as any changes still waiting leave it."""
+    changes: dict[str, Any] = {}  # filled in on the worker, for a refusal's fixes to build on
+
+    def change(study: Study) -> Study:
+        changes.update(changes_for(study))
+        return steer(study, changes)
+
+    workbench.controller.do(Move(change, changes=changes))
+
+
+def edit_formula(workbench: Workbench, edit: Callable[..., editing.Changes], *given: Any) -> None:
+    """Apply one of `design.editing`'s functions of a table and a formula."""
+    change_from(workbench, lambda study: edit(study.table, study.problem.design.formula, *given))
+
+
+def narrow_rows(workbench: Workbench, condition: str) -> None:
+    """Fit only the rows that meet this condition too."""
+    change_from(
+        workbench, lambda study: {"where": editing.both_conditions(study.settings.where, condition)}
+    )
+
+
+def has_terms(study: Study) -> bool:
+    """Whether the model is a sum of terms, which can be transformed and crossed."""
+    return study.settings.applies("baseline")
+
+
+def add_entry(
+    menu: QMenu, text: str, explanation: str, do: Callable[[], object], ticked: bool | None = None
+) -> None:
+    entry = action(menu, "", literal(shortened(text, LONGEST_ENTRY)), explanation, do)
+    entry.setCheckable(ticked is not None)
+    entry.setChecked(bool(ticked))
+    menu.addAction(entry)
+
+
+def empty(menu: QMenu) -> None:
+    for submenu in menu.findChildren(QMenu):
+        submenu.deleteLater()
+    menu.clear()
+
+
+class Value(NamedTuple):
+    text: str
+    row: int  # the first that holds it
+
+
+def few_values(column: Column) -> list[Value]:
+    """The column's distinct values in order, or none if there are too many for a menu."""
+    sample = sample_of(column.values)
+    if len(np.unique(sample[np.isfinite(sample)])) > MOST_VALUES:
+        return []
+    values, rows = np.unique(column.values, return_index=True)
+    rows = rows[np.isfinite(values)].tolist()
+    return [Value(column.text(row), row) for row in rows] if len(rows) <= MOST_VALUES else []
+
+
+def _look_at(study: Study, name: str, at: QPoint) -> tuple[Study, str, list[Value], QPoint]:
+    return study, name, few_values(study.table[name]), at
+
+
+class ColumnMenu(QMenu):
+    def __init__(self, parent: QWidget, workbench: Workbench) -> None:
+        super().__init__(parent, toolTipsVisible=True)
+        self._workbench = workbench
+        self._looking = Latest(workbench.pool, lambda seen: self._open(*seen), workbench.report)
+        workbench.controller.rows_replaced.connect(self._looking.drop)
+        workbench.controller.rows_replaced.connect(self.hide)
+
+    def open_for(self, name: str, at: QPoint) -> None:
+        """It opens at this point of the screen, once a worker has listed the column's values."""
+        if study := self._workbench.study:
+            self._looking.request(partial(_look_at, study, name, at))
+
+    def _open(self, study: Study, name: str, values: list[Value], at: QPoint) -> None:
+        empty(self)
+        use = editing.use_of(study.table, study.problem.design.formula, name)
+        if has_terms(study):
+            self._add_transforms(study, name, use)
+        if has_terms(study) and not use.is_target:
+            self._add_interactions(study, name, use)
+            self._add_baselines(study, name)
+        self.addSeparator()
+        workbench = self._workbench
+        if not use.is_target:
+            as_target = partial(choose_target, workbench, name)
+            add_entry(self, "Use as the target", "Explain this column", as_target)
+        if workbench.view.workspace == "analyse":
+            colours = workbench.view.colour == name
+            colour = partial(workbench.show, colour="" if colours else name)
+            add_entry(self, "Colour the points", "In the plot of the fit", colour, colours)
+        if values:
+            self._add_conditions(study, name, values)
+        if not self.isEmpty():
+            self.popup(at)
+
+    def _edit(self, edit: Callable[..., editing.Changes], *given: Any) -> Callable[[], None]:
+        return partial(edit_formula, self._workbench, edit, *given)
+
+    def _add_transforms(self, study: Study, name: str, use: editing.ColumnUse) -> None:
+        if study.table[name].kind == "text" or (use.is_target and study.problem.design.classes):
+            return
+        transforms = {
+            "log": ("Log", "Use its natural logarithm, so that ratios count, not differences"),
+            "sqrt": ("Square root", "Use its square root"),
+        }
+        if not use.is_target:
+            transforms[editing.CATEGORY] = "As a category", "Give each value its own coefficient"
+        for transform, words in transforms.items():
+            used = use.transform == transform
+            toggle = self._edit(editing.set_transform, name, None if used else transform)
+            add_entry(self, *words, toggle, used)
+        if use.is_target:
+            return
+        toggle = self._edit(editing.set_degree, name, 1 if use.degree > 1 else 2)
+        add_entry(self, "With its square", "Let its line bend", toggle, use.degree > 1)
+        degrees = self.addMenu("Degree")
+        for degree in range(1, MOST_DEGREES + 1):
+            choose = self._edit(editing.set_degree, name, degree)
+            add_entry(degrees, str(degree), "Its highest power", choose, degree == use.degree)
+
+    def _add_interactions(self, study: Study, name: str, use: editing.ColumnUse) -> None:
+        """The model's own columns come first. In a wide table, they are the only ones."""
+        formula = study.problem.design.formula
+        others = [each for each in study.table.by_name if each not in (formula.y, *formula.x)]
+        partners = [*formula.x, *(others if len(others) <= MOST_PARTNERS else ())]
+        if not (partners := [each for each in partners if each != name]):
+            return
+        menu = self.addMenu("Interact with")
+        menu.setToolTipsVisible(True)
+        for other in partners:
+            crossed = other in use.partners
+            toggle = self._edit(editing.set_interaction, name, other, not crossed)
+            add_entry(menu, other, f"Let the effect of {name} depend on {other}", toggle, crossed)
+
+    def _add_baselines(self, study: Study, name: str) -> None:
+        category = study.problem.design.categories.get(name)
+        if category is None:
+            return
+        menu = self.addMenu("Baseline")
+        for level in category.levels[: 5 * MOST_VALUES]:
+            changes = editing.set_baseline(study.problem.design.formula, name, level.label)
+            choose = partial(self._workbench.controller.change, changes)
+            explanation = "The level that the others are compared with"
+            add_entry(menu, level.label, explanation, choose, level == category.baseline)
+
+    def _add_conditions(self, study: Study, name: str, values: list[Value]) -> None:
+        self.addSeparator()
+        only, without, held = map(self.addMenu, ("Fit only", "Leave out", "Hold out"))
+        for text, row in values:
+            same, other = (editing.condition_for(study.table, name, row, s) for s in ("==", "!="))
+            add_entry(only, text, same, partial(narrow_rows, self._workbench, same))
+            add_entry(without, text, other, partial(narrow_rows, self._workbench, other))
+            hold = partial(self._workbench.controller.change, {"holdout": same})
+            add_entry(held, text, same, hold)
+
+
+def choose_target(workbench: Workbench, name: str) -> None:
+    def changes_for(study: Study) -> editing.Changes:
+        if has_terms(study) and study.settings.formula:
+            return editing.set_target(study.table, study.problem.design.formula, name)
+        return {"y": name}
+
+    change_from(workbench, changes_for)

@@ -1,0 +1,176 @@
+"""A line for a formula or a condition. It completes names, and underlines a mistake."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QEvent, QLineF, QStringListModel, Qt, Slot
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from linreg_gui.data.table import Table
+from linreg_gui.design.expression import FUNCTIONS, ExpressionError, quote_name
+from linreg_gui.qt import theme
+from linreg_gui.qt.widgets.basics import described
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.study import Study
+
+_PIECES = re.compile(r"`[^`]*`?|'[^']*'?|\"[^\"]*\"?|\w[\w.]*")
+_ACCEPTING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
+
+
+def completions(before: str, table: Table) -> tuple[int, list[str]]:
+    """Where the name that ends `before` starts, and what it could become, likeliest first."""
+    pieces = list(_PIECES.finditer(before))
+    if not pieces or pieces[-1].end() < len(before):
+        return len(before), []
+    start, typed = pieces[-1].start(), pieces[-1][0]
+    word = typed.removeprefix("`").casefold()
+    names = [name for name in table.by_name if word in name.casefold()]
+    if typed[0].isdigit():  # more likely a number than the middle of a name
+        names = [name for name in names if len(word) > 2 and name.startswith(word)]
+    names.sort(key=lambda name: not name.casefold().startswith(word))
+    found = [*map(quote_name, names), *(f"{f}(" for f in FUNCTIONS if f.startswith(typed))]
+    return start, [] if found == [typed] else found
+
+
+class ExpressionField(QLineEdit):
+    """Enter sets `setting`. Text that is refused stays, beside the last good fit, until Esc."""
+
+    setting: str
+
+    def __init__(self, workbench: Workbench, hint: str, placeholder: str = "") -> None:
+        super().__init__(placeholderText=placeholder)
+        declared = SETTINGS[self.setting]
+        described(self, declared.label, f"{declared.help}. {hint}").setObjectName(self.setting)
+        self._workbench = workbench
+        self._accepted = ""  # the study's own text
+        self._shown: object = None  # what that text was made from
+        self._sent: str | None = None  # the text that the study has been asked to take
+        self.mistake: tuple[int, int] | None = None
+        self._choices = QStringListModel(self)
+        self.names = QCompleter(self._choices, self)
+        self.names.setWidget(self)
+        self.names.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.names.activated.connect(self._complete)
+        self.textEdited.connect(self._edited)
+        self.returnPressed.connect(self._commit)
+        self.editingFinished.connect(self._leave)
+        workbench.controller.caught_up.connect(self._sync)
+        workbench.controller.failed.connect(self._refused)
+        workbench.controller.opened.connect(self._take_back)
+        if workbench.controller.controls:
+            self._sync(workbench.controller.controls)
+
+    def text_of(self, study: Study) -> str:
+        return getattr(study.settings, self.setting) or ""
+
+    def changes_for(self, text: str) -> Mapping[str, Any]:
+        return {self.setting: text if text.strip() else None}
+
+    @Slot(object)
+    def _sync(self, controls: ControlState) -> None:
+        before = self._accepted
+        if self._shown != (shown := (controls.study.settings, controls.study.problem)):
+            self._shown, self._accepted = shown, self.text_of(controls.study)
+        taken = self._sent == self.text() and self.mistake is None
+        self._sent = None
+        if taken or (self._accepted != before and not self.isModified()):
+            self._take_back()
+
+    @Slot()
+    def _take_back(self) -> None:
+        self.mistake = None
+        self.setText(self._accepted)
+        if not self.hasFocus():
+            self.home(False)
+        self.update()
+
+    @Slot()
+    def _commit(self) -> None:
+        self.setModified(False)
+        self.mistake, self._sent = None, self.text()
+        unchanged = self.text() == self._accepted
+        self._workbench.controller.change({} if unchanged else self.changes_for(self.text()))
+
+    @Slot()
+    def _leave(self) -> None:
+        if self.isModified():
+            self._commit()
+
+    @Slot(object, object)
+    def _refused(self, error: BaseException, changes: Mapping[str, Any]) -> None:
+        if self._sent != self.text() or changes != self.changes_for(self.text()):
+            return
+        self.mistake = 0, len(self.text())
+        if isinstance(error, ExpressionError) and error.setting == self.setting:
+            self.mistake = error.start, error.end
+            self.setCursorPosition(_units(self.text()[: error.end]))
+        self.update()
+
+    def _before_cursor(self) -> str:
+        return self.text().encode("utf-16-le")[: 2 * self.cursorPosition()].decode("utf-16-le")
+
+    @Slot()
+    def _edited(self) -> None:
+        self.mistake, study, popup = None, self._workbench.study, self.names.popup()
+        assert popup is not None
+        found = completions(self._before_cursor(), study.table)[1] if study else []
+        self._choices.setStringList(found)
+        if not found:
+            popup.hide()
+            return
+        place = self.cursorRect()
+        place.setWidth(popup.sizeHintForColumn(0) + 3 * self.fontMetrics().height())
+        self.names.complete(place)
+        popup.setCurrentIndex(self.names.completionModel().index(-1, 0))
+
+    @Slot(str)
+    def _complete(self, name: str) -> None:
+        if study := self._workbench.study:
+            before = self._before_cursor()
+            start = _units(before[: completions(before, study.table)[0]])
+            self.setSelection(start, _units(before) - start)
+            self.insert(name)
+
+    def event(self, event: QEvent) -> bool:
+        """While names are on offer, Tab takes one, and so does Enter once one is chosen."""
+        pressed = event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
+        if pressed and (popup := self.names.popup()) and popup.isVisible():
+            key, row = event.key(), popup.currentIndex().row()  # type: ignore[attr-defined]
+            if key in _ACCEPTING or key == Qt.Key.Key_Escape:
+                popup.hide()
+                if key == Qt.Key.Key_Tab or (key in _ACCEPTING and row >= 0):
+                    self._complete(self._choices.stringList()[max(row, 0)])
+                elif key in _ACCEPTING:
+                    self._commit()
+                event.accept()
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._take_back()
+            self._workbench.controller.acted.emit()
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.mistake is None:
+            return
+        measure, cursor = self.fontMetrics().horizontalAdvance, self.cursorRect()
+        origin = cursor.center().x() + 1 - measure(self._before_cursor())
+        left, right = (origin + measure(self.text()[:end]) for end in self.mistake)
+        with QPainter(self) as painter:
+            painter.setPen(QPen(theme.colour(theme.palette_of(self), "accent"), 2.5))
+            y = cursor.bottom() + 1
+            painter.drawLine(QLineF(left, y, max(right, left + cursor.height() / 2), y))
+
+
+def _units(text: str) -> int:
+    """The length as Qt counts it, in UTF-16 code units."""
+    return len(text.encode("utf-16-le")) // 2

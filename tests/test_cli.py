@@ -86,7 +86,15 @@ def test_a_late_decimal_is_kept(fit_json, tmp_path):
 
 def test_a_saved_study_replays(fit_json, houses_csv, tmp_path):
     first = fit_json(
-        houses_csv, "--solver", "stochastic", "--max-iter", 70, "-o", tmp_path / "s.linreg"
+        houses_csv,
+        "--y",
+        "price",
+        "--solver",
+        "stochastic",
+        "--max-iter",
+        70,
+        "-o",
+        tmp_path / "s.linreg",
     )
     houses_csv.unlink()
     assert fit_json(tmp_path / "s.linreg") == first

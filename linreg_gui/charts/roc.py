@@ -11,11 +11,11 @@ def roc_chart(scene: Scene) -> Figure:
         return message("Only a logistic model has an ROC curve.")
     ranking, threshold = study.result.ranking, study.settings.threshold
     counts, colour = ranking.confusion(threshold), run_colour(study.run.number)
-    false = counts.false_positive / len(ranking.negatives)
+    false = counts.false_positive / ranking.negatives.total
     marks: dict[str, Mark] = {
         "chance": segment((0, 1), (0, 1), "muted"),
         "roc": Line(*ranking.curve(), colour),
-        "threshold": dot(false, counts.true_positive / len(ranking.positives), "accent"),
+        "threshold": dot(false, counts.true_positive / ranking.positives.total, "accent"),
     }
     keys = (
         Key(f"ROC, area {ranking.area():.4f}", colour, "line"),

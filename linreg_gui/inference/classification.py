@@ -1,10 +1,11 @@
-"""How well a logistic fit sorts the classes, at any threshold."""
+"""How well a fit sorts the classes. A row counts as many times as its weight."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.design.matrix import Design
 
 
 def logit(probability: float) -> float:
@@ -12,35 +13,65 @@ def logit(probability: float) -> float:
 
 
 class Confusion(NamedTuple):
-    true_negative: int
-    false_positive: int
-    false_negative: int
-    true_positive: int
+    true_negative: float
+    false_positive: float
+    false_negative: float
+    true_positive: float
+
+
+def confusion_matrix(design: Design, probabilities: Floats, threshold: float) -> Floats:
+    """(classes, classes): the observations of each class, down, by what they are called, across.
+
+    `probabilities` is (classes, rows), or (rows,) for the second of two classes.
+    """
+    weights, size = design.weights_at(slice(None)), len(design.classes)
+    if probabilities.ndim == 1:
+        called = probabilities >= threshold
+        return np.array([np.bincount(called, weights * y, 2) for y in (1 - design.y, design.y)])
+    cells = design.y.astype(np.intp) * size + probabilities.argmax(axis=0)
+    return np.bincount(cells, design.weights, size**2).reshape(size, size).astype(float)
+
+
+class _Scores:
+    """One class's scores, ascending, with the weight that lies below each."""
+
+    def __init__(self, h: Floats, shares: Floats, weights: Floats | None) -> None:
+        present = shares > 0
+        if weights is None:
+            self.h = np.sort(h[present])
+            self.cumulative = np.arange(len(self.h) + 1.0)
+        else:
+            order = np.argsort(h[present])
+            self.h = h[present][order]
+            self.cumulative = np.r_[0, (shares * weights)[present][order].cumsum()]
+        self.total = float(self.cumulative[-1])
+
+    def below(self, cuts: Floats | float, *, inclusive: bool = False) -> Floats:
+        return self.cumulative[np.searchsorted(self.h, cuts, "right" if inclusive else "left")]
 
 
 class Ranking:
-    """Each class's scores θᵀx, sorted. Rows are counted, not weighted."""
+    """The scores θᵀx of two classes. y is each row's share of the second."""
 
-    def __init__(self, h: Floats, y: Floats) -> None:
-        self.negatives, self.positives = np.sort(h[y == 0]), np.sort(h[y == 1])
+    def __init__(self, h: Floats, y: Floats, weights: Floats | None = None) -> None:
+        self.negatives, self.positives = _Scores(h, 1 - y, weights), _Scores(h, y, weights)
 
     def confusion(self, threshold: float) -> Confusion:
         """A row is called positive when its probability is at least `threshold`."""
-        cut = logit(threshold)
-        rejected, missed = (int(np.searchsorted(h, cut)) for h in (self.negatives, self.positives))
-        return Confusion(
-            rejected, len(self.negatives) - rejected, missed, len(self.positives) - missed
-        )
+        classes = self.negatives, self.positives
+        rejected, missed = (float(each.below(logit(threshold))) for each in classes)
+        counts = rejected, classes[0].total - rejected, missed, classes[1].total - missed
+        return Confusion(*(int(count) if count % 1 == 0 else count for count in counts))
 
     def area(self) -> float:
         """The chance that a positive row outscores a negative one; a tie counts half."""
-        below = np.searchsorted(self.negatives, self.positives).mean()
-        not_above = np.searchsorted(self.negatives, self.positives, "right").mean()
-        return float(below + not_above) / 2 / len(self.negatives)
+        negatives, positives = self.negatives, self.positives
+        beaten = negatives.below(positives.h) + negatives.below(positives.h, inclusive=True)
+        return float(beaten @ np.diff(positives.cumulative)) / 2 / negatives.total / positives.total
 
     def curve(self, points: int = 1000) -> tuple[Floats, Floats]:
-        """False and true positive rates, from (0, 0) to (1, 1)."""
+        """False and true positive rates, from (0, 0) to (1, 1). Each point is exact."""
         classes = self.negatives, self.positives
-        cuts = np.unique(np.concatenate([h[:: len(h) // points + 1] for h in classes]))[::-1]
-        false, true = (np.r_[0, 1 - np.searchsorted(h, cuts) / len(h), 1] for h in classes)
+        cuts = np.unique(np.concatenate([c.h[:: len(c.h) // points + 1] for c in classes]))[::-1]
+        false, true = (np.r_[0, 1 - each.below(cuts) / each.total, 1] for each in classes)
         return false, true

@@ -1,21 +1,22 @@
 """Predictions with intervals, from the centred and scaled form of the model."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.passes import for_blocks
+from linreg_gui.core.formatting import count
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table, closest
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import weights_for
+from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.inference.statistics import residual_variance
-from linreg_gui.models.least_squares import LeastSquaresProblem
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.problem import Problem, Values
+
+CURVE_POINTS = 200
 
 
 class Band(NamedTuple):
@@ -37,39 +38,28 @@ class Inverse(NamedTuple):
     extrapolated: bool
 
 
+class Predictions(NamedTuple):
+    columns: dict[str, Any]  # by their JSON keys; each is an array of (rows,)
+    notes: list[Note]
+
+
 @np.errstate(all="ignore")
 def predict(
     problem: Problem,
-    values: Mapping[str, Floats],
+    values: Values,
     scaled: Floats,
     inference: Inference | None,
     weights: Floats | float = 1.0,
     *,
+    offset: Floats | float = 0.0,
     quick: bool = False,
 ) -> Band:
-    """Without `inference` there are no intervals. `quick` allows a local fit to be binned."""
-    count = len(next(iter(values.values())))
-    h, error = np.full((2, count), np.nan)
-    if isinstance(problem, LocalProblem):
-        smoother = problem.smoother
-        smooth = (smoother.quick if quick else smoother.exact)(
-            smoother.place(values), problem.kernel, problem.bandwidth, variance=bool(inference)
-        )
-        h = smooth.value
-        if inference:
-            error = np.sqrt(smooth.variance * residual_variance(problem))
-    else:
+    """On the model's scale. Without `inference` there are no intervals.
 
-        def fill(rows: slice) -> None:
-            terms = problem.basis.expand({name: x[rows] for name, x in values.items()})
-            h[rows] = scaled @ terms
-            if inference:
-                error[rows] = inference.error_at(terms)
-
-        for_blocks(fill, count, len(scaled))
-        for x in values.values():
-            h[~np.isfinite(x)] = np.nan
-    return band_round(problem, h, error, inference, weights)
+    `weights` are the new observations'. `quick` allows a result that is only good to draw.
+    """
+    h, error = problem.predict(scaled, values, inference.root if inference else None, quick=quick)
+    return band_round(problem, h + offset, error, inference, weights)
 
 
 @np.errstate(all="ignore")
@@ -79,10 +69,68 @@ def band_round(
     """From θᵀx and its standard error."""
     quantile = inference.quantile if inference else np.nan
     mean_reach, new_reach = quantile * error, np.nan * error
-    if inference and isinstance(problem, LeastSquaresProblem):
-        new_reach = quantile * np.sqrt(error**2 + residual_variance(problem) / weights)
+    if inference and problem.loss.gaussian:
+        new_reach = quantile * np.sqrt(error**2 + problem.dispersion / weights)
     edges = h, h - mean_reach, h + mean_reach, h - new_reach, h + new_reach
-    return Band(*map(problem.mean, edges))
+    return Band(*map(problem.loss.mean, edges))
+
+
+@np.errstate(all="ignore")
+def predict_rows(
+    problem: Problem, table: Table, scaled: Floats, inference: Inference | None
+) -> Predictions:
+    design, notes = problem.design, list[Note]()
+    values = values_for(design, table)
+    weights = new_weights(design, values, table, inference.new_weight if inference else None)
+    offset: Floats | float = 0.0
+    if (exposure := design.formula.exposure) in table.by_name:
+        offset = np.log(table[exposure].values)
+    elif exposure:
+        notes.append(
+            Remark(f"The new rows have no “{exposure}”, so predictions are per unit of it.")
+        )
+    band = predict(problem, values, scaled, inference, weights, offset=offset)
+    unknown = np.isnan(band.value if problem.outputs == 1 else band.value[0])
+    if unknown.any():
+        cause = "a category is new" if problem.query is None else "no row has weight there"
+        rows = count(int(unknown.sum()), "row")
+        notes.append(Remark(f"No prediction for {rows}: a value is missing, or {cause}."))
+    if inference and problem.loss.gaussian and (np.isnan(weights) & ~unknown).any():
+        notes.append(NO_NEW_WEIGHT)
+    if design.transform:
+        band = in_data_units(design, band)
+        notes.append(Remark(f"Predictions are in the units of “{design.formula.y}”, as medians."))
+    columns = band._asdict() if problem.outputs == 1 else _classes(design, band.value, unknown)
+    return Predictions({**columns, "extrapolated": extrapolated(design, values)}, notes)
+
+
+def in_data_units(design: Design, band: Band) -> Band:
+    """With any transform of the target undone, which turns means into medians."""
+    if (transform := design.transform) is None:
+        return band
+    intervals = *transform.interval(*band[1:3]), *transform.interval(*band[3:])
+    return Band(transform.to_data(band.value), *intervals)
+
+
+def _classes(design: Design, probabilities: Floats, unknown: Flags) -> dict[str, Any]:
+    """The likeliest class as the `value`, then its probability and every class's."""
+    labels = np.array([*design.classes, None], dtype=object)
+    return {
+        "value": labels[np.where(unknown, -1, probabilities.argmax(axis=0))],
+        "probability": probabilities.max(axis=0),
+        **{f"P({label})": row for label, row in zip(design.classes, probabilities, strict=True)},
+    }
+
+
+def local_curve(problem: Problem, inference: Inference | None) -> dict[str, Floats]:
+    assert problem.query is not None
+    design = problem.design
+    name = next(iter(design.values))
+    grid = np.linspace(*design.ranges[name], CURVE_POINTS)
+    values = {each: np.full_like(grid, at) for each, at in problem.query.items()} | {name: grid}
+    weights = new_weights(design, values, given=inference.new_weight if inference else None)
+    band = predict(problem, values, problem.best_scaled, inference, weights)
+    return {"x": grid, **in_data_units(design, band)._asdict()}
 
 
 def values_for(design: Design, table: Table) -> dict[str, Floats]:
@@ -104,15 +152,22 @@ def values_for(design: Design, table: Table) -> dict[str, Floats]:
 
 
 def new_weights(
-    design: Design, values: Mapping[str, Floats], table: Table | None = None
+    design: Design, values: Values, table: Table | None = None, given: float | None = None
 ) -> Floats | float:
-    """The weights of new observations: 1/x or 1/x², their own column if they have it, or 1."""
+    """The weights of new observations, or NaN where they are not known.
+
+    A weights column has no natural unit, so under one they come from the new rows or are `given`.
+    """
     formula = design.formula
+    if formula.weights is None:
+        return 1.0
     if formula.weight_power(design.table):
         return weights_for(design.table, formula, values)
     if table is not None and formula.weights in table.by_name:
-        return table[formula.weights].values
-    return 1.0
+        own = table[formula.weights].values
+        if table[formula.weights].kind == "number":
+            return np.where(own > 0, own, given or np.nan)
+    return given or np.nan
 
 
 def extrapolated(design: Design, values: Mapping[str, Floats]) -> Flags:
@@ -124,11 +179,10 @@ def extrapolated(design: Design, values: Mapping[str, Floats]) -> Flags:
 
 
 def is_straight_line(problem: Problem) -> bool:
-    slopes = [term for term in problem.basis.terms if term.power]
-    one = len(problem.design.values) == len(slopes) == 1 and slopes[0].level is None
-    return (
-        one and isinstance(problem, LeastSquaresProblem) and not isinstance(problem, LocalProblem)
-    )
+    slopes = [term for term in problem.design.basis.terms if term.factors]
+    one = len(slopes) == 1 == slopes[0].degree == len(slopes[0].factors)
+    one = one and bool(slopes[0].powers[0].variable.column)
+    return one and problem.loss.gaussian and problem.query is None
 
 
 @np.errstate(all="ignore")
@@ -136,19 +190,22 @@ def invert(problem: Problem, scaled: Floats, inference: Inference | None, y: flo
     """The x that gave one measured y. The interval holds every x whose prediction band covers y."""
     if not is_straight_line(problem) or not scaled[-1]:
         raise InputError("x from y needs a sloping straight line with one numeric predictor.")
-    term, slope = problem.basis.terms[-1], scaled[-1]
-    u = (y - scaled[:-1].sum()) / slope
-    values = {term.column: np.array([term.centre + term.scale * u])}
+    design, slope = problem.design, scaled[-1]
+    term, column = design.basis.terms[-1].powers[0], design.formula.x[0]
+    target = design.transform.to_model(np.array([y]))[0] if design.transform else y
+    u = (target - scaled[:-1].sum()) / slope
+    values = {column: np.array([term.centre + term.scale * u])}
     error = low = high = np.nan
     if inference and not inference.obstacle:
         # Fieller: (slope·δ)² = q²(σ²/w + var(fit at u + δ)), a quadratic in δ.
-        at, tilt = inference.root.T @ problem.basis.expand(values)[:, 0], inference.root[-1]
-        noise = residual_variance(problem) / np.ravel(new_weights(problem.design, values))[0]
+        at, tilt = inference.root.T @ problem.gradients(values)[:, 0], inference.root[-1]
+        weight = new_weights(problem.design, values, given=inference.new_weight)
+        noise = problem.dispersion / np.ravel(weight)[0]
         variance, q2 = noise + at.dot(at), inference.quantile**2
         error = np.sqrt(variance) / abs(slope)
         a, b = slope**2 - q2 * tilt.dot(tilt), q2 * at.dot(tilt)
         if a > 0:  # otherwise the slope may be 0, and x may be anything
             reach = np.sqrt(b**2 + a * q2 * variance)
             low, high = (b - reach) / a, (b + reach) / a
-    x, outside = float(values[term.column][0]), bool(extrapolated(problem.design, values)[0])
+    x, outside = float(values[column][0]), bool(extrapolated(problem.design, values)[0])
     return Inverse(y, x, error * term.scale, x + low * term.scale, x + high * term.scale, outside)

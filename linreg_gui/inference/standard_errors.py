@@ -1,74 +1,118 @@
-"""Standard errors, tests and intervals. They belong to the optimum."""
+"""Standard errors, tests and intervals. They belong to the optimum.
 
+scipy is imported where it is used, to keep it off the start-up path.
+"""
+
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import cross_products
-from linreg_gui.inference.influence import freedom, predictor_and_leverage
-from linreg_gui.inference.statistics import (
-    deviance_at_optimum,
-    null_deviance,
-    residual_df,
-    residual_variance,
-)
+from linreg_gui.inference import notes
+from linreg_gui.inference.influence import deletion, freedom
 from linreg_gui.linalg.factor import norms
-from linreg_gui.linalg.reduction import Reduction
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.logistic import LogisticProblem
+from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import Statistic
+
+OVERDISPERSED = 1.2
+"""From this dispersion on, if chance cannot explain it, the errors are a tenth too small."""
 
 
+class CoefficientTests(NamedTuple):
+    """Each is (coefficients,), and NaN where it does not exist."""
+
+    std_error: Floats
+    statistic: Floats  # t or z
+    p_value: Floats
+    ci_low: Floats
+    ci_high: Floats
+
+
+@dataclass(frozen=True)
 class Inference:
-    """scipy is imported where it is used, to keep it off the start-up path."""
-
-    def __init__(self, problem: Problem, *, robust: bool = False, level: float = 0.95) -> None:
-        self.problem = problem
-        self.robust = robust
-        self.level = level
-        self.logistic = isinstance(problem, LogisticProblem)
+    problem: Problem
+    robust: bool = False
+    quasi: bool = False
+    level: float = 0.95
+    new_weight: float | None = None
 
     @cached_property
-    def obstacle(self) -> str:
-        """Why there are no standard errors, or nothing."""
+    def obstacle(self) -> Note | None:
+        """Why there are no tests or intervals."""
         problem = self.problem
-        if problem.separated:
-            return "With no finite estimate, there are no standard errors."
-        if problem.options.ridge:
-            return (
-                "Ridge biases the estimates, so classical standard errors, p-values and "
-                "intervals do not hold and are not given."
-            )
-        if not residual_df(problem) > 1e-6:
-            return "The fit passes through every row, so there are no standard errors."
-        if self.robust and not isinstance(problem, LocalProblem) and np.isnan(self._meat).any():
-            return "A row has leverage 1, so robust (HC3) standard errors do not exist."
-        return ""
+        if problem.no_optimum:
+            return notes.NO_ESTIMATE
+        if problem.no_errors:
+            return problem.no_errors
+        if names := list(problem.options.penalties):
+            return notes.Penalised(PENALTIES[names[-1]].label)
+        if (problem.loss.additive or self.quasi) and not problem.residual_df > 1e-6:
+            return notes.NO_FREEDOM
+        if problem.fits_exactly:
+            return notes.EXACT_FIT
+        if self.robust and (decisive := np.isnan(self._scores)).any():
+            consequence = "robust (HC3) standard errors do not exist"
+            return notes.DecisiveRows.among(problem.design, decisive, consequence)
+        return None
+
+    @property
+    def estimates_scale(self) -> bool:
+        """Whether tests use t and F, and not z and χ²."""
+        return self.problem.loss.gaussian or self.quasi
 
     @cached_property
-    def _meat(self) -> Floats:
-        """HC3's middle matrix, in coordinates where the bread is the identity."""
-        problem, design = self.problem, self.problem.design
-        h, leverage = predictor_and_leverage(problem)
-        scores = (design.y - problem.mean(h)) * design.weights_at(slice(None)) / freedom(leverage)
-        root = problem.reduction.with_dropped(problem.information_root)
+    @np.errstate(all="ignore")
+    def pearson_dispersion(self) -> float:
+        problem, design, loss = self.problem, self.problem.design, self.problem.loss
+        h = problem.predictor_on(design, problem.best_scaled)
+        squares = design.total(
+            lambda rows: (design.y[rows] - loss.mean(h[rows])) ** 2 / loss.variance(h[rows])
+        )
+        return squares / problem.residual_df if problem.residual_df > 1e-6 else np.nan
 
-        def part(rows: slice) -> Floats:
-            return cross_products(root.T @ design.terms_at(rows) * scores[rows])
+    @property
+    def dispersion(self) -> float:
+        """The factor on the variance that the errors use."""
+        return self.pearson_dispersion if self.quasi else self.problem.dispersion
 
-        return sum(design.over_blocks(part), np.zeros((problem.size, problem.size)))
+    @cached_property
+    def overdispersion(self) -> Note | None:
+        from scipy import special
+
+        if not self.problem.loss.has_dispersion or self.quasi or self.robust or self.obstacle:
+            return None
+        dispersion, df = self.pearson_dispersion, self.problem.residual_df
+        clear = dispersion > OVERDISPERSED and special.chdtrc(df, dispersion * df) < 0.01
+        return notes.Overdispersion(dispersion) if clear else None
+
+    @cached_property
+    def _scores(self) -> Floats:
+        """HC3's residual of each row, with those of the observations it stands for combined."""
+        rows = deletion(self.problem)
+        weights = self.problem.design.weights_at(slice(None))
+        return rows.slope / freedom(rows.leverage) * np.sqrt(weights * rows.weight)
 
     @cached_property
     def root(self) -> Floats:
-        """C with CCᵀ the covariance of the kept terms' scaled coefficients, or NaNs."""
-        problem = self.problem
+        """C with CCᵀ the covariance of the kept, scaled coefficients, or NaNs."""
+        problem, design = self.problem, self.problem.design
         if self.obstacle:
             return np.full((problem.size, 1), np.nan)
         if not self.robust:
-            return problem.information_root * residual_variance(problem) ** 0.5
-        values, vectors = np.linalg.eigh(self._meat)
-        return problem.information_root @ (vectors * np.sqrt(np.maximum(values, 0)))
+            return problem.covariance_root * (self.pearson_dispersion**0.5 if self.quasi else 1.0)
+        bread, scores = problem.information_root, self._scores
+
+        def part(rows: slice) -> Floats:
+            return cross_products(bread.T @ problem.gradients(design.part(rows)) * scores[rows])
+
+        meat = sum(design.over_blocks(part), np.zeros((bread.shape[1],) * 2))
+        values, vectors = np.linalg.eigh(meat)
+        return bread @ (vectors * np.sqrt(np.maximum(values, 0)))
 
     @cached_property
     def quantile(self) -> float:
@@ -76,62 +120,84 @@ class Inference:
         from scipy import special
 
         tail = (1 + self.level) / 2
-        if self.logistic:
-            return float(special.ndtri(tail))
-        return np.nan if self.obstacle else float(special.stdtrit(residual_df(self.problem), tail))
+        if self.obstacle:
+            return np.nan
+        if self.estimates_scale:
+            return float(special.stdtrit(self.problem.residual_df, tail))
+        return float(special.ndtri(tail))
 
     def error_at(self, terms: Floats) -> Floats:
         """The standard error of θᵀx at each column of a terms × points matrix."""
-        return norms(self.root.T @ terms[self.problem.reduction.kept])
+        return norms(self.root.T @ terms[self.problem.kept])
 
     @cached_property
     @np.errstate(all="ignore")
-    def columns(self) -> dict[str, Floats]:
-        """The coefficient table, one entry for every term in each column."""
+    def tests(self) -> CoefficientTests:
         from scipy import special
 
-        problem, reduction = self.problem, self.problem.reduction
-        estimate = problem.best_raw
-        error = reduction.with_dropped(norms(reduction.to_raw @ self.root, axis=1), np.nan)
-        statistic = estimate / error
-        if self.logistic:
-            tail = special.ndtr(-np.abs(statistic))
+        problem, estimate = self.problem, self.problem.best_raw
+        error = problem.with_dropped(norms(problem.scaled_to_raw @ self.root, axis=1), np.nan)
+        error[~problem.identified] = np.nan
+        statistic, reach = estimate / error, self.quantile * error
+        if self.estimates_scale:
+            tail = special.stdtr(problem.residual_df, -np.abs(statistic))
         else:
-            tail = special.stdtr(residual_df(problem), -np.abs(statistic))
-        plain = Reduction(problem.factor) if reduction.ridge else reduction
-        low, high = estimate - self.quantile * error, estimate + self.quantile * error
-        columns = {
-            "std_error": error,
-            "z_value" if self.logistic else "t_value": statistic,
-            "p_value": 2 * tail,
-            "ci_low": low,
-            "ci_high": high,
-            "vif": plain.with_dropped(plain.inflation, np.nan),
-        }
-        if self.logistic:
-            odds = {"odds_ratio": estimate, "odds_ratio_low": low, "odds_ratio_high": high}
-            columns |= {name: np.exp(values) for name, values in odds.items()}
+            tail = special.ndtr(-np.abs(statistic))
+        if self.obstacle is notes.EXACT_FIT:
+            error = np.abs(0 * estimate)
+        return CoefficientTests(error, statistic, 2 * tail, estimate - reach, estimate + reach)
+
+    @cached_property
+    def columns(self) -> dict[str, Floats]:
+        return self.columns_of(self.tests, self.problem.best_raw)
+
+    @np.errstate(over="ignore")
+    def columns_of(self, tests: CoefficientTests, estimate: Floats) -> dict[str, Floats]:
+        """By their keys in the JSON."""
+        test = "t_value" if self.estimates_scale else "z_value"
+        columns = {test if key == "statistic" else key: v for key, v in tests._asdict().items()}
+        if terms := self.problem.terms:
+            columns["vif"] = terms.inflation
+        if ratio := self.problem.loss.ratio_key:
+            logs = {ratio: estimate, f"{ratio}_low": tests.ci_low, f"{ratio}_high": tests.ci_high}
+            columns |= {key: np.exp(values) for key, values in logs.items()}
         return columns
 
     @cached_property
     @np.errstate(all="ignore")
-    def overall_test(self) -> dict[str, float]:
-        """That every slope is 0: an F test, or for logistic a likelihood-ratio test."""
+    def overall_test(self) -> list[Statistic]:
+        """That every slope is 0. A model that is no sum of terms has no such test."""
         from scipy import special
 
-        problem, first = self.problem, int(self.problem.basis.intercept)
-        slopes, gain = problem.size - first, np.float64(np.nan)
-        if slopes and not self.obstacle:
-            gain = np.maximum(null_deviance(problem) - deviance_at_optimum(problem), 0)
-        if self.logistic:
-            return {"lr_statistic": float(gain), "lr_p_value": float(special.chdtrc(slopes, gain))}
-        statistic = gain / slopes / residual_variance(problem)
-        if self.robust and np.isfinite(statistic):
-            lengths = norms(self.root[first:], axis=1)
-            if not (lengths > 0).all():
-                return {"f_statistic": np.nan, "f_p_value": np.nan}
-            estimates = problem.best_scaled[problem.reduction.kept][first:] / lengths
-            whitened = np.linalg.lstsq(self.root[first:] / lengths[:, None], estimates)[0]
-            statistic = whitened.dot(whitened) / slopes
-        tail = special.fdtrc(slopes, residual_df(problem), statistic)
-        return {"f_statistic": float(statistic), "f_p_value": float(tail)}
+        problem, terms = self.problem, self.problem.terms
+        if terms is not problem or terms is None:
+            return []
+        slopes = np.flatnonzero(problem.kept % len(terms.basis) >= terms.basis.intercept)
+        df, loss, chi_squared = len(slopes), problem.loss, np.float64(np.nan)
+        by_likelihood = not self.robust if self.estimates_scale else not loss.additive
+        if df and not self.obstacle and by_likelihood:
+            gain = np.maximum(problem.null_deviance - problem.best_deviance, 0)
+            chi_squared = gain / self.dispersion
+        elif df and not self.obstacle:
+            chi_squared = self._wald(slopes)
+        if self.estimates_scale:
+            tail = special.fdtrc(df, problem.residual_df, chi_squared / df)
+            return [
+                Statistic("f_statistic", "F statistic", float(chi_squared / df)),
+                Statistic("f_p_value", "p of the F test", float(tail)),
+            ]
+        key, label = ("lr", "Likelihood-ratio χ²") if by_likelihood else ("wald", "Wald χ²")
+        return [
+            Statistic(f"{key}_statistic", label, float(chi_squared)),
+            Statistic(f"{key}_p_value", "p of the χ² test", float(special.chdtrc(df, chi_squared))),
+        ]
+
+    def _wald(self, places: Ints) -> np.float64:
+        """χ² for the hypothesis that these of the kept, scaled coefficients are 0."""
+        root = self.root[places]
+        lengths = norms(root, axis=1)
+        if not (lengths > 0).all():
+            return np.float64(np.nan)
+        estimates = self.problem.best_scaled.ravel()[self.problem.kept][places] / lengths
+        whitened = np.linalg.lstsq(root / lengths[:, None], estimates)[0]
+        return np.float64(whitened.dot(whitened))

@@ -1,100 +1,86 @@
-"""Figures for a whole fit. None of them passes over the rows of a linear problem."""
+"""Figures for a whole fit, at any step."""
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
-from linreg_gui.models.least_squares import LeastSquaresProblem
-from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import Statistic
 
 
 def effective_terms(problem: Problem) -> float:
-    """The trace of the hat matrix."""
-    if isinstance(problem, LocalProblem):
-        return problem.scores.effective_terms
-    if not problem.options.ridge:
-        return problem.size
-    shrinkage = ((problem.reduction.penalty @ problem.information_root) ** 2).sum()
-    return problem.size - float(shrinkage)
-
-
-def residual_df(problem: Problem) -> float:
-    return len(problem.design) - effective_terms(problem)
-
-
-def deviance_at(problem: Problem, scaled: Floats, loss: float) -> float:
-    """The residual sum of squares, or the logistic deviance, without the penalty."""
-    if isinstance(problem, LeastSquaresProblem):
-        return problem.factor.residual_squares(scaled)
-    pull = problem.reduction.penalty @ scaled[problem.reduction.kept]
-    return 2 * loss * problem.divisor - float(pull.dot(pull))
+    return problem.effective_terms
 
 
 def deviance_at_optimum(problem: Problem) -> float:
-    if isinstance(problem, LeastSquaresProblem):
-        return problem.best_squares
-    return deviance_at(problem, problem.best_scaled, problem.objective.floor)
-
-
-def residual_variance(problem: Problem) -> float:
-    """σ̂² at the optimum; 1 for logistic, whose variance is fixed by its mean."""
-    if isinstance(problem, LocalProblem):
-        return problem.scores.residual_sd**2
-    if not isinstance(problem, LeastSquaresProblem):
-        return 1.0
-    return _ratio(problem.best_squares, residual_df(problem))
-
-
-def null_deviance(problem: Problem) -> float:
-    """The deviance of the intercept alone, or of θ = 0 when there is no intercept."""
-    factor = problem.factor
-    if isinstance(problem, LeastSquaresProblem):
-        return factor.total_squares
-    share = 0.5
-    if problem.basis.intercept:
-        share = float(factor.means(factor.y)) + problem.design.y_centre
-    return float(-2 * factor.weight * (share * np.log(share) + (1 - share) * np.log1p(-share)))
+    return problem.best_deviance
 
 
 def explained(problem: Problem, deviance: float) -> float:
-    """R², or for logistic McFadden's pseudo-R²."""
-    if isinstance(problem, LocalProblem):
-        return problem.scores.r_squared
-    return 1 - _ratio(deviance, null_deviance(problem))
+    return problem.explained(deviance)
 
 
-def _ratio(top: float, bottom: float) -> float:
-    return top / bottom if bottom > 0 else np.nan
+def explained_label(problem: Problem) -> str:
+    """The short name of `problem.explained`."""
+    if not problem.loss.additive:
+        return "pseudo-R²"
+    return "R²" if problem.centred else "uncentred R²"
 
 
 @np.errstate(all="ignore")
-def fit_statistics(problem: Problem, deviance: float) -> dict[str, float | str]:
+def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
+    problem = inference.problem
+    figures = (
+        _of_residuals(problem, deviance)
+        if problem.loss.additive
+        else _of_deviance(problem, deviance)
+    )
+    figures.append(Statistic("residual_df", "Residual degrees of freedom", problem.residual_df))
+    figures += problem.own_statistics()
+    if problem.query is not None or (problem.loss.additive and not problem.loss.gaussian):
+        return figures
+    likelihood = np.nan if inference.quasi else log_likelihood(problem, deviance)
+    terms = problem.effective_terms
+    return [
+        *figures,
+        Statistic("log_likelihood", "Log-likelihood", likelihood),
+        Statistic("aic", "AIC", 2 * terms - 2 * likelihood, headline=True),
+        Statistic("bic", "BIC", float(np.log(problem.observations) * terms - 2 * likelihood)),
+    ]
+
+
+def _of_residuals(problem: Problem, squares: float) -> list[Statistic]:
+    kind = "" if problem.centred else " (uncentred)"
+    share, df = problem.explained(squares), problem.residual_df
+    df = df if df > 0 else np.nan
+    figures = [Statistic("r_squared", f"R²{kind}", share, headline=True)]
+    if problem.query is None:
+        adjusted = 1 - (1 - share) * (problem.observations - problem.centred) / df
+        figures += [
+            Statistic("r_squared_kind", "", "centred" if problem.centred else "uncentred"),
+            Statistic("adjusted_r_squared", f"Adjusted R²{kind}", adjusted),
+        ]
+    deviation = (squares / df) ** 0.5
+    return [*figures, Statistic("residual_sd", "Residual SD", deviation, problem.loss.gaussian)]
+
+
+def _of_deviance(problem: Problem, deviance: float) -> list[Statistic]:
+    plain = problem.design.classes and problem.design.trials is None
+    label = "McFadden's pseudo-R²" if plain else "Pseudo-R² (deviance explained)"
+    return [
+        Statistic("pseudo_r_squared", label, problem.explained(deviance), headline=True),
+        Statistic("deviance", "Deviance", deviance),
+        Statistic("null_deviance", "Null deviance", problem.null_deviance),
+    ]
+
+
+def log_likelihood(problem: Problem, deviance: float) -> float:
+    """For Gaussian noise, with σ² = RSS/rows. It is unbounded for a fit that is exact."""
     design = problem.design
-    if isinstance(problem, LocalProblem):
-        return {**problem.scores._asdict(), "bandwidth": problem.bandwidth}
-    rows, terms, df = len(design), effective_terms(problem), residual_df(problem)
-    fit = explained(problem, deviance)
-    figures: dict[str, float | str]
-    if isinstance(problem, LeastSquaresProblem):
-        likelihood = -rows / 2 * (np.log(2 * np.pi * deviance / rows) + 1)
-        if design.weights is not None:
-            likelihood += np.log(design.weights).sum() / 2
-        figures = {
-            "r_squared": fit,
-            "r_squared_kind": "centred" if problem.basis.intercept else "uncentred",
-            "adjusted_r_squared": 1 - (1 - fit) * _ratio(rows - problem.basis.intercept, df),
-            "residual_sd": _ratio(deviance, df) ** 0.5,
-        }
-    else:
-        likelihood = -deviance / 2
-        figures = {
-            "pseudo_r_squared": fit,
-            "deviance": deviance,
-            "null_deviance": null_deviance(problem),
-        }
-    return figures | {
-        "residual_df": df,
-        "log_likelihood": float(likelihood),
-        "aic": float(2 * terms - 2 * likelihood),
-        "bic": float(np.log(rows) * terms - 2 * likelihood),
-    }
+    if not problem.loss.gaussian:
+        return problem.saturated_likelihood - deviance / 2
+    if problem.fits_exactly and deviance <= 4 * problem.best_deviance:
+        return np.nan
+    likelihood = -len(design) / 2 * (np.log(2 * np.pi * deviance / len(design)) + 1)
+    if design.weights is not None:
+        likelihood += np.log(design.weights).sum() / 2
+    return float(likelihood)

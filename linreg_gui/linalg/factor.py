@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
 
 GRAM_CONDITION = 1e4
@@ -20,6 +21,17 @@ def norms(matrix: Floats, axis: int = 0) -> Floats:
 def triangle_of(matrix: Floats) -> Floats:
     """The R of its QR factorisation."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def inverse_root(hessian: Floats, *, least: float, drop: bool = False) -> Floats:
+    """G with GGᵀ = H⁻¹. With H's diagonal scaled to 1, smaller eigenvalues count as `least`.
+
+    To `drop` them instead leaves G fewer columns, and GGᵀ is then a generalised inverse.
+    """
+    lengths = np.sqrt(hessian.diagonal()) + 1e-150
+    values, vectors = np.linalg.eigh(hessian / lengths / lengths[:, None])
+    root = vectors / np.sqrt(np.maximum(values, least)) / lengths[:, None]
+    return root[:, values > least] if drop else root
 
 
 class Factor:
@@ -62,6 +74,12 @@ class Factor:
         centred[0] -= self.design.y_centre
         residual = self.x @ centred - self.y
         return float(residual.dot(residual))
+
+
+@cache_last
+def factor_of(design: Design) -> Factor:
+    """One for each design, so that every problem on it shares the pass over the rows."""
+    return Factor(design)
 
 
 def _by_cholesky(gram: Floats) -> Floats | None:

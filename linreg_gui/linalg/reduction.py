@@ -1,5 +1,6 @@
 """The penalty, the terms that can be estimated, and the least-squares system that is left."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing
 from linreg_gui.linalg.factor import Factor, norms, triangle_of
 
 EPSILON = float(np.finfo(float).eps)
@@ -18,22 +18,26 @@ DEPENDENT = 1e-10
 class Reduction:
     """‖upper·b − target‖² + misfit is twice the loss, over the `kept` terms and centred y."""
 
-    def __init__(self, factor: Factor, ridge: float = 0.0, ridge_scale: str = "raw") -> None:
+    def __init__(
+        self, factor: Factor, penalty_rows: Sequence[Floats] = (), *, keep_repeats: bool = False
+    ) -> None:
+        """Each of `penalty_rows` is a P in ½‖Pb‖², over all terms.
+
+        A sparse penalty chooses among terms that repeat each other, so it asks to `keep_repeats`,
+        and `upper` may then be singular.
+        """
         self.factor = factor
-        self.ridge = ridge
+        self.penalised = bool(penalty_rows) or keep_repeats
         basis = factor.design.basis
-        penalty = np.zeros((0, len(basis)))
-        if ridge:
-            scales = np.ones(len(basis))
-            if ridge_scale == "standardized":
-                scales = factor.deviations(factor.raw_x)
-            penalty = (ridge**0.5 * scales[:, None] * factor.to_raw)[basis.intercept :]
+        penalty = np.vstack((np.zeros((0, len(basis))), *penalty_rows))
         stacked = np.vstack((factor.x, penalty))
         y = np.concatenate((factor.y, np.zeros(len(penalty))))
 
         self.kept: Ints = np.arange(len(basis))
         self.repeats: dict[int, Floats] = {}  # a dropped term as a combination of all terms
-        if not factor.well_conditioned:
+        if keep_repeats and not factor.well_conditioned:
+            self.kept, self.repeats = _varying(factor)
+        elif not factor.well_conditioned:
             stacked[:, ~factor.x.any(axis=0)] = 0
             self.kept, self.repeats = _independent(stacked, self._rounding())
         if not len(self.kept):
@@ -45,8 +49,7 @@ class Reduction:
 
     def _rounding(self) -> Floats:
         """How much of each column may be the rounding of the numbers as they were stored."""
-        terms = self.factor.design.basis.terms
-        offsets = np.array([term.power * abs(term.centre) / term.scale for term in terms])
+        offsets = self.factor.design.basis.offsets
         noise = 4 * EPSILON * offsets * self.factor.weight**0.5
         return np.minimum(noise, 1e-6 * norms(self.factor.x))
 
@@ -94,19 +97,22 @@ class Reduction:
         inflation[:intercept] = np.nan
         return inflation
 
-    def notes(self) -> list[str]:
-        """A sentence for each dropped term."""
-        basis, lengths = self.factor.design.basis, norms(self.factor.x)
-        names = basis.names
-        notes = []
-        for index, shares in list(self.repeats.items())[:10]:
-            involved = np.flatnonzero(np.abs(shares) * lengths > 1e-7 * lengths[index])
-            others = [names[other] for other in involved if basis.terms[other].power]
-            cause = f"repeats {listing(others, len(others))}" if others else "is constant"
-            notes.append(f"{names[index]} {cause}, so the fit is made without it.")
-        if len(self.repeats) > 10:
-            notes.append(f"{len(self.repeats) - 10} more terms are dropped for the same reason.")
-        return notes
+    def repeated_by(self, dropped: int) -> list[int]:
+        """The terms, besides the intercept, of which a dropped term is a combination."""
+        lengths = norms(self.factor.x)
+        involved = np.abs(self.repeats[dropped]) * lengths > 1e-7 * lengths[dropped]
+        involved[: self.factor.design.basis.intercept] = False
+        return np.flatnonzero(involved).tolist()
+
+
+def _varying(factor: Factor) -> tuple[Ints, dict[int, Floats]]:
+    """All terms but those that are 0 throughout, or that only repeat the intercept."""
+    first, count = int(factor.design.basis.intercept), factor.x.shape[1]
+    varying = norms(factor.x[first:]) > DEPENDENT * norms(factor.x)
+    varying[:first] = True
+    means, intercept = factor.means(factor.x), np.arange(count) < first
+    repeats = {int(index): means[index] * intercept for index in np.flatnonzero(~varying)}
+    return np.flatnonzero(varying), repeats
 
 
 def _independent(columns: Floats, rounding: Floats) -> tuple[Ints, dict[int, Floats]]:

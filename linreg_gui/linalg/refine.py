@@ -8,7 +8,6 @@ import numpy as np
 from linreg_gui.core import double_double, progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.double_double import Pair
-from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import norms
 from linreg_gui.linalg.reduction import EPSILON, Reduction
 
@@ -27,7 +26,7 @@ def solve(reduction: Reduction, *, refine: bool) -> Solution:
     scaled = centred.copy()
     scaled[0] += reduction.factor.design.y_centre
     solution = Solution(scaled, reduction.to_raw @ scaled, reduction.misfit)
-    if refine and not reduction.ridge and _doubtful(reduction, solution, centred):
+    if refine and not reduction.penalised and _doubtful(reduction, solution, centred):
         return _refined(reduction, solution)
     return solution
 
@@ -81,7 +80,7 @@ def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
     for start in range(0, len(design), size):
         progress.report(start / len(design))
         rows = slice(start, start + size)
-        high, low = _terms(design, rows)
+        high, low = design.basis.expand_exactly(design.part(rows))
         terms = high[reduction.kept], low[reduction.kept]
         fitted = double_double.total(double_double.multiply(terms, coefficients), axis=0)
         leading, error = double_double.add(fitted[0], design.y[rows])
@@ -92,22 +91,6 @@ def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
         parts.append(double_double.total(double_double.multiply(terms, weighted), axis=1))
     sums = np.array(parts)
     return double_double.total((sums[:, 0], sums[:, 1]), axis=0)[0], squares
-
-
-def _terms(design: Design, rows: slice) -> Pair:
-    """The terms × rows matrix without the rounding of its differences and powers."""
-    values = design.part(rows)
-    high = design.basis.expand(values)
-    low = np.zeros_like(high)
-    for index, term in enumerate(design.basis.terms):
-        if term.power == 1 and term.level is None:
-            low[index] = double_double.add(values[term.column], -term.centre)[1] / term.scale
-        elif term.power > 1:
-            last, first = index - 1, index - term.power + 1
-            low[index] = double_double.multiply((high[last], low[last]), (high[first], low[first]))[
-                1
-            ]
-    return high, low
 
 
 def _exactly_raw(reduction: Reduction, scaled: Pair) -> Floats:

@@ -1,18 +1,81 @@
 """Every model. The window and the command build their choices from here."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-TERMS = ("formula", "baseline", "degree", "intercept", "ridge", "ridge_scale", "robust")
+from linreg_gui.data.table import Column
+from linreg_gui.design.matrix import Design
+from linreg_gui.linalg.factor import factor_of
+from linreg_gui.models.glm import GlmProblem
+from linreg_gui.models.least_squares import LeastSquaresProblem
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.losses.huber import Huber
+from linreg_gui.models.losses.logistic import Logistic
+from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.losses.poisson import Poisson
+from linreg_gui.models.losses.softmax import Softmax
+from linreg_gui.models.losses.squared import Squared
+from linreg_gui.models.penalties import PENALTIES
+from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.robust import HuberProblem
+from linreg_gui.models.terms_problem import TermsProblem
+
+TERM_SETTINGS = ("formula", "baseline", "degree", "intercept", "against", *PENALTIES, "ridge_scale")
 
 
 @dataclass(frozen=True)
 class Model:
     label: str
-    settings: tuple[str, ...]
+    about: str  # what it is for, to follow “for”
+    loss: Loss
+    build: Callable[..., Problem]  # from a design, the options, the loss and `arguments`
+    settings: tuple[str, ...]  # it takes these, and all that no model lists
+    arguments: tuple[str, ...] = ()  # the settings that `build` gets as keywords
+    takes_text: bool = True  # as predictors
 
+
+def of_terms(
+    label: str,
+    about: str,
+    loss: Loss,
+    settings: Sequence[str] = ("robust",),
+    problem: type[TermsProblem] = GlmProblem,
+) -> Model:
+    """A sum of terms under this loss, with formulas and penalties."""
+
+    def build(design: Design, options: ObjectiveOptions, loss: Loss) -> Problem:
+        return problem(factor_of(design), options, loss)
+
+    return Model(label, about, loss, build, (*TERM_SETTINGS, *settings))
+
+
+LOCAL_SETTINGS = ("kernel", "bandwidth", "query")
 
 MODELS = {
-    "linear": Model("Linear", (*TERMS, "new_weight")),
-    "logistic": Model("Logistic", (*TERMS, "positive", "threshold")),
-    "local": Model("Locally weighted", ("kernel", "bandwidth", "query", "new_weight")),
+    "linear": of_terms(
+        "Linear", "measurements", Squared(), ("robust", "new_weight"), LeastSquaresProblem
+    ),
+    "logistic": of_terms(
+        "Logistic", "two classes", Logistic(), ("robust", "positive", "threshold", "trials")
+    ),
+    "softmax": of_terms("Softmax", "three or more classes", Softmax(), ()),
+    "poisson": of_terms("Poisson", "counts", Poisson(), ("robust", "exposure", "quasi")),
+    "huber": of_terms("Huber", "measurements with outliers", Huber(), (), HuberProblem),
+    "local": Model(
+        "Locally weighted",
+        "a smooth curve, from a straight line at each point",
+        Squared(),
+        LocalProblem,
+        settings=(*LOCAL_SETTINGS, "formula", "new_weight"),
+        arguments=LOCAL_SETTINGS,
+        takes_text=False,
+    ),
 }
+
+
+def model_for(target: Column, *, by_kind: bool = False) -> str | None:
+    """The first model that suits a target. Two values suggest classes, unless `by_kind` decides."""
+    names = [name for name, model in MODELS.items() if model.loss.suits(target)]
+    if not by_kind:
+        names.sort(key=lambda name: not MODELS[name].loss.classifies)
+    return names[0] if names else None

@@ -1,25 +1,32 @@
-"""Least squares and ridge. Only a batch step ever looks at the rows again."""
+"""Least squares on the triangular factor. Only a batch step ever looks at the rows again."""
 
 from functools import cached_property
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.linalg.factor import Factor, triangle_of
-from linreg_gui.linalg.refine import solve
+from linreg_gui.design.matrix import Design
+from linreg_gui.linalg.factor import Factor, factor_of, norms, triangle_of
+from linreg_gui.linalg.reduction import EPSILON
+from linreg_gui.linalg.refine import Solution, solve
+from linreg_gui.models.composite import Composite
+from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.problem import ObjectiveOptions, Problem
-from linreg_gui.optim.objective import Slice
+from linreg_gui.models.terms_problem import TermsProblem, squared_norm
+from linreg_gui.optim.objective import Capability, Objective, Slice
 from linreg_gui.optim.suggest import Curvature
 
 
-class Quadratic:
+class Quadratic(Objective):
     """J(θ) = floor + ½‖Mθ − t‖², with M a small triangle."""
 
-    stride = 1
+    offers = Capability.SMOOTH | Capability.HESSIAN | Capability.BATCHES | Capability.PROX
+    quadratic = True
 
-    def __init__(self, problem: Problem, misfit: float) -> None:
+    def __init__(self, problem: TermsProblem, optimum: Floats, misfit: float) -> None:
         reduction, coordinates = problem.reduction, problem.coordinates
-        self._design = problem.factor.design
+        self._design = problem.design
         self._divisor = problem.divisor
         self._to_terms = reduction.with_dropped(coordinates.to_scaled)
         self._penalty = reduction.penalty @ coordinates.to_scaled
@@ -27,7 +34,7 @@ class Quadratic:
         self.matrix = reduction.upper @ coordinates.to_scaled / size
         self.target = (reduction.target + self._design.y_centre * reduction.upper[:, 0]) / size
         self.rows = len(self._design)
-        self.optimum = coordinates.from_scaled @ problem.best_scaled[reduction.kept]
+        self.optimum = optimum
         self.floor = misfit / 2 / problem.divisor
         self.baseline = float(self.target.dot(self.target)) / 2
 
@@ -38,6 +45,10 @@ class Quadratic:
     @cached_property
     def safe_alpha(self) -> float:
         return squared_norm(self.matrix) ** -1
+
+    @cached_property
+    def coordinate_curvatures(self) -> Floats:
+        return norms(self.matrix) ** 2
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         residual = self.matrix.dot(theta) - self.target
@@ -69,45 +80,84 @@ class Quadratic:
         return h
 
 
-def squared_norm(matrix: Floats) -> float:
-    """The largest eigenvalue of MᵀM, kept within the range of doubles."""
-    return float(np.clip(np.linalg.norm(matrix, 2), 1e-150, 1e150)) ** 2
+class LeastSquaresProblem(TermsProblem):
+    refines = True
 
+    def __init__(
+        self, factor: Factor, options: ObjectiveOptions, loss: Loss, near: Problem | None = None
+    ) -> None:
+        super().__init__(factor, options, loss)
+        if sparse := self.sparse_penalty(self.standard):
+            solution = self._sparse_solution(sparse)
+        else:
+            solution = solve(self.reduction, refine=self.refines)
+        self._misfit = solution.misfit
+        self._smooth = Quadratic(self, self.adopt(solution.scaled, solution.raw), solution.misfit)
+        self.objective = self.penalised(self._smooth)
 
-class LeastSquaresProblem(Problem):
-    objective: Quadratic
+    def _sparse_solution(self, penalty: SparsePenalty) -> Solution:
+        reduction, standard = self.reduction, self.standard
+        linear = reduction.target @ reduction.upper @ standard.to_scaled
+        best = penalty.minimise(self.best_hessian, linear, np.zeros(self.size))
+        best[0] += self.design.y_centre
+        return Solution(standard.to_scaled @ best, standard.to_raw @ best, reduction.misfit)
 
-    def __init__(self, factor: Factor, options: ObjectiveOptions, *, refine: bool = True) -> None:
-        super().__init__(factor, options)
-        solution = solve(self.reduction, refine=refine)
-        self.best_scaled = self.reduction.with_dropped(solution.scaled)
-        self.best_raw = self.reduction.with_dropped(solution.raw, np.nan)
-        self.objective = Quadratic(self, solution.misfit)
-        self.best_squares = (
-            factor.residual_squares(self.best_scaled) if options.ridge else solution.misfit
-        )
+    @cached_property
+    def best_hessian(self) -> Floats:
+        root = self.reduction.upper @ self.standard.to_scaled
+        return root.T @ root
 
     @cached_property
     @np.errstate(over="ignore")
     def curvature(self) -> Curvature:
-        objective = self.objective
+        objective = self._smooth
+        if self.objective is not objective:
+            return super().curvature
         highest, lowest = 1 / objective.safe_alpha, 1 / squared_norm(objective.inverse)
         trace = min(float((objective.matrix**2).sum()), highest * self.size)
         return Curvature(highest, lowest, highest, trace, objective.baseline)
 
+    def surface(self, directions: Floats, offsets: Floats) -> Floats:
+        triangle = triangle_of(self._smooth.matrix @ directions.T)
+        bowl = ((offsets @ triangle.T) ** 2).sum(axis=1) / 2
+        if isinstance(self.objective, Composite):
+            return self.objective.surface(bowl, directions, offsets)
+        return bowl
+
     @property
     def information_root(self) -> Floats:
-        return self.reduction.inverse
+        return self.reduction.inverse if self.objective is self._smooth else self.active_root
 
-    def mean(self, h: Floats) -> Floats:
-        return h
+    @property
+    def null_gradient(self) -> Floats:
+        first = int(self.basis.intercept)
+        return -(self.factor.y[first:] @ self.factor.x[first:])[None]
 
-    def variance(self, h: Floats) -> float:
-        return 1.0
+    def deviance_at(self, scaled: Floats, loss: float) -> float:
+        return self.factor.residual_squares(scaled)
 
-    def deviance(self, h: Floats, y: Floats) -> Floats:
-        return (y - h) ** 2
+    @cached_property
+    def best_deviance(self) -> float:
+        if self.options.penalties:
+            return self.factor.residual_squares(self.best_scaled)
+        return self._misfit
 
-    def surface(self, directions: Floats, offsets: Floats) -> Floats:
-        triangle = triangle_of(self.objective.matrix @ directions.T)
-        return ((offsets @ triangle.T) ** 2).sum(axis=1) / 2
+    @property
+    def null_deviance(self) -> float:
+        return self.factor.total_squares
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def fits_exactly(self) -> bool:
+        """Rounding y, and each term times its coefficient, would leave residuals of this size."""
+        factor = self.factor
+        parts = np.nan_to_num(np.abs(self.best_raw) * norms(factor.raw_x))
+        rounding = 4 * EPSILON * parts.sum()
+        return bool(self.best_deviance <= min(rounding**2, 1e-10 * self.null_deviance))
+
+    def error_on(self, design: Design, scaled: Floats) -> float:
+        factor = factor_of(design)
+        return factor.residual_squares(scaled) / factor.weight
+
+    def loss_on(self, design: Design, scaled: Floats) -> float:
+        return self.error_on(design, scaled) / 2

@@ -1,166 +1,395 @@
-"""What all models share: an objective in some coordinates, and its known optimum."""
+"""What every model makes of a design: an objective in some coordinates, and its optimum."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Flags, Floats, Ints
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing
+from linreg_gui.core.notes import Note
+from linreg_gui.core.passes import for_blocks
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.terms import Basis
-from linreg_gui.linalg.factor import Factor
-from linreg_gui.linalg.reduction import Reduction
-from linreg_gui.models.coordinates import raw_coordinates, standard_coordinates
+from linreg_gui.linalg.factor import norms
+from linreg_gui.models.coordinates import Coordinates
+from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.state import State
 from linreg_gui.optim.suggest import Curvature
 
+if TYPE_CHECKING:
+    from linreg_gui.models.terms_problem import TermsProblem
+
 SIX_DIGITS = 5e-7
+
+Values = Mapping[str, Floats]
+"""Each predictor at some points, as (points,). A category is given as its codes."""
+
+Start = str | tuple[float, ...] | Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class ObjectiveOptions:
-    """Everything besides the data that decides the objective."""
+    """Everything besides the data and the loss that decides the objective."""
 
-    ridge: float = 0.0
+    penalties: Mapping[str, float] = field(default_factory=dict)  # each λ that is above 0
     ridge_scale: str = "standardized"
     standardize: bool = True
     loss: str = "mean"
+
+    def with_penalty(self, name: str, strength: float) -> ObjectiveOptions:
+        penalties = {**self.penalties, name: strength}
+        return replace(self, penalties={name: λ for name, λ in penalties.items() if λ})
+
+    @property
+    def ridge(self) -> float:
+        return self.penalties.get("ridge", 0.0)
 
 
 class Problem(ABC):
     """Coefficients come in three forms.
 
-    θ is in the solver's coordinates and covers the kept terms. *Scaled* coefficients multiply
-    the centred and scaled terms of `basis`, and make every prediction. *Raw* coefficients are in
-    the data's units, and are what users see.
+    θ, of shape (size,), is in the solver's coordinates and covers the `kept` coefficients. *Scaled*
+    coefficients are in the form that predicts accurately, such as for centred terms; with several
+    outputs they are (outputs, terms). *Raw* ones are in the data's units, and are what users see.
+    h is the predictor, θᵀx in a linear model: (points,), or (outputs, points).
     """
 
+    design: Design
+    options: ObjectiveOptions
+    loss: Loss
     objective: Objective
-    best_scaled: Floats  # for every term; 0 where it was dropped
-    best_raw: Floats  # for every term; NaN where it was dropped
-    separated = False
+    coordinates: Coordinates  # the solver's
+    standard: Coordinates  # in which all coefficients are of comparable size
+    divisor: float  # of the summed loss
+    kept: Ints  # places in `coefficient_names`
+    best_scaled: Floats  # 0 where a coefficient is not kept
+    best_raw: Floats  # (coefficients,); NaN where one is not kept
 
-    def __init__(self, factor: Factor, options: ObjectiveOptions) -> None:
-        self.factor = factor
-        self.design: Design = factor.design
-        self.basis: Basis = factor.design.basis
-        self.options = options
-        self.reduction = Reduction(factor, options.ridge, options.ridge_scale)
-        self.standard = standard_coordinates(self.reduction)
-        self.coordinates = self.standard if options.standardize else raw_coordinates(self.reduction)
-        self.divisor = factor.weight if options.loss == "mean" else 1.0
+    outputs = 1
+    optimum_label = "Exact"
+    no_optimum: Note | None = None  # why no finite estimate exists
+    no_errors: Note | None = None  # the model's own reason for having no standard errors
+    notes: tuple[Note, ...] = ()
+    query: dict[str, float] | None = None  # set if the coefficients hold only at this point
+
+    basis: Basis
+    factor: Any
+    reduction: Any
+
+    @property
+    def separated(self) -> bool:
+        return self.no_optimum is not None
+
+    def mean(self, h: Floats) -> Floats:
+        return self.loss.mean(h)
+
+    # Coefficients
+
+    @property
+    @abstractmethod
+    def coefficient_names(self) -> list[str]:
+        """One for each raw coefficient."""
+
+    @property
+    def terms(self) -> TermsProblem | None:
+        """The sum of terms that the solvers work on, if it is one."""
+        return None
+
+    @property
+    def size(self) -> int:
+        return len(self.kept)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the coefficients that θ covers."""
+        names = self.coefficient_names
+        return [names[index] for index in self.kept]
+
+    @property
+    def settled(self) -> dict[str, Any]:
+        """The values of the settings that the model may choose for itself."""
+        return {}
+
+    @property
+    def spans(self) -> dict[str, tuple[float, float]]:
+        """The useful range of each of the model's settings that is tuned by eye."""
+        return {}
+
+    def with_dropped(self, kept_values: Floats, filler: float = 0.0) -> Floats:
+        """One row for every coefficient, with `filler` for those that are not kept."""
+        full = np.full((len(self.best_raw), *kept_values.shape[1:]), filler)
+        full[self.kept] = kept_values
+        return full
+
+    def scaled(self, theta: Floats) -> Floats:
+        return self.with_dropped(self.coordinates.to_scaled @ theta).reshape(self.best_scaled.shape)
+
+    @cached_property
+    def scaled_to_raw(self) -> Floats:
+        """Over the kept coefficients."""
+        return self.standard.to_raw @ self.standard.from_scaled
+
+    @property
+    def identified(self) -> Flags:
+        """(coefficients,): whether the data determine each one, so that it may have an error."""
+        return np.isfinite(self.best_raw)
+
+    @property
+    def theta_to_raw(self) -> Floats:
+        return self.coordinates.to_raw
+
+    @np.errstate(all="ignore")
+    def raw(self, theta: Floats) -> Floats:
+        return self.with_dropped(self.coordinates.to_raw @ theta, np.nan)
+
+    def theta_from_raw(self, raw: Floats) -> Floats:
+        return self.coordinates.from_raw @ raw[self.kept]
+
+    @abstractmethod
+    def carry_from(self, other: Problem) -> Floats:
+        """The matrix that turns the θ of another problem of this model into the same fit here."""
+
+    def starting_point(self, start: Start, seed: int) -> Floats:
+        """θ for the `start` setting. Coefficients that a mapping leaves out are 0."""
+        names = self.coefficient_names
+        if isinstance(start, Mapping):
+            if unknown := [name for name in start if name not in names]:
+                known = listing(names, len(names))
+                raise InputError(f"There is no “{unknown[0]}” to start. There are {known}.")
+            start = tuple(start.get(name, 0.0) for name in names)
+        if not isinstance(start, str):
+            if len(start) != len(names):
+                raise InputError(
+                    f"The start needs {len(names)} numbers, for {listing(names, len(names))}."
+                )
+            return self.theta_from_raw(np.array(start))
+        if start != "random":
+            return np.full(self.size, float(start == "ones"))
+        # Drawn at the optimum's own scale, so that it differs visibly from zeros in any units.
+        size = float(np.abs(self.standard_optimum).max()) if self.loss.additive else 1.0
+        standard = np.random.default_rng(seed).normal(0, size or 1.0, self.size)
+        return self.coordinates.from_scaled @ self.standard.to_scaled @ standard
+
+    # The solver's view
 
     @property
     @abstractmethod
     def curvature(self) -> Curvature: ...
 
-    @property
-    @abstractmethod
-    def information_root(self) -> Floats:
-        """G with GGᵀ the inverse Hessian of the summed loss at the optimum, in scaled terms."""
-
-    @abstractmethod
-    def mean(self, h: Floats) -> Floats:
-        """The expected y where θᵀx = h."""
-
-    @abstractmethod
-    def variance(self, h: Floats) -> Floats | float:
-        """The variance of y there, apart from a common factor."""
-
-    @abstractmethod
-    def deviance(self, h: Floats, y: Floats) -> Floats:
-        """Twice each row's unweighted loss."""
-
     @abstractmethod
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
-        """The excess at optimum + offsets @ directions, well enough to draw."""
+        """The excess at optimum + offsets @ directions, well enough to draw.
 
-    @property
-    def size(self) -> int:
-        return len(self.reduction.kept)
-
-    @property
-    def names(self) -> list[str]:
-        """The terms that θ covers."""
-        names = self.basis.names
-        return [names[index] for index in self.reduction.kept]
-
-    def scaled(self, theta: Floats) -> Floats:
-        return self.reduction.with_dropped(self.coordinates.to_scaled @ theta)
-
-    @cached_property
-    def theta_to_raw(self) -> Floats:
-        if not self.options.standardize:
-            return np.eye(self.size)
-        return self.reduction.to_raw @ self.coordinates.to_scaled
-
-    @np.errstate(all="ignore")
-    def raw(self, theta: Floats) -> Floats:
-        return self.reduction.with_dropped(self.theta_to_raw @ theta, np.nan)
-
-    def theta_from_raw(self, raw: Floats) -> Floats:
-        kept = raw[self.reduction.kept]
-        if not self.options.standardize:
-            return kept
-        return self.coordinates.from_scaled @ (self.reduction.from_raw @ kept)
-
-    def carry_from(self, other: Problem) -> Floats:
-        """The matrix that turns `other`'s θ into the θ of the same curve here.
-
-        A term that is absent here is held at its column's centre.
+        `directions` is (2, size) and `offsets` is (points, 2).
         """
-        conversion = other.basis.conversion(self.basis)
-        kept = conversion[np.ix_(self.reduction.kept, other.reduction.kept)]
-        return self.coordinates.from_scaled @ kept @ other.coordinates.to_scaled
+
+    surface_rows = 0  # how many sampled rows `surface` is estimated from; 0 if it is exact
+
+    @property
+    def objective_design(self) -> Design:
+        """The rows that the objective sums over, which a batch's numbers refer to."""
+        return self.design
 
     @cached_property
     def steepest_row(self) -> float:
-        """The largest curvature that a batch of one row can have, from a sample of the rows."""
-        design = self.factor.design
+        """About the largest curvature that a batch of one row can have."""
+        design = self.objective_design
         rows = sample_rows(len(design), 20_000)
-        terms = (
-            self.coordinates.to_scaled.T @ self.basis.expand(design.part(rows))[self.reduction.kept]
-        )
-        steepness = (terms**2).sum(axis=0) * design.weights_at(rows) * self.variance(np.zeros(1))
-        return float(steepness.max()) * len(design) / self.divisor
+        slopes = self.gradients(design.part(rows))
+        to_scaled = self.coordinates.to_scaled[: len(slopes), : len(slopes)]
+        steepness = ((to_scaled.T @ slopes) ** 2).sum(axis=0) * design.weights_at(rows)
+        return float((steepness * self.largest_curvatures(rows)).max()) * len(design) / self.divisor
+
+    def largest_curvatures(self, rows: slice | Ints) -> Floats | float:
+        """Of these rows' losses in h, on the way from the usual start to the optimum."""
+        return self.loss.largest_curvature
 
     @cached_property
     def standard_optimum(self) -> Floats:
-        return self.standard.from_scaled @ self.best_scaled[self.reduction.kept]
+        return self.standard.from_scaled @ self.best_scaled.ravel()[self.kept]
+
+    @cached_property
+    def to_standard(self) -> Floats:
+        return self.standard.from_scaled @ self.coordinates.to_scaled
 
     @np.errstate(all="ignore")
     def distance(self, theta: Floats) -> float:
         """How far θ is from the optimum, as a share of the standardised optimum's length."""
-        error = (
-            self.standard.from_scaled
-            @ self.coordinates.to_scaled
-            @ (theta - self.objective.optimum)
-        )
+        error = self.to_standard @ (theta - self.objective.optimum)
         return float(np.linalg.norm(error) / (np.linalg.norm(self.standard_optimum) or 1))
 
-    @cached_property
+    @property
+    @abstractmethod
     def arrived(self) -> Callable[[Floats], bool] | None:
-        """Whether θ has six digits of the standardised optimum.
+        """Whether θ has six digits of the optimum; `None` if there is no finite optimum."""
 
-        The slopes must have them too, so that a large mean of y cannot hide a poor fit.
+    @property
+    def at_local_minimum(self) -> Callable[[State], bool] | None:
+        """Whether a state has come to rest in a worse minimum; `None` if there is only one."""
+        return None
+
+    def explain(self, state: State) -> Note | None:
+        """The model's own account of why a run has failed at this state, with its fixes."""
+        return None
+
+    # Predictions
+
+    @abstractmethod
+    def predictor(self, scaled: Floats, values: Values) -> Floats:
+        """h at a block of points, without any offset."""
+
+    @abstractmethod
+    def gradients(self, values: Values) -> Floats:
+        """∂h/∂(each kept, scaled coefficient of one output) at the optimum, as (kept, points)."""
+
+    @np.errstate(all="ignore")
+    def predict(
+        self, scaled: Floats, values: Values, root: Floats | None = None, *, quick: bool = False
+    ) -> tuple[Floats, Floats]:
+        """h at any number of points, and its standard error if there is a covariance `root`.
+
+        Both are NaN where they do not exist. `quick` allows a result that is only good to draw.
         """
-        if self.separated:
+        count = len(next(iter(values.values())))
+        h, error = np.full((2, *scaled.shape[:-1], count), np.nan)
+
+        def fill(rows: slice) -> None:
+            part = {name: x[rows] for name, x in values.items()}
+            h[..., rows] = self.predictor(scaled, part)
+            if root is not None and self.outputs == 1:
+                error[rows] = norms(root.T @ self.gradients(part))
+
+        for_blocks(fill, count, scaled.shape[-1])
+        undefined = ~self.design.basis.defined(values)
+        h[..., undefined] = error[..., undefined] = np.nan
+        return h, error
+
+    def predictor_on(self, design: Design, scaled: Floats) -> Floats:
+        """h at every row of a design with these terms, offset included."""
+        h = self.predict(scaled, design.values)[0]
+        return h if design.offset is None else h + design.offset
+
+    def error_on(self, design: Design, scaled: Floats) -> float:
+        """The weighted mean of the loss's `row_errors` on a design with these terms."""
+        errors = self.loss.row_errors(self.predictor_on(design, scaled), design.y)
+        return float(np.average(errors, weights=design.weights))
+
+    def loss_on(self, design: Design, scaled: Floats) -> float:
+        """The weighted mean loss there, without any penalty."""
+        losses = self.loss.derivatives(self.predictor_on(design, scaled), design.y, design.weights)
+        return float(np.average(losses.value, weights=design.weights))
+
+    # Statistics
+
+    @property
+    @abstractmethod
+    def information_root(self) -> Floats:
+        """G with GGᵀ the summed loss's inverse Hessian at the optimum, in scaled coefficients."""
+
+    @property
+    def covariance_root(self) -> Floats:
+        """C with CCᵀ the model's own covariance of the kept, scaled coefficients."""
+        return self.information_root * self.dispersion**0.5
+
+    @cached_property
+    def leverages(self) -> tuple[Floats, Floats]:
+        """At each row: h at the optimum, and the leverage over the row's weight and curvature."""
+        design, root = self.design, self.information_root
+        h = np.empty(len(design))
+
+        def part(rows: slice) -> Floats:
+            values = design.part(rows)
+            h[rows] = self.predictor(self.best_scaled, values)
+            whitened = root.T @ self.gradients(values)
+            return np.einsum("ij,ij->j", whitened, whitened)
+
+        leverage = design.per_row(part)
+        return h if design.offset is None else h + design.offset, leverage
+
+    @cached_property
+    def counts(self) -> Floats | None:
+        """How many observations each row stands for, where weights are frequencies."""
+        design = self.design
+        if self.loss.additive or design.weights is None:
             return None
-        optimum, first = self.objective.optimum, int(self.basis.intercept)
-        same = self.options.standardize
-        to_standard = self.standard.from_scaled @ self.coordinates.to_scaled
-        best = self.standard_optimum
-        noise = 1e-6 * self.factor.total_squares / self.factor.weight
-        whole = SIX_DIGITS**2 * max(best.dot(best), noise)
-        slopes = max(SIX_DIGITS**2 * max(best[first:].dot(best[first:]), noise), 1e-16 * whole)
+        return design.weights if design.trials is None else design.weights / design.trials
 
-        def arrived(theta: Floats) -> bool:
-            error = theta - optimum if same else to_standard.dot(theta - optimum)
-            return bool(error.dot(error) <= whole and error[first:].dot(error[first:]) <= slopes)
+    @property
+    def observations(self) -> float:
+        return len(self.design) if self.counts is None else float(self.counts.sum())
 
-        return arrived
+    @property
+    def effective_terms(self) -> float:
+        """The trace of the hat matrix."""
+        return self.size
+
+    @property
+    def residual_df(self) -> float:
+        return self.observations - self.effective_terms
+
+    @abstractmethod
+    def deviance_at(self, scaled: Floats, loss: float) -> float:
+        """At coefficients whose J is `loss`, without penalties. For an additive loss, the RSS."""
+
+    @property
+    @abstractmethod
+    def best_deviance(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def null_deviance(self) -> float:
+        """Of the intercept alone, or of θ = 0 in a model without one."""
+
+    @cached_property
+    def saturated_loss(self) -> float:
+        """The lowest summed loss that any model could have."""
+        design = self.design
+        return design.total(lambda rows: np.asarray(self.loss.saturated(design.y[rows])))
+
+    @cached_property
+    def saturated_likelihood(self) -> float:
+        """The log-likelihood at that loss, if the loss is not additive."""
+        return self.loss.likelihood_constant(self.design) - self.saturated_loss
+
+    @property
+    def centred(self) -> bool:
+        """Whether `null_deviance` is that of a constant."""
+        return True
+
+    @property
+    def dispersion(self) -> float:
+        """The variance of y over the loss's `variance`: σ̂² for an additive loss, and else 1."""
+        if not self.loss.additive:
+            return 1.0
+        return self.best_deviance / self.residual_df if self.residual_df > 0 else np.nan
+
+    @property
+    def fits_exactly(self) -> bool:
+        """Whether the residuals are no more than the rounding of the data."""
+        return False
+
+    def explained(self, deviance: float) -> float:
+        """R², or the share of the deviance that the predictors account for."""
+        return 1 - deviance / self.null_deviance if self.null_deviance > 0 else np.nan
+
+    def own_statistics(self) -> list[Statistic]:
+        """Figures that are particular to the model."""
+        return []
+
+    def own_cross_validation(self) -> CrossValidation | None:
+        """The default cross-validation, if the model has its own way to it."""
+        return None
+
+    @abstractmethod
+    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> Problem:
+        """The same model on other rows or under other options. This optimum may be its start."""

@@ -7,15 +7,19 @@ from linreg_gui.optim import suggest
 from linreg_gui.optim.directions.adagrad import adagrad
 from linreg_gui.optim.directions.adam import adam
 from linreg_gui.optim.directions.conjugate import conjugate
+from linreg_gui.optim.directions.coordinate import coordinate
 from linreg_gui.optim.directions.exact import exact
+from linreg_gui.optim.directions.fista import fista
 from linreg_gui.optim.directions.gradient import gradient
 from linreg_gui.optim.directions.lbfgs import lbfgs
 from linreg_gui.optim.directions.modified_newton import modified_newton
 from linreg_gui.optim.directions.momentum import momentum
 from linreg_gui.optim.directions.nesterov import nesterov
 from linreg_gui.optim.directions.newton import newton
+from linreg_gui.optim.directions.proximal import proximal
 from linreg_gui.optim.directions.rmsprop import rmsprop
 from linreg_gui.optim.method import Direction, Search
+from linreg_gui.optim.objective import Capability, Objective
 from linreg_gui.optim.searches.armijo import armijo
 from linreg_gui.optim.searches.auto import auto
 from linreg_gui.optim.searches.bisection import bisection
@@ -42,6 +46,13 @@ class SolverEntry:
     options: tuple[str, ...] = ()  # the settings that it reads, besides α
     decay: float = 0.0
     c2: float = 0.9
+    needs: Capability = Capability.SMOOTH
+    batch: int | None = None  # rows a step, if the solver fixes that; else see `options`
+
+    @property
+    def steepest(self) -> bool:
+        """Whether each step is along the gradient of all rows, with nothing remembered."""
+        return self.direction in (gradient, proximal) and Capability.BATCHES not in self.needs
 
 
 SEARCHES = {
@@ -60,13 +71,24 @@ SEARCHES = {
 }
 
 SOLVERS = {
-    "exact": SolverEntry("Exact", exact, "d = θ* − θ, with θ* from a factorisation", ()),
+    "exact": SolverEntry(
+        "Exact", exact, "d = θ* − θ, with θ* from a factorisation", (), needs=Capability.NONE
+    ),
     "gradient": SolverEntry("Gradient descent", gradient, "d = −∇J(θ)", tuple(SEARCHES)),
     "stochastic": SolverEntry(
-        "Stochastic gradient", gradient, "d = −∇J(θ) from one row", options=("seed",)
+        "Stochastic gradient",
+        gradient,
+        "d = −∇J(θ) from one row",
+        options=("seed",),
+        needs=Capability.BATCHES,
+        batch=1,
     ),
     "minibatch": SolverEntry(
-        "Mini-batch", gradient, "d = −∇J(θ) from one batch", options=("batch_size", "seed")
+        "Mini-batch",
+        gradient,
+        "d = −∇J(θ) from one batch",
+        options=("batch_size", "seed"),
+        needs=Capability.BATCHES,
     ),
     "newton": SolverEntry(
         "Newton",
@@ -74,6 +96,7 @@ SOLVERS = {
         "d = −H⁻¹∇J(θ)",
         ("fixed", "bisection", "armijo", "quadratic", "wolfe"),
         suggest.unit,
+        needs=Capability.HESSIAN,
     ),
     "modified-newton": SolverEntry(
         "Modified Newton",
@@ -81,6 +104,7 @@ SOLVERS = {
         "d = −(H + μD)⁻¹∇J(θ), with μ = 0 while H can be trusted",
         ("armijo", "fixed", "bisection", "quadratic", "wolfe"),
         suggest.unit,
+        needs=Capability.HESSIAN,
     ),
     "lbfgs": SolverEntry(
         "L-BFGS",
@@ -120,4 +144,29 @@ SOLVERS = {
         ("wolfe", "bisection", "armijo", "quadratic"),
         c2=0.1,  # conjugacy needs a nearly exact search
     ),
+    "proximal": SolverEntry(
+        "Proximal gradient",
+        proximal,
+        "θ ← prox(θ − α∇J(θ)): a gradient step, then each coefficient is shrunk by αλ, or to 0",
+        ("fixed", "armijo"),
+        needs=Capability.PROX,
+    ),
+    "fista": SolverEntry(
+        "FISTA",
+        fista,
+        "z = θ + β(θ − previous θ),  θ ← prox(z − α∇J(z))",
+        needs=Capability.PROX,
+    ),
+    "coordinate": SolverEntry(
+        "Coordinate descent",
+        coordinate,
+        "θⱼ ← prox(θⱼ − α ∂ⱼJ / cⱼ) for one j in turn, where cⱼ bounds the curvature along θⱼ",
+        alpha=suggest.unit,
+        needs=Capability.PROX,
+    ),
 }
+
+
+def solvers_for(objective: Objective) -> list[str]:
+    """Those whose needs the objective meets."""
+    return [name for name, solver in SOLVERS.items() if solver.needs in objective.offers]

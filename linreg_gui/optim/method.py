@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from linreg_gui.optim.searches.line import Found, Line
 
 
+Path = Callable[[float], Floats]
+"""α → the θ that a step of that size reaches."""
+
+
 class Heading(NamedTuple):
     """A direction's answer."""
 
@@ -21,7 +25,7 @@ class Heading(NamedTuple):
     memory: Memory = ()
     note: str = ""
     evaluations: int = 0  # made on all rows, beyond the gradient that the state holds
-    end: Floats | None = None  # where the step lands, if θ + d would round it away
+    path: Path | None = None  # where the step lands, if that is not θ + αd
 
 
 Direction = Callable[[Objective, "Method", State], Heading]

@@ -16,10 +16,12 @@ class Status(StrEnum):
     STALLED = "stalled"
     DIVERGED = "diverged"
     SEPARATED = "separated"
+    LOCAL_MINIMUM = "local_minimum"
 
     @property
     def words(self) -> str:
-        return "at the limit" if self is Status.MAX_ITERATIONS else self.value
+        longer = {Status.MAX_ITERATIONS: "at the limit", Status.LOCAL_MINIMUM: "in a local minimum"}
+        return longer.get(self, self.value)
 
 
 class Trial(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.batches import next_batch
 from linreg_gui.optim.method import Method
-from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.objective import Objective, Slice
 from linreg_gui.optim.searches.line import Line
 from linreg_gui.optim.state import State, Status
 
@@ -44,9 +44,15 @@ def step(objective: Objective, method: Method, state: State) -> State:
         seen = state._replace(excess=excess, gradient=gradient)
 
     heading = method.direction(objective, method, seen)
-    line = Line(objective, seen, heading.direction)
+    line = Line(objective, seen, heading.direction, heading.path)
     alpha, search_memory = method.search(line, method, seen)
-    theta = state.theta + alpha * heading.direction if heading.end is None else heading.end
+    direction = heading.direction
+    if heading.path is None:
+        theta = state.theta + alpha * direction
+    else:
+        theta = heading.path(alpha)
+        if alpha:
+            direction = (theta - state.theta) / alpha  # so that the step is still αd
 
     iteration = state.iteration + 1
     if method.batch is None or iteration % objective.stride == 0:
@@ -66,16 +72,26 @@ def step(objective: Objective, method: Method, state: State) -> State:
         theta,
         excess,
         gradient,
-        heading.direction,
-        alpha,
-        tuple(line.trials),
-        heading.note,
-        heading.memory,
-        search_memory,
-        state.since,
-        state.reference,
-        drawn,
-        state.evaluations + evaluations,
-        state.passes + passes,
-        status,
+        direction,
+        alpha=alpha,
+        trials=tuple(line.trials),
+        note=heading.note,
+        memory=heading.memory,
+        search_memory=search_memory,
+        since=state.since,
+        reference=state.reference,
+        drawn=drawn,
+        evaluations=state.evaluations + evaluations,
+        passes=state.passes + passes,
+        status=status,
     )
+
+
+@np.errstate(all="ignore")
+def slice_of(objective: Objective, method: Method, before: State, after: State) -> Slice:
+    """The h(α) that the step from `before` to `after` lies on."""
+    if after.trials:  # a search may have followed a curved path
+        heading = method.direction(objective, method, before)
+        if heading.path:
+            return Line(objective, before, heading.direction, heading.path).h
+    return objective.along(before.theta, after.direction)

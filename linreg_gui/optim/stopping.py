@@ -20,12 +20,15 @@ class Stopping:
     max_iter: int
     tol: float | None = None
     unstable: bool = False  # the method is known to run away, however slowly
+    at_local_minimum: Callable[[State], bool] | None = None
 
     def judge(self, objective: Objective, method: Method, before: State, after: State) -> Status:
         if after.status is not Status.RUNNING:
             return after.status
         if self.arrived is not None and self.arrived(after.theta):
             return Status.CONVERGED
+        if self.at_local_minimum is not None and self.at_local_minimum(after):
+            return Status.LOCAL_MINIMUM
         natural = max(after.reference, objective.baseline)
         if after.excess > before.excess and after.excess > RUNAWAY * natural:
             return Status.DIVERGED

@@ -1,53 +1,70 @@
 """What the controls need to know about a study. Some of it takes time to work out."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from linreg_gui.core.cache import cache_last
-from linreg_gui.core.errors import Fix
-from linreg_gui.data.defaults import two_valued
-from linreg_gui.design.matrix import Design
-from linreg_gui.inference.penalty_path import ridge_span
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.study.diagnosis import Diagnosis, collinearity
-from linreg_gui.study.segment import suggested_alpha
-from linreg_gui.study.settings import Settings
+from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
+from linreg_gui.study.diagnosis import Diagnosis, diagnose_answer
+from linreg_gui.study.problems import ROLES
+from linreg_gui.study.segment import is_plain_descent, suggested_alpha
+from linreg_gui.study.settings import MAX_DEGREE, SETTINGS, Settings
 from linreg_gui.study.study import Study
 
 
 class ControlState(NamedTuple):
     study: Study
     settled: Settings  # for the step that comes next
-    diagnosis: Diagnosis | None
+    diagnosis: Diagnosis | None  # of the run, or else of the answer
+    answer_diagnosis: Diagnosis | None
     suggested_alpha: float
     stable_limit: float | None  # of a fixed α on the gradient
-    span: tuple[float, float]  # of λ, or of a local model's τ
+    spans: Mapping[str, tuple[float, float]]  # the useful range of each setting that has a slider
+    choices: Mapping[str, Mapping[Any, str]]  # labels by value, where they depend on the study
 
-
-@cache_last
-def _hint(design: Design) -> Diagnosis | None:
-    target = design.table[design.formula.y]
-    if design.classes or len(design.table) < 10 or not two_valued(target):
-        return None
-    message = f"“{target.name}” has just two values, which a logistic model suits better."
-    return Diagnosis("two values", message, (Fix("Fit a logistic model", {"model": "logistic"}),))
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.spans.get("bandwidth") or self.spans["ridge"]
 
 
 def control_state(study: Study) -> ControlState:
     problem, run, at = study.problem, study.run, study.state.iteration
     segment = run.segment_from(at)
+    settled = segment.settled
     # Once the user has changed the method, a verdict on the one before is stale.
-    judged = segment is run.segment_to(at) or problem.separated
-    diagnosis = (
-        (study.result.diagnosis if judged else None)
-        or collinearity(problem)
-        or _hint(problem.design)
-    )
-    plain = (segment.settled.solver, segment.settled.search) == ("gradient", "fixed")
+    of_run = study.result.diagnosis if segment is run.segment_to(at) else None
+    of_answer = diagnose_answer(study.inference)
+    spans, alpha = dict(problem.spans), 1.0
+    if settled.search:
+        alpha = suggested_alpha(problem, settled)
+        spans["alpha"] = alpha / 1000, alpha * 30
     return ControlState(
         study,
-        segment.settled,
-        diagnosis,
-        suggested_alpha(problem, segment.settled) if segment.settled.search else 1.0,
-        problem.curvature.stable_limit if plain else None,
-        problem.smoother.span if isinstance(problem, LocalProblem) else ridge_span(problem),
+        settled,
+        diagnosis=of_run or of_answer,
+        answer_diagnosis=of_answer,
+        suggested_alpha=alpha,
+        stable_limit=problem.curvature.stable_limit if is_plain_descent(settled) else None,
+        spans=spans,
+        choices=_choices(study),
     )
+
+
+def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
+    settings = study.settings
+    columns = (each for each in study.table.columns if each.kind == "number")
+    numeric = {each.name: each.name for each in columns if each.name != settings.y}
+    choices: dict[str, Mapping[Any, str]] = {
+        "solver": {name: SOLVERS[name].label for name in solvers_for(study.problem.objective)},
+        "search": {name: SEARCHES[name].label for name in SOLVERS[settings.solver].searches},
+        "positive": {name: name for name in sorted(study.problem.design.classes)},
+        "degree": {degree: str(degree) for degree in range(1, MAX_DEGREE + 1)},
+        "start": SETTINGS["start"].kind.choices,
+    }
+    if not isinstance(settings.start, str):
+        choices["start"] = {**choices["start"], settings.start: "The chosen point"}
+    for role in ROLES:
+        chosen = getattr(settings, role)
+        offered: dict[Any, str] = {None: "None"}
+        offered |= {**SETTINGS[role].kind.choices, **numeric}
+        choices[role] = offered if chosen in offered else {**offered, chosen: chosen}
+    return choices

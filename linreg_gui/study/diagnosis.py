@@ -6,14 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import count, format_number
-from linreg_gui.models.least_squares import LeastSquaresProblem
+from linreg_gui.core.notes import Note
+from linreg_gui.data.defaults import two_valued
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.catalogue import MODELS, model_for
 from linreg_gui.models.problem import SIX_DIGITS, Problem
 from linreg_gui.optim import suggest
-from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.optim.catalogue import SOLVERS, solvers_for
+from linreg_gui.optim.objective import Capability
 from linreg_gui.optim.state import State, Status
-from linreg_gui.study.problems import ADD_RIDGE
 from linreg_gui.study.run import Run
 from linreg_gui.study.segment import RunSegment, above_limit, suggested_alpha
 from linreg_gui.study.settings import MAX_STEPS
@@ -25,6 +29,7 @@ AUTO = Fix("Use auto α", {"solver": "gradient", "search": "auto"})
 SAFE_NEWTON = Fix(
     "Use modified Newton", {"solver": "modified-newton", "search": "armijo", "alpha": 1.0}
 )
+ACCELERATED = Fix("Use FISTA", {"solver": "fista", "search": None, "alpha": None})
 
 
 class Diagnosis(NamedTuple):
@@ -33,20 +38,27 @@ class Diagnosis(NamedTuple):
     fixes: tuple[Fix, ...] = ()
     rewind: int | None = None  # the step from which a fix should apply, if not the present one
 
+    @classmethod
+    def of_note(cls, kind: str, note: Note) -> "Diagnosis":
+        return cls(kind, str(note), note.fixes)
+
     @property
     def serious(self) -> bool:
         return self.kind in ("diverged", "separated", "overshooting")
 
 
 def diagnose(run: Run, state: State) -> Diagnosis | None:
+    """Of the run, as it stands at this state."""
     problem, segment = run.problem, run.segment_to(state.iteration)
-    if problem.separated:
-        return _separated(problem)
+    if problem.no_optimum:
+        return Diagnosis.of_note("separated", problem.no_optimum)
+    if own := problem.explain(state):
+        return Diagnosis.of_note(state.status.value, own)._replace(rewind=0)
     if state.status is Status.CONVERGED:
         return _round_bowl(problem, segment, state)
-    newton = segment.settled.solver.endswith("newton") and segment.settled.search == "fixed"
-    rising = state.excess > state.reference
-    if newton and not isinstance(problem, LeastSquaresProblem) and (rising or _ran_away(state)):
+    newton = Capability.HESSIAN in SOLVERS[segment.settled.solver].needs
+    unguarded = newton and segment.settled.search == "fixed" and not problem.objective.quadratic
+    if unguarded and (state.excess > state.reference or _ran_away(state)):
         return _overshooting(problem, state)
     if _ran_away(state):
         return _diverged(problem, segment, state)
@@ -61,6 +73,27 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     return _crawling(run, segment, state)
 
 
+@cache_last
+def diagnose_answer(inference: Inference) -> Diagnosis | None:
+    """Of the model and the data, whatever the solver does."""
+    problem = inference.problem
+    if problem.no_optimum:
+        return Diagnosis.of_note("separated", problem.no_optimum)
+    if problem.notes:
+        return Diagnosis.of_note("model", problem.notes[0])
+    if inference.overdispersion:
+        return Diagnosis.of_note("overdispersed", inference.overdispersion)
+    design = problem.design
+    target = design.table[design.formula.y]
+    if design.classes or len(design.table) < 10 or not two_valued(target):
+        return None
+    name = model_for(target)
+    assert name is not None
+    label = MODELS[name].label.lower()
+    message = f"“{target.name}” has just two values, which a {label} model suits better."
+    return Diagnosis("two values", message, (Fix(f"Fit a {label} model", {"model": name}),))
+
+
 def _bounces(gaps: Floats, segment: RunSegment) -> bool:
     """Whether the gap goes up and down without getting anywhere. A noisy crawl is no bounce."""
     if len(gaps) < 20 or np.mean(np.diff(gaps) > 1e-9 * gaps[1:]) < 0.1:
@@ -71,35 +104,13 @@ def _bounces(gaps: Floats, segment: RunSegment) -> bool:
     return bool(later > 0.4 * earlier and gaps.std() > 0.25 * gaps.mean())
 
 
-def collinearity(problem: Problem) -> Diagnosis | None:
-    if notes := problem.reduction.notes():
-        can_shrink = not problem.options.ridge and problem.factor.design is problem.design
-        can_shrink &= any("repeats" in note for note in notes)
-        notes += ["A ridge penalty would let them share the effect."] * can_shrink
-        return Diagnosis("collinear", " ".join(notes), (ADD_RIDGE,) * can_shrink)
-    return None
-
-
 def _ran_away(state: State) -> bool:
     return state.status is Status.DIVERGED
 
 
-def _separated(problem: Problem) -> Diagnosis:
-    complete = problem.objective.floor * problem.divisor < 1e-4 * problem.factor.weight / len(
-        problem.design
-    )
-    how = "perfectly (complete" if complete else "except on a boundary (quasi-complete"
-    return Diagnosis(
-        "separated",
-        f"The predictors split the two classes {how} separation), so the coefficients grow "
-        "without end and no finite estimate exists.",
-        (Fix("Add a penalty", ADD_RIDGE.changes),),
-    )
-
-
 def _round_bowl(problem: Problem, segment: RunSegment, state: State) -> Diagnosis | None:
     searched = segment.settled.search in ("bisection", "quadratic", "wolfe")
-    quick = state.iteration - state.since == 1 and segment.settled.solver == "gradient"
+    quick = state.iteration - state.since == 1 and SOLVERS[segment.settled.solver].steepest
     if searched and quick and problem.options.standardize and problem.curvature.condition < 1.001:
         return Diagnosis(
             "round",
@@ -119,29 +130,36 @@ def _overshooting(problem: Problem, state: State) -> Diagnosis:
         outcome = f"at a loss of {format_number(floor + state.excess, 3)} the Hessian has vanished"
     return Diagnosis(
         "overshooting",
-        "Far from the optimum the logistic loss is almost flat, so Newton's full step "
+        "Far from the optimum the loss is nothing like Newton's parabola, so the full step "
         f"overshoots: {outcome}.",
         (SAFE_NEWTON,),
         state.since,
     )
 
 
+def _usable(problem: Problem, *fixes: Fix) -> list[Fix]:
+    """Those whose solver the objective allows."""
+    return [fix for fix in fixes if fix.changes["solver"] in solvers_for(problem.objective)]
+
+
 def _alpha_fixes(problem: Problem, segment: RunSegment) -> list[Fix]:
     alpha = suggested_alpha(problem, segment.settled)
-    return [Fix(f"Use α = {format_number(alpha)}", {"alpha": alpha})] * (
-        alpha != segment.settled.alpha
-    )
+    if alpha == segment.settled.alpha:
+        return []
+    return [Fix(f"Use α = {format_number(alpha)}", {"alpha": alpha})]
 
 
 def _standardise(segment: RunSegment) -> list[Fix]:
     """An α that was typed for raw units means nothing in standardised ones."""
+    if segment.settled.standardize:
+        return []
     changes = {"standardize": True, **({"alpha": None} if segment.asked.alpha else {})}
-    return [Fix("Standardise", changes)] * (not segment.settled.standardize)
+    return [Fix("Standardise", changes)]
 
 
 def _too_large(problem: Problem, segment: RunSegment) -> str:
     alpha, limit = segment.method.alpha, problem.curvature.stable_limit
-    if segment.settled.solver == "gradient" and alpha > limit:
+    if SOLVERS[segment.settled.solver].steepest and alpha > limit:
         digits = next((n for n in range(2, 12) if float(format_number(limit, n)) < alpha), 12)
         return (
             f"α = {format_number(alpha, 12)} is above the stable limit of "
@@ -152,21 +170,21 @@ def _too_large(problem: Problem, segment: RunSegment) -> str:
 
 
 def _diverged(problem: Problem, segment: RunSegment, state: State) -> Diagnosis:
-    fixes = [*_alpha_fixes(problem, segment), *_standardise(segment), AUTO]
+    fixes = [*_alpha_fixes(problem, segment), *_standardise(segment), *_usable(problem, AUTO)]
     message = f"{_too_large(problem, segment)}, so the loss diverged. The last finite step is kept."
     return Diagnosis("diverged", message, tuple(fixes), state.since)
 
 
 def _bouncing(problem: Problem, segment: RunSegment, state: State, gap: float) -> Diagnosis:
     method, decay = segment.method, suggest.decay(problem.curvature, segment.method.alpha)
-    fixes = [Fix("Decay α", {"decay": decay})] * (method.decay < decay)
+    fixes = [Fix("Decay α", {"decay": decay})] if method.decay < decay else []
     where = (
         f"about {format_number(gap, 2)} above the lowest loss of "
         f"{format_number(problem.objective.floor, 4)}"
     )
     if method.batch is None or method.batch == problem.objective.rows:
         message = f"{_too_large(problem, segment)}, so the run circles {where}."
-        fixes = [*_alpha_fixes(problem, segment), *fixes, AUTO]
+        fixes = [*_alpha_fixes(problem, segment), *fixes, *_usable(problem, AUTO)]
     else:
         message = (
             f"Each batch of {count(method.batch, 'row')} pulls its own way, so with "
@@ -197,7 +215,7 @@ def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
     steady = segment.settled.search == "fixed" and not segment.method.decay
     if (
         steady
-        and segment.settled.solver == "gradient"
+        and SOLVERS[segment.settled.solver].steepest
         and not above_limit(problem, segment.settled)
     ):
         curvature, alpha = problem.curvature, segment.method.alpha
@@ -230,8 +248,8 @@ def _crawling(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
         cause = (
             f"The loss is a narrow valley: its condition number is {format_number(condition, 2)}. "
         )
-    if settings.solver != "modified-newton":
-        fixes.append(Fix("Use Newton", SAFE_NEWTON.changes))
+    faster = _usable(problem, Fix("Use Newton", SAFE_NEWTON.changes), ACCELERATED)
+    fixes += [fix for fix in faster[:1] if fix.changes["solver"] != settings.solver]
     if state.status is Status.MAX_ITERATIONS and left < 1e6 and settings.max_iter < MAX_STEPS:
         limit = min(settings.max_iter + max(10_000, int(float(f"{1.5 * left:.1g}"))), MAX_STEPS)
         fixes.append(Fix(f"Allow {limit:,} steps", {"max_iter": limit}))

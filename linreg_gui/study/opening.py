@@ -8,11 +8,12 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.study.new_rows import read_new_rows
-from linreg_gui.study.problems import with_columns
+from linreg_gui.study.problems import check_given, choose, with_columns
+from linreg_gui.study.reconcile import reconcile
 from linreg_gui.study.result import Result
 from linreg_gui.study.saved.file import is_study, open_study
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.steering import reconcile, restarted, steer
+from linreg_gui.study.steering import restarted, steer
 from linreg_gui.study.study import Study
 from linreg_gui.study.transport import finish
 
@@ -39,6 +40,7 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     the report. Its own runs are kept.
     """
     reading, changes = split(options)
+    check_given(changes)
     settings = Settings(solver="gradient" if watch else "exact").changed(changes)
     if not is_study(source):
         return Study.begin(read(source, reading), settings, just_one=watch)
@@ -66,5 +68,6 @@ def solve(
         raise InputError(f"inverse must be finite numbers, not “{inverse}”.") from None
     for y in measured:
         study.result.best().invert(y)  # a model that cannot be inverted is refused before the run
+    notes = () if is_study(source) else choose(study.table, Settings(**split(options)[1]))[1]
     study = finish(study)
-    return study, replace(study.result, new_rows=new_rows, measured=measured)
+    return study, replace(study.result, new_rows=new_rows, measured=measured, column_notes=notes)

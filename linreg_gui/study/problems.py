@@ -1,94 +1,159 @@
 """From a table and settings to the problem that the solvers work on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from linreg_gui.core.errors import Fix, InputError
-from linreg_gui.core.formatting import count
-from linreg_gui.data.defaults import default_predictors, default_target, most_correlated
-from linreg_gui.data.table import Table, closest
-from linreg_gui.design.matrix import Design, Formula
+from linreg_gui.core.notes import Note
+from linreg_gui.data.defaults import choose_columns
+from linreg_gui.data.table import Column, Table, closest
+from linreg_gui.design.formula import Formula
+from linreg_gui.design.formula_parser import parse_formula
+from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import prepare
-from linreg_gui.design.target import as_numbers
-from linreg_gui.linalg.factor import Factor
-from linreg_gui.models.least_squares import LeastSquaresProblem
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.local.smoother import Smoother
-from linreg_gui.models.logistic import LogisticProblem
-from linreg_gui.models.losses.logistic import Logistic
+from linreg_gui.design.target import UnsuitableTarget
+from linreg_gui.inference.penalty_path import penalty_path
+from linreg_gui.models.catalogue import MODELS, model_for
+from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import ObjectiveOptions, Problem
-from linreg_gui.study.settings import Settings
+from linreg_gui.study.setting_kinds import AUTO
+from linreg_gui.study.settings import SETTINGS, Settings
 
-ADD_RIDGE = Fix("Add a ridge penalty", {"ridge": 1.0})
-PLAIN_LOCAL = {"degree": 1, "intercept": True, "ridge": 0.0}
+REPLACED_BY_FORMULA = ("x", "degree", "intercept")
+ROLES = ("weights", "exposure", "trials")
+"""The settings that give a column a job other than being the target or a predictor."""
 
 
 def with_columns(table: Table, settings: Settings, *, just_one: bool = False) -> Settings:
     """Fill in the target and the predictors: all of them, or just the most correlated."""
-    y, weights = (name and closest(name, table.by_name) for name in (settings.y, settings.weights))
-    x = settings.x and tuple(closest(name, table.by_name) for name in settings.x)
-    taken = (weights,) if weights else ()
-    if y is None:
-        y = default_target(table, (*taken, *(x or ())), classes=settings.model == "logistic")
-    if x is None:
-        x = default_predictors(table, (y, *taken))
-        if just_one:
-            x = (most_correlated(table, y, x),)
-    return replace(settings, y=y, x=x, weights=weights)
+    return choose(table, settings, just_one=just_one)[0]
+
+
+def choose(
+    table: Table, settings: Settings, *, just_one: bool = False
+) -> tuple[Settings, tuple[Note, ...]]:
+    """`with_columns`, and notes on what was chosen for the user."""
+    given = {role: getattr(settings, role) for role in ("y", *ROLES)}
+    names = {role: name and closest(name, table.by_name) for role, name in given.items()}
+    settings = settings.changed(names)
+    if settings.formula and settings.suits_model("formula"):
+        formula = formula_of(table, settings)
+        read = {name: getattr(formula, name) for name in REPLACED_BY_FORMULA}
+        return settings.changed(read | {"y": formula.y}), ()
+    loss = MODELS[settings.model].loss
+    chosen = choose_columns(
+        table,
+        names.pop("y"),
+        settings.x and tuple(closest(name, table.by_name) for name in settings.x),
+        taken=tuple(filter(None, names.values())),
+        suits=loss.suits if loss.classifies and not settings.trials else None,
+        intercept=settings.intercept,
+        just_one=just_one,
+    )
+    return replace(settings, y=chosen.y, x=chosen.x), chosen.notes
+
+
+def check_given(given: Mapping[str, Any]) -> None:
+    """Refuse options that say the same thing in two ways."""
+    twice = [name for name in REPLACED_BY_FORMULA if given.get(name) is not None]
+    if given.get("formula") and twice:
+        raise InputError(f"A formula takes the place of “{twice[0]}”. Give one or the other.")
 
 
 def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Problem:
     """Passes over the rows are reused from any `known` problem on the same rows and terms."""
-    assert settings.y is not None and settings.x is not None
-    logistic = settings.model == "logistic"
-    formula = Formula(
-        settings.y,
-        settings.x,
-        settings.degree,
-        settings.intercept,
-        settings.weights,
-        Logistic.encode if logistic else as_numbers,
-        settings.positive if logistic else None,
-        settings.exclude,
-    )
+    model = MODELS[settings.model]
+    _check_settings(table, settings)
+    design = design_of(table, settings, known)
+    strengths = {name: getattr(settings, name) for name in PENALTIES}
     options = ObjectiveOptions(
-        float(settings.ridge), settings.ridge_scale, settings.standardize, settings.loss
+        {name: 1.0 if value == AUTO else value for name, value in strengths.items() if value},
+        ridge_scale=settings.ridge_scale,
+        standardize=settings.standardize,
+        loss=settings.loss,
     )
-    twins = [
-        each for each in known if each.design.table is table and each.design.formula == formula
-    ]
-    if settings.model == "local":
-        _check_local(table, settings)
-    design = twins[0].design if twins else prepare(table, formula)
-    _check_rows(design, settings)
-    if settings.model == "local":
-        smoothers = [twin.smoother for twin in twins if isinstance(twin, LocalProblem)]
-        smoother = smoothers[0] if smoothers else Smoother(design)
-        return LocalProblem(smoother, options, settings.kernel, settings.bandwidth, settings.query)
-    factors = [twin.factor for twin in twins if twin.factor.design is design]
-    factor = factors[0] if factors else Factor(design)
-    return LogisticProblem(factor, options) if logistic else LeastSquaresProblem(factor, options)
+    arguments = {name: getattr(settings, name) for name in model.arguments}
+    problem = model.build(design, options, model.loss, **arguments)
+    for name, value in strengths.items():
+        if value == AUTO:
+            path = penalty_path(problem, name, settings.folds, settings.seed)
+            options = options.with_penalty(name, path.suggestion)
+            problem = model.build(design, options, model.loss, **arguments)
+    return problem
 
 
-def _check_rows(design: Design, settings: Settings) -> None:
-    if len(design) < len(design.basis) and not settings.ridge:
-        problem = (
-            f"Too few rows: {count(len(design), 'row')} cannot determine "
-            f"{len(design.basis):,} coefficients."
-        )
+def formula_of(table: Table, settings: Settings) -> Formula:
+    model = MODELS[settings.model]
+    formula = Formula(
+        settings.y or "",
+        settings.x or (),
+        degree=settings.degree,
+        intercept=settings.intercept,
+        weights=settings.weights,
+        encode=model.loss.encode,
+        positive=settings.positive if settings.applies("positive") else None,
+        exclude=settings.exclude,
+        exposure=settings.exposure,
+        trials=settings.trials,
+        baseline=tuple(settings.baseline.items()),
+        where=settings.where,
+        holdout=settings.holdout,
+        seed=settings.seed if isinstance(settings.holdout, float) else 0,
+    )
+    return parse_formula(table, settings.formula, formula) if settings.formula else formula
+
+
+def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Design:
+    formula = formula_of(table, settings)
+    for problem in known:
+        if problem.design.table is table and problem.design.formula == formula:
+            return problem.design
+    try:
+        return prepare(table, formula)
+    except UnsuitableTarget as error:
+        raise _suggesting_model(error, error.column, settings) from None
+
+
+def _suggesting_model(error: InputError, target: Column, settings: Settings) -> InputError:
+    name = model_for(target)
+    if name is None or name == settings.model:
+        return error
+    model = MODELS[name]
+    return InputError(
+        f"{error} The {name} model is for {model.about}.",
+        [Fix(f"Fit a {model.label.lower()} model", {"model": name})],
+    )
+
+
+def unsuited(settings: Settings) -> dict[str, object]:
+    """The defaults of the settings that the model does not take and would not silently ignore."""
+    return {
+        name: setting.default
+        for name, setting in SETTINGS.items()
+        if setting.strict
+        and getattr(settings, name) != setting.default
+        and not settings.suits_model(name)
+    }
+
+
+def _check_settings(table: Table, settings: Settings) -> None:
+    model = MODELS[settings.model]
+    if defaults := unsuited(settings):
+        name = next(iter(defaults))
+        takers = [key for key, each in MODELS.items() if name in each.settings]
+        fixes = [Fix("Fit without it", defaults)]
+        if len(takers) == 1:
+            fixes.insert(
+                0, Fix(f"Fit a {MODELS[takers[0]].label.lower()} model", {"model": takers[0]})
+            )
         raise InputError(
-            " ".join([problem, *design.notes]), [ADD_RIDGE] * (settings.model != "local")
+            f"The {settings.model} model is for {model.about}, and takes no “{name}”. "
+            f"That goes with: {', '.join(takers)}.",
+            fixes,
         )
-
-
-def _check_local(table: Table, settings: Settings) -> None:
-    x = settings.x or ()
-    if any(getattr(settings, name) != value for name, value in PLAIN_LOCAL.items()):
+    text = [name for name in settings.x or () if table[name].kind == "text"]
+    if text and not model.takes_text:
         raise InputError(
-            "A local model fits a straight line with an intercept and no penalty at each point.",
-            [Fix("Fit plain local lines", PLAIN_LOCAL)],
+            f"The {settings.model} model needs numeric predictors, and “{text[0]}” holds text."
         )
-    if text := [name for name in x if table[name].kind == "text"]:
-        raise InputError(f"A local model needs distances, and “{text[0]}” holds text.")
-    if settings.query is not None and len(settings.query) != len(x):
-        raise InputError(f"The query needs {count(len(x), 'number')}, one for each predictor.")

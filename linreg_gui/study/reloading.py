@@ -16,9 +16,10 @@ from linreg_gui.design.rows import indices_of, numbers_of
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import LessonStep
 from linreg_gui.study.problems import with_columns
+from linreg_gui.study.reconcile import reconcile
 from linreg_gui.study.revising import undoable
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.steering import reconcile, steer, with_settings
+from linreg_gui.study.steering import steer, with_settings
 from linreg_gui.study.study import Study
 
 

@@ -16,7 +16,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State, Status
 from linreg_gui.optim.step import begin, hand_over, step
-from linreg_gui.study.segment import RunSegment, starting_point
+from linreg_gui.study.segment import RunSegment
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.trace import Trace, row_of
 
@@ -44,7 +44,7 @@ class Run:
         cls, problem: Problem, settings: Settings, theta: Floats | None = None, number: int = 1
     ) -> Run:
         segment = RunSegment.plan(problem, 0, settings)
-        start = starting_point(problem, settings) if theta is None else theta
+        start = problem.starting_point(settings.start, settings.seed) if theta is None else theta
         state = begin(problem.objective, start)
         if not math.isfinite(state.excess):
             raise InputError("The loss at this start is too large to compute. Start at zeros.")

@@ -5,21 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number
-from linreg_gui.models.least_squares import LeastSquaresProblem
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim import suggest
-from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
+from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
 from linreg_gui.optim.method import Method
+from linreg_gui.optim.objective import NEEDS, Capability
 from linreg_gui.optim.stopping import Stopping
-from linreg_gui.study.settings import Settings
-
-SYMBOLS = {"alpha": "α", "momentum": "β", "c1": "c₁", "batch_size": "batch", "ridge": "λ"}
+from linreg_gui.study.settings import SETTINGS, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +33,22 @@ class RunSegment:
         method = Method(
             solver.direction,
             SEARCHES[settled.search or "fixed"].search,
-            settled.alpha or 1.0,
-            batch_of(problem, settled),
-            settled.seed,
-            settled.decay or 0.0,
-            settled.momentum,
-            settled.memory,
-            settled.c1,
-            solver.c2,
+            alpha=settled.alpha or 1.0,
+            batch=batch_of(problem, settled),
+            seed=settled.seed,
+            decay=settled.decay or 0.0,
+            momentum=settled.momentum,
+            memory=settled.memory,
+            c1=settled.c1,
+            c2=solver.c2,
         )
-        unstable = isinstance(problem, LeastSquaresProblem) and above_limit(problem, settled)
-        stopping = Stopping(problem.arrived, settled.max_iter, settled.tol, unstable)
+        stopping = Stopping(
+            problem.arrived,
+            max_iter=settled.max_iter,
+            tol=settled.tol,
+            unstable=problem.objective.quadratic and above_limit(problem, settled),
+            at_local_minimum=problem.at_local_minimum,
+        )
         return cls(start, asked, settled, method, stopping)
 
     @property
@@ -73,8 +72,8 @@ class RunSegment:
         if new.search != old.search and new.search:
             return SEARCHES[new.search].label
         return ", ".join(
-            f"{SYMBOLS.get(name, name)} = {format_number(getattr(new, name))}"
-            for name in ("alpha", *options_of(new))
+            f"{SETTINGS[name].symbol or name} = {format_number(getattr(new, name))}"
+            for name in ("alpha", *new.solver_options)
             if getattr(new, name) != getattr(old, name)
         )
 
@@ -85,14 +84,21 @@ def options_of(settings: Settings) -> tuple[str, ...]:
 
 
 def batch_of(problem: Problem, settings: Settings) -> int | None:
-    size = {"stochastic": 1, "minibatch": settings.batch_size}.get(settings.solver)
-    return size and min(size, problem.objective.rows)
+    solver = SOLVERS[settings.solver]
+    if Capability.BATCHES not in solver.needs:
+        return None
+    return min(solver.batch or settings.batch_size, problem.objective.rows)
+
+
+def is_plain_descent(settled: Settings) -> bool:
+    """Whether every step is a fixed α times the gradient, for which a stable limit is known."""
+    return SOLVERS[settled.solver].steepest and settled.search == "fixed"
 
 
 def above_limit(problem: Problem, settled: Settings) -> bool:
-    """Whether this is plain gradient descent with an α that nothing guarantees."""
-    plain = (settled.solver, settled.search) == ("gradient", "fixed") and not settled.decay
-    return plain and (settled.alpha or 0) > problem.curvature.stable_limit
+    """Whether this is plain descent with an α that nothing guarantees."""
+    steady = is_plain_descent(settled) and not settled.decay
+    return steady and (settled.alpha or 0) > problem.curvature.stable_limit
 
 
 def suggested_alpha(problem: Problem, settings: Settings) -> float:
@@ -104,6 +110,13 @@ def suggested_alpha(problem: Problem, settings: Settings) -> float:
 def settle(problem: Problem, asked: Settings) -> Settings:
     """The settings with each `None` that matters replaced by the engine's choice."""
     solver = SOLVERS[asked.solver]
+    if asked.solver not in (usable := solvers_for(problem.objective)):
+        stepping = next(name for name in usable if SOLVERS[name].searches)
+        raise InputError(
+            f"The {asked.solver} solver needs {NEEDS[solver.needs]}, which this model and penalty "
+            f"do not have. They go with {', '.join(usable)}.",
+            [Fix(f"Use {SOLVERS[stepping].label}", {"solver": stepping, "search": None})],
+        )
     chosen: dict[str, Any] = {"search": None, "alpha": None, "decay": None}
     if solver.searches:
         if asked.search not in (None, *solver.searches):
@@ -117,23 +130,4 @@ def settle(problem: Problem, asked: Settings) -> Settings:
             "alpha": asked.alpha or suggested_alpha(problem, asked),
             "decay": solver.decay if asked.decay is None else asked.decay,
         }
-    if isinstance(problem, LocalProblem):
-        chosen |= {"bandwidth": problem.bandwidth, "query": tuple(problem.query.values())}
-    if problem.design.classes:
-        chosen["positive"] = problem.design.classes[1]
-    return replace(asked, **chosen)
-
-
-def starting_point(problem: Problem, settings: Settings) -> Floats:
-    start = settings.start
-    if not isinstance(start, str):
-        if len(start) != len(problem.basis):
-            names = ", ".join(problem.basis.names[:8])
-            raise InputError(f"The start needs {len(problem.basis)} numbers, for {names}.")
-        return problem.theta_from_raw(np.array(start))
-    if start != "random":
-        return np.full(problem.size, float(start == "ones"))
-    # Drawn at the optimum's own scale, so that it differs visibly from zeros in any units.
-    size = 1.0 if problem.design.classes else float(np.abs(problem.standard_optimum).max()) or 1.0
-    standard = np.random.default_rng(settings.seed).normal(0, size, problem.size)
-    return problem.coordinates.from_scaled @ problem.standard.to_scaled @ standard
+    return replace(asked, **chosen, **problem.settled)

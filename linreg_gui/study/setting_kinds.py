@@ -91,7 +91,8 @@ def _start(given: Any) -> str | tuple[float, ...] | FrozenMapping:
 
 def _holdout(given: Any) -> float | str | None:
     try:
-        share = float(given)
+        text = str(given).strip()
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
     except ValueError:
         return TEXT.convert(given)
     return SHARE.convert(share) if share else None

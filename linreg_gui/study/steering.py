@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.data.defaults import default_target, two_valued
 from linreg_gui.data.table import Table
-from linreg_gui.inference.penalty_path import ridge_path
 from linreg_gui.models.problem import Problem
-from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
 from linreg_gui.study.data import Data
-from linreg_gui.study.problems import PLAIN_LOCAL, build_problem, with_columns
+from linreg_gui.study.problems import build_problem
+from linreg_gui.study.reconcile import reconcile, with_usable_solver
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.stored import StoredRun, restore_runs, subject_of
@@ -22,8 +20,6 @@ from linreg_gui.study.study import MOST_RUNS, Study
 
 DRAGGED = {"ridge", "lasso", "bandwidth", "query"}
 """Settings that pass through many values on the way to the one that is meant."""
-
-TERMS = {"y", "x", "model", "degree", "intercept", "exclude", "weights"}
 
 
 def steer(
@@ -105,6 +101,7 @@ def _with_objective(
             changed = replace(changed, others=changed.others[:-1])
             return changed.showing(back[-1], back[-1].head.iteration, new)
     problem = build_problem(table, new, [each.problem for each in (run, *changed.others)])
+    new = with_usable_solver(problem, new)
     number = study.next_number if keep else run.number
     theta = _carried(study, problem, new) if carry else None
     fresh = Run.begin(problem, new, theta, number)
@@ -125,6 +122,7 @@ def _carried(study: Study, problem: Problem, new: Settings) -> Floats | None:
     """The coefficients on show in the new problem's terms, where they still mean something."""
     old, state = study.settings, study.state
     same_question = all(getattr(new, n) == getattr(old, n) for n in ("y", "model", "positive"))
+    same_question &= problem.design.formula.target == study.problem.design.formula.target
     moved = state.iteration or study.run.carried
     if not (same_question and moved) or state.status in (Status.DIVERGED, Status.SEPARATED):
         return None
@@ -168,46 +166,5 @@ def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
     return study.showing(run, min(step, study.last_step), settings)
 
 
-def choose_solver(settings: Settings, solver: str) -> Settings:
-    """The search stays if the user chose it and it fits. So does a typed α."""
-    searches = SOLVERS[solver].searches
-    search = settings.search if settings.search in searches else None
-    return replace(
-        settings, solver=solver, search=search, alpha=settings.alpha if searches else None
-    )
-
-
-def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settings:
-    """Apply `changes`, and alter whatever else they would leave meaningless."""
-    changes = {name: value for name, value in changes.items() if getattr(old, name) != value}
-    new = choose_solver(old, changes["solver"]) if "solver" in changes else old
-    new = new.changed(changes)
-    follow: dict[str, Any] = {}
-    if "y" in changes and new.y and "model" not in changes:
-        if table[new.y].kind == "text":
-            follow["model"] = "logistic"
-        elif new.model == "logistic" and not two_valued(table[new.y]):
-            follow["model"] = "linear"
-    elif "model" in changes and "y" not in changes and new.y:
-        if new.model == "logistic" and not two_valued(table[new.y]):
-            follow["y"] = default_target(table, classes=True)
-        elif new.model != "logistic" and table[new.y].kind == "text":
-            follow["y"] = default_target(table, new.x or ())
-    new = new.changed(follow)
-    if (new.y, new.model) != (old.y, old.model):
-        local = new.model == "local"
-        kept = [n for n in new.x or () if n != new.y and not (local and table[n].kind == "text")]
-        follow = {"x": kept or None, "positive": None, **(PLAIN_LOCAL if local else {})}
-        if new.weights == new.y:
-            follow["weights"] = None
-        new = with_columns(table, new.changed(follow), just_one=True)
-    stale: dict[str, Any] = {"query": None, "bandwidth": None} if new.x != old.x else {}
-    if TERMS & changes.keys() and not isinstance(new.start, str):
-        stale["start"] = "zeros"
-    return new.changed(stale | {name: changes[name] for name in stale if name in changes})
-
-
 def with_suggested_ridge(study: Study) -> Study:
-    if study.settings.model == "local":
-        return study
-    return steer(study, {"ridge": ridge_path(study.problem).suggestion})
+    return steer(study, {"ridge": "auto"})

@@ -15,7 +15,8 @@ from linreg_gui.optim.state import State
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import Lesson
 from linreg_gui.study.problems import build_problem, with_columns
-from linreg_gui.study.result import Result
+from linreg_gui.study.reconcile import with_usable_solver
+from linreg_gui.study.result import Result, inference_for
 from linreg_gui.study.run import Run
 from linreg_gui.study.run_labels import describe_run
 from linreg_gui.study.settings import Settings
@@ -87,12 +88,18 @@ class Study:
 
     @classmethod
     def begin(cls, table: Table, settings: Settings, *, just_one: bool = False) -> Study:
+        """`just_one` is for watching: one predictor, and any solver that suits the model."""
         settings = with_columns(table, settings, just_one=just_one)
-        return cls.of(table, settings, Run.begin(build_problem(table, settings), settings))
+        problem = build_problem(table, settings)
+        if just_one:
+            settings = with_usable_solver(problem, settings)
+        return cls.of(table, settings, Run.begin(problem, settings))
 
     @classmethod
     def of(cls, source: Table, settings: Settings, run: Run) -> Study:
-        return cls(source, settings, run, run.checkpoints[0], None, _inference(run, settings))
+        return cls(
+            source, settings, run, run.checkpoints[0], None, inference_for(run.problem, settings)
+        )
 
     @property
     def problem(self) -> Problem:
@@ -159,7 +166,7 @@ class Study:
     @cached_property
     def result(self) -> Result:
         """Of the step on show."""
-        return Result(self.run, self.state, self.inference, self.settings.threshold)
+        return Result(self.run, self.state, self.inference, self.settings)
 
     @property
     def answer(self) -> Result:
@@ -184,7 +191,7 @@ class Study:
             settings.part("report") == self.settings.part("report")
         )
         if inference.problem is not run.problem or not same_report:
-            inference = _inference(run, settings, inference)
+            inference = inference_for(run.problem, settings, inference)
         at = min(step, run.head.iteration)
         return replace(
             self,
@@ -219,14 +226,6 @@ class Study:
     about = property(lambda self: self.lesson.about)
 
 
-def _inference(run: Run, settings: Settings, known: Inference | None = None) -> Inference:
-    """`known` is used again if nothing that it depends on has changed."""
-    wanted = run.problem, settings.robust, settings.level
-    if known and (known.problem, known.robust, known.level) == wanted:
-        return known
-    return Inference(run.problem, robust=settings.robust, level=settings.level)
-
-
 def _deciding(settings: Settings) -> dict[str, object]:
     """The settings that the answer depends on."""
     return settings.part("objective") | settings.part("report")
@@ -235,4 +234,4 @@ def _deciding(settings: Settings) -> dict[str, object]:
 @cache_last
 def _answer(inference: Inference, settings: Settings) -> Result:
     run = Run.begin(inference.problem, settings).completed()
-    return Result(run, run.head, inference, settings.threshold)
+    return Result(run, run.head, inference, settings)

@@ -7,9 +7,10 @@ from dataclasses import replace
 from linreg_gui.core import progress
 from linreg_gui.core.errors import Fix
 from linreg_gui.study.problems import build_problem
+from linreg_gui.study.reconcile import choose_solver
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import MAX_STEPS, Settings
-from linreg_gui.study.steering import choose_solver, steer, worth_keeping
+from linreg_gui.study.steering import steer, worth_keeping
 from linreg_gui.study.study import Study
 
 

@@ -17,8 +17,8 @@ from tests.study.comparing import reopened
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 STUDIES = ("logistic", "weighted", "weighted-logistic", "ridge", "local", "stated-order")
 CORRECTED = {
-    "weighted-logistic": {"bic", "df_residual"},
-    "local": set(),
+    "weighted-logistic": {"bic", "residual_df", "cv_error"},
+    "local": {"cv_error"},
 }
 """Statistics that were wrong in that release. They are worked out again, so they now differ."""
 

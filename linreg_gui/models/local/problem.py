@@ -2,54 +2,80 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.core.sampling import sample_of
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import count
+from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import Factor
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.kernels import KERNELS
-from linreg_gui.models.local.smoother import Smoother, leave_one_out
-from linreg_gui.models.problem import ObjectiveOptions
+from linreg_gui.models.local.scores import Scores, scores, suggested_bandwidth
+from linreg_gui.models.local.smoother import Smoother
+from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.notes import dropped_terms
+from linreg_gui.models.problem import ObjectiveOptions, Problem, Values
+from linreg_gui.models.statistic import CrossValidation, Statistic
+from linreg_gui.optim.suggest import Curvature
 
 
-class Scores(NamedTuple):
-    r_squared: float
-    residual_sd: float
-    effective_terms: float
-    residual_df: float
-    cv_error: float
+class _Line(LeastSquaresProblem):
+    """The weighted line at the query point. A narrow kernel may leave it a single row."""
+
+    refines = needs_rows = False
 
 
-class LocalProblem(LeastSquaresProblem):
-    """`design` holds all the rows; `factor.design` holds those near the query, reweighted."""
+@cache_last
+def _smoother(design: Design) -> Smoother:
+    return Smoother(design)
+
+
+class LocalProblem(Problem):
+    """`design` holds all the rows, and `line` is fitted to those near the query, reweighted."""
+
+    query: dict[str, float]
 
     def __init__(
         self,
-        smoother: Smoother,
+        design: Design,
         options: ObjectiveOptions,
+        loss: Loss,
+        *,
         kernel: str,
         bandwidth: float | None,
         query: tuple[float, ...] | None,
     ) -> None:
-        design = smoother.design
-        self.smoother = smoother
-        self.kernel = kernel
-        self.bandwidth = bandwidth or smoother.suggest(kernel)
-        if query is None:
-            query = tuple(float(np.median(sample_of(x))) for x in design.values.values())
-        self.query = dict(zip(design.values, query, strict=True))
+        if query is not None and len(query) != len(design.values):
+            numbers = count(len(design.values), "number")
+            raise InputError(f"The query needs {numbers}, one for each predictor.")
+        formula = design.formula
+        if formula.terms is not None or formula.degree > 1 or not formula.intercept:
+            raise InputError(
+                "A local model fits a straight line in plain columns at each point.",
+                [Fix("Fit plain local lines", {"formula": None, "degree": 1, "intercept": True})],
+            )
+        self.design, self.options, self.loss, self.kernel = design, options, loss, kernel
+        self.smoother = _smoother(design)
+        self.bandwidth = bandwidth or suggested_bandwidth(self.smoother, kernel)
+        self.query = dict(zip(design.values, query or self.smoother.medians, strict=True))
         squares = self._squares()
         if not (closeness := self._closeness(squares)).any():
             # There is no line where no row has weight, so the query moves to the nearest row.
             self.query = {name: float(x[squares.argmin()]) for name, x in design.values.items()}
             closeness = self._closeness(self._squares())
         self.closeness = closeness
-        super().__init__(Factor(design.reweighted(closeness)), options, refine=False)
-        self.design = design
+        self.line = line = _Line(Factor(design.reweighted(closeness)), options, loss)
+        self.objective, self.divisor, self.kept = line.objective, line.divisor, line.kept
+        self.coordinates, self.standard = line.coordinates, line.standard
+        self.best_scaled, self.best_raw = line.best_scaled, line.best_raw
+        self.notes = dropped_terms(line.reduction, can_shrink=False)
+        self.basis, self.factor, self.reduction = line.basis, line.factor, line.reduction
 
     @property
     def query_values(self) -> dict[str, Floats]:
@@ -65,20 +91,113 @@ class LocalProblem(LeastSquaresProblem):
     def _closeness(self, squares: Floats) -> Floats:
         return KERNELS[self.kernel].weights(squares, squares.min(keepdims=True))
 
+    @property
+    def settled(self) -> dict[str, Any]:
+        return {"bandwidth": self.bandwidth, "query": tuple(self.query.values())}
+
+    @property
+    def spans(self) -> dict[str, tuple[float, float]]:
+        return {"bandwidth": self.smoother.span}
+
+    # The line at the query point
+
+    @property
+    def terms(self) -> LeastSquaresProblem:
+        return self.line
+
+    @property
+    def coefficient_names(self) -> list[str]:
+        return self.line.coefficient_names
+
+    @property
+    def objective_design(self) -> Design:
+        return self.line.design
+
+    @property
+    def curvature(self) -> Curvature:
+        return self.line.curvature
+
+    @property
+    def arrived(self) -> Callable[[Floats], bool] | None:
+        return self.line.arrived
+
+    @property
+    def information_root(self) -> Floats:
+        return self.line.information_root
+
+    def carry_from(self, other: Problem) -> Floats:
+        return self.line.carry_from(other)
+
+    def surface(self, directions: Floats, offsets: Floats) -> Floats:
+        return self.line.surface(directions, offsets)
+
+    def predictor(self, scaled: Floats, values: Values) -> Floats:
+        return self.line.predictor(scaled, values)
+
+    def gradients(self, values: Values) -> Floats:
+        return self.line.gradients(values)
+
+    # The whole curve
+
+    def predict(
+        self, scaled: Floats, values: Values, root: Floats | None = None, *, quick: bool = False
+    ) -> tuple[Floats, Floats]:
+        smoother, wanted = self.smoother, root is not None
+        smooth = (smoother.quick if quick else smoother.exact)(
+            smoother.place(values), self.kernel, self.bandwidth, variance=wanted
+        )
+        if not wanted:
+            return smooth.value, np.full_like(smooth.value, np.nan)
+        return smooth.value, np.sqrt(smooth.variance * self.dispersion)
+
     @cached_property
-    @np.errstate(all="ignore")
+    def leverages(self) -> tuple[Floats, Floats]:
+        smooth = self.smoother.at_rows(slice(None), self.kernel, self.bandwidth)
+        return smooth.value, smooth.leverage
+
+    @cached_property
     def scores(self) -> Scores:
-        """Of the whole curve. On large data they come from a sample of the rows."""
-        y, weights, fitted, leverage = self.smoother.scored(self.kernel, self.bandwidth)
-        rows = len(self.design)
-        squares = np.mean(weights * (y - fitted) ** 2)
-        total = np.mean(weights * (y - np.average(y, weights=weights)) ** 2)
-        share = leverage.mean()
-        free = 1 - share if share < 1 - 1e-9 else np.nan
-        return Scores(
-            float(1 - squares / total),
-            float(np.sqrt(squares / free)),
-            float(rows * share),
-            float(rows * free),
-            leave_one_out(y, weights, fitted, leverage),
+        return scores(self.smoother, self.kernel, self.bandwidth)
+
+    @property
+    def effective_terms(self) -> float:
+        return self.scores.effective_terms
+
+    @property
+    def dispersion(self) -> float:
+        return self.scores.residual_sd**2
+
+    @property
+    def best_deviance(self) -> float:
+        return self.dispersion * self.residual_df
+
+    def deviance_at(self, scaled: Floats, loss: float) -> float:
+        return self.best_deviance
+
+    @property
+    def null_deviance(self) -> float:
+        return self.best_deviance / (1 - self.scores.r_squared)
+
+    def explained(self, deviance: float) -> float:
+        return self.scores.r_squared
+
+    def own_statistics(self) -> list[Statistic]:
+        return [
+            Statistic("effective_terms", "Effective terms", self.effective_terms),
+            Statistic("bandwidth", "Bandwidth τ", self.bandwidth, headline=True),
+        ]
+
+    def own_cross_validation(self) -> CrossValidation:
+        method = "approximate leave-one-out" if self.scores.sampled_rows else "leave-one-out"
+        return CrossValidation(self.scores.cv_error, method)
+
+    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> LocalProblem:
+        query = tuple(self.query.values())
+        return LocalProblem(
+            design,
+            self.options,
+            self.loss,
+            kernel=self.kernel,
+            bandwidth=self.bandwidth,
+            query=query,
         )

@@ -19,6 +19,7 @@ class Huber(Loss):
     error_label = "RMS error"
     largest_curvature = 1.0
     additive = True
+    canonical = False
 
     def derivatives(self, h: Floats, y: Floats, weights: Floats | None = None) -> Derivatives:
         limit = TUNING * self.scale / (1.0 if weights is None else np.sqrt(weights))

@@ -49,7 +49,7 @@ def _successes(target: Target, trials: Floats) -> Encoded:
 
 class Logistic(Loss):
     formula = "log(1 + exp(h)) − y h"
-    mean_formula = "1 / (1 + exp(−h))"
+    mean_formula = "sigmoid(h) = 1 / (1 + exp(−h))"
     mean_source = "np.exp(-np.logaddexp(0, -h))"
     mean_label = "probability"
     link_label = "logit P({})"
@@ -59,6 +59,7 @@ class Logistic(Loss):
 
     encode = staticmethod(_two_classes)
     largest_curvature = 0.25
+    classifies = True
 
     def suits(self, column: Column) -> bool:
         return two_valued(column)

@@ -40,11 +40,17 @@ class Loss(ABC):
     largest_curvature = math.inf
     additive = False  # y is h plus noise, in the same units; its weights are precisions
     gaussian = False  # it is the likelihood of Gaussian noise
+    classifies = False
+    canonical = True  # the slope is the mean less y, so the loss is linear in y
     has_dispersion = False  # the variance may exceed what the mean implies
 
     def suits(self, column: Column) -> bool:
         """Whether the column can be the target."""
         return column.kind != "text"
+
+    def under_penalty(self) -> Loss:
+        """The form that the loss takes when its coefficients are penalised."""
+        return self
 
     def outputs(self, design: Design) -> int:
         """How many values of h a row has."""

@@ -44,10 +44,16 @@ class Softmax(Loss):
 
     encode = staticmethod(_classes)
     largest_curvature = 0.5
+    classifies = True
+    canonical = False  # y is a class's number, not its indicators
 
     def suits(self, column: Column) -> bool:
         distinct = np.unique(column.values[np.isfinite(column.values)])
         return 3 <= len(distinct) <= MAX_CLASSES and not (distinct % 1).any()
+
+    def under_penalty(self) -> Loss:
+        """A penalty treats all classes alike, so each has its own coefficients."""
+        return Softmax(baseline=False)
 
     def outputs(self, design: Design) -> int:
         return len(design.classes) - self.baseline

@@ -6,4 +6,4 @@ from linreg_gui.optim.state import State
 
 
 def exact(objective: Objective, method: Method, state: State) -> Heading:
-    return Heading(objective.optimum - state.theta, end=objective.optimum)
+    return Heading(objective.optimum - state.theta, path=lambda alpha: objective.optimum)

@@ -1,10 +1,11 @@
-"""All that a search sees: h(α) = J(θ + αd) and its slope."""
+"""All that a search sees: h(α), which is J(θ + αd) or J along a curved path, and its slope."""
 
 import math
 from functools import cached_property
 from typing import NamedTuple
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.optim.method import Path
 from linreg_gui.optim.objective import Objective, Slice
 from linreg_gui.optim.state import Memory, State, Trial
 
@@ -20,7 +21,11 @@ class Found(NamedTuple):
 class Line:
     """Evaluates trials and keeps them in order. A non-finite trial counts as infinitely bad."""
 
-    def __init__(self, objective: Objective, state: State, direction: Floats) -> None:
+    def __init__(
+        self, objective: Objective, state: State, direction: Floats, path: Path | None = None
+    ) -> None:
+        """`direction` is the path's tangent at α = 0."""
+        self._path = path
         self._objective = objective
         self._state = state
         self.direction = direction
@@ -31,8 +36,17 @@ class Line:
         return Trial(0.0, self._state.excess, float(self._state.gradient.dot(self.direction)))
 
     @cached_property
-    def _slice(self) -> Slice:
-        return self._objective.along(self._state.theta, self.direction)
+    def h(self) -> Slice:
+        if (path := self._path) is None:
+            return self._objective.along(self._state.theta, self.direction)
+
+        def h(alpha: float) -> tuple[float, float]:
+            theta = path(alpha)
+            excess, gradient = self._objective.evaluate(theta)
+            tangent = (path(1.000001 * alpha) - theta) / (1e-6 * alpha) if alpha else self.direction
+            return excess, float(gradient.dot(tangent))
+
+        return h
 
     @property
     def open(self) -> bool:
@@ -40,7 +54,7 @@ class Line:
         return len(self.trials) < MAX_TRIALS and -math.inf < self.origin.slope < 0
 
     def __call__(self, alpha: float) -> Trial:
-        value, slope = self._slice(alpha)
+        value, slope = self.h(alpha)
         if not math.isfinite(value + slope):
             value = slope = math.inf
         self.trials.append(Trial(alpha, value, slope))

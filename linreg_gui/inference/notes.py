@@ -1,0 +1,74 @@
+"""Why a figure is absent, or should be read with care."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg_gui.core.arrays import Flags
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.formatting import format_number, rows_named
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.design.matrix import Design
+from linreg_gui.design.rows import numbers_of
+
+NO_ESTIMATE = Remark("With no finite estimate, there are no standard errors.")
+NO_FREEDOM = Remark("The fit passes through every row, so there are no standard errors.")
+EXACT_FIT = Remark(
+    "The fit is exact: its residuals are only rounding, so there are no tests or intervals."
+)
+NO_NEW_WEIGHT = Remark(
+    "A new observation's interval depends on its weight, so there is none without one. "
+    "Give the new rows a weights column, or set the new row's weight (new_weight)."
+)
+
+
+@dataclass(frozen=True)
+class Penalised(Note):
+    label: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.label} biases the estimates, so classical standard errors, p-values and "
+            "intervals do not hold and are not given."
+        )
+
+
+@dataclass(frozen=True)
+class DecisiveRows(Note):
+    """Rows of leverage 1: without such a row, nothing can be said of its value."""
+
+    numbers: tuple[int, ...]
+    sole_level: str  # such as “region” = East, if the first row is the only one of its level
+    consequence: str
+
+    @classmethod
+    def among(cls, design: Design, rows: Flags, consequence: str) -> "DecisiveRows":
+        places, sole_level = np.flatnonzero(rows), ""
+        for name, codes in design.values.items():
+            column = design.table[name]
+            if column.kind == "text" and np.count_nonzero(codes == codes[places[0]]) == 1:
+                sole_level = f"“{name}” = {column.text(int(design.rows[places[0]]))}"
+        numbers = numbers_of(design.table, design.rows[places])
+        return cls(tuple(numbers.tolist()), sole_level, consequence)
+
+    def __str__(self) -> str:
+        cause = f"The fit must pass through {rows_named(self.numbers, 8)} (leverage 1"
+        if self.sole_level:
+            cause += f": row {self.numbers[0]} is the only one with {self.sole_level}"
+        return f"{cause}), so {self.consequence}."
+
+
+@dataclass(frozen=True)
+class Overdispersion(Note):
+    dispersion: float
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        return (Fix("Use quasi-Poisson errors", {"quasi": True}),)
+
+    def __str__(self) -> str:
+        return (
+            f"The counts vary {format_number(self.dispersion, 3)} times as much as the model "
+            f"implies (the dispersion), so the errors are too small by a factor of "
+            f"{format_number(self.dispersion**0.5, 2)}, and so are the p-values."
+        )

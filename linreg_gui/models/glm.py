@@ -1,0 +1,311 @@
+"""A sum of terms under any smooth loss: one blocked objective serves them all."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.passes import over_blocks
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.linalg.factor import Factor, inverse_root, norms
+from linreg_gui.models.composite import Composite
+from linreg_gui.models.coordinates import for_each_output
+from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise
+from linreg_gui.models.notes import Separation
+from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.separation import Existence
+from linreg_gui.models.summed_loss import Evaluation, SummedLoss
+from linreg_gui.models.terms_problem import TermsProblem, squared_norm
+from linreg_gui.optim.directions.newton import solve_positive
+from linreg_gui.optim.objective import Capability, Objective, Slice
+
+CELLS_A_STEP = 100_000
+"""Batch steps share out the cost of the loss on all rows, at this many values each."""
+
+SURFACE_ROWS = 2000
+
+
+class GlmObjective(Objective):
+    """The summed loss in the solver's coordinates, over the divisor."""
+
+    offers = Capability.SMOOTH | Capability.HESSIAN | Capability.BATCHES | Capability.PROX
+
+    def __init__(
+        self,
+        total: Callable[[], SummedLoss],
+        steepest: Callable[[], Floats],
+        *,
+        rows: int,
+        divisor: float,
+        optimum: Floats,
+        at_optimum: Evaluation,
+        at_zero: Callable[[], Evaluation],
+    ) -> None:
+        """`steepest` gives a root of the largest Hessian. The callables wait until they are needed.
+
+        The usual start and the optimum are known, so an exact fit makes no further pass.
+        """
+        self._total, self._steepest_root, self._at_zero = total, steepest, at_zero
+        self._divisor, self._best_gradient = divisor, at_optimum.gradient / divisor
+        self.rows, self.optimum, self.floor = rows, optimum, at_optimum.loss / divisor
+        self.stride = max(1, rows * len(optimum) // CELLS_A_STEP)
+
+    @cached_property
+    def total(self) -> SummedLoss:
+        return self._total()
+
+    @cached_property
+    def _zero(self) -> Evaluation:
+        return self._at_zero()
+
+    @cached_property
+    def baseline(self) -> float:  # type: ignore[override]
+        return max(self._zero.loss / self._divisor - self.floor, 0.0)
+
+    @cached_property
+    def _steepest(self) -> Floats:
+        return self._steepest_root() / self._divisor**0.5
+
+    @cached_property
+    def safe_alpha(self) -> float:
+        return 1 / squared_norm(self._steepest)
+
+    @cached_property
+    def coordinate_curvatures(self) -> Floats:
+        return norms(self._steepest) ** 2
+
+    def evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        if (theta == self.optimum).all():
+            return 0.0, self._best_gradient
+        here = self.total.evaluate(theta) if theta.any() else self._zero
+        return here.loss / self._divisor - self.floor, here.gradient / self._divisor
+
+    def batch_gradient(self, theta: Floats, rows: Ints) -> Floats:
+        return self.total.part(rows).evaluate(theta).gradient / self._divisor
+
+    def hessian(self, theta: Floats) -> Floats:
+        return self.total.evaluate(theta, hessian=True).hessian / self._divisor
+
+    def newton_step(self, theta: Floats, gradient: Floats) -> Floats:
+        return solve_positive(self.hessian(theta), gradient)
+
+    def along(self, theta: Floats, direction: Floats) -> Slice:
+        total = self.total
+        start, move = total.products(theta), total.products(direction)
+        penalty_start, penalty_move = total.penalty @ theta, total.penalty @ direction
+
+        @np.errstate(over="ignore", invalid="ignore")
+        def h(alpha: float) -> tuple[float, float]:
+            def part(rows: slice) -> tuple[float, float]:
+                moves = move[..., rows]
+                values, slopes, _ = total.derivatives(start[..., rows] + alpha * moves, rows)
+                slopes = total.weighted(slopes * moves, rows)
+                return float(total.weighted(values, rows).sum()), float(slopes.sum())
+
+            penalty = penalty_start + alpha * penalty_move
+            value, slope = float(penalty.dot(penalty)) / 2, float(penalty.dot(penalty_move))
+            for block_value, block_slope in over_blocks(part, len(total), 6 * total.outputs):
+                value, slope = value + block_value, slope + block_slope
+            return value / self._divisor - self.floor, slope / self._divisor
+
+        return h
+
+
+class GlmProblem(TermsProblem):
+    """Newton's method finds the optimum in coordinates b of its own, whatever the solver's are."""
+
+    def __init__(
+        self, factor: Factor, options: ObjectiveOptions, loss: Loss, near: Problem | None = None
+    ) -> None:
+        super().__init__(factor, options, loss.under_penalty() if options.penalties else loss)
+        reduction, standard = self.reduction, self.standard
+        if self.outputs == len(self.design.classes):
+            # Adding one number to every score changes nothing, so the intercepts' sum is held at 0.
+            means = np.tile(self.mean_terms[reduction.kept], self.outputs) * self.basis.intercept
+            self.penalty_rows = np.vstack(
+                (self.penalty_rows, means * factor.weight**0.5 / self.outputs)
+            )
+
+        self._sparse = self.sparse_penalty(standard)
+        self._mixing = None
+        self._to_scaled, self._from_scaled = standard.to_scaled, standard.from_scaled
+        to_terms: Floats | None = self.with_dropped_terms(standard.to_scaled)
+        if not (factor.well_conditioned or self._sparse):
+            # Orthonormal terms keep the Hessian's condition from being squared.
+            size = factor.weight**0.5
+            self._mixing, to_terms = reduction.with_dropped(reduction.inverse).T * size, None
+            self._to_scaled = for_each_output(reduction.inverse * size, self.outputs)
+            self._from_scaled = for_each_output(reduction.upper / size, self.outputs)
+        design = self.design
+        self._total = SummedLoss(
+            self.loss,
+            lambda rows: self._mixed(design.terms_at(rows)),
+            design.y,
+            weights=design.weights,
+            offset=design.offset,
+            penalty=self.penalty_rows @ self._to_scaled,
+            outputs=self.outputs,
+            to_terms=to_terms,
+        )
+        self._best = best = self._minimum(near)
+        if best.existence is not Existence.FINITE:
+            complete = best.existence is Existence.COMPLETE_SEPARATION
+            self.no_optimum = Separation(self.loss.separation, complete)
+
+        scaled = self._to_scaled @ best.b
+        to_raw = self.scaled_to_raw
+        optimum = self.adopt(scaled, standard.to_raw @ best.b if self._sparse else to_raw @ scaled)
+        self._to_b = self._from_scaled @ self.coordinates.to_scaled
+        gradient = best.at.gradient @ self._to_b if self._sparse else np.zeros(self.size)
+        smooth = GlmObjective(
+            lambda: self._total.in_coordinates(self._to_b).holding(self._mixed(design.matrix)),
+            self._steepest,
+            rows=len(design),
+            divisor=self.divisor,
+            optimum=optimum,
+            at_optimum=best.at._replace(gradient=gradient),
+            at_zero=self._at_zero,
+        )
+        self.objective = self.penalised(smooth)
+        if len(design) > SURFACE_ROWS:
+            self.surface_rows = SURFACE_ROWS
+
+    def with_dropped_terms(self, matrix: Floats) -> Floats:
+        full = np.zeros((self.outputs * len(self.basis), matrix.shape[1]))
+        full[self.kept] = matrix
+        return full
+
+    def _mixed(self, terms: Floats) -> Floats:
+        return terms if self._mixing is None else self._mixing @ terms
+
+    @cached_property
+    def _constant_fit(self) -> Floats:
+        """h of the intercept alone, as (outputs,)."""
+        return self.loss.constant_fit(self.design) * self.basis.intercept
+
+    def _start(self, near: Problem | None) -> Floats:
+        if near and not near.no_optimum and near.best_scaled.size == self.outputs * len(self.basis):
+            scaled = near.best_scaled.ravel()[self.kept]
+        else:
+            scaled = np.outer(self._constant_fit, self.reduction.kept == 0).ravel()
+        b = self._from_scaled @ scaled
+        if self._sparse and near:
+            b[(np.abs(b) < 1e-13 * np.abs(b).max()) & (self._sparse.scales > 0)] = 0
+        return b
+
+    def _newton(self, unit: float) -> Newton:
+        weights = self.design.weights
+        lightest = 1.0 if weights is None else float(weights.min())
+        columns = for_each_output(self.factor.x[:, self.reduction.kept], self.outputs)
+        return Newton(unit, columns @ self._to_scaled / lightest**0.5, self._sparse)
+
+    def _minimum(self, near: Problem | None) -> Minimum:
+        newton, b = self._newton(self.factor.weight), self._start(near)
+        if near is None:
+            b = head_start(self._total, newton, b)
+        return minimise(self._total, newton, b, finite=bool(self.options.penalties))
+
+    @property
+    def _linear_in_y(self) -> bool:
+        """Whether, at a constant h, the loss and its gradient follow from the factor alone."""
+        return self.loss.canonical and self.design.offset is None
+
+    def _at_constant(self, h: Floats) -> tuple[float, Floats]:
+        """The summed loss where every row has this h, and its gradient as (outputs, terms)."""
+        factor, design = self.factor, self.design
+        if not self._linear_in_y:
+            rows = replace(self._total, terms=design.terms_at, to_terms=None)
+            scaled = np.outer(h, np.arange(len(self.basis)) == 0).ravel()
+            at = replace(rows, penalty=np.zeros((0, len(scaled)))).evaluate(scaled)
+            return at.loss, at.gradient.reshape(self.outputs, -1)
+        mean_y = np.array([factor.means(factor.y) + design.y_centre])
+        value, slope, _ = self.loss.derivatives(h, mean_y)
+        slopes = -factor.y
+        slopes[0] = slope[0] * factor.weight**0.5
+        return float(value[0]) * factor.weight, (slopes @ factor.x)[None]
+
+    def _at_zero(self) -> Evaluation:
+        loss, gradient = self._at_constant(np.zeros(self.outputs))
+        return Evaluation(
+            loss, gradient.ravel()[self.kept] @ self.coordinates.to_scaled, np.zeros(0)
+        )
+
+    @cached_property
+    def _null(self) -> tuple[float, Floats]:
+        return self._at_constant(self._constant_fit)
+
+    @property
+    def null_gradient(self) -> Floats:
+        return self._null[1]
+
+    def largest_curvatures(self, rows: slice | Ints) -> Floats | float:
+        """A loss with no bound of its own has that of the start or the optimum, with some room."""
+        if np.isfinite(self.loss.largest_curvature):
+            return self.loss.largest_curvature
+        design = self.design
+        start = np.zeros_like(design.y[rows]) if design.offset is None else design.offset[rows]
+        end = start + self.predictor(self.best_scaled, design.part(rows))
+        return 1.25 * np.maximum(self.loss.variance(start), self.loss.variance(end))
+
+    def _steepest(self) -> Floats:
+        to_scaled, design = self.coordinates.to_scaled, self.design
+        if np.isfinite(self.loss.largest_curvature):
+            root = self.factor.x * self.loss.largest_curvature**0.5
+        else:
+            curvatures = design.per_row(lambda rows: np.asarray(self.largest_curvatures(rows)))
+            root = Factor(replace(design, weights=curvatures * design.weights_at(slice(None)))).x
+        root = for_each_output(root[:, self.reduction.kept], self.outputs)
+        return np.vstack((root, self.penalty_rows)) @ to_scaled
+
+    @cached_property
+    def best_hessian(self) -> Floats:
+        to_b = self._from_scaled @ self.standard.to_scaled
+        return to_b.T @ self._best.at.hessian @ to_b
+
+    @cached_property
+    def information_root(self) -> Floats:
+        if self._sparse:
+            return self.active_root
+        return self._to_scaled @ inverse_root(self._best.at.hessian, least=1e-16)
+
+    def deviance_at(self, scaled: Floats, loss: float) -> float:
+        return 2 * (loss * self.divisor - self.penalty_at(scaled) - self.saturated_loss)
+
+    @cached_property
+    def best_deviance(self) -> float:
+        return self.deviance_at(self.best_scaled, self.objective.floor)
+
+    @property
+    def null_deviance(self) -> float:
+        return 2 * (self._null[0] - self.saturated_loss)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def surface(self, directions: Floats, offsets: Floats) -> Floats:
+        total = self._total.part(sample_rows(len(self.design), SURFACE_ROWS))
+        spanning = np.vstack((self._best.b, directions @ self._to_b.T))
+        points = np.pad(offsets, ((1, 0), (1, 0)))  # the optimum, then each offset from it
+        points[:, 0] = 1
+        products = np.array([total.products(b) for b in spanning]).reshape(3, self.outputs, -1)
+        penalties = spanning @ total.penalty.T
+        values = np.vecdot(points @ (penalties @ penalties.T), points) / 2
+        count = max(1, 32_000 // products[0].size)
+        # Several points at a time, as if they were more rows.
+        tiled = total.part(np.tile(np.arange(len(total)), count))
+        for start in range(0, len(points), count):
+            progress.report(start / len(points))
+            some = points[start : start + count]
+            h = np.einsum("pk,kor->opr", some, products).reshape(self.outputs, -1)
+            rows = slice(0, h.shape[1])
+            losses = tiled.derivatives(h[0] if self.outputs == 1 else h, rows).value
+            sums = tiled.weighted(losses, rows).reshape(len(some), -1).sum(axis=1)
+            values[start : start + count] += total.multiple * sums
+        # A sample's loss slopes at the true optimum. Without that tilt, its lowest point is there.
+        tilt = offsets @ (spanning[1:] @ total.evaluate(self._best.b).gradient)
+        bowl = (values[1:] - values[0] - tilt) / self.divisor
+        if isinstance(self.objective, Composite):
+            return self.objective.surface(bowl, directions, offsets)
+        return bowl

@@ -1,0 +1,122 @@
+"""The minimum of a summed loss, by damped Newton steps."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.models.penalties.penalty import SparsePenalty
+from linreg_gui.models.separation import Existence, existence
+from linreg_gui.models.summed_loss import Evaluation, SummedLoss
+from linreg_gui.optim.directions.newton import solve_positive
+
+SUBSAMPLE = 30_000
+CLOSE = 1e-7
+"""After a step that gains less than this, per unit of weight, one Newton step is enough."""
+
+
+class Minimum(NamedTuple):
+    b: Floats
+    at: Evaluation  # there, without any sparse penalty
+    existence: Existence = Existence.FINITE
+
+
+class Newton(NamedTuple):
+    """What the steps need to know besides the loss."""
+
+    unit: float  # the size of summed loss against which a gain is small
+    reach: Floats | None = None  # a step d moves no row's h by more than ‖reach @ d‖
+    sparse: SparsePenalty | None = None
+
+    def value(self, b: Floats, at: Evaluation) -> float:
+        return at.loss + (float(self.sparse.value(b)) if self.sparse else 0.0)
+
+    def step(self, b: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, float]:
+        """To the lowest point of the quadratic model, and the first-order gain in units."""
+        if self.sparse:
+            step = self.sparse.minimise(hessian, hessian @ b - gradient, b) - b
+            gain = -self.sparse.subgradient(b, gradient).dot(step)
+            return step, max(float(gain), float(step @ hessian @ step)) / self.unit
+        step = solve_positive(hessian, gradient)
+        if not np.isfinite(step).all():
+            diagonal = hessian.diagonal()
+            shift = np.diag(1e-12 * np.where(diagonal > 0, diagonal, diagonal.max()) + 1e-300)
+            step = np.nan_to_num(solve_positive(hessian + shift, gradient))
+        return step, float(-gradient.dot(step)) / self.unit
+
+    def moves_little(self, step: Floats, limit: float) -> bool:
+        return self.reach is not None and bool(np.linalg.norm(self.reach @ step) < limit)
+
+
+@np.errstate(all="ignore")
+def minimise(total: SummedLoss, newton: Newton, b: Floats, *, finite: bool) -> Minimum:
+    """From the start b. Unless the minimum is known to be `finite`, this settles that too.
+
+    If a Newton step moves no row's h by as much as ½, it yields positive multipliers under which
+    the rows' signed terms sum to zero, and that rules out a separating direction (Stiemke's
+    lemma). If the loss flattens out with no such step, `existence` decides.
+    """
+    here = total.evaluate(b, hessian=True)
+    gain = np.inf
+    for _ in range(300):
+        previous, (step, gain) = gain, newton.step(b, here.gradient, here.hessian)
+        finite = finite or newton.moves_little(step, 0.5)
+        if not finite and gain < 1e-7:
+            if (found := existence(total, b, step)) is not Existence.FINITE:
+                return Minimum(b, here, found)
+            finite = True
+        size = min(abs(here.loss) / newton.unit, 1.0)
+        if gain < 1e-16 * size or (finite and previous / 4 < gain < 1e-14 * size):
+            # Too small a move to matter to the loss or the Hessian.
+            here = here._replace(
+                loss=here.loss + float(here.gradient.dot(step)),
+                gradient=here.gradient + here.hessian @ step,
+            )
+            b = b + step
+            break
+        value = newton.value(b, here)
+        for _ in range(80):
+            trial = total.evaluate(b + step, hessian=True)
+            if newton.value(b + step, trial) <= value + 1e-13 * abs(value):
+                break
+            step /= 2
+        else:
+            break
+        b, here = b + step, trial
+    return Minimum(b, here, Existence.FINITE if finite else existence(total, b, step))
+
+
+@np.errstate(all="ignore")
+def head_start(total: SummedLoss, newton: Newton, b: Floats) -> Floats:
+    """On large data: a subsample's fit, then cheap steps that reuse the subsample's Hessian."""
+    size = max(SUBSAMPLE, 50 * len(b))
+    if len(total) < 5 * size:
+        return b
+    sample = total.part(sample_rows(len(total), size))
+    trial, hessian = b, np.eye(len(b))
+    for _ in range(12):
+        here = sample.evaluate(trial, hessian=True)
+        (step, gain), hessian = newton.step(trial, here.gradient, here.hessian), here.hessian
+        while gain > 1e-2 and not sample.evaluate(trial + step).loss < here.loss:
+            step, gain = step / 2, gain / 2
+        trial = trial + step
+        if gain < 1e-4:
+            break
+    else:
+        return b
+    best = np.inf
+    for _ in range(5):
+        here = total.evaluate(trial)
+        if not (value := newton.value(trial, here)) < best:
+            break
+        step, gain = newton.step(trial, here.gradient, hessian)
+        # A subsample that misses a rare category knows nothing of it, and would leap.
+        if not newton.moves_little(step, 2 * len(total) ** 0.5):
+            break
+        b, best, trial = trial, value, trial + step
+        if gain < CLOSE:
+            return trial
+    return b

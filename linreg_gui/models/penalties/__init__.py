@@ -1,0 +1,7 @@
+"""Penalties on the coefficients: one a file. Each key is the setting that holds its λ."""
+
+from linreg_gui.models.penalties.lasso import Lasso
+from linreg_gui.models.penalties.penalty import Penalty
+from linreg_gui.models.penalties.ridge import Ridge
+
+PENALTIES: dict[str, type[Penalty]] = {"ridge": Ridge, "lasso": Lasso}

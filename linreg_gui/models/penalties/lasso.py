@@ -1,0 +1,76 @@
+"""The sum of the coefficients' sizes."""
+
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
+from linreg_gui.models.penalties.penalty import SparsePenalty
+
+SHIFT = 1e-13
+"""Added to the diagonal, relatively. Where the active terms repeat each other, the step then runs
+along the repetition until one of them reaches zero, which is the right term to drop."""
+
+
+class Lasso(SparsePenalty):
+    label = "Lasso"
+    formula = "λ‖θ‖₁"
+
+    @cached_property
+    def limits(self) -> Floats:
+        """The steepest slope that each coefficient can resist at zero."""
+        return self.strength * self.scales
+
+    def value(self, theta: Floats) -> Floats:
+        return np.abs(theta) @ self.limits
+
+    def prox(self, theta: Floats, alpha: Floats | float) -> Floats:
+        return theta - np.clip(theta, -alpha * self.limits, alpha * self.limits)
+
+    def subgradient(self, theta: Floats, gradient: Floats) -> Floats:
+        return np.where(theta, gradient + self.limits * np.sign(theta), self.prox(gradient, 1.0))
+
+    @staticmethod
+    def span(pulls: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
+        # From the strongest pull on, every coefficient is zero.
+        high = min(1.05 * float(np.abs(pulls).max()), 1e100) or 1.0
+        return high * (1e-4 if rows > len(pulls) else 1e-2), high
+
+    def minimise(self, hessian: Floats, linear: Floats, start: Floats) -> Floats:
+        """By active sets (Osborne, Presnell and Turlach, 2000).
+
+        With the signs fixed the problem is a linear system. Step towards its solution, stop where
+        a coefficient reaches zero, and once it is solved admit those whose slope beats λ.
+        """
+        theta, limits, sizes = start.copy(), self.limits, np.abs(hessian)
+        shifted = hessian + np.diag(SHIFT * hessian.diagonal() + 1e-300)
+        for turn in range(50 + 20 * len(theta)):
+            if turn % 16 == 15:
+                progress.report()
+            gradient = hessian @ theta - linear
+            rounding = 1e-14 * (sizes @ np.abs(theta) + np.abs(linear) + limits)
+            signs, free = np.sign(theta), (theta != 0) | (limits == 0)
+            entering = np.zeros_like(free)
+            if (np.abs(gradient + limits * signs) <= rounding)[free].all():
+                surplus = np.where(free, 0, np.abs(gradient) - limits - rounding)
+                if not surplus.max() > 0:
+                    break
+                entering = surplus > surplus.max() / 2
+                signs[entering] = -np.sign(gradient[entering])
+            slopes = gradient + limits * signs
+            while True:
+                moving = np.flatnonzero(free | entering)
+                step = np.zeros_like(theta)
+                step[moving] = -np.linalg.solve(shifted[moving][:, moving], slopes[moving])
+                if not (backwards := entering & (step * signs < 0)).any():
+                    break
+                entering &= ~backwards
+            crossing = np.flatnonzero((theta * (theta + step) < 0) & (limits > 0))
+            if len(crossing):
+                shares = -theta[crossing] / step[crossing]
+                theta += shares.min() * step
+                theta[crossing[shares.argmin()]] = 0
+            else:
+                theta += step
+        return theta

@@ -1,0 +1,20 @@
+"""The squared length of the coefficients."""
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.models.penalties.penalty import QuadraticPenalty
+
+
+class Ridge(QuadraticPenalty):
+    label = "Ridge"
+    formula = "½λ‖θ‖²"
+
+    @property
+    def rows(self) -> Floats:
+        return np.diag(self.strength**0.5 * self.scales)[self.scales > 0]
+
+    @staticmethod
+    def span(pulls: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
+        low, high = 1e-4 * curvatures.min() / rows, 100 * curvatures.max()
+        return min(float(low), 1e90), min(float(high), 1e100)

@@ -1,0 +1,94 @@
+"""Huber regression, whose loss has a scale that is estimated together with the coefficients."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.linalg.refine import solve
+from linreg_gui.models.glm import GlmProblem
+from linreg_gui.models.losses.huber import Huber
+from linreg_gui.models.minimise import Minimum, minimise
+from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import Statistic
+
+GAUSSIAN_QUARTILE = 0.6744897501960817
+SMALLEST_SCALE = 1e-9
+"""As a share of y's deviation. If most rows lie exactly on the fit, the scale stops here."""
+
+
+class HuberProblem(GlmProblem):
+    loss: Huber
+
+    def _scale_at(self, b: Floats) -> float:
+        """The median absolute residual, as an estimate of a Gaussian's deviation."""
+        design = self.design
+        sizes = np.abs(design.y - self._total.products(b))
+        if design.weights is not None:
+            sizes *= np.sqrt(design.weights)
+        least = SMALLEST_SCALE * (self.factor.total_squares / len(design)) ** 0.5
+        return max(float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, least)
+
+    def _minimum(self, near: Problem | None) -> Minimum:
+        """The scale whose own optimum gives it back, by secant steps on its logarithm."""
+        b = self._start(near)
+        if near is None and not self._sparse:
+            b = self._from_scaled @ solve(self.reduction, refine=False).scaled
+        tried: list[tuple[float, float]] = []
+        log_scale = np.log(self._scale_at(b))
+        for _ in range(200):
+            self.loss = Huber(float(np.exp(log_scale)))
+            self._total = replace(self._total, loss=self.loss)
+            newton = self._newton(len(self.design) * self.loss.scale**2)
+            best = minimise(self._total, newton, b, finite=True)
+            b, change = best.b, np.log(self._scale_at(best.b)) - log_scale
+            if abs(change) < 1e-11:
+                break
+            tried.append((log_scale, change))
+            log_scale = _next_try(tried)
+            if abs(log_scale - tried[-1][0]) < 1e-13:
+                break
+        return best
+
+    def deviance_at(self, scaled: Floats, loss: float) -> float:
+        return self.factor.residual_squares(scaled)
+
+    @property
+    def null_deviance(self) -> float:
+        return self.factor.total_squares
+
+    @property
+    def dispersion(self) -> float:
+        return self.loss.scale**2
+
+    @property
+    def fits_exactly(self) -> bool:
+        """At least half of the rows lie on the fit, which leaves no scale for the noise."""
+        return self.dispersion <= 4 * SMALLEST_SCALE**2 * self.null_deviance / len(self.design)
+
+    @cached_property
+    def covariance_root(self) -> Floats:
+        """Huber's first covariance (Robust Statistics, 1981, section 7.6), as in statsmodels."""
+        design, rows = self.design, len(self.design)
+        h = self._total.products(self._best.b)
+        _, slopes, inside = self.loss.derivatives(h, design.y, design.weights)
+        share = inside.mean()
+        correction = 1 + self.size / rows * inside.var() / share**2
+        variance = self._total.weighted(slopes**2).sum() / self.residual_df
+        return self.reduction.inverse * (correction * variance**0.5 / share)
+
+    def own_statistics(self) -> list[Statistic]:
+        return [Statistic("scale", "Robust scale s", self.loss.scale, headline=True)]
+
+
+def _next_try(tried: list[tuple[float, float]]) -> float:
+    """A secant step towards a change of 0, kept between the nearest tries on either side."""
+    at, change = tried[-1]
+    rate = 1.0
+    if len(tried) > 1 and (fall := (tried[-2][1] - change) / (at - tried[-2][0])) > 0:
+        rate = max(fall, 0.1)
+    low = max((place for place, move in tried if move > 0), default=-np.inf)
+    high = min((place for place, move in tried if move < 0), default=np.inf)
+    guess = at + change / rate
+    return float(guess if low < guess < high else (low + high) / 2)

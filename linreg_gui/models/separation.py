@@ -1,0 +1,76 @@
+"""Whether a loss has a finite minimum, or falls for ever along some direction."""
+
+from enum import Enum, auto
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.models.summed_loss import SummedLoss
+
+ROWS_A_ROUND = 300
+ROUNDING = 1e-9
+"""A row is on a boundary if it is no further from it than this share of the furthest row."""
+
+
+class Existence(Enum):
+    FINITE = auto()
+    COMPLETE_SEPARATION = auto()  # every row's loss can be brought as low as one likes
+    QUASI_SEPARATION = auto()
+
+
+def existence(total: SummedLoss, b: Floats, step: Floats) -> Existence:
+    """b is where the loss has all but stopped falling, and `step` is Newton's from there."""
+    conditions = total.loss.recession(total.y, total.outputs)
+    moves = total.products(step)
+    if conditions is None or np.abs(moves).max() < 0.5:
+        return Existence.FINITE
+    margins = _margins(conditions, total.products(b))
+    if (margins[conditions.any(axis=1)] > 0).all():
+        return Existence.COMPLETE_SEPARATION
+    closest = np.argsort(_margins(conditions, moves).min(axis=0))[:ROWS_A_ROUND]
+    return Existence.QUASI_SEPARATION if _recedes(total, conditions, closest) else Existence.FINITE
+
+
+def _margins(conditions: Floats, products: Floats) -> Floats:
+    """(conditions, rows): how far each row's h is on its harmless side."""
+    return np.einsum("cor,or->cr", conditions, np.atleast_2d(products))
+
+
+def _recedes(total: SummedLoss, conditions: Floats, rows: Ints) -> bool:
+    """Whether some direction raises no row's loss and lowers one's (Konis, 2007).
+
+    A linear programme maximises the summed margins of all rows, under the conditions of a few.
+    Rows that its answer harms join them, until there is none or nothing can be gained.
+    """
+    from scipy.optimize import linprog
+
+    pulls, gains = conditions.sum(axis=0), np.zeros(1)
+    for start in range(0, len(total), 20_000):
+        some = slice(start, start + 20_000)
+        gains = gains + (pulls[:, some] @ total.terms(some).T).ravel()
+    sizes = np.sqrt(total.evaluate(np.zeros(total.size), hessian=True).hessian.diagonal())
+    to_b = np.diag(sizes.max() / sizes)  # columns of one size, as the tolerances are absolute
+    scaled = total.in_coordinates(to_b)
+    assert scaled.to_terms is not None
+    gains = gains @ scaled.to_terms
+    while True:
+        progress.report()
+        limits = np.einsum("cor,tr->crot", conditions[:, :, rows], total.terms(rows))
+        limits = limits.reshape(-1, len(scaled.to_terms)) @ scaled.to_terms
+        unit = np.abs(limits).max()
+        answer = linprog(
+            -gains / unit,
+            A_ub=-limits / unit,
+            b_ub=np.zeros(len(limits)),
+            bounds=(-1, 1),
+            options={"primal_feasibility_tolerance": 1e-10},
+        )
+        if not answer.success or -answer.fun < 1e-7:
+            return False
+        margins = _margins(conditions, scaled.products(answer.x))
+        worst = margins.min(axis=0)
+        harmed = np.setdiff1d(np.flatnonzero(worst < -ROUNDING * margins.max()), rows)
+        if not len(harmed):
+            return True
+        rows = np.concatenate((rows, harmed[np.argsort(worst[harmed])[:ROWS_A_ROUND]]))

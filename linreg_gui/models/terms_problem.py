@@ -1,0 +1,291 @@
+"""A model whose predictor is a sum of terms, under any loss and penalties."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import count
+from linreg_gui.core.passes import for_blocks
+from linreg_gui.data.limits import MAX_TERMS
+from linreg_gui.design.matrix import Design
+from linreg_gui.linalg.factor import Factor, factor_of, inverse_root
+from linreg_gui.linalg.reduction import Reduction
+from linreg_gui.models.composite import Composite
+from linreg_gui.models.coordinates import (
+    Coordinates,
+    for_each_output,
+    raw_coordinates,
+    standard_coordinates,
+)
+from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.notes import ADD_RIDGE, dropped_terms
+from linreg_gui.models.penalties import PENALTIES
+from linreg_gui.models.penalties.penalty import Penalty, QuadraticPenalty, SparsePenalty
+from linreg_gui.models.problem import SIX_DIGITS, ObjectiveOptions, Problem, Values
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.suggest import Curvature
+
+
+class TermsProblem(Problem):
+    """A subclass finds the optimum in `__init__`, and calls `adopt` and `penalised`."""
+
+    factor: Factor
+    reduction: Reduction
+
+    def __init__(
+        self, factor: Factor, options: ObjectiveOptions, loss: Loss, near: Problem | None = None
+    ) -> None:
+        """`near` is a problem with the same terms whose optimum is a good start."""
+        self.factor, self.options, self.loss = factor, options, loss
+        self.design, self.basis = factor.design, factor.design.basis
+        self.outputs = loss.outputs(self.design)
+        self.divisor = factor.weight if options.loss == "mean" else 1.0
+        self._check_size()
+
+        self.penalty_scales = np.ones(len(self.basis))  # of each raw coefficient
+        if options.ridge_scale == "standardized":
+            self.penalty_scales = factor.deviations(factor.raw_x)
+        self.penalty_scales[: self.basis.intercept] = 0
+        penalties = [
+            PENALTIES[name](strength, self.penalty_scales)
+            for name, strength in options.penalties.items()
+        ]
+        rows = [
+            each.rows @ factor.to_raw for each in penalties if isinstance(each, QuadraticPenalty)
+        ]
+        sparse = any(isinstance(each, SparsePenalty) for each in penalties)
+        self.reduction = Reduction(factor, rows, keep_repeats=sparse)
+
+        starts = len(self.basis) * np.arange(self.outputs)
+        self.kept = (starts[:, None] + self.reduction.kept).ravel()
+        self.standard = standard_coordinates(self.reduction).repeated(self.outputs)
+        self.coordinates = self.standard
+        if not options.standardize:
+            self.coordinates = raw_coordinates(self.reduction).repeated(self.outputs)
+        self.penalty_rows = for_each_output(self.reduction.penalty, self.outputs)
+        self.notes = dropped_terms(self.reduction, can_shrink=not options.penalties)
+
+    def _check_size(self) -> None:
+        terms, rows = len(self.basis), len(self.design)
+        if terms * self.outputs > MAX_TERMS:
+            raise InputError(
+                f"The model has more than {MAX_TERMS:,} coefficients, which is the limit."
+            )
+        if rows < terms and not self.options.penalties and self.needs_rows:
+            cause = f"Too few rows: {count(rows, 'row')} cannot determine {terms:,} coefficients."
+            raise InputError(" ".join([cause, *map(str, self.design.notes)]), [ADD_RIDGE])
+
+    needs_rows = True  # as many as terms, unless there is a penalty
+
+    def adopt(self, scaled: Floats, raw: Floats) -> Floats:
+        """Take these kept coefficients for the optimum. Returns its θ."""
+        self.best_raw = np.full(self.outputs * len(self.basis), np.nan)
+        self.best_raw[self.kept] = raw
+        shape = (self.outputs, -1) if self.outputs > 1 else -1
+        self.best_scaled = self.with_dropped(scaled).reshape(shape)
+        theta = self.coordinates.from_scaled @ scaled
+        if sparse := self.sparse_penalty(self.coordinates):
+            theta[(raw == 0) & (sparse.scales > 0)] = 0  # whatever the rounding on the way
+        return theta
+
+    def penalties_in(self, coordinates: Coordinates) -> list[Penalty]:
+        """As functions of those coordinates, in which each acts on one coefficient at a time."""
+        scales = np.tile(self.penalty_scales, self.outputs)[self.kept]
+        scales *= np.abs(coordinates.to_raw.diagonal())
+        return [PENALTIES[name](λ, scales) for name, λ in self.options.penalties.items()]
+
+    def sparse_penalty(self, coordinates: Coordinates) -> SparsePenalty | None:
+        penalties = self.penalties_in(coordinates)
+        return next((each for each in penalties if isinstance(each, SparsePenalty)), None)
+
+    def penalised(self, smooth: Objective) -> Objective:
+        """The smooth objective, with any sparse penalty added."""
+        sparse = self.sparse_penalty(self.coordinates)
+        return Composite(smooth, sparse, self.divisor) if sparse else smooth
+
+    def penalty_at(self, scaled: Floats) -> float:
+        """What the penalties add to the summed loss."""
+        kept = scaled.ravel()[self.kept]
+        total = float(((self.penalty_rows @ kept) ** 2).sum()) / 2
+        if sparse := self.sparse_penalty(self.standard):
+            total += float(sparse.value(self.standard.from_scaled @ kept))
+        return total
+
+    @property
+    def terms(self) -> TermsProblem:
+        return self
+
+    @property
+    def output_classes(self) -> tuple[str, ...]:
+        """The class that each output scores, if there are several."""
+        return self.design.classes[-self.outputs :] if self.outputs > 1 else ()
+
+    @cached_property
+    def coefficient_names(self) -> list[str]:
+        names = self.basis.names
+        return [f"{label}: {name}" for label in self.output_classes for name in names] or names
+
+    @cached_property
+    def scaled_to_raw(self) -> Floats:
+        return for_each_output(self.reduction.to_raw, self.outputs)
+
+    @cached_property
+    def inflation(self) -> Floats:
+        """(coefficients,): the variance inflation factor of each one's term, with no penalty."""
+        plain = Reduction(self.factor) if self.reduction.penalised else self.reduction
+        return np.tile(plain.with_dropped(plain.inflation, np.nan), self.outputs)
+
+    @property
+    def mean_terms(self) -> Floats:
+        """Each scaled term's weighted mean."""
+        return self.factor.means(self.factor.x)
+
+    @property
+    def settled(self) -> dict[str, Any]:
+        classes = self.design.classes
+        chosen: dict[str, Any] = {name: self.options.penalties.get(name, 0.0) for name in PENALTIES}
+        if len(classes) == 2 and self.design.trials is None:
+            chosen["positive"] = classes[1]
+        return chosen
+
+    @property
+    @abstractmethod
+    def null_gradient(self) -> Floats:
+        """Of the summed loss at the intercept alone, in all scaled terms, as (outputs, terms)."""
+
+    @cached_property
+    def spans(self) -> dict[str, tuple[float, float]]:
+        factor, scales = self.factor, self.penalty_scales
+        deviations = factor.deviations(factor.raw_x)
+        if not (varying := (scales > 0) & (deviations > 0)).any():
+            return dict.fromkeys(PENALTIES, (1e-4, 100 * factor.weight))
+        slopes = self.null_gradient.copy()
+        slopes[:, : self.basis.intercept] = 0  # as it is at the intercept's optimum, less rounding
+        pulls = np.abs(slopes @ factor.from_raw).max(axis=0)[varying] / scales[varying]
+        curvatures = factor.weight * (deviations[varying] / scales[varying]) ** 2
+        rows = len(self.design)
+        return {name: penalty.span(pulls, curvatures, rows) for name, penalty in PENALTIES.items()}
+
+    def carry_from(self, other: Problem) -> Floats:
+        """A term that is absent here is held at its column's centre."""
+        theirs = other.terms
+        assert theirs is not None
+        conversion = theirs.basis.conversion(self.basis)
+        kept = conversion[np.ix_(self.reduction.kept, theirs.reduction.kept)]
+        if self.outputs > 1 or theirs.outputs > 1:
+            kept = np.kron(_class_conversion(self, theirs), kept).astype(float)
+        return self.coordinates.from_scaled @ kept @ theirs.coordinates.to_scaled
+
+    def predictor(self, scaled: Floats, values: Values) -> Floats:
+        return self.design.layout.block(values, len(next(iter(values.values())))).predictor(scaled)
+
+    def predictor_on(self, design: Design, scaled: Floats) -> Floats:
+        h = np.empty((*scaled.shape[:-1], len(design)))
+
+        def fill(rows: slice) -> None:
+            h[..., rows] = design.block(rows).predictor(scaled)
+
+        for_blocks(fill, len(design), design.width)
+        return h if design.offset is None else h + design.offset
+
+    def gradients(self, values: Values) -> Floats:
+        terms = self.basis.expand(values)
+        return terms[self.reduction.kept] if self.reduction.repeats else terms
+
+    @property
+    @abstractmethod
+    def best_hessian(self) -> Floats:
+        """Of the summed loss and quadratic penalties at the optimum, in standard coordinates."""
+
+    @cached_property
+    def active_root(self) -> Floats:
+        """The information root over the coefficients that a sparse penalty leaves free."""
+        sparse = self.sparse_penalty(self.standard)
+        assert sparse is not None
+        active = sparse.active(self.best_raw[self.kept])
+        root = inverse_root(self.best_hessian[np.ix_(active, active)], least=1e-12, drop=True)
+        return self.standard.to_scaled[:, active] @ root
+
+    @cached_property
+    @np.errstate(over="ignore")
+    def curvature(self) -> Curvature:
+        hessian = self.to_standard.T @ self.best_hessian @ self.to_standard / self.divisor
+        steepest = 1 / self.objective.safe_alpha
+        root = self.coordinates.from_scaled @ self.information_root
+        lowest = min(1 / squared_norm(root) / self.divisor, steepest)
+        highest = max(float(np.linalg.norm(hessian, 2)), lowest)
+        trace = max(float(hessian.trace()), highest)
+        return Curvature(steepest, lowest, highest, trace, self.objective.baseline)
+
+    @cached_property
+    def arrived(self) -> Callable[[Floats], bool] | None:
+        """The slopes need their digits too, so that a large mean of y cannot hide a poor fit."""
+        if self.no_optimum:
+            return None
+        optimum, best = self.objective.optimum, self.standard_optimum
+        to_standard = None if self.options.standardize else self.to_standard
+        first = int(self.basis.intercept)
+        noise = 1e-6 * (
+            self.factor.total_squares / self.factor.weight if self.loss.additive else 0.25
+        )
+        whole = SIX_DIGITS**2 * max(best.dot(best), noise)
+        slopes = max(SIX_DIGITS**2 * max(best[first:].dot(best[first:]), noise), 1e-16 * whole)
+
+        def near(error: Floats) -> bool:
+            return bool(error.dot(error) <= whole and error[first:].dot(error[first:]) <= slopes)
+
+        def arrived(theta: Floats) -> bool:
+            return near(
+                theta - optimum if to_standard is None else to_standard.dot(theta - optimum)
+            )
+
+        sparse = self.sparse_penalty(self.coordinates)
+        if sparse is None:
+            return arrived
+
+        # Where terms repeat each other, many θ are optimal. They share the fit and the penalty.
+        values, vectors = np.linalg.eigh(self.best_hessian)
+        determined = vectors[:, values > 1e-12 * values[-1]]
+        projection, lowest = determined @ determined.T @ self.to_standard, sparse.value(optimum)
+
+        def arrived_among_equals(theta: Floats) -> bool:
+            if abs(sparse.value(theta) - lowest) > 2 * SIX_DIGITS * lowest:
+                return False
+            return near(projection.dot(theta - optimum))
+
+        return arrived_among_equals
+
+    @cached_property
+    def effective_terms(self) -> float:
+        if not self.options.penalties:
+            return self.size
+        root = self.information_root
+        return root.shape[1] - float(((self.penalty_rows @ root) ** 2).sum())
+
+    @property
+    def centred(self) -> bool:
+        return self.basis.intercept
+
+    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> TermsProblem:
+        return type(self)(factor_of(design), options or self.options, self.loss, near=self)
+
+
+def _class_conversion(mine: TermsProblem, theirs: TermsProblem) -> Floats:
+    """From their outputs' scores to mine: against my baseline class, or else summing to zero."""
+    scores = 1.0 * (np.array(mine.design.classes)[:, None] == np.array(theirs.output_classes))
+    if mine.outputs < len(scores):
+        return scores[1:] - scores[0]
+    return scores - scores.mean(axis=0)
+
+
+def squared_norm(matrix: Floats) -> float:
+    """The largest eigenvalue of MᵀM, kept within the range of doubles."""
+    largest = np.linalg.norm(matrix, 2) if matrix.size else 0.0
+    return float(np.clip(largest, 1e-150, 1e150)) ** 2

@@ -1,0 +1,15 @@
+"""Proximal gradient descent: a gradient step on the smooth part, then the penalty's prox."""
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.optim.method import Heading, Method, Path
+from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.state import State
+
+
+def proximal_path(objective: Objective, origin: Floats) -> Path:
+    gradient = objective.smooth_gradient(origin)
+    return lambda alpha: objective.prox(origin - alpha * gradient, alpha)
+
+
+def proximal(objective: Objective, method: Method, state: State) -> Heading:
+    return Heading(-state.gradient, path=proximal_path(objective, state.theta))

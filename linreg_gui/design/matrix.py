@@ -12,6 +12,7 @@ import numpy as np
 from linreg_gui.core import passes
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import Outcome, Part
 from linreg_gui.data import limits
 from linreg_gui.data.table import Table
@@ -40,7 +41,7 @@ class Design:
     subset: Ints | None  # the table's rows that are used; None for all
     selection: RowSelection
     classes: tuple[str, ...] = ()  # the label of y = 0, 1, …, if y is a class
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     offset: Floats | None = None  # the log of each row's exposure
     trials: Floats | None = None
     transform: Transform | None = None  # if the target is an invertible function of its column
@@ -232,6 +233,11 @@ class Design:
             trials=None if self.trials is None else self.trials[rows],
             held_out=None,
         )
+
+    def with_basis(self, basis: Basis) -> Design:
+        """The same rows with other terms, which read the same `values`."""
+        y_centre = self.y_centre if basis.intercept else 0.0
+        return replace(self, basis=basis, y_centre=y_centre, held_out=None)
 
     def reweighted(self, factors: Floats) -> Design:
         """The rows with a factor above 0, weighted by it and centred on the heaviest."""

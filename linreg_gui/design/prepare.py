@@ -135,7 +135,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
     used = {level.variable for term in basis.terms for level in term.levels}
     notes: list[Note] = [*selection.notes]
     notes += [SingleLevel(c.variable.name) for c in basis.categories if c.variable not in used]
-    return replace(design, notes=tuple(map(str, notes)), held_out=held_out)
+    return replace(design, notes=tuple(notes), held_out=held_out)
 
 
 def _held_out(design: Design, fitted: Target) -> Design | None:

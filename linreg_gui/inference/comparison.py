@@ -1,0 +1,164 @@
+"""The test of a model against a smaller one that is nested in it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.design.coding import basis_for
+from linreg_gui.design.formula_parser import parse_formula
+from linreg_gui.design.terms import Basis
+from linreg_gui.inference.restriction import (
+    Restriction,
+    Significance,
+    by_likelihood,
+    deviance_rises,
+    root_for_tests,
+    significance,
+)
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.linalg.factor import Factor, norms
+from linreg_gui.models.coordinates import for_each_output
+from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
+
+WITHIN = 1e-8
+"""A term or a curve lies within a model that reproduces all but this share of its length."""
+
+OTHER_MODEL = Remark("They are different kinds of model, so there is no test between them.")
+OTHER_TARGET = Remark("They do not have the same target, so there is no test between them.")
+OTHER_ROWS = Remark("They are not fitted to the same rows, so there is no test between them.")
+OTHER_WEIGHTS = Remark("They weight the rows differently, so there is no test between them.")
+OTHER_DATA = Remark("They are not fitted to the same data, so there is no test between them.")
+NOT_NESTED = Remark(
+    "The smaller model is not a special case of the larger, so there is no test between them. "
+    "Compare their AIC or their validation errors."
+)
+EQUIVALENT = Remark("The two models are the same fit, so there is nothing to test.")
+LOCAL = Remark("A local fit has no fixed set of coefficients, so there is no test against it.")
+
+
+class Comparison(NamedTuple):
+    """Either a test, or why there is none."""
+
+    test: Significance | None
+    obstacle: Note | None = None
+
+
+@cache_last
+def against(inference: Inference, text: str) -> Comparison:
+    """Test a sum of terms against a smaller formula, on its own rows."""
+    problem, design = inference.problem, inference.problem.design
+    table, own = design.table, design.formula
+    formula = parse_formula(table, text, own, "against")
+    if (formula.y, formula.target) != (own.y, own.target):
+        return Comparison(None, OTHER_TARGET)
+    if problem.query is not None:
+        return Comparison(None, LOCAL)
+    if inference.obstacle:
+        return Comparison(None, inference.obstacle)
+    rows = slice(None) if design.subset is None else design.subset
+    values = dict(design.values)
+    values |= {name: table[name].values[rows] for name in formula.x if name not in values}
+    variables = (each.variable for each in formula.predictors(table))
+    if not all(np.isfinite(each.values(values)).all() for each in variables):
+        return Comparison(None, NOT_NESTED)
+    assert problem.terms is not None
+    return _against_terms(inference, problem.terms, basis_for(table, formula, values), values)
+
+
+def compare(one: Inference, other: Inference) -> Comparison:
+    """Test the larger of two fits against the smaller, with the larger's kind of errors."""
+    larger, smaller = (one, other) if one.problem.size >= other.problem.size else (other, one)
+    big, small = larger.problem, smaller.problem
+    if obstacle := _unlike(big, small) or larger.obstacle:
+        return Comparison(None, obstacle)
+    if small.options.penalties:
+        return Comparison(None, smaller.obstacle)
+    if big.terms and small.terms:
+        values = {**big.design.values, **small.design.values}
+        return _against_terms(larger, big.terms, small.terms.basis, values)
+    if not _reproduces(big, small):
+        return Comparison(None, NOT_NESTED)
+    df = round(big.effective_terms - small.effective_terms)
+    if df < 1:
+        return Comparison(None, EQUIVALENT)
+    rise = (small.best_deviance - big.best_deviance) / big.dispersion
+    return Comparison(significance(larger, rise, df))
+
+
+def _unlike(one: Problem, other: Problem) -> Note | None:
+    """Why two fits' likelihoods cannot be compared."""
+    first, second = one.design, other.design
+    if one.query is not None or other.query is not None:
+        return LOCAL
+    if type(one.loss) is not type(other.loss):
+        return OTHER_MODEL
+    if (first.formula.y, first.formula.target) != (second.formula.y, second.formula.target):
+        return OTHER_TARGET
+    if not np.array_equal(first.rows, second.rows):
+        return OTHER_ROWS
+    if not (_same(first.weights, second.weights) and _same(first.offset, second.offset)):
+        return OTHER_WEIGHTS
+    shared = [first.formula.y, *(name for name in first.values if name in second.values)]
+    if first.table is not second.table and not all(
+        np.array_equal(first.table[name].values[first.rows], second.table[name].values[first.rows])
+        for name in shared
+    ):
+        return OTHER_DATA
+    return None
+
+
+def _same(one: Floats | None, other: Floats | None) -> bool:
+    return one is other if one is None or other is None else np.array_equal(one, other)
+
+
+def _against_terms(
+    inference: Inference, problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]
+) -> Comparison:
+    shares = _shares(problem, smaller, values)
+    if shares is None:
+        return Comparison(None, NOT_NESTED)
+    # In the coordinates of the triangle, the restriction is to the smaller model's columns.
+    upper = problem.reduction.upper
+    columns = upper @ shares
+    directions, sizes, _ = np.linalg.svd(columns / norms(columns).clip(1e-300))
+    conditions = directions[:, np.count_nonzero(sizes > 1e-11) :].T @ upper
+    if not len(conditions):
+        return Comparison(None, EQUIVALENT)
+    conditions = for_each_output(conditions, problem.outputs)
+    restriction = Restriction(
+        conditions @ problem.best_scaled.ravel()[problem.kept],
+        conditions @ root_for_tests(inference),
+        lambda: replace(problem.design, values=values).with_basis(smaller),
+    )
+    if by_likelihood(inference):
+        chi_squared = deviance_rises(problem, [restriction])[0]
+    else:
+        chi_squared = float((restriction.whitened()[1] ** 2).sum())
+    return Comparison(significance(inference, chi_squared, len(conditions)))
+
+
+def _shares(problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]) -> Floats | None:
+    """(kept terms, smaller's terms): each of those as a sum of these; None if one is not."""
+    basis, kept = problem.basis, problem.reduction.kept
+    if {term.key for term in smaller.terms} <= {term.key for term in basis.terms}:
+        own, theirs = problem.factor.x[:, kept], problem.factor.x @ smaller.conversion(basis)
+    else:  # as I(a + b) lies within a + b: only the rows can tell
+        both = Basis((*(basis.terms[index] for index in kept), *smaller.terms))
+        joint = Factor(replace(problem.design, values=values).with_basis(both)).x
+        own, theirs = joint[:, : len(kept)], joint[:, len(kept) :]
+    lengths = norms(own)
+    shares = np.linalg.lstsq(own / lengths, theirs, rcond=1e-15)[0] / lengths[:, None]
+    return shares if (norms(own @ shares - theirs) <= WITHIN * norms(theirs)).all() else None
+
+
+def _reproduces(larger: Problem, smaller: Problem) -> bool:
+    """Whether the larger model can be the smaller one's fitted curve."""
+    fitted = smaller.predictor_on(smaller.design, smaller.best_scaled)
+    imitation = larger.refit(replace(larger.design, y=fitted, held_out=None))
+    return imitation.best_deviance <= WITHIN**2 * larger.null_deviance

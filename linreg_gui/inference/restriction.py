@@ -1,0 +1,161 @@
+"""Tests that some combinations of a model's coefficients are 0."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.passes import over_blocks
+from linreg_gui.design.matrix import Design
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.linalg.factor import norms
+from linreg_gui.models.problem import Problem
+
+TOGETHER = 32
+"""So many restricted models share each pass over the rows."""
+
+MOST_PASSES = 25
+
+
+class Significance(NamedTuple):
+    method: str  # "F", "Likelihood-ratio χ²" or "Wald χ²"
+    statistic: float
+    df: int
+    residual_df: float  # NaN for χ²
+    p_value: float
+
+
+class Restriction(NamedTuple):
+    """Hb = 0, where b is the kept, scaled coefficients, whose covariance is CCᵀ."""
+
+    estimates: Floats  # Hb at the optimum, (conditions,)
+    root: Floats  # HC, (conditions, size)
+    design: Callable[[], Design]  # with the terms that are left
+
+    def whitened(self) -> tuple[Floats, Floats]:
+        """Q and w, such that the first k conditions hold at b − CQw cut to k columns.
+
+        The sum of the first k squares of w is their Wald χ².
+        """
+        lengths = norms(self.root, axis=1)
+        directions, triangle = np.linalg.qr((self.root / lengths[:, None]).T)
+        if not (np.abs(triangle.diagonal()) > 1e-14).all():
+            return directions, np.full(len(lengths), np.nan)
+        return directions, np.linalg.solve(triangle.T, self.estimates / lengths)
+
+
+def by_likelihood(inference: Inference) -> bool:
+    """Whether tests compare deviances. For least squares, Wald's test is the same with no refit."""
+    return not (inference.problem.loss.additive or inference.robust)
+
+
+def root_for_tests(inference: Inference) -> Floats:
+    return inference.problem.information_root if by_likelihood(inference) else inference.root
+
+
+def significance(inference: Inference, chi_squared: float, df: int) -> Significance:
+    """From Wald's χ², or from the rise in deviance if the tests are `by_likelihood`."""
+    from scipy import special
+
+    likelihood = by_likelihood(inference)
+    chi_squared = max(chi_squared, 0.0) / (inference.dispersion if likelihood else 1.0)
+    if not df:
+        chi_squared = np.nan
+    if inference.estimates_scale:
+        statistic, residual_df = chi_squared / max(df, 1), inference.problem.residual_df
+        tail = special.fdtrc(df, residual_df, statistic)
+        return Significance("F", statistic, df, residual_df, float(tail))
+    method = "Likelihood-ratio χ²" if likelihood else "Wald χ²"
+    return Significance(method, chi_squared, df, np.nan, float(special.chdtrc(df, chi_squared)))
+
+
+def deviance_rises(problem: Problem, restrictions: Sequence[Restriction]) -> list[float]:
+    """How much more deviance the best fit has under each. Their C is the information root."""
+    rises: list[float] = []
+    starts = range(0, len(restrictions), TOGETHER)
+    for stage, start in enumerate(starts):
+        with progress.stage(stage, len(starts)):
+            rises += (2 * _lowest_excesses(problem, restrictions[start:][:TOGETHER])).tolist()
+    for place, restriction in enumerate(restrictions):
+        if np.isnan(rises[place]):
+            refitted = problem.refit(restriction.design())
+            rises[place] = refitted.best_deviance - problem.best_deviance
+    return rises
+
+
+@np.errstate(all="ignore")
+def _lowest_excesses(problem: Problem, restrictions: Sequence[Restriction]) -> Floats:
+    """Each restriction's lowest summed loss less the optimum's; NaN where that was not reached.
+
+    At b + Cz the loss's Hessian is nearly the identity, so BFGS needs few passes and no Hessian.
+    It needs no line search either: a step that overshoots is not taken, but its curvature is kept.
+    """
+    directions, shifts = zip(*(each.whitened() for each in restrictions), strict=True)
+    points = np.array([-q @ w for q, w in zip(directions, shifts, strict=True)])
+
+    def evaluate(trials: Floats, active: Flags) -> tuple[Floats, Floats]:
+        values, slopes = np.full(len(trials), np.inf), np.zeros_like(trials)
+        values[active], slopes[active] = _summed_losses(problem, trials[active])
+        return values, slopes - [q @ (g @ q) for q, g in zip(directions, slopes, strict=True)]
+
+    floor = _summed_losses(problem, np.zeros((1, points.shape[1])))[0][0]
+    rounding = 1e-14 * (abs(floor) + problem.observations)
+    lowest, active = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
+    values, gradients = evaluate(points, active)
+    pairs: list[tuple[Floats, Floats, Floats]] = []
+    for _ in range(MOST_PASSES):
+        steps = _bfgs_steps(gradients, pairs)
+        gains = -np.vecdot(gradients, steps) / 2
+        done = active & np.isfinite(values) & (gains <= 1e-10 * (values - floor) + rounding)
+        lowest[done] = (values - gains - floor)[done]
+        active &= ~done & np.isfinite(gains) & np.isfinite(values)
+        if not active.any():
+            break
+        new_values, new_gradients = evaluate(points + steps, active)
+        # Past such a leap, the curvature that it met says nothing of that near the minimum.
+        active &= new_values - floor < 10 * (values - floor) + rounding
+        changes = new_gradients - gradients
+        pairs.append((steps, changes, 1 / np.vecdot(steps, changes)[:, None]))
+        taken = active & (new_values <= values + rounding)
+        points = np.where(taken[:, None], points + steps, points)
+        values = np.where(taken, new_values, values)
+        gradients = np.where(taken[:, None], new_gradients, gradients)
+    return lowest
+
+
+def _bfgs_steps(gradients: Floats, pairs: Sequence[tuple[Floats, Floats, Floats]]) -> Floats:
+    """The two-loop recursion from the identity, for each row of (models, size) at once."""
+    steps, shares = -gradients, []
+    for s, y, rho in reversed(pairs):
+        shares.append(rho * np.vecdot(s, steps)[:, None])
+        steps = steps - shares[-1] * y
+    for s, y, rho in pairs:
+        steps = steps + (shares.pop() - rho * np.vecdot(y, steps)[:, None]) * s
+    return steps
+
+
+def _summed_losses(problem: Problem, points: Floats) -> tuple[Floats, Floats]:
+    """At each z of (models, size), in one pass: the summed loss, and its gradient in z."""
+    design, root = problem.design, problem.with_dropped(problem.information_root)
+    scaled = (problem.best_scaled.ravel() + points @ root.T).reshape(-1, len(design.basis))
+
+    def part(rows: slice) -> tuple[Floats, Floats]:
+        block, y = design.block(rows), design.y[rows]
+        weights = None if design.weights is None else design.weights[rows]
+        products = block.predictor(scaled)
+        if design.offset is not None:
+            products += design.offset[rows]
+        totals = np.empty(len(points))
+        for model, h in enumerate(products.reshape(-1, *problem.best_scaled.shape[:-1], len(y))):
+            values, slopes, _ = problem.loss.derivatives(h, y, weights)
+            totals[model] = values.sum() if weights is None else values @ weights
+            h[...] = slopes if weights is None else slopes * weights
+        return totals, block.gradient(products)
+
+    totals, gradients = np.zeros(len(points)), np.zeros_like(scaled)
+    if len(points):
+        for values, slopes in over_blocks(part, len(design), max(design.width, len(scaled))):
+            totals, gradients = totals + values, gradients + slopes
+    return totals, gradients.reshape(len(points), len(root)) @ root

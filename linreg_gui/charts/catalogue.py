@@ -7,6 +7,7 @@ from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnos
 from linreg_gui.charts.penalty_path import penalty_path_chart
 from linreg_gui.charts.roc import roc_chart
 from linreg_gui.charts.scene import Chart, Scene
+from linreg_gui.charts.validation import validation_chart
 
 
 class Entry(NamedTuple):
@@ -18,10 +19,12 @@ class Entry(NamedTuple):
 def examining_charts(scene: Scene) -> list[Entry]:
     """Those that apply to the scene's model, besides the fit itself. None is worked out yet."""
     problem, entries = scene.study.problem, []
+    scene = replace(scene, view=replace(scene.view, validation=""))
     if len(problem.design.classes) == 2:
         entries.append(Entry("ROC curve", roc_chart, scene))
-    if problem.options.ridge:
+    if problem.options.penalties:
         entries.append(Entry("Coefficients against λ", penalty_path_chart, scene))
+        entries.append(Entry("Errors against λ", validation_chart, scene))
     for name in diagnostics_for(problem):
         shown = replace(scene, view=replace(scene.view, diagnostic=name))
         entries.append(Entry(DIAGNOSTICS[name][0], diagnostic_chart, shown))

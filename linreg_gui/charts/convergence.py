@@ -3,12 +3,13 @@
 import numpy as np
 
 from linreg_gui.charts.figure import Axis, Box, Figure, Key, Label, Line, Mark, dot, segment
+from linreg_gui.charts.held_out_loss import HeldOutLoss, held_out_loss
 from linreg_gui.charts.palette import nth_colour
 from linreg_gui.charts.runs import run_keys, strokes, theta_path
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.formatting import format_number
+from linreg_gui.core.formatting import format_number, shortened
 from linreg_gui.study.run import Run
 
 QUANTITIES = {
@@ -151,12 +152,15 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     histories = [_history(run, quantity, view.per_pass, span) for run in runs]
     floor = study.problem.objective.floor
     # A perfect fit's floor is rounding noise, and would stretch a log axis for nothing.
-    show_floor = quantity == "loss" and floor > 1e-14 * study.problem.objective.baseline
+    show_floor = quantity == "loss" and abs(floor) > 1e-14 * study.problem.objective.baseline
     label = f"{study.settings.loss} loss" if quantity == "loss" else QUANTITIES[quantity].lower()
     everything = [values for _, values in histories]
     if show_floor:
         everything.append(np.array([floor]))
-    up, remark = value_axis(label, np.concatenate(everything), view.logarithmic)
+    if held_out := held_out_loss(study.run) if quantity == "loss" else None:
+        everything.append(held_out.losses)
+    logarithmic = view.logarithmic and not (quantity == "loss" and floor < 0)
+    up, remark = value_axis(label, np.concatenate(everything), logarithmic)
 
     marks: dict[str, Mark] = {}
     heads: dict[str, Mark] = {}
@@ -176,9 +180,28 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
             x, y = np.r_[x[past], here[0]], np.r_[y[past], here[1]]
         marks[f"run {run.number}"] = stroke.line(x, y)
         heads[f"at {run.number}"] = stroke.dots(*here, size=8)
+    if held_out:
+        drawn, legend = _held_out(scene, held_out, up)
+        marks, keys = marks | drawn, keys + legend
     if remark:
         keys.append(Key(remark, "accent"))
     return up, marks | heads, keys
+
+
+def _held_out(scene: Scene, loss: HeldOutLoss, up: Axis) -> tuple[dict[str, Mark], list[Key]]:
+    """The present run's loss on the held-out rows, and the step at which it is lowest."""
+    x, y = _along(scene.study.run, scene.view.per_pass, loss.steps), on_axis(up, loss.losses)
+    best = int(np.nan_to_num(loss.losses, nan=np.inf).argmin())
+    marks: dict[str, Mark] = {
+        "held out": Line(x, y, "selected"),
+        "best step": dot(x[best], y[best], "selected", 13, "star"),
+    }
+    scaled = ", scaled to as many rows" if scene.study.settings.loss == "sum" else ""
+    where = "at" if loss.every_step else "near"
+    return marks, [
+        Key(f"held out{scaled}", "selected", "line"),
+        Key(f"best {where} step {loss.steps[best]:,}", "selected", "star"),
+    ]
 
 
 def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
@@ -188,18 +211,18 @@ def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     best = problem.objective.optimum
     shown = np.sort(np.argsort(-np.abs(best))[:MOST_COEFFICIENTS])
     label = "standardised coefficient" if problem.options.standardize else "coefficient"
-    up = Axis(label).round(thetas[:, shown].ravel(), 0.0 if problem.separated else best[shown])
+    up = Axis(label).round(thetas[:, shown].ravel(), 0.0 if problem.no_optimum else best[shown])
     x, across = _along(study.run, per_pass, steps), steps_axis(scene)
     now = float(_along(study.run, per_pass, np.array([study.state.iteration]))[0])
     marks: dict[str, Mark] = {}
     keys = []
     for order, index in enumerate(shown):
         colour = nth_colour(order)
-        if not problem.separated:
+        if not problem.no_optimum:
             marks[f"best {order}"] = segment(across[1:3], (best[index], best[index]), colour)
         marks[f"term {order}"] = Line(x, thetas[:, index], colour, 1.8)
         marks[f"at {order}"] = dot(now, study.state.theta[index], colour, 7)
-        keys.append(Key(problem.names[index], colour, "line"))
+        keys.append(Key(shortened(problem.names[index], 24), colour, "line"))
     if problem.size > len(shown):
         keys.append(Key(f"The largest {len(shown)} of {problem.size}."))
     return up, marks, keys

@@ -1,93 +1,163 @@
-"""Residual plots of the exact fit."""
+"""Residual plots of the answer."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui.charts.figure import Area, Axis, Figure, Key, Line, Mark, Points, message, segment
-from linreg_gui.charts.fit.section import point_size
+from linreg_gui.charts.colouring import coloured, colouring_of
+from linreg_gui.charts.figure import (
+    Area,
+    Axis,
+    Figure,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    message,
+    point_size,
+    segment,
+)
+from linreg_gui.charts.fit.layout import has_class_rows, layout_of
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.summaries import smoothed
+from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import Influence, influence
-from linreg_gui.inference.statistics import effective_terms
 from linreg_gui.models.problem import Problem
 
 STANDARDISED = "standardised residual"
+LABELLED = 3
+FEWEST_TO_SMOOTH = 10
 
 
 def _scatter(
-    problem: Problem, across: Axis, up: Axis, x: np.ndarray, y: np.ndarray, guide: float, key: str
+    problem: Problem, axes: tuple[Axis, Axis], x: Floats, y: Floats, extremity: Floats, rows: Ints
 ) -> Figure:
-    """Rows as points, round a level guide."""
-    across, up = across.round(x), up.round(y, guide)
-    marks: dict[str, Mark] = {
-        "guide": segment((across.low, across.high), (guide, guide), "ink"),
-        "rows": Points(x, y, rows=problem.design.rows, size=point_size(len(x))),
-    }
-    return Figure(across, up, marks, (Key(key),))
+    """Rows as points. Those of the greatest `extremity` are labelled with their numbers."""
+    across, up = axes[0].round(x, margin=0.06), axes[1].round(y, 0.0, margin=0.1)
+    marks: dict[str, Mark] = {"rows": Points(x, y, rows=rows, size=point_size(len(x)))}
+    ranks = np.where(np.isfinite(extremity + x + y), extremity, -np.inf)
+    most = min(LABELLED, len(ranks) // 2)
+    chosen = np.argpartition(-ranks, most)[:most]
+    chosen = chosen[np.isfinite(ranks[chosen])]
+    shares = (x[chosen] - across.low) / (across.high - across.low)
+    heights = (y[chosen] - up.low) / (up.high - up.low)
+    taken: list[tuple[float, float]] = []
+    for index, share, height in zip(chosen.tolist(), shares, heights, strict=True):
+        # Beside its point towards the middle; above or below it if a neighbour's label is there.
+        near = [at for side, at in taken if abs(side - share) < 0.12 and abs(at - height) < 0.07]
+        vertical = 0.5 if not near else 1.2 if height > near[-1] else -0.2
+        anchor = 1.15 if share > 0.5 else -0.15, vertical
+        number = int(numbers_of(problem.design.table, rows[index : index + 1])[0])
+        marks[f"row {number}"] = Label(x[index], y[index], str(number), anchor=anchor)
+        taken.append((share, height))
+    return Figure(across, up, marks)
+
+
+def _with(figure: Figure, *, under: dict[str, Mark], keys: list[Key], hint: str) -> Figure:
+    marks = under | dict(figure.marks)
+    return replace(figure, marks=marks, keys=(*figure.keys, *keys), hint=hint)
+
+
+def _level(figure: Figure, height: float) -> Line:
+    return segment(figure.x[1:3], (height, height), "ink")
+
+
+def _with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
+    known = np.isfinite(x + y)
+    if np.count_nonzero(known) < FEWEST_TO_SMOOTH:
+        return figure
+    marks = {**figure.marks, "smooth": Line(*smoothed(x[known], y[known]), "selected")}
+    return replace(figure, marks=marks, keys=(Key("local mean", "selected", "line"),))
+
+
+def _scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
+    """Residuals that have one variance if the model is right, and their name."""
+    design = problem.design
+    if has_class_rows(design):
+        return rows.residual, "residual"
+    if problem.loss.additive:
+        if design.weights is None:
+            return rows.residual, "residual"
+        return np.sqrt(design.weights) * rows.residual, "√weight × residual"
+    roots = 1.0 if design.trials is None else np.sqrt(design.trials)  # weights count rows here
+    variance = problem.loss.variance(problem.leverages[0])
+    return roots * rows.residual / np.sqrt(variance), "Pearson residual"
 
 
 def _residuals(problem: Problem, rows: Influence) -> Figure:
-    caption = "Of the exact fit. A bend or a funnel is a bad sign."
-    if problem.design.classes:
-        caption = "Of the exact fit. Two classes always give two bands."
-    return _scatter(
-        problem, Axis("fitted"), Axis("residual"), rows.fitted, rows.residual, 0, caption
-    )
+    design = problem.design
+    y, label = _scaled_residuals(problem, rows)
+    fitted = f"fitted {design.formula.target_name}"
+    axes = Axis("fitted probability" if design.classes else fitted), Axis(label)
+    figure = _scatter(problem, axes, rows.fitted, y, np.abs(y), design.rows)
+    hint = "A bend in the local mean, or a funnel, is a bad sign."
+    if has_class_rows(design):
+        hint = "Two classes always give two bands. The local mean should stay near 0."
+    figure = _with_smooth(figure, rows.fitted, y)
+    return _with(figure, under={"guide": _level(figure, 0)}, keys=[], hint=hint)
 
 
 def _quantiles(problem: Problem, rows: Influence) -> Figure:
     from scipy.special import ndtri
 
-    order = np.argsort(rows.standardized)[: np.count_nonzero(np.isfinite(rows.standardized))]
+    known = np.flatnonzero(np.isfinite(rows.standardized))
+    order = known[np.argsort(rows.standardized[known])]
     x, y = ndtri((np.arange(len(order)) + 0.5) / len(order)), rows.standardized[order]
-    across = Axis("Gaussian quantile").round(x)
-    marks: dict[str, Mark] = {
-        "guide": segment(across[1:3], across[1:3], "ink"),
-        "rows": Points(x, y, rows=problem.design.rows[order], size=point_size(len(x))),
-    }
-    caption = Key("Gaussian noise puts the points on the dashed line.")
-    return Figure(across, Axis(STANDARDISED).round(y), marks, (caption,))
+    axes = Axis("Gaussian quantile"), Axis(STANDARDISED)
+    figure = _scatter(problem, axes, x, y, np.abs(y), problem.design.rows[order])
+    return _with(
+        figure,
+        under={"guide": segment(figure.x[1:3], figure.x[1:3], "ink")},
+        keys=[Key("Gaussian noise", "ink", "dashed")],
+        hint="Gaussian noise puts the points on the dashed line.",
+    )
 
 
 def _histogram(problem: Problem, rows: Influence) -> Figure:
-    weights = problem.design.weights
-    residuals = rows.residual if weights is None else rows.residual * np.sqrt(weights)
+    residuals, label = _scaled_residuals(problem, rows)
+    residuals = residuals[np.isfinite(residuals)]
     sigma = float(np.sqrt(np.mean(residuals**2)))
-    across = Axis("residual" if weights is None else "weighted residual")
-    across = across.round(residuals, -3 * sigma, 3 * sigma, margin=0.02)
+    across = Axis(label).round(residuals, -3 * sigma, 3 * sigma, margin=0.02)
     bins = int(np.clip(3 * len(residuals) ** (1 / 3), 7, 120))
     density, edges = np.histogram(residuals, bins, across[1:3], density=True)
     x = np.linspace(across.low, across.high, 200)
     bell = np.exp(-((x / sigma) ** 2) / 2) / sigma / np.sqrt(2 * np.pi)
-    marks: dict[str, Mark] = {
-        "bars": Area(
-            np.repeat(edges, 2)[1:-1], np.zeros(2 * bins), np.repeat(density, 2), "data", 0.45
-        ),
-        "gaussian": Line(x, bell, "run0"),
-    }
-    key = Key("the Gaussian under which least squares is maximum likelihood", "run0", "line")
+    bars = Area(np.repeat(edges, 2)[1:-1], np.zeros(2 * bins), np.repeat(density, 2), "data", 0.45)
+    marks: dict[str, Mark] = {"bars": bars, "gaussian": Line(x, bell, "run0")}
+    key = Key("the likeliest Gaussian noise", "run0", "line")
     return Figure(across, Axis("density").round(0.0, density, bell), marks, (key,))
 
 
 def _leverage(problem: Problem, rows: Influence) -> Figure:
-    caption = "Rows far to the right and far from 0 pull the fit hardest."
-    x, y = rows.leverage, rows.standardized
-    figure = _scatter(problem, Axis("leverage"), Axis(STANDARDISED), x, y, 0, caption)
+    x, y, axes = rows.leverage, rows.standardized, (Axis("leverage"), Axis(STANDARDISED))
+    figure = _scatter(problem, axes, x, y, rows.cooks_distance, problem.design.rows)
     h = np.linspace(max(figure.x.low, 1e-9), min(figure.x.high, 1), 100)
-    limit = np.sqrt(0.5 * effective_terms(problem) * (1 - h) / h)
+    limit = np.sqrt(0.5 * problem.effective_terms * (1 - h) / h)
     cook = Line(np.r_[h, np.nan, h], np.r_[limit, np.nan, -limit], "accent", 1.2, dashed=True)
-    keys = Key("Cook's distance 0.5", "accent", "dashed"), *figure.keys
-    return Figure(figure.x, figure.y, {"cook": cook, **figure.marks}, keys)
+    in_view = limit.min() < max(figure.y.high, -figure.y.low)
+    return _with(
+        _with_smooth(figure, x, y),
+        under={"cook": cook, "guide": _level(figure, 0)},
+        keys=[Key("Cook's distance 0.5", "accent", "dashed")] if in_view else [],
+        hint="Rows far to the right and far from 0 pull the fit hardest.",
+    )
 
 
 def _cooks(problem: Problem, rows: Influence) -> Figure:
-    design = problem.design
+    design, y = problem.design, rows.cooks_distance
     x = numbers_of(design.table, design.rows).astype(float)
-    caption = "How far the fit would move without each row. The dashed line is 4/rows."
     axes = Axis("row", kind="whole"), Axis("Cook's distance")
-    return _scatter(problem, *axes, x, rows.cooks_distance, 4 / len(x), caption)
+    figure = _scatter(problem, axes, x, y, y, design.rows)
+    return _with(
+        figure,
+        under={"guide": _level(figure, 4 / len(x))},
+        keys=[Key("4 / rows", "ink", "dashed")],
+        hint="How far the fit would move without each row.",
+    )
 
 
 DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
@@ -97,25 +167,42 @@ DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
     "leverage": ("Leverage", _leverage),
     "cooks": ("Cook's distance", _cooks),
 }
+OF_ADDED_NOISE = ("quantiles", "histogram")
 
 
 def diagnostics_for(problem: Problem) -> list[str]:
-    """A logistic model does not assume Gaussian noise."""
-    gaussian = ("quantiles", "histogram") if problem.design.classes else ()
-    return [name for name in DIAGNOSTICS if name not in gaussian]
+    """Only noise that is added to the fit can be compared with a Gaussian."""
+    if problem.outputs > 1:
+        return []
+    return [name for name in DIAGNOSTICS if problem.loss.additive or name not in OF_ADDED_NOISE]
 
 
 @cache_last
 @np.errstate(all="ignore")
 def _diagnostic(problem: Problem, name: str) -> Figure:
-    if problem.separated:
-        return message("The classes are separated, so there is no exact fit to examine.")
+    if problem.no_optimum:
+        return message("There is no finite best fit to examine.")
     rows = influence(problem)
-    if name != "residuals" and not np.isfinite(rows.standardized).any():
-        return message("The fit passes through every row, so the residuals have no scale.")
-    return DIAGNOSTICS[name][1](problem, rows)
+    if name != "residuals" and (problem.fits_exactly or not np.isfinite(rows.standardized).any()):
+        return message("The fit passes through the rows, so the residuals have no scale.")
+    title, build = DIAGNOSTICS[name]
+    figure = build(problem, rows)
+    keys = list(figure.keys)
+    if (known := np.count_nonzero(np.isfinite(rows.fitted))) < len(rows.fitted):
+        keys.append(Key(f"Of {known:,} random rows."))
+    return replace(figure, keys=tuple(keys), title=title)
 
 
 def diagnostic_chart(scene: Scene) -> Figure:
     problem, name = scene.study.problem, scene.view.diagnostic
-    return _diagnostic(problem, name if name in diagnostics_for(problem) else "residuals")
+    if not (names := diagnostics_for(problem)):
+        return message("With several classes a row has no single residual. See Classes.")
+    figure = _diagnostic(problem, name if name in names else names[0])
+    column = layout_of(problem.design, scene.view).colour
+    if not column or not isinstance(rows := figure.marks.get("rows"), Points):
+        return figure
+    points, keys = coloured(rows, colouring_of(problem.design.table[column]))
+    marks: dict[str, Mark] = {}
+    for name, mark in figure.marks.items():
+        marks |= points if mark is rows else {name: mark}
+    return replace(figure, marks=marks, keys=(*keys, *figure.keys))

@@ -19,7 +19,7 @@ class Axis(NamedTuple):
     label: str = ""
     low: float = 0.0
     high: float = 1.0
-    kind: Literal["number", "whole", "log", "date", "duration", "text"] = "number"
+    kind: Literal["number", "whole", "share", "log", "date", "duration", "text"] = "number"
     levels: tuple[str, ...] = ()
 
     def round(self, *values: Floats | float, margin: float = 0.05) -> Axis:
@@ -37,6 +37,14 @@ class Axis(NamedTuple):
         if high - low <= 1e-14 * abs(low):
             pad = 0.5 if self.kind != "number" else 0.05 * abs(low) or 0.5
         return self._replace(low=low - pad, high=high + pad)
+
+    @np.errstate(all="ignore")
+    def place(self, values: Floats) -> Floats:
+        """The positions of these numbers; NaN for those that a log axis cannot show."""
+        return np.where(values > 0, np.log10(values), np.nan) if self.kind == "log" else values
+
+    def values_at(self, positions: Floats) -> Floats:
+        return 10 ** np.minimum(positions, 300) if self.kind == "log" else positions
 
     def value_at(self, position: float) -> float:
         """The number that a position stands for."""
@@ -143,7 +151,7 @@ class Key(NamedTuple):
 
     text: str
     colour: str = "muted"
-    swatch: Literal["", "line", "dashed", "area"] | Symbol = ""
+    swatch: Literal["", "line", "dashed", "area", "faint area"] | Symbol = ""
     whole_row: bool = False
     equation: bool = False  # it states the fit, and a figure for print may do without it
 

@@ -18,7 +18,7 @@ MOST_STRETCH = 15
 def _hessian(problem: Problem) -> Floats:
     """At the optimum, unless the loss has none and is flat there."""
     objective = problem.objective
-    return objective.hessian(np.zeros(problem.size) if problem.separated else objective.optimum)
+    return objective.hessian(np.zeros(problem.size) if problem.no_optimum else objective.optimum)
 
 
 @cache_last
@@ -32,6 +32,11 @@ def _hardest_pair(problem: Problem) -> Pair:
     roundness = 4 * (diagonal / trace * diagonal[:, None] / trace - (hessian / trace) ** 2)
     scores = np.round(np.log(np.maximum(np.nan_to_num(roundness, nan=1), 1e-30)), 6)
     scores[np.tril_indices(problem.size)] = np.inf
+    if problem.terms and problem.options.penalties:
+        # A penalty shows its shape between two that it acts on, and its corner where one is zero.
+        acted_on = problem.terms.penalties_in(problem.coordinates)[0].scales > 0
+        zero = problem.objective.optimum == 0
+        scores -= 1000 * (acted_on & acted_on[:, None]) + 100 * (zero != zero[:, None])
     across, up = np.unravel_index(scores.argmin(), scores.shape)
     return int(across), int(up)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from linreg_gui.charts.figure import Box, Figure
+from linreg_gui.charts.palette import run_colour
 from linreg_gui.core.arrays import Flags
 from linreg_gui.optim.state import State
 from linreg_gui.study.result import Result
@@ -34,6 +35,15 @@ class Scene:
     def result(self) -> Result:
         """The fit to draw: the answer, or the step on show."""
         return self.study.answer if self.answer else self.study.result
+
+    @property
+    def at_answer(self) -> bool:
+        """Whether the fit to draw is the answer, so that the answer needs no line of its own."""
+        return self.answer or self.result.exact or (self.printed and self.result.converged)
+
+    @property
+    def fit_colour(self) -> str:
+        return run_colour(1 if self.answer else self.study.run.number)
 
     def compared(self) -> list[tuple[Run, State]]:
         """Each kept run with its state at the step on show."""

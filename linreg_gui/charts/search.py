@@ -17,13 +17,13 @@ from linreg_gui.charts.figure import (
     dot,
     message,
 )
-from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.directions.newton import angle_to_descent
 from linreg_gui.optim.objective import Slice
 from linreg_gui.optim.state import State, Trial
+from linreg_gui.optim.step import slice_of
 from linreg_gui.study.segment import RunSegment
 
 FEW_KNOTS = 25
@@ -101,16 +101,16 @@ GEOMETRY: dict[str | None, Callable[[Sketch], Geometry]] = {
 }
 
 
-def _sampled(h: Slice, alphas: Floats, count: int) -> Floats:
+def _interpolated(h: Slice, alphas: Floats) -> Floats:
     """h from a few values and slopes, by cubic Hermite interpolation. A parabola is exact."""
-    knots = np.linspace(alphas[0], alphas[-1], count)
+    knots = np.linspace(alphas[0], alphas[-1], FEW_KNOTS)
     values, slopes = np.array([h(knot) for knot in knots]).T
     width = knots[1] - knots[0]
-    left = np.minimum(((alphas - knots[0]) / width).astype(int), count - 2)
+    left = np.minimum(((alphas - knots[0]) / width).astype(int), FEW_KNOTS - 2)
     t = (alphas - knots[left]) / width
     rise = values[left + 1] - values[left]
     bow = (1 - t) * (slopes[left] * width - rise) - t * (slopes[left + 1] * width - rise)
-    return np.maximum(values[left] + t * rise + t * (1 - t) * bow, 0)
+    return values[left] + t * rise + t * (1 - t) * bow
 
 
 @np.errstate(all="ignore")
@@ -121,10 +121,8 @@ def search_chart(scene: Scene) -> Figure:
         return message("Take a step to see how its length was chosen.")
     if not np.isfinite(state.direction).all():
         return message(f"{state.note or 'The direction is not finite'}, so there is no line.")
-    segment, h = (
-        study.run.segment_to(state.iteration),
-        objective.along(before.theta, state.direction),
-    )
+    segment = study.run.segment_to(state.iteration)
+    h = slice_of(objective, segment.method, before, state)
     origin = Trial(0.0, *h(0.0))
     every = list(state.trials) or [Trial(state.alpha, *h(state.alpha))]
     place = min(scene.view.trial or len(every), len(every))
@@ -140,8 +138,9 @@ def search_chart(scene: Scene) -> Figure:
         return message("This step went nowhere, or too far to draw.")
     left, right = (scene.zoom or (0, end))[:2]
     alphas = np.linspace(left, right, 200)
-    cheap = study.problem.design.classes and objective.rows <= 5000
-    values = floor + _sampled(h, alphas, len(alphas) if cheap else FEW_KNOTS)
+    cheap = objective.rows <= 5000
+    excess = np.array([h(at)[0] for at in alphas]) if cheap else _interpolated(h, alphas)
+    values = floor + excess
     lowest = float(np.fmin.reduce(np.r_[values, origin.value]))
     depth = origin.value - lowest
     heights = [min(present.value, 1e300), origin.value + 0.25 * depth]
@@ -150,11 +149,8 @@ def search_chart(scene: Scene) -> Figure:
         heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
     up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)
 
-    sketch, colour = (
-        Sketch(segment, state, origin, trials, alphas, floor, up),
-        run_colour(study.run.number),
-    )
-    marks: dict[str, Mark] = {"h": Line(alphas, values, colour, 2.2)}
+    sketch = Sketch(segment, state, origin, trials, alphas, floor, up)
+    marks: dict[str, Mark] = {"h": Line(alphas, values, scene.fit_colour, 2.2)}
     marks["tangent"] = sketch.line(origin, origin.slope, "muted")
     keys = [Key(_caption(state, present, place, len(every)), "ink", whole_row=True)]
     keys.append(Key("tangent at 0", "muted", "dashed"))
@@ -168,7 +164,10 @@ def search_chart(scene: Scene) -> Figure:
         angle = angle_to_descent(state.direction, before.gradient)
         keys.append(Key(f"Newton's model; d is {angle:.4g}° from −∇J", "run4", "dashed"))
     marks |= _trial_marks(sketch, scene.pixels[0])
-    return Figure(Axis("α").round(0.0, end, margin=0.02), up, marks, tuple(keys))
+    if not (cheap or objective.quadratic):
+        keys.append(Key(f"The curve is interpolated between {FEW_KNOTS} values."))
+    across = Axis("α").round(0.0, end, margin=0.02)
+    return Figure(across, up, marks, tuple(keys), title=f"The search of step {state.iteration:,}")
 
 
 def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
@@ -195,4 +194,5 @@ def _caption(state: State, trial: Trial, place: int, total: int) -> str:
     numbers = f"α = {format_number(trial.alpha, 5)}, h = {value}"
     if not state.trials:
         return f"No search: {numbers}"
-    return f"Trial {place} of {total}: {numbers}" + ", taken" * (trial.alpha == state.alpha)
+    taken = ", taken" if trial.alpha == state.alpha else ""
+    return f"Trial {place} of {total}: {numbers}{taken}"

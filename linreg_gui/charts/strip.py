@@ -54,7 +54,9 @@ def swatch(key: Key, x: float, y: float) -> Line | Area | Points | None:
             return Line(
                 ends, level, key.colour, 2.5 if key.swatch == "line" else 1.3, key.swatch != "line"
             )
-        case "area":
-            return Area(ends, level - 5, level + 5, key.colour, 0.3)
+        case "area" | "faint area":
+            return Area(
+                ends, level - 5, level + 5, key.colour, 0.32 if key.swatch == "area" else 0.12
+            )
         case symbol:
             return dot(float(ends.mean()), y, key.colour, 9, symbol)

@@ -9,7 +9,7 @@ from linreg_gui.charts.framing import Pair, home_box, pair_of
 from linreg_gui.charts.inset import inset, magnification, magnified_part
 from linreg_gui.charts.runs import run_keys, strokes, theta_path
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.terrain import close_up, terrain
+from linreg_gui.charts.terrain import close_up, penalty_corners, terrain
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number
@@ -33,7 +33,7 @@ def start_at(problem: Problem, view: View, x: float, y: float) -> tuple[float, .
     """The raw coefficients at a point of the slice. The other parameters are at the optimum."""
     theta = problem.objective.optimum.copy()
     theta[list(pair_of(problem, view))] = x, y
-    return tuple(np.nan_to_num(problem.raw(theta)).ravel().tolist())
+    return tuple(np.nan_to_num(problem.raw(theta)).tolist())
 
 
 def _paths(scene: Scene, pair: Pair) -> dict[Run, Path]:
@@ -46,7 +46,8 @@ def _paths(scene: Scene, pair: Pair) -> dict[Run, Path]:
             if run.problem is not problem:
                 thetas = thetas @ problem.carry_from(run.problem).T
             paths[run] = Path(thetas[:, list(pair)], state.status is Status.CONVERGED)
-    return paths
+    # A run with long steps goes under the others, which it would cover as it bounces.
+    return dict(sorted(paths.items(), key=lambda each: -np.ptp(each[1].points[:2], axis=0).sum()))
 
 
 @np.errstate(all="ignore")
@@ -57,16 +58,18 @@ def surface_chart(scene: Scene) -> Figure:
     pair = pair_of(problem, scene.view)
     paths, best = _paths(scene, pair), problem.objective.optimum[list(pair)]
     walked = [path.points for path in paths.values()]
-    home = home_box(problem, pair, walked, np.zeros((0, 2)), scene.pixels)
+    home = home_box(problem, pair, walked, penalty_corners(problem, pair), scene.pixels)
     box = scene.zoom or home
     pixel = box.size / scene.pixels
 
-    marks = terrain(problem, pair, box) | _run_marks(scene, pair, paths, pixel)
+    ground, legend = terrain(problem, pair, box)
+    marks = ground | _run_marks(scene, pair, paths, pixel)
     keys = run_keys(study, paths) if study.others else []
-    if not problem.separated:
+    if not problem.no_optimum:
         keys.append(Key("optimum", "ink", "star"))
     keys.append(Key("this step" if study.before else "first step", "selected", "line"))
-    if scene.view.follow and not (scene.zoom or problem.separated):
+    keys += legend
+    if scene.view.follow and not (scene.zoom or problem.no_optimum):
         marks |= _inset(scene, pair, paths, box, best)
     if problem.size > 2:
         keys.append(Key("The other parameters are at their optimum."))
@@ -98,7 +101,7 @@ def _run_marks(
         marks[f"steps {run.number}"] = stroke.dots(x[:100], y[:100], size=4.5)
         heads[f"at {run.number}"] = stroke.dots(x[-1:], y[-1:], size=9)
     marks |= heads
-    if not problem.separated:
+    if not problem.no_optimum:
         x, y = problem.objective.optimum[list(pair)]
         marks["optimum"] = dot(x, y, "ink", 12, "star")
     study = scene.study

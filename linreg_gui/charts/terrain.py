@@ -1,13 +1,19 @@
 """The loss over a part of the plane of two parameters, as contours and shading."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from linreg_gui.charts.contours import grid, level_curves
-from linreg_gui.charts.figure import Box, Line, Mark, Shade
+from linreg_gui.charts.figure import Box, Key, Line, Mark, Shade
 from linreg_gui.charts.framing import Pair
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.models.problem import Problem
+
+FINEST = 220
+MOST_CELLS = 8e6
+"""The grid has about this many points × rows, where each point is a pass over rows."""
 
 
 def _excess(problem: Problem, pair: Pair, box: Box, size: int) -> Floats:
@@ -27,18 +33,61 @@ def _contours(box: Box, excess: Floats, count: int) -> Line:
     return Line(*level_curves(box, height, levels), "data", 1, opacity=0.55)
 
 
+def _grid_size(problem: Problem) -> int:
+    if problem.objective.quadratic:
+        return FINEST
+    cells = (problem.surface_rows or len(problem.design)) * problem.outputs
+    return int(np.clip(np.sqrt(MOST_CELLS / cells), 50, FINEST))
+
+
+def _penalty(problem: Problem, pair: Pair, points: Floats) -> Floats | None:
+    """What the two parameters add to the loss at points × 2, if a penalty acts on both."""
+    penalties = problem.terms.penalties_in(problem.coordinates) if problem.terms else []
+    parts = [replace(each, scales=each.scales[list(pair)]) for each in penalties]
+    if not parts or not parts[0].scales.all():
+        return None
+    return np.sum([each.value(points) for each in parts], axis=0) / problem.divisor
+
+
 @cache_last
-def terrain(problem: Problem, pair: Pair, box: Box) -> dict[str, Mark]:
-    excess = _excess(problem, pair, box, 70 if problem.design.classes else 220)
-    ordered = np.sort(excess, axis=None)
-    depth = (1 - np.sqrt(np.searchsorted(ordered, excess) / excess.size)) ** 2
-    return {
+def penalty_corners(problem: Problem, pair: Pair) -> Floats:
+    """Two corners of a box round the points with the optimum's penalty, or none; points × 2."""
+    best = problem.objective.optimum[list(pair)]
+    level = _penalty(problem, pair, best[None])
+    if level is None or not level[0] > 0:
+        return np.zeros((0, 2))
+    lengths = np.abs(best).max() * np.geomspace(1e-12, 1e12, 400)
+    along_axes = (_penalty(problem, pair, np.outer(lengths, unit)) for unit in np.eye(2))
+    corner = np.array([np.interp(level[0], np.asarray(each), lengths) for each in along_axes])
+    return np.array([-corner, corner])
+
+
+@cache_last
+def terrain(problem: Problem, pair: Pair, box: Box) -> tuple[dict[str, Mark], list[Key]]:
+    size = _grid_size(problem)
+    excess = _excess(problem, pair, box, size)
+    depth = (1 - np.sqrt(np.searchsorted(np.sort(excess, axis=None), excess) / excess.size)) ** 2
+    marks: dict[str, Mark] = {
         "depth": Shade((70 * depth).astype(np.uint8), box, "data"),
         "contours": _contours(box, excess, 13),
     }
+    keys = []
+    if len(penalty_corners(problem, pair)):
+        points = np.vstack(
+            (problem.objective.optimum[list(pair)], np.column_stack(grid(box, size)))
+        )
+        penalty = np.asarray(_penalty(problem, pair, points))
+        above = (penalty[1:] - penalty[0]).reshape(size, size)
+        marks["penalty"] = Line(*level_curves(box, above, [0.0]), "run2", 2.2)
+        marks["unpenalised"] = Line(*level_curves(box, excess - above, [0.0]), "accent", 1.6, True)
+        keys.append(Key("the optimum's penalty", "run2", "line"))
+        keys.append(Key("its loss without the penalty", "accent", "dashed"))
+    if problem.surface_rows:
+        keys.append(Key(f"Contours are estimated from {problem.surface_rows:,} rows."))
+    return marks, keys
 
 
 @cache_last
 def close_up(problem: Problem, pair: Pair, box: Box) -> Line:
     """A few contours, for an inset."""
-    return _contours(box, _excess(problem, pair, box, 40 if problem.design.classes else 120), 6)
+    return _contours(box, _excess(problem, pair, box, _grid_size(problem) // 2), 6)

@@ -43,6 +43,8 @@ def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
         return _dates(low, high, most)
     if axis.kind == "duration" and max(-low, high) < 1e4 and 1 / DAY < high - low <= 14 * most:
         return _durations(low, high, most)
+    if axis.kind == "share":
+        return [(at, text) for at, text in _numbers(low, high, most) if -1e-9 < at < 1 + 1e-9]
     if axis.kind == "log":
         return _powers(max(low, -320), min(high, 308), most)
     return _numbers(low, high, most, axis.kind == "whole")

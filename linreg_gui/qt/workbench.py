@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from linreg_gui.charts.fit.chart import layout_of
+from linreg_gui.charts.fit.layout import layout_of
 from linreg_gui.charts.scene import Scene, Selection
 from linreg_gui.core.arrays import Flags
 from linreg_gui.models.local.problem import LocalProblem

@@ -36,6 +36,18 @@ def ols(formula, weighted=False):
     )
 
 
+def counts():
+    """Poisson counts over unequal spans of time."""
+    data = sample()
+    rate = np.exp(0.04 * data["a"] - 1 + 0.5 * (data["group"] == "south"))
+    return data | {"y": np.random.default_rng(1).poisson(rate * data["w"])}
+
+
+def three_classes():
+    data = sample()
+    return data | {"y": np.array(["low", "mid", "top"])[np.digitize(data["y"], [0, 1.2])]}
+
+
 def binomial(formula):
     data = pd.DataFrame(sample("logistic"))
     return smf.glm(formula, data, family=sm.families.Binomial()).fit(tol=1e-13)

@@ -1,13 +1,18 @@
 """The marks of the residual plots and the ROC curve, against statsmodels and scikit-learn."""
 
 import numpy as np
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
+from pandas import DataFrame
 from scipy import stats
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from linreg_gui.charts.diagnostics import diagnostic_chart
+from linreg_gui.charts.figure import Label
 from linreg_gui.charts.roc import roc_chart
-from tests.charts.scenes import binomial, legend, linear, logistic, ols, vertices
+from tests.charts.scenes import binomial, counts, legend, linear, logistic, ols, scene_of, vertices
 from tests.samples import sample
 
 
@@ -63,3 +68,38 @@ def test_the_roc_curve_has_false_positives_across():
     assert_allclose([*dot.x, *dot.y], [called[y == 0].mean(), called[y == 1].mean()])
     assert (figure.x.label, figure.y.label) == ("false positive rate", "true positive rate")
     assert f"{roc_auc_score(y, chances):.4f}" in legend(figure)
+
+
+def test_a_weighted_fit_shows_root_weight_times_residual():
+    figure, known = drawn("residuals", weights="w"), ols("y ~ a + b", weighted=True)
+    assert_allclose(figure.marks["rows"].y, known.wresid)
+    assert figure.y.label == "√weight × residual"
+
+
+def test_counts_show_pearson_residuals():
+    data = DataFrame(counts())
+    rows = diagnostic_chart(scene_of(counts(), y="y", x=["a"], model="poisson")).marks["rows"]
+    known = smf.glm("y ~ a", data, family=sm.families.Poisson()).fit(tol=1e-13)
+    assert_allclose([rows.x, rows.y], [known.fittedvalues, known.resid_pearson], atol=1e-6)
+
+
+def test_the_most_extreme_rows_are_labelled():
+    scene, residuals = linear(), ols("y ~ a + b").resid.to_numpy()
+    labels = [mark for mark in diagnostic_chart(scene).marks.values() if isinstance(mark, Label)]
+    numbers = scene.study.table.numbers
+    expected = {str(numbers[row]): residuals[row] for row in np.argsort(-np.abs(residuals))[:3]}
+    assert {label.text: label.y for label in labels} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("rows", "tolerance"), [(120, 1e-9), (6000, 0.01)])
+def test_the_smoother_is_lowess(rows, tolerance):
+    data = sample(rows=rows)
+    data["y"] += (data["a"] - 50) ** 2 / 100
+    marks = diagnostic_chart(scene_of(data, y="y", x=["a"])).marks
+    known = sm.nonparametric.lowess(marks["rows"].y, marks["rows"].x, it=0, xvals=marks["smooth"].x)
+    assert_allclose(marks["smooth"].y, known, atol=tolerance * np.ptp(known))
+
+
+def test_the_roc_curve_of_the_answer_ignores_the_step():
+    y, chances = sample("logistic")["y"], binomial("y ~ a + b").fittedvalues
+    assert f"{roc_auc_score(y, chances):.4f}" in legend(roc_chart(logistic(steps=0, answer=True)))

@@ -131,3 +131,18 @@ def test_a_run_is_wider_than_those_drawn_over_it(chart, prefix):
     widths = [mark.width for name, mark in figure.marks.items() if name.startswith(prefix)]
     assert len(widths) == 3 and (np.diff(widths) <= -2).all()
     assert all(name in legend(figure) for name in ("Gradient", "Momentum", "Newton"))
+
+
+def test_the_held_out_loss_and_its_best_step():
+    data = {"x": [*DATA["x"], 5, 6], "y": [*DATA["y"], 4, 5]}
+    options = {"y": "y", "standardize": False, "alpha": 0.02, "holdout": "x > 4"}
+    figure = convergence_chart(scene_of(data, 30, {"logarithmic": False}, **options))
+    known = np.mean((descent(30, 0.02) @ [[1, 1], [5, 6]] - [4, 5]) ** 2, axis=1) / 2
+    assert_allclose(figure.marks["run 1"].y, loss(descent(30, 0.02)))
+    assert_allclose(figure.marks["held out"].y, known)
+    assert 0 < known.argmin() < 30 and f"best at step {known.argmin()}" in legend(figure)
+
+
+def test_a_negative_loss_gets_a_plain_axis():
+    figure = convergence_chart(stepped(6, model="poisson", alpha=0.02))
+    assert figure.y.kind == "number" and figure.y.low < figure.marks["lowest"].y[0] < 0

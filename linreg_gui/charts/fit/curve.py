@@ -1,134 +1,197 @@
-"""y against one predictor, with any others adjusted for."""
+"""y against one predictor, with a line for each group, and with any others adjusted for."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
+from linreg_gui.charts.colouring import Colouring, colouring_of
 from linreg_gui.charts.density import MOST_POINTS
-from linreg_gui.charts.figure import Area, Axis, Box, Figure, Label, Line, Mark, Points
-from linreg_gui.charts.fit import section
+from linreg_gui.charts.figure import Area, Axis, Box, Figure, Key, Label, Line, Mark
+from linreg_gui.charts.fit import overlays
+from linreg_gui.charts.fit.equation import headline
+from linreg_gui.charts.fit.handles import line_handles
+from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows, is_category
+from linreg_gui.charts.fit.rows import in_data_units
+from linreg_gui.charts.fit.scatter import (
+    Drawn,
+    Scatter,
+    adjusted_scatter,
+    axes_of,
+    plain_scatter,
+    row_marks,
+)
+from linreg_gui.charts.fit.section import Section, held_keys, section_of
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
-from linreg_gui.inference.influence import linear_predictor
-from linreg_gui.inference.prediction import Band, band_round, new_weights
+from linreg_gui.inference.prediction import new_weights, predict
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.problem import Problem
+from linreg_gui.linalg.factor import factor_of
+from linreg_gui.models.least_squares import LeastSquaresProblem
+from linreg_gui.models.losses.squared import Squared
+from linreg_gui.models.problem import Problem, Values
 
-GRID = 300
-
-
-class Scatter(NamedTuple):
-    across: Axis
-    up: Axis
-    used: Points
-    excluded: Points
+LOGS = frozenset({"log_x", "log_y"})
 
 
-def _scatter(design: Design, name: str, y: Floats, excluded_y: Floats, label: str) -> Scatter:
-    x = section.position(design, name, design.values[name], design.rows)
-    excluded_x = section.excluded_values(design)[name]
-    left_out = section.hollow(
-        design, section.position(design, name, excluded_x, design.excluded), excluded_y
-    )
-    return Scatter(
-        section.axis_of(design, name, x, left_out.x),
-        Axis(label).round(y, left_out.y, margin=0.08),
-        Points(x, y, rows=design.rows, size=section.point_size(len(y))),
-        left_out,
-    )
-
-
-@cache_last
-def plain_scatter(design: Design, name: str) -> Scatter:
-    label = design.formula.y
-    excluded = section.excluded_values(design)[label]
-    if design.classes:
-        positive = design.table[label].values[design.rows[design.y.argmax()]]
-        excluded = np.where(np.isnan(excluded), np.nan, excluded == positive)
-        label = f"P({label} = {design.classes[1]})"
-    return _scatter(design, name, design.y, excluded, label)
-
-
-@cache_last
-def _adjusted_scatter(problem: Problem, name: str) -> Scatter:
-    """Each y less what the other predictors add to it in the exact fit."""
-    design = problem.design
-    others = problem.best_scaled * [term.column != name for term in problem.basis.terms]
-    usual = others @ section.mean_terms(problem)
-    y = design.y + usual - linear_predictor(problem, others)
-    values = section.excluded_values(design)
-    excluded = values[design.formula.y] + usual - others @ problem.basis.expand(values)
-    return _scatter(design, name, y, excluded, f"{design.formula.y}, adjusted for the others")
-
-
-def grid_across(scene: Scene, axis: Axis, points: int = GRID) -> tuple[Floats, Floats]:
-    """Where to draw a curve, and the predictor's values there."""
-    if axis.kind == "text":
-        codes = np.arange(np.ceil(axis.low), axis.high)[:, None]
-        return np.ravel(codes + np.array([-0.35, 0.35, np.nan])), np.ravel(
-            codes + np.array([0, 0, np.nan])
-        )
-    x = np.linspace(*(scene.zoom or (axis.low, axis.high))[:2], points)
-    return x, x
-
-
-def band_marks(x: Floats, band: Band) -> dict[str, Mark]:
-    return {
-        "prediction band": Area(x, band.pi_low, band.pi_high, "data", 0.12),
-        "confidence band": Area(x, band.ci_low, band.ci_high, "data", 0.22),
-    }
-
-
-def _band(inference: Inference, name: str, values: Floats) -> Band:
-    problem, design = inference.problem, inference.problem.design
-    terms = section.terms_along(problem, {name: values})
-    held = {each: np.full_like(values, np.median(x[:1000])) for each, x in design.values.items()}
-    weights = new_weights(design, held | {name: values})
-    h, error = problem.best_scaled @ terms, inference.error_at(terms)
-    return band_round(problem, h, error, inference, weights)
+def fitted(problem: Problem, scaled: Floats, values: Values) -> Floats:
+    """The fit at some points, in the data's units."""
+    return in_data_units(problem.design, problem.loss.mean(problem.predictor(scaled, values)))
 
 
 @np.errstate(all="ignore")
-def curve_figure(scene: Scene, name: str) -> Figure:
-    study, problem = scene.study, scene.study.problem
-    design = problem.design
-    plain = len(design.values) == 1 or design.classes
-    scatter = plain_scatter(design, name) if plain else _adjusted_scatter(problem, name)
-    x, values = grid_across(scene, scatter.across)
+def curve_figure(scene: Scene, layout: Layout) -> Figure:
+    problem, name = scene.study.problem, layout.against
+    design, switches = problem.design, applied(problem, scene.view)
+    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    grouped = colouring and colouring.values and layout.colour in design.values.keys() - {name}
+    shown = (name, layout.colour) if grouped else (name,)
+    if problem.loss.additive and len(design.values) > len(shown):
+        scatter = adjusted_scatter(problem, shown, switches & LOGS)
+    else:
+        scatter = plain_scatter(design, name, switches & LOGS)
+    across, up = axes_of(scene, scatter)
+    section = section_of(design, across, (scene.zoom or across[1:3])[:2], colouring)
+    colours = [colouring.colours[group] for group in section.groups] if colouring else []
 
     def along(model: Problem, scaled: Floats) -> Floats:
-        return model.mean(scaled @ section.terms_along(model, {name: values}))
+        return up.place(fitted(model, scaled, section.values)).reshape(section.x.shape)
 
+    if not (scene.answer or scene.result.exact or design.classes or scene.study.canvas):
+        # With handles the start is what moves, and the axis must not follow it.
+        start = scene.study.run.checkpoints[0].theta
+        up = _with_start(
+            up, along(problem, problem.scaled(0 * start if "handles" in switches else start))
+        )
+    box, now = scene.zoom or Figure(across, up).box, along(problem, scene.result.scaled)
+    by_hand = "handles" in switches and not (scene.answer or scene.printed)
+    show_best = "handles" not in switches  # it would give the answer away
+
+    layers = []
+    if "bands" in switches:
+        layers.append(bands(scene.study.inference, section, up, tuple(colours)))
+    if "residuals" in switches:
+        rows = overlays.residual_rows(len(design))
+        at_rows = up.place(fitted(problem, scene.result.scaled, design.part(rows)))
+        x, y = scatter.used.x[rows], scatter.used.y[rows]
+        layers.append(overlays.residuals(scene, box, up, x, y, at_rows))
+    if "noise" in switches and up.kind != "log":
+        layers.append(overlays.noise(scene, box, section.x[0], now[0]))
+    if problem.loss.additive and not problem.loss.gaussian:
+        layers.append(overlays.down_weighted(problem, scatter))
+        layers.append(_least_squares_line(problem, section, along))
+    layers.append(row_marks(scene, scatter, colouring))
+    if has_class_rows(design) and len(design) >= overlays.FEWEST_FOR_BINS:
+        layers.append(_proportions(scatter, design, colouring if grouped else None))
+
+    marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
+    marks |= _lines(scene, section, now, along, colours=colours, show_best=show_best)
+    marks |= _whereabouts(now, box)
+    hint = "Drag a point to move it." if movable(design, name) else ""
+    if by_hand:
+        marks["line handles"] = line_handles(box, section.x[0], now[0])
+        hint = "Drag the diamonds to move the line."
+    keys = headline(scene, grouped=bool(colours), show_best=show_best)
+    keys += [key for layer in layers for key in layer.keys] + held_keys(design, set(shown))
+    title = f"{design.formula.y} against {name}"
+    return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
+
+
+def _joined(lines: Floats) -> Floats:
+    """Lines × points as one broken line."""
+    return lines[0] if len(lines) == 1 else np.c_[lines, np.full(len(lines), np.nan)].ravel()
+
+
+def _lines(
+    scene: Scene,
+    section: Section,
+    now: Floats,
+    along: Callable[[Problem, Floats], Floats],
+    *,
+    colours: list[str],
+    show_best: bool,
+) -> dict[str, Mark]:
+    """Of the kept runs, the fit on show and the answer. `colours` are the groups', if any."""
+    problem, x = scene.study.problem, _joined(section.x)
     marks: dict[str, Mark] = {}
-    if scene.view.bands and not study.inference.obstacle:
-        marks |= band_marks(x, _band(study.inference, name, values))
-    marks |= {"rows": scatter.used, "excluded": scatter.excluded}
-    marks |= section.batch_marks(scene, scatter.used.x, scatter.used.y)
     for run, state in scene.compared():
-        y = along(run.problem, run.problem.scaled(state.theta))
-        marks[f"run {run.number}"] = Line(x, y, run_colour(run.number), 1.5)
-    marks["now"] = now = Line(
-        x, along(problem, study.result.scaled), run_colour(study.run.number), 2.5
+        y = _joined(along(run.problem, run.problem.scaled(state.theta)))
+        marks[f"run {run.number}"] = Line(x, y, "muted" if colours else run_colour(run.number), 1.5)
+    if colours:
+        for group, across, y, colour in zip(section.groups, section.x, now, colours, strict=True):
+            marks[f"now {group}"] = Line(across, y, colour, 2.5)
+    else:
+        marks["now"] = Line(x, now[0], scene.fit_colour, 2.5)
+    if show_best and not (problem.no_optimum or scene.at_answer):
+        marks["exact"] = Line(x, _joined(along(problem, problem.best_scaled)), "ink", 1.3, True)
+    return marks
+
+
+@cache_last
+def bands(inference: Inference, section: Section, up: Axis, colours: tuple[str, ...]) -> Drawn:
+    """Round the answer. With a line for each group, prediction bands would hide one another."""
+    if inference.obstacle:
+        return Drawn({}, [])
+    problem, values = inference.problem, section.values
+    weights = new_weights(problem.design, values, given=inference.new_weight)
+    band = predict(problem, values, problem.best_scaled, inference, weights, quick=True)
+    ci_low, ci_high, pi_low, pi_high = (
+        up.place(in_data_units(problem.design, edge)).reshape(section.x.shape) for edge in band[1:]
     )
-    if not problem.separated:
-        marks["exact"] = Line(x, along(problem, problem.best_scaled), "ink", 1.3, dashed=True)
-    up = scatter.up
-    if not (design.classes or study.result.exact):
-        up = _with_start(up, along(problem, problem.scaled(study.run.checkpoints[0].theta)))
-    marks |= _whereabouts(now, scene.zoom or Figure(scatter.across, up).box)
-    return Figure(scatter.across, up, marks, movable=movable(design, name))
+    level = f"{100 * inference.level:g}%"
+    marks: dict[str, Mark] = {}
+    keys = [Key(f"{level} confidence band", "data", "area")]
+    for index, colour in enumerate(colours):
+        area = Area(section.x[index], ci_low[index], ci_high[index], colour, 0.2)
+        marks[f"confidence band {section.groups[index]}"] = area
+    if not colours:
+        if np.isfinite(pi_low).any():
+            marks["prediction band"] = Area(section.x[0], pi_low[0], pi_high[0], "data", 0.1)
+            keys.append(Key(f"{level} prediction band", "data", "faint area"))
+        marks["confidence band"] = Area(section.x[0], ci_low[0], ci_high[0], "data", 0.22)
+    return Drawn(marks, keys)
 
 
-def _whereabouts(line: Line, box: Box) -> dict[str, Mark]:
+@cache_last
+def _least_squares(problem: Problem) -> Problem:
+    return LeastSquaresProblem(factor_of(problem.design), problem.options, Squared())
+
+
+def _least_squares_line(
+    problem: Problem, section: Section, along: Callable[[Problem, Floats], Floats]
+) -> Drawn:
+    """What a robust fit is to be compared with."""
+    plain = _least_squares(problem)
+    line = Line(_joined(section.x), _joined(along(plain, plain.best_scaled)), "accent", 1.6, True)
+    return Drawn({"least squares": line}, [Key("least squares", "accent", "dashed")])
+
+
+@cache_last
+def _proportions(scatter: Scatter, design: Design, colouring: Colouring | None) -> Drawn:
+    x, axis = scatter.used.x, scatter.across
+    parts = {"proportions": (np.isfinite(x), "ink")}
+    if colouring:
+        groups = colouring.groups[design.rows]
+        parts = {
+            f"proportions {group}": (np.isfinite(x) & (groups == group), colouring.colours[group])
+            for group in np.flatnonzero(np.bincount(groups)).tolist()
+        }
+    marks: dict[str, Mark] = {}
+    for name, (rows, colour) in parts.items():
+        weights = None if design.weights is None else design.weights[rows]
+        marks[name] = overlays.proportions(x[rows], design.y[rows], weights, axis, colour)
+    return Drawn(marks, [Key("observed share", "ink", "diamond")])
+
+
+def _whereabouts(lines: Floats, box: Box) -> dict[str, Mark]:
     """A pointer to a fit that is wholly off the plot."""
-    middle, y = (box.left + box.right) / 2, line.y[~np.isnan(line.y)]
-    if (y > box.top).all():
-        return {"away": Label(middle, box.top, "▲ the fit is above", line.colour, (0.5, 0))}
-    if (y < box.bottom).all():
-        return {"away": Label(middle, box.bottom, "▼ the fit is below", line.colour)}
+    middle, y = (box.left + box.right) / 2, lines[~np.isnan(lines)]
+    if len(y) and (y > box.top).all():
+        return {"away": Label(middle, box.top, "▲ the fit is above", anchor=(0.5, 0))}
+    if len(y) and (y < box.bottom).all():
+        return {"away": Label(middle, box.bottom, "▼ the fit is below")}
     return {}
 
 
@@ -144,5 +207,9 @@ def _with_start(axis: Axis, start: Floats) -> Axis:
 
 def movable(design: Design, name: str) -> tuple[str, str] | None:
     """Points can be dragged where they are few and their position is just their two cells."""
-    plain = len(design.values) == 1 and not design.classes and design.table[name].kind != "text"
-    return (name, design.formula.y) if plain and len(design.table) <= MOST_POINTS else None
+    formula = design.formula
+    plain = len(design.values) == 1 and not is_category(design, name)
+    plain &= not (design.classes or formula.exposure) and bool(
+        design.transform or not formula.target
+    )
+    return (name, formula.y) if plain and len(design.table) <= MOST_POINTS else None

@@ -1,87 +1,129 @@
 """A locally weighted curve, with the line and the weights at the query point."""
 
+from typing import cast
+
 import numpy as np
 
+from linreg_gui.charts.colouring import colouring_of
 from linreg_gui.charts.density import MOST_POINTS
-from linreg_gui.charts.figure import Box, Figure, Line, Mark, Points, Shade, dot, segment
-from linreg_gui.charts.fit import section
-from linreg_gui.charts.fit.curve import GRID, band_marks, grid_across, movable, plain_scatter
+from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Points, Shade, dot, segment
+from linreg_gui.charts.fit.curve import LOGS, bands, fitted, movable
+from linreg_gui.charts.fit.equation import score, stated
+from linreg_gui.charts.fit.layout import Layout, applied
+from linreg_gui.charts.fit.rows import in_data_units
+from linreg_gui.charts.fit.scatter import Scatter, axes_of, plain_scatter, row_marks
+from linreg_gui.charts.fit.section import POINTS, Section, holding
 from linreg_gui.charts.palette import run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import format_number
 from linreg_gui.core.sampling import sample_rows
-from linreg_gui.inference.prediction import new_weights, predict
-from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.data.table import format_value
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.problem import LocalProblem
 
 
-def _through_query(problem: LocalProblem, name: str, x: Floats) -> dict[str, Floats]:
-    return {each: np.full_like(x, at) for each, at in problem.query.items()} | {name: x}
+@cache_last
+def _through_query(problem: LocalProblem, axis: Axis, span: tuple[float, float]) -> Section:
+    x = np.linspace(*span, POINTS if problem.smoother.single else 80)
+    return Section(x[None], holding(problem.query, {axis.label: axis.values_at(x)}), ())
 
 
 @cache_last
-def _whole_curve(problem: LocalProblem, name: str, span: tuple[float, ...], tau: float) -> Line:
-    smoother, x = problem.smoother, np.linspace(span[0], span[1], int(span[2]))
-    points = smoother.place(_through_query(problem, name, x))
-    return Line(x, smoother.quick(points, problem.kernel, tau, variance=False).value, "ink", 2)
+def _whole_curve(problem: LocalProblem, section: Section, tau: float) -> Floats:
+    points = problem.smoother.place(section.values)
+    smooth = problem.smoother.quick(points, problem.kernel, tau, variance=False)
+    return in_data_units(problem.design, smooth.value)
 
 
 @cache_last
-def _bands(inference: Inference, name: str, span: tuple[float, ...]) -> dict[str, Mark]:
-    problem, x = inference.problem, np.linspace(span[0], span[1], int(span[2]))
-    assert isinstance(problem, LocalProblem)
-    values = _through_query(problem, name, x)
-    weights = new_weights(problem.design, values)
-    band = predict(problem, values, problem.best_scaled, inference, weights, quick=True)
-    return band_marks(x, band)
-
-
-@cache_last
-def _weighted_rows(problem: LocalProblem, name: str, colour: str) -> Points:
-    design = problem.design
-    rows = sample_rows(len(design), MOST_POINTS // 2 + 1)
+def _weighted_rows(problem: LocalProblem, scatter: Scatter, colour: str) -> Points:
+    rows = sample_rows(len(problem.design), MOST_POINTS)
     strength = problem.closeness[rows] / problem.closeness.max()
-    near = strength > 0.02
-    x, y = design.values[name][rows][near], design.y[rows][near]
-    return Points(x, y, colour, size=section.point_size(len(design)) + 1, opacity=strength[near])
+    x, y, size = scatter.used.x[rows], scatter.used.y[rows], scatter.used.size + 1
+    return Points(x, y, colour, size=size, opacity=strength).part(strength > 0.02)
+
+
+def whole_curve_text(scene: Scene) -> str:
+    """While the slider is ahead of the study, there is no R² yet."""
+    problem = cast(LocalProblem, scene.study.problem)
+    text = f"τ = {format_number(scene.bandwidth or problem.bandwidth, 3)}"
+    if scene.bandwidth:
+        return text
+    sampled = problem.scores.sampled_rows
+    estimate = f" (estimated from {sampled:,} rows)" if sampled else ""
+    return f"{text},  {score(problem, 0)}{estimate}"
+
+
+def _query_text(problem: LocalProblem) -> str:
+    shown = []
+    for name, at in list(problem.query.items())[:2]:
+        kind = problem.design.table[name].kind
+        text = format_value(round(at) if kind == "date" else at, kind)
+        shown.append(f"{name} = {format_number(at, 5) if kind == 'number' else text}")
+    return ", ".join([*shown, "…"] if len(problem.query) > 2 else shown)
 
 
 @np.errstate(all="ignore")
-def local_figure(scene: Scene, problem: LocalProblem, name: str) -> Figure:
-    study, design, single = scene.study, problem.design, problem.smoother.single
-    scatter, colour = plain_scatter(design, name), run_colour(study.run.number)
-    x, _ = grid_across(scene, scatter.across, GRID if single else 80)
-    span, tau, at = (x[0], x[-1], len(x)), scene.bandwidth or problem.bandwidth, problem.query[name]
-    width = tau * problem.smoother.scale_of(name)
-    box = Box(x[0], x[-1], *(scene.zoom or (0, 0, scatter.up.low, scatter.up.high))[2:])
+def local_figure(scene: Scene, layout: Layout) -> Figure:
+    problem, name = cast(LocalProblem, scene.study.problem), layout.against
+    design, switches = problem.design, applied(problem, scene.view)
+    scatter = plain_scatter(design, name, switches & LOGS)
+    across, up = axes_of(scene, scatter)
+    box = scene.zoom or Figure(across, up).box
+    section = _through_query(problem, across, box[:2])
+    tau, hint = scene.bandwidth or problem.bandwidth, ""
 
-    weight = KERNELS[problem.kernel].weigh(((x - at) / width) ** 2)
-    marks: dict[str, Mark] = {"kernel": Shade((36 * weight[None]).astype(np.uint8), box, colour)}
-    if scene.view.bands and not study.inference.obstacle:
-        marks |= _bands(study.inference, name, span)
-    marks |= {"rows": scatter.used, "excluded": scatter.excluded}
-    if len(design) <= MOST_POINTS or not single:
-        marks["weights"] = _weighted_rows(problem, name, colour)
-    marks |= section.batch_marks(scene, scatter.used.x, scatter.used.y)
-    marks["curve"] = _whole_curve(problem, name, span, tau)
-    marks["query"] = segment((at, at), box[2:], "muted")
+    layers = [bands(scene.study.inference, section, up, ())] if "bands" in switches else []
+    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    layers.append(row_marks(scene, scatter, colouring))
+    marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
+    colour = scene.fit_colour if scene.answer else "ink"
+    curve = Line(section.x[0], up.place(_whole_curve(problem, section, tau)), colour, 2.2)
+    keys = [Key(f"Whole curve:  {whole_curve_text(scene)}", colour, "line", True, equation=True)]
+    if not scene.answer:
+        width = tau * problem.smoother.scale_of(name)
+        offsets = (section.values[name] - problem.query[name]) / width
+        weight = KERNELS[problem.kernel].weigh(offsets**2)
+        marks = {
+            "kernel": Shade((36 * weight[None]).astype(np.uint8), box, scene.fit_colour),
+            **marks,
+        }
+        if len(design) <= MOST_POINTS or not problem.smoother.single:
+            marks["weights"] = _weighted_rows(problem, scatter, scene.fit_colour)
+        line = ":  ".join([f"At {_query_text(problem)}", *stated(scene, scene.result.raw)])
+        keys.insert(0, Key(line, scene.fit_colour, "line", whole_row=True, equation=True))
+        marks |= {"curve": curve} | _local_lines(scene, (across, up), box, width)
+        hint = "Drag the diamond, or click, to see the line that is fitted there."
+    marks["curve"] = curve
+    keys += [key for layer in layers for key in layer.keys]
+    if len(design.values) > 1:
+        keys.append(Key("Other predictors are at the query point."))
+    title = f"{design.formula.y} against {name}"
+    return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
 
-    reach = max(1.5 * width, (x[-1] - x[0]) / 12)
-    ends = np.array([at - reach, at, at + reach])
+
+def _local_lines(scene: Scene, axes: tuple[Axis, Axis], box: Box, width: float) -> dict[str, Mark]:
+    """Each run's line at the query point, and the handle that moves that point."""
+    problem, (across, up) = cast(LocalProblem, scene.study.problem), axes
+    at = problem.query[across.label]
+    reach = max(1.5 * width, 0 if across.kind == "log" else box.width / 12)
+    values = at + reach * np.linspace(-1, 1, 41)
+    x, middle = across.place(values), len(values) // 2
 
     def line(model: LocalProblem, scaled: Floats) -> Floats:
-        return scaled @ model.basis.expand(_through_query(model, name, ends))
+        return up.place(fitted(model, scaled, holding(model.query, {across.label: values})))
 
+    marks: dict[str, Mark] = {"query": segment((x[middle], x[middle]), box[2:], "muted")}
     for run, state in scene.compared():
-        assert isinstance(run.problem, LocalProblem)
-        y = line(run.problem, run.problem.scaled(state.theta))
-        marks[f"run {run.number}"] = Line(ends, y, run_colour(run.number), 1.5)
-    now = line(problem, study.result.scaled)
-    marks["now"] = Line(ends, now, colour, 3)
-    marks["exact"] = Line(ends, line(problem, problem.best_scaled), "ink", 1.3, dashed=True)
-    marks["handle"] = dot(
-        at, float(np.clip(now[1], box.bottom, box.top)), "selected", 16, "diamond"
-    )
-    return Figure(scatter.across, scatter.up, marks, movable=movable(design, name))
+        y = line(cast(LocalProblem, run.problem), run.problem.scaled(state.theta))
+        marks[f"run {run.number}"] = Line(x, y, run_colour(run.number), 1.5)
+    now = line(problem, scene.result.scaled)
+    marks["now"] = Line(x, now, scene.fit_colour, 3)
+    if not scene.at_answer:
+        marks["exact"] = Line(x, line(problem, problem.best_scaled), "ink", 1.3, dashed=True)
+    if not scene.printed:
+        height = float(np.clip(np.nan_to_num(now[middle]), box.bottom, box.top))
+        marks["handle"] = dot(x[middle], height, "selected", 16, "diamond")
+    return marks

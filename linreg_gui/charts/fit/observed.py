@@ -1,48 +1,91 @@
 """Observed against fitted, for a model of any shape. The points move as the fit does."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from linreg_gui.charts.figure import Axis, Figure, Mark, Points, segment
-from linreg_gui.charts.fit import section
+from linreg_gui.charts.colouring import colouring_of
+from linreg_gui.charts.figure import Axis, Figure, Key, Mark, segment
+from linreg_gui.charts.fit import overlays
+from linreg_gui.charts.fit.equation import headline
+from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows
+from linreg_gui.charts.fit.local import whole_curve_text
+from linreg_gui.charts.fit.rows import in_data_units, row_sets, target_label
+from linreg_gui.charts.fit.scatter import (
+    Drawn,
+    Scatter,
+    heights,
+    row_marks,
+    scatter_of,
+    target_axis,
+)
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.inference.influence import influence, linear_predictor
-from linreg_gui.inference.prediction import predict
-from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.inference.influence import influence
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.result import Result
 
 
-@cache_last
-def _points(result: Result) -> tuple[Points, Points]:
-    problem, design = result.problem, result.problem.design
-    if isinstance(problem, LocalProblem):
-        fitted = influence(problem).fitted
+def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
+    """The position of the fit at each set of rows."""
+    design = problem.design
+    used, *others = row_sets(design)
+    means = [problem.loss.mean(problem.predict(scaled, e.values, quick=True)[0]) for e in others]
+    if problem.query is None:
+        means.insert(0, problem.loss.mean(problem.predict(scaled, used.values)[0]))
     else:
-        fitted = problem.mean(linear_predictor(problem, result.scaled))
-    values = section.excluded_values(design)
-    excluded = predict(problem, values, result.scaled, None, quick=True).value
-    observed = values[design.formula.y] if not design.classes else np.full_like(excluded, np.nan)
-    used = Points(fitted, design.y, rows=design.rows, size=section.point_size(len(design)))
-    return used, section.hollow(design, excluded, observed)
+        means.insert(0, influence(problem).fitted)
+    return [axis.place(in_data_units(design, mean)) for mean in means]
 
 
 @cache_last
-def _best_span(problem: Problem) -> Floats:
-    if isinstance(problem, LocalProblem):
-        return np.zeros(0)
-    return np.array(Axis().round(problem.mean(linear_predictor(problem, problem.best_scaled)))[1:3])
+def _at_answer(problem: Problem, logarithmic: bool) -> Scatter:
+    """Its axes serve every step."""
+    design, sets = problem.design, row_sets(problem.design)
+    name = design.formula.y if has_class_rows(design) else target_label(design)
+    up = target_axis(design, f"observed {name}", logarithmic=logarithmic)
+    across = up._replace(label=f"fitted {target_label(design)}")
+    y = [heights(design, up, rows, rows.y) for rows in sets]
+    return scatter_of(across, up, sets, _fitted(problem, problem.best_scaled, across), y)
+
+
+@cache_last
+def _at_step(result: Result, best: Scatter) -> Scatter:
+    used, held_out, excluded = _fitted(result.problem, result.scaled, best.across)
+    shown = np.isin(result.problem.design.excluded, np.asarray(best.excluded.rows))
+    return replace(
+        best,
+        across=best.across.round(np.array([*best.across[1:3], *best.up[1:3]]), margin=0),
+        used=replace(best.used, x=used),
+        held_out=replace(best.held_out, x=held_out),
+        excluded=replace(best.excluded, x=excluded[shown]),
+    )
 
 
 @np.errstate(all="ignore")
-def observed_figure(scene: Scene) -> Figure:
+def observed_figure(scene: Scene, layout: Layout) -> Figure:
     problem = scene.study.problem
-    name = problem.design.formula.y
-    used, excluded = _points(scene.study.result)
-    up = Axis(f"observed {name}").round(used.y, excluded.y)
-    marks: dict[str, Mark] = {"rows": used, "excluded": excluded}
-    marks |= section.batch_marks(scene, used.x, used.y)
-    marks["equal"] = segment((up.low, up.high), (up.low, up.high), "muted")
-    across = Axis(f"fitted {name}").round(np.array(up[1:3]), _best_span(problem), margin=0)
-    return Figure(across, up, marks)
+    design, switches = problem.design, applied(problem, scene.view)
+    scatter = _at_answer(problem, "log_y" in switches)
+    if not (scene.answer or scene.result.exact or problem.query is not None):
+        scatter = _at_step(scene.result, scatter)
+    across, up, used = scatter.across, scatter.up, scatter.used
+    layers = []
+    if "residuals" in switches:
+        box, rows = scene.zoom or Figure(across, up).box, overlays.residual_rows(len(design))
+        layers.append(overlays.residuals(scene, box, up, used.x[rows], used.y[rows], used.x[rows]))
+    if problem.loss.additive and not problem.loss.gaussian:
+        layers.append(overlays.down_weighted(problem, scatter))
+    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    layers.append(row_marks(scene, scatter, colouring))
+    if has_class_rows(design) and len(design) >= overlays.FEWEST_FOR_BINS:
+        shares = overlays.proportions(used.x, design.y, design.weights, across, "ink")
+        layers.append(Drawn({"proportions": shares}, [Key("observed share", "ink", "diamond")]))
+    marks: dict[str, Mark] = {name: mark for layer in layers for name, mark in layer.marks.items()}
+    marks["equal"] = segment(across[1:3], across[1:3], "muted")
+    keys = [key._replace(swatch="", colour="ink") for key in headline(scene)]
+    if problem.query is not None:
+        keys = [Key(whole_curve_text(scene), "ink", whole_row=True, equation=True)]
+    keys += [key for layer in layers for key in layer.keys]
+    return Figure(across, up, marks, tuple(keys), title="Observed against fitted")

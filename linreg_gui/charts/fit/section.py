@@ -1,68 +1,116 @@
-"""Cutting through a model: some predictors vary, and the others stay at their means."""
+"""Cutting through a model: some predictors vary, and the others stay at their usual values."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from linreg_gui.charts.figure import Axis, Points
-from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.colouring import Colouring, value_label
+from linreg_gui.charts.figure import Axis, Key
+from linreg_gui.charts.fit.layout import is_category
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.terms import Basis
-from linreg_gui.models.problem import Problem
-from linreg_gui.optim.batches import next_batch
 
-
-def mean_terms(problem: Problem) -> Floats:
-    return problem.factor.means(problem.factor.x)
-
-
-def terms_along(problem: Problem, values: Mapping[str, Floats]) -> Floats:
-    """Terms × points, where only the predictors in `values` vary."""
-    varying = [i for i, term in enumerate(problem.basis.terms) if term.column in values]
-    count = len(next(iter(values.values())))
-    terms = np.repeat(mean_terms(problem)[:, None], count, axis=1)
-    if varying:
-        terms[varying] = Basis(tuple(problem.basis.terms[i] for i in varying)).expand(values)
-    return terms
-
-
-def position(design: Design, name: str, values: Floats, rows: Ints) -> Floats:
-    """Where values go on an axis. The rows of one category are spread out a little."""
-    if design.table[name].kind != "text":
-        return values
-    return values + (rows * 0.6180339887 % 1 - 0.5) * 0.5
-
-
-def axis_of(design: Design, name: str, *values: Floats) -> Axis:
-    column = design.table[name]
-    return Axis(name, kind=column.kind, levels=column.levels).round(*values)
+POINTS = 300
 
 
 @cache_last
-def excluded_values(design: Design) -> dict[str, Floats]:
-    """The target and the predictors of the rows that were excluded by choice."""
-    formula = design.formula
-    return {name: design.table[name].values[design.excluded] for name in (formula.y, *formula.x)}
+def usual_values(design: Design) -> dict[str, float]:
+    """Each number's weighted mean, and each category's commonest level."""
+    usual = {}
+    for name, x in design.values.items():
+        if is_category(design, name):
+            levels, counts = np.unique(x, return_counts=True)
+            usual[name] = float(levels[counts.argmax()])
+        else:
+            usual[name] = float(np.average(x, weights=design.weights))
+    return usual
 
 
-def hollow(design: Design, x: Floats, y: Floats) -> Points:
-    known = np.isfinite(x) & np.isfinite(y)
-    return Points(x[known], y[known], rows=design.excluded[known], size=8, hollow=True)
+def holding(held: Mapping[str, float], varying: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Every predictor at each of the points at which some vary."""
+    count = len(next(iter(varying.values())))
+    return {name: np.broadcast_to(at, count) for name, at in held.items()} | dict(varying)
 
 
-def point_size(count: int) -> float:
-    return 10.0 if count <= 30 else 7.0 if count <= 500 else 5.0
+def held_keys(design: Design, shown: set[str]) -> list[Key]:
+    """A caption that says where the other predictors are, if there are any."""
+    others = [name for name in design.values if name not in shown]
+    categories = [name for name in others if is_category(design, name)]
+    if not others:
+        return []
+    if len(categories) == len(others) == 1:
+        (name,) = others
+        return [Key(f"At {name} = {value_label(design.table[name], usual_values(design)[name])}.")]
+    where = "means and commonest levels" if categories else "means"
+    return [Key(f"Other predictors are at their {where}.")]
 
 
-def batch_marks(scene: Scene, x: Floats, y: Floats) -> dict[str, Points]:
-    """The rows that the step on show drew. `x` and `y` cover the rows that are used."""
-    study, problem = scene.study, scene.study.problem
-    method = study.run.segment_to(study.state.iteration).method
-    if method.batch is None or study.before is None:
-        return {}
-    batch = next_batch(problem.objective.rows, method.seed, study.before.drawn, method.batch)
-    places = np.searchsorted(problem.design.rows, problem.factor.design.rows[batch])
-    size = point_size(len(x)) + 3
-    return {"batch": Points(x[places], y[places], "accent", size=size, symbol="diamond", opacity=1)}
+@cache_last
+def _levels(design: Design, name: str) -> Floats:
+    return np.unique(design.values[name])
+
+
+def predictor_axis(design: Design, name: str, *, logarithmic: bool = False) -> Axis:
+    """Without its range. A category's levels are at 0, 1, 2…"""
+    column = design.table[name]
+    if not is_category(design, name):
+        return Axis(name, kind="log" if logarithmic else column.kind)
+    labels = tuple(value_label(column, level) for level in _levels(design, name).tolist())
+    return Axis(name, kind="text", levels=labels)
+
+
+def positions(design: Design, axis: Axis, values: Floats, rows: Ints) -> Floats:
+    """Where rows go on a `predictor_axis`. The rows of one level are spread out a little."""
+    if axis.kind != "text":
+        return axis.place(values)
+    levels = _levels(design, axis.label)
+    places = np.where(np.isin(values, levels), np.searchsorted(levels, values), np.nan)
+    return places + 0.5 * scattered(rows)
+
+
+def scattered(rows: Ints) -> Floats:
+    """A number from −½ to ½ for each row, which looks random and is always the same."""
+    return np.sin(rows * 12.9898 + 1) * 43758.5453 % 1 - 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """Points along one predictor, for one line or for a line in each group of rows."""
+
+    x: Floats  # (lines, points), as positions on the axis; NaN breaks a line
+    values: Mapping[str, Floats]  # every predictor, as (lines × points,)
+    groups: tuple[int, ...]  # of the colouring, one for each line; none if there is one line
+
+
+@cache_last
+def section_of(
+    design: Design, axis: Axis, span: tuple[float, float], colouring: Colouring | None
+) -> Section:
+    """With a line for each level if `colouring` is by a predictor, over that level's own rows."""
+    name = axis.label
+    groups, spans, varying = [], [span], {}
+    if colouring and colouring.values and colouring.name in design.values.keys() - {name}:
+        of_row = colouring.groups[design.rows]
+        groups = np.flatnonzero(np.bincount(of_row)[: len(colouring.values)]).tolist()
+        ends = (axis.place(design.values[name][of_row == group]) for group in groups)
+        spans = [_overlap(span, each) for each in ends] or spans
+    if axis.kind == "text":
+        levels = _levels(design, name)
+        marks = np.add.outer(np.arange(len(levels)), [-0.35, 0.35, np.nan]).ravel()
+        x = np.tile(marks, (len(spans), 1))
+        varying[name] = np.tile(np.repeat(levels, 3), len(spans))
+    else:
+        x = np.array([np.linspace(*each, POINTS) for each in spans])
+        varying[name] = axis.values_at(x.ravel())
+    if colouring and groups:
+        varying[colouring.name] = np.repeat(np.array(colouring.values)[groups], x.shape[1])
+    return Section(x, holding(usual_values(design), varying), tuple(groups))
+
+
+def _overlap(span: tuple[float, float], x: Floats) -> tuple[float, float]:
+    """The part of a span that these positions cover, and a little more."""
+    margin = 0.015 * (span[1] - span[0])
+    low, high = np.clip([np.fmin.reduce(x) - margin, np.fmax.reduce(x) + margin], *span).tolist()
+    return low, high

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.fit.chart import layout_of
+from linreg_gui.charts.fit.layout import layout_of
 from linreg_gui.qt.plots.fit_gestures import FitPlot
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.checklist import check_box

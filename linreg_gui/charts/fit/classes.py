@@ -1,0 +1,186 @@
+"""A classifier's regions over two predictors, and its probabilities along one."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.charts.contours import grid, level_curves
+from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Shade, Symbol
+from linreg_gui.charts.fit import overlays, section
+from linreg_gui.charts.fit.equation import headline
+from linreg_gui.charts.fit.layout import Layout
+from linreg_gui.charts.fit.rows import row_sets
+from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, other_rows, scatter_of
+from linreg_gui.charts.palette import nth_colour, run_colour
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import shortened
+from linreg_gui.design.matrix import Design
+from linreg_gui.inference.classification import logit
+from linreg_gui.models.problem import Problem
+
+GRID_CELLS = 3_000_000
+"""The plane's grid has about this many points × terms, within bounds."""
+
+SYMBOLS: tuple[Symbol, ...] = ("circle", "triangle", "diamond", "star")
+MOST_KEYS = 12
+
+
+class Look(NamedTuple):
+    name: str  # of its marks
+    colour: str
+    symbol: Symbol
+
+
+def _looks(design: Design) -> list[Look]:
+    """One for each class."""
+    if len(design.classes) == 2:
+        return [Look("negative", "negative", "circle"), Look("positive", "positive", "triangle")]
+    return [Look(f"class {k}", nth_colour(k), SYMBOLS[k % 3]) for k in range(len(design.classes))]
+
+
+@cache_last
+def _by_class(scatter: Scatter, design: Design) -> Drawn:
+    """The rows that are used, and those that are held out as outlines."""
+    marks: dict[str, Mark] = {}
+    keys = [Key(f"{shortened(design.formula.target_name, 30)}:", "ink")]
+    held_out = row_sets(design).held_out.y
+    for code, (name, colour, symbol) in enumerate(_looks(design)):
+        points = scatter.used.part(design.y == code)
+        marks[name] = replace(points, colour=colour, symbol=symbol, opacity=0.95)
+        if len(held_out):
+            points = scatter.held_out.part(held_out == code)
+            marks[f"held out {name}"] = replace(points, colour=colour, symbol=symbol, hollow=True)
+        if code < MOST_KEYS:
+            keys.append(Key(shortened(design.classes[code], 24), colour, symbol))
+    if len(held_out):
+        keys.append(Key("Outlines are held out."))
+    return Drawn(marks, keys)
+
+
+def _row_marks(scene: Scene, scatter: Scatter) -> Drawn:
+    own, rest = _by_class(scatter, scene.study.problem.design), other_rows(scene, scatter)
+    return Drawn(own.marks | rest.marks, own.keys + rest.keys)
+
+
+@cache_last
+def _plane(design: Design, names: tuple[str, str]) -> Scatter:
+    sets = row_sets(design)
+    across, up = (section.predictor_axis(design, name) for name in names)
+    x, y = ([rows.values[name] for rows in sets] for name in names)
+    return scatter_of(across, up, sets, x, y)
+
+
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    size: int
+    terms: Floats  # terms × size² points
+
+
+@cache_last
+def _grid(design: Design, names: tuple[str, str], box: Box) -> _Grid:
+    size = int(np.clip(np.sqrt(GRID_CELLS / len(design.basis)), 40, 120))
+    varying = dict(zip(names, grid(box, size), strict=True))
+    return _Grid(size, design.basis.expand(section.holding(section.usual_values(design), varying)))
+
+
+def _leads(problem: Problem, scaled: Floats, terms: _Grid, threshold: float) -> Floats:
+    """How far each class's score is ahead of the best other's, as classes × size × size."""
+    scores = np.atleast_2d(scaled @ terms.terms).reshape(-1, terms.size, terms.size)
+    if problem.outputs == 1:
+        lead = scores[0] - logit(threshold)
+        return np.array([-lead, lead])
+    if len(scores) < len(problem.design.classes):
+        scores = np.concatenate((np.zeros_like(scores[:1]), scores))  # the baseline's
+    second, first = np.sort(scores, axis=0)[-2:]
+    return scores - np.where(scores == first, second, first)
+
+
+def _boundary(box: Box, leads: Floats) -> tuple[Floats, Floats]:
+    """The first class's edges are all some other's too."""
+    x, y = zip(*(level_curves(box, lead, [0.0]) for lead in leads[1:]), strict=True)
+    return np.concatenate(x), np.concatenate(y)
+
+
+@cache_last
+def _best_boundary(problem: Problem, terms: _Grid, box: Box, threshold: float) -> Line:
+    leads = _leads(problem, problem.best_scaled, terms, threshold)
+    return Line(*_boundary(box, leads), "ink", 1.3, dashed=True)
+
+
+@np.errstate(all="ignore")
+def plane_figure(scene: Scene, layout: Layout) -> Figure:
+    problem, threshold = scene.study.problem, scene.study.settings.threshold
+    design, names = problem.design, (layout.against, layout.second)
+    scatter, several = _plane(design, names), problem.outputs > 1
+    across, up = axes_of(scene, scatter)
+    box = scene.zoom or Figure(across, up).box
+    terms = _grid(design, names, box)
+    leads = _leads(problem, scene.result.scaled, terms, threshold)
+
+    marks: dict[str, Mark] = {}
+    for look, lead in zip(_looks(design), leads, strict=True):
+        depth = np.where(lead > 0, 14 + 50 * np.tanh(lead / 2), 0)
+        marks[f"{look.name} side"] = Shade(depth.astype(np.uint8), box, look.colour)
+    rows = _row_marks(scene, scatter)
+    marks |= rows.marks
+    for run, state in scene.compared():
+        theirs = _grid(run.problem.design, names, box)
+        edges = _boundary(
+            box, _leads(run.problem, run.problem.scaled(state.theta), theirs, threshold)
+        )
+        marks[f"run {run.number}"] = Line(*edges, run_colour(run.number), 1.5)
+    marks["now"] = Line(*_boundary(box, leads), "ink" if several else scene.fit_colour, 2.2)
+    if not (problem.no_optimum or scene.at_answer):
+        marks["exact"] = _best_boundary(problem, terms, box, threshold)
+    keys = headline(scene, grouped=several) + rows.keys + section.held_keys(design, set(names))
+    title = f"{design.formula.y} by {names[0]} and {names[1]}"
+    return Figure(across, up, marks, tuple(keys), title=title)
+
+
+@cache_last
+def _strips(design: Design, name: str) -> Scatter:
+    """Each class's rows in a strip of their own, under the probabilities."""
+    sets, across = row_sets(design), section.predictor_axis(design, name)
+    height = min(0.06, 0.3 / len(design.classes))
+    x = [section.positions(design, across, rows.values[name], rows.indices) for rows in sets]
+    y = [-0.02 - height * (rows.y + 0.5 + 0.6 * section.scattered(rows.indices)) for rows in sets]
+    scatter = scatter_of(
+        across, Axis(f"probability of each {design.formula.y}", kind="share"), sets, x, y
+    )
+    return replace(scatter, up=scatter.up.round(*y, 1.0, margin=0.03))
+
+
+@cache_last
+def _shares(scatter: Scatter, design: Design) -> dict[str, Mark]:
+    x, axis = scatter.used.x, scatter.across
+    return {
+        f"proportions {code}": overlays.proportions(
+            x, 1.0 * (design.y == code), design.weights, axis, look.colour
+        )
+        for code, look in enumerate(_looks(design))
+    }
+
+
+@np.errstate(all="ignore")
+def class_curves_figure(scene: Scene, layout: Layout) -> Figure:
+    problem, name = scene.study.problem, layout.against
+    design, scatter = problem.design, _strips(problem.design, name)
+    line = section.section_of(design, scatter.across, (scene.zoom or scatter.across[1:3])[:2], None)
+    marks, keys = _row_marks(scene, scatter)
+    if len(design) >= overlays.FEWEST_FOR_BINS and len(design.values) == 1:
+        marks |= _shares(scatter, design)
+        keys.append(Key("observed share", "ink", "diamond"))
+    now, best = (
+        problem.loss.mean(problem.predictor(scaled, line.values))
+        for scaled in (scene.result.scaled, problem.best_scaled)
+    )
+    for code, look in enumerate(_looks(design)):
+        marks[f"now {code}"] = Line(line.x[0], now[code], look.colour, 2.5)
+        if not (problem.no_optimum or scene.at_answer):
+            marks[f"exact {code}"] = Line(line.x[0], best[code], look.colour, 1.3, dashed=True)
+    keys = headline(scene, grouped=True) + keys + section.held_keys(design, {name})
+    title = f"{design.formula.y} against {name}"
+    return Figure(scatter.across, scatter.up, marks, tuple(keys), title=title)

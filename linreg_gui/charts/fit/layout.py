@@ -1,0 +1,83 @@
+"""How a fit is laid out, and which of the view's wishes apply. Nothing here reads the rows."""
+
+from typing import NamedTuple
+
+from linreg_gui.charts.palette import RUN_COLOURS
+from linreg_gui.design.matrix import Design
+from linreg_gui.models.problem import Problem
+from linreg_gui.study.view import View
+
+
+class Layout(NamedTuple):
+    kind: str  # "curve", "plane" or "observed"
+    against: str
+    second: str
+    planar: tuple[str, ...]  # the predictors that a plane may use; none if there is no plane
+    colour: str  # the column that colours the points, or nothing
+    kinds: tuple[str, ...]  # those that this model can have
+
+
+def is_category(design: Design, name: str) -> bool:
+    return name in design.categories or design.table[name].kind == "text"
+
+
+def has_class_rows(design: Design) -> bool:
+    """Whether each row is of one class, and not a count of successes."""
+    return bool(design.classes) and design.trials is None
+
+
+def layout_of(design: Design, view: View) -> Layout:
+    """The view's wishes, as far as this model allows them."""
+    names = tuple(design.values)
+    numeric = tuple(name for name in names if not is_category(design, name))
+    planar = numeric if has_class_rows(design) and len(numeric) > 1 else ()
+    kinds: tuple[str, ...] = ("plane", "curve") if planar else ("curve",)
+    if len(names) > 1 and len(design.classes) <= 2:
+        kinds += ("observed",)
+    kind = view.layout if view.layout in kinds else kinds[0]
+    allowed = planar if kind == "plane" else names
+    against = view.against if view.against in allowed else (numeric or names)[0]
+    seconds = [name for name in planar if name != against] or [""]
+    second = view.second if view.second in seconds else seconds[0]
+    by_class = kind == "plane" or len(design.classes) > 2
+    colour = "" if by_class else colour_column(design, view, against)
+    return Layout(kind, against, second, planar, colour, kinds)
+
+
+def colour_column(design: Design, view: View, besides: str = "") -> str:
+    """The view's, or by default the model's first category with few enough levels.
+
+    A wish that names no column turns colouring off.
+    """
+    if view.colour:
+        return view.colour if view.colour in design.table.by_name else ""
+    few = (name for name, each in design.categories.items() if len(each.levels) <= RUN_COLOURS)
+    return next((name for name in few if name != besides), "")
+
+
+def offers(problem: Problem, view: View) -> frozenset[str]:
+    """The view's switches that change this fit's chart."""
+    design, loss = problem.design, problem.loss
+    layout = layout_of(design, view)
+    if layout.kind == "plane" or len(design.classes) > 2:
+        return frozenset()
+    curve, whole = layout.kind == "curve", problem.query is None
+    grouped = layout.colour in design.categories
+    unadjusted = set(design.values) <= {layout.against, layout.colour if grouped else ""}
+    numeric = not is_category(design, layout.against)
+    line = curve and whole and numeric and len(design.values) == 1 and loss.additive
+    applying = {
+        "colour": True,
+        "bands": curve and not problem.options.penalties,
+        "residuals": whole and loss.additive and (unadjusted or not curve),
+        "noise": line and loss.gaussian and design.weights is None and not design.formula.target,
+        "handles": line and problem.terms is not None and problem.size == len(design.basis) == 2,
+        "log_x": curve and numeric and design.table[layout.against].kind == "number",
+        "log_y": not design.classes,
+    }
+    return frozenset(name for name, applies in applying.items() if applies)
+
+
+def applied(problem: Problem, view: View) -> frozenset[str]:
+    """Those of them that are on."""
+    return frozenset(name for name in offers(problem, view) if getattr(view, name))

@@ -1,0 +1,98 @@
+"""What can be drawn over a fit to explain it: residuals, noise, proportions and weights."""
+
+import numpy as np
+
+from linreg_gui.charts.figure import Area, Axis, Box, Key, Line, Mark, Points
+from linreg_gui.charts.fit.scatter import Drawn, Scatter
+from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.summaries import binned
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import format_number, signed
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.models.problem import Problem
+
+MOST_RESIDUALS = 400
+BINS = 20
+FEWEST_FOR_BINS = 100
+
+
+def residual_rows(count: int) -> slice | Ints:
+    """The used rows whose residuals are drawn."""
+    return sample_rows(count, MOST_RESIDUALS)
+
+
+def _broken(*parts: Floats) -> Floats:
+    """The parts' first values, a break, their second values, a break, and so on."""
+    return np.column_stack([*parts, np.full(len(parts[0]), np.nan)]).ravel()
+
+
+def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Floats) -> Drawn:
+    """A stick from each of `residual_rows` to the fit, or the square that it adds to the loss.
+
+    The arrays are positions. Squares are drawn only where their areas mean that.
+    """
+    problem = scene.study.problem
+    design = problem.design
+    which = f" of {len(x)} random rows" if len(x) < len(design) else ""
+    honest = problem.loss.gaussian and design.weights is None
+    honest &= up.kind != "log" and design.transform is None
+    if scene.view.residuals != "squares" or not honest:
+        sticks = Line(_broken(x, x), _broken(y, fitted), "accent", 1.3, opacity=0.75)
+        return Drawn({"residuals": sticks}, [Key(f"residuals{which}", "accent", "line")])
+    side = np.abs(y - fitted) * (box.width / scene.pixels[0]) / (box.height / scene.pixels[1])
+    # Each square is on the side where the fit runs away from it.
+    rising = np.nansum((x - x.mean()) * (fitted - fitted[0])) >= 0
+    far = np.where((y > fitted) == rising, x - side, x + side)
+    low, high = np.minimum(y, fitted), np.maximum(y, fitted)
+    across = _broken(np.minimum(x, far), np.maximum(x, far))
+    outline = _broken(x, x, far, far, x), _broken(fitted, y, y, fitted, fitted)
+    marks: dict[str, Mark] = {
+        "squares": Area(across, _broken(low, low), _broken(high, high), "accent", 0.14),
+        "residuals": Line(*outline, "accent", 1, opacity=0.6),
+    }
+    total = format_number(scene.result.deviance, 4)
+    return Drawn(marks, [Key(f"squared residuals{which}; all sum to {total}", "accent", "area")])
+
+
+def noise(scene: Scene, box: Box, x: Floats, line: Floats) -> Drawn:
+    """Bell curves on their sides along a line, as wide as makes the rows likeliest."""
+    rows = len(scene.study.problem.design)
+    sigma = np.sqrt(np.float64(scene.result.deviance) / rows)
+    likelihood = -rows / 2 * (np.log(2 * np.pi * sigma**2) + 1)
+    z = np.linspace(3.2, 0, 40)
+    marks: dict[str, Mark] = {}
+    for number, place in enumerate((np.array([0.12, 0.35, 0.58, 0.81]) * len(x)).astype(int)):
+        across = x[place] + 0.12 * box.width * np.exp(-(z**2) / 2)
+        low, high = line[place] - sigma * z, line[place] + sigma * z
+        outline = np.r_[across, across[::-1], across[0]], np.r_[low, high[::-1], low[0]]
+        marks[f"noise {number}"] = Area(across, low, high, "run2", 0.2)
+        marks[f"bell {number}"] = Line(*outline, "run2", 1.2)
+    figures = (
+        f"σ = {format_number(sigma, 3)}, log-likelihood {signed(format_number(likelihood, 5))}"
+    )
+    return Drawn(marks, [Key(f"Gaussian noise: {figures}", "run2", "area")])
+
+
+def proportions(x: Floats, y: Floats, weights: Floats | None, axis: Axis, colour: str) -> Points:
+    """The share of y = 1 in each of some equal ranges of x, or in each level of a category."""
+    bins = min(BINS, max(5, len(x) // 20))
+    edges: Floats = np.linspace(axis.low, axis.high, bins + 1)
+    if axis.kind == "text":
+        edges = np.arange(0.5, len(axis.levels), dtype=float)
+    means = binned(x, y, edges, weights)
+    return Points(means.x, means.y, colour, size=9, symbol="diamond", opacity=1.0)
+
+
+@cache_last
+@np.errstate(all="ignore")
+def down_weighted(problem: Problem, scatter: Scatter) -> Drawn:
+    """A halo round each row that pulls on the answer less than it would in least squares."""
+    design = problem.design
+    h = problem.predictor_on(design, problem.best_scaled)
+    weights = problem.loss.derivatives(h, design.y, design.weights).slope / (h - design.y)
+    light = weights < 1 - 1e-9
+    used, depth = scatter.used, 0.2 + 0.5 * (1 - weights[light])
+    halos = Points(used.x[light], used.y[light], "accent", size=used.size + 9, opacity=depth)
+    key = Key("down-weighted, the more the darker", "accent", "circle")
+    return Drawn({"down-weighted": halos}, [key] if light.any() else [])

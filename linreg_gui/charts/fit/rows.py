@@ -1,0 +1,65 @@
+"""The rows that a chart of the fit shows: those that are used, held out and excluded."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.design.matrix import Design
+
+
+class Rows(NamedTuple):
+    indices: Ints  # in the table
+    values: Mapping[str, Floats]  # of each predictor
+    y: Floats  # on the model's scale, for one trial or one unit of exposure
+
+
+class RowSets(NamedTuple):
+    used: Rows
+    held_out: Rows
+    excluded: Rows
+
+
+@cache_last
+def row_sets(design: Design) -> RowSets:
+    none = _from_table(design, design.excluded[:0])
+    held_out = none if design.held_out is None else _from_design(design.held_out)
+    return RowSets(_from_design(design), held_out, _from_table(design, design.excluded))
+
+
+def _from_design(design: Design) -> Rows:
+    y = design.y if design.offset is None else design.y * np.exp(-design.offset)
+    return Rows(design.rows, design.values, y)
+
+
+@np.errstate(all="ignore")
+def _from_table(design: Design, indices: Ints) -> Rows:
+    formula, table = design.formula, design.table
+
+    def target(rows: Ints) -> Floats:
+        columns = {name: table[name].values[rows] for name in formula.target_columns}
+        return formula.target.values(columns) if formula.target else columns[formula.y]
+
+    y = target(indices)
+    if per := formula.trials or formula.exposure:
+        y = y / table[per].values[indices]
+    elif design.classes and len(indices):
+        codes, firsts = np.unique(design.y, return_index=True)
+        y = np.select([y == value for value in target(design.rows[firsts])], list(codes), np.nan)
+    return Rows(indices, {name: table[name].values[indices] for name in design.values}, y)
+
+
+def in_data_units(design: Design, y: Floats) -> Floats:
+    """From the model's scale."""
+    return design.transform.to_data(y) if design.transform else y
+
+
+def target_label(design: Design) -> str:
+    """Of what `in_data_units` gives for a row."""
+    formula = design.formula
+    name = formula.y if design.transform else formula.target_name
+    if per := formula.trials or formula.exposure:
+        return f"{name} / {per}"
+    return f"P({name} = {design.classes[1]})" if len(design.classes) == 2 else name

@@ -1,0 +1,138 @@
+"""The rows as points on a pair of axes."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.charts.colouring import Colouring, coloured
+from linreg_gui.charts.figure import Axis, Key, Mark, Points, point_size
+from linreg_gui.charts.fit import section
+from linreg_gui.charts.fit.rows import Rows, RowSets, in_data_units, row_sets, target_label
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import count
+from linreg_gui.design.matrix import Design
+from linreg_gui.models.problem import Problem
+from linreg_gui.optim.batches import next_batch
+from linreg_gui.study import canvas
+
+CROWD = 200
+"""More rows than this at 0 and 1 are spread out, or they would make two solid lines."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    across: Axis
+    up: Axis
+    used: Points
+    held_out: Points
+    excluded: Points
+    remarks: tuple[Key, ...] = ()
+
+
+class Drawn(NamedTuple):
+    marks: dict[str, Mark]
+    keys: list[Key]
+
+
+def scatter_of(across: Axis, up: Axis, sets: RowSets, x: list[Floats], y: list[Floats]) -> Scatter:
+    """From the positions of each set of rows. The axes get ranges that hold them all."""
+    size = point_size(len(sets.used.y) + len(sets.held_out.y))
+    used, held_out, excluded = (
+        Points(x[n], y[n], rows=rows.indices, size=size) for n, rows in enumerate(sets)
+    )
+    remarks = []
+    if "log" in (across.kind, up.kind) and (lost := int(np.isnan(used.x + used.y).sum())):
+        remarks.append(Key(f"A log axis cannot show {count(lost, 'row')}."))
+    return Scatter(
+        across.round(*x),
+        up.round(*y, margin=0.08),
+        used,
+        replace(held_out, colour="selected", symbol="triangle"),
+        replace(excluded.part(np.isfinite(excluded.x + excluded.y)), size=8, hollow=True),
+        tuple(remarks),
+    )
+
+
+def target_axis(design: Design, label: str, *, logarithmic: bool) -> Axis:
+    kind = design.table[design.formula.y].kind
+    if design.classes:
+        return Axis(label, kind="share")
+    if kind == "text" or (design.formula.target and not design.transform):
+        kind = "number"
+    return Axis(label, kind="log" if logarithmic else kind)
+
+
+def heights(design: Design, up: Axis, rows: Rows, y: Floats) -> Floats:
+    """Where rows with these values on the model's scale go on a `target_axis`."""
+    if design.classes and design.trials is None and len(design) > CROWD:
+        return y + (2 * y - 1) * 0.09 * (section.scattered(rows.indices) + 0.5)
+    return up.place(in_data_units(design, y))
+
+
+def against_predictor(
+    design: Design, name: str, logs: frozenset[str], label: str, y: list[Floats]
+) -> Scatter:
+    sets = row_sets(design)
+    across = section.predictor_axis(design, name, logarithmic="log_x" in logs)
+    up = target_axis(design, label, logarithmic="log_y" in logs)
+    x = [section.positions(design, across, rows.values[name], rows.indices) for rows in sets]
+    y = [heights(design, up, rows, each) for rows, each in zip(sets, y, strict=True)]
+    return scatter_of(across, up, sets, x, y)
+
+
+@cache_last
+def plain_scatter(design: Design, name: str, logs: frozenset[str]) -> Scatter:
+    """y against a predictor. `logs` holds "log_x" or "log_y" for each logarithmic axis."""
+    y = [rows.y for rows in row_sets(design)]
+    return against_predictor(design, name, logs, target_label(design), y)
+
+
+@cache_last
+def adjusted_scatter(problem: Problem, shown: tuple[str, ...], logs: frozenset[str]) -> Scatter:
+    """Each row's residual from the answer, added to the answer's line through the usual values."""
+    design, best = problem.design, problem.best_scaled
+
+    def adjusted(rows: Rows) -> Floats:
+        usual = section.holding(section.usual_values(design), {n: rows.values[n] for n in shown})
+        return rows.y + (problem.predict(best, usual)[0] - problem.predict(best, rows.values)[0])
+
+    label = f"{target_label(design)}, adjusted for the others"
+    return against_predictor(design, shown[0], logs, label, list(map(adjusted, row_sets(design))))
+
+
+def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
+    """The scatter's. Those of a canvas stay still as points are added."""
+
+    def fixed(axis: Axis, positions: Floats) -> Axis:
+        if not scene.study.canvas or axis.kind != "number" or axis.label not in ("x", "y"):
+            return axis
+        return axis.round(np.array(canvas.SPAN), positions, margin=0)
+
+    return fixed(scatter.across, scatter.used.x), fixed(scatter.up, scatter.used.y)
+
+
+def row_marks(scene: Scene, scatter: Scatter, colouring: Colouring | None) -> Drawn:
+    points, keys = coloured(scatter.used, colouring)
+    held_out, rest = scatter.held_out, other_rows(scene, scatter)
+    if len(held_out.x):
+        points = {**points, "held out": held_out}
+        keys = [*keys, Key("held out", held_out.colour, held_out.symbol)]
+    return Drawn({**points, **rest.marks}, [*keys, *rest.keys])
+
+
+def other_rows(scene: Scene, scatter: Scatter) -> Drawn:
+    """The rows that are excluded, and the batch of the step on show."""
+    marks: dict[str, Mark] = {"excluded": scatter.excluded}
+    keys = []
+    study, problem = scene.study, scene.study.problem
+    method = study.run.segment_to(study.state.iteration).method
+    if method.batch and study.before and not scene.answer:
+        batch = next_batch(problem.objective.rows, method.seed, study.before.drawn, method.batch)
+        places = np.searchsorted(problem.design.rows, problem.objective_design.rows[batch])
+        x, y, size = scatter.used.x[places], scatter.used.y[places], scatter.used.size + 3
+        marks["batch"] = Points(x, y, "accent", size=size, symbol="diamond", opacity=1)
+        keys.append(Key("this batch", "accent", "diamond"))
+    return Drawn(marks, [*keys, *scatter.remarks])

@@ -98,13 +98,13 @@ def _by_degree(scene: Scene) -> Errors:
                 error = cross_validation(fit, settings.folds, settings.seed)
                 training = fit.loss.error(fit.error_on(fit.design, fit.best_scaled))
                 found[degree] = training, error.error, _error_on_held_out(fit), error.method
-    training, validated, held_out, methods = zip(*found.values(), strict=True)
+    trainings, validated, held_out, methods = zip(*found.values(), strict=True)
     return Errors(
         axis=Axis("degree", kind="whole"),
         symbol="degree",
         present=present,
         values=np.array(list(found), dtype=float),
-        training=np.array(training),
+        training=np.array(trainings),
         validated=np.array(validated),
         method=" or ".join(dict.fromkeys(each for each in methods if each != "none")),
         held_out=None if design.held_out is None else np.array(held_out),

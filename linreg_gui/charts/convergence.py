@@ -182,6 +182,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
         heads[f"at {run.number}"] = stroke.dots(*here, size=8)
     if held_out:
         drawn, legend = _held_out(scene, held_out, up)
+        keys = [key._replace(text=f"training: {key.text}") for key in keys[:1]] + keys[1:]
         marks, keys = marks | drawn, keys + legend
     if remark:
         keys.append(Key(remark, "accent"))

@@ -56,7 +56,7 @@ def thinned(
     if total.sum() <= MOST_POINTS:
         return [_in_view(each, box) for each in scatters]
     depth = np.log(np.maximum(total, 1), dtype=np.float32)
-    opacity = (135 + depth * (105 / max(float(depth.max()), 2))).astype(np.uint8)
+    opacity = (160 + depth * (90 / max(float(depth.max()), 2))).astype(np.uint8)
     lots = total * np.random.default_rng(0).random(total.shape) if others else 0
     winner = (running <= lots).sum(axis=0)  # past the last scatter where the cell is empty
     return [

@@ -30,6 +30,7 @@ from linreg_gui.models.problem import Problem
 
 STANDARDISED = "standardised residual"
 LABELLED = 3
+LINE = 0.06  # about the height of a label, as a share of the plot's
 FEWEST_TO_SMOOTH = 10
 
 
@@ -43,17 +44,16 @@ def _scatter(
     most = min(LABELLED, len(ranks) // 2)
     chosen = np.argpartition(-ranks, most)[:most]
     chosen = chosen[np.isfinite(ranks[chosen])]
-    shares = (x[chosen] - across.low) / (across.high - across.low)
-    heights = (y[chosen] - up.low) / (up.high - up.low)
-    taken: list[tuple[float, float]] = []
-    for index, share, height in zip(chosen.tolist(), shares, heights, strict=True):
-        # Beside its point towards the middle; above or below it if a neighbour's label is there.
-        near = [at for side, at in taken if abs(side - share) < 0.12 and abs(at - height) < 0.07]
-        vertical = 0.5 if not near else 1.2 if height > near[-1] else -0.2
-        anchor = 1.15 if share > 0.5 else -0.15, vertical
+    above: list[tuple[float, float]] = []  # the labels so far, as shares of the width and height
+    for index in chosen[np.argsort(-y[chosen])].tolist():
+        # Beside its point towards the middle, and moved down if another label is there.
+        share = (x[index] - across.low) / (across.high - across.low)
+        height = (y[index] - up.low) / (up.high - up.low)
+        place = min([height, *(at - LINE for side, at in above if abs(side - share) < 0.12)])
+        anchor = 1.15 if share > 0.5 else -0.15, 0.5 - 0.8 * (height - place) / LINE
         number = int(numbers_of(problem.design.table, rows[index : index + 1])[0])
         marks[f"row {number}"] = Label(x[index], y[index], str(number), anchor=anchor)
-        taken.append((share, height))
+        above.append((share, place))
     return Figure(across, up, marks)
 
 
@@ -196,7 +196,7 @@ def _diagnostic(problem: Problem, name: str) -> Figure:
 def diagnostic_chart(scene: Scene) -> Figure:
     problem, name = scene.study.problem, scene.view.diagnostic
     if not (names := diagnostics_for(problem)):
-        return message("With several classes a row has no single residual. See Classes.")
+        return message("With several classes a row has no single residual.")
     figure = _diagnostic(problem, name if name in names else names[0])
     column = layout_of(problem.design, scene.view).colour
     if not column or not isinstance(rows := figure.marks.get("rows"), Points):

@@ -74,7 +74,7 @@ def penalty_path_chart(scene: Scene) -> Figure:
     for rank, index in enumerate(order[:RUN_COLOURS]):
         keys.append(Key(shortened(path.names[index], 24), nth_colour(rank), "line"))
     if sparse:
-        keys.append(Key("In order of entry. A dot is a term's first λ, of those tried."))
+        keys.append(Key("Dots: the first λ tried at which each is in."))
     if len(order) > MOST_TERMS:
         keys.append(Key(f"{MOST_TERMS} of {len(order):,} terms."))
     hint, title = "Click to set λ.", "Coefficients against λ"

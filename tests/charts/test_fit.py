@@ -137,6 +137,13 @@ def test_each_level_has_a_colour_a_line_and_a_band():
         assert rows.colour == line.colour == band.colour == key.colour
 
 
+def test_the_answer_states_each_level_s_own_equation():
+    figure, data = fit_chart(scene_of(sample(), formula="y ~ a * group", answer=True)), sample()
+    for level in ("north", "south", "west"):
+        slope, intercept = np.polyfit(*(data[name][data["group"] == level] for name in "ay"), 1)
+        assert f"{level}:  y = −{-intercept:.4g} + {slope:.4g}·a" in legend(figure)
+
+
 def test_a_category_across_has_a_level_line_at_each_mean():
     figure, data = fit_chart(linear("group")), DataFrame(sample())
     x, y = vertices(figure.marks["now"])

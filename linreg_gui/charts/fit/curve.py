@@ -8,7 +8,7 @@ from linreg_gui.charts.colouring import Colouring, colouring_of
 from linreg_gui.charts.density import MOST_POINTS
 from linreg_gui.charts.figure import Area, Axis, Box, Figure, Key, Label, Line, Mark
 from linreg_gui.charts.fit import overlays
-from linreg_gui.charts.fit.equation import headline
+from linreg_gui.charts.fit.equation import headline, level_equations, score
 from linreg_gui.charts.fit.handles import line_handles
 from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows, is_category
 from linreg_gui.charts.fit.rows import in_data_units
@@ -34,6 +34,7 @@ from linreg_gui.models.losses.squared import Squared
 from linreg_gui.models.problem import Problem, Values
 
 LOGS = frozenset({"log_x", "log_y"})
+MOST_LEVEL_EQUATIONS = 3
 
 
 def fitted(problem: Problem, scaled: Floats, values: Values) -> Floats:
@@ -95,8 +96,26 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
         hint = "Drag the diamonds to move the line."
     keys = headline(scene, grouped=bool(colours), show_best=show_best)
     keys += [key for layer in layers for key in layer.keys] + held_keys(design, set(shown))
+    if scene.answer and colouring and colours:
+        keys = _with_level_equations(scene, colouring, keys)
     title = f"{design.formula.y} against {name}"
     return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
+
+
+def _with_level_equations(scene: Scene, colouring: Colouring, keys: list[Key]) -> list[Key]:
+    """With an equation for each of a few levels, which reads better than one with them all."""
+    problem, design = scene.study.problem, scene.study.problem.design
+    category = design.categories.get(colouring.name)
+    if not category or problem.terms is None or len(design.values) > 2:
+        return keys
+    if len(design.basis.categories) > 1 or len(category.levels) > MOST_LEVEL_EQUATIONS:
+        return keys
+    lines = []
+    for level, text in zip(category.levels, level_equations(scene, category), strict=True):
+        colour = colouring.colours[np.searchsorted(colouring.values, level.value)]
+        lines.append(Key(f"{level.label}:  {text}", colour, "line", whole_row=True, equation=True))
+    fit = Key(score(problem, scene.result.deviance), "ink", equation=True)
+    return [*lines, fit, *keys[1:]]
 
 
 def _joined(lines: Floats) -> Floats:

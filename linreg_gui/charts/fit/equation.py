@@ -1,47 +1,80 @@
 """The fit in words and numbers, above the plot."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from linreg_gui.charts.figure import Key
-from linreg_gui.charts.fit.layout import applied
+from linreg_gui.charts.fit.layout import applied, has_class_rows
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number, shortened, signed
+from linreg_gui.design.factors import Category
+from linreg_gui.design.terms import Term
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 
 MOST_TERMS = 4
 MOST_PRINTED_TERMS = 12
 """A figure for print has the whole equation, or past this many coefficients none."""
 
 
+def _sum(products: list[tuple[Term, float]], *, whole: bool, digits: int) -> str:
+    """Of coefficients times terms; unless it is to be `whole`, the first few, with short names."""
+    parts = []
+    for term, value in products if whole else products[:MOST_TERMS]:
+        number = format_number(abs(value), digits)
+        product = f"{number}·{term.typeset_name if whole else shortened(term.typeset_name, 22)}"
+        parts += ["−" if value < 0 else "+", product if term.factors else number]
+    if len(products) > MOST_TERMS and not whole:
+        parts += ["+", "…"]
+    return parts[0].strip("+") + " ".join(parts[1:]) if parts else "0"
+
+
+def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
+    """What θᵀx is, for each output."""
+    design, formula = problem.design, problem.design.formula
+    target = formula.target_name if whole else shortened(formula.target_name, 22)
+    if formula.exposure:
+        target += f" / {formula.exposure}"
+    classes = problem.output_classes or (design.classes[1:] if has_class_rows(design) else ())
+    events = [f"{target} = {label}" for label in classes] or [target]
+    return [problem.loss.link_label.format(event) for event in events]
+
+
+def _products(problem: TermsProblem, raw: Floats) -> list[tuple[Term, float]]:
+    """One output's terms and coefficients, without those that are dropped or penalised to zero."""
+    present = ~np.isnan(raw)
+    if problem.options.penalties and raw[present].any():
+        present &= raw != 0
+    return [(problem.basis.terms[index], float(raw[index])) for index in np.flatnonzero(present)]
+
+
 def equation(problem: Problem, raw: Floats, *, whole: bool = False, digits: int = 6) -> str:
     """Unless it is to be `whole`, with its first few terms and short names."""
-    most, letters = (len(raw), 10**6) if whole else (MOST_TERMS, 22)
-    design, terms = problem.design, problem.terms
-    if terms is None:
+    if (terms := problem.terms) is None:
         pairs = zip(problem.coefficient_names, raw.tolist(), strict=True)
         return ",  ".join(f"{name} = {signed(format_number(at, digits))}" for name, at in pairs)
-    target = shortened(design.formula.target_name, letters)
-    if design.formula.exposure:
-        target += f" / {shortened(design.formula.exposure, letters)}"
-    lefts = [f"{target} = {label}" for label in terms.output_classes] or [target]
-    if len(design.classes) == 2 and design.trials is None:
-        lefts = [f"{target} = {design.classes[1]}"]
-    sums = []
-    for left, numbers in zip(lefts, raw.reshape(len(lefts), -1), strict=True):
-        shown = terms.reduction.kept
-        if problem.options.penalties and numbers[shown].any():
-            shown = shown[numbers[shown] != 0]
-        parts = []
-        for index in shown[:most]:
-            term, number = design.basis.terms[index], format_number(abs(numbers[index]), digits)
-            product = f"{number}·{shortened(term.typeset_name, letters)}"
-            parts += ["−" if numbers[index] < 0 else "+", product if term.factors else number]
-        if len(shown) > most:
-            parts += ["+", "…"]
-        right = parts[0].strip("+") + " ".join(parts[1:])
-        sums.append(f"{problem.loss.link_label.format(left)} = {right}")
-    return ";  ".join(sums)
+    lefts = _left_sides(terms, whole=whole)
+    return ";  ".join(
+        f"{left} = {_sum(_products(terms, numbers), whole=whole, digits=digits)}"
+        for left, numbers in zip(lefts, raw.reshape(len(lefts), -1), strict=True)
+    )
+
+
+def level_equations(scene: Scene, category: Category) -> list[str]:
+    """The equation of each level's own line, in a sum of terms with no other category."""
+    terms, whole = scene.study.problem.terms, scene.printed
+    assert terms is not None
+    (left,), equations = _left_sides(terms, whole=whole), []
+    for level in category.levels:
+        sums: dict[Term, float] = defaultdict(float)
+        for term, value in _products(terms, scene.result.raw):
+            if set(term.levels) <= {level}:
+                sums[Term(tuple(f for f in term.factors if f != level))] += value
+        products = sorted(sums.items(), key=lambda product: bool(product[0].factors))
+        equations.append(f"{left} = {_sum(products, whole=whole, digits=4)}")
+    return equations
 
 
 def stated(scene: Scene, raw: Floats) -> list[str]:

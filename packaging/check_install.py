@@ -49,7 +49,9 @@ def main(way: str, folder: Path) -> None:
     if way == "git":
         run(*pip, "install", f"git+{ROOT.as_uri()}", cwd=folder)
     elif way == "lowest":
-        declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+        declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"][
+            "dependencies"
+        ]
         run(
             *pip, "install", f"{ROOT}[test]", *(d.replace(">=", "==") for d in declared), cwd=folder
         )

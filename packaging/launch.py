@@ -9,6 +9,7 @@ import ctypes
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "packaging" / "constraints.txt"
+OLDEST = {"macOS": (14,), "glibc": (2, 34)}
 
 QT_LIBRARIES = {
     "libEGL.so.1": "libegl1",
@@ -46,6 +48,18 @@ def loads(library: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def check_system() -> None:
+    """Older systems get no PySide6, and pip does not say why."""
+    library, version = platform.libc_ver()
+    if sys.platform == "darwin":
+        library, version = "macOS", platform.mac_ver()[0]
+    oldest = OLDEST.get(library)
+    # A Python built for an old macOS is told 10.16 by every later one.
+    if oldest and version != "10.16" and tuple(map(int, version.split(".")[:2])) < oldest:
+        needed = ".".join(map(str, oldest))
+        sys.exit(f"linreg-gui needs {library} {needed} or newer, and this system has {version}.")
 
 
 def missing_packages(needs_qt: bool) -> list[str]:
@@ -82,6 +96,12 @@ def install_system_packages(packages: list[str]) -> None:
     set_up_step(*line, "-qq", DEBIAN_FRONTEND="noninteractive")
 
 
+def spell_path_in_ascii() -> None:
+    """Before 3.12.4, Python reads the editable install's .pth file in the system's code page."""
+    for path in VENV.glob("[Ll]ib/**/site-packages/*linreg_gui*.pth"):
+        path.write_text(f"import sys; sys.path.append({str(ROOT)!a})\n", "ascii")
+
+
 def install_project(tools: bool) -> None:
     """Once for each set of pins. An environment with the tools also serves without them."""
     recipe = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
@@ -93,12 +113,15 @@ def install_project(tools: bool) -> None:
     target = f"{ROOT}[test,lint]" if tools else ROOT
     quiet = "--quiet", "--disable-pip-version-check"
     set_up_step(PYTHON, "-m", "pip", "install", *quiet, "--constraint", PINS, "--editable", target)
+    if not str(ROOT).isascii():
+        spell_path_in_ascii()
     stamp.write_text("with the tools" if tools else "")
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("linreg-gui needs Python 3.11 or newer.")
+    check_system()
     modules = {"--test": ["-m", "pytest", "--numprocesses=auto", "--maxprocesses=4"], "--dev": []}
     tools = bool(arguments) and arguments[0] in modules
     if packages := missing_packages(needs_qt=arguments[:1] != ["fit"]):

@@ -38,4 +38,16 @@ for path in (*notices, *extras):
     shutil.copy(path, folder.name)
 shutil.copy(here.parent / "resources" / "icon.png", Path(folder.name) / "linreg-gui.png")
 if sys.platform == "darwin":
-    BUNDLE(programs[1], analysis.binaries, analysis.datas, name="linreg-gui.app", icon=icon)
+    kinds = [
+        ("linreg-gui study", "Editor", "Owner", ["linreg"]),
+        ("Table", "Viewer", "Alternate", ["csv", "tsv", "xlsx", "xls", "ods", "parquet"]),
+    ]
+    keys = "CFBundleTypeName", "CFBundleTypeRole", "LSHandlerRank", "CFBundleTypeExtensions"
+    BUNDLE(
+        programs[1], analysis.binaries, analysis.datas, name="linreg-gui.app", icon=icon,
+        bundle_identifier="linreg-gui",
+        info_plist={
+            "CFBundleDocumentTypes": [dict(zip(keys, kind)) for kind in kinds],
+            "LSMinimumSystemVersion": "14.0",
+        },
+    )

@@ -78,3 +78,10 @@ def test_permissions_and_links_survive(old):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="nowhere"), replacing(tmp_path / "nowhere" / "a.json"):
         pytest.fail("the file cannot have opened")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows locks an open file")
+def test_a_file_that_is_open_elsewhere(old):
+    with old.open(), pytest.raises(InputError, match="open in another"), replacing(old) as file:
+        file.write(b"new")
+    assert (old.read_text(), list(old.parent.iterdir())) == ("precious", [old])

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,12 +26,22 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _rename(draft, target)
     except OSError as error:
         raise InputError(f"“{path}” could not be written: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _rename(draft: Path, target: Path) -> None:
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        if sys.platform != "win32" or target.is_dir():
+            raise
+        # The folder and the file can be written to, but Windows keeps an open file in place.
+        raise PermissionError(0, "it may be open in another program. Close it there") from error
 
 
 def refuse_to_overwrite(path: str | os.PathLike[str], source: object) -> None:

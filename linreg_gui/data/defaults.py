@@ -19,7 +19,10 @@ def _with_word(words: str) -> re.Pattern[str]:
 
 
 _TARGET = re.compile(r"(?i)y|target")
-_OUTCOME = _with_word("(sale)?price|sales|salary|revenue|yield|mpg|outcome|response")
+_OUTCOMES = (
+    _with_word("(sale)?price"),
+    _with_word("sales|salary|revenue|yield|mpg|outcome|response"),
+)
 _ID = re.compile(
     r"(?i:(.*[ _.-])?id|(row|obs|case|record|serial)[ _.]?(no|nr|num|number)?\.?"
     r"|index|idx|no\.?|nr\.?|#|rownames|unnamed: \d+|序号|编号)|.*[a-z](Id|ID)|[A-Z]{1,2}ID"
@@ -115,7 +118,9 @@ def default_target(
         left = " besides the predictors" if taken else ""
         raise InputError(f"{table.name} has no numeric column{left}, so there is nothing to fit.")
     if numeric[-1] is not columns[-1] and len(numeric) > 3:  # the target does not come last
-        numeric.sort(key=lambda column: bool(_OUTCOME.fullmatch(column.name)))
+        numeric.sort(
+            key=lambda column: [bool(each.fullmatch(column.name)) for each in _OUTCOMES[::-1]]
+        )
     tests: tuple[Suits, ...] = (
         lambda column: not (_is_label(column) or _is_flag(column, last=column is columns[-1])),
         lambda column: not _is_constant(column),

@@ -31,13 +31,15 @@ def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
 
     from linreg_gui.data.reading.cells import MISSING_VALUE
 
-    if text.lower() in MISSING_VALUE:
+    if text.lower() in MISSING_VALUE or text in options.missing:
         return None
     cell = pl.Series([text])
-    readings = _as_date(cell, options) if column.kind == "date" else _as_number(cell, options)
+    readings = _READERS[column.kind](cell, options)
     values = list(dict.fromkeys(value for value in readings if not math.isnan(value)))
     if not values:
-        example = " such as 2024-01-31" if column.kind == "date" else ""
+        example = {"date": " such as 2024-01-31", "duration": " such as 1:30:00"}.get(
+            column.kind, ""
+        )
         raise InputError(
             f"“{column.name}” needs a {column.kind}{example}, and “{text}” is not one."
         )
@@ -53,7 +55,8 @@ def _as_number(cell: pl.Series, options: ReadOptions) -> list[float]:
     point, comma = (float(numbers.parse(cell, mark)[0]) for mark in ".,")
     # Cells are shown with a point whatever the file has, so a point must read back unchanged.
     if "," not in cell[0] and not math.isnan(point):
-        return [point]
+        padded = options.decimal == "," and cell[0].endswith("0")  # 1.500 is never shown
+        return [point, comma] if padded else [point]
     return [comma] if options.decimal == "," and not math.isnan(comma) else [point, comma]
 
 
@@ -61,7 +64,16 @@ def _as_date(cell: pl.Series, options: ReadOptions) -> list[float]:
     from linreg_gui.data.reading import dates
 
     orders = [options.date_order] if options.date_order else ["dmy", "mdy"]
-    return [float(dates.parse(cell, order)[0]) for order in orders]
+    return [float(dates.parse(cell, order, requested=True)[0]) for order in orders]
+
+
+def _as_duration(cell: pl.Series, options: ReadOptions) -> list[float]:
+    from linreg_gui.data.reading import durations
+
+    return [float(durations.readings(cell)[options.times or "h:mm"][0])]
+
+
+_READERS = {"number": _as_number, "date": _as_date, "duration": _as_duration}
 
 
 def edited(table: Table, changes: Mapping[tuple[int, int], Value]) -> Table:

@@ -7,13 +7,20 @@ MAX_COLUMNS = 20_000
 MAX_TERMS = 2000
 MAX_FILE_BYTES = 10_000_000_000
 MAX_LINE_BYTES = 4_000_000
-MAX_WORKBOOK_BYTES = 2_000_000_000  # unpacked
+MAX_UNPACKED_BYTES = 2_000_000_000  # of a workbook, or a gzip or zip file
 MAX_SHEET_CELLS = 100_000_000  # the rectangle round a sheet's cells is held in memory, gaps too
 
 
 def check(name: str, count: int, limit: int, unit: str) -> None:
     if count > limit:
         raise InputError(f"“{name}” is too large: it has {count:,} {unit}; the limit is {limit:,}.")
+
+
+def check_unpacked(name: str, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"“{name}” is too large: unpacked, it passes the limit of {MAX_UNPACKED_BYTES:,} bytes."
+        )
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:

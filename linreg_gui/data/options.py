@@ -46,7 +46,7 @@ class ReadOptions:
             raise InputError(f"The header must be a line number, or 0 for none, not {self.header}.")
         for name, option in READ_OPTIONS.items():
             if option.closed and (value := getattr(self, name)) is not None:
-                _check_choice(f"The {option.label.lower()}", value, option)
+                _check_choice(f"The choice of {option.label.lower()}", value, option)
         for name, kind in self.types.items():
             _check_choice(f"The type of “{name}”", kind, READ_OPTIONS["types"])
         return replace(
@@ -126,7 +126,7 @@ READ_OPTIONS = {
         closed=True,
     ),
     "spellings": ReadOption(
-        "Rule for spellings",
+        "Spellings",
         "Whether categories such as Aa and aa are one or two",
         choices={"merge": "Aa and aa are the same", "keep": "Aa and aa are different"},
         closed=True,

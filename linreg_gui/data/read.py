@@ -2,21 +2,20 @@
 
 import io
 import os
+import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.reading import frames
+from linreg_gui.data.reading import archives, frames
 from linreg_gui.data.reading.spellings import unified
 from linreg_gui.data.table import Table
 
 _DEFAULTS = ReadOptions()
-_UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "is an old Excel workbook or has a password. Save it as XLSX, without one",
-    b"\x1f\x8b": "is compressed. Unpack it first",
-}
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
     if not isinstance(source, str | os.PathLike | Pasted):
         return frames.read(source, options, preview)
     path = None if isinstance(source, Pasted) else Path(os.path.expanduser(source))  # noqa: PTH111
-    name = "pasted cells" if path is None else path.name or str(path)
+    name = "pasted cells" if path is None else _readable(path.name or str(path))
 
     from polars.exceptions import PanicException
 
@@ -46,7 +45,7 @@ def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
         if isinstance(source, Pasted):
             return _read_pasted(source.text, name, options, preview)
         assert path
-        return _read_file(path, options, preview)
+        return _read_file(path, name, options, preview)
     except InputError:
         raise
     except FileNotFoundError as error:
@@ -61,6 +60,11 @@ def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
         raise InputError(f"“{name}” cannot be read and may be damaged: {cause}.") from error
 
 
+def _readable(name: str) -> str:
+    """A file's name may hold bytes that are not text in the system's encoding."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def _read_pasted(text: str, name: str, options: ReadOptions, preview: int | None) -> Table:
     from linreg_gui.data.reading import delimited
 
@@ -68,25 +72,44 @@ def _read_pasted(text: str, name: str, options: ReadOptions, preview: int | None
     return delimited.read(file, name, replace(options, encoding="utf-8"), preview)
 
 
-def _read_file(path: Path, options: ReadOptions, preview: int | None) -> Table:
-    """The content tells the format, as extensions are often wrong."""
+def _read_file(path: Path, name: str, options: ReadOptions, preview: int | None) -> Table:
     size = path.stat().st_size
     if not path.is_file():
         kind = "a folder" if path.is_dir() else "a pipe or a device"
         raise InputError(f"“{path}” is {kind}, not a file.")
-    limits.check(path.name, size, limits.MAX_FILE_BYTES, "bytes")
+    limits.check(name, size, limits.MAX_FILE_BYTES, "bytes")
     with path.open("rb") as file:
-        start = file.read(5)
-        if start.startswith(b"PK\x03\x04"):
-            from linreg_gui.data.reading import workbook
+        if not _is_archive(file):
+            return _read_content(file, name, options, preview)
+        with archives.unpacked(file, path.name) as content:
+            if _is_archive(content):
+                raise InputError(f"“{name}” holds another archive. Unpack it first.")
+            return _read_content(content, name, options, preview)
 
-            return workbook.read(path, options, preview)
-        if start.startswith(b"PAR1") and (start[4:] < b" " or path.suffix == ".parquet"):
-            return frames.read_parquet(path, options, preview)
-        for signature, why in _UNREADABLE.items():
-            if start.startswith(signature):
-                raise InputError(f"“{path.name}” {why}.")
 
-        from linreg_gui.data.reading import delimited
+def _start(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    start = file.read(5)
+    file.seek(0)
+    return start
 
-        return delimited.read(file, path.name, options, preview)
+
+def _is_archive(file: IO[bytes]) -> bool:
+    if not _start(file).startswith(archives.ZIP):
+        return _start(file).startswith(archives.GZIP)
+
+    from linreg_gui.data.reading.sheet_markup import is_workbook
+
+    return not is_workbook(zipfile.ZipFile(file))
+
+
+def _read_content(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
+    """The content tells the format, as extensions are often wrong."""
+    start = _start(file)
+    if start.startswith((archives.ZIP, _OLD_OFFICE)):
+        from linreg_gui.data.reading.workbook import read as read_format
+    elif start.startswith(b"PAR1") and (start[4:] < b" " or name.endswith(".parquet")):
+        from linreg_gui.data.reading.parquet import read as read_format
+    else:
+        from linreg_gui.data.reading.delimited import read as read_format
+    return read_format(file, name, options, preview)

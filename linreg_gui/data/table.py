@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.notes import Note
 from linreg_gui.data.options import Kind, ReadOptions
 
 if TYPE_CHECKING:
@@ -37,18 +38,37 @@ class Column:
     doubt: Doubt | None = None  # a fit refuses the column until this is settled
     stated_order: tuple[str, ...] = ()  # of a category's levels, where its source gives one
 
+    @classmethod
+    def from_codes(
+        cls, name: str, labels: pl.Series, codes: Ints, stated_order: tuple[str, ...] = ()
+    ) -> Column:
+        """A text column from each row's place in `labels`, whose last is null, for the gaps."""
+        column = cls(name, "text", labels.gather(codes), stated_order=stated_order)
+        present = np.zeros(len(labels), dtype=bool)
+        present[codes] = True
+        # The labels alone give the levels and their places, which spares two passes over texts.
+        small = replace(column, data=labels.set(type(labels)(~present), None))
+        vars(column).update(level_series=small.level_series, values=small.values[codes])
+        return column
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether work on the levels is likely to be quicker than work on the cells."""
+        return not isinstance(self.data, np.ndarray) and self.data[:4000].n_unique() <= 2000
+
     @cached_property
     def levels(self) -> tuple[str, ...]:
         """A text column's distinct texts: in the stated order, else sorted (numerals by value)."""
         if isinstance(self.data, np.ndarray):
             return ()
         levels: list[str] = []
-        for start in range(0, len(self._sorted), step := 50_000):  # lets other threads run
-            levels += self._sorted[start : start + step].to_list()
+        for start in range(0, len(self.level_series), step := 50_000):  # lets other threads run
+            levels += self.level_series[start : start + step].to_list()
         return tuple(levels)
 
     @cached_property
-    def _sorted(self) -> pl.Series:
+    def level_series(self) -> pl.Series:
+        """`levels`, without a Python string for each."""
         assert not isinstance(self.data, np.ndarray)
         texts = self.data.drop_nulls().unique().sort()
         numerals = texts.str.replace(",", ".", literal=True).cast(float, strict=False)
@@ -72,10 +92,12 @@ class Column:
         """A number for each row (for text, its place in `levels`); NaN where there is none."""
         if isinstance(self.data, np.ndarray):
             return self.data
-        if self._sorted.is_empty():
+        if self.level_series.is_empty():
             return np.full(len(self.data), np.nan)
-        places = np.arange(len(self._sorted), dtype=float)
-        return self.data.replace_strict(self._sorted, type(self.data)(places)).to_numpy()
+
+        import polars as pl
+
+        return self.data.cast(pl.Enum(self.level_series)).to_physical().cast(float).to_numpy()
 
     @cached_property
     def extremes(self) -> tuple[float, float]:
@@ -121,7 +143,7 @@ class Table:
     numbers: Ints | range  # each row's line in the file or row in the sheet, ascending, from 1
     name: str = "data"  # the file's name without its folder
     broken: Mapping[int, str] = field(default_factory=dict)  # rows that no fit may use, and why
-    notes: tuple[str, ...] = ()  # sentences on what reading left out
+    notes: tuple[Note, ...] = ()  # what reading left out or assumed; fixes change `options`
     summary: str = ""  # "semicolons, decimal comma, GBK, header on line 3"
     options: ReadOptions = field(default_factory=ReadOptions)  # as read, with choices filled in
     sheets: tuple[str, ...] = ()

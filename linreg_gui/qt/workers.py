@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import importlib
+import sys
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any
@@ -15,6 +19,9 @@ from linreg_gui.core import progress
 from linreg_gui.qt import gui_priority
 
 Callback = Callable[[Any], object]
+
+STACK_BYTES = 16 * 2**20
+"""macOS gives a thread 512 KB, which OpenBLAS overruns."""
 
 
 @dataclass(eq=False)
@@ -48,15 +55,33 @@ class Task:
             self.fraction = fraction
 
 
+def _import_polars_for_good() -> None:
+    """On Windows, polars crashes once the thread that imported it has ended, as workers do."""
+    imported = threading.Event()
+
+    def stay() -> None:
+        with suppress(Exception):  # it is raised again where polars is needed
+            importlib.import_module("polars")
+        imported.set()
+        threading.Event().wait()
+
+    if "polars" not in sys.modules:
+        threading.Thread(target=stay, name="polars", daemon=True).start()
+        imported.wait()
+
+
 class Worker(QThread):
     performed = Signal()
 
     def __init__(self, inbox: SimpleQueue[Task | None], outbox: SimpleQueue[Task]) -> None:
         super().__init__()
         self._inbox, self._outbox = inbox, outbox
+        self.setStackSize(STACK_BYTES)
 
     def run(self) -> None:
         gui_priority.yield_the_processor()
+        if sys.platform == "win32":
+            _import_polars_for_good()
         while task := self._inbox.get():
             task.perform()
             self._outbox.put(task)
@@ -107,7 +132,8 @@ class WorkerPool(QObject):
         callbacks = self._callbacks.get(task)
         self.drop(task)
         if callbacks:
-            callbacks[1](progress.Cancelled())
+            _, failed = callbacks
+            failed(progress.Cancelled())
 
     @Slot()
     def _expect(self) -> None:
@@ -121,7 +147,11 @@ class WorkerPool(QObject):
         self._expect()
         outcome, task.outcome = task.outcome, None
         if callbacks := self._callbacks.pop(task, None):
-            callbacks[isinstance(outcome, BaseException)](outcome)
+            done, failed = callbacks
+            if isinstance(outcome, BaseException):
+                failed(outcome)
+            else:
+                done(outcome)
 
     def stop(self) -> None:
         for task in self.tasks:
@@ -161,7 +191,10 @@ class Latest:
         if isinstance(outcome, progress.Cancelled):
             self._waiting = None
         self._start()
-        (self._failed if isinstance(outcome, BaseException) else self._done)(outcome)
+        if isinstance(outcome, BaseException):
+            self._failed(outcome)
+        else:
+            self._done(outcome)
 
 
 _running: set[WorkerPool] = set()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from linreg_gui.core.formatting import count, listing
+from linreg_gui.core.notes import Remark
 from linreg_gui.data.editing import edited
 from linreg_gui.data.table import Table
 
@@ -32,4 +33,4 @@ class Data(NamedTuple):
 
         cells = (change(*cell) for cell in edits)
         note = f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."
-        return replace(table, notes=(*source.notes, note))
+        return replace(table, notes=(*source.notes, Remark(note)))

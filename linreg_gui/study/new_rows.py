@@ -1,38 +1,71 @@
 """New rows to predict, from a file or from texts that the user typed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import listing
-from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Column, Table, closest, format_value
 from linreg_gui.design.matrix import Design
 
+_RULES = ("decimal", "date_order", "times")
+
 
 def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = None) -> Table:
-    """With the fit's names and kinds for the predictors. `chosen` marks may settle a doubt."""
-    options = ReadOptions(spellings="keep")
-    try:
-        table = read(source, options)
-    except InputError as error:
-        raise InputError(str(error)) from error  # its fixes would apply to the other file
+    """Read as the fit's rows were, with the fit's names and kinds. `chosen` overrides its rules.
+
+    Where the new cells prove another decimal mark or date order, they are believed.
+    """
+    fitted, chosen = design.table.options, (chosen or ReadOptions()).checked()
+    plain = ReadOptions(
+        spellings="keep", missing=tuple(dict.fromkeys(fitted.missing + chosen.missing))
+    )
+    table = _read(source, plain)
+    legacy = [each.encoding for each in (table.options, fitted) if not _is_unicode(each.encoding)]
+    if len(set(legacy)) == 2:  # a few rows say less about their code page than the fit's did
+        with suppress(InputError):
+            table = read(source, replace(plain, encoding=fitted.encoding))
+            plain = replace(plain, encoding=fitted.encoding)
     names = _predictors_in(table, design)
-    kinds = {theirs: design.table[ours].kind for theirs, ours in names.items()}
-    if chosen and any(table[name].doubt for name in names):
-        options = replace(options, decimal=chosen.decimal, date_order=chosen.date_order)
-    if any(table[name].doubt or table[name].kind != kind for name, kind in kinds.items()):
-        table = read(source, replace(options, types=kinds))
+    shared = {name: name for name in table.by_name if name in design.table.by_name} | names
+    kinds = {theirs: design.table[ours].kind for theirs, ours in shared.items()}
+    mismatched = any(table[name].kind != kind for name, kind in kinds.items())
+    plain = replace(plain, types=kinds)
+    if mismatched or any(table[name].doubt for name in names):
+        table = _read(source, plain)
+    for rule in _RULES:
+        value = getattr(chosen, rule) or getattr(fitted, rule)
+        if value and value != getattr(table.options, rule):
+            ruled = replace(plain, **{rule: value})
+            if _strays(other := _read(source, ruled), kinds) <= _strays(table, kinds):
+                table, plain = other, ruled
     for name in names:
         if doubt := table[name].doubt:
             raise InputError(f"In the rows to predict: {doubt.message}", doubt.fixes)
     columns = (replace(each, name=names.get(each.name, each.name)) for each in table.columns)
     return replace(table, columns=tuple(columns))
+
+
+def _read(source: object, options: ReadOptions) -> Table:
+    try:
+        return read(source, options)
+    except InputError as error:
+        raise InputError(str(error)) from error  # its fixes would apply to the other file
+
+
+def _is_unicode(encoding: str | None) -> bool:
+    return encoding is None or encoding.startswith("utf")
+
+
+def _strays(table: Table, names: Collection[str]) -> int:
+    """How many cells of these columns could not be read."""
+    return sum(len(table[name].strays) for name in names)
 
 
 def _predictors_in(table: Table, design: Design) -> dict[str, str]:
@@ -48,16 +81,15 @@ def _predictors_in(table: Table, design: Design) -> dict[str, str]:
 
 
 def typical_row(design: Design) -> dict[str, str]:
-    """A middling value of each predictor, as text."""
+    """The median of each predictor, or its commonest category, as text."""
     row = {}
     for name, values in design.values.items():
-        column, sample = design.table[name], np.sort(sample_of(values))
-        middle = float(sample[len(sample) // 2])
-        row[name] = (
-            column.levels[int(middle)]
-            if column.kind == "text"
-            else format_value(middle, column.kind)
-        )
+        column = design.table[name]
+        if column.kind == "text":
+            row[name] = column.levels[np.bincount(values.astype(np.intp)).argmax()]
+        else:
+            middle = len(values) // 2
+            row[name] = format_value(float(np.partition(values, middle)[middle]), column.kind)
     return row
 
 

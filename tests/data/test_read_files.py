@@ -109,7 +109,7 @@ def test_a_far_cell_is_refused_before_memory_is_taken(workbook):
 
 
 def test_the_unpacked_size_is_limited(workbook, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacked"):
         read(workbook(data=TABLE))
 
@@ -127,7 +127,7 @@ def test_parquet(tmp_path):
     table = read(path)
     np.testing.assert_array_equal([c.values for c in table.columns], [[1, np.nan], [1, 1]])
     assert (table.name, table.numbers) == (path.name, range(1, 3))
-    assert "“tags”" in table.notes[0]
+    assert "“tags”" in str(table.notes[0])
     assert len(read(path, preview=1)) == 1
 
 
@@ -141,8 +141,9 @@ def test_parquet(tmp_path):
         (random.Random(0).randbytes(5000), "binary"),
         (b"\0\1\2\3" * 100, "binary"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary"),
-        (gzip.compress(b"x,y\n1,2\n"), "compressed"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "old Excel"),
+        (gzip.compress(gzip.compress(b"x,y\n1,2\n")), "another archive"),
+        (gzip.compress(b"x,y\n1,2\n")[:-9], "damaged"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "password"),
         (b'[{"x": 1, "y": 2}]', "JSON"),
         (b"<!DOCTYPE html><html>", "HTML"),
         (b"PK\x03\x04" + bytes(50), "damaged"),
@@ -163,6 +164,7 @@ def test_paths_without_a_table(tmp_path):
         read(tmp_path)
     with zipfile.ZipFile(path := tmp_path / "data.zip", "w") as archive:
         archive.writestr("data.csv", "x,y\n1,2\n")
+        archive.writestr("more.csv", "x,y\n1,2\n")
     with pytest.raises(InputError, match="Unpack"):
         read(path)
 

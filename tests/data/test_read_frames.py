@@ -31,11 +31,11 @@ EAST = datetime(1970, 1, 2, 14, tzinfo=timezone(timedelta(hours=2)))
         (np.ma.array([3, 4], mask=[False, True]), "number", 3),
         (pd.Series([3, None], dtype="Int64"), "number", 3),
         (pd.Series([True, None], dtype="boolean"), "number", 1),
-        (pd.Series([timedelta(hours=6), None]), "number", 0.25),
+        (pd.Series([timedelta(hours=6), None]), "duration", 0.25),
         (pl.Series([3, None]), "number", 3),
         (pl.Series([True, None]), "number", 1),
         (pl.Series([Decimal("0.1"), None]), "number", 0.1),
-        (pl.Series([timedelta(hours=6), None]), "number", 0.25),
+        (pl.Series([timedelta(hours=6), None]), "duration", 0.25),
         ([date(1970, 1, 2), None], "date", 1),
         ([EAST, None], "date", 1.5),
         (np.array(["1970-02", "NaT"], dtype="M8[M]"), "date", 31),
@@ -120,3 +120,14 @@ def test_types_can_be_overridden():
 def test_what_is_no_table(data, cause):
     with pytest.raises(InputError, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize("container", [pl.Series, pd.Series, pd.Categorical])
+@pytest.mark.parametrize("odd", [None, "NA", " L1 "])
+def test_a_long_category(container, odd):
+    cells = [f"L{n % 12}" for n in range(6000)]
+    column = read({"g": container([*cells, odd])}, ReadOptions(spellings="keep"))["g"]
+    last = odd if container is pd.Categorical else {" L1 ": "L1"}.get(odd)
+    assert column.levels == tuple(sorted({*cells, last} - {None}))
+    spelt = [None if np.isnan(code) else column.levels[int(code)] for code in column.values]
+    assert spelt == column.data.to_list() == [*cells, last]

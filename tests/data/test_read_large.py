@@ -7,7 +7,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
 from linreg_gui.data import limits
 from linreg_gui.data.read import read
-from linreg_gui.data.reading import delimited
+from linreg_gui.data.reading import delimited, splitting
 
 ROWS = 30_000
 
@@ -110,3 +110,21 @@ def test_limits(saved, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(InputError, match="limit"):
         read(saved("{};1234"))
+
+
+def test_a_late_leading_zero_makes_codes(saved):
+    column = read(saved("{};90210", "1;01234"))["y"]
+    assert column.levels == ("01234", "90210")
+
+
+def test_late_booleans(saved):
+    assert read(saved("{};NA", "1;TRUE"))["y"].values[-1] == 1
+
+
+def test_strays_in_one_column_of_decimal_commas(saved, monkeypatch):
+    monkeypatch.setattr(splitting, "_FOOTER_BYTES", 5000)
+    rows = "\n".join(f"{n},5;{'n.d.' if n % 7 == 0 else '2,25'}" for n in range(ROWS))
+    table = read(saved("{},5;2,25", f"{rows}\nSource: generated"))
+    np.testing.assert_array_equal(table["x"].values, np.tile(np.arange(ROWS) + 0.5, 2))
+    assert table["y"].strays == dict.fromkeys(range(ROWS, 2 * ROWS, 7), "n.d.")
+    assert (table["y"].extremes, table.numbers) == ((2.25, 2.25), range(2, 2 * ROWS + 2))

@@ -110,7 +110,7 @@ def test_lines_round_the_table_are_left_out_and_named(opened, text, lines):
     assert contents(table) == XY
     assert not table.broken
     for line in lines:
-        assert f"line {line} " in " ".join(table.notes).lower()
+        assert f"line {line} " in " ".join(map(str, table.notes)).lower()
 
 
 @pytest.mark.parametrize(
@@ -196,7 +196,7 @@ def test_one_row_or_one_column(opened, text, expected):
 def test_totals_are_known_by_their_sums(opened):
     table = opened("land,x,y / A,1,2 / B,2,5 / C,4,1 / D,1,1 / E,3,2 / F,2,2 / World,13,13")
     assert len(table) == 6
-    assert "Line 8" in table.notes[0]
+    assert "Line 8" in str(table.notes[0])
 
 
 def test_a_short_row_stays_and_is_marked(opened):
@@ -232,7 +232,7 @@ def test_quotes(opened):
 
 
 def test_ditto_marks_do_not_swallow_a_row_in_silence(opened):
-    assert "line 3" in opened('x,t / 1,a / 2," / 3," / 4,b').notes[0]
+    assert "line 3" in str(opened('x,t / 1,a / 2," / 3," / 4,b').notes[0])
 
 
 @pytest.mark.parametrize(
@@ -268,7 +268,7 @@ def test_spellings_of_numbers(opened, cells, values):
 
 @pytest.mark.parametrize(
     "cells",
-    [["01234", "90210"], ["3 kg", "500 g"], ["1a", "2a"], ["12:30", "13:45"], ["1", "a", "b"],
+    [["01234", "90210"], ["3 kg", "500 g"], ["1a", "2a"], ["1:10", "1:100"], ["1", "a", "b"],
      ["1.2.3", "1.10.4"], ["None", "+", "-"]],
 )  # fmt: skip
 def test_what_stays_text(opened, cells):

@@ -67,6 +67,10 @@ class Block:
         counts = None if self.counts is None else self.counts[keep]
         return replace(self, cells=self.cells.filter(keep), lines=self.lines[keep], counts=counts)
 
+    def before(self, line: int) -> Block:
+        """The last rows of a table that ends before this line."""
+        return replace(self.only(self.lines < line), last=True)
+
     def without_empty_rows(self) -> Block:
         if not all(column.has_nulls() for column in self.cells):
             return self

@@ -1,21 +1,20 @@
-"""What a single cell holds: nothing, a number, a date or text."""
+"""What a single cell holds: nothing, a number, a date or time, or text."""
 
 import re
 from typing import Literal
 
 import polars as pl
 
-from linreg_gui.data.reading import dates, numbers
+from linreg_gui.data.reading import dates, durations, numbers
+from linreg_gui.data.reading.coded_values import MISSING_TEXT
 
 CellKind = Literal["missing", "number", "date", "text"]
 VALUES = ("number", "date")
 
-# Among numbers, a dash or "none" is a gap. Among categories, it may well be one of them.
-MISSING_TEXT = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?")
 MISSING_VALUE = frozenset(
     [marker.lower() for marker in MISSING_TEXT]
     + ["n.a.", "#nv", "nat", "-nan", "none", "nil", "missing", "缺失"]
-    + ["-", "--", "---", "–", "—", ".", "..", "...", "…"]
+    + ["-", "--", "---", "–", "—", ".", "..", "...", "…", ":", ": c", ": u", ": z"]
 )
 _FAILED_READING = re.compile(r"[<>≤≥] ?([\d.,]+|lo[dq]|dl)|n\.d\.?|bdl|[-+]?inf(inity)?|#\S+[!?]")
 _PADDING = " \t\r\n\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
@@ -28,7 +27,7 @@ def kind_of(cell: str) -> CellKind:
     lower = cell.lower()
     if not cell or lower in MISSING_VALUE or _FAILED_READING.fullmatch(lower):
         return "missing"
-    return "date" if dates.is_date(cell) else "text"
+    return "date" if dates.is_date(cell) or durations.is_duration(cell) else "text"
 
 
 def trimmed(cells: pl.Expr) -> pl.Expr:

@@ -44,8 +44,10 @@ _FORMS = (
     "^(?P<y>(?:1[6-9]|2[01])[0-9]{2})[-/年m](?P<m>[0-9]{1,2})月?$",
     "^(?P<m>[0-9]{1,2})[-/](?P<y>(?:1[6-9]|2[01])[0-9]{2})$",
     f"^{_NAMED},?[-/ ](?P<y>[0-9]{{4}})$",
+    "^(?P<y>[0-9]{4})[-/ ]?q(?P<quarter>[1-4])$",
+    "^q(?P<quarter>[1-4])[-/ ]?(?P<y>[0-9]{4})$",
 )
-# These are dates only when the user says so: 20240131, 2024 and Jan-24.
+# These are dates only in a column that is known to hold dates: 20240131, 2024 and Jan-24.
 _ON_REQUEST = (
     "^(?P<y>[0-9]{4})(?:(?P<m>[0-9]{2})(?P<d>[0-9]{2})?)?$",
     f"^{_NAMED}[-/ ]{_YEAR}$",
@@ -56,7 +58,7 @@ _ISO = {
     "%Y-%m-%d %H:%M:%S%.f": r" \d\d:\d\d:[0-5]\d(\.\d{1,6})?",
     "%Y-%m-%dT%H:%M:%S%.f": r"T\d\d:\d\d:[0-5]\d(\.\d{1,6})?",
 }
-_SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a serial number
+SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a serial number
 
 
 def is_date(cell: str) -> bool:
@@ -84,7 +86,7 @@ def parse(cells: pl.Series, order: str, *, requested: bool = False) -> Floats:
             return moments.cast(pl.Int64).to_numpy() / MICROSECONDS_A_DAY
     days = np.full(len(cells), np.nan)
     lower = cells.str.to_lowercase()
-    for form in _FORMS + _ON_REQUEST * requested:
+    for form in _FORMS + _ON_REQUEST if requested else _FORMS:
         rows = lower.str.contains(form).arg_true()
         if len(rows):
             parts = lower.gather(rows).str.extract_groups(form).struct.unnest()
@@ -93,8 +95,18 @@ def parse(cells: pl.Series, order: str, *, requested: bool = False) -> Floats:
             days[rows.to_numpy()] = _days(parts)
     if requested:
         serial = cells.str.extract(r"^[0-9]{5}(?:\.[0-9]+)?$", 0).cast(pl.Float64).to_numpy()
-        days = np.where(np.isnan(serial), days, serial - _SPREADSHEET_EPOCH)
+        days = np.where(np.isnan(serial), days, serial - SPREADSHEET_EPOCH)
     return days
+
+
+def day_numbers(year: Floats, month: Floats, day: Floats) -> Floats:
+    """Days since 1970-01-01; NaN where there is no such date."""
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64)
+    first, following = (
+        (months + step).astype("M8[M]").astype("M8[D]").astype(np.int64) for step in (0, 1)
+    )
+    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
+    return np.where(valid, first + day - 1, np.nan)
 
 
 def _days(parts: pl.DataFrame) -> Floats:
@@ -107,16 +119,14 @@ def _days(parts: pl.DataFrame) -> Floats:
     year, month, day, hour = figure("y"), figure("m", 1), figure("d", 1), figure("hour")
     short = (parts["y"].str.len_bytes() == 2).to_numpy()
     year = year + short * np.where(year < 69, 2000, 1900)  # as POSIX strptime does
-    months = ((year - 1970) * 12 + month - 1).astype(np.int64)
-    first, following = (
-        (months + step).astype("M8[M]").astype("M8[D]").astype(np.int64) for step in (0, 1)
-    )
-    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first) & (hour <= 24)
+    if "quarter" in parts:
+        month = 3 * figure("quarter") - 2
+    days = np.where(hour <= 24, day_numbers(year, month, day), np.nan)
     if "half" in parts:
         twelve_hour = parts["half"].is_not_null().to_numpy()
         afternoon = parts["half"].eq_missing("p").to_numpy()
         hour = np.where(twelve_hour, hour % 12 + 12 * afternoon, hour)
     east = figure("east")
     minutes = (hour - east) * 60 + figure("minute") - np.copysign(figure("east_minutes"), east)
-    moment = ((first + day - 1) * 1440 + minutes) * 60e6 + np.round(figure("second") * 1e6)
-    return np.where(valid, moment / MICROSECONDS_A_DAY, np.nan)
+    moment = (days * 1440 + minutes) * 60e6 + np.round(figure("second") * 1e6)
+    return moment / MICROSECONDS_A_DAY

@@ -1,9 +1,11 @@
 """From bytes to chunks of UTF-8 that end where a row ends."""
 
+from __future__ import annotations
+
 import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import IO
 
 import chardet
 import numpy as np
@@ -18,8 +20,13 @@ ENCODINGS = {
     "utf-8-sig": "UTF-8",
     "utf-16": "UTF-16",
     "gb18030": "GBK",
-    "cp1252": "Windows-1252",
+    "big5hkscs": "Big5",
+    "cp932": "Shift JIS",
+    "cp949": "Windows-949",
+    **{f"cp{page}": f"Windows-{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 874)},
 }
+_COMMONEST = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
+_ASCII_BASED = ENCODINGS.keys() - {"utf-16", "utf-8-sig"}
 _SAMPLE_BYTES = 2**16
 _LONGEST_CELL_LINES = 1000
 
@@ -31,8 +38,20 @@ class Chunk:
     lines: int
     last: bool
 
+    def split_off_end(self, size: int) -> tuple[Chunk, Chunk] | None:
+        """Two chunks, the second of about `size` bytes and of enough lines to hold any footer."""
+        cut = _row_end(self.data[:-size]) if len(self.data) > 4 * size else 0
+        end = occurrences(self.data[cut:], "\n")
+        if not cut or end < 200:
+            return None
+        start = self.lines - end
+        return (
+            Chunk(self.data[:cut], self.first_line, start, last=False),
+            Chunk(self.data[cut:], self.first_line + start, end, self.last),
+        )
 
-def unusual_lines(file: BinaryIO, end: int) -> bytes:
+
+def unusual_lines(file: IO[bytes], end: int) -> bytes:
     """The first lines that are not ASCII. No others say anything about the encoding."""
     file.seek(0)
     sample = b""
@@ -48,7 +67,13 @@ def unusual_lines(file: BinaryIO, end: int) -> bytes:
 
 def encoding_of(sample: bytes) -> str | None:
     """None for bytes that are not text."""
-    return chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    common, best = (
+        chardet.detect(sample, include_encodings=among, compat_names=False, no_match_encoding=None)
+        for among in (_COMMONEST, ENCODINGS)
+    )
+    # A few letters, as in "Temp °C,año", fit many encodings about equally badly.
+    clearly = best["confidence"] > max(0.015, 1.5 * common["confidence"])
+    return (best if clearly or not common["encoding"] else common)["encoding"]
 
 
 def occurrences(data: bytes, character: str) -> int:
@@ -56,7 +81,7 @@ def occurrences(data: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
-def chunks(file: BinaryIO, name: str, encoding: str, size: int) -> Iterator[Chunk]:
+def chunks(file: IO[bytes], name: str, encoding: str, size: int) -> Iterator[Chunk]:
     """The last chunk is never a small remainder, so it holds all that follows the table."""
     decoder = codecs.getincrementaldecoder(encoding)()
     end = file.seek(0, 2)
@@ -65,7 +90,10 @@ def chunks(file: BinaryIO, name: str, encoding: str, size: int) -> Iterator[Chun
     while not last:
         last = end - file.tell() <= size * 1.25
         try:
-            data = rest + decoder.decode(file.read(-1 if last else size), last).encode()
+            data = file.read(-1 if last else size)
+            if not (encoding in _ASCII_BASED and data.isascii() and not decoder.getstate()[0]):
+                data = decoder.decode(data, last).encode()
+            data = rest + data
         except UnicodeError as error:
             before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             raise _undecodable(name, encoding, line + (rest + before).count(b"\n")) from error

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import BinaryIO
+from typing import IO
 
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Remark
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.reading import decoding, delimiter, grid, layout, splitting
+from linreg_gui.data.reading import assembly, decoding, delimiter, layout, splitting
 from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.decoding import Chunk
 from linreg_gui.data.table import Table
@@ -26,7 +27,7 @@ _OTHER_FORMATS = {
 }
 
 
-def read(file: BinaryIO, name: str, options: ReadOptions, preview: int | None) -> Table:
+def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
     size = file.seek(0, 2)
     encoding = chosen = options.encoding
     if not encoding:
@@ -53,29 +54,30 @@ def read(file: BinaryIO, name: str, options: ReadOptions, preview: int | None) -
         step = min(max(CHUNK_BYTES, CHUNK_BYTES * len(marks) // 500), 4 * CHUNK_BYTES)
         if preview:
             step = min(step, max(8 * HEAD_BYTES, 20 * preview * len(marks)))
+        splitter = splitting.Splitter(separator, marks)
         for chunk in decoding.chunks(file, name, encoding, step):
             if chunk.first_line + chunk.lines > start:
-                block = splitting.block(_from_line(chunk, start), separator, marks)
-                spanning.extend(block.run_on)
-                yield block
+                for block in splitter.blocks(_from_line(chunk, start)):
+                    spanning.extend(block.run_on)
+                    yield block
             progress.report(file.tell() / size)
 
     options = replace(options, delimiter=separator, encoding=chosen)
-    table = grid.table(name, found, blocks, options, preview)
+    table = assembly.table(name, found, blocks, options, preview)
     first = delimiter.NAMES.get(separator, f"“{separator}” between cells")
-    summary = grid.summary(
+    summary = assembly.summary(
         table.options,
         first="one column" if found.width == 1 else first,
         encoding=decoding.ENCODINGS.get(encoding, encoding),
     )
     notes = [
-        f"A quoted cell on line {line} runs on over what may be other rows. Check its quotes."
+        Remark(f"A quoted cell on line {line} runs on over what may be rows. Check its quotes.")
         for line in sorted(set(spanning))[:3]
     ]
     return replace(table, summary=summary, notes=(*table.notes, *notes))
 
 
-def _head(file: BinaryIO, name: str, encoding: str, header: int) -> Chunk:
+def _head(file: IO[bytes], name: str, encoding: str, header: int) -> Chunk:
     """Enough lines to judge the layout on."""
     pieces, lines, useful = [], 0, 0
     for chunk in decoding.chunks(file, name, encoding, HEAD_BYTES):
@@ -90,7 +92,7 @@ def _head(file: BinaryIO, name: str, encoding: str, header: int) -> Chunk:
 
 def _not_text(name: str) -> InputError:
     return InputError(
-        f"“{name}” is a binary file, not a table in text, XLSX or Parquet. "
+        f"“{name}” is a binary file, not a table in text, a workbook or Parquet. "
         "If it is text after all, choose its encoding."
     )
 

@@ -58,7 +58,12 @@ def _split(line: str, delimiter: str) -> list[str]:
     return re.split("[ \t]+", line.strip()) if delimiter == " " else line.split(delimiter)
 
 
+def _is_run(cell: str) -> bool:
+    """Whether the text between two tabs is itself several values, with spaces between them."""
+    return kind_of(cell.strip()) == "text" and all(kind_of(each) != "text" for each in cell.split())
+
+
 def _otherwise_delimited(line: str, words: list[str]) -> bool:
     if "\t" in line and " " in line and any(re.search(r"\w", word) for word in words):
-        return any(" " in cell.strip() for cell in line.split("\t"))
+        return any(" " in cell.strip() and not _is_run(cell) for cell in line.split("\t"))
     return bool(re.search("[,;|]", "".join(words)))

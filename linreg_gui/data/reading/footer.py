@@ -7,9 +7,8 @@ import numpy as np
 import polars as pl
 
 from linreg_gui.data.reading.blocks import Block, Row
-from linreg_gui.data.table import Column
 
-_TOTAL = re.compile(
+TOTAL = re.compile(
     r"(?i)((grand )?totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|mean|average"
     r"|avg|median|mittelwert|std\.? ?dev\.?|合 *计|总 *计|平均值?)( ?\(.*\))? ?[:：.]?"
 )
@@ -55,7 +54,7 @@ def _is_total(row: Row, block: Block) -> bool:
     index = row.kinds.index("text")
     label = row.cells[index]
     # "Total" further up in the column makes it a category.
-    return bool(_TOTAL.fullmatch(label)) and (block.cells[:, index] == label).sum() == 1
+    return bool(TOTAL.fullmatch(label)) and (block.cells[:, index] == label).sum() == 1
 
 
 def _is_remark(row: Row, shortest: int, valued: Sequence[bool], *, after_gap: bool) -> bool:
@@ -76,23 +75,3 @@ def _is_remark(row: Row, shortest: int, valued: Sequence[bool], *, after_gap: bo
         return first == row.cells[0]
     only_words = row.kinds.count("text") == len(row.filled)
     return (after_gap and not holds_values) or (not lined_up and only_words)
-
-
-def ends_in_sums(columns: Sequence[Column]) -> bool:
-    """Whether the last row is the sum of the others, in more ways than chance would bring."""
-    matches = gaps = 0
-    for column in columns:
-        data = column.data
-        if not isinstance(data, np.ndarray):
-            gaps += data[-1] is None and data.null_count() == 1
-        elif np.isnan(data[-1]):
-            gaps += 1
-        elif column.kind == "date":
-            return False
-        else:
-            with np.errstate(all="ignore"):
-                total = np.nansum(data[:-1])
-                if not abs(total - data[-1]) <= 1e-9 * abs(total):
-                    return False
-            matches += bool(total and np.count_nonzero(data[:-1]) > 2)
-    return matches > 0 and len(columns[0].data) >= (4 if gaps else 7 if matches > 1 else 30)

@@ -1,4 +1,4 @@
-"""Data that already has types: arrays, lists, pandas and polars frames, and Parquet files.
+"""Data that already has types: arrays, lists, and pandas and polars frames.
 
 Numeric arrays are neither copied nor scanned, and do not cause polars to be imported.
 """
@@ -8,15 +8,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from pathlib import Path
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Note
 from linreg_gui.data import limits
 from linreg_gui.data.options import Kind, ReadOptions
+from linreg_gui.data.reading.coded_values import decoded
 from linreg_gui.data.reading.names import check_types, distinct
 from linreg_gui.data.table import Column, Table, format_value
 
@@ -26,25 +28,15 @@ if TYPE_CHECKING:
     Found = Column | pl.Series  # the series holds texts whose kind is still to be judged
 
 
-def read_parquet(path: Path, options: ReadOptions, preview: int | None) -> Table:
-    import polars as pl
-
-    with path.open("rb") as file:  # given a path, polars reads [ and * in it as a pattern
-        try:
-            scan = pl.scan_parquet(file, n_rows=preview)
-            schema = scan.collect_schema()
-            limits.check_shape(path.name, scan.select(pl.len()).collect().item(), len(schema))
-            odd = [name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary]
-            progress.report()
-            frame = scan.select(pl.nth([i for i, name in enumerate(schema) if name not in odd]))
-            table = read(frame.collect(), options, preview, path.name)
-        except pl.exceptions.PolarsError as error:
-            raise InputError(f"“{path.name}” is a damaged Parquet file.") from error
-    notes = tuple(f"“{name}” is left out, as it does not hold one value a row." for name in odd)
-    return replace(table, summary="Parquet", notes=notes)
-
-
-def read(source: Any, options: ReadOptions, preview: int | None, name: str = "data") -> Table:
+def read(
+    source: Any,
+    options: ReadOptions,
+    preview: int | None,
+    name: str = "data",
+    *,
+    from_file: bool = False,
+) -> Table:
+    """Numbers are searched for missing codes only if they come `from_file`."""
     pairs = list(_named_columns(source))
     if not pairs:
         raise InputError(f"“{name}” has no columns.")
@@ -71,13 +63,16 @@ def read(source: Any, options: ReadOptions, preview: int | None, name: str = "da
             columns[each] = found
         else:
             texts[each] = found
+    verbatim = {each for each in columns if not from_file or columns[each].kind == "text"}
+    notes: list[Note] = []
     if texts:
-        from linreg_gui.data.reading.cells import trim
-        from linreg_gui.data.reading.columns import typed
+        from linreg_gui.data.reading.column_kinds import typed
 
-        judged, options = typed({each: trim(cells) for each, cells in texts.items()}, options)
+        judged, options, notes = typed(texts, options, trimmed=False)
         columns |= judged
-    return Table(tuple(columns[each] for each in names), range(1, rows + 1), name, options=options)
+    ordered = tuple(columns[each] for each in names)
+    table = Table(ordered, range(1, rows + 1), name, notes=tuple(notes), options=options)
+    return decoded(table, verbatim=verbatim)
 
 
 def _library(value: object) -> str:
@@ -127,7 +122,7 @@ def _convert(name: str, values: Any) -> Found:
         days = (data.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
         column = Column(name, "date", days)
     elif data.dtype.kind == "m":
-        column = Column(name, "number", data.astype("m8[us]") / np.timedelta64(1, "D"))
+        column = Column(name, "duration", data.astype("m8[us]") / np.timedelta64(1, "D"))
     elif data.dtype.kind in "OUST":
         return _from_objects(name, array.reshape(-1))
     else:
@@ -155,12 +150,16 @@ def _from_pandas(name: str, values: Any) -> Found:
         order = tuple(labels.drop_nulls())
         if not categorical.ordered and order == tuple(sorted(order)):  # pandas' own doing
             order = ()
-        texts = labels.gather(categorical.codes.astype(np.intp))
-        return Column(name, "text", texts, stated_order=order)
+        return Column.from_codes(name, labels, categorical.codes.astype(np.intp), order)
     if kind in "fiub":
         return Column(name, "number", values.to_numpy(dtype=float, na_value=np.nan))
     if kind == "M" and getattr(values.dtype, "tz", None):
         return _convert(name, values.to_numpy(dtype="M8[us]"))
+    if values.dtype.name in ("str", "string") and len(values[:4000].unique()) <= 2000:
+        import polars as pl
+
+        codes, labels = values.factorize()
+        return pl.Series([*labels, None], dtype=pl.String).gather(codes)
     return _from_objects(name, values.to_numpy(dtype=object, na_value=None))
 
 
@@ -174,29 +173,41 @@ def _from_polars(name: str, values: pl.Series) -> Found:
         return Column(name, "number", values.cast(pl.Float64).to_numpy())
     if kind in (pl.Date, pl.Datetime, pl.Duration):
         return _convert(name, values.to_numpy())
+    if kind == pl.Time:
+        return Column(name, "duration", values.cast(pl.Int64).to_numpy() / 86_400e9)
     if kind == pl.Object:
         return _from_objects(name, values.to_numpy())
     if kind.is_nested() or kind == pl.Binary:
         raise InputError(f"“{name}” must have one value a row, but it holds {kind}.")
-    texts = values.cast(pl.String)
-    order = tuple(kind.categories) if isinstance(kind, pl.Enum) else ()
-    return texts if kind == pl.String else Column(name, "text", texts, stated_order=order)
+    if isinstance(kind, pl.Enum):
+        labels = pl.Series([*kind.categories, None], dtype=pl.String)
+        codes = values.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        return Column.from_codes(name, labels, codes, tuple(kind.categories))
+    return values if kind == pl.String else Column(name, "text", values.cast(pl.String))
 
 
-def _from_objects(name: str, values: np.ndarray) -> pl.Series:
+def _from_objects(name: str, values: np.ndarray) -> Found:
     import polars as pl
 
-    pieces = []
+    # True numbers stay numbers: spelt out, they would depend on the decimal mark.
+    pieces, numeric = [], True
     for start in range(0, len(values), step := 20_000):
         progress.report()
         items = values[start : start + step].tolist()
         kinds = set(map(type, items))
         if any(issubclass(kind, list | tuple | dict | set | np.ndarray) for kind in kinds):
             raise InputError(f"“{name}” must have one value a row, but it holds collections.")
+        numeric &= all(
+            issubclass(kind, float | Decimal | None) or kind is int or kind.__name__ == "NAType"
+            for kind in kinds
+        )
         if not kinds <= {str, type(None)}:
             items = list(map(_spelled, items))
         pieces.append(pl.Series(items, dtype=pl.String))
-    return pl.concat(pieces, rechunk=True)
+    texts = pl.concat(pieces, rechunk=True)
+    if numeric and texts.count():
+        return Column(name, "number", texts.cast(pl.Float64, strict=False).to_numpy())
+    return texts
 
 
 def _spelled(value: object) -> str | None:
@@ -217,12 +228,16 @@ def _as_kind(found: Found, kind: Kind | None) -> Found:
         return found
     if not isinstance(found.data, np.ndarray):
         return found.data
-    if kind == "number":
-        return replace(found, kind="number")
+    if kind == "number" or (kind, found.kind) == ("duration", "number"):
+        return replace(found, kind=kind)
 
     import polars as pl
 
+    from linreg_gui.data.reading import durations
+
     values = pl.Series(found.data).fill_nan(None)
+    if found.kind == "duration":
+        return durations.spelled(values)
     if found.kind == "number":
         return values.cast(pl.String).str.strip_suffix(".0")
     moments = (values * 86_400_000).round().cast(pl.Int64).cast(pl.Datetime("ms"))

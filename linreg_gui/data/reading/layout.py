@@ -8,6 +8,7 @@ from itertools import pairwise
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.reading.blocks import Row
 from linreg_gui.data.reading.cells import VALUES
+from linreg_gui.data.reading.stacked import first_table
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£°].{0,2}|\w{1,4}/\w{1,4}|[kmµμnc]?[gm][23²³]?|[mµμn]?s|min|h|[mµμ][lLVA]"
@@ -34,9 +35,11 @@ def find(rows: list[Row], header_line: int | None, name: str) -> Layout:
         place = next((at for at, row in enumerate(rows) if row.line == header_line), None)
         if place is None:
             raise InputError(f"Line {header_line} of “{name}” is empty, so it is not the header.")
-        shape = _Shape(rows[place + 1 :] or rows)
+        rows = rows[:place] + first_table(rows[place:])
+        shape = _TypicalRows(rows[place + 1 :] or rows)
     else:
-        shape = _Shape(rows)
+        rows = first_table(rows)
+        shape = _TypicalRows(rows)
         place = shape.header_place()
     if place is None:
         start = shape.first_data()
@@ -55,11 +58,16 @@ def find(rows: list[Row], header_line: int | None, name: str) -> Layout:
     names = _uncommented(rows[place], shape.usual)
     row_names = len(names) == shape.usual - 1 and _have_row_names(body, shape.usual)
     return Layout(
-        rows[place], ["rownames"] * row_names + names, left_out, body, shape.usual, row_names
+        rows[place],
+        ["rownames", *names] if row_names else names,
+        left_out,
+        body,
+        shape.usual,
+        row_names,
     )
 
 
-class _Shape:
+class _TypicalRows:
     """What most rows look like."""
 
     def __init__(self, rows: list[Row]) -> None:

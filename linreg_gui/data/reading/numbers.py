@@ -29,11 +29,17 @@ def _pattern(mark: str) -> str:
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in OTHER_MARK}
+_SIMPLE = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")  # most cells, and quick to tell
 _EITHER = re.compile("|".join(_PATTERNS.values()))
+FLAG = r"([0-9])(?: [bcdefnprsuz]{1,3}| ?[*†‡]{1,3}| ?\([a-z]\))$"
+"""A last digit and the mark of a footnote, or Eurostat's letters for an estimate and the like."""
+_FLAG = re.compile(FLAG)
 
 
 def is_number(cell: str) -> bool:
-    return bool(_EITHER.match(cell.translate(_TRANSLATION)))
+    if _SIMPLE.fullmatch(cell) or _EITHER.match(cell.translate(_TRANSLATION)):
+        return True
+    return bool((flag := _FLAG.search(cell)) and _EITHER.match(cell[: flag.end(1)]))
 
 
 def parse(cells: pl.Series, mark: str) -> Floats:

@@ -6,13 +6,12 @@ import numpy as np
 
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import listing
+from linreg_gui.core.notes import Remark
 from linreg_gui.data.limits import MAX_TERMS
+from linreg_gui.data.options import choice_fix
 from linreg_gui.data.table import Column, Doubt, Table
 
-FIXES = (
-    Fix("They are the same", {"spellings": "merge"}),
-    Fix("They are different", {"spellings": "keep"}),
-)
+FIXES = (choice_fix("spellings", "merge"), choice_fix("spellings", "keep"))
 
 
 def unified(table: Table, choice: str | None) -> Table:
@@ -29,7 +28,8 @@ def unified(table: Table, choice: str | None) -> Table:
         else:
             columns[index], changes = _merged(column)
             told = (f"“{old}” is read as “{new}”" for old, new in changes.items())
-            notes.append(f"In “{column.name}”, {listing(told, len(changes), 4)}.")
+            text = f"In “{column.name}”, {listing(told, len(changes), 4)}."
+            notes.append(Remark(text, (Fix("Keep them apart", {"spellings": "keep"}),)))
     options = replace(table.options, spellings=choice)
     return replace(table, columns=tuple(columns), notes=tuple(notes), options=options)
 
@@ -39,8 +39,7 @@ def _has_lookalikes(column: Column) -> bool:
     if isinstance(column.data, np.ndarray):
         return False
     most = min(MAX_TERMS, max(12, len(column.data) // 2))
-    few = column.data.head(2 * MAX_TERMS).n_unique() <= most and column.data.n_unique() <= most
-    return few and bool(column.lookalikes)
+    return column.repeats and len(column.level_series) <= most and bool(column.lookalikes)
 
 
 def _clearly_one(group: tuple[str, ...]) -> bool:

@@ -1,7 +1,7 @@
 """From a chunk of text to rows of cells, each row with its line and its true length."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -13,6 +13,7 @@ from linreg_gui.data.reading.cells import trim, trimmed
 from linreg_gui.data.reading.decoding import Chunk, occurrences
 
 _TO_SPACES = bytes.maketrans(b"\t\r", b"  ")
+_FOOTER_BYTES = 2**16
 
 
 def rows(chunk: Chunk, delimiter: str) -> list[Row]:
@@ -24,22 +25,64 @@ def rows(chunk: Chunk, delimiter: str) -> list[Row]:
     return [Row(chunk.first_line + line, texts[at : at + count]) for line, at, count in places]
 
 
-def block(chunk: Chunk, delimiter: str, marks: Sequence[str | None]) -> Block:
-    """A column for each of `marks`: numbers where there is a mark and all goes well, or texts."""
-    data = _squeezed(chunk.data, delimiter)
-    for attempt in dict.fromkeys([tuple(marks), (None,) * len(marks)]):
+class Splitter:
+    """Makes blocks with a column for each of `marks`.
+
+    A column holds numbers while it has a decimal mark and nothing but numbers, and else texts.
+    """
+
+    def __init__(self, delimiter: str, marks: Sequence[str | None]) -> None:
+        self._delimiter, self._marks = delimiter, list(marks)
+
+    def blocks(self, chunk: Chunk) -> Iterator[Block]:
+        data = _squeezed(chunk.data, self._delimiter)
+        if (frame := self._by_polars(data, chunk.lines)) is not None:
+            lines = np.arange(chunk.first_line, chunk.first_line + chunk.lines)
+            yield Block(frame, lines, last=chunk.last).without_empty_rows()
+        elif chunk.last and (parts := chunk.split_off_end(_FOOTER_BYTES)):
+            for part in parts:  # so that a footer does not slow down the rows above it
+                yield from self.blocks(part)
+        else:
+            yield _irregular(chunk, data, self._delimiter, len(self._marks))
+
+    def _by_polars(self, data: bytes, lines: int) -> pl.DataFrame | None:
+        delimiter, marks = self._delimiter, self._marks
+        texts: list[str | None] = [None] * len(marks)
+        # With decimal commas, polars would accept points as well.
+        if "," in marks and (delimiter == "," or "." in marks or _has_decimal_point(data)):
+            marks = [None if mark == "," else mark for mark in marks]
         with suppress(pl.exceptions.PolarsError):
-            if (frame := _regular(data, chunk.lines, delimiter, attempt)) is not None:
-                lines = np.arange(chunk.first_line, chunk.first_line + chunk.lines)
-                return Block(frame, lines, last=chunk.last).without_empty_rows()
+            return _regular(data, lines, delimiter, marks)
+        with suppress(pl.exceptions.PolarsError):
+            # The columns with a word in this chunk are likely to have one in the next.
+            gaps = _read_csv(data, delimiter, marks, ignore_errors=True).null_count().row(0)
+            marks = [None if gap else mark for gap, mark in zip(gaps, marks, strict=True)]
+            if (frame := _regular(data, lines, delimiter, marks)) is not None:
+                self._marks = marks
+            return frame
+        with suppress(pl.exceptions.PolarsError):
+            return _regular(data, lines, delimiter, texts)
+        return None
+
+
+def _has_decimal_point(data: bytes) -> bool:
+    if b"." not in data:
+        return False
+    codes = np.frombuffer(data, np.uint8)
+    following = codes[np.flatnonzero(codes == ord(".")) + 1]  # the data ends in a line break
+    return bool(((following >= ord("0")) & (following <= ord("9"))).any())
+
+
+def _irregular(chunk: Chunk, data: bytes, delimiter: str, width: int) -> Block:
+    """Rows of any length, as texts."""
     tokens = _tokens(data, delimiter)
     cells, starts, counts, lines = _cells(tokens, delimiter)
     padded = cells.append(pl.Series([None], dtype=pl.String))
     columns = {
         str(index): padded.gather(np.where(index < counts, starts + index, len(padded) - 1))
-        for index in range(len(marks))
+        for index in range(width)
     }
-    suspects = _run_on(tokens, delimiter, len(marks)) if b'"' in data and marks[1:] else []
+    suspects = _run_on(tokens, delimiter, width) if b'"' in data and width > 1 else []
     run_on = tuple(chunk.first_line + line for line in suspects)
     return Block(pl.DataFrame(columns), lines + chunk.first_line, counts, chunk.last, run_on)
 
@@ -53,22 +96,26 @@ def _run_on(tokens: pl.Series, delimiter: str, width: int) -> list[int]:
     return (breaks.cum_sum() - breaks).filter(like_rows & (spanned > 0))[:1].to_list()
 
 
-def _regular(
-    data: bytes, lines: int, delimiter: str, marks: Sequence[str | None]
-) -> pl.DataFrame | None:
-    """What polars reads, if each line is provably one row of the right length."""
-    commas = "," in marks
-    if commas and (b"." in data or delimiter == ","):  # polars would accept points as well
-        return None
+def _read_csv(
+    data: bytes, delimiter: str, marks: Sequence[str | None], *, ignore_errors: bool = False
+) -> pl.DataFrame:
     types = {None: pl.String, "": pl.Int64, ".": pl.Float64, ",": pl.Float64}
-    frame = pl.read_csv(
+    return pl.read_csv(
         b"-\n" + data,  # polars takes text that starts with x^ for a zlib stream
         skip_lines=1,
         has_header=False,
         separator=delimiter,
         schema={str(index): types[mark] for index, mark in enumerate(marks)},
-        decimal_comma=commas and "." not in marks,
+        decimal_comma="," in marks,
+        ignore_errors=ignore_errors,
     )
+
+
+def _regular(
+    data: bytes, lines: int, delimiter: str, marks: Sequence[str | None]
+) -> pl.DataFrame | None:
+    """What polars reads, if each line is provably one row of the right length."""
+    frame = _read_csv(data, delimiter, marks)
     if len(frame) != lines:
         return None
     # polars pads a short row with nulls, and refuses a long one.

@@ -1,9 +1,9 @@
-"""One sheet of an XLSX workbook."""
+"""One sheet of an XLSX, XLS or OpenDocument workbook."""
 
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import IO
 
 import fastexcel
 import numpy as np
@@ -11,23 +11,25 @@ import polars as pl
 
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing
+from linreg_gui.core.formatting import listing, rows_named
+from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.reading import grid, layout, numbers
+from linreg_gui.data.reading import assembly, durations, layout, numbers, sheet_markup
 from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.cells import trimmed
 from linreg_gui.data.table import Table
 
 _HEAD_CELLS = 10_000
 _BLOCK_CELLS = 500_000
+_NEAR_DAY_ZERO = "^(?:1899-|190[04]-)"
 
 
-def read(path: Path, options: ReadOptions, preview: int | None) -> Table:
-    name = path.name
+def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
     try:
-        _check_size(path)
-        book = fastexcel.read_excel(path.read_bytes())  # given a path, it trusts the extension
+        markups = _markups(file, name)
+        file.seek(0)
+        book = fastexcel.read_excel(file.read())  # given a path, it trusts the extension
         sheets = tuple(book.sheet_names)
         if options.sheet is not None and options.sheet not in sheets:
             known = listing((f"“{each}”" for each in sheets), len(sheets), most=30)
@@ -37,8 +39,13 @@ def read(path: Path, options: ReadOptions, preview: int | None) -> Table:
         if texts.is_empty():
             raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
         cells, mark = _spelled_out(book, sheet, texts, options.decimal)
+        markup = markups.get(sheet, sheet_markup.Markup())
+        if markup.has_times or any(each.str.contains(_NEAR_DAY_ZERO).any() for each in cells):
+            spans = _load(book, sheet, "duration", len(cells)).to_polars()
+            cells = pl.DataFrame(map(_with_times, cells, spans))
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
-        raise InputError(f"“{name}” is damaged, or is not an XLSX workbook.") from error
+        raise InputError(f"“{name}” is damaged, has a password, or is not a workbook.") from error
+    cells = _unmerged(cells, markup.merged, margin=markup.columns - cells.width)
     whole = _block(cells, last=rows is None or len(cells) < rows)
 
     def blocks(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
@@ -55,47 +62,51 @@ def read(path: Path, options: ReadOptions, preview: int | None) -> Table:
         raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
     found = layout.find(_head(whole, options.header or 0), options.header, name)
     made = replace(options, sheet=sheet, decimal=mark, delimiter=None, encoding=None)
-    table = grid.table(name, found, blocks, made, preview)
-    summary = grid.summary(table.options, first=f"sheet “{sheet}”").replace("on line", "in row")
-    return replace(table, summary=summary, sheets=sheets)
+    table = assembly.table(name, found, blocks, made, preview)
+    summary = assembly.summary(table.options, first=f"sheet “{sheet}”").replace("on line", "in row")
+    notes = (*table.notes, *_hidden_rows(table, markup.hidden))
+    return replace(table, summary=summary, sheets=sheets, notes=notes)
 
 
-def _check_size(path: Path) -> None:
-    """Before the workbook is opened: running out of memory in there would end the process."""
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        limits.check(path.name, unpacked, limits.MAX_WORKBOOK_BYTES, "bytes when unpacked")
-        if not any(part.endswith("workbook.xml") for part in archive.namelist()):
-            raise InputError(
-                f"“{path.name}” is not an XLSX workbook. Unpack it, or save it as one."
-            )
-        for part in archive.namelist():
-            if "worksheets/" in part and part.endswith(".xml"):
-                area = _area(archive, part)
-                limits.check(path.name, area, limits.MAX_SHEET_CELLS, "cells in a sheet's range")
+def _markups(file: IO[bytes], name: str) -> dict[str, sheet_markup.Markup]:
+    """With sizes checked before the workbook is opened: out of memory, it would end the process.
+
+    An XLS file is not zipped, and its format keeps it small.
+    """
+    if file.read(2) != b"PK":
+        limits.check_unpacked(name, file.seek(0, 2))
+        return {}
+    with zipfile.ZipFile(file) as archive:
+        limits.check_unpacked(name, sum(part.file_size for part in archive.infolist()))
+        markups = sheet_markup.by_sheet(archive)
+    for each in markups.values():
+        area = each.rows * each.columns
+        limits.check(name, area, limits.MAX_SHEET_CELLS, "cells in a sheet's range")
+    return markups
 
 
-def _area(archive: zipfile.ZipFile, part: str) -> int:
-    """From A1 to the furthest cells with content. A sheet's stated range counts formats too."""
-    rows = columns = 0
-    rest = b""
-    with archive.open(part) as file:
-        while data := file.read(2**20):
-            progress.report()
-            data = rest + data
-            rest = data[-200:]
-            text = pl.Series([data.decode("latin-1")])
-            tags = text.str.extract_all(r' r="[A-Z]{1,3}[0-9]{1,9}"(?:[^>]*[^>/])?>').explode()
-            places = tags.drop_nulls().str.slice(4).str.split('"').list.first()
-            letters = places.str.strip_chars_end("0123456789").unique().to_list()
-            figures = places.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64)
-            rows = max(rows, int(figures.to_numpy().max(initial=0)))
-            columns = max([columns, *map(_column_number, letters)])
-    return rows * columns
+def _unmerged(cells: pl.DataFrame, merged: list[tuple[int, int, int]], margin: int) -> pl.DataFrame:
+    """A cell that is merged down a column counts in each of its rows.
+
+    `margin` is the number of empty columns on the left, which `cells` lacks.
+    """
+    sources: dict[int, np.ndarray] = {}
+    for column, first, last in merged:
+        if 0 <= (place := column - 1 - margin) < cells.width:
+            if place not in sources:
+                sources[place] = np.arange(len(cells))
+            sources[place][first:last] = first - 1
+    return cells.with_columns(cells[:, place].gather(rows) for place, rows in sources.items())
 
 
-def _column_number(letters: str) -> int:
-    return sum(26**place * (ord(letter) - 64) for place, letter in enumerate(letters[::-1]))
+def _hidden_rows(table: Table, hidden: list[range]) -> list[Remark]:
+    if not hidden:
+        return []
+    numbers = np.asarray(table.numbers)
+    bounds = np.searchsorted(numbers, [(each.start, each.stop) for each in hidden])
+    rows = [int(row) for start, stop in bounds for row in numbers[start:stop]]
+    text = f"Hidden in the sheet, but read like the others: {rows_named(rows)}."
+    return [Remark(text)] if rows else []
 
 
 def _load(
@@ -142,6 +153,15 @@ def _spelled_out(
         flat, mark = respelled.zip_with(flags.is_not_null() & shown.is_not_null(), flat), ","
     rows = len(texts)
     return pl.DataFrame({str(at): flat.slice(at * rows, rows) for at in range(texts.width)}), mark
+
+
+def _with_times(texts: pl.Series, spans: pl.Series) -> pl.Series:
+    """Excel keeps times and durations as dates just after its day 0."""
+    days = spans.dt.total_milliseconds() / 86_400e3
+    known = days.drop_nulls().to_numpy()
+    if len(known) and known.max() < (366 if (known % 1).any() else 60):
+        return durations.spelled(days).zip_with(days.is_not_null(), texts).alias(texts.name)
+    return texts.zip_with(texts.is_not_null(), durations.spelled(days)) if len(known) else texts
 
 
 def _block(texts: pl.DataFrame, *, last: bool = False) -> Block:

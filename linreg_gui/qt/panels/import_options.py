@@ -3,52 +3,26 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, get_args
+from itertools import chain
+from typing import Any
 
 from PySide6.QtCore import QModelIndex, Slot
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
 
-from linreg_gui.data.options import Kind, ReadOptions
+from linreg_gui.data.options import READ_OPTIONS, ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
 from linreg_gui.qt.panels.table_model import TableModel
-from linreg_gui.qt.widgets.basics import label, stack
+from linreg_gui.qt.widgets.basics import described, label, stack
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workers import Latest, WorkerPool
 
 PREVIEW_ROWS = 200
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "gb18030": "Chinese (GBK)",
-    "big5": "Chinese (Big5)",
-    "cp932": "Japanese (Shift JIS)",
-    "cp949": "Korean",
-    "cp1252": "Western (1252)",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic (1251)",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp874": "Thai",
-    "cp850": "DOS (850)",
-    "mac-roman": "Mac Roman",
-}
-CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
-    "delimiter": (
-        "Delimiter",
-        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Spaces"},
-    ),
-    "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
-    "encoding": ("Encoding", ENCODINGS),
-    "header": ("Header", {0: "None", **{line: f"Line {line}" for line in range(1, 201)}}),
-    "date_order": ("Dates", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}),
-    "spellings": ("Aa and aa", {"merge": "One category", "keep": "Two categories"}),
-    "sheet": ("Sheet", {}),
-}
 AUTOMATIC: dict[Any, str] = {None: "Automatic"}
+HEADERS = {0: "None", **{line: f"Line {line}" for line in range(1, 201)}}
+LAYOUT = ("delimiter", "encoding", "header", "sheet")
+"""These give other columns, which the chosen types may not name."""
 
 
 class ImportDialog(QDialog):
@@ -62,28 +36,18 @@ class ImportDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import options")
-        self._source, self.options, self._column = source, options, ""
+        self._source, self.options, self._column = source, options.checked(), ""
         self._reader = Latest(pool, self._show, self._refuse)
-        self.choices = {
-            name: Choice(
-                title, f"{title}: found from the file unless chosen", partial(self._set, name), 14
-            )
-            for name, (title, _) in CHOICES.items()
-        }
-        self.choices["column"] = Choice("Column", "The column whose type to set", self._pick, 14)
-        self.choices["kind"] = Choice(
-            "Its type", "Read it as numbers, dates or text", self._retype, 14
-        )
-        grid = QGridLayout(controls := QWidget())
-        grid.setContentsMargins(0, 0, 0, 0)
-        for index, choice in enumerate(self.choices.values()):
-            line, place = divmod(index, 3)
-            grid.addWidget(label(choice.accessibleName()), line, 2 * place)
-            grid.addWidget(choice, line, 2 * place + 1)
-            grid.setColumnStretch(2 * place + 1, 1)
+        self._last = Table((), range(0))  # the last preview that could be read
+        self._tables: set[int] = set()  # the header lines of the further tables seen so far
+        self._make_controls()
+        self._grid = QGridLayout(controls := QWidget())
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        for widget in chain(*self._controls.values()):
+            widget.setParent(controls)
         self.model = TableModel(self)
-        self._table = TableView(self.model, "Preview", "The first rows, read with these options")
-        self._table.clicked.connect(self._clicked)
+        self._view = TableView(self.model, "Preview", "The first rows, read with these options")
+        self._view.clicked.connect(self._clicked)
         self.verdict = label(wrap=True)
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
@@ -91,20 +55,46 @@ class ImportDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: chosen(self.options))
         self.finished.connect(lambda: self._reader.drop())
-        stack(self, controls, self.verdict, self._table, buttons, margin=12, gap=8)
-        self.resize(780, 500)
-        self._sheets: tuple[str, ...] = ()
+        stack(self, controls, self.verdict, self._view, buttons, margin=12, gap=8)
+        self.resize(860, 540)
         self._read()
+
+    def _make_controls(self) -> None:
+        controls: dict[str, QWidget] = {}
+        controls["table"] = Choice(
+            "Table", "Which of the file's tables to read", partial(self._set, "header"), 16
+        )
+        for name, option in READ_OPTIONS.items():
+            if name == "missing":
+                self.missing = controls[name] = described(QLineEdit(), option.label, option.help)
+            elif name == "types":
+                controls["column"] = Choice(
+                    "Column", "The column whose type to set", self._pick, 16
+                )
+                controls["kind"] = Choice(option.label, option.help, self._retype, 16)
+            else:
+                controls[name] = Choice(option.label, option.help, partial(self._set, name), 16)
+        self.missing.setPlaceholderText("such as -999; ND")
+        self.missing.setText("; ".join(self.options.missing))
+        self.missing.textEdited.connect(self._set_missing)
+        self.choices = {name: each for name, each in controls.items() if isinstance(each, Choice)}
+        self._controls = {name: (label(w.accessibleName()), w) for name, w in controls.items()}
 
     def _read(self) -> None:
         self._offer()
         self._reader.request(partial(read, self._source, self.options, preview=PREVIEW_ROWS))
 
     def _set(self, name: str, value: Any) -> None:
-        # Another layout has other columns, which the types may not name.
-        types = self.options.types if name in ("decimal", "date_order", "spellings") else {}
+        types = {} if name in LAYOUT else self.options.types
         self.options = replace(self.options, types=types, **{name: value})
+        if name == "sheet":
+            self.options, self._tables = replace(self.options, header=None), set()
         self._read()
+
+    @Slot(str)
+    def _set_missing(self, text: str) -> None:
+        codes = (code.strip() for code in text.replace(", ", ";").split(";"))
+        self._set("missing", tuple(filter(None, codes)))
 
     def _pick(self, name: str) -> None:
         self._column = name
@@ -120,30 +110,64 @@ class ImportDialog(QDialog):
         self._read()
 
     def _offer(self) -> None:
-        table = self.model.table
-        for name, (_, labels) in CHOICES.items():
-            value = getattr(self.options, name)
-            labels = {sheet: sheet for sheet in self._sheets} if name == "sheet" else labels
-            offered = {**AUTOMATIC, **labels}
-            offered.setdefault(value, str(value))
+        table, options = self.model.table, self.options
+        values: dict[str, Mapping[Any, str]] = {
+            "header": HEADERS,
+            "sheet": {sheet: sheet for sheet in self._last.sheets},
+        }
+        for name in READ_OPTIONS.keys() & self.choices.keys():
+            offered = {**AUTOMATIC, **values.get(name, READ_OPTIONS[name].choices)}
+            offered.setdefault(value := getattr(options, name), str(value))
             self.choices[name].offer(offered, value)
-            for_text = name in ("delimiter", "encoding")
-            self.choices[name].setEnabled(len(offered) > 1 and not (for_text and self._sheets))
+        further = {line: f"At line {line}" for line in sorted(self._tables)}
+        self.choices["table"].offer({None: "The first", **further}, options.header)
         if self._column not in table.by_name:
             self._column = next(iter(table.by_name), "")
         self.choices["column"].offer({name: name for name in table.by_name}, self._column)
-        found = f" ({table[self._column].kind})" if self._column else ""
-        chosen = self.options.types.get(self._column)
-        kinds = {None: "Automatic" + found * (not chosen), **{k: k.title() for k in get_args(Kind)}}
-        self.choices["kind"].offer(kinds, chosen)
-        self.choices["kind"].setEnabled(bool(self._column))
+        kind = options.types.get(self._column)
+        found = f" ({table[self._column].kind})" if self._column and not kind else ""
+        self.choices["kind"].offer(
+            {None: f"Automatic{found}", **READ_OPTIONS["types"].choices}, kind
+        )
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Three to a line, and only those that apply to this file or have been chosen."""
+        table = self._last
+        kinds = {column.kind for column in table.columns}
+        from_text = not table.columns or table.options.delimiter is not None
+        applies = {
+            "table": bool(self._tables),
+            "delimiter": from_text,
+            "encoding": from_text,
+            "header": from_text or bool(table.sheets),
+            "sheet": len(table.sheets) > 1,
+            "date_order": "date" in kinds,
+            "times": "duration" in kinds,
+            "spellings": "text" in kinds,
+        }
+        place = 0
+        for name, widgets in self._controls.items():
+            shown = applies.get(name, True) or getattr(self.options, name, None) is not None
+            if name == "column":  # it shares a line with its type
+                place += -place % 3
+            for offset, widget in enumerate(widgets):
+                self._grid.removeWidget(widget)
+                if shown:
+                    self._grid.addWidget(widget, place // 3, 2 * (place % 3) + offset)
+                    self._grid.setColumnStretch(2 * (place % 3) + offset, offset)
+                widget.setVisible(shown)
+            place += shown
 
     def _show(self, table: Table) -> None:
-        self._sheets = table.sheets
+        self._last = table
+        fixes = (fix.changes for note in table.notes for fix in note.fixes)
+        self._tables |= {changes["header"] for changes in fixes if "header" in changes}
         self.model.show(table)
-        self._table.fit_columns()
+        self._view.fit_columns()
         doubts = [column.doubt.message for column in table.columns if column.doubt]
-        self.verdict.setText(" ".join([f"Read as: {table.summary}.", *doubts[:1]]))
+        remarks = [*doubts[:1], *map(str, table.notes)][:2]
+        self.verdict.setText(" ".join([f"Read as: {table.summary}.", *remarks]))
         self._offer()
 
     def _refuse(self, error: BaseException) -> None:

@@ -7,7 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
-DATA_FILES = "Data and studies (*.csv *.tsv *.txt *.dat *.xlsx *.parquet *.linreg);;All files (*)"
+DATA_FILES = (
+    "Data and studies (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.parquet *.gz *.zip "
+    "*.linreg);;All files (*)"
+)
 
 
 def preferences() -> QSettings:

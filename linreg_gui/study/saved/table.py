@@ -1,11 +1,13 @@
 """A table in a study file. It is stored as read, so a later reader cannot alter it."""
 
 from dataclasses import asdict
+from itertools import zip_longest
 from typing import Any, get_args
 
 import numpy as np
 
 from linreg_gui.core.errors import Fix
+from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.table import Column, Doubt, Table
@@ -31,7 +33,8 @@ def pack_table(table: Table, archive: Archive) -> dict[str, Any]:
             for column in table.columns
         ],
         "broken": [[int(row), why] for row, why in table.broken.items()],
-        "notes": table.notes,
+        "notes": [str(note) for note in table.notes],
+        "note_fixes": [list(map(asdict, note.fixes)) for note in table.notes],
         "summary": table.summary,
         "options": asdict(table.options),
     }
@@ -44,15 +47,20 @@ def unpack_table(packed: dict[str, Any], archive: Archive) -> Table:
         range(first, first + rows) if isinstance(first, int) else archive.get(first).astype(int)
     )
     require(len(numbers) == rows, "the row numbers do not match the rows")
+    notes = zip_longest(packed["notes"], packed.get("note_fixes", ()), fillvalue=())
     return Table(
         tuple(_column(column, archive, rows) for column in packed["columns"]),
         numbers,
         name,
         _by_row(packed["broken"], rows),
-        tuple(map(str, packed["notes"])),
+        tuple(Remark(str(text), _fixes(fixes)) for text, fixes in notes),
         str(packed["summary"]),
         ReadOptions(**packed["options"]).checked(),
     )
+
+
+def _fixes(packed: Any) -> tuple[Fix, ...]:
+    return tuple(Fix(str(fix["label"]), dict(fix["changes"])) for fix in packed)
 
 
 def _by_row(pairs: list[Any], rows: int) -> dict[int, str]:
@@ -64,6 +72,7 @@ def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
     data: Any = archive.get(packed["values"])
     require(len(data) == rows, "a column has the wrong length")
     require(packed["kind"] in get_args(Kind), "a column is of an unknown kind")
+    name, doubt = str(packed["name"]), packed["doubt"]
     if packed["kind"] == "text":
         import polars as pl
 
@@ -71,13 +80,11 @@ def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
         codes = np.nan_to_num(data, nan=len(levels) - 1)
         require(((codes >= 0) & (codes < len(levels))).all(), "a text column has an unknown code")
         data = levels.gather(codes.astype(np.int64))
-    if doubt := packed["doubt"]:
-        doubt = Doubt(str(doubt["message"]), tuple(Fix(**fix) for fix in doubt["fixes"]))
     return Column(
-        str(packed["name"]),
+        name,
         packed["kind"],
         data,
         strays=_by_row(packed["strays"], rows),
-        doubt=doubt,
+        doubt=Doubt(str(doubt["message"]), _fixes(doubt["fixes"])) if doubt else None,
         stated_order=tuple(map(str, packed.get("stated_order", ()))),
     )

@@ -1,4 +1,4 @@
-"""From columns of texts to numbers, dates or text, judged on the whole column."""
+"""From columns of texts to numbers, dates, durations or text, judged on the whole column."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -9,39 +9,51 @@ import polars as pl
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.errors import Fix
-from linreg_gui.data.options import Kind, ReadOptions
-from linreg_gui.data.reading import dates, numbers
-from linreg_gui.data.reading.cells import MISSING_TEXT, is_missing, quoted
+from linreg_gui.core.formatting import listing
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.data.options import NO_CODES, READ_OPTIONS, Kind, ReadOptions, choice_fix
+from linreg_gui.data.reading import dates, durations, numbers
+from linreg_gui.data.reading.cells import VALUES, is_missing, kind_of, quoted, trim
 from linreg_gui.data.table import Column, Doubt, format_value
 
 EXACT_INTEGERS = 2.0**53
-_CHOICES = {
-    "number": ("decimal", {".": "Decimal point", ",": "Decimal comma"}, "the decimal mark"),
-    "date": (
-        "date_order",
-        {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
-        "the date order",
-    ),
-}
+_RATIO = "^[0-9]+:(?:[0-9]|[6-9][0-9]|[0-9]{3,})$"  # 1:2 and 1:100 show that 1:10 is no time
+_OPTION_FOR = {"number": "decimal", "date": "date_order", "duration": "times"}
 
 
 @dataclass(frozen=True)
 class _Readings:
-    """A column's values under each decimal mark or date order."""
+    """A column's values under each decimal mark, date order or time format."""
 
     kind: Kind
     values: dict[str, Floats]
     shown: str | None = None  # the choice that the column's own cells prove
     usual: str | None = None  # the choice to make if nothing in the file proves one
+    flag: str | None = None  # the first cell that lost a flag
 
 
 def typed(
-    texts: Mapping[str, pl.Series], options: ReadOptions, marks: Collection[str] = ()
-) -> tuple[dict[str, Column], ReadOptions]:
-    """The columns, and the options with what the whole file proves filled in.
+    texts: Mapping[str, pl.Series],
+    options: ReadOptions,
+    marks: Collection[str] = (),
+    *,
+    trimmed: bool = True,
+) -> tuple[dict[str, Column], ReadOptions, list[Note]]:
+    """The columns, the options with what the whole file proves filled in, and notes.
 
-    The texts are trimmed. `marks` are the decimal marks of the file's other columns.
+    `marks` are the decimal marks of the file's other columns.
     """
+    plain = (
+        _plain_category(name, cells) for name, cells in texts.items() if name not in options.types
+    )
+    columns = {column.name: column for column in plain if column}
+    texts = {
+        name: cells if trimmed else trim(cells)
+        for name, cells in texts.items()
+        if name not in columns
+    }
+    if codes := [code for code in options.missing if code != NO_CODES]:
+        texts = {name: cells.set(cells.is_in(codes), None) for name, cells in texts.items()}
     found = {}
     for index, (name, cells) in enumerate(texts.items()):
         progress.report(index / len(texts))
@@ -56,13 +68,25 @@ def typed(
         options,
         decimal=options.decimal or agreed("number", *marks),
         date_order=options.date_order or agreed("date"),
+        times=options.times or agreed("duration"),
     )
-    columns = {}
+    notes = _notes({name: each for name, each in found.items() if each}, made)
     for name, cells in texts.items():
         progress.report(1)
         readings = found.pop(name)
         columns[name] = _column(name, cells, readings, made) if readings else _text(name, cells)
-    return columns, made
+    return columns, made, notes
+
+
+def _notes(found: Mapping[str, _Readings], options: ReadOptions) -> list[Note]:
+    notes: list[Note] = []
+    if flags := [f"{quoted(each.flag)} in “{name}”" for name, each in found.items() if each.flag]:
+        notes.append(Remark(f"Flags after numbers are ignored: {listing(flags, len(flags), 3)}."))
+    for name, each in found.items():
+        if each.kind == "duration" and each.usual and not options.times:
+            text = f"The times in “{name}” are read as hours and minutes."
+            notes.append(Remark(text, (choice_fix("times", "m:ss"),)))
+    return notes
 
 
 def strays_among(cells: pl.Series, values: Floats) -> tuple[np.ndarray, pl.Series]:
@@ -82,9 +106,21 @@ def by_row(rows: np.ndarray, texts: pl.Series) -> dict[int, str]:
     return mapping
 
 
+def _plain_category(name: str, cells: pl.Series) -> Column | None:
+    """The column as it is, if its distinct texts are few and are all tidy words."""
+    column = Column(name, "text", cells.rechunk())
+    if len(cells) < 5000 or not column.repeats or len(levels := column.level_series) > 5000:
+        return None
+    words = trim(levels).str.normalize("NFC")
+    # A figure after a letter, as in L7, may still be a date or an amount of money.
+    valued = words.str.contains(r"^\W*\d|(?i)^(?:true|false)$").any() or any(
+        kind_of(word) in VALUES for word in words.filter(words.str.contains(r"\d"))
+    )
+    return column if words.equals(levels) and not valued else None
+
+
 def _text(name: str, cells: pl.Series) -> Column:
-    known = pl.when(~pl.first().is_in(MISSING_TEXT)).then(pl.first().str.normalize("NFC"))
-    return Column(name, "text", cells.to_frame().select(known).to_series().rechunk())
+    return Column(name, "text", cells.str.normalize("NFC").rechunk())
 
 
 def _readings(cells: pl.Series, kind: Kind | None, options: ReadOptions) -> _Readings | None:
@@ -92,8 +128,10 @@ def _readings(cells: pl.Series, kind: Kind | None, options: ReadOptions) -> _Rea
         return None
     if kind == "date":
         return _as_dates(cells, options, requested=True)
-    if flags := _as_flags(cells):
-        return flags
+    if kind == "duration":
+        return _as_durations(cells, options, requested=True)
+    if booleans := _as_booleans(cells):
+        return booleans
     if kind == "number":
         return _as_numbers(cells, options)
     if cells.null_count() == len(cells) or are_codes(cells):
@@ -101,9 +139,12 @@ def _readings(cells: pl.Series, kind: Kind | None, options: ReadOptions) -> _Rea
     with_digits = cells.str.contains(r"\d")
     if 2 * with_digits.sum() < (~is_missing(cells)).sum():
         return None
+    # The first cells only put the attempts in order: no cell fits two kinds.
     first = cells.filter(with_digits)[:20]
-    dated = 2 * sum(map(dates.is_date, first)) > len(first)
-    for attempt in (_as_dates, _as_numbers) if dated else (_as_numbers, _as_dates):
+    attempts = {_as_numbers: numbers.is_number, _as_dates: dates.is_date}
+    if cells.str.contains(":", literal=True).any() and not cells.str.contains(_RATIO).any():
+        attempts[_as_durations] = durations.is_duration
+    for attempt in sorted(attempts, key=lambda each: -sum(map(attempts[each], first))):
         progress.report()
         if _fits(cells, readings := attempt(cells, options)):
             return readings
@@ -128,11 +169,13 @@ def _fits(cells: pl.Series, readings: _Readings) -> bool:
     return len(words) <= fitting / 4 or words.n_unique() <= 3
 
 
-def _as_flags(cells: pl.Series) -> _Readings | None:
-    first = cells.drop_nulls()[:100].str.to_lowercase()
-    if not first.is_in(["true", "false"]).any():
+def _as_booleans(cells: pl.Series) -> _Readings | None:
+    first = cells[:100].drop_nulls().to_list()
+    if any(cell.lower() not in ("true", "false") and kind_of(cell) != "missing" for cell in first):
         return None
     lower = cells.str.to_lowercase()
+    if not lower.is_in(["true", "false"]).any():
+        return None
     values = lower.replace_strict({"true": 1.0, "false": 0.0}, default=None).to_numpy()
     return None if len(strays_among(cells, values)[0]) else _Readings("number", {"": values})
 
@@ -147,7 +190,19 @@ def _without_unit(cells: pl.Series) -> pl.Series:
 
 
 def _as_numbers(cells: pl.Series, options: ReadOptions) -> _Readings:
-    cells = _without_unit(cells).set(numbers.mismatched(cells), None)
+    cells = _without_unit(cells)
+    flagged = cells.filter(cells.str.contains(numbers.FLAG))
+    # Seconds beside days are units, not flags.
+    if flagged.is_empty() or (
+        len(flagged) == cells.count() and flagged.str.contains(" [sd]$").all()
+    ):
+        return _by_decimal_mark(cells, options)
+    bare = cells.str.replace(numbers.FLAG, "${1}")
+    return replace(_by_decimal_mark(bare, options), flag=flagged[0])
+
+
+def _by_decimal_mark(cells: pl.Series, options: ReadOptions) -> _Readings:
+    cells = cells.set(numbers.mismatched(cells), None)
     if options.decimal or not cells.str.contains("[.,．]").any():
         return _Readings("number", {"": numbers.parse(cells, options.decimal or ".")})
     values = {mark: numbers.parse(cells, mark) for mark in ".,"}
@@ -191,6 +246,25 @@ def _as_dates(cells: pl.Series, options: ReadOptions, *, requested: bool = False
     return _Readings("date", values, shown="dmy" if with_points else None)
 
 
+def _as_durations(cells: pl.Series, options: ReadOptions, *, requested: bool = False) -> _Readings:
+    values = durations.readings(cells)
+    if requested:  # a plain number counts days
+        days = numbers.parse(cells, options.decimal or ".")
+        values = {choice: np.fmax(each, days) for choice, each in values.items()}
+    hours, minutes = values.values()
+    short = _differing(hours, minutes)
+    if options.times or not short.any():
+        return _Readings("duration", {"": values[options.times or "h:mm"]})
+    if len(full := hours[(hours == minutes) & (hours != 0)]):
+        # Beside 1:19:05, 24:10 has lost an hour of 0. Beside 08:30:15, 09:00 has lost its seconds.
+        too_long = np.median(np.abs(hours[short])) > 3 * np.median(np.abs(full))
+        return _Readings("duration", values, shown="m:ss" if too_long else "h:mm")
+    on_a_clock = np.nanmax(hours) <= 1
+    if on_a_clock and cells.filter(short).str.contains("^[0-9]{2}:").all():
+        return _Readings("duration", values, shown="h:mm")
+    return _Readings("duration", values, usual="h:mm" if on_a_clock or requested else None)
+
+
 def _only(values: Floats, others: Floats) -> Flags:
     return ~np.isnan(values) & np.isnan(others)
 
@@ -200,7 +274,7 @@ def _differing(values: Floats, others: Floats) -> Flags:
 
 
 def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptions) -> Column:
-    field = _CHOICES[readings.kind][0]
+    field = _OPTION_FOR[readings.kind]
     choice = "" if "" in readings.values else readings.shown or getattr(options, field)
     if choice not in readings.values:
         choice = readings.usual
@@ -215,7 +289,7 @@ def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptio
 
 
 def _doubt(name: str, cells: pl.Series, readings: _Readings) -> Doubt | None:
-    field, labels, subject = _CHOICES[readings.kind]
+    field = _OPTION_FOR[readings.kind]
     one, other, *_ = readings.values.values()
     if (unsure := _differing(one, other)).any():
         row = int(unsure.argmax())
@@ -226,8 +300,8 @@ def _doubt(name: str, cells: pl.Series, readings: _Readings) -> Doubt | None:
         cause = f"{' and '.join(examples)} do not agree"
     else:
         return None
-    fixes = tuple(Fix(labels[choice], {field: choice}) for choice in readings.values)
-    return Doubt(f"In “{name}”, {cause}. Choose {subject}.", fixes)
+    fixes = tuple(choice_fix(field, choice) for choice in readings.values)
+    return Doubt(f"In “{name}”, {cause}. Choose the {READ_OPTIONS[field].label.lower()}.", fixes)
 
 
 def _lost_digits(name: str, cells: pl.Series, values: Floats, options: ReadOptions) -> Doubt | None:

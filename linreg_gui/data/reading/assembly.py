@@ -10,70 +10,102 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import count, listing
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data import limits
-from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.reading import footer, streaming
+from linreg_gui.data.options import READ_OPTIONS, ReadOptions
+from linreg_gui.data.reading import footer, plain_numbers, stacked, summary_rows
 from linreg_gui.data.reading.blocks import Block, Row
 from linreg_gui.data.reading.cells import VALUES
-from linreg_gui.data.reading.columns import typed
+from linreg_gui.data.reading.coded_values import decoded
+from linreg_gui.data.reading.column_kinds import typed
 from linreg_gui.data.reading.layout import Layout
 from linreg_gui.data.reading.names import check_types, distinct
-from linreg_gui.data.table import Column, Table
+from linreg_gui.data.table import Table
 
 Blocks = Callable[[int, Sequence[str | None]], Iterator[Block]]
-"""Gives the rows from a line onwards, with a column for each mark of a `streaming.plan`."""
+"""Gives the rows from a line onwards, with a column for each mark of a `plain_numbers.plan`."""
 
 
 @dataclass
 class _Pass:
     """What one pass over the rows has found."""
 
-    stream: streaming.Stream
+    plain: plain_numbers.PlainColumns
     texts: dict[int, list[pl.Series]]
     lines: list[Ints | range] = field(default_factory=list)
     broken: dict[int, str] = field(default_factory=dict)
     left_out: list[Row] = field(default_factory=list)
     rows: int = 0
     complete: bool = False
+    next_table: stacked.NextTable | None = None
 
 
 def table(
     name: str, layout: Layout, blocks: Blocks, options: ReadOptions, preview: int | None
 ) -> Table:
     if not layout.body:
-        fixes = [Fix("Read it as data", {"header": 0})] * (not options.header)
+        fixes = [] if options.header else [Fix("Read it as data", {"header": 0})]
         raise InputError(f"“{name}” has a header but no rows of data.", fixes)
     limits.check_shape(name, 1, max(layout.width, layout.usual))
+    result, found = _assembled(name, layout, blocks, options, preview)
+    left_out, next_table = found.left_out, found.next_table
+    if summary := found.complete and summary_rows.count_at_end(result):
+        # Once more without them, as their labels and decimals have had a say in the columns' kinds.
+        lines = [int(line) for line in result.numbers[-summary:]]
+        result, found = _assembled(name, layout, _ending(blocks, lines[0]), options, preview)
+        left_out = found.left_out + [row for row in left_out if row.line > lines[0]]
+        where = f"{'Line' if summary == 1 else 'Lines'} {listing(lines, summary, most=summary)}"
+        note = Remark(f"{where} left out as a summary: the cells are statistics of the rows above.")
+        result = replace(result, notes=(note, *result.notes))
+    notes = _left_out(layout.left_out, "above the data") + _left_out(left_out, "as not data")
+    if layout.row_names:
+        notes.append(Remark("The header has one name too few, so the first column names the rows."))
+    if next_table:
+        notes.append(next_table)
+    above = (" ".join(row.filled) for row in layout.left_out if "text" in row.kinds)
+    return decoded(replace(result, notes=(*notes, *result.notes)), above=above)
+
+
+def _ending(blocks: Blocks, end: int) -> Blocks:
+    """The same rows, before the line `end`."""
+
+    def shortened(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
+        for block in blocks(start, marks):
+            if len(block) and block.lines[-1] >= end:
+                yield block.before(end)
+                return
+            yield block
+
+    return shortened
+
+
+def _assembled(
+    name: str, layout: Layout, blocks: Blocks, options: ReadOptions, preview: int | None
+) -> tuple[Table, _Pass]:
     names = _names(layout)
     check_types(options, names)
-    marks = streaming.plan(layout.body, names, options)
+    marks = plain_numbers.plan(layout.body, names, options)
     with progress.stage(0, 2):
         found = _scan(name, layout, blocks, marks, preview)
-    columns = dict(found.stream.columns(names))
-    proven = {found.stream.marks[index] for index in columns} - {""}
-    texts = found.texts
-    if again := found.stream.given_up:
-        texts |= _scan(name, layout, blocks, [None] * len(marks), preview, again).texts
     numbers = _joined(found.lines)
     _check_rows(name, layout, found, numbers, previewing=preview is not None)
+    columns = dict(found.plain.columns(names, len(layout.body)))
+    proven = {found.plain.marks[index] for index in columns} - {""}
+    texts = found.texts
+    if again := found.plain.given_up:
+        texts |= _scan(name, layout, blocks, [None] * len(marks), preview, again).texts
 
     whole = {names[index]: pl.concat(texts.pop(index)) for index in sorted(texts)}
     with progress.stage(1, 2):
-        by_name, options = typed(whole, options, proven)
+        by_name, options, notes = typed(whole, options, proven)
     by_name |= {column.name: column for column in columns.values()}
     kept = tuple(
         by_name[each]
         for each, written in zip(names, layout.names, strict=True)
         if written or each not in whole or whole[each].null_count() < found.rows
     )
-    notes = _left_out(layout.left_out, "above the data") + _left_out(found.left_out, "as not data")
-    if layout.row_names:
-        notes.append("The header has one name too few, so the first column is taken as row names.")
     options = replace(options, header=layout.header.line if layout.header else 0)
-    result = Table(kept, numbers, name, found.broken, tuple(notes), options=options)
-    if found.complete and found.rows > 3 and footer.ends_in_sums(kept):
-        return _without_last_row(result)
-    return result
+    return Table(kept, numbers, name, found.broken, tuple(notes), options=options), found
 
 
 def _names(layout: Layout) -> list[str]:
@@ -93,7 +125,7 @@ def _scan(
     wanted: set[int] | None = None,
 ) -> _Pass:
     wanted = wanted or {index for index, mark in enumerate(marks) if mark is None}
-    found = _Pass(streaming.Stream(marks), {index: [] for index in wanted})
+    found = _Pass(plain_numbers.PlainColumns(marks), {index: [] for index in wanted})
     even = [row for row in layout.body if len(row) == layout.usual] or layout.body
     shortest = min(layout.width, max(row.extent for row in [Row(0, layout.names), *even]))
     beyond = {kind for row in layout.body for kind in row.kinds[layout.usual : layout.width]}
@@ -104,7 +136,13 @@ def _scan(
         for index in range(layout.width)
     ]
     spare = [None] * (layout.usual - layout.width)
-    for block in blocks(layout.body[0].line, marks + spare):
+    line = layout.body[0].line
+    for block in blocks(line, marks + spare):
+        if any(valued) and len(block):
+            found.next_table = stacked.next_table(block, line, layout.names)
+            line = block.lines[-1]
+        if found.next_table:
+            block = block.before(found.next_table.start)
         block, left_out = footer.split_off(block, shortest, valued)
         found.left_out += left_out
         found.complete = block.last
@@ -114,7 +152,7 @@ def _scan(
         limits.check_shape(name, found.rows + len(block), layout.width)
         for index, cells in _uneven(block, layout.width, shortest):
             found.broken[found.rows + index] = f"{count(cells, 'cell')} instead of {layout.width}"
-        found.stream.add(block.cells)
+        found.plain.add(block.cells)
         for index, pieces in found.texts.items():
             pieces.append(block.cells.to_series(index))
         if len(block):
@@ -122,7 +160,7 @@ def _scan(
             gapless = last - first + 1 == len(block)
             found.lines.append(range(first, last + 1) if gapless else block.lines)
         found.rows += len(block)
-        if found.rows == preview:
+        if found.rows == preview or found.next_table:
             break
     return found
 
@@ -166,39 +204,21 @@ def _check_rows(
         raise InputError(
             f"Most rows of “{name}” do not match {model}: line {numbers[row]} is the first, "
             f"with {why}. Check the delimiter and the header.",
-            [Fix("Read without a header", {"header": 0})] * bool(layout.header),
+            [Fix("Read without a header", {"header": 0})] if layout.header else [],
         )
 
 
-def _left_out(rows: list[Row], where: str) -> list[str]:
+def _left_out(rows: list[Row], where: str) -> list[Note]:
     quotes = listing((row.quote for row in rows), len(rows), most=5)
-    return [f"{count(len(rows), 'line')} left out {where}: {quotes}."] if rows else []
-
-
-def _without_last_row(table: Table) -> Table:
-    last = len(table) - 1
-
-    def shortened(column: Column) -> Column:
-        strays = {row: text for row, text in column.strays.items() if row != last}
-        return replace(column, data=column.data[:last], strays=strays)
-
-    return replace(
-        table,
-        columns=tuple(map(shortened, table.columns)),
-        numbers=table.numbers[:last],
-        broken={row: why for row, why in table.broken.items() if row != last},
-        notes=(*table.notes, f"Line {table.numbers[last]} left out: it holds the columns' totals."),
-    )
+    return [Remark(f"{count(len(rows), 'line')} left out {where}: {quotes}.")] if rows else []
 
 
 def summary(options: ReadOptions, *, first: str, encoding: str = "") -> str:
-    parts = [
-        first,
-        "decimal comma" * (options.decimal == ","),
-        {"dmy": "day first", "mdy": "month first", "ymd": "year first"}.get(
-            options.date_order or "", ""
-        ),
-        encoding,
-        f"header on line {options.header}" if options.header else "no header",
-    ]
-    return ", ".join(filter(None, parts))
+    """As in “semicolons, decimal comma, GBK, header on line 3”."""
+    choices = (
+        READ_OPTIONS[name].choices[value].lower()
+        for name in ("decimal", "date_order", "times")
+        if (value := getattr(options, name)) not in (None, ".")
+    )
+    header = f"header on line {options.header}" if options.header else "no header"
+    return ", ".join(filter(None, [first, *choices, encoding, header]))

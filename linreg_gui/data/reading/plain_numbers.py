@@ -15,7 +15,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading import numbers
 from linreg_gui.data.reading.blocks import Row
-from linreg_gui.data.reading.columns import EXACT_INTEGERS, by_row, strays_among
+from linreg_gui.data.reading.column_kinds import EXACT_INTEGERS, by_row, strays_among
 from linreg_gui.data.table import Column
 
 _PLAIN = {
@@ -30,7 +30,7 @@ _FOREIGN = {
     ",": r"[0-9]\.[0-9]|[%％$€£¥]",
 }
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_MOST_STRAYS = 0.05
+_MOST_STRAYS = 0.2  # up to here, a column of numbers stays one whatever its strays are
 
 
 def plan(rows: Sequence[Row], names: Sequence[str], options: ReadOptions) -> list[str | None]:
@@ -55,7 +55,7 @@ def plan(rows: Sequence[Row], names: Sequence[str], options: ReadOptions) -> lis
     return [None if name in options.types else mark_of(cells) for name, cells in pairs]
 
 
-class Stream:
+class PlainColumns:
     """Collects the plain columns of one block after another."""
 
     def __init__(self, marks: Sequence[str | None]) -> None:
@@ -71,17 +71,13 @@ class Stream:
         indices, marks = np.array(list(self.marks)), np.array(list(self.marks.values()))
         columns = cells.get_columns()
         piece = np.empty((len(indices), len(cells)))
-        converted = columns[indices[0]].dtype != pl.String
-        for place, index in enumerate(self.marks if converted else ()):
-            piece[place] = columns[index].to_numpy()
-        for mark in () if converted else set(self.marks.values()):
-            alike = indices[marks == mark]
-            texts = pl.concat([columns[index] for index in alike], rechunk=True)
-            piece[marks == mark] = self._parsed(texts, mark, alike)
-        # These need their spelling: inf is a stray, and long integers may lose digits.
-        largest = np.fmax(np.fmax.reduce(piece, axis=1), -np.fmin.reduce(piece, axis=1))
-        odd = np.isinf(largest) | ((marks == "") & (largest >= EXACT_INTEGERS))
-        self.given_up.update(indices[odd].tolist())
+        unread = np.array([columns[index].dtype == pl.String for index in indices])
+        for place in np.flatnonzero(~unread):
+            piece[place] = columns[indices[place]].to_numpy()
+        for mark in set(marks[unread].tolist()):
+            alike = unread & (marks == mark)
+            texts = pl.concat([columns[index] for index in indices[alike]], rechunk=True)
+            piece[alike] = self._parsed(texts, mark, indices[alike])
         self._pieces.append(piece)
         self._rows += len(cells)
 
@@ -89,7 +85,7 @@ class Stream:
         """Several columns in one go, which keeps wide files quick."""
         values = numbers.parse(texts, mark or ".")
         rows = len(texts) // len(indices)
-        foreign = texts.str.contains(_FOREIGN[mark])
+        foreign = texts.str.contains(f"{_FOREIGN[mark]}|{numbers.FLAG}")
         places, strays = strays_among(texts, values)
         owners = places // rows
         odd = np.bincount(owners, minlength=len(indices)) > _MOST_STRAYS * rows
@@ -100,7 +96,7 @@ class Stream:
             self._strays[indices[place // rows]][self._rows + place % rows] = text
         return values.reshape(len(indices), rows)
 
-    def columns(self, names: Sequence[str]) -> Iterator[tuple[int, Column]]:
+    def columns(self, names: Sequence[str], planned_rows: int) -> Iterator[tuple[int, Column]]:
         """The columns that held out. Each piece is freed as soon as it has been copied."""
         kept = [index for index in self.marks if index not in self.given_up]
         places = np.isin(list(self.marks), kept) if self.given_up else slice(None)
@@ -112,4 +108,20 @@ class Stream:
             whole[:, end - piece.shape[1] : end] = piece[places]
             end -= piece.shape[1]
         for index, values in zip(kept, whole, strict=True):
-            yield index, Column(names[index], "number", values, self._strays[index])
+            column = Column(names[index], "number", values, self._strays[index])
+            if _needs_spelling(column, planned_rows, whole=not self.marks[index]):
+                self.given_up.add(index)
+            else:
+                yield index, column
+
+
+def _needs_spelling(column: Column, planned_rows: int, *, whole: bool) -> bool:
+    """inf is a stray, long integers may lose digits, and 90210 may be followed by 01234."""
+    low, high = column.extremes
+    if not max(-low, high) < (EXACT_INTEGERS if whole else np.inf):
+        return True
+    if not whole or low < 0 or high < 100:
+        return False
+    least_of_that_length = 10 ** (len(f"{high:.0f}") - 1)
+    at_top = column.values[:planned_rows]
+    return low < least_of_that_length and not (at_top < least_of_that_length).any()

@@ -98,15 +98,12 @@ def choose_columns(
     return ChosenColumns(y, x, tuple(notes))
 
 
-def default_target(
-    table: Table, taken: Collection[str] = (), suits: Suits | None = None, *, classes: bool = False
-) -> str:
+def default_target(table: Table, taken: Collection[str] = (), suits: Suits | None = None) -> str:
     """A column named y or target, else the last that `suits` the model, else the last measurement.
 
     A constant, a flag, an index, an ID or a year is chosen only if there is nothing else.
     """
     columns = [column for column in table.columns if column.name not in taken]
-    suits = two_valued if classes else suits
     named = [column for column in columns if _TARGET.fullmatch(column.name)]
     if named:
         return named[0].name

@@ -33,11 +33,16 @@ def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = N
             table = read(source, replace(plain, encoding=fitted.encoding))
             plain = replace(plain, encoding=fitted.encoding)
     names = _predictors_in(table, design)
-    shared = {name: name for name in table.by_name if name in design.table.by_name} | names
+    # The target, weights and the like are read in the same way, if they are there.
+    others = {
+        closest(each.name, table.by_name): each.name
+        for each in design.formula.columns(design.table)
+    }
+    shared = {theirs: ours for theirs, ours in others.items() if theirs in table.by_name} | names
     kinds = {theirs: design.table[ours].kind for theirs, ours in shared.items()}
     mismatched = any(table[name].kind != kind for name, kind in kinds.items())
     plain = replace(plain, types=kinds)
-    if mismatched or any(table[name].doubt for name in names):
+    if mismatched or any(table[name].doubt for name in shared):
         table = _read(source, plain)
     for rule in _RULES:
         value = getattr(chosen, rule) or getattr(fitted, rule)
@@ -45,10 +50,10 @@ def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = N
             ruled = replace(plain, **{rule: value})
             if _strays(other := _read(source, ruled), kinds) <= _strays(table, kinds):
                 table, plain = other, ruled
-    for name in names:
+    for name in shared:
         if doubt := table[name].doubt:
             raise InputError(f"In the rows to predict: {doubt.message}", doubt.fixes)
-    columns = (replace(each, name=names.get(each.name, each.name)) for each in table.columns)
+    columns = (replace(each, name=shared.get(each.name, each.name)) for each in table.columns)
     return replace(table, columns=tuple(columns))
 
 

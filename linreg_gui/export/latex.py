@@ -161,7 +161,12 @@ def _paragraphs(text: str) -> str:
 
 def as_latex(result: Result) -> str:
     caption = escape(f"{summary.heading(result)}. {summary.outcome(result)}")
-    notes = " ".join(map(str, summary.all_notes(result)))
+    notes = " ".join(
+        map(
+            str,
+            [*(f"{line}." for line in summary.specification(result)), *summary.all_notes(result)],
+        )
+    )
     footnote = len(notes) <= LONGEST_FOOTNOTE
     tables = (result_tables.parameter_grid(result, digits) for digits in (6, 5, 4))
     pages = list(_pages(min(tables, key=lambda table: len(_layout(table)[1]))))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.terms import Basis
 from linreg_gui.export import python_input
@@ -23,10 +24,10 @@ import numpy as np
 ABOUT = [
 {about}]
 PREDICTORS = {predictors!r}
-
+{constants}
 
 def predict(data):
-    """{meaning} for each row.
+    """A prediction for each row, as ABOUT describes it.
 
     It is NaN where a cell is missing, a category is new, or the model is not defined.
     """
@@ -34,7 +35,7 @@ def predict(data):
     shape = np.broadcast_shapes(*(values.shape for values in columns.values()))
     x = {{name: np.broadcast_to(values, shape).ravel() for name, values in columns.items()}}
     with np.errstate(all="ignore"):
-        h = _model(x)
+        h = _model(x){offset}
         h = np.where(np.isfinite(h), h, np.nan)
         return ({outcome}).T.reshape(shape + h.shape[:-1])[()]
 
@@ -62,36 +63,55 @@ def _model(x):
 {unseen}    return h"""
 
 
-def _sum_of_terms(basis: Basis, coefficients: list[object]) -> str:
-    """`coefficients` has a number for each term, or a list with one for each output."""
+def _sum_of_terms(basis: Basis, scaled: Floats) -> str:
+    """`scaled` is (terms,), or (outputs, terms)."""
     unseen = ""
     for category in basis.categories:
         seen = category.labels if category.baseline.is_text else category.values
         known = f"np.isin({category.variable.source}, {np.array(seen).tolist()!r})"
         unseen += f"    h[..., ~{known}] = np.nan\n"
     return SUM_OF_TERMS.format(
-        coefficients="".join(f"    {each!r},\n" for each in coefficients),
+        coefficients="".join(f"    {each!r},\n" for each in scaled.T.tolist()),
         terms="".join(f"    yield {term.source}\n" for term in basis.terms),
         unseen=unseen,
     )
+
+
+def _model(result: Result) -> str:
+    """Source that defines `_model(x)`, which gives h."""
+    problem, scaled = result.problem, result.scaled
+    if isinstance(problem, LocalProblem):
+        return local_source(problem.smoother, problem.kernel, problem.bandwidth)
+    if problem.outputs > 1:  # a baseline class scores 0
+        scaled = np.pad(scaled, ((len(problem.design.classes) - problem.outputs, 0), (0, 0)))
+    return _sum_of_terms(problem.design.basis, scaled)
 
 
 def as_python(result: Result) -> str:
     problem, design = result.problem, result.problem.design
     if not np.isfinite(result.scaled).all():
         raise InputError("These coefficients are not finite, so there is no function to write.")
-    if isinstance(problem, LocalProblem):
-        model = local_source(problem.smoother, problem.kernel, problem.bandwidth)
-    else:
-        model = _sum_of_terms(design.basis, result.scaled.T.tolist())
-    about = [summary.heading(result), summary.outcome(result), *summary.all_notes(result)]
+    about = [
+        summary.heading(result),
+        *summary.specification(result),
+        summary.outcome(result),
+        f"A prediction is {summary.prediction_meaning(result)}.",
+        *map(str, summary.all_notes(result)),
+    ]
+    constants = offset = ""
+    if problem.outputs > 1:
+        constants = f"CLASSES = {list(design.classes)!r}  # a column of probabilities for each\n"
+    if exposure := design.formula.exposure:
+        constants = f"EXPOSURE = {exposure!r}  # without this column, predictions are per unit\n"
+        offset = " + np.log(x.get(EXPOSURE, 1.0))"
     names = list(design.values)
     return MODULE.format(
         imports=python_input.imports(design.table, names),
-        about="".join(f"    {str(line)!r},\n" for line in about),
+        about="".join(f"    {line!r},\n" for line in about),
         predictors=names,
-        meaning="The probability of the positive class" if design.classes else "The fitted value",
-        outcome="np.exp(-np.logaddexp(0, -h))" if design.classes else "h",
-        model=model.strip(),
-        reading=python_input.reading_code(design.table, names),
+        constants=constants,
+        offset=offset,
+        outcome=design.transform.inverse_source if design.transform else problem.loss.mean_source,
+        model=_model(result).strip(),
+        reading=python_input.reading_code(design.table, names, optional=exposure),
     )

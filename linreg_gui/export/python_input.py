@@ -24,10 +24,14 @@ def _number(cell, name):
         raise ValueError("is not a plain number") from None
 
 
+def _keys(data, name):
+    keys = getattr(data, "columns", data)
+    return [name] if name in keys else [key for key in keys if _plain(key) == _plain(name)]
+
+
 def _column(data, name, read):
     """One predictor as an array. A cell that cannot be read raises an error that names it."""
-    keys = [name] if name in data else [key for key in data.keys() if _plain(key) == _plain(name)]
-    if len(keys) != 1:
+    if len(keys := _keys(data, name)) != 1:
         raise KeyError(f"There is no column {name!r}")
     cells = np.asarray(data[keys[0]])
     if read is _number and cells.dtype.kind in "biuf":
@@ -119,8 +123,11 @@ def imports(table: Table, names: Iterable[str]) -> str:
     return "\n".join(lines)
 
 
-def reading_code(table: Table, names: list[str]) -> str:
-    """Source that defines `_columns(data)`: an array of numbers or of levels for each name."""
+def reading_code(table: Table, names: list[str], optional: str | None = None) -> str:
+    """Source that defines `_columns(data)`: an array of numbers or of levels for each name.
+
+    The `optional` column is read if it is there.
+    """
     options, kinds = table.options, {table[name].kind for name in names}
     constants: dict[str, object] = {
         "NUMERAL": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?",
@@ -137,11 +144,11 @@ def reading_code(table: Table, names: list[str]) -> str:
     if "text" in kinds:
         constants["LEVELS"] = {n: table[n].levels for n in names if table[n].kind == "text"}
         functions.append(LEVEL)
-    columns = "".join(
-        f"        {name!r}: _column(data, {name!r}, {READERS[table[name].kind]}),\n"
-        for name in names
-    )
-    functions.append(f"\ndef _columns(data):\n    return {{\n{columns}    }}\n")
+    lines = ["", "def _columns(data):", "    columns = {}"]
+    for name in dict.fromkeys([*names, optional] if optional else names):
+        line = f"    columns[{name!r}] = _column(data, {name!r}, {READERS[table[name].kind]})"
+        lines += [line] if name in names else [f"    if _keys(data, {name!r}):", f"    {line}"]
+    functions.append("\n".join([*lines, "    return columns", ""]))
     return "\n".join(
         [*(f"{name} = {value!r}" for name, value in constants.items()), "", *functions]
     )

@@ -1,99 +1,150 @@
-"""A self-contained HTML report: tables, plots, notes and settings."""
+"""A self-contained HTML page for a colleague: a summary, the figure, tables, checks and notes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 
+from linreg_gui.charts.catalogue import Entry, examining_charts
 from linreg_gui.charts.convergence import convergence_chart
-from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.equation import equation
-from linreg_gui.charts.roc import roc_chart
-from linreg_gui.charts.scene import Chart, Scene
+from linreg_gui.charts.scene import Scene
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
+from linreg_gui.export.html_tables import html_list, html_table
 from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.presentation import result_tables, summary
+from linreg_gui.presentation.findings import findings
+from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.study.result import Result
 from linreg_gui.study.settings import SETTINGS
 from linreg_gui.study.study import Study
 from linreg_gui.version import VERSION
 
+DIGITS = 5
+MOST_IN_EQUATION = 12
+LONG_TABLE = 60  # rows. A longer one scrolls by itself
 STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
-       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-h1 { margin-bottom: 0 } h2 { margin: 1.8rem 0 .5rem; font-size: 1.2rem }
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
+       max-width: 60rem; margin: 2.5rem auto; padding: 0 1.2rem; overflow-wrap: break-word }
+h1 { margin: 0; font-size: 1.8rem; line-height: 1.25 }
+h2 { margin: 2.2rem 0 .6rem; font-size: 1.2rem; break-after: avoid }
 h3 { margin: .8rem 0 0; font-size: 1rem }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .7rem; text-align: right; border-bottom: 1px solid #e1e5ea }
-th { border-color: #1c2330 } th:first-child, td:first-child { text-align: left; padding-left: 0 }
-svg { max-width: 100%; height: auto } footer { color: #5b6472; margin-top: 2rem }
-.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(26rem, 1fr)); gap: 0 1rem }
-section { break-inside: avoid }
+p { margin: .5rem 0 } ul { margin: .5rem 0; padding-left: 1.2rem }
+.quiet, footer, dt { color: #5b6472 } footer { margin-top: 2.5rem; font-size: .9rem }
+.summary { margin: 1.4rem 0; padding: .7rem 1.2rem; background: #f4f6f9; border-radius: .5rem }
+.warning { padding: .5rem 1rem; border-left: .3rem solid #d55e00; background: #fdf3ec }
+.equation span { display: inline-block }
+dl { display: flex; flex-wrap: wrap; gap: .4rem 2.4rem; margin: .8rem 0 .3rem }
+dt { font-size: .85rem } dd { margin: 0; font-size: 1.4rem; font-weight: 600; white-space: nowrap }
+.table { overflow: auto } .long { max-height: 40rem }
+table { border-collapse: collapse; font-size: .95rem; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .6rem; text-align: right; white-space: nowrap;
+         border-bottom: 1px solid #e1e5ea }
+th { border-color: #1c2330; background: #fff; position: sticky; top: 0 }
+th:first-child, td:first-child { text-align: left; padding-left: 0 }
+.settings td, .settings th { text-align: left } .settings td:last-child { white-space: normal }
+svg { display: block; max-width: 100%; height: auto }
+.plots { display: grid; gap: 0 1rem;
+         grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)) }
+figure { margin: 0; break-inside: avoid } tr { break-inside: avoid }
+@media print { body { margin: 0; font-size: 10pt } .table { overflow: visible; max-height: none }
+               table { font-size: 8pt } th { position: static }
+               .plots { grid-template-columns: 1fr 1fr } }
 """
 
 
-def html_table(grid: result_tables.TextTable) -> str:
-    head = "".join(f"<th>{escape(text)}</th>" for text in grid.headings)
-    rows = ("".join(f"<td>{escape(text)}</td>" for text in row) for row in grid.rows)
-    body = "\n".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<h2>{escape(grid.title)}</h2>\n<table>\n<tr>{head}</tr>\n{body}\n</table>"
-
-
-def _plots(study: Study, scene: Scene) -> Iterator[tuple[str, Chart, Scene]]:
-    if study.run.head.iteration > 1:
-        view = replace(scene.view, quantity="loss")
-        yield f"The run of {study.run.segments[-1].label}", convergence_chart, Scene(study, view)
-    if study.problem.design.classes:
-        yield "ROC curve", roc_chart, scene
-    for name in diagnostics_for(study.problem):
-        view = replace(scene.view, diagnostic=name)
-        yield DIAGNOSTICS[name][0], diagnostic_chart, replace(scene, view=view)
-
-
 def scene_of(study: Study, result: Result) -> Scene:
-    """The study as it looks at the step that `result` describes."""
+    """The study as it looks at the step that `result` describes, without its other runs."""
     alone = replace(study, others=(), racing=frozenset())
-    return Scene(alone.showing(result.run, result.iterations), study.view, answer=result.exact)
+    view = replace(study.view, bands=True, residuals="", noise=False, quantity="loss")
+    return Scene(alone.showing(result.run, result.iterations), view, answer=result.exact)
+
+
+def _summary(result: Result) -> Iterator[str]:
+    if result.diagnosis and not result.converged:
+        yield f'<p class="warning">{escape(result.diagnosis.message)}</p>'
+    yield '<section class="summary">'
+    if sentences := findings(result):
+        yield f"<p>{escape(' '.join(sentences))}</p>"
+    if 0 < len(result.coefficients) <= MOST_IN_EQUATION:
+        for line in equation(result.problem, result.raw, whole=True).split(";  "):
+            # A line may break before a sign, and never inside a term.
+            text = (
+                escape(line).replace(" + ", "</span> <span>+ ").replace(" − ", "</span> <span>− ")
+            )
+            yield f'<p class="equation"><span>{text}</span></p>'
+    yield "<dl>"
+    for figure in result.figures:
+        if figure.headline and (value := result.statistics[figure.key]) is not None:
+            text = result_tables.cell(figure.key, value, 4)
+            yield f"<div><dt>{escape(figure.label)}</dt><dd>{escape(text)}</dd></div>"
+    yield "</dl>\n</section>"
+
+
+def _section(table: TextTable, style: str = "") -> str:
+    classes = f"table {style or ('long' if len(table.rows) > LONG_TABLE else '')}".strip()
+    return f'<h2>{escape(table.title)}</h2>\n<div class="{classes}">{html_table(table)}</div>'
+
+
+def _figure(entry: Entry, style: FigureStyle) -> str:
+    heading = f"<h3>{escape(entry.title)}</h3>\n" if entry.title else ""
+    try:
+        picture = draw(entry.chart, entry.scene, style).svg
+    except InputError as error:
+        picture = f"<p>{escape(str(error))}</p>"
+    return f"<figure>{heading}{picture}</figure>"
+
+
+def _checks(scene: Scene, result: Result) -> Iterator[str]:
+    entries = examining_charts(scene)
+    if not result.exact and result.iterations > 1:
+        entries.insert(0, Entry("The loss at each step", convergence_chart, scene))
+    yield '<h2>Checks</h2>\n<div class="plots">'
+    for index, entry in enumerate(entries):
+        with progress.stage(index, len(entries)):
+            figure = _figure(entry, FigureStyle(470, 340))
+        yield figure
+    yield "</div>"
+
+
+def _settings(result: Result) -> TextTable:
+    """Those that are not at their defaults. The solver's only matter if it took steps."""
+    settings, rows = result.settings, []
+    for name, value in settings.to_dict().items():
+        setting = SETTINGS[name]
+        if getattr(settings, name) == setting.default or not settings.applies(name):
+            continue
+        if result.exact and setting.group == "solver" and name != "seed":
+            continue
+        if isinstance(value, dict):
+            value = [f"{key} = {each}" for key, each in value.items()]
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        rows.append([setting.label, setting.kind.choices.get(text, text)])
+    changes = result.run.changes
+    rows += [[f"From step {at:,}", text] for at, text in changes if at < result.iterations]
+    return TextTable("Settings", ["Setting", "Value"], rows)
 
 
 def as_html(study: Study, result: Result) -> str:
-    scene, table = scene_of(study, result), study.table
-    banded = replace(scene, view=replace(scene.view, bands=True))
-    plots = list(_plots(study, scene))
-    pictures = []
-    for index, (title, chart, shown) in enumerate(plots):
-        with progress.stage(index, len(plots)):
-            try:
-                picture = draw(chart, shown, FigureStyle(480, 340)).svg
-            except InputError as error:
-                picture = f"<p>{escape(str(error))}</p>"
-        pictures.append(f"<section><h3>{escape(title)}</h3>\n{picture}</section>")
-    chosen = [
-        [name, ", ".join(map(str, value)) if isinstance(value, list) else str(value)]
-        for name, value in result.settings.to_dict().items()
-        if name in ("model", "solver", "loss")
-        or getattr(result.settings, name) != SETTINGS[name].default
-    ]
-    chosen += [[f"at step {at}", text] for at, text in result.run.changes if at < result.iterations]
-    chosen = [["excluded row numbers" if name == "exclude" else name, v] for name, v in chosen]
-    notes = "".join(f"<li>{escape(str(note))}</li>" for note in summary.all_notes(result))
-    formula = equation(result.problem, result.raw, whole=True)
-    title = escape(summary.heading(result))
+    scene, title = scene_of(study, result), escape(summary.heading(result))
+    notes = html_list(summary.all_notes(result))
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>\n<body>',
         f"<h1>{title}</h1>",
-        f"<p>{escape(table.name + f' ({table.summary})' * bool(table.summary))}<br>",
-        f"{escape(summary.status_line(result))}</p>",
-        f"<p><strong>{escape(formula)}</strong></p>" * bool(result.coefficients),
-        f"<ul>{notes}</ul>" * bool(notes),
-        draw(fit_chart, banded, FigureStyle(900, 500)).svg,
-        *map(html_table, result_tables.grids(result)),
-        '<h2>Diagnostics</h2>\n<div class="plots">',
-        *pictures,
-        "</div>",
-        html_table(result_tables.TextTable("Settings", ["Setting", "Value"], chosen)),
+        f'<p class="quiet">{escape(f"{study.table.name}. {summary.outcome(result)}")}</p>',
+        *(f"<p><code>{escape(line)}</code></p>" for line in summary.specification(result)),
+        *_summary(result),
+        _figure(
+            Entry("", fit_chart, scene), FigureStyle(960, 520, 10.5, equation=not result.exact)
+        ),
+        *map(_section, result_tables.grids(result, digits=DIGITS)),
+        f"<h2>Notes</h2>\n{notes}" if notes else "",
+        *_checks(scene, result),
+        _section(_settings(result), "settings"),
         f"<footer>Other settings are the defaults. Made with linreg-gui {VERSION}.</footer>",
         "</body>\n</html>\n",
     ]

@@ -34,6 +34,8 @@ def _frame(*groups: Mapping[str, Any]) -> pl.DataFrame:
             name = f"'{name}" if re.match(FORMULA, name) else name
             while name in columns:
                 name += "_"
+            if isinstance(values, np.ndarray) and values.dtype == object:
+                values = values.tolist()
             series = pl.Series(values, strict=False)
             if series.dtype == pl.String:
                 series = series.str.replace(FORMULA, "'$1")
@@ -66,13 +68,14 @@ def _standing(result: Result, rows: int) -> dict[str, pl.Series]:
 
 def parameters(result: Result) -> Iterator[pl.DataFrame]:
     """The coefficients in both forms, or a local model's curve."""
-    if isinstance(result.problem, LocalProblem):
+    if not (rows := result.coefficients):
         yield _frame(result.curve, _standing(result, len(result.curve["x"])))
         return
-    rows, scaled = result.coefficients, result.scaled_form
     columns = {name: [row[name] for row in rows] for name in rows[0]}
-    form = {name: [row[name] for row in scaled] for name in ("centre", "scale")}
-    yield _frame(columns, form, {"scaled_estimate": result.scaled}, _standing(result, len(rows)))
+    if scaled := result.scaled_form:
+        columns |= {name: [row[name] for row in scaled] for name in ("centre", "scale")}
+        columns["scaled_estimate"] = result.scaled.ravel().tolist()
+    yield _frame(columns, _standing(result, len(rows)))
 
 
 def _cells(column: Column) -> pl.Series:
@@ -110,14 +113,25 @@ def _on_all_rows(design: Design, values: Floats) -> Floats:
     return spread
 
 
+def _predicted(result: Result) -> dict[str, Any]:
+    """For every row, where `fitted` does not say it all: a class, a median, or a held-out row's."""
+    design = result.problem.design
+    if result.problem.outputs == 1 and not design.transform and design.held_out is None:
+        return {}
+    name = "predicted_median" if design.transform else "predicted"
+    return {name: result.predict(design.table)["value"]}
+
+
 def data(result: Result) -> Iterator[pl.DataFrame]:
     """Every row of the table, with its fitted value and residual or why it has none."""
     problem, design = result.problem, result.problem.design
-    if result.converged or isinstance(problem, LocalProblem):
+    if result.converged or problem.query is not None:
         figures = influence(problem)._asdict()
-    else:
-        fitted = predict(problem, design.values, result.scaled, None).value
+    elif problem.outputs == 1:
+        fitted = problem.loss.mean(problem.predictor_on(design, result.scaled))
         figures = {"fitted": fitted, "residual": design.y - fitted}
+    else:
+        figures = {}
     table, rows = design.table, len(design.table)
     reasons = pl.repeat(None, rows, dtype=pl.String, eager=True)
     if len(left_out := np.flatnonzero(~design.used)):
@@ -125,6 +139,7 @@ def data(result: Result) -> Iterator[pl.DataFrame]:
     added = {
         "row": numbers_of(table, np.arange(rows)),
         **{name: _on_all_rows(design, values) for name, values in figures.items()},
+        **_predicted(result),
         "left_out": reasons,
         "status": _standing(result, rows)["status"],
     }
@@ -148,7 +163,7 @@ def history(result: Result) -> Iterator[pl.DataFrame]:
             "search": pl.Series([method.search for method in methods], dtype=pl.String),
             "status": [state.status.value for state in piece],
         }
-        raw = problem.theta_to_raw @ np.array([state.theta for state in piece]).T
+        raw = problem.coordinates.to_raw @ np.array([state.theta for state in piece]).T
         coefficients = dict(zip(problem.names, raw, strict=True))
         yield _frame(figures, coefficients, _excluded(result, len(piece), first=not start))
         start = steps.stop

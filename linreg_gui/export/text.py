@@ -24,9 +24,10 @@ def _lines(grid: result_tables.TextTable) -> list[str]:
 def as_text(result: Result) -> str:
     table = result.problem.design.table
     source = f"{table.name}: {table.summary}" if table.summary else table.name
-    lines = [*map(printable, (summary.heading(result), source, summary.status_line(result)))]
+    top = summary.heading(result), *summary.specification(result), source
+    lines = [printable(line) for line in (*top, summary.status_line(result))]
     for grid in result_tables.grids(result):
-        lines += _lines(grid) if grid.rows else []
+        lines += _lines(grid)
     if notes := summary.all_notes(result):
         lines += ["", "Notes"]
         for note in notes:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_gui.core.formatting import format_number
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.presentation.summary import conventions  # noqa: F401
-from linreg_gui.study.result import Result, records
+from linreg_gui.study.result import Result
+from linreg_gui.study.result_json import records
 
 PREDICTIONS = {
     "value": "Prediction",
+    "probability": "Probability",
     "extrapolated": "Range",
     "ci_low": "CI low",
     "ci_high": "CI high",
@@ -19,6 +19,7 @@ PREDICTIONS = {
     "pi_high": "PI high",
 }
 HEADINGS = PREDICTIONS | {
+    "class": "Class",
     "term": "Term",
     "estimate": "Estimate",
     "std_error": "Std. error",
@@ -27,33 +28,19 @@ HEADINGS = PREDICTIONS | {
     "p_value": "p",
     "ci_low": "{}% low",
     "ci_high": "{}% high",
-    "vif": "VIF",
-    "odds_ratio": "Odds ratio",
-    "odds_ratio_low": "OR low",
-    "odds_ratio_high": "OR high",
     "low": "{}% low",
     "high": "{}% high",
+    "vif": "VIF",
+    "odds_ratio_low": "OR low",
+    "odds_ratio_high": "OR high",
+    "rate_ratio_low": "RR low",
+    "rate_ratio_high": "RR high",
+    "x": "x",
+    "y": "y",
+    "df": "df",
 }
-STATISTICS = {
-    "r_squared": "R²",
-    "adjusted_r_squared": "Adjusted R²",
-    "pseudo_r_squared": "McFadden's pseudo-R²",
-    "residual_sd": "Residual SD",
-    "residual_df": "Residual degrees of freedom",
-    "f_statistic": "F statistic",
-    "f_p_value": "p of the F test",
-    "deviance": "Deviance",
-    "null_deviance": "Null deviance",
-    "lr_statistic": "Likelihood-ratio χ²",
-    "lr_p_value": "p of the χ² test",
-    "log_likelihood": "Log-likelihood",
-    "aic": "AIC",
-    "bic": "BIC",
-    "cv_error": "Cross-validated error",
-    "effective_terms": "Effective terms",
-    "bandwidth": "Bandwidth τ",
-}
-SHORT = {"t_value": 4, "z_value": 4, "p_value": 3, "vif": 3, "f_p_value": 3, "lr_p_value": 3}
+SHORT = {"t_value": 4, "z_value": 4, "statistic": 4, "vif": 3}
+CURVE_STRIDE = 20
 
 
 class TextTable(NamedTuple):
@@ -63,39 +50,51 @@ class TextTable(NamedTuple):
 
 
 def cell(name: str, value: Any, digits: int = 6) -> str:
+    """`name` is the value's key in the JSON."""
     if name == "extrapolated":
         return "extrapolated" if value else "inside"
-    if name.endswith("p_value") and value == 0:
-        return "<1e-300"
-    return value if isinstance(value, str) else format_number(value, SHORT.get(name, digits))
+    if isinstance(value, str):
+        return value
+    if isinstance(value, int):
+        return f"{value:,}"
+    if name.endswith(("p_value", "_p")):
+        return "<1e-300" if value == 0 else format_number(value, 3)
+    return format_number(value, SHORT.get(name, digits))
+
+
+def _heading(name: str, level: float) -> str:
+    return HEADINGS.get(name, name.replace("_", " ").capitalize()).format(f"{100 * level:g}")
 
 
 def grid(title: str, rows: Sequence[Mapping[str, Any]], level: float, digits: int = 6) -> TextTable:
-    """Without the columns that hold nothing."""
+    """Of rows of the JSON, without the columns that hold nothing."""
     names = [name for name in (rows[0] if rows else ()) if any(r[name] is not None for r in rows)]
-    headings = [HEADINGS.get(name, name).format(f"{100 * level:g}") for name in names]
-    return TextTable(
-        title, headings, [[cell(name, row[name], digits) for name in names] for row in rows]
-    )
+    cells = [[cell(name, row[name], digits) for name in names] for row in rows]
+    return TextTable(title, [_heading(name, level) for name in names], cells)
 
 
 def parameter_grid(result: Result, digits: int = 6) -> TextTable:
-    level = result.settings.level
-    if isinstance(result.problem, LocalProblem):
+    """The coefficients, or some points of a fit that has no coefficients of its own."""
+    settings = result.settings
+    if not result.coefficients:
         points = records(result.curve)
-        return grid("Curve", [*points[:-1:20], points[-1]], level, digits)
-    robust = " (HC3 errors)" * result.settings.robust
-    return grid(f"Coefficients{robust}", result.coefficients, level, digits)
+        return grid("Curve", [*points[:-1:CURVE_STRIDE], points[-1]], settings.level, digits)
+    title = "Coefficients" if result.problem.terms else "Parameters"
+    if result.inference.robust:
+        title += " (HC3 errors)"
+    elif result.inference.quasi:
+        title += " (errors scaled by the dispersion)"
+    return grid(title, result.coefficients, settings.level, digits)
 
 
 def statistic_labels(result: Result) -> dict[str, str]:
     """Of the statistics that have a value."""
-    figures, labels = result.statistics, dict(STATISTICS)
-    if figures.get("r_squared_kind") == "uncentred":
-        labels |= {"r_squared": "R² (uncentred)", "adjusted_r_squared": "Adjusted R² (uncentred)"}
-    measure = "log loss" if result.problem.design.classes else "RMS error"
-    labels["cv_error"] = f"Cross-validated {measure}"
-    return {name: label for name, label in labels.items() if figures.get(name) is not None}
+    values = result.statistics
+    return {
+        each.key: each.label
+        for each in result.figures
+        if each.label and values[each.key] is not None
+    }
 
 
 def statistics_grid(result: Result) -> TextTable:
@@ -105,56 +104,66 @@ def statistics_grid(result: Result) -> TextTable:
 
 
 def confusion_grid(result: Result) -> TextTable:
-    classes, counts = result.problem.design.classes, result.ranking.confusion(result.threshold)
-    cells = [f"{number:,}" for number in counts]
-    rows = [[f"is {classes[0]}", *cells[:2]], [f"is {classes[1]}", *cells[2:]]]
-    title = f"Confusion matrix at a threshold of {result.threshold:g}"
-    return TextTable(title, ["", *(f"called {name}" for name in classes)], rows)
+    classes = result.problem.design.classes
+    rows = [
+        [f"is {label}", *(f"{n:,.0f}" if n % 1 == 0 else format_number(n) for n in counts)]
+        for label, counts in zip(classes, result.confusion.round(9).tolist(), strict=True)
+    ]
+    title = "Confusion matrix"
+    if len(classes) == 2:
+        title += f" at a threshold of {result.threshold:g}"
+    return TextTable(title, ["", *(f"called {label}" for label in classes)], rows)
 
 
 def prediction_headings(result: Result) -> dict[str, str]:
     """Of the columns of `result.predictions` that hold something."""
-    columns = result.predictions
+    columns, design = result.predictions, result.problem.design
+    known = (
+        PREDICTIONS | {"value": f"Median {design.formula.y}"} if design.transform else PREDICTIONS
+    )
+    headings = known | {name: name for name in columns if name not in known}
     return {
         name: heading
-        for name, heading in PREDICTIONS.items()
+        for name, heading in headings.items()
         if name == "value" or (name in columns and np.isfinite(columns[name]).any())
     }
 
 
 def prediction_cell(result: Result, name: str, row: int, digits: int = 6) -> str:
     columns = result.predictions
-    if name == "extrapolated" and np.isnan(columns["value"][row]):
+    if name == "extrapolated" and cell("value", columns["value"][row]) == format_number(None):
         return "no prediction"
     return cell(name, columns[name][row], digits)
 
 
-def prediction_grid(result: Result, most: int) -> TextTable:
+def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
     table, headings = result.new_rows, prediction_headings(result)
     assert table is not None
     title = "Predictions"
     if len(table) > most:
         title += f" (the first {most:,} of {len(table):,})"
-    names = result.problem.design.formula.x[:4]
+    formula = result.problem.design.formula
+    names = [*formula.x[:4], *([formula.y] if formula.y in table.by_name else [])]
     rows = [
         [table[name].text(row) for name in names]
-        + [prediction_cell(result, name, row) for name in headings]
+        + [prediction_cell(result, name, row, digits) for name in headings]
         for row in range(min(len(table), most))
     ]
     return TextTable(title, [*names, *headings.values()], rows)
 
 
-def inverse_grid(result: Result) -> TextTable:
-    return grid(
-        "x from y", [result.invert(y)._asdict() for y in result.measured], result.settings.level
-    )
+def inverse_grid(result: Result, digits: int = 6) -> TextTable:
+    rows = [result.invert(y)._asdict() for y in result.measured]
+    return grid("x from y", rows, result.settings.level, digits)
 
 
-def grids(result: Result, most_predictions: int = 1000) -> list[TextTable]:
+def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:
     """Every table that the result has."""
-    found = [parameter_grid(result), statistics_grid(result)]
+    found = [parameter_grid(result, digits), statistics_grid(result)]
     if result.problem.design.classes:
         found.append(confusion_grid(result))
     if result.new_rows is not None:
-        found.append(prediction_grid(result, most_predictions))
-    return [*found, inverse_grid(result)] if result.measured else found
+        found.append(prediction_grid(result, most_predictions, digits))
+    if result.measured:
+        found.append(inverse_grid(result, digits))
+    return [table for table in found if table.rows]

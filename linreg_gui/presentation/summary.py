@@ -4,6 +4,7 @@ from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.study.result import Result
 
 MOST_ROWS_IN_A_NOTE = 30
@@ -11,17 +12,46 @@ UNITS = {"date": "days from 1970-01-01", "duration": "days"}
 
 
 def heading(result: Result) -> str:
-    design = result.problem.design
-    target = design.formula.target_name + (f" = {design.classes[1]}" if design.classes else "")
-    weights = f", weighted by {result.settings.weights}" if result.settings.weights else ""
-    return f"{MODELS[result.settings.model].label} regression of {target}{weights}"
+    design, settings = result.problem.design, result.settings
+    formula, target = design.formula, design.formula.target_name
+    if formula.trials:
+        target += f" out of {formula.trials}"
+    elif len(design.classes) == 2:
+        target += f" = {design.classes[1]}"
+    if formula.exposure:
+        target += f" per {formula.exposure}"
+    parts = [f"{MODELS[settings.model].label} regression of {target}"]
+    if formula.weights:
+        parts.append(f"weighted by {formula.weights}")
+    for name, strength in result.problem.options.penalties.items():
+        parts.append(f"{PENALTIES[name].label.lower()} λ = {format_number(strength, 4)}")
+    return ", ".join(parts)
+
+
+def specification(result: Result) -> list[str]:
+    """The formula and the row condition, as they are typed, if there are any."""
+    settings = result.settings
+    lines = [settings.formula] if settings.formula else []
+    return [*lines, f"where {settings.where}"] if settings.where else lines
+
+
+def prediction_meaning(result: Result) -> str:
+    """What a prediction is, in words that may hold the user's names."""
+    problem, design = result.problem, result.problem.design
+    if design.transform:
+        return f"the median of {design.formula.y}"
+    if len(design.classes) > 2:
+        return f"the probability of each class: {', '.join(design.classes)}"
+    subject = design.classes[1] if design.classes else design.formula.target_name
+    return f"the {problem.loss.mean_label} of {subject}"
 
 
 def rows_line(result: Result) -> str:
     design = result.problem.design
-    left_out = len(design.table) - len(design)
-    used = f"{count(len(design), 'row')} used"
-    return f"{used}, {left_out:,} left out." if left_out else f"{used}."
+    held_out = len(design.held_out or ())
+    others = {"held out": held_out, "left out": len(design.table) - len(design) - held_out}
+    parts = [f"{number:,} {what}" for what, number in others.items() if number]
+    return ", ".join([f"{count(len(design), 'row')} used", *parts]) + "."
 
 
 def status_line(result: Result) -> str:
@@ -56,7 +86,7 @@ def conventions(design: Design) -> list[str]:
 
 def all_notes(result: Result) -> list[Note]:
     """The result's notes, every excluded row if one of those lists only some, and conventions."""
-    notes: list[Note] = [note if isinstance(note, Note) else Remark(note) for note in result.notes]
+    notes = list(result.remarks)
     if len(excluded := result.settings.exclude) > MOST_ROWS_IN_A_NOTE:
         notes.append(Remark(f"Excluded: {rows_named(excluded, len(excluded))}."))
     return notes + [Remark(text) for text in conventions(result.problem.design)]

@@ -87,7 +87,7 @@ def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
     assert not {"b", "script", "link"} & set(tags)
     assert all(link.startswith("data:") for link in links)
     assert tags.count("svg") == 7
-    assert {"<b>x</b>", "3, 77", "lbfgs"} <= set(texts)
+    assert {"<b>x</b>", "3, 77", "L-BFGS"} <= set(texts)
 
 
 @pytest.mark.parametrize("rows", [60, 20_000])

@@ -1,0 +1,86 @@
+"""What a fit found, in a few plain sentences for the top of a report."""
+
+from collections.abc import Callable
+
+from linreg_gui.core.formatting import count, format_number, listing, signed
+from linreg_gui.inference.prediction import is_straight_line
+from linreg_gui.study.result import Result
+
+
+def _number(value: float) -> str:
+    return signed(format_number(value, 4))
+
+
+def _percent(share: float) -> str:
+    """A share that is short of the whole is never rounded up to it."""
+    return "over 99.9%" if 0.999 < share < 1 - 1e-12 else f"{share:.1%}"
+
+
+def _explained(result: Result) -> str:
+    problem = result.problem
+    share, target = problem.explained(result.deviance), problem.design.formula.target_name
+    if not (share >= 0 and problem.centred) or problem.design.classes:
+        return ""
+    what = "variation" if problem.loss.additive else "deviance"
+    about = "about " if result.statistics.get("sampled_rows") else ""
+    return f"The model accounts for {about}{_percent(share)} of the {what} in {target}."
+
+
+def _classified(result: Result) -> str:
+    if not result.problem.design.classes:
+        return ""
+    counts = result.confusion
+    right, commonest = counts.trace() / counts.sum(), counts.sum(axis=1).max() / counts.sum()
+    return (
+        f"The model calls the right class for {_percent(right)} of the cases that it was fitted "
+        f"to. Always calling the commonest would be right for {_percent(commonest)}."
+    )
+
+
+def _slope(result: Result) -> str:
+    if not is_straight_line(result.problem) or (row := result.coefficients[-1])["estimate"] is None:
+        return ""
+    target = result.problem.design.formula.target_name
+    change = f"{'rises' if row['estimate'] > 0 else 'falls'} by {_number(abs(row['estimate']))}"
+    sentence = f"For each unit of {row['term']}, {target} {change}"
+    if row["ci_low"] is None:
+        return f"{sentence}."
+    interval = f"{_number(row['ci_low'])} to {_number(row['ci_high'])}"
+    return f"{sentence} ({100 * result.settings.level:g}% interval for the slope: {interval})."
+
+
+def _selected(result: Result) -> str:
+    terms = result.problem.terms
+    if not (terms and terms.sparse_penalty(terms.standard)):
+        return ""
+    slopes = [row for row in result.coefficients if row["term"] != "intercept"]
+    kept = sum(bool(row["estimate"]) for row in slopes)
+    return f"The penalty keeps {kept:,} of {count(len(slopes), 'coefficient')}."
+
+
+def _evidence(result: Result) -> str:
+    threshold = 1 - result.settings.level
+    tests = [test for test in result.coefficients[1:] if test["p_value"] is not None]
+    if len(tests) < 2 and is_straight_line(result.problem):
+        return ""
+    clear = [test["term"] for test in tests if test["p_value"] < threshold]
+    unclear = [test["term"] for test in tests if test["p_value"] >= threshold]
+    sentences = []
+    if clear:
+        sentences.append(f"Terms with p below {threshold:.3g}: {listing(clear, len(clear))}.")
+    if unclear:
+        sentences.append(f"The data show no clear effect of {listing(unclear, len(unclear))}.")
+    return " ".join(sentences)
+
+
+FINDINGS: tuple[Callable[[Result], str], ...] = (
+    _explained,
+    _classified,
+    _slope,
+    _selected,
+    _evidence,
+)
+
+
+def findings(result: Result) -> list[str]:
+    return [sentence for finding in FINDINGS if (sentence := finding(result))]

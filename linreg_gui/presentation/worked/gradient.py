@@ -1,0 +1,76 @@
+"""The gradient as a sum over the rows."""
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import count
+from linreg_gui.models.problem import Problem
+from linreg_gui.presentation.worked.markup import (
+    display,
+    maths,
+    name,
+    number,
+    paragraph,
+    table,
+    theta_at,
+    without_rounding,
+)
+from linreg_gui.presentation.worked.rows import FirstRows, conventions, first_rows, sum_sign
+from linreg_gui.study.study import Study
+
+MOST_COEFFICIENTS = 6
+
+
+def _slope_formula(problem: Problem, rows: FirstRows) -> str:
+    """The derivative of a row's loss in h."""
+    if problem.loss.gaussian:
+        return "(h − y)"
+    canonical = problem.outputs > 1 or np.allclose(rows.loss.slope, rows.mean - rows.y)
+    return "(μ − y)" if canonical and not problem.loss.additive else "ℓ′(h)"
+
+
+def _from_rows(problem: Problem, theta: Floats) -> Floats:
+    """The gradient of the summed loss without any penalty, as (size,)."""
+    total = problem.divisor * problem.objective.smooth_gradient(theta)
+    if terms := problem.terms:
+        penalty = terms.penalty_rows @ terms.coordinates.to_scaled
+        total = total - penalty.T @ (penalty @ theta)
+    return total
+
+
+def gradient_by_rows(study: Study) -> str:
+    problem, theta = study.problem, study.state.theta
+    rows, penalised = first_rows(problem, theta), bool(problem.options.penalties)
+    shown = min(len(rows.x), MOST_COEFFICIENTS)
+    slopes, slope = np.atleast_2d(rows.loss.slope)[0], _slope_formula(problem, rows)
+    parts = (rows.weight * slopes * rows.x[:shown]).T
+    from_rows = _from_rows(problem, theta)[:shown]
+    total = (
+        problem.divisor * problem.objective.evaluate(theta)[1][:shown] if penalised else from_rows
+    )
+
+    below = {count(rows.others, "more row"): from_rows - parts.sum(axis=0)} if rows.others else {}
+    if penalised:
+        below["penalty"] = total - from_rows
+    total = without_rounding(total, np.abs(parts).sum(axis=0))
+    sums = {"sum": total} if problem.options.loss == "mean" else {}
+    sums[f"<b>∇<i>J</i>({theta_at(study.state.iteration)})</b>"] = total / problem.divisor
+    lines = [
+        [label, number(value), *map(number, part)]
+        for label, value, part in zip(rows.labels, slopes, parts, strict=True)
+    ]
+    lines += [[title, "", *map(number, values)] for title, values in (below | sums).items()]
+    factor = "x" if problem.terms else "∂h/∂θ"
+    headings = ["", maths(slope), *(f"<b>{name(each, 16)}</b>" for each in problem.names[:shown])]
+    formula = f"∇J(θ) = {sum_sign(problem)}{slope} {factor}"
+    weight = "" if rows.weights is None else "w "
+    return (
+        display(maths(formula) + (" + the penalty’s slope" if penalised else ""))
+        + paragraph(
+            maths(f"Each row adds {weight}{slope} {factor} to each coefficient’s slope."),
+            maths("For the intercept, x = 1.") if problem.terms and problem.centred else "",
+            f"The first {shown} of {problem.size:,} are shown." if problem.size > shown else "",
+        )
+        + table(headings, lines, totals=len(sums))
+        + conventions(problem)
+    )

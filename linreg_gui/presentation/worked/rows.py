@@ -1,0 +1,78 @@
+"""The first few rows of a problem, with what each adds to the loss at one θ."""
+
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.design.rows import numbers_of
+from linreg_gui.models.losses.loss import Derivatives
+from linreg_gui.models.problem import Problem
+from linreg_gui.presentation.worked.markup import maths, number, paragraph, without_rounding
+
+MOST_ROWS = 6
+
+
+class FirstRows(NamedTuple):
+    labels: list[str]  # their numbers in the file
+    x: Floats  # (coefficients of one output, rows): ∂h/∂θ, which for a sum of terms is the terms
+    y: Floats  # (rows,)
+    weights: Floats | None  # (rows,)
+    h: Floats  # (outputs, rows)
+    mean: Floats  # (rows,); of the first output
+    loss: Derivatives  # unweighted
+    others: int  # how many rows are not among these
+
+    @property
+    def weight(self) -> Floats | float:
+        return 1.0 if self.weights is None else self.weights
+
+
+def first_rows(problem: Problem, theta: Floats) -> FirstRows:
+    """Where the fit holds at one point only, the rows that weigh most there."""
+    design, terms = problem.objective_design, problem.terms
+    rows = np.arange(min(len(design), MOST_ROWS))
+    if problem.query and design.weights is not None:
+        rows = np.sort(np.argpartition(-design.weights, len(rows) - 1)[: len(rows)])
+    values = design.part(rows)
+    if terms:
+        scaled = terms.gradients(values)
+        to_scaled = terms.coordinates.to_scaled[: len(scaled), : len(scaled)]
+        x = without_rounding(to_scaled.T @ scaled, np.abs(to_scaled.T) @ np.abs(scaled))
+    else:
+        x = cast(Any, problem).slopes(theta, values)
+    h = (terms or problem).predictor(problem.scaled(theta), values)
+    if design.offset is not None:
+        h = h + design.offset[rows]
+    y, weights = design.y[rows], None if design.weights is None else design.weights[rows]
+    return FirstRows(
+        labels=[f"row {line}" for line in numbers_of(design.table, design.rows[rows])],
+        x=x,
+        y=y,
+        weights=weights,
+        h=np.atleast_2d(h),
+        mean=np.atleast_2d(problem.loss.mean(h))[-problem.outputs],
+        loss=problem.loss.derivatives(h, y, weights),
+        others=len(design) - len(rows),
+    )
+
+
+def sum_sign(problem: Problem) -> str:
+    """How the rows' parts are added up, as in “(1/m) Σ w”."""
+    weighted = problem.objective_design.weights is not None
+    total = "Σ w " if weighted else "Σ "
+    return f"(1/m) {total}" if problem.options.loss == "mean" else total
+
+
+def conventions(problem: Problem) -> str:
+    """What m and the coordinates are."""
+    weighted = problem.objective_design.weights is not None
+    m = f"{maths('m')} = {number(problem.divisor, 8)} is the "
+    m += "sum of the weights." if weighted else "number of rows."
+    if not problem.options.standardize:
+        units = maths("θ is in the data’s own units.")
+    elif problem.terms:
+        units = maths("θ is for standardised terms: each x less its mean, over its deviation.")
+    else:
+        units = maths("θ holds the parameters, each rescaled to a comparable size.")
+    return paragraph(m if problem.options.loss == "mean" else "", units)

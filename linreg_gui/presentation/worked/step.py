@@ -1,0 +1,75 @@
+"""The step on show as a calculation that can be checked by hand."""
+
+from html import escape
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import count, listing
+from linreg_gui.design.rows import numbers_of
+from linreg_gui.optim.batches import next_batch
+from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
+from linreg_gui.optim.objective import Capability
+from linreg_gui.presentation.worked.hessian import newton_verdict
+from linreg_gui.presentation.worked.markup import display, name, number, paragraph, table, theta_at
+from linreg_gui.presentation.worked.rows import conventions
+from linreg_gui.study.study import Study
+
+MOST_TERMS = 30
+DIGITS = 8
+
+
+def _table(names: list[str], quantities: dict[str, Floats]) -> str:
+    """A column for each term, as a hand calculation has it, unless there are many."""
+    grid = [["", *(f"<b>{name(each)}</b>" for each in names[:MOST_TERMS])]]
+    for title, values in quantities.items():
+        grid.append([title, *(number(value, DIGITS) for value in values[:MOST_TERMS])])
+    if len(names) > 3:
+        grid = [list(row) for row in zip(*grid, strict=True)]
+    more = f"The first {MOST_TERMS} of {len(names)} terms." if len(names) > MOST_TERMS else ""
+    return table(grid[0], grid[1:]) + paragraph(more)
+
+
+def worked_step(study: Study) -> str:
+    state, before, problem = study.state, study.before, study.problem
+    objective, new = problem.objective, theta_at(state.iteration)
+    loss = number(objective.floor + state.excess, DIGITS)
+    if before is None:
+        start = _table(problem.names, {new: state.theta, f"∇<i>J</i>({new})": state.gradient})
+        height = paragraph(f"The loss is <i>J</i>({new}) = {loss}.")
+        return display(f"The start, {new}") + start + height + conventions(problem)
+
+    segment, old = study.run.segment_to(state.iteration), theta_at(before.iteration)
+    solver, method, gradient = SOLVERS[segment.settled.solver], segment.method, before.gradient
+    remarks = [escape(state.note)] if state.note else []
+    if method.batch is not None:
+        rows = next_batch(objective.rows, method.seed, before.drawn, method.batch)
+        gradient, design = objective.batch_gradient(before.theta, rows), problem.objective_design
+        lines = listing(numbers_of(design.table, design.rows[rows]), len(rows))
+        remarks.append(f"∇<i>J</i> is from {count(len(rows), 'row')}: {lines}")
+    if segment.settled.search:
+        remarks.append(escape(SEARCHES[segment.settled.search].rule))
+
+    move = state.alpha * state.direction
+    quantities = {old: before.theta, f"∇<i>J</i>({old})": gradient}
+    if np.allclose(before.theta + move, state.theta, 1e-9, 1e-9 * np.abs(move).max(), True):
+        rule = f"{new} = {old} + <i>α d</i>"
+        quantities |= {"<i>d</i>": state.direction, "<i>α d</i>": move}
+    else:  # the solver's path in α is not a straight line
+        rule = f"{new} = {old} + change"
+        quantities["change"] = state.theta - before.theta
+    quantities[f"<b>{new}</b>"] = state.theta
+    if problem.options.standardize:
+        quantities["in data units"] = problem.coordinates.to_raw @ state.theta
+    uses_hessian = Capability.HESSIAN in solver.needs
+    return (
+        display(f"{rule}, &nbsp;with <i>α</i> = {number(state.alpha, DIGITS)}")
+        + paragraph(escape(solver.rule))
+        + (newton_verdict(problem, before, state.direction) if uses_hessian else "")
+        + _table(problem.names, quantities)
+        + paragraph(
+            f"The loss <i>J</i> goes from {number(objective.floor + before.excess, DIGITS)} to",
+            "<br>".join([f"{loss}.", *remarks]),
+        )
+        + conventions(problem)
+    )

@@ -68,7 +68,7 @@ def _summary(result: Result) -> Iterator[str]:
     if sentences := findings(result):
         yield f"<p>{escape(' '.join(sentences))}</p>"
     if 0 < len(result.coefficients) <= MOST_IN_EQUATION:
-        for line in equation(result.problem, result.raw, whole=True).split(";  "):
+        for line in equation(result.problem, result.raw, whole=True, digits=DIGITS).split(";  "):
             # A line may break before a sign, and never inside a term.
             text = (
                 escape(line).replace(" + ", "</span> <span>+ ").replace(" − ", "</span> <span>− ")

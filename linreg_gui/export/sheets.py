@@ -15,8 +15,6 @@ from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import influence
-from linreg_gui.inference.prediction import predict
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.study.result import Result
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"

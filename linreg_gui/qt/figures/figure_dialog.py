@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.fit.layout import offers
 from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError
 from linreg_gui.export.svg import FigureStyle, Picture, draw
@@ -54,7 +55,7 @@ def _log_fields(entry: Entry) -> dict[str, str]:
     """For each axis that can be logarithmic, the field of the view that makes it so."""
     scene = entry.scene
     if entry.chart is fit_chart:
-        offered: set[str] = set()
+        offered = offers(scene.study.problem, scene.view)
         return {axis: axis for axis in ("log_x", "log_y") if axis in offered}
     if entry.chart is convergence_chart and scene.view.quantity != "coefficients":
         return {"log_y": "logarithmic"}

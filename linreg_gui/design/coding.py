@@ -121,7 +121,9 @@ def _category(table: Table, variable: Variable, values: Mapping[str, Floats]) ->
     found = variable.values(values)
     column = table[variable.column] if variable.column else None
     kind = column.kind if column else "number"
-    if kind == "text":
+    if column and kind == "text" and len(found) == len(table):
+        present = np.arange(len(column.levels), dtype=float)
+    elif kind == "text":
         present = np.flatnonzero(np.bincount(found.astype(np.intp))).astype(float)
     else:
         present = np.unique(found) + 0.0  # which makes 0 of −0

@@ -18,7 +18,7 @@ from linreg_gui.data import limits
 from linreg_gui.data.table import Table
 from linreg_gui.design.blocks import Layout, TermBlock
 from linreg_gui.design.factors import Category
-from linreg_gui.design.folds import DEFAULT_FOLDS, Deal, Pick, Picked, run_length
+from linreg_gui.design.folds import DEFAULT_FOLDS, Deal, FoldPart, Pick, Picked, run_length
 from linreg_gui.design.formula import RECIPROCAL_WEIGHTS as RECIPROCAL_WEIGHTS
 from linreg_gui.design.formula import Formula as Formula
 from linreg_gui.design.rows import RowSelection, flaw
@@ -95,8 +95,10 @@ class Design:
     def layout(self) -> Layout:
         return Layout(self.basis)
 
-    def block(self, rows: slice | Ints) -> TermBlock:
+    def block(self, rows: slice | Ints | FoldPart) -> TermBlock:
         """The terms of some rows, for products in which many levels cost no more than one."""
+        if isinstance(rows, FoldPart):
+            return self.layout.block(Picked(self.values, rows.pick), rows.rows)
         return self.layout.block(self.part(rows), len(self.y[rows]))
 
     @property
@@ -148,7 +150,7 @@ class Design:
     @cached_property
     def gram(self) -> Floats:
         """Cross-products of the augmented columns. Not finite if any value is missing."""
-        if self._run_length(DEFAULT_FOLDS) > 1:
+        if self.dealt_in_runs:
             with np.errstate(all="ignore"):
                 return self._default_fold_grams.sum(axis=0)
         return self._summed(
@@ -170,12 +172,21 @@ class Design:
         levels = (len(category.levels) for category in self.basis.categories)
         return run_length(len(self), max([folds, *levels]))
 
+    @property
+    def dealt_in_runs(self) -> bool:
+        """Whether the default folds are of runs of rows, so that a pass by folds costs no more."""
+        return self._run_length(DEFAULT_FOLDS) > 1
+
     def _deal(self, folds: int, seed: int) -> Deal:
         return Deal(len(self), folds, seed, self._run_length(folds))
 
     def folds(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> Ints:
         """(rows,): each row's fold."""
         return self._deal(count, seed).fold_of_row
+
+    def fold_parts(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> list[FoldPart]:
+        """Every row once, in cache-sized parts that each lie in one fold."""
+        return list(self._deal(count, seed).parts(passes.blocks(len(self), self.width)[0].stop))
 
     def fold_grams(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> Floats:
         """(folds, …): `gram` of each fold's rows. On many rows, the default comes with `gram`."""
@@ -191,7 +202,7 @@ class Design:
             return self._summed(
                 lambda rows: deal.products_by_fold(self.augmented(rows), rows.start), blocks
             )
-        grams, parts = np.zeros((count, size, size)), list(deal.parts(blocks[0].stop))
+        grams, parts = np.zeros((count, size, size)), self.fold_parts(count, seed)
         products = passes.mapped(
             lambda part: self._augmented(part.pick, part.rows).cross_products(),
             parts,

@@ -31,7 +31,9 @@ def prepare(table: Table, formula: Formula) -> Design:
     # Most large tables are complete. The Gram matrix, which is needed anyway, proves it.
     if _may_use_every_row(table, formula):
         design = _design(formula, RowSelection(table))
-        if np.isfinite(design.gram).all():
+        read = {factor.variable for term in design.basis.terms for factor in term.powers}
+        numbers = {each.variable for each in formula.predictors(table) if not each.is_category}
+        if read == numbers and np.isfinite(design.gram).all():
             return _within_range(design)
     return _within_range(_design(formula, select_rows(table, formula)))
 
@@ -41,9 +43,12 @@ def _may_use_every_row(table: Table, formula: Formula) -> bool:
     roles = formula.weights or formula.exposure or formula.trials or formula.target
     if roles or formula.exclude or formula.where or formula.holdout or table.broken:
         return False
-    if any(each.is_category or not each.variable.column for each in formula.predictors(table)):
-        return False
-    columns = [table[formula.y].values, *(sample_of(table[name].values) for name in formula.x)]
+    columns = [table[formula.y].values]
+    for predictor in formula.predictors(table):
+        if not predictor.variable.column:
+            return False
+        values = table[predictor.variable.column].values
+        columns.append(values if predictor.is_category else sample_of(values))
     return all(np.isfinite(values).all() for values in columns)
 
 
@@ -67,6 +72,8 @@ def _within_range(design: Design) -> Design:
     gram = design.gram
     spreads = np.sqrt(gram.diagonal()[1 - design.basis.intercept : -1] / gram[0, 0])
     for term, spread in zip(design.basis.terms, spreads.tolist(), strict=True):
+        if not term.powers:
+            continue
         decades = np.zeros(3)  # of the raw term's size, of its spread, and of its scale
         for factor in term.powers:
             reach = factor.scale * spread ** (1 / term.degree)

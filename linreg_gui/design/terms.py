@@ -96,6 +96,8 @@ class Term:
 
     def with_powers(self, change: Callable[[Power], Power]) -> Term:
         """The term with each numeric factor changed."""
+        if not self.powers:
+            return self
         factors = (change(each) if isinstance(each, Power) else each for each in self.factors)
         return Term(tuple(factors), self.origin)
 

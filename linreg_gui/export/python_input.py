@@ -60,7 +60,7 @@ def _date(cell, name):
     if re.fullmatch(r"\\d{8}", text):
         text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
     elif re.fullmatch(NUMERAL, text):
-        if name in NUMERALS_MAY_BE_DATES or abs(float(text)) >= 1e5:
+        if not float(text) <= LATEST_DAY.get(name, -np.inf):
             raise ValueError("could be several dates. Write it as 2024-01-31")
         return float(text)
     if quarter := re.fullmatch(r"(\\d{4})[- ]?[Qq]([1-4])", text):
@@ -135,8 +135,13 @@ def reading_code(table: Table, names: list[str], optional: str | None = None) ->
     }
     functions = [COLUMNS]
     if "date" in kinds:
-        # Such a column may have held years, or a spreadsheet's serial numbers.
-        constants["NUMERALS_MAY_BE_DATES"] = [n for n in names if options.types.get(n) == "date"]
+        # A plain number counts days, unless it may be 202401, a year, or a spreadsheet's serial
+        # number, which is 70 years higher. Years are dates only where the user said so.
+        constants["LATEST_DAY"] = {
+            name: table[name].extremes[1] + 20 * 365
+            for name in names
+            if table[name].kind == "date" and name not in options.types
+        }
         functions.append(DATE)
     if "duration" in kinds:
         constants["TWO_PARTS"] = options.times or "h:mm"

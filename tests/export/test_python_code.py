@@ -55,6 +55,8 @@ def test_timestamps_and_dates(tmp_path):
         np.datetime64("2024-03-15"),
     ):
         assert predict({"day": day}) == approx(5.4)
+    with pytest.raises(ValueError, match="'45366', could be several dates"):
+        predict({"day": 45366})
     assert predict(pd.DataFrame({"day": pd.to_datetime(["2024-03-15", None])})) == approx(
         [5.4, np.nan], nan_ok=True
     )

@@ -52,7 +52,6 @@ def exact(text: str, button: str, view: Changes | None = None, **settings: Any) 
 
 # fmt: off
 def loss() -> Script:
-    hands_off = {"handles": False}
     return Script(
         "What is a loss?",
         "The line should predict each score, but it misses. Every miss is drawn as a square, and "
@@ -64,16 +63,16 @@ def loss() -> Script:
             Step("Drag the line by its two handles to shrink the squares. The lowest possible "
                  "loss is 0.4.", "Fit it by hand", "wait"),
             Step("Gradient descent does it for you. One step goes downhill on the map of the "
-                 "loss, and the squares shrink.", "Take one step", "step", view=hands_off),
-            Step("More steps reach the best line, 1 + 2 × hours.", "Keep going",
-                 view=hands_off, restart=False),
+                 "loss, and the squares shrink.", "Take one step", "step"),
+            Step("More steps reach the best line, whose loss is 0.4.", "Keep going",
+                 restart=False),
             Step("α sets how long a step is. At 0.01 it crawls, at 0.5 it arrives, and at 2.05 "
                  "it overshoots more each time.", "Race all three",
                  settings={"alpha": 0.5, "max_iter": 40},
-                 view={**hands_off, "residuals": "", "sheet": "compare"},
+                 view={"handles": False, "residuals": "", "sheet": "compare"},
                  rivals=[{"alpha": 0.01}, {"alpha": 2.05}]),
         ],
-        (fit_chart, 0, 0),
+        (fit_chart, 1, 0),
     )
 
 
@@ -150,17 +149,16 @@ def outlier() -> Script:
     return Script(
         "An outlier",
         "Squaring a large miss makes it huge, so one wrong value can pull the whole line.",
-        {"x": x, "y": 2 + 1.5 * x + random.normal(0, 0.7, 14)},
+        {"x": x, "y": 2 + 1.5 * x + random.uniform(-0.9, 0.9, 14)},
         {"solver": "exact"},
-        {"residuals": "sticks", "tab": "coefficients"},
+        {"residuals": "sticks", "maximised": "fit"},
         [
-            exact("Least squares finds a slope near 1.5. Drag any point up or down, and the line "
-                  "follows it.", "Clean data"),
-            Step("One mistyped value takes more than a quarter off the slope.", "Spoil one value",
-                 "finish", edits=moved),
-            Step("The Huber loss gives far rows less weight, so the slope is near 1.5 again. "
-                 "Drag that point further, and the line stays.", "Use the Huber loss",
-                 "finish", {"model": "huber"}, edits=moved),
+            Step("One mistyped value tilts the line away from all the others. Drag that point, and "
+                 "the line follows it.", "Least squares", "finish", edits=moved),
+            Step("The Huber loss gives far rows less weight. Drag the point further down, and this "
+                 "line stays.", "The Huber loss", "finish", {"model": "huber"}, edits=moved),
+            exact("With the value put right, least squares finds nearly the line that Huber did.",
+                  "Correct the value"),
         ],
         (fit_chart, 2, 0),
     )
@@ -171,18 +169,17 @@ def overfitting() -> Script:
     x = np.linspace(0, 6, 30) + random.normal(0, 0.04, 30)
     return Script(
         "Overfitting and held-out error",
-        "A third of the rows are held out. The fit never sees them, so they show how well it "
+        "Nine rows, the triangles, are held out. The fit never sees them, so they show how well it "
         "predicts.",
         {"x": x, "y": np.sin(x) + random.normal(0, 0.3, 30)},
-        {"solver": "exact", "holdout": 1 / 3},
-        {"workspace": "analyse", "analyse_tab": "validation", "validation": "degree",
-         "result_tab": "statistics"},
+        {"solver": "exact", "holdout": 0.3},
+        {"workspace": "analyse", "analyse_tab": "validation", "validation": "degree"},
         [
             exact("A straight line is too stiff, and misses both kinds of row.", "Degree 1"),
             exact("A cubic follows the wave, and both errors fall.", "Degree 3", degree=3),
             exact("Degree 12 fits its own rows better still, by chasing their noise. The "
                   "held-out error soars.", "Degree 12", degree=12),
-            exact("A ridge penalty calms the same curve.", "Add a penalty", degree=12, ridge=0.1),
+            exact("A ridge penalty calms the same curve.", "Add a penalty", degree=12, ridge=0.01),
         ],
         (fit_chart, 3, 0),
     )
@@ -205,10 +202,9 @@ def ridge() -> Script:
             exact("The best pair is large and of opposite signs, which makes no sense.",
                   "See the pair", {"tab": "coefficients"}),
             exact("A ridge penalty prefers small coefficients. The feet now share the effect, and "
-                  "R² hardly changes.", "Add a penalty",
-                  {"workspace": "analyse", "analyse_tab": "ridge"}, ridge="auto"),
+                  "R² hardly changes.", "Add a penalty", {"tab": "ridge"}, ridge="auto"),
         ],
-        (surface_chart, 0, 0),
+        (surface_chart, 1, 0),
     )
 
 
@@ -220,16 +216,16 @@ def lasso() -> Script:
         "Ridge against lasso",
         "Only one of two predictors matters. Both penalties shrink coefficients, but only the "
         "lasso removes any.",
-        {"useful": useful, "idle": idle, "y": 2 * useful + random.normal(0, 1.5, 50) + 0.3 * other},
+        {"useful": useful, "idle": idle, "y": 2 * useful + random.normal(0, 1.5, 50)},
         {"solver": "exact", "x": ("useful", "idle"), "ridge": 40},
         {"layout": "observed", "across": 1, "up": 2, "follow": False},
         [
-            exact("Ridge keeps the coefficients inside a circle. The contours touch it off the "
-                  "axes, so neither is zero.", "Ridge"),
-            exact("The lasso's region is a diamond. The contours touch a corner, where “idle” is "
+            exact("Ridge keeps the coefficients inside a circle. The dashed contour of the "
+                  "loss touches it off the axes, so neither is zero.", "Ridge"),
+            exact("The lasso's region is a diamond. The contour touches a corner, where “idle” is "
                   "exactly zero.", "Lasso", ridge=0, lasso=40),
             exact("As λ grows, “idle” drops out long before “useful” does.", "See the path",
-                  {"workspace": "analyse", "analyse_tab": "ridge"}, ridge=0, lasso=40),
+                  {"tab": "ridge"}, ridge=0, lasso=40),
         ],
         (surface_chart, 2, 0),
     )
@@ -241,17 +237,19 @@ def bandwidth() -> Script:
     return Script(
         "Bandwidth",
         "A local model fits a line at each point, to the rows nearby. The bandwidth τ says how "
-        "near. Drag the diamond to see which rows count.",
+        "near.",
         {"x": x, "y": np.sin(1.3 * x) + 0.3 * x + random.normal(0, 0.3, 200)},
-        {"model": "local", "solver": "exact", "bandwidth": 0.8},
+        {"model": "local", "solver": "exact", "bandwidth": 0.5},
         {"maximised": "fit"},
         [
-            exact("A narrow bandwidth chases the noise.", "τ = 0.04", bandwidth=0.04),
-            exact("A wide one gives a straight line.", "τ = 20", bandwidth=20),
+            exact("Drag the diamond. The shaded rows make the short line, and the curve runs "
+                  "through the middle of each such line.", "One local line"),
+            exact("A narrow bandwidth chases the noise.", "Too narrow", bandwidth=0.06),
+            exact("A wide one gives a straight line.", "Too wide", bandwidth=20),
             exact("Cross-validation picks one that predicts better than either.", "Let it choose",
                   bandwidth=None),
         ],
-        (fit_chart, 3, 0),
+        (fit_chart, 1, 0),
     )
 
 
@@ -272,7 +270,7 @@ def boundary() -> Script:
                  settings={"degree": 1}),
             Step("The curved boundary gets about nine rows in ten right.", "Count the mistakes",
                  "finish", {"solver": "exact", "search": None, "alpha": None},
-                 {"workspace": "analyse", "result_tab": "classes", "analyse_sheet": "classes"}),
+                 {"workspace": "analyse", "analyse_sheet": "classes"}),
         ],
         (fit_chart, 1, 100),
     )
@@ -298,7 +296,7 @@ def separation() -> Script:
 
 def classes() -> Script:
     random = np.random.default_rng(7)
-    centres = np.repeat([[3, 3.5], [7, 3], [5, 7]], 40, axis=0)
+    centres = np.repeat([[8, 4.5], [12, 4], [10, 8]], 40, axis=0)
     length, width = (centres + random.normal(0, 1.25, (120, 2))).T
     return Script(
         "Three classes",
@@ -314,7 +312,7 @@ def classes() -> Script:
                  "Length alone", settings={"x": ("length",)}),
             Step("With both, about nine leaves in ten are classed rightly.", "Count the mistakes",
                  "finish", {"solver": "exact"},
-                 {"workspace": "analyse", "result_tab": "classes", "analyse_sheet": "classes"}),
+                 {"workspace": "analyse", "analyse_sheet": "classes"}),
         ],
         (fit_chart, 1, 200),
     )
@@ -357,14 +355,15 @@ def newton() -> Script:
         {"model": "logistic", "solver": "newton", "start": (-2, 4)},
         {"speed": 2.0, "quantity": "gap"},
         [
-            Step("From a start near the optimum, it arrives in under eight steps.",
-                 "Start nearby", settings={"start": "zeros"}),
-            Step("From further off the parabola is a poor guide. The full step overshoots, and "
-                 "the loss rises.", "Start far off", "step", view={"tab": "search"}),
+            Step("Far from the optimum that parabola, dashed, is a poor guide. The full step "
+                 "overshoots, and the loss rises.", "Start far off", "step",
+                 view={"tab": "search"}),
             Step("Modified Newton with a search shortens such steps, and converges from the same "
                  "start.", "Use the fix", settings={"solver": "modified-newton"}),
+            Step("From a better start plain Newton needs no help, and arrives in under eight "
+                 "steps.", "Start at zeros", settings={"start": "zeros"}),
         ],
-        (surface_chart, 3, 20),
+        (surface_chart, 2, 20),
     )
 
 

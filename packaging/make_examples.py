@@ -17,14 +17,15 @@ from linreg_gui.charts.drawing import drawable
 from linreg_gui.charts.figure import Box, Label
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import assets
+from linreg_gui.core.notes import Remark
 from linreg_gui.data.read import read
 from linreg_gui.export.svg import Canvas
 from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.saved.file import save_study
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.study import Study
+from linreg_gui.study.study import DefaultColumns, Study
 from linreg_gui.study.teaching import take_step
-from linreg_gui.study.transport import finish, forward
+from linreg_gui.study.transport import forward
 from linreg_gui.study.view import View
 
 FOLDER = Path(__file__).parent.parent / "resources" / "examples"
@@ -46,14 +47,14 @@ def study_of(script: Script) -> Study:
             table,
             name=f"{script.title} (generated)",
             summary="generated example data",
-            notes=("The data is generated, not measured.",),
+            notes=(Remark("The data is generated, not measured."),),
         )
     study = Study.begin(table, Settings(solver="gradient").changed(script.settings))
     view = replace(View(workspace="watch"), **script.view)
     steps = tuple(lesson_step(step, study.settings, view) for step in script.steps)
-    if study.settings.solver == "exact":
-        study = finish(study)
-    return replace(study, view=view, lesson=Lesson(script.title, script.about, steps))
+    lesson = Lesson(script.title, script.about, steps)
+    study = replace(study, lesson=lesson, defaults=DefaultColumns())  # no column is a guess
+    return take_step(study, steps[0])  # it opens as the first step leaves it, but not playing
 
 
 def lesson_step(step: Step, base: Settings, view: View) -> LessonStep:
@@ -73,7 +74,7 @@ def lesson_step(step: Step, base: Settings, view: View) -> LessonStep:
 def thumbnail(study: Study, script: Script) -> Image.Image:
     """The chart's marks alone, in colours halfway between the light and the dark theme's."""
     chart, taken, played = script.picture
-    for step in study.lesson.steps[:taken]:
+    for step in study.lesson.steps[1:taken]:
         study = take_step(study, step)
     study = forward(study, played) if played else study
     view = replace(study.view, follow=False)

@@ -8,7 +8,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.study.new_rows import read_new_rows
-from linreg_gui.study.problems import check_given, choose, with_columns
+from linreg_gui.study.problems import check_given, with_columns
 from linreg_gui.study.reconcile import reconcile
 from linreg_gui.study.result import Result
 from linreg_gui.study.saved.file import is_study, open_study
@@ -67,7 +67,6 @@ def solve(
     except InputError:
         raise InputError(f"inverse must be finite numbers, not “{inverse}”.") from None
     for y in measured:
-        study.result.best().invert(y)  # a model that cannot be inverted is refused before the run
-    notes = () if is_study(source) else choose(study.table, Settings(**split(options)[1]))[1]
+        study.answer.invert(y)  # a model that cannot be inverted is refused before the run
     study = finish(study)
-    return study, replace(study.result, new_rows=new_rows, measured=measured, column_notes=notes)
+    return study, replace(study.result, new_rows=new_rows, measured=measured)

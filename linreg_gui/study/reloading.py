@@ -15,7 +15,7 @@ from linreg_gui.data.table import Table, format_value
 from linreg_gui.design.rows import indices_of, numbers_of
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import LessonStep
-from linreg_gui.study.problems import with_columns
+from linreg_gui.study.problems import ROLES, with_columns
 from linreg_gui.study.reconcile import reconcile
 from linreg_gui.study.revising import undoable
 from linreg_gui.study.settings import Settings
@@ -39,7 +39,7 @@ def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Reloaded
     excluded, lost_rows = moves.exclusions(settings.exclude)
     data = Data(table, edits)
     settings = settings.changed({"exclude": excluded})
-    if not isinstance(settings.start, str):
+    if isinstance(settings.start, tuple):
         settings = settings.changed({"start": "zeros"})  # the terms may be other ones now
     if not _columns_used(study) <= table.by_name.keys():
         kept = settings.part("method") | settings.part("report") | {"exclude": excluded}
@@ -52,7 +52,8 @@ def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Reloaded
 
 
 def _columns_used(study: Study) -> set[str]:
-    names = (study.settings.y, *(study.settings.x or ()), study.settings.weights)
+    settings = study.settings
+    names = (settings.y, *(settings.x or ()), *(getattr(settings, role) for role in ROLES))
     return {name for name in names if name in study.source.by_name}
 
 

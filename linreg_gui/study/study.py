@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.notes import Note
 from linreg_gui.data.table import Table
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import Lesson
-from linreg_gui.study.problems import build_problem, with_columns
+from linreg_gui.study.problems import build_problem, choose
 from linreg_gui.study.reconcile import with_usable_solver
 from linreg_gui.study.result import Result, inference_for
 from linreg_gui.study.run import Run
@@ -32,6 +33,14 @@ class ToPredict(NamedTuple):
 
     rows: tuple[Mapping[str, str], ...] = ({},)  # texts by column name
     measured: str = ""  # values of y whose x is wanted
+
+
+class DefaultColumns(NamedTuple):
+    """The columns that the study began with, and notes on any that were chosen for the user."""
+
+    y: str | None = None
+    x: tuple[str, ...] | None = None
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -79,6 +88,7 @@ class Study:
     to_predict: ToPredict = field(default_factory=ToPredict)
     kept_fits: tuple[KeptFit, ...] = ()
     lesson: Lesson = field(default_factory=Lesson)
+    defaults: DefaultColumns = field(default_factory=DefaultColumns)
     canvas: bool = False  # whether a click on the fit adds a row
     view: View = field(default_factory=View)
     # These three are not saved.
@@ -89,11 +99,12 @@ class Study:
     @classmethod
     def begin(cls, table: Table, settings: Settings, *, just_one: bool = False) -> Study:
         """`just_one` is for watching: one predictor, and any solver that suits the model."""
-        settings = with_columns(table, settings, just_one=just_one)
+        settings, notes = choose(table, settings, just_one=just_one)
         problem = build_problem(table, settings)
         if just_one:
             settings = with_usable_solver(problem, settings)
-        return cls.of(table, settings, Run.begin(problem, settings))
+        study = cls.of(table, settings, Run.begin(problem, settings))
+        return replace(study, defaults=DefaultColumns(settings.y, settings.x, notes))
 
     @classmethod
     def of(cls, source: Table, settings: Settings, run: Run) -> Study:
@@ -163,10 +174,17 @@ class Study:
         """The run's name, or else what sets it apart from the others that are drawn."""
         return run.name or describe_run(run, self.runs)
 
+    @property
+    def column_notes(self) -> tuple[Note, ...]:
+        """The notes on the default columns, for as long as those are the ones in use."""
+        settings, (y, x, notes) = self.settings, self.defaults
+        return notes if (settings.y, settings.x, settings.formula) == (y, x, None) else ()
+
     @cached_property
     def result(self) -> Result:
         """Of the step on show."""
-        return Result(self.run, self.state, self.inference, self.settings)
+        notes = self.column_notes
+        return Result(self.run, self.state, self.inference, self.settings, column_notes=notes)
 
     @property
     def answer(self) -> Result:
@@ -174,7 +192,7 @@ class Study:
 
         The first call can take as long as a fit, so it belongs on a worker.
         """
-        return _answer(self.inference, Settings().changed(_deciding(self.settings)))
+        return _answer(self.inference, _deciding(self.settings), self.column_notes)
 
     @cached_property
     def solved(self) -> Study:
@@ -218,20 +236,14 @@ class Study:
         fresh = Run.begin(run.problem, settings, number=self.next_number)
         return self.with_others(*self.others, run).showing(fresh, 0, settings)
 
-    clock = property(lambda self: self.step)
-    length = property(lambda self: self.last_step)
-    movers = property(lambda self: self.playing_runs)
-    done = property(lambda self: self.undo_stack)
-    undone = property(lambda self: self.redo_stack)
-    about = property(lambda self: self.lesson.about)
-
 
 def _deciding(settings: Settings) -> dict[str, object]:
-    """The settings that the answer depends on."""
-    return settings.part("objective") | settings.part("report")
+    """The settings that the answer depends on. The seed deals the rows to the folds."""
+    return settings.part("objective") | settings.part("report") | {"seed": settings.seed}
 
 
 @cache_last
-def _answer(inference: Inference, settings: Settings) -> Result:
+def _answer(inference: Inference, deciding: dict[str, object], notes: tuple[Note, ...]) -> Result:
+    settings = Settings().changed(deciding)
     run = Run.begin(inference.problem, settings).completed()
-    return Result(run, run.head, inference, settings)
+    return Result(run, run.head, inference, settings, column_notes=notes)

@@ -19,11 +19,11 @@ def test_the_first_lesson_is_followed_by_its_buttons(user):
     assert "Drag the line" in panel.texts.currentWidget().text()
     user.press("Take one step")
     user.settle()
-    assert (user.study.step, window.workbench.view.handles) == (1, False)
+    assert user.study.step == 1
     assert "goes downhill" in panel.texts.currentWidget().text()
     user.press("Race all three")
     user.until(lambda: user.study.step > 1 and len(user.study.runs) == 3)
-    assert window.workbench.controller.playing
+    assert window.workbench.controller.playing and not window.workbench.view.handles
     assert window.close()  # nothing was made that a button could not make again
 
 

@@ -44,6 +44,7 @@ def contents(study):
         "set_aside": [run_contents(run) for run in study.set_aside],
         "state": bits(study.state),
         "kept_fits": [(f.name, f.settings, data_contents(f.data)) for f in study.kept_fits],
+        "defaults": (*study.defaults[:2], [str(note) for note in study.defaults.notes]),
         "view": asdict(study.view),
     }
     for name in ("settings", "step", "racing", "edits", "to_predict", "lesson", "canvas"):

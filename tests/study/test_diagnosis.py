@@ -30,7 +30,7 @@ def test_a_failure_is_named_and_every_fix_helps(kind):
 
 
 def test_the_estimate_of_steps_left_is_about_right():
-    needed = finish(study_of(alpha=0.004, max_iter=100_000)).clock - 2000
+    needed = finish(study_of(alpha=0.004, max_iter=100_000)).step - 2000
     message = finish(study_of(alpha=0.004, max_iter=2000)).result.diagnosis.message
     told = int(message.split("about ")[1].split()[0].replace(",", ""))
     assert told == pytest.approx(needed, rel=0.2)
@@ -40,9 +40,9 @@ def test_a_round_bowl_is_explained_and_raw_units_are_offered():
     study = forward(open_source(HOUSES, {"solver": "gradient"}), 2)
     study = finish(steer(study, {"search": "bisection"}))
     found = study.result.diagnosis
-    assert (study.clock, found.kind) == (3, "round")
+    assert (study.step, found.kind) == (3, "round")
     raw = finish(apply_fix(study, found.fixes[0], found.rewind))
-    assert (raw.settings.search, raw.settings.standardize, raw.clock > 1) == (
+    assert (raw.settings.search, raw.settings.standardize, raw.step > 1) == (
         "bisection",
         False,
         True,

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from linreg_gui.core import assets
+from linreg_gui.data.read import read
 from linreg_gui.study.revising import edit, undo
 from linreg_gui.study.saved.file import open_study
 from linreg_gui.study.steering import steer
@@ -37,6 +38,7 @@ def loss(by_hand, one_step, more, race):
     assert by_hand.answer.loss == approx(0.4)
     assert (one_step.step, one_step.result.loss < 0.6 * by_hand.result.loss) == (1, True)
     assert (more.result.converged, more.result.raw) == (True, approx([1, 2], abs=1e-4))
+    assert more.result.loss == approx(0.4)
     runs = {run.used.settled.alpha: run for run in race.runs}
     crawling, overshooting = runs[0.01].trace["excess"], runs[2.05].trace["excess"]
     assert crawling[0] > crawling[-1] > 0.4 * crawling[0]
@@ -74,18 +76,18 @@ def bounce(bouncing, decaying, race):
     assert late(batch) < late(one_row) / 10
 
 
-def outlier(clean, spoilt, huber):
-    assert clean.result.raw[1] == approx(1.5, abs=0.1)
-    assert spoilt.result.raw[1] < 0.75 * clean.result.raw[1]
-    assert huber.result.raw[1] == approx(1.5, abs=0.15)
-    further = edit(huber, dict.fromkeys(huber.edits, -50.0))
-    assert further.result.raw == approx(huber.result.raw, rel=1e-3)
+def outlier(spoilt, huber, clean):
+    moved = dict.fromkeys(huber.edits, -50.0)
+    assert edit(spoilt, moved).result.raw[1] < spoilt.result.raw[1] < 0.75 * clean.result.raw[1]
+    assert edit(huber, moved).result.raw == approx(huber.result.raw, rel=1e-3)
+    assert huber.result.raw[1] == approx(clean.result.raw[1], rel=0.05)
+    assert not clean.edits
 
 
 def overfitting(*studies):
     figures = [study.result.statistics for study in studies]
     line, cubic, wild, calmed = (each["holdout_error"] for each in figures)
-    assert figures[0]["holdout_rows"] == 10
+    assert figures[0]["holdout_rows"] == 9
     assert figures[0]["r_squared"] < figures[1]["r_squared"] < figures[2]["r_squared"]
     assert cubic < 0.75 * line
     assert wild > 5 * cubic
@@ -109,9 +111,12 @@ def lasso(with_ridge, with_lasso, path):
     assert steer(path, {"lasso": 1.5 * path.settings.lasso}).result.raw[1] != 0
 
 
-def bandwidth(*studies):
+def bandwidth(one_line, *studies):
+    (at,), x, y = one_line.result.settings.query, values(one_line, "x"), values(one_line, "y")
+    weights = np.exp(-0.5 * ((x - at) / 0.5) ** 2)
+    assert one_line.result.raw == approx(np.polyfit(x, y, 1, w=np.sqrt(weights))[::-1])
     narrow, wide, chosen = (study.result.statistics for study in studies)
-    assert narrow["effective_terms"] > 50 > 2.1 > wide["effective_terms"]
+    assert narrow["effective_terms"] > 40 > 2.1 > wide["effective_terms"]
     assert chosen["cv_error"] < min(narrow["cv_error"], wide["cv_error"])
 
 
@@ -130,6 +135,16 @@ def separation(growing, penalised):
     assert penalised.result.converged
 
 
+def classes(regions, curves, exact):
+    def likeliest(study, table):
+        return list(study.result.predict(table)["value"])
+
+    centres = read({"length": [7.5, 12.5, 10], "width": [4.5, 4, 8]})
+    assert likeliest(regions, centres) == likeliest(curves, centres) == ["ash", "birch", "cherry"]
+    trees = np.array(exact.table["tree"].data.to_list())
+    assert np.mean(trees == likeliest(exact, exact.table)) == approx(0.9, abs=0.035)
+
+
 def searches(bisection, armijo, quadratic, race):
     assert len(bisection.state.trials) > 10
     assert bisection.state.excess <= min(armijo.state.excess, quadratic.state.excess)
@@ -141,7 +156,7 @@ def searches(bisection, armijo, quadratic, race):
     assert most > 3 * max(others)
 
 
-def newton(near, far, mended):
+def newton(far, mended, near):
     assert (near.result.converged, near.step < 8) == (True, True)
     assert far.state.excess > far.before.excess
     assert mended.result.converged

@@ -57,7 +57,7 @@ def test_a_study_gives_the_numbers_that_it_was_saved_with(name):
     if "curve" in report:
         report["curve"] = report["curve"][::20]
     corrected = {("statistics", each) for each in CORRECTED.get(name, ())}
-    assert set(differences(released(name), report)) <= corrected
+    assert set(differences(released(name), report)) == corrected
 
 
 @pytest.mark.parametrize("name", STUDIES)

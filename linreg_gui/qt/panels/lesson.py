@@ -69,7 +69,11 @@ class LessonPanel(QFrame):
 
     @Slot()
     def _begin(self) -> None:
-        self._suggest(0)
+        """A lesson may open as its first step leaves it, with nothing more for that to do."""
+        study = self._workbench.study
+        first = study.lesson.steps[0] if study and study.lesson.steps else None
+        done = study and first and first.action != "play" and first.settings == study.settings
+        self._suggest(1 if done else 0)
 
     @Slot()
     def _sync(self) -> None:

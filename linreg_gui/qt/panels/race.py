@@ -24,16 +24,22 @@ class RaceDialog(QDialog):
             label("These solvers set off together, each with its own defaults."), 0, 0, 1, 2
         )
         self.boxes = {}
-        for index, name in enumerate(name for name in SOLVERS if name != "exact"):
+        assert workbench.controller.controls is not None
+        names = [
+            name for name in workbench.controller.controls.choices["solver"] if name != "exact"
+        ]
+        ticked = [name for name in names if name in FAVOURITES] or names
+        rows = (len(names) + 1) // 2
+        for index, name in enumerate(names):
             box = self.boxes[name] = check_box(SOLVERS[name].label, SOLVERS[name].rule, self._allow)
-            box.setChecked(name in FAVOURITES)
-            layout.addWidget(box, 1 + index % 6, index // 6)
+            box.setChecked(name in ticked)
+            layout.addWidget(box, 1 + index % rows, index // rows)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._go = buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
         self._go.setDefault(True)
         buttons.accepted.connect(self._start)
         buttons.rejected.connect(self.reject)
-        layout.addWidget(buttons, 7, 0, 1, 2)
+        layout.addWidget(buttons, rows + 1, 0, 1, 2)
 
     def _allow(self, ticked: bool) -> None:
         self._go.setEnabled(any(box.isChecked() for box in self.boxes.values()))

@@ -85,6 +85,7 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
         "kept_fits": kept_fits,
         "to_predict": values.pack_to_predict(study.to_predict),
         "lesson": values.pack_lesson(study.lesson, base),
+        "defaults": values.pack_defaults(study.defaults),
         "canvas": study.canvas,
         "view": values.pack_view(study.view),
     }
@@ -148,6 +149,7 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
             for fit in manifest["kept_fits"]
         ),
         lesson=values.unpack_lesson(manifest["lesson"], settings, data.source),
+        defaults=values.unpack_defaults(manifest["defaults"]),
         canvas=bool(manifest["canvas"]),
         view=values.unpack_view(manifest["view"]),
     )

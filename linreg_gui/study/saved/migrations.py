@@ -33,6 +33,7 @@ def _from_1(old: Manifest) -> Manifest:
         "kept_fits": [],
         "to_predict": {"rows": [{}], "measured": ""},
         "lesson": {"title": old["title"], "about": old["about"], "steps": []},
+        "defaults": {"y": None, "x": None, "notes": []},
         "canvas": False,
         "view": old["view"],
     }

@@ -3,12 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
+from linreg_gui.core.notes import Remark
 from linreg_gui.data.table import Table
 from linreg_gui.study.data import Edits
 from linreg_gui.study.lesson import ACTIONS, MOST_STEPS, Lesson, LessonStep
 from linreg_gui.study.saved.archive import require
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.study import MOST_RUNS, ToPredict
+from linreg_gui.study.study import MOST_RUNS, DefaultColumns, ToPredict
 from linreg_gui.study.view import View
 
 
@@ -55,6 +56,15 @@ def pack_to_predict(wanted: ToPredict) -> dict[str, Any]:
 def unpack_to_predict(packed: dict[str, Any]) -> ToPredict:
     rows = tuple({name: str(text) for name, text in row.items()} for row in packed["rows"])
     return ToPredict(rows, str(packed["measured"]))
+
+
+def pack_defaults(defaults: DefaultColumns) -> dict[str, Any]:
+    return {"y": defaults.y, "x": defaults.x, "notes": [str(note) for note in defaults.notes]}
+
+
+def unpack_defaults(packed: dict[str, Any]) -> DefaultColumns:
+    columns = Settings(y=packed["y"], x=packed["x"])
+    return DefaultColumns(columns.y, columns.x, tuple(Remark(str(t)) for t in packed["notes"]))
 
 
 def pack_lesson(lesson: Lesson, base: Settings) -> dict[str, Any]:

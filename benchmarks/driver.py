@@ -15,16 +15,14 @@ from linreg_gui.qt.window import Window
 
 class Driver:
     def __init__(self, window):
-        self.window, self.workbench, self.controller = (
-            window,
-            window.workbench,
-            window.workbench.controller,
-        )
+        self.window, self.workbench = window, window.workbench
+        self.controller = window.workbench.controller
+        window.documents.confirm = lambda then: then()  # no question about unsaved work
         self.workbench.problem.connect(lambda message, _: print("!", message))
         self._last, self.longest = time.perf_counter(), 0.0
-        self._pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-        self._pulse.timeout.connect(self._beat)
-        self._pulse.start()
+        self.pulse = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self.pulse.timeout.connect(self._beat)
+        self.pulse.start()
 
     def _beat(self):
         now = time.perf_counter()
@@ -69,10 +67,10 @@ def drive(script):
         except BaseException:
             sys.__excepthook__(*sys.exc_info())
             os._exit(1)
-        window.documents.confirm = lambda then: then()
         window.close()
 
     with TemporaryDirectory() as folder:
+        os.environ["LINREG_DATA_HOME"] = folder
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         Window.showEvent = lambda window, event: (
             window.resize(1280, 800) or QTimer.singleShot(0, lambda: begin(window))

@@ -37,16 +37,20 @@ def script(driver):
         )
         sizes = []
         for load in range(200):
-            driver.open(path, model=("linear", "local")[load % 2])
-            driver.workbench.show(tab=("residuals", "contours", "search")[load % 3])
+            driver.open(path, model=("linear", "local", "huber", "linear")[load % 4])
+            driver.workbench.show(
+                workspace="watch", tab=("working", "contours", "search")[load % 3]
+            )
             driver.play(0.1)
+            driver.workbench.show(workspace="analyse")
+            driver.settle()
             sizes.append(megabytes())
     common.line(
         "after 50, 100, 150 and 200 loads", ", ".join(f"{n:.0f}" for n in sizes[49::50]) + " MB"
     )
 
     driver.open(small, solver="stochastic", max_iter=1_000_000)
-    driver.workbench.show(tab="contours", speed=60)
+    driver.workbench.show(workspace="watch", tab="contours", speed=60)
     sizes = [driver.play(MINUTES * 12) or megabytes() for _ in range(5)]
     common.line(f"over {MINUTES:g} minutes of play", ", ".join(f"{n:.0f}" for n in sizes) + " MB")
 

@@ -1,6 +1,8 @@
-"""Frames at 1M points: while playing, and while the bandwidth slider moves."""
+"""Frames at 1M points: while playing, and while a slider moves."""
 
+import statistics
 import time
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +13,19 @@ import pyqtgraph as pg  # isort: skip  (the driver chooses Qt's platform first)
 
 
 def plain_frame(x, y, size):
+    """Processor seconds for a line to move over a plain scatter."""
     widget = pg.PlotWidget()
     widget.resize(size)
     widget.addItem(pg.ScatterPlotItem(x, y, pen=None, size=3))
     line = widget.plot(x[:2], y[:2])
     widget.grab()
-    return common.medians(lambda: (line.setData(x[:2], y[:2] + 1), widget.grab()))[0]
+    times = []
+    for _ in range(5):
+        began = time.process_time()
+        line.setData(x[:2], y[:2] + 1)
+        widget.grab()
+        times.append(time.process_time() - began)
+    return statistics.median(times)
 
 
 def count_frames(plot):
@@ -25,36 +34,47 @@ def count_frames(plot):
     return frames
 
 
+def rate(frames):
+    return f"{(len(frames) - 1) / (frames[-1] - frames[0]):.0f}"
+
+
 def script(driver):
     x, y = common.generated(1_000_000, 1)
-    data, plot = {"x": x[:, 0], "y": y + np.sin(3 * x[:, 0])}, driver.window.workspace.fit.plot
-    driver.open(data, alpha=1e-3)
-    driver.workbench.show(speed=10_000)
-    frames, began = count_frames(plot), time.process_time()
-    driver.play(1.5)
-    whole = (time.process_time() - began) / len(frames)
-    rate = len(frames) / (frames[-1] - frames[0])
-
-    def our_frame():
-        plot.present(plot.builder()(plot.scene()))
-        plot.grab()
-
-    ours = common.medians(lambda: [our_frame() for _ in range(20)])[0] / 20
+    data = {"x": x[:, 0], "y": y + np.sin(3 * x[:, 0])}
+    workbench, plot = driver.workbench, driver.window.watch.fit.plot
+    frames, costs, rates = count_frames(plot), {}, {}
+    driver.pulse.stop()  # it would be counted as the window's work
+    # A cost is the processor time of every thread: the solver, three charts and the painting.
+    for speed in (60, 10_000):
+        driver.open(data, alpha=1e-4, max_iter=10**6)
+        workbench.show(speed=speed)
+        frames.clear()
+        began = time.process_time()
+        driver.play(1.5)
+        costs[speed] = (time.process_time() - began) / len(frames)
+        rates[f"playing at {speed:,} steps a second"] = rate(frames)
     theirs = plain_frame(data["x"], data["y"], plot.size())
     common.ratio_table()
-    common.ratio("a frame of the fit, 1M points", ours, "pyqtgraph scatter", theirs, 20)
+    for speed, work in ((60, "a step a frame"), (10_000, "with the solver at top speed")):
+        title = f"a frame of the whole window, 1M points, {work}"
+        common.ratio(title, costs[speed], "pyqtgraph scatter", theirs, 20)
 
-    driver.open(data, model="local", solver="exact")
-    frames.clear()
-    taus = np.geomspace(*driver.controller.controls.span, 150).tolist()
-    seen = set()
-    driver.repeat(
-        lambda tau=tau: (driver.workbench.set_bandwidth(tau), seen.add(plot.shown.bandwidth))
-        for tau in taus
-    )
+    for workspace in ("watch", "analyse"):
+        workbench.show(workspace=workspace)
+        if workspace == "analyse":
+            plot = driver.window.analyse.pane_with("fit").page("fit").plot
+            frames = count_frames(plot)
+        for name, model in (("bandwidth", "local"), ("ridge", "linear"), ("lasso", "linear")):
+            driver.open(data, model=model, solver="exact")
+            driver.play(0.05)
+            frames.clear()
+            values = np.geomspace(*driver.controller.controls.spans[name], 90).tolist()
+            driver.repeat(partial(workbench.slide, name, value) for value in values)
+            driver.settle()
+            rates[f"the {name} slider in {workspace.capitalize()}"] = rate(frames)
     common.table("at 1M rows", "frames a second", "target")
-    common.line(f"playing, at {common.duration(whole)} of processor time each", f"{rate:.0f}", "")
-    common.line("the bandwidth slider", f"{len(seen) / (frames[-1] - frames[0]):.0f}", "30")
+    for name, figure in rates.items():
+        common.line(name, figure, "30")
 
 
 def main():

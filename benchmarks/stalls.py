@@ -1,4 +1,7 @@
-"""The longest gap in the event loop during each kind of use. LINREG_ROWS sets the size."""
+"""The longest gap in the event loop during each kind of use.
+
+LINREG_ROWS sets the size, and LINREG_MODELS names the models to try, with spaces between them.
+"""
 
 import os
 import time
@@ -20,22 +23,41 @@ MODELS = {
     "linear": {"y": "y", "x": ["x0", "x1", "x2"], "alpha": 0.001},
     "logistic": {"y": "kind", "x": ["x0", "x1", "x2"], "model": "logistic", "alpha": 0.01},
     "local": {"y": "y", "x": ["x0"], "model": "local", "alpha": 0.001},
+    "lasso": {"y": "y", "x": ["x0", "x1", "x2"], "lasso": 1000, "solver": "coordinate"},
+    "poisson": {"y": "count", "x": ["x0", "x1", "x2"], "model": "poisson", "alpha": 0.01},
+    "softmax": {"y": "class", "x": ["x0", "x1"], "model": "softmax", "alpha": 0.01},
+    "huber": {"y": "y", "x": ["x0"], "model": "huber", "alpha": 0.01},
+    "curve": {"model": "curve", "formula": "y ~ a + b*tanh(c*x0)"},
 }
+CHOSEN = os.environ.get("LINREG_MODELS", " ".join(MODELS)).split()
 
 
 def uses(driver, path, model):
     window, workbench, controller = driver.window, driver.workbench, driver.controller
-    workspace, actions = window.workspace, window.menus.actions
-    canvas = workspace.fit.plot.canvas
+    actions, canvas = window.menus.actions, window.watch.fit.plot.canvas
 
-    def views():
-        for field, tabs in (("tab", workspace.tabs), ("sheet", workspace.sheets)):
-            for name in tabs.pages:
-                workbench.show(**{field: name}, bands=True)
-                driver.play(0.4)
-        for name in DIAGNOSTICS:
-            workbench.show(tab="residuals", sheet="data", diagnostic=name)
+    def table():
+        return window.watch.sheets.page("data").table
+
+    def pages(workspace):
+        for pane in workspace.panes:
+            for name in filter(pane.offers, pane.pages):
+                pane.turn_to(name)
+                yield
+            pane.turn_to(next(iter(pane.pages)))
+
+    def watch_views():
+        workbench.show(bands=True, residuals="sticks")
+        for _ in pages(window.watch):
+            driver.play(0.4)
+
+    def analyse_views():
+        for _ in pages(window.analyse):
             driver.settle()
+        for name in DIAGNOSTICS:
+            workbench.show(diagnostic=name)
+            driver.settle()
+        workbench.show(workspace="watch")
 
     def zoom():
         home = np.array(canvas.box)
@@ -45,7 +67,7 @@ def uses(driver, path, model):
     def select():
         canvas.pad.boxed.emit(Box(-1, 1, -1, 1))
         driver.settle()
-        workspace.sheets.page("data").table.selectAll()
+        table().selectAll()
         driver.settle()
         workbench.select(None)
 
@@ -56,13 +78,15 @@ def uses(driver, path, model):
             actions[name].trigger()
 
     def slide():
-        low, high = controller.controls.span
-        move = (
-            workbench.set_bandwidth
-            if model == "local"
-            else lambda v: controller.change({"ridge": v})
-        )
-        driver.repeat(partial(move, value) for value in np.geomspace(low, high, 40).tolist())
+        for name, span in controller.controls.spans.items():
+            if name != "alpha":
+                before = getattr(workbench.study.settings, name)
+                values = np.geomspace(*span, 30).tolist()
+                driver.repeat(partial(workbench.slide, name, value) for value in values)
+                controller.pause()
+                driver.settle()
+                controller.change({name: before})
+                driver.wait(0.1)
         controller.pause()
 
     def export():
@@ -73,20 +97,21 @@ def uses(driver, path, model):
             driver.settle()
 
     def noisy():
-        controller.change({"solver": "minibatch"})
+        if "minibatch" in controller.controls.choices["solver"]:
+            controller.change({"solver": "minibatch"})
         workbench.show(speed=1000, tab="contours")
         driver.play(1)
 
     def sort():
-        workspace.sheets.page("data").table.horizontalHeader().setSortIndicator(
-            0, Qt.SortOrder.AscendingOrder
-        )
+        table().horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
 
     return {
         "loading": lambda: driver.open(path, **MODELS[model]),
         "playing": lambda: driver.play(1),
         "running to the end": lambda: driver.play(0.5, rush=True),
-        "playing with each view open": views,
+        "playing with each view open": watch_views,
+        "switching to Analyse": lambda: workbench.show(workspace="analyse"),
+        "each view of Analyse": analyse_views,
         "zooming": zoom,
         "sorting": sort,
         "selecting": select,
@@ -99,7 +124,7 @@ def uses(driver, path, model):
 
 def script(path, driver):
     found = {}
-    for model in MODELS:
+    for model in CHOSEN:
         for name, use in uses(driver, path, model).items():
             driver.watch()
             began = time.perf_counter()
@@ -107,7 +132,7 @@ def script(path, driver):
             driver.settle()
             spent = time.perf_counter() - began
             found.setdefault(name, []).append(f"{1000 * driver.longest:.0f} ms in {spent:.1f} s")
-    common.table(f"longest gap at {ROWS:,} rows", *MODELS)
+    common.table(f"longest gap at {ROWS:,} rows", *CHOSEN)
     for name, cells in found.items():
         common.line(name, *cells)
 
@@ -115,8 +140,11 @@ def script(path, driver):
 def main():
     with TemporaryDirectory() as folder:
         x, y = common.generated(ROWS, 5)
-        path = common.write_csv(
-            Path(folder) / "data.csv", common.as_columns(x, y) | {"kind": 1 * (y > 0)}
-        )
-        del x, y
+        targets = {
+            "kind": 1 * (y > 0),
+            "count": np.random.default_rng().poisson(np.exp(y / 3)),
+            "class": np.digitize(y, [-0.5, 1]),
+        }
+        path = common.write_csv(Path(folder) / "data.csv", common.as_columns(x, y) | targets)
+        del x, y, targets
         drive(partial(script, path))

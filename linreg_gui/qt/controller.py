@@ -26,6 +26,8 @@ SLICE = 0.008
 """Seconds of stepping in one batch. The worker then rests until the window asks again."""
 
 RUSH_REDRAW = 0.25
+READABLE = 0.06
+"""Seconds for which a changing text stays while a run plays."""
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Move:
 
 class Controller(QObject):
     changed = Signal()
+    reported = Signal()  # the same, but while playing only as often as text can be read
     caught_up = Signal(object)  # the controls, once no control is ahead of the study
     controls_changed = Signal(object)  # the same, but only if a control may need to change
     opened = Signal()
@@ -63,10 +66,11 @@ class Controller(QObject):
         self._moves: deque[Move] = deque()  # the first is in flight
         self._task: Task | None = None
         self._synced: tuple[object, ...] = ()
-        self._owed = self._ticked = self._drawn = 0.0
+        self._owed = self._ticked = self._drawn = self._reported = 0.0
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self.changed.connect(self.catch_up)
+        self.changed.connect(self._report)
 
     @property
     def study(self) -> Study | None:
@@ -80,6 +84,12 @@ class Controller(QObject):
     @property
     def loading(self) -> bool:
         return any(move.opens for move in self._moves)
+
+    @Slot()
+    def _report(self) -> None:
+        if not self.playing or time.monotonic() - self._reported > READABLE:
+            self._reported = time.monotonic()
+            self.reported.emit()
 
     @Slot()
     def catch_up(self) -> None:

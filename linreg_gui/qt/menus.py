@@ -70,7 +70,7 @@ class Menus(QObject):
             "guide", "&Keys and gestures", "A short guide", partial(help_texts.keys, window), "F1"
         )
         self._add("about", "&About", "Version and licences", partial(help_texts.about, window))
-        for signal in (workbench.changed, documents.changed):
+        for signal in (workbench.controller.reported, workbench.selected, documents.changed):
             signal.connect(self._enable)
         documents.changed.connect(self._list_recent)
         self._list_recent()

@@ -35,6 +35,7 @@ class Presenter:
         else:
             window.rescale(self._before[1])
             window.setWindowState(self._before[0])
+        workbench.view_changed.emit()
         workbench.changed.emit()
         window.release_focus()
 
@@ -50,8 +51,11 @@ class Presenter:
         elif key in ALPHA_KEYS and controller.controls and controller.controls.settled.alpha:
             alpha = controller.controls.settled.alpha * ALPHA_KEYS[key]
             controller.change({"alpha": float(f"{alpha:.2g}")})
-        elif key in (Key.Key_PageDown, Key.Key_PageUp):  # what a slide clicker sends
-            window.menus.actions["step" if key == Key.Key_PageDown else "step_back"].trigger()
+        elif key == Key.Key_PageDown:  # what a slide clicker sends
+            if not window.lesson.next_step():
+                window.menus.actions["step"].trigger()
+        elif key == Key.Key_PageUp:
+            window.menus.actions["step_back"].trigger()
         else:
             return False
         return True

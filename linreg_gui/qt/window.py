@@ -61,6 +61,7 @@ class Window(QMainWindow):
         self.menus = Menus(self, self.workbench, self.documents, self.exports)
         self.notices = Notices(self.workbench)
         self.lesson = LessonPanel(self.workbench, self.documents)
+        self.lesson.stepped.connect(self.notices.narrate)
         self.watch = WatchWorkspace(self.workbench, self.menus.actions)
         self.welcome = Welcome(self.documents, self.menus.actions["open"])
         self._pages = QStackedWidget()
@@ -76,7 +77,7 @@ class Window(QMainWindow):
         for signal in (self.workbench.view_changed, self.workbench.controller.acted):
             signal.connect(self._show_workspace)
         self.documents.changed.connect(self._arrive)
-        self.workbench.controller.changed.connect(self._mark_edits)
+        self.workbench.controller.reported.connect(self._mark_edits)
         self.workbench.written.connect(self._close_if_waiting)
         self._leaving = self._closing_soon = False
         self.resize(self.screen().availableSize().boundedTo(QSize(*SIZE)))

@@ -7,10 +7,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from linreg_gui.charts.fit.layout import layout_of
 from linreg_gui.charts.scene import Scene, Selection
 from linreg_gui.core.arrays import Flags
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.qt.background import BackgroundWork
 from linreg_gui.qt.controller import Controller
 from linreg_gui.qt.widgets.dialogs import preferences
@@ -19,6 +17,8 @@ from linreg_gui.study.view import View
 
 QUICK_ROWS = 20_000
 REST_MS = 150
+MOST_STICKS = 200
+"""New data with up to this many rows starts with its residuals drawn."""
 
 
 class Workbench(BackgroundWork):
@@ -57,8 +57,10 @@ class Workbench(BackgroundWork):
         study = self.study
         if study is None:
             return None
-        answer = self.view.workspace == "analyse"
-        return Scene(study, self.view, self.selection, self._bandwidth, answer=answer)
+        view, answer = self.view, self.view.workspace == "analyse"
+        if answer:
+            view = replace(view, bands=view.answer_bands)
+        return Scene(study, view, self.selection, self._bandwidth, answer=answer)
 
     def show(self, **changes: Any) -> None:
         if (view := replace(self.view, **changes)) != self.view:
@@ -101,21 +103,6 @@ class Workbench(BackgroundWork):
         self.controller.change({"bandwidth": self._bandwidth})
         self._advance()
 
-    def _local_query(self) -> tuple[dict[str, float], str] | None:
-        if not (self.study and isinstance(problem := self.study.problem, LocalProblem)):
-            return None
-        return problem.query, layout_of(problem.design, self.view).against
-
-    def query(self) -> float | None:
-        """Where a local model's query point is along the fit's x axis."""
-        found = self._local_query()
-        return found and found[0][found[1]]
-
-    def set_query(self, x: object) -> None:
-        if found := self._local_query():
-            moved = None if x is None else tuple({**found[0], found[1]: x}.values())
-            self.controller.change({"query": moved})
-
     def stop(self) -> None:
         self.controller.stop()
         self.pool.stop()
@@ -133,7 +120,10 @@ class Workbench(BackgroundWork):
     @Slot()
     def _begin(self) -> None:
         assert self.study is not None
-        self._adopt(self.study.view)
+        view = self.study.view
+        if view == View() and len(self.study.table) <= MOST_STICKS:
+            view = View(residuals="sticks")
+        self._adopt(view)
         self.selection = self._bandwidth = None
         self._sliding.stop()
         self.view_changed.emit()

@@ -114,7 +114,7 @@ class Workspace(QWidget):
         for part, splitter in self._splitters.items():
             if isinstance(state := preferences().value(f"layout/{name}_{part}"), QByteArray):
                 splitter.restoreState(state)
-        workbench.changed.connect(self._arrange)
+        workbench.view_changed.connect(self._arrange)
 
     def pane_with(self, page: str) -> Pane | None:
         return next((pane for pane in self.panes if pane.offers(page)), None)

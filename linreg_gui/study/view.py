@@ -37,6 +37,7 @@ class View:
 
     # The window
     workspace: str = ""  # "watch" or "analyse"; by default the user's last choice
+    answer_bands: bool = True  # what `bands` is in Analyse
     maximised: str = ""  # the pane that fills the workspace
     presented: tuple[str, ...] = ()  # the panes that are presented; by default the main plots
     tab: str = "contours"  # beside the fit, in Watch

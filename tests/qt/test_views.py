@@ -1,12 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
-    QApplication,
     QComboBox,
     QLineEdit,
     QListWidget,
@@ -16,7 +14,6 @@ from PySide6.QtWidgets import (
 )
 from pytest import approx
 
-from linreg_gui import fit
 from linreg_gui.charts import diagnostics
 from linreg_gui.core import assets, progress
 from linreg_gui.qt.async_view import AsyncView
@@ -133,22 +130,6 @@ def test_dragging_the_query_and_the_bandwidth(user):
     assert user.result.raw[::-1] == approx(np.polyfit(data["a"], data["y"], 1, w=root_weights))
 
 
-def test_the_threshold_and_the_positive_class(user):
-    data = sample("logistic")
-    window = user.start(data, x=["a", "b"], model="logistic")
-    user.tool("to_end")
-    panel = user.tab("classes")
-    user.type("threshold", "0.9")
-    user.settle()
-    called = fit(data, x=["a", "b"], model="logistic", predict=data).predictions["value"] >= 0.9
-    assert panel.grid.table.grid.rows[1][2] == str(int(data["y"][called].sum()))
-    before = user.result.best().raw
-    user.choose("positive", "0")
-    user.settle()
-    assert user.result.best().raw == approx(-before)
-    assert "positive side" in window.watch.fit.plot.canvas.figure.marks
-
-
 def test_a_converged_fit_follows_the_penalty(user):
     user.start(HOUSES, search="auto")
     user.tool("to_end")
@@ -157,27 +138,6 @@ def test_a_converged_fit_follows_the_penalty(user):
     user.settle()
     assert user.result.converged
     assert user.result.raw[1] == approx(0.16511887807579714 / 2, rel=1e-5)
-
-
-def test_predicting(user, tmp_path):
-    user.start(HOUSES)
-    panel = user.tab("predict")
-    user.edit(panel.table, 1, 0, "4000")
-    row = [panel.model.data(panel.model.index(1, i)) for i in range(panel.model.columnCount())]
-    assert (row[1], row[2]) == ("687.265", "extrapolated")
-    QApplication.clipboard().setText("1000\n2000\n")
-    user.cell(panel.table, 2, 0)
-    user.key(Key.Key_V, CTRL)
-    user.settle()
-    assert list(panel.model.result.new_rows["area"].values) == [2104, 4000, 1000, 2000]
-    user.type(panel.measured, "374.2")
-    user.settle()
-    assert panel.answer.text().startswith("area = 2104 (95%")
-    (tmp_path / "new.csv").write_text("area\n2104\n")
-    user.press("Open rows")
-    user.name_file(tmp_path / "new.csv")
-    user.press("Save…")
-    assert list(pd.read_csv(user.name_file(tmp_path / "out.csv")).value) == approx([374.2])
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):

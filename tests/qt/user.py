@@ -83,9 +83,8 @@ class User:
     def tool(self, name):
         """Click the button of an action."""
         action = self.find(name, QAction)
-        self.click(
-            next(b for b in self.window.findChildren(QToolButton) if b.defaultAction() is action)
-        )
+        buttons = self.window.findChildren(QToolButton)
+        self.click(next(b for b in buttons if b.defaultAction() is action and b.isVisible()))
 
     def press(self, text, within=None):
         """Click the button with this text."""

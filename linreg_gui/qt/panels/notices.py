@@ -20,7 +20,6 @@ PRESENTING = (
     "Space plays · ← → step · ↑ ↓ change α · 1 to 4 choose the panes · S shows the settings · "
     "Page Down takes a lesson's next step · Esc leaves"
 )
-OF_THE_DATA = ("two values", "collinear", "separated")
 
 
 class Notices(QWidget):
@@ -42,11 +41,12 @@ class Notices(QWidget):
         workbench.controller.acted.connect(self.error.clear)
         workbench.said.connect(lambda text: self.error.clear())
         workbench.controller.opened.connect(self._start_again)
-        workbench.changed.connect(self._diagnose)
         self._narration = ""
         self._pointed = ""  # the hint of the plot under the pointer
         workbench.hinted.connect(self._point)
-        for signal in (workbench.changed, workbench.controller.playing_changed):
+        workbench.controller.playing_changed.connect(self._suggest)
+        for signal in (workbench.view_changed, workbench.controller.reported):
+            signal.connect(self._diagnose)
             signal.connect(self._suggest)
 
     def sizeHint(self) -> QSize:
@@ -101,10 +101,9 @@ class Notices(QWidget):
         controller = self._workbench.controller
         if not (controls := controller.controls):
             return
-        study, found = controls.study, controls.diagnosis
+        study = controls.study
+        found = controls.diagnosis if controller.watched else controls.answer_diagnosis
         where = id(study.problem), study.run.number, study.state.since, study.state.status
-        if found and found.kind not in OF_THE_DATA and not controller.watched:
-            found = None
         if found is None:
             # Noise can hide a bounce for a moment, and the banner should not blink.
             if not (controller.playing and self._showing == ("bouncing", *where)):
@@ -112,7 +111,7 @@ class Notices(QWidget):
                 self.diagnosis.clear()
             return
         self._showing = (found.kind, *where)
-        if found.kind in OF_THE_DATA:
+        if found == controls.answer_diagnosis:  # it is about the data, not the run
             self._showing = (found.message,)
         if self._showing != self._dismissed:
             buttons = [

@@ -81,6 +81,7 @@ class Pad(pg.ViewBox):
 class Canvas(pg.GraphicsView):
     viewport_changed = Signal()
     hovered = Signal(object)
+    failed = Signal(object)  # an unexpected exception
 
     def __init__(self) -> None:
         super().__init__(background=None)
@@ -88,6 +89,7 @@ class Canvas(pg.GraphicsView):
         self.figure = Figure()
         self._marks: dict[str, Mark] = {}
         self._axes = Axes()
+        self._pixels, self._scale = (50, 50), 1.0
         self.pad = Pad()
         self.addItem(self.pad)
         self._layers = Layers()
@@ -105,7 +107,7 @@ class Canvas(pg.GraphicsView):
 
     @property
     def pixels(self) -> tuple[int, int]:
-        return max(int(self._axes.frame.width()), 50), max(int(self._axes.frame.height()), 50)
+        return self._pixels
 
     @property
     def pixel(self) -> Point:
@@ -116,8 +118,10 @@ class Canvas(pg.GraphicsView):
     def draw(self, figure: Figure, marks: dict[str, Mark]) -> None:
         if bool(marks) != bool(self._marks):
             self._layers.forget()
+        moved = (figure.x, figure.y) != (self.figure.x, self.figure.y)
         self.figure, self._marks = figure, marks
-        self._arrange()
+        if moved:
+            self._arrange()
         self._layers.take(marks.values())
         self.viewport().update()
 
@@ -128,8 +132,10 @@ class Canvas(pg.GraphicsView):
 
     def _arrange(self) -> None:
         figure, box, before = self.figure, self.box, self.pixels
-        room, scale = QRectF(self.rect()), theme.scale_of(self)
-        if self._axes.lay_out(figure.x, figure.y, box, room, self.fontMetrics(), scale):
+        room, self._scale = QRectF(self.rect()), theme.scale_of(self)
+        if self._axes.lay_out(figure.x, figure.y, box, room, self.fontMetrics(), self._scale):
+            frame = self._axes.frame
+            self._pixels = max(int(frame.width()), 50), max(int(frame.height()), 50)
             self.pad.setGeometry(self._axes.frame)
             self.pad.setRange(xRange=box[:2], yRange=box[2:], padding=0)
             self._layers.forget()
@@ -139,10 +145,14 @@ class Canvas(pg.GraphicsView):
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         axes, palette = self._axes, theme.palette_of(self)
-        surface = Surface(axes.frame, axes.box, palette, theme.scale_of(self))
+        surface = Surface(axes.frame, axes.box, palette, self._scale)
         painter.save()
         painter.setFont(self.font())
-        self._layers.paint(painter, surface, self.viewport().size(), self._paint_axes)
+        try:
+            self._layers.paint(painter, surface, self.viewport().size(), self._paint_axes)
+        except Exception as error:  # passed on through Qt's painting, it would end the process
+            self._layers.take(())
+            self.failed.emit(error)
         painter.restore()
 
     def _paint_axes(self, painter: QPainter) -> None:

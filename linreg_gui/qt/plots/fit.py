@@ -3,7 +3,7 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.fit.layout import layout_of
+from linreg_gui.charts.fit.layout import layout_of, offers
 from linreg_gui.qt.plots.fit_gestures import FitPlot
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.checklist import check_box
@@ -12,6 +12,12 @@ from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
 
 RESIDUALS = {"": "No residuals", "sticks": "Residual sticks", "squares": "Residual squares"}
+LAYOUTS = {
+    "plane": "The classes, over two predictors",
+    "curve": "Against one predictor",
+    "observed": "Observed against fitted",
+}
+UNCOLOURED = "(none)"
 FLAGS = {
     "bands": ("Bands", "Confidence and prediction bands of the best fit"),
     "handles": ("Move the line by hand", "Drag the line to where the next run should start"),
@@ -20,10 +26,6 @@ FLAGS = {
     "log_y": ("Log y", "A logarithmic axis up"),
 }
 OF_A_STEP = {"residuals", "handles", "noise"}
-
-
-def offers(problem: object, view: object) -> frozenset[str]:
-    return frozenset({"bands", "residuals"})
 
 
 class FitPanel(QWidget):
@@ -39,7 +41,7 @@ class FitPanel(QWidget):
             "Draw each point's miss as a stick, or as the square that it adds to the loss",
         )
         self._colour = self._choice("colour", "Colour", "Colour the points by a column")
-        self._bands = check_box(*FLAGS["bands"], lambda ticked: workbench.show(bands=ticked))
+        self._bands = check_box(*FLAGS["bands"], lambda ticked: workbench.show(answer_bands=ticked))
         self._bands.setObjectName("view_bands")
         self.options = ViewOptions(workbench, self._list_options)
         choices = self._against, self._second, self._residuals, self._colour
@@ -57,13 +59,12 @@ class FitPanel(QWidget):
         study, view = self._workbench.study, self._workbench.view
         assert study is not None
         layout = layout_of(study.problem.design, view)
-        if len(study.problem.design.formula.x) > 1:
-            kinds = {"plane": "Two predictors, with the classes"} if layout.planar else {}
-            kinds |= {"curve": "Against one predictor", "observed": "Observed against fitted"}
+        if len(layout.kinds) > 1:
+            kinds = {kind: LAYOUTS[kind] for kind in layout.kinds}
             self.options.add_choice("layout", "Show", kinds, layout.kind)
         if "colour" in self._offered and self._colour.isHidden():
-            columns = {"": "Automatic"} | {name: name for name in study.table.by_name}
-            self.options.add_choice("colour", "Colour by", columns, view.colour)
+            columns = {UNCOLOURED: "Nothing"} | {name: name for name in study.table.by_name}
+            self.options.add_choice("colour", "Colour by", columns, layout.colour or UNCOLOURED)
         for field, (text, explanation) in FLAGS.items():
             if field in self._offered and (field != "bands" or self._bands.isHidden()):
                 self.options.add_flag(field, text, explanation)
@@ -74,7 +75,7 @@ class FitPanel(QWidget):
         if study is None:
             return
         design, analysing = study.problem.design, view.workspace == "analyse"
-        layout, names = layout_of(design, view), design.formula.x
+        layout, names = layout_of(design, view), tuple(design.values)
         offered = offers(study.problem, view)
         self._offered = offered - OF_A_STEP if analysing else offered
         across = layout.planar if layout.kind == "plane" else names
@@ -84,11 +85,11 @@ class FitPanel(QWidget):
         self._residuals.offer(RESIDUALS, view.residuals)
         if analysing:
             columns = {name: f"Colour: {name}" for name in study.table.by_name}
-            self._colour.offer({"": "Colour"} | columns, view.colour)
-        self._bands.setChecked(view.bands)
+            self._colour.offer({UNCOLOURED: "No colours"} | columns, layout.colour)
+        self._bands.setChecked(view.answer_bands)
         self._against.setVisible(len(names) > 1 and layout.kind != "observed")
         self._second.setVisible(layout.kind == "plane")
         self._residuals.setVisible("residuals" in self._offered)
         self._colour.setVisible(analysing and "colour" in offered)
         self._bands.setVisible(analysing and "bands" in offered)
-        self.options.setVisible(bool(self._offered) or len(names) > 1)
+        self.options.setVisible(bool(self._offered) or len(layout.kinds) > 1)

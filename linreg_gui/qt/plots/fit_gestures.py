@@ -2,11 +2,15 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt, Slot
 
 from linreg_gui.charts.figure import Points
 from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.fit.handles import start_through
+from linreg_gui.charts.fit.layout import layout_of
 from linreg_gui.charts.picking import RADIUS, row_near
+from linreg_gui.core.arrays import Flags
 from linreg_gui.core.formatting import rounded_to
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.plots.canvas import Drag, Point
@@ -14,8 +18,32 @@ from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.canvas import add_point
 from linreg_gui.study.revising import edit
+from linreg_gui.study.steering import steer
+from linreg_gui.study.study import Study
+from linreg_gui.study.view import View
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def _handles_held(handles: Points, point: Point, pixel: Point) -> Flags:
+    """The one under the pointer, or both if it is on the line between or beyond them."""
+    offsets = (handles.x - point[0]) / pixel[0] + 1j * (handles.y - point[1]) / pixel[1]
+    if (near := np.abs(offsets) < 2 * RADIUS).any():
+        return near
+    from_line = abs((offsets[0].conjugate() * offsets[1]).imag) / abs(offsets[1] - offsets[0])
+    return np.full(2, from_line < RADIUS / 2)
+
+
+def _starting_through(study: Study, xs: list[float], ys: list[float]) -> Study:
+    return steer(study, {"start": start_through(study.problem, xs, ys)})
+
+
+def _with_query(study: Study, view: View, x: float) -> Study:
+    """With the query point moved along the fit's x axis."""
+    if (query := study.problem.query) is None:
+        return study
+    across = layout_of(study.problem.design, view).against
+    return steer(study, {"query": tuple({**query, across: x}.values())})
 
 
 class FitPlot(Plot):
@@ -38,6 +66,9 @@ class FitPlot(Plot):
         handle = figure.marks.get("handle")
         if isinstance(handle, Points) and abs(handle.x[0] - point[0]) < RADIUS * pixel[0]:
             return self._move_query
+        handles = figure.marks.get("line handles")
+        if isinstance(handles, Points) and (held := _handles_held(handles, point, pixel)).any():
+            return self._with_axes_held(self._line_drag(handles, held, point[1]))
         if figure.movable and (found := row_near(figure, point, pixel)) is not None:
             return self._with_axes_held(self._point_drag(found, figure.movable))
         return None
@@ -54,7 +85,20 @@ class FitPlot(Plot):
         return held
 
     def _move_query(self, point: Point, released: bool = True) -> None:
-        self.workbench.set_query(self._values(point)[0])
+        move = partial(_with_query, view=self.workbench.view, x=self._values(point)[0])
+        self.workbench.controller.do(Move(move, "query"))
+
+    def _line_drag(self, handles: Points, held: Flags, height: float) -> Drag:
+        """The handles that are held follow the pointer up and down from `height`."""
+        figure = self.canvas.figure
+
+        def drag(point: Point, released: bool) -> None:
+            heights = np.where(held, handles.y + (point[1] - height), handles.y)
+            xs = [figure.x.value_at(each) for each in handles.x]
+            ys = [figure.y.value_at(each) for each in heights]
+            self.workbench.controller.go(partial(_starting_through, xs=xs, ys=ys), "line")
+
+        return drag
 
     def _point_drag(self, row: int, names: tuple[str, str]) -> Drag:
         study = self.workbench.study

@@ -18,6 +18,7 @@ from linreg_gui.qt.theme import colour
 MOST_STROKED = 200
 """Stroking one long, jagged, wide path takes Qt far longer than its segments do."""
 
+FEW = 16
 CHORD, TURN = 24.0, 0.04
 """A line's points are passed over for at most this many pixels and radians: it errs by ¼ pixel."""
 
@@ -32,14 +33,14 @@ class Surface(NamedTuple):
 
     def place(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         frame, box = self.frame, self.box
-        across = frame.left() + (x - box.left) / box.width * frame.width()
-        return across, frame.top() + (box.top - y) / box.height * frame.height()
+        across = frame.left() + (x - box.left) * (frame.width() / box.width)
+        return across, frame.top() + (box.top - y) * (frame.height() / box.height)
 
 
 @np.errstate(all="ignore")
 def simplified(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The same line on screen from fewer points, given in pixels. Gaps stay."""
-    if len(x) < 8:
+    if len(x) < FEW:
         return x, y
     points = x + 1j * y
     cells = np.rint(2 * points)
@@ -63,13 +64,13 @@ def _paint_line(painter: QPainter, line: Line, surface: Surface) -> None:
     if line.dashed:
         pen.setDashPattern([5 / line.width, 4 / line.width])
     painter.setPen(pen)
-    if len(x) == 2 and np.isfinite(x.sum() + y.sum()):
-        painter.drawLine(QLineF(x[0], y[0], x[1], y[1]))
-    elif len(x) > MOST_STROKED and not line.dashed and pen.widthF() > 1:
+    if len(x) > MOST_STROKED and not line.dashed and pen.widthF() > 1:
         ends = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])
         segments = _array(QLineF, ends[np.isfinite(ends.sum(axis=1))])
         painter.drawLines(*segments.drawargs())
-    elif len(x):
+    elif math.isfinite(x @ y):
+        painter.drawPolyline(pg.functions.arrayToQPolygonF(x, y))
+    else:
         painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), pen)
 
 
@@ -121,6 +122,7 @@ def _paint_area(painter: QPainter, area: Area, surface: Surface) -> None:
         # One path, with a gap after each outline.
         x, y = (np.concatenate([np.r_[each[i], np.nan] for each in outlines]) for i in (0, 1))
         path = pg.arrayToQPath(*surface.place(x, y), connect="finite")
+        path.setFillRule(Qt.FillRule.WindingFill)  # outlines may overlap
         painter.fillPath(path, brush)
 
 
@@ -158,9 +160,9 @@ def _paint_label(painter: QPainter, label: Label, surface: Surface) -> None:
 @np.errstate(all="ignore")
 def paint_mark(painter: QPainter, mark: Mark, surface: Surface) -> None:
     match mark:
-        case Line():
+        case Line() if len(mark.x) > 1:
             _paint_line(painter, mark, surface)
-        case Points():
+        case Points() if len(mark.x):
             _paint_points(painter, mark, surface)
         case Area():
             _paint_area(painter, mark, surface)

@@ -1,5 +1,6 @@
 """One chart on screen. Rows can be hovered and selected in any chart that shows them."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,7 @@ from linreg_gui.charts.figure import Box, Figure, Mark, message
 from linreg_gui.charts.picking import row_near, rows_within
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.controller import READABLE
 from linreg_gui.qt.plots.canvas import Canvas, Point
 from linreg_gui.qt.plots.strip import Strip
 from linreg_gui.qt.widgets.basics import button, stack, tip
@@ -40,9 +42,11 @@ class Plot(AsyncView):
         self._home.setParent(self.canvas)
         self._home.hide()
         self._subject: object = None
+        self._captioned = 0.0  # when the strip was last changed
         self._hover = Latest(workbench.pool, self._show_row, workbench.report)
         self._pick = Latest(workbench.pool, workbench.select, workbench.report)
         self.canvas.viewport_changed.connect(self._follow)
+        self.canvas.failed.connect(workbench.report, Qt.ConnectionType.QueuedConnection)
         self.canvas.hovered.connect(self._hovered)
         self.canvas.pad.clicked.connect(self.clicked)
         self.canvas.pad.boxed.connect(self._boxed)
@@ -59,7 +63,10 @@ class Plot(AsyncView):
         figure, marks = content
         subject = [(axis.label, axis.kind) for axis in (figure.x, figure.y)]
         other, self._subject = subject != self._subject, subject
-        self.strip.show_keys(figure.keys, shrink=other or self.workbench.idle)
+        playing, now = self.workbench.controller.playing, time.monotonic()
+        if other or not playing or now - self._captioned > READABLE:
+            self._captioned = now
+            self.strip.show_keys(figure.keys, shrink=other or self.workbench.idle)
         self.canvas.draw(figure, marks)
         if other and self.canvas.zoom:
             self.canvas.set_zoom(None)

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.core.formatting import format_number
-from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.widgets.basics import row, small_button, styled
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
@@ -16,16 +15,6 @@ from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.setting_kinds import AUTO
 from linreg_gui.study.settings import SETTINGS, Setting
-
-
-def _choices(controls: ControlState) -> Any:
-    searches = SOLVERS[controls.settled.solver].searches
-    return {"search": {name: SEARCHES[name].label for name in searches}}
-
-
-def _spans(controls: ControlState) -> Any:
-    usual = controls.suggested_alpha
-    return {"alpha": (usual / 1000, usual * 30), "ridge": controls.span, "bandwidth": controls.span}
 
 
 class Control:
@@ -68,24 +57,10 @@ class ChoiceControl(Control):
         self.widget = self.box = Choice(setting.label, self.explanation, self.set)
         self.box.setObjectName(self.name)
 
-    def _labels(self, controls: ControlState) -> dict[Any, str]:
-        return dict(_choices(controls).get(self.name, self.setting.kind.choices))
-
     def sync(self, controls: ControlState) -> None:
         asked, settled = self._values(controls)
-        labels, value = self._labels(controls), settled if asked is None else asked
-        if value not in labels:
-            labels[value] = value if isinstance(value, str) else "As chosen"
-        self.box.offer(labels, value)
-
-
-class ColumnControl(ChoiceControl):
-    """A numeric column other than the target, or none."""
-
-    def _labels(self, controls: ControlState) -> dict[Any, str]:
-        columns, target = controls.study.table.columns, controls.settled.y
-        names = [each.name for each in columns if each.kind == "number" and each.name != target]
-        return {None: "None", **super()._labels(controls), **{name: name for name in names}}
+        labels = controls.choices.get(self.name, self.setting.kind.choices)
+        self.box.offer(labels, settled if asked is None else asked)
 
 
 class NumberControl(Control):
@@ -117,8 +92,8 @@ class NumberControl(Control):
         value = settled if suggested else asked
         value = None if value == AUTO else value
         self.field.show_value(value, suggested=suggested)
-        if self.slider and self.name in _spans(controls):
-            self.slider.show_value(value or 0.0, _spans(controls)[self.name])
+        if self.slider and self.name in controls.spans:
+            self.slider.show_value(value or 0.0, controls.spans[self.name])
 
 
 class TextControl(Control):
@@ -154,7 +129,7 @@ def _text_of(value: object) -> str:
 CONTROLS: dict[str, type[Control]] = {
     "flag": FlagControl,
     "choice": ChoiceControl,
-    "column": ColumnControl,
+    "column": ChoiceControl,
     "whole": NumberControl,
     "number": NumberControl,
 }

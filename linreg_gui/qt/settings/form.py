@@ -22,8 +22,18 @@ class SettingsForm(QWidget):
     Under a title, rare settings fold away until asked for, unless they are in use.
     """
 
-    def __init__(self, workbench: Workbench, names: Iterable[str], title: str = "") -> None:
+    def __init__(
+        self,
+        workbench: Workbench,
+        names: Iterable[str],
+        title: str = "",
+        *,
+        rare: Iterable[str] = (),
+    ) -> None:
+        """`rare` names further settings, which are rare here though they are not declared so."""
         super().__init__()
+        names, rare = list(names), list(rare)
+        self._rare = {*rare, *(name for name in names if SETTINGS[name].rare)}
         self._workbench = workbench
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._form = QFormLayout(self)
@@ -37,10 +47,12 @@ class SettingsForm(QWidget):
         self.folded = bool(title)
         if title:
             self._form.addRow(row(styled(label(title), "title"), None, self.more))
-        self.controls = {name: control_for(workbench, name) for name in names}
+        self.controls = {name: control_for(workbench, name) for name in (*names, *rare)}
         self._shown: set[QWidget] = set()
         self._in_use: set[str] = set()  # they stay in sight, so that no row leaves mid-drag
-        for control in sorted(self.controls.values(), key=lambda control: control.setting.rare):
+        for control in sorted(
+            self.controls.values(), key=lambda control: control.name in self._rare
+        ):
             self._add_rows(control)
         workbench.controller.opened.connect(self._start_again)
         workbench.controller.controls_changed.connect(self.sync)
@@ -83,7 +95,7 @@ class SettingsForm(QWidget):
             if getattr(settings, name) != control.setting.default:
                 self._in_use.add(name)
             applies = settings.applies(name)
-            spare = applies and control.setting.rare and name not in self._in_use
+            spare = applies and name in self._rare and name not in self._in_use
             foldable |= spare
             self._reveal(control, applies and not (spare and self.folded))
         if self.more.parent():

@@ -10,9 +10,9 @@ from linreg_gui.qt.workbench import Workbench
 def _content(scene: Scene) -> Content:
     result, problem = scene.study.result, scene.study.problem
     columns = {"Now": result.raw}
-    if not problem.separated:
-        columns["Best"] = problem.best_raw
-    together = zip(problem.basis.names, *columns.values(), strict=True)
+    if not problem.no_optimum:
+        columns[problem.optimum_label] = problem.best_raw
+    together = zip(problem.coefficient_names, *columns.values(), strict=True)
     rows = [[name, *map(format_number, values)] for name, *values in together]
     return TextTable("", ["Term", *columns], rows), "In the data's units. Analyse has their errors."
 

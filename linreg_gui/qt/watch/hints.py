@@ -5,7 +5,13 @@ from linreg_gui.study.study import Study
 
 
 def next_move(study: Study, *, playing: bool) -> str:
-    steps, steerable = study.state.iteration, study.settings.applies("alpha")
+    steps = study.state.iteration
+    if study.lesson.steps and not playing:
+        return "The lesson's buttons take you through it. You can also change anything yourself."
+    if steps and study.settings.solver == "exact":
+        return (
+            "This is the best fit. To watch it being found, choose another solver and press Play."
+        )
     if playing:
         return (
             "Each step moves the coefficients downhill on the contours, so the fit comes closer to "
@@ -23,7 +29,7 @@ def next_move(study: Study, *, playing: bool) -> str:
         )
     if not study.result.converged:
         return "The run has stopped. Change a setting and press Play to try again."
-    again = "Change α or the solver" if steerable else "Choose another solver"
+    again = "Change α or the solver" if study.settings.applies("alpha") else "Choose another solver"
     return (
         f"After {count(steps, 'step')} the loss can fall no further. {again} and press Play to "
         "compare, or switch to Analyse for errors and predictions."

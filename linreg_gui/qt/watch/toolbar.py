@@ -107,7 +107,7 @@ class WatchToolbar(QWidget):
         layout.addWidget(SolverControls(workbench))
         readout = stack(QWidget(), None, self.step, self.status, None)
         layout.addWidget(readout, 1)
-        workbench.changed.connect(self._sync)
+        workbench.controller.reported.connect(self._sync)
         workbench.controller.playing_changed.connect(self._show_playing)
 
     @Slot(bool)

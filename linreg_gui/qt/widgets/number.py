@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QLocale, QRectF, QSignalBlocker, QSize, Qt, S
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider
 
-from linreg_gui.core.formatting import format_number
+from linreg_gui.core.formatting import format_number, rounded_to
 from linreg_gui.qt import theme
 from linreg_gui.qt.widgets.basics import described, tabbed
 
@@ -156,3 +156,25 @@ class LogSlider(Slider):
             with QPainter(self) as painter:
                 painter.fillRect(mark, theme.colour(theme.palette_of(self), "accent"))
         super().paintEvent(event)
+
+
+class LinearSlider(Slider):
+    STEPS = 400
+
+    def __init__(self, name: str, explanation: str, moved: Callable[[float], object]) -> None:
+        super().__init__(name, explanation)
+        self._span = (0.0, 1.0)
+        self.setRange(0, self.STEPS)
+        self.setSingleStep(4)
+        self.setPageStep(40)
+        self.valueChanged.connect(lambda place: moved(self._number(place)))
+
+    def _number(self, place: int) -> float:
+        low, high = self._span
+        notch = (high - low) / self.STEPS
+        return rounded_to(low + notch * place, notch)
+
+    def show_value(self, value: float, span: tuple[float, float]) -> None:
+        if not self.isSliderDown() and math.isfinite(value):
+            low, high = self._span = span
+            self.place(round(self.STEPS * min(max((value - low) / (high - low), 0), 1)))

@@ -61,7 +61,7 @@ class Pane(QFrame):
         # The splitters decide the size, so that no page can push its neighbours about.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(240, 130)
-        workbench.changed.connect(self._sync)
+        workbench.view_changed.connect(self._sync)
 
     def page(self, name: str) -> QWidget:
         if name not in self._made:

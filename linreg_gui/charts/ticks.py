@@ -69,7 +69,7 @@ def _numbers(low: float, high: float, most: int, finest: float = 0) -> Ticks:
 
 
 def _powers(low: float, high: float, most: int) -> Ticks:
-    if high - low < 1:
+    if high - low < 0.8:
         linear = _numbers(10.0**low, 10.0**high, max(2, most - 1)) if low < high else []
         return [(math.log10(value), label) for value, label in linear if value > 0]
     found = [(1, round(power)) for power, _ in _numbers(low, high, most, 1)]

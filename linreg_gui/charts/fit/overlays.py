@@ -41,9 +41,7 @@ def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Fl
         sticks = Line(_broken(x, x), _broken(y, fitted), "accent", 1.3, opacity=0.75)
         return Drawn({"residuals": sticks}, [Key(f"residuals{which}", "accent", "line")])
     side = np.abs(y - fitted) * (box.width / scene.pixels[0]) / (box.height / scene.pixels[1])
-    # Each square is on the side where the fit runs away from it.
-    rising = np.nansum((x - x.mean()) * (fitted - fitted[0])) >= 0
-    far = np.where((y > fitted) == rising, x - side, x + side)
+    far = np.where(x > (box.left + box.right) / 2, x - side, x + side)  # towards the middle
     low, high = np.minimum(y, fitted), np.maximum(y, fitted)
     across = _broken(np.minimum(x, far), np.maximum(x, far))
     outline = _broken(x, x, far, far, x), _broken(fitted, y, y, fitted, fitted)

@@ -6,6 +6,7 @@ from html import unescape
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.stats import norm
 
 from linreg_gui.presentation.worked.topics import topics_for, worked
 from linreg_gui.study.opening import open_source
@@ -56,8 +57,8 @@ def test_the_loss_row_by_row_and_the_likelihood():
     rows = by_label(html)
     assert rows["row 2"] == [1, 3, 2, 0.5]
     assert (rows["sum"], rows["J(θ)"]) == ([2], [0.4])
-    variance = 3.6 / 5
-    assert f"now −{2.5 * np.log(2 * np.pi * variance) + 4 / (2 * variance):.5g}" in plain(html)
+    likelihood = norm.logpdf(BASE["y"], np.arange(1, 6), (4 / 5) ** 0.5).sum()
+    assert f"now −{-likelihood:.5g}" in plain(html)
 
 
 def test_the_sigmoid_and_the_kernel():

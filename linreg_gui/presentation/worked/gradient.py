@@ -68,7 +68,7 @@ def gradient_by_rows(study: Study) -> str:
         display(maths(formula) + (" + the penalty’s slope" if penalised else ""))
         + paragraph(
             maths(f"Each row adds {weight}{slope} {factor} to each coefficient’s slope."),
-            maths("For the intercept, x = 1.") if problem.terms and problem.centred else "",
+            maths("The intercept’s x is 1.") if problem.terms and problem.centred else "",
             f"The first {shown} of {problem.size:,} are shown." if problem.size > shown else "",
         )
         + table(headings, lines, totals=len(sums))

@@ -24,7 +24,7 @@ def name(text: str, most: int = 24) -> str:
 
 def maths(formula: str) -> str:
     """One of our own formulas: lone letters in italics, `_i` below the line and ᵀ above it."""
-    text = re.sub(r"(?<![A-Za-z&_'])([A-Za-zθαλμστδ])(?![A-Za-z])", r"<i>\1</i>", escape(formula))
+    text = re.sub(r"(?<![A-Za-z&_’])([B-Zb-zθαλμστδ])(?![A-Za-z])", r"<i>\1</i>", escape(formula))
     return re.sub(r"_(\w)", r"<sub>\1</sub>", text).replace("ᵀ", "<sup>T</sup>")
 
 
@@ -48,7 +48,7 @@ def _cell(html: str, align: str = "right", style: str = "") -> str:
 
 def _table(rows: Iterable[Iterable[str]]) -> str:
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
-    return f'<table cellspacing="0" style="border-collapse: collapse">{body}</table>'
+    return f'<table cellspacing="0" style="border-collapse: collapse; margin: 3px 0">{body}</table>'
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]], totals: int = 0) -> str:
@@ -70,10 +70,18 @@ def matrix(values: Floats, *, more_rows: bool = False) -> str:
         rows = [[*row, "…"] for row in rows]
     if more_rows or len(values) > most_rows:
         rows.append(["⋮"] * len(rows[0]))
-    left, right = (
-        _cell("", style=f"padding: 0; border-{side}: {RULE}") for side in ("left", "right")
+
+    def bracket(side: str, index: int) -> str:
+        edges = [
+            side,
+            *(edge for edge, at in (("top", 0), ("bottom", len(rows) - 1)) if index == at),
+        ]
+        return _cell("", style="padding: 0 2px;" + "".join(f"border-{e}: {RULE};" for e in edges))
+
+    return _table(
+        [bracket("left", index), *map(_cell, row), bracket("right", index)]
+        for index, row in enumerate(rows)
     )
-    return _table([left, *map(_cell, row), right] for row in rows)
 
 
 def side_by_side(*parts: str) -> str:

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any, cast
 
 from linreg_gui.core.formatting import count
+from linreg_gui.inference.statistics import log_likelihood
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
@@ -34,8 +35,10 @@ def _predictor(study: Study) -> str:
     rest = " + …" if size > MOST_TERMS else ""
     offset = "" if problem.objective_design.offset is None else " + log(exposure)"
     subject = (
-        f"For {name(terms.output_classes[0])}, one of the classes," if terms.outputs > 1 else "Now"
+        f"For {name(terms.output_classes[0])}, one of the classes," if terms.outputs > 1 else "Now,"
     )
+    if problem.options.standardize:
+        subject += " with standardised terms,"
     return display(maths(f"h = θᵀx = {' + '.join(symbols)}{rest}{offset}")) + paragraph(
         subject, f"<i>h</i> = {' + '.join(numbers).replace('+ −', '− ')}{rest}{offset}"
     )
@@ -105,21 +108,19 @@ def _likelihood(study: Study) -> str:
     problem = study.problem
     if not problem.loss.gaussian or problem.query:
         return ""
-    rows = len(problem.design)
-    if problem.design.weights is not None or not problem.best_deviance > 0:
-        return paragraph("The lowest sum of squares is the likeliest fit under Gaussian noise.")
-    variance = problem.best_deviance / rows
-    now, best = (
-        -rows / 2 * math.log(2 * math.pi * variance) - squares / (2 * variance)
-        for squares in (study.result.deviance, problem.best_deviance)
-    )
-    return paragraph(
-        maths("If y is h plus Gaussian noise of deviation σ, the log-likelihood of n rows is")
-    ) + (
-        display(maths("log L = −(n/2) log(2πσ²) − Σ ℓ / σ²"))
+    squares = study.result.deviance
+    now, best = (log_likelihood(problem, each) for each in (squares, problem.best_deviance))
+    formula = "log L = −(n/2) log(2πσ²) − Σ ℓ / σ²"
+    if problem.design.weights is not None:
+        formula = "log L = −½ Σ log(2πσ²/w) − Σ w ℓ / σ²"
+    return (
+        paragraph(maths("If y is h plus Gaussian noise, the log-likelihood of the n rows is"))
+        + display(maths(formula))
         + paragraph(
-            f"So it rises as the loss falls. With the optimum’s <i>σ</i> = {number(variance**0.5)}",
-            f"it is now {number(now)}, and {number(best)} at the optimum.",
+            "So it rises as the loss falls. With the likeliest deviation,",
+            f"<i>σ</i> = {number((squares / len(problem.design)) ** 0.5)},",
+            f"it is now {number(now)}.",
+            f"At the optimum it is {number(best)}." if math.isfinite(best) else "",
         )
     )
 

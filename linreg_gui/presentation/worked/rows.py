@@ -64,7 +64,7 @@ def sum_sign(problem: Problem) -> str:
     return f"(1/m) {total}" if problem.options.loss == "mean" else total
 
 
-def conventions(problem: Problem) -> str:
+def conventions(problem: Problem, *, with_m: bool = True) -> str:
     """What m and the coordinates are."""
     weighted = problem.objective_design.weights is not None
     m = f"{maths('m')} = {number(problem.divisor, 8)} is the "
@@ -75,4 +75,4 @@ def conventions(problem: Problem) -> str:
         units = maths("θ is for standardised terms: each x less its mean, over its deviation.")
     else:
         units = maths("θ holds the parameters, each rescaled to a comparable size.")
-    return paragraph(m if problem.options.loss == "mean" else "", units)
+    return paragraph(m if with_m and problem.options.loss == "mean" else "", units)

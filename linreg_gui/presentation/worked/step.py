@@ -37,7 +37,7 @@ def worked_step(study: Study) -> str:
     if before is None:
         start = _table(problem.names, {new: state.theta, f"∇<i>J</i>({new})": state.gradient})
         height = paragraph(f"The loss is <i>J</i>({new}) = {loss}.")
-        return display(f"The start, {new}") + start + height + conventions(problem)
+        return display(f"The start, {new}") + start + height + conventions(problem, with_m=False)
 
     segment, old = study.run.segment_to(state.iteration), theta_at(before.iteration)
     solver, method, gradient = SOLVERS[segment.settled.solver], segment.method, before.gradient
@@ -71,5 +71,5 @@ def worked_step(study: Study) -> str:
             f"The loss <i>J</i> goes from {number(objective.floor + before.excess, DIGITS)} to",
             "<br>".join([f"{loss}.", *remarks]),
         )
-        + conventions(problem)
+        + conventions(problem, with_m=False)
     )

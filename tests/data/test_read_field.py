@@ -106,7 +106,8 @@ def test_a_suspected_code_stops_the_fit(saved, code):
 def test_a_declared_code_is_missing(saved, line):
     path = saved(f"{line} / {BASE} / 5,-999.0")
     assert estimates(path) == LINE
-    assert "-999 is a missing value in “y”" in notes(read(path))
+    assert "-999 is a missing value in “y”" in notes(read(path, read(path).options))
+    assert np.isnan(fit(path).predict(saved("x / -999 / 1", name="new.csv"))["value"][0])
 
 
 @pytest.mark.parametrize(

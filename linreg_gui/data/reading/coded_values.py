@@ -33,10 +33,14 @@ def decoded(table: Table, *, above: Iterable[str] = (), verbatim: Collection[str
     """
     options, lines = table.options, [line.replace("−", "-") for line in above]
     searched = [each.name for each in table.columns if each.name not in verbatim]
-    table = _without_codes(table, [code for code in options.missing if code != NO_CODES])
-    if NO_CODES not in options.missing:
+    searching = NO_CODES not in options.missing
+    if searching and lines:
+        table = _without_declared(table, _declared(lines, _suspects(table, searched)))
+    for code in options.missing:
+        if code != NO_CODES:
+            table = _changed(table, (_without_code(column, code) for column in table.columns))
+    if searching:
         table = _without_markers(table, searched)
-        table = _without_codes(table, _declared(lines, _suspects(table, searched)), declared=True)
         table = _with_doubts(table, _suspects(table, searched))
     return _with_dates(table)
 
@@ -54,15 +58,18 @@ def _real_values(label: str, options: ReadOptions) -> Fix:
     return Fix(label, {"missing": (*options.missing, NO_CODES)})
 
 
-def _without_codes(table: Table, codes: Iterable[str], *, declared: bool = False) -> Table:
+def _without_declared(table: Table, codes: Collection[str]) -> Table:
+    """The codes join the table's options, so that they hold for new rows too."""
+    others = tuple(code for code in table.options.missing if code not in codes)
+    fix = Fix("It is a real value", {"missing": (*others, NO_CODES)})
     for code in codes:
-        changed = [new for old in table.columns if (new := _without_code(old, code)) is not old]
-        notes = []
-        if declared and changed:
+        if changed := [
+            new for old in table.columns if (new := _without_code(old, code)) is not old
+        ]:
             text = f"As the file says, {code} is a missing value in {_names(changed)}."
-            notes.append(Remark(text, (_real_values("It is a real value", table.options),)))
-        table = _changed(table, changed, *notes)
-    return table
+            table = _changed(table, changed, Remark(text, (fix,)))
+    missing = tuple(dict.fromkeys((*others, *codes)))
+    return replace(table, options=replace(table.options, missing=missing))
 
 
 def _without_code(column: Column, code: str) -> Column:

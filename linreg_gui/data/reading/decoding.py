@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 
 import chardet
@@ -23,7 +24,7 @@ ENCODINGS = {
     "big5hkscs": "Big5",
     "cp932": "Shift JIS",
     "cp949": "Windows-949",
-    **{f"cp{page}": f"Windows-{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 874)},
+    **{f"cp{page}": f"Windows-{page}" for page in range(1250, 1257)},
 }
 _COMMONEST = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
 _ASCII_BASED = ENCODINGS.keys() - {"utf-16", "utf-8-sig"}
@@ -67,10 +68,9 @@ def unusual_lines(file: IO[bytes], end: int) -> bytes:
 
 def encoding_of(sample: bytes) -> str | None:
     """None for bytes that are not text."""
-    common, best = (
-        chardet.detect(sample, include_encodings=among, compat_names=False, no_match_encoding=None)
-        for among in (_COMMONEST, ENCODINGS)
-    )
+    detect = partial(chardet.detect, sample, compat_names=False)
+    common = detect(include_encodings=_COMMONEST, no_match_encoding=None)
+    best = detect(include_encodings=ENCODINGS)
     # A few letters, as in "Temp °C,año", fit many encodings about equally badly.
     clearly = best["confidence"] > max(0.015, 1.5 * common["confidence"])
     return (best if clearly or not common["encoding"] else common)["encoding"]

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from linreg_gui.data.table import Column
+from linreg_gui.design.formula import Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import factor_of
+from linreg_gui.models.curve.problem import curve_problem
+from linreg_gui.models.curve.specification import read_curve
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.problem import LocalProblem
@@ -32,6 +36,9 @@ class Model:
     settings: tuple[str, ...]  # it takes these, and all that no model lists
     arguments: tuple[str, ...] = ()  # the settings that `build` gets as keywords
     takes_text: bool = True  # as predictors
+    # For a model whose formula is no sum of terms: from the table, the rest of the formula and
+    # `arguments`, to a pair whose first is the whole formula.
+    read_formula: Callable[..., tuple[Formula, Any]] | None = None
 
 
 def of_terms(
@@ -69,6 +76,15 @@ MODELS = {
         settings=(*LOCAL_SETTINGS, "formula", "new_weight"),
         arguments=LOCAL_SETTINGS,
         takes_text=False,
+    ),
+    "curve": Model(
+        "Curve",
+        "an equation with parameters, such as a decay or a dose–response curve",
+        Squared(),
+        curve_problem,
+        settings=("formula", "curve", "fixed", "against", "robust", "new_weight"),
+        arguments=("formula", "curve", "fixed", "start"),
+        read_formula=read_curve,
     ),
 }
 

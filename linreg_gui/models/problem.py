@@ -80,6 +80,9 @@ class Problem(ABC):
     no_optimum: Note | None = None  # why no finite estimate exists
     no_errors: Note | None = None  # the model's own reason for having no standard errors
     notes: tuple[Note, ...] = ()
+    equation_text = ""  # the right side, if it is no sum of terms, as in Vm*conc/(K + conc)
+    parameter_ranges: Mapping[str, tuple[float, float]] = {}  # of coefficients that have sliders
+    start_labels: Mapping[str, str] = {}  # of the named starts that mean something else here
     query: dict[str, float] | None = None  # set if the coefficients hold only at this point
 
     basis: Basis
@@ -180,6 +183,14 @@ class Problem(ABC):
         standard = np.random.default_rng(seed).normal(0, size or 1.0, self.size)
         return self.coordinates.from_scaled @ self.standard.to_scaled @ standard
 
+    def stepping_start(self, start: Start, seed: int) -> Start:
+        """The start as a stepped run really takes it. Raises if no step can be taken from there."""
+        return start
+
+    def notes_on_start(self, start: Start, seed: int) -> list[Note]:
+        """What became of a start that was given to the exact solver."""
+        return []
+
     # The solver's view
 
     @property
@@ -192,6 +203,11 @@ class Problem(ABC):
 
         `directions` is (2, size) and `offsets` is (points, 2).
         """
+
+    @property
+    def other_minima(self) -> Floats:
+        """The worse minima that are known, as (minima, size) in θ, lowest first."""
+        return np.zeros((0, self.size))
 
     surface_rows = 0  # how many sampled rows `surface` is estimated from; 0 if it is exact
 
@@ -251,6 +267,18 @@ class Problem(ABC):
     @abstractmethod
     def gradients(self, values: Values) -> Floats:
         """∂h/∂(each kept, scaled coefficient of one output) at the optimum, as (kept, points)."""
+
+    def slopes(self, theta: Floats, values: Values) -> Floats:
+        """∂h/∂θ of one output at any θ, as (size, points)."""
+        return self.coordinates.to_scaled.T @ self.gradients(values)
+
+    def fitted_equation(self, raw: Floats, digits: int = 4) -> str:
+        """`equation_text` with these numbers in the place of the parameters."""
+        return ""
+
+    def source(self, scaled: Floats) -> str | None:
+        """Python code that defines `_model(x)`, unless the model is just a sum of terms."""
+        return None
 
     @np.errstate(all="ignore")
     def predict(

@@ -10,8 +10,10 @@ from linreg_gui.optim.directions.conjugate import conjugate
 from linreg_gui.optim.directions.coordinate import coordinate
 from linreg_gui.optim.directions.exact import exact
 from linreg_gui.optim.directions.fista import fista
+from linreg_gui.optim.directions.gauss_newton import gauss_newton
 from linreg_gui.optim.directions.gradient import gradient
 from linreg_gui.optim.directions.lbfgs import lbfgs
+from linreg_gui.optim.directions.levenberg_marquardt import levenberg_marquardt
 from linreg_gui.optim.directions.modified_newton import modified_newton
 from linreg_gui.optim.directions.momentum import momentum
 from linreg_gui.optim.directions.nesterov import nesterov
@@ -23,6 +25,7 @@ from linreg_gui.optim.objective import Capability, Objective
 from linreg_gui.optim.searches.armijo import armijo
 from linreg_gui.optim.searches.auto import auto
 from linreg_gui.optim.searches.bisection import bisection
+from linreg_gui.optim.searches.damping import damping
 from linreg_gui.optim.searches.fixed import fixed
 from linreg_gui.optim.searches.quadratic import quadratic
 from linreg_gui.optim.searches.wolfe import wolfe
@@ -48,6 +51,7 @@ class SolverEntry:
     c2: float = 0.9
     needs: Capability = Capability.SMOOTH
     batch: int | None = None  # rows a step, if the solver fixes that; else see `options`
+    symbol: str = "α"  # of the number that the `alpha` setting and a state's `alpha` hold
 
     @property
     def steepest(self) -> bool:
@@ -68,13 +72,17 @@ SEARCHES = {
         "Quadratic fit", quadratic, "Go to the lowest point of a parabola until Armijo holds."
     ),
     "wolfe": SearchEntry("Wolfe", wolfe, "Find α where Armijo holds and |h′(α)| ≤ c₂|h′(0)|."),
+    "damping": SearchEntry(
+        "Adaptive damping", damping, "Try a fifth of the last μ; raise it until the loss falls.", ()
+    ),
 }
+LINE_SEARCHES = ("fixed", "auto", "bisection", "armijo", "quadratic", "wolfe")
 
 SOLVERS = {
     "exact": SolverEntry(
         "Exact", exact, "d = θ* − θ, with θ* from a factorisation", (), needs=Capability.NONE
     ),
-    "gradient": SolverEntry("Gradient descent", gradient, "d = −∇J(θ)", tuple(SEARCHES)),
+    "gradient": SolverEntry("Gradient descent", gradient, "d = −∇J(θ)", LINE_SEARCHES),
     "stochastic": SolverEntry(
         "Stochastic gradient",
         gradient,
@@ -105,6 +113,23 @@ SOLVERS = {
         ("armijo", "fixed", "bisection", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.HESSIAN,
+    ),
+    "gauss-newton": SolverEntry(
+        "Gauss–Newton",
+        gauss_newton,
+        "d = −(XᵀX)⁻¹Xᵀ(h − y), where X holds the slopes ∂h/∂θ of the rows",
+        ("armijo", "fixed", "auto", "bisection", "quadratic", "wolfe"),
+        suggest.unit,
+        needs=Capability.RESIDUALS,
+    ),
+    "levenberg-marquardt": SolverEntry(
+        "Levenberg–Marquardt",
+        levenberg_marquardt,
+        "θ ← θ − (XᵀX + μD)⁻¹Xᵀ(h − y), where X holds the slopes ∂h/∂θ and D is XᵀX's diagonal",
+        ("damping", "fixed"),
+        lambda curvature: 1.0,  # halves the Gauss–Newton step, so that the walk can be watched
+        needs=Capability.RESIDUALS,
+        symbol="μ",
     ),
     "lbfgs": SolverEntry(
         "L-BFGS",

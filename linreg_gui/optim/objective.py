@@ -40,6 +40,7 @@ class Objective(ABC):
     floor: float  # J there
     baseline: float  # the excess at the usual start: the size of loss that is natural here
     stride = 1  # batch steps between two evaluations on all rows
+    convex = True
     quadratic = False  # the Hessian is the same everywhere
 
     @property

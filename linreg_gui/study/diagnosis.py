@@ -29,7 +29,14 @@ AUTO = Fix("Use auto α", {"solver": "gradient", "search": "auto"})
 SAFE_NEWTON = Fix(
     "Use modified Newton", {"solver": "modified-newton", "search": "armijo", "alpha": 1.0}
 )
+DAMPED = Fix(
+    "Use Levenberg–Marquardt", {"solver": "levenberg-marquardt", "search": None, "alpha": None}
+)
 ACCELERATED = Fix("Use FISTA", {"solver": "fista", "search": None, "alpha": None})
+UPHILL = (
+    "Not converged: the Hessian has a negative eigenvalue here, and Newton's direction points "
+    "uphill, so no search can find a step along it."
+)
 
 
 class Diagnosis(NamedTuple):
@@ -44,7 +51,7 @@ class Diagnosis(NamedTuple):
 
     @property
     def serious(self) -> bool:
-        return self.kind in ("diverged", "separated", "overshooting")
+        return self.kind in ("diverged", "separated", "overshooting", "local_minimum")
 
 
 def diagnose(run: Run, state: State) -> Diagnosis | None:
@@ -60,6 +67,8 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     unguarded = newton and segment.settled.search == "fixed" and not problem.objective.quadratic
     if unguarded and (state.excess > state.reference or _ran_away(state)):
         return _overshooting(problem, state)
+    if newton and state.status is Status.STALLED and state.direction.dot(state.gradient) > 0:
+        return Diagnosis("uphill", UPHILL, (SAFE_NEWTON,))
     if _ran_away(state):
         return _diverged(problem, segment, state)
     steps = state.iteration - state.since
@@ -249,6 +258,8 @@ def _crawling(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
             f"The loss is a narrow valley: its condition number is {format_number(condition, 2)}. "
         )
     faster = _usable(problem, Fix("Use Newton", SAFE_NEWTON.changes), ACCELERATED)
+    if not problem.objective.quadratic:
+        faster = _usable(problem, DAMPED) + faster
     fixes += [fix for fix in faster[:1] if fix.changes["solver"] != settings.solver]
     if state.status is Status.MAX_ITERATIONS and left < 1e6 and settings.max_iter < MAX_STEPS:
         limit = min(settings.max_iter + max(10_000, int(float(f"{1.5 * left:.1g}"))), MAX_STEPS)

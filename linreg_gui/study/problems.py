@@ -40,7 +40,9 @@ def choose(
     if settings.formula and settings.suits_model("formula"):
         formula = formula_of(table, settings)
         read = {name: getattr(formula, name) for name in REPLACED_BY_FORMULA}
-        return settings.changed(read | {"y": formula.y}), ()
+        if formula.y:
+            return settings.changed(read | {"y": formula.y}), ()
+        settings = settings.changed(read)  # a curve's equation need not name its target
     loss = MODELS[settings.model].loss
     chosen = choose_columns(
         table,
@@ -49,7 +51,7 @@ def choose(
         taken=tuple(filter(None, names.values())),
         suits=loss.suits if loss.classifies and not settings.trials else None,
         intercept=settings.intercept,
-        just_one=just_one,
+        just_one=just_one or bool(settings.curve),
     )
     return replace(settings, y=chosen.y, x=chosen.x), chosen.notes
 
@@ -73,7 +75,7 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
         standardize=settings.standardize,
         loss=settings.loss,
     )
-    arguments = {name: getattr(settings, name) for name in model.arguments}
+    arguments = _arguments(settings)
     problem = model.build(design, options, model.loss, **arguments)
     for name, value in strengths.items():
         if value == AUTO:
@@ -81,6 +83,10 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
             options = options.with_penalty(name, path.suggestion)
             problem = model.build(design, options, model.loss, **arguments)
     return problem
+
+
+def _arguments(settings: Settings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in MODELS[settings.model].arguments}
 
 
 def formula_of(table: Table, settings: Settings) -> Formula:
@@ -101,6 +107,8 @@ def formula_of(table: Table, settings: Settings) -> Formula:
         holdout=settings.holdout,
         seed=settings.seed if isinstance(settings.holdout, float) else 0,
     )
+    if model.read_formula:
+        return model.read_formula(table, formula, **_arguments(settings))[0]
     return parse_formula(table, settings.formula, formula) if settings.formula else formula
 
 

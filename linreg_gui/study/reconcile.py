@@ -7,6 +7,7 @@ from typing import Any
 from linreg_gui.data.defaults import default_target
 from linreg_gui.data.table import Table
 from linreg_gui.models.catalogue import MODELS, model_for
+from linreg_gui.models.curve.gallery import DEFAULT_CURVE
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.catalogue import SOLVERS, solvers_for
 from linreg_gui.study.problems import REPLACED_BY_FORMULA, ROLES, unsuited, with_columns
@@ -23,8 +24,9 @@ def choose_solver(settings: Settings, solver: str) -> Settings:
     """The search stays if the user chose it and it fits. So does a typed α."""
     searches = SOLVERS[SETTINGS["solver"].kind.convert(solver)].searches
     search = settings.search if settings.search in searches else None
+    same_meaning = searches and SOLVERS[solver].symbol == SOLVERS[settings.solver].symbol
     return replace(
-        settings, solver=solver, search=search, alpha=settings.alpha if searches else None
+        settings, solver=solver, search=search, alpha=settings.alpha if same_meaning else None
     )
 
 
@@ -41,6 +43,7 @@ def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settin
     changes = {name: value for name, value in changes.items() if getattr(old, name) != value}
     new = choose_solver(old, changes["solver"]) if changes.get("solver") else old
     new = new.changed(changes)
+    new = new.changed(_matching_curve(old, new, changes))
     if changes.get("formula") and new.suits_model("formula"):
         new = with_columns(table, new)
         changes |= {"y": new.y} if new.y != old.y else {}
@@ -57,10 +60,28 @@ def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settin
     elif taken := {changes[role] for role in ROLES[1:] if changes.get(role)} & set(new.x or ()):
         kept = [name for name in new.x or () if name not in taken]
         new = with_columns(table, new.changed({"x": kept or None}), just_one=True)
+    if new.suits_model("curve") and not new.formula:
+        numbers = [name for name in new.x or () if table[name].kind != "text"]
+        # A ready curve has one predictor, so one that is ticked takes the place of the other.
+        added = [name for name in numbers if name not in (old.x or ())]
+        ready = {"curve": new.curve or DEFAULT_CURVE, "x": (added or numbers)[:1] or None}
+        new = with_columns(table, new.changed(ready), just_one=True)
     stale: dict[str, Any] = {"query": None, "bandwidth": None} if new.x != old.x else {}
+    if (new.formula, new.curve) != (old.formula, old.curve):
+        stale["fixed"] = None
     if TERMS & changes.keys() and not isinstance(new.start, str):
         stale["start"] = "zeros"
     return new.changed(stale | {name: changes[name] for name in stale if name in changes})
+
+
+def _matching_curve(old: Settings, new: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A ready curve and a formula replace each other, and an equation is no sum of terms."""
+    follow: dict[str, Any] = {}
+    if MODELS[new.model].read_formula is not MODELS[old.model].read_formula or changes.get("curve"):
+        follow["formula"] = None
+    if changes.get("formula") and new.suits_model("curve"):
+        follow |= {"curve": None, "fixed": None}
+    return {name: value for name, value in follow.items() if name not in changes}
 
 
 def _matching_target_and_model(

@@ -59,7 +59,7 @@ class RunSegment:
         if settings.search is None:
             return solver
         if settings.search == "fixed":
-            return f"{solver}, α = {format_number(settings.alpha)}"
+            return f"{solver}, {SOLVERS[settings.solver].symbol} = {format_number(settings.alpha)}"
         return f"{solver}, {SEARCHES[settings.search].label}"
 
     def difference(self, earlier: RunSegment) -> str:
@@ -71,8 +71,10 @@ class RunSegment:
             return SOLVERS[new.solver].label
         if new.search != old.search and new.search:
             return SEARCHES[new.search].label
+        symbols = {"alpha": SOLVERS[new.solver].symbol}
         return ", ".join(
-            f"{SETTINGS[name].symbol or name} = {format_number(getattr(new, name))}"
+            f"{symbols.get(name) or SETTINGS[name].symbol or name} = "
+            + format_number(getattr(new, name))
             for name in ("alpha", *new.solver_options)
             if getattr(new, name) != getattr(old, name)
         )
@@ -129,5 +131,6 @@ def settle(problem: Problem, asked: Settings) -> Settings:
             "search": asked.search or solver.searches[0],
             "alpha": asked.alpha or suggested_alpha(problem, asked),
             "decay": solver.decay if asked.decay is None else asked.decay,
+            "start": problem.stepping_start(asked.start, asked.seed),
         }
     return replace(asked, **chosen, **problem.settled)

@@ -140,3 +140,6 @@ CURVES = {
         },
     ),
 }
+
+DEFAULT_CURVE = "exponential-decay"
+"""Until one is chosen in the window. It can rise or fall, and bend either way."""

@@ -17,6 +17,7 @@ from linreg_gui.core.passes import Outcome, cross_products, mapped
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.expression import Program
 from linreg_gui.models.curve.equation import Equation
+from linreg_gui.optim.directions.gauss_newton import column_lengths as column_lengths
 
 BLOCK = 24_000
 """Sets × rows in one evaluation, which then stays in the cache."""
@@ -43,7 +44,13 @@ class Residuals:
         return replace(self, columns=columns, y=self.y[rows], root_weights=roots)
 
     def sample(self, size: int) -> Residuals:
-        return self if len(self) <= size else self.part(sample_rows(len(self), size))
+        if len(self) > size and size not in self._samples:
+            self._samples[size] = self.part(sample_rows(len(self), size))
+        return self._samples.get(size, self)
+
+    @cached_property
+    def _samples(self) -> dict[int, Residuals]:
+        return {}
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.root_weights is None else values * self.root_weights
@@ -163,11 +170,6 @@ def _cholesky(gram: Floats) -> Floats | None:
     if np.linalg.eigvalsh(correlations)[0] < 1e-5:
         return None
     return np.linalg.cholesky(correlations).T * lengths
-
-
-def column_lengths(matrices: Floats) -> Floats:
-    """Without overflow, and never 0."""
-    return np.hypot.reduce(matrices, axis=-2, initial=1e-300)
 
 
 @np.errstate(all="ignore")

@@ -1,7 +1,5 @@
 """The lowest minimum that can be found, from a start or from none."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +12,10 @@ from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.symmetry import preferred_form
 
 SEARCHED_ROWS = 300
-"""Starts are tried on this many rows, and in the last rounds on five times as many."""
+"""Starts are tried on this many rows."""
+
+JUDGED_ROWS = 1500
+"""The minima that they lead to are compared on this many."""
 
 REFINED_ROWS = 20_000
 """On large data, the minima of the search are moved to those of this many rows first."""
@@ -33,7 +34,7 @@ ROUNDS = (
     Round(300, 12),
     Round(1500, 60),
     Round(1500, 60),
-    Round(1000, 30, 5 * SEARCHED_ROWS),
+    Round(1000, 30, JUDGED_ROWS),
     *[Round(1500, 60)] * 4,
 )
 
@@ -41,54 +42,55 @@ ROUNDS = (
 class Found(NamedTuple):
     best: Minimum
     others: Floats  # sets × parameters: other minima, lowest first, as found on the searched rows
-    from_start: float | None = None  # the sum of squares that the start led to, if clearly higher
 
 
-def best_minimum(residuals: Residuals, start: Floats | None = None) -> Found | None:
-    """None if the curve has a value on every row for no parameters that were tried."""
+def best_minimum(residuals: Residuals) -> Found | None:
+    """None if, for all parameters that were tried, the curve lacks a value on some row."""
     refined = residuals.sample(REFINED_ROWS)
-    reached = None if start is None else _from_start(residuals, start)
     with progress.stage(0, 2):
-        sets = _search(residuals, reached)
-    with progress.stage(1, 2):
-        sets, squares = _distinct(refined, *descend(refined, sets[:4], 200))
-        # A sample cannot rank minima that are close, so each of those meets all the rows.
-        close = 1e-3 if refined is residuals else 0.1
-        rivals = sets[squares <= squares[:1] * (1 + close)]
-        minima = [_finished(residuals, preferred_form(refined, each, start)) for each in rivals]
-    best = min(minima, key=lambda each: each.squares, default=None)
-    if best is None or not np.isfinite(best.squares):
+        sets = _search(residuals)
+    if not len(sets):
         return None
-    if reached is None:
-        return Found(best, sets[1:])
-    here, there = refined.squares(np.array([reached, best.parameters]))
-    if here <= there + refined.margin(there, CLEARLY_LOWER):
-        return Found(best, sets[1:])
-    return Found(best, sets[1:], float(residuals.squares(reached[None])[0]))
+    with progress.stage(1, 2):
+        # A sample cannot rank minima that are close, so each of those meets all the rows.
+        judged = residuals.sample(JUDGED_ROWS)
+        squares = judged.squares(sets)
+        close = squares <= squares[0] * (1.001 if judged is residuals else 1.2)
+        minima = []
+        for each in sets[close][:3]:
+            near = descend(refined, preferred_form(judged, each, None)[None], 200, gain=1e-7)[0][0]
+            minima.append(minimum_near(residuals, near))
+    best = min(minima, key=lambda each: each.squares)
+    return Found(best, sets[1:]) if np.isfinite(best.squares) else None
 
 
-def completed_start(residuals: Residuals, given: Mapping[str, float]) -> Floats | None:
-    """The given parameters, with the others at their best for those."""
-    names, values = residuals.equation.parameters, dict(given)
-    if len(held := residuals.equation.holding(given)):
-        found = best_minimum(replace(residuals, equation=held).sample(5 * SEARCHED_ROWS))
-        if found is None:
-            return None
-        values |= dict(zip(held.parameters, found.best.parameters, strict=True))
-    return np.array([values[name] for name in names])
+def with_start(
+    residuals: Residuals, found: Found | None, start: Floats
+) -> tuple[Minimum | None, bool]:
+    """The minimum downhill of the start, unless `found` is clearly lower; and whether it is.
 
-
-def _from_start(residuals: Residuals, start: Floats) -> Floats | None:
-    """The minimum that lies downhill of the start."""
-    rows = residuals.sample(SEARCHED_ROWS)
-    sets, squares = descend(rows, start[None], 30, project=False, gain=1e-3)
+    Of the forms that give the same curve, it is the one that is nearest the start.
+    """
+    few, rows = residuals.sample(SEARCHED_ROWS), residuals.sample(JUDGED_ROWS)
+    sets, _ = descend(few, start[None], 30, project=False, gain=1e-3)
+    if found:
+        sets = np.vstack((sets, found.best.parameters))
     sets, squares = descend(rows, sets, 200)
-    if len(rows) < len(residuals):
-        sets, squares = descend(residuals.sample(REFINED_ROWS), sets, 200)
-    return sets[0] if np.isfinite(squares[0]) else None
+    if found is None:
+        minimum = minimum_near(residuals, sets[0])
+        return minimum if np.isfinite(minimum.squares) else None, False
+    best, worse = found.best, not squares[0] <= squares[1] + rows.margin(squares[1], CLEARLY_LOWER)
+    form = preferred_form(rows, sets[int(worse)], start)
+    if np.allclose(form, sets[1], rtol=1e-3, atol=0) or (worse and not best.settled):
+        return best, worse
+    minimum = minimum_near(residuals, form)
+    if minimum.squares <= best.squares + residuals.margin(best.squares, CLEARLY_LOWER):
+        return minimum, worse
+    return best, True
 
 
-def _finished(residuals: Residuals, near: Floats) -> Minimum:
+def minimum_near(residuals: Residuals, near: Floats) -> Minimum:
+    """To the last digit, on all the rows."""
     minimum = polish(residuals, near)
     if minimum.settled:
         return minimum
@@ -96,13 +98,13 @@ def _finished(residuals: Residuals, near: Floats) -> Minimum:
     return polish(residuals, descend(residuals, minimum.parameters[None], steps, gain=1e-14)[0][0])
 
 
-def _search(residuals: Residuals, known: Floats | None) -> Floats:
-    """Distinct minima as sets × parameters, lowest first. `known` wins over its equals."""
+def _search(residuals: Residuals) -> Floats:
+    """Distinct minima as sets × parameters, lowest first."""
     equation, random = residuals.equation, np.random.default_rng(0)
     if not equation.nonlinear:
-        return np.zeros((1, len(equation))) if known is None else known[None]
-    judged = residuals.sample(5 * SEARCHED_ROWS)
-    sets = np.zeros((0, len(equation))) if known is None else known[None]
+        return residuals.with_linear_solved(np.zeros((1, len(equation))))[0]
+    judged = residuals.sample(JUDGED_ROWS)
+    sets = np.zeros((0, len(equation)))
     lowest, unchanged = np.inf, 0
     for number, (draws, descents, size) in enumerate(ROUNDS):
         with progress.stage(number, len(ROUNDS)):

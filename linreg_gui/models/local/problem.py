@@ -18,6 +18,7 @@ from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.scores import Scores, scores, suggested_bandwidth
 from linreg_gui.models.local.smoother import Smoother
+from linreg_gui.models.local.source import local_source
 from linreg_gui.models.losses.loss import Loss
 from linreg_gui.models.notes import dropped_terms
 from linreg_gui.models.problem import ObjectiveOptions, Problem, Values
@@ -180,6 +181,9 @@ class LocalProblem(Problem):
 
     def explained(self, deviance: float) -> float:
         return self.scores.r_squared
+
+    def source(self, scaled: Floats) -> str:
+        return local_source(self.smoother, self.kernel, self.bandwidth)
 
     def own_statistics(self) -> list[Statistic]:
         return [

@@ -145,23 +145,3 @@ class Smoother:
         point_of_row[order] = points if counts is None else points.repeat(counts)
         value, leverage, variance = (part[point_of_row] for part in at_points)
         return Smooth(value + self.design.y_centre, leverage, variance)
-
-    def suggest(self, kernel: str) -> float:
-        from linreg_gui.models.local.scores import suggested_bandwidth
-
-        return suggested_bandwidth(self, kernel)
-
-    def scored(self, kernel: str, bandwidth: float) -> tuple[Floats, Floats, Floats, Floats]:
-        design = self.design
-        smooth = self.at_scored_rows(kernel, bandwidth)
-        rows = np.flatnonzero(np.isfinite(smooth.value))
-        smooth = Smooth(*(part[rows] for part in smooth))
-        y, weights = design.y[rows], design.weights_at(rows)
-        return y, np.broadcast_to(weights, y.shape), smooth.value, smooth.leverage * weights
-
-
-def leave_one_out(y: Floats, weights: Floats, fitted: Floats, leverage: Floats) -> float:
-    alone = ~(leverage < 1 - 1e-6)
-    errors = (y - fitted) / np.where(alone, 1, 1 - leverage)
-    errors[alone] = y[alone] - np.average(y, weights=weights)
-    return float(np.average(errors**2, weights=weights)) ** 0.5

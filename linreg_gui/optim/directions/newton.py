@@ -27,6 +27,14 @@ def angle_to_descent(direction: Floats, gradient: Floats) -> float:
     return math.degrees(math.acos(np.clip(cosine, -1, 1)))
 
 
+@np.errstate(all="ignore")
+def lowest_eigenvalue(hessian: Floats) -> float:
+    """Once the Hessian is scaled to a diagonal of ±1, which keeps the signs of them all."""
+    lengths = np.sqrt(np.abs(hessian.diagonal())) + 1e-150
+    scaled = hessian / lengths / lengths[:, None]
+    return float(np.linalg.eigvalsh(scaled)[0]) if np.isfinite(scaled).all() else np.nan
+
+
 def solve_positive(hessian: Floats, gradient: Floats) -> Floats:
     """−H⁻¹g, or NaNs when H is not positive definite."""
     try:

@@ -14,12 +14,14 @@ def bisection(line: Line, method: Method, state: State) -> Found:
     low, high, alpha = 0.0, math.inf, method.alpha
     while line.open and low < alpha < high:
         trial = line(alpha)
-        if abs(trial.slope) <= -FLATNESS * line.origin.slope:
+        # Past a hump, h may be flat or falling and yet above h(0). A minimum lies before it.
+        past_hump = not line.convex and trial.value > line.origin.value
+        if abs(trial.slope) <= -FLATNESS * line.origin.slope and not past_hump:
             return Found(alpha)
-        if trial.slope < 0:
+        if trial.slope < 0 and not past_hump:
             low = alpha
         else:
             high = alpha
         alpha = 2 * low if high == math.inf else (low + high) / 2
-    # h is convex and still falling at low, so low is a decrease even if rounding hides it.
+    # h is still falling at low, so low is a decrease even if rounding hides it.
     return Found(low)

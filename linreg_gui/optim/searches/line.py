@@ -29,6 +29,7 @@ class Line:
         self._objective = objective
         self._state = state
         self.direction = direction
+        self.convex = objective.convex
         self.trials: list[Trial] = []
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The strong Wolfe conditions (Nocedal and Wright, algorithms 3.5 and 3.6), for convex h."""
+"""The strong Wolfe conditions (Nocedal and Wright, algorithms 3.5 and 3.6)."""
 
 import math
 
@@ -28,6 +28,8 @@ def _next(line: Line, low: Trial, high: Trial | None) -> float:
     """Where h′ would be zero if it were straight, kept away from the bracket's ends."""
     if high is None:
         return low.alpha * min(max(1.1, _secant(line.origin, low)), 100)
+    if high.slope <= 0:  # past a hump, where the slopes say nothing of the minimum before it
+        return (low.alpha + high.alpha) / 2
     return low.alpha + min(max(0.01, _secant(low, high)), 0.9) * (high.alpha - low.alpha)
 
 

@@ -1,0 +1,272 @@
+"""Calibration: whether the curve suits its standards, and what x gave a measured y."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import format_number
+from linreg_gui.core.notes import Note
+from linreg_gui.core.sampling import sample_of
+from linreg_gui.design.matrix import Design
+from linreg_gui.design.replicates import Merged, merge_rows
+from linreg_gui.inference.prediction import new_weights
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import Statistic
+
+MOST_LEVELS = 1000
+"""With more distinct x than this, a few equal ones are chance and not replicates."""
+
+DETECTION, QUANTITATION = 3.3, 10.0
+"""The limits, in standard deviations of the blank."""
+
+
+class Inverse(NamedTuple):
+    """NaN marks what does not exist, such as an end of an interval that has none."""
+
+    y: float  # the mean of the readings
+    x: float
+    std_error: float
+    low: float
+    high: float
+    extrapolated: bool
+    readings: int = 1
+
+
+class LackOfFit(NamedTuple):
+    statistic: float
+    df: float
+    pure_error_df: int
+    p_value: float
+
+
+@dataclass(frozen=True)
+class PoorFit(Note):
+    test: LackOfFit
+
+    def __str__(self) -> str:
+        return (
+            "The fit misses the means of the replicates by more than their scatter explains "
+            f"(lack of fit, p = {format_number(self.test.p_value, 2)}). Another curve may suit."
+        )
+
+
+def _predictor(problem: Problem) -> str | None:
+    """The only predictor, if it is a number and y is a measurement."""
+    design = problem.design
+    name, *others = design.values
+    plain = not others and name not in design.categories and problem.loss.additive
+    return name if plain else None
+
+
+def is_straight_line(problem: Problem) -> bool:
+    if problem.terms is not problem or _predictor(problem) is None:
+        return False
+    slopes = [term for term in problem.design.basis.terms if term.factors]
+    return len(slopes) == 1 == slopes[0].degree and bool(slopes[0].powers[0].variable.column)
+
+
+# Standards
+
+
+@cache_last
+def _standards(design: Design) -> Merged | None:
+    """The levels of x, if they are replicated."""
+    (x,) = design.values.values()
+    if len(np.unique(sample_of(x))) > MOST_LEVELS:  # all the rows have at least as many
+        return None
+    levels = merge_rows(x[None], design.y - design.y_centre, design.weights)
+    return levels if levels.counts is not None and len(levels.y) <= MOST_LEVELS else None
+
+
+@cache_last
+def lack_of_fit(inference: Inference) -> LackOfFit | None:
+    """The F test of the residuals against the pure error, where there are replicates to give it."""
+    from scipy import special
+
+    problem, design = inference.problem, inference.problem.design
+    name = _predictor(problem)
+    if name is None or not problem.loss.gaussian or problem.query or inference.obstacle:
+        return None
+    levels = _standards(design)
+    if levels is None or levels.pure_error is None:
+        return None
+    df, pure_df = len(levels.y) - problem.effective_terms, len(design) - len(levels.y)
+    pure_error = float(levels.pure_error.sum())
+    if df < 1 or not pure_error > 1e-20 * problem.null_deviance:
+        return None
+    fitted = problem.predict(problem.best_scaled, {name: levels.x[0]})[0] - design.y_centre
+    statistic = float(levels.weights @ (levels.y - fitted) ** 2) / df / (pure_error / pure_df)
+    return LackOfFit(statistic, df, pure_df, float(special.fdtrc(df, pure_df, statistic)))
+
+
+def _blank_deviation(inference: Inference, name: str) -> float:
+    """The residual SD at x = 0, or NaN if the weights do not say what it is."""
+    design = inference.problem.design
+    weight = float(np.ravel(new_weights(design, {name: np.zeros(1)}))[0])
+    if np.isnan(weight) and design.weights is not None:
+        blanks = design.weights[design.values[name] == 0]
+        weight = 1 / float(np.mean(1 / blanks)) if len(blanks) else np.nan
+    return (inference.problem.dispersion / weight) ** 0.5 if weight < np.inf else np.nan
+
+
+@np.errstate(all="ignore")
+def detection_limits(inference: Inference) -> tuple[float, float] | None:
+    """The limits of detection and of quantitation, for a straight line that clearly slopes."""
+    problem, name = inference.problem, _predictor(inference.problem)
+    if name is None or not is_straight_line(problem) or not problem.loss.gaussian:
+        return None
+    if problem.design.formula.target or problem.design.table[name].kind != "number":
+        return None
+    if not inference.tests.p_value[-1] < 1 - inference.level:
+        return None
+    deviation = _blank_deviation(inference, name) / abs(float(problem.best_raw[-1]))
+    return (DETECTION * deviation, QUANTITATION * deviation) if deviation > 0 else None
+
+
+def calibration_statistics(inference: Inference) -> list[Statistic]:
+    """Those that the data allow. People see the limits only if the rows are like standards."""
+    statistics, design = [], inference.problem.design
+    if test := lack_of_fit(inference):
+        statistics += [
+            Statistic("lack_of_fit_f", "Lack of fit, F", test.statistic),
+            Statistic("lack_of_fit_df", "", test.df),
+            Statistic("pure_error_df", "", test.pure_error_df),
+            Statistic("lack_of_fit_p", "p of the lack of fit", test.p_value),
+        ]
+    if limits := detection_limits(inference):
+        shown = _like_standards(design)
+        statistics += [
+            Statistic("lod", "Limit of detection" if shown else "", limits[0]),
+            Statistic("loq", "Limit of quantitation" if shown else "", limits[1]),
+        ]
+    return statistics
+
+
+def _like_standards(design: Design) -> bool:
+    """A few amounts, from 0 or near it, with a blank or with replicates of each."""
+    (x,) = design.values.values()
+    if len(x) > MOST_LEVELS:
+        return False
+    amounts, counts = np.unique(x, return_counts=True)
+    from_zero = 0 <= amounts[0] <= amounts[-1] / 4
+    return bool(from_zero and len(amounts) <= 20 and (amounts[0] == 0 or counts.min() > 1))
+
+
+def calibration_notes(inference: Inference) -> list[Note]:
+    test = lack_of_fit(inference)
+    return [PoorFit(test)] if test and test.p_value < 1 - inference.level else []
+
+
+# x from y
+
+
+class _Branch(NamedTuple):
+    """The stretch round the fitted range on which the curve only rises, or only falls."""
+
+    name: str
+    x: Floats  # ascending
+    y: Floats
+    sign: float
+
+
+@np.errstate(all="ignore")
+def _branch(problem: Problem, scaled: Floats) -> _Branch | None:
+    name = _predictor(problem)
+    if name is None:
+        return None
+    low, high = problem.design.ranges[name]
+    inside = np.linspace(low, high, 401)
+    if low > 0:  # doses are often spread on a log scale
+        inside = np.concatenate((inside, np.geomspace(low, high, 101).clip(low, high)))
+    beyond = (high - low) * np.geomspace(1e-3, 1e9, 241)
+    towards_zero = np.outer((low, high), np.append(np.geomspace(1e-15, 1, 76), 0)).ravel()
+    x = np.unique(np.concatenate((inside, low - beyond, high + beyond, towards_zero)))
+    y = problem.predict(scaled, {name: x})[0]
+    first, last = np.searchsorted(x, (low, high))
+    sign = float(np.sign(y[last] - y[first]))
+    noise = 1e-13 * (np.abs(y[1:]) + abs(y[last] - y[first]))
+    breaks = np.flatnonzero(~(sign * np.diff(y) >= -noise) | ~np.isfinite(y[1:] + y[:-1]))
+    if not abs(sign) > 0 or ((first <= breaks) & (breaks < last)).any():
+        return None
+    stretch = slice(
+        breaks[breaks < first].max(initial=-1) + 1,
+        breaks[breaks >= last].min(initial=len(x) - 1) + 1,
+    )
+    return _Branch(name, x[stretch], y[stretch], sign)
+
+
+@cache_last
+def can_invert(problem: Problem) -> bool:
+    """Whether the best fit gives one x for each y."""
+    return _branch(problem, problem.best_scaled) is not None
+
+
+def _first_crossing(function: Callable[[Floats], Floats], x: Floats) -> float:
+    """Where a function first reaches 0 from below, along these x; NaN if it never does."""
+    for _ in range(9):  # each pass narrows the bracket a hundredfold
+        reached = np.flatnonzero(function(x) >= 0)
+        if not len(reached):
+            return np.nan
+        if not reached[0]:
+            return float(x[0])
+        x = np.linspace(x[reached[0] - 1], x[reached[0]], 101)
+    return float(x[-1])
+
+
+@np.errstate(all="ignore")
+def invert(
+    problem: Problem, scaled: Floats, inference: Inference | None, readings: float | Sequence[float]
+) -> Inverse:
+    """The x that gave one or several readings of y.
+
+    The interval reaches to each side for as long as the prediction band for their mean covers it.
+    For a straight line that is Fieller's interval.
+    """
+    branch, design = _branch(problem, scaled), problem.design
+    if branch is None:
+        raise InputError(
+            "x from y needs a sloping straight line, or a curve that only rises or only falls, "
+            "with one numeric predictor."
+        )
+    measured = np.atleast_1d(np.asarray(readings, dtype=float))
+    target = float(np.mean(design.transform.to_model(measured) if design.transform else measured))
+    mean, count = float(measured.mean()), len(measured)
+
+    def curve(x: Floats, root: Floats | None = None) -> tuple[Floats, Floats]:
+        return problem.predict(scaled, {branch.name: x}, root)
+
+    x = np.nan
+    if branch.sign * (target - branch.y[0]) >= 0:
+        x = _first_crossing(lambda at: branch.sign * (curve(at)[0] - target), branch.x)
+    low, high = design.ranges[branch.name]
+    found = Inverse(mean, x, np.nan, np.nan, np.nan, not low <= x <= high, count)
+    if np.isnan(x) or inference is None or inference.obstacle or not problem.loss.gaussian:
+        return found
+
+    here = {branch.name: np.array([x])}
+    weight = float(np.ravel(new_weights(design, here, given=inference.new_weight))[0])
+    noise = np.divide(problem.dispersion, weight * count) if weight > 0 else np.nan
+
+    def uncovered(at: Floats) -> Floats:
+        value, error = curve(at, inference.root)
+        return np.abs(value - target) - inference.quantile * np.sqrt(noise + error**2)
+
+    ends = [
+        _first_crossing(uncovered, np.append(x, side))
+        for side in (branch.x[branch.x < x][::-1], branch.x[branch.x > x])
+    ]
+    step = 1e-5 * max(high - low, abs(x - low))
+    if is_straight_line(problem):
+        # If the slope may be 0, x may be anything, or lie on either of two rays.
+        ends = ends if np.isfinite(ends).all() else [np.nan, np.nan]
+    elif x:
+        step = min(step, 1e-4 * abs(x))
+    values, errors = curve(x + np.array([-step, 0, step]), inference.root)
+    error = np.sqrt(noise + errors[1] ** 2) * 2 * step / abs(values[2] - values[0])
+    return found._replace(std_error=float(error), low=ends[0], high=ends[1])

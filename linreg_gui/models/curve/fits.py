@@ -1,0 +1,77 @@
+"""The best fits of one equation to one design, kept so that moving a slider repeats no search."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.design.matrix import Design
+from linreg_gui.models.curve.descent import Minimum
+from linreg_gui.models.curve.equation import Equation
+from linreg_gui.models.curve.residuals import Residuals, column_lengths
+from linreg_gui.models.curve.search import Found, best_minimum
+from linreg_gui.models.curve.specification import Curve
+
+
+def residuals_on(design: Design, equation: Equation) -> Residuals:
+    roots = None if design.weights is None else np.sqrt(design.weights)
+    return Residuals(equation, design.values, design.y, roots)
+
+
+def reaches(residuals: Residuals, minimum: Minimum) -> Floats:
+    """The change in each parameter that would move the curve by as much as y varies.
+
+    It is read from the slopes at the minimum. A parameter without effect gets its own size.
+    """
+    with np.errstate(all="ignore"):
+        reach = residuals.total_squares**0.5 / column_lengths(minimum.triangle[:-1, :-1])
+    size = np.where(minimum.parameters == 0, 1.0, np.abs(minimum.parameters))
+    linear = np.isin(np.arange(len(size)), residuals.equation.linear)
+    return np.where((reach < 1e280) & (linear | (reach < 1e12 * size)), reach, size)
+
+
+class CurveFits:
+    def __init__(self, design: Design, curve: Curve) -> None:
+        self.design, self.curve = design, curve
+        self.equation = Equation(curve.expression, curve.parameters)
+
+    @cached_property
+    def _free(self) -> tuple[Residuals, Found | None]:
+        residuals = residuals_on(self.design, self.equation)
+        return residuals, best_minimum(residuals)
+
+    @cache_last
+    def holding(self, held: Mapping[str, float]) -> tuple[Residuals, Found | None]:
+        """The residuals in the other parameters, and the best that a search with no start finds."""
+        if not held:
+            return self._free
+        if len(held) == len(self.equation):
+            raise InputError("Every parameter is held fixed, so there is nothing to fit.")
+        residuals = residuals_on(self.design, self.equation.holding(held))
+        return residuals, best_minimum(residuals)
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """Each parameter's values round the best over which the curve moves but stays in sight."""
+        residuals, found = self._free
+        if found is None:
+            return {}
+        best, reach = found.best.parameters, 2 * reaches(residuals, found.best)
+        nonlinear = self.equation.nonlinear
+        reach[nonlinear] *= 2
+        low, high = best - reach, best + reach
+        for index in nonlinear:
+            # A rate or a width means something else past 0, if it has a value there at all.
+            if reach[index] / 30 < abs(best[index]) < reach[index]:
+                far = best[index] + np.sign(best[index]) * min(reach[index], 4 * abs(best[index]))
+                low[index], high[index] = sorted((best[index] / 20, far))
+        ends = zip(low.tolist(), high.tolist(), strict=True)
+        return dict(zip(self.equation.parameters, ends, strict=True))
+
+
+@cache_last
+def fits_of(design: Design, curve: Curve) -> CurveFits:
+    return CurveFits(design, curve)

@@ -1,0 +1,89 @@
+"""Which parameters the data determine, and the covariance of those."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.models.curve.descent import Minimum, descend
+from linreg_gui.models.curve.draws import draw_starts
+from linreg_gui.models.curve.residuals import RANK_TOLERANCE, Residuals, column_lengths
+
+INVOLVED = 1e-4
+"""A parameter takes part in a direction of unit length if it has this much of it."""
+
+
+class Identified(NamedTuple):
+    rank: int  # how many combinations of the parameters are determined
+    root: Floats  # parameters × rank: G with GGᵀ a generalised inverse of JᵀWJ
+    confounded: Ints  # other values of these give the same curve
+    unbounded: Ints  # the loss has no lowest point in these
+
+
+@np.errstate(all="ignore")
+def identify(residuals: Residuals, minimum: Minimum) -> Identified:
+    parameters, matrix = minimum.parameters, minimum.triangle[:-1, :-1]
+    lengths = column_lengths(matrix)
+    rank, root, tied = _rank(matrix)
+    doubtful = tied | _without_effect(residuals, minimum, lengths)
+    if not minimum.settled:
+        doubtful |= np.abs(minimum.step) > INVOLVED * np.abs(parameters)
+    none = np.zeros(0, dtype=np.intp)
+    if not doubtful.any():
+        return Identified(rank, root, none, none)
+    exact = minimum.squares <= 1e4 * residuals.rounding
+    always = tied if exact and minimum.settled else tied & _always_tied(residuals)
+    return Identified(rank, root, np.flatnonzero(always), np.flatnonzero(doubtful & ~always))
+
+
+def _rank(matrix: Floats) -> tuple[int, Floats, np.ndarray]:
+    """Its rank, its generalised inverse's root, and which columns take part in its null space."""
+    lengths = column_lengths(matrix)
+    _, values, right = np.linalg.svd(matrix / lengths)
+    kept = values > RANK_TOLERANCE * values[0]
+    root = right[kept].T / values[kept] / lengths[:, None]
+    root[lengths < 1e-290] = 0
+    return int(kept.sum()), root, np.linalg.norm(right[~kept], axis=0) > INVOLVED
+
+
+def _without_effect(residuals: Residuals, minimum: Minimum, lengths: Floats) -> np.ndarray:
+    """Parameters that have gone so far out that going further changes nothing.
+
+    Each is made ten times as large, with the others fitted again. Only one whose standard error
+    is that large can pass, so most fits need no such trial.
+    """
+    parameters, found = minimum.parameters, np.zeros(len(lengths), dtype=bool)
+    inverse = np.linalg.pinv(minimum.triangle[:-1, :-1] / lengths, 1e-16)
+    effects = np.abs(parameters) * lengths / np.linalg.norm(inverse, axis=1)
+    noise = minimum.squares / len(residuals) + residuals.rounding
+    rows, equation = residuals.sample(2000), residuals.equation
+    for index in equation.nonlinear:
+        if effects[index] ** 2 < 1e-4 * noise and not _is_near_zero(rows, parameters, index):
+            further = parameters.copy()
+            further[index] *= 10
+            here, there = rows.with_linear_solved(np.array([parameters, further]))[1]
+            found[index] = there <= here + rows.margin(here, 1e-7)
+    return found
+
+
+def _is_near_zero(rows: Residuals, parameters: Floats, index: int) -> bool:
+    """Whether a parameter is as good as 0, with a slope there that is as good as its own."""
+    zeroed = parameters.copy()
+    zeroed[index] = 0
+    here, there = column_lengths(rows.linearised(np.array([parameters, zeroed])))[:, index]
+    return bool(abs(there - here) < 0.01 * here)
+
+
+def _always_tied(residuals: Residuals) -> np.ndarray:
+    """The parameters that cannot be told apart whatever their values, as a and b in a·b·x."""
+    rows = residuals.sample(300)
+    sets, squares = descend(rows, draw_starts(rows, 200, np.random.default_rng(0)), 0)
+    triangles = rows.linearised(sets)
+    usable = np.isfinite(squares) & np.isfinite(triangles).all(axis=(1, 2))
+    found = [_rank(triangle[:-1, :-1]) for triangle in triangles[usable]]
+    highest = max((rank for rank, _, _ in found), default=0)
+    tied = np.zeros(len(rows.equation), dtype=bool)
+    for rank, _, involved in found:
+        if rank == highest:
+            tied |= involved
+    return tied

@@ -1,0 +1,124 @@
+"""What a curve has to tell about its fit and about a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.formatting import format_number
+from linreg_gui.core.notes import Note
+
+Parameters = Mapping[str, float]
+
+
+def _and(names: tuple[str, ...]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+@dataclass(frozen=True)
+class _Undetermined(Note):
+    names: tuple[str, ...]
+    hold: tuple[str, float]  # one of them, with a value that it could be held at
+    held: Parameters  # those that are held already
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        name, value = self.hold
+        changes = {"fixed": {**self.held, name: value}}
+        return (Fix(f"Hold {name} at {format_number(value)}", changes),)
+
+    def __str__(self) -> str:
+        raise NotImplementedError
+
+
+class Confounded(_Undetermined):
+    def __str__(self) -> str:
+        if len(self.names) == 1:
+            return f"{self.names[0]} has no effect on the curve here, so it has no standard error."
+        return (
+            f"The data cannot tell {_and(self.names)} apart: other values of them give the same "
+            "curve, so they have no standard errors."
+        )
+
+
+class Unbounded(_Undetermined):
+    def __str__(self) -> str:
+        runs, has = ("it runs", "it has") if len(self.names) == 1 else ("they run", "they have")
+        return (
+            f"The data do not determine {_and(self.names)}: the loss only levels out as {runs} "
+            f"off to infinity or to the edge of the curve's domain, so {has} no best value and no "
+            "standard error. A simpler curve may suit these data."
+        )
+
+
+@dataclass(frozen=True)
+class LowerThanStart(Note):
+    def __str__(self) -> str:
+        return "The start leads to a worse fit than the search found, so the search's is given."
+
+
+@dataclass(frozen=True)
+class _WithBetterStart(Note):
+    start: Parameters  # from which a descent reaches the best fit
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        return (Fix("Use a better start", {"start": dict(self.start)}),)
+
+    def __str__(self) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class StartOutsideDomain(_WithBetterStart):
+    line: int | None  # the first at which there is no value
+
+    def __str__(self) -> str:
+        where = "on some rows" if self.line is None else f"on line {self.line}"
+        return (
+            f"The start is outside the curve's domain: {where} the curve or its slope has no "
+            "finite value, so no step can be taken from there."
+        )
+
+
+@dataclass(frozen=True)
+class LocalMinimum(_WithBetterStart):
+    loss: float
+    best: float
+
+    def __str__(self) -> str:
+        return (
+            f"The run has settled in a local minimum, at a loss of {format_number(self.loss, 4)}. "
+            f"Every way out is uphill, but another minimum has {format_number(self.best, 4)}."
+        )
+
+
+class Saddle(_WithBetterStart):
+    def __str__(self) -> str:
+        return (
+            "The run has come to rest where the gradient is 0 but the loss is not lowest: "
+            "the Hessian has a negative eigenvalue there."
+        )
+
+
+@dataclass(frozen=True)
+class Plateau(_WithBetterStart):
+    names: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return (
+            f"The run is on a plateau: here the curve hardly depends on {_and(self.names)}, "
+            "so the gradient does not show the way."
+        )
+
+
+class LeftDomain(_WithBetterStart):
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        solver = {"solver": "levenberg-marquardt", "search": None, "alpha": None}
+        return (Fix("Use Levenberg–Marquardt", solver), *super().fixes)
+
+    def __str__(self) -> str:
+        return (
+            "The next step would leave the curve's domain, where it has no finite value. "
+            "The last step inside is kept."
+        )

@@ -1,0 +1,462 @@
+"""Least squares on any expression. The optimum is the best that was found: there is no proof."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import count, format_number
+from linreg_gui.core.notes import Note
+from linreg_gui.design.expression import Number, label, source, substitute
+from linreg_gui.design.matrix import Design
+from linreg_gui.models.coordinates import Coordinates
+from linreg_gui.models.curve import notes, starts
+from linreg_gui.models.curve.descent import Minimum
+from linreg_gui.models.curve.fits import CurveFits, fits_of, reaches, residuals_on
+from linreg_gui.models.curve.identifiability import identify
+from linreg_gui.models.curve.objective import CurveObjective
+from linreg_gui.models.curve.residuals import Residuals, column_lengths, damped_solve
+from linreg_gui.models.curve.search import Found, best_minimum, minimum_near, with_start
+from linreg_gui.models.curve.specification import check_names, read_curve
+from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.problem import SIX_DIGITS, ObjectiveOptions, Problem, Start, Values
+from linreg_gui.optim.directions.newton import lowest_eigenvalue
+from linreg_gui.optim.state import State, Status
+from linreg_gui.optim.suggest import Curvature
+
+SURFACE_ROWS = 1000
+
+
+def curve_problem(
+    design: Design,
+    options: ObjectiveOptions,
+    loss: Loss,
+    *,
+    formula: str | None,
+    curve: str | None,
+    fixed: Mapping[str, float],
+    start: Start,
+) -> CurveProblem:
+    """The same object for as long as another start leads to the same answer."""
+    _, wanted = read_curve(
+        design.table, design.formula, formula=formula, curve=curve, fixed=fixed, start=start
+    )
+    check_names(wanted, "fixed", fixed)
+    if len(design) < (free := len(wanted.parameters) - len(fixed)):
+        rows = count(len(design), "row")
+        raise InputError(f"Too few rows: {rows} cannot determine {free} parameters.")
+    fits = fits_of(design, wanted)
+    residuals, found = fits.holding(fixed)
+    given = None if isinstance(start, str) else _given_start(fits, residuals, start)
+    best = with_start(residuals, found, given)[0] if given is not None else found and found.best
+    if best is None:
+        raise InputError(
+            "No parameters were found at which the curve has a value on every row. Check it for "
+            "the log or the root of a negative number, or a division by 0, or give a start."
+        )
+    if found and best is found.best:
+        return _searched_problem(fits, options, loss, fixed)
+    return CurveProblem(fits, options, loss, fixed, residuals=residuals, best=best, found=found)
+
+
+@cache_last
+def _searched_problem(
+    fits: CurveFits, options: ObjectiveOptions, loss: Loss, fixed: Mapping[str, float]
+) -> CurveProblem:
+    residuals, found = fits.holding(fixed)
+    assert found is not None
+    return CurveProblem(
+        fits, options, loss, fixed, residuals=residuals, best=found.best, found=found
+    )
+
+
+@cache_last
+def _given_start(
+    fits: CurveFits, residuals: Residuals, start: tuple[float, ...] | Mapping[str, float]
+) -> Floats | None:
+    """The free parameters; None if no values of the others suit those that are given."""
+    names, free = fits.curve.parameters, residuals.equation.parameters
+    if not isinstance(start, Mapping):
+        if len(start) != len(names):
+            raise InputError(f"The start needs {len(names)} numbers, for {', '.join(names)}.")
+        start = dict(zip(names, start, strict=True))
+    check_names(fits.curve, "start", start)
+    return starts.completed_start(residuals, {name: start[name] for name in free if name in start})
+
+
+def _diagonal(scales: Floats) -> Coordinates:
+    forward, back = np.diag(scales), np.diag(1 / scales)
+    return Coordinates(forward, back, forward, back)
+
+
+class CurveProblem(Problem):
+    """Scaled and raw coefficients are both the parameters, and those that are held are not kept.
+
+    Standardised, a change of 1 in any part of θ moves the curve by about 1, in y's units.
+    """
+
+    objective: CurveObjective
+    optimum_label = "Best found"
+    start_labels: Mapping[str, str] = {"zeros": "Automatic"}
+
+    def __init__(
+        self,
+        fits: CurveFits,
+        options: ObjectiveOptions,
+        loss: Loss,
+        fixed: Mapping[str, float],
+        *,
+        residuals: Residuals,
+        best: Minimum,
+        found: Found | None,
+        design: Design | None = None,
+    ) -> None:
+        """`found` is the search's with no start. `design` is given for a refit to other rows."""
+        self.design, self.options, self.loss = design or fits.design, options, loss
+        self.fixed = fixed
+        self._fits, self._residuals, self._best, self._found = fits, residuals, best, found
+        self.equation_text, self.parameter_ranges = label(fits.curve.expression), fits.ranges
+        names, weights = fits.curve.parameters, self.design.weights
+        self.kept = np.flatnonzero([name not in fixed for name in names])
+        self._held = np.array([fixed.get(name, 0.0) for name in names])
+        self.best_scaled = self.best_raw = self._with_held(best.parameters)
+
+        weight = len(self.design) if weights is None else float(weights.sum())
+        self.divisor = weight if options.loss == "mean" else 1.0
+        # The scales do not depend on the start, so θ means the same in every run.
+        scales = reaches(residuals, found.best if found else best)
+        scales /= (residuals.total_squares / weight) ** 0.5
+        self.standard = _diagonal(scales)
+        self._scales = scales if options.standardize else np.ones_like(scales)
+        self.coordinates = _diagonal(self._scales)
+        self.objective = CurveObjective(
+            residuals,
+            best,
+            scales=self._scales,
+            divisor=self.divisor,
+            steepest=lambda: self.curvature.steepest,
+        )
+        self.surface_rows = SURFACE_ROWS if len(residuals) > SURFACE_ROWS else 0
+
+        self._identified = identify(residuals, best)
+        if len(self._identified.unbounded):
+            self.no_optimum = notes.Unbounded(*self._naming(self._identified.unbounded))
+        if len(self._identified.confounded):
+            self.notes = (notes.Confounded(*self._naming(self._identified.confounded)),)
+
+    def _naming(self, places: np.ndarray) -> tuple[tuple[str, ...], tuple[str, float], Mapping]:
+        """These parameters, the one that is best held with a value for it, and those held now."""
+        nonlinear = [place for place in places if place in self._residuals.equation.nonlinear]
+        place = (nonlinear or places)[-1]
+        value = float(f"{self._best.parameters[place]:.2g}")
+        if len(self._identified.unbounded):
+            value = starts.moderate_value(self._residuals, self._best, place)
+        names = self.names
+        return tuple(names[each] for each in places), (names[place], value), self.fixed
+
+    # Coefficients
+
+    @property
+    def coefficient_names(self) -> list[str]:
+        return list(self._fits.curve.parameters)
+
+    def fitted_equation(self, raw: Floats, digits: int = 4) -> str:
+        """The right side with these numbers in the place of the parameters."""
+        numbers = {
+            name: Number(value, format_number(value, digits))
+            for name, value in zip(self.coefficient_names, raw.tolist(), strict=True)
+        }
+        text = label(substitute(self._fits.curve.expression, numbers))
+        return text.replace("+ -", "- ").replace("- -", "+ ")
+
+    def source(self, scaled: Floats) -> str:
+        """Python code that defines `_model(x)`, where x maps each column's name to an array."""
+        values = dict(zip(self.coefficient_names, scaled.tolist(), strict=True))
+        code = source(
+            self._fits.curve.expression,
+            lambda name: f"{'PARAMETERS' if name in values else 'x'}[{name!r}]",
+        )
+        lines = "".join(f"    {name!r}: np.float64({value!r}),\n" for name, value in values.items())
+        return (
+            f"PARAMETERS = {{\n{lines}}}\n\n\ndef _model(x):\n"
+            f'    with np.errstate(all="ignore"):\n        return {code}\n'
+        )
+
+    def _with_held(self, parameters: Floats) -> Floats:
+        full = self._held.copy()
+        full[self.kept] = parameters
+        return full
+
+    @np.errstate(all="ignore")
+    def scaled(self, theta: Floats) -> Floats:
+        return self._with_held(theta * self._scales)
+
+    def raw(self, theta: Floats) -> Floats:
+        return self.scaled(theta)
+
+    @property
+    def scaled_to_raw(self) -> Floats:
+        return np.eye(self.size)
+
+    @property
+    def identified(self) -> Flags:
+        identified = np.zeros(len(self._held), dtype=bool)
+        identified[self.kept] = True
+        identified[self.kept[self._identified.confounded]] = False
+        return identified
+
+    def carry_from(self, other: Problem) -> Floats:
+        """Only the same equation's parameters mean the same. Otherwise the matrix is of NaNs."""
+        same = other.equation_text == self.equation_text
+        if not (same and set(self.names) <= set(other.names)):
+            return np.full((self.size, other.size), np.nan)
+        places = [other.names.index(name) for name in self.names]
+        return self.coordinates.from_raw @ other.coordinates.to_raw[places]
+
+    # Starts
+
+    @cached_property
+    def _automatic_start(self) -> Floats:
+        return starts.automatic_start(self._residuals, self._best)
+
+    def _named(self, parameters: Floats) -> dict[str, float]:
+        return dict(zip(self.names, parameters.tolist(), strict=True))
+
+    @cache_last
+    def _start(self, start: Start, seed: int) -> tuple[Floats, Note | None]:
+        """The free parameters: the automatic ones, if a note says why these will not do."""
+        if start == "zeros":  # at which few curves have a slope, or even a value
+            return self._automatic_start, None
+        if start == "random":
+            drawn = starts.random_start(self._residuals, seed)
+            return self._automatic_start if drawn is None else drawn, None
+        given: Floats | None = np.ones(self.size)
+        if not isinstance(start, str):
+            given = _given_start(self._fits, self._residuals, start)
+        row = None if given is None else starts.undefined_row(self._residuals, given)
+        if given is not None and row is None:
+            return given, None
+        line = None if row is None else int(self.design.table.numbers[self.design.rows[row]])
+        better = self._automatic_start
+        return better, notes.StartOutsideDomain(self._named(better), line)
+
+    def starting_point(self, start: Start, seed: int) -> Floats:
+        return self._start(start, seed)[0] / self._scales
+
+    def stepping_start(self, start: Start, seed: int) -> Start:
+        parameters, obstacle = self._start(start, seed)
+        if obstacle:
+            raise InputError(str(obstacle), obstacle.fixes)
+        return start if start in ("ones", "random") else self._named(parameters)
+
+    def notes_on_start(self, start: Start, seed: int) -> list[Note]:
+        if isinstance(start, str):
+            return []
+        parameters, obstacle = self._start(start, seed)
+        if obstacle:
+            return [obstacle]
+        worse = with_start(self._residuals, self._found, parameters)[1]
+        return [notes.LowerThanStart()] if worse else []
+
+    # The solver's view
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def curvature(self) -> Curvature:
+        """The steepest is that of the optimum or of the automatic start, so it is no guarantee."""
+        objective = self.objective
+        values = np.linalg.svd(objective.gauss_newton(objective.optimum)[0], compute_uv=False)
+        values = np.clip(values[: max(self._identified.rank, 1)], 1e-150, 1e150) ** 2
+        at_start = objective.hessian(self._automatic_start / self._scales)
+        steepest = np.linalg.norm(at_start, 2) if np.isfinite(at_start).all() else 0.0
+        return Curvature(
+            steepest=float(np.clip(steepest, values[0], 1e300)),
+            lowest=float(values[-1]),
+            highest=float(values[0]),
+            trace=float(values.sum()),
+            baseline=objective.baseline,
+        )
+
+    def surface(self, directions: Floats, offsets: Floats) -> Floats:
+        """NaN outside the curve's domain."""
+        rows = self._residuals.sample(SURFACE_ROWS)
+        points = self.objective.optimum + np.pad(offsets, ((1, 0), (0, 0))) @ directions
+        with np.errstate(all="ignore"):
+            squares = rows.squares(points * self._scales)
+            excess = (squares[1:] - squares[0]) * len(self.design) / len(rows) / 2 / self.divisor
+        return np.where(np.isfinite(excess), np.maximum(excess, 0), np.nan)
+
+    @cached_property
+    def other_minima(self) -> Floats:
+        """Worse minima that the search met, as minima × θ, lowest first."""
+        rows = self._residuals.sample(SURFACE_ROWS)
+        ends = [minimum_near(rows, each) for each in self._found.others] if self._found else []
+        lowest = rows.squares(self._best.parameters[None])[0]
+        true = [
+            each.parameters
+            for each in ends
+            if each.settled and each.squares > lowest * 1.001
+            if not len(identify(rows, each).unbounded)
+        ]
+        return np.reshape(true, (-1, self.size)) / self._scales
+
+    def _excess_of(self, squares: float | Floats) -> float:
+        return float(squares) / 2 / self.divisor
+
+    @np.errstate(all="ignore")
+    def _at_rest(self, theta: Floats, excess: float) -> bool:
+        """Whether θ has six digits of a stationary point, by the Gauss–Newton step from it."""
+        matrix, residual = self.objective.gauss_newton(theta)
+        if not np.isfinite(matrix).all():
+            return False
+        step, fall = damped_solve(matrix, residual, column_lengths(matrix))
+        squares = 2 * self.divisor * (self.objective.floor + excess)
+        unseen = fall / 2 <= self._excess_of(self._residuals.margin(max(squares, 0), 1e-15))
+        return self._within_six_digits(theta, step) or bool(unseen)
+
+    def _within_six_digits(self, theta: Floats, error: Floats) -> bool:
+        """Of each parameter that is not near 0, and more of one with an offset, as a year has."""
+        reach = (2 * self.objective.baseline) ** 0.5 / self._lengths
+        allowed = SIX_DIGITS * np.clip(np.abs(theta), 1e-3 * reach, 100 * reach)
+        return bool((np.abs(error) <= allowed).all())
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        return column_lengths(self.objective.gauss_newton(self.objective.optimum)[0])
+
+    @cached_property
+    def _clearly_above(self) -> float:
+        """The excess from which a minimum is worse than the best, and not another form of it."""
+        same = self._residuals.margin(self._best.squares, 1e-6)
+        return self._excess_of(same) + 1e-11 * self.objective.baseline
+
+    def _is_close_on_sample(self, theta: Floats) -> bool:
+        rows = self._residuals.sample(SURFACE_ROWS)
+        here, best = rows.squares(np.array([theta * self._scales, self._best.parameters]))
+        return bool(abs(here - best) <= 1e-5 * best + 1e-10 * rows.total_squares)
+
+    @property
+    def arrived(self) -> Callable[[Floats], bool]:
+        """At the optimum, or at other parameters that give the same curve."""
+        objective = self.objective
+
+        @np.errstate(all="ignore")
+        def arrived(theta: Floats) -> bool:
+            if self.no_optimum:
+                return False
+            if self._within_six_digits(objective.optimum, theta - objective.optimum):
+                return True
+            # Batch steps on large data must not pay for a pass over all the rows.
+            if objective.stride > 1 and not self._is_close_on_sample(theta):
+                return False
+            excess = objective.evaluate(theta)[0]
+            return excess <= self._clearly_above and self._at_rest(theta, excess)
+
+        return arrived
+
+    @property
+    def at_local_minimum(self) -> Callable[[State], bool]:
+        def at_local_minimum(state: State) -> bool:
+            return self._is_stationary(state) and self._lowest_bend(state.theta) > 1e-9
+
+        return at_local_minimum
+
+    @np.errstate(all="ignore")
+    def _is_stationary(self, state: State) -> bool:
+        """Whether the Newton step would gain next to nothing, at a loss clearly above the best."""
+        objective, loss = self.objective, self.objective.floor + state.excess
+        slopes = state.gradient / self._lengths
+        if not (state.excess > self._clearly_above and slopes @ slopes < 1e-6 * loss):
+            return False
+        newton = objective.newton_step(state.theta, state.gradient)
+        near = np.abs(newton) <= 1e-4 * np.abs(state.theta) + 1e-5 * loss**0.5 / self._lengths
+        return bool(near.all() and abs(newton @ state.gradient) < 1e-10 * loss)
+
+    def _lowest_bend(self, theta: Floats) -> float:
+        return lowest_eigenvalue(self.objective.hessian(theta))
+
+    @np.errstate(all="ignore")
+    def explain(self, state: State) -> Note | None:
+        if state.status in (Status.RUNNING, Status.CONVERGED):
+            return None
+        objective, better = self.objective, self._named(self._automatic_start)
+        if state.status is Status.LOCAL_MINIMUM:
+            return notes.LocalMinimum(better, objective.floor + state.excess, objective.floor)
+        if state.status is Status.DIVERGED:
+            refused = self.scaled(state.theta + state.alpha * state.direction)
+            outside = np.isnan(self.predictor(refused, self.design.values)).any()
+            return notes.LeftDomain(better) if outside and np.isfinite(refused).all() else None
+        if state.excess <= 1e3 * self._clearly_above:
+            return None
+        if self._is_stationary(state) and self._lowest_bend(state.theta) < -1e-9:
+            return notes.Saddle(better)
+        faded = column_lengths(objective.gauss_newton(state.theta)[0]) < 1e-4 * self._lengths
+        if faded.any():
+            return notes.Plateau(better, tuple(np.array(self.names)[faded].tolist()))
+        return None
+
+    # Predictions
+
+    def predictor(self, scaled: Floats, values: Values) -> Floats:
+        h = self._residuals.equation.values(values, scaled[self.kept])
+        return np.where(np.isfinite(h), h, np.nan)
+
+    def _slopes(self, parameters: Floats, values: Values) -> Floats:
+        equation = self._residuals.equation
+        return equation.stacked(equation.first_order, values, parameters)[:-1]
+
+    def gradients(self, values: Values) -> Floats:
+        return self._slopes(self._best.parameters, values)
+
+    def slopes(self, theta: Floats, values: Values) -> Floats:
+        """∂h/∂θ at any θ, as (size, points)."""
+        return self._slopes(theta * self._scales, values) * self._scales[:, None]
+
+    # Statistics
+
+    @property
+    def information_root(self) -> Floats:
+        return self._identified.root
+
+    @property
+    def effective_terms(self) -> float:
+        return self._identified.rank
+
+    def deviance_at(self, scaled: Floats, loss: float) -> float:
+        return 2 * self.divisor * loss
+
+    @property
+    def best_deviance(self) -> float:
+        return self._best.squares
+
+    @property
+    def null_deviance(self) -> float:
+        return self._residuals.total_squares
+
+    @property
+    def fits_exactly(self) -> bool:
+        return self._best.squares <= self._residuals.rounding
+
+    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> CurveProblem:
+        """From this optimum. Only another target on the same rows calls for a new search."""
+        residuals = residuals_on(design, self._residuals.equation)
+        other_target = design.values is self.design.values and design.y is not self.design.y
+        if other_target and (found := best_minimum(residuals)):
+            best = found.best
+        else:
+            best = minimum_near(residuals, self._best.parameters)
+        return CurveProblem(
+            self._fits,
+            options or self.options,
+            self.loss,
+            self.fixed,
+            residuals=residuals,
+            best=best,
+            found=None,
+            design=design,
+        )

@@ -1,0 +1,156 @@
+"""From the settings to a curve: its equation, and which names are columns or parameters."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import listing
+from linreg_gui.data.table import Column, Table, closest
+from linreg_gui.design.expression import (
+    Expression,
+    ExpressionError,
+    Name,
+    Number,
+    bind,
+    parse_equation,
+    quote_name,
+)
+from linreg_gui.design.expression.tree import walk
+from linreg_gui.design.formula import Formula
+from linreg_gui.design.formula_parser import with_target
+from linreg_gui.models.curve.gallery import CURVES
+
+MAX_PARAMETERS = 30
+
+
+class Curve(NamedTuple):
+    expression: Expression  # bound to the table
+    parameters: tuple[str, ...]  # in order of first appearance
+
+
+def read_curve(
+    table: Table,
+    base: Formula,
+    *,
+    formula: str | None,
+    curve: str | None,
+    fixed: Mapping[str, float],
+    start: object,
+) -> tuple[Formula, Curve]:
+    """The curve that these settings ask for, and `base` with its target and its columns."""
+    if formula and curve:
+        raise InputError(
+            "A ready curve takes the place of a formula. Give one or the other.",
+            [Fix("Use the formula", {"curve": None}), Fix("Use the curve", {"formula": None})],
+        )
+    if not formula:
+        return _ready_curve(table, base, curve)
+    declared = {*fixed, *start} if isinstance(start, Mapping) else set(fixed)
+    return _typed_curve(table, base, formula, declared)
+
+
+def _typed_curve(
+    table: Table, formula: Formula, text: str, declared: set[str]
+) -> tuple[Formula, Curve]:
+    """The equation in `text`. A `declared` name is a parameter, however like a column's it is."""
+    try:
+        left, right = parse_equation(text, table.by_name)
+        if left is not None:
+            formula = with_target(table, formula, left, text)
+        parameters = tuple(name for name in right.names if name not in table.by_name)
+        for node in walk(right):
+            if isinstance(node, Name) and node.name in parameters and node.name not in declared:
+                _query_near_miss(table, node, {*right.names, *formula.target_columns})
+        expression = bind(right, table, parameters)
+    except ExpressionError as error:
+        raise error.located("formula", text) from None
+    columns = tuple(name for name in expression.names if name not in parameters)
+    if not columns:
+        known = listing((quote_name(name) for name in table.by_name), len(table.columns), 12)
+        raise InputError(f"The curve reads no column. The columns are {known}.")
+    if not parameters:
+        raise InputError(
+            "The curve has nothing to fit. Any name that is not a column is a parameter, "
+            f"as a and b in a*exp(b*{quote_name(columns[0])})."
+        )
+    if len(parameters) > MAX_PARAMETERS:
+        raise InputError(
+            f"The curve has more than {MAX_PARAMETERS} parameters, which is the limit."
+        )
+    return _on_columns(formula, columns), Curve(expression, parameters)
+
+
+def _query_near_miss(table: Table, name: Name, used: set[str]) -> None:
+    """Refuse a name that is probably a slip for a column's.
+
+    Short names are too alike to tell, and a numbered or extended form of a column that is
+    there too, as x0 beside x, is the usual way to name a parameter.
+    """
+    word = name.name.casefold()
+    for column in table.by_name:
+        known, present = column.casefold(), column in used
+        if closest(name.name, [column]) == column:
+            slip = not present or len(word) > 2
+        elif word.startswith(known) and (
+            len(word) > len(known) + 1 or (present and word[-1].isdigit())
+        ):
+            slip = False
+        else:
+            slip = max(len(word), len(known)) > 3 and _one_slip_apart(word, known)
+            slip = slip or (len(word) > 3 and known.startswith(word) and not present)
+        if slip:
+            raise ExpressionError(
+                f"“{name.name}” is not a column, but is very like one. (If it is a parameter, "
+                "rename it or give it a start.)",
+                name.span,
+                quote_name(column),
+            )
+
+
+def _one_slip_apart(one: str, other: str) -> bool:
+    """By a letter that is added, dropped or changed, or by two that have changed places."""
+    while one and other and one[0] == other[0]:
+        one, other = one[1:], other[1:]
+    while one and other and one[-1] == other[-1]:
+        one, other = one[:-1], other[:-1]
+    return max(len(one), len(other)) <= 1 or (len(one) == 2 and one == other[::-1])
+
+
+def _ready_curve(table: Table, formula: Formula, name: str | None) -> tuple[Formula, Curve]:
+    """One of the gallery, in the formula's predictor."""
+    if name not in CURVES:
+        lack = f"There is no curve “{name}”." if name else "A curve needs an equation."
+        raise InputError(
+            f"{lack} Give a formula such as y ~ a*exp(b*x), or one of {', '.join(CURVES)}."
+        )
+    numeric = [each for each in formula.x if table[each].kind != "text"]
+    if len(formula.x) != 1 or not numeric:
+        fixes = [Fix(f"Use {each}", {"x": (each,)}) for each in numeric[:3]]
+        raise InputError("A ready curve needs exactly one predictor, which holds numbers.", fixes)
+    column = table[numeric[0]]
+    expression = CURVES[name].expression(column.name, _origin(column), table.by_name)
+    parameters = tuple(each for each in expression.names if each != column.name)
+    return _on_columns(formula, formula.x), Curve(expression, parameters)
+
+
+def _origin(column: Column) -> Number | None:
+    """The first x, if 0 is so far off that y there would mean nothing, as with years."""
+    low, high = column.extremes
+    if min(abs(low), abs(high)) <= 2 * (high - low):
+        return None
+    return Number(float(low))
+
+
+def _on_columns(formula: Formula, columns: tuple[str, ...]) -> Formula:
+    return replace(formula, x=columns, terms=None, degree=1, intercept=True)
+
+
+def check_names(curve: Curve, role: str, given: Mapping[str, float]) -> None:
+    """That a setting names only the curve's parameters."""
+    if unknown := [name for name in given if name not in curve.parameters]:
+        kept = {name: value for name, value in given.items() if name in curve.parameters}
+        raise InputError(
+            f"The curve has no parameter “{unknown[0]}”. It has {', '.join(curve.parameters)}.",
+            [Fix(f"Forget {unknown[0]}", {role: kept or None})],
+        )

@@ -1,16 +1,16 @@
 """Calibration: whether the curve suits its standards, and what x gave a measured y."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import format_number
-from linreg_gui.core.notes import Note
+from linreg_gui.core.formatting import format_number, listing
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.replicates import Merged, merge_rows
@@ -24,6 +24,10 @@ MOST_LEVELS = 1000
 
 DETECTION, QUANTITATION = 3.3, 10.0
 """The limits, in standard deviations of the blank."""
+
+OPEN_INTERVAL = Remark(
+    "Where an interval for x has no end, the fit is too flat on that side to rule out any x."
+)
 
 
 class Inverse(NamedTuple):
@@ -56,7 +60,7 @@ class PoorFit(Note):
         )
 
 
-def _predictor(problem: Problem) -> str | None:
+def sole_predictor(problem: Problem) -> str | None:
     """The only predictor, if it is a number and y is a measurement."""
     design = problem.design
     name, *others = design.values
@@ -65,7 +69,7 @@ def _predictor(problem: Problem) -> str | None:
 
 
 def is_straight_line(problem: Problem) -> bool:
-    if problem.terms is not problem or _predictor(problem) is None:
+    if problem.terms is not problem or sole_predictor(problem) is None:
         return False
     slopes = [term for term in problem.design.basis.terms if term.factors]
     return len(slopes) == 1 == slopes[0].degree and bool(slopes[0].powers[0].variable.column)
@@ -90,7 +94,7 @@ def lack_of_fit(inference: Inference) -> LackOfFit | None:
     from scipy import special
 
     problem, design = inference.problem, inference.problem.design
-    name = _predictor(problem)
+    name = sole_predictor(problem)
     if name is None or not problem.loss.gaussian or problem.query or inference.obstacle:
         return None
     levels = _standards(design)
@@ -118,7 +122,7 @@ def _blank_deviation(inference: Inference, name: str) -> float:
 @np.errstate(all="ignore")
 def detection_limits(inference: Inference) -> tuple[float, float] | None:
     """The limits of detection and of quantitation, for a straight line that clearly slopes."""
-    problem, name = inference.problem, _predictor(inference.problem)
+    problem, name = inference.problem, sole_predictor(inference.problem)
     if name is None or not is_straight_line(problem) or not problem.loss.gaussian:
         return None
     if problem.design.formula.target or problem.design.table[name].kind != "number":
@@ -163,7 +167,42 @@ def calibration_notes(inference: Inference) -> list[Note]:
     return [PoorFit(test)] if test and test.p_value < 1 - inference.level else []
 
 
+@dataclass(frozen=True)
+class OutOfReach(Note):
+    readings: tuple[float, ...]
+
+    def __str__(self) -> str:
+        values = listing(map(format_number, self.readings), len(self.readings))
+        return f"The curve never reaches y = {values}, so there is no x for that."
+
+
+def inverse_notes(inverses: Sequence[Inverse]) -> list[Note]:
+    unreached = tuple(each.y for each in inverses if np.isnan(each.x))
+    notes: list[Note] = [OutOfReach(unreached)] if unreached else []
+    if any(np.isfinite(each.std_error) and np.isnan(each.low + each.high) for each in inverses):
+        notes.append(OPEN_INTERVAL)
+    return notes
+
+
 # x from y
+
+
+def unknowns(given: Any) -> tuple[tuple[float, ...], ...]:
+    """Each unknown's readings, from one unknown or a list: 90, or [15, "88,91,90", [42, 43]]."""
+
+    def readings(unknown: Any) -> tuple[float, ...]:
+        values = np.array(unknown.split(",") if isinstance(unknown, str) else unknown, dtype=float)
+        if values.ndim > 1 or not values.size or not (np.abs(values) < 1e140).all():
+            raise ValueError(unknown)
+        return tuple(values.ravel().tolist())
+
+    if given is None:
+        return ()
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    try:
+        return tuple(map(readings, given if several else [given]))
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f"inverse must be finite numbers, not “{given}”.") from None
 
 
 class _Branch(NamedTuple):
@@ -177,7 +216,7 @@ class _Branch(NamedTuple):
 
 @np.errstate(all="ignore")
 def _branch(problem: Problem, scaled: Floats) -> _Branch | None:
-    name = _predictor(problem)
+    name = sole_predictor(problem)
     if name is None:
         return None
     low, high = problem.design.ranges[name]

@@ -92,6 +92,13 @@ class LocalMinimum(_WithBetterStart):
         )
 
 
+class LowerThanSearch(_WithBetterStart):
+    def __str__(self) -> str:
+        return (
+            "This run has reached a lower loss than the search found. Start there to fit from it."
+        )
+
+
 class Saddle(_WithBetterStart):
     def __str__(self) -> str:
         return (

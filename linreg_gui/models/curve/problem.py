@@ -355,7 +355,7 @@ class CurveProblem(Problem):
             if objective.stride > 1 and not self._is_close_on_sample(theta):
                 return False
             excess = objective.evaluate(theta)[0]
-            return excess <= self._clearly_above and self._at_rest(theta, excess)
+            return abs(excess) <= self._clearly_above and self._at_rest(theta, excess)
 
         return arrived
 
@@ -382,6 +382,8 @@ class CurveProblem(Problem):
 
     @np.errstate(all="ignore")
     def explain(self, state: State) -> Note | None:
+        if state.excess < -self._clearly_above:
+            return notes.LowerThanSearch(self._named(state.theta * self._scales))
         if state.status in (Status.RUNNING, Status.CONVERGED):
             return None
         objective, better = self.objective, self._named(self._automatic_start)

@@ -12,11 +12,18 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import count
+from linreg_gui.core.notes import Note
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import Factor
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.kernels import KERNELS
-from linreg_gui.models.local.scores import Scores, scores, suggested_bandwidth
+from linreg_gui.models.local.scores import (
+    SampledScores,
+    Scores,
+    bandwidth_notes,
+    scores,
+    suggested_bandwidth,
+)
 from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.local.source import local_source
 from linreg_gui.models.losses.loss import Loss
@@ -76,6 +83,7 @@ class LocalProblem(Problem):
         self.coordinates, self.standard = line.coordinates, line.standard
         self.best_scaled, self.best_raw = line.best_scaled, line.best_raw
         self.notes = dropped_terms(line.reduction, can_shrink=False)
+        self._suggested = bandwidth is None
         self.basis, self.factor, self.reduction = line.basis, line.factor, line.reduction
 
     @property
@@ -159,6 +167,20 @@ class LocalProblem(Problem):
     @cached_property
     def scores(self) -> Scores:
         return scores(self.smoother, self.kernel, self.bandwidth)
+
+    @property
+    def estimates(self) -> list[Note]:
+        notes = bandwidth_notes(self.smoother, self.kernel) if self._suggested else []
+        return [*notes, SampledScores(self.scores.sampled_rows)] if self.smoother.sampled else notes
+
+    @cached_property
+    def pictured_leverages(self) -> tuple[Floats, Floats]:
+        smooth = self.smoother.at_scored_rows(self.kernel, self.bandwidth)
+        return smooth.value, smooth.leverage
+
+    @property
+    def sampled_rows(self) -> int:
+        return self.scores.sampled_rows
 
     @property
     def effective_terms(self) -> float:

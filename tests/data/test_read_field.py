@@ -277,11 +277,10 @@ def test_other_workbooks(name):
     assert [column.kind for column in table.columns[:3]] == ["date", "duration", "number"]
     assert table["day"].values.tolist() == (table["at"].values * 8).tolist() == [0, 1, 2, 3, 4]
     assert table["v"].values.tolist() == [y + 0.123456789012 for y in Y]
-
-
-def test_an_opendocument_sheet_has_its_markup_read(monkeypatch):
-    table = read(FILES / "base.ods")
     assert (table["batch"].values.tolist(), "row 5" in notes(table)) == ([7] * 5, True)
+
+
+def test_an_opendocument_sheet_is_limited_by_its_filled_cells(monkeypatch):
     monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 29)
     with pytest.raises(InputError, match="30 cells"):
         read(FILES / "base.ods")

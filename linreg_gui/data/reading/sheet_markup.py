@@ -3,6 +3,7 @@
 Rows and columns are counted from 1.
 """
 
+import io
 import re
 import zipfile
 from dataclasses import dataclass, field
@@ -43,6 +44,24 @@ def by_sheet(archive: zipfile.ZipFile) -> dict[str, Markup]:
         link = next(value for key, value in sheet.items() if key.endswith("}id"))
         sheets[sheet.get("name", "")] = _excel_sheet(archive, parts[link])
     return sheets
+
+
+def of_old_excel(data: bytes, sheet: str) -> Markup:
+    """Of an XLS file, whose format keeps its sheets small."""
+    import xlrd
+
+    with xlrd.open_workbook(
+        file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
+    ) as book:
+        found = book.sheet_by_name(sheet)
+    return Markup(
+        merged=[
+            (right, top + 1, bottom)
+            for top, bottom, left, right in found.merged_cells
+            if right == left + 1
+        ],
+        hidden=[range(row + 1, row + 2) for row, info in found.rowinfo_map.items() if info.hidden],
+    )
 
 
 def _excel_sheet(archive: zipfile.ZipFile, part: str) -> Markup:

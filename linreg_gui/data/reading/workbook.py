@@ -29,23 +29,23 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
     try:
         markups = _markups(file, name)
         file.seek(0)
-        book = fastexcel.read_excel(file.read())  # given a path, it trusts the extension
+        book = fastexcel.read_excel(data := file.read())  # given a path, it trusts the extension
         sheets = tuple(book.sheet_names)
         if options.sheet is not None and options.sheet not in sheets:
             known = listing((f"“{each}”" for each in sheets), len(sheets), most=30)
             raise InputError(f"“{name}” has no sheet “{options.sheet}”. Its sheets are {known}.")
         rows = None if preview is None else preview + (options.header or 0) + 1000
-        sheet, texts = _chosen(book, [options.sheet] if options.sheet else sheets, rows)
+        sheet, texts, margin = _chosen(book, [options.sheet] if options.sheet else sheets, rows)
         if texts.is_empty():
             raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
         cells, mark = _spelled_out(book, sheet, texts, options.decimal)
-        markup = markups.get(sheet, sheet_markup.Markup())
+        markup = markups[sheet] if markups else sheet_markup.of_old_excel(data, sheet)
         if markup.has_times or any(each.str.contains(_NEAR_DAY_ZERO).any() for each in cells):
             spans = _load(book, sheet, "duration", len(cells)).to_polars()
             cells = pl.DataFrame(map(_with_times, cells, spans))
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise InputError(f"“{name}” is damaged, has a password, or is not a workbook.") from error
-    cells = _unmerged(cells, markup.merged, margin=markup.columns - cells.width)
+    cells = _unmerged(cells, markup.merged, margin)
     whole = _block(cells, last=rows is None or len(cells) < rows)
 
     def blocks(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
@@ -71,7 +71,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
 def _markups(file: IO[bytes], name: str) -> dict[str, sheet_markup.Markup]:
     """With sizes checked before the workbook is opened: out of memory, it would end the process.
 
-    An XLS file is not zipped, and its format keeps it small.
+    An XLS file is not zipped, and gives none here.
     """
     if file.read(2) != b"PK":
         limits.check_unpacked(name, file.seek(0, 2))
@@ -86,10 +86,7 @@ def _markups(file: IO[bytes], name: str) -> dict[str, sheet_markup.Markup]:
 
 
 def _unmerged(cells: pl.DataFrame, merged: list[tuple[int, int, int]], margin: int) -> pl.DataFrame:
-    """A cell that is merged down a column counts in each of its rows.
-
-    `margin` is the number of empty columns on the left, which `cells` lacks.
-    """
+    """A cell that is merged down a column counts in each of its rows."""
     sources: dict[int, np.ndarray] = {}
     for column, first, last in merged:
         if 0 <= (place := column - 1 - margin) < cells.width:
@@ -118,20 +115,24 @@ def _load(
 
 def _chosen(
     book: fastexcel.ExcelReader, sheets: Sequence[str], rows: int | None
-) -> tuple[str, pl.DataFrame]:
-    """The first visible sheet with a table of numbers, or else the first with anything."""
-    fallback = sheets[0], pl.DataFrame()
+) -> tuple[str, pl.DataFrame, int]:
+    """The first visible sheet with a table of numbers, or else the first with anything.
+
+    With it come its cells, and the number of empty columns on the left, which they lack.
+    """
+    fallback = sheets[0], pl.DataFrame(), 0
     for sheet in sheets:
         loaded = _load(book, sheet, "string", rows)
         texts = loaded.to_polars()
         if texts.is_empty():
             continue
+        found = sheet, texts, loaded.selected_columns[0].absolute_index
         head = _head(_block(texts[:1000]), 0)
         tabular = sum(len(row.filled) > 1 and "number" in row.kinds for row in head) > 1
         if tabular and loaded.visible == "visible":
-            return sheet, texts
+            return found
         if fallback[1].is_empty():
-            fallback = sheet, texts
+            fallback = found
     return fallback
 
 

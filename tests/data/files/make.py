@@ -33,13 +33,15 @@ for name, odd in {
     pq.write_table(pa.table({"x": X, "v": V, "odd": odd}), HERE / f"{name}.parquet")
 
 sheet = (book := xlwt.Workbook()).add_sheet("data")
-for column, name in enumerate(["day", "at", "x", "v"]):
+for column, name in enumerate(["day", "at", "x", "v", "batch"], 1):
     sheet.write(0, column, name)
 for x, v in zip(X, V, strict=True):
-    sheet.write(x + 1, 0, date(1970, 1, x + 1), xlwt.easyxf(num_format_str="dd/mm/yyyy"))
-    sheet.write(x + 1, 1, time(3 * x), xlwt.easyxf(num_format_str="hh:mm"))
-    sheet.write(x + 1, 2, x)
-    sheet.write(x + 1, 3, v + 0.123456789012)
+    sheet.write(x + 1, 1, date(1970, 1, x + 1), xlwt.easyxf(num_format_str="dd/mm/yyyy"))
+    sheet.write(x + 1, 2, time(3 * x), xlwt.easyxf(num_format_str="hh:mm"))
+    sheet.write(x + 1, 3, x)
+    sheet.write(x + 1, 4, v + 0.123456789012)
+sheet.write_merge(1, 5, 5, 5, 7)
+sheet.row(4).hidden = True
 book.save(HERE / "base.xls")
 
 document = OpenDocumentSpreadsheet()

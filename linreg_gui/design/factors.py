@@ -224,12 +224,18 @@ class Category:
         """Whether each of the variable's values is one of the levels."""
         return np.isin(values, self.values)
 
-    def places(self, values: Floats) -> Ints:
-        """Where each of the variable's values is in `levels`. All of them must have been seen."""
+    @cached_property
+    def _lookup(self) -> Ints | None:
+        """The place of each whole number from the first level to the last, if all are whole."""
         first, last = self.values[[0, -1]]
         if (self.values % 1).any() or last - first > LOOKUP_SPAN:
-            return np.searchsorted(self.values, values)
-        offsets = (values - first if first else values).astype(np.intp)
-        if last - first == len(self.levels) - 1:
-            return offsets
-        return np.searchsorted(self.values, first + np.arange(last - first + 1))[offsets]
+            return None
+        return np.searchsorted(self.values, first + np.arange(last - first + 1))
+
+    @np.errstate(invalid="ignore")
+    def places(self, values: Floats) -> Ints:
+        """Where each of the variable's values is in `levels`; anywhere, if it was not `seen`."""
+        if self._lookup is None:
+            return np.searchsorted(self.values[:-1], values)
+        offsets = (values - self.values[0] if self.values[0] else values).astype(np.intp)
+        return self._lookup.take(offsets, mode="clip")

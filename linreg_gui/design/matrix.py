@@ -19,8 +19,7 @@ from linreg_gui.data.table import Table
 from linreg_gui.design.blocks import Layout, TermBlock
 from linreg_gui.design.factors import Category
 from linreg_gui.design.folds import DEFAULT_FOLDS, Deal, FoldPart, Pick, Picked, run_length
-from linreg_gui.design.formula import RECIPROCAL_WEIGHTS as RECIPROCAL_WEIGHTS
-from linreg_gui.design.formula import Formula as Formula
+from linreg_gui.design.formula import Formula
 from linreg_gui.design.rows import RowSelection, flaw
 from linreg_gui.design.terms import Basis
 from linreg_gui.design.transform import Transform

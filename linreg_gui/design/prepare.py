@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -30,25 +31,26 @@ def prepare(table: Table, formula: Formula) -> Design:
     _check_columns(table, formula)
     # Most large tables are complete. The Gram matrix, which is needed anyway, proves it.
     if _may_use_every_row(table, formula):
-        design = _design(formula, RowSelection(table))
-        read = {factor.variable for term in design.basis.terms for factor in term.powers}
-        numbers = {each.variable for each in formula.predictors(table) if not each.is_category}
-        if read == numbers and np.isfinite(design.gram).all():
-            return _within_range(design)
+        with suppress(InputError):  # it may be of rows that turn out to be left out
+            design = _design(formula, RowSelection(table))
+            if np.isfinite(design.gram).all():
+                return _within_range(design)
     return _within_range(_design(formula, select_rows(table, formula)))
 
 
 def _may_use_every_row(table: Table, formula: Formula) -> bool:
-    """Whether only a gap in a numeric predictor could leave a row out, and a sample has none."""
+    """Whether only a gap that the Gram matrix would show could leave a row out."""
     roles = formula.weights or formula.exposure or formula.trials or formula.target
     if roles or formula.exclude or formula.where or formula.holdout or table.broken:
         return False
-    columns = [table[formula.y].values]
+    columns, terms = [table[formula.y].values], formula.terms_on(table)
+    alone = {term[0] for term in terms if len(term) == 1}
     for predictor in formula.predictors(table):
         if not predictor.variable.column:
             return False
         values = table[predictor.variable.column].values
-        columns.append(values if predictor.is_category else sample_of(values))
+        in_gram = predictor in alone and not predictor.is_category
+        columns.append(sample_of(values) if in_gram else values)
     return all(np.isfinite(values).all() for values in columns)
 
 

@@ -116,27 +116,6 @@ class Term:
             factors = tuple(factor for factor, _ in parts if factor is not None)
             yield Term(factors), math.prod((share for _, share in parts), start=Fraction(1))
 
-    # TEMPORARY
-    @property
-    def power(self) -> int:
-        return self.degree or len(self.factors)
-
-    @property
-    def column(self) -> str:
-        return self.columns[0] if self.factors else ""
-
-    @property
-    def level(self) -> str | None:
-        return self.levels[0].label if self.levels else None
-
-    @property
-    def centre(self) -> float:
-        return self.powers[0].centre if self.powers else 0.0
-
-    @property
-    def scale(self) -> float:
-        return self.powers[0].scale if self.powers else 1.0
-
 
 def _binomial(old: Power, new: Power) -> list[tuple[Factor | None, Fraction]]:
     """A power as a sum of powers with another centre and scale. The power 0 is None."""

@@ -125,3 +125,12 @@ def test_every_fold_of_a_sorted_file_has_rows_of_most_levels():
     design = design_of(data, "y ~ a + C(m)")
     folds_of_level = [len(set(folds)) for folds in design.folds().reshape(500, 120)]
     assert min(folds_of_level) >= 7
+
+
+@pytest.mark.parametrize("right", ["a + m", "b + b:m + a:b:m", "a*h"])
+@pytest.mark.parametrize("column", ["a", "y"])
+def test_one_gap_among_many_rows_is_found(right, column):
+    data = many_levels(30_000)
+    row = np.flatnonzero(data["m"] == "level 0")[3]
+    data[column][row] = np.nan
+    assert np.flatnonzero(~design_of(data, f"y ~ {right}").used).tolist() == [row]

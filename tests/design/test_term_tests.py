@@ -10,6 +10,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
 
+from linreg_gui import fit
 from linreg_gui.inference import comparison, restriction
 from linreg_gui.inference.comparison import against, compare
 from linreg_gui.inference.term_tests import term_tests
@@ -186,3 +187,15 @@ def test_ames(reference, fit_json):
     assert estimates(report)["log(area)"] == approx(0.49059341, 1e-7)
     assert report["statistics"]["holdout_rows"] == 341
     assert report["statistics"]["holdout_error"] == approx(0.20672798, 1e-7)
+
+
+def test_predictions_are_in_the_targets_units_and_absent_where_the_terms_are():
+    data = mixed() | {"m": np.arange(300) % 20 * 2}
+    new = {"b": [3, 3, 3, 3, 3], "a": [6, 0, 6, 6, 6], "m": [4, 4, 5, 99, np.nan]}
+    found = fit(data, formula="log(w) ~ log(a) + b + C(m)", predict=new).to_dict()["predictions"]
+    theirs = smf.ols("np.log(w) ~ np.log(a) + b + C(m)", pd.DataFrame(data)).fit()
+    wanted = np.exp(theirs.get_prediction({"a": [6], "b": [3], "m": [4]}).summary_frame().iloc[0])
+    assert [found[0][key] for key in ("value", "ci_low", "pi_high")] == approx(
+        wanted[["mean", "mean_ci_lower", "obs_ci_upper"]].tolist()
+    )
+    assert {row[key] for row in found[1:] for key in ("value", "ci_low", "pi_high")} == {None}

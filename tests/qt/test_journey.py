@@ -87,7 +87,8 @@ def test_the_whole_journey(user, tmp_path, monkeypatch):
     user.switch("watch")
     user.tool("play")
     user.until(lambda: user.result.iterations > at + 2)
-    assert window.close()
+    user.leave()
+    assert not window.workbench.controller.playing
     assert threads and threading.get_ident() not in threads
 
 

@@ -31,7 +31,7 @@ def test_nothing_plays_behind_analyse(user):
     user.tool("to_end")
     user.settle()
     user.switch("analyse")
-    window.workbench.controller.change({"degree": 2})
+    user.choose("degree", 2)
     user.settle()
     assert (user.study.settings.degree, user.result.iterations) == (2, 0)
     assert not window.workbench.controller.playing

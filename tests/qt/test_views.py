@@ -157,6 +157,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
 @pytest.mark.parametrize("path", assets.examples(), ids=lambda path: path.stem)
 def test_every_view_of_every_example_draws_within_the_screen(user, path):
     window = user.start(path)
+    user.switch("watch")
     steps(user, 2)
     for page in pages(user):
         user.tab(page)
@@ -171,11 +172,19 @@ def test_every_control_has_a_name_a_tooltip_and_a_keyboard_route(user):
     for name in pages(user):
         user.tab(name)
     kinds = QAbstractButton, QComboBox, QLineEdit, QSlider, QListWidget, QTableView, QTabBar
-    controls = [each for kind in kinds for each in window.centralWidget().findChildren(kind)]
-    ours = [each for each in controls if not isinstance(each.parent(), QTabBar | QTableView)]
+    workspaces = window.watch, window.analyse
+    controls = [
+        each for kind in kinds for workspace in workspaces for each in workspace.findChildren(kind)
+    ]
+    ours = [
+        each for each in controls if not isinstance(each.parent(), QTabBar | QTableView | QLineEdit)
+    ]
     assert len(ours) > 70
     for each in ours:
-        assert each.accessibleName() and each.toolTip() and each.focusPolicy().value & 1, each
+        assert each.accessibleName() and each.toolTip() and each.focusPolicy().value & 1, (
+            each,
+            each.parent(),
+        )
     anywhere = Qt.ShortcutContext.WindowShortcut
     actions = [each for each in window.findChildren(QAction) if each.shortcutContext() == anywhere]
     keys = [key.toString() for action in actions for key in action.shortcuts()]

@@ -10,6 +10,8 @@ from linreg_gui.qt.widgets.banner import Banner
 from linreg_gui.qt.widgets.basics import stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.diagnosis import Diagnosis
+from linreg_gui.study.settings import SETTINGS
 
 MARGIN = 7
 ANALYSING = (
@@ -20,6 +22,12 @@ PRESENTING = (
     "Space plays · ← → step · ↑ ↓ change α · 1 to 4 choose the panes · S shows the settings · "
     "Page Down takes a lesson's next step · Esc leaves"
 )
+
+
+def _concerns_errors(diagnosis: Diagnosis) -> bool:
+    """Whether it is only about what is reported, of which Watch shows nothing."""
+    changed = [SETTINGS.get(name) for fix in diagnosis.fixes for name in fix.changes]
+    return bool(changed) and all(setting and setting.part == "report" for setting in changed)
 
 
 class Notices(QWidget):
@@ -103,6 +111,8 @@ class Notices(QWidget):
             return
         study = controls.study
         found = controls.diagnosis if controller.watched else controls.answer_diagnosis
+        if found and controller.watched and _concerns_errors(found):
+            found = None
         where = id(study.problem), study.run.number, study.state.since, study.state.status
         if found is None:
             # Noise can hide a bounce for a moment, and the banner should not blink.

@@ -133,8 +133,11 @@ CONTROLS: dict[str, type[Control]] = {
     "whole": NumberControl,
     "number": NumberControl,
 }
+LISTED = ("degree", "positive")
+"""They are typed elsewhere, but a study has few enough values to choose from."""
 
 
 def control_for(workbench: Workbench, name: str) -> Control:
     setting = SETTINGS[name]
-    return CONTROLS.get(setting.kind.form, TextControl)(workbench, setting)
+    form = "choice" if name in LISTED else setting.kind.form
+    return CONTROLS.get(form, TextControl)(workbench, setting)

@@ -1,12 +1,15 @@
 """What is fitted, and the solver's settings that are not in the toolbar."""
 
+from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.qt.settings.columns import ColumnsForm
 from linreg_gui.qt.settings.form import SettingsForm, settings_of
+from linreg_gui.qt.watch.parameters import ParametersForm
 from linreg_gui.qt.watch.toolbar import IN_TOOLBAR
-from linreg_gui.qt.widgets.basics import stack
+from linreg_gui.qt.widgets.basics import heading, stack
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
 
 
 class WatchSidebar(QWidget):
@@ -18,4 +21,20 @@ class WatchSidebar(QWidget):
             workbench, settings_of("model"), "Model", rare=("where", "holdout")
         )
         self.solver = SettingsForm(workbench, settings_of("solver", but=IN_TOOLBAR), "Solver")
-        stack(self, columns, self.model, self.solver, None, gap=14)
+        self.parameters = ParametersForm(workbench)
+        self._workbench, self._formula = workbench, QWidget()
+        stack(self, columns, self._formula, self.model, self.parameters, self.solver, None, gap=14)
+        self._formula.hide()
+        workbench.controller.controls_changed.connect(self._offer_formula)
+
+    @Slot(object)
+    def _offer_formula(self, controls: ControlState) -> None:
+        """Only where the ticks do not say what is fitted."""
+        settings = controls.study.settings
+        wanted = bool(settings.formula) or settings.applies("curve")
+        if wanted and self._formula.layout() is None:
+            from linreg_gui.qt.analyse.toolbar import FormulaField
+
+            field = FormulaField(self._workbench, "Press Enter to fit it.")
+            stack(self._formula, heading("Formula"), field, gap=5)
+        self._formula.setVisible(wanted)

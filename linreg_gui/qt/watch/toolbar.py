@@ -76,7 +76,7 @@ class SolverControls(QWidget):
         explanation = self._alpha.explanation
         if limit:
             explanation += (
-                f" Above {format_number(limit, 3)}, where it is underlined, the run blows up."
+                f" Above {format_number(limit, 3)}, the underlined part, a run is unstable."
             )
         self._slider.setToolTip(tip(explanation))
 

@@ -60,4 +60,4 @@ class QuietChoice(Choice):
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
         text = min(metrics.horizontalAdvance(self.currentText()), 12 * metrics.height())
-        return QSize(text + round(2.6 * metrics.height()), super().sizeHint().height())
+        return QSize(text + round(2.1 * metrics.height()), super().sizeHint().height())

@@ -8,6 +8,7 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.data.defaults import choose_columns
 from linreg_gui.data.table import Column, Table, closest
+from linreg_gui.design.expression import ExpressionError, parse_equation
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.formula_parser import parse_formula
 from linreg_gui.design.matrix import Design
@@ -83,6 +84,18 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
             options = options.with_penalty(name, path.suggestion)
             problem = model.build(design, options, model.loss, **arguments)
     return problem
+
+
+def rival_problem(problem: Problem, settings: Settings) -> Problem:
+    """The curve that `against` spells, with any held parameters that it shares."""
+    text, table = settings.against or "", problem.design.table
+    try:
+        names = parse_equation(text, table.by_name)[1].names
+        fixed = {name: value for name, value in settings.fixed.items() if name in names}
+        changes = {"formula": text, "curve": None, "fixed": fixed, "start": None, "against": None}
+        return build_problem(table, settings.changed(changes), [problem])
+    except ExpressionError as error:
+        raise error.located("against", text) from None
 
 
 def _arguments(settings: Settings) -> dict[str, Any]:

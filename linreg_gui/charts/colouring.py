@@ -1,5 +1,6 @@
 """Colouring rows by any column: by its values if they are few, else by ranges of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -75,9 +76,16 @@ def coloured(points: Points, colouring: Colouring | None) -> tuple[dict[str, Poi
     if colouring is None:
         return {"rows": points}, []
     groups = colouring.groups[points.rows]
-    marks, keys = {}, [Key(f"{shortened(colouring.name, 30)}:", "ink")]
-    for group in np.flatnonzero(np.bincount(groups)).tolist():
-        colour = colouring.colours[group]
-        marks[f"rows {group}"] = replace(points.part(groups == group), colour=colour)
-        keys.append(Key(colouring.labels[group], colour, points.symbol))
-    return marks, keys
+    present = np.flatnonzero(np.bincount(groups)).tolist()
+    marks = {
+        f"rows {group}": replace(
+            points.part(np.flatnonzero(groups == group)), colour=colouring.colours[group]
+        )
+        for group in present
+    }
+    return marks, colour_keys(colouring, present)
+
+
+def colour_keys(colouring: Colouring, groups: Iterable[int]) -> list[Key]:
+    keys = (Key(colouring.labels[group], colouring.colours[group], "circle") for group in groups)
+    return [Key(f"{shortened(colouring.name, 30)}:", "ink"), *keys]

@@ -154,6 +154,7 @@ class Key(NamedTuple):
     swatch: Literal["", "line", "dashed", "area", "faint area"] | Symbol = ""
     whole_row: bool = False
     equation: bool = False  # it states the fit, and a figure for print may do without it
+    brief: str = ""  # what is then left of it, if anything
 
 
 @dataclass(frozen=True, eq=False)

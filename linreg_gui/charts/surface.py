@@ -26,7 +26,7 @@ LANDED = 14
 
 class Path(NamedTuple):
     points: Floats  # kept steps × 2, up to the step on show
-    converged: bool
+    status: Status
 
 
 def start_at(problem: Problem, view: View, x: float, y: float) -> tuple[float, ...]:
@@ -45,7 +45,8 @@ def _paths(scene: Scene, pair: Pair) -> dict[Run, Path]:
             thetas = np.vstack((thetas[steps < state.iteration], state.theta))
             if run.problem is not problem:
                 thetas = thetas @ problem.carry_from(run.problem).T
-            paths[run] = Path(thetas[:, list(pair)], state.status is Status.CONVERGED)
+            if np.isfinite(thetas[0]).all():  # it is not, if they mean something else there
+                paths[run] = Path(thetas[:, list(pair)], state.status)
     # A run with long steps goes under the others, which it would cover as it bounces.
     return dict(sorted(paths.items(), key=lambda each: -np.ptp(each[1].points[:2], axis=0).sum()))
 
@@ -58,7 +59,9 @@ def surface_chart(scene: Scene) -> Figure:
     pair = pair_of(problem, scene.view)
     paths, best = _paths(scene, pair), problem.objective.optimum[list(pair)]
     walked = [path.points for path in paths.values()]
-    home = home_box(problem, pair, walked, penalty_corners(problem, pair), scene.pixels)
+    minima = problem.other_minima[:, list(pair)]
+    landmarks = np.vstack((penalty_corners(problem, pair), _nearby(problem, minima, walked)))
+    home = home_box(problem, pair, walked, landmarks, scene.pixels)
     box = scene.zoom or home
     pixel = box.size / scene.pixels
 
@@ -66,9 +69,14 @@ def surface_chart(scene: Scene) -> Figure:
     marks = ground | _run_marks(scene, pair, paths, pixel)
     keys = run_keys(study, paths) if study.others else []
     if not problem.no_optimum:
-        keys.append(Key("optimum", "ink", "star"))
+        keys.append(Key("best found" if problem.at_local_minimum else "optimum", "ink", "star"))
     keys.append(Key("this step" if study.before else "first step", "selected", "line"))
     keys += legend
+    stuck = [path.points[-1] for path in paths.values() if path.status is Status.LOCAL_MINIMUM]
+    x, y = np.vstack((minima, *stuck)).T
+    if problem.size == 2 and box.holds(x, y).any():
+        marks["other minima"] = Points(x, y, "accent", size=11, symbol="star", opacity=1.0)
+        keys.append(Key("worse minima found", "accent", "star"))
     if scene.view.follow and not (scene.zoom or problem.no_optimum):
         marks |= _inset(scene, pair, paths, box, best)
     if problem.size > 2:
@@ -86,6 +94,17 @@ def surface_chart(scene: Scene) -> Figure:
         hint="Click to start from there.",
         title="Contours of the loss",
     )
+
+
+def _nearby(problem: Problem, minima: Floats, paths: list[Floats]) -> Floats:
+    """The nearest other minimum, if it is in this plane and would not dwarf the paths."""
+    best = problem.objective.optimum
+    if problem.size > 2 or not len(minima):
+        return minima[:0]
+    shape = np.abs(problem.to_standard.diagonal())
+    distances = np.linalg.norm((minima - best) * shape, axis=1)
+    reach = max(np.linalg.norm((path[0] - best) * shape) for path in paths)
+    return minima[(distances == distances.min()) & (distances < 8 * reach)]
 
 
 def _run_marks(
@@ -106,8 +125,10 @@ def _run_marks(
         marks["optimum"] = dot(x, y, "ink", 12, "star")
     study = scene.study
     ends = (study.before.theta, study.state.theta) if study.before else _first_step(study.run)
-    marks["step"] = _arrow(ends[0][list(pair)], ends[1][list(pair)], pixel)
-    return marks
+    tail, tip = (theta[list(pair)] for theta in ends)
+    arrow = {"step": _arrow(tail, tip, pixel)}
+    # A step right across the plot would cover the paths that it runs along.
+    return arrow | marks if np.hypot(*((tip - tail) / pixel)) > min(scene.pixels) else marks | arrow
 
 
 @cache_last
@@ -130,7 +151,8 @@ def _inset(
 ) -> dict[str, Mark]:
     """A close-up of the optimum, while a run looks as if it were there and is not."""
     pixel = box.size / scene.pixels
-    gaps = [path.points[-1] - best for path in paths.values() if not path.converged]
+    ends = (path.points[-1] for path in paths.values() if path.status is not Status.CONVERGED)
+    gaps = [end - best for end in ends]
     powers = [magnification(gap, box) for gap in gaps if 1e-7 < np.hypot(*(gap / pixel)) < LANDED]
     if not powers:
         return {}

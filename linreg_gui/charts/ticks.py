@@ -27,7 +27,10 @@ def ticks(axis: Axis, low: float, high: float, pixels: float, *, upright: bool) 
     if not 0 < high - low < math.inf:
         return []
     found: Ticks = []
-    for most in range(max(2, int(pixels / (34 if upright else 60))), 0, -1):
+    room = max(2, int(pixels / (34 if upright else 60)))
+    # One tick gives no scale, so a short axis may have them closer.
+    room = next((n for n in range(room, room + 4) if len(_ticks(axis, low, high, n)) > 1), room)
+    for most in range(room, 0, -1):
         found = _ticks(axis, low, high, most)
         widest = max((len(label) for _, label in found), default=0)
         if upright or (7.5 * widest + 14) * len(found) <= pixels:

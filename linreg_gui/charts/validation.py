@@ -1,7 +1,7 @@
 """The training error and the errors on unseen rows, against the degree, λ or τ."""
 
-from dataclasses import replace
-from typing import NamedTuple, cast
+from collections.abc import Mapping
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,9 +11,12 @@ from linreg_gui.charts.penalty_path import path_of, penalties_of, strength_axis
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import format_number
-from linreg_gui.design.formula import MAX_DEGREE
+from linreg_gui.data.table import Table
+from linreg_gui.design.editing import set_degree, use_of
+from linreg_gui.design.formula import MAX_DEGREE, Formula
 from linreg_gui.design.prepare import prepare
 from linreg_gui.inference.cross_validation import cross_validation
 from linreg_gui.models.local.problem import LocalProblem
@@ -21,6 +24,7 @@ from linreg_gui.models.local.scores import errors_by_bandwidth
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.suggest import tidy
+from linreg_gui.study.problems import formula_of
 
 USUAL_DEGREES = 12
 MOST_WORK = 3e9
@@ -44,10 +48,9 @@ def settings_to_validate(problem: Problem) -> dict[str, str]:
     """The label of each setting that trades fit for simplicity, the likeliest first."""
     if "bandwidth" in problem.spans:
         return {"bandwidth": "Bandwidth τ"}
-    design, formula = problem.design, problem.design.formula
+    design = problem.design
     found = {name: f"{PENALTIES[name].label} λ" for name in penalties_of(problem)}
-    plain = formula.terms is None and formula.target is None
-    if found and plain and len(design.categories) < len(design.values):
+    if found and len(design.categories) < len(design.values):
         found = {"degree": "Degree"} | found
     return {name: found[name] for name in list(problem.options.penalties)[::-1]} | found
 
@@ -57,11 +60,27 @@ def setting_on_show(scene: Scene) -> str:
     return scene.view.validation if scene.view.validation in names else next(iter(names), "")
 
 
-def choice_at(scene: Scene, x: float) -> dict[str, float]:
+def _raised_column(scene: Scene) -> str:
+    """The column whose degree varies: that along the fit. Nothing if all share one degree."""
+    design = scene.study.problem.design
+    if not scene.study.settings.formula:
+        return ""
+    numbers = [name for name in design.values if name not in design.categories]
+    return scene.view.against if scene.view.against in numbers else numbers[0]
+
+
+def _degree_changes(scene: Scene, degree: int) -> Mapping[str, Any]:
+    design, column = scene.study.problem.design, _raised_column(scene)
+    return (
+        set_degree(design.table, design.formula, column, degree) if column else {"degree": degree}
+    )
+
+
+def choice_at(scene: Scene, x: float) -> Mapping[str, Any]:
     """The change of settings for a click at this position."""
     name = setting_on_show(scene)
     if name == "degree":
-        return {name: int(np.clip(round(x), 1, MAX_DEGREE))}
+        return _degree_changes(scene, int(np.clip(round(x), 1, MAX_DEGREE)))
     return {name: tidy(10 ** min(x, 100))}
 
 
@@ -72,16 +91,23 @@ def _error_on_held_out(problem: Problem) -> float:
     return problem.loss.error(problem.error_on(held_out, problem.best_scaled))
 
 
+@cache_last
+def _known_degrees(table: Table, *question: object) -> dict[int, tuple[float, float, float, str]]:
+    """The errors and the method by degree. They outlast the choice of another degree."""
+    return {}
+
+
 def _by_degree(scene: Scene) -> Errors:
-    problem, settings = scene.study.problem, scene.study.settings
-    design, present = problem.design, problem.design.formula.degree
-    key = replace(design.formula, degree=1), repr(problem.options), settings.folds, settings.seed
-    # They are kept with the table, so that choosing a degree does not work them out again.
-    kept = vars(design.table).get(__name__)
-    if kept is None or kept[0] != (key, settings.model):
-        kept = vars(design.table)[__name__] = (key, settings.model), {}
-    found: dict[int, tuple[float, float, float, str]] = kept[1]
-    numbers = len(design.values) - len(design.categories)
+    problem, settings, column = scene.study.problem, scene.study.settings, _raised_column(scene)
+    design, table = problem.design, problem.design.table
+    present = use_of(table, design.formula, column).degree if column else design.formula.degree
+
+    def formula_at(degree: int) -> Formula:
+        return formula_of(table, settings.changed(_degree_changes(scene, degree)))
+
+    question = formula_at(1), column, settings.model, problem.options, settings.folds, settings.seed
+    found = _known_degrees(table, *question)
+    numbers = 1 if column else len(design.values) - len(design.categories)
     highest = min(max(USUAL_DEGREES, present + 2), MAX_DEGREE)
     for degree in range(1, highest + 1):
         terms = len(design.basis) + numbers * (degree - present)
@@ -90,17 +116,16 @@ def _by_degree(scene: Scene) -> Errors:
         if degree not in found:
             with progress.stage(degree - 1, highest):
                 try:
-                    fit = problem.refit(
-                        prepare(design.table, replace(design.formula, degree=degree))
-                    )
+                    fit = problem.refit(prepare(table, formula_at(degree)))
                 except InputError:  # too few rows, or too many terms
                     break
                 error = cross_validation(fit, settings.folds, settings.seed)
                 training = fit.loss.error(fit.error_on(fit.design, fit.best_scaled))
                 found[degree] = training, error.error, _error_on_held_out(fit), error.method
+    found = dict(found)  # another thread may add to it
     trainings, validated, held_out, methods = zip(*found.values(), strict=True)
     return Errors(
-        axis=Axis("degree", kind="whole"),
+        axis=Axis(f"degree of {column}" if column else "degree", kind="whole"),
         symbol="degree",
         present=present,
         values=np.array(list(found), dtype=float),

@@ -47,6 +47,8 @@ FITS = [
     {"y": "count", "x": ["a", "group"], "model": "poisson", "exposure": "w", "holdout": 0.2},
     {"y": "grade", "x": ["a", "b"], "model": "softmax", "holdout": 0.2},
     {"y": "grade", "x": ["group", "a"], "model": "softmax", "ridge": 1},
+    {"model": "curve", "formula": "count ~ p * a^q + r * b", "holdout": 0.2},
+    {"model": "curve", "formula": "log(w) ~ p / (q + a)", "solver": "levenberg-marquardt"},
     {"y": "y", "x": ["a"], "model": "local", "holdout": 0.2},
     {"y": "y", "x": ["day", "b"], "model": "local", "solver": "stochastic"},
 ]

@@ -96,3 +96,8 @@ def test_crowded_scatters_share_the_picture_in_proportion():
     under, over = thinned(few, (many,), Box(0, 1, 0, 1), (250, 250))
     assert np.mean(under.opacity > 0) == pytest.approx(0.25, abs=0.02)
     assert ((under.opacity > 0) != (over.opacity > 0)).all()
+
+
+def test_a_short_axis_has_two_ticks():
+    assert len(ticks(Axis(kind="log"), 0.2, 7.9, 80, upright=True)) >= 2
+    assert len(ticks(Axis(), 1, 9.5, 60, upright=True)) >= 2

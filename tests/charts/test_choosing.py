@@ -11,7 +11,7 @@ from linreg_gui.charts import validation
 from linreg_gui.charts.penalty_path import choice_at, penalty_path_chart
 from linreg_gui.charts.surface import surface_chart
 from linreg_gui.charts.validation import validation_chart
-from tests.charts.scenes import linear, vertices
+from tests.charts.scenes import linear, ols, scene_of, vertices
 from tests.samples import sample
 
 DATA = sample()
@@ -88,3 +88,12 @@ def test_errors_against_the_bandwidth():
         weights = np.exp(-(((x - x[row]) / 10 ** line.x[place]) ** 2) / 2) * (x != x[row])
         errors.append(np.polyval(np.polyfit(x, y, 1, w=np.sqrt(weights)), x[row]) - y[row])
     assert figure.y.value_at(line.y[place]) == pytest.approx(np.sqrt(np.mean(np.square(errors))))
+
+
+def test_under_a_formula_the_degree_is_of_one_column():
+    scene = scene_of(DATA, formula="log(w) ~ log(a) + b")
+    figure = validation_chart(scene)
+    assert figure.x.label == "degree of a"
+    known = ols("np.log(w) ~ np.log(a) + I(np.log(a) ** 2) + b")
+    assert figure.marks["training"].y[1] == pytest.approx(np.std(known.resid))
+    assert validation.choice_at(scene, 2)["formula"] == "log(w) ~ poly(log(a), 2) + b"

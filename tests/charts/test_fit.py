@@ -8,6 +8,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from pandas import DataFrame
+from scipy.optimize import curve_fit
 
 from linreg_gui.charts.contours import grid
 from linreg_gui.charts.fit.chart import fit_chart
@@ -296,3 +297,13 @@ def test_an_equation_for_print_is_whole():
     assert legend(fit_chart(scene)).count("…") == 1
     printed = legend(fit_chart(replace(scene, printed=True)))
     assert "…" not in printed and "·b³" in printed
+
+
+def test_a_curve_and_its_equation():
+    x = np.linspace(0.1, 5, 30)
+    y = 8 * x / (0.1 + x) + np.random.default_rng(0).normal(0, 0.1, 30)
+    figure = fit_chart(scene_of({"x": x, "y": y}, model="curve", formula="y ~ V*x/(K + x)"))
+    (top, half), _ = curve_fit(lambda x, top, half: top * x / (half + x), x, y, (8, 0.1))
+    line = figure.marks["now"]
+    assert_allclose(line.y, top * line.x / (half + line.x), rtol=1e-5)
+    assert f"y = {top:.4g}·x/({half:.4g} + x)" in legend(figure)

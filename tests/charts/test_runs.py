@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import least_squares
 
 from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.figure import Box
@@ -146,3 +147,21 @@ def test_the_held_out_loss_and_its_best_step():
 def test_a_negative_loss_gets_a_plain_axis():
     figure = convergence_chart(stepped(6, model="poisson", alpha=0.02))
     assert figure.y.kind == "number" and figure.y.low < figure.marks["lowest"].y[0] < 0
+
+
+def test_a_curve_s_contours_are_its_real_surface_with_the_minimum_that_traps_a_run():
+    t = np.linspace(0, 10, 40)
+    y = 2 * np.sin(1.3 * t) + np.random.default_rng(0).normal(0, 0.3, 40)
+    options = {"model": "curve", "formula": "y ~ A*sin(w*t)", "solver": "levenberg-marquardt"}
+    scene = scene_of({"t": t, "y": y}, 60, start=(-0.5, 0.85), standardize=False, **options)
+    marks = surface_chart(scene).marks
+
+    def misses(parameters):
+        return parameters[0] * np.sin(parameters[1] * t) - y
+
+    worse, stars = least_squares(misses, (-0.5, 0.85), xtol=1e-14).x, marks["other minima"]
+    assert np.hypot(stars.x - worse[0], stars.y - worse[1]).min() < 1e-4
+    points = np.column_stack([marks["contours"].x, marks["contours"].y])
+    for piece in np.split(points, np.flatnonzero(np.isnan(points[:, 0]))):
+        losses = [np.sum(misses(point) ** 2) for point in piece[1:]]
+        assert not losses or np.ptp(losses) < 0.03 * np.mean(losses)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linreg_gui.charts.colouring import Colouring, colouring_of
+from linreg_gui.charts.colouring import Colouring, colour_keys, colouring_of
 from linreg_gui.charts.density import MOST_POINTS
 from linreg_gui.charts.figure import Area, Axis, Box, Figure, Key, Label, Line, Mark
 from linreg_gui.charts.fit import overlays
@@ -54,7 +54,10 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
     else:
         scatter = plain_scatter(design, name, switches & LOGS)
     across, up = axes_of(scene, scatter)
-    section = section_of(design, across, (scene.zoom or across[1:3])[:2], colouring)
+    left, right = (scene.zoom or across[1:3])[:2]
+    if problem.terms is None and across.kind == "number" and design.ranges[name][0] >= 0:
+        left = min(max(left, 0), right)  # many curves have a pole just below 0
+    section = section_of(design, across, (left, right), colouring)
     colours = [colouring.colours[group] for group in section.groups] if colouring else []
 
     def along(model: Problem, scaled: Floats) -> Floats:
@@ -113,9 +116,11 @@ def _with_level_equations(scene: Scene, colouring: Colouring, keys: list[Key]) -
     lines = []
     for level, text in zip(category.levels, level_equations(scene, category), strict=True):
         colour = colouring.colours[np.searchsorted(colouring.values, level.value)]
-        lines.append(Key(f"{level.label}:  {text}", colour, "line", whole_row=True, equation=True))
+        key = Key(f"{level.label}:  {text}", colour, "line", whole_row=True)
+        lines.append(key._replace(equation=True, brief=level.label))
     fit = Key(score(problem, scene.result.deviance), "ink", equation=True)
-    return [*lines, fit, *keys[1:]]
+    doubled = colour_keys(colouring, range(len(colouring.labels)))
+    return [*lines, fit, *(key for key in keys[1:] if key not in doubled)]
 
 
 def _joined(lines: Floats) -> Floats:
@@ -183,8 +188,8 @@ def _least_squares_line(
 ) -> Drawn:
     """What a robust fit is to be compared with."""
     plain = _least_squares(problem)
-    line = Line(_joined(section.x), _joined(along(plain, plain.best_scaled)), "accent", 1.6, True)
-    return Drawn({"least squares": line}, [Key("least squares", "accent", "dashed")])
+    line = Line(_joined(section.x), _joined(along(plain, plain.best_scaled)), "negative", 1.6, True)
+    return Drawn({"least squares": line}, [Key("least squares", "negative", "dashed")])
 
 
 @cache_last

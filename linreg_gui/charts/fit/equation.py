@@ -53,8 +53,8 @@ def _products(problem: TermsProblem, raw: Floats) -> list[tuple[Term, float]]:
 def equation(problem: Problem, raw: Floats, *, whole: bool = False, digits: int = 6) -> str:
     """Unless it is to be `whole`, with its first few terms and short names."""
     if (terms := problem.terms) is None:
-        pairs = zip(problem.coefficient_names, raw.tolist(), strict=True)
-        return ",  ".join(f"{name} = {signed(format_number(at, digits))}" for name, at in pairs)
+        right = problem.fitted_equation(raw, digits).replace("*", "·").replace("-", "−")
+        return f"{problem.design.formula.target_name} = {right.replace('e−', 'e-')}"
     lefts = _left_sides(terms, whole=whole)
     return ";  ".join(
         f"{left} = {_sum(_products(terms, numbers), whole=whole, digits=digits)}"
@@ -110,7 +110,7 @@ def headline(scene: Scene, *, grouped: bool = False, show_best: bool = True) -> 
     text = summary(result.loss, result.deviance, result.raw)
     now = Key(text, colour, "line", whole_row=True, equation=True)
     if problem.no_optimum:
-        return [now, Key("There is no finite best fit: a steeper one is always better.")]
+        return [now, Key("There is no best fit: coefficients can grow without end.")]
     if scene.at_answer:
         return [now]
     keys = [now._replace(text=f"Now:  {now.text}")]

@@ -38,19 +38,21 @@ def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Fl
     honest = problem.loss.gaussian and design.weights is None
     honest &= up.kind != "log" and design.transform is None
     if scene.view.residuals != "squares" or not honest:
-        sticks = Line(_broken(x, x), _broken(y, fitted), "accent", 1.3, opacity=0.75)
-        return Drawn({"residuals": sticks}, [Key(f"residuals{which}", "accent", "line")])
+        sticks = Line(_broken(x, x), _broken(y, fitted), "muted", 1.3, opacity=0.75)
+        return Drawn({"residuals": sticks}, [Key(f"residuals{which}", "muted", "line")])
     side = np.abs(y - fitted) * (box.width / scene.pixels[0]) / (box.height / scene.pixels[1])
     far = np.where(x > (box.left + box.right) / 2, x - side, x + side)  # towards the middle
     low, high = np.minimum(y, fitted), np.maximum(y, fitted)
     across = _broken(np.minimum(x, far), np.maximum(x, far))
     outline = _broken(x, x, far, far, x), _broken(fitted, y, y, fitted, fitted)
     marks: dict[str, Mark] = {
-        "squares": Area(across, _broken(low, low), _broken(high, high), "accent", 0.14),
-        "residuals": Line(*outline, "accent", 1, opacity=0.6),
+        "squares": Area(across, _broken(low, low), _broken(high, high), scene.fit_colour, 0.14),
+        "residuals": Line(*outline, scene.fit_colour, 1, opacity=0.6),
     }
     total = format_number(scene.result.deviance, 4)
-    return Drawn(marks, [Key(f"squared residuals{which}; all sum to {total}", "accent", "area")])
+    return Drawn(
+        marks, [Key(f"squared residuals{which}; all sum to {total}", scene.fit_colour, "area")]
+    )
 
 
 def noise(scene: Scene, box: Box, x: Floats, line: Floats) -> Drawn:
@@ -91,6 +93,6 @@ def down_weighted(problem: Problem, scatter: Scatter) -> Drawn:
     weights = problem.loss.derivatives(h, design.y, design.weights).slope / (h - design.y)
     light = weights < 1 - 1e-9
     used, depth = scatter.used, 0.2 + 0.5 * (1 - weights[light])
-    halos = Points(used.x[light], used.y[light], "accent", size=used.size + 9, opacity=depth)
-    key = Key("down-weighted, the more the darker", "accent", "circle")
+    halos = Points(used.x[light], used.y[light], "positive", size=used.size + 9, opacity=depth)
+    key = Key("down-weighted, the more the darker", "positive", "circle")
     return Drawn({"down-weighted": halos}, [key] if light.any() else [])

@@ -2,24 +2,63 @@
 
 import numpy as np
 
+from linreg_gui.core import progress
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Remark
+from linreg_gui.design.folds import DEFAULT_FOLDS
+from linreg_gui.inference.gram_fits import GramFits, options_for_share
 from linreg_gui.inference.influence import deletion
 from linreg_gui.inference.notes import DecisiveRows
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import CrossValidation
+from linreg_gui.optim.objective import Capability
+
+LEAVE_ONE_OUT_CELLS = 2_000_000
+"""Past this many rows × terms, the pass that leaves out each row would cost as much as the fit."""
+
+
+def folds_for(problem: Problem, asked: int | None) -> int | None:
+    """How many folds to use; `None` to leave out one row at a time."""
+    design, terms = problem.design, problem.terms
+    if asked is not None:
+        return min(asked, len(design))
+    by_rows = Capability.SMOOTH in problem.objective.offers and problem.outputs == 1
+    large = design.dealt_in_runs and len(design) * design.width > LEAVE_ONE_OUT_CELLS
+    # Cross-products would lose what the slower factorisation of such terms has kept.
+    delicate = problem.objective.quadratic and terms and not terms.factor.well_conditioned
+    return None if by_rows and (delicate or not large) else min(DEFAULT_FOLDS, len(design))
+
+
+def from_grams(problem: Problem) -> bool:
+    """Whether each fold's cross-products are enough to refit the model."""
+    terms = problem.terms
+    if terms is not problem or terms is None or not problem.objective.quadratic:
+        return False
+    return terms.factor.well_conditioned or bool(problem.options.penalties)
 
 
 @cache_last
 @np.errstate(all="ignore")
 def cross_validation(problem: Problem, folds: int | None, seed: int) -> CrossValidation:
-    if own := problem.own_cross_validation():
-        return own
-    if problem.no_optimum or problem.outputs > 1:
+    """Without `folds`, in the way that suits the model and the size of the data."""
+    if problem.no_optimum:
         return CrossValidation(np.nan, "none")
-    return leave_one_out(problem)
+    if folds is None and (own := problem.own_cross_validation()):
+        return own
+    count = folds_for(problem, folds)
+    if count is None:
+        return _leave_one_out(problem)
+    if not from_grams(problem):
+        return _by_refitting(problem, count, seed)
+    # The default folds' cross-products come with the fit's own, so the seed waits to be needed.
+    seed = seed if folds or problem.options.penalties else 0
+    assert problem.terms is not None
+    error = GramFits(problem.terms).fold_errors([problem.options], count, seed)[0]
+    return CrossValidation(float(error), f"{count}-fold")
 
 
-def leave_one_out(problem: Problem) -> CrossValidation:
+def _leave_one_out(problem: Problem) -> CrossValidation:
     """By one Newton step from the optimum without each observation: exact for a quadratic."""
     design, loss, rows = problem.design, problem.loss, deletion(problem)
     method = "leave-one-out" if problem.objective.quadratic else "approximate leave-one-out"
@@ -28,3 +67,26 @@ def leave_one_out(problem: Problem) -> CrossValidation:
         return CrossValidation(np.nan, method, DecisiveRows.among(design, decisive, consequence))
     errors = loss.row_errors(rows.h + rows.shift, design.y)
     return CrossValidation(loss.error(float(np.average(errors, weights=design.weights))), method)
+
+
+def _by_refitting(problem: Problem, count: int, seed: int) -> CrossValidation:
+    design, failed = problem.design, CrossValidation(np.nan, f"{count}-fold")
+    folds = design.folds(count, seed)
+    shares = np.bincount(folds, design.weights, count)
+    shares = shares / shares.sum()
+    mean = 0.0
+    for fold, share in enumerate(shares.tolist()):
+        left_out = design.subset_design(np.flatnonzero(folds == fold))
+        rest = design.subset_design(np.flatnonzero(folds != fold))
+        with progress.stage(fold, count):
+            try:
+                if not np.isfinite(problem.loss.constant_fit(rest)).all():
+                    raise InputError("some value of the target is too rare.")
+                refitted = problem.refit(rest, options_for_share(problem.options, 1 - share))
+                if refitted.no_optimum:
+                    raise InputError("no finite estimate exists.")
+            except InputError as error:
+                cause = f"There is no cross-validated error. Without fold {fold + 1}, {error}"
+                return failed._replace(cause=Remark(cause))
+            mean += share * refitted.error_on(left_out, refitted.best_scaled)
+    return failed._replace(error=problem.loss.error(mean))

@@ -1,16 +1,23 @@
 """The coefficients and the errors as a penalty's λ grows."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
-from linreg_gui.inference.cross_validation import cross_validation
-from linreg_gui.models.problem import Problem
+from linreg_gui.core.cache import cache_last
+from linreg_gui.inference.cross_validation import cross_validation, folds_for, from_grams
+from linreg_gui.inference.gram_fits import GramFits
+from linreg_gui.linalg.factor import Factor
+from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.optim.suggest import tidy
 
 POINTS = 33
+FINE_POINTS = 65
+"""Where a fit costs nothing per row."""
 
 
 class PenaltyPath(NamedTuple):
@@ -19,6 +26,7 @@ class PenaltyPath(NamedTuple):
     coefficients: Floats  # (points, names), each times its column's deviation
     training: Floats  # (points,): the loss's error on the rows that were fitted
     errors: Floats  # (points,): the cross-validated error
+    held_out: Floats | None  # (points,): the error on the held-out rows, which chooses nothing
     method: str  # of the cross-validation
 
     @property
@@ -32,32 +40,66 @@ class PenaltyPath(NamedTuple):
         return self.strengths
 
 
+@dataclass(frozen=True)
+class _Request:
+    """Equal for problems that differ only in the λ that is varied, so that they share a path."""
+
+    problem: TermsProblem = field(compare=False)
+    loss: type
+    others: ObjectiveOptions
+    name: str
+    folds: int | None
+    seed: int
+
+
 def ridge_path(problem: Problem) -> PenaltyPath:
     return penalty_path(problem, "ridge", None, 0)
 
 
 def penalty_path(problem: Problem, name: str, folds: int | None, seed: int) -> PenaltyPath:
     """Over the penalty of this name. Any other stays as it is."""
-    terms = problem.terms
+    terms, options = problem.terms, problem.options
     assert terms is not None
-    others = problem.options.with_penalty(name, 0)
-    kept = vars(terms.factor).setdefault("paths", {})
-    key = repr((type(problem.loss), others.penalties, others.ridge_scale, name, folds, seed))
-    if key not in kept:
-        factor, design = terms.factor, terms.design
-        deviations = np.tile(factor.deviations(factor.raw_x), terms.outputs)
-        strengths = np.geomspace(*problem.spans[name], POINTS)
+    others = ObjectiveOptions(options.with_penalty(name, 0).penalties, options.ridge_scale)
+    return _path(terms.factor, _Request(terms, type(terms.loss), others, name, folds, seed))
+
+
+@cache_last
+def _path(factor: Factor, request: _Request) -> PenaltyPath:
+    design, name, others = factor.design, request.name, request.others
+    held_out = [design.held_out] if design.held_out else []
+    low, high = request.problem.spans[name]
+    # From the strongest penalty down, since each fit is then close to the one before.
+    fit = request.problem.refit(design, others.with_penalty(name, high))
+    folds = folds_for(fit, request.folds)
+    quick = folds is not None and from_grams(fit)
+    strengths = np.geomspace(high, low, FINE_POINTS if quick else POINTS)
+    choices = [others.with_penalty(name, strength) for strength in strengths.tolist()]
+    if quick and folds:
+        fits = GramFits(fit)
+        thetas = fits.coefficients(design.gram, choices)
+        raw = fit.with_dropped(fit.standard.to_raw @ thetas.T).T
+        training = np.sqrt(fits.squares(design.gram, thetas) / factor.weight)
+        held = [np.sqrt(fits.squares(each.gram, thetas) / each.gram[0, 0]) for each in held_out]
+        errors, method = fits.fold_errors(choices, folds, request.seed), f"{folds}-fold"
+    else:
         rows = []
-        for index, strength in enumerate(strengths.tolist()):
-            with progress.stage(index, POINTS):
-                shrunk = problem.refit(design, others.with_penalty(name, strength))
-                error = cross_validation(shrunk, folds, seed)
-                training = shrunk.loss.error(shrunk.error_on(design, shrunk.best_scaled))
-                rows.append((np.nan_to_num(shrunk.best_raw * deviations), training, error.error))
-        first = int(design.basis.intercept)
-        coefficients, trainings, errors = map(np.array, zip(*rows, strict=True))
-        names = problem.coefficient_names[first:]
-        kept[key] = PenaltyPath(
-            strengths, names, coefficients[:, first:], trainings, errors, error.method
-        )
-    return kept[key]
+        for index, options in enumerate(choices):
+            with progress.stage(index, len(choices)):
+                fit = fit.refit(design, options)
+                error, method, _ = cross_validation(fit, request.folds, request.seed)
+                plain = [fit.error_on(each, fit.best_scaled) for each in (design, *held_out)]
+                rows.append((np.nan_to_num(fit.best_raw), error, *map(fit.loss.error, plain)))
+        raw, errors, training, *held = map(np.array, zip(*rows, strict=True))
+    standardised = raw * np.tile(factor.deviations(factor.raw_x), fit.outputs)
+    slopes = np.flatnonzero(np.arange(raw.shape[1]) % len(design.basis) >= design.basis.intercept)
+    names = [fit.coefficient_names[index] for index in slopes]
+    return PenaltyPath(
+        strengths[::-1],
+        names,
+        coefficients=standardised[::-1, slopes],
+        training=training[::-1],
+        errors=errors[::-1],
+        held_out=held[0][::-1] if held else None,
+        method=method,
+    )

@@ -13,6 +13,7 @@ from linreg_gui.data.table import Table, closest
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import weights_for
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
+from linreg_gui.inference.scoring import Score, score
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem, Values
 
@@ -41,6 +42,7 @@ class Inverse(NamedTuple):
 class Predictions(NamedTuple):
     columns: dict[str, Any]  # by their JSON keys; each is an array of (rows,)
     notes: list[Note]
+    score: Score | None = None  # if the new rows hold the target
 
 
 @np.errstate(all="ignore")
@@ -89,7 +91,8 @@ def predict_rows(
         notes.append(
             Remark(f"The new rows have no “{exposure}”, so predictions are per unit of it.")
         )
-    band = predict(problem, values, scaled, inference, weights, offset=offset)
+    h, error = problem.predict(scaled, values, inference.root if inference else None)
+    band = band_round(problem, h + offset, error, inference, weights)
     unknown = np.isnan(band.value if problem.outputs == 1 else band.value[0])
     if unknown.any():
         cause = "a category is new" if problem.query is None else "no row has weight there"
@@ -101,7 +104,8 @@ def predict_rows(
         band = in_data_units(design, band)
         notes.append(Remark(f"Predictions are in the units of “{design.formula.y}”, as medians."))
     columns = band._asdict() if problem.outputs == 1 else _classes(design, band.value, unknown)
-    return Predictions({**columns, "extrapolated": extrapolated(design, values)}, notes)
+    columns["extrapolated"] = extrapolated(design, values)
+    return Predictions(columns, notes, score(problem, table, h + offset))
 
 
 def in_data_units(design: Design, band: Band) -> Band:

@@ -10,6 +10,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.passes import over_blocks
 from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.blocks import TermBlock
 from linreg_gui.linalg.factor import Factor, inverse_root, norms
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output
@@ -18,7 +19,8 @@ from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.separation import Existence
-from linreg_gui.models.summed_loss import Evaluation, SummedLoss
+from linreg_gui.models.statistic import CrossValidation
+from linreg_gui.models.summed_loss import Evaluation, Rows, SummedLoss, dense_block
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
 from linreg_gui.optim.directions.newton import solve_positive
 from linreg_gui.optim.objective import Capability, Objective, Slice
@@ -27,6 +29,7 @@ CELLS_A_STEP = 100_000
 """Batch steps share out the cost of the loss on all rows, at this many values each."""
 
 SURFACE_ROWS = 2000
+MOST_FOLD_TERMS = 1000
 
 
 class GlmObjective(Objective):
@@ -143,13 +146,15 @@ class GlmProblem(TermsProblem):
         design = self.design
         self._total = SummedLoss(
             self.loss,
-            lambda rows: self._mixed(design.terms_at(rows)),
-            design.y,
+            design.block if self._mixing is None else self._mixed_block,
+            width=design.width if self._mixing is None else len(self.basis),
+            y=design.y,
             weights=design.weights,
             offset=design.offset,
             penalty=self.penalty_rows @ self._to_scaled,
             outputs=self.outputs,
             to_terms=to_terms,
+            fold_parts=design.fold_parts() if self._validates_by_the_way else (),
         )
         self._best = best = self._minimum(near)
         if best.existence is not Existence.FINITE:
@@ -162,7 +167,7 @@ class GlmProblem(TermsProblem):
         self._to_b = self._from_scaled @ self.coordinates.to_scaled
         gradient = best.at.gradient @ self._to_b if self._sparse else np.zeros(self.size)
         smooth = GlmObjective(
-            lambda: self._total.in_coordinates(self._to_b).holding(self._mixed(design.matrix)),
+            self._for_stepping,
             self._steepest,
             rows=len(design),
             divisor=self.divisor,
@@ -179,8 +184,15 @@ class GlmProblem(TermsProblem):
         full[self.kept] = matrix
         return full
 
-    def _mixed(self, terms: Floats) -> Floats:
-        return terms if self._mixing is None else self._mixing @ terms
+    def _mixed_block(self, rows: Rows) -> TermBlock:
+        assert self._mixing is not None
+        return dense_block(self._mixing @ self.design.block(rows).dense())
+
+    def _for_stepping(self) -> SummedLoss:
+        total, design = self._total.in_coordinates(self._to_b), self.design
+        if self._mixing is not None:
+            return total.holding(self._mixing @ design.matrix)
+        return total if design.width < len(self.basis) else total.holding(design.matrix)
 
     @cached_property
     def _constant_fit(self) -> Floats:
@@ -218,7 +230,7 @@ class GlmProblem(TermsProblem):
         """The summed loss where every row has this h, and its gradient as (outputs, terms)."""
         factor, design = self.factor, self.design
         if not self._linear_in_y:
-            rows = replace(self._total, terms=design.terms_at, to_terms=None)
+            rows = replace(self._total, terms=design.block, to_terms=None)
             scaled = np.outer(h, np.arange(len(self.basis)) == 0).ravel()
             at = replace(rows, penalty=np.zeros((0, len(scaled)))).evaluate(scaled)
             return at.loss, at.gradient.reshape(self.outputs, -1)
@@ -271,6 +283,43 @@ class GlmProblem(TermsProblem):
         if self._sparse:
             return self.active_root
         return self._to_scaled @ inverse_root(self._best.at.hessian, least=1e-16)
+
+    @property
+    def _validates_by_the_way(self) -> bool:
+        """On many rows, the last Hessian pass keeps each fold's sums for cross-validation."""
+        return self.design.dealt_in_runs and self.size <= MOST_FOLD_TERMS
+
+    def own_cross_validation(self) -> CrossValidation | None:
+        """One Newton step without each fold, and that fold's loss to second order.
+
+        Both are as good as exact unless a fold has much of the information in some direction.
+        """
+        b, whole = self._best.b, self._best.at
+        if not whole.folds:
+            return None
+        newton, root = self._newton(1.0), inverse_root(whole.hessian, least=1e-12, drop=True)
+        total = 0.0
+        for fold, part in enumerate(whole.folds):
+            if np.linalg.eigvalsh(root.T @ part.hessian @ root)[-1] > 0.5:
+                return None
+            if self._sparse:  # it keeps its strength per row
+                weaker = self._sparse.strength * (1 - 1 / len(whole.folds))
+                newton = newton._replace(sparse=replace(self._sparse, strength=weaker))
+            step, _ = newton.step(b, whole.gradient - part.gradient, whole.hessian - part.hessian)
+            if self.loss.additive:
+                total += self._fold_squares(fold, b + step)
+            else:
+                total += part.loss + step.dot(part.gradient + part.hessian @ step / 2)
+        if not (self.loss.additive or self.loss.classifies):
+            total = 2 * (total - self.saturated_loss)
+        error = self.loss.error(float(total) / self.factor.weight)
+        return CrossValidation(error, f"approximate {len(whole.folds)}-fold")
+
+    def _fold_squares(self, fold: int, b: Floats) -> float:
+        scaled = self.with_dropped(self._to_scaled @ b)
+        scaled[0] -= self.design.y_centre
+        vector = np.r_[np.zeros(1 - self.basis.intercept), scaled, -1]
+        return float(vector @ self.design.fold_grams()[fold] @ vector)
 
     def deviance_at(self, scaled: Floats, loss: float) -> float:
         return 2 * (loss * self.divisor - self.penalty_at(scaled) - self.saturated_loss)

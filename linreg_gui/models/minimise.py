@@ -8,6 +8,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.sampling import sample_rows
+from linreg_gui.linalg.factor import norms
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.separation import Existence, existence
 from linreg_gui.models.summed_loss import Evaluation, SummedLoss
@@ -28,27 +29,39 @@ class Newton(NamedTuple):
     """What the steps need to know besides the loss."""
 
     unit: float  # the size of summed loss against which a gain is small
-    reach: Floats | None = None  # a step d moves no row's h by more than ‖reach @ d‖
+    reach: Floats  # a step d moves no row's h by more than ‖reach @ d‖
     sparse: SparsePenalty | None = None
+    shift: Floats | float = 0.0  # added to the Hessian, for a loss that is straight in places
 
     def value(self, b: Floats, at: Evaluation) -> float:
         return at.loss + (float(self.sparse.value(b)) if self.sparse else 0.0)
 
     def step(self, b: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, float]:
         """To the lowest point of the quadratic model, and the first-order gain in units."""
+        hessian = hessian + self.shift
         if self.sparse:
             step = self.sparse.minimise(hessian, hessian @ b - gradient, b) - b
             gain = -self.sparse.subgradient(b, gradient).dot(step)
             return step, max(float(gain), float(step @ hessian @ step)) / self.unit
         step = solve_positive(hessian, gradient)
-        if not np.isfinite(step).all():
-            diagonal = hessian.diagonal()
-            shift = np.diag(1e-12 * np.where(diagonal > 0, diagonal, diagonal.max()) + 1e-300)
+        if not gradient.dot(step) <= 0:
+            diagonal = np.where(hessian.diagonal() > 0, hessian.diagonal(), norms(self.reach) ** 2)
+            shift = np.diag(1e-12 * diagonal)
             step = np.nan_to_num(solve_positive(hessian + shift, gradient))
         return step, float(-gradient.dot(step)) / self.unit
 
+    def improves(self, b: Floats, step: Floats, here: Evaluation, there: Evaluation) -> bool:
+        """By the loss or, where its rounding hides the change, by the mean slope along the step."""
+        before, after = self.value(b, here), self.value(b + step, there)
+        if not abs(after - before) <= 1e-12 * abs(before):
+            return after < before
+        change = (here.gradient + there.gradient).dot(step) / 2
+        if self.sparse:
+            change += self.sparse.value(b + step) - self.sparse.value(b) - 1e-15 * before
+        return bool(change <= 0)
+
     def moves_little(self, step: Floats, limit: float) -> bool:
-        return self.reach is not None and bool(np.linalg.norm(self.reach @ step) < limit)
+        return bool(np.linalg.norm(self.reach @ step) < limit)
 
 
 @np.errstate(all="ignore")
@@ -77,10 +90,9 @@ def minimise(total: SummedLoss, newton: Newton, b: Floats, *, finite: bool) -> M
             )
             b = b + step
             break
-        value = newton.value(b, here)
         for _ in range(80):
             trial = total.evaluate(b + step, hessian=True)
-            if newton.value(b + step, trial) <= value + 1e-13 * abs(value):
+            if newton.improves(b, step, here, trial):
                 break
             step /= 2
         else:

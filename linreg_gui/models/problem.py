@@ -221,9 +221,8 @@ class Problem(ABC):
         """About the largest curvature that a batch of one row can have."""
         design = self.objective_design
         rows = sample_rows(len(design), 20_000)
-        slopes = self.gradients(design.part(rows))
-        to_scaled = self.coordinates.to_scaled[: len(slopes), : len(slopes)]
-        steepness = ((to_scaled.T @ slopes) ** 2).sum(axis=0) * design.weights_at(rows)
+        slopes = self.slopes(self.objective.optimum, design.part(rows))
+        steepness = (slopes**2).sum(axis=0) * design.weights_at(rows)
         return float((steepness * self.largest_curvatures(rows)).max()) * len(design) / self.divisor
 
     def largest_curvatures(self, rows: slice | Ints) -> Floats | float:
@@ -332,17 +331,16 @@ class Problem(ABC):
     @cached_property
     def leverages(self) -> tuple[Floats, Floats]:
         """At each row: h at the optimum, and the leverage over the row's weight and curvature."""
+        return self.predictor_on(self.design, self.best_scaled), self.unit_leverages()
+
+    def unit_leverages(self) -> Floats:
         design, root = self.design, self.information_root
-        h = np.empty(len(design))
 
         def part(rows: slice) -> Floats:
-            values = design.part(rows)
-            h[rows] = self.predictor(self.best_scaled, values)
-            whitened = root.T @ self.gradients(values)
+            whitened = root.T @ self.gradients(design.part(rows))
             return np.einsum("ij,ij->j", whitened, whitened)
 
-        leverage = design.per_row(part)
-        return h if design.offset is None else h + design.offset, leverage
+        return design.per_row(part)
 
     @cached_property
     def counts(self) -> Floats | None:

@@ -14,12 +14,19 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
 
 GAUSSIAN_QUARTILE = 0.6744897501960817
-SMALLEST_SCALE = 1e-9
-"""As a share of y's deviation. If most rows lie exactly on the fit, the scale stops here."""
+SMALLEST_SCALE = 1e-10
+"""As a share of y's spread. If most rows lie exactly on the fit, the scale stops here."""
 
 
 class HuberProblem(GlmProblem):
     loss: Huber
+
+    @cached_property
+    def _least_scale(self) -> float:
+        """The spread is a median, since the outliers could make a deviation anything."""
+        design = self.design
+        sizes = np.abs(design.y - design.y_centre) * np.sqrt(design.weights_at(slice(None)))
+        return SMALLEST_SCALE * float(np.median(sizes[sizes > 0], overwrite_input=True))
 
     def _scale_at(self, b: Floats) -> float:
         """The median absolute residual, as an estimate of a Gaussian's deviation."""
@@ -27,8 +34,7 @@ class HuberProblem(GlmProblem):
         sizes = np.abs(design.y - self._total.products(b))
         if design.weights is not None:
             sizes *= np.sqrt(design.weights)
-        least = SMALLEST_SCALE * (self.factor.total_squares / len(design)) ** 0.5
-        return max(float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, least)
+        return max(float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, self._least_scale)
 
     def _minimum(self, near: Problem | None) -> Minimum:
         """The scale whose own optimum gives it back, by secant steps on its logarithm."""
@@ -37,10 +43,13 @@ class HuberProblem(GlmProblem):
             b = self._from_scaled @ solve(self.reduction, refine=False).scaled
         tried: list[tuple[float, float]] = []
         log_scale = np.log(self._scale_at(b))
+        columns = self.factor.x[:, self.reduction.kept] @ self._to_scaled
+        shift = 1e-6 * columns.T @ columns
         for _ in range(200):
             self.loss = Huber(float(np.exp(log_scale)))
             self._total = replace(self._total, loss=self.loss)
             newton = self._newton(len(self.design) * self.loss.scale**2)
+            newton = newton._replace(shift=shift)
             best = minimise(self._total, newton, b, finite=True)
             b, change = best.b, np.log(self._scale_at(best.b)) - log_scale
             if abs(change) < 1e-11:
@@ -65,7 +74,7 @@ class HuberProblem(GlmProblem):
     @property
     def fits_exactly(self) -> bool:
         """At least half of the rows lie on the fit, which leaves no scale for the noise."""
-        return self.dispersion <= 4 * SMALLEST_SCALE**2 * self.null_deviance / len(self.design)
+        return self.loss.scale <= 2 * self._least_scale
 
     @cached_property
     def covariance_root(self) -> Floats:
@@ -90,5 +99,5 @@ def _next_try(tried: list[tuple[float, float]]) -> float:
         rate = max(fall, 0.1)
     low = max((place for place, move in tried if move > 0), default=-np.inf)
     high = min((place for place, move in tried if move < 0), default=np.inf)
-    guess = at + change / rate
+    guess = at + max(change / rate, -1)  # a longer fall could leave no row within the limit
     return float(guess if low < guess < high else (low + high) / 2)

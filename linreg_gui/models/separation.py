@@ -48,7 +48,7 @@ def _recedes(total: SummedLoss, conditions: Floats, rows: Ints) -> bool:
     pulls, gains = conditions.sum(axis=0), np.zeros(1)
     for start in range(0, len(total), 20_000):
         some = slice(start, start + 20_000)
-        gains = gains + (pulls[:, some] @ total.terms(some).T).ravel()
+        gains = gains + total.terms(some).gradient(pulls[:, some]).ravel()
     sizes = np.sqrt(total.evaluate(np.zeros(total.size), hessian=True).hessian.diagonal())
     to_b = np.diag(sizes.max() / sizes)  # columns of one size, as the tolerances are absolute
     scaled = total.in_coordinates(to_b)
@@ -56,7 +56,7 @@ def _recedes(total: SummedLoss, conditions: Floats, rows: Ints) -> bool:
     gains = gains @ scaled.to_terms
     while True:
         progress.report()
-        limits = np.einsum("cor,tr->crot", conditions[:, :, rows], total.terms(rows))
+        limits = np.einsum("cor,tr->crot", conditions[:, :, rows], total.terms(rows).dense())
         limits = limits.reshape(-1, len(scaled.to_terms)) @ scaled.to_terms
         unit = np.abs(limits).max()
         answer = linprog(

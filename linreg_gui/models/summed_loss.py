@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import cross_products, for_blocks, over_blocks
+from linreg_gui.core.passes import NARROW, blocks, cross_products, for_blocks, mapped
+from linreg_gui.design.blocks import TermBlock
+from linreg_gui.design.folds import FoldPart
 from linreg_gui.models.losses.loss import Derivatives, Loss
+
+Rows = slice | Ints | FoldPart
 
 
 class Evaluation(NamedTuple):
     loss: float
     gradient: Floats
-    hessian: Floats  # of the penalty alone, unless it was asked for
+    hessian: Floats  # zeros, unless it was asked for
+    folds: tuple[Evaluation, ...] = ()  # the share of each fold's rows, without the penalty
+
+
+def dense_block(matrix: Floats) -> TermBlock:
+    return TermBlock(len(matrix), matrix, np.zeros(0, dtype=np.intp), [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +33,8 @@ class SummedLoss:
     """The summed loss as a function of b, which holds each output's coefficients in turn."""
 
     loss: Loss
-    terms: Callable[[slice | Ints], Floats]  # terms × those rows
+    terms: Callable[[Rows], TermBlock]
+    width: int  # what a row of `terms` costs, as a number of terms
     y: Floats
     weights: Floats | None
     offset: Floats | None
@@ -32,6 +42,7 @@ class SummedLoss:
     outputs: int = 1
     to_terms: Floats | None = None  # from b to the coefficients of `terms`, if they differ
     multiple: float = 1.0  # how many rows each of these stands for
+    fold_parts: Sequence[FoldPart] = ()  # if given, a Hessian pass keeps each fold's sums
 
     def __len__(self) -> int:
         return len(self.y)
@@ -43,77 +54,95 @@ class SummedLoss:
     def in_coordinates(self, to_b: Floats) -> SummedLoss:
         """As a function of θ, where b = to_b @ θ."""
         to_terms = to_b if self.to_terms is None else self.to_terms @ to_b
-        return replace(self, penalty=self.penalty @ to_b, to_terms=to_terms)
+        return replace(self, penalty=self.penalty @ to_b, to_terms=to_terms, fold_parts=())
 
     def holding(self, matrix: Floats) -> SummedLoss:
-        """With all its terms at hand, which pays over many passes."""
-        return replace(self, terms=lambda rows: matrix[:, rows])
+        """With all its terms × rows at hand, which pays over many passes."""
+        return replace(self, terms=lambda rows: dense_block(matrix[:, rows]), fold_parts=())  # type: ignore[index]
 
     def part(self, rows: slice | Ints) -> SummedLoss:
         """An estimate of the whole loss from some rows."""
-        y, terms = self.y[rows], np.ascontiguousarray(self.terms(rows))
-        return replace(
+        y, block = self.y[rows], self.terms(rows)
+        part = replace(
             self,
-            terms=lambda some: terms[:, some],
             y=y,
             weights=_at(self.weights, rows),
             offset=_at(self.offset, rows),
             multiple=self.multiple * len(self) / len(y),
+            fold_parts=(),
         )
+        if not block.coded:
+            return part.holding(np.ascontiguousarray(block.written))
+        places = np.arange(len(self))[rows] if isinstance(rows, slice) else rows
+        return replace(part, terms=lambda some: self.terms(places[some]))  # type: ignore[index]
 
     def coefficients(self, b: Floats) -> Floats:
         """Of `terms`, as (terms,) or (outputs, terms)."""
         flat = b if self.to_terms is None else self.to_terms @ b
         return flat if self.outputs == 1 else flat.reshape(self.outputs, -1)
 
-    def derivatives(self, product: Floats, rows: slice) -> Derivatives:
+    def derivatives(self, product: Floats, rows: Rows) -> Derivatives:
         """Of these rows' losses, where the coefficients times the terms are `product`."""
-        h = product if self.offset is None else product + self.offset[rows]
-        return self.loss.derivatives(h, self.y[rows], _at(self.weights, rows))
+        h = product if self.offset is None else product + _pick(self.offset, rows)
+        return self.loss.derivatives(h, _pick(self.y, rows), _at(self.weights, rows))
 
-    def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
-        return values if self.weights is None else values * self.weights[rows]
+    def weighted(self, values: Floats, rows: Rows = slice(None)) -> Floats:
+        return values if self.weights is None else values * _pick(self.weights, rows)
 
     @np.errstate(over="ignore", invalid="ignore")
     def evaluate(self, b: Floats, *, hessian: bool = False) -> Evaluation:
         """One pass over the rows."""
         coefficients = self.coefficients(b)
+        size = coefficients.size
 
-        def part(rows: slice) -> tuple[float, Floats, Floats | float]:
-            terms = self.terms(rows)
-            values, slopes, curvatures = self.derivatives(coefficients @ terms, rows)
+        def work(rows: Rows) -> tuple[float, Floats, Floats | float]:
+            block = self.terms(rows)
+            values, slopes, curvatures = self.derivatives(block.predictor(coefficients), rows)
             return (
                 float(self.weighted(values, rows).sum()),
-                (self.weighted(slopes, rows) @ terms.T).ravel(),
-                self._hessian(terms, curvatures, rows) if hessian else 0.0,
+                block.gradient(self.weighted(slopes, rows)).ravel(),
+                self._hessian(block, curvatures, rows) if hessian else 0.0,
             )
 
-        size = coefficients.size
-        loss, gradient, second = 0.0, np.zeros(size), np.zeros((size, size))
-        width = size if hessian else coefficients.shape[-1] + self.outputs - 1
-        for value, slope, curvature in over_blocks(part, len(self), width):
-            loss, gradient, second = loss + value, gradient + slope, second + curvature
+        width = size if hessian and self.outputs > 1 else self.width + 3 * (self.outputs - 1)
+        by_fold = self.fold_parts if hessian else ()
+        parts: Sequence[Rows] = by_fold or blocks(len(self), width)
+        folds = [part.fold for part in by_fold] or [0] * len(parts)
+        losses, gradients = np.zeros(max(folds) + 1), np.zeros((max(folds) + 1, size))
+        hessians = np.zeros((len(losses), size, size) if hessian else len(losses))
+        for fold, sums in zip(folds, mapped(work, parts, together=width <= NARROW), strict=True):
+            losses[fold] += sums[0]
+            gradients[fold] += sums[1]
+            hessians[fold] += sums[2]
         if (to_terms := self.to_terms) is not None:
-            gradient = gradient @ to_terms
-            second = to_terms.T @ second @ to_terms if hessian else np.zeros((len(b), len(b)))
-        penalised = self.penalty @ b
+            gradients = gradients @ to_terms
+            hessians = to_terms.T @ hessians @ to_terms if hessian else hessians
+        penalised, second = self.penalty @ b, np.zeros((len(b), len(b)))
+        if hessian:
+            second = self.multiple * hessians.sum(axis=0) + self.penalty.T @ self.penalty
         return Evaluation(
-            self.multiple * loss + float(penalised.dot(penalised)) / 2,
-            self.multiple * gradient + penalised @ self.penalty,
-            self.multiple * second + self.penalty.T @ self.penalty if hessian else second,
+            self.multiple * float(losses.sum()) + float(penalised.dot(penalised)) / 2,
+            self.multiple * gradients.sum(axis=0) + penalised @ self.penalty,
+            second,
+            tuple(map(Evaluation, losses.tolist(), gradients, hessians)) if by_fold else (),
         )
 
-    def _hessian(self, terms: Floats, curvatures: Floats, rows: slice) -> Floats:
+    def _hessian(self, block: TermBlock, curvatures: Floats, rows: Rows) -> Floats:
         if self.outputs == 1:
-            return cross_products(terms * np.sqrt(self.weighted(curvatures, rows)))
+            return block.cross_products(self.weighted(curvatures, rows))
         # A row adds (diag(p) − ppᵀ) ⊗ xxᵀ.
+        terms = block.dense()
         if self.weights is not None:
-            terms = terms * np.sqrt(self.weights[rows])
-        shares = (curvatures[:, None] * terms).reshape(-1, terms.shape[1])
-        hessian, diagonal = -cross_products(shares), shares @ terms.T
-        for start in range(0, len(shares), len(terms)):
-            own = slice(start, start + len(terms))
-            hessian[own, own] += diagonal[own]
+            terms = terms * np.sqrt(_pick(self.weights, rows))
+        size = len(terms)
+        hessian = np.zeros((self.outputs * size,) * 2)
+        for start in range(0, terms.shape[1], step := max(256, 200_000 // len(hessian))):
+            some = terms[:, start : start + step]
+            shares = (curvatures[:, None, start : start + step] * some).reshape(len(hessian), -1)
+            hessian -= cross_products(shares)
+            for output, diagonal in enumerate((shares @ some.T).reshape(-1, size, size)):
+                own = slice(output * size, (output + 1) * size)
+                hessian[own, own] += diagonal
         return hessian
 
     def products(self, b: Floats) -> Floats:
@@ -122,11 +151,15 @@ class SummedLoss:
         products = np.empty((*coefficients.shape[:-1], len(self)))
 
         def fill(rows: slice) -> None:
-            products[..., rows] = coefficients @ self.terms(rows)
+            products[..., rows] = self.terms(rows).predictor(coefficients)
 
-        for_blocks(fill, len(self), coefficients.shape[-1])
+        for_blocks(fill, len(self), self.width)
         return products
 
 
-def _at(values: Floats | None, rows: slice | Ints) -> Floats | None:
-    return None if values is None else values[rows]
+def _pick(values: Floats, rows: Rows) -> Floats:
+    return rows.pick(values) if isinstance(rows, FoldPart) else values[rows]
+
+
+def _at(values: Floats | None, rows: Rows) -> Floats | None:
+    return None if values is None else _pick(values, rows)

@@ -12,7 +12,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
-from linreg_gui.core.passes import for_blocks
+from linreg_gui.core.passes import for_blocks, per_row
 from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import Factor, factor_of, inverse_root
@@ -194,6 +194,15 @@ class TermsProblem(Problem):
 
         for_blocks(fill, len(design), design.width)
         return h if design.offset is None else h + design.offset
+
+    def unit_leverages(self) -> Floats:
+        if not (self.factor.well_conditioned and self.design.width < len(self.basis)):
+            return super().unit_leverages()
+        design, root = self.design, self.with_dropped(self.information_root)
+        inverse = root @ root.T
+        return per_row(
+            lambda rows: design.block(rows).quadratic(inverse), len(design), design.width
+        )
 
     def gradients(self, values: Values) -> Floats:
         terms = self.basis.expand(values)

@@ -13,10 +13,13 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
 from linreg_gui.data.table import Table
 from linreg_gui.inference.classification import Ranking, confusion_matrix
+from linreg_gui.inference.comparison import Comparison, against
 from linreg_gui.inference.cross_validation import cross_validation
 from linreg_gui.inference.prediction import Inverse, Predictions, invert, local_curve, predict_rows
+from linreg_gui.inference.scoring import Score
 from linreg_gui.inference.standard_errors import CoefficientTests, Inference
 from linreg_gui.inference.statistics import fit_statistics
+from linreg_gui.inference.term_tests import TermTest, term_tests
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.state import State, Status
@@ -156,6 +159,21 @@ class Result:
             Statistic("cv_error", label, validated.error, headline=True),
             Statistic("cv_method", "", validated.method or np.nan),
         ]
+
+    @property
+    def term_tests(self) -> list[TermTest]:
+        return term_tests(self.inference) if self.converged else []
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """The test against the smaller model that the `against` setting names."""
+        text = self.asked.against
+        return against(self.inference, text) if text and self.converged else None
+
+    @property
+    def score(self) -> Score | None:
+        """Of the predictions, if the new rows hold the target."""
+        return None if self.new_rows is None else self.predicted(self.new_rows).score
 
     @cached_property
     def ranking(self) -> Ranking:

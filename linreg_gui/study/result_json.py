@@ -23,6 +23,11 @@ def finite(value: Any) -> Any:
     return value
 
 
+def _plain(figures: Any) -> dict[str, Any]:
+    """A named tuple's fields."""
+    return {key: finite(value) for key, value in figures._asdict().items()}
+
+
 def records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Columns as rows, with `None` for each number that is not finite."""
     lists = [
@@ -78,6 +83,7 @@ def as_dict(result: Result) -> dict[str, Any]:
         "rows_left_out": len(design.table) - len(design),
         "coefficients": [dict(row) for row in result.coefficients],
         "statistics": dict(result.statistics),
+        "term_tests": [{"term": each.term, **_plain(each.test)} for each in result.term_tests],
         "predictions": records(result.predictions),
         "notes": result.notes,
         "settings": result.settings.to_dict(),
@@ -99,7 +105,11 @@ def as_dict(result: Result) -> dict[str, Any]:
         report["classes"] = list(design.classes)
     if design.classes:
         report["confusion"] = result.confusion.tolist()
+    if result.asked.against:
+        test = result.comparison and result.comparison.test
+        report["comparison"] = test and _plain(test)
+    if result.score:
+        report["prediction_score"] = _plain(result.score)
     if result.measured:
-        inverses = (result.invert(y)._asdict() for y in result.measured)
-        report["inverse"] = [{key: finite(v) for key, v in row.items()} for row in inverses]
+        report["inverse"] = [_plain(result.invert(y)) for y in result.measured]
     return report

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
@@ -16,11 +16,12 @@ if TYPE_CHECKING:
 def notes_on(result: Result) -> list[Note]:
     """On the data first, then the model, the run, the errors and the predictions."""
     problem, design, inference = result.problem, result.problem.design, result.inference
-    notes: list[Note | None] = [_typed(note) for note in (*design.table.notes, *design.notes)]
-    notes += result.column_notes
+    notes: list[Note | None] = [*design.table.notes, *result.column_notes, *design.notes]
     notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
     if result.converged:
         notes.append(inference.overdispersion)
+    if result.comparison and result.comparison.obstacle is not inference.obstacle:
+        notes.append(result.comparison.obstacle)
     if result.asked.robust and not inference.robust:
         notes.append(Remark("This model has no robust (HC3) errors, so its own are given."))
     if result.new_rows is not None:
@@ -30,10 +31,6 @@ def notes_on(result: Result) -> list[Note]:
     if unweighted and result.intervals and (result.measured or problem.query):
         notes.append(NO_NEW_WEIGHT)
     return [note for note in notes if note]
-
-
-def _typed(note: Any) -> Note:
-    return Remark(note) if isinstance(note, str) else note
 
 
 def _on_run(result: Result) -> list[Note]:

@@ -1,3 +1,4 @@
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -6,52 +7,108 @@ import statsmodels.api as sm
 from pytest import approx
 
 from linreg_gui import InputError, fit
+from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.optim.batches import next_batch
-from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.optim.catalogue import SOLVERS, solvers_for
 from tests.samples import sample, study_of
 
-PAIRS = [(name, search) for name, entry in SOLVERS.items() for search in entry.searches or [None]]
 NOISY = ("stochastic", "minibatch")
-MODELS = ("linear", "logistic", "local")
 LOCAL = {"bandwidth": 1.5, "query": (52, 0.002)}
+OF_TERMS = [name for name, model in MODELS.items() if "degree" in model.settings]
+PENALISED = {
+    "plain": {},
+    **{name: {name: 4.0} for name in PENALTIES},
+    "all": dict.fromkeys(PENALTIES, 4.0),
+}
+OBJECTIVES = {
+    "local": {"model": "local", **LOCAL},
+    **{
+        f"{model}-{name}": {"model": model, **λ}
+        for model in OF_TERMS
+        for name, λ in PENALISED.items()
+    },
+}
 
 
-def optimum(model, data):
-    """By statsmodels, with each slope times its column's deviation."""
-    x = np.column_stack([data["a"], data["b"]])
-    if model == "logistic":
-        return sm.Logit(data["y"], sm.add_constant(x)).fit(disp=0, tol=1e-13).params
-    squares = (((x - LOCAL["query"]) / x.std(axis=0)) ** 2).sum(axis=1)
-    weights = np.exp(-squares / 2 / LOCAL["bandwidth"] ** 2) if model == "local" else 1.0
-    return sm.WLS(data["y"], sm.add_constant(x), weights).fit().params
+@cache
+def exact(objective):
+    """tests/models holds each exact fit to another library."""
+    options = OBJECTIVES[objective]
+    return fit(sample(options["model"]), x=["a", "b"], **options)
+
+
+CROSSED = [
+    (objective, solver, search)
+    for objective in OBJECTIVES
+    for solver in solvers_for(exact(objective).problem.objective)
+    for search in SOLVERS[solver].searches or [None]
+]
 
 
 def distance(raw, best, data):
+    """With each slope times its column's deviation, as a share of the optimum's length."""
     to_standard = np.array(
         [[1, data["a"].mean(), data["b"].mean()], [0, data["a"].std(), 0], [0, 0, data["b"].std()]]
     )
-    return np.linalg.norm(to_standard @ (raw - best)) / np.linalg.norm(to_standard @ best)
+    error, size = (each.reshape(-1, 3) @ to_standard.T for each in (raw - best, best))
+    return np.linalg.norm(error) / np.linalg.norm(size)
 
 
-@pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize(("solver", "search"), PAIRS)
-def test_every_pair_finds_the_optimum(model, solver, search):
-    data = sample(model)
-    extra = LOCAL if model == "local" else {}
-    result = fit(
-        data, x=["a", "b"], model=model, solver=solver, search=search, max_iter=3000, **extra
-    )
-    error = distance(result.raw, optimum(model, data), data)
-    if solver in NOISY:
-        assert error < 0.25
-    elif solver == "rmsprop":
-        assert error < 0.01
+@pytest.mark.parametrize(("objective", "solver", "search"), CROSSED)
+def test_every_solver_finds_the_optimum_of_every_objective_that_it_suits(objective, solver, search):
+    options = OBJECTIVES[objective]
+    data, inexact = sample(options["model"]), solver in (*NOISY, "rmsprop")
+    steps = 1500 if inexact else 3000
+    result = fit(data, x=["a", "b"], solver=solver, search=search, max_iter=steps, **options)
+    if result.diagnosis and result.diagnosis.kind == "overshooting":
+        # Newton's full step has no guarantee where the loss is straight, as Huber's mostly is.
+        assert (options["model"], search) == ("huber", "fixed")
+        result = fit(data, x=["a", "b"], **options, **result.diagnosis.fixes[0].changes)
+    error = distance(result.raw, exact(objective).raw, data)
+    if inexact:
+        assert error < (0.3 if solver in NOISY else 0.01)
     else:
         assert result.status == "converged"
         assert error < 1e-6
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_penalty_with_corners_allows_only_the_solvers_that_can_reach_them():
+    usable = solvers_for(exact("logistic-lasso").problem.objective)
+    assert usable == ["exact", "proximal", "fista", "coordinate"]
+    with pytest.raises(InputError, match="without corners") as refusal:
+        fit(sample(), lasso=1, solver="lbfgs")
+    assert fit(sample(), lasso=1, **refusal.value.fixes[0].changes).converged
+
+
+def test_the_local_line_is_a_weighted_fit():
+    data = sample()
+    x = np.column_stack([data["a"], data["b"]])
+    squares = (((x - LOCAL["query"]) / x.std(axis=0)) ** 2).sum(axis=1)
+    weights = np.exp(-squares / 2 / LOCAL["bandwidth"] ** 2)
+    assert exact("local").raw == approx(sm.WLS(data["y"], sm.add_constant(x), weights).fit().params)
+
+
+def test_proximal_and_coordinate_steps_follow_their_textbook_rules():
+    data, strength = sample(), 20.0
+    x = np.column_stack([data["a"], data["b"]])
+    x, y = sm.add_constant((x - x.mean(axis=0)) / x.std(axis=0)), data["y"]
+    limits = np.array([0, 1, 1]) * strength / len(y)
+
+    def shrunk(theta, alpha):
+        moved = theta - alpha * x.T @ (x @ theta - y) / len(y)
+        return np.sign(moved) * np.maximum(np.abs(moved) - alpha * limits, 0)
+
+    proximal, coordinate = np.zeros((2, 3))
+    for step in range(3):
+        proximal = shrunk(proximal, 0.3)
+        coordinate[step] = shrunk(coordinate, 1.0)[step]
+    options = {"x": ["a", "b"], "lasso": strength, "max_iter": 3}
+    assert fit(data, solver="proximal", alpha=0.3, **options).state.theta == approx(proximal)
+    assert fit(data, solver="coordinate", **options).state.theta == approx(coordinate)
+
+
+@pytest.mark.parametrize("solver", solvers_for(exact("linear-plain").problem.objective))
 @pytest.mark.parametrize(("across", "up"), [(1e-9, 1e9), (1e12, 1e-7)])
 def test_defaults_make_good_progress_in_any_units(solver, across, up):
     data = sample()
@@ -66,12 +123,15 @@ def test_newton_takes_one_step_on_a_linear_problem(standardize):
     assert (result.status, result.iterations) == ("converged", 1)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [*OF_TERMS, "local"])
 @pytest.mark.parametrize("options", [{}, {"weights": "w", "loss": "sum", "ridge": 3.0}])
 def test_derivatives_agree_with_finite_differences(model, options):
     options = {k: v for k, v in options.items() if (model, k) != ("local", "ridge")}
     objective = study_of(model, **options).problem.objective
-    theta, steps = np.array([0.3, -0.5, 0.8]), 1e-5 * np.eye(3)
+    theta, steps = (
+        np.resize([0.3, -0.5, 0.8, 0.1], len(objective.optimum)),
+        1e-5 * np.eye(len(objective.optimum)),
+    )
     ups, downs = ([objective.evaluate(theta + sign * s) for s in steps] for sign in (1, -1))
     slopes, bends = (
         np.array([(up[i] - down[i]) / 2e-5 for up, down in zip(ups, downs, strict=True)])

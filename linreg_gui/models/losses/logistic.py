@@ -105,6 +105,3 @@ class Logistic(Loss):
 
     def recession(self, y: Floats, outputs: int) -> Floats:
         return np.array([1.0 * (y > 0), -1.0 * (y < 1)])[:, None]
-
-    def row_errors(self, h: Floats, y: Floats) -> Floats:
-        return self.derivatives(h, y).value

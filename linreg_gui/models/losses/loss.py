@@ -93,7 +93,9 @@ class Loss(ABC):
 
     def row_errors(self, h: Floats, y: Floats) -> Floats:
         """How badly each row is predicted. `error` turns their weighted mean into a figure."""
-        return (y - h) ** 2 if self.additive else self.deviance(h, y)
+        if self.additive:
+            return (y - h) ** 2
+        return self.derivatives(h, y).value if self.classifies else self.deviance(h, y)
 
     def error(self, mean: float) -> float:
         return math.sqrt(max(mean, 0)) if self.additive else mean

@@ -81,13 +81,10 @@ class Softmax(Loss):
         return shares / shares.sum(axis=0)
 
     def constant_fit(self, design: Design) -> Floats:
-        scores = np.log(np.bincount(design.y.astype(np.intp), design.weights))
+        scores = np.log(np.bincount(design.y.astype(np.intp), design.weights, len(design.classes)))
         return scores[1:] - scores[0] if self.baseline else scores - scores.mean()
 
     def recession(self, y: Floats, outputs: int) -> Floats:
         unit = np.eye(outputs + self.baseline)
         gaps = unit[:, y.astype(np.intp)] - unit[:, :, None]  # its own score less each class's
         return gaps[:, self.baseline :]
-
-    def row_errors(self, h: Floats, y: Floats) -> Floats:
-        return self.derivatives(h, y).value

@@ -182,7 +182,7 @@ def diagnostics_for(problem: Problem) -> list[str]:
 def _diagnostic(problem: Problem, name: str) -> Figure:
     if problem.no_optimum:
         return message("There is no finite best fit to examine.")
-    rows = influence(problem)
+    rows = influence(problem, True)
     if name != "residuals" and (problem.fits_exactly or not np.isfinite(rows.standardized).any()):
         return message("The fit passes through the rows, so the residuals have no scale.")
     title, build = DIAGNOSTICS[name]

@@ -39,9 +39,9 @@ def freedom(leverage: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
-def deletion(problem: Problem) -> Deletion:
+def deletion(problem: Problem, *, pictured: bool = False) -> Deletion:
     design = problem.design
-    h, unit_leverage = problem.leverages
+    h, unit_leverage = problem.pictured_leverages if pictured else problem.leverages
     _, slope, curvature = problem.loss.derivatives(h, design.y, design.weights)
     weight = design.weights_at(slice(None))
     if problem.counts is not None:
@@ -53,13 +53,14 @@ def deletion(problem: Problem) -> Deletion:
 
 @cache_last
 @np.errstate(all="ignore")
-def influence(problem: Problem) -> Influence:
+def influence(problem: Problem, pictured: bool = False) -> Influence:
+    """If it is only `pictured`, it may be NaN outside a sample of the rows."""
     design, loss = problem.design, problem.loss
     if problem.outputs > 1:
         h = problem.predictor_on(design, problem.best_scaled)
         own = np.exp(-loss.derivatives(h, design.y).value)
         return Influence(own, 1 - own, *np.full((3, len(design)), np.nan))
-    h, weight, _, leverage, _ = deletion(problem)
+    h, weight, _, leverage, _ = deletion(problem, pictured=pictured)
     fitted = loss.mean(h)
     residual, free = design.y - fitted, freedom(leverage)
     variance = np.nan if problem.fits_exactly else problem.dispersion * loss.variance(h) / weight

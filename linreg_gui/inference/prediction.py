@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
-from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table, closest
@@ -28,15 +27,6 @@ class Band(NamedTuple):
     ci_high: Floats
     pi_low: Floats
     pi_high: Floats
-
-
-class Inverse(NamedTuple):
-    y: float
-    x: float
-    std_error: float
-    low: float
-    high: float
-    extrapolated: bool
 
 
 class Predictions(NamedTuple):
@@ -180,36 +170,3 @@ def extrapolated(design: Design, values: Mapping[str, Floats]) -> Flags:
         (values[name] < low) | (values[name] > high) for name, (low, high) in design.ranges.items()
     ]
     return np.any(outside, axis=0)
-
-
-def is_straight_line(problem: Problem) -> bool:
-    slopes = [term for term in problem.design.basis.terms if term.factors]
-    one = len(slopes) == 1 == slopes[0].degree == len(slopes[0].factors)
-    one = one and bool(slopes[0].powers[0].variable.column)
-    return one and problem.loss.gaussian and problem.query is None
-
-
-@np.errstate(all="ignore")
-def invert(problem: Problem, scaled: Floats, inference: Inference | None, y: float) -> Inverse:
-    """The x that gave one measured y. The interval holds every x whose prediction band covers y."""
-    if not is_straight_line(problem) or not scaled[-1]:
-        raise InputError("x from y needs a sloping straight line with one numeric predictor.")
-    design, slope = problem.design, scaled[-1]
-    term, column = design.basis.terms[-1].powers[0], design.formula.x[0]
-    target = design.transform.to_model(np.array([y]))[0] if design.transform else y
-    u = (target - scaled[:-1].sum()) / slope
-    values = {column: np.array([term.centre + term.scale * u])}
-    error = low = high = np.nan
-    if inference and not inference.obstacle:
-        # Fieller: (slope·δ)² = q²(σ²/w + var(fit at u + δ)), a quadratic in δ.
-        at, tilt = inference.root.T @ problem.gradients(values)[:, 0], inference.root[-1]
-        weight = new_weights(problem.design, values, given=inference.new_weight)
-        noise = problem.dispersion / np.ravel(weight)[0]
-        variance, q2 = noise + at.dot(at), inference.quantile**2
-        error = np.sqrt(variance) / abs(slope)
-        a, b = slope**2 - q2 * tilt.dot(tilt), q2 * at.dot(tilt)
-        if a > 0:  # otherwise the slope may be 0, and x may be anything
-            reach = np.sqrt(b**2 + a * q2 * variance)
-            low, high = (b - reach) / a, (b + reach) / a
-    x, outside = float(values[column][0]), bool(extrapolated(problem.design, values)[0])
-    return Inverse(y, x, error * term.scale, x + low * term.scale, x + high * term.scale, outside)

@@ -36,6 +36,13 @@ def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
     )
     figures.append(Statistic("residual_df", "Residual degrees of freedom", problem.residual_df))
     figures += problem.own_statistics()
+    if sampled := problem.sampled_rows:
+        exact = ("bandwidth",)
+        figures = [
+            each if each.key in exact else each._replace(label=f"{each.label} (estimate)")
+            for each in figures
+        ]
+        figures.append(Statistic("sampled_rows", "", sampled))
     if problem.query is not None or (problem.loss.additive and not problem.loss.gaussian):
         return figures
     likelihood = np.nan if inference.quasi else log_likelihood(problem, deviance)

@@ -34,7 +34,9 @@ class HuberProblem(GlmProblem):
         sizes = np.abs(design.y - self._total.products(b))
         if design.weights is not None:
             sizes *= np.sqrt(design.weights)
-        return max(float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, self._least_scale)
+        return max(
+            float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, self._least_scale
+        )
 
     def _minimum(self, near: Problem | None) -> Minimum:
         """The scale whose own optimum gives it back, by secant steps on its logarithm."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from linreg_gui.core.formatting import count, format_number, listing, signed
-from linreg_gui.inference.prediction import is_straight_line
+from linreg_gui.inference.calibration import is_straight_line
 from linreg_gui.study.result import Result
 
 

@@ -58,7 +58,7 @@ def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
         "search": {name: SEARCHES[name].label for name in SOLVERS[settings.solver].searches},
         "positive": {name: name for name in sorted(study.problem.design.classes)},
         "degree": {degree: str(degree) for degree in range(1, MAX_DEGREE + 1)},
-        "start": SETTINGS["start"].kind.choices,
+        "start": {**SETTINGS["start"].kind.choices, **study.problem.start_labels},
     }
     if not isinstance(settings.start, str):
         choices["start"] = {**choices["start"], settings.start: "The chosen point"}

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
+from linreg_gui.inference.calibration import unknowns
 from linreg_gui.study.new_rows import read_new_rows
 from linreg_gui.study.problems import check_given, with_columns
 from linreg_gui.study.reconcile import reconcile
@@ -62,10 +62,7 @@ def solve(
     new_rows = (
         None if predict is None else read_new_rows(study.problem.design, predict, split(options)[0])
     )
-    try:
-        measured = Settings(query=inverse).query or ()
-    except InputError:
-        raise InputError(f"inverse must be finite numbers, not “{inverse}”.") from None
+    measured = unknowns(inverse)
     for y in measured:
         study.answer.invert(y)  # a model that cannot be inverted is refused before the run
     study = finish(study)

@@ -12,10 +12,11 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
 from linreg_gui.data.table import Table
+from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert
 from linreg_gui.inference.classification import Ranking, confusion_matrix
-from linreg_gui.inference.comparison import Comparison, against
+from linreg_gui.inference.comparison import Comparison, against, compare
 from linreg_gui.inference.cross_validation import cross_validation
-from linreg_gui.inference.prediction import Inverse, Predictions, invert, local_curve, predict_rows
+from linreg_gui.inference.prediction import Predictions, local_curve, predict_rows
 from linreg_gui.inference.scoring import Score
 from linreg_gui.inference.standard_errors import CoefficientTests, Inference
 from linreg_gui.inference.statistics import fit_statistics
@@ -25,6 +26,7 @@ from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.state import State, Status
 from linreg_gui.study import result_json
 from linreg_gui.study.diagnosis import Diagnosis, diagnose
+from linreg_gui.study.problems import rival_problem
 from linreg_gui.study.result_json import records as records
 from linreg_gui.study.result_notes import notes_on
 from linreg_gui.study.run import Run
@@ -50,7 +52,7 @@ class Result:
     inference: Inference  # of the optimum, whatever the step
     asked: Settings  # the user's latest; their report part applies
     new_rows: Table | None = None
-    measured: tuple[float, ...] = ()  # values of y whose x is wanted
+    measured: tuple[float | tuple[float, ...], ...] = ()  # the readings of y of each unknown x
     column_notes: tuple[Note, ...] = ()  # on columns that were chosen for the user
 
     @property
@@ -95,12 +97,22 @@ class Result:
         return objective.floor + (objective.evaluate(state.theta)[0] if stale else state.excess)
 
     @cached_property
+    def in_other_form(self) -> bool:
+        """Whether the run has converged on other parameters for the best curve, such as −width."""
+        problem = self.problem
+        if problem.objective.convex or not self.converged:
+            return False
+        return not np.allclose(self.state.theta, problem.objective.optimum, 1e-3, 0)
+
+    @cached_property
     def scaled(self) -> Floats:
-        return self.problem.best_scaled if self.exact else self.problem.scaled(self.state.theta)
+        best = self.exact or self.in_other_form
+        return self.problem.best_scaled if best else self.problem.scaled(self.state.theta)
 
     @cached_property
     def raw(self) -> Floats:
-        return self.problem.best_raw if self.exact else self.problem.raw(self.state.theta)
+        best = self.exact or self.in_other_form  # the errors are of that form
+        return self.problem.best_raw if best else self.problem.raw(self.state.theta)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -139,7 +151,7 @@ class Result:
         """The fit's statistics, labelled and in the order in which they are shown."""
         problem, inference, validated = self.problem, self.inference, self.cross_validation
         figures = fit_statistics(inference, self.deviance)
-        of_optimum = list(inference.overall_test)
+        of_optimum = [*inference.overall_test, *calibration_statistics(inference)]
         if problem.loss.has_dispersion:
             dispersion = inference.pearson_dispersion
             of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
@@ -164,11 +176,15 @@ class Result:
     def term_tests(self) -> list[TermTest]:
         return term_tests(self.inference) if self.converged else []
 
-    @property
+    @cached_property
     def comparison(self) -> Comparison | None:
         """The test against the smaller model that the `against` setting names."""
         text = self.asked.against
-        return against(self.inference, text) if text and self.converged else None
+        if not (text and self.converged):
+            return None
+        if self.problem.terms is None:
+            return compare(self.inference, Inference(rival_problem(self.problem, self.asked)))
+        return against(self.inference, text)
 
     @property
     def score(self) -> Score | None:
@@ -211,7 +227,7 @@ class Result:
     def predictions(self) -> dict[str, Any]:
         return {} if self.new_rows is None else self.predict(self.new_rows)
 
-    def invert(self, y: float) -> Inverse:
+    def invert(self, y: float | tuple[float, ...]) -> Inverse:
         return invert(self.problem, self.scaled, self.intervals, y)
 
     @cached_property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from linreg_gui.core.notes import Note, Remark
+from linreg_gui.inference.calibration import calibration_notes, inverse_notes
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
@@ -19,7 +20,8 @@ def notes_on(result: Result) -> list[Note]:
     notes: list[Note | None] = [*design.table.notes, *result.column_notes, *design.notes]
     notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
     if result.converged:
-        notes.append(inference.overdispersion)
+        notes += [inference.overdispersion, *calibration_notes(inference)]
+    notes += [*problem.estimates, *inverse_notes([result.invert(y) for y in result.measured])]
     if result.comparison and result.comparison.obstacle is not inference.obstacle:
         notes.append(result.comparison.obstacle)
     if result.asked.robust and not inference.robust:
@@ -42,6 +44,8 @@ def _on_run(result: Result) -> list[Note]:
     if result.run.carried:
         notes.append(Remark("The run began at the coefficients of the run before it."))
     asked = result.run.segment_to(result.iterations).asked
+    if not SOLVERS[asked.solver].searches:
+        notes += result.problem.notes_on_start(asked.start, asked.seed)
     if not SOLVERS[asked.solver].searches and (asked.search or asked.alpha):
         notes.append(Remark(f"The {asked.solver} solver uses neither α nor a search."))
     return notes

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.models import catalogue
+from linreg_gui.models.curve.gallery import CURVES
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.study import setting_kinds as kinds
@@ -98,8 +99,7 @@ class Settings:
     model: str = _setting(
         "linear", _entry_of(catalogue.MODELS), "objective/model", "Model", "The kind of regression")
     curve: str | None = _setting(
-        None, kinds.NAME, "objective/columns", "Curve", "A ready equation, by its name",
-        strict=True)
+        None, _entry_of(CURVES), "objective/columns", "Curve", "A ready equation", strict=True)
     fixed: Mapping[str, float] = _setting(
         _NONE, kinds.NAMED_NUMBERS, "objective/columns", "Held fixed",
         "Parameters that keep a given value, as in a=0", strict=True)

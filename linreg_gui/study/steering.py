@@ -52,7 +52,7 @@ def with_settings(
             table = study.table if data == study.data else data.table()
         return _with_objective(study, new, data, table, carry=carry, dragging=dragging)
     if new.start != old.start or (new.start == "random" and not at and new.seed != old.seed):
-        return study.with_new_run(new)
+        return restarted(study, new, data)
     if new.part("method") == old.part("method"):
         return study.showing(run, study.step, new)
     if at < run.head.iteration:
@@ -64,7 +64,11 @@ def with_settings(
 def restarted(study: Study, new: Settings, data: Data) -> Study:
     """With a new run on show, from the start that these settings give."""
     if data == study.data and new.part("objective") == study.settings.part("objective"):
-        return study.with_new_run(new)
+        # Where there are several minima, another start may lead to another answer.
+        problem = study.problem
+        if problem.objective.convex or build_problem(study.table, new, [problem]) is problem:
+            return study.with_new_run(new)
+        return _with_objective(study, new, data, study.table, carry=False, dragging=False)
     return with_settings(study, new, data, carry=False)
 
 

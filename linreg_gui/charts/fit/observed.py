@@ -35,7 +35,7 @@ def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
     if problem.query is None:
         means.insert(0, problem.loss.mean(problem.predict(scaled, used.values)[0]))
     else:
-        means.insert(0, influence(problem).fitted)
+        means.insert(0, influence(problem, True).fitted)
     return [axis.place(in_data_units(design, mean)) for mean in means]
 
 

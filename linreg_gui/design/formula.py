@@ -9,6 +9,7 @@ from itertools import combinations
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design.expression import quote_name
 from linreg_gui.design.factors import Variable
+from linreg_gui.design.replicates import REPLICATE_WEIGHTS
 from linreg_gui.design.target import Encoding, as_numbers
 
 RECIPROCAL_WEIGHTS = {"1/x": 1, "1/x^2": 2, "1/x²": 2}
@@ -93,7 +94,7 @@ class Formula:
     x: tuple[str, ...]  # the columns that the terms read
     degree: int = 1
     intercept: bool = True
-    weights: str | None = None  # a column, or one of RECIPROCAL_WEIGHTS
+    weights: str | None = None  # a column, or a rule such as 1/x
     encode: Encoding = as_numbers
     positive: str | None = None
     exclude: tuple[int, ...] = ()  # row numbers
@@ -123,9 +124,14 @@ class Formula:
     def columns(self, table: Table) -> list[Column]:
         """Every column that the fit reads."""
         names = [*self.target_columns, *self.x, *filter(None, (self.exposure, self.trials))]
-        if self.weights and not self.weight_power(table):
+        if self.weights and not self.weight_rule(table):
             names.append(self.weights)
         return [table[name] for name in dict.fromkeys(names)]
+
+    def weight_rule(self, table: Table) -> str | None:
+        """The weights, if they are a rule such as 1/x. A column of that name comes first."""
+        is_rule = self.weights in (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS)
+        return self.weights if is_rule and self.weights not in table.by_name else None
 
     def weight_power(self, table: Table) -> int:
         """n for weights of 1/xⁿ, else 0. A column of that name comes first."""

@@ -13,13 +13,15 @@ from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design.coding import basis_for, middle
-from linreg_gui.design.formula import Formula
+from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.notes import SingleLevel, UnseenLevel
+from linreg_gui.design.replicates import blank_error
 from linreg_gui.design.rows import RowSelection, select_rows
 from linreg_gui.design.target import Target
 from linreg_gui.design.terms import Term
 from linreg_gui.design.transform import transform_of
+from linreg_gui.design.weights import reciprocal_column, weights_at_points
 
 DECADES = 120
 """Values, and their powers, stay within 1e±120. The loss squares them, and needs room above."""
@@ -132,7 +134,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
         values,
         y,
         y_centre=middle(y) if formula.intercept else 0.0,
-        weights=_weights(table, formula, values, rows, target.trials),
+        weights=None,
         subset=subset,
         selection=selection,
         classes=classes,
@@ -140,6 +142,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
         trials=target.trials,
         transform=transform,
     )
+    design = replace(design, weights=_weights(design, values, rows, target.trials))
     held_out = _held_out(design, target) if len(selection.held_out) else None
     used = {level.variable for term in basis.terms for level in term.levels}
     notes: list[Note] = [*selection.notes]
@@ -171,7 +174,7 @@ def _held_out(design: Design, fitted: Target) -> Design | None:
         design,
         values=values,
         y=formula.encode(both).y[len(design) :].copy(),
-        weights=_weights(table, formula, values, rows, trials),
+        weights=_weights(design, values, rows, trials),
         subset=rows,
         offset=_offset(table, formula, rows),
         trials=trials,
@@ -213,15 +216,19 @@ def _offset(table: Table, formula: Formula, rows: slice | Ints) -> Floats | None
 
 
 def _weights(
-    table: Table,
-    formula: Formula,
-    values: Mapping[str, Floats],
-    rows: slice | Ints,
-    trials: Floats | None,
+    design: Design, values: Mapping[str, Floats], rows: slice | Ints, trials: Floats | None
 ) -> Floats | None:
+    """Of the fitted or the held-out rows, whose predictors are `values`."""
+    table, formula = design.table, design.formula
     if formula.weights is None:
         return trials
-    weights = weights_for(table, formula, values, rows)
+    if formula.weight_rule(table) in RECIPROCAL_WEIGHTS:
+        name = reciprocal_column(design)
+        if not values[name].all():
+            raise blank_error(formula.weights, name, design.values[name], design.y, formula.where)
+    weights = weights_at_points(design, values)
+    if weights is None:
+        weights = table[formula.weights].values[rows]
     if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights > 0)))):
         raise InputError(
             f"Weights must be finite and not negative, but “{formula.weights}” is "

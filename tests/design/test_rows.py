@@ -134,3 +134,18 @@ def test_one_gap_among_many_rows_is_found(right, column):
     row = np.flatnonzero(data["m"] == "level 0")[3]
     data[column][row] = np.nan
     assert np.flatnonzero(~design_of(data, f"y ~ {right}").used).tolist() == [row]
+
+
+def test_weights_from_replicates_come_from_the_fitted_rows_alone():
+    data = {"x": [0, 0, 2, 2, 1], "y": [1, 3, 4, 10, 500]}
+    design = design_of(data, "y ~ x", weights="1/s^2", holdout="x == 1")
+    assert design.weights == approx([1 / 2, 1 / 2, 1 / 18, 1 / 18])
+    assert design.held_out.weights == approx([1 / 8])
+
+
+def test_a_blank_under_reciprocal_weights_has_ways_forward():
+    data = {"x": [0, 0, 2, 2, 4, 4], "y": [1, 3, 4, 10, 12, 13]}
+    with pytest.raises(InputError, match="infinite for a blank") as caught:
+        design_of(data, "y ~ x", weights="1/x^2")
+    options = ({"weights": "1/x^2", **fix.changes} for fix in caught.value.fixes)
+    assert [len(design_of(data, "y ~ x", **each)) for each in options] == [4, 6, 6]

@@ -194,7 +194,7 @@ def test_predictions_are_in_the_targets_units_and_absent_where_the_terms_are():
     new = {"b": [3, 3, 3, 3, 3], "a": [6, 0, 6, 6, 6], "m": [4, 4, 5, 99, np.nan]}
     found = fit(data, formula="log(w) ~ log(a) + b + C(m)", predict=new).to_dict()["predictions"]
     theirs = smf.ols("np.log(w) ~ np.log(a) + b + C(m)", pd.DataFrame(data)).fit()
-    wanted = np.exp(theirs.get_prediction({"a": [6], "b": [3], "m": [4]}).summary_frame().iloc[0])
+    wanted = np.exp(theirs.get_prediction(pd.DataFrame(new)[:1]).summary_frame().iloc[0])
     assert [found[0][key] for key in ("value", "ci_low", "pi_high")] == approx(
         wanted[["mean", "mean_ci_lower", "obs_ci_upper"]].tolist()
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -47,17 +48,18 @@ PAGES = {
 }
 
 
+def _for_this_system(key: str, chord: str) -> tuple[str, str]:
+    """Both work, and a menu shows the first. A Mac laptop lacks the key, or has a use for it."""
+    return (chord, key) if sys.platform == "darwin" else (key, chord)
+
+
 class Menus(QObject):
     def __init__(
         self, window: Window, workbench: Workbench, documents: Documents, exports: QMenu
     ) -> None:
         super().__init__(window)
-        self._window, self._workbench, self._documents, self._exports = (
-            window,
-            workbench,
-            documents,
-            exports,
-        )
+        self._window, self._workbench = window, workbench
+        self._documents, self._exports = documents, exports
         self.actions: dict[str, QAction] = {}
         self._file_menu()
         self._edit_menu()
@@ -113,7 +115,7 @@ class Menus(QObject):
             "Re&load",
             "Read the file again, with the same settings",
             documents.reload,
-            "F5",
+            *_for_this_system("F5", "Ctrl+Shift+R"),
         )
         add(
             "import_options",
@@ -173,16 +175,14 @@ class Menus(QObject):
             "&Exclude",
             "Leave the selected rows out of the fit",
             exclude,
-            "Del",
-            "Ctrl+Backspace",
+            *_for_this_system("Del", "Ctrl+Backspace"),
         )
         add(
             "restore",
             "Res&tore",
             "Bring back the selected rows, or all if none is",
             restore,
-            "Ins",
-            "Ctrl+Shift+Backspace",
+            *_for_this_system("Ins", "Ctrl+Shift+Backspace"),
         )
         add(
             "deselect",
@@ -228,7 +228,14 @@ class Menus(QObject):
 
             return self._add(name, text, explanation, watch, *keys)
 
-        add("play", "Play", "Play or pause", self._toggle, "Space", "Ctrl+P").setCheckable(True)
+        add(
+            "play",
+            "Play",
+            "Let the solver take step after step, or pause it",
+            self._toggle,
+            "Space",
+            "Ctrl+P",
+        ).setCheckable(True)
         add("step", "&Step", "Take one step", partial(go, transport.forward), "Right", "Ctrl+Right")
         add(
             "step_back",
@@ -241,12 +248,17 @@ class Menus(QObject):
         add(
             "to_end",
             "Run to &end",
-            "Run to the end",
+            "Take all the remaining steps at once",
             partial(controller.play, rush=True),
-            "End",
-            "Ctrl+Return",
+            *_for_this_system("End", "Ctrl+Return"),
         )
-        add("reset", "&Reset", "Go back to step 0", partial(go, transport.reset), "Home", "Ctrl+R")
+        add(
+            "reset",
+            "&Reset",
+            "Go back to step 0, where the run began",
+            partial(go, transport.reset),
+            *_for_this_system("Home", "Ctrl+R"),
+        )
         menu.addSeparator()
         add("faster", "&Faster", "Play faster", partial(self._pace, 1), "]")
         add("slower", "S&lower", "Play slower", partial(self._pace, -1), "[")
@@ -270,7 +282,11 @@ class Menus(QObject):
     def _view_menu(self) -> None:
         self.view, add, window = self._menu("&View"), self._add, self._window
         add(
-            "switch", "&Watch or Analyse", "Go to the other workspace", self._switch, "F6", "Ctrl+D"
+            "switch",
+            "&Watch or Analyse",
+            "Go to the other workspace",
+            self._switch,
+            *_for_this_system("F6", "Ctrl+D"),
         )
         pages = self.view.addMenu("&Go to")
         for name, (title, key) in PAGES.items():
@@ -278,10 +294,13 @@ class Menus(QObject):
             pages.addAction(made := action(window, f"show_{name}", title, title, show, key))
             window.addAction(made)
         present_help = "Full screen, with large text and thick lines"
-        presenting = add(
-            "present", "&Present", present_help, window.presenter.toggle, "F11", "Ctrl+Shift+F"
+        add(
+            "present",
+            "&Present",
+            present_help,
+            window.presenter.toggle,
+            *_for_this_system("F11", "Ctrl+Shift+P"),
         )
-        presenting.setCheckable(True)
         self.view.addSeparator()
         add(
             "larger",

@@ -27,7 +27,6 @@ class Presenter:
         window, workbench = self._window, self._workbench
         workbench.presenting = not workbench.presenting
         window.menuBar().setVisible(not workbench.presenting)
-        window.menus.actions["present"].setChecked(workbench.presenting)
         if workbench.presenting:
             self._before = window.windowState(), window.scale
             window.setWindowState(window.windowState() | Qt.WindowState.WindowFullScreen)

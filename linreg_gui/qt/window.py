@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal, Slot
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -80,7 +80,7 @@ class Window(QMainWindow):
         self.workbench.controller.reported.connect(self._mark_edits)
         self.workbench.written.connect(self._close_if_waiting)
         self._leaving = self._closing_soon = False
-        self.resize(self.screen().availableSize().boundedTo(QSize(*SIZE)))
+        self.resize(self.screen().availableSize().boundedTo(QSize(*SIZE) * self.scale))
         if isinstance(geometry := preferences().value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
         self._pages.setFocus()
@@ -118,7 +118,17 @@ class Window(QMainWindow):
             scale = beyond[0] if beyond else self.scale
         if not self.workbench.presenting:
             preferences().setValue("scale", scale)
+        size = self.size() * (scale / self.scale)
         self.rescale(scale)
+        if not (self.isMaximized() or self.isFullScreen()):
+            self._fit_on_screen(size)
+
+    def _fit_on_screen(self, size: QSize) -> None:
+        """Resize, as far as the screen allows, and stay on it."""
+        room = self.screen().availableGeometry()
+        self.resize(size.boundedTo(room.size() - (self.frameSize() - self.size())))
+        corner = room.bottomRight() - self.frameGeometry().bottomRight()
+        self.move(self.pos() + QPoint(min(corner.x(), 0), min(corner.y(), 0)))
 
     def rescale(self, scale: float) -> None:
         self.scale = scale

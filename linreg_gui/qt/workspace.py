@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Slot
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Slot
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
 from linreg_gui.qt import theme
@@ -123,6 +123,10 @@ class Workspace(QWidget):
         self._columns.setSizes([SIDEBAR_WIDTH, 4 * SIDEBAR_WIDTH])
         for part, shares in SHARES.items():
             self._splitters[part].setSizes(shares)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange and self.isVisible():
+            self._columns.setSizes([1, self.width()])  # the sidebar is as narrow as its text allows
 
     def save_layout(self) -> None:
         if self._shown == self.panes and not self._presenting:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import statsmodels.api as sm
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from pytest import approx
 from scipy.optimize import curve_fit
@@ -117,3 +117,11 @@ def test_a_curves_parameters_can_be_slid_held_and_played_from(user):
     user.settle()
     wanted = curve_fit(lambda x, top, half: top * x / (half + x), X, data["y"])[0]
     assert user.result.raw == approx(wanted, rel=1e-4)
+
+
+def test_a_click_beyond_the_stable_limit_of_the_alpha_slider_goes_there(user):
+    user.start(LINE)
+    slider = user.find("alpha_slider")
+    user.click(slider, QPoint(slider.width() - 12, slider.height() // 2))
+    user.settle()
+    assert user.study.settings.alpha > 2  # the limit for one standardised predictor

@@ -1,11 +1,14 @@
 """The workspaces, panes, hint line, sizes and presenting."""
 
+import re
+
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox
 from pytest import approx
 
 from linreg_gui.charts.palette import LIGHT
-from tests.qt.user import CTRL, Key
+from linreg_gui.qt import help_texts
+from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES, RAW
 
 
@@ -140,3 +143,20 @@ def test_presenting_is_driven_from_the_keyboard(user):
     user.settle()
     assert not window.isFullScreen() and window.menuBar().isVisible()
     assert (len(shown_panes(user)), window.scale) == (4, 1)
+
+
+def test_keys_that_a_mac_laptop_has_exclude_and_restore(user):
+    window = user.start(HOUSES)
+    user.click_plot(window.watch.fit.plot, HOUSES["area"][0], HOUSES["price"][0])
+    user.settle()
+    user.key(Key.Key_Backspace, CTRL)
+    user.settle()
+    assert len(user.study.problem.design) == 4
+    user.key(Key.Key_Backspace, CTRL | SHIFT)
+    user.settle()
+    assert len(user.study.problem.design) == 5
+
+
+def test_the_help_leaves_the_spelling_of_modifiers_to_the_system():
+    texts = " ".join([*help_texts.KEYS, *help_texts.KEYS.values()])
+    assert not re.search("Ctrl|Alt", re.sub("{.+?}", "", texts))

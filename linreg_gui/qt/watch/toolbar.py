@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from linreg_gui.core.formatting import format_number
+from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.qt import theme
 from linreg_gui.qt.settings.controls import ChoiceControl, NumberControl
 from linreg_gui.qt.widgets.basics import described, label, row, stack, styled, tip
@@ -55,7 +56,7 @@ class SolverControls(QWidget):
         self._slider, self._symbol = alpha.slider, styled(label("α"), "title")
         self._symbol.setToolTip(tip(alpha.explanation))
         self._symbol.setIndent(6)
-        self._solver.box.setMinimumContentsLength(14)
+        self._solver.box.setMinimumContentsLength(15)
         self._search.box.setMinimumContentsLength(8)
         self._step_size = row(self._symbol, alpha.slider, alpha.widget)
         layout = QHBoxLayout(self)
@@ -72,6 +73,7 @@ class SolverControls(QWidget):
             control.sync(controls)
         self._search.box.setVisible(settings.applies("search"))
         self._step_size.setVisible(settings.applies("alpha"))
+        self._symbol.setText(SOLVERS[settings.solver].symbol)
         self._slider.mark_limit(limit)
         explanation = self._alpha.explanation
         if limit:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QLocale, QRectF, QSignalBlocker, QSize, Qt, Slot
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QSlider
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QSlider, QStyle
 
 from linreg_gui.core.formatting import format_number, rounded_to
 from linreg_gui.qt import theme
@@ -29,7 +29,7 @@ class Field(QLineEdit):
 
     def __init__(self, name: str, explanation: str, entered: Callable[..., object]) -> None:
         super().__init__()
-        self._entered, self._shown = entered, ""
+        self._entered, self._shown, self._clicked_into = entered, "", False
         described(self, name, explanation)
         self.returnPressed.connect(self._commit)
         self.editingFinished.connect(self._leave)
@@ -58,12 +58,21 @@ class Field(QLineEdit):
             self._commit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Esc takes back what was typed and leaves, so that the arrows step again."""
+        """Esc takes back what was typed and leaves, so that the arrows step again.
+
+        Enter leaves too, unless the user is going through the fields with Tab.
+        """
         if event.key() == Qt.Key.Key_Escape:
             self.setText(self._shown)
             self.clearFocus()
-        else:
-            super().keyPressEvent(event)
+            return
+        super().keyPressEvent(event)
+        if self._clicked_into and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clearFocus()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._clicked_into = event.reason() == Qt.FocusReason.MouseFocusReason
+        super().focusInEvent(event)
 
 
 class NumberField(Field):
@@ -94,6 +103,17 @@ class Slider(QSlider):
 
     def sizeHint(self) -> QSize:
         return super().sizeHint().expandedTo(QSize(round(140 * theme.scale_of(self)), 0))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer, and can be dragged on from there."""
+        handle = round(16 * theme.scale_of(self))
+        along, room = round(event.position().x()) - handle // 2, self.width() - handle
+        at = QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), self.value(), room)
+        if event.button() == Qt.MouseButton.LeftButton and abs(along - at) > handle // 2:
+            self.setValue(
+                QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, room)
+            )
+        super().mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -76,10 +76,15 @@ class _FormulaParser(Parser):
     def sum(self) -> Terms:
         terms: dict[frozenset[Predictor], None] = {}
         first = self.peek()
-        adding = not self.accept("-")
         while True:
+            adding = True
+            while self.at("+", "-"):
+                adding ^= self.take().text == "-"
             token = self.peek()
             alone = self.at("+", "-", ")", ahead=1) or self.peek(1).kind == "end"
+            if token.kind == "number" and self.at("or", ahead=1):
+                message = "Random effects such as (1 | group) cannot be fitted here."
+                raise ExpressionError(message, (token.span[0], self.peek(1).span[1]))
             if token[:2] in (("number", "0"), ("number", "1")) and alone:
                 self.intercept = (self.take().text == "1") == adding
             elif adding:
@@ -91,7 +96,6 @@ class _FormulaParser(Parser):
                     terms.pop(term, None)
             if not self.at("+", "-"):
                 return list(terms)
-            adding = self.take().text == "+"
 
     def limited(self, terms: Iterable[frozenset[Predictor]], first: Token) -> Terms:
         distinct = list(dict.fromkeys(terms))
@@ -169,6 +173,8 @@ class _FormulaParser(Parser):
         if token.kind == "name" and self.at("(", ahead=1):
             if token.text == "offset":
                 raise ExpressionError("An offset is given as the exposure column.", token.span)
+            if token.text == "c":
+                raise ExpressionError("There is no function “c”.", token.span, "C")
             if token.text in (*CATEGORY_FUNCTIONS, "poly"):
                 return self.noted(self.special_call())
         return self.noted(self.predictor(self.atom(), token))
@@ -206,6 +212,8 @@ class _FormulaParser(Parser):
             message = f"poly needs a degree, as in poly({self.typed(span)}, 2)."
             raise ExpressionError(message, self.span_from(function))
         degree = _whole(self.expression(), MAX_DEGREE, "The degree")
+        if [self.peek(ahead).text for ahead in range(3)] == [",", "raw", "="]:  # as R needs it
+            self.place += 4 if self.peek(3).text in ("TRUE", "T") else 0
         self.close(opening)
         variable, text = inner.variable, self.typed(self.span_from(function))
         if variable.column:

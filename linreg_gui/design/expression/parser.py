@@ -100,7 +100,8 @@ class Parser:
         if self.at(",") and self.peek(1).kind == "number" and self.peek(-1).kind == "number":
             return ExpressionError("Numbers are written with a decimal point here.", token.span)
         if token.kind == "sign" and token.text != "(":
-            return ExpressionError(f"“{typed}” cannot come here.", token.span)
+            place = f"after “{self.typed(self.peek(-1).span)}”" if self.place else "first"
+            return ExpressionError(f"“{typed}” cannot come {place}.", token.span)
         return ExpressionError(f"An operator is missing before “{typed}”.", token.span)
 
     def typed(self, span: Span) -> str:

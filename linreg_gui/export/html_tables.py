@@ -31,7 +31,7 @@ def for_notebook(result: Result) -> str:
             f"<p><strong>{escape(table.title)}</strong></p>\n{html_table(table)}"
             for table in result_tables.grids(result, most_predictions=20)
         ),
-        html_list(summary.all_notes(result)),
+        html_list([*summary.verdicts(result), *summary.all_notes(result)]),
         "</div>",
     ]
     return "\n".join(parts)

@@ -164,7 +164,11 @@ def as_latex(result: Result) -> str:
     notes = " ".join(
         map(
             str,
-            [*(f"{line}." for line in summary.specification(result)), *summary.all_notes(result)],
+            [
+                *(f"{line}." for line in summary.specification(result)),
+                *summary.verdicts(result),
+                *summary.all_notes(result),
+            ],
         )
     )
     footnote = len(notes) <= LONGEST_FOOTNOTE

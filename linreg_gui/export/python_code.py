@@ -6,8 +6,6 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.terms import Basis
 from linreg_gui.export import python_input
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.local.source import local_source
 from linreg_gui.presentation import summary
 from linreg_gui.study.result import Result
 
@@ -80,8 +78,8 @@ def _sum_of_terms(basis: Basis, scaled: Floats) -> str:
 def _model(result: Result) -> str:
     """Source that defines `_model(x)`, which gives h."""
     problem, scaled = result.problem, result.scaled
-    if isinstance(problem, LocalProblem):
-        return local_source(problem.smoother, problem.kernel, problem.bandwidth)
+    if source := problem.source(scaled):
+        return source
     if problem.outputs > 1:  # a baseline class scores 0
         scaled = np.pad(scaled, ((len(problem.design.classes) - problem.outputs, 0), (0, 0)))
     return _sum_of_terms(problem.design.basis, scaled)

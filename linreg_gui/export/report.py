@@ -44,6 +44,7 @@ th, td { padding: .2rem .6rem; text-align: right; white-space: nowrap;
 th { border-color: #1c2330; background: #fff; position: sticky; top: 0 }
 th:first-child, td:first-child { text-align: left; padding-left: 0 }
 .settings td, .settings th { text-align: left } .settings td:last-child { white-space: normal }
+.models tbody tr:first-child td { white-space: normal }
 svg { display: block; max-width: 100%; height: auto }
 .plots { display: grid; gap: 0 1rem;
          grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)) }
@@ -67,6 +68,8 @@ def _summary(result: Result) -> Iterator[str]:
     yield '<section class="summary">'
     if sentences := findings(result):
         yield f"<p>{escape(' '.join(sentences))}</p>"
+    for line in summary.verdicts(result):
+        yield f"<p>{escape(line)}</p>"
     if 0 < len(result.coefficients) <= MOST_IN_EQUATION:
         for line in equation(result.problem, result.raw, whole=True, digits=DIGITS).split(";  "):
             # A line may break before a sign, and never inside a term.

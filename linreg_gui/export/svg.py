@@ -247,7 +247,12 @@ def draw(chart: Chart, scene: Scene, style: FigureStyle) -> Picture:
 def _keys(figure: Figure, scene: Scene, style: FigureStyle) -> list[Key]:
     if not figure.marks:
         return list(figure.keys)  # the reason why there is no plot
-    keys = [key for key in figure.keys if (style.equation if key.equation else style.legend)]
+    keys = []
+    for key in figure.keys:
+        if style.equation if key.equation else style.legend:
+            keys.append(key)
+        elif style.legend and key.brief:  # an equation that is also a group's legend
+            keys.append(key._replace(text=key.brief, whole_row=False))
     if style.legend and (excluded := scene.study.settings.exclude):
         keys.append(Key(f"Excluded: {rows_named(excluded)}."))
     return list(dict.fromkeys(keys))

@@ -28,6 +28,8 @@ def as_text(result: Result) -> str:
     lines = [printable(line) for line in (*top, summary.status_line(result))]
     for grid in result_tables.grids(result):
         lines += _lines(grid)
+    if verdicts := summary.verdicts(result):
+        lines += ["", *map(printable, verdicts)]
     if notes := summary.all_notes(result):
         lines += ["", "Notes"]
         for note in notes:

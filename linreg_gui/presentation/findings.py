@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from linreg_gui.core.formatting import count, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
+from linreg_gui.presentation.result_tables import needs_term_tests
 from linreg_gui.study.result import Result
 
 
@@ -60,16 +61,24 @@ def _selected(result: Result) -> str:
 
 def _evidence(result: Result) -> str:
     threshold = 1 - result.settings.level
-    tests = [test for test in result.coefficients[1:] if test["p_value"] is not None]
-    if len(tests) < 2 and is_straight_line(result.problem):
+    if not result.problem.terms or is_straight_line(result.problem):
         return ""
-    clear = [test["term"] for test in tests if test["p_value"] < threshold]
-    unclear = [test["term"] for test in tests if test["p_value"] >= threshold]
+    if needs_term_tests(result):
+        tests = [(term, test.p_value) for term, test in result.term_tests]
+    else:
+        slopes = result.coefficients[result.problem.terms.basis.intercept :]
+        tests = [(row["term"], row["p_value"]) for row in slopes if row["p_value"] is not None]
+    clear = [term for term, p in tests if p < threshold]
+    unclear = [term for term, p in tests if p >= threshold]
     sentences = []
     if clear:
         sentences.append(f"Terms with p below {threshold:.3g}: {listing(clear, len(clear))}.")
     if unclear:
-        sentences.append(f"The data show no clear effect of {listing(unclear, len(unclear))}.")
+        sentences.append(
+            "Given the other terms, the data show no clear link with "
+            + listing(unclear, len(unclear))
+            + "."
+        )
     return " ".join(sentences)
 
 

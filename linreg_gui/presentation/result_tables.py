@@ -37,9 +37,8 @@ HEADINGS = PREDICTIONS | {
     "rate_ratio_high": "RR high",
     "x": "x",
     "y": "y",
-    "df": "df",
 }
-SHORT = {"t_value": 4, "z_value": 4, "statistic": 4, "vif": 3}
+SHORT = {"t_value": 4, "z_value": 4, "vif": 3}
 CURVE_STRIDE = 20
 
 
@@ -85,6 +84,22 @@ def parameter_grid(result: Result, digits: int = 6) -> TextTable:
     elif result.inference.quasi:
         title += " (errors scaled by the dispersion)"
     return grid(title, result.coefficients, settings.level, digits)
+
+
+def term_tests_grid(result: Result, digits: int = 6) -> TextTable:
+    tests = [each for each in result.term_tests if np.isfinite(each.test.statistic)]
+    rows = [
+        [term, f"{test.df:g}", format_number(test.statistic, digits), cell("p_value", test.p_value)]
+        for term, test in tests
+    ]
+    method = tests[0].test.method if tests else "Statistic"
+    return TextTable("Tests of terms (type II)", ["Term", "df", method, "p"], rows)
+
+
+def needs_term_tests(result: Result) -> bool:
+    """Whether they say more than the coefficients' own tests do."""
+    terms = result.problem.terms
+    return bool(terms and (terms.basis.categories or terms.basis.has_products or terms.outputs > 1))
 
 
 def statistic_labels(result: Result) -> dict[str, str]:
@@ -159,7 +174,10 @@ def inverse_grid(result: Result, digits: int = 6) -> TextTable:
 
 def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:
     """Every table that the result has."""
-    found = [parameter_grid(result, digits), statistics_grid(result)]
+    found = [parameter_grid(result, digits)]
+    if needs_term_tests(result):
+        found.append(term_tests_grid(result, digits))
+    found.append(statistics_grid(result))
     if result.problem.design.classes:
         found.append(confusion_grid(result))
     if result.new_rows is not None:

@@ -1,5 +1,7 @@
 """A result in sentences: what was fitted, how the fit ended, and what a reader should know."""
 
+import math
+
 from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.matrix import Design
@@ -32,6 +34,8 @@ def specification(result: Result) -> list[str]:
     """The formula and the row condition, as they are typed, if there are any."""
     settings = result.settings
     lines = [settings.formula] if settings.formula else []
+    if not lines and (equation := result.problem.equation_text):
+        lines = [f"{result.problem.design.formula.target_name} ~ {equation}"]
     return [*lines, f"where {settings.where}"] if settings.where else lines
 
 
@@ -56,8 +60,10 @@ def rows_line(result: Result) -> str:
 
 def status_line(result: Result) -> str:
     """The method, how it ended, and the rows."""
+    segment = result.run.segment_to(result.iterations)
+    method = segment.label if segment.settled.search else result.problem.optimum_label
     return (
-        f"{result.run.segment_to(result.iterations).label}: {result.status.value} after "
+        f"{method}: {result.status.value} after "
         f"{count(result.iterations, 'step')}, {result.settings.loss} loss "
         f"{format_number(result.loss)}. {rows_line(result)}"
     )
@@ -65,12 +71,46 @@ def status_line(result: Result) -> str:
 
 def outcome(result: Result) -> str:
     """For a reader of the answer, who need not hear of a solver unless one was chosen."""
-    return rows_line(result) if result.exact else status_line(result)
+    if not result.exact:
+        return status_line(result)
+    if result.problem.objective.convex:
+        return rows_line(result)
+    return f"{rows_line(result)} It is the best fit that a search found."
 
 
 def score_line(result: Result) -> str:
     """How well the new rows were predicted, if they hold the target."""
-    return ""
+    if (score := result.score) is None:
+        return ""
+    design = result.problem.design
+    scale = f" of {design.formula.target_name}" if design.formula.target else ""
+    line = (
+        f"On {count(score.rows, 'new row')} with a known {design.formula.y}, the "
+        f"{result.problem.loss.error_label}{scale} is {format_number(score.error)}"
+    )
+    if math.isnan(score.accuracy):
+        return f"{line}."
+    return f"{line}, and the likeliest class is right for {score.accuracy:.1%}."
+
+
+def comparison_line(result: Result) -> str:
+    """The test against the smaller model that the user named, or why there is none."""
+    if (comparison := result.comparison) is None:
+        return ""
+    if (test := comparison.test) is None:
+        return str(comparison.obstacle)
+    df = f"{test.df:g}" if math.isnan(test.residual_df) else f"{test.df:g} and {test.residual_df:g}"
+    p = f"p = {format_number(test.p_value, 5)}" if test.p_value else "p < 1e-300"
+    return (
+        f"Against {result.settings.against}: {test.method} = {format_number(test.statistic)} "
+        f"on {df} degrees of freedom, {p}."
+    )
+
+
+def verdicts(result: Result) -> list[str]:
+    """The test and the score that the user asked for. Why one is missing is among the notes."""
+    tested = result.comparison is not None and result.comparison.test is not None
+    return list(filter(None, (comparison_line(result) if tested else "", score_line(result))))
 
 
 def conventions(design: Design) -> list[str]:

@@ -129,3 +129,13 @@ def test_names_stay_text():
     data = {"<b>x</b>": BASE["x"], "y": BASE["y"]}
     for topic in ("step", "model", "gradient", "equation"):
         assert "<b>x</b>" in plain(shown(data, topic))
+
+
+def test_why_newton_was_overruled_on_a_curve():
+    x, k = np.arange(1.0, 7), 1.7
+    data = {"x": x, "y": np.sin(x)}
+    options = {"model": "curve", "formula": "y ~ sin(k*x)", "standardize": False, "loss": "sum"}
+    html = shown(data, "step", 1, solver="modified-newton", start={"k": k}, **options)
+    curvature = (x**2 * (np.cos(k * x) ** 2 - (np.sin(k * x) - data["y"]) * np.sin(k * x))).sum()
+    assert curvature < 0
+    assert f"are −{-curvature:.4g}. Newton was overruled. A negative eigenvalue" in plain(html)

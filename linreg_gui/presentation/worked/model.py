@@ -2,7 +2,6 @@
 
 import math
 from html import escape
-from typing import Any, cast
 
 from linreg_gui.core.formatting import count
 from linreg_gui.inference.statistics import log_likelihood
@@ -22,9 +21,7 @@ def _predictor(study: Study) -> str:
     if not (terms := problem.terms):
         pairs = zip(problem.coefficient_names, problem.raw(theta), strict=True)
         values = ", ".join(f"{name(each)} = {number(value)}" for each, value in pairs)
-        return display(f"<i>h</i> = {escape(cast(Any, problem).equation_text)}") + paragraph(
-            f"with {values}"
-        )
+        return display(f"<i>h</i> = {escape(problem.equation_text)}") + paragraph(f"with {values}")
     size, first = problem.size // problem.outputs, int(terms.basis.intercept)
     symbols, numbers = [], []
     for index, value in enumerate(theta[: min(size, MOST_TERMS)]):

@@ -1,6 +1,6 @@
 """The first few rows of a problem, with what each adds to the loss at one θ."""
 
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def first_rows(problem: Problem, theta: Floats) -> FirstRows:
         to_scaled = terms.coordinates.to_scaled[: len(scaled), : len(scaled)]
         x = without_rounding(to_scaled.T @ scaled, np.abs(to_scaled.T) @ np.abs(scaled))
     else:
-        x = cast(Any, problem).slopes(theta, values)
+        x = problem.slopes(theta, values)
     h = (terms or problem).predictor(problem.scaled(theta), values)
     if design.offset is not None:
         h = h + design.offset[rows]

@@ -52,7 +52,9 @@ def worked_step(study: Study) -> str:
 
     move = state.alpha * state.direction
     quantities = {old: before.theta, f"∇<i>J</i>({old})": gradient}
-    if np.allclose(before.theta + move, state.theta, 1e-9, 1e-9 * np.abs(move).max(), True):
+    if solver.symbol == "α" and np.allclose(
+        before.theta + move, state.theta, 1e-9, 1e-9 * np.abs(move).max(), True
+    ):
         rule = f"{new} = {old} + <i>α d</i>"
         quantities |= {"<i>d</i>": state.direction, "<i>α d</i>": move}
     else:  # the solver's path in α is not a straight line
@@ -63,7 +65,7 @@ def worked_step(study: Study) -> str:
         quantities["in data units"] = problem.coordinates.to_raw @ state.theta
     uses_hessian = Capability.HESSIAN in solver.needs
     return (
-        display(f"{rule}, &nbsp;with <i>α</i> = {number(state.alpha, DIGITS)}")
+        display(f"{rule}, &nbsp;with <i>{solver.symbol}</i> = {number(state.alpha, DIGITS)}")
         + paragraph(escape(solver.rule))
         + (newton_verdict(problem, before, state.direction) if uses_hessian else "")
         + _table(problem.names, quantities)

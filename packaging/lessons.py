@@ -173,7 +173,8 @@ def overfitting() -> Script:
         "predicts.",
         {"x": x, "y": np.sin(x) + random.normal(0, 0.3, 30)},
         {"solver": "exact", "holdout": 0.3},
-        {"workspace": "analyse", "analyse_tab": "validation", "validation": "degree"},
+        {"workspace": "analyse", "analyse_tab": "validation", "validation": "degree",
+         "bands": False},
         [
             exact("A straight line is too stiff, and misses both kinds of row.", "Degree 1"),
             exact("A cubic follows the wave, and both errors fall.", "Degree 3", degree=3),
@@ -284,7 +285,7 @@ def separation() -> Script:
         "Every failure is left of every pass, so a steeper curve always fits better.",
         {"hours": x, "passed": 1.0 * (x > 5)},
         {"model": "logistic"},
-        {"quantity": "coefficients", "speed": 30.0, "tab": "coefficients"},
+        {"quantity": "coefficients", "speed": 30.0},
         [
             Step("The slope grows without end. There is no best fit to arrive at.", "Play"),
             Step("A penalty makes a steep curve costly, so a finite answer exists and the run "
@@ -393,24 +394,26 @@ def lbfgs() -> Script:
 def minima() -> Script:
     random = np.random.default_rng(8)
     x = np.linspace(0, 10, 60)
-    signal = 3 * np.exp(-((x - 7) ** 2)) + 1.8 * np.exp(-((x - 3) ** 2))
+    signal = 3 * np.exp(-((x - 7) ** 2)) + 2.5 * np.exp(-((x - 3) ** 2))
     return Script(
         "A curve with two minima",
         "One peak is fitted to data that has two. The loss has a hollow for each, and a solver "
         "only goes downhill.",
         {"x": x, "signal": signal + random.normal(0, 0.12, 60)},
         {"model": "curve", "formula": "signal ~ height * exp(-(x - centre)^2)",
-         "start": {"height": 0.6, "centre": 4.4}},
-        {"speed": 8.0, "follow": False},
+         "start": {"height": 0.6, "centre": 4.4}, "standardize": False, "alpha": 0.6},
+        {"speed": 8.0, "follow": False, "across": 1, "up": 0},
         [
             Step("From the left, it settles on the smaller peak. That is a minimum, but not the "
                  "lowest.", "Start on the left"),
-            Step("From a little further right, it finds the better one.", "Start on the right",
-                 settings={"start": {"height": 0.6, "centre": 5.6}}),
+            Step("From a little further right, it finds the better one.", "Race both starts",
+                 settings={"start": {"height": 0.6, "centre": 5.6}},
+                 rivals=[{"start": {"height": 0.6, "centre": 4.4}}]),
             Step("Given no start, the exact solver tries many and keeps the best.",
-                 "Search for the best", "finish", {"solver": "exact", "start": None}),
+                 "Search for the best", "finish",
+                 {"solver": "exact", "start": None, "alpha": None}),
         ],
-        (surface_chart, 1, 60),
+        (surface_chart, 2, 60),
     )
 # fmt: on
 

@@ -29,7 +29,7 @@ from linreg_gui.study.transport import forward
 from linreg_gui.study.view import View
 
 FOLDER = Path(__file__).parent.parent / "resources" / "examples"
-WIDTH, HEIGHT, PIXELS = 260, 135, 2  # of a thumbnail, and how many pixels it has to each of those
+WIDTH, HEIGHT, PIXELS = 260, 122, 2  # of a thumbnail, and how many pixels it has to each of those
 COLOURS = 255
 
 

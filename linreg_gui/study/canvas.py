@@ -49,7 +49,7 @@ def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
         settings = Settings(y="y", x=("x",))
         view, more = View(workspace="watch", residuals="sticks"), "Drag a point to move it."
     about = (
-        f"{HOW_TO_ADD[classes]} The fit follows. {more} Ctrl+Z takes a point back.\n\n"
+        f"{HOW_TO_ADD[classes]} The fit follows. {more} Undo takes a point back.\n\n"
         "To watch the fit being found, choose another solver, then Reset and Play."
     )
     study = finish(Study.begin(_table(points, classes=classes), settings))

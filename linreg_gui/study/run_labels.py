@@ -1,40 +1,46 @@
 """Words for what differs between runs, from the settings' own labels."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from linreg_gui.core.formatting import count, format_number, shortened
 from linreg_gui.study.run import Run
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings import SETTINGS, Settings
 from linreg_gui.study.stored import StoredRun
 
 IN_LABEL = ("solver", "search", "alpha")
 """A run's own label speaks for these."""
 
 
-def describe_run(run: Run, runs: Sequence[Run]) -> str:
-    """Whatever is not the same in all of `runs`. If nothing is, the run's method."""
-    mine, all_used = run.used.settled, [each.used.settled for each in runs]
+def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
+    """By number: each run's name, or else what sets it apart. No two are described alike."""
+    used = [run.used.settled for run in runs]
+    shared = _differing(used, ("objective", "start"))
     # A solver's options are compared only between runs of that solver.
-    kin = [each for each in all_used if each.solver == mine.solver]
-    parts = [
-        describe_setting(name, getattr(mine, name))
-        for name, setting in SETTINGS.items()
-        if setting.part != "report"
-        and name not in IN_LABEL
-        and any(
-            getattr(each, name) != getattr(mine, name)
-            for each in (kin if setting.part == "method" else all_used)
-        )
-        and mine.applies(name)
-    ]
-    if len(kin) < len(runs) or len(runs) == 1:
-        parts.insert(0, run.label)
-    elif not parts or len({each.label for each in runs}) > 1:
-        parts.insert(0, run.label.rpartition(", ")[2])  # without the solver that all share
-    if len(runs) > 1 and run.used.start:
-        parts.append(f"from step {run.used.start:,}")
-    return ", ".join(parts)
+    options = {
+        solver: _differing([each for each in used if each.solver == solver], ("method",))
+        for solver in {each.solver for each in used}
+    }
+    labels, texts = [run.label for run in runs], {}
+    for run, settings, label in zip(runs, used, labels, strict=True):
+        names = filter(settings.applies, (*options[settings.solver], *shared))
+        parts = [describe_setting(name, getattr(settings, name)) for name in names]
+        if len(options) > 1 or len(runs) == 1:
+            parts.insert(0, label)
+        elif not parts or len(set(labels)) > 1:
+            parts.insert(0, label.rpartition(", ")[2])  # without the solver that all share
+        if len(runs) > 1 and run.used.start:
+            parts.append(f"from step {run.used.start:,}")
+        texts[run.number] = run.name or ", ".join(parts)
+    times = Counter(texts.values())
+    return {n: text if times[text] == 1 else f"{text} (run {n})" for n, text in texts.items()}
+
+
+def _differing(all_settings: Sequence[Settings], parts: Collection[str]) -> list[str]:
+    first, *others = all_settings
+    names = (n for n, setting in SETTINGS.items() if setting.part in parts and n not in IN_LABEL)
+    return [n for n in names if any(getattr(each, n) != getattr(first, n) for each in others)]
 
 
 def describe_stored(run: StoredRun, subject: Mapping[str, object]) -> str:

@@ -19,7 +19,7 @@ from linreg_gui.study.problems import build_problem, choose
 from linreg_gui.study.reconcile import with_usable_solver
 from linreg_gui.study.result import Result, inference_for
 from linreg_gui.study.run import Run
-from linreg_gui.study.run_labels import describe_run
+from linreg_gui.study.run_labels import describe_runs
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.stored import StoredRun, subject_of
 from linreg_gui.study.view import View
@@ -172,7 +172,11 @@ class Study:
 
     def describe(self, run: Run) -> str:
         """The run's name, or else what sets it apart from the others that are drawn."""
-        return run.name or describe_run(run, self.runs)
+        return self._descriptions.get(run.number, run.label)
+
+    @cached_property
+    def _descriptions(self) -> dict[int, str]:
+        return describe_runs(self.runs)
 
     @property
     def column_notes(self) -> tuple[Note, ...]:

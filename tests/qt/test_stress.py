@@ -211,25 +211,27 @@ class Monkey:
             popup.close()
 
     def answer_dialogs(self):
+        tried = []
         while dialog := QApplication.activeModalWidget():
             self.log.append(dialog.windowTitle())
             if isinstance(dialog, QFileDialog) and dialog.acceptMode().name == "AcceptSave":
                 path = self.user.folder / f"saved.{dialog.defaultSuffix()}"
-                path.unlink(missing_ok=True)
+                dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # that would wait
                 self.user.name_file(path, wait=False)
             elif isinstance(dialog, QFileDialog):
                 self.user.name_file(self.pick(self.files), wait=False)
             elif isinstance(dialog, QMessageBox):
                 self.user.click(self.pick(dialog.buttons()))
+            elif dialog in tried:
+                dialog.reject()
             else:
+                tried.append(dialog)
                 self.choose(dialog)
                 buttons = dialog.findChildren(QAbstractButton)
                 default = [b for b in buttons if b.property("default") and b.isEnabled()]
                 if default and default[0].isVisible():
                     self.user.click(default[0])
                 self.answer_popups()
-                if QApplication.activeModalWidget() is dialog:
-                    dialog.reject()
 
     def act(self):
         weights = {

@@ -175,7 +175,7 @@ def lbfgs(crawling, race, finished):
 def minima(left, right, searched):
     assert (left.result.status, left.result.raw[1]) == ("local_minimum", approx(3, abs=0.1))
     assert (right.result.converged, right.result.raw[1]) == (True, approx(7, abs=0.1))
-    assert left.result.loss > 1.5 * right.result.loss
+    assert left.result.loss > 1.3 * right.result.loss
     assert searched.result.raw == approx(right.result.raw, rel=1e-4)
 
 

@@ -257,6 +257,10 @@ def test_runs_are_described_by_what_differs():
         return [study.describe(run) for run in study.runs]
 
     assert described({"alpha": 0.2}, alpha=0.1) == ["α = 0.1", "α = 0.2"]
+    assert described({"alpha": 0.2}, {"alpha": 0.1}, alpha=0.1)[::2] == [
+        "α = 0.1 (run 1)",
+        "α = 0.1 (run 3)",
+    ]
     assert described({"degree": 2}, alpha=0.1) == ["Degree 1", "Degree 2"]
     assert described({"momentum": 0.5}, solver="momentum", alpha=0.1) == [
         "Momentum β = 0.9",

@@ -38,7 +38,7 @@ from linreg_gui.study.saved.file import introduction
 
 MOST_RECENT = 6
 CARD_WIDTH, GAP = 215, 10
-PICTURE_SHAPE = 0.52  # height over width
+PICTURE_SHAPE = 0.47  # height over width
 FIRST_CLICKS = {
     False: "Click to place points. The fit appears with the second.",
     True: "Click for class A. Shift-click or right-click for class B. "

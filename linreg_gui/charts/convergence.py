@@ -10,6 +10,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, shortened
+from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.run import Run
 
 QUANTITIES = {
@@ -19,6 +20,7 @@ QUANTITIES = {
     "alpha": "Step size α",
     "coefficients": "Coefficients",
 }
+STEP_LABELS = {"α": "step size α", "μ": "damping μ"}
 MOST_COEFFICIENTS = 8
 DECADES = 30
 """Values further than this from the typical one would squash the rest, and run off the chart."""
@@ -154,6 +156,9 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     # A perfect fit's floor is rounding noise, and would stretch a log axis for nothing.
     show_floor = quantity == "loss" and abs(floor) > 1e-14 * study.problem.objective.baseline
     label = f"{study.settings.loss} loss" if quantity == "loss" else QUANTITIES[quantity].lower()
+    if quantity == "alpha":
+        symbols = {SOLVERS[each.settled.solver].symbol for run in runs for each in run.segments}
+        label = " or ".join(STEP_LABELS[symbol] for symbol in sorted(symbols))
     everything = [values for _, values in histories]
     if show_floor:
         everything.append(np.array([floor]))

@@ -20,12 +20,14 @@ from linreg_gui.charts.figure import (
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number
+from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.directions.newton import angle_to_descent
-from linreg_gui.optim.objective import Slice
+from linreg_gui.optim.objective import Capability, Slice
 from linreg_gui.optim.state import State, Trial
 from linreg_gui.optim.step import slice_of
 from linreg_gui.study.segment import RunSegment
 
+CHEAP_ROWS = 5000
 FEW_KNOTS = 25
 """Where each value of h is a pass over many rows, it is interpolated between this many."""
 
@@ -122,6 +124,9 @@ def search_chart(scene: Scene) -> Figure:
     if not np.isfinite(state.direction).all():
         return message(f"{state.note or 'The direction is not finite'}, so there is no line.")
     segment = study.run.segment_to(state.iteration)
+    solver = SOLVERS[segment.settled.solver]
+    if "damping" in solver.searches:
+        return _damping_chart(scene, segment, before)
     h = slice_of(objective, segment.method, before, state)
     origin = Trial(0.0, *h(0.0))
     every = list(state.trials) or [Trial(state.alpha, *h(state.alpha))]
@@ -138,7 +143,7 @@ def search_chart(scene: Scene) -> Figure:
         return message("This step went nowhere, or too far to draw.")
     left, right = (scene.zoom or (0, end))[:2]
     alphas = np.linspace(left, right, 200)
-    cheap = objective.rows <= 5000
+    cheap = objective.rows <= CHEAP_ROWS
     excess = np.array([h(at)[0] for at in alphas]) if cheap else _interpolated(h, alphas)
     values = floor + excess
     lowest = float(np.fmin.reduce(np.r_[values, origin.value]))
@@ -157,17 +162,51 @@ def search_chart(scene: Scene) -> Figure:
     if state.trials and (rule := GEOMETRY.get(segment.settled.search)):
         geometry, legend = rule(sketch)
         marks, keys = marks | geometry, keys + legend
-    if segment.settled.solver.endswith("newton"):
-        curvature = state.direction @ objective.hessian(before.theta) @ state.direction
+    if solver.needs & (Capability.HESSIAN | Capability.RESIDUALS):
+        if Capability.HESSIAN in solver.needs:
+            name, hessian = "Newton", objective.hessian(before.theta)
+        else:
+            slopes = objective.gauss_newton(before.theta)[0]
+            name, hessian = "Gauss–Newton", slopes.T @ slopes
+        curvature = state.direction @ hessian @ state.direction
         model = origin.value + (origin.slope + curvature / 2 * alphas) * alphas
         marks["model"] = Line(alphas, model, "run4", 2, dashed=True)
         angle = angle_to_descent(state.direction, before.gradient)
-        keys.append(Key(f"Newton's model; d is {angle:.4g}° from −∇J", "run4", "dashed"))
+        keys.append(Key(f"{name}'s model; d is {angle:.4g}° from −∇J", "run4", "dashed"))
     marks |= _trial_marks(sketch, scene.pixels[0])
     if not (cheap or objective.quadratic):
         keys.append(Key(f"The curve is interpolated between {FEW_KNOTS} values."))
     across = Axis("α").round(0.0, end, margin=0.02)
     return Figure(across, up, marks, tuple(keys), title=f"The search of step {state.iteration:,}")
+
+
+def _damping_chart(scene: Scene, segment: RunSegment, before: State) -> Figure:
+    """The loss after the step that each damping μ would give. More damping is a shorter step."""
+    state, objective = scene.study.state, scene.study.problem.objective
+    path = segment.method.direction(objective, segment.method, before).path
+    assert path is not None
+    every = [t._replace(value=t.value + objective.floor) for t in state.trials]
+    every = every or [Trial(state.alpha, state.excess + objective.floor, 0.0)]
+    trials = every[: scene.view.trial or None]
+    across = Axis("damping μ", kind="log")
+    tried = across.place(np.array([trial.alpha for trial in every]))
+    across = across.round(tried - 1.5, tried + 1.5, 1.0, margin=0)
+    cheap = objective.rows <= CHEAP_ROWS
+    x = np.linspace(*(scene.zoom or across[1:3])[:2], 120 if cheap else FEW_KNOTS)
+    losses = objective.floor + np.array([objective.evaluate(path(mu))[0] for mu in 10**x])
+    start = objective.floor + before.excess
+    lowest = float(np.fmin.reduce(np.r_[losses, start]))
+    up = Axis("loss after the step").round(lowest, 1.5 * start - 0.5 * lowest, margin=0.12)
+    marks: dict[str, Mark] = {
+        "before": Line(x[[0, -1]], np.full(2, start), "run2", 1.3, dashed=True),
+        "h": Line(x, losses, scene.fit_colour, 2.2),
+    }
+    placed = [trial._replace(alpha=float(np.log10(trial.alpha))) for trial in trials]
+    sketch = Sketch(segment, state, placed[0], placed, x, objective.floor, up)
+    marks |= _trial_marks(sketch, scene.pixels[0])
+    caption = _caption(state, trials[-1], len(trials), len(every), symbol="μ")
+    keys = Key(caption, "ink", whole_row=True), Key("loss before the step", "run2", "dashed")
+    return Figure(across, up, marks, keys, title=f"The damping of step {state.iteration:,}")
 
 
 def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
@@ -189,9 +228,9 @@ def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
     return marks
 
 
-def _caption(state: State, trial: Trial, place: int, total: int) -> str:
+def _caption(state: State, trial: Trial, place: int, total: int, symbol: str = "α") -> str:
     value = format_number(trial.value) if np.isfinite(trial.value) else "too large to compute"
-    numbers = f"α = {format_number(trial.alpha, 5)}, h = {value}"
+    numbers = f"{symbol} = {format_number(trial.alpha, 5)}, h = {value}"
     if not state.trials:
         return f"No search: {numbers}"
     taken = ", taken" if trial.alpha == state.alpha else ""

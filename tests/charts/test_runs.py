@@ -165,3 +165,13 @@ def test_a_curve_s_contours_are_its_real_surface_with_the_minimum_that_traps_a_r
     for piece in np.split(points, np.flatnonzero(np.isnan(points[:, 0]))):
         losses = [np.sum(misses(point) ** 2) for point in piece[1:]]
         assert not losses or np.ptp(losses) < 0.03 * np.mean(losses)
+
+
+def test_the_loss_after_each_damping():
+    options = {"model": "curve", "formula": "y ~ p + q*x", "solver": "levenberg-marquardt"}
+    figure = search_chart(scene_of(DATA, 1, start=(0, 0), **options))
+    line, gram = figure.marks["h"], X.T @ X
+    steps = [np.linalg.solve(gram + mu * np.diag(gram.diagonal()), X.T @ Y) for mu in 10**line.x]
+    assert_allclose(line.y, loss(np.array(steps)))
+    assert_allclose(figure.marks["before"].y, loss(np.zeros(2)))
+    assert "μ =" in legend(figure) and "α" not in legend(figure)

@@ -13,6 +13,8 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, shortened, signed
 from linreg_gui.data.table import Column, format_value
 
+PLAIN = OTHERS, MISSING = "data", "muted"
+
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
@@ -40,7 +42,7 @@ def colouring_of(column: Column) -> Colouring:
         named = distinct[np.sort(np.argsort(-counts, kind="stable")[:RUN_COLOURS])]
         groups = np.where(np.isin(values, named), np.searchsorted(named, values), len(named))
         labels = [*(value_label(column, value) for value in named.tolist()), "others"]
-        colours = [*map(nth_colour, range(len(named))), "data"]
+        colours = [*map(nth_colour, range(len(named))), OTHERS]
     else:
         named, edges = distinct[:0], _edges(distinct, counts)
         groups = np.searchsorted(edges, values, "right")
@@ -48,7 +50,7 @@ def colouring_of(column: Column) -> Colouring:
         colours = [f"ramp{n:.0f}" for n in np.linspace(0, RAMP_COLOURS - 1, len(labels))]
     groups[~known] = len(labels)
     return Colouring(
-        column.name, groups, (*labels, "missing"), (*colours, "muted"), tuple(named.tolist())
+        column.name, groups, (*labels, "missing"), (*colours, MISSING), tuple(named.tolist())
     )
 
 
@@ -81,7 +83,8 @@ def coloured(points: Points, colouring: Colouring | None) -> tuple[dict[str, Poi
         f"rows {group}": replace(
             points.part(np.flatnonzero(groups == group)), colour=colouring.colours[group]
         )
-        for group in present
+        # The rows with no colour of their own go under the rest.
+        for group in sorted(present, key=lambda each: colouring.colours[each] not in PLAIN)
     }
     return marks, colour_keys(colouring, present)
 

@@ -48,7 +48,7 @@ class Axis(NamedTuple):
 
     def value_at(self, position: float) -> float:
         """The number that a position stands for."""
-        return 10 ** min(position, 300.0) if self.kind == "log" else position
+        return float(self.values_at(np.array(position)))
 
 
 class Box(NamedTuple):

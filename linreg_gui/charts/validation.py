@@ -146,6 +146,7 @@ def _by_strength(scene: Scene, name: str) -> Errors:
         training=path.training,
         validated=path.errors,
         method=path.method,
+        held_out=path.held_out,
     )
 
 

@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linreg_gui.charts.colouring import Colouring, colour_keys, colouring_of
+from linreg_gui.charts.colouring import colouring_of
 from linreg_gui.charts.density import MOST_POINTS
-from linreg_gui.charts.figure import Area, Axis, Box, Figure, Key, Label, Line, Mark
+from linreg_gui.charts.figure import Axis, Box, Figure, Key, Label, Line, Mark
 from linreg_gui.charts.fit import overlays
-from linreg_gui.charts.fit.equation import headline, level_equations, score
+from linreg_gui.charts.fit.bands import bands
+from linreg_gui.charts.fit.equation import headline, with_level_equations
 from linreg_gui.charts.fit.handles import line_handles
 from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows, is_category
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import (
     Drawn,
-    Scatter,
     adjusted_scatter,
     axes_of,
     plain_scatter,
@@ -26,15 +26,12 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
-from linreg_gui.inference.prediction import new_weights, predict
-from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.linalg.factor import factor_of
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.losses.squared import Squared
 from linreg_gui.models.problem import Problem, Values
 
 LOGS = frozenset({"log_x", "log_y"})
-MOST_LEVEL_EQUATIONS = 3
 
 
 def fitted(problem: Problem, scaled: Floats, values: Values) -> Floats:
@@ -88,7 +85,9 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
         layers.append(_least_squares_line(problem, section, along))
     layers.append(row_marks(scene, scatter, colouring))
     if has_class_rows(design) and len(design) >= overlays.FEWEST_FOR_BINS:
-        layers.append(_proportions(scatter, design, colouring if grouped else None))
+        layers.append(
+            overlays.proportions_by_group(scatter, design, colouring if grouped else None)
+        )
 
     marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
     marks |= _lines(scene, section, now, along, colours=colours, show_best=show_best)
@@ -100,27 +99,11 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
     keys = headline(scene, grouped=bool(colours), show_best=show_best)
     keys += [key for layer in layers for key in layer.keys] + held_keys(design, set(shown))
     if scene.answer and colouring and colours:
-        keys = _with_level_equations(scene, colouring, keys)
+        keys = with_level_equations(scene, colouring, keys)
+    if design.transform:
+        keys.append(Key("The fit is of the median."))
     title = f"{design.formula.y} against {name}"
     return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
-
-
-def _with_level_equations(scene: Scene, colouring: Colouring, keys: list[Key]) -> list[Key]:
-    """With an equation for each of a few levels, which reads better than one with them all."""
-    problem, design = scene.study.problem, scene.study.problem.design
-    category = design.categories.get(colouring.name)
-    if not category or problem.terms is None or len(design.values) > 2:
-        return keys
-    if len(design.basis.categories) > 1 or len(category.levels) > MOST_LEVEL_EQUATIONS:
-        return keys
-    lines = []
-    for level, text in zip(category.levels, level_equations(scene, category), strict=True):
-        colour = colouring.colours[np.searchsorted(colouring.values, level.value)]
-        key = Key(f"{level.label}:  {text}", colour, "line", whole_row=True)
-        lines.append(key._replace(equation=True, brief=level.label))
-    fit = Key(score(problem, scene.result.deviance), "ink", equation=True)
-    doubled = colour_keys(colouring, range(len(colouring.labels)))
-    return [*lines, fit, *(key for key in keys[1:] if key not in doubled)]
 
 
 def _joined(lines: Floats) -> Floats:
@@ -154,31 +137,6 @@ def _lines(
 
 
 @cache_last
-def bands(inference: Inference, section: Section, up: Axis, colours: tuple[str, ...]) -> Drawn:
-    """Round the answer. With a line for each group, prediction bands would hide one another."""
-    if inference.obstacle:
-        return Drawn({}, [])
-    problem, values = inference.problem, section.values
-    weights = new_weights(problem.design, values, given=inference.new_weight)
-    band = predict(problem, values, problem.best_scaled, inference, weights, quick=True)
-    ci_low, ci_high, pi_low, pi_high = (
-        up.place(in_data_units(problem.design, edge)).reshape(section.x.shape) for edge in band[1:]
-    )
-    level = f"{100 * inference.level:g}%"
-    marks: dict[str, Mark] = {}
-    keys = [Key(f"{level} confidence band", "data", "area")]
-    for index, colour in enumerate(colours):
-        area = Area(section.x[index], ci_low[index], ci_high[index], colour, 0.2)
-        marks[f"confidence band {section.groups[index]}"] = area
-    if not colours:
-        if np.isfinite(pi_low).any():
-            marks["prediction band"] = Area(section.x[0], pi_low[0], pi_high[0], "data", 0.1)
-            keys.append(Key(f"{level} prediction band", "data", "faint area"))
-        marks["confidence band"] = Area(section.x[0], ci_low[0], ci_high[0], "data", 0.22)
-    return Drawn(marks, keys)
-
-
-@cache_last
 def _least_squares(problem: Problem) -> Problem:
     return LeastSquaresProblem(factor_of(problem.design), problem.options, Squared())
 
@@ -190,23 +148,6 @@ def _least_squares_line(
     plain = _least_squares(problem)
     line = Line(_joined(section.x), _joined(along(plain, plain.best_scaled)), "negative", 1.6, True)
     return Drawn({"least squares": line}, [Key("least squares", "negative", "dashed")])
-
-
-@cache_last
-def _proportions(scatter: Scatter, design: Design, colouring: Colouring | None) -> Drawn:
-    x, axis = scatter.used.x, scatter.across
-    parts = {"proportions": (np.isfinite(x), "ink")}
-    if colouring:
-        groups = colouring.groups[design.rows]
-        parts = {
-            f"proportions {group}": (np.isfinite(x) & (groups == group), colouring.colours[group])
-            for group in np.flatnonzero(np.bincount(groups)).tolist()
-        }
-    marks: dict[str, Mark] = {}
-    for name, (rows, colour) in parts.items():
-        weights = None if design.weights is None else design.weights[rows]
-        marks[name] = overlays.proportions(x[rows], design.y[rows], weights, axis, colour)
-    return Drawn(marks, [Key("observed share", "ink", "diamond")])
 
 
 def _whereabouts(lines: Floats, box: Box) -> dict[str, Mark]:

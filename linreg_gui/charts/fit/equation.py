@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from linreg_gui.charts.colouring import Colouring, colour_keys
 from linreg_gui.charts.figure import Key
 from linreg_gui.charts.fit.layout import applied, has_class_rows
 from linreg_gui.charts.scene import Scene
@@ -15,6 +16,7 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 
 MOST_TERMS = 4
+MOST_LEVEL_EQUATIONS = 3
 MOST_PRINTED_TERMS = 12
 """A figure for print has the whole equation, or past this many coefficients none."""
 
@@ -62,7 +64,7 @@ def equation(problem: Problem, raw: Floats, *, whole: bool = False, digits: int 
     )
 
 
-def level_equations(scene: Scene, category: Category) -> list[str]:
+def _level_equations(scene: Scene, category: Category) -> list[str]:
     """The equation of each level's own line, in a sum of terms with no other category."""
     terms, whole = scene.study.problem.terms, scene.printed
     assert terms is not None
@@ -118,3 +120,22 @@ def headline(scene: Scene, *, grouped: bool = False, show_best: bool = True) -> 
         best = summary(problem.objective.floor, problem.best_deviance, problem.best_raw)
         keys.append(Key(f"{problem.optimum_label}:  {best}", "ink", "dashed", True, equation=True))
     return keys
+
+
+def with_level_equations(scene: Scene, colouring: Colouring, keys: list[Key]) -> list[Key]:
+    """With an equation for each of a few levels, which reads better than one with them all."""
+    problem, design = scene.study.problem, scene.study.problem.design
+    category = design.categories.get(colouring.name)
+    if not category or problem.terms is None or len(design.values) > 2:
+        return keys
+    if len(design.basis.categories) > 1 or len(category.levels) > MOST_LEVEL_EQUATIONS:
+        return keys
+    lines = []
+    for level, text in zip(category.levels, _level_equations(scene, category), strict=True):
+        colour = colouring.colours[np.searchsorted(colouring.values, level.value)]
+        label = f"{colouring.name} = {level.label}"
+        key = Key(f"{label}:  {text}", colour, "line", whole_row=True)
+        lines.append(key._replace(equation=True, brief=label))
+    fit = Key(score(problem, scene.result.deviance), "ink", equation=True)
+    doubled = colour_keys(colouring, range(len(colouring.labels)))
+    return [*lines, fit, *(key for key in keys[1:] if key not in doubled)]

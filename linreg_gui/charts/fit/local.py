@@ -7,7 +7,8 @@ import numpy as np
 from linreg_gui.charts.colouring import colouring_of
 from linreg_gui.charts.density import MOST_POINTS
 from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Points, Shade, dot, segment
-from linreg_gui.charts.fit.curve import LOGS, bands, fitted, movable
+from linreg_gui.charts.fit.bands import bands
+from linreg_gui.charts.fit.curve import LOGS, fitted, movable
 from linreg_gui.charts.fit.equation import score, stated
 from linreg_gui.charts.fit.layout import Layout, applied
 from linreg_gui.charts.fit.rows import in_data_units

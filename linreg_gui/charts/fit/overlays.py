@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from linreg_gui.charts.colouring import Colouring
 from linreg_gui.charts.figure import Area, Axis, Box, Key, Line, Mark, Points
 from linreg_gui.charts.fit.scatter import Drawn, Scatter
 from linreg_gui.charts.scene import Scene
@@ -10,6 +11,7 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, signed
 from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 
 MOST_RESIDUALS = 400
@@ -96,3 +98,20 @@ def down_weighted(problem: Problem, scatter: Scatter) -> Drawn:
     halos = Points(used.x[light], used.y[light], "positive", size=used.size + 9, opacity=depth)
     key = Key("down-weighted, the more the darker", "positive", "circle")
     return Drawn({"down-weighted": halos}, [key] if light.any() else [])
+
+
+@cache_last
+def proportions_by_group(scatter: Scatter, design: Design, colouring: Colouring | None) -> Drawn:
+    x, axis = scatter.used.x, scatter.across
+    parts = {"proportions": (np.isfinite(x), "ink")}
+    if colouring:
+        groups = colouring.groups[design.rows]
+        parts = {
+            f"proportions {group}": (np.isfinite(x) & (groups == group), colouring.colours[group])
+            for group in np.flatnonzero(np.bincount(groups)).tolist()
+        }
+    marks: dict[str, Mark] = {}
+    for name, (rows, colour) in parts.items():
+        weights = None if design.weights is None else design.weights[rows]
+        marks[name] = proportions(x[rows], design.y[rows], weights, axis, colour)
+    return Drawn(marks, [Key("observed share", "ink", "diamond")])

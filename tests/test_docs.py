@@ -1,15 +1,19 @@
 """The docs' commands and code run, their links lead somewhere, and no option is undocumented."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 import pytest
+import statsmodels.api as sm
+from pytest import approx
 
 import linreg_gui
 from linreg_gui.cli import fit_parser
+from linreg_gui.models import catalogue as models
 from linreg_gui.optim import catalogue
-from tests.samples import HOUSES
+from tests.samples import HOUSES, column
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -49,8 +53,25 @@ def test_python(name, qtbot, capsys, own_preferences):
 
 def test_adding_a_solver(monkeypatch):
     monkeypatch.setitem(catalogue.SOLVERS, "sign", None)
-    exec("".join(blocks("docs/architecture.md", "python")), dict(vars(catalogue)))
+    exec("".join(blocks("docs/architecture.md", "python")[:2]), dict(vars(catalogue)))
     assert linreg_gui.fit(HOUSES, solver="sign").converged
+
+
+def test_adding_a_loss(monkeypatch):
+    monkeypatch.setitem(models.MODELS, "exponential", None)
+    exec("".join(blocks("docs/architecture.md", "python")[2:]), dict(vars(models)))
+    family = sm.families.Gamma(sm.families.links.Log())
+    theirs = sm.GLM(HOUSES["price"], sm.add_constant(HOUSES["area"]), family)
+    theirs = theirs.fit(method="newton", scale=1.0, tol=1e-14)
+    result = linreg_gui.fit(HOUSES, model="exponential", predict=HOUSES)
+    assert result.raw == approx(theirs.params)
+    assert column(result, "std_error") == approx(theirs.bse)
+    assert result.statistics["deviance"] == approx(theirs.deviance)
+    assert linreg_gui.fit(HOUSES, model="exponential", solver="lbfgs").converged
+    assert linreg_gui.fit(HOUSES, model="exponential", solver="fista", lasso=0.1).converged
+    for suffix in ("html", "tex", "csv", "svg", "linreg", "py"):
+        result.save(f"fit.{suffix}")
+    assert runpy.run_path("fit.py")["predict"](HOUSES) == approx(theirs.mu)
 
 
 def test_every_option_is_documented():

@@ -29,10 +29,6 @@ class Deletion(NamedTuple):
     shift: Floats  # in its own h; NaN where the fit must pass through it
 
 
-def linear_predictor(problem: Problem, scaled: Floats) -> Floats:
-    return problem.predictor_on(problem.design, scaled)
-
-
 def freedom(leverage: Floats) -> Floats:
     """1 − leverage; NaN for a row that the fit must pass through."""
     return np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan)

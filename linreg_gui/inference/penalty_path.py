@@ -35,10 +35,6 @@ class PenaltyPath(NamedTuple):
         errors = np.nan_to_num(self.errors, nan=np.inf)
         return tidy(self.strengths[errors.argmin()])
 
-    @property
-    def ridges(self) -> Floats:
-        return self.strengths
-
 
 @dataclass(frozen=True)
 class _Request:
@@ -50,10 +46,6 @@ class _Request:
     name: str
     folds: int | None
     seed: int
-
-
-def ridge_path(problem: Problem) -> PenaltyPath:
-    return penalty_path(problem, "ridge", None, 0)
 
 
 def penalty_path(problem: Problem, name: str, folds: int | None, seed: int) -> PenaltyPath:

@@ -10,7 +10,7 @@ from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table, closest
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.prepare import weights_for
+from linreg_gui.design.weights import weights_at_points
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.inference.scoring import Score, score
 from linreg_gui.inference.standard_errors import Inference
@@ -155,8 +155,8 @@ def new_weights(
     formula = design.formula
     if formula.weights is None:
         return 1.0
-    if formula.weight_power(design.table):
-        return weights_for(design.table, formula, values)
+    if (by_rule := weights_at_points(design, values)) is not None:
+        return by_rule
     if table is not None and formula.weights in table.by_name:
         own = table[formula.weights].values
         if table[formula.weights].kind == "number":

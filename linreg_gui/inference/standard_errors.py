@@ -126,10 +126,6 @@ class Inference:
             return float(special.stdtrit(self.problem.residual_df, tail))
         return float(special.ndtri(tail))
 
-    def error_at(self, terms: Floats) -> Floats:
-        """The standard error of θᵀx at each column of a terms × points matrix."""
-        return norms(self.root.T @ terms[self.problem.kept])
-
     @cached_property
     @np.errstate(all="ignore")
     def tests(self) -> CoefficientTests:
@@ -146,10 +142,6 @@ class Inference:
         if self.obstacle is notes.EXACT_FIT:
             error = np.abs(0 * estimate)
         return CoefficientTests(error, statistic, 2 * tail, estimate - reach, estimate + reach)
-
-    @cached_property
-    def columns(self) -> dict[str, Floats]:
-        return self.columns_of(self.tests, self.problem.best_raw)
 
     @np.errstate(over="ignore")
     def columns_of(self, tests: CoefficientTests, estimate: Floats) -> dict[str, Floats]:

@@ -7,18 +7,6 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
 
 
-def effective_terms(problem: Problem) -> float:
-    return problem.effective_terms
-
-
-def deviance_at_optimum(problem: Problem) -> float:
-    return problem.best_deviance
-
-
-def explained(problem: Problem, deviance: float) -> float:
-    return problem.explained(deviance)
-
-
 def explained_label(problem: Problem) -> str:
     """The short name of `problem.explained`."""
     if not problem.loss.additive:

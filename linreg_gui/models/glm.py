@@ -261,7 +261,8 @@ class GlmProblem(TermsProblem):
         design = self.design
         start = np.zeros_like(design.y[rows]) if design.offset is None else design.offset[rows]
         end = start + self.predictor(self.best_scaled, design.part(rows))
-        return 1.25 * np.maximum(self.loss.variance(start), self.loss.variance(end))
+        ends = (self.loss.derivatives(h, design.y[rows]).curvature for h in (start, end))
+        return 1.25 * np.maximum(*ends)
 
     def _steepest(self) -> Floats:
         to_scaled, design = self.coordinates.to_scaled, self.design

@@ -50,10 +50,6 @@ class ObjectiveOptions:
         penalties = {**self.penalties, name: strength}
         return replace(self, penalties={name: λ for name, λ in penalties.items() if λ})
 
-    @property
-    def ridge(self) -> float:
-        return self.penalties.get("ridge", 0.0)
-
 
 class Problem(ABC):
     """Coefficients come in three forms.
@@ -86,15 +82,10 @@ class Problem(ABC):
     query: dict[str, float] | None = None  # set if the coefficients hold only at this point
 
     basis: Basis
-    factor: Any
-    reduction: Any
 
     @property
     def separated(self) -> bool:
         return self.no_optimum is not None
-
-    def mean(self, h: Floats) -> Floats:
-        return self.loss.mean(h)
 
     # Coefficients
 
@@ -146,10 +137,6 @@ class Problem(ABC):
     def identified(self) -> Flags:
         """(coefficients,): whether the data determine each one, so that it may have an error."""
         return np.isfinite(self.best_raw)
-
-    @property
-    def theta_to_raw(self) -> Floats:
-        return self.coordinates.to_raw
 
     @np.errstate(all="ignore")
     def raw(self, theta: Floats) -> Floats:

@@ -36,8 +36,7 @@ from linreg_gui.optim.suggest import Curvature
 class TermsProblem(Problem):
     """A subclass finds the optimum in `__init__`, and calls `adopt` and `penalised`."""
 
-    factor: Factor
-    reduction: Reduction
+    needs_rows = True  # as many as terms, unless there is a penalty
 
     def __init__(
         self, factor: Factor, options: ObjectiveOptions, loss: Loss, near: Problem | None = None
@@ -81,8 +80,6 @@ class TermsProblem(Problem):
         if rows < terms and not self.options.penalties and self.needs_rows:
             cause = f"Too few rows: {count(rows, 'row')} cannot determine {terms:,} coefficients."
             raise InputError(" ".join([cause, *map(str, self.design.notes)]), [ADD_RIDGE])
-
-    needs_rows = True  # as many as terms, unless there is a penalty
 
     def adopt(self, scaled: Floats, raw: Floats) -> Floats:
         """Take these kept coefficients for the optimum. Returns its θ."""

@@ -37,6 +37,7 @@ class SearchEntry:
     search: Search
     rule: str
     options: tuple[str, ...] = ("c1",)  # the settings that it reads, besides α
+    summary: str = ""  # one plain sentence
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class SolverEntry:
     needs: Capability = Capability.SMOOTH
     batch: int | None = None  # rows a step, if the solver fixes that; else see `options`
     symbol: str = "α"  # of the number that the `alpha` setting and a state's `alpha` hold
+    summary: str = ""  # one plain sentence
 
     @property
     def steepest(self) -> bool:
@@ -60,29 +62,70 @@ class SolverEntry:
 
 
 SEARCHES = {
-    "fixed": SearchEntry("Fixed α", fixed, "Every step uses α as it is.", ("decay",)),
+    "fixed": SearchEntry(
+        "Fixed α",
+        fixed,
+        "Every step uses α as it is.",
+        ("decay",),
+        summary="Every step is α times the direction, whatever comes of it.",
+    ),
     "auto": SearchEntry(
-        "Auto α", auto, "α = sᵀs / sᵀΔ∇J from the last step, cut back if the loss rises too far."
+        "Auto α",
+        auto,
+        "α = sᵀs / sᵀΔ∇J from the last step, cut back if the loss rises too far.",
+        summary="Learns a good α from how the slope changed over the last step.",
     ),
     "bisection": SearchEntry(
-        "Bisection", bisection, "Double α until h′ > 0, then halve the bracket to h′ = 0.", ()
+        "Bisection",
+        bisection,
+        "Double α until h′ > 0, then halve the bracket to h′ = 0.",
+        (),
+        summary="Finds the lowest point along the direction, at the cost of many trials.",
     ),
-    "armijo": SearchEntry("Armijo", armijo, "Halve α until h(α) ≤ h(0) + c₁αh′(0)."),
+    "armijo": SearchEntry(
+        "Armijo",
+        armijo,
+        "Halve α until h(α) ≤ h(0) + c₁αh′(0).",
+        summary="Halves the step until the loss falls enough.",
+    ),
     "quadratic": SearchEntry(
-        "Quadratic fit", quadratic, "Go to the lowest point of a parabola until Armijo holds."
+        "Quadratic fit",
+        quadratic,
+        "Go to the lowest point of a parabola until Armijo holds.",
+        summary="Fits a parabola along the direction and goes to its lowest point.",
     ),
-    "wolfe": SearchEntry("Wolfe", wolfe, "Find α where Armijo holds and |h′(α)| ≤ c₂|h′(0)|."),
+    "wolfe": SearchEntry(
+        "Wolfe",
+        wolfe,
+        "Find α where Armijo holds and |h′(α)| ≤ c₂|h′(0)|.",
+        summary="Takes a step that lowers the loss enough and also flattens the slope.",
+    ),
     "damping": SearchEntry(
-        "Adaptive damping", damping, "Try a fifth of the last μ; raise it until the loss falls.", ()
+        "Adaptive damping",
+        damping,
+        "Try a fifth of the last μ; raise it until the loss falls.",
+        (),
+        summary="Eases the brake while steps succeed, and tightens it when one fails.",
     ),
 }
 LINE_SEARCHES = ("fixed", "auto", "bisection", "armijo", "quadratic", "wolfe")
 
 SOLVERS = {
     "exact": SolverEntry(
-        "Exact", exact, "d = θ* − θ, with θ* from a factorisation", (), needs=Capability.NONE
+        "Exact",
+        exact,
+        "d = θ* − θ, with θ* from a factorisation",
+        (),
+        needs=Capability.NONE,
+        summary="Goes straight to the answer, with no steps to watch.",
     ),
-    "gradient": SolverEntry("Gradient descent", gradient, "d = −∇J(θ)", LINE_SEARCHES),
+    "gradient": SolverEntry(
+        "Gradient descent",
+        gradient,
+        "d = −∇J(θ)",
+        LINE_SEARCHES,
+        summary="Steps straight downhill, again and again.",
+    ),
     "stochastic": SolverEntry(
         "Stochastic gradient",
         gradient,
@@ -90,6 +133,7 @@ SOLVERS = {
         options=("seed",),
         needs=Capability.BATCHES,
         batch=1,
+        summary="Steps downhill for one random row at a time: cheap, but noisy.",
     ),
     "minibatch": SolverEntry(
         "Mini-batch",
@@ -97,6 +141,7 @@ SOLVERS = {
         "d = −∇J(θ) from one batch",
         options=("batch_size", "seed"),
         needs=Capability.BATCHES,
+        summary="Steps downhill for a few random rows at a time.",
     ),
     "newton": SolverEntry(
         "Newton",
@@ -105,6 +150,7 @@ SOLVERS = {
         ("fixed", "bisection", "armijo", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.HESSIAN,
+        summary="Uses the curvature to jump to the bottom of a matching bowl.",
     ),
     "modified-newton": SolverEntry(
         "Modified Newton",
@@ -113,6 +159,7 @@ SOLVERS = {
         ("armijo", "fixed", "bisection", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.HESSIAN,
+        summary="Newton's method, with a safeguard for where the curvature misleads.",
     ),
     "gauss-newton": SolverEntry(
         "Gauss–Newton",
@@ -121,6 +168,7 @@ SOLVERS = {
         ("armijo", "fixed", "auto", "bisection", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.RESIDUALS,
+        summary="Treats the curve as straight in its parameters and jumps to that fit.",
     ),
     "levenberg-marquardt": SolverEntry(
         "Levenberg–Marquardt",
@@ -130,6 +178,7 @@ SOLVERS = {
         lambda curvature: 1.0,  # halves the Gauss–Newton step, so that the walk can be watched
         needs=Capability.RESIDUALS,
         symbol="μ",
+        summary="Gauss–Newton with a brake, μ. The usual choice for curves.",
     ),
     "lbfgs": SolverEntry(
         "L-BFGS",
@@ -138,15 +187,30 @@ SOLVERS = {
         ("wolfe", "fixed", "bisection", "armijo", "quadratic"),
         suggest.unit,
         ("memory",),
+        summary="Learns the curvature from its last few steps.",
     ),
     "momentum": SolverEntry(
-        "Momentum", momentum, "d = βd − ∇J(θ)", alpha=suggest.heavy, options=("momentum",)
+        "Momentum",
+        momentum,
+        "d = βd − ∇J(θ)",
+        alpha=suggest.heavy,
+        options=("momentum",),
+        summary="Keeps some of its speed from step to step, like a rolling ball.",
     ),
     "nesterov": SolverEntry(
-        "Nesterov", nesterov, "d = βd − ∇J(θ + αβd)", alpha=suggest.heavy, options=("momentum",)
+        "Nesterov",
+        nesterov,
+        "d = βd − ∇J(θ + αβd)",
+        alpha=suggest.heavy,
+        options=("momentum",),
+        summary="Momentum that looks ahead before it steps.",
     ),
     "adagrad": SolverEntry(
-        "AdaGrad", adagrad, "s = s + (∇J)²,  d = −∇J / √s", alpha=suggest.half_of_the_way
+        "AdaGrad",
+        adagrad,
+        "s = s + (∇J)²,  d = −∇J / √s",
+        alpha=suggest.half_of_the_way,
+        summary="Gives each coefficient its own step size, which only ever shrinks.",
     ),
     "rmsprop": SolverEntry(
         "RMSProp",
@@ -154,6 +218,7 @@ SOLVERS = {
         "s = 0.9s + 0.1(∇J)²,  d = −∇J / √s",
         alpha=suggest.tenth_of_the_way,
         decay=0.03,  # with a constant α it circles the optimum for ever
+        summary="Gives each coefficient its own step size, from its recent slopes.",
     ),
     "adam": SolverEntry(
         "Adam",
@@ -161,6 +226,7 @@ SOLVERS = {
         "m = βm + (1 − β)∇J,  s = 0.999s + 0.001(∇J)²,  d = −m̂ / √ŝ",
         alpha=suggest.tenth_of_the_way,
         options=("momentum",),
+        summary="Momentum, with a step size of its own for each coefficient.",
     ),
     "conjugate": SolverEntry(
         "Conjugate gradient",
@@ -168,6 +234,7 @@ SOLVERS = {
         "d = βd − ∇J(θ), with Polak and Ribière's β",
         ("wolfe", "bisection", "armijo", "quadratic"),
         c2=0.1,  # conjugacy needs a nearly exact search
+        summary="Picks each direction so as not to undo the ones before.",
     ),
     "proximal": SolverEntry(
         "Proximal gradient",
@@ -175,12 +242,14 @@ SOLVERS = {
         "θ ← prox(θ − α∇J(θ)): a gradient step, then each coefficient is shrunk by αλ, or to 0",
         ("fixed", "armijo"),
         needs=Capability.PROX,
+        summary="Steps downhill, then pulls each coefficient towards zero. Made for the lasso.",
     ),
     "fista": SolverEntry(
         "FISTA",
         fista,
         "z = θ + β(θ − previous θ),  θ ← prox(z − α∇J(z))",
         needs=Capability.PROX,
+        summary="Proximal steps with momentum.",
     ),
     "coordinate": SolverEntry(
         "Coordinate descent",
@@ -188,6 +257,7 @@ SOLVERS = {
         "θⱼ ← prox(θⱼ − α ∂ⱼJ / cⱼ) for one j in turn, where cⱼ bounds the curvature along θⱼ",
         alpha=suggest.unit,
         needs=Capability.PROX,
+        summary="Moves one coefficient at a time.",
     ),
 }
 

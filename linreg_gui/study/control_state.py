@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from linreg_gui.design.formula import MAX_DEGREE
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
 from linreg_gui.study.diagnosis import Diagnosis, diagnose_answer
 from linreg_gui.study.problems import ROLES
 from linreg_gui.study.segment import is_plain_descent, suggested_alpha
-from linreg_gui.study.settings import MAX_DEGREE, SETTINGS, Settings
+from linreg_gui.study.settings import SETTINGS, Settings
 from linreg_gui.study.study import Study
 
 
@@ -20,10 +21,6 @@ class ControlState(NamedTuple):
     stable_limit: float | None  # of a fixed α on the gradient
     spans: Mapping[str, tuple[float, float]]  # the useful range of each setting that has a slider
     choices: Mapping[str, Mapping[Any, str]]  # labels by value, where they depend on the study
-
-    @property
-    def span(self) -> tuple[float, float]:
-        return self.spans.get("bandwidth") or self.spans["ridge"]
 
 
 def control_state(study: Study) -> ControlState:

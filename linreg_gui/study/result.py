@@ -27,7 +27,6 @@ from linreg_gui.optim.state import State, Status
 from linreg_gui.study import result_json
 from linreg_gui.study.diagnosis import Diagnosis, diagnose
 from linreg_gui.study.problems import rival_problem
-from linreg_gui.study.result_json import records as records
 from linreg_gui.study.result_notes import notes_on
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import SETTINGS, Settings

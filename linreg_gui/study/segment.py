@@ -80,11 +80,6 @@ class RunSegment:
         )
 
 
-def options_of(settings: Settings) -> tuple[str, ...]:
-    """The settings besides α that the solver and its search read."""
-    return settings.solver_options
-
-
 def batch_of(problem: Problem, settings: Settings) -> int | None:
     solver = SOLVERS[settings.solver]
     if Capability.BATCHES not in solver.needs:

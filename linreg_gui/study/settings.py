@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.models import catalogue
+from linreg_gui.design.formula import MAX_DEGREE
+from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.curve.gallery import CURVES
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.study import setting_kinds as kinds
 from linreg_gui.study.setting_kinds import AUTO, FrozenMapping, Kind
 
-MAX_DEGREE = 30
 MAX_STEPS = 10_000_000
 MAX_FOLDS = 100
 
@@ -97,7 +96,7 @@ class Settings:
         _NONE, kinds.LEVELS, "objective/columns", "Baseline",
         "The level of a category that the others are compared with, as COLUMN=LEVEL")
     model: str = _setting(
-        "linear", _entry_of(catalogue.MODELS), "objective/model", "Model", "The kind of regression")
+        "linear", _entry_of(MODELS), "objective/model", "Model", "The kind of regression")
     curve: str | None = _setting(
         None, _entry_of(CURVES), "objective/columns", "Curve", "A ready equation", strict=True)
     fixed: Mapping[str, float] = _setting(
@@ -125,7 +124,7 @@ class Settings:
         "objective/model", "Weights",
         "How much each row counts: a column, 1/x or 1/x^2 of the first predictor, or 1/s^2 of its "
         "replicates", rare=True)
-    ridge: float = _setting(
+    ridge: float | str = _setting(
         0.0, kinds.STRENGTH, "objective/model", "Ridge λ",
         "A penalty on the squared coefficients, which pulls them all towards zero",
         strict=True, rare=True, symbol="λ")
@@ -249,9 +248,9 @@ class Settings:
 
     def suits_model(self, name: str) -> bool:
         """Whether the model takes this setting. One that no model lists is for them all."""
-        if name in catalogue.MODELS[self.model].settings:
+        if name in MODELS[self.model].settings:
             return True
-        return not any(name in model.settings for model in catalogue.MODELS.values())
+        return not any(name in model.settings for model in MODELS.values())
 
     def applies(self, name: str) -> bool:
         """Whether the setting makes any difference under the others."""
@@ -293,21 +292,4 @@ def _converted(setting: Setting, given: Any) -> Any:
 
 SETTINGS = {
     entry.name: Setting(entry.name, entry.default, **entry.metadata) for entry in fields(Settings)
-}
-
-
-# To be removed with their last users.
-MODELS = SETTINGS["model"].kind.choices
-STARTS = kinds.STARTS
-row_numbers = kinds.row_numbers
-FIELDS: dict[str, Any] = {
-    name: SimpleNamespace(
-        default=each.default,
-        metadata={
-            "part": each.part,
-            "meaning": each.help,
-            "kind": SimpleNamespace(choices=each.kind.choices, many=each.kind.form == "list"),
-        },
-    )
-    for name, each in SETTINGS.items()
 }

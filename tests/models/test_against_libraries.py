@@ -10,7 +10,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from linreg_gui import fit
 from linreg_gui.inference.influence import influence
-from linreg_gui.inference.penalty_path import ridge_path
+from linreg_gui.inference.penalty_path import penalty_path
 from tests.samples import column, sample
 
 CLOSE = {"rel": 1e-8, "abs": 0}
@@ -115,9 +115,9 @@ def test_ridge(model, scale):
 
 def test_the_ridge_suggestion_has_the_lowest_leave_one_out_error():
     data = sample(rows=25)
-    path = ridge_path(fit(data, x=["a", "b", "w"]).problem)
+    path = penalty_path(fit(data, x=["a", "b", "w"]).problem, "ridge", None, 0)
     x = preprocessing.scale(np.column_stack([matrix(data), data["w"]]))
-    theirs = linear_model.RidgeCV(alphas=path.ridges).fit(x, data["y"])
+    theirs = linear_model.RidgeCV(alphas=path.strengths).fit(x, data["y"])
     assert path.suggestion == approx(theirs.alpha_, rel=0.05)
 
 

@@ -11,6 +11,7 @@ from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.optim.batches import next_batch
 from linreg_gui.optim.catalogue import SOLVERS, solvers_for
+from linreg_gui.optim.objective import Capability
 from tests.samples import sample, study_of
 
 NOISY = ("stochastic", "minibatch")
@@ -71,6 +72,11 @@ def test_every_solver_finds_the_optimum_of_every_objective_that_it_suits(objecti
     else:
         assert result.status == "converged"
         assert error < 1e-6
+
+
+def test_every_solver_is_crossed_with_something():
+    by_curves = {name for name, solver in SOLVERS.items() if solver.needs is Capability.RESIDUALS}
+    assert {solver for _, solver, _ in CROSSED} == SOLVERS.keys() - by_curves  # see tests/curve
 
 
 def test_a_penalty_with_corners_allows_only_the_solvers_that_can_reach_them():

@@ -84,7 +84,7 @@ class LocalProblem(Problem):
         self.best_scaled, self.best_raw = line.best_scaled, line.best_raw
         self.notes = dropped_terms(line.reduction, can_shrink=False)
         self._suggested = bandwidth is None
-        self.basis, self.factor, self.reduction = line.basis, line.factor, line.reduction
+        self.basis = line.basis
 
     @property
     def query_values(self) -> dict[str, Floats]:

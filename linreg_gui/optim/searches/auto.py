@@ -20,9 +20,9 @@ def auto(line: Line, method: Method, state: State) -> Found:
     if state.search_memory:
         gradient, earlier = state.search_memory
         losses = np.concatenate((earlier[1 - WINDOW :], losses))
-        # With s = αd, this is sᵀs / sᵀ(change in gradient).
+        # With s = αd and d = −∇J, this is sᵀs / sᵀ(change in gradient).
         bend = float(state.direction.dot(state.gradient - gradient))
-        ratio = float(state.direction.dot(state.direction)) / bend if bend > 0 else math.inf
+        ratio = -float(state.direction.dot(gradient)) / bend if bend > 0 else math.inf
         alpha = state.alpha * (ratio if math.isfinite(ratio) else 10)
     level = float(losses.max())
     while line.open:

@@ -75,7 +75,7 @@ def compare(one: Inference, other: Inference) -> Comparison:
     """Test the larger of two fits against the smaller, with the larger's kind of errors."""
     larger, smaller = (one, other) if one.problem.size >= other.problem.size else (other, one)
     big, small = larger.problem, smaller.problem
-    if obstacle := _unlike(big, small) or larger.obstacle:
+    if obstacle := unlike(big, small) or larger.obstacle:
         return Comparison(None, obstacle)
     if small.options.penalties:
         return Comparison(None, smaller.obstacle)
@@ -91,7 +91,7 @@ def compare(one: Inference, other: Inference) -> Comparison:
     return Comparison(significance(larger, rise, df))
 
 
-def _unlike(one: Problem, other: Problem) -> Note | None:
+def unlike(one: Problem, other: Problem) -> Note | None:
     """Why two fits' likelihoods cannot be compared."""
     first, second = one.design, other.design
     if one.query is not None or other.query is not None:

@@ -20,9 +20,9 @@ def _content(scene: Scene) -> Content:
     result = scene.result
     if not result.problem.design.classes:
         return NO_TABLE, ""
-    counts = result.ranking.confusion(result.threshold)
-    right = (counts.true_negative + counts.true_positive) / sum(counts)
-    return confusion_grid(result), f"{right:.1%} are called correctly."
+    counts = result.confusion
+    right = counts.trace() / counts.sum()
+    return confusion_grid(result), f"{right:.1%} of the fitted rows are called correctly."
 
 
 class ClassesPanel(QWidget):

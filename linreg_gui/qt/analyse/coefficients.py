@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
-from linreg_gui.presentation import result_tables
+from linreg_gui.presentation.result_tables import TextTable, grid, parameter_grid
 from linreg_gui.presentation.summary import all_notes
-from linreg_gui.qt.analyse.headline import Headline, HeadlineFigure, headline_figures
+from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
 from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE
@@ -17,37 +19,48 @@ from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.result import Result
 
-ALL_DIGITS = 12
-FIRST = [result_tables.HEADINGS[name] for name in ("term", "estimate", "std_error", "p_value")]
-LAST = [result_tables.HEADINGS[name] for name in ("t_value", "z_value", "vif")]
+MOST_DIGITS, ALL_DIGITS = 9, 12
+FIRST = ("estimate", "std_error", "p_value")
+LAST = ("t_value", "z_value", "vif")
 
 
 class Summary(NamedTuple):
-    figures: list[HeadlineFigure]
-    table: result_tables.TextTable
-    in_full: result_tables.TextTable  # the same cells with more digits
+    table: TextTable
+    in_full: TextTable  # the same cells with more digits
     notes: list[Note]
 
 
-def _most_wanted_first(table: result_tables.TextTable) -> result_tables.TextTable:
-    """A narrow pane shows only the first few columns."""
+def _headings(*keys: str) -> list[str]:
+    return grid("", [dict.fromkeys(keys, "")], level=0).headings
+
+
+def _most_wanted_first(table: TextTable, ratio_key: str) -> TextTable:
+    """A narrow pane shows only the first few columns. Those that name the rows stay in front."""
+    first, last = _headings(*FIRST, ratio_key), _headings(*LAST)
     headings = table.headings
-    named = headings.index(FIRST[1]) if FIRST[1] in headings else len(headings)
+    named = headings.index(first[0]) if first[0] in headings else len(headings)
     order = sorted(
         range(len(headings)),
-        key=lambda i: (i >= named and headings[i] not in FIRST, headings[i] in LAST),
+        key=lambda i: (i >= named and headings[i] not in first, headings[i] in last),
     )
     rows = [[row[i] for i in order] for row in table.rows]
     return table._replace(headings=[headings[i] for i in order], rows=rows)
 
 
+def _digits_for(result: Result) -> int:
+    """Enough that the ends of the narrowest interval differ."""
+    known = (row for row in result.coefficients if row["estimate"] and row.get("std_error"))
+    sharpest = max((abs(row["estimate"] / row["std_error"]) for row in known), default=1.0)
+    return int(np.clip(np.log10(sharpest) + 2, DIGITS, MOST_DIGITS))
+
+
 @cache_last
 def _summary(result: Result) -> Summary:
     table, in_full = (
-        _most_wanted_first(result_tables.parameter_grid(result, digits))
-        for digits in (DIGITS, ALL_DIGITS)
+        _most_wanted_first(parameter_grid(result, digits), result.problem.loss.ratio_key or "")
+        for digits in (_digits_for(result), ALL_DIGITS)
     )
-    return Summary(headline_figures(result), table, in_full, all_notes(result))
+    return Summary(table, in_full, all_notes(result))
 
 
 def _content(scene: Scene) -> Summary:
@@ -57,7 +70,7 @@ def _content(scene: Scene) -> Summary:
 class CoefficientsPanel(AsyncView):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, "Coefficients")
-        self.headline, self.notes = Headline(), NotesLine(workbench)
+        self.headline, self.notes = Headline(workbench), NotesLine(workbench)
         self.table = GridView("Coefficients", "In the data's units")
         stack(self, self.headline, self.table, self.notes)
 
@@ -65,10 +78,9 @@ class CoefficientsPanel(AsyncView):
         return _content
 
     def present(self, content: Summary) -> None:
-        self.headline.show_figures(content.figures)
         self.table.show_rows(content.table.headings, content.table.rows, content.in_full.rows)
         self.notes.show_notes(content.notes)
 
     def show_message(self, reason: str) -> None:
-        self.present(Summary([], NO_TABLE, NO_TABLE, []))
+        self.present(Summary(NO_TABLE, NO_TABLE, []))
         self.notes.link.setText(reason)

@@ -1,24 +1,23 @@
-"""The few figures that say how good a fit is, in large type."""
+"""The few figures that say how good the answer is, in large type."""
 
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy
 
-from linreg_gui.presentation.result_tables import cell, statistic_labels
+from linreg_gui.charts.scene import Scene
+from linreg_gui.presentation.result_tables import cell
 from linreg_gui.qt import theme
+from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.panels.text_table import DIGITS
 from linreg_gui.qt.widgets.basics import tip
-from linreg_gui.study.result import Result
+from linreg_gui.qt.workbench import Workbench
 
-# One figure from each group: the first that the fit has.
-GROUPS = (
-    ("r_squared", "pseudo_r_squared"),
-    ("holdout_error", "cv_error"),
-    ("auc", "accuracy", "dispersion", "scale", "residual_sd"),
-)
 MARGIN = 8
+ONE_LINE = 12  # characters
 
 
 class HeadlineFigure(NamedTuple):
@@ -26,55 +25,75 @@ class HeadlineFigure(NamedTuple):
     value: str
 
 
-def headline_figures(result: Result) -> list[HeadlineFigure]:
-    labels, statistics = statistic_labels(result), result.statistics
-    names = (next((name for name in group if name in labels), None) for group in GROUPS)
-    figures = [HeadlineFigure(labels[n], cell(n, statistics[n], DIGITS)) for n in names if n]
-    return [*figures, HeadlineFigure("Rows", f"{len(result.problem.design):,}")]
+def _figures(scene: Scene) -> list[HeadlineFigure]:
+    result = scene.result
+    figures = [
+        HeadlineFigure(figure.label, cell(figure.key, figure.value, DIGITS))
+        for figure in result.figures
+        if figure.headline and math.isfinite(float(figure.value))
+    ]
+    return [*figures, HeadlineFigure("Rows fitted", f"{len(result.problem.design):,}")]
 
 
-class Headline(QWidget):
-    """Each figure stands over its label. Those that do not fit the width are in the tooltip."""
+def _on_two_lines(label: str) -> str:
+    spaces = [index for index, character in enumerate(label) if character == " "]
+    if len(label) <= ONE_LINE or not spaces:
+        return label
+    middle = min(spaces, key=lambda index: abs(2 * index - len(label)))
+    return f"{label[:middle]}\n{label[middle + 1 :]}"
 
-    def __init__(self) -> None:
-        super().__init__()
+
+class Headline(AsyncView):
+    """It has its own worker, since cross-validation can take longer than the coefficients.
+
+    Each figure stands over its label. Any that do not fit the width are in the tooltip.
+    """
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Main figures")
         self.figures: list[HeadlineFigure] = []
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def show_figures(self, figures: list[HeadlineFigure]) -> None:
-        self.figures = figures
-        text = "\n".join(f"{figure.label}: {figure.value}" for figure in figures)
-        self.setAccessibleName(text)
+    def builder(self) -> Callable[[Scene], list[HeadlineFigure]]:
+        return _figures
+
+    def present(self, content: list[HeadlineFigure]) -> None:
+        self.figures = content
+        text = "\n".join(f"{figure.label}: {figure.value}" for figure in content)
+        self.setAccessibleDescription(text)
         self.setToolTip(tip(text))
         self.update()
 
+    def show_message(self, reason: str) -> None:
+        self.present([])
+
     def _fonts(self) -> tuple[QFont, QFont]:
         large, small = self.font(), self.font()
-        large.setPointSizeF(1.5 * large.pointSizeF())
+        large.setPointSizeF(1.45 * large.pointSizeF())
         large.setWeight(QFont.Weight.DemiBold)
-        small.setPointSizeF(0.9 * small.pointSizeF())
+        small.setPointSizeF(0.88 * small.pointSizeF())
         return large, small
 
     def sizeHint(self) -> QSize:
-        return QSize(100, sum(QFontMetrics(font).height() for font in self._fonts()) + 2 * MARGIN)
+        large, small = map(QFontMetrics, self._fonts())
+        return QSize(100, MARGIN + large.height() + 2 * small.height() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         fonts, palette = self._fonts(), theme.palette_of(self)
         large, small = map(QFontMetrics, fonts)
-        widths = [
-            max(large.horizontalAdvance(figure.value), small.horizontalAdvance(figure.label))
-            for figure in self.figures
-        ]
+        texts = [(figure.value, _on_two_lines(figure.label)) for figure in self.figures]
+        widths = [max(large.size(0, a).width(), small.size(0, b).width()) for a, b in texts]
         spare = (self.width() - 2 * MARGIN - sum(widths)) // max(len(widths) - 1, 1)
         gap, x = min(max(spare, MARGIN + 2), 3 * small.height()), MARGIN
         with QPainter(self) as painter:
-            for figure, width in zip(self.figures, widths, strict=True):
+            for (value, label), width in zip(texts, widths, strict=True):
                 if x + width > self.width():
                     break
                 painter.setFont(fonts[0])
                 painter.setPen(theme.colour(palette, "ink"))
-                painter.drawText(x, MARGIN + large.ascent(), figure.value)
+                painter.drawText(x, MARGIN + large.ascent(), value)
                 painter.setFont(fonts[1])
                 painter.setPen(theme.colour(palette, "muted"))
-                painter.drawText(x, MARGIN + large.height() + small.ascent(), figure.label)
+                under = QRect(x, MARGIN + large.height(), width + 2, self.height())
+                painter.drawText(under, Qt.AlignmentFlag.AlignLeft, label)
                 x += width + gap

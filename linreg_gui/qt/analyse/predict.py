@@ -17,8 +17,9 @@ from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.exports import Exports
 from linreg_gui.qt.panels.cells import pasted_cells
+from linreg_gui.qt.panels.text_table import Remarks
 from linreg_gui.qt.settings.form import SettingsForm
-from linreg_gui.qt.widgets.basics import button, label, row, stack, styled
+from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
@@ -61,26 +62,21 @@ def _with_pasted(study: Study, first: int, names: list[str], text: str) -> Study
 
 
 @cache_last
-def _predicted(answer: Result, rows: RowSource | ToPredict) -> tuple[Predictions, str]:
-    if answer.problem.separated:
-        raise InputError("The classes are separated, so there is no exact fit to predict from.")
+def _predicted(answer: Result, rows: RowSource | ToPredict) -> tuple[Predictions, list[str]]:
+    if cause := answer.problem.no_optimum:
+        raise InputError(f"There is no answer to predict from. {cause}")
     design = answer.problem.design
     if isinstance(rows, RowSource):
         table = read_new_rows(design, rows.source)
     else:
         table = typed_table(design, rows.rows)
     result = answer.predicting(table)
-    remarks = [
-        f"{table.name}:" if isinstance(rows, RowSource) else "",
-        score_line(result),
-        *(str(note) for note in result.notes if note not in answer.notes),
-    ]
-    return predictions_of(result, typed=isinstance(rows, ToPredict)), " ".join(
-        filter(None, remarks)
-    ).removesuffix(":")
+    typed, notes = isinstance(rows, ToPredict), result.predicted(table).notes
+    remarks = ["" if typed else f"From {table.name}.", score_line(result), *map(str, notes)]
+    return predictions_of(result, typed=typed), remarks
 
 
-def _content(source: RowSource | None, scene: Scene) -> tuple[Predictions, str]:
+def _content(source: RowSource | None, scene: Scene) -> tuple[Predictions, list[str]]:
     return _predicted(scene.result, source or scene.study.to_predict)
 
 
@@ -109,10 +105,9 @@ class PredictPanel(AsyncView):
             button("Clear", "Close the file of rows, or else clear the typed ones", self._clear),
         )
         weight = SettingsForm(workbench, ["new_weight"])
-        self.remark = label(wrap=True, muted=True)
-        self.remark.setMargin(5)
+        self.remarks = Remarks()
         bar = row(*(styled(each, "quiet") for each in buttons), None, weight, margin=2, gap=2)
-        stack(self, bar, self.table, self.remark)
+        stack(self, bar, self.table, self.remarks)
         workbench.controller.opened.connect(self._start_again)
 
     def open_with_next_study(self, source: object) -> None:
@@ -149,18 +144,17 @@ class PredictPanel(AsyncView):
             source = self._source.source if self._source else None
             self._exports.save("predictions", ".csv", shown.result, source)
 
-    def builder(self) -> Callable[[Scene], tuple[Predictions, str]]:
+    def builder(self) -> Callable[[Scene], tuple[Predictions, list[str]]]:
         return partial(_content, self._source)
 
-    def present(self, content: tuple[Predictions | None, str]) -> None:
-        predictions, remark = content
+    def present(self, content: tuple[Predictions | None, list[str]]) -> None:
+        predictions, remarks = content
         if predictions is not self.model.predictions:
             place, column = self.table.currentIndex().row(), self.table.currentIndex().column()
             self.table.fit_columns(shrink=self.model.show(predictions))
             if place >= 0 and not self.table.currentIndex().isValid():
                 self.table.setCurrentIndex(self.model.index(self.model.length - 1, column))
-        self.remark.setText(remark)
-        self.remark.setVisible(bool(remark))
+        self.remarks.say(*remarks)
 
     def show_message(self, reason: str) -> None:
-        self.present((None, reason))
+        self.present((None, [reason]))

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
 
 from linreg_gui.qt.settings.column_menu import add_entry
-from linreg_gui.qt.settings.expression_field import ExpressionField
+from linreg_gui.qt.settings.expression_field import ExpressionField, FormulaField
 from linreg_gui.qt.widgets.basics import button, label, small_button, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.settings import SETTINGS
@@ -13,13 +13,6 @@ from linreg_gui.study.study import Study
 
 SHARES = (0.1, 0.2, 0.3, 0.5)
 BY_CLICKS = "Or right-click a value in the table."
-
-
-class FormulaField(ExpressionField):
-    setting = "formula"
-
-    def text_of(self, study: Study) -> str:
-        return study.settings.formula or study.problem.design.formula.text(study.table)
 
 
 class WhereField(ExpressionField):

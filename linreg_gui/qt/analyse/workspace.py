@@ -3,17 +3,23 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from linreg_gui.charts.diagnostics import diagnostics_for
+from linreg_gui.charts.penalty_path import penalties_of
+from linreg_gui.charts.validation import settings_to_validate
+from linreg_gui.inference.calibration import sole_predictor
 from linreg_gui.qt.analyse.classes import ClassesPanel
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
 from linreg_gui.qt.analyse.diagnostics import DiagnosticsPanel
+from linreg_gui.qt.analyse.inverse import InversePanel
+from linreg_gui.qt.analyse.models import ModelsPanel
 from linreg_gui.qt.analyse.notes import NotesPanel
-from linreg_gui.qt.analyse.penalty_path import PenaltyPathPanel
 from linreg_gui.qt.analyse.predict import PredictPanel
-from linreg_gui.qt.analyse.statistics import statistics_panel
+from linreg_gui.qt.analyse.statistics import TestsPanel, statistics_panel
 from linreg_gui.qt.analyse.toolbar import AnalyseToolbar
+from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
 from linreg_gui.qt.exports import Exports
 from linreg_gui.qt.panels.data import DataPanel
 from linreg_gui.qt.plots.fit import FitPanel
@@ -24,7 +30,7 @@ from linreg_gui.qt.widgets.pane import Page, Pane
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspace import Workspace
 
-LISTED_COLUMNS = 12
+LIST_SHARE = 0.45  # of the height, for the columns
 ON_THEIR_PAGES = ("threshold", "new_weight", "folds", "against")
 
 
@@ -34,6 +40,12 @@ def _results(workbench: Workbench) -> dict[str, Page]:
             "Coefficients",
             "The estimates, and how good the fit is",
             partial(CoefficientsPanel, workbench),
+        ),
+        "tests": Page(
+            "Tests",
+            "Whether each term is needed",
+            partial(TestsPanel, workbench),
+            lambda study: study.settings.applies("against"),
         ),
         "statistics": Page(
             "Statistics", "Every figure of the whole fit", partial(statistics_panel, workbench)
@@ -50,6 +62,13 @@ def _sheets(
         "predict": Page(
             "Predict", "Values for new rows", partial(PredictPanel, workbench, exports)
         ),
+        "inverse": Page(
+            "x from y",
+            "The x behind each measured y, as in a calibration",
+            partial(InversePanel, workbench),
+            lambda study: sole_predictor(study.problem),
+        ),
+        "models": Page("Models", "Keep fits, and compare them", partial(ModelsPanel, workbench)),
         "classes": Page(
             "Classes",
             "How often each class is called rightly",
@@ -65,12 +84,19 @@ def _checks(workbench: Workbench) -> dict[str, Page]:
             "Residuals",
             "Plots that show what the model misses",
             partial(DiagnosticsPanel, workbench),
+            lambda study: diagnostics_for(study.problem),
+        ),
+        "validation": Page(
+            "Validation",
+            "The error on rows that the fit has not seen, as a setting varies",
+            partial(ValidationPanel, workbench),
+            lambda study: settings_to_validate(study.problem),
         ),
         "ridge": Page(
             "Path",
             "The coefficients as the penalty λ grows",
             partial(PenaltyPathPanel, workbench),
-            lambda study: study.settings.applies("ridge"),
+            lambda study: penalties_of(study.problem),
         ),
     }
 
@@ -86,13 +112,17 @@ class AnalyseWorkspace(Workspace):
             Pane(workbench, "data", _sheets(workbench, actions, exports), "analyse_sheet"),
             Pane(workbench, "checks", _checks(workbench), "analyse_tab"),
         )
-        columns = ColumnsForm(workbench, LISTED_COLUMNS)
+        columns = ColumnsForm(workbench)
         model = SettingsForm(workbench, settings_of("model"), "Model")
         errors = SettingsForm(workbench, settings_of("results", but=ON_THEIR_PAGES))
         sidebar = stack(QWidget(), columns, model, errors, None, gap=14)
         toolbar = AnalyseToolbar(workbench, exports)
         super().__init__(workbench, "analyse", toolbar=toolbar, sidebar=sidebar, panes=panes)
         self.columns, self.toolbar = columns, toolbar
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        row_height = self.columns.list.row_height()
+        self.columns.list.limit_rows(int(LIST_SHARE * self.height() / row_height))
 
     def predict_for(self, rows: object) -> None:
         """Predict for these rows in the study that opens next."""

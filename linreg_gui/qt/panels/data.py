@@ -116,18 +116,16 @@ class DataPanel(QWidget):
         study = self._workbench.study
         if not study or (design := study.problem.design) is self.model.design:
             return
-        table, left_out = study.table, len(study.table) - len(design)
+        table, held_out = study.table, len(design.held_out) if design.held_out else 0
+        apart = {"held out": held_out, "left out": len(table) - len(design) - held_out}
         fresh = self.model.design is None
         self.model.show(table, design, study.edits)
         if fresh or design.formula.x != self._bold_headings:
             self._bold_headings = design.formula.x
             self.table.fit_columns(shrink=fresh)
             self.table.fit_row_numbers(str(table.numbers[-1]))
-        facts = [
-            count(len(table), "row"),
-            f"{left_out:,} left out" if left_out else "",
-            table.summary,
-        ]
+        counts = (f"{rows:,} {how}" for how, rows in apart.items() if rows)
+        facts = [count(len(table), "row"), *counts, table.summary]
         self.summary.setText(", ".join(filter(None, facts)))
         notes = map(str, (*table.notes, *design.notes))
         told = [self.summary.text(), *notes, "Click for the import options."]

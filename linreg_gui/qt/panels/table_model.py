@@ -85,7 +85,7 @@ class TableModel(table_view.Model):
         if role == table_view.FONT and (row, place) in self.edits:
             return bold(self._owner.font())
         if role == table_view.TOOLTIP and (why := self._why(row)):
-            return tip(f"Left out: {why}")
+            return tip(f"Not fitted: {why}")
         if role == table_view.TOOLTIP and column and shown_cell(column, row) != column.text(row):
             return tip(column.text(row)[:2000])
         return column.text(row) if role == table_view.EDIT and column else None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyleOptionViewItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QStyleOptionViewItem
 
 from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Table
@@ -15,6 +15,8 @@ from linreg_gui.qt.widgets.table_view import RIGHT, Index
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 DETAILS = Qt.ItemDataRole.UserRole
 KIND_SIGNS = {"number": "123", "text": "abc", "date": "date", "duration": "time"}
+USUAL_ROWS = 6
+ROW_PADDING = 7
 EXPLANATION = "Tick the predictors, or double-click one to use it alone. ▾ has more."
 
 
@@ -25,11 +27,11 @@ def menu_button(row: QRect) -> QRect:
 
 class _ColumnItems(TickedItems):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(1, option.fontMetrics.height() + 7)
+        return QSize(1, option.fontMetrics.height() + ROW_PADDING)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         small, details = QFont(option.font), index.data(DETAILS) or ""
-        small.setPointSizeF(0.82 * option.fontMetrics.height() * 0.64)
+        small.setPointSizeF(0.85 * small.pointSizeF())
         button = menu_button(option.rect)
         beside = option.rect.adjusted(0, 0, -button.width(), 0)
         name = QStyleOptionViewItem(option)
@@ -46,24 +48,32 @@ class _ColumnItems(TickedItems):
 class ColumnList(QListWidget):
     menu_wanted = Signal(str, QPoint)  # the column, and where on the screen
 
-    def __init__(self, most_rows: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setObjectName("x")
         tabbed(self, "Predictors", EXPLANATION)
-        self._most_rows, self._query = most_rows, ""
+        self._most_rows, self._query = USUAL_ROWS, ""
         self.by_name: dict[str, QListWidgetItem] = {}
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setUniformItemSizes(True)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setItemDelegate(_ColumnItems(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
 
+    def row_height(self) -> int:
+        return self.fontMetrics().height() + ROW_PADDING
+
     def sizeHint(self) -> QSize:
         rows = min(max(self.count(), 1), self._most_rows)
-        return QSize(1, rows * (self.fontMetrics().height() + 7) + 2 * self.frameWidth())
+        return QSize(1, rows * self.row_height() + 2 * self.frameWidth())
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint().boundedTo(QSize(1, 6 * self.fontMetrics().height()))
+        return self.sizeHint()
+
+    def limit_rows(self, most_rows: int) -> None:
+        self._most_rows = most_rows
+        self.updateGeometry()
 
     def show_columns(self, names: list[str], ticked: Collection[str]) -> None:
         """Without calling back. A new list opens at its first tick."""

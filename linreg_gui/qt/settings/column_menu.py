@@ -12,6 +12,7 @@ from linreg_gui.core.formatting import shortened
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
 from linreg_gui.design import editing
+from linreg_gui.design.expression import quote_name
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.workbench import Workbench
@@ -185,7 +186,9 @@ class ColumnMenu(QMenu):
 
 def choose_target(workbench: Workbench, name: str) -> None:
     def changes_for(study: Study) -> editing.Changes:
-        if has_terms(study) and study.settings.formula:
+        if study.settings.formula and study.problem.equation_text:
+            return {"formula": f"{quote_name(name)} ~ {study.problem.equation_text}"}
+        if study.settings.formula:
             return editing.set_target(study.table, study.problem.design.formula, name)
         return {"y": name}
 

@@ -12,7 +12,8 @@ from linreg_gui.data.defaults import default_predictors
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design import editing
 from linreg_gui.qt.settings.column_list import TICKED, ColumnList
-from linreg_gui.qt.settings.column_menu import ColumnMenu, change_from, choose_target, has_terms
+from linreg_gui.qt.settings.column_menu import ColumnMenu, change_from, choose_target
+from linreg_gui.qt.settings.gallery import CurveGallery
 from linreg_gui.qt.widgets.basics import described, heading, row, small_button, stack, styled
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
@@ -20,6 +21,8 @@ from linreg_gui.qt.workers import Latest
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings import SETTINGS
 from linreg_gui.study.study import Study
+
+MOST_WITHOUT_SEARCH = 10
 
 
 @cache_last
@@ -36,7 +39,7 @@ def _with_gaps(table: Table) -> tuple[Table, dict[str, int]]:
 
 def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
     """Predictors that stay keep their transforms and interactions."""
-    if has_terms(study) and study.settings.formula:
+    if study.settings.formula and not study.problem.equation_text:
         return editing.set_columns(study.table, study.problem.design.formula, names)
     return {"x": tuple(names)}
 
@@ -52,11 +55,9 @@ def _with_all_numeric(study: Study) -> tuple[str, ...]:
 
 
 class ColumnsForm(QWidget):
-    """The list is at most `most_rows` high. A longer one scrolls, and can be searched."""
-
-    def __init__(self, workbench: Workbench, most_rows: int = 6) -> None:
+    def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._workbench, self._most_rows = workbench, most_rows
+        self._workbench = workbench
         self.menu = ColumnMenu(self, workbench)
         self.target = Choice("Target y", SETTINGS["y"].help, partial(choose_target, workbench))
         self.target.setObjectName("y")
@@ -67,11 +68,12 @@ class ColumnsForm(QWidget):
         self._all = small_button("All numeric", "Tick every numeric column", self._tick_all)
         self.search = described(QLineEdit(), "Search the columns", "Show only matching columns")
         self.search.setClearButtonEnabled(True)
-        self.list = ColumnList(most_rows)
+        self.list = ColumnList()
         self.search.textChanged.connect(self.list.search)
         self.list.itemChanged.connect(self._tick)
         self.list.itemDoubleClicked.connect(self._use_alone)
         self.list.menu_wanted.connect(self.menu.open_for)
+        self.gallery = CurveGallery(workbench)
         self._gaps = Latest(
             workbench.pool, lambda both: self.list.describe(*both), workbench.report
         )
@@ -81,6 +83,7 @@ class ColumnsForm(QWidget):
             row(heading("Predictors x"), None, styled(self._all, "fold")),
             self.search,
             self.list,
+            self.gallery,
             gap=5,
         )
         workbench.controller.opened.connect(self.search.clear)
@@ -114,6 +117,12 @@ class ColumnsForm(QWidget):
         names = [name for name in table.by_name if name != formula.y]
         self.list.show_columns(names, set(formula.x))
         self._gaps.request(partial(_with_gaps, table))
-        self._all.setVisible(len(names) > 1)
+        settings = controls.study.settings
+        curved = settings.applies("curve")
+        self.gallery.setVisible(curved)
+        if curved:
+            self.gallery.show_settings(settings)
+        self.list.setEnabled(not (curved and settings.formula))  # an equation names its columns
+        self._all.setVisible(len(names) > 1 and not curved)
         self.search.setPlaceholderText(f"Search {len(names):,} columns")
-        self.search.setVisible(len(names) > self._most_rows or bool(self.search.text()))
+        self.search.setVisible(len(names) > MOST_WITHOUT_SEARCH or bool(self.search.text()))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from linreg_gui.data.table import Table
 from linreg_gui.design.expression import FUNCTIONS, ExpressionError, quote_name
+from linreg_gui.presentation.models_table import formula_line
 from linreg_gui.qt import theme
 from linreg_gui.qt.widgets.basics import described
 from linreg_gui.qt.workbench import Workbench
@@ -169,6 +170,13 @@ class ExpressionField(QLineEdit):
             painter.setPen(QPen(theme.colour(theme.palette_of(self), "accent"), 2.5))
             y = cursor.bottom() + 1
             painter.drawLine(QLineF(left, y, max(right, left + cursor.height() / 2), y))
+
+
+class FormulaField(ExpressionField):
+    setting = "formula"
+
+    def text_of(self, study: Study) -> str:
+        return formula_line(study.settings, study.problem)
 
 
 def _units(text: str) -> int:

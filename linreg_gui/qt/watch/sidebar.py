@@ -33,7 +33,7 @@ class WatchSidebar(QWidget):
         settings = controls.study.settings
         wanted = bool(settings.formula) or settings.applies("curve")
         if wanted and self._formula.layout() is None:
-            from linreg_gui.qt.analyse.toolbar import FormulaField
+            from linreg_gui.qt.settings.expression_field import FormulaField
 
             field = FormulaField(self._workbench, "Press Enter to fit it.")
             stack(self._formula, heading("Formula"), field, gap=5)

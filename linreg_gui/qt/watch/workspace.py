@@ -22,7 +22,7 @@ from linreg_gui.qt.workspace import Workspace
 
 
 def _path_panel(workbench: Workbench) -> QWidget:
-    from linreg_gui.qt.analyse.penalty_path import PenaltyPathPanel
+    from linreg_gui.qt.analyse.tuning import PenaltyPathPanel
 
     return PenaltyPathPanel(workbench)
 

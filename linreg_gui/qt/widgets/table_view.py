@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
+from linreg_gui.qt import theme
 from linreg_gui.qt.widgets.basics import bold, described, tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -41,6 +42,8 @@ def _is_paste(event: QEvent) -> bool:
 
 class TableView(QTableView):
     """While it has the focus, Paste goes to its cells and to nothing else."""
+
+    widest = 18  # a fitted column, in heights of a line
 
     def __init__(self, model: QAbstractItemModel, name: str, explanation: str) -> None:
         super().__init__()
@@ -94,7 +97,7 @@ class TableView(QTableView):
             texts = [model.data(model.index(row, column), DISPLAY) or "" for row in rows]
             metrics = QFontMetrics(model.headerData(column, ACROSS, FONT) or self.font())
             heading = metrics.horizontalAdvance(model.headerData(column, ACROSS, DISPLAY) or "")
-            width = min(max([heading, *map(measure, texts)]) + line, 18 * line)
+            width = min(max([heading, *map(measure, texts)]) + line, self.widest * line)
             if shrink or width > self.columnWidth(column):
                 self.setColumnWidth(column, width)
 
@@ -149,12 +152,13 @@ class Model(QAbstractTableModel):
 
 
 class GridModel(Model):
-    def __init__(self) -> None:
+    def __init__(self, view: QTableView) -> None:
         super().__init__()
+        self._view = view
         self.rows: list[list[str]] = []
         self.tips: list[list[str]] = []
         self.icons: list[Any] = []
-        self.bold_row = -1
+        self.bold_row = self.marked_column = -1
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT and section == 0:
@@ -170,6 +174,8 @@ class GridModel(Model):
             return tip(self.tips[index.row()][index.column()])
         if role == FONT and index.row() == self.bold_row and not index.column():
             return bold(QFont())
+        if role == BACKGROUND and index.column() == self.marked_column:
+            return theme.colour(theme.palette_of(self._view), "tint")
         if role == DECORATION and self.icons and not index.column():
             return self.icons[index.row()]
         return None
@@ -179,7 +185,7 @@ class GridView(TableView):
     """Read-only texts, with names in the first column and numbers in the others."""
 
     def __init__(self, name: str, explanation: str) -> None:
-        self.grid = GridModel()
+        self.grid = GridModel(self)
         super().__init__(self.grid, name, explanation)
         self.verticalHeader().hide()
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)

@@ -1,0 +1,126 @@
+"""Several fits side by side: their figures, their coefficients and the tests between them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from linreg_gui.core.formatting import format_number
+from linreg_gui.design.expression import quote_name
+from linreg_gui.inference.comparison import compare, unlike
+from linreg_gui.inference.restriction import Significance
+from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.problem import Problem
+from linreg_gui.presentation.result_tables import TextTable, cell
+from linreg_gui.study.result import Result
+from linreg_gui.study.settings import Settings
+
+FIGURES = ("r_squared", "pseudo_r_squared", "aic", "bic", "holdout_error", "cv_error")
+SETTINGS_SHOWN = {
+    "where": "Where",
+    "holdout": "Held out",
+    "weights": "Weights",
+    "exposure": "Exposure",
+    "trials": "Trials",
+    "ridge": "Ridge λ",
+    "lasso": "Lasso λ",
+    "bandwidth": "Bandwidth τ",
+}
+FIGURE_DIGITS = {"aic": 6, "bic": 6}  # at least, as only their differences matter
+
+
+class NamedFit(NamedTuple):
+    name: str
+    answer: Result
+
+
+def formula_line(settings: Settings, problem: Problem) -> str:
+    """The model's formula as it was typed, or as it could be."""
+    if settings.formula:
+        return settings.formula
+    formula = problem.design.formula
+    if problem.equation_text:
+        return f"{quote_name(formula.y)} ~ {problem.equation_text}"
+    return formula.text(problem.design.table)
+
+
+def _description(fits: Sequence[NamedFit]) -> list[list[str]]:
+    """The formula, and whatever else sets the fits apart."""
+    answers = [fit.answer for fit in fits]
+    rows = [["Formula", *(formula_line(each.settings, each.problem) for each in answers)]]
+    if len(set(models := [MODELS[answer.settings.model].label for answer in answers])) > 1:
+        rows.append(["Model", *models])
+    for name, label in SETTINGS_SHOWN.items():
+        values = [getattr(answer.settings, name) for answer in answers]
+        if len(set(values)) > 1:
+            rows.append([label, *(cell(name, value, 3) if value else "" for value in values)])
+    return rows
+
+
+def _aligned(columns: Sequence[dict[str, str]]) -> list[list[str]]:
+    """A row for each label that any of the columns has."""
+    labels = dict.fromkeys(label for column in columns for label in column)
+    return [[label, *(column.get(label, "") for column in columns)] for label in labels]
+
+
+def _figures(fits: Sequence[NamedFit], digits: int) -> list[list[str]]:
+    rows = []
+    for key in FIGURES:
+        shown = max(digits, FIGURE_DIGITS.get(key, 0))
+        columns = [
+            {
+                figure.label: cell(key, figure.value, shown)
+                for figure in fit.answer.figures
+                if figure.key == key and math.isfinite(float(figure.value))
+            }
+            for fit in fits
+        ]
+        rows += _aligned(columns)
+    return [*rows, ["Rows", *(f"{len(fit.answer.problem.design):,}" for fit in fits)]]
+
+
+def _coefficients(answer: Result, digits: int) -> dict[str, str]:
+    """Each estimate, with its standard error in brackets. A local fit has none."""
+    cells = {}
+    for row in answer.coefficients:
+        name = f"{row['class']}: {row['term']}" if "class" in row else row["term"]
+        cells[name] = format_number(row["estimate"], digits)
+        if row.get("std_error") is not None:
+            cells[name] += f" ({format_number(row['std_error'], 3)})"
+    return cells
+
+
+def _test_text(test: Significance, digits: int) -> str:
+    statistic = format_number(test.statistic, digits)
+    if math.isnan(test.residual_df):
+        return f"χ²({test.df:g}) = {statistic}"
+    return f"F({test.df:g}, {test.residual_df:g}) = {statistic}"
+
+
+def _nested_tests(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], list[str]]:
+    """Each fit against the nearest one to its left that allows a test, or why none does."""
+    columns, remarks = [dict[str, str]() for _ in fits], []
+    for index, fit in enumerate(fits[1:], 1):
+        for other in fits[index - 1 :: -1]:
+            if test := compare(fit.answer.inference, other.answer.inference).test:
+                columns[index] = {
+                    "Nested test, p": cell("p_value", test.p_value),
+                    "… against": other.name,
+                    "… statistic": _test_text(test, digits),
+                }
+                break
+        else:
+            before = fits[index - 1]
+            why = compare(fit.answer.inference, before.answer.inference).obstacle
+            remark = f"{before.name} and {fit.name}: {why}"
+            if unlike(before.answer.problem, fit.answer.problem):
+                remark += " Nor can their AIC or BIC be compared."
+            remarks.append(remark)
+    return _aligned(columns), remarks
+
+
+def models_grid(fits: Sequence[NamedFit], digits: int = 6) -> tuple[TextTable, list[str]]:
+    """A column for each fit, and a sentence for each that could not be tested."""
+    tests, remarks = _nested_tests(fits, digits)
+    coefficients = _aligned([_coefficients(fit.answer, digits) for fit in fits])
+    rows = [*_description(fits), *tests, *_figures(fits, digits), *coefficients]
+    return TextTable("Models", ["", *(fit.name for fit in fits)], rows), remarks

@@ -1,0 +1,108 @@
+"""x from y: the predictor behind each measured value, with the figures of a calibration."""
+
+import math
+import re
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.editing import parse_cell
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.table import Column
+from linreg_gui.inference.calibration import can_invert
+from linreg_gui.presentation import result_tables
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Content, GridPanel
+from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.widgets.basics import described, label, row, stack
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.result import Result
+from linreg_gui.study.revising import set_to_predict
+
+MOST_UNKNOWNS = 500
+CALIBRATION = ("lack_of_fit_p", "lod", "loq")
+HOW = "Put spaces between values, and brackets round several readings of one unknown."
+_UNKNOWN = re.compile(r"[(\[]([^()\[\]]*)[)\]]|([^\s()\[\]]+)|(\S)")
+
+
+def _reading(word: str, target: Column, options: ReadOptions) -> float:
+    if "," in word and options.decimal != ",":
+        raise InputError(
+            f"“{word}” could be one number or several. Write decimals with a point, and put "
+            "spaces between values."
+        )
+    value = parse_cell(target, word, options)
+    if not isinstance(value, float):
+        raise InputError(f"“{word}” is not a measured value.")
+    return value
+
+
+def unknowns_in(text: str, target: Column, options: ReadOptions) -> tuple[tuple[float, ...], ...]:
+    """The readings of each unknown: `15 (88 91)` is two unknowns, the second read twice."""
+    unknowns = []
+    for bracketed, single, stray in _UNKNOWN.findall(re.sub(r";|,(?!\d)", " ", text)):
+        if stray:
+            raise InputError(f"“{stray}” has no partner. {HOW}")
+        if words := (bracketed or single).split():
+            unknowns.append(words)
+    if len(unknowns) > MOST_UNKNOWNS:
+        raise InputError(f"Up to {MOST_UNKNOWNS} unknowns can be typed or pasted.")
+    return tuple(tuple(_reading(word, target, options) for word in words) for words in unknowns)
+
+
+@cache_last
+def _inverted(answer: Result, text: str) -> Content:
+    if not can_invert(answer.problem):
+        raise InputError("The fit is flat or turns, so a value of y does not give one x.")
+    design = answer.problem.design
+    unknowns = unknowns_in(text, design.table[design.formula.y], design.table.options)
+    result = replace(answer, measured=unknowns)
+    remarks = [str(note) for note in result.remarks if note not in answer.remarks]
+    remarks += [
+        f"{figure.label}: {result_tables.cell(figure.key, figure.value, DIGITS)}."
+        for figure in answer.figures
+        if figure.key in CALIBRATION and figure.label and math.isfinite(float(figure.value))
+    ]
+    if not unknowns:
+        return NO_TABLE, " ".join([*remarks, HOW])
+    return result_tables.inverse_grid(result, DIGITS + 1), " ".join(remarks)
+
+
+def _content(scene: Scene) -> Content:
+    return _inverted(scene.result, scene.study.to_predict.measured)
+
+
+class InversePanel(QWidget):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.measured = described(
+            QLineEdit(placeholderText="15  90  (41 43 42)"), "Measured y", HOW
+        )
+        self.measured.setObjectName("measured")
+        self.measured.editingFinished.connect(self._commit)
+        self.grid = GridPanel(workbench, "x from y", _content)
+        weight = SettingsForm(workbench, ["new_weight"])
+        stack(self, row(label("Measured y"), self.measured, weight, margin=4), self.grid)
+        workbench.controller.caught_up.connect(self._sync)
+        if workbench.controller.controls:
+            self._sync(workbench.controller.controls)
+
+    @Slot()
+    def _commit(self) -> None:
+        if self.measured.isModified():
+            self.measured.setModified(False)
+            change = partial(set_to_predict, measured=self.measured.text())
+            self._workbench.controller.do(Move(change))
+
+    @Slot(object)
+    def _sync(self, controls: ControlState) -> None:
+        text = controls.study.to_predict.measured
+        if not self.measured.isModified() and text != self.measured.text():
+            self.measured.setText(text)

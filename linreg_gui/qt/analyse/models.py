@@ -1,0 +1,126 @@
+"""The Models table: fits that are kept side by side. A click returns to one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex, Qt, Slot
+from PySide6.QtWidgets import QInputDialog
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.cache import cache_last
+from linreg_gui.presentation.models_table import NamedFit, models_grid
+from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.controller import Move
+from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Remarks
+from linreg_gui.qt.widgets.basics import button, row, stack, styled
+from linreg_gui.qt.widgets.dialogs import present
+from linreg_gui.qt.widgets.table_view import GridView
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study import kept_fits
+from linreg_gui.study.result import Result
+from linreg_gui.study.study import KeptFit, Study
+
+NOT_KEPT = "Now (not kept)"
+FIRST_HINT = "Keep this model, then change it: the two are compared here."
+
+
+class Models(NamedTuple):
+    table: TextTable
+    remarks: list[str]
+    current: int | None  # the kept fit that is on show
+
+
+@cache_last
+def _models(answer: Result, kept: tuple[KeptFit, ...], current: int | None) -> Models:
+    fits = [NamedFit(fit.name, fit.answer) for fit in kept]
+    if current is None:
+        fits.append(NamedFit(NOT_KEPT, answer))
+    table, remarks = models_grid(fits, DIGITS)
+    return Models(table, remarks if kept else [FIRST_HINT], current)
+
+
+def _content(scene: Scene) -> Models:
+    study = scene.study
+    return _models(study.answer, study.kept_fits, kept_fits.current_fit(study))
+
+
+class ModelsPanel(AsyncView):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Models")
+        self._current: int | None = None
+        self.table = GridView("Models", "Click a model, or press Enter on it, to return to it.")
+        self.table.widest = 11
+        self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
+        self.table.setSelectionBehavior(GridView.SelectionBehavior.SelectItems)
+        self.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.table.clicked.connect(self._choose_cell)
+        self.table.activated.connect(self._choose_cell)
+        self.table.horizontalHeader().sectionClicked.connect(self._choose)
+        self._keep = button(
+            "Keep this model", "Add it to the table", partial(self._do, kept_fits.keep_fit)
+        )
+        self._rename = button("Rename…", "Name the model on show", self._ask_name)
+        self._delete = button("Delete", "Take the model on show off the table", self._remove)
+        self.remarks = Remarks()
+        quiet = (styled(each, "quiet") for each in (self._rename, self._delete))
+        stack(self, row(self._keep, *quiet, None, margin=4, gap=2), self.table, self.remarks)
+
+    def _do(self, change: Callable[[Study], Study]) -> None:
+        self.workbench.controller.do(Move(change))
+
+    @Slot(QModelIndex)
+    def _choose_cell(self, index: QModelIndex) -> None:
+        self._choose(index.column())
+
+    @Slot(int)
+    def _choose(self, column: int) -> None:
+        if column:
+            self._do(partial(_returned_to, index=column - 1))
+
+    def _remove(self) -> None:
+        if self._current is not None:
+            self._do(partial(kept_fits.delete_fit, index=self._current))
+
+    def _ask_name(self) -> None:
+        if (index := self._current) is None:
+            return
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Rename the model")
+        dialog.setLabelText("Name")
+        dialog.setTextValue(self.table.grid.headings[index + 1])
+        dialog.textValueSelected.connect(
+            lambda name: self._do(partial(kept_fits.rename_fit, index=index, name=name))
+        )
+        present(dialog)
+
+    def builder(self) -> Callable[[Scene], Models]:
+        return _content
+
+    def present(self, content: Models) -> None:
+        table, remarks, self._current = content
+        shown = len(table.headings) - 1 if self._current is None else self._current + 1
+        moved = self.table.grid.marked_column != shown
+        self.table.grid.marked_column = shown
+        self.table.show_rows(table.headings, table.rows)
+        if moved:
+            self.table.scrollTo(self.table.grid.index(max(self.table.rowAt(0), 0), shown))
+            self.table.viewport().update()
+        self.remarks.say(*remarks[::-1])
+        self._keep.setEnabled(self._current is None)
+        for each in (self._rename, self._delete):
+            each.setEnabled(self._current is not None)
+
+    def show_message(self, reason: str) -> None:
+        study = self.workbench.study
+        self.present(Models(NO_TABLE, [reason], kept_fits.current_fit(study) if study else None))
+
+
+def _returned_to(study: Study, index: int) -> Study:
+    """The model on show is kept first, so that a click cannot lose it."""
+    if index >= len(study.kept_fits):
+        return study
+    if kept_fits.current_fit(study) is None and len(study.kept_fits) < kept_fits.MOST_FITS:
+        study = kept_fits.keep_fit(study)
+    return kept_fits.return_to_fit(study, index)

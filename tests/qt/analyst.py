@@ -1,0 +1,74 @@
+"""What someone does and reads in Analyse. Each function takes a `User`."""
+
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication
+
+from linreg_gui.qt.settings.column_list import TICKED, menu_button
+
+
+def analyse(user, data, **options):
+    user.start(data, **options)
+    return user.switch("analyse")
+
+
+def follow(user, menu, *path):
+    user.until(menu.isVisible)
+    inner = menu
+    for text in path[:-1]:
+        inner = next(each.menu() for each in inner.actions() if each.text() == text)
+    user.menu(inner, path[-1])
+    menu.hide()
+    user.settle()
+
+
+def from_column(user, name, *path):
+    """Click a column's ▾, then an entry of its menu."""
+    columns = user.window.analyse.columns
+    if name == columns.target.currentText():
+        user.click(columns.target_menu)
+    else:
+        item = columns.list.by_name[name]
+        columns.list.scrollToItem(item)
+        user.click(columns.list.viewport(), menu_button(columns.list.visualItemRect(item)).center())
+    follow(user, columns.menu, *path)
+
+
+def from_cell(user, row, column, *path):
+    panel = user.tab("data")
+    user.cell(panel.table, row, column)
+    at = panel.table.visualRect(panel.model.index(row, column)).center()
+    click = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, QPoint(0, 0))
+    QApplication.sendEvent(panel.table.viewport(), click)
+    follow(user, panel.cell_menu, *path)
+
+
+def tick(user, *names):
+    for name in names:
+        user.tick(name)
+    user.settle()
+
+
+def table_of(view):
+    """Each row's cells by their headings, by the row's name."""
+    grid = view.grid
+    return {row[0]: dict(zip(grid.headings, row, strict=True)) for row in grid.rows}
+
+
+def estimates(user):
+    """At the precision of the cells' tooltips."""
+    grid = user.tab("coefficients").table.grid
+    return {row[0]: float(row[grid.headings.index("Estimate")]) for row in grid.tips}
+
+
+def figures(user):
+    return dict(user.tab("coefficients").headline.figures)
+
+
+def ticks(user):
+    items = user.window.analyse.columns.list.by_name
+    return {name for name, item in items.items() if item.checkState() == TICKED}
+
+
+def formula(user):
+    return user.find("formula").text()

@@ -1,0 +1,270 @@
+"""Analyse, by clicks and keys: formulas, conditions, comparison and validation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+from pytest import approx
+from statsmodels.genmod.families import Poisson
+from statsmodels.stats.anova import anova_lm
+
+from linreg_gui.data.read import read
+from linreg_gui.qt.settings.column_list import DETAILS
+from linreg_gui.qt.settings.expression_field import completions
+from tests.qt.analyst import (
+    analyse,
+    estimates,
+    figures,
+    follow,
+    formula,
+    from_cell,
+    from_column,
+    table_of,
+    tick,
+    ticks,
+)
+from tests.qt.user import CTRL, Key
+
+
+@pytest.fixture
+def shops():
+    random = np.random.default_rng(4)
+    area = random.uniform(20, 200, 90).round(1)
+    region = np.tile(["East", "North", "South"], 30)
+    slope = pd.Series(region).map({"East": 1.0, "North": 2.0, "South": 2.5}).to_numpy()
+    return pd.DataFrame(
+        {
+            "area": area,
+            "region": region,
+            "year": np.repeat([2020, 2021, 2022], 30),
+            "staff count": np.where(np.arange(90) < 4, np.nan, random.integers(1, 9, 90)),
+            "price": (100 + slope * area + random.normal(0, 15, 90)).round(1),
+        }
+    )
+
+
+def test_penguins_get_a_slope_for_each_species_and_a_test_of_whether_they_differ(user, reference):
+    analyse(user, reference / "files/penguins.csv")
+    assert formula(user) == "body_mass_g ~ flipper_length_mm"
+    tick(user, "species")
+    models = user.tab("models")
+    user.press("Keep this model")
+    from_column(user, "species", "Interact with", "flipper_length_mm")
+    assert formula(user) == "body_mass_g ~ flipper_length_mm * species"
+
+    # From R: F = 5.53198 on 2 and 336, p = 0.0043271.
+    test = table_of(user.tab("tests").grid.table)["flipper_length_mm:species"]
+    assert {"2", "5.532", "0.00433"} <= set(test.values())
+    compared = {row[0]: row[2] for row in models.table.grid.rows}
+    assert compared["Nested test, p"] == "0.00433"
+    assert compared["… statistic"] == "F(2, 336) = 5.532"
+
+    marks = user.tab("fit").plot.canvas.figure.marks.values()
+    lines = [mark for mark in marks if type(mark).__name__ == "Line"]
+    known = [(line.x[np.isfinite(line.y)], line.y[np.isfinite(line.y)]) for line in lines]
+    birds = (
+        pd.read_csv(reference / "files/penguins.csv")
+        .dropna(subset="body_mass_g")
+        .groupby("species")
+    )
+    slopes = [np.polyfit(each.flipper_length_mm, each.body_mass_g, 1)[0] for _, each in birds]
+    assert [np.polyfit(x, y, 1)[0] for x, y in known] == approx(slopes)
+    assert len({line.colour for line in lines}) == 3
+
+
+def test_ames_gets_a_log_price_model_scored_on_a_held_out_year(user, reference):
+    columns = analyse(user, reference / "files/ames.csv").columns
+    assert formula(user) == "price ~ Overall.Qual"
+    from_column(user, "price", "Log")
+    from_column(user, "area", "Log")
+    tick(user, "Year.Built")
+    from_column(user, "Yr.Sold", "Hold out", "2010")
+    assert formula(user) == "log(price) ~ Overall.Qual + log(area) + Year.Built"
+    assert user.find("holdout").text() == "Yr.Sold == 2010"
+    # From R.
+    assert estimates(user)["log(area)"] == approx(0.49059341)
+    assert figures(user)["Held-out RMS error"] == "0.2067"
+    assert table_of(user.tab("statistics").table)["Held-out rows"]["Value"] == "341"
+
+    user.type(columns.search, "lot FRONT")
+    (found,) = (item for item in columns.list.by_name.values() if not item.isHidden())
+    assert (found.text(), found.data(DETAILS)) == ("Lot.Frontage", "490 gaps  123")
+
+
+def test_the_answer_is_there_before_any_step(user, shops):
+    analyse(user, shops)
+    reference = smf.ols("price ~ area", shops).fit()
+    assert user.study.state.iteration == 0
+    assert list(estimates(user).values()) == approx(list(reference.params))
+    assert float(figures(user)["R²"]) == approx(reference.rsquared, abs=1e-4)
+    assert not user.window.analyse.findChild(QLineEdit, "alpha")
+
+
+def test_the_formula_and_the_ticks_stay_in_step(user, shops):
+    analyse(user, shops)
+    user.type("formula", "log(price)~ area*region")
+    user.settle()
+    assert ticks(user) == {"area", "region"}
+    tick(user, "staff count", "region")
+    assert formula(user) == "log(price) ~ area + `staff count`"
+    from_column(user, "area", "With its square")
+    from_column(user, "year", "As a category")
+    from_column(user, "year", "Baseline", "2021")
+    reference = smf.ols(
+        "np.log(price) ~ area + I(area**2) + Q('staff count') + C(year, Treatment(2021))", shops
+    ).fit()
+    assert sorted(estimates(user).values()) == approx(sorted(reference.params))
+    assert ticks(user) == {"area", "staff count", "year"}
+    from_column(user, "area", "Use as the target")
+    assert formula(user) == "area ~ `staff count` + C(year)"
+
+
+def test_a_mistake_is_pointed_at_while_the_last_good_fit_stays(user, shops):
+    analyse(user, shops)
+    field, before = user.find("formula"), estimates(user)
+    user.type(field, "price ~ area + regoin")
+    user.settle()
+    assert field.text()[slice(*field.mistake)] == "regoin"
+    assert estimates(user) == before
+    user.press("Use region")
+    user.settle()
+    assert (field.text(), field.mistake) == ("price ~ area + region", None)
+
+    user.type(field, "price ~ (")
+    user.settle()
+    assert field.mistake
+    QTest.keyClick(field, Key.Key_Escape)
+    assert (field.text(), field.mistake) == ("price ~ area + region", None)
+
+
+def test_names_are_completed(user, shops):
+    analyse(user, shops)
+    field = user.find("formula")
+    field.setFocus()
+    QTest.keyClick(field, Key.Key_End)
+    QTest.keyClicks(field, " + sta")
+    QTest.keyClick(field.names.popup(), Key.Key_Tab)
+    QTest.keyClicks(field, " + re")
+    QTest.keyClick(field.names.popup(), Key.Key_Down)
+    QTest.keyClick(field.names.popup(), Key.Key_Return)
+    assert field.text() == "price ~ area + `staff count` + region"
+    QTest.keyClick(field, Key.Key_Return)
+    user.settle()
+    assert ticks(user) == {"area", "staff count", "region"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("y ~ lo", (4, ["`lot 1`", "slope", "log(", "log10(", "log2("])),
+        ("y ~ `lot ", (4, ["`lot 1`"])),
+        ("y ~ `lot 1`", (4, [])),
+        ("y ~ slope", (4, [])),
+        ("y ~ slope + ", (12, [])),
+        ("slope > 1", (8, [])),
+        ("kind == 'lo", (8, [])),
+    ],
+)
+def test_completions(typed, expected):
+    table = read({"slope": [1, 2], "lot 1": [3, 4], "y": [5, 7]})
+    assert completions(typed, table) == expected
+
+
+def test_conditions_come_from_the_table_or_are_typed(user, shops):
+    analyse(user, shops)
+    from_cell(user, 1, 1, "Only this value")
+    from_cell(user, 4, 0, "Fit only", "From this value on")
+    assert user.find("where").text() == f"region == 'North' and area >= {shops.area[4]:g}"
+    rows = shops[(shops.region == "North") & (shops.area >= shops.area[4])]
+    assert list(estimates(user).values()) == approx(np.polyfit(rows.area, rows.price, 1)[::-1])
+    assert any(f"{90 - len(rows)} rows" in str(note) for note in user.tab("notes").notes)
+    user.type("where", "year > 2020")
+    user.settle()
+    assert figures(user)["Rows fitted"] == "60"
+    from_cell(user, 0, 0, "All values again")
+    assert (user.find("where").text(), figures(user)["Rows fitted"]) == ("", "90")
+
+
+def test_models_are_kept_compared_and_returned_to(user, shops):
+    analyse(user, shops)
+    panel = user.tab("models")
+    user.press("Keep this model")
+    tick(user, "region")
+    small, large = (
+        smf.ols(text, shops).fit() for text in ("price ~ area", "price ~ area + region")
+    )
+    rows = {row[0]: row[1:] for row in panel.table.grid.rows}
+    assert float(rows["Nested test, p"][1]) == approx(anova_lm(small, large)["Pr(>F)"][1], rel=0.01)
+    assert np.diff([float(cell) for cell in rows["AIC"]]) == approx(large.aic - small.aic, abs=0.01)
+    assert rows["region[North]"][0] == ""
+    assert float(rows["region[North]"][1].split()[0]) == approx(large.params.iloc[1], rel=1e-3)
+
+    user.cell(panel.table, 0, 1)
+    user.settle()
+    assert formula(user) == "price ~ area"
+    assert panel.table.grid.headings[1:] == ["Model 1", "Model 2"]
+    user.press("Rename")
+    user.type(user.dialog().findChild(QLineEdit), "Plain")
+    tick(user, "staff count")
+    assert panel.table.grid.headings[1] == "Plain"
+    assert "not fitted to the same rows" in panel.remarks.text()
+    user.cell(panel.table, 0, 1)
+    user.settle()
+    user.press("Delete", panel)
+    user.settle()
+    assert "Plain" not in panel.table.grid.headings
+    user.key(Key.Key_Z, CTRL)
+    user.settle()
+    assert "Plain" in panel.table.grid.headings
+
+
+def test_a_share_is_held_out_and_a_click_on_validation_chooses(user, shops):
+    toolbar = analyse(user, shops).toolbar
+    user.press("hold out")
+    follow(user, toolbar.shares, "20% of the rows, at random")
+    assert (toolbar.holdout.text(), figures(user)["Rows fitted"]) == ("20%", "72")
+    user.type("holdout", "10%")
+    user.settle()
+    assert figures(user)["Rows fitted"] == "81"
+
+    plot = user.tab("validation").plot
+    user.choose("folds", 5)
+    user.settle()
+    assert any("5-fold" in label for label in figures(user))
+    user.click_plot(plot, 3, np.mean(plot.canvas.box[2:]))
+    user.settle()
+    assert list(estimates(user)) == ["intercept", "area", "area^2", "area^3"]
+
+    plot = user.tab("ridge").plot
+    user.choose("penalty", "lasso")
+    user.settle()
+    x = np.mean(plot.canvas.box[:2])
+    user.click_plot(plot, x, np.mean(plot.canvas.box[2:]))
+    user.settle()
+    assert user.study.settings.lasso == approx(10**x, rel=0.1)
+    user.press("Best λ")
+    user.settle()
+    assert user.study.settings.lasso == "auto"
+
+
+def test_a_column_colours_the_points(user, shops):
+    analyse(user, shops)
+    from_column(user, "region", "Colour the points")
+    marks = user.tab("fit").plot.canvas.figure.marks
+    groups = [mark.rows for name, mark in marks.items() if name.startswith("rows")]
+    assert [set(shops.region[rows]) for rows in groups] == [{"East"}, {"North"}, {"South"}]
+
+
+def test_a_notes_fix_is_one_click(user):
+    random = np.random.default_rng(1)
+    x = random.normal(size=200)
+    data = {"x": x, "y": random.negative_binomial(1, 1 / (1 + np.exp(2 + x / 2)))}
+    analyse(user, data, model="poisson")
+    panel = user.tab("coefficients")
+    user.click(panel.notes.fix)
+    user.settle()
+    reference = smf.glm("y ~ x", pd.DataFrame(data), family=Poisson()).fit(scale="X2")
+    assert float(table_of(panel.table)["x"]["Std. error"]) == approx(reference.bse["x"], rel=1e-3)
+    assert not panel.notes.fix.isVisible()

@@ -11,6 +11,7 @@ from linreg_gui.charts.fit.equation import equation
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Note
 from linreg_gui.export.html_tables import html_list, html_table
 from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.presentation import result_tables, summary
@@ -23,6 +24,8 @@ from linreg_gui.version import VERSION
 
 DIGITS = 5
 MOST_IN_EQUATION = 12
+WIDE_TABLE = 8  # columns. A wider one has smaller text
+LONGEST_NOTES = 700  # characters, in the summary. Longer ones get a section
 LONG_TABLE = 60  # rows. A longer one scrolls by itself
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
@@ -41,6 +44,8 @@ dt { font-size: .85rem } dd { margin: 0; font-size: 1.4rem; font-weight: 600; wh
 table { border-collapse: collapse; font-size: .95rem; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; text-align: right; white-space: nowrap;
          border-bottom: 1px solid #e1e5ea }
+.wide table { font-size: .8rem } .wide :is(th, td) + * { padding: .2rem .45rem }
+.summary ul { color: #434c5a; font-size: .9rem }
 th { border-color: #1c2330; background: #fff; position: sticky; top: 0 }
 th:first-child, td:first-child { text-align: left; padding-left: 0 }
 .settings td, .settings th { text-align: left } .settings td:last-child { white-space: normal }
@@ -59,17 +64,21 @@ def scene_of(study: Study, result: Result) -> Scene:
     """The study as it looks at the step that `result` describes, without its other runs."""
     alone = replace(study, others=(), racing=frozenset())
     view = replace(study.view, bands=True, residuals="", noise=False, quantity="loss")
+    design = result.problem.design
+    if len(design.values) > 3 and not (design.classes or view.layout or view.against):
+        view = replace(view, layout="observed")  # no one predictor stands for so many
     return Scene(alone.showing(result.run, result.iterations), view, answer=result.exact)
 
 
-def _summary(result: Result) -> Iterator[str]:
+def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
     if result.diagnosis and not result.converged:
         yield f'<p class="warning">{escape(result.diagnosis.message)}</p>'
+        notes = [note for note in notes if str(note) != result.diagnosis.message]
     yield '<section class="summary">'
     if sentences := findings(result):
         yield f"<p>{escape(' '.join(sentences))}</p>"
     for line in summary.verdicts(result):
-        yield f"<p>{escape(line)}</p>"
+        yield "<p>" + escape(line).replace(" = ", "&nbsp;=&nbsp;") + "</p>"
     if 0 < len(result.coefficients) <= MOST_IN_EQUATION:
         for line in equation(result.problem, result.raw, whole=True, digits=DIGITS).split(";  "):
             # A line may break before a sign, and never inside a term.
@@ -82,11 +91,12 @@ def _summary(result: Result) -> Iterator[str]:
         if figure.headline and (value := result.statistics[figure.key]) is not None:
             text = result_tables.cell(figure.key, value, 4)
             yield f"<div><dt>{escape(figure.label)}</dt><dd>{escape(text)}</dd></div>"
-    yield "</dl>\n</section>"
+    yield f"</dl>\n{html_list(notes)}</section>"
 
 
 def _section(table: TextTable, style: str = "") -> str:
-    classes = f"table {style or ('long' if len(table.rows) > LONG_TABLE else '')}".strip()
+    sizes = {"long": len(table.rows) > LONG_TABLE, "wide": len(table.headings) > WIDE_TABLE}
+    classes = " ".join(["table", style, *(name for name, holds in sizes.items() if holds)])
     return f'<h2>{escape(table.title)}</h2>\n<div class="{classes}">{html_table(table)}</div>'
 
 
@@ -133,19 +143,20 @@ def _settings(result: Result) -> TextTable:
 
 def as_html(study: Study, result: Result) -> str:
     scene, title = scene_of(study, result), escape(summary.heading(result))
-    notes = html_list(summary.all_notes(result))
+    notes = summary.all_notes(result)
+    brief = sum(len(str(note)) for note in notes) <= LONGEST_NOTES
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>\n<body>',
         f"<h1>{title}</h1>",
         f'<p class="quiet">{escape(f"{study.table.name}. {summary.outcome(result)}")}</p>',
         *(f"<p><code>{escape(line)}</code></p>" for line in summary.specification(result)),
-        *_summary(result),
+        *_summary(result, notes if brief else [note for note in notes if note.fixes]),
         _figure(
             Entry("", fit_chart, scene), FigureStyle(960, 520, 10.5, equation=not result.exact)
         ),
         *map(_section, result_tables.grids(result, digits=DIGITS)),
-        f"<h2>Notes</h2>\n{notes}" if notes else "",
+        "" if brief else f"<h2>Notes</h2>\n{html_list(notes)}",
         *_checks(scene, result),
         _section(_settings(result), "settings"),
         f"<footer>Other settings are the defaults. Made with linreg-gui {VERSION}.</footer>",

@@ -15,9 +15,11 @@ def _lines(grid: result_tables.TextTable) -> list[str]:
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        rest = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
-        lines.append("  " + "  ".join([row[0] + gaps[0], *rest]))
+        cells = []
+        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            gap = " " * (width - _width(cell))
+            cells.append(cell + gap if index < grid.labels else gap + cell)
+        lines.append("  " + "  ".join(cells))
     return ["", grid.title, *lines]
 
 

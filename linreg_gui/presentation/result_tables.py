@@ -46,6 +46,7 @@ class TextTable(NamedTuple):
     title: str
     headings: list[str]
     rows: list[list[str]]
+    labels: int = 1  # how many of the first columns name the row
 
 
 def cell(name: str, value: Any, digits: int = 6) -> str:
@@ -69,7 +70,9 @@ def grid(title: str, rows: Sequence[Mapping[str, Any]], level: float, digits: in
     """Of rows of the JSON, without the columns that hold nothing."""
     names = [name for name in (rows[0] if rows else ()) if any(r[name] is not None for r in rows)]
     cells = [[cell(name, row[name], digits) for name in names] for row in rows]
-    return TextTable(title, [_heading(name, level) for name in names], cells)
+    return TextTable(
+        title, [_heading(name, level) for name in names], cells, 1 + ("class" in names)
+    )
 
 
 def parameter_grid(result: Result, digits: int = 6) -> TextTable:

@@ -22,7 +22,8 @@ def heading(result: Result) -> str:
         target += f" = {design.classes[1]}"
     if formula.exposure:
         target += f" per {formula.exposure}"
-    parts = [f"{MODELS[settings.model].label} regression of {target}"]
+    kind = MODELS[settings.model].label if result.problem.terms else "Nonlinear"
+    parts = [f"{kind} regression of {target}"]
     if formula.weights:
         parts.append(f"weighted by {formula.weights}")
     for name, strength in result.problem.options.penalties.items():

@@ -27,7 +27,7 @@ def exported(result, folder):
     ],
 )
 def test_it_gives_the_applications_predictions(options, tmp_path):
-    new, result = sample(rows=30, seed=3), fit(sample(options.get("model")), **options)
+    new, result = sample(rows=30, seed=3), fit(sample(options.get("model", "linear")), **options)
     new["a"][4], new["group"][5] = np.nan, "east"
     predict, expected = exported(result, tmp_path), result.predict(new)["value"]
     assert predict(pd.DataFrame(new)) == approx(expected, 1e-9, nan_ok=True)

@@ -10,7 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +52,11 @@ class CodedRows(NamedTuple):
         totals = np.bincount(self.codes, self.times(values), math.prod(self.group.shape))
         return totals[self.group.cells].astype(float)
 
+    def dense(self) -> Floats:
+        """(terms of the group, rows)"""
+        indicators = np.equal(self.group.cells[:, None], self.codes).astype(float)
+        return indicators if self.values is None else indicators * self.values
+
     def at_rows(self, coefficients: Floats) -> Floats:
         """(…, rows): the sum of the group's terms, from (…, all terms)."""
         by_cell = np.zeros((*coefficients.shape[:-1], math.prod(self.group.shape)))
@@ -65,7 +70,8 @@ class Layout:
 
     def __init__(self, basis: Basis) -> None:
         self.size = len(basis)
-        self.groups = _coded_groups(basis) if basis.categories else []
+        groups = _coded_groups(basis) if basis.categories else []
+        self.groups = sorted(groups, key=lambda group: -len(group.places))
         dense = np.ones(len(basis), dtype=bool)
         for group in self.groups:
             dense[group.places] = False
@@ -196,8 +202,32 @@ class TermBlock:
         matrix = np.empty((self.size, self.written.shape[1]))
         matrix[self.written_places] = self.written
         for rows in self.coded:
-            matrix[rows.group.places] = rows.times(rows.group.cells[:, None] == rows.codes)
+            matrix[rows.group.places] = rows.dense()
         return matrix
+
+    def compressed(self) -> Floats:
+        """(a few, terms): C with CᵀC = XXᵀ, by QR, which does not square the condition number.
+
+        Within a run of rows in one cell of the first coded group, that group is a single column.
+        So rows should be sorted by that cell.
+        """
+        if not self.coded:
+            return np.asarray(np.linalg.qr(self.written.T, mode="r"))
+        codes = self.coded[0].codes
+        by_cell = [rows for rows in self.coded if rows.codes is codes]
+        others = [rows for rows in self.coded if rows.codes is not codes]
+        places = np.concatenate([self.written_places, *(rows.group.places for rows in others)])
+        multipliers = (np.ones(len(codes)) if r.values is None else r.values for r in by_cell)
+        columns = np.vstack([self.written, *(rows.dense() for rows in others), *multipliers]).T
+        parts = []
+        for start, stop in pairwise([0, *np.flatnonzero(np.diff(codes)) + 1, len(codes)]):
+            triangle = np.asarray(np.linalg.qr(columns[start:stop], mode="r"))
+            part = np.zeros((len(triangle), self.size))
+            part[:, places] = triangle[:, : len(places)]
+            for rows, column in zip(by_cell, triangle.T[len(places) :], strict=True):
+                part[:, rows.group.places[rows.group.cells == codes[start]]] = column[:, None]
+            parts.append(part)
+        return np.vstack(parts)
 
 
 def _coded_products(one: CodedRows, other: CodedRows) -> Floats:

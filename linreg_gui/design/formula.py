@@ -133,10 +133,6 @@ class Formula:
         is_rule = self.weights in (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS)
         return self.weights if is_rule and self.weights not in table.by_name else None
 
-    def weight_power(self, table: Table) -> int:
-        """n for weights of 1/xⁿ, else 0. A column of that name comes first."""
-        return 0 if self.weights in table.by_name else RECIPROCAL_WEIGHTS.get(self.weights or "", 0)
-
     def terms_on(self, table: Table) -> tuple[FormulaTerm, ...]:
         if self.terms is not None:
             return self.terms

@@ -146,6 +146,21 @@ class Design:
         places = np.concatenate((np.arange(shift), layout.dense_places + shift, [size - 1]))
         return TermBlock(size, written, places, coded)
 
+    def compressed_blocks(self) -> Iterator[Floats]:
+        """Matrices of (a few, augmented columns). Stacked, their cross-products are `gram`."""
+        layout = self.layout
+        written = len(self.basis) - len(layout.groups[0].places) if layout.groups else self.width
+        parts: Sequence[slice | Ints] = passes.blocks(len(self), written)
+        if layout.groups:
+            cells = layout.coded(self.values, len(self))[0].codes
+            order = np.argsort(cells.astype(np.uint16), kind="stable")  # a radix sort
+            parts = [order[rows] for rows in parts]
+        return passes.mapped(
+            lambda rows: self._augmented(itemgetter(rows), len(self.y[rows])).compressed(),
+            parts,
+            together=written <= passes.NARROW,
+        )
+
     @cached_property
     def gram(self) -> Floats:
         """Cross-products of the augmented columns. Not finite if any value is missing."""

@@ -237,16 +237,3 @@ def _weights(
     if abs(math.log10(weights.max())) > WEIGHT_DECADES:
         raise InputError(f"The weights go beyond 1e±{WEIGHT_DECADES}, which is the limit.")
     return weights if trials is None else weights * trials
-
-
-@np.errstate(all="ignore")
-def weights_for(
-    table: Table, formula: Formula, values: Mapping[str, Floats], rows: slice | Ints = slice(None)
-) -> Floats:
-    """The weights column, or 1/x or 1/x² of the first numeric predictor."""
-    if power := formula.weight_power(table):
-        numeric = formula.numeric_columns(table)
-        if not numeric:
-            raise InputError(f"Weights of {formula.weights} need a numeric predictor.")
-        return 1 / values[numeric[0]] ** power
-    return table[formula.weights or ""].values[rows]

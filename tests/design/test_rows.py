@@ -149,3 +149,11 @@ def test_a_blank_under_reciprocal_weights_has_ways_forward():
         design_of(data, "y ~ x", weights="1/x^2")
     options = ({"weights": "1/x^2", **fix.changes} for fix in caught.value.fixes)
     assert [len(design_of(data, "y ~ x", **each)) for each in options] == [4, 6, 6]
+
+
+@pytest.mark.parametrize("right", [*CODED, "a + g"])
+def test_compressed_rows_keep_the_inner_products(right):
+    design = design_of(many_levels(1500), f"y ~ {right}", weights="w")
+    rows, x = np.vstack(list(design.compressed_blocks())), design.augmented(slice(0, 1500))
+    assert len(rows) < 1000
+    assert np.allclose(rows.T @ rows, x @ x.T)

@@ -9,6 +9,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
+from scipy.optimize import curve_fit
 
 from linreg_gui import fit
 from linreg_gui.inference import comparison, restriction
@@ -166,7 +167,42 @@ def test_kept_fits_are_compared_in_either_order_and_only_on_the_same_data():
     assert compare(big, answer(edited, "y ~ a").inference).obstacle is comparison.OTHER_DATA
 
 
+def test_a_curve_is_tested_against_a_special_case_of_it():
+    data = mixed()
+    data["y"] = data["y"] + 20 * np.exp(-0.7 * (data["a"] - 5))
+    big, small, other = (
+        answer(data, f"y ~ {right}", model="curve")
+        for right in ("p + q*exp(-r*a)", "q*exp(-r*a)", "q*a^r")
+    )
+    line, parabola = answer(data, "y ~ a"), answer(data, "y ~ p + q*a + r*a^2", model="curve")
+
+    def squares(function, start):
+        best = curve_fit(function, data["a"], data["y"], start, ftol=1e-14)[0]
+        return ((data["y"] - function(data["a"], *best)) ** 2).sum()
+
+    full = squares(lambda a, p, q, r: p + q * np.exp(-r * a), [0, 600, 0.7])
+    rise = squares(lambda a, q, r: q * np.exp(-r * a), [600, 0.7]) - full
+    test = compare(big.inference, small.inference).test
+    assert (test.df, test.statistic) == (1, approx(rise / (full / 297)))
+    assert compare(big.inference, other.inference).obstacle is comparison.NOT_NESTED
+    wanted = against(answer(data, "y ~ a + a^2").inference, "a").test.statistic
+    assert compare(parabola.inference, line.inference).test.statistic == approx(wanted)
+
+
 # The figures below are R's.
+
+
+def test_penguins(reference):
+    report = fit(
+        reference / "files" / "penguins.csv",
+        formula="body_mass_g ~ flipper_length_mm * species",
+        against="body_mass_g ~ flipper_length_mm + species",
+    ).to_dict()
+    wanted = {"statistic": approx(5.53198, 1e-6), "df": 2, "p_value": approx(0.0043271, 1e-4)}
+    assert report["statistics"]["residual_df"] == 336
+    assert {key: report["comparison"][key] for key in wanted} == wanted
+    assert {key: report["term_tests"][-1][key] for key in wanted} == wanted
+    assert report["term_tests"][-1]["term"] == "flipper_length_mm:species"
 
 
 def estimates(report):

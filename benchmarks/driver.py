@@ -67,6 +67,7 @@ def drive(script):
         except BaseException:
             sys.__excepthook__(*sys.exc_info())
             os._exit(1)
+        window.documents.confirm = lambda then: QTimer.singleShot(0, then)
         window.close()
 
     with TemporaryDirectory() as folder:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.progress import Cancelled
@@ -22,6 +22,31 @@ class BackgroundWork(QObject):
         super().__init__(parent)
         self.pool = WorkerPool(4)
         self.writing = 0  # how many files are being written
+        self._deferred: list[Callable[[], object]] = []
+        self._turn = QTimer(self, interval=1)
+        self._turn.timeout.connect(self._do_deferred)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.pool.tasks or self._deferred)
+
+    def defer(self, work: Callable[[], object]) -> None:
+        """Give work on widgets a turn of the event loop to itself, to let input in between."""
+        if work not in self._deferred:
+            self._deferred.append(work)
+            self._turn.start()
+
+    @Slot()
+    def _do_deferred(self) -> None:
+        work = self._deferred.pop(0)
+        if not self._deferred:
+            self._turn.stop()
+        work()
+
+    def stop(self) -> None:
+        self._turn.stop()
+        self._deferred.clear()
+        self.pool.stop()
 
     def report(self, error: BaseException, buttons: Sequence[Button] = ()) -> None:
         if isinstance(error, Cancelled):

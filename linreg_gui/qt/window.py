@@ -149,7 +149,16 @@ class Window(QMainWindow):
 
     @Slot()
     def _show_workspace(self) -> None:
-        if self.workbench.study and self._pages.currentWidget() is not self.workspace:
+        """One that has not been shown yet has many widgets to style, in a turn of its own."""
+        if not self.workbench.study:
+            return
+        if self.workspace in self._used:
+            self._bring_forward()
+        else:
+            self.workbench.defer(self._bring_forward)
+
+    def _bring_forward(self) -> None:
+        if self._pages.currentWidget() is not self.workspace:
             self._used.add(self.workspace)
             self.workspace.sidebar.put_on_top(self.lesson)
             self._pages.setCurrentWidget(self.workspace)

@@ -51,7 +51,7 @@ class Workbench(BackgroundWork):
     @property
     def idle(self) -> bool:
         controller = self.controller
-        return not (controller.pending or controller.playing or self.pool.tasks or self._bandwidth)
+        return not (controller.pending or controller.playing or self.busy or self._bandwidth)
 
     def scene(self) -> Scene | None:
         study = self.study
@@ -105,7 +105,7 @@ class Workbench(BackgroundWork):
 
     def stop(self) -> None:
         self.controller.stop()
-        self.pool.stop()
+        super().stop()
 
     @Slot()
     def _advance(self) -> None:

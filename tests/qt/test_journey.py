@@ -76,6 +76,7 @@ def test_the_whole_journey(user, tmp_path, monkeypatch):
     assert (list(now.status), list(now.estimate)) == (["running"] * 3, approx(here))
 
     user.key(Key.Key_F6)
+    user.settle()
     table = user.tab("coefficients")
     assert window.workspace is window.analyse
     assert not user.find("solver").isVisible()

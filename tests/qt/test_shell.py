@@ -20,6 +20,7 @@ def test_watch_is_the_default_and_the_choice_is_remembered(user):
     window = user.start(HOUSES)
     assert shown_panes(user) == ["fit", "contours", "data", "loss"]
     user.key(Key.Key_F6)
+    user.settle()
     assert window.analyse.isVisible() and not window.watch.isVisible()
     window = user.start(HOUSES)
     assert window.analyse.isVisible()
@@ -43,8 +44,10 @@ def test_nothing_plays_behind_analyse(user):
 def test_a_key_finds_its_page_in_either_workspace(user):
     window = user.start(HOUSES)
     user.key(Key.Key_5, CTRL)
+    user.settle()
     assert window.analyse.pane_with("residuals").page("residuals").isVisible()
     user.key(Key.Key_3, CTRL)
+    user.settle()
     assert window.watch.tabs.page("search").isVisible()
 
 

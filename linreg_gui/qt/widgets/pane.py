@@ -82,6 +82,9 @@ class Pane(QFrame):
             self._workbench.show(**{self._field: name})
         self._sync()
 
+    def _make_current(self) -> None:
+        self.page(self.current)
+
     def _reveal(self) -> None:
         for name, made in self._made.items():
             for widget in filter(None, (made, getattr(made, "tools", None))):
@@ -104,8 +107,10 @@ class Pane(QFrame):
             for index, name in enumerate(names):
                 if self.bar.isTabVisible(index) != (name in offered):
                     self.bar.setTabVisible(index, name in offered)
+                    self.bar.updateGeometry()
             self.bar.setCurrentIndex(names.index(self.current))
-        self.page(self.current)
+        if self.current not in self._made:
+            self._workbench.defer(self._make_current)
         if self.current != before:
             self._reveal()
         self.maximise.show_shape("restore" if view.maximised == self.name else "maximise")

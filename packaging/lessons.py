@@ -174,7 +174,7 @@ def overfitting() -> Script:
         {"x": x, "y": np.sin(x) + random.normal(0, 0.3, 30)},
         {"solver": "exact", "holdout": 0.3},
         {"workspace": "analyse", "analyse_tab": "validation", "validation": "degree",
-         "bands": False},
+         "answer_bands": False},
         [
             exact("A straight line is too stiff, and misses both kinds of row.", "Degree 1"),
             exact("A cubic follows the wave, and both errors fall.", "Degree 3", degree=3),

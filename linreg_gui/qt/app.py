@@ -27,7 +27,13 @@ from linreg_gui.study.opening import check_options
 SWITCH_INTERVAL = 0.0005
 """Qt calls into Python many times a frame, and each call may wait this long for a busy worker."""
 
-HEAVY = ("polars", "scipy.special", "linreg_gui.data.reading.delimited", "contourpy")
+HEAVY = (
+    "polars",
+    "scipy.special",
+    "linreg_gui.data.reading.delimited",
+    "contourpy",
+    "linreg_gui.qt.analyse.workspace",
+)
 
 
 class OpenWindows:

@@ -112,7 +112,8 @@ class Documents(QObject):
             assert self._workbench.study is not None
             self.source, self.options = source, split(options)[0]
             self.path, self._stamp = path, stamp
-            self._saved = None if isinstance(source, Pasted) else self._work(self._workbench.study)
+            nowhere_else = isinstance(source, Pasted | partial)
+            self._saved = None if nowhere_else else self._work(self._workbench.study)
             if isinstance(source, str | os.PathLike) and not example:
                 self._remember(Path(source))
             self.changed.emit()

@@ -44,15 +44,16 @@ def enough(points: Sequence[Point], *, classes: bool) -> bool:
 def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
     if classes:
         settings = Settings(model="logistic", y="class", x=("x", "y"), ridge=RIDGE)
-        view, more = View(workspace="watch"), "Raise the degree for a curved boundary."
+        view, more = View(), "Raise the degree for a curved boundary."
     else:
         settings = Settings(y="y", x=("x",))
-        view, more = View(workspace="watch", residuals="sticks"), "Drag a point to move it."
+        view, more = View(residuals="sticks"), "Drag a point to move it."
     about = (
         f"{HOW_TO_ADD[classes]} The fit follows. {more} Undo takes a point back.\n\n"
         "To watch the fit being found, choose another solver, then Reset and Play."
     )
     study = finish(Study.begin(_table(points, classes=classes), settings))
+    view = replace(view, workspace="watch", maximised="fit")
     return replace(study, canvas=True, view=view, lesson=Lesson("Blank canvas", about))
 
 

@@ -7,19 +7,19 @@ from typing import Any
 from linreg_gui.core.formatting import count, format_number, shortened
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import SETTINGS, Settings
-from linreg_gui.study.stored import StoredRun
+from linreg_gui.study.stored import COMPARABLE, StoredRun
 
-IN_LABEL = ("solver", "search", "alpha")
-"""A run's own label speaks for these."""
+OPTIONS = [n for n in Settings().part("method") if n not in ("solver", "search", "alpha")]
+"""The method's settings that a run's own label leaves out."""
 
 
 def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
     """By number: each run's name, or else what sets it apart. No two are described alike."""
     used = [run.used.settled for run in runs]
-    shared = _differing(used, ("objective", "start"))
+    shared = _differing(used, (*COMPARABLE, "start"))
     # A solver's options are compared only between runs of that solver.
     options = {
-        solver: _differing([each for each in used if each.solver == solver], ("method",))
+        solver: _differing([each for each in used if each.solver == solver], OPTIONS)
         for solver in {each.solver for each in used}
     }
     labels, texts = [run.label for run in runs], {}
@@ -37,9 +37,8 @@ def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
     return {n: text if times[text] == 1 else f"{text} (run {n})" for n, text in texts.items()}
 
 
-def _differing(all_settings: Sequence[Settings], parts: Collection[str]) -> list[str]:
+def _differing(all_settings: Sequence[Settings], names: Collection[str]) -> list[str]:
     first, *others = all_settings
-    names = (n for n, setting in SETTINGS.items() if setting.part in parts and n not in IN_LABEL)
     return [n for n in names if any(getattr(each, n) != getattr(first, n) for each in others)]
 
 

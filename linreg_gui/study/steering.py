@@ -168,7 +168,3 @@ def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
         deleted=tuple(each for each in everything if each.number in numbers),
     )
     return study.showing(run, min(step, study.last_step), settings)
-
-
-def with_suggested_ridge(study: Study) -> Study:
-    return steer(study, {"ridge": "auto"})

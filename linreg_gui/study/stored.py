@@ -17,9 +17,10 @@ from linreg_gui.study.segment import RunSegment
 from linreg_gui.study.settings import Settings
 from linreg_gui.study.trace import Trace
 
-COMPARABLE = frozenset(
-    ("degree", "intercept", "ridge", "ridge_scale", "lasso", "weights", "standardize", "loss")
-) | {"kernel", "bandwidth", "query", "folds"}
+COMPARABLE = (
+    *("degree", "intercept", "weights", "ridge", "lasso", "ridge_scale", "folds"),
+    *("kernel", "bandwidth", "query", "standardize", "loss"),
+)
 """Settings of the objective in which runs may differ and still be drawn on one chart."""
 
 

@@ -55,9 +55,6 @@ class KeptFit:
     def answer(self) -> Result:
         return Study.begin(self.data.table(), self.settings).answer
 
-    def same_data(self, other: KeptFit) -> bool:
-        return self.data == other.data
-
 
 @dataclass(frozen=True)
 class Revision:
@@ -197,14 +194,6 @@ class Study:
         The first call can take as long as a fit, so it belongs on a worker.
         """
         return _answer(self.inference, _deciding(self.settings), self.column_notes)
-
-    @cached_property
-    def solved(self) -> Study:
-        """The study with the answer as its only run."""
-        answer = self.answer
-        study = replace(self, others=()).showing(answer.run, answer.iterations)
-        vars(study)["result"] = answer
-        return study
 
     def showing(self, run: Run, step: int, settings: Settings | None = None) -> Study:
         """With `run` in the present run's place, at one of its steps."""

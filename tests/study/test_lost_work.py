@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -275,5 +274,5 @@ def test_the_answer_is_exact_and_worked_out_once():
     later = forward(steer(study, {"alpha": 0.01}), 3)
     design = np.column_stack([np.ones(120), *(study.table[name].values for name in "ab")])
     assert study.answer.raw == approx(np.linalg.lstsq(design, study.table["y"].values)[0])
-    assert later.answer is study.answer is replace(later, others=()).solved.result
+    assert later.answer is study.answer
     assert steer(study, {"level": 0.8}).answer.to_dict()["settings"]["level"] == 0.8

@@ -123,3 +123,12 @@ def test_a_wrong_value_in_the_manifest_never_gives_a_traceback(seed, tmp_path):
         assert str(error).endswith(".")
     else:
         assert report["rows_used"] > 0
+
+
+def test_a_page_of_format_1_is_chosen_where_it_now_is(tmp_path):
+    def choose(manifest):
+        manifest["view"] |= {"tab": "residuals", "sheet": "predict", "up": 2}
+
+    view = open_study(rewritten(tmp_path / "old.linreg", choose)).view
+    assert (view.analyse_tab, view.analyse_sheet, view.up) == ("residuals", "predict", 2)
+    assert open_study(VERSION_1).view.up == View().up

@@ -65,5 +65,6 @@ class FirstPoints(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             for point in self.points:
-                painter.setBrush(theme.colour(palette, "run1" if point.other_class else "run0"))
+                of_class = "positive" if point.other_class else "negative"
+                painter.setBrush(theme.colour(palette, of_class if self.classes else "data"))
                 painter.drawEllipse(self.position_of(point.x, point.y), line / 3, line / 3)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QPoint, Qt, Slot
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -50,7 +50,6 @@ class LessonEditor(QDialog):
         self.title = described(QLineEdit(), "Title", "The lesson's name")
         self.about = self._text_box("Introduction", "What the lesson is about")
         self.steps = described(QListWidget(), "Steps", "The steps, in order")
-        self.steps.setMaximumHeight(7 * self.fontMetrics().height())
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.text = self._text_box("Text", "What to do or look for at this step")
         self.button = described(QLineEdit(maxLength=LONGEST_BUTTON), "Button", "Its words")
@@ -83,7 +82,8 @@ class LessonEditor(QDialog):
         form.addRow("", self.restart)
         form.addRow("Then", self.action)
         form.addRow("", row(capture, trial, None, button("Close", "Close", self.close)))
-        self.resize(34 * self.fontMetrics().height(), 0)
+        self.resize(34 * self.fontMetrics().height(), 38 * self.fontMetrics().height())
+        self.move(parent.geometry().topRight() + QPoint(-self.width() - 20, 90))
 
         self.title.textEdited.connect(lambda title: self._change(typing=True, title=title))
         self.about.textChanged.connect(

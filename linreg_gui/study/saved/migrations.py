@@ -35,8 +35,22 @@ def _from_1(old: Manifest) -> Manifest:
         "lesson": {"title": old["title"], "about": old["about"], "steps": []},
         "defaults": {"y": None, "x": None, "notes": []},
         "canvas": False,
-        "view": old["view"],
+        "view": _view_from_1(old["view"]),
     }
+
+
+def _view_from_1(old: Manifest) -> Manifest:
+    """It had one workspace. A page that is now in Analyse is chosen there."""
+    view = {**old, "workspace": "watch"}
+    if old["tab"] in ("residuals", "ridge"):
+        view["analyse_tab"] = old["tab"]
+    if old["sheet"] in ("predict", "classes"):
+        view["analyse_sheet"] = old["sheet"]
+    if old["sheet"] == "statistics":
+        view["result_tab"] = "statistics"
+    if (old["across"], old["up"]) == (0, 1):  # which stood for no choice
+        del view["across"], view["up"]
+    return view
 
 
 MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {1: _from_1}

@@ -51,7 +51,13 @@ def descend(
             if linear != list(range(len(linear))):
                 triangles = triangular(triangles[:, :, [*linear, *moved, -1]])
             triangles[~np.isfinite(triangles).all(axis=(1, 2))] = 0
-            factors[changed] = triangles[:, len(linear) : -1, len(linear) :]
+            # What the linear parameters can undo, apart from rounding, is no way to move.
+            whole, projected = (
+                triangles[:, :, len(linear) :],
+                triangles[:, len(linear) :, len(linear) :],
+            )
+            real = column_lengths(projected) > RANK_TOLERANCE * column_lengths(whole)
+            factors[changed] = projected[:, :-1] * real[:, None]
             # A parameter whose effect fades keeps some of its old scale, or it would leap away.
             now = column_lengths(factors[changed, :, :-1])
             lengths[changed] = np.maximum(lengths[changed] / 2, now)

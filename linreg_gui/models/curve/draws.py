@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.design.expression import Apply, Expression, Name, evaluate
 from linreg_gui.design.expression.operations import COMPARISONS, OPERATIONS
 from linreg_gui.models.curve.residuals import Residuals
@@ -27,25 +27,54 @@ class Aim(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def draw_starts(residuals: Residuals, count: int, random: np.random.Generator) -> Floats:
-    """Draws × parameters. Some may lie outside the curve's domain."""
-    drawing = _Drawing(residuals, count, random)
+def draw_starts(
+    residuals: Residuals, count: int, random: np.random.Generator, frequencies: Floats | None = None
+) -> Floats:
+    """Draws × parameters. Some may lie outside the curve's domain.
+
+    A share of the sines get one of the `frequencies`.
+    """
+    drawing = _Drawing(residuals, count, random, frequencies)
     drawing.visit(residuals.equation.expression, Aim(drawing.y))
     return np.hstack([drawing.values[name] for name in residuals.equation.parameters])
 
 
+def strong_frequencies(residuals: Residuals) -> Floats | None:
+    """The peaks of y's periodogram along the first column, in radians for each unit of it.
+
+    Among thousands of cycles, no random draw would come near enough to the right one.
+    """
+    x = next(iter(residuals.columns.values()))
+    if not residuals.equation.is_periodic or not (span := np.ptp(x)):
+        return None
+    cells = min(2 * len(x), 2**19)
+    places = np.rint((x - x.min()) / span * cells).astype(np.intp)
+    sums = np.bincount(places, residuals.y - residuals.y.mean())
+    power = np.abs(np.fft.rfft(sums, 4 * cells))[: min(2 * len(x), 2 * cells)]  # two rows a cycle
+    peaks = np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:])) + 1
+    strongest = peaks[np.argsort(-power[peaks])[:8]]
+    return 2 * np.pi * strongest / 4 / span if len(strongest) else None
+
+
 class _Drawing:
-    def __init__(self, residuals: Residuals, count: int, random: np.random.Generator) -> None:
+    def __init__(
+        self,
+        residuals: Residuals,
+        count: int,
+        random: np.random.Generator,
+        frequencies: Floats | None,
+    ) -> None:
         self.random, self.shape, self.rows = random, (count, 1), len(residuals)
         probes = random.integers(len(residuals), size=(count, PROBES))
-        for column in list(residuals.columns.values())[:1]:
-            probes[:, :2] = column.argmin(), column.argmax()
+        first = next(iter(residuals.columns.values()))
+        probes[:, :2] = first.argmin(), first.argmax()
+        self.likely_angles = None if frequencies is None else frequencies * np.ptp(first)
         self.columns = residuals.columns.keys()
         self.values = {name: column[probes] for name, column in residuals.columns.items()}
         self.y = residuals.y[probes[:, -1:]]
 
-    def chance(self, probability: float) -> Floats:
-        return self.random.random(self.shape) < probability  # type: ignore[return-value]
+    def chance(self, probability: float) -> Flags:
+        return self.random.random(self.shape) < probability
 
     def between(self, low: float, high: float, *, negative: float = 0.0) -> Floats:
         """Log-uniform numbers, of which a share is negated."""
@@ -167,7 +196,11 @@ class _Drawing:
             # Up to two rows a cycle. Each frequency's basin is equally wide, hence the even share.
             fastest = np.pi * max(self.rows - 1, 2)
             even = self.random.uniform(0, fastest, self.shape)
-            return Aim(np.where(self.chance(0.4), even, self.between(1, fastest)), "range")
+            angle = np.where(self.chance(0.4), even, self.between(1, fastest))
+            if self.likely_angles is not None:
+                likely = self.random.choice(self.likely_angles, self.shape)
+                angle = np.where(self.chance(0.3), likely, angle)
+            return Aim(angle, "range")
         if function in ("exp", "tanh", "atan", "tan"):
             level = np.log(np.abs(aim.size)) * self.chance(0.5 if function == "exp" else 0)
             return Aim(self.between(0.1, 20, negative=0.5), "change", level)

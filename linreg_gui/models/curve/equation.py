@@ -45,6 +45,16 @@ class Equation:
                 chosen.add(name)
         return [index for index, name in enumerate(self.parameters) if name in chosen]
 
+    @cached_property
+    def is_periodic(self) -> bool:
+        """Whether a parameter stands inside a sine, a cosine or a tangent."""
+        return any(
+            isinstance(node, Apply)
+            and node.operation in ("sin", "cos", "tan")
+            and not set(node.names).isdisjoint(self.parameters)
+            for node in walk(self.expression)
+        )
+
     def holding(self, held: Mapping[str, float]) -> Equation:
         """The same curve with some parameters replaced by numbers."""
         expression = substitute(self.expression, {name: Number(v) for name, v in held.items()})

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.models.curve.descent import Minimum, descend
+from linreg_gui.core.arrays import Flags, Floats, Ints
+from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.draws import draw_starts
 from linreg_gui.models.curve.residuals import RANK_TOLERANCE, Residuals, column_lengths
 
@@ -31,12 +31,18 @@ def identify(residuals: Residuals, minimum: Minimum) -> Identified:
     none = np.zeros(0, dtype=np.intp)
     if not doubtful.any():
         return Identified(rank, root, none, none)
-    exact = minimum.squares <= 1e4 * residuals.rounding
-    always = tied if exact and minimum.settled else tied & _always_tied(residuals)
+    rows = residuals.sample(300)
+    draws, squares = rows.with_linear_solved(draw_starts(rows, 200, np.random.default_rng(0)))
+    draws = draws[np.isfinite(squares)]
+    always = tied & _always_tied(rows, draws)
+    if minimum.squares <= 1e4 * residuals.rounding and len(draws):
+        # Nothing is lower than an exact fit, so it has run off only if it lies far out.
+        far = np.abs(parameters) > 1e6 * np.median(np.abs(draws), axis=0)
+        always = always if far[residuals.equation.nonlinear].any() else doubtful
     return Identified(rank, root, np.flatnonzero(always), np.flatnonzero(doubtful & ~always))
 
 
-def _rank(matrix: Floats) -> tuple[int, Floats, np.ndarray]:
+def _rank(matrix: Floats) -> tuple[int, Floats, Flags]:
     """Its rank, its generalised inverse's root, and which columns take part in its null space."""
     lengths = column_lengths(matrix)
     _, values, right = np.linalg.svd(matrix / lengths)
@@ -46,16 +52,16 @@ def _rank(matrix: Floats) -> tuple[int, Floats, np.ndarray]:
     return int(kept.sum()), root, np.linalg.norm(right[~kept], axis=0) > INVOLVED
 
 
-def _without_effect(residuals: Residuals, minimum: Minimum, lengths: Floats) -> np.ndarray:
+def _without_effect(residuals: Residuals, minimum: Minimum, lengths: Floats) -> Flags:
     """Parameters that have gone so far out that going further changes nothing.
 
-    Each is made ten times as large, with the others fitted again. Only one whose standard error
-    is that large can pass, so most fits need no such trial.
+    Each is made ten times as large, with the linear ones fitted again. Only one that is dwarfed
+    by its standard error can pass, so most fits need no such trial.
     """
     parameters, found = minimum.parameters, np.zeros(len(lengths), dtype=bool)
     inverse = np.linalg.pinv(minimum.triangle[:-1, :-1] / lengths, 1e-16)
     effects = np.abs(parameters) * lengths / np.linalg.norm(inverse, axis=1)
-    noise = minimum.squares / len(residuals) + residuals.rounding
+    noise = minimum.squares / len(residuals) + 1e14 * residuals.rounding
     rows, equation = residuals.sample(2000), residuals.equation
     for index in equation.nonlinear:
         if effects[index] ** 2 < 1e-4 * noise and not _is_near_zero(rows, parameters, index):
@@ -74,12 +80,10 @@ def _is_near_zero(rows: Residuals, parameters: Floats, index: int) -> bool:
     return bool(abs(there - here) < 0.01 * here)
 
 
-def _always_tied(residuals: Residuals) -> np.ndarray:
+def _always_tied(rows: Residuals, draws: Floats) -> Flags:
     """The parameters that cannot be told apart whatever their values, as a and b in a·b·x."""
-    rows = residuals.sample(300)
-    sets, squares = descend(rows, draw_starts(rows, 200, np.random.default_rng(0)), 0)
-    triangles = rows.linearised(sets)
-    usable = np.isfinite(squares) & np.isfinite(triangles).all(axis=(1, 2))
+    triangles = rows.linearised(draws) if len(draws) else np.zeros((0, 0, 0))
+    usable = np.isfinite(triangles).all(axis=(1, 2))
     found = [_rank(triangle[:-1, :-1]) for triangle in triangles[usable]]
     highest = max((rank for rank, _, _ in found), default=0)
     tied = np.zeros(len(rows.equation), dtype=bool)

@@ -26,14 +26,14 @@ class _Undetermined(Note):
         changes = {"fixed": {**self.held, name: value}}
         return (Fix(f"Hold {name} at {format_number(value)}", changes),)
 
-    def __str__(self) -> str:
-        raise NotImplementedError
-
 
 class Confounded(_Undetermined):
     def __str__(self) -> str:
         if len(self.names) == 1:
-            return f"{self.names[0]} has no effect on the curve here, so it has no standard error."
+            return (
+                f"A small change in {self.names[0]} does not move the curve, "
+                "so it has no standard error."
+            )
         return (
             f"The data cannot tell {_and(self.names)} apart: other values of them give the same "
             "curve, so they have no standard errors."
@@ -57,19 +57,16 @@ class LowerThanStart(Note):
 
 
 @dataclass(frozen=True)
-class _WithBetterStart(Note):
+class WithBetterStart(Note):
     start: Parameters  # from which a descent reaches the best fit
 
     @property
     def fixes(self) -> tuple[Fix, ...]:
         return (Fix("Use a better start", {"start": dict(self.start)}),)
 
-    def __str__(self) -> str:
-        raise NotImplementedError
-
 
 @dataclass(frozen=True)
-class StartOutsideDomain(_WithBetterStart):
+class StartOutsideDomain(WithBetterStart):
     line: int | None  # the first at which there is no value
 
     def __str__(self) -> str:
@@ -81,7 +78,7 @@ class StartOutsideDomain(_WithBetterStart):
 
 
 @dataclass(frozen=True)
-class LocalMinimum(_WithBetterStart):
+class LocalMinimum(WithBetterStart):
     loss: float
     best: float
 
@@ -92,14 +89,14 @@ class LocalMinimum(_WithBetterStart):
         )
 
 
-class LowerThanSearch(_WithBetterStart):
+class LowerThanSearch(WithBetterStart):
     def __str__(self) -> str:
         return (
             "This run has reached a lower loss than the search found. Start there to fit from it."
         )
 
 
-class Saddle(_WithBetterStart):
+class Saddle(WithBetterStart):
     def __str__(self) -> str:
         return (
             "The run has come to rest where the gradient is 0 but the loss is not lowest: "
@@ -108,7 +105,7 @@ class Saddle(_WithBetterStart):
 
 
 @dataclass(frozen=True)
-class Plateau(_WithBetterStart):
+class Plateau(WithBetterStart):
     names: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -118,7 +115,7 @@ class Plateau(_WithBetterStart):
         )
 
 
-class LeftDomain(_WithBetterStart):
+class LeftDomain(WithBetterStart):
     @property
     def fixes(self) -> tuple[Fix, ...]:
         solver = {"solver": "levenberg-marquardt", "search": None, "alpha": None}

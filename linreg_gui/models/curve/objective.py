@@ -33,8 +33,8 @@ class CurveObjective(Objective):
         divisor: float,
         steepest: Callable[[], float],
     ) -> None:
-        self._residuals, self._best, self._steepest = residuals, best, steepest
-        self._scales, self._divisor = scales, divisor
+        self.residuals, self._best, self._steepest = residuals, best, steepest
+        self.scales, self._divisor = scales, divisor
         self.rows = len(residuals)
         self.stride = max(1, self.rows // ROWS_A_STEP)
         self.optimum = best.parameters / scales
@@ -45,16 +45,20 @@ class CurveObjective(Objective):
     def safe_alpha(self) -> float:
         return 1 / self._steepest()
 
+    def margin(self, share: float) -> float:
+        """This share of the lowest loss, and what rounding may add to that loss."""
+        return float(self.residuals.margin(self._best.squares, share)) / 2 / self._divisor
+
     @np.errstate(all="ignore")
     def _sums(self, residuals: Residuals, theta: Floats) -> tuple[float, Floats]:
         """The sum of squares on some rows, and their part of the gradient."""
 
         def part(block: Residuals) -> Floats:
-            stack = block.stacked(block.equation.first_order, theta * self._scales)
+            stack = block.stacked(block.equation.first_order, theta * self.scales)
             return np.einsum("ij,j->i", stack, stack[-1])
 
         sums = np.sum(residuals.over_blocks(part), axis=0)
-        return float(sums[-1]), -sums[:-1] * self._scales / self._divisor
+        return float(sums[-1]), -sums[:-1] * self.scales / self._divisor
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         return self._evaluate(tuple(theta))
@@ -65,22 +69,22 @@ class CurveObjective(Objective):
         theta = np.array(point)
         if self._best.settled and (theta == self.optimum).all():
             return 0.0, np.zeros_like(theta)
-        squares, gradient = self._sums(self._residuals, theta)
+        squares, gradient = self._sums(self.residuals, theta)
         if not np.isfinite(squares + gradient.sum()):
             return np.inf, gradient
         return (squares - self._best.squares) / 2 / self._divisor, gradient
 
     def batch_gradient(self, theta: Floats, rows: Ints) -> Floats:
-        return self._sums(self._residuals.part(rows), theta)[1] * (self.rows / len(rows))
+        return self._sums(self.residuals.part(rows), theta)[1] * (self.rows / len(rows))
 
     @cache_last
     @np.errstate(all="ignore")
     def _linearised(self, theta: tuple[float, ...]) -> tuple[Floats, Floats]:
         triangle = self._best.triangle
         if theta != tuple(self.optimum):
-            triangle = self._residuals.linearised(np.array([theta]) * self._scales)[0]
+            triangle = self.residuals.linearised(np.array([theta]) * self.scales)[0]
         triangle = triangle[:-1] / self._divisor**0.5
-        return triangle[:, :-1] * self._scales, -triangle[:, -1]
+        return triangle[:, :-1] * self.scales, -triangle[:, -1]
 
     def gauss_newton(self, theta: Floats) -> tuple[Floats, Floats]:
         return self._linearised(tuple(theta))
@@ -89,7 +93,7 @@ class CurveObjective(Objective):
     @np.errstate(all="ignore")
     def _hessian(self, theta: tuple[float, ...]) -> Floats:
         matrix, _ = self._linearised(theta)
-        bend = self._residuals.bend(np.array(theta) * self._scales, self._scales)
+        bend = self.residuals.bend(np.array(theta) * self.scales, self.scales)
         return matrix.T @ matrix + bend / self._divisor
 
     def hessian(self, theta: Floats) -> Floats:

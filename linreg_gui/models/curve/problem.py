@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count, format_number
@@ -16,16 +16,18 @@ from linreg_gui.design.expression import Number, label, source, substitute
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.coordinates import Coordinates
 from linreg_gui.models.curve import notes, starts
+from linreg_gui.models.curve.convergence import Convergence
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.fits import CurveFits, fits_of, reaches, residuals_on
 from linreg_gui.models.curve.identifiability import identify
 from linreg_gui.models.curve.objective import CurveObjective
-from linreg_gui.models.curve.residuals import Residuals, column_lengths, damped_solve
+from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import Found, best_minimum, minimum_near, with_start
 from linreg_gui.models.curve.specification import check_names, read_curve
+from linreg_gui.models.curve.validation import leave_one_out
 from linreg_gui.models.losses.loss import Loss
-from linreg_gui.models.problem import SIX_DIGITS, ObjectiveOptions, Problem, Start, Values
-from linreg_gui.optim.directions.newton import lowest_eigenvalue
+from linreg_gui.models.problem import ObjectiveOptions, Problem, Start, Values
+from linreg_gui.models.statistic import CrossValidation
 from linreg_gui.optim.state import State, Status
 from linreg_gui.optim.suggest import Curvature
 
@@ -141,6 +143,7 @@ class CurveProblem(Problem):
             divisor=self.divisor,
             steepest=lambda: self.curvature.steepest,
         )
+        self._convergence = Convergence(self.objective, self.names)
         self.surface_rows = SURFACE_ROWS if len(residuals) > SURFACE_ROWS else 0
 
         self._identified = identify(residuals, best)
@@ -149,7 +152,7 @@ class CurveProblem(Problem):
         if len(self._identified.confounded):
             self.notes = (notes.Confounded(*self._naming(self._identified.confounded)),)
 
-    def _naming(self, places: np.ndarray) -> tuple[tuple[str, ...], tuple[str, float], Mapping]:
+    def _naming(self, places: Ints) -> tuple[tuple[str, ...], tuple[str, float], notes.Parameters]:
         """These parameters, the one that is best held with a value for it, and those held now."""
         nonlinear = [place for place in places if place in self._residuals.equation.nonlinear]
         place = (nonlinear or places)[-1]
@@ -238,9 +241,9 @@ class CurveProblem(Problem):
         given: Floats | None = np.ones(self.size)
         if not isinstance(start, str):
             given = _given_start(self._fits, self._residuals, start)
-        row = None if given is None else starts.undefined_row(self._residuals, given)
-        if given is not None and row is None:
+        if given is not None and self.objective.evaluate(given / self._scales)[0] < 1e290:
             return given, None
+        row = None if given is None else starts.undefined_row(self._residuals, given)
         line = None if row is None else int(self.design.table.numbers[self.design.rows[row]])
         better = self._automatic_start
         return better, notes.StartOutsideDomain(self._named(better), line)
@@ -305,102 +308,18 @@ class CurveProblem(Problem):
         ]
         return np.reshape(true, (-1, self.size)) / self._scales
 
-    def _excess_of(self, squares: float | Floats) -> float:
-        return float(squares) / 2 / self.divisor
-
-    @np.errstate(all="ignore")
-    def _at_rest(self, theta: Floats, excess: float) -> bool:
-        """Whether θ has six digits of a stationary point, by the Gauss–Newton step from it."""
-        matrix, residual = self.objective.gauss_newton(theta)
-        if not np.isfinite(matrix).all():
-            return False
-        step, fall = damped_solve(matrix, residual, column_lengths(matrix))
-        squares = 2 * self.divisor * (self.objective.floor + excess)
-        unseen = fall / 2 <= self._excess_of(self._residuals.margin(max(squares, 0), 1e-15))
-        return self._within_six_digits(theta, step) or bool(unseen)
-
-    def _within_six_digits(self, theta: Floats, error: Floats) -> bool:
-        """Of each parameter that is not near 0, and more of one with an offset, as a year has."""
-        reach = (2 * self.objective.baseline) ** 0.5 / self._lengths
-        allowed = SIX_DIGITS * np.clip(np.abs(theta), 1e-3 * reach, 100 * reach)
-        return bool((np.abs(error) <= allowed).all())
-
-    @cached_property
-    def _lengths(self) -> Floats:
-        return column_lengths(self.objective.gauss_newton(self.objective.optimum)[0])
-
-    @cached_property
-    def _clearly_above(self) -> float:
-        """The excess from which a minimum is worse than the best, and not another form of it."""
-        same = self._residuals.margin(self._best.squares, 1e-6)
-        return self._excess_of(same) + 1e-11 * self.objective.baseline
-
-    def _is_close_on_sample(self, theta: Floats) -> bool:
-        rows = self._residuals.sample(SURFACE_ROWS)
-        here, best = rows.squares(np.array([theta * self._scales, self._best.parameters]))
-        return bool(abs(here - best) <= 1e-5 * best + 1e-10 * rows.total_squares)
-
     @property
     def arrived(self) -> Callable[[Floats], bool]:
-        """At the optimum, or at other parameters that give the same curve."""
-        objective = self.objective
-
-        @np.errstate(all="ignore")
-        def arrived(theta: Floats) -> bool:
-            if self.no_optimum:
-                return False
-            if self._within_six_digits(objective.optimum, theta - objective.optimum):
-                return True
-            # Batch steps on large data must not pay for a pass over all the rows.
-            if objective.stride > 1 and not self._is_close_on_sample(theta):
-                return False
-            excess = objective.evaluate(theta)[0]
-            return abs(excess) <= self._clearly_above and self._at_rest(theta, excess)
-
-        return arrived
+        return (lambda theta: False) if self.no_optimum else self._convergence.arrived
 
     @property
     def at_local_minimum(self) -> Callable[[State], bool]:
-        def at_local_minimum(state: State) -> bool:
-            return self._is_stationary(state) and self._lowest_bend(state.theta) > 1e-9
+        return self._convergence.at_local_minimum
 
-        return at_local_minimum
-
-    @np.errstate(all="ignore")
-    def _is_stationary(self, state: State) -> bool:
-        """Whether the Newton step would gain next to nothing, at a loss clearly above the best."""
-        objective, loss = self.objective, self.objective.floor + state.excess
-        slopes = state.gradient / self._lengths
-        if not (state.excess > self._clearly_above and slopes @ slopes < 1e-6 * loss):
-            return False
-        newton = objective.newton_step(state.theta, state.gradient)
-        near = np.abs(newton) <= 1e-4 * np.abs(state.theta) + 1e-5 * loss**0.5 / self._lengths
-        return bool(near.all() and abs(newton @ state.gradient) < 1e-10 * loss)
-
-    def _lowest_bend(self, theta: Floats) -> float:
-        return lowest_eigenvalue(self.objective.hessian(theta))
-
-    @np.errstate(all="ignore")
     def explain(self, state: State) -> Note | None:
-        if state.excess < -self._clearly_above:
-            return notes.LowerThanSearch(self._named(state.theta * self._scales))
         if state.status in (Status.RUNNING, Status.CONVERGED):
             return None
-        objective, better = self.objective, self._named(self._automatic_start)
-        if state.status is Status.LOCAL_MINIMUM:
-            return notes.LocalMinimum(better, objective.floor + state.excess, objective.floor)
-        if state.status is Status.DIVERGED:
-            refused = self.scaled(state.theta + state.alpha * state.direction)
-            outside = np.isnan(self.predictor(refused, self.design.values)).any()
-            return notes.LeftDomain(better) if outside and np.isfinite(refused).all() else None
-        if state.excess <= 1e3 * self._clearly_above:
-            return None
-        if self._is_stationary(state) and self._lowest_bend(state.theta) < -1e-9:
-            return notes.Saddle(better)
-        faded = column_lengths(objective.gauss_newton(state.theta)[0]) < 1e-4 * self._lengths
-        if faded.any():
-            return notes.Plateau(better, tuple(np.array(self.names)[faded].tolist()))
-        return None
+        return self._convergence.explain(state, self._named(self._automatic_start))
 
     # Predictions
 
@@ -443,6 +362,9 @@ class CurveProblem(Problem):
     @property
     def fits_exactly(self) -> bool:
         return self._best.squares <= self._residuals.rounding
+
+    def own_cross_validation(self) -> CrossValidation | None:
+        return leave_one_out(self._residuals, self._best.parameters, self._identified.root)
 
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> CurveProblem:
         """From this optimum. Only another target on the same rows calls for a new search."""

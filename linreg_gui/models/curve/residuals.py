@@ -22,6 +22,9 @@ from linreg_gui.optim.directions.gauss_newton import column_lengths as column_le
 BLOCK = 24_000
 """Sets × rows in one evaluation, which then stays in the cache."""
 
+ROWS_A_PART = 64_000
+"""Of a pass over many rows. In smaller parts, threads would mostly wait for each other."""
+
 RANK_TOLERANCE = 1e-10
 """Columns that repeat each other to this share cannot be told apart, as in a linear fit."""
 
@@ -73,10 +76,10 @@ class Residuals:
         return share * squares + 2 * np.sqrt(squares) * self.rounding**0.5 + self.rounding
 
     def over_blocks(self, work: Callable[[Residuals], Outcome]) -> list[Outcome]:
-        if len(self) <= BLOCK:
+        if len(self) <= ROWS_A_PART:
             return [work(self)]
-        starts = range(0, len(self), BLOCK)
-        return list(mapped(lambda start: work(self.part(slice(start, start + BLOCK))), starts))
+        parts = [slice(start, start + ROWS_A_PART) for start in range(0, len(self), ROWS_A_PART)]
+        return list(mapped(lambda rows: work(self.part(rows)), parts))
 
     @np.errstate(all="ignore")
     def stacked(self, program: Program, at: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.models.curve.descent import Minimum, descend, polish
-from linreg_gui.models.curve.draws import draw_starts
+from linreg_gui.models.curve.draws import draw_starts, strong_frequencies
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.symmetry import preferred_form
 
@@ -105,11 +105,11 @@ def _search(residuals: Residuals) -> Floats:
         return residuals.with_linear_solved(np.zeros((1, len(equation))))[0]
     judged = residuals.sample(JUDGED_ROWS)
     sets = np.zeros((0, len(equation)))
-    lowest, unchanged = np.inf, 0
+    lowest, unchanged, frequencies = np.inf, 0, strong_frequencies(residuals)
     for number, (draws, descents, size) in enumerate(ROUNDS):
         with progress.stage(number, len(ROUNDS)):
             rows = residuals.sample(size)
-            starts = draw_starts(rows, draws, random)
+            starts = draw_starts(rows, draws, random, frequencies)
             if number > 1 and len(sets) and len(equation.nonlinear) > 1:
                 starts[::2] = _mixed(starts[::2], sets[:3], equation.nonlinear, random)
             ends, agreeing = _best_descents(rows, starts, descents)

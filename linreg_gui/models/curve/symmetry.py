@@ -9,44 +9,39 @@ from itertools import combinations
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
-from linreg_gui.design.expression import Apply
-from linreg_gui.design.expression.tree import walk
+from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.models.curve.residuals import Residuals
+
+TURN = 2 * np.pi
 
 
 @np.errstate(all="ignore")
 def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | None) -> Floats:
-    """The form nearest the start. With none: positive, then in ascending order, then small."""
+    """The form nearest the start. With none: positive, in ascending order, with small phases."""
     equation, rows = residuals.equation, residuals.sample(300)
     moved = equation.nonlinear
-    periodic = {
-        name
-        for node in walk(equation.expression)
-        if isinstance(node, Apply) and node.operation in ("sin", "cos", "tan")
-        for name in node.names
-    }
-    phases = [index for index in moved if equation.parameters[index] in periodic]
+    turned = parameters + np.vstack((np.zeros(len(equation)), TURN * np.eye(len(equation))[moved]))
+    unmoved = _same(rows, rows.squares(turned))[1:] & equation.is_periodic
+    phases = [index for index, is_phase in zip(moved, unmoved, strict=True) if is_phase]
+    others = [index for index in moved if index not in phases]
 
     def cost(each: Floats) -> tuple[float, ...]:
         if start is not None:
             # Squared, so that terms which may change places keep the order that they started in.
-            ratios = np.log((np.abs(each) + 1e-300) / (np.abs(start) + 1e-300))
-            return int((each * start < 0).sum()), float(ratios[moved] @ ratios[moved])
-        scales = [index for index in moved if index not in phases]
-        rates = each[moved]
+            ratios = np.log((np.abs(each[others]) + 1e-300) / (np.abs(start[others]) + 1e-300))
+            flipped = np.delete(np.sign(each) * np.sign(start) < 0, phases)
+            return flipped.sum(), float(ratios @ ratios), np.abs(each - start)[phases].sum()
         return (
-            int((each[scales] < 0).sum()),
-            int((each[equation.linear] < 0).sum()) if phases else 0,
-            int((each[phases] < 0).sum()),
-            int(np.triu(rates[:, None] > rates).sum()) if not phases else 0,
-            float(np.abs(each[phases]).sum()),
+            (each[others] < 0).sum(),
+            (each[equation.linear] < 0).sum() if phases else 0,
+            np.triu(each[others, None] > each[others]).sum(),
+            np.abs(each[phases]).sum(),
         )
 
     for _ in range(3 * len(moved)):
         changed = np.array([parameters, *_changes(parameters, moved, phases, start)])
         forms, squares = rows.with_linear_solved(changed)
-        same = np.abs(squares - squares[0]) <= rows.margin(squares[0], 1e-9)
+        same = _same(rows, squares)
         if not np.isfinite(squares[0]) or not same[1:].any():
             break
         best = min(np.flatnonzero(same), key=lambda index: cost(forms[index]))
@@ -56,6 +51,11 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
     if rows is not residuals:
         return residuals.with_linear_solved(parameters[None])[0][0]
     return parameters
+
+
+def _same(rows: Residuals, squares: Floats) -> Flags:
+    """Which sums of squares equal the first."""
+    return np.abs(squares - squares[0]) <= rows.margin(squares[0], 1e-9)
 
 
 def _changes(
@@ -75,9 +75,6 @@ def _changes(
             if one[-1] < other[0]:
                 yield replaced(one + other, parameters[other + one])
     for index in phases:
-        # A phase repeats after 2π, and a shift after a period, or after 2π over a frequency.
-        others = np.abs(parameters[[other for other in phases if other != index]])
-        for turn in (2 * np.pi, *others, *(2 * np.pi / others)):
-            home = 0.0 if start is None else start[index] - turn / 2
-            for half in (0, turn / 2):
-                yield replaced([index], home + (parameters[index] + half - home) % turn)
+        lowest = (0.0 if start is None else start[index]) - TURN / 2
+        for half in (0, TURN / 2):
+            yield replaced([index], lowest + (parameters[index] + half - lowest) % TURN)

@@ -63,7 +63,10 @@ def _setting_form(setting: Setting) -> dict[str, Any]:
     """The arguments of `add_argument`. Values stay text, for the setting itself to check."""
     form = setting.kind.form
     if form == "flag":
-        return {"action": argparse.BooleanOptionalAction, "help": _help(setting.help)}
+        return {
+            "action": argparse.BooleanOptionalAction,
+            "help": _help(setting.help, default="on" if setting.default else None),
+        }
     choices = () if form == "column" else setting.kind.choices
     arguments = {
         "metavar": METAVARS.get(form, "VALUE"),

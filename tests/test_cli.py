@@ -196,3 +196,23 @@ def test_a_file_with_a_latin1_name(suffix, command, houses_csv, tmp_path):
     source = houses_csv.rename(tmp_path / os.fsdecode(b"ma\xefsons.csv"))
     status, out, _ = command(source, "-o", tmp_path / f"o{suffix}")
     assert (status, "sons.csv" in out, (tmp_path / f"o{suffix}").exists()) == (0, True, True)
+
+
+def test_options_that_repeat_or_hold_several_values(fit_json, tmp_path):
+    rows = "a,p,1,2.1\nb,q,2,3.9\na,q,3,6.2\nb,p,4,7.8\na,p,5,10.3\nb,q,6,11.9\n"
+    (path := tmp_path / "a.csv").write_text("g,h,x,y\n" + rows)
+    report = fit_json(path, "--formula", "y ~ g + h", "--baseline", "g=b", "--baseline", "h=q")
+    assert column(report, "term") == ["intercept", "g[a]", "h[p]"]
+    curve = "--model", "curve", "--formula", "y ~ k*x^n", "--start", "k=1,n=2"
+    assert fit_json(path, *curve)["settings"]["start"] == {"k": 1, "n": 2}
+    single, triple = fit_json(path, "--x", "x", "--inverse", "6", "5,6,7")["inverse"]
+    assert triple["x"] == approx(single["x"])
+    assert triple["std_error"] < single["std_error"]
+
+
+def test_a_note_prints_the_option_that_its_fix_offers(command, tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "x,y\n0,1\n1,3\n2,2\n3,5\n\nt,p\n20,101\n30,105\n35,108\n"
+    )
+    assert "--header 7" in command(path)[1]
+    assert "regression of p" in command(path, "--header", 7)[1]

@@ -71,11 +71,11 @@ def _indexed(frame: Image, palette: Ints) -> Image:
     """In the nearest colours. Pillow's own mapping looks at 6 bits, which tints pale shades."""
     from PIL.Image import fromarray
 
-    colours = np.array([colour for _, colour in frame.getcolors(2**24) or ()])
-    nearest = np.zeros((256, 256, 256), np.uint8)
-    distances = (palette**2).sum(axis=1) - 2 * colours @ palette.T
-    nearest[tuple(colours.T)] = distances.argmin(axis=1)
-    indexed = fromarray(nearest[tuple(np.moveaxis(np.asarray(frame), -1, 0))])
+    packed = np.asarray(frame.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
+    present = np.unique(packed[packed != np.roll(packed, 1)])
+    colours = present[:, None] >> np.array([0, 8, 16]) & 0xFF
+    distances = (palette**2).sum(axis=1) - 2.0 * colours @ palette.T
+    indexed = fromarray(distances.argmin(axis=1).astype(np.uint8)[present.searchsorted(packed)])
     indexed.putpalette(palette.astype(np.uint8).tobytes())
     return indexed
 

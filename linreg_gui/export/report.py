@@ -16,6 +16,7 @@ from linreg_gui.export.html_tables import html_list, html_table
 from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.findings import findings
+from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.study.result import Result
 from linreg_gui.study.settings import SETTINGS
@@ -100,6 +101,15 @@ def _section(table: TextTable, style: str = "") -> str:
     return f'<h2>{escape(table.title)}</h2>\n<div class="{classes}">{html_table(table)}</div>'
 
 
+def _models(study: Study) -> Iterator[str]:
+    """The fits that the user has kept side by side."""
+    if study.kept_fits:
+        fits = [NamedFit(fit.name, fit.answer) for fit in study.kept_fits]
+        table, remarks = models_grid(fits, DIGITS)
+        yield _section(table, "models")
+        yield html_list(["Standard errors are in brackets.", *remarks])
+
+
 def _figure(entry: Entry, style: FigureStyle) -> str:
     heading = f"<h3>{escape(entry.title)}</h3>\n" if entry.title else ""
     try:
@@ -156,6 +166,7 @@ def as_html(study: Study, result: Result) -> str:
             Entry("", fit_chart, scene), FigureStyle(960, 520, 10.5, equation=not result.exact)
         ),
         *map(_section, result_tables.grids(result, digits=DIGITS)),
+        *_models(study),
         "" if brief else f"<h2>Notes</h2>\n{html_list(notes)}",
         *_checks(scene, result),
         _section(_settings(result), "settings"),

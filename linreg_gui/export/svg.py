@@ -2,6 +2,7 @@
 
 import base64
 import html
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -74,9 +75,9 @@ class Canvas:
 
     def _path(self, x: Floats, y: Floats) -> str:
         steps, pen = [], "M"
-        for across, down in zip(*self.place(x, y), strict=True):
-            known = np.isfinite(across + down)
-            steps += [f"{pen}{across:.2f} {down:.2f}"] if known else []
+        for across, down in np.column_stack(self.place(x, y)).tolist():
+            if known := math.isfinite(across + down):
+                steps.append(f"{pen}{across:.2f} {down:.2f}")
             pen = "L" if known else "M"
         return "".join(steps)
 
@@ -141,15 +142,19 @@ def _wrapped(text: str, room: float) -> list[str]:
 
 def _legend(keys: Iterable[Key], width: float) -> list[strip.Placed]:
     """The keys in rows. One that is too long goes on over further rows, so nothing is cut."""
-    pieces = []
+    pieces, continuations = [], set()
     for key in keys:
         lines = _wrapped(key.text, width - strip.SWATCH) if key.swatch or key.whole_row else []
         if len(lines) > 1:
-            pieces.append(key._replace(text=lines[0], whole_row=True))
-            pieces += [Key(line, "ink", whole_row=True) for line in lines[1:]]
+            rest = [Key(line, "ink", whole_row=True) for line in lines[1:]]
+            pieces += [key._replace(text=lines[0], whole_row=True), *rest]
+            continuations.update(rest)
         else:
             pieces.append(key)
-    return list(strip.flow(pieces, width, _measure))
+    return [
+        each._replace(x=strip.SWATCH) if each.key in continuations else each
+        for each in strip.flow(pieces, width, _measure)
+    ]
 
 
 def _key(placed: strip.Placed, top: float) -> Iterator[str]:

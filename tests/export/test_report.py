@@ -1,0 +1,85 @@
+import re
+from html import unescape
+
+import numpy as np
+import pytest
+
+from linreg_gui import fit
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.errors import InputError
+from linreg_gui.export.report import as_html
+from linreg_gui.export.svg import FigureStyle, draw
+from linreg_gui.study.kept_fits import keep_fit
+from linreg_gui.study.opening import open_source
+from linreg_gui.study.steering import steer
+from tests.samples import HOUSES, RAW, sample
+
+BASE = {"x": [0, 1, 2, 3, 4], "y": [1, 3, 2, 5, 4]}
+
+
+def words(html):
+    text = re.sub(r"(?s)<style>.*?</style>|<[^>]*>", " ", html)
+    return " ".join(unescape(text).split())
+
+
+def report(folder, data, **options):
+    fit(data, **options).save(folder / "a.html")
+    return words((folder / "a.html").read_text("utf-8"))
+
+
+def test_an_exact_fit_starts_with_a_summary_and_has_no_solver_talk(tmp_path):
+    text = report(tmp_path, BASE)
+    summary = text[: text.index("Coefficients")]
+    assert "accounts for 64.0% of the variation in y" in summary
+    assert (
+        "For each unit of x, y rises by 0.8 (95% interval for the slope: −0.3024 to 1.902)"
+        in summary
+    )
+    assert not re.search("(?i)solver|step|converged|loss|exact|click", text)
+
+
+def test_a_run_that_has_not_converged_says_so_first(tmp_path):
+    text = report(tmp_path, HOUSES, **RAW, alpha=1e-8, max_iter=20)
+    assert text.index("Not converged") < text.index("Coefficients")
+    assert "The loss at each step" in text
+
+
+def test_tests_and_scores_are_in_the_report_the_table_and_latex(reference, tmp_path):
+    penguins, formula = (
+        reference / "files" / "penguins.csv",
+        "body_mass_g ~ flipper_length_mm {} species",
+    )
+    result = fit(
+        penguins, formula=formula.format("*"), against=formula.format("+"), predict=penguins
+    )
+    for suffix in ("html", "txt", "tex"):
+        result.save(path := tmp_path / f"a.{suffix}")
+        text = words(path.read_text("utf-8"))
+        assert "F = 5.53198 on 2 and 336 degrees of freedom, p = 0.0043271" in text
+        assert "On 342 new rows with a known" in text
+        assert f"RMS error is {370.599 * (336 / 342) ** 0.5:.5g}" in text
+        assert suffix == "tex" or re.search(r"flipper_length_mm:species 2 5\.53\d+ 0\.00433", text)
+
+
+def test_predictions_under_a_log_are_called_medians():
+    result = fit(BASE, formula="log(y) ~ x", predict={"x": [2]})
+    median = np.exp(np.log(BASE["y"]).mean())
+    assert re.search(rf"x +Median y .*\n +2 +{median:.6g}", str(result))
+
+
+def test_kept_models_are_side_by_side():
+    study = keep_fit(open_source(BASE, {}), "<line>")
+    study = keep_fit(steer(study, {"degree": 2}), "parabola")
+    text = words(as_html(study, study.answer))
+    assert re.search(r"Models <line> parabola .* R² 0\.64 0\.66857 ", text)  # 0.64 + 2²/14/10
+
+
+def test_a_long_equation_is_wrapped_and_never_cut():
+    study = open_source(sample(), {"x": ["a"], "degree": 6})
+    scene = Scene(study, study.view, answer=True)
+    text = words(draw(fit_chart, scene, FigureStyle(320, 400)).svg)
+    assert "…" not in text
+    assert all(f"·a{power}" in text for power in "²³⁴⁵⁶")
+    with pytest.raises(InputError, match="no room"):
+        draw(fit_chart, scene, FigureStyle(320, 130))

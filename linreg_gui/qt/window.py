@@ -207,7 +207,11 @@ class Window(QMainWindow):
             self.workbench.show(maximised="")
         elif key == Qt.Key.Key_Escape and self._pages.currentWidget() is self.welcome:
             self._show_workspace()
-        elif not (self.workbench.presenting and self.presenter.press(key)):
+        elif self.workbench.presenting:
+            event.setAccepted(self.presenter.press(key))
+        elif key == Qt.Key.Key_PageDown:
+            self.lesson.next_step()
+        else:
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -59,7 +59,7 @@ class Workbench(BackgroundWork):
             return None
         view, answer = self.view, self.view.workspace == "analyse"
         if answer:
-            view = replace(view, bands=view.answer_bands)
+            view = replace(view, bands=view.answer_bands, residuals="", handles=False, noise=False)
         return Scene(study, view, self.selection, self._bandwidth, answer=answer)
 
     def show(self, **changes: Any) -> None:

@@ -17,6 +17,7 @@ from pytest import approx
 from linreg_gui.charts import diagnostics
 from linreg_gui.core import assets, progress
 from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.number import typed_number
 from tests.qt.user import CTRL, Key
 from tests.samples import HOUSES, RAW, sample
@@ -181,6 +182,8 @@ def test_every_control_has_a_name_a_tooltip_and_a_keyboard_route(user):
     ]
     assert len(ours) > 70
     for each in ours:
+        if isinstance(each, LinkButton) and not each.text():
+            continue  # it has nothing to link to
         assert each.accessibleName() and each.toolTip() and each.focusPolicy().value & 1, (
             each,
             each.parent(),

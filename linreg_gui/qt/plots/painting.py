@@ -149,6 +149,9 @@ def _paint_label(painter: QPainter, label: Label, surface: Surface) -> None:
     size, margin = painter.fontMetrics().size(0, label.text), 3 * surface.scale
     width, height = size.width() + 2 * margin, size.height() + 2 * margin
     room = QRectF(x - label.anchor[0] * width, y - label.anchor[1] * height, width, height)
+    if (frame := surface.frame).contains(x, y):  # then all of the text should be too
+        room.moveLeft(max(min(room.left(), frame.right() - width), frame.left()))
+        room.moveTop(max(min(room.top(), frame.bottom() - height), frame.top()))
     if len(label.text) > 3:
         painter.fillRect(
             room.adjusted(1, margin, -1, -margin), colour(surface.palette, "paper", 0.75)

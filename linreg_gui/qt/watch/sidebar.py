@@ -3,11 +3,12 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.settings.columns import ColumnsForm
 from linreg_gui.qt.settings.form import SettingsForm, settings_of
 from linreg_gui.qt.watch.parameters import ParametersForm
 from linreg_gui.qt.watch.toolbar import IN_TOOLBAR
-from linreg_gui.qt.widgets.basics import heading, stack
+from linreg_gui.qt.widgets.basics import heading, label, stack
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 
@@ -21,11 +22,33 @@ class WatchSidebar(QWidget):
             workbench, settings_of("model"), "Model", rare=("where", "holdout")
         )
         self.solver = SettingsForm(workbench, settings_of("solver", but=IN_TOOLBAR), "Solver")
+        self.summary = label(wrap=True, muted=True)
         self.parameters = ParametersForm(workbench)
         self._workbench, self._formula = workbench, QWidget()
-        stack(self, columns, self._formula, self.model, self.parameters, self.solver, None, gap=14)
+        stack(
+            self,
+            columns,
+            self._formula,
+            self.model,
+            self.parameters,
+            self.solver,
+            self.summary,
+            None,
+            gap=14,
+        )
         self._formula.hide()
         workbench.controller.controls_changed.connect(self._offer_formula)
+        workbench.controller.controls_changed.connect(self._describe_solver)
+
+    @Slot(object)
+    def _describe_solver(self, controls: ControlState) -> None:
+        settled = controls.settled
+        solver = SOLVERS[settled.solver]
+        lines = [f"{solver.label}: {solver.summary}"]
+        if settled.applies("search") and settled.search:
+            search = SEARCHES[settled.search]
+            lines.append(f"{search.label}: {search.summary}")
+        self.summary.setText("\n\n".join(lines))
 
     @Slot(object)
     def _offer_formula(self, controls: ControlState) -> None:

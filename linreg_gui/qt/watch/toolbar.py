@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from linreg_gui.core.formatting import format_number
-from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt import theme
 from linreg_gui.qt.settings.controls import ChoiceControl, NumberControl
 from linreg_gui.qt.widgets.basics import described, label, row, stack, styled, tip
@@ -68,9 +68,13 @@ class SolverControls(QWidget):
 
     @Slot(object)
     def _sync(self, controls: ControlState) -> None:
-        settings, limit = controls.study.settings, controls.stable_limit
+        settings = controls.study.settings
+        # Where the curvature varies, no one α is the limit.
+        limit = controls.stable_limit if controls.study.problem.objective.quadratic else None
         for control in (self._solver, self._search, self._alpha):
             control.sync(controls)
+        self._solver.box.explain({name: entry.summary for name, entry in SOLVERS.items()})
+        self._search.box.explain({name: entry.summary for name, entry in SEARCHES.items()})
         self._search.box.setVisible(settings.applies("search"))
         self._step_size.setVisible(settings.applies("alpha"))
         self._symbol.setText(SOLVERS[settings.solver].symbol)

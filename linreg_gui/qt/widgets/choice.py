@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
 
-from linreg_gui.qt.widgets.basics import styled, tabbed
+from linreg_gui.qt.widgets.basics import styled, tabbed, tip
 
 
 class Choice(QComboBox):
@@ -34,6 +34,11 @@ class Choice(QComboBox):
             place = next((i for i, (each, _) in enumerate(wanted) if each == value), 0)
             if place != self.currentIndex():
                 self.setCurrentIndex(place)
+
+    def explain(self, explanations: Mapping[Any, str]) -> None:
+        """Give the values on offer a tooltip each."""
+        for index, (value, _) in enumerate(self._labels):
+            self.setItemData(index, tip(explanations[value]), Qt.ItemDataRole.ToolTipRole)
 
     def showPopup(self) -> None:
         """Wide enough for every label, however narrow the box is."""

@@ -83,10 +83,6 @@ class Problem(ABC):
 
     basis: Basis
 
-    @property
-    def separated(self) -> bool:
-        return self.no_optimum is not None
-
     # Coefficients
 
     @property

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit
 from pytest import approx
 from statsmodels.genmod.families import Poisson
 from statsmodels.stats.anova import anova_lm
@@ -13,6 +13,7 @@ from statsmodels.stats.anova import anova_lm
 from linreg_gui.data.read import read
 from linreg_gui.qt.settings.column_list import DETAILS
 from linreg_gui.qt.settings.expression_field import completions
+from linreg_gui.qt.widgets.clipboard import copied_cells
 from tests.qt.analyst import (
     analyse,
     estimates,
@@ -268,3 +269,29 @@ def test_a_notes_fix_is_one_click(user):
     reference = smf.glm("y ~ x", pd.DataFrame(data), family=Poisson()).fit(scale="X2")
     assert float(table_of(panel.table)["x"]["Std. error"]) == approx(reference.bse["x"], rel=1e-3)
     assert not panel.notes.fix.isVisible()
+
+
+def test_separated_classes_show_no_estimates_until_a_penalty_gives_some(user):
+    analyse(user, {"x": [1, 2, 3, 4, 5, 6], "y": [0, 0, 0, 1, 1, 1]}, model="logistic")
+    assert user.tab("coefficients").table.grid.rows == [["intercept", "none"], ["x", "none"]]
+    user.click(user.window.notices.diagnosis.buttons[0])
+    user.settle()
+    assert estimates(user)["x"] > 0
+
+
+def test_a_sharp_estimate_gets_the_digits_that_its_interval_needs(user):
+    x = np.arange(20.0)
+    analyse(user, {"x": x, "y": 1000 + 2 * x + np.random.default_rng(0).normal(0, 1e-3, 20)})
+    for row in table_of(user.tab("coefficients").table).values():
+        assert float(row["95% low"]) < float(row["Estimate"]) < float(row["95% high"])
+
+
+def test_a_table_is_copied_with_its_digits_and_its_names_stay_text(user, shops):
+    analyse(user, {"=area": shops.area, "y": shops.price})
+    table = user.tab("coefficients").table
+    table.setFocus()
+    user.key(Key.Key_C, CTRL)
+    lines = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+    assert lines[2][0] == "'=area"
+    assert float(lines[2][1]) == approx(np.polyfit(shops.area, shops.price, 1)[0], rel=1e-10)
+    assert copied_cells([["-1.5e-7", "1,200", "a.b\tc"]], ",") == '-1,5e-7\t1200\t"a.b\tc"\n'

@@ -110,6 +110,13 @@ def test_selection_is_shared_and_excluded_rows_stay_visible(user):
     assert len(user.study.problem.design) == 5
 
 
+def test_a_selection_made_in_watch_is_marked_in_analyse(user):
+    user.start(HOUSES)
+    user.cell(user.tab("data").table, 3, 0)
+    user.switch("analyse")
+    assert list(np.flatnonzero(user.tab("data").model.marked)) == [3]
+
+
 def test_hovering_shows_the_row_as_plain_text(user):
     plot = user.start({"<b>x</b>": HOUSES["area"], "y": HOUSES["price"]}).workspace.fit.plot
     user.point_at(plot, user.spot(plot, 2400, 369))

@@ -20,7 +20,6 @@ from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.result import Result
 
 MOST_DIGITS, ALL_DIGITS = 9, 12
-FIRST = ("estimate", "std_error", "p_value")
 LAST = ("t_value", "z_value", "vif")
 
 
@@ -34,15 +33,16 @@ def _headings(*keys: str) -> list[str]:
     return grid("", [dict.fromkeys(keys, "")], level=0).headings
 
 
-def _most_wanted_first(table: TextTable, ratio_key: str) -> TextTable:
-    """A narrow pane shows only the first few columns. Those that name the rows stay in front."""
-    first, last = _headings(*FIRST, ratio_key), _headings(*LAST)
-    headings = table.headings
-    named = headings.index(first[0]) if first[0] in headings else len(headings)
-    order = sorted(
-        range(len(headings)),
-        key=lambda i: (i >= named and headings[i] not in first, headings[i] in last),
-    )
+def _name_columns(table: TextTable) -> int:
+    """How many columns come before the estimates; 0 if there are no estimates."""
+    (estimate,) = _headings("estimate")
+    return table.headings.index(estimate) if estimate in table.headings else 0
+
+
+def _most_wanted_first(table: TextTable) -> TextTable:
+    """A narrow pane shows only the first few columns."""
+    headings, last = table.headings, _headings(*LAST)
+    order = sorted(range(len(headings)), key=lambda index: headings[index] in last)
     rows = [[row[i] for i in order] for row in table.rows]
     return table._replace(headings=[headings[i] for i in order], rows=rows)
 
@@ -56,11 +56,18 @@ def _digits_for(result: Result) -> int:
 
 @cache_last
 def _summary(result: Result) -> Summary:
+    # The result's own notes come in rising order of weight, and the conventions after them.
+    notes, own = all_notes(result), len(result.remarks)
+    notes = [*reversed(notes[:own]), *notes[own:]]
+    if result.problem.no_optimum:
+        rows = [[name, "none"] for name in result.problem.coefficient_names]
+        table = TextTable("", _headings("term", "estimate"), rows)
+        return Summary(table, table, notes)
     table, in_full = (
-        _most_wanted_first(parameter_grid(result, digits), result.problem.loss.ratio_key or "")
+        _most_wanted_first(parameter_grid(result, digits))
         for digits in (_digits_for(result), ALL_DIGITS)
     )
-    return Summary(table, in_full, all_notes(result))
+    return Summary(table, in_full, notes)
 
 
 def _content(scene: Scene) -> Summary:
@@ -78,6 +85,7 @@ class CoefficientsPanel(AsyncView):
         return _content
 
     def present(self, content: Summary) -> None:
+        self.table.grid.name_columns = _name_columns(content.table) or 1
         self.table.show_rows(content.table.headings, content.table.rows, content.in_full.rows)
         self.notes.show_notes(content.notes)
 

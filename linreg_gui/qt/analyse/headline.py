@@ -26,11 +26,12 @@ class HeadlineFigure(NamedTuple):
 
 
 def _figures(scene: Scene) -> list[HeadlineFigure]:
+    """An AIC means something only beside another, so it is left to the Models table."""
     result = scene.result
     figures = [
         HeadlineFigure(figure.label, cell(figure.key, figure.value, DIGITS))
         for figure in result.figures
-        if figure.headline and math.isfinite(float(figure.value))
+        if figure.headline and figure.key != "aic" and math.isfinite(float(figure.value))
     ]
     return [*figures, HeadlineFigure("Rows fitted", f"{len(result.problem.design):,}")]
 
@@ -84,7 +85,7 @@ class Headline(AsyncView):
         texts = [(figure.value, _on_two_lines(figure.label)) for figure in self.figures]
         widths = [max(large.size(0, a).width(), small.size(0, b).width()) for a, b in texts]
         spare = (self.width() - 2 * MARGIN - sum(widths)) // max(len(widths) - 1, 1)
-        gap, x = min(max(spare, MARGIN + 2), 3 * small.height()), MARGIN
+        gap, x = min(max(spare, 2 * MARGIN), 3 * small.height()), MARGIN
         with QPainter(self) as painter:
             for (value, label), width in zip(texts, widths, strict=True):
                 if x + width > self.width():

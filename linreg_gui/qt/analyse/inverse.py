@@ -1,7 +1,6 @@
 """x from y: the predictor behind each measured value, with the figures of a calibration."""
 
 import math
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -11,9 +10,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
-from linreg_gui.data.editing import parse_cell
-from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.table import Column
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.presentation import result_tables
 from linreg_gui.qt.controller import Move
@@ -24,36 +20,9 @@ from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.result import Result
 from linreg_gui.study.revising import set_to_predict
+from linreg_gui.study.typed_unknowns import HOW, unknowns_in
 
-MOST_UNKNOWNS = 500
 CALIBRATION = ("lack_of_fit_p", "lod", "loq")
-HOW = "Put spaces between values, and brackets round several readings of one unknown."
-_UNKNOWN = re.compile(r"[(\[]([^()\[\]]*)[)\]]|([^\s()\[\]]+)|(\S)")
-
-
-def _reading(word: str, target: Column, options: ReadOptions) -> float:
-    if "," in word and options.decimal != ",":
-        raise InputError(
-            f"“{word}” could be one number or several. Write decimals with a point, and put "
-            "spaces between values."
-        )
-    value = parse_cell(target, word, options)
-    if not isinstance(value, float):
-        raise InputError(f"“{word}” is not a measured value.")
-    return value
-
-
-def unknowns_in(text: str, target: Column, options: ReadOptions) -> tuple[tuple[float, ...], ...]:
-    """The readings of each unknown: `15 (88 91)` is two unknowns, the second read twice."""
-    unknowns = []
-    for bracketed, single, stray in _UNKNOWN.findall(re.sub(r";|,(?!\d)", " ", text)):
-        if stray:
-            raise InputError(f"“{stray}” has no partner. {HOW}")
-        if words := (bracketed or single).split():
-            unknowns.append(words)
-    if len(unknowns) > MOST_UNKNOWNS:
-        raise InputError(f"Up to {MOST_UNKNOWNS} unknowns can be typed or pasted.")
-    return tuple(tuple(_reading(word, target, options) for word in words) for words in unknowns)
 
 
 @cache_last

@@ -4,8 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QTableView
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import (
+    QCompleter,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
@@ -16,12 +23,12 @@ from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predi
 from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.exports import Exports
-from linreg_gui.qt.panels.cells import pasted_cells
 from linreg_gui.qt.panels.text_table import Remarks
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
+from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.dialogs import ask_to_open
-from linreg_gui.qt.widgets.table_view import TableView
+from linreg_gui.qt.widgets.table_view import Index, TableView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.new_rows import read_new_rows, typed_table
 from linreg_gui.study.result import Result
@@ -80,6 +87,18 @@ def _content(source: RowSource | None, scene: Scene) -> tuple[Predictions, list[
     return _predicted(scene.result, source or scene.study.to_predict)
 
 
+class _CellEditors(QStyledItemDelegate):
+    """The editor of a category's cell offers the levels that were fitted."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor, model = QLineEdit(parent), index.model()
+        if isinstance(model, PredictModel) and (levels := model.levels_at(index.column())):
+            editor.setCompleter(completer := QCompleter(levels, editor))
+            completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        return editor
+
+
 class PredictPanel(AsyncView):
     def __init__(self, workbench: Workbench, exports: Exports) -> None:
         super().__init__(workbench, "Predictions")
@@ -96,6 +115,7 @@ class PredictPanel(AsyncView):
         self.table.setEditTriggers(
             self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
         )
+        self.table.setItemDelegate(_CellEditors(self.table))
         self.model.typed.connect(self._type)
         self.model.pasted.connect(self._paste)
         choose = partial(ask_to_open, self, "Rows to predict", self._open)

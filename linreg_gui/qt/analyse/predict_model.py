@@ -60,6 +60,14 @@ class PredictModel(table_view.Model):
         headings = self.predictions.headings[column:] if self.predictions else []
         return [heading.name for heading in headings if heading.given]
 
+    def levels_at(self, column: int) -> list[str]:
+        """The fitted levels, if this column on screen is a category."""
+        if not self.predictions:
+            return []
+        categories = self.predictions.result.problem.design.categories
+        category = categories.get(self.predictions.headings[column].name)
+        return category.labels if category else []
+
     def data(self, index: table_view.Index, role: int = table_view.DISPLAY) -> Any:
         if role == table_view.ALIGNMENT:
             return table_view.RIGHT

@@ -1,13 +1,10 @@
-"""A table's cells as text: rounded for the screen, and split from the clipboard."""
+"""The cells of the user's table, rounded for the screen."""
 
-import csv
-import io
 import math
 
 import numpy as np
 
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import format_number
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
@@ -15,7 +12,6 @@ from linreg_gui.data.table import Column
 DIGITS = 6
 MOST_DECIMALS = 9
 LONGEST_TEXT = 300
-MOST_PASTED = 10_000
 
 
 def _decimals_needed(values: np.ndarray, most: int) -> int:
@@ -45,13 +41,3 @@ def shown_cell(column: Column, row: int) -> str:
         return format_number(value, 3 if too_small else DIGITS)
     places = next((n for n in range(usual, most) if round(value, n) == value), most)
     return f"{value + 0.0:.{places}f}"
-
-
-def pasted_cells(text: str) -> list[list[str]]:
-    """The lines of cells in text that a spreadsheet put on the clipboard."""
-    if text.count("\t") + text.count("\n") > MOST_PASTED or len(text) > csv.field_size_limit():
-        raise InputError(
-            f"Up to {MOST_PASTED:,} cells and {csv.field_size_limit():,} characters can be pasted "
-            "into a table. To open more as new data, use the File menu."
-        )
-    return [line or [""] for line in csv.reader(io.StringIO(text, newline=""), "excel-tab")]

@@ -14,10 +14,10 @@ from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Column
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.panels.cell_menu import add_conditions
-from linreg_gui.qt.panels.cells import pasted_cells
 from linreg_gui.qt.panels.table_model import TableModel
 from linreg_gui.qt.settings.column_menu import ColumnMenu, empty
 from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip
+from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
@@ -99,6 +99,7 @@ class DataPanel(QWidget):
         workbench.controller.rows_replaced.connect(self._start_again)
         workbench.controller.changed.connect(self._sync)
         self._start_again()
+        self._mark(workbench)
 
     @Slot()
     def _start_again(self) -> None:

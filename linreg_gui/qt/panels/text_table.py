@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation import result_tables
@@ -15,23 +15,28 @@ from linreg_gui.qt.workbench import Workbench
 
 Content = tuple[result_tables.TextTable, str]
 NO_TABLE = result_tables.TextTable("", [], [])
+MARGIN = 6
 DIGITS = 4
 """Significant digits of a figure on screen."""
 
 
-class Remarks(TwoLines):
+class Remarks(QWidget):
     """Sentences under a table. What does not fit on two lines is in the tooltip."""
 
     def __init__(self) -> None:
         super().__init__()
-        styled(self, "muted").hide()
+        self._lines = styled(TwoLines(), "muted")
+        stack(self, self._lines).setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.hide()
 
-    def say(self, *sentences: object) -> None:
-        texts = [text for text in map(str, sentences) if text]
-        self.setText(" ".join(texts))
-        self.setToolTip(tip("\n".join(texts)))
-        self.setVisible(bool(texts))
+    def say(self, *sentences: str) -> None:
+        self._lines.setText(" ".join(filter(None, sentences)))
+        self.setToolTip(tip("\n".join(filter(None, sentences))))
+        self.setVisible(any(sentences))
+
+    def text(self) -> str:
+        return self._lines.text()
 
     def sizeHint(self) -> QSize:
         return QSize(100, 2 * self.fontMetrics().height() + 4)

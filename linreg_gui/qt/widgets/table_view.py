@@ -7,10 +7,13 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
     QItemSelectionModel,
+    QLocale,
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    QTimer,
     Signal,
+    Slot,
 )
 from PySide6.QtGui import (
     QFont,
@@ -19,11 +22,13 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
     QResizeEvent,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from linreg_gui.qt import theme
-from linreg_gui.qt.widgets.basics import bold, described, tip
+from linreg_gui.qt.widgets.basics import action, bold, described, tip
+from linreg_gui.qt.widgets.clipboard import copied_cells
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -33,7 +38,7 @@ FONT, ALIGNMENT, BACKGROUND, FOREGROUND = 6, 7, 8, 9
 RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 ACROSS = Qt.Orientation.Horizontal
-MEASURED_CELLS = 400
+MOST_FITTED, AT_ONCE = 300, 12  # columns
 
 
 def _is_paste(event: QEvent) -> bool:
@@ -44,10 +49,12 @@ class TableView(QTableView):
     """While it has the focus, Paste goes to its cells and to nothing else."""
 
     widest = 18  # a fitted column, in heights of a line
+    measured_rows = 12
 
     def __init__(self, model: QAbstractItemModel, name: str, explanation: str) -> None:
         super().__init__()
         self._widest_row_number = ""
+        self._unfitted, self._shrinking = range(0), False
         described(self, name, explanation)
         model.setParent(self)
         self.setModel(model)
@@ -78,8 +85,15 @@ class TableView(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if _is_paste(event):
             self.paste(QGuiApplication.clipboard().text())
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
         else:
             super().keyPressEvent(event)
+
+    def copy(self) -> None:
+        """The current cell, with all its digits."""
+        if (at := self.currentIndex()).isValid():
+            QGuiApplication.clipboard().setText(at.data(EDIT) or at.data(DISPLAY) or "")
 
     def paste(self, text: str) -> None:
         """Offer a spreadsheet's cells to the model, from the current cell on, if it is editable."""
@@ -89,17 +103,40 @@ class TableView(QTableView):
             model.pasted.emit(at.row(), at.column(), text)
 
     def fit_columns(self, *, shrink: bool = True) -> None:
-        """Size the columns to their headings and first rows."""
-        model, measure = self.model(), self.fontMetrics().horizontalAdvance
-        line = self.fontMetrics().height()
-        rows = range(min(model.rowCount(), max(MEASURED_CELLS // max(model.columnCount(), 1), 8)))
-        for column in range(min(model.columnCount(), 100)):
-            texts = [model.data(model.index(row, column), DISPLAY) or "" for row in rows]
-            metrics = QFontMetrics(model.headerData(column, ACROSS, FONT) or self.font())
-            heading = metrics.horizontalAdvance(model.headerData(column, ACROSS, DISPLAY) or "")
-            width = min(max([heading, *map(measure, texts)]) + line, self.widest * line)
-            if shrink or width > self.columnWidth(column):
-                self.setColumnWidth(column, width)
+        """Size the columns to their headings and first rows, once the table can be seen."""
+        self._shrinking = shrink or (self._shrinking and bool(self._unfitted))
+        self._unfitted = range(min(self.model().columnCount(), MOST_FITTED))
+        self._fit_some()
+
+    @Slot()
+    def _fit_some(self) -> None:
+        """A few columns for each turn of the event loop, so that a wide table stalls nothing."""
+        if not (self.isVisible() and self._unfitted):
+            return
+        model, line = self.model(), self.fontMetrics().height()
+        padding = round(0.85 * line)
+        now, self._unfitted = self._unfitted[:AT_ONCE], self._unfitted[AT_ONCE:]
+        for column in (each for each in now if each < model.columnCount()):
+            texts = (
+                model.data(model.index(row, column), DISPLAY) or ""
+                for row in range(min(model.rowCount(), self.measured_rows))
+            )
+            font = model.headerData(column, ACROSS, FONT) or self.font()
+            heading = model.headerData(column, ACROSS, DISPLAY) or ""
+            widths = map(self.fontMetrics().horizontalAdvance, texts)
+            width = max([QFontMetrics(font).horizontalAdvance(heading), *widths]) + padding
+            if self._shrinking or width > self.columnWidth(column):
+                self.setColumnWidth(column, min(width, self.widest * line))
+        self.columns_fitted()
+        if self._unfitted:
+            QTimer.singleShot(0, self, self._fit_some)
+
+    def columns_fitted(self) -> None:
+        """A subclass can adjust the widths here."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fit_some()
 
     def fit_row_numbers(self, widest: str) -> None:
         self._widest_row_number = widest
@@ -157,11 +194,12 @@ class GridModel(Model):
         self._view = view
         self.rows: list[list[str]] = []
         self.tips: list[list[str]] = []
+        self.name_columns = 1
         self.icons: list[Any] = []
         self.bold_row = self.marked_column = -1
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if role == ALIGNMENT and section == 0:
+        if role == ALIGNMENT and section < self.name_columns:
             return LEFT
         return super().headerData(section, orientation, role)
 
@@ -169,7 +207,7 @@ class GridModel(Model):
         if role == DISPLAY:
             return self.rows[index.row()][index.column()]
         if role == ALIGNMENT:
-            return RIGHT if index.column() else LEFT
+            return LEFT if index.column() < self.name_columns else RIGHT
         if role == TOOLTIP:
             return tip(self.tips[index.row()][index.column()])
         if role == FONT and index.row() == self.bold_row and not index.column():
@@ -182,7 +220,9 @@ class GridModel(Model):
 
 
 class GridView(TableView):
-    """Read-only texts, with names in the first column and numbers in the others."""
+    """Read-only texts, with names in the first columns and numbers in the others."""
+
+    measured_rows = 50
 
     def __init__(self, name: str, explanation: str) -> None:
         self.grid = GridModel(self)
@@ -190,6 +230,12 @@ class GridView(TableView):
         self.verticalHeader().hide()
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addAction(action(self, "", "Copy the table", "For a spreadsheet", self.copy))
+
+    def copy(self) -> None:
+        lines = [self.grid.headings, *self.grid.tips]
+        QGuiApplication.clipboard().setText(copied_cells(lines, QLocale().decimalPoint()))
 
     def show_rows(
         self, headings: list[str], rows: list[list[str]], tips: list[list[str]] | None = None
@@ -200,12 +246,12 @@ class GridView(TableView):
             self.grid.rows = rows
             self.fit_columns(shrink=self.grid.reshape(headings, len(rows)))
 
-    def fit_columns(self, *, shrink: bool = True) -> None:
-        """Long names give way to the first few numbers, up to a point."""
-        super().fit_columns(shrink=shrink)
-        numbers = sum(map(self.columnWidth, range(1, 4)))
-        room = max(self.viewport().width() - numbers, 9 * self.fontMetrics().height())
-        self.setColumnWidth(0, min(self.columnWidth(0), room))
+    def columns_fitted(self) -> None:
+        """Long names give way to the first three numbers, up to a point."""
+        names = self.grid.name_columns - 1
+        others = sum(self.columnWidth(each) for each in range(names + 4) if each != names)
+        room = max(self.viewport().width() - others, 9 * self.fontMetrics().height())
+        self.setColumnWidth(names, min(self.columnWidth(names), room))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

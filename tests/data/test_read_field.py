@@ -56,6 +56,7 @@ def with_y(name, cells):
     ["Mean,2,3 / SD,1.58,1.58", "Min,0,1 / Max,4,5", "n,5,5", "SEM,0.707,0.707", "SD,1.6,1.6",
      "Moyenne,2,3", " / Средн.,2,3 / Откл.,1.58,1.58", "Sum,10,15 / Mean,2,3 / CV,79.1,52.7",
      "n,5,5 / Mean,2,3 / SD,1.58,1.58 / SEM,0.71,0.71 / Min,0,1 / Max,4,5 / Median,2,3",
+     "Mean,2,3 / SD,1.58,1.58 / CI,1.96,1.96",
      "Mean,2,3 / SD,1.58,1.58 /  / Source: generated"],
 )  # fmt: skip
 def test_summary_rows(saved, ids, summary):
@@ -88,6 +89,10 @@ def test_real_rows_are_no_summary(saved, seed):
     values[-1] = rng.choice([values[-1], values[:-1].max(axis=0), values[:-1].min(axis=0)])
     frame = pd.DataFrame(values, [f"{'ab' * (n % 3 + 1)}{chr(65 + n % 26)}" for n in range(rows)])
     assert len(read(saved(frame.add_prefix("v").to_csv(index_label="name")))) == rows
+
+
+def test_max_may_be_a_person(saved):
+    assert len(read(saved("name,x,y / Al,0,1 / Bo,1,3 / Cy,2,2 / Di,3,5 / Max,4,4"))) == 5
 
 
 @pytest.mark.parametrize("code", ["-999", "-9999", "-99.99", "-9.99", "-200", "9999"])

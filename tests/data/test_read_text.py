@@ -268,7 +268,8 @@ def test_spellings_of_numbers(opened, cells, values):
 
 @pytest.mark.parametrize(
     "cells",
-    [["01234", "90210"], ["3 kg", "500 g"], ["1a", "2a"], ["1:10", "1:100"], ["1", "a", "b"],
+    [["01234", "90210"], ["3 kg", "500 g"], ["1 a", "1 b", "2 b"],
+     ["1a", "2a"], ["1:10", "1:100"], ["1", "a", "b"],
      ["1.2.3", "1.10.4"], ["None", "+", "-"]],
 )  # fmt: skip
 def test_what_stays_text(opened, cells):

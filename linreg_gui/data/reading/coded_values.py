@@ -140,7 +140,7 @@ def _stands_apart(code: float, values: Floats) -> bool:
     """Whether the column's least or greatest value is too unlike the rest to be one of them."""
     rest = values[np.isfinite(values) & (values != code)]
     repeated = np.count_nonzero(values == code) >= 3
-    if len(rest) < 3 or (code == -9 and not repeated):
+    if len(rest) < 2 or (code == -9 and not repeated):
         return False
     low, high = rest.min(), rest.max()
     if code > 0:

@@ -192,13 +192,16 @@ def _without_unit(cells: pl.Series) -> pl.Series:
 def _as_numbers(cells: pl.Series, options: ReadOptions) -> _Readings:
     cells = _without_unit(cells)
     flagged = cells.filter(cells.str.contains(numbers.FLAG))
-    # Seconds beside days are units, not flags.
-    if flagged.is_empty() or (
-        len(flagged) == cells.count() and flagged.str.contains(" [sd]$").all()
-    ):
+    if flagged.is_empty() or not _are_flags(flagged, cells):
         return _by_decimal_mark(cells, options)
     bare = cells.str.replace(numbers.FLAG, "${1}")
     return replace(_by_decimal_mark(bare, options), flag=flagged[0])
+
+
+def _are_flags(flagged: pl.Series, cells: pl.Series) -> bool:
+    """1 b beside 1 a is a label, and 5 s beside 2 d has a unit."""
+    units = len(flagged) == cells.count() and flagged.str.contains(" [sd]$").all()
+    return not units and not (cells.str.contains("^[0-9]+ a$")).any()
 
 
 def _by_decimal_mark(cells: pl.Series, options: ReadOptions) -> _Readings:

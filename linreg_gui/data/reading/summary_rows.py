@@ -6,9 +6,8 @@ the others, has a rough probability, and the rows are a summary if the product i
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from itertools import takewhile
 
 import numpy as np
 
@@ -21,6 +20,7 @@ Statistic = Callable[[Floats], float]
 
 _MOST_ROWS = 12
 _UNLIKELY = 1e-4
+_ODD_LABEL = 2e-4
 _MANY_ROWS = 10_000
 _NAME = re.compile(r"(?i)n|count|min(imum)?|max(imum)?|range|s\.?[de]\.?m?\.?|std|var(iance)?|cv")
 
@@ -64,10 +64,18 @@ def count_at_end(table: Table) -> int:
         most, statistics = 1, (np.sum,)  # which also spares long files many passes
     found = 0
     for start in reversed(range(rows - most, rows)):
-        matches = list(takewhile(bool, _matches(table, start, statistics)))[::-1]
+        matches, labels = [], []
+        for row in range(start, rows):
+            match = _best_match(table, row, start, statistics)
+            if not match and row == start:
+                break
+            labels.append(_label_chance(table, row, start))
+            # Under a summary, an odd label is enough: it may name a statistic that is not known.
+            if not match and labels[-1] > _ODD_LABEL:
+                break
+            matches.append(match or 1)
         if len(matches) < rows - start:
             continue
-        labels = [_label_chance(table, row, start) for row in range(start, rows)]
         # A real row that happens to match must not be carried by a true summary under it.
         carried = found and matches[0] * labels[0] > 0.01
         if math.prod(matches) * min(labels) < _UNLIKELY and not carried:
@@ -75,16 +83,16 @@ def count_at_end(table: Table) -> int:
     return found
 
 
-def _matches(table: Table, start: int, statistics: tuple[Statistic, ...]) -> Iterator[float]:
-    """From the last row up to `start`: the chance of the row's best match, or 0 without one."""
-    numeric = [column for column in table.columns if column.kind in ("number", "duration")]
-    for row in reversed(range(start, len(table))):
-        filled = [column for column in numeric if not np.isnan(column.values[row])]
-        if not filled or _is_dated(table, row):
-            yield 0
-            continue
-        chances = (_match_chance(filled, row, start, each) for each in statistics)
-        yield min(filter(None, chances), default=0)
+def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statistic]) -> float:
+    """The least chance among the statistics that the row matches, or 0 if it matches none."""
+    numeric = (column for column in table.columns if column.kind in ("number", "duration"))
+    filled = [column for column in numeric if not np.isnan(column.values[row])]
+    if not filled or _is_dated(table, row):
+        return 0
+    if any(each.kind == "text" and each.text(row) == "Max" for each in table.columns):
+        statistics = (np.max,)  # it is a first name too
+    chances = (_match_chance(filled, row, start, each) for each in statistics)
+    return min(filter(None, chances), default=0)
 
 
 def _is_dated(table: Table, row: int) -> bool:
@@ -142,7 +150,7 @@ def _label_chance(table: Table, row: int, start: int) -> float:
         elif leading and not label:
             chances.append(1e-3)
         elif leading and len(forms := {_form(each or "") for each in others}) == 1:
-            chances.append(1 if _form(label) in forms else 2e-4)
+            chances.append(1 if _form(label) in forms else _ODD_LABEL)
     first, last = table.numbers[recent.start], table.numbers[start - 1]
     set_apart = table.numbers[start] > last + 1 and last - first == start - 1 - recent.start
     return min(chances) * (0.01 if set_apart else 1)

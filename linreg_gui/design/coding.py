@@ -62,9 +62,9 @@ def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
         return 1.0
 
     centre = cache(lambda variable: middle(sample(variable)))
-    centred = raw.with_powers(lambda f: replace(f, centre=centre(f.variable)))
+    centred = raw.with_powers(lambda f: f.moved(centre(f.variable), 1.0))
     return centred.centred_where_exact().with_powers(
-        lambda f: replace(f, scale=scale(f.variable, f.centre))
+        lambda f: f.moved(f.centre, scale(f.variable, f.centre))
     )
 
 

@@ -148,6 +148,9 @@ class Power:
             code = f"({code} / {self.scale!r})"
         return code if self.power == 1 else f"{code} ** {self.power}"
 
+    def moved(self, centre: float, scale: float) -> Power:
+        return Power(self.variable, self.power, centre, scale, self.spelling)
+
     def to_the(self, power: int) -> Power:
         return Power(self.variable, power, self.centre, self.scale)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
+from linreg_gui.core.cache import cache_last
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design.expression import quote_name
 from linreg_gui.design.factors import Variable
@@ -133,11 +134,13 @@ class Formula:
         is_rule = self.weights in (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS)
         return self.weights if is_rule and self.weights not in table.by_name else None
 
+    @cache_last
     def terms_on(self, table: Table) -> tuple[FormulaTerm, ...]:
         if self.terms is not None:
             return self.terms
         return tuple((Predictor.of_column(table[name], self.degree),) for name in self.x)
 
+    @cache_last
     def predictors(self, table: Table) -> list[Predictor]:
         return list(dict.fromkeys(each for term in self.terms_on(table) for each in term))
 

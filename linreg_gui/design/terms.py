@@ -16,7 +16,7 @@ import numpy as np
 from linreg_gui.core import double_double
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.double_double import Pair
-from linreg_gui.design.factors import Category, Factor, FactorValues, Level, Power, Variable
+from linreg_gui.design.factors import Category, Factor, FactorValues, Level, Power
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -51,9 +51,9 @@ class Term:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for f in self.factors for name in f.variable.columns))
 
-    @cached_property
-    def powers(self) -> tuple[Power, ...]:
-        return tuple(factor for factor in self.factors if isinstance(factor, Power))
+    @property
+    def powers(self) -> list[Power]:
+        return [factor for factor in self.factors if isinstance(factor, Power)]
 
     @property
     def levels(self) -> tuple[Level, ...]:
@@ -63,6 +63,12 @@ class Term:
     def degree(self) -> int:
         """The sum of its numeric factors' powers."""
         return sum(factor.power for factor in self.powers)
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether it is the first power of one number, as most terms are."""
+        factors = self.factors
+        return len(factors) == 1 and isinstance(factors[0], Power) and factors[0].power == 1
 
     @property
     def source(self) -> str:
@@ -101,13 +107,13 @@ class Term:
         factors = (change(each) if isinstance(each, Power) else each for each in self.factors)
         return Term(tuple(factors), self.origin)
 
-    def multiplied_out(self, like: Mapping[Variable, Power]) -> Iterator[tuple[Term, Fraction]]:
+    def multiplied_out(self, like: Mapping[str, Power]) -> Iterator[tuple[Term, Fraction]]:
         """This term as a sum of share × term, with variables centred and scaled `like` those.
 
         The term of the highest powers comes first, and no share is 0.
         """
         sums = [
-            _binomial(factor, like.get(factor.variable, factor))
+            _binomial(factor, like.get(factor.variable.key, factor))
             if isinstance(factor, Power)
             else [(factor, Fraction(1))]
             for factor in self.factors
@@ -181,12 +187,12 @@ class Basis:
     @cached_property
     def raw(self) -> Basis:
         """The same terms in the data's own units."""
-        return self.with_powers(lambda factor: replace(factor, centre=0.0, scale=1.0))
+        return self.with_powers(lambda factor: factor.moved(0.0, 1.0))
 
     def centred_on(self, point: Mapping[str, Floats]) -> Basis:
         """The same terms, centred on one row, whose columns are given as arrays of length 1."""
         moved = self.with_powers(
-            lambda factor: replace(factor, centre=float(factor.variable.values(point)[0]))
+            lambda factor: factor.moved(float(factor.variable.values(point)[0]), factor.scale)
         )
         return moved.centred_where_exact()
 
@@ -198,13 +204,15 @@ class Basis:
         present = {term.key for term in self.terms}
 
         def centred(term: Term) -> Term:
+            if term.is_linear and INTERCEPT.key in present:
+                return term
             keys: list[frozenset[Hashable]] = [frozenset(factor.key for factor in term.factors)]
 
             def settled(factor: Power) -> Power:
                 lower = [set(), *({factor.to_the(power).key} for power in range(1, factor.power))]
                 needed = [key - {factor.key} | other for key in keys for other in lower]
                 if not present.issuperset(needed):
-                    return replace(factor, centre=0.0)
+                    return factor.moved(0.0, factor.scale)
                 keys.extend(needed)
                 return factor
 
@@ -245,25 +253,27 @@ class Basis:
         checks += [each.seen(each.variable.values(values)) for each in self.categories]
         return reduce(np.logical_and, checks)
 
-    def shares_in(self, other: Basis) -> Iterator[tuple[int, int, Fraction]]:
-        """Each term here as a sum of `other`'s terms: (index there, index here, exact share).
+    def _shares(self, other: Basis) -> Iterator[tuple[int, int, Fraction | float]]:
+        """Each term here as a sum of `other`'s terms: (index there, index here, share).
 
+        A share is exact, but for one rounding where a linear term has a centre on both sides.
         Terms that `other` lacks are passed over.
         """
         places = {term.key: index for index, term in enumerate(other.terms)}
-        usual = {f.variable: f for term in reversed(other.terms) for f in term.powers}
-        known: dict[Term, dict[int, Fraction]] = {
-            term: {index: Fraction(1)} for index, term in enumerate(other.terms)
-        }
+        usual = {f.variable.key: f for term in reversed(other.terms) for f in term.powers}
+        known: dict[Term, dict[int, Fraction]] = {}
 
         def shares_of(term: Term) -> dict[int, Fraction]:
+            there = places.get(term.key)
+            if there is not None and term == other.terms[there]:
+                return {there: Fraction(1)}
             if term not in known:
-                there = places.get(term.key)
-                like = (
-                    usual if there is None else {f.variable: f for f in other.terms[there].powers}
-                )
+                like, shares = usual, {}
+                if there is not None:
+                    like = {factor.variable.key: factor for factor in other.terms[there].powers}
                 (_, leading), *lower = term.multiplied_out(like)
-                shares = {} if there is None else {there: leading}
+                if there is not None:
+                    shares[there] = leading
                 for part, share in lower:
                     for index, inner in shares_of(part).items():
                         shares[index] = shares.get(index, 0) + share * inner
@@ -271,12 +281,21 @@ class Basis:
             return known[term]
 
         for here, term in enumerate(self.terms):
-            for there, share in shares_of(term).items():
-                yield there, here, share
+            if term.is_linear and (there := places.get(term.key)) is not None:
+                old, new = term.powers[0], other.terms[there].powers[0]
+                yield there, here, new.scale / old.scale
+                if other.intercept:
+                    yield 0, here, (new.centre - old.centre) / old.scale
+            else:
+                yield from ((there, here, share) for there, share in shares_of(term).items())
 
     def conversion(self, other: Basis) -> Floats:
         """The matrix that turns coefficients of these terms into coefficients of `other`'s."""
         matrix = np.zeros((len(other), len(self)))
-        for there, here, share in self.shares_in(other):
+        for there, here, share in self._shares(other):
             matrix[there, here] = share
         return matrix
+
+    def shares_in(self, other: Basis) -> Iterator[tuple[int, int, Fraction]]:
+        """The entries of `conversion` as fractions, which are exact to or from a raw basis."""
+        return ((there, here, Fraction(share)) for there, here, share in self._shares(other))

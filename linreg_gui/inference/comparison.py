@@ -88,7 +88,7 @@ def compare(one: Inference, other: Inference) -> Comparison:
     if df < 1:
         return Comparison(None, EQUIVALENT)
     rise = (small.best_deviance - big.best_deviance) / big.dispersion
-    return Comparison(significance(larger, rise, df))
+    return Comparison(significance(larger, rise, df, likelihood=False))
 
 
 def unlike(one: Problem, other: Problem) -> Note | None:
@@ -131,16 +131,17 @@ def _against_terms(
     if not len(conditions):
         return Comparison(None, EQUIVALENT)
     conditions = for_each_output(conditions, problem.outputs)
+    likelihood = by_likelihood(inference)
     restriction = Restriction(
         conditions @ problem.best_scaled.ravel()[problem.kept],
-        conditions @ root_for_tests(inference),
+        conditions @ root_for_tests(inference, likelihood=likelihood),
         lambda: replace(problem.design, values=values).with_basis(smaller),
     )
-    if by_likelihood(inference):
+    if likelihood:
         chi_squared = deviance_rises(problem, [restriction])[0]
     else:
         chi_squared = float((restriction.whitened()[1] ** 2).sum())
-    return Comparison(significance(inference, chi_squared, len(conditions)))
+    return Comparison(significance(inference, chi_squared, len(conditions), likelihood=likelihood))
 
 
 def _shares(problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]) -> Floats | None:

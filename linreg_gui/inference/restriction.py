@@ -40,6 +40,8 @@ class Restriction(NamedTuple):
         The sum of the first k squares of w is their Wald χ².
         """
         lengths = norms(self.root, axis=1)
+        if len(lengths) == 1 and lengths[0] > 1e-300:
+            return self.root.T / lengths, self.estimates / lengths
         directions, triangle = np.linalg.qr((self.root / lengths[:, None]).T)
         if not (np.abs(triangle.diagonal()) > 1e-14).all():
             return directions, np.full(len(lengths), np.nan)
@@ -51,15 +53,16 @@ def by_likelihood(inference: Inference) -> bool:
     return not (inference.problem.loss.additive or inference.robust)
 
 
-def root_for_tests(inference: Inference) -> Floats:
-    return inference.problem.information_root if by_likelihood(inference) else inference.root
+def root_for_tests(inference: Inference, *, likelihood: bool) -> Floats:
+    return inference.problem.information_root if likelihood else inference.root
 
 
-def significance(inference: Inference, chi_squared: float, df: int) -> Significance:
-    """From Wald's χ², or from the rise in deviance if the tests are `by_likelihood`."""
+def significance(
+    inference: Inference, chi_squared: float, df: int, *, likelihood: bool
+) -> Significance:
+    """From Wald's χ², or from the rise in deviance if it is a test by `likelihood`."""
     from scipy import special
 
-    likelihood = by_likelihood(inference)
     chi_squared = max(chi_squared, 0.0) / (inference.dispersion if likelihood else 1.0)
     if not df:
         chi_squared = np.nan

@@ -26,6 +26,9 @@ from linreg_gui.inference.restriction import (
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.terms_problem import TermsProblem
 
+MOST_REFITTED = 2_000_000
+"""Past this many rows × terms, plain numeric terms get Wald's test, which needs no further fit."""
+
 
 class TermTest(NamedTuple):
     term: str
@@ -40,7 +43,8 @@ def term_tests(inference: Inference) -> list[TermTest]:
     if problem is not inference.problem or problem is None or inference.obstacle:
         return []
     terms = problem.design.formula.terms_on(problem.design.table)
-    restrictions = _Restrictions(problem, inference)
+    likelihood = by_likelihood(inference) and not _large_and_plain(problem.design)
+    restrictions = _Restrictions(problem, root_for_tests(inference, likelihood=likelihood))
     interactions = [place for place, term in enumerate(terms) if len(term) > 1]
     # For each term: the formula's terms that hold it, and then itself as well.
     above = [tuple(other for other in interactions if _holds(terms[other], term)) for term in terms]
@@ -48,7 +52,7 @@ def term_tests(inference: Inference) -> list[TermTest]:
     tested = [(*above[place], place) for place, df in enumerate(dfs) if df]
 
     chi_squared = {}
-    if by_likelihood(inference):
+    if likelihood:
         wanted = {frozenset(part) for each in tested for part in (each, each[:-1])}
         sets = sorted(sorted(each) for each in wanted if restrictions.places(each))
         found = deviance_rises(problem, [restrictions.without(each) for each in sets])
@@ -60,9 +64,18 @@ def term_tests(inference: Inference) -> list[TermTest]:
             own = restrictions.without(each[:-1], each[-1:]).whitened()[1][-dfs[each[-1]] :]
             chi_squared[each[-1]] = float(own.dot(own))
     return [
-        TermTest(term_name(term), significance(inference, chi_squared.get(place, np.nan), df))
+        TermTest(
+            term_name(term),
+            significance(inference, chi_squared.get(place, np.nan), df, likelihood=likelihood),
+        )
         for place, (term, df) in enumerate(zip(terms, dfs, strict=True))
     ]
+
+
+def _large_and_plain(design: Design) -> bool:
+    """Whether each term is one numeric column, and the restricted fits would cost several fits."""
+    plain = design.formula.terms is None and not design.basis.categories
+    return plain and design.formula.degree == 1 and len(design) * design.width > MOST_REFITTED
 
 
 def _holds(interaction: FormulaTerm, term: FormulaTerm) -> bool:
@@ -74,9 +87,9 @@ def _holds(interaction: FormulaTerm, term: FormulaTerm) -> bool:
 class _Restrictions:
     """That the raw coefficients of some of the formula's terms are 0."""
 
-    def __init__(self, problem: TermsProblem, inference: Inference) -> None:
+    def __init__(self, problem: TermsProblem, root: Floats) -> None:
         self.problem = problem
-        self.scaled = problem.best_scaled.ravel()[problem.kept], root_for_tests(inference)
+        self.scaled = problem.best_scaled.ravel()[problem.kept], root
         self._places = defaultdict(list)
         for place, index in enumerate(problem.kept % len(problem.basis)):
             self._places[problem.basis.terms[index].origin].append(place)
@@ -98,7 +111,8 @@ class _Restrictions:
             so_far += places
             # Unless another term spills into these, it is the same, and far more accurate, to
             # say that their centred forms' coefficients are 0.
-            spills = np.delete(self.problem.scaled_to_raw[so_far], so_far, axis=1).any()
+            shares = self.problem.scaled_to_raw[so_far]
+            spills = np.count_nonzero(shares) > np.count_nonzero(shares[:, so_far])
             values, root = self.raw if spills else self.scaled
             estimates.append(values[places])
             roots.append(root[places])

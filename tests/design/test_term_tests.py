@@ -235,3 +235,14 @@ def test_predictions_are_in_the_targets_units_and_absent_where_the_terms_are():
         wanted[["mean", "mean_ci_lower", "obs_ci_upper"]].tolist()
     )
     assert {row[key] for row in found[1:] for key in ("value", "ci_low", "pi_high")} == {None}
+
+
+def test_plain_terms_of_a_large_fit_get_walds_test(monkeypatch):
+    monkeypatch.setattr("linreg_gui.inference.term_tests.MOST_REFITTED", 100)
+    data = mixed()
+    data["y"] = 1.0 * (data["y"] > 1)
+    theirs = smf.logit("y ~ a + c", pd.DataFrame(data)).fit(disp=0)
+    found = by_term(answer(data, "y ~ a + c", model="logistic"))[frozenset("c")]
+    assert (found.method, found.p_value) == ("Wald χ²", approx(theirs.pvalues["c"]))
+    found = by_term(answer(data, "y ~ a + c + h", model="logistic"))[frozenset("c")]
+    assert found.method == "Likelihood-ratio χ²"

@@ -95,6 +95,10 @@ def test_max_may_be_a_person(saved):
     assert len(read(saved("name,x,y / Al,0,1 / Bo,1,3 / Cy,2,2 / Di,3,5 / Max,4,4"))) == 5
 
 
+def test_an_odd_label_takes_no_real_row_with_it(saved):
+    assert len(read(saved("id,x,y / S1,0,10 / S2,8,30 / S3,4,20 / S4,4,20 / Control,9,1"))) == 5
+
+
 @pytest.mark.parametrize("code", ["-999", "-9999", "-99.99", "-9.99", "-200", "9999"])
 def test_a_suspected_code_stops_the_fit(saved, code):
     path = saved(f"{BASE} / 5,{code}")

@@ -69,11 +69,12 @@ def count_at_end(table: Table) -> int:
             match = _best_match(table, row, start, statistics)
             if not match and row == start:
                 break
-            labels.append(_label_chance(table, row, start))
+            label = _label_chance(table, row, start)
             # Under a summary, an odd label is enough: it may name a statistic that is not known.
-            if not match and labels[-1] > _ODD_LABEL:
+            if not match and label > _ODD_LABEL:
                 break
             matches.append(match or 1)
+            labels.append(label if match else 1)
         if len(matches) < rows - start:
             continue
         # A real row that happens to match must not be carried by a true summary under it.

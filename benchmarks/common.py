@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from functools import partial
 
 import numpy as np
 
@@ -41,6 +42,24 @@ def medians(*works, rounds=5):
     """Each one's median time. They take turns, so that the machine's moods hit all alike."""
     times = [[time.sleep(REST) or seconds(work) for work in works] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def fastest_solver(ours, peer, solvers, best):
+    """Our time, and the name and time of the peer's fastest solver.
+
+    `peer(solver, tol)` gives coefficients. Each solver gets the loosest tolerance at which they
+    are within 1e-8 of `best`, or else the tightest, if that brings them within 1e-6.
+    """
+    ways = {}
+    for solver in solvers:
+        for digits in range(4, 13):
+            if (error := np.abs(peer(solver, 10.0**-digits) - best).max()) < 1e-8:
+                break
+        if error < 1e-6:
+            ways[solver] = partial(peer, solver, 10.0**-digits)
+    mine, *theirs = medians(ours, *ways.values())
+    time, name = min(zip(theirs, ways, strict=True))
+    return mine, name, time
 
 
 def duration(value):

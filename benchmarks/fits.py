@@ -6,7 +6,7 @@ import numpy as np
 import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
-from benchmarks.common import as_columns, generated, medians, ratio, ratio_table
+from benchmarks.common import as_columns, fastest_solver, generated, medians, ratio, ratio_table
 from linreg_gui import fit
 from linreg_gui.study.opening import open_source
 
@@ -16,7 +16,7 @@ def coefficients(model):
 
 
 def linear(rows, predictors, label, targets):
-    """Ours includes standard errors and every statistic, as statsmodels' errors do."""
+    """Ours includes standard errors, cross-validation and every statistic."""
     x, y = generated(rows, predictors)
     data, with_ones = as_columns(x, y), sm.add_constant(x)
 
@@ -43,23 +43,18 @@ def linear(rows, predictors, label, targets):
 
 
 def logistic():
-    """Each of scikit-learn's solvers gets the loosest tolerance that reaches 1e-8."""
     x, y = generated(1_000_000, 20, classes=True)
     data = as_columns(x, y)
-    best = fit(data, model="logistic").raw
 
     def peer(solver, tol):
         model = LogisticRegression(C=np.inf, solver=solver, tol=tol, max_iter=1000)
-        return lambda: coefficients(model.fit(x, y))
+        return coefficients(model.fit(x, y))
 
-    peers = {}
-    for solver in ("newton-cholesky", "newton-cg", "lbfgs"):
-        ways = (peer(solver, 10.0**-digits) for digits in range(4, 13))
-        if way := next((way for way in ways if np.abs(way() - best).max() < 1e-8), None):
-            peers[solver] = way
-    ours, *theirs = medians(lambda: fit(data, model="logistic").to_dict(), *peers.values())
-    time, name = min(zip(theirs, peers, strict=True))
-    ratio("logistic, 1M × 20", ours, f"scikit-learn, {name}", time, 5)
+    best, solvers = fit(data, model="logistic").raw, ("newton-cholesky", "newton-cg", "lbfgs")
+    ours, name, time = fastest_solver(
+        lambda: fit(data, model="logistic").to_dict(), peer, solvers, best
+    )
+    ratio("logistic, 1M × 20", ours, f"scikit-learn, {name}", time, 6)
 
 
 def stepper(x, y, count=2000):
@@ -115,7 +110,7 @@ def local():
 def main():
     warnings.simplefilter("ignore")  # the peers' own
     ratio_table()
-    linear(1_000_000, 20, "1M × 20", (2, 5, 10))
+    linear(1_000_000, 20, "1M × 20", (3, 5, 10))
     linear(10_000_000, 1, "10M × 1", (1, 1, 1))
     linear(100_000, 200, "100k × 200", (1, 1, 1))
     logistic()

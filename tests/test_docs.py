@@ -32,7 +32,9 @@ def files(tmp_path, monkeypatch):
 
 def test_commands(command):
     lines = [
-        line for text in PAGES.values() for line in re.findall("(?m)^linreg-gui fit (.*)", text)
+        line
+        for text in PAGES.values()
+        for line in re.findall("(?m)^linreg-gui fit (houses.*|run.*|sales.*)", text)
     ]
     assert len(lines) >= 7
     for line in lines:

@@ -26,7 +26,7 @@ def folds_for(problem: Problem, asked: int | None) -> int | None:
     by_rows = Capability.SMOOTH in problem.objective.offers and problem.outputs == 1
     large = design.dealt_in_runs and len(design) * design.width > LEAVE_ONE_OUT_CELLS
     # Cross-products would lose what the slower factorisation of such terms has kept.
-    delicate = problem.objective.quadratic and terms and not terms.factor.well_conditioned
+    delicate = problem.objective.quadratic and terms and not terms.has_modest_condition
     return None if by_rows and (delicate or not large) else min(DEFAULT_FOLDS, len(design))
 
 
@@ -35,7 +35,7 @@ def from_grams(problem: Problem) -> bool:
     terms = problem.terms
     if terms is not problem or terms is None or not problem.objective.quadratic:
         return False
-    return terms.factor.well_conditioned or bool(problem.options.penalties)
+    return terms.has_modest_condition or bool(problem.options.penalties)
 
 
 @cache_last

@@ -101,6 +101,6 @@ def _by_cholesky(gram: Floats) -> Floats | None:
 
 def _by_qr(design: Design) -> Floats:
     triangle = np.zeros_like(design.gram)
-    for part in design.over_blocks(lambda rows: triangle_of(design.augmented(rows).T)):
+    for part in design.compressed_blocks():
         triangle = triangle_of(np.vstack((part, triangle)))
     return triangle

@@ -15,7 +15,7 @@ from linreg_gui.linalg.factor import Factor, inverse_root, norms
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.losses.loss import Loss
-from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise
+from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.separation import Existence
@@ -217,9 +217,10 @@ class GlmProblem(TermsProblem):
 
     def _minimum(self, near: Problem | None) -> Minimum:
         newton, b = self._newton(self.factor.weight), self._start(near)
-        if near is None:
-            b = head_start(self._total, newton, b)
-        return minimise(self._total, newton, b, finite=bool(self.options.penalties))
+        if sample := subsample(self._total):
+            b = head_start(self._total, sample, newton, b)
+        finite = bool(self.options.penalties)
+        return minimise(self._total, newton, b, finite=finite, sample=sample)
 
     @property
     def _linear_in_y(self) -> bool:

@@ -15,8 +15,8 @@ from linreg_gui.models.summed_loss import Evaluation, SummedLoss
 from linreg_gui.optim.directions.newton import solve_positive
 
 SUBSAMPLE = 30_000
-CLOSE = 1e-7
-"""After a step that gains less than this, per unit of weight, one Newton step is enough."""
+CLOSE = 3e-9
+"""After a quick step that gains less than this, in units, one Newton step is enough."""
 
 
 class Minimum(NamedTuple):
@@ -65,7 +65,9 @@ class Newton(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def minimise(total: SummedLoss, newton: Newton, b: Floats, *, finite: bool) -> Minimum:
+def minimise(
+    total: SummedLoss, newton: Newton, b: Floats, *, finite: bool, sample: SummedLoss | None = None
+) -> Minimum:
     """From the start b. Unless the minimum is known to be `finite`, this settles that too.
 
     If a Newton step moves no row's h by as much as ½, it yields positive multipliers under which
@@ -82,13 +84,16 @@ def minimise(total: SummedLoss, newton: Newton, b: Floats, *, finite: bool) -> M
                 return Minimum(b, here, found)
             finite = True
         size = min(abs(here.loss) / newton.unit, 1.0)
-        if gain < 1e-16 * size or (finite and previous / 4 < gain < 1e-14 * size):
-            # Too small a move to matter to the loss or the Hessian.
-            here = here._replace(
-                loss=here.loss + float(here.gradient.dot(step)),
-                gradient=here.gradient + here.hessian @ step,
-            )
-            b = b + step
+        negligible = gain < 1e-16 * size or (finite and previous / 4 < gain < 1e-14 * size)
+        if negligible or (sample and finite and gain < 1e-11 * size):
+            hessian = here.hessian
+            if sample and not negligible:
+                # The step alters the Hessian's sixth digit, and the sample knows how to two more.
+                ends = (sample.evaluate(each, hessian=True).hessian for each in (b + step, b))
+                hessian = hessian + np.subtract(*ends)
+            gradient = here.gradient + here.hessian @ step
+            loss = here.loss + float((here.gradient + gradient).dot(step)) / 2
+            b, here = b + step, Evaluation(loss, gradient, hessian, here.folds)
             break
         for _ in range(80):
             trial = total.evaluate(b + step, hessian=True)
@@ -101,34 +106,35 @@ def minimise(total: SummedLoss, newton: Newton, b: Floats, *, finite: bool) -> M
     return Minimum(b, here, Existence.FINITE if finite else existence(total, b, step))
 
 
+def subsample(total: SummedLoss) -> SummedLoss | None:
+    """An estimate of the loss from some rows, if there are enough for that to pay."""
+    size = max(SUBSAMPLE, 50 * total.size)
+    return total.part(sample_rows(len(total), size)) if len(total) >= 5 * size else None
+
+
 @np.errstate(all="ignore")
-def head_start(total: SummedLoss, newton: Newton, b: Floats) -> Floats:
-    """On large data: a subsample's fit, then cheap steps that reuse the subsample's Hessian."""
-    size = max(SUBSAMPLE, 50 * len(b))
-    if len(total) < 5 * size:
-        return b
-    sample = total.part(sample_rows(len(total), size))
-    trial, hessian = b, np.eye(len(b))
+def head_start(total: SummedLoss, sample: SummedLoss, newton: Newton, start: Floats) -> Floats:
+    """The sample's fit, then quick steps on all rows that reuse the sample's Hessian."""
+    b, here = start, sample.evaluate(start, hessian=True)
     for _ in range(12):
-        here = sample.evaluate(trial, hessian=True)
-        (step, gain), hessian = newton.step(trial, here.gradient, here.hessian), here.hessian
-        while gain > 1e-2 and not sample.evaluate(trial + step).loss < here.loss:
-            step, gain = step / 2, gain / 2
-        trial = trial + step
-        if gain < 1e-4:
+        step, gain = newton.step(b, here.gradient, here.hessian)
+        if gain < 1e-3:
             break
+        for _ in range(30):
+            trial = sample.evaluate(b + step, hessian=True)
+            if newton.improves(b, step, here, trial):
+                break
+            step /= 2
+        b, here = b + step, trial
     else:
-        return b
-    best = np.inf
-    for _ in range(5):
-        here = total.evaluate(trial)
-        if not (value := newton.value(trial, here)) < best:
-            break
-        step, gain = newton.step(trial, here.gradient, hessian)
-        # A subsample that misses a rare category knows nothing of it, and would leap.
-        if not newton.moves_little(step, 2 * len(total) ** 0.5):
-            break
-        b, best, trial = trial, value, trial + step
+        return start
+    best, b, gain = start, b + step, np.inf
+    for _ in range(6):
+        previous, (step, gain) = gain, newton.step(b, total.gradient(b), here.hessian)
+        # A sample that misses a rare category knows nothing of it, and would leap.
+        if not (gain < previous / 2 and newton.moves_little(step, 2 * len(total) ** 0.5)):
+            return best
+        best, b = b, b + step
         if gain < CLOSE:
-            return trial
+            break
     return b

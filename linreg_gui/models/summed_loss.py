@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import NARROW, blocks, cross_products, for_blocks, mapped
+from linreg_gui.core.passes import NARROW, blocks, cross_products, for_blocks, mapped, over_blocks
 from linreg_gui.design.blocks import TermBlock
 from linreg_gui.design.folds import FoldPart
 from linreg_gui.models.losses.loss import Derivatives, Loss
@@ -104,7 +104,7 @@ class SummedLoss:
                 self._hessian(block, curvatures, rows) if hessian else 0.0,
             )
 
-        width = size if hessian and self.outputs > 1 else self.width + 3 * (self.outputs - 1)
+        width = size if hessian and self.outputs > 1 else self._width
         by_fold = self.fold_parts if hessian else ()
         parts: Sequence[Rows] = by_fold or blocks(len(self), width)
         folds = [part.fold for part in by_fold] or [0] * len(parts)
@@ -126,6 +126,26 @@ class SummedLoss:
             second,
             tuple(map(Evaluation, losses.tolist(), gradients, hessians)) if by_fold else (),
         )
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def gradient(self, b: Floats) -> Floats:
+        """A quicker pass, for finding a start."""
+        coefficients = self.coefficients(b)
+
+        def work(rows: slice) -> Floats:
+            block = self.terms(rows)
+            h = block.predictor(coefficients) + (0 if self.offset is None else self.offset[rows])
+            slopes = self.loss.slope(h, self.y[rows], _at(self.weights, rows))
+            return block.gradient(self.weighted(slopes, rows)).ravel()
+
+        gradient = np.sum([*over_blocks(work, len(self), self._width)], axis=0)
+        if self.to_terms is not None:
+            gradient = gradient @ self.to_terms
+        return self.multiple * gradient + self.penalty @ b @ self.penalty
+
+    @property
+    def _width(self) -> int:
+        return self.width + 3 * (self.outputs - 1)
 
     def _hessian(self, block: TermBlock, curvatures: Floats, rows: Rows) -> Floats:
         if self.outputs == 1:

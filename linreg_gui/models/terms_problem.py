@@ -15,7 +15,7 @@ from linreg_gui.core.formatting import count
 from linreg_gui.core.passes import for_blocks, per_row
 from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.design.matrix import Design
-from linreg_gui.linalg.factor import Factor, factor_of, inverse_root
+from linreg_gui.linalg.factor import Factor, factor_of, inverse_root, norms
 from linreg_gui.linalg.reduction import Reduction
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import (
@@ -134,6 +134,14 @@ class TermsProblem(Problem):
         return for_each_output(self.reduction.to_raw, self.outputs)
 
     @cached_property
+    def has_modest_condition(self) -> bool:
+        """Whether the kept terms' cross-products keep about eight digits of a fit."""
+        if self.factor.well_conditioned:
+            return True
+        upper = self.reduction.upper
+        return bool(np.linalg.cond(upper / norms(upper)) < 1e4)
+
+    @cached_property
     def inflation(self) -> Floats:
         """(coefficients,): the variance inflation factor of each one's term, with no penalty."""
         plain = Reduction(self.factor) if self.reduction.penalised else self.reduction
@@ -193,13 +201,15 @@ class TermsProblem(Problem):
         return h if design.offset is None else h + design.offset
 
     def unit_leverages(self) -> Floats:
-        if not (self.factor.well_conditioned and self.design.width < len(self.basis)):
+        design = self.design
+        if design.width >= len(self.basis):  # no category has many levels
             return super().unit_leverages()
-        design, root = self.design, self.with_dropped(self.information_root)
-        inverse = root @ root.T
-        return per_row(
-            lambda rows: design.block(rows).quadratic(inverse), len(design), design.width
-        )
+        root = self.with_dropped(self.information_root)
+        if self.has_modest_condition:
+            inverse = root @ root.T
+            return per_row(lambda r: design.block(r).quadratic(inverse), len(design), design.width)
+        # Forming the inverse would square the condition number.
+        return design.per_row(lambda rows: (design.block(rows).predictor(root.T) ** 2).sum(axis=0))
 
     def gradients(self, values: Values) -> Floats:
         terms = self.basis.expand(values)

@@ -103,8 +103,6 @@ def as_dict(result: Result) -> dict[str, Any]:
         report["classes"] = dict(zip(("negative", "positive"), design.classes, strict=True))
     elif design.classes:
         report["classes"] = list(design.classes)
-    if design.classes:
-        report["confusion"] = result.confusion.tolist()
     if result.asked.against:
         test = result.comparison and result.comparison.test
         report["comparison"] = test and _plain(test)

@@ -78,7 +78,8 @@ class Logistic(Loss):
 
     def mean(self, h: Floats) -> Floats:
         odds = np.exp(np.minimum(h, LARGEST_EXPONENT))
-        return odds / (1 + odds)
+        odds /= 1 + odds
+        return odds
 
     def variance(self, h: Floats) -> Floats:
         return self.derivatives(h, np.zeros(1)).curvature

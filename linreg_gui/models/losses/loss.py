@@ -60,6 +60,10 @@ class Loss(ABC):
     def derivatives(self, h: Floats, y: Floats, weights: Floats | None = None) -> Derivatives:
         """`weights` is for a loss whose shape depends on them. The caller multiplies by them."""
 
+    def slope(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        """The first derivative alone, quickly, and good enough to find a start with."""
+        return self.mean(h) - y if self.canonical else self.derivatives(h, y, weights).slope
+
     def mean(self, h: Floats) -> Floats:
         """The expected y; with several outputs, each class's probability as (classes, rows)."""
         return h

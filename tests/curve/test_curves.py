@@ -130,6 +130,15 @@ def test_one_frequency_among_thousands_is_found():
     assert curve({"x": hours, "y": y}, curve="sine").raw == approx([0, 1, 24, -1], abs=0.04)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_wave_at_whole_years_gets_its_slowest_positive_frequency(seed):
+    random, year = np.random.default_rng(seed), np.arange(1990.0, 2020)
+    frequency = random.uniform(0.2, 2.5)
+    y = np.sin(frequency * year + random.uniform(0, 6)) + random.normal(0, 0.1, len(year))
+    a, w, p = curve({"x": year, "y": y}, "y ~ a*sin(w*x + p)").raw
+    assert (a, w) == (approx(1, abs=0.1), approx(frequency, abs=0.02)) and abs(p) <= np.pi
+
+
 def test_a_held_parameter_keeps_its_value_and_costs_no_degree_of_freedom():
     data = decay()
     result = curve(data, DECAY, fixed={"k": 0.4})

@@ -56,10 +56,8 @@ def best_minimum(residuals: Residuals) -> Found | None:
         judged = residuals.sample(JUDGED_ROWS)
         squares = judged.squares(sets)
         close = squares <= squares[0] * (1.001 if judged is residuals else 1.2)
-        minima = []
-        for each in sets[close][:3]:
-            near = descend(refined, preferred_form(judged, each, None)[None], 200, gain=1e-7)[0][0]
-            minima.append(minimum_near(residuals, near))
+        ends, _ = descend(refined, sets[close][:3], 200, gain=1e-7)
+        minima = [minimum_near(residuals, preferred_form(refined, each, None)) for each in ends]
     best = min(minima, key=lambda each: each.squares)
     return Found(best, sets[1:]) if np.isfinite(best.squares) else None
 

@@ -5,6 +5,7 @@ changes are simply tried, and one that leaves the loss as it was is a symmetry.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -20,9 +21,10 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
     """The form nearest the start. With none: positive, in ascending order, with small phases."""
     equation, rows = residuals.equation, residuals.sample(300)
     moved = equation.nonlinear
-    turned = parameters + np.vstack((np.zeros(len(equation)), TURN * np.eye(len(equation))[moved]))
-    unmoved = _same(rows, rows.squares(turned))[1:] & equation.is_periodic
-    phases = [index for index, is_phase in zip(moved, unmoved, strict=True) if is_phase]
+    # At whole x, a frequency repeats after a turn too. Only a phase does so between the rows.
+    repeating = _repeating(rows, parameters)
+    between = {name: x * 1.0123 for name, x in rows.columns.items()}
+    phases = _repeating(replace(rows, columns=between), parameters)
     others = [index for index in moved if index not in phases]
 
     def cost(each: Floats) -> tuple[float, ...]:
@@ -35,11 +37,12 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
             (each[others] < 0).sum(),
             (each[equation.linear] < 0).sum() if phases else 0,
             np.triu(each[others, None] > each[others]).sum(),
-            np.abs(each[phases]).sum(),
+            np.abs(each[repeating]).sum(),
         )
 
+    given = parameters
     for _ in range(3 * len(moved)):
-        changed = np.array([parameters, *_changes(parameters, moved, phases, start)])
+        changed = np.array([parameters, *_changes(parameters, moved, repeating, start)])
         forms, squares = rows.with_linear_solved(changed)
         same = _same(rows, squares)
         if not np.isfinite(squares[0]) or not same[1:].any():
@@ -48,9 +51,19 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
         if best == 0:
             break
         parameters = forms[best]
-    if rows is not residuals:
-        return residuals.with_linear_solved(parameters[None])[0][0]
-    return parameters
+    if parameters is given:
+        return given
+    return residuals.with_linear_solved(parameters[None])[0][0]
+
+
+def _repeating(rows: Residuals, parameters: Floats) -> list[int]:
+    """The parameters to which a whole turn can be added."""
+    if not rows.equation.is_periodic:
+        return []
+    moved = rows.equation.nonlinear
+    turned = np.vstack((parameters, parameters + TURN * np.eye(len(parameters))[moved]))
+    same = _same(rows, rows.squares(turned))[1:]
+    return [index for index, repeats in zip(moved, same, strict=True) if repeats]
 
 
 def _same(rows: Residuals, squares: Floats) -> Flags:
@@ -59,7 +72,7 @@ def _same(rows: Residuals, squares: Floats) -> Flags:
 
 
 def _changes(
-    parameters: Floats, moved: list[int], phases: list[int], start: Floats | None
+    parameters: Floats, moved: list[int], repeating: list[int], start: Floats | None
 ) -> Iterator[Floats]:
     def replaced(indices: list[int], values: Floats | float) -> Floats:
         changed = parameters.copy()
@@ -74,7 +87,7 @@ def _changes(
         for one, other in combinations(runs, 2):
             if one[-1] < other[0]:
                 yield replaced(one + other, parameters[other + one])
-    for index in phases:
+    for index in repeating:
         lowest = (0.0 if start is None else start[index]) - TURN / 2
         for half in (0, TURN / 2):
             yield replaced([index], lowest + (parameters[index] + half - lowest) % TURN)

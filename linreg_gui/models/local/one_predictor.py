@@ -123,6 +123,8 @@ class SortedPoints(WeightedPoints):
             # Near an end of its interval, a point shows only part of the bend.
             shown = 4 * share * (1 - share)
             failed = (miss[0] > 4 * allowed * shown) | (miss[1] > 0.004 * guess[1] * shown)
+            # Where a few points decide the fit, it has corners that one check can miss.
+            failed |= guess[1] * self.weights[middle] > 0.01
             left = np.concatenate((left[failed], middle[failed]))
             right = np.concatenate((middle[failed], right[failed]))
         knots = np.flatnonzero(known)
@@ -177,10 +179,13 @@ def _nearer(queries: Floats, first: Floats, second: Floats) -> Floats:
 
 
 def _cell_ends(x: Floats, width: float) -> Ints:
-    """The first point in each cell of this width, and the last one too before an empty cell."""
-    cells = np.floor(x / width)
-    starts = np.flatnonzero(cells[1:] != cells[:-1]) + 1
-    before_gaps = starts[cells[starts] - cells[starts - 1] > 1] - 1
+    """The first point in each cell of this width, and the last one too before a wider gap."""
+    if (x[-1] - x[0]) / width < len(x) / 50:  # then a search for each edge is quicker
+        starts = np.searchsorted(x, np.arange(x[0], x[-1], width)).clip(1, len(x) - 1)
+    else:
+        cells = np.floor((x - x[0]) / width)
+        starts = np.flatnonzero(cells[1:] != cells[:-1]) + 1
+    before_gaps = starts[x[starts] - x[starts - 1] > width] - 1
     return np.unique(np.concatenate(([0, len(x) - 1], starts, before_gaps)))
 
 

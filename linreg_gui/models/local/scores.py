@@ -9,6 +9,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
+from linreg_gui.core.passes import over_blocks
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.points import Smooth, WeightedPoints
@@ -79,24 +80,34 @@ def _squares(
 ) -> _Squares:
     """`smooth` is the fit to `points`, which may be thinned, at `some` of them."""
     merged, y, weights = smoother.merged, points.y[some], points.weights[some]
-    residuals, leverage = y - smooth.value, smooth.leverage * weights
-    errors = residuals / (1 - leverage)
-    # That identity divides by almost nothing where a point decides its own fit.
-    if len(alone := np.flatnonzero(~(leverage < 0.99))):
-        indices = alone if isinstance(some, slice) else some[alone]
+    weight = float(weights.sum())
+    mean = float(weights @ y) / weight
+
+    def part(block: slice) -> tuple[Floats, Ints]:
+        residuals, leverage = (
+            y[block] - smooth.value[block],
+            smooth.leverage[block] * weights[block],
+        )
+        errors = residuals / (1 - leverage)
+        # That identity divides by almost nothing where a point decides its own fit.
+        alone = np.flatnonzero(~(leverage < 0.99))
+        errors[alone] = 0
+        squares = [weights[block] * each @ each for each in (residuals, errors, y[block] - mean)]
+        return np.array([*squares, leverage.sum()]), alone + block.start
+
+    sums, places = zip(*over_blocks(part, len(y), 8), strict=True)
+    residual, validated, total, leverage = np.sum(sums, axis=0).tolist()
+    if len(alone := np.concatenate(places)):
+        indices, own = alone if isinstance(some, slice) else some[alone], weights[alone]
         predicted = points.left_out(indices, KERNELS[kernel], bandwidth)
         # A point that no other can reach is predicted by the mean of the others.
-        own = weights[alone]
-        mean = (points.weights @ points.y - own * y[alone]) / (points.weights.sum() - own)
-        errors[alone] = y[alone] - np.where(np.isnan(predicted), mean, predicted)
-    weight = float(weights.sum())
+        others = (points.weights @ points.y - own * y[alone]) / (points.weights.sum() - own)
+        validated += float(own @ (y[alone] - np.where(np.isnan(predicted), others, predicted)) ** 2)
     within, rows = 0.0, len(y)
     if merged.pure_error is not None and merged.counts is not None:
         within = float(merged.pure_error.sum()) * weight / float(merged.weights.sum())
         rows = round(len(y) * float(merged.counts.mean()))
-    deviations = residuals, errors, y - weights @ y / weight
-    residual, validated, total = (float(weights * part @ part) + within for part in deviations)
-    return _Squares(residual, validated, total, float(leverage.sum()), weight, rows)
+    return _Squares(residual + within, validated + within, total + within, leverage, weight, rows)
 
 
 @cache_last

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import time
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.core.atomic import refuse_to_overwrite
@@ -18,7 +18,7 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import Pasted, read
 from linreg_gui.qt.controller import Move
-from linreg_gui.qt.recovery import Origin, Recovery, RecoveryCopy
+from linreg_gui.qt.recovery import Origin, Recovery, RecoveryCopy, offer_abandoned
 from linreg_gui.qt.widgets.banner import Button
 from linreg_gui.qt.widgets.dialogs import ask, ask_to_save, preferences, present
 from linreg_gui.qt.workbench import Workbench
@@ -68,8 +68,10 @@ class Documents(QObject):
 
     @property
     def stem(self) -> str:
+        """For the names of files that are written, without marks that Windows forbids in them."""
         study = self._workbench.study
-        return Path(self.path or (study.table.name if study else "data")).stem
+        stem = Path(self.path or (study.table.name if study else "data")).stem
+        return re.sub(r'[\\/:*?"<>|]', "", stem)
 
     @property
     def unsaved(self) -> bool:
@@ -216,10 +218,14 @@ class Documents(QObject):
         preferences().setValue("recent", [name, *others][:MOST_RECENT])
 
     def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
+        """With `ask`, under a name that the user chooses. `then` follows a save that went well."""
         if ask or self.path is None:
             ask_to_save(
                 self._window, "Save the study", self.stem + SUFFIX, partial(self._write, then)
             )
+        elif self._workbench.writing:  # perhaps this very file, whose stamp is then not yet known
+            once = Qt.ConnectionType.SingleShotConnection
+            self._workbench.written.connect(lambda _: self.save(then), once)
         elif _stamp(self.path) in (self._stamp, []):
             self._write(then, self.path)
         else:
@@ -287,23 +293,7 @@ class Documents(QObject):
 
     def offer_recovery(self) -> None:
         """Ask about work that was unsaved when an earlier window stopped without closing."""
-        if not (copy := RecoveryCopy.abandoned()):
-            return
-
-        def discard() -> None:
-            copy.remove()
-            self.offer_recovery()
-
-        when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(copy.path.stat().st_mtime))
-        ask(
-            self._window,
-            "Recover work",
-            f"Recover your unsaved work on “{copy.origin().get('name', 'a study')}”?",
-            f"linreg-gui stopped before it was saved. This copy was made on {when}.",
-            {"Recover": partial(self._recover, copy), "Discard": discard},
-            cancel="Later",
-            cancelled=copy.release,
-        )
+        offer_abandoned(self._window, self._recover)
 
     def _recover(self, copy: RecoveryCopy) -> None:
         origin = copy.origin()

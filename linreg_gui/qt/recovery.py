@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Slot
+from PySide6.QtWidgets import QWidget
 
 from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError
+from linreg_gui.qt.widgets.dialogs import ask
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.saved.file import SUFFIX, write_study
 from linreg_gui.study.study import Study
@@ -90,6 +92,27 @@ class RecoveryCopy:
             if not any(self.path.parent.glob("*.lock")):
                 for draft in self.path.parent.glob(".*.part"):  # of writes that a crash cut short
                     draft.unlink()
+
+
+def offer_abandoned(window: QWidget, recover: Callable[[RecoveryCopy], None]) -> None:
+    """Ask about the newest abandoned copy, and about the next if that one is discarded."""
+    if not (copy := RecoveryCopy.abandoned()):
+        return
+
+    def discard() -> None:
+        copy.remove()
+        offer_abandoned(window, recover)
+
+    when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(copy.path.stat().st_mtime))
+    ask(
+        window,
+        "Recover work",
+        f"Recover your unsaved work on “{copy.origin().get('name', 'a study')}”?",
+        f"linreg-gui stopped before it was saved. This copy was made on {when}.",
+        {"Recover": partial(recover, copy), "Discard": discard},
+        cancel="Later",
+        cancelled=copy.release,
+    )
 
 
 class Recovery(QObject):

@@ -28,7 +28,7 @@ def work_in(study: Study, *, every_setting: bool = False) -> Work:
     settings = study.settings.part("objective") | study.settings.part("report")
     return Work(
         study.revision,
-        tuple((run.number, run.name, [each[:2] for each in run.segments]) for run in runs),
+        tuple((run.number, run.name, [each[:2] for each in run.segments[1:]]) for run in runs),
         {name: value for name, value in settings.items() if every_setting or name in TYPED},
     )
 

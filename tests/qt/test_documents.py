@@ -4,6 +4,7 @@ import os
 import stat
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -139,6 +140,19 @@ def test_a_save_over_another_windows_save_asks(user, qtbot, data, tmp_path):
     exclude_rows(user, 0)
     press_key(user, Key.Key_S, CTRL)
     assert open_study(path).settings.exclude == (2, 6)
+
+
+def test_saving_twice_in_a_row_is_no_conflict(user, data, tmp_path):
+    save_study(open_source(data, {}), path := tmp_path / "mine.linreg")
+    window = user.start(path)
+    exclude_rows(user, 3)
+    before = path.stat().st_mtime_ns
+    window.documents.save()
+    while path.stat().st_mtime_ns == before:  # it is written, and the window has not heard yet
+        time.sleep(0.001)
+    window.documents.save()
+    user.settle()
+    assert (QApplication.activeModalWidget(), window.isWindowModified()) == (None, False)
 
 
 def test_a_name_with_a_dot_gets_its_extension(user, data, tmp_path):

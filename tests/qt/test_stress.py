@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui.core import assets
+from linreg_gui.models.catalogue import MODELS
 from linreg_gui.qt.plots.plot import Plot
 from tests.qt.user import CTRL, PLAIN, SHIFT, Key
 from tests.samples import HOUSES, sample
@@ -33,6 +34,13 @@ ACTIONS = int(os.environ.get("LINREG_STRESS_ACTIONS", "1000"))
 NUMBERS = "|0|1|2|0.2|0.5|0,01|1e-9|1e9|1e100|1e300|1e-300|-3|nan|x|40|auto|15 90"
 EXPRESSIONS = "y ~ a * group|log(w) ~ poly(a, 3)|y ~ .|y ~ 1|y ~ (|y ~ p * exp(-k * w)|a > 50|a < 0"
 OFTEN = "play play play step step step_back reset to_end undo undo redo exclude restore switch"
+SENSIBLE = {
+    "ridge": [0, 1, "auto"],
+    "lasso": [0, 1, "auto"],
+    "holdout": [None, 0.3],
+    "folds": [None, 5],
+    "degree": [1, 2],
+}
 NEVER = ("quit", "guide", "about")
 CELLS = ("7", "1\t2\n3\t4", "p\tq\n1\t2\n2\t5\n3\t5\n", "north", "\t\n", "1\n" * 300)
 
@@ -94,6 +102,16 @@ class Monkey:
             box.setCurrentIndex(index)
             box.activated.emit(index)
             self.log.append(box.currentText())
+
+    def change_the_fit(self):
+        """With values that are likely to be taken, so that the rarer models are reached."""
+        controller = self.user.window.workbench.controller
+        if controller.controls:
+            choices = {name: list(each) for name, each in controller.controls.choices.items()}
+            choices |= {**SENSIBLE, "model": list(MODELS), "y": list(self.user.study.table.by_name)}
+            name = self.pick([*choices, "model", "model", "model", "y"])
+            self.log.append(change := {name: self.pick(choices[name] or [None])})
+            controller.change(change)
 
     def type(self, within=None):
         if field := self.any(QLineEdit, within):
@@ -236,8 +254,9 @@ class Monkey:
     def act(self):
         weights = {
             self.command: 8,
-            self.any_command: 2,
+            self.any_command: 4,
             self.choose: 8,
+            self.change_the_fit: 5,
             self.type: 5,
             self.slide: 2,
             self.press: 7,

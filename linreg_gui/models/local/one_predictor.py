@@ -23,7 +23,7 @@ MOMENTS_TO_WEIGHTS = np.linalg.inv(np.vander(NODES, increasing=True))
 EXACT_POINTS = 1000
 """Up to this many distinct x, no fitted value is interpolated."""
 
-INTERPOLATION = 5e-5
+INTERPOLATION = 4e-4
 """The share of y's range by which interpolation may miss where it is checked."""
 
 QUERIES_A_PASS = 256
@@ -92,7 +92,7 @@ class SortedPoints(WeightedPoints):
         return self._lines(x[indices], anchors, kernel, bandwidth, leave_out=True)[0]
 
     def at_points(self, kernel: Kernel, bandwidth: float) -> Smooth:
-        """Exact at some points, and linear between them wherever a check half-way bears that out.
+        """Exact at some points, and linear between them wherever checks half-way bear that out.
 
         The check is against y's range, and against the residuals so that their size holds too.
         """
@@ -107,14 +107,15 @@ class SortedPoints(WeightedPoints):
             known[indices] = True
             figures[:, indices] = self._lines(x[indices], x[indices], kernel, bandwidth)[:2]
 
-        knots = _cell_ends(x, bandwidth / 4 if kernel.compact else bandwidth / 2)
+        knots = _cell_ends(x, bandwidth / 2 if kernel.compact else bandwidth)
         evaluate(knots)
         spread = float(np.ptp(self.y))
         typical = float(np.median(np.abs(self.y[knots] - figures[0, knots])))
-        allowed = np.clip(0.003 * typical, 1e-9 * spread, INTERPOLATION * spread)
+        allowed = np.clip(0.02 * typical, 1e-9 * spread, INTERPOLATION * spread)
         left, right = knots[:-1], knots[1:]
+        unchecked = np.ones(len(left), dtype=bool)
         while (wide := right - left > 1).any():
-            left, right = left[wide], right[wide]
+            left, right, unchecked = left[wide], right[wide], unchecked[wide]
             middle = np.searchsorted(x, (x[left] + x[right]) / 2).clip(left + 1, right - 1)
             evaluate(middle)
             share = (x[middle] - x[left]) / (x[right] - x[left])
@@ -122,11 +123,14 @@ class SortedPoints(WeightedPoints):
             miss = np.abs(guess - figures[:, middle])
             # Near an end of its interval, a point shows only part of the bend.
             shown = 4 * share * (1 - share)
-            failed = (miss[0] > 4 * allowed * shown) | (miss[1] > 0.004 * guess[1] * shown)
+            failed = (miss[0] > allowed * shown) | (miss[1] > 0.01 * guess[1] * shown)
             # Where a few points decide the fit, it has corners that one check can miss.
             failed |= guess[1] * self.weights[middle] > 0.01
-            left = np.concatenate((left[failed], middle[failed]))
-            right = np.concatenate((middle[failed], right[failed]))
+            # A check can pass by chance, so an interval and then its halves must pass.
+            split = failed | unchecked
+            left = np.concatenate((left[split], middle[split]))
+            right = np.concatenate((middle[split], right[split]))
+            unchecked = np.tile(failed[split], 2)
         knots = np.flatnonzero(known)
         value, leverage = (np.interp(x, x[knots], part[knots]) for part in figures)
         return Smooth(value, leverage, np.zeros(len(x)))

@@ -81,15 +81,6 @@ def _with(table: Table, formula: Formula, *columns: str) -> list[FormulaTerm]:
     return [*formula.terms_on(table), *added]
 
 
-def add_column(table: Table, formula: Formula, column: str) -> Changes:
-    return _changes(table, formula, _with(table, formula, column))
-
-
-def remove_column(table: Table, formula: Formula, column: str) -> Changes:
-    """Every term that reads the column goes."""
-    return _changes(table, formula, _without(formula.terms_on(table), column))
-
-
 def set_columns(table: Table, formula: Formula, columns: Iterable[str]) -> Changes:
     """Just these predictors. Those that stay keep their transforms and interactions."""
     wanted = dict.fromkeys(columns)
@@ -104,10 +95,6 @@ def set_target(table: Table, formula: Formula, column: str) -> Changes:
     if column != formula.y:
         formula = replace(formula, y=column, target=None)
     return _changes(table, formula, terms)
-
-
-def set_intercept(table: Table, formula: Formula, intercept: bool) -> Changes:
-    return _changes(table, replace(formula, intercept=intercept), formula.terms_on(table))
 
 
 def _changed(

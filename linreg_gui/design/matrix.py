@@ -111,12 +111,6 @@ class Design:
     def per_row(self, work: Callable[[slice], Floats]) -> Floats:
         return passes.per_row(work, len(self), len(self.basis))
 
-    def predictor(self, scaled: Floats) -> Floats:
-        """(rows,): θᵀx, without the offset."""
-        return passes.per_row(
-            lambda rows: self.block(rows).predictor(scaled), len(self), self.width
-        )
-
     def total(self, work: Callable[[slice], Floats]) -> float:
         """The weighted sum of a number for each row."""
 

@@ -14,9 +14,9 @@ TABLE = read(mixed() | {"unit price": range(300)})
 @pytest.mark.parametrize(
     ("before", "edit", "arguments", "after"),
     [
-        ("y ~ a", "add_column", ["g"], "y ~ a + g"),
-        ("y ~ a*g", "add_column", ["unit price"], "y ~ a * g + `unit price`"),
-        ("y ~ log(a)*g + b", "remove_column", ["a"], "y ~ g + b"),
+        ("y ~ a", "set_columns", [["a", "g"]], "y ~ a + g"),
+        ("y ~ a*g", "set_columns", [["a", "g", "unit price"]], "y ~ a * g + `unit price`"),
+        ("y ~ log(a)*g + b", "set_columns", [["g", "b"]], "y ~ g + b"),
         ("y ~ log(a)*g + b", "set_columns", [["a", "g", "c"]], "y ~ log(a) * g + c"),
         ("log(y) ~ a*b", "set_target", ["a"], "a ~ b"),
         ("y ~ a", "set_target", ["a"], "a ~ y"),
@@ -30,7 +30,7 @@ TABLE = read(mixed() | {"unit price": range(300)})
         ("y ~ poly(log(a), 3)", "set_degree", ["a", 1], "y ~ log(a)"),
         ("y ~ log(a) + b", "set_interaction", ["g", "a"], "y ~ log(a) * g + b"),
         ("y ~ a*b*g", "set_interaction", ["a", "b", False], "y ~ a * g + b * g"),
-        ("y ~ a:g", "set_intercept", [False], "y ~ 0 + a:g"),
+        ("y ~ 0 + a:g", "set_columns", [["a", "g", "b"]], "y ~ 0 + b + a:g"),
     ],
 )
 def test_edits(before, edit, arguments, after):

@@ -117,7 +117,9 @@ def test_fit_loads_no_qt(houses_csv, tmp_path):
         "-o",
         tmp_path / "a.html",
     ]
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, *arguments], capture_output=True, encoding="utf-8", check=True
+    )
     assert "numpy" in done.stderr
     assert "PySide6" not in done.stderr
 

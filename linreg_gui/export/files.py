@@ -29,7 +29,10 @@ SUFFIXES = (*TEXTS, ".csv", SUFFIX)
 
 def suffix_of(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
-        raise InputError(f"“{path}” must end in one of {', '.join(SUFFIXES)} to name its format.")
+        raise InputError(
+            f"“{path}” must end in one of {', '.join(SUFFIXES)} to name its format. "
+            "PNG, PDF and GIF are in the window's Export menu."
+        )
     return suffix
 
 

@@ -1,5 +1,7 @@
 """A standalone `predict` function. Users' text enters the code only through `repr`."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
@@ -34,13 +36,18 @@ def predict(data):
     x = {{name: np.broadcast_to(values, shape).ravel() for name, values in columns.items()}}
     with np.errstate(all="ignore"):
         h = _model(x){offset}
-        h = np.where(np.isfinite(h), h, np.nan)
-        return ({outcome}).T.reshape(shape + h.shape[:-1])[()]
+        h = np.where(np.isfinite(h) & _known(x), h, np.nan)
+{outcome}        return h.T.reshape(shape + h.shape[:-1])[()]
 
 
 # The model
 
 {model}
+
+
+def _known(x):
+    known = True
+{known}    return known
 
 
 # Reading cells as the fit read them
@@ -58,20 +65,14 @@ def _terms(x):
 def _model(x):
     ones = np.ones(len(x[PREDICTORS[0]]))
     h = sum(np.multiply.outer(c, term * ones) for c, term in zip(COEFFICIENTS, _terms(x)))
-{unseen}    return h"""
+    return h"""
 
 
 def _sum_of_terms(basis: Basis, scaled: Floats) -> str:
     """`scaled` is (terms,), or (outputs, terms)."""
-    unseen = ""
-    for category in basis.categories:
-        seen = category.labels if category.baseline.is_text else category.values
-        known = f"np.isin({category.variable.source}, {np.array(seen).tolist()!r})"
-        unseen += f"    h[..., ~{known}] = np.nan\n"
     return SUM_OF_TERMS.format(
         coefficients="".join(f"    {each!r},\n" for each in scaled.T.tolist()),
         terms="".join(f"    yield {term.source}\n" for term in basis.terms),
-        unseen=unseen,
     )
 
 
@@ -83,6 +84,20 @@ def _model(result: Result) -> str:
     if problem.outputs > 1:  # a baseline class scores 0
         scaled = np.pad(scaled, ((len(problem.design.classes) - problem.outputs, 0), (0, 0)))
     return _sum_of_terms(problem.design.basis, scaled)
+
+
+def _conditions(result: Result) -> Iterator[str]:
+    """Source for what a row needs: a value in each column, and levels that were fitted."""
+    design, terms = result.problem.design, result.problem.terms
+    for name, values in design.values.items():
+        if (column := design.table[name]).kind == "text":
+            seen = [column.levels[int(code)] for code in np.unique(values)]
+            yield f"np.isin(x[{name!r}], {seen!r})"
+        else:
+            yield f"np.isfinite(x[{name!r}])"
+    for category in terms.basis.categories if terms else ():
+        if not category.baseline.is_text:
+            yield f"np.isin({category.variable.source}, {np.array(category.values).tolist()!r})"
 
 
 def as_python(result: Result) -> str:
@@ -102,14 +117,17 @@ def as_python(result: Result) -> str:
     if exposure := design.formula.exposure:
         constants = f"EXPOSURE = {exposure!r}  # without this column, predictions are per unit\n"
         offset = " + np.log(x.get(EXPOSURE, 1.0))"
-    names = list(design.values)
+    names, steps = list(design.values), [problem.loss.mean_source]
+    if design.transform:
+        steps.append(design.transform.inverse_source)
     return MODULE.format(
         imports=python_input.imports(design.table, names),
         about="".join(f"    {line!r},\n" for line in about),
         predictors=names,
         constants=constants,
         offset=offset,
-        outcome=design.transform.inverse_source if design.transform else problem.loss.mean_source,
+        outcome="".join(f"        h = {step}\n" for step in steps if step != "h"),
+        known="".join(f"    known &= {condition}\n" for condition in _conditions(result)),
         model=_model(result).strip(),
         reading=python_input.reading_code(design.table, names, optional=exposure),
     )

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import io
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -19,7 +20,6 @@ from linreg_gui.charts.ticks import ticks
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import printable, rows_named, wide_characters
-from linreg_gui.export.png import shade_as_png
 
 PAPER = "#ffffff"
 POINTS_A_PIXEL = 0.75
@@ -56,6 +56,16 @@ def _measure(text: str) -> float:
 def _text(x: float, y: float, text: str, colour: str = "ink", more: str = "") -> str:
     content = html.escape(printable(text))
     return f'<text x="{x:.1f}" y="{y:.1f}" fill="{LIGHT[colour]}" {more}>{content}</text>'
+
+
+def _as_base64_png(shade: Shade, colour: str) -> str:
+    """In indexed colour, where entry n is `colour` at opacity n."""
+    from PIL.Image import fromarray
+
+    image, file = fromarray(shade.opacity[::-1]), io.BytesIO()
+    image.putpalette(bytes.fromhex(colour[1:]) * 256)
+    image.save(file, "PNG", transparency=bytes(range(256)))
+    return base64.b64encode(file.getvalue()).decode()
 
 
 class Canvas:
@@ -99,7 +109,7 @@ class Canvas:
             (left, right), (bottom, top) = self.place(
                 np.array(mark.box[:2]), np.array(mark.box[2:])
             )
-            image = base64.b64encode(shade_as_png(mark, colour)).decode()
+            image = _as_base64_png(mark, colour)
             yield (
                 f'<image x="{left:.2f}" y="{top:.2f}" width="{right - left:.2f}" '
                 f'height="{bottom - top:.2f}" preserveAspectRatio="none" '

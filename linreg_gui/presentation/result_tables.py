@@ -51,10 +51,10 @@ class TextTable(NamedTuple):
 
 def cell(name: str, value: Any, digits: int = 6) -> str:
     """`name` is the value's key in the JSON."""
-    if name == "extrapolated":
-        return "extrapolated" if value else "inside"
     if isinstance(value, str):
         return value
+    if name == "extrapolated":
+        return "extrapolated" if value else "inside"
     if isinstance(value, int):
         return f"{value:,}"
     if name.endswith(("p_value", "_p")):
@@ -172,6 +172,9 @@ def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
 
 def inverse_grid(result: Result, digits: int = 6) -> TextTable:
     rows = [result.invert(y)._asdict() for y in result.measured]
+    for row in rows:
+        if np.isnan(row["x"]):
+            row["extrapolated"] = "no such x"
     return grid("x from y", rows, result.settings.level, digits)
 
 

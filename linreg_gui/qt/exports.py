@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,13 +15,17 @@ from linreg_gui.charts.catalogue import Entry, examining_charts
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.atomic import refuse_to_overwrite
+from linreg_gui.core.errors import InputError
+from linreg_gui.inference.calibration import can_invert
 from linreg_gui.qt.documents import Documents
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import action
 from linreg_gui.qt.widgets.dialogs import ask_to_save, present
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.new_rows import typed_table
 from linreg_gui.study.result import Result
 from linreg_gui.study.study import Study
+from linreg_gui.study.typed_unknowns import unknowns_in
 
 FILES = (
     ("report", ".html", "&Report as HTML…", "A page for a colleague", "Ctrl+Shift+E"),
@@ -33,10 +38,23 @@ FILES = (
 )
 
 
+def _with_typed(study: Study, result: Result) -> Result:
+    """With the rows and unknowns that were typed under Predict, where they suit the model."""
+    typed, design = study.to_predict, result.problem.design
+    if any(typed.rows):
+        with suppress(InputError):
+            result = replace(result, new_rows=typed_table(design, typed.rows))
+    if can_invert(result.problem):
+        with suppress(InputError):
+            target, options = design.table[design.formula.y], design.table.options
+            result = replace(result, measured=unknowns_in(typed.measured, target, options))
+    return result
+
+
 def _write(path: Path, study: Study, result: Callable[[], Result], sheet: str) -> None:
     from linreg_gui.export.files import write
 
-    write(path, study, result(), sheet)
+    write(path, study, _with_typed(study, result()) if path.suffix == ".html" else result(), sheet)
 
 
 def _clipboard_text(result: Callable[[], Result], decimal_mark: str) -> str:

@@ -45,6 +45,8 @@ PLAIN = {
 CASES = {name: {"model": name, **PLAIN[name]} for name in MODELS} | {
     "formula": {"formula": "log(size) ~ poly(a, 2) * group + C(code) + I(a/time):b"},
     "root": {"formula": "sqrt(size) ~ log(a) * b", "against": "sqrt(size) ~ log(a)"},
+    "conditions": {"formula": "size ~ I(group == 'north') + I(a > 2) * b"},
+    "doubled counts": {"model": "poisson", "formula": "I(2*count) ~ a"},
     "rows": {"formula": "size ~ a", "where": "group != 'west'", "holdout": 0.2, "folds": 5},
     "lasso": {**PLAIN["linear"], "lasso": 25.0},
     "net of classes": {"model": "softmax", **PLAIN["softmax"], "lasso": 2.0, "ridge": 1.0},

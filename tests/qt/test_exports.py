@@ -1,4 +1,5 @@
 import re
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +12,8 @@ from pytest import approx
 
 from linreg_gui.core import progress
 from linreg_gui.export import animation
+from linreg_gui.qt.controller import Move
+from linreg_gui.study.revising import set_to_predict
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES
 
@@ -68,6 +71,39 @@ def test_in_analyse_every_export_is_of_the_answer(user, tmp_path):
     words = " ".join(texts(saved(user, dialog, tmp_path / "a.svg")))
     assert "0.1651" in words
     assert not re.search("Now|Click|…", words)
+
+
+def test_the_report_holds_what_was_typed_under_predict(user, tmp_path):
+    window = user.start(HOUSES)
+    typed = partial(set_to_predict, rows=({"area": "2000"},), measured="350")
+    window.workbench.controller.do(Move(typed))
+    user.settle()
+    user.menu(window.exports, "export_report_html")
+    report = user.name_file(tmp_path / "a.html").read_text("utf-8")
+    assert "<td>2000</td><td>357.03</td>" in report
+    assert "<td>350</td><td>1957.4</td>" in report
+
+
+def test_a_figure_of_the_fit_can_have_log_axes(user, tmp_path):
+    user.start({"dose": [1, 10, 100, 1000], "y": [1, 3, 2, 5]})
+    dialog = opened(user, "export_figure")
+    user.choose(control(dialog, "Format"), ".svg")
+    user.click(control(dialog, "Log x"))
+    circles = ElementTree.parse(saved(user, dialog, tmp_path / "a.svg")).findall(".//{*}circle")
+    gaps = np.diff([float(each.get("cx")) for each in circles])
+    assert gaps == approx([gaps[0]] * 3, abs=0.02)
+
+
+def test_the_step_view_follows_the_run_in_each_topic(user):
+    user.start(HOUSES)
+    page = user.tab("working")
+    user.choose(page.topic, "gradient")
+    user.tool("step")
+    user.settle()
+    assert "∇J(θ(1))" in page.text.toPlainText()
+    user.choose(page.topic, "equation")
+    user.settle()
+    assert "10520" in page.text.toPlainText()  # the sum of the areas, in XᵀX
 
 
 def test_a_figure_has_the_words_size_and_format_that_were_chosen(user, tmp_path):

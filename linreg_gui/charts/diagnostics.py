@@ -187,10 +187,13 @@ def _diagnostic(problem: Problem, name: str) -> Figure:
         return message("The fit passes through the rows, so the residuals have no scale.")
     title, build = DIAGNOSTICS[name]
     figure = build(problem, rows)
-    keys = list(figure.keys)
-    if (known := np.count_nonzero(np.isfinite(rows.fitted))) < len(rows.fitted):
-        keys.append(Key(f"Of {known:,} random rows."))
-    return replace(figure, keys=tuple(keys), title=title)
+    return replace(figure, keys=(*figure.keys, *sample_keys(rows)), title=title)
+
+
+def sample_keys(rows: Influence) -> list[Key]:
+    """A caption, if the fit is known only at a sample of the rows."""
+    known = np.count_nonzero(np.isfinite(rows.fitted))
+    return [Key(f"Of {known:,} random rows.")] if known < len(rows.fitted) else []
 
 
 def diagnostic_chart(scene: Scene) -> Figure:

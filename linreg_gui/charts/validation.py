@@ -17,6 +17,7 @@ from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import Table
 from linreg_gui.design.editing import set_degree, use_of
 from linreg_gui.design.formula import MAX_DEGREE, Formula
+from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import prepare
 from linreg_gui.inference.cross_validation import cross_validation
 from linreg_gui.models.local.problem import LocalProblem
@@ -25,10 +26,11 @@ from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.suggest import tidy
 from linreg_gui.study.problems import formula_of
+from linreg_gui.study.settings import Settings
 
 USUAL_DEGREES = 12
-MOST_WORK = 3e9
-"""Degrees past the next one are tried while rows × terms² stays within this."""
+MOST_WORK = 3e8
+"""Degrees past the next two are tried while about rows × terms² stays within this."""
 
 
 class Errors(NamedTuple):
@@ -84,17 +86,39 @@ def choice_at(scene: Scene, x: float) -> Mapping[str, Any]:
     return {name: tidy(10 ** min(x, 100))}
 
 
-def _error_on_held_out(problem: Problem) -> float:
-    held_out = problem.design.held_out
-    if held_out is None:
-        return np.nan
-    return problem.loss.error(problem.error_on(held_out, problem.best_scaled))
+class Tried(NamedTuple):
+    """The errors of one degree."""
+
+    training: float
+    validated: float
+    held_out: float
+    method: str
+    parameters: int
 
 
 @cache_last
-def _known_degrees(table: Table, *question: object) -> dict[int, tuple[float, float, float, str]]:
-    """The errors and the method by degree. They outlast the choice of another degree."""
+def _known_degrees(table: Table, *question: object) -> dict[int, Tried]:
+    """They outlast the choice of another degree."""
     return {}
+
+
+def _tried(fit: Problem, settings: Settings) -> Tried:
+    error, held_out = cross_validation(fit, settings.folds, settings.seed), fit.design.held_out
+
+    def error_on(design: Design) -> float:
+        return fit.loss.error(fit.error_on(design, fit.best_scaled))
+
+    unseen = np.nan if held_out is None else error_on(held_out)
+    return Tried(error_on(fit.design), error.error, unseen, error.method, fit.size)
+
+
+def _worth_going_on(problem: Problem, tried: list[Tried]) -> bool:
+    size, errors = tried[-1].parameters, [each.validated for each in tried]
+    work = len(problem.design) * size * max(size, 100)
+    if problem.objective.quadratic:
+        return work < MOST_WORK
+    # Each fold takes many passes, and more yet as a soaring error nears separation.
+    return 10 * work < MOST_WORK and errors[-1] < 3 * min(errors)
 
 
 def _by_degree(scene: Scene) -> Errors:
@@ -106,33 +130,33 @@ def _by_degree(scene: Scene) -> Errors:
         return formula_of(table, settings.changed(_degree_changes(scene, degree)))
 
     question = formula_at(1), column, settings.model, problem.options, settings.folds, settings.seed
-    found = _known_degrees(table, *question)
-    numbers = 1 if column else len(design.values) - len(design.categories)
+    known, tried = _known_degrees(table, *question), list[Tried]()
     highest = min(max(USUAL_DEGREES, present + 2), MAX_DEGREE)
     for degree in range(1, highest + 1):
-        terms = len(design.basis) + numbers * (degree - present)
-        if degree > present + 1 and len(design) * (terms * problem.outputs) ** 2 > MOST_WORK:
+        if degree > present + 2 and not _worth_going_on(problem, tried):
             break
-        if degree not in found:
+        if degree not in known:
             with progress.stage(degree - 1, highest):
                 try:
-                    fit = problem.refit(prepare(table, formula_at(degree)))
+                    formula = formula_at(degree)
+                    same = formula == design.formula
+                    fit = problem if same else problem.refit(prepare(table, formula))
                 except InputError:  # too few rows, or too many terms
+                    if not tried:
+                        raise
                     break
-                error = cross_validation(fit, settings.folds, settings.seed)
-                training = fit.loss.error(fit.error_on(fit.design, fit.best_scaled))
-                found[degree] = training, error.error, _error_on_held_out(fit), error.method
-    found = dict(found)  # another thread may add to it
-    trainings, validated, held_out, methods = zip(*found.values(), strict=True)
+                known[degree] = _tried(fit, settings)
+        tried.append(known[degree])
+    methods = dict.fromkeys(each.method for each in tried if np.isfinite(each.validated))
     return Errors(
         axis=Axis(f"degree of {column}" if column else "degree", kind="whole"),
         symbol="degree",
         present=present,
-        values=np.array(list(found), dtype=float),
-        training=np.array(trainings),
-        validated=np.array(validated),
-        method=" or ".join(dict.fromkeys(each for each in methods if each != "none")),
-        held_out=None if design.held_out is None else np.array(held_out),
+        values=np.linspace(1, len(tried), len(tried)),
+        training=np.array([each.training for each in tried]),
+        validated=np.array([each.validated for each in tried]),
+        method=" or ".join(methods),
+        held_out=np.array([each.held_out for each in tried]),
     )
 
 

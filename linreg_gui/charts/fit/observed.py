@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linreg_gui.charts.colouring import colouring_of
+from linreg_gui.charts.diagnostics import sample_keys
 from linreg_gui.charts.figure import Axis, Figure, Key, Mark, segment
 from linreg_gui.charts.fit import overlays
 from linreg_gui.charts.fit.equation import headline
@@ -88,4 +89,6 @@ def observed_figure(scene: Scene, layout: Layout) -> Figure:
     if problem.query is not None:
         keys = [Key(whole_curve_text(scene), "ink", whole_row=True, equation=True)]
     keys += [key for layer in layers for key in layer.keys]
+    if problem.query is not None:
+        keys += sample_keys(influence(problem, True))
     return Figure(across, up, marks, tuple(keys), title="Observed against fitted")

@@ -5,6 +5,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.result_tables import TextTable
@@ -31,7 +32,7 @@ def _commands(characters: str, names: str) -> dict[str, str]:
 
 _ESCAPES = (
     {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"\\": r"\textbackslash{}", "~": r"$\sim$", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}  # after \\ these would be read as its options
     | {"–": "--", "—": "---", "“": "``", "”": "''", "‘": "`", "’": "'", "…": r"\dots{}"}
@@ -104,17 +105,29 @@ def _layout(table: TextTable) -> tuple[float, list[range]]:
     """The width of the first column, and the others in groups that fit beside it."""
     widths = [max(map(_width, column)) for column in zip(table.headings, *table.rows, strict=True)]
     first = min(widths[0], WIDEST_TERM)
-    return first, _column_groups(widths, TEXT_WIDTH - first)
+    return first, _column_groups(table.headings, widths, TEXT_WIDTH - first)
 
 
-def _column_groups(widths: list[float], room: float) -> list[range]:
+def _column_groups(headings: list[str], widths: list[float], room: float) -> list[range]:
     """The columns after the first, in as few even groups as fit side by side in `room`."""
     for count in range(1, len(widths)):
         size = math.ceil((len(widths) - 1) / count)
-        groups = [range(at, min(at + size, len(widths))) for at in range(1, len(widths), size)]
+        starts = range(1, len(widths), size)
+        # An interval's two ends stay together.
+        edges = sorted({at + headings[at].endswith("high") for at in starts} | {len(widths)})
+        groups = [range(*ends) for ends in pairwise(edges)]
         if all(sum(widths[index] + COLUMN_GAP for index in group) <= room for group in groups):
             break
     return groups
+
+
+def _with_one_label(table: TextTable) -> TextTable:
+    """With the columns that name a row joined, as each group of columns repeats them."""
+    headings, *rows = (
+        [": ".join(row[: table.labels]), *row[table.labels :]]
+        for row in (table.headings, *table.rows)
+    )
+    return TextTable(table.title, headings, rows)
 
 
 def _tabular(headings: list[str], rows: list[list[str]], group: range, first: float) -> list[str]:
@@ -172,7 +185,7 @@ def as_latex(result: Result) -> str:
         )
     )
     footnote = len(notes) <= LONGEST_FOOTNOTE
-    tables = (result_tables.parameter_grid(result, digits) for digits in (6, 5, 4))
+    tables = (_with_one_label(result_tables.parameter_grid(result, digits)) for digits in (6, 5, 4))
     pages = list(_pages(min(tables, key=lambda table: len(_layout(table)[1]))))
     lines = []
     for index, tabulars in enumerate(pages):

@@ -22,6 +22,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import printable, rows_named, wide_characters
 
 PAPER = "#ffffff"
+CRISP = ' image-rendering="optimizeSpeed" style="image-rendering: pixelated"'
 POINTS_A_PIXEL = 0.75
 
 # The picture is laid out for text of this size, and then scaled as a whole.
@@ -110,8 +111,9 @@ class Canvas:
                 np.array(mark.box[:2]), np.array(mark.box[2:])
             )
             image = _as_base64_png(mark, colour)
+            cells = "" if mark.smooth else CRISP
             yield (
-                f'<image x="{left:.2f}" y="{top:.2f}" width="{right - left:.2f}" '
+                f'<image{cells} x="{left:.2f}" y="{top:.2f}" width="{right - left:.2f}" '
                 f'height="{bottom - top:.2f}" preserveAspectRatio="none" '
                 f'xlink:href="data:image/png;base64,{image}"/>'
             )

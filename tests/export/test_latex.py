@@ -33,6 +33,7 @@ def tiny_numbers():
 CASES = {
     "plain": lambda: (sample(), {"x": ["a", "b", "group"], "weights": "w"}),
     "local": lambda: (sample(), {"x": ["a"], "model": "local"}),
+    "classes": lambda: (sample("softmax"), {"x": ["a", "group"], "model": "softmax"}),
     "names": awkward_names,
     "long": many_levels,
     "wide": tiny_numbers,

@@ -119,7 +119,7 @@ def test_the_rows_add_up_to_the_solvers_own_loss_and_gradient(case):
     options = {**CASES[case], "solver": "proximal" if "lasso" in CASES[case] else "gradient"}
     study = forward(open_source(few, options, watch=True), 2)
     pages = {topic: worked(study, topic) for topic in topics_for(study.problem)}
-    assert not re.search(r"\bnan\b|>–<", "".join(pages.values()))
+    assert not re.search(r"\bnan\b|>–<|&#<", "".join(pages.values()))
     assert by_label(pages["model"])["J(θ)"] == approx([study.result.loss], 1e-4)
     gradient = by_label(pages["gradient"])["∇J(θ(2))"]
     assert gradient == approx(study.state.gradient[: len(gradient)], rel=1e-4, abs=1e-9)

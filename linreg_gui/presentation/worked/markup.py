@@ -24,7 +24,11 @@ def name(text: str, most: int = 24) -> str:
 
 def maths(formula: str) -> str:
     """One of our own formulas: lone letters in italics, `_i` below the line and ᵀ above it."""
-    text = re.sub(r"(?<![A-Za-z&_’])([B-Zb-zθαλμστδ])(?![A-Za-z])", r"<i>\1</i>", escape(formula))
+    text = re.sub(
+        r"(?<![A-Za-z&_’])([B-Zb-zθαλμστδ])(?![A-Za-z])",
+        r"<i>\1</i>",
+        escape(formula.replace("'", "’")),
+    )
     return re.sub(r"_(\w)", r"<sub>\1</sub>", text).replace("ᵀ", "<sup>T</sup>")
 
 

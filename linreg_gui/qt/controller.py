@@ -21,6 +21,9 @@ from linreg_gui.study.control_state import ControlState, control_state
 from linreg_gui.study.steering import steer
 from linreg_gui.study.study import Study
 
+SPEEDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 250.0, 1000.0, 10_000.0)
+"""Steps a second."""
+
 FRAME_MS = 16
 SLICE = 0.008
 """Seconds of stepping in one batch. The worker then rests until the window asks again."""

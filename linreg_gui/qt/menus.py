@@ -15,11 +15,10 @@ from PySide6.QtWidgets import QMenu
 from linreg_gui.core import assets
 from linreg_gui.data.read import Pasted
 from linreg_gui.qt import help_texts
-from linreg_gui.qt.controller import Move
+from linreg_gui.qt.controller import SPEEDS, Move
 from linreg_gui.qt.documents import Documents, recent_files
 from linreg_gui.qt.panels.lesson_editor import edit_lesson
 from linreg_gui.qt.panels.race import RaceDialog
-from linreg_gui.qt.plots.convergence import SPEEDS
 from linreg_gui.qt.theme import THEMES, apply_theme
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present

@@ -29,7 +29,6 @@ from linreg_gui.qt.panels.lesson import LessonPanel
 from linreg_gui.qt.panels.notices import Notices
 from linreg_gui.qt.panels.welcome import Welcome
 from linreg_gui.qt.presenting import Presenter
-from linreg_gui.qt.watch.workspace import WatchWorkspace
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
@@ -37,6 +36,7 @@ from linreg_gui.qt.workspace import Workspace
 
 if TYPE_CHECKING:
     from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
+    from linreg_gui.qt.watch.workspace import WatchWorkspace
 
 SCALES = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 SIZE = 1280, 800
@@ -62,18 +62,17 @@ class Window(QMainWindow):
         self.notices = Notices(self.workbench)
         self.lesson = LessonPanel(self.workbench, self.documents)
         self.lesson.stepped.connect(self.notices.narrate)
-        self.watch = WatchWorkspace(self.workbench, self.menus.actions)
         self.welcome = Welcome(self.documents, self.menus.actions["open"])
         self._pages = QStackedWidget()
         self._pages.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.watch)
-        self.watch.sidebar.put_on_top(self.lesson)
+        self.lesson.setParent(self)  # until a workspace takes it
         self.setCentralWidget(stack(QWidget(), self._pages, self.notices))
         self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.activity = Activity(self, self.workbench)
 
         self._used: set[Workspace] = set()
+        self.workbench.controller.acted.connect(self.prepare)
         for signal in (self.workbench.view_changed, self.workbench.controller.acted):
             signal.connect(self._show_workspace)
         self.documents.changed.connect(self._arrive)
@@ -86,10 +85,25 @@ class Window(QMainWindow):
         self._pages.setFocus()
 
     @cached_property
+    def watch(self) -> WatchWorkspace:
+        """The Watch workspace. The start screen does not wait for it, nor for its imports."""
+        from linreg_gui.qt.watch.workspace import WatchWorkspace
+
+        made = WatchWorkspace(self.workbench, self.menus.actions)
+        self._pages.addWidget(made)
+        return made
+
+    @Slot()
+    def prepare(self) -> None:
+        """Build Watch. It must be there before the first study, whose signals fill it."""
+        _ = self.watch
+
+    @cached_property
     def analyse(self) -> AnalyseWorkspace:
         """The Analyse workspace, which is built when it is first wanted."""
         from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
 
+        self.prepare()  # first, so that a search by object name finds its controls
         made = AnalyseWorkspace(self.workbench, self.menus.actions, self.exports)
         self._pages.addWidget(made)
         self.workbench.controller.catch_up()

@@ -142,7 +142,7 @@ def test_a_converged_fit_follows_the_penalty(user):
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
-    def endless(problem):
+    def endless(*arguments):
         while True:
             progress.report(0.5)
 

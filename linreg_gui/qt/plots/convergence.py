@@ -4,14 +4,13 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.convergence import QUANTITIES, convergence_chart, step_at
+from linreg_gui.qt.controller import SPEEDS
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.choice import QuietChoice
 from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
-
-SPEEDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 250.0, 1000.0, 10_000.0)
 
 
 class ProgressPlot(Plot):

@@ -1,5 +1,6 @@
 """A view whose content is worked out off the GUI thread, and only while it can be seen."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,9 +17,14 @@ from linreg_gui.qt.workers import Latest
 PATIENCE = 0.3
 """Seconds after which work on an outdated problem is given up."""
 
+SLOW = 0.05
+"""A view that takes this many seconds waits for a slider to rest, so that the fit keeps up."""
+
 
 class AsyncView(QWidget):
     """Subclasses give `builder`, `present` and `show_message`."""
+
+    follows_sliders = False  # however slow it is
 
     def __init__(self, workbench: Workbench, title: str) -> None:
         super().__init__()
@@ -26,6 +32,7 @@ class AsyncView(QWidget):
         self.title = title
         self.shown: Scene | None = None  # what the content on screen was made from
         self._asked: Scene | None = None
+        self._seconds = 0.0  # how long the last content took
         self._latest = Latest(workbench.pool, self._arrive, self._fail, f"Working out: {title}")
         self.setAccessibleName(title)
         workbench.changed.connect(self.refresh)
@@ -49,6 +56,8 @@ class AsyncView(QWidget):
     def refresh(self) -> None:
         if not self.isVisible() or not (scene := self.scene()):
             return
+        if self._seconds > SLOW and self.workbench.sliding and not self.follows_sliders:
+            return
         task, asked, self._asked = self._latest.task, self._asked, scene
         if (
             task
@@ -59,9 +68,9 @@ class AsyncView(QWidget):
             self._latest.drop()
         self._latest.request(partial(_build, self.builder(), scene))
 
-    def _arrive(self, built: tuple[Scene, Any]) -> None:
-        self.shown = built[0]
-        self.present(built[1])
+    def _arrive(self, built: tuple[Scene, Any, float]) -> None:
+        self.shown, content, self._seconds = built
+        self.present(content)
 
     def _fail(self, error: BaseException) -> None:
         self.shown = self._asked
@@ -97,5 +106,7 @@ class AsyncView(QWidget):
         self._latest.drop()
 
 
-def _build(builder: Callable[[Scene], Any], scene: Scene) -> tuple[Scene, Any]:
-    return scene, builder(scene)
+def _build(builder: Callable[[Scene], Any], scene: Scene) -> tuple[Scene, Any, float]:
+    began = time.monotonic()
+    content = builder(scene)
+    return scene, content, time.monotonic() - began

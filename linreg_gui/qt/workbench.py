@@ -38,7 +38,7 @@ class Workbench(BackgroundWork):
         self.selection: Selection | None = None
         self._bandwidth: float | None = None
         self._sliding = QTimer(self, singleShot=True)
-        self._sliding.timeout.connect(self._commit_bandwidth)
+        self._sliding.timeout.connect(self._rest)
         self.controller.changed.connect(self._advance)
         self.controller.opened.connect(self._begin)
         self.controller.rows_replaced.connect(self._deselect)
@@ -51,7 +51,7 @@ class Workbench(BackgroundWork):
     @property
     def idle(self) -> bool:
         controller = self.controller
-        return not (controller.pending or controller.playing or self.busy or self._bandwidth)
+        return not (controller.pending or controller.playing or self.busy or self.sliding)
 
     def scene(self) -> Scene | None:
         study = self.study
@@ -91,16 +91,21 @@ class Workbench(BackgroundWork):
 
         A bandwidth is drawn at once, while on large data the study waits for the slider to rest.
         """
-        if name != "bandwidth":
-            self.controller.change({name: value})
-            return
-        self._bandwidth = value
         self._sliding.start(REST_MS if self.study and len(self.study.table) > QUICK_ROWS else 0)
-        self.previewed.emit()
+        if name == "bandwidth":
+            self._bandwidth = value
+            self.previewed.emit()
+        else:
+            self.controller.change({name: value})
+
+    @property
+    def sliding(self) -> bool:
+        return self._sliding.isActive()
 
     @Slot()
-    def _commit_bandwidth(self) -> None:
-        self.controller.change({"bandwidth": self._bandwidth})
+    def _rest(self) -> None:
+        if self._bandwidth is not None:
+            self.controller.change({"bandwidth": self._bandwidth})
         self._advance()
 
     def stop(self) -> None:
@@ -109,7 +114,7 @@ class Workbench(BackgroundWork):
 
     @Slot()
     def _advance(self) -> None:
-        if not (self.controller.pending or self._sliding.isActive()):
+        if not (self.controller.pending or self.sliding):
             self._bandwidth = None
         self.changed.emit()
 

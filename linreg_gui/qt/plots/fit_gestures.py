@@ -47,6 +47,8 @@ def _with_query(study: Study, view: View, x: float) -> Study:
 
 
 class FitPlot(Plot):
+    follows_sliders = True
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, "Fit", fit_chart)
         self.canvas.pad.grab = self._grab

@@ -122,5 +122,7 @@ def models_grid(fits: Sequence[NamedFit], digits: int = 6) -> tuple[TextTable, l
     """A column for each fit, and a sentence for each that could not be tested."""
     tests, remarks = _nested_tests(fits, digits)
     coefficients = _aligned([_coefficients(fit.answer, digits) for fit in fits])
+    if coefficients:
+        coefficients.insert(0, ["Estimates (std. errors)", *[""] * len(fits)])
     rows = [*_description(fits), *tests, *_figures(fits, digits), *coefficients]
     return TextTable("Models", ["", *(fit.name for fit in fits)], rows), remarks

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 from pytest import approx
@@ -26,7 +27,7 @@ from tests.qt.analyst import (
     tick,
     ticks,
 )
-from tests.qt.user import CTRL, Key
+from tests.qt.user import CTRL, LEFT, Key
 
 
 @pytest.fixture
@@ -181,6 +182,11 @@ def test_conditions_come_from_the_table_or_are_typed(user, shops):
     rows = shops[(shops.region == "North") & (shops.area >= shops.area[4])]
     assert list(estimates(user).values()) == approx(np.polyfit(rows.area, rows.price, 1)[::-1])
     assert any(f"{90 - len(rows)} rows" in str(note) for note in user.tab("notes").notes)
+    user.type("where", "(`staff count` > 2 or year in (2020, 2021)) and region == 'North'")
+    user.settle()
+    from_column(user, "region", "Fit only", "South")
+    meets = ((shops["staff count"] > 2) | (shops.year < 2022)) & (shops.region == "South")
+    assert list(user.study.problem.design.rows) == list(np.flatnonzero(meets))
     user.type("where", "year > 2020")
     user.settle()
     assert figures(user)["Rows fitted"] == "60"
@@ -271,6 +277,17 @@ def test_a_notes_fix_is_one_click(user):
     assert not panel.notes.fix.isVisible()
 
 
+def test_a_note_on_reading_has_a_button_that_reads_again(user, tmp_path):
+    path = tmp_path / "regions.csv"
+    path.write_text("region,x,y\nEU,0,1\nNA,1,3\nAPAC,2,2\nEU,3,5\nNA,4,4\nAPAC,5,7\n")
+    analyse(user, path, x=["x", "region"])
+    assert figures(user)["Rows fitted"] == "4"
+    notes = user.tab("notes")
+    user.press("NA", notes)
+    user.settle()
+    assert figures(user)["Rows fitted"] == "6"
+
+
 def test_separated_classes_show_no_estimates_until_a_penalty_gives_some(user):
     analyse(user, {"x": [1, 2, 3, 4, 5, 6], "y": [0, 0, 0, 1, 1, 1]}, model="logistic")
     assert user.tab("coefficients").table.grid.rows == [["intercept", "none"], ["x", "none"]]
@@ -295,3 +312,14 @@ def test_a_table_is_copied_with_its_digits_and_its_names_stay_text(user, shops):
     assert lines[2][0] == "'=area"
     assert float(lines[2][1]) == approx(np.polyfit(shops.area, shops.price, 1)[0], rel=1e-10)
     assert copied_cells([["-1.5e-7", "1,200", "a.b\tc"]], ",") == '-1,5e-7\t1200\t"a.b\tc"\n'
+
+
+def test_a_double_click_uses_a_column_alone_but_not_on_its_tick(user, shops):
+    columns = analyse(user, shops, formula="log(price) ~ area * region").columns.list
+    middle = columns.visualItemRect(columns.by_name["year"]).center()
+    for place, expected in [(QPoint(10, middle.y()), {"area", "region"}), (middle, set())]:
+        QTest.mouseClick(columns.viewport(), LEFT, pos=place)
+        QTest.mouseDClick(columns.viewport(), LEFT, pos=place)
+        user.settle()
+        assert ticks(user) - {"year"} == expected
+    assert formula(user) == "log(price) ~ year"

@@ -32,7 +32,7 @@ def _inverted(answer: Result, text: str) -> Content:
     design = answer.problem.design
     unknowns = unknowns_in(text, design.table[design.formula.y], design.table.options)
     result = replace(answer, measured=unknowns)
-    remarks = [str(note) for note in result.remarks if note not in answer.remarks]
+    remarks = [note for note in result.notes if note not in answer.notes]
     remarks += [
         f"{figure.label}: {result_tables.cell(figure.key, figure.value, DIGITS)}."
         for figure in answer.figures

@@ -66,7 +66,7 @@ class NotesPanel(AsyncView):
         return button(fix.label, fix.label, partial(self.workbench.fix_chosen.emit, fix))
 
     def present(self, content: list[Note]) -> None:
-        if content == self.notes:
+        if list(map(str, content)) == list(map(str, self.notes)):
             return
         self.notes = content
         parts: list[QWidget] = []

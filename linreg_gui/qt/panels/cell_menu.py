@@ -20,7 +20,7 @@ def add_conditions(menu: QMenu, workbench: Workbench, table: Table, name: str, r
         workbench.controller.change({"holdout": text})
 
     for text, sign, do in (
-        ("Only this value", "==", narrow),
+        ("Only this value", "==", partial(narrow, replacing=name)),
         ("Without this value", "!=", narrow),
         ("Hold out this value", "==", hold_out),
     ):

@@ -120,6 +120,14 @@ class ColumnList(QListWidget):
         else:
             super().mousePressEvent(event)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Two quick clicks on a tick or on ▾ are two clicks, and leave the other columns alone."""
+        position = event.position().toPoint()
+        if position.x() < self.row_height() or self._button_at(position):
+            self.mousePressEvent(event)
+        else:
+            super().mouseDoubleClickEvent(event)
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         if item := self.itemAt(event.pos()) if by_mouse else self.currentItem():

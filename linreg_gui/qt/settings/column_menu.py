@@ -12,7 +12,7 @@ from linreg_gui.core.formatting import shortened
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
 from linreg_gui.design import editing
-from linreg_gui.design.expression import quote_name
+from linreg_gui.design.expression import Apply, Expression, label, parse, quote_name
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.workbench import Workbench
@@ -42,11 +42,23 @@ def edit_formula(workbench: Workbench, edit: Callable[..., editing.Changes], *gi
     change_from(workbench, lambda study: edit(study.table, study.problem.design.formula, *given))
 
 
-def narrow_rows(workbench: Workbench, condition: str) -> None:
-    """Fit only the rows that meet this condition too."""
-    change_from(
-        workbench, lambda study: {"where": editing.both_conditions(study.settings.where, condition)}
-    )
+def _conjuncts(condition: Expression) -> list[Expression]:
+    if isinstance(condition, Apply) and condition.operation == "and":
+        return [part for operand in condition.operands for part in _conjuncts(operand)]
+    return [condition]
+
+
+def narrow_rows(workbench: Workbench, condition: str, replacing: str | None = None) -> None:
+    """Fit only the rows that meet this too. Earlier conditions on just `replacing` are dropped."""
+
+    def changes_for(study: Study) -> editing.Changes:
+        where, narrowed = study.settings.where, condition
+        for part in reversed(_conjuncts(parse(where, study.table.by_name)) if where else []):
+            if tuple(part.names) != (replacing,):
+                narrowed = editing.both_conditions(label(part), narrowed)
+        return {"where": narrowed}
+
+    change_from(workbench, changes_for)
 
 
 def has_terms(study: Study) -> bool:
@@ -178,7 +190,7 @@ class ColumnMenu(QMenu):
         only, without, held = map(self.addMenu, ("Fit only", "Leave out", "Hold out"))
         for text, row in values:
             same, other = (editing.condition_for(study.table, name, row, s) for s in ("==", "!="))
-            add_entry(only, text, same, partial(narrow_rows, self._workbench, same))
+            add_entry(only, text, same, partial(narrow_rows, self._workbench, same, name))
             add_entry(without, text, other, partial(narrow_rows, self._workbench, other))
             hold = partial(self._workbench.controller.change, {"holdout": same})
             add_entry(held, text, same, hold)

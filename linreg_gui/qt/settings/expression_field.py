@@ -8,11 +8,12 @@ from PySide6.QtCore import QEvent, QLineF, QStringListModel, Qt, Slot
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
+from linreg_gui.core.formatting import shortened
 from linreg_gui.data.table import Table
 from linreg_gui.design.expression import FUNCTIONS, ExpressionError, quote_name
 from linreg_gui.presentation.models_table import formula_line
 from linreg_gui.qt import theme
-from linreg_gui.qt.widgets.basics import described
+from linreg_gui.qt.widgets.basics import described, tip
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings import SETTINGS
@@ -45,7 +46,8 @@ class ExpressionField(QLineEdit):
     def __init__(self, workbench: Workbench, hint: str, placeholder: str = "") -> None:
         super().__init__(placeholderText=placeholder)
         declared = SETTINGS[self.setting]
-        described(self, declared.label, f"{declared.help}. {hint}").setObjectName(self.setting)
+        self._explanation = f"{declared.help}. {hint}"
+        described(self, declared.label, self._explanation).setObjectName(self.setting)
         self._workbench = workbench
         self._accepted = ""  # the study's own text
         self._shown: object = None  # what that text was made from
@@ -85,6 +87,7 @@ class ExpressionField(QLineEdit):
     def _take_back(self) -> None:
         self.mistake = None
         self.setText(self._accepted)
+        self.setToolTip(tip(f"{shortened(self._accepted, 2000)}\n\n{self._explanation}".strip()))
         if not self.hasFocus():
             self.home(False)
         self.update()

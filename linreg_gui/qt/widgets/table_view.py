@@ -21,6 +21,8 @@ from PySide6.QtGui import (
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
+    QPainter,
+    QPaintEvent,
     QResizeEvent,
     QShowEvent,
 )
@@ -55,6 +57,7 @@ class TableView(QTableView):
         super().__init__()
         self._widest_row_number = ""
         self._unfitted, self._shrinking = range(0), False
+        self._needed: dict[int, int] = {}  # widths by column
         described(self, name, explanation)
         model.setParent(self)
         self.setModel(model)
@@ -116,7 +119,8 @@ class TableView(QTableView):
         model, line = self.model(), self.fontMetrics().height()
         padding = round(0.85 * line)
         now, self._unfitted = self._unfitted[:AT_ONCE], self._unfitted[AT_ONCE:]
-        for column in (each for each in now if each < model.columnCount()):
+        now = now[: max(model.columnCount() - now.start, 0)]
+        for column in now:
             texts = (
                 model.data(model.index(row, column), DISPLAY) or ""
                 for row in range(min(model.rowCount(), self.measured_rows))
@@ -125,14 +129,26 @@ class TableView(QTableView):
             heading = model.headerData(column, ACROSS, DISPLAY) or ""
             widths = map(self.fontMetrics().horizontalAdvance, texts)
             width = max([QFontMetrics(font).horizontalAdvance(heading), *widths]) + padding
-            if self._shrinking or width > self.columnWidth(column):
-                self.setColumnWidth(column, min(width, self.widest * line))
-        self.columns_fitted()
+            if self._shrinking or width > self._needed.get(column, 0):
+                self._needed[column] = width
+        self.size_columns(now)
         if self._unfitted:
             QTimer.singleShot(0, self, self._fit_some)
 
-    def columns_fitted(self) -> None:
-        """A subclass can adjust the widths here."""
+    def size_columns(self, measured: range) -> None:
+        """Set the widths, now that these columns have been measured."""
+        widest = self.widest * self.fontMetrics().height()
+        for column in measured:
+            self.setColumnWidth(column, min(self._needed[column], widest))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The cell that a key would edit is outlined, as the whole of its row may be selected."""
+        super().paintEvent(event)
+        at = self.currentIndex()
+        if self.hasFocus() and at.isValid() and at.flags() & Qt.ItemFlag.ItemIsEditable:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour(theme.palette_of(self), "link"))
+                painter.drawRect(self.visualRect(at).adjusted(0, 0, -1, -1))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -246,14 +262,25 @@ class GridView(TableView):
             self.grid.rows = rows
             self.fit_columns(shrink=self.grid.reshape(headings, len(rows)))
 
-    def columns_fitted(self) -> None:
-        """Long names give way to the first three numbers, up to a point."""
-        names = self.grid.name_columns - 1
-        others = sum(self.columnWidth(each) for each in range(names + 4) if each != names)
-        room = max(self.viewport().width() - others, 9 * self.fontMetrics().height())
-        self.setColumnWidth(names, min(self.columnWidth(names), room))
+    def size_columns(self, measured: range) -> None:
+        """Spare room is shared out. Without any, long names give way to the first three numbers."""
+        line, room = self.fontMetrics().height(), self.viewport().width()
+        every = [self._needed.get(column, 0) for column in range(self.grid.columnCount())]
+        if not every:
+            return
+        if sum(every) <= room:
+            spare = min((room - sum(every)) // len(every), line)
+            widths = [width + spare for width in every]
+        else:
+            widths = [min(width, self.widest * line) for width in every]
+            names = self.grid.name_columns - 1
+            over = sum(widths[: names + 4]) - room
+            widths[names] = min(widths[names], max(widths[names] - over, 9 * line))
+        for column, width in enumerate(widths):
+            if width:
+                self.setColumnWidth(column, width)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self.fit_columns(shrink=False)
+            self.size_columns(range(0))

@@ -85,6 +85,8 @@ def choose_columns(
         guessed = not _TARGET.fullmatch(y)
         if guessed and len(table.columns) - len({*taken, *(x or ())}) > 1:
             notes.append(GuessedTarget(y))
+    if x is None and just_one and (category := _first_category(table, (y, *taken))):
+        x = (category,)  # a window must open before another column can be chosen in it
     if x is None:
         x = default_predictors(table, (y, *taken), intercept=intercept)
         time = _time_axis(table, (y, *taken)) if guessed or just_one else None
@@ -238,6 +240,15 @@ def _is_flag(column: Column, *, last: bool) -> bool:
         return False
     sizes = [np.count_nonzero(column.values == value) for value in column.extremes]
     return bool(not last or _STATE.fullmatch(column.name) or min(sizes) < _RARE * sum(sizes))
+
+
+def _first_category(table: Table, taken: Collection[str]) -> str | None:
+    """The first column with a few levels, if the table has nothing but text to offer."""
+    columns = [column for column in table.columns if column.name not in taken]
+    if any(column.kind != "text" for column in columns):
+        return None
+    most = min(50, len(table) - 1)
+    return next((each.name for each in columns if 2 <= len(each.level_series) <= most), None)
 
 
 def _time_axis(table: Table, taken: Collection[str]) -> str | None:

@@ -72,6 +72,11 @@ def test_reference_files(reference, name, y):
     assert not {"rownames", "Order", "PID", "Yr.Sold", "Year.Built"} & set(chosen.x)
 
 
+def test_a_window_opens_on_a_category_if_there_is_nothing_else():
+    table = read({"name": list("abcd"), "group": list("ppqq"), "days": [3, 1, 4, 9]})
+    assert choose_columns(table, None, None, just_one=True).x == ("group",)
+
+
 def test_a_rare_class_is_seen():
     rare = np.zeros(100_000)
     rare[RNG.choice(100_000, 30)] = 1

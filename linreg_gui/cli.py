@@ -6,6 +6,7 @@ import argparse
 import errno
 import io
 import os
+import re
 import sys
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, get_args
@@ -137,6 +138,18 @@ def show(text: str) -> None:
             raise InputError(f"The output could not be written: {error.strerror}.") from error
 
 
+def check_readings(words: Sequence[str], decimal: str | None) -> None:
+    """Commas part the readings of an unknown, so refuse one that may belong to a number."""
+    one_number = r"-?\d+,\d+" if decimal == "," else r"-?[1-9]\d?,\d{3}"
+    for word in words:
+        if re.fullmatch(one_number, word):
+            number = word.replace(",", "." if decimal == "," else "")
+            raise InputError(
+                f"“{word}” could be one number or two readings. "
+                f"Write “{number}” or “{word.replace(',', '.0,')}.0”."
+            )
+
+
 def run_fit(arguments: Sequence[str]) -> int:
     options = vars(fit_parser().parse_args(arguments))
     from linreg_gui.export import files
@@ -149,6 +162,7 @@ def run_fit(arguments: Sequence[str]) -> int:
     if output is not None:
         files.check_target(output, source, predict)
     study, result = solve(source, options, predict, inverse)
+    check_readings(inverse or (), study.table.options.decimal)
     text = files.TEXTS[".json" if json else ".txt"](study, result)
     if output is not None:
         files.write(output, study, result, sheet)

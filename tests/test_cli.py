@@ -44,6 +44,8 @@ def test_exit_statuses(command, houses_csv):
         ("x,y\n1,2\n2,4\n3,6,1\n4,8,1\n5,10,1\n", [], "line 4"),
         ("x,y\n1,2\n2,3\n", ["--solver", "magic"], "solver must be one of"),
         ("x,y\n1,2\n2,3\n", ["--alpha", "big"], "alpha must be"),
+        ("x;y\n1;2,1\n2;3,9\n3;6\n", ["--inverse", "2,5"], "Write “2.5” or “2.0,5.0”"),
+        ("x,y\n1,2\n2,3\n3,5\n", ["--inverse", "1,200"], "Write “1200” or"),
         ("x,y\n1,2\n2,3\n", ["--frobnicate"], "unrecognized"),
         ("x,y\n1,2\n2,3\n", ["-o", "out.docx"], "must end in"),
         ("x,y\n1,2\n2,3\n", ["--predict", "missing.csv"], "no file"),

@@ -18,7 +18,6 @@ from linreg_gui.core.atomic import refuse_to_overwrite
 from linreg_gui.core.errors import InputError
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.qt.documents import Documents
-from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import action
 from linreg_gui.qt.widgets.dialogs import ask_to_save, present
 from linreg_gui.qt.workbench import Workbench
@@ -136,6 +135,8 @@ class Exports(QMenu):
 
     def _plots_on_show(self) -> list[Entry]:
         """In reading order."""
+        from linreg_gui.qt.plots.plot import Plot  # it loads pyqtgraph
+
         plots = [plot for plot in self._owner.findChildren(Plot) if plot.isVisible()]
 
         def place(plot: Plot) -> tuple[bool, int]:

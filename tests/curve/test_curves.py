@@ -220,6 +220,32 @@ def test_what_cannot_be_fitted_is_refused_with_its_cause(options, message):
         fit(decay(), model="curve", **options)
 
 
+def test_rows_outside_the_domain_are_named_and_can_be_excluded():
+    data = {"x": [-1, 1, 2, 3, 4], "y": [0, 1, 4, 9, 16]}
+    with pytest.raises(InputError, match="no value on row 1,") as caught:
+        curve(data, curve="power")
+    assert curve(data, curve="power", **caught.value.fixes[0].changes).raw == approx([1, 2])
+
+
+def test_a_curve_is_tested_against_a_smaller_one():
+    data = decay()
+    large, small = curve(data, DECAY).deviance, curve(data, "y ~ a*exp(-k*x)").deviance
+    found = curve(data, DECAY, against="y ~ a*exp(-k*x)").to_dict()["comparison"]
+    statistic = (small - large) / (large / 37)
+    assert (found["statistic"], found["df"]) == (approx(statistic), 1)
+    assert found["p_value"] == approx(stats.f.sf(statistic, 1, 37))
+    assert curve(data, DECAY, against="y ~ a/(1 + k*x)").to_dict()["comparison"] is None
+
+
+def test_held_out_rows_take_no_part():
+    data = decay()
+    result, kept = curve(data, DECAY, holdout="x > 8"), data["x"] <= 8
+    alone = curve({name: values[kept] for name, values in data.items()}, DECAY)
+    assert result.raw == approx(alone.raw)
+    errors = (data["y"] - decay_at(data["x"], *alone.raw))[~kept]
+    assert result.statistics["holdout_error"] == approx(np.mean(errors**2) ** 0.5)
+
+
 def test_the_exported_function_is_the_fitted_curve():
     result, scope = curve(decay(), DECAY, fixed={"c": 1}), {"np": np}
     exec(result.problem.source(result.scaled), scope)

@@ -1,5 +1,7 @@
 """Solvers on losses that are not convex."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,6 +11,7 @@ from linreg_gui import fit
 from linreg_gui.core.errors import InputError
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.opening import open_source
+from linreg_gui.study.run import Run
 from linreg_gui.study.steering import steer
 from linreg_gui.study.transport import finish
 
@@ -126,6 +129,16 @@ def test_a_start_outside_the_domain_has_a_fix():
     assert run(case, start={"b": -3}).raw == approx([2, 1], abs=0.05)
     leaving = run(case, solver="gauss-newton", search="fixed", start={"a": 1, "b": 9})
     assert leaving.status == "diverged" and "leave the curve's domain" in leaving.diagnosis.message
+
+
+def test_a_run_that_ends_on_a_mirrored_width_is_reported_with_its_own_intervals():
+    options = {"model": "curve", "formula": PEAK[1], "solver": "gauss-newton"}
+    study = open_source(PEAK[0], options)
+    mirrored = study.problem.theta_from_raw(np.array([2.5, 4.2, -1.2]))
+    run = Run.begin(study.problem, study.settings, mirrored).completed()
+    result = replace(study.result, run=run, state=run.head)
+    assert result.converged and run.head.theta[2] < 0
+    assert all(row["ci_low"] < row["estimate"] < row["ci_high"] for row in result.coefficients)
 
 
 def test_a_plateau_is_no_minimum():

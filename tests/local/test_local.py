@@ -152,6 +152,15 @@ def test_the_suggested_bandwidth_is_the_lowest_point_of_the_error_curve():
     assert (np.diff(curve.training) > 0).all()
 
 
+def test_held_out_rows_take_no_part_in_the_bandwidth_or_the_scores():
+    random = np.random.default_rng(9)
+    x = random.uniform(0, 10, (200, 2))
+    y, kept = np.sin(x[:, 0]) + random.normal(0, 0.3, 200), x[:, 1] <= 7
+    with_others, alone = local(x, np.where(kept, y, 50), holdout="x1 > 7"), local(x[kept], y[kept])
+    for key in ("bandwidth", "r_squared", "cv_error"):
+        assert with_others.statistics[key] == approx(alone.statistics[key])
+
+
 def test_figures_from_a_sample_are_near_the_truth_and_say_so(monkeypatch):
     random = np.random.default_rng(8)
     x = random.normal(size=(3000, 2))
@@ -164,4 +173,6 @@ def test_figures_from_a_sample_are_near_the_truth_and_say_so(monkeypatch):
     estimate = scores(smoother, "gaussian", 0.5)
     assert estimate[:5] == approx(whole[:5], rel=0.15)
     assert (whole.sampled_rows, estimate.sampled_rows) == (0, 1080)
-    assert scoring.bandwidth_notes(smoother, "gaussian") == [scoring.SampledBandwidth(1000)]
+    result = local(x, y)
+    assert {scoring.SampledBandwidth(1000), scoring.SampledScores(1080)} <= set(result.remarks)
+    assert result.statistics["sampled_rows"] == 1080

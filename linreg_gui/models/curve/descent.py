@@ -5,14 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.models.curve.residuals import (
-    BLOCK,
-    RANK_TOLERANCE,
-    Residuals,
-    column_lengths,
-    damped_solve,
-    triangular,
-)
+from linreg_gui.models.curve.residuals import BLOCK, Residuals, triangular
+from linreg_gui.optim.damped_solve import RANK_TOLERANCE, column_lengths, damped_solve
 
 
 class Minimum(NamedTuple):

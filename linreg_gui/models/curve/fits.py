@@ -11,9 +11,10 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.equation import Equation
-from linreg_gui.models.curve.residuals import Residuals, column_lengths
+from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import Found, best_minimum
 from linreg_gui.models.curve.specification import Curve
+from linreg_gui.optim.damped_solve import column_lengths
 
 
 def residuals_on(design: Design, equation: Equation) -> Residuals:
@@ -21,16 +22,16 @@ def residuals_on(design: Design, equation: Equation) -> Residuals:
     return Residuals(equation, design.values, design.y, roots)
 
 
+@np.errstate(all="ignore")
 def reaches(residuals: Residuals, minimum: Minimum) -> Floats:
     """The change in each parameter that would move the curve by as much as y varies.
 
     It is read from the slopes at the minimum. A parameter without effect gets its own size.
     """
-    with np.errstate(all="ignore"):
-        reach = residuals.total_squares**0.5 / column_lengths(minimum.triangle[:-1, :-1])
+    reach = residuals.total_squares**0.5 / column_lengths(minimum.triangle[:-1, :-1])
     size = np.where(minimum.parameters == 0, 1.0, np.abs(minimum.parameters))
     linear = np.isin(np.arange(len(size)), residuals.equation.linear)
-    return np.where((reach < 1e280) & (linear | (reach < 1e12 * size)), reach, size)
+    return np.where((reach < 1e250) & (linear | (reach < 1e12 * size)), reach, size)
 
 
 class CurveFits:
@@ -54,6 +55,7 @@ class CurveFits:
         return residuals, best_minimum(residuals)
 
     @cached_property
+    @np.errstate(all="ignore")
     def ranges(self) -> dict[str, tuple[float, float]]:
         """Each parameter's values round the best over which the curve moves but stays in sight."""
         residuals, found = self._free
@@ -68,7 +70,7 @@ class CurveFits:
             if reach[index] / 30 < abs(best[index]) < reach[index]:
                 far = best[index] + np.sign(best[index]) * min(reach[index], 4 * abs(best[index]))
                 low[index], high[index] = sorted((best[index] / 20, far))
-        ends = zip(low.tolist(), high.tolist(), strict=True)
+        ends = zip(*np.clip([low, high], -1e300, 1e300).tolist(), strict=True)
         return dict(zip(self.equation.parameters, ends, strict=True))
 
 

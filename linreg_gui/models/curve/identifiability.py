@@ -7,7 +7,8 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.draws import draw_starts
-from linreg_gui.models.curve.residuals import RANK_TOLERANCE, Residuals, column_lengths
+from linreg_gui.models.curve.residuals import Residuals
+from linreg_gui.optim.damped_solve import RANK_TOLERANCE, column_lengths
 
 INVOLVED = 1e-4
 """A parameter takes part in a direction of unit length if it has this much of it."""

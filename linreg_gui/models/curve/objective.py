@@ -8,7 +8,8 @@ import numpy as np
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.models.curve.descent import Minimum
-from linreg_gui.models.curve.residuals import Residuals, column_lengths
+from linreg_gui.models.curve.residuals import Residuals
+from linreg_gui.optim.damped_solve import column_lengths
 from linreg_gui.optim.objective import Capability, Objective
 
 ROWS_A_STEP = 20_000

@@ -9,11 +9,12 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import count, format_number
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note
 from linreg_gui.design.expression import Number, label, source, substitute
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.rows import numbers_of
 from linreg_gui.models.coordinates import Coordinates
 from linreg_gui.models.curve import notes, starts
 from linreg_gui.models.curve.convergence import Convergence
@@ -57,13 +58,22 @@ def curve_problem(
     given = None if isinstance(start, str) else _given_start(fits, residuals, start)
     best = with_start(residuals, found, given)[0] if given is not None else found and found.best
     if best is None:
-        raise InputError(
-            "No parameters were found at which the curve has a value on every row. Check it for "
-            "the log or the root of a negative number, or a division by 0, or give a start."
-        )
+        raise _without_value(design, residuals)
     if found and best is found.best:
         return _searched_problem(fits, options, loss, fixed)
     return CurveProblem(fits, options, loss, fixed, residuals=residuals, best=best, found=found)
+
+
+def _without_value(design: Design, residuals: Residuals) -> InputError:
+    numbers = numbers_of(design.table, design.rows[starts.hopeless_rows(residuals)]).tolist()
+    cause = "Look for a log, a root or a power of a negative number, or a division by 0."
+    if not 0 < len(numbers) < len(design):
+        return InputError(f"No parameters were found that give a value on every row. {cause}")
+    exclude = {"exclude": (*design.formula.exclude, *numbers)}
+    return InputError(
+        f"The curve has no value on {rows_named(numbers, 8)}, whatever its parameters. {cause}",
+        [Fix(f"Exclude {count(len(numbers), 'row')}", exclude)] if len(numbers) <= 100 else [],
+    )
 
 
 @cache_last
@@ -132,7 +142,8 @@ class CurveProblem(Problem):
         self.divisor = weight if options.loss == "mean" else 1.0
         # The scales do not depend on the start, so θ means the same in every run.
         scales = reaches(residuals, found.best if found else best)
-        scales /= (residuals.total_squares / weight) ** 0.5
+        with np.errstate(over="ignore"):
+            scales = np.clip(scales / (residuals.total_squares / weight) ** 0.5, 1e-300, 1e300)
         self.standard = _diagonal(scales)
         self._scales = scales if options.standardize else np.ones_like(scales)
         self.coordinates = _diagonal(self._scales)

@@ -17,16 +17,13 @@ from linreg_gui.core.passes import Outcome, cross_products, mapped
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.expression import Program
 from linreg_gui.models.curve.equation import Equation
-from linreg_gui.optim.directions.gauss_newton import column_lengths as column_lengths
+from linreg_gui.optim.damped_solve import column_lengths, damped_solve
 
 BLOCK = 24_000
 """Sets × rows in one evaluation, which then stays in the cache."""
 
 ROWS_A_PART = 64_000
 """Of a pass over many rows. In smaller parts, threads would mostly wait for each other."""
-
-RANK_TOLERANCE = 1e-10
-"""Columns that repeat each other to this share cannot be told apart, as in a linear fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,23 +170,3 @@ def _cholesky(gram: Floats) -> Floats | None:
     if np.linalg.eigvalsh(correlations)[0] < 1e-5:
         return None
     return np.linalg.cholesky(correlations).T * lengths
-
-
-@np.errstate(all="ignore")
-def damped_solve(
-    matrices: Floats, targets: Floats, lengths: Floats, damping: Floats | float = 0.0
-) -> tuple[Floats, Floats]:
-    """For each set, the d that minimises ‖Md − t‖² + damping · ‖lengths · d‖².
-
-    Also the fall in ‖Md − t‖² without damping. Directions that M cannot tell apart stay at 0.
-    """
-    scaled = matrices / lengths[..., None, :]
-    if scaled.shape[-1] == 1:
-        values = np.linalg.norm(scaled, axis=-2)
-        left, right = scaled / values[..., None], np.ones_like(values)[..., None]
-    else:
-        left, values, right = np.linalg.svd(scaled, full_matrices=False)
-    kept = values > RANK_TOLERANCE * values[..., :1]
-    along = np.where(kept, np.vecmat(targets, left), 0)
-    shares = np.where(kept, along * values / (values**2 + np.expand_dims(damping, -1)), 0)
-    return np.vecmat(shares, right) / lengths, np.vecdot(along, along)

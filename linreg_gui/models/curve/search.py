@@ -44,6 +44,7 @@ class Found(NamedTuple):
     others: Floats  # sets × parameters: other minima, lowest first, as found on the searched rows
 
 
+@np.errstate(all="ignore")
 def best_minimum(residuals: Residuals) -> Found | None:
     """None if, for all parameters that were tried, the curve lacks a value on some row."""
     refined = residuals.sample(REFINED_ROWS)
@@ -62,6 +63,7 @@ def best_minimum(residuals: Residuals) -> Found | None:
     return Found(best, sets[1:]) if np.isfinite(best.squares) else None
 
 
+@np.errstate(all="ignore")
 def with_start(
     residuals: Residuals, found: Found | None, start: Floats
 ) -> tuple[Minimum | None, bool]:
@@ -111,7 +113,8 @@ def _search(residuals: Residuals) -> Floats:
             if number > 1 and len(sets) and len(equation.nonlinear) > 1:
                 starts[::2] = _mixed(starts[::2], sets[:3], equation.nonlinear, random)
             ends, agreeing = _best_descents(rows, starts, descents)
-            sets = np.vstack((sets, ends))
+            if not len(sets := np.vstack((sets, ends))):
+                continue
             sets, squares = _distinct(judged, *descend(judged, sets, 0 if rows is judged else 20))
         if not len(sets):
             continue

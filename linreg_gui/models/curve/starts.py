@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.formatting import rounded_to
 from linreg_gui.models.curve.descent import Minimum, descend
 from linreg_gui.models.curve.draws import draw_starts
@@ -63,11 +63,20 @@ def completed_start(residuals: Residuals, given: Mapping[str, float]) -> Floats 
     return np.array([values[name] for name in residuals.equation.parameters])
 
 
+def hopeless_rows(residuals: Residuals) -> Ints:
+    """The rows on which none of many draws gives the curve a value."""
+    draws = draw_starts(residuals, 30, np.random.default_rng(0))
+    hopeless = np.ones(len(residuals), dtype=bool)
+    for each in draws:
+        hopeless &= ~np.isfinite(residuals.equation.values(residuals.columns, each))
+    return np.flatnonzero(hopeless)
+
+
 @np.errstate(all="ignore")
 def undefined_row(residuals: Residuals, parameters: Floats) -> int | None:
     """The first row at which the curve or a slope is not finite, or is too large to square."""
 
-    def part(block: Residuals) -> np.ndarray:
+    def part(block: Residuals) -> Flags:
         stack = block.stacked(block.equation.first_order, parameters)
         return np.isfinite(stack).all(axis=0) & (np.abs(stack[-1]) < 1e150)
 

@@ -5,7 +5,8 @@ Its α is μ. The path from μ = 0 to ∞ runs from the full Gauss–Newton step
 
 import numpy as np
 
-from linreg_gui.optim.directions.gauss_newton import column_lengths, damped_steps
+from linreg_gui.core.arrays import Floats
+from linreg_gui.optim.damped_solve import column_lengths, damped_solve
 from linreg_gui.optim.method import Heading, Method
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
@@ -16,5 +17,8 @@ def levenberg_marquardt(objective: Objective, method: Method, state: State) -> H
     lengths = column_lengths(matrix)
     if state.memory:  # a parameter whose effect fades keeps some of its old scale
         lengths = np.maximum(lengths, state.memory[0] / 2)
-    steps = damped_steps(matrix, residual, lengths)
-    return Heading(steps(0.0), (lengths,), evaluations=1, path=lambda mu: state.theta + steps(mu))
+
+    def step(damping: float) -> Floats:
+        return damped_solve(matrix, -residual, lengths, damping)[0]
+
+    return Heading(step(0.0), (lengths,), evaluations=1, path=lambda mu: state.theta + step(mu))

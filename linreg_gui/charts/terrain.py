@@ -11,7 +11,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.models.problem import Problem
 
-FINEST = 220
+FINEST = 219
 MOST_CELLS = 8e6
 """The grid has about this many points × rows, where each point is a pass over rows."""
 
@@ -29,7 +29,7 @@ def _contours(box: Box, excess: Floats, count: int) -> Line:
     height = np.sqrt(np.maximum(excess, 0))
     known = height[np.isfinite(height)]
     shares = np.linspace(0.06, 1, count + 2)[1:-1] ** 2.5
-    levels = np.unique(np.quantile(known, shares)) if len(known) else known
+    levels = np.unique(np.sort(known)[(shares * len(known)).astype(int)]) if len(known) else known
     return Line(*level_curves(box, height, levels), "data", 1, opacity=0.55)
 
 
@@ -66,7 +66,8 @@ def penalty_corners(problem: Problem, pair: Pair) -> Floats:
 def terrain(problem: Problem, pair: Pair, box: Box) -> tuple[dict[str, Mark], list[Key]]:
     size = _grid_size(problem)
     excess = _excess(problem, pair, box, size)
-    depth = (1 - np.sqrt(np.searchsorted(np.sort(excess, axis=None), excess) / excess.size)) ** 2
+    coarse = excess[1::3, 1::3] if size == FINEST else excess
+    depth = (1 - np.sqrt(np.searchsorted(np.sort(coarse, axis=None), coarse) / coarse.size)) ** 2
     marks: dict[str, Mark] = {
         "depth": Shade((70 * depth).astype(np.uint8), box, "data"),
         "contours": _contours(box, excess, 13),

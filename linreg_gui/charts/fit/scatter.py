@@ -50,7 +50,7 @@ def scatter_of(across: Axis, up: Axis, sets: RowSets, x: list[Floats], y: list[F
         across.round(*x),
         up.round(*y, margin=0.08),
         used,
-        replace(held_out, colour="selected", symbol="triangle"),
+        replace(held_out, colour="positive", symbol="triangle"),
         replace(excluded.part(np.isfinite(excluded.x + excluded.y)), size=8, hollow=True),
         tuple(remarks),
     )

@@ -199,13 +199,13 @@ def _held_out(scene: Scene, loss: HeldOutLoss, up: Axis) -> tuple[dict[str, Mark
     x, y = _along(scene.study.run, scene.view.per_pass, loss.steps), on_axis(up, loss.losses)
     best = int(np.nan_to_num(loss.losses, nan=np.inf).argmin())
     marks: dict[str, Mark] = {
-        "held out": Line(x, y, "selected"),
+        "held out": Line(x, y, "selected", dashed=True),
         "best step": dot(x[best], y[best], "selected", 13, "star"),
     }
     scaled = ", scaled to as many rows" if scene.study.settings.loss == "sum" else ""
     where = "at" if loss.every_step else "near"
     return marks, [
-        Key(f"held out{scaled}", "selected", "line"),
+        Key(f"held out{scaled}", "selected", "dashed"),
         Key(f"best {where} step {loss.steps[best]:,}", "selected", "star"),
     ]
 

@@ -114,9 +114,16 @@ def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
     return fixed(scatter.across, scatter.used.x), fixed(scatter.up, scatter.used.y)
 
 
+@cache_last
+def _in_ink(points: Points) -> Points:
+    """Among groups, any colour would look like one of theirs."""
+    return replace(points, colour="ink")
+
+
 def row_marks(scene: Scene, scatter: Scatter, colouring: Colouring | None) -> Drawn:
     points, keys = coloured(scatter.used, colouring)
-    held_out, rest = scatter.held_out, other_rows(scene, scatter)
+    held_out = _in_ink(scatter.held_out) if colouring else scatter.held_out
+    rest = other_rows(scene, scatter)
     if len(held_out.x):
         points = {**points, "held out": held_out}
         keys = [*keys, Key("held out", held_out.colour, held_out.symbol)]

@@ -46,15 +46,37 @@ def _content(scene: Scene) -> Models:
     return _models(study.answer, study.kept_fits, kept_fits.current_fit(study))
 
 
+class ModelsView(GridView):
+    """The rows' names are in the header, where they stay in sight while the models scroll."""
+
+    def __init__(self) -> None:
+        super().__init__("Models", "Click a model, or press Enter on it, to return to it.")
+        self.setObjectName("models")
+        self.verticalHeader().show()
+        self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft)  # formulas differ at their ends
+        self.setSelectionMode(GridView.SelectionMode.NoSelection)
+        self.setSelectionBehavior(GridView.SelectionBehavior.SelectItems)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def size_columns(self, measured: range) -> None:
+        """The models share the room equally. Only their formulas are cut short."""
+        line, models = self.fontMetrics().height(), max(self.grid.columnCount() - 1, 1)
+        self.setColumnHidden(0, True)
+        self.verticalHeader().setFixedWidth(min(max(self.width() // 4, 9 * line), 18 * line))
+        cells = (cell for row in self.grid.rows[1 : self.measured_rows] for cell in row[1:])
+        least = self.fontMetrics().horizontalAdvance(max(cells, key=len, default="")) + line
+        width = min(max(self.viewport().width() // models, least, 7 * line), 25 * line)
+        for column in range(1, self.grid.columnCount()):
+            self.setColumnWidth(column, width)
+        self.scrollTo(self.grid.index(max(self.rowAt(0), 0), self.grid.marked_column))
+
+
 class ModelsPanel(AsyncView):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, "Models")
         self._current: int | None = None
-        self.table = GridView("Models", "Click a model, or press Enter on it, to return to it.")
-        self.table.widest = 11
-        self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
-        self.table.setSelectionBehavior(GridView.SelectionBehavior.SelectItems)
-        self.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.table = ModelsView()
         self.table.clicked.connect(self._choose_cell)
         self.table.activated.connect(self._choose_cell)
         self.table.horizontalHeader().sectionClicked.connect(self._choose)
@@ -101,12 +123,9 @@ class ModelsPanel(AsyncView):
     def present(self, content: Models) -> None:
         table, remarks, self._current = content
         shown = len(table.headings) - 1 if self._current is None else self._current + 1
-        moved = self.table.grid.marked_column != shown
         self.table.grid.marked_column = shown
         self.table.show_rows(table.headings, table.rows)
-        if moved:
-            self.table.scrollTo(self.table.grid.index(max(self.table.rowAt(0), 0), shown))
-            self.table.viewport().update()
+        self.table.viewport().update()
         self.remarks.say(*remarks[::-1])
         self._keep.setEnabled(self._current is None)
         for each in (self._rename, self._delete):

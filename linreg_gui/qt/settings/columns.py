@@ -65,7 +65,9 @@ class ColumnsForm(QWidget):
         self.target_menu = small_button(
             "▾", "More for the target: its log…", self._open_target_menu
         )
-        self._all = small_button("All numeric", "Tick every numeric column", self._tick_all)
+        self._all = small_button(
+            "All numeric", "Tick the numeric columns, except IDs and years", self._tick_all
+        )
         self.search = described(QLineEdit(), "Search the columns", "Show only matching columns")
         self.search.setClearButtonEnabled(True)
         self.list = ColumnList()

@@ -40,6 +40,7 @@ FONT, ALIGNMENT, BACKGROUND, FOREGROUND = 6, 7, 8, 9
 RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 ACROSS = Qt.Orientation.Horizontal
+WIDEST = 18  # a fitted column, in heights of a line
 MOST_FITTED, AT_ONCE = 300, 12  # columns
 
 
@@ -50,7 +51,6 @@ def _is_paste(event: QEvent) -> bool:
 class TableView(QTableView):
     """While it has the focus, Paste goes to its cells and to nothing else."""
 
-    widest = 18  # a fitted column, in heights of a line
     measured_rows = 12
 
     def __init__(self, model: QAbstractItemModel, name: str, explanation: str) -> None:
@@ -137,7 +137,7 @@ class TableView(QTableView):
 
     def size_columns(self, measured: range) -> None:
         """Set the widths, now that these columns have been measured."""
-        widest = self.widest * self.fontMetrics().height()
+        widest = WIDEST * self.fontMetrics().height()
         for column in measured:
             self.setColumnWidth(column, min(self._needed[column], widest))
 
@@ -215,7 +215,9 @@ class GridModel(Model):
         self.bold_row = self.marked_column = -1
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if role == ALIGNMENT and section < self.name_columns:
+        if orientation != ACROSS and role in (DISPLAY, TOOLTIP) and section < len(self.rows):
+            return self.rows[section][0] if role == DISPLAY else tip(self.rows[section][0])
+        if role == ALIGNMENT and (orientation != ACROSS or section < self.name_columns):
             return LEFT
         return super().headerData(section, orientation, role)
 
@@ -272,7 +274,7 @@ class GridView(TableView):
             spare = min((room - sum(every)) // len(every), line)
             widths = [width + spare for width in every]
         else:
-            widths = [min(width, self.widest * line) for width in every]
+            widths = [min(width, WIDEST * line) for width in every]
             names = self.grid.name_columns - 1
             over = sum(widths[: names + 4]) - room
             widths[names] = min(widths[names], max(widths[names] - over, 9 * line))

@@ -58,6 +58,7 @@ class ColumnsForm(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
+        self._described: tuple[Table, str] | None = None  # whose kinds and gaps are listed
         self.menu = ColumnMenu(self, workbench)
         self.target = Choice("Target y", SETTINGS["y"].help, partial(choose_target, workbench))
         self.target.setObjectName("y")
@@ -118,7 +119,9 @@ class ColumnsForm(QWidget):
         self.target.offer({name: name for name in table.by_name}, formula.y)
         names = [name for name in table.by_name if name != formula.y]
         self.list.show_columns(names, set(formula.x))
-        self._gaps.request(partial(_with_gaps, table))
+        if self._described != (table, formula.y):
+            self._described = table, formula.y
+            self._gaps.request(partial(_with_gaps, table))
         settings = controls.study.settings
         curved = settings.applies("curve")
         self.gallery.setVisible(curved)

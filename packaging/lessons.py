@@ -18,6 +18,9 @@ from linreg_gui.study.data import Edits
 
 Changes = Mapping[str, Any]
 
+WITH_RUNS = ("contours", "data", "loss")
+"""The panes to present where the table of runs makes the point."""
+
 
 @dataclass
 class Step:
@@ -196,7 +199,8 @@ def ridge() -> Script:
         "height.",
         {**feet, "height": 60 + 4.2 * size + random.normal(0, 4, 30)},
         {"solver": "exact"},
-        {"layout": "observed", "across": 1, "up": 2, "follow": False},
+        {"layout": "observed", "across": 1, "up": 2, "follow": False,
+         "presented": ("fit", "contours")},
         [
             exact("The loss is a long trench: many pairs of coefficients fit about equally well.",
                   "See the trench"),
@@ -211,21 +215,21 @@ def ridge() -> Script:
 
 def lasso() -> Script:
     random = np.random.default_rng(5)
-    useful, other = random.normal(size=(2, 50))
-    idle = 0.4 * useful + other
+    strong, other = random.normal(size=(2, 50))
+    weak = 0.4 * strong + other
     return Script(
         "Ridge against lasso",
-        "Only one of two predictors matters. Both penalties shrink coefficients, but only the "
+        "One predictor matters far more. Both penalties shrink coefficients, but only the "
         "lasso removes any.",
-        {"useful": useful, "idle": idle, "y": 2 * useful + random.normal(0, 1.5, 50)},
-        {"solver": "exact", "x": ("useful", "idle"), "ridge": 40},
-        {"layout": "observed", "across": 1, "up": 2, "follow": False},
+        {"strong": strong, "weak": weak, "y": 2 * strong + 0.3 * weak + random.normal(0, 1.5, 50)},
+        {"solver": "exact", "x": ("strong", "weak"), "ridge": 40},
+        {"layout": "observed", "across": 1, "up": 2, "follow": False, "maximised": "contours"},
         [
             exact("Ridge keeps the coefficients inside a circle. The dashed contour of the "
                   "loss touches it off the axes, so neither is zero.", "Ridge"),
-            exact("The lasso's region is a diamond. The contour touches a corner, where “idle” is "
+            exact("The lasso's region is a diamond. The contour touches a corner, where “weak” is "
                   "exactly zero.", "Lasso", ridge=0, lasso=40),
-            exact("As λ grows, “idle” drops out long before “useful” does.", "See the path",
+            exact("As λ grows, “weak” drops out long before “strong” does.", "See the path",
                   {"tab": "ridge"}, ridge=0, lasso=40),
         ],
         (surface_chart, 2, 0),
@@ -332,7 +336,7 @@ def searches() -> Script:
         "along that line, with each trial numbered.",
         response(),
         {"model": "logistic", "standardize": False, "search": "bisection", "alpha": 6},
-        {"tab": "search", "quantity": "gap"},
+        {"tab": "search", "sheet": "compare", "quantity": "gap", "presented": WITH_RUNS},
         [
             Step("Bisection hunts for the very lowest point, at the cost of many trials.",
                  "Bisection", "step"),
@@ -341,7 +345,7 @@ def searches() -> Script:
             Step("The quadratic fit jumps to the bottom of a parabola.",
                  "Quadratic fit", "step", {"search": "quadratic"}),
             Step("Over ten steps, bisection makes by far the most evaluations.", "Race them",
-                 settings={"max_iter": 10}, view={"sheet": "compare", "speed": 4.0},
+                 settings={"max_iter": 10}, view={"speed": 4.0},
                  rivals=[{"search": "armijo"}, {"search": "quadratic"}]),
         ],
         (search_chart, 1, 0),
@@ -378,7 +382,7 @@ def lbfgs() -> Script:
         "Six correlated predictors make a narrow valley, even when they are standardised.",
         {**{f"sensor {i + 1}": x for i, x in enumerate(sensors.T)}, "level": level},
         {},
-        {"sheet": "compare", "quantity": "gap", "layout": "observed"},
+        {"sheet": "compare", "quantity": "gap", "layout": "observed", "presented": WITH_RUNS},
         [
             Step("Gradient descent finds the valley at once, then crawls along it.", "Play"),
             Step("L-BFGS learns the valley's shape from its last few steps, and arrives in under "

@@ -11,13 +11,13 @@ from logging.handlers import RotatingFileHandler
 from types import TracebackType
 from typing import Any
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.qt.background import log
+from linreg_gui.qt.garbage import collect_from_a_timer
 from linreg_gui.qt.recovery import data_folder
 from linreg_gui.qt.theme import apply_theme
 from linreg_gui.qt.widgets.dialogs import preferences
@@ -28,6 +28,7 @@ SWITCH_INTERVAL = 0.0005
 """Qt calls into Python many times a frame, and each call may wait this long for a busy worker."""
 
 HEAVY = (
+    "linreg_gui.qt.watch.workspace",
     "polars",
     "scipy.special",
     "linreg_gui.data.reading.delimited",
@@ -46,7 +47,7 @@ class OpenWindows:
         if not self.windows:
             self._before = gc.isenabled(), sys.getswitchinterval()
             # Left alone, the collector could run on a worker and free a widget there.
-            self._collector = GarbageCollector(interval=1.0)
+            self._collector = collect_from_a_timer()
             sys.setswitchinterval(SWITCH_INTERVAL)
         self.windows.append(window)
         window.closed.connect(lambda: self._remove(window))
@@ -55,7 +56,7 @@ class OpenWindows:
         if window in self.windows:
             self.windows.remove(window)
             if not self.windows:
-                self._collector.timer.stop()
+                self._collector.stop()
                 sys.setswitchinterval(self._before[1])
                 if self._before[0]:
                     gc.enable()
@@ -99,7 +100,9 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
     check_options(options)
     # Nobody else runs the event loop of an application that an earlier call made.
     if QApplication.instance() and not application.cache_info().currsize:
-        return open_window(source, options, predict)
+        window = open_window(source, options, predict)
+        window.prepare()
+        return window
     application()
     window, hook = open_window(source, options, predict), sys.excepthook
 
@@ -109,8 +112,12 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
         else:
             window.workbench.report(error)
 
+    def loaded(_: None) -> None:
+        window.prepare()
+        gc.freeze()
+
     # The window is up, so the libraries that the first file needs can load while the user looks.
-    window.workbench.pool.submit(_preload, lambda _: gc.freeze(), window.workbench.report)
+    window.workbench.pool.submit(_preload, loaded, window.workbench.report)
     sys.excepthook = survive
     try:
         application().exec()

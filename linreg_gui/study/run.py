@@ -109,12 +109,19 @@ class Run:
             yield from islice(self._after(kept), following.iteration - kept.iteration - 1)
         yield self.head
 
+    def handed_over(self, state: State) -> State:
+        """The state as the next step takes it: without the memory of a method that ends there."""
+        old, new = (
+            self.segment_to(state.iteration).method,
+            self.segment_from(state.iteration).method,
+        )
+        return state if old == new else hand_over(state, old, new)
+
     def _after(self, state: State) -> Iterator[State]:
         """The states that follow. Each segment starts at a checkpoint, so one segment is enough."""
         objective, segment = self.problem.objective, self.segment_from(state.iteration)
         method, judge = segment.method, segment.stopping.judge
-        if (earlier := self.segment_to(state.iteration).method) != method:
-            state = hand_over(state, earlier, method)
+        state = self.handed_over(state)
         while True:
             before, state = state, step(objective, method, state)
             if (status := judge(objective, method, before, state)) is not Status.RUNNING:

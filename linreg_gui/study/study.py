@@ -209,7 +209,7 @@ class Study:
             settings=settings,
             run=run,
             state=run.at(at),
-            before=run.at(at - 1) if at else None,
+            before=run.handed_over(run.at(at - 1)) if at else None,
             inference=inference,
             step=step,
         )

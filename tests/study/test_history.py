@@ -55,6 +55,13 @@ def test_a_change_applies_from_the_step_on_show_and_is_marked():
     assert not changed.others
 
 
+def test_the_state_before_a_new_solvers_first_step_has_none_of_the_old_ones_memory():
+    study = forward(steer(forward(study_of(solver="adam"), 3), {"solver": "conjugate"}))
+    method = study.run.used.method
+    again = method.direction(study.problem.objective, method, study.before)
+    assert np.array_equal(again[0], study.state.direction)
+
+
 def test_a_change_that_is_taken_back_leaves_no_mark():
     study = forward(study_of(), 5)
     assert not steer(steer(study, {"alpha": 0.01}), {"alpha": None}).run.changes

@@ -10,6 +10,7 @@ import pytest
 from linreg_gui import InputError
 from linreg_gui.data.read import read
 from linreg_gui.study import kept_fits, revising, run_list, teaching, transport
+from linreg_gui.study.control_state import control_state
 from linreg_gui.study.lesson import ACTIONS, Lesson, LessonStep
 from linreg_gui.study.opening import open_source
 from linreg_gui.study.reloading import reloaded
@@ -114,7 +115,7 @@ def test_random_work_is_all_kept(seed, tmp_path):
     for _ in range(80):
         before = study
         try:
-            study = random_action(study, chance)(study)
+            study = control_state(random_action(study, chance)(study)).study
         except InputError:
             continue
         held = [run.number for run in (*study.runs, *study.set_aside, *study.deleted)]

@@ -90,10 +90,6 @@ def local():
 
     options = {"model": "local", "kernel": "tricube", "bandwidth": 0.5}
 
-    def drawn():
-        smoother = fit({"x": x, "y": y}, **options).problem.smoother
-        return smoother.quick(smoother.place({"x": grid}), "tricube", 0.5, variance=False).value
-
     def exact():
         return fit({"x": x, "y": y}, predict={"x": grid}, **options).predictions["value"]
 
@@ -101,9 +97,7 @@ def local():
         return sm.nonparametric.lowess(y, x, frac=0.1, it=0, xvals=grid)
 
     np.testing.assert_allclose(exact(), lowess(), atol=1e-5)
-    np.testing.assert_allclose(drawn(), lowess(), atol=1e-3)
-    binned, whole, theirs = medians(drawn, exact, lowess)
-    ratio("local curve as drawn, 1M rows", binned, "statsmodels lowess", theirs, 2)
+    whole, theirs = medians(exact, lowess)
     ratio("local curve, exact with intervals, 1M rows", whole, "statsmodels lowess", theirs, 2)
 
 

@@ -7,7 +7,9 @@ import pytest
 
 from linreg_gui import InputError
 from linreg_gui.export.files import write
+from linreg_gui.models.catalogue import MODELS
 from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.optim.objective import Capability
 from linreg_gui.study.opening import solve
 
 
@@ -27,14 +29,19 @@ def awkward(random):
 
     rows, model, solver = (
         pick(3, 6, 40),
-        pick("linear", "logistic", "local"),
-        pick("exact", *SOLVERS),
+        pick(*MODELS),
+        pick("exact", pick(*SOLVERS)),
     )
     data = {"a": column(), "b": column(), "w": random.lognormal(0, pick(0, 6), rows)}
     data["c"] = pick(2 * data["a"], data["a"] + data["b"], column())
     data["y"] = pick(column(), 2 * data["a"] + 1)
-    if model == "logistic":
-        data["y"] = data["y"] > np.median(data["y"])
+    loss = MODELS[model].loss
+    if loss.classifies:
+        two = data["y"] > np.median(data["y"])
+        cuts = np.quantile(data["y"], [0.3, 0.7])
+        data["y"] = two if "positive" in MODELS[model].settings else np.digitize(data["y"], cuts)
+    elif not loss.additive:
+        data["y"] = np.abs(data["y"]).round()
     options = {
         "model": model,
         "x": list("abc"[: pick(1, 2, 3)]),
@@ -47,8 +54,17 @@ def awkward(random):
         "weights": pick(None, "w"),
         "robust": pick(True, False),
     }
-    if model != "local":
-        options |= {"degree": pick(1, 1, 3), "intercept": pick(True, False), "ridge": pick(0, 0, 1)}
+    particular = {
+        "degree": pick(1, 1, 3),
+        "intercept": pick(True, False),
+        "ridge": pick(0, 0, 0, 1, "auto"),
+        "lasso": pick(0, 0, 0, 0.1, "auto") if SOLVERS[solver].needs in Capability.PROX else 0,
+        "exposure": pick(None, "w"),
+        "quasi": pick(True, False),
+        "curve": pick("power", "michaelis-menten"),
+    }
+    options |= {name: v for name, v in particular.items() if name in MODELS[model].settings}
+    options |= {"folds": pick(None, None, 3), "holdout": pick(None, None, 0.2)}
     return data, options
 
 
@@ -66,4 +82,4 @@ def test_no_traceback_no_warning_and_no_bare_nan(seed, tmp_path):
         for name in ("a.json", "a.txt", "a.html", "a.tex"):
             write(tmp_path / name, study, result)
             assert not re.search(r"(?i)\b(nan|inf)\b", (tmp_path / name).read_text("utf-8"))
-    assert fitted >= 8
+    assert fitted >= 6

@@ -140,7 +140,7 @@ class Inference:
         else:
             tail = special.ndtr(-np.abs(statistic))
         if self.obstacle is notes.EXACT_FIT:
-            error = np.abs(0 * estimate)
+            error = np.where(problem.identified, 0.0, np.nan)
         return CoefficientTests(error, statistic, 2 * tail, estimate - reach, estimate + reach)
 
     @np.errstate(over="ignore")

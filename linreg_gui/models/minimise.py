@@ -85,6 +85,7 @@ def minimise(
             finite = True
         size = min(abs(here.loss) / newton.unit, 1.0)
         negligible = gain < 1e-16 * size or (finite and previous / 4 < gain < 1e-14 * size)
+        negligible |= finite and _lost_in_rounding(step, b)
         if negligible or (sample and finite and gain < 1e-11 * size):
             hessian = here.hessian
             if sample and not negligible:
@@ -97,13 +98,17 @@ def minimise(
             break
         for _ in range(80):
             trial = total.evaluate(b + step, hessian=True)
-            if newton.improves(b, step, here, trial):
+            if (improved := newton.improves(b, step, here, trial)) or _lost_in_rounding(step, b):
                 break
             step /= 2
-        else:
+        if not improved:
             break
         b, here = b + step, trial
     return Minimum(b, here, Existence.FINITE if finite else existence(total, b, step))
+
+
+def _lost_in_rounding(step: Floats, b: Floats) -> bool:
+    return bool(np.abs(step).max() <= 1e-15 * np.abs(b).max())
 
 
 def subsample(total: SummedLoss) -> SummedLoss | None:

@@ -251,8 +251,9 @@ class Problem(ABC):
         """∂h/∂(each kept, scaled coefficient of one output) at the optimum, as (kept, points)."""
 
     def slopes(self, theta: Floats, values: Values) -> Floats:
-        """∂h/∂θ of one output at any θ, as (size, points)."""
-        return self.coordinates.to_scaled.T @ self.gradients(values)
+        """∂h/∂θ of one output at any θ, as (its coefficients, points)."""
+        gradients = self.gradients(values)
+        return self.coordinates.to_scaled[: len(gradients), : len(gradients)].T @ gradients
 
     def fitted_equation(self, raw: Floats, digits: int = 4) -> str:
         """`equation_text` with these numbers in the place of the parameters."""

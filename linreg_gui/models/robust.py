@@ -54,11 +54,11 @@ class HuberProblem(GlmProblem):
             newton = newton._replace(shift=shift)
             best = minimise(self._total, newton, b, finite=True)
             b, change = best.b, np.log(self._scale_at(best.b)) - log_scale
-            if abs(change) < 1e-11:
+            if abs(change) < 1e-11 + 1e-14 * np.abs(b).max() / self.loss.scale:  # or only rounding
                 break
             tried.append((log_scale, change))
             log_scale = _next_try(tried)
-            if abs(log_scale - tried[-1][0]) < 1e-13:
+            if abs(log_scale - tried[-1][0]) < 1e-11:
                 break
         return best
 

@@ -64,9 +64,11 @@ def _recedes(total: SummedLoss, conditions: Floats, rows: Ints) -> bool:
             A_ub=-limits / unit,
             b_ub=np.zeros(len(limits)),
             bounds=(-1, 1),
-            options={"primal_feasibility_tolerance": 1e-10},
+            options={"primal_feasibility_tolerance": 1e-10, "maxiter": 10 * sum(limits.shape)},
         )
-        if not answer.success or -answer.fun < 1e-7:
+        if not answer.success:
+            return True  # too degenerate to prove otherwise, and Newton's steps are running off
+        if -answer.fun < 1e-7:
             return False
         margins = _margins(conditions, scaled.products(answer.x))
         worst = margins.min(axis=0)

@@ -8,7 +8,7 @@ from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.inference.calibration import unknowns
 from linreg_gui.study.new_rows import read_new_rows
-from linreg_gui.study.problems import check_given, with_columns
+from linreg_gui.study.problems import check_against, check_given, with_columns
 from linreg_gui.study.reconcile import reconcile
 from linreg_gui.study.result import Result
 from linreg_gui.study.saved.file import is_study, open_study
@@ -62,6 +62,8 @@ def solve(
     new_rows = (
         None if predict is None else read_new_rows(study.problem.design, predict, split(options)[0])
     )
+    if options.get("against"):
+        check_against(study.problem, study.settings)
     measured = unknowns(inverse)
     for y in measured:
         study.answer.invert(y)  # a model that cannot be inverted is refused before the run

@@ -98,6 +98,14 @@ def rival_problem(problem: Problem, settings: Settings) -> Problem:
         raise error.located("against", text) from None
 
 
+def check_against(problem: Problem, settings: Settings) -> None:
+    """Refuse a mistake in the `against` text now, and not when a report first needs it."""
+    if settings.against and problem.terms is None:
+        rival_problem(problem, settings)
+    elif settings.against:
+        parse_formula(problem.design.table, settings.against, problem.design.formula, "against")
+
+
 def _arguments(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in MODELS[settings.model].arguments}
 

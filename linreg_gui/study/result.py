@@ -10,7 +10,8 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.notes import Note
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table
 from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert
 from linreg_gui.inference.classification import Ranking, confusion_matrix
@@ -181,9 +182,12 @@ class Result:
         text = self.asked.against
         if not (text and self.converged):
             return None
-        if self.problem.terms is None:
-            return compare(self.inference, Inference(rival_problem(self.problem, self.asked)))
-        return against(self.inference, text)
+        try:
+            if self.problem.terms is None:
+                return compare(self.inference, Inference(rival_problem(self.problem, self.asked)))
+            return against(self.inference, text)
+        except InputError as error:  # the text was right for the columns of an earlier fit
+            return Comparison(None, Remark(str(error), error.fixes))
 
     @property
     def score(self) -> Score | None:

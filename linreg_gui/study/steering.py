@@ -11,7 +11,7 @@ from linreg_gui.data.table import Table
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import Status
 from linreg_gui.study.data import Data
-from linreg_gui.study.problems import build_problem
+from linreg_gui.study.problems import build_problem, check_against
 from linreg_gui.study.reconcile import reconcile, with_usable_solver
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
@@ -30,7 +30,10 @@ def steer(
     table = study.table if data == study.data else data.table()
     new = reconcile(table, study.settings, changes)
     dragging = dragging or bool(changes and changes.keys() <= DRAGGED)
-    return with_settings(study, new, data, table=table, dragging=dragging)
+    steered = with_settings(study, new, data, table=table, dragging=dragging)
+    if changes.get("against"):
+        check_against(steered.problem, new)
+    return steered
 
 
 def with_settings(

@@ -133,3 +133,8 @@ def test_default_columns():
     data = {"column_1": K + 1, "size": K**2, "sales": Y, "year": 2000 + K**3, "customer_id": K + 70}
     settings = fit(data).settings
     assert (settings.y, settings.x) == ("sales", ("size",))
+
+
+def test_a_mistake_in_the_smaller_formula_is_refused_at_once():
+    with pytest.raises(InputError, match="xx"):
+        fit({"x": K, "z": K**2, "y": Y}, against="~ xx")

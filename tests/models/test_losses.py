@@ -236,3 +236,15 @@ def test_many_rows_give_what_the_reference_gives(model):
         "10-fold",
     )
     assert ours.statistics["cv_error"] == approx(refitted["cv_error"], rel=1e-6)
+
+
+def test_huber_solves_its_own_equations_whatever_the_outliers():
+    random = np.random.default_rng(0)
+    for _ in range(30):
+        x = random.normal(size=random.integers(8, 40))
+        y = x + random.standard_cauchy(len(x)) * 10.0 ** random.integers(-3, 1)
+        y[0] = 10.0 ** random.integers(1, 12)
+        result = fit({"x": x, "y": y}, model="huber")
+        scaled = (y - result.raw[0] - result.raw[1] * x) / result.statistics["scale"]
+        assert np.median(np.abs(scaled)) == approx(0.67448975)
+        assert np.clip(scaled, -1.345, 1.345) @ sm.add_constant(x) == approx(0, abs=1e-6)

@@ -66,8 +66,9 @@ def test_many_rows_get_ten_true_folds():
     assert result.statistics["cv_error"] == approx(expected, rel=1e-10)
 
 
-@pytest.mark.parametrize("rows", [50_001, 150_000])
-def test_a_polynomial_that_explodes_at_the_edges_is_ranked_last(rows):
+@pytest.mark.parametrize(("rows", "tolerance"), [(50_001, 1e-4), (150_000, 0.05)])
+def test_a_polynomial_that_explodes_at_the_edges_is_ranked_last(rows, tolerance):
+    """The larger gets ten folds, whose error is near that of leaving out single rows."""
     random = np.random.default_rng(1)
     x = random.lognormal(0, 1, (3, rows))
     y = np.log(x).sum(axis=0) + random.normal(size=rows)
@@ -76,7 +77,7 @@ def test_a_polynomial_that_explodes_at_the_edges_is_ranked_last(rows):
     powers = np.column_stack([np.ones(rows), *((v / v.max()) ** n for v in x for n in range(1, 7))])
     q = np.linalg.qr(powers)[0]
     expected = np.mean(((y - q @ (q.T @ y)) / (1 - (q**2).sum(axis=1))) ** 2) ** 0.5
-    assert wild == approx(expected, rel=1e-4)
+    assert wild == approx(expected, rel=tolerance)
     assert wild > 1.5 * line
 
 

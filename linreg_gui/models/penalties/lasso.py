@@ -45,6 +45,7 @@ class Lasso(SparsePenalty):
         """
         theta, limits, sizes = start.copy(), self.limits, np.abs(hessian)
         shifted = hessian + np.diag(SHIFT * hessian.diagonal() + 1e-300)
+        solves = 0  # with the present signs; a second or third only corrects rounding
         for turn in range(50 + 20 * len(theta)):
             if turn % 16 == 15:
                 progress.report()
@@ -52,10 +53,11 @@ class Lasso(SparsePenalty):
             rounding = 1e-14 * (sizes @ np.abs(theta) + np.abs(linear) + limits)
             signs, free = np.sign(theta), (theta != 0) | (limits == 0)
             entering = np.zeros_like(free)
-            if (np.abs(gradient + limits * signs) <= rounding)[free].all():
+            if solves > 2 or (np.abs(gradient + limits * signs) <= rounding)[free].all():
                 surplus = np.where(free, 0, np.abs(gradient) - limits - rounding)
                 if not surplus.max() > 0:
                     break
+                solves = 0
                 entering = surplus > surplus.max() / 2
                 signs[entering] = -np.sign(gradient[entering])
             slopes = gradient + limits * signs
@@ -70,7 +72,10 @@ class Lasso(SparsePenalty):
             if len(crossing):
                 shares = -theta[crossing] / step[crossing]
                 theta += shares.min() * step
-                theta[crossing[shares.argmin()]] = 0
+                theta[crossing[shares.argmin()]] = solves = 0
+            elif (theta + step == theta).all() and entering.any():
+                break  # what wanted to enter was rounding
             else:
                 theta += step
+                solves += 1
         return theta

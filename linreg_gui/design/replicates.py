@@ -8,6 +8,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number
+from linreg_gui.core.passes import blocks
 from linreg_gui.design.expression import quote_name
 
 REPLICATE_WEIGHTS = ("1/s^2", "1/s²")
@@ -25,13 +26,15 @@ class Merged(NamedTuple):
     pure_error: Floats | None  # Σw(y − ȳ)² at each point; None likewise
 
 
-def merge_rows(x: Floats, y: Floats, weights: Floats | None) -> Merged:
-    """`x` is predictors × rows."""
+def merge_rows(x: Floats, y: Floats, weights: Floats | None, y_centre: float = 0.0) -> Merged:
+    """`x` is predictors × rows. The points' y is measured from `y_centre`."""
     order, ordered = _sorted_by_first(x)
     if len(x) > 1 and (ordered[0, 1:] == ordered[0, :-1]).any():
         order = np.lexsort(x[::-1])
         ordered = x.take(order, axis=1)
-    y, weights = y.take(order), np.ones(len(y)) if weights is None else weights.take(order)
+    y = y.take(order)
+    y -= y_centre
+    weights = np.broadcast_to(1.0, len(y)) if weights is None else weights.take(order)
     differs = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
     if differs.all():
         return Merged(ordered, y, weights, order, None, None)
@@ -49,9 +52,9 @@ def _sorted_by_first(x: Floats) -> tuple[Ints, Floats]:
     bits of its key. The few rows that those bits misplace are put right by a sort that merges runs.
     """
     mask = 2 ** x.shape[1].bit_length() - 1
-    keys = (x[0] - x[0].min()).view(np.int64)
-    keys &= ~mask
-    keys |= np.arange(len(keys))
+    keys, lowest = np.arange(x.shape[1], dtype=np.int64), x[0].min()
+    for rows in blocks(len(keys), 8):
+        keys[rows] |= (x[0, rows] - lowest).view(np.int64) & ~mask
     keys.sort()
     keys &= mask
     ordered = x.take(keys, axis=1)

@@ -84,7 +84,7 @@ def _standards(design: Design) -> Merged | None:
     (x,) = design.values.values()
     if len(np.unique(sample_of(x))) > MOST_LEVELS:  # all the rows have at least as many
         return None
-    levels = merge_rows(x[None], design.y - design.y_centre, design.weights)
+    levels = merge_rows(x[None], design.y, design.weights, design.y_centre)
     return levels if levels.counts is not None and len(levels.y) <= MOST_LEVELS else None
 
 

@@ -115,7 +115,9 @@ def _search(residuals: Residuals) -> Floats:
             ends, agreeing = _best_descents(rows, starts, descents)
             if not len(sets := np.vstack((sets, ends))):
                 continue
-            sets, squares = _distinct(judged, *descend(judged, sets, 0 if rows is judged else 20))
+            sets, squares = _distinct(
+                judged, *descend(judged, sets, 0 if rows is judged else 8, gain=1e-7)
+            )
         if not len(sets):
             continue
         gained = squares[0] + judged.margin(squares[0], 1e-4) < lowest
@@ -139,7 +141,8 @@ def _best_descents(rows: Residuals, starts: Floats, count: int) -> tuple[Floats,
         return sets[:0], 0
     sets, squares = descend(rows, sets[chosen], 15, gain=1e-7)
     agreeing = int((squares <= squares.min() + rows.margin(squares.min(), 1e-4)).sum())
-    sets, squares = descend(rows, _distinct(rows, sets, squares)[0], 80, gain=1e-8)
+    if 2 * agreeing < len(chosen):  # otherwise the stragglers are not worth waiting for
+        sets, squares = descend(rows, _distinct(rows, sets, squares)[0], 80, gain=1e-8)
     return _distinct(rows, sets, squares)[0][:4], agreeing
 
 

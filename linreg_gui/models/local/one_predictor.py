@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import mapped
+from linreg_gui.core.passes import for_blocks, mapped
 from linreg_gui.models.local.kernels import Kernel
 from linreg_gui.models.local.points import Smooth, WeightedPoints, solve_lines
 
@@ -56,10 +56,9 @@ def _condensed(level: Level) -> Level:
     for start in range(0, len(x), 256):  # in blocks that stay in the cache
         runs = slice(start, start + 256)
         offsets = (x[runs] - middle[runs]) / np.where(half[runs] > 0, half[runs], 1)
-        power = np.ones_like(offsets)
+        power, some = np.ones_like(offsets), np.array([part[runs] for part in parts])
         for degree in range(RUN):
-            for index, part in enumerate(parts):
-                moments[index, runs, degree] = np.vecdot(part[runs], power)
+            moments[:, runs, degree] = np.vecdot(some, power)
             power *= offsets
     return Level(low, high, middle + half * NODES, *(moments @ MOMENTS_TO_WEIGHTS))
 
@@ -69,7 +68,8 @@ class SortedPoints(WeightedPoints):
     def _levels(self) -> list[Level]:
         """From the points themselves up to eight runs or fewer."""
         x = _in_runs(self.x[0], RUN, self.x[0, -1])
-        weights, weighted_y = (_in_runs(v, RUN, 0) for v in (self.weights, self.weights * self.y))
+        products = self.y if (self.weights == 1).all() else self.weights * self.y
+        weights, weighted_y = _in_runs(self.weights, RUN, 0), _in_runs(products, RUN, 0)
         levels = [Level(x[:, 0], x[:, -1], x, weights, weighted_y)]
         while len(levels[-1].x) > RUN:
             levels.append(_condensed(levels[-1]))
@@ -101,10 +101,10 @@ class SortedPoints(WeightedPoints):
             return self.smooth(self.x, kernel, bandwidth)
         # Six digits of the kernel are plenty beside the interpolation.
         kernel = kernel._replace(smooth_width=4 * kernel.smooth_width)
-        known, figures = np.zeros(len(x), dtype=bool), np.empty((2, len(x)))
+        known, figures = [], np.empty((2, len(x)))
 
         def evaluate(indices: Ints) -> None:
-            known[indices] = True
+            known.append(indices)
             figures[:, indices] = self._lines(x[indices], x[indices], kernel, bandwidth)[:2]
 
         knots = _cell_ends(x, bandwidth / 2 if kernel.compact else bandwidth)
@@ -131,9 +131,15 @@ class SortedPoints(WeightedPoints):
             left = np.concatenate((left[split], middle[split]))
             right = np.concatenate((middle[split], right[split]))
             unchecked = np.tile(failed[split], 2)
-        knots = np.flatnonzero(known)
-        value, leverage = (np.interp(x, x[knots], part[knots]) for part in figures)
-        return Smooth(value, leverage, np.zeros(len(x)))
+        knots = np.sort(np.concatenate(known))
+        at, exact = x[knots], figures[:, knots]
+
+        def interpolate(rows: slice) -> None:
+            for part, values in zip(figures, exact, strict=True):
+                part[rows] = np.interp(x[rows], at, values)
+
+        for_blocks(interpolate, len(x), 4)
+        return Smooth(figures[0], figures[1], np.zeros(len(x)))
 
     @np.errstate(all="ignore")
     def _lines(

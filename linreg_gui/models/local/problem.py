@@ -13,6 +13,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Note
+from linreg_gui.core.passes import blocks, per_row
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import Factor
 from linreg_gui.models.least_squares import LeastSquaresProblem
@@ -72,11 +73,11 @@ class LocalProblem(Problem):
         self.smoother = _smoother(design)
         self.bandwidth = bandwidth or suggested_bandwidth(self.smoother, kernel)
         self.query = dict(zip(design.values, query or self.smoother.medians, strict=True))
-        squares = self._squares()
-        if not (closeness := self._closeness(squares)).any():
+        closeness, nearest = self._closeness()
+        if not closeness[nearest]:
             # There is no line where no row has weight, so the query moves to the nearest row.
-            self.query = {name: float(x[squares.argmin()]) for name, x in design.values.items()}
-            closeness = self._closeness(self._squares())
+            self.query = {name: float(x[nearest]) for name, x in design.values.items()}
+            closeness, _ = self._closeness()
         self.closeness = closeness
         self.line = line = _Line(Factor(design.reweighted(closeness)), options, loss)
         self.objective, self.divisor, self.kept = line.objective, line.divisor, line.kept
@@ -91,14 +92,23 @@ class LocalProblem(Problem):
         return {name: np.array([value]) for name, value in self.query.items()}
 
     @np.errstate(over="ignore")
-    def _squares(self) -> Floats:
-        offsets = self.smoother.x - self.smoother.place(self.query_values)
-        offsets /= self.bandwidth
-        offsets *= offsets
-        return offsets[0] if self.smoother.single else offsets.sum(axis=0)
+    def _closeness(self) -> tuple[Floats, int]:
+        """The kernel's weight of each row at the query, and which row is nearest."""
+        x, query, kernel = (
+            self.smoother.x,
+            self.smoother.place(self.query_values),
+            KERNELS[self.kernel],
+        )
 
-    def _closeness(self, squares: Floats) -> Floats:
-        return KERNELS[self.kernel].weights(squares, squares.min(keepdims=True))
+        def squares_of(rows: slice) -> Floats:
+            return (((x[:, rows] - query) / self.bandwidth) ** 2).sum(axis=0)
+
+        closeness = per_row(squares_of, x.shape[1], 8)
+        nearest = int(closeness.argmin())
+        least = closeness[[nearest]]
+        for rows in blocks(len(closeness), 8):  # in place, since fresh memory costs more than this
+            closeness[rows] = kernel.weights(closeness[rows], least)
+        return closeness, nearest
 
     @property
     def settled(self) -> dict[str, Any]:

@@ -37,17 +37,16 @@ class Smoother:
         # Any value of a column would do, since offsets are taken again from a nearby point.
         self._centres = np.array([[0.0 if self.single else x[0]] for x in columns])
         self.x = self.place(design.values)
-        self.merged = merge_rows(self.x, design.y - design.y_centre, design.weights)
+        self.merged = merge_rows(self.x, design.y, design.weights, design.y_centre)
         kind = SortedPoints if self.single else ScatteredPoints
         self.points: WeightedPoints = kind(*self.merged[:3])
 
     def place(self, values: Mapping[str, Floats]) -> Floats:
         """Predictors × points, in the space where distance is measured."""
-        placed = np.array([values[name] for name in self.design.values], dtype=float)
-        if not self.single:
-            placed -= self._centres
-            placed /= self._scales
-        return placed
+        columns = [np.asarray(values[name], dtype=float) for name in self.design.values]
+        return (
+            columns[0][None] if self.single else (np.array(columns) - self._centres) / self._scales
+        )
 
     def scale_of(self, name: str) -> float:
         """A distance of 1 in this predictor's units."""

@@ -37,6 +37,8 @@ class Pad(pg.ViewBox):
         self._drag: Drag | None = None
         self._boxing = False
         self.disableAutoRange()
+        self.rbScaleBox.setPen(pg.mkPen(theme.LIGHT["selected"]))
+        self.rbScaleBox.setBrush(theme.colour(theme.LIGHT, "selected", 0.12))
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
 
     def point(self, position: QPointF) -> Point:

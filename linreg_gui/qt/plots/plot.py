@@ -67,6 +67,8 @@ class Plot(AsyncView):
         if other or not playing or now - self._captioned > READABLE:
             self._captioned = now
             self.strip.show_keys(figure.keys, shrink=other or self.workbench.idle)
+        if figure.hint != self.canvas.figure.hint and self.underMouse():
+            self.workbench.hinted.emit(figure.hint)
         self.canvas.draw(figure, marks)
         if other and self.canvas.zoom:
             self.canvas.set_zoom(None)
@@ -125,12 +127,8 @@ class Plot(AsyncView):
         if study := self.workbench.study:
             self._pick.request(partial(rows_within, self.canvas.figure, box, len(study.table)))
 
-    def hint(self) -> str:
-        """What the pointer can do here."""
-        return self.canvas.figure.hint
-
     def enterEvent(self, event: QEnterEvent) -> None:
-        self.workbench.hinted.emit(self.hint())
+        self.workbench.hinted.emit(self.canvas.figure.hint)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover.drop()

@@ -139,6 +139,16 @@ def test_a_wave_at_whole_years_gets_its_slowest_positive_frequency(seed):
     assert (a, w) == (approx(1, abs=0.1), approx(frequency, abs=0.02)) and abs(p) <= np.pi
 
 
+def test_a_rare_row_that_bounds_the_domain_is_not_missed_on_large_data():
+    random = np.random.default_rng(0)
+    x = np.append(random.uniform(2, 10, 80_000), 0.5)
+    y = np.log(np.maximum(x - 1, 0.01)) + random.normal(0, 0.1, len(x))
+    result = curve({"x": x, "y": y}, "y ~ a*log(x - c)")
+    tight = {"bounds": (-9, [9, 0.5]), "xtol": 1e-14, "ftol": 1e-14}
+    theirs = optimize.least_squares(lambda at: at[0] * np.log(x - at[1]) - y, (1, 0), **tight)
+    assert result.deviance <= 2 * theirs.cost * (1 + 1e-9)
+
+
 def test_a_held_parameter_keeps_its_value_and_costs_no_degree_of_freedom():
     data = decay()
     result = curve(data, DECAY, fixed={"k": 0.4})

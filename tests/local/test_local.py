@@ -58,7 +58,7 @@ def test_fitted_values_are_within_a_thousandth_of_the_range(kernel, shape, tau):
     x = SHAPES[shape](random, 3000)[:, None]
     y = np.sin(2 * x[:, 0]) + 0.3 * random.standard_t(3, len(x))
     smoother = smoother_of(x, y)
-    found = smoother.at_rows(slice(None), kernel, tau)
+    found = smoother.at_rows(kernel, tau)
     exact = smoother.exact(smoother.x, kernel, tau, variance=False)
     assert np.abs(found.value - exact.value).max() < np.ptp(y) / 1000
     assert found.leverage == approx(exact.leverage, rel=0.01)
@@ -107,7 +107,7 @@ def test_a_predictor_with_two_values_and_isolated_rows(tau):
     random = np.random.default_rng(4)
     x = np.c_[random.integers(0, 2, 900), random.lognormal(0, 0.7, 900), random.normal(size=900)]
     y = x @ [1, 2, 3] + random.normal(size=900)
-    found = smoother_of(x, y).at_rows(slice(None), "gaussian", tau).value
+    found = smoother_of(x, y).at_rows("gaussian", tau).value
     assert found == approx([shares(x, point, "gaussian", tau) @ y for point in x], abs=1e-6)
 
 

@@ -155,7 +155,9 @@ class CurveProblem(Problem):
             steepest=lambda: self.curvature.steepest,
         )
         self._convergence = Convergence(self.objective, self.names)
-        self.surface_rows = SURFACE_ROWS if len(residuals) > SURFACE_ROWS else 0
+        self.surface_rows = (
+            0 if (rows := residuals.sample(SURFACE_ROWS)) is residuals else len(rows)
+        )
 
         self._identified = identify(residuals, best)
         if len(self._identified.unbounded):

@@ -44,9 +44,16 @@ class Residuals:
         return replace(self, columns=columns, y=self.y[rows], root_weights=roots)
 
     def sample(self, size: int) -> Residuals:
-        if len(self) > size and size not in self._samples:
-            self._samples[size] = self.part(sample_rows(len(self), size))
+        """Random rows, with each column's extremes, which bound the curve's domain."""
+        if len(self) > size + len(self._extremes) and size not in self._samples:
+            self._samples[size] = self.part(
+                np.unique(np.r_[sample_rows(len(self), size), self._extremes])
+            )
         return self._samples.get(size, self)
+
+    @cached_property
+    def _extremes(self) -> list[int]:
+        return [int(at) for x in self.columns.values() for at in (x.argmin(), x.argmax())]
 
     @cached_property
     def _samples(self) -> dict[int, Residuals]:

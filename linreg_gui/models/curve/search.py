@@ -23,6 +23,9 @@ REFINED_ROWS = 20_000
 CLEARLY_LOWER = 1e-6
 """The share of the loss by which another minimum must be lower to count as a different one."""
 
+UNRANKED = 0.2
+"""A sample cannot rank minima within this share of each other, so they meet all the rows."""
+
 
 class Round(NamedTuple):
     draws: int
@@ -53,10 +56,9 @@ def best_minimum(residuals: Residuals) -> Found | None:
     if not len(sets):
         return None
     with progress.stage(1, 2):
-        # A sample cannot rank minima that are close, so each of those meets all the rows.
         judged = residuals.sample(JUDGED_ROWS)
         squares = judged.squares(sets)
-        close = squares <= squares[0] * (1.001 if judged is residuals else 1.2)
+        close = squares <= squares[0] * (1.001 if judged is residuals else 1 + UNRANKED)
         ends, _ = descend(refined, sets[close][:3], 200, gain=1e-7)
         minima = [minimum_near(residuals, preferred_form(refined, each, None)) for each in ends]
     best = min(minima, key=lambda each: each.squares)
@@ -79,7 +81,8 @@ def with_start(
     if found is None:
         minimum = minimum_near(residuals, sets[0])
         return minimum if np.isfinite(minimum.squares) else None, False
-    best, worse = found.best, not squares[0] <= squares[1] + rows.margin(squares[1], CLEARLY_LOWER)
+    close = CLEARLY_LOWER if rows is residuals else UNRANKED
+    best, worse = found.best, not squares[0] <= squares[1] + rows.margin(squares[1], close)
     form = preferred_form(rows, sets[int(worse)], start)
     if np.allclose(form, sets[1], rtol=1e-3, atol=0) or (worse and not best.settled):
         return best, worse

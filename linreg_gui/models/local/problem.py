@@ -85,7 +85,6 @@ class LocalProblem(Problem):
         self.best_scaled, self.best_raw = line.best_scaled, line.best_raw
         self.notes = dropped_terms(line.reduction, can_shrink=False)
         self._suggested = bandwidth is None
-        self.basis = line.basis
 
     @property
     def query_values(self) -> dict[str, Floats]:
@@ -171,7 +170,7 @@ class LocalProblem(Problem):
 
     @cached_property
     def leverages(self) -> tuple[Floats, Floats]:
-        smooth = self.smoother.at_rows(slice(None), self.kernel, self.bandwidth)
+        smooth = self.smoother.at_rows(self.kernel, self.bandwidth)
         return smooth.value, smooth.leverage
 
     @cached_property

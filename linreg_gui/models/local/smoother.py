@@ -125,18 +125,16 @@ class Smoother:
         smooth[:, self.scored_points] = self.at_scored_points(kernel, bandwidth)
         return self._for_rows(Smooth(*smooth))
 
-    def at_rows(self, rows: slice | Ints, kernel: str, bandwidth: float) -> Smooth:
-        """The fit at the data's own rows, without its variance."""
+    def at_rows(self, kernel: str, bandwidth: float) -> Smooth:
+        """The fit at every row, without its variance."""
         if not self.sampled:
-            smooth = self.at_scored_rows(kernel, bandwidth)
-        elif len(self.points) <= MOST_POINT_FITS:
-            smooth = self._for_rows(self.points.at_points(KERNELS[kernel], bandwidth))
-        else:
+            return self.at_scored_rows(kernel, bandwidth)
+        if len(self.points) > MOST_POINT_FITS:
             raise InputError(
                 "With several predictors, a local fit at every row needs "
                 f"{MOST_POINT_FITS:,} rows or fewer."
             )
-        return Smooth(*(part[rows] for part in smooth))
+        return self._for_rows(self.points.at_points(KERNELS[kernel], bandwidth))
 
     def _for_rows(self, at_points: Smooth) -> Smooth:
         order, counts, points = self.merged.order, self.merged.counts, np.arange(len(self.points))

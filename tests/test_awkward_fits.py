@@ -78,7 +78,7 @@ def test_no_traceback_no_warning_and_no_bare_nan(seed, tmp_path):
         except InputError:
             continue
         fitted += 1
-        assert options["solver"] != "exact" or result.status in ("converged", "separated")
+        assert options["solver"] != "exact" or result.converged or result.problem.no_optimum
         for name in ("a.json", "a.txt", "a.html", "a.tex"):
             write(tmp_path / name, study, result)
             assert not re.search(r"(?i)\b(nan|inf)\b", (tmp_path / name).read_text("utf-8"))

@@ -26,7 +26,7 @@ class HuberProblem(GlmProblem):
         """The spread is a median, since the outliers could make a deviation anything."""
         design = self.design
         sizes = np.abs(design.y - design.y_centre) * np.sqrt(design.weights_at(slice(None)))
-        return SMALLEST_SCALE * float(np.median(sizes[sizes > 0], overwrite_input=True))
+        return SMALLEST_SCALE * (float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0)
 
     def _scale_at(self, b: Floats) -> float:
         """The median absolute residual, as an estimate of a Gaussian's deviation."""

@@ -32,7 +32,7 @@ class AsyncView(QWidget):
         self.title = title
         self.shown: Scene | None = None  # what the content on screen was made from
         self._asked: Scene | None = None
-        self._seconds = 0.0  # how long the last content took
+        self._seconds = 0.0  # how long the latest content has taken
         self._latest = Latest(workbench.pool, self._arrive, self._fail, f"Working out: {title}")
         self.setAccessibleName(title)
         workbench.changed.connect(self.refresh)
@@ -56,9 +56,13 @@ class AsyncView(QWidget):
     def refresh(self) -> None:
         if not self.isVisible() or not (scene := self.scene()):
             return
+        task = self._latest.task
+        if task and task.age > self._seconds:
+            self._seconds = task.age
         if self._seconds > SLOW and self.workbench.sliding and not self.follows_sliders:
+            self._latest.drop()
             return
-        task, asked, self._asked = self._latest.task, self._asked, scene
+        asked, self._asked = self._asked, scene
         if (
             task
             and task.age > PATIENCE

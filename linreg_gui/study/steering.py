@@ -15,7 +15,7 @@ from linreg_gui.study.problems import build_problem, check_against
 from linreg_gui.study.reconcile import reconcile, with_usable_solver
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import Settings
-from linreg_gui.study.stored import StoredRun, restore_runs, subject_of
+from linreg_gui.study.stored import StoredRun, problem_for, restore_runs, subject_of
 from linreg_gui.study.study import MOST_RUNS, Study
 
 DRAGGED = {"ridge", "lasso", "bandwidth", "query"}
@@ -67,9 +67,7 @@ def with_settings(
 def restarted(study: Study, new: Settings, data: Data) -> Study:
     """With a new run on show, from the start that these settings give."""
     if data == study.data and new.part("objective") == study.settings.part("objective"):
-        # Where there are several minima, another start may lead to another answer.
-        problem = study.problem
-        if problem.objective.convex or build_problem(study.table, new, [problem]) is problem:
+        if problem_for(study.table, new, [study.run]) is study.problem:
             return study.with_new_run(new)
         return _with_objective(study, new, data, study.table, carry=False, dragging=False)
     return with_settings(study, new, data, carry=False)

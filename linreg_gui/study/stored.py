@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
+from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
 from linreg_gui.study.data import Data
 from linreg_gui.study.problems import build_problem
@@ -30,6 +31,20 @@ def subject_of(data: Data, settings: Settings) -> dict[str, object]:
     if not isinstance(settings.holdout, float):
         objective.pop("seed", None)  # it decides a penalty here, and not the rows
     return {"data": data, **{name: objective[name] for name in objective if name not in COMPARABLE}}
+
+
+def problem_for(table: Table, settings: Settings, known: Sequence[Run]) -> Problem:
+    """That of a `known` run on the same table if it is the same, and otherwise a new one.
+
+    Where there are several minima the start can decide the answer, and so the problem.
+    """
+    wanted = settings.part("objective")
+    for run in known:
+        first = run.segments[0]
+        same = wanted in (first.asked.part("objective"), first.settled.part("objective"))
+        if same and run.problem.objective.convex:
+            return run.problem
+    return build_problem(table, settings, [run.problem for run in known])
 
 
 class StoredSegment(NamedTuple):
@@ -83,13 +98,8 @@ class StoredRun:
 
     def restored(self, table: Table, known: Sequence[Run] = ()) -> Run:
         """The run on `table`, its edited data. Problems are shared with the `known` runs."""
-        settled = self.segments[0].settled
-        wanted = settled.part("objective")
-        twins = [run for run in known if run.segments[0].settled.part("objective") == wanted]
-        if twins:
-            problem = twins[0].problem
-        else:
-            problem = build_problem(table, settled, [run.problem for run in known])
+        first = self.segments[0]
+        problem = problem_for(table, replace(first.settled, start=first.asked.start), known)
         if any(len(state.theta) != problem.size for state in self.checkpoints):
             raise InputError(f"The study is damaged: run {self.number} does not fit its model.")
         return Run(

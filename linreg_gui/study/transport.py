@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from linreg_gui.core import progress
 from linreg_gui.core.errors import Fix
-from linreg_gui.study.problems import build_problem
 from linreg_gui.study.reconcile import choose_solver
 from linreg_gui.study.run import Run
 from linreg_gui.study.settings import MAX_STEPS, Settings
 from linreg_gui.study.steering import steer, worth_keeping
+from linreg_gui.study.stored import problem_for
 from linreg_gui.study.study import Study
 
 
@@ -75,10 +75,7 @@ def race_of(study: Study, entrants: Sequence[Settings]) -> Study:
     keep = worth_keeping(study)
     reused = not keep and run.number + 1 == study.next_number
     for number, settings in enumerate(entrants, run.number if reused else study.next_number):
-        if settings.part("objective") == study.settings.part("objective"):
-            problem = study.problem
-        else:
-            problem = build_problem(study.table, settings, [study.problem])
+        problem = problem_for(study.table, settings, [run, *racers])
         racers.append(Run.begin(problem, settings, number=number))
     study = study.with_others(*study.others, *([run] if keep else []), *racers[1:])
     study = replace(study, racing=frozenset(racer.number for racer in racers))

@@ -202,6 +202,15 @@ def test_a_link_to_the_data_is_not_written_through(command, houses_csv, tmp_path
     assert houses_csv.read_bytes() == before
 
 
+def test_a_curve_with_many_equal_minima_reopens_at_the_same_one(tmp_path):
+    random = np.random.default_rng(1)
+    x = 1.0 * (random.random(80) < 0.6)  # two values cannot settle three parameters
+    data = {"x": x, "y": 3 - x + random.normal(size=80)}
+    study = open_source(data, {"model": "curve", "curve": "exponential-decay"}, watch=True)
+    again = reopened(study, tmp_path)
+    assert again.answer.to_dict() == study.answer.to_dict()
+
+
 def test_a_trace_is_read_by_its_columns_names(tmp_path):
     study = forward(study_of(), 5)
     save_study(study, tmp_path / "a.linreg")

@@ -354,7 +354,9 @@ def test_long_integers_that_would_merge(opened):
 )  # fmt: skip
 def test_spellings_of_dates(opened, form):
     moments = [(1999, 3, 4, 0, 5, 6, 7000), (2024, 2, 29, 12, 30), (2031, 12, 31, 23, 59, 59)]
-    cells = [datetime(*moment).strftime(form) for moment in moments]
+    escaped = form.encode("unicode_escape").decode()  # strftime on Windows takes no Chinese
+    cells = [datetime(*moment).strftime(escaped) for moment in moments]
+    cells = [cell.encode().decode("unicode_escape") for cell in cells]
     seconds = [(datetime.strptime(c, form) - datetime(1970, 1, 1)).total_seconds() for c in cells]
     column = column_of(opened, cells)
     assert (column.kind, column.doubt) == ("date", None)

@@ -279,8 +279,15 @@ class Monkey:
 def check(monkey):
     """At rest, everything on screen belongs to the present study, which can be saved whole."""
     user, window = monkey.user, monkey.user.window
-    # A change that is still on its way may set the run playing again.
-    user.until(lambda: window.workbench.controller.pause() or window.workbench.idle)
+
+    def at_rest():
+        window.workbench.controller.pause()  # a change that was on its way may have set it playing
+        for task in window.workbench.pool.tasks:
+            if task.label.endswith(".gif") and task.age > 2:  # a long animation can take minutes
+                window.workbench.pool.cancel(task)
+        return window.workbench.idle
+
+    user.until(at_rest)
     if not (study := user.study):
         return
     settings = study.settings

@@ -148,36 +148,41 @@ def _with_baselines(
 ) -> dict[Variable, Category]:
     """A baseline for a column that is not in the model waits until it is."""
     chosen = dict(categories)
-    for given, wanted in formula.baseline:
-        others = {name: level for name, level in formula.baseline if name != given}
-        drop = Fix("Use the usual baseline", {"baseline": others})
+    for given, _ in formula.baseline:
         named = [each for each in categories if each.name == given]
         name = "" if named else table[closest(given, table.by_name)].name
         variable = named[0] if named else Variable.of_column(name)
         if category := categories.get(variable):
-            level = _level_named(category, wanted)
-            if level is None:
-                near = nearest(wanted, category.labels)
-                shown = listing((f"“{each}”" for each in category.labels), len(category.levels))
-                fixes = [Fix(f"Use {near}", {"baseline": others | {given: near}})] if near else []
-                raise InputError(
-                    f"The baseline “{wanted}” is not a value of “{given}” in the rows that are "
-                    f"fitted. They hold {shown}.",
-                    [*fixes, drop],
-                )
-            chosen[variable] = replace(category, baseline=level)
+            place = baseline_place(formula, given, category.labels, category.baseline.is_text)
+            chosen[variable] = replace(category, baseline=category.levels[place])
         elif name in formula.numeric_columns(table):
             raise InputError(
                 f"“{name}” is a number in this model, so it has no baseline. "
                 "C() in a formula makes it a category.",
-                [drop],
+                [_usual_baseline(formula, given)],
             )
     return chosen
 
 
-def _level_named(category: Category, text: str) -> Level | None:
-    by_label = {level.label: level for level in category.levels}
-    if not category.baseline.is_text:
+def baseline_place(formula: Formula, given: str, labels: Sequence[str], is_text: bool) -> int:
+    """Where in `labels` the baseline is that was asked for under the name `given`."""
+    baselines = dict(formula.baseline)
+    text = baselines[given]
+    if not is_text:
         with suppress(ValueError):
             text = format_value(float(text), "number")
-    return by_label.get(closest(text, by_label))
+    if (text := closest(text, labels)) in labels:
+        return labels.index(text)
+    near = nearest(text, labels)
+    shown = listing((f"“{each}”" for each in labels), len(labels))
+    fixes = [Fix(f"Use {near}", {"baseline": baselines | {given: near}})] if near else []
+    raise InputError(
+        f"The baseline “{baselines[given]}” is not a value of “{given}” in the rows that are "
+        f"fitted. They hold {shown}.",
+        [*fixes, _usual_baseline(formula, given)],
+    )
+
+
+def _usual_baseline(formula: Formula, given: str) -> Fix:
+    others = {name: level for name, level in formula.baseline if name != given}
+    return Fix("Use the usual baseline", {"baseline": others})

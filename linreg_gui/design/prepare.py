@@ -11,14 +11,14 @@ from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_of
-from linreg_gui.data.table import Column, Table
-from linreg_gui.design.coding import basis_for, middle
+from linreg_gui.data.table import Column, Table, closest
+from linreg_gui.design.coding import baseline_place, basis_for, middle
 from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.notes import SingleLevel, UnseenLevel
 from linreg_gui.design.replicates import blank_error
 from linreg_gui.design.rows import RowSelection, select_rows
-from linreg_gui.design.target import Target
+from linreg_gui.design.target import Encoded, Target
 from linreg_gui.design.terms import Term
 from linreg_gui.design.transform import transform_of
 from linreg_gui.design.weights import reciprocal_column, weights_at_points
@@ -61,7 +61,10 @@ def _check_columns(table: Table, formula: Formula) -> None:
         if column.doubt:
             raise InputError(column.doubt.message, column.doubt.fixes)
     if not formula.x:
-        raise InputError("Choose at least one predictor.")
+        raise InputError(
+            "Choose at least one predictor. To compare a model with one that has none, "
+            "test it against “~ 1”."
+        )
     if formula.y in formula.x and len(formula.target_columns) == 1:
         raise InputError(f"“{formula.y}” cannot be both the target and a predictor.")
     for role in ("weights", "exposure", "trials"):
@@ -118,7 +121,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
             f"The target “{target.name}” is constant (always {target.label(low)}), "
             "so there is nothing to explain."
         )
-    y, classes = formula.encode(target)
+    y, classes = _encoded(table, formula, target)
     if not classes and abs(math.log10(max(-low, high))) > DECADES:
         raise _too_extreme(target.name)
 
@@ -173,7 +176,7 @@ def _held_out(design: Design, fitted: Target) -> Design | None:
     return replace(
         design,
         values=values,
-        y=formula.encode(both).y[len(design) :].copy(),
+        y=_encoded(table, formula, both).y[len(design) :].copy(),
         weights=_weights(design, values, rows, trials),
         subset=rows,
         offset=_offset(table, formula, rows),
@@ -201,6 +204,17 @@ def _target(table: Table, formula: Formula, rows: slice | Ints) -> Target:
         positive=formula.positive,
         trials=_above_zero(table, formula.trials, rows) if formula.trials else None,
     )
+
+
+def _encoded(table: Table, formula: Formula, target: Target) -> Encoded:
+    """A baseline for a target of classes comes first, unless the positive class is stated."""
+    y, classes = encoded = formula.encode(target)
+    given = [name for name, _ in formula.baseline if closest(name, table.by_name) == target.name]
+    if not (given and classes) or formula.positive or formula.trials:
+        return encoded
+    place = baseline_place(formula, given[0], classes, target.column.kind == "text")
+    others = classes[:place] + classes[place + 1 :]
+    return Encoded(np.where(y == place, 0.0, y + (y < place)), (classes[place], *others))
 
 
 def _above_zero(table: Table, name: str, rows: slice | Ints) -> Floats:

@@ -18,6 +18,7 @@ from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.findings import findings
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.study.kept_fits import current_fit
 from linreg_gui.study.result import Result
 from linreg_gui.study.settings import SETTINGS
 from linreg_gui.study.study import Study
@@ -102,9 +103,11 @@ def _section(table: TextTable, style: str = "") -> str:
 
 
 def _models(study: Study) -> Iterator[str]:
-    """The fits that the user has kept side by side."""
+    """The fits that the user has kept, side by side with the one that is reported."""
     if study.kept_fits:
         fits = [NamedFit(fit.name, fit.answer) for fit in study.kept_fits]
+        if current_fit(study) is None:
+            fits.append(NamedFit("This model", study.answer))
         table, remarks = models_grid(fits, DIGITS)
         yield _section(table, "models")
         yield html_list(["Standard errors are in brackets.", *remarks])

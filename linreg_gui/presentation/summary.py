@@ -4,9 +4,9 @@ import math
 
 from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
-from linreg_gui.design.matrix import Design
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.penalties import PENALTIES
+from linreg_gui.models.problem import Problem
 from linreg_gui.study.result import Result
 
 MOST_ROWS_IN_A_NOTE = 30
@@ -114,13 +114,16 @@ def verdicts(result: Result) -> list[str]:
     return list(filter(None, (comparison_line(result) if tested else "", score_line(result))))
 
 
-def conventions(design: Design) -> list[str]:
+def conventions(problem: Problem) -> list[str]:
     """What a reader needs to know to make sense of the terms."""
+    design = problem.design
     told = [
         f"“{name}” counts in {UNITS[kind]}."
         for name in dict.fromkeys((design.formula.y, *design.values))
         if (kind := design.table[name].kind) in UNITS
     ]
+    if 1 < problem.outputs < len(design.classes):
+        told.append(f"Each class is compared with {design.classes[0]}, the baseline.")
     baselines = design.basis.baselines.items()
     return told + [f"The baseline of “{name}” is {level}." for name, level in baselines]
 
@@ -130,4 +133,4 @@ def all_notes(result: Result) -> list[Note]:
     notes = list(result.remarks)
     if len(excluded := result.settings.exclude) > MOST_ROWS_IN_A_NOTE:
         notes.append(Remark(f"Excluded: {rows_named(excluded, len(excluded))}."))
-    return notes + [Remark(text) for text in conventions(result.problem.design)]
+    return notes + [Remark(text) for text in conventions(result.problem)]

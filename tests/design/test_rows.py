@@ -157,3 +157,14 @@ def test_compressed_rows_keep_the_inner_products(right):
     rows, x = np.vstack(list(design.compressed_blocks())), design.augmented(slice(0, 1500))
     assert len(rows) < 1000
     assert np.allclose(rows.T @ rows, x @ x.T)
+
+
+def test_two_text_columns_are_compared_by_their_texts():
+    data = {
+        "home": ["b", "b", "c", "c", "d", None, "d", "c"],
+        "work": ["a", "b", "b", "c", "d", "a", None, "a"],
+        "x": [1, 2, 3, 4, 5, 6, 7, 8],
+        "y": [1, 3, 2, 5, 4, 7, 6, 9],
+    }
+    assert design_of(data, "y ~ x", where="home == work").rows.tolist() == [1, 3, 4]
+    assert design_of(data, "y ~ x", where="work != home").rows.tolist() == [0, 2, 7]

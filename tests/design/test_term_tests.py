@@ -11,7 +11,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 from scipy.optimize import curve_fit
 
-from linreg_gui import fit
+from linreg_gui import InputError, fit
 from linreg_gui.inference import comparison, restriction
 from linreg_gui.inference.comparison import against, compare
 from linreg_gui.inference.term_tests import term_tests
@@ -246,3 +246,18 @@ def test_plain_terms_of_a_large_fit_get_walds_test(monkeypatch):
     assert (found.method, found.p_value) == ("Wald χ²", approx(theirs.pvalues["c"]))
     found = by_term(answer(data, "y ~ a + c + h", model="logistic"))[frozenset("c")]
     assert found.method == "Likelihood-ratio χ²"
+
+
+@pytest.mark.parametrize("labels", [("p", "q", "r"), (1, 2, 3)])
+def test_a_baseline_for_the_target_is_the_class_that_the_others_are_compared_with(labels):
+    p, q, r = labels
+    y = [p, q, q, r, r, r, r, *[p, q, r] * 3, r]
+    data = {"x": [0] * 7 + [1] * 9 + [0], "y": y, "late": [0] * 16 + [1]}
+    options = {"formula": "y ~ x", "model": "softmax", "holdout": "late == 1"}
+    result = fit(data, baseline={"y": q}, **options)
+    intercepts = {row["class"]: row["estimate"] for row in result.coefficients[::2]}
+    assert intercepts == approx({str(p): np.log(1 / 2), str(r): np.log(4 / 2)})
+    assert result.statistics["holdout_error"] == approx(-np.log(4 / 7))
+    assert f"Each class is compared with {q}" in str(result)
+    with pytest.raises(InputError, match="“9” is not a value of “y”"):
+        fit(data, baseline={"y": 9}, **options)

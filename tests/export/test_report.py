@@ -75,6 +75,13 @@ def test_kept_models_are_side_by_side():
     assert re.search(r"Models <line> parabola .* R² 0\.64 0\.66857 ", text)  # 0.64 + 2²/14/10
 
 
+def test_the_reported_model_joins_the_kept_ones_and_is_tested_against_them():
+    study = steer(keep_fit(open_source(BASE, {}), "line"), {"degree": 2})
+    text = words(as_html(study, study.answer))
+    # The square takes 2/7 from a residual sum of 3.6, and leaves 2 degrees of freedom.
+    assert re.search(r"Models line This model .* F\(1, 2\) = 0\.17241 R² 0\.64 0\.66857 ", text)
+
+
 def test_a_long_equation_is_wrapped_and_never_cut():
     study = open_source(sample(), {"x": ["a"], "degree": 6})
     scene = Scene(study, study.view, answer=True)

@@ -14,7 +14,7 @@ from linreg_gui.design.expression.operations import COMPARISONS, LOGICAL, TESTS
 from linreg_gui.design.expression.parser import parse
 from linreg_gui.design.expression.program import evaluate
 from linreg_gui.design.expression.tokens import ExpressionError, nearest, quote_name, quote_text
-from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, Text
+from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, Recoded, Text
 from linreg_gui.design.expression.writing import label
 
 MOST_LEVELS_SEARCHED = 5000
@@ -114,6 +114,11 @@ class _Binder:
     def value_of(self, column: Column, node: Expression) -> Expression:
         """A node that is compared with the column."""
         if column.kind == "text":
+            other = isinstance(node, Name) and self.table.by_name.get(node.name)
+            if other and other.kind == "text":
+                code_of = {level: float(code) for code, level in enumerate(column.levels)}
+                codes = tuple(code_of.get(level, -1.0) for level in other.levels)
+                return Recoded(other.name, codes, span=node.span)
             return _level(column, node)
         if isinstance(node, Number) and column.kind == "date":
             raise ExpressionError(

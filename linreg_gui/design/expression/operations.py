@@ -43,6 +43,11 @@ def _among(value: Value, *choices: Value) -> Value:
     return np.where(np.isnan(value), np.nan, np.isin(value, choices))
 
 
+def _recoded(own: Value, codes: Value) -> Value:
+    gaps = np.isnan(own)
+    return np.where(gaps, np.nan, codes[np.where(gaps, 0, own).astype(np.intp)])
+
+
 def _both(left: Value, right: Value) -> Value:
     return np.where((left == 0) | (right == 0), 0.0, left * right)
 
@@ -110,6 +115,7 @@ OPERATIONS = {
     "negative": Operation(np.negative, Precedence.SIGN, "-{}", "-{}"),
     "^": Operation(np.power, Precedence.POWER, "{}^{}", "{} ** {}"),
     **{name: _function(name, compute) for name, compute in _UFUNCS.items()},
+    "recode": Operation(_recoded, Precedence.ATOM, "{}", "{}"),
     # Only derivatives and inverses hold these.
     "positive_part": Operation(
         lambda x: np.maximum(x, 0.0), Precedence.ATOM, "max({}, 0)", "np.maximum({}, 0.0)"

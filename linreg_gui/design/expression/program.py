@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 import numpy as np
 
 from linreg_gui.design.expression.operations import OPERATIONS, Value
-from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, Text, walk
+from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, Recoded, Text, walk
 
 MULTIPLIED_POWERS = 8
 """Up to this whole power, multiplying is many times quicker than `pow`, and nearly as accurate."""
@@ -29,6 +29,10 @@ class Program:
                 slots[id(node)] = self._apply(node.operation, *operands)
             elif isinstance(node, Name):
                 slots[id(node)] = self._inputs[node.name] = self._slot(node.name)
+                if isinstance(node, Recoded):
+                    slots[id(node)] = self._apply(
+                        "recode", slots[id(node)], self._slot(node.codes, np.array(node.codes))
+                    )
             else:
                 assert isinstance(node, Number | Text)
                 slots[id(node)] = self._number(node.code if isinstance(node, Text) else node.value)

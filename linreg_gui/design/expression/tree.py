@@ -38,6 +38,13 @@ class Name(Expression):
 
 
 @dataclass(frozen=True)
+class Recoded(Name):
+    """A text column that is compared with another, and so takes that one's codes."""
+
+    codes: tuple[float, ...]  # for each of its own levels; −1 where the other has no such level
+
+
+@dataclass(frozen=True)
 class Text(Expression):
     text: str
     code: float = float("inf")  # once bound, its place in the levels of a column

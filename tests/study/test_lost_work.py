@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -192,9 +193,9 @@ def test_kept_fits_are_saved_with_their_data_and_can_be_returned_to(tmp_path):
 
 def test_a_link_to_the_data_is_not_written_through(command, houses_csv, tmp_path):
     before, link = houses_csv.read_bytes(), tmp_path / "out.linreg"
-    try:
+    with suppress(OSError):
         link.symlink_to(houses_csv)
-    except OSError:
+    if not link.is_symlink():
         pytest.skip("this user may not make links")
     assert command(houses_csv, "-o", link)[0] == 2
     with pytest.raises(InputError, match="is a link to “houses.csv”"):  # noqa: RUF043

@@ -9,7 +9,7 @@ from linreg_gui.charts.runs import run_keys, strokes, theta_path
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.formatting import format_number, shortened
+from linreg_gui.core.formatting import format_number, shortened, signed
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.run import Run
 
@@ -173,7 +173,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     if show_floor:
         level, across = float(on_axis(up, np.array([floor]))[0]), steps_axis(scene)
         marks["lowest"] = segment((across.low, across.high), (level, level), "ink")
-        keys.append(Key(f"lowest {format_number(floor, 5)}", "ink", "dashed"))
+        keys.append(Key(f"lowest {signed(format_number(floor, 5))}", "ink", "dashed"))
     for (run, stroke), (steps, values) in zip(runs.items(), histories, strict=True):
         x, y = _along(run, view.per_pass, steps), on_axis(up, values)
         now = np.array([min(study.step, run.head.iteration)])
@@ -216,7 +216,7 @@ def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     steps, thetas = theta_path(study.run)
     best = problem.objective.optimum
     shown = np.sort(np.argsort(-np.abs(best))[:MOST_COEFFICIENTS])
-    label = "standardised coefficient" if problem.options.standardize else "coefficient"
+    label = "θ, standardised" if problem.options.standardize else "coefficient"
     up = Axis(label).round(thetas[:, shown].ravel(), 0.0 if problem.no_optimum else best[shown])
     x, across = _along(study.run, per_pass, steps), steps_axis(scene)
     now = float(_along(study.run, per_pass, np.array([study.state.iteration]))[0])

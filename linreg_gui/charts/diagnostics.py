@@ -9,6 +9,7 @@ from linreg_gui.charts.colouring import coloured, colouring_of
 from linreg_gui.charts.figure import (
     Area,
     Axis,
+    Box,
     Figure,
     Key,
     Label,
@@ -30,7 +31,7 @@ from linreg_gui.models.problem import Problem
 
 STANDARDISED = "standardised residual"
 LABELLED = 3
-LINE = 0.06  # about the height of a label, as a share of the plot's
+LINE, TEXT = 20, 13  # the heights in pixels of a label, and of the digits in it
 FEWEST_TO_SMOOTH = 10
 
 
@@ -44,17 +45,35 @@ def _scatter(
     most = min(LABELLED, len(ranks) // 2)
     chosen = np.argpartition(-ranks, most)[:most]
     chosen = chosen[np.isfinite(ranks[chosen])]
-    above: list[tuple[float, float]] = []  # the labels so far, as shares of the width and height
-    for index in chosen[np.argsort(-y[chosen])].tolist():
-        # Beside its point towards the middle, and moved down if another label is there.
-        share = (x[index] - across.low) / (across.high - across.low)
-        height = (y[index] - up.low) / (up.high - up.low)
-        place = min([height, *(at - LINE for side, at in above if abs(side - share) < 0.12)])
-        anchor = 1.15 if share > 0.5 else -0.15, 0.5 - 0.8 * (height - place) / LINE
+    for index in chosen.tolist():
         number = int(numbers_of(problem.design.table, rows[index : index + 1])[0])
-        marks[f"row {number}"] = Label(x[index], y[index], str(number), anchor=anchor)
-        above.append((share, place))
+        marks[f"row {number}"] = Label(x[index], y[index], str(number))
     return Figure(across, up, marks)
+
+
+def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:
+    """Each label beside its point, and moved towards the middle if another label is there."""
+    labels = {name: mark for name, mark in figure.marks.items() if isinstance(mark, Label)}
+    (width, height), placed = pixels, list[tuple[float, float]]()
+    middle = (box.bottom + box.top) / 2
+    for name, label in sorted(labels.items(), key=lambda each: -abs(each[1].y - middle)):
+        # In pixels from the plot's centre.
+        x, y = (
+            ((label.x - box.left) / box.width - 0.5) * width,
+            (label.y - middle) / box.height * height,
+        )
+        side, inwards = 1.0 if x > 0 else -1.0, -1.0 if y > 0 else 1.0
+        centre, level = (
+            x - side * 5 * len(label.text),
+            -inwards * min(abs(y), height / 2 - LINE / 2),
+        )
+        while any(
+            abs(centre - u) < 12 * len(label.text) + 12 and abs(level - v) < TEXT for u, v in placed
+        ):
+            level += inwards
+        placed.append((centre, level))
+        labels[name] = label._replace(anchor=(0.5 + 0.65 * side, 0.5 + (level - y) / LINE))
+    return replace(figure, marks={**figure.marks, **labels})
 
 
 def _with(figure: Figure, *, under: dict[str, Mark], keys: list[Key], hint: str) -> Figure:
@@ -160,21 +179,36 @@ def _cooks(problem: Problem, rows: Influence) -> Figure:
     )
 
 
+def _own_class(problem: Problem, rows: Influence) -> Figure:
+    design, y = problem.design, rows.fitted
+    x = numbers_of(design.table, design.rows).astype(float)
+    axes = Axis("row", kind="whole"), Axis("P(its own class)", kind="share")
+    figure = _scatter(problem, axes, x, y, -y, design.rows)
+    figure = replace(figure, y=figure.y.round(0.0, 1.0, margin=0.1))
+    return _with(
+        figure,
+        under={"guide": _level(figure, 1 / len(design.classes))},
+        keys=[Key("a blind guess", "ink", "dashed")],
+        hint="The lowest rows are those whose class surprises the model most.",
+    )
+
+
 DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
     "residuals": ("Residuals against fitted", _residuals),
     "quantiles": ("Q-Q plot", _quantiles),
     "histogram": ("Residual histogram", _histogram),
     "leverage": ("Leverage", _leverage),
     "cooks": ("Cook's distance", _cooks),
+    "own_class": ("Probability of own class", _own_class),
 }
-OF_ADDED_NOISE = ("quantiles", "histogram")
 
 
 def diagnostics_for(problem: Problem) -> list[str]:
-    """Only noise that is added to the fit can be compared with a Gaussian."""
-    if problem.outputs > 1:
-        return []
-    return [name for name in DIAGNOSTICS if problem.loss.additive or name not in OF_ADDED_NOISE]
+    if problem.outputs > 1:  # a row has no single residual
+        return ["own_class"]
+    if not problem.loss.additive:  # only added noise can be compared with a Gaussian
+        return ["residuals", "leverage", "cooks"]
+    return ["residuals", "quantiles", "histogram", "leverage", "cooks"]
 
 
 @cache_last
@@ -183,7 +217,8 @@ def _diagnostic(problem: Problem, name: str) -> Figure:
     if problem.no_optimum:
         return message("There is no finite best fit to examine.")
     rows = influence(problem, True)
-    if name != "residuals" and (problem.fits_exactly or not np.isfinite(rows.standardized).any()):
+    scaled = name not in ("residuals", "own_class")
+    if scaled and (problem.fits_exactly or not np.isfinite(rows.standardized).any()):
         return message("The fit passes through the rows, so the residuals have no scale.")
     title, build = DIAGNOSTICS[name]
     figure = build(problem, rows)
@@ -198,10 +233,10 @@ def sample_keys(rows: Influence) -> list[Key]:
 
 def diagnostic_chart(scene: Scene) -> Figure:
     problem, name = scene.study.problem, scene.view.diagnostic
-    if not (names := diagnostics_for(problem)):
-        return message("With several classes a row has no single residual.")
+    names, design = diagnostics_for(problem), problem.design
     figure = _diagnostic(problem, name if name in names else names[0])
-    column = layout_of(problem.design, scene.view).colour
+    figure = _spread_labels(figure, scene.zoom or figure.box, scene.pixels)
+    column = design.formula.y if problem.outputs > 1 else layout_of(design, scene.view).colour
     if not column or not isinstance(rows := figure.marks.get("rows"), Points):
         return figure
     points, keys = coloured(rows, colouring_of(problem.design.table[column]))

@@ -117,7 +117,7 @@ class Area:
 
     def outlines(self) -> list[tuple[Floats, Floats]]:
         """A closed polygon for each stretch where both edges exist."""
-        known = np.isfinite(self.low) & np.isfinite(self.high)
+        known = np.isfinite(self.x) & np.isfinite(self.low) & np.isfinite(self.high)
         edges = np.flatnonzero(np.diff(np.r_[False, known, False])).reshape(-1, 2)
         return [
             (np.r_[self.x[a:b], self.x[a:b][::-1]], np.r_[self.low[a:b], self.high[a:b][::-1]])

@@ -62,11 +62,31 @@ def _proportions(problem: Problem, pair: Pair, pixels: tuple[int, int]) -> Float
     return np.array(pixels, dtype=float)
 
 
+def _destination(problem: Problem, pair: Pair, paths: list[Floats]) -> Floats:
+    """The optimum. If the loss falls for ever, a point on that way a little beyond the paths."""
+    best = problem.objective.optimum[list(pair)]
+    if not problem.no_optimum or problem.size > 2:
+        return best
+    come = max(float(path[-1] @ best / (best @ best)) for path in paths)
+    return best * next((share for share in (1 / 8, 1 / 4, 1 / 2) if come < share), 1)
+
+
+def reach_by_hand(problem: Problem, pair: Pair) -> Floats:
+    """Two corners of a box that holds the lines that are drawn through the data, as 2 × 2.
+
+    While a line is dragged the frame then stays still, and its dot is seen to near the optimum.
+    """
+    spread = np.sqrt(problem.null_deviance / problem.divisor)
+    half = 1.3 * spread * np.abs(_hessian(problem).diagonal()[list(pair)]) ** -0.5
+    corners = problem.objective.optimum[list(pair)] + np.array([-half, half])
+    return corners if np.isfinite(corners).all() else corners[:0]
+
+
 def home_box(
     problem: Problem, pair: Pair, paths: list[Floats], landmarks: Floats, pixels: tuple[int, int]
 ) -> Box:
     """A box that holds the optimum, each path's start and the landmarks, which are points × 2."""
-    best, shape = problem.objective.optimum[list(pair)], _proportions(problem, pair, pixels)
+    best, shape = _destination(problem, pair, paths), _proportions(problem, pair, pixels)
     points = np.vstack([best, landmarks, *(path[0] for path in paths)])
     # Nearer to the optimum than halfway, which leaves room to overshoot it.
     centre = best + 0.6 * ((points.min(axis=0) + points.max(axis=0)) / 2 - best)

@@ -7,6 +7,7 @@ import numpy as np
 
 from linreg_gui.charts.figure import Key, Line, Points
 from linreg_gui.charts.palette import run_colour
+from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.study.run import Run
@@ -49,6 +50,11 @@ def run_keys(study: Study, runs: Iterable[Run]) -> list[Key]:
     if len(ordered) > MOST_KEYS:
         keys.append(Key(f"and {len(ordered) - MOST_KEYS} more"))
     return keys
+
+
+def rival_keys(scene: Scene) -> list[Key]:
+    """For the lines of the other runs, beside a fit."""
+    return run_keys(scene.study, (run for run, _ in scene.compared()))
 
 
 @cache_last

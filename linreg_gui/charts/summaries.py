@@ -10,6 +10,7 @@ SPAN = 2 / 3
 """The share of the points that have a say at each place on the smooth curve, as in R's lowess."""
 
 MOST_KNOTS = 500
+MOST_PLACES = 80
 
 
 class Bins(NamedTuple):
@@ -35,12 +36,15 @@ def smoothed(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     knots = Bins(x, y, np.ones(len(x)))
     if len(x) > MOST_KNOTS:
         knots = binned(x, y, np.sort(x)[:: len(x) // MOST_KNOTS])
-    at = np.linspace(knots.x.min(), knots.x.max(), 80)
+    # Between a few replicated values a line may rest on one of them alone, and jump.
+    if len(at := np.unique(knots.x)) > MOST_PLACES:
+        at = np.linspace(at[0], at[-1], MOST_PLACES)
     offsets = (knots.x - at[:, None]) / (at[-1] - at[0])
     distances = np.abs(offsets)
     order = np.argsort(distances, axis=1)
     last = (np.cumsum(knots.weight[order], axis=1) < int(SPAN * len(x))).sum(axis=1, keepdims=True)
     reach = np.take_along_axis(distances, np.take_along_axis(order, last, axis=1), axis=1)
+    reach = np.maximum(reach, 1e-9)  # most of the points may be at one place
     weights = knots.weight * np.maximum(1 - (distances / reach) ** 3, 0) ** 3
     weights /= weights.sum(axis=1, keepdims=True)
     centre = np.vecdot(weights, offsets)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Points, dot, message
-from linreg_gui.charts.framing import Pair, home_box, pair_of
+from linreg_gui.charts.fit.layout import applied
+from linreg_gui.charts.framing import Pair, home_box, pair_of, reach_by_hand
 from linreg_gui.charts.inset import inset, magnification, magnified_part
 from linreg_gui.charts.runs import run_keys, strokes, theta_path
 from linreg_gui.charts.scene import Scene
@@ -22,6 +23,9 @@ from linreg_gui.study.view import View
 
 LANDED = 14
 """Within this many pixels of the optimum, a run looks as if it had arrived."""
+
+INSET_STEPS = 20
+"""The inset shows only the latest steps, since a run that bounces would fill it."""
 
 
 class Path(NamedTuple):
@@ -61,6 +65,10 @@ def surface_chart(scene: Scene) -> Figure:
     walked = [path.points for path in paths.values()]
     minima = problem.other_minima[:, list(pair)]
     landmarks = np.vstack((penalty_corners(problem, pair), _nearby(problem, minima, walked)))
+    if "handles" in applied(problem, scene.view):
+        landmarks = np.vstack((landmarks, reach_by_hand(problem, pair)))
+    elif not study.before:  # so that the first arrow is whole, and the frame stays when it is taken
+        walked.append(np.array(_first_step(study.run))[:, list(pair)])
     home = home_box(problem, pair, walked, landmarks, scene.pixels)
     box = scene.zoom or home
     pixel = box.size / scene.pixels
@@ -70,7 +78,8 @@ def surface_chart(scene: Scene) -> Figure:
     keys = run_keys(study, paths) if study.others else []
     if not problem.no_optimum:
         keys.append(Key("best found" if problem.at_local_minimum else "optimum", "ink", "star"))
-    keys.append(Key("this step" if study.before else "first step", "selected", "line"))
+    if "step" in marks:
+        keys.append(Key("this step" if study.before else "first step", "selected", "line"))
     keys += legend
     stuck = [path.points[-1] for path in paths.values() if path.status is Status.LOCAL_MINIMUM]
     x, y = np.vstack((minima, *stuck)).T
@@ -80,7 +89,8 @@ def surface_chart(scene: Scene) -> Figure:
     if scene.view.follow and not (scene.zoom or problem.no_optimum):
         marks |= _inset(scene, pair, paths, box, best)
     if problem.size > 2:
-        keys.append(Key("The other parameters are at their optimum."))
+        where = "far out" if problem.no_optimum else "at their optimum"
+        keys.append(Key(f"The other parameters are {where}."))
     if (stretch := float(pixel.max() / pixel.min())) > 1.15:
         fold = format_number(tidy(stretch))
         keys.append(Key(f"The scales differ {fold}-fold, which distorts angles."))
@@ -107,6 +117,11 @@ def _nearby(problem: Problem, minima: Floats, paths: list[Floats]) -> Floats:
     return minima[(distances == distances.min()) & (distances < 8 * reach)]
 
 
+def _jumps(run: Run) -> bool:
+    """Whether it goes straight to the answer, so that a line from its start would mean nothing."""
+    return all(segment.settled.solver == "exact" for segment in run.segments)
+
+
 def _run_marks(
     scene: Scene, pair: Pair, paths: dict[Run, Path], pixel: Floats
 ) -> dict[str, Line | Points]:
@@ -115,7 +130,7 @@ def _run_marks(
     marks: dict[str, Line | Points] = {}
     heads: dict[str, Line | Points] = {}
     for run, stroke in strokes(paths).items():
-        x, y = paths[run].points.T
+        x, y = paths[run].points[-1 if _jumps(run) else 0 :].T
         marks[f"path {run.number}"] = stroke.line(x, y)
         marks[f"steps {run.number}"] = stroke.dots(x[:100], y[:100], size=4.5)
         heads[f"at {run.number}"] = stroke.dots(x[-1:], y[-1:], size=9)
@@ -124,6 +139,8 @@ def _run_marks(
         x, y = problem.objective.optimum[list(pair)]
         marks["optimum"] = dot(x, y, "ink", 12, "star")
     study = scene.study
+    if _jumps(study.run):
+        return marks
     ends = (study.before.theta, study.state.theta) if study.before else _first_step(study.run)
     tail, tip = (theta[list(pair)] for theta in ends)
     arrow = {"step": _arrow(tail, tip, pixel)}
@@ -157,6 +174,7 @@ def _inset(
     if not powers:
         return {}
     part = magnified_part(best, min(powers), box)
-    marks = _run_marks(scene, pair, paths, pixel / min(powers))
+    latest = {run: path._replace(points=path.points[-INSET_STEPS:]) for run, path in paths.items()}
+    marks = _run_marks(scene, pair, latest, pixel / min(powers))
     taken = np.vstack([best, *(path.points[:100] for path in paths.values())])
     return inset({"contours": close_up(scene.study.problem, pair, part), **marks}, part, box, taken)

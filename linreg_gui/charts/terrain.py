@@ -1,5 +1,6 @@
 """The loss over a part of the plane of two parameters, as contours and shading."""
 
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from linreg_gui.charts.framing import Pair
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.models.problem import Problem
+
+Terrain = tuple[dict[str, Mark], list[Key]]
 
 FINEST = 219
 MOST_CELLS = 8e6
@@ -23,14 +26,17 @@ def _excess(problem: Problem, pair: Pair, box: Box, size: int) -> Floats:
     return problem.surface(directions, offsets).reshape(size, size)
 
 
-def _contours(box: Box, excess: Floats, count: int) -> Line:
-    """Levels are spaced by the area under them, so that a steep wall does not take them all."""
+def _contours(box: Box, excess: Floats, count: int, least: float = 0.0) -> Line:
+    """Levels are spaced by the area under them, so that a steep wall does not take them all.
+
+    None is drawn under an excess of `least`.
+    """
     # The root of a quadratic is a cone, on which straight interpolation is nearly exact.
     height = np.sqrt(np.maximum(excess, 0))
     known = height[np.isfinite(height)]
     shares = np.linspace(0.06, 1, count + 2)[1:-1] ** 2.5
     levels = np.unique(np.sort(known)[(shares * len(known)).astype(int)]) if len(known) else known
-    return Line(*level_curves(box, height, levels), "data", 1, opacity=0.55)
+    return Line(*level_curves(box, height, levels[levels**2 >= least]), "data", 1, opacity=0.55)
 
 
 def _grid_size(problem: Problem) -> int:
@@ -63,14 +69,29 @@ def penalty_corners(problem: Problem, pair: Pair) -> Floats:
 
 
 @cache_last
-def terrain(problem: Problem, pair: Pair, box: Box) -> tuple[dict[str, Mark], list[Key]]:
+def _recent(problem: Problem, pair: Pair) -> deque[tuple[Box, Terrain]]:
+    """The window and an export each ask for their own boxes, in turn, at every frame."""
+    return deque(maxlen=4)
+
+
+def terrain(problem: Problem, pair: Pair, box: Box) -> Terrain:
+    recent = _recent(problem, pair)
+    if (found := dict(recent.copy()).get(box)) is None:
+        found = _terrain(problem, pair, box)
+        recent.append((box, found))
+    return found
+
+
+def _terrain(problem: Problem, pair: Pair, box: Box) -> Terrain:
     size = _grid_size(problem)
+    # With no optimum the loss only levels off, and its lowest contours would draw a false hollow.
+    least = 1e-6 * problem.objective.baseline if problem.no_optimum else 0.0
     excess = _excess(problem, pair, box, size)
     coarse = excess[1::3, 1::3] if size == FINEST else excess
     depth = (1 - np.sqrt(np.searchsorted(np.sort(coarse, axis=None), coarse) / coarse.size)) ** 2
     marks: dict[str, Mark] = {
         "depth": Shade((70 * depth).astype(np.uint8), box, "data"),
-        "contours": _contours(box, excess, 13),
+        "contours": _contours(box, excess, 13, least),
     }
     keys = []
     if len(penalty_corners(problem, pair)):

@@ -14,6 +14,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import format_number
+from linreg_gui.core.sampling import sample_rows
 from linreg_gui.data.table import Table
 from linreg_gui.design.editing import set_degree, use_of
 from linreg_gui.design.formula import MAX_DEGREE, Formula
@@ -22,6 +23,7 @@ from linreg_gui.design.prepare import prepare
 from linreg_gui.inference.cross_validation import cross_validation
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.local.scores import errors_by_bandwidth
+from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.suggest import tidy
@@ -29,6 +31,7 @@ from linreg_gui.study.problems import formula_of
 from linreg_gui.study.settings import Settings
 
 USUAL_DEGREES = 12
+MOST_HELD_OUT = 2000
 MOST_WORK = 3e8
 """Degrees past the next two are tried while about rows × terms² stays within this."""
 
@@ -44,6 +47,7 @@ class Errors(NamedTuple):
     validated: Floats
     method: str
     held_out: Floats | None = None
+    held_out_label: str = "held out"
 
 
 def settings_to_validate(problem: Problem) -> dict[str, str]:
@@ -174,9 +178,27 @@ def _by_strength(scene: Scene, name: str) -> Errors:
     )
 
 
+@cache_last
+def _held_out_by_bandwidth(smoother: Smoother, kernel: str) -> tuple[Floats | None, str]:
+    """The error on the held-out rows at each bandwidth that is compared, and its label."""
+    if (held_out := smoother.design.held_out) is None:
+        return None, ""
+    rows = sample_rows(len(held_out), MOST_HELD_OUT)
+    points, y = smoother.place(held_out.part(rows)), held_out.y[rows]
+    weights = None if held_out.weights is None else held_out.weights[rows]
+    bandwidths, errors = errors_by_bandwidth(smoother, kernel).bandwidths, []
+    for index, bandwidth in enumerate(bandwidths.tolist()):
+        with progress.stage(index, len(bandwidths)):
+            fitted = smoother.quick(points, kernel, bandwidth, variance=False).value
+        errors.append(np.average((y - fitted) ** 2, weights=weights) ** 0.5)
+    sampled = len(y) < len(held_out) or smoother.thinned is not smoother.points
+    return np.array(errors), "held out (estimated from a sample)" if sampled else "held out"
+
+
 def _by_bandwidth(scene: Scene) -> Errors:
     problem = cast(LocalProblem, scene.study.problem)
     curve = errors_by_bandwidth(problem.smoother, problem.kernel)
+    held_out, label = _held_out_by_bandwidth(problem.smoother, problem.kernel)
     sample = f", estimated from {curve.sampled_rows:,} rows" if curve.sampled_rows else ""
     return Errors(
         axis=Axis("bandwidth τ", kind="log"),
@@ -186,6 +208,8 @@ def _by_bandwidth(scene: Scene) -> Errors:
         training=curve.training,
         validated=curve.validated,
         method=f"leave-one-out{sample}",
+        held_out=held_out,
+        held_out_label=label,
     )
 
 
@@ -200,10 +224,10 @@ def validation_chart(scene: Scene) -> Figure:
         errors = _by_degree(scene) if name == "degree" else _by_bandwidth(scene)
     curves = {
         "training": (errors.training, "run0", "training"),
-        "validated": (errors.validated, "run1", f"cross-validated ({errors.method})"),
+        "validated": (errors.validated, "run2", f"cross-validated ({errors.method})"),
     }
     if errors.held_out is not None:
-        curves["held out"] = errors.held_out, "selected", "held out"
+        curves["held out"] = errors.held_out, "positive", errors.held_out_label
     curves = {name: curve for name, curve in curves.items() if np.isfinite(curve[0]).any()}
     every = np.concatenate([y for y, _, _ in curves.values()])
     soars = np.nanmax(every) > 6 * np.nanmin(every) > 0
@@ -221,6 +245,8 @@ def validation_chart(scene: Scene) -> Figure:
         y = on_axis(up, values)
         marks[curve] = Line(x, y, colour)
         marks[f"{curve} points"] = Points(x, y, colour, size=5, opacity=1.0)
+        if curve == "held out":  # as those rows are drawn in the fit
+            marks[f"{curve} points"] = Points(x, y, colour, size=7, symbol="triangle", opacity=1.0)
     if "validated" in curves:
         best = int(np.nanargmin(errors.validated))
         marks["best"] = dot(x[best], on_axis(up, errors.validated)[best], "ink", 13, "star")

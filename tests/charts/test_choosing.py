@@ -97,3 +97,14 @@ def test_under_a_formula_the_degree_is_of_one_column():
     known = ols("np.log(w) ~ np.log(a) + I(np.log(a) ** 2) + b")
     assert figure.marks["training"].y[1] == pytest.approx(np.std(known.resid))
     assert validation.choice_at(scene, 2)["formula"] == "log(w) ~ poly(log(a), 2) + b"
+
+
+def test_the_held_out_error_against_the_bandwidth():
+    scene, x, y = linear("a", model="local", holdout=0.25), DATA["a"], DATA["y"]
+    figure, design = validation_chart(scene), scene.study.problem.design
+    line, place, used = figure.marks["held out"], 15, design.rows
+    errors = []
+    for row in design.held_out.rows:
+        roots = np.exp(-(((x[used] - x[row]) / 10 ** line.x[place]) ** 2) / 4)
+        errors.append(np.polyval(np.polyfit(x[used], y[used], 1, w=roots), x[row]) - y[row])
+    assert figure.y.value_at(line.y[place]) == pytest.approx(np.sqrt(np.mean(np.square(errors))))

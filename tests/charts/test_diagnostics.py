@@ -1,5 +1,8 @@
 """The marks of the residual plots and the ROC curve, against statsmodels and scikit-learn."""
 
+from dataclasses import replace
+from itertools import combinations
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -12,7 +15,17 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from linreg_gui.charts.diagnostics import diagnostic_chart
 from linreg_gui.charts.figure import Label
 from linreg_gui.charts.roc import roc_chart
-from tests.charts.scenes import binomial, counts, legend, linear, logistic, ols, scene_of, vertices
+from tests.charts.scenes import (
+    binomial,
+    counts,
+    legend,
+    linear,
+    logistic,
+    ols,
+    scene_of,
+    three_classes,
+    vertices,
+)
 from tests.samples import sample
 
 
@@ -103,3 +116,37 @@ def test_the_smoother_is_lowess(rows, tolerance):
 def test_the_roc_curve_of_the_answer_ignores_the_step():
     y, chances = sample("logistic")["y"], binomial("y ~ a + b").fittedvalues
     assert f"{roc_auc_score(y, chances):.4f}" in legend(roc_chart(logistic(steps=0, answer=True)))
+
+
+@pytest.mark.parametrize("sizes", [(10, 10, 10), (40, 4, 4)])
+def test_the_smoother_joins_the_means_of_a_few_replicated_values(sizes):
+    x = np.repeat([1.0, 2.0, 3.0], sizes)
+    y = x**2 + np.random.default_rng(0).normal(0, 0.1, len(x))
+    residuals = y - np.polyval(np.polyfit(x, y, 1), x)
+    smooth = diagnostic_chart(scene_of({"x": x, "y": y}, y="y")).marks["smooth"]
+    assert_allclose(smooth.y, [residuals[x == each].mean() for each in (1, 2, 3)], atol=1e-9)
+
+
+def test_the_labels_of_rows_at_one_place_do_not_overlap_in_a_low_plot():
+    x = np.r_[np.arange(30.0), 10, 10.1, 10.2]
+    y = x + np.r_[np.sin(np.arange(30)), -20, -19, -18]
+    figure = diagnostic_chart(replace(scene_of({"x": x, "y": y}, y="y"), pixels=(400, 110)))
+    labels = [mark for mark in figure.marks.values() if isinstance(mark, Label)]
+    box = figure.box
+    levels = [110 * (m.y - box.bottom) / box.height + 20 * (m.anchor[1] - 0.5) for m in labels]
+    assert len(levels) == 3 and min(levels) >= 10 - 1e-9 and max(levels) <= 100
+    assert all(abs(one - other) > 12 for one, other in combinations(levels, 2))
+
+
+def test_several_classes_show_the_probability_of_each_row_s_own():
+    data = three_classes()
+    codes = np.unique(data["y"], return_inverse=True)[1]
+    known = sm.MNLogit(codes, sm.add_constant(data["a"])).fit(disp=0, tol=1e-12).predict()
+    own = known[np.arange(len(codes)), codes]
+    figure = diagnostic_chart(scene_of(data, y="y", x=["a"], model="softmax"))
+    points = [mark for mark in figure.marks.values() if getattr(mark, "rows", None) is not None]
+    assert [len(each.rows) for each in points] == np.bincount(codes).tolist()
+    for each in points:
+        assert_allclose(each.y, own[each.rows], atol=1e-7)
+    labelled = [mark.y for mark in figure.marks.values() if isinstance(mark, Label)]
+    assert_allclose(sorted(labelled), np.sort(own)[:3], atol=1e-7)

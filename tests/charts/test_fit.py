@@ -307,3 +307,15 @@ def test_a_curve_and_its_equation():
     line = figure.marks["now"]
     assert_allclose(line.y, top * line.x / (half + line.x), rtol=1e-5)
     assert f"y = {top:.4g}·x/({half:.4g} + x)" in legend(figure)
+
+
+def test_each_level_of_a_category_has_its_own_piece_of_band():
+    outlines = fit_chart(linear("group", view={"bands": True})).marks["confidence band"].outlines()
+    known = ols("y ~ 0 + group").conf_int().to_numpy()
+    assert_allclose([(y.min(), y.max()) for _, y in outlines], known)
+    assert_allclose([x.mean() for x, _ in outlines], range(len(known)), atol=1e-12)
+
+
+def test_the_weights_of_a_large_local_fit_are_said_to_be_of_a_sample():
+    scene = scene_of(sample(rows=3100), y="y", x=["a", "b"], model="local", bandwidth=1)
+    assert "Weights are shown for 3,000 random rows." in legend(fit_chart(scene))

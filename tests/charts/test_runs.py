@@ -9,9 +9,10 @@ from scipy.optimize import least_squares
 
 from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.figure import Box
+from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.search import search_chart
 from linreg_gui.charts.surface import surface_chart
-from linreg_gui.study.transport import forward, race
+from linreg_gui.study.transport import forward, race, race_of
 from tests.charts.scenes import legend, scene_of, vertices
 from tests.samples import HOUSES, RAW
 
@@ -175,3 +176,42 @@ def test_the_loss_after_each_damping():
     assert_allclose(line.y, loss(np.array(steps)))
     assert_allclose(figure.marks["before"].y, loss(np.zeros(2)))
     assert "μ =" in legend(figure) and "α" not in legend(figure)
+
+
+def test_the_frame_stays_still_while_the_line_is_dragged():
+    starts = (4, -0.5), (2, 0.5), (1.5, 0.8)
+    scenes = (stepped(0, {"handles": True}, standardize=True, start=start) for start in starts)
+    assert len({surface_chart(scene).box for scene in scenes}) == 1
+
+
+def test_the_frame_holds_the_first_step_before_it_is_taken():
+    before, after = (surface_chart(stepped(steps, alpha=0.27)) for steps in (0, 1))
+    assert before.box == after.box and before.box.holds(*descent(1, 0.27)[1])
+
+
+def test_an_exact_fit_has_no_step_to_draw():
+    figure = surface_chart(scene_of(DATA, y="y"))
+    assert "step" not in figure.marks and len(figure.marks["path 1"].x) == 1
+
+
+def test_separated_classes_show_the_run_on_a_slope_with_no_hollow():
+    data = {"x": [0, 1, 2, 3, 5, 6, 7, 9], "y": [0, 0, 0, 0, 1, 1, 1, 1]}
+    figure = surface_chart(scene_of(data, 100, y="y", model="logistic"))
+    assert np.ptp(figure.marks["path 1"].y) > figure.box.height / 4
+    line = figure.marks["contours"]
+    for curve in np.split(np.c_[line.x, line.y], np.flatnonzero(np.isnan(line.x))):
+        assert len(curve) < 3 or (curve[1] != curve[-1]).any()  # it does not close
+
+
+def test_the_contours_of_two_sizes_of_plot_are_each_worked_out_once():
+    scenes = [replace(scene := stepped(2), pixels=(500, 300)), replace(scene, pixels=(400, 400))]
+    first, again = ([surface_chart(each).marks["contours"] for each in scenes] for _ in range(2))
+    assert first == again and first[0] is not first[1]
+
+
+def test_the_fit_of_a_run_states_its_loss_and_names_its_rivals():
+    scene = stepped(0, {"residuals": ""})
+    settings = scene.study.settings
+    study = forward(race_of(scene.study, [settings, settings.changed({"alpha": 0.01})]), 3)
+    text = legend(fit_chart(replace(scene, study=study)))
+    assert f"Now:  loss {loss(descent(3)[-1]):.4g}," in text and "α = 0.01" in text

@@ -22,6 +22,7 @@ from linreg_gui.charts.fit.scatter import (
 )
 from linreg_gui.charts.fit.section import Section, held_keys, section_of
 from linreg_gui.charts.palette import run_colour
+from linreg_gui.charts.runs import rival_keys
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -91,12 +92,13 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
 
     marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
     marks |= _lines(scene, section, now, along, colours=colours, show_best=show_best)
-    marks |= _whereabouts(now, box)
+    marks |= whereabouts(now, box)
     hint = "Drag a point to move it." if movable(design, name) else ""
     if by_hand:
         marks["line handles"] = line_handles(box, section.x[0], now[0])
         hint = "Drag the diamonds to move the line."
     keys = headline(scene, grouped=bool(colours), show_best=show_best)
+    keys += rival_keys(scene) if not colours else []
     keys += [key for layer in layers for key in layer.keys] + held_keys(design, set(shown))
     if scene.answer and colouring and colours:
         keys = with_level_equations(scene, colouring, keys)
@@ -150,7 +152,7 @@ def _least_squares_line(
     return Drawn({"least squares": line}, [Key("least squares", "negative", "dashed")])
 
 
-def _whereabouts(lines: Floats, box: Box) -> dict[str, Mark]:
+def whereabouts(lines: Floats, box: Box) -> dict[str, Mark]:
     """A pointer to a fit that is wholly off the plot."""
     middle, y = (box.left + box.right) / 2, lines[~np.isnan(lines)]
     if len(y) and (y > box.top).all():

@@ -101,18 +101,23 @@ def headline(scene: Scene, *, grouped: bool = False, show_best: bool = True) -> 
     """The fit on show, and the answer if that is another. `grouped` lines have many colours."""
     problem, result = scene.study.problem, scene.result
 
-    # Where the residuals are drawn, the figure beside them is the loss that they make up.
-    as_loss = "residuals" in applied(problem, scene.view) and not scene.answer
+    # A run lowers the loss, and drawn residuals make it up. R² on the way can be far below 0,
+    # or under a penalty above the answer's.
+    residuals = "residuals" in applied(problem, scene.view) and not scene.answer
+    as_loss = residuals or not scene.at_answer
 
     def summary(loss: float, deviance: float, raw: Floats) -> str:
-        figure = f"loss {format_number(loss, 4)}" if as_loss else score(problem, deviance)
+        figure = f"loss {signed(format_number(loss, 4))}" if as_loss else score(problem, deviance)
         return ",  ".join([figure, *stated(scene, raw)])
 
     colour = "ink" if grouped else scene.fit_colour
     text = summary(result.loss, result.deviance, result.raw)
     now = Key(text, colour, "line", whole_row=True, equation=True)
     if problem.no_optimum:
-        return [now, Key("There is no best fit: coefficients can grow without end.")]
+        return [
+            now,
+            Key("There is no best fit: coefficients can grow without end.", whole_row=True),
+        ]
     if scene.at_answer:
         return [now]
     keys = [now._replace(text=f"Now:  {now.text}")]

@@ -8,13 +8,14 @@ from linreg_gui.charts.colouring import colouring_of
 from linreg_gui.charts.density import MOST_POINTS
 from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Points, Shade, dot, segment
 from linreg_gui.charts.fit.bands import bands
-from linreg_gui.charts.fit.curve import LOGS, fitted, movable
+from linreg_gui.charts.fit.curve import LOGS, fitted, movable, whereabouts
 from linreg_gui.charts.fit.equation import score, stated
 from linreg_gui.charts.fit.layout import Layout, applied
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import Scatter, axes_of, plain_scatter, row_marks
 from linreg_gui.charts.fit.section import POINTS, Section, holding
 from linreg_gui.charts.palette import run_colour
+from linreg_gui.charts.runs import rival_keys
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -93,8 +94,11 @@ def local_figure(scene: Scene, layout: Layout) -> Figure:
         }
         if len(design) <= MOST_POINTS or not problem.smoother.single:
             marks["weights"] = _weighted_rows(problem, scatter, scene.fit_colour)
+            if len(design) > MOST_POINTS:
+                keys.append(Key(f"Weights are shown for {MOST_POINTS:,} random rows."))
         line = ":  ".join([f"At {_query_text(problem)}", *stated(scene, scene.result.raw)])
         keys.insert(0, Key(line, scene.fit_colour, "line", whole_row=True, equation=True))
+        keys += rival_keys(scene)
         marks |= {"curve": curve} | _local_lines(scene, (across, up), box, width)
         hint = "Drag the diamond, or click, to see the line that is fitted there."
     marks["curve"] = curve
@@ -122,6 +126,7 @@ def _local_lines(scene: Scene, axes: tuple[Axis, Axis], box: Box, width: float) 
         marks[f"run {run.number}"] = Line(x, y, run_colour(run.number), 1.5)
     now = line(problem, scene.result.scaled)
     marks["now"] = Line(x, now, scene.fit_colour, 3)
+    marks |= whereabouts(now, box)
     if not scene.at_answer:
         marks["exact"] = Line(x, line(problem, problem.best_scaled), "ink", 1.3, dashed=True)
     if not scene.printed:

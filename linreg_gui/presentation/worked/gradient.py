@@ -61,7 +61,11 @@ def gradient_by_rows(study: Study) -> str:
     ]
     lines += [[title, "", *map(number, values)] for title, values in (below | sums).items()]
     factor = "x" if problem.terms else "∂h/∂θ"
-    headings = ["", maths(slope), *(f"<b>{name(each, 16)}</b>" for each in problem.names[:shown])]
+    names, which = problem.names, f"The first {shown} of {problem.size:,} are shown."
+    if (terms := problem.terms) and terms.outputs > 1:
+        names = [terms.basis.names[index] for index in terms.reduction.kept[:shown]]
+        which += f" They are those of {name(terms.output_classes[0])}."
+    headings = ["", maths(slope), *(f"<b>{name(each, 16)}</b>" for each in names[:shown])]
     formula = f"∇J(θ) = {sum_sign(problem)}{slope} {factor}"
     weight = "" if rows.weights is None else "w "
     return (
@@ -69,7 +73,7 @@ def gradient_by_rows(study: Study) -> str:
         + paragraph(
             maths(f"Each row adds {weight}{slope} {factor} to each coefficient’s slope."),
             maths("The intercept’s x is 1.") if problem.terms and problem.centred else "",
-            f"The first {shown} of {problem.size:,} are shown." if problem.size > shown else "",
+            which if problem.size > shown else "",
         )
         + table(headings, lines, totals=len(sums))
         + conventions(problem)

@@ -57,7 +57,9 @@ def worked_step(study: Study) -> str:
         before.theta + move, state.theta, 1e-9, 1e-9 * np.abs(move).max(), True
     ):
         rule = f"{new} = {old} + <i>α d</i>"
-        quantities |= {"<i>d</i>": state.direction, "<i>α d</i>": move}
+        quantities["<i>d</i>"] = state.direction
+        if state.alpha != 1:
+            quantities["<i>α d</i>"] = move
     else:  # the solver's path in α is not a straight line
         rule = f"{new} = {old} + change"
         quantities["change"] = state.theta - before.theta

@@ -1,6 +1,7 @@
 """What a newcomer to Watch might do next."""
 
 from linreg_gui.core.formatting import count
+from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.study import Study
 
 
@@ -29,7 +30,9 @@ def next_move(study: Study, *, playing: bool) -> str:
         )
     if not study.result.converged:
         return "The run has stopped. Change a setting and press Play to try again."
-    again = "Change α or the solver" if study.settings.applies("alpha") else "Choose another solver"
+    again = "Choose another solver"
+    if study.settings.applies("alpha"):
+        again = f"Change {SOLVERS[study.settings.solver].symbol} or the solver"
     return (
         f"After {count(steps, 'step')} the loss can fall no further. {again} and press Play to "
         "compare, or switch to Analyse for errors and predictions."

@@ -57,7 +57,7 @@ class SolverControls(QWidget):
         self._symbol.setToolTip(tip(alpha.explanation))
         self._symbol.setIndent(6)
         self._solver.box.setMinimumContentsLength(15)
-        self._search.box.setMinimumContentsLength(8)
+        self._search.box.setMinimumContentsLength(11)
         self._step_size = row(self._symbol, alpha.slider, alpha.widget)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

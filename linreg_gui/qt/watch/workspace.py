@@ -37,7 +37,10 @@ class WatchWorkspace(Workspace):
                 partial(SurfacePanel, workbench),
             ),
             "search": Page(
-                "Search", "How this step's length was chosen", partial(SearchPanel, workbench)
+                "Search",
+                "How this step's length was chosen",
+                partial(SearchPanel, workbench),
+                lambda study: study.settings.solver != "exact",
             ),
             "working": Page(
                 "Step",

@@ -5,6 +5,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
+SPREADSHEET_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+"""A spreadsheet would run text that starts like this, so it gets an apostrophe."""
+
+
+def as_spreadsheet_text(text: str) -> str:
+    return f"'{text}" if re.match(SPREADSHEET_FORMULA, text) else text
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

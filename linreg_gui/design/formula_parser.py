@@ -59,6 +59,9 @@ class _FormulaParser(Parser):
         self.seen: dict[Predictor, Predictor] = {}  # in order of first appearance
 
     def formula(self, base: Formula) -> Formula:
+        if (first := self.peek()).text == "cbind" and self.at("(", ahead=1):
+            message = "Put the successes before ~, and give their total as the trials column."
+            raise ExpressionError(message, first.span)
         if (target := self.left_side()) is not None:
             base = with_target(self.table, base, target, self.text)
         if not base.y:

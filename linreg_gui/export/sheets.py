@@ -1,6 +1,5 @@
 """Results as tables at full precision, for CSV files and the clipboard."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, BinaryIO
@@ -11,14 +10,12 @@ import polars as pl
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import SPREADSHEET_FORMULA, as_spreadsheet_text
 from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import influence
 from linreg_gui.study.result import Result
-
-FORMULA = r"^(\s*[=+\-@]|[\t\r])"
-"""A spreadsheet would run text that starts like this, so it gets an apostrophe."""
 
 CELLS_A_PIECE = 500_000
 Sheet = Callable[[Result], Iterator[pl.DataFrame]]
@@ -29,14 +26,14 @@ def _frame(*groups: Mapping[str, Any]) -> pl.DataFrame:
     columns: dict[str, pl.Series] = {}
     for group in groups:
         for name, values in group.items():
-            name = f"'{name}" if re.match(FORMULA, name) else name
+            name = as_spreadsheet_text(name)
             while name in columns:
                 name += "_"
             if isinstance(values, np.ndarray) and values.dtype == object:
                 values = values.tolist()
             series = pl.Series(values, strict=False)
             if series.dtype == pl.String:
-                series = series.str.replace(FORMULA, "'$1")
+                series = series.str.replace(SPREADSHEET_FORMULA, "'$1")
             columns[name] = series.fill_nan(None) if series.dtype.is_float() else series
     return pl.DataFrame(columns)
 

@@ -62,19 +62,22 @@ def _aligned(columns: Sequence[dict[str, str]]) -> list[list[str]]:
     return [[label, *(column.get(label, "") for column in columns)] for label in labels]
 
 
+def _figure(answer: Result, key: str, digits: int) -> dict[str, str]:
+    """By its label. A cross-validation's method gets a row, so that the errors share one."""
+    figure = next((each for each in answer.figures if each.key == key), None)
+    if figure is None or not math.isfinite(float(figure.value)):
+        return {}
+    text = cell(key, figure.value, max(digits, FIGURE_DIGITS.get(key, 0)))
+    if key != "cv_error":
+        return {figure.label: text}
+    label = f"Cross-validated {answer.problem.loss.error_label}"
+    return {label: text, "… method": answer.cross_validation.method}
+
+
 def _figures(fits: Sequence[NamedFit], digits: int) -> list[list[str]]:
     rows = []
     for key in FIGURES:
-        shown = max(digits, FIGURE_DIGITS.get(key, 0))
-        columns = [
-            {
-                figure.label: cell(key, figure.value, shown)
-                for figure in fit.answer.figures
-                if figure.key == key and math.isfinite(float(figure.value))
-            }
-            for fit in fits
-        ]
-        rows += _aligned(columns)
+        rows += _aligned([_figure(fit.answer, key, digits) for fit in fits])
     return [*rows, ["Rows", *(f"{len(fit.answer.problem.design):,}" for fit in fits)]]
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_gui.core.formatting import format_number
+from linreg_gui.data.table import Column, format_value
 from linreg_gui.study.result import Result
 from linreg_gui.study.result_json import records
 
@@ -40,6 +41,9 @@ HEADINGS = PREDICTIONS | {
 }
 SHORT = {"t_value": 4, "z_value": 4, "vif": 3}
 CURVE_STRIDE = 20
+TIME_KINDS = ("date", "duration")
+TIME_UNITS = 1, 1 / 1440, 1 / 86_400, 1 / 86_400_000  # in days
+LONGEST_SHOWN = 700_000  # days: within the years 1 to 9999
 
 
 class TextTable(NamedTuple):
@@ -60,6 +64,15 @@ def cell(name: str, value: Any, digits: int = 6) -> str:
     if name.endswith(("p_value", "_p")):
         return "<1e-300" if value == 0 else format_number(value, 3)
     return format_number(value, SHORT.get(name, digits))
+
+
+def _moment(column: Column, days: float) -> str:
+    """An estimate of a date or a duration, to about a thousandth of the column's range."""
+    if not abs(days) < LONGEST_SHOWN:
+        return format_number(days)
+    reach = (column.extremes[1] - column.extremes[0]) / 1000
+    unit = next((each for each in TIME_UNITS if each <= reach), TIME_UNITS[-1])
+    return format_value(round(days / unit) * unit, column.kind)
 
 
 def _heading(name: str, level: float) -> str:
@@ -151,6 +164,11 @@ def prediction_cell(result: Result, name: str, row: int, digits: int = 6) -> str
     columns = result.predictions
     if name == "extrapolated" and cell("value", columns["value"][row]) == format_number(None):
         return "no prediction"
+    design = result.problem.design
+    target = design.table[design.formula.y]
+    in_own_units = not design.classes and (design.transform or not design.formula.target)
+    if target.kind in TIME_KINDS and in_own_units and name != "extrapolated":
+        return _moment(target, columns[name][row])
     return cell(name, columns[name][row], digits)
 
 
@@ -172,9 +190,13 @@ def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
 
 def inverse_grid(result: Result, digits: int = 6) -> TextTable:
     rows = [result.invert(y)._asdict() for y in result.measured]
+    design = result.problem.design
+    column = design.table[design.formula.x[0]]
     for row in rows:
         if np.isnan(row["x"]):
             row["extrapolated"] = "no such x"
+        if column.kind in TIME_KINDS:
+            row |= {name: _moment(column, row[name]) for name in ("x", "low", "high")}
     return grid("x from y", rows, result.settings.level, digits)
 
 

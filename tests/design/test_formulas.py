@@ -112,6 +112,7 @@ def test_the_dot_leaves_out_columns_with_a_role():
         ("y ~ (a + b)^0.5", "0.5", "whole number"),
         ("y ~ I(2)", "I(2)", "needs a column"),
         ("y ~ a + (1 | g)", "1 |", "Random effects"),
+        ("cbind(y, a) ~ b", "cbind", "trials column"),
         ("y ~ a, b", ",", "cannot come after “a”"),
         ("y ~ a +", "+", "must follow"),
         ("a + b", "a + b", "then ~"),

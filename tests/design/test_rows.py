@@ -168,3 +168,13 @@ def test_two_text_columns_are_compared_by_their_texts():
     }
     assert design_of(data, "y ~ x", where="home == work").rows.tolist() == [1, 3, 4]
     assert design_of(data, "y ~ x", where="work != home").rows.tolist() == [0, 2, 7]
+
+
+@pytest.mark.parametrize(
+    "where", ["paid", "paid == True", "not paid == FALSE", "paid and x > 0", "said == true"]
+)
+def test_a_condition_on_a_column_of_true_and_false(where):
+    paid = [True, False, True, True, False]
+    said = ["TRUE" if each else "FALSE" for each in paid]
+    data = {"paid": paid, "said": said, "x": [1, 2, 3, 4, 5], "y": [1, 3, 2, 5, 4]}
+    assert design_of(data, "y ~ x", where=where).rows.tolist() == [0, 2, 3]

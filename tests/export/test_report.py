@@ -80,6 +80,8 @@ def test_the_reported_model_joins_the_kept_ones_and_is_tested_against_them():
     text = words(as_html(study, study.answer))
     # The square takes 2/7 from a residual sum of 3.6, and leaves 2 degrees of freedom.
     assert re.search(r"Models line This model .* F\(1, 2\) = 0\.17241 R² 0\.64 0\.66857 ", text)
+    text = words(as_html(folded := steer(study, {"folds": 5}), folded.answer))
+    assert re.search(r"Cross-validated RMS error [\d.]+ [\d.]+ … method leave-one-out 5-fold", text)
 
 
 def test_a_long_equation_is_wrapped_and_never_cut():
@@ -90,3 +92,11 @@ def test_a_long_equation_is_wrapped_and_never_cut():
     assert all(f"·a{power}" in text for power in "²³⁴⁵⁶")
     with pytest.raises(InputError, match="no room"):
         draw(fit_chart, scene, FigureStyle(320, 130))
+
+
+def test_estimates_of_a_time_are_shown_as_times():
+    data = {"at": [f"2024-03-01 10:0{minute}:00" for minute in range(5)], "n": [1, 3, 2, 5, 4]}
+    # n = 1.4 + 0.8 × minutes, and minutes = −0.4 + 0.8 n.
+    assert re.search(r"\n +2.4 +2024-03-01 10:01:15 ", str(fit(data, y="n", x="at", inverse=2.4)))
+    text = str(fit(data, y="at", x="n", predict={"n": [3]}))
+    assert re.search(r"\n +3 +2024-03-01 10:02:00 ", text)

@@ -17,13 +17,14 @@ from linreg_gui.design.expression.tokens import ExpressionError, nearest, quote_
 from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, Recoded, Text
 from linreg_gui.design.expression.writing import label
 
+TRUTH_VALUES = {"false": 0.0, "true": 1.0}
 MOST_LEVELS_SEARCHED = 5000
 """Among more levels than this, a mistyped one is refused with no search for the nearest."""
 
 
 def condition_on(table: Table, text: str) -> Expression:
     """A condition that is parsed, bound to the table, and known to be true or false."""
-    return _truth(bind(parse(text, table.by_name), table))
+    return _Binder(table, ()).truth(parse(text, table.by_name))
 
 
 def rows_meeting(table: Table, condition: Expression) -> Floats:
@@ -54,15 +55,6 @@ def column_named(table: Table, name: Name) -> Column:
     return column
 
 
-def _truth(node: Expression) -> Expression:
-    if not (isinstance(node, Apply) and node.operation in TESTS):
-        raise ExpressionError(
-            f"“{label(node)}” is not true or false. Compare it with something, as in x > 0.",
-            node.span,
-        )
-    return node
-
-
 class _Binder:
     def __init__(self, table: Table, parameters: Collection[str]) -> None:
         self.table = table
@@ -72,6 +64,18 @@ class _Binder:
         if isinstance(node, Name) and node.name not in self.parameters:
             return column_named(self.table, node)
         return None
+
+    def truth(self, node: Expression) -> Expression:
+        """A node that must be true or false. A column of 0 and 1 is that as it stands."""
+        column, node = self.column(node), self.number(node)
+        if column and (np.isin(column.values, (0, 1)) | np.isnan(column.values)).all():
+            return Apply("==", (node, Number(1.0)), span=node.span)
+        if not (isinstance(node, Apply) and node.operation in TESTS):
+            raise ExpressionError(
+                f"“{label(node)}” is not true or false. Compare it with something, as in x > 0.",
+                node.span,
+            )
+        return node
 
     def number(self, node: Expression) -> Expression:
         """A node that must have a numeric value."""
@@ -91,10 +95,8 @@ class _Binder:
             return replace(node, operands=(Name(column.name),))
         if node.operation in (*COMPARISONS, "in"):
             return self.comparison(node)
-        operands = tuple(map(self.number, node.operands))
-        if node.operation in LOGICAL:
-            operands = tuple(map(_truth, operands))
-        return replace(node, operands=operands)
+        bound = self.truth if node.operation in LOGICAL else self.number
+        return replace(node, operands=tuple(map(bound, node.operands)))
 
     def comparison(self, node: Apply) -> Expression:
         mirrored = node.operation != "in" and isinstance(node.operands[0], Text | Number)
@@ -113,6 +115,9 @@ class _Binder:
 
     def value_of(self, column: Column, node: Expression) -> Expression:
         """A node that is compared with the column."""
+        taken = (*self.table.by_name, *self.parameters)
+        if isinstance(node, Name) and node.name.lower() in TRUTH_VALUES and node.name not in taken:
+            node = Number(TRUTH_VALUES[node.name.lower()], node.name, span=node.span)
         if column.kind == "text":
             other = isinstance(node, Name) and self.table.by_name.get(node.name)
             if other and other.kind == "text":

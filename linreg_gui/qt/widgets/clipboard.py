@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import as_spreadsheet_text
 
 MOST_PASTED = 10_000
 _NUMBER = re.compile(r"-?[0-9][0-9,]*(\.[0-9]+)?(e-?[0-9]+)?")
@@ -27,7 +28,7 @@ def copied_cells(lines: Iterable[Iterable[str]], decimal_mark: str) -> str:
     def written(cell: str) -> str:
         if _NUMBER.fullmatch(cell):
             return cell.replace(",", "").replace(".", decimal_mark)
-        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+        return as_spreadsheet_text(cell)
 
     text = io.StringIO(newline="")
     csv.writer(text, "excel-tab", lineterminator="\n").writerows(

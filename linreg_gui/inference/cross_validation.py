@@ -1,12 +1,17 @@
 """The error of a model on rows that were left out of its fit."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Remark
 from linreg_gui.design.folds import DEFAULT_FOLDS
+from linreg_gui.design.matrix import Design
 from linreg_gui.inference.gram_fits import GramFits, options_for_share
 from linreg_gui.inference.influence import deletion
 from linreg_gui.inference.notes import DecisiveRows
@@ -21,13 +26,18 @@ LEAVE_ONE_OUT_CELLS = 2_000_000
 def folds_for(problem: Problem, asked: int | None) -> int | None:
     """How many folds to use; `None` to leave out one row at a time."""
     design, terms = problem.design, problem.terms
+    most = max(len(design), int(problem.observations))
     if asked is not None:
-        return min(asked, len(design))
+        return min(asked, most)
     by_rows = Capability.SMOOTH in problem.objective.offers and problem.outputs == 1
-    large = design.dealt_in_runs and len(design) * design.width > LEAVE_ONE_OUT_CELLS
+    large = (
+        problem.counts is None
+        and design.dealt_in_runs
+        and len(design) * design.width > LEAVE_ONE_OUT_CELLS
+    )
     # Cross-products would lose what the slower factorisation of such terms has kept.
     delicate = problem.objective.quadratic and terms and not terms.has_modest_condition
-    return None if by_rows and (delicate or not large) else min(DEFAULT_FOLDS, len(design))
+    return None if by_rows and (delicate or not large) else min(DEFAULT_FOLDS, most)
 
 
 def from_grams(problem: Problem) -> bool:
@@ -69,15 +79,34 @@ def _leave_one_out(problem: Problem) -> CrossValidation:
     return CrossValidation(loss.error(float(np.average(errors, weights=design.weights))), method)
 
 
+def _splits(problem: Problem, count: int, seed: int) -> Iterator[tuple[Design, Design, float]]:
+    """For each fold: the other rows, its own, and its share of the weight.
+
+    A row that stands for several observations deals them out, as if each had its own row.
+    """
+    design, counts = problem.design, problem.counts
+    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    folds, random = design.folds(count, seed), np.random.default_rng(seed)
+    # The first observation of a row goes to the row's fold, and the others to any.
+    others = np.zeros(len(design)) if counts is None else np.ceil(np.minimum(counts, 1e15)) - 1
+    each = weights if counts is None else weights / np.maximum(counts, 1)
+    first, undealt = weights - others * each, others.astype(np.int64)
+
+    def with_weights(part: Floats) -> Design:
+        rows = np.flatnonzero(part > 1e-12 * weights)
+        subset = design.subset_design(rows)
+        return subset if counts is None else replace(subset, weights=part[rows])
+
+    for fold in range(count):
+        dealt = undealt if counts is None else random.binomial(undealt, 1 / (count - fold))
+        own, undealt = first * (folds == fold) + dealt * each, undealt - dealt
+        if own.any():
+            yield with_weights(weights - own), with_weights(own), float(own.sum() / weights.sum())
+
+
 def _by_refitting(problem: Problem, count: int, seed: int) -> CrossValidation:
-    design, failed = problem.design, CrossValidation(np.nan, f"{count}-fold")
-    folds = design.folds(count, seed)
-    shares = np.bincount(folds, design.weights, count)
-    shares = shares / shares.sum()
-    mean = 0.0
-    for fold, share in enumerate(shares.tolist()):
-        left_out = design.subset_design(np.flatnonzero(folds == fold))
-        rest = design.subset_design(np.flatnonzero(folds != fold))
+    failed, mean = CrossValidation(np.nan, f"{count}-fold"), 0.0
+    for fold, (rest, left_out, share) in enumerate(_splits(problem, count, seed)):
         with progress.stage(fold, count):
             try:
                 if not np.isfinite(problem.loss.constant_fit(rest)).all():

@@ -69,6 +69,6 @@ class Overdispersion(Note):
     def __str__(self) -> str:
         return (
             f"The counts vary {format_number(self.dispersion, 3)} times as much as the model "
-            f"implies (the dispersion), so the errors are too small by a factor of "
-            f"{format_number(self.dispersion**0.5, 2)}, and so are the p-values."
+            "implies (the dispersion), so the errors and p-values are too small: the errors should "
+            f"be {format_number(self.dispersion**0.5, 2)} times as large."
         )

@@ -7,13 +7,6 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
 
 
-def explained_label(problem: Problem) -> str:
-    """The short name of `problem.explained`."""
-    if not problem.loss.additive:
-        return "pseudo-R²"
-    return "R²" if problem.centred else "uncentred R²"
-
-
 @np.errstate(all="ignore")
 def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
     problem = inference.problem

@@ -43,6 +43,7 @@ class Move:
     then: Callable[[], object] | None = None
     failed: Callable[[BaseException], object] | None = None
     opens: bool = False
+    steps: bool = False  # it only moves along the timeline
     play: bool = False  # start playing afterwards
     changes: Mapping[str, Any] = field(default_factory=dict)  # to the settings, if that is all
 
@@ -88,6 +89,15 @@ class Controller(QObject):
     def loading(self) -> bool:
         return any(move.opens for move in self._moves)
 
+    @property
+    def revising(self) -> bool:
+        """Whether an edit, or other work of the user's, has yet to reach the study."""
+        return not self.loading and any(not (move.steps or move.changes) for move in self._moves)
+
+    def after_revisions(self, then: Callable[[], object]) -> None:
+        """Call `then` once the moves that are waiting have been made."""
+        self.do(Move(lambda study: study, then=then, steps=True))
+
     @Slot()
     def _report(self) -> None:
         if not self.playing or time.monotonic() - self._reported > READABLE:
@@ -131,7 +141,7 @@ class Controller(QObject):
     def go(self, change: Callable[[Study], Study], key: object = None, play: bool = False) -> None:
         """Pause, and move along the timeline."""
         self.pause()
-        self.do(Move(change, key, "Stepping", play=play))
+        self.do(Move(change, key, "Stepping", steps=True, play=play))
 
     def seek(self, iteration: int) -> None:
         self.go(partial(transport.seek, iteration=iteration), "seek")
@@ -142,7 +152,7 @@ class Controller(QObject):
             self.playing_changed.emit(False)
             return
         if not rush and (self._moves or (self.study and self.study.ended)):
-            self.do(Move(_restart_if_ended))
+            self.do(Move(_restart_if_ended, steps=True))
         self._rushing, self.playing = rush, True
         self._owed, self._ticked = 1.0, time.monotonic()
         self._timer.start()

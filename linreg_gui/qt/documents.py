@@ -139,6 +139,9 @@ class Documents(QObject):
         source, chosen, study = self.source, options or self.options, self._workbench.study
         if not (study and self.rereadable):
             return
+        if (controller := self._workbench.controller).revising:
+            controller.after_revisions(partial(self.reload, options, changes))
+            return
         was_unsaved = self.unsaved
         lost: list[str] = []
 
@@ -219,7 +222,9 @@ class Documents(QObject):
 
     def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
         """With `ask`, under a name that the user chooses. `then` follows a save that went well."""
-        if ask or self.path is None:
+        if (controller := self._workbench.controller).revising:
+            controller.after_revisions(partial(self.save, then, ask=ask))
+        elif ask or self.path is None:
             ask_to_save(
                 self._window, "Save the study", self.stem + SUFFIX, partial(self._write, then)
             )
@@ -263,6 +268,9 @@ class Documents(QObject):
 
     def confirm(self, then: Callable[[], object]) -> None:
         """Go on at once, or after asking what is to become of unsaved work."""
+        if (controller := self._workbench.controller).revising:
+            controller.after_revisions(partial(self.confirm, then))
+            return
         if not self.unsaved:
             then()
             return

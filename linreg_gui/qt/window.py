@@ -254,7 +254,7 @@ class Window(QMainWindow):
             event.ignore()
             self._closing_soon = True
             return
-        if self.documents.unsaved and not self._leaving:
+        if (self.documents.unsaved or self.workbench.controller.revising) and not self._leaving:
             event.ignore()
             self.documents.confirm(self._leave)
             return

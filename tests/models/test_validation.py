@@ -99,3 +99,15 @@ def test_held_out_rows_score_as_new_rows_do(model):
     assert held.raw == approx(apart.raw)
     assert held.statistics["holdout_rows"] == apart.score.rows == (~kept).sum()
     assert held.statistics["holdout_error"] == approx(apart.score.error)
+
+
+def test_counts_are_dealt_to_folds_as_the_rows_that_they_stand_for():
+    grouped = {"dose": np.tile([1, 2, 3, 4], 2), "dead": np.repeat([1, 0], 4)}
+    counts = np.array([2, 6, 11, 17, 18, 14, 9, 3])
+    long = {name: np.repeat(values, counts) for name, values in grouped.items()}
+    options = {"y": "dead", "x": "dose", "model": "logistic", "lasso": 2}
+    errors = [
+        [fit(data, seed=seed, **options, **more).statistics["cv_error"] for seed in range(5)]
+        for data, more in (({**grouped, "n": counts}, {"weights": "n"}), (long, {}))
+    ]
+    assert np.mean(errors[0]) == approx(np.mean(errors[1]), rel=0.02)

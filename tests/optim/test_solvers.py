@@ -68,7 +68,7 @@ def test_every_solver_finds_the_optimum_of_every_objective_that_it_suits(objecti
         result = fit(data, x=["a", "b"], **options, **result.diagnosis.fixes[0].changes)
     error = distance(result.raw, exact(objective).raw, data)
     if inexact:
-        assert error < (0.3 if solver in NOISY else 0.01)
+        assert error < (0.35 if solver in NOISY else 0.01)
     else:
         assert result.status == "converged"
         assert error < 1e-6

@@ -4,6 +4,7 @@ import os
 import stat
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -14,6 +15,7 @@ from pytest import approx
 
 from linreg_gui import explore
 from linreg_gui.qt.app import Application
+from linreg_gui.qt.controller import Move
 from linreg_gui.qt.recovery import data_folder
 from linreg_gui.qt.widgets.dialogs import ask_to_save
 from linreg_gui.study.opening import open_source
@@ -254,3 +256,21 @@ def test_runs_are_named_deleted_and_brought_back(user, data):
     user.cell(panel.table, 3, 0)
     user.settle()
     assert (user.study.run.name, user.study.settings.exclude) == ("<b>mine", ())
+
+
+@pytest.mark.parametrize("leaving", [False, True])
+def test_an_exclusion_that_is_still_being_fitted_is_not_dropped(user, data, leaving):
+    window, gate = user.start(data), threading.Event()
+    window.workbench.controller.do(
+        Move(lambda study: gate.wait(60) and exclude(study, np.array([3])))
+    )
+    if leaving:
+        assert not window.close()
+    else:
+        user.key(Key.Key_F5)
+    gate.set()
+    user.settle()
+    assert user.study.settings.exclude == (5,)
+    if leaving:
+        user.press("Discard", user.dialog())
+        user.until(lambda: not window.isVisible())

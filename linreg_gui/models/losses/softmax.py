@@ -39,13 +39,17 @@ class Softmax(Loss):
     mean_label = "probability"
     link_label = "score({})"
     error_label = "log loss"
-    ratio_key = "odds_ratio"
     separation = "The predictors split some classes from others {how}"
 
     encode = staticmethod(_classes)
     largest_curvature = 0.5
     classifies = True
     canonical = False  # y is a class's number, not its indicators
+
+    @property
+    def ratio_key(self) -> str:  # type: ignore[override]
+        """Odds are against the baseline class."""
+        return "odds_ratio" if self.baseline else ""
 
     def suits(self, column: Column) -> bool:
         distinct = np.unique(column.values[np.isfinite(column.values)])

@@ -26,12 +26,8 @@ class Deletion(NamedTuple):
     weight: Floats | float  # of one observation: less than the row's, if it stands for several
     slope: Floats  # of its unweighted loss
     leverage: Floats
-    shift: Floats  # in its own h; NaN where the fit must pass through it
-
-
-def freedom(leverage: Floats) -> Floats:
-    """1 − leverage; NaN for a row that the fit must pass through."""
-    return np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan)
+    freedom: Floats  # 1 − leverage; NaN where the fit must pass through it
+    shift: Floats  # in its own h; NaN there too
 
 
 @np.errstate(all="ignore")
@@ -44,7 +40,10 @@ def deletion(problem: Problem, *, pictured: bool = False) -> Deletion:
         weight = weight / np.maximum(problem.counts, 1)
     reach = unit_leverage * weight
     leverage = reach * curvature
-    return Deletion(h, weight, slope, leverage, reach * slope / freedom(leverage))
+    # Where the Hessian varies, it is that of the last iterate, and good to about six digits.
+    least = 1e-10 if problem.objective.quadratic else 1e-5
+    freedom = np.where(leverage < 1 - least, 1 - leverage, np.nan)
+    return Deletion(h, weight, slope, leverage, freedom, reach * slope / freedom)
 
 
 @cache_last
@@ -56,9 +55,9 @@ def influence(problem: Problem, pictured: bool = False) -> Influence:
         h = problem.predictor_on(design, problem.best_scaled)
         own = np.exp(-loss.derivatives(h, design.y).value)
         return Influence(own, 1 - own, *np.full((3, len(design)), np.nan))
-    h, weight, _, leverage, _ = deletion(problem, pictured=pictured)
+    h, weight, _, leverage, free, _ = deletion(problem, pictured=pictured)
     fitted = loss.mean(h)
-    residual, free = design.y - fitted, freedom(leverage)
+    residual = design.y - fitted
     variance = np.nan if problem.fits_exactly else problem.dispersion * loss.variance(h) / weight
     standardized = residual / np.sqrt(variance * free)
     cooks_distance = standardized**2 * leverage / free / problem.effective_terms

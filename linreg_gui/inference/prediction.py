@@ -8,8 +8,9 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Note, Remark
-from linreg_gui.data.table import Table, closest
+from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.design.weights import weights_at_points
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.inference.scoring import Score, score
@@ -85,9 +86,11 @@ def predict_rows(
     band = band_round(problem, h + offset, error, inference, weights)
     unknown = np.isnan(band.value if problem.outputs == 1 else band.value[0])
     if unknown.any():
-        cause = "a category is new" if problem.query is None else "no row has weight there"
+        cause = "a category is new, or the model is not defined there"
+        if problem.query is not None:
+            cause = "or no row has weight there"
         rows = count(int(unknown.sum()), "row")
-        notes.append(Remark(f"No prediction for {rows}: a value is missing, or {cause}."))
+        notes.append(Remark(f"No prediction for {rows}: a value is missing, {cause}."))
     if inference and problem.loss.gaussian and (np.isnan(weights) & ~unknown).any():
         notes.append(NO_NEW_WEIGHT)
     if design.transform:
@@ -131,15 +134,9 @@ def values_for(design: Design, table: Table) -> dict[str, Floats]:
     """The predictors of new rows. A level that the fit did not see is NaN."""
     values = {}
     for name, known in design.values.items():
-        column = table[name]
-        x = column.values.copy()
-        if column.kind == "text":
-            levels = design.table[name].levels
-            seen = {levels[code]: code for code in np.flatnonzero(np.bincount(known.astype(int)))}
-            few = len(column.levels) * len(seen) < 100_000
-            spelt = (closest(level, seen) if few else level for level in column.levels)
-            codes = np.array([*(seen.get(level, np.nan) for level in spelt), np.nan])
-            x = codes[np.nan_to_num(x, nan=-1).astype(int)]
+        x = in_codes_of(design.table[name], table[name])
+        if table[name].kind == "text":
+            x[~np.isin(x, np.flatnonzero(np.bincount(known.astype(int))))] = np.nan
         x[list(table.broken)] = np.nan
         values[name] = x
     return values

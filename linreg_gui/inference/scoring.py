@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.data.table import Table, closest, format_value
+from linreg_gui.data.table import Table, format_value
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.models.problem import Problem
 
 
@@ -24,13 +25,13 @@ def _observed(design: Design, table: Table) -> Floats | None:
         name in table.by_name and table[name].kind == design.table[name].kind for name in needed
     ):
         return None
-    column = table[formula.y]
-    y, kind = column.values, column.kind
+    columns = {
+        name: in_codes_of(design.table[name], table[name]) for name in formula.target_columns
+    }
+    column = design.table[formula.y]
+    y, kind = columns[formula.y], column.kind
     if formula.target:
-        if any(table[name].kind == "text" for name in formula.target_columns):
-            return None  # its codes are this table's, not the fit's
-        y = formula.target.values({name: table[name].values for name in formula.target_columns})
-        kind = "number"
+        y, kind = formula.target.values(columns), "number"
     if formula.trials:
         return y / table[formula.trials].values
     if not design.classes:
@@ -39,7 +40,7 @@ def _observed(design: Design, table: Table) -> Floats | None:
     codes = np.full(len(distinct), np.nan)
     for place, value in enumerate(distinct[np.isfinite(distinct)].tolist()):
         label = column.levels[int(value)] if kind == "text" else format_value(value, kind)
-        if (label := closest(label, design.classes)) in design.classes:
+        if label in design.classes:
             codes[place] = design.classes.index(label)
     return codes[places]
 

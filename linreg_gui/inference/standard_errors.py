@@ -13,7 +13,7 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import cross_products
 from linreg_gui.inference import notes
-from linreg_gui.inference.influence import deletion, freedom
+from linreg_gui.inference.influence import deletion
 from linreg_gui.linalg.factor import norms
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
@@ -95,7 +95,7 @@ class Inference:
         """HC3's residual of each row, with those of the observations it stands for combined."""
         rows = deletion(self.problem)
         weights = self.problem.design.weights_at(slice(None))
-        return rows.slope / freedom(rows.leverage) * np.sqrt(weights * rows.weight)
+        return rows.slope / rows.freedom * np.sqrt(weights * rows.weight)
 
     @cached_property
     def root(self) -> Floats:

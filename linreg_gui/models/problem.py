@@ -290,6 +290,7 @@ class Problem(ABC):
         h = self.predict(scaled, design.values)[0]
         return h if design.offset is None else h + design.offset
 
+    @np.errstate(all="ignore")
     def error_on(self, design: Design, scaled: Floats) -> float:
         """The weighted mean of the loss's `row_errors` on a design with these terms."""
         errors = self.loss.row_errors(self.predictor_on(design, scaled), design.y)

@@ -1,6 +1,7 @@
 """From a table and settings to the problem that the solvers work on."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,8 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.data.defaults import choose_columns
 from linreg_gui.data.table import Column, Table, closest
-from linreg_gui.design.expression import ExpressionError, parse_equation
+from linreg_gui.design.expression import ExpressionError, label, parse_equation
+from linreg_gui.design.expression.parser import Parser
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.formula_parser import parse_formula
 from linreg_gui.design.matrix import Design
@@ -62,6 +64,15 @@ def check_given(given: Mapping[str, Any]) -> None:
     twice = [name for name in REPLACED_BY_FORMULA if given.get(name) is not None]
     if given.get("formula") and twice:
         raise InputError(f"A formula takes the place of “{twice[0]}”. Give one or the other.")
+    settings = Settings(formula=given.get("formula"), y=given.get("y"))
+    if settings.formula and settings.y:
+        with suppress(ExpressionError):  # it is reported once the columns are known
+            left = Parser(settings.formula).left_side()
+            if left and closest(settings.y, left.names) not in left.names:
+                raise InputError(
+                    f"The formula's target is {label(left)}, but y is “{settings.y}”. "
+                    "Give one or the other."
+                )
 
 
 def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Problem:
@@ -90,10 +101,14 @@ def rival_problem(problem: Problem, settings: Settings) -> Problem:
     """The curve that `against` spells, with any held parameters that it shares."""
     text, table = settings.against or "", problem.design.table
     try:
-        names = parse_equation(text, table.by_name)[1].names
-        fixed = {name: value for name, value in settings.fixed.items() if name in names}
+        left, right = parse_equation(text, table.by_name)
+        fixed = {name: value for name, value in settings.fixed.items() if name in right.names}
         changes = {"formula": text, "curve": None, "fixed": fixed, "start": None, "against": None}
-        return build_problem(table, settings.changed(changes), [problem])
+        rival = settings.changed(changes)
+        if left is None and (target := problem.design.formula.target):
+            formula_of(table, rival)  # so that a mistake is pointed at in the text as typed
+            rival = rival.changed({"formula": f"{target.name} ~ {label(right)}"})
+        return build_problem(table, rival, [problem])
     except ExpressionError as error:
         raise error.located("against", text) from None
 

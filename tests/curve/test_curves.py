@@ -261,3 +261,15 @@ def test_the_exported_function_is_the_fitted_curve():
     exec(result.problem.source(result.scaled), scope)
     x = np.array([0.0, 3.0])
     assert scope["_model"]({"x": x}) == approx(decay_at(x, *result.raw))
+
+
+def test_a_smaller_curve_takes_the_transformed_target_of_the_larger():
+    data = {"x": [0, 1, 2, 3, 4], "y": np.exp([1, 3, 2, 5, 4])}
+    found = curve(data, "log(y) ~ a + b*x", against="~ b*x").to_dict()["comparison"]
+    assert found["statistic"] == approx((55 - 38**2 / 30 - 3.6) / 1.2)
+
+
+def test_a_held_out_row_where_the_curve_overflows_raises_no_warning():
+    x = np.array([0, 1, 2, 3, 600])
+    data = {"x": x, "y": [*np.exp(x[:4]) * [1, 1.01, 0.99, 1], 1]}
+    assert curve(data, "y ~ a*exp(b*x)", holdout="x > 9").statistics["holdout_error"] is None

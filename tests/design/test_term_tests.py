@@ -261,3 +261,20 @@ def test_a_baseline_for_the_target_is_the_class_that_the_others_are_compared_wit
     assert f"Each class is compared with {q}" in str(result)
     with pytest.raises(InputError, match="“9” is not a value of “y”"):
         fit(data, baseline={"y": 9}, **options)
+
+
+def test_a_target_that_is_not_the_formulas_is_refused():
+    assert fit(mixed(), formula="y ~ a", y="Y").status == "converged"
+    with pytest.raises(InputError, match="target is y, but y is “b”"):
+        fit(mixed(), formula="y ~ a", y="b")
+
+
+@pytest.mark.parametrize("options", [{"model": "poisson"}, {"model": "logistic", "trials": "t"}])
+def test_a_category_with_one_row_is_named_under_every_loss(options):
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        data = {"x": random.normal(size=20), "g": list("a" * 10 + "b" * 9 + "c")}
+        data |= {"y": random.poisson(5, 20) + 1, "t": [30] * 20}
+        result = fit(data, formula="y ~ x + g", robust=True, **options)
+        assert result.statistics["cv_error"] is result.coefficients[-1]["std_error"] is None
+        assert any("row 20 is the only one" in note for note in result.notes)

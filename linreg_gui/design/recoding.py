@@ -1,0 +1,47 @@
+"""A column of new rows in the codes of the fit's own column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.data.table import Column, closest
+
+MOST_PAIRS = 100_000
+"""Past this many pairs of levels, another case or spacing is not searched for."""
+
+
+def in_codes_of(fitted: Column, new: Column) -> Floats:
+    """(rows,): a copy of the new values. A text that the fitted column lacks is NaN."""
+    if new.kind != "text":
+        return new.values.copy()
+    code_of = {level: float(code) for code, level in enumerate(fitted.levels)}
+    codes = np.array([code_of.get(level, np.nan) for level in new.levels] + [np.nan])
+    if len(unmatched := np.flatnonzero(np.isnan(codes[:-1]))):
+        by_number = _codes_by_number(fitted.levels)
+        few = len(unmatched) * len(code_of) < MOST_PAIRS
+        for place in unmatched.tolist():
+            level = closest(new.levels[place], code_of) if few else new.levels[place]
+            codes[place] = code_of.get(level, by_number.get(_number(level), np.nan))
+    return codes[np.nan_to_num(new.values, nan=-1).astype(np.intp)]
+
+
+def _codes_by_number(levels: Sequence[str]) -> dict[float | None, float]:
+    """Spreadsheets and pandas turn the code 010 into 10. That serves unless there is a 0010 too."""
+    numbers = [_number(level) for level in levels]
+    counts = Counter(numbers)
+    return {
+        number: code
+        for code, number in enumerate(numbers)
+        if number is not None and counts[number] == 1
+    }
+
+
+def _number(text: str) -> float | None:
+    """None too for a code that is too long for a float to tell from its neighbours."""
+    with suppress(ValueError):
+        if text.replace(".", "", 1).isdigit() and len(text.lstrip("0")) <= 15:
+            return float(text)
+    return None

@@ -14,9 +14,15 @@ from PySide6.QtCore import Qt
 
 from benchmarks import common
 from benchmarks.driver import drive
+from linreg_gui.charts.catalogue import Entry
+from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.diagnostics import DIAGNOSTICS
 from linreg_gui.charts.figure import Box
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.surface import surface_chart
+from linreg_gui.export.animation import AnimationStyle
 from linreg_gui.export.files import write
+from linreg_gui.qt.figures.animation_dialog import write_animation
 
 ROWS = int(os.environ.get("LINREG_ROWS", "1000000"))
 MODELS = {
@@ -96,6 +102,12 @@ def uses(driver, path, model):
             workbench.write(work, name)
             driver.settle()
 
+    def animation():
+        charts = fit_chart, surface_chart, convergence_chart
+        plots = [Entry("Plot", chart, workbench.scene()) for chart in charts]
+        work = partial(write_animation, plots, AnimationStyle(20), path.with_name("a.gif"))
+        workbench.write(work, "a.gif")
+
     def noisy():
         if "minibatch" in controller.controls.choices["solver"]:
             controller.change({"solver": "minibatch"})
@@ -119,6 +131,7 @@ def uses(driver, path, model):
         "mini-batches": noisy,
         "dragging λ or τ": slide,
         "exporting and saving": export,
+        "making a GIF": animation,
     }
 
 

@@ -61,12 +61,12 @@ def loss() -> Script:
         "the loss is half their average area.",
         {"hours": [1, 2, 3, 4, 5], "score": [4, 4, 7, 8, 12]},
         {"start": (9, -0.5), "alpha": 0.3},
-        {"residuals": "squares", "handles": True, "speed": 4.0},
+        {"residuals": "squares", "handles": True, "speed": 4.0, "follow": False},
         [
             Step("Drag the line by its two handles to shrink the squares. The lowest possible "
                  "loss is 0.4.", "Fit it by hand", "wait"),
-            Step("Gradient descent does it for you. One step goes downhill on the map of the "
-                 "loss, and the squares shrink.", "Take one step", "step"),
+            Step("On the contours each point is a line, and the star is the best. Gradient "
+                 "descent steps downhill, and the squares shrink.", "Take one step", "step"),
             Step("More steps reach the best line, whose loss is 0.4.", "Keep going",
                  restart=False),
             Step("α sets how long a step is. At 0.01 it crawls, at 0.5 it arrives, and at 2.05 "
@@ -136,7 +136,7 @@ def bounce() -> Script:
         [
             Step("The path nears the optimum quickly, then bounces round it for ever.", "Play"),
             Step("Let α shrink as the run goes on, and the bounce dies down.", "Let α decay",
-                 settings={"decay": 0.05}, restart=False),
+                 settings={"decay": 0.3}, restart=False),
             Step("Averaging 20 rows a step also bounces far less than using one.",
                  "Race a mini-batch", view={"sheet": "compare"},
                  rivals=[{"solver": "minibatch", "batch_size": 20}]),
@@ -158,8 +158,9 @@ def outlier() -> Script:
         [
             Step("One mistyped value tilts the line away from all the others. Drag that point, and "
                  "the line follows it.", "Least squares", "finish", edits=moved),
-            Step("The Huber loss gives far rows less weight. Drag the point further down, and this "
-                 "line stays.", "The Huber loss", "finish", {"model": "huber"}, edits=moved),
+            Step("The Huber loss gives far rows less weight. Drag the point up and down: only "
+                 "the dashed line follows.", "The Huber loss", "finish", {"model": "huber"},
+                 edits=moved),
             exact("With the value put right, least squares finds nearly the line that Huber did.",
                   "Correct the value"),
         ],

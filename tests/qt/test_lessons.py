@@ -20,7 +20,9 @@ def test_the_first_lesson_is_followed_by_its_buttons(user):
     user.press("Take one step")
     user.settle()
     assert user.study.step == 1
-    assert "goes downhill" in panel.texts.currentWidget().text()
+    assert "steps downhill" in panel.texts.currentWidget().text()
+    assert [each.property("variant") for each in panel.buttons] == ["", "current", "primary", ""]
+    assert panel.buttons[2].text() == "Next:  3  Keep going"
     user.press("Race all three")
     user.until(lambda: user.study.step > 1 and len(user.study.runs) == 3)
     assert window.workbench.controller.playing and not window.workbench.view.handles
@@ -83,6 +85,15 @@ def test_a_line_follows_the_points_on_a_blank_canvas(user):
     user.key(Key.Key_Z, CTRL)
     user.settle()
     assert len(user.study.table) == 2
+
+
+def test_the_first_points_stay_where_they_were_clicked(user):
+    plot = draw(user, "Draw points for a line", (1, 1, PLAIN), (9, 9, PLAIN))
+    canvas, window = user.window.welcome.canvas, user.window
+    for at in (1, 9):
+        clicked = canvas.mapTo(window, canvas.position_of(at, at).toPoint())
+        drawn = plot.canvas.viewport().mapTo(window, user.spot(plot, at, at))
+        assert (clicked - drawn).manhattanLength() < 30
 
 
 def test_points_of_either_class_are_added(user):

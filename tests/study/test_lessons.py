@@ -80,6 +80,8 @@ def outlier(spoilt, huber, clean):
     moved = dict.fromkeys(huber.edits, -50.0)
     assert edit(spoilt, moved).result.raw[1] < spoilt.result.raw[1] < 0.75 * clean.result.raw[1]
     assert edit(huber, moved).result.raw == approx(huber.result.raw, rel=1e-3)
+    raised = edit(huber, dict.fromkeys(huber.edits, 12.0))
+    assert raised.result.raw == approx(huber.result.raw, rel=1e-3)
     assert huber.result.raw[1] == approx(clean.result.raw[1], rel=0.05)
     assert not clean.edits
 

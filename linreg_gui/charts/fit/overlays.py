@@ -41,7 +41,9 @@ def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Fl
     honest &= up.kind != "log" and design.transform is None
     if scene.view.residuals != "squares" or not honest:
         sticks = Line(_broken(x, x), _broken(y, fitted), "muted", 1.3, opacity=0.75)
-        return Drawn({"residuals": sticks}, [Key(f"residuals{which}", "muted", "line")])
+        # On screen the plot's header names them, and a row of legend is dear.
+        keys = [Key(f"residuals{which}", "muted", "line")] if which or scene.printed else []
+        return Drawn({"residuals": sticks}, keys)
     side = np.abs(y - fitted) * (box.width / scene.pixels[0]) / (box.height / scene.pixels[1])
     far = np.where(x > (box.left + box.right) / 2, x - side, x + side)  # towards the middle
     low, high = np.minimum(y, fitted), np.maximum(y, fitted)

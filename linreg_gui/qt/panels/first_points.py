@@ -9,7 +9,8 @@ from linreg_gui.qt.widgets.basics import described
 from linreg_gui.study.canvas import SPAN, Point, enough
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
-TICKS = 5
+TICKS = 10
+MARGINS = 326, 120, -26, -46  # left, top, right and bottom
 
 
 class FirstPoints(QWidget):
@@ -27,8 +28,9 @@ class FirstPoints(QWidget):
         self.update()
 
     def _frame(self) -> QRectF:
-        line = self.fontMetrics().height()
-        return QRectF(self.rect()).adjusted(2.5 * line, line, -line, -2 * line)
+        """About where Watch's fit will be, so that the points stay put when it takes over."""
+        scale = theme.scale_of(self)
+        return QRectF(self.rect()).adjusted(*(scale * margin for margin in MARGINS))
 
     def position_of(self, x: float, y: float) -> QPointF:
         frame, (low, high) = self._frame(), SPAN

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QVBoxLayout, 
 
 from linreg_gui.qt.controller import Move
 from linreg_gui.qt.documents import Documents
-from linreg_gui.qt.widgets.basics import button, heading, label, stack, styled
+from linreg_gui.qt.widgets.basics import button, heading, label, literal, stack, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.teaching import take_step
@@ -60,11 +60,13 @@ class LessonPanel(QFrame):
         self.stepped.emit(step.text)
 
     def _suggest(self, index: int) -> None:
-        """Make this step's button the prominent one, and show the text of the one before."""
+        """Offer this step as the next, and mark the one before it, whose text is on show."""
         self.texts.setCurrentIndex(max(index - 1, 0))
         self._next = index
         for place, made in enumerate(self.buttons):
-            styled(made, "primary" if place == index else "")
+            words = made.accessibleName()
+            made.setText(literal(f"Next:  {words}" if place == index > 0 else words))
+            styled(made, {index: "primary", index - 1: "current"}.get(place, ""))
             made.style().polish(made)
 
     @Slot()

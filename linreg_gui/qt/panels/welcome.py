@@ -136,7 +136,8 @@ class Welcome(QStackedWidget):
         self.canvas, self._how = FirstPoints(), heading("")
         self.canvas.ready.connect(self._open_canvas)
         back = button("Back", "To the start screen", partial(self.setCurrentIndex, 0))
-        self.addWidget(stack(QWidget(), row(back, self._how, None, gap=16), self.canvas, margin=16))
+        back.setCursor(Qt.CursorShape.ArrowCursor)
+        self.addWidget(stack(self.canvas, row(back, self._how, None, gap=16), None, margin=16))
         self._list_recent()
         documents.changed.connect(self._list_recent)
 

@@ -323,3 +323,29 @@ def test_a_double_click_uses_a_column_alone_but_not_on_its_tick(user, shops):
         user.settle()
         assert ticks(user) - {"year"} == expected
     assert formula(user) == "log(price) ~ year"
+
+
+def test_a_model_of_categories_has_a_baseline_class_and_no_degree(user):
+    data = {"group": list("aaaaaaabbb"), "kind": list("pqqrrrrpqr")}
+    analyse(user, data, model="softmax", y="kind", x=["group"])
+    assert not user.reach("degree").isVisible()
+    from_column(user, "kind", "Baseline", "q")
+    rows = user.tab("coefficients").table.grid.tips
+    intercepts = {row[0]: float(row[2]) for row in rows if row[1] == "intercept"}
+    assert intercepts == approx({"p": np.log(1 / 2), "r": np.log(4 / 2)})
+
+
+def test_columns_are_as_wide_as_what_they_hold_now(user, shops):
+    shops["state"] = ["on"] * 45 + ["switched off for good"] * 45
+    analyse(user, shops, formula="price ~ area * state")
+    table = user.tab("data").table
+    assert table.columnWidth(5) > table.fontMetrics().horizontalAdvance("switched off for good")
+    table = user.tab("coefficients").table
+    wide = table.columnWidth(0)
+    tick(user, "state")
+    assert table.columnWidth(0) < wide / 2
+
+
+def test_a_curve_says_why_it_has_no_tests_of_terms(user, shops):
+    analyse(user, shops, model="curve", formula="price ~ a*area^b")
+    assert "smaller model" in user.tab("tests").grid.remarks.text()

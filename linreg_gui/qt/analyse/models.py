@@ -63,7 +63,8 @@ class ModelsView(GridView):
         """The models share the room equally. Only their formulas are cut short."""
         line, models = self.fontMetrics().height(), max(self.grid.columnCount() - 1, 1)
         self.setColumnHidden(0, True)
-        self.verticalHeader().setFixedWidth(min(max(self.width() // 4, 9 * line), 18 * line))
+        names = self._needed.get(0, 0) + line
+        self.verticalHeader().setFixedWidth(min(names, max(2 * self.width() // 5, 9 * line)))
         cells = (cell for row in self.grid.rows[1 : self.measured_rows] for cell in row[1:])
         least = self.fontMetrics().horizontalAdvance(max(cells, key=len, default="")) + line
         width = min(max(self.viewport().width() // models, least, 7 * line), 25 * line)

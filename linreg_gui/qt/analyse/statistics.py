@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation import result_tables
 from linreg_gui.presentation.summary import comparison_line
-from linreg_gui.qt.panels.text_table import DIGITS, Content, GridPanel
+from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Content, GridPanel
 from linreg_gui.qt.settings.expression_field import ExpressionField
 from linreg_gui.qt.widgets.basics import label, row, stack
 from linreg_gui.qt.workbench import Workbench
@@ -14,6 +14,7 @@ READING = (
     "Each term is tested with the others in the model, except its own interactions. "
     "A small p says that the term is needed."
 )
+NO_TERMS = "There are no terms to test one by one. Type a smaller model to test this one against."
 
 
 def _statistics(scene: Scene) -> Content:
@@ -27,8 +28,9 @@ def statistics_panel(workbench: Workbench) -> GridPanel:
 def _tests(scene: Scene) -> Content:
     result = scene.result
     table = result_tables.term_tests_grid(result, DIGITS)
-    remark = READING if table.rows else str(result.inference.obstacle or "")
-    return table, comparison_line(result) or remark
+    if table.rows:
+        return table, comparison_line(result) or READING
+    return NO_TABLE, comparison_line(result) or str(result.inference.obstacle or NO_TERMS)
 
 
 class AgainstField(ExpressionField):

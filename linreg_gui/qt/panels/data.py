@@ -121,8 +121,9 @@ class DataPanel(QWidget):
         apart = {"held out": held_out, "left out": len(table) - len(design) - held_out}
         fresh = self.model.design is None
         self.model.show(table, design, study.edits)
-        if fresh or design.formula.x != self._bold_headings:
-            self._bold_headings = design.formula.x
+        used = design.formula.y, *design.formula.x
+        if fresh or used != self._bold_headings:
+            self._bold_headings = used
             self.table.fit_columns(shrink=fresh)
             self.table.fit_row_numbers(str(table.numbers[-1]))
         counts = (f"{rows:,} {how}" for how, rows in apart.items() if rows)

@@ -120,6 +120,7 @@ class ColumnMenu(QMenu):
             self._add_transforms(study, name, use)
         if has_terms(study) and not use.is_target:
             self._add_interactions(study, name, use)
+        if has_terms(study):
             self._add_baselines(study, name)
         self.addSeparator()
         workbench = self._workbench
@@ -175,15 +176,19 @@ class ColumnMenu(QMenu):
             add_entry(menu, other, f"Let the effect of {name} depend on {other}", toggle, crossed)
 
     def _add_baselines(self, study: Study, name: str) -> None:
-        category = study.problem.design.categories.get(name)
-        if category is None:
+        problem, design = study.problem, study.problem.design
+        if category := design.categories.get(name):
+            levels, baseline = category.labels, category.baseline.label
+        elif name == design.formula.target_name and 1 < problem.outputs < len(design.classes):
+            levels, baseline = list(design.classes), design.classes[0]
+        else:
             return
         menu = self.addMenu("Baseline")
-        for level in category.levels[: 5 * MOST_VALUES]:
-            changes = editing.set_baseline(study.problem.design.formula, name, level.label)
+        for level in levels[: 5 * MOST_VALUES]:
+            changes = editing.set_baseline(design.formula, name, level)
             choose = partial(self._workbench.controller.change, changes)
             explanation = "The level that the others are compared with"
-            add_entry(menu, level.label, explanation, choose, level == category.baseline)
+            add_entry(menu, level, explanation, choose, level == baseline)
 
     def _add_conditions(self, study: Study, name: str, values: list[Value]) -> None:
         self.addSeparator()

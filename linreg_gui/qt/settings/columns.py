@@ -128,6 +128,7 @@ class ColumnsForm(QWidget):
         if curved:
             self.gallery.show_settings(settings)
         self.list.setEnabled(not (curved and settings.formula))  # an equation names its columns
-        self._all.setVisible(len(names) > 1 and not curved)
+        numeric = any(table[name].kind != "text" for name in names)
+        self._all.setVisible(len(names) > 1 and numeric and not curved)
         self.search.setPlaceholderText(f"Search {len(names):,} columns")
         self.search.setVisible(len(names) > MOST_WITHOUT_SEARCH or bool(self.search.text()))

@@ -10,6 +10,7 @@ from linreg_gui.qt.widgets.basics import label, row, small_button, styled, tip
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings import SETTINGS, Group
+from linreg_gui.study.study import Study
 
 
 def settings_of(*groups: Group, but: Iterable[str] = ()) -> list[str]:
@@ -94,12 +95,19 @@ class SettingsForm(QWidget):
             control.sync(controls)
             if getattr(settings, name) != control.setting.default:
                 self._in_use.add(name)
-            applies = settings.applies(name)
+            applies = _applies(controls.study, name)
             spare = applies and name in self._rare and name not in self._in_use
             foldable |= spare
             self._reveal(control, applies and not (spare and self.folded))
         if self.more.parent():
             self.more.setVisible(foldable or not self.folded)
+
+
+def _applies(study: Study, name: str) -> bool:
+    """Categories have no powers, so a model of nothing else has no degree."""
+    if name == "degree" and not study.problem.design.formula.numeric_columns(study.table):
+        return False
+    return study.settings.applies(name)
 
 
 class _Caption(QLabel):

@@ -1,5 +1,6 @@
 """Table views that stay quick at any length, and a model for a grid of texts."""
 
+from itertools import accumulate
 from typing import Any
 
 from PySide6.QtCore import (
@@ -42,6 +43,7 @@ LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 ACROSS = Qt.Orientation.Horizontal
 WIDEST = 18  # a fitted column, in heights of a line
 MOST_FITTED, AT_ONCE = 300, 12  # columns
+SPREAD_ROWS = 8  # measured besides the first, since a sorted file has other values further down
 
 
 def _is_paste(event: QEvent) -> bool:
@@ -106,7 +108,7 @@ class TableView(QTableView):
             model.pasted.emit(at.row(), at.column(), text)
 
     def fit_columns(self, *, shrink: bool = True) -> None:
-        """Size the columns to their headings and first rows, once the table can be seen."""
+        """Size the columns to their headings and some rows, once the table can be seen."""
         self._shrinking = shrink or (self._shrinking and bool(self._unfitted))
         self._unfitted = range(min(self.model().columnCount(), MOST_FITTED))
         self._fit_some()
@@ -120,11 +122,10 @@ class TableView(QTableView):
         padding = round(0.85 * line)
         now, self._unfitted = self._unfitted[:AT_ONCE], self._unfitted[AT_ONCE:]
         now = now[: max(model.columnCount() - now.start, 0)]
+        every = range(model.rowCount())
+        rows = {*every[: self.measured_rows], *every[:: -(len(every) // SPREAD_ROWS + 1)]}
         for column in now:
-            texts = (
-                model.data(model.index(row, column), DISPLAY) or ""
-                for row in range(min(model.rowCount(), self.measured_rows))
-            )
+            texts = (model.data(model.index(row, column), DISPLAY) or "" for row in rows)
             font = model.headerData(column, ACROSS, FONT) or self.font()
             heading = model.headerData(column, ACROSS, DISPLAY) or ""
             widths = map(self.fontMetrics().horizontalAdvance, texts)
@@ -261,8 +262,9 @@ class GridView(TableView):
         """`tips`, of the same shape as `rows`, are the cells' tooltips."""
         self.grid.tips = tips or rows
         if (headings, rows) != (self.grid.headings, self.grid.rows):
+            renamed = [row[0] for row in rows] != [row[0] for row in self.grid.rows]
             self.grid.rows = rows
-            self.fit_columns(shrink=self.grid.reshape(headings, len(rows)))
+            self.fit_columns(shrink=self.grid.reshape(headings, len(rows)) or renamed)
 
     def size_columns(self, measured: range) -> None:
         """Spare room is shared out. Without any, long names give way to the first three numbers."""
@@ -278,6 +280,10 @@ class GridView(TableView):
             names = self.grid.name_columns - 1
             over = sum(widths[: names + 4]) - room
             widths[names] = min(widths[names], max(widths[names] - over, 9 * line))
+            # The edge falls between two columns, since half a number reads as another number.
+            ends = [end for end in accumulate(widths) if end <= room]
+            for column in range(len(ends)):
+                widths[column] += (room - ends[-1]) // len(ends)
         for column, width in enumerate(widths):
             if width:
                 self.setColumnWidth(column, width)

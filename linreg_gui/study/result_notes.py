@@ -30,7 +30,9 @@ def notes_on(result: Result) -> list[Note]:
         notes += result.predicted(result.new_rows).notes
     by_column = design.formula.weights in design.table.by_name
     unweighted = by_column and not inference.new_weight and NO_NEW_WEIGHT not in notes
-    if unweighted and result.intervals and (result.measured or problem.query):
+    if result.measured and not problem.loss.gaussian:
+        notes.append(Remark("x from y has an interval only under least squares."))
+    elif unweighted and result.intervals and (result.measured or problem.query):
         notes.append(NO_NEW_WEIGHT)
     return [note for note in notes if note]
 

@@ -123,3 +123,10 @@ def test_a_curve_that_turns_back_cannot_be_inverted():
     assert can_invert(fit(STANDARDS, degree=2).problem)
     with pytest.raises(InputError, match="only rises or only falls"):
         fit(hump, degree=2, inverse=50)
+
+
+def test_x_from_y_under_huber_says_why_it_has_no_interval():
+    data = {"x": [0, 1, 2, 3, 4], "y": [1, 3, 2, 5, 4], "w": [1, 2, 1, 2, 1]}
+    result = fit(data, y="y", x="x", weights="w", model="huber", inverse=3)
+    assert result.to_dict()["inverse"][0]["low"] is None
+    assert result.notes == ["x from y has an interval only under least squares."]

@@ -110,11 +110,12 @@ def _likelihood(study: Study) -> str:
     formula = "log L = −(n/2) log(2πσ²) − Σ ℓ / σ²"
     if problem.design.weights is not None:
         formula = "log L = −½ Σ log(2πσ²/w) − Σ w ℓ / σ²"
+    falling = "loss without its penalty" if problem.options.penalties else "loss"
     return (
         paragraph(maths("If y is h plus Gaussian noise, the log-likelihood of the n rows is"))
         + display(maths(formula))
         + paragraph(
-            "So it rises as the loss falls. With the likeliest deviation,",
+            f"So it rises as the {falling} falls. With the likeliest deviation,",
             f"<i>σ</i> = {number((squares / len(problem.design)) ** 0.5)},",
             f"it is now {number(now)}.",
             f"At the optimum it is {number(best)}." if math.isfinite(best) else "",

@@ -15,8 +15,8 @@ def next_move(study: Study, *, playing: bool) -> str:
         )
     if playing:
         return (
-            "Each step moves the coefficients downhill on the contours, so the fit comes closer to "
-            "the data and the loss falls. You can change any setting while it plays."
+            "Each step aims downhill on the contours, to bring the fit closer to the data and "
+            "lower the loss. You can change any setting while it plays."
         )
     if not steps:
         return (

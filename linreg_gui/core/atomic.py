@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,13 +36,16 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 def _rename(draft: Path, target: Path) -> None:
-    try:
-        draft.replace(target)
-    except PermissionError as error:
-        if sys.platform != "win32" or target.is_dir():
-            raise
-        # The folder and the file can be written to, but Windows keeps an open file in place.
-        raise PermissionError(0, "it may be open in another program. Close it there") from error
+    """Windows keeps an open file in place, and a virus scanner may hold one for a moment."""
+    for _ in range(20):
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            if sys.platform != "win32" or target.is_dir():
+                raise
+            time.sleep(0.05)
+    raise PermissionError(0, "it may be open in another program. Close it there")
 
 
 def refuse_to_overwrite(path: str | os.PathLike[str], source: object) -> None:

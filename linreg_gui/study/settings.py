@@ -209,7 +209,7 @@ class Settings:
         when=lambda settings: not _penalised(settings), strict=True)
     level: float = _setting(
         0.95, kinds.SHARE, "report/results", "Confidence level",
-        "The confidence level of intervals")
+        "The confidence level of intervals", when=lambda settings: not _penalised(settings))
     threshold: float = _setting(
         0.5, kinds.SHARE, "report/results", "Threshold",
         "The probability from which a row is called positive")

@@ -150,7 +150,9 @@ def test_saving_twice_in_a_row_is_no_conflict(user, data, tmp_path):
     exclude_rows(user, 3)
     before = path.stat().st_mtime_ns
     window.documents.save()
+    deadline = time.monotonic() + 60
     while path.stat().st_mtime_ns == before:  # it is written, and the window has not heard yet
+        assert time.monotonic() < deadline
         time.sleep(0.001)
     window.documents.save()
     user.settle()

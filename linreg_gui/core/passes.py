@@ -19,7 +19,7 @@ Part = TypeVar("Part")
 Outcome = TypeVar("Outcome")
 
 THREADS = min(os.cpu_count() or 1, 4)  # more would mostly wait for the interpreter's lock
-PARTS_A_JOB = 2
+JOBS_A_THREAD = 4  # each that ends wakes the caller, which then competes for that lock
 BLOCK_CELLS = 400_000  # fits the cache, and is too little for BLAS to start threads of its own
 STACK = 500
 NARROW = 36
@@ -36,16 +36,17 @@ def mapped(
     work: Callable[[Part], Outcome], parts: Sequence[Part], *, together: bool = True
 ) -> Iterator[Outcome]:
     """Each part's outcome in order, with progress. `together` allows several at once."""
-    if not together or THREADS == 1 or len(parts) < 2 * PARTS_A_JOB:
+    if not together or THREADS == 1 or len(parts) < 4:
         for index, part in enumerate(parts):
             progress.report(index / len(parts))
             yield work(part)
         return
-    starts = range(0, len(parts), PARTS_A_JOB)
+    size = max(2, len(parts) // (JOBS_A_THREAD * THREADS))
+    starts = range(0, len(parts), size)
 
     def job(start: int) -> list[Outcome]:
-        with progress.stage(start // PARTS_A_JOB, len(starts)):
-            return list(mapped(work, parts[start : start + PARTS_A_JOB], together=False))
+        with progress.stage(start // size, len(starts)):
+            return list(mapped(work, parts[start : start + size], together=False))
 
     # Threads of its own, so that no pass waits for another's and none outlives a fork.
     pool = ThreadPoolExecutor(THREADS)

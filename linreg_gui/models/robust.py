@@ -44,7 +44,7 @@ class HuberProblem(GlmProblem):
         if near is None and not self._sparse:
             b = self._from_scaled @ solve(self.reduction, refine=False).scaled
         tried: list[tuple[float, float]] = []
-        log_scale = np.log(self._scale_at(b))
+        log_scale, before = np.log(self._scale_at(b)), None
         columns = self.factor.x[:, self.reduction.kept] @ self._to_scaled
         shift = 1e-6 * columns.T @ columns
         for _ in range(200):
@@ -53,13 +53,21 @@ class HuberProblem(GlmProblem):
             newton = self._newton(len(self.design) * self.loss.scale**2)
             newton = newton._replace(shift=shift)
             best = minimise(self._total, newton, b, finite=True)
-            b, change = best.b, np.log(self._scale_at(best.b)) - log_scale
-            if abs(change) < 1e-11 + 1e-14 * np.abs(b).max() / self.loss.scale:  # or only rounding
+            change = np.log(self._scale_at(best.b)) - log_scale
+            if (
+                abs(change) < 1e-11 + 1e-14 * np.abs(best.b).max() / self.loss.scale
+            ):  # or only rounding
                 break
             tried.append((log_scale, change))
             log_scale = _next_try(tried)
             if abs(log_scale - tried[-1][0]) < 1e-11:
                 break
+            b = best.b
+            if before and not self._sparse and abs(log_scale - tried[-1][0]) < 0.05:
+                # While no row crosses the limit, the optimum is a straight line in the scale.
+                scales = np.exp([tried[-2][0], tried[-1][0], log_scale])
+                b = b + (b - before.b) * (scales[2] - scales[1]) / (scales[1] - scales[0])
+            before = best
         return best
 
     def deviance_at(self, scaled: Floats, loss: float) -> float:

@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 
-PARTS = ("fits", "models", "processes", "frames", "stalls", "wide", "endurance")
+PARTS = ("fits", "models", "processes", "frames", "stalls", "routes", "wide", "endurance")
 USUAL = PARTS[:-1]
 
 if __name__ == "__main__":

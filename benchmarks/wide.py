@@ -17,7 +17,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.surface import surface_chart
 from linreg_gui.data.read import read
 from linreg_gui.export.files import write
-from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.optim.catalogue import solvers_for
 from linreg_gui.study.opening import open_source, solve
 from linreg_gui.study.saved.file import open_study
 
@@ -41,7 +41,7 @@ def features(folder, rows, predictors):
     x, y = common.generated(rows, predictors)
     data = common.as_columns(x, y)
     classes, split = data | {"y": 1.0 * (y > 0)}, data | {"y": 1.0 * (x[:, 0] > 0)}
-    for solver in SOLVERS:
+    for solver in solvers_for(fit(data).problem.objective):
         yield f"{solver}, linear", partial(fit, data, solver=solver)
     for solver in ("exact", "gradient", "minibatch", "newton", "lbfgs"):
         yield f"{solver}, logistic", partial(fit, classes, model="logistic", solver=solver)
@@ -86,6 +86,11 @@ def features(folder, rows, predictors):
     yield f"XLSX, up to {MOST_WORKBOOK_ROWS:,} rows", partial(read, folder / "a.xlsx")
 
 
+def local_report(folder):
+    study, result = solve(common.as_columns(*common.generated(45_000, 3)), {"model": "local"})
+    write(folder / "local.html", study, result)
+
+
 def main():
     found = {}
     with TemporaryDirectory() as folder:
@@ -94,6 +99,8 @@ def main():
         for shape in SHAPES.values():
             for name, work in features(Path(folder), *shape):
                 found.setdefault(name, []).append(common.duration(common.seconds(work)))
+        report = common.seconds(partial(local_report, Path(folder)))
     common.table("feature", *SHAPES)
     for name, cells in found.items():
         common.line(name, *cells)
+    print(f"\nA local fit of 45,000 rows × 3, with its report: {common.duration(report)}")

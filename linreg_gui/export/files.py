@@ -3,26 +3,39 @@
 import os
 from pathlib import Path
 
-from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.core.atomic import refuse_to_overwrite, replacing
 from linreg_gui.core.errors import InputError
 from linreg_gui.export.json_file import as_json
 from linreg_gui.export.latex import as_latex
 from linreg_gui.export.python_code import as_python
-from linreg_gui.export.report import as_html, scene_of
-from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.export.text import as_text
 from linreg_gui.study.result import Result
 from linreg_gui.study.saved.file import SUFFIX, is_study, save_study
 from linreg_gui.study.study import Study
+
+
+def _as_svg(study: Study, result: Result) -> str:
+    """The charts are loaded only for the formats that have them."""
+    from linreg_gui.charts.fit.chart import fit_chart
+    from linreg_gui.export.report import scene_of
+    from linreg_gui.export.svg import FigureStyle, draw
+
+    return draw(fit_chart, scene_of(study, result), FigureStyle()).svg
+
+
+def _as_html(study: Study, result: Result) -> str:
+    from linreg_gui.export.report import as_html
+
+    return as_html(study, result)
+
 
 TEXTS = {
     ".json": lambda study, result: as_json(result),
     ".txt": lambda study, result: as_text(result),
     ".tex": lambda study, result: as_latex(result),
     ".py": lambda study, result: as_python(result),
-    ".svg": lambda study, result: draw(fit_chart, scene_of(study, result), FigureStyle()).svg,
-    ".html": as_html,
+    ".svg": _as_svg,
+    ".html": _as_html,
 }
 SUFFIXES = (*TEXTS, ".csv", SUFFIX)
 
@@ -58,6 +71,5 @@ def write(
 
             sheets.write_csv(sheets.pieces_of(sheet, result), out)
         else:
-            out.write(
-                TEXTS[suffix](study, result).encode(errors="replace")
-            )  # a file's name may not be Unicode
+            # A data file's name may not be Unicode.
+            out.write(TEXTS[suffix](study, result).encode(errors="replace"))

@@ -176,3 +176,10 @@ def test_figures_from_a_sample_are_near_the_truth_and_say_so(monkeypatch):
     result = local(x, y)
     assert {scoring.SampledBandwidth(1000), scoring.SampledScores(1080)} <= set(result.remarks)
     assert result.statistics["sampled_rows"] == 1080
+
+
+def test_many_predictors_are_scored_at_few_rows_and_say_so(monkeypatch):
+    monkeypatch.setattr(scoring, "MOST_COMPARED", 300)
+    x = np.random.default_rng(0).normal(size=(39, 300))
+    result = fit({**{f"x{i}": column for i, column in enumerate(x[1:])}, "y": x[0]}, model="local")
+    assert any("estimate of the cross-validated error, at 62" in note for note in result.notes)

@@ -10,7 +10,6 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import over_blocks
-from linreg_gui.core.sampling import sample_rows
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.points import Smooth, WeightedPoints
 from linreg_gui.models.local.smoother import Smoother
@@ -140,10 +139,7 @@ class _Ladder:
     @np.errstate(all="ignore")
     def climb(self, rungs: range) -> None:
         smoother, kernel, points = self._smoother, self._kernel, self._smoother.thinned
-        count = len(points)
-        some = sample_rows(
-            count, count if smoother.single else max(1000, MOST_COMPARED**2 // count)
-        )
+        some = smoother.affordable(len(points), most=MOST_COMPARED, least=1000)
         wanted = [r for r in rungs if 0 <= r < len(self.bandwidths) and self.training[r] == np.inf]
         for done, rung in enumerate(wanted):
             bandwidth = float(self.bandwidths[rung])

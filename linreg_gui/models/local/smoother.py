@@ -75,8 +75,14 @@ class Smoother:
     @cached_property
     def scored_points(self) -> slice | Ints:
         """All the points, or as large a sample as time allows."""
-        count = len(self.points)
-        return sample_rows(count, count if self.single else max(500, MOST_SCORED**2 // count))
+        return self.affordable(len(self.points), most=MOST_SCORED, least=500)
+
+    def affordable(self, count: int, *, most: int, least: int) -> slice | Ints:
+        """Which of `count` points to fit at, in the time of fitting `most` with few predictors."""
+        if self.single:
+            return slice(None)
+        effort = max(1, ((len(self.x) + 2) / 10) ** 2)  # a fit's work grows as the square
+        return sample_rows(count, max(40, int(max(least, most**2 / count) / effort)))
 
     @property
     def sampled(self) -> bool:

@@ -26,7 +26,7 @@ DATA = sample() | {
     "tries": counts()["y"] + 3,
     "grade": three_classes()["y"],
     "code": RANDOM.choice([2, 5, 30], 120),
-    "day": np.datetime64("2024-01-01") + RANDOM.integers(0, 300, 120),
+    "day": np.datetime64("2024-01-01") + RANDOM.integers(0, 300, 120).astype("m8[D]"),
     "name": [f"n{row % 40}" for row in range(120)],
     "gappy": np.where(np.arange(120) % 7, RANDOM.normal(size=120), np.nan),
     "empty": np.full(120, np.nan),

@@ -125,9 +125,9 @@ def test_iris_is_separated_and_a_penalty_treats_its_classes_alike(reference):
     one = sm.MNLogit(frame.Species, sm.add_constant(frame[names[:1]])).fit(disp=0, tol=1e-13)
     assert_table(fit(path, y="Species", x=names[:1], model="softmax"), one)
     x = frame[names].to_numpy()
-    theirs = LogisticRegression(C=1 / 2, tol=1e-12, solver="newton-cg")
+    theirs = LogisticRegression(tol=1e-12, solver="newton-cg")
     theirs.fit((x - x.mean(axis=0)) / x.std(axis=0), frame.Species)
-    ours = fit(path, y="Species", x=names, model="softmax", ridge=2).raw.reshape(3, -1)
+    ours = fit(path, y="Species", x=names, model="softmax", ridge=1).raw.reshape(3, -1)
     assert ours[:, 1:] * x.std(axis=0) == approx(theirs.coef_, rel=1e-6)
     assert ours[:, 0] + ours[:, 1:] @ x.mean(axis=0) == approx(theirs.intercept_, rel=1e-6)
 

@@ -23,8 +23,8 @@ PEERS = {
     "plain": ({}, LinearRegression()),
     "ridge": ({"ridge": 7}, Ridge(7)),
     "lasso": ({"lasso": 7}, Lasso(7 / 120, tol=1e-14)),
-    "logistic": ({"model": "logistic", "ridge": 2}, LogisticRegression(C=1 / 2, **NEWTON)),
-    "softmax": ({"model": "softmax", "ridge": 2}, LogisticRegression(C=1 / 2, **NEWTON)),
+    "logistic": ({"model": "logistic", "ridge": 1}, LogisticRegression(**NEWTON)),
+    "softmax": ({"model": "softmax", "ridge": 1}, LogisticRegression(**NEWTON)),
     "poisson": ({"model": "poisson"}, PoissonRegressor(alpha=0, **NEWTON)),
 }
 

@@ -99,6 +99,8 @@ class Monkey:
     def choose(self, within=None):
         if box := self.any(QComboBox, within):
             index = self.random.randrange(min(box.count(), 20) or 1)
+            if box.accessibleName() == "Degree":
+                index %= 8  # cross-validating hundreds of softmax terms can outlast the wait
             box.setCurrentIndex(index)
             box.activated.emit(index)
             self.log.append(box.currentText())

@@ -1,4 +1,4 @@
-"""Studies and JSON that the first release wrote. These fixtures are never made again."""
+"""Studies and JSON that earlier releases wrote. These fixtures are never made again."""
 
 import json
 from pathlib import Path
@@ -38,9 +38,9 @@ def differences(old, new, where=()):
     return [] if same else [where]
 
 
-def released(name):
+def released(name, version=1):
     """What that release reported. Notes are sentences for people, and may be reworded."""
-    report = json.loads((FIXTURES / f"version-1-{name}.json").read_text("utf-8"))
+    report = json.loads((FIXTURES / f"version-{version}-{name}.json").read_text("utf-8"))
     assert report.pop("format") == 1
     del report["notes"]
     return report
@@ -77,3 +77,27 @@ def test_a_category_keeps_the_order_that_it_was_saved_in():
     assert study.table["dose"].levels == ("high", "low", "placebo")
     assert study.result.to_dict()["classes"]["positive"] == "healthy"
     assert np.isfinite(study.result.raw).all()
+
+
+FORMAT_2 = ("formula", "trials", "poisson", "softmax", "huber", "lasso", "local", "curve", "work")
+
+
+@pytest.mark.parametrize("name", FORMAT_2)
+def test_a_study_of_format_2_gives_the_numbers_that_it_was_saved_with(name, tmp_path):
+    path = FIXTURES / f"version-2-{name}.linreg"
+    report = fit(path).to_dict()
+    if isinstance(report.get("curve"), list):
+        report["curve"] = report["curve"][::20]
+    assert differences(released(name, 2), report) == []
+    reopened(open_study(path), tmp_path)
+
+
+def test_a_study_of_format_2_opens_with_all_its_work():
+    study = open_study(FIXTURES / "version-2-work.linreg")
+    assert [(run.number, run.name) for run in study.runs] == [(2, "edited"), (3, ""), (4, "")]
+    assert [(run.name, run.head.iteration) for run in study.set_aside] == [("steered", 9)]
+    assert [each.name for each in study.kept_fits] == ["two predictors", "one predictor"]
+    assert [each.answer.status for each in study.kept_fits] == ["converged"] * 2
+    assert (study.edits, study.settings.exclude, study.step) == ({(3, 0): 5.5}, (8,), 6)
+    assert (study.to_predict.rows, study.to_predict.measured) == (({"a": "4.5"},), "7")
+    assert [(step.text, step.view.tab) for step in study.lesson.steps] == [("Step", "search")]

@@ -10,7 +10,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 
 from linreg_gui import explore
-from linreg_gui.qt.window import Window
+from linreg_gui.qt.shell.window import Window
 
 
 class Driver:

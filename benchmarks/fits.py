@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 from benchmarks.common import as_columns, fastest_solver, generated, medians, ratio, ratio_table
 from linreg_gui import fit
-from linreg_gui.study.opening import open_source
+from linreg_gui.study.actions.opening import open_source
 
 
 def coefficients(model):

@@ -33,7 +33,7 @@ WINDOW = """
 import os, sys
 from PySide6.QtCore import QTimer
 from linreg_gui import cli
-from linreg_gui.qt.window import Window
+from linreg_gui.qt.shell.window import Window
 def look(window):
     if not sys.argv[1:] or (window.result() and window.workbench.idle):
         window.repaint()

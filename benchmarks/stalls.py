@@ -15,11 +15,11 @@ from PySide6.QtCore import Qt
 from benchmarks import common
 from benchmarks.driver import drive
 from linreg_gui.charts.catalogue import Entry
-from linreg_gui.charts.convergence import convergence_chart
-from linreg_gui.charts.diagnostics import DIAGNOSTICS
-from linreg_gui.charts.figure import Box
+from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS
 from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.charts.surface import surface_chart
+from linreg_gui.charts.optimisation.convergence import convergence_chart
+from linreg_gui.charts.optimisation.surface import surface_chart
+from linreg_gui.charts.primitives.figure import Box
 from linreg_gui.export.animation import AnimationStyle
 from linreg_gui.export.files import write
 from linreg_gui.qt.figures.animation_dialog import write_animation

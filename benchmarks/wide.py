@@ -10,15 +10,15 @@ import polars as pl
 
 from benchmarks import common
 from linreg_gui import fit
-from linreg_gui.charts.diagnostics import diagnostic_chart
-from linreg_gui.charts.drawing import drawable
-from linreg_gui.charts.penalty_path import penalty_path_chart
+from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
+from linreg_gui.charts.diagnostics.residuals import diagnostic_chart
+from linreg_gui.charts.optimisation.surface import surface_chart
+from linreg_gui.charts.primitives.drawing import drawable
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.surface import surface_chart
 from linreg_gui.data.read import read
 from linreg_gui.export.files import write
 from linreg_gui.optim.catalogue import solvers_for
-from linreg_gui.study.opening import open_source, solve
+from linreg_gui.study.actions.opening import open_source, solve
 from linreg_gui.study.saved.file import open_study
 
 SHAPES = {
@@ -27,7 +27,7 @@ SHAPES = {
     "1M × 5": (10**6, 5),
     "10k × 200": (10**4, 200),
 }
-MOST_WORKBOOK_ROWS = 100_000
+MAX_WORKBOOK_ROWS = 100_000
 
 
 def chart(draw, data, **options):
@@ -82,8 +82,8 @@ def features(folder, rows, predictors):
     yield "CSV with title, GBK, decimal commas, strays", partial(read, folder / "b.csv")
     frame.write_parquet(folder / "a.parquet")
     yield "Parquet", partial(read, folder / "a.parquet")
-    frame.head(MOST_WORKBOOK_ROWS).write_excel(folder / "a.xlsx")
-    yield f"XLSX, up to {MOST_WORKBOOK_ROWS:,} rows", partial(read, folder / "a.xlsx")
+    frame.head(MAX_WORKBOOK_ROWS).write_excel(folder / "a.xlsx")
+    yield f"XLSX, up to {MAX_WORKBOOK_ROWS:,} rows", partial(read, folder / "a.xlsx")
 
 
 def local_report(folder):

@@ -10,7 +10,7 @@ from linreg_gui.version import VERSION
 
 if TYPE_CHECKING:
     from linreg_gui.fitted import Fit
-    from linreg_gui.qt.window import Window
+    from linreg_gui.qt.shell.window import Window
 
 __version__ = VERSION
 __all__ = ["InputError", "explore", "fit"]
@@ -27,7 +27,7 @@ def fit(data: Any, *, predict: Any = None, inverse: Any = None, **options: Unpac
     Bad input raises `InputError`.
     """
     from linreg_gui.fitted import Fit
-    from linreg_gui.study.opening import solve
+    from linreg_gui.study.actions.opening import solve
 
     study, result = solve(data, options, predict, inverse)
     return Fit(study, result, sources=(data, predict))

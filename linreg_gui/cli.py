@@ -17,7 +17,7 @@ from linreg_gui.core.formatting import printable
 
 if TYPE_CHECKING:
     from linreg_gui.data.options import ReadOption
-    from linreg_gui.study.settings import Setting
+    from linreg_gui.study.settings.declarations import Setting
 
 METAVARS = {
     "column": "COL",
@@ -91,7 +91,7 @@ def _reading_form(name: str, option: ReadOption) -> dict[str, Any]:
 def fit_parser() -> Parser:
     from linreg_gui.data.options import READ_OPTIONS
     from linreg_gui.presentation.options import flag
-    from linreg_gui.study.settings import SETTINGS, Group
+    from linreg_gui.study.settings.declarations import SETTINGS, Group
 
     parser = Parser(
         prog="linreg-gui fit",
@@ -153,7 +153,7 @@ def check_readings(words: Sequence[str], decimal: str | None) -> None:
 def run_fit(arguments: Sequence[str]) -> int:
     options = vars(fit_parser().parse_args(arguments))
     from linreg_gui.export import files
-    from linreg_gui.study.opening import solve
+    from linreg_gui.study.actions.opening import solve
 
     own = ("file", "predict", "inverse", "json", "output", "table")
     source, predict, inverse, json, output, sheet = (options.pop(name, None) for name in own)

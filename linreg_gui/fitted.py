@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from linreg_gui.optim.state import Status
-from linreg_gui.study.new_rows import read_new_rows
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.new_rows import read_new_rows
+from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import Study
 
 

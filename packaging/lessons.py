@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.optimisation.convergence import convergence_chart
+from linreg_gui.charts.optimisation.search import search_chart
+from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.scene import Chart
-from linreg_gui.charts.search import search_chart
-from linreg_gui.charts.surface import surface_chart
 from linreg_gui.study.data import Edits
 
 Changes = Mapping[str, Any]

@@ -10,11 +10,11 @@ from PySide6.QtGui import QGuiApplication
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.surface import surface_chart
 from linreg_gui.export.animation import AnimationStyle
 from linreg_gui.qt.figures.animation_dialog import write_animation
-from linreg_gui.study.opening import open_source
+from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.view import View
 
 TARGET = Path(__file__).parent.parent / "docs" / "images" / "descent.gif"

@@ -12,20 +12,20 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from linreg_gui.charts import palette
-from linreg_gui.charts.drawing import drawable
-from linreg_gui.charts.figure import Box, Label
+from linreg_gui.charts.primitives import palette
+from linreg_gui.charts.primitives.drawing import drawable
+from linreg_gui.charts.primitives.figure import Box, Label
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import assets
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.read import read
 from linreg_gui.export.svg import Canvas
+from linreg_gui.study.actions.playback import forward
+from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.saved.file import save_study
-from linreg_gui.study.settings import Settings
+from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import DefaultColumns, Study
-from linreg_gui.study.teaching import take_step
-from linreg_gui.study.transport import forward
 from linreg_gui.study.view import View
 
 FOLDER = Path(__file__).parent.parent / "resources" / "examples"

@@ -16,10 +16,10 @@ from PySide6.QtCore import QSettings
 
 from linreg_gui.core import assets
 from linreg_gui.qt.app import application, open_window
-from linreg_gui.qt.theme import apply_theme
-from linreg_gui.qt.window import Window
+from linreg_gui.qt.shell.window import Window
+from linreg_gui.qt.style.theme import apply_theme
+from linreg_gui.study.actions.playback import forward
 from linreg_gui.study.lesson import Lesson
-from linreg_gui.study.transport import forward
 
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
 SIZE = 1280, 800

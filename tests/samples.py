@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg_gui.data.table import Column
 from linreg_gui.models.catalogue import MODELS
-from linreg_gui.study.opening import open_source
+from linreg_gui.study.actions.opening import open_source
 
 HOUSES = {"area": [2104, 1600, 2400, 1416, 3000], "price": [400, 330, 369, 232, 540]}
 RAW = {"standardize": False, "loss": "sum", "start": "ones", "solver": "gradient"}

@@ -10,7 +10,7 @@ from linreg_gui.export.files import write
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.objective import Capability
-from linreg_gui.study.opening import solve
+from linreg_gui.study.actions.opening import solve
 
 
 def awkward(random):

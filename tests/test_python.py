@@ -11,7 +11,7 @@ from linreg_gui.cli import fit_parser
 from linreg_gui.data.options import READ_OPTIONS
 from linreg_gui.keywords import Keywords
 from linreg_gui.presentation.options import as_option
-from linreg_gui.study.settings import SETTINGS, Settings
+from linreg_gui.study.settings.declarations import SETTINGS, Settings
 from tests.samples import HOUSES
 
 

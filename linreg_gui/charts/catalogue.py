@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
-from linreg_gui.charts.penalty_path import penalty_path_chart
-from linreg_gui.charts.roc import roc_chart
+from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
+from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
+from linreg_gui.charts.diagnostics.roc import roc_chart
+from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.scene import Chart, Scene
-from linreg_gui.charts.validation import validation_chart
 
 
 class Entry(NamedTuple):

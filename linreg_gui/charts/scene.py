@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from linreg_gui.charts.figure import Box, Figure
-from linreg_gui.charts.palette import run_colour
+from linreg_gui.charts.primitives.figure import Box, Figure
+from linreg_gui.charts.primitives.palette import run_colour
 from linreg_gui.core.arrays import Flags
 from linreg_gui.optim.state import State
-from linreg_gui.study.result import Result
-from linreg_gui.study.run import Run
+from linreg_gui.study.results.result import Result
+from linreg_gui.study.runs.run import Run
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 

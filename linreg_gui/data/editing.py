@@ -29,7 +29,7 @@ def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
 
     import polars as pl
 
-    from linreg_gui.data.reading.cells import MISSING_VALUE
+    from linreg_gui.data.reading.types.cells import MISSING_VALUE
 
     if text.lower() in MISSING_VALUE or text in options.missing:
         return None
@@ -50,7 +50,7 @@ def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
 
 
 def _as_number(cell: pl.Series, options: ReadOptions) -> list[float]:
-    from linreg_gui.data.reading import numbers
+    from linreg_gui.data.reading.types import numbers
 
     point, comma = (float(numbers.parse(cell, mark)[0]) for mark in ".,")
     # Cells are shown with a point whatever the file has, so a point must read back unchanged.
@@ -61,14 +61,14 @@ def _as_number(cell: pl.Series, options: ReadOptions) -> list[float]:
 
 
 def _as_date(cell: pl.Series, options: ReadOptions) -> list[float]:
-    from linreg_gui.data.reading import dates
+    from linreg_gui.data.reading.types import dates
 
     orders = [options.date_order] if options.date_order else ["dmy", "mdy"]
     return [float(dates.parse(cell, order, requested=True)[0]) for order in orders]
 
 
 def _as_duration(cell: pl.Series, options: ReadOptions) -> list[float]:
-    from linreg_gui.data.reading import durations
+    from linreg_gui.data.reading.types import durations
 
     return [float(durations.readings(cell)[options.times or "h:mm"][0])]
 

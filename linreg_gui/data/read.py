@@ -10,8 +10,8 @@ from typing import IO
 from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.reading import archives, frames
-from linreg_gui.data.reading.spellings import unified
+from linreg_gui.data.reading.formats import archives, frames
+from linreg_gui.data.reading.types.spellings import unified
 from linreg_gui.data.table import Table
 
 _DEFAULTS = ReadOptions()
@@ -66,7 +66,7 @@ def _readable(name: str) -> str:
 
 
 def _read_pasted(text: str, name: str, options: ReadOptions, preview: int | None) -> Table:
-    from linreg_gui.data.reading import delimited
+    from linreg_gui.data.reading.formats import delimited
 
     file = io.BytesIO(text.encode(errors="replace"))
     return delimited.read(file, name, replace(options, encoding="utf-8"), preview)
@@ -98,7 +98,7 @@ def _is_archive(file: IO[bytes]) -> bool:
     if not _start(file).startswith(archives.ZIP):
         return _start(file).startswith(archives.GZIP)
 
-    from linreg_gui.data.reading.sheet_markup import is_workbook
+    from linreg_gui.data.reading.formats.sheet_markup import is_workbook
 
     return not is_workbook(zipfile.ZipFile(file))
 
@@ -107,9 +107,9 @@ def _read_content(file: IO[bytes], name: str, options: ReadOptions, preview: int
     """The content tells the format, as extensions are often wrong."""
     start = _start(file)
     if start.startswith((archives.ZIP, _OLD_OFFICE)):
-        from linreg_gui.data.reading.workbook import read as read_format
+        from linreg_gui.data.reading.formats.workbook import read as read_format
     elif start.startswith(b"PAR1") and (start[4:] < b" " or name.endswith(".parquet")):
-        from linreg_gui.data.reading.parquet import read as read_format
+        from linreg_gui.data.reading.formats.parquet import read as read_format
     else:
-        from linreg_gui.data.reading.delimited import read as read_format
+        from linreg_gui.data.reading.formats.delimited import read as read_format
     return read_format(file, name, options, preview)

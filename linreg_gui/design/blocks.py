@@ -20,7 +20,7 @@ from linreg_gui.core.passes import cross_products
 from linreg_gui.design.factors import Category, FactorValues
 from linreg_gui.design.terms import Basis, Term
 
-FEWEST_CODED = 12
+MIN_CODED = 12
 """For fewer terms than this, indicator columns and BLAS are as quick."""
 
 
@@ -117,7 +117,7 @@ def _coded_groups(basis: Basis) -> list[CodedGroup]:
     for (variables, others), places in members.items():
         crossed = tuple(categories[variable] for variable in variables)
         shape = [len(category.levels) for category in crossed]
-        if len(places) >= FEWEST_CODED and math.prod(shape) <= 4 * len(places):
+        if len(places) >= MIN_CODED and math.prod(shape) <= 4 * len(places):
             indices = [[level_places[level] for level in basis.terms[at].levels] for at in places]
             cells = np.ravel_multi_index(tuple(np.transpose(indices)), shape)
             groups.append(CodedGroup(crossed, Term(others), np.array(cells), np.array(places)))

@@ -24,7 +24,7 @@ from linreg_gui.design.rows import RowSelection, flaw
 from linreg_gui.design.terms import Basis
 from linreg_gui.design.transform import Transform
 
-MOST_TERMS_BY_RUN = 100
+MAX_TERMS_BY_RUN = 100
 """Up to here, a product for each run of rows costs less than gathering each fold's rows."""
 
 
@@ -206,7 +206,7 @@ class Design:
         size = len(self.basis) + 2 - self.basis.intercept
         limits.check(self.table.name, count * size**2, limits.MAX_CELLS, "values in its folds")
         deal, blocks = self._deal(count, seed), passes.blocks(len(self), self.width)
-        if deal.run == passes.STACK and not self.layout.groups and size <= MOST_TERMS_BY_RUN:
+        if deal.run == passes.STACK and not self.layout.groups and size <= MAX_TERMS_BY_RUN:
             return self._summed(
                 lambda rows: deal.products_by_fold(self.augmented(rows), rows.start), blocks
             )

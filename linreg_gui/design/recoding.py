@@ -9,7 +9,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.data.table import Column, closest
 
-MOST_PAIRS = 100_000
+MAX_PAIRS = 100_000
 """Past this many pairs of levels, another case or spacing is not searched for."""
 
 
@@ -21,7 +21,7 @@ def in_codes_of(fitted: Column, new: Column) -> Floats:
     codes = np.array([code_of.get(level, np.nan) for level in new.levels] + [np.nan])
     if len(unmatched := np.flatnonzero(np.isnan(codes[:-1]))):
         by_number = _codes_by_number(fitted.levels)
-        few = len(unmatched) * len(code_of) < MOST_PAIRS
+        few = len(unmatched) * len(code_of) < MAX_PAIRS
         for place in unmatched.tolist():
             level = closest(new.levels[place], code_of) if few else new.levels[place]
             codes[place] = code_of.get(level, by_number.get(_number(level), np.nan))

@@ -13,13 +13,13 @@ from linreg_gui.charts.catalogue import Entry
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Ints
 from linreg_gui.export.svg import PAPER, FigureStyle, Picture, draw
-from linreg_gui.study import transport
+from linreg_gui.study.actions import playback
 from linreg_gui.study.study import Study
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MOST_FRAMES = 80
+MAX_FRAMES = 80
 FIRST_PAUSE_MS = 700
 LAST_PAUSE_MS = 1800
 
@@ -30,7 +30,7 @@ class AnimationStyle(NamedTuple):
     frames_a_second: float = 8.0
 
 
-def steps_shown(last: int, most: int = MOST_FRAMES) -> list[int]:
+def steps_shown(last: int, most: int = MAX_FRAMES) -> list[int]:
     """Every step of a short run. A long one speeds up, as most happens at its start."""
     if last < most:
         return list(range(last + 1))
@@ -39,15 +39,15 @@ def steps_shown(last: int, most: int = MOST_FRAMES) -> list[int]:
 
 
 def _played(study: Study, last: int) -> Study:
-    study = transport.seek(study, last)
+    study = playback.seek(study, last)
     while study.step < last and not study.ended:
         progress.report(study.step / last)
-        study = transport.forward(study, last - study.step, seconds=0.05)
+        study = playback.forward(study, last - study.step, seconds=0.05)
     return study
 
 
 def _pictures(study: Study, plots: Sequence[Entry], style: FigureStyle, step: int) -> list[Picture]:
-    shown = transport.seek(study, step)
+    shown = playback.seek(study, step)
     titles = [f"{plots[0].title}, step {step:,}", *(plot.title for plot in plots[1:])]
     return [
         draw(plot.chart, replace(plot.scene, study=shown), replace(style, title=title))

@@ -9,7 +9,7 @@ from linreg_gui.export.json_file import as_json
 from linreg_gui.export.latex import as_latex
 from linreg_gui.export.python_code import as_python
 from linreg_gui.export.text import as_text
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 from linreg_gui.study.saved.file import SUFFIX, is_study, save_study
 from linreg_gui.study.study import Study
 

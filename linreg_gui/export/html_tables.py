@@ -5,7 +5,7 @@ from html import escape
 
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 
 def html_table(table: TextTable) -> str:

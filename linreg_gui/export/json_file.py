@@ -2,7 +2,7 @@
 
 import json
 
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 # Lengths are in points, for the article class at \footnotesize.
 TEXT_WIDTH = 345

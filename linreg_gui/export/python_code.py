@@ -9,7 +9,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.design.terms import Basis
 from linreg_gui.export import python_input
 from linreg_gui.presentation import summary
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 MODULE = '''"""A fitted model from linreg-gui. It needs only numpy.
 

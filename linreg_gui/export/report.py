@@ -5,9 +5,9 @@ from dataclasses import replace
 from html import escape
 
 from linreg_gui.charts.catalogue import Entry, examining_charts
-from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.equation import equation
+from linreg_gui.charts.optimisation.convergence import convergence_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
@@ -18,14 +18,14 @@ from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.findings import findings
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.study.kept_fits import current_fit
-from linreg_gui.study.result import Result
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.actions.kept_fits import current_fit
+from linreg_gui.study.results.result import Result
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Study
 from linreg_gui.version import VERSION
 
 DIGITS = 5
-MOST_IN_EQUATION = 12
+MAX_IN_EQUATION = 12
 WIDE_TABLE = 8  # columns. A wider one has smaller text
 LONGEST_NOTES = 700  # characters, in the summary. Longer ones get a section
 LONG_TABLE = 60  # rows. A longer one scrolls by itself
@@ -81,7 +81,7 @@ def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
         yield f"<p>{escape(' '.join(sentences))}</p>"
     for line in summary.verdicts(result):
         yield "<p>" + escape(line).replace(" = ", "&nbsp;=&nbsp;") + "</p>"
-    if 0 < len(result.coefficients) <= MOST_IN_EQUATION:
+    if 0 < len(result.coefficients) <= MAX_IN_EQUATION:
         for line in equation(result.problem, result.raw, whole=True, digits=DIGITS).split(";  "):
             # A line may break before a sign, and never inside a term.
             text = (

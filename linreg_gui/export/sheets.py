@@ -15,7 +15,7 @@ from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import influence
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 CELLS_A_PIECE = 500_000
 Sheet = Callable[[Result], Iterator[pl.DataFrame]]

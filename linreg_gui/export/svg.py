@@ -11,12 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.charts import strip
-from linreg_gui.charts.drawing import drawable
-from linreg_gui.charts.figure import Area, Box, Figure, Key, Label, Line, Mark, Points, Shade
-from linreg_gui.charts.palette import LIGHT, SHAPES
+from linreg_gui.charts.primitives import strip
+from linreg_gui.charts.primitives.drawing import drawable
+from linreg_gui.charts.primitives.figure import (
+    Area,
+    Box,
+    Figure,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Shade,
+)
+from linreg_gui.charts.primitives.palette import LIGHT, SHAPES
+from linreg_gui.charts.primitives.ticks import ticks
 from linreg_gui.charts.scene import Chart, Scene
-from linreg_gui.charts.ticks import ticks
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import printable, rows_named, wide_characters

@@ -3,7 +3,7 @@
 from linreg_gui.core.formatting import printable, wide_characters
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.options import as_options
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 
 def _width(text: str) -> int:

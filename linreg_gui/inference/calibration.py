@@ -19,7 +19,7 @@ from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
 
-MOST_LEVELS = 1000
+MAX_LEVELS = 1000
 """With more distinct x than this, a few equal ones are chance and not replicates."""
 
 DETECTION, QUANTITATION = 3.3, 10.0
@@ -82,10 +82,10 @@ def is_straight_line(problem: Problem) -> bool:
 def _standards(design: Design) -> Merged | None:
     """The levels of x, if they are replicated."""
     (x,) = design.values.values()
-    if len(np.unique(sample_of(x))) > MOST_LEVELS:  # all the rows have at least as many
+    if len(np.unique(sample_of(x))) > MAX_LEVELS:  # all the rows have at least as many
         return None
     levels = merge_rows(x[None], design.y, design.weights, design.y_centre)
-    return levels if levels.counts is not None and len(levels.y) <= MOST_LEVELS else None
+    return levels if levels.counts is not None and len(levels.y) <= MAX_LEVELS else None
 
 
 @cache_last
@@ -155,7 +155,7 @@ def calibration_statistics(inference: Inference) -> list[Statistic]:
 def _like_standards(design: Design) -> bool:
     """A few amounts, from 0 or near it, with a blank or with replicates of each."""
     (x,) = design.values.values()
-    if len(x) > MOST_LEVELS:
+    if len(x) > MAX_LEVELS:
         return False
     amounts, counts = np.unique(x, return_counts=True)
     from_zero = 0 <= amounts[0] <= amounts[-1] / 4

@@ -16,7 +16,7 @@ from linreg_gui.models.problem import Problem
 TOGETHER = 32
 """So many restricted models share each pass over the rows."""
 
-MOST_PASSES = 25
+MAX_PASSES = 25
 
 
 class Significance(NamedTuple):
@@ -108,7 +108,7 @@ def _lowest_excesses(problem: Problem, restrictions: Sequence[Restriction]) -> F
     lowest, active = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
     values, gradients = evaluate(points, active)
     pairs: list[tuple[Floats, Floats, Floats]] = []
-    for _ in range(MOST_PASSES):
+    for _ in range(MAX_PASSES):
         steps = _bfgs_steps(gradients, pairs)
         gains = -np.vecdot(gradients, steps) / 2
         done = active & np.isfinite(values) & (gains <= 1e-10 * (values - floor) + rounding)

@@ -26,7 +26,7 @@ from linreg_gui.inference.restriction import (
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.terms_problem import TermsProblem
 
-MOST_REFITTED = 2_000_000
+MAX_REFITTED = 2_000_000
 """Past this many rows × terms, plain numeric terms get Wald's test, which needs no further fit."""
 
 
@@ -75,7 +75,7 @@ def term_tests(inference: Inference) -> list[TermTest]:
 def _large_and_plain(design: Design) -> bool:
     """Whether each term is one numeric column, and the restricted fits would cost several fits."""
     plain = design.formula.terms is None and not design.basis.categories
-    return plain and design.formula.degree == 1 and len(design) * design.width > MOST_REFITTED
+    return plain and design.formula.degree == 1 and len(design) * design.width > MAX_REFITTED
 
 
 def _holds(interaction: FormulaTerm, term: FormulaTerm) -> bool:

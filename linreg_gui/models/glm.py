@@ -29,7 +29,7 @@ CELLS_A_STEP = 100_000
 """Batch steps share out the cost of the loss on all rows, at this many values each."""
 
 SURFACE_ROWS = 2000
-MOST_FOLD_TERMS = 1000
+MAX_FOLD_TERMS = 1000
 
 
 class GlmObjective(Objective):
@@ -289,7 +289,7 @@ class GlmProblem(TermsProblem):
     @property
     def _validates_by_the_way(self) -> bool:
         """On many rows, the last Hessian pass keeps each fold's sums for cross-validation."""
-        return self.design.dealt_in_runs and self.counts is None and self.size <= MOST_FOLD_TERMS
+        return self.design.dealt_in_runs and self.counts is None and self.size <= MAX_FOLD_TERMS
 
     def own_cross_validation(self) -> CrossValidation | None:
         """One Newton step without each fold, and that fold's loss to second order.

@@ -8,7 +8,7 @@ from linreg_gui.core.notes import Note
 from linreg_gui.linalg.reduction import Reduction
 
 ADD_RIDGE = Fix("Add a ridge penalty", {"ridge": 1.0})
-MOST_DROPPED = 10
+MAX_DROPPED = 10
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def dropped_terms(reduction: Reduction, *, can_shrink: bool) -> tuple[Note, ...]
     names = reduction.factor.design.basis.names
     terms = tuple(
         (names[index], tuple(names[other] for other in reduction.repeated_by(index)))
-        for index in list(reduction.repeats)[:MOST_DROPPED]
+        for index in list(reduction.repeats)[:MAX_DROPPED]
     )
     return (DroppedTerms(terms, len(reduction.repeats), can_shrink),)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from linreg_gui.core.formatting import count, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
 from linreg_gui.presentation.result_tables import needs_term_tests
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 
 def _number(value: float) -> str:

@@ -11,8 +11,8 @@ from linreg_gui.inference.restriction import Significance
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.result_tables import TextTable, cell
-from linreg_gui.study.result import Result
-from linreg_gui.study.settings import Settings
+from linreg_gui.study.results.result import Result
+from linreg_gui.study.settings.declarations import Settings
 
 FIGURES = ("r_squared", "pseudo_r_squared", "aic", "bic", "holdout_error", "cv_error")
 SETTINGS_SHOWN = {

@@ -8,7 +8,7 @@ from typing import Any
 
 from linreg_gui.core.errors import Fix
 from linreg_gui.data.options import READ_OPTIONS
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings.declarations import SETTINGS
 
 
 def flag(name: str) -> str:

@@ -7,9 +7,9 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
-MOST_ROWS_IN_A_NOTE = 30
+MAX_ROWS_IN_A_NOTE = 30
 UNITS = {"date": "days from 1970-01-01", "duration": "days"}
 
 
@@ -131,6 +131,6 @@ def conventions(problem: Problem) -> list[str]:
 def all_notes(result: Result) -> list[Note]:
     """The result's notes, every excluded row if one of those lists only some, and conventions."""
     notes = list(result.remarks)
-    if len(excluded := result.settings.exclude) > MOST_ROWS_IN_A_NOTE:
+    if len(excluded := result.settings.exclude) > MAX_ROWS_IN_A_NOTE:
         notes.append(Remark(f"Excluded: {rows_named(excluded, len(excluded))}."))
     return notes + [Remark(text) for text in conventions(result.problem)]

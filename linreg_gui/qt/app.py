@@ -16,13 +16,13 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.qt.background import log
-from linreg_gui.qt.garbage import collect_from_a_timer
-from linreg_gui.qt.recovery import data_folder
-from linreg_gui.qt.theme import apply_theme
+from linreg_gui.qt.documents.recovery import data_folder
+from linreg_gui.qt.shell.window import Window
+from linreg_gui.qt.style.theme import apply_theme
+from linreg_gui.qt.threads.background import log
+from linreg_gui.qt.threads.garbage import collect_from_a_timer
 from linreg_gui.qt.widgets.dialogs import preferences
-from linreg_gui.qt.window import Window
-from linreg_gui.study.opening import check_options
+from linreg_gui.study.actions.opening import check_options
 
 SWITCH_INTERVAL = 0.0005
 """Qt calls into Python many times a frame, and each call may wait this long for a busy worker."""
@@ -31,7 +31,7 @@ HEAVY = (
     "linreg_gui.qt.watch.workspace",
     "polars",
     "scipy.special",
-    "linreg_gui.data.reading.delimited",
+    "linreg_gui.data.reading.formats.delimited",
     "contourpy",
     "linreg_gui.qt.analyse.workspace",
 )

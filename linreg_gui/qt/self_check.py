@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 
 from linreg_gui.core import assets
 from linreg_gui.qt.app import application, open_window
-from linreg_gui.qt.window import Window
+from linreg_gui.qt.shell.window import Window
 
 PATIENCE = 120
 

@@ -9,15 +9,15 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from linreg_gui.charts.scene import Scene, Selection
 from linreg_gui.core.arrays import Flags
-from linreg_gui.qt.background import BackgroundWork
-from linreg_gui.qt.controller import Controller
+from linreg_gui.qt.threads.background import BackgroundWork
+from linreg_gui.qt.threads.controller import Controller
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
 QUICK_ROWS = 20_000
 REST_MS = 150
-MOST_STICKS = 200
+MAX_STICKS = 200
 """New data with up to this many rows starts with its residuals drawn."""
 
 
@@ -126,7 +126,7 @@ class Workbench(BackgroundWork):
     def _begin(self) -> None:
         assert self.study is not None
         view = self.study.view
-        if view == View() and len(self.study.table) <= MOST_STICKS:
+        if view == View() and len(self.study.table) <= MAX_STICKS:
             view = View(residuals="sticks")
         self._adopt(view)
         self.selection = self._bandwidth = None

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from linreg_gui.design.formula import MAX_DEGREE
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
-from linreg_gui.study.diagnosis import Diagnosis, diagnose_answer
-from linreg_gui.study.problems import ROLES
-from linreg_gui.study.segment import is_plain_descent, suggested_alpha
-from linreg_gui.study.settings import SETTINGS, Settings
+from linreg_gui.study.runs.diagnosis import Diagnosis, diagnose_answer
+from linreg_gui.study.runs.segment import is_plain_descent, suggested_alpha
+from linreg_gui.study.settings.declarations import SETTINGS, Settings
+from linreg_gui.study.settings.problems import ROLES
 from linreg_gui.study.study import Study
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from linreg_gui.study.data import Edits
-from linreg_gui.study.settings import Settings
+from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.view import View
 
 ACTIONS = {
@@ -14,7 +14,7 @@ ACTIONS = {
 }
 """What a step's button can do, once it has set the study up."""
 
-MOST_STEPS = 50
+MAX_STEPS = 50
 
 
 @dataclass(frozen=True)

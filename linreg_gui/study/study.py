@@ -15,16 +15,16 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import Lesson
-from linreg_gui.study.problems import build_problem, choose
-from linreg_gui.study.reconcile import with_usable_solver
-from linreg_gui.study.result import Result, inference_for
-from linreg_gui.study.run import Run
-from linreg_gui.study.run_labels import describe_runs
-from linreg_gui.study.settings import Settings
-from linreg_gui.study.stored import StoredRun, subject_of
+from linreg_gui.study.results.result import Result, inference_for
+from linreg_gui.study.runs.labels import describe_runs
+from linreg_gui.study.runs.run import Run
+from linreg_gui.study.runs.stored import StoredRun, subject_of
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.problems import build_problem, choose
+from linreg_gui.study.settings.reconcile import with_usable_solver
 from linreg_gui.study.view import View
 
-MOST_RUNS = 24
+MAX_RUNS = 24
 """That are drawn together. Older ones are set aside."""
 
 
@@ -80,7 +80,7 @@ class Study:
     step: int = 0  # the step on show. In a race it can be past the end of `run`
     others: tuple[Run, ...] = ()  # drawn with `run`, for comparison
     racing: frozenset[int] = frozenset()  # the numbers of runs that step together
-    set_aside: tuple[StoredRun, ...] = ()  # runs on other data or columns, or past MOST_RUNS
+    set_aside: tuple[StoredRun, ...] = ()  # runs on other data or columns, or past MAX_RUNS
     edits: Edits = field(default_factory=dict)
     to_predict: ToPredict = field(default_factory=ToPredict)
     kept_fits: tuple[KeptFit, ...] = ()
@@ -216,7 +216,7 @@ class Study:
 
     def with_others(self, *runs: Run) -> Study:
         """With these as the other runs that are drawn. The oldest are set aside if too many."""
-        excess = max(len(runs) + 1 - MOST_RUNS, 0)
+        excess = max(len(runs) + 1 - MAX_RUNS, 0)
         aside = (StoredRun.of(run, self.data) for run in runs[:excess])
         return replace(self, others=runs[excess:], set_aside=(*self.set_aside, *aside))
 

@@ -8,8 +8,8 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from linreg_gui.charts.scene import Scene
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.transport import finish, forward
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.playback import finish, forward
 from tests.samples import sample
 
 

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from linreg_gui.charts.catalogue import examining_charts
-from linreg_gui.charts.convergence import QUANTITIES, convergence_chart
-from linreg_gui.charts.drawing import drawable
-from linreg_gui.charts.figure import Area, Box, Line, Points, Shade
+from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
+from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.charts.palette import LIGHT
-from linreg_gui.charts.penalty_path import penalty_path_chart
+from linreg_gui.charts.optimisation.convergence import QUANTITIES, convergence_chart
+from linreg_gui.charts.optimisation.search import search_chart
+from linreg_gui.charts.optimisation.surface import surface_chart
+from linreg_gui.charts.primitives.drawing import drawable
+from linreg_gui.charts.primitives.figure import Area, Box, Line, Points, Shade
+from linreg_gui.charts.primitives.palette import LIGHT
 from linreg_gui.charts.scene import Selection
-from linreg_gui.charts.search import search_chart
-from linreg_gui.charts.surface import surface_chart
-from linreg_gui.charts.validation import validation_chart
 from tests.charts.scenes import counts, scene_of, three_classes
 from tests.samples import sample
 

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from linreg_gui.charts.clipping import clipped
-from linreg_gui.charts.convergence import extremes, on_axis, value_axis
-from linreg_gui.charts.density import thinned
-from linreg_gui.charts.figure import Axis, Box, Points, Shade
+from linreg_gui.charts.optimisation.convergence import extremes, on_axis, value_axis
+from linreg_gui.charts.optimisation.surface import surface_chart
+from linreg_gui.charts.primitives.clipping import clipped
+from linreg_gui.charts.primitives.density import thinned
+from linreg_gui.charts.primitives.figure import Axis, Box, Points, Shade
+from linreg_gui.charts.primitives.ticks import ticks
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.surface import surface_chart
-from linreg_gui.charts.ticks import ticks
 from linreg_gui.study.view import View
 from tests.samples import study_of
 

@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from linreg_gui.charts import validation
-from linreg_gui.charts.penalty_path import choice_at, penalty_path_chart
-from linreg_gui.charts.surface import surface_chart
-from linreg_gui.charts.validation import validation_chart
+from linreg_gui.charts.diagnostics import validation
+from linreg_gui.charts.diagnostics.penalty_path import choice_at, penalty_path_chart
+from linreg_gui.charts.diagnostics.validation import validation_chart
+from linreg_gui.charts.optimisation.surface import surface_chart
 from tests.charts.scenes import linear, ols, scene_of, vertices
 from tests.samples import sample
 

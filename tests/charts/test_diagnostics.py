@@ -12,9 +12,9 @@ from pandas import DataFrame
 from scipy import stats
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from linreg_gui.charts.diagnostics import diagnostic_chart
-from linreg_gui.charts.figure import Label
-from linreg_gui.charts.roc import roc_chart
+from linreg_gui.charts.diagnostics.residuals import diagnostic_chart
+from linreg_gui.charts.diagnostics.roc import roc_chart
+from linreg_gui.charts.primitives.figure import Label
 from tests.charts.scenes import (
     binomial,
     counts,

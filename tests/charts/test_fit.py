@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose
 from pandas import DataFrame
 from scipy.optimize import curve_fit
 
-from linreg_gui.charts.contours import grid
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.handles import start_through
+from linreg_gui.charts.primitives.contours import grid
 from tests.charts.scenes import (
     binomial,
     counts,

@@ -7,12 +7,12 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import least_squares
 
-from linreg_gui.charts.convergence import convergence_chart
-from linreg_gui.charts.figure import Box
 from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.charts.search import search_chart
-from linreg_gui.charts.surface import surface_chart
-from linreg_gui.study.transport import forward, race, race_of
+from linreg_gui.charts.optimisation.convergence import convergence_chart
+from linreg_gui.charts.optimisation.search import search_chart
+from linreg_gui.charts.optimisation.surface import surface_chart
+from linreg_gui.charts.primitives.figure import Box
+from linreg_gui.study.actions.playback import forward, race, race_of
 from tests.charts.scenes import legend, scene_of, vertices
 from tests.samples import HOUSES, RAW
 

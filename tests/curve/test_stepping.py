@@ -10,10 +10,10 @@ from scipy.optimize import approx_fprime
 from linreg_gui import fit
 from linreg_gui.core.errors import InputError
 from linreg_gui.optim.catalogue import SOLVERS
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.run import Run
-from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import finish
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.playback import finish
+from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.runs.run import Run
 
 X = np.linspace(0, 10, 60)
 NOISE = np.random.default_rng(0).normal(0, 0.05, len(X))

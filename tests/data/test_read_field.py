@@ -21,7 +21,7 @@ from linreg_gui import InputError, fit
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
-from linreg_gui.data.reading import delimited
+from linreg_gui.data.reading.formats import delimited
 
 FILES = Path(__file__).with_name("files")
 Y = [1, 3, 2, 5, 4]

@@ -7,7 +7,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
 from linreg_gui.data import limits
 from linreg_gui.data.read import read
-from linreg_gui.data.reading import delimited, splitting
+from linreg_gui.data.reading.formats import delimited, splitting
 
 ROWS = 30_000
 

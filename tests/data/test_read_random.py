@@ -10,7 +10,7 @@ import pytest
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.read import read
-from linreg_gui.data.reading import delimited
+from linreg_gui.data.reading.formats import delimited
 
 NAMES = {
     "utf-8": ["area", "价格", "año", "Temp °C", "x^2", "a;b", "вес"],

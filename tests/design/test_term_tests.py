@@ -15,7 +15,7 @@ from linreg_gui import InputError, fit
 from linreg_gui.inference import comparison, restriction
 from linreg_gui.inference.comparison import against, compare
 from linreg_gui.inference.term_tests import term_tests
-from linreg_gui.study.opening import open_source
+from linreg_gui.study.actions.opening import open_source
 from tests.design.designs import mixed
 from tests.samples import exact_least_squares
 
@@ -102,7 +102,7 @@ def test_a_restricted_fit_that_is_slow_to_reach_is_refitted(monkeypatch):
         return [each.test.statistic for each in term_tests(result.inference)]
 
     quick = statistics()
-    monkeypatch.setattr(restriction, "MOST_PASSES", 0)
+    monkeypatch.setattr(restriction, "MAX_PASSES", 0)
     assert quick == approx(statistics(), rel=1e-7)
 
 
@@ -238,7 +238,7 @@ def test_predictions_are_in_the_targets_units_and_absent_where_the_terms_are():
 
 
 def test_plain_terms_of_a_large_fit_get_walds_test(monkeypatch):
-    monkeypatch.setattr("linreg_gui.inference.term_tests.MOST_REFITTED", 100)
+    monkeypatch.setattr("linreg_gui.inference.term_tests.MAX_REFITTED", 100)
     data = mixed()
     data["y"] = 1.0 * (data["y"] > 1)
     theirs = smf.logit("y ~ a + c", pd.DataFrame(data)).fit(disp=0)

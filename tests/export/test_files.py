@@ -10,7 +10,7 @@ from pytest import approx
 
 from linreg_gui.export.files import write
 from linreg_gui.export.sheets import for_clipboard
-from linreg_gui.study.opening import solve
+from linreg_gui.study.actions.opening import solve
 from tests.samples import HOUSES, RAW, column, sample
 
 NAMES = ["=1+1", "<b>x</b>", "a\"'''\\ _{%}", "面积"]

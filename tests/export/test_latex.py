@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from linreg_gui.export.files import write
-from linreg_gui.study.opening import solve
+from linreg_gui.study.actions.opening import solve
 from tests.samples import sample
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -10,9 +10,9 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.errors import InputError
 from linreg_gui.export.report import as_html
 from linreg_gui.export.svg import FigureStyle, draw
-from linreg_gui.study.kept_fits import keep_fit
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.steering import steer
+from linreg_gui.study.actions.kept_fits import keep_fit
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.steering import steer
 from tests.samples import HOUSES, RAW, sample
 
 BASE = {"x": [0, 1, 2, 3, 4], "y": [1, 3, 2, 5, 4]}

@@ -166,9 +166,9 @@ def test_figures_from_a_sample_are_near_the_truth_and_say_so(monkeypatch):
     x = random.normal(size=(3000, 2))
     y = np.sin(x).sum(axis=1) + random.normal(0, 0.5, len(x))
     whole = scores(smoother_of(x, y), "gaussian", 0.5)
-    monkeypatch.setattr(smoothing, "MOST_POINT_FITS", 2000)
-    monkeypatch.setattr(smoothing, "MOST_SCORED", 1800)
-    monkeypatch.setattr(scoring, "MOST_COMPARED", 1400)
+    monkeypatch.setattr(smoothing, "MAX_POINT_FITS", 2000)
+    monkeypatch.setattr(smoothing, "MAX_SCORED", 1800)
+    monkeypatch.setattr(scoring, "MAX_COMPARED", 1400)
     smoother = smoother_of(x, y)
     estimate = scores(smoother, "gaussian", 0.5)
     assert estimate[:5] == approx(whole[:5], rel=0.15)
@@ -179,7 +179,7 @@ def test_figures_from_a_sample_are_near_the_truth_and_say_so(monkeypatch):
 
 
 def test_many_predictors_are_scored_at_few_rows_and_say_so(monkeypatch):
-    monkeypatch.setattr(scoring, "MOST_COMPARED", 300)
+    monkeypatch.setattr(scoring, "MAX_COMPARED", 300)
     x = np.random.default_rng(0).normal(size=(39, 300))
     result = fit({**{f"x{i}": column for i, column in enumerate(x[1:])}, "y": x[0]}, model="local")
     assert any("estimate of the cross-validated error, at 62" in note for note in result.notes)

@@ -9,8 +9,8 @@ from pytest import approx
 from scipy.stats import norm
 
 from linreg_gui.presentation.worked.topics import topics_for, worked
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.transport import forward
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.playback import forward
 from tests.export.test_every_model import CASES, DATA
 from tests.samples import HOUSES, RAW, sample
 

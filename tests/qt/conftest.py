@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from linreg_gui.qt import workers
-from linreg_gui.qt.theme import apply_theme
+from linreg_gui.qt.style.theme import apply_theme
+from linreg_gui.qt.threads import workers
 from tests.qt.user import User
 
 

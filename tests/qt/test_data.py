@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QToolTip
 from pytest import approx
 
-from linreg_gui.qt import documents
+from linreg_gui.qt.documents import documents
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES
 

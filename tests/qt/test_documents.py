@@ -15,11 +15,11 @@ from pytest import approx
 
 from linreg_gui import explore
 from linreg_gui.qt.app import Application
-from linreg_gui.qt.controller import Move
-from linreg_gui.qt.recovery import data_folder
+from linreg_gui.qt.documents.recovery import data_folder
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.dialogs import ask_to_save
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.revising import exclude
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.revising import exclude
 from linreg_gui.study.saved.file import open_study, save_study
 from tests.qt.user import CTRL, SHIFT, Key, User
 
@@ -180,9 +180,9 @@ import numpy as np
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from linreg_gui import explore
-from linreg_gui.qt.controller import Move
-from linreg_gui.qt.recovery import data_folder
-from linreg_gui.study.revising import exclude
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.documents.recovery import data_folder
+from linreg_gui.study.actions.revising import exclude
 application = QApplication([])
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
 window = explore(sys.argv[2])

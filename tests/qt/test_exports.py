@@ -12,8 +12,8 @@ from pytest import approx
 
 from linreg_gui.core import progress
 from linreg_gui.export import animation
-from linreg_gui.qt.controller import Move
-from linreg_gui.study.revising import set_to_predict
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.study.actions.revising import set_to_predict
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES
 
@@ -163,5 +163,5 @@ def test_a_cancelled_animation_leaves_no_file(user, tmp_path, monkeypatch):
 @pytest.mark.parametrize("last", [0, 79, 80, 81, 500, 10_000_000])
 def test_frames_run_from_the_start_to_the_end_without_repeats(last):
     steps = animation.steps_shown(last)
-    assert (steps[0], steps[-1], len(steps)) == (0, last, min(last + 1, animation.MOST_FRAMES))
+    assert (steps[0], steps[-1], len(steps)) == (0, last, min(last + 1, animation.MAX_FRAMES))
     assert (np.diff(steps) > 0).all()

@@ -8,8 +8,8 @@ from pytest import approx
 from scipy.optimize import curve_fit
 from sklearn.linear_model import Lasso
 
-from linreg_gui.qt.controller import Move
-from linreg_gui.study.canvas import Point, begin_canvas
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.study.actions.canvas import Point, begin_canvas
 from tests.qt.user import CTRL, PLAIN, Key
 from tests.samples import sample
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.qt.panels.import_options import ImportDialog
-from linreg_gui.qt.workers import WorkerPool
+from linreg_gui.qt.threads.workers import WorkerPool
 
 
 @pytest.fixture

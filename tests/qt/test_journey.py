@@ -13,8 +13,8 @@ from pytest import approx
 
 from linreg_gui import fit
 from linreg_gui.qt.watch.sidebar import WatchSidebar
-from linreg_gui.study import run
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.runs import run
+from linreg_gui.study.settings.declarations import SETTINGS
 from tests.qt.user import CTRL, LEFT, PLAIN, Key
 from tests.samples import HOUSES, RAW, column, sample
 

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
-from linreg_gui.charts.figure import Area, Axis, Box, Figure, Line, Points, Shade, dot
-from linreg_gui.charts.palette import LIGHT
+from linreg_gui.charts.primitives.figure import Area, Axis, Box, Figure, Line, Points, Shade, dot
+from linreg_gui.charts.primitives.palette import LIGHT
 from linreg_gui.qt.plots.canvas import Canvas
 from linreg_gui.qt.plots.painting import simplified
 

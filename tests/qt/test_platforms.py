@@ -43,7 +43,7 @@ import ctypes
 import numpy as np
 from PySide6.QtCore import QCoreApplication
 import linreg_gui
-from linreg_gui.qt.workers import WorkerPool
+from linreg_gui.qt.threads.workers import WorkerPool
 import scipy.linalg
 
 libc, attributes = ctypes.CDLL(None), ctypes.create_string_buffer(256)

@@ -12,7 +12,7 @@ from scipy.optimize import curve_fit
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.table import Column
-from linreg_gui.study.typed_unknowns import unknowns_in
+from linreg_gui.study.results.typed_unknowns import unknowns_in
 from tests.qt.analyst import analyse, estimates, formula, table_of
 from tests.qt.user import CTRL, Key
 from tests.samples import HOUSES, sample

@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox
 from pytest import approx
 
-from linreg_gui.charts.palette import LIGHT
-from linreg_gui.qt import help_texts
+from linreg_gui.charts.primitives.palette import LIGHT
+from linreg_gui.qt.shell import help_texts
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES, RAW
 

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 )
 from pytest import approx
 
-from linreg_gui.charts import diagnostics
+from linreg_gui.charts.diagnostics import residuals
 from linreg_gui.core import assets, progress
-from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.number import typed_number
 from tests.qt.user import CTRL, Key
@@ -146,7 +146,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
         while True:
             progress.report(0.5)
 
-    monkeypatch.setattr(diagnostics, "influence", endless)
+    monkeypatch.setattr(residuals, "influence", endless)
     window = user.start(HOUSES)
     user.key(Key.Key_5, CTRL)
     user.until(window.activity.cancel.isVisible)

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui import explore
-from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.threads.async_view import AsyncView
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier

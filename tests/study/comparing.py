@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import numpy as np
 
+from linreg_gui.study.runs.stored import StoredRun
 from linreg_gui.study.saved.file import open_study, save_study
-from linreg_gui.study.stored import StoredRun
 
 
 def bits(value):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import apply_fix, finish, forward
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.playback import apply_fix, finish, forward
+from linreg_gui.study.actions.steering import steer
 from tests.samples import HOUSES, RAW, study_of
 
 FAILURES = {

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from linreg_gui.optim.catalogue import SOLVERS
-from linreg_gui.study import run as run_module
-from linreg_gui.study.run_list import select
+from linreg_gui.study.actions.playback import back, forward, race, reset, seek
+from linreg_gui.study.actions.run_list import select
+from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.runs import run as run_module
 from linreg_gui.study.saved.file import open_study, save_study
-from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import back, forward, race, reset, seek
 from tests.samples import same_bits, study_of
 
 
@@ -31,7 +31,7 @@ def wander(study, random):
 @pytest.mark.parametrize("model", ["linear", "logistic", "local"])
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_replay_and_reopening(solver, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(run_module, "MOST_CHECKPOINTS", 8)
+    monkeypatch.setattr(run_module, "MAX_CHECKPOINTS", 8)
     random = np.random.default_rng(list(f"{solver}{model}".encode()))
     start = study_of(model, solver=solver, standardize=False, start="random", seed=5)
     study, seen = wander(start, random)
@@ -125,5 +125,5 @@ def test_racers_step_together_until_the_last_has_finished():
 def test_a_long_run_keeps_few_checkpoints():
     run = study_of(standardize=False, max_iter=60_000).run.completed()
     assert run.trace.length == 60_001
-    assert len(run.checkpoints) <= run_module.MOST_CHECKPOINTS + 3
+    assert len(run.checkpoints) <= run_module.MAX_CHECKPOINTS + 3
     assert run.at(43_211).excess == run.trace["excess"][43_211]

@@ -8,11 +8,11 @@ from pytest import approx
 
 from linreg_gui.core import assets
 from linreg_gui.data.read import read
-from linreg_gui.study.revising import edit, undo
+from linreg_gui.study.actions.playback import finish, forward
+from linreg_gui.study.actions.revising import edit, undo
+from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.saved.file import open_study
-from linreg_gui.study.steering import steer
-from linreg_gui.study.teaching import take_step
-from linreg_gui.study.transport import finish, forward
 from tests.study.comparing import reopened
 
 WATCHED = 400

@@ -11,16 +11,16 @@ from pytest import approx
 from linreg_gui import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
-from linreg_gui.study import kept_fits, run_list
-from linreg_gui.study.canvas import Point, add_point, begin_canvas
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.reloading import reloaded
-from linreg_gui.study.revising import edit, exclude, redo, set_to_predict, type_cells, undo
+from linreg_gui.study.actions import kept_fits, run_list
+from linreg_gui.study.actions.canvas import Point, add_point, begin_canvas
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.playback import finish, forward, race, seek
+from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.actions.revising import edit, exclude, redo, set_to_predict, type_cells, undo
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.saved.file import open_study, save_study
-from linreg_gui.study.steering import steer
-from linreg_gui.study.study import MOST_RUNS
-from linreg_gui.study.transport import finish, forward, race, seek
-from linreg_gui.study.work import work_in
+from linreg_gui.study.study import MAX_RUNS
+from linreg_gui.study.unsaved_changes import work_in
 from tests.samples import HOUSES, study_of
 from tests.study.comparing import reopened
 
@@ -134,7 +134,7 @@ def test_runs_past_the_most_that_are_drawn_are_saved_and_can_be_shown(tmp_path):
     for index in range(30):
         study = forward(steer(study, {"start": (index, 0, 0)}))
     again = reopened(study, tmp_path)
-    assert (len(again.runs), numbers(again)) == (MOST_RUNS, list(range(1, 31)))
+    assert (len(again.runs), numbers(again)) == (MAX_RUNS, list(range(1, 31)))
     first = run_list.select(again, 1)
     assert (first.settings.start, numbers(first)) == ((0, 0, 0), numbers(again))
 

@@ -9,13 +9,13 @@ import pytest
 
 from linreg_gui import InputError
 from linreg_gui.data.read import read
-from linreg_gui.study import kept_fits, revising, run_list, teaching, transport
+from linreg_gui.study.actions import kept_fits, playback, revising, run_list, teaching
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.control_state import control_state
 from linreg_gui.study.lesson import ACTIONS, Lesson, LessonStep
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.reloading import reloaded
-from linreg_gui.study.settings import SETTINGS
-from linreg_gui.study.steering import steer
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.view import View
 from tests.samples import sample
 from tests.study.comparing import reopened
@@ -76,10 +76,10 @@ def random_action(study, chance):
     return pick(
         [
             *[partial(change_a_setting, pick=pick)] * 9,
-            *[partial(transport.forward, steps=pick([1, 5, 30]))] * 6,
-            partial(transport.seek, iteration=chance.randrange(study.last_step + 1)),
-            transport.reset,
-            partial(transport.race, solvers=["adam", "newton"]),
+            *[partial(playback.forward, steps=pick([1, 5, 30]))] * 6,
+            partial(playback.seek, iteration=chance.randrange(study.last_step + 1)),
+            playback.reset,
+            partial(playback.race, solvers=["adam", "newton"]),
             partial(run_list.select, number=number),
             partial(run_list.rename, number=number, name=pick(["", "mine"])),
             lambda study: run_list.delete(study, number),

@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 from linreg_gui import fit
+from linreg_gui.study.actions.playback import back, forward
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.saved.file import open_study
-from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import back, forward
 from tests.samples import HOUSES
 from tests.study.comparing import reopened
 

@@ -4,11 +4,11 @@ from pytest import approx
 
 from linreg_gui import InputError
 from linreg_gui.data.read import read
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.reloading import reloaded
-from linreg_gui.study.revising import edit, exclude, redo, restore, undo
-from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import forward, race
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.playback import forward, race
+from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.actions.revising import edit, exclude, redo, restore, undo
+from linreg_gui.study.actions.steering import steer
 from tests.samples import HOUSES, study_of
 
 

@@ -8,11 +8,11 @@ import pytest
 from pytest import approx
 
 from linreg_gui import InputError, fit
-from linreg_gui.study.opening import open_source
-from linreg_gui.study.revising import edit, exclude
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.playback import finish, forward, seek
+from linreg_gui.study.actions.revising import edit, exclude
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.saved.file import open_study, save_study
-from linreg_gui.study.steering import steer
-from linreg_gui.study.transport import finish, forward, seek
 from linreg_gui.study.view import View
 
 VERSION_1 = Path(__file__).parent.parent / "fixtures" / "version-1.linreg"

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from linreg_gui.charts.figure import Figure
 from linreg_gui.charts.fit.classes import class_curves_figure, plane_figure
 from linreg_gui.charts.fit.curve import curve_figure
 from linreg_gui.charts.fit.layout import layout_of
 from linreg_gui.charts.fit.local import local_figure
 from linreg_gui.charts.fit.observed import observed_figure
+from linreg_gui.charts.primitives.figure import Figure
 from linreg_gui.charts.scene import Scene
-from linreg_gui.study.canvas import HOW_TO_ADD
+from linreg_gui.study.actions.canvas import HOW_TO_ADD
 
 
 def fit_chart(scene: Scene) -> Figure:

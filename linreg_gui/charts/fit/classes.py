@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.charts.contours import grid, level_curves
-from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Shade, Symbol
 from linreg_gui.charts.fit import overlays, section
 from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import Layout
 from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, other_rows, scatter_of
-from linreg_gui.charts.palette import nth_colour, run_colour
+from linreg_gui.charts.primitives.contours import grid, level_curves
+from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Shade, Symbol
+from linreg_gui.charts.primitives.palette import nth_colour, run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -25,7 +25,7 @@ GRID_CELLS = 3_000_000
 """The plane's grid has about this many points × terms, within bounds."""
 
 SYMBOLS: tuple[Symbol, ...] = ("circle", "triangle", "diamond", "star")
-MOST_KEYS = 12
+MAX_KEYS = 12
 
 
 class Look(NamedTuple):
@@ -53,7 +53,7 @@ def _by_class(scatter: Scatter, design: Design) -> Drawn:
         if len(held_out):
             points = scatter.held_out.part(held_out == code)
             marks[f"held out {name}"] = replace(points, colour=colour, symbol=symbol, hollow=True)
-        if code < MOST_KEYS:
+        if code < MAX_KEYS:
             keys.append(Key(shortened(design.classes[code], 24), colour, symbol))
     if len(held_out):
         keys.append(Key("Outlines are held out."))
@@ -170,7 +170,7 @@ def class_curves_figure(scene: Scene, layout: Layout) -> Figure:
     design, scatter = problem.design, _strips(problem.design, name)
     line = section.section_of(design, scatter.across, (scene.zoom or scatter.across[1:3])[:2], None)
     marks, keys = _row_marks(scene, scatter)
-    if len(design) >= overlays.FEWEST_FOR_BINS and len(design.values) == 1:
+    if len(design) >= overlays.MIN_FOR_BINS and len(design.values) == 1:
         marks |= _shares(scatter, design)
         keys.append(Key("observed share", "ink", "diamond"))
     now, best = (

@@ -4,9 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linreg_gui.charts.colouring import colouring_of
-from linreg_gui.charts.density import MOST_POINTS
-from linreg_gui.charts.figure import Axis, Box, Figure, Key, Label, Line, Mark
 from linreg_gui.charts.fit import overlays
 from linreg_gui.charts.fit.bands import bands
 from linreg_gui.charts.fit.equation import headline, with_level_equations
@@ -21,8 +18,11 @@ from linreg_gui.charts.fit.scatter import (
     row_marks,
 )
 from linreg_gui.charts.fit.section import Section, held_keys, section_of
-from linreg_gui.charts.palette import run_colour
-from linreg_gui.charts.runs import rival_keys
+from linreg_gui.charts.optimisation.runs import rival_keys
+from linreg_gui.charts.primitives.colouring import colouring_of
+from linreg_gui.charts.primitives.density import MAX_POINTS
+from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Label, Line, Mark
+from linreg_gui.charts.primitives.palette import run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -85,7 +85,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
         layers.append(overlays.down_weighted(problem, scatter))
         layers.append(_least_squares_line(problem, section, along))
     layers.append(row_marks(scene, scatter, colouring))
-    if has_class_rows(design) and len(design) >= overlays.FEWEST_FOR_BINS:
+    if has_class_rows(design) and len(design) >= overlays.MIN_FOR_BINS:
         layers.append(
             overlays.proportions_by_group(scatter, design, colouring if grouped else None)
         )
@@ -179,4 +179,4 @@ def movable(design: Design, name: str) -> tuple[str, str] | None:
     plain &= not (design.classes or formula.exposure) and bool(
         design.transform or not formula.target
     )
-    return (name, formula.y) if plain and len(design.table) <= MOST_POINTS else None
+    return (name, formula.y) if plain and len(design.table) <= MAX_POINTS else None

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from linreg_gui.charts.colouring import Colouring, colour_keys
-from linreg_gui.charts.figure import Key
 from linreg_gui.charts.fit.layout import applied, has_class_rows
+from linreg_gui.charts.primitives.colouring import Colouring, colour_keys
+from linreg_gui.charts.primitives.figure import Key
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number, shortened, signed
@@ -15,20 +15,20 @@ from linreg_gui.design.terms import Term
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 
-MOST_TERMS = 4
-MOST_LEVEL_EQUATIONS = 3
-MOST_PRINTED_TERMS = 12
+MAX_TERMS = 4
+MAX_LEVEL_EQUATIONS = 3
+MAX_PRINTED_TERMS = 12
 """A figure for print has the whole equation, or past this many coefficients none."""
 
 
 def _sum(products: list[tuple[Term, float]], *, whole: bool, digits: int) -> str:
     """Of coefficients times terms; unless it is to be `whole`, the first few, with short names."""
     parts = []
-    for term, value in products if whole else products[:MOST_TERMS]:
+    for term, value in products if whole else products[:MAX_TERMS]:
         number = format_number(abs(value), digits)
         product = f"{number}·{term.typeset_name if whole else shortened(term.typeset_name, 22)}"
         parts += ["−" if value < 0 else "+", product if term.factors else number]
-    if len(products) > MOST_TERMS and not whole:
+    if len(products) > MAX_TERMS and not whole:
         parts += ["+", "…"]
     return parts[0].strip("+") + " ".join(parts[1:]) if parts else "0"
 
@@ -82,7 +82,7 @@ def _level_equations(scene: Scene, category: Category) -> list[str]:
 def stated(scene: Scene, raw: Floats) -> list[str]:
     """The equation, if there is room for it."""
     problem = scene.study.problem
-    if problem.outputs > 1 or (scene.printed and problem.size > MOST_PRINTED_TERMS):
+    if problem.outputs > 1 or (scene.printed and problem.size > MAX_PRINTED_TERMS):
         return []
     return [equation(problem, raw, whole=scene.printed, digits=4)]
 
@@ -133,7 +133,7 @@ def with_level_equations(scene: Scene, colouring: Colouring, keys: list[Key]) ->
     category = design.categories.get(colouring.name)
     if not category or problem.terms is None or len(design.values) > 2:
         return keys
-    if len(design.basis.categories) > 1 or len(category.levels) > MOST_LEVEL_EQUATIONS:
+    if len(design.basis.categories) > 1 or len(category.levels) > MAX_LEVEL_EQUATIONS:
         return keys
     lines = []
     for level, text in zip(category.levels, _level_equations(scene, category), strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linreg_gui.charts.figure import Box, Points
+from linreg_gui.charts.primitives.figure import Box, Points
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.models.problem import Problem

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from linreg_gui.charts.palette import RUN_COLOURS
+from linreg_gui.charts.primitives.palette import RUN_COLOURS
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.view import View

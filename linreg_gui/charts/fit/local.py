@@ -4,9 +4,6 @@ from typing import cast
 
 import numpy as np
 
-from linreg_gui.charts.colouring import colouring_of
-from linreg_gui.charts.density import MOST_POINTS
-from linreg_gui.charts.figure import Axis, Box, Figure, Key, Line, Mark, Points, Shade, dot, segment
 from linreg_gui.charts.fit.bands import bands
 from linreg_gui.charts.fit.curve import LOGS, fitted, movable, whereabouts
 from linreg_gui.charts.fit.equation import score, stated
@@ -14,8 +11,22 @@ from linreg_gui.charts.fit.layout import Layout, applied
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import Scatter, axes_of, plain_scatter, row_marks
 from linreg_gui.charts.fit.section import POINTS, Section, holding
-from linreg_gui.charts.palette import run_colour
-from linreg_gui.charts.runs import rival_keys
+from linreg_gui.charts.optimisation.runs import rival_keys
+from linreg_gui.charts.primitives.colouring import colouring_of
+from linreg_gui.charts.primitives.density import MAX_POINTS
+from linreg_gui.charts.primitives.figure import (
+    Axis,
+    Box,
+    Figure,
+    Key,
+    Line,
+    Mark,
+    Points,
+    Shade,
+    dot,
+    segment,
+)
+from linreg_gui.charts.primitives.palette import run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -41,7 +52,7 @@ def _whole_curve(problem: LocalProblem, section: Section, tau: float) -> Floats:
 
 @cache_last
 def _weighted_rows(problem: LocalProblem, scatter: Scatter, colour: str) -> Points:
-    rows = sample_rows(len(problem.design), MOST_POINTS)
+    rows = sample_rows(len(problem.design), MAX_POINTS)
     strength = problem.closeness[rows] / problem.closeness.max()
     x, y, size = scatter.used.x[rows], scatter.used.y[rows], scatter.used.size + 1
     return Points(x, y, colour, size=size, opacity=strength).part(strength > 0.02)
@@ -92,10 +103,10 @@ def local_figure(scene: Scene, layout: Layout) -> Figure:
             "kernel": Shade((36 * weight[None]).astype(np.uint8), box, scene.fit_colour),
             **marks,
         }
-        if len(design) <= MOST_POINTS or not problem.smoother.single:
+        if len(design) <= MAX_POINTS or not problem.smoother.single:
             marks["weights"] = _weighted_rows(problem, scatter, scene.fit_colour)
-            if len(design) > MOST_POINTS:
-                keys.append(Key(f"Weights are shown for {MOST_POINTS:,} random rows."))
+            if len(design) > MAX_POINTS:
+                keys.append(Key(f"Weights are shown for {MAX_POINTS:,} random rows."))
         line = ":  ".join([f"At {_query_text(problem)}", *stated(scene, scene.result.raw)])
         keys.insert(0, Key(line, scene.fit_colour, "line", whole_row=True, equation=True))
         keys += rival_keys(scene)

@@ -4,9 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui.charts.colouring import colouring_of
-from linreg_gui.charts.diagnostics import sample_keys
-from linreg_gui.charts.figure import Axis, Figure, Key, Mark, segment
+from linreg_gui.charts.diagnostics.residuals import sample_keys
 from linreg_gui.charts.fit import overlays
 from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows
@@ -20,12 +18,14 @@ from linreg_gui.charts.fit.scatter import (
     scatter_of,
     target_axis,
 )
+from linreg_gui.charts.primitives.colouring import colouring_of
+from linreg_gui.charts.primitives.figure import Axis, Figure, Key, Mark, segment
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.inference.influence import influence
 from linreg_gui.models.problem import Problem
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 
 def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
@@ -80,7 +80,7 @@ def observed_figure(scene: Scene, layout: Layout) -> Figure:
         layers.append(overlays.down_weighted(problem, scatter))
     colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
     layers.append(row_marks(scene, scatter, colouring))
-    if has_class_rows(design) and len(design) >= overlays.FEWEST_FOR_BINS:
+    if has_class_rows(design) and len(design) >= overlays.MIN_FOR_BINS:
         shares = overlays.proportions(used.x, design.y, design.weights, across, "ink")
         layers.append(Drawn({"proportions": shares}, [Key("observed share", "ink", "diamond")]))
     marks: dict[str, Mark] = {name: mark for layer in layers for name, mark in layer.marks.items()}

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from linreg_gui.charts.colouring import Colouring
-from linreg_gui.charts.figure import Area, Axis, Box, Key, Line, Mark, Points
 from linreg_gui.charts.fit.scatter import Drawn, Scatter
+from linreg_gui.charts.primitives.colouring import Colouring
+from linreg_gui.charts.primitives.figure import Area, Axis, Box, Key, Line, Mark, Points
+from linreg_gui.charts.primitives.summaries import binned
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.summaries import binned
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, signed
@@ -14,14 +14,14 @@ from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 
-MOST_RESIDUALS = 400
+MAX_RESIDUALS = 400
 BINS = 20
-FEWEST_FOR_BINS = 100
+MIN_FOR_BINS = 100
 
 
 def residual_rows(count: int) -> slice | Ints:
     """The used rows whose residuals are drawn."""
-    return sample_rows(count, MOST_RESIDUALS)
+    return sample_rows(count, MAX_RESIDUALS)
 
 
 def _broken(*parts: Floats) -> Floats:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.charts.colouring import Colouring, coloured
-from linreg_gui.charts.figure import Axis, Key, Mark, Points, point_size
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.fit.rows import Rows, RowSets, in_data_units, row_sets, target_label
+from linreg_gui.charts.primitives.colouring import Colouring, coloured
+from linreg_gui.charts.primitives.figure import Axis, Key, Mark, Points, point_size
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -16,7 +16,7 @@ from linreg_gui.core.formatting import count
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.batches import next_batch
-from linreg_gui.study import canvas
+from linreg_gui.study.actions import canvas
 
 CROWD = 200
 """More rows than this at 0 and 1 are spread out, or they would make two solid lines."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg_gui.charts.colouring import Colouring, value_label
-from linreg_gui.charts.figure import Axis, Key
 from linreg_gui.charts.fit.layout import is_category
+from linreg_gui.charts.primitives.colouring import Colouring, value_label
+from linreg_gui.charts.primitives.figure import Axis, Key
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design

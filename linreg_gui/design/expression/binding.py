@@ -18,7 +18,7 @@ from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, R
 from linreg_gui.design.expression.writing import label
 
 TRUTH_VALUES = {"false": 0.0, "true": 1.0}
-MOST_LEVELS_SEARCHED = 5000
+MAX_LEVELS_SEARCHED = 5000
 """Among more levels than this, a mistyped one is refused with no search for the nearest."""
 
 
@@ -146,7 +146,7 @@ class _Binder:
 def _level(column: Column, node: Expression) -> Text:
     """One of a text column's levels. Any other text is refused: it is nearly always a slip."""
     levels = column.levels
-    few = levels if len(levels) <= MOST_LEVELS_SEARCHED else ()
+    few = levels if len(levels) <= MAX_LEVELS_SEARCHED else ()
     if isinstance(node, Text | Number):
         text = closest(node.text if isinstance(node, Text) else label(node), few)
         if text in levels:

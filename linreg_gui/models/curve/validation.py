@@ -7,7 +7,7 @@ from linreg_gui.models.curve.descent import descend
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.statistic import CrossValidation
 
-MOST_REFITS = 100
+MAX_REFITS = 100
 """With more rows than this, no single one moves the curve far, and a linear step is close."""
 
 
@@ -27,7 +27,7 @@ def leave_one_out(residuals: Residuals, parameters: Floats, root: Floats) -> Cro
         return float(residuals.part(slice(row, row + 1)).squares(others)[0])
 
     squares, method = sum(residuals.over_blocks(linearised)), "approximate leave-one-out"
-    if np.isfinite(squares) and len(rows) <= MOST_REFITS:
+    if np.isfinite(squares) and len(rows) <= MAX_REFITS:
         squares, method = sum(map(refitted, rows.tolist())), "leave-one-out"
     roots = residuals.root_weights
     weight = len(rows) if roots is None else float(roots @ roots)

@@ -14,7 +14,7 @@ from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.points import Smooth, WeightedPoints
 from linreg_gui.models.local.smoother import Smoother
 
-MOST_COMPARED = 5000
+MAX_COMPARED = 5000
 """With several predictors and more points than this, bandwidths are compared at a sample."""
 
 
@@ -139,7 +139,7 @@ class _Ladder:
     @np.errstate(all="ignore")
     def climb(self, rungs: range) -> None:
         smoother, kernel, points = self._smoother, self._kernel, self._smoother.thinned
-        some = smoother.affordable(len(points), most=MOST_COMPARED, least=1000)
+        some = smoother.affordable(len(points), most=MAX_COMPARED, least=1000)
         wanted = [r for r in rungs if 0 <= r < len(self.bandwidths) and self.training[r] == np.inf]
         for done, rung in enumerate(wanted):
             bandwidth = float(self.bandwidths[rung])

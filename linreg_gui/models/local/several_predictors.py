@@ -20,10 +20,10 @@ CELLS_A_BLOCK = 2**16
 SHARED_REACH = 8.0
 """In bandwidths. Past it a Gaussian is under 1e-13, which no trusted query's sums can notice."""
 
-LEAST_SPREAD = 1e-5
+MIN_SPREAD = 1e-5
 """A covariance that is this share of the squared offsets has lost five digits."""
 
-MOST_EXTRAPOLATION = 1e4
+MAX_EXTRAPOLATION = 1e4
 """Past this squared distance from the weighted mean, in deviations, the faintest points matter."""
 
 
@@ -100,8 +100,8 @@ class ScatteredPoints(WeightedPoints):
         sums[:, :, first, second] = sums[:, :, second, first] = totals
         lines = solve_lines(sums[0, :, :-1], sums[1, :, :-1], gaps)
         total = totals[0, :, 0]
-        trusted = (lines.least_spread > LEAST_SPREAD) & (total > 1e-2 * self.weights.max(initial=0))
-        return lines.smooth, trusted & (lines.smooth[1] * total < MOST_EXTRAPOLATION)
+        trusted = (lines.least_spread > MIN_SPREAD) & (total > 1e-2 * self.weights.max(initial=0))
+        return lines.smooth, trusted & (lines.smooth[1] * total < MAX_EXTRAPOLATION)
 
     @np.errstate(all="ignore")
     def _own_origins(

@@ -19,10 +19,10 @@ from linreg_gui.models.local.points import Smooth, WeightedPoints
 from linreg_gui.models.local.several_predictors import ScatteredPoints
 
 # With several predictors, fitting at every distinct point takes time as their number squared.
-MOST_SCORED = 15_000
+MAX_SCORED = 15_000
 """Past this many points, statistics and residual plots are of a sample that takes as long."""
 
-MOST_POINT_FITS = 50_000
+MAX_POINT_FITS = 50_000
 """Past this many, a fit at every row is refused."""
 
 
@@ -75,7 +75,7 @@ class Smoother:
     @cached_property
     def scored_points(self) -> slice | Ints:
         """All the points, or as large a sample as time allows."""
-        return self.affordable(len(self.points), most=MOST_SCORED, least=500)
+        return self.affordable(len(self.points), most=MAX_SCORED, least=500)
 
     def affordable(self, count: int, *, most: int, least: int) -> slice | Ints:
         """Which of `count` points to fit at, in the time of fitting `most` with few predictors."""
@@ -91,10 +91,10 @@ class Smoother:
     @cached_property
     def thinned(self) -> WeightedPoints:
         """The points, or where there are too many a sample that carries the weight of all."""
-        if self.single or len(self.points) <= MOST_POINT_FITS:
+        if self.single or len(self.points) <= MAX_POINT_FITS:
             return self.points
-        some, points = sample_rows(len(self.points), MOST_POINT_FITS), self.points
-        multiple = len(points) / MOST_POINT_FITS
+        some, points = sample_rows(len(self.points), MAX_POINT_FITS), self.points
+        multiple = len(points) / MAX_POINT_FITS
         x = np.ascontiguousarray(points.x[:, some])
         return ScatteredPoints(x, points.y[some], points.weights[some] * multiple)
 
@@ -135,10 +135,10 @@ class Smoother:
         """The fit at every row, without its variance."""
         if not self.sampled:
             return self.at_scored_rows(kernel, bandwidth)
-        if len(self.points) > MOST_POINT_FITS:
+        if len(self.points) > MAX_POINT_FITS:
             raise InputError(
                 "With several predictors, a local fit at every row needs "
-                f"{MOST_POINT_FITS:,} rows or fewer."
+                f"{MAX_POINT_FITS:,} rows or fewer."
             )
         return self._for_rows(self.points.at_points(KERNELS[kernel], bandwidth))
 

@@ -18,7 +18,7 @@ from linreg_gui.presentation.worked.markup import (
 from linreg_gui.presentation.worked.rows import FirstRows, conventions, first_rows, sum_sign
 from linreg_gui.study.study import Study
 
-MOST_COEFFICIENTS = 6
+MAX_COEFFICIENTS = 6
 
 
 def _slope_formula(problem: Problem, rows: FirstRows) -> str:
@@ -41,7 +41,7 @@ def _from_rows(problem: Problem, theta: Floats) -> Floats:
 def gradient_by_rows(study: Study) -> str:
     problem, theta = study.problem, study.state.theta
     rows, penalised = first_rows(problem, theta), bool(problem.options.penalties)
-    shown = min(len(rows.x), MOST_COEFFICIENTS)
+    shown = min(len(rows.x), MAX_COEFFICIENTS)
     slopes, slope = np.atleast_2d(rows.loss.slope)[0], _slope_formula(problem, rows)
     parts = (rows.weight * slopes * rows.x[:shown]).T
     from_rows = _from_rows(problem, theta)[:shown]

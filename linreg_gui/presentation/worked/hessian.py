@@ -20,7 +20,7 @@ from linreg_gui.presentation.worked.markup import (
 from linreg_gui.presentation.worked.rows import conventions, sum_sign
 from linreg_gui.study.study import Study
 
-MOST_EIGENVALUES = 6
+MAX_EIGENVALUES = 6
 LARGEST_SIZE = 300
 
 
@@ -33,8 +33,8 @@ def _eigenvalues(hessian: Floats) -> Floats:
 
 
 def _listed(values: Floats) -> str:
-    texts, half = [number(value, 4) for value in values], MOST_EIGENVALUES // 2
-    if len(texts) > MOST_EIGENVALUES:
+    texts, half = [number(value, 4) for value in values], MAX_EIGENVALUES // 2
+    if len(texts) > MAX_EIGENVALUES:
         texts = [*texts[:half], "…", *texts[-half:]]
     return ", ".join(texts)
 

@@ -9,7 +9,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number, shortened, signed
 
-MOST_IN_MATRIX = 5
+MAX_IN_MATRIX = 5
 RULE = "1px solid #8a93a1"  # a grey that shows on light and dark
 
 
@@ -68,9 +68,9 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]], totals: int = 
 def matrix(values: Floats, *, more_rows: bool = False) -> str:
     """The top left of (rows, columns), or of (rows,) as a column. Dots stand for the rest."""
     values = values.reshape(len(values), -1)
-    most_rows = len(values) if len(values) <= MOST_IN_MATRIX + 1 else MOST_IN_MATRIX
-    rows = [[number(value) for value in row[:MOST_IN_MATRIX]] for row in values[:most_rows]]
-    if values.shape[1] > MOST_IN_MATRIX:
+    most_rows = len(values) if len(values) <= MAX_IN_MATRIX + 1 else MAX_IN_MATRIX
+    rows = [[number(value) for value in row[:MAX_IN_MATRIX]] for row in values[:most_rows]]
+    if values.shape[1] > MAX_IN_MATRIX:
         rows = [[*row, "…"] for row in rows]
     if more_rows or len(values) > most_rows:
         rows.append(["⋮"] * len(rows[0]))

@@ -12,8 +12,8 @@ from linreg_gui.presentation.worked.markup import display, maths, name, number, 
 from linreg_gui.presentation.worked.rows import FirstRows, conventions, first_rows, sum_sign
 from linreg_gui.study.study import Study
 
-MOST_TERMS = 4
-MOST_OUTPUTS = 3
+MAX_TERMS = 4
+MAX_OUTPUTS = 3
 
 
 def _predictor(study: Study) -> str:
@@ -24,12 +24,12 @@ def _predictor(study: Study) -> str:
         return display(f"<i>h</i> = {escape(problem.equation_text)}") + paragraph(f"with {values}")
     size, first = problem.size // problem.outputs, int(terms.basis.intercept)
     symbols, numbers = [], []
-    for index, value in enumerate(theta[: min(size, MOST_TERMS)]):
+    for index, value in enumerate(theta[: min(size, MAX_TERMS)]):
         place = index + 1 - first
         symbols.append(f"θ_{place} x_{place}" if place else "θ_0")
         term = name(terms.basis.names[terms.reduction.kept[index]])
         numbers.append(f"{number(value)}·{term}" if place else number(value))
-    rest = " + …" if size > MOST_TERMS else ""
+    rest = " + …" if size > MAX_TERMS else ""
     offset = "" if problem.objective_design.offset is None else " + log(exposure)"
     subject = (
         f"For {name(terms.output_classes[0])}, one of the classes," if terms.outputs > 1 else "Now,"
@@ -74,7 +74,7 @@ def _table(study: Study, rows: FirstRows) -> str:
     columns = {}
     if problem.outputs > 1 and terms:
         columns["<i>y</i>"] = [name(classes[int(code)], 12) for code in rows.y]
-        for label, h in zip(terms.output_classes[:MOST_OUTPUTS], rows.h, strict=False):
+        for label, h in zip(terms.output_classes[:MAX_OUTPUTS], rows.h, strict=False):
             columns[f"<i>h</i><sub>{name(label, 12)}</sub>"] = list(map(number, h))
     else:
         figures = {"y": rows.y, "h": rows.h[0]}

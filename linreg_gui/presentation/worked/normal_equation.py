@@ -6,7 +6,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.objective import Capability
 from linreg_gui.presentation.worked.markup import (
-    MOST_IN_MATRIX,
+    MAX_IN_MATRIX,
     display,
     maths,
     matrix,
@@ -40,7 +40,7 @@ def _worked(problem: Problem) -> str:
     if standardised:
         to_scaled, from_scaled = terms.standard.to_scaled, terms.standard.from_scaled
 
-    rows = np.arange(min(len(design), MOST_IN_MATRIX + 1))
+    rows = np.arange(min(len(design), MAX_IN_MATRIX + 1))
     scaled = terms.gradients(design.part(rows)).T
     x = without_rounding(scaled @ to_scaled, np.abs(scaled) @ np.abs(to_scaled))
     columns = terms.factor.x[:, terms.reduction.kept] @ to_scaled
@@ -53,14 +53,14 @@ def _worked(problem: Problem) -> str:
     w = "" if design.weights is None else "W "
     left = "XᵀW X" if w else "XᵀX"
     left += " + λ I" if ridge else ""
-    more, names = len(design) > len(rows), ", ".join(map(name, terms.names[:MOST_IN_MATRIX]))
+    more, names = len(design) > len(rows), ", ".join(map(name, terms.names[:MAX_IN_MATRIX]))
     given = [maths("X ="), matrix(x, more_rows=more), maths("y =")]
     given.append(matrix(design.y[rows], more_rows=more))
     parts = [
         display(maths(f"θ = ({left})⁻¹ Xᵀ{w}y")),
         paragraph(
             maths("This is where the gradient is 0. X has a row for each row of data, and the"),
-            f"columns {names}{', …' if terms.size > MOST_IN_MATRIX else ''},",
+            f"columns {names}{', …' if terms.size > MAX_IN_MATRIX else ''},",
             "standardised." if standardised else "in the data’s units.",
             maths("W has the weights on its diagonal.") if w else "",
             maths(f"λ = {number(ridge)}, and I has a 0 for any intercept.") if ridge else "",

@@ -10,7 +10,7 @@ from linreg_gui.models.losses.loss import Derivatives
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.worked.markup import maths, number, paragraph, without_rounding
 
-MOST_ROWS = 6
+MAX_ROWS = 6
 
 
 class FirstRows(NamedTuple):
@@ -31,7 +31,7 @@ class FirstRows(NamedTuple):
 def first_rows(problem: Problem, theta: Floats) -> FirstRows:
     """Where the fit holds at one point only, the rows that weigh most there."""
     design, terms = problem.objective_design, problem.terms
-    rows = np.arange(min(len(design), MOST_ROWS))
+    rows = np.arange(min(len(design), MAX_ROWS))
     if problem.query and design.weights is not None:
         rows = np.sort(np.argpartition(-design.weights, len(rows) - 1)[: len(rows)])
     values = design.part(rows)

@@ -15,19 +15,19 @@ from linreg_gui.presentation.worked.markup import display, name, number, paragra
 from linreg_gui.presentation.worked.rows import conventions
 from linreg_gui.study.study import Study
 
-MOST_TERMS = 30
+MAX_TERMS = 30
 DIGITS = 8
 
 
 def _table(names: list[str], quantities: dict[str, Floats]) -> str:
     """A column for each term, as a hand calculation has it, unless there are many."""
-    grid = [["", *(f"<b>{name(each)}</b>" for each in names[:MOST_TERMS])]]
+    grid = [["", *(f"<b>{name(each)}</b>" for each in names[:MAX_TERMS])]]
     digits = DIGITS if len(names) <= 3 else 5
     for title, values in quantities.items():
-        grid.append([title, *(number(value, digits) for value in values[:MOST_TERMS])])
+        grid.append([title, *(number(value, digits) for value in values[:MAX_TERMS])])
     if len(names) > 3:
         grid = [list(row) for row in zip(*grid, strict=True)]
-    more = f"The first {MOST_TERMS} of {len(names)} terms." if len(names) > MOST_TERMS else ""
+    more = f"The first {MAX_TERMS} of {len(names)} terms." if len(names) > MAX_TERMS else ""
     return table(grid[0], grid[1:]) + paragraph(more)
 
 

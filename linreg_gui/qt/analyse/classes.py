@@ -3,7 +3,7 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.roc import roc_chart
+from linreg_gui.charts.diagnostics.roc import roc_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation.result_tables import confusion_grid
 from linreg_gui.qt.panels.text_table import NO_TABLE, Content, GridPanel
@@ -13,7 +13,7 @@ from linreg_gui.qt.widgets.basics import beside, stack
 from linreg_gui.qt.widgets.number import Slider
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings.declarations import SETTINGS
 
 
 def _content(scene: Scene) -> Content:

@@ -12,14 +12,14 @@ from linreg_gui.presentation.result_tables import TextTable, grid, parameter_gri
 from linreg_gui.presentation.summary import all_notes
 from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
-from linreg_gui.qt.async_view import AsyncView
 from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE
+from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
-MOST_DIGITS, ALL_DIGITS = 9, 12
+MAX_DIGITS, ALL_DIGITS = 9, 12
 LAST = ("t_value", "z_value", "vif")
 
 
@@ -51,7 +51,7 @@ def _digits_for(result: Result) -> int:
     """Enough that the ends of the narrowest interval differ."""
     known = (row for row in result.coefficients if row["estimate"] and row.get("std_error"))
     sharpest = max((abs(row["estimate"] / row["std_error"]) for row in known), default=1.0)
-    return int(np.clip(np.log10(sharpest) + 2, DIGITS, MOST_DIGITS))
+    return int(np.clip(np.log10(sharpest) + 2, DIGITS, MAX_DIGITS))
 
 
 @cache_last

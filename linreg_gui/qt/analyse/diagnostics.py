@@ -3,7 +3,7 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.diagnostics import DIAGNOSTICS, diagnostic_chart, diagnostics_for
+from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.choice import QuietChoice

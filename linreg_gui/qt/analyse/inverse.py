@@ -12,15 +12,15 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.presentation import result_tables
-from linreg_gui.qt.controller import Move
 from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Content, GridPanel
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import described, label, row, stack
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.actions.revising import set_to_predict
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.result import Result
-from linreg_gui.study.revising import set_to_predict
-from linreg_gui.study.typed_unknowns import HOW, unknowns_in
+from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.typed_unknowns import HOW, unknowns_in
 
 CALIBRATION = ("lack_of_fit_p", "lod", "loq")
 

@@ -11,15 +11,15 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.qt.async_view import AsyncView
-from linreg_gui.qt.controller import Move
 from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Remarks
+from linreg_gui.qt.threads.async_view import AsyncView
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study import kept_fits
-from linreg_gui.study.result import Result
+from linreg_gui.study.actions import kept_fits
+from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import KeptFit, Study
 
 NOT_KEPT = "Now (not kept)"
@@ -141,6 +141,6 @@ def _returned_to(study: Study, index: int) -> Study:
     """The model on show is kept first, so that a click cannot lose it."""
     if index >= len(study.kept_fits):
         return study
-    if kept_fits.current_fit(study) is None and len(study.kept_fits) < kept_fits.MOST_FITS:
+    if kept_fits.current_fit(study) is None and len(study.kept_fits) < kept_fits.MAX_FITS:
         study = kept_fits.keep_fit(study)
     return kept_fits.return_to_fit(study, index)

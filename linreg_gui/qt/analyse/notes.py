@@ -11,13 +11,13 @@ from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import shortened
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.presentation.summary import all_notes
-from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import button, label, literal, row, stack, tip
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.workbench import Workbench
 
 LONGEST_NOTE = 2000
-MOST_FIXES = 3
+MAX_FIXES = 3
 
 
 class NotesLine(QWidget):
@@ -75,7 +75,7 @@ class NotesPanel(AsyncView):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             if note.fixes:
-                parts.append(row(*map(self._button, note.fixes[:MOST_FIXES]), None))
+                parts.append(row(*map(self._button, note.fixes[:MAX_FIXES]), None))
         self._area.setWidget(page := stack(QWidget(), *parts, None, margin=8, gap=8))
         page.setAutoFillBackground(False)
         self._area.viewport().setAutoFillBackground(False)

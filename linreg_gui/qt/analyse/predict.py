@@ -20,22 +20,22 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.presentation.summary import score_line
 from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predictions_of
-from linreg_gui.qt.async_view import AsyncView
-from linreg_gui.qt.controller import Move
-from linreg_gui.qt.exports import Exports
+from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.panels.text_table import Remarks
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.threads.async_view import AsyncView
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.qt.widgets.table_view import Index, TableView
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.new_rows import read_new_rows, typed_table
-from linreg_gui.study.result import Result
-from linreg_gui.study.revising import set_to_predict
+from linreg_gui.study.actions.revising import set_to_predict
+from linreg_gui.study.results.new_rows import read_new_rows, typed_table
+from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import Study, ToPredict
 
-MOST_TYPED = 200
+MAX_TYPED = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,8 @@ class RowSource:
 
 def _with_typed(study: Study, first: int, names: list[str], lines: list[list[str]]) -> Study:
     """The study with these cells in its typed rows, from row `first` and under `names`."""
-    if first + len(lines) > MOST_TYPED:
-        raise InputError(f"Up to {MOST_TYPED} rows can be typed or pasted. Open more as a file.")
+    if first + len(lines) > MAX_TYPED:
+        raise InputError(f"Up to {MAX_TYPED} rows can be typed or pasted. Open more as a file.")
     if (width := max(map(len, lines))) > len(names):
         raise InputError(
             f"The pasted cells fill {width} columns, but from this cell there is room for "

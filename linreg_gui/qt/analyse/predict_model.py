@@ -9,7 +9,7 @@ from linreg_gui.presentation import result_tables
 from linreg_gui.qt.panels.cells import shown_cell
 from linreg_gui.qt.panels.table_model import EDITABLE, READ_ONLY
 from linreg_gui.qt.widgets import table_view
-from linreg_gui.study.result import Result
+from linreg_gui.study.results.result import Result
 
 DIGITS = 5
 

@@ -8,7 +8,7 @@ from linreg_gui.qt.settings.column_menu import add_entry
 from linreg_gui.qt.settings.expression_field import ExpressionField, FormulaField
 from linreg_gui.qt.widgets.basics import button, label, small_button, styled
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Study
 
 SHARES = (0.1, 0.2, 0.3, 0.5)

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts import penalty_path, validation
+from linreg_gui.charts.diagnostics import penalty_path, validation
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
@@ -15,8 +15,8 @@ from linreg_gui.qt.settings.column_menu import change_from
 from linreg_gui.qt.widgets.basics import row, small_button, stack, styled
 from linreg_gui.qt.widgets.choice import QuietChoice
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.setting_kinds import AUTO
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings.declarations import SETTINGS
+from linreg_gui.study.settings.kinds import AUTO
 
 FOLDS = (5, 10, 20)
 

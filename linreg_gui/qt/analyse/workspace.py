@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.diagnostics import diagnostics_for
-from linreg_gui.charts.penalty_path import penalties_of
-from linreg_gui.charts.validation import settings_to_validate
+from linreg_gui.charts.diagnostics.penalty_path import penalties_of
+from linreg_gui.charts.diagnostics.residuals import diagnostics_for
+from linreg_gui.charts.diagnostics.validation import settings_to_validate
 from linreg_gui.inference.calibration import sole_predictor
 from linreg_gui.qt.analyse.classes import ClassesPanel
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
@@ -20,15 +20,15 @@ from linreg_gui.qt.analyse.predict import PredictPanel
 from linreg_gui.qt.analyse.statistics import TestsPanel, statistics_panel
 from linreg_gui.qt.analyse.toolbar import AnalyseToolbar
 from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
-from linreg_gui.qt.exports import Exports
+from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.panels.data import DataPanel
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.settings.columns import ColumnsForm
 from linreg_gui.qt.settings.form import SettingsForm, settings_of
+from linreg_gui.qt.shell.workspace import Workspace
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.pane import Page, Pane
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workspace import Workspace
 
 LIST_SHARE = 0.45  # of the height, for the columns
 ON_THEIR_PAGES = ("threshold", "new_weight", "folds", "against")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QSpinBox, QWidget
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.core.atomic import replacing
-from linreg_gui.export.animation import MOST_FRAMES, AnimationStyle, write_gif
+from linreg_gui.export.animation import MAX_FRAMES, AnimationStyle, write_gif
 from linreg_gui.qt.figures.figure_dialog import AskAndWrite
 from linreg_gui.qt.figures.rendering import as_pillow_image
 from linreg_gui.qt.widgets.basics import button, described, label, row, stack
@@ -59,7 +59,7 @@ class AnimationDialog(QDialog):
         form.addRow("Plots", stack(QWidget(), *self._plots, gap=4))
         for field in (self._last_step, self._speed, self._width):
             form.addRow(field.accessibleName(), field)
-        remark = f"It loops. A run of more than {MOST_FRAMES} steps speeds up as it goes."
+        remark = f"It loops. A run of more than {MAX_FRAMES} steps speeds up as it goes."
         buttons = row(None, button("Cancel", "Close this dialog", self.reject), self._save)
         stack(self, fields, label(remark, wrap=True, muted=True), buttons, margin=14, gap=12)
 

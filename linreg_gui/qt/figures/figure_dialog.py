@@ -18,18 +18,18 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui.charts.catalogue import Entry
-from linreg_gui.charts.convergence import convergence_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.layout import offers
+from linreg_gui.charts.optimisation.convergence import convergence_chart
 from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError
 from linreg_gui.export.svg import FigureStyle, Picture, draw
 from linreg_gui.qt.figures import rendering
+from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import button, described, row, stack
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workers import Latest
 
 AskAndWrite = Callable[[str, str, Callable[[Path], None]], None]
 """Asks where to put a file of some subject and extension, and has a worker write it."""

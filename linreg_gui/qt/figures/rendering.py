@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SVG_DPI = 96
 INCHES_A_METRE = 1 / 0.0254
-MOST_PIXELS = 100_000_000
+MAX_PIXELS = 100_000_000
 
 
 def _renderer(svg: str) -> QSvgRenderer:
@@ -26,10 +26,10 @@ def as_image(svg: str, dpi: float = SVG_DPI) -> QImage:
     """The image states its resolution, so that a document places it at the figure's size."""
     renderer = _renderer(svg)
     size = renderer.defaultSize() * (dpi / SVG_DPI)
-    if size.width() * size.height() > MOST_PIXELS:
+    if size.width() * size.height() > MAX_PIXELS:
         raise InputError(
             f"{size.width():,} × {size.height():,} pixels is more than the limit of "
-            f"{MOST_PIXELS:,}. Choose a lower resolution, or SVG or PDF."
+            f"{MAX_PIXELS:,}. Choose a lower resolution, or SVG or PDF."
         )
     image = QImage(size, QImage.Format.Format_RGBA8888)  # with alpha, text has no colour fringes
     image.fill(Qt.GlobalColor.white)

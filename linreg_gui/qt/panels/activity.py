@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QWidget
 
+from linreg_gui.qt.threads.workers import Task, WorkerPool
 from linreg_gui.qt.widgets.basics import action, button, described, label, row, stack, styled
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workers import Task, WorkerPool
 
 SLOW = 0.4
 NOTICE_MS = 3500

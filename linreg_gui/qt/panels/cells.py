@@ -10,7 +10,7 @@ from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
 
 DIGITS = 6
-MOST_DECIMALS = 9
+MAX_DECIMALS = 9
 LONGEST_TEXT = 300
 
 
@@ -27,7 +27,7 @@ def _decimals(column: Column) -> tuple[int, int]:
     values = values[np.isfinite(values)]
     spread = float(np.ptp(values) or np.abs(values).max()) if len(values) else 0.0
     whole_digits = math.floor(math.log10(spread)) + 1 if 0 < spread < math.inf else 1
-    most = min(max(DIGITS - whole_digits, 2), MOST_DECIMALS)
+    most = min(max(DIGITS - whole_digits, 2), MAX_DECIMALS)
     return _decimals_needed(values, most), most
 
 

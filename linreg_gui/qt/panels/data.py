@@ -12,17 +12,17 @@ from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Column
-from linreg_gui.qt.controller import Move
 from linreg_gui.qt.panels.cell_menu import add_conditions
 from linreg_gui.qt.panels.table_model import TableModel
 from linreg_gui.qt.settings.column_menu import ColumnMenu, empty
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip
 from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workers import Latest
-from linreg_gui.study.revising import type_cells
+from linreg_gui.study.actions.revising import type_cells
 from linreg_gui.study.study import Study
 
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.qt import theme
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import described
-from linreg_gui.study.canvas import SPAN, Point, enough
+from linreg_gui.study.actions.canvas import SPAN, Point, enough
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 TICKS = 10

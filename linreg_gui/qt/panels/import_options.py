@@ -13,10 +13,10 @@ from linreg_gui.data.options import READ_OPTIONS, ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
 from linreg_gui.qt.panels.table_model import TableModel
+from linreg_gui.qt.threads.workers import Latest, WorkerPool
 from linreg_gui.qt.widgets.basics import described, label, stack
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.table_view import TableView
-from linreg_gui.qt.workers import Latest, WorkerPool
 
 PREVIEW_ROWS = 200
 AUTOMATIC: dict[Any, str] = {None: "Automatic"}

@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
-from linreg_gui.qt.controller import Move
-from linreg_gui.qt.documents import Documents
+from linreg_gui.qt.documents.documents import Documents
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, heading, label, literal, stack, styled
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.lesson import Lesson, LessonStep
-from linreg_gui.study.teaching import take_step
 
 
 def do_step(workbench: Workbench, documents: Documents, step: LessonStep) -> None:

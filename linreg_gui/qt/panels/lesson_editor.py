@@ -14,15 +14,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linreg_gui.qt.controller import Move
-from linreg_gui.qt.documents import Documents
+from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.panels.lesson import do_step
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, described, label, row
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.lesson import ACTIONS, MOST_STEPS, Lesson, LessonStep
-from linreg_gui.study.teaching import set_up_like, with_lesson
+from linreg_gui.study.actions.teaching import set_up_like, with_lesson
+from linreg_gui.study.lesson import ACTIONS, MAX_STEPS, Lesson, LessonStep
 
 HOW = (
     "Set the main window up as a step should leave it: settings, views, edits, or a race. Then "
@@ -131,7 +131,7 @@ class LessonEditor(QDialog):
         self.restart.setChecked(not step or step.restart)
         for widget in self._of_step:
             widget.setEnabled(step is not None)
-        self._add.setEnabled(len(lesson.steps) < MOST_STEPS)
+        self._add.setEnabled(len(lesson.steps) < MAX_STEPS)
         self._filling = False
 
     def _list_steps(self) -> None:

@@ -10,8 +10,8 @@ from linreg_gui.qt.widgets.banner import Banner
 from linreg_gui.qt.widgets.basics import stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.diagnosis import Diagnosis
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.runs.diagnosis import Diagnosis
+from linreg_gui.study.settings.declarations import SETTINGS
 
 MARGIN = 7
 ANALYSING = (

@@ -9,7 +9,7 @@ from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.qt.widgets.basics import label
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study import transport
+from linreg_gui.study.actions import playback
 
 FAVOURITES = ("gradient", "momentum", "adam", "lbfgs")
 
@@ -48,5 +48,5 @@ class RaceDialog(QDialog):
     def _start(self) -> None:
         solvers = [name for name, box in self.boxes.items() if box.isChecked()]
         self._workbench.show(sheet="compare", quantity="gap")
-        self._workbench.controller.go(partial(transport.race, solvers=solvers), play=True)
+        self._workbench.controller.go(partial(playback.race, solvers=solvers), play=True)
         self.accept()

@@ -7,20 +7,20 @@ from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QWidget
 
-from linreg_gui.charts.palette import run_colour
+from linreg_gui.charts.primitives.palette import run_colour
 from linreg_gui.core.formatting import format_number
-from linreg_gui.qt import theme
-from linreg_gui.qt.controller import Move
-from linreg_gui.qt.icons import icon
 from linreg_gui.qt.panels.race import RaceDialog
+from linreg_gui.qt.style import theme
+from linreg_gui.qt.style.icons import icon
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study import run_list
-from linreg_gui.study.run import Run
-from linreg_gui.study.run_labels import describe_stored
-from linreg_gui.study.stored import StoredRun
+from linreg_gui.study.actions import run_list
+from linreg_gui.study.runs.labels import describe_stored
+from linreg_gui.study.runs.run import Run
+from linreg_gui.study.runs.stored import StoredRun
 from linreg_gui.study.study import Study
 
 HEADINGS = ["Run", "Steps", "Evals", "ms", "Gap", "Status"]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation import result_tables
-from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import stack, styled, tip
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.widgets.table_view import GridView

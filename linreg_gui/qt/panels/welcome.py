@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 
 from linreg_gui.core import assets
 from linreg_gui.core.formatting import shortened
-from linreg_gui.qt import theme
-from linreg_gui.qt.documents import Documents, recent_files
+from linreg_gui.qt.documents.documents import Documents, recent_files
 from linreg_gui.qt.panels.first_points import FirstPoints
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import (
     button,
     heading,
@@ -33,10 +33,10 @@ from linreg_gui.qt.widgets.basics import (
     styled,
     tabbed,
 )
-from linreg_gui.study.canvas import begin_canvas
+from linreg_gui.study.actions.canvas import begin_canvas
 from linreg_gui.study.saved.file import introduction
 
-MOST_RECENT = 6
+MAX_RECENT = 6
 CARD_WIDTH, GAP = 215, 10
 PICTURE_SHAPE = 0.47  # height over width
 FIRST_CLICKS = {
@@ -99,7 +99,7 @@ class Welcome(QStackedWidget):
         self._recent_title = styled(label("Recent"), "section")
         self._recent = [
             styled(button("", "", partial(self._open_recent, index)), "link")
-            for index in range(MOST_RECENT)
+            for index in range(MAX_RECENT)
         ]
         line, classes = (partial(self.draw, classes=classes) for classes in (False, True))
         side = stack(
@@ -157,7 +157,7 @@ class Welcome(QStackedWidget):
 
     @Slot()
     def _list_recent(self) -> None:
-        self._names = recent_files()[:MOST_RECENT]
+        self._names = recent_files()[:MAX_RECENT]
         self._recent_title.setVisible(bool(self._names))
         for index, made in enumerate(self._recent):
             made.setVisible(index < len(self._names))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation.worked.topics import topics_for, worked
-from linreg_gui.qt.async_view import AsyncView
+from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import row, stack, tabbed
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench

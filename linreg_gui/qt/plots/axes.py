@@ -5,10 +5,10 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from linreg_gui.charts.figure import Axis, Box
-from linreg_gui.charts.palette import Palette
-from linreg_gui.charts.ticks import Ticks, ticks
-from linreg_gui.qt.theme import colour
+from linreg_gui.charts.primitives.figure import Axis, Box
+from linreg_gui.charts.primitives.palette import Palette
+from linreg_gui.charts.primitives.ticks import Ticks, ticks
+from linreg_gui.qt.style.theme import colour
 
 
 class Axes:

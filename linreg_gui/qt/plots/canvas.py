@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 
-from linreg_gui.charts.figure import Box, Figure, Mark
-from linreg_gui.qt import theme
+from linreg_gui.charts.primitives.figure import Box, Figure, Mark
 from linreg_gui.qt.plots.axes import Axes
 from linreg_gui.qt.plots.layers import Layers
 from linreg_gui.qt.plots.painting import Surface
+from linreg_gui.qt.style import theme
 
 Point = tuple[float, float]
 Drag = Callable[[Point, bool], None]

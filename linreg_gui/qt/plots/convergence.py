@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.convergence import QUANTITIES, convergence_chart, step_at
-from linreg_gui.qt.controller import SPEEDS
+from linreg_gui.charts.optimisation.convergence import QUANTITIES, convergence_chart, step_at
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.threads.controller import SPEEDS
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.choice import QuietChoice
 from linreg_gui.qt.widgets.view_options import ViewOptions

@@ -5,20 +5,20 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt, Slot
 
-from linreg_gui.charts.figure import Points
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.handles import start_through
 from linreg_gui.charts.fit.layout import layout_of
-from linreg_gui.charts.picking import RADIUS, row_near
+from linreg_gui.charts.primitives.figure import Points
+from linreg_gui.charts.primitives.picking import RADIUS, row_near
 from linreg_gui.core.arrays import Flags
 from linreg_gui.core.formatting import rounded_to
-from linreg_gui.qt.controller import Move
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.canvas import add_point
-from linreg_gui.study.revising import edit
-from linreg_gui.study.steering import steer
+from linreg_gui.study.actions.canvas import add_point
+from linreg_gui.study.actions.revising import edit
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 

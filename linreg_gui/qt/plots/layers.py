@@ -6,7 +6,7 @@ from itertools import groupby
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPixmap
 
-from linreg_gui.charts.figure import Label, Mark, Shade
+from linreg_gui.charts.primitives.figure import Label, Mark, Shade
 from linreg_gui.qt.plots.painting import Surface, paint_mark
 
 LIGHT_POINTS = 60

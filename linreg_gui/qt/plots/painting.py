@@ -10,12 +10,12 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
 
-from linreg_gui.charts.figure import Area, Box, Label, Line, Mark, Points, Shade
-from linreg_gui.charts.palette import SHAPES, Palette
+from linreg_gui.charts.primitives.figure import Area, Box, Label, Line, Mark, Points, Shade
+from linreg_gui.charts.primitives.palette import SHAPES, Palette
 from linreg_gui.core.arrays import Floats
-from linreg_gui.qt.theme import colour
+from linreg_gui.qt.style.theme import colour
 
-MOST_STROKED = 200
+MAX_STROKED = 200
 """Stroking one long, jagged, wide path takes Qt far longer than its segments do."""
 
 FEW = 16
@@ -64,7 +64,7 @@ def _paint_line(painter: QPainter, line: Line, surface: Surface) -> None:
     if line.dashed:
         pen.setDashPattern([5 / line.width, 4 / line.width])
     painter.setPen(pen)
-    if len(x) > MOST_STROKED and not line.dashed and pen.widthF() > 1:
+    if len(x) > MAX_STROKED and not line.dashed and pen.widthF() > 1:
         ends = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])
         segments = _array(QLineF, ends[np.isfinite(ends.sum(axis=1))])
         painter.drawLines(*segments.drawargs())

@@ -10,17 +10,17 @@ from PySide6.QtCore import QEvent, Qt, Slot
 from PySide6.QtGui import QCursor, QEnterEvent
 from PySide6.QtWidgets import QToolTip
 
-from linreg_gui.charts.drawing import drawable
-from linreg_gui.charts.figure import Box, Figure, Mark, message
-from linreg_gui.charts.picking import row_near, rows_within
+from linreg_gui.charts.primitives.drawing import drawable
+from linreg_gui.charts.primitives.figure import Box, Figure, Mark, message
+from linreg_gui.charts.primitives.picking import row_near, rows_within
 from linreg_gui.charts.scene import Chart, Scene
-from linreg_gui.qt.async_view import AsyncView
-from linreg_gui.qt.controller import READABLE
 from linreg_gui.qt.plots.canvas import Canvas, Point
 from linreg_gui.qt.plots.strip import Strip
+from linreg_gui.qt.threads.async_view import AsyncView
+from linreg_gui.qt.threads.controller import READABLE
+from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import button, stack, tip
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workers import Latest
 
 GESTURES = "Scroll or press + and − to zoom, drag or use the arrows to pan, and press 0 to reset."
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.search import search_chart
+from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import button, label, row, stack
 from linreg_gui.qt.widgets.number import Slider

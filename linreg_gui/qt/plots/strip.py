@@ -4,14 +4,14 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts import strip
-from linreg_gui.charts.figure import Box, Key
-from linreg_gui.qt import theme
+from linreg_gui.charts.primitives import strip
+from linreg_gui.charts.primitives.figure import Box, Key
 from linreg_gui.qt.plots.painting import Surface, paint_mark
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import tip
 
 MARGIN = 8
-MOST_ROWS = 5
+MAX_ROWS = 5
 
 
 class Strip(QWidget):
@@ -39,7 +39,7 @@ class Strip(QWidget):
         self._placed = list(
             strip.flow(self.keys, width, lambda text: metrics.horizontalAdvance(text) / scale)
         )
-        needed = min(max((each.row + 1 for each in self._placed), default=1), MOST_ROWS)
+        needed = min(max((each.row + 1 for each in self._placed), default=1), MAX_ROWS)
         self._rows = needed if shrink else max(needed, self._rows)
         self.setFixedHeight(self._rows * (metrics.height() + 2) + 5)
         self.update()
@@ -62,7 +62,7 @@ class Strip(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for key, row, offset in self._placed:
                 x, top = MARGIN + offset * scale, 4 + row * height
-                if row >= MOST_ROWS:
+                if row >= MAX_ROWS:
                     break
                 if swatch := strip.swatch(key, x / scale, (top + height / 2) / scale):
                     paint_mark(painter, swatch, surface)

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.surface import start_at, surface_chart
-from linreg_gui.qt.controller import Move
+from linreg_gui.charts.optimisation.surface import start_at, surface_chart
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.steering import steer
+from linreg_gui.study.actions.steering import steer
 
 
 class SurfacePlot(Plot):

@@ -13,16 +13,16 @@ from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
 from linreg_gui.design import editing
 from linreg_gui.design.expression import Apply, Expression, label, parse, quote_name
-from linreg_gui.qt.controller import Move
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workers import Latest
-from linreg_gui.study.steering import steer
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.study import Study
 
-MOST_VALUES = 40
-MOST_DEGREES = 8
-MOST_PARTNERS = 20
+MAX_VALUES = 40
+MAX_DEGREES = 8
+MAX_PARTNERS = 20
 LONGEST_ENTRY = 70
 
 
@@ -89,11 +89,11 @@ class Value(NamedTuple):
 def few_values(column: Column) -> list[Value]:
     """The column's distinct values in order, or none if there are too many for a menu."""
     sample = sample_of(column.values)
-    if len(np.unique(sample[np.isfinite(sample)])) > MOST_VALUES:
+    if len(np.unique(sample[np.isfinite(sample)])) > MAX_VALUES:
         return []
     values, rows = np.unique(column.values, return_index=True)
     rows = rows[np.isfinite(values)].tolist()
-    return [Value(column.text(row), row) for row in rows] if len(rows) <= MOST_VALUES else []
+    return [Value(column.text(row), row) for row in rows] if len(rows) <= MAX_VALUES else []
 
 
 def _look_at(study: Study, name: str, at: QPoint) -> tuple[Study, str, list[Value], QPoint]:
@@ -157,7 +157,7 @@ class ColumnMenu(QMenu):
         toggle = self._edit(editing.set_degree, name, 1 if use.degree > 1 else 2)
         add_entry(self, "With its square", "Let its line bend", toggle, use.degree > 1)
         degrees = self.addMenu("Degree")
-        for degree in range(1, MOST_DEGREES + 1):
+        for degree in range(1, MAX_DEGREES + 1):
             choose = self._edit(editing.set_degree, name, degree)
             add_entry(degrees, str(degree), "Its highest power", choose, degree == use.degree)
 
@@ -165,7 +165,7 @@ class ColumnMenu(QMenu):
         """The model's own columns come first. In a wide table, they are the only ones."""
         formula = study.problem.design.formula
         others = [each for each in study.table.by_name if each not in (formula.y, *formula.x)]
-        partners = [*formula.x, *(others if len(others) <= MOST_PARTNERS else ())]
+        partners = [*formula.x, *(others if len(others) <= MAX_PARTNERS else ())]
         if not (partners := [each for each in partners if each != name]):
             return
         menu = self.addMenu("Interact with")
@@ -184,7 +184,7 @@ class ColumnMenu(QMenu):
         else:
             return
         menu = self.addMenu("Baseline")
-        for level in levels[: 5 * MOST_VALUES]:
+        for level in levels[: 5 * MAX_VALUES]:
             changes = editing.set_baseline(design.formula, name, level)
             choose = partial(self._workbench.controller.change, changes)
             explanation = "The level that the others are compared with"

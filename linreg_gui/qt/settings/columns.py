@@ -14,15 +14,15 @@ from linreg_gui.design import editing
 from linreg_gui.qt.settings.column_list import TICKED, ColumnList
 from linreg_gui.qt.settings.column_menu import ColumnMenu, change_from, choose_target
 from linreg_gui.qt.settings.gallery import CurveGallery
+from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import described, heading, row, small_button, stack, styled
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workers import Latest
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Study
 
-MOST_WITHOUT_SEARCH = 10
+MAX_WITHOUT_SEARCH = 10
 
 
 @cache_last
@@ -131,4 +131,4 @@ class ColumnsForm(QWidget):
         numeric = any(table[name].kind != "text" for name in names)
         self._all.setVisible(len(names) > 1 and numeric and not curved)
         self.search.setPlaceholderText(f"Search {len(names):,} columns")
-        self.search.setVisible(len(names) > MOST_WITHOUT_SEARCH or bool(self.search.text()))
+        self.search.setVisible(len(names) > MAX_WITHOUT_SEARCH or bool(self.search.text()))

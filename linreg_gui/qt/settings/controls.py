@@ -13,8 +13,8 @@ from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import Field, LogSlider, NumberField, typed_number
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.setting_kinds import AUTO
-from linreg_gui.study.settings import SETTINGS, Setting
+from linreg_gui.study.settings.declarations import SETTINGS, Setting
+from linreg_gui.study.settings.kinds import AUTO
 
 
 class Control:

@@ -12,11 +12,11 @@ from linreg_gui.core.formatting import shortened
 from linreg_gui.data.table import Table
 from linreg_gui.design.expression import FUNCTIONS, ExpressionError, quote_name
 from linreg_gui.presentation.models_table import formula_line
-from linreg_gui.qt import theme
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import described, tip
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Study
 
 _PIECES = re.compile(r"`[^`]*`?|'[^']*'?|\"[^\"]*\"?|\w[\w.]*")

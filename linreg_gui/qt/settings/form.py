@@ -9,7 +9,7 @@ from linreg_gui.qt.settings.controls import Control, control_for
 from linreg_gui.qt.widgets.basics import label, row, small_button, styled, tip
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.settings import SETTINGS, Group
+from linreg_gui.study.settings.declarations import SETTINGS, Group
 from linreg_gui.study.study import Study
 
 

@@ -5,11 +5,11 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
 from linreg_gui.models.curve.gallery import CURVES, ReadyCurve
-from linreg_gui.qt import theme
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import tip
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.settings import Settings
+from linreg_gui.study.settings.declarations import Settings
 
 WIDTH, HEIGHT, STROKE = 160, 96, 7
 TYPED = "Typed equation"

@@ -10,7 +10,7 @@ from linreg_gui.qt.widgets.basics import heading, label, stack
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.number import LinearSlider, NumberField
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.steering import steer
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.study import Study
 
 

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
-from linreg_gui.qt import theme
 from linreg_gui.qt.settings.controls import ChoiceControl, NumberControl
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import described, label, row, stack, styled, tip
 from linreg_gui.qt.widgets.elided import Elided
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.settings import SETTINGS
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Study
 
 IN_TOOLBAR = ("solver", "search", "alpha")

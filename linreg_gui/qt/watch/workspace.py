@@ -13,12 +13,12 @@ from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.plots.search import SearchPanel
 from linreg_gui.qt.plots.surface import SurfacePanel
+from linreg_gui.qt.shell.workspace import Workspace
 from linreg_gui.qt.watch.coefficients import coefficients_panel
 from linreg_gui.qt.watch.sidebar import WatchSidebar
 from linreg_gui.qt.watch.toolbar import WatchToolbar
 from linreg_gui.qt.widgets.pane import Page, Pane
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.qt.workspace import Workspace
 
 
 def _path_panel(workbench: Workbench) -> QWidget:

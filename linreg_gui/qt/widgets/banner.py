@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QWidget
 
-from linreg_gui.qt import theme
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import button, described, literal, styled, tip
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.elided import TwoLines
@@ -16,7 +16,7 @@ from linreg_gui.qt.widgets.icon_button import IconButton
 Button = tuple[str, Callable[[], object]]
 LONGEST = 2000
 LONGEST_TITLE = 40
-MOST_BUTTONS = 5
+MAX_BUTTONS = 5
 
 
 class Banner(QWidget):
@@ -32,7 +32,7 @@ class Banner(QWidget):
         self.message = TwoLines()
         self._more = styled(button("More…", "Read the whole message", self._read_all), "quiet")
         # Made once, so that they can be clicked while a run plays and the message changes.
-        self.buttons = [button("Fix", "Fix", partial(self._act, i)) for i in range(MOST_BUTTONS)]
+        self.buttons = [button("Fix", "Fix", partial(self._act, i)) for i in range(MAX_BUTTONS)]
         close = IconButton("close", "Hide this message", "Hide this message")
         close.clicked.connect(self.clear)
         close.clicked.connect(self.dismissed)

@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import as_spreadsheet_text
 
-MOST_PASTED = 10_000
+MAX_PASTED = 10_000
 _NUMBER = re.compile(r"-?[0-9][0-9,]*(\.[0-9]+)?(e-?[0-9]+)?")
 
 
 def pasted_cells(text: str) -> list[list[str]]:
     """The lines of cells in text that a spreadsheet put on the clipboard."""
-    if text.count("\t") + text.count("\n") > MOST_PASTED or len(text) > csv.field_size_limit():
+    if text.count("\t") + text.count("\n") > MAX_PASTED or len(text) > csv.field_size_limit():
         raise InputError(
-            f"Up to {MOST_PASTED:,} cells and {csv.field_size_limit():,} characters can be pasted "
+            f"Up to {MAX_PASTED:,} cells and {csv.field_size_limit():,} characters can be pasted "
             "into a table. To open more as new data, use the File menu."
         )
     return [line or [""] for line in csv.reader(io.StringIO(text, newline=""), "excel-tab")]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
-from linreg_gui.qt import theme
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import tabbed
 
 LEFT = Qt.AlignmentFlag.AlignLeft

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QToolButton
 
-from linreg_gui.qt import theme
-from linreg_gui.qt.icons import icon
+from linreg_gui.qt.style import theme
+from linreg_gui.qt.style.icons import icon
 from linreg_gui.qt.widgets.basics import tabbed
 
 

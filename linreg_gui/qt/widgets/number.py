@@ -9,7 +9,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QLineEdit, QSlider, QStyle
 
 from linreg_gui.core.formatting import format_number, rounded_to
-from linreg_gui.qt import theme
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import described, tabbed
 
 

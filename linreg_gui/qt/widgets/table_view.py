@@ -29,7 +29,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
-from linreg_gui.qt import theme
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import action, bold, described, tip
 from linreg_gui.qt.widgets.clipboard import copied_cells
 
@@ -42,7 +42,7 @@ RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 ACROSS = Qt.Orientation.Horizontal
 WIDEST = 18  # a fitted column, in heights of a line
-MOST_FITTED, AT_ONCE = 300, 12  # columns
+MAX_FITTED, AT_ONCE = 300, 12  # columns
 SPREAD_ROWS = 8  # measured besides the first, since a sorted file has other values further down
 
 
@@ -110,7 +110,7 @@ class TableView(QTableView):
     def fit_columns(self, *, shrink: bool = True) -> None:
         """Size the columns to their headings and some rows, once the table can be seen."""
         self._shrinking = shrink or (self._shrinking and bool(self._unfitted))
-        self._unfitted = range(min(self.model().columnCount(), MOST_FITTED))
+        self._unfitted = range(min(self.model().columnCount(), MAX_FITTED))
         self._fit_some()
 
     @Slot()

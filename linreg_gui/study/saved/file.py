@@ -12,14 +12,14 @@ from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
 from linreg_gui.study.data import Data
+from linreg_gui.study.runs.stored import StoredRun, restore_runs
 from linreg_gui.study.saved import values
 from linreg_gui.study.saved.archive import Archive, require
 from linreg_gui.study.saved.migrations import Manifest, migrated
 from linreg_gui.study.saved.runs import pack_run, unpack_run
 from linreg_gui.study.saved.table import pack_table, unpack_table
-from linreg_gui.study.settings import Settings
-from linreg_gui.study.stored import StoredRun, restore_runs
-from linreg_gui.study.study import MOST_RUNS, KeptFit, Study
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.study import MAX_RUNS, KeptFit, Study
 
 SUFFIX = ".linreg"
 VERSION = 2
@@ -129,7 +129,7 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
         for each in manifest["data"]
     ]
     data, settings = versions[0], Settings().changed(manifest["settings"])
-    require(0 < len(manifest["runs"]) <= MOST_RUNS, "it has no runs, or too many")
+    require(0 < len(manifest["runs"]) <= MAX_RUNS, "it has no runs, or too many")
     drawn, set_aside = (
         [unpack_run(packed, settings, archive, versions[packed["data"]]) for packed in part]
         for part in (manifest["runs"], manifest["set_aside"])

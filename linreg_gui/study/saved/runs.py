@@ -9,11 +9,11 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.state import State, Status, Trial
 from linreg_gui.study.data import Data
+from linreg_gui.study.runs.stored import StoredRun, StoredSegment
+from linreg_gui.study.runs.trace import COLUMNS, Trace
 from linreg_gui.study.saved.archive import Archive, require
 from linreg_gui.study.saved.values import pack_settings
-from linreg_gui.study.settings import Settings
-from linreg_gui.study.stored import StoredRun, StoredSegment
-from linreg_gui.study.trace import COLUMNS, Trace
+from linreg_gui.study.settings.declarations import Settings
 
 
 def pack_run(run: StoredRun, base: Settings, archive: Archive) -> dict[str, Any]:

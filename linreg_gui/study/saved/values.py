@@ -6,10 +6,10 @@ from typing import Any
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.table import Table
 from linreg_gui.study.data import Edits
-from linreg_gui.study.lesson import ACTIONS, MOST_STEPS, Lesson, LessonStep
+from linreg_gui.study.lesson import ACTIONS, MAX_STEPS, Lesson, LessonStep
 from linreg_gui.study.saved.archive import require
-from linreg_gui.study.settings import Settings
-from linreg_gui.study.study import MOST_RUNS, DefaultColumns, ToPredict
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.study import MAX_RUNS, DefaultColumns, ToPredict
 from linreg_gui.study.view import View
 
 
@@ -85,14 +85,14 @@ def pack_lesson(lesson: Lesson, base: Settings) -> dict[str, Any]:
 
 
 def unpack_lesson(packed: dict[str, Any], base: Settings, table: Table) -> Lesson:
-    require(len(packed["steps"]) <= MOST_STEPS, "its lesson has too many steps")
+    require(len(packed["steps"]) <= MAX_STEPS, "its lesson has too many steps")
     steps = tuple(_lesson_step(step, base, table) for step in packed["steps"])
     return Lesson(str(packed["title"]), str(packed["about"]), steps)
 
 
 def _lesson_step(packed: dict[str, Any], base: Settings, table: Table) -> LessonStep:
     require(packed["action"] in ACTIONS, "a step of its lesson has an unknown action")
-    require(len(packed["rivals"]) < MOST_RUNS, "a step of its lesson races too many runs")
+    require(len(packed["rivals"]) < MAX_RUNS, "a step of its lesson races too many runs")
     settings = base.changed(packed["settings"])
     return LessonStep(
         text=str(packed["text"]),

@@ -1,0 +1,90 @@
+"""The coefficients as λ grows, with the λ that cross-validation suggests."""
+
+import numpy as np
+
+from linreg_gui.charts.primitives.figure import (
+    Axis,
+    Figure,
+    Key,
+    Line,
+    Mark,
+    Points,
+    message,
+    segment,
+)
+from linreg_gui.charts.primitives.palette import RUN_COLOURS, nth_colour
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.formatting import format_number, shortened
+from linreg_gui.inference.penalty_path import PenaltyPath, penalty_path
+from linreg_gui.models.penalties import PENALTIES
+from linreg_gui.models.problem import Problem
+from linreg_gui.optim.suggest import tidy
+
+MAX_TERMS = 40
+
+
+def penalties_of(problem: Problem) -> list[str]:
+    """The settings that can hold a λ for this model."""
+    return [name for name in PENALTIES if name in problem.spans]
+
+
+def penalty_on_show(scene: Scene) -> str:
+    """The one that the view asks for, else the last that is in use, else the first."""
+    problem = scene.study.problem
+    if scene.view.validation in PENALTIES:
+        return scene.view.validation
+    return [next(iter(PENALTIES)), *problem.options.penalties][-1]
+
+
+def path_of(scene: Scene, name: str) -> PenaltyPath:
+    settings = scene.study.settings
+    return penalty_path(scene.study.problem, name, settings.folds, settings.seed)
+
+
+def strength_axis(name: str) -> Axis:
+    return Axis(f"{PENALTIES[name].label.lower()} λ", kind="log")
+
+
+def choice_at(scene: Scene, x: float) -> dict[str, float]:
+    """The change of settings for a click at this position."""
+    return {penalty_on_show(scene): tidy(10 ** min(x, 100))}
+
+
+def penalty_path_chart(scene: Scene) -> Figure:
+    problem, name = scene.study.problem, penalty_on_show(scene)
+    if not penalties_of(problem):
+        return message("This model has no penalty.")
+    path = path_of(scene, name)
+    x, present = np.log10(path.strengths), path.coefficients != 0
+    # From the right, each term enters at the last λ where it is not zero.
+    entries = np.where(present.any(axis=0), len(x) - 1 - present[::-1].argmax(axis=0), -1)
+    sizes = np.abs(path.coefficients[entries, np.arange(len(entries))])
+    sparse = ((entries >= 0) & (entries < len(x) - 1)).any()
+    order = np.lexsort((-sizes, -entries)) if sparse else np.argsort(-np.ptp(path.coefficients, 0))
+    across = strength_axis(name).round(x, margin=0.02)
+    up = Axis("standardised coefficient").round(path.coefficients.ravel(), 0.0)
+
+    suggested = float(np.log10(path.suggestion))
+    marks: dict[str, Mark] = {"suggested": segment((suggested, suggested), up[1:3], "ink")}
+    keys = [Key(f"cross-validation suggests {format_number(path.suggestion)}", "ink", "dashed")]
+    if strength := problem.options.penalties.get(name):
+        now = float(np.log10(strength))
+        marks["now"] = segment((now, now), up[1:3], "muted", dashed=False)
+        keys.append(Key(f"λ = {format_number(strength)}", "muted", "line"))
+    for rank, index in list(enumerate(order[:MAX_TERMS]))[::-1]:
+        y = path.coefficients[:, index]
+        if rank >= RUN_COLOURS:
+            marks[f"term {rank}"] = Line(x, y, "muted", 1, opacity=0.6)
+            continue
+        marks[f"term {rank}"] = Line(x, y, nth_colour(rank))
+        if sparse and entries[index] >= 0:
+            at = entries[index : index + 1]
+            marks[f"entry {rank}"] = Points(x[at], y[at], nth_colour(rank), size=8, opacity=1.0)
+    for rank, index in enumerate(order[:RUN_COLOURS]):
+        keys.append(Key(shortened(path.names[index], 24), nth_colour(rank), "line"))
+    if sparse:
+        keys.append(Key("Dots: the first λ tried at which each is in."))
+    if len(order) > MAX_TERMS:
+        keys.append(Key(f"{MAX_TERMS} of {len(order):,} terms."))
+    hint, title = "Click to set λ.", "Coefficients against λ"
+    return Figure(across, up, marks, tuple(keys), hint=hint, title=title)

@@ -1,0 +1,246 @@
+"""Residual plots of the answer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_gui.charts.fit.layout import has_class_rows, layout_of
+from linreg_gui.charts.primitives.colouring import coloured, colouring_of
+from linreg_gui.charts.primitives.figure import (
+    Area,
+    Axis,
+    Box,
+    Figure,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    message,
+    point_size,
+    segment,
+)
+from linreg_gui.charts.primitives.summaries import smoothed
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.design.rows import numbers_of
+from linreg_gui.inference.influence import Influence, influence
+from linreg_gui.models.problem import Problem
+
+STANDARDISED = "standardised residual"
+LABELLED = 3
+LINE, TEXT = 20, 13  # the heights in pixels of a label, and of the digits in it
+MIN_TO_SMOOTH = 10
+
+
+def _scatter(
+    problem: Problem, axes: tuple[Axis, Axis], x: Floats, y: Floats, extremity: Floats, rows: Ints
+) -> Figure:
+    """Rows as points. Those of the greatest `extremity` are labelled with their numbers."""
+    across, up = axes[0].round(x, margin=0.06), axes[1].round(y, 0.0, margin=0.1)
+    marks: dict[str, Mark] = {"rows": Points(x, y, rows=rows, size=point_size(len(x)))}
+    ranks = np.where(np.isfinite(extremity + x + y), extremity, -np.inf)
+    most = min(LABELLED, len(ranks) // 2)
+    chosen = np.argpartition(-ranks, most)[:most]
+    chosen = chosen[np.isfinite(ranks[chosen])]
+    for index in chosen.tolist():
+        number = int(numbers_of(problem.design.table, rows[index : index + 1])[0])
+        marks[f"row {number}"] = Label(x[index], y[index], str(number))
+    return Figure(across, up, marks)
+
+
+def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:
+    """Each label beside its point, and moved towards the middle if another label is there."""
+    labels = {name: mark for name, mark in figure.marks.items() if isinstance(mark, Label)}
+    (width, height), placed = pixels, list[tuple[float, float]]()
+    middle = (box.bottom + box.top) / 2
+    for name, label in sorted(labels.items(), key=lambda each: -abs(each[1].y - middle)):
+        # In pixels from the plot's centre.
+        x, y = (
+            ((label.x - box.left) / box.width - 0.5) * width,
+            (label.y - middle) / box.height * height,
+        )
+        side, inwards = 1.0 if x > 0 else -1.0, -1.0 if y > 0 else 1.0
+        centre, level = (
+            x - side * 5 * len(label.text),
+            -inwards * min(abs(y), height / 2 - LINE / 2),
+        )
+        while any(
+            abs(centre - u) < 12 * len(label.text) + 12 and abs(level - v) < TEXT for u, v in placed
+        ):
+            level += inwards
+        placed.append((centre, level))
+        labels[name] = label._replace(anchor=(0.5 + 0.65 * side, 0.5 + (level - y) / LINE))
+    return replace(figure, marks={**figure.marks, **labels})
+
+
+def _with(figure: Figure, *, under: dict[str, Mark], keys: list[Key], hint: str) -> Figure:
+    marks = under | dict(figure.marks)
+    return replace(figure, marks=marks, keys=(*figure.keys, *keys), hint=hint)
+
+
+def _level(figure: Figure, height: float) -> Line:
+    return segment(figure.x[1:3], (height, height), "ink")
+
+
+def _with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
+    known = np.isfinite(x + y)
+    if np.count_nonzero(known) < MIN_TO_SMOOTH:
+        return figure
+    marks = {**figure.marks, "smooth": Line(*smoothed(x[known], y[known]), "selected")}
+    return replace(figure, marks=marks, keys=(Key("local mean", "selected", "line"),))
+
+
+def _scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
+    """Residuals that have one variance if the model is right, and their name."""
+    design = problem.design
+    if has_class_rows(design):
+        return rows.residual, "residual"
+    if problem.loss.additive:
+        if design.weights is None:
+            return rows.residual, "residual"
+        return np.sqrt(design.weights) * rows.residual, "√weight × residual"
+    roots = 1.0 if design.trials is None else np.sqrt(design.trials)  # weights count rows here
+    variance = problem.loss.variance(problem.leverages[0])
+    return roots * rows.residual / np.sqrt(variance), "Pearson residual"
+
+
+def _residuals(problem: Problem, rows: Influence) -> Figure:
+    design = problem.design
+    y, label = _scaled_residuals(problem, rows)
+    fitted = f"fitted {design.formula.target_name}"
+    axes = Axis("fitted probability" if design.classes else fitted), Axis(label)
+    figure = _scatter(problem, axes, rows.fitted, y, np.abs(y), design.rows)
+    hint = "A bend in the local mean, or a funnel, is a bad sign."
+    if has_class_rows(design):
+        hint = "Two classes always give two bands. The local mean should stay near 0."
+    figure = _with_smooth(figure, rows.fitted, y)
+    return _with(figure, under={"guide": _level(figure, 0)}, keys=[], hint=hint)
+
+
+def _quantiles(problem: Problem, rows: Influence) -> Figure:
+    from scipy.special import ndtri
+
+    known = np.flatnonzero(np.isfinite(rows.standardized))
+    order = known[np.argsort(rows.standardized[known])]
+    x, y = ndtri((np.arange(len(order)) + 0.5) / len(order)), rows.standardized[order]
+    axes = Axis("Gaussian quantile"), Axis(STANDARDISED)
+    figure = _scatter(problem, axes, x, y, np.abs(y), problem.design.rows[order])
+    return _with(
+        figure,
+        under={"guide": segment(figure.x[1:3], figure.x[1:3], "ink")},
+        keys=[Key("Gaussian noise", "ink", "dashed")],
+        hint="Gaussian noise puts the points on the dashed line.",
+    )
+
+
+def _histogram(problem: Problem, rows: Influence) -> Figure:
+    residuals, label = _scaled_residuals(problem, rows)
+    residuals = residuals[np.isfinite(residuals)]
+    sigma = float(np.sqrt(np.mean(residuals**2)))
+    across = Axis(label).round(residuals, -3 * sigma, 3 * sigma, margin=0.02)
+    bins = int(np.clip(3 * len(residuals) ** (1 / 3), 7, 120))
+    density, edges = np.histogram(residuals, bins, across[1:3], density=True)
+    x = np.linspace(across.low, across.high, 200)
+    bell = np.exp(-((x / sigma) ** 2) / 2) / sigma / np.sqrt(2 * np.pi)
+    bars = Area(np.repeat(edges, 2)[1:-1], np.zeros(2 * bins), np.repeat(density, 2), "data", 0.45)
+    marks: dict[str, Mark] = {"bars": bars, "gaussian": Line(x, bell, "run0")}
+    key = Key("the likeliest Gaussian noise", "run0", "line")
+    return Figure(across, Axis("density").round(0.0, density, bell), marks, (key,))
+
+
+def _leverage(problem: Problem, rows: Influence) -> Figure:
+    x, y, axes = rows.leverage, rows.standardized, (Axis("leverage"), Axis(STANDARDISED))
+    figure = _scatter(problem, axes, x, y, rows.cooks_distance, problem.design.rows)
+    h = np.linspace(max(figure.x.low, 1e-9), min(figure.x.high, 1), 100)
+    limit = np.sqrt(0.5 * problem.effective_terms * (1 - h) / h)
+    cook = Line(np.r_[h, np.nan, h], np.r_[limit, np.nan, -limit], "accent", 1.2, dashed=True)
+    in_view = limit.min() < max(figure.y.high, -figure.y.low)
+    return _with(
+        _with_smooth(figure, x, y),
+        under={"cook": cook, "guide": _level(figure, 0)},
+        keys=[Key("Cook's distance 0.5", "accent", "dashed")] if in_view else [],
+        hint="Rows far to the right and far from 0 pull the fit hardest.",
+    )
+
+
+def _cooks(problem: Problem, rows: Influence) -> Figure:
+    design, y = problem.design, rows.cooks_distance
+    x = numbers_of(design.table, design.rows).astype(float)
+    axes = Axis("row", kind="whole"), Axis("Cook's distance")
+    figure = _scatter(problem, axes, x, y, y, design.rows)
+    return _with(
+        figure,
+        under={"guide": _level(figure, 4 / len(x))},
+        keys=[Key("4 / rows", "ink", "dashed")],
+        hint="How far the fit would move without each row.",
+    )
+
+
+def _own_class(problem: Problem, rows: Influence) -> Figure:
+    design, y = problem.design, rows.fitted
+    x = numbers_of(design.table, design.rows).astype(float)
+    axes = Axis("row", kind="whole"), Axis("P(its own class)", kind="share")
+    figure = _scatter(problem, axes, x, y, -y, design.rows)
+    figure = replace(figure, y=figure.y.round(0.0, 1.0, margin=0.1))
+    return _with(
+        figure,
+        under={"guide": _level(figure, 1 / len(design.classes))},
+        keys=[Key("a blind guess", "ink", "dashed")],
+        hint="The lowest rows are those whose class surprises the model most.",
+    )
+
+
+DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
+    "residuals": ("Residuals against fitted", _residuals),
+    "quantiles": ("Q-Q plot", _quantiles),
+    "histogram": ("Residual histogram", _histogram),
+    "leverage": ("Leverage", _leverage),
+    "cooks": ("Cook's distance", _cooks),
+    "own_class": ("Probability of own class", _own_class),
+}
+
+
+def diagnostics_for(problem: Problem) -> list[str]:
+    if problem.outputs > 1:  # a row has no single residual
+        return ["own_class"]
+    if not problem.loss.additive:  # only added noise can be compared with a Gaussian
+        return ["residuals", "leverage", "cooks"]
+    return ["residuals", "quantiles", "histogram", "leverage", "cooks"]
+
+
+@cache_last
+@np.errstate(all="ignore")
+def _diagnostic(problem: Problem, name: str) -> Figure:
+    if problem.no_optimum:
+        return message("There is no finite best fit to examine.")
+    rows = influence(problem, True)
+    scaled = name not in ("residuals", "own_class")
+    if scaled and (problem.fits_exactly or not np.isfinite(rows.standardized).any()):
+        return message("The fit passes through the rows, so the residuals have no scale.")
+    title, build = DIAGNOSTICS[name]
+    figure = build(problem, rows)
+    return replace(figure, keys=(*figure.keys, *sample_keys(rows)), title=title)
+
+
+def sample_keys(rows: Influence) -> list[Key]:
+    """A caption, if the fit is known only at a sample of the rows."""
+    known = np.count_nonzero(np.isfinite(rows.fitted))
+    return [Key(f"Of {known:,} random rows.")] if known < len(rows.fitted) else []
+
+
+def diagnostic_chart(scene: Scene) -> Figure:
+    problem, name = scene.study.problem, scene.view.diagnostic
+    names, design = diagnostics_for(problem), problem.design
+    figure = _diagnostic(problem, name if name in names else names[0])
+    figure = _spread_labels(figure, scene.zoom or figure.box, scene.pixels)
+    column = design.formula.y if problem.outputs > 1 else layout_of(design, scene.view).colour
+    if not column or not isinstance(rows := figure.marks.get("rows"), Points):
+        return figure
+    points, keys = coloured(rows, colouring_of(problem.design.table[column]))
+    marks: dict[str, Mark] = {}
+    for name, mark in figure.marks.items():
+        marks |= points if mark is rows else {name: mark}
+    return replace(figure, marks=marks, keys=(*keys, *figure.keys))

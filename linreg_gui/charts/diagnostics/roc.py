@@ -1,0 +1,25 @@
+"""The ROC curve of a fit of two classes."""
+
+from linreg_gui.charts.primitives.figure import Axis, Figure, Key, Line, Mark, dot, message, segment
+from linreg_gui.charts.scene import Scene
+
+
+def roc_chart(scene: Scene) -> Figure:
+    study = scene.study
+    if len(study.problem.design.classes) != 2:
+        return message("An ROC curve needs two classes.")
+    ranking, threshold = scene.result.ranking, study.settings.threshold
+    counts = ranking.confusion(threshold)
+    false = counts.false_positive / (counts.false_positive + counts.true_negative)
+    true = counts.true_positive / (counts.true_positive + counts.false_negative)
+    marks: dict[str, Mark] = {
+        "chance": segment((0, 1), (0, 1), "muted"),
+        "roc": Line(*ranking.curve(), scene.fit_colour),
+        "threshold": dot(false, true, "accent"),
+    }
+    keys = (
+        Key(f"ROC, area {ranking.area():.4f}", scene.fit_colour, "line"),
+        Key(f"threshold {threshold:g}", "accent", "circle"),
+    )
+    across, up = (Axis(f"{kind} positive rate", -0.03, 1.03) for kind in ("false", "true"))
+    return Figure(across, up, marks, keys, title="ROC curve")

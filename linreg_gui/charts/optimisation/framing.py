@@ -1,0 +1,99 @@
+"""Which two parameters the contours show, and which part of their plane."""
+
+import numpy as np
+
+from linreg_gui.charts.primitives.figure import Box
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.models.problem import Problem
+from linreg_gui.study.view import View
+
+Pair = tuple[int, int]
+
+MAX_STRETCH = 15
+"""Equal scales are readable while a contour is at most this much longer one way."""
+
+
+@cache_last
+def _hessian(problem: Problem) -> Floats:
+    """At the optimum, unless the loss has none and is flat there."""
+    objective = problem.objective
+    return objective.hessian(np.zeros(problem.size) if problem.no_optimum else objective.optimum)
+
+
+@cache_last
+@np.errstate(all="ignore")
+def _hardest_pair(problem: Problem) -> Pair:
+    """The two parameters over which the loss is the narrowest valley."""
+    hessian = _hessian(problem)
+    diagonal = hessian.diagonal()
+    # 4 det / trace² of each 2 × 2 block: 1 for a round bowl, and about 4 / condition for a valley.
+    trace = diagonal + diagonal[:, None]
+    roundness = 4 * (diagonal / trace * diagonal[:, None] / trace - (hessian / trace) ** 2)
+    scores = np.round(np.log(np.maximum(np.nan_to_num(roundness, nan=1), 1e-30)), 6)
+    scores[np.tril_indices(problem.size)] = np.inf
+    if problem.terms and problem.options.penalties:
+        # A penalty shows its shape between two that it acts on, and its corner where one is zero.
+        acted_on = problem.terms.penalties_in(problem.coordinates)[0].scales > 0
+        zero = problem.objective.optimum == 0
+        scores -= 1000 * (acted_on & acted_on[:, None]) + 100 * (zero != zero[:, None])
+    across, up = np.unravel_index(scores.argmin(), scores.shape)
+    return int(across), int(up)
+
+
+def pair_of(problem: Problem, view: View) -> Pair:
+    """The two parameters on show. The first call for a problem may pass over its rows."""
+    across, up = (index if 0 <= index < problem.size else None for index in (view.across, view.up))
+    if across is not None and up not in (None, across):
+        return view.across, view.up
+    hardest = _hardest_pair(problem) if problem.size > 2 else (0, 1)
+    if across is None:
+        across = hardest[1] if hardest[0] == up else hardest[0]
+    if up is None or up == across:
+        up = hardest[0] if hardest[1] == across else hardest[1]
+    return across, up
+
+
+def _proportions(problem: Problem, pair: Pair, pixels: tuple[int, int]) -> Floats:
+    """Width and height, up to a factor: equal scales if readable, else those of a contour."""
+    extent = np.abs(_hessian(problem).diagonal()[list(pair)]) ** -0.5
+    if np.isfinite(extent).all() and extent.max() > MAX_STRETCH * extent.min():
+        return extent
+    return np.array(pixels, dtype=float)
+
+
+def _destination(problem: Problem, pair: Pair, paths: list[Floats]) -> Floats:
+    """The optimum. If the loss falls for ever, a point on that way a little beyond the paths."""
+    best = problem.objective.optimum[list(pair)]
+    if not problem.no_optimum or problem.size > 2:
+        return best
+    come = max(float(path[-1] @ best / (best @ best)) for path in paths)
+    return best * next((share for share in (1 / 8, 1 / 4, 1 / 2) if come < share), 1)
+
+
+def reach_by_hand(problem: Problem, pair: Pair) -> Floats:
+    """Two corners of a box that holds the lines that are drawn through the data, as 2 × 2.
+
+    While a line is dragged the frame then stays still, and its dot is seen to near the optimum.
+    """
+    spread = np.sqrt(problem.null_deviance / problem.divisor)
+    half = 1.3 * spread * np.abs(_hessian(problem).diagonal()[list(pair)]) ** -0.5
+    corners = problem.objective.optimum[list(pair)] + np.array([-half, half])
+    return corners if np.isfinite(corners).all() else corners[:0]
+
+
+def home_box(
+    problem: Problem, pair: Pair, paths: list[Floats], landmarks: Floats, pixels: tuple[int, int]
+) -> Box:
+    """A box that holds the optimum, each path's start and the landmarks, which are points × 2."""
+    best, shape = _destination(problem, pair, paths), _proportions(problem, pair, pixels)
+    points = np.vstack([best, landmarks, *(path[0] for path in paths)])
+    # Nearer to the optimum than halfway, which leaves room to overshoot it.
+    centre = best + 0.6 * ((points.min(axis=0) + points.max(axis=0)) / 2 - best)
+    reach = float((np.abs(points - centre) / shape).max())
+    least = max(1e-6 * float(np.abs(best / shape).max()), 1e-300)
+    half = 1.25 * shape * (max(reach, least) if reach else 1 / shape[0])
+    # It grows in jumps for a path that swings wide, but does not chase one that runs away.
+    furthest = max((float((np.abs(path - centre) / half).max()) for path in paths), default=0)
+    half *= next((jump for jump in (1, 1.4, 2, 2.8) if furthest < 0.93 * jump), 4)
+    return Box.round(centre, half)

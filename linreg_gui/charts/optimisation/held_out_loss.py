@@ -1,0 +1,48 @@
+"""The loss on the held-out rows, along a run."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.study.runs.run import Run
+
+CHEAP_CELLS = 30_000
+"""Up to this many held-out rows × parameters, the loss is found at every step that a run keeps."""
+
+LADDER = np.round(1.2 ** np.arange(-4, 90))
+"""Past that, it is found at the first step kept from each of these, and at the last."""
+
+
+class HeldOutLoss(NamedTuple):
+    steps: Ints
+    losses: Floats  # on the scale of the run's own loss, without any penalty
+    every_step: bool
+
+
+@cache_last
+@np.errstate(all="ignore")
+def held_out_loss(run: Run) -> HeldOutLoss | None:
+    """Nothing if no rows are held out, or if the run's coefficients hold only at one point."""
+    problem, design = run.problem, run.problem.design
+    if design.held_out is None or problem.query is not None:
+        return None
+    states = list(run.checkpoints)
+    if not problem.objective.quadratic and len(design.held_out) * problem.size > CHEAP_CELLS:
+        places = np.searchsorted([state.iteration for state in states], LADDER)
+        states = [states[place] for place in np.unique(np.minimum(places, len(states) - 1))]
+    # A run grows into a new object with each frame, so what is known stays with the problem.
+    known: dict[int, float] = vars(problem).setdefault(__name__, {})
+    losses = []
+    for index, state in enumerate(states):
+        key = hash(state.theta.tobytes())
+        if key not in known:
+            progress.report(index / len(states))
+            known[key] = problem.loss_on(design.held_out, problem.scaled(state.theta))
+        losses.append(known[key])
+    weight = len(design) if design.weights is None else design.gram[0, 0]
+    steps = np.array([state.iteration for state in states])
+    every_step = len(states) == run.trace.length
+    return HeldOutLoss(steps, np.array(losses) * weight / problem.divisor, every_step)

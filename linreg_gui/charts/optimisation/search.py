@@ -1,0 +1,237 @@
+"""The line search of the step on show: h(α), the trials, and the rule's own geometry."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg_gui.charts.primitives.figure import (
+    Area,
+    Axis,
+    Figure,
+    Key,
+    Label,
+    Line,
+    Mark,
+    Points,
+    dot,
+    message,
+)
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import format_number
+from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.optim.directions.newton import angle_to_descent
+from linreg_gui.optim.objective import Capability, Slice
+from linreg_gui.optim.state import State, Trial
+from linreg_gui.optim.step import slice_of
+from linreg_gui.study.runs.segment import RunSegment
+
+CHEAP_ROWS = 5000
+FEW_KNOTS = 25
+"""Where each value of h is a pass over many rows, it is interpolated between this many."""
+
+Geometry = tuple[dict[str, Mark], list[Key]]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """What a rule needs to draw itself. Values are whole losses."""
+
+    segment: RunSegment
+    state: State
+    origin: Trial
+    trials: list[Trial]  # those on show, the present one last
+    alphas: Floats
+    floor: float
+    up: Axis
+
+    def line(self, through: Trial, slope: float, colour: str) -> Line:
+        values = through.value + slope * (self.alphas - through.alpha)
+        return Line(self.alphas, values, colour, 1.3, dashed=True)
+
+
+def _armijo(sketch: Sketch) -> Geometry:
+    line = sketch.line(sketch.origin, sketch.segment.method.c1 * sketch.origin.slope, "run2")
+    return {"armijo": line}, [Key("Armijo: accept below", "run2", "dashed")]
+
+
+def _auto(sketch: Sketch) -> Geometry:
+    memory, origin = sketch.state.search_memory, sketch.origin
+    level = origin._replace(value=sketch.floor + float(memory[1].max())) if memory else origin
+    line = sketch.line(level, sketch.segment.method.c1 * origin.slope, "run2")
+    return {"armijo": line}, [Key("the largest of the last 10 losses", "run2", "dashed")]
+
+
+def _bisection(sketch: Sketch) -> Geometry:
+    earlier = sketch.trials[:-1]
+    low = max([0, *(trial.alpha for trial in earlier if trial.slope < 0)])
+    high = min([sketch.alphas[-1], *(trial.alpha for trial in earlier if trial.slope >= 0)])
+    bottom, top = (np.full(2, edge) for edge in sketch.up[1:3])
+    bracket = Area(np.array([low, high]), bottom, top, "run2")
+    return {"bracket": bracket}, [
+        Key(f"bracket, {format_number(high - low, 2)} wide", "run2", "area")
+    ]
+
+
+def _quadratic(sketch: Sketch) -> Geometry:
+    marks, keys = _armijo(sketch)
+    origin, through, alphas = sketch.origin, sketch.trials[-2:][0], sketch.alphas
+    bend = (through.value - origin.value - origin.slope * through.alpha) / through.alpha**2
+    values = origin.value + (origin.slope + bend * alphas) * alphas
+    marks["parabola"] = Line(alphas, values, "run3", 2, dashed=True)
+    return marks, [*keys, Key("fitted parabola", "run3", "dashed")]
+
+
+def _wolfe(sketch: Sketch) -> Geometry:
+    marks, keys = _armijo(sketch)
+    trial, steepest = sketch.trials[-1], sketch.segment.method.c2 * sketch.origin.slope
+    offsets = np.array([-1, 0, 1]) * sketch.alphas[-1] / 8
+    reach = np.abs(steepest * offsets)
+    x = trial.alpha + offsets
+    marks["slopes"] = Area(x, trial.value - reach, trial.value + reach, "run3", 0.25)
+    marks["slope"] = Line(x, trial.value + trial.slope * offsets, "run3", 2)
+    return marks, [*keys, Key("slopes that Wolfe accepts", "run3", "area")]
+
+
+GEOMETRY: dict[str | None, Callable[[Sketch], Geometry]] = {
+    "armijo": _armijo,
+    "auto": _auto,
+    "bisection": _bisection,
+    "quadratic": _quadratic,
+    "wolfe": _wolfe,
+}
+
+
+def _interpolated(h: Slice, alphas: Floats) -> Floats:
+    """h from a few values and slopes, by cubic Hermite interpolation. A parabola is exact."""
+    knots = np.linspace(alphas[0], alphas[-1], FEW_KNOTS)
+    values, slopes = np.array([h(knot) for knot in knots]).T
+    width = knots[1] - knots[0]
+    left = np.minimum(((alphas - knots[0]) / width).astype(int), FEW_KNOTS - 2)
+    t = (alphas - knots[left]) / width
+    rise = values[left + 1] - values[left]
+    bow = (1 - t) * (slopes[left] * width - rise) - t * (slopes[left + 1] * width - rise)
+    return values[left] + t * rise + t * (1 - t) * bow
+
+
+@np.errstate(all="ignore")
+def search_chart(scene: Scene) -> Figure:
+    study, objective = scene.study, scene.study.problem.objective
+    state, before, floor = study.state, study.before, objective.floor
+    if before is None:
+        return message("Take a step to see how its length was chosen.")
+    if not np.isfinite(state.direction).all():
+        return message(f"{state.note or 'The direction is not finite'}, so there is no line.")
+    segment = study.run.segment_to(state.iteration)
+    solver = SOLVERS[segment.settled.solver]
+    if "damping" in solver.searches:
+        return _damping_chart(scene, segment, before)
+    h = slice_of(objective, segment.method, before, state)
+    origin = Trial(0.0, *h(0.0))
+    every = list(state.trials) or [Trial(state.alpha, *h(state.alpha))]
+    place = min(scene.view.trial or len(every), len(every))
+    origin, *trials = (t._replace(value=t.value + floor) for t in (origin, *every[:place]))
+    present = trials[-1]
+
+    # To the far side of the dip if that is near, and always past the last two trials.
+    bend = (h(present.alpha)[1] - origin.slope) / np.float64(present.alpha)
+    dip = -origin.slope / bend if bend > 0 else 0
+    end = max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
+    end = 1.15 * max([end, *(t.alpha for t in trials if t.alpha < 3 * end)])
+    if not (0 < end < 1e300 and np.isfinite(origin.value)):
+        return message("This step went nowhere, or too far to draw.")
+    left, right = (scene.zoom or (0, end))[:2]
+    alphas = np.linspace(left, right, 200)
+    cheap = objective.rows <= CHEAP_ROWS
+    excess = np.array([h(at)[0] for at in alphas]) if cheap else _interpolated(h, alphas)
+    values = floor + excess
+    lowest = float(np.fmin.reduce(np.r_[values, origin.value]))
+    depth = origin.value - lowest
+    heights = [min(present.value, 1e300), origin.value + 0.25 * depth]
+    heights += [t.value for t in trials if t.alpha < end and t.value < origin.value + 4 * depth]
+    if segment.settled.search == "quadratic":  # where the parabola is lowest
+        heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
+    up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)
+
+    sketch = Sketch(segment, state, origin, trials, alphas, floor, up)
+    marks: dict[str, Mark] = {"h": Line(alphas, values, scene.fit_colour, 2.2)}
+    marks["tangent"] = sketch.line(origin, origin.slope, "muted")
+    keys = [Key(_caption(state, present, place, len(every)), "ink", whole_row=True)]
+    keys.append(Key("tangent at 0", "muted", "dashed"))
+    if state.trials and (rule := GEOMETRY.get(segment.settled.search)):
+        geometry, legend = rule(sketch)
+        marks, keys = marks | geometry, keys + legend
+    if solver.needs & (Capability.HESSIAN | Capability.RESIDUALS):
+        if Capability.HESSIAN in solver.needs:
+            name, hessian = "Newton", objective.hessian(before.theta)
+        else:
+            slopes = objective.gauss_newton(before.theta)[0]
+            name, hessian = "Gauss–Newton", slopes.T @ slopes
+        curvature = state.direction @ hessian @ state.direction
+        model = origin.value + (origin.slope + curvature / 2 * alphas) * alphas
+        marks["model"] = Line(alphas, model, "run4", 2, dashed=True)
+        angle = angle_to_descent(state.direction, before.gradient)
+        keys.append(Key(f"{name}'s model; d is {angle:.4g}° from −∇J", "run4", "dashed"))
+    marks |= _trial_marks(sketch, scene.pixels[0])
+    if not (cheap or objective.quadratic):
+        keys.append(Key(f"The curve is interpolated between {FEW_KNOTS} values."))
+    across = Axis("α").round(0.0, end, margin=0.02)
+    return Figure(across, up, marks, tuple(keys), title=f"The search of step {state.iteration:,}")
+
+
+def _damping_chart(scene: Scene, segment: RunSegment, before: State) -> Figure:
+    """The loss after the step that each damping μ would give. More damping is a shorter step."""
+    state, objective = scene.study.state, scene.study.problem.objective
+    path = segment.method.direction(objective, segment.method, before).path
+    assert path is not None
+    every = [t._replace(value=t.value + objective.floor) for t in state.trials]
+    every = every or [Trial(state.alpha, state.excess + objective.floor, 0.0)]
+    trials = every[: scene.view.trial or None]
+    across = Axis("damping μ", kind="log")
+    tried = across.place(np.array([trial.alpha for trial in every]))
+    across = across.round(tried - 1.5, tried + 1.5, 1.0, margin=0)
+    cheap = objective.rows <= CHEAP_ROWS
+    x = np.linspace(*(scene.zoom or across[1:3])[:2], 120 if cheap else FEW_KNOTS)
+    losses = objective.floor + np.array([objective.evaluate(path(mu))[0] for mu in 10**x])
+    start = objective.floor + before.excess
+    lowest = float(np.fmin.reduce(np.r_[losses, start]))
+    up = Axis("loss after the step").round(lowest, 1.5 * start - 0.5 * lowest, margin=0.12)
+    marks: dict[str, Mark] = {
+        "before": Line(x[[0, -1]], np.full(2, start), "run2", 1.3, dashed=True),
+        "h": Line(x, losses, scene.fit_colour, 2.2),
+    }
+    placed = [trial._replace(alpha=float(np.log10(trial.alpha))) for trial in trials]
+    sketch = Sketch(segment, state, placed[0], placed, x, objective.floor, up)
+    marks |= _trial_marks(sketch, scene.pixels[0])
+    caption = _caption(state, trials[-1], len(trials), len(every), symbol="μ")
+    keys = Key(caption, "ink", whole_row=True), Key("loss before the step", "run2", "dashed")
+    return Figure(across, up, marks, keys, title=f"The damping of step {state.iteration:,}")
+
+
+def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
+    """Numbered where there is room. A trial that is too high to show is an arrow at the top."""
+    x, y = np.array([trial[:2] for trial in sketch.trials]).T
+    ceiling = sketch.up.high - 0.09 * (sketch.up.high - sketch.up.low)
+    high, y = y > sketch.up.high, np.where(y > sketch.up.high, ceiling, y)
+    marks: dict[str, Mark] = {
+        "trials": Points(x[~high], y[~high], "ink", size=7, opacity=0.9),
+        "higher": Points(x[high], y[high], "ink", size=8, symbol="triangle"),
+        "present": dot(x[-1], y[-1], "accent", 11),
+    }
+    labelled: list[float] = []
+    room = 26 * (sketch.alphas[-1] - sketch.alphas[0]) / width
+    for index in [len(x) - 1, *range(len(x) - 1)] if sketch.state.trials else ():
+        if x[index] <= sketch.alphas[-1] and all(abs(x[index] - at) > room for at in labelled):
+            labelled.append(x[index])
+            marks[f"trial {index}"] = Label(x[index], y[index], str(index + 1), anchor=(0.5, 1.15))
+    return marks
+
+
+def _caption(state: State, trial: Trial, place: int, total: int, symbol: str = "α") -> str:
+    value = format_number(trial.value) if np.isfinite(trial.value) else "too large to compute"
+    numbers = f"{symbol} = {format_number(trial.alpha, 5)}, h = {value}"
+    if not state.trials:
+        return f"No search: {numbers}"
+    taken = ", taken" if trial.alpha == state.alpha else ""
+    return f"Trial {place} of {total}: {numbers}{taken}"

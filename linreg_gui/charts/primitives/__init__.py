@@ -1,0 +1,1 @@
+"""Marks, colours, ticks and layout, which know nothing of models."""

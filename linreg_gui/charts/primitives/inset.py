@@ -1,0 +1,51 @@
+"""A magnified part of a plot, drawn in one of its corners."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_gui.charts.primitives.clipping import clipped
+from linreg_gui.charts.primitives.figure import Area, Box, Label, Line, Mark, Points
+from linreg_gui.core.arrays import Floats
+
+SHARE = 0.4
+"""Of the plot's width and height."""
+
+
+def magnification(gap: Floats, box: Box) -> int:
+    """The largest of 3, 10, 30, 100… that keeps a point in view, `gap` from the inset's centre."""
+    most = max(0.45 * SHARE / float((np.abs(gap) / box.size).max()), 3)
+    tens: int = 10 ** int(np.log10(most))
+    return 3 * tens if 3 * tens <= most else tens
+
+
+def magnified_part(centre: Floats, power: int, box: Box) -> Box:
+    return Box.round(centre, SHARE / 2 * box.size / power)
+
+
+def inset(
+    marks: Mapping[str, Line | Points], part: Box, box: Box, taken: Floats
+) -> dict[str, Mark]:
+    """The marks within `part`, in the corner of `box` furthest from `taken`, points × 2."""
+    near, far = SHARE / 2 + 0.015, 1 - SHARE / 2 - 0.015
+    corners = np.array([[far, far], [far, near], [near, far], [near, near]])
+    origin = np.array([box.left, box.bottom])
+    room = np.abs(corners[:, None] - (taken - origin) / box.size).max(axis=2).min(axis=1)
+    frame = Box.round(origin + box.size * corners[room.round(2).argmax()], SHARE / 2 * box.size)
+    power = frame.width / part.width
+
+    edges = np.array(frame)
+    drawn: dict[str, Mark] = {"paper": Area(edges[:2], edges[[2, 2]], edges[[3, 3]], "paper", 1.0)}
+    for name, mark in marks.items():
+        if isinstance(mark, Line):
+            x, y = clipped(mark.x, mark.y, part)
+        else:
+            seen = part.holds(mark.x, mark.y)
+            x, y = mark.x[seen], mark.y[seen]
+        x, y = frame.left + (x - part.left) * power, frame.bottom + (y - part.bottom) * power
+        drawn[name] = replace(mark, x=x, y=y)
+    drawn["frame"] = Line(edges[[0, 1, 1, 0, 0]], edges[[2, 2, 3, 3, 2]], "ink", 1.2)
+    text = f"{float(f'{power:.1g}'):,.0f}× closer"
+    drawn["label"] = Label(frame.left, frame.top, text, anchor=(-0.03, -0.1))
+    return {f"inset {name}": mark for name, mark in drawn.items()}

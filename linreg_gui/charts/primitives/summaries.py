@@ -1,0 +1,54 @@
+"""Summaries of a scatter that use every point: means in bins, and a smooth curve."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+
+SPAN = 2 / 3
+"""The share of the points that have a say at each place on the smooth curve, as in R's lowess."""
+
+MAX_KNOTS = 500
+MAX_PLACES = 80
+
+
+class Bins(NamedTuple):
+    x: Floats
+    y: Floats
+    weight: Floats
+
+
+def binned(x: Floats, y: Floats, edges: Floats, weights: Floats | None = None) -> Bins:
+    """The mean x and y between each two edges and beyond the outer ones, where there are points."""
+    places = np.searchsorted(edges, x)
+    weights = np.ones(len(x)) if weights is None else weights
+    total, across, up = (np.bincount(places, each) for each in (weights, weights * x, weights * y))
+    filled = total > 0
+    return Bins(
+        across[filled] / total[filled], up[filled] / total[filled], total[filled].astype(float)
+    )
+
+
+@np.errstate(all="ignore")
+def smoothed(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Local lines under tricube weights. Many points are first merged into narrow bins."""
+    knots = Bins(x, y, np.ones(len(x)))
+    if len(x) > MAX_KNOTS:
+        knots = binned(x, y, np.sort(x)[:: len(x) // MAX_KNOTS])
+    # Between a few replicated values a line may rest on one of them alone, and jump.
+    if len(at := np.unique(knots.x)) > MAX_PLACES:
+        at = np.linspace(at[0], at[-1], MAX_PLACES)
+    offsets = (knots.x - at[:, None]) / (at[-1] - at[0])
+    distances = np.abs(offsets)
+    order = np.argsort(distances, axis=1)
+    last = (np.cumsum(knots.weight[order], axis=1) < int(SPAN * len(x))).sum(axis=1, keepdims=True)
+    reach = np.take_along_axis(distances, np.take_along_axis(order, last, axis=1), axis=1)
+    reach = np.maximum(reach, 1e-9)  # most of the points may be at one place
+    weights = knots.weight * np.maximum(1 - (distances / reach) ** 3, 0) ** 3
+    weights /= weights.sum(axis=1, keepdims=True)
+    centre = np.vecdot(weights, offsets)
+    offsets -= centre[:, None]
+    spread = np.vecdot(weights, offsets**2)
+    slope = np.where(spread > 1e-6 * reach[:, 0] ** 2, (weights * offsets) @ knots.y / spread, 0)
+    return at, weights @ knots.y - slope * centre

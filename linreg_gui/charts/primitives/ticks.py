@@ -1,0 +1,114 @@
+"""Where an axis is labelled, and with what."""
+
+import math
+import re
+
+import numpy as np
+
+from linreg_gui.charts.primitives.figure import Axis
+from linreg_gui.core.formatting import signed
+from linreg_gui.data.table import format_value
+
+Ticks = list[tuple[float, str]]
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+DAY = 86_400
+CALENDAR = (
+    *((n, "s", n / DAY) for n in (1, 5, 15, 30)),
+    *((n, "m", 60 * n / DAY) for n in (1, 5, 15, 30, 60, 180, 360, 720)),
+    *((n, "D", n) for n in (1, 2, 7, 14)),
+    *((n, "M", 30.5 * n) for n in (1, 3, 6)),
+    *((n, "Y", 365.25 * n) for n in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000)),
+)
+"""Steps between date ticks: how many of which unit, and about how many days that is."""
+
+
+def ticks(axis: Axis, low: float, high: float, pixels: float, *, upright: bool) -> Ticks:
+    """As many ticks as have room for their labels."""
+    if not 0 < high - low < math.inf:
+        return []
+    found: Ticks = []
+    room = max(2, int(pixels / (34 if upright else 60)))
+    # One tick gives no scale, so a short axis may have them closer.
+    room = next((n for n in range(room, room + 4) if len(_ticks(axis, low, high, n)) > 1), room)
+    for most in range(room, 0, -1):
+        found = _ticks(axis, low, high, most)
+        widest = max((len(label) for _, label in found), default=0)
+        if upright or (7.5 * widest + 14) * len(found) <= pixels:
+            break
+    return found
+
+
+def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
+    if axis.kind == "text":
+        shown = range(max(0, math.ceil(low)), min(len(axis.levels), math.floor(high) + 1))
+        return [(at, axis.levels[at][:18]) for at in shown[:: len(shown) // (most + 1) + 1]]
+    if axis.kind == "date" and -719_000 < low < high < 2_900_000:
+        return _dates(low, high, most)
+    if axis.kind == "duration" and max(-low, high) < 1e4 and 1 / DAY < high - low <= 14 * most:
+        return _durations(low, high, most)
+    if axis.kind == "share":
+        return [(at, text) for at, text in _numbers(low, high, most) if -1e-9 < at < 1 + 1e-9]
+    if axis.kind == "log":
+        return _powers(max(low, -320), min(high, 308), most)
+    return _numbers(low, high, most, axis.kind == "whole")
+
+
+def _numbers(low: float, high: float, most: int, finest: float = 0) -> Ticks:
+    if not high - low > max(1e-15 * abs(low), 1e-300):  # zoomed in past what doubles can tell apart
+        return []
+    rough = max((high - low) / most, finest)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next((unit * n for n in (1, 2, 5) if unit * n >= rough * 0.999), unit * 10)
+    largest = max(abs(low), abs(high), step)
+    digits = min(17, math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 1)
+    values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    decimals = max(0, -math.floor(math.log10(step)))
+    if digits > 5 or (largest < 1e9 and decimals <= 4):
+        form = f"{',' if largest >= 1e4 else ''}.{decimals}f"
+        if largest < 1e15 and decimals < 15:
+            return [(value, signed(format(value, form)) if value else "0") for value in values]
+    scientific = (re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{digits - 1}e}") for value in values)
+    return [(at, signed(text) if at else "0") for at, text in zip(values, scientific, strict=True)]
+
+
+def _powers(low: float, high: float, most: int) -> Ticks:
+    if high - low < 0.8:
+        linear = _numbers(10.0**low, 10.0**high, max(2, most - 1)) if low < high else []
+        return [(math.log10(value), label) for value, label in linear if value > 0]
+    found = [(1, round(power)) for power, _ in _numbers(low, high, most, 1)]
+    if (high - low) * 3 <= most + 1 or (len(found) < 2 and high - low < 2):
+        found = [(n, power) for power in range(math.floor(low), math.ceil(high)) for n in (1, 2, 5)]
+    found = [(n, power) for n, power in found if low <= power + math.log10(n) <= high]
+    plain = all(-3 <= power <= 5 for _, power in found)
+
+    def label(n: int, power: int) -> str:
+        if plain:
+            return f"{n * 10.0**power:,g}"
+        tens = f"10{str(power).translate(SUPERSCRIPTS)}"
+        return tens if n == 1 else f"{n}×{tens}"
+
+    return [(power + math.log10(n), label(n, power)) for n, power in found]
+
+
+def _durations(low: float, high: float, most: int) -> Ticks:
+    """Round seconds, minutes or hours. Positions are in days."""
+    step = next(days for _, _, days in CALENDAR if days * most >= high - low)
+    values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return [(value, signed(format_value(value, "duration"))) for value in values]
+
+
+def _dates(low: float, high: float, most: int) -> Ticks:
+    count, unit, _ = next((each for each in CALENDAR if each[2] * most >= high - low), CALENDAR[-1])
+    first, last = (
+        int(np.datetime64(round(day * DAY), "s").astype(f"M8[{unit}]").astype(int))
+        for day in (low, high)
+    )
+    first -= (first + 1970 * (unit == "Y")) % count
+    moments = np.arange(first, last + 1, count).astype(f"M8[{unit}]")
+    days = moments.astype("M8[s]").astype(float) / DAY
+    labels = [
+        str(moment) if unit in "YMD" or day % 1 == 0 else format_value(day, "date")[11:]
+        for moment, day in zip(moments, days.tolist(), strict=True)
+    ]
+    labelled = zip(days.tolist(), labels, strict=True)
+    return [(day, label.partition("T")[0]) for day, label in labelled if low <= day <= high]

@@ -1,0 +1,244 @@
+"""Data that already has types: arrays, lists, and pandas and polars frames.
+
+Numeric arrays are neither copied nor scanned, and do not cause polars to be imported.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Note
+from linreg_gui.data import limits
+from linreg_gui.data.options import Kind, ReadOptions
+from linreg_gui.data.reading.structure.names import check_types, distinct
+from linreg_gui.data.reading.types.coded_values import decoded
+from linreg_gui.data.table import Column, Table, format_value
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    Found = Column | pl.Series  # the series holds texts whose kind is still to be judged
+
+
+def read(
+    source: Any,
+    options: ReadOptions,
+    preview: int | None,
+    name: str = "data",
+    *,
+    from_file: bool = False,
+) -> Table:
+    """Numbers are searched for missing codes only if they come `from_file`."""
+    pairs = list(_named_columns(source))
+    if not pairs:
+        raise InputError(f"“{name}” has no columns.")
+    names = distinct(str(key) for key, _ in pairs)
+    check_types(options, names)
+    lengths = [_length(each, values) for each, (_, values) in zip(names, pairs, strict=True)]
+    for each, length in zip(names, lengths, strict=True):
+        if length != lengths[0]:
+            raise InputError(
+                f"The columns differ in length: “{names[0]}” has {lengths[0]:,} values "
+                f"and “{each}” has {length:,}."
+            )
+    if not lengths[0]:
+        raise InputError(f"“{name}” has no rows of data.")
+    limits.check_shape(name, lengths[0], len(names))
+    rows = min(lengths[0], preview or lengths[0])
+    columns, texts = {}, {}
+    for index, (each, (_, values)) in enumerate(zip(names, pairs, strict=True)):
+        progress.report(index / len(names))
+        if rows < lengths[0]:
+            values = getattr(values, "iloc", values)[:rows]
+        found = _as_kind(_convert(each, values), options.types.get(each))
+        if isinstance(found, Column):
+            columns[each] = found
+        else:
+            texts[each] = found
+    verbatim = {each for each in columns if not from_file or columns[each].kind == "text"}
+    notes: list[Note] = []
+    if texts:
+        from linreg_gui.data.reading.types.column_kinds import typed
+
+        judged, options, notes = typed(texts, options, trimmed=False)
+        columns |= judged
+    ordered = tuple(columns[each] for each in names)
+    table = Table(ordered, range(1, rows + 1), name, notes=tuple(notes), options=options)
+    return decoded(table, verbatim=verbatim)
+
+
+def _library(value: object) -> str:
+    """Told by the class, so that neither library has to be imported."""
+    homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    return next(iter(homes & {"pandas", "polars"}), "")
+
+
+def _named_columns(source: Any) -> Iterable[tuple[object, Any]]:
+    library = _library(source)
+    if library == "polars" and hasattr(source, "collect"):
+        source = source.collect()
+    if library == "polars" and hasattr(source, "get_columns"):
+        return ((column.name, column) for column in source.get_columns())
+    if isinstance(source, Mapping) or (library == "pandas" and hasattr(source, "columns")):
+        return source.items()
+    if isinstance(source, np.ndarray) and source.dtype.names:
+        return ((name, source[name]) for name in source.dtype.names)
+    raise InputError(
+        "The data must be a path, a pandas or polars frame, or a mapping of names to arrays, "
+        f"not {type(source).__name__}."
+    )
+
+
+def _length(name: str, values: Any) -> int:
+    shape = getattr(values, "shape", None)
+    if shape is not None and (not shape or any(size != 1 for size in shape[1:])):
+        raise InputError(f"“{name}” must have one value a row, but its shape is {tuple(shape)}.")
+    if isinstance(values, str | bytes | Mapping) or not hasattr(values, "__getitem__"):
+        raise InputError(f"“{name}” must be an array or a list, not {type(values).__name__}.")
+    return len(values)
+
+
+def _convert(name: str, values: Any) -> Found:
+    library = _library(values)
+    if library == "polars":
+        return _from_polars(name, values)
+    if library == "pandas" and not isinstance(values.dtype, np.dtype):
+        return _from_pandas(name, values)
+    array = values if isinstance(values, np.ndarray) else _array(values)
+    if array.size != len(array):
+        raise InputError(f"“{name}” must have one value a row, but its shape is {array.shape}.")
+    data = np.asarray(array).reshape(-1)
+    if data.dtype.kind in "fiub":
+        column = Column(name, "number", data.astype(float, copy=False))
+    elif data.dtype.kind == "M":
+        days = (data.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+        column = Column(name, "date", days)
+    elif data.dtype.kind == "m":
+        column = Column(name, "duration", data.astype("m8[us]") / np.timedelta64(1, "D"))
+    elif data.dtype.kind in "OUST":
+        return _from_objects(name, array.reshape(-1))
+    else:
+        raise InputError(f"“{name}” holds {data.dtype} values, which cannot be fitted.")
+    if (mask := getattr(array, "mask", None)) is not None:
+        return replace(column, data=np.where(np.ravel(mask), np.nan, column.values))
+    return column
+
+
+def _array(values: Any) -> np.ndarray:
+    if hasattr(values, "__array__"):
+        return np.asarray(values)
+    if all(isinstance(value, int | float | np.number) for value in values):
+        return np.asarray(values)
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def _from_pandas(name: str, values: Any) -> Found:
+    kind = values.dtype.kind
+    if values.dtype.name == "category":
+        import polars as pl
+
+        categorical = getattr(values, "array", values)
+        labels = pl.Series([*map(_spelled, categorical.categories), None], dtype=pl.String)
+        order = tuple(labels.drop_nulls())
+        if not categorical.ordered and order == tuple(sorted(order)):  # pandas' own doing
+            order = ()
+        return Column.from_codes(name, labels, categorical.codes.astype(np.intp), order)
+    if kind in "fiub":
+        return Column(name, "number", values.to_numpy(dtype=float, na_value=np.nan))
+    if kind == "M" and getattr(values.dtype, "tz", None):
+        return _convert(name, values.to_numpy(dtype="M8[us]"))
+    if values.dtype.name in ("str", "string") and len(values[:4000].unique()) <= 2000:
+        import polars as pl
+
+        codes, labels = values.factorize()
+        return pl.Series([*labels, None], dtype=pl.String).gather(codes)
+    return _from_objects(name, values.to_numpy(dtype=object, na_value=None))
+
+
+def _from_polars(name: str, values: pl.Series) -> Found:
+    import polars as pl
+
+    kind = values.dtype
+    if kind.is_decimal():  # by way of text, which rounds correctly
+        values = values.cast(pl.String)
+    if kind.is_numeric() or kind == pl.Boolean:
+        return Column(name, "number", values.cast(pl.Float64).to_numpy())
+    if kind in (pl.Date, pl.Datetime, pl.Duration):
+        return _convert(name, values.to_numpy())
+    if kind == pl.Time:
+        return Column(name, "duration", values.cast(pl.Int64).to_numpy() / 86_400e9)
+    if kind == pl.Object:
+        return _from_objects(name, values.to_numpy())
+    if kind.is_nested() or kind == pl.Binary:
+        raise InputError(f"“{name}” must have one value a row, but it holds {kind}.")
+    if isinstance(kind, pl.Enum):
+        labels = pl.Series([*kind.categories, None], dtype=pl.String)
+        codes = values.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        return Column.from_codes(name, labels, codes, tuple(kind.categories))
+    return values if kind == pl.String else Column(name, "text", values.cast(pl.String))
+
+
+def _from_objects(name: str, values: np.ndarray) -> Found:
+    import polars as pl
+
+    # True numbers stay numbers: spelt out, they would depend on the decimal mark.
+    pieces, numeric = [], True
+    for start in range(0, len(values), step := 20_000):
+        progress.report()
+        items = values[start : start + step].tolist()
+        kinds = set(map(type, items))
+        if any(issubclass(kind, list | tuple | dict | set | np.ndarray) for kind in kinds):
+            raise InputError(f"“{name}” must have one value a row, but it holds collections.")
+        numeric &= all(
+            issubclass(kind, float | Decimal | None) or kind is int or kind.__name__ == "NAType"
+            for kind in kinds
+        )
+        if not kinds <= {str, type(None)}:
+            items = list(map(_spelled, items))
+        pieces.append(pl.Series(items, dtype=pl.String))
+    texts = pl.concat(pieces, rechunk=True)
+    if numeric and texts.count():
+        return Column(name, "number", texts.cast(pl.Float64, strict=False).to_numpy())
+    return texts
+
+
+def _spelled(value: object) -> str | None:
+    if value is None or str(value) in ("nan", "NaT", "<NA>"):
+        return None
+    if isinstance(value, datetime) and value.tzinfo:
+        value = value.astimezone(UTC).replace(tzinfo=None)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float | np.floating):
+        return format_value(float(value), "number")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _as_kind(found: Found, kind: Kind | None) -> Found:
+    """A column that the user wants in another kind goes back to being texts."""
+    if not isinstance(found, Column) or kind in (None, found.kind):
+        return found
+    if not isinstance(found.data, np.ndarray):
+        return found.data
+    if kind == "number" or (kind, found.kind) == ("duration", "number"):
+        return replace(found, kind=kind)
+
+    import polars as pl
+
+    from linreg_gui.data.reading.types import durations
+
+    values = pl.Series(found.data).fill_nan(None)
+    if found.kind == "duration":
+        return durations.spelled(values)
+    if found.kind == "number":
+        return values.cast(pl.String).str.strip_suffix(".0")
+    moments = (values * 86_400_000).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")

@@ -1,0 +1,178 @@
+"""One sheet of an XLSX, XLS or OpenDocument workbook."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import IO
+
+import fastexcel
+import numpy as np
+import polars as pl
+
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing, rows_named
+from linreg_gui.core.notes import Remark
+from linreg_gui.data import limits
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.reading.formats import sheet_markup
+from linreg_gui.data.reading.structure import assembly, layout
+from linreg_gui.data.reading.structure.blocks import Block, Row
+from linreg_gui.data.reading.types import durations, numbers
+from linreg_gui.data.reading.types.cells import trimmed
+from linreg_gui.data.table import Table
+
+_HEAD_CELLS = 10_000
+_BLOCK_CELLS = 500_000
+_NEAR_DAY_ZERO = "^(?:1899-|190[04]-)"
+
+
+def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
+    try:
+        markups = _markups(file, name)
+        file.seek(0)
+        book = fastexcel.read_excel(data := file.read())  # given a path, it trusts the extension
+        sheets = tuple(book.sheet_names)
+        if options.sheet is not None and options.sheet not in sheets:
+            known = listing((f"“{each}”" for each in sheets), len(sheets), most=30)
+            raise InputError(f"“{name}” has no sheet “{options.sheet}”. Its sheets are {known}.")
+        rows = None if preview is None else preview + (options.header or 0) + 1000
+        sheet, texts, margin = _chosen(book, [options.sheet] if options.sheet else sheets, rows)
+        if texts.is_empty():
+            raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
+        cells, mark = _spelled_out(book, sheet, texts, options.decimal)
+        markup = markups[sheet] if markups else sheet_markup.of_old_excel(data, sheet)
+        if markup.has_times or any(each.str.contains(_NEAR_DAY_ZERO).any() for each in cells):
+            spans = _load(book, sheet, "duration", len(cells)).to_polars()
+            cells = pl.DataFrame(map(_with_times, cells, spans))
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        raise InputError(f"“{name}” is damaged, has a password, or is not a workbook.") from error
+    cells = _unmerged(cells, markup.merged, margin)
+    whole = _block(cells, last=rows is None or len(cells) < rows)
+
+    def blocks(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
+        first, step = int(np.searchsorted(whole.lines, start)), _BLOCK_CELLS // cells.width + 1
+        for at in range(first, len(whole), step):
+            progress.report(at / len(whole))
+            last = len(whole) - at <= step * 1.25
+            part = slice(at, None if last else at + step)
+            yield Block(whole.cells[part], whole.lines[part], last=last and whole.last)
+            if last:
+                break
+
+    if not len(whole):
+        raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
+    found = layout.find(_head(whole, options.header or 0), options.header, name)
+    made = replace(options, sheet=sheet, decimal=mark, delimiter=None, encoding=None)
+    table = assembly.table(name, found, blocks, made, preview)
+    summary = assembly.summary(table.options, first=f"sheet “{sheet}”").replace("on line", "in row")
+    notes = (*table.notes, *_hidden_rows(table, markup.hidden))
+    return replace(table, summary=summary, sheets=sheets, notes=notes)
+
+
+def _markups(file: IO[bytes], name: str) -> dict[str, sheet_markup.Markup]:
+    """With sizes checked before the workbook is opened: out of memory, it would end the process.
+
+    An XLS file is not zipped, and gives none here.
+    """
+    if file.read(2) != b"PK":
+        limits.check_unpacked(name, file.seek(0, 2))
+        return {}
+    with zipfile.ZipFile(file) as archive:
+        limits.check_unpacked(name, sum(part.file_size for part in archive.infolist()))
+        markups = sheet_markup.by_sheet(archive)
+    for each in markups.values():
+        area = each.rows * each.columns
+        limits.check(name, area, limits.MAX_SHEET_CELLS, "cells in a sheet's range")
+    return markups
+
+
+def _unmerged(cells: pl.DataFrame, merged: list[tuple[int, int, int]], margin: int) -> pl.DataFrame:
+    """A cell that is merged down a column counts in each of its rows."""
+    sources: dict[int, np.ndarray] = {}
+    for column, first, last in merged:
+        if 0 <= (place := column - 1 - margin) < cells.width:
+            if place not in sources:
+                sources[place] = np.arange(len(cells))
+            sources[place][first:last] = first - 1
+    return cells.with_columns(cells[:, place].gather(rows) for place, rows in sources.items())
+
+
+def _hidden_rows(table: Table, hidden: list[range]) -> list[Remark]:
+    if not hidden:
+        return []
+    numbers = np.asarray(table.numbers)
+    bounds = np.searchsorted(numbers, [(each.start, each.stop) for each in hidden])
+    rows = [int(row) for start, stop in bounds for row in numbers[start:stop]]
+    text = f"Hidden in the sheet, but read like the others: {rows_named(rows)}."
+    return [Remark(text)] if rows else []
+
+
+def _load(
+    book: fastexcel.ExcelReader, sheet: str, kind: fastexcel.DType, rows: int | None
+) -> fastexcel.ExcelSheet:
+    progress.report()
+    return book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
+
+
+def _chosen(
+    book: fastexcel.ExcelReader, sheets: Sequence[str], rows: int | None
+) -> tuple[str, pl.DataFrame, int]:
+    """The first visible sheet with a table of numbers, or else the first with anything.
+
+    With it come its cells, and the number of empty columns on the left, which they lack.
+    """
+    fallback = sheets[0], pl.DataFrame(), 0
+    for sheet in sheets:
+        loaded = _load(book, sheet, "string", rows)
+        texts = loaded.to_polars()
+        if texts.is_empty():
+            continue
+        found = sheet, texts, loaded.selected_columns[0].absolute_index
+        head = _head(_block(texts[:1000]), 0)
+        tabular = sum(len(row.filled) > 1 and "number" in row.kinds for row in head) > 1
+        if tabular and loaded.visible == "visible":
+            return found
+        if fallback[1].is_empty():
+            fallback = found
+    return fallback
+
+
+def _spelled_out(
+    book: fastexcel.ExcelReader, sheet: str, texts: pl.DataFrame, mark: str | None
+) -> tuple[pl.DataFrame, str | None]:
+    """Every cell as text, with true numbers in full and with the mark of those stored as text."""
+    # As text, fastexcel rounds a number to nine decimals.
+    flat = pl.concat(texts.get_columns(), rechunk=True)
+    exact = pl.concat(_load(book, sheet, "float", len(texts)).to_polars().get_columns())
+    shown = flat.cast(pl.Float64, strict=False)
+    flat = exact.cast(pl.String).zip_with((shown != exact).fill_null(False), flat)
+    with_commas = flat.filter(flat.str.contains(",", literal=True))
+    as_point, as_comma = (np.isnan(numbers.parse(with_commas, each)).sum() for each in ".,")
+    if mark == "," or (mark is None and as_comma < as_point):
+        # A true number can be read as a boolean, and a text cannot.
+        flags = pl.concat(_load(book, sheet, "boolean", len(texts)).to_polars().get_columns())
+        respelled = flat.str.replace(".", ",", literal=True)
+        flat, mark = respelled.zip_with(flags.is_not_null() & shown.is_not_null(), flat), ","
+    rows = len(texts)
+    return pl.DataFrame({str(at): flat.slice(at * rows, rows) for at in range(texts.width)}), mark
+
+
+def _with_times(texts: pl.Series, spans: pl.Series) -> pl.Series:
+    """Excel keeps times and durations as dates just after its day 0."""
+    days = spans.dt.total_milliseconds() / 86_400e3
+    known = days.drop_nulls().to_numpy()
+    if len(known) and known.max() < (366 if (known % 1).any() else 60):
+        return durations.spelled(days).zip_with(days.is_not_null(), texts).alias(texts.name)
+    return texts.zip_with(texts.is_not_null(), durations.spelled(days)) if len(known) else texts
+
+
+def _block(texts: pl.DataFrame, *, last: bool = False) -> Block:
+    cells = texts.select(trimmed(pl.all()))
+    return Block(cells, np.arange(1, len(cells) + 1), last=last).without_empty_rows()
+
+
+def _head(block: Block, header: int) -> list[Row]:
+    count = header + max(20, _HEAD_CELLS // block.cells.width)
+    rows = zip(block.lines[:count].tolist(), block.cells[:count].fill_null("").rows(), strict=True)
+    return [Row(line, list(cells)) for line, cells in rows]

@@ -1,0 +1,77 @@
+"""Comments, totals and source lines, which are not data."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from linreg_gui.data.reading.structure.blocks import Block, Row
+
+TOTAL = re.compile(
+    r"(?i)((grand )?totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|mean|average"
+    r"|avg|median|mittelwert|std\.? ?dev\.?|合 *计|总 *计|平均值?)( ?\(.*\))? ?[:：.]?"
+)
+_SUBTOTAL = "(?i)^(?:sub-?total|zwischensumme|小计):?$"
+_SOURCE = re.compile(
+    r"(?i)((data )?sources?|notes?|quelle|fuente|fonte|(数据|资料)?来源|注|说明) ?[:：]"
+    r"|©|copyright\b|\*+ ?\D|\(\d+ rows?\b"
+)
+_LONGEST = 100
+
+
+def split_off(block: Block, shortest: int, valued: Sequence[bool]) -> tuple[Block, list[Row]]:
+    """The block without its comment lines and, if it is the last, its footer; and those rows.
+
+    `valued` says which columns hold numbers or dates.
+    """
+    keep = np.ones(len(block), dtype=bool)
+    left_out = []
+    if block.cells.dtypes[0] == pl.String and any(valued):
+        marked = block.cells[:, 0].str.contains("^(?:#|% |%$|//)").fill_null(False).to_numpy()
+        if not valued[0]:  # a label may start with #
+            marked = marked & (block.counts is not None and block.counts != block.cells.width)
+        for index in np.flatnonzero(marked).tolist():
+            if (row := block.row(index)).like_comment:
+                keep[index] = False
+                left_out.append(row)
+        for index in block.cells[:, 0].str.contains(_SUBTOTAL).arg_true().to_list():
+            keep[index] = False
+            left_out.append(block.row(index))
+    for index in np.flatnonzero(keep)[:-_LONGEST:-1].tolist() if block.last else ():
+        row = block.row(index)
+        after_gap = index > 0 and row.line > block.lines[index - 1] + 1
+        if not (_is_total(row, block) or _is_remark(row, shortest, valued, after_gap=after_gap)):
+            break
+        keep[index] = False
+        left_out.append(row)
+    return (block.only(keep) if left_out else block), sorted(left_out, key=lambda row: row.line)
+
+
+def _is_total(row: Row, block: Block) -> bool:
+    if row.kinds.count("text") != 1 or len(block) < 3:
+        return False
+    index = row.kinds.index("text")
+    label = row.cells[index]
+    # "Total" further up in the column makes it a category.
+    return bool(TOTAL.fullmatch(label)) and (block.cells[:, index] == label).sum() == 1
+
+
+def _is_remark(row: Row, shortest: int, valued: Sequence[bool], *, after_gap: bool) -> bool:
+    if not row.filled or not any(valued):
+        return False
+    first = row.filled[0]
+    lined_up = shortest <= len(row) <= len(valued)
+    holds_values = lined_up and any(
+        kind != "text" and cell
+        for cell, kind, wanted in zip(row.cells, row.kinds, valued, strict=False)
+        if wanted
+    )
+    if _SOURCE.match(first) or row.like_comment:
+        return not holds_values or first.endswith(":") or valued[0]
+    if row.values or "text" not in row.kinds or sum(valued) == len(valued) == 1:
+        return False
+    if len(row.filled) == 1 and (valued[0] or first.count(" ") > 2):
+        return first == row.cells[0]
+    only_words = row.kinds.count("text") == len(row.filled)
+    return (after_gap and not holds_values) or (not lined_up and only_words)

@@ -1,0 +1,209 @@
+"""Cells that stand for something else: codes for a missing value, and dates such as 20240131."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.formatting import count, listing
+from linreg_gui.core.notes import Remark
+from linreg_gui.data.options import NO_CODES, ReadOptions
+from linreg_gui.data.table import Column, Doubt, Table, format_value
+
+# Among numbers, a dash or "none" is a gap too. Among categories, it may well be one of them.
+MISSING_TEXT = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?")
+
+_USUAL_CODE = re.compile(r"-9+(\.9+)?|9{3,}(\.9+)?|-(200|7777|8888|3276[78])")
+_NUMBER = re.compile(r"(?<![\w.])-?[0-9]+(?:\.[0-9]+)?")
+_ON_MISSING = re.compile(
+    r"(?i)missing|no.?data|fill.?value|not available|fehl|manqu|falta|缺[失测]"
+)
+_DATE_NAME = re.compile(r"(?i)(.*[ _.-])?(date|datum|fecha|日期)")
+_MONTH_NAME = re.compile(rf"{_DATE_NAME.pattern}|.*(month|yyyymm|年月)|period")
+
+
+def decoded(table: Table, *, above: Iterable[str] = (), verbatim: Collection[str] = ()) -> Table:
+    """With missing codes as gaps, a doubt where a code is suspected, and dates as dates.
+
+    `above` are the lines above the header. The `verbatim` columns came from memory with their
+    types, and are not searched for codes.
+    """
+    options, lines = table.options, [line.replace("−", "-") for line in above]
+    searched = [each.name for each in table.columns if each.name not in verbatim]
+    searching = NO_CODES not in options.missing
+    if searching and lines:
+        table = _without_declared(table, _declared(lines, _suspects(table, searched)))
+    for code in options.missing:
+        if code != NO_CODES:
+            table = _changed(table, (_without_code(column, code) for column in table.columns))
+    if searching:
+        table = _without_markers(table, searched)
+        table = _with_doubts(table, _suspects(table, searched))
+    return _with_dates(table)
+
+
+def _changed(table: Table, columns: Iterable[Column], *notes: Remark) -> Table:
+    by_name = table.by_name | {column.name: column for column in columns}
+    return replace(table, columns=tuple(by_name.values()), notes=(*table.notes, *notes))
+
+
+def _names(columns: Collection[Column]) -> str:
+    return listing((f"“{column.name}”" for column in columns), len(columns), most=4)
+
+
+def _real_values(label: str, options: ReadOptions) -> Fix:
+    return Fix(label, {"missing": (*options.missing, NO_CODES)})
+
+
+def _without_declared(table: Table, codes: Collection[str]) -> Table:
+    """The codes join the table's options, so that they hold for new rows too."""
+    others = tuple(code for code in table.options.missing if code not in codes)
+    fix = Fix("It is a real value", {"missing": (*others, NO_CODES)})
+    for code in codes:
+        if changed := [
+            new for old in table.columns if (new := _without_code(old, code)) is not old
+        ]:
+            text = f"As the file says, {code} is a missing value in {_names(changed)}."
+            table = _changed(table, changed, Remark(text, (fix,)))
+    missing = tuple(dict.fromkeys((*others, *codes)))
+    return replace(table, options=replace(table.options, missing=missing))
+
+
+def _without_code(column: Column, code: str) -> Column:
+    if not isinstance(column.data, np.ndarray):
+        found = column.data.eq_missing(code)
+        return replace(column, data=column.data.set(found, None)) if found.any() else column
+    if code in column.strays.values():
+        return replace(
+            column, strays={r: text for r, text in column.strays.items() if text != code}
+        )
+    if column.kind != "number" or not _NUMBER.fullmatch(number := code.replace(",", ".")):
+        return column
+    equal = column.data == float(number)
+    return replace(column, data=np.where(equal, np.nan, column.data)) if equal.any() else column
+
+
+def _without_markers(table: Table, names: Iterable[str]) -> Table:
+    """NA and the like are gaps in text, with a note where NA could be North America."""
+    changed, unsure = [], []
+    for column in map(table.__getitem__, names):
+        texts = column.data
+        if isinstance(texts, np.ndarray):
+            continue
+        if not (column.level_series if column.repeats else texts).is_in(MISSING_TEXT).any():
+            continue
+        found = texts.is_in(MISSING_TEXT)
+        changed.append(replace(column, data=texts.set(found, None)))
+        if "NA" in texts:
+            like_others = texts.filter(~found).str.contains("^[A-Z]{2,5}$").any()
+            numeric = (each.values for each in table.columns if each.kind == "number")
+            if like_others or not any(np.isnan(values).any() for values in numeric):
+                unsure.append(column)
+    if not unsure:
+        return _changed(table, changed)
+    fix = _real_values("“NA” is a real value", table.options)
+    return _changed(table, changed, Remark(f"“NA” is read as missing in {_names(unsure)}.", (fix,)))
+
+
+def _declared(lines: list[str], suspects: Collection[float]) -> list[str]:
+    """The codes that the lines name: any that is suspected, and others next to “missing”."""
+    return [
+        code
+        for line in lines
+        for code in _NUMBER.findall(line)
+        if float(code) in suspects
+        or (_ON_MISSING.search(line) and (code == "-1" or _is_usual_code(float(code))))
+    ]
+
+
+def _is_usual_code(value: float) -> bool:
+    return bool(_USUAL_CODE.fullmatch(format_value(value, "number")))
+
+
+def _suspects(table: Table, names: Iterable[str]) -> dict[float, list[Column]]:
+    """Each value that seems to be a code, and the columns that hold it."""
+    holders: dict[float, list[Column]] = {}
+    for column in map(table.__getitem__, names):
+        for value in filter(_is_usual_code, column.extremes if column.kind == "number" else ()):
+            holders.setdefault(value, []).append(column)
+    suspects = {}
+    for value, columns in holders.items():
+        if apart := [column for column in columns if _stands_apart(value, column.values)]:
+            suspects[value] = columns if value < 0 else apart
+    return suspects
+
+
+def _stands_apart(code: float, values: Floats) -> bool:
+    """Whether the column's least or greatest value is too unlike the rest to be one of them."""
+    rest = values[np.isfinite(values) & (values != code)]
+    repeated = np.count_nonzero(values == code) >= 3
+    if len(rest) < 2 or (code == -9 and not repeated):
+        return False
+    low, high = rest.min(), rest.max()
+    if code > 0:
+        return bool((repeated or code >= 9999) and code - high > 20 * (high - low) > 0)
+    only_negative = low >= 0 and (repeated or code != -200) and len(np.unique(rest)) > 3
+    return bool(only_negative or low - code > 2 * (high - low) > 0)
+
+
+def _with_doubts(table: Table, suspects: dict[float, list[Column]]) -> Table:
+    for value, columns in suspects.items():
+        code, options = format_value(value, "number"), table.options
+        fixes = (
+            Fix(f"{code} is missing", {"missing": (*options.missing, code)}),
+            _real_values("It is a real value", options),
+        )
+        doubted = []
+        for column in (table[each.name] for each in columns):
+            rows = np.flatnonzero(column.values == value)
+            message = (
+                f"“{column.name}” has {code} in {count(len(rows), 'row')}, first on line "
+                f"{table.numbers[rows[0]]}, which looks like a code for a missing value."
+            )
+            doubted.append(replace(column, doubt=column.doubt or Doubt(message, fixes)))
+        table = _changed(table, doubted)
+    return table
+
+
+def _with_dates(table: Table) -> Table:
+    types = table.options.types
+    numeric = (each for each in table.columns if each.kind == "number" and each.name not in types)
+    dated = [new for old in numeric if (new := _as_dates(old))]
+    if not dated:
+        return table
+    fix = Fix("They are numbers", {"types": {**types, **{each.name: "number" for each in dated}}})
+    note = Remark(f"The figures in {_names(dated)} are read as dates.", (fix,))
+    return _changed(table, dated, note)
+
+
+def _as_dates(column: Column) -> Column | None:
+    """20240131 is a date if nearly all its column is.
+
+    202401 and a spreadsheet's serial number 45322 also need a name that says so.
+    """
+    values = column.values
+    first = values[:100]  # they spare most columns a pass over the rows
+    top = max(first[first > 0], default=0) if np.isfinite(first).any() else column.extremes[1]
+    serial = 20_000 < top < 70_000 and _DATE_NAME.fullmatch(column.name)
+    monthly = 190_000 < top < 210_100 and _MONTH_NAME.fullmatch(column.name)
+    if not (serial or monthly or 18_000_000 < top < 21_010_000):
+        return None
+
+    from linreg_gui.data.reading.types.dates import SPREADSHEET_EPOCH, day_numbers
+
+    if serial:
+        days = np.where((values > 10_000) & (values < 70_000), values - SPREADSHEET_EPOCH, np.nan)
+    else:
+        figures = values * 100 + 1 if monthly else values
+        plausible = (figures > 18_000_000) & (figures < 21_010_000) & (figures == np.floor(figures))
+        figures = np.where(plausible, figures, 0)
+        days = day_numbers(figures // 10_000, figures // 100 % 100, figures % 100)
+    known = np.isfinite(values)
+    odd = np.flatnonzero(known & np.isnan(days))
+    if known.sum() < 3 or len(odd) > known.sum() / 20:
+        return None
+    strays = {row: column.text(row) for row in odd.tolist()}
+    return replace(column, kind="date", data=days, strays={**column.strays, **strays})

@@ -1,0 +1,127 @@
+"""Columns of plain numbers are converted block by block, so their texts are never all held.
+
+The first rows suggest which columns those are. One that later proves otherwise is given up,
+to be read again as texts and judged as a whole.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.reading.structure.blocks import Row
+from linreg_gui.data.reading.types import numbers
+from linreg_gui.data.reading.types.column_kinds import EXACT_INTEGERS, by_row, strays_among
+from linreg_gui.data.table import Column
+
+_PLAIN = {
+    "": re.compile(r"[-+]?(0|[1-9][0-9]*)"),
+    ".": re.compile(r"[-+]?(0|[1-9][0-9]*)?(\.[0-9]*)?([eE][-+]?[0-9]+)?"),
+    ",": re.compile(r"[-+]?(0|[1-9][0-9]*)?(,[0-9]*)?([eE][-+]?[0-9]+)?"),
+}
+# Cells whose meaning depends on the rest of the column.
+_FOREIGN = {
+    "": "[0-9][.,．]|[.,][0-9]|[%％$€£¥]",
+    ".": "[0-9],[0-9]|[%％$€£¥]",
+    ",": r"[0-9]\.[0-9]|[%％$€£¥]",
+}
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_MAX_STRAYS = 0.2  # up to here, a column of numbers stays one whatever its strays are
+
+
+def plan(rows: Sequence[Row], names: Sequence[str], options: ReadOptions) -> list[str | None]:
+    """Each plain column's decimal mark ("" for whole numbers), and None for the others."""
+    samples = [
+        [row.cells[index] for row in rows if index < len(row) and row.kinds[index] == "number"]
+        for index in range(len(names))
+    ]
+    commas = any("," in cell for cells in samples for cell in cells)
+    given = options.decimal or ("." if options.delimiter == "," and not commas else None)
+
+    def mark_of(cells: list[str]) -> str | None:
+        if 2 * len(cells) <= len(rows):
+            return None
+        mark = next((each for each in _PLAIN if all(map(_PLAIN[each].fullmatch, cells))), None)
+        if not mark or given:
+            return mark if mark in ("", given) else None
+        proven = any(mark in cell and not _MAYBE_THOUSANDS.fullmatch(cell) for cell in cells)
+        return mark if proven else None
+
+    pairs = zip(names, samples, strict=True)
+    return [None if name in options.types else mark_of(cells) for name, cells in pairs]
+
+
+class PlainColumns:
+    """Collects the plain columns of one block after another."""
+
+    def __init__(self, marks: Sequence[str | None]) -> None:
+        self.marks = {index: mark for index, mark in enumerate(marks) if mark is not None}
+        self.given_up: set[int] = set()
+        self._pieces: list[Floats] = []  # columns × rows
+        self._strays: dict[int, dict[int, str]] = {index: {} for index in self.marks}
+        self._rows = 0
+
+    def add(self, cells: pl.DataFrame) -> None:
+        if not self.marks or cells.is_empty():
+            return
+        indices, marks = np.array(list(self.marks)), np.array(list(self.marks.values()))
+        columns = cells.get_columns()
+        piece = np.empty((len(indices), len(cells)))
+        unread = np.array([columns[index].dtype == pl.String for index in indices])
+        for place in np.flatnonzero(~unread):
+            piece[place] = columns[indices[place]].to_numpy()
+        for mark in set(marks[unread].tolist()):
+            alike = unread & (marks == mark)
+            texts = pl.concat([columns[index] for index in indices[alike]], rechunk=True)
+            piece[alike] = self._parsed(texts, mark, indices[alike])
+        self._pieces.append(piece)
+        self._rows += len(cells)
+
+    def _parsed(self, texts: pl.Series, mark: str, indices: np.ndarray) -> Floats:
+        """Several columns in one go, which keeps wide files quick."""
+        values = numbers.parse(texts, mark or ".")
+        rows = len(texts) // len(indices)
+        foreign = texts.str.contains(f"{_FOREIGN[mark]}|{numbers.FLAG}")
+        places, strays = strays_among(texts, values)
+        owners = places // rows
+        odd = np.bincount(owners, minlength=len(indices)) > _MAX_STRAYS * rows
+        odd[foreign.arg_true().to_numpy() // rows] = True
+        self.given_up.update(indices[odd].tolist())
+        kept = ~odd[owners]
+        for place, text in by_row(places[kept], strays.filter(kept)).items():
+            self._strays[indices[place // rows]][self._rows + place % rows] = text
+        return values.reshape(len(indices), rows)
+
+    def columns(self, names: Sequence[str], planned_rows: int) -> Iterator[tuple[int, Column]]:
+        """The columns that held out. Each piece is freed as soon as it has been copied."""
+        kept = [index for index in self.marks if index not in self.given_up]
+        places = np.isin(list(self.marks), kept) if self.given_up else slice(None)
+        whole = np.empty((len(kept), self._rows))
+        end = self._rows
+        while self._pieces:
+            progress.report()
+            piece = self._pieces.pop()
+            whole[:, end - piece.shape[1] : end] = piece[places]
+            end -= piece.shape[1]
+        for index, values in zip(kept, whole, strict=True):
+            column = Column(names[index], "number", values, self._strays[index])
+            if _needs_spelling(column, planned_rows, whole=not self.marks[index]):
+                self.given_up.add(index)
+            else:
+                yield index, column
+
+
+def _needs_spelling(column: Column, planned_rows: int, *, whole: bool) -> bool:
+    """inf is a stray, long integers may lose digits, and 90210 may be followed by 01234."""
+    low, high = column.extremes
+    if not max(-low, high) < (EXACT_INTEGERS if whole else np.inf):
+        return True
+    if not whole or low < 0 or high < 100:
+        return False
+    least_of_that_length = 10 ** (len(f"{high:.0f}") - 1)
+    at_top = column.values[:planned_rows]
+    return low < least_of_that_length and not (at_top < least_of_that_length).any()

@@ -1,0 +1,351 @@
+"""Opening, reloading and saving, without ever losing the user's work unasked."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.core.atomic import refuse_to_overwrite
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.read import Pasted, read
+from linreg_gui.qt.documents.recovery import Origin, Recovery, RecoveryCopy, offer_abandoned
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.widgets.banner import Button
+from linreg_gui.qt.widgets.dialogs import ask, ask_to_save, preferences, present
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.actions import revising
+from linreg_gui.study.actions.opening import READING, open_source, split
+from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.saved.file import SUFFIX, is_study, open_study, save_study
+from linreg_gui.study.study import Study
+from linreg_gui.study.unsaved_changes import Work, work_in
+from linreg_gui.study.view import View
+
+MAX_RECENT = 10
+
+
+def recent_files() -> list[str]:
+    return [str(name) for name in preferences().value("recent", [], list)]  # type: ignore[attr-defined]
+
+
+def _rereadable(source: object) -> bool:
+    return isinstance(source, str | os.PathLike | Pasted) and not is_study(source)
+
+
+def _stamp(path: object) -> list[int]:
+    """Something of a study's file that changes whenever it is saved. Empty if there is none."""
+    try:
+        status = Path(str(path)).expanduser().stat()
+    except (OSError, ValueError):
+        return []
+    return [status.st_ino, status.st_size, status.st_mtime_ns]
+
+
+class Documents(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QWidget, workbench: Workbench) -> None:
+        super().__init__(window)
+        self._window, self._workbench = window, workbench
+        self.source: object = None  # of the data on show
+        self.options = ReadOptions()  # as the user chose them
+        self.path: Path | None = None  # where Save writes
+        self._stamp: list[int] = []  # of `path`, when this window last read or wrote it
+        self._saved: Work | None = None  # what would not be lost; None if everything would
+        self.recovery = Recovery(self, workbench, self._to_recover)
+        self.changed.connect(self.recovery.schedule)
+        workbench.controller.failed.connect(self._refused)
+        workbench.fix_chosen.connect(self._apply_fix)
+
+    @property
+    def stem(self) -> str:
+        """For the names of files that are written, without marks that Windows forbids in them."""
+        study = self._workbench.study
+        stem = Path(self.path or (study.table.name if study else "data")).stem
+        return re.sub(r'[\\/:*?"<>|]', "", stem)
+
+    @property
+    def unsaved(self) -> bool:
+        study = self._workbench.study
+        return bool(study and self._work(study) != self._saved)
+
+    @property
+    def rereadable(self) -> bool:
+        return _rereadable(self.source)
+
+    def with_view(self, study: Study) -> Study:
+        return replace(study, view=self._workbench.view)
+
+    def _work(self, study: Study) -> Work:
+        return work_in(study, every_setting=self.path is not None)
+
+    def do_repeatable(self, move: Move) -> None:
+        """Make a move that the user could make again with one click, so that it is not work."""
+        workbench, then, was_unsaved = self._workbench, move.then, self.unsaved
+
+        def done() -> None:
+            if workbench.study and not was_unsaved:
+                self._saved = self._work(workbench.study)
+            if then:
+                then()
+
+        workbench.controller.do(replace(move, then=done))
+
+    def open(
+        self, source: object, options: Mapping[str, Any] | None = None, *, example: bool = False
+    ) -> None:
+        """`source` is a path, pasted text, data in memory, or a `partial` that makes a study."""
+        self.confirm(partial(self._open, source, options or {}, example))
+
+    def _open(self, source: object, options: Mapping[str, Any], example: bool = False) -> None:
+        path = Path(str(source)).expanduser() if is_study(source) and not example else None
+        stamp = _stamp(path) if path else []
+
+        def done() -> None:
+            assert self._workbench.study is not None
+            self.source, self.options = source, split(options)[0]
+            self.path, self._stamp = path, stamp
+            nowhere_else = isinstance(source, Pasted | partial)
+            self._saved = None if nowhere_else else self._work(self._workbench.study)
+            if isinstance(source, str | os.PathLike) and not example:
+                self._remember(Path(source))
+            self.changed.emit()
+
+        def again(changes: Mapping[str, Any]) -> None:
+            self.open(source, {**options, **changes}, example=example)
+
+        def failed(error: BaseException) -> None:
+            self._offer(error, again, source, split(options)[0])
+
+        name = Path(source).name if isinstance(source, str | os.PathLike) else "the data"
+        work = partial(_opened, source, options)
+        self._workbench.controller.do(
+            Move(work, label=f"Opening {name}", then=done, failed=failed, opens=True)
+        )
+
+    def reload(
+        self, options: ReadOptions | None = None, changes: Mapping[str, Any] | None = None
+    ) -> None:
+        """Read the source again under the same settings, but for `changes`."""
+        source, chosen, study = self.source, options or self.options, self._workbench.study
+        if not (study and self.rereadable):
+            return
+        if (controller := self._workbench.controller).revising:
+            controller.after_revisions(partial(self.reload, options, changes))
+            return
+        was_unsaved = self.unsaved
+        lost: list[str] = []
+
+        def done() -> None:
+            assert self._workbench.study is not None
+            self.options = chosen
+            if not (was_unsaved or self.path):  # nothing has been made of the file yet
+                self._saved = self._work(self._workbench.study)
+            self.changed.emit()
+            if any(lost):
+                undo = partial(self._workbench.controller.do, Move(revising.undo))
+                self._workbench.report(InputError(lost[0]), [("Undo the reload", undo)])
+
+        def again(more: Mapping[str, Any]) -> None:
+            reading, settings = split({**asdict(chosen), **(changes or {}), **more})
+            self.reload(reading, settings)
+
+        work = partial(_reloaded, source, chosen, changes or {}, self._workbench.view, lost)
+        failed = partial(self._offer, again=again, source=source, options=chosen)
+        self._workbench.controller.do(
+            Move(work, label="Reading again", then=done, failed=failed, opens=True)
+        )
+
+    def _offer(
+        self,
+        error: BaseException,
+        again: Callable[[Mapping[str, Any]], None],
+        source: object,
+        options: ReadOptions,
+    ) -> None:
+        """The message, with a button for each fix and one for the import options."""
+        fixes: tuple[Fix, ...] = getattr(error, "fixes", ())
+        buttons: list[Button] = [(fix.label, partial(again, fix.changes)) for fix in fixes]
+        if _rereadable(source) and (isinstance(source, Pasted) or os.path.isfile(str(source))):  # noqa: PTH113
+            choose = partial(self._choose, source, options, lambda chosen: again(asdict(chosen)))
+            buttons.append(("Import options…", choose))
+        self._workbench.report(error, buttons)
+
+    @Slot(object, object)
+    def _refused(self, error: BaseException, asked: Mapping[str, Any]) -> None:
+        """A change was refused. A fix may be another setting, or another way to read the file."""
+        fixes = error.fixes if isinstance(error, InputError) else ()
+        buttons: list[Button] = [
+            (fix.label, partial(self._apply_fix, fix, asked))
+            for fix in fixes
+            if self.rereadable or not READING & fix.changes.keys()
+        ]
+        self._workbench.report(error, buttons)
+
+    def _apply_fix(self, fix: Fix, asked: Mapping[str, Any] | None = None) -> None:
+        """Together with the changes that were `asked` for when it was offered."""
+        if not READING & fix.changes.keys():
+            self._workbench.controller.change({**(asked or {}), **fix.changes})
+        elif self.rereadable:
+            self.reload(replace(self.options, **fix.changes), asked)
+        else:
+            self._workbench.said.emit("To read the data another way, open its own file.")
+
+    def choose_options(self) -> None:
+        if self.rereadable:
+            self._choose(self.source, self.options, self.reload)
+        else:
+            self._workbench.said.emit(
+                "This data did not come straight from a file, so it has no import options."
+            )
+
+    def _choose(
+        self, source: object, options: ReadOptions, then: Callable[[ReadOptions], None]
+    ) -> None:
+        from linreg_gui.qt.panels.import_options import ImportDialog
+
+        present(ImportDialog(self._window, self._workbench.pool, source, options, then))
+
+    def _remember(self, path: Path) -> None:
+        name = str(path.absolute())
+        others = [each for each in recent_files() if each != name]
+        preferences().setValue("recent", [name, *others][:MAX_RECENT])
+
+    def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
+        """With `ask`, under a name that the user chooses. `then` follows a save that went well."""
+        if (controller := self._workbench.controller).revising:
+            controller.after_revisions(partial(self.save, then, ask=ask))
+        elif ask or self.path is None:
+            ask_to_save(
+                self._window, "Save the study", self.stem + SUFFIX, partial(self._write, then)
+            )
+        elif self._workbench.writing:  # perhaps this very file, whose stamp is then not yet known
+            once = Qt.ConnectionType.SingleShotConnection
+            self._workbench.written.connect(lambda _: self.save(then), once)
+        elif _stamp(self.path) in (self._stamp, []):
+            self._write(then, self.path)
+        else:
+            self._ask_about_other_save(then, self.path)
+
+    def _ask_about_other_save(self, then: Callable[[], object] | None, path: Path) -> None:
+        ask(
+            self._window,
+            "Changed elsewhere",
+            f"“{path.name}” has been saved by another window or program since this one had it.",
+            "If you replace it, what was saved there is lost.",
+            {
+                "Save under another name…": partial(self.save, then, ask=True),
+                "Replace": partial(self._write, then, path),
+            },
+        )
+
+    def _write(self, then: Callable[[], object] | None, path: Path) -> None:
+        workbench, source = self._workbench, self.source
+        if not workbench.study:
+            return
+        study = self.with_view(workbench.study)
+
+        def done() -> None:
+            if self.source is source:  # nothing else has been opened meanwhile
+                self.path, self._stamp = path, _stamp(path)
+                self._saved = self._work(study)
+            self._remember(path)
+            self.changed.emit()
+            if then:
+                then()
+
+        work = partial(_save, study, path, source if self.rereadable else None)
+        workbench.write(work, path.name, done)
+
+    def confirm(self, then: Callable[[], object]) -> None:
+        """Go on at once, or after asking what is to become of unsaved work."""
+        if (controller := self._workbench.controller).revising:
+            controller.after_revisions(partial(self.confirm, then))
+            return
+        if not self.unsaved:
+            then()
+            return
+        ask(
+            self._window,
+            "Unsaved work",
+            "Save your work in a study first?",
+            "A study holds the data with your edits, runs and models. "
+            "The data file itself is never changed.",
+            {"Save": partial(self.save, then), "Discard": then},
+        )
+
+    def close(self) -> None:
+        """The window has closed, and the user has settled what becomes of their work."""
+        self.recovery.close()
+
+    def _to_recover(self) -> tuple[Study, Origin] | None:
+        if not (self.unsaved and (study := self._workbench.study)):
+            return None
+        from_file = self.rereadable and not isinstance(self.source, Pasted)
+        return self.with_view(study), {
+            "name": self.path.name if self.path else study.title or study.table.name,
+            "path": self.path and str(self.path.absolute()),
+            "stamp": self._stamp,
+            "source": str(Path(str(self.source)).expanduser().absolute()) if from_file else None,
+            "options": asdict(self.options),
+        }
+
+    def offer_recovery(self) -> None:
+        """Ask about work that was unsaved when an earlier window stopped without closing."""
+        offer_abandoned(self._window, self._recover)
+
+    def _recover(self, copy: RecoveryCopy) -> None:
+        origin = copy.origin()
+
+        def done() -> None:
+            self.source = origin.get("source") or object()
+            self.options = split(origin.get("options", {}))[0]
+            self.path = Path(origin["path"]) if origin.get("path") else None
+            self._stamp, self._saved = origin.get("stamp", []), None
+            self.recovery.adopt(copy)
+            self.changed.emit()
+
+        def failed(error: BaseException) -> None:
+            copy.release()
+            self._workbench.report(error)
+
+        work = partial(_recovered, copy.path)
+        self._workbench.controller.do(
+            Move(work, label="Recovering", then=done, failed=failed, opens=True)
+        )
+
+
+def _opened(source: object, options: Mapping[str, Any], old: Study | None) -> Study:
+    return source() if isinstance(source, partial) else open_source(source, options, watch=True)
+
+
+def _recovered(path: Path, old: Study | None) -> Study:
+    return open_study(path)
+
+
+def _reloaded(
+    source: object,
+    options: ReadOptions,
+    changes: Mapping[str, Any],
+    view: View,
+    lost: list[str],
+    old: Study,
+) -> Study:
+    """What could not be kept is added to `lost`."""
+    study, sentences = reloaded(old, read(source, options), changes)
+    lost.append(sentences)
+    return replace(study, view=view)
+
+
+def _save(study: Study, path: Path, source: object) -> None:
+    refuse_to_overwrite(path, source)
+    save_study(study, path)

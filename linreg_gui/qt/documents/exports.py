@@ -1,0 +1,187 @@
+"""The Export menu. Files are written on a worker."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, Slot
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from linreg_gui.charts.catalogue import Entry, examining_charts
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.atomic import refuse_to_overwrite
+from linreg_gui.core.errors import InputError
+from linreg_gui.inference.calibration import can_invert
+from linreg_gui.qt.documents.documents import Documents
+from linreg_gui.qt.widgets.basics import action
+from linreg_gui.qt.widgets.dialogs import ask_to_save, present
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.results.new_rows import typed_table
+from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.typed_unknowns import unknowns_in
+from linreg_gui.study.study import Study
+
+FILES = (
+    ("report", ".html", "&Report as HTML…", "A page for a colleague", "Ctrl+Shift+E"),
+    ("parameters", ".json", "Parameters as &JSON…", "Everything, at full precision", "Ctrl+E"),
+    ("parameters", ".csv", "Parameters as &CSV…", "The coefficients, for a spreadsheet"),
+    ("parameters", ".tex", "Parameters as &LaTeX…", "The coefficients, for a paper"),
+    ("data", ".csv", "&Data with fitted values as CSV…", "Every row, with its residual"),
+    ("history", ".csv", "&History of the run as CSV…", "The loss and coefficients at each step"),
+    ("predict", ".py", "&Python predict function…", "The fitted model, as code that needs numpy"),
+)
+
+
+def _with_typed(study: Study, result: Result) -> Result:
+    """With the rows and unknowns that were typed under Predict, where they suit the model."""
+    typed, design = study.to_predict, result.problem.design
+    if any(typed.rows):
+        with suppress(InputError):
+            result = replace(result, new_rows=typed_table(design, typed.rows))
+    if can_invert(result.problem):
+        with suppress(InputError):
+            target, options = design.table[design.formula.y], design.table.options
+            result = replace(result, measured=unknowns_in(typed.measured, target, options))
+    return result
+
+
+def _write(path: Path, study: Study, result: Callable[[], Result], sheet: str) -> None:
+    from linreg_gui.export.files import write
+
+    write(path, study, _with_typed(study, result()) if path.suffix == ".html" else result(), sheet)
+
+
+def _clipboard_text(result: Callable[[], Result], decimal_mark: str) -> str:
+    from linreg_gui.export.sheets import for_clipboard
+
+    return for_clipboard(result(), decimal_comma=decimal_mark == ",")
+
+
+class Exports(QMenu):
+    """In Watch the user chooses the answer or the step on show. In Analyse it is the answer."""
+
+    def __init__(self, parent: QWidget, workbench: Workbench, documents: Documents) -> None:
+        super().__init__("E&xport", parent, toolTipsVisible=True)
+        self._owner, self._workbench, self._documents = parent, workbench, documents
+        add = self._add
+        add("export_figure", "&Figure…", "A plot as PNG, PDF or SVG", self._figure, "Ctrl+Shift+F")
+        gif = add("export_animation", "&Animation as GIF…", "The run, as a loop", self._animation)
+        self.addSeparator()
+        self._exact = add("export_exact", "Of the &exact fit", "Export the optimum", tuple)
+        step = add("export_step", "Of this &step", "Export the step on show", tuple)
+        which = QActionGroup(self)
+        for each in (self._exact, step):
+            each.setCheckable(True)
+            which.addAction(each)
+        self._exact.setChecked(True)
+        self.addSeparator()
+        add("copy", "C&opy parameters", "As a table for a spreadsheet", self._copy, "Ctrl+Shift+C")
+        self._of_runs = [gif, self._exact, step]
+        for what, suffix, text, explanation, *keys in FILES:
+            save = partial(self.save, what, suffix)
+            made = add(f"export_{what}_{suffix[1:]}", text, explanation, save, *keys)
+            if what == "history":
+                self._of_runs.append(made)
+        self.aboutToShow.connect(self._offer)
+
+    def _add(
+        self, name: str, text: str, explanation: str, do: Callable[[], object], *keys: str
+    ) -> QAction:
+        made = action(self, name, text, explanation, do, *keys)
+        self.addAction(made)
+        return made
+
+    @property
+    def _watching(self) -> bool:
+        return self._workbench.view.workspace != "analyse"
+
+    @Slot()
+    def _offer(self) -> None:
+        for each in self._of_runs:
+            each.setVisible(self._watching)
+
+    def _result(self, study: Study, *, of_run: bool = False) -> Callable[[], Result]:
+        """The result to export. It is worked out by the call, on a worker."""
+        if of_run or (self._watching and not self._exact.isChecked()):
+            return lambda: study.result
+        return lambda: study.answer
+
+    def _copy(self) -> None:
+        def done(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._workbench.said.emit("Copied the parameters.")
+
+        if study := self._workbench.study:
+            work = partial(_clipboard_text, self._result(study), QLocale().decimalPoint())
+            self._workbench.pool.submit(work, done, self._workbench.report, "Copying")
+
+    def save(
+        self, what: str, suffix: str, result: Result | None = None, also: object = None
+    ) -> None:
+        """Of the study as it is now, though the run may play on while the dialog is open.
+
+        `also` is another file that was read, and so may not be written to.
+        """
+        if study := self._workbench.study:
+            study = self._documents.with_view(study)
+            chosen = (lambda: result) if result else self._result(study, of_run=what == "history")
+            sheet = what if what in ("data", "history", "predictions") else "parameters"
+            self._ask(what, suffix, partial(_write, study=study, result=chosen, sheet=sheet), also)
+
+    def _plots_on_show(self) -> list[Entry]:
+        """In reading order."""
+        from linreg_gui.qt.plots.plot import Plot  # it loads pyqtgraph
+
+        plots = [plot for plot in self._owner.findChildren(Plot) if plot.isVisible()]
+
+        def place(plot: Plot) -> tuple[bool, int]:
+            centre = plot.mapTo(self._owner, plot.rect().center())
+            return centre.y() > 0.6 * self._owner.height(), centre.x()
+
+        return [
+            Entry(plot.title, plot.chart, replace(scene, selection=None))
+            for plot in sorted(plots, key=place)
+            if (scene := plot.scene())
+        ]
+
+    def _figure(self) -> None:
+        from linreg_gui.qt.figures.figure_dialog import FigureDialog
+
+        if not (study := self._workbench.study):
+            return
+        answer, entries = Scene(study, self._workbench.view, answer=True), self._plots_on_show()
+        if not any(entry.chart is fit_chart and entry.scene.answer for entry in entries):
+            entries.append(Entry("Exact fit", fit_chart, answer))
+        shown = {(entry.chart, entry.scene.view) for entry in entries}
+        entries += [e for e in examining_charts(answer) if (e.chart, e.scene.view) not in shown]
+        present(FigureDialog(self._owner, self._workbench, entries, self._ask))
+
+    def _animation(self) -> None:
+        from linreg_gui.qt.figures.animation_dialog import AnimationDialog
+
+        if entries := self._plots_on_show():
+            present(AnimationDialog(self._owner, entries, self._ask))
+        else:
+            self._workbench.said.emit("An animation is made of the plots on show. Show one first.")
+
+    def _ask(
+        self, what: str, suffix: str, work: Callable[[Path], None], also: object = None
+    ) -> None:
+        workbench, sources = self._workbench, (self._documents.source, also)
+
+        def write(path: Path) -> None:
+            for source in sources:
+                refuse_to_overwrite(path, source)
+            work(path)
+
+        def chosen(path: Path) -> None:
+            workbench.write(partial(write, path), path.name)
+
+        subject = re.sub(r"\W+", "_", what.lower())
+        name = f"{self._documents.stem}_{subject}{suffix}"
+        ask_to_save(QApplication.activeModalWidget() or self._owner, f"Export {what}", name, chosen)

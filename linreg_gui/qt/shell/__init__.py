@@ -1,0 +1,1 @@
+"""The main window, its menus and the frame that the workspaces share."""

@@ -1,0 +1,164 @@
+"""What Watch and Analyse share: a toolbar, a sidebar, and four panes that can be resized."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Slot
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QVBoxLayout, QWidget
+
+from linreg_gui.qt.style import theme
+from linreg_gui.qt.widgets.basics import button, row, styled
+from linreg_gui.qt.widgets.dialogs import preferences
+from linreg_gui.qt.widgets.pane import Pane
+from linreg_gui.qt.workbench import Workbench
+
+WORKSPACES = {
+    "watch": ("Watch", "See the solver find the fit, step by step"),
+    "analyse": ("Analyse", "See the answer, with its tests, checks and predictions"),
+}
+GAP = 8
+SIDEBAR_WIDTH = 250
+SHARES = {"rows": [600, 400], "top": [520, 480], "bottom": [520, 480]}
+
+
+class WorkspaceSwitch(QFrame):
+    def __init__(self, workbench: Workbench, current: str) -> None:
+        super().__init__()
+        styled(self, "switch")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(2, 2, 2, 2)
+        layout.setSpacing(0)
+        for name, (title, explanation) in WORKSPACES.items():
+            made = button(title, f"{explanation} (F6)", partial(workbench.switch_to, name))
+            # Each workspace has its own switch, so a click never changes which side is down.
+            made.setCheckable(name == current)
+            made.setChecked(name == current)
+            made.clicked.connect(partial(made.setChecked, True))
+            layout.addWidget(made)
+
+
+class Sidebar(QScrollArea):
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setObjectName("sidebar")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(inside := QWidget())
+        inside.setObjectName("settings")
+        self._column = QVBoxLayout(inside)
+        self._column.setContentsMargins(2, 0, 2, 0)
+        self._column.setSpacing(GAP)
+        self._column.addWidget(content, 1)
+
+    def put_on_top(self, widget: QWidget) -> None:
+        """Take it from wherever it is."""
+        self._column.insertWidget(0, widget)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(round(SIDEBAR_WIDTH * theme.scale_of(self)), 100)
+
+
+class Toolbar(QWidget):
+    """It has one height in both workspaces, so that nothing moves when they are switched."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, round(46 * theme.scale_of(self)))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
+def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter
+
+
+class Workspace(QWidget):
+    def __init__(
+        self,
+        workbench: Workbench,
+        name: str,
+        *,
+        toolbar: QWidget,
+        sidebar: QWidget,
+        panes: Sequence[Pane],
+    ) -> None:
+        """`panes` are the top left, top right, bottom left and bottom right."""
+        super().__init__()
+        self.workbench, self.name, self.panes = workbench, name, tuple(panes)
+        self.sidebar, self.switch = Sidebar(sidebar), WorkspaceSwitch(workbench, name)
+        self._toolbar = Toolbar()
+        bar = QHBoxLayout(self._toolbar)
+        bar.setContentsMargins(0, 0, 0, 4)
+        bar.setSpacing(2 * GAP)
+        self._switch_holder = row(self.switch)
+        bar.addWidget(self._switch_holder)
+        bar.addWidget(toolbar, 1)
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        top, bottom = _splitter(across, *panes[:2]), _splitter(across, *panes[2:])
+        rows = _splitter(down, top, bottom)
+        self._columns = _splitter(across, self.sidebar, rows)
+        self._columns.setStretchFactor(1, 1)
+        self._splitters = {"columns": self._columns, "rows": rows, "top": top, "bottom": bottom}
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(GAP, 0, GAP, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._toolbar)
+        layout.addWidget(self._columns, 1)
+        self._shown: Collection[Pane] = self.panes
+        self._presenting = False
+        self.reset_layout()
+        for part, splitter in self._splitters.items():
+            if isinstance(state := preferences().value(f"layout/{name}_{part}"), QByteArray):
+                splitter.restoreState(state)
+        workbench.view_changed.connect(self._arrange)
+
+    def pane_with(self, page: str) -> Pane | None:
+        return next((pane for pane in self.panes if pane.offers(page)), None)
+
+    def reset_layout(self) -> None:
+        self._columns.setSizes([SIDEBAR_WIDTH, 4 * SIDEBAR_WIDTH])
+        for part, shares in SHARES.items():
+            self._splitters[part].setSizes(shares)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange and self.isVisible():
+            self._columns.setSizes([1, self.width()])  # the sidebar is as narrow as its text allows
+
+    def save_layout(self) -> None:
+        if self._shown == self.panes and not self._presenting:
+            for part, splitter in self._splitters.items():
+                preferences().setValue(f"layout/{self.name}_{part}", splitter.saveState())
+
+    def toggle_presented(self, index: int) -> None:
+        """Add a pane to those that are presented, or take it away. The last one stays."""
+        panes = set(self._shown) ^ {self.panes[index]}
+        if panes:
+            names = tuple(pane.name for pane in self.panes if pane in panes)
+            self.workbench.show(presented=names, maximised="")
+
+    def _wanted_panes(self) -> tuple[Pane, ...]:
+        view = self.workbench.view
+        if large := tuple(pane for pane in self.panes if pane.name == view.maximised):
+            return large
+        if not self.workbench.presenting:
+            return self.panes
+        chosen = tuple(pane for pane in self.panes if pane.name in view.presented)
+        return chosen or (*self.panes[:2], self.panes[3])  # all but the table
+
+    @Slot()
+    def _arrange(self) -> None:
+        if (presenting := self.workbench.presenting) != self._presenting:
+            self._presenting = presenting
+            for widget in (self.sidebar, self._switch_holder):
+                widget.setVisible(not presenting)
+        if (wanted := self._wanted_panes()) == self._shown:
+            return
+        self._shown = wanted
+        for part, panes in (("top", self.panes[:2]), ("bottom", self.panes[2:])):
+            for pane in panes:
+                pane.setVisible(pane in wanted)
+            self._splitters[part].setVisible(any(pane in wanted for pane in panes))

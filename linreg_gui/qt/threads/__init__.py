@@ -1,0 +1,1 @@
+"""Running the solver, the views and other work off the GUI thread."""

@@ -1,0 +1,116 @@
+"""A view whose content is worked out off the GUI thread, and only while it can be seen."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer, Slot
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.errors import InputError
+from linreg_gui.qt.threads.workers import Latest
+from linreg_gui.qt.workbench import Workbench
+
+PATIENCE = 0.3
+"""Seconds after which work on an outdated problem is given up."""
+
+SLOW = 0.05
+"""A view that takes this many seconds waits for a slider to rest, so that the fit keeps up."""
+
+
+class AsyncView(QWidget):
+    """Subclasses give `builder`, `present` and `show_message`."""
+
+    follows_sliders = False  # however slow it is
+
+    def __init__(self, workbench: Workbench, title: str) -> None:
+        super().__init__()
+        self.workbench = workbench
+        self.title = title
+        self.shown: Scene | None = None  # what the content on screen was made from
+        self._asked: Scene | None = None
+        self._seconds = 0.0  # how long the latest content has taken
+        self._latest = Latest(workbench.pool, self._arrive, self._fail, f"Working out: {title}")
+        self.setAccessibleName(title)
+        workbench.changed.connect(self.refresh)
+        workbench.controller.opened.connect(self._leave_data)
+
+    def builder(self) -> Callable[[Scene], Any]:
+        """The function that makes the content. It runs on a worker, so it must hold no widget."""
+        raise NotImplementedError
+
+    def present(self, content: Any) -> None:
+        raise NotImplementedError
+
+    def show_message(self, reason: str) -> None:
+        """Show this instead of any content."""
+        raise NotImplementedError
+
+    def scene(self) -> Scene | None:
+        return self.workbench.scene()
+
+    @Slot()
+    def refresh(self) -> None:
+        if not self.isVisible() or not (scene := self.scene()):
+            return
+        task = self._latest.task
+        if task and task.age > self._seconds:
+            self._seconds = task.age
+        if self._seconds > SLOW and self.workbench.sliding and not self.follows_sliders:
+            self._latest.drop()
+            return
+        asked, self._asked = self._asked, scene
+        if (
+            task
+            and task.age > PATIENCE
+            and asked
+            and asked.study.problem is not scene.study.problem
+        ):
+            self._latest.drop()
+        self._latest.request(partial(_build, self.builder(), scene))
+
+    def _arrive(self, built: tuple[Scene, Any, float]) -> None:
+        self.shown, content, self._seconds = built
+        self.present(content)
+
+    def _fail(self, error: BaseException) -> None:
+        self.shown = self._asked
+        self.show_message(str(error) if isinstance(error, InputError) else "Not worked out.")
+        if not isinstance(error, InputError):
+            self.workbench.report(error)
+
+    @Slot()
+    def _leave_data(self) -> None:
+        """A hidden view lets go of the old data a little later, as opening is a busy moment."""
+        if self.isVisible():
+            self._forget()
+        else:
+            QTimer.singleShot(300, self, self._forget_if_hidden)
+
+    def _forget_if_hidden(self) -> None:
+        if not self.isVisible():
+            self._forget()
+
+    def _forget(self) -> None:
+        self._latest.drop()
+        if self.shown:
+            self.show_message("")
+        self.shown = self._asked = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        study = self.workbench.study
+        if self.shown and study and self.shown.study.problem is not study.problem:
+            self._forget()
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._latest.drop()
+
+
+def _build(builder: Callable[[Scene], Any], scene: Scene) -> tuple[Scene, Any, float]:
+    began = time.monotonic()
+    content = builder(scene)
+    return scene, content, time.monotonic() - began

@@ -1,0 +1,247 @@
+"""Moves the study forward on the solver's thread, one change or batch of steps at a time."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from operator import is_not
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.progress import Cancelled
+from linreg_gui.qt.threads.workers import Task, WorkerPool
+from linreg_gui.study.actions import playback
+from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.control_state import ControlState, control_state
+from linreg_gui.study.study import Study
+
+SPEEDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 250.0, 1000.0, 10_000.0)
+"""Steps a second."""
+
+FRAME_MS = 16
+SLICE = 0.008
+"""Seconds of stepping in one batch. The worker then rests until the window asks again."""
+
+RUSH_REDRAW = 0.25
+READABLE = 0.06
+"""Seconds for which a changing text stays while a run plays."""
+
+
+@dataclass
+class Move:
+    """`change` takes the study on show, or `None` if there is none yet, and gives the next."""
+
+    change: Callable[[Any], Study]
+    key: object = None  # a waiting move with the same key is replaced, as a slider needs
+    label: str = "Fitting"
+    then: Callable[[], object] | None = None
+    failed: Callable[[BaseException], object] | None = None
+    opens: bool = False
+    steps: bool = False  # it only moves along the timeline
+    play: bool = False  # start playing afterwards
+    changes: Mapping[str, Any] = field(default_factory=dict)  # to the settings, if that is all
+
+
+class Controller(QObject):
+    changed = Signal()
+    reported = Signal()  # the same, but while playing only as often as text can be read
+    caught_up = Signal(object)  # the controls, once no control is ahead of the study
+    controls_changed = Signal(object)  # the same, but only if a control may need to change
+    opened = Signal()
+    rows_replaced = Signal()  # by opening, or by a move that brings another reading of the data
+    acted = Signal()  # the user has asked for something
+    playing_changed = Signal(bool)
+    failed = Signal(object, object)  # the exception, and the settings that were asked for
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.pool = WorkerPool(1)
+        self.controls: ControlState | None = None
+        self.speed = 15.0
+        self.playing = False
+        self.watched = True  # if not, no move sets the run playing
+        self._rushing = False
+        self._moves: deque[Move] = deque()  # the first is in flight
+        self._task: Task | None = None
+        self._synced: tuple[object, ...] = ()
+        self._owed = self._ticked = self._drawn = self._reported = 0.0
+        self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self.changed.connect(self.catch_up)
+        self.changed.connect(self._report)
+
+    @property
+    def study(self) -> Study | None:
+        return self.controls and self.controls.study
+
+    @property
+    def pending(self) -> bool:
+        """Whether something that the user asked for is still to be done."""
+        return bool(self._moves)
+
+    @property
+    def loading(self) -> bool:
+        return any(move.opens for move in self._moves)
+
+    @property
+    def revising(self) -> bool:
+        """Whether an edit, or other work of the user's, has yet to reach the study."""
+        return not self.loading and any(not (move.steps or move.changes) for move in self._moves)
+
+    def after_revisions(self, then: Callable[[], object]) -> None:
+        """Call `then` once the moves that are waiting have been made."""
+        self.do(Move(lambda study: study, then=then, steps=True))
+
+    @Slot()
+    def _report(self) -> None:
+        if not self.playing or time.monotonic() - self._reported > READABLE:
+            self._reported = time.monotonic()
+            self.reported.emit()
+
+    @Slot()
+    def catch_up(self) -> None:
+        if self.controls and not self._moves:
+            self.caught_up.emit(self.controls)
+            controls, study = self.controls, self.controls.study
+            shown = study.settings, controls.settled, study.problem
+            if not self._synced or any(map(is_not, shown, self._synced)):
+                self._synced = shown
+                self.controls_changed.emit(controls)
+
+    def do(self, move: Move) -> None:
+        if move.opens:
+            self.pause()
+            self._abandon()
+            self._moves.clear()
+        elif self.controls is None and not self.loading:
+            return  # there is no study to change
+        elif self.controls is not None and self.loading:
+            return  # the move was meant for a study that is being replaced
+        elif not self._moves:
+            self._abandon()  # steps in flight were never shown, so the move comes before them
+        if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:
+            self._moves.pop()
+        self._moves.append(move)
+        self._synced = ()  # if it is refused, the control must go back
+        self.acted.emit()
+        self._next()
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        self.do(Move(partial(steer, changes=changes), tuple(changes), changes=changes))
+
+    def apply_fix(self, fix: Fix, rewind: int | None) -> None:
+        self.do(Move(partial(playback.apply_fix, fix=fix, rewind=rewind), play=True))
+
+    def go(self, change: Callable[[Study], Study], key: object = None, play: bool = False) -> None:
+        """Pause, and move along the timeline."""
+        self.pause()
+        self.do(Move(change, key, "Stepping", steps=True, play=play))
+
+    def seek(self, iteration: int) -> None:
+        self.go(partial(playback.seek, iteration=iteration), "seek")
+
+    def play(self, *, rush: bool = False) -> None:
+        """A run that has ended starts again, unless the wish was to go to its end."""
+        if not (self.study or self._moves):
+            self.playing_changed.emit(False)
+            return
+        if not rush and (self._moves or (self.study and self.study.ended)):
+            self.do(Move(_restart_if_ended, steps=True))
+        self._rushing, self.playing = rush, True
+        self._owed, self._ticked = 1.0, time.monotonic()
+        self._timer.start()
+        self.playing_changed.emit(True)
+
+    def pause(self) -> None:
+        if not self.playing:
+            return
+        if not self._moves:
+            self._abandon()
+        self._timer.stop()
+        self.playing = self._rushing = False
+        self.playing_changed.emit(False)
+        self.changed.emit()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._moves.clear()
+        self.playing = False
+        self.pool.stop()
+
+    def _abandon(self) -> None:
+        if self._task:
+            self.pool.drop(self._task)
+        self._task = None
+
+    def _submit(
+        self, change: Callable[[Any], Study], done: Callable[[Any], None], label: str
+    ) -> None:
+        study = self.study
+        self._task = self.pool.submit(lambda: control_state(change(study)), done, self._fail, label)
+
+    def _next(self) -> None:
+        if self._task is None and self._moves:
+            self._submit(self._moves[0].change, self._moved, self._moves[0].label)
+
+    def _moved(self, controls: ControlState) -> None:
+        move, old, new = self._moves.popleft(), self.study, controls.study
+        self._task, self.controls = None, controls
+        if move.opens:
+            self.opened.emit()
+        if move.opens or (old and new.source is not old.source):
+            self.rows_replaced.emit()
+        if move.then:
+            move.then()
+        # A fit that had arrived follows its objective.
+        follow = old and not move.opens and new.problem is not old.problem and old.result.converged
+        resume = self.watched and (move.play or (follow and new.run.carried))
+        if resume and not new.ended and not self.playing:
+            self.play()
+        self._next()
+        self.changed.emit()
+
+    def _fail(self, error: BaseException) -> None:
+        self._task = None
+        move = self._moves.popleft() if self._moves else None
+        if move is None or move.opens or isinstance(error, Cancelled):
+            self._moves.clear()
+            self.pause()
+        if move and move.failed:
+            move.failed(error)
+        else:
+            self.failed.emit(error, move.changes if move else {})
+        self._next()
+        self.changed.emit()
+
+    @Slot()
+    def _tick(self) -> None:
+        now = time.monotonic()
+        self._owed = min(self._owed + self.speed * (now - self._ticked), 1 + self.speed / 10)
+        self._ticked = now
+        if self._task or self._moves or not (self._rushing or self._owed >= 1):
+            return
+        steps = math.inf if self._rushing else int(self._owed)
+        self._owed %= 1
+        self._submit(
+            partial(playback.forward, steps=steps, seconds=SLICE), self._stepped, "Stepping"
+        )
+
+    def _stepped(self, controls: ControlState) -> None:
+        self._task, self.controls = None, controls
+        if controls.study.ended:
+            self.pause()
+        elif not self._rushing or time.monotonic() - self._drawn > RUSH_REDRAW:
+            self._drawn = time.monotonic()
+            self.changed.emit()
+        else:
+            self._tick()
+
+
+def _restart_if_ended(study: Study) -> Study:
+    return playback.reset(study) if study.ended else study

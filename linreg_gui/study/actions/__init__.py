@@ -1,0 +1,1 @@
+"""What a user does. Each action is a function from one study to the next."""

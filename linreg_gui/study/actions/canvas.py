@@ -1,0 +1,87 @@
+"""A study whose rows the user places by clicking on the fit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from linreg_gui.data.read import read
+from linreg_gui.data.table import Table
+from linreg_gui.study.actions.playback import finish
+from linreg_gui.study.actions.revising import undoable
+from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.data import Data
+from linreg_gui.study.lesson import Lesson
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.study import Study
+from linreg_gui.study.view import View
+
+SPAN = (0.0, 10.0)
+"""Of both axes."""
+
+CLASSES = ("A", "B")
+RIDGE = 0.1
+"""The first few points are always separated, and would have no fit without a penalty."""
+
+HOW_TO_ADD = {
+    False: "Click the fit to add a point.",
+    True: "Click the fit to add a point of class A. Shift-click or right-click for class B.",
+}
+"""By whether the points have classes."""
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    other_class: bool = False
+
+
+def enough(points: Sequence[Point], *, classes: bool) -> bool:
+    """Whether there is a fit yet: it needs two places across and up, and both classes."""
+    parts = ("x", "y", "other_class") if classes else ("x", "y")
+    return all(len({getattr(point, part) for point in points}) > 1 for part in parts)
+
+
+def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
+    if classes:
+        settings = Settings(model="logistic", y="class", x=("x", "y"), ridge=RIDGE)
+        view, more = View(), "Raise the degree for a curved boundary."
+    else:
+        settings = Settings(y="y", x=("x",))
+        view, more = View(residuals="sticks"), "Drag a point to move it."
+    about = (
+        f"{HOW_TO_ADD[classes]} The fit follows. {more} Undo takes a point back.\n\n"
+        "To watch the fit being found, choose another solver, then Reset and Play."
+    )
+    study = finish(Study.begin(_table(points, classes=classes), settings))
+    view = replace(view, workspace="watch", maximised="fit")
+    return replace(study, canvas=True, view=view, lesson=Lesson("Blank canvas", about))
+
+
+def add_point(
+    study: Study, x: float, y: float, other_class: bool = False, across: str = ""
+) -> Study:
+    """`x` and `y` are across and up the plot. `across` names the column that is drawn across."""
+    if (across or (study.settings.x or ("x",))[0]) == "y":
+        x, y = y, x
+    source = study.source
+    classes = "class" in source.by_name
+    points = [
+        Point(source["x"].values[row], source["y"].values[row], _is_other(source, row))
+        for row in range(len(source))
+    ]
+    table = _table([*points, Point(x, y, other_class)], classes=classes)
+    return undoable(study, steer(study, {}, Data(table, study.edits), dragging=True))
+
+
+def _is_other(table: Table, row: int) -> bool:
+    return "class" in table.by_name and table["class"].text(row) == CLASSES[1]
+
+
+def _table(points: Sequence[Point], *, classes: bool) -> Table:
+    columns: dict[str, list[float] | list[str]] = {
+        "x": [round(point.x, 2) for point in points],
+        "y": [round(point.y, 2) for point in points],
+    }
+    if classes:
+        columns["class"] = [CLASSES[point.other_class] for point in points]
+    return replace(read(columns), name="canvas", summary="placed by hand")

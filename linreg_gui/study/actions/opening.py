@@ -1,0 +1,71 @@
+"""The way from anything that can be opened to a study."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.read import read
+from linreg_gui.inference.calibration import unknowns
+from linreg_gui.study.actions.playback import finish
+from linreg_gui.study.actions.steering import restarted, steer
+from linreg_gui.study.results.new_rows import read_new_rows
+from linreg_gui.study.results.result import Result
+from linreg_gui.study.saved.file import is_study, open_study
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.problems import check_against, check_given, with_columns
+from linreg_gui.study.settings.reconcile import reconcile
+from linreg_gui.study.study import Study
+
+READING = {entry.name for entry in fields(ReadOptions)}
+
+
+def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
+    """Keywords sorted into those for the reader and those for the fit."""
+    reading = {name: v for name, v in options.items() if name in READING and v is not None}
+    return ReadOptions(**reading), {n: v for n, v in options.items() if n not in READING}
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    """Raise now for whatever is wrong with them whatever the data."""
+    reading, changes = split(options)
+    reading.checked()
+    Settings().changed(changes)
+
+
+def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False) -> Study:
+    """To `watch`, the defaults are gradient descent and one predictor.
+
+    Settings that are given with a saved study start a new run on its data, unless they only alter
+    the report. Its own runs are kept.
+    """
+    reading, changes = split(options)
+    check_given(changes)
+    settings = Settings(solver="gradient" if watch else "exact").changed(changes)
+    if not is_study(source):
+        return Study.begin(read(source, reading), settings, just_one=watch)
+    study = open_study(source)
+    if not changes:
+        return study
+    given = {name: getattr(settings, name) for name in changes}
+    new = with_columns(study.table, reconcile(study.table, study.settings, given))
+    if new.changed(study.settings.part("report")) == study.settings:
+        return steer(study, new.part("report"))
+    return restarted(study, new, study.data)
+
+
+def solve(
+    source: Any, options: Mapping[str, Any], predict: Any = None, inverse: Any = None
+) -> tuple[Study, Result]:
+    """Open, run to the end and report."""
+    study = open_source(source, options)
+    new_rows = (
+        None if predict is None else read_new_rows(study.problem.design, predict, split(options)[0])
+    )
+    if options.get("against"):
+        check_against(study.problem, study.settings)
+    measured = unknowns(inverse)
+    for y in measured:
+        study.answer.invert(y)  # a model that cannot be inverted is refused before the run
+    study = finish(study)
+    return study, replace(study.result, new_rows=new_rows, measured=measured)

@@ -1,0 +1,95 @@
+"""Moving through a study's runs. Each function takes a study and gives the next."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from linreg_gui.core import progress
+from linreg_gui.core.errors import Fix
+from linreg_gui.study.actions.steering import steer, worth_keeping
+from linreg_gui.study.runs.run import Run
+from linreg_gui.study.runs.stored import problem_for
+from linreg_gui.study.settings.declarations import MAX_STEPS, Settings
+from linreg_gui.study.settings.reconcile import choose_solver
+from linreg_gui.study.study import Study
+
+
+def seek(study: Study, iteration: int) -> Study:
+    """Show a step that has been taken, with the settings that were in force there."""
+    step = min(max(iteration, 0), study.last_step)
+    method = study.run.segment_from(step).asked.part("method")
+    same = method == study.settings.part("method")
+    return study.showing(study.run, step, None if same else study.settings.changed(method))
+
+
+def back(study: Study) -> Study:
+    return seek(study, study.step - 1)
+
+
+def forward(study: Study, steps: float = 1, seconds: float = math.inf) -> Study:
+    """Through steps that were taken before, then into new ones, as far as time allows."""
+    goal, playing = study.step + steps, study.playing_runs
+    moved = {}
+    for run in playing:
+        if goal > run.head.iteration:
+            run = run.advanced(goal - run.head.iteration, seconds / len(playing))
+        moved[run.number] = run
+    # Racers stay level: the step on show waits for the slowest.
+    step = min([goal, *(run.head.iteration for run in moved.values() if not run.finished)])
+    others = tuple(moved.get(run.number, run) for run in study.others)
+    study = replace(study, run=moved[study.run.number], others=others)
+    return seek(study, int(min(step, study.last_step)))
+
+
+def finish(study: Study) -> Study:
+    run = study.run.completed()
+    return seek(replace(study, run=run), run.head.iteration)
+
+
+def finish_race(study: Study) -> Study:
+    """Take every playing run to its end."""
+    while not study.ended:
+        progress.report()
+        study = forward(study, math.inf, seconds=0.05)
+    return study
+
+
+def reset(study: Study) -> Study:
+    """Back to step 0 with the present settings. A run that went another way is kept."""
+    run, first = study.run, study.run.segments[0].asked
+    same = first.part("method") == study.settings.part("method")
+    if same and len(run.segments) == 1 and not run.carried and first.start == study.settings.start:
+        return seek(study, 0)
+    return study.with_new_run(study.settings)
+
+
+def race(study: Study, solvers: Sequence[str]) -> Study:
+    """A new run for each solver, with its own defaults, from the settings' start."""
+    defaults = {"search": None, "alpha": None, "decay": None}
+    return race_of(study, [choose_solver(study.settings, s).changed(defaults) for s in solvers])
+
+
+def race_of(study: Study, entrants: Sequence[Settings]) -> Study:
+    """A new run for each of these settings, which share the study's subject. The first is shown."""
+    run, racers = study.run, list[Run]()
+    keep = worth_keeping(study)
+    reused = not keep and run.number + 1 == study.next_number
+    for number, settings in enumerate(entrants, run.number if reused else study.next_number):
+        problem = problem_for(study.table, settings, [run, *racers])
+        racers.append(Run.begin(problem, settings, number=number))
+    study = study.with_others(*study.others, *([run] if keep else []), *racers[1:])
+    study = replace(study, racing=frozenset(racer.number for racer in racers))
+    return study.showing(racers[0], 0, entrants[0])
+
+
+def apply_fix(study: Study, fix: Fix, rewind: int | None) -> Study:
+    """Apply a diagnosis's fix, from the step at which things went wrong if there is one."""
+    settings = study.settings
+    renewing = bool(fix.changes.keys() & settings.part("objective"))  # the method goes with it
+    if rewind is not None:
+        study = seek(study, rewind)
+        study = replace(study, settings=settings) if renewing else study
+    changes = dict(fix.changes)
+    if study.step >= settings.max_iter and not renewing:
+        changes.setdefault("max_iter", min(study.step + Settings().max_iter, MAX_STEPS))
+    return steer(study, changes)

@@ -1,0 +1,121 @@
+"""Changes that can be undone: edits, exclusions, rows to predict, and whatever else is recorded."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from linreg_gui.core.arrays import Ints
+from linreg_gui.data.editing import parse_cell
+from linreg_gui.data.table import Table
+from linreg_gui.design.rows import numbers_of
+from linreg_gui.study.actions.steering import steer, with_runs_deleted, with_settings
+from linreg_gui.study.data import Data, Edits
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.kinds import row_numbers
+from linreg_gui.study.study import Revision, Study
+
+UNDO_DEPTH = 200
+UNDO_CELLS = 100_000_000
+"""The most cells of earlier readings of a file that Undo holds on to, besides the latest."""
+
+
+def edit(study: Study, edits: Edits, *, merge: bool = False) -> Study:
+    """With `merge`, this and the edit before it are undone as one, as a drag should be."""
+    return record(study, merge=merge, data=Data(study.source, {**study.edits, **edits}))
+
+
+def type_cells(study: Study, texts: Mapping[tuple[int, int], str]) -> Study:
+    """Texts by row index and column index, as one edit. If one cannot be read, none is made."""
+    table = study.table
+    cells = {(r, c): parse_cell(table.columns[c], t, table.options) for (r, c), t in texts.items()}
+    return edit(study, cells)
+
+
+def exclude(study: Study, rows: Ints) -> Study:
+    return _with_excluded(study, rows, True)
+
+
+def restore(study: Study, rows: Ints | None = None) -> Study:
+    """Bring back some excluded rows, or all."""
+    return _with_excluded(study, slice(None) if rows is None else rows, False)
+
+
+def _with_excluded(study: Study, rows: Ints | slice, excluded: bool) -> Study:
+    marks = np.zeros(len(study.table), dtype=bool)
+    marks[study.problem.design.excluded] = True
+    marks[rows] = excluded
+    return record(study, exclude=row_numbers(numbers_of(study.table, np.flatnonzero(marks))))
+
+
+def set_to_predict(study: Study, **changes: Any) -> Study:
+    """`changes` are fields of `ToPredict`."""
+    return record(study, to_predict=study.to_predict._replace(**changes))
+
+
+def returned_to(study: Study, data: Data, settings: Settings) -> Study:
+    """With other data and settings altogether. Undo puts the data and the exclusions back."""
+    return undoable(study, with_settings(study, settings, data))
+
+
+def record(study: Study, *, merge: bool = False, **changes: Any) -> Study:
+    """Change fields of the study's `Revision`, as one step of Undo."""
+    revision = replace(study.revision, **changes)
+    if revision == study.revision:
+        return study
+    changed = _at(study, revision, dragging=merge)
+    if merge and study.undo_stack:
+        return replace(changed, redo_stack=())
+    return undoable(study, changed)
+
+
+def undoable(before: Study, after: Study) -> Study:
+    """`after`, with a step of Undo that leads back to `before`."""
+    if after.revision == before.revision:
+        return after
+    stack = [*before.undo_stack, before.revision][-UNDO_DEPTH:]
+    while _cells_held(stack) > UNDO_CELLS and stack[0].data.source is not before.source:
+        del stack[0]
+    return replace(after, undo_stack=tuple(stack), redo_stack=())
+
+
+def _cells_held(stack: list[Revision]) -> int:
+    return sum(len(table) * len(table.columns) for table in {each.data.source for each in stack})
+
+
+def undo(study: Study) -> Study:
+    if not study.undo_stack:
+        return study
+    return replace(
+        _at(study, study.undo_stack[-1]),
+        undo_stack=study.undo_stack[:-1],
+        redo_stack=(*study.redo_stack, study.revision),
+    )
+
+
+def redo(study: Study) -> Study:
+    if not study.redo_stack:
+        return study
+    return replace(
+        _at(study, study.redo_stack[-1]),
+        undo_stack=(*study.undo_stack, study.revision),
+        redo_stack=study.redo_stack[:-1],
+    )
+
+
+def _at(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
+    if _columns(revision.data.source) == _columns(study.source):
+        study = steer(study, {"exclude": revision.exclude}, revision.data, dragging=dragging)
+    else:
+        study = with_settings(study, revision.settings, revision.data, carry=False)
+    return replace(
+        with_runs_deleted(study, revision.deleted),
+        to_predict=revision.to_predict,
+        kept_fits=revision.kept_fits,
+        lesson=revision.lesson,
+    )
+
+
+def _columns(table: Table) -> list[tuple[str, str]]:
+    return [(column.name, column.kind) for column in table.columns]

@@ -1,0 +1,58 @@
+"""Following a lesson's steps, and writing them."""
+
+from dataclasses import replace
+
+from linreg_gui.study.actions import playback
+from linreg_gui.study.actions.revising import record, undoable
+from linreg_gui.study.actions.steering import with_settings
+from linreg_gui.study.data import Data
+from linreg_gui.study.lesson import Lesson, LessonStep
+from linreg_gui.study.runs.stored import StoredRun
+from linreg_gui.study.study import Study
+from linreg_gui.study.view import View
+
+
+def take_step(study: Study, step: LessonStep) -> Study:
+    """Do what a step's button does, but for playing, which is the window's part.
+
+    Runs that it clears from the chart are set aside, and Undo restores edits that it replaces.
+    """
+    data = Data(study.source, step.edits)
+    same_problem = data == study.data and (
+        step.settings.part("objective") == study.settings.part("objective")
+    )
+    if step.restart:
+        after = study if same_problem else with_settings(study, step.settings, data, carry=False)
+        after = _alone(playback.race_of(after, [step.settings, *step.rivals]))
+    else:  # the learner may have placed the start by hand
+        start = (study.settings if same_problem else step.settings).start
+        after = with_settings(study, replace(step.settings, start=start), data)
+    if step.action == "step":
+        after = playback.forward(after)
+    elif step.action == "finish":
+        after = playback.finish_race(after)
+    return undoable(study, replace(after, view=step.view))
+
+
+def _alone(study: Study) -> Study:
+    """With only the playing runs drawn."""
+    playing = study.playing_runs
+    rest = (run for run in study.others if run not in playing and (run.head.iteration or run.name))
+    return replace(
+        study,
+        others=tuple(playing[1:]),
+        set_aside=(*study.set_aside, *(StoredRun.of(run, study.data) for run in rest)),
+    )
+
+
+def set_up_like(step: LessonStep, study: Study, view: View) -> LessonStep:
+    """The step with the settings, edits, view and race that are on show."""
+    rivals = tuple(run.segments[0].asked for run in study.playing_runs[1:])
+    return replace(step, settings=study.settings, view=view, edits=study.edits, rivals=rivals)
+
+
+def with_lesson(study: Study, lesson: Lesson, *, typing: bool = False) -> Study:
+    """While `typing`, the change is undone together with a change of the lesson just before it."""
+    before = study.undo_stack[-1] if study.undo_stack else None
+    merge = typing and before and replace(before, lesson=study.lesson) == study.revision
+    return record(study, merge=bool(merge), lesson=lesson)

@@ -1,0 +1,53 @@
+"""All that a reader of a result should be told."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.inference.calibration import calibration_notes, inverse_notes
+from linreg_gui.inference.notes import NO_NEW_WEIGHT
+from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.optim.state import Status
+
+if TYPE_CHECKING:
+    from linreg_gui.study.results.result import Result
+
+
+def notes_on(result: Result) -> list[Note]:
+    """On the data first, then the model, the run, the errors and the predictions."""
+    problem, design, inference = result.problem, result.problem.design, result.inference
+    notes: list[Note | None] = [*design.table.notes, *result.column_notes, *design.notes]
+    notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
+    if result.converged:
+        notes += [inference.overdispersion, *calibration_notes(inference)]
+    notes += [*problem.estimates, *inverse_notes([result.invert(y) for y in result.measured])]
+    if result.comparison and result.comparison.obstacle is not inference.obstacle:
+        notes.append(result.comparison.obstacle)
+    if result.asked.robust and not inference.robust:
+        notes.append(Remark("This model has no robust (HC3) errors, so its own are given."))
+    if result.new_rows is not None:
+        notes += result.predicted(result.new_rows).notes
+    by_column = design.formula.weights in design.table.by_name
+    unweighted = by_column and not inference.new_weight and NO_NEW_WEIGHT not in notes
+    if result.measured and not problem.loss.gaussian:
+        notes.append(Remark("x from y has an interval only under least squares."))
+    elif unweighted and result.intervals and (result.measured or problem.query):
+        notes.append(NO_NEW_WEIGHT)
+    return [note for note in notes if note]
+
+
+def _on_run(result: Result) -> list[Note]:
+    notes: list[Note] = []
+    if result.status is Status.RUNNING:
+        notes.append(Remark(f"This is step {result.iterations:,} of a run that has not converged."))
+    if diagnosis := result.diagnosis:
+        notes.append(Remark(diagnosis.message))
+    if result.run.carried:
+        notes.append(Remark("The run began at the coefficients of the run before it."))
+    asked = result.run.segment_to(result.iterations).asked
+    if not SOLVERS[asked.solver].searches:
+        notes += result.problem.notes_on_start(asked.start, asked.seed)
+    if not SOLVERS[asked.solver].searches and (asked.search or asked.alpha):
+        notes.append(Remark(f"The {asked.solver} solver uses neither α nor a search."))
+    return notes

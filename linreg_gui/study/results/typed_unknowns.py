@@ -1,0 +1,37 @@
+"""Measured values of y as they are typed, for x from y."""
+
+import re
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.editing import parse_cell
+from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.table import Column
+
+MAX_UNKNOWNS = 500
+HOW = "Put spaces between values, and brackets round several readings of one unknown."
+_UNKNOWN = re.compile(r"[(\[]([^()\[\]]*)[)\]]|([^\s()\[\]]+)|(\S)")
+
+
+def _reading(word: str, target: Column, options: ReadOptions) -> float:
+    if "," in word and options.decimal != ",":
+        raise InputError(
+            f"“{word}” could be one number or several. Write decimals with a point, and put "
+            "spaces between values."
+        )
+    value = parse_cell(target, word, options)
+    if not isinstance(value, float):
+        raise InputError(f"“{word}” is not a measured value.")
+    return value
+
+
+def unknowns_in(text: str, target: Column, options: ReadOptions) -> tuple[tuple[float, ...], ...]:
+    """The readings of each unknown: `15 (88 91)` is two unknowns, the second read twice."""
+    unknowns = []
+    for bracketed, single, stray in _UNKNOWN.findall(re.sub(r";|,(?!\d)", " ", text)):
+        if stray:
+            raise InputError(f"“{stray}” has no partner. {HOW}")
+        if words := (bracketed or single).split():
+            unknowns.append(words)
+    if len(unknowns) > MAX_UNKNOWNS:
+        raise InputError(f"Up to {MAX_UNKNOWNS} unknowns can be typed or pasted.")
+    return tuple(tuple(_reading(word, target, options) for word in words) for words in unknowns)

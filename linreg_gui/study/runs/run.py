@@ -1,0 +1,193 @@
+"""The history of one run: its changes, a trace of every step, and checkpoints to replay from."""
+
+from __future__ import annotations
+
+import math
+import time
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from operator import attrgetter
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import InputError
+from linreg_gui.models.problem import Problem
+from linreg_gui.optim.state import State, Status
+from linreg_gui.optim.step import begin, hand_over, step
+from linreg_gui.study.runs.segment import RunSegment
+from linreg_gui.study.runs.trace import Trace, row_of
+from linreg_gui.study.settings.declarations import Settings
+
+MAX_CHECKPOINTS = 4096
+CHECKPOINT_BYTES = 60e6
+_ITERATION = attrgetter("iteration")
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Never changes, so any thread may read it while the next one is being made."""
+
+    problem: Problem
+    segments: tuple[RunSegment, ...]
+    checkpoints: tuple[State, ...]  # ascending, with the first state and the last
+    trace: Trace
+    stride: int = 1  # between checkpoints, past the first few hundred steps
+    number: int = 1  # tells the runs of a study apart
+    name: str = ""  # given by the user
+    carried: bool = False  # it began where another run stood, not at the settings' start
+    automatic: bool = False  # it only follows a change of the objective; the next one replaces it
+
+    @classmethod
+    def begin(
+        cls, problem: Problem, settings: Settings, theta: Floats | None = None, number: int = 1
+    ) -> Run:
+        segment = RunSegment.plan(problem, 0, settings)
+        start = problem.starting_point(settings.start, settings.seed) if theta is None else theta
+        state = begin(problem.objective, start)
+        if not math.isfinite(state.excess):
+            raise InputError("The loss at this start is too large to compute. Start at zeros.")
+        trace = Trace.of([row_of(state, 0)])
+        return cls(problem, (segment,), (state,), trace, number=number, carried=theta is not None)
+
+    @property
+    def head(self) -> State:
+        return self.checkpoints[-1]
+
+    @property
+    def finished(self) -> bool:
+        """A run that failed can go on under changed settings; one that converged cannot."""
+        head, segment = self.head, self.segments[-1]
+        if head.status is Status.CONVERGED or head.iteration >= segment.settled.max_iter:
+            return True
+        return head.status is not Status.RUNNING and segment.start < head.iteration
+
+    def segment_from(self, iteration: int) -> RunSegment:
+        """The segment that takes the step from this iteration."""
+        return self.segments[bisect_right(self.segments, iteration, key=attrgetter("start")) - 1]
+
+    def segment_to(self, iteration: int) -> RunSegment:
+        """The segment that took the step to this iteration."""
+        return self.segment_from(max(iteration - 1, 0))
+
+    @property
+    def used(self) -> RunSegment:
+        """The segment that took the last step. Settings typed since then have had no effect."""
+        return self.segment_to(self.head.iteration)
+
+    @property
+    def label(self) -> str:
+        """The method that was used, in a few words."""
+        return self.used.label
+
+    @property
+    def changes(self) -> list[tuple[int, str]]:
+        """Each step from which the method changed, or is about to, and how."""
+        segments = self.segments
+        if self.finished and segments[-1] is not self.used:
+            segments = segments[:-1]
+        pairs = zip(segments[1:], segments, strict=False)
+        return [(new.start, text) for new, old in pairs if (text := new.difference(old))]
+
+    def checkpoint(self, iteration: int) -> State:
+        """The last state that is kept, at or before this iteration."""
+        return self.checkpoints[bisect_right(self.checkpoints, iteration, key=_ITERATION) - 1]
+
+    def at(self, iteration: int) -> State:
+        """Any past state, replayed from the checkpoint before it."""
+        state = self.checkpoint(iteration)
+        missing = min(iteration, self.head.iteration) - state.iteration
+        for index, state in enumerate(islice(self._after(state), missing)):  # noqa: B020, B007
+            progress.report(index / missing)
+        return state
+
+    def states(self) -> Iterator[State]:
+        """Every state in order."""
+        for kept, following in zip(self.checkpoints, self.checkpoints[1:], strict=False):
+            yield kept
+            yield from islice(self._after(kept), following.iteration - kept.iteration - 1)
+        yield self.head
+
+    def handed_over(self, state: State) -> State:
+        """The state as the next step takes it: without the memory of a method that ends there."""
+        old, new = (
+            self.segment_to(state.iteration).method,
+            self.segment_from(state.iteration).method,
+        )
+        return state if old == new else hand_over(state, old, new)
+
+    def _after(self, state: State) -> Iterator[State]:
+        """The states that follow. Each segment starts at a checkpoint, so one segment is enough."""
+        objective, segment = self.problem.objective, self.segment_from(state.iteration)
+        method, judge = segment.method, segment.stopping.judge
+        state = self.handed_over(state)
+        while True:
+            before, state = state, step(objective, method, state)
+            if (status := judge(objective, method, before, state)) is not Status.RUNNING:
+                state = state._replace(status=status)
+            yield state
+
+    def advanced(self, steps: float = math.inf, seconds: float = math.inf) -> Run:
+        """The run after more steps: at least one, unless it has finished."""
+        if self.finished:
+            return self
+        clock = time.perf_counter
+        began = clock()
+        offset = float(self.trace["seconds"][-1]) - began
+        states, rows = [], []
+        for state in self._after(self.head):
+            now = clock()
+            states.append(state)
+            rows.append(row_of(state, now + offset))
+            if state.status is not Status.RUNNING or len(states) >= steps or now - began > seconds:
+                break
+        run = replace(self, trace=self.trace.extended(rows))
+        return run._keeping([*self.checkpoints[:-2]], [*self.checkpoints[-2:], *states])
+
+    def completed(self) -> Run:
+        run = self
+        while not run.finished:
+            progress.report(run.head.iteration / run.segments[-1].settled.max_iter)
+            run = run.advanced(seconds=0.05)
+        return run
+
+    def _keeping(self, kept: list[State], fresh: list[State]) -> Run:
+        """Keep early steps, changes, every `stride`-th step, and the last two."""
+        last = fresh[-1]
+        size = 1000 + 8 * len(last.theta) * (3 + len(last.memory)) + 150 * len(last.trials)
+        room = max(64, min(MAX_CHECKPOINTS, int(CHECKPOINT_BYTES / size)))
+        pinned = {segment.start for segment in self.segments} | {last.iteration - 1, last.iteration}
+        stride = self.stride
+        while True:
+            kept += [
+                state
+                for state in fresh
+                if state.iteration % stride == 0
+                or state.iteration < room // 8
+                or state.iteration in pinned
+            ]
+            if len(kept) <= room + len(pinned):
+                return replace(self, checkpoints=tuple(kept), stride=stride)
+            kept, fresh, stride = [], kept, 2 * stride
+
+    def cut(self, state: State, number: int) -> Run:
+        """A branch that shares this run's past up to `state`."""
+        at = state.iteration
+        return replace(
+            self,
+            segments=tuple(segment for segment in self.segments if segment.start < max(at, 1)),
+            checkpoints=(*(kept for kept in self.checkpoints if kept.iteration < at), state),
+            trace=self.trace.cut(at + 1),
+            number=number,
+            name="",
+            automatic=False,
+        )
+
+    def steered(self, settings: Settings) -> Run:
+        """Other method settings from the last step on."""
+        at = self.head.iteration
+        segments = tuple(segment for segment in self.segments if segment.start < at)
+        if not segments or segments[-1].asked.part("method") != settings.part("method"):
+            segments += (RunSegment.plan(self.problem, at, settings),)
+        return replace(self, segments=segments)

@@ -1,0 +1,122 @@
+"""Runs and fits that a study holds without showing. Each remembers the data that it was made on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.table import Table
+from linreg_gui.models.problem import Problem
+from linreg_gui.optim.state import State
+from linreg_gui.study.data import Data
+from linreg_gui.study.runs.run import Run
+from linreg_gui.study.runs.segment import RunSegment
+from linreg_gui.study.runs.trace import Trace
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.problems import build_problem
+
+COMPARABLE = (
+    *("degree", "intercept", "weights", "ridge", "lasso", "ridge_scale", "folds"),
+    *("kernel", "bandwidth", "query", "standardize", "loss"),
+)
+"""Settings of the objective in which runs may differ and still be drawn on one chart."""
+
+
+def subject_of(data: Data, settings: Settings) -> dict[str, object]:
+    """What runs must share to be drawn together: the data, its rows and columns, and the model."""
+    objective = settings.part("objective")
+    if not isinstance(settings.holdout, float):
+        objective.pop("seed", None)  # it decides a penalty here, and not the rows
+    return {"data": data, **{name: objective[name] for name in objective if name not in COMPARABLE}}
+
+
+def problem_for(table: Table, settings: Settings, known: Sequence[Run]) -> Problem:
+    """That of a `known` run on the same table if it is the same, and otherwise a new one.
+
+    Where there are several minima the start can decide the answer, and so the problem.
+    """
+    wanted = settings.part("objective")
+    for run in known:
+        first = run.segments[0]
+        same = wanted in (first.asked.part("objective"), first.settled.part("objective"))
+        if same and run.problem.objective.convex:
+            return run.problem
+    return build_problem(table, settings, [run.problem for run in known])
+
+
+class StoredSegment(NamedTuple):
+    start: int
+    asked: Settings
+    settled: Settings
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    """A run without its problem, which can be as large as the data and is built again."""
+
+    data: Data
+    segments: tuple[StoredSegment, ...]
+    checkpoints: tuple[State, ...]
+    trace: Trace
+    stride: int
+    number: int
+    name: str
+    label: str
+    carried: bool
+    automatic: bool
+
+    @classmethod
+    def of(cls, run: Run, data: Data) -> StoredRun:
+        return cls(
+            data=data,
+            segments=tuple(StoredSegment(s.start, s.asked, s.settled) for s in run.segments),
+            checkpoints=run.checkpoints,
+            trace=run.trace,
+            stride=run.stride,
+            number=run.number,
+            name=run.name,
+            label=run.label,
+            carried=run.carried,
+            automatic=run.automatic,
+        )
+
+    @property
+    def head(self) -> State:
+        return self.checkpoints[-1]
+
+    @property
+    def settings(self) -> Settings:
+        """As they were asked for at the last step."""
+        return self.segments[-1].asked
+
+    @cached_property
+    def subject(self) -> dict[str, object]:
+        return subject_of(self.data, self.settings)
+
+    def restored(self, table: Table, known: Sequence[Run] = ()) -> Run:
+        """The run on `table`, its edited data. Problems are shared with the `known` runs."""
+        first = self.segments[0]
+        problem = problem_for(table, replace(first.settled, start=first.asked.start), known)
+        if any(len(state.theta) != problem.size for state in self.checkpoints):
+            raise InputError(f"The study is damaged: run {self.number} does not fit its model.")
+        return Run(
+            problem=problem,
+            segments=tuple(RunSegment.plan(problem, *segment) for segment in self.segments),
+            checkpoints=self.checkpoints,
+            trace=self.trace,
+            stride=self.stride,
+            number=self.number,
+            name=self.name,
+            carried=self.carried,
+            automatic=self.automatic,
+        )
+
+
+def restore_runs(stored: Sequence[StoredRun], table: Table, known: Sequence[Run] = ()) -> list[Run]:
+    runs: list[Run] = []
+    for each in stored:
+        runs.append(each.restored(table, [*known, *runs]))
+    return runs

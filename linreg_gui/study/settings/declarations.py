@@ -1,0 +1,295 @@
+"""Every choice that decides a fit, declared once for the window, the command and Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, NamedTuple
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.design.formula import MAX_DEGREE
+from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.curve.gallery import CURVES
+from linreg_gui.models.local.kernels import KERNELS
+from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
+from linreg_gui.study.settings import kinds
+from linreg_gui.study.settings.kinds import AUTO, FrozenMapping, Kind
+
+MAX_STEPS = 10_000_000
+MAX_FOLDS = 100
+
+Part = Literal["objective", "method", "start", "report"]
+Group = Literal["columns", "rows", "model", "solver", "results"]
+
+
+class Setting(NamedTuple):
+    """All that a control, an option or a report needs to know about one field of `Settings`."""
+
+    name: str
+    default: Any
+    kind: Kind
+    part: Part
+    group: Group
+    label: str
+    help: str
+    when: Callable[[Settings], object] | None = None  # besides the catalogues' say
+    rare: bool = False  # a window folds it away
+    strict: bool = False  # where the model does not take it, it is refused rather than ignored
+    symbol: str = ""
+
+
+class _Labels(Mapping[str, str]):
+    """A live view of the labels of a catalogue's entries."""
+
+    def __init__(self, catalogue: Mapping[str, Any]) -> None:
+        self._catalogue = catalogue
+
+    def __getitem__(self, name: str) -> str:
+        return str(self._catalogue[name].label)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._catalogue)
+
+    def __len__(self) -> int:
+        return len(self._catalogue)
+
+
+def _setting(default: Any, kind: Kind, place: str, label: str, help: str, **more: Any) -> Any:
+    """`place` is the part and the group, as in “objective/model”."""
+    part, group = place.split("/")
+    declared = {"kind": kind, "part": part, "group": group, "label": label, "help": help}
+    return field(default=default, metadata=declared | more)
+
+
+def _entry_of(catalogue: Mapping[str, Any]) -> Kind:
+    return kinds.one_of(_Labels(catalogue))
+
+
+def _steps(settings: Settings) -> bool:
+    return bool(SOLVERS[settings.solver].searches)
+
+
+def _penalised(settings: Settings) -> bool:
+    return bool(settings.ridge or settings.lasso)
+
+
+_NONE = FrozenMapping()
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Settings:
+    """`None` leaves a choice to the engine.
+
+    A change in the *objective* part starts a new run, one in the *method* part steers the present
+    run, and one in the *report* part only alters what is said about it.
+    """
+
+    y: str | None = _setting(
+        None, kinds.COLUMN, "objective/columns", "Target", "The column to explain")
+    x: tuple[str, ...] | None = _setting(
+        None, kinds.COLUMNS, "objective/columns", "Predictors", "The columns that explain it")
+    formula: str | None = _setting(
+        None, kinds.TEXT, "objective/columns", "Formula",
+        "The target and the terms, as in log(price) ~ area * region", strict=True)
+    baseline: Mapping[str, str] = _setting(
+        _NONE, kinds.LEVELS, "objective/columns", "Baseline",
+        "The level of a category that the others are compared with, as COLUMN=LEVEL")
+    model: str = _setting(
+        "linear", _entry_of(MODELS), "objective/model", "Model", "The kind of regression")
+    curve: str | None = _setting(
+        None, _entry_of(CURVES), "objective/columns", "Curve", "A ready equation", strict=True)
+    fixed: Mapping[str, float] = _setting(
+        _NONE, kinds.NAMED_NUMBERS, "objective/columns", "Held fixed",
+        "Parameters that keep a given value, as in a=0", strict=True)
+    positive: str | None = _setting(
+        None, kinds.NAME, "objective/model", "Positive class",
+        "The class whose probability is modelled", when=lambda settings: not settings.trials)
+    trials: str | None = _setting(
+        None, kinds.COLUMN, "objective/model", "Trials",
+        "A column of trials: the target counts successes out of that many", strict=True, rare=True)
+    exposure: str | None = _setting(
+        None, kinds.COLUMN, "objective/model", "Exposure",
+        "A column of time or size, to which the expected count is proportional", strict=True)
+    degree: int = _setting(
+        1, kinds.whole(1, MAX_DEGREE), "objective/model", "Degree",
+        "The highest power of each numeric predictor: 1 is a line, 2 a parabola",
+        when=lambda settings: not settings.formula, strict=True)
+    intercept: bool = _setting(
+        True, kinds.FLAG, "objective/model", "Intercept",
+        "Fit a constant term, so that the line need not pass through zero",
+        when=lambda settings: not settings.formula, strict=True, rare=True)
+    weights: str | None = _setting(
+        None, kinds.COLUMN._replace(choices={"1/x": "1/x", "1/x^2": "1/x²", "1/s^2": "1/s²"}),
+        "objective/model", "Weights",
+        "How much each row counts: a column, 1/x or 1/x^2 of the first predictor, or 1/s^2 of its "
+        "replicates", rare=True)
+    ridge: float | str = _setting(
+        0.0, kinds.STRENGTH, "objective/model", "Ridge λ",
+        "A penalty on the squared coefficients, which pulls them all towards zero",
+        strict=True, rare=True, symbol="λ")
+    lasso: float | str = _setting(
+        0.0, kinds.STRENGTH, "objective/model", "Lasso λ",
+        "A penalty on the coefficients' sizes, which sets the weakest to exactly zero",
+        strict=True, rare=True, symbol="λ₁")
+    ridge_scale: str = _setting(
+        "standardized", kinds.one_of({"standardized": "Standardised", "raw": "Raw units"}),
+        "objective/model", "λ acts on",
+        "Penalise coefficients times their columns' deviations, or as they are",
+        when=_penalised, rare=True)
+    kernel: str = _setting(
+        "gaussian", _entry_of(KERNELS), "objective/model", "Kernel",
+        "How a row's weight falls with its distance")
+    bandwidth: float | None = _setting(
+        None, kinds.WIDTH, "objective/model", "Bandwidth τ",
+        "How far the kernel reaches: wider is smoother. By cross-validation unless given",
+        symbol="τ")
+    query: tuple[float, ...] | None = _setting(
+        None, kinds.NUMBERS, "objective/solver", "Query point",
+        "The point whose local line the solver fits")
+    where: str | None = _setting(
+        None, kinds.TEXT, "objective/rows", "Where",
+        "Fit only the rows that meet a condition, as in year >= 2010")
+    exclude: tuple[int, ...] = _setting(
+        (), kinds.ROWS, "objective/rows", "Excluded rows", "Numbers of rows to leave out")
+    holdout: float | str | None = _setting(
+        None, kinds.HOLDOUT, "objective/rows", "Hold out",
+        "Keep back a random share of the rows, or those that meet a condition, to test the fit on")
+    standardize: bool = _setting(
+        True, kinds.FLAG, "objective/solver", "Standardise",
+        "Put every predictor on the same scale while stepping. The path changes, the answer not")
+    loss: str = _setting(
+        "mean", kinds.one_of({"mean": "Mean over rows", "sum": "Sum over rows"}),
+        "objective/solver", "Loss", "Divide the loss by the number of rows, or not", rare=True)
+    solver: str = _setting(
+        "exact", _entry_of(SOLVERS), "method/solver", "Solver", "Decides which way each step goes")
+    search: str | None = _setting(
+        None, _entry_of(SEARCHES), "method/solver", "Search", "Decides how far each step goes",
+        when=lambda settings: len(SOLVERS[settings.solver].searches) > 1)
+    alpha: float | None = _setting(
+        None, kinds.POSITIVE, "method/solver", "Step size α",
+        "The length of a step: too small crawls, too large overshoots. A search tries it first",
+        when=_steps, symbol="α")
+    decay: float | None = _setting(
+        None, kinds.NOT_NEGATIVE, "method/solver", "α decay",
+        "Shrinks the steps: after t of them, α is divided by 1 + decay × t", rare=True)
+    batch_size: int = _setting(
+        32, kinds.whole(1, 10**9), "method/solver", "Batch size",
+        "How many rows each step looks at", symbol="batch")
+    seed: int = _setting(
+        0, kinds.whole(0, 2**32 - 1), "method/solver", "Seed",
+        "Decides all that is random: batches, a random start, folds and held-out rows", rare=True)
+    momentum: float = _setting(
+        0.9, kinds.BELOW_ONE, "method/solver", "Momentum β",
+        "The share of the last step that carries on into the next", symbol="β")
+    memory: int = _setting(
+        10, kinds.whole(1, 100), "method/solver", "Memory",
+        "How many past steps are used to estimate the curvature", rare=True)
+    c1: float = _setting(
+        1e-4, kinds.SHARE, "method/solver", "Armijo c₁",
+        "The share of the promised fall in the loss that a step must deliver",
+        rare=True, symbol="c₁")
+    max_iter: int = _setting(
+        10_000, kinds.whole(1, MAX_STEPS), "method/solver", "Step limit", "The most steps to take",
+        when=_steps, rare=True)
+    tol: float | None = _setting(
+        None, kinds.NOT_NEGATIVE, "method/solver", "Tolerance",
+        "Stop when a step changes the loss by less than this", when=_steps, rare=True)
+    start: str | tuple[float, ...] | Mapping[str, float] = _setting(
+        "zeros", kinds.START, "start/solver", "Start at",
+        "Where the run begins: zeros, ones, random, coefficients such as 1,0.5, or a=1,b=2",
+        rare=True)
+    robust: bool = _setting(
+        False, kinds.FLAG, "report/results", "Robust errors",
+        "Standard errors (HC3) that hold when the noise is uneven",
+        when=lambda settings: not _penalised(settings))
+    quasi: bool = _setting(
+        False, kinds.FLAG, "report/results", "Quasi-Poisson errors",
+        "Scale the errors by how much more the counts vary than the model implies",
+        when=lambda settings: not _penalised(settings), strict=True)
+    level: float = _setting(
+        0.95, kinds.SHARE, "report/results", "Confidence level",
+        "The confidence level of intervals", when=lambda settings: not _penalised(settings))
+    threshold: float = _setting(
+        0.5, kinds.SHARE, "report/results", "Threshold",
+        "The probability from which a row is called positive")
+    new_weight: float | None = _setting(
+        None, kinds.WIDTH, "report/results", "New row's weight",
+        "The weight of a new observation or an unknown, which its interval depends on",
+        when=lambda settings: settings.weights and not settings.weights.startswith("1/"))
+    folds: int | None = _setting(
+        None, kinds.whole(2, MAX_FOLDS), "report/results", "Folds",
+        "Cross-validate by leaving out each of this many groups of rows in turn")
+    against: str | None = _setting(
+        None, kinds.TEXT, "report/results", "Test against",
+        "A smaller formula to test this model against, on the same rows", strict=True)
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        for name, setting in SETTINGS.items():
+            given = getattr(self, name)
+            value = setting.default if given is None else _converted(setting, given)
+            object.__setattr__(self, name, value)
+
+    def changed(self, changes: Mapping[str, Any]) -> Settings:
+        if unknown := [name for name in changes if name not in SETTINGS]:
+            known = ", ".join(SETTINGS)
+            raise InputError(f"There is no setting “{unknown[0]}”. There are {known}.")
+        return replace(self, **changes)
+
+    def part(self, part: Part) -> dict[str, Any]:
+        """The seed and the folds count as the objective's too while they decide its rows or λ."""
+        names = [name for name, setting in SETTINGS.items() if setting.part == part]
+        if part == "objective" and AUTO in (self.ridge, self.lasso):
+            names += ["seed", "folds"]
+        elif part == "objective" and isinstance(self.holdout, float):
+            names.append("seed")
+        return {name: getattr(self, name) for name in names}
+
+    def suits_model(self, name: str) -> bool:
+        """Whether the model takes this setting. One that no model lists is for them all."""
+        if name in MODELS[self.model].settings:
+            return True
+        return not any(name in model.settings for model in MODELS.values())
+
+    def applies(self, name: str) -> bool:
+        """Whether the setting makes any difference under the others."""
+        if name == "seed" and (self.start == "random" or self.folds):
+            return True
+        if name in self.part("objective") and SETTINGS[name].part != "objective":
+            return True
+        options = [each.options for each in SOLVERS.values()]
+        if any(name in each for each in options + [each.options for each in SEARCHES.values()]):
+            return name in self.solver_options
+        when = SETTINGS[name].when
+        return self.suits_model(name) and (when is None or bool(when(self)))
+
+    @property
+    def solver_options(self) -> tuple[str, ...]:
+        """The settings besides α that the solver and its search read."""
+        solver = SOLVERS[self.solver]
+        if not solver.searches:
+            return solver.options
+        return (*solver.options, *SEARCHES[self.search or solver.searches[0]].options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain lists, dictionaries and scalars."""
+        return {name: _plain(getattr(self, name)) for name in SETTINGS}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    return dict(value) if isinstance(value, Mapping) else value
+
+
+def _converted(setting: Setting, given: Any) -> Any:
+    try:
+        return setting.kind.convert(given)
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f"{setting.name} must be {setting.kind.wanted}, not “{given}”.") from None
+
+
+SETTINGS = {
+    entry.name: Setting(entry.name, entry.default, **entry.metadata) for entry in fields(Settings)
+}

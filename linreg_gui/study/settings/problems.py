@@ -1,0 +1,203 @@
+"""From a table and settings to the problem that the solvers work on."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.notes import Note
+from linreg_gui.data.defaults import choose_columns
+from linreg_gui.data.table import Column, Table, closest
+from linreg_gui.design.expression import ExpressionError, label, parse_equation
+from linreg_gui.design.expression.parser import Parser
+from linreg_gui.design.formula import Formula
+from linreg_gui.design.formula_parser import parse_formula
+from linreg_gui.design.matrix import Design
+from linreg_gui.design.prepare import prepare
+from linreg_gui.design.target import UnsuitableTarget
+from linreg_gui.inference.penalty_path import penalty_path
+from linreg_gui.models.catalogue import MODELS, model_for
+from linreg_gui.models.penalties import PENALTIES
+from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.study.settings.declarations import SETTINGS, Settings
+from linreg_gui.study.settings.kinds import AUTO
+
+REPLACED_BY_FORMULA = ("x", "degree", "intercept")
+ROLES = ("weights", "exposure", "trials")
+"""The settings that give a column a job other than being the target or a predictor."""
+
+
+def with_columns(table: Table, settings: Settings, *, just_one: bool = False) -> Settings:
+    """Fill in the target and the predictors: all of them, or just the most correlated."""
+    return choose(table, settings, just_one=just_one)[0]
+
+
+def choose(
+    table: Table, settings: Settings, *, just_one: bool = False
+) -> tuple[Settings, tuple[Note, ...]]:
+    """`with_columns`, and notes on what was chosen for the user."""
+    given = {role: getattr(settings, role) for role in ("y", *ROLES)}
+    names = {role: name and closest(name, table.by_name) for role, name in given.items()}
+    settings = settings.changed(names)
+    if settings.formula and settings.suits_model("formula"):
+        formula = formula_of(table, settings)
+        read = {name: getattr(formula, name) for name in REPLACED_BY_FORMULA}
+        if formula.y:
+            return settings.changed(read | {"y": formula.y}), ()
+        settings = settings.changed(read)  # a curve's equation need not name its target
+    loss = MODELS[settings.model].loss
+    chosen = choose_columns(
+        table,
+        names.pop("y"),
+        settings.x and tuple(closest(name, table.by_name) for name in settings.x),
+        taken=tuple(filter(None, names.values())),
+        suits=loss.suits if loss.classifies and not settings.trials else None,
+        intercept=settings.intercept,
+        just_one=just_one or bool(settings.curve),
+    )
+    return replace(settings, y=chosen.y, x=chosen.x), chosen.notes
+
+
+def check_given(given: Mapping[str, Any]) -> None:
+    """Refuse options that say the same thing in two ways."""
+    twice = [name for name in REPLACED_BY_FORMULA if given.get(name) is not None]
+    if given.get("formula") and twice:
+        raise InputError(f"A formula takes the place of “{twice[0]}”. Give one or the other.")
+    settings = Settings(formula=given.get("formula"), y=given.get("y"))
+    if settings.formula and settings.y:
+        with suppress(ExpressionError):  # it is reported once the columns are known
+            left = Parser(settings.formula).left_side()
+            if left and closest(settings.y, left.names) not in left.names:
+                raise InputError(
+                    f"The formula's target is {label(left)}, but y is “{settings.y}”. "
+                    "Give one or the other."
+                )
+
+
+def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Problem:
+    """Passes over the rows are reused from any `known` problem on the same rows and terms."""
+    model = MODELS[settings.model]
+    _check_settings(table, settings)
+    design = design_of(table, settings, known)
+    strengths = {name: getattr(settings, name) for name in PENALTIES}
+    options = ObjectiveOptions(
+        {name: 1.0 if value == AUTO else value for name, value in strengths.items() if value},
+        ridge_scale=settings.ridge_scale,
+        standardize=settings.standardize,
+        loss=settings.loss,
+    )
+    arguments = _arguments(settings)
+    problem = model.build(design, options, model.loss, **arguments)
+    for name, value in strengths.items():
+        if value == AUTO:
+            path = penalty_path(problem, name, settings.folds, settings.seed)
+            options = options.with_penalty(name, path.suggestion)
+            problem = model.build(design, options, model.loss, **arguments)
+    return problem
+
+
+def rival_problem(problem: Problem, settings: Settings) -> Problem:
+    """The curve that `against` spells, with any held parameters that it shares."""
+    text, table = settings.against or "", problem.design.table
+    try:
+        left, right = parse_equation(text, table.by_name)
+        fixed = {name: value for name, value in settings.fixed.items() if name in right.names}
+        changes = {"formula": text, "curve": None, "fixed": fixed, "start": None, "against": None}
+        rival = settings.changed(changes)
+        if left is None and (target := problem.design.formula.target):
+            formula_of(table, rival)  # so that a mistake is pointed at in the text as typed
+            rival = rival.changed({"formula": f"{target.name} ~ {label(right)}"})
+        return build_problem(table, rival, [problem])
+    except ExpressionError as error:
+        raise error.located("against", text) from None
+
+
+def check_against(problem: Problem, settings: Settings) -> None:
+    """Refuse a mistake in the `against` text now, and not when a report first needs it."""
+    if settings.against and problem.terms is None:
+        rival_problem(problem, settings)
+    elif settings.against:
+        parse_formula(problem.design.table, settings.against, problem.design.formula, "against")
+
+
+def _arguments(settings: Settings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in MODELS[settings.model].arguments}
+
+
+def formula_of(table: Table, settings: Settings) -> Formula:
+    model = MODELS[settings.model]
+    formula = Formula(
+        settings.y or "",
+        settings.x or (),
+        degree=settings.degree,
+        intercept=settings.intercept,
+        weights=settings.weights,
+        encode=model.loss.encode,
+        positive=settings.positive if settings.applies("positive") else None,
+        exclude=settings.exclude,
+        exposure=settings.exposure,
+        trials=settings.trials,
+        baseline=tuple(settings.baseline.items()),
+        where=settings.where,
+        holdout=settings.holdout,
+        seed=settings.seed if isinstance(settings.holdout, float) else 0,
+    )
+    if model.read_formula:
+        return model.read_formula(table, formula, **_arguments(settings))[0]
+    return parse_formula(table, settings.formula, formula) if settings.formula else formula
+
+
+def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Design:
+    formula = formula_of(table, settings)
+    for problem in known:
+        if problem.design.table is table and problem.design.formula == formula:
+            return problem.design
+    try:
+        return prepare(table, formula)
+    except UnsuitableTarget as error:
+        raise _suggesting_model(error, error.column, settings) from None
+
+
+def _suggesting_model(error: InputError, target: Column, settings: Settings) -> InputError:
+    name = model_for(target)
+    if name is None or name == settings.model:
+        return error
+    model = MODELS[name]
+    return InputError(
+        f"{error} The {name} model is for {model.about}.",
+        [Fix(f"Fit a {model.label.lower()} model", {"model": name})],
+    )
+
+
+def unsuited(settings: Settings) -> dict[str, object]:
+    """The defaults of the settings that the model does not take and would not silently ignore."""
+    return {
+        name: setting.default
+        for name, setting in SETTINGS.items()
+        if setting.strict
+        and getattr(settings, name) != setting.default
+        and not settings.suits_model(name)
+    }
+
+
+def _check_settings(table: Table, settings: Settings) -> None:
+    model = MODELS[settings.model]
+    if defaults := unsuited(settings):
+        name = next(iter(defaults))
+        takers = [key for key, each in MODELS.items() if name in each.settings]
+        fixes = [Fix("Fit without it", defaults)]
+        if len(takers) == 1:
+            fixes.insert(
+                0, Fix(f"Fit a {MODELS[takers[0]].label.lower()} model", {"model": takers[0]})
+            )
+        raise InputError(
+            f"The {settings.model} model is for {model.about}, and takes no “{name}”. "
+            f"That goes with: {', '.join(takers)}.",
+            fixes,
+        )
+    text = [name for name in settings.x or () if table[name].kind == "text"]
+    if text and not model.takes_text:
+        raise InputError(
+            f"The {settings.model} model needs numeric predictors, and “{text[0]}” holds text."
+        )

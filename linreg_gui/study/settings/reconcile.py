@@ -1,0 +1,102 @@
+"""Keeping the settings consistent when the user changes one of them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from linreg_gui.data.defaults import default_target
+from linreg_gui.data.table import Table
+from linreg_gui.models.catalogue import MODELS, model_for
+from linreg_gui.models.curve.gallery import DEFAULT_CURVE
+from linreg_gui.models.problem import Problem
+from linreg_gui.optim.catalogue import SOLVERS, solvers_for
+from linreg_gui.study.settings.declarations import SETTINGS, Settings
+from linreg_gui.study.settings.problems import REPLACED_BY_FORMULA, ROLES, unsuited, with_columns
+
+TERMS = {
+    *("y", "x", "formula", "baseline", "model", "curve", "degree", "intercept"),
+    *("exclude", "where", "holdout", "weights"),
+}
+"""A change in one of these may change which coefficients there are."""
+
+
+def choose_solver(settings: Settings, solver: str) -> Settings:
+    """The search stays if the user chose it and it fits. So does a typed α."""
+    searches = SOLVERS[SETTINGS["solver"].kind.convert(solver)].searches
+    search = settings.search if settings.search in searches else None
+    same_meaning = searches and SOLVERS[solver].symbol == SOLVERS[settings.solver].symbol
+    return replace(
+        settings, solver=solver, search=search, alpha=settings.alpha if same_meaning else None
+    )
+
+
+def with_usable_solver(problem: Problem, settings: Settings) -> Settings:
+    """If the objective does not offer what the solver needs, with the first that can step."""
+    usable = solvers_for(problem.objective)
+    if settings.solver in usable:
+        return settings
+    return choose_solver(settings, next(name for name in usable if SOLVERS[name].searches))
+
+
+def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Apply `changes`, and alter whatever else they would leave meaningless."""
+    changes = {name: value for name, value in changes.items() if getattr(old, name) != value}
+    new = choose_solver(old, changes["solver"]) if changes.get("solver") else old
+    new = new.changed(changes)
+    new = new.changed(_matching_curve(old, new, changes))
+    if changes.get("formula") and new.suits_model("formula"):
+        new = with_columns(table, new)
+        changes |= {"y": new.y} if new.y != old.y else {}
+    elif changes.keys() & {"y", *REPLACED_BY_FORMULA}:
+        new = new.changed({"formula": None})
+    new = new.changed(_matching_target_and_model(table, new, changes))
+    if (new.y, new.model) != (old.y, old.model):
+        new = new.changed({n: value for n, value in unsuited(new).items() if n not in changes})
+        takes_text = MODELS[new.model].takes_text
+        kept = [n for n in new.x or () if n != new.y and (takes_text or table[n].kind != "text")]
+        follow = {"x": kept or None, "positive": changes.get("positive")}
+        follow |= {role: None for role in ROLES if getattr(new, role) == new.y}
+        new = with_columns(table, new.changed(follow), just_one=True)
+    elif taken := {changes[role] for role in ROLES[1:] if changes.get(role)} & set(new.x or ()):
+        kept = [name for name in new.x or () if name not in taken]
+        new = with_columns(table, new.changed({"x": kept or None}), just_one=True)
+    if new.suits_model("curve") and not new.formula:
+        numbers = [name for name in new.x or () if table[name].kind != "text"]
+        # A ready curve has one predictor, so one that is ticked takes the place of the other.
+        added = [name for name in numbers if name not in (old.x or ())]
+        ready = {"curve": new.curve or DEFAULT_CURVE, "x": (added or numbers)[:1] or None}
+        new = with_columns(table, new.changed(ready), just_one=True)
+    stale: dict[str, Any] = {"query": None, "bandwidth": None} if new.x != old.x else {}
+    if (new.formula, new.curve) != (old.formula, old.curve):
+        stale["fixed"] = None
+    if TERMS & changes.keys() and not isinstance(new.start, str):
+        stale["start"] = "zeros"
+    return new.changed(stale | {name: changes[name] for name in stale if name in changes})
+
+
+def _matching_curve(old: Settings, new: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A ready curve and a formula replace each other, and an equation is no sum of terms."""
+    follow: dict[str, Any] = {}
+    if MODELS[new.model].read_formula is not MODELS[old.model].read_formula or changes.get("curve"):
+        follow["formula"] = None
+    if changes.get("formula") and new.suits_model("curve"):
+        follow |= {"curve": None, "fixed": None}
+    return {name: value for name, value in follow.items() if name not in changes}
+
+
+def _matching_target_and_model(
+    table: Table, new: Settings, changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Whichever of the two was not chosen gives way, if they do not go together."""
+    loss = MODELS[new.model].loss
+    if not new.y or new.trials or ("y" in changes) == ("model" in changes):
+        return {}
+    if loss.suits(table[new.y]):
+        return {}
+    if "y" in changes:
+        return {"model": model_for(table[new.y], by_kind=True) or new.model}
+    if loss.classifies:
+        return {"y": default_target(table, suits=loss.suits), "formula": None}
+    if table[new.y].kind == "text":
+        return {"y": default_target(table, new.x or ()), "formula": None}
+    return {}

@@ -1,0 +1,39 @@
+"""What the user would lose by closing a study. Two moments can be compared by it."""
+
+from typing import NamedTuple
+
+from linreg_gui.study.runs.stored import StoredRun
+from linreg_gui.study.study import Revision, Study
+
+TYPED = ("formula", "where")
+"""Settings that take some thought to write again."""
+
+
+class Work(NamedTuple):
+    revision: Revision
+    runs: tuple[object, ...]
+    settings: dict[str, object]
+
+
+def work_in(study: Study, *, every_setting: bool = False) -> Work:
+    """Playing one run is no work, and nor is looking about. A comparison or a steered run is.
+
+    With `every_setting`, so is any choice that decides the answer, as it is in a saved study.
+    """
+    drawn = (StoredRun.of(run, study.data) for run in study.runs)
+    runs = [run for run in (*drawn, *study.set_aside) if _made_by_hand(run, study)]
+    if len(runs) == 1 and not runs[0].name and len(runs[0].segments) == 1:
+        runs = []
+    runs.sort(key=lambda run: run.number)
+    settings = study.settings.part("objective") | study.settings.part("report")
+    return Work(
+        study.revision,
+        tuple((run.number, run.name, [each[:2] for each in run.segments[1:]]) for run in runs),
+        {name: value for name, value in settings.items() if every_setting or name in TYPED},
+    )
+
+
+def _made_by_hand(run: StoredRun, study: Study) -> bool:
+    if run.name or run.number in study.racing or len(run.segments) > 1:
+        return True
+    return bool(run.head.iteration) and not run.automatic

@@ -126,6 +126,20 @@ class Area:
 
 
 @dataclass(frozen=True, eq=False)
+class Polygon:
+    """A filled shape with no border, filled by the non-zero winding rule.
+
+    NaN separates its outlines. Each outline ends at its first point, and a hole runs the opposite
+    way round.
+    """
+
+    x: Floats
+    y: Floats
+    colour: str
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
 class Shade:
     """One colour, at an opacity from 0 to 255 for each cell. Row 0 is the bottom."""
 
@@ -141,9 +155,12 @@ class Label(NamedTuple):
     text: str
     colour: str = "ink"
     anchor: tuple[float, float] = (0.5, 1.0)  # the text's own point at (x, y), from top left
+    small: bool = False  # at `SMALL_TEXT` times the usual size, and with no background
 
 
-Mark = Line | Points | Area | Shade | Label
+SMALL_TEXT = 0.85
+
+Mark = Line | Points | Area | Polygon | Shade | Label
 
 
 class Key(NamedTuple):
@@ -166,6 +183,7 @@ class Figure:
     movable: tuple[str, str] | None = None  # the columns that dragging a point edits
     hint: str = ""  # what a click or a drag does. The window shows it, and exports do not
     title: str = ""  # what the chart is, as a caption for print
+    projected: bool = False  # a 3D view: its axes are among its marks, so no frame or grid is drawn
 
     @property
     def box(self) -> Box:

@@ -8,9 +8,19 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QPainter, QPen, QPixmap, QPolygonF
 
-from linreg_gui.charts.primitives.figure import Area, Box, Label, Line, Mark, Points, Shade
+from linreg_gui.charts.primitives.figure import (
+    SMALL_TEXT,
+    Area,
+    Box,
+    Label,
+    Line,
+    Mark,
+    Points,
+    Polygon,
+    Shade,
+)
 from linreg_gui.charts.primitives.palette import SHAPES, Palette
 from linreg_gui.core.arrays import Floats
 from linreg_gui.qt.style.theme import colour
@@ -117,13 +127,16 @@ def _paint_points(painter: QPainter, points: Points, surface: Surface) -> None:
 
 
 def _paint_area(painter: QPainter, area: Area, surface: Surface) -> None:
-    brush = colour(surface.palette, area.colour, area.opacity)
     if outlines := area.outlines():
         # One path, with a gap after each outline.
         x, y = (np.concatenate([np.r_[each[i], np.nan] for each in outlines]) for i in (0, 1))
-        path = pg.arrayToQPath(*surface.place(x, y), connect="finite")
-        path.setFillRule(Qt.FillRule.WindingFill)  # outlines may overlap
-        painter.fillPath(path, brush)
+        _paint_polygon(painter, Polygon(x, y, area.colour, area.opacity), surface)
+
+
+def _paint_polygon(painter: QPainter, polygon: Polygon, surface: Surface) -> None:
+    path = pg.arrayToQPath(*surface.place(polygon.x, polygon.y), connect="finite")
+    path.setFillRule(Qt.FillRule.WindingFill)
+    painter.fillPath(path, colour(surface.palette, polygon.colour, polygon.opacity))
 
 
 @cache
@@ -146,18 +159,28 @@ def _paint_label(painter: QPainter, label: Label, surface: Surface) -> None:
     x, y = map(float, surface.place(np.array(label.x), np.array(label.y)))
     if not abs(x) + abs(y) < 1e6:
         return
+    font = QFont(painter.font())
+    if label.small:
+        painter.setFont(_scaled(font, SMALL_TEXT))
     size, margin = painter.fontMetrics().size(0, label.text), 3 * surface.scale
     width, height = size.width() + 2 * margin, size.height() + 2 * margin
     room = QRectF(x - label.anchor[0] * width, y - label.anchor[1] * height, width, height)
     if (frame := surface.frame).contains(x, y):  # then all of the text should be too
         room.moveLeft(max(min(room.left(), frame.right() - width), frame.left()))
         room.moveTop(max(min(room.top(), frame.bottom() - height), frame.top()))
-    if len(label.text) > 3:
+    if len(label.text) > 3 and not label.small:
         painter.fillRect(
             room.adjusted(1, margin, -1, -margin), colour(surface.palette, "paper", 0.75)
         )
     painter.setPen(colour(surface.palette, label.colour))
     painter.drawText(room, Qt.AlignmentFlag.AlignCenter.value, label.text)
+    painter.setFont(font)
+
+
+def _scaled(font: QFont, factor: float) -> QFont:
+    scaled = QFont(font)
+    scaled.setPointSizeF(factor * QFontInfo(font).pointSizeF())
+    return scaled
 
 
 @np.errstate(all="ignore")
@@ -169,6 +192,8 @@ def paint_mark(painter: QPainter, mark: Mark, surface: Surface) -> None:
             _paint_points(painter, mark, surface)
         case Area():
             _paint_area(painter, mark, surface)
+        case Polygon() if len(mark.x):
+            _paint_polygon(painter, mark, surface)
         case Shade():
             _paint_shade(painter, mark, surface)
         case Label():

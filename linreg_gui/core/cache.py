@@ -7,6 +7,13 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class FrozenMapping(dict[str, Any]):
+    """A hashable mapping, which can be part of a cache's key. It is never changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
 def cache_last(function: Function) -> Function:
     """Keep the latest result on the first argument, until the other arguments differ."""
     slot = f"{function.__module__}.{function.__qualname__}"

@@ -59,7 +59,8 @@ class Variable:
         """(rows,), from the columns' values. Text columns are given as codes."""
         if isinstance(self.expression, Name):
             return columns[self.expression.name]
-        return self._program(columns)[0]
+        values = self._program(columns)[0]
+        return values if self.columns else np.full(len(next(iter(columns.values()))), values)
 
 
 class Factor(Protocol):

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from linreg_gui.core.cache import cache_last
+from linreg_gui.core.cache import FrozenMapping, cache_last
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Column, Table
-from linreg_gui.design.expression import quote_name
+from linreg_gui.design.expression import ExpressionError, Name, bind, parse, quote_name, substitute
 from linreg_gui.design.factors import Variable
-from linreg_gui.design.replicates import REPLICATE_WEIGHTS
+from linreg_gui.design.replicates import NO_WEIGHTS, REPLICATE_WEIGHTS
+from linreg_gui.design.roles import ROLES
 from linreg_gui.design.target import Encoding, as_numbers
 
-RECIPROCAL_WEIGHTS = {"1/x": 1, "1/x^2": 2, "1/x²": 2}
+RECIPROCAL_WEIGHTS = ("1/x", "1/x^2", "1/x²")
+"""In these weights, x stands for the first numeric predictor."""
+
 MAX_DEGREE = 30
 
 
@@ -95,12 +99,10 @@ class Formula:
     x: tuple[str, ...]  # the columns that the terms read
     degree: int = 1
     intercept: bool = True
-    weights: str | None = None  # a column, or a rule such as 1/x
+    roles: Mapping[str, str] = field(default_factory=FrozenMapping)  # as typed, by `ROLES` name
     encode: Encoding = as_numbers
     positive: str | None = None
     exclude: tuple[int, ...] = ()  # row numbers
-    exposure: str | None = None  # a column whose log is added to θᵀx
-    trials: str | None = None  # a column: y counts successes out of this many
     target: Variable | None = None  # an expression that is explained in the place of y
     terms: tuple[FormulaTerm, ...] | None = None  # main effects first
     baseline: tuple[tuple[str, str], ...] = ()  # (column, level)
@@ -118,21 +120,36 @@ class Formula:
         return self.target.columns if self.target else (self.y,)
 
     @property
-    def special_columns(self) -> tuple[str, ...]:
-        """Those with a role of their own, which `.` leaves out."""
-        return (*self.target_columns, *filter(None, (self.exposure, self.trials, self.weights)))
+    def denominator(self) -> str | None:
+        """The column of trials or exposure, if the model is of the target per unit of one."""
+        return next((text for name, text in self.roles.items() if ROLES[name].divides_target), None)
+
+    def special_columns(self, table: Table) -> tuple[str, ...]:
+        """The columns of the target and of the roles, which `.` leaves out."""
+        return (*self.target_columns, *role_columns(table, self.roles))
 
     def columns(self, table: Table) -> list[Column]:
         """Every column that the fit reads."""
-        names = [*self.target_columns, *self.x, *filter(None, (self.exposure, self.trials))]
-        if self.weights and not self.weight_rule(table):
-            names.append(self.weights)
+        names = [*self.target_columns, *self.x, *role_columns(table, self.roles)]
         return [table[name] for name in dict.fromkeys(names)]
 
-    def weight_rule(self, table: Table) -> str | None:
-        """The weights, if they are a rule such as 1/x. A column of that name comes first."""
-        is_rule = self.weights in (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS)
-        return self.weights if is_rule and self.weights not in table.by_name else None
+    def uses_replicate_weights(self, table: Table) -> bool:
+        weights = self.roles.get("weights")
+        return weights in REPLICATE_WEIGHTS and weights not in table.by_name
+
+    @cache_last
+    def role_variables(self, table: Table) -> dict[str, Variable]:
+        """The column or expression of each role. Weights from replicates have none."""
+        variables = {}
+        for name, text in self.roles.items():
+            if variable := _role_variable(table, name, text):
+                variables[name] = variable
+            elif text in RECIPROCAL_WEIGHTS:
+                if not (numeric := self.numeric_columns(table)):
+                    raise InputError(f"Weights of {text} need a numeric predictor.", [NO_WEIGHTS])
+                expression = substitute(parse(text), {"x": Name(numeric[0])})
+                variables[name] = Variable.of(expression, text)
+        return variables
 
     @cache_last
     def terms_on(self, table: Table) -> tuple[FormulaTerm, ...]:
@@ -164,3 +181,21 @@ class Formula:
         """As in `log(price) ~ area * region`."""
         target = self.target.name if self.target else quote_name(self.y)
         return formula_text(target, self.terms_on(table), self.intercept)
+
+
+def role_columns(table: Table, roles: Mapping[str, str]) -> tuple[str, ...]:
+    """The columns that the roles name."""
+    variables = (_role_variable(table, name, text) for name, text in roles.items())
+    return tuple(column for variable in variables if variable for column in variable.columns)
+
+
+def _role_variable(table: Table, role: str, text: str) -> Variable | None:
+    """The column of this name, or else the expression. None for ready weights, such as 1/x."""
+    if text in table.by_name or not ROLES[role].expression:
+        return Variable.of_column(table[text].name)
+    if role == "weights" and text in (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS):
+        return None
+    try:
+        return Variable.of(bind(parse(text, table.by_name), table), text)
+    except ExpressionError as error:
+        raise error.located(role, text) from None

@@ -67,7 +67,7 @@ class _FormulaParser(Parser):
         if not base.y:
             message = "A formula has its target, then ~, then its terms, as in y ~ x."
             raise ExpressionError(message, (0, len(self.text)))
-        self.special = base.special_columns
+        self.special = base.special_columns(self.table)
         found = self.sum()
         if self.at(*COMPARISONS, "and", "or"):
             raise _arithmetic(self.peek())

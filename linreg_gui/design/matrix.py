@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
 
@@ -36,18 +36,26 @@ class Design:
     values: Mapping[str, Floats]  # each column that the terms read, on the rows that are used
     y: Floats  # on the model's scale, and as the loss encodes it
     y_centre: float
-    weights: Floats | None  # times the trials, if there are any
+    weights: Floats | None  # the product of the roles' factors, such as weights × trials
     subset: Ints | None  # the table's rows that are used; None for all
     selection: RowSelection
     classes: tuple[str, ...] = ()  # the label of y = 0, 1, …, if y is a class
     notes: tuple[Note, ...] = ()
-    offset: Floats | None = None  # the log of each row's exposure
-    trials: Floats | None = None
+    roles: Mapping[str, Floats] = field(default_factory=dict)  # (rows,) by `ROLES` name
     transform: Transform | None = None  # if the target is an invertible function of its column
     held_out: Design | None = None  # the rows that are kept back, with the same terms
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @cached_property
+    def offset(self) -> Floats | None:
+        """(rows,): the log of the exposure, which is added to θᵀx."""
+        return np.log(self.roles["exposure"]) if "exposure" in self.roles else None
+
+    @property
+    def trials(self) -> Floats | None:
+        return self.roles.get("trials")
 
     @cached_property
     def rows(self) -> Ints:
@@ -248,8 +256,7 @@ class Design:
             y=self.y[rows],
             weights=None if self.weights is None else self.weights[rows],
             subset=rows if self.subset is None else self.subset[rows],
-            offset=None if self.offset is None else self.offset[rows],
-            trials=None if self.trials is None else self.trials[rows],
+            roles={name: values[rows] for name, values in self.roles.items()},
             held_out=None,
         )
 

@@ -1,7 +1,6 @@
 """From a table and a formula to a design, or to a message that says why there is none."""
 
 import math
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,15 +12,16 @@ from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column, Table, closest
 from linreg_gui.design.coding import baseline_place, basis_for, middle
-from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula
+from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula, role_columns
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.notes import SingleLevel, UnseenLevel
 from linreg_gui.design.replicates import blank_error
+from linreg_gui.design.roles import ROLES, row_weights
 from linreg_gui.design.rows import RowSelection, select_rows
 from linreg_gui.design.target import Encoded, Target
 from linreg_gui.design.terms import Term
 from linreg_gui.design.transform import transform_of
-from linreg_gui.design.weights import reciprocal_column, weights_at_points
+from linreg_gui.design.weights import role_values
 
 DECADES = 120
 """Values, and their powers, stay within 1e±120. The loss squares them, and needs room above."""
@@ -42,8 +42,8 @@ def prepare(table: Table, formula: Formula) -> Design:
 
 def _may_use_every_row(table: Table, formula: Formula) -> bool:
     """Whether only a gap that the Gram matrix would show could leave a row out."""
-    roles = formula.weights or formula.exposure or formula.trials or formula.target
-    if roles or formula.exclude or formula.where or formula.holdout or table.broken:
+    selects = formula.exclude or formula.where or formula.holdout
+    if selects or formula.roles or formula.target or table.broken:
         return False
     columns, terms = [table[formula.y].values], formula.terms_on(table)
     alone = {term[0] for term in terms if len(term) == 1}
@@ -67,10 +67,8 @@ def _check_columns(table: Table, formula: Formula) -> None:
         )
     if formula.y in formula.x and len(formula.target_columns) == 1:
         raise InputError(f"“{formula.y}” cannot be both the target and a predictor.")
-    for role in ("weights", "exposure", "trials"):
-        name = getattr(formula, role)
-        allowed = ("number", "duration") if role == "exposure" else ("number",)
-        if name in table.by_name and table[name].kind not in allowed:
+    for role, name in formula.roles.items():
+        if name in table.by_name and table[name].kind not in ROLES[role].kinds:
             raise InputError(f"The {role} column “{name}” does not hold numbers.")
 
 
@@ -141,11 +139,9 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
         subset=subset,
         selection=selection,
         classes=classes,
-        offset=_offset(table, formula, rows),
-        trials=target.trials,
         transform=transform,
     )
-    design = replace(design, weights=_weights(design, values, rows, target.trials))
+    design = _with_roles(design, design)
     held_out = _held_out(design, target) if len(selection.held_out) else None
     used = {level.variable for term in basis.terms for level in term.levels}
     notes: list[Note] = [*selection.notes]
@@ -171,17 +167,13 @@ def _held_out(design: Design, fitted: Target) -> Design | None:
     if not len(rows):
         return None
     both = _target(table, formula, np.concatenate((design.rows, rows)))
-    trials = None if both.trials is None else both.trials[len(design) :]
-    values = {name: table[name].values[rows] for name in formula.x}
-    return replace(
+    held_out = replace(
         design,
-        values=values,
+        values={name: table[name].values[rows] for name in formula.x},
         y=_encoded(table, formula, both).y[len(design) :].copy(),
-        weights=_weights(design, values, rows, trials),
         subset=rows,
-        offset=_offset(table, formula, rows),
-        trials=trials,
     )
+    return _with_roles(held_out, design)
 
 
 def _line(table: Table, rows: slice | Ints, place: int) -> int:
@@ -189,20 +181,22 @@ def _line(table: Table, rows: slice | Ints, place: int) -> int:
 
 
 def _target(table: Table, formula: Formula, rows: slice | Ints) -> Target:
-    column = table[formula.y]
+    column, trials = table[formula.y], None
     if formula.target:
         columns = {name: table[name].values[rows] for name in formula.target_columns}
         values = formula.target.values(columns)
         column = Column(formula.target_name, "number", values)
     else:
         values = column.values[rows]
+    if name := formula.roles.get("trials"):
+        trials = _checked(table, formula, "trials", table[name].values[rows], rows)
     return Target(
         formula.target_name,
         column,
         values,
         line_of=lambda place: _line(table, rows, place),
         positive=formula.positive,
-        trials=_above_zero(table, formula.trials, rows) if formula.trials else None,
+        trials=trials,
     )
 
 
@@ -210,44 +204,44 @@ def _encoded(table: Table, formula: Formula, target: Target) -> Encoded:
     """A baseline for a target of classes comes first, unless the positive class is stated."""
     y, classes = encoded = formula.encode(target)
     given = [name for name, _ in formula.baseline if closest(name, table.by_name) == target.name]
-    if not (given and classes) or formula.positive or formula.trials:
+    if not (given and classes) or formula.positive or target.trials is not None:
         return encoded
     place = baseline_place(formula, given[0], classes, target.column.kind == "text")
     others = classes[:place] + classes[place + 1 :]
     return Encoded(np.where(y == place, 0.0, y + (y < place)), (classes[place], *others))
 
 
-def _above_zero(table: Table, name: str, rows: slice | Ints) -> Floats:
-    values = table[name].values[rows]
-    if len(bad := np.flatnonzero(values <= 0)):
-        line = _line(table, rows, bad[0])
-        raise InputError(f"“{name}” must be above 0, but is {values[bad[0]]:g} on line {line}.")
-    return values
-
-
-def _offset(table: Table, formula: Formula, rows: slice | Ints) -> Floats | None:
-    return np.log(_above_zero(table, formula.exposure, rows)) if formula.exposure else None
-
-
-def _weights(
-    design: Design, values: Mapping[str, Floats], rows: slice | Ints, trials: Floats | None
-) -> Floats | None:
-    """Of the fitted or the held-out rows, whose predictors are `values`."""
+def _with_roles(design: Design, fitted: Design) -> Design:
+    """Add the roles' values and the weights to the design of the fitted or the held-out rows."""
     table, formula = design.table, design.formula
-    if formula.weights is None:
-        return trials
-    if formula.weight_rule(table) in RECIPROCAL_WEIGHTS:
-        name = reciprocal_column(design)
-        if not values[name].all():
-            raise blank_error(formula.weights, name, design.values[name], design.y, formula.where)
-    weights = weights_at_points(design, values)
-    if weights is None:
-        weights = table[formula.weights].values[rows]
-    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights > 0)))):
+    if not formula.roles:
+        return design
+    rows = slice(None) if design.subset is None else design.subset
+    if formula.roles.get("weights") in RECIPROCAL_WEIGHTS:
+        weight = formula.role_variables(table)["weights"]
+        if (name := weight.columns[0]) != weight.column and not design.values[name].all():
+            raise blank_error(weight.name, name, fitted.values[name], fitted.y, formula.where)
+    others = {name: table[name].values[rows] for name in role_columns(table, formula.roles)}
+    roles = {
+        role: _checked(table, formula, role, values, rows)
+        for role, values in role_values(fitted, {**others, **design.values}).items()
+    }
+    with np.errstate(all="ignore"):
+        weights = row_weights(roles)
+        if weights is not None and not abs(np.log10(weights.max())) <= WEIGHT_DECADES:
+            raise InputError(f"The weights go beyond 1e±{WEIGHT_DECADES}, which is the limit.")
+    return replace(design, roles=roles, weights=weights)
+
+
+def _checked(
+    table: Table, formula: Formula, role: str, values: Floats, rows: slice | Ints
+) -> Floats:
+    """Return a role's values on these rows, or raise an error for the first that is invalid."""
+    bad = np.flatnonzero(~(np.isfinite(values) & (values > 0)))
+    if len(bad) and not ROLES[role].grouping:
+        rule = "not negative" if ROLES[role].zero_note else "above 0"
         raise InputError(
-            f"Weights must be finite and not negative, but “{formula.weights}” is "
-            f"{weights[bad[0]]:g} on line {_line(table, rows, bad[0])}."
+            f"{role.capitalize()} must be finite and {rule}, but “{formula.roles[role]}” is "
+            f"{values[bad[0]]:g} on line {_line(table, rows, bad[0])}."
         )
-    if abs(math.log10(weights.max())) > WEIGHT_DECADES:
-        raise InputError(f"The weights go beyond 1e±{WEIGHT_DECADES}, which is the limit.")
-    return weights if trials is None else weights * trials
+    return values

@@ -20,6 +20,7 @@ from linreg_gui.design.expression.tree import walk
 from linreg_gui.design.factors import Variable
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.notes import SHOWN, RowsNote
+from linreg_gui.design.roles import ROLES
 
 
 def indices_of(table: Table, numbers: Sequence[int]) -> Ints:
@@ -91,10 +92,10 @@ def select_rows(table: Table, formula: Formula) -> RowSelection:
         excluded[selection.keep[excluded]],
         notes.Excluded(len(excluded), selection.first_numbers(excluded)),
     )
-    for name, kind in ((formula.weights, notes.ZeroWeight), (formula.trials, notes.NoTrials)):
-        if name in table.by_name:
-            rows = selection.among_kept(table[name].values == 0)
-            selection.drop(rows, kind(len(rows)))
+    for name, role in formula.role_variables(table).items():
+        if note := ROLES[name].zero_note:
+            rows = selection.among_kept(role.values(_values_of(table, formula)) == 0)
+            selection.drop(rows, note(len(rows)))
     variables = [formula.target, *(each.variable for each in formula.predictors(table))]
     for variable in dict.fromkeys(variables):
         if variable and not variable.column:
@@ -102,6 +103,10 @@ def select_rows(table: Table, formula: Formula) -> RowSelection:
     if formula.holdout:
         _hold_out(selection, formula.holdout, formula.seed)
     return selection
+
+
+def _values_of(table: Table, formula: Formula) -> dict[str, Floats]:
+    return {column.name: column.values for column in formula.columns(table)}
 
 
 def _truth(table: Table, setting: str, text: str) -> Floats:

@@ -114,7 +114,7 @@ def as_python(result: Result) -> str:
     constants = offset = ""
     if problem.outputs > 1:
         constants = f"CLASSES = {list(design.classes)!r}  # a column of probabilities for each\n"
-    if exposure := design.formula.exposure:
+    if exposure := design.formula.roles.get("exposure"):
         constants = f"EXPOSURE = {exposure!r}  # without this column, predictions are per unit\n"
         offset = " + np.log(x.get(EXPOSURE, 1.0))"
     names, steps = list(design.values), [problem.loss.mean_source]

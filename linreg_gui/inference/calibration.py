@@ -14,7 +14,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.replicates import Merged, merge_rows
-from linreg_gui.inference.prediction import new_weights
+from linreg_gui.design.weights import new_weights
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic

@@ -11,7 +11,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.recoding import in_codes_of
-from linreg_gui.design.weights import weights_at_points
+from linreg_gui.design.weights import new_weights
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.inference.scoring import Score, score
 from linreg_gui.inference.standard_errors import Inference
@@ -76,7 +76,7 @@ def predict_rows(
     values = values_for(design, table)
     weights = new_weights(design, values, table, inference.new_weight if inference else None)
     offset: Floats | float = 0.0
-    if (exposure := design.formula.exposure) in table.by_name:
+    if (exposure := design.formula.roles.get("exposure")) in table.by_name:
         offset = np.log(table[exposure].values)
     elif exposure:
         notes.append(
@@ -140,25 +140,6 @@ def values_for(design: Design, table: Table) -> dict[str, Floats]:
         x[list(table.broken)] = np.nan
         values[name] = x
     return values
-
-
-def new_weights(
-    design: Design, values: Values, table: Table | None = None, given: float | None = None
-) -> Floats | float:
-    """The weights of new observations, or NaN where they are not known.
-
-    A weights column has no natural unit, so under one they come from the new rows or are `given`.
-    """
-    formula = design.formula
-    if formula.weights is None:
-        return 1.0
-    if (by_rule := weights_at_points(design, values)) is not None:
-        return by_rule
-    if table is not None and formula.weights in table.by_name:
-        own = table[formula.weights].values
-        if table[formula.weights].kind == "number":
-            return np.where(own > 0, own, given or np.nan)
-    return given or np.nan
 
 
 def extrapolated(design: Design, values: Mapping[str, Floats]) -> Flags:

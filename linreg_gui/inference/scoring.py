@@ -1,5 +1,6 @@
 """How well new rows were predicted, where they hold the target."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.data.table import Table, format_value
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.recoding import in_codes_of
+from linreg_gui.design.roles import row_weights
+from linreg_gui.design.weights import new_columns, role_values
 from linreg_gui.models.problem import Problem
 
 
@@ -17,23 +19,17 @@ class Score(NamedTuple):
     accuracy: float  # the share whose likeliest class is right; NaN without classes
 
 
-def _observed(design: Design, table: Table) -> Floats | None:
+def _observed(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
     """(rows,): the target as the fit encodes it, with NaN for a gap or a class that it lacks."""
     formula = design.formula
-    needed = [*formula.target_columns, *filter(None, (formula.trials, formula.exposure))]
-    if not all(
-        name in table.by_name and table[name].kind == design.table[name].kind for name in needed
-    ):
+    if not all(name in columns for name in (*formula.target_columns, formula.denominator) if name):
         return None
-    columns = {
-        name: in_codes_of(design.table[name], table[name]) for name in formula.target_columns
-    }
     column = design.table[formula.y]
     y, kind = columns[formula.y], column.kind
     if formula.target:
         y, kind = formula.target.values(columns), "number"
-    if formula.trials:
-        return y / table[formula.trials].values
+    if trials := formula.roles.get("trials"):
+        return y / columns[trials]
     if not design.classes:
         return y
     distinct, places = np.unique(y, return_inverse=True)
@@ -49,13 +45,12 @@ def _observed(design: Design, table: Table) -> Floats | None:
 def score(problem: Problem, table: Table, h: Floats) -> Score | None:
     """`h` is the predictor at the table's rows. They count by their own weights, if any."""
     design, loss = problem.design, problem.loss
-    if (y := _observed(design, table)) is None:
+    columns = new_columns(design, table)
+    if (y := _observed(design, columns)) is None:
         return None
-    weights = np.ones(len(table))
-    for name in (design.formula.weights, design.formula.trials):
-        if name in table.by_name and table[name].kind == "number":
-            weights = weights * table[name].values
-    known = np.isfinite(y) & np.isfinite(np.atleast_2d(h)[0]) & (weights > 0)
+    if (weights := row_weights(role_values(design, columns))) is None:
+        weights = np.ones(len(table))
+    known = np.isfinite(y) & np.isfinite(np.atleast_2d(h)[0]) & np.isfinite(weights) & (weights > 0)
     if not known.any():
         return None
     y, h, weights = y[known], h[..., known], weights[known]

@@ -6,21 +6,20 @@ from typing import NamedTuple
 
 from linreg_gui.core.formatting import format_number
 from linreg_gui.design.expression import quote_name
+from linreg_gui.design.roles import ROLES
 from linreg_gui.inference.comparison import compare, unlike
 from linreg_gui.inference.restriction import Significance
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.result_tables import TextTable, cell
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.declarations import SETTINGS, Settings
 
 FIGURES = ("r_squared", "pseudo_r_squared", "aic", "bic", "holdout_error", "cv_error")
 SETTINGS_SHOWN = {
     "where": "Where",
     "holdout": "Held out",
-    "weights": "Weights",
-    "exposure": "Exposure",
-    "trials": "Trials",
+    **{name: SETTINGS[name].label for name in ROLES},
     "ridge": "Ridge λ",
     "lasso": "Lasso λ",
     "bandwidth": "Bandwidth τ",

@@ -4,6 +4,7 @@ import math
 
 from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
+from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
@@ -16,16 +17,16 @@ UNITS = {"date": "days from 1970-01-01", "duration": "days"}
 def heading(result: Result) -> str:
     design, settings = result.problem.design, result.settings
     formula, target = design.formula, design.formula.target_name
-    if formula.trials:
-        target += f" out of {formula.trials}"
-    elif len(design.classes) == 2:
+    if len(design.classes) == 2 and design.trials is None:
         target += f" = {design.classes[1]}"
-    if formula.exposure:
-        target += f" per {formula.exposure}"
     kind = MODELS[settings.model].label if result.problem.terms else "Nonlinear"
     parts = [f"{kind} regression of {target}"]
-    if formula.weights:
-        parts.append(f"weighted by {formula.weights}")
+    for name, text in formula.roles.items():
+        phrase = ROLES[name].phrase.format(text)
+        if ROLES[name].divides_target:
+            parts[0] += f" {phrase}"
+        else:
+            parts.append(phrase)
     for name, strength in result.problem.options.penalties.items():
         parts.append(f"{PENALTIES[name].label.lower()} λ = {format_number(strength, 4)}")
     return ", ".join(parts)

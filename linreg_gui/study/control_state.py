@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from linreg_gui.design.formula import MAX_DEGREE
+from linreg_gui.design.roles import ROLES
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
 from linreg_gui.study.runs.diagnosis import Diagnosis, diagnose_answer
 from linreg_gui.study.runs.segment import is_plain_descent, suggested_alpha
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
-from linreg_gui.study.settings.problems import ROLES
 from linreg_gui.study.study import Study
 
 
@@ -48,8 +48,7 @@ def control_state(study: Study) -> ControlState:
 
 def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
     settings = study.settings
-    columns = (each for each in study.table.columns if each.kind == "number")
-    numeric = {each.name: each.name for each in columns if each.name != settings.y}
+    columns = [each for each in study.table.columns if each.name != settings.y]
     choices: dict[str, Mapping[Any, str]] = {
         "solver": {name: SOLVERS[name].label for name in solvers_for(study.problem.objective)},
         "search": {name: SEARCHES[name].label for name in SOLVERS[settings.solver].searches},
@@ -62,6 +61,7 @@ def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
     for role in ROLES:
         chosen = getattr(settings, role)
         offered: dict[Any, str] = {None: "None"}
-        offered |= {**SETTINGS[role].kind.choices, **numeric}
+        offered |= SETTINGS[role].kind.choices
+        offered |= {each.name: each.name for each in columns if each.kind in ROLES[role].kinds}
         choices[role] = offered if chosen in offered else {**offered, chosen: chosen}
     return choices

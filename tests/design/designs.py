@@ -6,6 +6,7 @@ from linreg_gui.data.read import read
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.formula_parser import parse_formula
 from linreg_gui.design.prepare import prepare
+from linreg_gui.design.roles import ROLES
 
 
 def mixed(rows=300, seed=0):
@@ -24,7 +25,9 @@ def mixed(rows=300, seed=0):
 
 
 def formula_of(table, text, **options):
-    return parse_formula(table, text, Formula("", (), **options))
+    roles = {name: options.pop(name) for name in ROLES if options.get(name)}
+    options = {name: value for name, value in options.items() if name not in ROLES}
+    return parse_formula(table, text, Formula("", (), roles=roles, **options))
 
 
 def design_of(data, text, **options):

@@ -7,7 +7,8 @@ from linreg_gui.charts.fit.scatter import Drawn
 from linreg_gui.charts.fit.section import Section
 from linreg_gui.charts.primitives.figure import Area, Axis, Key, Mark
 from linreg_gui.core.cache import cache_last
-from linreg_gui.inference.prediction import new_weights, predict
+from linreg_gui.design.weights import new_weights
+from linreg_gui.inference.prediction import predict
 from linreg_gui.inference.standard_errors import Inference
 
 

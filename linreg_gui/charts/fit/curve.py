@@ -176,7 +176,7 @@ def movable(design: Design, name: str) -> tuple[str, str] | None:
     """Points can be dragged where they are few and their position is just their two cells."""
     formula = design.formula
     plain = len(design.values) == 1 and not is_category(design, name)
-    plain &= not (design.classes or formula.exposure) and bool(
+    plain &= not (design.classes or formula.denominator) and bool(
         design.transform or not formula.target
     )
     return (name, formula.y) if plain and len(design.table) <= MAX_POINTS else None

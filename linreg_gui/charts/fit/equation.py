@@ -37,8 +37,8 @@ def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
     """What θᵀx is, for each output."""
     design, formula = problem.design, problem.design.formula
     target = formula.target_name if whole else shortened(formula.target_name, 22)
-    if formula.exposure:
-        target += f" / {formula.exposure}"
+    if design.offset is not None:
+        target += f" / {formula.denominator}"
     classes = problem.output_classes or (design.classes[1:] if has_class_rows(design) else ())
     events = [f"{target} = {label}" for label in classes] or [target]
     return [problem.loss.link_label.format(event) for event in events]

@@ -43,7 +43,7 @@ def _from_table(design: Design, indices: Ints) -> Rows:
         return formula.target.values(columns) if formula.target else columns[formula.y]
 
     y = target(indices)
-    if per := formula.trials or formula.exposure:
+    if per := formula.denominator:
         y = y / table[per].values[indices]
     elif design.classes and len(indices):
         codes, firsts = np.unique(design.y, return_index=True)
@@ -60,6 +60,6 @@ def target_label(design: Design) -> str:
     """Of what `in_data_units` gives for a row."""
     formula = design.formula
     name = formula.y if design.transform else formula.target_name
-    if per := formula.trials or formula.exposure:
+    if per := formula.denominator:
         return f"{name} / {per}"
     return f"P({name} = {design.classes[1]})" if len(design.classes) == 2 else name

@@ -51,7 +51,7 @@ def _with_tick(study: Study, name: str, ticked: bool) -> list[str]:
 
 def _with_all_numeric(study: Study) -> tuple[str, ...]:
     formula = study.problem.design.formula
-    return (*default_predictors(study.table, formula.special_columns), *formula.x)
+    return (*default_predictors(study.table, formula.special_columns(study.table)), *formula.x)
 
 
 class ColumnsForm(QWidget):

@@ -18,7 +18,7 @@ from linreg_gui.study.actions.steering import steer, with_settings
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import LessonStep
 from linreg_gui.study.settings.declarations import Settings
-from linreg_gui.study.settings.problems import ROLES, with_columns
+from linreg_gui.study.settings.problems import with_columns
 from linreg_gui.study.settings.reconcile import reconcile
 from linreg_gui.study.study import Study
 
@@ -52,9 +52,8 @@ def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Reloaded
 
 
 def _columns_used(study: Study) -> set[str]:
-    settings = study.settings
-    names = (settings.y, *(settings.x or ()), *(getattr(settings, role) for role in ROLES))
-    return {name for name in names if name in study.source.by_name}
+    design = study.problem.design
+    return {each.name for each in design.formula.columns(design.table)} & set(study.source.by_name)
 
 
 def _same_reading(old: Table, new: Table) -> bool:

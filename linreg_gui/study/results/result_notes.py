@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from linreg_gui.core.notes import Note, Remark
+from linreg_gui.design.weights import weights_follow_predictors
 from linreg_gui.inference.calibration import calibration_notes, inverse_notes
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.optim.catalogue import SOLVERS
@@ -28,7 +29,7 @@ def notes_on(result: Result) -> list[Note]:
         notes.append(Remark("This model has no robust (HC3) errors, so its own are given."))
     if result.new_rows is not None:
         notes += result.predicted(result.new_rows).notes
-    by_column = design.formula.weights in design.table.by_name
+    by_column = not weights_follow_predictors(design)
     unweighted = by_column and not inference.new_weight and NO_NEW_WEIGHT not in notes
     if result.measured and not problem.loss.gaussian:
         notes.append(Remark("x from y has an interval only under least squares."))

@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
+from linreg_gui.core.cache import FrozenMapping
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.formula import MAX_DEGREE
+from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.curve.gallery import CURVES
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.study.settings import kinds
-from linreg_gui.study.settings.kinds import AUTO, FrozenMapping, Kind
+from linreg_gui.study.settings.kinds import AUTO, Kind
 
 MAX_STEPS = 10_000_000
 MAX_FOLDS = 100
@@ -263,6 +265,11 @@ class Settings:
             return name in self.solver_options
         when = SETTINGS[name].when
         return self.suits_model(name) and (when is None or bool(when(self)))
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        """The column or expression of each column role that is in use."""
+        return FrozenMapping({name: text for name in ROLES if (text := getattr(self, name))})
 
     @property
     def solver_options(self) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from linreg_gui.core.cache import FrozenMapping
+
 AUTO = "auto"
 STARTS = {"zeros": "Zeros", "ones": "Ones", "random": "Random"}
 
@@ -19,13 +21,6 @@ class Kind(NamedTuple):
     convert: Callable[[Any], Any]
     wanted: str
     choices: Mapping[str, str] = {}  # the label of each named value
-
-
-class FrozenMapping(dict[str, Any]):
-    """A mapping that can be part of a key. It is never changed."""
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
 
 
 class _RowNumbers(tuple[int, ...]):

@@ -11,10 +11,11 @@ from linreg_gui.data.defaults import choose_columns
 from linreg_gui.data.table import Column, Table, closest
 from linreg_gui.design.expression import ExpressionError, label, parse_equation
 from linreg_gui.design.expression.parser import Parser
-from linreg_gui.design.formula import Formula
+from linreg_gui.design.formula import Formula, role_columns
 from linreg_gui.design.formula_parser import parse_formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import prepare
+from linreg_gui.design.roles import ROLES
 from linreg_gui.design.target import UnsuitableTarget
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.models.catalogue import MODELS, model_for
@@ -24,8 +25,6 @@ from linreg_gui.study.settings.declarations import SETTINGS, Settings
 from linreg_gui.study.settings.kinds import AUTO
 
 REPLACED_BY_FORMULA = ("x", "degree", "intercept")
-ROLES = ("weights", "exposure", "trials")
-"""The settings that give a column a job other than being the target or a predictor."""
 
 
 def with_columns(table: Table, settings: Settings, *, just_one: bool = False) -> Settings:
@@ -49,9 +48,9 @@ def choose(
     loss = MODELS[settings.model].loss
     chosen = choose_columns(
         table,
-        names.pop("y"),
+        settings.y,
         settings.x and tuple(closest(name, table.by_name) for name in settings.x),
-        taken=tuple(filter(None, names.values())),
+        taken=role_columns(table, settings.roles),
         suits=loss.suits if loss.classifies and not settings.trials else None,
         intercept=settings.intercept,
         just_one=just_one or bool(settings.curve),
@@ -132,12 +131,10 @@ def formula_of(table: Table, settings: Settings) -> Formula:
         settings.x or (),
         degree=settings.degree,
         intercept=settings.intercept,
-        weights=settings.weights,
+        roles=settings.roles,
         encode=model.loss.encode,
         positive=settings.positive if settings.applies("positive") else None,
         exclude=settings.exclude,
-        exposure=settings.exposure,
-        trials=settings.trials,
         baseline=tuple(settings.baseline.items()),
         where=settings.where,
         holdout=settings.holdout,

@@ -6,16 +6,17 @@ from typing import Any
 
 from linreg_gui.data.defaults import default_target
 from linreg_gui.data.table import Table
+from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS, model_for
 from linreg_gui.models.curve.gallery import DEFAULT_CURVE
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.catalogue import SOLVERS, solvers_for
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
-from linreg_gui.study.settings.problems import REPLACED_BY_FORMULA, ROLES, unsuited, with_columns
+from linreg_gui.study.settings.problems import REPLACED_BY_FORMULA, unsuited, with_columns
 
 TERMS = {
     *("y", "x", "formula", "baseline", "model", "curve", "degree", "intercept"),
-    *("exclude", "where", "holdout", "weights"),
+    *("exclude", "where", "holdout", *ROLES),
 }
 """A change in one of these may change which coefficients there are."""
 
@@ -57,7 +58,7 @@ def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settin
         follow = {"x": kept or None, "positive": changes.get("positive")}
         follow |= {role: None for role in ROLES if getattr(new, role) == new.y}
         new = with_columns(table, new.changed(follow), just_one=True)
-    elif taken := {changes[role] for role in ROLES[1:] if changes.get(role)} & set(new.x or ()):
+    elif taken := {changes.get(n) for n in ROLES if ROLES[n].divides_target} & set(new.x or ()):
         kept = [name for name in new.x or () if name not in taken]
         new = with_columns(table, new.changed({"x": kept or None}), just_one=True)
     if new.suits_model("curve") and not new.formula:

@@ -12,15 +12,17 @@ HOUSES = {"area": [2104, 1600, 2400, 1416, 3000], "price": [400, 330, 369, 232, 
 RAW = {"standardize": False, "loss": "sum", "start": "ones", "solver": "gradient"}
 
 
-def target_for(loss, h, random):
-    """Noisy values that follow h, of the first kind that the loss takes."""
-    if loss.additive:
+def target_for(family, h, random):
+    """Noisy values that follow h, of the first kind that the family takes."""
+    if family.link.is_identity:
         return h + random.normal(size=len(h))
     noise = random.logistic(size=len(h))
     kinds = [np.digitize(h - noise, cuts).astype(float) for cuts in ([0], [-0.5, 1])]
     counts = random.poisson(np.exp(h / 2)).astype(float)
     return next(
-        y for y in (kinds if loss.classifies else [counts]) if loss.suits(Column("y", "number", y))
+        y
+        for y in (kinds if family.response == "class" else [counts])
+        if family.suits(Column("y", "number", y))
     )
 
 
@@ -31,7 +33,7 @@ def sample(model="linear", rows=120, seed=0):
     b = 0.6 * a + 0.8 * random.normal(size=rows)
     group = random.choice(["north", "south", "west"], rows)
     h = 0.4 + 1.2 * a - 0.7 * b + 0.5 * (group == "south")
-    y = target_for(MODELS[model].loss, h, random)
+    y = target_for(MODELS[model].family, h, random)
     return {
         "a": 50 + 10 * a,
         "b": 0.01 * b,

@@ -35,12 +35,12 @@ def awkward(random):
     data = {"a": column(), "b": column(), "w": random.lognormal(0, pick(0, 6), rows)}
     data["c"] = pick(2 * data["a"], data["a"] + data["b"], column())
     data["y"] = pick(column(), 2 * data["a"] + 1)
-    loss = MODELS[model].loss
-    if loss.classifies:
+    family = MODELS[model].family
+    if family.response == "class":
         two = data["y"] > np.median(data["y"])
         cuts = np.quantile(data["y"], [0.3, 0.7])
         data["y"] = two if "positive" in MODELS[model].settings else np.digitize(data["y"], cuts)
-    elif not loss.additive:
+    elif not family.link.is_identity:
         data["y"] = np.abs(data["y"]).round()
     options = {
         "model": model,

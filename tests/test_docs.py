@@ -59,18 +59,19 @@ def test_adding_a_solver(monkeypatch):
     assert linreg_gui.fit(HOUSES, solver="sign").converged
 
 
-def test_adding_a_loss(monkeypatch):
-    monkeypatch.setitem(models.MODELS, "exponential", None)
+def test_adding_a_family(monkeypatch):
+    monkeypatch.setitem(models.MODELS, "inverse-gaussian", None)
     exec("".join(blocks("docs/architecture.md", "python")[2:]), dict(vars(models)))
-    family = sm.families.Gamma(sm.families.links.Log())
+    family = sm.families.InverseGaussian(sm.families.links.Log())
     theirs = sm.GLM(HOUSES["price"], sm.add_constant(HOUSES["area"]), family)
-    theirs = theirs.fit(method="newton", scale=1.0, tol=1e-14)
-    result = linreg_gui.fit(HOUSES, model="exponential", predict=HOUSES)
+    theirs = theirs.fit(tol=1e-14, tol_criterion="params")
+    result = linreg_gui.fit(HOUSES, model="inverse-gaussian", predict=HOUSES)
     assert result.raw == approx(theirs.params)
     assert column(result, "std_error") == approx(theirs.bse)
     assert result.statistics["deviance"] == approx(theirs.deviance)
-    assert linreg_gui.fit(HOUSES, model="exponential", solver="lbfgs").converged
-    assert linreg_gui.fit(HOUSES, model="exponential", solver="fista", lasso=0.1).converged
+    assert "aic" not in result.statistics
+    assert linreg_gui.fit(HOUSES, model="inverse-gaussian", solver="lbfgs").converged
+    assert linreg_gui.fit(HOUSES, model="inverse-gaussian", solver="fista", lasso=0.1).converged
     for suffix in ("html", "tex", "csv", "svg", "linreg", "py"):
         result.save(f"fit.{suffix}")
     assert runpy.run_path("fit.py")["predict"](HOUSES) == approx(theirs.mu)

@@ -117,7 +117,7 @@ def as_python(result: Result) -> str:
     if exposure := design.formula.roles.get("exposure"):
         constants = f"EXPOSURE = {exposure!r}  # without this column, predictions are per unit\n"
         offset = " + np.log(x.get(EXPOSURE, 1.0))"
-    names, steps = list(design.values), [problem.loss.mean_source]
+    names, steps = list(design.values), [problem.family.link.inverse_source]
     if design.transform:
         steps.append(design.transform.inverse_source)
     return MODULE.format(

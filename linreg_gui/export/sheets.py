@@ -123,7 +123,7 @@ def data(result: Result) -> Iterator[pl.DataFrame]:
     if result.converged or problem.query is not None:
         figures = influence(problem)._asdict()
     elif problem.outputs == 1:
-        fitted = problem.loss.mean(problem.predictor_on(design, result.scaled))
+        fitted = problem.family.mean(problem.predictor_on(design, result.scaled))
         figures = {"fitted": fitted, "residual": design.y - fitted}
     else:
         figures = {}

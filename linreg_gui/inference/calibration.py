@@ -64,7 +64,7 @@ def sole_predictor(problem: Problem) -> str | None:
     """The only predictor, if it is a number and y is a measurement."""
     design = problem.design
     name, *others = design.values
-    plain = not others and name not in design.categories and problem.loss.additive
+    plain = not others and name not in design.categories and problem.family.link.is_identity
     return name if plain else None
 
 
@@ -95,7 +95,7 @@ def lack_of_fit(inference: Inference) -> LackOfFit | None:
 
     problem, design = inference.problem, inference.problem.design
     name = sole_predictor(problem)
-    if name is None or not problem.loss.gaussian or problem.query or inference.obstacle:
+    if name is None or not problem.family.gaussian or problem.query or inference.obstacle:
         return None
     levels = _standards(design)
     if levels is None or levels.pure_error is None:
@@ -123,7 +123,7 @@ def _blank_deviation(inference: Inference, name: str) -> float:
 def detection_limits(inference: Inference) -> tuple[float, float] | None:
     """The limits of detection and of quantitation, for a straight line that clearly slopes."""
     problem, name = inference.problem, sole_predictor(inference.problem)
-    if name is None or not is_straight_line(problem) or not problem.loss.gaussian:
+    if name is None or not is_straight_line(problem) or not problem.family.gaussian:
         return None
     if problem.design.formula.target or problem.design.table[name].kind != "number":
         return None
@@ -285,7 +285,7 @@ def invert(
         x = _first_crossing(lambda at: branch.sign * (curve(at)[0] - target), branch.x)
     low, high = design.ranges[branch.name]
     found = Inverse(mean, x, np.nan, np.nan, np.nan, not low <= x <= high, count)
-    if np.isnan(x) or inference is None or inference.obstacle or not problem.loss.gaussian:
+    if np.isnan(x) or inference is None or inference.obstacle or not problem.family.gaussian:
         return found
 
     here = {branch.name: np.array([x])}

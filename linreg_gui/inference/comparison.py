@@ -96,7 +96,7 @@ def unlike(one: Problem, other: Problem) -> Note | None:
     first, second = one.design, other.design
     if one.query is not None or other.query is not None:
         return LOCAL
-    if type(one.loss) is not type(other.loss):
+    if type(one.family) is not type(other.family):
         return OTHER_MODEL
     if (first.formula.y, first.formula.target) != (second.formula.y, second.formula.target):
         return OTHER_TARGET

@@ -70,13 +70,13 @@ def cross_validation(problem: Problem, folds: int | None, seed: int) -> CrossVal
 
 def _leave_one_out(problem: Problem) -> CrossValidation:
     """By one Newton step from the optimum without each observation: exact for a quadratic."""
-    design, loss, rows = problem.design, problem.loss, deletion(problem)
+    design, family, rows = problem.design, problem.family, deletion(problem)
     method = "leave-one-out" if problem.objective.quadratic else "approximate leave-one-out"
     if (decisive := np.isnan(rows.shift)).any():
         consequence = "there is no cross-validated error"
         return CrossValidation(np.nan, method, DecisiveRows.among(design, decisive, consequence))
-    errors = loss.row_errors(rows.h + rows.shift, design.y)
-    return CrossValidation(loss.error(float(np.average(errors, weights=design.weights))), method)
+    errors = family.row_errors(rows.h + rows.shift, design.y)
+    return CrossValidation(family.error(float(np.average(errors, weights=design.weights))), method)
 
 
 def _splits(problem: Problem, count: int, seed: int) -> Iterator[tuple[Design, Design, float]]:
@@ -109,7 +109,7 @@ def _by_refitting(problem: Problem, count: int, seed: int) -> CrossValidation:
     for fold, (rest, left_out, share) in enumerate(_splits(problem, count, seed)):
         with progress.stage(fold, count):
             try:
-                if not np.isfinite(problem.loss.constant_fit(rest)).all():
+                if not np.isfinite(problem.family.constant_fit(rest)).all():
                     raise InputError("some value of the target is too rare.")
                 refitted = problem.refit(rest, options_for_share(problem.options, 1 - share))
                 if refitted.no_optimum:
@@ -118,4 +118,4 @@ def _by_refitting(problem: Problem, count: int, seed: int) -> CrossValidation:
                 cause = f"There is no cross-validated error. Without fold {fold + 1}, {error}"
                 return failed._replace(cause=Remark(cause))
             mean += share * refitted.error_on(left_out, refitted.best_scaled)
-    return failed._replace(error=problem.loss.error(mean))
+    return failed._replace(error=problem.family.error(mean))

@@ -34,12 +34,12 @@ class Deletion(NamedTuple):
 def deletion(problem: Problem, *, pictured: bool = False) -> Deletion:
     design = problem.design
     h, unit_leverage = problem.pictured_leverages if pictured else problem.leverages
-    _, slope, curvature = problem.loss.derivatives(h, design.y, design.weights)
+    slope = problem.family.derivatives(h, design.y, design.weights).slope
     weight = design.weights_at(slice(None))
     if problem.counts is not None:
         weight = weight / np.maximum(problem.counts, 1)
     reach = unit_leverage * weight
-    leverage = reach * curvature
+    leverage = reach * problem.family.information(h, design.y, design.weights)
     # Where the Hessian varies, it is that of the last iterate, and good to about six digits.
     least = 1e-10 if problem.objective.quadratic else 1e-5
     freedom = np.where(leverage < 1 - least, 1 - leverage, np.nan)
@@ -50,15 +50,15 @@ def deletion(problem: Problem, *, pictured: bool = False) -> Deletion:
 @np.errstate(all="ignore")
 def influence(problem: Problem, pictured: bool = False) -> Influence:
     """If it is only `pictured`, it may be NaN outside a sample of the rows."""
-    design, loss = problem.design, problem.loss
+    design, family = problem.design, problem.family
     if problem.outputs > 1:
         h = problem.predictor_on(design, problem.best_scaled)
-        own = np.exp(-loss.derivatives(h, design.y).value)
+        own = np.exp(-family.derivatives(h, design.y).value)
         return Influence(own, 1 - own, *np.full((3, len(design)), np.nan))
     h, weight, _, leverage, free, _ = deletion(problem, pictured=pictured)
-    fitted = loss.mean(h)
+    fitted = family.mean(h)
     residual = design.y - fitted
-    variance = np.nan if problem.fits_exactly else problem.dispersion * loss.variance(h) / weight
+    variance = np.nan if problem.fits_exactly else problem.dispersion * family.variance(h) / weight
     standardized = residual / np.sqrt(variance * free)
     cooks_distance = standardized**2 * leverage / free / problem.effective_terms
     return Influence(fitted, residual, standardized, leverage, cooks_distance)

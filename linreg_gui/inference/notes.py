@@ -12,6 +12,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
 
 NO_ESTIMATE = Remark("With no finite estimate, there are no standard errors.")
+NO_DISPERSION = Remark("This model states no dispersion, so there are no standard errors.")
 NO_FREEDOM = Remark("The fit passes through every row, so there are no standard errors.")
 EXACT_FIT = Remark(
     "The fit is exact: its residuals are only rounding, so there are no tests or intervals."

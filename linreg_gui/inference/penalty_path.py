@@ -53,7 +53,7 @@ def penalty_path(problem: Problem, name: str, folds: int | None, seed: int) -> P
     terms, options = problem.terms, problem.options
     assert terms is not None
     others = ObjectiveOptions(options.with_penalty(name, 0).penalties, options.ridge_scale)
-    return _path(terms.factor, _Request(terms, type(terms.loss), others, name, folds, seed))
+    return _path(terms.factor, _Request(terms, type(terms.family), others, name, folds, seed))
 
 
 @cache_last
@@ -81,7 +81,7 @@ def _path(factor: Factor, request: _Request) -> PenaltyPath:
                 fit = fit.refit(design, options)
                 error, method, _ = cross_validation(fit, request.folds, request.seed)
                 plain = [fit.error_on(each, fit.best_scaled) for each in (design, *held_out)]
-                rows.append((np.nan_to_num(fit.best_raw), error, *map(fit.loss.error, plain)))
+                rows.append((np.nan_to_num(fit.best_raw), error, *map(fit.family.error, plain)))
         raw, errors, training, *held = map(np.array, zip(*rows, strict=True))
     standardised = raw * np.tile(factor.deviations(factor.raw_x), fit.outputs)
     slopes = np.flatnonzero(np.arange(raw.shape[1]) % len(design.basis) >= design.basis.intercept)

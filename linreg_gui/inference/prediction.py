@@ -62,10 +62,10 @@ def band_round(
     """From θᵀx and its standard error."""
     quantile = inference.quantile if inference else np.nan
     mean_reach, new_reach = quantile * error, np.nan * error
-    if inference and problem.loss.gaussian:
+    if inference and problem.family.gaussian:
         new_reach = quantile * np.sqrt(error**2 + problem.dispersion / weights)
     edges = h, h - mean_reach, h + mean_reach, h - new_reach, h + new_reach
-    return Band(*map(problem.loss.mean, edges))
+    return Band(*map(problem.family.mean, edges))
 
 
 @np.errstate(all="ignore")
@@ -91,7 +91,7 @@ def predict_rows(
             cause = "or no row has weight there"
         rows = count(int(unknown.sum()), "row")
         notes.append(Remark(f"No prediction for {rows}: a value is missing, {cause}."))
-    if inference and problem.loss.gaussian and (np.isnan(weights) & ~unknown).any():
+    if inference and problem.family.gaussian and (np.isnan(weights) & ~unknown).any():
         notes.append(NO_NEW_WEIGHT)
     if design.transform:
         band = in_data_units(design, band)

@@ -50,7 +50,7 @@ class Restriction(NamedTuple):
 
 def by_likelihood(inference: Inference) -> bool:
     """Whether tests compare deviances. For least squares, Wald's test is the same with no refit."""
-    return not (inference.problem.loss.additive or inference.robust)
+    return not (inference.problem.family.link.is_identity or inference.robust)
 
 
 def root_for_tests(inference: Inference, *, likelihood: bool) -> Floats:
@@ -152,7 +152,7 @@ def _summed_losses(problem: Problem, points: Floats) -> tuple[Floats, Floats]:
             products += design.offset[rows]
         totals = np.empty(len(points))
         for model, h in enumerate(products.reshape(-1, *problem.best_scaled.shape[:-1], len(y))):
-            values, slopes, _ = problem.loss.derivatives(h, y, weights)
+            values, slopes, _ = problem.family.derivatives(h, y, weights)
             totals[model] = values.sum() if weights is None else values @ weights
             h[...] = slopes if weights is None else slopes * weights
         return totals, block.gradient(products)

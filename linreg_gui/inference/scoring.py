@@ -44,7 +44,7 @@ def _observed(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
 @np.errstate(all="ignore")
 def score(problem: Problem, table: Table, h: Floats) -> Score | None:
     """`h` is the predictor at the table's rows. They count by their own weights, if any."""
-    design, loss = problem.design, problem.loss
+    design, family = problem.design, problem.family
     columns = new_columns(design, table)
     if (y := _observed(design, columns)) is None:
         return None
@@ -54,8 +54,8 @@ def score(problem: Problem, table: Table, h: Floats) -> Score | None:
     if not known.any():
         return None
     y, h, weights = y[known], h[..., known], weights[known]
-    error = loss.error(float(np.average(loss.row_errors(h, y), weights=weights)))
+    error = family.error(float(np.average(family.row_errors(h, y), weights=weights)))
     right = np.full(len(y), np.nan)
     if design.classes:
-        right = np.where(h >= 0, y, 1 - y) if h.ndim == 1 else loss.mean(h).argmax(axis=0) == y
+        right = np.where(h >= 0, y, 1 - y) if h.ndim == 1 else family.mean(h).argmax(axis=0) == y
     return Score(error, len(y), float(np.average(right, weights=weights)))

@@ -15,6 +15,7 @@ from linreg_gui.core.passes import cross_products
 from linreg_gui.inference import notes
 from linreg_gui.inference.influence import deletion
 from linreg_gui.linalg.factor import norms
+from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
@@ -51,7 +52,11 @@ class Inference:
             return problem.no_errors
         if names := list(problem.options.penalties):
             return notes.Penalised(PENALTIES[names[-1]].label)
-        if (problem.loss.additive or self.quasi) and not problem.residual_df > 1e-6:
+        if problem.family.dispersion is None:
+            return notes.NO_DISPERSION
+        if (
+            problem.family.dispersion is not Dispersion.FIXED or self.quasi
+        ) and not problem.residual_df > 1e-6:
             return notes.NO_FREEDOM
         if problem.fits_exactly:
             return notes.EXACT_FIT
@@ -63,30 +68,25 @@ class Inference:
     @property
     def estimates_scale(self) -> bool:
         """Whether tests use t and F, and not z and χ²."""
-        return self.problem.loss.gaussian or self.quasi
-
-    @cached_property
-    @np.errstate(all="ignore")
-    def pearson_dispersion(self) -> float:
-        problem, design, loss = self.problem, self.problem.design, self.problem.loss
-        h = problem.predictor_on(design, problem.best_scaled)
-        squares = design.total(
-            lambda rows: (design.y[rows] - loss.mean(h[rows])) ** 2 / loss.variance(h[rows])
-        )
-        return squares / problem.residual_df if problem.residual_df > 1e-6 else np.nan
+        return self.problem.family.dispersion is Dispersion.PEARSON or self.quasi
 
     @property
     def dispersion(self) -> float:
         """The factor on the variance that the errors use."""
-        return self.pearson_dispersion if self.quasi else self.problem.dispersion
+        return self.problem.pearson_dispersion if self.quasi else self.problem.dispersion
 
     @cached_property
     def overdispersion(self) -> Note | None:
         from scipy import special
 
-        if not self.problem.loss.has_dispersion or self.quasi or self.robust or self.obstacle:
+        if (
+            not self.problem.family.may_be_overdispersed
+            or self.quasi
+            or self.robust
+            or self.obstacle
+        ):
             return None
-        dispersion, df = self.pearson_dispersion, self.problem.residual_df
+        dispersion, df = self.problem.pearson_dispersion, self.problem.residual_df
         clear = dispersion > OVERDISPERSED and special.chdtrc(df, dispersion * df) < 0.01
         return notes.Overdispersion(dispersion) if clear else None
 
@@ -104,7 +104,9 @@ class Inference:
         if self.obstacle:
             return np.full((problem.size, 1), np.nan)
         if not self.robust:
-            return problem.covariance_root * (self.pearson_dispersion**0.5 if self.quasi else 1.0)
+            return problem.covariance_root * (
+                self.problem.pearson_dispersion**0.5 if self.quasi else 1.0
+            )
         bread, scores = problem.information_root, self._scores
 
         def part(rows: slice) -> Floats:
@@ -150,7 +152,7 @@ class Inference:
         columns = {test if key == "statistic" else key: v for key, v in tests._asdict().items()}
         if terms := self.problem.terms:
             columns["vif"] = terms.inflation
-        if ratio := self.problem.loss.ratio_key:
+        if ratio := self.problem.family.ratio_key:
             logs = {ratio: estimate, f"{ratio}_low": tests.ci_low, f"{ratio}_high": tests.ci_high}
             columns |= {key: np.exp(values) for key, values in logs.items()}
         return columns
@@ -165,8 +167,8 @@ class Inference:
         if terms is not problem or terms is None:
             return []
         slopes = np.flatnonzero(problem.kept % len(terms.basis) >= terms.basis.intercept)
-        df, loss, chi_squared = len(slopes), problem.loss, np.float64(np.nan)
-        by_likelihood = not self.robust if self.estimates_scale else not loss.additive
+        df, family, chi_squared = len(slopes), problem.family, np.float64(np.nan)
+        by_likelihood = not self.robust if self.estimates_scale else not family.link.is_identity
         if df and not self.obstacle and by_likelihood:
             gain = np.maximum(problem.null_deviance - problem.best_deviance, 0)
             chi_squared = gain / self.dispersion

@@ -12,7 +12,7 @@ def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
     problem = inference.problem
     figures = (
         _of_residuals(problem, deviance)
-        if problem.loss.additive
+        if problem.family.link.is_identity
         else _of_deviance(problem, deviance)
     )
     figures.append(Statistic("residual_df", "Residual degrees of freedom", problem.residual_df))
@@ -24,10 +24,11 @@ def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
             for each in figures
         ]
         figures.append(Statistic("sampled_rows", "", sampled))
-    if problem.query is not None or (problem.loss.additive and not problem.loss.gaussian):
+    likelihood = problem.log_likelihood(deviance)
+    if likelihood is None:
         return figures
-    likelihood = np.nan if inference.quasi else log_likelihood(problem, deviance)
-    terms = problem.effective_terms
+    likelihood = np.nan if inference.quasi else likelihood
+    terms = problem.effective_terms + problem.family.extra_parameters
     return [
         *figures,
         Statistic("log_likelihood", "Log-likelihood", likelihood),
@@ -48,7 +49,7 @@ def _of_residuals(problem: Problem, squares: float) -> list[Statistic]:
             Statistic("adjusted_r_squared", f"Adjusted R²{kind}", adjusted),
         ]
     deviation = (squares / df) ** 0.5
-    return [*figures, Statistic("residual_sd", "Residual SD", deviation, problem.loss.gaussian)]
+    return [*figures, Statistic("residual_sd", "Residual SD", deviation, problem.family.gaussian)]
 
 
 def _of_deviance(problem: Problem, deviance: float) -> list[Statistic]:
@@ -59,16 +60,3 @@ def _of_deviance(problem: Problem, deviance: float) -> list[Statistic]:
         Statistic("deviance", "Deviance", deviance),
         Statistic("null_deviance", "Null deviance", problem.null_deviance),
     ]
-
-
-def log_likelihood(problem: Problem, deviance: float) -> float:
-    """For Gaussian noise, with σ² = RSS/rows. It is unbounded for a fit that is exact."""
-    design = problem.design
-    if not problem.loss.gaussian:
-        return problem.saturated_likelihood - deviance / 2
-    if problem.fits_exactly and deviance <= 4 * problem.best_deviance:
-        return np.nan
-    likelihood = -len(design) / 2 * (np.log(2 * np.pi * deviance / len(design)) + 1)
-    if design.weights is not None:
-        likelihood += np.log(design.weights).sum() / 2
-    return float(likelihood)

@@ -10,15 +10,15 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import factor_of
 from linreg_gui.models.curve.problem import curve_problem
 from linreg_gui.models.curve.specification import read_curve
+from linreg_gui.models.families.family import Family
+from linreg_gui.models.families.gaussian import Gaussian
+from linreg_gui.models.families.huber import Huber
+from linreg_gui.models.families.logistic import Logistic
+from linreg_gui.models.families.poisson import Poisson
+from linreg_gui.models.families.softmax import Softmax
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.losses.huber import Huber
-from linreg_gui.models.losses.logistic import Logistic
-from linreg_gui.models.losses.loss import Loss
-from linreg_gui.models.losses.poisson import Poisson
-from linreg_gui.models.losses.softmax import Softmax
-from linreg_gui.models.losses.squared import Squared
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.robust import HuberProblem
@@ -31,7 +31,7 @@ TERM_SETTINGS = ("formula", "baseline", "degree", "intercept", "against", *PENAL
 class Model:
     label: str
     about: str  # what it is for, to follow “for”
-    loss: Loss
+    family: Family
     build: Callable[..., Problem]  # from a design, the options, the loss and `arguments`
     settings: tuple[str, ...]  # it takes these, and all that no model lists
     arguments: tuple[str, ...] = ()  # the settings that `build` gets as keywords
@@ -44,23 +44,23 @@ class Model:
 def of_terms(
     label: str,
     about: str,
-    loss: Loss,
+    family: Family,
     settings: Sequence[str] = ("robust",),
     problem: type[TermsProblem] = GlmProblem,
 ) -> Model:
     """A sum of terms under this loss, with formulas and penalties."""
 
-    def build(design: Design, options: ObjectiveOptions, loss: Loss) -> Problem:
-        return problem(factor_of(design), options, loss)
+    def build(design: Design, options: ObjectiveOptions, family: Family) -> Problem:
+        return problem(factor_of(design), options, family)
 
-    return Model(label, about, loss, build, (*TERM_SETTINGS, *settings))
+    return Model(label, about, family, build, (*TERM_SETTINGS, *settings))
 
 
 LOCAL_SETTINGS = ("kernel", "bandwidth", "query")
 
 MODELS = {
     "linear": of_terms(
-        "Linear", "measurements", Squared(), ("robust", "new_weight"), LeastSquaresProblem
+        "Linear", "measurements", Gaussian(), ("robust", "new_weight"), LeastSquaresProblem
     ),
     "logistic": of_terms(
         "Logistic", "two classes", Logistic(), ("robust", "positive", "threshold", "trials")
@@ -71,7 +71,7 @@ MODELS = {
     "local": Model(
         "Locally weighted",
         "a smooth curve, from a straight line at each point",
-        Squared(),
+        Gaussian(),
         LocalProblem,
         settings=(*LOCAL_SETTINGS, "formula", "new_weight"),
         arguments=LOCAL_SETTINGS,
@@ -80,7 +80,7 @@ MODELS = {
     "curve": Model(
         "Curve",
         "an equation with parameters, such as a decay or a dose–response curve",
-        Squared(),
+        Gaussian(),
         curve_problem,
         settings=("formula", "curve", "fixed", "against", "robust", "new_weight"),
         arguments=("formula", "curve", "fixed", "start"),
@@ -91,7 +91,7 @@ MODELS = {
 
 def model_for(target: Column, *, by_kind: bool = False) -> str | None:
     """The first model that suits a target. Two values suggest classes, unless `by_kind` decides."""
-    names = [name for name, model in MODELS.items() if model.loss.suits(target)]
+    names = [name for name, model in MODELS.items() if model.family.suits(target)]
     if not by_kind:
-        names.sort(key=lambda name: not MODELS[name].loss.classifies)
+        names.sort(key=lambda name: MODELS[name].family.response != "class")
     return names[0] if names else None

@@ -14,7 +14,7 @@ from linreg_gui.design.blocks import TermBlock
 from linreg_gui.linalg.factor import Factor, inverse_root, norms
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output
-from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.families.family import Family, saturated_loss
 from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.problem import ObjectiveOptions, Problem
@@ -122,9 +122,9 @@ class GlmProblem(TermsProblem):
     """Newton's method finds the optimum in coordinates b of its own, whatever the solver's are."""
 
     def __init__(
-        self, factor: Factor, options: ObjectiveOptions, loss: Loss, near: Problem | None = None
+        self, factor: Factor, options: ObjectiveOptions, family: Family, near: Problem | None = None
     ) -> None:
-        super().__init__(factor, options, loss.under_penalty() if options.penalties else loss)
+        super().__init__(factor, options, family.under_penalty() if options.penalties else family)
         reduction, standard = self.reduction, self.standard
         if self.outputs == len(self.design.classes):
             # Adding one number to every score changes nothing, so the intercepts' sum is held at 0.
@@ -145,7 +145,7 @@ class GlmProblem(TermsProblem):
             self._from_scaled = for_each_output(reduction.upper / size, self.outputs)
         design = self.design
         self._total = SummedLoss(
-            self.loss,
+            self.family,
             design.block if self._mixing is None else self._mixed_block,
             width=design.width if self._mixing is None else len(self.basis),
             y=design.y,
@@ -159,7 +159,7 @@ class GlmProblem(TermsProblem):
         self._best = best = self._minimum(near)
         if best.existence is not Existence.FINITE:
             complete = best.existence is Existence.COMPLETE_SEPARATION
-            self.no_optimum = Separation(self.loss.separation, complete)
+            self.no_optimum = Separation(self.family.separation, complete)
 
         scaled = self._to_scaled @ best.b
         to_raw = self.scaled_to_raw
@@ -197,7 +197,7 @@ class GlmProblem(TermsProblem):
     @cached_property
     def _constant_fit(self) -> Floats:
         """h of the intercept alone, as (outputs,)."""
-        return self.loss.constant_fit(self.design) * self.basis.intercept
+        return self.family.constant_fit(self.design) * self.basis.intercept
 
     def _start(self, near: Problem | None) -> Floats:
         if near and not near.no_optimum and near.best_scaled.size == self.outputs * len(self.basis):
@@ -225,7 +225,7 @@ class GlmProblem(TermsProblem):
     @property
     def _linear_in_y(self) -> bool:
         """Whether, at a constant h, the loss and its gradient follow from the factor alone."""
-        return self.loss.canonical and self.design.offset is None
+        return self.family.canonical and self.outputs == 1 and self.design.offset is None
 
     def _at_constant(self, h: Floats) -> tuple[float, Floats]:
         """The summed loss where every row has this h, and its gradient as (outputs, terms)."""
@@ -236,7 +236,7 @@ class GlmProblem(TermsProblem):
             at = replace(rows, penalty=np.zeros((0, len(scaled)))).evaluate(scaled)
             return at.loss, at.gradient.reshape(self.outputs, -1)
         mean_y = np.array([factor.means(factor.y) + design.y_centre])
-        value, slope, _ = self.loss.derivatives(h, mean_y)
+        value, slope, _ = self.family.derivatives(h, mean_y)
         slopes = -factor.y
         slopes[0] = slope[0] * factor.weight**0.5
         return float(value[0]) * factor.weight, (slopes @ factor.x)[None]
@@ -257,18 +257,18 @@ class GlmProblem(TermsProblem):
 
     def largest_curvatures(self, rows: slice | Ints) -> Floats | float:
         """A loss with no bound of its own has that of the start or the optimum, with some room."""
-        if np.isfinite(self.loss.largest_curvature):
-            return self.loss.largest_curvature
+        if np.isfinite(self.family.largest_curvature):
+            return self.family.largest_curvature
         design = self.design
         start = np.zeros_like(design.y[rows]) if design.offset is None else design.offset[rows]
         end = start + self.predictor(self.best_scaled, design.part(rows))
-        ends = (self.loss.derivatives(h, design.y[rows]).curvature for h in (start, end))
+        ends = (self.family.derivatives(h, design.y[rows]).curvature for h in (start, end))
         return 1.25 * np.maximum(*ends)
 
     def _steepest(self) -> Floats:
         to_scaled, design = self.coordinates.to_scaled, self.design
-        if np.isfinite(self.loss.largest_curvature):
-            root = self.factor.x * self.loss.largest_curvature**0.5
+        if np.isfinite(self.family.largest_curvature):
+            root = self.factor.x * self.family.largest_curvature**0.5
         else:
             curvatures = design.per_row(lambda rows: np.asarray(self.largest_curvatures(rows)))
             root = Factor(replace(design, weights=curvatures * design.weights_at(slice(None)))).x
@@ -284,7 +284,10 @@ class GlmProblem(TermsProblem):
     def information_root(self) -> Floats:
         if self._sparse:
             return self.active_root
-        return self._to_scaled @ inverse_root(self._best.at.hessian, least=1e-16)
+        information = self._best.at.hessian
+        if not self.family.canonical:
+            information = self._total.expected_information(self._best.b)
+        return self._to_scaled @ inverse_root(information, least=1e-16)
 
     @property
     def _validates_by_the_way(self) -> bool:
@@ -308,13 +311,13 @@ class GlmProblem(TermsProblem):
                 weaker = self._sparse.strength * (1 - 1 / len(whole.folds))
                 newton = newton._replace(sparse=replace(self._sparse, strength=weaker))
             step, _ = newton.step(b, whole.gradient - part.gradient, whole.hessian - part.hessian)
-            if self.loss.additive:
+            if self.family.link.is_identity:
                 total += self._fold_squares(fold, b + step)
             else:
                 total += part.loss + step.dot(part.gradient + part.hessian @ step / 2)
-        if not (self.loss.additive or self.loss.classifies):
-            total = 2 * (total - self.saturated_loss)
-        error = self.loss.error(float(total) / self.factor.weight)
+        if not (self.family.link.is_identity or self.family.response == "class"):
+            total = 2 * (total - saturated_loss(self.design, self.family))
+        error = self.family.error(float(total) / self.factor.weight)
         return CrossValidation(error, f"approximate {len(whole.folds)}-fold")
 
     def _fold_squares(self, fold: int, b: Floats) -> float:
@@ -324,7 +327,9 @@ class GlmProblem(TermsProblem):
         return float(vector @ self.design.fold_grams()[fold] @ vector)
 
     def deviance_at(self, scaled: Floats, loss: float) -> float:
-        return 2 * (loss * self.divisor - self.penalty_at(scaled) - self.saturated_loss)
+        return 2 * (
+            loss * self.divisor - self.penalty_at(scaled) - saturated_loss(self.design, self.family)
+        )
 
     @cached_property
     def best_deviance(self) -> float:
@@ -332,7 +337,7 @@ class GlmProblem(TermsProblem):
 
     @property
     def null_deviance(self) -> float:
-        return 2 * (self._null[0] - self.saturated_loss)
+        return 2 * (self._null[0] - saturated_loss(self.design, self.family))
 
     @np.errstate(over="ignore", invalid="ignore")
     def surface(self, directions: Floats, offsets: Floats) -> Floats:

@@ -10,7 +10,7 @@ from linreg_gui.linalg.factor import Factor, factor_of, norms, triangle_of
 from linreg_gui.linalg.reduction import EPSILON
 from linreg_gui.linalg.refine import Solution, solve
 from linreg_gui.models.composite import Composite
-from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.families.family import Family
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
@@ -84,9 +84,9 @@ class LeastSquaresProblem(TermsProblem):
     refines = True
 
     def __init__(
-        self, factor: Factor, options: ObjectiveOptions, loss: Loss, near: Problem | None = None
+        self, factor: Factor, options: ObjectiveOptions, family: Family, near: Problem | None = None
     ) -> None:
-        super().__init__(factor, options, loss)
+        super().__init__(factor, options, family)
         if sparse := self.sparse_penalty(self.standard):
             solution = self._sparse_solution(sparse)
         else:

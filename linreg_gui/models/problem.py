@@ -20,7 +20,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.design.terms import Basis
 from linreg_gui.linalg.factor import norms
 from linreg_gui.models.coordinates import Coordinates
-from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.families.family import Dispersion, Family
 from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
@@ -62,7 +62,7 @@ class Problem(ABC):
 
     design: Design
     options: ObjectiveOptions
-    loss: Loss
+    family: Family
     objective: Objective
     coordinates: Coordinates  # the solver's
     standard: Coordinates  # in which all coefficients are of comparable size
@@ -162,7 +162,7 @@ class Problem(ABC):
         if start != "random":
             return np.full(self.size, float(start == "ones"))
         # Drawn at the optimum's own scale, so that it differs visibly from zeros in any units.
-        size = float(np.abs(self.standard_optimum).max()) if self.loss.additive else 1.0
+        size = float(np.abs(self.standard_optimum).max()) if self.family.link.is_identity else 1.0
         standard = np.random.default_rng(seed).normal(0, size or 1.0, self.size)
         return self.coordinates.from_scaled @ self.standard.to_scaled @ standard
 
@@ -210,7 +210,7 @@ class Problem(ABC):
 
     def largest_curvatures(self, rows: slice | Ints) -> Floats | float:
         """Of these rows' losses in h, on the way from the usual start to the optimum."""
-        return self.loss.largest_curvature
+        return self.family.largest_curvature
 
     @cached_property
     def standard_optimum(self) -> Floats:
@@ -293,12 +293,14 @@ class Problem(ABC):
     @np.errstate(all="ignore")
     def error_on(self, design: Design, scaled: Floats) -> float:
         """The weighted mean of the loss's `row_errors` on a design with these terms."""
-        errors = self.loss.row_errors(self.predictor_on(design, scaled), design.y)
+        errors = self.family.row_errors(self.predictor_on(design, scaled), design.y)
         return float(np.average(errors, weights=design.weights))
 
     def loss_on(self, design: Design, scaled: Floats) -> float:
         """The weighted mean loss there, without any penalty."""
-        losses = self.loss.derivatives(self.predictor_on(design, scaled), design.y, design.weights)
+        losses = self.family.derivatives(
+            self.predictor_on(design, scaled), design.y, design.weights
+        )
         return float(np.average(losses.value, weights=design.weights))
 
     # Statistics
@@ -346,7 +348,7 @@ class Problem(ABC):
     def counts(self) -> Floats | None:
         """How many observations each row stands for, where weights are frequencies."""
         design = self.design
-        if self.loss.additive or design.weights is None:
+        if self.family.dispersion is not Dispersion.FIXED or design.weights is None:
             return None
         return design.weights if design.trials is None else design.weights / design.trials
 
@@ -365,7 +367,7 @@ class Problem(ABC):
 
     @abstractmethod
     def deviance_at(self, scaled: Floats, loss: float) -> float:
-        """At coefficients whose J is `loss`, without penalties. For an additive loss, the RSS."""
+        """At coefficients whose J is `loss`, without penalties. For a location family, the RSS."""
 
     @property
     @abstractmethod
@@ -376,28 +378,38 @@ class Problem(ABC):
     def null_deviance(self) -> float:
         """Of the intercept alone, or of θ = 0 in a model without one."""
 
-    @cached_property
-    def saturated_loss(self) -> float:
-        """The lowest summed loss that any model could have."""
-        design = self.design
-        return design.total(lambda rows: np.asarray(self.loss.saturated(design.y[rows])))
-
-    @cached_property
-    def saturated_likelihood(self) -> float:
-        """The log-likelihood at that loss, if the loss is not additive."""
-        return self.loss.likelihood_constant(self.design) - self.saturated_loss
+    def log_likelihood(self, deviance: float) -> float | None:
+        """`None` if the model has no likelihood; NaN for an exact fit, where it is unbounded."""
+        likelihood = self.family.log_likelihood(self.design, deviance)
+        unbounded = self.fits_exactly and deviance <= 4 * self.best_deviance
+        return np.nan if unbounded and likelihood is not None else likelihood
 
     @property
     def centred(self) -> bool:
         """Whether `null_deviance` is that of a constant."""
         return True
 
+    @cached_property
+    @np.errstate(all="ignore")
+    def pearson_dispersion(self) -> float:
+        """Pearson's χ² divided by the residual degrees of freedom."""
+        design, family = self.design, self.family
+        if not self.residual_df > 1e-6:
+            return np.nan
+        if family.gaussian:
+            return self.best_deviance / self.residual_df
+        h = self.predictor_on(design, self.best_scaled)
+        squares = design.total(
+            lambda rows: (design.y[rows] - family.mean(h[rows])) ** 2 / family.variance(h[rows])
+        )
+        return squares / self.residual_df
+
     @property
     def dispersion(self) -> float:
-        """The variance of y over the loss's `variance`: σ̂² for an additive loss, and else 1."""
-        if not self.loss.additive:
-            return 1.0
-        return self.best_deviance / self.residual_df if self.residual_df > 0 else np.nan
+        """φ in Var(y) = φ V(μ) / weight. It is σ² for Gaussian noise, and NaN if unstated."""
+        if self.family.dispersion is Dispersion.PEARSON:
+            return self.pearson_dispersion
+        return 1.0 if self.family.dispersion is Dispersion.FIXED else np.nan
 
     @property
     def fits_exactly(self) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.linalg.refine import solve
+from linreg_gui.models.families.huber import Huber
 from linreg_gui.models.glm import GlmProblem
-from linreg_gui.models.losses.huber import Huber
 from linreg_gui.models.minimise import Minimum, minimise
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
@@ -19,7 +19,7 @@ SMALLEST_SCALE = 1e-10
 
 
 class HuberProblem(GlmProblem):
-    loss: Huber
+    family: Huber
 
     @cached_property
     def _least_scale(self) -> float:
@@ -48,14 +48,14 @@ class HuberProblem(GlmProblem):
         columns = self.factor.x[:, self.reduction.kept] @ self._to_scaled
         shift = 1e-6 * columns.T @ columns
         for _ in range(200):
-            self.loss = Huber(float(np.exp(log_scale)))
-            self._total = replace(self._total, loss=self.loss)
-            newton = self._newton(len(self.design) * self.loss.scale**2)
+            self.family = Huber(float(np.exp(log_scale)))
+            self._total = replace(self._total, family=self.family)
+            newton = self._newton(len(self.design) * self.family.scale**2)
             newton = newton._replace(shift=shift)
             best = minimise(self._total, newton, b, finite=True)
             change = np.log(self._scale_at(best.b)) - log_scale
             if (
-                abs(change) < 1e-11 + 1e-14 * np.abs(best.b).max() / self.loss.scale
+                abs(change) < 1e-11 + 1e-14 * np.abs(best.b).max() / self.family.scale
             ):  # or only rounding
                 break
             tried.append((log_scale, change))
@@ -79,26 +79,26 @@ class HuberProblem(GlmProblem):
 
     @property
     def dispersion(self) -> float:
-        return self.loss.scale**2
+        return self.family.scale**2
 
     @property
     def fits_exactly(self) -> bool:
         """At least half of the rows lie on the fit, which leaves no scale for the noise."""
-        return self.loss.scale <= 2 * self._least_scale
+        return self.family.scale <= 2 * self._least_scale
 
     @cached_property
     def covariance_root(self) -> Floats:
         """Huber's first covariance (Robust Statistics, 1981, section 7.6), as in statsmodels."""
         design, rows = self.design, len(self.design)
         h = self._total.products(self._best.b)
-        _, slopes, inside = self.loss.derivatives(h, design.y, design.weights)
+        _, slopes, inside = self.family.derivatives(h, design.y, design.weights)
         share = inside.mean()
         correction = 1 + self.size / rows * inside.var() / share**2
         variance = self._total.weighted(slopes**2).sum() / self.residual_df
         return self.reduction.inverse * (correction * variance**0.5 / share)
 
     def own_statistics(self) -> list[Statistic]:
-        return [Statistic("scale", "Robust scale s", self.loss.scale, headline=True)]
+        return [Statistic("scale", "Robust scale s", self.family.scale, headline=True)]
 
 
 def _next_try(tried: list[tuple[float, float]]) -> float:

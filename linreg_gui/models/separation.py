@@ -21,7 +21,7 @@ class Existence(Enum):
 
 def existence(total: SummedLoss, b: Floats, step: Floats) -> Existence:
     """b is where the loss has all but stopped falling, and `step` is Newton's from there."""
-    conditions = total.loss.recession(total.y, total.outputs)
+    conditions = total.family.recession(total.y, total.outputs)
     moves = total.products(step)
     if conditions is None or np.abs(moves).max() < 0.5:
         return Existence.FINITE

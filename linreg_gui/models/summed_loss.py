@@ -12,7 +12,7 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.passes import NARROW, blocks, cross_products, for_blocks, mapped, over_blocks
 from linreg_gui.design.blocks import TermBlock
 from linreg_gui.design.folds import FoldPart
-from linreg_gui.models.losses.loss import Derivatives, Loss
+from linreg_gui.models.families.family import Derivatives, Family
 
 Rows = slice | Ints | FoldPart
 
@@ -32,7 +32,7 @@ def dense_block(matrix: Floats) -> TermBlock:
 class SummedLoss:
     """The summed loss as a function of b, which holds each output's coefficients in turn."""
 
-    loss: Loss
+    family: Family
     terms: Callable[[Rows], TermBlock]
     width: int  # what a row of `terms` costs, as a number of terms
     y: Floats
@@ -84,7 +84,7 @@ class SummedLoss:
     def derivatives(self, product: Floats, rows: Rows) -> Derivatives:
         """Of these rows' losses, where the coefficients times the terms are `product`."""
         h = product if self.offset is None else product + _pick(self.offset, rows)
-        return self.loss.derivatives(h, _pick(self.y, rows), _at(self.weights, rows))
+        return self.family.derivatives(h, _pick(self.y, rows), _at(self.weights, rows))
 
     def weighted(self, values: Floats, rows: Rows = slice(None)) -> Floats:
         return values if self.weights is None else values * _pick(self.weights, rows)
@@ -135,13 +135,29 @@ class SummedLoss:
         def work(rows: slice) -> Floats:
             block = self.terms(rows)
             h = block.predictor(coefficients) + (0 if self.offset is None else self.offset[rows])
-            slopes = self.loss.slope(h, self.y[rows], _at(self.weights, rows))
+            slopes = self.family.slope(h, self.y[rows], _at(self.weights, rows))
             return block.gradient(self.weighted(slopes, rows)).ravel()
 
         gradient = np.sum([*over_blocks(work, len(self), self._width)], axis=0)
         if self.to_terms is not None:
             gradient = gradient @ self.to_terms
         return self.multiple * gradient + self.penalty @ b @ self.penalty
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def expected_information(self, b: Floats) -> Floats:
+        """The Hessian with the Fisher information in place of each row's second derivative."""
+        coefficients = self.coefficients(b)
+
+        def work(rows: slice) -> Floats:
+            block = self.terms(rows)
+            h = block.predictor(coefficients) + (0 if self.offset is None else self.offset[rows])
+            information = self.family.information(h, self.y[rows], _at(self.weights, rows))
+            return self._hessian(block, information, rows)
+
+        total = sum(over_blocks(work, len(self), self._width), np.zeros((coefficients.size,) * 2))
+        if self.to_terms is not None:
+            total = self.to_terms.T @ total @ self.to_terms
+        return self.multiple * total + self.penalty.T @ self.penalty
 
     @property
     def _width(self) -> int:

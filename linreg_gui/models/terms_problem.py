@@ -24,7 +24,7 @@ from linreg_gui.models.coordinates import (
     raw_coordinates,
     standard_coordinates,
 )
-from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.families.family import Family
 from linreg_gui.models.notes import ADD_RIDGE, dropped_terms
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.penalties.penalty import Penalty, QuadraticPenalty, SparsePenalty
@@ -39,12 +39,12 @@ class TermsProblem(Problem):
     needs_rows = True  # as many as terms, unless there is a penalty
 
     def __init__(
-        self, factor: Factor, options: ObjectiveOptions, loss: Loss, near: Problem | None = None
+        self, factor: Factor, options: ObjectiveOptions, family: Family, near: Problem | None = None
     ) -> None:
         """`near` is a problem with the same terms whose optimum is a good start."""
-        self.factor, self.options, self.loss = factor, options, loss
+        self.factor, self.options, self.family = factor, options, family
         self.design, self.basis = factor.design, factor.design.basis
-        self.outputs = loss.outputs(self.design)
+        self.outputs = family.outputs(self.design)
         self.divisor = factor.weight if options.loss == "mean" else 1.0
         self._check_size()
 
@@ -249,7 +249,7 @@ class TermsProblem(Problem):
         to_standard = None if self.options.standardize else self.to_standard
         first = int(self.basis.intercept)
         noise = 1e-6 * (
-            self.factor.total_squares / self.factor.weight if self.loss.additive else 0.25
+            self.factor.total_squares / self.factor.weight if self.family.link.is_identity else 0.25
         )
         whole = SIX_DIGITS**2 * max(best.dot(best), noise)
         slopes = max(SIX_DIGITS**2 * max(best[first:].dot(best[first:]), noise), 1e-16 * whole)
@@ -290,7 +290,7 @@ class TermsProblem(Problem):
         return self.basis.intercept
 
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> TermsProblem:
-        return type(self)(factor_of(design), options or self.options, self.loss, near=self)
+        return type(self)(factor_of(design), options or self.options, self.family, near=self)
 
 
 def _class_conversion(mine: TermsProblem, theirs: TermsProblem) -> Floats:

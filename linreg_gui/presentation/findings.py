@@ -22,7 +22,7 @@ def _explained(result: Result) -> str:
     share, target = problem.explained(result.deviance), problem.design.formula.target_name
     if not (share >= 0 and problem.centred) or problem.design.classes:
         return ""
-    what = "variation" if problem.loss.additive else "deviance"
+    what = "variation" if problem.family.link.is_identity else "deviance"
     about = "about " if result.statistics.get("sampled_rows") else ""
     return f"The model accounts for {about}{_percent(share)} of the {what} in {target}."
 

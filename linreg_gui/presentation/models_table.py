@@ -69,7 +69,7 @@ def _figure(answer: Result, key: str, digits: int) -> dict[str, str]:
     text = cell(key, figure.value, max(digits, FIGURE_DIGITS.get(key, 0)))
     if key != "cv_error":
         return {figure.label: text}
-    label = f"Cross-validated {answer.problem.loss.error_label}"
+    label = f"Cross-validated {answer.problem.family.error_label}"
     return {label: text, "… method": answer.cross_validation.method}
 
 

@@ -49,7 +49,7 @@ def prediction_meaning(result: Result) -> str:
     if len(design.classes) > 2:
         return f"the probability of each class: {', '.join(design.classes)}"
     subject = design.classes[1] if design.classes else design.formula.target_name
-    return f"the {problem.loss.mean_label} of {subject}"
+    return f"the {problem.family.mean_label} of {subject}"
 
 
 def rows_line(result: Result) -> str:
@@ -88,7 +88,7 @@ def score_line(result: Result) -> str:
     scale = f" of {design.formula.target_name}" if design.formula.target else ""
     line = (
         f"On {count(score.rows, 'new row')} with a known {design.formula.y}, the "
-        f"{result.problem.loss.error_label}{scale} is {format_number(score.error)}"
+        f"{result.problem.family.error_label}{scale} is {format_number(score.error)}"
     )
     if math.isnan(score.accuracy):
         return f"{line}."

@@ -61,7 +61,7 @@ def test_random_formulas_agree_with_statsmodels(seed):
 
     result, full = answer(data, f"y ~ {right}", model=model, **weights), theirs(terms)
     problem = result.problem
-    fitted = problem.loss.mean(problem.predictor_on(problem.design, result.scaled))
+    fitted = problem.family.mean(problem.predictor_on(problem.design, result.scaled))
     assert fitted == approx(full.fittedvalues.to_numpy(), abs=1e-8)
     assert problem.size == full.df_model + 1
     found = by_term(result)

@@ -16,7 +16,7 @@ from tests.samples import column, target_for
 def problem(model="linear", rows=80, terms=8, seed=0):
     random = np.random.default_rng(seed)
     x = random.normal(size=(rows, terms)) + random.normal(size=(rows, 1))
-    y = target_for(MODELS[model].loss, x[:, :3] @ [1, -0.8, 0.3], random)
+    y = target_for(MODELS[model].family, x[:, :3] @ [1, -0.8, 0.3], random)
     x = x * random.lognormal(0, 3, terms) + random.normal(size=terms)
     return {**{f"x{i}": values for i, values in enumerate(x.T)}, "y": y}, x, y
 

@@ -98,12 +98,12 @@ def _scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
     design = problem.design
     if has_class_rows(design):
         return rows.residual, "residual"
-    if problem.loss.additive:
+    if problem.family.link.is_identity:
         if design.weights is None:
             return rows.residual, "residual"
         return np.sqrt(design.weights) * rows.residual, "√weight × residual"
     roots = 1.0 if design.trials is None else np.sqrt(design.trials)  # weights count rows here
-    variance = problem.loss.variance(problem.leverages[0])
+    variance = problem.family.variance(problem.leverages[0])
     return roots * rows.residual / np.sqrt(variance), "Pearson residual"
 
 
@@ -206,7 +206,7 @@ DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
 def diagnostics_for(problem: Problem) -> list[str]:
     if problem.outputs > 1:  # a row has no single residual
         return ["own_class"]
-    if not problem.loss.additive:  # only added noise can be compared with a Gaussian
+    if not problem.family.link.is_identity:  # only added noise can be compared with a Gaussian
         return ["residuals", "leverage", "cooks"]
     return ["residuals", "quantiles", "histogram", "leverage", "cooks"]
 

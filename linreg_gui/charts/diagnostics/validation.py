@@ -120,7 +120,7 @@ def _tried(fit: Problem, settings: Settings) -> Tried:
     error, held_out = cross_validation(fit, settings.folds, settings.seed), fit.design.held_out
 
     def error_on(design: Design) -> float:
-        return fit.loss.error(fit.error_on(design, fit.best_scaled))
+        return fit.family.error(fit.error_on(design, fit.best_scaled))
 
     unseen = np.nan if held_out is None else error_on(held_out)
     return Tried(error_on(fit.design), error.error, unseen, error.method, fit.size)
@@ -241,7 +241,7 @@ def validation_chart(scene: Scene) -> Figure:
     curves = {name: curve for name, curve in curves.items() if np.isfinite(curve[0]).any()}
     every = np.concatenate([y for y, _, _ in curves.values()])
     soars = np.nanmax(every) > 6 * np.nanmin(every) > 0
-    up, remark = value_axis(scene.study.problem.loss.error_label, every, bool(soars))
+    up, remark = value_axis(scene.study.problem.family.error_label, every, bool(soars))
     x = errors.axis.place(errors.values)
     across = errors.axis.round(x, margin=0.03)
 

@@ -174,7 +174,7 @@ def class_curves_figure(scene: Scene, layout: Layout) -> Figure:
         marks |= _shares(scatter, design)
         keys.append(Key("observed share", "ink", "diamond"))
     now, best = (
-        problem.loss.mean(problem.predictor(scaled, line.values))
+        problem.family.mean(problem.predictor(scaled, line.values))
         for scaled in (scene.result.scaled, problem.best_scaled)
     )
     for code, look in enumerate(_looks(design)):

@@ -28,8 +28,9 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import factor_of
+from linreg_gui.models.families.family import Dispersion
+from linreg_gui.models.families.gaussian import Gaussian
 from linreg_gui.models.least_squares import LeastSquaresProblem
-from linreg_gui.models.losses.squared import Squared
 from linreg_gui.models.problem import Problem, Values
 
 LOGS = frozenset({"log_x", "log_y"})
@@ -37,7 +38,7 @@ LOGS = frozenset({"log_x", "log_y"})
 
 def fitted(problem: Problem, scaled: Floats, values: Values) -> Floats:
     """The fit at some points, in the data's units."""
-    return in_data_units(problem.design, problem.loss.mean(problem.predictor(scaled, values)))
+    return in_data_units(problem.design, problem.family.mean(problem.predictor(scaled, values)))
 
 
 @np.errstate(all="ignore")
@@ -47,7 +48,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
     colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
     grouped = colouring and colouring.values and layout.colour in design.values.keys() - {name}
     shown = (name, layout.colour) if grouped else (name,)
-    if problem.loss.additive and len(design.values) > len(shown):
+    if problem.family.link.is_identity and len(design.values) > len(shown):
         scatter = adjusted_scatter(problem, shown, switches & LOGS)
     else:
         scatter = plain_scatter(design, name, switches & LOGS)
@@ -81,7 +82,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
         layers.append(overlays.residuals(scene, box, up, x, y, at_rows))
     if "noise" in switches and up.kind != "log":
         layers.append(overlays.noise(scene, box, section.x[0], now[0]))
-    if problem.loss.additive and not problem.loss.gaussian:
+    if problem.family.dispersion is Dispersion.ROBUST:
         layers.append(overlays.down_weighted(problem, scatter))
         layers.append(_least_squares_line(problem, section, along))
     layers.append(row_marks(scene, scatter, colouring))
@@ -140,7 +141,7 @@ def _lines(
 
 @cache_last
 def _least_squares(problem: Problem) -> Problem:
-    return LeastSquaresProblem(factor_of(problem.design), problem.options, Squared())
+    return LeastSquaresProblem(factor_of(problem.design), problem.options, Gaussian())
 
 
 def _least_squares_line(

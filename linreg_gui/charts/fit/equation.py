@@ -41,7 +41,7 @@ def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
         target += f" / {formula.denominator}"
     classes = problem.output_classes or (design.classes[1:] if has_class_rows(design) else ())
     events = [f"{target} = {label}" for label in classes] or [target]
-    return [problem.loss.link_label.format(event) for event in events]
+    return [problem.family.link.label.format(event) for event in events]
 
 
 def _products(problem: TermsProblem, raw: Floats) -> list[tuple[Term, float]]:
@@ -88,8 +88,8 @@ def stated(scene: Scene, raw: Floats) -> list[str]:
 
 
 def score(problem: Problem, deviance: float) -> str:
-    name = "R²" if problem.loss.additive else "pseudo-R²"
-    if problem.loss.additive and not problem.centred:
+    name = "R²" if problem.family.link.is_identity else "pseudo-R²"
+    if problem.family.link.is_identity and not problem.centred:
         name = "uncentred R²"
     value = problem.explained(deviance)
     shown = f"{round(value, 4) + 0.0:.4f}" if abs(value) < 1e3 else format_number(value, 3)

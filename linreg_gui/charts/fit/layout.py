@@ -57,7 +57,7 @@ def colour_column(design: Design, view: View, besides: str = "") -> str:
 
 def offers(problem: Problem, view: View) -> frozenset[str]:
     """The view's switches that change this fit's chart."""
-    design, loss = problem.design, problem.loss
+    design, family = problem.design, problem.family
     layout = layout_of(design, view)
     if layout.kind == "plane" or len(design.classes) > 2:
         return frozenset()
@@ -65,12 +65,12 @@ def offers(problem: Problem, view: View) -> frozenset[str]:
     grouped = layout.colour in design.categories
     unadjusted = set(design.values) <= {layout.against, layout.colour if grouped else ""}
     numeric = not is_category(design, layout.against)
-    line = curve and whole and numeric and len(design.values) == 1 and loss.additive
+    line = curve and whole and numeric and len(design.values) == 1 and family.link.is_identity
     applying = {
         "colour": True,
         "bands": curve and not problem.options.penalties,
-        "residuals": whole and loss.additive and (unadjusted or not curve),
-        "noise": line and loss.gaussian and design.weights is None and not design.formula.target,
+        "residuals": whole and family.link.is_identity and (unadjusted or not curve),
+        "noise": line and family.gaussian and design.weights is None and not design.formula.target,
         "handles": line and problem.terms is not None and problem.size == len(design.basis) == 2,
         "log_x": curve and numeric and design.table[layout.against].kind == "number",
         "log_y": not design.classes,

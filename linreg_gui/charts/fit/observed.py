@@ -24,6 +24,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.inference.influence import influence
+from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.results.result import Result
 
@@ -32,9 +33,9 @@ def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
     """The position of the fit at each set of rows."""
     design = problem.design
     used, *others = row_sets(design)
-    means = [problem.loss.mean(problem.predict(scaled, e.values, quick=True)[0]) for e in others]
+    means = [problem.family.mean(problem.predict(scaled, e.values, quick=True)[0]) for e in others]
     if problem.query is None:
-        means.insert(0, problem.loss.mean(problem.predict(scaled, used.values)[0]))
+        means.insert(0, problem.family.mean(problem.predict(scaled, used.values)[0]))
     else:
         means.insert(0, influence(problem, True).fitted)
     return [axis.place(in_data_units(design, mean)) for mean in means]
@@ -76,7 +77,7 @@ def observed_figure(scene: Scene, layout: Layout) -> Figure:
     if "residuals" in switches:
         box, rows = scene.zoom or Figure(across, up).box, overlays.residual_rows(len(design))
         layers.append(overlays.residuals(scene, box, up, used.x[rows], used.y[rows], used.x[rows]))
-    if problem.loss.additive and not problem.loss.gaussian:
+    if problem.family.dispersion is Dispersion.ROBUST:
         layers.append(overlays.down_weighted(problem, scatter))
     colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
     layers.append(row_marks(scene, scatter, colouring))

@@ -37,7 +37,7 @@ def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Fl
     problem = scene.study.problem
     design = problem.design
     which = f" of {len(x)} random rows" if len(x) < len(design) else ""
-    honest = problem.loss.gaussian and design.weights is None
+    honest = problem.family.gaussian and design.weights is None
     honest &= up.kind != "log" and design.transform is None
     if scene.view.residuals != "squares" or not honest:
         sticks = Line(_broken(x, x), _broken(y, fitted), "muted", 1.3, opacity=0.75)
@@ -94,7 +94,7 @@ def down_weighted(problem: Problem, scatter: Scatter) -> Drawn:
     """A halo round each row that pulls on the answer less than it would in least squares."""
     design = problem.design
     h = problem.predictor_on(design, problem.best_scaled)
-    weights = problem.loss.derivatives(h, design.y, design.weights).slope / (h - design.y)
+    weights = problem.family.derivatives(h, design.y, design.weights).slope / (h - design.y)
     light = weights < 1 - 1e-9
     used, depth = scatter.used, 0.2 + 0.5 * (1 - weights[light])
     halos = Points(used.x[light], used.y[light], "positive", size=used.size + 9, opacity=depth)

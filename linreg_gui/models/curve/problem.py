@@ -26,7 +26,7 @@ from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import Found, best_minimum, minimum_near, with_start
 from linreg_gui.models.curve.specification import check_names, read_curve
 from linreg_gui.models.curve.validation import leave_one_out
-from linreg_gui.models.losses.loss import Loss
+from linreg_gui.models.families.family import Family
 from linreg_gui.models.problem import ObjectiveOptions, Problem, Start, Values
 from linreg_gui.models.statistic import CrossValidation
 from linreg_gui.optim.state import State, Status
@@ -38,7 +38,7 @@ SURFACE_ROWS = 1000
 def curve_problem(
     design: Design,
     options: ObjectiveOptions,
-    loss: Loss,
+    family: Family,
     *,
     formula: str | None,
     curve: str | None,
@@ -60,8 +60,8 @@ def curve_problem(
     if best is None:
         raise _without_value(design, residuals)
     if found and best is found.best:
-        return _searched_problem(fits, options, loss, fixed)
-    return CurveProblem(fits, options, loss, fixed, residuals=residuals, best=best, found=found)
+        return _searched_problem(fits, options, family, fixed)
+    return CurveProblem(fits, options, family, fixed, residuals=residuals, best=best, found=found)
 
 
 def _without_value(design: Design, residuals: Residuals) -> InputError:
@@ -78,12 +78,12 @@ def _without_value(design: Design, residuals: Residuals) -> InputError:
 
 @cache_last
 def _searched_problem(
-    fits: CurveFits, options: ObjectiveOptions, loss: Loss, fixed: Mapping[str, float]
+    fits: CurveFits, options: ObjectiveOptions, family: Family, fixed: Mapping[str, float]
 ) -> CurveProblem:
     residuals, found = fits.holding(fixed)
     assert found is not None
     return CurveProblem(
-        fits, options, loss, fixed, residuals=residuals, best=found.best, found=found
+        fits, options, family, fixed, residuals=residuals, best=found.best, found=found
     )
 
 
@@ -120,7 +120,7 @@ class CurveProblem(Problem):
         self,
         fits: CurveFits,
         options: ObjectiveOptions,
-        loss: Loss,
+        family: Family,
         fixed: Mapping[str, float],
         *,
         residuals: Residuals,
@@ -129,7 +129,7 @@ class CurveProblem(Problem):
         design: Design | None = None,
     ) -> None:
         """`found` is the search's with no start. `design` is given for a refit to other rows."""
-        self.design, self.options, self.loss = design or fits.design, options, loss
+        self.design, self.options, self.family = design or fits.design, options, family
         self.fixed = fixed
         self._fits, self._residuals, self._best, self._found = fits, residuals, best, found
         self.equation_text, self.parameter_ranges = label(fits.curve.expression), fits.ranges
@@ -390,7 +390,7 @@ class CurveProblem(Problem):
         return CurveProblem(
             self._fits,
             options or self.options,
-            self.loss,
+            self.family,
             self.fixed,
             residuals=residuals,
             best=best,

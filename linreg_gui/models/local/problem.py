@@ -16,6 +16,7 @@ from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import blocks, per_row
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import Factor
+from linreg_gui.models.families.family import Family
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.scores import (
@@ -27,7 +28,6 @@ from linreg_gui.models.local.scores import (
 )
 from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.local.source import local_source
-from linreg_gui.models.losses.loss import Loss
 from linreg_gui.models.notes import dropped_terms
 from linreg_gui.models.problem import ObjectiveOptions, Problem, Values
 from linreg_gui.models.statistic import CrossValidation, Statistic
@@ -54,7 +54,7 @@ class LocalProblem(Problem):
         self,
         design: Design,
         options: ObjectiveOptions,
-        loss: Loss,
+        family: Family,
         *,
         kernel: str,
         bandwidth: float | None,
@@ -69,7 +69,7 @@ class LocalProblem(Problem):
                 "A local model fits a straight line in plain columns at each point.",
                 [Fix("Fit plain local lines", {"formula": None, "degree": 1, "intercept": True})],
             )
-        self.design, self.options, self.loss, self.kernel = design, options, loss, kernel
+        self.design, self.options, self.family, self.kernel = design, options, family, kernel
         self.smoother = _smoother(design)
         self.bandwidth = bandwidth or suggested_bandwidth(self.smoother, kernel)
         self.query = dict(zip(design.values, query or self.smoother.medians, strict=True))
@@ -79,7 +79,7 @@ class LocalProblem(Problem):
             self.query = {name: float(x[nearest]) for name, x in design.values.items()}
             closeness, _ = self._closeness()
         self.closeness = closeness
-        self.line = line = _Line(Factor(design.reweighted(closeness)), options, loss)
+        self.line = line = _Line(Factor(design.reweighted(closeness)), options, family)
         self.objective, self.divisor, self.kept = line.objective, line.divisor, line.kept
         self.coordinates, self.standard = line.coordinates, line.standard
         self.best_scaled, self.best_raw = line.best_scaled, line.best_raw
@@ -210,6 +210,9 @@ class LocalProblem(Problem):
     def null_deviance(self) -> float:
         return self.best_deviance / (1 - self.scores.r_squared)
 
+    def log_likelihood(self, deviance: float) -> None:
+        return None
+
     def explained(self, deviance: float) -> float:
         return self.scores.r_squared
 
@@ -231,7 +234,7 @@ class LocalProblem(Problem):
         return LocalProblem(
             design,
             self.options,
-            self.loss,
+            self.family,
             kernel=self.kernel,
             bandwidth=self.bandwidth,
             query=query,

@@ -23,10 +23,10 @@ MAX_COEFFICIENTS = 6
 
 def _slope_formula(problem: Problem, rows: FirstRows) -> str:
     """The derivative of a row's loss in h."""
-    if problem.loss.gaussian:
+    if problem.family.gaussian:
         return "(h − y)"
     canonical = problem.outputs > 1 or np.allclose(rows.loss.slope, rows.mean - rows.y)
-    return "(μ − y)" if canonical and not problem.loss.additive else "ℓ′(h)"
+    return "(μ − y)" if canonical and not problem.family.link.is_identity else "ℓ′(h)"
 
 
 def _from_rows(problem: Problem, theta: Floats) -> Floats:

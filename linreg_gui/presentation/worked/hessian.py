@@ -60,7 +60,7 @@ def _formula(problem: Problem) -> str:
     total = sum_sign(problem)
     if not problem.terms:
         return f"{total}[∇h ∇hᵀ + (h − y) ∇²h]"
-    formula = f"{total}x xᵀ" if problem.loss.gaussian else f"{total}ℓ″(h) x xᵀ"
+    formula = f"{total}x xᵀ" if problem.family.gaussian else f"{total}ℓ″(h) x xᵀ"
     if problem.terms.penalty_rows.size:
         formula += " + the penalty’s curvature"
     return formula

@@ -4,7 +4,6 @@ import math
 from html import escape
 
 from linreg_gui.core.formatting import count
-from linreg_gui.inference.statistics import log_likelihood
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
@@ -56,7 +55,7 @@ def _kernel(study: Study) -> str:
 
 
 def _formula(problem: Problem) -> str:
-    loss, penalties = problem.loss, problem.options.penalties
+    family, penalties = problem.family, problem.options.penalties
     total = f"{sum_sign(problem)}ℓ"
     if penalties:
         added = " + ".join(PENALTIES[each].formula for each in penalties)
@@ -64,7 +63,7 @@ def _formula(problem: Problem) -> str:
     strengths = [f"{PENALTIES[each].label} λ = {number(λ)}." for each, λ in penalties.items()]
     if penalties:
         strengths.append("The intercept is not penalised.")
-    row = paragraph("A row’s loss is", maths(f"ℓ = {loss.formula}."), *strengths)
+    row = paragraph("A row’s loss is", maths(f"ℓ = {family.formula}."), *strengths)
     return display(maths(f"J(θ) = {total}")) + row
 
 
@@ -80,7 +79,7 @@ def _table(study: Study, rows: FirstRows) -> str:
         figures = {"y": rows.y, "h": rows.h[0]}
         if terms and problem.size == 1 + terms.basis.intercept:
             figures = {"x_1": rows.x[-1], **figures}
-        if not problem.loss.additive:
+        if not problem.family.link.is_identity:
             figures["μ"] = rows.mean
         columns = {maths(each): list(map(number, values)) for each, values in figures.items()}
     if rows.weights is not None:
@@ -103,10 +102,10 @@ def _table(study: Study, rows: FirstRows) -> str:
 
 def _likelihood(study: Study) -> str:
     problem = study.problem
-    if not problem.loss.gaussian or problem.query:
+    if not problem.family.gaussian or problem.query:
         return ""
     squares = study.result.deviance
-    now, best = (log_likelihood(problem, each) for each in (squares, problem.best_deviance))
+    now, best = (problem.log_likelihood(each) or 0.0 for each in (squares, problem.best_deviance))
     formula = "log L = −(n/2) log(2πσ²) − Σ ℓ / σ²"
     if problem.design.weights is not None:
         formula = "log L = −½ Σ log(2πσ²/w) − Σ w ℓ / σ²"
@@ -124,8 +123,12 @@ def _likelihood(study: Study) -> str:
 
 
 def model_and_loss(study: Study) -> str:
-    problem, loss = study.problem, study.problem.loss
-    mean = "" if loss.additive else f"The {loss.mean_label} is {maths(f'μ = {loss.mean_formula}')}."
+    problem, family = study.problem, study.problem.family
+    mean = (
+        ""
+        if family.link.is_identity
+        else f"The {family.mean_label} is {maths(f'μ = {family.link.inverse_formula}')}."
+    )
     parts = (
         _predictor(study),
         paragraph(mean),

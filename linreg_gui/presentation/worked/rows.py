@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.design.rows import numbers_of
-from linreg_gui.models.losses.loss import Derivatives
+from linreg_gui.models.families.family import Derivatives
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.worked.markup import maths, number, paragraph, without_rounding
 
@@ -51,8 +51,8 @@ def first_rows(problem: Problem, theta: Floats) -> FirstRows:
         y=y,
         weights=weights,
         h=np.atleast_2d(h),
-        mean=np.atleast_2d(problem.loss.mean(h))[-problem.outputs],
-        loss=problem.loss.derivatives(h, y, weights),
+        mean=np.atleast_2d(problem.family.mean(h))[-problem.outputs],
+        loss=problem.family.derivatives(h, y, weights),
         others=len(design) - len(rows),
     )
 

@@ -152,19 +152,19 @@ class Result:
         problem, inference, validated = self.problem, self.inference, self.cross_validation
         figures = fit_statistics(inference, self.deviance)
         of_optimum = [*inference.overall_test, *calibration_statistics(inference)]
-        if problem.loss.has_dispersion:
-            dispersion = inference.pearson_dispersion
+        if problem.family.reports_dispersion:
+            dispersion = problem.pearson_dispersion
             of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
         if not self._of_optimum:
             of_optimum = [each._replace(value=np.nan) for each in of_optimum]
         if held_out := problem.design.held_out:
-            label = f"Held-out {problem.loss.error_label}"
-            error = problem.loss.error(problem.error_on(held_out, self.scaled))
+            label = f"Held-out {problem.family.error_label}"
+            error = problem.family.error(problem.error_on(held_out, self.scaled))
             of_optimum += [
                 Statistic("holdout_error", label, error, headline=True),
                 Statistic("holdout_rows", "Held-out rows", len(held_out)),
             ]
-        label = f"Cross-validated {problem.loss.error_label} ({validated.method})"
+        label = f"Cross-validated {problem.family.error_label} ({validated.method})"
         return [
             *figures,
             *of_optimum,
@@ -204,7 +204,7 @@ class Result:
     def confusion(self) -> Floats:
         """(classes, classes): the observations of each class, down, by what they are called."""
         problem = self.problem
-        probabilities = problem.loss.mean(problem.predictor_on(problem.design, self.scaled))
+        probabilities = problem.family.mean(problem.predictor_on(problem.design, self.scaled))
         return confusion_matrix(problem.design, probabilities, self.threshold)
 
     @property

@@ -31,7 +31,7 @@ def notes_on(result: Result) -> list[Note]:
         notes += result.predicted(result.new_rows).notes
     by_column = not weights_follow_predictors(design)
     unweighted = by_column and not inference.new_weight and NO_NEW_WEIGHT not in notes
-    if result.measured and not problem.loss.gaussian:
+    if result.measured and not problem.family.gaussian:
         notes.append(Remark("x from y has an interval only under least squares."))
     elif unweighted and result.intervals and (result.measured or problem.query):
         notes.append(NO_NEW_WEIGHT)

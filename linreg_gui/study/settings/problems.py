@@ -45,13 +45,13 @@ def choose(
         if formula.y:
             return settings.changed(read | {"y": formula.y}), ()
         settings = settings.changed(read)  # a curve's equation need not name its target
-    loss = MODELS[settings.model].loss
+    family = MODELS[settings.model].family
     chosen = choose_columns(
         table,
         settings.y,
         settings.x and tuple(closest(name, table.by_name) for name in settings.x),
         taken=role_columns(table, settings.roles),
-        suits=loss.suits if loss.classifies and not settings.trials else None,
+        suits=family.suits if family.response == "class" and not settings.trials else None,
         intercept=settings.intercept,
         just_one=just_one or bool(settings.curve),
     )
@@ -87,12 +87,12 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
         loss=settings.loss,
     )
     arguments = _arguments(settings)
-    problem = model.build(design, options, model.loss, **arguments)
+    problem = model.build(design, options, model.family, **arguments)
     for name, value in strengths.items():
         if value == AUTO:
             path = penalty_path(problem, name, settings.folds, settings.seed)
             options = options.with_penalty(name, path.suggestion)
-            problem = model.build(design, options, model.loss, **arguments)
+            problem = model.build(design, options, model.family, **arguments)
     return problem
 
 
@@ -132,7 +132,7 @@ def formula_of(table: Table, settings: Settings) -> Formula:
         degree=settings.degree,
         intercept=settings.intercept,
         roles=settings.roles,
-        encode=model.loss.encode,
+        encode=model.family.encode,
         positive=settings.positive if settings.applies("positive") else None,
         exclude=settings.exclude,
         baseline=tuple(settings.baseline.items()),

@@ -89,15 +89,15 @@ def _matching_target_and_model(
     table: Table, new: Settings, changes: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Whichever of the two was not chosen gives way, if they do not go together."""
-    loss = MODELS[new.model].loss
+    family = MODELS[new.model].family
     if not new.y or new.trials or ("y" in changes) == ("model" in changes):
         return {}
-    if loss.suits(table[new.y]):
+    if family.suits(table[new.y]):
         return {}
     if "y" in changes:
         return {"model": model_for(table[new.y], by_kind=True) or new.model}
-    if loss.classifies:
-        return {"y": default_target(table, suits=loss.suits), "formula": None}
+    if family.response == "class":
+        return {"y": default_target(table, suits=family.suits), "formula": None}
     if table[new.y].kind == "text":
         return {"y": default_target(table, new.x or ()), "formula": None}
     return {}

@@ -1,4 +1,4 @@
-"""The log loss of several classes. y is a class's number, and h has a score for each class.
+"""The multinomial family. y is the number of a class, and h has a score for each class.
 
 If h has one score fewer than there are classes, the first class is the baseline and scores 0.
 """
@@ -11,7 +11,8 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.data.table import Column
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.target import Encoded, Target, UnsuitableTarget
-from linreg_gui.models.losses.loss import LARGEST_EXPONENT, Derivatives, Loss
+from linreg_gui.models.families.family import ClassFamily, Derivatives, Family
+from linreg_gui.models.families.links import LARGEST_EXPONENT, Link
 
 MAX_CLASSES = 50
 
@@ -29,22 +30,32 @@ def _classes(target: Target) -> Encoded:
     return Encoded(np.searchsorted(distinct, target.values).astype(float), labels)
 
 
+def _softmax(scores: Floats) -> Floats:
+    shares = np.exp(scores - scores.max(axis=0))
+    return shares / shares.sum(axis=0)
+
+
+SOFTMAX = Link(
+    np.log,
+    _softmax,
+    lambda scores: (p := _softmax(scores)) * (1 - p),
+    "score({})",
+    "exp(hₖ) / Σⱼ exp(hⱼ)",
+    "np.exp(h - np.logaddexp.reduce(h, axis=0))",
+)
+"""Takes every class's score, the baseline's included. Its derivative is the Jacobian's diagonal."""
+
+
 @dataclass(frozen=True)
-class Softmax(Loss):
+class Softmax(ClassFamily):
     baseline: bool = True
 
     formula = "log Σₖ exp(hₖ) − h of the row's class"
-    mean_formula = "exp(hₖ) / Σⱼ exp(hⱼ)"
-    mean_source = "np.exp(h - np.logaddexp.reduce(h, axis=0))"  # given every class's score
-    mean_label = "probability"
-    link_label = "score({})"
-    error_label = "log loss"
+    link = SOFTMAX
     separation = "The predictors split some classes from others {how}"
 
     encode = staticmethod(_classes)
     largest_curvature = 0.5
-    classifies = True
-    canonical = False  # y is a class's number, not its indicators
 
     @property
     def ratio_key(self) -> str:  # type: ignore[override]
@@ -55,7 +66,7 @@ class Softmax(Loss):
         distinct = np.unique(column.values[np.isfinite(column.values)])
         return 3 <= len(distinct) <= MAX_CLASSES and not (distinct % 1).any()
 
-    def under_penalty(self) -> Loss:
+    def under_penalty(self) -> Family:
         """A penalty treats all classes alike, so each has its own coefficients."""
         return Softmax(baseline=False)
 
@@ -81,8 +92,16 @@ class Softmax(Loss):
         return Derivatives(value, slope[self.baseline :], shares[self.baseline :])
 
     def mean(self, h: Floats) -> Floats:
-        shares = np.exp(self._relative(h))
-        return shares / shares.sum(axis=0)
+        return self.link.inverse(self._relative(h))
+
+    def variance(self, h: Floats) -> Floats:
+        return self.link.derivative(self._relative(h))
+
+    def saturated(self, y: Floats) -> float:
+        return 0.0
+
+    def likelihood_constant(self, design: Design) -> float:
+        return 0.0
 
     def constant_fit(self, design: Design) -> Floats:
         scores = np.log(np.bincount(design.y.astype(np.intp), design.weights, len(design.classes)))

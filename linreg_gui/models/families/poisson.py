@@ -1,4 +1,4 @@
-"""The Poisson loss, for counts: h is the log of the expected count."""
+"""The Poisson family, for counts: h is the log of the expected count."""
 
 import numpy as np
 
@@ -7,7 +7,8 @@ from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import Column
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.target import Encoded, Target, UnsuitableTarget, as_numbers
-from linreg_gui.models.losses.loss import Derivatives, Loss
+from linreg_gui.models.families.family import Derivatives, DiscreteFamily
+from linreg_gui.models.families.links import LOG
 
 
 def _counts(target: Target) -> Encoded:
@@ -22,17 +23,16 @@ def _counts(target: Target) -> Encoded:
     return Encoded(y)
 
 
-class Poisson(Loss):
+class Poisson(DiscreteFamily):
     formula = "exp(h) − y h"
-    mean_formula = "exp(h)"
-    mean_source = "np.exp(h)"
+    response = "count"
+    link = LOG
     mean_label = "expected count"
-    link_label = "log E({})"
     ratio_key = "rate_ratio"
     separation = "The predictors set apart a group of rows, such as a category, with only zeros"
 
     encode = staticmethod(_counts)
-    has_dispersion = True
+    canonical = may_be_overdispersed = True
 
     def suits(self, column: Column) -> bool:
         return column.kind == "number" and not (column.values < 0).any()
@@ -41,10 +41,8 @@ class Poisson(Loss):
         mean = np.exp(h)
         return Derivatives(mean - y * h, mean - y, mean)
 
-    def mean(self, h: Floats) -> Floats:
+    def variance(self, h: Floats) -> Floats:
         return np.exp(h)
-
-    variance = mean
 
     def saturated(self, y: Floats) -> Floats:
         return y - y * np.log(np.maximum(y, 1e-300))
@@ -53,12 +51,6 @@ class Poisson(Loss):
         from scipy.special import gammaln
 
         return -design.total(lambda rows: gammaln(design.y[rows] + 1))
-
-    def constant_fit(self, design: Design) -> Floats:
-        mean = super().constant_fit(design)
-        if design.offset is not None:
-            mean /= np.average(np.exp(design.offset), weights=design.weights)
-        return np.log(mean)
 
     def recession(self, y: Floats, outputs: int) -> Floats:
         return np.array([1.0 * (y > 0), np.full_like(y, -1)])[:, None]

@@ -5,24 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.models.losses.loss import Derivatives, Loss
+from linreg_gui.models.families.family import Derivatives, Dispersion, LocationFamily
 
 TUNING = 1.345
-"""In scales. It keeps 95% of least squares' efficiency under Gaussian noise."""
+"""In units of the scale. It keeps 95% of least squares' efficiency under Gaussian noise."""
 
 
 @dataclass(frozen=True)
-class Huber(Loss):
+class Huber(LocationFamily):
     scale: float = 1.0  # of √w × residual
 
     formula = "½(h − y)² up to |h − y| = δ, then δ(|h − y| − δ/2), with δ = 1.345 s"
-    error_label = "RMS error"
-    largest_curvature = 1.0
-    additive = True
-    canonical = False
+    dispersion = Dispersion.ROBUST
 
     def derivatives(self, h: Floats, y: Floats, weights: Floats | None = None) -> Derivatives:
         limit = TUNING * self.scale / (1.0 if weights is None else np.sqrt(weights))
         residual = h - y
         slope = np.clip(residual, -limit, limit)
         return Derivatives(slope * (residual - slope / 2), slope, 1.0 * (slope == residual))
+
+    def information(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        """The loss's second derivative, since there is no distribution to take a mean over."""
+        return self.derivatives(h, y, weights).curvature

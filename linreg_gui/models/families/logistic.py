@@ -1,4 +1,4 @@
-"""The log loss of two classes, or of successes out of trials. y is the share of successes."""
+"""The binomial family: two classes, or successes out of trials, with y as the proportion."""
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from linreg_gui.data.defaults import two_valued
 from linreg_gui.data.table import Column
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.target import Encoded, Target, UnsuitableTarget, as_numbers
-from linreg_gui.models.losses.loss import LARGEST_EXPONENT, Derivatives, Loss
+from linreg_gui.models.families.family import ClassFamily, Derivatives
+from linreg_gui.models.families.links import LARGEST_EXPONENT, LOGIT
 
 
 def _two_classes(target: Target) -> Encoded:
@@ -47,19 +48,14 @@ def _successes(target: Target, trials: Floats) -> Encoded:
     return Encoded(successes / trials, ("failure", "success"))
 
 
-class Logistic(Loss):
+class Logistic(ClassFamily):
     formula = "log(1 + exp(h)) − y h"
-    mean_formula = "sigmoid(h) = 1 / (1 + exp(−h))"
-    mean_source = "np.exp(-np.logaddexp(0, -h))"
-    mean_label = "probability"
-    link_label = "logit P({})"
-    error_label = "log loss"
+    link = LOGIT
     ratio_key = "odds_ratio"
     separation = "The predictors split the two classes {how}"
 
     encode = staticmethod(_two_classes)
     largest_curvature = 0.25
-    classifies = True
 
     def suits(self, column: Column) -> bool:
         return two_valued(column)
@@ -76,13 +72,8 @@ class Logistic(Loss):
         value += wrong * h
         return Derivatives(value, wrong - np.copysign(unlikely, h), unlikely / total)
 
-    def mean(self, h: Floats) -> Floats:
-        odds = np.exp(np.minimum(h, LARGEST_EXPONENT))
-        odds /= 1 + odds
-        return odds
-
     def variance(self, h: Floats) -> Floats:
-        return self.derivatives(h, np.zeros(1)).curvature
+        return self.link.derivative(h)
 
     def saturated(self, y: Floats) -> Floats | float:
         mixed = (y > 0) & (y < 1)
@@ -99,10 +90,6 @@ class Logistic(Loss):
         trials, successes = design.trials, design.y * design.trials
         ways = gammaln(trials + 1) - gammaln(successes + 1) - gammaln(trials - successes + 1)
         return float(ways.dot(design.weights_at(slice(None)) / trials))
-
-    def constant_fit(self, design: Design) -> Floats:
-        share = super().constant_fit(design)
-        return np.log(share) - np.log1p(-share)
 
     def recession(self, y: Floats, outputs: int) -> Floats:
         return np.array([1.0 * (y > 0), -1.0 * (y < 1)])[:, None]

@@ -1,0 +1,1 @@
+"""Families of response distributions, one in each file."""

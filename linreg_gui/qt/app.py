@@ -86,8 +86,7 @@ def open_from_desktop(path: str) -> None:
 def open_window(source: object, options: Mapping[str, Any], predict: object = None) -> Window:
     window = Window()
     _open.add(window)
-    if predict is not None:
-        window.analyse.predict_for(predict)
+    window.documents.predict_after_opening = predict
     if source is not None:
         window.documents.open(source, options)
     window.show()

@@ -35,6 +35,7 @@ class Workbench(BackgroundWork):
         chosen = preferences().value("workspace")
         self.view = View(workspace="analyse" if chosen == "analyse" else "watch")
         self.presenting = False
+        self.editing_points = False  # never saved, so that no study opens in this mode by accident
         self.selection: Selection | None = None
         self._bandwidth: float | None = None
         self._sliding = QTimer(self, singleShot=True)
@@ -72,6 +73,16 @@ class Workbench(BackgroundWork):
         """Show "watch" or "analyse", and start there next time."""
         preferences().setValue("workspace", workspace)
         self.show(workspace=workspace, maximised="")
+
+    @property
+    def allows_point_editing(self) -> bool:
+        """Whether the Edit points mode is offered: in Watch, or anywhere in a lesson."""
+        return self.view.workspace == "watch" or bool(self.study and self.study.lesson)
+
+    def set_editing_points(self, editing: bool) -> None:
+        self.editing_points = editing
+        self.view_changed.emit()
+        self.changed.emit()
 
     def _adopt(self, view: View) -> None:
         if view.workspace not in ("watch", "analyse"):
@@ -129,6 +140,7 @@ class Workbench(BackgroundWork):
         if view == View() and len(self.study.table) <= MAX_STICKS:
             view = View(residuals="sticks")
         self._adopt(view)
+        self.editing_points = bool(self.study.canvas or self.study.lesson)
         self.selection = self._bandwidth = None
         self._sliding.stop()
         self.view_changed.emit()

@@ -20,11 +20,16 @@ class Data(NamedTuple):
     edits: Edits
 
     def table(self) -> Table:
-        """The source with the edits made, and a note that lists them for every export."""
+        """The source with the edits applied, and a note that lists them for every export."""
         source, edits = self
         if not edits:
             return source
         table = edited(source, edits)
+        return replace(table, notes=(*source.notes, Remark(self.describe_edits(table))))
+
+    def describe_edits(self, table: Table) -> str:
+        """A sentence with each edited cell's old and new value. `table` is the edited table."""
+        source, edits = self
 
         def change(row: int, index: int) -> str:
             old, new = (each.columns[index].text(row) or "empty" for each in (source, table))
@@ -32,5 +37,4 @@ class Data(NamedTuple):
             return f"“{name}” on line {source.numbers[row]} from {old} to {new}"
 
         cells = (change(*cell) for cell in edits)
-        note = f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."
-        return replace(table, notes=(*source.notes, Remark(note)))
+        return f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."

@@ -29,10 +29,11 @@ MAX_RUNS = 24
 
 
 class ToPredict(NamedTuple):
-    """What the user has typed under Predict, as it was typed."""
+    """The inputs under Predict. Typed values are kept as text."""
 
     rows: tuple[Mapping[str, str], ...] = ({},)  # texts by column name
     measured: str = ""  # values of y whose x is wanted
+    table: Table | None = None  # rows from a file, which are shown in place of the typed ones
 
 
 class DefaultColumns(NamedTuple):

@@ -125,8 +125,45 @@ def test_hovering_shows_the_row_as_plain_text(user):
     QToolTip.hideText()
 
 
+def test_a_drag_from_a_point_pans_unless_edit_points_is_on_in_watch(user):
+    def drag_pans(plot):
+        user.drag(plot, (3000, 540), (2800, 400))
+        user.settle()
+        return plot.canvas.zoom is not None and not user.study.edits
+
+    window = user.start(HOUSES)
+    assert drag_pans(window.watch.fit.plot)
+    user.press("Edit points")
+    user.switch("analyse")
+    assert drag_pans(user.tab("fit").plot)
+    assert not user.find("edit_points").isVisible()
+    window.documents.open(HOUSES)
+    assert not user.switch("watch").workbench.editing_points
+
+
+def test_edited_data_is_marked_in_every_workspace_and_can_be_reverted(user):
+    window = user.start(HOUSES)
+    table = user.tab("data").table
+    user.edit(table, 0, 1, "410")
+    user.edit(table, 0, 1, "400")
+    assert not window.edited.isVisible()
+    user.edit(table, 1, 1, "1")
+    for name in ("watch", "analyse"):
+        user.switch(name)
+        assert window.edited.isVisible() and window.edited.text.text() == "1 cell edited"
+    assert "from 330 to 1" in window.edited.text.toolTip()
+    user.press("Revert")
+    user.settle()
+    assert list(user.study.table["price"].values) == list(HOUSES["price"])
+    assert not window.edited.isVisible()
+    user.key(Key.Key_Z, CTRL)
+    user.settle()
+    assert user.study.edits == {(1, 1): 1}
+
+
 def test_dragging_a_point_moves_the_fit_and_is_undone_as_one(user):
     plot = user.start(HOUSES).workspace.fit.plot
+    user.press("Edit points")
     user.drag(plot, (3000, 540), (2800, 300))
     user.settle()
     assert [user.study.table[name].values[4] for name in HOUSES] == approx([2800, 300], rel=0.01)

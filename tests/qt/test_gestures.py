@@ -37,6 +37,7 @@ def test_a_huber_line_stays_when_a_point_is_dragged_away(user):
     plot = user.start(LINE, model="huber", search="auto").watch.fit.plot
     user.tool("to_end")
     user.settle()
+    user.press("Edit points")
     user.drag(plot, (X[10], LINE["y"][10]), (X[10], 2))
     user.settle()
     x, y = (user.study.table[name].values for name in "xy")

@@ -62,6 +62,34 @@ def test_a_file_of_rows_is_predicted_scored_and_saved(user, tmp_path):
     assert list(pd.read_csv(user.name_file(tmp_path / "out.csv")).value) == approx([374.2] * 2)
 
 
+def test_a_file_of_rows_is_kept_in_the_study_and_suits_a_later_model(user, tmp_path):
+    data = {**HOUSES, "zone": ["1", "2", "1", "2", "2b"]}
+    user.start(data, y="price", x=["area"])
+    user.tab("predict")
+    (path := tmp_path / "new.csv").write_text("area,zone\n2104,1\n1500,2\n")
+    user.press("Open rows")
+    user.name_file(path)
+    assert user.window.isWindowModified()
+    user.key(Key.Key_S, CTRL)
+    saved = user.name_file(tmp_path / "rows.linreg")
+    path.unlink()
+    user.start(saved)
+    panel = user.tab("predict")
+    user.tick("zone")
+    user.settle()
+    expected = (
+        smf.ols("price ~ area + zone", pd.DataFrame(data))
+        .fit()
+        .predict(pd.DataFrame({"area": [2104, 1500], "zone": ["1", "2"]}))
+    )
+    assert [float(predicted(panel, i)["Prediction"]) for i in (0, 1)] == approx(
+        list(expected), 1e-4
+    )
+    user.press("Clear")
+    user.settle()
+    assert user.study.to_predict.table is None
+
+
 def test_a_new_row_has_a_prediction_interval_only_once_it_has_a_weight(user):
     data = {**HOUSES, "w": [100, 200, 100, 300, 200]}
     user.start(data, y="price", x=["area"], weights="w")

@@ -37,6 +37,7 @@ def run_contents(run):
 def contents(study):
     """A field that is added to `Study` fails here until it is listed."""
     derived = {"before", "inference", "undo_stack", "redo_stack", "deleted"}
+    rows, measured, opened = study.to_predict
     held = {
         "source": table_contents(study.source),
         "run": run_contents(StoredRun.of(study.run, study.data)),
@@ -45,9 +46,10 @@ def contents(study):
         "state": bits(study.state),
         "kept_fits": [(f.name, f.settings, data_contents(f.data)) for f in study.kept_fits],
         "defaults": (*study.defaults[:2], [str(note) for note in study.defaults.notes]),
+        "to_predict": (rows, measured, opened and table_contents(opened)),
         "view": asdict(study.view),
     }
-    for name in ("settings", "step", "racing", "edits", "to_predict", "lesson", "canvas"):
+    for name in ("settings", "step", "racing", "edits", "lesson", "canvas"):
         held[name] = getattr(study, name)
     assert held.keys() | derived == study.__dataclass_fields__.keys()
     return held

@@ -165,7 +165,7 @@ def test_typed_rows_survive_a_reload_and_a_save(tmp_path):
     rows = ({"x": "2,5"}, {})
     study = set_to_predict(open_source(table_of(tmp_path, ROWS), {}), rows=rows, measured="15 90")
     after = reloaded(study, table_of(tmp_path, ROWS[1:]), {}).study
-    assert reopened(after, tmp_path).to_predict == (rows, "15 90")
+    assert reopened(after, tmp_path).to_predict == (rows, "15 90", None)
     assert undo(set_to_predict(after, rows=({},))).to_predict.rows == rows
 
 

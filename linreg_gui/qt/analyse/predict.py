@@ -1,7 +1,6 @@
 """Predictions of the answer, for rows that are typed or for a file of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
@@ -20,6 +19,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.presentation.summary import score_line
 from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predictions_of
+from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.panels.text_table import Remarks
 from linreg_gui.qt.settings.form import SettingsForm
@@ -30,19 +30,13 @@ from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.qt.widgets.table_view import Index, TableView
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.actions.predicting import rows_for_model
 from linreg_gui.study.actions.revising import set_to_predict
-from linreg_gui.study.results.new_rows import read_new_rows, typed_table
+from linreg_gui.study.results.new_rows import typed_table
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import Study, ToPredict
 
 MAX_TYPED = 200
-
-
-@dataclass(frozen=True, eq=False)
-class RowSource:
-    """A path or a frame of new rows. Opening the same file again makes another of these."""
-
-    source: object
 
 
 def _with_typed(study: Study, first: int, names: list[str], lines: list[list[str]]) -> Study:
@@ -64,27 +58,33 @@ def _with_typed(study: Study, first: int, names: list[str], lines: list[list[str
     return set_to_predict(study, rows=tuple(rows))
 
 
+def _cleared(study: Study) -> Study:
+    """The study without its file of rows, or without its typed rows if it has no file."""
+    if study.to_predict.table is not None:
+        return set_to_predict(study, table=None)
+    return set_to_predict(study, rows=ToPredict().rows)
+
+
 def _with_pasted(study: Study, first: int, names: list[str], text: str) -> Study:
     return _with_typed(study, first, names, pasted_cells(text))
 
 
 @cache_last
-def _predicted(answer: Result, rows: RowSource | ToPredict) -> tuple[Predictions, list[str]]:
+def _predicted(answer: Result, rows: ToPredict) -> tuple[Predictions, list[str]]:
     if cause := answer.problem.no_optimum:
         raise InputError(f"There is no answer to predict from. {cause}")
     design = answer.problem.design
-    if isinstance(rows, RowSource):
-        table = read_new_rows(design, rows.source)
-    else:
-        table = typed_table(design, rows.rows)
+    table = (
+        typed_table(design, rows.rows) if rows.table is None else rows_for_model(rows.table, design)
+    )
     result = answer.predicting(table)
-    typed, notes = isinstance(rows, ToPredict), result.predicted(table).notes
+    typed, notes = rows.table is None, result.predicted(table).notes
     remarks = ["" if typed else f"From {table.name}.", score_line(result), *map(str, notes)]
     return predictions_of(result, typed=typed), remarks
 
 
-def _content(source: RowSource | None, scene: Scene) -> tuple[Predictions, list[str]]:
-    return _predicted(scene.result, source or scene.study.to_predict)
+def _content(scene: Scene) -> tuple[Predictions, list[str]]:
+    return _predicted(scene.result, scene.study.to_predict)
 
 
 class _CellEditors(QStyledItemDelegate):
@@ -100,11 +100,10 @@ class _CellEditors(QStyledItemDelegate):
 
 
 class PredictPanel(AsyncView):
-    def __init__(self, workbench: Workbench, exports: Exports) -> None:
+    def __init__(self, workbench: Workbench, documents: Documents, exports: Exports) -> None:
         super().__init__(workbench, "Predictions")
         self._exports, self.model = exports, PredictModel()
-        self._source: RowSource | None = None  # in place of the typed rows
-        self._next_source: RowSource | None = None
+        self._documents = documents
         self.table = TableView(
             self.model,
             "Predictions",
@@ -118,7 +117,7 @@ class PredictPanel(AsyncView):
         self.table.setItemDelegate(_CellEditors(self.table))
         self.model.typed.connect(self._type)
         self.model.pasted.connect(self._paste)
-        choose = partial(ask_to_open, self, "Rows to predict", self._open)
+        choose = partial(ask_to_open, self, "Rows to predict", documents.open_rows_to_predict)
         buttons = (
             button("Open rows…", "Predict for the rows of a file", choose),
             button("Save…", "Write these predictions as CSV", self._save),
@@ -128,25 +127,9 @@ class PredictPanel(AsyncView):
         self.remarks = Remarks()
         bar = row(*(styled(each, "quiet") for each in buttons), None, weight, margin=2, gap=2)
         stack(self, bar, self.table, self.remarks)
-        workbench.controller.opened.connect(self._start_again)
-
-    def open_with_next_study(self, source: object) -> None:
-        self._next_source = RowSource(source)
-
-    @Slot()
-    def _start_again(self) -> None:
-        self._source, self._next_source = self._next_source, None
-
-    def _open(self, source: object) -> None:
-        self._source = RowSource(source)
-        self.refresh()
 
     def _clear(self) -> None:
-        if self._source:
-            self._source = None
-            self.refresh()
-        else:
-            self.workbench.controller.do(Move(partial(set_to_predict, rows=ToPredict().rows)))
+        self.workbench.controller.do(Move(_cleared))
 
     @Slot(int, int, str)
     def _type(self, first: int, column: int, text: str) -> None:
@@ -161,11 +144,11 @@ class PredictPanel(AsyncView):
 
     def _save(self) -> None:
         if shown := self.model.predictions:
-            source = self._source.source if self._source else None
+            source = self._documents.prediction_source
             self._exports.save("predictions", ".csv", shown.result, source)
 
     def builder(self) -> Callable[[Scene], tuple[Predictions, list[str]]]:
-        return partial(_content, self._source)
+        return _content
 
     def present(self, content: tuple[Predictions | None, list[str]]) -> None:
         predictions, remarks = content

@@ -20,6 +20,7 @@ from linreg_gui.qt.analyse.predict import PredictPanel
 from linreg_gui.qt.analyse.statistics import TestsPanel, statistics_panel
 from linreg_gui.qt.analyse.toolbar import AnalyseToolbar
 from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
+from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.panels.data import DataPanel
 from linreg_gui.qt.plots.fit import FitPanel
@@ -55,12 +56,12 @@ def _results(workbench: Workbench) -> dict[str, Page]:
 
 
 def _sheets(
-    workbench: Workbench, actions: Mapping[str, QAction], exports: Exports
+    workbench: Workbench, actions: Mapping[str, QAction], documents: Documents, exports: Exports
 ) -> dict[str, Page]:
     return {
         "data": Page("Data", "The rows", partial(DataPanel, workbench, actions)),
         "predict": Page(
-            "Predict", "Values for new rows", partial(PredictPanel, workbench, exports)
+            "Predict", "Values for new rows", partial(PredictPanel, workbench, documents, exports)
         ),
         "inverse": Page(
             "x from y",
@@ -103,13 +104,19 @@ def _checks(workbench: Workbench) -> dict[str, Page]:
 
 class AnalyseWorkspace(Workspace):
     def __init__(
-        self, workbench: Workbench, actions: Mapping[str, QAction], exports: Exports
+        self,
+        workbench: Workbench,
+        actions: Mapping[str, QAction],
+        documents: Documents,
+        exports: Exports,
     ) -> None:
         fit = Page("Fit", "The data and the fit", partial(FitPanel, workbench))
         panes = (
             Pane(workbench, "fit", {"fit": fit}),
             Pane(workbench, "results", _results(workbench), "result_tab"),
-            Pane(workbench, "data", _sheets(workbench, actions, exports), "analyse_sheet"),
+            Pane(
+                workbench, "data", _sheets(workbench, actions, documents, exports), "analyse_sheet"
+            ),
             Pane(workbench, "checks", _checks(workbench), "analyse_tab"),
         )
         columns = ColumnsForm(workbench)
@@ -123,9 +130,3 @@ class AnalyseWorkspace(Workspace):
     def resizeEvent(self, event: QResizeEvent) -> None:
         row_height = self.columns.list.row_height()
         self.columns.list.limit_rows(int(LIST_SHARE * self.height() / row_height))
-
-    def predict_for(self, rows: object) -> None:
-        """Predict for these rows in the study that opens next."""
-        panel = self.panes[2].page("predict")
-        assert isinstance(panel, PredictPanel)
-        panel.open_with_next_study(rows)

@@ -24,6 +24,7 @@ from linreg_gui.qt.widgets.dialogs import ask, ask_to_save, preferences, present
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import revising
 from linreg_gui.study.actions.opening import READING, open_source, split
+from linreg_gui.study.actions.predicting import open_rows_to_predict
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.saved.file import SUFFIX, is_study, open_study, save_study
 from linreg_gui.study.study import Study
@@ -57,6 +58,8 @@ class Documents(QObject):
         super().__init__(window)
         self._window, self._workbench = window, workbench
         self.source: object = None  # of the data on show
+        self.prediction_source: object = None  # of the rows to predict; no export may replace it
+        self.predict_after_opening: object = None  # rows to predict in the next study that opens
         self.options = ReadOptions()  # as the user chose them
         self.path: Path | None = None  # where Save writes
         self._stamp: list[int] = []  # of `path`, when this window last read or wrote it
@@ -119,6 +122,9 @@ class Documents(QObject):
             if isinstance(source, str | os.PathLike) and not example:
                 self._remember(Path(source))
             self.changed.emit()
+            rows, self.predict_after_opening = self.predict_after_opening, None
+            if rows is not None:
+                self.do_repeatable(self._reading_rows(rows))
 
         def again(changes: Mapping[str, Any]) -> None:
             self.open(source, {**options, **changes}, example=example)
@@ -131,6 +137,14 @@ class Documents(QObject):
         self._workbench.controller.do(
             Move(work, label=f"Opening {name}", then=done, failed=failed, opens=True)
         )
+
+    def open_rows_to_predict(self, source: object) -> None:
+        self._workbench.controller.do(self._reading_rows(source))
+
+    def _reading_rows(self, source: object) -> Move:
+        self.prediction_source = source
+        work = partial(open_rows_to_predict, source=source)
+        return Move(work, label="Reading the rows to predict")
 
     def reload(
         self, options: ReadOptions | None = None, changes: Mapping[str, Any] | None = None

@@ -39,7 +39,7 @@ class Notices(QWidget):
         self.diagnosis, self.error = Banner("diagnosis"), Banner("error")
         self.hint = styled(TwoLines(), "muted")
         stack(self, self.diagnosis, self.error, self.hint, margin=MARGIN)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         for banner in (self.diagnosis, self.error):
             banner.changed.connect(self._arrange)
         self._showing: tuple[object, ...] = ()

@@ -82,6 +82,8 @@ class TableModel(table_view.Model):
             return theme.colour(theme.palette_of(self._owner), "muted", 0.75)
         if role == table_view.BACKGROUND and self.marked is not None and self.marked[row]:
             return theme.colour(theme.palette_of(self._owner), "selected", 0.22)
+        if role == table_view.BACKGROUND and (row, place) in self.edits:
+            return theme.colour(theme.palette_of(self._owner), "edited")
         if role == table_view.FONT and (row, place) in self.edits:
             return bold(self._owner.font())
         if role == table_view.TOOLTIP and (why := self._why(row)):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.fit.layout import layout_of, offers
 from linreg_gui.qt.plots.fit_gestures import FitPlot
-from linreg_gui.qt.widgets.basics import row, stack
+from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import QuietChoice
 from linreg_gui.qt.widgets.view_options import ViewOptions
@@ -44,11 +44,20 @@ class FitPanel(QWidget):
         self._bands = check_box(*FLAGS["bands"], lambda ticked: workbench.show(answer_bands=ticked))
         self._bands.setObjectName("view_bands")
         self.options = ViewOptions(workbench, self._list_options)
+        self._edit = button(
+            "Edit points",
+            "While this is on, dragging a point changes its values. Otherwise a drag pans.",
+            lambda: workbench.set_editing_points(self._edit.isChecked()),
+        )
+        styled(self._edit, "quiet").setCheckable(True)
+        self._edit.setObjectName("edit_points")
+        self.plot.drawn.connect(self._offer_editing)
         choices = self._against, self._second, self._residuals, self._colour
-        self.tools = row(*choices, self._bands, self.options, gap=4)
+        self.tools = row(*choices, self._bands, self._edit, self.options, gap=4)
         stack(self, self.plot)
         workbench.view_changed.connect(self._sync)
         self._sync()
+        self._edit.hide()
 
     def _choice(self, field: str, name: str, explanation: str) -> QuietChoice:
         made = QuietChoice(name, explanation, lambda value: self._workbench.show(**{field: value}))
@@ -68,6 +77,11 @@ class FitPanel(QWidget):
         for field, (text, explanation) in FLAGS.items():
             if field in self._offered and (field != "bands" or self._bands.isHidden()):
                 self.options.add_flag(field, text, explanation)
+
+    @Slot()
+    def _offer_editing(self) -> None:
+        self._edit.setVisible(self.plot.editable)
+        self._edit.setChecked(self._workbench.editing_points)
 
     @Slot()
     def _sync(self) -> None:

@@ -1,14 +1,15 @@
 """The plot of the fit. Points, the line and a local query can be dragged, and points added."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.handles import start_through
 from linreg_gui.charts.fit.layout import layout_of
-from linreg_gui.charts.primitives.figure import Points
+from linreg_gui.charts.primitives.figure import Figure, Mark, Points
 from linreg_gui.charts.primitives.picking import RADIUS, row_near
 from linreg_gui.core.arrays import Flags
 from linreg_gui.core.formatting import rounded_to
@@ -23,6 +24,7 @@ from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
+DRAG_HINT = "Drag a point to change its values. Undo takes the change back."
 
 
 def _handles_held(handles: Points, point: Point, pixel: Point) -> Flags:
@@ -48,11 +50,30 @@ def _with_query(study: Study, view: View, x: float) -> Study:
 
 class FitPlot(Plot):
     follows_sliders = True
+    drawn = Signal()
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, "Fit", fit_chart)
         self.canvas.pad.grab = self._grab
         workbench.previewed.connect(self.refresh)
+
+    @property
+    def editable(self) -> bool:
+        """Whether the Edit points mode applies to the current chart."""
+        study = self.workbench.study
+        possible = bool(self.canvas.figure.movable or (study and study.canvas))
+        return possible and self.workbench.allows_point_editing
+
+    @property
+    def _editing(self) -> bool:
+        return self.workbench.editing_points and self.workbench.allows_point_editing
+
+    def present(self, content: tuple[Figure, dict[str, Mark]]) -> None:
+        figure, marks = content
+        if figure.movable and not {"handle", "line handles"} & figure.marks.keys():
+            figure = replace(figure, hint=DRAG_HINT if self._editing else "")
+        super().present((figure, marks))
+        self.drawn.emit()
 
     def _values(self, point: Point) -> Point:
         """In the data's units, with no more digits than a pointer can mean."""
@@ -71,8 +92,9 @@ class FitPlot(Plot):
         handles = figure.marks.get("line handles")
         if isinstance(handles, Points) and (held := _handles_held(handles, point, pixel)).any():
             return self._with_axes_held(self._line_drag(handles, held, point[1]))
-        if figure.movable and (found := row_near(figure, point, pixel)) is not None:
-            return self._with_axes_held(self._point_drag(found, figure.movable))
+        columns = figure.movable if self._editing else None
+        if columns and (found := row_near(figure, point, pixel)) is not None:
+            return self._with_axes_held(self._point_drag(found, columns))
         return None
 
     def _with_axes_held(self, drag: Drag) -> Drag:
@@ -120,7 +142,7 @@ class FitPlot(Plot):
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
         figure, pixel = self.canvas.figure, self.canvas.pixel
-        adding = bool(self.workbench.study and self.workbench.study.canvas)
+        adding = bool(self._editing and self.workbench.study and self.workbench.study.canvas)
         if (adding or "handle" in figure.marks) and row_near(figure, point, pixel) is None:
             if adding:
                 self._add_point(point, other_class=bool(modifiers & SHIFT))

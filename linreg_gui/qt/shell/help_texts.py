@@ -23,7 +23,7 @@ KEYS = {
     "Scroll, or + and −": "Zoom a plot; 0 resets it",
     "Click a point": "Select its row; with Shift, add it to the selection",
     "Shift and drag": "Select every point in a box",
-    "Drag a point": "Edit it, on small data with one predictor",
+    "Drag a point": "Change its values, while Edit points is on",
     "{Del} or {Ctrl+Backspace}": "Exclude the selected rows",
     "{Ins} or {Ctrl+Shift+Backspace}": "Restore them",
     "{F2} and {Ctrl+T}": "In the table: edit a cell, sort by its column",

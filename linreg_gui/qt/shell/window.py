@@ -26,11 +26,12 @@ from linreg_gui.qt.panels.activity import Activity
 from linreg_gui.qt.panels.lesson import LessonPanel
 from linreg_gui.qt.panels.notices import Notices
 from linreg_gui.qt.panels.welcome import Welcome
+from linreg_gui.qt.shell.edited_mark import EditedMark
 from linreg_gui.qt.shell.menus import Menus
 from linreg_gui.qt.shell.presenting import Presenter
 from linreg_gui.qt.shell.workspace import Workspace
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import stack
+from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
 
@@ -67,7 +68,10 @@ class Window(QMainWindow):
         self._pages.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._pages.addWidget(self.welcome)
         self.lesson.setParent(self)  # until a workspace takes it
-        self.setCentralWidget(stack(QWidget(), self._pages, self.notices))
+        self.edited = EditedMark(self.workbench)
+        footer = row(self.notices, row(self.edited), gap=0)
+        footer.setContentsMargins(0, 0, 8, 0)
+        self.setCentralWidget(stack(QWidget(), self._pages, footer))
         self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.activity = Activity(self, self.workbench)
 
@@ -104,7 +108,7 @@ class Window(QMainWindow):
         from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
 
         self.prepare()  # first, so that a search by object name finds its controls
-        made = AnalyseWorkspace(self.workbench, self.menus.actions, self.exports)
+        made = AnalyseWorkspace(self.workbench, self.menus.actions, self.documents, self.exports)
         self._pages.addWidget(made)
         self.workbench.controller.catch_up()
         return made

@@ -28,6 +28,7 @@ LIGHT: Palette = {
     "on_primary": "#ffffff",
     "link": "#0b6fb3",
     "tint": "#dcecf8",  # behind what is selected
+    "edited": "#fdeec2",  # behind an edited cell
 }
 DARK: Palette = {
     **charts.DARK,
@@ -44,6 +45,7 @@ DARK: Palette = {
     "on_primary": "#ffffff",
     "link": "#56b4e9",
     "tint": "#1f3d55",
+    "edited": "#54431a",
 }
 
 

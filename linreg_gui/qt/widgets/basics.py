@@ -30,10 +30,17 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def described(widget: Widget, name: str, explanation: str) -> Widget:
-    widget.setAccessibleName(name)
+def explain(widget: Widget, explanation: str) -> Widget:
+    """Set the tooltip, and the same text without markup for screen readers."""
     widget.setToolTip(tip(explanation))
+    widget.setAccessibleDescription(explanation)
     return widget
+
+
+def described(widget: Widget, name: str, explanation: str) -> Widget:
+    """Give a widget its name for screen readers, and its tooltip."""
+    widget.setAccessibleName(name)
+    return explain(widget, explanation)
 
 
 def tabbed(widget: Widget, name: str, explanation: str) -> Widget:

@@ -22,8 +22,25 @@ UNDO_CELLS = 100_000_000
 
 
 def edit(study: Study, edits: Edits, *, merge: bool = False) -> Study:
-    """With `merge`, this and the edit before it are undone as one, as a drag should be."""
-    return record(study, merge=merge, data=Data(study.source, {**study.edits, **edits}))
+    """Change cells. With `merge`, Undo treats this and the previous edit as one, as for a drag.
+
+    A cell that is given its original value no longer counts as edited.
+    """
+    source, combined = study.source, {**study.edits, **edits}
+    for (row, index), value in edits.items():
+        column = source.columns[index]
+        if isinstance(value, int | float):
+            unchanged = value == column.values[row]
+        else:
+            unchanged = (value or "") == column.text(row)
+        if unchanged:
+            del combined[row, index]
+    return record(study, merge=merge, data=Data(source, combined))
+
+
+def revert_edits(study: Study) -> Study:
+    """Give every edited cell its original value."""
+    return record(study, data=Data(study.source, {}))
 
 
 def type_cells(study: Study, texts: Mapping[tuple[int, int], str]) -> Study:

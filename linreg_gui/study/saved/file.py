@@ -22,7 +22,7 @@ from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import MAX_RUNS, KeptFit, Study
 
 SUFFIX = ".linreg"
-VERSION = 2
+VERSION = 3
 MANIFEST = "study.json"
 MAX_MANIFEST_BYTES = 500_000_000
 DAMAGE = (
@@ -79,11 +79,11 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
         ],
         "settings": base.to_dict(),
         "runs": runs,
-        "set_aside": set_aside,
+        "hidden_runs": set_aside,
         "step": study.step,
         "racing": sorted(study.racing),
         "kept_fits": kept_fits,
-        "to_predict": values.pack_to_predict(study.to_predict),
+        "to_predict": values.pack_to_predict(study.to_predict, archive),
         "lesson": values.pack_lesson(study.lesson, base),
         "defaults": values.pack_defaults(study.defaults),
         "canvas": study.canvas,
@@ -132,7 +132,7 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
     require(0 < len(manifest["runs"]) <= MAX_RUNS, "it has no runs, or too many")
     drawn, set_aside = (
         [unpack_run(packed, settings, archive, versions[packed["data"]]) for packed in part]
-        for part in (manifest["runs"], manifest["set_aside"])
+        for part in (manifest["runs"], manifest["hidden_runs"])
     )
     numbers = [run.number for run in (*drawn, *set_aside)]
     require(len(set(numbers)) == len(numbers), "two runs have the same number")
@@ -143,7 +143,7 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
         racing=frozenset(map(int, manifest["racing"])),
         set_aside=tuple(set_aside),
         edits=data.edits,
-        to_predict=values.unpack_to_predict(manifest["to_predict"]),
+        to_predict=values.unpack_to_predict(manifest["to_predict"], archive),
         kept_fits=tuple(
             KeptFit(str(fit["name"]), settings.changed(fit["settings"]), versions[fit["data"]])
             for fit in manifest["kept_fits"]

@@ -53,7 +53,13 @@ def _view_from_1(old: Manifest) -> Manifest:
     return view
 
 
-MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {1: _from_1}
+def _from_2(old: Manifest) -> Manifest:
+    new = {**old, "format": 3, "to_predict": {**old["to_predict"], "table": None}}
+    new["hidden_runs"] = new.pop("set_aside")
+    return new
+
+
+MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {1: _from_1, 2: _from_2}
 """By the format that each reads. It gives the next."""
 
 

@@ -7,7 +7,8 @@ from linreg_gui.core.notes import Remark
 from linreg_gui.data.table import Table
 from linreg_gui.study.data import Edits
 from linreg_gui.study.lesson import ACTIONS, MAX_STEPS, Lesson, LessonStep
-from linreg_gui.study.saved.archive import require
+from linreg_gui.study.saved.archive import Archive, require
+from linreg_gui.study.saved.table import pack_table, unpack_table
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import MAX_RUNS, DefaultColumns, ToPredict
 from linreg_gui.study.view import View
@@ -49,13 +50,18 @@ def unpack_edits(packed: list[Any], table: Table) -> Edits:
     return edits
 
 
-def pack_to_predict(wanted: ToPredict) -> dict[str, Any]:
-    return {"rows": [dict(row) for row in wanted.rows], "measured": wanted.measured}
+def pack_to_predict(wanted: ToPredict, archive: Archive) -> dict[str, Any]:
+    return {
+        "rows": [dict(row) for row in wanted.rows],
+        "measured": wanted.measured,
+        "table": None if wanted.table is None else pack_table(wanted.table, archive),
+    }
 
 
-def unpack_to_predict(packed: dict[str, Any]) -> ToPredict:
+def unpack_to_predict(packed: dict[str, Any], archive: Archive) -> ToPredict:
     rows = tuple({name: str(text) for name, text in row.items()} for row in packed["rows"])
-    return ToPredict(rows, str(packed["measured"]))
+    table = packed["table"] and unpack_table(packed["table"], archive)
+    return ToPredict(rows, str(packed["measured"]), table)
 
 
 def pack_defaults(defaults: DefaultColumns) -> dict[str, Any]:

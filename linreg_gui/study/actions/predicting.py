@@ -1,0 +1,39 @@
+"""A file of rows to predict, which the study keeps as a table."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.read import read
+from linreg_gui.data.table import Table
+from linreg_gui.design.matrix import Design
+from linreg_gui.study.actions.revising import set_to_predict
+from linreg_gui.study.results.new_rows import read_new_rows
+from linreg_gui.study.study import Study
+
+
+def open_rows_to_predict(study: Study, source: object) -> Study:
+    """Read a path or a frame into the study.
+
+    Columns that the model does not use get their kinds from the data too, for later models.
+    """
+    table = read_new_rows(study.problem.design, source)
+    shared = (each for each in study.table.columns if each.name in table.by_name)
+    if kinds := {each.name: each.kind for each in shared if each.kind != table[each.name].kind}:
+        with suppress(InputError):
+            retyped = read(source, replace(table.options, types=kinds))
+            columns = (retyped[c.name] if c.name in kinds else c for c in table.columns)
+            table = replace(table, columns=tuple(columns)) if len(retyped) == len(table) else table
+    return set_to_predict(study, table=table)
+
+
+def rows_for_model(table: Table, design: Design) -> Table:
+    """The stored rows, after a check that they suit the model, which may have changed since."""
+    rows = read_new_rows(design, table)
+    for name in design.values:
+        if rows[name].kind != design.table[name].kind:
+            raise InputError(
+                f"“{name}” is of the kind {rows[name].kind} in the rows to predict, but "
+                f"{design.table[name].kind} in the data. Open the rows again."
+            )
+    return rows

@@ -6,6 +6,8 @@ from typing import Any
 from linreg_gui.optim.state import Status
 from linreg_gui.study.results.new_rows import read_new_rows
 from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.sections import SECTIONS
+from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import Study
 
 
@@ -41,6 +43,11 @@ class Fit:
     @property
     def notes(self) -> list[str]:
         return [str(note) for note in self._result.notes]
+
+    @property
+    def settings(self) -> Settings:
+        """The settings that were used, as attributes, with automatic choices filled in."""
+        return self._result.settings
 
     def to_dict(self) -> dict[str, Any]:
         """The exported JSON."""
@@ -83,7 +90,13 @@ class Fit:
         return for_notebook(self._result)
 
     def __getattr__(self, name: str) -> Any:
-        """The engine's other figures, such as `settings`."""
+        """Any section of the JSON, computed when first read, or else a figure of the engine."""
         if name.startswith("_"):
             raise AttributeError(name)
-        return getattr(self._result, name)
+        if name not in SECTIONS:
+            return getattr(self._result, name)
+        setattr(self, name, value := SECTIONS[name].compute(self._result))
+        return value
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *SECTIONS})

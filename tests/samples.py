@@ -54,6 +54,12 @@ def column(report, name, part="coefficients"):
     return [row[name] for row in report[part]]
 
 
+def predicted(result):
+    """A result's predictions as an array for each key, with NaN for null."""
+    rows = result.predictions
+    return {key: np.array([row[key] for row in rows], dtype=float) for key in rows[0]}
+
+
 def exact_least_squares(columns, y):
     """The normal equations in fractions."""
     columns, y = [list(map(Fraction, c)) for c in columns], list(map(Fraction, y))

@@ -72,3 +72,12 @@ def test_a_notebook_gets_a_table_in_which_names_stay_text():
     html = fit({"<b>area</b>": HOUSES["area"], "price": HOUSES["price"]})._repr_html_()
     assert "<td>&lt;b&gt;area&lt;/b&gt;</td><td>0.165119</td>" in html
     assert "<b>" not in html
+
+
+def test_each_key_of_the_json_is_an_attribute():
+    result = fit(HOUSES, predict=HOUSES, against="price ~ 1", inverse=[300])
+    report = result.to_dict()
+    assert report.pop("settings") == result.settings.to_dict()
+    assert {"comparison", "inverse", "prediction_score"} <= report.keys() <= set(dir(result))
+    assert {key: getattr(result, key) for key in report} == report
+    assert result.term_tests is result.term_tests and result.curve == []

@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import Column, format_value
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.result_json import records
+from linreg_gui.study.results.sections import records
 
 PREDICTIONS = {
     "value": "Prediction",

@@ -9,6 +9,7 @@ from scipy import stats
 from linreg_gui import fit
 from linreg_gui.core.errors import InputError
 from linreg_gui.inference.calibration import can_invert
+from tests.samples import predicted
 
 X = np.repeat([0.0, 1, 2, 5, 10, 20], 4)
 Y = 0.5 + 2 * X + np.random.default_rng(0).normal(0, 0.2 + 0.03 * X)
@@ -68,7 +69,7 @@ def test_weights_from_replicates():
     assert [row["std_error"] for row in result.coefficients] == approx(theirs.bse)
     half_way = (SPREADS[8] + SPREADS[12]) / 2
     frame = theirs.get_prediction([[1, 3.5]], weights=half_way**-2).summary_frame()
-    assert result.predictions["pi_high"] == approx(frame.obs_ci_upper.to_numpy())
+    assert predicted(result)["pi_high"] == approx(frame.obs_ci_upper.to_numpy())
     with pytest.raises(InputError, match="20 has only one row"):
         fit({"x": X[:-3], "y": Y[:-3]}, weights="1/s^2")
 
@@ -106,7 +107,7 @@ RESPONSE = {"x": DOSES, "y": 1 + 4 / (1 + DOSES) + np.random.default_rng(2).norm
 def test_x_from_y_on_a_curve_ends_where_the_band_leaves_y(options):
     found = inverse(RESPONSE, 2.5, **options)
     at = fit(RESPONSE, predict={"x": [found[key] for key in ("x", "low", "high")]}, **options)
-    band = at.predictions
+    band = predicted(at)
     assert [band["value"][0], band["pi_low"][1], band["pi_high"][2]] == approx([2.5] * 3, rel=1e-9)
 
 

@@ -9,6 +9,7 @@ from linreg_gui import fit
 from linreg_gui.core.errors import InputError
 from linreg_gui.models.curve.gallery import CURVES
 from tests.curve.random_curves import random_problem
+from tests.samples import predicted
 
 
 def curve(data, formula=None, **options):
@@ -70,7 +71,7 @@ def test_weights_errors_and_bands_agree_with_scipy(rows):
     assert list(column(result, "std_error").values()) == approx(covariance.diagonal() ** 0.5)
     variance = np.einsum("ij,jk,ik->i", slopes_at(new, *best), covariance, slopes_at(new, *best))
     noise = data["w"] @ (data["y"] - decay_at(data["x"], *best)) ** 2 / (rows - 3)
-    t, found = stats.t.ppf(0.975, rows - 3), result.predictions
+    t, found = stats.t.ppf(0.975, rows - 3), predicted(result)
     assert found["ci_high"] - found["value"] == approx(t * variance**0.5)
     assert found["pi_high"] - found["value"] == approx(t * (variance + noise / [1, 2, 4]) ** 0.5)
 

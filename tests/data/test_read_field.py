@@ -346,7 +346,13 @@ def test_packed_files(saved, tmp_path, monkeypatch, packing, name):
 
 
 def predicted(saved, text, new, **options):
-    return fit(saved(text), predict=saved(new, name="new.csv"), **options).predictions["value"]
+    return np.array(
+        [
+            row["value"]
+            for row in fit(saved(text), predict=saved(new, name="new.csv"), **options).predictions
+        ],
+        float,
+    )
 
 
 def test_new_rows_are_read_by_the_rules_of_the_fit(saved):
@@ -354,7 +360,10 @@ def test_new_rows_are_read_by_the_rules_of_the_fit(saved):
     assert predicted(saved, areas, "area / 1.500", decimal=",") == approx([1500])
     assert predicted(saved, areas, "area / 1.500") == approx([1500])
     assert predicted(saved, areas, "area / 1.5 / 1.500") == approx([1.5, 1.5])  # proven otherwise
-    in_memory = fit(saved(areas), predict={"area": [1.234, None]}).predictions["value"]
+    in_memory = np.array(
+        [row["value"] for row in fit(saved(areas), predict={"area": [1.234, None]}).predictions],
+        float,
+    )
     assert in_memory[0] == approx(1.234)
     days = "day,y / 01/13/1970,12 / 01/20/1970,19 / 01/02/1970,1"
     assert predicted(saved, days, "day / 01/03/1970") == approx([2])

@@ -2,6 +2,7 @@ import pytest
 from pytest import approx
 
 from linreg_gui import InputError, fit
+from tests.samples import predicted
 
 
 def means(levels, **options):
@@ -27,6 +28,4 @@ def test_where_case_may_matter_the_user_chooses():
 
 def test_new_rows_may_spell_a_level_another_way():
     data = {"g": ["north", "south", "north", "south"], "y": [1, 2, 3, 6]}
-    assert fit(data, x="g", predict={"g": ["South", "south"]}).predictions["value"] == approx(
-        [4, 4]
-    )
+    assert predicted(fit(data, x="g", predict={"g": ["South", "south"]}))["value"] == approx([4, 4])

@@ -8,6 +8,7 @@ from linreg_gui import fit
 from linreg_gui.models.local import scores as scoring
 from linreg_gui.models.local import smoother as smoothing
 from linreg_gui.models.local.scores import errors_by_bandwidth, scores
+from tests.samples import predicted
 
 KERNELS = {
     "gaussian": lambda u: np.exp(-(u**2) / 2),
@@ -117,7 +118,7 @@ def test_a_weekly_pattern_does_not_fall_into_step_with_the_scores():
     x = np.c_[day, random.normal(size=len(day))]
     y = 0.5 * x[:, 1] + 3 * (day % 7 < 2) + random.normal(0, 0.5, len(day))
     result = local(x, y, predict={"x0": x[:, 0], "x1": x[:, 1]})
-    new = result.predictions
+    new = predicted(result)
     assert result.statistics["r_squared"] == approx(1 - np.mean((y - new["value"]) ** 2) / y.var())
     assert np.mean((new["pi_low"] < y) & (y < new["pi_high"])) > 0.93
 
@@ -133,7 +134,7 @@ def test_repeating_triples_are_scored_on_all_rows():
 def test_duplicated_standards_give_a_smooth_rising_curve(reference):
     options = {"y": "density", "x": "conc", "model": "local", "predict": {"conc": [7.56]}}
     result = fit(reference / "files" / "dnase.csv", **options)
-    assert 1.42 < result.predictions["value"][0] < 1.48
+    assert 1.42 < predicted(result)["value"][0] < 1.48
     assert (np.diff([row["value"] for row in result.to_dict()["curve"]]) > 0).all()
 
 

@@ -11,7 +11,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from linreg_gui import fit
 from linreg_gui.inference.influence import influence
 from linreg_gui.inference.penalty_path import penalty_path
-from tests.samples import column, sample
+from tests.samples import column, predicted, sample
 
 CLOSE = {"rel": 1e-8, "abs": 0}
 FORMS = [
@@ -142,7 +142,7 @@ def test_local_regression_is_a_direct_weighted_solve(names, tau, rows, kernel):
     result = fit(
         data, x=names, model="local", kernel=kernel, bandwidth=tau, weights="w", predict=new
     )
-    assert result.predictions["value"] == approx(wanted, **CLOSE)
+    assert predicted(result)["value"] == approx(wanted, **CLOSE)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

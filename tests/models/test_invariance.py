@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from linreg_gui import fit
-from tests.samples import sample
+from tests.samples import predicted, sample
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -21,7 +21,7 @@ def test_fitted_values_stay(model, seed):
         options |= {"degree": 1 + seed % 3, "ridge": [0, 2.5][seed // 4]}
 
     def fitted(rows, new, **more):
-        return fit(rows, predict=new, **options | more).predictions["value"]
+        return predicted(fit(rows, predict=new, **options | more))["value"]
 
     plain = fitted(data, data)
     order = random.permutation(80)

@@ -18,9 +18,9 @@ _RULES = ("decimal", "date_order", "times")
 
 
 def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = None) -> Table:
-    """Read as the fit's rows were, with the fit's names and kinds. `chosen` overrides its rules.
+    """Read new rows with the fit's column names, types and read options, unless `chosen` differs.
 
-    Where the new cells prove another decimal mark or date order, they are believed.
+    Another decimal mark or date order is used if the new cells can be read only with it.
     """
     fitted, chosen = design.table.options, (chosen or ReadOptions()).checked()
     plain = ReadOptions(
@@ -74,7 +74,7 @@ def _strays(table: Table, names: Collection[str]) -> int:
 
 
 def _predictors_in(table: Table, design: Design) -> dict[str, str]:
-    """The fit's name for each, by the table's. A lone column without a header needs no name."""
+    """Map the table's column names to the fit's. A single column needs no header."""
     if len(design.values) == len(table.columns) == 1 and table.options.header == 0:
         return {table.columns[0].name: design.formula.x[0]}
     names = {closest(name, table.by_name): name for name in design.values}
@@ -99,7 +99,7 @@ def typical_row(design: Design) -> dict[str, str]:
 
 
 def typed_table(design: Design, rows: Sequence[Mapping[str, str]]) -> Table:
-    """A predictor that was not typed has its typical value."""
+    """Make a table of typed rows. A predictor that was not typed has its typical value."""
     usual, columns = typical_row(design), []
     for name in design.values:
         column, options = design.table[name], design.table.options

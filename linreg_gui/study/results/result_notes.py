@@ -1,22 +1,20 @@
-"""All that a reader of a result should be told."""
+"""The notes that accompany a result."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
 from linreg_gui.inference.calibration import calibration_notes, inverse_notes
 from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
-
-if TYPE_CHECKING:
-    from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.step_fit import StepFit
 
 
-def notes_on(result: Result) -> list[Note]:
-    """On the data first, then the model, the run, the errors and the predictions."""
+@cache_last
+def notes_on(result: StepFit) -> list[Note]:
+    """Notes on the data, the model, the run, the errors and the predictions, in that order."""
     problem, design, inference = result.problem, result.problem.design, result.inference
     notes: list[Note | None] = [*design.table.notes, *result.column_notes, *design.notes]
     notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
@@ -38,7 +36,7 @@ def notes_on(result: Result) -> list[Note]:
     return [note for note in notes if note]
 
 
-def _on_run(result: Result) -> list[Note]:
+def _on_run(result: StepFit) -> list[Note]:
     notes: list[Note] = []
     if result.status is Status.RUNNING:
         notes.append(Remark(f"This is step {result.iterations:,} of a run that has not converged."))
@@ -50,5 +48,5 @@ def _on_run(result: Result) -> list[Note]:
     if not SOLVERS[asked.solver].searches:
         notes += result.problem.notes_on_start(asked.start, asked.seed)
     if not SOLVERS[asked.solver].searches and (asked.search or asked.alpha):
-        notes.append(Remark(f"The {asked.solver} solver uses neither α nor a search."))
+        notes.append(Remark(f"The {asked.solver} solver uses no learning rate α or line search."))
     return notes

@@ -1,0 +1,187 @@
+"""The sections of the exported JSON: plain values at full precision, with `None` for NaN.
+
+Each is declared once with `@section`, which also makes it an attribute of a Python result.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from linreg_gui.models.problem import Problem
+from linreg_gui.study.results.result_notes import notes_on
+from linreg_gui.study.results.step_fit import StepFit
+
+FORMAT = 1
+
+Condition = Callable[[StepFit], object]
+Compute = TypeVar("Compute", bound=Callable[[StepFit], Any])
+
+
+class Section(NamedTuple):
+    compute: Callable[[StepFit], Any]
+    when: Condition | None = None  # whether the JSON includes it; `None` for always
+
+
+SECTIONS: dict[str, Section] = {
+    "format": Section(lambda result: FORMAT),
+    "model": Section(lambda result: result.settings.model),
+    "target": Section(lambda result: result.problem.design.formula.target_name),
+    "status": Section(lambda result: result.status.value),
+    "iterations": Section(lambda result: result.iterations),
+    "loss": Section(lambda result: finite(result.loss)),
+    "rows_used": Section(lambda result: len(result.problem.design)),
+}
+"""By JSON key, in the order of the JSON."""
+
+
+def section(when: Condition | None = None) -> Callable[[Compute], Compute]:
+    """Declare a section, whose key is the function's name.
+
+    Python can read it whatever `when` says, so it is empty or `None` where it has no meaning.
+    """
+
+    def declare(compute: Compute) -> Compute:
+        SECTIONS[compute.__name__] = Section(compute, when)
+        return compute
+
+    return declare
+
+
+def as_dict(result: StepFit) -> dict[str, Any]:
+    return {
+        key: compute(result)
+        for key, (compute, when) in SECTIONS.items()
+        if when is None or when(result)
+    }
+
+
+def finite(value: Any) -> Any:
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    return value
+
+
+def _plain(figures: Any) -> dict[str, Any]:
+    """A named tuple as a dictionary, with `None` for each number that is not finite."""
+    return {key: finite(value) for key, value in figures._asdict().items()}
+
+
+def records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Columns as rows, with `None` for each number that is not finite."""
+    lists = [
+        values if values.dtype == object else np.where(np.isfinite(values), values, np.array(None))
+        for values in columns.values()
+    ]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+
+
+def _labels(problem: Problem) -> list[dict[str, str]]:
+    """Each coefficient's term, and its class if there are several outputs."""
+    if problem.terms is None or problem.outputs == 1:
+        return [{"term": name} for name in problem.coefficient_names]
+    names, classes = problem.terms.basis.names, problem.terms.output_classes
+    return [{"class": label, "term": name} for label in classes for name in names]
+
+
+def _is_local(result: StepFit) -> bool:
+    return result.problem.query is not None
+
+
+@section()
+def rows_left_out(result: StepFit) -> int:
+    return len(result.problem.design.table) - len(result.problem.design)
+
+
+@section()
+def coefficients(result: StepFit) -> list[dict[str, Any]]:
+    """The coefficient table. A local model has a `curve` instead."""
+    if _is_local(result):
+        return []
+    rows = zip(_labels(result.problem), records(result.coefficient_columns), strict=True)
+    return [label | row for label, row in rows]
+
+
+@section()
+def statistics(result: StepFit) -> dict[str, Any]:
+    always = dict.fromkeys(("r_squared", "residual_sd", "log_likelihood"))
+    return always | {figure.key: finite(figure.value) for figure in result.figures}
+
+
+@section()
+def term_tests(result: StepFit) -> list[dict[str, Any]]:
+    return [{"term": each.term, **_plain(each.test)} for each in result.term_tests]
+
+
+@section()
+def predictions(result: StepFit) -> list[dict[str, Any]]:
+    return records(result.predictions)
+
+
+@section()
+def notes(result: StepFit) -> list[str]:
+    return [str(note) for note in notes_on(result)]
+
+
+@section()
+def settings(result: StepFit) -> dict[str, Any]:
+    return result.settings.to_dict()
+
+
+@section()
+def changes(result: StepFit) -> list[dict[str, Any]]:
+    """The changes of method that the user made before this step."""
+    made = result.run.changes
+    return [{"iteration": at, "change": text} for at, text in made if at < result.iterations]
+
+
+@section(when=_is_local)
+def local_line(result: StepFit) -> list[dict[str, Any]]:
+    """The coefficients of a local model's line at the query point."""
+    if not _is_local(result):
+        return []
+    line = zip(_labels(result.problem), records({"estimate": result.raw}), strict=True)
+    return [label | row for label, row in line]
+
+
+@section(when=_is_local)
+def curve(result: StepFit) -> list[dict[str, Any]]:
+    return records(result.curve) if _is_local(result) else []
+
+
+@section(when=lambda result: result.problem.terms is result.problem)
+def scaled_form(result: StepFit) -> list[dict[str, Any]]:
+    """The model as a sum of coefficients times centred and scaled terms."""
+    problem = result.problem
+    if problem.terms is None:
+        return []
+    terms, values = problem.terms.basis.terms * problem.outputs, result.scaled.ravel().tolist()
+    return [
+        label | term.to_dict() | {"coefficient": finite(value)}
+        for label, term, value in zip(_labels(problem), terms, values, strict=True)
+    ]
+
+
+@section(when=lambda result: result.problem.design.classes)
+def classes(result: StepFit) -> dict[str, str] | list[str]:
+    labels = result.problem.design.classes
+    return {"negative": labels[0], "positive": labels[1]} if len(labels) == 2 else list(labels)
+
+
+@section(when=lambda result: result.asked.against)
+def comparison(result: StepFit) -> dict[str, Any] | None:
+    test = result.comparison and result.comparison.test
+    return _plain(test) if test else None
+
+
+@section(when=lambda result: result.score)
+def prediction_score(result: StepFit) -> dict[str, Any] | None:
+    return _plain(result.score) if result.score else None
+
+
+@section(when=lambda result: result.measured)
+def inverse(result: StepFit) -> list[dict[str, Any]]:
+    return [_plain(result.invert(y)) for y in result.measured]

@@ -1,0 +1,227 @@
+"""The estimates, statistics and predictions at one step of a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.data.table import Table
+from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert
+from linreg_gui.inference.classification import Ranking, confusion_matrix
+from linreg_gui.inference.comparison import Comparison, against, compare
+from linreg_gui.inference.cross_validation import cross_validation
+from linreg_gui.inference.prediction import Predictions, local_curve, predict_rows
+from linreg_gui.inference.scoring import Score
+from linreg_gui.inference.standard_errors import CoefficientTests, Inference
+from linreg_gui.inference.statistics import fit_statistics
+from linreg_gui.inference.term_tests import TermTest, term_tests
+from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import CrossValidation, Statistic
+from linreg_gui.optim.state import State, Status
+from linreg_gui.study.runs.diagnosis import Diagnosis, diagnose
+from linreg_gui.study.runs.run import Run
+from linreg_gui.study.settings.declarations import SETTINGS, Settings
+from linreg_gui.study.settings.problems import rival_problem
+
+
+@dataclass(frozen=True, eq=False)
+class StepFit:
+    """The fit at one step of a run. Each figure is computed when it is first read."""
+
+    run: Run
+    state: State
+    inference: Inference  # of the optimum, whatever the step
+    asked: Settings  # the user's latest settings, of which the report part applies
+    new_rows: Table | None = None
+    measured: tuple[float | tuple[float, ...], ...] = ()  # the readings of y of each unknown x
+    column_notes: tuple[Note, ...] = ()  # on columns that were chosen for the user
+
+    @property
+    def problem(self) -> Problem:
+        return self.run.problem
+
+    @property
+    def status(self) -> Status:
+        return self.state.status
+
+    @property
+    def iterations(self) -> int:
+        return self.state.iteration
+
+    @property
+    def converged(self) -> bool:
+        return self.status is Status.CONVERGED
+
+    @property
+    def threshold(self) -> float:
+        return self.asked.threshold
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The settings in force at this step, with automatic choices filled in."""
+        report = self.asked.part("report")
+        if not self.asked.suits_model("robust"):
+            report["robust"] = SETTINGS["robust"].default
+        return self.run.segment_to(self.iterations).settled.changed(report)
+
+    @property
+    def exact(self) -> bool:
+        """Whether θ is the optimum itself, and not only close to it."""
+        return self.converged and self.run.segment_to(self.iterations).settled.search is None
+
+    @cached_property
+    def loss(self) -> float:
+        objective, state = self.problem.objective, self.state
+        if self.exact:
+            return objective.floor
+        stale = state.drawn and state.iteration % objective.stride
+        return objective.floor + (objective.evaluate(state.theta)[0] if stale else state.excess)
+
+    @cached_property
+    def in_other_form(self) -> bool:
+        """Whether the run converged to an equivalent form of the best curve, such as −width."""
+        problem = self.problem
+        if problem.objective.convex or not self.converged:
+            return False
+        return not np.allclose(self.state.theta, problem.objective.optimum, 1e-3, 0)
+
+    @cached_property
+    def scaled(self) -> Floats:
+        best = self.exact or self.in_other_form
+        return self.problem.best_scaled if best else self.problem.scaled(self.state.theta)
+
+    @cached_property
+    def raw(self) -> Floats:
+        best = self.exact or self.in_other_form  # the errors are of that form
+        return self.problem.best_raw if best else self.problem.raw(self.state.theta)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def deviance(self) -> float:
+        if self.exact:
+            return self.problem.best_deviance
+        return self.problem.deviance_at(self.scaled, self.loss)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        return diagnose(self.run, self.state)
+
+    @cached_property
+    def coefficient_columns(self) -> dict[str, Floats]:
+        """Each column of the coefficient table, by its JSON key. Only the optimum has tests."""
+        inference, best = self.inference, self.problem.best_raw
+        if self.converged:
+            return {"estimate": self.raw, **inference.columns_of(inference.tests, best)}
+        blank = np.full_like(best, np.nan)
+        tests = CoefficientTests(*[blank] * len(CoefficientTests._fields))
+        return {"estimate": self.raw, **inference.columns_of(tests, blank)}
+
+    @property
+    def _of_optimum(self) -> bool:
+        """Whether the optimum's statistics apply. For a local model they do at every step."""
+        return self.converged or self.problem.query is not None
+
+    @property
+    def cross_validation(self) -> CrossValidation:
+        if not self._of_optimum:
+            return CrossValidation(np.nan, "")
+        return cross_validation(self.problem, self.asked.folds, self.settings.seed)
+
+    @cached_property
+    def figures(self) -> list[Statistic]:
+        """The fit's statistics, labelled and in the order in which they are shown."""
+        problem, inference, validated = self.problem, self.inference, self.cross_validation
+        figures = fit_statistics(inference, self.deviance)
+        of_optimum = [*inference.overall_test, *calibration_statistics(inference)]
+        if problem.family.reports_dispersion:
+            dispersion = problem.pearson_dispersion
+            of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
+        if not self._of_optimum:
+            of_optimum = [each._replace(value=np.nan) for each in of_optimum]
+        if held_out := problem.design.held_out:
+            label = f"Held-out {problem.family.error_label}"
+            error = problem.family.error(problem.error_on(held_out, self.scaled))
+            of_optimum += [
+                Statistic("holdout_error", label, error, headline=True),
+                Statistic("holdout_rows", "Held-out rows", len(held_out)),
+            ]
+        label = f"Cross-validated {problem.family.error_label} ({validated.method})"
+        return [
+            *figures,
+            *of_optimum,
+            Statistic("cv_error", label, validated.error, headline=True),
+            Statistic("cv_method", "", validated.method or np.nan),
+        ]
+
+    @property
+    def term_tests(self) -> list[TermTest]:
+        return term_tests(self.inference) if self.converged else []
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """The test against the smaller model that the `against` setting names."""
+        text = self.asked.against
+        if not (text and self.converged):
+            return None
+        try:
+            if self.problem.terms is None:
+                return compare(self.inference, Inference(rival_problem(self.problem, self.asked)))
+            return against(self.inference, text)
+        except InputError as error:  # the text was right for the columns of an earlier fit
+            return Comparison(None, Remark(str(error), error.fixes))
+
+    @property
+    def score(self) -> Score | None:
+        """The error of the predictions, if the new rows include the target."""
+        return None if self.new_rows is None else self.predicted(self.new_rows).score
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """The rows ranked by predicted probability, for the ROC curve of two classes."""
+        design = self.problem.design
+        return Ranking(self.problem.predictor_on(design, self.scaled), design.y, design.weights)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """Confusion matrix: true classes in rows, predicted classes in columns."""
+        problem = self.problem
+        probabilities = problem.family.mean(problem.predictor_on(problem.design, self.scaled))
+        return confusion_matrix(problem.design, probabilities, self.threshold)
+
+    @property
+    def intervals(self) -> Inference | None:
+        """The inference, if its intervals hold at this step."""
+        return self.inference if self._of_optimum and not self.inference.obstacle else None
+
+    @cache_last
+    def predicted(self, table: Table) -> Predictions:
+        return predict_rows(self.problem, table, self.scaled, self.intervals)
+
+    def predict(self, table: Table) -> dict[str, Any]:
+        """Columns of predictions, intervals and extrapolation flags for new rows."""
+        return self.predicted(table).columns
+
+    def predicting(self, table: Table) -> Self:
+        """A copy whose predictions for these rows are already computed."""
+        result = replace(self, new_rows=table)
+        result.predicted(table)
+        return result
+
+    @property
+    def predictions(self) -> dict[str, Any]:
+        return {} if self.new_rows is None else self.predict(self.new_rows)
+
+    def invert(self, y: float | tuple[float, ...]) -> Inverse:
+        return invert(self.problem, self.scaled, self.intervals, y)
+
+    @cached_property
+    def curve(self) -> dict[str, Floats]:
+        """A local fit along its first predictor, with any others held at the query point."""
+        return local_curve(self.problem, self.intervals)

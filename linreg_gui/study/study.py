@@ -81,7 +81,7 @@ class Study:
     step: int = 0  # the step on show. In a race it can be past the end of `run`
     others: tuple[Run, ...] = ()  # drawn with `run`, for comparison
     racing: frozenset[int] = frozenset()  # the numbers of runs that step together
-    set_aside: tuple[StoredRun, ...] = ()  # runs on other data or columns, or past MAX_RUNS
+    hidden_runs: tuple[StoredRun, ...] = ()  # runs on other data or columns, or past MAX_RUNS
     edits: Edits = field(default_factory=dict)
     to_predict: ToPredict = field(default_factory=ToPredict)
     kept_fits: tuple[KeptFit, ...] = ()
@@ -165,7 +165,7 @@ class Study:
 
     @property
     def next_number(self) -> int:
-        stored = (run.number for run in (*self.set_aside, *self.deleted))
+        stored = (run.number for run in (*self.hidden_runs, *self.deleted))
         return max((self.runs[-1].number, *stored)) + 1
 
     def describe(self, run: Run) -> str:
@@ -219,7 +219,7 @@ class Study:
         """With these as the other runs that are drawn. The oldest are set aside if too many."""
         excess = max(len(runs) + 1 - MAX_RUNS, 0)
         aside = (StoredRun.of(run, self.data) for run in runs[:excess])
-        return replace(self, others=runs[excess:], set_aside=(*self.set_aside, *aside))
+        return replace(self, others=runs[excess:], hidden_runs=(*self.hidden_runs, *aside))
 
     def with_new_run(self, settings: Settings) -> Study:
         """At step 0 of a new run on the same problem. The present one is kept if it has moved."""

@@ -21,7 +21,7 @@ def work_in(study: Study, *, every_setting: bool = False) -> Work:
     With `every_setting`, so is any choice that decides the answer, as it is in a saved study.
     """
     drawn = (StoredRun.of(run, study.data) for run in study.runs)
-    runs = [run for run in (*drawn, *study.set_aside) if _made_by_hand(run, study)]
+    runs = [run for run in (*drawn, *study.hidden_runs) if _made_by_hand(run, study)]
     if len(runs) == 1 and not runs[0].name and len(runs[0].segments) == 1:
         runs = []
     runs.sort(key=lambda run: run.number)

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.qt.panels.import_options import ImportDialog
+from linreg_gui.qt.documents.import_options import ImportDialog
 from linreg_gui.qt.threads.workers import WorkerPool
 
 

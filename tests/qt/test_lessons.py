@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtTest import QTest
 from pytest import approx
 
-from linreg_gui.qt.panels.lesson import LessonPanel
-from linreg_gui.qt.panels.lesson_editor import LessonEditor
+from linreg_gui.qt.lessons.editor import LessonEditor
+from linreg_gui.qt.lessons.panel import LessonPanel
 from tests.qt.user import CTRL, PLAIN, SHIFT, Key
 from tests.samples import HOUSES
 

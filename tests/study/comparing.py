@@ -42,7 +42,7 @@ def contents(study):
         "source": table_contents(study.source),
         "run": run_contents(StoredRun.of(study.run, study.data)),
         "others": [run_contents(StoredRun.of(run, study.data)) for run in study.others],
-        "set_aside": [run_contents(run) for run in study.set_aside],
+        "hidden_runs": [run_contents(run) for run in study.hidden_runs],
         "state": bits(study.state),
         "kept_fits": [(f.name, f.settings, data_contents(f.data)) for f in study.kept_fits],
         "defaults": (*study.defaults[:2], [str(note) for note in study.defaults.notes]),

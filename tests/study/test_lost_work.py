@@ -34,7 +34,7 @@ def table_of(folder, rows, header="x,y", **options):
 
 def numbers(study):
     """Of every run that has taken a step."""
-    return sorted(run.number for run in (*study.runs, *study.set_aside) if run.head.iteration)
+    return sorted(run.number for run in (*study.runs, *study.hidden_runs) if run.head.iteration)
 
 
 def three_runs():
@@ -244,7 +244,7 @@ def test_the_canvas_fit_follows_each_point(tmp_path):
     assert study.result.raw == approx([0.5, 0.5])
     more = add_point(add_point(edit(study, {(0, 1): 0.0}), 5, 9), 7, 4)
     assert more.result.raw == approx(np.polyfit([1, 3, 5, 7], [0, 2, 9, 4], 1)[::-1])
-    assert (len(undo(more).table), reopened(more, tmp_path).set_aside) == (3, ())
+    assert (len(undo(more).table), reopened(more, tmp_path).hidden_runs) == (3, ())
     study = begin_canvas([Point(1, 1), Point(8, 7, True)], classes=True)
     study = add_point(add_point(study, 2, 9, True), 9, 1)
     chances = study.result.predict(study.table)["value"]

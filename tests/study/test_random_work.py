@@ -71,7 +71,7 @@ def teach(study, pick):
 
 def random_action(study, chance):
     pick, row = chance.choice, chance.randrange(len(study.table))
-    number = pick([*study.runs, *study.set_aside]).number
+    number = pick([*study.runs, *study.hidden_runs]).number
     fit = chance.randrange(len(study.kept_fits) + 1)
     return pick(
         [
@@ -102,7 +102,7 @@ def made_by_hand(study):
     """Numbers of the runs that may never go unless they are deleted."""
     return {
         run.number
-        for run in (*study.runs, *study.set_aside)
+        for run in (*study.runs, *study.hidden_runs)
         if run.name
         or (run.head.iteration and not run.automatic and run.segments[0].asked.solver != "exact")
     }
@@ -118,7 +118,7 @@ def test_random_work_is_all_kept(seed, tmp_path):
             study = control_state(random_action(study, chance)(study)).study
         except InputError:
             continue
-        held = [run.number for run in (*study.runs, *study.set_aside, *study.deleted)]
+        held = [run.number for run in (*study.runs, *study.hidden_runs, *study.deleted)]
         assert len(held) == len(set(held))
         assert made_by_hand(before) <= set(held)
         assert study.step <= study.last_step

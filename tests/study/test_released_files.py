@@ -95,7 +95,7 @@ def test_a_study_of_format_2_gives_the_numbers_that_it_was_saved_with(name, tmp_
 def test_a_study_of_format_2_opens_with_all_its_work():
     study = open_study(FIXTURES / "version-2-work.linreg")
     assert [(run.number, run.name) for run in study.runs] == [(2, "edited"), (3, ""), (4, "")]
-    assert [(run.name, run.head.iteration) for run in study.set_aside] == [("steered", 9)]
+    assert [(run.name, run.head.iteration) for run in study.hidden_runs] == [("steered", 9)]
     assert [each.name for each in study.kept_fits] == ["two predictors", "one predictor"]
     assert [each.answer.status for each in study.kept_fits] == ["converged"] * 2
     assert (study.edits, study.settings.exclude, study.step) == ({(3, 0): 5.5}, (8,), 6)

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.charts.diagnostics.roc import roc_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation.result_tables import confusion_grid
-from linreg_gui.qt.panels.text_table import NO_TABLE, Content, GridPanel
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.table.text_table import NO_TABLE, Content, GridPanel
 from linreg_gui.qt.widgets.basics import beside, stack
 from linreg_gui.qt.widgets.number import Slider
 from linreg_gui.qt.workbench import Workbench

@@ -12,7 +12,7 @@ from linreg_gui.presentation.result_tables import TextTable, grid, parameter_gri
 from linreg_gui.presentation.summary import all_notes
 from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
-from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE
+from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.table_view import GridView

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSizePolicy
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation.result_tables import cell
-from linreg_gui.qt.panels.text_table import DIGITS
 from linreg_gui.qt.style import theme
+from linreg_gui.qt.table.text_table import DIGITS
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import tip
 from linreg_gui.qt.workbench import Workbench

@@ -12,8 +12,8 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.presentation import result_tables
-from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Content, GridPanel
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE, Content, GridPanel
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import described, label, row, stack
 from linreg_gui.qt.workbench import Workbench

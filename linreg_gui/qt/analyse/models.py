@@ -11,7 +11,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Remarks
+from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE, Remarks
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled

@@ -21,8 +21,8 @@ from linreg_gui.presentation.summary import score_line
 from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predictions_of
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
-from linreg_gui.qt.panels.text_table import Remarks
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.table.text_table import Remarks
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled

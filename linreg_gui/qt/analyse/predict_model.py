@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 
 from linreg_gui.data.table import Table
 from linreg_gui.presentation import result_tables
-from linreg_gui.qt.panels.cells import shown_cell
-from linreg_gui.qt.panels.table_model import EDITABLE, READ_ONLY
+from linreg_gui.qt.table.cells import shown_cell
+from linreg_gui.qt.table.data_model import EDITABLE, READ_ONLY
 from linreg_gui.qt.widgets import table_view
 from linreg_gui.study.results.result import Result
 

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation import result_tables
 from linreg_gui.presentation.summary import comparison_line
-from linreg_gui.qt.panels.text_table import DIGITS, NO_TABLE, Content, GridPanel
 from linreg_gui.qt.settings.expression_field import ExpressionField
+from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE, Content, GridPanel
 from linreg_gui.qt.widgets.basics import label, row, stack
 from linreg_gui.qt.workbench import Workbench
 

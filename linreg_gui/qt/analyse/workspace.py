@@ -22,13 +22,13 @@ from linreg_gui.qt.analyse.toolbar import AnalyseToolbar
 from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
-from linreg_gui.qt.panels.data import DataPanel
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.settings.columns import ColumnsForm
 from linreg_gui.qt.settings.form import SettingsForm, settings_of
+from linreg_gui.qt.shell.pane import Page, Pane
 from linreg_gui.qt.shell.workspace import Workspace
+from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.widgets.basics import stack
-from linreg_gui.qt.widgets.pane import Page, Pane
 from linreg_gui.qt.workbench import Workbench
 
 LIST_SHARE = 0.45  # of the height, for the columns

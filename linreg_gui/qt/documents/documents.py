@@ -225,7 +225,7 @@ class Documents(QObject):
     def _choose(
         self, source: object, options: ReadOptions, then: Callable[[ReadOptions], None]
     ) -> None:
-        from linreg_gui.qt.panels.import_options import ImportDialog
+        from linreg_gui.qt.documents.import_options import ImportDialog
 
         present(ImportDialog(self._window, self._workbench.pool, source, options, then))
 

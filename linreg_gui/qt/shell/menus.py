@@ -15,11 +15,11 @@ from PySide6.QtWidgets import QMenu
 from linreg_gui.core import assets
 from linreg_gui.data.read import Pasted
 from linreg_gui.qt.documents.documents import Documents, recent_files
-from linreg_gui.qt.panels.lesson_editor import edit_lesson
-from linreg_gui.qt.panels.race import RaceDialog
+from linreg_gui.qt.lessons.editor import edit_lesson
 from linreg_gui.qt.shell import help_texts
 from linreg_gui.qt.style.theme import THEMES, apply_theme
 from linreg_gui.qt.threads.controller import SPEEDS, Move
+from linreg_gui.qt.watch.race import RaceDialog
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
 from linreg_gui.qt.workbench import Workbench

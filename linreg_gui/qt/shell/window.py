@@ -22,14 +22,14 @@ from linreg_gui.core.assets import RESOURCES
 from linreg_gui.fitted import Fit
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
-from linreg_gui.qt.panels.activity import Activity
-from linreg_gui.qt.panels.lesson import LessonPanel
-from linreg_gui.qt.panels.notices import Notices
-from linreg_gui.qt.panels.welcome import Welcome
+from linreg_gui.qt.lessons.panel import LessonPanel
+from linreg_gui.qt.shell.activity import Activity
 from linreg_gui.qt.shell.edited_mark import EditedMark
 from linreg_gui.qt.shell.menus import Menus
+from linreg_gui.qt.shell.notices import Notices
 from linreg_gui.qt.shell.presenting import Presenter
 from linreg_gui.qt.shell.workspace import Workspace
+from linreg_gui.qt.start.welcome import Welcome
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.dialogs import preferences

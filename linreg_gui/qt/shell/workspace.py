@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Slot
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
+from linreg_gui.qt.shell.pane import Pane
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import button, row, styled
 from linreg_gui.qt.widgets.dialogs import preferences
-from linreg_gui.qt.widgets.pane import Pane
 from linreg_gui.qt.workbench import Workbench
 
 WORKSPACES = {

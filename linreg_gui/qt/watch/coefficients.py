@@ -3,7 +3,7 @@
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.formatting import format_number
 from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.qt.panels.text_table import Content, GridPanel
+from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.workbench import Workbench
 
 

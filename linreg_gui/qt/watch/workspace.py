@@ -6,18 +6,18 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.qt.panels.data import DataPanel
-from linreg_gui.qt.panels.runs import RunsPanel
-from linreg_gui.qt.panels.worked_step import WorkedStepPanel
 from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.plots.search import SearchPanel
 from linreg_gui.qt.plots.surface import SurfacePanel
+from linreg_gui.qt.shell.pane import Page, Pane
 from linreg_gui.qt.shell.workspace import Workspace
+from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.watch.coefficients import coefficients_panel
+from linreg_gui.qt.watch.runs import RunsPanel
 from linreg_gui.qt.watch.sidebar import WatchSidebar
 from linreg_gui.qt.watch.toolbar import WatchToolbar
-from linreg_gui.qt.widgets.pane import Page, Pane
+from linreg_gui.qt.watch.worked_step import WorkedStepPanel
 from linreg_gui.qt.workbench import Workbench
 
 

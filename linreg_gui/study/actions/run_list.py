@@ -12,12 +12,12 @@ LONGEST_NAME = 80
 def select(study: Study, number: int) -> Study:
     """Put a run on show, at its last step. One that was set aside brings its data back."""
     report, stand_in = study.settings.part("report"), None
-    if stored := next((run for run in study.set_aside if run.number == number), None):
+    if stored := next((run for run in study.hidden_runs if run.number == number), None):
         if stored.subject != study.subject:
-            before = {run.number for run in study.set_aside}
+            before = {run.number for run in study.hidden_runs}
             study = returned_to(study, stored.data, stored.settings.changed(report))
             stand_in = None if study.run.number in before else study.run  # made on the way back
-        if stored in study.set_aside:
+        if stored in study.hidden_runs:
             study = with_run_restored(study, stored)
     chosen = next((run for run in study.others if run.number == number), None)
     if chosen is None:
@@ -34,8 +34,8 @@ def rename(study: Study, number: int, name: str) -> Study:
         study,
         run=replace(study.run, name=name) if study.run.number == number else study.run,
         others=tuple(replace(r, name=name) if r.number == number else r for r in study.others),
-        set_aside=tuple(
-            replace(r, name=name) if r.number == number else r for r in study.set_aside
+        hidden_runs=tuple(
+            replace(r, name=name) if r.number == number else r for r in study.hidden_runs
         ),
     )
 
@@ -48,4 +48,4 @@ def delete(study: Study, *numbers: int) -> Study:
 def delete_others(study: Study) -> Study:
     """Every run but the one on show, with those that are set aside."""
     drawn = (run.number for run in study.others)
-    return delete(study, *drawn, *(run.number for run in study.set_aside))
+    return delete(study, *drawn, *(run.number for run in study.hidden_runs))

@@ -95,12 +95,16 @@ def _with_objective(
     if same_subject:
         changed = study.with_others(*kept)
     else:
-        returning = [each for each in study.set_aside if each.subject == subject][1 - MAX_RUNS :]
-        aside = [each for each in study.set_aside if each not in returning]
+        returning = [each for each in study.hidden_runs if each.subject == subject][1 - MAX_RUNS :]
+        aside = [each for each in study.hidden_runs if each not in returning]
         aside += [StoredRun.of(each, study.data) for each in kept]
         back = restore_runs(returning, table)
         changed = replace(
-            study, source=data.source, edits=data.edits, others=tuple(back), set_aside=tuple(aside)
+            study,
+            source=data.source,
+            edits=data.edits,
+            others=tuple(back),
+            hidden_runs=tuple(aside),
         )
         if carry and back and _same_run(back[-1].segments[-1].asked, new):
             changed = replace(changed, others=changed.others[:-1])
@@ -137,11 +141,11 @@ def _carried(study: Study, problem: Problem, new: Settings) -> Floats | None:
 
 def with_run_restored(study: Study, stored: StoredRun) -> Study:
     """With a stored run among those that are drawn if it can be, and set aside if not."""
-    aside = tuple(each for each in study.set_aside if each is not stored)
+    aside = tuple(each for each in study.hidden_runs if each is not stored)
     if stored.subject != study.subject:
-        return replace(study, set_aside=(*aside, stored))
+        return replace(study, hidden_runs=(*aside, stored))
     run = stored.restored(study.table, study.runs)
-    return replace(study, set_aside=aside).with_others(*study.others, run)
+    return replace(study, hidden_runs=aside).with_others(*study.others, run)
 
 
 def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
@@ -152,7 +156,7 @@ def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
         if stored.number not in numbers:
             study = with_run_restored(study, stored)
     drawn = [StoredRun.of(run, study.data) for run in study.runs]
-    everything = (*study.deleted, *study.set_aside, *drawn)
+    everything = (*study.deleted, *study.hidden_runs, *drawn)
     run, step, settings = study.run, study.step, study.settings
     others = [each for each in study.others if each.number not in numbers]
     if run.number in numbers and others:
@@ -165,7 +169,7 @@ def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
         study,
         run=run,
         others=tuple(others),
-        set_aside=tuple(each for each in study.set_aside if each.number not in numbers),
+        hidden_runs=tuple(each for each in study.hidden_runs if each.number not in numbers),
         deleted=tuple(each for each in everything if each.number in numbers),
     )
     return study.showing(run, min(step, study.last_step), settings)

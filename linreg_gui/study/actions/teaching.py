@@ -41,7 +41,7 @@ def _alone(study: Study) -> Study:
     return replace(
         study,
         others=tuple(playing[1:]),
-        set_aside=(*study.set_aside, *(StoredRun.of(run, study.data) for run in rest)),
+        hidden_runs=(*study.hidden_runs, *(StoredRun.of(run, study.data) for run in rest)),
     )
 
 

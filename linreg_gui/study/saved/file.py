@@ -60,7 +60,7 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
         return {"data": version(run.data), **pack_run(run, base, archive)}
 
     runs = [packed(StoredRun.of(run, study.data)) for run in (study.run, *study.others)]
-    set_aside = [packed(run) for run in study.set_aside]
+    hidden_runs = [packed(run) for run in study.hidden_runs]
     kept_fits = [
         {
             "name": f.name,
@@ -79,7 +79,7 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
         ],
         "settings": base.to_dict(),
         "runs": runs,
-        "hidden_runs": set_aside,
+        "hidden_runs": hidden_runs,
         "step": study.step,
         "racing": sorted(study.racing),
         "kept_fits": kept_fits,
@@ -130,18 +130,18 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
     ]
     data, settings = versions[0], Settings().changed(manifest["settings"])
     require(0 < len(manifest["runs"]) <= MAX_RUNS, "it has no runs, or too many")
-    drawn, set_aside = (
+    drawn, hidden_runs = (
         [unpack_run(packed, settings, archive, versions[packed["data"]]) for packed in part]
         for part in (manifest["runs"], manifest["hidden_runs"])
     )
-    numbers = [run.number for run in (*drawn, *set_aside)]
+    numbers = [run.number for run in (*drawn, *hidden_runs)]
     require(len(set(numbers)) == len(numbers), "two runs have the same number")
     runs = restore_runs(drawn, data.table())
     study = replace(
         Study.of(data.source, settings, runs[0]),
         others=tuple(runs[1:]),
         racing=frozenset(map(int, manifest["racing"])),
-        set_aside=tuple(set_aside),
+        hidden_runs=tuple(hidden_runs),
         edits=data.edits,
         to_predict=values.unpack_to_predict(manifest["to_predict"], archive),
         kept_fits=tuple(

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
-from linreg_gui.qt.panels.cells import shown_cell
 from linreg_gui.qt.style import theme
+from linreg_gui.qt.table.cells import shown_cell
 from linreg_gui.qt.widgets import table_view
 from linreg_gui.qt.widgets.basics import bold, tip
 from linreg_gui.study.study import Edits

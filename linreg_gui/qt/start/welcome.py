@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from linreg_gui.core import assets
 from linreg_gui.core.formatting import shortened
 from linreg_gui.qt.documents.documents import Documents, recent_files
-from linreg_gui.qt.panels.first_points import FirstPoints
+from linreg_gui.qt.start.first_points import FirstPoints
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import (
     button,

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui.qt.documents.documents import Documents
-from linreg_gui.qt.panels.lesson import do_step
+from linreg_gui.qt.lessons.panel import do_step
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, described, label, row
 from linreg_gui.qt.widgets.checklist import check_box

@@ -12,9 +12,9 @@ from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Column
-from linreg_gui.qt.panels.cell_menu import add_conditions
-from linreg_gui.qt.panels.table_model import TableModel
 from linreg_gui.qt.settings.column_menu import ColumnMenu, empty
+from linreg_gui.qt.table.cell_menu import add_conditions
+from linreg_gui.qt.table.data_model import TableModel
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLineEdit,
 from linreg_gui.data.options import READ_OPTIONS, ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
-from linreg_gui.qt.panels.table_model import TableModel
+from linreg_gui.qt.table.data_model import TableModel
 from linreg_gui.qt.threads.workers import Latest, WorkerPool
 from linreg_gui.qt.widgets.basics import described, label, stack
 from linreg_gui.qt.widgets.choice import Choice

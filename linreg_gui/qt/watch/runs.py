@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QWidget
 
 from linreg_gui.charts.primitives.palette import run_colour
 from linreg_gui.core.formatting import format_number
-from linreg_gui.qt.panels.race import RaceDialog
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.style.icons import icon
 from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.watch.race import RaceDialog
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.table_view import GridView
@@ -126,7 +126,7 @@ class RunsPanel(QWidget):
         if not self.isVisible() or not (study := self._workbench.study):
             return
         aside = (
-            sorted(study.set_aside, key=lambda run: run.number) if self.aside.isChecked() else []
+            sorted(study.hidden_runs, key=lambda run: run.number) if self.aside.isChecked() else []
         )
         runs: list[Run | StoredRun] = [*study.runs, *aside]
         self._names = {run.number: run.name for run in runs}
@@ -138,8 +138,8 @@ class RunsPanel(QWidget):
         self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.viewport().update()
-        self.aside.setText(f"Show the {len(study.set_aside):,} set aside")
-        self._footer.setVisible(bool(study.set_aside))
+        self.aside.setText(f"Show the {len(study.hidden_runs):,} set aside")
+        self._footer.setVisible(bool(study.hidden_runs))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -1,0 +1,1 @@
+"""Tables of data and of results, with their editing and menus."""

@@ -1,4 +1,4 @@
-"""Numbers and lists as people read them."""
+"""Formatting numbers, lists and text for display."""
 
 import math
 import re
@@ -7,6 +7,9 @@ from collections.abc import Collection, Iterable
 
 SPREADSHEET_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 """A spreadsheet would run text that starts like this, so it gets an apostrophe."""
+NUMBER = re.compile(r"[-−]?\d+(?:[.,:-]\d+)*(?:e[-+]?\d+|×10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
+"""A number, date or time as the product writes it."""
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def as_spreadsheet_text(text: str) -> str:
@@ -31,13 +34,27 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
+def keep_numbers_whole(text: str, elided: str) -> str:
+    """Widen the ellipsis in `elided`, a shortened `text`, so that it cuts no number in two."""
+    if elided == text or "…" not in elided:
+        return elided
+    head, _, tail = elided.partition("…")
+    start, end = len(head), len(text) - len(tail)
+    for number in NUMBER.finditer(text):
+        if number.start() < start < number.end():
+            start = number.start()
+        if number.start() < end < number.end():
+            end = number.end()
+    return f"{text[:start]}…{text[end:]}"
+
+
 def wide_characters(text: str) -> int:
-    """How many take the room of two, as Chinese ones do."""
+    """Count the double-width characters, such as Chinese ones."""
     return sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
 def format_number(value: float | None, digits: int = 6) -> str:
-    """A short form such as 8.4e-8, or a dash where there is no finite value."""
+    """Format to significant digits, as in 8.4e-8. A value that is not finite gives a dash."""
     if value is None or not math.isfinite(value):
         return "–"
     text = f"{value + 0.0:.{digits}g}"
@@ -46,16 +63,33 @@ def format_number(value: float | None, digits: int = 6) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
+def digits_to_resolve(value: float | None, difference: float | None, digits: int) -> int:
+    """Return at least `digits` significant digits, and enough to show two of `difference`."""
+    if not (value and difference and 0 < (ratio := abs(value / difference)) < math.inf):
+        return digits
+    return max(digits, min(math.ceil(math.log10(ratio)) + 2, 15))
+
+
+def superscript(number: int | str) -> str:
+    return str(number).translate(SUPERSCRIPTS)
+
+
+def scientific(number: str) -> str:
+    """Rewrite 8.4e-8 as 8.4×10⁻⁸."""
+    mantissa, _, exponent = number.partition("e")
+    return f"{mantissa}×10{superscript(exponent)}" if exponent else number
+
+
 def signed(number: str) -> str:
-    """With a typographic minus, for plots and typeset rules."""
+    """Replace a leading hyphen by a minus sign."""
     return "−" + number[1:] if number.startswith("-") else number
 
 
 def printable(text: str) -> str:
-    """With control characters spelt out. They would steer a terminal, and XML forbids them."""
+    """Escape control characters, which a terminal would obey and XML forbids."""
     return re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", lambda found: repr(found[0])[1:-1], text)
 
 
 def rounded_to(value: float, resolution: float) -> float:
-    """With no more digits than a pointer can mean."""
+    """Round to the decimal place of `resolution`, such as the size of one pixel."""
     return round(value, -math.floor(math.log10(resolution)))

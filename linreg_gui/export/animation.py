@@ -38,6 +38,12 @@ def steps_shown(last: int, most: int = MAX_FRAMES) -> list[int]:
     return (np.arange(most) + extra).tolist()
 
 
+def frame_delays(frames: int, frames_a_second: float) -> list[int]:
+    """Return delays in milliseconds. GIF stores hundredths of a second, so they alternate."""
+    times = np.rint(np.arange(frames + 1) * 100 / frames_a_second).astype(int)
+    return (10 * np.diff(times)).tolist()
+
+
 def _played(study: Study, last: int) -> Study:
     study = playback.seek(study, last)
     while study.step < last and not study.ended:
@@ -113,6 +119,6 @@ def write_gif(
     for index, step in enumerate(steps):
         with progress.stage(len(steps) // 9 + index, len(steps) * 10 // 9 + 1):
             frames.append(_indexed(frame(step), palette))
-    pauses = [round(1000 / animation.frames_a_second)] * len(frames)
+    pauses = frame_delays(len(frames), animation.frames_a_second)
     pauses[0], pauses[-1] = FIRST_PAUSE_MS, LAST_PAUSE_MS
     frames[0].save(out, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)

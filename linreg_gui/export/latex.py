@@ -1,23 +1,17 @@
-"""The parameters as a LaTeX table that needs no package and fits an article's page."""
+"""The parameters as a LaTeX table that fits an article's page."""
 
-import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterator
-from itertools import pairwise
 
 from linreg_gui.presentation import result_tables, summary
-from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.presentation.result_tables import INTERVALS, TextTable
 from linreg_gui.study.results.result import Result
 
-# Lengths are in points, for the article class at \footnotesize.
-TEXT_WIDTH = 345
-LETTER_WIDTHS = {"ijl.,:;[]!' ": 2.9, "frst()I": 3.4, "mwMW%@—": 8.8}
-COLUMN_GAP = 6
-WIDEST_TERM = 120
-LINES_A_PAGE = 36
-LONGEST_FOOTNOTE = 700  # characters. Longer notes follow the table, as a float cannot break
+LINE_LENGTH = 78  # characters across the article class's text, at \footnotesize
+MAX_LABEL_LENGTH = 22  # characters. Longer labels wrap
+MAX_FLOAT_LINES = 32  # a float cannot break across pages, so a longer table is a longtable
+MAX_FOOTNOTE_LENGTH = 700  # characters. Longer notes follow the table
 
 NUMBER = r"<?-?[\d.]+(e-?\d+)?"
 UNICODE_MACRO = (
@@ -68,10 +62,16 @@ def _character(character: str) -> str:
     return rf"\unicodetext{{{character}}}{{\allowbreak{{[}}U+{ord(character):04X}{{]}}}}"
 
 
+def _without_ligatures(word: str) -> str:
+    """Escape a word, and keep apart the characters that TeX would join, as it does `--`."""
+    pieces = re.split(r"(?<=[-–—`'‘’“”!?,])(?=[-–—`'‘’“”,])", word)
+    return r"\kern0pt{}".join("".join(map(_character, piece)) for piece in pieces)
+
+
 def escape(text: str) -> str:
-    """As literal text. A long word may break every few letters, so that it stays in its column."""
+    """Escape text for LaTeX. A long word may break every few letters, to stay in its column."""
     words = (
-        r"\allowbreak{}".join("".join(map(_character, part)) for part in _parts(word))
+        r"\allowbreak{}".join(map(_without_ligatures, _parts(word)))
         for word in unicodedata.normalize("NFC", text).split(" ")
     )
     return " ".join(words)
@@ -89,82 +89,54 @@ def _cell(text: str) -> str:
     return "$" + re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text) + "$"
 
 
-def _width(text: str) -> float:
-    """A little more than the room that a cell takes."""
-    if re.fullmatch(NUMBER, text):
-        return 4.3 * len(text) + 2.4 * text.count("-") + 13 * text.count("e") + 6 * text.count("<")
-    letters = (
-        next((width for some, width in LETTER_WIDTHS.items() if each in some), 0)
-        or (4.7 if each.islower() or each.isdigit() else 6.8)
-        for each in text
-    )
-    return sum(letters) + 36 * escape(text).count(r"\unicodetext")
+def _label(table: TextTable, row: list[str]) -> str:
+    return ": ".join(row[: table.labels])
 
 
-def _layout(table: TextTable) -> tuple[float, list[range]]:
-    """The width of the first column, and the others in groups that fit beside it."""
-    widths = [max(map(_width, column)) for column in zip(table.headings, *table.rows, strict=True)]
-    first = min(widths[0], WIDEST_TERM)
-    return first, _column_groups(table.headings, widths, TEXT_WIDTH - first)
+def _longest_label(table: TextTable) -> int:
+    labels = (_label(table, row) for row in table.rows)
+    return max(len(label) + 7 * escape(label).count(r"\unicodetext") for label in labels)
 
 
-def _column_groups(headings: list[str], widths: list[float], room: float) -> list[range]:
-    """The columns after the first, in as few even groups as fit side by side in `room`."""
-    for count in range(1, len(widths)):
-        size = math.ceil((len(widths) - 1) / count)
-        starts = range(1, len(widths), size)
-        # An interval's two ends stay together.
-        edges = sorted({at + headings[at].endswith("high") for at in starts} | {len(widths)})
-        groups = [range(*ends) for ends in pairwise(edges)]
-        if all(sum(widths[index] + COLUMN_GAP for index in group) <= room for group in groups):
-            break
+def _column_groups(table: TextTable) -> list[list[int]]:
+    """Split the numeric columns into groups that each fit on a line beside the labels."""
+    columns = zip(table.headings, *table.rows, strict=True)
+    # An exponent is printed as a power of ten, which is longer.
+    lengths = [2 + max(len(text) + 3 * ("e" in text) for text in each) for each in columns]
+    room = LINE_LENGTH - min(_longest_label(table), MAX_LABEL_LENGTH) * 5 // 4
+    upper_ends = {high for _, _, high in INTERVALS}
+    groups: list[list[int]] = [[]]
+    for index in range(table.labels, len(lengths)):
+        if sum(lengths[each] for each in (*groups[-1], index)) > room:
+            groups.append([groups[-1].pop()] if table.keys[index] in upper_ends else [])
+        groups[-1].append(index)
     return groups
 
 
-def _with_one_label(table: TextTable) -> TextTable:
-    """With the columns that name a row joined, as each group of columns repeats them."""
-    headings, *rows = (
-        [": ".join(row[: table.labels]), *row[table.labels :]]
-        for row in (table.headings, *table.rows)
-    )
-    return TextTable(table.title, headings, rows)
+def _tabular(table: TextTable, group: list[int], environment: str, caption: str = "") -> list[str]:
+    """Return the lines of a `tabular` or a `longtable` with the labels and some columns."""
+    wraps = _longest_label(table) > MAX_LABEL_LENGTH
 
-
-def _tabular(headings: list[str], rows: list[list[str]], group: range, first: float) -> list[str]:
     def line(row: list[str]) -> str:
-        label = rf"\raggedright {escape(row[0])}" if first == WIDEST_TERM else _cell(row[0])
+        label = r"\raggedright " * wraps + _cell(_label(table, row))
         return " & ".join([label, *(_cell(row[index]) for index in group)]) + r" \\"
 
-    label_column = f"p{{{WIDEST_TERM}pt}}" if first == WIDEST_TERM else "l"
+    head = [r"\hline", line(table.headings), r"\hline"]
+    if environment == "longtable":
+        first = [caption + r" \\", *head] if caption else head
+        head = [*first, r"\endfirsthead", *head, r"\endhead"]
+    columns = ("p{120pt}" if wraps else "l") + "r" * len(group)
     return [
-        rf"\begin{{tabular}}{{@{{}}{label_column}{'r' * len(group)}@{{}}}}",
+        rf"\begin{{{environment}}}{{@{{}}{columns}@{{}}}}",
+        *head,
+        *map(line, table.rows),
         r"\hline",
-        line(headings),
-        r"\hline",
-        *map(line, rows),
-        r"\hline",
-        r"\end{tabular}\par\medskip",
+        rf"\end{{{environment}}}\par\medskip",
     ]
 
 
-def _pages(table: TextTable) -> Iterator[list[str]]:
-    """For each page, tabulars one under another that hold all the columns of some rows."""
-    first, groups = _layout(table)
-    pages: list[list[list[str]]] = [[]]
-    lines = 0
-    for row in table.rows:
-        height = len(groups) * math.ceil(max(1, _width(row[0]) / WIDEST_TERM))
-        if pages[-1] and lines + height > LINES_A_PAGE - 2 * len(groups):
-            pages.append([])
-            lines = 0
-        pages[-1].append(row)
-        lines += height
-    for rows in pages:
-        yield [line for group in groups for line in _tabular(table.headings, rows, group, first)]
-
-
 def _paragraphs(text: str) -> str:
-    """TeX limits the length of a line and of a paragraph."""
+    """Escape and wrap text, as TeX limits the length of a line and of a paragraph."""
     paragraphs = (
         "\n".join(map(escape, textwrap.wrap(part, 90, break_long_words=False)))
         for part in textwrap.wrap(text, 4000)
@@ -184,24 +156,24 @@ def as_latex(result: Result) -> str:
             ],
         )
     )
-    footnote = len(notes) <= LONGEST_FOOTNOTE
-    tables = (_with_one_label(result_tables.parameter_grid(result, digits)) for digits in (6, 5, 4))
-    pages = list(_pages(min(tables, key=lambda table: len(_layout(table)[1]))))
-    lines = []
-    for index, tabulars in enumerate(pages):
-        if index:
-            lines.append(r"\clearpage")  # or LaTeX would run out of room for waiting floats
-        lines += [r"\begin{table}[htbp]", r"\centering"]
-        lines.append(rf"\caption{{{caption}}}" if index == 0 else r"(continued)\par")
-        lines += [
-            rf"\medskip\footnotesize\setlength{{\tabcolsep}}{{{COLUMN_GAP // 2}pt}}",
-            r"\renewcommand{\arraystretch}{1.2}",
-            *tabulars,
-        ]
-        if notes and footnote and index == len(pages) - 1:
-            lines.append(r"\raggedright " + _paragraphs(notes).rstrip())
-        lines.append(r"\end{table}")
-    if not footnote:
-        lines.append(r"{\footnotesize\raggedright " + _paragraphs(notes) + "}")
+    tables = (result_tables.parameter_grid(result, digits) for digits in (6, 5, 4))
+    table = min(tables, key=lambda each: len(_column_groups(each)))
+    first, *others = groups = _column_groups(table)
+    style = r"\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}"
+    caption, footnote = rf"\caption{{{caption}}}", r"\raggedright " + _paragraphs(notes).rstrip()
+    row_lines = sum(1 + len(_label(table, row)) // MAX_LABEL_LENGTH for row in table.rows)
+    if (row_lines + 2) * len(groups) > MAX_FLOAT_LINES:
+        lines = [r"% This table needs \usepackage{longtable}.", "{" + style]
+        lines += _tabular(table, first, "longtable", caption)
+        for group in others:  # every longtable takes a number, even without a caption
+            lines += [r"\addtocounter{table}{-1}", *_tabular(table, group, "longtable")]
+        lines.append(footnote + "}")
+    else:
+        lines = [r"\begin{table}[htbp]", r"\centering", caption, r"\medskip" + style]
+        lines += [line for group in groups for line in _tabular(table, group, "tabular")]
+        if len(notes) <= MAX_FOOTNOTE_LENGTH:
+            lines += [footnote, r"\end{table}"]
+        else:
+            lines += [r"\end{table}", r"{\footnotesize" + footnote + "}"]
     text = "\n".join(lines) + "\n"
     return f"{UNICODE_MACRO}\n{text}" if r"\unicodetext" in text else text

@@ -6,7 +6,6 @@ from html import escape
 
 from linreg_gui.charts.catalogue import Entry, examining_charts
 from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.charts.fit.equation import equation
 from linreg_gui.charts.optimisation.convergence import convergence_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import progress
@@ -15,6 +14,7 @@ from linreg_gui.core.notes import Note
 from linreg_gui.export.html_tables import html_list, html_table
 from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.presentation import result_tables, summary
+from linreg_gui.presentation.equations import Coefficients, equations
 from linreg_gui.presentation.findings import findings
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
@@ -82,7 +82,7 @@ def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
     for line in summary.verdicts(result):
         yield "<p>" + escape(line).replace(" = ", "&nbsp;=&nbsp;") + "</p>"
     if 0 < len(result.coefficients) <= MAX_IN_EQUATION:
-        for line in equation(result.problem, result.raw, whole=True, digits=DIGITS).split(";  "):
+        for line in equations(result.problem, Coefficients(result.raw, result.scaled)):
             # A line may break before a sign, and never inside a term.
             text = (
                 escape(line).replace(" + ", "</span> <span>+ ").replace(" − ", "</span> <span>− ")

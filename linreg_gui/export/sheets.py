@@ -18,6 +18,7 @@ from linreg_gui.inference.influence import influence
 from linreg_gui.study.results.result import Result
 
 CELLS_A_PIECE = 500_000
+DATETIME_FORMAT = "%Y-%m-%d %H:%M:%S%.f"  # Excel leaves the ISO form, with its T, as text
 Sheet = Callable[[Result], Iterator[pl.DataFrame]]
 
 
@@ -57,6 +58,7 @@ def _standing(result: Result, rows: int) -> dict[str, pl.Series]:
     return {
         "status": pl.repeat(result.status.value, rows, eager=True),
         "iterations": pl.repeat(result.iterations, rows, eager=True),
+        "solver": pl.repeat(result.settings.solver, rows, eager=True),
         **_excluded(result, rows),
     }
 
@@ -182,7 +184,7 @@ def pieces_of(sheet: str | None, result: Result) -> Iterator[pl.DataFrame]:
 
 def write_csv(pieces: Iterator[pl.DataFrame], out: BinaryIO) -> None:
     for index, piece in enumerate(pieces):
-        text = piece.write_csv(include_header=not index)
+        text = piece.write_csv(include_header=not index, datetime_format=DATETIME_FORMAT)
         # Excel takes a file for UTF-8 only if it starts with the mark. Plain ASCII needs none.
         out.write(text.encode("utf-8" if index or text.isascii() else "utf-8-sig"))
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from linreg_gui.core.formatting import count, format_number, listing, signed
+from linreg_gui.core.formatting import count, digits_to_resolve, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
 from linreg_gui.presentation.result_tables import needs_term_tests
 from linreg_gui.study.results.result import Result
 
 
-def _number(value: float) -> str:
-    return signed(format_number(value, 4))
+def _number(value: float, margin: float | None = None) -> str:
+    return signed(format_number(value, digits_to_resolve(value, margin, 4)))
 
 
 def _percent(share: float) -> str:
@@ -42,11 +42,13 @@ def _slope(result: Result) -> str:
     if not is_straight_line(result.problem) or (row := result.coefficients[-1])["estimate"] is None:
         return ""
     target = result.problem.design.formula.target_name
-    change = f"{'rises' if row['estimate'] > 0 else 'falls'} by {_number(abs(row['estimate']))}"
+    slope, low, high = row["estimate"], row["ci_low"], row["ci_high"]
+    margin = None if low is None or result.problem.fits_exactly else (high - low) / 2
+    change = f"{'rises' if slope > 0 else 'falls'} by {_number(abs(slope), margin)}"
     sentence = f"For each unit of {row['term']}, {target} {change}"
-    if row["ci_low"] is None:
+    if low is None:
         return f"{sentence}."
-    interval = f"{_number(row['ci_low'])} to {_number(row['ci_high'])}"
+    interval = f"{_number(low, margin)} to {_number(high, margin)}"
     return f"{sentence} ({100 * result.settings.level:g}% interval for the slope: {interval})."
 
 

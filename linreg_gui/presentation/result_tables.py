@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.formatting import format_number
+from linreg_gui.core.formatting import digits_to_resolve, format_number
 from linreg_gui.data.table import Column, format_value
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.results.sections import records
@@ -39,6 +39,15 @@ HEADINGS = PREDICTIONS | {
     "x": "x",
     "y": "y",
 }
+INTERVALS = (
+    ("estimate", "ci_low", "ci_high"),
+    ("value", "ci_low", "ci_high"),
+    ("x", "low", "high"),
+    ("odds_ratio", "odds_ratio_low", "odds_ratio_high"),
+    ("rate_ratio", "rate_ratio_low", "rate_ratio_high"),
+)
+"""The JSON keys of each estimate and of the ends of its confidence interval."""
+RATIOS = ("odds_ratio", "rate_ratio")
 SHORT = {"t_value": 4, "z_value": 4, "vif": 3}
 CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")
@@ -51,6 +60,7 @@ class TextTable(NamedTuple):
     headings: list[str]
     rows: list[list[str]]
     labels: int = 1  # how many of the first columns name the row
+    keys: tuple[str, ...] = ()  # each column's key in the JSON, if the table comes from there
 
 
 def cell(name: str, value: Any, digits: int = 6) -> str:
@@ -79,13 +89,40 @@ def _heading(name: str, level: float) -> str:
     return HEADINGS.get(name, name.replace("_", " ").capitalize()).format(f"{100 * level:g}")
 
 
-def grid(title: str, rows: Sequence[Mapping[str, Any]], level: float, digits: int = 6) -> TextTable:
-    """Of rows of the JSON, without the columns that hold nothing."""
+def _row_digits(row: Mapping[str, Any], digits: int) -> dict[str, int]:
+    """Return the digits that tell an estimate from its interval's ends, and a ratio from 1."""
+    needed: dict[str, int] = {}
+    for keys in INTERVALS:
+        value, low, high = (row.get(key) for key in keys)
+        if isinstance(value, float):
+            gap = value - 1 if keys[0] in RATIOS else None
+            if isinstance(low, float) and isinstance(high, float):
+                gap = (high - low) / 2
+            # A narrower interval than this is the rounding error of a perfect fit.
+            if gap and abs(gap) > 1e-13 * abs(value):
+                needed |= dict.fromkeys(keys, digits_to_resolve(value, gap, digits))
+    return needed
+
+
+def grid(
+    title: str, rows: Sequence[Mapping[str, Any]], level: float, digits: int = 6, errors: str = ""
+) -> TextTable:
+    """Format rows of the JSON, without empty columns. `errors` names robust standard errors."""
     names = [name for name in (rows[0] if rows else ()) if any(r[name] is not None for r in rows)]
-    cells = [[cell(name, row[name], digits) for name in names] for row in rows]
-    return TextTable(
-        title, [_heading(name, level) for name in names], cells, 1 + ("class" in names)
-    )
+    cells = []
+    for row in rows:
+        needed = _row_digits(row, digits)
+        cells.append([cell(name, row[name], needed.get(name, digits)) for name in names])
+    headings = [
+        f"{errors} std. error" if errors and name == "std_error" else _heading(name, level)
+        for name in names
+    ]
+    return TextTable(title, headings, cells, 1 + ("class" in names), tuple(names))
+
+
+def _kind_of_errors(result: Result) -> str:
+    """Name the standard errors, unless they are the classical ones."""
+    return "HC3" if result.inference.robust else "Quasi" if result.inference.quasi else ""
 
 
 def parameter_grid(result: Result, digits: int = 6) -> TextTable:
@@ -99,7 +136,7 @@ def parameter_grid(result: Result, digits: int = 6) -> TextTable:
         title += " (HC3 errors)"
     elif result.inference.quasi:
         title += " (errors scaled by the dispersion)"
-    return grid(title, result.coefficients, settings.level, digits)
+    return grid(title, result.coefficients, settings.level, digits, _kind_of_errors(result))
 
 
 def term_tests_grid(result: Result, digits: int = 6) -> TextTable:
@@ -169,7 +206,8 @@ def prediction_cell(result: Result, name: str, row: int, digits: int = 6) -> str
     in_own_units = not design.classes and (design.transform or not design.formula.target)
     if target.kind in TIME_KINDS and in_own_units and name != "extrapolated":
         return _moment(target, columns[name][row])
-    return cell(name, columns[name][row], digits)
+    values = {key: column[row] for key, column in columns.items()}
+    return cell(name, values[name], _row_digits(values, digits).get(name, digits))
 
 
 def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
@@ -197,7 +235,7 @@ def inverse_grid(result: Result, digits: int = 6) -> TextTable:
             row["extrapolated"] = "no such x"
         if column.kind in TIME_KINDS:
             row |= {name: _moment(column, row[name]) for name in ("x", "low", "high")}
-    return grid("x from y", rows, result.settings.level, digits)
+    return grid("x from y", rows, result.settings.level, digits, _kind_of_errors(result))
 
 
 def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:

@@ -106,3 +106,18 @@ def test_latex_escapes_everything(tmp_path):
     assert r"\textless{}b\textgreater{}x" in text
     assert r"\textbackslash{} \_\{\%\}" in text
     assert "3, 77" in text
+
+
+def test_the_data_of_an_unconverged_run_has_that_step_s_residuals(tmp_path):
+    study, result = solve(HOUSES, {**RAW, "alpha": 1e-8, "max_iter": 1})
+    write(tmp_path / "d.csv", study, result, "data")
+    data = pd.read_csv(tmp_path / "d.csv")
+    fitted = 0.99991346 + 0.8044132 * data.area  # the first step, by hand
+    assert list(data.fitted) == approx(list(fitted))
+    assert list(data.residual) == approx(list(data.price - fitted))
+
+
+def test_csv_datetimes_are_in_the_form_that_excel_reads(tmp_path):
+    times = ["2024-03-01 10:00:00", "2024-03-01 10:01:30.500", "2024-03-02 00:00:00"]
+    write(tmp_path / "d.csv", *solve({"at": times, "y": [1, 3, 2]}, {"x": ["at"]}), "data")
+    assert [row["at"] for row in rows_of(tmp_path / "d.csv")] == times

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from linreg_gui.export.files import write
+from linreg_gui.export.latex import escape
 from linreg_gui.study.actions.opening import solve
 from tests.samples import sample
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-PAGE = r"\documentclass{article}\begin{document}\input{table}\end{document}"
+PAGE = r"\documentclass{article}%s\begin{document}\input{table}\end{document}"
 
 
 def awkward_names():
@@ -43,9 +44,18 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_pdftex_sets_the_table_within_the_page(case, tmp_path):
     write(tmp_path / "table.tex", *solve(*CASES[case]()))
-    (tmp_path / "page.tex").write_text(PAGE)
+    (tmp_path / "page.tex").write_text(PAGE % (r"\usepackage{longtable}" * (case == "long")))
     line = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "page.tex"]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     log = (tmp_path / "page.log").read_text("latin-1")
     assert not re.findall("Overfull.*|Float too large.*|Missing character.*", log)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_hyphens_are_not_joined_into_dashes(tmp_path):
+    (tmp_path / "table.tex").write_text(escape("a--b c---d"))
+    (tmp_path / "page.tex").write_text(PAGE % "")
+    subprocess.run(["pdflatex", "-interaction=batchmode", "page.tex"], cwd=tmp_path, check=True)
+    text = subprocess.check_output(["pdftotext", "page.pdf", "-"], cwd=tmp_path, text=True)
+    assert text.startswith("a--b c---d")

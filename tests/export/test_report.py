@@ -89,7 +89,7 @@ def test_a_long_equation_is_wrapped_and_never_cut():
     scene = Scene(study, study.view, answer=True)
     text = words(draw(fit_chart, scene, FigureStyle(320, 400)).svg)
     assert "…" not in text
-    assert all(f"·a{power}" in text for power in "²³⁴⁵⁶")
+    assert all(re.search(rf"·(a|\(a − \d+\)){power}", text) for power in "²³⁴⁵⁶")
     with pytest.raises(InputError, match="no room"):
         draw(fit_chart, scene, FigureStyle(320, 130))
 

@@ -1,3 +1,4 @@
+import json
 import re
 from functools import partial
 from xml.etree import ElementTree
@@ -12,7 +13,9 @@ from pytest import approx
 
 from linreg_gui.core import progress
 from linreg_gui.export import animation
+from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
 from linreg_gui.qt.threads.controller import Move
+from linreg_gui.study.actions.playback import forward
 from linreg_gui.study.actions.revising import set_to_predict
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES
@@ -165,3 +168,34 @@ def test_frames_run_from_the_start_to_the_end_without_repeats(last):
     steps = animation.steps_shown(last)
     assert (steps[0], steps[-1], len(steps)) == (0, last, min(last + 1, animation.MAX_FRAMES))
     assert (np.diff(steps) > 0).all()
+
+
+def test_watch_says_which_fit_it_exports_in_the_menu_and_in_the_file(user, tmp_path):
+    exports = user.start(HOUSES, alpha=0.01).exports
+    user.window.workbench.controller.do(Move(lambda study: forward(study, 51)))
+    user.settle()
+    item = user.find("export_parameters_json", QAction)
+    user.menu(exports, "export_parameters_json")
+    assert item.text() == "Parameters as &JSON (exact fit)…"
+    written = json.loads(user.name_file(tmp_path / "a.json").read_text("utf-8"))
+    assert "This is the exact fit, not step 51 of the run in the window." in written["notes"]
+    user.menu(exports, "export_step")
+    user.menu(exports, "export_parameters_json")
+    assert item.text() == "Parameters as &JSON (step 51)…"
+    assert json.loads(user.name_file(tmp_path / "b.json").read_text("utf-8"))["iterations"] == 51
+
+
+@pytest.mark.parametrize("rate", [7, 15, 24, 50])
+def test_a_gif_plays_at_the_chosen_frame_rate(rate):
+    delays = animation.frame_delays(2 * rate, rate)
+    assert sum(delays) == 2000
+    assert all(delay % 10 == 0 and abs(delay - 1000 / rate) < 10 for delay in delays)
+
+
+def test_a_column_widens_for_a_number_that_does_not_fit(user):
+    user.start(HOUSES)
+    user.switch("analyse")
+    table = user.window.findChild(CoefficientsPanel).table
+    table.setColumnWidth(1, 20)
+    needed = table.fontMetrics().horizontalAdvance("0.1651")
+    user.until(lambda: table.columnWidth(1) > needed)

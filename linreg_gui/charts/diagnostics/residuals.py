@@ -48,7 +48,16 @@ def _scatter(
     for index in chosen.tolist():
         number = int(numbers_of(problem.design.table, rows[index : index + 1])[0])
         marks[f"row {number}"] = Label(x[index], y[index], str(number))
-    return Figure(across, up, marks)
+    keys = (Key(f"Labels give the {_numbering(problem)}."),) if len(chosen) else ()
+    return Figure(across, up, marks, keys)
+
+
+def _numbering(problem: Problem) -> str:
+    """Name the number that identifies a row. Under a header, the first row is on line 2."""
+    table = problem.design.table
+    if table.sheets:
+        return "row in the sheet"
+    return "row number" if table.numbers[-1] == len(table) else "line in the file"
 
 
 def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:
@@ -78,7 +87,7 @@ def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:
 
 def _with(figure: Figure, *, under: dict[str, Mark], keys: list[Key], hint: str) -> Figure:
     marks = under | dict(figure.marks)
-    return replace(figure, marks=marks, keys=(*figure.keys, *keys), hint=hint)
+    return replace(figure, marks=marks, keys=(*keys, *figure.keys), hint=hint)
 
 
 def _level(figure: Figure, height: float) -> Line:
@@ -90,7 +99,7 @@ def _with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
     if np.count_nonzero(known) < MIN_TO_SMOOTH:
         return figure
     marks = {**figure.marks, "smooth": Line(*smoothed(x[known], y[known]), "selected")}
-    return replace(figure, marks=marks, keys=(Key("local mean", "selected", "line"),))
+    return replace(figure, marks=marks, keys=(Key("local mean", "selected", "line"), *figure.keys))
 
 
 def _scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
@@ -169,7 +178,7 @@ def _leverage(problem: Problem, rows: Influence) -> Figure:
 def _cooks(problem: Problem, rows: Influence) -> Figure:
     design, y = problem.design, rows.cooks_distance
     x = numbers_of(design.table, design.rows).astype(float)
-    axes = Axis("row", kind="whole"), Axis("Cook's distance")
+    axes = Axis(_numbering(problem), kind="whole"), Axis("Cook's distance")
     figure = _scatter(problem, axes, x, y, y, design.rows)
     return _with(
         figure,
@@ -182,7 +191,7 @@ def _cooks(problem: Problem, rows: Influence) -> Figure:
 def _own_class(problem: Problem, rows: Influence) -> Figure:
     design, y = problem.design, rows.fitted
     x = numbers_of(design.table, design.rows).astype(float)
-    axes = Axis("row", kind="whole"), Axis("P(its own class)", kind="share")
+    axes = Axis(_numbering(problem), kind="whole"), Axis("P(its own class)", kind="share")
     figure = _scatter(problem, axes, x, y, -y, design.rows)
     figure = replace(figure, y=figure.y.round(0.0, 1.0, margin=0.1))
     return _with(

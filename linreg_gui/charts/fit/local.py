@@ -107,7 +107,7 @@ def local_figure(scene: Scene, layout: Layout) -> Figure:
             marks["weights"] = _weighted_rows(problem, scatter, scene.fit_colour)
             if len(design) > MAX_POINTS:
                 keys.append(Key(f"Weights are shown for {MAX_POINTS:,} random rows."))
-        line = ":  ".join([f"At {_query_text(problem)}", *stated(scene, scene.result.raw)])
+        line = ":  ".join([f"At {_query_text(problem)}", *stated(scene)])
         keys.insert(0, Key(line, scene.fit_colour, "line", whole_row=True, equation=True))
         keys += rival_keys(scene)
         marks |= {"curve": curve} | _local_lines(scene, (across, up), box, width)

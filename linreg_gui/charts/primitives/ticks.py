@@ -1,4 +1,4 @@
-"""Where an axis is labelled, and with what."""
+"""Tick positions and labels for each kind of axis."""
 
 import math
 import re
@@ -6,11 +6,11 @@ import re
 import numpy as np
 
 from linreg_gui.charts.primitives.figure import Axis
-from linreg_gui.core.formatting import signed
+from linreg_gui.core.formatting import signed, superscript
 from linreg_gui.data.table import format_value
 
 Ticks = list[tuple[float, str]]
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+LINE = 12  # pixels that a label needs across its direction of reading
 DAY = 86_400
 CALENDAR = (
     *((n, "s", n / DAY) for n in (1, 5, 15, 30)),
@@ -23,9 +23,16 @@ CALENDAR = (
 
 
 def ticks(axis: Axis, low: float, high: float, pixels: float, *, upright: bool) -> Ticks:
-    """As many ticks as have room for their labels."""
+    """Return as many ticks as have room for their labels. `upright` is true for a y axis.
+
+    A category has a tick at every level if the labels fit when they are rotated: see `rotation`.
+    """
     if not 0 < high - low < math.inf:
         return []
+    if axis.kind == "text":
+        shown = range(max(0, math.ceil(low)), min(len(axis.levels), math.floor(high) + 1))
+        stride = math.ceil(LINE * min(high - low, 1e9) / max(pixels, 1))
+        return [(at, axis.levels[at]) for at in shown[:: max(stride, 1)]]
     found: Ticks = []
     room = max(2, int(pixels / (34 if upright else 60)))
     # One tick gives no scale, so a short axis may have them closer.
@@ -38,10 +45,15 @@ def ticks(axis: Axis, low: float, high: float, pixels: float, *, upright: bool) 
     return found
 
 
+def rotation(spacing: float, widest: float, line: float) -> int:
+    """Return the angle in degrees at which labels along an x axis do not overlap.
+
+    The arguments are the distance between ticks, the widest label and the height of a line.
+    """
+    return 0 if widest + line / 2 <= spacing else 45 if spacing >= 1.3 * line else 90
+
+
 def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
-    if axis.kind == "text":
-        shown = range(max(0, math.ceil(low)), min(len(axis.levels), math.floor(high) + 1))
-        return [(at, axis.levels[at][:18]) for at in shown[:: len(shown) // (most + 1) + 1]]
     if axis.kind == "date" and -719_000 < low < high < 2_900_000:
         return _dates(low, high, most)
     if axis.kind == "duration" and max(-low, high) < 1e4 and 1 / DAY < high - low <= 14 * most:
@@ -84,7 +96,7 @@ def _powers(low: float, high: float, most: int) -> Ticks:
     def label(n: int, power: int) -> str:
         if plain:
             return f"{n * 10.0**power:,g}"
-        tens = f"10{str(power).translate(SUPERSCRIPTS)}"
+        tens = f"10{superscript(power)}"
         return tens if n == 1 else f"{n}×{tens}"
 
     return [(power + math.log10(n), label(n, power)) for n, power in found]

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
@@ -19,7 +17,7 @@ from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.results.result import Result
 
-MAX_DIGITS, ALL_DIGITS = 9, 12
+ALL_DIGITS = 12
 LAST = ("t_value", "z_value", "vif")
 
 
@@ -44,14 +42,8 @@ def _most_wanted_first(table: TextTable) -> TextTable:
     headings, last = table.headings, _headings(*LAST)
     order = sorted(range(len(headings)), key=lambda index: headings[index] in last)
     rows = [[row[i] for i in order] for row in table.rows]
-    return table._replace(headings=[headings[i] for i in order], rows=rows)
-
-
-def _digits_for(result: Result) -> int:
-    """Enough that the ends of the narrowest interval differ."""
-    known = (row for row in result.coefficients if row["estimate"] and row.get("std_error"))
-    sharpest = max((abs(row["estimate"] / row["std_error"]) for row in known), default=1.0)
-    return int(np.clip(np.log10(sharpest) + 2, DIGITS, MAX_DIGITS))
+    keys = tuple(table.keys[i] for i in order)
+    return table._replace(headings=[headings[i] for i in order], rows=rows, keys=keys)
 
 
 @cache_last
@@ -64,8 +56,7 @@ def _summary(result: Result) -> Summary:
         table = TextTable("", _headings("term", "estimate"), rows)
         return Summary(table, table, notes)
     table, in_full = (
-        _most_wanted_first(parameter_grid(result, digits))
-        for digits in (_digits_for(result), ALL_DIGITS)
+        _most_wanted_first(parameter_grid(result, digits)) for digits in (DIGITS, ALL_DIGITS)
     )
     return Summary(table, in_full, notes)
 

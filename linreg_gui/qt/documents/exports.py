@@ -16,6 +16,7 @@ from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.atomic import refuse_to_overwrite
 from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Remark
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.widgets.basics import action
@@ -50,6 +51,14 @@ def _with_typed(study: Study, result: Result) -> Result:
     return result
 
 
+def _answer_beside_run(study: Study) -> Result:
+    """Return the exact fit, with a note that it is not the step that Watch shows."""
+    if study.result.exact:
+        return study.answer
+    note = Remark(f"This is the exact fit, not step {study.step:,} of the run in the window.")
+    return replace(study.answer, column_notes=(note, *study.answer.column_notes))
+
+
 def _write(path: Path, study: Study, result: Callable[[], Result], sheet: str) -> None:
     from linreg_gui.export.files import write
 
@@ -63,7 +72,7 @@ def _clipboard_text(result: Callable[[], Result], decimal_mark: str) -> str:
 
 
 class Exports(QMenu):
-    """In Watch the user chooses the answer or the step on show. In Analyse it is the answer."""
+    """The Export menu. Watch exports the exact fit or the current step, and Analyse the former."""
 
     def __init__(self, parent: QWidget, workbench: Workbench, documents: Documents) -> None:
         super().__init__("E&xport", parent, toolTipsVisible=True)
@@ -73,20 +82,23 @@ class Exports(QMenu):
         gif = add("export_animation", "&Animation as GIF…", "The run, as a loop", self._animation)
         self.addSeparator()
         self._exact = add("export_exact", "Of the &exact fit", "Export the optimum", tuple)
-        step = add("export_step", "Of this &step", "Export the step on show", tuple)
+        self._step = step = add("export_step", "Of this &step", "Export the current step", tuple)
         which = QActionGroup(self)
         for each in (self._exact, step):
             each.setCheckable(True)
             which.addAction(each)
         self._exact.setChecked(True)
         self.addSeparator()
-        add("copy", "C&opy parameters", "As a table for a spreadsheet", self._copy, "Ctrl+Shift+C")
+        copy = add("copy", "C&opy parameters", "For a spreadsheet", self._copy, "Ctrl+Shift+C")
+        self._of_one_fit = {copy: copy.text()}  # the actions that the choice applies to
         self._of_runs = [gif, self._exact, step]
         for what, suffix, text, explanation, *keys in FILES:
             save = partial(self.save, what, suffix)
             made = add(f"export_{what}_{suffix[1:]}", text, explanation, save, *keys)
             if what == "history":
                 self._of_runs.append(made)
+            else:
+                self._of_one_fit[made] = text
         self.aboutToShow.connect(self._offer)
 
     def _add(
@@ -104,18 +116,31 @@ class Exports(QMenu):
     def _offer(self) -> None:
         for each in self._of_runs:
             each.setVisible(self._watching)
+        if study := self._workbench.study:
+            self._step.setText(f"Of &step {study.step:,} of this run")
+        suffix = f" ({self._which_fit})" if self._which_fit else ""
+        for each, text in self._of_one_fit.items():
+            each.setText(text.removesuffix("…") + suffix + "…" * text.endswith("…"))
+
+    @property
+    def _which_fit(self) -> str:
+        """“exact fit” or “step 51”, where the user has that choice."""
+        if not (self._watching and (study := self._workbench.study)):
+            return ""
+        return "exact fit" if self._exact.isChecked() else f"step {study.step}"
 
     def _result(self, study: Study, *, of_run: bool = False) -> Callable[[], Result]:
-        """The result to export. It is worked out by the call, on a worker."""
+        """Return a function that computes the result to export, for a worker to call."""
         if of_run or (self._watching and not self._exact.isChecked()):
             return lambda: study.result
-        return lambda: study.answer
+        return partial(_answer_beside_run, study) if self._watching else lambda: study.answer
 
     def _copy(self) -> None:
         def done(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
-            self._workbench.said.emit("Copied the parameters.")
+            self._workbench.said.emit(f"Copied the parameters{which}.")
 
+        which = f" ({self._which_fit})" if self._which_fit else ""
         if study := self._workbench.study:
             work = partial(_clipboard_text, self._result(study), QLocale().decimalPoint())
             self._workbench.pool.submit(work, done, self._workbench.report, "Copying")
@@ -123,7 +148,7 @@ class Exports(QMenu):
     def save(
         self, what: str, suffix: str, result: Result | None = None, also: object = None
     ) -> None:
-        """Of the study as it is now, though the run may play on while the dialog is open.
+        """Export the study as it is now, though the run may play on while the dialog is open.
 
         `also` is another file that was read, and so may not be written to.
         """
@@ -131,6 +156,8 @@ class Exports(QMenu):
             study = self._documents.with_view(study)
             chosen = (lambda: result) if result else self._result(study, of_run=what == "history")
             sheet = what if what in ("data", "history", "predictions") else "parameters"
+            if not (result or what == "history"):
+                what = f"{what} {self._which_fit}".strip()
             self._ask(what, suffix, partial(_write, study=study, result=chosen, sheet=sheet), also)
 
     def _plots_on_show(self) -> list[Entry]:

@@ -1,5 +1,6 @@
 """The frame round a plot: grid, tick labels and axis titles, drawn in one pass."""
 
+import math
 from typing import Any
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -7,7 +8,7 @@ from PySide6.QtGui import QFontMetrics, QPainter
 
 from linreg_gui.charts.primitives.figure import Axis, Box
 from linreg_gui.charts.primitives.palette import Palette
-from linreg_gui.charts.primitives.ticks import Ticks, ticks
+from linreg_gui.charts.primitives.ticks import Ticks, rotation, ticks
 from linreg_gui.qt.style.theme import colour
 
 
@@ -17,6 +18,7 @@ class Axes:
         self.box = Box(0, 1, 0, 1)
         self.frame = QRectF()
         self._gutter = 0
+        self._angle, self._depth = 0, 0.0  # of the x labels, and the room under the plot for them
         self._ticks: tuple[Ticks, Ticks] = [], []
         self._laid_out: Any = None
 
@@ -27,7 +29,10 @@ class Axes:
         if self._laid_out == (wanted := (x, y, box, size)):
             return False
         line = metrics.height()
-        height = max(size.height() - 2.5 * line - 9, 10)
+        self._angle, self._depth = 0, float(line)
+        if x.kind == "text":
+            self._rotate_levels(x, box, size, metrics, scale)
+        height = max(size.height() - 1.5 * line - self._depth - 9, 10)
         up = ticks(y, box.bottom, box.top, height / scale, upright=True)
         widest = max((metrics.horizontalAdvance(text) for _, text in up), default=0)
         # The gutter only grows while the quantity stays, or the plot would twitch as it plays.
@@ -39,6 +44,30 @@ class Axes:
         self._ticks = ticks(x, box.left, box.right, self.frame.width() / scale, upright=False), up
         self.x, self.y, self.box, self._laid_out = x, y, box, wanted
         return True
+
+    def _rotate_levels(
+        self, x: Axis, box: Box, size: QRectF, metrics: QFontMetrics, scale: float
+    ) -> None:
+        """Rotate a category's labels if they would overlap, and make room for them."""
+        line = metrics.height()
+        width = size.width() - line - max(self._gutter, 45) - 28
+        if len(found := ticks(x, box.left, box.right, width / scale, upright=False)) < 2:
+            return
+        widest = max(metrics.horizontalAdvance(text) for _, text in found)
+        self._angle = rotation((found[1][0] - found[0][0]) * width / box.width, widest, line)
+        if self._angle:
+            depth = widest * math.sin(math.radians(self._angle)) + line / 2
+            self._depth = min(depth, 0.4 * size.height())
+
+    def _paint_rotated(self, painter: QPainter, x: float, text: str) -> None:
+        metrics, angle = painter.fontMetrics(), math.radians(self._angle)
+        room = min((self._depth - metrics.height() / 2) / math.sin(angle), x / math.cos(angle))
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, math.ceil(room) + 1)
+        painter.save()
+        painter.translate(x, self.frame.bottom() + 6)
+        painter.rotate(-self._angle)
+        painter.drawText(QPointF(-metrics.horizontalAdvance(text), metrics.ascent() / 2), text)
+        painter.restore()
 
     def paint(self, painter: QPainter, palette: Palette) -> None:
         frame, box, metrics = self.frame, self.box, painter.fontMetrics()
@@ -62,13 +91,16 @@ class Axes:
         painter.setPen(colour(palette, "muted"))
         measure, ascent = metrics.horizontalAdvance, metrics.ascent()
         for x, text in across:
+            if self._angle:
+                self._paint_rotated(painter, x, text)
+                continue
             left = min(x - measure(text) / 2, frame.right() + 12 - measure(text))
             painter.drawText(QPointF(left, frame.bottom() + 4 + ascent), text)
         for y, text in up:
             painter.drawText(QPointF(frame.left() - 6 - measure(text), y + ascent - line / 2), text)
         painter.setPen(colour(palette, "ink"))
         title = metrics.elidedText(self.x.label, Qt.TextElideMode.ElideMiddle, int(frame.width()))
-        bottom = frame.bottom() + 5 + line + ascent
+        bottom = frame.bottom() + 5 + self._depth + ascent
         painter.drawText(QPointF(frame.center().x() - measure(title) / 2, bottom), title)
         room = int(frame.height() + 2 * line)
         title = metrics.elidedText(self.y.label, Qt.TextElideMode.ElideMiddle, room)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
+from linreg_gui.core.formatting import keep_numbers_whole
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import tabbed
 
@@ -15,7 +16,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft
 def _paint_elided(painter: QPainter, room: QRect, text: str, side: Qt.AlignmentFlag = LEFT) -> None:
     shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
     flags = (side | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextSingleLine
-    painter.drawText(room, flags, shown)
+    painter.drawText(room, flags, keep_numbers_whole(text, shown))
 
 
 class Elided(QLabel):

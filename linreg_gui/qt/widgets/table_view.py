@@ -32,6 +32,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import action, bold, described, tip
 from linreg_gui.qt.widgets.clipboard import copied_cells
+from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -63,6 +64,8 @@ class TableView(QTableView):
         described(self, name, explanation)
         model.setParent(self)
         self.setModel(model)
+        self.setItemDelegate(delegate := WholeNumbers(self))
+        delegate.too_narrow.connect(self._widen, Qt.ConnectionType.QueuedConnection)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -135,6 +138,11 @@ class TableView(QTableView):
         self.size_columns(now)
         if self._unfitted:
             QTimer.singleShot(0, self, self._fit_some)
+
+    @Slot(int, int)
+    def _widen(self, column: int, width: int) -> None:
+        self._needed[column] = max(width, self._needed.get(column, 0))
+        self.setColumnWidth(column, max(width, self.columnWidth(column)))
 
     def size_columns(self, measured: range) -> None:
         """Set the widths, now that these columns have been measured."""

@@ -1,0 +1,157 @@
+"""A fitted equation as text, with enough digits to reproduce the fit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import format_number, rounded_to, scientific, shortened, superscript
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.factors import Factor, FactorValues, Level, Power
+from linreg_gui.design.terms import Term
+from linreg_gui.models.problem import Problem, Values
+from linreg_gui.models.terms_problem import TermsProblem
+
+MAX_TERMS = 4
+"""An abridged equation shows this many terms."""
+MIN_DIGITS, MAX_DIGITS = 4, 17
+MAX_UNCENTRED_DIGITS = 8
+"""A polynomial that needs more digits than this is written in its centred form."""
+TOLERANCE = 5e-4
+"""The error that rounding the coefficients may cause, as a fraction of the range of the fit."""
+CHECKED_ROWS = 64
+
+Products = list[tuple[Term, float]]
+
+
+class Coefficients(NamedTuple):
+    """One fit, in the data's units and for the centred and scaled terms."""
+
+    raw: Floats
+    scaled: Floats
+
+
+def _checked_rows(problem: Problem) -> Values:
+    return problem.design.part(sample_rows(len(problem.design), CHECKED_ROWS))
+
+
+@np.errstate(all="ignore")
+def _digits_needed(coefficients: Floats, predict: Callable[[Floats], Floats]) -> int:
+    """Return the fewest significant digits at which the predictions stay within `TOLERANCE`."""
+    exact = predict(coefficients)
+    if not (finite := np.isfinite(exact)).any():
+        return MIN_DIGITS
+    allowed = TOLERANCE * (np.ptp(exact[finite]) or np.abs(exact[finite]).max())
+    for digits in range(MIN_DIGITS, MAX_DIGITS):
+        rounded = np.array([float(f"{value:.{digits}g}") for value in coefficients.tolist()])
+        if np.abs(predict(rounded) - exact)[finite].max() <= allowed:
+            return digits
+    return MAX_DIGITS
+
+
+def curve_digits(problem: Problem, raw: Floats) -> int:
+    """Return the significant digits that a nonlinear curve's parameters need."""
+    rows = _checked_rows(problem)
+    return _digits_needed(raw, lambda parameters: problem.predictor(parameters, rows))
+
+
+@np.errstate(all="ignore")
+def _sum_digits(products: Products, rows: Values) -> int:
+    factors = FactorValues(rows)
+    matrix = np.empty((len(products), len(next(iter(rows.values())))))
+    for out, (term, _) in zip(matrix, products, strict=True):
+        term.write(out, factors)
+    return _digits_needed(np.array([value for _, value in products]), lambda each: each @ matrix)
+
+
+def _products(problem: TermsProblem, fit: Coefficients, output: int) -> tuple[Products, int]:
+    """Return one output's terms with their coefficients, and the digits that they need.
+
+    Terms that are dropped or penalised to zero are left out.
+    """
+    raw, scaled = (each.reshape(problem.outputs, -1)[output] for each in fit)
+    present, basis, rows = ~np.isnan(raw), problem.basis, _checked_rows(problem)
+    if problem.options.penalties and raw[present].any():
+        present &= raw != 0
+    products = [(basis.raw.terms[at], float(raw[at])) for at in np.flatnonzero(present)]
+    digits = _sum_digits(products, rows)
+    polynomial = any(term.degree > 1 for term, _ in products)
+    if digits > MAX_UNCENTRED_DIGITS and polynomial and np.isfinite(scaled).all():
+        products = _centred([(basis.terms[at], scaled[at]) for at in np.flatnonzero(scaled)])
+        digits = _sum_digits(products, rows)
+    return products, digits
+
+
+def _centred(scaled: Products) -> Products:
+    """Rewrite centred and scaled terms with round centres and no scales."""
+    like = {
+        factor.variable.key: factor.moved(rounded_to(factor.centre, factor.scale), 1.0)
+        for term, _ in scaled
+        for factor in term.powers
+    }
+    sums: dict[Term, Fraction] = defaultdict(Fraction)
+    for term, value in scaled:
+        for part, share in term.multiplied_out(like):
+            sums[part] += share * Fraction(value)
+    return [(term, float(value)) for term, value in sums.items()]
+
+
+def _factor_text(factor: Factor) -> str:
+    """As in `area²`, `region[North]` or `(year − 2004)²`."""
+    if isinstance(factor, Power) and factor.centre:
+        centre = repr(float(abs(factor.centre))).removesuffix(".0")
+        sign = "+" if factor.centre < 0 else "−"
+        difference = f"({factor.variable.name}\xa0{sign}\xa0{centre})"  # no line breaks here
+        return difference + (superscript(factor.power) if factor.power > 1 else "")
+    return re.sub(r"\^(\d+)$", lambda found: superscript(found[1]), factor.name)
+
+
+def _sum_text(products: Products, digits: int, *, whole: bool) -> str:
+    parts = []
+    for term, value in products if whole else products[:MAX_TERMS]:
+        names = [_factor_text(factor) for factor in term.factors]
+        names = names if whole else [shortened(name, 22) for name in names]
+        number = scientific(format_number(abs(value), digits))
+        parts += ["−" if value < 0 else "+", "·".join([number, *names])]
+    if len(products) > MAX_TERMS and not whole:
+        parts += ["+", "…"]
+    return parts[0].strip("+") + " ".join(parts[1:]) if parts else "0"
+
+
+def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
+    """Name the linear predictor of each output."""
+    design, formula = problem.design, problem.design.formula
+    target = formula.target_name if whole else shortened(formula.target_name, 22)
+    if design.offset is not None:
+        target += f" / {formula.denominator}"
+    classes = problem.output_classes or (design.classes[1:] if design.trials is None else ())
+    events = [f"{target} = {label}" for label in classes] or [target]
+    return [problem.family.link.label.format(event) for event in events]
+
+
+def equations(problem: Problem, fit: Coefficients, *, whole: bool = True) -> list[str]:
+    """Return each output's equation. If not `whole`, it has a few terms and short names."""
+    if (terms := problem.terms) is None:
+        right = problem.fitted_equation(fit.raw, curve_digits(problem, fit.raw))
+        right = right.replace("*", "·").replace("-", "−").replace("e−", "e-")
+        return [f"{problem.design.formula.target_name} = {right}"]
+    return [
+        f"{left} = {_sum_text(*_products(terms, fit, output), whole=whole)}"
+        for output, left in enumerate(_left_sides(terms, whole=whole))
+    ]
+
+
+def level_equation(problem: TermsProblem, fit: Coefficients, level: Level, *, whole: bool) -> str:
+    """Return the equation for one level of the model's only category."""
+    (left,), (products, digits) = _left_sides(problem, whole=whole), _products(problem, fit, 0)
+    sums: dict[Term, float] = defaultdict(float)
+    for term, value in products:
+        if set(term.levels) <= {level}:
+            sums[Term(tuple(factor for factor in term.factors if factor != level))] += value
+    products = sorted(sums.items(), key=lambda product: bool(product[0].factors))
+    digits = max(digits, _sum_digits(products, _checked_rows(problem)))
+    return f"{left} = {_sum_text(products, digits, whole=whole)}"

@@ -15,6 +15,7 @@ from sklearn.model_selection import PredefinedSplit
 
 from benchmarks.common import as_columns, fastest_solver, generated, medians, ratio, ratio_table
 from linreg_gui import fit
+from linreg_gui.design.folds import assign_folds
 from linreg_gui.inference.penalty_path import penalty_path
 
 agree = np.testing.assert_allclose
@@ -75,7 +76,7 @@ def lasso():
     data = as_columns(x, y)
     result = fit(data, lasso="auto")
     path = penalty_path(result.problem, "lasso", None, 0)
-    folds = PredefinedSplit(result.problem.design.folds())
+    folds = PredefinedSplit(assign_folds(result.problem.design))
 
     def theirs(**options):
         return LassoCV(alphas=path.strengths / len(y), cv=folds, **options).fit(x, y)

@@ -153,6 +153,14 @@ class TermBlock:
                 total[rows.group.places] = rows.sums(row)
         return totals
 
+    def part(self, rows: slice) -> TermBlock:
+        """Some of the block's rows."""
+        coded = [
+            CodedRows(group, codes[rows], None if values is None else values[rows])
+            for group, codes, values in self.coded
+        ]
+        return TermBlock(self.size, self.written[:, rows], self.written_places, coded)
+
     def scaled(self, factors: Floats) -> TermBlock:
         """With each row of the data multiplied by its factor."""
         coded = [rows._replace(values=rows.times(factors)) for rows in self.coded]

@@ -1,90 +1,84 @@
-"""Dealing rows to the folds of a cross-validation."""
+"""Assigning rows to cross-validation folds, whatever the order of the rows."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
+from linreg_gui.core import passes
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import NARROW, STACK
+from linreg_gui.core.cache import cache_last
+from linreg_gui.data import limits
+from linreg_gui.design.matrix import Design
 
 DEFAULT_FOLDS = 10
-MANY_ROWS = 50_000
-"""From this many rows, short runs of them are dealt whole, since a run is read at full speed."""
-
-LONGEST_RUN = STACK
-RUNS_A_GROUP = 32
-"""Even in a sorted file, each fold, and each level of average size, has this many runs."""
-
-Pick = Callable[[Floats], Floats]
-"""Takes some rows from a column."""
 
 
-def run_length(rows: int, groups: int) -> int:
-    """How many rows in a row go to one fold, where there are so many folds or levels."""
-    return 1 if rows < MANY_ROWS else min(max(rows // groups // RUNS_A_GROUP, 1), LONGEST_RUN)
+@cache_last
+def canonical_order(design: Design) -> Ints:
+    """The rows sorted by their values, so that only identical rows keep the file's order.
+
+    The key is the target or, if that has ties, a fixed random combination of the model's columns.
+    It reads the data's own columns, so baselines, term order and units do not change it.
+    """
+    rows = slice(None) if design.subset is None else design.subset
+    targets = [design.table[name].values[rows] for name in design.formula.target_columns]
+    order = np.argsort(targets[0])
+    if np.diff(targets[0][order]).all():
+        return order
+    columns = [*targets, *(design.values[name] for name in sorted(design.values))]
+    columns += [each for each in (design.weights, design.offset) if each is not None]
+    key, factors = np.zeros(len(design)), np.random.default_rng(0).uniform(1, 2, len(columns))
+    for column, factor in zip(columns, factors, strict=True):
+        if not np.isfinite(spread := np.ptp(column)):  # a term such as missing(x) allows gaps
+            column = np.unique(column, return_inverse=True)[1]
+            spread = np.ptp(column)
+        key += column * (factor / (spread or 1))
+    return np.argsort(key)
 
 
-class FoldPart(NamedTuple):
-    fold: int
-    pick: Pick
-    rows: int
+def assign_folds(design: Design, count: int = DEFAULT_FOLDS, seed: int = 0) -> Ints:
+    """(rows,): each row's fold, at random. The folds' sizes differ by one row at most."""
+    folds = np.empty(len(design), dtype=np.intp)
+    folds[canonical_order(design)] = np.random.default_rng(seed).permutation(len(design)) % count
+    return folds
 
 
-class Deal:
-    """Runs of rows, dealt at random to folds that get the same number of runs, or one more."""
+def fold_weights(design: Design, counts: Floats | None, count: int, seed: int) -> Iterator[Floats]:
+    """For each fold, the weight that each row has in it, as (rows,).
 
-    def __init__(self, rows: int, folds: int, seed: int, run: int) -> None:
-        self.rows, self.folds, self.run = rows, folds, run
-        self.fold_of_run: Ints = np.random.default_rng(seed).permutation(-(-rows // run)) % folds
-
-    @property
-    def fold_of_row(self) -> Ints:
-        return np.repeat(self.fold_of_run, self.run)[: self.rows]
-
-    def parts(self, most: int) -> Iterator[FoldPart]:
-        """Every row once, in parts of one fold and of about `most` rows at most."""
-        whole, rest = divmod(self.rows, self.run)
-        for fold in range(self.folds):
-            runs = np.flatnonzero(self.fold_of_run[:whole] == fold)
-            for some in np.array_split(runs, len(runs) * self.run // most + 1):
-                if len(some):
-                    yield FoldPart(fold, self._picker(some), len(some) * self.run)
-        if rest:
-            yield FoldPart(int(self.fold_of_run[-1]), lambda column: column[-rest:], rest)
-
-    def products_by_fold(self, block: Floats, start: int) -> Floats:
-        """(folds, terms, terms), from a terms × rows block whose first run is at `start`."""
-        terms, rows = block.shape
-        if rows % self.run:
-            block = np.pad(block, ((0, 0), (0, -rows % self.run)))
-        runs = block.reshape(terms, -1, self.run).transpose(1, 0, 2)
-        if terms > NARROW:
-            products = runs @ runs.mT
-        else:  # as in `cross_products`, BLAS's symmetric routine is slow here
-            products = np.empty((len(runs), terms, terms))
-            products[:, :-1] = runs[:, :-1] @ runs.mT
-            products[:, -1, :-1] = products[:, :-1, -1]
-            products[:, -1, -1] = np.vecdot(runs[:, -1], runs[:, -1])
-        folds = self.fold_of_run[start // self.run :][: len(runs)]
-        return np.tensordot(np.eye(self.folds)[:, folds], products, axes=1)
-
-    def _picker(self, runs: Ints) -> Pick:
-        end = self.rows - self.rows % self.run
-        return lambda column: column[:end].reshape(-1, self.run).take(runs, axis=0).ravel()
+    Under frequency weights, `counts` gives each row's number of observations. The first goes to
+    the row's own fold, and each of the others to a random fold.
+    """
+    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    folds = assign_folds(design, count, seed)
+    if counts is None:
+        yield from (weights * (folds == fold) for fold in range(count))
+        return
+    order, random = canonical_order(design), np.random.default_rng(seed)
+    remaining = (np.ceil(np.minimum(counts, 1e15)) - 1).astype(np.int64)
+    each = weights / np.maximum(counts, 1)
+    first, drawn = weights - remaining * each, np.empty_like(remaining)
+    for fold in range(count):
+        drawn[order] = random.binomial(remaining[order], 1 / (count - fold))
+        remaining -= drawn
+        yield first * (folds == fold) + drawn * each
 
 
-class Picked(Mapping[str, Floats]):
-    """Some rows of columns. Each is copied only when it is read, and so is still in the cache."""
+@cache_last
+def fold_grams(design: Design, count: int, seed: int) -> Floats:
+    """(folds, …): `design.gram` of each fold's rows, in one pass."""
+    limits.check(design.table.name, count * design.gram.size, limits.MAX_CELLS, "values in folds")
+    folds, grams = assign_folds(design, count, seed), np.zeros((count, *design.gram.shape))
 
-    def __init__(self, columns: Mapping[str, Floats], pick: Pick) -> None:
-        self._columns, self._pick = columns, pick
+    def products(rows: slice) -> list[Floats]:
+        block = design.augmented_block(
+            rows.start + np.argsort(folds[rows].astype(np.uint8), kind="stable")
+        )
+        ends = np.bincount(folds[rows], minlength=count).cumsum()
+        parts = map(slice, [0, *ends[:-1]], ends)
+        return [block.part(part).cross_products() for part in parts]
 
-    def __getitem__(self, name: str) -> Floats:
-        return self._pick(self._columns[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
+    for block_grams in passes.over_blocks(products, len(design), design.width):
+        for gram, part in zip(grams, block_grams, strict=True):
+            gram += part
+    return grams

@@ -5,27 +5,40 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import itemgetter
 
 import numpy as np
 
 from linreg_gui.core import passes
 from linreg_gui.core.arrays import Flags, Floats, Ints
-from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
-from linreg_gui.core.passes import Outcome, Part
+from linreg_gui.core.passes import Outcome
 from linreg_gui.data import limits
 from linreg_gui.data.table import Table
 from linreg_gui.design.blocks import Layout, TermBlock
 from linreg_gui.design.factors import Category
-from linreg_gui.design.folds import DEFAULT_FOLDS, Deal, FoldPart, Pick, Picked, run_length
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.rows import RowSelection, flaw
 from linreg_gui.design.terms import Basis
 from linreg_gui.design.transform import Transform
 
-MAX_TERMS_BY_RUN = 100
-"""Up to here, a product for each run of rows costs less than gathering each fold's rows."""
+GRAM_PARTS = 10
+MAX_TERMS_IN_PARTS = 500
+
+
+class _Rows(Mapping[str, Floats]):
+    """Some rows of columns. Each is copied only when it is read, and so is still in the cache."""
+
+    def __init__(self, columns: Mapping[str, Floats], rows: slice | Ints) -> None:
+        self._columns, self._rows = columns, rows
+
+    def __getitem__(self, name: str) -> Floats:
+        return self._columns[name][self._rows]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +115,8 @@ class Design:
     def layout(self) -> Layout:
         return Layout(self.basis)
 
-    def block(self, rows: slice | Ints | FoldPart) -> TermBlock:
+    def block(self, rows: slice | Ints) -> TermBlock:
         """The terms of some rows, for products in which many levels cost no more than one."""
-        if isinstance(rows, FoldPart):
-            return self.layout.block(Picked(self.values, rows.pick), rows.rows)
         return self.layout.block(self.part(rows), len(self.y[rows]))
 
     @property
@@ -127,23 +138,21 @@ class Design:
 
         return sum(passes.over_blocks(part, len(self), 6))
 
-    def augmented(self, rows: slice) -> Floats:
+    def augmented_block(self, rows: slice | Ints) -> TermBlock:
         """√w · [1, terms, centred y]. The 1 is there even without an intercept."""
-        return self._augmented(itemgetter(rows), rows.stop - rows.start).dense()
-
-    def _augmented(self, pick: Pick, count: int) -> TermBlock:
-        layout, values, shift = self.layout, Picked(self.values, pick), 1 - self.basis.intercept
+        layout, values, shift = self.layout, _Rows(self.values, rows), 1 - self.basis.intercept
+        count = len(y := self.y[rows])
         size = len(self.basis) + shift + 1
         written = np.empty((len(layout.dense) + shift + 1, count))
         written[0] = 1
         layout.dense.fill(written[shift:], values)
-        np.subtract(pick(self.y), self.y_centre, out=written[-1])
+        np.subtract(y, self.y_centre, out=written[-1])
         coded = [
             rows._replace(group=rows.group._replace(places=rows.group.places + shift))
             for rows in layout.coded(values, count)
         ]
         if self.weights is not None:
-            written *= (roots := np.sqrt(pick(self.weights)))
+            written *= (roots := np.sqrt(self.weights[rows]))
             coded = [rows._replace(values=rows.times(roots)) for rows in coded]
         places = np.concatenate((np.arange(shift), layout.dense_places + shift, [size - 1]))
         return TermBlock(size, written, places, coded)
@@ -158,7 +167,7 @@ class Design:
             order = np.argsort(cells.astype(np.uint16), kind="stable")  # a radix sort
             parts = [order[rows] for rows in parts]
         return passes.mapped(
-            lambda rows: self._augmented(itemgetter(rows), len(self.y[rows])).compressed(),
+            lambda rows: self.augmented_block(rows).compressed(),
             parts,
             together=written <= passes.NARROW,
         )
@@ -166,74 +175,27 @@ class Design:
     @cached_property
     def gram(self) -> Floats:
         """Cross-products of the augmented columns. Not finite if any value is missing."""
-        if self.dealt_in_runs:
-            with np.errstate(all="ignore"):
-                return self._default_fold_grams.sum(axis=0)
-        return self._summed(
-            lambda rows: self._augmented(itemgetter(rows), len(self.y[rows])).cross_products(),
-            passes.blocks(len(self), self.width),
-        )
-
-    @np.errstate(all="ignore")
-    def _summed(self, products: Callable[[Part], Floats], parts: Sequence[Part]) -> Floats:
-        """The sum of the parts' cross-products. It stops at the first that are not finite."""
-        total = np.zeros(())
-        for each in passes.mapped(products, parts, together=self.width <= passes.NARROW):
-            total = total + each
-            if not np.isfinite(total.diagonal(axis1=-2, axis2=-1)).all():
-                break
-        return total
-
-    def _run_length(self, folds: int) -> int:
-        levels = (len(category.levels) for category in self.basis.categories)
-        return run_length(len(self), max([folds, *levels]))
-
-    @property
-    def dealt_in_runs(self) -> bool:
-        """Whether the default folds are of runs of rows, so that a pass by folds costs no more."""
-        return self._run_length(DEFAULT_FOLDS) > 1
-
-    def _deal(self, folds: int, seed: int) -> Deal:
-        return Deal(len(self), folds, seed, self._run_length(folds))
-
-    def folds(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> Ints:
-        """(rows,): each row's fold."""
-        return self._deal(count, seed).fold_of_row
-
-    def fold_parts(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> list[FoldPart]:
-        """Every row once, in cache-sized parts that each lie in one fold."""
-        return list(self._deal(count, seed).parts(passes.blocks(len(self), self.width)[0].stop))
-
-    def fold_grams(self, count: int = DEFAULT_FOLDS, seed: int = 0) -> Floats:
-        """(folds, …): `gram` of each fold's rows. On many rows, the default comes with `gram`."""
-        if (count, seed) == (DEFAULT_FOLDS, 0):
-            return self._default_fold_grams
-        return self._other_fold_grams(count, seed)
-
-    def _fold_grams(self, count: int, seed: int) -> Floats:
-        size = len(self.basis) + 2 - self.basis.intercept
-        limits.check(self.table.name, count * size**2, limits.MAX_CELLS, "values in its folds")
-        deal, blocks = self._deal(count, seed), passes.blocks(len(self), self.width)
-        if deal.run == passes.STACK and not self.layout.groups and size <= MAX_TERMS_BY_RUN:
-            return self._summed(
-                lambda rows: deal.products_by_fold(self.augmented(rows), rows.start), blocks
-            )
-        grams, parts = np.zeros((count, size, size)), self.fold_parts(count, seed)
-        products = passes.mapped(
-            lambda part: self._augmented(part.pick, part.rows).cross_products(),
-            parts,
-            together=self.width <= passes.NARROW,
-        )
         with np.errstate(all="ignore"):
-            for part, product in zip(parts, products, strict=True):
-                grams[part.fold] += product
-        return grams
-
-    _other_fold_grams = cache_last(_fold_grams)
+            return self.partial_grams.sum(axis=0)
 
     @cached_property
-    def _default_fold_grams(self) -> Floats:
-        return self._fold_grams(DEFAULT_FOLDS, 0)
+    @np.errstate(all="ignore")
+    def partial_grams(self) -> Floats:
+        """(parts, …): `gram` as it is summed. On many rows, the blocks go to ten parts in turn."""
+        size, blocks = (
+            len(self.basis) + 2 - self.basis.intercept,
+            passes.blocks(len(self), self.width),
+        )
+        parts = GRAM_PARTS if len(blocks) >= GRAM_PARTS and size <= MAX_TERMS_IN_PARTS else 1
+        grams = np.zeros((parts, size, size))
+        products = passes.over_blocks(
+            lambda rows: self.augmented_block(rows).cross_products(), len(self), self.width
+        )
+        for index, each in enumerate(products):
+            grams[index % parts] += each
+            if not np.isfinite(each.diagonal()).all():
+                break
+        return grams
 
     @cached_property
     def matrix(self) -> Floats:

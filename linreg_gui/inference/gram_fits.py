@@ -1,52 +1,51 @@
-"""Least-squares fits from cross-products alone, so that folds and paths cost nothing per row."""
+"""Least-squares fits from Gram matrices alone, so that folds and paths cost nothing per row."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from __future__ import annotations
 
 import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
+from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share
+from linreg_gui.linalg.factor import holds_less_than
+from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.penalties.penalty import QuadraticPenalty, SparsePenalty
-from linreg_gui.models.problem import ObjectiveOptions
-from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.models.problem import Problem
 
-SHIFT = 1e-13
-"""On the diagonal, relatively: a term that the rows do not determine then gets next to nothing."""
-
-
-def options_for_share(options: ObjectiveOptions, share: float) -> ObjectiveOptions:
-    """For a fit to this share of the rows. A sparse penalty keeps its strength per row."""
-    penalties = {
-        name: strength * share if issubclass(PENALTIES[name], SparsePenalty) else strength
-        for name, strength in options.penalties.items()
-    }
-    return replace(options, penalties=penalties)
+JITTER = 1e-13
+"""Added to the diagonal, relatively, so that a singular system can be solved."""
 
 
 class GramFits:
     """Fits with the problem's terms. They may be penalised only if the problem is."""
 
-    def __init__(self, problem: TermsProblem) -> None:
+    def __init__(self, problem: LeastSquaresProblem) -> None:
         self._problem = problem
         self._columns = problem.kept + 1 - problem.basis.intercept  # in a Gram matrix
 
-    def coefficients(self, gram: Floats, choices: Sequence[ObjectiveOptions]) -> Floats:
-        """(choices, kept), for the centred y: standardised under a penalty, and else scaled."""
+    @classmethod
+    def of(cls, problem: Problem) -> GramFits | None:
+        """`None` unless the problem is least squares, and its Gram matrix is accurate enough."""
+        if not isinstance(problem, LeastSquaresProblem):
+            return None
+        return cls(problem) if problem.options.penalties or problem.has_modest_condition else None
+
+    def coefficients(self, gram: Floats, candidates: Candidates) -> Floats:
+        """(candidates, kept), for the centred y: standardised under a penalty, otherwise scaled."""
         problem, columns, weight = self._problem, self._columns, gram[0, 0]
         hessian, linear = gram[np.ix_(columns, columns)], gram[columns, -1]
         if not problem.options.penalties:
-            return np.array([_solve(hessian, linear)] * len(choices))
+            return np.array([_solve(hessian, linear)] * len(candidates))
 
         standard = problem.standard.to_scaled
         hessian, linear = standard.T @ hessian @ standard, linear @ standard
         scales = problem.penalties_in(problem.standard)[0].scales
-        if problem.options.ridge_scale == "standardized":  # by these rows' own deviations
+        if problem.options.ridge_scale == "standardized":  # by the training rows' SDs
             variances = hessian.diagonal() / weight - (gram[0, columns] @ standard / weight) ** 2
             scales = np.where((scales > 0) & (variances > 1e-12), np.abs(variances) ** 0.5, scales)
         theta, thetas = np.zeros(len(columns)), []
-        for options in choices:
+        for options in candidates:
             penalised, sparse = hessian, None
             for name, strength in options.penalties.items():
                 penalty = PENALTIES[name](strength, scales)
@@ -60,26 +59,36 @@ class GramFits:
             thetas.append(theta)
         return np.array(thetas)
 
-    def squares(self, gram: Floats, coefficients: Floats) -> Floats:
-        """(choices,): the residual sums of squares of such coefficients on these rows."""
+    def residual_squares(self, gram: Floats, coefficients: Floats) -> Floats:
+        """(candidates,): the residual sum of squares on the rows of this Gram matrix."""
         if self._problem.options.penalties:
             coefficients = coefficients @ self._problem.standard.to_scaled.T
         both = np.append(self._columns, -1)
         vectors = np.column_stack((coefficients, np.full(len(coefficients), -1)))
         return np.maximum(np.vecdot(vectors @ gram[np.ix_(both, both)], vectors), 0)
 
-    def fold_errors(self, choices: Sequence[ObjectiveOptions], folds: int, seed: int) -> Floats:
-        """(choices,): the cross-validated root mean square errors."""
-        grams = self._problem.design.fold_grams(folds, seed)
-        whole, squares = grams.sum(axis=0), np.zeros(len(choices))
+    def fold_errors(
+        self, candidates: Candidates, grams: Floats, max_share: float = 0.999
+    ) -> FoldErrors | None:
+        """The errors of leaving out each of `grams` in turn.
+
+        `None` if an unpenalised fold has over `max_share` of the information in some direction.
+        """
+        problem, terms = self._problem, np.ix_(self._columns, self._columns)
+        whole, totals = grams.sum(axis=0), np.zeros((len(candidates), len(grams)))
         for fold, gram in enumerate(grams):
-            with progress.stage(fold, folds):
+            if not (
+                problem.options.penalties or holds_less_than(gram[terms], whole[terms], max_share)
+            ):
+                return None
+            with progress.stage(fold, len(grams)):
                 share = 1 - gram[0, 0] / whole[0, 0]
-                for_rest = [options_for_share(options, share) for options in choices]
-                squares += self.squares(gram, self.coefficients(whole - gram, for_rest))
-        return np.sqrt(squares / whole[0, 0])
+                for_training = [options_for_share(options, share) for options in candidates]
+                coefficients = self.coefficients(whole - gram, for_training)
+                totals[:, fold] = self.residual_squares(gram, coefficients)
+        return FoldErrors(totals, grams[:, 0, 0], np.zeros(len(problem.design), dtype=bool))
 
 
 def _solve(hessian: Floats, linear: Floats) -> Floats:
-    shift = np.diag(SHIFT * hessian.diagonal() + 1e-300)
-    return np.asarray(np.linalg.solve(hessian + shift, linear), float)
+    jitter = np.diag(JITTER * hessian.diagonal() + 1e-300)
+    return np.asarray(np.linalg.solve(hessian + jitter, linear), float)

@@ -1,15 +1,18 @@
-"""The coefficients and the errors as a penalty's λ grows."""
+"""The regularisation path: the coefficients and the errors over a grid of λ, and the best λ."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.inference.cross_validation import cross_validation, folds_for, from_grams
+from linreg_gui.core.errors import InputError
+from linreg_gui.inference.cross_validation import LEAVE_ONE_OUT, fold_errors, prefers_leave_one_out
 from linreg_gui.inference.gram_fits import GramFits
+from linreg_gui.inference.refitting import FoldErrors
+from linreg_gui.inference.validation_shortcuts import candidate_fits
 from linreg_gui.linalg.factor import Factor
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.terms_problem import TermsProblem
@@ -17,31 +20,91 @@ from linreg_gui.optim.suggest import tidy
 
 POINTS = 33
 FINE_POINTS = 65
-"""Where a fit costs nothing per row."""
+"""For K-fold least squares, where a fit costs nothing per row."""
+
+EXTENSION = 8
+"""The number of points that are added at a time, where the best λ is near an end of the grid."""
+
+MAX_EXTENSIONS = 20
+FLAT = 1e-6
+"""Errors are equal if they differ by less than this share of the error at the strongest λ."""
+
+NO_CHOICE = "Cross-validation cannot choose λ, so give a number."
 
 
-class PenaltyPath(NamedTuple):
-    strengths: Floats  # (points,): each λ, ascending
+class PathFits(NamedTuple):
+    """The fits to all the rows. Only charts need them."""
+
     names: list[str]  # of the coefficients, without intercepts
-    coefficients: Floats  # (points, names), each times its column's deviation
-    training: Floats  # (points,): the loss's error on the rows that were fitted
-    errors: Floats  # (points,): the cross-validated error
+    coefficients: Floats  # (points, names), each times its column's standard deviation
+    training: Floats  # (points,): the training error
     held_out: Floats | None  # (points,): the error on the held-out rows, which chooses nothing
+
+
+@dataclass(frozen=True, eq=False)
+class PenaltyPath:
+    problem: TermsProblem  # at a strong penalty
+    name: str  # of the penalty that varies
+    strengths: Floats  # (points,): each λ, ascending and rounded to two digits
+    folds: FoldErrors  # each λ's error in each fold
     method: str  # of the cross-validation
+
+    @cached_property
+    def errors(self) -> Floats:
+        """(points,): the cross-validated error."""
+        return np.array([self.problem.family.error(mean) for mean in self.folds.means.tolist()])
+
+    @cached_property
+    def best(self) -> int:
+        """The index of the lowest error or, where that is flat to an end, of its inner edge."""
+        errors = np.nan_to_num(self.errors, nan=np.inf, posinf=np.inf)
+        higher = np.flatnonzero(errors > errors.min() + FLAT * errors[-1])
+        lowest = int(errors.argmin())
+        if not len(higher):
+            return len(errors) // 2
+        if lowest < higher[0]:
+            return int(higher[0]) - 1
+        return int(higher[-1]) + 1 if lowest > higher[-1] else lowest
 
     @property
     def suggestion(self) -> float:
-        """The λ with the lowest cross-validated error, to two digits."""
-        errors = np.nan_to_num(self.errors, nan=np.inf)
-        return tidy(self.strengths[errors.argmin()])
+        """The λ with the lowest cross-validated error."""
+        return float(self.strengths[self.best])
+
+    @cached_property
+    def fits(self) -> PathFits:
+        problem, factor = self.problem, self.problem.factor
+        designs = [each for each in (problem.design, problem.design.held_out) if each]
+        candidates = _candidates(problem, self.name, self.strengths)
+        if gram_fits := GramFits.of(problem) if self.method != LEAVE_ONE_OUT else None:
+            thetas = gram_fits.coefficients(problem.design.gram, candidates)
+            raw = problem.with_dropped(problem.standard.to_raw @ thetas.T).T
+            grams = [design.gram for design in designs]
+            errors = [np.sqrt(gram_fits.residual_squares(g, thetas) / g[0, 0]) for g in grams]
+        else:
+            rows = []
+            for fit in candidate_fits(problem, candidates):
+                means = [fit.error_on(design, fit.best_scaled) for design in designs]
+                rows.append((np.nan_to_num(fit.best_raw), *map(fit.family.error, means)))
+            raw, *errors = map(np.array, zip(*rows, strict=True))
+        standardised = raw * np.tile(factor.deviations(factor.raw_x), problem.outputs)
+        slopes = np.flatnonzero(
+            np.arange(raw.shape[1]) % len(problem.basis) >= problem.basis.intercept
+        )
+        return PathFits(
+            [problem.coefficient_names[index] for index in slopes],
+            standardised[::-1, slopes],
+            training=errors[0][::-1],
+            held_out=errors[1][::-1] if len(errors) > 1 else None,
+        )
 
 
 @dataclass(frozen=True)
 class _Request:
-    """Equal for problems that differ only in the λ that is varied, so that they share a path."""
+    """A cache key. It is equal for problems that differ only in the λ that varies."""
 
     problem: TermsProblem = field(compare=False)
-    loss: type
+    family: type
     others: ObjectiveOptions
     name: str
     folds: int | None
@@ -49,49 +112,58 @@ class _Request:
 
 
 def penalty_path(problem: Problem, name: str, folds: int | None, seed: int) -> PenaltyPath:
-    """Over the penalty of this name. Any other stays as it is."""
+    """Cross-validate the penalty of this name over a grid of λ. Any other penalty stays fixed.
+
+    The grid is extended until the best λ lies inside it. Raises `InputError` if no λ has an error.
+    """
     terms, options = problem.terms, problem.options
     assert terms is not None
     others = ObjectiveOptions(options.with_penalty(name, 0).penalties, options.ridge_scale)
     return _path(terms.factor, _Request(terms, type(terms.family), others, name, folds, seed))
 
 
+def _candidates(problem: Problem, name: str, strengths: Floats) -> list[ObjectiveOptions]:
+    return [problem.options.with_penalty(name, strength) for strength in strengths[::-1].tolist()]
+
+
 @cache_last
 def _path(factor: Factor, request: _Request) -> PenaltyPath:
-    design, name, others = factor.design, request.name, request.others
-    held_out = [design.held_out] if design.held_out else []
-    low, high = request.problem.spans[name]
-    # From the strongest penalty down, since each fit is then close to the one before.
-    fit = request.problem.refit(design, others.with_penalty(name, high))
-    folds = folds_for(fit, request.folds)
-    quick = folds is not None and from_grams(fit)
-    strengths = np.geomspace(high, low, FINE_POINTS if quick else POINTS)
-    choices = [others.with_penalty(name, strength) for strength in strengths.tolist()]
-    if quick and folds:
-        fits = GramFits(fit)
-        thetas = fits.coefficients(design.gram, choices)
-        raw = fit.with_dropped(fit.standard.to_raw @ thetas.T).T
-        training = np.sqrt(fits.squares(design.gram, thetas) / factor.weight)
-        held = [np.sqrt(fits.squares(each.gram, thetas) / each.gram[0, 0]) for each in held_out]
-        errors, method = fits.fold_errors(choices, folds, request.seed), f"{folds}-fold"
-    else:
-        rows = []
-        for index, options in enumerate(choices):
-            with progress.stage(index, len(choices)):
-                fit = fit.refit(design, options)
-                error, method, _ = cross_validation(fit, request.folds, request.seed)
-                plain = [fit.error_on(each, fit.best_scaled) for each in (design, *held_out)]
-                rows.append((np.nan_to_num(fit.best_raw), error, *map(fit.family.error, plain)))
-        raw, errors, training, *held = map(np.array, zip(*rows, strict=True))
-    standardised = raw * np.tile(factor.deviations(factor.raw_x), fit.outputs)
-    slopes = np.flatnonzero(np.arange(raw.shape[1]) % len(design.basis) >= design.basis.intercept)
-    names = [fit.coefficient_names[index] for index in slopes]
-    return PenaltyPath(
-        strengths[::-1],
-        names,
-        coefficients=standardised[::-1, slopes],
-        training=training[::-1],
-        errors=errors[::-1],
-        held_out=held[0][::-1] if held else None,
-        method=method,
+    name, (low, high) = request.name, request.problem.spans[request.name]
+    problem = request.problem.refit(factor.design, request.others.with_penalty(name, high))
+
+    def validated(grid: Floats) -> PenaltyPath:
+        strengths = np.array([tidy(strength) for strength in grid.tolist()])
+        candidates = _candidates(problem, name, strengths)
+        try:
+            errors, method = fold_errors(problem, candidates, request.folds, request.seed)
+        except InputError as error:
+            raise InputError(f"{NO_CHOICE} {error}") from None
+        return PenaltyPath(
+            problem, name, strengths, errors._replace(totals=errors.totals[::-1]), method
+        )
+
+    by_grams = GramFits.of(problem) and (request.folds or not prefers_leave_one_out(problem))
+    grid = np.geomspace(low, high, FINE_POINTS if by_grams else POINTS)
+    steps = (grid[1] / grid[0]) ** np.arange(1, EXTENSION + 1)
+    path = validated(grid)
+    for _ in range(MAX_EXTENSIONS):
+        if path.best < EXTENSION // 2:
+            lower, upper = validated(path.strengths[0] / steps[::-1]), path
+        elif path.best == len(path.strengths) - 1:
+            lower, upper = path, validated(path.strengths[-1] * steps)
+        else:
+            break
+        if not np.array_equal(lower.folds.unscored, upper.folds.unscored):
+            break  # errors on different rows cannot be compared
+        path = _joined(lower, upper)
+    if not np.isfinite(path.errors[path.best]):
+        raise InputError(f"{NO_CHOICE} No row can be predicted from the others.")
+    return path
+
+
+def _joined(lower: PenaltyPath, upper: PenaltyPath) -> PenaltyPath:
+    return replace(
+        lower,
+        strengths=np.concatenate((lower.strengths, upper.strengths)),
+        folds=lower.folds._replace(totals=np.vstack((lower.folds.totals, upper.folds.totals))),
     )

@@ -34,6 +34,15 @@ def inverse_root(hessian: Floats, *, least: float, drop: bool = False) -> Floats
     return root[:, values > least] if drop else root
 
 
+def holds_less_than(part: Floats, whole: Floats, share: float) -> bool:
+    """Whether `part` is under this share of the information matrix `whole` in every direction."""
+    try:
+        np.linalg.cholesky(share * whole - part + np.diag(1e-12 * whole.diagonal()))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
 class Factor:
     """R with RᵀR = [1 X y]ᵀW[1 X y]. Its columns have the same inner products as the data's."""
 

@@ -11,7 +11,7 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.passes import over_blocks
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.blocks import TermBlock
-from linreg_gui.linalg.factor import Factor, inverse_root, norms
+from linreg_gui.linalg.factor import Factor, holds_less_than, inverse_root, norms
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.families.family import Family, saturated_loss
@@ -19,7 +19,6 @@ from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, su
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.separation import Existence
-from linreg_gui.models.statistic import CrossValidation
 from linreg_gui.models.summed_loss import Evaluation, Rows, SummedLoss, dense_block
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
 from linreg_gui.optim.directions.newton import solve_positive
@@ -29,7 +28,6 @@ CELLS_A_STEP = 100_000
 """Batch steps share out the cost of the loss on all rows, at this many values each."""
 
 SURFACE_ROWS = 2000
-MAX_FOLD_TERMS = 1000
 
 
 class GlmObjective(Objective):
@@ -154,7 +152,6 @@ class GlmProblem(TermsProblem):
             penalty=self.penalty_rows @ self._to_scaled,
             outputs=self.outputs,
             to_terms=to_terms,
-            fold_parts=design.fold_parts() if self._validates_by_the_way else (),
         )
         self._best = best = self._minimum(near)
         if best.existence is not Existence.FINITE:
@@ -289,42 +286,22 @@ class GlmProblem(TermsProblem):
             information = self._total.expected_information(self._best.b)
         return self._to_scaled @ inverse_root(information, least=1e-16)
 
-    @property
-    def _validates_by_the_way(self) -> bool:
-        """On many rows, the last Hessian pass keeps each fold's sums for cross-validation."""
-        return self.design.dealt_in_runs and self.counts is None and self.size <= MAX_FOLD_TERMS
+    def step_without(self, rows: Ints, share: float) -> Floats | None:
+        """h at these rows before and after one Newton step without them, as (2, …, rows).
 
-    def own_cross_validation(self) -> CrossValidation | None:
-        """One Newton step without each fold, and that fold's loss to second order.
-
-        Both are as good as exact unless a fold has much of the information in some direction.
+        `share` is the other rows' share of the weight. Returns `None` if these rows hold over half
+        of the information in some direction.
         """
-        b, whole = self._best.b, self._best.at
-        if not whole.folds:
+        b, whole, newton = self._best.b, self._best.at, self._newton(1.0)
+        fold = replace(self._total.part(rows), multiple=1.0, penalty=self._total.penalty[:0])
+        own = fold.evaluate(b, hessian=True)
+        if not holds_less_than(own.hessian, whole.hessian, 0.5):
             return None
-        newton, root = self._newton(1.0), inverse_root(whole.hessian, least=1e-12, drop=True)
-        total = 0.0
-        for fold, part in enumerate(whole.folds):
-            if np.linalg.eigvalsh(root.T @ part.hessian @ root)[-1] > 0.5:
-                return None
-            if self._sparse:  # it keeps its strength per row
-                weaker = self._sparse.strength * (1 - 1 / len(whole.folds))
-                newton = newton._replace(sparse=replace(self._sparse, strength=weaker))
-            step, _ = newton.step(b, whole.gradient - part.gradient, whole.hessian - part.hessian)
-            if self.family.link.is_identity:
-                total += self._fold_squares(fold, b + step)
-            else:
-                total += part.loss + step.dot(part.gradient + part.hessian @ step / 2)
-        if not (self.family.link.is_identity or self.family.response == "class"):
-            total = 2 * (total - saturated_loss(self.design, self.family))
-        error = self.family.error(float(total) / self.factor.weight)
-        return CrossValidation(error, f"approximate {len(whole.folds)}-fold")
-
-    def _fold_squares(self, fold: int, b: Floats) -> float:
-        scaled = self.with_dropped(self._to_scaled @ b)
-        scaled[0] -= self.design.y_centre
-        vector = np.r_[np.zeros(1 - self.basis.intercept), scaled, -1]
-        return float(vector @ self.design.fold_grams()[fold] @ vector)
+        if sparse := self._sparse:  # it keeps its λ per row
+            newton = newton._replace(sparse=replace(sparse, strength=sparse.strength * share))
+        step, _ = newton.step(b, whole.gradient - own.gradient, whole.hessian - own.hessian)
+        h = np.array([fold.products(b), fold.products(b + step)])
+        return h if fold.offset is None else h + fold.offset
 
     def deviance_at(self, scaled: Floats, loss: float) -> float:
         return 2 * (

@@ -94,7 +94,7 @@ def minimise(
                 hessian = hessian + np.subtract(*ends)
             gradient = here.gradient + here.hessian @ step
             loss = here.loss + float((here.gradient + gradient).dot(step)) / 2
-            b, here = b + step, Evaluation(loss, gradient, hessian, here.folds)
+            b, here = b + step, Evaluation(loss, gradient, hessian)
             break
         for _ in range(80):
             trial = total.evaluate(b + step, hessian=True)

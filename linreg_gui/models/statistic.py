@@ -13,8 +13,9 @@ class Statistic(NamedTuple):
 
 
 class CrossValidation(NamedTuple):
-    """The error on rows that were left out, measured as the loss's `error` does."""
+    """The cross-validated error, measured as the family's `error` does."""
 
     error: float
-    method: str  # such as "10-fold"; it starts with "approximate" if the error is an estimate
-    cause: Note | None = None  # why there is no error
+    method: str  # such as "10-fold" or "leave-one-out"
+    cause: Note | None = None  # why there is no error, or which rows it leaves out
+    unscored: tuple[int, ...] = ()  # the numbers of the rows that it leaves out

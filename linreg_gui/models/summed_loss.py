@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import NARROW, blocks, cross_products, for_blocks, mapped, over_blocks
+from linreg_gui.core.passes import cross_products, for_blocks, over_blocks
 from linreg_gui.design.blocks import TermBlock
-from linreg_gui.design.folds import FoldPart
 from linreg_gui.models.families.family import Derivatives, Family
 
-Rows = slice | Ints | FoldPart
+Rows = slice | Ints
 
 
 class Evaluation(NamedTuple):
     loss: float
     gradient: Floats
-    hessian: Floats  # zeros, unless it was asked for
-    folds: tuple[Evaluation, ...] = ()  # the share of each fold's rows, without the penalty
+    hessian: Floats  # empty, unless it was asked for
 
 
 def dense_block(matrix: Floats) -> TermBlock:
@@ -42,7 +40,6 @@ class SummedLoss:
     outputs: int = 1
     to_terms: Floats | None = None  # from b to the coefficients of `terms`, if they differ
     multiple: float = 1.0  # how many rows each of these stands for
-    fold_parts: Sequence[FoldPart] = ()  # if given, a Hessian pass keeps each fold's sums
 
     def __len__(self) -> int:
         return len(self.y)
@@ -54,11 +51,11 @@ class SummedLoss:
     def in_coordinates(self, to_b: Floats) -> SummedLoss:
         """As a function of θ, where b = to_b @ θ."""
         to_terms = to_b if self.to_terms is None else self.to_terms @ to_b
-        return replace(self, penalty=self.penalty @ to_b, to_terms=to_terms, fold_parts=())
+        return replace(self, penalty=self.penalty @ to_b, to_terms=to_terms)
 
     def holding(self, matrix: Floats) -> SummedLoss:
         """With all its terms × rows at hand, which pays over many passes."""
-        return replace(self, terms=lambda rows: dense_block(matrix[:, rows]), fold_parts=())  # type: ignore[index]
+        return replace(self, terms=lambda rows: dense_block(matrix[:, rows]))
 
     def part(self, rows: slice | Ints) -> SummedLoss:
         """An estimate of the whole loss from some rows."""
@@ -69,12 +66,11 @@ class SummedLoss:
             weights=_at(self.weights, rows),
             offset=_at(self.offset, rows),
             multiple=self.multiple * len(self) / len(y),
-            fold_parts=(),
         )
         if not block.coded:
             return part.holding(np.ascontiguousarray(block.written))
         places = np.arange(len(self))[rows] if isinstance(rows, slice) else rows
-        return replace(part, terms=lambda some: self.terms(places[some]))  # type: ignore[index]
+        return replace(part, terms=lambda some: self.terms(places[some]))
 
     def coefficients(self, b: Floats) -> Floats:
         """Of `terms`, as (terms,) or (outputs, terms)."""
@@ -83,11 +79,11 @@ class SummedLoss:
 
     def derivatives(self, product: Floats, rows: Rows) -> Derivatives:
         """Of these rows' losses, where the coefficients times the terms are `product`."""
-        h = product if self.offset is None else product + _pick(self.offset, rows)
-        return self.family.derivatives(h, _pick(self.y, rows), _at(self.weights, rows))
+        h = product if self.offset is None else product + self.offset[rows]
+        return self.family.derivatives(h, self.y[rows], _at(self.weights, rows))
 
     def weighted(self, values: Floats, rows: Rows = slice(None)) -> Floats:
-        return values if self.weights is None else values * _pick(self.weights, rows)
+        return values if self.weights is None else values * self.weights[rows]
 
     @np.errstate(over="ignore", invalid="ignore")
     def evaluate(self, b: Floats, *, hessian: bool = False) -> Evaluation:
@@ -105,26 +101,20 @@ class SummedLoss:
             )
 
         width = size if hessian and self.outputs > 1 else self._width
-        by_fold = self.fold_parts if hessian else ()
-        parts: Sequence[Rows] = by_fold or blocks(len(self), width)
-        folds = [part.fold for part in by_fold] or [0] * len(parts)
-        losses, gradients = np.zeros(max(folds) + 1), np.zeros((max(folds) + 1, size))
-        hessians = np.zeros((len(losses), size, size) if hessian else len(losses))
-        for fold, sums in zip(folds, mapped(work, parts, together=width <= NARROW), strict=True):
-            losses[fold] += sums[0]
-            gradients[fold] += sums[1]
-            hessians[fold] += sums[2]
+        loss, gradient = 0.0, np.zeros(size)
+        second = np.zeros((size, size) if hessian else ())
+        for sums in over_blocks(work, len(self), width):
+            loss += sums[0]
+            gradient += sums[1]
+            second += sums[2]
         if (to_terms := self.to_terms) is not None:
-            gradients = gradients @ to_terms
-            hessians = to_terms.T @ hessians @ to_terms if hessian else hessians
-        penalised, second = self.penalty @ b, np.zeros((len(b), len(b)))
-        if hessian:
-            second = self.multiple * hessians.sum(axis=0) + self.penalty.T @ self.penalty
+            gradient = gradient @ to_terms
+            second = to_terms.T @ second @ to_terms if hessian else second
+        penalised = self.penalty @ b
         return Evaluation(
-            self.multiple * float(losses.sum()) + float(penalised.dot(penalised)) / 2,
-            self.multiple * gradients.sum(axis=0) + penalised @ self.penalty,
-            second,
-            tuple(map(Evaluation, losses.tolist(), gradients, hessians)) if by_fold else (),
+            self.multiple * loss + float(penalised.dot(penalised)) / 2,
+            self.multiple * gradient + penalised @ self.penalty,
+            self.multiple * second + self.penalty.T @ self.penalty if hessian else np.zeros(0),
         )
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -169,7 +159,7 @@ class SummedLoss:
         # A row adds (diag(p) − ppᵀ) ⊗ xxᵀ.
         terms = block.dense()
         if self.weights is not None:
-            terms = terms * np.sqrt(_pick(self.weights, rows))
+            terms = terms * np.sqrt(self.weights[rows])
         size = len(terms)
         hessian = np.zeros((self.outputs * size,) * 2)
         for start in range(0, terms.shape[1], step := max(256, 200_000 // len(hessian))):
@@ -193,9 +183,5 @@ class SummedLoss:
         return products
 
 
-def _pick(values: Floats, rows: Rows) -> Floats:
-    return rows.pick(values) if isinstance(rows, FoldPart) else values[rows]
-
-
 def _at(values: Floats | None, rows: Rows) -> Floats | None:
-    return None if values is None else _pick(values, rows)
+    return None if values is None else values[rows]

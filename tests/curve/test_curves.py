@@ -114,15 +114,10 @@ def test_the_cross_validated_error_leaves_each_row_out():
             errors.append(y[row] - decay_at(x[row], *best))
         return np.average(np.square(errors), weights=w) ** 0.5
 
-    for rows, method, close in [
-        (12, "leave-one-out", 1e-5),
-        (120, "approximate leave-one-out", 1e-3),
-    ]:
+    for rows, close in [(12, 1e-5), (120, 5e-4)]:
         found = curve(decay(rows), DECAY, weights="w").statistics
-        assert (found["cv_error"], found["cv_method"]) == (
-            approx(by_scipy(decay(rows)), rel=close),
-            method,
-        )
+        assert found["cv_error"] == approx(by_scipy(decay(rows)), rel=close)
+        assert found["cv_method"] == "leave-one-out"
 
 
 def test_one_frequency_among_thousands_is_found():

@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from linreg_gui.core.errors import InputError
+from linreg_gui.design.folds import assign_folds, fold_grams
 from linreg_gui.design.target import Encoded
 from tests.design.designs import design_of, mixed
 
@@ -112,9 +113,9 @@ def test_each_folds_gram_matrix_is_of_its_rows(rows, right, count, seed):
     design = design_of(many_levels(rows), f"y ~ {right}", weights="w")
     terms = design.terms_at(slice(None))[design.basis.intercept :]
     x = np.vstack((np.ones(rows), terms, design.y - design.y_centre))
-    folds = design.folds(count, seed)
+    folds = assign_folds(design, count, seed)
     assert np.bincount(folds) == approx(rows / count, rel=0.04)
-    for fold, gram in enumerate(design.fold_grams(count, seed)):
+    for fold, gram in enumerate(fold_grams(design, count, seed)):
         assert np.allclose(gram, x * (design.weights * (folds == fold)) @ x.T)
     assert np.allclose(design.gram, x * design.weights @ x.T)
     assert np.allclose(design.subset_design(np.flatnonzero(folds == count - 1)).gram, gram)
@@ -123,7 +124,7 @@ def test_each_folds_gram_matrix_is_of_its_rows(rows, right, count, seed):
 def test_every_fold_of_a_sorted_file_has_rows_of_most_levels():
     data = mixed(60_000) | {"m": np.arange(60_000) // 120}
     design = design_of(data, "y ~ a + C(m)")
-    folds_of_level = [len(set(folds)) for folds in design.folds().reshape(500, 120)]
+    folds_of_level = [len(set(folds)) for folds in assign_folds(design).reshape(500, 120)]
     assert min(folds_of_level) >= 7
 
 
@@ -154,7 +155,10 @@ def test_a_blank_under_reciprocal_weights_has_ways_forward():
 @pytest.mark.parametrize("right", [*CODED, "a + g"])
 def test_compressed_rows_keep_the_inner_products(right):
     design = design_of(many_levels(1500), f"y ~ {right}", weights="w")
-    rows, x = np.vstack(list(design.compressed_blocks())), design.augmented(slice(0, 1500))
+    rows, x = (
+        np.vstack(list(design.compressed_blocks())),
+        design.augmented_block(slice(0, 1500)).dense(),
+    )
     assert len(rows) < 1000
     assert np.allclose(rows.T @ rows, x @ x.T)
 

@@ -90,9 +90,9 @@ def test_the_path_runs_from_all_zeros_and_auto_takes_its_best(model):
     data, x, _ = problem(model)
     result = fit(data, model=model, lasso="auto")
     path = penalty_path(result.problem, "lasso", None, 0)
-    assert not path.coefficients[-1].any() and path.coefficients[-2].any()
+    assert not path.fits.coefficients[-1].any() and path.fits.coefficients[-2].any()
     assert result.settings.lasso == approx(path.strengths[path.errors.argmin()], rel=0.05)
     middle = len(path.strengths) * 3 // 4
     there = fit(data, model=model, lasso=path.strengths[middle])
-    assert path.coefficients[middle] == approx(there.raw[1:] * x.std(axis=0), abs=1e-9)
+    assert path.fits.coefficients[middle] == approx(there.raw[1:] * x.std(axis=0), abs=1e-9)
     assert path.errors[middle] == approx(there.statistics["cv_error"])

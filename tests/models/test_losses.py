@@ -230,12 +230,6 @@ def test_many_rows_give_what_the_reference_gives(model):
         theirs = kind(data["y"], matrix(data)).fit(start_params=ours.raw, disp=0, tol=1e-10)
     assert column(ours, "estimate") == approx(np.ravel(theirs.params, "F"), rel=1e-9)
     assert column(ours, "std_error") == approx(np.ravel(theirs.bse, "F"), rel=1e-7)
-    refitted = fit(data, x=["a", "b"], model=model, folds=10).statistics
-    assert (ours.statistics["cv_method"], refitted["cv_method"]) == (
-        "approximate 10-fold",
-        "10-fold",
-    )
-    assert ours.statistics["cv_error"] == approx(refitted["cv_error"], rel=1e-6)
 
 
 def test_huber_solves_its_own_equations_whatever_the_outliers():

@@ -68,8 +68,10 @@ def test_a_category_with_one_row_is_named_with_what_it_costs(robust):
     data = {"g": list("aaabbbc"), "x": [1, 2, 3, 4, 5, 7, 6], "y": [1, 3, 2, 5, 4, 8, 7]}
     result = fit(data, x=["x", "g"], robust=robust)
     told = [note for note in result.notes if "row 7 is the only one with “g” = c" in note]
-    assert result.statistics["cv_error"] is None
-    assert ["cross-validated" in note for note in told] == [False] * robust + [True]
+    assert len(told) == robust
+    others = fit({name: values[:6] for name, values in data.items()}, x=["x", "g"])
+    assert result.statistics["cv_error"] == approx(others.statistics["cv_error"])
+    assert any("leaves out 1 row" in note and "row 7" in note for note in result.notes)
 
 
 def test_a_rare_class_keeps_its_place_as_the_target():

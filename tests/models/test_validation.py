@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from pytest import approx
 from sklearn.linear_model import (
     Lasso,
+    LassoLars,
     LinearRegression,
     LogisticRegression,
     PoissonRegressor,
@@ -16,6 +18,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from linreg_gui import fit
+from linreg_gui.core import progress
+from linreg_gui.core.errors import InputError
+from linreg_gui.design.folds import assign_folds, fold_weights
+from linreg_gui.inference import validation_shortcuts as shortcuts
+from linreg_gui.inference.penalty_path import penalty_path
+from linreg_gui.inference.refitting import refit_errors
 from tests.samples import sample
 
 NEWTON = {"solver": "newton-cholesky", "tol": 1e-12}
@@ -32,7 +40,7 @@ PEERS = {
 def left_out_error(result, data, peer, folds):
     x, y = np.column_stack([data["a"], data["b"]]), data["y"]
     classes = isinstance(peer, LogisticRegression)
-    split = PredefinedSplit(result.problem.design.folds(folds, result.settings.seed))
+    split = PredefinedSplit(assign_folds(result.problem.design, folds, result.settings.seed))
     method = "predict_proba" if classes else "predict"
     predicted = cross_val_predict(
         make_pipeline(StandardScaler(), peer), x, y, cv=split, method=method
@@ -58,17 +66,24 @@ def test_as_many_folds_as_rows_is_leave_one_out():
     assert errors[0] == approx(errors[1], rel=1e-9)
 
 
-def test_many_rows_get_ten_true_folds():
-    data = sample(rows=700_000)
-    result = fit(data, x=["a", "b"])
-    assert result.statistics["cv_method"] == "10-fold"
-    expected = left_out_error(result, data, LinearRegression(), 10)
-    assert result.statistics["cv_error"] == approx(expected, rel=1e-10)
+def press_error(x, y):
+    q = np.linalg.qr(np.column_stack([np.ones(len(y)), *x]))[0]
+    return np.mean(((y - q @ (q.T @ y)) / (1 - (q**2).sum(axis=1))) ** 2) ** 0.5
 
 
-@pytest.mark.parametrize(("rows", "tolerance"), [(50_001, 1e-4), (150_000, 0.05)])
+@pytest.mark.parametrize("outlier", [False, True])
+def test_gcv_stands_in_for_leave_one_out_unless_a_row_has_high_leverage(outlier):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(30, 130_000))
+    y = x.sum(axis=0) + random.normal(size=x.shape[1])
+    x[0, 77] += 300 * outlier
+    result = fit({"y": y} | {f"x{i}": column for i, column in enumerate(x)}, y="y")
+    assert (shortcuts.by_gcv(result.problem, [result.problem.options]) is None) == outlier
+    assert result.statistics["cv_error"] == approx(press_error(x, y), rel=1e-5)
+
+
+@pytest.mark.parametrize(("rows", "tolerance"), [(50_001, 1e-4), (250_000, 1e-4)])
 def test_a_polynomial_that_explodes_at_the_edges_is_ranked_last(rows, tolerance):
-    """The larger gets ten folds, whose error is near that of leaving out single rows."""
     random = np.random.default_rng(1)
     x = random.lognormal(0, 1, (3, rows))
     y = np.log(x).sum(axis=0) + random.normal(size=rows)
@@ -81,11 +96,120 @@ def test_a_polynomial_that_explodes_at_the_edges_is_ranked_last(rows, tolerance)
     assert wild > 1.5 * line
 
 
-def test_a_class_too_rare_for_the_folds_is_named():
-    data = {"x": np.arange(30.0) % 7, "y": ["a", "b"] * 14 + ["a", "c"]}
-    result = fit(data, model="softmax", ridge=1)
-    assert result.statistics["cv_error"] is None
-    assert any("too rare" in note for note in result.notes)
+def test_a_class_of_one_row_is_left_out_and_auto_still_chooses(reference):
+    path = reference / "cases" / "rare-class.csv"
+    for penalty in ("ridge", "lasso"):
+        result = fit(path, y="k", model="softmax", **{penalty: "auto"})
+        grid = penalty_path(result.problem, penalty, None, 0)
+        assert 0 < grid.best < len(grid.strengths) - 1
+        assert result.statistics["cv_error"] == approx(grid.errors.min(), rel=1e-5)
+        assert any("leaves out 1 row" in note for note in result.notes)
+
+
+def test_auto_refuses_where_no_penalty_can_be_validated():
+    with pytest.raises(InputError, match=r"cannot choose λ.*too rare"):
+        fit({"x": np.arange(20.0) % 7, "y": [0] * 19 + [1]}, model="logistic", ridge="auto")
+
+
+def test_auto_searches_past_the_end_of_its_first_grid(reference):
+    path = reference / "files" / "meats.csv"
+    assert fit(path, y="fat", ridge="auto").statistics["cv_error"] == approx(2.25, abs=0.005)
+    result = fit(path, y="fat", lasso="auto")
+    design = result.problem.design
+    x, split = np.column_stack([*design.values.values()]), PredefinedSplit(assign_folds(design))
+    peer = make_pipeline(StandardScaler(), LassoLars(result.settings.lasso / len(x), max_iter=5000))
+    error = np.mean((design.y - cross_val_predict(peer, x, design.y, cv=split)) ** 2) ** 0.5
+    assert result.statistics["cv_error"] == approx(error, rel=0.01)
+    assert error < 2.35  # it is 2.86 at the end of the first grid
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+@pytest.mark.parametrize("signal", [0, 1e4])
+def test_auto_returns_a_validated_penalty_from_inside_the_grid(penalty, signal):
+    a, b, noise = np.random.default_rng(2).normal(size=(3, 60))
+    result = fit({"a": a, "b": b, "y": signal * (a + b) + noise}, **{penalty: "auto"})
+    path = penalty_path(result.problem, penalty, None, 0)
+    assert getattr(result.settings, penalty) in path.strengths[1:-1]
+    assert result.statistics["cv_error"] == approx(path.errors[path.best], rel=1e-8)
+    assert path.folds.totals.shape == (len(path.strengths), 60 if penalty == "ridge" else 10)
+
+
+@pytest.mark.parametrize(
+    ("file", "formula", "model", "error"),
+    [
+        ("mtcars", "vs ~ hp + wt", "logistic", 1.35),
+        ("ships", "incidents ~ service", "poisson", 30.25),
+    ],
+)
+def test_small_data_is_refitted(reference, file, formula, model, error):
+    found = fit(reference / "files" / f"{file}.csv", formula=formula, model=model).statistics
+    assert (found["cv_error"], found["cv_method"]) == (approx(error, abs=0.005), "leave-one-out")
+
+
+@pytest.mark.parametrize(("model", "peer"), [("logistic", sm.Logit), ("poisson", sm.Poisson)])
+def test_checked_one_step_leave_one_out_agrees_with_statsmodels_refits(model, peer):
+    data = sample(model, rows=150)
+    data["a"][0] = 6  # a row of high leverage, where one step is not enough
+    x, y = sm.add_constant(np.column_stack([data["a"], data["b"]])), np.asarray(data["y"], float)
+    result = fit(data, x=["a", "b"], model=model)
+    fits = (peer(np.delete(y, i), np.delete(x, i, 0)).fit(result.raw, disp=0) for i in range(150))
+    predicted = [each.predict(row[None])[0] for each, row in zip(fits, x, strict=True)]
+    expected = (log_loss if model == "logistic" else mean_poisson_deviance)(y, predicted)
+    assert result.statistics["cv_method"] == "leave-one-out"
+    assert result.statistics["cv_error"] == approx(expected, rel=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("linear", {"lasso": 50}),
+        ("linear", {"weights": "w"}),
+        ("logistic", {"lasso": 20}),
+        ("poisson", {"ridge": 9}),
+        ("softmax", {}),
+        ("huber", {}),
+    ],
+)
+def test_k_fold_shortcuts_agree_with_refitting(model, options):
+    problem = fit(sample(model, rows=20_000), x=["a", "b"], model=model, **options).problem
+    quick = [each(problem, [problem.options], 5, 0) for each in shortcuts.K_FOLD_SHORTCUTS]
+    exact = refit_errors(problem, [problem.options], fold_weights(problem.design, None, 5, 0), 5)
+    (taken,) = filter(None, quick)
+    assert taken.means == approx(exact.means, rel=1e-5)
+    assert taken.totals == approx(exact.totals, rel=1e-4)
+
+
+def test_one_step_folds_are_declined_where_a_few_rows_decide_a_coefficient():
+    data = sample("logistic", rows=20_000) | {"rare": 1.0 * (np.arange(20_000) < 6)}
+    data["y"][:6] = [0, 1, 1, 1, 1, 1]
+    problem = fit(data, x=["a", "rare"], model="logistic").problem
+    assert shortcuts.by_newton_steps(problem, [problem.options], 10, 0) is None
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic", "softmax", "poisson"])
+def test_folds_do_not_depend_on_the_order_of_rows_or_terms_or_on_units(model):
+    data = {name: np.asarray(values) for name, values in sample(model).items()}
+    order = np.random.default_rng(0).permutation(len(data["y"]))
+    shuffled = {name: values[order] for name, values in data.items()}
+    shuffled["a"] = 2.54 * shuffled["a"] + 10
+    options = {"y": "y", "model": model, "folds": 4, "ridge": 1}
+    one, other = fit(data, x=["a", "b"], **options), fit(shuffled, x=["b", "a"], **options)
+    assert one.statistics["cv_error"] == approx(other.statistics["cv_error"], rel=1e-9)
+
+
+def test_cross_validation_waits_until_it_is_read_and_can_be_cancelled(monkeypatch):
+    result = fit(sample("logistic", rows=60), x=["a", "b"], model="logistic")
+    with monkeypatch.context() as patch:
+        patch.setattr("linreg_gui.inference.cross_validation.fold_errors", None)
+        assert result.coefficients[1]["std_error"] > 0
+
+    def cancel(fraction):
+        if fraction and fraction > 0.5:
+            raise progress.Cancelled
+
+    with pytest.raises(progress.Cancelled), progress.watching(cancel):
+        _ = result.statistics
+    assert result.statistics["cv_error"] > 0
 
 
 @pytest.mark.parametrize("model", ["linear", "logistic", "poisson", "softmax", "huber"])

@@ -17,7 +17,9 @@ from tests.study.comparing import reopened
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 STUDIES = ("logistic", "weighted", "weighted-logistic", "ridge", "local", "stated-order")
 CORRECTED = {
-    "weighted-logistic": {"bic", "residual_df", "cv_error"},
+    "logistic": {"cv_error", "cv_method"},
+    "stated-order": {"cv_error", "cv_method"},
+    "weighted-logistic": {"bic", "residual_df", "cv_error", "cv_method"},
     "local": {"cv_error"},
 }
 """Statistics that were wrong in that release. They are worked out again, so they now differ."""
@@ -80,6 +82,8 @@ def test_a_category_keeps_the_order_that_it_was_saved_in():
 
 
 FORMAT_2 = ("formula", "trials", "poisson", "softmax", "huber", "lasso", "local", "curve", "work")
+OTHER_FOLDS = ("formula", "trials", "poisson", "softmax", "huber", "lasso")
+"""Their cross-validated errors were one-step estimates, or had folds that followed row order."""
 
 
 @pytest.mark.parametrize("name", FORMAT_2)
@@ -88,7 +92,8 @@ def test_a_study_of_format_2_gives_the_numbers_that_it_was_saved_with(name, tmp_
     report = fit(path).to_dict()
     if isinstance(report.get("curve"), list):
         report["curve"] = report["curve"][::20]
-    assert differences(released(name, 2), report) == []
+    corrected = [("statistics", "cv_error")] if name in OTHER_FOLDS else []
+    assert differences(released(name, 2), report) == corrected
     reopened(open_study(path), tmp_path)
 
 

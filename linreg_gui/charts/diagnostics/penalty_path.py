@@ -55,14 +55,16 @@ def penalty_path_chart(scene: Scene) -> Figure:
     if not penalties_of(problem):
         return message("This model has no penalty.")
     path = path_of(scene, name)
-    x, present = np.log10(path.strengths), path.coefficients != 0
+    x, present = np.log10(path.strengths), path.fits.coefficients != 0
     # From the right, each term enters at the last λ where it is not zero.
     entries = np.where(present.any(axis=0), len(x) - 1 - present[::-1].argmax(axis=0), -1)
-    sizes = np.abs(path.coefficients[entries, np.arange(len(entries))])
+    sizes = np.abs(path.fits.coefficients[entries, np.arange(len(entries))])
     sparse = ((entries >= 0) & (entries < len(x) - 1)).any()
-    order = np.lexsort((-sizes, -entries)) if sparse else np.argsort(-np.ptp(path.coefficients, 0))
+    order = (
+        np.lexsort((-sizes, -entries)) if sparse else np.argsort(-np.ptp(path.fits.coefficients, 0))
+    )
     across = strength_axis(name).round(x, margin=0.02)
-    up = Axis("standardised coefficient").round(path.coefficients.ravel(), 0.0)
+    up = Axis("standardised coefficient").round(path.fits.coefficients.ravel(), 0.0)
 
     suggested = float(np.log10(path.suggestion))
     marks: dict[str, Mark] = {"suggested": segment((suggested, suggested), up[1:3], "ink")}
@@ -72,7 +74,7 @@ def penalty_path_chart(scene: Scene) -> Figure:
         marks["now"] = segment((now, now), up[1:3], "muted", dashed=False)
         keys.append(Key(f"λ = {format_number(strength)}", "muted", "line"))
     for rank, index in list(enumerate(order[:MAX_TERMS]))[::-1]:
-        y = path.coefficients[:, index]
+        y = path.fits.coefficients[:, index]
         if rank >= RUN_COLOURS:
             marks[f"term {rank}"] = Line(x, y, "muted", 1, opacity=0.6)
             continue
@@ -81,7 +83,7 @@ def penalty_path_chart(scene: Scene) -> Figure:
             at = entries[index : index + 1]
             marks[f"entry {rank}"] = Points(x[at], y[at], nth_colour(rank), size=8, opacity=1.0)
     for rank, index in enumerate(order[:RUN_COLOURS]):
-        keys.append(Key(shortened(path.names[index], 24), nth_colour(rank), "line"))
+        keys.append(Key(shortened(path.fits.names[index], 24), nth_colour(rank), "line"))
     if sparse:
         keys.append(Key("Dots: the first λ tried at which each is in."))
     if len(order) > MAX_TERMS:

@@ -181,10 +181,10 @@ def _by_strength(scene: Scene, name: str) -> Errors:
         symbol="λ",
         present=problem.options.penalties.get(name, 0.0),
         values=path.strengths,
-        training=path.training,
+        training=path.fits.training,
         validated=path.errors,
         method=path.method,
-        held_out=path.held_out,
+        held_out=path.fits.held_out,
     )
 
 

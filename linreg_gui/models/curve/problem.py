@@ -25,10 +25,8 @@ from linreg_gui.models.curve.objective import CurveObjective
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import Found, best_minimum, minimum_near, with_start
 from linreg_gui.models.curve.specification import check_names, read_curve
-from linreg_gui.models.curve.validation import leave_one_out
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.problem import ObjectiveOptions, Problem, Start, Values
-from linreg_gui.models.statistic import CrossValidation
 from linreg_gui.optim.state import State, Status
 from linreg_gui.optim.suggest import Curvature
 
@@ -375,9 +373,6 @@ class CurveProblem(Problem):
     @property
     def fits_exactly(self) -> bool:
         return self._best.squares <= self._residuals.rounding
-
-    def own_cross_validation(self) -> CrossValidation | None:
-        return leave_one_out(self._residuals, self._best.parameters, self._identified.root)
 
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> CurveProblem:
         """From this optimum. Only another target on the same rows calls for a new search."""

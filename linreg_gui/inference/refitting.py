@@ -1,0 +1,92 @@
+"""Cross-validation by refitting. This is the definition that every shortcut must agree with."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.errors import InputError
+from linreg_gui.design.matrix import Design
+from linreg_gui.models.penalties import PENALTIES
+from linreg_gui.models.penalties.penalty import SparsePenalty
+from linreg_gui.models.problem import ObjectiveOptions, Problem
+
+Candidates = Sequence[ObjectiveOptions]
+"""The penalties to compare, strongest first, so that each fit is a warm start for the next."""
+
+
+class FoldErrors(NamedTuple):
+    """The errors on the left-out rows. Under leave-one-out, each row is a fold."""
+
+    totals: Floats  # (candidates, folds): weighted sums of the family's `row_errors`
+    weights: Floats  # (folds,): the weight of the rows that were scored
+    unscored: Flags  # (rows,): the rows that cannot be predicted from the other folds
+
+    @property
+    @np.errstate(invalid="ignore")
+    def means(self) -> Floats:
+        """(candidates,): the mean row error, or NaN if no row was scored."""
+        return self.totals.sum(axis=1) / self.weights.sum()
+
+
+def options_for_share(options: ObjectiveOptions, share: float) -> ObjectiveOptions:
+    """The options for a fit to this share of the rows. A sparse penalty keeps its λ per row."""
+    penalties = {
+        name: strength * share if issubclass(PENALTIES[name], SparsePenalty) else strength
+        for name, strength in options.penalties.items()
+    }
+    return replace(options, penalties=penalties)
+
+
+@np.errstate(all="ignore")
+def refit_errors(
+    problem: Problem, candidates: Candidates, folds: Iterable[Floats], count: int
+) -> FoldErrors:
+    """Refit the model without each fold, and score its predictions of that fold.
+
+    Each of the `count` folds gives the weight that is left out of each row, as (rows,).
+    Raises `InputError` if the model cannot be fitted without some fold.
+    """
+    design = problem.design
+    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    errors = FoldErrors(
+        np.zeros((len(candidates), count)), np.zeros(count), np.zeros(len(design), dtype=bool)
+    )
+
+    def rows_with(part: Floats) -> tuple[Flags, Design]:
+        present = part > 1e-12 * weights
+        subset = design.subset_design(np.flatnonzero(present))
+        return present, subset if problem.counts is None else replace(subset, weights=part[present])
+
+    for fold, left_out in enumerate(folds):
+        if problem.outputs > 1:
+            # A class that lies wholly in this fold cannot be predicted, so it is not left out.
+            classes = design.y.astype(np.intp)
+            whole = np.bincount(classes, weights - left_out) <= 1e-12 * np.bincount(
+                classes, weights
+            )
+            errors.unscored[whole[classes]] = True
+            left_out = left_out * ~whole[classes]
+        if not left_out.any():
+            continue
+        (_, training), (in_test, test) = rows_with(weights - left_out), rows_with(left_out)
+        if not np.isfinite(problem.family.constant_fit(training)).all():
+            raise InputError("One value of the target is too rare.")
+        fit, share, predictions = problem, 1 - left_out.sum() / weights.sum(), []
+        for index, options in enumerate(candidates):
+            with progress.stage(fold * len(candidates) + index, count * len(candidates)):
+                fit = fit.refit(training, options_for_share(options, share))
+                if fit.no_optimum and not fit.family.link.is_identity:
+                    raise InputError("No finite estimate exists, so its error would be infinite.")
+                predictions.append(fit.predictor_on(test, fit.best_scaled))
+        scored = ~np.isnan(np.atleast_2d(predictions[0])[0])
+        errors.unscored[np.flatnonzero(in_test)[~scored]] = True
+        y, own = test.y[scored], left_out[in_test][scored]
+        errors.totals[:, fold] = [
+            own @ fit.family.row_errors(h[..., scored], y) for h in predictions
+        ]
+        errors.weights[fold] = own.sum()
+    return errors

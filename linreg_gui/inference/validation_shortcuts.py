@@ -1,0 +1,169 @@
+"""Quicker routes to the errors that refitting gives. Each returns `None` where it does not hold.
+
+A shortcut is either exact, or checks that it agrees with refitting to about three digits.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linreg_gui.core import progress
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.design.folds import assign_folds, fold_grams
+from linreg_gui.inference.gram_fits import GramFits
+from linreg_gui.inference.influence import deletion
+from linreg_gui.inference.refitting import Candidates, FoldErrors, refit_errors
+from linreg_gui.models.glm import GlmProblem
+from linreg_gui.models.problem import Problem
+
+TOLERANCE = 5e-4
+"""The relative difference from refitting that a shortcut may have."""
+
+MAX_REFITS = 100
+"""Leave-one-out refits every row up to this many, and at most this many rows of larger data."""
+
+MIN_ONE_STEP_ROWS = 20_000
+
+
+def candidate_fits(problem: Problem, candidates: Candidates) -> Iterator[Problem]:
+    fit = problem
+    for index, options in enumerate(candidates):
+        with progress.stage(index, len(candidates)):
+            if options != fit.options:
+                fit = fit.refit(problem.design, options)
+        yield fit
+
+
+# K-fold
+
+
+def by_gram_matrices(
+    problem: Problem, candidates: Candidates, count: int, seed: int
+) -> FoldErrors | None:
+    """Exact K-fold errors of least squares, from each fold's Gram matrix."""
+    fits = GramFits.of(problem)
+    return fits.fold_errors(candidates, fold_grams(problem.design, count, seed)) if fits else None
+
+
+def by_newton_steps(
+    problem: Problem, candidates: Candidates, count: int, seed: int
+) -> FoldErrors | None:
+    """K-fold errors of large data, with one Newton step from the optimum in place of each refit.
+
+    If a step moves no prediction by ½, it gets the optimism (the cross-validated error less the
+    training error) right to within a quarter. So the optimism must be under 4 × `TOLERANCE`.
+    """
+    design = problem.design
+    if len(design) < MIN_ONE_STEP_ROWS or problem.counts is not None:
+        return None
+    folds = assign_folds(design, count, seed)
+    members = [np.flatnonzero(folds == fold) for fold in range(count)]
+    weights = np.bincount(folds, design.weights, count).astype(float)
+    totals = np.zeros((len(candidates), 2, count))  # before the step, and after it
+    for sums, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
+        if not isinstance(fit, GlmProblem):
+            return None
+        for fold, rows in enumerate(members):
+            h = fit.step_without(rows, 1 - weights[fold] / weights.sum())
+            if h is None or (np.ptp(h, axis=0).max() > 0.5 and not fit.family.link.is_identity):
+                return None
+            y, own = design.y[rows], design.weights_at(rows)
+            sums[:, fold] = [(own * fit.family.row_errors(each, y)).sum() for each in h]
+        training, validated = sums.sum(axis=1)
+        if not abs(validated - training) < 4 * TOLERANCE * validated:
+            return None
+    return FoldErrors(totals[:, 1], weights, np.zeros(len(design), dtype=bool))
+
+
+K_FOLD_SHORTCUTS = (by_gram_matrices, by_newton_steps)
+
+
+# Leave-one-out
+
+
+def by_gcv(problem: Problem, candidates: Candidates) -> FoldErrors | None:
+    """The leave-one-out error of large least squares, by generalised cross-validation (GCV).
+
+    GCV gives every row the mean leverage, so it needs no pass over the rows. As the check, leaving
+    out each of the parts in which the Gram matrix was summed must give the same error.
+    """
+    design, fits = problem.design, GramFits.of(problem)
+    if problem.options.penalties or not fits or len(design.partial_grams) == 1:
+        return None
+    by_parts = fits.fold_errors(candidates, design.partial_grams, max_share=0.5)
+    total = problem.best_deviance / (1 - problem.size / len(design)) ** 2
+    if by_parts is None or not abs(by_parts.totals.sum() - total) < TOLERANCE * total:
+        return None
+    return FoldErrors(np.array([[total]]), by_parts.weights.sum(keepdims=True), by_parts.unscored)
+
+
+@np.errstate(all="ignore")
+def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
+    """Leave-one-out errors by one Newton step for each row, which is exact for least squares.
+
+    For other models, the most influential rows are refitted until the step is seen to be enough.
+    """
+    design = problem.design
+    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    totals, unscored = np.empty((len(candidates), len(design))), np.zeros(len(design), dtype=bool)
+    for row_totals, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
+        step = deletion(fit)
+        row_totals[:] = weights * fit.family.row_errors(step.h + step.shift, design.y)
+        if not fit.objective.quadratic:
+            optimism = np.abs(row_totals - weights * fit.family.row_errors(step.h, design.y))
+            shifts = 0.25 if fit.family.link.is_identity else np.abs(step.shift)
+            # A row that shifts its own log odds or log mean by ½ may be all that bounds the fit.
+            optimism[~(np.maximum(step.leverage, shifts) < 0.5)] = np.inf
+            if fit.family.gaussian:  # a row of leverage 1 is not estimable from the others
+                optimism[np.isnan(step.shift)] = np.nan
+            doubt = min(1.0, 4 * float(np.nanmax(shifts, initial=0)))
+            if not _refit_influential_rows(fit, row_totals, optimism, doubt):
+                return None
+        unscored |= np.isnan(row_totals)
+    totals[:, unscored] = 0
+    return FoldErrors(totals, weights * ~unscored, unscored)
+
+
+def _refit_influential_rows(
+    problem: Problem, totals: Floats, optimism: Floats, doubt: float
+) -> bool:
+    """Replace one-step `totals` with refitted ones, in place. False if too many rows need that.
+
+    Rows are taken by falling `optimism`: always if it is infinite, and never if it is NaN. `doubt`
+    is the one-step error as a share of the optimism, and each batch measures it for the rest.
+    """
+    design = problem.design
+    allowed = TOLERANCE * totals[np.isfinite(optimism)].sum()
+    budget = int(np.clip(2_000_000 // (len(design) * problem.size), 12, MAX_REFITS))
+    if len(design) <= MAX_REFITS:
+        optimism, budget = optimism + np.inf, MAX_REFITS
+    if doubt * np.nansum(optimism) <= allowed:
+        return True
+    order = np.argsort(-optimism)[: np.count_nonzero(~np.isnan(optimism))]
+    remaining = np.append(optimism[order][::-1].cumsum()[::-1], 0)  # after so many refits
+    if (done := int(np.isinf(optimism).sum())) > budget:
+        return False
+    totals[order[:done]] = _refitted_totals(problem, order[:done])
+    while doubt * remaining[done] > allowed:
+        if done >= budget:
+            return False
+        batch = order[done : done + 6]
+        exact = _refitted_totals(problem, batch)
+        doubt = float(np.nansum(np.abs(exact - totals[batch])) / optimism[batch].sum())
+        totals[batch], done = exact, done + len(batch)
+        if doubt * remaining[min(budget, len(order))] > 4 * allowed:
+            return False  # the budget would not be enough
+    return True
+
+
+def _refitted_totals(problem: Problem, rows: Ints) -> Floats:
+    """Each row's weighted error when one of its observations is left out; NaN if it has none."""
+    design = problem.design
+    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    single = weights if problem.counts is None else weights / np.maximum(problem.counts, 1)
+    folds = (single * (np.arange(len(design)) == row) for row in rows)
+    errors = refit_errors(problem, [problem.options], folds, len(rows))
+    return errors.totals[0] / errors.weights * weights[rows]
+
+
+LEAVE_ONE_OUT_SHORTCUTS = (by_gcv, by_leverages)

@@ -1,4 +1,4 @@
-"""Why a run is failing, in this problem's numbers, and the changes that would mend it."""
+"""Diagnoses of runs that do not converge, with suggested fixes."""
 
 import math
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from linreg_gui.study.runs.segment import RunSegment, above_limit, suggested_alp
 from linreg_gui.study.settings.declarations import MAX_STEPS
 
 PATIENCE = 100
-"""Steps under one method before its pace is judged."""
+"""The number of steps with one method before its rate of convergence is judged."""
 
 AUTO = Fix("Use auto α", {"solver": "gradient", "search": "auto"})
 SAFE_NEWTON = Fix(
@@ -34,8 +34,8 @@ DAMPED = Fix(
 )
 ACCELERATED = Fix("Use FISTA", {"solver": "fista", "search": None, "alpha": None})
 UPHILL = (
-    "Not converged: the Hessian has a negative eigenvalue here, and Newton's direction points "
-    "uphill, so no search can find a step along it."
+    "The Hessian is indefinite (it has a negative eigenvalue), and Newton's direction points "
+    "uphill."
 )
 
 
@@ -51,11 +51,11 @@ class Diagnosis(NamedTuple):
 
     @property
     def serious(self) -> bool:
-        return self.kind in ("diverged", "separated", "overshooting", "local_minimum")
+        return self.kind in ("diverged", "separated", "overshooting", "uphill", "local_minimum")
 
 
 def diagnose(run: Run, state: State) -> Diagnosis | None:
-    """Of the run, as it stands at this state."""
+    """Explain why the run has not converged at `state`, with suggested fixes."""
     problem, segment = run.problem, run.segment_to(state.iteration)
     if problem.no_optimum:
         return Diagnosis.of_note("separated", problem.no_optimum)
@@ -65,11 +65,11 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
         return _round_bowl(problem, segment, state)
     newton = Capability.HESSIAN in SOLVERS[segment.settled.solver].needs
     unguarded = newton and segment.settled.search == "fixed" and not problem.objective.quadratic
-    if unguarded and (state.excess > state.reference or _ran_away(state)):
-        return _overshooting(problem, state)
+    if unguarded and (state.excess > state.reference or _has_diverged(state)):
+        return _uphill(run, state) or _overshooting(problem, state)
     if newton and state.status is Status.STALLED and state.direction.dot(state.gradient) > 0:
-        return Diagnosis("uphill", UPHILL, (SAFE_NEWTON,))
-    if _ran_away(state):
+        return Diagnosis("uphill", f"{UPHILL} No line search can find a step.", (SAFE_NEWTON,))
+    if _has_diverged(state):
         return _diverged(problem, segment, state)
     steps = state.iteration - state.since
     if state.status is Status.RUNNING and steps < PATIENCE:
@@ -77,14 +77,14 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     recent = run.trace["excess"][state.iteration - steps // 2 : state.iteration + 1]
     recent = recent[:: max(1, len(recent) // 1000) | 1]
     settling = state.status is Status.RUNNING and segment.method.decay
-    if segment.settled.search == "fixed" and not settling and _bounces(recent, segment):
-        return _bouncing(problem, segment, state, float(recent[len(recent) // 2 :].mean()))
-    return _crawling(run, segment, state)
+    if segment.settled.search == "fixed" and not settling and _oscillates(recent, segment):
+        return _oscillating(problem, segment, state, float(recent[len(recent) // 2 :].mean()))
+    return _slow_convergence(run, segment, state)
 
 
 @cache_last
 def diagnose_answer(inference: Inference) -> Diagnosis | None:
-    """Of the model and the data, whatever the solver does."""
+    """Describe a problem with the model or the data that no solver would avoid."""
     problem = inference.problem
     if problem.no_optimum:
         return Diagnosis.of_note("separated", problem.no_optimum)
@@ -103,8 +103,8 @@ def diagnose_answer(inference: Inference) -> Diagnosis | None:
     return Diagnosis("two values", message, (Fix(f"Fit a {label} model", {"model": name}),))
 
 
-def _bounces(gaps: Floats, segment: RunSegment) -> bool:
-    """Whether the gap goes up and down without getting anywhere. A noisy crawl is no bounce."""
+def _oscillates(gaps: Floats, segment: RunSegment) -> bool:
+    """Whether the loss above the minimum oscillates without decreasing overall."""
     if len(gaps) < 20 or np.mean(np.diff(gaps) > 1e-9 * gaps[1:]) < 0.1:
         return False
     earlier, later = (part.mean() for part in np.array_split(gaps, 2))
@@ -113,7 +113,7 @@ def _bounces(gaps: Floats, segment: RunSegment) -> bool:
     return bool(later > 0.4 * earlier and gaps.std() > 0.25 * gaps.mean())
 
 
-def _ran_away(state: State) -> bool:
+def _has_diverged(state: State) -> bool:
     return state.status is Status.DIVERGED
 
 
@@ -131,15 +131,28 @@ def _round_bowl(problem: Problem, segment: RunSegment, state: State) -> Diagnosi
     return None
 
 
+def _uphill(run: Run, state: State) -> Diagnosis | None:
+    """Diagnose the first step that raised the loss, if its direction was not a descent one."""
+    excess = run.trace["excess"][state.since : state.iteration + 1]
+    if not len(rises := np.flatnonzero(np.diff(excess) > 0)):
+        return None
+    before, after = (run.at(state.since + int(rises[0]) + step) for step in (0, 1))
+    if not after.direction.dot(before.gradient) > 0:
+        return None
+    losses = [format_number(run.problem.objective.floor + s.excess, 3) for s in (before, after)]
+    rise = f"Step {after.iteration:,} raised the loss from {losses[0]} to {losses[1]}."
+    return Diagnosis("uphill", f"{UPHILL} {rise}", (SAFE_NEWTON,), state.since)
+
+
 def _overshooting(problem: Problem, state: State) -> Diagnosis:
     floor = problem.objective.floor
     outcome = f"the loss went from {format_number(floor + state.reference, 3)} to "
     outcome += format_number(floor + state.excess, 3)
     if not np.isfinite(state.direction).all():
-        outcome = f"at a loss of {format_number(floor + state.excess, 3)} the Hessian has vanished"
+        outcome = f"at a loss of {format_number(floor + state.excess, 3)} the Hessian is singular"
     return Diagnosis(
         "overshooting",
-        "Far from the optimum the loss is nothing like Newton's parabola, so the full step "
+        "Far from the optimum, Newton's quadratic approximation is poor, so the full step "
         f"overshoots: {outcome}.",
         (SAFE_NEWTON,),
         state.since,
@@ -147,7 +160,7 @@ def _overshooting(problem: Problem, state: State) -> Diagnosis:
 
 
 def _usable(problem: Problem, *fixes: Fix) -> list[Fix]:
-    """Those whose solver the objective allows."""
+    """The fixes whose solver can minimise this objective."""
     return [fix for fix in fixes if fix.changes["solver"] in solvers_for(problem.objective)]
 
 
@@ -171,11 +184,11 @@ def _too_large(problem: Problem, segment: RunSegment) -> str:
     if SOLVERS[segment.settled.solver].steepest and alpha > limit:
         digits = next((n for n in range(2, 12) if float(format_number(limit, n)) < alpha), 12)
         return (
-            f"α = {format_number(alpha, 12)} is above the stable limit of "
+            f"The learning rate α = {format_number(alpha, 12)} is above the stable limit of "
             f"{format_number(limit, digits)}"
         )
     solver = SOLVERS[segment.settled.solver].label
-    return f"α = {format_number(alpha)} is too large for {solver} on this data"
+    return f"The learning rate α = {format_number(alpha)} is too large for {solver} on this data"
 
 
 def _diverged(problem: Problem, segment: RunSegment, state: State) -> Diagnosis:
@@ -184,7 +197,7 @@ def _diverged(problem: Problem, segment: RunSegment, state: State) -> Diagnosis:
     return Diagnosis("diverged", message, tuple(fixes), state.since)
 
 
-def _bouncing(problem: Problem, segment: RunSegment, state: State, gap: float) -> Diagnosis:
+def _oscillating(problem: Problem, segment: RunSegment, state: State, gap: float) -> Diagnosis:
     method, decay = segment.method, suggest.decay(problem.curvature, segment.method.alpha)
     fixes = [Fix("Decay α", {"decay": decay})] if method.decay < decay else []
     where = (
@@ -192,19 +205,19 @@ def _bouncing(problem: Problem, segment: RunSegment, state: State, gap: float) -
         f"{format_number(problem.objective.floor, 4)}"
     )
     if method.batch is None or method.batch == problem.objective.rows:
-        message = f"{_too_large(problem, segment)}, so the run circles {where}."
+        message = f"{_too_large(problem, segment)}, so the run oscillates {where}."
         fixes = [*_alpha_fixes(problem, segment), *fixes, *_usable(problem, AUTO)]
     else:
         message = (
-            f"Each batch of {count(method.batch, 'row')} pulls its own way, so with "
+            f"Each batch of {count(method.batch, 'row')} has a different gradient, so with "
             f"α = {format_number(state.alpha, 3)} the run bounces {where}."
         )
         size = min(8 * method.batch, problem.objective.rows)
         fixes.append(Fix(f"Use batches of {size:,}", {"solver": "minibatch", "batch_size": size}))
-    return Diagnosis("bouncing", _ending(segment, state) + message, tuple(fixes))
+    return Diagnosis("bouncing", _reason_for_stopping(segment, state) + message, tuple(fixes))
 
 
-def _ending(segment: RunSegment, state: State) -> str:
+def _reason_for_stopping(segment: RunSegment, state: State) -> str:
     if state.status is Status.MAX_ITERATIONS:
         return f"Not converged at the limit of {count(segment.settled.max_iter, 'step')}. "
     if state.status is not Status.STALLED:
@@ -218,7 +231,7 @@ def _ending(segment: RunSegment, state: State) -> str:
 
 
 def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
-    """From the slowest direction's rate where that is known, else from the loss so far."""
+    """Estimate the steps to convergence, from the linear rate or else from the recent losses."""
     problem = run.problem
     needed = math.log(max(problem.distance(state.theta) / SIX_DIGITS, 2))
     steady = segment.settled.search == "fixed" and not segment.method.decay
@@ -237,12 +250,12 @@ def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
     return needed / rate if rate > 0 else math.inf
 
 
-def _crawling(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
+def _slow_convergence(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
     problem, settings = run.problem, segment.settled
     left, condition = _steps_left(run, segment, state), problem.curvature.condition
     if state.status is Status.RUNNING and (left < 2000 or segment.method.batch):
         return None
-    pace = "At this rate it would never arrive."
+    pace = "At this rate it would never converge."
     if math.isfinite(left):
         rounded = (
             f"{float(f'{math.ceil(left):.2g}'):,.0f}" if left < 1e9 else format_number(left, 1)
@@ -251,7 +264,7 @@ def _crawling(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
     cause = f"The condition number is {format_number(condition, 2)}. "
     fixes = _standardise(segment)
     if settings.search == "fixed" and 5 * segment.method.alpha < suggested_alpha(problem, settings):
-        cause += f"α = {format_number(settings.alpha)} is far smaller than it need be. "
+        cause += f"α = {format_number(settings.alpha)} is far smaller than necessary. "
         fixes += _alpha_fixes(problem, segment)
     elif condition > 100:
         cause = (
@@ -266,4 +279,4 @@ def _crawling(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
         fixes.append(Fix(f"Allow {limit:,} steps", {"max_iter": limit}))
     if state.status is Status.STALLED and settings.tol:
         fixes.append(Fix("Turn the tolerance off", {"tol": None}))
-    return Diagnosis("crawling", _ending(segment, state) + cause + pace, tuple(fixes))
+    return Diagnosis("crawling", _reason_for_stopping(segment, state) + cause + pace, tuple(fixes))

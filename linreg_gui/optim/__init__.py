@@ -1,1 +1,1 @@
-"""Solvers as direction × search × batch. They know objectives, and nothing of models."""
+"""Solvers, each a search direction, a line search and a batch size. They do not know models."""

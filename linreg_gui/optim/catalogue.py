@@ -1,4 +1,4 @@
-"""Every solver and search. The window and the command build their choices from here."""
+"""Every solver and line search. The window and the command build their choices from here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class SolverEntry:
     label: str
     direction: Direction
     rule: str
-    searches: tuple[str, ...] = ("fixed",)  # the natural one first
+    searches: tuple[str, ...] = ("fixed",)  # the default first
     alpha: Callable[[suggest.Curvature], float] = suggest.watchable
     options: tuple[str, ...] = ()  # the settings that it reads, besides α
     decay: float = 0.0
@@ -57,7 +57,7 @@ class SolverEntry:
 
     @property
     def steepest(self) -> bool:
-        """Whether each step is along the gradient of all rows, with nothing remembered."""
+        """Whether it is steepest descent: the full gradient, with no momentum or memory."""
         return self.direction in (gradient, proximal) and Capability.BATCHES not in self.needs
 
 
@@ -65,39 +65,39 @@ SEARCHES = {
     "fixed": SearchEntry(
         "Fixed α",
         fixed,
-        "Every step uses α as it is.",
+        "θ ← θ + αd, with a constant learning rate α.",
         ("decay",),
-        summary="Every step is α times the direction, whatever comes of it.",
+        summary="Uses the same learning rate at every step.",
     ),
     "auto": SearchEntry(
         "Auto α",
         auto,
-        "α = sᵀs / sᵀΔ∇J from the last step, cut back if the loss rises too far.",
-        summary="Learns a good α from how the slope changed over the last step.",
+        "α = sᵀs / sᵀΔ∇J from the last step (Barzilai–Borwein), reduced if the loss rises too far.",
+        summary="Chooses the learning rate from the change in the gradient over the last step.",
     ),
     "bisection": SearchEntry(
         "Bisection",
         bisection,
         "Double α until h′ > 0, then halve the bracket to h′ = 0.",
         (),
-        summary="Finds the lowest point along the direction, at the cost of many trials.",
+        summary="An exact line search: finds the minimum along the direction, with many trials.",
     ),
     "armijo": SearchEntry(
         "Armijo",
         armijo,
         "Halve α until h(α) ≤ h(0) + c₁αh′(0).",
-        summary="Halves the step until the loss falls enough.",
+        summary="Backtracking: halves the step until the loss falls enough.",
     ),
     "quadratic": SearchEntry(
         "Quadratic fit",
         quadratic,
-        "Go to the lowest point of a parabola until Armijo holds.",
-        summary="Fits a parabola along the direction and goes to its lowest point.",
+        "Go to the minimum of a fitted parabola until the Armijo condition holds.",
+        summary="Fits a parabola along the direction and goes to its minimum.",
     ),
     "wolfe": SearchEntry(
         "Wolfe",
         wolfe,
-        "Find α where Armijo holds and |h′(α)| ≤ c₂|h′(0)|.",
+        "Find α where the Armijo condition holds and |h′(α)| ≤ c₂|h′(0)|.",
         summary="Takes a step that lowers the loss enough and also flattens the slope.",
     ),
     "damping": SearchEntry(
@@ -105,7 +105,7 @@ SEARCHES = {
         damping,
         "Try a fifth of the last μ; raise it until the loss falls.",
         (),
-        summary="Eases the brake while steps succeed, and tightens it when one fails.",
+        summary="Lowers the damping after a successful step, and raises it after a failed one.",
     ),
 }
 LINE_SEARCHES = ("fixed", "auto", "bisection", "armijo", "quadratic", "wolfe")
@@ -117,14 +117,14 @@ SOLVERS = {
         "d = θ* − θ, with θ* from a factorisation",
         (),
         needs=Capability.NONE,
-        summary="Goes straight to the answer, with no steps to watch.",
+        summary="Computes the best fit directly, with no steps to watch.",
     ),
     "gradient": SolverEntry(
         "Gradient descent",
         gradient,
         "d = −∇J(θ)",
         LINE_SEARCHES,
-        summary="Steps straight downhill, again and again.",
+        summary="Takes each step along the negative gradient, the steepest way downhill.",
     ),
     "stochastic": SolverEntry(
         "Stochastic gradient",
@@ -133,7 +133,7 @@ SOLVERS = {
         options=("seed",),
         needs=Capability.BATCHES,
         batch=1,
-        summary="Steps downhill for one random row at a time: cheap, but noisy.",
+        summary="Uses the gradient of one random row at each step: cheap, but noisy.",
     ),
     "minibatch": SolverEntry(
         "Mini-batch",
@@ -141,7 +141,7 @@ SOLVERS = {
         "d = −∇J(θ) from one batch",
         options=("batch_size", "seed"),
         needs=Capability.BATCHES,
-        summary="Steps downhill for a few random rows at a time.",
+        summary="Uses the gradient of a few random rows at each step.",
     ),
     "newton": SolverEntry(
         "Newton",
@@ -150,35 +150,35 @@ SOLVERS = {
         ("fixed", "bisection", "armijo", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.HESSIAN,
-        summary="Uses the curvature to jump to the bottom of a matching bowl.",
+        summary="Uses the Hessian to step to the minimum of a quadratic approximation.",
     ),
     "modified-newton": SolverEntry(
         "Modified Newton",
         modified_newton,
-        "d = −(H + μD)⁻¹∇J(θ), with μ = 0 while H can be trusted",
+        "d = −(H + μD)⁻¹∇J(θ), with μ = 0 while H is positive definite",
         ("armijo", "fixed", "bisection", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.HESSIAN,
-        summary="Newton's method, with a safeguard for where the curvature misleads.",
+        summary="Newton's method, with a safeguard for an indefinite or singular Hessian.",
     ),
     "gauss-newton": SolverEntry(
         "Gauss–Newton",
         gauss_newton,
-        "d = −(XᵀX)⁻¹Xᵀ(h − y), where X holds the slopes ∂h/∂θ of the rows",
+        "d = −(XᵀX)⁻¹Xᵀ(h − y), where X is the Jacobian ∂h/∂θ",
         ("armijo", "fixed", "auto", "bisection", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.RESIDUALS,
-        summary="Treats the curve as straight in its parameters and jumps to that fit.",
+        summary="Linearises the curve in its parameters, and steps to that linear fit.",
     ),
     "levenberg-marquardt": SolverEntry(
         "Levenberg–Marquardt",
         levenberg_marquardt,
-        "θ ← θ − (XᵀX + μD)⁻¹Xᵀ(h − y), where X holds the slopes ∂h/∂θ and D is XᵀX's diagonal",
+        "θ ← θ − (XᵀX + μD)⁻¹Xᵀ(h − y), where X is the Jacobian ∂h/∂θ and D is XᵀX's diagonal",
         ("damping", "fixed"),
-        lambda curvature: 1.0,  # halves the Gauss–Newton step, so that the walk can be watched
+        lambda curvature: 1.0,  # halves the Gauss–Newton step, so that the run can be watched
         needs=Capability.RESIDUALS,
         symbol="μ",
-        summary="Gauss–Newton with a brake, μ. The usual choice for curves.",
+        summary="Gauss–Newton with damping μ. The usual choice for curves.",
     ),
     "lbfgs": SolverEntry(
         "L-BFGS",
@@ -187,13 +187,13 @@ SOLVERS = {
         ("wolfe", "fixed", "bisection", "armijo", "quadratic"),
         suggest.unit,
         ("memory",),
-        summary="Learns the curvature from its last few steps.",
+        summary="A quasi-Newton method: estimates the Hessian from the last few steps.",
     ),
     "momentum": SolverEntry(
         "Momentum",
         momentum,
         "d = βd − ∇J(θ)",
-        alpha=suggest.heavy,
+        alpha=suggest.for_momentum,
         options=("momentum",),
         summary="Keeps some of its speed from step to step, like a rolling ball.",
     ),
@@ -201,24 +201,24 @@ SOLVERS = {
         "Nesterov",
         nesterov,
         "d = βd − ∇J(θ + αβd)",
-        alpha=suggest.heavy,
+        alpha=suggest.for_momentum,
         options=("momentum",),
-        summary="Momentum that looks ahead before it steps.",
+        summary="Momentum, with the gradient evaluated at a point ahead.",
     ),
     "adagrad": SolverEntry(
         "AdaGrad",
         adagrad,
         "s = s + (∇J)²,  d = −∇J / √s",
         alpha=suggest.half_of_the_way,
-        summary="Gives each coefficient its own step size, which only ever shrinks.",
+        summary="Gives each coefficient its own learning rate, which only decreases.",
     ),
     "rmsprop": SolverEntry(
         "RMSProp",
         rmsprop,
         "s = 0.9s + 0.1(∇J)²,  d = −∇J / √s",
         alpha=suggest.tenth_of_the_way,
-        decay=0.03,  # with a constant α it circles the optimum for ever
-        summary="Gives each coefficient its own step size, from its recent slopes.",
+        decay=0.03,  # with a constant α it oscillates round the optimum
+        summary="Gives each coefficient its own learning rate, from its recent gradients.",
     ),
     "adam": SolverEntry(
         "Adam",
@@ -226,7 +226,7 @@ SOLVERS = {
         "m = βm + (1 − β)∇J,  s = 0.999s + 0.001(∇J)²,  d = −m̂ / √ŝ",
         alpha=suggest.tenth_of_the_way,
         options=("momentum",),
-        summary="Momentum, with a step size of its own for each coefficient.",
+        summary="Momentum, with a separate learning rate for each coefficient.",
     ),
     "conjugate": SolverEntry(
         "Conjugate gradient",
@@ -234,7 +234,7 @@ SOLVERS = {
         "d = βd − ∇J(θ), with Polak and Ribière's β",
         ("wolfe", "bisection", "armijo", "quadratic"),
         c2=0.1,  # conjugacy needs a nearly exact search
-        summary="Picks each direction so as not to undo the ones before.",
+        summary="Chooses each direction so that it does not undo the earlier steps.",
     ),
     "proximal": SolverEntry(
         "Proximal gradient",
@@ -242,14 +242,14 @@ SOLVERS = {
         "θ ← prox(θ − α∇J(θ)): a gradient step, then each coefficient is shrunk by αλ, or to 0",
         ("fixed", "armijo"),
         needs=Capability.PROX,
-        summary="Steps downhill, then pulls each coefficient towards zero. Made for the lasso.",
+        summary="Takes a gradient step, then shrinks each coefficient to suit the lasso.",
     ),
     "fista": SolverEntry(
         "FISTA",
         fista,
         "z = θ + β(θ − previous θ),  θ ← prox(z − α∇J(z))",
         needs=Capability.PROX,
-        summary="Proximal steps with momentum.",
+        summary="Proximal gradient descent with momentum.",
     ),
     "coordinate": SolverEntry(
         "Coordinate descent",
@@ -263,5 +263,5 @@ SOLVERS = {
 
 
 def solvers_for(objective: Objective) -> list[str]:
-    """Those whose needs the objective meets."""
+    """The names of the solvers that can minimise this objective."""
     return [name for name, solver in SOLVERS.items() if solver.needs in objective.offers]

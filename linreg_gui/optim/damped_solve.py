@@ -5,11 +5,11 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 
 RANK_TOLERANCE = 1e-10
-"""Columns that repeat each other to this share cannot be told apart, as in a linear fit."""
+"""Singular values below this fraction of the largest count as 0, as in a linear fit."""
 
 
 def column_lengths(matrices: Floats) -> Floats:
-    """Of a matrix, or of each in a stack: without overflow, and never 0."""
+    """Column norms of a matrix, or of each in a stack, without overflow and never 0."""
     return np.hypot.reduce(matrices, axis=-2, initial=1e-300)
 
 
@@ -17,9 +17,9 @@ def column_lengths(matrices: Floats) -> Floats:
 def damped_solve(
     matrices: Floats, targets: Floats, lengths: Floats, damping: Floats | float = 0.0
 ) -> tuple[Floats, Floats]:
-    """For a matrix or each in a stack, the d with the least ‖Md − t‖² + damping‖lengths · d‖².
+    """Damped least squares: the d that minimises ‖Md − t‖² + damping‖lengths · d‖².
 
-    Also the fall in ‖Md − t‖² without damping. Directions that M cannot tell apart stay at 0.
+    M may be a stack. Also returns the undamped decrease in ‖Md − t‖². d is 0 in M's null space.
     """
     scaled = matrices / lengths[..., None, :]
     if not np.isfinite(scaled).all():

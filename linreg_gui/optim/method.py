@@ -1,4 +1,4 @@
-"""A solver with all of its numbers settled."""
+"""A method: a search direction and a line search, with values for all their hyperparameters."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ Path = Callable[[float], Floats]
 
 
 class Heading(NamedTuple):
-    """A direction's answer."""
+    """A search direction, with what its solver stores for the next step."""
 
     direction: Floats
     memory: Memory = ()
@@ -37,7 +37,7 @@ class Method:
     direction: Direction
     search: Search
     alpha: float
-    batch: int | None = None  # rows a step; None for all
+    batch: int | None = None  # the batch size; None for all
     seed: int = 0
     decay: float = 0.0
     momentum: float = 0.9
@@ -46,5 +46,5 @@ class Method:
     c2: float = 0.9
 
     def alpha_at(self, state: State) -> float:
-        """α for the step from `state`. Decay counts from when this method took over."""
+        """The learning rate for the step from `state`. Decay starts at this method's first step."""
         return self.alpha / (1 + self.decay * (state.iteration - state.since))

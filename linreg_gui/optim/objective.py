@@ -1,4 +1,4 @@
-"""What a solver may ask of the function that it minimises."""
+"""The objective function J(θ) that a solver minimises."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -22,9 +22,9 @@ class Capability(Flag):
 
 
 NEEDS = {
-    Capability.SMOOTH: "a loss without corners",
-    Capability.HESSIAN: "a loss without corners, and its Hessian",
-    Capability.BATCHES: "a loss without corners that is a sum over rows",
+    Capability.SMOOTH: "a differentiable loss",
+    Capability.HESSIAN: "a differentiable loss and its Hessian",
+    Capability.BATCHES: "a differentiable loss that is a sum over rows",
     Capability.PROX: "a convex loss with a bound on its curvature",
     Capability.RESIDUALS: "the residuals of a curve",
 }
@@ -32,13 +32,16 @@ NEEDS = {
 
 
 class Objective(ABC):
-    """J(θ) = floor + excess(θ). Apart from the floor, small gains do not cancel away."""
+    """J(θ) = floor + excess(θ): the minimum, plus the loss above it.
+
+    They are kept apart so that rounding does not hide a small decrease.
+    """
 
     offers: Capability
     rows: int
     optimum: Floats  # the reference: the exact optimum, or the best that was found
     floor: float  # J there
-    baseline: float  # the excess at the usual start: the size of loss that is natural here
+    baseline: float  # the excess at the usual start, which sets the scale of the loss
     stride = 1  # batch steps between two evaluations on all rows
     convex = True
     quadratic = False  # the Hessian is the same everywhere
@@ -46,13 +49,15 @@ class Objective(ABC):
     @property
     @abstractmethod
     def safe_alpha(self) -> float:
-        """One over the largest curvature on the way. A gradient step of this size cannot rise."""
+        """1/L for a Lipschitz constant L of the gradient: a learning rate that always descends."""
 
     @abstractmethod
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        """The excess and the gradient, on all rows. At a corner, the shortest subgradient."""
+        """The excess and the gradient, on all rows. At a kink, the minimum-norm subgradient."""
 
     def along(self, theta: Floats, direction: Floats) -> Slice:
+        """The objective along the line θ + αd."""
+
         def h(alpha: float) -> tuple[float, float]:
             excess, gradient = self.evaluate(theta + alpha * direction)
             return excess, float(gradient.dot(direction))
@@ -64,7 +69,7 @@ class Objective(ABC):
         raise NotImplementedError
 
     def hessian(self, theta: Floats) -> Floats:
-        """HESSIAN. An objective with corners gives that of its smooth part, for drawing."""
+        """HESSIAN. A non-smooth objective gives that of its smooth part, for drawing."""
         raise NotImplementedError
 
     def newton_step(self, theta: Floats, gradient: Floats) -> Floats:
@@ -72,16 +77,16 @@ class Objective(ABC):
         raise NotImplementedError
 
     def smooth_gradient(self, theta: Floats) -> Floats:
-        """PROX: the gradient of all but the part that `prox` handles."""
+        """PROX: the gradient of the smooth part."""
         return self.evaluate(theta)[1]
 
     def prox(self, theta: Floats, alpha: Floats | float) -> Floats:
-        """PROX: the z that minimises α × (the part with corners at z) + ½‖z − θ‖²."""
+        """PROX: the proximal operator, argmin over z of α × (non-smooth part) + ½‖z − θ‖²."""
         return theta
 
     @property
     def coordinate_curvatures(self) -> Floats:
-        """PROX: the largest curvature on the way along each coordinate, as (size,)."""
+        """PROX: an upper bound on the curvature along each coordinate, as (size,)."""
         raise NotImplementedError
 
     def gauss_newton(self, theta: Floats) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""Where a run stands after a step."""
+"""The state of a solver after a step."""
 
 from enum import StrEnum
 from typing import NamedTuple

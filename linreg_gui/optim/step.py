@@ -31,7 +31,7 @@ def hand_over(state: State, old: Method, new: Method) -> State:
 
 @np.errstate(all="ignore")
 def step(objective: Objective, method: Method, state: State) -> State:
-    """The next state. If no finite step is possible, θ stays and the status says why."""
+    """Take one step. If no finite step is possible, θ stays and the status says why."""
     drawn = state.drawn
     seen = state
     if method.batch is not None:

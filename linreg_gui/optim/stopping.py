@@ -1,4 +1,4 @@
-"""When a run ends, and under what name."""
+"""Stopping criteria, and the status that each gives a run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,15 +14,17 @@ RUNAWAY = 1e6
 
 @dataclass(frozen=True)
 class Stopping:
-    """A small gradient or a flat loss proves nothing, so `arrived` knows the optimum."""
+    """Convergence is tested against the known optimum, since a small gradient does not prove it."""
 
     arrived: Callable[[Floats], bool] | None  # None when there is no finite optimum
     max_iter: int
     tol: float | None = None
-    unstable: bool = False  # the method is known to run away, however slowly
+    unstable: bool = False  # the method is known to diverge, however slowly
     at_local_minimum: Callable[[State], bool] | None = None
 
-    def judge(self, objective: Objective, method: Method, before: State, after: State) -> Status:
+    def status_after(
+        self, objective: Objective, method: Method, before: State, after: State
+    ) -> Status:
         if after.status is not Status.RUNNING:
             return after.status
         if self.arrived is not None and self.arrived(after.theta):
@@ -46,7 +48,7 @@ class Stopping:
         measured = method.batch is None or after.iteration % objective.stride == 0
         if self.tol is not None and measured and abs(after.excess - before.excess) < self.tol:
             return True
-        # One batch may have nothing to say; the next may.
+        # One batch's gradient can be zero by chance, so that is not a stall.
         return (
             method.batch is None
             and after.excess == before.excess

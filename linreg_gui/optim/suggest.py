@@ -1,4 +1,4 @@
-"""Step sizes worked out from the problem, so that defaults suit any units."""
+"""Default learning rates, computed from the curvature so that they suit any units."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Curvature:
+    """Eigenvalues of the Hessian, from which learning rates are chosen."""
+
     steepest: float  # the largest eigenvalue of the Hessian anywhere
     lowest: float  # the smallest at the optimum
     highest: float  # the largest at the optimum
@@ -14,7 +16,7 @@ class Curvature:
 
     @property
     def stable_limit(self) -> float:
-        """Below this, a fixed α on the gradient cannot diverge."""
+        """The learning rate 2/L, below which gradient descent cannot diverge."""
         return 2 / self.steepest
 
     @property
@@ -23,27 +25,27 @@ class Curvature:
 
     @property
     def reach(self) -> float:
-        """About how far the optimum is from zero, in the stiffest coordinate's units."""
+        """The approximate distance from zero to the optimum, at the largest curvature."""
         return math.sqrt(2 * self.baseline / self.steepest) or 1.0
 
 
 def tidy(alpha: float) -> float:
-    """Two digits, which can be read out and typed back."""
+    """Round to two significant digits, which are easy to read and type."""
     return float(f"{alpha:.2g}")
 
 
 def watchable(curvature: Curvature) -> float:
-    """Half the stable limit, slowed on a round bowl so that the walk takes dozens of steps."""
+    """Half the stable limit, or less if well conditioned, so that a run takes dozens of steps."""
     return min(1 / curvature.steepest, 0.25 / curvature.lowest)
 
 
-def heavy(curvature: Curvature) -> float:
-    """Momentum multiplies the step, so it starts from less on a round bowl."""
+def for_momentum(curvature: Curvature) -> float:
+    """The learning rate for momentum, which is smaller because momentum lengthens the steps."""
     return min(1 / curvature.steepest, 0.1 / curvature.lowest)
 
 
 def unit(curvature: Curvature) -> float:
-    """The direction already has the right length."""
+    """A learning rate of 1, for a direction that already has the right length."""
     return 1.0
 
 
@@ -58,7 +60,7 @@ def half_of_the_way(curvature: Curvature) -> float:
 
 
 def for_batches(curvature: Curvature, size: int, steepest_row: float) -> float:
-    """Stable on the worst batch, and bouncing about 1% above the lowest loss."""
+    """A learning rate that is stable on any batch, with noise about 1% above the minimum."""
     stable = 1 / (curvature.steepest + steepest_row / size)
     return min(watchable(curvature), stable, 0.02 * size / curvature.trace)
 

@@ -79,10 +79,10 @@ def test_every_solver_is_crossed_with_something():
     assert {solver for _, solver, _ in CROSSED} == SOLVERS.keys() - by_curves  # see tests/curve
 
 
-def test_a_penalty_with_corners_allows_only_the_solvers_that_can_reach_them():
+def test_a_non_smooth_penalty_allows_only_proximal_solvers():
     usable = solvers_for(exact("logistic-lasso").problem.objective)
     assert usable == ["exact", "proximal", "fista", "coordinate"]
-    with pytest.raises(InputError, match="without corners") as refusal:
+    with pytest.raises(InputError, match="differentiable") as refusal:
         fit(sample(), lasso=1, solver="lbfgs")
     assert fit(sample(), lasso=1, **refusal.value.fixes[0].changes).converged
 

@@ -1,1 +1,1 @@
-"""Which way to move: one rule a file."""
+"""Search directions, one in each file."""

@@ -1,4 +1,4 @@
-"""Coordinate descent: each coefficient in turn goes to the lowest point along its own axis."""
+"""Coordinate descent: each coefficient in turn is moved to the minimum along its own axis."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
 
 NEGLIGIBLE = 1e-12
-"""A coefficient misses its turn if it stands to gain less than this share of what another would."""
+"""A coefficient is skipped if its decrease in the loss is below this fraction of the largest."""
 
 
 def coordinate(objective: Objective, method: Method, state: State) -> Heading:

@@ -1,4 +1,4 @@
-"""Straight to the optimum, which the model has found by factorisation."""
+"""The exact solver: one step to the optimum, which the model has already computed."""
 
 from linreg_gui.optim.method import Heading, Method
 from linreg_gui.optim.objective import Objective

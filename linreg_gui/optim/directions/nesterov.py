@@ -1,4 +1,4 @@
-"""Momentum with the gradient taken where the momentum is about to carry θ."""
+"""Nesterov's accelerated gradient: momentum, with the gradient at the look-ahead point."""
 
 from linreg_gui.optim.method import Heading, Method
 from linreg_gui.optim.objective import Objective

@@ -29,7 +29,7 @@ def angle_to_descent(direction: Floats, gradient: Floats) -> float:
 
 @np.errstate(all="ignore")
 def lowest_eigenvalue(hessian: Floats) -> float:
-    """Once the Hessian is scaled to a diagonal of ±1, which keeps the signs of them all."""
+    """The smallest eigenvalue of the Hessian scaled to a diagonal of ±1, which keeps its sign."""
     lengths = np.sqrt(np.abs(hessian.diagonal())) + 1e-150
     scaled = hessian / lengths / lengths[:, None]
     return float(np.linalg.eigvalsh(scaled)[0]) if np.isfinite(scaled).all() else np.nan

@@ -1,1 +1,1 @@
-"""How far to move: one rule a file."""
+"""Line searches, which choose the step length, one in each file."""

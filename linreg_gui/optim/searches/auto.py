@@ -1,4 +1,4 @@
-"""α that corrects itself: the Barzilai–Borwein step under a non-monotone Armijo test.
+"""An adaptive learning rate: the Barzilai–Borwein step under a non-monotone Armijo test.
 
 The loss may rise for a step, as long as it stays under the largest of the last ten. A strictly
 decreasing test would reject the long steps that cross a narrow valley.
@@ -21,8 +21,8 @@ def auto(line: Line, method: Method, state: State) -> Found:
         gradient, earlier = state.search_memory
         losses = np.concatenate((earlier[1 - WINDOW :], losses))
         # With s = αd and d = −∇J, this is sᵀs / sᵀ(change in gradient).
-        bend = float(state.direction.dot(state.gradient - gradient))
-        ratio = -float(state.direction.dot(gradient)) / bend if bend > 0 else math.inf
+        curvature = float(state.direction.dot(state.gradient - gradient))
+        ratio = -float(state.direction.dot(gradient)) / curvature if curvature > 0 else math.inf
         alpha = state.alpha * (ratio if math.isfinite(ratio) else 10)
     level = float(losses.max())
     while line.open:

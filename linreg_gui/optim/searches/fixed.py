@@ -1,4 +1,4 @@
-"""The user's α, whatever comes of it."""
+"""No line search: the user's learning rate at every step."""
 
 from linreg_gui.optim.method import Method
 from linreg_gui.optim.searches.line import Found, Line

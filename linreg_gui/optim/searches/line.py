@@ -1,4 +1,4 @@
-"""All that a search sees: h(α), which is J(θ + αd) or J along a curved path, and its slope."""
+"""A line search's function h(α), which is J(θ + αd) or J along a curved path, and its slope."""
 
 import math
 from functools import cached_property
@@ -69,9 +69,9 @@ class Line:
     def parabola_minimum(self, trial: Trial) -> float:
         """Where the parabola through h(0), h′(0) and `trial` is lowest; inf if it opens down."""
         drop = -self.origin.slope * trial.alpha
-        bend = trial.value - self.origin.value + drop
-        return trial.alpha * (drop / (2 * bend)) if bend > 0 else math.inf
+        curvature = trial.value - self.origin.value + drop
+        return trial.alpha * (drop / (2 * curvature)) if curvature > 0 else math.inf
 
     def best(self) -> Found:
-        """The lowest trial, for a search that has run out of them."""
+        """The trial with the lowest loss, for a search that has reached its limit."""
         return Found(min([self.origin, *self.trials], key=lambda trial: trial.value).alpha)

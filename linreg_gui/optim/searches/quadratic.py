@@ -4,18 +4,18 @@ from linreg_gui.optim.method import Method
 from linreg_gui.optim.searches.line import Found, Line
 from linreg_gui.optim.state import State
 
-SHRINK_AT_MOST = 1e-3
-GROW_AT_MOST = 1e3
+MIN_FACTOR = 1e-3
+MAX_FACTOR = 1e3
 
 
 def quadratic(line: Line, method: Method, state: State) -> Found:
     if not line.open:
         return Found(0.0)
     trial = line(method.alpha)
-    ceiling = GROW_AT_MOST
+    ceiling = MAX_FACTOR
     while line.open:
         lowest = line.parabola_minimum(trial)
-        trial = line(min(max(SHRINK_AT_MOST * trial.alpha, lowest), ceiling * trial.alpha))
+        trial = line(min(max(MIN_FACTOR * trial.alpha, lowest), ceiling * trial.alpha))
         if line.sufficient(trial, method.c1):
             return Found(trial.alpha)
         ceiling = 0.5

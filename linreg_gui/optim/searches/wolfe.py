@@ -25,7 +25,7 @@ def wolfe(line: Line, method: Method, state: State) -> Found:
 
 
 def _next(line: Line, low: Trial, high: Trial | None) -> float:
-    """Where h′ would be zero if it were straight, kept away from the bracket's ends."""
+    """The next trial: a secant step towards h′ = 0, kept away from the bracket's ends."""
     if high is None:
         return low.alpha * min(max(1.1, _secant(line.origin, low)), 100)
     if high.slope <= 0:  # past a hump, where the slopes say nothing of the minimum before it

@@ -120,7 +120,7 @@ class Run:
     def _after(self, state: State) -> Iterator[State]:
         """The states that follow. Each segment starts at a checkpoint, so one segment is enough."""
         objective, segment = self.problem.objective, self.segment_from(state.iteration)
-        method, judge = segment.method, segment.stopping.judge
+        method, judge = segment.method, segment.stopping.status_after
         state = self.handed_over(state)
         while True:
             before, state = state, step(objective, method, state)

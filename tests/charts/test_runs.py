@@ -186,7 +186,7 @@ def test_the_frame_stays_still_while_the_line_is_dragged():
 
 def test_the_frame_holds_the_first_step_before_it_is_taken():
     before, after = (surface_chart(stepped(steps, alpha=0.27)) for steps in (0, 1))
-    assert before.box == after.box and before.box.holds(*descent(1, 0.27)[1])
+    assert before.box == after.box and before.box.contains(*descent(1, 0.27)[1])
 
 
 def test_an_exact_fit_has_no_step_to_draw():

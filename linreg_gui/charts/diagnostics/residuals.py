@@ -39,7 +39,7 @@ def _scatter(
     problem: Problem, axes: tuple[Axis, Axis], x: Floats, y: Floats, extremity: Floats, rows: Ints
 ) -> Figure:
     """Rows as points. Those of the greatest `extremity` are labelled with their numbers."""
-    across, up = axes[0].round(x, margin=0.06), axes[1].round(y, 0.0, margin=0.1)
+    across, up = axes[0].including(x, margin=0.06), axes[1].including(y, 0.0, margin=0.1)
     marks: dict[str, Mark] = {"rows": Points(x, y, rows=rows, size=point_size(len(x)))}
     ranks = np.where(np.isfinite(extremity + x + y), extremity, -np.inf)
     most = min(LABELLED, len(ranks) // 2)
@@ -149,7 +149,7 @@ def _histogram(problem: Problem, rows: Influence) -> Figure:
     residuals, label = _scaled_residuals(problem, rows)
     residuals = residuals[np.isfinite(residuals)]
     sigma = float(np.sqrt(np.mean(residuals**2)))
-    across = Axis(label).round(residuals, -3 * sigma, 3 * sigma, margin=0.02)
+    across = Axis(label).including(residuals, -3 * sigma, 3 * sigma, margin=0.02)
     bins = int(np.clip(3 * len(residuals) ** (1 / 3), 7, 120))
     density, edges = np.histogram(residuals, bins, across[1:3], density=True)
     x = np.linspace(across.low, across.high, 200)
@@ -157,7 +157,7 @@ def _histogram(problem: Problem, rows: Influence) -> Figure:
     bars = Area(np.repeat(edges, 2)[1:-1], np.zeros(2 * bins), np.repeat(density, 2), "data", 0.45)
     marks: dict[str, Mark] = {"bars": bars, "gaussian": Line(x, bell, "run0")}
     key = Key("the likeliest Gaussian noise", "run0", "line")
-    return Figure(across, Axis("density").round(0.0, density, bell), marks, (key,))
+    return Figure(across, Axis("density").including(0.0, density, bell), marks, (key,))
 
 
 def _leverage(problem: Problem, rows: Influence) -> Figure:
@@ -193,7 +193,7 @@ def _own_class(problem: Problem, rows: Influence) -> Figure:
     x = numbers_of(design.table, design.rows).astype(float)
     axes = Axis(_numbering(problem), kind="whole"), Axis("P(its own class)", kind="share")
     figure = _scatter(problem, axes, x, y, -y, design.rows)
-    figure = replace(figure, y=figure.y.round(0.0, 1.0, margin=0.1))
+    figure = replace(figure, y=figure.y.including(0.0, 1.0, margin=0.1))
     return _with(
         figure,
         under={"guide": _level(figure, 1 / len(design.classes))},

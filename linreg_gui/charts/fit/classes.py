@@ -150,7 +150,7 @@ def _strips(design: Design, name: str) -> Scatter:
     scatter = scatter_of(
         across, Axis(f"probability of each {design.formula.y}", kind="share"), sets, x, y
     )
-    return replace(scatter, up=scatter.up.round(*y, 1.0, margin=0.03))
+    return replace(scatter, up=scatter.up.including(*y, 1.0, margin=0.03))
 
 
 @cache_last

@@ -58,7 +58,7 @@ def _at_step(result: Result, best: Scatter) -> Scatter:
     shown = np.isin(result.problem.design.excluded, np.asarray(best.excluded.rows))
     return replace(
         best,
-        across=best.across.round(np.array([*best.across[1:3], *best.up[1:3]]), margin=0),
+        across=best.across.including(np.array([*best.across[1:3], *best.up[1:3]]), margin=0),
         used=replace(best.used, x=used),
         held_out=replace(best.held_out, x=held_out),
         excluded=replace(best.excluded, x=excluded[shown]),

@@ -47,8 +47,8 @@ def scatter_of(across: Axis, up: Axis, sets: RowSets, x: list[Floats], y: list[F
     if "log" in (across.kind, up.kind) and (lost := int(np.isnan(used.x + used.y).sum())):
         remarks.append(Key(f"A log axis cannot show {count(lost, 'row')}."))
     return Scatter(
-        across.round(*x),
-        up.round(*y, margin=0.08),
+        across.including(*x),
+        up.including(*y, margin=0.08),
         used,
         replace(held_out, colour="positive", symbol="triangle"),
         replace(excluded.part(np.isfinite(excluded.x + excluded.y)), size=8, hollow=True),
@@ -109,7 +109,7 @@ def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
     def fixed(axis: Axis, positions: Floats) -> Axis:
         if not scene.study.canvas or axis.kind != "number" or axis.label not in ("x", "y"):
             return axis
-        return axis.round(np.array(canvas.SPAN), positions, margin=0)
+        return axis.including(np.array(canvas.SPAN), positions, margin=0)
 
     return fixed(scatter.across, scatter.used.x), fixed(scatter.up, scatter.used.y)
 

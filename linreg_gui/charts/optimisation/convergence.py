@@ -44,7 +44,7 @@ def steps_axis(scene: Scene) -> Axis:
     unit = 10.0 ** np.floor(np.log10(end))
     end = next(unit * n for n in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if unit * n >= end)
     axis = Axis("passes over the data") if per_pass else Axis("step", kind="whole")
-    return axis.round(0.0, end, margin=0.025)
+    return axis.including(0.0, end, margin=0.025)
 
 
 def _along(run: Run, per_pass: bool, steps: Ints) -> Floats:
@@ -105,7 +105,7 @@ def value_axis(label: str, values: Floats, logarithmic: bool) -> tuple[Axis, str
     elif logarithmic and (values <= 0).any():
         remark = "It reaches 0, which is drawn at the bottom edge."
     axis = Axis(label, kind="log" if logarithmic else "number")
-    return axis.round(
+    return axis.including(
         np.log10(values[ordinary]) if logarithmic else values[ordinary], margin=0.07
     ), remark
 
@@ -227,7 +227,7 @@ def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     best = problem.objective.optimum
     shown = np.sort(np.argsort(-np.abs(best))[:MAX_COEFFICIENTS])
     label = "θ, standardised" if problem.options.standardize else "coefficient"
-    up = Axis(label).round(thetas[:, shown].ravel(), 0.0 if problem.no_optimum else best[shown])
+    up = Axis(label).including(thetas[:, shown].ravel(), 0.0 if problem.no_optimum else best[shown])
     x, across = _along(study.run, per_pass, steps), steps_axis(scene)
     now = float(_along(study.run, per_pass, np.array([study.state.iteration]))[0])
     marks: dict[str, Mark] = {}

@@ -96,4 +96,4 @@ def home_box(
     # It grows in jumps for a path that swings wide, but does not chase one that runs away.
     furthest = max((float((np.abs(path - centre) / half).max()) for path in paths), default=0)
     half *= next((jump for jump in (1, 1.4, 2, 2.8) if furthest < 0.93 * jump), 4)
-    return Box.round(centre, half)
+    return Box.around(centre, half)

@@ -152,7 +152,7 @@ def search_chart(scene: Scene) -> Figure:
     heights += [t.value for t in trials if t.alpha < end and t.value < origin.value + 4 * depth]
     if segment.settled.search == "quadratic":  # where the parabola is lowest
         heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
-    up = Axis("h(α), the loss along d").round(lowest, origin.value, *heights, margin=0.12)
+    up = Axis("h(α), the loss along d").including(lowest, origin.value, *heights, margin=0.12)
 
     sketch = Sketch(segment, state, origin, trials, alphas, floor, up)
     marks: dict[str, Mark] = {"h": Line(alphas, values, scene.fit_colour, 2.2)}
@@ -176,7 +176,7 @@ def search_chart(scene: Scene) -> Figure:
     marks |= _trial_marks(sketch, scene.pixels[0])
     if not (cheap or objective.quadratic):
         keys.append(Key(f"The curve is interpolated between {FEW_KNOTS} values."))
-    across = Axis("α").round(0.0, end, margin=0.02)
+    across = Axis("α").including(0.0, end, margin=0.02)
     return Figure(across, up, marks, tuple(keys), title=f"The search of step {state.iteration:,}")
 
 
@@ -190,13 +190,13 @@ def _damping_chart(scene: Scene, segment: RunSegment, before: State) -> Figure:
     trials = every[: scene.view.trial or None]
     across = Axis("damping μ", kind="log")
     tried = across.place(np.array([trial.alpha for trial in every]))
-    across = across.round(tried - 1.5, tried + 1.5, 1.0, margin=0)
+    across = across.including(tried - 1.5, tried + 1.5, 1.0, margin=0)
     cheap = objective.rows <= CHEAP_ROWS
     x = np.linspace(*(scene.zoom or across[1:3])[:2], 120 if cheap else FEW_KNOTS)
     losses = objective.floor + np.array([objective.evaluate(path(mu))[0] for mu in 10**x])
     start = objective.floor + before.excess
     lowest = float(np.fmin.reduce(np.r_[losses, start]))
-    up = Axis("loss after the step").round(lowest, 1.5 * start - 0.5 * lowest, margin=0.12)
+    up = Axis("loss after the step").including(lowest, 1.5 * start - 0.5 * lowest, margin=0.12)
     marks: dict[str, Mark] = {
         "before": Line(x[[0, -1]], np.full(2, start), "run2", 1.3, dashed=True),
         "h": Line(x, losses, scene.fit_colour, 2.2),

@@ -93,7 +93,7 @@ def surface_chart(scene: Scene) -> Figure:
     keys += legend
     stuck = [path.points[-1] for path in paths.values() if path.status is Status.LOCAL_MINIMUM]
     x, y = np.vstack((minima, *stuck)).T
-    if problem.size == 2 and box.holds(x, y).any():
+    if problem.size == 2 and box.contains(x, y).any():
         marks["other minima"] = Points(x, y, "accent", size=11, symbol="star", opacity=1.0)
         keys.append(Key("worse minima found", "accent", "star"))
     if scene.view.follow and not (scene.zoom or problem.no_optimum):

@@ -11,7 +11,7 @@ def clipped(x: Floats, y: Floats, box: Box) -> tuple[Floats, Floats]:
     """The parts of a line that lie in the box, with NaN between them (Liang and Barsky)."""
     points = np.array([x, y], dtype=float)
     low, high = np.array([[box.left], [box.bottom]]), np.array([[box.right], [box.top]])
-    inside = box.holds(x, y)
+    inside = box.contains(x, y)
     first, last = points[:, :-1], points[:, 1:]
 
     def entry(outer: Floats, inner: Floats) -> Floats:

@@ -35,7 +35,7 @@ def _counts(points: Points, box: Box, width: int, height: int) -> Ints:
 
 
 def _in_view(points: Points, box: Box) -> Points:
-    seen = points.part(box.holds(points.x, points.y))
+    seen = points.part(box.contains(points.x, points.y))
     return replace(seen, rows=None, size=min(points.size, 6))
 
 

@@ -22,8 +22,8 @@ class Axis(NamedTuple):
     kind: Literal["number", "whole", "share", "log", "date", "duration", "text"] = "number"
     levels: tuple[str, ...] = ()
 
-    def round(self, *values: Floats | float, margin: float = 0.05) -> Axis:
-        """This axis with a range that holds every finite value."""
+    def including(self, *values: Floats | float, margin: float = 0.05) -> Axis:
+        """Return this axis with a range that covers every finite value, plus a margin."""
         low, high = np.inf, -np.inf
         for each in map(np.atleast_1d, values):
             if len(each) and not np.isfinite(each.min() + each.max()):
@@ -37,6 +37,9 @@ class Axis(NamedTuple):
         if high - low <= 1e-14 * abs(low):
             pad = 0.5 if self.kind != "number" else 0.05 * abs(low) or 0.5
         return self._replace(low=low - pad, high=high + pad)
+
+    def round(self, *values: Floats | float, margin: float = 0.05) -> Axis:
+        return self.including(*values, margin=margin)
 
     @np.errstate(all="ignore")
     def place(self, values: Floats) -> Floats:
@@ -70,11 +73,11 @@ class Box(NamedTuple):
         return np.array([self.width, self.height])
 
     @staticmethod
-    def round(centre: Floats, half: Floats) -> Box:
+    def around(centre: Floats, half: Floats) -> Box:
         (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
         return Box(left, right, bottom, top)
 
-    def holds(self, x: Floats, y: Floats) -> Flags:
+    def contains(self, x: Floats, y: Floats) -> Flags:
         return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
 
 

@@ -21,7 +21,7 @@ def magnification(gap: Floats, box: Box) -> int:
 
 
 def magnified_part(centre: Floats, power: int, box: Box) -> Box:
-    return Box.round(centre, SHARE / 2 * box.size / power)
+    return Box.around(centre, SHARE / 2 * box.size / power)
 
 
 def inset(
@@ -32,7 +32,7 @@ def inset(
     corners = np.array([[far, far], [far, near], [near, far], [near, near]])
     origin = np.array([box.left, box.bottom])
     room = np.abs(corners[:, None] - (taken - origin) / box.size).max(axis=2).min(axis=1)
-    frame = Box.round(origin + box.size * corners[room.round(2).argmax()], SHARE / 2 * box.size)
+    frame = Box.around(origin + box.size * corners[room.round(2).argmax()], SHARE / 2 * box.size)
     power = frame.width / part.width
 
     edges = np.array(frame)
@@ -41,7 +41,7 @@ def inset(
         if isinstance(mark, Line):
             x, y = clipped(mark.x, mark.y, part)
         else:
-            seen = part.holds(mark.x, mark.y)
+            seen = part.contains(mark.x, mark.y)
             x, y = mark.x[seen], mark.y[seen]
         x, y = frame.left + (x - part.left) * power, frame.bottom + (y - part.bottom) * power
         drawn[name] = replace(mark, x=x, y=y)

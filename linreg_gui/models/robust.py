@@ -6,16 +6,25 @@ from functools import cached_property
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.notes import Remark
 from linreg_gui.linalg.refine import solve
 from linreg_gui.models.families.huber import Huber
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.minimise import Minimum, minimise
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
+from linreg_gui.optim.secant import secant_step
 
 GAUSSIAN_QUARTILE = 0.6744897501960817
 SMALLEST_SCALE = 1e-10
-"""As a share of y's spread. If most rows lie exactly on the fit, the scale stops here."""
+"""The scale's lower limit, as a fraction of y's spread. A scale this small counts as 0."""
+
+ZERO_SCALE = Remark(
+    "The robust scale is 0, because at least half of the rows lie exactly on the fit. Huber "
+    "regression then ignores the other rows, and has no standard errors.",
+    (Fix("Fit a linear model", {"model": "linear"}),),
+)
 
 
 class HuberProblem(GlmProblem):
@@ -23,13 +32,13 @@ class HuberProblem(GlmProblem):
 
     @cached_property
     def _least_scale(self) -> float:
-        """The spread is a median, since the outliers could make a deviation anything."""
+        """The scale's lower limit. It uses a median of y, which outliers do not inflate."""
         design = self.design
         sizes = np.abs(design.y - design.y_centre) * np.sqrt(design.weights_at(slice(None)))
         return SMALLEST_SCALE * (float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0)
 
     def _scale_at(self, b: Floats) -> float:
-        """The median absolute residual, as an estimate of a Gaussian's deviation."""
+        """The median absolute residual, scaled to estimate a Gaussian standard deviation."""
         design = self.design
         sizes = np.abs(design.y - self._total.products(b))
         if design.weights is not None:
@@ -39,7 +48,7 @@ class HuberProblem(GlmProblem):
         )
 
     def _minimum(self, near: Problem | None) -> Minimum:
-        """The scale whose own optimum gives it back, by secant steps on its logarithm."""
+        """Find the coefficients and the scale together, by the secant method on the log scale."""
         b = self._start(near)
         if near is None and not self._sparse:
             b = self._from_scaled @ solve(self.reduction, refine=False).scaled
@@ -59,7 +68,7 @@ class HuberProblem(GlmProblem):
             ):  # or only rounding
                 break
             tried.append((log_scale, change))
-            log_scale = _next_try(tried)
+            log_scale = secant_step(tried)
             if abs(log_scale - tried[-1][0]) < 1e-11:
                 break
             b = best.b
@@ -68,6 +77,8 @@ class HuberProblem(GlmProblem):
                 scales = np.exp([tried[-2][0], tried[-1][0], log_scale])
                 b = b + (b - before.b) * (scales[2] - scales[1]) / (scales[1] - scales[0])
             before = best
+        if self._scale_is_zero:
+            self.no_errors = ZERO_SCALE
         return best
 
     def deviance_at(self, scaled: Floats, loss: float) -> float:
@@ -79,11 +90,10 @@ class HuberProblem(GlmProblem):
 
     @property
     def dispersion(self) -> float:
-        return self.family.scale**2
+        return np.nan if self._scale_is_zero else self.family.scale**2
 
     @property
-    def fits_exactly(self) -> bool:
-        """At least half of the rows lie on the fit, which leaves no scale for the noise."""
+    def _scale_is_zero(self) -> bool:
         return self.family.scale <= 2 * self._least_scale
 
     @cached_property
@@ -98,16 +108,5 @@ class HuberProblem(GlmProblem):
         return self.reduction.inverse * (correction * variance**0.5 / share)
 
     def own_statistics(self) -> list[Statistic]:
-        return [Statistic("scale", "Robust scale s", self.family.scale, headline=True)]
-
-
-def _next_try(tried: list[tuple[float, float]]) -> float:
-    """A secant step towards a change of 0, kept between the nearest tries on either side."""
-    at, change = tried[-1]
-    rate = 1.0
-    if len(tried) > 1 and (fall := (tried[-2][1] - change) / (at - tried[-2][0])) > 0:
-        rate = max(fall, 0.1)
-    low = max((place for place, move in tried if move > 0), default=-np.inf)
-    high = min((place for place, move in tried if move < 0), default=np.inf)
-    guess = at + max(change / rate, -1)  # a longer fall could leave no row within the limit
-    return float(guess if low < guess < high else (low + high) / 2)
+        scale = 0.0 if self._scale_is_zero else self.family.scale
+        return [Statistic("scale", "Robust scale s", scale, headline=True)]

@@ -242,3 +242,16 @@ def test_huber_solves_its_own_equations_whatever_the_outliers():
         scaled = (y - result.raw[0] - result.raw[1] * x) / result.statistics["scale"]
         assert np.median(np.abs(scaled)) == approx(0.67448975)
         assert np.clip(scaled, -1.345, 1.345) @ sm.add_constant(x) == approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["line", "affairs"])
+def test_a_huber_scale_of_zero_is_named_and_gives_no_errors(name, request):
+    data, formula = {"x": range(1, 8), "y": [5, 7, 9, 11, 13, 15, 100]}, "y ~ x"
+    if name == "affairs":
+        data = request.getfixturevalue("reference") / "files/affairs.csv"
+        formula = "affairs ~ age + rating"
+    result = fit(data, model="huber", formula=formula)
+    assert result.raw == approx([3, 2] if name == "line" else [0, 0, 0], abs=1e-7)
+    assert result.statistics["scale"] == 0
+    assert set(column(result, "std_error")) == {None}
+    assert "robust scale is 0" in str(result.notes) and "is exact" not in str(result.notes)

@@ -85,7 +85,7 @@ def rewritten(target, change):
 
 def test_a_newer_file_says_so(tmp_path):
     with pytest.raises(InputError, match="newer linreg-gui"):
-        open_study(rewritten(tmp_path / "new.linreg", lambda manifest: manifest.update(format=3)))
+        open_study(rewritten(tmp_path / "new.linreg", lambda manifest: manifest.update(format=99)))
 
 
 def test_damaged_bytes_give_a_message_or_the_same_study(tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from linreg_gui.study.runs.stored import StoredRun
+from linreg_gui.study.saved.earlier_tables import without_unused_columns
 from linreg_gui.study.saved.file import open_study, save_study
 
 
@@ -56,9 +57,9 @@ def contents(study):
 
 
 def reopened(study, folder):
-    """The study after saving and opening, which must have changed nothing."""
+    """The study after saving and opening, which must have changed nothing but earlier tables."""
     save_study(study, path := folder / "reopened.linreg")
     again = open_study(path)
-    before, after = contents(study), contents(again)
+    before, after = contents(without_unused_columns(study)), contents(again)
     assert [name for name in before if before[name] != after[name]] == []
     return again

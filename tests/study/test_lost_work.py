@@ -18,10 +18,12 @@ from linreg_gui.study.actions.playback import finish, forward, race, seek
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.actions.revising import edit, exclude, redo, set_to_predict, type_cells, undo
 from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.actions.teaching import with_lesson
+from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.saved.file import open_study, save_study
 from linreg_gui.study.study import MAX_RUNS
 from linreg_gui.study.unsaved_changes import work_in
-from tests.samples import HOUSES, study_of
+from tests.samples import HOUSES, sample, study_of
 from tests.study.comparing import reopened
 
 ROWS = ["1,2", "2,4", "3,6", "4,40", "5,50", "6,12"]
@@ -101,6 +103,73 @@ def test_undo_of_a_reading_with_other_columns_brings_the_settings_back(tmp_path)
     study = open_source(table_of(tmp_path, ROWS), {"degree": 2})
     after = reloaded(study, table_of(tmp_path, ROWS, "u,v"), {}).study
     assert (after.settings.y, undo(after).settings) == ("v", study.settings)
+
+
+@pytest.mark.parametrize(
+    ("options", "renamed", "expected"),
+    [
+        (
+            {"formula": "log(w) ~ a * group + b", "where": "a > 40 and b < 1 and y > -9"},
+            "b",
+            {"formula": "log(w) ~ a * group", "where": "a > 40 and y > -9"},
+        ),
+        (
+            {"formula": "y ~ log(a) + group", "weights": "1/w^2", "holdout": "w > 1.5"},
+            "w",
+            {"formula": "y ~ log(a) + group", "weights": None, "holdout": None},
+        ),
+        (
+            {"x": ["a", "group"], "degree": 2, "baseline": {"group": "west"}, "ridge": 2},
+            "group",
+            {"x": ("a",), "degree": 2, "baseline": {}, "ridge": 2},
+        ),
+        (
+            {"formula": "y ~ log(a) + b + w", "where": "a > 40"},
+            "y",
+            {"formula": "other ~ log(a) + b + w", "where": "a > 40"},
+        ),
+        ({"formula": "y ~ . - w", "model": "huber"}, "w", {"x": ("a", "b"), "model": "huber"}),
+        (
+            {"formula": "y ~ p * a + q * b", "model": "curve", "where": "a > 40"},
+            "b",
+            {"model": "linear", "x": ("a",), "where": "a > 40"},
+        ),
+    ],
+)
+def test_a_missing_column_is_named_and_every_other_setting_stays(options, renamed, expected):
+    data = {name: sample()[name] for name in ("a", "b", "w", "group", "y")}
+    if "." in options.get("formula", ""):
+        del data["group"]
+    study = open_source(data, options)
+    table = read({"other" if name == renamed else name: data[name] for name in data})
+    after, lost = reloaded(study, table, {})
+    assert {name: getattr(after.settings, name) for name in expected} == expected
+    assert f"no longer has “{renamed}”" in lost
+    assert undo(after).settings == study.settings
+
+
+def test_an_earlier_table_is_saved_with_only_the_columns_that_are_used(tmp_path):
+    rows = [f"Secret {n},{n % 2},{row},{n}" for n, row in enumerate(ROWS)]
+    options = {"y": "y", "x": "x", "where": "age < 5"}
+    study = open_source(table_of(tmp_path, rows, "name,flag,x,y,age"), options, watch=True)
+    study = forward(edit(study, {(0, 0): "Secret edit", (3, 3): 8.0}), 3)
+    study = kept_fits.keep_fit(steer(study, {"x": ["x", "flag"]}))
+    after = reloaded(study, table_of(tmp_path, ROWS), {}).study
+    again = reopened(after, tmp_path)
+    with zipfile.ZipFile(tmp_path / "reopened.linreg") as file:
+        assert b"Secret" not in file.read("study.json")
+    back = run_list.select(again, 1)
+    assert list(back.table.by_name) == ["flag", "x", "y", "age"]
+    assert back.answer.raw == approx(np.polyfit([1, 2, 3, 4, 5], [2, 4, 6, 8, 50], 1)[::-1])
+    assert again.kept_fits[0].answer.raw == approx(study.answer.raw)
+
+
+def test_a_lessons_edits_follow_a_return_to_an_earlier_table(tmp_path):
+    study = forward(open_source(table_of(tmp_path, ROWS[3:]), {}, watch=True))
+    study = reloaded(study, table_of(tmp_path, ROWS), {}).study
+    step = LessonStep("", "", study.settings, edits={(5, 1): 1.0})
+    back = run_list.select(with_lesson(study, Lesson(steps=(step,))), 1)
+    assert reopened(back, tmp_path).lesson.steps[0].edits == {(2, 1): 1.0}
 
 
 def test_runs_survive_an_exclusion_and_a_save(tmp_path):

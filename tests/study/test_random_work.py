@@ -85,7 +85,7 @@ def random_action(study, chance):
             lambda study: run_list.delete(study, number),
             partial(revising.exclude, rows=np.array([row])),
             revising.restore,
-            partial(revising.edit, edits={(row, 0): pick([None, 55.5])}),
+            partial(revising.type_cells, texts={(row, 0): pick(["", "55.5"])}),
             partial(revising.set_to_predict, rows=({"a": str(row)},)),
             *[revising.undo] * 3,
             revising.redo,

@@ -12,13 +12,14 @@ from linreg_gui.core.formatting import shortened
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
 from linreg_gui.design import editing
-from linreg_gui.design.expression import Apply, Expression, label, parse, quote_name
+from linreg_gui.design.expression import label, parse, quote_name
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.study import Study
+from linreg_gui.study.used_columns import conjuncts
 
 MAX_VALUES = 40
 MAX_DEGREES = 8
@@ -42,18 +43,12 @@ def edit_formula(workbench: Workbench, edit: Callable[..., editing.Changes], *gi
     change_from(workbench, lambda study: edit(study.table, study.problem.design.formula, *given))
 
 
-def _conjuncts(condition: Expression) -> list[Expression]:
-    if isinstance(condition, Apply) and condition.operation == "and":
-        return [part for operand in condition.operands for part in _conjuncts(operand)]
-    return [condition]
-
-
 def narrow_rows(workbench: Workbench, condition: str, replacing: str | None = None) -> None:
     """Fit only the rows that meet this too. Earlier conditions on just `replacing` are dropped."""
 
     def changes_for(study: Study) -> editing.Changes:
         where, narrowed = study.settings.where, condition
-        for part in reversed(_conjuncts(parse(where, study.table.by_name)) if where else []):
+        for part in reversed(conjuncts(parse(where, study.table.by_name)) if where else []):
             if tuple(part.names) != (replacing,):
                 narrowed = editing.both_conditions(label(part), narrowed)
         return {"where": narrowed}

@@ -8,10 +8,12 @@ import numpy as np
 
 from linreg_gui.core.arrays import Ints
 from linreg_gui.data.editing import parse_cell
+from linreg_gui.data.matching import match_rows
 from linreg_gui.data.table import Table
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.study.actions.steering import steer, with_runs_deleted, with_settings
 from linreg_gui.study.data import Data, Edits
+from linreg_gui.study.row_map import RowMap
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.kinds import row_numbers
 from linreg_gui.study.study import Revision, Study
@@ -73,7 +75,11 @@ def set_to_predict(study: Study, **changes: Any) -> Study:
 
 def returned_to(study: Study, data: Data, settings: Settings) -> Study:
     """With other data and settings altogether. Undo puts the data and the exclusions back."""
-    return undoable(study, with_settings(study, settings, data))
+    after = with_settings(study, settings, data)
+    if data.source is not study.source and study.lesson.steps:
+        rows = RowMap(study.source, data.source, match_rows(study.source, data.source))
+        after = replace(after, lesson=rows.lesson(study.lesson))
+    return undoable(study, after)
 
 
 def record(study: Study, *, merge: bool = False, **changes: Any) -> Study:

@@ -15,6 +15,7 @@ from linreg_gui.study.data import Data
 from linreg_gui.study.runs.stored import StoredRun, restore_runs
 from linreg_gui.study.saved import values
 from linreg_gui.study.saved.archive import Archive, require
+from linreg_gui.study.saved.earlier_tables import without_unused_columns
 from linreg_gui.study.saved.migrations import Manifest, migrated
 from linreg_gui.study.saved.runs import pack_run, unpack_run
 from linreg_gui.study.saved.table import pack_table, unpack_table
@@ -43,6 +44,7 @@ def save_study(study: Study, path: str | os.PathLike[str]) -> None:
 
 
 def write_study(study: Study, out: BinaryIO) -> None:
+    study = without_unused_columns(study)
     with ZipFile(out, "w") as file:
         archive = Archive(file)
         archive.write(MANIFEST, json.dumps(_manifest(study, archive), allow_nan=False).encode())

@@ -1,0 +1,47 @@
+"""Earlier readings of a file are saved with only the columns that their runs and models use.
+
+Otherwise a column that the user has since deleted, such as names, would go out with the study.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from linreg_gui.data.table import Table
+from linreg_gui.study.data import Data
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.study import Study
+from linreg_gui.study.used_columns import columns_by_setting
+
+
+def without_unused_columns(study: Study) -> Study:
+    """The study with its earlier tables cut down. The current table and a canvas stay whole."""
+    report = study.settings.part("report")  # a run takes these on when it is chosen again
+    users: list[tuple[Data, Settings]] = [(fit.data, fit.settings) for fit in study.kept_fits]
+    for run in study.hidden_runs:
+        users += [(run.data, run.settings), (run.data, run.settings.changed(report))]
+    used = defaultdict[Table, set[str]](set)
+    for data, settings in users:
+        if data.source is not study.source and not study.canvas:
+            used[data.source].update(*columns_by_setting(settings, data.source).values())
+    tables = {table: _with_columns(table, names) for table, names in used.items()}
+
+    def cut(data: Data) -> Data:
+        if (table := tables.get(data.source)) is None:
+            return data
+        places = {name: index for index, name in enumerate(table.by_name)}
+        cells = ((row, data.source.columns[i].name, v) for (row, i), v in data.edits.items())
+        return Data(table, {(row, places[name]): v for row, name, v in cells if name in places})
+
+    return replace(
+        study,
+        hidden_runs=tuple(replace(run, data=cut(run.data)) for run in study.hidden_runs),
+        kept_fits=tuple(replace(fit, data=cut(fit.data)) for fit in study.kept_fits),
+    )
+
+
+def _with_columns(table: Table, names: set[str]) -> Table:
+    """The reader's notes can quote any cell, so they go if a column does."""
+    columns = tuple(column for column in table.columns if column.name in names)
+    return (
+        table if len(columns) == len(table.columns) else replace(table, columns=columns, notes=())
+    )

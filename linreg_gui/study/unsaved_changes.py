@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from linreg_gui.study.runs.stored import StoredRun
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Revision, Study
 
-TYPED = ("formula", "where")
-"""Settings that take some thought to write again."""
+TYPED = {name for name, each in SETTINGS.items() if each.kind.form in ("text", "mapping")}
+"""Settings such as a formula or a condition, which take some thought to write again."""
 
 
 class Work(NamedTuple):

@@ -1,12 +1,16 @@
 """The workspaces, panes, hint line, sizes and presenting."""
 
 import re
+from types import SimpleNamespace
 
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtWidgets import QComboBox
 from pytest import approx
 
+from linreg_gui import explore
 from linreg_gui.charts.primitives.palette import LIGHT
+from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.shell import help_texts
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES, RAW
@@ -163,3 +167,39 @@ def test_keys_that_a_mac_laptop_has_exclude_and_restore(user):
 def test_the_help_leaves_the_spelling_of_modifiers_to_the_system():
     texts = " ".join([*help_texts.KEYS, *help_texts.KEYS.values()])
     assert not re.search("Ctrl|Alt", re.sub("{.+?}", "", texts))
+
+
+def test_no_shortcut_types_a_character_on_a_mac(user, monkeypatch):
+    monkeypatch.setattr(help_texts, "sys", SimpleNamespace(platform="darwin"))
+    window = user.start(HOUSES)
+    shortcuts = [key.toString() for each in window.actions() for key in each.shortcuts()]
+    assert not [key for key in shortcuts if key.startswith("Alt")]
+    user.key(Key.Key_3, CTRL | Qt.KeyboardModifier.AltModifier)
+    user.settle()
+    assert window.analyse.pane_with("predict").page("predict").isVisible()
+
+
+def test_screen_readers_get_plain_text_and_a_name_for_each_plot(user):
+    def spoken(item):
+        yield item.text(QAccessible.Text.Name), item.text(QAccessible.Text.Description)
+        for index in range(item.childCount()):
+            yield from spoken(item.child(index))
+
+    window = user.start(HOUSES)
+    user.switch("analyse")
+    texts = list(spoken(QAccessible.queryAccessibleInterface(window)))
+    assert len(texts) > 200 and not [each for each in texts if "<qt>" in "".join(each)]
+    for plot in window.findChildren(Plot):
+        for part in (plot.canvas, plot.canvas.viewport()):
+            assert plot.title in next(spoken(QAccessible.queryAccessibleInterface(part)))[0]
+
+
+def test_the_first_window_leaves_room_on_the_screen_for_its_frame(user):
+    user.window = window = explore()
+    room = window.screen().availableGeometry()
+    assert room.contains(QRect(window.pos(), window.size() + QSize(8, 32)))
+    user.start(HOUSES)
+    for name in ("watch", "analyse"):
+        user.switch(name)
+        least = user.window.minimumSizeHint()
+        assert least.width() < 1350 and least.height() < 680  # 1366 × 768, less a task bar

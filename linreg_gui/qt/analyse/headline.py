@@ -13,7 +13,7 @@ from linreg_gui.presentation.result_tables import cell
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.table.text_table import DIGITS
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import tip
+from linreg_gui.qt.widgets.basics import explain
 from linreg_gui.qt.workbench import Workbench
 
 MARGIN = 8
@@ -61,8 +61,7 @@ class Headline(AsyncView):
     def present(self, content: list[HeadlineFigure]) -> None:
         self.figures = content
         text = "\n".join(f"{figure.label}: {figure.value}" for figure in content)
-        self.setAccessibleDescription(text)
-        self.setToolTip(tip(text))
+        explain(self, text)
         self.update()
 
     def show_message(self, reason: str) -> None:

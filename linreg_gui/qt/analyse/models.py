@@ -103,8 +103,7 @@ class ModelsPanel(AsyncView):
             self._do(partial(_returned_to, index=column - 1))
 
     def _remove(self) -> None:
-        if self._current is not None:
-            self._do(partial(kept_fits.delete_fit, index=self._current))
+        self._do(_without_current)
 
     def _ask_name(self) -> None:
         if (index := self._current) is None:
@@ -135,6 +134,12 @@ class ModelsPanel(AsyncView):
     def show_message(self, reason: str) -> None:
         study = self.workbench.study
         self.present(Models(NO_TABLE, [reason], kept_fits.current_fit(study) if study else None))
+
+
+def _without_current(study: Study) -> Study:
+    """The model is looked up now, or a double click would delete the next one too."""
+    index = kept_fits.current_fit(study)
+    return study if index is None else kept_fits.delete_fit(study, index)
 
 
 def _returned_to(study: Study, index: int) -> Study:

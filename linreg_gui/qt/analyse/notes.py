@@ -12,7 +12,7 @@ from linreg_gui.core.formatting import shortened
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.presentation.summary import all_notes
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import button, label, literal, row, stack, tip
+from linreg_gui.qt.widgets.basics import button, explain, label, literal, row, stack
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.workbench import Workbench
 
@@ -36,13 +36,13 @@ class NotesLine(QWidget):
         self._fix = first.fixes[0] if first and first.fixes else None
         text = shortened(str(first or ""), LONGEST_NOTE)
         self.link.setText(f"{len(notes)} notes: {text}" if len(notes) > 1 else text)
-        self.link.setToolTip(tip("\n".join(shortened(str(note), 400) for note in notes[:10])))
+        explain(self.link, "\n".join(shortened(str(note), 400) for note in notes[:10]))
         self.link.setEnabled(bool(notes))
         self.fix.setVisible(self._fix is not None)
         if self._fix:
             self.fix.setText(literal(self._fix.label))
             self.fix.setAccessibleName(self._fix.label)
-            self.fix.setToolTip(tip(text))
+            explain(self.fix, text)
 
 
 def _content(scene: Scene) -> list[Note]:

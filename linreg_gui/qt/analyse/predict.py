@@ -22,13 +22,14 @@ from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predi
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.table.editable_view import EditableView
 from linreg_gui.qt.table.text_table import Remarks
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.dialogs import ask_to_open
-from linreg_gui.qt.widgets.table_view import Index, TableView
+from linreg_gui.qt.widgets.table_view import Index
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.predicting import rows_for_model
 from linreg_gui.study.actions.revising import set_to_predict
@@ -104,7 +105,7 @@ class PredictPanel(AsyncView):
         super().__init__(workbench, "Predictions")
         self._exports, self.model = exports, PredictModel()
         self._documents = documents
-        self.table = TableView(
+        self.table = EditableView(
             self.model,
             "Predictions",
             "Type or paste new values. CI bounds the mean there, and PI one new observation.",
@@ -154,8 +155,9 @@ class PredictPanel(AsyncView):
         predictions, remarks = content
         if predictions is not self.model.predictions:
             place, column = self.table.currentIndex().row(), self.table.currentIndex().column()
+            at_end = place == self.model.length - 1 and not self.table.editing
             self.table.fit_columns(shrink=self.model.show(predictions))
-            if place >= 0 and not self.table.currentIndex().isValid():
+            if place >= 0 and (at_end or not self.table.currentIndex().isValid()):
                 self.table.setCurrentIndex(self.model.index(self.model.length - 1, column))
         self.remarks.say(*remarks)
 

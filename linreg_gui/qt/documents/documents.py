@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linreg_gui.core.atomic import refuse_to_overwrite
 from linreg_gui.core.errors import Fix, InputError
@@ -27,8 +27,8 @@ from linreg_gui.study.actions.opening import READING, open_source, split
 from linreg_gui.study.actions.predicting import open_rows_to_predict
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.saved.file import SUFFIX, is_study, open_study, save_study
-from linreg_gui.study.study import Study
-from linreg_gui.study.unsaved_changes import Work, work_in
+from linreg_gui.study.study import DefaultColumns, Study
+from linreg_gui.study.unsaved_changes import TYPED, Work, work_in
 from linreg_gui.study.view import View
 
 MAX_RECENT = 10
@@ -81,12 +81,26 @@ class Documents(QObject):
         study = self._workbench.study
         return bool(study and self._work(study) != self._saved)
 
+    def would_lose_work(self) -> bool:
+        """Whether anything is unsaved, counting half-typed text and changes still being fitted."""
+        self._commit_typing()
+        return self.unsaved or any(
+            self.path or not move.changes or TYPED & {n for n, v in dict(move.changes).items() if v}
+            for move in self._workbench.controller.revisions
+        )
+
+    def _commit_typing(self) -> None:
+        """A field or a cell's editor commits its text when it loses the focus."""
+        if isinstance(field := self._window.focusWidget(), QLineEdit) and field.isModified():
+            field.clearFocus()
+
     @property
     def rereadable(self) -> bool:
         return _rereadable(self.source)
 
     def with_view(self, study: Study) -> Study:
-        return replace(study, view=self._workbench.view)
+        """The study to save or export. By doing either, the user accepts a guessed target."""
+        return replace(study, view=self._workbench.view, defaults=DefaultColumns())
 
     def _work(self, study: Study) -> Work:
         return work_in(study, every_setting=self.path is not None)
@@ -101,7 +115,7 @@ class Documents(QObject):
             if then:
                 then()
 
-        workbench.controller.do(replace(move, then=done))
+        workbench.controller.do(replace(move, then=done, steps=True))
 
     def open(
         self, source: object, options: Mapping[str, Any] | None = None, *, example: bool = False
@@ -153,8 +167,8 @@ class Documents(QObject):
         source, chosen, study = self.source, options or self.options, self._workbench.study
         if not (study and self.rereadable):
             return
-        if (controller := self._workbench.controller).revising:
-            controller.after_revisions(partial(self.reload, options, changes))
+        self._commit_typing()
+        if self._workbench.controller.wait_for_moves(partial(self.reload, options, changes)):
             return
         was_unsaved = self.unsaved
         lost: list[str] = []
@@ -236,9 +250,10 @@ class Documents(QObject):
 
     def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
         """With `ask`, under a name that the user chooses. `then` follows a save that went well."""
-        if (controller := self._workbench.controller).revising:
-            controller.after_revisions(partial(self.save, then, ask=ask))
-        elif ask or self.path is None:
+        self._commit_typing()
+        if self._workbench.controller.wait_for_moves(partial(self.save, then, ask=ask)):
+            return
+        if ask or self.path is None:
             ask_to_save(
                 self._window, "Save the study", self.stem + SUFFIX, partial(self._write, then)
             )
@@ -281,11 +296,11 @@ class Documents(QObject):
         workbench.write(work, path.name, done)
 
     def confirm(self, then: Callable[[], object]) -> None:
-        """Go on at once, or after asking what is to become of unsaved work."""
-        if (controller := self._workbench.controller).revising:
-            controller.after_revisions(partial(self.confirm, then))
-            return
-        if not self.unsaved:
+        """Go on at once, or after asking what is to become of unsaved work.
+
+        Work that is done while the study is being written is asked about in its turn.
+        """
+        if not self.would_lose_work():
             then()
             return
         ask(
@@ -294,7 +309,7 @@ class Documents(QObject):
             "Save your work in a study first?",
             "A study holds the data with your edits, runs and models. "
             "The data file itself is never changed.",
-            {"Save": partial(self.save, then), "Discard": then},
+            {"Save": partial(self.save, partial(self.confirm, then)), "Discard": then},
         )
 
     def close(self) -> None:

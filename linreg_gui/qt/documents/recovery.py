@@ -60,11 +60,19 @@ class RecoveryCopy:
         with suppress(OSError):
             paths = (data_folder() / "recovery").glob("*" + SUFFIX)
             for path in sorted(paths, key=os.path.getmtime, reverse=True):
-                if (copy := cls(path))._lock.tryLock(0):
+                if (copy := cls(path))._claim():
                     if path.stat().st_size:
                         return copy
                     copy.remove()
         return None
+
+    def _claim(self) -> bool:
+        """Take the lock, unless a running process holds its file open.
+
+        `tryLock` alone never takes a lock that is empty, or that names another machine.
+        """
+        lock = self._lock
+        return lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0))
 
     def origin(self) -> Origin:
         try:

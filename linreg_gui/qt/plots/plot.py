@@ -36,8 +36,9 @@ class Plot(AsyncView):
         self.chart = chart
         self.strip, self.canvas = Strip(), Canvas()
         stack(self, self.strip, self.canvas)
-        self.canvas.setAccessibleName(title)
-        self.canvas.setAccessibleDescription(GESTURES)
+        for part in (self.canvas, self.canvas.viewport()):
+            part.setAccessibleName(f"{title} plot")
+            part.setAccessibleDescription(GESTURES)
         self._home = button("Reset zoom", GESTURES, partial(self.canvas.set_zoom, None))
         self._home.setParent(self.canvas)
         self._home.hide()

@@ -8,7 +8,7 @@ from linreg_gui.charts.primitives import strip
 from linreg_gui.charts.primitives.figure import Box, Key
 from linreg_gui.qt.plots.painting import Surface, paint_mark
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import tip
+from linreg_gui.qt.widgets.basics import explain
 
 MARGIN = 8
 MAX_ROWS = 5
@@ -28,7 +28,7 @@ class Strip(QWidget):
         if keys != self.keys or shrink:
             self.keys = keys
             text = "\n".join(key.text for key in keys)
-            self.setToolTip(tip(text))
+            explain(self, text)
             self.setAccessibleName(text)
             self._lay_out(shrink)
 

@@ -13,7 +13,7 @@ from linreg_gui.data.table import Table
 from linreg_gui.design.expression import FUNCTIONS, ExpressionError, quote_name
 from linreg_gui.presentation.models_table import formula_line
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import described, tip
+from linreg_gui.qt.widgets.basics import described, explain
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings.declarations import SETTINGS
@@ -87,7 +87,7 @@ class ExpressionField(QLineEdit):
     def _take_back(self) -> None:
         self.mistake = None
         self.setText(self._accepted)
-        self.setToolTip(tip(f"{shortened(self._accepted, 2000)}\n\n{self._explanation}".strip()))
+        explain(self, f"{shortened(self._accepted, 2000)}\n\n{self._explanation}".strip())
         if not self.hasFocus():
             self.home(False)
         self.update()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QWidget
 
 from linreg_gui.qt.settings.controls import Control, control_for
-from linreg_gui.qt.widgets.basics import label, row, small_button, styled, tip
+from linreg_gui.qt.widgets.basics import explain, label, row, small_button, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings.declarations import SETTINGS, Group
@@ -65,7 +65,7 @@ class SettingsForm(QWidget):
             self._form.addRow(control.widget)
         else:
             caption = _Caption(control.setting.label)
-            caption.setToolTip(tip(control.explanation))
+            explain(caption, control.explanation)
             self._form.addRow(caption, control.widget)
         if control.slider:
             self._form.addRow(control.slider)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
 from linreg_gui.models.curve.gallery import CURVES, ReadyCurve
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import tip
+from linreg_gui.qt.widgets.basics import explain, tip
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.settings.declarations import Settings
@@ -49,7 +49,7 @@ class CurveGallery(Choice):
         if self.count() != before:
             self._draw()
         chosen = CURVES.get(settings.curve or "")
-        self.setToolTip(tip(_explanation(chosen) if chosen else "Choose a ready equation"))
+        explain(self, _explanation(chosen) if chosen else "Choose a ready equation")
 
     def _draw(self) -> None:
         colour, line = theme.colour(theme.palette_of(self), "run0"), self.fontMetrics().height()

@@ -1,12 +1,19 @@
 """The Help menu's two boxes."""
 
 import re
+import sys
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.version import VERSION
+
+
+def page_key(key: str) -> str:
+    """The shortcut for a tab on this system. On a Mac, Alt and a digit type a character."""
+    return key.replace("Alt+", "Ctrl+Alt+") if sys.platform == "darwin" else key
+
 
 KEYS = {
     "Space": "Play or pause",
@@ -15,7 +22,7 @@ KEYS = {
     "{End} or {Ctrl+Return}": "Run to the end",
     "[ and ]": "Slower, faster",
     "{F6} or {Ctrl+D}": "Switch between Watch and Analyse",
-    "{Ctrl+1} …, {Alt+1} …": "Go to a tab, as listed under View",
+    "{Ctrl+1} …, {" + page_key("Alt+1") + "} …": "Go to a tab, as listed under View",
     "{F11} or {Ctrl+Shift+P}": "Present, in full screen",
     "{Ctrl++} and {Ctrl+-}": "Larger, smaller; {Ctrl+0} gives the usual size",
     "{Esc}": "Leave a maximised pane, or cancel slow work",

@@ -13,6 +13,7 @@ from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from linreg_gui.core import assets
+from linreg_gui.core.formatting import count
 from linreg_gui.data.read import Pasted
 from linreg_gui.qt.documents.documents import Documents, recent_files
 from linreg_gui.qt.lessons.editor import edit_lesson
@@ -196,8 +197,15 @@ class Menus(QObject):
 
     def _on_selection(self, change: Callable[..., Study]) -> None:
         selection = self._workbench.selection
-        self._revise(partial(change, rows=selection and np.flatnonzero(selection.rows)))
+        rows = selection and np.flatnonzero(selection.rows)
+        self._workbench.controller.do(Move(partial(change, rows=rows), then=self._count_excluded))
         self._workbench.select(None)
+
+    def _count_excluded(self) -> None:
+        """Say what happened, as a stray Del or Ins may change rows that are out of sight."""
+        assert self._workbench.study is not None
+        rows = count(len(self._workbench.study.settings.exclude), "row")
+        self._workbench.said.emit(f"{rows} now excluded. Undo takes this back.")
 
     def _examples_menu(self) -> None:
         self.examples = self._menu("&Lessons")
@@ -290,7 +298,9 @@ class Menus(QObject):
         pages = self.view.addMenu("&Go to")
         for name, (title, key) in PAGES.items():
             show = partial(window.show_page, name)
-            pages.addAction(made := action(window, f"show_{name}", title, title, show, key))
+            pages.addAction(
+                made := action(window, f"show_{name}", title, title, show, help_texts.page_key(key))
+            )
             window.addAction(made)
         present_help = "Full screen, with large text and thick lines"
         add(

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
 
-from linreg_gui.qt.widgets.basics import label, styled, tabbed, tip
+from linreg_gui.qt.widgets.basics import explain, label, styled, tabbed
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.study import Study
@@ -38,11 +38,11 @@ class Pane(QFrame):
         self.bar.setElideMode(Qt.TextElideMode.ElideRight)
         for index, page in enumerate(pages.values()):
             self.bar.addTab(page.title)
-            self.bar.setTabToolTip(index, tip(page.explanation))
+            self.bar.setTabToolTip(index, page.explanation)  # screen readers read it as it is
         self.bar.currentChanged.connect(lambda index: self.turn_to(list(pages)[index]))
         first = pages[self.current]
         title = styled(label(first.title), "title")
-        title.setToolTip(tip(first.explanation))
+        explain(title, first.explanation)
         title.setIndent(7)
         self.maximise = IconButton("maximise", "Maximise", "Fill the window with this, or go back")
         self.maximise.clicked.connect(self._toggle_size)

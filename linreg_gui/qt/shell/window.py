@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QSizePolicy,
     QStackedWidget,
+    QTableView,
     QWidget,
 )
 
@@ -41,6 +42,9 @@ if TYPE_CHECKING:
 
 SCALES = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
 SIZE = 1280, 800
+FRAME = QSize(16, 48)
+"""Room for the title bar and the borders, whose size is not known until the window is shown."""
+
 MOVING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
@@ -83,7 +87,7 @@ class Window(QMainWindow):
         self.workbench.controller.reported.connect(self._mark_edits)
         self.workbench.written.connect(self._close_if_waiting)
         self._leaving = self._closing_soon = False
-        self.resize(self.screen().availableSize().boundedTo(QSize(*SIZE) * self.scale))
+        self._centre_on_screen(QSize(*SIZE) * self.scale)
         if isinstance(geometry := preferences().value("layout/window"), QByteArray):
             self.restoreGeometry(geometry)
         self._pages.setFocus()
@@ -140,6 +144,12 @@ class Window(QMainWindow):
         self.rescale(scale)
         if not (self.isMaximized() or self.isFullScreen()):
             self._fit_on_screen(size)
+
+    def _centre_on_screen(self, size: QSize) -> None:
+        room = self.screen().availableGeometry()
+        self.resize(size.boundedTo(room.size() - FRAME))
+        spare = (room.size() - FRAME - self.size()) / 2
+        self.move(room.topLeft() + QPoint(spare.width(), spare.height()))
 
     def _fit_on_screen(self, size: QSize) -> None:
         """Resize, as far as the screen allows, and stay on it."""
@@ -214,7 +224,12 @@ class Window(QMainWindow):
                 focus, QAbstractButton | QStackedWidget | None
             )
             plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            if ticking or (moving and (plain or isinstance(focus, QAbstractItemView))):
+            # Del in a table that has no use for it must not exclude rows of the data.
+            deleting = event.key() == Qt.Key.Key_Delete and (
+                isinstance(focus, QTableView)
+                and self.menus.actions["exclude"] not in focus.actions()
+            )
+            if ticking or deleting or (moving and (plain or isinstance(focus, QAbstractItemView))):
                 event.accept()
                 return True
         return super().event(event)
@@ -245,7 +260,6 @@ class Window(QMainWindow):
     def _close_if_waiting(self, written: bool) -> None:
         """After a failed write the window stays, to say so."""
         waiting, self._closing_soon = self._closing_soon, False
-        self._leaving &= written
         if waiting and written:
             self.close()
 
@@ -256,9 +270,9 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workbench.writing:
             event.ignore()
-            self._closing_soon = True
+            self._closing_soon, self._leaving = True, False
             return
-        if (self.documents.unsaved or self.workbench.controller.revising) and not self._leaving:
+        if not self._leaving and self.documents.would_lose_work():
             event.ignore()
             self.documents.confirm(self._leave)
             return

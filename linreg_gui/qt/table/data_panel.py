@@ -15,12 +15,12 @@ from linreg_gui.data.table import Column
 from linreg_gui.qt.settings.column_menu import ColumnMenu, empty
 from linreg_gui.qt.table.cell_menu import add_conditions
 from linreg_gui.qt.table.data_model import TableModel
+from linreg_gui.qt.table.editable_view import EditableView
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.threads.workers import Latest
-from linreg_gui.qt.widgets.basics import action, action_button, row, stack, tip
+from linreg_gui.qt.widgets.basics import action, action_button, explain, row, stack
 from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.elided import LinkButton
-from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.revising import type_cells
 from linreg_gui.study.study import Study
@@ -62,11 +62,12 @@ class DataPanel(QWidget):
         self._workbench = workbench
         self._bold_headings: tuple[str, ...] = ()
         self.model = TableModel(self)
-        self.table = TableView(self.model, "Data", "")
-        self.table.setObjectName("table")
-        self.table.setToolTip(
-            tip("Click a heading to sort. Double-click a cell to edit. Right-click for more.")
+        self.table = EditableView(
+            self.model,
+            "Data",
+            "Click a heading to sort. Double-click a cell to edit. Right-click for more.",
         )
+        self.table.setObjectName("table")
         triggers = QTableView.EditTrigger
         self.table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
         sort = action(
@@ -131,7 +132,7 @@ class DataPanel(QWidget):
         self.summary.setText(", ".join(filter(None, facts)))
         notes = map(str, (*table.notes, *design.notes))
         told = [self.summary.text(), *notes, "Click for the import options."]
-        self.summary.setToolTip(tip("\n".join(told)))
+        explain(self.summary, "\n".join(told))
 
     @Slot(QPoint)
     def _open_cell_menu(self, position: QPoint) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation import result_tables
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import stack, styled, tip
+from linreg_gui.qt.widgets.basics import explain, stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.widgets.table_view import GridView
 from linreg_gui.qt.workbench import Workbench
@@ -32,7 +32,7 @@ class Remarks(QWidget):
 
     def say(self, *sentences: str) -> None:
         self._lines.setText(" ".join(filter(None, sentences)))
-        self.setToolTip(tip("\n".join(filter(None, sentences))))
+        explain(self, "\n".join(filter(None, sentences)))
         self.setVisible(any(sentences))
 
     def text(self) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer, Slot
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.errors import InputError
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.workbench import Workbench
 
@@ -19,6 +20,23 @@ PATIENCE = 0.3
 
 SLOW = 0.05
 """A view that takes this many seconds waits for a slider to rest, so that the fit keeps up."""
+
+DIM_AFTER_MS = 200
+"""Content that is out of date for this long is dimmed. A quick update then causes no flicker."""
+
+
+class Veil(QWidget):
+    """A translucent layer that dims its parent, whatever the parent's size."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.resize(30_000, 30_000)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), theme.colour(theme.palette_of(self), "paper", 0.7))
 
 
 class AsyncView(QWidget):
@@ -35,7 +53,11 @@ class AsyncView(QWidget):
         self._seconds = 0.0  # how long the latest content has taken
         self._latest = Latest(workbench.pool, self._arrive, self._fail, f"Working out: {title}")
         self.setAccessibleName(title)
+        self._veil = Veil(self)
+        self._dim_timer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
+        self._dim_timer.timeout.connect(self._dim)
         workbench.changed.connect(self.refresh)
+        workbench.controller.acted.connect(self._check_age)
         workbench.controller.opened.connect(self._leave_data)
 
     def builder(self) -> Callable[[Scene], Any]:
@@ -52,8 +74,35 @@ class AsyncView(QWidget):
     def scene(self) -> Scene | None:
         return self.workbench.scene()
 
+    @property
+    def dimmed(self) -> bool:
+        return self._veil.isVisible()
+
+    @property
+    def _out_of_date(self) -> bool:
+        """Whether the content is of an earlier fit, or a change to the fit is under way."""
+        study = self.workbench.study
+        if not (self.shown and study and self.isVisible()):
+            return False
+        changing = bool(self.workbench.controller.revisions)
+        return changing or self.shown.study.inference is not study.inference
+
+    @Slot()
+    def _check_age(self) -> None:
+        if not self._out_of_date:
+            self._dim_timer.stop()
+            self._veil.hide()
+        elif not self._dim_timer.isActive():
+            self._dim_timer.start()
+
+    @Slot()
+    def _dim(self) -> None:
+        self._veil.setVisible(self._out_of_date)
+        self._veil.raise_()
+
     @Slot()
     def refresh(self) -> None:
+        self._check_age()
         if not self.isVisible() or not (scene := self.scene()):
             return
         task = self._latest.task
@@ -74,10 +123,13 @@ class AsyncView(QWidget):
 
     def _arrive(self, built: tuple[Scene, Any, float]) -> None:
         self.shown, content, self._seconds = built
+        self._dim_timer.stop()  # a view that keeps up with a slider is not dimmed
+        self._check_age()
         self.present(content)
 
     def _fail(self, error: BaseException) -> None:
         self.shown = self._asked
+        self._check_age()
         self.show_message(str(error) if isinstance(error, InputError) else "Not worked out.")
         if not isinstance(error, InputError):
             self.workbench.report(error)
@@ -99,6 +151,7 @@ class AsyncView(QWidget):
         if self.shown:
             self.show_message("")
         self.shown = self._asked = None
+        self._check_age()
 
     def showEvent(self, event: QShowEvent) -> None:
         study = self.workbench.study

@@ -90,13 +90,15 @@ class Controller(QObject):
         return any(move.opens for move in self._moves)
 
     @property
-    def revising(self) -> bool:
-        """Whether an edit, or other work of the user's, has yet to reach the study."""
-        return not self.loading and any(not (move.steps or move.changes) for move in self._moves)
+    def revisions(self) -> list[Move]:
+        """The waiting moves that change the study's data or settings."""
+        return [] if self.loading else [move for move in self._moves if not move.steps]
 
-    def after_revisions(self, then: Callable[[], object]) -> None:
-        """Call `then` once the moves that are waiting have been made."""
-        self.do(Move(lambda study: study, then=then, steps=True))
+    def wait_for_moves(self, then: Callable[[], object]) -> bool:
+        """If moves on this study are waiting, call `then` after them and return True."""
+        if waiting := self.pending and not self.loading:
+            self.do(Move(lambda study: study, then=then, steps=True))
+        return waiting
 
     @Slot()
     def _report(self) -> None:

@@ -10,7 +10,7 @@ from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.settings.controls import ChoiceControl, NumberControl
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import described, label, row, stack, styled, tip
+from linreg_gui.qt.widgets.basics import described, explain, label, row, stack, styled
 from linreg_gui.qt.widgets.elided import Elided
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
@@ -54,7 +54,7 @@ class SolverControls(QWidget):
         self._alpha = alpha = NumberControl(workbench, SETTINGS["alpha"])
         assert alpha.slider is not None
         self._slider, self._symbol = alpha.slider, styled(label("α"), "title")
-        self._symbol.setToolTip(tip(alpha.explanation))
+        explain(self._symbol, alpha.explanation)
         self._symbol.setIndent(6)
         self._solver.box.setMinimumContentsLength(15)
         self._search.box.setMinimumContentsLength(11)
@@ -84,7 +84,7 @@ class SolverControls(QWidget):
             explanation += (
                 f" Above {format_number(limit, 3)}, the underlined part, a run is unstable."
             )
-        self._slider.setToolTip(tip(explanation))
+        explain(self._slider, explanation)
 
 
 class WatchToolbar(QWidget):
@@ -101,6 +101,7 @@ class WatchToolbar(QWidget):
             actions[name].setIcon(made.icon())
             actions[name].setIconVisibleInMenu(False)
             made.setDefaultAction(actions[name])
+            explain(made, actions[name].whatsThis())
         right = Qt.AlignmentFlag.AlignRight
         self.step = styled(described(Elided(right), "Step", "The step on show"), "title")
         self.status = styled(described(Elided(right), "Status", "Where the run stands"), "muted")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QWidget
 
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import button, described, literal, styled, tip
+from linreg_gui.qt.widgets.basics import button, described, explain, literal, styled
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.widgets.icon_button import IconButton
@@ -45,7 +45,7 @@ class Banner(QWidget):
 
     def say(self, text: str, actions: Sequence[Button] = (), tint: str = "accent") -> None:
         self.message.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
-        self.message.setToolTip(tip(self.message.text()))
+        explain(self.message, self.message.text())
         for made, (title, _) in zip(self.buttons, actions, strict=False):
             if made.accessibleName() != title:
                 short = title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"

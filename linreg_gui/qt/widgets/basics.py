@@ -82,7 +82,9 @@ def action(
     made.setObjectName(name)
     made.setShortcuts([QKeySequence(key) for key in keys])
     shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    made.setToolTip(tip(f"{explanation} ({shortcut})" if keys else explanation))
+    text = f"{explanation} ({shortcut})" if keys else explanation
+    made.setToolTip(tip(text))
+    made.setWhatsThis(text)
     made.triggered.connect(lambda: triggered())
     return made
 
@@ -136,7 +138,7 @@ def small_button(text: str, explanation: str, clicked: Callable[[], object]) -> 
 
 
 def action_button(source: QAction, *, text: bool = True) -> QToolButton:
-    made = tabbed(QToolButton(autoRaise=True), source.iconText(), "")
+    made = tabbed(QToolButton(autoRaise=True), source.iconText(), source.whatsThis())
     made.setDefaultAction(source)
     if text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -204,6 +204,10 @@ class Model(QAbstractTableModel):
     def reshape(self, headings: list[str], length: int) -> bool:
         """Announce new content. True if the columns are other ones."""
         other = headings != self.headings
+        if not other and length == self.length + 1:  # a reset would close an open editor
+            self.beginInsertRows(ROOT, self.length, self.length)
+            self.length = length
+            self.endInsertRows()
         if other or length != self.length:
             self.beginResetModel()
             self.headings, self.length = headings, length

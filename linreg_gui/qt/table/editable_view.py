@@ -1,0 +1,59 @@
+"""A table view whose cells can be edited while the study updates behind it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QModelIndex, Qt
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
+
+from linreg_gui.qt.widgets.table_view import Index, TableView
+
+Cursor = QAbstractItemView.CursorAction
+
+
+class EditableView(TableView):
+    _initial_text = ""  # of the open editor
+
+    @property
+    def editing(self) -> bool:
+        return self.state() == QAbstractItemView.State.EditingState
+
+    def edit(  # type: ignore[override]
+        self,
+        index: Index,
+        trigger: QAbstractItemView.EditTrigger = QAbstractItemView.EditTrigger.AllEditTriggers,
+        event: QEvent | None = None,
+    ) -> bool:
+        was_open = self.indexWidget(index) is not None
+        began = super().edit(index, trigger, event)  # type: ignore[arg-type]
+        if not was_open and isinstance(editor := self.indexWidget(index), QLineEdit):
+            self._initial_text = editor.text()
+        return began
+
+    def commitData(self, editor: QWidget) -> None:
+        """Commit only a changed text. The editor's own may be out of date, or cut to its limit."""
+        if isinstance(editor, QLineEdit) and editor.text() != self._initial_text:
+            self._initial_text = editor.text()
+            super().commitData(editor)
+
+    def dataChanged(self, first: Index, last: Index, roles: Sequence[int] = ()) -> None:
+        """Leave an open editor alone. Qt would replace its text and drop its selection."""
+        if self.editing:
+            self.viewport().update()
+        else:
+            super().dataChanged(first, last, roles)
+
+    def moveCursor(self, action: Cursor, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab and Shift+Tab go to the nearest editable cell, and stop at the table's ends."""
+        if action not in (Cursor.MoveNext, Cursor.MovePrevious):
+            return super().moveCursor(action, modifiers)
+        model, at = self.model(), self.currentIndex()
+        width, direction = model.columnCount(), 1 if action == Cursor.MoveNext else -1
+        for distance in range(1, width + 1):
+            place = at.row() * width + at.column() + direction * distance
+            index = model.index(*divmod(place, width))
+            if index.isValid() and index.flags() & Qt.ItemFlag.ItemIsEditable:
+                return index
+        return QModelIndex()
+
+    def keyboardSearch(self, text: str) -> None:
+        """Ignore a stray key. Qt would search every row for it, and move the selection."""

@@ -15,9 +15,10 @@ from linreg_gui.design.replicates import NO_WEIGHTS, REPLICATE_WEIGHTS
 from linreg_gui.design.roles import ROLES
 from linreg_gui.design.target import Encoding, as_numbers
 
-RECIPROCAL_WEIGHTS = ("1/x", "1/x^2", "1/x²")
-"""In these weights, x stands for the first numeric predictor."""
+RECIPROCAL_WEIGHTS = ("1/x", "1/x^2", "1/x²", "1/y", "1/y^2", "1/y²")
+"""In these weights, x stands for the first numeric predictor, and y for the target's column."""
 
+READY_WEIGHTS = (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS)
 MAX_DEGREE = 30
 
 
@@ -145,11 +146,18 @@ class Formula:
             if variable := _role_variable(table, name, text):
                 variables[name] = variable
             elif text in RECIPROCAL_WEIGHTS:
-                if not (numeric := self.numeric_columns(table)):
-                    raise InputError(f"Weights of {text} need a numeric predictor.", [NO_WEIGHTS])
-                expression = substitute(parse(text), {"x": Name(numeric[0])})
+                expression = substitute(parse(text), self._reciprocal_names(table, text))
                 variables[name] = Variable.of(expression, text)
         return variables
+
+    def _reciprocal_names(self, table: Table, weights: str) -> dict[str, Name]:
+        if "y" in weights:
+            if table[self.y].kind == "text":
+                raise InputError(f"Weights of {weights} need a numeric target.", [NO_WEIGHTS])
+            return {"y": Name(self.y)}
+        if not (numeric := self.numeric_columns(table)):
+            raise InputError(f"Weights of {weights} need a numeric predictor.", [NO_WEIGHTS])
+        return {"x": Name(numeric[0])}
 
     @cache_last
     def terms_on(self, table: Table) -> tuple[FormulaTerm, ...]:
@@ -193,7 +201,7 @@ def _role_variable(table: Table, role: str, text: str) -> Variable | None:
     """The column of this name, or else the expression. None for ready weights, such as 1/x."""
     if text in table.by_name or not ROLES[role].expression:
         return Variable.of_column(table[text].name)
-    if role == "weights" and text in (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS):
+    if role == "weights" and text in READY_WEIGHTS:
         return None
     try:
         return Variable.of(bind(parse(text, table.by_name), table), text)

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats, Ints
-from linreg_gui.core.errors import InputError
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column, Table, closest
 from linreg_gui.design.coding import baseline_place, basis_for, middle
-from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula, role_columns
+from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.notes import SingleLevel, UnseenLevel
 from linreg_gui.design.replicates import blank_error
@@ -217,14 +217,15 @@ def _with_roles(design: Design, fitted: Design) -> Design:
     if not formula.roles:
         return design
     rows = slice(None) if design.subset is None else design.subset
+    columns = {column.name: column.values[rows] for column in formula.columns(table)}
     if formula.roles.get("weights") in RECIPROCAL_WEIGHTS:
         weight = formula.role_variables(table)["weights"]
-        if (name := weight.columns[0]) != weight.column and not design.values[name].all():
+        name = weight.columns[0]
+        if name in design.values and not weight.column and not columns[name].all():
             raise blank_error(weight.name, name, fitted.values[name], fitted.y, formula.where)
-    others = {name: table[name].values[rows] for name in role_columns(table, formula.roles)}
     roles = {
         role: _checked(table, formula, role, values, rows)
-        for role, values in role_values(fitted, {**others, **design.values}).items()
+        for role, values in role_values(fitted, columns).items()
     }
     with np.errstate(all="ignore"):
         weights = row_weights(roles)
@@ -242,6 +243,7 @@ def _checked(
         rule = "not negative" if ROLES[role].zero_note else "above 0"
         raise InputError(
             f"{role.capitalize()} must be finite and {rule}, but “{formula.roles[role]}” is "
-            f"{values[bad[0]]:g} on line {_line(table, rows, bad[0])}."
+            f"{values[bad[0]]:g} on line {_line(table, rows, bad[0])}.",
+            [Fix(f"Fit without {role}", {role: None})],
         )
     return values

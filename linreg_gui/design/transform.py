@@ -20,7 +20,7 @@ from linreg_gui.design.expression import (
 )
 from linreg_gui.design.factors import Variable
 
-# p is max(h, 0). An interval can reach below 0, where a root or a power has no values.
+# p is max(h, 0) and n is max(−h, 0). An interval can reach below 0, outside a function's range.
 _INVERSES = {
     "log": "exp(h)",
     "log10": "10^h",
@@ -73,7 +73,7 @@ def transform_of(target: Variable, y: Floats) -> Transform | None:
     """None unless the target is a function of one column that can be undone on its values y."""
     if len(target.columns) != 1:
         return None
-    inverse = _unwound(target.expression)
+    inverse = _unwound(target.expression, {target.columns[0]: y[:1]})
     if inverse is None:
         return None
     ends = np.array([y.min(), y.max()])
@@ -84,14 +84,20 @@ def transform_of(target: Variable, y: Floats) -> Transform | None:
     return transform if np.allclose(back, ends, 1e-6, 1e-6 * float(np.ptp(ends))) else None
 
 
-def _unwound(node: Expression) -> Expression | None:
-    """The column as an expression of h, by undoing one operation after another."""
+def _unwound(node: Expression, row: Mapping[str, Floats]) -> Expression | None:
+    """The column as an expression of h, by undoing one operation after another.
+
+    Where an operation has a negative and a positive branch, as 1/y has, `row` shows which.
+    """
     inverse: Expression = Name("h")
     while isinstance(node, Apply):
         left, right = node.operands[0], node.operands[-1]
         given: Mapping[str, Expression] = {}
-        if node.operation == "/" and isinstance(left, Number) and left.value < 0:
-            step, node = "-h", Apply("/", (Number(-left.value), right))
+        if node.operation == "/" and not left.names and evaluate(node, row)[0] < 0:
+            step, given, node = "-k/n", {"k": left}, right
+        elif node.operation == "^" and not right.names and evaluate(left, row)[0] < 0:
+            sign = "n" if evaluate(node, row)[0] < 0 else "p"
+            step, given, node = f"-({sign}^(1/k))", {"k": right}, left
         elif node.operation in _INVERSES:
             step, node = _INVERSES[node.operation], left
         elif node.operation == "/" and (total := _odds_total(left, right)):
@@ -104,7 +110,8 @@ def _unwound(node: Expression) -> Expression | None:
         else:
             return None
         positive = Apply("positive_part", (inverse,))
-        inverse = substitute(parse(step), {"h": inverse, "p": positive, **given})
+        negative = Apply("positive_part", (Apply("negative", (inverse,)),))
+        inverse = substitute(parse(step), {"h": inverse, "p": positive, "n": negative, **given})
     return inverse
 
 

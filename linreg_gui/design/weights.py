@@ -1,6 +1,6 @@
 """The values of column roles on any rows, and the weights of new observations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -34,8 +34,14 @@ def new_columns(design: Design, table: Table) -> dict[str, Floats]:
 
 
 def weights_follow_predictors(design: Design) -> bool:
-    """Whether the predictors alone decide a new observation's weight."""
-    return set(_weighting_roles(design)) <= role_values(design, design.part(slice(1))).keys()
+    """Whether the predictors and the prediction decide a new observation's weight."""
+    return _weight_columns(design) <= {design.formula.y, *design.values}
+
+
+def _weight_columns(design: Design) -> set[str]:
+    variables = design.formula.role_variables(design.table)
+    used = (variables[name] for name in _weighting_roles(design) if name in variables)
+    return {column for variable in used for column in variable.columns}
 
 
 def _weighting_roles(design: Design) -> list[str]:
@@ -48,13 +54,22 @@ def new_weights(
     values: Mapping[str, Floats],
     table: Table | None = None,
     given: float | None = None,
+    predicted: Callable[[], Floats] | None = None,
 ) -> Floats | float:
     """The weights of new observations at the predictors' `values`, or NaN where they are unknown.
 
     A weight that does not follow from the predictors is in the new rows' `table`, or `given`.
+    One that depends on the target, such as 1/y², uses the `predicted` y, on the model's scale.
     """
     needed = _weighting_roles(design)
-    found = role_values(design, {**(new_columns(design, table) if table else {}), **values})
+    columns = {**(new_columns(design, table) if table else {}), **values}
+    formula = design.formula
+    if predicted and formula.y in _weight_columns(design):
+        if design.transform:
+            columns[formula.y] = design.transform.to_data(predicted())
+        elif not formula.target:
+            columns[formula.y] = predicted()
+    found = role_values(design, columns)
     if not all(name in found for name in needed):
         return given or np.nan
     weights = row_weights({name: found[name] for name in needed})

@@ -33,7 +33,10 @@ def _column(data, name, read):
     """One predictor as an array. A cell that cannot be read raises an error that names it."""
     if len(keys := _keys(data, name)) != 1:
         raise KeyError(f"There is no column {name!r}")
-    cells = np.asarray(data[keys[0]])
+    column = data[keys[0]]
+    cells = np.asarray(column)
+    if cells.dtype.kind == "m" and hasattr(column, "to_list"):  # a frame has its own spelling
+        cells = np.array(column.to_list(), dtype=object)
     if read is _number and cells.dtype.kind in "biuf":
         values = cells.astype(float)
     else:
@@ -89,6 +92,13 @@ def _duration(cell, name):
 '''
 
 LEVEL = '''
+def _moment(text):
+    """The time that an ISO date stands for, or None for any other text."""
+    with contextlib.suppress(ValueError):
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or timezone.utc)
+
+
 @functools.lru_cache(maxsize=100_000, typed=True)
 def _level(cell, name):
     """The fit's spelling of a category, or "" for one that it does not know."""
@@ -102,6 +112,8 @@ def _level(cell, name):
         alike = [each for each in levels if re.fullmatch(NUMERAL, each) and float(each) == cell]
     elif (text := str(cell).strip()) in levels:
         return text
+    elif moment := _moment(text):
+        alike = [each for each in levels if _moment(each) == moment]
     else:
         alike = [each for each in levels if _plain(each) == _plain(text)]
     if len(alike) > 1:
@@ -114,9 +126,9 @@ READERS = {"number": "_number", "date": "_date", "duration": "_duration", "text"
 
 def imports(table: Table, names: Iterable[str]) -> str:
     kinds = {table[name].kind for name in names}
-    lines = ["import functools"] if "text" in kinds else []
+    lines = ["import contextlib", "import functools"] if "text" in kinds else []
     lines += ["import re", "import unicodedata"]
-    if "date" in kinds:
+    if kinds & {"date", "text"}:
         lines.append("from datetime import datetime, timezone")
     if "duration" in kinds:
         lines.append("from datetime import timedelta")

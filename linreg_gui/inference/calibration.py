@@ -289,7 +289,8 @@ def invert(
         return found
 
     here = {branch.name: np.array([x])}
-    weight = float(np.ravel(new_weights(design, here, given=inference.new_weight))[0])
+    weights = new_weights(design, here, None, inference.new_weight, lambda: np.array([target]))
+    weight = float(np.ravel(weights)[0])
     noise = np.divide(problem.dispersion, weight * count) if weight > 0 else np.nan
 
     def uncovered(at: Floats) -> Floats:

@@ -74,7 +74,8 @@ def predict_rows(
 ) -> Predictions:
     design, notes = problem.design, list[Note]()
     values = values_for(design, table)
-    weights = new_weights(design, values, table, inference.new_weight if inference else None)
+    given = inference.new_weight if inference else None
+    weights = new_weights(design, values, table, given, lambda: problem.predict(scaled, values)[0])
     offset: Floats | float = 0.0
     if (exposure := design.formula.roles.get("exposure")) in table.by_name:
         offset = np.log(table[exposure].values)
@@ -125,7 +126,12 @@ def local_curve(problem: Problem, inference: Inference | None) -> dict[str, Floa
     name = next(iter(design.values))
     grid = np.linspace(*design.ranges[name], CURVE_POINTS)
     values = {each: np.full_like(grid, at) for each, at in problem.query.items()} | {name: grid}
-    weights = new_weights(design, values, given=inference.new_weight if inference else None)
+    weights = new_weights(
+        design,
+        values,
+        given=inference.new_weight if inference else None,
+        predicted=lambda: problem.predict(problem.best_scaled, values)[0],
+    )
     band = predict(problem, values, problem.best_scaled, inference, weights)
     return {"x": grid, **in_data_units(design, band)._asdict()}
 

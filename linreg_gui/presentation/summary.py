@@ -125,7 +125,7 @@ def conventions(problem: Problem) -> list[str]:
     ]
     if 1 < problem.outputs < len(design.classes):
         told.append(f"Each class is compared with {design.classes[0]}, the baseline.")
-    baselines = design.basis.baselines.items()
+    baselines = design.basis.baselines.items() if problem.terms else ()
     return told + [f"The baseline of “{name}” is {level}." for name, level in baselines]
 
 

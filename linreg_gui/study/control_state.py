@@ -59,9 +59,8 @@ def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
     if not isinstance(settings.start, str):
         choices["start"] = {**choices["start"], settings.start: "The chosen point"}
     for role in ROLES:
-        chosen = getattr(settings, role)
         offered: dict[Any, str] = {None: "None"}
         offered |= SETTINGS[role].kind.choices
         offered |= {each.name: each.name for each in columns if each.kind in ROLES[role].kinds}
-        choices[role] = offered if chosen in offered else {**offered, chosen: chosen}
+        choices[role] = offered
     return choices

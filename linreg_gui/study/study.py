@@ -20,6 +20,7 @@ from linreg_gui.study.runs.labels import describe_runs
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun, subject_of
 from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import build_problem, choose
 from linreg_gui.study.settings.reconcile import with_usable_solver
 from linreg_gui.study.view import View
@@ -95,9 +96,13 @@ class Study:
     deleted: tuple[StoredRun, ...] = ()  # held for Undo
 
     @classmethod
-    def begin(cls, table: Table, settings: Settings, *, just_one: bool = False) -> Study:
+    def begin(
+        cls, table: Table, settings: Settings, *, just_one: bool = False, check: bool = False
+    ) -> Study:
         """`just_one` is for watching: one predictor, and any solver that suits the model."""
         settings, notes = choose(table, settings, just_one=just_one)
+        if check:
+            refuse_new_mistake(table, settings)
         problem = build_problem(table, settings)
         if just_one:
             settings = with_usable_solver(problem, settings)

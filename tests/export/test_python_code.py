@@ -105,3 +105,16 @@ def test_a_cell_that_pandas_leaves_in_doubt_is_named(cells, options, named, tmp_
     predict, _, frame = own_file(cells, tmp_path, **options)
     with pytest.raises(ValueError, match=named):
         predict(frame)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        pd.to_datetime(["2024-01-01", "2024-02-01"]),
+        pd.to_datetime(["2024-01-01 10:30", "2024-02-01 00:00"]).tz_localize("Asia/Tokyo"),
+        pd.to_timedelta([1, 30], unit="h"),
+    ],
+)
+def test_a_category_of_times(levels, tmp_path):
+    data = pd.DataFrame({"g": pd.Categorical(levels.repeat(2)), "y": [1, 3, 6, 8]})
+    assert exported(fit(data, x="g"), tmp_path)(data) == approx([2, 2, 7, 7])

@@ -18,7 +18,12 @@ def bands(inference: Inference, section: Section, up: Axis, colours: tuple[str, 
     if inference.obstacle:
         return Drawn({}, [])
     problem, values = inference.problem, section.values
-    weights = new_weights(problem.design, values, given=inference.new_weight)
+    weights = new_weights(
+        problem.design,
+        values,
+        given=inference.new_weight,
+        predicted=lambda: problem.predict(problem.best_scaled, values)[0],
+    )
     band = predict(problem, values, problem.best_scaled, inference, weights, quick=True)
     ci_low, ci_high, pi_low, pi_high = (
         up.place(in_data_units(problem.design, edge)).reshape(section.x.shape) for edge in band[1:]

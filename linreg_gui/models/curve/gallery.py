@@ -1,7 +1,7 @@
 """Ready curves, with parameters named for what they mean."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class ReadyCurve(NamedTuple):
     label: str
     equation: str
     parameters: dict[str, Parameter]
+    dose: Literal["linear", "log"] | None = None  # the scale of x, if it is a dose
+    held_in_4pl: Mapping[str, float] = {}  # the parameters that reduce the 4PL to this curve
 
     def picture(self, points: int = 80) -> tuple[Floats, Floats]:
         """x and y of a typical curve of this kind."""
@@ -90,6 +92,8 @@ CURVES = {
             "Vmax": Parameter("the level that y saturates at", 1),
             "Km": Parameter("the x at half of Vmax", 1),
         },
+        dose="linear",
+        held_in_4pl={"baseline": 0, "hill": 1},
     ),
     "hill": ReadyCurve(
         "Hill",
@@ -99,6 +103,8 @@ CURVES = {
             "hill": Parameter("the steepness; 1 is Michaelis–Menten", 3),
             "ec50": Parameter("the x at half of the plateau", 3),
         },
+        dose="linear",
+        held_in_4pl={"baseline": 0},
     ),
     "4pl": ReadyCurve(
         "Dose–response (4PL)",
@@ -107,8 +113,20 @@ CURVES = {
             "plateau": Parameter("y at a very high dose", 0.2),
             "baseline": Parameter("y at a dose of 0", 1),
             "ec50": Parameter("the dose half-way between them", 4.5),
-            "hill": Parameter("the steepness", 5),
+            "hill": Parameter("the Hill slope", 5),
         },
+        dose="linear",
+    ),
+    "4pl-log": ReadyCurve(
+        "Dose–response (4PL, log dose)",
+        "plateau + (baseline - plateau)/(1 + 10^(hill*(x - log_ec50)))",
+        {
+            "plateau": Parameter("y at a very high dose", 0.2),
+            "baseline": Parameter("y at a very low dose", 1),
+            "hill": Parameter("the Hill slope", 0.5),
+            "log_ec50": Parameter("log₁₀ of the dose half-way between them; x is log₁₀ too", 5),
+        },
+        dose="log",
     ),
     "logistic-growth": ReadyCurve(
         "Logistic growth",
@@ -142,4 +160,4 @@ CURVES = {
 }
 
 DEFAULT_CURVE = "exponential-decay"
-"""Until one is chosen in the window. It can rise or fall, and bend either way."""
+"""The window tries this first, because it can rise or fall, and bend either way."""

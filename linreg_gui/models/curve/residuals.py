@@ -25,6 +25,9 @@ BLOCK = 24_000
 ROWS_A_PART = 64_000
 """Of a pass over many rows. In smaller parts, threads would mostly wait for each other."""
 
+MAX_MAGNITUDE = 1e280
+"""A search that diverges stops here, before the derivatives overflow."""
+
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
@@ -139,12 +142,13 @@ class Residuals:
         sets = sets.copy()
         sets[:, linear] = 0
         triangles = self.triangles(self.equation.linear_parts, sets)
-        finite = np.isfinite(triangles).all(axis=(1, 2))
+        finite = (np.abs(triangles) < MAX_MAGNITUDE).all(axis=(1, 2))
         triangles[~finite] = 0
         matrices, targets = triangles[:, :, :-1], triangles[:, :, -1]
         sets[:, linear] = damped_solve(matrices, targets, column_lengths(matrices))[0]
         misses = targets - np.matvec(matrices, sets[:, linear])
         squares = np.fmin(np.vecdot(misses, misses), np.inf)
+        finite &= (np.abs(sets) < MAX_MAGNITUDE).all(axis=1)
         return sets, np.where(finite, squares, np.inf)
 
     @np.errstate(all="ignore")

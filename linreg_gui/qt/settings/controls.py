@@ -7,7 +7,8 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.core.formatting import format_number
-from linreg_gui.qt.widgets.basics import row, small_button, styled
+from linreg_gui.design.roles import ROLES
+from linreg_gui.qt.widgets.basics import row, small_button, stack, styled
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import Field, LogSlider, NumberField, typed_number
@@ -61,6 +62,33 @@ class ChoiceControl(Control):
         asked, settled = self._values(controls)
         labels = controls.choices.get(self.name, self.setting.kind.choices)
         self.box.offer(labels, settled if asked is None else asked)
+
+
+class ExpressionControl(ChoiceControl):
+    """A list of columns. Its last entry shows a field for typing an expression."""
+
+    TYPED = "Expression…"
+
+    def __init__(self, workbench: Workbench, setting: Setting) -> None:
+        super().__init__(workbench, setting)
+        self.field = Field(setting.label, self.explanation, self.set)
+        self.field.setObjectName(f"{self.name}_expression")
+        self.widget = QWidget()
+        stack(self.widget, self.box, self.field, gap=2)
+
+    def set(self, value: Any) -> None:
+        if value is Ellipsis:
+            self.field.show()
+            self.field.setFocus()
+        else:
+            super().set(value)
+
+    def sync(self, controls: ControlState) -> None:
+        asked, labels = self._values(controls)[0], controls.choices[self.name]
+        typed = asked not in labels or self.field.hasFocus()
+        self.box.offer({**labels, ...: self.TYPED}, ... if typed else asked)
+        self.field.show_text(asked or "")
+        self.field.setVisible(typed)
 
 
 class NumberControl(Control):
@@ -139,5 +167,7 @@ LISTED = ("degree", "positive")
 
 def control_for(workbench: Workbench, name: str) -> Control:
     setting = SETTINGS[name]
+    if name in ROLES and ROLES[name].expression:
+        return ExpressionControl(workbench, setting)
     form = "choice" if name in LISTED else setting.kind.form
     return CONTROLS.get(form, TextControl)(workbench, setting)

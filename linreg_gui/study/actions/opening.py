@@ -13,6 +13,7 @@ from linreg_gui.study.results.new_rows import read_new_rows
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.saved.file import is_study, open_study
 from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import check_against, check_given, with_columns
 from linreg_gui.study.settings.reconcile import reconcile
 from linreg_gui.study.study import Study
@@ -43,12 +44,13 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     check_given(changes)
     settings = Settings(solver="gradient" if watch else "exact").changed(changes)
     if not is_study(source):
-        return Study.begin(read(source, reading), settings, just_one=watch)
+        return Study.begin(read(source, reading), settings, just_one=watch, check=True)
     study = open_study(source)
     if not changes:
         return study
     given = {name: getattr(settings, name) for name in changes}
     new = with_columns(study.table, reconcile(study.table, study.settings, given))
+    refuse_new_mistake(study.table, new, study.settings)
     if new.changed(study.settings.part("report")) == study.settings:
         return steer(study, new.part("report"))
     return restarted(study, new, study.data)

@@ -14,8 +14,9 @@ from linreg_gui.study.data import Data
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun, problem_for, restore_runs, subject_of
 from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import build_problem, check_against
-from linreg_gui.study.settings.reconcile import reconcile, with_usable_solver
+from linreg_gui.study.settings.reconcile import reconcile, with_fitting_curve, with_usable_solver
 from linreg_gui.study.study import MAX_RUNS, Study
 
 DRAGGED = {"ridge", "lasso", "bandwidth", "query"}
@@ -29,6 +30,9 @@ def steer(
     data = data or study.data
     table = study.table if data == study.data else data.table()
     new = reconcile(table, study.settings, changes)
+    refuse_new_mistake(table, new, study.settings)
+    if new.curve and not (study.settings.curve or changes.get("curve")):
+        new = with_fitting_curve(table, new, study.problem)
     dragging = dragging or bool(changes and changes.keys() <= DRAGGED)
     steered = with_settings(study, new, data, table=table, dragging=dragging)
     if changes.get("against"):

@@ -10,6 +10,7 @@ from linreg_gui.inference.notes import NO_NEW_WEIGHT
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
 from linreg_gui.study.results.step_fit import StepFit
+from linreg_gui.study.settings.mistakes import likely_mistake
 
 
 @cache_last
@@ -17,6 +18,7 @@ def notes_on(result: StepFit) -> list[Note]:
     """Notes on the data, the model, the run, the errors and the predictions, in that order."""
     problem, design, inference = result.problem, result.problem.design, result.inference
     notes: list[Note | None] = [*design.table.notes, *result.column_notes, *design.notes]
+    notes.insert(0, likely_mistake(design.table, result.asked))
     notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
     if result.converged:
         notes += [inference.overdispersion, *calibration_notes(inference)]

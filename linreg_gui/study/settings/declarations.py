@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from linreg_gui.core.cache import FrozenMapping
 from linreg_gui.core.errors import InputError
-from linreg_gui.design.formula import MAX_DEGREE
+from linreg_gui.design.formula import MAX_DEGREE, READY_WEIGHTS
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.curve.gallery import CURVES
@@ -122,10 +122,9 @@ class Settings:
         "Fit a constant term, so that the line need not pass through zero",
         when=lambda settings: not settings.formula, strict=True, rare=True)
     weights: str | None = _setting(
-        None, kinds.COLUMN._replace(choices={"1/x": "1/x", "1/x^2": "1/x²", "1/s^2": "1/s²"}),
-        "objective/model", "Weights",
-        "How much each row counts: a column, 1/x or 1/x^2 of the first predictor, or 1/s^2 of its "
-        "replicates", rare=True)
+        None, kinds.WEIGHTS, "objective/model", "Weights",
+        "How much each row counts: a column, an expression such as 1/sigma^2, 1/x or 1/x^2 of the "
+        "first predictor, 1/y or 1/y^2 of the target, or 1/s^2 of the replicates", rare=True)
     ridge: float | str = _setting(
         0.0, kinds.STRENGTH, "objective/model", "Ridge λ",
         "A penalty on the squared coefficients, which pulls them all towards zero",
@@ -218,7 +217,7 @@ class Settings:
     new_weight: float | None = _setting(
         None, kinds.WIDTH, "report/results", "New row's weight",
         "The weight of a new observation or an unknown, which its interval depends on",
-        when=lambda settings: settings.weights and not settings.weights.startswith("1/"))
+        when=lambda settings: settings.weights and settings.weights not in READY_WEIGHTS)
     folds: int | None = _setting(
         None, kinds.whole(2, MAX_FOLDS), "report/results", "Folds",
         "Cross-validate by leaving out each of this many groups of rows in turn")

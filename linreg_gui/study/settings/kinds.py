@@ -99,11 +99,15 @@ def _text(given: Any) -> str | None:
 
 FLAG = Kind("flag", lambda given: bool((False, True).index(given)), "True or False")
 COLUMN = Kind("column", str, "a name")
+WEIGHTS = COLUMN._replace(
+    choices={text: text.replace("^2", "²") for text in ("1/x", "1/x^2", "1/y", "1/y^2", "1/s^2")}
+)
 NAME = Kind("text", str, "a name")
 TEXT = Kind("text", _text, "text")
 COLUMNS = Kind("list", lambda given: tuple(dict.fromkeys(map(str, _items(given)))), "column names")
 ROWS = Kind("list", row_numbers, "row numbers")
 FINITE = _number(lambda value: abs(value) < 1e140, "a finite number")
+PARAMETER = _number(math.isfinite, "a finite number")
 NUMBERS = Kind("list", lambda given: tuple(map(FINITE.convert, _items(given))), "finite numbers")
 POSITIVE = _number(lambda value: 0 < value < math.inf, "a number above 0")
 WIDTH = _number(lambda value: 1e-140 < value < 1e140, "a number above 0")
@@ -118,7 +122,7 @@ STRENGTH = Kind(
 )
 LEVELS = Kind("mapping", lambda given: _mapping(str, given), "written as COLUMN=LEVEL")
 NAMED_NUMBERS = Kind(
-    "mapping", lambda given: _mapping(FINITE.convert, given, ","), "written as a=1,b=2"
+    "mapping", lambda given: _mapping(PARAMETER.convert, given, ","), "written as a=1,b=2"
 )
 HOLDOUT = Kind("text", _holdout, "a share between 0 and 1, or a condition")
 START = Kind("choice", _start, "zeros, ones, random, a number for each term, or a=1,b=2", STARTS)

@@ -50,12 +50,22 @@ def choose(
         table,
         settings.y,
         settings.x and tuple(closest(name, table.by_name) for name in settings.x),
-        taken=role_columns(table, settings.roles),
+        taken=_taken_by_roles(table, settings),
         suits=family.suits if family.response == "class" and not settings.trials else None,
         intercept=settings.intercept,
         just_one=just_one or bool(settings.curve),
     )
     return replace(settings, y=chosen.y, x=chosen.x), chosen.notes
+
+
+def _taken_by_roles(table: Table, settings: Settings) -> tuple[str, ...]:
+    """The roles' columns, which are no default y or x unless that would leave too few columns.
+
+    With only `conc` and `area`, weights of 1/conc^2 leave `conc` as the predictor.
+    """
+    taken = role_columns(table, settings.roles)
+    free = [each for each in table.columns if each.name not in taken and each.kind != "text"]
+    return taken if len(free) > 1 else tuple(set(settings.roles.values()) & set(taken))
 
 
 def check_given(given: Mapping[str, Any]) -> None:

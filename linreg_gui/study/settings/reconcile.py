@@ -1,18 +1,26 @@
 """Keeping the settings consistent when the user changes one of them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.defaults import default_target
 from linreg_gui.data.table import Table
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS, model_for
-from linreg_gui.models.curve.gallery import DEFAULT_CURVE
+from linreg_gui.models.curve.gallery import CURVES, DEFAULT_CURVE
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.catalogue import SOLVERS, solvers_for
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
-from linreg_gui.study.settings.problems import REPLACED_BY_FORMULA, unsuited, with_columns
+from linreg_gui.study.settings.mistakes import refuse_new_mistake
+from linreg_gui.study.settings.problems import (
+    REPLACED_BY_FORMULA,
+    build_problem,
+    unsuited,
+    with_columns,
+)
 
 TERMS = {
     *("y", "x", "formula", "baseline", "model", "curve", "degree", "intercept"),
@@ -37,6 +45,23 @@ def with_usable_solver(problem: Problem, settings: Settings) -> Settings:
     if settings.solver in usable:
         return settings
     return choose_solver(settings, next(name for name in usable if SOLVERS[name].searches))
+
+
+def with_fitting_curve(table: Table, settings: Settings, known: Problem) -> Settings:
+    """Keep the default curve if it has a best fit, or else choose the one of least BIC."""
+    scores, problems = {}, [known]
+    for name in dict.fromkeys((DEFAULT_CURVE, *CURVES)):
+        candidate = replace(settings, curve=name)
+        with suppress(InputError):
+            refuse_new_mistake(table, candidate)
+            problem = build_problem(table, candidate, problems)
+            problems = [problem]
+            if not problem.no_optimum:
+                if name == DEFAULT_CURVE:
+                    return candidate
+                rows = len(problem.design)
+                scores[name] = problem.best_deviance * rows ** (problem.size / rows)
+    return replace(settings, curve=min(scores, key=scores.__getitem__, default=DEFAULT_CURVE))
 
 
 def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settings:

@@ -1,4 +1,4 @@
-"""A smooth objective plus a penalty with corners."""
+"""A composite objective: a smooth loss plus a non-smooth penalty."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from linreg_gui.optim.objective import Capability, Objective
 
 
 class Composite(Objective):
-    """`smooth.optimum` is the optimum of the sum, and `penalty` belongs to the summed loss."""
+    """`smooth.optimum` is the optimum of the sum, and `penalty` is scaled for the summed loss."""
 
     offers = Capability.PROX
 
@@ -33,7 +33,7 @@ class Composite(Objective):
         return self.smooth.coordinate_curvatures
 
     def _smooth_at(self, theta: Floats) -> tuple[float, Floats]:
-        """A step starts where the last one was evaluated, so that pass over the rows is kept."""
+        """The smooth part and its gradient, cached because each step starts where one ended."""
         last = self._last
         if not np.array_equal(last[0], theta):
             last = self._last = theta.copy(), *self.smooth.evaluate(theta)

@@ -1,4 +1,4 @@
-"""A sum of terms under any smooth loss: one blocked objective serves them all."""
+"""Generalised linear models: a sum of terms under any family with a smooth loss."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,13 +25,13 @@ from linreg_gui.optim.directions.newton import solve_positive
 from linreg_gui.optim.objective import Capability, Objective, Slice
 
 CELLS_A_STEP = 100_000
-"""Batch steps share out the cost of the loss on all rows, at this many values each."""
+"""Batch steps evaluate the full loss once for every this many cells of the design."""
 
 SURFACE_ROWS = 2000
 
 
 class GlmObjective(Objective):
-    """The summed loss in the solver's coordinates, over the divisor."""
+    """The summed loss in the solver's coordinates, divided by the divisor."""
 
     offers = Capability.SMOOTH | Capability.HESSIAN | Capability.BATCHES | Capability.PROX
 
@@ -117,7 +117,7 @@ class GlmObjective(Objective):
 
 
 class GlmProblem(TermsProblem):
-    """Newton's method finds the optimum in coordinates b of its own, whatever the solver's are."""
+    """Finds the optimum by Newton's method, in its own coordinates b and not the solver's."""
 
     def __init__(
         self, factor: Factor, options: ObjectiveOptions, family: Family, near: Problem | None = None
@@ -193,7 +193,7 @@ class GlmProblem(TermsProblem):
 
     @cached_property
     def _constant_fit(self) -> Floats:
-        """h of the intercept alone, as (outputs,)."""
+        """The intercept of the null model, as (outputs,)."""
         return self.family.constant_fit(self.design) * self.basis.intercept
 
     def _start(self, near: Problem | None) -> Floats:
@@ -253,7 +253,7 @@ class GlmProblem(TermsProblem):
         return self._null[1]
 
     def largest_curvatures(self, rows: slice | Ints) -> Floats | float:
-        """A loss with no bound of its own has that of the start or the optimum, with some room."""
+        """The family's bound, or else 1.25 times the larger curvature at the start or optimum."""
         if np.isfinite(self.family.largest_curvature):
             return self.family.largest_curvature
         design = self.design

@@ -1,4 +1,4 @@
-"""Least squares on the triangular factor. Only a batch step ever looks at the rows again."""
+"""Least squares on the triangular factor. Only mini-batch steps read the rows again."""
 
 from functools import cached_property
 
@@ -149,7 +149,7 @@ class LeastSquaresProblem(TermsProblem):
     @cached_property
     @np.errstate(all="ignore")
     def fits_exactly(self) -> bool:
-        """Rounding y, and each term times its coefficient, would leave residuals of this size."""
+        """Whether the residuals are no larger than rounding y and the terms would make them."""
         factor = self.factor
         parts = np.nan_to_num(np.abs(self.best_raw) * norms(factor.raw_x))
         rounding = 4 * EPSILON * parts.sum()

@@ -1,4 +1,4 @@
-"""The minimum of a summed loss, by damped Newton steps."""
+"""Minimises a summed loss by Newton's method with step halving."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from linreg_gui.optim.directions.newton import solve_positive
 
 SUBSAMPLE = 30_000
 CLOSE = 3e-9
-"""After a quick step that gains less than this, in units, one Newton step is enough."""
+"""If a chord step predicts a smaller decrease than this, one Newton step is enough."""
 
 
 class Minimum(NamedTuple):
@@ -26,7 +26,7 @@ class Minimum(NamedTuple):
 
 
 class Newton(NamedTuple):
-    """What the steps need to know besides the loss."""
+    """Newton's step and its acceptance test, with any sparse penalty."""
 
     unit: float  # the size of summed loss against which a gain is small
     reach: Floats  # a step d moves no row's h by more than ‖reach @ d‖
@@ -37,7 +37,7 @@ class Newton(NamedTuple):
         return at.loss + (float(self.sparse.value(b)) if self.sparse else 0.0)
 
     def step(self, b: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, float]:
-        """To the lowest point of the quadratic model, and the first-order gain in units."""
+        """The step to the minimum of the quadratic model, and its predicted decrease in units."""
         hessian = hessian + self.shift
         if self.sparse:
             step = self.sparse.minimise(hessian, hessian @ b - gradient, b) - b
@@ -51,7 +51,7 @@ class Newton(NamedTuple):
         return step, float(-gradient.dot(step)) / self.unit
 
     def improves(self, b: Floats, step: Floats, here: Evaluation, there: Evaluation) -> bool:
-        """By the loss or, where its rounding hides the change, by the mean slope along the step."""
+        """Whether the step lowers the loss. If rounding hides the change, the gradients decide."""
         before, after = self.value(b, here), self.value(b + step, there)
         if not abs(after - before) <= 1e-12 * abs(before):
             return after < before
@@ -68,7 +68,7 @@ class Newton(NamedTuple):
 def minimise(
     total: SummedLoss, newton: Newton, b: Floats, *, finite: bool, sample: SummedLoss | None = None
 ) -> Minimum:
-    """From the start b. Unless the minimum is known to be `finite`, this settles that too.
+    """Minimise from b. Unless the minimum is known to be `finite`, also test for separation.
 
     If a Newton step moves no row's h by as much as ½, it yields positive multipliers under which
     the rows' signed terms sum to zero, and that rules out a separating direction (Stiemke's
@@ -112,14 +112,14 @@ def _lost_in_rounding(step: Floats, b: Floats) -> bool:
 
 
 def subsample(total: SummedLoss) -> SummedLoss | None:
-    """An estimate of the loss from some rows, if there are enough for that to pay."""
+    """An estimate of the loss from a sample of rows; `None` if the data is small."""
     size = max(SUBSAMPLE, 50 * total.size)
     return total.part(sample_rows(len(total), size)) if len(total) >= 5 * size else None
 
 
 @np.errstate(all="ignore")
 def head_start(total: SummedLoss, sample: SummedLoss, newton: Newton, start: Floats) -> Floats:
-    """The sample's fit, then quick steps on all rows that reuse the sample's Hessian."""
+    """A warm start: fit the sample, then take chord steps on all rows with its Hessian."""
     b, here = start, sample.evaluate(start, hessian=True)
     for _ in range(12):
         step, gain = newton.step(b, here.gradient, here.hessian)

@@ -1,4 +1,4 @@
-"""Whether a loss has a finite minimum, or falls for ever along some direction."""
+"""Detects separation, where the maximum-likelihood estimate does not exist."""
 
 from enum import Enum, auto
 
@@ -20,7 +20,7 @@ class Existence(Enum):
 
 
 def existence(total: SummedLoss, b: Floats, step: Floats) -> Existence:
-    """b is where the loss has all but stopped falling, and `step` is Newton's from there."""
+    """Decide whether the minimum is finite. The loss has levelled off at b; `step` is Newton's."""
     conditions = total.family.recession(total.y, total.outputs)
     moves = total.products(step)
     if conditions is None or np.abs(moves).max() < 0.5:
@@ -33,15 +33,15 @@ def existence(total: SummedLoss, b: Floats, step: Floats) -> Existence:
 
 
 def _margins(conditions: Floats, products: Floats) -> Floats:
-    """(conditions, rows): how far each row's h is on its harmless side."""
+    """Each row's margins, as (conditions, rows). They are positive on the side of lower loss."""
     return np.einsum("cor,or->cr", conditions, np.atleast_2d(products))
 
 
 def _recedes(total: SummedLoss, conditions: Floats, rows: Ints) -> bool:
-    """Whether some direction raises no row's loss and lowers one's (Konis, 2007).
+    """Whether a direction of recession exists, by linear programming (Konis, 2007).
 
-    A linear programme maximises the summed margins of all rows, under the conditions of a few.
-    Rows that its answer harms join them, until there is none or nothing can be gained.
+    It maximises the summed margins of all rows, with constraints for a few. Rows that the solution
+    violates are added, until there is none or the maximum is 0.
     """
     from scipy.optimize import linprog
 

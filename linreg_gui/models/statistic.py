@@ -1,4 +1,4 @@
-"""One figure of a whole fit."""
+"""Statistics of a whole fit, such as R² or the cross-validated error."""
 
 from typing import NamedTuple
 

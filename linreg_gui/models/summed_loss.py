@@ -49,12 +49,12 @@ class SummedLoss:
         return int(self.penalty.shape[1])
 
     def in_coordinates(self, to_b: Floats) -> SummedLoss:
-        """As a function of θ, where b = to_b @ θ."""
+        """The same loss as a function of θ, where b = to_b @ θ."""
         to_terms = to_b if self.to_terms is None else self.to_terms @ to_b
         return replace(self, penalty=self.penalty @ to_b, to_terms=to_terms)
 
     def holding(self, matrix: Floats) -> SummedLoss:
-        """With all its terms × rows at hand, which pays over many passes."""
+        """The same loss with its (terms, rows) matrix in memory, for repeated passes."""
         return replace(self, terms=lambda rows: dense_block(matrix[:, rows]))
 
     def part(self, rows: slice | Ints) -> SummedLoss:
@@ -73,12 +73,12 @@ class SummedLoss:
         return replace(part, terms=lambda some: self.terms(places[some]))
 
     def coefficients(self, b: Floats) -> Floats:
-        """Of `terms`, as (terms,) or (outputs, terms)."""
+        """The coefficients of `terms`, as (terms,) or (outputs, terms)."""
         flat = b if self.to_terms is None else self.to_terms @ b
         return flat if self.outputs == 1 else flat.reshape(self.outputs, -1)
 
     def derivatives(self, product: Floats, rows: Rows) -> Derivatives:
-        """Of these rows' losses, where the coefficients times the terms are `product`."""
+        """These rows' losses and derivatives, where Xb without the offset is `product`."""
         h = product if self.offset is None else product + self.offset[rows]
         return self.family.derivatives(h, self.y[rows], _at(self.weights, rows))
 
@@ -87,7 +87,7 @@ class SummedLoss:
 
     @np.errstate(over="ignore", invalid="ignore")
     def evaluate(self, b: Floats, *, hessian: bool = False) -> Evaluation:
-        """One pass over the rows."""
+        """Compute the loss, the gradient and optionally the Hessian, in one pass over the rows."""
         coefficients = self.coefficients(b)
         size = coefficients.size
 
@@ -119,7 +119,7 @@ class SummedLoss:
 
     @np.errstate(over="ignore", invalid="ignore")
     def gradient(self, b: Floats) -> Floats:
-        """A quicker pass, for finding a start."""
+        """Compute only the gradient, quickly, for finding a starting point."""
         coefficients = self.coefficients(b)
 
         def work(rows: slice) -> Floats:
@@ -172,7 +172,7 @@ class SummedLoss:
         return hessian
 
     def products(self, b: Floats) -> Floats:
-        """The coefficients times the terms at every row, as (rows,) or (outputs, rows)."""
+        """The linear predictor without the offset, as (rows,) or (outputs, rows)."""
         coefficients = self.coefficients(b)
         products = np.empty((*coefficients.shape[:-1], len(self)))
 

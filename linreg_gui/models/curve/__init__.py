@@ -1,1 +1,1 @@
-"""Least squares on any expression, with no need of starting values."""
+"""Nonlinear least squares for any equation, without starting values."""

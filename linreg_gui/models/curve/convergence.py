@@ -1,4 +1,4 @@
-"""Where a run on a curve has come to: the best fit, a worse minimum, a saddle or a plateau."""
+"""Convergence tests for a curve: the best fit, a local minimum, a saddle point or a plateau."""
 
 from functools import cached_property
 
@@ -15,24 +15,24 @@ from linreg_gui.optim.state import State, Status
 
 
 class Convergence:
-    """`names` are those of the parts of θ."""
+    """Classifies the states of a run. `names` are the free parameters."""
 
     def __init__(self, objective: CurveObjective, names: list[str]) -> None:
         self._objective, self._names = objective, names
 
     @cached_property
     def _lengths(self) -> Floats:
-        """How fast each part of θ moves the curve, at the optimum."""
+        """The Jacobian's column norms at the optimum."""
         return column_lengths(self._objective.gauss_newton(self._objective.optimum)[0])
 
     @cached_property
     def _same_loss(self) -> float:
-        """Within this excess, a minimum is another form of the best, and not a worse one."""
+        """The excess loss below which a minimum counts as equivalent to the best."""
         return self._objective.margin(CLEARLY_LOWER) + 1e-11 * self._objective.baseline
 
     @np.errstate(all="ignore")
     def arrived(self, theta: Floats) -> bool:
-        """At the optimum, or at other parameters that give the same curve."""
+        """Whether θ is the optimum, or other parameters that give the same curve."""
         objective = self._objective
         if self._within_six_digits(objective.optimum, theta - objective.optimum):
             return True
@@ -47,7 +47,7 @@ class Convergence:
         return self._within_six_digits(theta, step) or bool(fall / 2 <= objective.margin(1e-15))
 
     def _within_six_digits(self, theta: Floats, error: Floats) -> bool:
-        """Of each parameter that is not near 0, and more of one with an offset, as a year has."""
+        """Whether each parameter has six correct digits, or more if it has a large offset."""
         reach = (2 * self._objective.baseline) ** 0.5 / self._lengths
         allowed = SIX_DIGITS * np.clip(np.abs(theta), 1e-3 * reach, 100 * reach)
         return bool((np.abs(error) <= allowed).all())
@@ -63,7 +63,7 @@ class Convergence:
 
     @np.errstate(all="ignore")
     def _is_stationary(self, state: State) -> bool:
-        """Whether the Newton step would gain next to nothing, at a loss clearly above the best."""
+        """Whether this is a stationary point whose loss is clearly above the minimum."""
         loss, slopes = self._objective.floor + state.excess, state.gradient / self._lengths
         if not (state.excess > self._same_loss and slopes @ slopes < 1e-6 * loss):
             return False
@@ -76,7 +76,7 @@ class Convergence:
 
     @np.errstate(all="ignore")
     def explain(self, state: State, better: notes.Parameters) -> notes.WithBetterStart | None:
-        """Why a run has ended away from the best fit. `better` is a start that would reach it."""
+        """Explain why a run ended away from the best fit. `better` is a start that reaches it."""
         objective = self._objective
         if state.status is Status.LOCAL_MINIMUM:
             return notes.LocalMinimum(better, objective.floor + state.excess, objective.floor)

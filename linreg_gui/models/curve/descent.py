@@ -1,4 +1,4 @@
-"""From starts down to minima: Levenberg–Marquardt on many at once, then the last digits of one."""
+"""Local minimisation: Levenberg–Marquardt on many starts at once, then refinement of one."""
 
 from typing import NamedTuple
 
@@ -21,12 +21,12 @@ class Minimum(NamedTuple):
 def descend(
     residuals: Residuals, starts: Floats, steps: int, *, project: bool = True, gain: float = 1e-10
 ) -> tuple[Floats, Floats]:
-    """Where each of sets × parameters has come to, and its sum of squares.
+    """Run Levenberg–Marquardt from (sets, parameters). Returns the ends and sums of squares.
 
     `project` solves for the linear parameters at every trial, and steps only in the others
     (variable projection, with Kaufman's Jacobian). That straightens the long curved valleys in
-    which an amplitude trades off against a rate. A set stops once it can gain less than the share
-    `gain` of its loss.
+    which an amplitude trades off against a rate. A set stops once its predicted decrease is below
+    the fraction `gain` of its loss.
     """
     equation = residuals.equation
     linear = equation.linear if project else []
@@ -79,10 +79,10 @@ def descend(
 
 @np.errstate(all="ignore")
 def polish(residuals: Residuals, start: Floats, steps: int = 40) -> Minimum:
-    """Full steps from near a minimum, for as long as they shrink.
+    """Refine a minimum to full precision, with full steps for as long as they shrink.
 
     The loss stops falling when half of the digits are right, but the steps go on to all of them.
-    They are Gauss–Newton's, or Newton's once those turn out to shrink slowly.
+    They are Gauss–Newton steps, or Newton steps if those converge slowly.
     """
     parameters, previous, newton = start, np.inf, False
     found = Minimum(start, np.inf, np.zeros((len(start) + 1,) * 2), np.zeros_like(start), False)
@@ -100,8 +100,8 @@ def polish(residuals: Residuals, start: Floats, steps: int = 40) -> Minimum:
             break
         newton = newton or promised > previous / 100
         if newton:
-            step = _newton_step(matrix / lengths, target, residuals.bend(parameters, 1 / lengths))
-            step /= lengths
+            second = residuals.residual_hessian(parameters, 1 / lengths)
+            step = _newton_step(matrix / lengths, target, second) / lengths
         settled = bool(promised <= 1e-14 * squares + 100 * residuals.rounding)
         found = Minimum(parameters, squares, triangle, step, settled)
         if len(residuals) > BLOCK and promised < min(1e-4 * previous, 1e-14 * squares):
@@ -113,12 +113,12 @@ def polish(residuals: Residuals, start: Floats, steps: int = 40) -> Minimum:
     return found
 
 
-def _newton_step(matrix: Floats, target: Floats, bend: Floats) -> Floats:
-    """(MᵀM + bend)⁻¹Mᵀt without squaring M's condition, or M⁻¹t if that is no way down."""
+def _newton_step(matrix: Floats, target: Floats, residual_hessian: Floats) -> Floats:
+    """Newton's step without forming MᵀM; the Gauss–Newton step if the Hessian is indefinite."""
     left, values, right = np.linalg.svd(matrix)
     kept = values > RANK_TOLERANCE * values[0]
     inverse, along = right[kept].T / values[kept], target @ left[:, kept]
-    hessian = np.eye(len(along)) + inverse.T @ bend @ inverse
+    hessian = np.eye(len(along)) + inverse.T @ residual_hessian @ inverse
     if np.isfinite(hessian).all() and (np.linalg.eigvalsh(hessian) > 1e-3).all():
         along = np.linalg.solve(hessian, along)
     return inverse @ along

@@ -1,8 +1,8 @@
-"""Random starts that suit the data's units, whatever the expression.
+"""Random starting values that suit the data's units, for any equation.
 
-Each part of the expression is given something to aim at, from the whole down. The whole should be
-about y. What stands in exp() should change by about 1 between two rows. A parameter that is added
-to x should be like some x. Where a parameter is reached, it takes the value that is asked of it.
+Each node of the expression gets a target size, from the root down. The whole should be about y.
+The argument of exp() should change by about 1 between two rows. A parameter that is added to x
+should be like some x. A parameter takes the value that its node's target asks for.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ PROBES = 12
 
 
 class Aim(NamedTuple):
-    """What is asked of a node. Arrays are draws × 1."""
+    """The target size of a node. Arrays are (draws, 1)."""
 
     size: Floats
     measure: str = "value"  # at a row; "change" between two rows; or "range" over all rows
@@ -30,9 +30,9 @@ class Aim(NamedTuple):
 def draw_starts(
     residuals: Residuals, count: int, random: np.random.Generator, frequencies: Floats | None = None
 ) -> Floats:
-    """Draws × parameters. Some may lie outside the curve's domain.
+    """Draw starting values, as (draws, parameters). Some may lie outside the curve's domain.
 
-    A share of the sines get one of the `frequencies`.
+    Some of the sines get one of the `frequencies`.
     """
     drawing = _Drawing(residuals, count, random, frequencies)
     drawing.visit(residuals.equation.expression, Aim(drawing.y))
@@ -40,9 +40,9 @@ def draw_starts(
 
 
 def strong_frequencies(residuals: Residuals) -> Floats | None:
-    """The peaks of y's periodogram along the first column, in radians for each unit of it.
+    """The peaks of y's periodogram along the first column, as angular frequencies.
 
-    Among thousands of cycles, no random draw would come near enough to the right one.
+    With thousands of cycles, no random draw would be close enough to the true frequency.
     """
     x = next(iter(residuals.columns.values()))
     if not residuals.equation.is_periodic or not (span := np.ptp(x)):
@@ -77,7 +77,7 @@ class _Drawing:
         return self.random.random(self.shape) < probability
 
     def between(self, low: float, high: float, *, negative: float = 0.0) -> Floats:
-        """Log-uniform numbers, of which a share is negated."""
+        """Draw log-uniform numbers, of which a fraction is negated."""
         sizes = np.exp(self.random.uniform(np.log(low), np.log(high), self.shape))
         return np.where(self.chance(negative), -sizes, sizes)
 
@@ -86,7 +86,7 @@ class _Drawing:
         return np.take_along_axis(values, self.random.integers(PROBES, size=self.shape), axis=1)
 
     def measured(self, values: Floats, measure: str) -> Floats:
-        """The size of known values, in the sense of an aim."""
+        """The size of known values, measured as the aim specifies."""
         value = self.at_a_row(values)
         if measure == "value" or np.shape(values)[-1:] != (PROBES,):
             return value
@@ -97,14 +97,14 @@ class _Drawing:
         return np.where(self.chance(0.25), value, np.where(change > 0, change, whole))
 
     def is_open(self, node: Expression) -> bool:
-        """Whether it holds a parameter that has not been drawn."""
+        """Whether the node contains a parameter that has not been drawn."""
         return any(name not in self.values for name in node.names)
 
     def varies(self, node: Expression) -> bool:
         return any(name in self.columns for name in node.names)
 
     def visit(self, node: Expression, aim: Aim) -> Floats:
-        """Draw the node's open parameters, and give its values as draws × probes, or fewer."""
+        """Draw the node's remaining parameters, and return its values as (draws, probes)."""
         if not self.is_open(node):
             return evaluate(node, self.values)
         aim = aim._replace(size=np.where(np.isfinite(aim.size) & (aim.size != 0), aim.size, 1.0))
@@ -124,7 +124,7 @@ class _Drawing:
         return OPERATIONS[node.operation].compute(*operands)
 
     def in_turn(self, node: Apply) -> tuple[Expression, Expression, bool]:
-        """The operand that the other adapts to, the other, and whether they have been swapped."""
+        """Order two operands so that the second adapts to the first; also say if they swapped."""
         left, right = node.operands
         swapped = (self.is_open(left), not self.varies(left)) > (
             self.is_open(right),
@@ -153,7 +153,7 @@ class _Drawing:
         return [other, known] if swapped else [known, other]
 
     def place_along(self, values: Floats) -> Floats:
-        """A point near one of the values, anywhere in their range, or beyond either end."""
+        """Draw a location near one of the values, within their range, or beyond either end."""
         low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
         one, other = self.at_a_row(values), self.at_a_row(values)
         inside = one + (other - one) * self.random.random(self.shape) ** 3

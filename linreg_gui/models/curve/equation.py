@@ -27,7 +27,7 @@ class Equation:
         return len(self.parameters)
 
     def _linear(self) -> list[int]:
-        """Parameters in which f is linear, all together. Least squares gives them at once."""
+        """The parameters in which f is jointly linear, which linear least squares can solve."""
         compared = {
             name
             for node in walk(self.expression)
@@ -56,7 +56,7 @@ class Equation:
         )
 
     def holding(self, held: Mapping[str, float]) -> Equation:
-        """The same curve with some parameters replaced by numbers."""
+        """The same equation with some parameters fixed at numbers."""
         expression = substitute(self.expression, {name: Number(v) for name, v in held.items()})
         return Equation(expression, [name for name in self.parameters if name not in held])
 
@@ -66,12 +66,12 @@ class Equation:
 
     @cached_property
     def first_order(self) -> Program:
-        """The slope in each parameter, then f."""
+        """A program for the derivative in each parameter, followed by f."""
         return Program([*self.slopes, self.expression])
 
     @cached_property
     def linear_parts(self) -> Program:
-        """What each linear parameter multiplies, then f, to be taken where they are all 0."""
+        """A program for the multiplier of each linear parameter, then f, with those at 0."""
         return Program([*(self.slopes[index] for index in self.linear), self.expression])
 
     @cached_property
@@ -82,12 +82,12 @@ class Equation:
         return Program([*bends, self.expression])
 
     def run(self, program: Program, columns: Mapping[str, Floats], at: Floats) -> list[Value]:
-        """`at` is one set of parameters, or sets × parameters for outputs of sets × rows."""
+        """Evaluate a program. `at` is (parameters,), or (sets, parameters) for (sets, rows)."""
         each = at if at.ndim == 1 else at.T[:, :, None]
         return program({**columns, **dict(zip(self.parameters, each, strict=True))})
 
     def stacked(self, program: Program, columns: Mapping[str, Floats], at: Floats) -> Floats:
-        """A program's outputs as outputs × rows, or sets × outputs × rows."""
+        """Evaluate a program, as (outputs, rows) or (sets, outputs, rows)."""
         outputs, rows = self.run(program, columns, at), len(next(iter(columns.values())))
         stack = np.empty((*at.shape[:-1], len(outputs), rows))
         for index, output in enumerate(outputs):
@@ -95,5 +95,5 @@ class Equation:
         return stack
 
     def values(self, columns: Mapping[str, Floats], at: Floats) -> Floats:
-        """f at each row, or as sets × rows."""
+        """Evaluate f, as (rows,) or (sets, rows)."""
         return self.stacked(self.value, columns, at)[..., 0, :]

@@ -1,4 +1,4 @@
-"""The best fits of one equation to one design, kept so that moving a slider repeats no search."""
+"""A cache of the best fits of one equation, so that moving a slider repeats no search."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -24,9 +24,9 @@ def residuals_on(design: Design, equation: Equation) -> Residuals:
 
 @np.errstate(all="ignore")
 def reaches(residuals: Residuals, minimum: Minimum) -> Floats:
-    """The change in each parameter that would move the curve by as much as y varies.
+    """The scale of each parameter: the change that moves the curve by the spread of y.
 
-    It is read from the slopes at the minimum. A parameter without effect gets its own size.
+    It comes from the Jacobian at the minimum. A parameter without effect gets its own size.
     """
     reach = residuals.total_squares**0.5 / column_lengths(minimum.triangle[:-1, :-1])
     size = np.where(minimum.parameters == 0, 1.0, np.abs(minimum.parameters))
@@ -46,7 +46,7 @@ class CurveFits:
 
     @cache_last
     def holding(self, held: Mapping[str, float]) -> tuple[Residuals, Found | None]:
-        """The residuals in the other parameters, and the best that a search with no start finds."""
+        """Fix some parameters. Returns the residuals in the others, and their best fit."""
         if not held:
             return self._free
         if len(held) == len(self.equation):
@@ -57,7 +57,7 @@ class CurveFits:
     @cached_property
     @np.errstate(all="ignore")
     def ranges(self) -> dict[str, tuple[float, float]]:
-        """Each parameter's values round the best over which the curve moves but stays in sight."""
+        """The range of each parameter's slider, over which the curve stays in view."""
         residuals, found = self._free
         if found is None:
             return {}

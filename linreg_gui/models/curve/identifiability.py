@@ -1,4 +1,4 @@
-"""Which parameters the data determine, and the covariance of those."""
+"""Identifiability: which parameters the data determine, and their covariance."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.optim.damped_solve import RANK_TOLERANCE, column_lengths
 
 INVOLVED = 1e-4
-"""A parameter takes part in a direction of unit length if it has this much of it."""
+"""A parameter is part of a unit null vector if its component is at least this large."""
 
 
 class Identified(NamedTuple):
@@ -44,7 +44,7 @@ def identify(residuals: Residuals, minimum: Minimum) -> Identified:
 
 
 def _rank(matrix: Floats) -> tuple[int, Floats, Flags]:
-    """Its rank, its generalised inverse's root, and which columns take part in its null space."""
+    """The Jacobian's rank, the root of its generalised inverse, and its dependent columns."""
     lengths = column_lengths(matrix)
     _, values, right = np.linalg.svd(matrix / lengths)
     kept = values > RANK_TOLERANCE * values[0]
@@ -54,10 +54,10 @@ def _rank(matrix: Floats) -> tuple[int, Floats, Flags]:
 
 
 def _without_effect(residuals: Residuals, minimum: Minimum, lengths: Floats) -> Flags:
-    """Parameters that have gone so far out that going further changes nothing.
+    """Find the parameters that are so large that a further increase changes nothing.
 
-    Each is made ten times as large, with the linear ones fitted again. Only one that is dwarfed
-    by its standard error can pass, so most fits need no such trial.
+    Each is multiplied by ten, and the linear ones are refitted. Only a parameter with a far larger
+    standard error can qualify, so most fits need no such trial.
     """
     parameters, found = minimum.parameters, np.zeros(len(lengths), dtype=bool)
     inverse = np.linalg.pinv(minimum.triangle[:-1, :-1] / lengths, 1e-16)
@@ -74,7 +74,7 @@ def _without_effect(residuals: Residuals, minimum: Minimum, lengths: Floats) -> 
 
 
 def _is_near_zero(rows: Residuals, parameters: Floats, index: int) -> bool:
-    """Whether a parameter is as good as 0, with a slope there that is as good as its own."""
+    """Whether setting a parameter to 0 leaves the fit and its derivative almost unchanged."""
     zeroed = parameters.copy()
     zeroed[index] = 0
     here, there = column_lengths(rows.linearised(np.array([parameters, zeroed])))[:, index]
@@ -82,7 +82,7 @@ def _is_near_zero(rows: Residuals, parameters: Floats, index: int) -> bool:
 
 
 def _always_tied(rows: Residuals, draws: Floats) -> Flags:
-    """The parameters that cannot be told apart whatever their values, as a and b in a·b·x."""
+    """Find the structurally unidentifiable parameters, such as a and b in a·b·x."""
     triangles = rows.linearised(draws) if len(draws) else np.zeros((0, 0, 0))
     usable = np.isfinite(triangles).all(axis=(1, 2))
     found = [_rank(triangle[:-1, :-1]) for triangle in triangles[usable]]

@@ -1,4 +1,4 @@
-"""What a curve has to tell about its fit and about a run."""
+"""Notes on a curve's fit and on its runs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -85,7 +85,7 @@ class LocalMinimum(WithBetterStart):
     def __str__(self) -> str:
         return (
             f"The run has settled in a local minimum, at a loss of {format_number(self.loss, 4)}. "
-            f"Every way out is uphill, but another minimum has {format_number(self.best, 4)}."
+            f"Another minimum has a lower loss of {format_number(self.best, 4)}."
         )
 
 
@@ -99,7 +99,7 @@ class LowerThanSearch(WithBetterStart):
 class Saddle(WithBetterStart):
     def __str__(self) -> str:
         return (
-            "The run has come to rest where the gradient is 0 but the loss is not lowest: "
+            "The run has stopped at a saddle point or a maximum, where the gradient is 0: "
             "the Hessian has a negative eigenvalue there."
         )
 
@@ -111,7 +111,7 @@ class Plateau(WithBetterStart):
     def __str__(self) -> str:
         return (
             f"The run is on a plateau: here the curve hardly depends on {_and(self.names)}, "
-            "so the gradient does not show the way."
+            "so the gradient is almost 0."
         )
 
 

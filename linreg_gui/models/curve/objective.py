@@ -13,7 +13,7 @@ from linreg_gui.optim.damped_solve import column_lengths
 from linreg_gui.optim.objective import Capability, Objective
 
 ROWS_A_STEP = 20_000
-"""Batch steps share out the cost of the loss on all rows, at this many rows each."""
+"""Batch steps evaluate the full loss once for every this many rows of data."""
 
 
 class CurveObjective(Objective):
@@ -47,7 +47,7 @@ class CurveObjective(Objective):
         return 1 / self._steepest()
 
     def margin(self, share: float) -> float:
-        """This share of the lowest loss, and what rounding may add to that loss."""
+        """A tolerance: this fraction of the minimum loss, plus its rounding error."""
         return float(self.residuals.margin(self._best.squares, share)) / 2 / self._divisor
 
     @np.errstate(all="ignore")
@@ -66,7 +66,7 @@ class CurveObjective(Objective):
 
     @cache_last
     def _evaluate(self, point: tuple[float, ...]) -> tuple[float, Floats]:
-        """Kept, since a search's last trial, the step and the test of arrival all ask for it."""
+        """The cached loss and gradient, which the line search and the stopping test share."""
         theta = np.array(point)
         if self._best.settled and (theta == self.optimum).all():
             return 0.0, np.zeros_like(theta)
@@ -94,16 +94,16 @@ class CurveObjective(Objective):
     @np.errstate(all="ignore")
     def _hessian(self, theta: tuple[float, ...]) -> Floats:
         matrix, _ = self._linearised(theta)
-        bend = self.residuals.bend(np.array(theta) * self.scales, self.scales)
+        bend = self.residuals.residual_hessian(np.array(theta) * self.scales, self.scales)
         return matrix.T @ matrix + bend / self._divisor
 
     def hessian(self, theta: Floats) -> Floats:
-        """The true one, which away from a minimum can be indefinite."""
+        """The exact Hessian, which can be indefinite away from a minimum."""
         return self._hessian(tuple(theta))
 
     @np.errstate(all="ignore")
     def newton_step(self, theta: Floats, gradient: Floats) -> Floats:
-        """Towards the quadratic model's stationary point, even if that is a saddle or a summit."""
+        """Newton's step, which may lead to a saddle point or a maximum."""
         lengths = column_lengths(self.gauss_newton(theta)[0])
         hessian = self.hessian(theta) / lengths / lengths[:, None]
         try:

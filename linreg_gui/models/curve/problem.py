@@ -1,4 +1,4 @@
-"""Least squares on any expression. The optimum is the best that was found: there is no proof."""
+"""Nonlinear least squares. The optimum is the best minimum found, which may not be global."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def curve_problem(
     fixed: Mapping[str, float],
     start: Start,
 ) -> CurveProblem:
-    """The same object for as long as another start leads to the same answer."""
+    """Build the problem. Starts that lead to the same minimum get the same object."""
     _, wanted = read_curve(
         design.table, design.formula, formula=formula, curve=curve, fixed=fixed, start=start
     )
@@ -89,7 +89,7 @@ def _searched_problem(
 def _given_start(
     fits: CurveFits, residuals: Residuals, start: tuple[float, ...] | Mapping[str, float]
 ) -> Floats | None:
-    """The free parameters; None if no values of the others suit those that are given."""
+    """The free parameters for a user's start; `None` if it cannot be completed."""
     names, free = fits.curve.parameters, residuals.equation.parameters
     if not isinstance(start, Mapping):
         if len(start) != len(names):
@@ -164,7 +164,7 @@ class CurveProblem(Problem):
             self.notes = (notes.Confounded(*self._naming(self._identified.confounded)),)
 
     def _naming(self, places: Ints) -> tuple[tuple[str, ...], tuple[str, float], notes.Parameters]:
-        """These parameters, the one that is best held with a value for it, and those held now."""
+        """The arguments of a note: these parameters, one to fix with its value, and those fixed."""
         nonlinear = [place for place in places if place in self._residuals.equation.nonlinear]
         place = (nonlinear or places)[-1]
         value = float(f"{self._best.parameters[place]:.2g}")
@@ -243,7 +243,7 @@ class CurveProblem(Problem):
 
     @cache_last
     def _start(self, start: Start, seed: int) -> tuple[Floats, Note | None]:
-        """The free parameters: the automatic ones, if a note says why these will not do."""
+        """The starting parameters, and a note if the automatic start had to replace them."""
         if start == "zeros":  # at which few curves have a slope, or even a value
             return self._automatic_start, None
         if start == "random":
@@ -282,7 +282,7 @@ class CurveProblem(Problem):
     @cached_property
     @np.errstate(all="ignore")
     def curvature(self) -> Curvature:
-        """The steepest is that of the optimum or of the automatic start, so it is no guarantee."""
+        """The curvature at the optimum and the automatic start, which bounds no other point."""
         objective = self.objective
         values = np.linalg.svd(objective.gauss_newton(objective.optimum)[0], compute_uv=False)
         values = np.clip(values[: max(self._identified.rank, 1)], 1e-150, 1e150) ** 2
@@ -297,7 +297,7 @@ class CurveProblem(Problem):
         )
 
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
-        """NaN outside the curve's domain."""
+        """The loss surface, which is NaN outside the curve's domain."""
         rows = self._residuals.sample(SURFACE_ROWS)
         points = self.objective.optimum + np.pad(offsets, ((1, 0), (0, 0))) @ directions
         with np.errstate(all="ignore"):
@@ -307,7 +307,7 @@ class CurveProblem(Problem):
 
     @cached_property
     def other_minima(self) -> Floats:
-        """Worse minima that the search met, as minima × θ, lowest first."""
+        """The local minima that the search found, as (minima, size) in θ, lowest first."""
         rows = self._residuals.sample(SURFACE_ROWS)
         ends = [minimum_near(rows, each) for each in self._found.others] if self._found else []
         lowest = rows.squares(self._best.parameters[None])[0]
@@ -375,7 +375,7 @@ class CurveProblem(Problem):
         return self._best.squares <= self._residuals.rounding
 
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> CurveProblem:
-        """From this optimum. Only another target on the same rows calls for a new search."""
+        """Refit from this optimum. A new target on the same rows gets a new search."""
         residuals = residuals_on(design, self._residuals.equation)
         other_target = design.values is self.design.values and design.y is not self.design.y
         if other_target and (found := best_minimum(residuals)):

@@ -1,6 +1,6 @@
 """A curve's weighted residuals on some rows, reduced to small matrices.
 
-Most methods take sets × parameters, so that a search moves many starts in one numpy call.
+Most methods take (sets, parameters), so that a search moves many starts in one numpy call.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ BLOCK = 24_000
 """Sets × rows in one evaluation, which then stays in the cache."""
 
 ROWS_A_PART = 64_000
-"""Of a pass over many rows. In smaller parts, threads would mostly wait for each other."""
+"""The rows in each parallel job. With fewer, threads would mostly wait for each other."""
 
 MAX_MAGNITUDE = 1e280
 """A search that diverges stops here, before the derivatives overflow."""
@@ -67,19 +67,19 @@ class Residuals:
 
     @cached_property
     def rounding(self) -> float:
-        """The sum of squares that a few units in the last place of y would leave."""
+        """The sum of squares that rounding errors in y would cause."""
         y = self.weighted(self.y)
         return float(y @ y) * 1e-30
 
     @cached_property
     def total_squares(self) -> float:
-        """The sum of squares round the weighted mean of y."""
+        """The total sum of squares, about the weighted mean of y."""
         weights = None if self.root_weights is None else self.root_weights**2
         deviations = self.weighted(self.y - np.average(self.y, weights=weights))
         return float(deviations @ deviations)
 
     def margin(self, squares: float | Floats, share: float) -> Floats:
-        """This share of a sum of squares, and what rounding may add to that sum."""
+        """A tolerance: this fraction of a sum of squares, plus its rounding error."""
         return share * squares + 2 * np.sqrt(squares) * self.rounding**0.5 + self.rounding
 
     def over_blocks(self, work: Callable[[Residuals], Outcome]) -> list[Outcome]:
@@ -135,7 +135,7 @@ class Residuals:
 
     @np.errstate(all="ignore")
     def with_linear_solved(self, sets: Floats) -> tuple[Floats, Floats]:
-        """The sets with the best linear parameters for their others, and their sums of squares."""
+        """Solve for each set's linear parameters. Returns the sets and their sums of squares."""
         linear = self.equation.linear
         if not linear:
             return sets, self.squares(sets)
@@ -152,8 +152,8 @@ class Residuals:
         return sets, np.where(finite, squares, np.inf)
 
     @np.errstate(all="ignore")
-    def bend(self, at: Floats, scales: Floats) -> Floats:
-        """Σ w(f − y)∇²f in parameters / scales: what the Hessian has beyond JᵀJ."""
+    def residual_hessian(self, at: Floats, scales: Floats) -> Floats:
+        """Σ w(f − y)∇²f in parameters / scales: the Hessian less its Gauss–Newton part JᵀJ."""
 
         def part(block: Residuals) -> Floats:
             stack = block.stacked(self.equation.second_order, at)
@@ -173,7 +173,7 @@ def triangular(matrices: Floats) -> Floats:
 
 
 def _cholesky(gram: Floats) -> Floats | None:
-    """R from cross-products, unless forming them has cost more than five digits."""
+    """R by Cholesky factorisation, or `None` if that would lose more than five digits."""
     lengths = np.sqrt(gram.diagonal())
     if not (np.isfinite(gram).all() and lengths.min() > 1e-140):
         return None

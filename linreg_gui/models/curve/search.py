@@ -1,4 +1,4 @@
-"""The lowest minimum that can be found, from a start or from none."""
+"""Multi-start search for the global minimum of a curve."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ CLEARLY_LOWER = 1e-6
 """The share of the loss by which another minimum must be lower to count as a different one."""
 
 UNRANKED = 0.2
-"""A sample cannot rank minima within this share of each other, so they meet all the rows."""
+"""Minima within this fraction of each other on a sample are compared on all rows."""
 
 
 class Round(NamedTuple):
@@ -49,7 +49,7 @@ class Found(NamedTuple):
 
 @np.errstate(all="ignore")
 def best_minimum(residuals: Residuals) -> Found | None:
-    """None if, for all parameters that were tried, the curve lacks a value on some row."""
+    """Search for the lowest minimum. `None` if no parameters give a value on every row."""
     refined = residuals.sample(REFINED_ROWS)
     with progress.stage(0, 2):
         sets = _search(residuals)
@@ -69,9 +69,9 @@ def best_minimum(residuals: Residuals) -> Found | None:
 def with_start(
     residuals: Residuals, found: Found | None, start: Floats
 ) -> tuple[Minimum | None, bool]:
-    """The minimum downhill of the start, unless `found` is clearly lower; and whether it is.
+    """The minimum reached from the start, unless `found` is clearly lower; and whether it is.
 
-    Of the forms that give the same curve, it is the one that is nearest the start.
+    Of the equivalent forms of that curve, it returns the one nearest the start.
     """
     few, rows = residuals.sample(SEARCHED_ROWS), residuals.sample(JUDGED_ROWS)
     sets, _ = descend(few, start[None], 30, project=False, gain=1e-3)
@@ -93,7 +93,7 @@ def with_start(
 
 
 def minimum_near(residuals: Residuals, near: Floats) -> Minimum:
-    """To the last digit, on all the rows."""
+    """The local minimum on all rows, to full precision."""
     minimum = polish(residuals, near)
     if minimum.settled:
         return minimum
@@ -102,7 +102,7 @@ def minimum_near(residuals: Residuals, near: Floats) -> Minimum:
 
 
 def _search(residuals: Residuals) -> Floats:
-    """Distinct minima as sets × parameters, lowest first."""
+    """Find distinct minima, as (sets, parameters), lowest first."""
     equation, random = residuals.equation, np.random.default_rng(0)
     if not equation.nonlinear:
         return residuals.with_linear_solved(np.zeros((1, len(equation))))[0]
@@ -134,7 +134,7 @@ def _search(residuals: Residuals) -> Floats:
 
 
 def _best_descents(rows: Residuals, starts: Floats, count: int) -> tuple[Floats, int]:
-    """The lowest few ends of descents from the best starts, and how many reached the lowest."""
+    """Descend from the best starts. Returns the lowest ends, and how many reached the best."""
     sets, squares = rows.with_linear_solved(starts)
     # Half are the very best. The others are spread wider, since the very best are often alike.
     order = np.argsort(squares)[: np.isfinite(squares).sum()]
@@ -150,7 +150,7 @@ def _best_descents(rows: Residuals, starts: Floats, count: int) -> tuple[Floats,
 
 
 def _mixed(fresh: Floats, good: Floats, moved: list[int], random: np.random.Generator) -> Floats:
-    """Good sets with a few neighbouring parameters drawn afresh, such as those of one peak."""
+    """Mutate good sets by redrawing a few adjacent parameters, such as those of one peak."""
     first = random.integers(len(moved), size=(len(fresh), 1))
     place = np.arange(len(moved)) - first
     renewed = np.zeros(fresh.shape, dtype=bool)

@@ -1,4 +1,4 @@
-"""From the settings to a curve: its equation, and which names are columns or parameters."""
+"""Reads a curve's equation from the settings, and decides which names are parameters."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -53,7 +53,7 @@ def read_curve(
 def _typed_curve(
     table: Table, formula: Formula, text: str, declared: set[str]
 ) -> tuple[Formula, Curve]:
-    """The equation in `text`. A `declared` name is a parameter, however like a column's it is."""
+    """Parse the equation in `text`. A `declared` name is always a parameter."""
     try:
         left, right = parse_equation(text, table.by_name)
         if left is not None:
@@ -82,10 +82,10 @@ def _typed_curve(
 
 
 def _query_near_miss(table: Table, name: Name, used: set[str]) -> None:
-    """Refuse a name that is probably a slip for a column's.
+    """Refuse a name that is probably a misspelt column.
 
-    Short names are too alike to tell, and a numbered or extended form of a column that is
-    there too, as x0 beside x, is the usual way to name a parameter.
+    Short names are too alike to judge. A numbered or extended form of a column that the equation
+    also uses, such as x0 beside x, is a usual name for a parameter.
     """
     word = name.name.casefold()
     for column in table.by_name:
@@ -109,7 +109,7 @@ def _query_near_miss(table: Table, name: Name, used: set[str]) -> None:
 
 
 def _one_slip_apart(one: str, other: str) -> bool:
-    """By a letter that is added, dropped or changed, or by two that have changed places."""
+    """Whether the Damerau–Levenshtein distance between two names is 1."""
     while one and other and one[0] == other[0]:
         one, other = one[1:], other[1:]
     while one and other and one[-1] == other[-1]:
@@ -118,7 +118,7 @@ def _one_slip_apart(one: str, other: str) -> bool:
 
 
 def _ready_curve(table: Table, formula: Formula, name: str | None) -> tuple[Formula, Curve]:
-    """One of the gallery, in the formula's predictor."""
+    """A curve from the gallery, applied to the formula's predictor."""
     if name not in CURVES:
         lack = f"There is no curve “{name}”." if name else "A curve needs an equation."
         raise InputError(
@@ -135,7 +135,7 @@ def _ready_curve(table: Table, formula: Formula, name: str | None) -> tuple[Form
 
 
 def _origin(column: Column) -> Number | None:
-    """The first x, if 0 is so far off that y there would mean nothing, as with years."""
+    """The origin of x: its first value if 0 is far outside the data, as with years."""
     low, high = column.extremes
     if min(abs(low), abs(high)) <= 2 * (high - low):
         return None
@@ -147,7 +147,7 @@ def _on_columns(formula: Formula, columns: tuple[str, ...]) -> Formula:
 
 
 def check_names(curve: Curve, role: str, given: Mapping[str, float]) -> None:
-    """That a setting names only the curve's parameters."""
+    """Refuse a setting that names anything but the curve's parameters."""
     if unknown := [name for name in given if name not in curve.parameters]:
         kept = {name: value for name, value in given.items() if name in curve.parameters}
         raise InputError(

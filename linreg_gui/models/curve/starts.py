@@ -1,4 +1,4 @@
-"""Where a stepped run on a curve begins."""
+"""Starting values for a stepped run on a curve."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ from linreg_gui.models.curve.search import JUDGED_ROWS, SEARCHED_ROWS, best_mini
 
 @np.errstate(all="ignore")
 def automatic_start(residuals: Residuals, best: Minimum) -> Floats:
-    """Round numbers that are visibly off, and from which a descent still reaches the best fit."""
+    """Rounded starting values that fit visibly badly but still lead to the best fit."""
     rows, count = residuals.sample(SEARCHED_ROWS), len(best.parameters)
     reach, size = reaches(residuals, best), np.abs(best.parameters)
     nonlinear = rows.equation.nonlinear
@@ -37,7 +37,7 @@ def automatic_start(residuals: Residuals, best: Minimum) -> Floats:
 
 
 def random_start(residuals: Residuals, seed: int) -> Floats | None:
-    """A draw that suits the data's units and is inside the domain, but may lead anywhere."""
+    """A random start that suits the data's units and is inside the curve's domain."""
     rows = residuals.sample(SEARCHED_ROWS)
     sets, squares = rows.with_linear_solved(draw_starts(rows, 200, np.random.default_rng(seed)))
     usable = (each for each in sets[np.isfinite(squares)] if undefined_row(residuals, each) is None)
@@ -45,7 +45,7 @@ def random_start(residuals: Residuals, seed: int) -> Floats | None:
 
 
 def moderate_value(residuals: Residuals, best: Minimum, place: int) -> float:
-    """For a parameter that runs off: the draw that fits best of those that are not extreme."""
+    """The best-fitting value that is not extreme, for a parameter that diverges."""
     rows = residuals.sample(SEARCHED_ROWS)
     sets, squares = rows.with_linear_solved(draw_starts(rows, 200, np.random.default_rng(0)))
     value = sets[squares.argmin(), place] if np.isfinite(squares.min()) else best.parameters[place]
@@ -53,7 +53,7 @@ def moderate_value(residuals: Residuals, best: Minimum, place: int) -> float:
 
 
 def completed_start(residuals: Residuals, given: Mapping[str, float]) -> Floats | None:
-    """The given parameters, with the others at their best for those; None if they have no best."""
+    """Complete a partial start with the best values of the other parameters, if any."""
     values = dict(given)
     if len(others := residuals.equation.holding(given)):
         found = best_minimum(replace(residuals.sample(JUDGED_ROWS), equation=others))

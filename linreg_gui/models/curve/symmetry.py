@@ -1,7 +1,7 @@
-"""One choice among the parameters that give the very same curve.
+"""Chooses a canonical form among parameters that give the same curve.
 
-A width may be negated, two exponentials may change places, and a phase may gain a turn. Such
-changes are simply tried, and one that leaves the loss as it was is a symmetry.
+A width may be negated, two exponentials may be swapped, and a phase may gain 2π. Each such
+change is tried, and one that leaves the loss unchanged is a symmetry.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ TURN = 2 * np.pi
 
 @np.errstate(all="ignore")
 def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | None) -> Floats:
-    """The form nearest the start. With none: positive, in ascending order, with small phases."""
+    """The form nearest the start; without one, positive and ascending, with small phases."""
     equation, rows = residuals.equation, residuals.sample(300)
     moved = equation.nonlinear
     # At whole x, a frequency repeats after a turn too. Only a phase does so between the rows.
@@ -57,7 +57,7 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
 
 
 def _repeating(rows: Residuals, parameters: Floats) -> list[int]:
-    """The parameters to which a whole turn can be added."""
+    """The parameters in which the curve has a period of 2π."""
     if not rows.equation.is_periodic:
         return []
     moved = rows.equation.nonlinear

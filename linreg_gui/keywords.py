@@ -68,6 +68,7 @@ class Keywords(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     encoding: str | None
     header: int | None
+    skip: int | None
     sheet: str | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     times: Literal["h:mm", "m:ss"] | None

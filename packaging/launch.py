@@ -20,6 +20,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "packaging" / "constraints.txt"
 OLDEST = {"macOS": (14,), "glibc": (2, 34)}
+OLDEST_ON_ARM = {**OLDEST, "glibc": (2, 39)}
 
 QT_LIBRARIES = {
     "libEGL.so.1": "libegl1",
@@ -51,11 +52,11 @@ def loads(library: str) -> bool:
 
 
 def check_system() -> None:
-    """Older systems get no PySide6, and pip does not say why."""
+    """Stop if the system is too old for PySide6, because pip would not say why it fails."""
     library, version = platform.libc_ver()
     if sys.platform == "darwin":
         library, version = "macOS", platform.mac_ver()[0]
-    oldest = OLDEST.get(library)
+    oldest = (OLDEST_ON_ARM if platform.machine() == "aarch64" else OLDEST).get(library)
     # A Python built for an old macOS is told 10.16 by every later one.
     if oldest and version != "10.16" and tuple(map(int, version.split(".")[:2])) < oldest:
         needed = ".".join(map(str, oldest))
@@ -63,7 +64,7 @@ def check_system() -> None:
 
 
 def missing_packages(needs_qt: bool) -> list[str]:
-    """By their names on Debian and Ubuntu. Elsewhere than on Linux, the wheels bring everything."""
+    """List the missing system packages by their Debian names. Only Linux needs any."""
     if sys.platform != "linux":
         return []
     packages = []
@@ -78,7 +79,7 @@ def missing_packages(needs_qt: bool) -> list[str]:
 
 
 def set_up_step(*command: object, **options: str) -> None:
-    """Its output goes to standard error, which leaves standard output to the application."""
+    """Run a set-up command, and send its output to standard error."""
     environment = {**os.environ, **options}
     if subprocess.call([str(word) for word in command], stdout=sys.stderr, env=environment):
         sys.exit(f"Setting up failed at: {' '.join(map(str, command))}")
@@ -97,13 +98,13 @@ def install_system_packages(packages: list[str]) -> None:
 
 
 def spell_path_in_ascii() -> None:
-    """Before 3.12.4, Python reads the editable install's .pth file in the system's code page."""
+    """Rewrite the .pth file in ASCII. Before 3.12.4, Python reads it in the system code page."""
     for path in VENV.glob("[Ll]ib/**/site-packages/*linreg_gui*.pth"):
         path.write_text(f"import sys; sys.path.append({str(ROOT)!a})\n", "ascii")
 
 
 def install_project(tools: bool) -> None:
-    """Once for each set of pins. An environment with the tools also serves without them."""
+    """Create the virtual environment, unless it already has these versions and tools."""
     recipe = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
     stamp = VENV / hashlib.sha256(recipe).hexdigest()[:16]
     if PYTHON.exists() and stamp.exists() and (stamp.read_text() or not tools):

@@ -28,10 +28,15 @@ def test_the_path_to_a_clone_survives_any_code_page(launch, tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("system", "old", "new", "needed"),
-    [("darwin", "13.6.1", "14.0", "macOS 14"), ("linux", "2.31", "2.34", "glibc 2.34")],
+    ("system", "machine", "old", "new", "needed"),
+    [
+        ("darwin", "arm64", "13.6.1", "14.0", "macOS 14"),
+        ("linux", "x86_64", "2.31", "2.34", "glibc 2.34"),
+        ("linux", "aarch64", "2.36", "2.39", "glibc 2.39"),
+    ],
 )
-def test_an_old_system_is_named(launch, monkeypatch, system, old, new, needed):
+def test_an_old_system_is_named(launch, monkeypatch, system, machine, old, new, needed):
+    monkeypatch.setattr(launch.platform, "machine", lambda: machine)
     versions = [new]
     monkeypatch.setattr(launch.platform, "mac_ver", lambda: (versions[-1], (), ""))
     monkeypatch.setattr(launch.platform, "libc_ver", lambda: ("glibc", versions[-1]))

@@ -18,7 +18,8 @@ from linreg_gui.core.arrays import Floats
 Part = TypeVar("Part")
 Outcome = TypeVar("Outcome")
 
-THREADS = min(os.cpu_count() or 1, 4)  # more would mostly wait for the interpreter's lock
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+THREADS = min(_CORES or 1, 4)  # more threads would mostly wait for the GIL
 JOBS_A_THREAD = 4  # each that ends wakes the caller, which then competes for that lock
 BLOCK_CELLS = 400_000  # fits the cache, and is too little for BLAS to start threads of its own
 STACK = 500

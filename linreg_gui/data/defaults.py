@@ -30,7 +30,10 @@ _ID = re.compile(
 _COUNTER = re.compile(r"(?i)column_\d+|order|seq(uence)?|num(ber)?|sample|subject|line|item")
 _YEAR = _with_word("year|yr|jahr|año|ano|anno|année|annee|年|年份|年度")
 _FLAG = _with_word("flags?|qc|qa")
-_ASIDE = re.compile(r"(?i)month|sd|se|sem|std\.? ?dev|stderr|sigma|unc(ertainty)?")
+_UNCERTAINTY = re.compile(
+    r"(?i)(y[ _.]?)?(sd|se|sem|st(d|andard)?[ _.]*(dev(iation)?|err(or)?)|sigma|σ|unc(ertainty)?|err)"
+    r"([ _.]?y)?\.?( ?[(\[].*)?"
+)
 _STATE = _with_word("status|valid|ok|is|has|dummy|checked|estimated|provisional")
 _RARE = 0.05
 
@@ -53,7 +56,7 @@ class UnusedColumns(Note):
         names = listing((f"“{name}”" for name in self.names), len(self.names))
         return (
             f"Not used as predictors: {names}. "
-            "Text, dates, years, IDs and constants are used when they are chosen as x."
+            "Text, dates, years, IDs, uncertainties and constants are used only if chosen as x."
         )
 
 
@@ -85,8 +88,6 @@ def choose_columns(
         guessed = not _TARGET.fullmatch(y)
         if guessed and len(table.columns) - len({*taken, *(x or ())}) > 1:
             notes.append(GuessedTarget(y))
-    if x is None and just_one and (category := _first_category(table, (y, *taken))):
-        x = (category,)  # a window must open before another column can be chosen in it
     if x is None:
         x = default_predictors(table, (y, *taken), intercept=intercept)
         time = _time_axis(table, (y, *taken)) if guessed or just_one else None
@@ -131,18 +132,24 @@ def default_target(table: Table, taken: Collection[str] = (), suits: Suits | Non
 def default_predictors(
     table: Table, taken: tuple[str, ...], *, intercept: bool = True
 ) -> tuple[str, ...]:
-    """The other numeric columns less IDs, years and constants; failing those, dates, then these.
+    """Return the numeric columns except IDs, flags, uncertainties, years and constants.
 
-    Without an `intercept`, a constant column stands in for it and stays.
+    If there are none, use dates, then years, then a category, and only then the other columns.
+    Without an `intercept`, a constant column replaces it and is kept.
     """
     columns = [column for column in table.columns if column.name not in taken]
     numeric = [column for column in columns if column.kind in ("number", "duration")]
     varying = [column for column in numeric if not (intercept and _is_constant(column))]
-    plain = [each for each in varying if not (_named_as_id(each) or _FLAG.fullmatch(each.name))]
+    plain = [
+        each
+        for each in varying
+        if not (_named_as_id(each) or _FLAG.fullmatch(each.name) or _is_uncertainty(each))
+    ]
     chosen = (
         [each for each in plain if not (_YEAR.fullmatch(each.name) and _holds_years(each))]
         or [column for column in columns if column.kind == "date"]
         or plain
+        or _first_category(columns)
         or varying
         or numeric
     )
@@ -213,13 +220,20 @@ def _named_as_id(column: Column) -> bool:
     return bool((np.diff(values) == 1).all())
 
 
+def _is_uncertainty(column: Column) -> bool:
+    """Whether the column is named as a standard deviation or error, and is not a 0/1 indicator."""
+    if not _UNCERTAINTY.fullmatch(column.name):
+        return False
+    return column.extremes[0] >= 0 and not (column.extremes == (0, 1) and two_valued(column))
+
+
 def _is_label(column: Column) -> bool:
     """Whether the column names or dates the rows, or says nothing of them, whatever its name."""
     if _is_constant(column):
         return True
     if column.kind != "number":
         return False
-    if _named_as_id(column) or _ASIDE.fullmatch(column.name):
+    if _named_as_id(column) or _is_uncertainty(column) or column.name.lower() == "month":
         return True
     if not _is_whole(column):
         return False
@@ -242,13 +256,12 @@ def _is_flag(column: Column, *, last: bool) -> bool:
     return bool(not last or _STATE.fullmatch(column.name) or min(sizes) < _RARE * sum(sizes))
 
 
-def _first_category(table: Table, taken: Collection[str]) -> str | None:
-    """The first column with a few levels, if the table has nothing but text to offer."""
-    columns = [column for column in table.columns if column.name not in taken]
-    if any(column.kind != "text" for column in columns):
-        return None
-    most = min(50, len(table) - 1)
-    return next((each.name for each in columns if 2 <= len(each.level_series) <= most), None)
+def _first_category(columns: list[Column]) -> list[Column]:
+    """Return the first text column that has 2 to 50 levels and repeats one, if there is any."""
+    for column in columns:
+        if column.kind == "text" and 2 <= len(column.level_series) <= min(50, len(column.data) - 1):
+            return [column]
+    return []
 
 
 def _time_axis(table: Table, taken: Collection[str]) -> str | None:

@@ -29,6 +29,12 @@ class ReadOptions:
     types: Mapping[str, Kind] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
     times: str | None = None
+    skip: int | None = None  # lines to ignore at the top, unless `header` gives a line
+
+    @property
+    def first_line(self) -> int:
+        """The line from which the table is looked for, counted from 1."""
+        return self.header or (self.skip or 0) + 1
 
     def checked(self) -> ReadOptions:
         """The same choices in their standard spellings, or a message about one that is wrong."""
@@ -44,6 +50,8 @@ class ReadOptions:
             )
         if self.header is not None and not (isinstance(self.header, int) and self.header >= 0):
             raise InputError(f"The header must be a line number, or 0 for none, not {self.header}.")
+        if self.skip is not None and not (isinstance(self.skip, int) and self.skip >= 0):
+            raise InputError(f"The lines to skip must be a count of 0 or more, not {self.skip}.")
         for name, option in READ_OPTIONS.items():
             if option.closed and (value := getattr(self, name)) is not None:
                 _check_choice(f"The choice of {option.label.lower()}", value, option)
@@ -110,6 +118,12 @@ READ_OPTIONS = {
         "Header",
         "The line of the column names, which also picks one of several tables; 0 for none",
         "LINE",
+        value_type=int,
+    ),
+    "skip": ReadOption(
+        "Skip lines",
+        "The number of lines to ignore at the top, which picks a later table that has no header",
+        "LINES",
         value_type=int,
     ),
     "sheet": ReadOption("Sheet", "The sheet of a workbook", "NAME"),

@@ -216,8 +216,7 @@ def test_a_row_of_the_wrong_length_anywhere(opened, row, place):
 
 @pytest.mark.parametrize(
     ("text", "line"),
-    [("x,y / 1,2 / 2,4 / 3,6,1 / 4,8,1 / 5,10,1", 4), ("x,y / 1,2,5 / 2,4,5 / 3,6,5", 2),
-     ("a,b,c / 1,2 / 3,4", 2)],
+    [("x,y / 1,2 / 2,4 / 3,6,1 / 4,8,1 / 5,10,1", 4), ("x,y / 1,2,5 / 2,4,5 / 3,6,5", 2)],
 )  # fmt: skip
 def test_mostly_wrong_rows_are_refused(opened, text, line):
     with pytest.raises(InputError, match=f"line {line} is the first"):

@@ -34,3 +34,12 @@ def test_another_table_brings_the_controls_that_apply_to_it(dialog, qtbot):
     qtbot.keyClicks(dialog.choices["table"], "A")
     qtbot.waitUntil(lambda: "pulse" in dialog.model.table.by_name)
     assert (dialog.options.header, dialog.choices["times"].isVisible()) == (7, True)
+
+
+def test_a_later_table_without_a_header_can_be_chosen(dialog, qtbot, tmp_path):
+    (tmp_path / "two.csv").write_text("# Run 1\n1,2\n2,4\n3,5\n# Run 2\n1,9\n2,8\n3,6\n")
+    qtbot.keyClicks(dialog.missing, "?")  # reads the file again
+    qtbot.waitUntil(lambda: dialog.choices["table"].findText("At line 5") > 0)
+    qtbot.keyClicks(dialog.choices["table"], "A")
+    qtbot.waitUntil(lambda: dialog.model.table.columns[-1].values.tolist() == [9, 8, 6])
+    assert (dialog.options.skip, dialog.options.header) == (4, None)

@@ -1,4 +1,4 @@
-"""Overriding how a file is read, with a live preview."""
+"""The import options dialog, with a live preview."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -21,8 +21,8 @@ from linreg_gui.qt.widgets.table_view import TableView
 PREVIEW_ROWS = 200
 AUTOMATIC: dict[Any, str] = {None: "Automatic"}
 HEADERS = {0: "None", **{line: f"Line {line}" for line in range(1, 201)}}
-LAYOUT = ("delimiter", "encoding", "header", "sheet")
-"""These give other columns, which the chosen types may not name."""
+LAYOUT = ("delimiter", "encoding", "header", "skip", "sheet")
+"""Changing one of these can change the columns, so it clears the chosen column types."""
 
 
 class ImportDialog(QDialog):
@@ -39,7 +39,7 @@ class ImportDialog(QDialog):
         self._source, self.options, self._column = source, options.checked(), ""
         self._reader = Latest(pool, self._show, self._refuse)
         self._last = Table((), range(0))  # the last preview that could be read
-        self._tables: set[int] = set()  # the header lines of the further tables seen so far
+        self._tables: dict[int, Mapping[str, Any]] = {}  # later tables' lines and their options
         self._make_controls()
         self._grid = QGridLayout(controls := QWidget())
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -62,7 +62,7 @@ class ImportDialog(QDialog):
     def _make_controls(self) -> None:
         controls: dict[str, QWidget] = {}
         controls["table"] = Choice(
-            "Table", "Which of the file's tables to read", partial(self._set, "header"), 16
+            "Table", "Which of the file's tables to read", self._set_table, 16
         )
         for name, option in READ_OPTIONS.items():
             if name == "missing":
@@ -88,7 +88,12 @@ class ImportDialog(QDialog):
         types = {} if name in LAYOUT else self.options.types
         self.options = replace(self.options, types=types, **{name: value})
         if name == "sheet":
-            self.options, self._tables = replace(self.options, header=None), set()
+            self.options, self._tables = replace(self.options, header=None, skip=None), {}
+        self._read()
+
+    def _set_table(self, line: int | None) -> None:
+        changes = {"header": None, "skip": None, **self._tables.get(line or 0, {})}
+        self.options = replace(self.options, types={}, **changes)
         self._read()
 
     @Slot(str)
@@ -120,7 +125,8 @@ class ImportDialog(QDialog):
             offered.setdefault(value := getattr(options, name), str(value))
             self.choices[name].offer(offered, value)
         further = {line: f"At line {line}" for line in sorted(self._tables)}
-        self.choices["table"].offer({None: "The first", **further}, options.header)
+        current = options.first_line if options.first_line in further else None
+        self.choices["table"].offer({None: "The first", **further}, current)
         if self._column not in table.by_name:
             self._column = next(iter(table.by_name), "")
         self.choices["column"].offer({name: name for name in table.by_name}, self._column)
@@ -132,7 +138,7 @@ class ImportDialog(QDialog):
         self._arrange()
 
     def _arrange(self) -> None:
-        """Three to a line, and only those that apply to this file or have been chosen."""
+        """Lay out the controls that apply to this file or have been set, three to a line."""
         table = self._last
         kinds = {column.kind for column in table.columns}
         from_text = not table.columns or table.options.delimiter is not None
@@ -141,6 +147,7 @@ class ImportDialog(QDialog):
             "delimiter": from_text,
             "encoding": from_text,
             "header": from_text or bool(table.sheets),
+            "skip": False,  # the Table choice sets it
             "sheet": len(table.sheets) > 1,
             "date_order": "date" in kinds,
             "times": "duration" in kinds,
@@ -162,7 +169,9 @@ class ImportDialog(QDialog):
     def _show(self, table: Table) -> None:
         self._last = table
         fixes = (fix.changes for note in table.notes for fix in note.fixes)
-        self._tables |= {changes["header"] for changes in fixes if "header" in changes}
+        for changes in fixes:
+            if changes.keys() & {"header", "skip"}:
+                self._tables[ReadOptions(**changes).first_line] = changes
         self.model.show(table)
         self._view.fit_columns()
         doubts = [column.doubt.message for column in table.columns if column.doubt]

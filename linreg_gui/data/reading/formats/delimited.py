@@ -38,16 +38,16 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
         chosen = encoding if sample or end == size else None  # a preview has not seen it all
     if not encoding:
         raise _not_text(name)
-    head = _head(file, name, encoding, options.header or 0)
+    head = _head(file, name, encoding, options.first_line)
     text = head.data.decode().replace("\r\n", "\n")
     _check_text(name, text)
     declared = delimiter.declared(text.partition("\n")[0])
-    skipped = (options.header or 1) - 1 or bool(declared)
+    skipped = options.first_line - 1 or bool(declared)
     separator = options.delimiter or declared or delimiter.guess(text.split("\n", skipped)[-1])
     rows = [row for row in splitting.rows(head, separator) if row.line > bool(declared)]
     if not rows:
         raise InputError(f"“{name}” is empty.")
-    found = _layout(rows, text, separator, name, options.header)
+    found = _layout(rows, text, separator, name, options)
     spanning: list[int] = []
 
     def blocks(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
@@ -78,7 +78,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
     return replace(table, summary=summary, notes=(*table.notes, *notes))
 
 
-def _head(file: IO[bytes], name: str, encoding: str, header: int) -> Chunk:
+def _head(file: IO[bytes], name: str, encoding: str, first_line: int) -> Chunk:
     """Enough lines to judge the layout on."""
     pieces, lines, useful = [], 0, 0
     for chunk in decoding.chunks(file, name, encoding, HEAD_BYTES):
@@ -86,7 +86,7 @@ def _head(file: IO[bytes], name: str, encoding: str, header: int) -> Chunk:
         pieces.append(chunk.data)
         lines += chunk.lines
         useful += len(re.findall(rb"(?m)^[^#\r\n]", chunk.data))
-        if min(useful, lines - header) >= _HEAD_LINES or file.tell() > _LONGEST_HEAD:
+        if min(useful, lines - first_line) >= _HEAD_LINES or file.tell() > _LONGEST_HEAD:
             break
     return Chunk(b"".join(pieces), 1, lines, last=False)
 
@@ -110,7 +110,7 @@ def _check_text(name: str, text: str) -> None:
 
 
 def _layout(
-    rows: list[Row], text: str, separator: str, name: str, header: int | None
+    rows: list[Row], text: str, separator: str, name: str, options: ReadOptions
 ) -> layout.Layout:
     if separator == " ":
         lines = text.split("\n")
@@ -119,9 +119,11 @@ def _layout(
             long = len(row) > usual and not row.values and row.cells[0] not in ("#", "%")
             if long and (names := splitting.aligned_names(lines[row.line - 1], usual)):
                 rows[at] = Row(row.line, names)
-    found = layout.find(rows, header, name)
-    if separator == " " and not header and found.width != found.usual:  # a title, not a header
-        return layout.find(rows, 0, name)
+    found = layout.find(rows, options, name)
+    if (
+        separator == " " and not options.header and found.width != found.usual
+    ):  # a title, not a header
+        return layout.find(rows, replace(options, header=0), name)
     # 1,2,5 under x,y is as likely a decimal comma as a row number, and R quotes its row names.
     if (
         found.row_names

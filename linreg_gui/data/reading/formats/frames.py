@@ -142,6 +142,11 @@ def _array(values: Any) -> np.ndarray:
 
 def _from_pandas(name: str, values: Any) -> Found:
     kind = values.dtype.kind
+    arrow_type = getattr(values.dtype, "pyarrow_dtype", None)
+    if hasattr(arrow_type, "index_type") or hasattr(arrow_type, "freq"):  # a category or a period
+        return _convert(name, getattr(values, "array", values).__arrow_array__().to_pandas())
+    if values.dtype.name.startswith("period"):
+        return _convert(name, getattr(values, "array", values).to_timestamp().to_numpy())
     if values.dtype.name == "category":
         import polars as pl
 
@@ -202,7 +207,7 @@ def _from_objects(name: str, values: np.ndarray) -> Found:
             for kind in kinds
         )
         if not kinds <= {str, type(None)}:
-            items = list(map(_spelled, items))
+            items = [_spelled(getattr(item, "start_time", item)) for item in items]  # of a period
         pieces.append(pl.Series(items, dtype=pl.String))
     texts = pl.concat(pieces, rechunk=True)
     if numeric and texts.count():

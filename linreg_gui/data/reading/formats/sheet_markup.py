@@ -1,107 +1,207 @@
-"""What the workbook library does not tell of a sheet: its size, merged cells and hidden rows.
+"""What fastexcel does not report about a sheet: size, time formats, merged cells and hidden rows.
 
 Rows and columns are counted from 1.
 """
 
 import io
+import math
+import posixpath
 import re
 import zipfile
+from collections import defaultdict
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+import numpy as np
 import polars as pl
 
 from linreg_gui.core import progress
+from linreg_gui.core.arrays import Ints
+from linreg_gui.data import limits
 
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]+):\1([0-9]+)"')
-_HIDDEN = re.compile(rb'row (?=[^>]*hidden="(?:1|true)")[^>]*?\br="([0-9]+)"')
+Merged = tuple[int, int, int, int]
+"""A merged range's first row, last row, first column and last column."""
+
+_MERGED = re.compile(r'mergeCell ref="([A-Z]{1,3})([0-9]+):([A-Z]{1,3})([0-9]+)"')
+_HIDDEN = re.compile(r'row (?=[^>]*hidden="(?:1|true)")[^>]*?\br="([0-9]+)"')
+_BUILT_IN_TIMES = dict.fromkeys((18, 19, 20, 21, 45, 46, 47), "h:mm")  # ECMA-376, 18.8.30
+_ISO_DURATION = re.compile(
+    r"(-?)P(?:0+Y)?(?:0+M)?(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?"
+)
+_LONG_TEXT = 200  # bytes; shorter shared strings take little more room than the cells that use them
 
 
 @dataclass
 class Markup:
-    rows: int = 0  # the furthest with content; a sheet's stated range counts formats too
-    columns: int = 0
-    merged: list[tuple[int, int, int]] = field(default_factory=list)  # column, first and last row
+    merged: list[Merged] = field(default_factory=list)
     hidden: list[range] = field(default_factory=list)
-    has_times: bool = False  # OpenDocument's, which the library gives only as durations
+    # The cells with a time format, as column → row → days. NaN means that fastexcel has the value.
+    times: dict[int, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
+    complete: bool = True  # False if some of the markup could not be read
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
-    return bool({"xl/workbook.xml", "content.xml"} & set(archive.namelist()))
+    return bool({"_rels/.rels", "xl/workbook.xml", "content.xml"} & _parts(archive).keys())
 
 
-def by_sheet(archive: zipfile.ZipFile) -> dict[str, Markup]:
-    if "xl/workbook.xml" not in archive.namelist():
-        return _OpenDocument(archive).sheets
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    parts = {
-        link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/").removeprefix("xl/")
-        for link in links
-    }
-    sheets = {}
-    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet"):
-        link = next(value for key, value in sheet.items() if key.endswith("}id"))
-        sheets[sheet.get("name", "")] = _excel_sheet(archive, parts[link])
-    return sheets
+def by_sheet(archive: zipfile.ZipFile, name: str) -> dict[str, Markup]:
+    """Read the markup of an XLSX or ODS file, and refuse the file if it passes a size limit."""
+    if "content.xml" in _parts(archive):
+        return _OpenDocument(archive, name).sheets
+    return _Excel(archive, name).sheets
 
 
 def of_old_excel(data: bytes, sheet: str) -> Markup:
-    """Of an XLS file, whose format keeps its sheets small."""
+    """Read the markup of a sheet of an XLS file."""
     import xlrd
 
-    with xlrd.open_workbook(
-        file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
-    ) as book:
-        found = book.sheet_by_name(sheet)
-    return Markup(
-        merged=[
-            (right, top + 1, bottom)
-            for top, bottom, left, right in found.merged_cells
-            if right == left + 1
-        ],
-        hidden=[range(row + 1, row + 2) for row, info in found.rowinfo_map.items() if info.hidden],
+    try:
+        with xlrd.open_workbook(
+            file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
+        ) as book:
+            found = book.sheet_by_name(sheet)
+        codes = {key: each.format_str or "" for key, each in book.format_map.items()}
+        styles = _time_styles([style.format_key for style in book.xf_list], codes)
+    except Exception:  # xlrd is stricter than fastexcel, and raises errors of many types
+        return Markup(complete=False)
+    markup = Markup(
+        [(top + 1, bottom, left + 1, right) for top, bottom, left, right in found.merged_cells],
+        [range(row + 1, row + 2) for row, info in found.rowinfo_map.items() if info.hidden],
     )
+    for row, column in np.ndindex(found.nrows, found.ncols) if styles else ():
+        if found.cell_xf_index(row, column) in styles:
+            markup.times[column + 1][row + 1] = math.nan
+    return markup
 
 
-def _excel_sheet(archive: zipfile.ZipFile, part: str) -> Markup:
-    """By patterns, which are many times faster than an XML parser."""
-    found, rest = Markup(), b""
-    with archive.open(part) as file:
-        while data := file.read(2**20):
-            progress.report()
-            data, _, rest = (rest + data).rpartition(b"<")
-            text = pl.Series([data.decode("latin-1")])
-            tags = text.str.extract_all(r' r="[A-Z]{1,3}[0-9]{1,9}"(?:[^>]*[^>/])?>').explode()
-            places = tags.drop_nulls().str.slice(4).str.split('"').list.first()
-            letters = places.str.strip_chars_end("0123456789").unique().to_list()
-            figures = places.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64)
-            found.rows = max(found.rows, int(figures.to_numpy().max(initial=0)))
-            found.columns = max([found.columns, *map(_column_number, letters)])
-            for column, first, last in _MERGED.findall(data) if b"mergeCell" in data else ():
-                found.merged.append((_column_number(column.decode()), int(first), int(last)))
-            for row in map(int, _HIDDEN.findall(data) if b"hidden=" in data else ()):
-                found.hidden.append(range(row, row + 1))
-    return found
+def _time_styles(formats: list[int], codes: dict[int, str]) -> set[int]:
+    """Return the indices of the styles whose number format shows a time and no calendar date."""
+
+    def is_time(code: str) -> bool:
+        # Literal text, colours and locales are dropped, but not elapsed time such as [h].
+        letters = re.sub(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]', "", code.lower().split(";")[0])
+        return bool(re.search(r"[hs]|\[m", letters)) and not re.search("[dy]", letters)
+
+    codes = _BUILT_IN_TIMES | codes
+    return {style for style, key in enumerate(formats) if is_time(codes.get(key, ""))}
+
+
+def _parts(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Map each member's normalised name to its stored name, whose case and slashes vary."""
+    return {each.replace("\\", "/").lower(): each for each in archive.namelist()}
+
+
+def _check_size(name: str, cells: int, repeated_text: int) -> None:
+    limits.check(name, cells, limits.MAX_SHEET_CELLS, "cells in a sheet's range")
+    limits.check(name, repeated_text, limits.MAX_REPEATED_TEXT, "bytes of repeated text")
 
 
 def _column_number(letters: str) -> int:
     return sum(26**place * (ord(letter) - 64) for place, letter in enumerate(letters[::-1]))
 
 
-class _OpenDocument:
-    """Its cells have no addresses, and any row or cell may stand for many equal ones."""
+def _addresses(tags: pl.Series) -> tuple[Ints, Ints]:
+    """Return the rows and columns of the cell tags that have an address, such as r="B7"."""
+    places = tags.str.extract(r' r="([A-Z]{1,3}[0-9]{1,9})"').drop_nulls()
+    letters = places.str.strip_chars_end("0123456789")
+    numbers = {each: _column_number(each) for each in letters.unique()}
+    rows = places.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64)
+    return rows.to_numpy(), letters.replace_strict(numbers, return_dtype=pl.Int64).to_numpy()
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
+
+class _Excel:
+    """The markup of an XLSX file. Sheets are searched by patterns, which is faster than parsing."""
+
+    def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
+        self._archive, self._name, self._parts = archive, name, _parts(archive)
+        book = self._links("").get("officeDocument", "xl/workbook.xml")
+        links, folder = self._links(book), posixpath.dirname(book)
+        styles = self._xml(links.get("styles", f"{folder}/styles.xml"))
+        self._time_styles = _time_styles(
+            [int(each.get("numFmtId", 0)) for each in styles.iterfind("{*}cellXfs/{*}xf")],
+            {
+                int(each.get("numFmtId", 0)): each.get("formatCode", "")
+                for each in styles.iterfind("{*}numFmts/{*}numFmt")
+            },
+        )
+        strings = self._read(links.get("sharedStrings", f"{folder}/sharedstrings.xml"))
+        sizes = np.diff([each.start() for each in re.finditer(rb"<(?:\w+:)?si\b|\Z", strings)])
+        self._long_texts = {int(at): int(sizes[at]) for at in np.flatnonzero(sizes > _LONG_TEXT)}
+        self._repeated_text = -sum(self._long_texts.values())
         self.sheets: dict[str, Markup] = {}
-        self._sheet = Markup()
-        self._row = self._column = 0
+        for sheet in self._xml(book).iterfind(".//{*}sheet"):
+            link = next(value for key, value in sheet.items() if key.endswith("}id"))
+            self.sheets[sheet.get("name", "")] = self._sheet(links[link])
+        if not self.sheets:
+            raise zipfile.BadZipFile("no sheets")
+
+    def _read(self, part: str) -> bytes:
+        return self._archive.read(self._parts[part]) if part in self._parts else b""
+
+    def _xml(self, part: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self._read(part) or b"<none/>")
+
+    def _links(self, part: str) -> dict[str, str]:
+        """Return the parts that `part` refers to, by each relationship's ID and type."""
+        folder, file = posixpath.split(part)
+        links = {}
+        for link in self._xml(posixpath.join(folder, "_rels", f"{file}.rels")):
+            target = link.get("Target", "").replace("\\", "/").lower()
+            path = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+            for key in (link.get("Id", ""), posixpath.basename(link.get("Type", ""))):
+                links[key] = path if path in self._parts else target
+        return links
+
+    def _sheet(self, part: str) -> Markup:
+        found, rest, height, width = Markup(), b"", 0, 0
+        with self._archive.open(self._parts[part]) as file:
+            while data := file.read(2**20):
+                progress.report()
+                data, bracket, end = (rest + data).rpartition(b"<")
+                text, rest = data.decode("latin-1"), bracket + end
+                search = pl.Series([text]).str.extract_all
+                tags = search(r"<(?:\w+:)?c(?: [^>]*[^>/])?>").explode().drop_nulls()  # not empty
+                rows, columns = _addresses(tags)
+                height, width = int(rows.max(initial=height)), int(columns.max(initial=width))
+                if self._long_texts:
+                    uses = re.findall(r't="s"[^>]*>\s*<(?:\w+:)?v>([0-9]+)', text)
+                    self._repeated_text += sum(self._long_texts.get(int(at), 0) for at in uses)
+                _check_size(self._name, height * width, self._repeated_text)
+                if self._time_styles:
+                    found.complete &= len(rows) == len(tags)
+                    styles = tags.str.extract(' s="([0-9]{1,9})"').cast(pl.Int64).fill_null(0)
+                    rows, columns = _addresses(tags.filter(styles.is_in(self._time_styles)))
+                    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+                        found.times[column][row] = math.nan
+                for left, top, right, bottom in _MERGED.findall(text):
+                    sides = _column_number(left), _column_number(right)
+                    found.merged.append((int(top), int(bottom), *sides))
+                for row in map(int, _HIDDEN.findall(text) if "hidden=" in text else ()):
+                    found.hidden.append(range(row, row + 1))
+        return found
+
+
+class _OpenDocument:
+    """The markup of an ODS file. Cells have no addresses, and a row or a cell may be repeated."""
+
+    def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
+        self.sheets: dict[str, Markup] = {}
+        self._name, self._sheet, self._rows = name, Markup(), range(1, 1)
+        self._column = self._width = self._cells = self._repeated_text = 0
+        self._copies = 1  # of the current cell
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._enter
-        with archive.open("content.xml") as file:
+        parser.CharacterDataHandler = lambda text: self._count(len(text) * (self._copies - 1))
+        with archive.open(_parts(archive)["content.xml"]) as file:
             while data := file.read(2**20):
                 progress.report()
                 parser.Parse(data)
+
+    def _count(self, repeated_text: int) -> None:
+        if repeated_text > 0:
+            self._repeated_text += repeated_text
+            _check_size(self._name, self._cells, self._repeated_text)
 
     def _enter(self, tag: str, attributes: dict[str, str]) -> None:
         def number(name: str) -> int:
@@ -109,18 +209,32 @@ class _OpenDocument:
 
         if tag == "table:table":
             self._sheet = self.sheets[attributes.get("table:name", "")] = Markup()
-            self._row = 0
+            self._rows, self._width, self._copies = range(1, 1), 0, 1
         elif tag == "table:table-row":
-            rows = range(self._row + 1, self._row + 1 + number("rows-repeated"))
-            self._row, self._column = rows.stop - 1, 0
+            self._rows = range(self._rows.stop, self._rows.stop + number("rows-repeated"))
+            self._column, self._copies = 0, 1
             if attributes.get("table:visibility", "visible") != "visible":
-                self._sheet.hidden.append(rows)
+                self._sheet.hidden.append(self._rows)
+        elif tag == "text:s":  # a run of spaces
+            self._count(int(attributes.get("text:c", 1)) * self._copies)
         elif tag in ("table:table-cell", "table:covered-table-cell"):
+            left, self._copies = self._column + 1, 1
             self._column += number("columns-repeated")
-            if any(name.startswith("office:") for name in attributes):
-                self._sheet.rows = self._row
-                self._sheet.columns = max(self._sheet.columns, self._column)
-            self._sheet.has_times |= "office:time-value" in attributes
-            if number("rows-spanned") > 1 == number("columns-spanned"):
-                last = self._row + number("rows-spanned") - 1
-                self._sheet.merged.append((self._column, self._row, last))
+            if any(name.startswith(("office:", "table:formula")) for name in attributes):
+                self._add_cells(range(left, self._column + 1), attributes)
+            down, across = number("rows-spanned") - 1, number("columns-spanned") - 1
+            if down or across:
+                top = self._rows.start
+                self._sheet.merged.append((top, top + down, left, left + across))
+
+    def _add_cells(self, columns: range, attributes: dict[str, str]) -> None:
+        self._width = max(self._width, columns.stop - 1)
+        self._cells = (self._rows.stop - 1) * self._width
+        _check_size(self._name, self._cells, self._repeated_text)
+        self._copies = len(self._rows) * len(columns)
+        self._count(sum(map(len, attributes.values())) * (self._copies - 1))
+        if found := _ISO_DURATION.fullmatch(attributes.get("office:time-value", "")):
+            days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])
+            days += (hours * 3600 + minutes * 60 + seconds) / 86_400
+            for column in columns:
+                self._sheet.times[column] |= dict.fromkeys(self._rows, -days if found[1] else days)

@@ -16,6 +16,7 @@ from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading.formats import sheet_markup
+from linreg_gui.data.reading.formats.sheet_markup import Merged
 from linreg_gui.data.reading.structure import assembly, layout
 from linreg_gui.data.reading.structure.blocks import Block, Row
 from linreg_gui.data.reading.types import durations, numbers
@@ -24,7 +25,6 @@ from linreg_gui.data.table import Table
 
 _HEAD_CELLS = 10_000
 _BLOCK_CELLS = 500_000
-_NEAR_DAY_ZERO = "^(?:1899-|190[04]-)"
 
 
 def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
@@ -36,18 +36,20 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
         if options.sheet is not None and options.sheet not in sheets:
             known = listing((f"“{each}”" for each in sheets), len(sheets), most=30)
             raise InputError(f"“{name}” has no sheet “{options.sheet}”. Its sheets are {known}.")
-        rows = None if preview is None else preview + (options.header or 0) + 1000
+        rows = None if preview is None else preview + options.first_line + 1000
         sheet, texts, margin = _chosen(book, [options.sheet] if options.sheet else sheets, rows)
         if texts.is_empty():
             raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
         cells, mark = _spelled_out(book, sheet, texts, options.decimal)
         markup = markups[sheet] if markups else sheet_markup.of_old_excel(data, sheet)
-        if markup.has_times or any(each.str.contains(_NEAR_DAY_ZERO).any() for each in cells):
+        if markup.times or not markup.complete:
             spans = _load(book, sheet, "duration", len(cells)).to_polars()
-            cells = pl.DataFrame(map(_with_times, cells, spans))
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
-        raise InputError(f"“{name}” is damaged, has a password, or is not a workbook.") from error
-    cells = _unmerged(cells, markup.merged, margin)
+            cells = _with_times(cells, spans, markup, margin)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, SyntaxError, KeyError) as error:
+        raise InputError(
+            f"“{name}” is damaged, has a password, or is not an XLSX, XLS or ODS workbook."
+        ) from error
+    cells = _filled_down(cells, markup.merged, margin)
     whole = _block(cells, last=rows is None or len(cells) < rows)
 
     def blocks(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
@@ -62,40 +64,57 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
 
     if not len(whole):
         raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
-    found = layout.find(_head(whole, options.header or 0), options.header, name)
+    head = _filled_across(_head(whole, options.first_line), markup.merged, margin)
+    found = layout.find(head, options, name)
     made = replace(options, sheet=sheet, decimal=mark, delimiter=None, encoding=None)
     table = assembly.table(name, found, blocks, made, preview)
-    summary = assembly.summary(table.options, first=f"sheet “{sheet}”").replace("on line", "in row")
+    summary = assembly.summary(table.options, first=f"sheet “{sheet}”", place="in row")
     notes = (*table.notes, *_hidden_rows(table, markup.hidden))
+    if not markup.complete:
+        text = "This sheet's number formats, merged cells and hidden rows could not all be read."
+        notes += (Remark(f"{text} If it has any, save it again as XLSX."),)
     return replace(table, summary=summary, sheets=sheets, notes=notes)
 
 
 def _markups(file: IO[bytes], name: str) -> dict[str, sheet_markup.Markup]:
-    """With sizes checked before the workbook is opened: out of memory, it would end the process.
+    """Read each sheet's markup and check the size limits. An XLS file gives no markup here.
 
-    An XLS file is not zipped, and gives none here.
+    This comes before fastexcel opens the file, because it aborts the process if memory runs out.
     """
     if file.read(2) != b"PK":
         limits.check_unpacked(name, file.seek(0, 2))
         return {}
     with zipfile.ZipFile(file) as archive:
         limits.check_unpacked(name, sum(part.file_size for part in archive.infolist()))
-        markups = sheet_markup.by_sheet(archive)
-    for each in markups.values():
-        area = each.rows * each.columns
-        limits.check(name, area, limits.MAX_SHEET_CELLS, "cells in a sheet's range")
-    return markups
+        return sheet_markup.by_sheet(archive, name)
 
 
-def _unmerged(cells: pl.DataFrame, merged: list[tuple[int, int, int]], margin: int) -> pl.DataFrame:
-    """A cell that is merged down a column counts in each of its rows."""
+def _filled_down(cells: pl.DataFrame, merged: list[Merged], margin: int) -> pl.DataFrame:
+    """Copy each merged cell's value to all of its rows, in its first column."""
     sources: dict[int, np.ndarray] = {}
-    for column, first, last in merged:
-        if 0 <= (place := column - 1 - margin) < cells.width:
+    for top, bottom, left, _ in merged:
+        if top < bottom and 0 <= (place := left - 1 - margin) < cells.width:
             if place not in sources:
                 sources[place] = np.arange(len(cells))
-            sources[place][first:last] = first - 1
+            sources[place][top:bottom] = top - 1
     return cells.with_columns(cells[:, place].gather(rows) for place, rows in sources.items())
+
+
+def _filled_across(head: list[Row], merged: list[Merged], margin: int) -> list[Row]:
+    """Copy a merged heading to each column of values under it.
+
+    A title, which is alone in its row, and a heading above other headings are not copied.
+    """
+    cells = {row.line: list(row.cells) for row in head}
+    for top, bottom, left, right in merged:
+        if left == right or left <= margin or len(set(cells.get(top, ())) - {""}) < 2:
+            continue
+        span = slice(left - 1 - margin, right - margin)
+        below = [Row(0, row.cells[span]) for row in head if bottom < row.line <= bottom + 5]
+        subheadings = below and "text" in below[0].kinds and len(set(below[0].cells)) > 1
+        if not subheadings and any(Row(0, row.cells[1:]).values for row in below):
+            cells[top][span] = cells[top][span][:1] * len(cells[top][span])
+    return [Row(line, texts) for line, texts in cells.items()]
 
 
 def _hidden_rows(table: Table, hidden: list[range]) -> list[Remark]:
@@ -158,13 +177,22 @@ def _spelled_out(
     return pl.DataFrame({str(at): flat.slice(at * rows, rows) for at in range(texts.width)}), mark
 
 
-def _with_times(texts: pl.Series, spans: pl.Series) -> pl.Series:
-    """Excel keeps times and durations as dates just after its day 0."""
-    days = spans.dt.total_milliseconds() / 86_400e3
-    known = days.drop_nulls().to_numpy()
-    if len(known) and known.max() < (366 if (known % 1).any() else 60):
-        return durations.spelled(days).zip_with(days.is_not_null(), texts).alias(texts.name)
-    return texts.zip_with(texts.is_not_null(), durations.spelled(days)) if len(known) else texts
+def _with_times(
+    cells: pl.DataFrame, spans: pl.DataFrame, markup: sheet_markup.Markup, margin: int
+) -> pl.DataFrame:
+    """Rewrite the cells that have a time format as h:mm:ss. fastexcel gives them as dates."""
+    columns = []
+    for place, (texts, span) in enumerate(zip(cells, spans, strict=True)):
+        stored = span.dt.total_milliseconds().to_numpy() / 86_400e3
+        # Where the formats are unknown, a value before the calendar's first day must be a time.
+        days = np.where((stored < 1) & (not markup.complete), stored, np.nan)
+        times = markup.times.get(place + margin + 1, {})
+        rows, given = np.fromiter(times, int) - 1, np.fromiter(times.values(), float)
+        rows, given = rows[rows < len(days)], given[rows < len(days)]
+        days[rows] = np.where(np.isnan(given), stored[rows], given)
+        spelled = durations.spelled(pl.Series(days, nan_to_null=True))
+        columns.append(spelled.zip_with(spelled.is_not_null(), texts).alias(texts.name))
+    return pl.DataFrame(columns)
 
 
 def _block(texts: pl.DataFrame, *, last: bool = False) -> Block:
@@ -172,7 +200,7 @@ def _block(texts: pl.DataFrame, *, last: bool = False) -> Block:
     return Block(cells, np.arange(1, len(cells) + 1), last=last).without_empty_rows()
 
 
-def _head(block: Block, header: int) -> list[Row]:
-    count = header + max(20, _HEAD_CELLS // block.cells.width)
+def _head(block: Block, first_line: int) -> list[Row]:
+    count = first_line + max(20, _HEAD_CELLS // block.cells.width)
     rows = zip(block.lines[:count].tolist(), block.cells[:count].fill_null("").rows(), strict=True)
     return [Row(line, list(cells)) for line, cells in rows]

@@ -21,7 +21,7 @@ from linreg_gui.data.reading.types import plain_numbers
 from linreg_gui.data.reading.types.cells import VALUES
 from linreg_gui.data.reading.types.coded_values import decoded
 from linreg_gui.data.reading.types.column_kinds import typed
-from linreg_gui.data.table import Table
+from linreg_gui.data.table import Column, Table
 
 Blocks = Callable[[int, Sequence[str | None]], Iterator[Block]]
 """Gives the rows from a line onwards, with a column for each mark of a `plain_numbers.plan`."""
@@ -61,6 +61,9 @@ def table(
     notes = _left_out(layout.left_out, "above the data") + _left_out(left_out, "as not data")
     if layout.row_names:
         notes.append(Remark("The header has one name too few, so the first column names the rows."))
+    if omitted := [f"“{each}”" for each in layout.names[layout.usual :] if each]:
+        text = f"Most rows end before {listing(omitted, len(omitted))}, so those cells are missing."
+        notes.append(Remark(f"{text} Check that the other names are above the right columns."))
     if next_table:
         notes.append(next_table)
     above = (" ".join(row.filled) for row in layout.left_out if "text" in row.kinds)
@@ -98,7 +101,7 @@ def _assembled(
 
     whole = {names[index]: pl.concat(texts.pop(index)) for index in sorted(texts)}
     with progress.stage(1, 2):
-        by_name, options, notes = typed(whole, options, proven)
+        by_name, options, notes = _typed(whole, list(found.broken), options, proven)
     by_name |= {column.name: column for column in columns.values()}
     kept = tuple(
         by_name[each]
@@ -107,6 +110,24 @@ def _assembled(
     )
     options = replace(options, header=layout.header.line if layout.header else 0)
     return Table(kept, numbers, name, found.broken, tuple(notes), options=options), found
+
+
+def _typed(
+    texts: dict[str, pl.Series], broken: list[int], options: ReadOptions, marks: set[str]
+) -> tuple[dict[str, Column], ReadOptions, list[Note]]:
+    """Infer the columns' types without the `broken` rows, whose cells are kept only to be shown."""
+    if not broken:
+        return typed(texts, options, marks)
+    sound = {name: cells.clone().scatter(broken, None) for name, cells in texts.items()}
+    columns, options, notes = typed(sound, options, marks)
+    for name, column in columns.items():
+        cells = texts[name].gather(broken)
+        if isinstance(column.data, np.ndarray):
+            shown = {row: cell for row, cell in zip(broken, cells, strict=True) if cell}
+            columns[name] = replace(column, strays={**column.strays, **shown})
+        else:
+            columns[name] = replace(column, data=column.data.clone().scatter(broken, cells))
+    return columns, options, notes
 
 
 def _names(layout: Layout) -> list[str]:
@@ -128,10 +149,8 @@ def _scan(
     wanted = wanted or {index for index, mark in enumerate(marks) if mark is None}
     found = _Pass(plain_numbers.PlainColumns(marks), {index: [] for index in wanted})
     even = [row for row in layout.body if len(row) == layout.usual] or layout.body
-    shortest = min(layout.width, max(row.extent for row in [Row(0, layout.names), *even]))
-    beyond = {kind for row in layout.body for kind in row.kinds[layout.usual : layout.width]}
-    if "text" in beyond and not beyond & set(VALUES):  # remarks, typed only where there are any
-        shortest = min(shortest, layout.usual)
+    extent = max(row.extent for row in [Row(0, layout.names), *even])
+    shortest = min(layout.width, layout.usual, extent)
     valued = [
         2 * sum(index < len(row) and row.kinds[index] in VALUES for row in even) > len(even)
         for index in range(layout.width)
@@ -140,7 +159,9 @@ def _scan(
     line = layout.body[0].line
     for block in blocks(line, marks + spare):
         if any(valued) and len(block):
-            found.next_table = stacked.next_table(block, line, layout.names)
+            found.next_table = stacked.next_table(
+                block, line, layout.names, layout.left_out, valued
+            )
             line = block.lines[-1]
         if found.next_table:
             block = block.before(found.next_table.start)
@@ -214,12 +235,13 @@ def _left_out(rows: list[Row], where: str) -> list[Note]:
     return [Remark(f"{count(len(rows), 'line')} left out {where}: {quotes}.")] if rows else []
 
 
-def summary(options: ReadOptions, *, first: str, encoding: str = "") -> str:
+def summary(options: ReadOptions, *, first: str, encoding: str = "", place: str = "on line") -> str:
     """As in “semicolons, decimal comma, GBK, header on line 3”."""
     choices = (
         READ_OPTIONS[name].choices[value].lower()
         for name in ("decimal", "date_order", "times")
         if (value := getattr(options, name)) not in (None, ".")
     )
-    header = f"header on line {options.header}" if options.header else "no header"
-    return ", ".join(filter(None, [first, *choices, encoding, header]))
+    header = f"header {place} {options.header}" if options.header else "no header"
+    skipped = options.skip and not options.header and f"{count(options.skip, 'line')} skipped"
+    return ", ".join(each for each in (first, *choices, encoding, skipped, header) if each)

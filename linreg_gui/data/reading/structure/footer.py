@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from linreg_gui.core.arrays import Flags
 from linreg_gui.data.reading.structure.blocks import Block, Row
 
 TOTAL = re.compile(
@@ -38,6 +39,10 @@ def split_off(block: Block, shortest: int, valued: Sequence[bool]) -> tuple[Bloc
         for index in block.cells[:, 0].str.contains(_SUBTOTAL).arg_true().to_list():
             keep[index] = False
             left_out.append(block.row(index))
+    if block.last and block.counts is not None and shortest > 1:
+        padding = _padding(block)
+        left_out += map(block.row, np.flatnonzero(padding & keep).tolist())
+        keep &= ~padding
     for index in np.flatnonzero(keep)[:-_LONGEST:-1].tolist() if block.last else ():
         row = block.row(index)
         after_gap = index > 0 and row.line > block.lines[index - 1] + 1
@@ -46,6 +51,14 @@ def split_off(block: Block, shortest: int, valued: Sequence[bool]) -> tuple[Bloc
         keep[index] = False
         left_out.append(row)
     return (block.only(keep) if left_out else block), sorted(left_out, key=lambda row: row.line)
+
+
+def _padding(block: Block) -> Flags:
+    """Mark the identical one-cell lines that an instrument writes after a run ends early."""
+    first = block.cells[:, 0]
+    same = first.eq_missing(first.last()).to_numpy() & (block.counts == 1)
+    at_end = np.logical_and.accumulate(same[::-1])[::-1]
+    return at_end & (at_end.sum() > 1)
 
 
 def _is_total(row: Row, block: Block) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from linreg_gui.core.errors import InputError
+from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading.structure.blocks import Row
 from linreg_gui.data.reading.structure.stacked import first_table
 from linreg_gui.data.reading.types.cells import VALUES
@@ -30,15 +31,18 @@ class Layout:
         return len(self.names)
 
 
-def find(rows: list[Row], header_line: int | None, name: str) -> Layout:
-    if header_line:
+def find(rows: list[Row], options: ReadOptions, name: str) -> Layout:
+    """Find the header and the first rows of data, among the first rows of the file `name`."""
+    if header_line := options.header:
         place = next((at for at, row in enumerate(rows) if row.line == header_line), None)
         if place is None:
             raise InputError(f"Line {header_line} of “{name}” is empty, so it is not the header.")
         rows = rows[:place] + first_table(rows[place:])
         shape = _TypicalRows(rows[place + 1 :] or rows)
     else:
-        rows = first_table(rows)
+        rows = first_table([row for row in rows if row.line >= options.first_line])
+        if not rows:
+            raise InputError(f"“{name}” has no rows after line {options.skip}.")
         shape = _TypicalRows(rows)
         place = shape.header_place()
     if place is None:
@@ -74,6 +78,8 @@ class _TypicalRows:
         self.rows = rows
         plain = [row for row in rows if not row.like_comment] or rows
         valued = [row for row in plain if row.values] or plain
+        padding = rows[-1].cells if len(rows[-1]) == 1 else None  # see `footer._padding`
+        valued = [row for row in valued if row.cells != padding] or valued
         # The later half is clear of all but the longest preambles. Ties go to the earlier row.
         lengths = Counter(
             len(row) for row in (valued[len(valued) // 2 :] if valued[40:] else valued)
@@ -117,7 +123,7 @@ class _TypicalRows:
     def _fits(self, row: Row) -> bool:
         """Whether a row is long enough and full enough to name the columns."""
         names = _uncommented(row, self.usual)
-        if row.like_comment and ":" in "".join(names):
+        if row.like_comment and re.search("[:=]", "".join(names)):
             return False
         if names[0] == "#" and not self.typical[0].cells[0].isdigit():  # as a name, it counts rows
             return False
@@ -218,7 +224,11 @@ class _TypicalRows:
             return 2 * alike < len(under) and (ordered or (fractions and len(row) > len(places)))
         if figures == list(range(len(figures))) and not row.cells[0]:
             return len(figures) > 1
-        return len(figures) > 2 and len(steps) == 1 and min(steps) > 0 and fractions
+        # In a matrix, such as a plate, the corner cell is unlike the row labels under it.
+        lengths = {len(each.cells[0]) for each in below[:8]}
+        corner = 0 not in lengths if not row.cells[0] else lengths == {1} != {len(row.cells[0])}
+        evenly_spaced = len(figures) > 2 and len(steps) == 1 and min(steps) > 0
+        return evenly_spaced and (fractions or (corner and places[0] > 0))
 
 
 def _has_units(row: Row) -> bool:

@@ -22,6 +22,10 @@ _ON_MISSING = re.compile(
     r"(?i)missing|no.?data|fill.?value|not available|fehl|manqu|falta|缺[失测]"
 )
 _DATE_NAME = re.compile(r"(?i)(.*[ _.-])?(date|datum|fecha|日期)")
+_TIME_WORD = re.compile(
+    r"(?i)date|datum|fecha|[日时時]|(?<![a-z])(day|time(stamp)?|when|week|month|period|dob|born|birth"
+    r"(day)?|start(ed)?|end(ed)?|due|created|sampled|visit|dt|tag|zeit|jour|d[ií]a|data|дата)(?![a-z])"
+)
 _MONTH_NAME = re.compile(rf"{_DATE_NAME.pattern}|.*(month|yyyymm|年月)|period")
 
 
@@ -42,7 +46,7 @@ def decoded(table: Table, *, above: Iterable[str] = (), verbatim: Collection[str
     if searching:
         table = _without_markers(table, searched)
         table = _with_doubts(table, _suspects(table, searched))
-    return _with_dates(table)
+    return _offering_dates(_with_dates(table))
 
 
 def _changed(table: Table, columns: Iterable[Column], *notes: Remark) -> Table:
@@ -177,6 +181,19 @@ def _with_dates(table: Table) -> Table:
     fix = Fix("They are numbers", {"types": {**types, **{each.name: "number" for each in dated}}})
     note = Remark(f"The figures in {_names(dated)} are read as dates.", (fix,))
     return _changed(table, dated, note)
+
+
+def _offering_dates(table: Table) -> Table:
+    """Add a note for each column that may hold a spreadsheet's date serial numbers."""
+    types, notes = table.options.types, []
+    for column in table.columns:
+        name = column.name
+        named = column.kind == "number" and name not in types and _TIME_WORD.search(name)
+        if named and 20_000 < column.extremes[0] <= column.extremes[1] < 70_000:
+            text = f"“{name}” is read as numbers, but they may be a spreadsheet's dates."
+            fix = Fix("Read them as dates", {"types": {**types, name: "date"}})
+            notes.append(Remark(text, (fix,)))
+    return _changed(table, (), *notes)
 
 
 def _as_dates(column: Column) -> Column | None:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import linreg_gui
-from PyInstaller.utils.hooks import collect_all, collect_data_files, copy_metadata
+from PyInstaller.utils.hooks import collect_all, collect_data_files, collect_submodules, copy_metadata
 
 here = Path(SPECPATH)
 icon = None if sys.platform == "linux" else str(here.parent / "resources" / "icon.png")
@@ -15,7 +15,7 @@ analysis = Analysis(
     # The metadata holds each library's licence.
     datas=[*collect_data_files("linreg_gui"), *copy_metadata("linreg-gui", recursive=True), *models],
     binaries=libraries,
-    hiddenimports=[*modules, "fastexcel"],
+    hiddenimports=[*modules, "fastexcel", *collect_submodules("pyreadstat"), "narwhals.stable.v2"],
     excludes=["tkinter"],
 )
 archive = PYZ(analysis.pure)
@@ -40,7 +40,7 @@ shutil.copy(here.parent / "resources" / "icon.png", Path(folder.name) / "linreg-
 if sys.platform == "darwin":
     kinds = [
         ("linreg-gui study", "Editor", "Owner", ["linreg"]),
-        ("Table", "Viewer", "Alternate", ["csv", "tsv", "xlsx", "xls", "ods", "parquet"]),
+        ("Table", "Viewer", "Alternate", ["csv", "tsv", "xlsx", "xls", "ods", "parquet", "sav", "dta"]),
     ]
     keys = "CFBundleTypeName", "CFBundleTypeRole", "LSHandlerRank", "CFBundleTypeExtensions"
     BUNDLE(

@@ -31,8 +31,8 @@ _COUNTER = re.compile(r"(?i)column_\d+|order|seq(uence)?|num(ber)?|sample|subjec
 _YEAR = _with_word("year|yr|jahr|año|ano|anno|année|annee|年|年份|年度")
 _FLAG = _with_word("flags?|qc|qa")
 _UNCERTAINTY = re.compile(
-    r"(?i)(y[ _.]?)?(sd|se|sem|st(d|andard)?[ _.]*(dev(iation)?|err(or)?)|sigma|σ|unc(ertainty)?|err)"
-    r"([ _.]?y)?\.?( ?[(\[].*)?"
+    r"(?i)(y[ _.]?)?(sd|se|sem|st(d|andard)?[ _.]*(dev(iation)?|err(or)?)|sigma|σ|err"
+    r"|unc(ertainty)?)([ _.]?y)?\.?( ?[(\[].*)?"
 )
 _STATE = _with_word("status|valid|ok|is|has|dummy|checked|estimated|provisional")
 _RARE = 0.05

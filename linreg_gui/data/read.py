@@ -10,7 +10,7 @@ from typing import IO
 from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.reading.formats import archives, frames
+from linreg_gui.data.reading.formats import archives, frames, statistical
 from linreg_gui.data.reading.types.spellings import unified
 from linreg_gui.data.table import Table
 
@@ -89,7 +89,7 @@ def _read_file(path: Path, name: str, options: ReadOptions, preview: int | None)
 
 def _start(file: IO[bytes]) -> bytes:
     file.seek(0)
-    start = file.read(5)
+    start = file.read(512)
     file.seek(0)
     return start
 
@@ -106,9 +106,11 @@ def _is_archive(file: IO[bytes]) -> bool:
 def _read_content(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
     """The content tells the format, as extensions are often wrong."""
     start = _start(file)
+    if file_format := statistical.format_of(start, name):
+        return statistical.read(file, name, options, preview, file_format)
     if start.startswith((archives.ZIP, _OLD_OFFICE)):
         from linreg_gui.data.reading.formats.workbook import read as read_format
-    elif start.startswith(b"PAR1") and (start[4:] < b" " or name.endswith(".parquet")):
+    elif start.startswith(b"PAR1") and (start[4:5] < b" " or name.endswith(".parquet")):
         from linreg_gui.data.reading.formats.parquet import read as read_format
     else:
         from linreg_gui.data.reading.formats.delimited import read as read_format

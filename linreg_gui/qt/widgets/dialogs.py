@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 DATA_FILES = (
     "Data and studies (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.parquet *.gz *.zip "
-    "*.linreg);;All files (*)"
+    "*.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.linreg);;All files (*)"
 )
 
 

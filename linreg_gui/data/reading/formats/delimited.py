@@ -93,7 +93,7 @@ def _head(file: IO[bytes], name: str, encoding: str, first_line: int) -> Chunk:
 
 def _not_text(name: str) -> InputError:
     return InputError(
-        f"“{name}” is a binary file, not a table in text, a workbook or Parquet. "
+        f"“{name}” is a binary file, not text, a workbook, Parquet, SPSS, Stata or SAS data. "
         "If it is text after all, choose its encoding."
     )
 

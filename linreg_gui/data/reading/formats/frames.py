@@ -98,6 +98,8 @@ def _named_columns(source: Any) -> Iterable[tuple[object, Any]]:
 
 
 def _length(name: str, values: Any) -> int:
+    if isinstance(values, Column):
+        return len(values.data)
     shape = getattr(values, "shape", None)
     if shape is not None and (not shape or any(size != 1 for size in shape[1:])):
         raise InputError(f"“{name}” must have one value a row, but its shape is {tuple(shape)}.")
@@ -107,6 +109,8 @@ def _length(name: str, values: Any) -> int:
 
 
 def _convert(name: str, values: Any) -> Found:
+    if isinstance(values, Column):
+        return replace(values, name=name)
     library = _library(values)
     if library == "polars":
         return _from_polars(name, values)

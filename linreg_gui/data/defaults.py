@@ -85,6 +85,10 @@ def choose_columns(
     guessed = False
     if y is None:
         y = default_target(table, (*taken, *(x or ())), suits)
+        if not just_one and _named_as_id(table[y]):  # the window must open whatever the file has
+            raise InputError(
+                f"{table.name} has no numeric column to fit: “{y}” only numbers the rows. Choose y."
+            )
         guessed = not _TARGET.fullmatch(y)
         if guessed and len(table.columns) - len({*taken, *(x or ())}) > 1:
             notes.append(GuessedTarget(y))

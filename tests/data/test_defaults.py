@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from linreg_gui import fit
+from linreg_gui import InputError, fit
 from linreg_gui.data.defaults import (
     GuessedTarget,
     UnusedColumns,
@@ -115,3 +115,8 @@ def test_the_last_stated_class_is_the_positive_one():
     state = pd.Categorical.from_codes([0, 0, 1, 0, 1, 1], ["healthy", "diseased"])
     result = fit({"x": range(6), "y": state}, model="logistic")
     assert result.coefficients[1]["estimate"] > 0
+
+
+def test_row_numbers_are_not_fitted_by_default():
+    with pytest.raises(InputError, match="“rownames” only numbers the rows"):
+        fit({"rownames": [1, 2, 3, 4], "group": list("ppqq")})

@@ -92,7 +92,7 @@ class ImportDialog(QDialog):
         self._read()
 
     def _set_table(self, line: int | None) -> None:
-        changes = {"header": None, "skip": None, **self._tables.get(line or 0, {})}
+        changes: dict[str, Any] = {"header": None, "skip": None, **self._tables.get(line or 0, {})}
         self.options = replace(self.options, types={}, **changes)
         self._read()
 

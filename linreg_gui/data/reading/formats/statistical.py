@@ -236,6 +236,8 @@ def _labelled(
 
 def _category(name: str, codes: pl.Series, labels: Mapping[Any, str]) -> Column:
     """Return the labels as a category in the order of the codes. A shared label gets its code."""
+    import polars as pl
+
     present = codes.drop_nulls().unique().sort().to_list()
     spelled = {c: c if isinstance(c, str) else format_value(c, "number") for c in present}
     levels = {code: labels.get(code, spelled[code]).strip() for code in present}
@@ -243,5 +245,5 @@ def _category(name: str, codes: pl.Series, labels: Mapping[Any, str]) -> Column:
     levels = {
         c: text if uses[text] == 1 else f"{text} ({spelled[c]})" for c, text in levels.items()
     }
-    texts = codes.replace_strict(levels, default=None, return_dtype=str)
+    texts = codes.replace_strict(levels, default=None, return_dtype=pl.String)
     return Column(name, "text", texts, stated_order=tuple(levels.values()))

@@ -1,14 +1,21 @@
-"""The coordinates that a solver walks in. They change its path and never the answer."""
+"""The solver's coordinates, which change its path but not the optimum.
+
+Standardising is a diagonal matrix plus one row for the intercept. With many coefficients the
+matrices are therefore scipy's sparse arrays, so use only `@`, `.T`, `.diagonal()` and slices.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.linalg.factor import norms
 from linreg_gui.linalg.reduction import Reduction
+
+MAX_DENSE = 400
+"""Up to this many coefficients, dense products are quicker than sparse ones."""
 
 
 class Coordinates(NamedTuple):
@@ -24,39 +31,69 @@ class Coordinates(NamedTuple):
         return Coordinates(*(for_each_output(matrix, outputs) for matrix in self))
 
 
+def compact(matrix: Floats) -> Floats:
+    """A matrix of mostly zeros, as a sparse array if it is large."""
+    if matrix.shape[1] <= MAX_DENSE:
+        return matrix
+    from scipy import sparse
+
+    return cast(Floats, sparse.csr_array(matrix))
+
+
+def scaling(diagonal: Floats, first_row: Floats | None = None) -> Floats:
+    """A diagonal matrix, with `first_row` as the rest of its first row."""
+    size = len(diagonal)
+    if size <= MAX_DENSE:
+        matrix = np.diag(diagonal)
+        matrix[0, 1:] = 0 if first_row is None else first_row
+        return matrix
+    from scipy import sparse
+
+    values = diagonal if first_row is None else np.concatenate((diagonal, first_row))
+    rows, columns = np.r_[:size, np.zeros(size - 1, dtype=int)], np.r_[:size, 1:size]
+    places = rows[: len(values)], columns[: len(values)]
+    return cast(Floats, sparse.csr_array((values, places), shape=(size, size)))
+
+
+def spread(matrix: Floats, rows: Ints, count: int) -> Floats:
+    """The matrix with its rows placed at `rows` among `count` rows of zeros."""
+    return matrix if len(rows) == count else scaling(np.ones(count))[:, rows] @ matrix
+
+
 def for_each_output(matrix: Floats, outputs: int) -> Floats:
-    return matrix if outputs == 1 else np.kron(np.eye(outputs), matrix).astype(float)
+    """The block-diagonal matrix with one copy for each output."""
+    if outputs == 1:
+        return matrix
+    if isinstance(matrix, np.ndarray):
+        return np.kron(np.eye(outputs), matrix).astype(float)
+    from scipy import sparse
+
+    return sparse.csr_array(sparse.block_diag([matrix] * outputs))
 
 
 def raw_coordinates(reduction: Reduction) -> Coordinates:
-    same = np.eye(len(reduction.kept))
-    return Coordinates(reduction.from_raw, reduction.to_raw, same, same)
+    same = scaling(np.ones(len(reduction.kept)))
+    return Coordinates(compact(reduction.from_raw), compact(reduction.to_raw), same, same)
 
 
 def standard_coordinates(reduction: Reduction) -> Coordinates:
-    """Every term with mean 0 and deviation 1, or root mean square 1 without an intercept."""
+    """Standardise each term to mean 0 and SD 1, or to root mean square 1 without an intercept."""
     columns = reduction.factor.x[:, reduction.kept]
+    to_raw, from_raw = compact(reduction.to_raw), compact(reduction.from_raw)
     if reduction.penalised and reduction.factor.design.basis.has_products:
-        # A penalty is round in the raw powers and products, and steep in the centred ones.
-        to_raw, from_raw = _standardising(reduction, columns @ reduction.from_raw)
-        return Coordinates(
-            reduction.from_raw @ to_raw, from_raw @ reduction.to_raw, to_raw, from_raw
-        )
-    to_scaled, from_scaled = _standardising(reduction, columns)
-    return Coordinates(
-        to_scaled, from_scaled, reduction.to_raw @ to_scaled, from_scaled @ reduction.from_raw
-    )
+        # A penalty is well conditioned in the raw powers and products, but not the centred ones.
+        forward, back = _standardising(reduction, columns @ from_raw)
+        return Coordinates(from_raw @ forward, back @ to_raw, forward, back)
+    forward, back = _standardising(reduction, columns)
+    return Coordinates(forward, back, to_raw @ forward, back @ from_raw)
 
 
 def _standardising(reduction: Reduction, columns: Floats) -> tuple[Floats, Floats]:
-    """From standardised coefficients to those of `columns`, and back."""
+    """The matrices from standardised coefficients to those of `columns`, and back."""
     factor = reduction.factor
     if not factor.design.basis.intercept:
         sizes = norms(columns) / factor.weight**0.5
-        return np.diag(1 / sizes), np.diag(sizes)
+        return scaling(1 / sizes), scaling(sizes)
     means, sizes = factor.means(columns), factor.deviations(columns)
     sizes[0] = 1
-    forward, back = np.diag(1 / sizes), np.diag(sizes)
-    forward[0, 1:] = -means[1:] / sizes[1:]
-    back[0, 1:] = means[1:]
-    return forward, back
+    return scaling(1 / sizes, -means[1:] / sizes[1:]), scaling(sizes, means[1:])

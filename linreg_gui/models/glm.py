@@ -13,7 +13,7 @@ from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.blocks import TermBlock
 from linreg_gui.linalg.factor import Factor, holds_less_than, inverse_root, norms
 from linreg_gui.models.composite import Composite
-from linreg_gui.models.coordinates import for_each_output
+from linreg_gui.models.coordinates import for_each_output, spread
 from linreg_gui.models.families.family import Family, saturated_loss
 from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
 from linreg_gui.models.notes import Separation
@@ -134,7 +134,9 @@ class GlmProblem(TermsProblem):
         self._sparse = self.sparse_penalty(standard)
         self._mixing = None
         self._to_scaled, self._from_scaled = standard.to_scaled, standard.from_scaled
-        to_terms: Floats | None = self.with_dropped_terms(standard.to_scaled)
+        to_terms: Floats | None = spread(
+            standard.to_scaled, self.kept, self.outputs * len(self.basis)
+        )
         if not (factor.well_conditioned or self._sparse):
             # Orthonormal terms keep the Hessian's condition from being squared.
             size = factor.weight**0.5
@@ -175,11 +177,6 @@ class GlmProblem(TermsProblem):
         self.objective = self.penalised(smooth)
         if len(design) > SURFACE_ROWS:
             self.surface_rows = SURFACE_ROWS
-
-    def with_dropped_terms(self, matrix: Floats) -> Floats:
-        full = np.zeros((self.outputs * len(self.basis), matrix.shape[1]))
-        full[self.kept] = matrix
-        return full
 
     def _mixed_block(self, rows: Rows) -> TermBlock:
         assert self._mixing is not None

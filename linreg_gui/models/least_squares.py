@@ -10,6 +10,7 @@ from linreg_gui.linalg.factor import Factor, factor_of, norms, triangle_of
 from linreg_gui.linalg.reduction import EPSILON
 from linreg_gui.linalg.refine import Solution, solve
 from linreg_gui.models.composite import Composite
+from linreg_gui.models.coordinates import spread
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.problem import ObjectiveOptions, Problem
@@ -28,7 +29,7 @@ class Quadratic(Objective):
         reduction, coordinates = problem.reduction, problem.coordinates
         self._design = problem.design
         self._divisor = problem.divisor
-        self._to_terms = reduction.with_dropped(coordinates.to_scaled)
+        self._to_terms = spread(coordinates.to_scaled, reduction.kept, len(problem.basis))
         self._penalty = reduction.penalty @ coordinates.to_scaled
         size = problem.divisor**0.5
         self.matrix = reduction.upper @ coordinates.to_scaled / size
@@ -60,7 +61,7 @@ class Quadratic(Objective):
         residuals = (self._to_terms.dot(theta).dot(terms) - design.y[rows]) * (
             design.weights_at(rows) * (self.rows / len(rows))
         )
-        gradient = terms.dot(residuals).dot(self._to_terms)
+        gradient = terms.dot(residuals) @ self._to_terms
         return (gradient + self._penalty.dot(theta).dot(self._penalty)) / self._divisor
 
     def hessian(self, theta: Floats) -> Floats:

@@ -57,7 +57,7 @@ def _recedes(total: SummedLoss, conditions: Floats, rows: Ints) -> bool:
     while True:
         progress.report()
         limits = np.einsum("cor,tr->crot", conditions[:, :, rows], total.terms(rows).dense())
-        limits = limits.reshape(-1, len(scaled.to_terms)) @ scaled.to_terms
+        limits = limits.reshape(-1, scaled.to_terms.shape[0]) @ scaled.to_terms
         unit = np.abs(limits).max()
         answer = linprog(
             -gains / unit,

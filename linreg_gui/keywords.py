@@ -29,6 +29,7 @@ class Keywords(TypedDict, total=False):
     ridge: float | Literal["auto"]
     lasso: float | Literal["auto"]
     ridge_scale: Literal["standardized", "raw"]
+    coding: Literal["invariant", "treatment"]
     kernel: str
     bandwidth: float | None
     query: float | Sequence[float] | None

@@ -17,7 +17,14 @@ from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.data.table import Table, closest, format_value
 from linreg_gui.design.expression import nearest
 from linreg_gui.design.factors import Category, Factor, Level, Power, Variable
-from linreg_gui.design.formula import Formula, FormulaTerm, Predictor, contains
+from linreg_gui.design.formula import (
+    ALL_LEVELS,
+    INVARIANT,
+    Formula,
+    FormulaTerm,
+    Predictor,
+    contains,
+)
 from linreg_gui.design.terms import INTERCEPT, Basis, Term
 
 CENTRING_SAMPLE = 512
@@ -34,7 +41,7 @@ def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> B
     }
     categories = _with_baselines(table, formula, categories)
     terms = {INTERCEPT.key: INTERCEPT} if formula.intercept else {}
-    for origin, choices in enumerate(_coded(formula_terms, formula.intercept, categories)):
+    for origin, choices in enumerate(_coded(formula_terms, formula, categories)):
         if len(terms) + math.prod(map(len, choices)) > MAX_TERMS:
             raise InputError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
         for factors in product(*reversed(choices)):  # the first factor changes fastest, as in R
@@ -69,14 +76,16 @@ def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
 
 
 def _coded(
-    terms: Sequence[FormulaTerm], intercept: bool, categories: Mapping[Variable, Category]
+    terms: Sequence[FormulaTerm], formula: Formula, categories: Mapping[Variable, Category]
 ) -> Iterable[list[list[Factor]]]:
     """For each term, the factors that each of its predictors stands for.
 
-    A category loses its baseline where the rest of its term lies within an earlier term. Without
-    an intercept, the first category that would lose it keeps it.
+    A category loses its baseline where an earlier term spans the rest of its term. Without an
+    intercept, the first category that would lose it keeps it. Under `ALL_LEVELS`, it does so only
+    where the choice of baseline would merely change one coefficient's sign.
     """
-    spare_level = not intercept
+    spare_level = not formula.intercept
+    spans = _spans if formula.coding == INVARIANT else contains
     for place, term in enumerate(terms):
         choices: list[list[Factor]] = []
         for predictor in term:
@@ -84,13 +93,21 @@ def _coded(
                 choices.append(_powers(predictor))
                 continue
             rest = [each for each in term if each is not predictor]
-            contrasts = not rest or any(contains(earlier, rest) for earlier in terms[:place])
+            contrasts = not rest or any(spans(earlier, rest) for earlier in terms[:place])
             if spare_level:
                 contrasts = spare_level = False
             category = categories[predictor.variable]
+            if formula.coding == ALL_LEVELS and len(category.levels) > 1:
+                contrasts = formula.intercept and not rest and len(category.levels) == 2
             others: list[Factor] = [each for each in category.levels if each != category.baseline]
             choices.append(others if contrasts else [category.baseline, *others])
         yield choices
+
+
+def _spans(term: FormulaTerm, part: Sequence[Predictor]) -> bool:
+    """Whether `part` is the term summed over some categories. x:a spans x, but not a."""
+    numbers = {each.variable for each in term if not each.is_category}
+    return contains(term, part) and numbers <= {each.variable for each in part}
 
 
 def _powers(predictor: Predictor) -> list[Factor]:

@@ -19,6 +19,10 @@ RECIPROCAL_WEIGHTS = ("1/x", "1/x^2", "1/x²", "1/y", "1/y^2", "1/y²")
 """In these weights, x stands for the first numeric predictor, and y for the target's column."""
 
 READY_WEIGHTS = (*RECIPROCAL_WEIGHTS, *REPLICATE_WEIGHTS)
+
+INVARIANT, ALL_LEVELS = "invariant", "all levels"
+"""Codings in which the baseline changes no fitted value: without a penalty, and under one."""
+
 MAX_DEGREE = 30
 
 
@@ -110,6 +114,7 @@ class Formula:
     where: str | None = None  # a condition
     holdout: float | str | None = None  # a share of the rows, or a condition
     seed: int = 0  # decides that share
+    coding: str = INVARIANT  # of categories; also ALL_LEVELS, or "treatment" for R's own rule
 
     @property
     def target_name(self) -> str:

@@ -8,6 +8,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.terms import Basis
 from linreg_gui.export import python_input
+from linreg_gui.linalg.null_space import NullSpace
 from linreg_gui.presentation import summary
 from linreg_gui.study.results.result import Result
 
@@ -29,7 +30,8 @@ PREDICTORS = {predictors!r}
 def predict(data):
     """A prediction for each row, as ABOUT describes it.
 
-    It is NaN where a cell is missing, a category is new, or the model is not defined.
+    It is NaN where a cell is missing, a category is new, the model is not defined, or the
+    prediction is not estimable, as for a combination of levels that no fitted row had.
     """
     columns = _columns(data)
     shape = np.broadcast_shapes(*(values.shape for values in columns.values()))
@@ -68,6 +70,35 @@ def _model(x):
     return h"""
 
 
+ESTIMABLE = """
+
+
+# In the fitted rows, each of these combinations of the terms was 0, to within a tolerance.
+ALIASES = [
+{aliases}]
+
+
+def _estimable(x):
+    terms, estimable = list(_terms(x)), True
+    for shares, tolerance in ALIASES:
+        estimable &= np.abs(sum(share * terms[at] for at, share in shares.items())) <= tolerance
+    return estimable"""
+
+
+def _null_space(result: Result) -> NullSpace | None:
+    terms = result.problem.terms
+    return terms.reduction.null_space if terms is result.problem and terms else None
+
+
+def _estimable(null_space: NullSpace) -> str:
+    """Source that defines `_estimable(x)`."""
+    lines = []
+    for vector, tolerance in zip(null_space.cleaned.T, null_space.tolerances.tolist(), strict=True):
+        shares = {at: share for at, share in enumerate(vector.tolist()) if share}
+        lines.append(f"    ({shares!r}, {tolerance!r}),\n")
+    return ESTIMABLE.format(aliases="".join(lines))
+
+
 def _sum_of_terms(basis: Basis, scaled: Floats) -> str:
     """`scaled` is (terms,), or (outputs, terms)."""
     return SUM_OF_TERMS.format(
@@ -83,7 +114,10 @@ def _model(result: Result) -> str:
         return source
     if problem.outputs > 1:  # a baseline class scores 0
         scaled = np.pad(scaled, ((len(problem.design.classes) - problem.outputs, 0), (0, 0)))
-    return _sum_of_terms(problem.design.basis, scaled)
+    null_space = _null_space(result)
+    return _sum_of_terms(problem.design.basis, scaled) + (
+        _estimable(null_space) if null_space else ""
+    )
 
 
 def _conditions(result: Result) -> Iterator[str]:
@@ -98,6 +132,8 @@ def _conditions(result: Result) -> Iterator[str]:
     for category in terms.basis.categories if terms else ():
         if not category.baseline.is_text:
             yield f"np.isin({category.variable.source}, {np.array(category.values).tolist()!r})"
+    if _null_space(result):
+        yield "_estimable(x)"
 
 
 def as_python(result: Result) -> str:

@@ -13,21 +13,17 @@ from linreg_gui.design.coding import basis_for
 from linreg_gui.design.formula_parser import parse_formula
 from linreg_gui.design.terms import Basis
 from linreg_gui.inference.restriction import (
-    Restriction,
+    WITHIN,
     Significance,
     by_likelihood,
     deviance_rises,
+    restriction_to,
     root_for_tests,
     significance,
 )
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.linalg.factor import Factor, norms
-from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
-
-WITHIN = 1e-8
-"""A term or a curve lies within a model that reproduces all but this share of its length."""
 
 OTHER_MODEL = Remark("They are different kinds of model, so there is no test between them.")
 OTHER_TARGET = Remark("They do not have the same target, so there is no test between them.")
@@ -120,42 +116,18 @@ def _same(one: Floats | None, other: Floats | None) -> bool:
 def _against_terms(
     inference: Inference, problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]
 ) -> Comparison:
-    shares = _shares(problem, smaller, values)
-    if shares is None:
-        return Comparison(None, NOT_NESTED)
-    # In the coordinates of the triangle, the restriction is to the smaller model's columns.
-    upper = problem.reduction.upper
-    columns = upper @ shares
-    directions, sizes, _ = np.linalg.svd(columns / norms(columns).clip(1e-300))
-    conditions = directions[:, np.count_nonzero(sizes > 1e-11) :].T @ upper
-    if not len(conditions):
-        return Comparison(None, EQUIVALENT)
-    conditions = for_each_output(conditions, problem.outputs)
     likelihood = by_likelihood(inference)
-    restriction = Restriction(
-        conditions @ problem.best_scaled.ravel()[problem.kept],
-        conditions @ root_for_tests(inference, likelihood=likelihood),
-        lambda: replace(problem.design, values=values).with_basis(smaller),
-    )
+    root = root_for_tests(inference, likelihood=likelihood)
+    restriction = restriction_to(problem, root, smaller, values)
+    if restriction is None:
+        return Comparison(None, NOT_NESTED)
+    if not restriction.df:
+        return Comparison(None, EQUIVALENT)
     if likelihood:
         chi_squared = deviance_rises(problem, [restriction])[0]
     else:
-        chi_squared = float((restriction.whitened()[1] ** 2).sum())
-    return Comparison(significance(inference, chi_squared, len(conditions), likelihood=likelihood))
-
-
-def _shares(problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]) -> Floats | None:
-    """(kept terms, smaller's terms): each of those as a sum of these; None if one is not."""
-    basis, kept = problem.basis, problem.reduction.kept
-    if {term.key for term in smaller.terms} <= {term.key for term in basis.terms}:
-        own, theirs = problem.factor.x[:, kept], problem.factor.x @ smaller.conversion(basis)
-    else:  # as I(a + b) lies within a + b: only the rows can tell
-        both = Basis((*(basis.terms[index] for index in kept), *smaller.terms))
-        joint = Factor(replace(problem.design, values=values).with_basis(both)).x
-        own, theirs = joint[:, : len(kept)], joint[:, len(kept) :]
-    lengths = norms(own)
-    shares = np.linalg.lstsq(own / lengths, theirs, rcond=1e-15)[0] / lengths[:, None]
-    return shares if (norms(own @ shares - theirs) <= WITHIN * norms(theirs)).all() else None
+        chi_squared = float((restriction.step**2).sum())
+    return Comparison(significance(inference, chi_squared, restriction.df, likelihood=likelihood))
 
 
 def _reproduces(larger: Problem, smaller: Problem) -> bool:

@@ -6,10 +6,11 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags
 from linreg_gui.core.errors import Fix
-from linreg_gui.core.formatting import format_number, rows_named
+from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
+from linreg_gui.models.problem import Problem
 
 NO_ESTIMATE = Remark("With no finite estimate, there are no standard errors.")
 NO_DISPERSION = Remark("This model states no dispersion, so there are no standard errors.")
@@ -17,10 +18,22 @@ NO_FREEDOM = Remark("The fit passes through every row, so there are no standard 
 EXACT_FIT = Remark(
     "The fit is exact: its residuals are only rounding, so there are no tests or intervals."
 )
+NOT_ESTIMABLE = (
+    "no fitted row has that combination of levels, or the fitted rows cannot separate the "
+    "effects of its predictors"
+)
 NO_NEW_WEIGHT = Remark(
     "A new observation's interval depends on its weight, so there is none without one. "
     "Give the new rows a weights column, or set the new row's weight (new_weight)."
 )
+
+
+def unscored_rows(problem: Problem) -> Note | None:
+    """A note on the held-out rows whose predictions are not estimable, if there are any."""
+    if not (total := len(problem.design.held_out or ()) - len(problem.held_out or ())):
+        return None
+    rows = count(total, "held-out row")
+    return Remark(f"{rows} cannot be scored. The prediction is not estimable: {NOT_ESTIMABLE}.")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.design.weights import new_weights
-from linreg_gui.inference.notes import NO_NEW_WEIGHT
+from linreg_gui.inference.notes import NO_NEW_WEIGHT, NOT_ESTIMABLE
 from linreg_gui.inference.scoring import Score, score
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem, Values
@@ -86,11 +86,15 @@ def predict_rows(
     h, error = problem.predict(scaled, values, inference.root if inference else None)
     band = band_round(problem, h + offset, error, inference, weights)
     unknown = np.isnan(band.value if problem.outputs == 1 else band.value[0])
-    if unknown.any():
+    inestimable = design.basis.defined(values) & ~problem.estimable(values)
+    if inestimable.any():
+        rows = count(int(inestimable.sum()), "row")
+        notes.append(Remark(f"The prediction for {rows} is not estimable: {NOT_ESTIMABLE}."))
+    if (undefined := unknown & ~inestimable).any():
         cause = "a category is new, or the model is not defined there"
         if problem.query is not None:
             cause = "or no row has weight there"
-        rows = count(int(unknown.sum()), "row")
+        rows = count(int(undefined.sum()), "row")
         notes.append(Remark(f"No prediction for {rows}: a value is missing, {cause}."))
     if inference and problem.family.gaussian and (np.isnan(weights) & ~unknown).any():
         notes.append(NO_NEW_WEIGHT)

@@ -1,6 +1,8 @@
 """Tests that some combinations of a model's coefficients are 0."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +11,20 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.passes import over_blocks
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.terms import Basis
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.linalg.factor import norms
+from linreg_gui.linalg.factor import Factor, norms
+from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 
 TOGETHER = 32
 """So many restricted models share each pass over the rows."""
 
 MAX_PASSES = 25
+
+WITHIN = 1e-8
+"""A term or a curve lies within a model that reproduces all but this share of its length."""
 
 
 class Significance(NamedTuple):
@@ -27,25 +35,71 @@ class Significance(NamedTuple):
     p_value: float
 
 
-class Restriction(NamedTuple):
-    """Hb = 0, where b is the kept, scaled coefficients, whose covariance is CCᵀ."""
+@dataclass(frozen=True, eq=False)
+class Restriction:
+    """The linear hypothesis Hb = 0. b is the kept, scaled coefficients, with covariance CCᵀ."""
 
     estimates: Floats  # Hb at the optimum, (conditions,)
     root: Floats  # HC, (conditions, size)
-    design: Callable[[], Design]  # with the terms that are left
+    design: Callable[[], Design]  # of the restricted model
 
-    def whitened(self) -> tuple[Floats, Floats]:
-        """Q and w, such that the first k conditions hold at b − CQw cut to k columns.
+    @property
+    def df(self) -> int:
+        return len(self.estimates)
 
-        The sum of the first k squares of w is their Wald χ².
-        """
+    @cached_property
+    def _whitened(self) -> tuple[Floats, Floats]:
         lengths = norms(self.root, axis=1)
-        if len(lengths) == 1 and lengths[0] > 1e-300:
+        if self.df <= 1 and (lengths > 1e-300).all():
             return self.root.T / lengths, self.estimates / lengths
         directions, triangle = np.linalg.qr((self.root / lengths[:, None]).T)
-        if not (np.abs(triangle.diagonal()) > 1e-14).all():
-            return directions, np.full(len(lengths), np.nan)
+        if np.count_nonzero(np.abs(triangle.diagonal()) > 1e-14) < self.df:
+            return directions, np.full(directions.shape[1], np.nan)
         return directions, np.linalg.solve(triangle.T, self.estimates / lengths)
+
+    @property
+    def directions(self) -> Floats:
+        """(size, conditions): an orthonormal basis of the rows of HC."""
+        return self._whitened[0]
+
+    @property
+    def step(self) -> Floats:
+        """The shortest z for which the hypothesis holds at b + Cz. ‖z‖² is the Wald χ²."""
+        return -self.directions @ self._whitened[1]
+
+
+def restriction_to(
+    problem: TermsProblem, root: Floats, smaller: Basis, values: Mapping[str, Floats]
+) -> Restriction | None:
+    """The hypothesis that a model with the `smaller` terms is true; `None` if it is not nested."""
+    shares = _shares(problem, smaller, values)
+    if shares is None:
+        return None
+    # In the coordinates of the triangle, the restriction is to the smaller model's columns.
+    upper = problem.reduction.upper
+    columns = upper @ shares
+    directions, sizes, _ = np.linalg.svd(columns / norms(columns).clip(1e-300))
+    conditions = directions[:, np.count_nonzero(sizes > 1e-11) :].T @ upper
+    conditions = for_each_output(conditions, problem.outputs)
+    return Restriction(
+        conditions @ problem.best_scaled.ravel()[problem.kept],
+        conditions @ root,
+        lambda: replace(problem.design, values=values).with_basis(smaller),
+    )
+
+
+def _shares(problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]) -> Floats | None:
+    """(kept terms, smaller's terms): each of those as a sum of these; `None` if one is not."""
+    basis, kept = problem.basis, problem.reduction.kept
+    if {term.key for term in smaller.terms} <= {term.key for term in basis.terms}:
+        own, theirs = problem.factor.x[:, kept], problem.factor.x @ smaller.conversion(basis)
+    else:  # as I(a + b) lies within a + b: only the rows can tell
+        both = Basis((*(basis.terms[index] for index in kept), *smaller.terms))
+        joint = Factor(replace(problem.design, values=values).with_basis(both)).x
+        own, theirs = joint[:, : len(kept)], joint[:, len(kept) :]
+    lengths = norms(own)
+    shares = np.linalg.lstsq(own / lengths, theirs, rcond=1e-15)[0] / lengths[:, None]
+    return shares if (norms(own @ shares - theirs) <= WITHIN * norms(theirs)).all() else None
 
 
 def by_likelihood(inference: Inference) -> bool:
@@ -95,8 +149,8 @@ def _lowest_excesses(problem: Problem, restrictions: Sequence[Restriction]) -> F
     At b + Cz the loss's Hessian is nearly the identity, so BFGS needs few passes and no Hessian.
     It needs no line search either: a step that overshoots is not taken, but its curvature is kept.
     """
-    directions, shifts = zip(*(each.whitened() for each in restrictions), strict=True)
-    points = np.array([-q @ w for q, w in zip(directions, shifts, strict=True)])
+    directions = [each.directions for each in restrictions]
+    points = np.array([each.step for each in restrictions])
 
     def evaluate(trials: Floats, active: Flags) -> tuple[Floats, Floats]:
         values, slopes = np.full(len(trials), np.inf), np.zeros_like(trials)

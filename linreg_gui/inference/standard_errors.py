@@ -13,6 +13,7 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import cross_products
 from linreg_gui.inference import notes
+from linreg_gui.inference.collinearity import vifs
 from linreg_gui.inference.influence import deletion
 from linreg_gui.linalg.factor import norms
 from linreg_gui.models.families.family import Dispersion
@@ -151,7 +152,7 @@ class Inference:
         test = "t_value" if self.estimates_scale else "z_value"
         columns = {test if key == "statistic" else key: v for key, v in tests._asdict().items()}
         if terms := self.problem.terms:
-            columns["vif"] = terms.inflation
+            columns["vif"] = vifs(terms)
         if ratio := self.problem.family.ratio_key:
             logs = {ratio: estimate, f"{ratio}_low": tests.ci_low, f"{ratio}_high": tests.ci_high}
             columns |= {key: np.exp(values) for key, values in logs.items()}

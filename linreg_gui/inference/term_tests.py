@@ -1,10 +1,11 @@
-"""A test for each term of a formula, with all of a category's levels together.
+"""Type II tests: each term of a formula, given all others but the interactions that contain it.
 
-They are of type II: a term is tested given all the others, less the interactions that hold it.
+Each test compares two nested models, so it depends only on what their terms span. Its degrees of
+freedom are the difference of their ranks.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,21 +14,24 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.design.formula import FormulaTerm, term_name
+from linreg_gui.design.coding import basis_for
+from linreg_gui.design.formula import INVARIANT, FormulaTerm, term_name
 from linreg_gui.design.matrix import Design
 from linreg_gui.inference.restriction import (
     Restriction,
     Significance,
     by_likelihood,
     deviance_rises,
+    restriction_to,
     root_for_tests,
     significance,
 )
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.linalg.null_space import estimable_combinations
 from linreg_gui.models.terms_problem import TermsProblem
 
-MAX_REFITTED = 2_000_000
-"""Past this many rows × terms, plain numeric terms get Wald's test, which needs no further fit."""
+Omitted = frozenset[int]
+"""The places in the formula of the terms that a smaller model lacks."""
 
 
 class TermTest(NamedTuple):
@@ -38,89 +42,103 @@ class TermTest(NamedTuple):
 @cache_last
 @np.errstate(all="ignore")
 def term_tests(inference: Inference) -> list[TermTest]:
-    """Empty where the model is no sum of terms, or has no standard errors."""
+    """Test each term. There are no tests without standard errors, or without terms."""
     problem = inference.problem.terms
     if problem is not inference.problem or problem is None or inference.obstacle:
         return []
     terms = problem.design.formula.terms_on(problem.design.table)
-    likelihood = by_likelihood(inference) and not _large_and_plain(problem.design)
-    restrictions = _Restrictions(problem, root_for_tests(inference, likelihood=likelihood))
+    likelihood = by_likelihood(inference)
+    submodels = _Submodels(problem, terms, root_for_tests(inference, likelihood=likelihood))
     interactions = [place for place, term in enumerate(terms) if len(term) > 1]
-    # For each term: the formula's terms that hold it, and then itself as well.
-    above = [tuple(other for other in interactions if _holds(terms[other], term)) for term in terms]
-    dfs = [len(restrictions.places([place])) for place in range(len(terms))]
-    tested = [(*above[place], place) for place, df in enumerate(dfs) if df]
+    above = [frozenset(at for at in interactions if _contains(terms[at], term)) for term in terms]
+    pairs = [(omitted, omitted | {place}) for place, omitted in enumerate(above)]
+    restrictions = {omitted: submodels.without(omitted) for pair in pairs for omitted in pair}
+    dfs = [restrictions[smaller].df - restrictions[larger].df for larger, smaller in pairs]
 
-    chi_squared = {}
     if likelihood:
-        wanted = {frozenset(part) for each in tested for part in (each, each[:-1])}
-        sets = sorted(sorted(each) for each in wanted if restrictions.places(each))
-        found = deviance_rises(problem, [restrictions.without(each) for each in sets])
-        rises = defaultdict(float, zip(map(frozenset, sets), found, strict=True))
-        for each in tested:
-            chi_squared[each[-1]] = rises[frozenset(each)] - rises[frozenset(each[:-1])]
-    else:
-        for each in tested:
-            own = restrictions.without(each[:-1], each[-1:]).whitened()[1][-dfs[each[-1]] :]
-            chi_squared[each[-1]] = float(own.dot(own))
+        tested = (each for pair, df in zip(pairs, dfs, strict=True) if df for each in pair)
+        fitted = {each: restrictions[each] for each in tested if restrictions[each].df}
+        found = deviance_rises(problem, list(fitted.values()))
+        rises = defaultdict(float, zip(fitted, found, strict=True))
+        chi_squared = [rises[smaller] - rises[larger] for larger, smaller in pairs]
+    else:  # the steps are nested projections, so this is the difference of their Wald χ²
+        steps = (
+            restrictions[smaller].step - restrictions[larger].step for larger, smaller in pairs
+        )
+        chi_squared = [float(step @ step) for step in steps]
     return [
         TermTest(
             term_name(term),
-            significance(inference, chi_squared.get(place, np.nan), df, likelihood=likelihood),
+            significance(inference, chi_squared[place], dfs[place], likelihood=likelihood),
         )
-        for place, (term, df) in enumerate(zip(terms, dfs, strict=True))
+        for place, term in enumerate(terms)
     ]
 
 
-def _large_and_plain(design: Design) -> bool:
-    """Whether each term is one numeric column, and the restricted fits would cost several fits."""
-    plain = design.formula.terms is None and not design.basis.categories
-    return plain and design.formula.degree == 1 and len(design) * design.width > MAX_REFITTED
-
-
-def _holds(interaction: FormulaTerm, term: FormulaTerm) -> bool:
+def _contains(interaction: FormulaTerm, term: FormulaTerm) -> bool:
     return len(interaction) > len(term) and all(
         any(one.covers(other) or other.covers(one) for one in interaction) for other in term
     )
 
 
-class _Restrictions:
-    """That the raw coefficients of some of the formula's terms are 0."""
+def _has_category(term: FormulaTerm) -> bool:
+    return any(each.is_category for each in term)
 
-    def __init__(self, problem: TermsProblem, root: Floats) -> None:
-        self.problem = problem
-        self.scaled = problem.best_scaled.ravel()[problem.kept], root
-        self._places = defaultdict(list)
-        for place, index in enumerate(problem.kept % len(problem.basis)):
-            self._places[problem.basis.terms[index].origin].append(place)
+
+class _Submodels:
+    """The models that lack some of a formula's terms, as restrictions on the whole model."""
+
+    def __init__(self, problem: TermsProblem, terms: Sequence[FormulaTerm], root: Floats) -> None:
+        self._problem, self._terms, self._root = problem, terms, root
+        self._columns = defaultdict(list)
+        for index, term in enumerate(problem.basis.terms):
+            self._columns[term.origin].append(index)
 
     @cached_property
-    def raw(self) -> tuple[Floats, Floats]:
-        problem = self.problem
-        return problem.best_raw[problem.kept], problem.scaled_to_raw @ self.scaled[1]
+    def _scaled(self) -> Floats:
+        """(outputs, terms, 1 + size): each coefficient, then its row of the covariance root."""
+        problem = self._problem
+        both = np.column_stack((problem.best_scaled.ravel(), problem.with_dropped(self._root)))
+        return both.reshape(problem.outputs, len(problem.basis), -1)
 
-    def places(self, origins: Iterable[int]) -> list[int]:
-        """Among the kept coefficients."""
-        return [place for origin in origins for place in self._places[origin]]
+    @cached_property
+    def _is_hierarchical(self) -> bool:
+        """Whether the formula has each term that is left when one category is taken from a term."""
+        present = set(map(frozenset, self._terms))
+        if self._problem.basis.intercept:
+            present.add(frozenset())
+        return all(
+            term - {each} in present for term in present for each in term if each.is_category
+        )
 
-    def without(self, *groups: Sequence[int]) -> Restriction:
-        """With one group's conditions after another's."""
-        estimates, roots, so_far = [], [], []
-        for group in groups:
-            places = self.places(group)
-            so_far += places
-            # Unless another term spills into these, it is the same, and far more accurate, to
-            # say that their centred forms' coefficients are 0.
-            shares = self.problem.scaled_to_raw[so_far]
-            spills = np.count_nonzero(shares) > np.count_nonzero(shares[:, so_far])
-            values, root = self.raw if spills else self.scaled
-            estimates.append(values[places])
-            roots.append(root[places])
+    def _needs_recoding(self, omitted: Omitted) -> bool:
+        """Whether a remaining term may need the baseline it left out, as b does in 0 + a + b."""
+        if self._is_hierarchical:
+            return False
+        sides = {at in omitted for at, term in enumerate(self._terms) if _has_category(term)}
+        return len(sides) == 2
 
-        def design() -> Design:
-            whole, gone = self.problem.basis, {origin for group in groups for origin in group}
-            kept = (whole.terms[index] for index in self.problem.reduction.kept)
-            terms = tuple(term for term in kept if term.origin not in gone)
-            return self.problem.design.with_basis(replace(whole, terms=terms).centred_where_exact())
+    def without(self, omitted: Omitted) -> Restriction:
+        problem, design = self._problem, self._problem.design
+        if self._needs_recoding(omitted):
+            rest = tuple(term for at, term in enumerate(self._terms) if at not in omitted)
+            formula = replace(design.formula, terms=rest, baseline=(), coding=INVARIANT)
+            basis = basis_for(design.table, formula, design.values)
+            if restriction := restriction_to(problem, self._root, basis, design.values):
+                return restriction
 
-        return Restriction(np.concatenate(estimates), np.vstack(roots), design)
+        columns = [index for origin in sorted(omitted) for index in self._columns[origin]]
+        null_space, shares = problem.reduction.null_space, problem.factor.to_raw[columns]
+        # The raw coefficients are to be 0. Unless another term's centring contributes to them, it
+        # is the same, and far more accurate, to say that the scaled ones are.
+        if np.count_nonzero(shares) > np.count_nonzero(shares[:, columns]):
+            rows, null_rows = shares @ self._scaled, null_space.raw[columns]
+        else:
+            rows, null_rows = self._scaled[:, columns], null_space.cleaned[columns]
+        rows = np.vstack(list(estimable_combinations(null_rows) @ rows))
+
+        def smaller() -> Design:
+            terms = tuple(term for term in problem.basis.terms if term.origin not in omitted)
+            return design.with_basis(replace(problem.basis, terms=terms).centred_where_exact())
+
+        return Restriction(rows[:, 0], rows[:, 1:], smaller)

@@ -9,6 +9,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.linalg.factor import Factor, norms, triangle_of
+from linreg_gui.linalg.null_space import NullSpace
 
 EPSILON = float(np.finfo(float).eps)
 DEPENDENT = 1e-10
@@ -38,7 +39,7 @@ class Reduction:
         if keep_repeats and not factor.well_conditioned:
             self.kept, self.repeats = _varying(factor)
         elif not factor.well_conditioned:
-            stacked[:, ~factor.x.any(axis=0)] = 0
+            stacked[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
             self.kept, self.repeats = _independent(stacked, self._rounding())
         if not len(self.kept):
             raise InputError("Every predictor is 0 in every row, so there is nothing to fit.")
@@ -52,6 +53,11 @@ class Reduction:
         offsets = self.factor.design.basis.offsets
         noise = 4 * EPSILON * offsets * self.factor.weight**0.5
         return np.minimum(noise, 1e-6 * norms(self.factor.x))
+
+    @cached_property
+    def null_space(self) -> NullSpace:
+        """It is empty under a penalty, which determines what the data leave open."""
+        return NullSpace(self.factor, {} if self.penalised else self.repeats)
 
     @cached_property
     def inverse(self) -> Floats:
@@ -88,15 +94,6 @@ class Reduction:
         full[self.kept] = kept_values
         return full
 
-    @cached_property
-    def inflation(self) -> Floats:
-        """Each kept term's variance inflation factor, uncentred when there is no intercept."""
-        raw = self.factor.raw_x[:, self.kept]
-        intercept = self.factor.design.basis.intercept
-        inflation = (norms(raw[intercept:]) * norms(self.to_raw @ self.inverse, axis=1)) ** 2
-        inflation[:intercept] = np.nan
-        return inflation
-
     def repeated_by(self, dropped: int) -> list[int]:
         """The terms, besides the intercept, of which a dropped term is a combination."""
         lengths = norms(self.factor.x)
@@ -109,6 +106,7 @@ def _varying(factor: Factor) -> tuple[Ints, dict[int, Floats]]:
     """All terms but those that are 0 throughout, or that only repeat the intercept."""
     first, count = int(factor.design.basis.intercept), factor.x.shape[1]
     varying = norms(factor.x[first:]) > DEPENDENT * norms(factor.x)
+    varying |= norms(factor.raw_x[first:]) > DEPENDENT * norms(factor.raw_x)
     varying[:first] = True
     means, intercept = factor.means(factor.x), np.arange(count) < first
     repeats = {int(index): means[index] * intercept for index in np.flatnonzero(~varying)}

@@ -35,14 +35,17 @@ def _doubtful(reduction: Reduction, solution: Solution, centred: Floats) -> bool
     """Whether rounding may have left fewer than 11 good digits in a result that matters."""
     factor, root = reduction.factor, reduction.inverse
     rows = len(factor.design)
-    if rows * len(centred) <= ALWAYS_REFINE or (reduction.inflation > 1e4).any():
+    if rows * len(centred) <= ALWAYS_REFINE:
+        return True
+    raw_root, first = reduction.to_raw @ root, int(factor.design.basis.intercept)
+    root_vifs = norms(factor.raw_x[first:, reduction.kept]) * norms(raw_root, axis=1)
+    if (root_vifs[first:] > 100).any():
         return True
     squares = factor.y.dot(factor.y)
     if solution.misfit < (1e-5 if factor.well_conditioned else 1e-10) * squares:
         return True
     lengths = norms(reduction.upper)
     size = np.hypot(squares**0.5, np.linalg.norm(lengths * centred))
-    raw_root = reduction.to_raw @ root
     rounding = EPSILON / 2 * size * norms(raw_root @ root.T * lengths, axis=1)
     # A coefficient that is lost in the noise is judged against that noise.
     noise = 10 * norms(raw_root, axis=1) * (solution.misfit / rows) ** 0.5

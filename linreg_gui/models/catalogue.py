@@ -24,7 +24,16 @@ from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.robust import HuberProblem
 from linreg_gui.models.terms_problem import TermsProblem
 
-TERM_SETTINGS = ("formula", "baseline", "degree", "intercept", "against", *PENALTIES, "ridge_scale")
+TERM_SETTINGS = (
+    "formula",
+    "baseline",
+    "degree",
+    "intercept",
+    "against",
+    *PENALTIES,
+    "ridge_scale",
+    "coding",
+)
 
 
 @dataclass(frozen=True)

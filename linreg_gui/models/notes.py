@@ -13,9 +13,9 @@ MAX_DROPPED = 10
 
 @dataclass(frozen=True)
 class DroppedTerms(Note):
-    terms: tuple[
-        tuple[str, tuple[str, ...]], ...
-    ]  # the first few, with the terms that each repeats
+    """Aliased terms: those that are linear combinations of earlier ones."""
+
+    terms: tuple[tuple[str, tuple[str, ...]], ...]  # the first few, with the terms each repeats
     total: int
     can_shrink: bool
 
@@ -35,15 +35,35 @@ class DroppedTerms(Note):
         return " ".join(sentences)
 
 
+@dataclass(frozen=True)
+class EmptyCells(Note):
+    """Terms of an interaction whose combination of levels no row has."""
+
+    names: tuple[str, ...]  # the first few
+    total: int
+
+    def __str__(self) -> str:
+        return (
+            f"No row has the levels {listing(self.names, self.total)}, so there is no coefficient "
+            f"for {'that empty cell' if self.total == 1 else 'those empty cells'}."
+        )
+
+
 def dropped_terms(reduction: Reduction, *, can_shrink: bool) -> tuple[Note, ...]:
-    if not reduction.repeats:
-        return ()
-    names = reduction.factor.design.basis.names
-    terms = tuple(
-        (names[index], tuple(names[other] for other in reduction.repeated_by(index)))
-        for index in list(reduction.repeats)[:MAX_DROPPED]
-    )
-    return (DroppedTerms(terms, len(reduction.repeats), can_shrink),)
+    """Notes that name each term without a coefficient, and say why it has none."""
+    factor, terms = reduction.factor, reduction.factor.design.basis.terms
+    empty = [i for i in reduction.repeats if not (terms[i].powers or factor.x[:, i].any())]
+    others = sorted(reduction.repeats.keys() - set(empty))
+    notes: list[Note] = []
+    if empty:
+        notes.append(EmptyCells(tuple(terms[i].name for i in empty[:MAX_DROPPED]), len(empty)))
+    if others:
+        repeats = tuple(
+            (terms[index].name, tuple(terms[other].name for other in reduction.repeated_by(index)))
+            for index in others[:MAX_DROPPED]
+        )
+        notes.append(DroppedTerms(repeats, len(others), can_shrink))
+    return tuple(notes)
 
 
 @dataclass(frozen=True)

@@ -281,9 +281,21 @@ class Problem(ABC):
                 error[rows] = norms(root.T @ self.gradients(part))
 
         for_blocks(fill, count, scaled.shape[-1])
-        undefined = ~self.design.basis.defined(values)
+        undefined = ~(self.design.basis.defined(values) & self.estimable(values))
         h[..., undefined] = error[..., undefined] = np.nan
         return h, error
+
+    def estimable(self, values: Values) -> Flags:
+        """(points,): whether the data determine h at each point. An empty cell's h is not."""
+        return np.ones(len(next(iter(values.values()))), dtype=bool)
+
+    @cached_property
+    def held_out(self) -> Design | None:
+        """The held-out rows that can be scored: those whose predictions are estimable."""
+        rows = self.design.held_out
+        if rows is None or (estimable := self.estimable(rows.values)).all():
+            return rows
+        return rows.subset_design(np.flatnonzero(estimable)) if estimable.any() else None
 
     def predictor_on(self, design: Design, scaled: Floats) -> Floats:
         """h at every row of a design with these terms, offset included."""

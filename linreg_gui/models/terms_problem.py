@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.core.passes import for_blocks, per_row
@@ -61,6 +61,7 @@ class TermsProblem(Problem):
         ]
         sparse = any(isinstance(each, SparsePenalty) for each in penalties)
         self.reduction = Reduction(factor, rows, keep_repeats=sparse)
+        self._check_rank()
 
         starts = len(self.basis) * np.arange(self.outputs)
         self.kept = (starts[:, None] + self.reduction.kept).ravel()
@@ -72,14 +73,19 @@ class TermsProblem(Problem):
         self.notes = dropped_terms(self.reduction, can_shrink=not options.penalties)
 
     def _check_size(self) -> None:
-        terms, rows = len(self.basis), len(self.design)
-        if terms * self.outputs > MAX_TERMS:
+        if len(self.basis) * self.outputs > MAX_TERMS:
             raise InputError(
                 f"The model has more than {MAX_TERMS:,} coefficients, which is the limit."
             )
-        if rows < terms and not self.options.penalties and self.needs_rows:
-            cause = f"Too few rows: {count(rows, 'row')} cannot determine {terms:,} coefficients."
-            raise InputError(" ".join([cause, *map(str, self.design.notes)]), [ADD_RIDGE])
+
+    def _check_rank(self) -> None:
+        """Refuse numeric terms that are aliased only because the rows have run out."""
+        terms, rows, reduction = self.basis.terms, len(self.design), self.reduction
+        saturated = len(reduction.kept) >= rows and not self.options.penalties and self.needs_rows
+        if saturated and any(terms[index].powers for index in reduction.repeats):
+            cause = f"{count(rows, 'row')} cannot determine {len(terms):,} coefficients."
+            notes = map(str, self.design.notes)
+            raise InputError(" ".join(["Too few rows:", cause, *notes]), [ADD_RIDGE])
 
     def adopt(self, scaled: Floats, raw: Floats) -> Floats:
         """Take these kept coefficients for the optimum. Returns its θ."""
@@ -141,12 +147,6 @@ class TermsProblem(Problem):
         upper = self.reduction.upper
         return bool(np.linalg.cond(upper / norms(upper)) < 1e4)
 
-    @cached_property
-    def inflation(self) -> Floats:
-        """(coefficients,): the variance inflation factor of each one's term, with no penalty."""
-        plain = Reduction(self.factor) if self.reduction.penalised else self.reduction
-        return np.tile(plain.with_dropped(plain.inflation, np.nan), self.outputs)
-
     @property
     def mean_terms(self) -> Floats:
         """Each scaled term's weighted mean."""
@@ -190,6 +190,18 @@ class TermsProblem(Problem):
 
     def predictor(self, scaled: Floats, values: Values) -> Floats:
         return self.design.layout.block(values, len(next(iter(values.values())))).predictor(scaled)
+
+    @np.errstate(all="ignore")
+    def estimable(self, values: Values) -> Flags:
+        flags, null_space = super().estimable(values), self.reduction.null_space
+
+        def fill(rows: slice) -> None:
+            part = {name: x[rows] for name, x in values.items()}
+            flags[rows] = null_space.is_orthogonal(self.predictor(null_space.vectors.T, part))
+
+        if null_space:
+            for_blocks(fill, len(flags), self.design.width + len(null_space))
+        return flags
 
     def predictor_on(self, design: Design, scaled: Floats) -> Floats:
         h = np.empty((*scaled.shape[:-1], len(design)))

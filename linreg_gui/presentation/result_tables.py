@@ -145,8 +145,12 @@ def term_tests_grid(result: Result, digits: int = 6) -> TextTable:
         [term, f"{test.df:g}", format_number(test.statistic, digits), cell("p_value", test.p_value)]
         for term, test in tests
     ]
-    method = tests[0].test.method if tests else "Statistic"
-    return TextTable("Tests of terms (type II)", ["Term", "df", method, "p"], rows)
+    heads = ["Term", "df", tests[0].test.method if tests else "Statistic", "p"]
+    if len(result.gvifs) > 1:
+        heads.append("GVIF")
+        for row in rows:
+            row.append(cell("vif", result.gvifs.get(row[0], np.nan)))
+    return TextTable("Tests of terms (type II)", heads, rows)
 
 
 def needs_term_tests(result: Result) -> bool:

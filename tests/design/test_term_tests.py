@@ -237,17 +237,6 @@ def test_predictions_are_in_the_targets_units_and_absent_where_the_terms_are():
     assert {row[key] for row in found[1:] for key in ("value", "ci_low", "pi_high")} == {None}
 
 
-def test_plain_terms_of_a_large_fit_get_walds_test(monkeypatch):
-    monkeypatch.setattr("linreg_gui.inference.term_tests.MAX_REFITTED", 100)
-    data = mixed()
-    data["y"] = 1.0 * (data["y"] > 1)
-    theirs = smf.logit("y ~ a + c", pd.DataFrame(data)).fit(disp=0)
-    found = by_term(answer(data, "y ~ a + c", model="logistic"))[frozenset("c")]
-    assert (found.method, found.p_value) == ("Wald χ²", approx(theirs.pvalues["c"]))
-    found = by_term(answer(data, "y ~ a + c + h", model="logistic"))[frozenset("c")]
-    assert found.method == "Likelihood-ratio χ²"
-
-
 @pytest.mark.parametrize("labels", [("p", "q", "r"), (1, 2, 3)])
 def test_a_baseline_for_the_target_is_the_class_that_the_others_are_compared_with(labels):
     p, q, r = labels

@@ -25,6 +25,10 @@ CORRECTED = {
 """Statistics that were wrong in that release. They are worked out again, so they now differ."""
 
 
+CORRECTED_VIFS = {"version-1-logistic", "version-2-poisson"}
+"""Their VIFs were those of least squares, and not from the coefficients' correlations."""
+
+
 def differences(old, new, where=()):
     """The places at which `new` lacks what `old` has, or has another value."""
     if isinstance(old, dict):
@@ -45,6 +49,8 @@ def released(name, version=1):
     report = json.loads((FIXTURES / f"version-{version}-{name}.json").read_text("utf-8"))
     assert report.pop("format") == 1
     del report["notes"]
+    for row in report["coefficients"] if f"version-{version}-{name}" in CORRECTED_VIFS else ():
+        del row["vif"]
     return report
 
 

@@ -76,14 +76,16 @@ def _plane(design: Design, names: tuple[str, str]) -> Scatter:
 @dataclass(frozen=True, eq=False)
 class _Grid:
     size: int
-    terms: Floats  # terms × size² points
+    terms: Floats  # terms × size² points; NaN where the fit is not estimable
 
 
 @cache_last
-def _grid(design: Design, names: tuple[str, str], box: Box) -> _Grid:
+def _grid(problem: Problem, names: tuple[str, str], box: Box) -> _Grid:
+    design = problem.design
     size = int(np.clip(np.sqrt(GRID_CELLS / len(design.basis)), 40, 120))
     varying = dict(zip(names, grid(box, size), strict=True))
-    return _Grid(size, design.basis.expand(section.holding(section.usual_values(design), varying)))
+    values = section.holding(section.usual_values(design), varying)
+    return _Grid(size, np.where(problem.estimable(values), design.basis.expand(values), np.nan))
 
 
 def _leads(problem: Problem, scaled: Floats, terms: _Grid, threshold: float) -> Floats:
@@ -117,7 +119,7 @@ def plane_figure(scene: Scene, layout: Layout) -> Figure:
     scatter, several = _plane(design, names), problem.outputs > 1
     across, up = axes_of(scene, scatter)
     box = scene.zoom or Figure(across, up).box
-    terms = _grid(design, names, box)
+    terms = _grid(problem, names, box)
     leads = _leads(problem, scene.result.scaled, terms, threshold)
 
     marks: dict[str, Mark] = {}
@@ -127,7 +129,7 @@ def plane_figure(scene: Scene, layout: Layout) -> Figure:
     rows = _row_marks(scene, scatter)
     marks |= rows.marks
     for run, state in scene.compared():
-        theirs = _grid(run.problem.design, names, box)
+        theirs = _grid(run.problem, names, box)
         edges = _boundary(
             box, _leads(run.problem, run.problem.scaled(state.theta), theirs, threshold)
         )
@@ -136,6 +138,7 @@ def plane_figure(scene: Scene, layout: Layout) -> Figure:
     if not (problem.no_optimum or scene.at_answer):
         marks["exact"] = _best_boundary(problem, terms, box, threshold)
     keys = headline(scene, grouped=several) + rows.keys + section.held_keys(design, set(names))
+    keys += section.inestimable_keys(~np.isnan(terms.terms[0]))
     title = f"{design.formula.y} by {names[0]} and {names[1]}"
     return Figure(across, up, marks, tuple(keys), title=title)
 
@@ -173,8 +176,9 @@ def class_curves_figure(scene: Scene, layout: Layout) -> Figure:
     if len(design) >= overlays.MIN_FOR_BINS and len(design.values) == 1:
         marks |= _shares(scatter, design)
         keys.append(Key("observed share", "ink", "diamond"))
+    estimable = problem.estimable(line.values)
     now, best = (
-        problem.family.mean(problem.predictor(scaled, line.values))
+        np.where(estimable, problem.family.mean(problem.predictor(scaled, line.values)), np.nan)
         for scaled in (scene.result.scaled, problem.best_scaled)
     )
     for code, look in enumerate(_looks(design)):
@@ -182,5 +186,6 @@ def class_curves_figure(scene: Scene, layout: Layout) -> Figure:
         if not (problem.no_optimum or scene.at_answer):
             marks[f"exact {code}"] = Line(line.x[0], best[code], look.colour, 1.3, dashed=True)
     keys = headline(scene, grouped=True) + keys + section.held_keys(design, {name})
+    keys += section.inestimable_keys(estimable)
     title = f"{design.formula.y} against {name}"
     return Figure(scatter.across, scatter.up, marks, tuple(keys), title=title)

@@ -17,7 +17,7 @@ from linreg_gui.charts.fit.scatter import (
     plain_scatter,
     row_marks,
 )
-from linreg_gui.charts.fit.section import Section, held_keys, section_of
+from linreg_gui.charts.fit.section import Section, held_keys, inestimable_keys, section_of
 from linreg_gui.charts.optimisation.runs import rival_keys
 from linreg_gui.charts.primitives.colouring import colouring_of
 from linreg_gui.charts.primitives.density import MAX_POINTS
@@ -37,8 +37,9 @@ LOGS = frozenset({"log_x", "log_y"})
 
 
 def fitted(problem: Problem, scaled: Floats, values: Values) -> Floats:
-    """The fit at some points, in the data's units."""
-    return in_data_units(problem.design, problem.family.mean(problem.predictor(scaled, values)))
+    """The fit at some points, in the data's units. It is NaN where it is not estimable."""
+    h = np.where(problem.estimable(values), problem.predictor(scaled, values), np.nan)
+    return in_data_units(problem.design, problem.family.mean(h))
 
 
 @np.errstate(all="ignore")
@@ -103,6 +104,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
     keys += [key for layer in layers for key in layer.keys] + held_keys(design, set(shown))
     if scene.answer and colouring and colours:
         keys = with_level_equations(scene, colouring, keys)
+    keys += inestimable_keys(problem.estimable(section.values))
     if design.transform:
         keys.append(Key("The fit is of the median."))
     title = f"{design.formula.y} against {name}"

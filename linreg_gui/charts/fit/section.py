@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.charts.fit.layout import is_category
 from linreg_gui.charts.primitives.colouring import Colouring, value_label
 from linreg_gui.charts.primitives.figure import Axis, Key
-from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
 
@@ -45,6 +45,12 @@ def held_keys(design: Design, shown: set[str]) -> list[Key]:
         return [Key(f"At {name} = {value_label(design.table[name], usual_values(design)[name])}.")]
     where = "means and commonest levels" if categories else "means"
     return [Key(f"Other predictors are at their {where}.")]
+
+
+def inestimable_keys(estimable: Flags) -> list[Key]:
+    """A caption that says why the fit is not drawn at some points, if it is not."""
+    text = "The fit is not drawn where it is not estimable: no rows have such values together."
+    return [] if estimable.all() else [Key(text)]
 
 
 @cache_last

@@ -27,10 +27,10 @@ class HeldOutLoss(NamedTuple):
 def held_out_loss(run: Run) -> HeldOutLoss | None:
     """Nothing if no rows are held out, or if the run's coefficients hold only at one point."""
     problem, design = run.problem, run.problem.design
-    if design.held_out is None or problem.query is not None:
+    if problem.held_out is None or problem.query is not None:
         return None
     states = list(run.checkpoints)
-    if not problem.objective.quadratic and len(design.held_out) * problem.size > CHEAP_CELLS:
+    if not problem.objective.quadratic and len(problem.held_out) * problem.size > CHEAP_CELLS:
         places = np.searchsorted([state.iteration for state in states], LADDER)
         states = [states[place] for place in np.unique(np.minimum(places, len(states) - 1))]
     # A run grows into a new object with each frame, so what is known stays with the problem.
@@ -40,7 +40,7 @@ def held_out_loss(run: Run) -> HeldOutLoss | None:
         key = hash(state.theta.tobytes())
         if key not in known:
             progress.report(index / len(states))
-            known[key] = problem.loss_on(design.held_out, problem.scaled(state.theta))
+            known[key] = problem.loss_on(problem.held_out, problem.scaled(state.theta))
         losses.append(known[key])
     weight = len(design) if design.weights is None else design.gram[0, 0]
     steps = np.array([state.iteration for state in states])

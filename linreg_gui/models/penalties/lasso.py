@@ -1,5 +1,6 @@
 """The sum of the coefficients' sizes."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -78,4 +79,38 @@ class Lasso(SparsePenalty):
             else:
                 theta += step
                 solves += 1
+        return self._shortest(hessian, hessian @ theta - linear, theta)
+
+    def _shortest(self, hessian: Floats, gradient: Floats, theta: Floats) -> Floats:
+        """The minimiser of least norm, if aliased terms make θ one of many (Tibshirani, 2013).
+
+        It is the limit of the elastic net, and does not depend on the order of the terms.
+        """
+        tied = np.flatnonzero((theta != 0) | (np.abs(gradient) >= (1 - 1e-9) * self.limits))
+        lengths = np.sqrt(hessian.diagonal()[tied]) + 1e-150
+        block = hessian[np.ix_(tied, tied)] / lengths / lengths[:, None]
+        with suppress(np.linalg.LinAlgError):
+            if (np.linalg.cholesky(block).diagonal() > 1e-6).all():
+                return theta
+        from scipy.optimize import nnls
+
+        values, vectors = np.linalg.eigh(block)
+        penalised = self.scales[tied] > 0
+        null, free = vectors[penalised][:, values < 1e-14 * values[-1]], tied[penalised]
+        if not null.size:
+            return theta
+        # In u = scale × |θ|, keep the part that the fit determines, and make the rest shortest.
+        units = np.sign(np.where(theta, theta, -gradient))[free] / self.scales[free]
+        left = np.linalg.svd(null / (lengths[penalised] * units)[:, None])[0]
+        determined, rest = 1e7 * left[:, null.shape[1] :].T, left[:, : null.shape[1]].T
+        sizes = theta[free] / units
+        target = np.r_[determined @ sizes, np.zeros(len(rest))]
+        shortest = nnls(np.vstack((determined, rest)), target)[0]
+        if abs(shortest.sum() - sizes.sum()) > 1e-9 * sizes.sum():
+            return theta  # the terms were only nearly aliased
+        move = np.where(shortest > 1e-12 * sizes.sum(), shortest, 0) * units - theta[free]
+        spared = tied[~penalised]
+        pull = hessian[np.ix_(spared, free)] @ move
+        theta[spared] -= np.linalg.lstsq(hessian[np.ix_(spared, spared)], pull)[0]
+        theta[free] += move
         return theta

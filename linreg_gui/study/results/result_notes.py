@@ -6,7 +6,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
 from linreg_gui.inference.calibration import calibration_notes, inverse_notes
-from linreg_gui.inference.notes import NO_NEW_WEIGHT
+from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
 from linreg_gui.study.results.step_fit import StepFit
@@ -20,6 +20,7 @@ def notes_on(result: StepFit) -> list[Note]:
     notes: list[Note | None] = [*design.table.notes, *result.column_notes, *design.notes]
     notes.insert(0, likely_mistake(design.table, result.asked))
     notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
+    notes.append(unscored_rows(problem))
     if result.converged:
         notes += [inference.overdispersion, *calibration_notes(inference)]
     notes += [*problem.estimates, *inverse_notes([result.invert(y) for y in result.measured])]

@@ -113,7 +113,10 @@ def statistics(result: StepFit) -> dict[str, Any]:
 
 @section()
 def term_tests(result: StepFit) -> list[dict[str, Any]]:
-    return [{"term": each.term, **_plain(each.test)} for each in result.term_tests]
+    return [
+        {"term": term, **_plain(test), "gvif": finite(result.gvifs.get(term))}
+        for term, test in result.term_tests
+    ]
 
 
 @section()

@@ -15,6 +15,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table
 from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert
 from linreg_gui.inference.classification import Ranking, confusion_matrix
+from linreg_gui.inference.collinearity import generalised_vifs
 from linreg_gui.inference.comparison import Comparison, against, compare
 from linreg_gui.inference.cross_validation import cross_validation
 from linreg_gui.inference.prediction import Predictions, local_curve, predict_rows
@@ -145,7 +146,7 @@ class StepFit:
             of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
         if not self._of_optimum:
             of_optimum = [each._replace(value=np.nan) for each in of_optimum]
-        if held_out := problem.design.held_out:
+        if held_out := problem.held_out:
             label = f"Held-out {problem.family.error_label}"
             error = problem.family.error(problem.error_on(held_out, self.scaled))
             of_optimum += [
@@ -163,6 +164,11 @@ class StepFit:
     @property
     def term_tests(self) -> list[TermTest]:
         return term_tests(self.inference) if self.converged else []
+
+    @cached_property
+    def gvifs(self) -> dict[str, float]:
+        """The generalised variance inflation factor of each term of the formula, by name."""
+        return generalised_vifs(self.problem.terms) if self.problem.terms else {}
 
     @cached_property
     def comparison(self) -> Comparison | None:

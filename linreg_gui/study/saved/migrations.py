@@ -53,9 +53,22 @@ def _view_from_1(old: Manifest) -> Manifest:
     return view
 
 
+def _coding(old: Manifest) -> str:
+    """Format 2's coefficients follow R's coding, which can differ under a penalty or with “:”."""
+    segments = (segment for run in old["runs"] + old["set_aside"] for segment in run["segments"])
+    settings = [old["settings"], *(each["asked"] for each in segments)]
+    settings += [fit["settings"] for fit in old["kept_fits"]]
+    differs = any(
+        each.get("ridge") or each.get("lasso") or ":" in (each.get("formula") or "")
+        for each in settings
+    )
+    return "treatment" if differs else "invariant"
+
+
 def _from_2(old: Manifest) -> Manifest:
     new = {**old, "format": 3, "to_predict": {**old["to_predict"], "table": None}}
     new["hidden_runs"] = new.pop("set_aside")
+    new["settings"] = {**new["settings"], "coding": _coding(old)}
     return new
 
 

@@ -138,6 +138,11 @@ class Settings:
         "objective/model", "λ acts on",
         "Penalise coefficients times their columns' deviations, or as they are",
         when=_penalised, rare=True)
+    coding: str = _setting(
+        "invariant", kinds.one_of({"invariant": "No baseline", "treatment": "Against a baseline"}),
+        "objective/model", "Category coding",
+        "Penalise every level of a category alike, or leave out the baseline as R does",
+        when=lambda settings: _penalised(settings) or settings.coding != "invariant", rare=True)
     kernel: str = _setting(
         "gaussian", _entry_of(KERNELS), "objective/model", "Kernel",
         "How a row's weight falls with its distance")

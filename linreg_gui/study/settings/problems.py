@@ -11,7 +11,7 @@ from linreg_gui.data.defaults import choose_columns
 from linreg_gui.data.table import Column, Table, closest
 from linreg_gui.design.expression import ExpressionError, label, parse_equation
 from linreg_gui.design.expression.parser import Parser
-from linreg_gui.design.formula import Formula, role_columns
+from linreg_gui.design.formula import ALL_LEVELS, INVARIANT, Formula, role_columns
 from linreg_gui.design.formula_parser import parse_formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import prepare
@@ -135,7 +135,7 @@ def _arguments(settings: Settings) -> dict[str, Any]:
 
 
 def formula_of(table: Table, settings: Settings) -> Formula:
-    model = MODELS[settings.model]
+    model, penalised = MODELS[settings.model], settings.ridge or settings.lasso
     formula = Formula(
         settings.y or "",
         settings.x or (),
@@ -149,6 +149,7 @@ def formula_of(table: Table, settings: Settings) -> Formula:
         where=settings.where,
         holdout=settings.holdout,
         seed=settings.seed if isinstance(settings.holdout, float) else 0,
+        coding=ALL_LEVELS if penalised and settings.coding == INVARIANT else settings.coding,
     )
     if model.read_formula:
         return model.read_formula(table, formula, **_arguments(settings))[0]

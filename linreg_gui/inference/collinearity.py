@@ -1,0 +1,67 @@
+"""Variance inflation factors, from the correlations of the coefficients (Fox and Monette, 1992)."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.design.formula import term_name
+from linreg_gui.linalg.factor import norms, triangle_of
+from linreg_gui.linalg.reduction import Reduction
+from linreg_gui.models.terms_problem import TermsProblem
+
+
+class _Roots(NamedTuple):
+    """Roots of V, the covariance of the raw coefficients without the intercept, and of V⁻¹."""
+
+    terms: Ints  # the coefficients' places in the basis
+    covariance: Floats  # (rows, coefficients): A with AᵀA = V
+    precision: Floats  # (rows, coefficients): B with BᵀB = V⁻¹
+
+
+@cache_last
+def _roots(problem: TermsProblem) -> _Roots:
+    """Where the model has no single covariance of its own, it is that of least squares."""
+    reduction = problem.reduction
+    if reduction.penalised:
+        reduction = Reduction(problem.factor)
+    root, inverse = reduction.inverse, reduction.upper
+    own = problem.outputs == 1 and not (problem.reduction.penalised or problem.no_optimum)
+    if own and not problem.family.link.is_identity:
+        root = problem.information_root
+        inverse = triangle_of(np.linalg.inv(root).astype(float))
+    first = int(problem.basis.intercept)
+    covariance = (reduction.to_raw @ root)[first:].T
+    return _Roots(
+        reduction.kept[first:], covariance, (inverse @ reduction.from_raw)[first:, first:]
+    )
+
+
+@np.errstate(all="ignore")
+def vifs(problem: TermsProblem) -> Floats:
+    """(coefficients,): each one's VIF, which is uncentred if there is no intercept."""
+    terms, covariance, precision = _roots(problem)
+    factors = np.full(len(problem.basis), np.nan)
+    factors[terms] = (norms(covariance) * norms(precision)) ** 2
+    return np.tile(factors, problem.outputs)
+
+
+@np.errstate(all="ignore")
+def generalised_vifs(problem: TermsProblem) -> dict[str, float]:
+    """The GVIF of each of the formula's terms, by name. An aliased term has none."""
+    terms, covariance, precision = _roots(problem)
+    origins = np.array([term.origin for term in problem.basis.terms])
+    aliased = set(origins[problem.reduction.null_space.raw.any(axis=1)].tolist())
+    columns = defaultdict(list)
+    for column, origin in enumerate(origins[terms].tolist()):
+        if origin >= 0 and origin not in aliased:
+            columns[origin].append(column)
+
+    def gvif(own: list[int]) -> float:
+        first, second = (triangle_of(root[:, own]).diagonal() for root in (covariance, precision))
+        return float(np.exp(2 * np.log(np.abs(first * second)).sum()))
+
+    terms_of_formula = problem.design.formula.terms_on(problem.design.table)
+    return {term_name(terms_of_formula[origin]): gvif(own) for origin, own in columns.items()}

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from linreg_gui.charts.primitives.figure import Box, Figure
-from linreg_gui.charts.primitives.palette import run_colour
+from linreg_gui.charts.primitives.palette import nth_colour
+from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.core.arrays import Flags
 from linreg_gui.optim.state import State
 from linreg_gui.study.results.result import Result
@@ -43,7 +44,7 @@ class Scene:
 
     @property
     def fit_colour(self) -> str:
-        return run_colour(1 if self.answer else self.study.run.number)
+        return nth_colour(0) if self.answer else run_colours(self.study)[self.study.run.number]
 
     def compared(self) -> list[tuple[Run, State]]:
         """Each kept run with its state at the step on show."""

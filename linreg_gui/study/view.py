@@ -8,7 +8,7 @@ class View:
     """A wish that a model cannot meet is passed over."""
 
     # The fit
-    layout: str = ""  # "curve", "plane" or "observed"; by default whichever suits the model
+    layout: str = ""  # "curve", "plane", "3d" or "observed"; by default what suits the model
     against: str = ""  # the predictor along the x axis; by default the first
     second: str = ""  # the predictor up the y axis of a plane of classes; by default the next
     colour: str = ""  # the column that colours the points; by default a category of the model
@@ -18,6 +18,8 @@ class View:
     handles: bool = False  # two handles by which a straight line can be dragged
     log_x: bool = False
     log_y: bool = False
+    fit_azimuth: float = -30.0  # the camera of the 3D layout, in degrees
+    fit_elevation: float = 24.0
 
     # The loss by step
     quantity: str = "loss"
@@ -28,6 +30,9 @@ class View:
     across: int = -1  # the two parameters; by default those in which the run's difficulty shows
     up: int = -1
     follow: bool = True  # an inset that closes in on the optimum as a run does
+    surface_3d: bool = False  # the loss surface in 3D, in place of its contours
+    surface_azimuth: float = 30.0  # its camera, in degrees
+    surface_elevation: float = 32.0
 
     # The other charts
     trial: int = 0  # how many of a search's trials to show; 0 for all

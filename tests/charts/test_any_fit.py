@@ -13,7 +13,7 @@ from linreg_gui.charts.optimisation.convergence import QUANTITIES, convergence_c
 from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.primitives.drawing import drawable
-from linreg_gui.charts.primitives.figure import Area, Box, Line, Points, Shade
+from linreg_gui.charts.primitives.figure import Area, Box, Line, Points, Polygon, Shade
 from linreg_gui.charts.primitives.palette import LIGHT
 from linreg_gui.charts.scene import Selection
 from tests.charts.scenes import counts, scene_of, three_classes
@@ -60,7 +60,7 @@ def random_view(view, random):
         view,
         **{name: random.random() < 0.5 for name in flags},
         **{name: str(random.choice(["", *DATA])) for name in ("against", "second", "colour")},
-        layout=random.choice(["", "curve", "curve", "plane", "observed"]),
+        layout=random.choice(["", "curve", "curve", "plane", "3d", "observed"]),
         residuals=random.choice(["", "sticks", "squares"]),
         quantity=random.choice(list(QUANTITIES)),
     )
@@ -73,7 +73,7 @@ def check(chart, scene):
     assert not any("nan" in key.text.split() or key.colour not in LIGHT for key in figure.keys)
     for mark in drawable(figure, scene).values():
         assert mark.colour in LIGHT
-        if isinstance(mark, Line | Points):
+        if isinstance(mark, Line | Points | Polygon):
             assert mark.x.ndim == 1 and mark.x.shape == mark.y.shape
         elif isinstance(mark, Area):
             assert mark.x.shape == mark.low.shape == mark.high.shape
@@ -86,6 +86,7 @@ def test_every_chart_can_be_drawn(fit):
     random, first = np.random.default_rng(0), scene_of(DATA, 3, exclude=[5, 9], **fit)
     for chart in (surface_chart, search_chart, penalty_path_chart, validation_chart):
         check(chart, first)
+    check(surface_chart, replace(first, view=replace(first.view, surface_3d=True)))
     for _, chart, scene in examining_charts(replace(first, answer=True)):
         check(chart, scene)
     for _ in range(25):

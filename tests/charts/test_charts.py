@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linreg_gui.charts.optimisation.convergence import extremes, on_axis, value_axis
+from linreg_gui.charts.optimisation.parameter_axes import units_of
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.primitives.clipping import clipped
 from linreg_gui.charts.primitives.density import thinned
@@ -62,8 +63,10 @@ def test_ticks(kind, low, high, labels):
 def test_contours_are_level_curves_of_the_loss(model):
     study = study_of(model)
     line = surface_chart(Scene(study, View(across=0, up=1))).marks["contours"]
-    objective, end = study.problem.objective, np.flatnonzero(np.isnan(line.x))[3:5]
-    points = np.column_stack([line.x, line.y])[end[0] + 1 : end[1]]
+    units = units_of(study.problem, (0, 1))
+    objective, gaps = study.problem.objective, np.flatnonzero(np.isnan(line.x))
+    end = gaps[np.diff(gaps).argmax() :]
+    points = np.column_stack([line.x, line.y])[end[0] + 1 : end[1]] / units
     losses = [objective.evaluate(np.r_[point, objective.optimum[2]])[0] for point in points]
     assert len(losses) > 10
     assert np.ptp(losses) < 0.03 * np.mean(losses)

@@ -41,8 +41,11 @@ def test_the_penalty_s_shape_and_the_loss_meet_at_the_optimum(penalty, power):
     figure = surface_chart(linear(**{penalty: 30}))
     model = Lasso(30 / 120, tol=1e-12) if penalty == "lasso" else Ridge(30)
     best = model.fit(STANDARD, DATA["y"]).coef_
-    shape, contour = (np.array(vertices(figure.marks[n])) for n in ("penalty", "unpenalised"))
-    assert (figure.x.label, figure.y.label) == ("a (standardised)", "b (standardised)")
+    shape, contour = (
+        np.array(vertices(figure.marks[name])) * [[DATA["a"].std()], [DATA["b"].std()]]
+        for name in ("penalty", "unpenalised")
+    )
+    assert (figure.x.label, figure.y.label) == ("slope of a", "slope of b")
     assert_allclose(np.linalg.norm(shape, power, axis=0), np.linalg.norm(best, power), rtol=0.01)
     assert (shape.min(axis=1) < 0).all() and (shape.max(axis=1) > 0).all()
     y = DATA["y"] - DATA["y"].mean()

@@ -74,7 +74,7 @@ def test_the_path_on_the_contours():
     path, star = figure.marks["path 1"], figure.marks["optimum"]
     assert_allclose([path.x, path.y], descent(6).T)
     assert_allclose([*star.x, *star.y], BEST)
-    assert (figure.x.label, figure.y.label) == ("intercept", "x")
+    assert (figure.x.label, figure.y.label) == ("intercept", "slope of x")
 
 
 def test_the_search_draws_the_loss_along_the_direction():
@@ -90,10 +90,9 @@ def test_the_search_draws_the_loss_along_the_direction():
     assert_allclose([*marks["present"].x, *marks["present"].y], [taken, loss(taken * direction)])
 
 
-@pytest.mark.parametrize(("steps", "ends"), [(0, [0, 1]), (3, [2, 3])])
-def test_the_arrow_is_the_real_step(steps, ends):
-    arrow = surface_chart(stepped(steps)).marks["step"]
-    assert_allclose([arrow.x[:2], arrow.y[:2]], descent(3)[ends].T)
+def test_the_arrow_is_the_real_first_step():
+    arrow = surface_chart(stepped(0)).marks["step"]
+    assert_allclose([arrow.x[:2], arrow.y[:2]], descent(1).T)
 
 
 def test_the_scales_are_equal_or_said_to_differ():
@@ -110,7 +109,7 @@ def test_the_default_plane_is_that_of_the_valley():
     figure = surface_chart(
         scene_of({"a": a, "b": b, "c": b + c / 20, "y": a + b + noise}, 1, y="y")
     )
-    assert (figure.x.label, figure.y.label) == ("b (standardised)", "c (standardised)")
+    assert (figure.x.label, figure.y.label) == ("slope of b", "slope of c")
 
 
 def test_an_inset_shows_how_far_the_five_houses_still_are():
@@ -126,13 +125,22 @@ def test_an_inset_shows_how_far_the_five_houses_still_are():
 
 
 @pytest.mark.parametrize(("chart", "prefix"), [(surface_chart, "path"), (convergence_chart, "run")])
-def test_a_run_is_wider_than_those_drawn_over_it(chart, prefix):
-    scene = stepped(0)
-    study = forward(race(scene.study, ["gradient", "momentum", "newton"]), 3)
+def test_the_current_run_is_strongest_and_older_runs_are_faded(chart, prefix):
+    scene = stepped(3)
+    study = forward(race(scene.study, ["momentum", "newton"]), 3)
     figure = chart(replace(scene, study=study))
-    widths = [mark.width for name, mark in figure.marks.items() if name.startswith(prefix)]
-    assert len(widths) == 3 and (np.diff(widths) <= -2).all()
+    older, current, racing = (m for name, m in figure.marks.items() if name.startswith(prefix))
+    assert older.width < racing.width < current.width
+    assert older.opacity < racing.opacity == current.opacity == 1
     assert all(name in legend(figure) for name in ("Gradient", "Momentum", "Newton"))
+
+
+@pytest.mark.parametrize("chart", [surface_chart, convergence_chart])
+def test_an_older_run_does_not_set_the_axes(chart):
+    diverged, alone = stepped(25, alpha=0.5), stepped(8)
+    study = forward(diverged.study.with_new_run(alone.study.settings), 8)
+    assert len(study.others) == 1
+    assert chart(replace(alone, study=study)).box == chart(alone).box
 
 
 def test_the_held_out_loss_and_its_best_step():
@@ -191,7 +199,7 @@ def test_the_frame_holds_the_first_step_before_it_is_taken():
 
 def test_an_exact_fit_has_no_step_to_draw():
     figure = surface_chart(scene_of(DATA, y="y"))
-    assert "step" not in figure.marks and len(figure.marks["path 1"].x) == 1
+    assert "at 1" in figure.marks and not {"step", "path 1"} & figure.marks.keys()
 
 
 def test_separated_classes_show_the_run_on_a_slope_with_no_hollow():

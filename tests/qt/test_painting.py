@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 
 from linreg_gui.charts.primitives.figure import Area, Axis, Box, Figure, Line, Points, Shade, dot
 from linreg_gui.charts.primitives.palette import LIGHT
+from linreg_gui.charts.primitives.simplifying import simplified
 from linreg_gui.qt.plots.canvas import Canvas
-from linreg_gui.qt.plots.painting import simplified
 
 
 def distances(points, corners):

@@ -245,7 +245,7 @@ def diagnostic_chart(scene: Scene) -> Figure:
     names, design = diagnostics_for(problem), problem.design
     figure = _diagnostic(problem, name if name in names else names[0])
     figure = _spread_labels(figure, scene.zoom or figure.box, scene.pixels)
-    column = design.formula.y if problem.outputs > 1 else layout_of(design, scene.view).colour
+    column = design.formula.y if problem.outputs > 1 else layout_of(problem, scene.view).colour
     if not column or not isinstance(rows := figure.marks.get("rows"), Points):
         return figure
     points, keys = coloured(rows, colouring_of(problem.design.table[column]))

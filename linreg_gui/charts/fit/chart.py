@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from linreg_gui.charts.fit.classes import class_curves_figure, plane_figure
 from linreg_gui.charts.fit.curve import curve_figure
+from linreg_gui.charts.fit.fit_3d import fit_3d_figure
 from linreg_gui.charts.fit.layout import layout_of
 from linreg_gui.charts.fit.local import local_figure
 from linreg_gui.charts.fit.observed import observed_figure
@@ -13,10 +14,12 @@ from linreg_gui.study.actions.canvas import HOW_TO_ADD
 
 
 def fit_chart(scene: Scene) -> Figure:
-    problem, design = scene.study.problem, scene.study.problem.design
-    layout = layout_of(design, scene.view)
+    problem = scene.study.problem
+    layout = layout_of(problem, scene.view)
     if layout.kind == "observed":
         figure = observed_figure(scene, layout)
+    elif layout.kind == "3d":
+        figure = fit_3d_figure(scene, layout)
     elif layout.kind == "plane":
         figure = plane_figure(scene, layout)
     elif problem.outputs > 1:
@@ -25,6 +28,6 @@ def fit_chart(scene: Scene) -> Figure:
         figure = local_figure(scene, layout)
     else:
         figure = curve_figure(scene, layout)
-    if scene.study.canvas:
-        return replace(figure, hint=HOW_TO_ADD[bool(design.classes)])
+    if scene.study.canvas and not figure.projected:
+        return replace(figure, hint=HOW_TO_ADD[bool(problem.design.classes)])
     return figure

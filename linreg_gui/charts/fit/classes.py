@@ -10,9 +10,10 @@ from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import Layout
 from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, other_rows, scatter_of
+from linreg_gui.charts.optimisation.runs import strokes
 from linreg_gui.charts.primitives.contours import grid, level_curves
 from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Shade, Symbol
-from linreg_gui.charts.primitives.palette import nth_colour, run_colour
+from linreg_gui.charts.primitives.palette import nth_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -133,8 +134,8 @@ def plane_figure(scene: Scene, layout: Layout) -> Figure:
         edges = _boundary(
             box, _leads(run.problem, run.problem.scaled(state.theta), theirs, threshold)
         )
-        marks[f"run {run.number}"] = Line(*edges, run_colour(run.number), 1.5)
-    marks["now"] = Line(*_boundary(box, leads), "ink" if several else scene.fit_colour, 2.2)
+        marks[f"run {run.number}"] = strokes(scene.study)[run].line(*edges)
+    marks["now"] = Line(*_boundary(box, leads), "ink" if several else scene.fit_colour, 2.8)
     if not (problem.no_optimum or scene.at_answer):
         marks["exact"] = _best_boundary(problem, terms, box, threshold)
     keys = headline(scene, grouped=several) + rows.keys + section.held_keys(design, set(names))

@@ -1,6 +1,7 @@
 """y against one predictor, with a line for each group, and with any others adjusted for."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -16,13 +17,13 @@ from linreg_gui.charts.fit.scatter import (
     axes_of,
     plain_scatter,
     row_marks,
+    showing_start,
 )
 from linreg_gui.charts.fit.section import Section, held_keys, inestimable_keys, section_of
-from linreg_gui.charts.optimisation.runs import rival_keys
+from linreg_gui.charts.optimisation.runs import rival_keys, strokes
 from linreg_gui.charts.primitives.colouring import colouring_of
 from linreg_gui.charts.primitives.density import MAX_POINTS
-from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Label, Line, Mark
-from linreg_gui.charts.primitives.palette import run_colour
+from linreg_gui.charts.primitives.figure import Box, Figure, Key, Label, Line, Mark
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -63,12 +64,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
     def along(model: Problem, scaled: Floats) -> Floats:
         return up.place(fitted(model, scaled, section.values)).reshape(section.x.shape)
 
-    if not (scene.answer or scene.result.exact or design.classes or scene.study.canvas):
-        # With handles the start is what moves, and the axis must not follow it.
-        start = scene.study.run.checkpoints[0].theta
-        up = _with_start(
-            up, along(problem, problem.scaled(0 * start if "handles" in switches else start))
-        )
+    up = showing_start(scene, up, partial(along, problem))
     box, now = scene.zoom or Figure(across, up).box, along(problem, scene.result.scaled)
     by_hand = "handles" in switches and not (scene.answer or scene.printed)
     show_best = "handles" not in switches  # it would give the answer away
@@ -95,7 +91,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
     marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
     marks |= _lines(scene, section, now, along, colours=colours, show_best=show_best)
     marks |= whereabouts(now, box)
-    hint = "Drag a point to move it." if movable(design, name) else ""
+    hint = ""
     if by_hand:
         marks["line handles"] = line_handles(box, section.x[0], now[0])
         hint = "Drag the diamonds to move the line."
@@ -130,12 +126,15 @@ def _lines(
     marks: dict[str, Mark] = {}
     for run, state in scene.compared():
         y = _joined(along(run.problem, run.problem.scaled(state.theta)))
-        marks[f"run {run.number}"] = Line(x, y, "muted" if colours else run_colour(run.number), 1.5)
+        stroke = strokes(scene.study)[run]
+        marks[f"run {run.number}"] = (stroke._replace(colour="muted") if colours else stroke).line(
+            x, y
+        )
     if colours:
         for group, across, y, colour in zip(section.groups, section.x, now, colours, strict=True):
             marks[f"now {group}"] = Line(across, y, colour, 2.5)
     else:
-        marks["now"] = Line(x, now[0], scene.fit_colour, 2.5)
+        marks["now"] = Line(x, now[0], scene.fit_colour, 2.8)
     if show_best and not (problem.no_optimum or scene.at_answer):
         marks["exact"] = Line(x, _joined(along(problem, problem.best_scaled)), "ink", 1.3, True)
     return marks
@@ -163,16 +162,6 @@ def whereabouts(lines: Floats, box: Box) -> dict[str, Mark]:
     if len(y) and (y < box.bottom).all():
         return {"away": Label(middle, box.bottom, "▼ the fit is below")}
     return {}
-
-
-def _with_start(axis: Axis, start: Floats) -> Axis:
-    """Stretched to show a run's first line, unless that would squash the data."""
-    span, start = axis.high - axis.low, start[np.isfinite(start)]
-    if not len(start):
-        return axis
-    low = min(axis.low, float(start.max()) - 0.04 * span)
-    high = max(axis.high, float(start.min()) + 0.04 * span)
-    return axis._replace(low=low, high=high) if high - low < 2 * span else axis
 
 
 def movable(design: Design, name: str) -> tuple[str, str] | None:

@@ -7,12 +7,15 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.view import View
 
+OVER_TWO = "plane", "3d"
+"""The layouts that show the fit over two numeric predictors."""
+
 
 class Layout(NamedTuple):
-    kind: str  # "curve", "plane" or "observed"
+    kind: str  # "curve", "plane", "3d" or "observed"
     against: str
     second: str
-    planar: tuple[str, ...]  # the predictors that a plane may use; none if there is no plane
+    planar: tuple[str, ...]  # the numeric predictors, if there are at least two
     colour: str  # the column that colours the points, or nothing
     kinds: tuple[str, ...]  # those that this model can have
 
@@ -26,16 +29,19 @@ def has_class_rows(design: Design) -> bool:
     return bool(design.classes) and design.trials is None
 
 
-def layout_of(design: Design, view: View) -> Layout:
+def layout_of(problem: Problem, view: View) -> Layout:
     """The view's wishes, as far as this model allows them."""
+    design = problem.design
     names = tuple(design.values)
     numeric = tuple(name for name in names if not is_category(design, name))
-    planar = numeric if has_class_rows(design) and len(numeric) > 1 else ()
-    kinds: tuple[str, ...] = ("plane", "curve") if planar else ("curve",)
+    planar = numeric if len(numeric) > 1 else ()
+    kinds: tuple[str, ...] = ("plane", "curve") if planar and has_class_rows(design) else ("curve",)
+    if planar and problem.outputs == 1 and problem.query is None:
+        kinds += ("3d",)
     if len(names) > 1 and len(design.classes) <= 2:
         kinds += ("observed",)
     kind = view.layout if view.layout in kinds else kinds[0]
-    allowed = planar if kind == "plane" else names
+    allowed = planar if kind in OVER_TWO else names
     against = view.against if view.against in allowed else (numeric or names)[0]
     seconds = [name for name in planar if name != against] or [""]
     second = view.second if view.second in seconds else seconds[0]
@@ -58,9 +64,11 @@ def colour_column(design: Design, view: View, besides: str = "") -> str:
 def offers(problem: Problem, view: View) -> frozenset[str]:
     """The view's switches that change this fit's chart."""
     design, family = problem.design, problem.family
-    layout = layout_of(design, view)
+    layout = layout_of(problem, view)
     if layout.kind == "plane" or len(design.classes) > 2:
         return frozenset()
+    if layout.kind == "3d":
+        return frozenset({"colour"} if design.classes else {"colour", "residuals"})
     curve, whole = layout.kind == "curve", problem.query is None
     grouped = layout.colour in design.categories
     unadjusted = set(design.values) <= {layout.against, layout.colour if grouped else ""}

@@ -11,7 +11,7 @@ from linreg_gui.charts.fit.layout import Layout, applied
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import Scatter, axes_of, plain_scatter, row_marks
 from linreg_gui.charts.fit.section import POINTS, Section, holding
-from linreg_gui.charts.optimisation.runs import rival_keys
+from linreg_gui.charts.optimisation.runs import rival_keys, strokes
 from linreg_gui.charts.primitives.colouring import colouring_of
 from linreg_gui.charts.primitives.density import MAX_POINTS
 from linreg_gui.charts.primitives.figure import (
@@ -26,7 +26,6 @@ from linreg_gui.charts.primitives.figure import (
     dot,
     segment,
 )
-from linreg_gui.charts.primitives.palette import run_colour
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -134,7 +133,7 @@ def _local_lines(scene: Scene, axes: tuple[Axis, Axis], box: Box, width: float) 
     marks: dict[str, Mark] = {"query": segment((x[middle], x[middle]), box[2:], "muted")}
     for run, state in scene.compared():
         y = line(cast(LocalProblem, run.problem), run.problem.scaled(state.theta))
-        marks[f"run {run.number}"] = Line(x, y, run_colour(run.number), 1.5)
+        marks[f"run {run.number}"] = strokes(scene.study)[run].line(x, y)
     now = line(problem, scene.result.scaled)
     marks["now"] = Line(x, now, scene.fit_colour, 3)
     marks |= whereabouts(now, box)

@@ -6,6 +6,7 @@ import numpy as np
 
 from linreg_gui.charts.diagnostics.residuals import sample_keys
 from linreg_gui.charts.fit import overlays
+from linreg_gui.charts.fit.curve import fitted
 from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows
 from linreg_gui.charts.fit.local import whole_curve_text
@@ -16,6 +17,7 @@ from linreg_gui.charts.fit.scatter import (
     heights,
     row_marks,
     scatter_of,
+    showing_start,
     target_axis,
 )
 from linreg_gui.charts.primitives.colouring import colouring_of
@@ -72,6 +74,9 @@ def observed_figure(scene: Scene, layout: Layout) -> Figure:
     scatter = _at_answer(problem, "log_y" in switches)
     if not (scene.answer or scene.result.exact or problem.query is not None):
         scatter = _at_step(scene.result, scatter)
+        axis, some = scatter.across, design.part(overlays.residual_rows(len(design)))
+        axis = showing_start(scene, axis, lambda scaled: axis.place(fitted(problem, scaled, some)))
+        scatter = replace(scatter, across=axis)
     across, up, used = scatter.across, scatter.up, scatter.used
     layers = []
     if "residuals" in switches:

@@ -4,7 +4,7 @@ import numpy as np
 
 from linreg_gui.charts.fit.scatter import Drawn, Scatter
 from linreg_gui.charts.primitives.colouring import Colouring
-from linreg_gui.charts.primitives.figure import Area, Axis, Box, Key, Line, Mark, Points
+from linreg_gui.charts.primitives.figure import Area, Axis, Box, Key, Line, Mark, Points, separated
 from linreg_gui.charts.primitives.summaries import binned
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
@@ -24,11 +24,6 @@ def residual_rows(count: int) -> slice | Ints:
     return sample_rows(count, MAX_RESIDUALS)
 
 
-def _broken(*parts: Floats) -> Floats:
-    """The parts' first values, a break, their second values, a break, and so on."""
-    return np.column_stack([*parts, np.full(len(parts[0]), np.nan)]).ravel()
-
-
 def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Floats) -> Drawn:
     """A stick from each of `residual_rows` to the fit, or the square that it adds to the loss.
 
@@ -40,17 +35,17 @@ def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Fl
     honest = problem.family.gaussian and design.weights is None
     honest &= up.kind != "log" and design.transform is None
     if scene.view.residuals != "squares" or not honest:
-        sticks = Line(_broken(x, x), _broken(y, fitted), "muted", 1.3, opacity=0.75)
+        sticks = Line(separated(x, x), separated(y, fitted), "muted", 1.3, opacity=0.75)
         # On screen the plot's header names them, and a row of legend is dear.
         keys = [Key(f"residuals{which}", "muted", "line")] if which or scene.printed else []
         return Drawn({"residuals": sticks}, keys)
     side = np.abs(y - fitted) * (box.width / scene.pixels[0]) / (box.height / scene.pixels[1])
     far = np.where(x > (box.left + box.right) / 2, x - side, x + side)  # towards the middle
     low, high = np.minimum(y, fitted), np.maximum(y, fitted)
-    across = _broken(np.minimum(x, far), np.maximum(x, far))
-    outline = _broken(x, x, far, far, x), _broken(fitted, y, y, fitted, fitted)
+    across = separated(np.minimum(x, far), np.maximum(x, far))
+    outline = separated(x, x, far, far, x), separated(fitted, y, y, fitted, fitted)
     marks: dict[str, Mark] = {
-        "squares": Area(across, _broken(low, low), _broken(high, high), scene.fit_colour, 0.14),
+        "squares": Area(across, separated(low, low), separated(high, high), scene.fit_colour, 0.14),
         "residuals": Line(*outline, scene.fit_colour, 1, opacity=0.6),
     }
     total = format_number(scene.result.deviance, 4)

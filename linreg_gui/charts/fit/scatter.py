@@ -1,11 +1,13 @@
 """The rows as points on a pair of axes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui.charts.fit import section
+from linreg_gui.charts.fit.layout import applied
 from linreg_gui.charts.fit.rows import Rows, RowSets, in_data_units, row_sets, target_label
 from linreg_gui.charts.primitives.colouring import Colouring, coloured
 from linreg_gui.charts.primitives.figure import Axis, Key, Mark, Points, point_size
@@ -17,6 +19,9 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.batches import next_batch
 from linreg_gui.study.actions import canvas
+
+MAX_EXTENSION = 1.5
+"""An axis stays extended for a whole run if the start is within this many lengths of it."""
 
 CROWD = 200
 """More rows than this at 0 and 1 are spread out, or they would make two solid lines."""
@@ -90,17 +95,52 @@ def plain_scatter(design: Design, name: str, logs: frozenset[str]) -> Scatter:
     return against_predictor(design, name, logs, target_label(design), y)
 
 
+def adjusted_target(problem: Problem, rows: Rows, shown: tuple[str, ...]) -> Floats:
+    """y with the effects of the predictors that are not `shown` removed (partial residuals)."""
+    best, varying = problem.best_scaled, {name: rows.values[name] for name in shown}
+    usual = section.holding(section.usual_values(problem.design), varying)
+    return rows.y + (problem.predict(best, usual)[0] - problem.predict(best, rows.values)[0])
+
+
 @cache_last
 def adjusted_scatter(problem: Problem, shown: tuple[str, ...], logs: frozenset[str]) -> Scatter:
-    """Each row's residual from the answer, added to the answer's line through the usual values."""
-    design, best = problem.design, problem.best_scaled
-
-    def adjusted(rows: Rows) -> Floats:
-        usual = section.holding(section.usual_values(design), {n: rows.values[n] for n in shown})
-        return rows.y + (problem.predict(best, usual)[0] - problem.predict(best, rows.values)[0])
-
+    """`adjusted_target` against the first of the predictors that are `shown`."""
+    design = problem.design
+    y = [adjusted_target(problem, rows, shown) for rows in row_sets(design)]
     label = f"{target_label(design)}, adjusted for the others"
-    return against_predictor(design, shown[0], logs, label, list(map(adjusted, row_sets(design))))
+    return against_predictor(design, shown[0], logs, label, y)
+
+
+def showing_start(scene: Scene, axis: Axis, positions: Callable[[Floats], Floats]) -> Axis:
+    """Extend an axis so that the run's starting fit is in view.
+
+    `positions` gives the fit's positions on the axis, from scaled coefficients. If the start is so
+    far away that the data would be squashed, the axis closes in again as the fit approaches.
+    """
+    study, problem = scene.study, scene.study.problem
+    if scene.answer or scene.result.exact or problem.design.classes or study.canvas:
+        return axis
+    span = axis.high - axis.low
+
+    def distance(theta: Floats) -> float:
+        """How far the middle of a fit is above or below the axis, in lengths of the axis."""
+        at = positions(problem.scaled(theta))
+        middle = np.median(at[np.isfinite(at)]) if np.isfinite(at).any() else axis.low
+        return float(middle - np.clip(middle, axis.low, axis.high)) / span
+
+    start = study.run.checkpoints[0].theta
+    # A line that is dragged by hand is itself the start, and the axis must not follow it.
+    by_hand = "handles" in applied(problem, scene.view)
+    extra = distance(0 * start if by_hand else start)
+    if by_hand and abs(extra) > 1:
+        return axis
+    if abs(extra) > MAX_EXTENSION:
+        left = distance(study.state.theta) / extra
+        extra *= min(2 ** np.ceil(np.log2(left)), 1) if left * abs(extra) > 0.02 else 0
+    if not 0 < abs(extra * span) < 1e300:
+        return axis
+    edge = (extra + np.copysign(0.05 * (1 + abs(extra)), extra)) * span
+    return axis._replace(low=axis.low + min(edge, 0), high=axis.high + max(edge, 0))
 
 
 def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
@@ -109,7 +149,7 @@ def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
     def fixed(axis: Axis, positions: Floats) -> Axis:
         if not scene.study.canvas or axis.kind != "number" or axis.label not in ("x", "y"):
             return axis
-        return axis.including(np.array(canvas.SPAN), positions, margin=0)
+        return axis.including(np.add(canvas.SPAN, (-0.2, 0.2)), positions, margin=0)
 
     return fixed(scatter.across, scatter.used.x), fixed(scatter.up, scatter.used.y)
 

@@ -22,6 +22,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, shortened, signed
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.runs.run import Run
+from linreg_gui.study.study import Study
 
 QUANTITIES = {
     "loss": "Loss",
@@ -32,6 +33,9 @@ QUANTITIES = {
 }
 STEP_LABELS = {"α": "step size α", "μ": "damping μ"}
 MAX_COEFFICIENTS = 8
+MAX_RACING_RISE = 100
+"""A racing run that rises to this many times its start leaves the chart."""
+
 DECADES = 30
 """Values further than this from the typical one would squash the rest, and run off the chart."""
 
@@ -39,7 +43,7 @@ DECADES = 30
 def steps_axis(scene: Scene) -> Axis:
     """It grows in jumps, so that the chart stays still for most of a run."""
     per_pass = scene.view.per_pass
-    end = max(float(_along(run, per_pass, np.array([-1]))[0]) for run in scene.study.runs)
+    end = max(float(_along(run, per_pass, np.array([-1]))[0]) for run in scene.study.playing_runs)
     end = max(end, 1e-6 if per_pass and end else 10)
     unit = 10.0 ** np.floor(np.log10(end))
     end = next(unit * n for n in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if unit * n >= end)
@@ -160,7 +164,7 @@ def _changes(scene: Scene, box: Box) -> tuple[Line, dict[str, Mark]]:
 def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     study, view = scene.study, scene.view
     quantity = view.quantity if view.quantity in QUANTITIES else "loss"
-    runs, span = strokes([*study.others, study.run]), tuple((scene.zoom or ())[:2])
+    runs, span = strokes(study), tuple((scene.zoom or ())[:2])
     histories = [_history(run, quantity, view.per_pass, span) for run in runs]
     floor = study.problem.objective.floor
     # A perfect fit's floor is rounding noise, and would stretch a log axis for nothing.
@@ -169,7 +173,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     if quantity == "alpha":
         symbols = {SOLVERS[each.settled.solver].symbol for run in runs for each in run.segments}
         label = " or ".join(STEP_LABELS[symbol] for symbol in sorted(symbols))
-    everything = [values for _, values in histories]
+    everything = _values_in_range(study, dict(zip(runs, histories, strict=True)))
     if show_floor:
         everything.append(np.array([floor]))
     if held_out := held_out_loss(study.run) if quantity == "loss" else None:
@@ -194,7 +198,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
             marks["ahead"] = Line(*ahead, stroke.colour, 1.5, opacity=0.35)
             x, y = np.r_[x[past], here[0]], np.r_[y[past], here[1]]
         marks[f"run {run.number}"] = stroke.line(x, y)
-        heads[f"at {run.number}"] = stroke.dots(*here, size=8)
+        heads[f"at {run.number}"] = stroke.dots(*here, size=9)
     if held_out:
         drawn, legend = _held_out(scene, held_out, up)
         keys = [key._replace(text=f"training: {key.text}") for key in keys[:1]] + keys[1:]
@@ -202,6 +206,14 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     if remark:
         keys.append(Key(remark, "accent"))
     return up, marks | heads, keys
+
+
+def _values_in_range(study: Study, histories: dict[Run, tuple[Ints, Floats]]) -> list[Floats]:
+    """The values that set the y axis: the current run's, and those of its race within limits."""
+    current, *racing = (histories[run][1] for run in study.playing_runs)
+    known = np.concatenate([current, *(values[:2] for values in racing)])
+    limit = MAX_RACING_RISE * np.abs(known[np.isfinite(known)]).max(initial=0)
+    return [current, *(values[values <= limit] for values in racing)]
 
 
 def _held_out(scene: Scene, loss: HeldOutLoss, up: Axis) -> tuple[dict[str, Mark], list[Key]]:

@@ -71,7 +71,7 @@ def _destination(problem: Problem, pair: Pair, paths: list[Floats]) -> Floats:
     return best * next((share for share in (1 / 8, 1 / 4, 1 / 2) if come < share), 1)
 
 
-def reach_by_hand(problem: Problem, pair: Pair) -> Floats:
+def hand_fitting_corners(problem: Problem, pair: Pair) -> Floats:
     """Two corners of a box that holds the lines that are drawn through the data, as 2 × 2.
 
     While a line is dragged the frame then stays still, and its dot is seen to near the optimum.
@@ -85,7 +85,10 @@ def reach_by_hand(problem: Problem, pair: Pair) -> Floats:
 def home_box(
     problem: Problem, pair: Pair, paths: list[Floats], landmarks: Floats, pixels: tuple[int, int]
 ) -> Box:
-    """A box that holds the optimum, each path's start and the landmarks, which are points × 2."""
+    """Return a box that holds the optimum, each path's start and the landmarks (points × 2).
+
+    The first path is the current run's, and the box grows further for it than for the others.
+    """
     best, shape = _destination(problem, pair, paths), _proportions(problem, pair, pixels)
     points = np.vstack([best, landmarks, *(path[0] for path in paths)])
     # Nearer to the optimum than halfway, which leaves room to overshoot it.
@@ -93,7 +96,8 @@ def home_box(
     reach = float((np.abs(points - centre) / shape).max())
     least = max(1e-6 * float(np.abs(best / shape).max()), 1e-300)
     half = 1.25 * shape * (max(reach, least) if reach else 1 / shape[0])
-    # It grows in jumps for a path that swings wide, but does not chase one that runs away.
-    furthest = max((float((np.abs(path - centre) / half).max()) for path in paths), default=0)
+    # It grows in jumps to hold a path that overshoots, but does not follow one that diverges.
+    reaches = [float((np.abs(path - centre) / half).max()) for path in paths]
+    furthest = max([reaches[0], *(min(each, 1.8) for each in reaches[1:])])
     half *= next((jump for jump in (1, 1.4, 2, 2.8) if furthest < 0.93 * jump), 4)
     return Box.around(centre, half)

@@ -1,4 +1,4 @@
-"""What the charts of several runs share: their lines' widths, their legend and their paths."""
+"""Line styles, legends and coefficient paths, shared by the charts that show several runs."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.charts.primitives.figure import Key, Line, Points
-from linreg_gui.charts.primitives.palette import run_colour
+from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
@@ -17,48 +17,57 @@ MAX_KEYS = 5
 
 
 class Stroke(NamedTuple):
-    """How one run is drawn. `depth` is 0 for the top run, and grows for those under it.
-
-    A run is wider than those above it, so it still shows where they go the same way.
-    """
+    """The colour, line width and opacity of one run."""
 
     colour: str
-    depth: float
+    width: float
+    opacity: float = 1.0
 
     def line(self, x: Floats, y: Floats) -> Line:
-        opacity = 1 - 0.1 * self.depth
-        return Line(x, y, self.colour, 2 + 2 * self.depth, opacity=opacity)
+        return Line(x, y, self.colour, self.width, opacity=self.opacity)
 
     def dots(self, x: Floats, y: Floats, size: float) -> Points:
-        return Points(x, y, self.colour, size=size + 2.2 * self.depth, opacity=1.0)
+        """`size` is that of the current run's dots. Thinner runs have smaller ones."""
+        size *= (self.width / CURRENT_WIDTH) ** 0.4
+        return Points(x, y, self.colour, size=size, opacity=self.opacity)
 
 
-def strokes(runs: Iterable[Run]) -> dict[Run, Stroke]:
-    """For runs in the order of drawing."""
-    runs = list(runs)
-    depths = np.linspace(0, min(len(runs) - 1, 3), len(runs))[::-1].tolist()
+CURRENT_WIDTH, RACING_WIDTH, OLDER_WIDTH = 2.8, 1.6, 1.2
+OLDER_OPACITY = 0.5
+
+
+def strokes(study: Study) -> dict[Run, Stroke]:
+    """Each run's style, in drawing order.
+
+    Older runs are thin and faded. Runs that race the current one are drawn thinly over it, so
+    both show where they coincide.
+    """
+    colours, (current, *racing) = run_colours(study), study.playing_runs
+    older = [run for run in study.others if run not in racing]
     return {
-        run: Stroke(run_colour(run.number), depth) for run, depth in zip(runs, depths, strict=True)
+        **{run: Stroke(colours[run.number], OLDER_WIDTH, OLDER_OPACITY) for run in older},
+        current: Stroke(colours[current.number], CURRENT_WIDTH),
+        **{run: Stroke(colours[run.number], RACING_WIDTH) for run in racing},
     }
 
 
 def run_keys(study: Study, runs: Iterable[Run]) -> list[Key]:
-    """What sets each run apart. If there are too many, those that are playing come first."""
-    playing = study.playing_runs
+    """Legend entries for runs. If there are too many, those that are playing come first."""
+    playing, colours = study.playing_runs, run_colours(study)
     ordered = sorted(runs, key=lambda run: (run not in playing, run.number))
-    keys = [Key(study.describe(run), run_colour(run.number), "line") for run in ordered[:MAX_KEYS]]
+    keys = [Key(study.describe(run), colours[run.number], "line") for run in ordered[:MAX_KEYS]]
     if len(ordered) > MAX_KEYS:
         keys.append(Key(f"and {len(ordered) - MAX_KEYS} more"))
     return keys
 
 
 def rival_keys(scene: Scene) -> list[Key]:
-    """For the lines of the other runs, beside a fit."""
+    """Legend entries for the other runs that are drawn on a chart of the fit."""
     return run_keys(scene.study, (run for run, _ in scene.compared()))
 
 
 @cache_last
 def theta_path(run: Run) -> tuple[Ints, Floats]:
-    """The kept steps, and θ at each as steps × parameters."""
+    """The step numbers of a run's checkpoints, and θ at each as steps × parameters."""
     states = run.checkpoints
     return np.array([state.iteration for state in states]), np.array([s.theta for s in states])

@@ -52,15 +52,15 @@ class Sketch:
 
 
 def _armijo(sketch: Sketch) -> Geometry:
-    line = sketch.line(sketch.origin, sketch.segment.method.c1 * sketch.origin.slope, "run2")
-    return {"armijo": line}, [Key("Armijo: accept below", "run2", "dashed")]
+    line = sketch.line(sketch.origin, sketch.segment.method.c1 * sketch.origin.slope, "negative")
+    return {"armijo": line}, [Key("Armijo: accept below", "negative", "dashed")]
 
 
 def _auto(sketch: Sketch) -> Geometry:
     memory, origin = sketch.state.search_memory, sketch.origin
     level = origin._replace(value=sketch.floor + float(memory[1].max())) if memory else origin
-    line = sketch.line(level, sketch.segment.method.c1 * origin.slope, "run2")
-    return {"armijo": line}, [Key("the largest of the last 10 losses", "run2", "dashed")]
+    line = sketch.line(level, sketch.segment.method.c1 * origin.slope, "negative")
+    return {"armijo": line}, [Key("the largest of the last 10 losses", "negative", "dashed")]
 
 
 def _bisection(sketch: Sketch) -> Geometry:
@@ -68,9 +68,9 @@ def _bisection(sketch: Sketch) -> Geometry:
     low = max([0, *(trial.alpha for trial in earlier if trial.slope < 0)])
     high = min([sketch.alphas[-1], *(trial.alpha for trial in earlier if trial.slope >= 0)])
     bottom, top = (np.full(2, edge) for edge in sketch.up[1:3])
-    bracket = Area(np.array([low, high]), bottom, top, "run2")
+    bracket = Area(np.array([low, high]), bottom, top, "negative")
     return {"bracket": bracket}, [
-        Key(f"bracket, {format_number(high - low, 2)} wide", "run2", "area")
+        Key(f"bracket, {format_number(high - low, 2)} wide", "negative", "area")
     ]
 
 
@@ -79,8 +79,8 @@ def _quadratic(sketch: Sketch) -> Geometry:
     origin, through, alphas = sketch.origin, sketch.trials[-2:][0], sketch.alphas
     bend = (through.value - origin.value - origin.slope * through.alpha) / through.alpha**2
     values = origin.value + (origin.slope + bend * alphas) * alphas
-    marks["parabola"] = Line(alphas, values, "run3", 2, dashed=True)
-    return marks, [*keys, Key("fitted parabola", "run3", "dashed")]
+    marks["parabola"] = Line(alphas, values, "positive", 2, dashed=True)
+    return marks, [*keys, Key("fitted parabola", "positive", "dashed")]
 
 
 def _wolfe(sketch: Sketch) -> Geometry:
@@ -89,9 +89,9 @@ def _wolfe(sketch: Sketch) -> Geometry:
     offsets = np.array([-1, 0, 1]) * sketch.alphas[-1] / 8
     reach = np.abs(steepest * offsets)
     x = trial.alpha + offsets
-    marks["slopes"] = Area(x, trial.value - reach, trial.value + reach, "run3", 0.25)
-    marks["slope"] = Line(x, trial.value + trial.slope * offsets, "run3", 2)
-    return marks, [*keys, Key("slopes that Wolfe accepts", "run3", "area")]
+    marks["slopes"] = Area(x, trial.value - reach, trial.value + reach, "positive", 0.25)
+    marks["slope"] = Line(x, trial.value + trial.slope * offsets, "positive", 2)
+    return marks, [*keys, Key("slopes that Wolfe accepts", "positive", "area")]
 
 
 GEOMETRY: dict[str | None, Callable[[Sketch], Geometry]] = {
@@ -155,7 +155,7 @@ def search_chart(scene: Scene) -> Figure:
     up = Axis("h(α), the loss along d").including(lowest, origin.value, *heights, margin=0.12)
 
     sketch = Sketch(segment, state, origin, trials, alphas, floor, up)
-    marks: dict[str, Mark] = {"h": Line(alphas, values, scene.fit_colour, 2.2)}
+    marks: dict[str, Mark] = {"h": Line(alphas, values, "data", 2.4)}
     marks["tangent"] = sketch.line(origin, origin.slope, "muted")
     keys = [Key(_caption(state, present, place, len(every)), "ink", whole_row=True)]
     keys.append(Key("tangent at 0", "muted", "dashed"))
@@ -170,10 +170,10 @@ def search_chart(scene: Scene) -> Figure:
             name, hessian = "Gauss–Newton", slopes.T @ slopes
         curvature = state.direction @ hessian @ state.direction
         model = origin.value + (origin.slope + curvature / 2 * alphas) * alphas
-        marks["model"] = Line(alphas, model, "run4", 2, dashed=True)
+        marks["model"] = Line(alphas, model, "selected", 2, dashed=True)
         angle = angle_to_descent(state.direction, before.gradient)
-        keys.append(Key(f"{name}'s model; d is {angle:.4g}° from −∇J", "run4", "dashed"))
-    marks |= _trial_marks(sketch, scene.pixels[0])
+        keys.append(Key(f"{name}'s model; d is {angle:.4g}° from −∇J", "selected", "dashed"))
+    marks |= _trial_marks(sketch, scene.pixels[0], scene.fit_colour)
     if not (cheap or objective.quadratic):
         keys.append(Key(f"The curve is interpolated between {FEW_KNOTS} values."))
     across = Axis("α").including(0.0, end, margin=0.02)
@@ -198,18 +198,18 @@ def _damping_chart(scene: Scene, segment: RunSegment, before: State) -> Figure:
     lowest = float(np.fmin.reduce(np.r_[losses, start]))
     up = Axis("loss after the step").including(lowest, 1.5 * start - 0.5 * lowest, margin=0.12)
     marks: dict[str, Mark] = {
-        "before": Line(x[[0, -1]], np.full(2, start), "run2", 1.3, dashed=True),
-        "h": Line(x, losses, scene.fit_colour, 2.2),
+        "before": Line(x[[0, -1]], np.full(2, start), "negative", 1.3, dashed=True),
+        "h": Line(x, losses, "data", 2.4),
     }
     placed = [trial._replace(alpha=float(np.log10(trial.alpha))) for trial in trials]
     sketch = Sketch(segment, state, placed[0], placed, x, objective.floor, up)
-    marks |= _trial_marks(sketch, scene.pixels[0])
+    marks |= _trial_marks(sketch, scene.pixels[0], scene.fit_colour)
     caption = _caption(state, trials[-1], len(trials), len(every), symbol="μ")
-    keys = Key(caption, "ink", whole_row=True), Key("loss before the step", "run2", "dashed")
+    keys = Key(caption, "ink", whole_row=True), Key("loss before the step", "negative", "dashed")
     return Figure(across, up, marks, keys, title=f"The damping of step {state.iteration:,}")
 
 
-def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
+def _trial_marks(sketch: Sketch, width: int, colour: str) -> dict[str, Mark]:
     """Numbered where there is room. A trial that is too high to show is an arrow at the top."""
     x, y = np.array([trial[:2] for trial in sketch.trials]).T
     ceiling = sketch.up.high - 0.09 * (sketch.up.high - sketch.up.low)
@@ -217,7 +217,7 @@ def _trial_marks(sketch: Sketch, width: int) -> dict[str, Mark]:
     marks: dict[str, Mark] = {
         "trials": Points(x[~high], y[~high], "ink", size=7, opacity=0.9),
         "higher": Points(x[high], y[high], "ink", size=8, symbol="triangle"),
-        "present": dot(x[-1], y[-1], "accent", 11),
+        "present": dot(x[-1], y[-1], colour, 12),
     }
     labelled: list[float] = []
     room = 26 * (sketch.alphas[-1] - sketch.alphas[0]) / width

@@ -1,190 +1,182 @@
-"""Contours of the loss over two parameters, with each run's path."""
+"""The loss over two parameters, with each run's path: as contours, or as a surface in 3D."""
 
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
-from linreg_gui.charts.fit.layout import applied
-from linreg_gui.charts.optimisation.framing import Pair, home_box, pair_of, reach_by_hand
-from linreg_gui.charts.optimisation.runs import run_keys, strokes, theta_path
-from linreg_gui.charts.optimisation.terrain import close_up, penalty_corners, terrain
-from linreg_gui.charts.primitives.figure import (
-    Axis,
-    Box,
-    Figure,
-    Key,
-    Line,
-    Mark,
-    Points,
-    dot,
-    message,
+from linreg_gui.charts.fit.equation import stated
+from linreg_gui.charts.optimisation.framing import Pair, pair_of
+from linreg_gui.charts.optimisation.parameter_axes import in_axis_units, parameter_axes, units_of
+from linreg_gui.charts.optimisation.paths import (
+    Path,
+    ball_marks,
+    box_of,
+    first_step,
+    is_direct,
+    local_minima,
+    minimum_marks,
+    path_marks,
+    paths_of,
+    plane_keys,
 )
+from linreg_gui.charts.optimisation.surface_3d import surface_3d_figure
+from linreg_gui.charts.optimisation.terrain import (
+    filled_contours,
+    labelled_contours,
+    penalty_marks,
+    terrain_of,
+)
+from linreg_gui.charts.primitives.figure import Box, Figure, Key, Label, Line, Mark, Points, message
 from linreg_gui.charts.primitives.inset import inset, magnification, magnified_part
 from linreg_gui.charts.scene import Scene
-from linreg_gui.core.arrays import Floats
-from linreg_gui.core.cache import cache_last
-from linreg_gui.core.formatting import format_number
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.formatting import format_number, signed
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import Status
-from linreg_gui.optim.step import step
 from linreg_gui.optim.suggest import tidy
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.view import View
 
-LANDED = 14
-"""Within this many pixels of the optimum, a run looks as if it had arrived."""
+NEAR_OPTIMUM = 24
+"""Within this many pixels of the optimum, a run looks as if it had converged."""
 
 INSET_STEPS = 20
-"""The inset shows only the latest steps, since a run that bounces would fill it."""
+"""The inset shows only the latest steps, since a noisy run would fill it."""
 
+REVERSAL = np.radians(174)
+"""After a turn sharper than this, a straight step would hide the step before it."""
 
-class Path(NamedTuple):
-    points: Floats  # kept steps × 2, up to the step on show
-    status: Status
+ZIGZAG_WIDTH = 7
+"""A zigzag whose steps open by this many pixels can be seen as it is."""
+
+ARC_HEIGHT = 0.16  # as a share of the step's length
+ARC_POINTS = 16
 
 
 def start_at(problem: Problem, view: View, x: float, y: float) -> tuple[float, ...]:
-    """The raw coefficients at a point of the slice. The other parameters are at the optimum."""
-    theta = problem.objective.optimum.copy()
-    theta[list(pair_of(problem, view))] = x, y
+    """The raw coefficients at a point of the contours. Other parameters are at the optimum."""
+    theta, pair = problem.objective.optimum.copy(), pair_of(problem, view)
+    theta[list(pair)] = (x, y) / units_of(problem, pair)
     return tuple(np.nan_to_num(problem.raw(theta)).tolist())
-
-
-def _paths(scene: Scene, pair: Pair) -> dict[Run, Path]:
-    """Of the runs that have these parameters, in the present run's coordinates."""
-    study, problem, paths = scene.study, scene.study.problem, {}
-    for run, state in [*scene.compared(), (study.run, study.state)]:
-        if run.problem.names == problem.names:
-            steps, thetas = theta_path(run)
-            thetas = np.vstack((thetas[steps < state.iteration], state.theta))
-            if run.problem is not problem:
-                thetas = thetas @ problem.carry_from(run.problem).T
-            if np.isfinite(thetas[0]).all():  # it is not, if they mean something else there
-                paths[run] = Path(thetas[:, list(pair)], state.status)
-    # A run with long steps goes under the others, which it would cover as it bounces.
-    return dict(sorted(paths.items(), key=lambda each: -np.ptp(each[1].points[:2], axis=0).sum()))
 
 
 @np.errstate(all="ignore")
 def surface_chart(scene: Scene) -> Figure:
-    study, problem = scene.study, scene.study.problem
+    problem = scene.study.problem
     if problem.size < 2:
         return message("Contours need two parameters, and this model has one.")
-    pair = pair_of(problem, scene.view)
-    paths, best = _paths(scene, pair), problem.objective.optimum[list(pair)]
-    walked = [path.points for path in paths.values()]
-    minima = problem.other_minima[:, list(pair)]
-    landmarks = np.vstack((penalty_corners(problem, pair), _nearby(problem, minima, walked)))
-    if "handles" in applied(problem, scene.view):
-        landmarks = np.vstack((landmarks, reach_by_hand(problem, pair)))
-    elif not study.before:  # so that the first arrow is whole, and the frame stays when it is taken
-        walked.append(np.array(_first_step(study.run))[:, list(pair)])
-    home = home_box(problem, pair, walked, landmarks, scene.pixels)
-    box = scene.zoom or home
-    pixel = box.size / scene.pixels
+    figure = surface_3d_figure if scene.view.surface_3d else _contours_figure
+    return figure(scene, pair_of(problem, scene.view))
 
-    ground, legend = terrain(problem, pair, box)
-    marks = ground | _run_marks(scene, pair, paths, pixel)
-    keys = run_keys(study, paths) if study.others else []
-    if not problem.no_optimum:
-        keys.append(Key("best found" if problem.at_local_minimum else "optimum", "ink", "star"))
-    if "step" in marks:
-        keys.append(Key("this step" if study.before else "first step", "selected", "line"))
-    keys += legend
-    stuck = [path.points[-1] for path in paths.values() if path.status is Status.LOCAL_MINIMUM]
-    x, y = np.vstack((minima, *stuck)).T
-    if problem.size == 2 and box.contains(x, y).any():
-        marks["other minima"] = Points(x, y, "accent", size=11, symbol="star", opacity=1.0)
-        keys.append(Key("worse minima found", "accent", "star"))
+
+def _contours_figure(scene: Scene, pair: Pair) -> Figure:
+    """It is built in the solver's coordinates, where a gradient is normal to the contours."""
+    study, problem = scene.study, scene.study.problem
+    paths, units = paths_of(scene, pair), units_of(problem, pair)
+    home = box_of(scene, pair, paths, scene.pixels)
+    box = scene.zoom.scaled(1 / units) if scene.zoom else home
+    pixel, terrain = box.size / scene.pixels, terrain_of(problem, pair, box)
+    minima = local_minima(problem, pair, paths, box)
+
+    penalty, penalty_keys = penalty_marks(terrain)
+    marks = {**labelled_contours(terrain, scene.pixels), **penalty}
+    marks |= _readout(scene, study.state.theta[list(pair)], units, box)
+    marks |= _run_marks(scene, pair, paths, minima, pixel)
     if scene.view.follow and not (scene.zoom or problem.no_optimum):
-        marks |= _inset(scene, pair, paths, box, best)
-    if problem.size > 2:
-        where = "far out" if problem.no_optimum else "at their optimum"
-        keys.append(Key(f"The other parameters are {where}."))
+        marks |= _inset(scene, pair, paths, box)
+
+    keys = penalty_keys + plane_keys(scene, paths, minima)
+    if problem.size == 2 and not study.others:
+        equations = stated(scene)
+        keys[:0] = [Key(text, scene.fit_colour, "circle", equation=True) for text in equations]
+    if any(_reversals(path.points / pixel).any() for path in paths.values()):
+        keys.append(Key("Arcs are overshoots."))
     if (stretch := float(pixel.max() / pixel.min())) > 1.15:
         fold = format_number(tidy(stretch))
         keys.append(Key(f"The scales differ {fold}-fold, which distorts angles."))
-    kind = " (standardised)" if problem.options.standardize else ""
-    across, up = (f"{problem.names[index]}{kind}" for index in pair)
     return Figure(
-        Axis(across, *home[:2]),
-        Axis(up, *home[2:]),
-        marks,
+        *parameter_axes(problem, pair, home),
+        {name: in_axis_units(mark, units) for name, mark in marks.items()},
         tuple(keys),
-        hint="Click to start from there.",
+        hint="Each point is one fit, and the contours give its loss. Click to start from there.",
         title="Contours of the loss",
     )
 
 
-def _nearby(problem: Problem, minima: Floats, paths: list[Floats]) -> Floats:
-    """The nearest other minimum, if it is in this plane and would not dwarf the paths."""
-    best = problem.objective.optimum
-    if problem.size > 2 or not len(minima):
-        return minima[:0]
-    shape = np.abs(problem.to_standard.diagonal())
-    distances = np.linalg.norm((minima - best) * shape, axis=1)
-    reach = max(np.linalg.norm((path[0] - best) * shape) for path in paths)
-    return minima[(distances == distances.min()) & (distances < 8 * reach)]
+def _readout(scene: Scene, point: Floats, units: Floats, box: Box) -> dict[str, Mark]:
+    """Dashed lines from the current step to both axes, labelled with its coordinates."""
+    if not box.contains(point[:1], point[1:])[0]:
+        return {}
+    (x, y), colour = point.tolist(), scene.fit_colour
+    across, up = (signed(format_number(value, 4)) for value in point * units)
+    corner = np.array([box.left, x, x]), np.array([y, y, box.bottom])
+    return {
+        "readout": Line(*corner, colour, 1, dashed=True, opacity=0.7),
+        "readout x": Label(x, box.bottom, across, colour, (0.0, 1.0), small=True),
+        "readout y": Label(box.left, y, up, colour, (0.0, 1.0), small=True),
+    }
 
 
-def _jumps(run: Run) -> bool:
-    """Whether it goes straight to the answer, so that a line from its start would mean nothing."""
-    return all(segment.settled.solver == "exact" for segment in run.segments)
+def _reversals(points: Floats) -> Flags:
+    """For each step between n × 2 points in pixels, whether it retraces a neighbouring step."""
+    steps = np.diff(points @ (1, 1j))
+    turns = np.abs(np.angle(steps[1:] * steps[:-1].conj()))
+    overlap = np.minimum(np.abs(steps[1:]), np.abs(steps[:-1]))
+    sharp = (turns > REVERSAL) & (overlap > 8) & (overlap * np.sin(turns) < ZIGZAG_WIDTH)
+    return (np.r_[False, sharp] | np.r_[sharp, False])[: len(steps)]
+
+
+def with_arcs(points: Floats, pixel: Floats) -> Floats:
+    """A line through n × 2 points, in which steps that retrace each other bow out as arcs."""
+    curved = np.flatnonzero(_reversals(points / pixel))
+    steps = (points[curved + 1] - points[curved]) / pixel @ (1, 1j)
+    t = np.linspace(0, 1, ARC_POINTS + 2)[1:-1]
+    arcs = np.outer(steps, t + 4j * ARC_HEIGHT * t * (1 - t)).ravel()
+    starts = np.repeat(curved, ARC_POINTS)
+    between = points[starts] + np.column_stack([arcs.real, arcs.imag]) * pixel
+    return np.insert(points, starts + 1, between, axis=0)
 
 
 def _run_marks(
-    scene: Scene, pair: Pair, paths: dict[Run, Path], pixel: Floats
+    scene: Scene, pair: Pair, paths: dict[Run, Path], minima: Floats, pixel: Floats
 ) -> dict[str, Line | Points]:
-    """The paths, the optimum and the step. `pixel` is a pixel's width and height."""
-    problem = scene.study.problem
+    """The paths, the minima and the current step. `pixel` is a pixel's width and height."""
+    study, problem = scene.study, scene.study.problem
     marks: dict[str, Line | Points] = {}
-    heads: dict[str, Line | Points] = {}
-    for run, stroke in strokes(paths).items():
-        x, y = paths[run].points[-1 if _jumps(run) else 0 :].T
-        marks[f"path {run.number}"] = stroke.line(x, y)
-        marks[f"steps {run.number}"] = stroke.dots(x[:100], y[:100], size=4.5)
-        heads[f"at {run.number}"] = stroke.dots(x[-1:], y[-1:], size=9)
-    marks |= heads
-    if not problem.no_optimum:
-        x, y = problem.objective.optimum[list(pair)]
-        marks["optimum"] = dot(x, y, "ink", 12, "star")
-    study = scene.study
-    if _jumps(study.run):
-        return marks
-    ends = (study.before.theta, study.state.theta) if study.before else _first_step(study.run)
-    tail, tip = (theta[list(pair)] for theta in ends)
-    arrow = {"step": _arrow(tail, tip, pixel)}
-    # A step right across the plot would cover the paths that it runs along.
-    return arrow | marks if np.hypot(*((tip - tail) / pixel)) > min(scene.pixels) else marks | arrow
+    balls: dict[str, Points] = {}
+    for run, (points, _, stroke) in paths.items():
+        marks |= path_marks(run, stroke, points, pixel, partial(with_arcs, pixel=pixel))
+        balls |= ball_marks(run, stroke, points[-1], 12)
+    if not (study.before or is_direct(study.run)):
+        tail, tip = first_step(study.run)[:, list(pair)]
+        marks["step"] = _arrow(tail, tip, pixel, scene.fit_colour)
+    best = None if problem.no_optimum else problem.objective.optimum[list(pair)]
+    return {**marks, **balls, **minimum_marks(best, minima)}
 
 
-@cache_last
-def _first_step(run: Run) -> tuple[Floats, Floats]:
-    start = run.checkpoints[0]
-    return start.theta, step(run.problem.objective, run.segments[0].method, start).theta
-
-
-def _arrow(tail: Floats, tip: Floats, pixel: Floats) -> Line:
-    """Its head is of a fixed size on screen, unless the arrow is too short for that."""
+def _arrow(tail: Floats, tip: Floats, pixel: Floats, colour: str) -> Line:
+    """An arrow whose head has a fixed size on screen, unless the arrow is too short for that."""
     along = np.complex128(complex(*((tip - tail) / pixel)))
-    barbs = np.array([-1 + 0.5j, 0, -1 - 0.5j]) * along * min(11 / abs(along), 0.6)
+    barbs = np.array([-1 + 0.5j, 0, -1 - 0.5j]) * along * min(10 / abs(along), 0.6)
     x = np.r_[tail[0], tip[0], np.nan, tip[0] + barbs.real * pixel[0]]
     y = np.r_[tail[1], tip[1], np.nan, tip[1] + barbs.imag * pixel[1]]
-    return Line(x, y, "selected", 2.2)
+    return Line(x, y, colour, 2)
 
 
-def _inset(
-    scene: Scene, pair: Pair, paths: dict[Run, Path], box: Box, best: Floats
-) -> dict[str, Mark]:
-    """A close-up of the optimum, while a run looks as if it were there and is not."""
-    pixel = box.size / scene.pixels
-    ends = (path.points[-1] for path in paths.values() if path.status is not Status.CONVERGED)
-    gaps = [end - best for end in ends]
-    powers = [magnification(gap, box) for gap in gaps if 1e-7 < np.hypot(*(gap / pixel)) < LANDED]
-    if not powers:
+def _inset(scene: Scene, pair: Pair, paths: dict[Run, Path], box: Box) -> dict[str, Mark]:
+    """A close-up of the optimum, while a playing run looks as if it had converged but has not."""
+    problem, pixel = scene.study.problem, box.size / scene.pixels
+    best = problem.objective.optimum[list(pair)]
+    playing = [paths[run] for run in scene.study.playing_runs if run in paths]
+    recent = (p.points[-INSET_STEPS:] - best for p in playing if p.status is not Status.CONVERGED)
+    gaps = [np.quantile(np.abs(each), 0.7, axis=0) for each in recent]  # steady under noise
+    near = [gap for gap in gaps if 1e-7 < np.hypot(*(gap / pixel)) < NEAR_OPTIMUM]
+    if not near:
         return {}
-    part = magnified_part(best, min(powers), box)
+    power = min(magnification(gap, box) for gap in near)
+    part = magnified_part(best, power, box)
     latest = {run: path._replace(points=path.points[-INSET_STEPS:]) for run, path in paths.items()}
-    marks = _run_marks(scene, pair, latest, pixel / min(powers))
+    marks = _run_marks(scene, pair, latest, np.zeros((0, 2)), pixel / power)
+    contours = filled_contours(terrain_of(problem, pair, part, coarse=True))
     taken = np.vstack([best, *(path.points[:100] for path in paths.values())])
-    return inset({"contours": close_up(scene.study.problem, pair, part), **marks}, part, box, taken)
+    return inset({**contours, **marks}, part, box, taken)

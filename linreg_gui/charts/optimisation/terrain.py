@@ -1,53 +1,125 @@
-"""The loss over a part of the plane of two parameters, as contours and shading."""
+"""The loss over a rectangle in the plane of two parameters, as filled and labelled contours."""
 
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from linreg_gui.charts.optimisation.framing import Pair
-from linreg_gui.charts.primitives.contours import grid, level_curves
-from linreg_gui.charts.primitives.figure import Box, Key, Line, Mark, Shade
+from linreg_gui.charts.primitives.contours import (
+    covering,
+    filled_bands,
+    grid,
+    interpolate,
+    level_curves,
+)
+from linreg_gui.charts.primitives.figure import Box, Key, Label, Line, Mark, Polygon
+from linreg_gui.charts.primitives.palette import loss_colour
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import format_number, rounded_to, signed
 from linreg_gui.models.problem import Problem
 
-Terrain = tuple[dict[str, Mark], list[Key]]
-
-FINEST = 219
+MAX_GRID = 219
 MAX_CELLS = 8e6
-"""The grid has about this many points × rows, where each point is a pass over rows."""
+"""The limit on grid points × rows, for losses that need a pass over the rows at each point."""
+
+LEVELS = 9
 
 
-def _excess(problem: Problem, pair: Pair, box: Box, size: int) -> Floats:
-    """The loss above the optimum's, on `grid(box, size)`."""
-    offsets = np.column_stack(grid(box, size)) - problem.objective.optimum[list(pair)]
-    directions = (np.arange(problem.size) == np.array(pair)[:, None]).astype(float)
-    return problem.surface(directions, offsets).reshape(size, size)
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """The loss on a grid over `box`. Parameters outside `pair` are held at their optimum."""
+
+    problem: Problem
+    pair: Pair
+    box: Box
+    size: int
+
+    @cached_property
+    def grid_box(self) -> Box:
+        return covering(self.box, self.size)
+
+    @cached_property
+    def excess(self) -> Floats:
+        """The loss above the minimum, as size × size."""
+        problem, pair = self.problem, self.pair
+        points = np.column_stack(grid(self.grid_box, self.size))
+        directions = (np.arange(problem.size) == np.array(pair)[:, None]).astype(float)
+        excess = problem.surface(directions, points - problem.objective.optimum[list(pair)])
+        return np.clip(excess, 0, 1e300).reshape(self.size, self.size)
+
+    @cached_property
+    def _root(self) -> Floats:
+        """The square root of a quadratic is a cone, on which interpolation is nearly exact."""
+        return np.sqrt(self.excess)
+
+    def excess_at(self, x: Floats, y: Floats) -> Floats:
+        return interpolate(self.grid_box, self._root, x, y) ** 2
+
+    def quantiles(self, shares: Floats) -> Floats:
+        """The values of the excess under which these shares of the box's area lie."""
+        known = np.sort(self.excess[np.isfinite(self.excess)])
+        return known[(shares * (len(known) - 1)).astype(int)] if len(known) else 0 * shares
+
+    @cached_property
+    def levels(self) -> list[float]:
+        """The excess at each contour, chosen so that the loss there is a round number.
+
+        Levels are spaced by the area that they enclose, so that a steep wall does not take all.
+        """
+        objective = self.problem.objective
+        levels = np.unique(self.quantiles(np.linspace(0.04, 1, LEVELS + 2)[1:-1] ** 2.2))
+        # With no optimum the loss only levels off, and low contours would show a false minimum.
+        levels = levels[levels > (1e-6 * objective.baseline if self.problem.no_optimum else 0)]
+        gaps = np.diff(np.r_[0, levels])
+        gaps = np.minimum(gaps, np.r_[gaps[1:], np.inf])
+        rounded = (
+            rounded_to(objective.floor + level, 0.6 * gap) - objective.floor
+            for level, gap in zip(levels.tolist(), gaps.tolist(), strict=True)
+        )
+        return sorted({level for level in rounded if level > 0})
+
+    def contours(self, levels: list[float]) -> tuple[Floats, Floats]:
+        return level_curves(self.grid_box, self._root, np.sqrt(levels))
+
+    def bands(self, levels: list[float]) -> list[tuple[Floats, Floats]]:
+        """The outlines of the region under the first level, and between each level and the next."""
+        return filled_bands(self.grid_box, self._root, [-1.0, *np.sqrt(levels)])
+
+    @cached_property
+    def penalty(self) -> Floats | None:
+        """The penalty on the grid minus that of the optimum, if one acts on both parameters."""
+        if not len(penalty_corners(self.problem, self.pair)):
+            return None
+        best = self.problem.objective.optimum[list(self.pair)]
+        points = np.vstack((best, np.column_stack(grid(self.grid_box, self.size))))
+        values = np.asarray(_penalty(self.problem, self.pair, points))
+        return (values[1:] - values[0]).reshape(self.size, self.size)
 
 
-def _contours(box: Box, excess: Floats, count: int, least: float = 0.0) -> Line:
-    """Levels are spaced by the area under them, so that a steep wall does not take them all.
-
-    None is drawn under an excess of `least`.
-    """
-    # The root of a quadratic is a cone, on which straight interpolation is nearly exact.
-    height = np.sqrt(np.maximum(excess, 0))
-    known = height[np.isfinite(height)]
-    shares = np.linspace(0.06, 1, count + 2)[1:-1] ** 2.5
-    levels = np.unique(np.sort(known)[(shares * len(known)).astype(int)]) if len(known) else known
-    return Line(*level_curves(box, height, levels[levels**2 >= least]), "data", 1, opacity=0.55)
+@cache_last
+def _recent(problem: Problem, pair: Pair) -> deque[Terrain]:
+    """Several are kept, as the window, its inset and an export each have their own box."""
+    return deque(maxlen=6)
 
 
-def _grid_size(problem: Problem) -> int:
-    if problem.objective.quadratic:
-        return FINEST
-    cells = (problem.surface_rows or len(problem.design)) * problem.outputs
-    return int(np.clip(np.sqrt(MAX_CELLS / cells), 50, FINEST))
+def terrain_of(problem: Problem, pair: Pair, box: Box, *, coarse: bool = False) -> Terrain:
+    size = MAX_GRID
+    if not problem.objective.quadratic:
+        cells = (problem.surface_rows or len(problem.design)) * problem.outputs
+        size = int(np.clip(np.sqrt(MAX_CELLS / cells), 50, MAX_GRID))
+    size //= 2 if coarse else 1
+    recent = _recent(problem, pair)
+    found = next((each for each in recent.copy() if (each.box, each.size) == (box, size)), None)
+    if found is None:
+        recent.append(found := Terrain(problem, pair, box, size))
+    return found
 
 
 def _penalty(problem: Problem, pair: Pair, points: Floats) -> Floats | None:
-    """What the two parameters add to the loss at points × 2, if a penalty acts on both."""
+    """The two parameters' penalty at points × 2, or `None` unless one acts on both."""
     penalties = problem.terms.penalties_in(problem.coordinates) if problem.terms else []
     parts = [replace(each, scales=each.scales[list(pair)]) for each in penalties]
     if not parts or not parts[0].scales.all():
@@ -57,7 +129,7 @@ def _penalty(problem: Problem, pair: Pair, points: Floats) -> Floats | None:
 
 @cache_last
 def penalty_corners(problem: Problem, pair: Pair) -> Floats:
-    """Two corners of a box round the points with the optimum's penalty, or none; points × 2."""
+    """Opposite corners of the constraint region's bounding box, as 2 × 2; 0 × 2 if it has none."""
     best = problem.objective.optimum[list(pair)]
     level = _penalty(problem, pair, best[None])
     if level is None or not level[0] > 0:
@@ -68,48 +140,65 @@ def penalty_corners(problem: Problem, pair: Pair) -> Floats:
     return np.array([-corner, corner])
 
 
+def contour_line(x: Floats, y: Floats) -> Line:
+    return Line(x, y, "contour", 1, opacity=0.4)
+
+
 @cache_last
-def _recent(problem: Problem, pair: Pair) -> deque[tuple[Box, Terrain]]:
-    """The window and an export each ask for their own boxes, in turn, at every frame."""
-    return deque(maxlen=4)
-
-
-def terrain(problem: Problem, pair: Pair, box: Box) -> Terrain:
-    recent = _recent(problem, pair)
-    if (found := dict(recent.copy()).get(box)) is None:
-        found = _terrain(problem, pair, box)
-        recent.append((box, found))
-    return found
-
-
-def _terrain(problem: Problem, pair: Pair, box: Box) -> Terrain:
-    size = _grid_size(problem)
-    # With no optimum the loss only levels off, and its lowest contours would draw a false hollow.
-    least = 1e-6 * problem.objective.baseline if problem.no_optimum else 0.0
-    excess = _excess(problem, pair, box, size)
-    coarse = excess[1::3, 1::3] if size == FINEST else excess
-    depth = (1 - np.sqrt(np.searchsorted(np.sort(coarse, axis=None), coarse) / coarse.size)) ** 2
-    marks: dict[str, Mark] = {
-        "depth": Shade((70 * depth).astype(np.uint8), box, "data"),
-        "contours": _contours(box, excess, 13, least),
+def filled_contours(terrain: Terrain) -> dict[str, Polygon | Line]:
+    levels = terrain.levels
+    marks: dict[str, Polygon | Line] = {
+        f"band {index}": Polygon(x, y, loss_colour(index / max(len(levels), 1)))
+        for index, (x, y) in enumerate(terrain.bands([*levels, np.inf]))
     }
-    keys = []
-    if len(penalty_corners(problem, pair)):
-        points = np.vstack(
-            (problem.objective.optimum[list(pair)], np.column_stack(grid(box, size)))
-        )
-        penalty = np.asarray(_penalty(problem, pair, points))
-        above = (penalty[1:] - penalty[0]).reshape(size, size)
-        marks["penalty"] = Line(*level_curves(box, above, [0.0]), "run2", 2.2)
-        marks["unpenalised"] = Line(*level_curves(box, excess - above, [0.0]), "accent", 1.6, True)
-        keys.append(Key("the optimum's penalty", "run2", "line"))
-        keys.append(Key("its loss without the penalty", "accent", "dashed"))
-    if problem.surface_rows:
-        keys.append(Key(f"Contours are estimated from {problem.surface_rows:,} rows."))
-    return marks, keys
+    return marks | {"contours": contour_line(*terrain.contours(levels))}
 
 
 @cache_last
-def close_up(problem: Problem, pair: Pair, box: Box) -> Line:
-    """A few contours, for an inset."""
-    return _contours(box, _excess(problem, pair, box, _grid_size(problem) // 2), 6)
+def labelled_contours(terrain: Terrain, pixels: tuple[int, int]) -> dict[str, Mark]:
+    """Filled contours, with the loss written in a gap in each line that has room for it."""
+    box, objective = terrain.box, terrain.problem.objective
+    origin, pixel = np.array([box.left, box.bottom]), box.size / pixels
+    best = (objective.optimum[list(terrain.pair)] - origin) / pixel
+    # The box extends towards the start of the run, so labels go to one side of that direction.
+    start = complex(*(np.array(pixels) / 2 - best))
+    side = 1j if abs(start.real) > 0.7 * abs(start.imag) else np.exp(0.8j)
+    x, y = terrain.contours(terrain.levels)
+    labels: dict[str, Mark] = {}
+    taken = [(best, 8.0)]  # the centre and half-width of the optimum's marker, and of each label
+    for index, level in enumerate(terrain.levels):
+        loss = objective.floor + level
+        text = signed(format_number(loss))
+        if abs(float(f"{loss:.6g}") - loss) > 0.01 * level:  # too many digits
+            text = f"min + {format_number(level, 2)}"
+        half = 3.2 * len(text) + 3
+        points = np.column_stack(terrain.contours([level]))
+        at = (points - origin) / pixel
+        free = ((at > (half + 2, 10)) & (at < np.array(pixels) - (half + 2, 10))).all(axis=1)
+        for centre, width in taken:
+            free &= (np.abs(at - centre) > (half + width + 5, 17)).any(axis=1)
+        if free.any():
+            turns = np.abs(np.angle(((at - best) @ (1, 1j))[free] / side))
+            point = points[free][turns.argmin()]
+            taken.append(((point - origin) / pixel, half))
+            labels[f"level {index}"] = Label(point[0], point[1], text, "contour", (0.5, 0.5), True)
+            x = np.where(Box.around(point, (half, 7) * pixel).contains(x, y), np.nan, x)
+    return {**filled_contours(terrain), "contours": contour_line(x, y), **labels}
+
+
+@cache_last
+def penalty_marks(terrain: Terrain) -> tuple[dict[str, Line | Polygon], list[Key]]:
+    """The constraint region, and the contour of the unpenalised loss that touches it."""
+    box, penalty = terrain.grid_box, terrain.penalty
+    if penalty is None:
+        return {}, []
+    marks: dict[str, Line | Polygon] = {
+        "region": Polygon(*filled_bands(box, penalty, [-np.inf, 0.0])[0], "negative", 0.16),
+        "penalty": Line(*level_curves(box, penalty, [0.0]), "negative", 2.2),
+        "unpenalised": Line(*level_curves(box, terrain.excess - penalty, [0.0]), "ink", 1.6, True),
+    }
+    keys = [
+        Key("constraint region", "negative", "area"),
+        Key("contour of the unpenalised loss", "ink", "dashed"),
+    ]
+    return marks, keys

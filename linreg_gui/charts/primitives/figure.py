@@ -72,6 +72,14 @@ class Box(NamedTuple):
     def size(self) -> Floats:
         return np.array([self.width, self.height])
 
+    @property
+    def centre(self) -> Floats:
+        return np.array([self.left + self.right, self.bottom + self.top]) / 2
+
+    def scaled(self, factors: Floats) -> Box:
+        """Return the box with its x and y multiplied by two positive factors."""
+        return Box(*(np.repeat(factors, 2) * self).tolist())
+
     @staticmethod
     def around(centre: Floats, half: Floats) -> Box:
         (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
@@ -206,6 +214,11 @@ def segment(
 
 def dot(x: float, y: float, colour: str, size: float = 10.0, symbol: Symbol = "circle") -> Points:
     return Points(np.array([x]), np.array([y]), colour, None, size, symbol, opacity=1.0)
+
+
+def separated(*parts: Floats) -> Floats:
+    """Join many short lines with NaN. Line i passes through element i of each part."""
+    return np.column_stack([*parts, np.full(len(parts[0]), np.nan)]).ravel()
 
 
 def point_size(count: int) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linreg_gui.charts.primitives.clipping import clipped
-from linreg_gui.charts.primitives.figure import Area, Box, Label, Line, Mark, Points
+from linreg_gui.charts.primitives.figure import Box, Label, Line, Mark, Points, Polygon
 from linreg_gui.core.arrays import Floats
 
 SHARE = 0.4
@@ -25,7 +25,7 @@ def magnified_part(centre: Floats, power: int, box: Box) -> Box:
 
 
 def inset(
-    marks: Mapping[str, Line | Points], part: Box, box: Box, taken: Floats
+    marks: Mapping[str, Line | Points | Polygon], part: Box, box: Box, taken: Floats
 ) -> dict[str, Mark]:
     """The marks within `part`, in the corner of `box` furthest from `taken`, points × 2."""
     near, far = SHARE / 2 + 0.015, 1 - SHARE / 2 - 0.015
@@ -35,17 +35,19 @@ def inset(
     frame = Box.around(origin + box.size * corners[room.round(2).argmax()], SHARE / 2 * box.size)
     power = frame.width / part.width
 
-    edges = np.array(frame)
-    drawn: dict[str, Mark] = {"paper": Area(edges[:2], edges[[2, 2]], edges[[3, 3]], "paper", 1.0)}
+    outline = np.array(frame)[[[0, 1, 1, 0, 0], [2, 2, 3, 3, 2]], ...]
+    drawn: dict[str, Mark] = {"paper": Polygon(outline[0], outline[1], "paper")}
     for name, mark in marks.items():
         if isinstance(mark, Line):
             x, y = clipped(mark.x, mark.y, part)
+        elif isinstance(mark, Polygon):  # filled contours, which are computed within `part`
+            x, y = mark.x, mark.y
         else:
             seen = part.contains(mark.x, mark.y)
             x, y = mark.x[seen], mark.y[seen]
         x, y = frame.left + (x - part.left) * power, frame.bottom + (y - part.bottom) * power
         drawn[name] = replace(mark, x=x, y=y)
-    drawn["frame"] = Line(edges[[0, 1, 1, 0, 0]], edges[[2, 2, 3, 3, 2]], "ink", 1.2)
-    text = f"{float(f'{power:.1g}'):,.0f}× closer"
+    drawn["frame"] = Line(outline[0], outline[1], "muted", 1.2)
+    text = f"{float(f'{power:.1g}'):,.0f}× zoom"
     drawn["label"] = Label(frame.left, frame.top, text, anchor=(-0.03, -0.1))
     return {f"inset {name}": mark for name, mark in drawn.items()}

@@ -77,10 +77,6 @@ def loss_colour(fraction: float) -> str:
     return f"loss{round(fraction * (LOSS_COLOURS - 1))}"
 
 
-def run_colour(number: int) -> str:
-    return nth_colour(number - 1)
-
-
 def _polygon(radii: list[float]) -> list[tuple[float, float]]:
     turn = 2 * math.pi / len(radii)
     return [(r * math.sin(i * turn), -r * math.cos(i * turn)) for i, r in enumerate(radii)]

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from linreg_gui.charts.primitives.figure import Axis, Box
+from linreg_gui.charts.primitives.figure import Axis, Box, Figure
 from linreg_gui.charts.primitives.palette import Palette
 from linreg_gui.charts.primitives.ticks import Ticks, rotation, ticks
 from linreg_gui.qt.style.theme import colour
@@ -23,11 +23,15 @@ class Axes:
         self._laid_out: Any = None
 
     def lay_out(
-        self, x: Axis, y: Axis, box: Box, size: QRectF, metrics: QFontMetrics, scale: float
+        self, figure: Figure, box: Box, size: QRectF, metrics: QFontMetrics, scale: float
     ) -> bool:
         """Work out the ticks and the plot's rectangle. False if nothing has changed."""
+        x, y = figure.x, figure.y
         if self._laid_out == (wanted := (x, y, box, size)):
             return False
+        if figure.projected:
+            self.frame, self.box, self._laid_out = size, box, wanted
+            return True
         line = metrics.height()
         self._angle, self._depth = 0, float(line)
         if x.kind == "text":

@@ -83,6 +83,7 @@ class Pad(pg.ViewBox):
 class Canvas(pg.GraphicsView):
     viewport_changed = Signal()
     hovered = Signal(object)
+    turned = Signal(float, float)  # by the arrow keys, in degrees of azimuth and elevation
     failed = Signal(object)  # an unexpected exception
 
     def __init__(self) -> None:
@@ -135,9 +136,11 @@ class Canvas(pg.GraphicsView):
     def _arrange(self) -> None:
         figure, box, before = self.figure, self.box, self.pixels
         room, self._scale = QRectF(self.rect()), theme.scale_of(self)
-        if self._axes.lay_out(figure.x, figure.y, box, room, self.fontMetrics(), self._scale):
+        if self._axes.lay_out(figure, box, room, self.fontMetrics(), self._scale):
             frame = self._axes.frame
-            self._pixels = max(int(frame.width()), 50), max(int(frame.height()), 50)
+            # A 3D chart leaves room for its labels in pixels, at the usual size of text.
+            size = frame.size() / (self._scale if figure.projected else 1)
+            self._pixels = max(int(size.width()), 50), max(int(size.height()), 50)
             self.pad.setGeometry(self._axes.frame)
             self.pad.setRange(xRange=box[:2], yRange=box[2:], padding=0)
             self._layers.forget()
@@ -160,7 +163,7 @@ class Canvas(pg.GraphicsView):
     def _paint_axes(self, painter: QPainter) -> None:
         palette = theme.palette_of(self)
         painter.fillRect(self.rect().adjusted(0, 0, 1, 1), theme.colour(palette, "paper"))
-        if self._marks:
+        if self._marks and not self.figure.projected:
             self._axes.paint(painter, palette)
 
     @Slot()
@@ -192,6 +195,8 @@ class Canvas(pg.GraphicsView):
         if key in ZOOM:
             self.pad.scaleBy(s=(ZOOM[key], ZOOM[key]))
             self._zoomed()
+        elif key in PAN and self.figure.projected:
+            self.turned.emit(10 * PAN[key][0], -10 * PAN[key][1])
         elif key in PAN:
             x, y = PAN[key]
             self.pad.translateBy(

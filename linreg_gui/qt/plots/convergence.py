@@ -17,9 +17,8 @@ class ProgressPlot(Plot):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, "Progress", convergence_chart)
         self.canvas.setObjectName("timeline")
-        self.canvas.pad.grab = self._grab
 
-    def _grab(self, point: Point) -> Drag | None:
+    def drag_from(self, point: Point) -> Drag | None:
         """Once the chart is zoomed, a drag pans it instead."""
         return None if self.canvas.zoom else lambda point, released: self._seek(point)
 

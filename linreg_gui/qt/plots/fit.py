@@ -3,11 +3,12 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.fit.layout import layout_of, offers
+from linreg_gui.charts.fit.layout import OVER_TWO, layout_of, offers
 from linreg_gui.qt.plots.fit_gestures import FitPlot
-from linreg_gui.qt.widgets.basics import button, row, stack, styled
+from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import QuietChoice
+from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
 
@@ -15,6 +16,7 @@ RESIDUALS = {"": "No residuals", "sticks": "Residual sticks", "squares": "Residu
 LAYOUTS = {
     "plane": "The classes, over two predictors",
     "curve": "Against one predictor",
+    "3d": "In 3D, over two predictors",
     "observed": "Observed against fitted",
 }
 UNCOLOURED = "(none)"
@@ -43,17 +45,22 @@ class FitPanel(QWidget):
         self._colour = self._choice("colour", "Colour", "Colour the points by a column")
         self._bands = check_box(*FLAGS["bands"], lambda ticked: workbench.show(answer_bands=ticked))
         self._bands.setObjectName("view_bands")
+        self._in_3d = toggle_button(
+            "3D",
+            "Show the fit over two predictors, which you can drag to rotate",
+            lambda on: workbench.show(layout="3d" if on else ""),
+        )
+        self._in_3d.setObjectName("fit_3d")
         self.options = ViewOptions(workbench, self._list_options)
-        self._edit = button(
+        self._edit = toggle_button(
             "Edit points",
             "While this is on, dragging a point changes its values. Otherwise a drag pans.",
-            lambda: workbench.set_editing_points(self._edit.isChecked()),
+            workbench.set_editing_points,
         )
-        styled(self._edit, "quiet").setCheckable(True)
         self._edit.setObjectName("edit_points")
         self.plot.drawn.connect(self._offer_editing)
         choices = self._against, self._second, self._residuals, self._colour
-        self.tools = row(*choices, self._bands, self._edit, self.options, gap=4)
+        self.tools = row(*choices, self._bands, self._edit, self._in_3d, self.options, gap=4)
         stack(self, self.plot)
         workbench.view_changed.connect(self._sync)
         self._sync()
@@ -67,7 +74,7 @@ class FitPanel(QWidget):
     def _list_options(self) -> None:
         study, view = self._workbench.study, self._workbench.view
         assert study is not None
-        layout = layout_of(study.problem.design, view)
+        layout = layout_of(study.problem, view)
         if len(layout.kinds) > 1:
             kinds = {kind: LAYOUTS[kind] for kind in layout.kinds}
             self.options.add_choice("layout", "Show", kinds, layout.kind)
@@ -89,10 +96,10 @@ class FitPanel(QWidget):
         if study is None:
             return
         design, analysing = study.problem.design, view.workspace == "analyse"
-        layout, names = layout_of(design, view), tuple(design.values)
+        layout, names = layout_of(study.problem, view), tuple(design.values)
         offered = offers(study.problem, view)
         self._offered = offered - OF_A_STEP if analysing else offered
-        across = layout.planar if layout.kind == "plane" else names
+        across = layout.planar if layout.kind in OVER_TWO else names
         self._against.offer({name: f"x: {name}" for name in across}, layout.against)
         up = {name: f"y: {name}" for name in layout.planar if name != layout.against}
         self._second.offer(up, layout.second)
@@ -101,8 +108,10 @@ class FitPanel(QWidget):
             columns = {name: f"Colour: {name}" for name in study.table.by_name}
             self._colour.offer({UNCOLOURED: "No colours"} | columns, layout.colour)
         self._bands.setChecked(view.answer_bands)
+        self._in_3d.setChecked(layout.kind == "3d")
+        self._in_3d.setVisible("3d" in layout.kinds)
         self._against.setVisible(len(names) > 1 and layout.kind != "observed")
-        self._second.setVisible(layout.kind == "plane")
+        self._second.setVisible(layout.kind in OVER_TWO)
         self._residuals.setVisible("residuals" in self._offered)
         self._colour.setVisible(analysing and "colour" in offered)
         self._bands.setVisible(analysing and "bands" in offered)

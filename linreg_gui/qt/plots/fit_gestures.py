@@ -44,7 +44,7 @@ def _with_query(study: Study, view: View, x: float) -> Study:
     """With the query point moved along the fit's x axis."""
     if (query := study.problem.query) is None:
         return study
-    across = layout_of(study.problem.design, view).against
+    across = layout_of(study.problem, view).against
     return steer(study, {"query": tuple({**query, across: x}.values())})
 
 
@@ -53,8 +53,7 @@ class FitPlot(Plot):
     drawn = Signal()
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "Fit", fit_chart)
-        self.canvas.pad.grab = self._grab
+        super().__init__(workbench, "Fit", fit_chart, camera="fit")
         workbench.previewed.connect(self.refresh)
 
     @property
@@ -84,7 +83,7 @@ class FitPlot(Plot):
         )
         return x, y
 
-    def _grab(self, point: Point) -> Drag | None:
+    def drag_from(self, point: Point) -> Drag | None:
         figure, pixel = self.canvas.figure, self.canvas.pixel
         handle = figure.marks.get("handle")
         if isinstance(handle, Points) and abs(handle.x[0] - point[0]) < RADIUS * pixel[0]:

@@ -22,15 +22,12 @@ from linreg_gui.charts.primitives.figure import (
     Shade,
 )
 from linreg_gui.charts.primitives.palette import SHAPES, Palette
+from linreg_gui.charts.primitives.simplifying import simplified
 from linreg_gui.core.arrays import Floats
 from linreg_gui.qt.style.theme import colour
 
 MAX_STROKED = 200
 """Stroking one long, jagged, wide path takes Qt far longer than its segments do."""
-
-FEW = 16
-CHORD, TURN = 24.0, 0.04
-"""A line's points are passed over for at most this many pixels and radians: it errs by ¼ pixel."""
 
 
 class Surface(NamedTuple):
@@ -45,26 +42,6 @@ class Surface(NamedTuple):
         frame, box = self.frame, self.box
         across = frame.left() + (x - box.left) * (frame.width() / box.width)
         return across, frame.top() + (box.top - y) * (frame.height() / box.height)
-
-
-@np.errstate(all="ignore")
-def simplified(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """The same line on screen from fewer points, given in pixels. Gaps stay."""
-    if len(x) < FEW:
-        return x, y
-    points = x + 1j * y
-    cells = np.rint(2 * points)
-    moved = np.ones(len(points), dtype=bool)
-    np.not_equal(cells[1:-1], cells[:-2], out=moved[1:-1])
-    points = points[moved]
-    segments = points[1:] - points[:-1]
-    turns = np.abs(np.angle(segments[1:] * segments[:-1].conj()))
-    # A point beside a gap costs NaN, which counts as 1, and so it is kept.
-    costs = np.fmin(turns / TURN + np.abs(segments[1:]) / CHORD, 1.0)
-    kept = np.ones(len(points), dtype=bool)
-    total = costs.cumsum()
-    kept[1:-1] = (costs == 1) | (total % 1 < costs)  # where the total passes a whole number
-    return points.real[kept], points.imag[kept]
 
 
 def _paint_line(painter: QPainter, line: Line, surface: Surface) -> None:

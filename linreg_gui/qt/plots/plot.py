@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Slot
@@ -13,8 +14,9 @@ from PySide6.QtWidgets import QToolTip
 from linreg_gui.charts.primitives.drawing import drawable
 from linreg_gui.charts.primitives.figure import Box, Figure, Mark, message
 from linreg_gui.charts.primitives.picking import row_near, rows_within
+from linreg_gui.charts.primitives.projection import Camera
 from linreg_gui.charts.scene import Chart, Scene
-from linreg_gui.qt.plots.canvas import Canvas, Point
+from linreg_gui.qt.plots.canvas import Canvas, Drag, Point
 from linreg_gui.qt.plots.strip import Strip
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import READABLE
@@ -23,6 +25,7 @@ from linreg_gui.qt.widgets.basics import button, stack, tip
 from linreg_gui.qt.workbench import Workbench
 
 GESTURES = "Scroll or press + and − to zoom, drag or use the arrows to pan, and press 0 to reset."
+DEGREES_PER_PIXEL = 0.5
 
 
 def _content(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
@@ -31,9 +34,13 @@ def _content(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
 
 
 class Plot(AsyncView):
-    def __init__(self, workbench: Workbench, title: str, chart: Chart) -> None:
+    """If the chart can be 3D, `camera` is the prefix of the view's fields that hold its angles."""
+
+    def __init__(self, workbench: Workbench, title: str, chart: Chart, camera: str = "") -> None:
         super().__init__(workbench, title)
         self.chart = chart
+        self._camera_fields = f"{camera}_azimuth", f"{camera}_elevation"
+        self._turning: dict[str, Any] = {}  # their values during a drag
         self.strip, self.canvas = Strip(), Canvas()
         stack(self, self.strip, self.canvas)
         for part in (self.canvas, self.canvas.viewport()):
@@ -49,13 +56,45 @@ class Plot(AsyncView):
         self.canvas.viewport_changed.connect(self._follow)
         self.canvas.failed.connect(workbench.report, Qt.ConnectionType.QueuedConnection)
         self.canvas.hovered.connect(self._hovered)
+        self.canvas.pad.grab = self._grab
+        self.canvas.turned.connect(self._turn_by)
         self.canvas.pad.clicked.connect(self.clicked)
         self.canvas.pad.boxed.connect(self._boxed)
         workbench.controller.rows_replaced.connect(self._leave_rows)
 
     def scene(self) -> Scene | None:
         scene = super().scene()
+        if scene and self._turning:
+            scene = replace(scene, view=replace(scene.view, **self._turning))
         return scene and replace(scene, zoom=self.canvas.zoom, pixels=self.canvas.pixels)
+
+    def drag_from(self, point: Point) -> Drag | None:
+        """Return what a drag from this point of a flat chart does, or `None` to pan."""
+        return None
+
+    def _grab(self, start: Point) -> Drag | None:
+        if not self.canvas.figure.projected:
+            return self.drag_from(start)
+        camera, pixel = self._camera(), self.canvas.pixel
+
+        def rotate(point: Point, released: bool) -> None:
+            """Only this plot is redrawn until the button is released."""
+            right, up = (np.subtract(point, start) / pixel * DEGREES_PER_PIXEL).tolist()
+            self._turning = dict(zip(self._camera_fields, camera.turned(right, -up), strict=True))
+            if released:
+                angles, self._turning = self._turning, {}
+                self.workbench.show(**angles)
+            self.refresh()
+
+        return rotate
+
+    def _camera(self) -> Camera:
+        return Camera(*(getattr(self.workbench.view, name) for name in self._camera_fields))
+
+    @Slot(float, float)
+    def _turn_by(self, azimuth: float, elevation: float) -> None:
+        camera = self._camera().turned(azimuth, elevation)
+        self.workbench.show(**dict(zip(self._camera_fields, camera, strict=True)))
 
     def builder(self) -> Callable[[Scene], object]:
         return partial(_content, self.chart)

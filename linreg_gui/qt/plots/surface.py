@@ -9,7 +9,8 @@ from linreg_gui.charts.optimisation.surface import start_at, surface_chart
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.threads.controller import Move
-from linreg_gui.qt.widgets.basics import stack
+from linreg_gui.qt.widgets.basics import row, stack
+from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.steering import steer
@@ -18,7 +19,7 @@ from linreg_gui.study.actions.steering import steer
 class SurfacePlot(Plot):
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
-        if self.shown and self.canvas.figure.marks:
+        if self.shown and self.canvas.figure.marks and not self.canvas.figure.projected:
             start = start_at(self.shown.study.problem, self.shown.view, *point)
             self.workbench.controller.do(Move(partial(steer, changes={"start": start}), play=True))
 
@@ -26,9 +27,24 @@ class SurfacePlot(Plot):
 class SurfacePanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._workbench, self.plot = workbench, SurfacePlot(workbench, "Contours", surface_chart)
-        self.tools = self.options = ViewOptions(workbench, self._list_options)
+        self._workbench = workbench
+        self.plot = SurfacePlot(workbench, "Contours", surface_chart, camera="surface")
+        self._in_3d = toggle_button(
+            "3D", "Show the loss as a surface, which you can drag to rotate", self._show_3d
+        )
+        self._in_3d.setObjectName("surface_3d")
+        self.options = ViewOptions(workbench, self._list_options)
+        self.tools = row(self._in_3d, self.options, gap=2)
         stack(self, self.plot)
+        workbench.view_changed.connect(self._sync)
+        self._sync()
+
+    def _show_3d(self, on: bool) -> None:
+        self._workbench.show(surface_3d=on)
+
+    @Slot()
+    def _sync(self) -> None:
+        self._in_3d.setChecked(self._workbench.view.surface_3d)
 
     def _list_options(self) -> None:
         study, view = self._workbench.study, self._workbench.view
@@ -37,6 +53,6 @@ class SurfacePanel(QWidget):
             "follow", "Close-up", "An inset that closes in on the optimum as the run does"
         )
         if study.problem.size > 2:
-            names = {-1: "Where the run is hardest"} | dict(enumerate(study.problem.names))
-            self.options.add_choice("across", "Across", names, view.across)
-            self.options.add_choice("up", "Up", names, view.up)
+            names = {-1: "Automatic"} | dict(enumerate(study.problem.names))
+            self.options.add_choice("across", "x axis", names, view.across)
+            self.options.add_choice("up", "y axis", names, view.up)

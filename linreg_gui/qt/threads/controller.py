@@ -153,10 +153,12 @@ class Controller(QObject):
         if not (self.study or self._moves):
             self.playing_changed.emit(False)
             return
-        if not rush and (self._moves or (self.study and self.study.ended)):
-            self.do(Move(_restart_if_ended, steps=True))
+        restarting = not rush and bool(self._moves or (self.study and self.study.ended))
+        if restarting:
+            self.do(Move(playback.restart_if_ended, steps=True))
         self._rushing, self.playing = rush, True
-        self._owed, self._ticked = 1.0, time.monotonic()
+        # A start that is not yet on screen is shown for a moment before the first step.
+        self._owed, self._ticked = 0.0 if restarting else 1.0, time.monotonic()
         self._timer.start()
         self.playing_changed.emit(True)
 
@@ -224,7 +226,8 @@ class Controller(QObject):
     @Slot()
     def _tick(self) -> None:
         now = time.monotonic()
-        self._owed = min(self._owed + self.speed * (now - self._ticked), 1 + self.speed / 10)
+        rate = playback.playing_rate(self.study, self.speed) if self.study else self.speed
+        self._owed = min(self._owed + rate * (now - self._ticked), 1 + rate / 10)
         self._ticked = now
         if self._task or self._moves or not (self._rushing or self._owed >= 1):
             return
@@ -243,7 +246,3 @@ class Controller(QObject):
             self.changed.emit()
         else:
             self._tick()
-
-
-def _restart_if_ended(study: Study) -> Study:
-    return playback.reset(study) if study.ended else study

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QWidget
 
-from linreg_gui.charts.primitives.palette import run_colour
+from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.core.formatting import format_number
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.style.icons import icon
@@ -130,7 +130,7 @@ class RunsPanel(QWidget):
         )
         runs: list[Run | StoredRun] = [*study.runs, *aside]
         self._names = {run.number: run.name for run in runs}
-        colours = [run_colour(run.number) for run in study.runs] + ["outline"] * len(aside)
+        colours = list(run_colours(study).values()) + ["outline"] * len(aside)
         if self._swatches != (colours, palette := theme.palette_of(self)):
             self._swatches = colours, palette
             self.table.grid.icons = [icon("swatch", theme.colour(palette, c)) for c in colours]

@@ -50,7 +50,7 @@ def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
         view, more = View(residuals="sticks"), "Drag a point to move it."
     about = (
         f"{HOW_TO_ADD[classes]} The fit follows. {more} Undo takes a point back.\n\n"
-        "To watch the fit being found, choose another solver, then Reset and Play."
+        "Press Play to watch gradient descent find the fit."
     )
     study = finish(Study.begin(_table(points, classes=classes), settings))
     view = replace(view, workspace="watch", maximised="fit")

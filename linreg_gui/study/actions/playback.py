@@ -63,6 +63,23 @@ def reset(study: Study) -> Study:
     return study.with_new_run(study.settings)
 
 
+def restart_if_ended(study: Study) -> Study:
+    """Prepare to play. On the canvas, gradient descent replaces the exact solver's single step."""
+    if study.canvas and study.settings.solver == "exact":
+        return race(study, ["gradient"])
+    return reset(study) if study.ended else study
+
+
+def playing_rate(study: Study, speed: float) -> float:
+    """Steps a second at the current step. A run starts slowly, since its first steps move most.
+
+    At the default speed of 15 it starts at 2 steps a second, and reaches full speed at step 12.
+    """
+    if study.run.carried:  # it only follows a change to the data or the model
+        return speed
+    return min(speed, max(2.0, speed / 7.5) * 1.2 ** min(study.step, 12))
+
+
 def race(study: Study, solvers: Sequence[str]) -> Study:
     """A new run for each solver, with its own defaults, from the settings' start."""
     defaults = {"search": None, "alpha": None, "decay": None}

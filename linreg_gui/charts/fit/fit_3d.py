@@ -1,0 +1,152 @@
+"""The fit over two numeric predictors in 3D: the rows, the fitted surface and the residuals."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linreg_gui.charts.fit import section
+from linreg_gui.charts.fit.curve import fitted
+from linreg_gui.charts.fit.equation import headline
+from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows
+from linreg_gui.charts.fit.overlays import MAX_RESIDUALS
+from linreg_gui.charts.fit.rows import Rows, in_data_units, row_sets, target_label
+from linreg_gui.charts.fit.scatter import adjusted_target, showing_start, target_axis
+from linreg_gui.charts.optimisation.runs import rival_keys, strokes
+from linreg_gui.charts.primitives.colouring import colour_keys, coloured, colouring_of
+from linreg_gui.charts.primitives.figure import (
+    Axis,
+    Figure,
+    Key,
+    Line,
+    Mark,
+    Points,
+    Polygon,
+    point_size,
+    separated,
+)
+from linreg_gui.charts.primitives.projection import Camera, Projection
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Flags, Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.models.problem import Problem, Values
+
+MAX_ROWS = 1500
+"""More rows than this are sampled, so that a frame costs the same for any data."""
+
+GRID = 25
+MESH_EVERY = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Cloud:
+    """The parts of the chart that are the same at every step and from every angle."""
+
+    axes: tuple[Axis, Axis, Axis]
+    rows: Ints  # in the table
+    at_rows: Values  # the two predictors at those rows, and the others at their usual values
+    z: Floats
+    at_grid: Values  # the same at GRID × GRID points
+
+
+@cache_last
+def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
+    design, used = problem.design, row_sets(problem.design).used
+    chosen = sample_rows(len(design), MAX_ROWS)
+    rows = Rows(used.indices[chosen], design.part(chosen), used.y[chosen])
+    label, y = target_label(design), rows.y
+    if problem.family.link.is_identity and len(design.values) > 2:
+        label, y = f"{label}, adjusted", adjusted_target(problem, rows, names)
+    across, deep = (
+        section.predictor_axis(design, name).including(rows.values[name]) for name in names
+    )
+    # The surface stays within the data's ranges, since a curve may be undefined outside them.
+    grid = np.meshgrid(*(np.linspace(*design.ranges[name], GRID) for name in names))
+    across, deep = across.including(grid[0].ravel()), deep.including(grid[1].ravel())
+    usual = section.usual_values(design)
+    at_rows = section.holding(usual, {name: rows.values[name] for name in names})
+    at_grid = section.holding(usual, {n: g.ravel() for n, g in zip(names, grid, strict=True)})
+    z = in_data_units(design, y)
+    up = target_axis(design, label, logarithmic=False).including(z)
+    slack = (up.high - up.low) / 4
+    best = np.clip(fitted(problem, problem.best_scaled, at_grid), up.low - slack, up.high + slack)
+    return _Cloud((across, deep, up.including(z, best)), rows.indices, at_rows, z, at_grid)
+
+
+@np.errstate(all="ignore")
+def fit_3d_figure(scene: Scene, layout: Layout) -> Figure:
+    problem, view, names = scene.study.problem, scene.view, (layout.against, layout.second)
+    design, cloud, colour = problem.design, _cloud(problem, names), scene.fit_colour
+    across, deep, up = cloud.axes
+    up = showing_start(scene, up, lambda scaled: fitted(problem, scaled, cloud.at_grid))
+    camera = Camera(view.fit_azimuth, view.fit_elevation)
+    projection = Projection((across, deep, up), camera, scene.pixels)
+
+    def place(values: Values, z: Floats) -> tuple[Floats, Floats]:
+        return projection.project(values[names[0]], values[names[1]], z)
+
+    def surface(model: Problem, scaled: Floats) -> Floats:
+        """In pixels, as 2 × GRID × GRID. Parts that are far outside the axes are left out."""
+        z = fitted(model, scaled, cloud.at_grid)
+        z = np.where(np.abs(z - (up.low + up.high) / 2) < up.high - up.low, z, np.nan)
+        return np.array(place(cloud.at_grid, z)).reshape(2, GRID, GRID)
+
+    now = surface(problem, scene.result.scaled)
+    sheet: dict[str, Mark] = {
+        "surface": _filled(now, colour),
+        "mesh": Line(*_mesh(now, MESH_EVERY), colour, 1, opacity=0.4),
+    }
+    for run, state in scene.compared():
+        theirs = surface(run.problem, run.problem.scaled(state.theta))
+        sheet[f"run {run.number}"] = strokes(scene.study)[run].line(*_mesh(theirs, GRID - 1))
+    sheet["now"] = Line(*_mesh(now, GRID - 1), colour, 2)
+    if not (problem.no_optimum or scene.at_answer):
+        best = surface(problem, problem.best_scaled)
+        sheet["exact"] = Line(*_mesh(best, GRID - 1), "ink", 1.1, dashed=True, opacity=0.7)
+
+    at_rows = fitted(problem, scene.result.scaled, cloud.at_rows)
+    (x, y), (_, feet) = place(cloud.at_rows, cloud.z), place(cloud.at_rows, at_rows)
+    points = Points(x, y, rows=cloud.rows, size=0.85 * point_size(len(x)))
+    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    sampled, sticks = len(x) < len(design), np.zeros(len(x), dtype=bool)
+    sticks[sample_rows(len(x), MAX_RESIDUALS)] = "residuals" in applied(problem, view)
+
+    def side(name: str, chosen: Flags) -> dict[str, Mark]:
+        """The rows on one side of the surface, with their residuals."""
+        ends = chosen & sticks
+        at, heights = separated(x[ends], x[ends]), separated(y[ends], feet[ends])
+        line = Line(at, heights, "muted", 1, opacity=0.6)
+        own = points.part(chosen)
+        if has_class_rows(design):  # each class is on its own side of the probabilities
+            own = replace(own, colour="positive" if name == "above" else "negative")
+        groups = coloured(own, colouring)[0]
+        # A selection made in a sample would silently miss rows.
+        marks = {n: replace(m, rows=None) if sampled else m for n, m in groups.items()}
+        return {f"residuals {name}": line, **{f"{n} {name}": m for n, m in marks.items()}}
+
+    above = cloud.z > (0.5 if has_class_rows(design) else at_rows)
+    keys = headline(scene) + rival_keys(scene) + section.held_keys(design, set(names))
+    if colouring:
+        keys += colour_keys(colouring, np.unique(colouring.groups[cloud.rows]).tolist())
+    if sampled:
+        keys.append(Key(f"{len(x):,} random rows are shown."))
+    if 0 < sticks.sum() < len(x):
+        keys.append(Key(f"residuals of {sticks.sum()} random rows", "muted", "line"))
+    title = f"{design.formula.y} against {names[0]} and {names[1]}"
+    return projection.figure(side("below", ~above) | sheet | side("above", above), keys, title)
+
+
+def _mesh(surface: Floats, every: int) -> tuple[Floats, Floats]:
+    """Every so many rows and columns of a projected grid, as one broken line."""
+    x, y = (separated(*np.vstack((each[::every], each.T[::every])).T) for each in surface)
+    return x, y
+
+
+def _filled(surface: Floats, colour: str) -> Polygon:
+    """The cells of a projected grid. All run the same way round, so that a fold leaves no hole."""
+    grid = surface[0] + 1j * surface[1]
+    cells = np.array([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]]).reshape(4, -1)
+    cells = cells[:, np.isfinite(cells).all(axis=0)]
+    clockwise = ((cells[2] - cells[0]).conj() * (cells[3] - cells[1])).imag < 0
+    cells = np.where(clockwise, cells[::-1], cells)[[0, 1, 2, 3, 0]]
+    return Polygon(separated(*cells.real), separated(*cells.imag), colour, 0.24)

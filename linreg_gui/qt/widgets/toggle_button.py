@@ -1,0 +1,14 @@
+"""An on/off button for a pane's header."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QPushButton
+
+from linreg_gui.qt.widgets.basics import button, styled
+
+
+def toggle_button(text: str, explanation: str, toggled: Callable[[bool], object]) -> QPushButton:
+    """`toggled` is called when the user clicks it, but not by `setChecked`."""
+    made: QPushButton = button(text, explanation, lambda: toggled(made.isChecked()))
+    styled(made, "quiet").setCheckable(True)
+    return made

@@ -1,0 +1,43 @@
+"""The 3D views and the pace of playing, with real clicks and drags."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.study.actions.canvas import Point, begin_canvas
+from tests.samples import sample
+
+
+@pytest.mark.parametrize(("name", "page"), [("surface", "contours"), ("fit", "fit")])
+def test_one_click_shows_3d_and_a_drag_rotates_it(user, name, page):
+    watch = user.start(sample(), x=["a", "b"]).watch
+    plot, workbench = watch.pane_with(page).page(page).plot, user.window.workbench
+    user.click(user.find(f"{name}_3d"))
+    user.settle()
+    assert plot.canvas.figure.projected
+    before, floor = workbench.view, plot.canvas.figure.marks["floor"]
+    user.drag(plot, (100, 100), (160, 80))
+    user.settle()
+    fields = f"{name}_azimuth", f"{name}_elevation"
+    turned = [getattr(workbench.view, field) - getattr(before, field) for field in fields]
+    assert turned == approx([30, 10], abs=1.5)
+    assert not np.allclose(plot.canvas.figure.marks["floor"].x, floor.x)
+    assert plot.canvas.zoom is None and user.study.step == 0
+    user.click(user.find(f"{name}_3d"))
+    user.settle()
+    assert not plot.canvas.figure.projected
+
+
+def test_play_on_the_canvas_shows_the_first_steps_one_by_one(user):
+    user.start()
+    controller, steps = user.window.workbench.controller, []
+    points = [Point(1, 4), Point(5, 5), Point(8, 9)]
+    controller.do(Move(lambda _: begin_canvas(points, classes=False), opens=True))
+    user.settle()
+    controller.changed.connect(lambda: steps.append(user.study.step))
+    user.tool("play")
+    user.until(lambda: user.study.step >= 2)
+    controller.pause()
+    assert steps[steps.index(0) :][-1] >= 2 and 1 in steps[steps.index(0) :]
+    assert user.study.settings.solver == "gradient" and not user.study.ended

@@ -13,7 +13,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.design.weights import new_weights
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, NOT_ESTIMABLE
-from linreg_gui.inference.scoring import Score, score
+from linreg_gui.inference.scoring import Score, score, unseen_class_notes
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem, Values
 
@@ -103,6 +103,7 @@ def predict_rows(
         notes.append(Remark(f"Predictions are in the units of “{design.formula.y}”, as medians."))
     columns = band._asdict() if problem.outputs == 1 else _classes(design, band.value, unknown)
     columns["extrapolated"] = extrapolated(design, values)
+    notes += unseen_class_notes(design, table)
     return Predictions(columns, notes, score(problem, table, h + offset))
 
 

@@ -1,4 +1,4 @@
-"""How well new rows were predicted, where they hold the target."""
+"""The test error and accuracy on new rows that include the target."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import count, listing
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table, format_value
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.roles import row_weights
@@ -14,13 +16,13 @@ from linreg_gui.models.problem import Problem
 
 
 class Score(NamedTuple):
-    error: float  # as the loss measures it, on the model's scale
+    error: float  # as the family measures it, on the model's scale
     rows: int
-    accuracy: float  # the share whose likeliest class is right; NaN without classes
+    accuracy: float  # the share of rows whose predicted class is right; NaN without classes
 
 
 def _observed(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
-    """(rows,): the target as the fit encodes it, with NaN for a gap or a class that it lacks."""
+    """(rows,): the target as the fit encodes it, with NaN if it is missing or a new class."""
     formula = design.formula
     if not all(name in columns for name in (*formula.target_columns, formula.denominator) if name):
         return None
@@ -42,8 +44,33 @@ def _observed(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
 
 
 @np.errstate(all="ignore")
+def unseen_class_notes(design: Design, table: Table) -> list[Note]:
+    """A note that counts and names the new rows whose class the fit never saw."""
+    columns, formula = new_columns(design, table), design.formula
+    if not design.classes or (y := _observed(design, columns)) is None or formula.denominator:
+        return []
+    target = table[formula.y]
+    values = formula.target.values(columns) if formula.target else target.values
+    rows = np.flatnonzero(np.isnan(y) & np.isfinite(values))
+    if not len(rows):
+        return []
+    firsts = rows[np.unique(values[rows], return_index=True)[1]]
+    labels = (
+        format_value(values[row], "number") if formula.target else target.text(row)
+        for row in firsts.tolist()
+    )
+    names = listing((f"“{label}”" for label in labels), len(firsts), 5)
+    return [
+        Remark(
+            f"The error and accuracy leave out {count(len(rows), 'new row')} whose class is not in "
+            f"the fitted data, and so cannot be predicted: {names}."
+        )
+    ]
+
+
+@np.errstate(all="ignore")
 def score(problem: Problem, table: Table, h: Floats) -> Score | None:
-    """`h` is the predictor at the table's rows. They count by their own weights, if any."""
+    """Score the linear predictor `h` at the table's rows, with their own weights if any."""
     design, family = problem.design, problem.family
     columns = new_columns(design, table)
     if (y := _observed(design, columns)) is None:

@@ -17,13 +17,6 @@ def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
     )
     figures.append(Statistic("residual_df", "Residual degrees of freedom", problem.residual_df))
     figures += problem.own_statistics()
-    if sampled := problem.sampled_rows:
-        exact = ("bandwidth",)
-        figures = [
-            each if each.key in exact else each._replace(label=f"{each.label} (estimate)")
-            for each in figures
-        ]
-        figures.append(Statistic("sampled_rows", "", sampled))
     likelihood = problem.log_likelihood(deviance)
     if likelihood is None:
         return figures

@@ -23,8 +23,7 @@ def _explained(result: Result) -> str:
     if not (share >= 0 and problem.centred) or problem.design.classes:
         return ""
     what = "variation" if problem.family.link.is_identity else "deviance"
-    about = "about " if result.statistics.get("sampled_rows") else ""
-    return f"The model accounts for {about}{_percent(share)} of the {what} in {target}."
+    return f"The model accounts for {_percent(share)} of the {what} in {target}."
 
 
 def _classified(result: Result) -> str:

@@ -1,12 +1,15 @@
-"""Several fits side by side: their figures, their coefficients and the tests between them."""
+"""The model comparison table: statistics, coefficients and nested tests, side by side."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from linreg_gui.core.formatting import format_number
+import numpy as np
+
+from linreg_gui.core.formatting import format_number, listing
 from linreg_gui.design.expression import quote_name
 from linreg_gui.design.roles import ROLES
+from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.comparison import compare, unlike
 from linreg_gui.inference.restriction import Significance
 from linreg_gui.models.catalogue import MODELS
@@ -15,7 +18,8 @@ from linreg_gui.presentation.result_tables import TextTable, cell
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 
-FIGURES = ("r_squared", "pseudo_r_squared", "aic", "bic", "holdout_error", "cv_error")
+ERRORS = ("holdout_error", "cv_error")
+FIGURES = ("r_squared", "pseudo_r_squared", "aic", "bic", *ERRORS)
 SETTINGS_SHOWN = {
     "where": "Where",
     "holdout": "Held out",
@@ -62,7 +66,7 @@ def _aligned(columns: Sequence[dict[str, str]]) -> list[list[str]]:
 
 
 def _figure(answer: Result, key: str, digits: int) -> dict[str, str]:
-    """By its label. A cross-validation's method gets a row, so that the errors share one."""
+    """One statistic's cell, by its label. The cross-validation method has a row of its own."""
     figure = next((each for each in answer.figures if each.key == key), None)
     if figure is None or not math.isfinite(float(figure.value)):
         return {}
@@ -73,11 +77,45 @@ def _figure(answer: Result, key: str, digits: int) -> dict[str, str]:
     return {label: text, "… method": answer.cross_validation.method}
 
 
-def _figures(fits: Sequence[NamedFit], digits: int) -> list[list[str]]:
-    rows = []
+def _scored_data(answer: Result, key: str) -> list[Any]:
+    """The rows, targets and weights that a statistic is computed on. They decide comparability."""
+    problem = answer.problem
+    design = problem.held_out if key == "holdout_error" else problem.design
+    assert design is not None
+    numbers = numbers_of(design.table, design.rows)
+    scored = ~np.isin(numbers, answer.cross_validation.unscored if key == "cv_error" else ())
+    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    # Which class is positive changes the coding of y, and no error.
+    columns = [design.table[name].values[design.rows] for name in design.formula.target_columns]
+    arrays = [numbers, weights, *columns]
+    return [design.formula.target_name, *(each[scored] for each in arrays)]
+
+
+def _comparable(fits: Sequence[NamedFit], places: list[int], key: str) -> list[int]:
+    """The largest group of these fits that was scored on the same data; of equals, the latest."""
+    data = {place: _scored_data(fits[place].answer, key) for place in places}
+    groups = [
+        [other for other in places if all(map(np.array_equal, data[place], data[other]))]
+        for place in reversed(places)
+    ]
+    return max(groups, key=len)
+
+
+def _figures(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], list[str]]:
+    """The rows of statistics, and a remark if some are withheld because they cannot be compared."""
+    rows, withheld = [], set[int]()
     for key in FIGURES:
-        rows += _aligned([_figure(fit.answer, key, digits) for fit in fits])
-    return [*rows, ["Rows", *(f"{len(fit.answer.problem.design):,}" for fit in fits)]]
+        columns = [_figure(fit.answer, key, digits) for fit in fits]
+        places = [place for place, column in enumerate(columns) if column]
+        if key in ERRORS and len(places) > 1:
+            for place in set(places) - set(_comparable(fits, places, key)):
+                columns[place] = {next(iter(columns[place])): "not comparable"}
+                withheld.add(place)
+        rows += _aligned(columns)
+    rows.append(["Rows", *(f"{len(fit.answer.problem.design):,}" for fit in fits)])
+    names = listing((fits[place].name for place in sorted(withheld)), len(withheld))
+    remark = f"{names}: errors on other rows, weights or targets cannot be compared with the rest."
+    return rows, [remark] if withheld else []
 
 
 def _coefficients(answer: Result, digits: int) -> dict[str, str]:
@@ -99,7 +137,7 @@ def _test_text(test: Significance, digits: int) -> str:
 
 
 def _nested_tests(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], list[str]]:
-    """Each fit against the nearest one to its left that allows a test, or why none does."""
+    """Test each fit against the nearest nested fit to its left, or say why there is none."""
     columns, remarks = [dict[str, str]() for _ in fits], []
     for index, fit in enumerate(fits[1:], 1):
         for other in fits[index - 1 :: -1]:
@@ -126,5 +164,6 @@ def models_grid(fits: Sequence[NamedFit], digits: int = 6) -> tuple[TextTable, l
     coefficients = _aligned([_coefficients(fit.answer, digits) for fit in fits])
     if coefficients:
         coefficients.insert(0, ["Estimates (std. errors)", *[""] * len(fits)])
-    rows = [*_description(fits), *tests, *_figures(fits, digits), *coefficients]
-    return TextTable("Models", ["", *(fit.name for fit in fits)], rows), remarks
+    figures, withheld = _figures(fits, digits)
+    rows = [*_description(fits), *tests, *figures, *coefficients]
+    return TextTable("Models", ["", *(fit.name for fit in fits)], rows), [*remarks, *withheld]

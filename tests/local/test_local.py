@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 
 from linreg_gui import fit
-from linreg_gui.models.local import scores as scoring
+from linreg_gui.models.local import bandwidth
 from linreg_gui.models.local import smoother as smoothing
-from linreg_gui.models.local.scores import errors_by_bandwidth, scores
+from linreg_gui.models.local.scores import scores
 from tests.samples import predicted
 
 KERNELS = {
@@ -100,7 +100,6 @@ def test_scores_leave_out_the_rows_that_share_an_x_together(kernel, predictors):
     assert found.effective_terms == approx(hat.trace())
     assert found.residual_sd == approx((squares / (200 - hat.trace())) ** 0.5)
     assert found.cv_error == approx(np.average((y - unseen) ** 2, weights=w) ** 0.5)
-    assert not found.sampled_rows
 
 
 @pytest.mark.parametrize("tau", [0.12, 0.4])
@@ -143,7 +142,7 @@ def test_the_suggested_bandwidth_is_the_lowest_point_of_the_error_curve():
     x = random.uniform(0, 10, (150, 1))
     y = np.sin(x[:, 0]) + random.normal(0, 0.3, 150)
     smoother = smoother_of(x, y)
-    curve = errors_by_bandwidth(smoother, "gaussian")
+    curve = bandwidth.validation_curve(smoother, "gaussian")
     best = curve.validated.argmin()
     assert local(x, y).settings.bandwidth == curve.bandwidths[best]
     hat = np.array([shares(x, point, "gaussian", curve.bandwidths[best]) for point in x])
@@ -162,25 +161,23 @@ def test_held_out_rows_take_no_part_in_the_bandwidth_or_the_scores():
         assert with_others.statistics[key] == approx(alone.statistics[key])
 
 
-def test_figures_from_a_sample_are_near_the_truth_and_say_so(monkeypatch):
-    random = np.random.default_rng(8)
-    x = random.normal(size=(3000, 2))
+@pytest.mark.parametrize("seed", range(3))
+def test_racing_chooses_the_bandwidth_that_all_rows_would(monkeypatch, seed):
+    random = np.random.default_rng(seed)
+    x = random.standard_t(5, size=(1200, 2))
     y = np.sin(x).sum(axis=1) + random.normal(0, 0.5, len(x))
-    whole = scores(smoother_of(x, y), "gaussian", 0.5)
-    monkeypatch.setattr(smoothing, "MAX_POINT_FITS", 2000)
-    monkeypatch.setattr(smoothing, "MAX_SCORED", 1800)
-    monkeypatch.setattr(scoring, "MAX_COMPARED", 1400)
-    smoother = smoother_of(x, y)
-    estimate = scores(smoother, "gaussian", 0.5)
-    assert estimate[:5] == approx(whole[:5], rel=0.15)
-    assert (whole.sampled_rows, estimate.sampled_rows) == (0, 1080)
+    curve = bandwidth.validation_curve(smoother_of(x, y), "gaussian")
+    monkeypatch.setattr(bandwidth, "FIRST_ROUND", 200)
     result = local(x, y)
-    assert {scoring.SampledBandwidth(1000), scoring.SampledScores(1080)} <= set(result.remarks)
-    assert result.statistics["sampled_rows"] == 1080
+    assert result.settings.bandwidth == curve.bandwidths[curve.validated.argmin()]
+    assert result.statistics["cv_error"] == approx(curve.validated.min())
 
 
-def test_many_predictors_are_scored_at_few_rows_and_say_so(monkeypatch):
-    monkeypatch.setattr(scoring, "MAX_COMPARED", 300)
-    x = np.random.default_rng(0).normal(size=(39, 300))
-    result = fit({**{f"x{i}": column for i, column in enumerate(x[1:])}, "y": x[0]}, model="local")
-    assert any("estimate of the cross-validated error, at 62" in note for note in result.notes)
+def test_past_the_limit_statistics_are_absent_and_never_sampled(monkeypatch):
+    monkeypatch.setattr(smoothing, "MAX_POINT_FITS", 200)
+    x = np.random.default_rng(8).normal(size=(729, 2))
+    result = local(x, x.sum(axis=1), holdout="x0 > 2")
+    assert result.statistics["r_squared"] is result.statistics["cv_error"] is None
+    assert result.statistics["holdout_error"] == approx(0, abs=1e-9)
+    assert result.settings.bandwidth == approx(len(result.problem.design) ** (-1 / 6), abs=0.005)
+    assert any("Scott's rule" in note for note in result.notes)

@@ -24,6 +24,7 @@ from linreg_gui.design.folds import assign_folds, fold_weights
 from linreg_gui.inference import validation_shortcuts as shortcuts
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.inference.refitting import refit_errors
+from linreg_gui.presentation.models_table import NamedFit, models_grid
 from tests.samples import sample
 
 NEWTON = {"solver": "newton-cholesky", "tol": 1e-12}
@@ -235,3 +236,36 @@ def test_counts_are_dealt_to_folds_as_the_rows_that_they_stand_for():
         for data, more in (({**grouped, "n": counts}, {"weights": "n"}), (long, {}))
     ]
     assert np.mean(errors[0]) == approx(np.mean(errors[1]), rel=0.02)
+
+
+@pytest.mark.parametrize("labels", [("a", "b", "c"), (0, 1, 7)])
+def test_new_rows_in_an_unseen_class_are_counted_and_named(labels):
+    data = {"x": [1, 2, 3, 4, 5, 6], "y": [labels[each] for each in (0, 0, 1, 0, 1, 1)]}
+    new = {"x": [1, 6, 3, 2, 5, 4], "y": [*labels, *labels]}
+    result = fit(data, y="y", model="logistic", predict=new)
+    assert result.score.rows == 4
+    assert any("2 new rows" in note and f"“{labels[2]}”" in note for note in result.notes)
+
+
+def test_rows_that_a_fold_cannot_estimate_are_left_out_under_any_baseline():
+    data = {
+        "g": list("aaaabbbbc"),
+        "x": [1, 2, 3, 4, 5, 7, 6, 9, 2],
+        "y": [1, 3, 2, 5, 4, 8, 7, 9, 50],
+    }
+    expected = fit({name: values[:8] for name, values in data.items()}, x=["x", "g"])
+    for baseline in "ac":
+        result = fit(data, x=["x", "g"], folds=9, baseline={"g": baseline})
+        assert result.statistics["cv_error"] == approx(expected.statistics["cv_error"])
+        assert result.cross_validation.unscored == (9,)
+
+
+def test_kept_models_show_their_errors_side_by_side_only_on_the_same_rows():
+    data = sample()
+    data["gappy"] = np.where(data["w"] > 1.2, np.nan, data["b"])
+    choices = {"one": ["a"], "gaps": ["a", "gappy"], "two": ["a", "b"]}
+    fits = [NamedFit(name, fit(data, y="y", x=x, holdout=0.3)) for name, x in choices.items()]
+    table, remarks = models_grid(fits)
+    errors = [row[1:] for row in table.rows if "RMS error" in row[0]]
+    assert [[text == "not comparable" for text in row] for row in errors] == [[0, 1, 0]] * 2
+    assert remarks[-1].startswith("gaps: errors on other rows")

@@ -63,8 +63,8 @@ def penalty_path_chart(scene: Scene) -> Figure:
     order = (
         np.lexsort((-sizes, -entries)) if sparse else np.argsort(-np.ptp(path.fits.coefficients, 0))
     )
-    across = strength_axis(name).round(x, margin=0.02)
-    up = Axis("standardised coefficient").round(path.fits.coefficients.ravel(), 0.0)
+    across = strength_axis(name).including(x, margin=0.02)
+    up = Axis("standardised coefficient").including(path.fits.coefficients.ravel(), 0.0)
 
     suggested = float(np.log10(path.suggestion))
     marks: dict[str, Mark] = {"suggested": segment((suggested, suggested), up[1:3], "ink")}

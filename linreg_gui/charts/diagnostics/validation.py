@@ -1,4 +1,4 @@
-"""The training error and the errors on unseen rows, against the degree, λ or τ."""
+"""Validation curves: the training, cross-validated and held-out errors against degree, λ or τ."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
@@ -31,11 +31,12 @@ from linreg_gui.design.formula import MAX_DEGREE, Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import prepare
 from linreg_gui.inference.cross_validation import cross_validation
+from linreg_gui.models.local.bandwidth import validation_curve
 from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.local.scores import errors_by_bandwidth
 from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import CrossValidation
 from linreg_gui.optim.suggest import tidy
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.problems import formula_of
@@ -47,7 +48,7 @@ MAX_WORK = 3e8
 
 
 class Errors(NamedTuple):
-    """Each array is (points,)."""
+    """A validation curve. Each array is (points,)."""
 
     axis: Axis
     symbol: str
@@ -58,6 +59,7 @@ class Errors(NamedTuple):
     method: str
     held_out: Floats | None = None
     held_out_label: str = "held out"
+    best: int | None = None  # the index of the lowest cross-validated error, if that is known
 
 
 def settings_to_validate(problem: Problem) -> dict[str, str]:
@@ -77,7 +79,7 @@ def setting_on_show(scene: Scene) -> str:
 
 
 def _raised_column(scene: Scene) -> str:
-    """The column whose degree varies: that along the fit. Nothing if all share one degree."""
+    """The column whose degree varies: the one on the Fit chart, or "" if all share one degree."""
     design = scene.study.problem.design
     if not scene.study.settings.formula:
         return ""
@@ -100,39 +102,42 @@ def choice_at(scene: Scene, x: float) -> Mapping[str, Any]:
     return {name: tidy(10 ** min(x, 100))}
 
 
-class Tried(NamedTuple):
+class DegreeErrors(NamedTuple):
     """The errors of one degree."""
 
     training: float
-    validated: float
+    validated: CrossValidation
     held_out: float
-    method: str
     parameters: int
 
 
 @cache_last
-def _known_degrees(table: Table, *question: object) -> dict[int, Tried]:
-    """They outlast the choice of another degree."""
+def _known_degrees(table: Table, *question: object) -> dict[int, DegreeErrors]:
+    """A cache of the errors by degree, which is kept when the user chooses another degree."""
     return {}
 
 
-def _tried(fit: Problem, settings: Settings) -> Tried:
+def _degree_errors(fit: Problem, settings: Settings) -> DegreeErrors:
     error, held_out = cross_validation(fit, settings.folds, settings.seed), fit.design.held_out
 
     def error_on(design: Design) -> float:
         return fit.family.error(fit.error_on(design, fit.best_scaled))
 
     unseen = np.nan if held_out is None else error_on(held_out)
-    return Tried(error_on(fit.design), error.error, unseen, error.method, fit.size)
+    return DegreeErrors(error_on(fit.design), error, unseen, fit.size)
 
 
-def _worth_going_on(problem: Problem, tried: list[Tried]) -> bool:
-    size, errors = tried[-1].parameters, [each.validated for each in tried]
+def _should_try_higher_degree(problem: Problem, tried: list[DegreeErrors]) -> bool:
+    size, errors = tried[-1].parameters, [each.validated.error for each in tried]
     work = len(problem.design) * size * max(size, 100)
     if problem.objective.quadratic:
         return work < MAX_WORK
     # Each fold takes many passes, and more yet as a soaring error nears separation.
     return 10 * work < MAX_WORK and errors[-1] < 3 * min(errors)
+
+
+def _lowest(errors: Floats) -> int | None:
+    return int(np.nanargmin(errors)) if np.isfinite(errors).any() else None
 
 
 def _by_degree(scene: Scene) -> Errors:
@@ -144,10 +149,10 @@ def _by_degree(scene: Scene) -> Errors:
         return formula_of(table, settings.changed(_degree_changes(scene, degree)))
 
     question = formula_at(1), column, settings.model, problem.options, settings.folds, settings.seed
-    known, tried = _known_degrees(table, *question), list[Tried]()
+    known, tried = _known_degrees(table, *question), list[DegreeErrors]()
     highest = min(max(USUAL_DEGREES, present + 2), MAX_DEGREE)
     for degree in range(1, highest + 1):
-        if degree > present + 2 and not _worth_going_on(problem, tried):
+        if degree > present + 2 and not _should_try_higher_degree(problem, tried):
             break
         if degree not in known:
             with progress.stage(degree - 1, highest):
@@ -159,18 +164,22 @@ def _by_degree(scene: Scene) -> Errors:
                     if not tried:
                         raise
                     break
-                known[degree] = _tried(fit, settings)
+                known[degree] = _degree_errors(fit, settings)
         tried.append(known[degree])
-    methods = dict.fromkeys(each.method for each in tried if np.isfinite(each.validated))
+    # An error on fewer rows than the first degree's cannot be compared with the others.
+    validated = np.array([each.validated.error for each in tried])
+    validated[[each.validated.unscored != tried[0].validated.unscored for each in tried]] = np.nan
+    methods = dict.fromkeys(tried[at].validated.method for at in np.flatnonzero(validated >= 0))
     return Errors(
         axis=Axis(f"degree of {column}" if column else "degree", kind="whole"),
         symbol="degree",
         present=present,
         values=np.linspace(1, len(tried), len(tried)),
         training=np.array([each.training for each in tried]),
-        validated=np.array([each.validated for each in tried]),
+        validated=validated,
         method=" or ".join(methods),
         held_out=np.array([each.held_out for each in tried]),
+        best=_lowest(validated),
     )
 
 
@@ -185,6 +194,7 @@ def _by_strength(scene: Scene, name: str) -> Errors:
         validated=path.errors,
         method=path.method,
         held_out=path.fits.held_out,
+        best=path.best,
     )
 
 
@@ -196,7 +206,7 @@ def _held_out_by_bandwidth(smoother: Smoother, kernel: str) -> tuple[Floats | No
     rows = sample_rows(len(held_out), MAX_HELD_OUT)
     points, y = smoother.place(held_out.part(rows)), held_out.y[rows]
     weights = None if held_out.weights is None else held_out.weights[rows]
-    bandwidths, errors = errors_by_bandwidth(smoother, kernel).bandwidths, []
+    bandwidths, errors = validation_curve(smoother, kernel).bandwidths, []
     for index, bandwidth in enumerate(bandwidths.tolist()):
         with progress.stage(index, len(bandwidths)):
             fitted = smoother.quick(points, kernel, bandwidth, variance=False).value
@@ -207,9 +217,9 @@ def _held_out_by_bandwidth(smoother: Smoother, kernel: str) -> tuple[Floats | No
 
 def _by_bandwidth(scene: Scene) -> Errors:
     problem = cast(LocalProblem, scene.study.problem)
-    curve = errors_by_bandwidth(problem.smoother, problem.kernel)
+    curve = validation_curve(problem.smoother, problem.kernel)
     held_out, label = _held_out_by_bandwidth(problem.smoother, problem.kernel)
-    sample = f", estimated from {curve.sampled_rows:,} rows" if curve.sampled_rows else ""
+    sample = f", estimated from {curve.sampled_points:,} rows" if curve.sampled_points else ""
     return Errors(
         axis=Axis("bandwidth τ", kind="log"),
         symbol="τ",
@@ -220,6 +230,7 @@ def _by_bandwidth(scene: Scene) -> Errors:
         method=f"leave-one-out{sample}",
         held_out=held_out,
         held_out_label=label,
+        best=None if curve.sampled_points else _lowest(curve.validated),
     )
 
 
@@ -243,7 +254,7 @@ def validation_chart(scene: Scene) -> Figure:
     soars = np.nanmax(every) > 6 * np.nanmin(every) > 0
     up, remark = value_axis(scene.study.problem.family.error_label, every, bool(soars))
     x = errors.axis.place(errors.values)
-    across = errors.axis.round(x, margin=0.03)
+    across = errors.axis.including(x, margin=0.03)
 
     marks: dict[str, Mark] = {}
     keys = [Key(label, colour, "line") for _, colour, label in curves.values()]
@@ -257,8 +268,7 @@ def validation_chart(scene: Scene) -> Figure:
         marks[f"{curve} points"] = Points(x, y, colour, size=5, opacity=1.0)
         if curve == "held out":  # as those rows are drawn in the fit
             marks[f"{curve} points"] = Points(x, y, colour, size=7, symbol="triangle", opacity=1.0)
-    if "validated" in curves:
-        best = int(np.nanargmin(errors.validated))
+    if (best := errors.best) is not None:
         marks["best"] = dot(x[best], on_axis(up, errors.validated)[best], "ink", 13, "star")
         value = format_number(tidy(errors.values[best]))
         keys.append(Key(f"lowest at {value}", "ink", "star"))

@@ -61,11 +61,9 @@ def whole_curve_text(scene: Scene) -> str:
     """While the slider is ahead of the study, there is no R² yet."""
     problem = cast(LocalProblem, scene.study.problem)
     text = f"τ = {format_number(scene.bandwidth or problem.bandwidth, 3)}"
-    if scene.bandwidth:
+    if scene.bandwidth or problem.smoother.too_large:
         return text
-    sampled = problem.scores.sampled_rows
-    estimate = f" (estimated from {sampled:,} rows)" if sampled else ""
-    return f"{text},  {score(problem, 0)}{estimate}"
+    return f"{text},  {score(problem, 0)}"
 
 
 def _query_text(problem: LocalProblem) -> str:

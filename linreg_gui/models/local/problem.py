@@ -12,20 +12,15 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import count
-from linreg_gui.core.notes import Note
+from linreg_gui.core.notes import Remark
 from linreg_gui.core.passes import blocks, per_row
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import Factor
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.least_squares import LeastSquaresProblem
+from linreg_gui.models.local.bandwidth import suggested_bandwidth
 from linreg_gui.models.local.kernels import KERNELS
-from linreg_gui.models.local.scores import (
-    SampledScores,
-    Scores,
-    bandwidth_notes,
-    scores,
-    suggested_bandwidth,
-)
+from linreg_gui.models.local.scores import Scores, scores
 from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.local.source import local_source
 from linreg_gui.models.notes import dropped_terms
@@ -84,7 +79,13 @@ class LocalProblem(Problem):
         self.coordinates, self.standard = line.coordinates, line.standard
         self.best_scaled, self.best_raw = line.best_scaled, line.best_raw
         self.notes = dropped_terms(line.reduction, can_shrink=False)
-        self._suggested = bandwidth is None
+        if self.smoother.too_large:
+            self.no_errors = Remark(
+                f"With {len(design.values)} predictors and over {self.smoother.max_points:,} "
+                "distinct rows, fitting at every row would take too long. So there is no R², "
+                "residual SD, interval or cross-validated error, and the default τ is from "
+                "Scott's rule. To measure the error, hold out some rows."
+            )
 
     @property
     def query_values(self) -> dict[str, Floats]:
@@ -177,19 +178,10 @@ class LocalProblem(Problem):
     def scores(self) -> Scores:
         return scores(self.smoother, self.kernel, self.bandwidth)
 
-    @property
-    def estimates(self) -> list[Note]:
-        notes = bandwidth_notes(self.smoother, self.kernel) if self._suggested else []
-        return [*notes, SampledScores(self.scores.sampled_rows)] if self.smoother.sampled else notes
-
     @cached_property
     def pictured_leverages(self) -> tuple[Floats, Floats]:
-        smooth = self.smoother.at_scored_rows(self.kernel, self.bandwidth)
+        smooth = self.smoother.at_plotted_rows(self.kernel, self.bandwidth)
         return smooth.value, smooth.leverage
-
-    @property
-    def sampled_rows(self) -> int:
-        return self.scores.sampled_rows
 
     @property
     def effective_terms(self) -> float:
@@ -226,8 +218,8 @@ class LocalProblem(Problem):
         ]
 
     def own_cross_validation(self) -> CrossValidation:
-        method = "approximate leave-one-out" if self.scores.sampled_rows else "leave-one-out"
-        return CrossValidation(self.scores.cv_error, method)
+        """Leave-one-out by distinct x, since a replicate would otherwise predict its twin."""
+        return CrossValidation(self.scores.cv_error, "leave-one-out")
 
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> LocalProblem:
         query = tuple(self.query.values())

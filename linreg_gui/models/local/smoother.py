@@ -18,16 +18,15 @@ from linreg_gui.models.local.one_predictor import SortedPoints
 from linreg_gui.models.local.points import Smooth, WeightedPoints
 from linreg_gui.models.local.several_predictors import ScatteredPoints
 
-# With several predictors, fitting at every distinct point takes time as their number squared.
-MAX_SCORED = 15_000
-"""Past this many points, statistics and residual plots are of a sample that takes as long."""
-
 MAX_POINT_FITS = 50_000
-"""Past this many, a fit at every row is refused."""
+"""With several predictors, fitting at every point takes quadratic time, so this is its limit."""
+
+MAX_PLOTTED = 15_000
+"""Past that limit, residual plots show a sample that takes as long as fitting this many points."""
 
 
 class Smoother:
-    """`points` holds the distinct x, placed, with y measured from `design.y_centre`."""
+    """A kernel smoother. `points` holds the distinct, scaled x, with y less `design.y_centre`."""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -42,7 +41,7 @@ class Smoother:
         self.points: WeightedPoints = kind(*self.merged[:3])
 
     def place(self, values: Mapping[str, Floats]) -> Floats:
-        """Predictors × points, in the space where distance is measured."""
+        """(predictors, points): the values on the scale where distance is measured."""
         columns = [np.asarray(values[name], dtype=float) for name in self.design.values]
         return (
             columns[0][None] if self.single else (np.array(columns) - self._centres) / self._scales
@@ -72,25 +71,29 @@ class Smoother:
         middle = float(x[len(x) * 3 // 4] - x[len(x) // 4])
         return middle / min(len(x), 1000), 2 * float(x[-1] - x[0])
 
-    @cached_property
-    def scored_points(self) -> slice | Ints:
-        """All the points, or as large a sample as time allows."""
-        return self.affordable(len(self.points), most=MAX_SCORED, least=500)
+    @property
+    def _effort(self) -> float:
+        """The relative cost of one local fit, which grows as the square of the predictors."""
+        return max(1, ((len(self.x) + 2) / 10) ** 2)
 
-    def affordable(self, count: int, *, most: int, least: int) -> slice | Ints:
+    @property
+    def max_points(self) -> float:
+        """The largest number of points at all of which the model is fitted and scored."""
+        return np.inf if self.single else int(MAX_POINT_FITS / self._effort**0.5)
+
+    @property
+    def too_large(self) -> bool:
+        return len(self.points) > self.max_points
+
+    def sample_for_chart(self, count: int, *, most: int, least: int) -> slice | Ints:
         """Which of `count` points to fit at, in the time of fitting `most` with few predictors."""
         if self.single:
             return slice(None)
-        effort = max(1, ((len(self.x) + 2) / 10) ** 2)  # a fit's work grows as the square
-        return sample_rows(count, max(40, int(max(least, most**2 / count) / effort)))
-
-    @property
-    def sampled(self) -> bool:
-        return not isinstance(self.scored_points, slice)
+        return sample_rows(count, max(40, int(max(least, most**2 / count) / self._effort)))
 
     @cached_property
     def thinned(self) -> WeightedPoints:
-        """The points, or where there are too many a sample that carries the weight of all."""
+        """The points or, for charts of large data, a sample with the same total weight."""
         if self.single or len(self.points) <= MAX_POINT_FITS:
             return self.points
         some, points = sample_rows(len(self.points), MAX_POINT_FITS), self.points
@@ -99,11 +102,11 @@ class Smoother:
         return ScatteredPoints(x, points.y[some], points.weights[some] * multiple)
 
     def exact(self, queries: Floats, kernel: str, bandwidth: float, *, variance: bool) -> Smooth:
-        """The fit at placed points, predictors × queries."""
+        """The fit at scaled points, given as (predictors, queries)."""
         return self._smooth(self.points, queries, kernel, bandwidth, variance)
 
     def quick(self, queries: Floats, kernel: str, bandwidth: float, *, variance: bool) -> Smooth:
-        """The same for a picture, which on large data with several predictors uses a sample."""
+        """The same for a chart, from the `thinned` points."""
         return self._smooth(self.thinned, queries, kernel, bandwidth, variance)
 
     def _smooth(
@@ -118,29 +121,27 @@ class Smoother:
         return Smooth(*smooth)
 
     @cache_last
-    def at_scored_points(self, kernel: str, bandwidth: float) -> Smooth:
-        """The fit at `scored_points`, measured as their y is."""
-        points = self.points
-        if self.sampled:
-            return points.smooth(points.x[:, self.scored_points], KERNELS[kernel], bandwidth)
-        return points.at_points(KERNELS[kernel], bandwidth)
-
-    def at_scored_rows(self, kernel: str, bandwidth: float) -> Smooth:
-        """The fit at each row, without its variance; NaN outside `scored_points`."""
-        smooth = np.full((3, len(self.points)), np.nan)
-        smooth[:, self.scored_points] = self.at_scored_points(kernel, bandwidth)
-        return self._for_rows(Smooth(*smooth))
+    def at_points(self, kernel: str, bandwidth: float) -> Smooth:
+        """The fit at every point, with y centred as in `points`."""
+        if self.too_large:
+            raise InputError(
+                f"With {len(self.x)} predictors, a local fit at every row needs "
+                f"{self.max_points:,} distinct rows or fewer."
+            )
+        return self.points.at_points(KERNELS[kernel], bandwidth)
 
     def at_rows(self, kernel: str, bandwidth: float) -> Smooth:
         """The fit at every row, without its variance."""
-        if not self.sampled:
-            return self.at_scored_rows(kernel, bandwidth)
-        if len(self.points) > MAX_POINT_FITS:
-            raise InputError(
-                "With several predictors, a local fit at every row needs "
-                f"{MAX_POINT_FITS:,} rows or fewer."
-            )
-        return self._for_rows(self.points.at_points(KERNELS[kernel], bandwidth))
+        return self._for_rows(self.at_points(kernel, bandwidth))
+
+    def at_plotted_rows(self, kernel: str, bandwidth: float) -> Smooth:
+        """The same for residual plots. On data that is too large, it is NaN outside a sample."""
+        if not self.too_large:
+            return self.at_rows(kernel, bandwidth)
+        points, smooth = self.points, np.full((3, len(self.points)), np.nan)
+        some = self.sample_for_chart(len(points), most=MAX_PLOTTED, least=500)
+        smooth[:, some] = points.smooth(points.x[:, some], KERNELS[kernel], bandwidth)
+        return self._for_rows(Smooth(*smooth))
 
     def _for_rows(self, at_points: Smooth) -> Smooth:
         order, counts, points = self.merged.order, self.merged.counts, np.arange(len(self.points))

@@ -32,7 +32,8 @@ class _Rows(Mapping[str, Floats]):
         self._columns, self._rows = columns, rows
 
     def __getitem__(self, name: str) -> Floats:
-        return self._columns[name][self._rows]
+        column, rows = self._columns[name], self._rows
+        return column[rows] if isinstance(rows, slice) else column.take(rows)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)

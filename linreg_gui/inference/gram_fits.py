@@ -16,6 +16,9 @@ from linreg_gui.models.problem import Problem
 JITTER = 1e-13
 """Added to the diagonal, relatively, so that a singular system can be solved."""
 
+MAX_PATH_CONDITION = 100
+"""Past this condition number, active sets find a lasso path sooner than gradient steps."""
+
 
 class GramFits:
     """Fits with the problem's terms. They may be penalised only if the problem is."""
@@ -44,6 +47,10 @@ class GramFits:
         if problem.options.ridge_scale == "standardized":  # by the training rows' SDs
             variances = hessian.diagonal() / weight - (gram[0, columns] @ standard / weight) ** 2
             scales = np.where((scales > 0) & (variances > 1e-12), np.abs(variances) ** 0.5, scales)
+        if all([*each.penalties] == ["lasso"] for each in candidates):
+            strengths = np.array([each.penalties["lasso"] for each in candidates])
+            if (path := _lasso_path(hessian, linear, np.outer(strengths, scales))) is not None:
+                return path
         theta, thetas = np.zeros(len(columns)), []
         for options in candidates:
             penalised, sparse = hessian, None
@@ -87,6 +94,26 @@ class GramFits:
                 coefficients = self.coefficients(whole - gram, for_training)
                 totals[:, fold] = self.residual_squares(gram, coefficients)
         return FoldErrors(totals, grams[:, 0, 0], np.zeros(len(problem.design), dtype=bool))
+
+
+def _lasso_path(hessian: Floats, linear: Floats, limits: Floats) -> Floats | None:
+    """The lasso at every λ at once, by accelerated proximal gradient; `None` if ill conditioned.
+
+    `limits` is each λ times each coefficient's scale, as (λ, terms). The error falls at a known
+    linear rate (Nesterov, 2004), so the number of steps gives about ten digits.
+    """
+    lowest, highest = np.linalg.eigvalsh(hessian)[[0, -1]]
+    if not lowest * MAX_PATH_CONDITION > highest:
+        return None
+    root = (highest / lowest) ** 0.5
+    update, pull = np.eye(len(linear)) - hessian / highest, linear / highest
+    low, high, theta = -limits / highest, limits / highest, np.zeros_like(limits)
+    ahead = theta
+    for _ in range(int(27 * root)):
+        moved = ahead @ update + pull
+        moved -= np.minimum(np.maximum(moved, low), high)
+        theta, ahead = moved, moved + (root - 1) / (root + 1) * (moved - theta)
+    return theta
 
 
 def _solve(hessian: Floats, linear: Floats) -> Floats:

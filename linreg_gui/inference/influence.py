@@ -31,15 +31,16 @@ class Deletion(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def deletion(problem: Problem, *, pictured: bool = False) -> Deletion:
+def deletion(problem: Problem, rows: slice = slice(None), *, pictured: bool = False) -> Deletion:
     design = problem.design
     h, unit_leverage = problem.pictured_leverages if pictured else problem.leverages
-    slope = problem.family.derivatives(h, design.y, design.weights).slope
-    weight = design.weights_at(slice(None))
+    h, y, weight = h[rows], design.y[rows], design.weights_at(rows)
+    weights = None if design.weights is None else design.weights[rows]
+    slope = problem.family.derivatives(h, y, weights).slope
     if problem.counts is not None:
-        weight = weight / np.maximum(problem.counts, 1)
-    reach = unit_leverage * weight
-    leverage = reach * problem.family.information(h, design.y, design.weights)
+        weight = weight / np.maximum(problem.counts[rows], 1)
+    reach = unit_leverage[rows] * weight
+    leverage = reach * problem.family.information(h, y, weights)
     # Where the Hessian varies, it is that of the last iterate, and good to about six digits.
     least = 1e-10 if problem.objective.quadratic else 1e-5
     freedom = np.where(leverage < 1 - least, 1 - leverage, np.nan)

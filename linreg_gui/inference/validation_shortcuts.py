@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linreg_gui.core import progress
+from linreg_gui.core import passes, progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.design.folds import assign_folds, fold_grams
 from linreg_gui.inference.gram_fits import GramFits
@@ -107,21 +107,39 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
     totals, unscored = np.empty((len(candidates), len(design))), np.zeros(len(design), dtype=bool)
     for row_totals, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
-        step = deletion(fit)
-        row_totals[:] = weights * fit.family.row_errors(step.h + step.shift, design.y)
-        if not fit.objective.quadratic:
-            optimism = np.abs(row_totals - weights * fit.family.row_errors(step.h, design.y))
-            shifts = 0.25 if fit.family.link.is_identity else np.abs(step.shift)
-            # A row that shifts its own log odds or log mean by ½ may be all that bounds the fit.
-            optimism[~(np.maximum(step.leverage, shifts) < 0.5)] = np.inf
-            if fit.family.gaussian:  # a row of leverage 1 is not estimable from the others
-                optimism[np.isnan(step.shift)] = np.nan
-            doubt = min(1.0, 4 * float(np.nanmax(shifts, initial=0)))
-            if not _refit_influential_rows(fit, row_totals, optimism, doubt):
-                return None
+        optimism, doubt = _one_step(fit, row_totals)
+        if not (
+            fit.objective.quadratic or _refit_influential_rows(fit, row_totals, optimism, doubt)
+        ):
+            return None
         unscored |= np.isnan(row_totals)
     totals[:, unscored] = 0
     return FoldErrors(totals, weights * ~unscored, unscored)
+
+
+def _one_step(problem: Problem, totals: Floats) -> tuple[Floats, float]:
+    """Fill `totals` with each row's weighted error after one Newton step without it.
+
+    Returns the `optimism` and the initial `doubt` that `_refit_influential_rows` takes.
+    """
+    design, family, optimism = problem.design, problem.family, np.zeros(len(totals))
+    h = problem.leverages[0]
+
+    def fill(rows: slice) -> float:
+        step, y, weights = deletion(problem, rows), design.y[rows], design.weights_at(rows)
+        totals[rows] = weights * family.row_errors(h[rows] + step.shift, y)
+        if problem.objective.quadratic:
+            return 0.0
+        change = np.abs(totals[rows] - weights * family.row_errors(h[rows], y))
+        # A row that shifts its own log odds or log mean by ½ may be all that keeps the fit finite.
+        shifts = np.full(len(y), 0.25) if family.link.is_identity else np.abs(step.shift)
+        safe = np.maximum(step.leverage, shifts) < 0.5
+        optimism[rows] = np.where(safe, change, np.inf)
+        if family.gaussian:  # a row of leverage 1 is not estimable from the others
+            optimism[rows][np.isnan(step.shift)] = np.nan
+        return float(shifts.max(where=safe, initial=0))
+
+    return optimism, min(1.0, 4 * max(passes.over_blocks(fill, len(design), 12)))
 
 
 def _refit_influential_rows(

@@ -74,7 +74,7 @@ class PenaltyPath:
     @cached_property
     def fits(self) -> PathFits:
         problem, factor = self.problem, self.problem.factor
-        designs = [each for each in (problem.design, problem.design.held_out) if each]
+        designs = [each for each in (problem.design, problem.held_out) if each]
         candidates = _candidates(problem, self.name, self.strengths)
         if gram_fits := GramFits.of(problem) if self.method != LEAVE_ONE_OUT else None:
             thetas = gram_fits.coefficients(problem.design.gram, candidates)

@@ -82,7 +82,7 @@ def refit_errors(
                 if fit.no_optimum and not fit.family.link.is_identity:
                     raise InputError("No finite estimate exists, so its error would be infinite.")
                 predictions.append(fit.predictor_on(test, fit.best_scaled))
-        scored = ~np.isnan(np.atleast_2d(predictions[0])[0])
+        scored = fit.estimable(test.values) & ~np.isnan(np.atleast_2d(predictions[0])[0])
         errors.unscored[np.flatnonzero(in_test)[~scored]] = True
         y, own = test.y[scored], left_out[in_test][scored]
         errors.totals[:, fold] = [

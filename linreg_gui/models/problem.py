@@ -346,16 +346,6 @@ class Problem(ABC):
         """The same, or NaN outside a sample where all the rows would take too long for a chart."""
         return self.leverages
 
-    @property
-    def sampled_rows(self) -> int:
-        """How many rows the statistics are estimated from; 0 if they are exact."""
-        return 0
-
-    @property
-    def estimates(self) -> list[Note]:
-        """Which figures and choices come from a sample."""
-        return []
-
     @cached_property
     def counts(self) -> Floats | None:
         """How many observations each row stands for, where weights are frequencies."""

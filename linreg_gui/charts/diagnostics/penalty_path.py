@@ -1,4 +1,7 @@
-"""The coefficients as λ grows, with the λ that cross-validation suggests."""
+"""The regularisation path chart: the coefficients against λ, and the cross-validated λ."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -14,31 +17,43 @@ from linreg_gui.charts.primitives.figure import (
 )
 from linreg_gui.charts.primitives.palette import RUN_COLOURS, nth_colour
 from linreg_gui.charts.scene import Scene
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, shortened
 from linreg_gui.inference.penalty_path import PenaltyPath, penalty_path
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.suggest import tidy
+from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.problems import build_problem
 
 MAX_TERMS = 40
 
 
 def penalties_of(problem: Problem) -> list[str]:
-    """The settings that can hold a λ for this model."""
+    """The names of the penalties that this model takes."""
     return [name for name in PENALTIES if name in problem.spans]
 
 
 def penalty_on_show(scene: Scene) -> str:
-    """The one that the view asks for, else the last that is in use, else the first."""
+    """The penalty that the view selects, or else the last one in use, or else ridge."""
     problem = scene.study.problem
     if scene.view.validation in PENALTIES:
         return scene.view.validation
     return [next(iter(PENALTIES)), *problem.options.penalties][-1]
 
 
+@cache_last
+def _penalised(problem: Problem, objective: Mapping[str, Any]) -> Problem:
+    return build_problem(problem.design.table, Settings().changed(objective), [problem])
+
+
 def path_of(scene: Scene, name: str) -> PenaltyPath:
-    settings = scene.study.settings
-    return penalty_path(scene.study.problem, name, settings.folds, settings.seed)
+    """The path of the fits that choosing a λ would give."""
+    problem, settings = scene.study.problem, scene.study.settings
+    if problem.design.categories and not problem.options.penalties:
+        # A penalty gives every level of a category its own term.
+        problem = _penalised(problem, settings.part("objective") | {name: 1.0})
+    return penalty_path(problem, name, settings.folds, settings.seed)
 
 
 def strength_axis(name: str) -> Axis:
@@ -85,7 +100,7 @@ def penalty_path_chart(scene: Scene) -> Figure:
     for rank, index in enumerate(order[:RUN_COLOURS]):
         keys.append(Key(shortened(path.fits.names[index], 24), nth_colour(rank), "line"))
     if sparse:
-        keys.append(Key("Dots: the first λ tried at which each is in."))
+        keys.append(Key("Dots: where each term enters the model."))
     if len(order) > MAX_TERMS:
         keys.append(Key(f"{MAX_TERMS} of {len(order):,} terms."))
     hint, title = "Click to set λ.", "Coefficients against λ"

@@ -118,7 +118,7 @@ def _known_degrees(table: Table, *question: object) -> dict[int, DegreeErrors]:
 
 
 def _degree_errors(fit: Problem, settings: Settings) -> DegreeErrors:
-    error, held_out = cross_validation(fit, settings.folds, settings.seed), fit.design.held_out
+    error, held_out = cross_validation(fit, settings.folds, settings.seed), fit.held_out
 
     def error_on(design: Design) -> float:
         return fit.family.error(fit.error_on(design, fit.best_scaled))

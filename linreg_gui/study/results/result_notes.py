@@ -23,7 +23,7 @@ def notes_on(result: StepFit) -> list[Note]:
     notes.append(unscored_rows(problem))
     if result.converged:
         notes += [inference.overdispersion, *calibration_notes(inference)]
-    notes += [*problem.estimates, *inverse_notes([result.invert(y) for y in result.measured])]
+    notes += inverse_notes([result.invert(y) for y in result.measured])
     if result.comparison and result.comparison.obstacle is not inference.obstacle:
         notes.append(result.comparison.obstacle)
     if result.asked.robust and not inference.robust:

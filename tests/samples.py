@@ -16,6 +16,10 @@ def target_for(family, h, random):
     """Noisy values that follow h, of the first kind that the family takes."""
     if family.link.is_identity:
         return h + random.normal(size=len(h))
+    if family.response == "number":
+        return random.gamma(3, np.exp(h / 2) / 3)
+    if family.extra_parameters:  # overdispersed counts
+        return random.poisson(random.gamma(2, np.exp(h / 2))).astype(float)
     noise = random.logistic(size=len(h))
     kinds = [np.digitize(h - noise, cuts).astype(float) for cuts in ([0], [-0.5, 1])]
     counts = random.poisson(np.exp(h / 2)).astype(float)

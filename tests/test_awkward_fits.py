@@ -41,7 +41,7 @@ def awkward(random):
         cuts = np.quantile(data["y"], [0.3, 0.7])
         data["y"] = two if "positive" in MODELS[model].settings else np.digitize(data["y"], cuts)
     elif not family.link.is_identity:
-        data["y"] = np.abs(data["y"]).round()
+        data["y"] = np.abs(data["y"]).round() if family.response == "count" else abs(data["y"])
     options = {
         "model": model,
         "x": list("abc"[: pick(1, 2, 3)]),

@@ -11,6 +11,7 @@ from linreg_gui.linalg.factor import factor_of
 from linreg_gui.models.curve.problem import curve_problem
 from linreg_gui.models.curve.specification import read_curve
 from linreg_gui.models.families.family import Family
+from linreg_gui.models.families.gamma import Gamma
 from linreg_gui.models.families.gaussian import Gaussian
 from linreg_gui.models.families.huber import Huber
 from linreg_gui.models.families.logistic import Logistic
@@ -19,6 +20,7 @@ from linreg_gui.models.families.softmax import Softmax
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.negative_binomial import NegativeBinomial, NegativeBinomialProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import ObjectiveOptions, Problem
 from linreg_gui.models.robust import HuberProblem
@@ -76,6 +78,14 @@ MODELS = {
     ),
     "softmax": of_terms("Softmax", "three or more classes", Softmax(), ()),
     "poisson": of_terms("Poisson", "counts", Poisson(), ("robust", "exposure", "quasi")),
+    "negative-binomial": of_terms(
+        "Negative binomial",
+        "overdispersed counts",
+        NegativeBinomial(),
+        ("robust", "exposure"),
+        NegativeBinomialProblem,
+    ),
+    "gamma": of_terms("Gamma", "positive, skewed amounts", Gamma()),
     "huber": of_terms("Huber", "measurements with outliers", Huber(), (), HuberProblem),
     "local": Model(
         "Locally weighted",

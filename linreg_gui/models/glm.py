@@ -14,7 +14,7 @@ from linreg_gui.design.blocks import TermBlock
 from linreg_gui.linalg.factor import Factor, holds_less_than, inverse_root, norms
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output, spread
-from linreg_gui.models.families.family import Family, saturated_loss
+from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.problem import ObjectiveOptions, Problem
@@ -188,7 +188,7 @@ class GlmProblem(TermsProblem):
             return total.holding(self._mixing @ design.matrix)
         return total if design.width < len(self.basis) else total.holding(design.matrix)
 
-    @cached_property
+    @property
     def _constant_fit(self) -> Floats:
         """The intercept of the null model, as (outputs,)."""
         return self.family.constant_fit(self.design) * self.basis.intercept
@@ -308,6 +308,11 @@ class GlmProblem(TermsProblem):
     @cached_property
     def best_deviance(self) -> float:
         return self.deviance_at(self.best_scaled, self.objective.floor)
+
+    @property
+    def fits_exactly(self) -> bool:
+        """Whether an estimated dispersion, which is relative to μ², is only rounding error."""
+        return self.family.dispersion is Dispersion.PEARSON and self.dispersion < 1e-26
 
     @property
     def null_deviance(self) -> float:

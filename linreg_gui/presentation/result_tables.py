@@ -19,6 +19,7 @@ PREDICTIONS = {
     "pi_low": "PI low",
     "pi_high": "PI high",
 }
+RATIOS = {"odds_ratio": "OR", "rate_ratio": "RR", "mean_ratio": "Ratio"}
 HEADINGS = PREDICTIONS | {
     "class": "Class",
     "term": "Term",
@@ -32,10 +33,7 @@ HEADINGS = PREDICTIONS | {
     "low": "{}% low",
     "high": "{}% high",
     "vif": "VIF",
-    "odds_ratio_low": "OR low",
-    "odds_ratio_high": "OR high",
-    "rate_ratio_low": "RR low",
-    "rate_ratio_high": "RR high",
+    **{f"{key}_{end}": f"{RATIOS[key]} {end}" for key in RATIOS for end in ("low", "high")},
     "x": "x",
     "y": "y",
 }
@@ -43,11 +41,9 @@ INTERVALS = (
     ("estimate", "ci_low", "ci_high"),
     ("value", "ci_low", "ci_high"),
     ("x", "low", "high"),
-    ("odds_ratio", "odds_ratio_low", "odds_ratio_high"),
-    ("rate_ratio", "rate_ratio_low", "rate_ratio_high"),
+    *((key, f"{key}_low", f"{key}_high") for key in RATIOS),
 )
 """The JSON keys of each estimate and of the ends of its confidence interval."""
-RATIOS = ("odds_ratio", "rate_ratio")
 SHORT = {"t_value": 4, "z_value": 4, "vif": 3}
 CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")

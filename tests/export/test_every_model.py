@@ -38,6 +38,8 @@ PLAIN = {
     "logistic": {"y": "passed", "x": ["a", "group"]},
     "softmax": {"y": "grade", "x": ["a", "b", "group"]},
     "poisson": {"y": "count", "x": ["a", "group"]},
+    "negative-binomial": {"y": "count", "x": ["a", "group"]},
+    "gamma": {"y": "size", "x": ["a", "group"]},
     "huber": {"y": "size", "x": ["a", "group"]},
     "local": {"y": "size", "x": ["a"]},
     "curve": {"formula": "size ~ p*exp(k*a) + q*b"},

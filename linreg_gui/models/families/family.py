@@ -12,11 +12,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import Column
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.target import Encoding, as_numbers
+from linreg_gui.design.target import Encoding, Target, UnsuitableTarget, as_numbers
 from linreg_gui.models.families.links import IDENTITY, Link
 
 Response = Literal["number", "count", "class"]
@@ -184,6 +185,15 @@ class ClassFamily(DiscreteFamily):
 
     def row_errors(self, h: Floats, y: Floats) -> Floats:
         return self.derivatives(h, y).value
+
+
+def check_range(target: Target, valid: Flags, rule: str) -> None:
+    """Refuse a target with a value outside the family's range, naming the first such row."""
+    if not valid.all():
+        first = int(valid.argmin())
+        value, line = format_number(target.values[first]), target.line_of(first)
+        message = f"{rule}, but “{target.name}” is {value} on line {line}."
+        raise UnsuitableTarget(message, target.column)
 
 
 @cache_last

@@ -3,23 +3,16 @@
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import Column
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.target import Encoded, Target, UnsuitableTarget, as_numbers
-from linreg_gui.models.families.family import Derivatives, DiscreteFamily
+from linreg_gui.design.target import Encoded, Target, as_numbers
+from linreg_gui.models.families.family import Derivatives, DiscreteFamily, check_range
 from linreg_gui.models.families.links import LOG
 
 
 def _counts(target: Target) -> Encoded:
     y = as_numbers(target).y
-    if y.min() < 0:
-        first = int(np.argmax(y < 0))
-        raise UnsuitableTarget(
-            f"Counts cannot be negative, but “{target.name}” is {format_number(y[first])} on "
-            f"line {target.line_of(first)}.",
-            target.column,
-        )
+    check_range(target, y >= 0, "Counts cannot be negative")
     return Encoded(y)
 
 

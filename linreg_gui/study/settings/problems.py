@@ -195,7 +195,7 @@ def _check_settings(table: Table, settings: Settings) -> None:
         name = next(iter(defaults))
         takers = [key for key, each in MODELS.items() if name in each.settings]
         fixes = [Fix("Fit without it", defaults)]
-        if len(takers) == 1:
+        if len(takers) <= 2:
             fixes.insert(
                 0, Fix(f"Fit a {MODELS[takers[0]].label.lower()} model", {"model": takers[0]})
             )

@@ -14,7 +14,8 @@ from linreg_gui.inference.gram_fits import GramFits
 from linreg_gui.inference.refitting import FoldErrors
 from linreg_gui.inference.validation_shortcuts import candidate_fits
 from linreg_gui.linalg.factor import Factor
-from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.options import ObjectiveOptions
+from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.optim.suggest import tidy
 

@@ -10,9 +10,10 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.matrix import Design
+from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.penalties.penalty import SparsePenalty
-from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.problem import Problem
 
 Candidates = Sequence[ObjectiveOptions]
 """The penalties to compare, strongest first, so that each fit is a warm start for the next."""

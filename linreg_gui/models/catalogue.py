@@ -21,8 +21,9 @@ from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.negative_binomial import NegativeBinomial, NegativeBinomialProblem
+from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
-from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.problem import Problem
 from linreg_gui.models.robust import HuberProblem
 from linreg_gui.models.terms_problem import TermsProblem
 

@@ -17,7 +17,8 @@ from linreg_gui.models.coordinates import for_each_output, spread
 from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
 from linreg_gui.models.notes import Separation
-from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.options import ObjectiveOptions
+from linreg_gui.models.predictor import Predictor
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.summed_loss import Evaluation, Rows, SummedLoss, dense_block
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
@@ -120,7 +121,11 @@ class GlmProblem(TermsProblem):
     """Finds the optimum by Newton's method, in its own coordinates b and not the solver's."""
 
     def __init__(
-        self, factor: Factor, options: ObjectiveOptions, family: Family, near: Problem | None = None
+        self,
+        factor: Factor,
+        options: ObjectiveOptions,
+        family: Family,
+        near: Predictor | None = None,
     ) -> None:
         super().__init__(factor, options, family.under_penalty() if options.penalties else family)
         reduction, standard = self.reduction, self.standard
@@ -193,7 +198,7 @@ class GlmProblem(TermsProblem):
         """The intercept of the null model, as (outputs,)."""
         return self.family.constant_fit(self.design) * self.basis.intercept
 
-    def _start(self, near: Problem | None) -> Floats:
+    def _start(self, near: Predictor | None) -> Floats:
         if near and not near.no_optimum and near.best_scaled.size == self.outputs * len(self.basis):
             scaled = near.best_scaled.ravel()[self.kept]
         else:
@@ -209,7 +214,7 @@ class GlmProblem(TermsProblem):
         columns = for_each_output(self.factor.x[:, self.reduction.kept], self.outputs)
         return Newton(unit, columns @ self._to_scaled / lightest**0.5, self._sparse)
 
-    def _minimum(self, near: Problem | None) -> Minimum:
+    def _minimum(self, near: Predictor | None) -> Minimum:
         newton, b = self._newton(self.factor.weight), self._start(near)
         if sample := subsample(self._total):
             b = head_start(self._total, sample, newton, b)

@@ -12,8 +12,9 @@ from linreg_gui.linalg.refine import Solution, solve
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import spread
 from linreg_gui.models.families.family import Family
+from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties.penalty import SparsePenalty
-from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.predictor import Predictor
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
 from linreg_gui.optim.objective import Capability, Objective, Slice
 from linreg_gui.optim.suggest import Curvature
@@ -85,7 +86,11 @@ class LeastSquaresProblem(TermsProblem):
     refines = True
 
     def __init__(
-        self, factor: Factor, options: ObjectiveOptions, family: Family, near: Problem | None = None
+        self,
+        factor: Factor,
+        options: ObjectiveOptions,
+        family: Family,
+        near: Predictor | None = None,
     ) -> None:
         super().__init__(factor, options, family)
         if sparse := self.sparse_penalty(self.standard):

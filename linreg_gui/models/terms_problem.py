@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,21 +25,28 @@ from linreg_gui.models.coordinates import (
     standard_coordinates,
 )
 from linreg_gui.models.families.family import Family
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.notes import ADD_RIDGE, dropped_terms
+from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.penalties.penalty import Penalty, QuadraticPenalty, SparsePenalty
-from linreg_gui.models.problem import SIX_DIGITS, ObjectiveOptions, Problem, Values
+from linreg_gui.models.predictor import Predictor, Values
+from linreg_gui.models.solver_problem import SIX_DIGITS, SolverProblem
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.suggest import Curvature
 
 
-class TermsProblem(Problem):
+class TermsProblem(SolverProblem, FittedModel):
     """A subclass finds the optimum in `__init__`, and calls `adopt` and `penalised`."""
 
     needs_rows = True  # as many as terms, unless there is a penalty
 
     def __init__(
-        self, factor: Factor, options: ObjectiveOptions, family: Family, near: Problem | None = None
+        self,
+        factor: Factor,
+        options: ObjectiveOptions,
+        family: Family,
+        near: Predictor | None = None,
     ) -> None:
         """`near` is a problem with the same terms whose optimum is a good start."""
         self.factor, self.options, self.family = factor, options, family
@@ -88,7 +95,7 @@ class TermsProblem(Problem):
             raise InputError(" ".join(["Too few rows:", cause, *notes]), [ADD_RIDGE])
 
     def adopt(self, scaled: Floats, raw: Floats) -> Floats:
-        """Take these kept coefficients for the optimum. Returns its θ."""
+        """Store these kept coefficients as the optimum, and return its θ."""
         self.best_raw = np.full(self.outputs * len(self.basis), np.nan)
         self.best_raw[self.kept] = raw
         shape = (self.outputs, -1) if self.outputs > 1 else -1
@@ -99,7 +106,7 @@ class TermsProblem(Problem):
         return theta
 
     def penalties_in(self, coordinates: Coordinates) -> list[Penalty]:
-        """As functions of those coordinates, in which each acts on one coefficient at a time."""
+        """The penalties as functions of those coordinates, in which they are separable."""
         scales = np.tile(self.penalty_scales, self.outputs)[self.kept]
         scales *= np.abs(coordinates.to_raw.diagonal())
         return [PENALTIES[name](λ, scales) for name, λ in self.options.penalties.items()]
@@ -163,7 +170,7 @@ class TermsProblem(Problem):
     @property
     @abstractmethod
     def null_gradient(self) -> Floats:
-        """Of the summed loss at the intercept alone, in all scaled terms, as (outputs, terms)."""
+        """The summed loss's gradient at the null model, in scaled terms, as (outputs, terms)."""
 
     @cached_property
     def spans(self) -> dict[str, tuple[float, float]]:
@@ -178,10 +185,9 @@ class TermsProblem(Problem):
         rows = len(self.design)
         return {name: penalty.span(pulls, curvatures, rows) for name, penalty in PENALTIES.items()}
 
-    def carry_from(self, other: Problem) -> Floats:
-        """A term that is absent here is held at its column's centre."""
-        theirs = other.terms
-        assert theirs is not None
+    def carry_from(self, theirs: SolverProblem) -> Floats:
+        """Convert the other problem's θ. A term that is absent here is held at its centre."""
+        assert isinstance(theirs, TermsProblem)
         conversion = theirs.basis.conversion(self.basis)
         kept = conversion[np.ix_(self.reduction.kept, theirs.reduction.kept)]
         if self.outputs > 1 or theirs.outputs > 1:
@@ -230,11 +236,11 @@ class TermsProblem(Problem):
     @property
     @abstractmethod
     def best_hessian(self) -> Floats:
-        """Of the summed loss and quadratic penalties at the optimum, in standard coordinates."""
+        """The Hessian of the smooth summed loss at the optimum, in standard coordinates."""
 
     @cached_property
     def active_root(self) -> Floats:
-        """The information root over the coefficients that a sparse penalty leaves free."""
+        """The information root over the active set: the coefficients that are not held at 0."""
         sparse = self.sparse_penalty(self.standard)
         assert sparse is not None
         active = sparse.active(self.best_raw[self.kept])
@@ -254,7 +260,7 @@ class TermsProblem(Problem):
 
     @cached_property
     def arrived(self) -> Callable[[Floats], bool] | None:
-        """The slopes need their digits too, so that a large mean of y cannot hide a poor fit."""
+        """The convergence test. Slopes are tested apart, so a large intercept cannot hide them."""
         if self.no_optimum:
             return None
         optimum, best = self.objective.optimum, self.standard_optimum
@@ -301,12 +307,12 @@ class TermsProblem(Problem):
     def centred(self) -> bool:
         return self.basis.intercept
 
-    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> TermsProblem:
+    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> Self:
         return type(self)(factor_of(design), options or self.options, self.family, near=self)
 
 
 def _class_conversion(mine: TermsProblem, theirs: TermsProblem) -> Floats:
-    """From their outputs' scores to mine: against my baseline class, or else summing to zero."""
+    """Convert their class scores to mine: against my baseline class, or summing to zero."""
     scores = 1.0 * (np.array(mine.design.classes)[:, None] == np.array(theirs.output_classes))
     if mine.outputs < len(scores):
         return scores[1:] - scores[0]
@@ -314,6 +320,6 @@ def _class_conversion(mine: TermsProblem, theirs: TermsProblem) -> Floats:
 
 
 def squared_norm(matrix: Floats) -> float:
-    """The largest eigenvalue of MᵀM, kept within the range of doubles."""
+    """The squared spectral norm, kept within the range of doubles."""
     largest = np.linalg.norm(matrix, 2) if matrix.size else 0.0
     return float(np.clip(largest, 1e-150, 1e150)) ** 2

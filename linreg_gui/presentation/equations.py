@@ -13,7 +13,8 @@ from linreg_gui.core.formatting import format_number, rounded_to, scientific, sh
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.factors import Factor, FactorValues, Level, Power
 from linreg_gui.design.terms import Term
-from linreg_gui.models.problem import Problem, Values
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 
 MAX_TERMS = 4

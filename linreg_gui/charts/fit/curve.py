@@ -32,7 +32,8 @@ from linreg_gui.linalg.factor import factor_of
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.families.gaussian import Gaussian
 from linreg_gui.models.least_squares import LeastSquaresProblem
-from linreg_gui.models.problem import Problem, Values
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.problem import Problem
 
 LOGS = frozenset({"log_x", "log_y"})
 

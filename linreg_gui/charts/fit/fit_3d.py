@@ -29,7 +29,8 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_rows
-from linreg_gui.models.problem import Problem, Values
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.problem import Problem
 
 MAX_ROWS = 1500
 """More rows than this are sampled, so that a frame costs the same for any data."""

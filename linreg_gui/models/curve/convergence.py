@@ -8,7 +8,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.models.curve import notes
 from linreg_gui.models.curve.objective import CurveObjective
 from linreg_gui.models.curve.search import CLEARLY_LOWER, JUDGED_ROWS
-from linreg_gui.models.problem import SIX_DIGITS
+from linreg_gui.models.solver_problem import SIX_DIGITS
 from linreg_gui.optim.damped_solve import column_lengths, damped_solve
 from linreg_gui.optim.directions.newton import lowest_eigenvalue
 from linreg_gui.optim.state import State, Status

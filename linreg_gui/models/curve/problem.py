@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -26,7 +27,10 @@ from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import Found, best_minimum, minimum_near, with_start
 from linreg_gui.models.curve.specification import check_names, read_curve
 from linreg_gui.models.families.family import Family
-from linreg_gui.models.problem import ObjectiveOptions, Problem, Start, Values
+from linreg_gui.models.fitted_model import FittedModel
+from linreg_gui.models.options import ObjectiveOptions
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.solver_problem import SolverProblem, Start
 from linreg_gui.optim.state import State, Status
 from linreg_gui.optim.suggest import Curvature
 
@@ -104,13 +108,14 @@ def _diagonal(scales: Floats) -> Coordinates:
     return Coordinates(forward, back, forward, back)
 
 
-class CurveProblem(Problem):
+class CurveProblem(SolverProblem, FittedModel):
     """Scaled and raw coefficients are both the parameters, and those that are held are not kept.
 
     Standardised, a change of 1 in any part of θ moves the curve by about 1, in y's units.
     """
 
     objective: CurveObjective
+    terms = None
     optimum_label = "Best found"
     start_labels: Mapping[str, str] = {"zeros": "Automatic"}
 
@@ -214,17 +219,13 @@ class CurveProblem(Problem):
         return self.scaled(theta)
 
     @property
-    def scaled_to_raw(self) -> Floats:
-        return np.eye(self.size)
-
-    @property
     def identified(self) -> Flags:
         identified = np.zeros(len(self._held), dtype=bool)
         identified[self.kept] = True
         identified[self.kept[self._identified.confounded]] = False
         return identified
 
-    def carry_from(self, other: Problem) -> Floats:
+    def carry_from(self, other: SolverProblem) -> Floats:
         """Only the same equation's parameters mean the same. Otherwise the matrix is of NaNs."""
         same = other.equation_text == self.equation_text
         if not (same and set(self.names) <= set(other.names)):
@@ -374,7 +375,7 @@ class CurveProblem(Problem):
     def fits_exactly(self) -> bool:
         return self._best.squares <= self._residuals.rounding
 
-    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> CurveProblem:
+    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> Self:
         """Refit from this optimum. A new target on the same rows gets a new search."""
         residuals = residuals_on(design, self._residuals.equation)
         other_target = design.values is self.design.values and design.y is not self.design.y
@@ -382,7 +383,7 @@ class CurveProblem(Problem):
             best = found.best
         else:
             best = minimum_near(residuals, self._best.parameters)
-        return CurveProblem(
+        return type(self)(
             self._fits,
             options or self.options,
             self.family,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from linreg_gui.core.passes import blocks, per_row
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import Factor
 from linreg_gui.models.families.family import Family
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.bandwidth import suggested_bandwidth
 from linreg_gui.models.local.kernels import KERNELS
@@ -24,7 +25,9 @@ from linreg_gui.models.local.scores import Scores, scores
 from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.local.source import local_source
 from linreg_gui.models.notes import dropped_terms
-from linreg_gui.models.problem import ObjectiveOptions, Problem, Values
+from linreg_gui.models.options import ObjectiveOptions
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.solver_problem import SolverProblem
 from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.suggest import Curvature
 
@@ -40,7 +43,7 @@ def _smoother(design: Design) -> Smoother:
     return Smoother(design)
 
 
-class LocalProblem(Problem):
+class LocalProblem(SolverProblem, FittedModel):
     """`design` holds all the rows, and `line` is fitted to those near the query, reweighted."""
 
     query: dict[str, float]
@@ -144,8 +147,9 @@ class LocalProblem(Problem):
     def information_root(self) -> Floats:
         return self.line.information_root
 
-    def carry_from(self, other: Problem) -> Floats:
-        return self.line.carry_from(other)
+    def carry_from(self, other: SolverProblem) -> Floats:
+        assert isinstance(other, LocalProblem)
+        return self.line.carry_from(other.line)
 
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
         return self.line.surface(directions, offsets)
@@ -221,9 +225,9 @@ class LocalProblem(Problem):
         """Leave-one-out by distinct x, since a replicate would otherwise predict its twin."""
         return CrossValidation(self.scores.cv_error, "leave-one-out")
 
-    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> LocalProblem:
+    def refit(self, design: Design, options: ObjectiveOptions | None = None) -> Self:
         query = tuple(self.query.values())
-        return LocalProblem(
+        return type(self)(
             design,
             self.options,
             self.family,

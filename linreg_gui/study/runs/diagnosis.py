@@ -13,7 +13,8 @@ from linreg_gui.core.notes import Note
 from linreg_gui.data.defaults import two_valued
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.catalogue import MODELS, model_for
-from linreg_gui.models.problem import SIX_DIGITS, Problem
+from linreg_gui.models.problem import Problem
+from linreg_gui.models.solver_problem import SIX_DIGITS
 from linreg_gui.optim import suggest
 from linreg_gui.optim.catalogue import SOLVERS, solvers_for
 from linreg_gui.optim.objective import Capability

@@ -19,8 +19,9 @@ from linreg_gui.design.roles import ROLES
 from linreg_gui.design.target import UnsuitableTarget
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.models.catalogue import MODELS, model_for
+from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
-from linreg_gui.models.problem import ObjectiveOptions, Problem
+from linreg_gui.models.problem import Problem
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 from linreg_gui.study.settings.kinds import AUTO
 

@@ -1,0 +1,107 @@
+"""The predictor function h of a model, and its coefficients at the optimum."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+import numpy as np
+
+from linreg_gui.core.arrays import Flags, Floats, Ints
+from linreg_gui.core.notes import Note
+from linreg_gui.core.passes import for_blocks
+from linreg_gui.design.matrix import Design
+from linreg_gui.linalg.factor import norms
+from linreg_gui.models.families.family import Family
+from linreg_gui.models.options import ObjectiveOptions
+
+Values = Mapping[str, Floats]
+"""Each predictor at some points, as (points,). A category is given as its codes."""
+
+
+class Predictor(ABC):
+    """A function h of the predictor columns: θᵀx in a linear model.
+
+    h has the shape (points,), or (outputs, points). *Scaled* coefficients are in the form that
+    predicts accurately, such as for centred terms; with several outputs they are (outputs, terms).
+    *Raw* coefficients are in the data's units, and are what users see.
+    """
+
+    design: Design
+    options: ObjectiveOptions
+    family: Family
+    kept: Ints  # places in `coefficient_names`
+    best_scaled: Floats  # 0 where a coefficient is not kept
+    best_raw: Floats  # (coefficients,); NaN where one is not kept
+    outputs = 1
+    no_optimum: Note | None = None  # why no finite estimate exists
+    equation_text = ""  # the right side, if it is no sum of terms, as in Vm*conc/(K + conc)
+    query: dict[str, float] | None = None  # set if the coefficients hold only at this point
+
+    @property
+    @abstractmethod
+    def coefficient_names(self) -> list[str]:
+        """The name of each raw coefficient."""
+
+    @property
+    def size(self) -> int:
+        return len(self.kept)
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the kept coefficients."""
+        names = self.coefficient_names
+        return [names[index] for index in self.kept]
+
+    def with_dropped(self, kept_values: Floats, filler: float = 0.0) -> Floats:
+        """Expand to one row for every coefficient, with `filler` for those that are not kept."""
+        full = np.full((len(self.best_raw), *kept_values.shape[1:]), filler)
+        full[self.kept] = kept_values
+        return full
+
+    @abstractmethod
+    def predictor(self, scaled: Floats, values: Values) -> Floats:
+        """Evaluate h at a block of points, without any offset."""
+
+    @abstractmethod
+    def gradients(self, values: Values) -> Floats:
+        """The Jacobian ∂h/∂(kept, scaled coefficients) at the optimum, as (kept, points)."""
+
+    @np.errstate(all="ignore")
+    def predict(
+        self, scaled: Floats, values: Values, root: Floats | None = None, *, quick: bool = False
+    ) -> tuple[Floats, Floats]:
+        """Predict h at any number of points, with standard errors if given a covariance `root`.
+
+        Both are NaN where they do not exist. `quick` allows an approximation for drawing.
+        """
+        count = len(next(iter(values.values())))
+        h, error = np.full((2, *scaled.shape[:-1], count), np.nan)
+
+        def fill(rows: slice) -> None:
+            part = {name: x[rows] for name, x in values.items()}
+            h[..., rows] = self.predictor(scaled, part)
+            if root is not None and self.outputs == 1:
+                error[rows] = norms(root.T @ self.gradients(part))
+
+        for_blocks(fill, count, scaled.shape[-1])
+        undefined = ~(self.design.basis.defined(values) & self.estimable(values))
+        h[..., undefined] = error[..., undefined] = np.nan
+        return h, error
+
+    def estimable(self, values: Values) -> Flags:
+        """(points,): whether the data determine h at each point. An empty cell's h is not."""
+        return np.ones(len(next(iter(values.values()))), dtype=bool)
+
+    def predictor_on(self, design: Design, scaled: Floats) -> Floats:
+        """Evaluate h, with its offset, at every row of a design with these terms."""
+        h = self.predict(scaled, design.values)[0]
+        return h if design.offset is None else h + design.offset
+
+    def fitted_equation(self, raw: Floats, digits: int = 4) -> str:
+        """`equation_text` with these numbers in the place of the parameters."""
+        return ""
+
+    def source(self, scaled: Floats) -> str | None:
+        """Python code that defines `_model(x)`, unless the model is just a sum of terms."""
+        return None

@@ -4,11 +4,13 @@ import sys
 from pathlib import Path
 
 import linreg_gui
+from linreg_gui.qt.workspaces import WORKSPACES
 from PyInstaller.utils.hooks import collect_all, collect_data_files, collect_submodules, copy_metadata
 
 here = Path(SPECPATH)
 icon = None if sys.platform == "linux" else str(here.parent / "resources" / "icon.png")
 models, libraries, modules = collect_all("chardet")
+modules += [entry.module for entry in WORKSPACES.values()]  # they are imported by name
 
 analysis = Analysis(
     [str(Path(linreg_gui.__file__).with_name("__main__.py"))],

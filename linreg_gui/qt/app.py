@@ -22,18 +22,18 @@ from linreg_gui.qt.style.theme import apply_theme
 from linreg_gui.qt.threads.background import log
 from linreg_gui.qt.threads.garbage import collect_from_a_timer
 from linreg_gui.qt.widgets.dialogs import preferences
+from linreg_gui.qt.workspaces import WORKSPACES
 from linreg_gui.study.actions.opening import check_options
 
 SWITCH_INTERVAL = 0.0005
 """Qt calls into Python many times a frame, and each call may wait this long for a busy worker."""
 
 HEAVY = (
-    "linreg_gui.qt.watch.workspace",
+    *(entry.module for entry in WORKSPACES.values()),
     "polars",
     "scipy.special",
     "linreg_gui.data.reading.formats.delimited",
     "contourpy",
-    "linreg_gui.qt.analyse.workspace",
 )
 
 
@@ -100,7 +100,7 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
     # Nobody else runs the event loop of an application that an earlier call made.
     if QApplication.instance() and not application.cache_info().currsize:
         window = open_window(source, options, predict)
-        window.prepare()
+        window.screens.prepare()
         return window
     application()
     window, hook = open_window(source, options, predict), sys.excepthook
@@ -112,7 +112,7 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
             window.workbench.report(error)
 
     def loaded(_: None) -> None:
-        window.prepare()
+        window.screens.prepare()
         gc.freeze()
 
     # The window is up, so the libraries that the first file needs can load while the user looks.

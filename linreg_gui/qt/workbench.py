@@ -12,6 +12,7 @@ from linreg_gui.core.arrays import Flags
 from linreg_gui.qt.threads.background import BackgroundWork
 from linreg_gui.qt.threads.controller import Controller
 from linreg_gui.qt.widgets.dialogs import preferences
+from linreg_gui.qt.workspaces import WORKSPACES
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
@@ -32,8 +33,8 @@ class Workbench(BackgroundWork):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.controller = Controller(self)
-        chosen = preferences().value("workspace")
-        self.view = View(workspace="analyse" if chosen == "analyse" else "watch")
+        chosen = str(preferences().value("workspace"))
+        self.view = View(workspace=chosen if chosen in WORKSPACES else "watch")
         self.presenting = False
         self.editing_points = False  # never saved, so that no study opens in this mode by accident
         self.selection: Selection | None = None
@@ -54,11 +55,16 @@ class Workbench(BackgroundWork):
         controller = self.controller
         return not (controller.pending or controller.playing or self.busy or self.sliding)
 
+    @property
+    def watching(self) -> bool:
+        """Whether Watch is the current workspace. The others show the exact fit, and no run."""
+        return self.view.workspace == "watch"
+
     def scene(self) -> Scene | None:
         study = self.study
         if study is None:
             return None
-        view, answer = self.view, self.view.workspace == "analyse"
+        view, answer = self.view, not self.watching
         if answer:
             view = replace(view, bands=view.answer_bands, residuals="", handles=False, noise=False)
         return Scene(study, view, self.selection, self._bandwidth, answer=answer)
@@ -70,14 +76,14 @@ class Workbench(BackgroundWork):
             self.changed.emit()
 
     def switch_to(self, workspace: str) -> None:
-        """Show "watch" or "analyse", and start there next time."""
+        """Show a workspace, and start there next time."""
         preferences().setValue("workspace", workspace)
         self.show(workspace=workspace, maximised="")
 
     @property
     def allows_point_editing(self) -> bool:
         """Whether the Edit points mode is offered: in Watch, or anywhere in a lesson."""
-        return self.view.workspace == "watch" or bool(self.study and self.study.lesson)
+        return self.watching or bool(self.study and self.study.lesson)
 
     def set_editing_points(self, editing: bool) -> None:
         self.editing_points = editing
@@ -85,10 +91,10 @@ class Workbench(BackgroundWork):
         self.changed.emit()
 
     def _adopt(self, view: View) -> None:
-        if view.workspace not in ("watch", "analyse"):
+        if view.workspace not in WORKSPACES:
             view = replace(view, workspace=self.view.workspace)
         self.view, self.controller.speed = view, view.speed
-        self.controller.watched = view.workspace == "watch"
+        self.controller.watched = self.watching
         if not self.controller.watched:
             self.controller.pause()
 

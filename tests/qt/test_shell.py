@@ -5,14 +5,18 @@ from types import SimpleNamespace
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QAccessible, QColor
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QWidget
 from pytest import approx
 
 from linreg_gui import explore
 from linreg_gui.charts.primitives.palette import LIGHT
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.shell import help_texts
-from tests.qt.user import CTRL, SHIFT, Key
+from linreg_gui.qt.shell.menus import Command
+from linreg_gui.qt.shell.pane import Page, Pane
+from linreg_gui.qt.shell.workspace import Workspace
+from linreg_gui.qt.workspaces import WORKSPACES, WorkspaceEntry
+from tests.qt.user import CTRL, PLAIN, SHIFT, Key
 from tests.samples import HOUSES, RAW
 
 
@@ -149,7 +153,7 @@ def test_presenting_is_driven_from_the_keyboard(user):
     user.key(Key.Key_Escape)
     user.settle()
     assert not window.isFullScreen() and window.menuBar().isVisible()
-    assert (len(shown_panes(user)), window.scale) == (4, 1)
+    assert (len(shown_panes(user)), window.sizing.scale) == (4, 1)
 
 
 def test_keys_that_a_mac_laptop_has_exclude_and_restore(user):
@@ -203,3 +207,28 @@ def test_the_first_window_leaves_room_on_the_screen_for_its_frame(user):
         user.switch(name)
         least = user.window.minimumSizeHint()
         assert least.width() < 1350 and least.height() < 680  # 1366 × 768, less a task bar
+
+
+class Notebook(Workspace):
+    def __init__(self, shell):
+        pane = Pane(shell.workbench, "notes", {"paper": Page("Paper", "", QWidget)})
+        super().__init__(
+            shell.workbench, "notebook", toolbar=QWidget(), sidebar=QWidget(), panes=[pane]
+        )
+        self.jotted = []
+        jot = Command(
+            "jot", "Jot", "", lambda: self.jotted.append(1), ("Ctrl+J",), None, "notebook"
+        )
+        shell.menus.add(shell.menus.edit, jot)
+
+
+def test_a_third_workspace_needs_one_entry_and_its_commands_work_only_there(user, monkeypatch):
+    entry = WorkspaceEntry("Notebook", "", f"{__name__}:Notebook", "Write here.")
+    monkeypatch.setitem(WORKSPACES, "notebook", entry)
+    window = user.start(HOUSES)
+    notebook = user.switch("notebook")
+    assert (shown_panes(user), window.notices.hint.text()) == (["notes"], "Write here.")
+    for key, modifiers in ((Key.Key_J, CTRL), (Key.Key_F6, PLAIN), (Key.Key_J, CTRL)):
+        user.key(key, modifiers)
+        user.settle()
+    assert (notebook.jotted, window.watch.isVisible()) == ([1], True)

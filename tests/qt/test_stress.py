@@ -209,7 +209,7 @@ class Monkey:
 
     def draw(self):
         window = self.user.window
-        window.show_start_screen()
+        window.screens.show_start()
         window.welcome.draw(classes=self.pick([False, True]))
         for x, y, modifiers in ((2, 3, PLAIN), (7, 6, SHIFT)):
             at = window.welcome.canvas.position_of(x, y).toPoint()

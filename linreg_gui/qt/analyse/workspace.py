@@ -1,9 +1,8 @@
 """Analyse: everything here is of the answer, and nothing is about the solver."""
 
-from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.diagnostics.penalty_path import penalties_of
@@ -20,13 +19,11 @@ from linreg_gui.qt.analyse.predict import PredictPanel
 from linreg_gui.qt.analyse.statistics import TestsPanel, statistics_panel
 from linreg_gui.qt.analyse.toolbar import AnalyseToolbar
 from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
-from linreg_gui.qt.documents.documents import Documents
-from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.settings.columns import ColumnsForm
 from linreg_gui.qt.settings.form import SettingsForm, settings_of
 from linreg_gui.qt.shell.pane import Page, Pane
-from linreg_gui.qt.shell.workspace import Workspace
+from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.workbench import Workbench
@@ -55,11 +52,10 @@ def _results(workbench: Workbench) -> dict[str, Page]:
     }
 
 
-def _sheets(
-    workbench: Workbench, actions: Mapping[str, QAction], documents: Documents, exports: Exports
-) -> dict[str, Page]:
+def _sheets(shell: Shell) -> dict[str, Page]:
+    workbench, menus, documents, exports = shell
     return {
-        "data": Page("Data", "The rows", partial(DataPanel, workbench, actions)),
+        "data": Page("Data", "The rows", partial(DataPanel, workbench, menus.actions)),
         "predict": Page(
             "Predict", "Values for new rows", partial(PredictPanel, workbench, documents, exports)
         ),
@@ -103,27 +99,20 @@ def _checks(workbench: Workbench) -> dict[str, Page]:
 
 
 class AnalyseWorkspace(Workspace):
-    def __init__(
-        self,
-        workbench: Workbench,
-        actions: Mapping[str, QAction],
-        documents: Documents,
-        exports: Exports,
-    ) -> None:
+    def __init__(self, shell: Shell) -> None:
+        workbench = shell.workbench
         fit = Page("Fit", "The data and the fit", partial(FitPanel, workbench))
         panes = (
             Pane(workbench, "fit", {"fit": fit}),
             Pane(workbench, "results", _results(workbench), "result_tab"),
-            Pane(
-                workbench, "data", _sheets(workbench, actions, documents, exports), "analyse_sheet"
-            ),
+            Pane(workbench, "data", _sheets(shell), "analyse_sheet"),
             Pane(workbench, "checks", _checks(workbench), "analyse_tab"),
         )
         columns = ColumnsForm(workbench)
         model = SettingsForm(workbench, settings_of("model"), "Model")
         errors = SettingsForm(workbench, settings_of("results", but=ON_THEIR_PAGES))
         sidebar = stack(QWidget(), columns, model, errors, None, gap=14)
-        toolbar = AnalyseToolbar(workbench, exports)
+        toolbar = AnalyseToolbar(workbench, shell.exports)
         super().__init__(workbench, "analyse", toolbar=toolbar, sidebar=sidebar, panes=panes)
         self.columns, self.toolbar = columns, toolbar
 

@@ -108,14 +108,10 @@ class Exports(QMenu):
         self.addAction(made)
         return made
 
-    @property
-    def _watching(self) -> bool:
-        return self._workbench.view.workspace != "analyse"
-
     @Slot()
     def _offer(self) -> None:
         for each in self._of_runs:
-            each.setVisible(self._watching)
+            each.setVisible(self._workbench.watching)
         if study := self._workbench.study:
             self._step.setText(f"Of &step {study.step:,} of this run")
         suffix = f" ({self._which_fit})" if self._which_fit else ""
@@ -125,15 +121,17 @@ class Exports(QMenu):
     @property
     def _which_fit(self) -> str:
         """“exact fit” or “step 51”, where the user has that choice."""
-        if not (self._watching and (study := self._workbench.study)):
+        if not (self._workbench.watching and (study := self._workbench.study)):
             return ""
         return "exact fit" if self._exact.isChecked() else f"step {study.step}"
 
     def _result(self, study: Study, *, of_run: bool = False) -> Callable[[], Result]:
         """Return a function that computes the result to export, for a worker to call."""
-        if of_run or (self._watching and not self._exact.isChecked()):
+        if of_run or (self._workbench.watching and not self._exact.isChecked()):
             return lambda: study.result
-        return partial(_answer_beside_run, study) if self._watching else lambda: study.answer
+        return (
+            partial(_answer_beside_run, study) if self._workbench.watching else lambda: study.answer
+        )
 
     def _copy(self) -> None:
         def done(text: str) -> None:

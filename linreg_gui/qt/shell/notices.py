@@ -10,14 +10,11 @@ from linreg_gui.qt.widgets.banner import Banner
 from linreg_gui.qt.widgets.basics import stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workspaces import WORKSPACES
 from linreg_gui.study.runs.diagnosis import Diagnosis
 from linreg_gui.study.settings.declarations import SETTINGS
 
 MARGIN = 7
-ANALYSING = (
-    "Tick columns to use them as predictors. Right-click a column for logs, powers and "
-    "interactions, or type a formula."
-)
 PRESENTING = (
     "Space plays · ← → step · ↑ ↓ change α · 1 to 4 choose the panes · S shows the settings · "
     "Page Down takes a lesson's next step · Esc leaves"
@@ -84,10 +81,10 @@ class Notices(QWidget):
             text = self._narration or PRESENTING
         elif self._pointed or not workbench.study:
             text = self._pointed
-        elif workbench.view.workspace == "watch":
+        elif workbench.watching:
             text = next_move(workbench.study, playing=workbench.controller.playing)
         else:
-            text = ANALYSING
+            text = WORKSPACES[workbench.view.workspace].hint
         self.hint.setText(text)
 
     @Slot()

@@ -1,13 +1,12 @@
 """Full screen for a lecture: the chosen panes, large, and driven from the keyboard."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMainWindow
 
-if TYPE_CHECKING:
-    from linreg_gui.qt.shell.window import Window
+from linreg_gui.qt.lessons.panel import LessonPanel
+from linreg_gui.qt.shell.screens import Screens
+from linreg_gui.qt.shell.sizing import Sizing
+from linreg_gui.qt.shell.workspace import Shell
 
 Key = Qt.Key
 PANE_KEYS = (Key.Key_1, Key.Key_2, Key.Key_3, Key.Key_4)
@@ -19,42 +18,50 @@ MIN_SCALE = 1.4
 
 
 class Presenter:
-    def __init__(self, window: Window) -> None:
-        self._window, self._workbench = window, window.workbench
-        self._before = window.windowState(), window.scale
+    def __init__(
+        self,
+        window: QMainWindow,
+        shell: Shell,
+        screens: Screens,
+        sizing: Sizing,
+        lesson: LessonPanel,
+    ) -> None:
+        self._window, self._workbench, self._actions = window, shell.workbench, shell.menus.actions
+        self._screens, self._sizing, self._lesson = screens, sizing, lesson
+        self._before = window.windowState(), sizing.scale
 
     def toggle(self) -> None:
         window, workbench = self._window, self._workbench
         workbench.presenting = not workbench.presenting
         window.menuBar().setVisible(not workbench.presenting)
         if workbench.presenting:
-            self._before = window.windowState(), window.scale
+            self._before = window.windowState(), self._sizing.scale
             window.setWindowState(window.windowState() | Qt.WindowState.WindowFullScreen)
-            window.rescale(max(window.screen().size().height() / HEIGHT, MIN_SCALE))
+            self._sizing.rescale(max(window.screen().size().height() / HEIGHT, MIN_SCALE))
         else:
-            window.rescale(self._before[1])
+            self._sizing.rescale(self._before[1])
             window.setWindowState(self._before[0])
         workbench.view_changed.emit()
         workbench.changed.emit()
-        window.release_focus()
+        self._screens.setFocus()  # away from any control, so that Space and the arrows run the fit
 
     def press(self, key: Qt.Key) -> bool:
-        """Act on a key that nothing else has taken. False if it has no meaning here either."""
-        window, controller = self._window, self._workbench.controller
+        """Handle a key that no widget has taken. Return whether it has a meaning here."""
+        workspace, controller = self._screens.current, self._workbench.controller
         if key == Key.Key_Escape:
             self.toggle()
         elif key in PANE_KEYS:
-            window.workspace.toggle_presented(PANE_KEYS.index(key))
+            workspace.toggle_presented(PANE_KEYS.index(key))
         elif key == Key.Key_S:
-            window.workspace.sidebar.setVisible(window.workspace.sidebar.isHidden())
+            workspace.sidebar.setVisible(workspace.sidebar.isHidden())
         elif key in ALPHA_KEYS and controller.controls and controller.controls.settled.alpha:
             alpha = controller.controls.settled.alpha * ALPHA_KEYS[key]
             controller.change({"alpha": float(f"{alpha:.2g}")})
         elif key == Key.Key_PageDown:  # what a slide clicker sends
-            if not window.lesson.next_step():
-                window.menus.actions["step"].trigger()
+            if not self._lesson.next_step():
+                self._actions["step"].trigger()
         elif key == Key.Key_PageUp:
-            window.menus.actions["step_back"].trigger()
+            self._actions["step_back"].trigger()
         else:
             return False
         return True

@@ -1,11 +1,6 @@
 """The main window. It puts the parts together and ends their work when it closes."""
 
-from __future__ import annotations
-
-from functools import cached_property
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, Signal, Slot
+from PySide6.QtCore import QEvent, Qt, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,7 +8,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QListWidget,
     QMainWindow,
-    QSizePolicy,
     QStackedWidget,
     QTableView,
     QWidget,
@@ -25,25 +19,17 @@ from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.lessons.panel import LessonPanel
 from linreg_gui.qt.shell.activity import Activity
+from linreg_gui.qt.shell.commands import fill_menus
 from linreg_gui.qt.shell.edited_mark import EditedMark
 from linreg_gui.qt.shell.menus import Menus
 from linreg_gui.qt.shell.notices import Notices
 from linreg_gui.qt.shell.presenting import Presenter
-from linreg_gui.qt.shell.workspace import Workspace
+from linreg_gui.qt.shell.screens import Screens
+from linreg_gui.qt.shell.sizing import Sizing
+from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.start.welcome import Welcome
-from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import row, stack
-from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
-
-if TYPE_CHECKING:
-    from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
-    from linreg_gui.qt.watch.workspace import WatchWorkspace
-
-SCALES = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
-SIZE = 1280, 800
-FRAME = QSize(16, 48)
-"""Room for the title bar and the borders, whose size is not known until the window is shown."""
 
 MOVING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 
@@ -54,143 +40,56 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("linreg-gui")
-        stored = preferences().value("scale", 1.0, float)
-        self.scale = next((scale for scale in SCALES if scale == stored), 1.0)
-        self._restyle()
+        self.sizing = sizing = Sizing(self)
+        sizing.rescale(sizing.scale)
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
-        self.workbench = Workbench(self)
-        self.presenter = Presenter(self)
-        self.documents = Documents(self, self.workbench)
-        self.exports = Exports(self, self.workbench, self.documents)
-        self.menus = Menus(self, self.workbench, self.documents, self.exports)
-        self.notices = Notices(self.workbench)
-        self.lesson = LessonPanel(self.workbench, self.documents)
+        self.workbench = workbench = Workbench(self)
+        self.documents = Documents(self, workbench)
+        self.exports = Exports(self, workbench, self.documents)
+        self.menus = Menus(self, workbench)
+        self.menuBar().insertMenu(self.menus.help.menuAction(), self.exports).setEnabled(False)
+        shell = Shell(workbench, self.menus, self.documents, self.exports)
+        self.notices, self.edited = Notices(workbench), EditedMark(workbench)
+        self.lesson = LessonPanel(workbench, self.documents)
         self.lesson.stepped.connect(self.notices.narrate)
-        self.welcome = Welcome(self.documents, self.menus.actions["open"])
-        self._pages = QStackedWidget()
-        self._pages.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._pages.addWidget(self.welcome)
-        self.lesson.setParent(self)  # until a workspace takes it
-        self.edited = EditedMark(self.workbench)
-        footer = row(self.notices, row(self.edited), gap=0)
+        self.welcome = Welcome(self.documents)
+        self.screens = Screens(shell, self.welcome, self.lesson)
+        self.presenter = Presenter(self, shell, self.screens, sizing, self.lesson)
+        fill_menus(self, shell, self.screens, sizing, self.presenter)
+        self._edited_holder = row(self.edited)
+        footer = row(self.notices, self._edited_holder, gap=0)
         footer.setContentsMargins(0, 0, 8, 0)
-        self.setCentralWidget(stack(QWidget(), self._pages, footer))
-        self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.activity = Activity(self, self.workbench)
+        self.setCentralWidget(stack(QWidget(), self.screens, footer))
+        self.activity = Activity(self, workbench)
 
-        self._used: set[Workspace] = set()
-        self.workbench.controller.acted.connect(self.prepare)
-        for signal in (self.workbench.view_changed, self.workbench.controller.acted):
-            signal.connect(self._show_workspace)
-        self.documents.changed.connect(self._arrive)
-        self.workbench.controller.reported.connect(self._mark_edits)
-        self.workbench.written.connect(self._close_if_waiting)
+        self.screens.currentChanged.connect(self._follow_screen)
+        self.documents.changed.connect(self._name_study)
+        workbench.controller.reported.connect(self._mark_unsaved)
+        workbench.written.connect(self._close_if_waiting)
         self._leaving = self._closing_soon = False
-        self._centre_on_screen(QSize(*SIZE) * self.scale)
-        if isinstance(geometry := preferences().value("layout/window"), QByteArray):
-            self.restoreGeometry(geometry)
-        self._pages.setFocus()
+        sizing.place_window()
+        self.screens.setFocus()
 
-    @cached_property
-    def watch(self) -> WatchWorkspace:
-        """The Watch workspace. The start screen does not wait for it, nor for its imports."""
-        from linreg_gui.qt.watch.workspace import WatchWorkspace
+    @property
+    def watch(self) -> Workspace:
+        return self.screens.workspace("watch")
 
-        made = WatchWorkspace(self.workbench, self.menus.actions)
-        self._pages.addWidget(made)
-        return made
-
-    @Slot()
-    def prepare(self) -> None:
-        """Build Watch. It must be there before the first study, whose signals fill it."""
-        _ = self.watch
-
-    @cached_property
-    def analyse(self) -> AnalyseWorkspace:
-        """The Analyse workspace, which is built when it is first wanted."""
-        from linreg_gui.qt.analyse.workspace import AnalyseWorkspace
-
-        self.prepare()  # first, so that a search by object name finds its controls
-        made = AnalyseWorkspace(self.workbench, self.menus.actions, self.documents, self.exports)
-        self._pages.addWidget(made)
-        self.workbench.controller.catch_up()
-        return made
+    @property
+    def analyse(self) -> Workspace:
+        return self.screens.workspace("analyse")
 
     @property
     def workspace(self) -> Workspace:
-        """The one on show."""
-        return self.analyse if self.workbench.view.workspace == "analyse" else self.watch
+        """The current workspace."""
+        return self.screens.current
 
-    def show_page(self, name: str) -> None:
-        """Bring a pane's page into sight, in the other workspace if this one has none."""
-        for workspace in (self.workspace, self.watch, None):
-            workspace = workspace or self.analyse
-            if pane := workspace.pane_with(name):
-                large = pane.name if self.workbench.view.maximised else ""
-                self.workbench.show(workspace=workspace.name, maximised=large)
-                pane.turn_to(name)
-                return
-
-    def zoom(self, direction: int) -> None:
-        """Make everything a size larger (1) or smaller (−1), or the usual size (0)."""
-        scale = 1.0
-        if direction:
-            beyond = [each for each in SCALES[::direction] if direction * (each - self.scale) > 0]
-            scale = beyond[0] if beyond else self.scale
-        if not self.workbench.presenting:
-            preferences().setValue("scale", scale)
-        size = self.size() * (scale / self.scale)
-        self.rescale(scale)
-        if not (self.isMaximized() or self.isFullScreen()):
-            self._fit_on_screen(size)
-
-    def _centre_on_screen(self, size: QSize) -> None:
-        room = self.screen().availableGeometry()
-        self.resize(size.boundedTo(room.size() - FRAME))
-        spare = (room.size() - FRAME - self.size()) / 2
-        self.move(room.topLeft() + QPoint(spare.width(), spare.height()))
-
-    def _fit_on_screen(self, size: QSize) -> None:
-        """Resize, as far as the screen allows, and stay on it."""
-        room = self.screen().availableGeometry()
-        self.resize(size.boundedTo(room.size() - (self.frameSize() - self.size())))
-        corner = room.bottomRight() - self.frameGeometry().bottomRight()
-        self.move(self.pos() + QPoint(min(corner.x(), 0), min(corner.y(), 0)))
-
-    def rescale(self, scale: float) -> None:
-        self.scale = scale
-        self._restyle()
-
-    def release_focus(self) -> None:
-        """Take the focus from any control, so that Space and the arrows run the fit."""
-        self._pages.setFocus()
-
-    def show_start_screen(self) -> None:
-        self.workbench.controller.pause()
-        self._pages.setCurrentWidget(self.welcome)
-        self.notices.hint.clear()
-
-    def _restyle(self) -> None:
-        if (sheet := theme.style_sheet(theme.palette_of(self), self.scale)) != self.styleSheet():
-            self.setStyleSheet(sheet)
-
-    @Slot()
-    def _show_workspace(self) -> None:
-        """One that has not been shown yet has many widgets to style, in a turn of its own."""
-        if not self.workbench.study:
-            return
-        if self.workspace in self._used:
-            self._bring_forward()
-        else:
-            self.workbench.defer(self._bring_forward)
-
-    def _bring_forward(self) -> None:
-        if self._pages.currentWidget() is not self.workspace:
-            self._used.add(self.workspace)
-            self.workspace.sidebar.put_on_top(self.lesson)
-            self._pages.setCurrentWidget(self.workspace)
-            self._pages.setFocus()
+    @Slot(int)
+    def _follow_screen(self, screen: int) -> None:
+        """The start screen shows nothing about the study behind it."""
+        self._edited_holder.setVisible(screen > 0)
+        if not screen:
+            self.notices.hint.clear()
 
     def result(self) -> Fit | None:
         """The result at the step on show, or `None` while loading."""
@@ -200,21 +99,22 @@ class Window(QMainWindow):
         return Fit(study, study.result, sources=(self.documents.source,))
 
     @Slot()
-    def _arrive(self) -> None:
+    def _name_study(self) -> None:
         if not (study := self.workbench.study):
             return
         name = self.documents.path.name if self.documents.path else study.title or study.table.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – linreg-gui")
-        self._mark_edits()
+        self.exports.menuAction().setEnabled(True)
+        self._mark_unsaved()
 
     @Slot()
-    def _mark_edits(self) -> None:
+    def _mark_unsaved(self) -> None:
         self.setWindowModified(self.documents.unsaved)
 
     def event(self, event: QEvent) -> bool:
         """Space and the arrows run the fit, unless the focused control has a use for them."""
         if event.type() == QEvent.Type.ApplicationPaletteChange:
-            self._restyle()
+            self.sizing.rescale(self.sizing.scale)
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             focus = QApplication.focusWidget()
             ticking = event.key() == Qt.Key.Key_Space and isinstance(
@@ -238,8 +138,8 @@ class Window(QMainWindow):
         key = Qt.Key(event.key())
         if key == Qt.Key.Key_Escape and self.workbench.view.maximised:
             self.workbench.show(maximised="")
-        elif key == Qt.Key.Key_Escape and self._pages.currentWidget() is self.welcome:
-            self._show_workspace()
+        elif key == Qt.Key.Key_Escape and self.screens.currentWidget() is self.welcome:
+            self.screens.show_workspace()
         elif self.workbench.presenting:
             event.setAccepted(self.presenter.press(key))
         elif key == Qt.Key.Key_PageDown:
@@ -279,9 +179,8 @@ class Window(QMainWindow):
         self._leaving = True
         if self.workbench.presenting:
             self.presenter.toggle()
-        preferences().setValue("layout/window", self.saveGeometry())
-        for workspace in self._used:
-            workspace.save_layout()
+        self.sizing.save_place()
+        self.screens.save_layouts()
         self.workbench.stop()
         self.documents.close()
         self.closed.emit()

@@ -1,24 +1,34 @@
-"""What Watch and Analyse share: a toolbar, a sidebar, and four panes that can be resized."""
+"""The frame of a workspace: a toolbar, a sidebar, and up to four resizable panes."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Slot
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
+from linreg_gui.qt.documents.documents import Documents
+from linreg_gui.qt.documents.exports import Exports
+from linreg_gui.qt.shell.menus import Menus
 from linreg_gui.qt.shell.pane import Pane
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import button, row, styled
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.qt.workspaces import WORKSPACES
 
-WORKSPACES = {
-    "watch": ("Watch", "See the solver find the fit, step by step"),
-    "analyse": ("Analyse", "See the answer, with its tests, checks and predictions"),
-}
 GAP = 8
 SIDEBAR_WIDTH = 250
-SHARES = {"rows": [600, 400], "top": [520, 480], "bottom": [520, 480]}
+ROW_SHARES, PANE_SHARES = [600, 400], [520, 480]
+
+
+class Shell(NamedTuple):
+    """The parts of the window that a workspace is built from."""
+
+    workbench: Workbench
+    menus: Menus  # a workspace may add its own commands
+    documents: Documents
+    exports: Exports
 
 
 class WorkspaceSwitch(QFrame):
@@ -28,8 +38,10 @@ class WorkspaceSwitch(QFrame):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(2, 2, 2, 2)
         layout.setSpacing(0)
-        for name, (title, explanation) in WORKSPACES.items():
-            made = button(title, f"{explanation} (F6)", partial(workbench.switch_to, name))
+        for name, entry in WORKSPACES.items():
+            made = button(
+                entry.title, f"{entry.explanation} (F6)", partial(workbench.switch_to, name)
+            )
             # Each workspace has its own switch, so a click never changes which side is down.
             made.setCheckable(name == current)
             made.setChecked(name == current)
@@ -52,7 +64,7 @@ class Sidebar(QScrollArea):
         self._column.addWidget(content, 1)
 
     def put_on_top(self, widget: QWidget) -> None:
-        """Take it from wherever it is."""
+        """Move a widget here, above the settings."""
         self._column.insertWidget(0, widget)
 
     def minimumSizeHint(self) -> QSize:
@@ -60,7 +72,7 @@ class Sidebar(QScrollArea):
 
 
 class Toolbar(QWidget):
-    """It has one height in both workspaces, so that nothing moves when they are switched."""
+    """A toolbar of the same height in every workspace, so that switching moves nothing."""
 
     def sizeHint(self) -> QSize:
         return QSize(100, round(46 * theme.scale_of(self)))
@@ -86,7 +98,7 @@ class Workspace(QWidget):
         sidebar: QWidget,
         panes: Sequence[Pane],
     ) -> None:
-        """`panes` are the top left, top right, bottom left and bottom right."""
+        """`panes` are in reading order, two to a row."""
         super().__init__()
         self.workbench, self.name, self.panes = workbench, name, tuple(panes)
         self.sidebar, self.switch = Sidebar(sidebar), WorkspaceSwitch(workbench, name)
@@ -98,11 +110,12 @@ class Workspace(QWidget):
         bar.addWidget(self._switch_holder)
         bar.addWidget(toolbar, 1)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        top, bottom = _splitter(across, *panes[:2]), _splitter(across, *panes[2:])
-        rows = _splitter(down, top, bottom)
+        self._rows = {"top": panes[:2], "bottom": panes[2:]} if panes[2:] else {"top": panes}
+        halves = {part: _splitter(across, *pair) for part, pair in self._rows.items()}
+        rows = _splitter(down, *halves.values())
         self._columns = _splitter(across, self.sidebar, rows)
         self._columns.setStretchFactor(1, 1)
-        self._splitters = {"columns": self._columns, "rows": rows, "top": top, "bottom": bottom}
+        self._splitters = {"columns": self._columns, "rows": rows, **halves}
         layout = QVBoxLayout(self)
         layout.setContentsMargins(GAP, 0, GAP, 0)
         layout.setSpacing(0)
@@ -121,8 +134,9 @@ class Workspace(QWidget):
 
     def reset_layout(self) -> None:
         self._columns.setSizes([SIDEBAR_WIDTH, 4 * SIDEBAR_WIDTH])
-        for part, shares in SHARES.items():
-            self._splitters[part].setSizes(shares)
+        self._splitters["rows"].setSizes(ROW_SHARES)
+        for part in self._rows:
+            self._splitters[part].setSizes(PANE_SHARES)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange and self.isVisible():
@@ -135,7 +149,7 @@ class Workspace(QWidget):
 
     def toggle_presented(self, index: int) -> None:
         """Add a pane to those that are presented, or take it away. The last one stays."""
-        panes = set(self._shown) ^ {self.panes[index]}
+        panes = set(self._shown) ^ set(self.panes[index : index + 1])
         if panes:
             names = tuple(pane.name for pane in self.panes if pane in panes)
             self.workbench.show(presented=names, maximised="")
@@ -147,7 +161,7 @@ class Workspace(QWidget):
         if not self.workbench.presenting:
             return self.panes
         chosen = tuple(pane for pane in self.panes if pane.name in view.presented)
-        return chosen or (*self.panes[:2], self.panes[3])  # all but the table
+        return chosen or (*self.panes[:2], *self.panes[3:])  # all but the table
 
     @Slot()
     def _arrange(self) -> None:
@@ -158,7 +172,7 @@ class Workspace(QWidget):
         if (wanted := self._wanted_panes()) == self._shown:
             return
         self._shown = wanted
-        for part, panes in (("top", self.panes[:2]), ("bottom", self.panes[2:])):
+        for part, panes in self._rows.items():
             for pane in panes:
                 pane.setVisible(pane in wanted)
             self._splitters[part].setVisible(any(pane in wanted for pane in panes))

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Slot
-from PySide6.QtGui import QAction, QIcon, QResizeEvent, QShowEvent
+from PySide6.QtGui import QIcon, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QFrame,
     QGridLayout,
@@ -33,6 +33,7 @@ from linreg_gui.qt.widgets.basics import (
     styled,
     tabbed,
 )
+from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.study.actions.canvas import begin_canvas
 from linreg_gui.study.saved.file import introduction
 
@@ -90,12 +91,13 @@ def _card(number: int, path: Path, documents: Documents) -> QToolButton:
 
 
 class Welcome(QStackedWidget):
-    def __init__(self, documents: Documents, open_file: QAction) -> None:
+    def __init__(self, documents: Documents) -> None:
         super().__init__()
         self._documents = documents
         logo = QLabel()
         logo.setPixmap(QIcon(str(assets.RESOURCES / "icon.png")).pixmap(56))
-        self.open = button("Open a file…", "A table of data, or a saved study", open_file.trigger)
+        choose = partial(ask_to_open, self, "Open", documents.open)
+        self.open = button("Open a file…", "A table of data, or a saved study", choose)
         self._recent_title = styled(label("Recent"), "section")
         self._recent = [
             styled(button("", "", partial(self._open_recent, index)), "link")

@@ -1,9 +1,7 @@
 """The panes of Watch."""
 
-from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.qt.plots.convergence import ConvergencePanel
@@ -11,7 +9,7 @@ from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.plots.search import SearchPanel
 from linreg_gui.qt.plots.surface import SurfacePanel
 from linreg_gui.qt.shell.pane import Page, Pane
-from linreg_gui.qt.shell.workspace import Workspace
+from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.watch.coefficients import coefficients_panel
 from linreg_gui.qt.watch.runs import RunsPanel
@@ -28,7 +26,8 @@ def _path_panel(workbench: Workbench) -> QWidget:
 
 
 class WatchWorkspace(Workspace):
-    def __init__(self, workbench: Workbench, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, shell: Shell) -> None:
+        workbench, actions = shell.workbench, shell.menus.actions
         fit, progress = FitPanel(workbench), ConvergencePanel(workbench)
         solver_pages = {
             "contours": Page(

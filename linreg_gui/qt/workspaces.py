@@ -1,0 +1,31 @@
+"""The catalogue of workspaces. A new one needs an entry here and a subclass of `Workspace`."""
+
+from typing import NamedTuple
+
+
+class WorkspaceEntry(NamedTuple):
+    title: str
+    explanation: str
+    class_path: str  # imported when it is first needed, so that the start screen does not wait
+    hint: str = ""  # for the line at the bottom of the window
+
+    @property
+    def module(self) -> str:
+        return self.class_path.partition(":")[0]
+
+
+WORKSPACES = {
+    "watch": WorkspaceEntry(
+        "Watch",
+        "See the solver find the fit, step by step",
+        "linreg_gui.qt.watch.workspace:WatchWorkspace",
+    ),
+    "analyse": WorkspaceEntry(
+        "Analyse",
+        "See the exact fit, with its tests, checks and predictions",
+        "linreg_gui.qt.analyse.workspace:AnalyseWorkspace",
+        "Tick columns to use them as predictors. Right-click a column for logs, powers and "
+        "interactions, or type a formula.",
+    ),
+}
+"""By name, in the order of the switch."""

@@ -13,11 +13,11 @@ from linreg_gui.core.notes import Note
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.options import ObjectiveOptions
-from linreg_gui.models.predictor import Predictor
+from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.statistic import CrossValidation, Statistic
 
 
-class FittedModel(Predictor):
+class FittedModel(PredictorFunction):
     """A model at its optimum."""
 
     no_errors: Note | None = None  # the model's own reason for having no standard errors

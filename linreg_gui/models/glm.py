@@ -18,7 +18,7 @@ from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.options import ObjectiveOptions
-from linreg_gui.models.predictor import Predictor
+from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.summed_loss import Evaluation, Rows, SummedLoss, dense_block
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
@@ -125,7 +125,7 @@ class GlmProblem(TermsProblem):
         factor: Factor,
         options: ObjectiveOptions,
         family: Family,
-        near: Predictor | None = None,
+        near: PredictorFunction | None = None,
     ) -> None:
         super().__init__(factor, options, family.under_penalty() if options.penalties else family)
         reduction, standard = self.reduction, self.standard
@@ -198,7 +198,7 @@ class GlmProblem(TermsProblem):
         """The intercept of the null model, as (outputs,)."""
         return self.family.constant_fit(self.design) * self.basis.intercept
 
-    def _start(self, near: Predictor | None) -> Floats:
+    def _start(self, near: PredictorFunction | None) -> Floats:
         if near and not near.no_optimum and near.best_scaled.size == self.outputs * len(self.basis):
             scaled = near.best_scaled.ravel()[self.kept]
         else:
@@ -214,7 +214,7 @@ class GlmProblem(TermsProblem):
         columns = for_each_output(self.factor.x[:, self.reduction.kept], self.outputs)
         return Newton(unit, columns @ self._to_scaled / lightest**0.5, self._sparse)
 
-    def _minimum(self, near: Predictor | None) -> Minimum:
+    def _minimum(self, near: PredictorFunction | None) -> Minimum:
         newton, b = self._newton(self.factor.weight), self._start(near)
         if sample := subsample(self._total):
             b = head_start(self._total, sample, newton, b)

@@ -14,7 +14,7 @@ from linreg_gui.models.coordinates import spread
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties.penalty import SparsePenalty
-from linreg_gui.models.predictor import Predictor
+from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
 from linreg_gui.optim.objective import Capability, Objective, Slice
 from linreg_gui.optim.suggest import Curvature
@@ -90,7 +90,7 @@ class LeastSquaresProblem(TermsProblem):
         factor: Factor,
         options: ObjectiveOptions,
         family: Family,
-        near: Predictor | None = None,
+        near: PredictorFunction | None = None,
     ) -> None:
         super().__init__(factor, options, family)
         if sparse := self.sparse_penalty(self.standard):

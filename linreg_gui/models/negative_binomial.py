@@ -13,7 +13,7 @@ from linreg_gui.models.families.family import Derivatives
 from linreg_gui.models.families.poisson import Poisson
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.minimise import Minimum, minimise
-from linreg_gui.models.predictor import Predictor
+from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.statistic import Statistic
 from linreg_gui.optim.secant import secant_step
@@ -96,7 +96,7 @@ class NegativeBinomialProblem(GlmProblem):
 
     family: NegativeBinomial
 
-    def _minimum(self, near: Predictor | None) -> Minimum:
+    def _minimum(self, near: PredictorFunction | None) -> Minimum:
         best = super()._minimum(near)
         if self.family.theta is not None or best.existence is Existence.COMPLETE_SEPARATION:
             return best

@@ -19,7 +19,7 @@ Values = Mapping[str, Floats]
 """Each predictor at some points, as (points,). A category is given as its codes."""
 
 
-class Predictor(ABC):
+class PredictorFunction(ABC):
     """A function h of the predictor columns: θᵀx in a linear model.
 
     h has the shape (points,), or (outputs, points). *Scaled* coefficients are in the form that

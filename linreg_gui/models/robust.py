@@ -12,7 +12,7 @@ from linreg_gui.linalg.refine import solve
 from linreg_gui.models.families.huber import Huber
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.minimise import Minimum, minimise
-from linreg_gui.models.predictor import Predictor
+from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.statistic import Statistic
 from linreg_gui.optim.secant import secant_step
 
@@ -47,7 +47,7 @@ class HuberProblem(GlmProblem):
             float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, self._least_scale
         )
 
-    def _minimum(self, near: Predictor | None) -> Minimum:
+    def _minimum(self, near: PredictorFunction | None) -> Minimum:
         """Find the coefficients and the scale together, by the secant method on the log scale."""
         b = self._start(near)
         if near is None and not self._sparse:

@@ -16,7 +16,7 @@ from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.coordinates import Coordinates
-from linreg_gui.models.predictor import Predictor, Values
+from linreg_gui.models.predictor import PredictorFunction, Values
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
 from linreg_gui.optim.suggest import Curvature
@@ -26,7 +26,7 @@ SIX_DIGITS = 5e-7
 Start = str | tuple[float, ...] | Mapping[str, float]
 
 
-class SolverProblem(Predictor):
+class SolverProblem(PredictorFunction):
     """An objective in θ, which holds the `kept` coefficients in the solver's coordinates."""
 
     objective: Objective

@@ -30,7 +30,7 @@ from linreg_gui.models.notes import ADD_RIDGE, dropped_terms
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.penalties.penalty import Penalty, QuadraticPenalty, SparsePenalty
-from linreg_gui.models.predictor import Predictor, Values
+from linreg_gui.models.predictor import PredictorFunction, Values
 from linreg_gui.models.solver_problem import SIX_DIGITS, SolverProblem
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.suggest import Curvature
@@ -46,7 +46,7 @@ class TermsProblem(SolverProblem, FittedModel):
         factor: Factor,
         options: ObjectiveOptions,
         family: Family,
-        near: Predictor | None = None,
+        near: PredictorFunction | None = None,
     ) -> None:
         """`near` is a problem with the same terms whose optimum is a good start."""
         self.factor, self.options, self.family = factor, options, family

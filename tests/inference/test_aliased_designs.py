@@ -74,6 +74,7 @@ def test_collinear_numbers_are_estimable_only_together():
     wanted = np.polyval(np.polyfit(data["a"], data["y"], 1), 100)
     found = predicted(fit(data, formula="y ~ a + twice", predict=new))["value"]
     assert found == approx([wanted, np.nan], nan_ok=True)
+    assert fit_chart(scene_of(data, formula="y ~ a + twice")).title == "Observed against fitted"
 
 
 def test_nested_categories_may_have_more_terms_than_rows(reference):

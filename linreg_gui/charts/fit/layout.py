@@ -1,5 +1,6 @@
 """How a fit is laid out, and which of the view's wishes apply. Nothing here reads the rows."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from linreg_gui.charts.primitives.palette import RUN_COLOURS
@@ -47,7 +48,20 @@ def layout_of(problem: Problem, view: View) -> Layout:
     second = view.second if view.second in seconds else seconds[0]
     by_class = kind == "plane" or len(design.classes) > 2
     colour = "" if by_class else colour_column(design, view, against)
+    aliased = _aliased_predictors(problem)
+    hidden = aliased if kind == "plane" else aliased - {against, colour}
+    if hidden and view.layout not in kinds and "observed" in kinds:
+        return layout_of(problem, replace(view, layout="observed"))
     return Layout(kind, against, second, planar, colour, kinds)
+
+
+def _aliased_predictors(problem: Problem) -> set[str]:
+    """The predictors in aliased terms. With one held fixed, the fit may not be estimable."""
+    if not problem.terms or problem.query or not (null_space := problem.terms.reduction.null_space):
+        return set()
+    design = problem.design
+    terms = (design.basis.terms[index] for index in null_space.cleaned.nonzero()[0])
+    return {name for term in terms for name in term.columns if len(set(design.ranges[name])) > 1}
 
 
 def colour_column(design: Design, view: View, besides: str = "") -> str:

@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the package passes around."""
+"""Type aliases for NumPy arrays."""
 
 import numpy as np
 from numpy.typing import NDArray

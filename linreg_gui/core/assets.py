@@ -1,4 +1,4 @@
-"""The icon and the examples, in a wheel or in a checkout."""
+"""Paths of the icon and the examples, in a wheel or in a checkout."""
 
 from pathlib import Path
 
@@ -14,5 +14,5 @@ def examples() -> list[Path]:
 
 
 def thumbnail(example: Path) -> Path:
-    """Its picture for the start screen, on a clear ground that suits both themes."""
+    """Return the path of an example's picture for the start screen."""
     return example.with_suffix(".png")

@@ -1,4 +1,4 @@
-"""Writing that leaves either the old file or the whole new one."""
+"""Atomic file writes, which leave either the old file or the whole new one."""
 
 import os
 import secrets
@@ -15,7 +15,7 @@ from linreg_gui.core.errors import InputError
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes `path`'s place once the block has ended without an error."""
+    """Open a temporary file that replaces `path` when the block ends without an error."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".linreg-{secrets.token_hex(6)}.part")
     try:
@@ -36,7 +36,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 def _rename(draft: Path, target: Path) -> None:
-    """Windows keeps an open file in place, and a virus scanner may hold one for a moment."""
+    """Rename over `target`. Retry on Windows, where a virus scanner may hold a file briefly."""
     for _ in range(20):
         try:
             draft.replace(target)
@@ -49,7 +49,7 @@ def _rename(draft: Path, target: Path) -> None:
 
 
 def refuse_to_overwrite(path: str | os.PathLike[str], source: object) -> None:
-    """Users' data files are only ever read."""
+    """Raise `InputError` if `path` is the data file `source`, which is never written to."""
     with suppress(OSError):
         if isinstance(source, str | os.PathLike) and Path(path).samefile(source):
             raise InputError(f"“{path}” is the data file, which is never written to.")

@@ -1,4 +1,4 @@
-"""Problems that the user can put right, and the changes that would do it."""
+"""Errors that the user can correct, and the fixes that are offered with them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Things that a reader of a result should know. They become sentences only when shown."""
+"""Notes on a result. They hold facts, and become sentences only when they are shown."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Note(ABC):
 
 @dataclass(frozen=True)
 class Remark(Note):
-    """A note whose facts no code needs, or one that was read from a saved study."""
+    """A note that is only text, such as one that was read from a saved study."""
 
     text: str
     choices: tuple[Fix, ...] = ()

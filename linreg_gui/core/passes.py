@@ -20,7 +20,7 @@ Outcome = TypeVar("Outcome")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 THREADS = min(_CORES or 1, 4)  # more threads would mostly wait for the GIL
-JOBS_A_THREAD = 4  # each that ends wakes the caller, which then competes for that lock
+JOBS_A_THREAD = 4  # each that ends wakes the caller, which then competes for the GIL
 BLOCK_CELLS = 400_000  # fits the cache, and is too little for BLAS to start threads of its own
 STACK = 500
 NARROW = 36
@@ -36,7 +36,7 @@ def blocks(rows: int, terms: int) -> list[slice]:
 def mapped(
     work: Callable[[Part], Outcome], parts: Sequence[Part], *, together: bool = True
 ) -> Iterator[Outcome]:
-    """Each part's outcome in order, with progress. `together` allows several at once."""
+    """Yield `work(part)` for each part in order, with progress. `together` allows threads."""
     if not together or THREADS == 1 or len(parts) < 4:
         for index, part in enumerate(parts):
             progress.report(index / len(parts))
@@ -64,13 +64,13 @@ def over_blocks(work: Callable[[slice], Outcome], rows: int, terms: int) -> Iter
 
 
 def for_blocks(work: Callable[[slice], None], rows: int, terms: int) -> None:
-    """For work that writes its own rows of an array."""
+    """Run `work` on each block of rows for its side effect, such as filling an array."""
     for _ in over_blocks(work, rows, terms):
         pass
 
 
 def per_row(work: Callable[[slice], Floats], rows: int, terms: int) -> Floats:
-    """One number for each row."""
+    """Join the results of `work` on each block of rows into one value for each row."""
     values = np.empty(rows)
     for_blocks(lambda block: values.__setitem__(block, work(block)), rows, terms)
     return values

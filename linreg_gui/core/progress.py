@@ -1,4 +1,4 @@
-"""Progress and cancelling for long work, without a parameter in every signature."""
+"""Progress reports and cancellation for long work, passed through a context variable."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ class Cancelled(BaseException):
 
 
 def report(fraction: float | None = None) -> None:
-    """Say how far the work has come, if that is known. The work may be cancelled here."""
+    """Report the fraction that is done, if it is known. The work may be cancelled here."""
     if watcher := _watcher.get():
         watcher(fraction)
 

@@ -11,9 +11,9 @@ SAMPLE = 4096
 
 @lru_cache(maxsize=8)
 def sample_rows(rows: int, size: int = SAMPLE) -> slice | Ints:
-    """`size` ascending row indices, or all rows if there are no more than that.
+    """Return `size` ascending row indices, or all rows if there are no more than that.
 
-    They are random, since every k-th row falls into step with weekly or replicated data.
+    They are random, because every k-th row would be biased in weekly or replicated data.
     """
     if rows <= size:
         return slice(None)

@@ -1,1 +1,1 @@
-"""Reading files into a table, and turning its columns into model terms."""
+"""Reading data into a table, editing its cells, and choosing default columns."""

@@ -1,4 +1,4 @@
-"""The columns that are used when the user names none. Every test here is of all the rows."""
+"""The default target and predictors. Every check here uses all the rows."""
 
 import re
 from collections.abc import Callable, Collection
@@ -77,9 +77,9 @@ def choose_columns(
     intercept: bool = True,
     just_one: bool = False,
 ) -> ChosenColumns:
-    """Fill in the target and the predictors: all of them, or `just_one`.
+    """Choose the target and the predictors that are not given. `just_one` limits x to one column.
 
-    `taken` columns have another job, such as weights. `suits` is as for `default_target`.
+    `taken` columns have another role, such as weights. `suits` is as for `default_target`.
     """
     notes: list[Note] = []
     guessed = False
@@ -106,7 +106,7 @@ def choose_columns(
 
 
 def default_target(table: Table, taken: Collection[str] = (), suits: Suits | None = None) -> str:
-    """A column named y or target, else the last that `suits` the model, else the last measurement.
+    """Return a column named y or target, else the last that `suits`, else the last numeric one.
 
     A constant, a flag, an index, an ID or a year is chosen only if there is nothing else.
     """
@@ -115,7 +115,7 @@ def default_target(table: Table, taken: Collection[str] = (), suits: Suits | Non
     if named:
         return named[0].name
     for column in reversed(columns):
-        if suits and suits(column) and not _is_label(column):
+        if suits and suits(column) and not _is_identifier(column):
             return column.name
     numeric = [column for column in columns if column.kind in ("number", "duration")]
     if not numeric:
@@ -126,7 +126,7 @@ def default_target(table: Table, taken: Collection[str] = (), suits: Suits | Non
             key=lambda column: [bool(each.fullmatch(column.name)) for each in _OUTCOMES[::-1]]
         )
     tests: tuple[Suits, ...] = (
-        lambda column: not (_is_label(column) or _is_flag(column, last=column is columns[-1])),
+        lambda column: not (_is_identifier(column) or _is_flag(column, last=column is columns[-1])),
         lambda column: not _is_constant(column),
     )
     passing = (column for test in tests for column in reversed(numeric) if test(column))
@@ -180,7 +180,7 @@ def most_correlated(table: Table, target: str, names: tuple[str, ...]) -> str:
 
 
 def two_valued(column: Column) -> bool:
-    """Whether the column holds exactly two values, besides gaps."""
+    """Whether the column has exactly two distinct values, apart from missing ones."""
     if _distinct_at_top(column) > 2:
         return False
     low, high = column.extremes
@@ -188,7 +188,7 @@ def two_valued(column: Column) -> bool:
 
 
 def _distinct_at_top(column: Column) -> int:
-    """A lower bound on the number of values, which spares most columns a pass over the rows."""
+    """Count the distinct values in the first rows, which is a quick lower bound for the column."""
     return len(np.unique(_top(column)))
 
 
@@ -231,8 +231,8 @@ def _is_uncertainty(column: Column) -> bool:
     return column.extremes[0] >= 0 and not (column.extremes == (0, 1) and two_valued(column))
 
 
-def _is_label(column: Column) -> bool:
-    """Whether the column names or dates the rows, or says nothing of them, whatever its name."""
+def _is_identifier(column: Column) -> bool:
+    """Whether the column is a constant, an ID, a row number, a year, a month or an uncertainty."""
     if _is_constant(column):
         return True
     if column.kind != "number":
@@ -251,7 +251,7 @@ def _is_label(column: Column) -> bool:
 
 
 def _is_flag(column: Column, *, last: bool) -> bool:
-    """Two values mark rows, unless they end the table and both are common, as classes are."""
+    """Whether the column is a flag. A last column with two common values is a class instead."""
     if _FLAG.fullmatch(column.name):
         return True
     if len(column.values) < 5 or not two_valued(column):
@@ -269,6 +269,6 @@ def _first_category(columns: list[Column]) -> list[Column]:
 
 
 def _time_axis(table: Table, taken: Collection[str]) -> str | None:
-    """The only column of dates, if each row has its own."""
+    """Return the name of the only date column, if its dates are all different."""
     dates = [each for each in table.columns if each.kind == "date" and each.name not in taken]
     return dates[0].name if len(dates) == 1 and _all_differ(dates[0]) else None

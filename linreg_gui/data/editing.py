@@ -22,7 +22,7 @@ Value = float | str | None
 
 
 def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
-    """What was typed, in the column's kind; None for a missing value."""
+    """Parse typed text as a value of the column's type. Return None for a missing value."""
     text = unicodedata.normalize("NFC", text.strip())
     if not text or column.kind == "text":
         return text or None
@@ -77,7 +77,7 @@ _READERS = {"number": _as_number, "date": _as_date, "duration": _as_duration}
 
 
 def edited(table: Table, changes: Mapping[tuple[int, int], Value]) -> Table:
-    """The table with new values at (row, column), sharing the columns that are not touched."""
+    """Return the table with new values at (row, column). Unchanged columns are shared."""
     by_column: dict[int, dict[int, Value]] = defaultdict(dict)
     for (row, index), value in changes.items():
         by_column[index][row] = value

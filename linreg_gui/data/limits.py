@@ -8,7 +8,7 @@ MAX_TERMS = 2000
 MAX_FILE_BYTES = 10_000_000_000
 MAX_LINE_BYTES = 4_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000  # of a workbook, or a gzip or zip file
-MAX_SHEET_CELLS = 100_000_000  # the rectangle round a sheet's cells is held in memory, gaps too
+MAX_SHEET_CELLS = 100_000_000  # a sheet's whole range is held in memory, even empty cells
 MAX_REPEATED_TEXT = 250_000_000  # bytes of text that a workbook stores once and uses many times
 MAX_STATISTICAL_CELLS = 50_000_000  # pyreadstat makes a Python object for each cell
 

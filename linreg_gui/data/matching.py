@@ -1,4 +1,4 @@
-"""Finding the rows of one reading of a file in another."""
+"""Matching the rows of two versions of a table, such as before and after a reload."""
 
 from __future__ import annotations
 
@@ -30,10 +30,10 @@ def same_cells(one: Table, other: Table) -> bool:
 
 
 def match_rows(old: Table, new: Table) -> Ints:
-    """For each old row, the index of the new row with the same cells, or -1.
+    """Return, for each old row, the index of the new row with the same cells, or -1.
 
-    Rows that are alike are paired in order. Where most rows have no match, the one column that is
-    most to blame is ignored, such as an ID that was renumbered or a column in new units.
+    Identical rows are paired in order. If most rows have no match, the column that causes the most
+    mismatches is ignored, such as an ID that was renumbered or a column in new units.
     """
     names = [n for n, c in old.by_name.items() if n in new.by_name and new[n].kind == c.kind]
     keys = _row_hashes(old, names), _row_hashes(new, names)
@@ -64,7 +64,7 @@ def _hashes(column: Column, seed: int) -> Hashes:
 
 
 def _row_hashes(table: Table, names: list[str]) -> Hashes:
-    """The sum of the cells' hashes, so that a column can be taken out again."""
+    """Hash each row as the sum of its cells' hashes, so that a column can be subtracted again."""
     total = np.zeros(len(table), np.uint64)
     for seed, name in enumerate(names):
         progress.report()
@@ -78,7 +78,7 @@ def _repeated(keys: Hashes) -> NDArray[np.bool_]:
 
 
 def _paired(old: Hashes, new: Hashes) -> Ints:
-    """The k-th old row with some key goes to the k-th new row with that key."""
+    """Pair the k-th old row that has a given key with the k-th new row that has it."""
     old_order, new_order = np.argsort(old, kind="stable"), np.argsort(new, kind="stable")
     old, new = old[old_order], new[new_order]
     places = np.searchsorted(new, old) + np.arange(len(old)) - np.searchsorted(old, old)

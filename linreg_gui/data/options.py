@@ -1,4 +1,4 @@
-"""How a file is to be read. The command's options and the import dialog are built from this."""
+"""The options for reading a file. The command and the import dialog are built from them."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class ReadOptions:
         return self.header or (self.skip or 0) + 1
 
     def checked(self) -> ReadOptions:
-        """The same choices in their standard spellings, or a message about one that is wrong."""
+        """Return the options in their standard spellings, or raise `InputError` for a wrong one."""
         delimiter = _DELIMITER_NAMES.get(self.delimiter or "", self.delimiter)
         if delimiter is not None and not (
             isinstance(delimiter, str)
@@ -64,7 +64,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class ReadOption:
-    """What the user is told about one field of `ReadOptions`."""
+    """The label, help and choices of one field of `ReadOptions`."""
 
     label: str
     help: str
@@ -170,7 +170,7 @@ _DELIMITER_NAMES = {
 
 
 def choice_fix(name: str, value: str) -> Fix:
-    """The fix that gives an option one of its usual values."""
+    """Return the fix that sets the option `name` to one of its listed values."""
     return Fix(READ_OPTIONS[name].choices[value], {name: value})
 
 
@@ -181,7 +181,7 @@ def _check_choice(subject: str, value: object, option: ReadOption) -> None:
 
 
 def _codes(missing: object) -> tuple[str, ...]:
-    """From Python, a code may be a number, and a single one needs no list."""
+    """Return missing-value codes as strings. Python callers may give a number or a single code."""
     several = isinstance(missing, Iterable) and not isinstance(missing, str)
     codes: Any = missing if several else [missing]
     return tuple(dict.fromkeys(str(code).strip() for code in codes if code is not None))

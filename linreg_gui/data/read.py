@@ -1,4 +1,4 @@
-"""Any source of data as a table. docs/files.md gives the formats and the rules."""
+"""Reading any source of data into a table. docs/files.md gives the formats and the rules."""
 
 import io
 import os
@@ -11,7 +11,7 @@ from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading.formats import archives, frames, statistical
-from linreg_gui.data.reading.types.spellings import unified
+from linreg_gui.data.reading.types.spellings import merge_spellings
 from linreg_gui.data.table import Table
 
 _DEFAULTS = ReadOptions()
@@ -26,18 +26,18 @@ class Pasted:
 
 
 def read(source: object, options: ReadOptions = _DEFAULTS, *, preview: int | None = None) -> Table:
-    """Read a path, pasted text, a frame or a mapping; with `preview`, only so many rows."""
+    """Read a path, pasted text, a frame or a mapping. `preview` limits the number of rows."""
     if isinstance(source, Table):
         return source
     table = _read(source, options.checked(), None if preview is None else max(1, preview))
-    return unified(table, options.spellings)
+    return merge_spellings(table, options.spellings)
 
 
 def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
     if not isinstance(source, str | os.PathLike | Pasted):
         return frames.read(source, options, preview)
     path = None if isinstance(source, Pasted) else Path(os.path.expanduser(source))  # noqa: PTH111
-    name = "pasted cells" if path is None else _readable(path.name or str(path))
+    name = "pasted cells" if path is None else _printable(path.name or str(path))
 
     from polars.exceptions import PanicException
 
@@ -60,8 +60,8 @@ def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
         raise InputError(f"“{name}” cannot be read and may be damaged: {cause}.") from error
 
 
-def _readable(name: str) -> str:
-    """A file's name may hold bytes that are not text in the system's encoding."""
+def _printable(name: str) -> str:
+    """Replace the bytes of a file name that are not valid text."""
     return os.fsencode(name).decode(errors="replace")
 
 
@@ -104,7 +104,7 @@ def _is_archive(file: IO[bytes]) -> bool:
 
 
 def _read_content(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
-    """The content tells the format, as extensions are often wrong."""
+    """Choose the reader by the file's content, because extensions are often wrong."""
     start = _start(file)
     if file_format := statistical.format_of(start, name):
         return statistical.read(file, name, options, preview, file_format)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Why a column can be read in two ways, and a choice for each."""
+    """An ambiguity in how a column is read, with a fix for each possible reading."""
 
     message: str
     fixes: tuple[Fix, ...]
@@ -31,10 +31,8 @@ class Doubt:
 class Column:
     name: str
     kind: Kind
-    data: (
-        Floats | pl.Series
-    )  # numbers; days (since 1970-01-01, for dates); a String series for text
-    strays: Mapping[int, str] = field(default_factory=dict)  # cells that do not fit the kind
+    data: Floats | pl.Series  # numbers; days (since 1970-01-01, for dates); or strings
+    strays: Mapping[int, str] = field(default_factory=dict)  # cells that are not of this type
     doubt: Doubt | None = None  # a fit refuses the column until this is settled
     stated_order: tuple[str, ...] = ()  # of a category's levels, where its source gives one
 
@@ -42,18 +40,18 @@ class Column:
     def from_codes(
         cls, name: str, labels: pl.Series, codes: Ints, stated_order: tuple[str, ...] = ()
     ) -> Column:
-        """A text column from each row's place in `labels`, whose last is null, for the gaps."""
+        """Make a text column from indices into `labels`. Its last item is null, for missing."""
         column = cls(name, "text", labels.gather(codes), stated_order=stated_order)
         present = np.zeros(len(labels), dtype=bool)
         present[codes] = True
-        # The labels alone give the levels and their places, which spares two passes over texts.
+        # The labels alone give the levels and their indices, which saves two passes over the text.
         small = replace(column, data=labels.set(type(labels)(~present), None))
         vars(column).update(level_series=small.level_series, values=small.values[codes])
         return column
 
     @cached_property
     def repeats(self) -> bool:
-        """Whether work on the levels is likely to be quicker than work on the cells."""
+        """Whether the first rows repeat their texts, so that work on the levels is quicker."""
         return not isinstance(self.data, np.ndarray) and self.data[:4000].n_unique() <= 2000
 
     @cached_property
@@ -68,7 +66,7 @@ class Column:
 
     @cached_property
     def level_series(self) -> pl.Series:
-        """`levels`, without a Python string for each."""
+        """`levels` as a polars series, which is quicker for many levels."""
         assert not isinstance(self.data, np.ndarray)
         texts = self.data.drop_nulls().unique().sort()
         numerals = texts.str.replace(",", ".", literal=True).cast(float, strict=False)
@@ -89,7 +87,7 @@ class Column:
 
     @cached_property
     def values(self) -> Floats:
-        """A number for each row (for text, its place in `levels`); NaN where there is none."""
+        """A number for each row (for text, its index in `levels`), or NaN if it is missing."""
         if isinstance(self.data, np.ndarray):
             return self.data
         if self.level_series.is_empty():
@@ -101,11 +99,11 @@ class Column:
 
     @cached_property
     def extremes(self) -> tuple[float, float]:
-        """The least and the greatest of `values`; NaN if there are none."""
+        """The minimum and maximum of `values`, or NaN if all are missing."""
         return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
     def text(self, row: int) -> str:
-        """One cell as the user should see it; empty when it is missing."""
+        """Return one cell as it is shown to the user. A missing cell is an empty string."""
         if not isinstance(self.data, np.ndarray):
             return self.data[row] or ""
         return self.strays.get(row) or format_value(float(self.data[row]), self.kind)
@@ -116,7 +114,7 @@ def _plain(text: str) -> str:
 
 
 def closest(text: str, known: Collection[str]) -> str:
-    """The one known text that differs only in case or spacing, if any; else the text itself."""
+    """Return the only known text that differs just in case or spacing, or else `text` itself."""
     if text in known:
         return text
     alike = [each for each in known if _plain(each) == _plain(text)]
@@ -124,7 +122,7 @@ def closest(text: str, known: Collection[str]) -> str:
 
 
 def format_value(value: float, kind: Kind) -> str:
-    """The shortest text that reads back as this number, date or duration."""
+    """Return the shortest text that reads back as this number, date or duration."""
     if np.isnan(value):
         return ""
     if kind == "date":

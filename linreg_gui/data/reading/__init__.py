@@ -1,9 +1,11 @@
-"""The steps from a file or a frame to a table. `data.read` is the way in.
+"""The steps from a file or a frame to a table. `data.read` chooses the format and calls them.
 
-text file   decoding → delimiter → splitting ┐
-workbook    sheet_markup → workbook ─────────┴→ assembly ┐
-arrays, frames, parquet → frames ────────────────────────┴→ column_kinds → coded_values → spellings
-
-`assembly` finds the table among the rows with `layout`, `stacked`, `footer` and `summary_rows`,
-and converts most numeric columns on the way with `plain_numbers`.
+formats/    text            decoding → delimiter → splitting → delimited → structure/
+            workbooks       sheet_markup → workbook → structure/
+            typed data      parquet, statistical or data in memory → frames → types/
+            gzip and zip    archives → any of those
+structure/  `layout` finds the header. `assembly` then reads the `blocks` of rows, ends the table
+            with `stacked`, `footer` and `summary_rows`, and passes its columns to types/.
+types/      plain_numbers (the fast path) or column_kinds → coded_values → spellings.
+            `cells`, `numbers`, `dates` and `durations` parse the cells.
 """

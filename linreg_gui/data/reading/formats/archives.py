@@ -1,4 +1,4 @@
-"""gzip and zip files that hold one table."""
+"""Unpacking gzip and zip files that hold one table."""
 
 import gzip
 import re
@@ -19,7 +19,7 @@ _NO_TABLE = re.compile(r"(?i)(.*/)?(\.|__MACOSX/|read.?me|licen[cs]e).*|.*(/|\.(
 
 @contextmanager
 def unpacked(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
-    """The one table's file, as a private copy that is gone afterwards."""
+    """Unpack the table's file to a private temporary file, which is deleted afterwards."""
     file.seek(0)
     zipped = file.read(len(ZIP)) == ZIP
     file.seek(0)

@@ -1,4 +1,4 @@
-"""From bytes to chunks of UTF-8 that end where a row ends."""
+"""Decoding a file into chunks of UTF-8 that end where a row ends."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data import limits
 
-# Left open, a detector takes short tables for all manner of rare encodings.
+# Without this list, chardet often takes a short table for a rare encoding.
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-8-sig": "UTF-8",
@@ -29,7 +29,7 @@ ENCODINGS = {
 _COMMONEST = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252")
 _ASCII_BASED = ENCODINGS.keys() - {"utf-16", "utf-8-sig"}
 _SAMPLE_BYTES = 2**16
-_LONGEST_CELL_LINES = 1000
+_MAX_CELL_LINES = 1000
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Chunk:
     last: bool
 
     def split_off_end(self, size: int) -> tuple[Chunk, Chunk] | None:
-        """Two chunks, the second of about `size` bytes and of enough lines to hold any footer."""
+        """Split off about `size` bytes at the end, if they have enough lines to hold any footer."""
         cut = _row_end(self.data[:-size]) if len(self.data) > 4 * size else 0
         end = occurrences(self.data[cut:], "\n")
         if not cut or end < 200:
@@ -52,8 +52,8 @@ class Chunk:
         )
 
 
-def unusual_lines(file: IO[bytes], end: int) -> bytes:
-    """The first lines that are not ASCII. No others say anything about the encoding."""
+def non_ascii_lines(file: IO[bytes], end: int) -> bytes:
+    """Return the first lines that are not ASCII. Only those show the encoding."""
     file.seek(0)
     sample = b""
     while len(sample) < _SAMPLE_BYTES and file.tell() < end:
@@ -67,7 +67,7 @@ def unusual_lines(file: IO[bytes], end: int) -> bytes:
 
 
 def encoding_of(sample: bytes) -> str | None:
-    """None for bytes that are not text."""
+    """Detect the sample's encoding. Return None if it is not text."""
     detect = partial(chardet.detect, sample, compat_names=False)
     common = detect(include_encodings=_COMMONEST, no_match_encoding=None)
     best = detect(include_encodings=ENCODINGS)
@@ -77,12 +77,12 @@ def encoding_of(sample: bytes) -> str | None:
 
 
 def occurrences(data: bytes, character: str) -> int:
-    """Several times faster than `bytes.count`."""
+    """Count a character, several times faster than `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def chunks(file: IO[bytes], name: str, encoding: str, size: int) -> Iterator[Chunk]:
-    """The last chunk is never a small remainder, so it holds all that follows the table."""
+    """Yield chunks of about `size` bytes. The last is never small, so it holds the whole footer."""
     decoder = codecs.getincrementaldecoder(encoding)()
     end = file.seek(0, 2)
     file.seek(0)
@@ -136,10 +136,10 @@ def _without_bare_returns(data: bytes) -> bytes:
 
 
 def _row_end(data: bytes) -> int:
-    """Just past the last line break that is not inside quotes."""
+    """Return the position after the last line break that is not inside quotes."""
     cut = end = data.rfind(b"\n") + 1
     quotes = occurrences(data, '"') - data.count(b'"', end) if b'"' in data else 0
-    for _ in range(_LONGEST_CELL_LINES):
+    for _ in range(_MAX_CELL_LINES):
         if quotes % 2 == 0:
             return cut
         start = data.rfind(b"\n", 0, cut - 1) + 1

@@ -1,4 +1,4 @@
-"""Text files and pasted cells."""
+"""Reading delimited text files and pasted cells."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ from linreg_gui.data.table import Table
 CHUNK_BYTES = 2**22
 HEAD_BYTES = 2**15
 _HEAD_LINES = 20
-_LONGEST_HEAD = 2**23
+_MAX_HEAD_BYTES = 2**23
 _OTHER_FORMATS = {
     "JSON": r'\s*(\[\s*)?\{\s*"|\s*\[\s*\[',
     "XML or HTML": r"(?i)\s*<(\?xml|!doctype|html|table)",
@@ -33,7 +33,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
     encoding = chosen = options.encoding
     if not encoding:
         end = size if preview is None else min(size, 8 * CHUNK_BYTES)
-        sample = decoding.unusual_lines(file, end)
+        sample = decoding.non_ascii_lines(file, end)
         encoding = decoding.encoding_of(sample)
         chosen = encoding if sample or end == size else None  # a preview has not seen it all
     if not encoding:
@@ -72,21 +72,21 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
         encoding=decoding.ENCODINGS.get(encoding, encoding),
     )
     notes = [
-        Remark(f"A quoted cell on line {line} runs on over what may be rows. Check its quotes.")
+        Remark(f"A quoted cell on line {line} may enclose several rows. Check its quotes.")
         for line in sorted(set(spanning))[:3]
     ]
     return replace(table, summary=summary, notes=(*table.notes, *notes))
 
 
 def _head(file: IO[bytes], name: str, encoding: str, first_line: int) -> Chunk:
-    """Enough lines to judge the layout on."""
+    """Read enough of the first lines to find the layout."""
     pieces, lines, useful = [], 0, 0
     for chunk in decoding.chunks(file, name, encoding, HEAD_BYTES):
         progress.report()
         pieces.append(chunk.data)
         lines += chunk.lines
         useful += len(re.findall(rb"(?m)^[^#\r\n]", chunk.data))
-        if min(useful, lines - first_line) >= _HEAD_LINES or file.tell() > _LONGEST_HEAD:
+        if min(useful, lines - first_line) >= _HEAD_LINES or file.tell() > _MAX_HEAD_BYTES:
             break
     return Chunk(b"".join(pieces), 1, lines, last=False)
 

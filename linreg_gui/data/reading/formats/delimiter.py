@@ -1,4 +1,4 @@
-"""Which character separates the cells."""
+"""Detecting the delimiter of a text file."""
 
 import re
 from collections import Counter
@@ -12,22 +12,22 @@ _LINES = 200
 
 
 def declared(line: str) -> str | None:
-    """The delimiter that a first line such as sep=; gives to Excel."""
+    """Return the delimiter that Excel's first line, such as sep=;, declares."""
     found = re.fullmatch(r'(?i)"?sep=([\t -~])"?[,;\t ]*', line)
     return found[1] if found else None
 
 
 def guess(text: str) -> str:
-    """The delimiter that sets the most figures free in rows of one length."""
+    """Return the delimiter that gives the most digits in numeric cells, in rows of one length."""
     is_value = cache(lambda cell: kind_of(cell.strip()) in VALUES)
     # What is inside quotes cannot separate cells, and counts only as a figure or a word.
     text = _QUOTED.sub(lambda found: "0" if is_value(found[0][1:-1]) else "q", text)
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
     bare = lines[:10] + lines[10 :: len(lines) // _LINES + 1]
 
-    def merit(delimiter: str) -> tuple[bool, int]:
-        """Whether all rows are of one length, and the most figures in rows of any one length."""
-        figures: Counter[int] = Counter()
+    def score(delimiter: str) -> tuple[bool, int]:
+        """Return whether all rows have one length, and the most digits in rows of one length."""
+        digits: Counter[int] = Counter()
         lengths = set()
         for line in bare:
             cells = _split(line, delimiter)
@@ -37,18 +37,18 @@ def guess(text: str) -> str:
             if delimiter == " " and (not values or _otherwise_delimited(line, words)):
                 continue
             if len(cells) > 1:
-                figures[len(cells)] += 1 + sum(map(str.isdigit, values))
-        best = max(figures.values(), default=0)
+                digits[len(cells)] += 1 + sum(map(str.isdigit, values))
+        best = max(digits.values(), default=0)
         return bool(best) and len(lengths) == 1, best
 
-    merits = {delimiter: merit(delimiter) for delimiter in NAMES}
+    scores = {delimiter: score(delimiter) for delimiter in NAMES}
     # Commas and spaces are common inside cells, so even rows prove less for them.
-    even = [delimiter for delimiter in NAMES if merits[delimiter][0]]
-    rivals = even if set(even) - set(", ") else NAMES
-    best = max(rivals, key=lambda delimiter: merits[delimiter][1] * (1 + merits[delimiter][0]))
+    even = [delimiter for delimiter in NAMES if scores[delimiter][0]]
+    candidates = even if set(even) - set(", ") else NAMES
+    best = max(candidates, key=lambda delimiter: scores[delimiter][1] * (1 + scores[delimiter][0]))
     lone = [len(_split(line, best)) == 1 for line in bare]
     whole = all(single or is_value(line) for single, line in zip(lone, bare, strict=True))
-    if not merits[best][1] or (whole and lone[0] and not is_value(bare[0])):
+    if not scores[best][1] or (whole and lone[0] and not is_value(bare[0])):
         # One column, so 1,5 is one number: any delimiter that is not there will do.
         return min(NAMES, key=lambda delimiter: sum(delimiter in line for line in bare))
     return best

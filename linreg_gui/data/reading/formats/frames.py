@@ -19,13 +19,13 @@ from linreg_gui.core.notes import Note
 from linreg_gui.data import limits
 from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.reading.structure.names import check_types, distinct
-from linreg_gui.data.reading.types.coded_values import decoded
+from linreg_gui.data.reading.types.coded_values import decode_values
 from linreg_gui.data.table import Column, Table, format_value
 
 if TYPE_CHECKING:
     import polars as pl
 
-    Found = Column | pl.Series  # the series holds texts whose kind is still to be judged
+    Found = Column | pl.Series  # the series holds texts whose type is not yet inferred
 
 
 def read(
@@ -36,7 +36,7 @@ def read(
     *,
     from_file: bool = False,
 ) -> Table:
-    """Numbers are searched for missing codes only if they come `from_file`."""
+    """Read a frame or a mapping. Numbers are searched for missing-value codes only `from_file`."""
     pairs = list(_named_columns(source))
     if not pairs:
         raise InputError(f"“{name}” has no columns.")
@@ -66,17 +66,17 @@ def read(
     verbatim = {each for each in columns if not from_file or columns[each].kind == "text"}
     notes: list[Note] = []
     if texts:
-        from linreg_gui.data.reading.types.column_kinds import typed
+        from linreg_gui.data.reading.types.column_kinds import infer_types
 
-        judged, options, notes = typed(texts, options, trimmed=False)
+        judged, options, notes = infer_types(texts, options, trimmed=False)
         columns |= judged
     ordered = tuple(columns[each] for each in names)
     table = Table(ordered, range(1, rows + 1), name, notes=tuple(notes), options=options)
-    return decoded(table, verbatim=verbatim)
+    return decode_values(table, verbatim=verbatim)
 
 
 def _library(value: object) -> str:
-    """Told by the class, so that neither library has to be imported."""
+    """Return "pandas", "polars" or "" from the value's class, without importing either."""
     homes = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
     return next(iter(homes & {"pandas", "polars"}), "")
 
@@ -155,9 +155,9 @@ def _from_pandas(name: str, values: Any) -> Found:
         import polars as pl
 
         categorical = getattr(values, "array", values)
-        labels = pl.Series([*map(_spelled, categorical.categories), None], dtype=pl.String)
+        labels = pl.Series([*map(_as_text, categorical.categories), None], dtype=pl.String)
         order = tuple(labels.drop_nulls())
-        if not categorical.ordered and order == tuple(sorted(order)):  # pandas' own doing
+        if not categorical.ordered and order == tuple(sorted(order)):  # pandas' default order
             order = ()
         return Column.from_codes(name, labels, categorical.codes.astype(np.intp), order)
     if kind in "fiub":
@@ -198,7 +198,7 @@ def _from_polars(name: str, values: pl.Series) -> Found:
 def _from_objects(name: str, values: np.ndarray) -> Found:
     import polars as pl
 
-    # True numbers stay numbers: spelt out, they would depend on the decimal mark.
+    # Numbers stay numbers, because as text they would depend on the decimal mark.
     pieces, numeric = [], True
     for start in range(0, len(values), step := 20_000):
         progress.report()
@@ -211,7 +211,7 @@ def _from_objects(name: str, values: np.ndarray) -> Found:
             for kind in kinds
         )
         if not kinds <= {str, type(None)}:
-            items = [_spelled(getattr(item, "start_time", item)) for item in items]  # of a period
+            items = [_as_text(getattr(item, "start_time", item)) for item in items]  # of a period
         pieces.append(pl.Series(items, dtype=pl.String))
     texts = pl.concat(pieces, rechunk=True)
     if numeric and texts.count():
@@ -219,7 +219,7 @@ def _from_objects(name: str, values: np.ndarray) -> Found:
     return texts
 
 
-def _spelled(value: object) -> str | None:
+def _as_text(value: object) -> str | None:
     if value is None or str(value) in ("nan", "NaT", "<NA>"):
         return None
     if isinstance(value, datetime) and value.tzinfo:
@@ -232,7 +232,7 @@ def _spelled(value: object) -> str | None:
 
 
 def _as_kind(found: Found, kind: Kind | None) -> Found:
-    """A column that the user wants in another kind goes back to being texts."""
+    """Convert a column to the type that the user chose, or to text that is then parsed as it."""
     if not isinstance(found, Column) or kind in (None, found.kind):
         return found
     if not isinstance(found.data, np.ndarray):
@@ -246,7 +246,7 @@ def _as_kind(found: Found, kind: Kind | None) -> Found:
 
     values = pl.Series(found.data).fill_nan(None)
     if found.kind == "duration":
-        return durations.spelled(values)
+        return durations.formatted(values)
     if found.kind == "number":
         return values.cast(pl.String).str.strip_suffix(".0")
     moments = (values * 86_400_000).round().cast(pl.Int64).cast(pl.Datetime("ms"))

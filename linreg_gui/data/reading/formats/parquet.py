@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Reading Parquet files."""
 
 import json
 import os

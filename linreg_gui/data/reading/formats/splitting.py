@@ -1,4 +1,4 @@
-"""From a chunk of text to rows of cells, each row with its line and its true length."""
+"""Splitting a chunk of text into rows of cells, with each row's line number and length."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,8 @@ _FOOTER_BYTES = 2**16
 
 
 def rows(chunk: Chunk, delimiter: str) -> list[Row]:
-    """The rows of a small chunk, less the empty ones."""
-    tokens = _tokens(_squeezed(chunk.data, delimiter), delimiter)
+    """Split a small chunk into rows, and skip the empty ones."""
+    tokens = _tokens(_collapse_spaces(chunk.data, delimiter), delimiter)
     cells, starts, counts, lines = _cells(tokens, delimiter)
     texts = cells.fill_null("").to_list()
     places = zip(lines.tolist(), starts.tolist(), counts.tolist(), strict=True)
@@ -26,16 +26,16 @@ def rows(chunk: Chunk, delimiter: str) -> list[Row]:
 
 
 class Splitter:
-    """Makes blocks with a column for each of `marks`.
+    """Splits chunks into blocks, with one column for each decimal mark in `marks`.
 
-    A column holds numbers while it has a decimal mark and nothing but numbers, and else texts.
+    A column is parsed as numbers while it has a mark and holds only numbers. Otherwise it is text.
     """
 
     def __init__(self, delimiter: str, marks: Sequence[str | None]) -> None:
         self._delimiter, self._marks = delimiter, list(marks)
 
     def blocks(self, chunk: Chunk) -> Iterator[Block]:
-        data = _squeezed(chunk.data, self._delimiter)
+        data = _collapse_spaces(chunk.data, self._delimiter)
         if (frame := self._by_polars(data, chunk.lines)) is not None:
             lines = np.arange(chunk.first_line, chunk.first_line + chunk.lines)
             yield Block(frame, lines, last=chunk.last).without_empty_rows()
@@ -74,7 +74,7 @@ def _has_decimal_point(data: bytes) -> bool:
 
 
 def _irregular(chunk: Chunk, data: bytes, delimiter: str, width: int) -> Block:
-    """Rows of any length, as texts."""
+    """Split rows of any length into text cells. This is the slow path."""
     tokens = _tokens(data, delimiter)
     cells, starts, counts, lines = _cells(tokens, delimiter)
     padded = cells.append(pl.Series([None], dtype=pl.String))
@@ -88,7 +88,7 @@ def _irregular(chunk: Chunk, data: bytes, delimiter: str, width: int) -> Block:
 
 
 def _run_on(tokens: pl.Series, delimiter: str, width: int) -> list[int]:
-    """The first line on which a ditto mark or a lone quote seems to have swallowed a row."""
+    """Find the first line where a ditto mark or an unclosed quote seems to enclose a whole row."""
     breaks = tokens.str.count_matches("\n", literal=True)
     inner = tokens.str.head(-1).str
     spanned = inner.count_matches("\n", literal=True)
@@ -114,7 +114,7 @@ def _read_csv(
 def _regular(
     data: bytes, lines: int, delimiter: str, marks: Sequence[str | None]
 ) -> pl.DataFrame | None:
-    """What polars reads, if each line is provably one row of the right length."""
+    """Parse with polars. Return None unless each line is one row of the right length."""
     frame = _read_csv(data, delimiter, marks)
     if len(frame) != lines:
         return None
@@ -145,14 +145,14 @@ def _in_quotes(delimiter: str) -> str:
 
 
 def _tokens(data: bytes, delimiter: str) -> pl.Series:
-    """Each cell with the character that ends it. A quote counts only round a whole cell."""
+    """Split text into cells, each with its delimiter. Quotes count only round a whole cell."""
     ends = f"\\x{ord(delimiter):02x}\\n"
     text = pl.Series([data.replace(b"\r\n", b"\n")]).cast(pl.String)
     return text.str.extract_all(f"(?:{_in_quotes(delimiter)}|[^{ends}]*)[{ends}]").explode()
 
 
 def _cells(tokens: pl.Series, delimiter: str) -> tuple[pl.Series, Ints, Ints, Ints]:
-    """All cells in one series; and the start, length and line of each row that is not empty."""
+    """Return all cells in one series, and the start, length and line of each non-empty row."""
     stops = tokens.str.ends_with("\n").arg_true().to_numpy().astype(np.intp) + 1
     counts = np.diff(stops, prepend=0)
     starts, lines = stops - counts, np.arange(len(stops))
@@ -168,8 +168,8 @@ def _cells(tokens: pl.Series, delimiter: str) -> tuple[pl.Series, Ints, Ints, In
     return cells, starts[filled], counts[filled], lines[filled]
 
 
-def _squeezed(data: bytes, delimiter: str) -> bytes:
-    """If spaces are the delimiter: one between two cells, and none at either end of a line."""
+def _collapse_spaces(data: bytes, delimiter: str) -> bytes:
+    """If spaces are the delimiter, collapse each run to one and trim the ends of each line."""
     if delimiter != " ":
         return data
     codes = np.frombuffer(data.translate(_TO_SPACES), np.uint8)
@@ -182,7 +182,7 @@ def _squeezed(data: bytes, delimiter: str) -> bytes:
 
 
 def aligned_names(line: str, count: int) -> list[str] | None:
-    """Names of several words above columns that spaces separate, if they come to `count`."""
+    """Split a space-aligned header into `count` names of several words, or return None."""
     for gap in (r"\s{2,}|\t", r"\s+(?![\s(\[])"):
         if len(names := re.split(gap, line.strip())) == count:
             return names

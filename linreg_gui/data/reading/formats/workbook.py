@@ -1,4 +1,4 @@
-"""One sheet of an XLSX, XLS or OpenDocument workbook."""
+"""Reading one sheet of an XLSX, XLS or OpenDocument workbook."""
 
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -37,17 +37,19 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
             known = listing((f"“{each}”" for each in sheets), len(sheets), most=30)
             raise InputError(f"“{name}” has no sheet “{options.sheet}”. Its sheets are {known}.")
         rows = None if preview is None else preview + options.first_line + 1000
-        sheet, texts, margin = _chosen(book, [options.sheet] if options.sheet else sheets, rows)
+        sheet, texts, margin = _choose_sheet(
+            book, [options.sheet] if options.sheet else sheets, rows
+        )
         if texts.is_empty():
             raise InputError(f"The sheet “{sheet}” of “{name}” is empty.")
-        cells, mark = _spelled_out(book, sheet, texts, options.decimal)
+        cells, mark = _exact_texts(book, sheet, texts, options.decimal)
         markup = markups[sheet] if markups else sheet_markup.of_old_excel(data, sheet)
         if markup.times or not markup.complete:
             spans = _load(book, sheet, "duration", len(cells)).to_polars()
             cells = _with_times(cells, spans, markup, margin)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, SyntaxError, KeyError) as error:
         raise InputError(
-            f"“{name}” is damaged, has a password, or is not an XLSX, XLS or ODS workbook."
+            f"“{name}” is damaged, has a password, or is not XLSX, XLS or ODS."
         ) from error
     cells = _filled_down(cells, markup.merged, margin)
     whole = _block(cells, last=rows is None or len(cells) < rows)
@@ -134,12 +136,12 @@ def _load(
     return book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
 
 
-def _chosen(
+def _choose_sheet(
     book: fastexcel.ExcelReader, sheets: Sequence[str], rows: int | None
 ) -> tuple[str, pl.DataFrame, int]:
-    """The first visible sheet with a table of numbers, or else the first with anything.
+    """Choose the first visible sheet with a table of numbers, or else the first with any cell.
 
-    With it come its cells, and the number of empty columns on the left, which they lack.
+    Return its name, its cells as text, and the number of empty columns dropped on the left.
     """
     fallback = sheets[0], pl.DataFrame(), 0
     for sheet in sheets:
@@ -157,10 +159,10 @@ def _chosen(
     return fallback
 
 
-def _spelled_out(
+def _exact_texts(
     book: fastexcel.ExcelReader, sheet: str, texts: pl.DataFrame, mark: str | None
 ) -> tuple[pl.DataFrame, str | None]:
-    """Every cell as text, with true numbers in full and with the mark of those stored as text."""
+    """Return the cells as text, with numbers in full, and the decimal mark that they all use."""
     # As text, fastexcel rounds a number to nine decimals.
     flat = pl.concat(texts.get_columns(), rechunk=True)
     exact = pl.concat(_load(book, sheet, "float", len(texts)).to_polars().get_columns())
@@ -169,7 +171,7 @@ def _spelled_out(
     with_commas = flat.filter(flat.str.contains(",", literal=True))
     as_point, as_comma = (np.isnan(numbers.parse(with_commas, each)).sum() for each in ".,")
     if mark == "," or (mark is None and as_comma < as_point):
-        # A true number can be read as a boolean, and a text cannot.
+        # fastexcel converts numeric cells to booleans, but not text cells, which tells them apart.
         flags = pl.concat(_load(book, sheet, "boolean", len(texts)).to_polars().get_columns())
         respelled = flat.str.replace(".", ",", literal=True)
         flat, mark = respelled.zip_with(flags.is_not_null() & shown.is_not_null(), flat), ","
@@ -190,7 +192,7 @@ def _with_times(
         rows, given = np.fromiter(times, int) - 1, np.fromiter(times.values(), float)
         rows, given = rows[rows < len(days)], given[rows < len(days)]
         days[rows] = np.where(np.isnan(given), stored[rows], given)
-        spelled = durations.spelled(pl.Series(days, nan_to_null=True))
+        spelled = durations.formatted(pl.Series(days, nan_to_null=True))
         columns.append(spelled.zip_with(spelled.is_not_null(), texts).alias(texts.name))
     return pl.DataFrame(columns)
 

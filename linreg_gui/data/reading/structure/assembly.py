@@ -1,4 +1,4 @@
-"""From the rows of a text file or a sheet to a table."""
+"""Building a table from the rows of a text file or a sheet."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,17 +19,17 @@ from linreg_gui.data.reading.structure.layout import Layout
 from linreg_gui.data.reading.structure.names import check_types, distinct
 from linreg_gui.data.reading.types import plain_numbers
 from linreg_gui.data.reading.types.cells import VALUES
-from linreg_gui.data.reading.types.coded_values import decoded
-from linreg_gui.data.reading.types.column_kinds import typed
+from linreg_gui.data.reading.types.coded_values import decode_values
+from linreg_gui.data.reading.types.column_kinds import infer_types
 from linreg_gui.data.table import Column, Table
 
 Blocks = Callable[[int, Sequence[str | None]], Iterator[Block]]
-"""Gives the rows from a line onwards, with a column for each mark of a `plain_numbers.plan`."""
+"""A function that yields the rows from a line onwards, given the marks of `plain_numbers.plan`."""
 
 
 @dataclass
 class _Pass:
-    """What one pass over the rows has found."""
+    """The results of one pass over the rows."""
 
     plain: plain_numbers.PlainColumns
     texts: dict[int, list[pl.Series]]
@@ -51,9 +51,9 @@ def table(
     result, found = _assembled(name, layout, blocks, options, preview)
     left_out, next_table = found.left_out, found.next_table
     if summary := found.complete and summary_rows.count_at_end(result):
-        # Once more without them, as their labels and decimals have had a say in the columns' kinds.
+        # Read again without them, because their cells have affected the columns' types.
         lines = [int(line) for line in result.numbers[-summary:]]
-        result, found = _assembled(name, layout, _ending(blocks, lines[0]), options, preview)
+        result, found = _assembled(name, layout, _truncated(blocks, lines[0]), options, preview)
         left_out = found.left_out + [row for row in left_out if row.line > lines[0]]
         where = f"{'Line' if summary == 1 else 'Lines'} {listing(lines, summary, most=summary)}"
         note = Remark(f"{where} left out as a summary: the cells are statistics of the rows above.")
@@ -67,11 +67,11 @@ def table(
     if next_table:
         notes.append(next_table)
     above = (" ".join(row.filled) for row in layout.left_out if "text" in row.kinds)
-    return decoded(replace(result, notes=(*notes, *result.notes)), above=above)
+    return decode_values(replace(result, notes=(*notes, *result.notes)), above=above)
 
 
-def _ending(blocks: Blocks, end: int) -> Blocks:
-    """The same rows, before the line `end`."""
+def _truncated(blocks: Blocks, end: int) -> Blocks:
+    """Return the same source of rows, ending before the line `end`."""
 
     def shortened(start: int, marks: Sequence[str | None]) -> Iterator[Block]:
         for block in blocks(start, marks):
@@ -96,12 +96,12 @@ def _assembled(
     columns = dict(found.plain.columns(names, len(layout.body)))
     proven = {found.plain.marks[index] for index in columns} - {""}
     texts = found.texts
-    if again := found.plain.given_up:
+    if again := found.plain.not_plain:
         texts |= _scan(name, layout, blocks, [None] * len(marks), preview, again).texts
 
     whole = {names[index]: pl.concat(texts.pop(index)) for index in sorted(texts)}
     with progress.stage(1, 2):
-        by_name, options, notes = _typed(whole, list(found.broken), options, proven)
+        by_name, options, notes = _infer_types(whole, list(found.broken), options, proven)
     by_name |= {column.name: column for column in columns.values()}
     kept = tuple(
         by_name[each]
@@ -112,14 +112,14 @@ def _assembled(
     return Table(kept, numbers, name, found.broken, tuple(notes), options=options), found
 
 
-def _typed(
+def _infer_types(
     texts: dict[str, pl.Series], broken: list[int], options: ReadOptions, marks: set[str]
 ) -> tuple[dict[str, Column], ReadOptions, list[Note]]:
     """Infer the columns' types without the `broken` rows, whose cells are kept only to be shown."""
     if not broken:
-        return typed(texts, options, marks)
+        return infer_types(texts, options, marks)
     sound = {name: cells.clone().scatter(broken, None) for name, cells in texts.items()}
-    columns, options, notes = typed(sound, options, marks)
+    columns, options, notes = infer_types(sound, options, marks)
     for name, column in columns.items():
         cells = texts[name].gather(broken)
         if isinstance(column.data, np.ndarray):
@@ -131,7 +131,7 @@ def _typed(
 
 
 def _names(layout: Layout) -> list[str]:
-    """Empty columns on the left do not count when the others are numbered."""
+    """Return unique column names. Empty columns on the left are not counted in `column_N`."""
     rows = [layout.names, *(row.cells for row in layout.body)]
     margin = min(next((at for at, cell in enumerate(row) if cell), layout.width) for row in rows)
     names = distinct(layout.names[margin:] + layout.names[:margin])
@@ -188,10 +188,10 @@ def _scan(
 
 
 def _uneven(block: Block, width: int, shortest: int) -> Iterator[tuple[int, int]]:
-    """The rows of the wrong length, and their lengths.
+    """Yield the index and length of each row that has the wrong number of cells.
 
-    Empty cells at the end are harmless only if most rows have them. In a single row they may be
-    the sign of an unquoted delimiter, which has shifted the values.
+    Extra empty cells at the end are harmless only if most rows have them. In a single row they may
+    come from an unquoted delimiter, which has shifted the values.
     """
     usual = block.cells.width
     if block.counts is None and usual == width:
@@ -236,7 +236,7 @@ def _left_out(rows: list[Row], where: str) -> list[Note]:
 
 
 def summary(options: ReadOptions, *, first: str, encoding: str = "", place: str = "on line") -> str:
-    """As in “semicolons, decimal comma, GBK, header on line 3”."""
+    """Describe how a file was read, as in “semicolons, decimal comma, GBK, header on line 3”."""
     choices = (
         READ_OPTIONS[name].choices[value].lower()
         for name in ("decimal", "date_order", "times")

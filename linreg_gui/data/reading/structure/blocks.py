@@ -1,4 +1,4 @@
-"""Cells as they come from a text file or a sheet, before anything is known about them."""
+"""Rows and blocks of raw cells from a text file or a sheet, before types are inferred."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class Row:
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """A run of rows. The columns are named by their place: "0", "1", …"""
+    """Consecutive rows. The columns are named by their index: "0", "1", …"""
 
     cells: pl.DataFrame
     lines: Ints
@@ -68,7 +68,7 @@ class Block:
         return replace(self, cells=self.cells.filter(keep), lines=self.lines[keep], counts=counts)
 
     def before(self, line: int) -> Block:
-        """The last rows of a table that ends before this line."""
+        """Return the rows before this line, as the last block of a table."""
         return replace(self.only(self.lines < line), last=True)
 
     def without_empty_rows(self) -> Block:

@@ -1,4 +1,4 @@
-"""Comments, totals and source lines, which are not data."""
+"""Removing comments, totals and source lines from the rows of data."""
 
 import re
 from collections.abc import Sequence
@@ -18,13 +18,13 @@ _SOURCE = re.compile(
     r"(?i)((data )?sources?|notes?|quelle|fuente|fonte|(数据|资料)?来源|注|说明) ?[:：]"
     r"|©|copyright\b|\*+ ?\D|\(\d+ rows?\b"
 )
-_LONGEST = 100
+_MAX_FOOTER_ROWS = 100
 
 
 def split_off(block: Block, shortest: int, valued: Sequence[bool]) -> tuple[Block, list[Row]]:
-    """The block without its comment lines and, if it is the last, its footer; and those rows.
+    """Split a block into its data and its comment lines. The last block also loses its footer.
 
-    `valued` says which columns hold numbers or dates.
+    `shortest` is the least length of a valid row. `valued` marks the columns of numbers or dates.
     """
     keep = np.ones(len(block), dtype=bool)
     left_out = []
@@ -43,7 +43,7 @@ def split_off(block: Block, shortest: int, valued: Sequence[bool]) -> tuple[Bloc
         padding = _padding(block)
         left_out += map(block.row, np.flatnonzero(padding & keep).tolist())
         keep &= ~padding
-    for index in np.flatnonzero(keep)[:-_LONGEST:-1].tolist() if block.last else ():
+    for index in np.flatnonzero(keep)[:-_MAX_FOOTER_ROWS:-1].tolist() if block.last else ():
         row = block.row(index)
         after_gap = index > 0 and row.line > block.lines[index - 1] + 1
         if not (_is_total(row, block) or _is_remark(row, shortest, valued, after_gap=after_gap)):

@@ -1,4 +1,4 @@
-"""Where the header is and where the data starts, judged on the first rows."""
+"""Finding the header and the first row of data among a file's first rows."""
 
 import re
 from collections import Counter
@@ -72,7 +72,7 @@ def find(rows: list[Row], options: ReadOptions, name: str) -> Layout:
 
 
 class _TypicalRows:
-    """What most rows look like."""
+    """The usual row length and column types of a file's first rows."""
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
@@ -80,7 +80,7 @@ class _TypicalRows:
         valued = [row for row in plain if row.values] or plain
         padding = rows[-1].cells if len(rows[-1]) == 1 else None  # see `footer._padding`
         valued = [row for row in valued if row.cells != padding] or valued
-        # The later half is clear of all but the longest preambles. Ties go to the earlier row.
+        # The later half is past all but the longest preambles. Ties go to the earlier row.
         lengths = Counter(
             len(row) for row in (valued[len(valued) // 2 :] if valued[40:] else valued)
         )
@@ -95,7 +95,7 @@ class _TypicalRows:
         self.extent = max(row.extent for row in self.typical)
 
     def labels(self, row: Row) -> int:
-        """How many cells are words where values belong."""
+        """Count the row's cells that hold text in a column of numbers or dates."""
         kinds = row.kinds
         return sum(
             kinds[index] == "text" or (kinds[index], kind) == ("date", "number")
@@ -120,7 +120,7 @@ class _TypicalRows:
         rules = all(re.fullmatch("[-=_: ]+", cell) for cell in row.filled)
         return rules or 2 * self.labels(row) >= len(self.kinds) > 0 or _has_units(row)
 
-    def _fits(self, row: Row) -> bool:
+    def _could_be_header(self, row: Row) -> bool:
         """Whether a row is long enough and full enough to name the columns."""
         names = _uncommented(row, self.usual)
         if row.like_comment and re.search("[:=]", "".join(names)):
@@ -135,15 +135,15 @@ class _TypicalRows:
         return 2 * named > len(self.kinds) or (named > 0 and not names[0])
 
     def first_data(self) -> int:
-        """The first row of data that is not a key and a value above the header."""
+        """Return the index of the first row of data, after any key-value lines above the header."""
         rows = self.rows
         first = next((at for at, row in enumerate(rows) if self.is_data(row)), 0)
         for at in range(first + 1, len(rows) - 1):
             row = rows[at]
-            if self.labels(row) == len(self.kinds) > 0 and self._fits(row):
+            if self.labels(row) == len(self.kinds) > 0 and self._could_be_header(row):
                 above = [each for each in rows[first:at] if self.is_data(each)]
                 after_gap = row.line > rows[at - 1].line + 1 and 2 * len(above) < len(rows) - at
-                if not any(map(self._fits, rows[:first])) and after_gap:
+                if not any(map(self._could_be_header, rows[:first])) and after_gap:
                     return self._next_data(at)
                 if all(_is_key(each) or len(each.filled) < len(row.filled) - 1 for each in above):
                     return self._next_data(at)
@@ -153,7 +153,7 @@ class _TypicalRows:
         return first
 
     def _is_flawed_data(self, row: Row) -> bool:
-        """A row with a stray word in it, or with nothing but marks for missing values."""
+        """Whether a row is data with one stray word in it, or with only missing-value markers."""
         if len(row) != self.usual or row.like_comment:
             return False
         marked = any(row.cells[index] for index in self.kinds) and not self.labels(row)
@@ -172,17 +172,17 @@ class _TypicalRows:
         first = self.first_data()
         merits = {}
         for at, row in enumerate(rows[:first]):
-            if self._fits(row) and self.labels(row):
+            if self._could_be_header(row) and self.labels(row):
                 named = self.labels(row), row.kinds.count("text")
                 plain = not (row.like_comment or _is_key(row))
                 merits[at] = (plain, min(named[0], len(self.kinds)), named[1])
         if self._is_numeric_header(first) and not any(
-            merit[1] == len(self.kinds) for merit in merits.values()
+            score[1] == len(self.kinds) for score in merits.values()
         ):
             return first
         if merits:
-            return self._best([at for at in merits if merits[at] == max(merits.values())])
-        # A header of the wrong length is still the header; the rows then get the blame.
+            return self._best_header([at for at in merits if merits[at] == max(merits.values())])
+        # A header of the wrong length is still the header. The rows are then checked against it.
         for at in range(first)[::-1]:
             row = rows[at]
             if not row.values and not row.like_comment:
@@ -191,8 +191,8 @@ class _TypicalRows:
                 return at if length_is_off or lone else None
         return None
 
-    def _best(self, places: list[int]) -> int:
-        """Among equally full rows: a title comes before the header, and units after it."""
+    def _best_header(self, places: list[int]) -> int:
+        """Choose among equally full rows. A title comes before the header, and units after it."""
         rows = self.rows
         gaps = [b for a, b in pairwise(places) if rows[b].line > rows[a].line + 1]
         run = [at for at in places if at >= max(gaps, default=0)]
@@ -202,7 +202,7 @@ class _TypicalRows:
         return next((at for at in named if not _has_units(rows[at])), run[0])
 
     def _is_numeric_header(self, at: int) -> bool:
-        """Years, wavelengths or 0, 1, 2, … above values that look quite different."""
+        """Whether a row holds years, wavelengths or 0, 1, 2, … above quite different values."""
         row, below = self.rows[at], self.rows[at + 1 : at + 30]
         places = [index for index, kind in enumerate(row.kinds) if kind == "number"]
         if not places or not all(re.fullmatch("[0-9]{1,9}", row.cells[index]) for index in places):
@@ -241,7 +241,7 @@ def _is_key(row: Row) -> bool:
 
 
 def _uncommented(row: Row, usual: int) -> list[str]:
-    """The names in "# x y", which is how NumPy and gnuplot write a header."""
+    """Return a header's names without the comment mark that NumPy and gnuplot write."""
     first, *others = row.cells
     if first in ("#", "%") and len(others) == usual:
         return others
@@ -249,7 +249,7 @@ def _uncommented(row: Row, usual: int) -> list[str]:
 
 
 def _have_row_names(body: list[Row], usual: int) -> bool:
-    """R writes a name before each row, and none above them."""
+    """Whether each row starts with a unique name, as in a file from R's `write.table`."""
     rows = [row for row in body if row.values]
     names = [row.cells[0] for row in rows]
     if not rows or any(len(row) != usual for row in rows[:3]) or len(set(names)) < len(names):

@@ -1,4 +1,4 @@
-"""Column names: none empty, none repeated."""
+"""Making column names unique, and checking the names in the options."""
 
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -9,7 +9,7 @@ from linreg_gui.data.options import ReadOptions
 
 
 def distinct(given: Iterable[str]) -> list[str]:
-    """An empty name becomes column_N, and a repeat of x becomes x_2."""
+    """Return unique names. An empty name becomes column_N, and a second x becomes x_2."""
     tidy = [unicodedata.normalize("NFC", " ".join(name.split())) for name in given]
     taken = set(tidy)
     counts: dict[str, int] = {}

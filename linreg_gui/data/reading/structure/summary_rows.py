@@ -54,14 +54,14 @@ _ORDER: tuple[Statistic, ...] = (
 
 @np.errstate(all="ignore")
 def count_at_end(table: Table) -> int:
-    """How many of the last rows are a summary."""
+    """Count the last rows that are summary statistics of the rows above them."""
     rows = len(table)
     if rows < 4:
         return 0
     most, statistics = min(_MAX_ROWS, rows - 3), _MOMENTS + _ORDER
     labelled = any(each.kind == "text" or np.isnan(each.values[-1]) for each in table.columns)
     if not labelled or (rows > _MANY_ROWS and _label_chance(table, rows - 1, rows - most) == 1):
-        most, statistics = 1, (np.sum,)  # which also spares long files many passes
+        most, statistics = 1, (np.sum,)  # this also keeps long files quick
     found = 0
     for start in reversed(range(rows - most, rows)):
         matches, labels = [], []
@@ -77,7 +77,7 @@ def count_at_end(table: Table) -> int:
             labels.append(label if match else 1)
         if len(matches) < rows - start:
             continue
-        # A real row that happens to match must not be carried by a true summary under it.
+        # A real row that happens to match must not be dropped with a true summary under it.
         carried = found and matches[0] * labels[0] > 0.01
         if math.prod(matches) * min(labels) < _UNLIKELY and not carried:
             found = rows - start
@@ -85,7 +85,7 @@ def count_at_end(table: Table) -> int:
 
 
 def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statistic]) -> float:
-    """The least chance among the statistics that the row matches, or 0 if it matches none."""
+    """Return the lowest probability among the statistics that the row matches; 0 for no match."""
     numeric = (column for column in table.columns if column.kind in ("number", "duration"))
     filled = [column for column in numeric if not np.isnan(column.values[row])]
     if not filled or _is_dated(table, row):
@@ -101,7 +101,7 @@ def _is_dated(table: Table, row: int) -> bool:
 
 
 def _match_chance(columns: list[Column], row: int, start: int, statistic: Statistic) -> float:
-    """How likely the row's cells are to equal this statistic by chance; 0 if they do not."""
+    """Estimate the probability that the row equals this statistic by chance; 0 if it differs."""
     chance = 1.0
     for column in columns:
         value, above = float(column.values[row]), column.values[:start]
@@ -131,7 +131,7 @@ def _decimals(value: float) -> int:
 
 
 def _label_chance(table: Table, row: int, start: int) -> float:
-    """How likely a row of data is to stand out from the rows before `start` as this one does."""
+    """Estimate the probability that a row of data has a label as unusual as this row's."""
     chances = [1.0]
     recent = slice(max(0, start - 200), start)
     leading = True  # a label comes before the figures
@@ -162,6 +162,6 @@ def _names_a_statistic(label: str) -> bool:
 
 
 def _form(label: str) -> tuple[bool, bool]:
-    """What labels such as S1, S2, … or a, b, … have in common."""
+    """Classify a label by whether it has a digit, as in S1, or is a single letter."""
     numbered = any(map(str.isdigit, label))
     return numbered, len(label) == 1 and not numbered

@@ -1,4 +1,4 @@
-"""What a single cell holds: nothing, a number, a date or time, or text."""
+"""Classifying a single cell as missing, a number, a date or time, or text."""
 
 import re
 from typing import Literal
@@ -21,7 +21,7 @@ _PADDING = " \t\r\n\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 def kind_of(cell: str) -> CellKind:
-    """A failed reading such as <LOD counts as missing here, so that it is not taken for a name."""
+    """Classify a cell. A failed reading such as <LOD counts as missing, not as text."""
     if numbers.is_number(cell):
         return "number"
     lower = cell.lower()
@@ -31,7 +31,7 @@ def kind_of(cell: str) -> CellKind:
 
 
 def trimmed(cells: pl.Expr) -> pl.Expr:
-    """Without padding, and null where nothing else is left."""
+    """Remove padding, and make empty cells null."""
     bare = cells.str.strip_chars(_PADDING)
     return pl.when(bare != "").then(bare).name.keep()
 
@@ -41,7 +41,7 @@ def trim(cells: pl.Series) -> pl.Series:
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
-    """Where a column of numbers or dates has a gap."""
+    """Mark the cells that count as missing in a column of numbers or dates."""
     return cells.str.to_lowercase().is_in(list(MISSING_VALUE)).fill_null(True)
 
 

@@ -1,4 +1,4 @@
-"""Cells that stand for something else: codes for a missing value, and dates such as 20240131."""
+"""Missing-value codes such as -999, and dates that are written as numbers, such as 20240131."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -13,7 +13,7 @@ from linreg_gui.core.notes import Remark
 from linreg_gui.data.options import NO_CODES, ReadOptions
 from linreg_gui.data.table import Column, Doubt, Table, format_value
 
-# Among numbers, a dash or "none" is a gap too. Among categories, it may well be one of them.
+# Among numbers, a dash or "none" is missing too. Among categories, it may well be one of them.
 MISSING_TEXT = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?")
 
 _USUAL_CODE = re.compile(r"-9+(\.9+)?|9{3,}(\.9+)?|-(200|7777|8888|3276[78])")
@@ -23,14 +23,17 @@ _ON_MISSING = re.compile(
 )
 _DATE_NAME = re.compile(r"(?i)(.*[ _.-])?(date|datum|fecha|日期)")
 _TIME_WORD = re.compile(
-    r"(?i)date|datum|fecha|[日时時]|(?<![a-z])(day|time(stamp)?|when|week|month|period|dob|born|birth"
-    r"(day)?|start(ed)?|end(ed)?|due|created|sampled|visit|dt|tag|zeit|jour|d[ií]a|data|дата)(?![a-z])"
+    r"(?i)date|datum|fecha|[日时時]|(?<![a-z])(day|time(stamp)?|when|week|month|period|dob|born"
+    r"|birth(day)?|start(ed)?|end(ed)?|due|created|sampled|visit|dt|tag|zeit|jour|d[ií]a|дата)"
+    r"(?![a-z])"
 )
 _MONTH_NAME = re.compile(rf"{_DATE_NAME.pattern}|.*(month|yyyymm|年月)|period")
 
 
-def decoded(table: Table, *, above: Iterable[str] = (), verbatim: Collection[str] = ()) -> Table:
-    """With missing codes as gaps, a doubt where a code is suspected, and dates as dates.
+def decode_values(
+    table: Table, *, above: Iterable[str] = (), verbatim: Collection[str] = ()
+) -> Table:
+    """Make missing-value codes missing, ask about suspected codes, and convert numeric dates.
 
     `above` are the lines above the header. The `verbatim` columns came from memory with their
     types, and are not searched for codes.
@@ -63,7 +66,7 @@ def _real_values(label: str, options: ReadOptions) -> Fix:
 
 
 def _without_declared(table: Table, codes: Collection[str]) -> Table:
-    """The codes join the table's options, so that they hold for new rows too."""
+    """Make these codes missing, and add them to the options so that they apply to new rows."""
     others = tuple(code for code in table.options.missing if code not in codes)
     fix = Fix("It is a real value", {"missing": (*others, NO_CODES)})
     for code in codes:
@@ -91,7 +94,7 @@ def _without_code(column: Column, code: str) -> Column:
 
 
 def _without_markers(table: Table, names: Iterable[str]) -> Table:
-    """NA and the like are gaps in text, with a note where NA could be North America."""
+    """Make NA and similar texts missing, with a note where NA could mean North America."""
     changed, unsure = [], []
     for column in map(table.__getitem__, names):
         texts = column.data
@@ -113,7 +116,7 @@ def _without_markers(table: Table, names: Iterable[str]) -> Table:
 
 
 def _declared(lines: list[str], suspects: Collection[float]) -> list[str]:
-    """The codes that the lines name: any that is suspected, and others next to “missing”."""
+    """Return the codes that the lines name: suspected ones, and usual ones next to “missing”."""
     return [
         code
         for line in lines
@@ -128,7 +131,7 @@ def _is_usual_code(value: float) -> bool:
 
 
 def _suspects(table: Table, names: Iterable[str]) -> dict[float, list[Column]]:
-    """Each value that seems to be a code, and the columns that hold it."""
+    """Map each value that looks like a missing-value code to the columns that hold it."""
     holders: dict[float, list[Column]] = {}
     for column in map(table.__getitem__, names):
         for value in filter(_is_usual_code, column.extremes if column.kind == "number" else ()):
@@ -141,7 +144,7 @@ def _suspects(table: Table, names: Iterable[str]) -> dict[float, list[Column]]:
 
 
 def _stands_apart(code: float, values: Floats) -> bool:
-    """Whether the column's least or greatest value is too unlike the rest to be one of them."""
+    """Whether `code`, the column's minimum or maximum, is an outlier from the other values."""
     rest = values[np.isfinite(values) & (values != code)]
     repeated = np.count_nonzero(values == code) >= 3
     if len(rest) < 2 or (code == -9 and not repeated):
@@ -179,7 +182,7 @@ def _with_dates(table: Table) -> Table:
     if not dated:
         return table
     fix = Fix("They are numbers", {"types": {**types, **{each.name: "number" for each in dated}}})
-    note = Remark(f"The figures in {_names(dated)} are read as dates.", (fix,))
+    note = Remark(f"The numbers in {_names(dated)} are read as dates.", (fix,))
     return _changed(table, dated, note)
 
 
@@ -197,12 +200,12 @@ def _offering_dates(table: Table) -> Table:
 
 
 def _as_dates(column: Column) -> Column | None:
-    """20240131 is a date if nearly all its column is.
+    """Convert a column to dates if nearly all of its values are like 20240131.
 
-    202401 and a spreadsheet's serial number 45322 also need a name that says so.
+    202401 and a spreadsheet's serial number 45322 also need a column name that says so.
     """
     values = column.values
-    first = values[:100]  # they spare most columns a pass over the rows
+    first = values[:100]  # enough to rule out most columns
     top = max(first[first > 0], default=0) if np.isfinite(first).any() else column.extremes[1]
     serial = 20_000 < top < 70_000 and _DATE_NAME.fullmatch(column.name)
     monthly = 190_000 < top < 210_100 and _MONTH_NAME.fullmatch(column.name)

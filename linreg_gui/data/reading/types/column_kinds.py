@@ -1,4 +1,4 @@
-"""From columns of texts to numbers, dates, durations or text, judged on the whole column."""
+"""Inferring each text column's type from all of its cells: number, date, duration or text."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -29,17 +29,17 @@ class _Readings:
     values: dict[str, Floats]
     shown: str | None = None  # the choice that the column's own cells prove
     usual: str | None = None  # the choice to make if nothing in the file proves one
-    flag: str | None = None  # the first cell that lost a flag
+    flag: str | None = None  # the first cell from which a flag was removed
 
 
-def typed(
+def infer_types(
     texts: Mapping[str, pl.Series],
     options: ReadOptions,
     marks: Collection[str] = (),
     *,
     trimmed: bool = True,
 ) -> tuple[dict[str, Column], ReadOptions, list[Note]]:
-    """The columns, the options with what the whole file proves filled in, and notes.
+    """Return the typed columns, the options with the inferred choices filled in, and notes.
 
     `marks` are the decimal marks of the file's other columns.
     """
@@ -90,7 +90,7 @@ def _notes(found: Mapping[str, _Readings], options: ReadOptions) -> list[Note]:
 
 
 def strays_among(cells: pl.Series, values: Floats) -> tuple[np.ndarray, pl.Series]:
-    """The places and texts of the cells that gave no value and are not marked as missing."""
+    """Return the indices and texts of the cells that gave no value and are not marked missing."""
     rows = np.flatnonzero(np.isnan(values))
     odd = cells.gather(rows)
     stray = ~is_missing(odd)
@@ -98,7 +98,7 @@ def strays_among(cells: pl.Series, values: Floats) -> tuple[np.ndarray, pl.Serie
 
 
 def by_row(rows: np.ndarray, texts: pl.Series) -> dict[int, str]:
-    """In slices, so that other threads get their turn."""
+    """Map row indices to texts. It works in slices, so that other threads can run."""
     mapping: dict[int, str] = {}
     for start in range(0, len(rows), step := 20_000):
         pairs = rows[start : start + step].tolist(), texts[start : start + step].to_list()
@@ -107,7 +107,7 @@ def by_row(rows: np.ndarray, texts: pl.Series) -> dict[int, str]:
 
 
 def _plain_category(name: str, cells: pl.Series) -> Column | None:
-    """The column as it is, if its distinct texts are few and are all tidy words."""
+    """Return a text column at once if it has few levels and they are all trimmed words."""
     column = Column(name, "text", cells.rechunk())
     if len(cells) < 5000 or not column.repeats or len(levels := column.level_series) > 5000:
         return None
@@ -134,12 +134,12 @@ def _readings(cells: pl.Series, kind: Kind | None, options: ReadOptions) -> _Rea
         return booleans
     if kind == "number":
         return _as_numbers(cells, options)
-    if cells.null_count() == len(cells) or are_codes(cells):
+    if cells.null_count() == len(cells) or _are_codes(cells):
         return None
     with_digits = cells.str.contains(r"\d")
     if 2 * with_digits.sum() < (~is_missing(cells)).sum():
         return None
-    # The first cells only put the attempts in order: no cell fits two kinds.
+    # The first cells decide only the order of the attempts, because no cell fits two types.
     first = cells.filter(with_digits)[:20]
     attempts = {_as_numbers: numbers.is_number, _as_dates: dates.is_date}
     if cells.str.contains(":", literal=True).any() and not cells.str.contains(_RATIO).any():
@@ -151,8 +151,8 @@ def _readings(cells: pl.Series, kind: Kind | None, options: ReadOptions) -> _Rea
     return None
 
 
-def are_codes(cells: pl.Series) -> bool:
-    """Postcodes and the like: figures of one length, some with a leading zero."""
+def _are_codes(cells: pl.Series) -> bool:
+    """Whether the cells are like postcodes: digits of one length, some with a leading zero."""
     if not cells.str.contains("^0[0-9]{2,}$").any():
         return False
     known = cells.filter(~is_missing(cells))
@@ -181,7 +181,7 @@ def _as_booleans(cells: pl.Series) -> _Readings | None:
 
 
 def _without_unit(cells: pl.Series) -> pl.Series:
-    """ "12 kg" as "12", if every cell with a figure has the same unit."""
+    """Remove a unit, as in "12 kg", if every cell with a digit has the same one."""
     figures = cells.filter(cells.str.contains("[0-9]"))
     unit = figures[:1].str.extract(r"[0-9](\s[^\s0-9][^\s]{0,7})$").first()
     if isinstance(unit, str) and figures.str.ends_with(unit).all():
@@ -199,7 +199,7 @@ def _as_numbers(cells: pl.Series, options: ReadOptions) -> _Readings:
 
 
 def _are_flags(flagged: pl.Series, cells: pl.Series) -> bool:
-    """1 b beside 1 a is a label, and 5 s beside 2 d has a unit."""
+    """Whether letters after numbers are flags, and not labels (1 a, 1 b) or units (5 s, 2 d)."""
     units = len(flagged) == cells.count() and flagged.str.contains(" [sd]$").all()
     return not units and not (cells.str.contains("^[0-9]+ a$")).any()
 

@@ -1,4 +1,4 @@
-"""The ways in which a date is written. The patterns suit both `re` and polars."""
+"""Parsing dates. The patterns work in both `re` and polars."""
 
 import re
 
@@ -66,7 +66,7 @@ def is_date(cell: str) -> bool:
 
 
 def has_order(cells: pl.Series) -> bool:
-    """Whether any cell starts with a day or a month, in figures."""
+    """Whether any cell starts with a day or a month, in digits."""
     return cells.str.contains(r"^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.]").any()
 
 
@@ -79,7 +79,7 @@ def may_start_with_year(cells: pl.Series) -> bool:
 
 
 def parse(cells: pl.Series, order: str, *, requested: bool = False) -> Floats:
-    """Trimmed cells as days since 1970-01-01, in UTC if they have an offset; NaN for the rest."""
+    """Parse trimmed cells as days since 1970-01-01, in UTC if they have an offset, or NaN."""
     for iso, time in _ISO.items():  # many times faster than the general patterns
         if cells.str.contains(rf"^\d{{4}}-\d\d-\d\d{time}$").all():
             moments = cells.str.to_datetime(iso, time_unit="us", strict=False)
@@ -100,7 +100,7 @@ def parse(cells: pl.Series, order: str, *, requested: bool = False) -> Floats:
 
 
 def day_numbers(year: Floats, month: Floats, day: Floats) -> Floats:
-    """Days since 1970-01-01; NaN where there is no such date."""
+    """Return days since 1970-01-01, or NaN where there is no such date."""
     months = ((year - 1970) * 12 + month - 1).astype(np.int64)
     first, following = (
         (months + step).astype("M8[M]").astype("M8[D]").astype(np.int64) for step in (0, 1)
@@ -110,23 +110,23 @@ def day_numbers(year: Floats, month: Floats, day: Floats) -> Floats:
 
 
 def _days(parts: pl.DataFrame) -> Floats:
-    def figure(name: str, default: float = 0) -> Floats:
+    def part(name: str, default: float = 0) -> Floats:
         if name not in parts:
             return np.full(len(parts), default)
         texts = parts[name].replace(_MONTHS) if name == "m" else parts[name].str.replace(",", ".")
         return texts.cast(pl.Float64).fill_null(default).to_numpy()
 
-    year, month, day, hour = figure("y"), figure("m", 1), figure("d", 1), figure("hour")
+    year, month, day, hour = part("y"), part("m", 1), part("d", 1), part("hour")
     short = (parts["y"].str.len_bytes() == 2).to_numpy()
     year = year + short * np.where(year < 69, 2000, 1900)  # as POSIX strptime does
     if "quarter" in parts:
-        month = 3 * figure("quarter") - 2
+        month = 3 * part("quarter") - 2
     days = np.where(hour <= 24, day_numbers(year, month, day), np.nan)
     if "half" in parts:
         twelve_hour = parts["half"].is_not_null().to_numpy()
         afternoon = parts["half"].eq_missing("p").to_numpy()
         hour = np.where(twelve_hour, hour % 12 + 12 * afternoon, hour)
-    east = figure("east")
-    minutes = (hour - east) * 60 + figure("minute") - np.copysign(figure("east_minutes"), east)
-    moment = (days * 1440 + minutes) * 60e6 + np.round(figure("second") * 1e6)
+    east = part("east")
+    minutes = (hour - east) * 60 + part("minute") - np.copysign(part("east_minutes"), east)
+    moment = (days * 1440 + minutes) * 60e6 + np.round(part("second") * 1e6)
     return moment / MICROSECONDS_A_DAY

@@ -1,4 +1,4 @@
-"""The ways in which a time of day or a duration is written. The pattern suits `re` and polars."""
+"""Parsing times of day and durations. The pattern works in both `re` and polars."""
 
 import re
 
@@ -20,7 +20,7 @@ def is_duration(cell: str) -> bool:
 
 
 def readings(cells: pl.Series) -> dict[str, Floats]:
-    """Trimmed cells in days, with 24:10 as "h:mm" and as "m:ss"; NaN for other cells."""
+    """Parse trimmed cells as days, once as "h:mm" and once as "m:ss". Other cells give NaN."""
     parts = cells.str.extract_groups(_FORM).struct.unnest()
     first, second, third, days = (
         parts[name].cast(pl.Float64).to_numpy() for name in ("first", "second", "third", "days")
@@ -39,8 +39,8 @@ def readings(cells: pl.Series) -> dict[str, Floats]:
     return {"h:mm": in_days(with_hours | np.isnan(fraction)), "m:ss": in_days(with_hours)}
 
 
-def spelled(days: pl.Series) -> pl.Series:
-    """Days as h:mm:ss, to the microsecond."""
+def formatted(days: pl.Series) -> pl.Series:
+    """Format days as h:mm:ss, to the microsecond."""
     total = (days.abs() * 86_400e6).round().cast(pl.Int64, strict=False)
 
     def part(unit: int, size: int, digits: int) -> pl.Series:

@@ -1,4 +1,4 @@
-"""The ways in which a number is written. The patterns suit both `re` and polars."""
+"""Parsing numbers. The patterns work in both `re` and polars."""
 
 import re
 
@@ -43,7 +43,7 @@ def is_number(cell: str) -> bool:
 
 
 def parse(cells: pl.Series, mark: str) -> Floats:
-    """Trimmed cells as numbers with this decimal mark; NaN for all that are not finite numbers."""
+    """Parse trimmed cells with this decimal mark. A cell that is not a finite number gives NaN."""
     plain = cells
     if mark == ",":
         plain = cells.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
@@ -53,13 +53,13 @@ def parse(cells: pl.Series, mark: str) -> Floats:
         rest = (cast.is_null() & cells.is_not_null()).arg_true()
         texts = cells.gather(rest).str.replace_many(_LOOKALIKES)
         fitting = texts.str.contains(_PATTERNS[mark])
-        values[rest.filter(fitting).to_numpy()] = _undressed(texts.filter(fitting), mark)
+        values[rest.filter(fitting).to_numpy()] = _parse_formatted(texts.filter(fitting), mark)
     values[np.isinf(values)] = np.nan
     return values
 
 
 def mismatched(cells: pl.Series) -> pl.Series:
-    """The cells on another scale than most: 0.6 among percentages, or €6 among dollars."""
+    """Mark the cells in another unit than most: 0.6 among percentages, or €6 among dollars."""
     odd = pl.repeat(False, len(cells), eager=True)
     if not cells.str.contains("[%％$€£¥]").any():
         return odd
@@ -70,7 +70,8 @@ def mismatched(cells: pl.Series) -> pl.Series:
     return odd
 
 
-def _undressed(texts: pl.Series, mark: str) -> Floats:
+def _parse_formatted(texts: pl.Series, mark: str) -> Floats:
+    """Parse numbers with thousands separators, currency signs or brackets."""
     digits = texts.str.extract("[0-9.,](?:.*[0-9])?", 0).str.replace_many(
         {OTHER_MARK[mark]: "", " ": "", "'": "", mark: ".", "d": "e", "D": "e"}
     )

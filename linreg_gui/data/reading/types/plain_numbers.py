@@ -1,7 +1,7 @@
-"""Columns of plain numbers are converted block by block, so their texts are never all held.
+"""The fast path for columns of plain numbers, which are converted block by block.
 
-The first rows suggest which columns those are. One that later proves otherwise is given up,
-to be read again as texts and judged as a whole.
+The first rows suggest which columns those are. If a later cell does not fit, the column is read
+again as text, and its type is inferred from all of its cells.
 """
 
 import re
@@ -34,7 +34,7 @@ _MAX_STRAYS = 0.2  # up to here, a column of numbers stays one whatever its stra
 
 
 def plan(rows: Sequence[Row], names: Sequence[str], options: ReadOptions) -> list[str | None]:
-    """Each plain column's decimal mark ("" for whole numbers), and None for the others."""
+    """Return each plain column's decimal mark ("" for integers), and None for other columns."""
     samples = [
         [row.cells[index] for row in rows if index < len(row) and row.kinds[index] == "number"]
         for index in range(len(names))
@@ -60,7 +60,7 @@ class PlainColumns:
 
     def __init__(self, marks: Sequence[str | None]) -> None:
         self.marks = {index: mark for index, mark in enumerate(marks) if mark is not None}
-        self.given_up: set[int] = set()
+        self.not_plain: set[int] = set()
         self._pieces: list[Floats] = []  # columns × rows
         self._strays: dict[int, dict[int, str]] = {index: {} for index in self.marks}
         self._rows = 0
@@ -82,7 +82,7 @@ class PlainColumns:
         self._rows += len(cells)
 
     def _parsed(self, texts: pl.Series, mark: str, indices: np.ndarray) -> Floats:
-        """Several columns in one go, which keeps wide files quick."""
+        """Parse several columns in one call, which keeps wide files quick."""
         values = numbers.parse(texts, mark or ".")
         rows = len(texts) // len(indices)
         foreign = texts.str.contains(f"{_FOREIGN[mark]}|{numbers.FLAG}")
@@ -90,16 +90,16 @@ class PlainColumns:
         owners = places // rows
         odd = np.bincount(owners, minlength=len(indices)) > _MAX_STRAYS * rows
         odd[foreign.arg_true().to_numpy() // rows] = True
-        self.given_up.update(indices[odd].tolist())
+        self.not_plain.update(indices[odd].tolist())
         kept = ~odd[owners]
         for place, text in by_row(places[kept], strays.filter(kept)).items():
             self._strays[indices[place // rows]][self._rows + place % rows] = text
         return values.reshape(len(indices), rows)
 
     def columns(self, names: Sequence[str], planned_rows: int) -> Iterator[tuple[int, Column]]:
-        """The columns that held out. Each piece is freed as soon as it has been copied."""
-        kept = [index for index in self.marks if index not in self.given_up]
-        places = np.isin(list(self.marks), kept) if self.given_up else slice(None)
+        """Yield the columns that stayed plain. Each piece is freed once it has been copied."""
+        kept = [index for index in self.marks if index not in self.not_plain]
+        places = np.isin(list(self.marks), kept) if self.not_plain else slice(None)
         whole = np.empty((len(kept), self._rows))
         end = self._rows
         while self._pieces:
@@ -109,14 +109,14 @@ class PlainColumns:
             end -= piece.shape[1]
         for index, values in zip(kept, whole, strict=True):
             column = Column(names[index], "number", values, self._strays[index])
-            if _needs_spelling(column, planned_rows, whole=not self.marks[index]):
-                self.given_up.add(index)
+            if _needs_text(column, planned_rows, whole=not self.marks[index]):
+                self.not_plain.add(index)
             else:
                 yield index, column
 
 
-def _needs_spelling(column: Column, planned_rows: int, *, whole: bool) -> bool:
-    """inf is a stray, long integers may lose digits, and 90210 may be followed by 01234."""
+def _needs_text(column: Column, planned_rows: int, *, whole: bool) -> bool:
+    """Whether the cells' text is needed: for inf, very long integers, or codes such as 01234."""
     low, high = column.extremes
     if not max(-low, high) < (EXACT_INTEGERS if whole else np.inf):
         return True

@@ -1,4 +1,4 @@
-"""Categories that were typed in more than one way, such as North, north and NORTH."""
+"""Merging levels that were typed in more than one way, such as North, north and NORTH."""
 
 from dataclasses import replace
 
@@ -14,8 +14,8 @@ from linreg_gui.data.table import Column, Doubt, Table
 FIXES = (choice_fix("spellings", "merge"), choice_fix("spellings", "keep"))
 
 
-def unified(table: Table, choice: str | None) -> Table:
-    """With each such category in its commonest spelling, or a doubt where case may matter."""
+def merge_spellings(table: Table, choice: str | None) -> Table:
+    """Give such levels their most common spelling, or ask the user where case may matter."""
     columns, notes = list(table.columns), list(table.notes)
     for index, column in enumerate(columns):
         if choice == "keep" or not _has_lookalikes(column):
@@ -35,7 +35,7 @@ def unified(table: Table, choice: str | None) -> Table:
 
 
 def _has_lookalikes(column: Column) -> bool:
-    """A column of names or IDs is no category, and stays as it is."""
+    """Whether a category has levels that look alike. Columns of names or IDs are not checked."""
     if isinstance(column.data, np.ndarray):
         return False
     most = min(MAX_TERMS, max(12, len(column.data) // 2))
@@ -43,7 +43,7 @@ def _has_lookalikes(column: Column) -> bool:
 
 
 def _clearly_one(group: tuple[str, ...]) -> bool:
-    """In short codes such as Aa and aa, or odd ones such as mPa and MPa, case can be the point."""
+    """Whether spellings surely mean one level. In Aa and aa, or mPa and MPa, case may matter."""
     usual = all(
         text in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in group
     )

@@ -30,6 +30,9 @@ MAX_EXTENSIONS = 20
 FLAT = 1e-6
 """Errors are equal if they differ by less than this share of the error at the strongest λ."""
 
+FLAT_NEAR_SEPARATION = 1e-3
+"""The same below the first grid, for classes and counts, whose error may fall for ever."""
+
 NO_CHOICE = "Cross-validation cannot choose λ, so give a number."
 
 
@@ -49,6 +52,7 @@ class PenaltyPath:
     strengths: Floats  # (points,): each λ, ascending and rounded to two digits
     folds: FoldErrors  # each λ's error in each fold
     method: str  # of the cross-validation
+    flat: float = FLAT
 
     @cached_property
     def errors(self) -> Floats:
@@ -59,7 +63,7 @@ class PenaltyPath:
     def best(self) -> int:
         """The index of the lowest error or, where that is flat to an end, of its inner edge."""
         errors = np.nan_to_num(self.errors, nan=np.inf, posinf=np.inf)
-        higher = np.flatnonzero(errors > errors.min() + FLAT * errors[-1])
+        higher = np.flatnonzero(errors > errors.min() + self.flat * errors[-1])
         lowest = int(errors.argmin())
         if not len(higher):
             return len(errors) // 2
@@ -150,6 +154,8 @@ def _path(factor: Factor, request: _Request) -> PenaltyPath:
     for _ in range(MAX_EXTENSIONS):
         if path.best < EXTENSION // 2:
             lower, upper = validated(path.strengths[0] / steps[::-1]), path
+            if not problem.family.link.is_identity:
+                lower = replace(lower, flat=FLAT_NEAR_SEPARATION)
         elif path.best == len(path.strengths) - 1:
             lower, upper = path, validated(path.strengths[-1] * steps)
         else:

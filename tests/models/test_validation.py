@@ -269,3 +269,11 @@ def test_kept_models_show_their_errors_side_by_side_only_on_the_same_rows():
     errors = [row[1:] for row in table.rows if "RMS error" in row[0]]
     assert [[text == "not comparable" for text in row] for row in errors] == [[0, 1, 0]] * 2
     assert remarks[-1].startswith("gaps: errors on other rows")
+
+
+def test_auto_stops_short_of_the_grids_end_where_classes_are_separated():
+    x = np.r_[np.arange(10.0), 12 + np.arange(10.0)]
+    result = fit({"x": x, "y": 1 * (x > 11)}, y="y", model="logistic", lasso="auto")
+    path = penalty_path(result.problem, "lasso", None, 0)
+    assert path.best > 0 and path.errors[path.best] < path.errors.min() + 1e-3
+    assert result.settings.lasso > 1e-9

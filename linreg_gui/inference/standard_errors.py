@@ -59,6 +59,8 @@ class Inference:
             problem.family.dispersion is not Dispersion.FIXED or self.quasi
         ) and not problem.residual_df > 1e-6:
             return notes.NO_FREEDOM
+        if problem.no_likelihood and not (self.robust or self.quasi):
+            return problem.no_likelihood
         if problem.fits_exactly:
             return notes.EXACT_FIT
         if self.robust and (decisive := np.isnan(self._scores)).any():

@@ -87,10 +87,7 @@ class FittedModel(PredictorFunction):
     @cached_property
     def counts(self) -> Floats | None:
         """How many observations each row stands for, where weights are frequencies."""
-        design = self.design
-        if self.family.dispersion is not Dispersion.FIXED or design.weights is None:
-            return None
-        return design.weights if design.trials is None else design.weights / design.trials
+        return self.family.frequencies(self.design)
 
     @property
     def observations(self) -> float:
@@ -119,8 +116,15 @@ class FittedModel(PredictorFunction):
     def null_deviance(self) -> float:
         """The deviance of the intercept alone, or of θ = 0 in a model without one."""
 
+    @cached_property
+    def no_likelihood(self) -> Note | None:
+        """Why the family's likelihood does not apply. Robust and quasi errors still do."""
+        return self.family.likelihood_obstacle(self.design)
+
     def log_likelihood(self, deviance: float) -> float | None:
         """`None` if the model has no likelihood; NaN for an exact fit, where it is unbounded."""
+        if self.no_likelihood:
+            return None
         likelihood = self.family.log_likelihood(self.design, deviance)
         unbounded = self.fits_exactly and deviance <= 4 * self.best_deviance
         return np.nan if unbounded and likelihood is not None else likelihood

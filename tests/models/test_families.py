@@ -108,3 +108,32 @@ def test_counts_without_overdispersion_get_the_poisson_fit():
 def test_a_target_outside_the_range_is_named(model, value, cause):
     with pytest.raises(InputError, match=cause):
         fit({"x": [1, 2, 3, 4], "y": [2, value, 5, 9]}, y="y", x="x", model=model)
+
+
+@pytest.mark.parametrize("model", ["logistic", "softmax", "poisson", "negative-binomial"])
+def test_weights_that_sum_to_one_are_not_frequencies(model):
+    data, options = sample(model), {"x": ["a", "b"], "model": model}
+    plain = fit(data, **options)
+    data["w"] = np.full(120, 1 / 120)
+    result = fit(data, weights="w", **options)
+    assert result.raw == approx(plain.raw)
+    assert result.statistics["residual_df"] == plain.statistics["residual_df"]
+    assert set(column(result, "std_error")) == {None} and "aic" not in result.statistics
+    note = next(each for each in result.remarks if "120 rows sum to only 1." in str(each))
+    mended = fit(data, **options, **note.fixes[0].changes)
+    assert column(mended, "std_error") == approx(column(plain, "std_error"))
+    if model != "softmax":
+        robust = [fit(data, weights=w, robust=True, **options) for w in ("w", None)]
+        assert column(robust[0], "std_error") == approx(column(robust[1], "std_error"))
+
+
+def test_a_poisson_target_of_fractions_has_only_errors_that_ignore_its_units():
+    data, options = sample("poisson"), {"x": ["a", "b"], "model": "poisson"}
+    rates = data | {"y": data["y"] / 7, "w": np.full(120, 7.0)}
+    result = fit(rates, **options)
+    assert "has fractions" in str(result.notes) and set(column(result, "p_value")) == {None}
+    assert result.statistics["log_likelihood"] is None
+    quasi = [column(fit(each, quasi=True, **options), "std_error") for each in (data, rates)]
+    assert quasi[1] == approx(quasi[0])
+    weighted = fit(rates, weights="w", **options)
+    assert column(weighted, "std_error") == approx(column(fit(data, **options), "std_error"))

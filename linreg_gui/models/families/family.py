@@ -14,8 +14,11 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import format_number
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Column
+from linreg_gui.design.expression import quote_name
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.target import Encoding, Target, UnsuitableTarget, as_numbers
 from linreg_gui.models.families.links import IDENTITY, Link
@@ -130,6 +133,14 @@ class Family(ABC):
         """The log-likelihood of a fit with this deviance; `None` if the family has none."""
         return None
 
+    def likelihood_obstacle(self, design: Design) -> Note | None:
+        """Why the likelihood does not apply to this data, so that classical errors do not hold."""
+        return None
+
+    def frequencies(self, design: Design) -> Floats | None:
+        """The number of observations in each row, if the weights are frequencies."""
+        return None
+
     # Prediction error
 
     def row_errors(self, h: Floats, y: Floats) -> Floats:
@@ -171,6 +182,24 @@ class DiscreteFamily(Family):
     def likelihood_constant(self, design: Design) -> float:
         """The terms of the log-likelihood that the loss omits, such as −Σ log y!."""
 
+    def frequencies(self, design: Design) -> Floats | None:
+        counts = _weights_per_trial(design)
+        return None if counts is None or _are_too_small(design, counts) else counts
+
+    def likelihood_obstacle(self, design: Design) -> Note | None:
+        counts = _weights_per_trial(design)
+        if counts is None or not _are_too_small(design, counts):
+            return None
+        column = design.formula.roles.get("weights", "")
+        scaled = {"weights": f"{quote_name(column)} * {1 / counts.mean():.6g}"}
+        fix = Fix("Scale the weights to a mean of 1", scaled)
+        return Remark(
+            "In this model a weight is the number of observations in its row, but the weights of "
+            f"{len(design):,} rows sum to only {format_number(counts.sum(), 4)}. The estimates "
+            "hold, but there is no likelihood and there are no classical standard errors.",
+            (fix,) if column in design.table.by_name else (),
+        )
+
     def log_likelihood(self, design: Design, deviance: float) -> float:
         return _saturated_log_likelihood(design, self) - deviance / 2
 
@@ -185,6 +214,18 @@ class ClassFamily(DiscreteFamily):
 
     def row_errors(self, h: Floats, y: Floats) -> Floats:
         return self.derivatives(h, y).value
+
+
+def _weights_per_trial(design: Design) -> Floats | None:
+    if design.weights is None or design.trials is None:
+        return design.weights
+    return design.weights / design.trials
+
+
+def _are_too_small(design: Design, weights: Floats) -> bool:
+    """Whether weights cannot be frequencies, as when they were normalised to sum to 1."""
+    rows = len(design)
+    return bool(weights.sum() < max(rows / 2, min(len(design.basis) + 1, rows) - 1e-6))
 
 
 def check_range(target: Target, valid: Flags, rule: str) -> None:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import Fix
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Column
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.target import Encoded, Target, as_numbers
@@ -14,6 +16,11 @@ def _counts(target: Target) -> Encoded:
     y = as_numbers(target).y
     check_range(target, y >= 0, "Counts cannot be negative")
     return Encoded(y)
+
+
+def _are_whole(values: Floats) -> bool:
+    rounded = np.rint(values)
+    return np.array_equal(values, rounded) or np.allclose(values, rounded, rtol=1e-6, atol=0)
 
 
 class Poisson(DiscreteFamily):
@@ -44,6 +51,19 @@ class Poisson(DiscreteFamily):
         from scipy.special import gammaln
 
         return -design.total(lambda rows: gammaln(design.y[rows] + 1))
+
+    def likelihood_obstacle(self, design: Design) -> Note | None:
+        """Fractions have no likelihood, unless they are rates weighted by their denominators."""
+        if _are_whole(design.y) or _are_whole(design.y * design.weights_at(slice(None))):
+            return super().likelihood_obstacle(design)
+        quasi = Fix("Use quasi-Poisson errors", {"quasi": True})
+        robust = Fix("Use robust errors", {"robust": True})
+        return Remark(
+            f"“{design.formula.target_name}” has fractions, so it is not a count. The estimates "
+            "hold, but there is no likelihood, and classical standard errors would depend on its "
+            "units. For a rate, fit the count with an exposure.",
+            (quasi if self.may_be_overdispersed else robust,),
+        )
 
     def recession(self, y: Floats, outputs: int) -> Floats:
         return np.array([1.0 * (y > 0), np.full_like(y, -1)])[:, None]

@@ -91,6 +91,8 @@ def diagnose_answer(inference: Inference) -> Diagnosis | None:
         return Diagnosis.of_note("separated", problem.no_optimum)
     if problem.notes:
         return Diagnosis.of_note("model", problem.notes[0])
+    if problem.no_likelihood and inference.obstacle is problem.no_likelihood:
+        return Diagnosis.of_note("model", problem.no_likelihood)
     if inference.overdispersion:
         return Diagnosis.of_note("overdispersed", inference.overdispersion)
     design = problem.design

@@ -183,7 +183,10 @@ class TermsProblem(SolverProblem, FittedModel):
         pulls = np.abs(slopes @ factor.from_raw).max(axis=0)[varying] / scales[varying]
         curvatures = factor.weight * (deviations[varying] / scales[varying]) ** 2
         rows = len(self.design)
-        return {name: penalty.span(pulls, curvatures, rows) for name, penalty in PENALTIES.items()}
+        return {
+            name: penalty.lambda_range(pulls, curvatures, rows)
+            for name, penalty in PENALTIES.items()
+        }
 
     def carry_from(self, theirs: SolverProblem) -> Floats:
         """Convert the other problem's θ. A term that is absent here is held at its centre."""

@@ -226,7 +226,7 @@ def test_held_out_rows_score_as_new_rows_do(model):
     assert held.statistics["holdout_error"] == approx(apart.score.error)
 
 
-def test_counts_are_dealt_to_folds_as_the_rows_that_they_stand_for():
+def test_counts_are_assigned_to_folds_as_the_rows_that_they_stand_for():
     grouped = {"dose": np.tile([1, 2, 3, 4], 2), "dead": np.repeat([1, 0], 4)}
     counts = np.array([2, 6, 11, 17, 18, 14, 9, 3])
     long = {name: np.repeat(values, counts) for name, values in grouped.items()}

@@ -8,10 +8,10 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 
 NEGLIGIBLE = 1e-20
-"""A row that weighs less than this share of the nearest row's weight has none."""
+"""A weight under this share of the nearest row's weight is set to 0."""
 
 VANISHED = 1e-100
-"""No row has weight where even the nearest weighs less than this."""
+"""If the nearest row's weight is under this, every weight is set to 0."""
 
 
 class Kernel(NamedTuple):

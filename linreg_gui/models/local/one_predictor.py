@@ -1,4 +1,4 @@
-"""Local lines along one predictor, at a cost that hardly grows with the rows.
+"""Local linear regression on one predictor, in logarithmic time for each query.
 
 Over a run of points on which the kernel is smooth, Σ wᵢf(xᵢ) is a sum over eight Chebyshev nodes,
 with weights that do not depend on f. Runs of 64 nodes are condensed likewise, level upon level.
@@ -46,7 +46,7 @@ def _in_runs(values: Floats, length: int, padding: float) -> Floats:
 
 
 def _condensed(level: Level) -> Level:
-    """The level above. A short last run is filled up with nodes of no weight."""
+    """Build the next, coarser level. A short last run is padded with nodes of weight 0."""
     end = level.high[-1]
     low, high = level.low[::RUN].copy(), _in_runs(level.high, RUN, end)[:, -1].copy()
     x = _in_runs(level.x, RUN**2, end)
@@ -66,7 +66,7 @@ def _condensed(level: Level) -> Level:
 class SortedPoints(WeightedPoints):
     @cached_property
     def _levels(self) -> list[Level]:
-        """From the points themselves up to eight runs or fewer."""
+        """The levels of the tree, from the points themselves up to eight runs or fewer."""
         x = _in_runs(self.x[0], RUN, self.x[0, -1])
         products = self.y if (self.weights == 1).all() else self.weights * self.y
         weights, weighted_y = _in_runs(self.weights, RUN, 0), _in_runs(products, RUN, 0)
@@ -92,7 +92,7 @@ class SortedPoints(WeightedPoints):
         return self._lines(x[indices], anchors, kernel, bandwidth, leave_out=True)[0]
 
     def at_points(self, kernel: Kernel, bandwidth: float) -> Smooth:
-        """Exact at some points, and linear between them wherever checks half-way bear that out.
+        """Fit exactly at some points, and interpolate where checks at the midpoints agree.
 
         The check is against y's range, and against the residuals so that their size holds too.
         """
@@ -152,7 +152,7 @@ class SortedPoints(WeightedPoints):
         variance: bool = False,
         leave_out: bool = False,
     ) -> Floats:
-        """The three parts of a `Smooth` × queries.
+        """Fit the local line at each query. Returns a `Smooth` as (3, queries).
 
         `anchors` is the nearest point to each query. Offsets from it keep the sums exact where
         one x carries all the weight.

@@ -1,4 +1,4 @@
-"""The distinct points of the data, and the local line that follows from weighted sums over them."""
+"""The data's distinct points, and local linear fits from kernel-weighted sums over them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from linreg_gui.models.local.kernels import Kernel
 
 
 class Smooth(NamedTuple):
-    """One entry for each query; NaN where no row has weight."""
+    """The local fit at each query point; NaN where no row has weight."""
 
     value: Floats
     leverage: Floats  # of a row of weight 1 at the query
@@ -38,19 +38,19 @@ class WeightedPoints(ABC):
     def smooth(
         self, queries: Floats, kernel: Kernel, bandwidth: float, *, variance: bool = False
     ) -> Smooth:
-        """The local line's value at each of predictors × queries."""
+        """The local fit at query points, given as (predictors, queries)."""
 
     @abstractmethod
     def at_points(self, kernel: Kernel, bandwidth: float) -> Smooth:
-        """The same at every point of the data."""
+        """The local fit at every point of the data."""
 
     @abstractmethod
     def left_out(self, indices: Ints, kernel: Kernel, bandwidth: float) -> Floats:
-        """The value at each of these points, from all the others."""
+        """The leave-one-out prediction at each of these points."""
 
 
 class Lines(NamedTuple):
-    """Local lines, solved."""
+    """Local linear fits, with a measure of their conditioning."""
 
     smooth: Floats  # the three parts of a `Smooth` × queries
     least_spread: Floats  # the smallest eigenvalue of the offsets' covariance over their sizes
@@ -58,7 +58,7 @@ class Lines(NamedTuple):
 
 @np.errstate(all="ignore")
 def solve_lines(sums: Floats, squared_sums: Floats, gaps: Floats) -> Lines:
-    """Each local line at its query. A direction in which the weighted rows do not vary is flat.
+    """Evaluate each local line at its query. It is flat where the weighted rows do not vary.
 
     With p predictors, and offsets in bandwidths from any origin, `sums` is queries × (p + 1) ×
     (p + 2): [1, offsets] times [1, offsets, y] under the kernel's weights. `squared_sums` is the

@@ -44,7 +44,7 @@ def _smoother(design: Design) -> Smoother:
 
 
 class LocalProblem(SolverProblem, FittedModel):
-    """`design` holds all the rows, and `line` is fitted to those near the query, reweighted."""
+    """Local linear regression. `line` is the kernel-weighted fit at the query point."""
 
     query: dict[str, float]
 

@@ -1,7 +1,7 @@
-"""Local planes over several predictors. Every query meets every point within its reach.
+"""Local linear regression on several predictors, by direct sums over the points in range.
 
 Queries that lie close together share an origin, so that their distances and their sums are each
-one matrix product. Where that origin would cost digits, a query is done again from its own.
+one matrix product. A query that loses digits that way is recomputed from its own origin.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ MIN_SPREAD = 1e-5
 """A covariance that is this share of the squared offsets has lost five digits."""
 
 MAX_EXTRAPOLATION = 1e4
-"""Past this squared distance from the weighted mean, in deviations, the faintest points matter."""
+"""Past this squared distance from the weighted mean, in deviations, even tiny weights matter."""
 
 
 class ScatteredPoints(WeightedPoints):
@@ -58,7 +58,7 @@ class ScatteredPoints(WeightedPoints):
         return np.concatenate(list(mapped(part, parts, together=False)))
 
     def _within_reach(self, queries: Floats, radius: float) -> "ScatteredPoints":
-        """The points within this distance of the box round the queries."""
+        """The points within this distance of the queries' bounding box."""
         squares = np.zeros(len(self))
         for x, at in zip(self.x, queries, strict=True):
             squares += (x - x.clip(at.min(), at.max())) ** 2
@@ -70,7 +70,7 @@ class ScatteredPoints(WeightedPoints):
     def _shared_origin(
         self, queries: Floats, kernel: Kernel, bandwidth: float, variance: bool
     ) -> tuple[Floats, np.ndarray]:
-        """The three parts of a `Smooth` × queries, and whether each query's can be trusted."""
+        """Fit from one shared origin. Returns a (3, queries) `Smooth`, and which are accurate."""
         size, count = len(self.x) + 1, queries.shape[1]
         # Each coordinate is a query's own, so that a predictor with few values has exact zeros.
         origin = np.sort(queries, axis=1)[:, count // 2, None]
@@ -107,7 +107,7 @@ class ScatteredPoints(WeightedPoints):
     def _own_origins(
         self, queries: Floats, kernel: Kernel, bandwidth: float, *, leave_out: bool = False
     ) -> Floats:
-        """The three parts of a `Smooth` × queries.
+        """Fit each query from its own origin. Returns a `Smooth` as (3, queries).
 
         Offsets from the nearest point keep the sums exact where one x carries all the weight.
         """
@@ -136,7 +136,7 @@ def _terms(x: Floats, y: Floats, origin: Floats, bandwidth: float) -> Floats:
 
 
 def _close_groups(queries: Floats, indices: Ints) -> Iterator[Ints]:
-    """The indices in compact groups, by cutting across the widest side, between unlike values."""
+    """Split the queries into groups, at the widest predictor's median, as in a k-d tree."""
     if len(indices) <= QUERIES_A_GROUP:
         yield indices
         return

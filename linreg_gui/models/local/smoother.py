@@ -48,25 +48,25 @@ class Smoother:
         )
 
     def scale_of(self, name: str) -> float:
-        """A distance of 1 in this predictor's units."""
+        """The length, in this predictor's units, of a distance of 1."""
         return float(self._scales[list(self.design.values).index(name), 0])
 
     @cached_property
     def medians(self) -> tuple[float, ...]:
-        """Of each predictor, over all the rows."""
+        """The median of each predictor, over all the rows."""
         first, *others = self.design.values.values()
         middle = self.merged.order[(len(first) - 1) // 2 : len(first) // 2 + 1]
         return float(first[middle].mean()), *(float(np.median(x)) for x in others)
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """The narrowest and the widest bandwidth worth trying."""
+        """The range of bandwidths to search."""
         if not self.single:
             return 0.1, 8 * len(self.x) ** 0.5
         x = self.points.x[0]
         if len(x) == 1:
             raise InputError(
-                f"“{next(iter(self.design.values))}” is constant, so no row is nearer."
+                f"“{next(iter(self.design.values))}” is constant, so a local fit is not possible."
             )
         middle = float(x[len(x) * 3 // 4] - x[len(x) // 4])
         return middle / min(len(x), 1000), 2 * float(x[-1] - x[0])

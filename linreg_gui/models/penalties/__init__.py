@@ -1,4 +1,4 @@
-"""Penalties on the coefficients: one a file. Each key is the setting that holds its λ."""
+"""The penalties, by the name of the setting that holds each one's λ."""
 
 from linreg_gui.models.penalties.lasso import Lasso
 from linreg_gui.models.penalties.penalty import Penalty

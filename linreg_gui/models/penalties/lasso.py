@@ -1,4 +1,4 @@
-"""The sum of the coefficients' sizes."""
+"""The lasso (L1) penalty."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -9,9 +9,9 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.models.penalties.penalty import SparsePenalty
 
-SHIFT = 1e-13
-"""Added to the diagonal, relatively. Where the active terms repeat each other, the step then runs
-along the repetition until one of them reaches zero, which is the right term to drop."""
+JITTER = 1e-13
+"""Added to the diagonal, relatively. If the active terms are aliased, the step then follows their
+null space until one of them reaches zero, which is the right term to drop."""
 
 
 class Lasso(SparsePenalty):
@@ -19,49 +19,51 @@ class Lasso(SparsePenalty):
     formula = "λ‖θ‖₁"
 
     @cached_property
-    def limits(self) -> Floats:
-        """The steepest slope that each coefficient can resist at zero."""
+    def thresholds(self) -> Floats:
+        """λ times each scale. A coefficient stays 0 while its gradient is smaller than this."""
         return self.strength * self.scales
 
     def value(self, theta: Floats) -> Floats:
-        return np.abs(theta) @ self.limits
+        return np.abs(theta) @ self.thresholds
 
     def prox(self, theta: Floats, alpha: Floats | float) -> Floats:
-        return theta - np.clip(theta, -alpha * self.limits, alpha * self.limits)
+        return theta - np.clip(theta, -alpha * self.thresholds, alpha * self.thresholds)
 
     def subgradient(self, theta: Floats, gradient: Floats) -> Floats:
-        return np.where(theta, gradient + self.limits * np.sign(theta), self.prox(gradient, 1.0))
+        return np.where(
+            theta, gradient + self.thresholds * np.sign(theta), self.prox(gradient, 1.0)
+        )
 
     @staticmethod
-    def span(pulls: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
-        # From the strongest pull on, every coefficient is zero.
-        high = min(1.05 * float(np.abs(pulls).max()), 1e100) or 1.0
-        return high * (1e-4 if rows > len(pulls) else 1e-2), high
+    def lambda_range(gradient: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
+        # Above the largest gradient, every coefficient is zero.
+        high = min(1.05 * float(np.abs(gradient).max()), 1e100) or 1.0
+        return high * (1e-4 if rows > len(gradient) else 1e-2), high
 
     def minimise(self, hessian: Floats, linear: Floats, start: Floats) -> Floats:
-        """By active sets (Osborne, Presnell and Turlach, 2000).
+        """Minimise by the active-set method (Osborne, Presnell and Turlach, 2000).
 
         With the signs fixed the problem is a linear system. Step towards its solution, stop where
-        a coefficient reaches zero, and once it is solved admit those whose slope beats λ.
+        a coefficient reaches zero, and once it is solved add those whose gradient exceeds λ.
         """
-        theta, limits, sizes = start.copy(), self.limits, np.abs(hessian)
-        shifted = hessian + np.diag(SHIFT * hessian.diagonal() + 1e-300)
+        theta, thresholds, sizes = start.copy(), self.thresholds, np.abs(hessian)
+        shifted = hessian + np.diag(JITTER * hessian.diagonal() + 1e-300)
         solves = 0  # with the present signs; a second or third only corrects rounding
         for turn in range(50 + 20 * len(theta)):
             if turn % 16 == 15:
                 progress.report()
             gradient = hessian @ theta - linear
-            rounding = 1e-14 * (sizes @ np.abs(theta) + np.abs(linear) + limits)
-            signs, free = np.sign(theta), (theta != 0) | (limits == 0)
+            rounding = 1e-14 * (sizes @ np.abs(theta) + np.abs(linear) + thresholds)
+            signs, free = np.sign(theta), (theta != 0) | (thresholds == 0)
             entering = np.zeros_like(free)
-            if solves > 2 or (np.abs(gradient + limits * signs) <= rounding)[free].all():
-                surplus = np.where(free, 0, np.abs(gradient) - limits - rounding)
+            if solves > 2 or (np.abs(gradient + thresholds * signs) <= rounding)[free].all():
+                surplus = np.where(free, 0, np.abs(gradient) - thresholds - rounding)
                 if not surplus.max() > 0:
                     break
                 solves = 0
                 entering = surplus > surplus.max() / 2
                 signs[entering] = -np.sign(gradient[entering])
-            slopes = gradient + limits * signs
+            slopes = gradient + thresholds * signs
             while True:
                 moving = np.flatnonzero(free | entering)
                 step = np.zeros_like(theta)
@@ -69,13 +71,13 @@ class Lasso(SparsePenalty):
                 if not (backwards := entering & (step * signs < 0)).any():
                     break
                 entering &= ~backwards
-            crossing = np.flatnonzero((theta * (theta + step) < 0) & (limits > 0))
+            crossing = np.flatnonzero((theta * (theta + step) < 0) & (thresholds > 0))
             if len(crossing):
                 shares = -theta[crossing] / step[crossing]
                 theta += shares.min() * step
                 theta[crossing[shares.argmin()]] = solves = 0
             elif (theta + step == theta).all() and entering.any():
-                break  # what wanted to enter was rounding
+                break  # the violation was only rounding
             else:
                 theta += step
                 solves += 1
@@ -86,7 +88,7 @@ class Lasso(SparsePenalty):
 
         It is the limit of the elastic net, and does not depend on the order of the terms.
         """
-        tied = np.flatnonzero((theta != 0) | (np.abs(gradient) >= (1 - 1e-9) * self.limits))
+        tied = np.flatnonzero((theta != 0) | (np.abs(gradient) >= (1 - 1e-9) * self.thresholds))
         lengths = np.sqrt(hessian.diagonal()[tied]) + 1e-150
         block = hessian[np.ix_(tied, tied)] / lengths / lengths[:, None]
         with suppress(np.linalg.LinAlgError):

@@ -1,4 +1,4 @@
-"""What a penalty must say about itself."""
+"""The interfaces of quadratic and sparse penalties."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from linreg_gui.core.arrays import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Penalty(ABC):
-    """λ times a sum over the coefficients, each times its scale. A scale of 0 spares one."""
+    """λ times a sum over the scaled coefficients. One with a scale of 0 is not penalised."""
 
     strength: float
     scales: Floats  # (coefficients,)
@@ -23,19 +23,19 @@ class Penalty(ABC):
 
     @abstractmethod
     def value(self, theta: Floats) -> Floats:
-        """For θ of shape (…, coefficients)."""
+        """The penalty at θ, which has the shape (…, coefficients)."""
 
     @staticmethod
     @abstractmethod
-    def span(pulls: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
-        """From a λ that changes almost nothing to one that leaves almost nothing.
+    def lambda_range(gradient: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
+        """The useful range of λ, from almost no shrinkage to almost all coefficients at 0.
 
-        The arrays hold the summed loss's slope and curvature in each scaled coefficient, at 0.
+        The arrays hold the summed loss's first and second derivatives in each coefficient, at 0.
         """
 
 
 class QuadraticPenalty(Penalty):
-    """It becomes extra rows of a least-squares problem, so every solver can use it."""
+    """A smooth penalty. It is extra rows of a least-squares problem, so any solver can use it."""
 
     @property
     @abstractmethod
@@ -47,20 +47,20 @@ class QuadraticPenalty(Penalty):
 
 
 class SparsePenalty(Penalty):
-    """It has a corner at 0, where coefficients come to rest. Solvers reach it through its prox."""
+    """A penalty that is not differentiable at 0, and so sets some coefficients to exactly 0."""
 
     @abstractmethod
     def prox(self, theta: Floats, alpha: Floats | float) -> Floats:
-        """The z that minimises α × value(z) + ½‖z − θ‖²."""
+        """The proximal operator: the z that minimises α × value(z) + ½‖z − θ‖²."""
 
     @abstractmethod
     def subgradient(self, theta: Floats, gradient: Floats) -> Floats:
-        """The shortest subgradient of a smooth loss with this gradient, plus the penalty."""
+        """The minimum-norm subgradient of a smooth loss with this gradient, plus the penalty."""
 
     @abstractmethod
     def minimise(self, hessian: Floats, linear: Floats, start: Floats) -> Floats:
         """The θ that minimises ½θᵀHθ − linearᵀθ + value(θ), to rounding."""
 
     def active(self, theta: Floats) -> Ints:
-        """The places of the coefficients that are not held at the corner."""
+        """The active set: the indices of the coefficients that are non-zero or not penalised."""
         return np.flatnonzero((theta != 0) | (self.scales == 0))

@@ -1,4 +1,4 @@
-"""The squared length of the coefficients."""
+"""The ridge (L2) penalty."""
 
 import numpy as np
 
@@ -15,6 +15,6 @@ class Ridge(QuadraticPenalty):
         return np.diag(self.strength**0.5 * self.scales)[self.scales > 0]
 
     @staticmethod
-    def span(pulls: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
+    def lambda_range(gradient: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:
         low, high = 1e-4 * curvatures.min() / rows, 100 * curvatures.max()
         return min(float(low), 1e90), min(float(high), 1e100)

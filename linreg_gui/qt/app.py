@@ -1,4 +1,4 @@
-"""Starting the application, and the care that Python's threads need under Qt."""
+"""Starting the application, and setting the interpreter up for worker threads."""
 
 import gc
 import importlib
@@ -28,7 +28,7 @@ from linreg_gui.study.actions.opening import check_options
 SWITCH_INTERVAL = 0.0005
 """Qt calls into Python many times a frame, and each call may wait this long for a busy worker."""
 
-HEAVY = (
+PRELOADED_MODULES = (
     *(entry.module for entry in WORKSPACES.values()),
     "polars",
     "scipy.special",
@@ -38,7 +38,7 @@ HEAVY = (
 
 
 class OpenWindows:
-    """Keeps windows alive until they close, and changes the interpreter only for that long."""
+    """The open windows. While there are any, garbage collection runs on the GUI thread."""
 
     def __init__(self) -> None:
         self.windows: list[Window] = []
@@ -46,7 +46,7 @@ class OpenWindows:
     def add(self, window: Window) -> None:
         if not self.windows:
             self._before = gc.isenabled(), sys.getswitchinterval()
-            # Left alone, the collector could run on a worker and free a widget there.
+            # The automatic collector could run on a worker and free a widget there.
             self._collector = collect_from_a_timer()
             sys.setswitchinterval(SWITCH_INTERVAL)
         self.windows.append(window)
@@ -77,7 +77,7 @@ class Application(QApplication):
 
 
 def open_from_desktop(path: str) -> None:
-    """In the window that is in front, which asks about its unsaved work."""
+    """Open a file in the front window, which first asks about its unsaved work."""
     if windows := sorted(_open.windows, key=Window.isActiveWindow):
         windows[-1].documents.open(path)
         windows[-1].raise_()
@@ -105,7 +105,7 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
     application()
     window, hook = open_window(source, options, predict), sys.excepthook
 
-    def survive(kind: type, error: BaseException, traceback: TracebackType | None) -> None:
+    def report_uncaught(kind: type, error: BaseException, traceback: TracebackType | None) -> None:
         if isinstance(error, KeyboardInterrupt):
             window.close()
         else:
@@ -117,7 +117,7 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
 
     # The window is up, so the libraries that the first file needs can load while the user looks.
     window.workbench.pool.submit(_preload, loaded, window.workbench.report)
-    sys.excepthook = survive
+    sys.excepthook = report_uncaught
     try:
         application().exec()
     finally:
@@ -150,5 +150,5 @@ def application() -> QApplication:
 
 
 def _preload() -> None:
-    for name in HEAVY:
+    for name in PRELOADED_MODULES:
         importlib.import_module(name)

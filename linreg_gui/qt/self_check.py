@@ -10,35 +10,37 @@ from linreg_gui.core import assets
 from linreg_gui.qt.app import application, open_window
 from linreg_gui.qt.shell.window import Window
 
-PATIENCE = 120
+TIMEOUT_SECONDS = 120
 
 
-def _settle(window: Window, faults: list[str]) -> None:
-    deadline = time.monotonic() + PATIENCE
+def _wait_until_idle(window: Window, failures: list[str]) -> None:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not window.workbench.idle and time.monotonic() < deadline:
         application().processEvents()
         time.sleep(0.002)
     if not window.workbench.idle:
-        faults.append("The window did not finish its work.")
+        failures.append("The window did not finish its work.")
 
 
 def check() -> int:
-    faults: list[str] = []
+    failures: list[str] = []
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # the user's own files stay
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         os.environ["LINREG_DATA_HOME"] = folder
         application()
         window, examples = open_window(None, {}), assets.examples()
-        window.workbench.problem.connect(lambda message, buttons: faults.append(message))
+        window.workbench.problem.connect(lambda message, buttons: failures.append(message))
         for path in examples:
             window.documents.open(path, example=True)
-            _settle(window, faults)
+            _wait_until_idle(window, failures)
             window.menus.actions["step"].trigger()
-            _settle(window, faults)
+            _wait_until_idle(window, failures)
             if not ((result := window.result()) and result.iterations):
-                faults.append(f"{path.name} did not take a step.")
+                failures.append(f"{path.name} did not take a step.")
         if not examples or window.windowIcon().pixmap(32).isNull():
-            faults.append("The examples or the icon are missing.")
+            failures.append("The examples or the icon are missing.")
         window.close()
-    print("\n".join(faults) or f"The window opened with its icon and ran {len(examples)} examples.")
-    return int(bool(faults))
+    print(
+        "\n".join(failures) or f"The window opened with its icon and ran {len(examples)} examples."
+    )
+    return int(bool(failures))

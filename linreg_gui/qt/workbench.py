@@ -1,4 +1,4 @@
-"""What every panel and plot looks at: the study, the view of it, and the selection."""
+"""The state that every panel and plot shares: the study, the view and the selection."""
 
 from __future__ import annotations
 
@@ -17,18 +17,18 @@ from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
 QUICK_ROWS = 20_000
-REST_MS = 150
+SLIDER_DELAY_MS = 150
 MAX_STICKS = 200
 """New data with up to this many rows starts with its residuals drawn."""
 
 
 class Workbench(BackgroundWork):
     changed = Signal()
-    view_changed = Signal()  # or the problem, on which the choices of view depend
+    view_changed = Signal()  # also when the problem changes, as the view's choices depend on it
     fix_chosen = Signal(object)  # a Fix, which may change the settings or how the file is read
     previewed = Signal()
     hinted = Signal(str)  # what the pointer can do where it is
-    selected = Signal(object)  # by whom
+    selected = Signal(object)  # the widget that changed the selection
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -40,9 +40,9 @@ class Workbench(BackgroundWork):
         self.selection: Selection | None = None
         self._bandwidth: float | None = None
         self._sliding = QTimer(self, singleShot=True)
-        self._sliding.timeout.connect(self._rest)
-        self.controller.changed.connect(self._advance)
-        self.controller.opened.connect(self._begin)
+        self._sliding.timeout.connect(self._slider_stopped)
+        self.controller.changed.connect(self._study_changed)
+        self.controller.opened.connect(self._study_opened)
         self.controller.rows_replaced.connect(self._deselect)
         self.controller.controls_changed.connect(self.view_changed)
 
@@ -71,7 +71,7 @@ class Workbench(BackgroundWork):
 
     def show(self, **changes: Any) -> None:
         if (view := replace(self.view, **changes)) != self.view:
-            self._adopt(view)
+            self._apply_view(view)
             self.view_changed.emit()
             self.changed.emit()
 
@@ -90,7 +90,7 @@ class Workbench(BackgroundWork):
         self.view_changed.emit()
         self.changed.emit()
 
-    def _adopt(self, view: View) -> None:
+    def _apply_view(self, view: View) -> None:
         if view.workspace not in WORKSPACES:
             view = replace(view, workspace=self.view.workspace)
         self.view, self.controller.speed = view, view.speed
@@ -106,9 +106,11 @@ class Workbench(BackgroundWork):
     def slide(self, name: str, value: float) -> None:
         """Change a setting from a slider.
 
-        A bandwidth is drawn at once, while on large data the study waits for the slider to rest.
+        A bandwidth is drawn at once, while on large data the refit waits for the slider to stop.
         """
-        self._sliding.start(REST_MS if self.study and len(self.study.table) > QUICK_ROWS else 0)
+        self._sliding.start(
+            SLIDER_DELAY_MS if self.study and len(self.study.table) > QUICK_ROWS else 0
+        )
         if name == "bandwidth":
             self._bandwidth = value
             self.previewed.emit()
@@ -120,17 +122,17 @@ class Workbench(BackgroundWork):
         return self._sliding.isActive()
 
     @Slot()
-    def _rest(self) -> None:
+    def _slider_stopped(self) -> None:
         if self._bandwidth is not None:
             self.controller.change({"bandwidth": self._bandwidth})
-        self._advance()
+        self._study_changed()
 
     def stop(self) -> None:
         self.controller.stop()
         super().stop()
 
     @Slot()
-    def _advance(self) -> None:
+    def _study_changed(self) -> None:
         if not (self.controller.pending or self.sliding):
             self._bandwidth = None
         self.changed.emit()
@@ -140,12 +142,12 @@ class Workbench(BackgroundWork):
         self.selection = None
 
     @Slot()
-    def _begin(self) -> None:
+    def _study_opened(self) -> None:
         assert self.study is not None
         view = self.study.view
         if view == View() and len(self.study.table) <= MAX_STICKS:
             view = View(residuals="sticks")
-        self._adopt(view)
+        self._apply_view(view)
         self.editing_points = bool(self.study.canvas or self.study.lesson)
         self.selection = self._bandwidth = None
         self._sliding.stop()

@@ -1,4 +1,4 @@
-"""What the controls need to know about a study. Some of it takes time to work out."""
+"""The state of the controls for a study. It is computed on a worker, as some of it is slow."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -14,11 +14,13 @@ from linreg_gui.study.study import Study
 
 class ControlState(NamedTuple):
     study: Study
-    settled: Settings  # for the step that comes next
-    diagnosis: Diagnosis | None  # of the run, or else of the answer
+    settled: Settings  # with the automatic choices filled in, for the next step
+    diagnosis: Diagnosis | None  # of the run, or else of the exact fit
     answer_diagnosis: Diagnosis | None
     suggested_alpha: float
-    stable_limit: float | None  # of a fixed α on the gradient
+    stable_limit: (
+        float | None
+    )  # the largest fixed learning rate at which gradient descent converges
     spans: Mapping[str, tuple[float, float]]  # the useful range of each setting that has a slider
     choices: Mapping[str, Mapping[Any, str]]  # labels by value, where they depend on the study
 
@@ -27,7 +29,7 @@ def control_state(study: Study) -> ControlState:
     problem, run, at = study.problem, study.run, study.state.iteration
     segment = run.segment_from(at)
     settled = segment.settled
-    # Once the user has changed the method, a verdict on the one before is stale.
+    # Once the user has changed the method, a diagnosis of the previous one is out of date.
     of_run = study.result.diagnosis if segment is run.segment_to(at) else None
     of_answer = diagnose_answer(study.inference)
     spans, alpha = dict(problem.spans), 1.0

@@ -14,7 +14,7 @@ Edits = Mapping[tuple[int, int], float | str | None]
 
 
 class Data(NamedTuple):
-    """Two are equal if they have the very same source and equal edits."""
+    """A table and its edits. Two are equal if they share the source object and have equal edits."""
 
     source: Table
     edits: Edits

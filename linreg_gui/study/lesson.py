@@ -19,7 +19,7 @@ MAX_STEPS = 50
 
 @dataclass(frozen=True)
 class LessonStep:
-    """It holds the whole set-up, so its button gives the same picture whatever came before."""
+    """One step of a lesson. It holds a whole set-up, so it does not depend on earlier steps."""
 
     text: str
     button: str
@@ -27,7 +27,7 @@ class LessonStep:
     view: View = field(default_factory=View)
     edits: Edits = field(default_factory=dict)
     rivals: tuple[Settings, ...] = ()  # each makes one more run, which races the first
-    restart: bool = True  # from step 0 on a clear chart; otherwise the run on show goes on
+    restart: bool = True  # from step 0 on a clear chart; otherwise the current run continues
     action: str = "wait"
 
 

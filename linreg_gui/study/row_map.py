@@ -22,7 +22,7 @@ class RowMap(NamedTuple):
     rows: Ints  # for each old row, its index in the new table, or -1
 
     def edits(self, edits: Edits) -> tuple[Edits, list[tuple[int, int]]]:
-        """The edits at their new places, and the old cells of those that have none."""
+        """Return the edits at their new positions, and the old cells of those that were lost."""
         places = {name: index for index, name in enumerate(self.new.by_name)}
         moved, lost = {}, []
         for (row, index), value in edits.items():
@@ -41,7 +41,7 @@ class RowMap(NamedTuple):
         return moved, lost
 
     def exclusions(self, numbers: tuple[int, ...]) -> tuple[Ints, Ints]:
-        """The rows' new numbers, and the old numbers of those that have none."""
+        """Return the rows' new numbers, and the old numbers of those that were lost."""
         found = self.rows[indices_of(self.old, numbers)]
         return numbers_of(self.new, found[found >= 0]), np.array(numbers, np.intp)[found < 0]
 

@@ -1,4 +1,4 @@
-"""Everything that the user has made of one data set. A study never changes."""
+"""The study: everything that the user has made from one data set. It is immutable."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from linreg_gui.study.settings.reconcile import with_usable_solver
 from linreg_gui.study.view import View
 
 MAX_RUNS = 24
-"""That are drawn together. Older ones are set aside."""
+"""The most runs that are drawn together. Older ones are hidden."""
 
 
 class ToPredict(NamedTuple):
@@ -38,7 +38,7 @@ class ToPredict(NamedTuple):
 
 
 class DefaultColumns(NamedTuple):
-    """The columns that the study began with, and notes on any that were chosen for the user."""
+    """The columns that the study began with, and notes on any that were chosen automatically."""
 
     y: str | None = None
     x: tuple[str, ...] | None = None
@@ -47,20 +47,21 @@ class DefaultColumns(NamedTuple):
 
 @dataclass(frozen=True)
 class KeptFit:
-    """A model in the Models table. Its figures are worked out again after opening."""
+    """A model in the Models table. Its statistics are not saved, but computed when needed."""
 
     name: str
     settings: Settings
     data: Data
+    known_answer: Result | None = field(default=None, compare=False, repr=False)  # saves a refit
 
     @cached_property
     def answer(self) -> Result:
-        return Study.begin(self.data.table(), self.settings).answer
+        return self.known_answer or Study.begin(self.data.table(), self.settings).answer
 
 
 @dataclass(frozen=True)
 class Revision:
-    """The parts of a study that Undo and Redo put back."""
+    """The parts of a study that Undo and Redo restore."""
 
     data: Data
     exclude: tuple[int, ...]
@@ -68,7 +69,7 @@ class Revision:
     kept_fits: tuple[KeptFit, ...]
     lesson: Lesson
     deleted: frozenset[int]  # numbers of runs
-    settings: Settings = field(compare=False)  # put back only if the data has other columns
+    settings: Settings = field(compare=False)  # restored only if the data has other columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +77,10 @@ class Study:
     source: Table  # as it was read
     settings: Settings
     run: Run
-    state: State  # of `run`, on show
-    before: State | None  # the state that it was stepped from
+    state: State  # of `run`, at the current step
+    before: State | None  # the state one step earlier
     inference: Inference
-    step: int = 0  # the step on show. In a race it can be past the end of `run`
+    step: int = 0  # the current step. In a race it can be past the end of `run`
     others: tuple[Run, ...] = ()  # drawn with `run`, for comparison
     racing: frozenset[int] = frozenset()  # the numbers of runs that step together
     hidden_runs: tuple[StoredRun, ...] = ()  # runs on other data or columns, or past MAX_RUNS
@@ -99,7 +100,7 @@ class Study:
     def begin(
         cls, table: Table, settings: Settings, *, just_one: bool = False, check: bool = False
     ) -> Study:
-        """`just_one` is for watching: one predictor, and any solver that suits the model."""
+        """Start a study. With `just_one`, default to one predictor and to a solver that suits."""
         settings, notes = choose(table, settings, just_one=just_one)
         if check:
             refuse_new_mistake(table, settings)
@@ -121,7 +122,7 @@ class Study:
 
     @property
     def table(self) -> Table:
-        """The source with the user's edits made."""
+        """The source with the user's edits applied."""
         return self.problem.design.table
 
     @property
@@ -150,18 +151,18 @@ class Study:
 
     @property
     def runs(self) -> list[Run]:
-        """Those that are drawn, by number."""
+        """The runs that are drawn, in order of number."""
         return sorted((self.run, *self.others), key=lambda run: run.number)
 
     @property
     def playing_runs(self) -> list[Run]:
-        """Those that Play advances: the run on show, and any that race it."""
+        """The runs that Play advances: the current run, and any that race it."""
         racers = [run for run in self.others if run.number in self.racing]
         return [self.run, *racers] if self.run.number in self.racing else [self.run]
 
     @property
     def last_step(self) -> int:
-        """The furthest that any of the playing runs has got."""
+        """The last step that any of the playing runs has reached."""
         return max(run.head.iteration for run in self.playing_runs)
 
     @property
@@ -174,7 +175,7 @@ class Study:
         return max((self.runs[-1].number, *stored)) + 1
 
     def describe(self, run: Run) -> str:
-        """The run's name, or else what sets it apart from the others that are drawn."""
+        """The run's name, or else the settings in which it differs from the other drawn runs."""
         return self._descriptions.get(run.number, run.label)
 
     @cached_property
@@ -183,13 +184,13 @@ class Study:
 
     @property
     def column_notes(self) -> tuple[Note, ...]:
-        """The notes on the default columns, for as long as those are the ones in use."""
+        """The notes on the default columns, while those columns are still in use."""
         settings, (y, x, notes) = self.settings, self.defaults
         return notes if (settings.y, settings.x, settings.formula) == (y, x, None) else ()
 
     @cached_property
     def result(self) -> Result:
-        """Of the step on show."""
+        """The result at the current step."""
         notes = self.column_notes
         return Result(self.run, self.state, self.inference, self.settings, column_notes=notes)
 
@@ -199,10 +200,10 @@ class Study:
 
         The first call can take as long as a fit, so it belongs on a worker.
         """
-        return _answer(self.inference, _deciding(self.settings), self.column_notes)
+        return _answer(self.inference, _answer_settings(self.settings), self.column_notes)
 
     def showing(self, run: Run, step: int, settings: Settings | None = None) -> Study:
-        """With `run` in the present run's place, at one of its steps."""
+        """Return the study with `run` as its current run, at the given step."""
         settings, inference = settings or self.settings, self.inference
         same_report = settings is self.settings or (
             settings.part("report") == self.settings.part("report")
@@ -221,13 +222,13 @@ class Study:
         )
 
     def with_others(self, *runs: Run) -> Study:
-        """With these as the other runs that are drawn. The oldest are set aside if too many."""
+        """Replace the other drawn runs. If there are too many, the oldest are hidden."""
         excess = max(len(runs) + 1 - MAX_RUNS, 0)
-        aside = (StoredRun.of(run, self.data) for run in runs[:excess])
-        return replace(self, others=runs[excess:], hidden_runs=(*self.hidden_runs, *aside))
+        hidden = (StoredRun.of(run, self.data) for run in runs[:excess])
+        return replace(self, others=runs[excess:], hidden_runs=(*self.hidden_runs, *hidden))
 
     def with_new_run(self, settings: Settings) -> Study:
-        """At step 0 of a new run on the same problem. The present one is kept if it has moved."""
+        """Start a new run on the same problem. The current one is kept if it has any steps."""
         run = self.run
         if not run.head.iteration:
             fresh = Run.begin(run.problem, settings, number=run.number)
@@ -236,13 +237,13 @@ class Study:
         return self.with_others(*self.others, run).showing(fresh, 0, settings)
 
 
-def _deciding(settings: Settings) -> dict[str, object]:
-    """The settings that the answer depends on. The seed deals the rows to the folds."""
+def _answer_settings(settings: Settings) -> dict[str, object]:
+    """The settings that the exact fit depends on. The seed assigns rows to folds."""
     return settings.part("objective") | settings.part("report") | {"seed": settings.seed}
 
 
 @cache_last
-def _answer(inference: Inference, deciding: dict[str, object], notes: tuple[Note, ...]) -> Result:
-    settings = Settings().changed(deciding)
+def _answer(inference: Inference, values: dict[str, object], notes: tuple[Note, ...]) -> Result:
+    settings = Settings().changed(values)
     run = Run.begin(inference.problem, settings).completed()
     return Result(run, run.head, inference, settings, column_notes=notes)

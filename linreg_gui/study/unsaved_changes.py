@@ -1,4 +1,4 @@
-"""What the user would lose by closing a study. Two moments can be compared by it."""
+"""A summary of the work that closing a study would lose, to compare with the last save."""
 
 from typing import NamedTuple
 
@@ -17,12 +17,12 @@ class Work(NamedTuple):
 
 
 def work_in(study: Study, *, every_setting: bool = False) -> Work:
-    """Playing one run is no work, and nor is looking about. A comparison or a steered run is.
+    """Summarise the user's work. Steered, named and compared runs count; one plain run does not.
 
-    With `every_setting`, so is any choice that decides the answer, as it is in a saved study.
+    Typed settings count too and, with `every_setting`, so does any that changes the exact fit.
     """
     drawn = (StoredRun.of(run, study.data) for run in study.runs)
-    runs = [run for run in (*drawn, *study.hidden_runs) if _made_by_hand(run, study)]
+    runs = [run for run in (*drawn, *study.hidden_runs) if _is_user_run(run, study)]
     if len(runs) == 1 and not runs[0].name and len(runs[0].segments) == 1:
         runs = []
     runs.sort(key=lambda run: run.number)
@@ -34,7 +34,7 @@ def work_in(study: Study, *, every_setting: bool = False) -> Work:
     )
 
 
-def _made_by_hand(run: StoredRun, study: Study) -> bool:
+def _is_user_run(run: StoredRun, study: Study) -> bool:
     if run.name or run.number in study.racing or len(run.segments) > 1:
         return True
     return bool(run.head.iteration) and not run.automatic

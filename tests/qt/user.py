@@ -66,7 +66,7 @@ class User:
         return self.window.result()
 
     def find(self, name, kind=QWidget):
-        """By its object name, in the workspace on show if that has one."""
+        """By its object name, in the current workspace if that has one."""
         found = self.window.workspace.findChild(kind, name) or self.window.findChild(kind, name)
         assert found is not None, name
         return found

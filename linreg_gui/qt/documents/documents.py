@@ -1,4 +1,4 @@
-"""Opening, reloading and saving, without ever losing the user's work unasked."""
+"""Opening, reloading and saving, with a question before any unsaved work is lost."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def _rereadable(source: object) -> bool:
 
 
 def _stamp(path: object) -> list[int]:
-    """Something of a study's file that changes whenever it is saved. Empty if there is none."""
+    """A file's inode, size and modification time, or an empty list if it does not exist."""
     try:
         status = Path(str(path)).expanduser().stat()
     except (OSError, ValueError):
@@ -57,13 +57,13 @@ class Documents(QObject):
     def __init__(self, window: QWidget, workbench: Workbench) -> None:
         super().__init__(window)
         self._window, self._workbench = window, workbench
-        self.source: object = None  # of the data on show
+        self.source: object = None  # of the current data
         self.prediction_source: object = None  # of the rows to predict; no export may replace it
         self.predict_after_opening: object = None  # rows to predict in the next study that opens
         self.options = ReadOptions()  # as the user chose them
         self.path: Path | None = None  # where Save writes
         self._stamp: list[int] = []  # of `path`, when this window last read or wrote it
-        self._saved: Work | None = None  # what would not be lost; None if everything would
+        self._saved: Work | None = None  # the work that is on disk; None if nothing is
         self.recovery = Recovery(self, workbench, self._to_recover)
         self.changed.connect(self.recovery.schedule)
         workbench.controller.failed.connect(self._refused)
@@ -71,7 +71,7 @@ class Documents(QObject):
 
     @property
     def stem(self) -> str:
-        """For the names of files that are written, without marks that Windows forbids in them."""
+        """The base for exported file names, without characters that Windows forbids."""
         study = self._workbench.study
         stem = Path(self.path or (study.table.name if study else "data")).stem
         return re.sub(r'[\\/:*?"<>|]', "", stem)
@@ -106,7 +106,7 @@ class Documents(QObject):
         return work_in(study, every_setting=self.path is not None)
 
     def do_repeatable(self, move: Move) -> None:
-        """Make a move that the user could make again with one click, so that it is not work."""
+        """Make a move that one click can repeat, so that it does not count as unsaved work."""
         workbench, then, was_unsaved = self._workbench, move.then, self.unsaved
 
         def done() -> None:
@@ -120,7 +120,7 @@ class Documents(QObject):
     def open(
         self, source: object, options: Mapping[str, Any] | None = None, *, example: bool = False
     ) -> None:
-        """`source` is a path, pasted text, data in memory, or a `partial` that makes a study."""
+        """Open a path, pasted text, data in memory, or a `partial` that makes a study."""
         self.confirm(partial(self._open, source, options or {}, example))
 
     def _open(self, source: object, options: Mapping[str, Any], example: bool = False) -> None:
@@ -131,8 +131,8 @@ class Documents(QObject):
             assert self._workbench.study is not None
             self.source, self.options = source, split(options)[0]
             self.path, self._stamp = path, stamp
-            nowhere_else = isinstance(source, Pasted | partial)
-            self._saved = None if nowhere_else else self._work(self._workbench.study)
+            has_no_file = isinstance(source, Pasted | partial)
+            self._saved = None if has_no_file else self._work(self._workbench.study)
             if isinstance(source, str | os.PathLike) and not example:
                 self._remember(Path(source))
             self.changed.emit()
@@ -144,7 +144,7 @@ class Documents(QObject):
             self.open(source, {**options, **changes}, example=example)
 
         def failed(error: BaseException) -> None:
-            self._offer(error, again, source, split(options)[0])
+            self._report_with_fixes(error, again, source, split(options)[0])
 
         name = Path(source).name if isinstance(source, str | os.PathLike) else "the data"
         work = partial(_opened, source, options)
@@ -163,7 +163,7 @@ class Documents(QObject):
     def reload(
         self, options: ReadOptions | None = None, changes: Mapping[str, Any] | None = None
     ) -> None:
-        """Read the source again under the same settings, but for `changes`."""
+        """Read the source again with the same settings, apart from `changes`."""
         source, chosen, study = self.source, options or self.options, self._workbench.study
         if not (study and self.rereadable):
             return
@@ -188,19 +188,19 @@ class Documents(QObject):
             self.reload(reading, settings)
 
         work = partial(_reloaded, source, chosen, changes or {}, self._workbench.view, lost)
-        failed = partial(self._offer, again=again, source=source, options=chosen)
+        failed = partial(self._report_with_fixes, again=again, source=source, options=chosen)
         self._workbench.controller.do(
             Move(work, label="Reading again", then=done, failed=failed, opens=True)
         )
 
-    def _offer(
+    def _report_with_fixes(
         self,
         error: BaseException,
         again: Callable[[Mapping[str, Any]], None],
         source: object,
         options: ReadOptions,
     ) -> None:
-        """The message, with a button for each fix and one for the import options."""
+        """Report an error, with a button for each fix and one for the import options."""
         fixes: tuple[Fix, ...] = getattr(error, "fixes", ())
         buttons: list[Button] = [(fix.label, partial(again, fix.changes)) for fix in fixes]
         if _rereadable(source) and (isinstance(source, Pasted) or os.path.isfile(str(source))):  # noqa: PTH113
@@ -210,7 +210,7 @@ class Documents(QObject):
 
     @Slot(object, object)
     def _refused(self, error: BaseException, asked: Mapping[str, Any]) -> None:
-        """A change was refused. A fix may be another setting, or another way to read the file."""
+        """Report a refused change. A fix may change a setting, or how the file is read."""
         fixes = error.fixes if isinstance(error, InputError) else ()
         buttons: list[Button] = [
             (fix.label, partial(self._apply_fix, fix, asked))
@@ -220,7 +220,7 @@ class Documents(QObject):
         self._workbench.report(error, buttons)
 
     def _apply_fix(self, fix: Fix, asked: Mapping[str, Any] | None = None) -> None:
-        """Together with the changes that were `asked` for when it was offered."""
+        """Apply a fix, together with the changes that were `asked` for when it was offered."""
         if not READING & fix.changes.keys():
             self._workbench.controller.change({**(asked or {}), **fix.changes})
         elif self.rereadable:
@@ -249,7 +249,7 @@ class Documents(QObject):
         preferences().setValue("recent", [name, *others][:MAX_RECENT])
 
     def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
-        """With `ask`, under a name that the user chooses. `then` follows a save that went well."""
+        """Save the study, under a new name if `ask`. Call `then` if the save succeeds."""
         self._commit_typing()
         if self._workbench.controller.wait_for_moves(partial(self.save, then, ask=ask)):
             return
@@ -269,7 +269,7 @@ class Documents(QObject):
         ask(
             self._window,
             "Changed elsewhere",
-            f"“{path.name}” has been saved by another window or program since this one had it.",
+            f"“{path.name}” has been saved by another window or program since you opened it.",
             "If you replace it, what was saved there is lost.",
             {
                 "Save under another name…": partial(self.save, then, ask=True),
@@ -296,9 +296,9 @@ class Documents(QObject):
         workbench.write(work, path.name, done)
 
     def confirm(self, then: Callable[[], object]) -> None:
-        """Go on at once, or after asking what is to become of unsaved work.
+        """Call `then`, after asking about any unsaved work.
 
-        Work that is done while the study is being written is asked about in its turn.
+        Work that is done while the study is being written is asked about again.
         """
         if not self.would_lose_work():
             then()
@@ -313,7 +313,7 @@ class Documents(QObject):
         )
 
     def close(self) -> None:
-        """The window has closed, and the user has settled what becomes of their work."""
+        """Remove the recovery copy, once the window has closed."""
         self.recovery.close()
 
     def _to_recover(self) -> tuple[Study, Origin] | None:
@@ -369,7 +369,7 @@ def _reloaded(
     lost: list[str],
     old: Study,
 ) -> Study:
-    """What could not be kept is added to `lost`."""
+    """Reload the study, and append a description of what could not be kept to `lost`."""
     study, sentences = reloaded(old, read(source, options), changes)
     lost.append(sentences)
     return replace(study, view=view)

@@ -138,7 +138,7 @@ class ImportDialog(QDialog):
         self._arrange()
 
     def _arrange(self) -> None:
-        """Lay out the controls that apply to this file or have been set, three to a line."""
+        """Lay out the controls that apply to this file or are in use, three to a line."""
         table = self._last
         kinds = {column.kind for column in table.columns}
         from_text = not table.columns or table.options.delimiter is not None

@@ -1,4 +1,4 @@
-"""A private copy of unsaved work, which outlives a crash and which a clean exit removes."""
+"""The recovery copy: a private autosave of unsaved work, which a clean exit removes."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from linreg_gui.study.saved.file import SUFFIX, write_study
 from linreg_gui.study.study import Study
 
 DELAY_MS = 1000
-REST = 20
+WAIT_FACTOR = 20
 """After a copy is written, the next waits this many times as long as that took."""
 
 Origin = dict[str, Any]
@@ -31,7 +31,7 @@ Origin = dict[str, Any]
 
 
 def data_folder() -> Path:
-    """Where the application keeps its log and these copies."""
+    """The folder for the error log and the recovery copies."""
     shared = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
     return Path(os.environ.get("LINREG_DATA_HOME") or Path(shared) / "linreg-gui")
 
@@ -56,7 +56,7 @@ class RecoveryCopy:
 
     @classmethod
     def abandoned(cls) -> RecoveryCopy | None:
-        """The newest that no running window owns. It is locked until it is released."""
+        """Find and lock the newest copy that no running window owns."""
         with suppress(OSError):
             paths = (data_folder() / "recovery").glob("*" + SUFFIX)
             for path in sorted(paths, key=os.path.getmtime, reverse=True):
@@ -124,7 +124,7 @@ def offer_abandoned(window: QWidget, recover: Callable[[RecoveryCopy], None]) ->
 
 
 class Recovery(QObject):
-    """Keeps one window's copy up to date. `unsaved` gives what it should hold, if anything."""
+    """Keeps one window's copy up to date. `unsaved` returns what it should hold, or None."""
 
     def __init__(
         self,
@@ -147,12 +147,12 @@ class Recovery(QObject):
             self._timer.start()
 
     def adopt(self, copy: RecoveryCopy) -> None:
-        """Carry on with one that was recovered, so that there is never a moment without it."""
+        """Take over a recovered copy, so that there is never a moment without one."""
         self._remove()
         self.copy = copy
 
     def close(self) -> None:
-        """Call it once the workers have stopped."""
+        """Remove the copy. Call this after the workers have stopped."""
         self._closed = True
         self._timer.stop()
         self._remove()
@@ -178,7 +178,9 @@ class Recovery(QObject):
 
     def _written(self, copy: RecoveryCopy, began: float, error: BaseException | None) -> None:
         self._writing = False
-        self._timer.setInterval(max(DELAY_MS, round(1000 * REST * (time.monotonic() - began))))
+        self._timer.setInterval(
+            max(DELAY_MS, round(1000 * WAIT_FACTOR * (time.monotonic() - began)))
+        )
         if copy is not self.copy:
             copy.remove()
         if isinstance(error, OSError | InputError):
@@ -191,5 +193,5 @@ class Recovery(QObject):
     def _warn(self, error: BaseException) -> None:
         if not self._warned:
             self._warned = True
-            message = f"No copy can be kept in case of a crash, so save often. {error}"
+            message = f"A recovery copy cannot be written, so save often. {error}"
             self._workbench.report(InputError(message))

@@ -28,7 +28,7 @@ HOW = (
     "Set the main window up as a step should leave it: settings, views, edits, or a race. Then "
     "add the step and write what to look for. Save the study to hand the lesson out."
 )
-LONGEST_BUTTON = 30
+MAX_LABEL_LENGTH = 30
 
 
 def edit_lesson(window: QWidget, workbench: Workbench, documents: Documents) -> None:
@@ -39,7 +39,7 @@ def edit_lesson(window: QWidget, workbench: Workbench, documents: Documents) -> 
 
 
 class LessonEditor(QDialog):
-    """Each change goes straight into the study, where Undo covers it."""
+    """The lesson editor. Each change goes straight into the study, where Undo covers it."""
 
     def __init__(self, parent: QWidget, workbench: Workbench, documents: Documents) -> None:
         super().__init__(parent)
@@ -52,21 +52,23 @@ class LessonEditor(QDialog):
         self.steps = described(QListWidget(), "Steps", "The steps, in order")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.text = self._text_box("Text", "What to do or look for at this step")
-        self.button = described(QLineEdit(maxLength=LONGEST_BUTTON), "Button", "Its words")
+        self.button = described(
+            QLineEdit(maxLength=MAX_LABEL_LENGTH), "Button", "The button's label"
+        )
         self.button.setPlaceholderText("Show me")
         self.action = Choice(
             "Then", "What the button does next", lambda action: self._change_step(action=action)
         )
         self.restart = check_box(
             "Start from step 0, on a clear chart",
-            "Otherwise the run on show goes on under the step's settings",
+            "Otherwise the current run continues with the step's settings",
             lambda restart: self._change_step(restart=restart),
         )
         self._add = button("Add a step", "From the main window as it is now", self._add_step)
         remove = button("Remove", "Remove this step", self._remove_step)
         up = button("Up", "Move this step up", partial(self._move_step, -1))
         down = button("Down", "Move this step down", partial(self._move_step, 1))
-        capture = button("Take the window's set-up", "In place of this step's", self._capture)
+        capture = button("Use the window's set-up", "Replace this step's set-up", self._capture)
         trial = button("Try it", "Do what this step's button does", self._try)
         fields = self.text, self.button, self.action, self.restart
         self._of_step = (remove, up, down, capture, trial, *fields)
@@ -78,7 +80,7 @@ class LessonEditor(QDialog):
         form.addRow("Steps", self.steps)
         form.addRow("", row(self._add, remove, up, down, None))
         form.addRow("Step's text", self.text)
-        form.addRow("Its button", self.button)
+        form.addRow("Button label", self.button)
         form.addRow("", self.restart)
         form.addRow("Then", self.action)
         form.addRow("", row(capture, trial, None, button("Close", "Close", self.close)))
@@ -106,7 +108,7 @@ class LessonEditor(QDialog):
 
     @Slot()
     def _follow(self) -> None:
-        """Undo, or another study, has changed the lesson from outside."""
+        """Show changes to the lesson that came from Undo or from another study."""
         study = self._workbench.study
         if study and not self._workbench.controller.pending and study.lesson != self._lesson:
             self._lesson = study.lesson

@@ -28,7 +28,7 @@ def do_step(workbench: Workbench, documents: Documents, step: LessonStep) -> Non
 
 
 class LessonPanel(QFrame):
-    """It hides itself while the study has no lesson."""
+    """The lesson's card. It is hidden while the study has no lesson."""
 
     stepped = Signal(str)  # the text of the step that was taken
 
@@ -48,7 +48,7 @@ class LessonPanel(QFrame):
         workbench.controller.changed.connect(self._sync)
 
     def next_step(self) -> bool:
-        """Take it, and say whether there was one."""
+        """Take the next step, and return whether there was one."""
         if more := self._next < len(self._lesson.steps):
             self._take(self._next)
         return more
@@ -60,7 +60,7 @@ class LessonPanel(QFrame):
         self.stepped.emit(step.text)
 
     def _suggest(self, index: int) -> None:
-        """Offer this step as the next, and mark the one before it, whose text is on show."""
+        """Offer this step as the next, and show the text of the one before it."""
         self.texts.setCurrentIndex(max(index - 1, 0))
         self._next = index
         for place, made in enumerate(self.buttons):
@@ -71,7 +71,7 @@ class LessonPanel(QFrame):
 
     @Slot()
     def _begin(self) -> None:
-        """A lesson may open as its first step leaves it, with nothing more for that to do."""
+        """Offer the first step, or the second if the lesson opens with the first applied."""
         study = self._workbench.study
         first = study.lesson.steps[0] if study and study.lesson.steps else None
         done = study and first and first.action != "play" and first.settings == study.settings
@@ -91,7 +91,7 @@ class LessonPanel(QFrame):
         self.setVisible(bool(study.lesson))
 
     def _build(self, lesson: Lesson) -> QWidget:
-        """One step's text shows at a time, in room for the longest, so that no button moves."""
+        """Build the card. It has room for the longest text, so that no button moves."""
         title = heading(lesson.title)
         title.setWordWrap(True)
         above = (each for each in (title, label(lesson.about, wrap=True)) if each.text())

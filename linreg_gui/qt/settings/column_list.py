@@ -1,4 +1,4 @@
-"""A list of columns to tick, each with its kind, its gaps and a button for its menu."""
+"""A list of columns to tick, each with its kind, its count of missing values and a menu."""
 
 from collections.abc import Collection, Mapping
 
@@ -6,7 +6,6 @@ from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QStyleOptionViewItem
 
-from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Table
 from linreg_gui.qt.widgets.basics import tabbed, tip
 from linreg_gui.qt.widgets.checklist import TickedItems
@@ -15,7 +14,7 @@ from linreg_gui.qt.widgets.table_view import RIGHT, Index
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 DETAILS = Qt.ItemDataRole.UserRole
 KIND_SIGNS = {"number": "123", "text": "abc", "date": "date", "duration": "time"}
-USUAL_ROWS = 6
+DEFAULT_ROWS = 6
 ROW_PADDING = 7
 EXPLANATION = "Tick the predictors, or double-click one to use it alone. ▾ has more."
 
@@ -52,7 +51,7 @@ class ColumnList(QListWidget):
         super().__init__()
         self.setObjectName("x")
         tabbed(self, "Predictors", EXPLANATION)
-        self._most_rows, self._query = USUAL_ROWS, ""
+        self._max_rows, self._query = DEFAULT_ROWS, ""
         self.by_name: dict[str, QListWidgetItem] = {}
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setUniformItemSizes(True)
@@ -65,18 +64,18 @@ class ColumnList(QListWidget):
         return self.fontMetrics().height() + ROW_PADDING
 
     def sizeHint(self) -> QSize:
-        rows = min(max(self.count(), 1), self._most_rows)
+        rows = min(max(self.count(), 1), self._max_rows)
         return QSize(1, rows * self.row_height() + 2 * self.frameWidth())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
-    def limit_rows(self, most_rows: int) -> None:
-        self._most_rows = most_rows
+    def limit_rows(self, max_rows: int) -> None:
+        self._max_rows = max_rows
         self.updateGeometry()
 
     def show_columns(self, names: list[str], ticked: Collection[str]) -> None:
-        """Without calling back. A new list opens at its first tick."""
+        """Show the columns without emitting signals. A new list scrolls to its first tick."""
         fresh = names != list(self.by_name)
         with QSignalBlocker(self):
             if fresh:
@@ -90,13 +89,15 @@ class ColumnList(QListWidget):
             if first := next((name for name in names if name in ticked), None):
                 self.scrollToItem(self.by_name[first], QListWidget.ScrollHint.PositionAtCenter)
 
-    def describe(self, table: Table, gaps: Mapping[str, int]) -> None:
+    def describe(self, table: Table, missing_counts: Mapping[str, int]) -> None:
         with QSignalBlocker(self):
-            for name in self.by_name.keys() & gaps.keys():
+            for name in self.by_name.keys() & missing_counts.keys():
                 item, kind = self.by_name[name], table[name].kind
-                missing = count(gaps[name], "gap") if gaps[name] else ""
+                missing = f"{missing_counts[name]:,} missing" if missing_counts[name] else ""
                 item.setData(DETAILS, f"{missing}  {KIND_SIGNS[kind]}".strip())
-                item.setToolTip(tip(f"{name}: {kind}, {missing or 'no gaps'}\n{EXPLANATION}"))
+                item.setToolTip(
+                    tip(f"{name}: {kind}, {missing or 'no missing values'}\n{EXPLANATION}")
+                )
                 item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, f"{kind} {missing}")
 
     def search(self, query: str) -> None:
@@ -121,7 +122,7 @@ class ColumnList(QListWidget):
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Two quick clicks on a tick or on ▾ are two clicks, and leave the other columns alone."""
+        """Treat a double click on a tick or on ▾ as two single clicks."""
         position = event.position().toPoint()
         if position.x() < self.row_height() or self._button_at(position):
             self.mousePressEvent(event)

@@ -1,4 +1,4 @@
-"""A column's menu: all that a formula or a condition can say of it, by clicks."""
+"""A column's menu of transforms, interactions, baselines and row conditions."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -24,11 +24,11 @@ from linreg_gui.study.used_columns import conjuncts
 MAX_VALUES = 40
 MAX_DEGREES = 8
 MAX_PARTNERS = 20
-LONGEST_ENTRY = 70
+MAX_ENTRY_LENGTH = 70
 
 
 def change_from(workbench: Workbench, changes_for: Callable[[Study], Mapping[str, Any]]) -> None:
-    """Change the settings, starting from the study as any changes still waiting leave it."""
+    """Change the settings. The changes are computed after any moves that are still waiting."""
     changes: dict[str, Any] = {}  # filled in on the worker, for a refusal's fixes to build on
 
     def change(study: Study) -> Study:
@@ -44,7 +44,7 @@ def edit_formula(workbench: Workbench, edit: Callable[..., editing.Changes], *gi
 
 
 def narrow_rows(workbench: Workbench, condition: str, replacing: str | None = None) -> None:
-    """Fit only the rows that meet this too. Earlier conditions on just `replacing` are dropped."""
+    """Add a row condition. Earlier conditions on the column `replacing` alone are dropped."""
 
     def changes_for(study: Study) -> editing.Changes:
         where, narrowed = study.settings.where, condition
@@ -64,7 +64,7 @@ def has_terms(study: Study) -> bool:
 def add_entry(
     menu: QMenu, text: str, explanation: str, do: Callable[[], object], ticked: bool | None = None
 ) -> None:
-    entry = action(menu, "", literal(shortened(text, LONGEST_ENTRY)), explanation, do)
+    entry = action(menu, "", literal(shortened(text, MAX_ENTRY_LENGTH)), explanation, do)
     entry.setCheckable(ticked is not None)
     entry.setChecked(bool(ticked))
     menu.addAction(entry)
@@ -91,7 +91,7 @@ def few_values(column: Column) -> list[Value]:
     return [Value(column.text(row), row) for row in rows] if len(rows) <= MAX_VALUES else []
 
 
-def _look_at(study: Study, name: str, at: QPoint) -> tuple[Study, str, list[Value], QPoint]:
+def _list_values(study: Study, name: str, at: QPoint) -> tuple[Study, str, list[Value], QPoint]:
     return study, name, few_values(study.table[name]), at
 
 
@@ -99,14 +99,14 @@ class ColumnMenu(QMenu):
     def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent, toolTipsVisible=True)
         self._workbench = workbench
-        self._looking = Latest(workbench.pool, lambda seen: self._open(*seen), workbench.report)
-        workbench.controller.rows_replaced.connect(self._looking.drop)
+        self._listing = Latest(workbench.pool, lambda seen: self._open(*seen), workbench.report)
+        workbench.controller.rows_replaced.connect(self._listing.drop)
         workbench.controller.rows_replaced.connect(self.hide)
 
     def open_for(self, name: str, at: QPoint) -> None:
-        """It opens at this point of the screen, once a worker has listed the column's values."""
+        """Open the menu at a point on the screen, once a worker has listed the values."""
         if study := self._workbench.study:
-            self._looking.request(partial(_look_at, study, name, at))
+            self._listing.request(partial(_list_values, study, name, at))
 
     def _open(self, study: Study, name: str, values: list[Value], at: QPoint) -> None:
         empty(self)
@@ -121,7 +121,7 @@ class ColumnMenu(QMenu):
         workbench = self._workbench
         if not use.is_target:
             as_target = partial(choose_target, workbench, name)
-            add_entry(self, "Use as the target", "Explain this column", as_target)
+            add_entry(self, "Use as the target", "Make this column the response, y", as_target)
         if workbench.view.workspace == "analyse":
             colours = workbench.view.colour == name
             colour = partial(workbench.show, colour="" if colours else name)
@@ -150,14 +150,14 @@ class ColumnMenu(QMenu):
         if use.is_target:
             return
         toggle = self._edit(editing.set_degree, name, 1 if use.degree > 1 else 2)
-        add_entry(self, "With its square", "Let its line bend", toggle, use.degree > 1)
+        add_entry(self, "With its square", "Add a quadratic term", toggle, use.degree > 1)
         degrees = self.addMenu("Degree")
         for degree in range(1, MAX_DEGREES + 1):
             choose = self._edit(editing.set_degree, name, degree)
-            add_entry(degrees, str(degree), "Its highest power", choose, degree == use.degree)
+            add_entry(degrees, str(degree), "The polynomial's degree", choose, degree == use.degree)
 
     def _add_interactions(self, study: Study, name: str, use: editing.ColumnUse) -> None:
-        """The model's own columns come first. In a wide table, they are the only ones."""
+        """List the model's columns first, and other columns only if there are few."""
         formula = study.problem.design.formula
         others = [each for each in study.table.by_name if each not in (formula.y, *formula.x)]
         partners = [*formula.x, *(others if len(others) <= MAX_PARTNERS else ())]

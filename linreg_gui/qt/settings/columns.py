@@ -26,19 +26,19 @@ MAX_WITHOUT_SEARCH = 10
 
 
 @cache_last
-def _gaps(column: Column) -> int:
-    """How many cells are empty, or do not fit the column's kind."""
+def _count_missing(column: Column) -> int:
+    """The number of cells that are empty, or do not fit the column's kind."""
     if isinstance(column.data, np.ndarray):
         return len(column.data) - int(np.count_nonzero(np.isfinite(column.data)))
     return column.data.null_count()
 
 
-def _with_gaps(table: Table) -> tuple[Table, dict[str, int]]:
-    return table, {column.name: _gaps(column) for column in table.columns}
+def _with_missing_counts(table: Table) -> tuple[Table, dict[str, int]]:
+    return table, {column.name: _count_missing(column) for column in table.columns}
 
 
 def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
-    """Predictors that stay keep their transforms and interactions."""
+    """Changes that select these predictors. Those that stay keep their transforms."""
     if study.settings.formula and not study.problem.equation_text:
         return editing.set_columns(study.table, study.problem.design.formula, names)
     return {"x": tuple(names)}
@@ -58,13 +58,15 @@ class ColumnsForm(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self._described: tuple[Table, str] | None = None  # whose kinds and gaps are listed
+        self._described: tuple[Table, str] | None = (
+            None  # whose kinds and missing values are listed
+        )
         self.menu = ColumnMenu(self, workbench)
         self.target = Choice("Target y", SETTINGS["y"].help, partial(choose_target, workbench))
         self.target.setObjectName("y")
         self.target.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.target_menu = small_button(
-            "▾", "More for the target: its log…", self._open_target_menu
+            "▾", "Transform the target, for example by its log", self._open_target_menu
         )
         self._all = small_button(
             "All numeric", "Tick the numeric columns, except IDs and years", self._tick_all
@@ -77,7 +79,7 @@ class ColumnsForm(QWidget):
         self.list.itemDoubleClicked.connect(self._use_alone)
         self.list.menu_wanted.connect(self.menu.open_for)
         self.gallery = CurveGallery(workbench)
-        self._gaps = Latest(
+        self._counter = Latest(
             workbench.pool, lambda both: self.list.describe(*both), workbench.report
         )
         stack(
@@ -121,7 +123,7 @@ class ColumnsForm(QWidget):
         self.list.show_columns(names, set(formula.x))
         if self._described != (table, formula.y):
             self._described = table, formula.y
-            self._gaps.request(partial(_with_gaps, table))
+            self._counter.request(partial(_with_missing_counts, table))
         settings = controls.study.settings
         curved = settings.applies("curve")
         self.gallery.setVisible(curved)

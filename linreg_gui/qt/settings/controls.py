@@ -19,7 +19,7 @@ from linreg_gui.study.settings.kinds import AUTO
 
 
 class Control:
-    """`widget` shows and changes one setting."""
+    """A widget that shows and changes one setting."""
 
     widget: QWidget
     labelled = False  # whether the widget carries its own label
@@ -36,7 +36,7 @@ class Control:
         raise NotImplementedError
 
     def _values(self, controls: ControlState) -> tuple[Any, Any]:
-        """What the user asked for, and what the engine made of it."""
+        """The value that the user gave, and the value with automatic choices filled in."""
         return getattr(controls.study.settings, self.name), getattr(controls.settled, self.name)
 
 
@@ -92,7 +92,7 @@ class ExpressionControl(ChoiceControl):
 
 
 class NumberControl(Control):
-    """A number that the engine can suggest has a button for that, and a slider."""
+    """A number field. If the value can be automatic, it has Suggest and a slider."""
 
     def __init__(self, workbench: Workbench, setting: Setting) -> None:
         super().__init__(workbench, setting)
@@ -106,7 +106,7 @@ class NumberControl(Control):
         automatic = AUTO in setting.kind.choices
         if automatic or (setting.symbol and setting.default is None):
             ask = partial(self.set, AUTO if automatic else None)
-            suggest = small_button("Suggest", f"Work {setting.label} out from the data", ask)
+            suggest = small_button("Suggest", f"Choose {setting.label} from the data", ask)
             self.widget = row(self.field, styled(suggest, "quiet"), gap=2)
             slide = partial(workbench.slide, self.name)
             self.slider = LogSlider(
@@ -162,7 +162,7 @@ CONTROLS: dict[str, type[Control]] = {
     "number": NumberControl,
 }
 LISTED = ("degree", "positive")
-"""They are typed elsewhere, but a study has few enough values to choose from."""
+"""Settings that are typed in the command, but are chosen from a list here."""
 
 
 def control_for(workbench: Workbench, name: str) -> Control:

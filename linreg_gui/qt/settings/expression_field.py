@@ -24,7 +24,7 @@ _ACCEPTING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 
 
 def completions(before: str, table: Table) -> tuple[int, list[str]]:
-    """Where the name that ends `before` starts, and what it could become, likeliest first."""
+    """The start of the last name in `before`, and its completions, likeliest first."""
     pieces = list(_PIECES.finditer(before))
     if not pieces or pieces[-1].end() < len(before):
         return len(before), []
@@ -39,7 +39,7 @@ def completions(before: str, table: Table) -> tuple[int, list[str]]:
 
 
 class ExpressionField(QLineEdit):
-    """Enter sets `setting`. Text that is refused stays, beside the last good fit, until Esc."""
+    """A field that sets `setting` on Enter. Refused text stays until Esc."""
 
     setting: str
 
@@ -63,7 +63,7 @@ class ExpressionField(QLineEdit):
         self.editingFinished.connect(self._leave)
         workbench.controller.caught_up.connect(self._sync)
         workbench.controller.failed.connect(self._refused)
-        workbench.controller.opened.connect(self._take_back)
+        workbench.controller.opened.connect(self._show_accepted)
         if workbench.controller.controls:
             self._sync(workbench.controller.controls)
 
@@ -81,10 +81,10 @@ class ExpressionField(QLineEdit):
         taken = self._sent == self.text() and self.mistake is None
         self._sent = None
         if taken or (self._accepted != before and not self.isModified()):
-            self._take_back()
+            self._show_accepted()
 
     @Slot()
-    def _take_back(self) -> None:
+    def _show_accepted(self) -> None:
         self.mistake = None
         self.setText(self._accepted)
         explain(self, f"{shortened(self._accepted, 2000)}\n\n{self._explanation}".strip())
@@ -140,7 +140,7 @@ class ExpressionField(QLineEdit):
             self.insert(name)
 
     def event(self, event: QEvent) -> bool:
-        """While names are on offer, Tab takes one, and so does Enter once one is chosen."""
+        """While completions are shown, Tab accepts one, and Enter accepts a chosen one."""
         pressed = event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
         if pressed and (popup := self.names.popup()) and popup.isVisible():
             key, row = event.key(), popup.currentIndex().row()  # type: ignore[attr-defined]
@@ -156,7 +156,7 @@ class ExpressionField(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._take_back()
+            self._show_accepted()
             self._workbench.controller.acted.emit()
             self.clearFocus()
         else:

@@ -43,7 +43,7 @@ class SettingsForm(QWidget):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.more = styled(
-            small_button("More", "Show or hide the rarer settings", self._fold), "fold"
+            small_button("More", "Show or hide the advanced settings", self._fold), "fold"
         )
         self.folded = bool(title)
         if title:
@@ -55,7 +55,7 @@ class SettingsForm(QWidget):
             self.controls.values(), key=lambda control: control.name in self._rare
         ):
             self._add_rows(control)
-        workbench.controller.opened.connect(self._start_again)
+        workbench.controller.opened.connect(self._reset)
         workbench.controller.controls_changed.connect(self.sync)
         if workbench.controller.controls:
             self.sync(workbench.controller.controls)
@@ -78,7 +78,7 @@ class SettingsForm(QWidget):
                 self._form.setRowVisible(widget, visible)
 
     @Slot()
-    def _start_again(self) -> None:
+    def _reset(self) -> None:
         self._in_use.clear()
 
     def _fold(self) -> None:
@@ -104,14 +104,14 @@ class SettingsForm(QWidget):
 
 
 def _applies(study: Study, name: str) -> bool:
-    """Categories have no powers, so a model of nothing else has no degree."""
+    """Whether to show a setting. A model of categories alone has no degree."""
     if name == "degree" and not study.problem.design.formula.numeric_columns(study.table):
         return False
     return study.settings.applies(name)
 
 
 class _Caption(QLabel):
-    """All are at least as wide as a long one, so that the fields of several forms line up."""
+    """A label with a minimum width, so that the fields of several forms line up."""
 
     def sizeHint(self) -> QSize:
         usual = super().sizeHint()

@@ -1,4 +1,4 @@
-"""The ready curves, each with a small picture of its shape."""
+"""The built-in curves, each with a small picture of its shape."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt
@@ -34,7 +34,7 @@ def _explanation(curve: ReadyCurve) -> str:
 
 class CurveGallery(Choice):
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__("Curve", "A ready equation", self._choose)
+        super().__init__("Curve", "A built-in equation", self._choose)
         self._workbench = workbench
         self.setObjectName("curve")
 
@@ -49,7 +49,7 @@ class CurveGallery(Choice):
         if self.count() != before:
             self._draw()
         chosen = CURVES.get(settings.curve or "")
-        explain(self, _explanation(chosen) if chosen else "Choose a ready equation")
+        explain(self, _explanation(chosen) if chosen else "Choose a built-in equation")
 
     def _draw(self) -> None:
         colour, line = theme.colour(theme.palette_of(self), "run0"), self.fontMetrics().height()

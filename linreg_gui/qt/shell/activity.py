@@ -7,12 +7,12 @@ from linreg_gui.qt.threads.workers import Task, WorkerPool
 from linreg_gui.qt.widgets.basics import action, button, described, label, row, stack, styled
 from linreg_gui.qt.workbench import Workbench
 
-SLOW = 0.4
+SLOW_SECONDS = 0.4
 NOTICE_MS = 3500
 
 
 class Activity(QFrame):
-    """It also shows short notices, such as that a file has been written."""
+    """The progress card. It also shows short notices, such as that a file has been written."""
 
     def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent)
@@ -27,7 +27,7 @@ class Activity(QFrame):
         stack(self, row(self.text, self._bar, self.cancel, gap=10), margin=8)
         self._notice = QTimer(self, singleShot=True, interval=NOTICE_MS)
         self._poll = QTimer(self, interval=100)
-        self._poll.timeout.connect(self._look)
+        self._poll.timeout.connect(self._show_slow_task)
         self._poll.start()
         workbench.said.connect(self._say)
         self.hide()
@@ -37,7 +37,7 @@ class Activity(QFrame):
             (pool, task)
             for pool in self._pools
             for task in pool.tasks
-            if task.label and task.age > SLOW
+            if task.label and task.age > SLOW_SECONDS
         ]
 
     def _cancel(self) -> None:
@@ -51,7 +51,7 @@ class Activity(QFrame):
         self._pop_up(text, working=False)
 
     @Slot()
-    def _look(self) -> None:
+    def _show_slow_task(self) -> None:
         if slow := self._slow():
             task = slow[0][1]
             self._notice.stop()

@@ -1,4 +1,4 @@
-"""The Help menu's two boxes."""
+"""The Help menu's dialogs."""
 
 import re
 import sys
@@ -17,7 +17,7 @@ def page_key(key: str) -> str:
 
 KEYS = {
     "Space": "Play or pause",
-    "→ and ←": "One step on, one step back",
+    "→ and ←": "One step forward, one step back",
     "{Home} or {Ctrl+R}": "Reset to step 0",
     "{End} or {Ctrl+Return}": "Run to the end",
     "[ and ]": "Slower, faster",
@@ -37,7 +37,7 @@ KEYS = {
     "Click or drag on Progress": "Go to that step",
     "Click the contours": "Start a run from there",
 }
-"""A key in braces is spelt as this system spells it, with ⌘ for Ctrl on macOS."""
+"""Keys in braces are shown in the system's notation, such as ⌘ for Ctrl on macOS."""
 
 
 def _native(text: str) -> str:
@@ -45,7 +45,7 @@ def _native(text: str) -> str:
     return re.sub(r"{(.+?)}", lambda found: QKeySequence(found[1]).toString(spelling), text)
 
 
-def _tell(parent: QWidget, title: str, html: str) -> None:
+def _show_message(parent: QWidget, title: str, html: str) -> None:
     present(QMessageBox(QMessageBox.Icon.NoIcon, title, html, parent=parent))
 
 
@@ -54,11 +54,11 @@ def keys(parent: QWidget) -> None:
         f"<tr><td><nobr><b>{_native(key)}</b></nobr></td><td><nobr>{_native(use)}</nobr></td></tr>"
         for key, use in KEYS.items()
     )
-    _tell(parent, "Keys and gestures", f'<table cellpadding="3">{"".join(rows)}</table>')
+    _show_message(parent, "Keys and gestures", f'<table cellpadding="3">{"".join(rows)}</table>')
 
 
 def about(parent: QWidget) -> None:
-    _tell(
+    _show_message(
         parent,
         "About linreg-gui",
         f"<h3>linreg-gui {VERSION}</h3><p>Watch and steer a regression as it is fitted.</p>"

@@ -1,4 +1,4 @@
-"""The line that is kept for errors, diagnoses and hints, so that nothing else has to move."""
+"""The line at the bottom of the window for errors, diagnoses and hints. Its height is fixed."""
 
 from functools import partial
 
@@ -16,19 +16,19 @@ from linreg_gui.study.settings.declarations import SETTINGS
 
 MARGIN = 7
 PRESENTING = (
-    "Space plays · ← → step · ↑ ↓ change α · 1 to 4 choose the panes · S shows the settings · "
-    "Page Down takes a lesson's next step · Esc leaves"
+    "Space plays · ← → step · ↑ ↓ change the learning rate · 1 to 4 choose the panes · "
+    "S shows the settings · Page Down takes a lesson's next step · Esc leaves"
 )
 
 
-def _concerns_errors(diagnosis: Diagnosis) -> bool:
-    """Whether it is only about what is reported, of which Watch shows nothing."""
+def _concerns_standard_errors(diagnosis: Diagnosis) -> bool:
+    """Whether a diagnosis is only about standard errors, which Watch does not show."""
     changed = [SETTINGS.get(name) for fix in diagnosis.fixes for name in fix.changes]
     return bool(changed) and all(setting and setting.part == "report" for setting in changed)
 
 
 class Notices(QWidget):
-    """It shows the most pressing of its messages."""
+    """Shows the most urgent message: an error, else a diagnosis, else a hint."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -47,12 +47,12 @@ class Notices(QWidget):
         workbench.said.connect(lambda text: self.error.clear())
         workbench.controller.opened.connect(self._start_again)
         self._narration = ""
-        self._pointed = ""  # the hint of the plot under the pointer
-        workbench.hinted.connect(self._point)
-        workbench.controller.playing_changed.connect(self._suggest)
+        self._plot_hint = ""  # the hint of the plot under the pointer
+        workbench.hinted.connect(self._show_plot_hint)
+        workbench.controller.playing_changed.connect(self._update_hint)
         for signal in (workbench.view_changed, workbench.controller.reported):
             signal.connect(self._diagnose)
-            signal.connect(self._suggest)
+            signal.connect(self._update_hint)
 
     def sizeHint(self) -> QSize:
         return QSize(100, 2 * self.fontMetrics().height() + 6 + 2 * MARGIN)
@@ -70,17 +70,17 @@ class Notices(QWidget):
         first.show()
 
     @Slot(str)
-    def _point(self, hint: str) -> None:
-        self._pointed = hint
-        self._suggest()
+    def _show_plot_hint(self, hint: str) -> None:
+        self._plot_hint = hint
+        self._update_hint()
 
     @Slot()
-    def _suggest(self) -> None:
+    def _update_hint(self) -> None:
         workbench = self._workbench
         if workbench.presenting:
             text = self._narration or PRESENTING
-        elif self._pointed or not workbench.study:
-            text = self._pointed
+        elif self._plot_hint or not workbench.study:
+            text = self._plot_hint
         elif workbench.watching:
             text = next_move(workbench.study, playing=workbench.controller.playing)
         else:
@@ -95,7 +95,7 @@ class Notices(QWidget):
     def narrate(self, text: str) -> None:
         """Show a lesson's step here while presenting, as the lesson itself is then hidden."""
         self._narration = text
-        self._suggest()
+        self._update_hint()
 
     @Slot()
     def _dismiss(self) -> None:
@@ -108,11 +108,11 @@ class Notices(QWidget):
             return
         study = controls.study
         found = controls.diagnosis if controller.watched else controls.answer_diagnosis
-        if found and controller.watched and _concerns_errors(found):
+        if found and controller.watched and _concerns_standard_errors(found):
             found = None
         where = id(study.problem), study.run.number, study.state.since, study.state.status
         if found is None:
-            # Noise can hide a bounce for a moment, and the banner should not blink.
+            # Noise can hide an oscillation for a moment, and the banner should not blink.
             if not (controller.playing and self._showing == ("bouncing", *where)):
                 self._showing = ()
                 self.diagnosis.clear()

@@ -14,7 +14,7 @@ from linreg_gui.study.study import Study
 
 
 class Page(NamedTuple):
-    """If the widget that `make` gives has a `tools` widget, that goes in the pane's header."""
+    """One page of a pane. If its widget has a `tools` widget, that goes in the pane's header."""
 
     title: str
     explanation: str
@@ -23,7 +23,7 @@ class Page(NamedTuple):
 
 
 class Pane(QFrame):
-    """A page is made when it is first shown. `field` of the view, if given, holds its name."""
+    """A card whose pages are built when first shown. The view's `field` names the current page."""
 
     def __init__(
         self, workbench: Workbench, name: str, pages: Mapping[str, Page], field: str = ""

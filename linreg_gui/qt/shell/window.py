@@ -31,7 +31,7 @@ from linreg_gui.qt.start.welcome import Welcome
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.workbench import Workbench
 
-MOVING = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+NAVIGATION_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 
 
 class Window(QMainWindow):
@@ -92,7 +92,7 @@ class Window(QMainWindow):
             self.notices.hint.clear()
 
     def result(self) -> Fit | None:
-        """The result at the step on show, or `None` while loading."""
+        """The result at the current step, or `None` while loading."""
         study = self.workbench.study
         if study is None or self.workbench.controller.loading:
             return None
@@ -120,7 +120,7 @@ class Window(QMainWindow):
             ticking = event.key() == Qt.Key.Key_Space and isinstance(
                 focus, QAbstractButton | QListWidget
             )
-            moving = event.key() in MOVING and not isinstance(
+            moving = event.key() in NAVIGATION_KEYS and not isinstance(
                 focus, QAbstractButton | QStackedWidget | None
             )
             plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
@@ -158,7 +158,7 @@ class Window(QMainWindow):
 
     @Slot(bool)
     def _close_if_waiting(self, written: bool) -> None:
-        """After a failed write the window stays, to say so."""
+        """Close if that was waiting for a write. After a failed write, stay open."""
         waiting, self._closing_soon = self._closing_soon, False
         if waiting and written:
             self.close()

@@ -148,7 +148,7 @@ class Workspace(QWidget):
                 preferences().setValue(f"layout/{self.name}_{part}", splitter.saveState())
 
     def toggle_presented(self, index: int) -> None:
-        """Add a pane to those that are presented, or take it away. The last one stays."""
+        """Show or hide a pane while presenting. The last one cannot be hidden."""
         panes = set(self._shown) ^ set(self.panes[index : index + 1])
         if panes:
             names = tuple(pane.name for pane in self.panes if pane in panes)

@@ -14,7 +14,7 @@ MARGINS = 326, 120, -26, -46  # left, top, right and bottom
 
 
 class FirstPoints(QWidget):
-    ready = Signal()  # there are enough
+    ready = Signal()  # there are enough points for a fit
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class FirstPoints(QWidget):
         self.update()
 
     def _frame(self) -> QRectF:
-        """About where Watch's fit will be, so that the points stay put when it takes over."""
+        """The plot area. It matches Watch's fit, so that the points stay in place there."""
         scale = theme.scale_of(self)
         return QRectF(self.rect()).adjusted(*(scale * margin for margin in MARGINS))
 

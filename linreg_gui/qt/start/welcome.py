@@ -108,7 +108,7 @@ class Welcome(QStackedWidget):
             QWidget(),
             logo,
             heading("linreg-gui"),
-            label("Watch a regression being fitted, or get its answer at once.", wrap=True),
+            label("Watch a regression being fitted, or get the results at once.", wrap=True),
             label(),
             styled(self.open, "primary"),
             label("or drop one here, or paste cells from a spreadsheet", wrap=True, muted=True),

@@ -50,7 +50,7 @@ DARK: Palette = {
 
 
 def palette_of(widget: QWidget) -> Palette:
-    """The colours by role, for charts and the window. A style sheet alters a widget's own."""
+    """The colours by role. They follow the application, as style sheets alter a widget's own."""
     dark = QApplication.palette().color(Role.Window).lightness() < 128
     return DARK if dark else LIGHT
 
@@ -62,17 +62,17 @@ def colour(palette: Palette, role: str, opacity: float = 1.0) -> QColor:
 
 
 def scale_of(widget: QWidget) -> float:
-    """How much larger than usual the widget's text is. Whatever it draws should follow."""
-    return round(widget.font().pointSizeF() / usual_points(), 2)
+    """The widget's text size relative to the default. Whatever it draws should follow."""
+    return round(widget.font().pointSizeF() / default_points(), 2)
 
 
-def usual_points() -> float:
+def default_points() -> float:
     points = QApplication.font().pointSizeF()
     return points if points > 0 else 9.0  # a font that is sized in pixels gives -1
 
 
 def style_sheet(palette: Palette, scale: float) -> str:
-    folder, points = RESOURCES / "theme", usual_points() * scale
+    folder, points = RESOURCES / "theme", default_points() * scale
     text = (folder / "window.qss").read_text("utf-8")
     text = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{int(int(found[1]) * scale)}px", text)
     sizes = {"font": points, "small": 0.9 * points, "large": 1.15 * points}

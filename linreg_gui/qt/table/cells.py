@@ -11,7 +11,7 @@ from linreg_gui.data.table import Column
 
 DIGITS = 6
 MAX_DECIMALS = 9
-LONGEST_TEXT = 300
+MAX_TEXT_LENGTH = 300
 
 
 def _decimals_needed(values: np.ndarray, most: int) -> int:
@@ -22,7 +22,7 @@ def _decimals_needed(values: np.ndarray, most: int) -> int:
 @cache_last
 @np.errstate(all="ignore")
 def _decimals(column: Column) -> tuple[int, int]:
-    """The decimal places that line the column up, and the most that any cell is given."""
+    """The decimal places that align the column, and the most that any cell is given."""
     values = sample_of(column.values, 200)
     values = values[np.isfinite(values)]
     spread = float(np.ptp(values) or np.abs(values).max()) if len(values) else 0.0
@@ -32,9 +32,9 @@ def _decimals(column: Column) -> tuple[int, int]:
 
 
 def shown_cell(column: Column, row: int) -> str:
-    """One cell for the screen. A column's numbers share their decimal places."""
+    """Format one cell for the screen. A column's numbers share their decimal places."""
     if column.kind != "number" or not math.isfinite(value := float(column.values[row])):
-        return column.text(row)[:LONGEST_TEXT]
+        return column.text(row)[:MAX_TEXT_LENGTH]
     usual, most = _decimals(column)
     too_small = abs(value) < 10.0 ** (2 - most) and round(value, most) != value
     if too_small or abs(value) >= 1e15:

@@ -20,7 +20,7 @@ EDITABLE = READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class TableModel(table_view.Model):
-    """With a design, rows that are left out are greyed, and a last column says why."""
+    """The data's cells. With a design, unfitted rows are grey, and a last column says why."""
 
     typed = Signal(int, int, str)  # the cell's row and column on screen, and its new text
 
@@ -46,10 +46,10 @@ class TableModel(table_view.Model):
         return place if self.order is None else int(self.order[place])
 
     def place_of(self, rows: Flags) -> int:
-        """Where the first of these rows is shown."""
+        """The position on screen of the first of these rows."""
         return int(np.argmax(rows if self.order is None else rows[self.order]))
 
-    def _why(self, row: int) -> str:
+    def _why_left_out(self, row: int) -> str:
         return self.design.why_left_out(row) if self.design else self.table.broken.get(row, "")
 
     def headerData(
@@ -75,10 +75,10 @@ class TableModel(table_view.Model):
         row, place = self.row_at(index.row()), index.column()
         column = self.table.columns[place] if place < len(self.table.columns) else None
         if role == table_view.DISPLAY:
-            return shown_cell(column, row) if column else self._why(row)
+            return shown_cell(column, row) if column else self._why_left_out(row)
         if role == table_view.ALIGNMENT:
             return table_view.RIGHT if column and column.kind != "text" else table_view.LEFT
-        if role == table_view.FOREGROUND and self._why(row):
+        if role == table_view.FOREGROUND and self._why_left_out(row):
             return theme.colour(theme.palette_of(self._owner), "muted", 0.75)
         if role == table_view.BACKGROUND and self.marked is not None and self.marked[row]:
             return theme.colour(theme.palette_of(self._owner), "selected", 0.22)
@@ -86,7 +86,7 @@ class TableModel(table_view.Model):
             return theme.colour(theme.palette_of(self._owner), "edited")
         if role == table_view.FONT and (row, place) in self.edits:
             return bold(self._owner.font())
-        if role == table_view.TOOLTIP and (why := self._why(row)):
+        if role == table_view.TOOLTIP and (why := self._why_left_out(row)):
             return tip(f"Not fitted: {why}")
         if role == table_view.TOOLTIP and column and shown_cell(column, row) != column.text(row):
             return tip(column.text(row)[:2000])

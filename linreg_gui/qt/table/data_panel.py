@@ -27,7 +27,7 @@ from linreg_gui.study.study import Study
 
 
 def _sorted(column: Column, descending: bool) -> Ints:
-    """Missing values come last either way."""
+    """The row order that sorts a column, with missing values last in either direction."""
     return np.argsort(-column.values if descending else column.values, kind="stable")
 
 
@@ -86,7 +86,7 @@ class DataPanel(QWidget):
             widget.customContextMenuRequested.connect(opener)
         self._header.setStretchLastSection(True)
         self._header.setSortIndicatorClearable(True)
-        self._header.sectionPressed.disconnect()  # or it selects the column, a row at a time
+        self._header.sectionPressed.disconnect()  # otherwise it selects the column, a row at a time
         self._header.sortIndicatorChanged.connect(self._sort)
         self._sorter = Latest(workbench.pool, self._reorder, workbench.report, "Sorting")
 
@@ -97,13 +97,13 @@ class DataPanel(QWidget):
         self.model.pasted.connect(self._paste)
         self.table.selectionModel().selectionChanged.connect(self._select)
         workbench.selected.connect(self._mark)
-        workbench.controller.rows_replaced.connect(self._start_again)
+        workbench.controller.rows_replaced.connect(self._reset)
         workbench.controller.changed.connect(self._sync)
-        self._start_again()
+        self._reset()
         self._mark(workbench)
 
     @Slot()
-    def _start_again(self) -> None:
+    def _reset(self) -> None:
         self._sorter.drop()
         with QSignalBlocker(self._header):
             self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -119,7 +119,7 @@ class DataPanel(QWidget):
         if not study or (design := study.problem.design) is self.model.design:
             return
         table, held_out = study.table, len(design.held_out) if design.held_out else 0
-        apart = {"held out": held_out, "left out": len(table) - len(design) - held_out}
+        unfitted = {"held out": held_out, "left out": len(table) - len(design) - held_out}
         fresh = self.model.design is None
         self.model.show(table, design, study.edits)
         used = design.formula.y, *design.formula.x
@@ -127,12 +127,12 @@ class DataPanel(QWidget):
             self._bold_headings = used
             self.table.fit_columns(shrink=fresh)
             self.table.fit_row_numbers(str(table.numbers[-1]))
-        counts = (f"{rows:,} {how}" for how, rows in apart.items() if rows)
+        counts = (f"{rows:,} {how}" for how, rows in unfitted.items() if rows)
         facts = [count(len(table), "row"), *counts, table.summary]
         self.summary.setText(", ".join(filter(None, facts)))
         notes = map(str, (*table.notes, *design.notes))
-        told = [self.summary.text(), *notes, "Click for the import options."]
-        explain(self.summary, "\n".join(told))
+        lines = [self.summary.text(), *notes, "Click for the import options."]
+        explain(self.summary, "\n".join(lines))
 
     @Slot(QPoint)
     def _open_cell_menu(self, position: QPoint) -> None:

@@ -1,4 +1,4 @@
-"""A live table of texts with a remark under it."""
+"""A table of texts that follows the study, with a remark under it."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ Content = tuple[result_tables.TextTable, str]
 NO_TABLE = result_tables.TextTable("", [], [])
 MARGIN = 6
 DIGITS = 4
-"""Significant digits of a figure on screen."""
+"""Significant digits of a number on screen."""
 
 
 class Remarks(QWidget):

@@ -1,4 +1,4 @@
-"""A view whose content is worked out off the GUI thread, and only while it can be seen."""
+"""A view whose content is computed on a worker, and only while it is visible."""
 
 import time
 from collections.abc import Callable
@@ -15,11 +15,11 @@ from linreg_gui.qt.style import theme
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.workbench import Workbench
 
-PATIENCE = 0.3
-"""Seconds after which work on an outdated problem is given up."""
+ABANDON_AFTER = 0.3
+"""Seconds after which work on an outdated problem is cancelled."""
 
 SLOW = 0.05
-"""A view that takes this many seconds waits for a slider to rest, so that the fit keeps up."""
+"""A view that takes this many seconds waits for a slider to stop, so that the fit keeps up."""
 
 DIM_AFTER_MS = 200
 """Content that is out of date for this long is dimmed. A quick update then causes no flicker."""
@@ -40,7 +40,7 @@ class Veil(QWidget):
 
 
 class AsyncView(QWidget):
-    """Subclasses give `builder`, `present` and `show_message`."""
+    """A view with content from a worker. Subclasses define `builder`, `present`, `show_message`."""
 
     follows_sliders = False  # however slow it is
 
@@ -51,14 +51,14 @@ class AsyncView(QWidget):
         self.shown: Scene | None = None  # what the content on screen was made from
         self._asked: Scene | None = None
         self._seconds = 0.0  # how long the latest content has taken
-        self._latest = Latest(workbench.pool, self._arrive, self._fail, f"Working out: {title}")
+        self._latest = Latest(workbench.pool, self._receive, self._fail, f"Computing: {title}")
         self.setAccessibleName(title)
         self._veil = Veil(self)
         self._dim_timer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
         self._dim_timer.timeout.connect(self._dim)
         workbench.changed.connect(self.refresh)
-        workbench.controller.acted.connect(self._check_age)
-        workbench.controller.opened.connect(self._leave_data)
+        workbench.controller.acted.connect(self._update_dimming)
+        workbench.controller.opened.connect(self._release_old_study)
 
     def builder(self) -> Callable[[Scene], Any]:
         """The function that makes the content. It runs on a worker, so it must hold no widget."""
@@ -68,7 +68,7 @@ class AsyncView(QWidget):
         raise NotImplementedError
 
     def show_message(self, reason: str) -> None:
-        """Show this instead of any content."""
+        """Show a message in place of the content."""
         raise NotImplementedError
 
     def scene(self) -> Scene | None:
@@ -88,7 +88,7 @@ class AsyncView(QWidget):
         return changing or self.shown.study.inference is not study.inference
 
     @Slot()
-    def _check_age(self) -> None:
+    def _update_dimming(self) -> None:
         if not self._out_of_date:
             self._dim_timer.stop()
             self._veil.hide()
@@ -102,7 +102,7 @@ class AsyncView(QWidget):
 
     @Slot()
     def refresh(self) -> None:
-        self._check_age()
+        self._update_dimming()
         if not self.isVisible() or not (scene := self.scene()):
             return
         task = self._latest.task
@@ -114,29 +114,29 @@ class AsyncView(QWidget):
         asked, self._asked = self._asked, scene
         if (
             task
-            and task.age > PATIENCE
+            and task.age > ABANDON_AFTER
             and asked
             and asked.study.problem is not scene.study.problem
         ):
             self._latest.drop()
         self._latest.request(partial(_build, self.builder(), scene))
 
-    def _arrive(self, built: tuple[Scene, Any, float]) -> None:
+    def _receive(self, built: tuple[Scene, Any, float]) -> None:
         self.shown, content, self._seconds = built
         self._dim_timer.stop()  # a view that keeps up with a slider is not dimmed
-        self._check_age()
+        self._update_dimming()
         self.present(content)
 
     def _fail(self, error: BaseException) -> None:
         self.shown = self._asked
-        self._check_age()
-        self.show_message(str(error) if isinstance(error, InputError) else "Not worked out.")
+        self._update_dimming()
+        self.show_message(str(error) if isinstance(error, InputError) else "This was not computed.")
         if not isinstance(error, InputError):
             self.workbench.report(error)
 
     @Slot()
-    def _leave_data(self) -> None:
-        """A hidden view lets go of the old data a little later, as opening is a busy moment."""
+    def _release_old_study(self) -> None:
+        """Release the old study. A hidden view does so later, as opening is a busy moment."""
         if self.isVisible():
             self._forget()
         else:
@@ -151,7 +151,7 @@ class AsyncView(QWidget):
         if self.shown:
             self.show_message("")
         self.shown = self._asked = None
-        self._check_age()
+        self._update_dimming()
 
     def showEvent(self, event: QShowEvent) -> None:
         study = self.workbench.study

@@ -16,7 +16,7 @@ log = logging.getLogger("linreg_gui")
 class BackgroundWork(QObject):
     problem = Signal(str, list)  # a message and its buttons
     said = Signal(str)  # a short notice that something went well
-    written = Signal(bool)  # whether it went well
+    written = Signal(bool)  # whether the write succeeded
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -31,7 +31,7 @@ class BackgroundWork(QObject):
         return bool(self.pool.tasks or self._deferred)
 
     def defer(self, work: Callable[[], object]) -> None:
-        """Give work on widgets a turn of the event loop to itself, to let input in between."""
+        """Run GUI work in its own turn of the event loop, so that input is not held up."""
         if work not in self._deferred:
             self._deferred.append(work)
             self._turn.start()

@@ -1,4 +1,4 @@
-"""Moves the study forward on the solver's thread, one change or batch of steps at a time."""
+"""Applies changes to the study on the solver's thread, one change or batch of steps at a time."""
 
 from __future__ import annotations
 
@@ -25,17 +25,17 @@ SPEEDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 250.0, 1000.0, 10_000.0)
 """Steps a second."""
 
 FRAME_MS = 16
-SLICE = 0.008
+BATCH_SECONDS = 0.008
 """Seconds of stepping in one batch. The worker then rests until the window asks again."""
 
 RUSH_REDRAW = 0.25
 READABLE = 0.06
-"""Seconds for which a changing text stays while a run plays."""
+"""The least time, in seconds, between updates of text while a run plays."""
 
 
 @dataclass
 class Move:
-    """`change` takes the study on show, or `None` if there is none yet, and gives the next."""
+    """A requested change. `change` takes the current study, or `None`, and returns the next."""
 
     change: Callable[[Any], Study]
     key: object = None  # a waiting move with the same key is replaced, as a slider needs
@@ -43,7 +43,7 @@ class Move:
     then: Callable[[], object] | None = None
     failed: Callable[[BaseException], object] | None = None
     opens: bool = False
-    steps: bool = False  # it only moves along the timeline
+    steps: bool = False  # it is not work that closing would lose, as stepping is not
     play: bool = False  # start playing afterwards
     changes: Mapping[str, Any] = field(default_factory=dict)  # to the settings, if that is all
 
@@ -70,7 +70,7 @@ class Controller(QObject):
         self._moves: deque[Move] = deque()  # the first is in flight
         self._task: Task | None = None
         self._synced: tuple[object, ...] = ()
-        self._owed = self._ticked = self._drawn = self._reported = 0.0
+        self._steps_due = self._ticked = self._drawn = self._reported = 0.0
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self.changed.connect(self.catch_up)
@@ -119,14 +119,14 @@ class Controller(QObject):
     def do(self, move: Move) -> None:
         if move.opens:
             self.pause()
-            self._abandon()
+            self._cancel_task()
             self._moves.clear()
         elif self.controls is None and not self.loading:
             return  # there is no study to change
         elif self.controls is not None and self.loading:
             return  # the move was meant for a study that is being replaced
         elif not self._moves:
-            self._abandon()  # steps in flight were never shown, so the move comes before them
+            self._cancel_task()  # steps in flight were never shown, so the move comes before them
         if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:
             self._moves.pop()
         self._moves.append(move)
@@ -149,7 +149,7 @@ class Controller(QObject):
         self.go(partial(playback.seek, iteration=iteration), "seek")
 
     def play(self, *, rush: bool = False) -> None:
-        """A run that has ended starts again, unless the wish was to go to its end."""
+        """Play from the current step, restarting a finished run. With `rush`, run to the end."""
         if not (self.study or self._moves):
             self.playing_changed.emit(False)
             return
@@ -158,7 +158,7 @@ class Controller(QObject):
             self.do(Move(playback.restart_if_ended, steps=True))
         self._rushing, self.playing = rush, True
         # A start that is not yet on screen is shown for a moment before the first step.
-        self._owed, self._ticked = 0.0 if restarting else 1.0, time.monotonic()
+        self._steps_due, self._ticked = 0.0 if restarting else 1.0, time.monotonic()
         self._timer.start()
         self.playing_changed.emit(True)
 
@@ -166,7 +166,7 @@ class Controller(QObject):
         if not self.playing:
             return
         if not self._moves:
-            self._abandon()
+            self._cancel_task()
         self._timer.stop()
         self.playing = self._rushing = False
         self.playing_changed.emit(False)
@@ -178,7 +178,7 @@ class Controller(QObject):
         self.playing = False
         self.pool.stop()
 
-    def _abandon(self) -> None:
+    def _cancel_task(self) -> None:
         if self._task:
             self.pool.drop(self._task)
         self._task = None
@@ -202,7 +202,7 @@ class Controller(QObject):
             self.rows_replaced.emit()
         if move.then:
             move.then()
-        # A fit that had arrived follows its objective.
+        # A converged fit follows a change of its objective.
         follow = old and not move.opens and new.problem is not old.problem and old.result.converged
         resume = self.watched and (move.play or (follow and new.run.carried))
         if resume and not new.ended and not self.playing:
@@ -227,14 +227,14 @@ class Controller(QObject):
     def _tick(self) -> None:
         now = time.monotonic()
         rate = playback.playing_rate(self.study, self.speed) if self.study else self.speed
-        self._owed = min(self._owed + rate * (now - self._ticked), 1 + rate / 10)
+        self._steps_due = min(self._steps_due + rate * (now - self._ticked), 1 + rate / 10)
         self._ticked = now
-        if self._task or self._moves or not (self._rushing or self._owed >= 1):
+        if self._task or self._moves or not (self._rushing or self._steps_due >= 1):
             return
-        steps = math.inf if self._rushing else int(self._owed)
-        self._owed %= 1
+        steps = math.inf if self._rushing else int(self._steps_due)
+        self._steps_due %= 1
         self._submit(
-            partial(playback.forward, steps=steps, seconds=SLICE), self._stepped, "Stepping"
+            partial(playback.forward, steps=steps, seconds=BATCH_SECONDS), self._stepped, "Stepping"
         )
 
     def _stepped(self, controls: ControlState) -> None:

@@ -1,4 +1,4 @@
-"""Collecting garbage on the GUI thread. Left alone, the collector could free a widget on a worker.
+"""Collecting garbage on the GUI thread. Otherwise a worker could free a widget.
 
 pyqtgraph has the same, but importing it would delay the start screen.
 """
@@ -16,7 +16,7 @@ def _collect_what_is_due() -> None:
 
 
 def collect_from_a_timer() -> QTimer:
-    """Until the timer is stopped. The caller then enables the collector again."""
+    """Collect garbage from a timer. After stopping it, the caller must enable `gc` again."""
     gc.disable()
     timer = QTimer(interval=1000)
     timer.timeout.connect(_collect_what_is_due)

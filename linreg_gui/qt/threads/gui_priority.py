@@ -1,6 +1,6 @@
-"""Workers stand aside while the GUI thread has a long turn.
+"""Workers pause while the GUI thread is busy.
 
-Qt gives up the interpreter's lock at every call, hundreds of times a frame. Each time, a busy
+Qt gives up the GIL at every call, hundreds of times a frame. Each time, a busy
 worker makes the GUI thread queue for it, and a frame of 15 ms grows to 100.
 """
 
@@ -25,7 +25,7 @@ def _wake() -> None:
     _awake_since = time.monotonic()
 
 
-def _rest() -> None:
+def _sleep() -> None:
     global _awake_since
     _awake_since = math.inf
 
@@ -33,10 +33,10 @@ def _rest() -> None:
 @cache
 def watch(dispatcher: QAbstractEventDispatcher) -> None:
     dispatcher.awake.connect(_wake)
-    dispatcher.aboutToBlock.connect(_rest)
+    dispatcher.aboutToBlock.connect(_sleep)
 
 
-def stand_aside() -> None:
+def wait_for_gui() -> None:
     while LONG < time.monotonic() - _awake_since < GIVE_UP:
         time.sleep(0.002)
 

@@ -50,12 +50,12 @@ class Task:
     def _watch(self, fraction: float | None) -> None:
         if self.cancelled:
             raise progress.Cancelled
-        gui_priority.stand_aside()
+        gui_priority.wait_for_gui()
         if fraction is not None:
             self.fraction = fraction
 
 
-def _import_polars_for_good() -> None:
+def _import_polars_on_lasting_thread() -> None:
     """On Windows, polars crashes once the thread that imported it has ended, as workers do."""
     imported = threading.Event()
 
@@ -81,7 +81,7 @@ class Worker(QThread):
     def run(self) -> None:
         gui_priority.yield_the_processor()
         if sys.platform == "win32":
-            _import_polars_for_good()
+            _import_polars_on_lasting_thread()
         while task := self._inbox.get():
             task.perform()
             self._outbox.put(task)
@@ -90,7 +90,7 @@ class Worker(QThread):
 
 
 class WorkerPool(QObject):
-    """Owns some workers, and stops them before they can be destroyed, at exit too."""
+    """A pool of worker threads. It stops them before they can be destroyed, also at exit."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -102,20 +102,20 @@ class WorkerPool(QObject):
         self._turn.timeout.connect(self._deliver)
         self._workers = [Worker(self._inbox, self._outbox) for _ in range(size)]
         for worker in self._workers:
-            worker.performed.connect(self._expect, Qt.ConnectionType.QueuedConnection)
+            worker.performed.connect(self._schedule_delivery, Qt.ConnectionType.QueuedConnection)
             worker.start(QThread.Priority.LowPriority)
         _running.add(self)
         gui_priority.watch(QAbstractEventDispatcher.instance())
 
     @property
     def tasks(self) -> list[Task]:
-        """Those whose outcome is still wanted."""
+        """The tasks whose outcome is still wanted."""
         return list(self._callbacks)
 
     def submit(
         self, work: Callable[[], Any], done: Callback, failed: Callback, label: str = ""
     ) -> Task:
-        """`done` gets the value, or `failed` the exception, on the GUI thread."""
+        """Queue `work`. `done` gets its value, or `failed` its exception, on the GUI thread."""
         task = Task(work, label)
         if self._workers:
             self._callbacks[task] = done, failed
@@ -123,12 +123,12 @@ class WorkerPool(QObject):
         return task
 
     def drop(self, task: Task) -> None:
-        """Cancel it, and call neither callback."""
+        """Cancel a task, and call neither callback."""
         task.cancelled = True
         self._callbacks.pop(task, None)
 
     def cancel(self, task: Task) -> None:
-        """Tell its owner at once, though the work may take a moment to notice."""
+        """Cancel a task and call its `failed` at once, though the work may stop later."""
         callbacks = self._callbacks.get(task)
         self.drop(task)
         if callbacks:
@@ -136,15 +136,15 @@ class WorkerPool(QObject):
             failed(progress.Cancelled())
 
     @Slot()
-    def _expect(self) -> None:
+    def _schedule_delivery(self) -> None:
         if not (self._outbox.empty() or self._turn.isActive()):
             self._turn.start()
 
     @Slot()
     def _deliver(self) -> None:
-        """One outcome for each turn of the event loop, so that input gets in between them."""
+        """Deliver one outcome per turn of the event loop, so that input is not held up."""
         task = self._outbox.get_nowait()
-        self._expect()
+        self._schedule_delivery()
         outcome, task.outcome = task.outcome, None
         if callbacks := self._callbacks.pop(task, None):
             done, failed = callbacks

@@ -1,1 +1,1 @@
-"""Small controls that know nothing of regression."""
+"""Small general-purpose controls."""

@@ -14,8 +14,8 @@ from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.widgets.icon_button import IconButton
 
 Button = tuple[str, Callable[[], object]]
-LONGEST = 2000
-LONGEST_TITLE = 40
+MAX_LENGTH = 2000
+MAX_TITLE_LENGTH = 40
 MAX_BUTTONS = 5
 
 
@@ -44,11 +44,13 @@ class Banner(QWidget):
         self.hide()
 
     def say(self, text: str, actions: Sequence[Button] = (), tint: str = "accent") -> None:
-        self.message.setText(text if len(text) <= LONGEST else text[:LONGEST] + "…")
+        self.message.setText(text if len(text) <= MAX_LENGTH else text[:MAX_LENGTH] + "…")
         explain(self.message, self.message.text())
         for made, (title, _) in zip(self.buttons, actions, strict=False):
             if made.accessibleName() != title:
-                short = title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"
+                short = (
+                    title if len(title) <= MAX_TITLE_LENGTH else title[: MAX_TITLE_LENGTH - 1] + "…"
+                )
                 described(made, title, title).setText(literal(short))
         for index, made in enumerate(self.buttons):
             made.setVisible(index < len(actions))

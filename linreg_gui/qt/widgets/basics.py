@@ -1,4 +1,4 @@
-"""Makers of ordinary controls. Each gets a name and a tooltip, and shows text as plain text."""
+"""Factories for ordinary controls. Each gets a name and a tooltip, and shows plain text."""
 
 import html
 from collections.abc import Callable
@@ -21,12 +21,12 @@ Widget = TypeVar("Widget", bound=QWidget)
 
 
 def tip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup, so say that it is, and escape it."""
+    """Escape a text for a tooltip, which Qt might otherwise read as markup."""
     return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
 
 
 def literal(text: str) -> str:
-    """For buttons and menus, where & marks a shortcut."""
+    """Escape & for buttons and menus, where it marks a shortcut."""
     return text.replace("&", "&&")
 
 
@@ -44,13 +44,13 @@ def described(widget: Widget, name: str, explanation: str) -> Widget:
 
 
 def tabbed(widget: Widget, name: str, explanation: str) -> Widget:
-    """It takes the focus by Tab alone, so that after a click Space and the arrows still play."""
+    """Describe a widget, and let only Tab focus it, so that Space still plays after a click."""
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return described(widget, name, explanation)
 
 
 def styled(widget: Widget, variant: str) -> Widget:
-    """Give it one of the style sheet's variants: primary, quiet, card, muted, title or section."""
+    """Give a widget one of the style sheet's variants, such as primary, quiet, card or muted."""
     widget.setProperty("variant", variant)
     return widget
 
@@ -100,7 +100,7 @@ def _filled(layout: QBoxLayout, items: tuple[QWidget | None, ...], margin: int, 
 
 
 def row(*items: QWidget | None, margin: int = 0, gap: int = 6) -> QWidget:
-    """Side by side. `None` is space that stretches."""
+    """Put widgets side by side in a new widget. `None` is space that stretches."""
     made = QWidget()
     made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     _filled(QHBoxLayout(made), items, margin, gap)
@@ -108,13 +108,13 @@ def row(*items: QWidget | None, margin: int = 0, gap: int = 6) -> QWidget:
 
 
 def stack(owner: Widget, *items: QWidget | None, margin: int = 0, gap: int = 0) -> Widget:
-    """One under another, inside `owner`."""
+    """Put widgets one under another inside `owner`. `None` is space that stretches."""
     _filled(QVBoxLayout(owner), items, margin, gap)
     return owner
 
 
 def beside(owner: Widget, *items: QWidget) -> Widget:
-    """Side by side inside `owner`, sharing its width."""
+    """Put widgets side by side inside `owner`, with equal widths."""
     _filled(layout := QHBoxLayout(owner), items, 0, 0)
     for index in range(len(items)):
         layout.setStretch(index, 1)

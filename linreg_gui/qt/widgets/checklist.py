@@ -18,5 +18,5 @@ class TickedItems(QStyledItemDelegate):
     def sizeHint(
         self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> QSize:
-        """The same for every script, and with room between the boxes."""
+        """A row height that is the same for every script, with room between the boxes."""
         return QSize(1, option.fontMetrics.height() + 6)

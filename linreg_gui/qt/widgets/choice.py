@@ -36,12 +36,12 @@ class Choice(QComboBox):
                 self.setCurrentIndex(place)
 
     def explain(self, explanations: Mapping[Any, str]) -> None:
-        """Give the values on offer a tooltip each."""
+        """Give each value a tooltip."""
         for index, (value, _) in enumerate(self._labels):
             self.setItemData(index, tip(explanations[value]), Qt.ItemDataRole.ToolTipRole)
 
     def showPopup(self) -> None:
-        """Wide enough for every label, however narrow the box is."""
+        """Show the list wide enough for every label, however narrow the box is."""
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
         super().showPopup()
 
@@ -51,7 +51,7 @@ class Choice(QComboBox):
 
 
 class QuietChoice(Choice):
-    """For a pane's header: without a frame, and only as wide as the label on show."""
+    """A combo box for a pane's header, without a frame and as wide as its current label."""
 
     def __init__(self, name: str, explanation: str, chosen: Callable[[Any], object]) -> None:
         super().__init__(name, explanation, chosen, width=3)

@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"-?[0-9][0-9,]*(\.[0-9]+)?(e-?[0-9]+)?")
 
 
 def pasted_cells(text: str) -> list[list[str]]:
-    """The lines of cells in text that a spreadsheet put on the clipboard."""
+    """Parse text that a spreadsheet put on the clipboard into rows of cells."""
     if text.count("\t") + text.count("\n") > MAX_PASTED or len(text) > csv.field_size_limit():
         raise InputError(
             f"Up to {MAX_PASTED:,} cells and {csv.field_size_limit():,} characters can be pasted "
@@ -23,7 +23,7 @@ def pasted_cells(text: str) -> list[list[str]]:
 
 
 def copied_cells(lines: Iterable[Iterable[str]], decimal_mark: str) -> str:
-    """Numbers take the system's decimal mark, and no text can be taken for a formula."""
+    """Format cells for a spreadsheet, with the system's decimal mark and formulas escaped."""
 
     def written(cell: str) -> str:
         if _NUMBER.fullmatch(cell):

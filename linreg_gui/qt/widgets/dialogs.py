@@ -34,7 +34,7 @@ def ask(
     cancel: str = "Cancel",
     cancelled: Callable[[], object] | None = None,
 ) -> None:
-    """A button for each of `answers`, and one to cancel. Enter presses the first."""
+    """Ask a question, with a button for each answer and one to cancel. Enter takes the first."""
     box = QMessageBox(QMessageBox.Icon.Question, title, "", parent=parent.window())
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{question}\n\n{detail}" if detail else question)
@@ -70,7 +70,7 @@ def ask_to_open(parent: QWidget, title: str, chosen: Callable[[Path], object]) -
 
 
 def ask_to_save(parent: QWidget, title: str, name: str, chosen: Callable[[Path], object]) -> None:
-    """`name` is the suggestion. Its extension is the kind of file, and the chosen path has it."""
+    """Ask for a file to write. The chosen path gets the extension of the suggested `name`."""
     suffix = Path(name).suffix
 
     def named(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Texts that give way when there is no room."""
+"""Labels that are elided when there is no room."""
 
 from collections.abc import Callable
 
@@ -20,7 +20,7 @@ def _paint_elided(painter: QPainter, room: QRect, text: str, side: Qt.AlignmentF
 
 
 class Elided(QLabel):
-    """One line."""
+    """A label of one line."""
 
     def __init__(self, side: Qt.AlignmentFlag = LEFT) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)

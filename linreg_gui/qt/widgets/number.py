@@ -14,7 +14,7 @@ from linreg_gui.qt.widgets.basics import described, tabbed
 
 
 def typed_number(text: str, *, whole: bool = False) -> float | str | None:
-    """A decimal point or comma will do in any locale. What is no number comes back as text."""
+    """Parse a number with a decimal point or comma. Any other text is returned as text."""
     text = re.sub(r"\s", "", text).replace("−", "-")
     marks = ".,'" if whole else "," if QLocale().decimalPoint() != "," else "'"
     grouped = re.fullmatch(rf"-?[1-9]\d{{0,2}}([{marks}]\d{{3}})+", text)
@@ -25,7 +25,7 @@ def typed_number(text: str, *, whole: bool = False) -> float | str | None:
 
 
 class Field(QLineEdit):
-    """Calls back on Enter, or on leaving it changed. Empty means `None`."""
+    """A text field that calls back on Enter, or on losing the focus if changed. Empty is `None`."""
 
     def __init__(self, name: str, explanation: str, entered: Callable[..., object]) -> None:
         super().__init__()
@@ -35,7 +35,7 @@ class Field(QLineEdit):
         self.editingFinished.connect(self._leave)
 
     def show_text(self, text: str, *, suggested: bool = False) -> None:
-        """A suggestion is in italics. Half-typed text is left alone."""
+        """Show a value, in italics if it is a suggestion. Half-typed text is left alone."""
         self._shown = text
         if not self.isModified() and text != self.text():
             self.setText(text)
@@ -58,9 +58,9 @@ class Field(QLineEdit):
             self._commit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Esc takes back what was typed and leaves, so that the arrows step again.
+        """Esc discards what was typed and clears the focus, so that the arrows step again.
 
-        Enter leaves too, unless the user is going through the fields with Tab.
+        Enter clears the focus too, unless the user is going through the fields with Tab.
         """
         if event.key() == Qt.Key.Key_Escape:
             self.setText(self._shown)
@@ -105,7 +105,7 @@ class Slider(QSlider):
         return super().sizeHint().expandedTo(QSize(round(140 * theme.scale_of(self)), 0))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """The handle comes to the pointer, and can be dragged on from there."""
+        """Move the handle to the pointer, from where it can be dragged."""
         handle = round(16 * theme.scale_of(self))
         along, room = round(event.position().x()) - handle // 2, self.width() - handle
         at = QStyle.sliderPositionFromValue(self.minimum(), self.maximum(), self.value(), room)
@@ -119,7 +119,7 @@ class Slider(QSlider):
         event.ignore()
 
     def place(self, value: int, highest: int | None = None) -> None:
-        """Without calling back, and never from under the user's hand."""
+        """Set the value without calling back, unless the user is dragging the handle."""
         if not self.isSliderDown():
             with QSignalBlocker(self):
                 self.setMaximum(self.maximum() if highest is None else highest)

@@ -42,7 +42,7 @@ FONT, ALIGNMENT, BACKGROUND, FOREGROUND = 6, 7, 8, 9
 RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 ACROSS = Qt.Orientation.Horizontal
-WIDEST = 18  # a fitted column, in heights of a line
+MAX_COLUMN_WIDTH = 18  # in line heights
 MAX_FITTED, AT_ONCE = 300, 12  # columns
 SPREAD_ROWS = 8  # measured besides the first, since a sorted file has other values further down
 
@@ -52,7 +52,7 @@ def _is_paste(event: QEvent) -> bool:
 
 
 class TableView(QTableView):
-    """While it has the focus, Paste goes to its cells and to nothing else."""
+    """A table view. While it has the focus, Paste goes to its cells and to nothing else."""
 
     measured_rows = 12
 
@@ -99,7 +99,7 @@ class TableView(QTableView):
             super().keyPressEvent(event)
 
     def copy(self) -> None:
-        """The current cell, with all its digits."""
+        """Copy the current cell, with all its digits."""
         if (at := self.currentIndex()).isValid():
             QGuiApplication.clipboard().setText(at.data(EDIT) or at.data(DISPLAY) or "")
 
@@ -118,7 +118,7 @@ class TableView(QTableView):
 
     @Slot()
     def _fit_some(self) -> None:
-        """A few columns for each turn of the event loop, so that a wide table stalls nothing."""
+        """Measure a few columns per turn of the event loop, so that a wide table cannot stall."""
         if not (self.isVisible() and self._unfitted):
             return
         model, line = self.model(), self.fontMetrics().height()
@@ -146,12 +146,12 @@ class TableView(QTableView):
 
     def size_columns(self, measured: range) -> None:
         """Set the widths, now that these columns have been measured."""
-        widest = WIDEST * self.fontMetrics().height()
+        widest = MAX_COLUMN_WIDTH * self.fontMetrics().height()
         for column in measured:
             self.setColumnWidth(column, min(self._needed[column], widest))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """The cell that a key would edit is outlined, as the whole of its row may be selected."""
+        """Outline the current editable cell, as its whole row may be selected."""
         super().paintEvent(event)
         at = self.currentIndex()
         if self.hasFocus() and at.isValid() and at.flags() & Qt.ItemFlag.ItemIsEditable:
@@ -181,7 +181,7 @@ class TableView(QTableView):
 
 
 class Model(QAbstractTableModel):
-    """Subclasses keep `headings` and `length` true."""
+    """A table model whose shape is given by `headings` and `length`."""
 
     pasted = Signal(int, int, str)  # the first cell's row and column on screen, and the text
 
@@ -202,7 +202,7 @@ class Model(QAbstractTableModel):
         return RIGHT if role == ALIGNMENT else None
 
     def reshape(self, headings: list[str], length: int) -> bool:
-        """Announce new content. True if the columns are other ones."""
+        """Announce new content, and return whether the columns have changed."""
         other = headings != self.headings
         if not other and length == self.length + 1:  # a reset would close an open editor
             self.beginInsertRows(ROOT, self.length, self.length)
@@ -271,7 +271,7 @@ class GridView(TableView):
     def show_rows(
         self, headings: list[str], rows: list[list[str]], tips: list[list[str]] | None = None
     ) -> None:
-        """`tips`, of the same shape as `rows`, are the cells' tooltips."""
+        """Show rows of texts. `tips`, of the same shape, are the cells' tooltips."""
         self.grid.tips = tips or rows
         if (headings, rows) != (self.grid.headings, self.grid.rows):
             renamed = [row[0] for row in rows] != [row[0] for row in self.grid.rows]
@@ -279,7 +279,7 @@ class GridView(TableView):
             self.fit_columns(shrink=self.grid.reshape(headings, len(rows)) or renamed)
 
     def size_columns(self, measured: range) -> None:
-        """Spare room is shared out. Without any, long names give way to the first three numbers."""
+        """Share out spare width, or else narrow long names to show three number columns."""
         line, room = self.fontMetrics().height(), self.viewport().width()
         every = [self._needed.get(column, 0) for column in range(self.grid.columnCount())]
         if not every:
@@ -288,7 +288,7 @@ class GridView(TableView):
             spare = min((room - sum(every)) // len(every), line)
             widths = [width + spare for width in every]
         else:
-            widths = [min(width, WIDEST * line) for width in every]
+            widths = [min(width, MAX_COLUMN_WIDTH * line) for width in every]
             names = self.grid.name_columns - 1
             over = sum(widths[: names + 4]) - room
             widths[names] = min(widths[names], max(widths[names] - over, 9 * line))

@@ -14,10 +14,10 @@ from linreg_gui.qt.workbench import Workbench
 
 
 class ViewOptions(IconButton):
-    """`fill` is called each time that the menu opens, and adds what applies then."""
+    """An options button. `fill` adds the entries that apply, each time that its menu opens."""
 
     def __init__(self, workbench: Workbench, fill: Callable[[], object]) -> None:
-        super().__init__("options", "Options", "More ways to draw this")
+        super().__init__("options", "Options", "More options for this plot")
         self._workbench, self._fill = workbench, fill
         self.entries = QMenu(self, toolTipsVisible=True)
         self.entries.aboutToShow.connect(self._refill)
@@ -35,7 +35,7 @@ class ViewOptions(IconButton):
         self._fill()
 
     def add_flag(self, field: str, text: str, explanation: str) -> None:
-        """A tick for a field of the view."""
+        """Add a tick for a field of the view."""
         ticked = getattr(self._workbench.view, field)
         toggle = partial(self._workbench.show, **{field: not ticked})
         made = action(self.entries, field, text, explanation, toggle)
@@ -44,7 +44,7 @@ class ViewOptions(IconButton):
         self.entries.addAction(made)
 
     def add_choice(self, field: str, title: str, labels: Mapping[Any, str], value: Any) -> None:
-        """A submenu of values for a field of the view."""
+        """Add a submenu of values for a field of the view."""
         submenu = self.entries.addMenu(title)
         submenu.setObjectName(field)
         group = QActionGroup(submenu)

@@ -16,17 +16,17 @@ from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
 SPAN = (0.0, 10.0)
-"""Of both axes."""
+"""The range of both axes."""
 
 CLASSES = ("A", "B")
 RIDGE = 0.1
-"""The first few points are always separated, and would have no fit without a penalty."""
+"""The first few points are always linearly separable, and have no fit without a penalty."""
 
 HOW_TO_ADD = {
     False: "Click the fit to add a point.",
     True: "Click the fit to add a point of class A. Shift-click or right-click for class B.",
 }
-"""By whether the points have classes."""
+"""The instruction, keyed by whether the points have classes."""
 
 
 class Point(NamedTuple):
@@ -36,7 +36,7 @@ class Point(NamedTuple):
 
 
 def enough(points: Sequence[Point], *, classes: bool) -> bool:
-    """Whether there is a fit yet: it needs two places across and up, and both classes."""
+    """Whether a fit is possible: it needs two distinct x, two distinct y, and both classes."""
     parts = ("x", "y", "other_class") if classes else ("x", "y")
     return all(len({getattr(point, part) for point in points}) > 1 for part in parts)
 
@@ -60,7 +60,7 @@ def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
 def add_point(
     study: Study, x: float, y: float, other_class: bool = False, across: str = ""
 ) -> Study:
-    """`x` and `y` are across and up the plot. `across` names the column that is drawn across."""
+    """Add a row at the plot position (`x`, `y`). `across` names the column on the x axis."""
     if (across or (study.settings.x or ("x",))[0]) == "y":
         x, y = y, x
     source = study.source

@@ -11,7 +11,7 @@ MAX_FITS = 50
 
 
 def current_fit(study: Study) -> int | None:
-    """The index of the kept fit that is on show, if any is."""
+    """The index of the kept fit that matches the current model and data, if any."""
     objective = study.settings.part("objective")
     for index, fit in enumerate(study.kept_fits):
         if fit.data == study.data and fit.settings.part("objective") == objective:
@@ -20,7 +20,7 @@ def current_fit(study: Study) -> int | None:
 
 
 def keep_fit(study: Study, name: str = "") -> Study:
-    """Add the fit on show. If it is there already, it takes the present report settings."""
+    """Add the current fit to the table. If it is there already, update its report settings."""
     fits, index = list(study.kept_fits), current_fit(study)
     if index is None:
         if len(fits) >= MAX_FITS:
@@ -30,8 +30,7 @@ def keep_fit(study: Study, name: str = "") -> Study:
         index = len(fits)
     else:
         usual = fits[index].name
-    fit = KeptFit(name.strip() or usual, study.settings, study.data)
-    vars(fit)["answer"] = study.answer
+    fit = KeptFit(name.strip() or usual, study.settings, study.data, study.answer)
     fits[index : index + 1] = [fit]
     return record(study, kept_fits=tuple(fits))
 
@@ -39,9 +38,7 @@ def keep_fit(study: Study, name: str = "") -> Study:
 def rename_fit(study: Study, index: int, name: str) -> Study:
     fits = list(study.kept_fits)
     if index < len(fits) and (name := " ".join(name.split())):
-        old, fits[index] = fits[index], replace(fits[index], name=name)
-        if "answer" in vars(old):
-            vars(fits[index])["answer"] = old.answer
+        fits[index] = replace(fits[index], name=name, known_answer=fits[index].answer)
     return record(study, kept_fits=tuple(fits))
 
 

@@ -1,4 +1,4 @@
-"""The way from anything that can be opened to a study."""
+"""Opening a file, a frame or a saved study as a study."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -22,13 +22,13 @@ READING = {entry.name for entry in fields(ReadOptions)}
 
 
 def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
-    """Keywords sorted into those for the reader and those for the fit."""
+    """Split keyword options into those for the reader and those for the fit."""
     reading = {name: v for name, v in options.items() if name in READING and v is not None}
     return ReadOptions(**reading), {n: v for n, v in options.items() if n not in READING}
 
 
 def check_options(options: Mapping[str, Any]) -> None:
-    """Raise now for whatever is wrong with them whatever the data."""
+    """Raise for any invalid option that can be detected without the data."""
     reading, changes = split(options)
     reading.checked()
     Settings().changed(changes)

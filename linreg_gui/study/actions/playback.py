@@ -1,4 +1,4 @@
-"""Moving through a study's runs. Each function takes a study and gives the next."""
+"""Stepping through a study's runs. Each function takes a study and returns the next."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from linreg_gui.study.study import Study
 
 
 def seek(study: Study, iteration: int) -> Study:
-    """Show a step that has been taken, with the settings that were in force there."""
+    """Go to a step that has been taken, and restore the method settings of that step."""
     step = min(max(iteration, 0), study.last_step)
     method = study.run.segment_from(step).asked.part("method")
     same = method == study.settings.part("method")
@@ -27,14 +27,14 @@ def back(study: Study) -> Study:
 
 
 def forward(study: Study, steps: float = 1, seconds: float = math.inf) -> Study:
-    """Through steps that were taken before, then into new ones, as far as time allows."""
+    """Advance by replaying earlier steps, then by taking new ones, for up to `seconds`."""
     goal, playing = study.step + steps, study.playing_runs
     moved = {}
     for run in playing:
         if goal > run.head.iteration:
             run = run.advanced(goal - run.head.iteration, seconds / len(playing))
         moved[run.number] = run
-    # Racers stay level: the step on show waits for the slowest.
+    # Racers stay level: the current step waits for the slowest.
     step = min([goal, *(run.head.iteration for run in moved.values() if not run.finished)])
     others = tuple(moved.get(run.number, run) for run in study.others)
     study = replace(study, run=moved[study.run.number], others=others)
@@ -55,7 +55,7 @@ def finish_race(study: Study) -> Study:
 
 
 def reset(study: Study) -> Study:
-    """Back to step 0 with the present settings. A run that went another way is kept."""
+    """Go back to step 0 with the current settings. A run with other settings is kept."""
     run, first = study.run, study.run.segments[0].asked
     same = first.part("method") == study.settings.part("method")
     if same and len(run.segments) == 1 and not run.carried and first.start == study.settings.start:
@@ -81,13 +81,13 @@ def playing_rate(study: Study, speed: float) -> float:
 
 
 def race(study: Study, solvers: Sequence[str]) -> Study:
-    """A new run for each solver, with its own defaults, from the settings' start."""
+    """Start a new run for each solver, with its own defaults, from the same starting point."""
     defaults = {"search": None, "alpha": None, "decay": None}
     return race_of(study, [choose_solver(study.settings, s).changed(defaults) for s in solvers])
 
 
 def race_of(study: Study, entrants: Sequence[Settings]) -> Study:
-    """A new run for each of these settings, which share the study's subject. The first is shown."""
+    """Start a run for each of these settings, on the same data. The first becomes current."""
     run, racers = study.run, list[Run]()
     keep = worth_keeping(study)
     reused = not keep and run.number + 1 == study.next_number
@@ -102,11 +102,13 @@ def race_of(study: Study, entrants: Sequence[Settings]) -> Study:
 def apply_fix(study: Study, fix: Fix, rewind: int | None) -> Study:
     """Apply a diagnosis's fix, from the step at which things went wrong if there is one."""
     settings = study.settings
-    renewing = bool(fix.changes.keys() & settings.part("objective"))  # the method goes with it
+    changes_objective = bool(
+        fix.changes.keys() & settings.part("objective")
+    )  # a new run keeps the current method
     if rewind is not None:
         study = seek(study, rewind)
-        study = replace(study, settings=settings) if renewing else study
+        study = replace(study, settings=settings) if changes_objective else study
     changes = dict(fix.changes)
-    if study.step >= settings.max_iter and not renewing:
+    if study.step >= settings.max_iter and not changes_objective:
         changes.setdefault("max_iter", min(study.step + Settings().max_iter, MAX_STEPS))
     return steer(study, changes)

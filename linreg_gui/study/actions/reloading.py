@@ -28,7 +28,7 @@ class Reloaded(NamedTuple):
 
 
 def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Reloaded:
-    """The study on a new reading, with the settings that still fit it. Undo goes back."""
+    """Move the study to a new reading of its file, with all the settings that still apply."""
     old, settings = study.source, study.settings
     if _same_reading(old, table):
         return Reloaded(steer(study, changes), "")
@@ -39,7 +39,7 @@ def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Reloaded
     data = Data(table, edits)
     settings = settings.changed({"exclude": excluded})
     if isinstance(settings.start, tuple):
-        settings = settings.changed({"start": "zeros"})  # the terms may be other ones now
+        settings = settings.changed({"start": "zeros"})  # the terms may have changed
     used = set().union(*columns_by_setting(settings, old).values())
     edited, missing = data.table(), used - table.by_name.keys()
     if missing:
@@ -79,5 +79,5 @@ def _losses(old: Table, cells: list[tuple[int, int]], numbers: Ints) -> str:
             f"{count(len(cells), 'edit')} could not be kept: {listing(named, len(cells))}."
         )
     if sentences:
-        sentences.append("What was there before has changed in the file, or is gone.")
+        sentences.append("Those rows have changed in the file, or are gone.")
     return " ".join(sentences)

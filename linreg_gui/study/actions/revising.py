@@ -1,4 +1,4 @@
-"""Changes that can be undone: edits, exclusions, rows to predict, and whatever else is recorded."""
+"""Changes that can be undone, such as edits and exclusions, and Undo and Redo themselves."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,7 +20,7 @@ from linreg_gui.study.study import Revision, Study
 
 UNDO_DEPTH = 200
 UNDO_CELLS = 100_000_000
-"""The most cells of earlier readings of a file that Undo holds on to, besides the latest."""
+"""The most cells of earlier readings of a file that Undo keeps, besides the latest."""
 
 
 def edit(study: Study, edits: Edits, *, merge: bool = False) -> Study:
@@ -46,7 +46,7 @@ def revert_edits(study: Study) -> Study:
 
 
 def type_cells(study: Study, texts: Mapping[tuple[int, int], str]) -> Study:
-    """Texts by row index and column index, as one edit. If one cannot be read, none is made."""
+    """Edit cells from texts keyed by (row, column). If one cannot be parsed, none is changed."""
     table = study.table
     cells = {(r, c): parse_cell(table.columns[c], t, table.options) for (r, c), t in texts.items()}
     return edit(study, cells)
@@ -69,12 +69,12 @@ def _with_excluded(study: Study, rows: Ints | slice, excluded: bool) -> Study:
 
 
 def set_to_predict(study: Study, **changes: Any) -> Study:
-    """`changes` are fields of `ToPredict`."""
+    """Change fields of the study's `ToPredict`."""
     return record(study, to_predict=study.to_predict._replace(**changes))
 
 
 def returned_to(study: Study, data: Data, settings: Settings) -> Study:
-    """With other data and settings altogether. Undo puts the data and the exclusions back."""
+    """Switch to other data and settings. Undo restores the data and the exclusions."""
     after = with_settings(study, settings, data)
     if data.source is not study.source and study.lesson.steps:
         rows = RowMap(study.source, data.source, match_rows(study.source, data.source))
@@ -87,14 +87,14 @@ def record(study: Study, *, merge: bool = False, **changes: Any) -> Study:
     revision = replace(study.revision, **changes)
     if revision == study.revision:
         return study
-    changed = _at(study, revision, dragging=merge)
+    changed = _with_revision(study, revision, dragging=merge)
     if merge and study.undo_stack:
         return replace(changed, redo_stack=())
     return undoable(study, changed)
 
 
 def undoable(before: Study, after: Study) -> Study:
-    """`after`, with a step of Undo that leads back to `before`."""
+    """Return `after`, with an Undo step that leads back to `before`."""
     if after.revision == before.revision:
         return after
     stack = [*before.undo_stack, before.revision][-UNDO_DEPTH:]
@@ -111,7 +111,7 @@ def undo(study: Study) -> Study:
     if not study.undo_stack:
         return study
     return replace(
-        _at(study, study.undo_stack[-1]),
+        _with_revision(study, study.undo_stack[-1]),
         undo_stack=study.undo_stack[:-1],
         redo_stack=(*study.redo_stack, study.revision),
     )
@@ -121,13 +121,13 @@ def redo(study: Study) -> Study:
     if not study.redo_stack:
         return study
     return replace(
-        _at(study, study.redo_stack[-1]),
+        _with_revision(study, study.redo_stack[-1]),
         undo_stack=(*study.undo_stack, study.revision),
         redo_stack=study.redo_stack[:-1],
     )
 
 
-def _at(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
+def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
     if _columns(revision.data.source) == _columns(study.source):
         study = steer(study, {"exclude": revision.exclude}, revision.data, dragging=dragging)
     else:

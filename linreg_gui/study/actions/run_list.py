@@ -1,4 +1,4 @@
-"""Choosing, naming and deleting a study's runs, whether they are drawn or set aside."""
+"""Choosing, naming and deleting a study's runs, whether they are drawn or hidden."""
 
 from dataclasses import replace
 
@@ -6,30 +6,30 @@ from linreg_gui.study.actions.revising import record, returned_to
 from linreg_gui.study.actions.steering import with_run_restored
 from linreg_gui.study.study import Study
 
-LONGEST_NAME = 80
+MAX_NAME_LENGTH = 80
 
 
 def select(study: Study, number: int) -> Study:
-    """Put a run on show, at its last step. One that was set aside brings its data back."""
-    report, stand_in = study.settings.part("report"), None
+    """Make a run current, at its last step. A hidden run brings back its data and settings."""
+    report, placeholder = study.settings.part("report"), None
     if stored := next((run for run in study.hidden_runs if run.number == number), None):
         if stored.subject != study.subject:
             before = {run.number for run in study.hidden_runs}
             study = returned_to(study, stored.data, stored.settings.changed(report))
-            stand_in = None if study.run.number in before else study.run  # made on the way back
+            placeholder = None if study.run.number in before else study.run  # created by the switch
         if stored in study.hidden_runs:
             study = with_run_restored(study, stored)
     chosen = next((run for run in study.others if run.number == number), None)
     if chosen is None:
         return study
-    others = tuple(run for run in (*study.others, study.run) if run not in (chosen, stand_in))
+    others = tuple(run for run in (*study.others, study.run) if run not in (chosen, placeholder))
     settings = chosen.segments[-1].asked.changed(report)
     return replace(study, others=others).showing(chosen, chosen.head.iteration, settings)
 
 
 def rename(study: Study, number: int, name: str) -> Study:
-    """An empty name gives the run its description again."""
-    name = " ".join(name.split())[:LONGEST_NAME]
+    """Name a run. With an empty name, it is described by its settings again."""
+    name = " ".join(name.split())[:MAX_NAME_LENGTH]
     return replace(
         study,
         run=replace(study.run, name=name) if study.run.number == number else study.run,
@@ -41,11 +41,11 @@ def rename(study: Study, number: int, name: str) -> Study:
 
 
 def delete(study: Study, *numbers: int) -> Study:
-    """Undo brings them back."""
+    """Delete runs by number. Undo brings them back."""
     return record(study, deleted=study.revision.deleted | set(numbers))
 
 
 def delete_others(study: Study) -> Study:
-    """Every run but the one on show, with those that are set aside."""
+    """Delete every run but the current one, including hidden runs."""
     drawn = (run.number for run in study.others)
     return delete(study, *drawn, *(run.number for run in study.hidden_runs))

@@ -1,4 +1,4 @@
-"""Changing the settings or the data of a study, from the step on show, without losing a run."""
+"""Changing the settings or the data of a study at the current step, without losing a run."""
 
 from collections.abc import Mapping, Set
 from dataclasses import replace
@@ -20,13 +20,13 @@ from linreg_gui.study.settings.reconcile import reconcile, with_fitting_curve, w
 from linreg_gui.study.study import MAX_RUNS, Study
 
 DRAGGED = {"ridge", "lasso", "bandwidth", "query"}
-"""Settings that pass through many values on the way to the one that is meant."""
+"""Settings that are set by dragging. The runs at their intermediate values are not kept."""
 
 
 def steer(
     study: Study, changes: Mapping[str, Any], data: Data | None = None, *, dragging: bool = False
 ) -> Study:
-    """Apply `changes`, with whatever else they entail, and other `data` if it is given."""
+    """Apply `changes` and the changes that they imply, and switch to `data` if it is given."""
     data = data or study.data
     table = study.table if data == study.data else data.table()
     new = reconcile(table, study.settings, changes)
@@ -49,9 +49,10 @@ def with_settings(
     carry: bool = True,
     dragging: bool = False,
 ) -> Study:
-    """A new method goes on from the step on show. A new objective starts a new run there.
+    """Apply new settings. A new method continues the run; a new objective starts another.
 
-    `table` is `data.table()`, if that is at hand. Without `carry`, a new run is from the start.
+    With `carry`, the new run is warm-started from the current coefficients. `table` is
+    `data.table()`, if the caller already has it.
     """
     old, run, at = study.settings, study.run, study.state.iteration
     if data != study.data or new.part("objective") != old.part("objective"):
@@ -69,7 +70,7 @@ def with_settings(
 
 
 def restarted(study: Study, new: Settings, data: Data) -> Study:
-    """With a new run on show, from the start that these settings give."""
+    """Start a new run from the starting point in these settings."""
     if data == study.data and new.part("objective") == study.settings.part("objective"):
         if problem_for(study.table, new, [study.run]) is study.problem:
             return study.with_new_run(new)
@@ -78,7 +79,7 @@ def restarted(study: Study, new: Settings, data: Data) -> Study:
 
 
 def worth_keeping(study: Study) -> bool:
-    """Whether the run on show is the user's work, or only follows from the settings."""
+    """Whether the current run is the user's work, rather than a by-product of the settings."""
     run = study.run
     if run.name or (study.others and run.number in study.racing and run.head.iteration):
         return True
@@ -90,7 +91,7 @@ def worth_keeping(study: Study) -> bool:
 def _with_objective(
     study: Study, new: Settings, data: Data, table: Table, *, carry: bool, dragging: bool
 ) -> Study:
-    """Runs on another subject are set aside, and those that were made on this one come back."""
+    """Start a run on a new objective. Hide incomparable runs, and show comparable ones."""
     run, subject = study.run, subject_of(data, new)
     same_subject = subject == study.subject
     racer = len(study.playing_runs) > 1
@@ -100,15 +101,15 @@ def _with_objective(
         changed = study.with_others(*kept)
     else:
         returning = [each for each in study.hidden_runs if each.subject == subject][1 - MAX_RUNS :]
-        aside = [each for each in study.hidden_runs if each not in returning]
-        aside += [StoredRun.of(each, study.data) for each in kept]
+        hidden = [each for each in study.hidden_runs if each not in returning]
+        hidden += [StoredRun.of(each, study.data) for each in kept]
         back = restore_runs(returning, table)
         changed = replace(
             study,
             source=data.source,
             edits=data.edits,
             others=tuple(back),
-            hidden_runs=tuple(aside),
+            hidden_runs=tuple(hidden),
         )
         if carry and back and _same_run(back[-1].segments[-1].asked, new):
             changed = replace(changed, others=changed.others[:-1])
@@ -116,12 +117,12 @@ def _with_objective(
     problem = build_problem(table, new, [each.problem for each in (run, *changed.others)])
     new = with_usable_solver(problem, new)
     number = study.next_number if keep else run.number
-    theta = _carried(study, problem, new) if carry else None
+    theta = _warm_start(study, problem, new) if carry else None
     fresh = Run.begin(problem, new, theta, number)
     if new.solver == "exact" and study.state.iteration:
         fresh = fresh.completed()
-    arrived = study.state.status is Status.CONVERGED
-    automatic = fresh.carried and (dragging or arrived or (run.automatic and not run.finished))
+    converged = study.state.status is Status.CONVERGED
+    automatic = fresh.carried and (dragging or converged or (run.automatic and not run.finished))
     changed = replace(changed, racing=study.racing - {number})
     return changed.showing(replace(fresh, automatic=automatic), fresh.head.iteration, new)
 
@@ -131,29 +132,29 @@ def _same_run(one: Settings, other: Settings) -> bool:
 
 
 @np.errstate(all="ignore")
-def _carried(study: Study, problem: Problem, new: Settings) -> Floats | None:
-    """The coefficients on show in the new problem's terms, where they still mean something."""
+def _warm_start(study: Study, problem: Problem, new: Settings) -> Floats | None:
+    """The current coefficients in the new problem's coordinates, or None if they do not apply."""
     old, state = study.settings, study.state
-    same_question = all(getattr(new, n) == getattr(old, n) for n in ("y", "model", "positive"))
-    same_question &= problem.design.formula.target == study.problem.design.formula.target
+    same_response = all(getattr(new, n) == getattr(old, n) for n in ("y", "model", "positive"))
+    same_response &= problem.design.formula.target == study.problem.design.formula.target
     moved = state.iteration or study.run.carried
-    if not (same_question and moved) or state.status in (Status.DIVERGED, Status.SEPARATED):
+    if not (same_response and moved) or state.status in (Status.DIVERGED, Status.SEPARATED):
         return None
     theta = problem.carry_from(study.problem) @ state.theta
     return theta if np.isfinite(problem.objective.evaluate(theta)[0]) else None
 
 
 def with_run_restored(study: Study, stored: StoredRun) -> Study:
-    """With a stored run among those that are drawn if it can be, and set aside if not."""
-    aside = tuple(each for each in study.hidden_runs if each is not stored)
+    """Draw a stored run if it is comparable with the current one, or else keep it hidden."""
+    hidden = tuple(each for each in study.hidden_runs if each is not stored)
     if stored.subject != study.subject:
-        return replace(study, hidden_runs=(*aside, stored))
+        return replace(study, hidden_runs=(*hidden, stored))
     run = stored.restored(study.table, study.runs)
-    return replace(study, hidden_runs=aside).with_others(*study.others, run)
+    return replace(study, hidden_runs=hidden).with_others(*study.others, run)
 
 
 def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
-    """With just these runs deleted. Any others that were deleted come back."""
+    """Delete exactly these runs, and bring back any others that were deleted."""
     if numbers == {run.number for run in study.deleted}:
         return study
     for stored in study.deleted:

@@ -13,9 +13,9 @@ from linreg_gui.study.view import View
 
 
 def take_step(study: Study, step: LessonStep) -> Study:
-    """Do what a step's button does, but for playing, which is the window's part.
+    """Apply a lesson step. Playing is left to the window.
 
-    Runs that it clears from the chart are set aside, and Undo restores edits that it replaces.
+    Runs that it clears from the chart are hidden, and Undo restores edits that it replaces.
     """
     data = Data(study.source, step.edits)
     same_problem = data == study.data and (
@@ -23,7 +23,7 @@ def take_step(study: Study, step: LessonStep) -> Study:
     )
     if step.restart:
         after = study if same_problem else with_settings(study, step.settings, data, carry=False)
-        after = _alone(playback.race_of(after, [step.settings, *step.rivals]))
+        after = _only_playing_runs(playback.race_of(after, [step.settings, *step.rivals]))
     else:  # the learner may have placed the start by hand
         start = (study.settings if same_problem else step.settings).start
         after = with_settings(study, replace(step.settings, start=start), data)
@@ -34,8 +34,8 @@ def take_step(study: Study, step: LessonStep) -> Study:
     return undoable(study, replace(after, view=step.view))
 
 
-def _alone(study: Study) -> Study:
-    """With only the playing runs drawn."""
+def _only_playing_runs(study: Study) -> Study:
+    """Hide every run but the playing ones."""
     playing = study.playing_runs
     rest = (run for run in study.others if run not in playing and (run.head.iteration or run.name))
     return replace(
@@ -46,13 +46,13 @@ def _alone(study: Study) -> Study:
 
 
 def set_up_like(step: LessonStep, study: Study, view: View) -> LessonStep:
-    """The step with the settings, edits, view and race that are on show."""
+    """Return the step with the study's current settings, edits and race, and this view."""
     rivals = tuple(run.segments[0].asked for run in study.playing_runs[1:])
     return replace(step, settings=study.settings, view=view, edits=study.edits, rivals=rivals)
 
 
 def with_lesson(study: Study, lesson: Lesson, *, typing: bool = False) -> Study:
-    """While `typing`, the change is undone together with a change of the lesson just before it."""
+    """Replace the lesson. With `typing`, consecutive changes are undone as one."""
     before = study.undo_stack[-1] if study.undo_stack else None
     merge = typing and before and replace(before, lesson=study.lesson) == study.revision
     return record(study, merge=bool(merge), lesson=lesson)

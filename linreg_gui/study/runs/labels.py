@@ -1,4 +1,4 @@
-"""Words for what differs between runs, from the settings' own labels."""
+"""Descriptions of runs by the settings in which they differ."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -14,7 +14,7 @@ OPTIONS = [n for n in Settings().part("method") if n not in ("solver", "search",
 
 
 def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
-    """By number: each run's name, or else what sets it apart. No two are described alike."""
+    """A distinct description of each run, by number: its name, or else its differing settings."""
     used = [run.used.settled for run in runs]
     shared = _differing(used, (*COMPARABLE, "start"))
     # A solver's options are compared only between runs of that solver.
@@ -43,7 +43,7 @@ def _differing(all_settings: Sequence[Settings], names: Collection[str]) -> list
 
 
 def describe_stored(run: StoredRun, subject: Mapping[str, object]) -> str:
-    """Its name or method, and how its subject differs from this one."""
+    """Describe a hidden run by its name or method, and by how it differs from `subject`."""
     differences = [
         "other data" if name == "data" else describe_setting(name, value)
         for name, value in run.subject.items()
@@ -53,7 +53,7 @@ def describe_stored(run: StoredRun, subject: Mapping[str, object]) -> str:
 
 
 def describe_setting(name: str, value: Any) -> str:
-    """As in “Degree 3”, “Ridge λ = 0.5”, “Standardise off” or “Kernel: Gaussian”."""
+    """Describe a value, as in “Degree 3”, “Ridge λ = 0.5” or “Standardise off”."""
     setting = SETTINGS[name]
     if name == "exclude":
         return f"{count(len(value), 'row')} excluded"

@@ -27,7 +27,7 @@ _ITERATION = attrgetter("iteration")
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """Never changes, so any thread may read it while the next one is being made."""
+    """One run of a solver. It is immutable, so any thread may read it."""
 
     problem: Problem
     segments: tuple[RunSegment, ...]
@@ -36,8 +36,8 @@ class Run:
     stride: int = 1  # between checkpoints, past the first few hundred steps
     number: int = 1  # tells the runs of a study apart
     name: str = ""  # given by the user
-    carried: bool = False  # it began where another run stood, not at the settings' start
-    automatic: bool = False  # it only follows a change of the objective; the next one replaces it
+    carried: bool = False  # it was warm-started from another run's coefficients
+    automatic: bool = False  # started by a change of the objective; the next change replaces it
 
     @classmethod
     def begin(
@@ -57,7 +57,7 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        """A run that failed can go on under changed settings; one that converged cannot."""
+        """Whether no step is left. A failed run can continue under new settings."""
         head, segment = self.head, self.segments[-1]
         if head.status is Status.CONVERGED or head.iteration >= segment.settled.max_iter:
             return True
@@ -83,7 +83,7 @@ class Run:
 
     @property
     def changes(self) -> list[tuple[int, str]]:
-        """Each step from which the method changed, or is about to, and how."""
+        """Each step at which the method changes, with a description of the change."""
         segments = self.segments
         if self.finished and segments[-1] is not self.used:
             segments = segments[:-1]
@@ -91,14 +91,14 @@ class Run:
         return [(new.start, text) for new, old in pairs if (text := new.difference(old))]
 
     def checkpoint(self, iteration: int) -> State:
-        """The last state that is kept, at or before this iteration."""
+        """The last checkpoint at or before this iteration."""
         return self.checkpoints[bisect_right(self.checkpoints, iteration, key=_ITERATION) - 1]
 
     def at(self, iteration: int) -> State:
         """Any past state, replayed from the checkpoint before it."""
         state = self.checkpoint(iteration)
         missing = min(iteration, self.head.iteration) - state.iteration
-        for index, state in enumerate(islice(self._after(state), missing)):  # noqa: B020, B007
+        for index, state in enumerate(islice(self._states_after(state), missing)):  # noqa: B020, B007
             progress.report(index / missing)
         return state
 
@@ -106,19 +106,19 @@ class Run:
         """Every state in order."""
         for kept, following in zip(self.checkpoints, self.checkpoints[1:], strict=False):
             yield kept
-            yield from islice(self._after(kept), following.iteration - kept.iteration - 1)
+            yield from islice(self._states_after(kept), following.iteration - kept.iteration - 1)
         yield self.head
 
     def handed_over(self, state: State) -> State:
-        """The state as the next step takes it: without the memory of a method that ends there."""
+        """The state that the next step starts from. A change of method clears its memory."""
         old, new = (
             self.segment_to(state.iteration).method,
             self.segment_from(state.iteration).method,
         )
         return state if old == new else hand_over(state, old, new)
 
-    def _after(self, state: State) -> Iterator[State]:
-        """The states that follow. Each segment starts at a checkpoint, so one segment is enough."""
+    def _states_after(self, state: State) -> Iterator[State]:
+        """Yield the following states. Each segment starts at a checkpoint, so one is enough."""
         objective, segment = self.problem.objective, self.segment_from(state.iteration)
         method, judge = segment.method, segment.stopping.status_after
         state = self.handed_over(state)
@@ -136,14 +136,14 @@ class Run:
         began = clock()
         offset = float(self.trace["seconds"][-1]) - began
         states, rows = [], []
-        for state in self._after(self.head):
+        for state in self._states_after(self.head):
             now = clock()
             states.append(state)
             rows.append(row_of(state, now + offset))
             if state.status is not Status.RUNNING or len(states) >= steps or now - began > seconds:
                 break
         run = replace(self, trace=self.trace.extended(rows))
-        return run._keeping([*self.checkpoints[:-2]], [*self.checkpoints[-2:], *states])
+        return run._with_checkpoints([*self.checkpoints[:-2]], [*self.checkpoints[-2:], *states])
 
     def completed(self) -> Run:
         run = self
@@ -152,8 +152,8 @@ class Run:
             run = run.advanced(seconds=0.05)
         return run
 
-    def _keeping(self, kept: list[State], fresh: list[State]) -> Run:
-        """Keep early steps, changes, every `stride`-th step, and the last two."""
+    def _with_checkpoints(self, kept: list[State], fresh: list[State]) -> Run:
+        """Thin the checkpoints to early steps, changes, every `stride`-th step and the last two."""
         last = fresh[-1]
         size = 1000 + 8 * len(last.theta) * (3 + len(last.memory)) + 150 * len(last.trials)
         room = max(64, min(MAX_CHECKPOINTS, int(CHECKPOINT_BYTES / size)))
@@ -185,7 +185,7 @@ class Run:
         )
 
     def steered(self, settings: Settings) -> Run:
-        """Other method settings from the last step on."""
+        """Return the run with other method settings from its last step on."""
         at = self.head.iteration
         segments = tuple(segment for segment in self.segments if segment.start < at)
         if not segments or segments[-1].asked.part("method") != settings.part("method"):

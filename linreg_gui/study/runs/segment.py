@@ -1,4 +1,4 @@
-"""A stretch of a run under one set of settings, with every open choice settled."""
+"""A segment of a run: consecutive steps under one set of settings."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from linreg_gui.study.settings.declarations import SETTINGS, Settings
 @dataclass(frozen=True, eq=False)
 class RunSegment:
     start: int  # the iteration from which it steps
-    asked: Settings
-    settled: Settings
+    asked: Settings  # as the user gave them
+    settled: Settings  # with the automatic choices filled in
     method: Method
     stopping: Stopping
 
@@ -63,7 +63,7 @@ class RunSegment:
         return f"{solver}, {SEARCHES[settings.search].label}"
 
     def difference(self, earlier: RunSegment) -> str:
-        """What changed in the method, or nothing."""
+        """Describe how the method differs from an earlier one; empty if it does not."""
         new, old = self.settled, earlier.settled
         if self.method == earlier.method:
             return ""
@@ -88,12 +88,12 @@ def batch_of(problem: Problem, settings: Settings) -> int | None:
 
 
 def is_plain_descent(settled: Settings) -> bool:
-    """Whether every step is a fixed α times the gradient, for which a stable limit is known."""
+    """Whether this is gradient descent with a fixed learning rate."""
     return SOLVERS[settled.solver].steepest and settled.search == "fixed"
 
 
 def above_limit(problem: Problem, settled: Settings) -> bool:
-    """Whether this is plain descent with an α that nothing guarantees."""
+    """Whether this is gradient descent with a fixed learning rate above the stable limit."""
     steady = is_plain_descent(settled) and not settled.decay
     return steady and (settled.alpha or 0) > problem.curvature.stable_limit
 
@@ -105,7 +105,7 @@ def suggested_alpha(problem: Problem, settings: Settings) -> float:
 
 
 def settle(problem: Problem, asked: Settings) -> Settings:
-    """The settings with each `None` that matters replaced by the engine's choice."""
+    """Fill in the automatic choices: the line search, learning rate, decay and start."""
     solver = SOLVERS[asked.solver]
     if asked.solver not in (usable := solvers_for(problem.objective)):
         stepping = next(name for name in usable if SOLVERS[name].searches)
@@ -118,9 +118,9 @@ def settle(problem: Problem, asked: Settings) -> Settings:
     if solver.searches:
         if asked.search not in (None, *solver.searches):
             raise InputError(
-                f"The {asked.solver} solver does not go with the {asked.search} search. "
+                f"The {asked.solver} solver does not go with the {asked.search} line search. "
                 f"It takes {', '.join(solver.searches)}.",
-                [Fix("Use its natural search", {"search": solver.searches[0]})],
+                [Fix("Use its default line search", {"search": solver.searches[0]})],
             )
         chosen = {
             "search": asked.search or solver.searches[0],

@@ -1,4 +1,4 @@
-"""Runs and fits that a study holds without showing. Each remembers the data that it was made on."""
+"""Runs in the form in which they are hidden, deleted or saved. Each keeps its own data."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ COMPARABLE = (
 
 
 def subject_of(data: Data, settings: Settings) -> dict[str, object]:
-    """What runs must share to be drawn together: the data, its rows and columns, and the model."""
+    """The subject: the data, rows, columns and model, which runs share if drawn together."""
     objective = settings.part("objective")
     if not isinstance(settings.holdout, float):
         objective.pop("seed", None)  # it decides a penalty here, and not the rows
@@ -34,9 +34,9 @@ def subject_of(data: Data, settings: Settings) -> dict[str, object]:
 
 
 def problem_for(table: Table, settings: Settings, known: Sequence[Run]) -> Problem:
-    """That of a `known` run on the same table if it is the same, and otherwise a new one.
+    """Reuse the problem of a `known` run on the same table if it matches, or build one.
 
-    Where there are several minima the start can decide the answer, and so the problem.
+    A non-convex problem is always rebuilt, as its minimum can depend on the start.
     """
     wanted = settings.part("objective")
     for run in known:
@@ -89,7 +89,7 @@ class StoredRun:
 
     @property
     def settings(self) -> Settings:
-        """As they were asked for at the last step."""
+        """The settings that the user gave, at the last step."""
         return self.segments[-1].asked
 
     @cached_property
@@ -97,7 +97,7 @@ class StoredRun:
         return subject_of(self.data, self.settings)
 
     def restored(self, table: Table, known: Sequence[Run] = ()) -> Run:
-        """The run on `table`, its edited data. Problems are shared with the `known` runs."""
+        """Rebuild the run on `table`, its edited data, sharing problems with `known` runs."""
         first = self.segments[0]
         problem = problem_for(table, replace(first.settled, start=first.asked.start), known)
         if any(len(state.theta) != problem.size for state in self.checkpoints):

@@ -1,4 +1,4 @@
-"""A few numbers for every step of a run."""
+"""The trace of a run: the loss, gradient norm, learning rate and cost at every step."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class _Store:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Never changes. A longer trace shares its storage, so appending does not copy."""
+    """An immutable (steps, `COLUMNS`) array. A longer trace shares its storage."""
 
     _store: _Store
     length: int

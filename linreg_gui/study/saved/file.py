@@ -94,7 +94,7 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
 
 
 def introduction(path: Path) -> tuple[str, str]:
-    """The title and the opening text of one of the lessons that come with the application."""
+    """The title and the introduction of a built-in lesson."""
     with ZipFile(path) as file:
         lesson = migrated(json.loads(file.read(MANIFEST)))["lesson"]
     return lesson["title"], lesson["about"]

@@ -1,4 +1,4 @@
-"""Manifests of earlier formats, brought up to the present one."""
+"""Migrations of the study manifest from each earlier format to the next."""
 
 from collections.abc import Callable
 from typing import Any
@@ -40,7 +40,7 @@ def _from_1(old: Manifest) -> Manifest:
 
 
 def _view_from_1(old: Manifest) -> Manifest:
-    """It had one workspace. A page that is now in Analyse is chosen there."""
+    """Format 1 had one workspace. A page that has moved to Analyse is chosen there."""
     view = {**old, "workspace": "watch"}
     if old["tab"] in ("residuals", "ridge"):
         view["analyse_tab"] = old["tab"]
@@ -48,7 +48,7 @@ def _view_from_1(old: Manifest) -> Manifest:
         view["analyse_sheet"] = old["sheet"]
     if old["sheet"] == "statistics":
         view["result_tab"] = "statistics"
-    if (old["across"], old["up"]) == (0, 1):  # which stood for no choice
+    if (old["across"], old["up"]) == (0, 1):  # this pair meant the default
         del view["across"], view["up"]
     return view
 
@@ -73,7 +73,7 @@ def _from_2(old: Manifest) -> Manifest:
 
 
 MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {1: _from_1, 2: _from_2}
-"""By the format that each reads. It gives the next."""
+"""Keyed by the format that each reads. Each returns the next format."""
 
 
 def migrated(manifest: Manifest) -> Manifest:

@@ -80,7 +80,7 @@ def _state(header: list[Any], parts: Iterator[Floats]) -> State:
 
 
 def _trace(packed: dict[str, Any], archive: Archive) -> Trace:
-    """A column that the file lacks is NaN, and one that this version lacks is passed over."""
+    """Read a trace by column name. A missing column is NaN, and an unknown one is ignored."""
     names = list(packed["columns"])
     saved = archive.get(packed["values"]).reshape(-1, len(names))
     blank = np.full(len(saved), np.nan)

@@ -64,7 +64,7 @@ def _fixes(packed: Any) -> tuple[Fix, ...]:
 
 
 def _by_row(pairs: list[Any], rows: int) -> dict[int, str]:
-    require(all(0 <= row < rows for row, _ in pairs), "a remark is on a row that does not exist")
+    require(all(0 <= row < rows for row, _ in pairs), "a note is on a row that does not exist")
     return {int(row): str(text) for row, text in pairs}
 
 

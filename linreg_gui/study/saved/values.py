@@ -15,24 +15,24 @@ from linreg_gui.study.view import View
 
 
 def pack_settings(settings: Settings, base: Settings) -> dict[str, Any]:
-    """Only what differs from `base`."""
+    """The settings that differ from `base`."""
     values = settings.to_dict().items()
     return {name: v for name, v in values if getattr(settings, name) != getattr(base, name)}
 
 
 def pack_view(view: View) -> dict[str, Any]:
-    """Only what differs from the usual view."""
-    usual = asdict(View())
-    return {name: value for name, value in asdict(view).items() if value != usual[name]}
+    """The fields that differ from the default view."""
+    default = asdict(View())
+    return {name: value for name, value in asdict(view).items() if value != default[name]}
 
 
 def unpack_view(packed: dict[str, Any]) -> View:
-    """A field that this version lacks is passed over, as a view changes no number."""
+    """Read a view. An unknown field is ignored, as a view changes no result."""
     fields: dict[str, Any] = {}
-    for name, usual in asdict(View()).items():
+    for name, default in asdict(View()).items():
         if name in packed:
             value = packed[name]
-            fields[name] = type(usual)(map(str, value) if isinstance(usual, tuple) else value)
+            fields[name] = type(default)(map(str, value) if isinstance(default, tuple) else value)
     return View(**fields)
 
 

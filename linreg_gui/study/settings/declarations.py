@@ -34,8 +34,8 @@ class Setting(NamedTuple):
     group: Group
     label: str
     help: str
-    when: Callable[[Settings], object] | None = None  # besides the catalogues' say
-    rare: bool = False  # a window folds it away
+    when: Callable[[Settings], object] | None = None  # a further condition for it to apply
+    rare: bool = False  # the window shows it only under More
     strict: bool = False  # where the model does not take it, it is refused rather than ignored
     symbol: str = ""
 
@@ -84,23 +84,25 @@ class Settings:
     """`None` leaves a choice to the engine.
 
     A change in the *objective* part starts a new run, one in the *method* part steers the present
-    run, and one in the *report* part only alters what is said about it.
+    run, and one in the *report* part changes only the statistics.
     """
 
     y: str | None = _setting(
-        None, kinds.COLUMN, "objective/columns", "Target", "The column to explain")
+        None, kinds.COLUMN, "objective/columns", "Target", "The response: the column to predict")
     x: tuple[str, ...] | None = _setting(
-        None, kinds.COLUMNS, "objective/columns", "Predictors", "The columns that explain it")
+        None, kinds.COLUMNS, "objective/columns", "Predictors",
+        "The columns that are used to predict the target")
     formula: str | None = _setting(
         None, kinds.TEXT, "objective/columns", "Formula",
         "The target and the terms, as in log(price) ~ area * region", strict=True)
     baseline: Mapping[str, str] = _setting(
         _NONE, kinds.LEVELS, "objective/columns", "Baseline",
-        "The level of a category that the others are compared with, as COLUMN=LEVEL")
+        "The reference level that a category's other levels are compared with, as COLUMN=LEVEL")
     model: str = _setting(
         "linear", _entry_of(MODELS), "objective/model", "Model", "The kind of regression")
     curve: str | None = _setting(
-        None, _entry_of(CURVES), "objective/columns", "Curve", "A ready equation", strict=True)
+        None, _entry_of(CURVES), "objective/columns", "Curve",
+        "An equation from the gallery", strict=True)
     fixed: Mapping[str, float] = _setting(
         _NONE, kinds.NAMED_NUMBERS, "objective/columns", "Held fixed",
         "Parameters that keep a given value, as in a=0", strict=True)
@@ -127,16 +129,16 @@ class Settings:
         "first predictor, 1/y or 1/y^2 of the target, or 1/s^2 of the replicates", rare=True)
     ridge: float | str = _setting(
         0.0, kinds.STRENGTH, "objective/model", "Ridge λ",
-        "A penalty on the squared coefficients, which pulls them all towards zero",
+        "An L2 penalty on the squared coefficients, which shrinks them all towards zero",
         strict=True, rare=True, symbol="λ")
     lasso: float | str = _setting(
         0.0, kinds.STRENGTH, "objective/model", "Lasso λ",
-        "A penalty on the coefficients' sizes, which sets the weakest to exactly zero",
+        "An L1 penalty on the absolute coefficients, which sets some to exactly zero",
         strict=True, rare=True, symbol="λ₁")
     ridge_scale: str = _setting(
         "standardized", kinds.one_of({"standardized": "Standardised", "raw": "Raw units"}),
-        "objective/model", "λ acts on",
-        "Penalise coefficients times their columns' deviations, or as they are",
+        "objective/model", "Penalty scale",
+        "Penalise the standardised coefficients, or those in the data's units",
         when=_penalised, rare=True)
     coding: str = _setting(
         "invariant", kinds.one_of({"invariant": "No baseline", "treatment": "Against a baseline"}),
@@ -148,7 +150,7 @@ class Settings:
         "How a row's weight falls with its distance")
     bandwidth: float | None = _setting(
         None, kinds.WIDTH, "objective/model", "Bandwidth τ",
-        "How far the kernel reaches: wider is smoother. By cross-validation unless given",
+        "The width of the kernel: wider is smoother. By default, cross-validation chooses it",
         symbol="τ")
     query: tuple[float, ...] | None = _setting(
         None, kinds.NUMBERS, "objective/solver", "Query point",
@@ -160,43 +162,46 @@ class Settings:
         (), kinds.ROWS, "objective/rows", "Excluded rows", "Numbers of rows to leave out")
     holdout: float | str | None = _setting(
         None, kinds.HOLDOUT, "objective/rows", "Hold out",
-        "Keep back a random share of the rows, or those that meet a condition, to test the fit on")
+        "The test set: a random fraction of the rows, or those that meet a condition")
     standardize: bool = _setting(
         True, kinds.FLAG, "objective/solver", "Standardise",
-        "Put every predictor on the same scale while stepping. The path changes, the answer not")
+        "Put every predictor on the same scale. This changes the path, but not the final fit")
     loss: str = _setting(
         "mean", kinds.one_of({"mean": "Mean over rows", "sum": "Sum over rows"}),
         "objective/solver", "Loss", "Divide the loss by the number of rows, or not", rare=True)
     solver: str = _setting(
-        "exact", _entry_of(SOLVERS), "method/solver", "Solver", "Decides which way each step goes")
+        "exact", _entry_of(SOLVERS), "method/solver", "Solver",
+        "Chooses the direction of each step")
     search: str | None = _setting(
-        None, _entry_of(SEARCHES), "method/solver", "Search", "Decides how far each step goes",
+        None, _entry_of(SEARCHES), "method/solver", "Line search",
+        "Chooses the length of each step",
         when=lambda settings: len(SOLVERS[settings.solver].searches) > 1)
     alpha: float | None = _setting(
-        None, kinds.POSITIVE, "method/solver", "Step size α",
-        "The length of a step: too small crawls, too large overshoots. A search tries it first",
+        None, kinds.POSITIVE, "method/solver", "Learning rate α",
+        "The step size: too small is slow, and too large diverges. A line search starts from it",
         when=_steps, symbol="α")
     decay: float | None = _setting(
-        None, kinds.NOT_NEGATIVE, "method/solver", "α decay",
-        "Shrinks the steps: after t of them, α is divided by 1 + decay × t", rare=True)
+        None, kinds.NOT_NEGATIVE, "method/solver", "Learning rate decay",
+        "After t steps, the learning rate α is divided by 1 + decay × t", rare=True)
     batch_size: int = _setting(
         32, kinds.whole(1, 10**9), "method/solver", "Batch size",
-        "How many rows each step looks at", symbol="batch")
+        "The number of rows in each mini-batch", symbol="batch")
     seed: int = _setting(
         0, kinds.whole(0, 2**32 - 1), "method/solver", "Seed",
-        "Decides all that is random: batches, a random start, folds and held-out rows", rare=True)
+        "The random seed for batches, a random start, folds and held-out rows", rare=True)
     momentum: float = _setting(
         0.9, kinds.BELOW_ONE, "method/solver", "Momentum β",
-        "The share of the last step that carries on into the next", symbol="β")
+        "The fraction of the previous step that is added to the next", symbol="β")
     memory: int = _setting(
         10, kinds.whole(1, 100), "method/solver", "Memory",
-        "How many past steps are used to estimate the curvature", rare=True)
+        "The number of past steps from which L-BFGS estimates the Hessian", rare=True)
     c1: float = _setting(
         1e-4, kinds.SHARE, "method/solver", "Armijo c₁",
-        "The share of the promised fall in the loss that a step must deliver",
+        "The fraction of the predicted decrease in the loss that a step must achieve",
         rare=True, symbol="c₁")
     max_iter: int = _setting(
-        10_000, kinds.whole(1, MAX_STEPS), "method/solver", "Step limit", "The most steps to take",
+        10_000, kinds.whole(1, MAX_STEPS), "method/solver", "Step limit",
+        "The most iterations to run",
         when=_steps, rare=True)
     tol: float | None = _setting(
         None, kinds.NOT_NEGATIVE, "method/solver", "Tolerance",
@@ -207,7 +212,7 @@ class Settings:
         rare=True)
     robust: bool = _setting(
         False, kinds.FLAG, "report/results", "Robust errors",
-        "Standard errors (HC3) that hold when the noise is uneven",
+        "Standard errors (HC3) that allow for unequal variances (heteroscedasticity)",
         when=lambda settings: not _penalised(settings))
     quasi: bool = _setting(
         False, kinds.FLAG, "report/results", "Quasi-Poisson errors",
@@ -218,17 +223,17 @@ class Settings:
         "The confidence level of intervals", when=lambda settings: not _penalised(settings))
     threshold: float = _setting(
         0.5, kinds.SHARE, "report/results", "Threshold",
-        "The probability from which a row is called positive")
+        "The probability at or above which a row is classified as positive")
     new_weight: float | None = _setting(
         None, kinds.WIDTH, "report/results", "New row's weight",
         "The weight of a new observation or an unknown, which its interval depends on",
         when=lambda settings: settings.weights and settings.weights not in READY_WEIGHTS)
     folds: int | None = _setting(
         None, kinds.whole(2, MAX_FOLDS), "report/results", "Folds",
-        "Cross-validate by leaving out each of this many groups of rows in turn")
+        "The number of folds k for k-fold cross-validation")
     against: str | None = _setting(
         None, kinds.TEXT, "report/results", "Test against",
-        "A smaller formula to test this model against, on the same rows", strict=True)
+        "The formula of a nested model to test this one against, on the same rows", strict=True)
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -244,7 +249,7 @@ class Settings:
         return replace(self, **changes)
 
     def part(self, part: Part) -> dict[str, Any]:
-        """The seed and the folds count as the objective's too while they decide its rows or λ."""
+        """The settings of one part. The seed and folds join the objective if they affect it."""
         names = [name for name, setting in SETTINGS.items() if setting.part == part]
         if part == "objective" and AUTO in (self.ridge, self.lasso):
             names += ["seed", "folds"]
@@ -284,7 +289,7 @@ class Settings:
         return (*solver.options, *SEARCHES[self.search or solver.searches[0]].options)
 
     def to_dict(self) -> dict[str, Any]:
-        """As plain lists, dictionaries and scalars."""
+        """Convert to plain lists, dictionaries and scalars."""
         return {name: _plain(getattr(self, name)) for name in SETTINGS}
 
 

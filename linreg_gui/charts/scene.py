@@ -1,4 +1,4 @@
-"""All that a chart may depend on."""
+"""The inputs to a chart: the study, the view options, the selection and the viewport."""
 
 from __future__ import annotations
 
@@ -29,17 +29,17 @@ class Scene:
     bandwidth: float | None = None  # where the slider is, while the study catches up with it
     zoom: Box | None = None
     pixels: tuple[int, int] = (640, 400)  # the size of the plot inside its axes
-    answer: bool = False  # show the answer alone, and nothing of any run
+    answer: bool = False  # show only the exact fit, and no runs
     printed: bool = False  # for an export: whole equations, and no handles
 
     @property
     def result(self) -> Result:
-        """The fit to draw: the answer, or the step on show."""
+        """The fit to draw: the exact fit, or the current step."""
         return self.study.answer if self.answer else self.study.result
 
     @property
     def at_answer(self) -> bool:
-        """Whether the fit to draw is the answer, so that the answer needs no line of its own."""
+        """Whether the fit to draw is the exact fit, which then needs no separate line."""
         return self.answer or self.result.exact or (self.printed and self.result.converged)
 
     @property
@@ -47,7 +47,7 @@ class Scene:
         return nth_colour(0) if self.answer else run_colours(self.study)[self.study.run.number]
 
     def compared(self) -> list[tuple[Run, State]]:
-        """Each kept run with its state at the step on show."""
+        """Return each of the other runs with its state at the current step."""
         others = () if self.answer else self.study.others
         return [(run, run.checkpoint(self.study.step)) for run in others]
 

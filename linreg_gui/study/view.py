@@ -1,11 +1,11 @@
-"""What the window shows of a study. It is saved with it, and changes no number."""
+"""Display options. They are saved with a study, and never change a result."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class View:
-    """A wish that a model cannot meet is passed over."""
+    """The display options. One that does not apply to the model is ignored."""
 
     # The fit
     layout: str = ""  # "curve", "plane", "3d" or "observed"; by default what suits the model
@@ -14,7 +14,7 @@ class View:
     colour: str = ""  # the column that colours the points; by default a category of the model
     bands: bool = False
     residuals: str = ""  # "sticks" or "squares"
-    noise: bool = False  # Gaussian noise round the line, and the likelihood
+    noise: bool = False  # Gaussian noise around the line, and the likelihood
     handles: bool = False  # two handles by which a straight line can be dragged
     log_x: bool = False
     log_y: bool = False
@@ -27,9 +27,9 @@ class View:
     logarithmic: bool = True
 
     # The contours
-    across: int = -1  # the two parameters; by default those in which the run's difficulty shows
+    across: int = -1  # the two parameters; by default the worst-conditioned pair
     up: int = -1
-    follow: bool = True  # an inset that closes in on the optimum as a run does
+    follow: bool = True  # an inset that magnifies the optimum as a run approaches it
     surface_3d: bool = False  # the loss surface in 3D, in place of its contours
     surface_azimuth: float = 30.0  # its camera, in degrees
     surface_elevation: float = 32.0
@@ -50,4 +50,4 @@ class View:
     result_tab: str = "coefficients"  # beside the fit, in Analyse
     analyse_sheet: str = "data"  # under the fit, in Analyse
     analyse_tab: str = "residuals"  # under the results, in Analyse
-    speed: float = 15.0  # steps a second
+    speed: float = 15.0  # steps a second, after a slower start

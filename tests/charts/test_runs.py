@@ -45,9 +45,9 @@ def stepped(steps, view=None, **options):
     ("quantity", "label", "expected"),
     [
         ("loss", "mean loss", loss(descent(6))),
-        ("gap", "gap to optimum", loss(descent(6)) - loss(BEST)),
+        ("gap", "loss above minimum", loss(descent(6)) - loss(BEST)),
         ("gradient_norm", "gradient norm", np.linalg.norm(gradient(descent(6)), axis=1)),
-        ("alpha", "step size α", [np.nan] + [0.1] * 6),
+        ("alpha", "learning rate α", [np.nan] + [0.1] * 6),
     ],
 )
 def test_each_quantity_by_step(quantity, label, expected, logarithmic):

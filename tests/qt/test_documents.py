@@ -253,7 +253,7 @@ def test_runs_are_named_deleted_and_brought_back(user, data):
     press_key(user, Key.Key_Z, CTRL)
     exclude_rows(user, 0)
     user.tab("compare")
-    user.press("4 set aside")
+    user.press("4 hidden runs")
     assert panel.table.grid.rows[3][0] == "3  <b>mine; 0 rows excluded"
     user.cell(panel.table, 3, 0)
     user.settle()

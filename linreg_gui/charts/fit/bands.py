@@ -1,4 +1,4 @@
-"""The confidence and prediction bands round a fit."""
+"""Confidence and prediction bands around a fit."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from linreg_gui.inference.standard_errors import Inference
 
 @cache_last
 def bands(inference: Inference, section: Section, up: Axis, colours: tuple[str, ...]) -> Drawn:
-    """Round the answer. With a line for each group, prediction bands would hide one another."""
+    """Draw the bands of the exact fit. Grouped lines get only confidence bands."""
     if inference.obstacle:
         return Drawn({}, [])
     problem, values = inference.problem, section.values

@@ -1,4 +1,4 @@
-"""Choosing the figure that suits a fit."""
+"""The chart of the fit, in the layout that suits the model."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A classifier's regions over two predictors, and its probabilities along one."""
+"""A classifier's decision regions over two predictors, and its probability curves along one."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -29,26 +29,31 @@ SYMBOLS: tuple[Symbol, ...] = ("circle", "triangle", "diamond", "star")
 MAX_KEYS = 12
 
 
-class Look(NamedTuple):
+class ClassStyle(NamedTuple):
     name: str  # of its marks
     colour: str
     symbol: Symbol
 
 
-def _looks(design: Design) -> list[Look]:
-    """One for each class."""
+def _class_styles(design: Design) -> list[ClassStyle]:
+    """Return the colour and marker of each class."""
     if len(design.classes) == 2:
-        return [Look("negative", "negative", "circle"), Look("positive", "positive", "triangle")]
-    return [Look(f"class {k}", nth_colour(k), SYMBOLS[k % 3]) for k in range(len(design.classes))]
+        return [
+            ClassStyle("negative", "negative", "circle"),
+            ClassStyle("positive", "positive", "triangle"),
+        ]
+    return [
+        ClassStyle(f"class {k}", nth_colour(k), SYMBOLS[k % 3]) for k in range(len(design.classes))
+    ]
 
 
 @cache_last
 def _by_class(scatter: Scatter, design: Design) -> Drawn:
-    """The rows that are used, and those that are held out as outlines."""
+    """Draw the fitted rows by class, and the held-out rows with hollow markers."""
     marks: dict[str, Mark] = {}
     keys = [Key(f"{shortened(design.formula.target_name, 30)}:", "ink")]
     held_out = row_sets(design).held_out.y
-    for code, (name, colour, symbol) in enumerate(_looks(design)):
+    for code, (name, colour, symbol) in enumerate(_class_styles(design)):
         points = scatter.used.part(design.y == code)
         marks[name] = replace(points, colour=colour, symbol=symbol, opacity=0.95)
         if len(held_out):
@@ -57,7 +62,7 @@ def _by_class(scatter: Scatter, design: Design) -> Drawn:
         if code < MAX_KEYS:
             keys.append(Key(shortened(design.classes[code], 24), colour, symbol))
     if len(held_out):
-        keys.append(Key("Outlines are held out."))
+        keys.append(Key("Hollow markers are held out."))
     return Drawn(marks, keys)
 
 
@@ -89,28 +94,28 @@ def _grid(problem: Problem, names: tuple[str, str], box: Box) -> _Grid:
     return _Grid(size, np.where(problem.estimable(values), design.basis.expand(values), np.nan))
 
 
-def _leads(problem: Problem, scaled: Floats, terms: _Grid, threshold: float) -> Floats:
-    """How far each class's score is ahead of the best other's, as classes × size × size."""
+def _margins(problem: Problem, scaled: Floats, terms: _Grid, threshold: float) -> Floats:
+    """Return each class's score minus the highest other score, as classes × size × size."""
     scores = np.atleast_2d(scaled @ terms.terms).reshape(-1, terms.size, terms.size)
     if problem.outputs == 1:
-        lead = scores[0] - logit(threshold)
-        return np.array([-lead, lead])
+        margin = scores[0] - logit(threshold)
+        return np.array([-margin, margin])
     if len(scores) < len(problem.design.classes):
         scores = np.concatenate((np.zeros_like(scores[:1]), scores))  # the baseline's
     second, first = np.sort(scores, axis=0)[-2:]
     return scores - np.where(scores == first, second, first)
 
 
-def _boundary(box: Box, leads: Floats) -> tuple[Floats, Floats]:
-    """The first class's edges are all some other's too."""
-    x, y = zip(*(level_curves(box, lead, [0.0]) for lead in leads[1:]), strict=True)
+def _boundary(box: Box, margins: Floats) -> tuple[Floats, Floats]:
+    """Return the decision boundaries. The first class is skipped, as others share its edges."""
+    x, y = zip(*(level_curves(box, margin, [0.0]) for margin in margins[1:]), strict=True)
     return np.concatenate(x), np.concatenate(y)
 
 
 @cache_last
 def _best_boundary(problem: Problem, terms: _Grid, box: Box, threshold: float) -> Line:
-    leads = _leads(problem, problem.best_scaled, terms, threshold)
-    return Line(*_boundary(box, leads), "ink", 1.3, dashed=True)
+    margins = _margins(problem, problem.best_scaled, terms, threshold)
+    return Line(*_boundary(box, margins), "ink", 1.3, dashed=True)
 
 
 @np.errstate(all="ignore")
@@ -121,21 +126,21 @@ def plane_figure(scene: Scene, layout: Layout) -> Figure:
     across, up = axes_of(scene, scatter)
     box = scene.zoom or Figure(across, up).box
     terms = _grid(problem, names, box)
-    leads = _leads(problem, scene.result.scaled, terms, threshold)
+    margins = _margins(problem, scene.result.scaled, terms, threshold)
 
     marks: dict[str, Mark] = {}
-    for look, lead in zip(_looks(design), leads, strict=True):
-        depth = np.where(lead > 0, 14 + 50 * np.tanh(lead / 2), 0)
-        marks[f"{look.name} side"] = Shade(depth.astype(np.uint8), box, look.colour)
+    for style, margin in zip(_class_styles(design), margins, strict=True):
+        depth = np.where(margin > 0, 14 + 50 * np.tanh(margin / 2), 0)
+        marks[f"{style.name} side"] = Shade(depth.astype(np.uint8), box, style.colour)
     rows = _row_marks(scene, scatter)
     marks |= rows.marks
     for run, state in scene.compared():
         theirs = _grid(run.problem, names, box)
         edges = _boundary(
-            box, _leads(run.problem, run.problem.scaled(state.theta), theirs, threshold)
+            box, _margins(run.problem, run.problem.scaled(state.theta), theirs, threshold)
         )
         marks[f"run {run.number}"] = strokes(scene.study)[run].line(*edges)
-    marks["now"] = Line(*_boundary(box, leads), "ink" if several else scene.fit_colour, 2.8)
+    marks["now"] = Line(*_boundary(box, margins), "ink" if several else scene.fit_colour, 2.8)
     if not (problem.no_optimum or scene.at_answer):
         marks["exact"] = _best_boundary(problem, terms, box, threshold)
     keys = headline(scene, grouped=several) + rows.keys + section.held_keys(design, set(names))
@@ -146,11 +151,11 @@ def plane_figure(scene: Scene, layout: Layout) -> Figure:
 
 @cache_last
 def _strips(design: Design, name: str) -> Scatter:
-    """Each class's rows in a strip of their own, under the probabilities."""
+    """Return a rug plot for each class, below the probability curves."""
     sets, across = row_sets(design), section.predictor_axis(design, name)
     height = min(0.06, 0.3 / len(design.classes))
     x = [section.positions(design, across, rows.values[name], rows.indices) for rows in sets]
-    y = [-0.02 - height * (rows.y + 0.5 + 0.6 * section.scattered(rows.indices)) for rows in sets]
+    y = [-0.02 - height * (rows.y + 0.5 + 0.6 * section.jitter(rows.indices)) for rows in sets]
     scatter = scatter_of(
         across, Axis(f"probability of each {design.formula.y}", kind="share"), sets, x, y
     )
@@ -162,9 +167,9 @@ def _shares(scatter: Scatter, design: Design) -> dict[str, Mark]:
     x, axis = scatter.used.x, scatter.across
     return {
         f"proportions {code}": overlays.proportions(
-            x, 1.0 * (design.y == code), design.weights, axis, look.colour
+            x, 1.0 * (design.y == code), design.weights, axis, style.colour
         )
-        for code, look in enumerate(_looks(design))
+        for code, style in enumerate(_class_styles(design))
     }
 
 
@@ -176,16 +181,16 @@ def class_curves_figure(scene: Scene, layout: Layout) -> Figure:
     marks, keys = _row_marks(scene, scatter)
     if len(design) >= overlays.MIN_FOR_BINS and len(design.values) == 1:
         marks |= _shares(scatter, design)
-        keys.append(Key("observed share", "ink", "diamond"))
+        keys.append(Key("observed proportion", "ink", "diamond"))
     estimable = problem.estimable(line.values)
     now, best = (
         np.where(estimable, problem.family.mean(problem.predictor(scaled, line.values)), np.nan)
         for scaled in (scene.result.scaled, problem.best_scaled)
     )
-    for code, look in enumerate(_looks(design)):
-        marks[f"now {code}"] = Line(line.x[0], now[code], look.colour, 2.5)
+    for code, style in enumerate(_class_styles(design)):
+        marks[f"now {code}"] = Line(line.x[0], now[code], style.colour, 2.5)
         if not (problem.no_optimum or scene.at_answer):
-            marks[f"exact {code}"] = Line(line.x[0], best[code], look.colour, 1.3, dashed=True)
+            marks[f"exact {code}"] = Line(line.x[0], best[code], style.colour, 1.3, dashed=True)
     keys = headline(scene, grouped=True) + keys + section.held_keys(design, {name})
     keys += section.inestimable_keys(estimable)
     title = f"{design.formula.y} against {name}"

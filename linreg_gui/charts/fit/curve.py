@@ -1,4 +1,4 @@
-"""y against one predictor, with a line for each group, and with any others adjusted for."""
+"""The fit against one predictor, with a line for each group and other predictors adjusted for."""
 
 from collections.abc import Callable
 from functools import partial
@@ -91,7 +91,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
 
     marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
     marks |= _lines(scene, section, now, along, colours=colours, show_best=show_best)
-    marks |= whereabouts(now, box)
+    marks |= off_plot_label(now, box)
     hint = ""
     if by_hand:
         marks["line handles"] = line_handles(box, section.x[0], now[0])
@@ -109,7 +109,7 @@ def curve_figure(scene: Scene, layout: Layout) -> Figure:
 
 
 def _joined(lines: Floats) -> Floats:
-    """Lines × points as one broken line."""
+    """Join lines × points into one line, separated by NaN."""
     return lines[0] if len(lines) == 1 else np.c_[lines, np.full(len(lines), np.nan)].ravel()
 
 
@@ -122,7 +122,7 @@ def _lines(
     colours: list[str],
     show_best: bool,
 ) -> dict[str, Mark]:
-    """Of the kept runs, the fit on show and the answer. `colours` are the groups', if any."""
+    """Draw the other runs, the current fit and the exact fit. `colours` are the groups', if any."""
     problem, x = scene.study.problem, _joined(section.x)
     marks: dict[str, Mark] = {}
     for run, state in scene.compared():
@@ -149,14 +149,14 @@ def _least_squares(problem: Problem) -> Problem:
 def _least_squares_line(
     problem: Problem, section: Section, along: Callable[[Problem, Floats], Floats]
 ) -> Drawn:
-    """What a robust fit is to be compared with."""
+    """Draw the least-squares fit, for comparison with a robust one."""
     plain = _least_squares(problem)
     line = Line(_joined(section.x), _joined(along(plain, plain.best_scaled)), "negative", 1.6, True)
     return Drawn({"least squares": line}, [Key("least squares", "negative", "dashed")])
 
 
-def whereabouts(lines: Floats, box: Box) -> dict[str, Mark]:
-    """A pointer to a fit that is wholly off the plot."""
+def off_plot_label(lines: Floats, box: Box) -> dict[str, Mark]:
+    """Return a label that points towards a fit that is entirely outside the plot."""
     middle, y = (box.left + box.right) / 2, lines[~np.isnan(lines)]
     if len(y) and (y > box.top).all():
         return {"away": Label(middle, box.top, "▲ the fit is above", anchor=(0.5, 0))}
@@ -166,7 +166,7 @@ def whereabouts(lines: Floats, box: Box) -> dict[str, Mark]:
 
 
 def movable(design: Design, name: str) -> tuple[str, str] | None:
-    """Points can be dragged where they are few and their position is just their two cells."""
+    """Return the two columns that dragging a point edits, or `None` if points cannot be dragged."""
     formula = design.formula
     plain = len(design.values) == 1 and not is_category(design, name)
     plain &= not (design.classes or formula.denominator) and bool(

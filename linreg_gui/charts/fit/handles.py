@@ -1,4 +1,4 @@
-"""Moving a straight line by hand."""
+"""Handles for dragging a straight line by hand."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from linreg_gui.models.problem import Problem
 
 
 def line_handles(box: Box, x: Floats, y: Floats) -> Points:
-    """Two points on a line. Where it is off the plot they wait at the edge."""
+    """Return two handles on a line. Where the line is outside the plot, they stay at its edge."""
     places = (np.array([0.15, 0.85]) * len(x)).astype(int)
     inside = np.clip(y[places], box.bottom + 0.03 * box.height, box.top - 0.03 * box.height)
     return Points(x[places], inside, "selected", size=15, symbol="diamond", opacity=1.0)
@@ -19,7 +19,7 @@ def line_handles(box: Box, x: Floats, y: Floats) -> Points:
 
 @np.errstate(all="ignore")
 def start_through(problem: Problem, xs: Sequence[float], ys: Sequence[float]) -> tuple[float, ...]:
-    """The `start` setting of the line through two points, which are in the data's units."""
+    """Return the `start` setting for the line through two points, given in the data's units."""
     design = problem.design
     (name,), y = design.values, np.array(ys, dtype=float)
     terms = design.basis.raw.expand({name: np.array(xs, dtype=float)})

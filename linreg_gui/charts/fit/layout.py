@@ -1,4 +1,4 @@
-"""How a fit is laid out, and which of the view's wishes apply. Nothing here reads the rows."""
+"""The fit chart's layout, and the view options that apply to it. Nothing here reads the rows."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -26,12 +26,12 @@ def is_category(design: Design, name: str) -> bool:
 
 
 def has_class_rows(design: Design) -> bool:
-    """Whether each row is of one class, and not a count of successes."""
+    """Whether each row has one class label, rather than a count of successes."""
     return bool(design.classes) and design.trials is None
 
 
 def layout_of(problem: Problem, view: View) -> Layout:
-    """The view's wishes, as far as this model allows them."""
+    """Resolve the layout that the view asks for, with defaults for what does not apply."""
     design = problem.design
     names = tuple(design.values)
     numeric = tuple(name for name in names if not is_category(design, name))
@@ -65,9 +65,9 @@ def _aliased_predictors(problem: Problem) -> set[str]:
 
 
 def colour_column(design: Design, view: View, besides: str = "") -> str:
-    """The view's, or by default the model's first category with few enough levels.
+    """Return the view's colour column, or by default the model's first category with few levels.
 
-    A wish that names no column turns colouring off.
+    A name that is not a column turns colouring off.
     """
     if view.colour:
         return view.colour if view.colour in design.table.by_name else ""
@@ -76,7 +76,7 @@ def colour_column(design: Design, view: View, besides: str = "") -> str:
 
 
 def offers(problem: Problem, view: View) -> frozenset[str]:
-    """The view's switches that change this fit's chart."""
+    """Return the names of the view options that apply to this fit's chart."""
     design, family = problem.design, problem.family
     layout = layout_of(problem, view)
     if layout.kind == "plane" or len(design.classes) > 2:
@@ -101,5 +101,5 @@ def offers(problem: Problem, view: View) -> frozenset[str]:
 
 
 def applied(problem: Problem, view: View) -> frozenset[str]:
-    """Those of them that are on."""
+    """Return the names of the view options that apply and are turned on."""
     return frozenset(name for name in offers(problem, view) if getattr(view, name))

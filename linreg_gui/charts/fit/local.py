@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 
 from linreg_gui.charts.fit.bands import bands
-from linreg_gui.charts.fit.curve import LOGS, fitted, movable, whereabouts
+from linreg_gui.charts.fit.curve import LOGS, fitted, movable, off_plot_label
 from linreg_gui.charts.fit.equation import score, stated
 from linreg_gui.charts.fit.layout import Layout, applied
 from linreg_gui.charts.fit.rows import in_data_units
@@ -58,7 +58,7 @@ def _weighted_rows(problem: LocalProblem, scatter: Scatter, colour: str) -> Poin
 
 
 def whole_curve_text(scene: Scene) -> str:
-    """While the slider is ahead of the study, there is no R² yet."""
+    """Return τ and R². R² is left out while the bandwidth slider is moving."""
     problem = cast(LocalProblem, scene.study.problem)
     text = f"τ = {format_number(scene.bandwidth or problem.bandwidth, 3)}"
     if scene.bandwidth or problem.smoother.too_large:
@@ -118,7 +118,7 @@ def local_figure(scene: Scene, layout: Layout) -> Figure:
 
 
 def _local_lines(scene: Scene, axes: tuple[Axis, Axis], box: Box, width: float) -> dict[str, Mark]:
-    """Each run's line at the query point, and the handle that moves that point."""
+    """Draw each run's local line at the query point, and the handle that moves that point."""
     problem, (across, up) = cast(LocalProblem, scene.study.problem), axes
     at = problem.query[across.label]
     reach = max(1.5 * width, 0 if across.kind == "log" else box.width / 12)
@@ -134,7 +134,7 @@ def _local_lines(scene: Scene, axes: tuple[Axis, Axis], box: Box, width: float) 
         marks[f"run {run.number}"] = strokes(scene.study)[run].line(x, y)
     now = line(problem, scene.result.scaled)
     marks["now"] = Line(x, now, scene.fit_colour, 3)
-    marks |= whereabouts(now, box)
+    marks |= off_plot_label(now, box)
     if not scene.at_answer:
         marks["exact"] = Line(x, line(problem, problem.best_scaled), "ink", 1.3, dashed=True)
     if not scene.printed:

@@ -1,4 +1,4 @@
-"""Observed against fitted, for a model of any shape. The points move as the fit does."""
+"""Observed against fitted values, for any model."""
 
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ from linreg_gui.study.results.result import Result
 
 
 def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
-    """The position of the fit at each set of rows."""
+    """Return the fitted values' positions for each set of rows."""
     design = problem.design
     used, *others = row_sets(design)
     means = [problem.family.mean(problem.predict(scaled, e.values, quick=True)[0]) for e in others]
@@ -45,7 +45,7 @@ def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
 
 @cache_last
 def _at_answer(problem: Problem, logarithmic: bool) -> Scatter:
-    """Its axes serve every step."""
+    """Return the scatter for the exact fit. Its axes are used at every step."""
     design, sets = problem.design, row_sets(problem.design)
     name = design.formula.y if has_class_rows(design) else target_label(design)
     up = target_axis(design, f"observed {name}", logarithmic=logarithmic)
@@ -88,7 +88,9 @@ def observed_figure(scene: Scene, layout: Layout) -> Figure:
     layers.append(row_marks(scene, scatter, colouring))
     if has_class_rows(design) and len(design) >= overlays.MIN_FOR_BINS:
         shares = overlays.proportions(used.x, design.y, design.weights, across, "ink")
-        layers.append(Drawn({"proportions": shares}, [Key("observed share", "ink", "diamond")]))
+        layers.append(
+            Drawn({"proportions": shares}, [Key("observed proportion", "ink", "diamond")])
+        )
     marks: dict[str, Mark] = {name: mark for layer in layers for name, mark in layer.marks.items()}
     marks["equal"] = segment(across[1:3], across[1:3], "muted")
     keys = [key._replace(swatch="", colour="ink") for key in headline(scene)]

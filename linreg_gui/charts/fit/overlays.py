@@ -1,4 +1,4 @@
-"""What can be drawn over a fit to explain it: residuals, noise, proportions and weights."""
+"""Overlays on the fit: residuals, Gaussian noise, observed proportions and robust weights."""
 
 import numpy as np
 
@@ -20,23 +20,23 @@ MIN_FOR_BINS = 100
 
 
 def residual_rows(count: int) -> slice | Ints:
-    """The used rows whose residuals are drawn."""
+    """Return the sample of fitted rows whose residuals are drawn."""
     return sample_rows(count, MAX_RESIDUALS)
 
 
 def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Floats) -> Drawn:
-    """A stick from each of `residual_rows` to the fit, or the square that it adds to the loss.
+    """Draw the residuals of `residual_rows` as vertical lines or as squares.
 
-    The arrays are positions. Squares are drawn only where their areas mean that.
+    The arrays are positions. Squares are used only where their areas are proportional to the loss.
     """
     problem = scene.study.problem
     design = problem.design
     which = f" of {len(x)} random rows" if len(x) < len(design) else ""
-    honest = problem.family.gaussian and design.weights is None
-    honest &= up.kind != "log" and design.transform is None
-    if scene.view.residuals != "squares" or not honest:
+    areas_match = problem.family.gaussian and design.weights is None
+    areas_match &= up.kind != "log" and design.transform is None
+    if scene.view.residuals != "squares" or not areas_match:
         sticks = Line(separated(x, x), separated(y, fitted), "muted", 1.3, opacity=0.75)
-        # On screen the plot's header names them, and a row of legend is dear.
+        # On screen the pane's header names them, which saves a row of legend.
         keys = [Key(f"residuals{which}", "muted", "line")] if which or scene.printed else []
         return Drawn({"residuals": sticks}, keys)
     side = np.abs(y - fitted) * (box.width / scene.pixels[0]) / (box.height / scene.pixels[1])
@@ -49,13 +49,11 @@ def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Fl
         "residuals": Line(*outline, scene.fit_colour, 1, opacity=0.6),
     }
     total = format_number(scene.result.deviance, 4)
-    return Drawn(
-        marks, [Key(f"squared residuals{which}; all sum to {total}", scene.fit_colour, "area")]
-    )
+    return Drawn(marks, [Key(f"squared residuals{which}; total {total}", scene.fit_colour, "area")])
 
 
 def noise(scene: Scene, box: Box, x: Floats, line: Floats) -> Drawn:
-    """Bell curves on their sides along a line, as wide as makes the rows likeliest."""
+    """Draw normal densities along the line, with the maximum-likelihood σ."""
     rows = len(scene.study.problem.design)
     sigma = np.sqrt(np.float64(scene.result.deviance) / rows)
     likelihood = -rows / 2 * (np.log(2 * np.pi * sigma**2) + 1)
@@ -74,7 +72,7 @@ def noise(scene: Scene, box: Box, x: Floats, line: Floats) -> Drawn:
 
 
 def proportions(x: Floats, y: Floats, weights: Floats | None, axis: Axis, colour: str) -> Points:
-    """The share of y = 1 in each of some equal ranges of x, or in each level of a category."""
+    """Return the observed proportion of y = 1 in equal-width bins of x, or in each level."""
     bins = min(BINS, max(5, len(x) // 20))
     edges: Floats = np.linspace(axis.low, axis.high, bins + 1)
     if axis.kind == "text":
@@ -86,14 +84,14 @@ def proportions(x: Floats, y: Floats, weights: Floats | None, axis: Axis, colour
 @cache_last
 @np.errstate(all="ignore")
 def down_weighted(problem: Problem, scatter: Scatter) -> Drawn:
-    """A halo round each row that pulls on the answer less than it would in least squares."""
+    """Draw a halo around each row whose robust weight is less than 1."""
     design = problem.design
     h = problem.predictor_on(design, problem.best_scaled)
     weights = problem.family.derivatives(h, design.y, design.weights).slope / (h - design.y)
     light = weights < 1 - 1e-9
     used, depth = scatter.used, 0.2 + 0.5 * (1 - weights[light])
     halos = Points(used.x[light], used.y[light], "positive", size=used.size + 9, opacity=depth)
-    key = Key("down-weighted, the more the darker", "positive", "circle")
+    key = Key("down-weighted (darker is less weight)", "positive", "circle")
     return Drawn({"down-weighted": halos}, [key] if light.any() else [])
 
 
@@ -111,4 +109,4 @@ def proportions_by_group(scatter: Scatter, design: Design, colouring: Colouring 
     for name, (rows, colour) in parts.items():
         weights = None if design.weights is None else design.weights[rows]
         marks[name] = proportions(x[rows], design.y[rows], weights, axis, colour)
-    return Drawn(marks, [Key("observed share", "ink", "diamond")])
+    return Drawn(marks, [Key("observed proportion", "ink", "diamond")])

@@ -1,4 +1,4 @@
-"""The rows that a chart of the fit shows: those that are used, held out and excluded."""
+"""The rows that a chart of the fit shows: fitted, held-out and excluded."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -52,12 +52,12 @@ def _from_table(design: Design, indices: Ints) -> Rows:
 
 
 def in_data_units(design: Design, y: Floats) -> Floats:
-    """From the model's scale."""
+    """Back-transform y from the model's scale, such as log(y), to the data's units."""
     return design.transform.to_data(y) if design.transform else y
 
 
 def target_label(design: Design) -> str:
-    """Of what `in_data_units` gives for a row."""
+    """Return the axis title for the target in the data's units."""
     formula = design.formula
     name = formula.y if design.transform else formula.target_name
     if per := formula.denominator:

@@ -1,4 +1,4 @@
-"""The rows as points on a pair of axes."""
+"""Scatter plots of the rows, and their axes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ MAX_EXTENSION = 1.5
 """An axis stays extended for a whole run if the start is within this many lengths of it."""
 
 CROWD = 200
-"""More rows than this at 0 and 1 are spread out, or they would make two solid lines."""
+"""With more rows than this, 0/1 targets are jittered, or they would form two solid lines."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +38,14 @@ class Scatter:
 
 
 class Drawn(NamedTuple):
+    """Some marks and their legend entries."""
+
     marks: dict[str, Mark]
     keys: list[Key]
 
 
 def scatter_of(across: Axis, up: Axis, sets: RowSets, x: list[Floats], y: list[Floats]) -> Scatter:
-    """From the positions of each set of rows. The axes get ranges that hold them all."""
+    """Build a scatter from the positions of each set of rows, with axes that cover them all."""
     size = point_size(len(sets.used.y) + len(sets.held_out.y))
     used, held_out, excluded = (
         Points(x[n], y[n], rows=rows.indices, size=size) for n, rows in enumerate(sets)
@@ -71,9 +73,9 @@ def target_axis(design: Design, label: str, *, logarithmic: bool) -> Axis:
 
 
 def heights(design: Design, up: Axis, rows: Rows, y: Floats) -> Floats:
-    """Where rows with these values on the model's scale go on a `target_axis`."""
+    """Return rows' positions on a `target_axis`, from y on the model's scale."""
     if design.classes and design.trials is None and len(design) > CROWD:
-        return y + (2 * y - 1) * 0.09 * (section.scattered(rows.indices) + 0.5)
+        return y + (2 * y - 1) * 0.09 * (section.jitter(rows.indices) + 0.5)
     return up.place(in_data_units(design, y))
 
 
@@ -144,7 +146,7 @@ def showing_start(scene: Scene, axis: Axis, positions: Callable[[Floats], Floats
 
 
 def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
-    """The scatter's. Those of a canvas stay still as points are added."""
+    """Return the scatter's axes. On the canvas they stay fixed as points are added."""
 
     def fixed(axis: Axis, positions: Floats) -> Axis:
         if not scene.study.canvas or axis.kind != "number" or axis.label not in ("x", "y"):
@@ -156,7 +158,7 @@ def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
 
 @cache_last
 def _in_ink(points: Points) -> Points:
-    """Among groups, any colour would look like one of theirs."""
+    """Recolour points in the text colour, so that they are not taken for one of the groups."""
     return replace(points, colour="ink")
 
 
@@ -171,7 +173,7 @@ def row_marks(scene: Scene, scatter: Scatter, colouring: Colouring | None) -> Dr
 
 
 def other_rows(scene: Scene, scatter: Scatter) -> Drawn:
-    """The rows that are excluded, and the batch of the step on show."""
+    """Draw the excluded rows and the current step's mini-batch."""
     marks: dict[str, Mark] = {"excluded": scatter.excluded}
     keys = []
     study, problem = scene.study, scene.study.problem
@@ -181,5 +183,5 @@ def other_rows(scene: Scene, scatter: Scatter) -> Drawn:
         places = np.searchsorted(problem.design.rows, problem.objective_design.rows[batch])
         x, y, size = scatter.used.x[places], scatter.used.y[places], scatter.used.size + 3
         marks["batch"] = Points(x, y, "accent", size=size, symbol="diamond", opacity=1)
-        keys.append(Key("this batch", "accent", "diamond"))
+        keys.append(Key("current mini-batch", "accent", "diamond"))
     return Drawn(marks, [*keys, *scatter.remarks])

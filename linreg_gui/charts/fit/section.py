@@ -1,4 +1,4 @@
-"""Cutting through a model: some predictors vary, and the others stay at their usual values."""
+"""A cross-section of a model: some predictors vary, and the others are held at typical values."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ POINTS = 300
 
 @cache_last
 def usual_values(design: Design) -> dict[str, float]:
-    """Each number's weighted mean, and each category's commonest level."""
+    """Return each numeric predictor's weighted mean, and each category's most frequent level."""
     usual = {}
     for name, x in design.values.items():
         if is_category(design, name):
@@ -29,13 +29,13 @@ def usual_values(design: Design) -> dict[str, float]:
 
 
 def holding(held: Mapping[str, float], varying: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Every predictor at each of the points at which some vary."""
+    """Combine varying predictors with held ones, as arrays of equal length."""
     count = len(next(iter(varying.values())))
     return {name: np.broadcast_to(at, count) for name, at in held.items()} | dict(varying)
 
 
 def held_keys(design: Design, shown: set[str]) -> list[Key]:
-    """A caption that says where the other predictors are, if there are any."""
+    """Return a caption that says where the predictors that are not shown are held."""
     others = [name for name in design.values if name not in shown]
     categories = [name for name in others if is_category(design, name)]
     if not others:
@@ -43,7 +43,7 @@ def held_keys(design: Design, shown: set[str]) -> list[Key]:
     if len(categories) == len(others) == 1:
         (name,) = others
         return [Key(f"At {name} = {value_label(design.table[name], usual_values(design)[name])}.")]
-    where = "means and commonest levels" if categories else "means"
+    where = "means and most frequent levels" if categories else "means"
     return [Key(f"Other predictors are at their {where}.")]
 
 
@@ -59,7 +59,7 @@ def _levels(design: Design, name: str) -> Floats:
 
 
 def predictor_axis(design: Design, name: str, *, logarithmic: bool = False) -> Axis:
-    """Without its range. A category's levels are at 0, 1, 2…"""
+    """Return a predictor's axis, with no range yet. A category's levels are at 0, 1, 2…"""
     column = design.table[name]
     if not is_category(design, name):
         return Axis(name, kind="log" if logarithmic else column.kind)
@@ -68,16 +68,16 @@ def predictor_axis(design: Design, name: str, *, logarithmic: bool = False) -> A
 
 
 def positions(design: Design, axis: Axis, values: Floats, rows: Ints) -> Floats:
-    """Where rows go on a `predictor_axis`. The rows of one level are spread out a little."""
+    """Return rows' positions on a `predictor_axis`, with jitter for a category."""
     if axis.kind != "text":
         return axis.place(values)
     levels = _levels(design, axis.label)
     places = np.where(np.isin(values, levels), np.searchsorted(levels, values), np.nan)
-    return places + 0.5 * scattered(rows)
+    return places + 0.5 * jitter(rows)
 
 
-def scattered(rows: Ints) -> Floats:
-    """A number from −½ to ½ for each row, which looks random and is always the same."""
+def jitter(rows: Ints) -> Floats:
+    """Return a repeatable jitter between −½ and ½ for each row."""
     return np.sin(rows * 12.9898 + 1) * 43758.5453 % 1 - 0.5
 
 
@@ -94,7 +94,10 @@ class Section:
 def section_of(
     design: Design, axis: Axis, span: tuple[float, float], colouring: Colouring | None
 ) -> Section:
-    """With a line for each level if `colouring` is by a predictor, over that level's own rows."""
+    """Return the points at which to draw the fit.
+
+    If `colouring` is by a predictor, each level has a line over the range of its own rows.
+    """
     name = axis.label
     groups, spans, varying = [], [span], {}
     if colouring and colouring.values and colouring.name in design.values.keys() - {name}:
@@ -116,7 +119,7 @@ def section_of(
 
 
 def _overlap(span: tuple[float, float], x: Floats) -> tuple[float, float]:
-    """The part of a span that these positions cover, and a little more."""
+    """Return the part of `span` that the positions cover, with a small margin."""
     margin = 0.015 * (span[1] - span[0])
     low, high = np.clip([np.fmin.reduce(x) - margin, np.fmax.reduce(x) + margin], *span).tolist()
     return low, high

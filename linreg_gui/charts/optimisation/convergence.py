@@ -1,4 +1,4 @@
-"""The loss, or another measure of progress, along each run."""
+"""The convergence chart: the loss, or another measure of progress, against the step."""
 
 import numpy as np
 
@@ -26,22 +26,22 @@ from linreg_gui.study.study import Study
 
 QUANTITIES = {
     "loss": "Loss",
-    "gap": "Gap to optimum",
+    "gap": "Loss above minimum",
     "gradient_norm": "Gradient norm",
-    "alpha": "Step size α",
+    "alpha": "Learning rate α",
     "coefficients": "Coefficients",
 }
-STEP_LABELS = {"α": "step size α", "μ": "damping μ"}
+STEP_LABELS = {"α": "learning rate α", "μ": "damping μ"}
 MAX_COEFFICIENTS = 8
 MAX_RACING_RISE = 100
 """A racing run that rises to this many times its start leaves the chart."""
 
 DECADES = 30
-"""Values further than this from the typical one would squash the rest, and run off the chart."""
+"""Values more than this many powers of ten above the median are left outside the axis."""
 
 
 def steps_axis(scene: Scene) -> Axis:
-    """It grows in jumps, so that the chart stays still for most of a run."""
+    """Return the x axis, in steps or passes. It grows in jumps, so that it is usually still."""
     per_pass = scene.view.per_pass
     end = max(float(_along(run, per_pass, np.array([-1]))[0]) for run in scene.study.playing_runs)
     end = max(end, 1e-6 if per_pass and end else 10)
@@ -52,6 +52,7 @@ def steps_axis(scene: Scene) -> Axis:
 
 
 def _along(run: Run, per_pass: bool, steps: Ints) -> Floats:
+    """Return the x positions of some steps of a run."""
     return run.trace["passes"][steps] if per_pass else (steps % run.trace.length).astype(float)
 
 
@@ -60,7 +61,7 @@ def step_at(run: Run, per_pass: bool, x: float) -> int:
 
 
 def extremes(values: Floats, buckets: int) -> Ints:
-    """The places of each bucket's lowest and highest value: the same picture from fewer points."""
+    """Downsample a series to the indices of each bucket's minimum and maximum."""
     size = len(values) // buckets
     if size < 3:
         return np.arange(len(values))
@@ -97,7 +98,7 @@ def _history(
 
 @np.errstate(all="ignore")
 def value_axis(label: str, values: Floats, logarithmic: bool) -> tuple[Axis, str]:
-    """An axis on which the ordinary values can be seen, and a remark on the others."""
+    """Return a y axis that covers all but extreme values, and a caption about any that it omits."""
     ordinary = np.isfinite(values) & (values > 0 if logarithmic else True)
     if (positive := np.sort(values[ordinary & (values > 0)])).size:
         typical = np.log10(positive[(len(positive) - 1) // 2])
@@ -105,7 +106,7 @@ def value_axis(label: str, values: Floats, logarithmic: bool) -> tuple[Axis, str
     remark = ""
     if (huge := values[~ordinary & (values > 0)]).size:
         size = format_number(huge.max(), 2) if np.isfinite(huge.max()) else "infinity"
-        remark = f"It runs off the chart, to {size}."
+        remark = f"It rises beyond the chart, to {size}."
     elif logarithmic and (values <= 0).any():
         remark = "It reaches 0, which is drawn at the bottom edge."
     axis = Axis(label, kind="log" if logarithmic else "number")
@@ -116,6 +117,7 @@ def value_axis(label: str, values: Floats, logarithmic: bool) -> tuple[Axis, str
 
 @np.errstate(all="ignore")
 def on_axis(axis: Axis, values: Floats) -> Floats:
+    """Convert values to positions. On a log axis, zero is drawn at the bottom edge."""
     span = axis.high - axis.low
     if axis.kind == "log":
         values = np.where(values <= 0, axis.low + 0.01 * span, np.log10(values))
@@ -142,7 +144,7 @@ def convergence_chart(scene: Scene) -> Figure:
 
 
 def _changes(scene: Scene, box: Box) -> tuple[Line, dict[str, Mark]]:
-    """A line at each change of method, and labels. Later labels win where they would collide."""
+    """Return a vertical line and a label at each change of method. Later labels have priority."""
     run = scene.study.run
     changes = run.changes[-200:]
     places = _along(run, scene.view.per_pass, np.array([at for at, _ in changes], dtype=np.intp))
@@ -187,7 +189,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     if show_floor:
         level, across = float(on_axis(up, np.array([floor]))[0]), steps_axis(scene)
         marks["lowest"] = segment((across.low, across.high), (level, level), "ink")
-        keys.append(Key(f"lowest {signed(format_number(floor, 5))}", "ink", "dashed"))
+        keys.append(Key(f"minimum {signed(format_number(floor, 5))}", "ink", "dashed"))
     for (run, stroke), (steps, values) in zip(runs.items(), histories, strict=True):
         x, y = _along(run, view.per_pass, steps), on_axis(up, values)
         now = np.array([min(study.step, run.head.iteration)])
@@ -217,7 +219,7 @@ def _values_in_range(study: Study, histories: dict[Run, tuple[Ints, Floats]]) ->
 
 
 def _held_out(scene: Scene, loss: HeldOutLoss, up: Axis) -> tuple[dict[str, Mark], list[Key]]:
-    """The present run's loss on the held-out rows, and the step at which it is lowest."""
+    """Draw the current run's held-out loss, and mark the step at which it is lowest."""
     x, y = _along(scene.study.run, scene.view.per_pass, loss.steps), on_axis(up, loss.losses)
     best = int(np.nan_to_num(loss.losses, nan=np.inf).argmin())
     marks: dict[str, Mark] = {
@@ -233,7 +235,7 @@ def _held_out(scene: Scene, loss: HeldOutLoss, up: Axis) -> tuple[dict[str, Mark
 
 
 def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
-    """In the solver's own coordinates, where the terms are of comparable size."""
+    """Draw the coefficients by step, in the solver's coordinates, where their sizes are similar."""
     study, problem, per_pass = scene.study, scene.study.problem, scene.view.per_pass
     steps, thetas = theta_path(study.run)
     best = problem.objective.optimum
@@ -252,5 +254,5 @@ def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
         marks[f"at {order}"] = dot(now, study.state.theta[index], colour, 7)
         keys.append(Key(shortened(problem.names[index], 24), colour, "line"))
     if problem.size > len(shown):
-        keys.append(Key(f"The largest {len(shown)} of {problem.size}."))
+        keys.append(Key(f"The {len(shown)} largest of {problem.size} coefficients are shown."))
     return up, marks, keys

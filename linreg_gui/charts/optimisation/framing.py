@@ -1,4 +1,4 @@
-"""Which two parameters the contours show, and which part of their plane."""
+"""Choice of the two parameters that the contours show, and of their axis ranges."""
 
 import numpy as np
 
@@ -16,15 +16,15 @@ MAX_STRETCH = 15
 
 @cache_last
 def _hessian(problem: Problem) -> Floats:
-    """At the optimum, unless the loss has none and is flat there."""
+    """Return the Hessian at the optimum, or at θ = 0 if the loss has no minimum."""
     objective = problem.objective
     return objective.hessian(np.zeros(problem.size) if problem.no_optimum else objective.optimum)
 
 
 @cache_last
 @np.errstate(all="ignore")
-def _hardest_pair(problem: Problem) -> Pair:
-    """The two parameters over which the loss is the narrowest valley."""
+def _worst_conditioned_pair(problem: Problem) -> Pair:
+    """Return the two parameters whose 2 × 2 block of the Hessian is worst conditioned."""
     hessian = _hessian(problem)
     diagonal = hessian.diagonal()
     # 4 det / trace² of each 2 × 2 block: 1 for a round bowl, and about 4 / condition for a valley.
@@ -42,20 +42,20 @@ def _hardest_pair(problem: Problem) -> Pair:
 
 
 def pair_of(problem: Problem, view: View) -> Pair:
-    """The two parameters on show. The first call for a problem may pass over its rows."""
+    """Return the indices of the two plotted parameters. The first call may pass over the rows."""
     across, up = (index if 0 <= index < problem.size else None for index in (view.across, view.up))
     if across is not None and up not in (None, across):
         return view.across, view.up
-    hardest = _hardest_pair(problem) if problem.size > 2 else (0, 1)
+    worst = _worst_conditioned_pair(problem) if problem.size > 2 else (0, 1)
     if across is None:
-        across = hardest[1] if hardest[0] == up else hardest[0]
+        across = worst[1] if worst[0] == up else worst[0]
     if up is None or up == across:
-        up = hardest[0] if hardest[1] == across else hardest[1]
+        up = worst[0] if worst[1] == across else worst[1]
     return across, up
 
 
 def _proportions(problem: Problem, pair: Pair, pixels: tuple[int, int]) -> Floats:
-    """Width and height, up to a factor: equal scales if readable, else those of a contour."""
+    """Return the box's relative width and height: equal scales, or a contour's shape."""
     extent = np.abs(_hessian(problem).diagonal()[list(pair)]) ** -0.5
     if np.isfinite(extent).all() and extent.max() > MAX_STRETCH * extent.min():
         return extent
@@ -63,7 +63,7 @@ def _proportions(problem: Problem, pair: Pair, pixels: tuple[int, int]) -> Float
 
 
 def _destination(problem: Problem, pair: Pair, paths: list[Floats]) -> Floats:
-    """The optimum. If the loss falls for ever, a point on that way a little beyond the paths."""
+    """Return the optimum or, if there is none, a point beyond the paths in their direction."""
     best = problem.objective.optimum[list(pair)]
     if not problem.no_optimum or problem.size > 2:
         return best
@@ -72,9 +72,9 @@ def _destination(problem: Problem, pair: Pair, paths: list[Floats]) -> Floats:
 
 
 def hand_fitting_corners(problem: Problem, pair: Pair) -> Floats:
-    """Two corners of a box that holds the lines that are drawn through the data, as 2 × 2.
+    """Return opposite corners, as 2 × 2, of a box that covers any line drawn through the data.
 
-    While a line is dragged the frame then stays still, and its dot is seen to near the optimum.
+    The axes then stay still while the user drags the line.
     """
     spread = np.sqrt(problem.null_deviance / problem.divisor)
     half = 1.3 * spread * np.abs(_hessian(problem).diagonal()[list(pair)]) ** -0.5

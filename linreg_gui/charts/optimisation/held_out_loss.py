@@ -1,4 +1,4 @@
-"""The loss on the held-out rows, along a run."""
+"""The loss on the held-out rows at each step of a run."""
 
 from typing import NamedTuple
 
@@ -10,10 +10,10 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.study.runs.run import Run
 
 CHEAP_CELLS = 30_000
-"""Up to this many held-out rows × parameters, the loss is found at every step that a run keeps."""
+"""Up to this many held-out rows × parameters, the loss is evaluated at every checkpoint."""
 
-LADDER = np.round(1.2 ** np.arange(-4, 90))
-"""Past that, it is found at the first step kept from each of these, and at the last."""
+SAMPLED_STEPS = np.round(1.2 ** np.arange(-4, 90))
+"""Past that, it is evaluated at the first checkpoint from each of these steps, and at the last."""
 
 
 class HeldOutLoss(NamedTuple):
@@ -25,13 +25,13 @@ class HeldOutLoss(NamedTuple):
 @cache_last
 @np.errstate(all="ignore")
 def held_out_loss(run: Run) -> HeldOutLoss | None:
-    """Nothing if no rows are held out, or if the run's coefficients hold only at one point."""
+    """Return the held-out loss by step, or `None` with no held-out rows or for a local model."""
     problem, design = run.problem, run.problem.design
     if problem.held_out is None or problem.query is not None:
         return None
     states = list(run.checkpoints)
     if not problem.objective.quadratic and len(problem.held_out) * problem.size > CHEAP_CELLS:
-        places = np.searchsorted([state.iteration for state in states], LADDER)
+        places = np.searchsorted([state.iteration for state in states], SAMPLED_STEPS)
         states = [states[place] for place in np.unique(np.minimum(places, len(states) - 1))]
     # A run grows into a new object with each frame, so what is known stays with the problem.
     known: dict[int, float] = vars(problem).setdefault(__name__, {})

@@ -1,4 +1,4 @@
-"""The line search of the step on show: h(α), the trials, and the rule's own geometry."""
+"""The current step's line search: the loss h(α) along the direction, the trials and the rule."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,20 +28,20 @@ from linreg_gui.optim.step import slice_of
 from linreg_gui.study.runs.segment import RunSegment
 
 CHEAP_ROWS = 5000
-FEW_KNOTS = 25
+KNOTS = 25
 """Where each value of h is a pass over many rows, it is interpolated between this many."""
 
 Geometry = tuple[dict[str, Mark], list[Key]]
 
 
 @dataclass(frozen=True)
-class Sketch:
-    """What a rule needs to draw itself. Values are whole losses."""
+class SearchPlot:
+    """The data needed to draw a line-search rule. Its values are losses, not excesses."""
 
     segment: RunSegment
     state: State
     origin: Trial
-    trials: list[Trial]  # those on show, the present one last
+    trials: list[Trial]  # those shown, ending with the selected one
     alphas: Floats
     floor: float
     up: Axis
@@ -51,50 +51,50 @@ class Sketch:
         return Line(self.alphas, values, colour, 1.3, dashed=True)
 
 
-def _armijo(sketch: Sketch) -> Geometry:
-    line = sketch.line(sketch.origin, sketch.segment.method.c1 * sketch.origin.slope, "negative")
-    return {"armijo": line}, [Key("Armijo: accept below", "negative", "dashed")]
+def _armijo(plot: SearchPlot) -> Geometry:
+    line = plot.line(plot.origin, plot.segment.method.c1 * plot.origin.slope, "negative")
+    return {"armijo": line}, [Key("Armijo condition: accept below", "negative", "dashed")]
 
 
-def _auto(sketch: Sketch) -> Geometry:
-    memory, origin = sketch.state.search_memory, sketch.origin
-    level = origin._replace(value=sketch.floor + float(memory[1].max())) if memory else origin
-    line = sketch.line(level, sketch.segment.method.c1 * origin.slope, "negative")
+def _auto(plot: SearchPlot) -> Geometry:
+    memory, origin = plot.state.search_memory, plot.origin
+    level = origin._replace(value=plot.floor + float(memory[1].max())) if memory else origin
+    line = plot.line(level, plot.segment.method.c1 * origin.slope, "negative")
     return {"armijo": line}, [Key("the largest of the last 10 losses", "negative", "dashed")]
 
 
-def _bisection(sketch: Sketch) -> Geometry:
-    earlier = sketch.trials[:-1]
+def _bisection(plot: SearchPlot) -> Geometry:
+    earlier = plot.trials[:-1]
     low = max([0, *(trial.alpha for trial in earlier if trial.slope < 0)])
-    high = min([sketch.alphas[-1], *(trial.alpha for trial in earlier if trial.slope >= 0)])
-    bottom, top = (np.full(2, edge) for edge in sketch.up[1:3])
+    high = min([plot.alphas[-1], *(trial.alpha for trial in earlier if trial.slope >= 0)])
+    bottom, top = (np.full(2, edge) for edge in plot.up[1:3])
     bracket = Area(np.array([low, high]), bottom, top, "negative")
     return {"bracket": bracket}, [
         Key(f"bracket, {format_number(high - low, 2)} wide", "negative", "area")
     ]
 
 
-def _quadratic(sketch: Sketch) -> Geometry:
-    marks, keys = _armijo(sketch)
-    origin, through, alphas = sketch.origin, sketch.trials[-2:][0], sketch.alphas
+def _quadratic(plot: SearchPlot) -> Geometry:
+    marks, keys = _armijo(plot)
+    origin, through, alphas = plot.origin, plot.trials[-2:][0], plot.alphas
     bend = (through.value - origin.value - origin.slope * through.alpha) / through.alpha**2
     values = origin.value + (origin.slope + bend * alphas) * alphas
     marks["parabola"] = Line(alphas, values, "positive", 2, dashed=True)
     return marks, [*keys, Key("fitted parabola", "positive", "dashed")]
 
 
-def _wolfe(sketch: Sketch) -> Geometry:
-    marks, keys = _armijo(sketch)
-    trial, steepest = sketch.trials[-1], sketch.segment.method.c2 * sketch.origin.slope
-    offsets = np.array([-1, 0, 1]) * sketch.alphas[-1] / 8
+def _wolfe(plot: SearchPlot) -> Geometry:
+    marks, keys = _armijo(plot)
+    trial, steepest = plot.trials[-1], plot.segment.method.c2 * plot.origin.slope
+    offsets = np.array([-1, 0, 1]) * plot.alphas[-1] / 8
     reach = np.abs(steepest * offsets)
     x = trial.alpha + offsets
     marks["slopes"] = Area(x, trial.value - reach, trial.value + reach, "positive", 0.25)
     marks["slope"] = Line(x, trial.value + trial.slope * offsets, "positive", 2)
-    return marks, [*keys, Key("slopes that Wolfe accepts", "positive", "area")]
+    return marks, [*keys, Key("Wolfe curvature condition", "positive", "area")]
 
 
-GEOMETRY: dict[str | None, Callable[[Sketch], Geometry]] = {
+GEOMETRY: dict[str | None, Callable[[SearchPlot], Geometry]] = {
     "armijo": _armijo,
     "auto": _auto,
     "bisection": _bisection,
@@ -104,11 +104,11 @@ GEOMETRY: dict[str | None, Callable[[Sketch], Geometry]] = {
 
 
 def _interpolated(h: Slice, alphas: Floats) -> Floats:
-    """h from a few values and slopes, by cubic Hermite interpolation. A parabola is exact."""
-    knots = np.linspace(alphas[0], alphas[-1], FEW_KNOTS)
+    """Approximate h by cubic Hermite interpolation, which is exact for a quadratic loss."""
+    knots = np.linspace(alphas[0], alphas[-1], KNOTS)
     values, slopes = np.array([h(knot) for knot in knots]).T
     width = knots[1] - knots[0]
-    left = np.minimum(((alphas - knots[0]) / width).astype(int), FEW_KNOTS - 2)
+    left = np.minimum(((alphas - knots[0]) / width).astype(int), KNOTS - 2)
     t = (alphas - knots[left]) / width
     rise = values[left + 1] - values[left]
     bow = (1 - t) * (slopes[left] * width - rise) - t * (slopes[left + 1] * width - rise)
@@ -140,7 +140,7 @@ def search_chart(scene: Scene) -> Figure:
     end = max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
     end = 1.15 * max([end, *(t.alpha for t in trials if t.alpha < 3 * end)])
     if not (0 < end < 1e300 and np.isfinite(origin.value)):
-        return message("This step went nowhere, or too far to draw.")
+        return message("This step has zero length, or is too long to draw.")
     left, right = (scene.zoom or (0, end))[:2]
     alphas = np.linspace(left, right, 200)
     cheap = objective.rows <= CHEAP_ROWS
@@ -154,13 +154,13 @@ def search_chart(scene: Scene) -> Figure:
         heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
     up = Axis("h(α), the loss along d").including(lowest, origin.value, *heights, margin=0.12)
 
-    sketch = Sketch(segment, state, origin, trials, alphas, floor, up)
+    plot = SearchPlot(segment, state, origin, trials, alphas, floor, up)
     marks: dict[str, Mark] = {"h": Line(alphas, values, "data", 2.4)}
-    marks["tangent"] = sketch.line(origin, origin.slope, "muted")
+    marks["tangent"] = plot.line(origin, origin.slope, "muted")
     keys = [Key(_caption(state, present, place, len(every)), "ink", whole_row=True)]
     keys.append(Key("tangent at 0", "muted", "dashed"))
     if state.trials and (rule := GEOMETRY.get(segment.settled.search)):
-        geometry, legend = rule(sketch)
+        geometry, legend = rule(plot)
         marks, keys = marks | geometry, keys + legend
     if solver.needs & (Capability.HESSIAN | Capability.RESIDUALS):
         if Capability.HESSIAN in solver.needs:
@@ -172,16 +172,16 @@ def search_chart(scene: Scene) -> Figure:
         model = origin.value + (origin.slope + curvature / 2 * alphas) * alphas
         marks["model"] = Line(alphas, model, "selected", 2, dashed=True)
         angle = angle_to_descent(state.direction, before.gradient)
-        keys.append(Key(f"{name}'s model; d is {angle:.4g}° from −∇J", "selected", "dashed"))
-    marks |= _trial_marks(sketch, scene.pixels[0], scene.fit_colour)
+        keys.append(Key(f"{name} model; d is {angle:.4g}° from −∇J", "selected", "dashed"))
+    marks |= _trial_marks(plot, scene.pixels[0], scene.fit_colour)
     if not (cheap or objective.quadratic):
-        keys.append(Key(f"The curve is interpolated between {FEW_KNOTS} values."))
+        keys.append(Key(f"The curve is interpolated between {KNOTS} values."))
     across = Axis("α").including(0.0, end, margin=0.02)
-    return Figure(across, up, marks, tuple(keys), title=f"The search of step {state.iteration:,}")
+    return Figure(across, up, marks, tuple(keys), title=f"Line search at step {state.iteration:,}")
 
 
 def _damping_chart(scene: Scene, segment: RunSegment, before: State) -> Figure:
-    """The loss after the step that each damping μ would give. More damping is a shorter step."""
+    """Draw the loss after a Levenberg–Marquardt step against its damping μ."""
     state, objective = scene.study.state, scene.study.problem.objective
     path = segment.method.direction(objective, segment.method, before).path
     assert path is not None
@@ -192,7 +192,7 @@ def _damping_chart(scene: Scene, segment: RunSegment, before: State) -> Figure:
     tried = across.place(np.array([trial.alpha for trial in every]))
     across = across.including(tried - 1.5, tried + 1.5, 1.0, margin=0)
     cheap = objective.rows <= CHEAP_ROWS
-    x = np.linspace(*(scene.zoom or across[1:3])[:2], 120 if cheap else FEW_KNOTS)
+    x = np.linspace(*(scene.zoom or across[1:3])[:2], 120 if cheap else KNOTS)
     losses = objective.floor + np.array([objective.evaluate(path(mu))[0] for mu in 10**x])
     start = objective.floor + before.excess
     lowest = float(np.fmin.reduce(np.r_[losses, start]))
@@ -202,27 +202,27 @@ def _damping_chart(scene: Scene, segment: RunSegment, before: State) -> Figure:
         "h": Line(x, losses, "data", 2.4),
     }
     placed = [trial._replace(alpha=float(np.log10(trial.alpha))) for trial in trials]
-    sketch = Sketch(segment, state, placed[0], placed, x, objective.floor, up)
-    marks |= _trial_marks(sketch, scene.pixels[0], scene.fit_colour)
+    plot = SearchPlot(segment, state, placed[0], placed, x, objective.floor, up)
+    marks |= _trial_marks(plot, scene.pixels[0], scene.fit_colour)
     caption = _caption(state, trials[-1], len(trials), len(every), symbol="μ")
     keys = Key(caption, "ink", whole_row=True), Key("loss before the step", "negative", "dashed")
-    return Figure(across, up, marks, keys, title=f"The damping of step {state.iteration:,}")
+    return Figure(across, up, marks, keys, title=f"Damping at step {state.iteration:,}")
 
 
-def _trial_marks(sketch: Sketch, width: int, colour: str) -> dict[str, Mark]:
-    """Numbered where there is room. A trial that is too high to show is an arrow at the top."""
-    x, y = np.array([trial[:2] for trial in sketch.trials]).T
-    ceiling = sketch.up.high - 0.09 * (sketch.up.high - sketch.up.low)
-    high, y = y > sketch.up.high, np.where(y > sketch.up.high, ceiling, y)
+def _trial_marks(plot: SearchPlot, width: int, colour: str) -> dict[str, Mark]:
+    """Draw the trials, numbered where there is room. One that is too high is a triangle."""
+    x, y = np.array([trial[:2] for trial in plot.trials]).T
+    ceiling = plot.up.high - 0.09 * (plot.up.high - plot.up.low)
+    high, y = y > plot.up.high, np.where(y > plot.up.high, ceiling, y)
     marks: dict[str, Mark] = {
         "trials": Points(x[~high], y[~high], "ink", size=7, opacity=0.9),
         "higher": Points(x[high], y[high], "ink", size=8, symbol="triangle"),
         "present": dot(x[-1], y[-1], colour, 12),
     }
     labelled: list[float] = []
-    room = 26 * (sketch.alphas[-1] - sketch.alphas[0]) / width
-    for index in [len(x) - 1, *range(len(x) - 1)] if sketch.state.trials else ():
-        if x[index] <= sketch.alphas[-1] and all(abs(x[index] - at) > room for at in labelled):
+    room = 26 * (plot.alphas[-1] - plot.alphas[0]) / width
+    for index in [len(x) - 1, *range(len(x) - 1)] if plot.state.trials else ():
+        if x[index] <= plot.alphas[-1] and all(abs(x[index] - at) > room for at in labelled):
             labelled.append(x[index])
             marks[f"trial {index}"] = Label(x[index], y[index], str(index + 1), anchor=(0.5, 1.15))
     return marks
@@ -232,6 +232,6 @@ def _caption(state: State, trial: Trial, place: int, total: int, symbol: str = "
     value = format_number(trial.value) if np.isfinite(trial.value) else "too large to compute"
     numbers = f"{symbol} = {format_number(trial.alpha, 5)}, h = {value}"
     if not state.trials:
-        return f"No search: {numbers}"
-    taken = ", taken" if trial.alpha == state.alpha else ""
+        return f"No line search: {numbers}"
+    taken = ", accepted" if trial.alpha == state.alpha else ""
     return f"Trial {place} of {total}: {numbers}{taken}"

@@ -1,4 +1,4 @@
-"""Cutting a line off at the edges of a box, without changing its direction."""
+"""Line clipping to a rectangle."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from linreg_gui.core.arrays import Floats
 
 @np.errstate(all="ignore")
 def clipped(x: Floats, y: Floats, box: Box) -> tuple[Floats, Floats]:
-    """The parts of a line that lie in the box, with NaN between them (Liang and Barsky)."""
+    """Return the parts of a line that lie in the box, separated by NaN (Liang–Barsky)."""
     points = np.array([x, y], dtype=float)
     low, high = np.array([[box.left], [box.bottom]]), np.array([[box.right], [box.top]])
     inside = box.contains(x, y)

@@ -1,4 +1,4 @@
-"""Colouring rows by any column: by its values if they are few, else by ranges of them."""
+"""Colouring rows by a column: by value if it has few, and otherwise by quantile range."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -55,7 +55,7 @@ def colouring_of(column: Column) -> Colouring:
 
 
 def _edges(distinct: Floats, counts: Ints) -> Floats:
-    """Round numbers that part the values into ranges with about as many rows each."""
+    """Return rounded quantiles that divide the values into ranges with similar numbers of rows."""
     shares = np.arange(1, RAMP_COLOURS) / RAMP_COLOURS
     places = np.searchsorted(np.cumsum(counts), shares * counts.sum(), "right")
     edges = distinct[np.unique(np.clip(places, 1, len(distinct) - 1))]
@@ -64,7 +64,7 @@ def _edges(distinct: Floats, counts: Ints) -> Floats:
 
 
 def _range_labels(column: Column, edges: Floats) -> list[str]:
-    """Each range holds its lower end."""
+    """Return a legend label for each range. A range includes its lower end."""
     texts = [
         signed(format_number(edge, 10)) if column.kind == "number" else value_label(column, edge)
         for edge in edges.tolist()
@@ -74,7 +74,7 @@ def _range_labels(column: Column, edges: Floats) -> list[str]:
 
 @cache_last
 def coloured(points: Points, colouring: Colouring | None) -> tuple[dict[str, Points], list[Key]]:
-    """A scatter of rows as one mark for each group that it has, and their legend."""
+    """Split a scatter into one mark for each colour group, and return them with their legend."""
     if colouring is None:
         return {"rows": points}, []
     groups = colouring.groups[points.rows]

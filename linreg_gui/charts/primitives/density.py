@@ -1,4 +1,4 @@
-"""Many points as an image of all of them, in which a lone point still shows."""
+"""Density images for large scatters, in which a single outlying point is still visible."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ CHUNK = 2**15
 
 @np.errstate(all="ignore")
 def _counts(points: Points, box: Box, width: int, height: int) -> Ints:
-    """How many points are in each of height × width cells."""
+    """Return the 2D histogram of the points within `box`, as height × width."""
     counts = np.zeros((height + 2) * (width + 2), dtype=np.intp)
     for start in range(0, len(points.x), CHUNK):
         progress.report(start / len(points.x))
@@ -43,10 +43,10 @@ def _in_view(points: Points, box: Box) -> Points:
 def thinned(
     first: Points, others: tuple[Points, ...], box: Box, pixels: tuple[int, int]
 ) -> list[Points | Shade]:
-    """What to draw within `box` of each of several scatters.
+    """Return each scatter as a density image, or as points if few are within `box`.
 
-    A cell that they share goes to one of them by lot, in proportion to their points there, so
-    that none hides another.
+    A cell that several scatters share is given to one at random, in proportion to their counts
+    there, so that none hides another.
     """
     scatters = first, *others
     cell = 2.5 if sum(len(each.x) for each in scatters) > 30_000 else 3.5  # pixels

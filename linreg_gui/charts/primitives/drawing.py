@@ -1,4 +1,4 @@
-"""From a chart's marks to what is drawn in one viewport."""
+"""Preparing a chart's marks for drawing in one viewport."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ FEW_POINTS = 400
 
 
 def drawable(figure: Figure, scene: Scene) -> dict[str, Mark]:
-    """With the selection marked, large scatters as images, and nothing astronomically far."""
+    """Ring the selected rows, turn large scatters into images, and clip far parts of marks."""
     box, marks = scene.zoom or figure.box, dict(figure.marks)
     rows = {n: m for n, m in marks.items() if isinstance(m, Points) and m.rows is not None}
     if scene.selection:
@@ -45,7 +45,7 @@ def _selected(points: Points, selection: Selection) -> Points:
 @cache_last
 @np.errstate(all="ignore")
 def _within_reach(mark: Line | Area | Points, box: Box) -> Mark | None:
-    """A copy that is cut off, or nothing if the mark is near enough as it is."""
+    """Return a copy clipped to `REACH` viewports around `box`, or `None` if none is needed."""
     across, up = REACH * box.width, REACH * box.height
     far = Box(box.left - across, box.right + across, box.bottom - up, box.top + up)
     cut = {}

@@ -1,4 +1,4 @@
-"""A plot as plain values. Colours are roles, which a palette fills in."""
+"""A chart as plain data: axes, marks and a legend. Colours are role names in a palette."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Symbol = Literal["circle", "triangle", "star", "diamond"]
 
 
 class Axis(NamedTuple):
-    """On a log axis, positions are base-10 logarithms."""
+    """An axis title, range and tick format. On a log axis, positions are base-10 logarithms."""
 
     label: str = ""
     low: float = 0.0
@@ -43,18 +43,20 @@ class Axis(NamedTuple):
 
     @np.errstate(all="ignore")
     def place(self, values: Floats) -> Floats:
-        """The positions of these numbers; NaN for those that a log axis cannot show."""
+        """Convert data values to positions. A value that a log axis cannot show becomes NaN."""
         return np.where(values > 0, np.log10(values), np.nan) if self.kind == "log" else values
 
     def values_at(self, positions: Floats) -> Floats:
         return 10 ** np.minimum(positions, 300) if self.kind == "log" else positions
 
     def value_at(self, position: float) -> float:
-        """The number that a position stands for."""
+        """Convert one position to its data value."""
         return float(self.values_at(np.array(position)))
 
 
 class Box(NamedTuple):
+    """A rectangle in the plot's units."""
+
     left: float
     right: float
     bottom: float
@@ -91,7 +93,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """Broken wherever a value is not finite."""
+    """A polyline, with a gap wherever a value is not finite."""
 
     x: Floats
     y: Floats
@@ -103,6 +105,8 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Points:
+    """A scatter of markers. `size` is their diameter in pixels."""
+
     x: Floats
     y: Floats
     colour: str = "data"
@@ -120,6 +124,8 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Area:
+    """A filled band between a lower and an upper curve."""
+
     x: Floats
     low: Floats
     high: Floats
@@ -127,7 +133,7 @@ class Area:
     opacity: float = 0.18
 
     def outlines(self) -> list[tuple[Floats, Floats]]:
-        """A closed polygon for each stretch where both edges exist."""
+        """Return a closed polygon for each interval of x in which both curves are finite."""
         known = np.isfinite(self.x) & np.isfinite(self.low) & np.isfinite(self.high)
         edges = np.flatnonzero(np.diff(np.r_[False, known, False])).reshape(-1, 2)
         return [
@@ -152,7 +158,7 @@ class Polygon:
 
 @dataclass(frozen=True, eq=False)
 class Shade:
-    """One colour, at an opacity from 0 to 255 for each cell. Row 0 is the bottom."""
+    """An image in one colour, with an opacity from 0 to 255 for each cell. Row 0 is the bottom."""
 
     opacity: np.ndarray[tuple[int, ...], np.dtype[np.uint8]]
     box: Box
@@ -175,7 +181,7 @@ Mark = Line | Points | Area | Polygon | Shade | Label
 
 
 class Key(NamedTuple):
-    """An entry in the strip above the plot: a legend, an equation or a caption."""
+    """An entry in the strip above the plot: a legend entry, an equation or a caption."""
 
     text: str
     colour: str = "muted"
@@ -202,7 +208,7 @@ class Figure:
 
 
 def message(text: str) -> Figure:
-    """No plot, and the reason."""
+    """Return an empty figure with a caption that explains why there is no plot."""
     return Figure(keys=(Key(text),))
 
 
@@ -222,5 +228,5 @@ def separated(*parts: Floats) -> Floats:
 
 
 def point_size(count: int) -> float:
-    """The more points, the smaller."""
+    """Return the marker diameter in pixels for a scatter of `count` points."""
     return 10.0 if count <= 30 else 7.0 if count <= 500 else 5.0

@@ -1,4 +1,4 @@
-"""A magnified part of a plot, drawn in one of its corners."""
+"""An inset: a magnified part of a plot, drawn in one of its corners."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,11 +10,11 @@ from linreg_gui.charts.primitives.figure import Box, Label, Line, Mark, Points, 
 from linreg_gui.core.arrays import Floats
 
 SHARE = 0.4
-"""Of the plot's width and height."""
+"""The inset's size, as a fraction of the plot's width and height."""
 
 
 def magnification(gap: Floats, box: Box) -> int:
-    """The largest of 3, 10, 30, 100… that keeps a point in view, `gap` from the inset's centre."""
+    """Return the largest of 3, 10, 30, 100… that keeps a point `gap` from the centre in view."""
     most = max(0.45 * SHARE / float((np.abs(gap) / box.size).max()), 3)
     tens: int = 10 ** int(np.log10(most))
     return 3 * tens if 3 * tens <= most else tens
@@ -27,7 +27,10 @@ def magnified_part(centre: Floats, power: int, box: Box) -> Box:
 def inset(
     marks: Mapping[str, Line | Points | Polygon], part: Box, box: Box, taken: Floats
 ) -> dict[str, Mark]:
-    """The marks within `part`, in the corner of `box` furthest from `taken`, points × 2."""
+    """Return the marks within `part`, magnified into a corner of `box`.
+
+    The corner is the one furthest from the points in `taken`, which is points × 2.
+    """
     near, far = SHARE / 2 + 0.015, 1 - SHARE / 2 - 0.015
     corners = np.array([[far, far], [far, near], [near, far], [near, near]])
     origin = np.array([box.left, box.bottom])

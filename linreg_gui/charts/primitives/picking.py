@@ -1,4 +1,4 @@
-"""Which rows are under the pointer."""
+"""Hit testing: finding the rows under the pointer or inside a selection rectangle."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ def rows_within(figure: Figure, box: Box, total: int) -> Flags:
 
 
 def row_near(figure: Figure, at: tuple[float, float], pixel: tuple[float, float]) -> int | None:
-    """The nearest point's row, if one is close. `pixel` is a pixel's size in the plot's units."""
+    """Return the nearest row within `RADIUS`. `pixel` is a pixel's size in the plot's units."""
     across, up = RADIUS * pixel[0], RADIUS * pixel[1]
     best, found = 1.0, None
     box = Box(at[0] - across, at[0] + across, at[1] - up, at[1] + up)

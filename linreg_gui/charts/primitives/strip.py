@@ -1,4 +1,4 @@
-"""Laying out a figure's keys in rows above the plot."""
+"""Layout of a figure's legend and captions in rows above the plot."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +20,7 @@ class Placed(NamedTuple):
 
 
 def flow(keys: Iterable[Key], width: float, measure: Callable[[str], float]) -> Iterator[Placed]:
-    """Keys side by side. A caption wraps between words; anything else may need eliding."""
+    """Place keys left to right in rows. Captions wrap between words, and other keys do not."""
     row, x = 0, 0.0
     for key in keys:
         pieces = [key.text] if key.swatch or key.whole_row else key.text.split(" ")
@@ -37,7 +37,7 @@ def flow(keys: Iterable[Key], width: float, measure: Callable[[str], float]) -> 
 
 
 def elided(text: str, room: float, measure: Callable[[str], float]) -> str:
-    """Cut between an equation's terms, or else between words, so that no number is cut."""
+    """Shorten text to fit `room`, cutting between terms or words so that no number is split."""
     cuts = [found.end() for found in re.finditer(" [+−] ", text)][::-1]
     cuts += [found.end() for found in re.finditer(" ", text)][::-1]
     shorter = (text[:cut] + "…" for cut in cuts)
@@ -45,7 +45,7 @@ def elided(text: str, room: float, measure: Callable[[str], float]) -> str:
 
 
 def swatch(key: Key, x: float, y: float) -> Line | Area | Points | None:
-    """The sample beside a key's text, in pixels."""
+    """Return the legend symbol for a key, positioned in pixels."""
     ends, level = np.array([x, x + SWATCH - 7]), np.full(2, y)
     match key.swatch:
         case "":

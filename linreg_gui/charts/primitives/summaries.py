@@ -1,4 +1,4 @@
-"""Summaries of a scatter that use every point: means in bins, and a smooth curve."""
+"""Summaries of a scatter: binned means and a lowess smoother."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 
 SPAN = 2 / 3
-"""The share of the points that have a say at each place on the smooth curve, as in R's lowess."""
+"""The fraction of the points that each local fit uses, as in R's lowess."""
 
 MAX_KNOTS = 500
 MAX_PLACES = 80
@@ -20,7 +20,7 @@ class Bins(NamedTuple):
 
 
 def binned(x: Floats, y: Floats, edges: Floats, weights: Floats | None = None) -> Bins:
-    """The mean x and y between each two edges and beyond the outer ones, where there are points."""
+    """Return the weighted means of x and y in each non-empty bin, including the two open ends."""
     places = np.searchsorted(edges, x)
     weights = np.ones(len(x)) if weights is None else weights
     total, across, up = (np.bincount(places, each) for each in (weights, weights * x, weights * y))
@@ -32,7 +32,7 @@ def binned(x: Floats, y: Floats, edges: Floats, weights: Floats | None = None) -
 
 @np.errstate(all="ignore")
 def smoothed(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Local lines under tricube weights. Many points are first merged into narrow bins."""
+    """Lowess: local linear fits with tricube weights. Large data is binned first."""
     knots = Bins(x, y, np.ones(len(x)))
     if len(x) > MAX_KNOTS:
         knots = binned(x, y, np.sort(x)[:: len(x) // MAX_KNOTS])

@@ -1,4 +1,4 @@
-"""The frame round a plot: grid, tick labels and axis titles, drawn in one pass."""
+"""A plot's axes: grid lines, tick labels and titles."""
 
 import math
 from typing import Any
@@ -25,7 +25,7 @@ class Axes:
     def lay_out(
         self, figure: Figure, box: Box, size: QRectF, metrics: QFontMetrics, scale: float
     ) -> bool:
-        """Work out the ticks and the plot's rectangle. False if nothing has changed."""
+        """Compute the ticks and the plot's rectangle, and return whether anything changed."""
         x, y = figure.x, figure.y
         if self._laid_out == (wanted := (x, y, box, size)):
             return False

@@ -28,6 +28,8 @@ ZOOM = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class Pad(pg.ViewBox):
+    """The plot's interactive area. `grab` may take over a drag, which otherwise pans."""
+
     clicked = Signal(object, object)  # the point and the keyboard's modifiers
     boxed = Signal(object)
 
@@ -46,7 +48,7 @@ class Pad(pg.ViewBox):
         return found.x(), found.y()
 
     def let_go(self) -> None:
-        """What is being dragged belongs to data that has gone."""
+        """Ignore the rest of the current drag, because its data has been replaced."""
         if self._drag:
             self._drag = lambda point, released: None
 

@@ -19,7 +19,7 @@ class ProgressPlot(Plot):
         self.canvas.setObjectName("timeline")
 
     def drag_from(self, point: Point) -> Drag | None:
-        """Once the chart is zoomed, a drag pans it instead."""
+        """Scrub through the steps, or pan if the chart is zoomed."""
         return None if self.canvas.zoom else lambda point, released: self._seek(point)
 
     def _seek(self, point: Point) -> None:
@@ -37,10 +37,14 @@ class ConvergencePanel(QWidget):
         super().__init__()
         self._workbench, self.plot = workbench, ProgressPlot(workbench)
         self._quantity = QuietChoice(
-            "Quantity", "What the chart follows", lambda value: workbench.show(quantity=value)
+            "Quantity",
+            "The quantity to plot",
+            lambda value: workbench.show(quantity=value),
         )
         self._speed = QuietChoice(
-            "Speed", "How fast Play goes ([ and ])", lambda value: workbench.show(speed=value)
+            "Speed",
+            "The playing speed ([ and ])",
+            lambda value: workbench.show(speed=value),
         )
         self._speed.setObjectName("speed")
         self.options = ViewOptions(workbench, self._list_options)
@@ -51,11 +55,11 @@ class ConvergencePanel(QWidget):
 
     def _list_options(self) -> None:
         if self._workbench.view.quantity != "coefficients":
-            self.options.add_flag("logarithmic", "Log scale", "Each gridline is ten times the last")
+            self.options.add_flag("logarithmic", "Log scale", "Use a logarithmic y axis")
         self.options.add_flag(
             "per_pass",
             "By pass over the data",
-            "Measure the work done instead of the steps, which is fairer between solvers",
+            "Count passes over the data (epochs), which compares solvers by their cost",
         )
 
     @Slot()

@@ -1,4 +1,4 @@
-"""The fit, with the choices of how to draw it that apply to the model and the workspace."""
+"""The pane with the fit, and the display options that apply to the model and the workspace."""
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
@@ -12,9 +12,9 @@ from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
 
-RESIDUALS = {"": "No residuals", "sticks": "Residual sticks", "squares": "Residual squares"}
+RESIDUALS = {"": "No residuals", "sticks": "Residual lines", "squares": "Residual squares"}
 LAYOUTS = {
-    "plane": "The classes, over two predictors",
+    "plane": "Decision regions, over two predictors",
     "curve": "Against one predictor",
     "3d": "In 3D, over two predictors",
     "observed": "Observed against fitted",
@@ -23,11 +23,14 @@ UNCOLOURED = "(none)"
 FLAGS = {
     "bands": ("Bands", "Confidence and prediction bands of the best fit"),
     "handles": ("Move the line by hand", "Drag the line to where the next run should start"),
-    "noise": ("Gaussian noise", "The spread round the line that least squares assumes"),
-    "log_x": ("Log x", "A logarithmic axis across"),
-    "log_y": ("Log y", "A logarithmic axis up"),
+    "noise": (
+        "Gaussian noise",
+        "The normal errors that least squares assumes",
+    ),
+    "log_x": ("Log x", "Use a logarithmic x axis"),
+    "log_y": ("Log y", "Use a logarithmic y axis"),
 }
-OF_A_STEP = {"residuals", "handles", "noise"}
+WATCH_ONLY = {"residuals", "handles", "noise"}
 
 
 class FitPanel(QWidget):
@@ -35,12 +38,12 @@ class FitPanel(QWidget):
         super().__init__()
         self._workbench, self.plot = workbench, FitPlot(workbench)
         self._offered: frozenset[str] = frozenset()
-        self._against = self._choice("against", "Across", "The predictor along the x axis")
-        self._second = self._choice("second", "Up", "The predictor up the y axis")
+        self._against = self._choice("against", "x axis", "The predictor along the x axis")
+        self._second = self._choice("second", "y axis", "The predictor up the y axis")
         self._residuals = self._choice(
             "residuals",
             "Residuals",
-            "Draw each point's miss as a stick, or as the square that it adds to the loss",
+            "Draw each residual as a line, or as the square that it adds to the loss",
         )
         self._colour = self._choice("colour", "Colour", "Colour the points by a column")
         self._bands = check_box(*FLAGS["bands"], lambda ticked: workbench.show(answer_bands=ticked))
@@ -98,7 +101,7 @@ class FitPanel(QWidget):
         design, analysing = study.problem.design, view.workspace == "analyse"
         layout, names = layout_of(study.problem, view), tuple(design.values)
         offered = offers(study.problem, view)
-        self._offered = offered - OF_A_STEP if analysing else offered
+        self._offered = offered - WATCH_ONLY if analysing else offered
         across = layout.planar if layout.kind in OVER_TWO else names
         self._against.offer({name: f"x: {name}" for name in across}, layout.against)
         up = {name: f"y: {name}" for name in layout.planar if name != layout.against}

@@ -28,7 +28,7 @@ DRAG_HINT = "Drag a point to change its values. Undo takes the change back."
 
 
 def _handles_held(handles: Points, point: Point, pixel: Point) -> Flags:
-    """The one under the pointer, or both if it is on the line between or beyond them."""
+    """Return which handles a drag moves: the one under the pointer, or both on the line."""
     offsets = (handles.x - point[0]) / pixel[0] + 1j * (handles.y - point[1]) / pixel[1]
     if (near := np.abs(offsets) < 2 * RADIUS).any():
         return near
@@ -41,7 +41,7 @@ def _starting_through(study: Study, xs: list[float], ys: list[float]) -> Study:
 
 
 def _with_query(study: Study, view: View, x: float) -> Study:
-    """With the query point moved along the fit's x axis."""
+    """Return the study with its query point moved along the fit's x axis."""
     if (query := study.problem.query) is None:
         return study
     across = layout_of(study.problem, view).against
@@ -75,7 +75,7 @@ class FitPlot(Plot):
         self.drawn.emit()
 
     def _values(self, point: Point) -> Point:
-        """In the data's units, with no more digits than a pointer can mean."""
+        """Convert a point to the data's units, rounded to the precision of one pixel."""
         figure, pixel = self.canvas.figure, self.canvas.pixel
         x, y = (
             rounded_to(axis.value_at(at), axis.value_at(at + size) - axis.value_at(at) or size)
@@ -97,7 +97,7 @@ class FitPlot(Plot):
         return None
 
     def _with_axes_held(self, drag: Drag) -> Drag:
-        """Or the axes would follow what is dragged, and run away from the pointer."""
+        """Wrap a drag so that the axes stay fixed until the button is released."""
         zoom, self.canvas.zoom = self.canvas.zoom, self.canvas.box
 
         def held(point: Point, released: bool) -> None:
@@ -112,7 +112,7 @@ class FitPlot(Plot):
         self.workbench.controller.do(Move(move, "query"))
 
     def _line_drag(self, handles: Points, held: Flags, height: float) -> Drag:
-        """The handles that are held follow the pointer up and down from `height`."""
+        """Return a drag that moves the `held` handles vertically, starting from `height`."""
         figure = self.canvas.figure
 
         def drag(point: Point, released: bool) -> None:
@@ -151,7 +151,7 @@ class FitPlot(Plot):
         super().clicked(point, modifiers)
 
     def _add_point(self, point: Point, *, other_class: bool) -> None:
-        """Only while the plot's axes are the canvas's two columns."""
+        """Add a row at this point, if the plot's axes are the canvas's two columns."""
         figure, (x, y) = self.canvas.figure, self._values(point)
         if {figure.x.label, figure.y.label} == {"x", "y"}:
             add = partial(add_point, x=x, y=y, other_class=other_class, across=figure.x.label)

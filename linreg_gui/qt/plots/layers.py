@@ -1,4 +1,4 @@
-"""Marks that stay the same from one frame to the next are painted once, and kept as pictures."""
+"""A paint cache: marks that do not change between frames are painted once into pixmaps."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
@@ -35,13 +35,13 @@ class Layers:
         self._pictures: dict[tuple[Mark, ...], QPixmap] = {}
 
     def take(self, marks: Iterable[Mark]) -> None:
-        """The next frame's marks, from the lowest up."""
+        """Set the next frame's marks, in drawing order."""
         before, ordered = self._marks, list(marks)
         runs = groupby(ordered, key=lambda mark: mark not in before)
         self._marks, self._runs = set(ordered), [(new, tuple(run)) for new, run in runs]
 
     def forget(self) -> None:
-        """The size, the axes or the colours have changed."""
+        """Clear the cache, after a change of size, axes or colours."""
         self._ground, self._pictures = None, {}
 
     def paint(
@@ -51,7 +51,7 @@ class Layers:
         size: QSize,
         paint_axes: Callable[[QPainter], None],
     ) -> None:
-        """`paint_axes` covers the whole of `size`, under all the marks."""
+        """Paint the marks over the background that `paint_axes` draws, which fills `size`."""
         ratio, font, runs = painter.device().devicePixelRatioF(), painter.font(), self._runs
         lowest: tuple[Mark, ...] = ()
         if runs and not runs[0][0]:

@@ -1,4 +1,4 @@
-"""Painting each kind of mark, with few calls into Qt however many points it has."""
+"""Painting marks with QPainter, in a few calls however many points they have."""
 
 import math
 from functools import cache, lru_cache
@@ -31,7 +31,7 @@ MAX_STROKED = 200
 
 
 class Surface(NamedTuple):
-    """Where and how marks are painted: `box`, in the plot's units, fills `frame`, in pixels."""
+    """The paint target: `box`, in the plot's units, is mapped to `frame`, in pixels."""
 
     frame: QRectF
     box: Box
@@ -71,7 +71,7 @@ def _array(kind: type, fields: Floats) -> PrimitiveArray:
 
 @lru_cache(maxsize=256)
 def _symbol(name: str, size: float, ink: str, outline: float) -> QImage:
-    """`size` is in the screen's own pixels. With an `outline`'s width, the symbol is hollow."""
+    """Render a marker of `size` device pixels. A line width in `outline` makes it hollow."""
     side = 2 * math.ceil(0.7 * size + outline)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)

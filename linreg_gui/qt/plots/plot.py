@@ -1,4 +1,4 @@
-"""One chart on screen. Rows can be hovered and selected in any chart that shows them."""
+"""The widget for one chart, with hovering, row selection and 3D rotation."""
 
 import time
 from collections.abc import Callable

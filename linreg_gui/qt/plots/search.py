@@ -14,11 +14,11 @@ class SearchPanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench, self.plot = workbench, Plot(workbench, "Line search", search_chart)
-        self._slider = Slider("Trial", "Walk through the trials of this step")
+        self._slider = Slider("Trial", "Choose one of this step's line-search trials")
         self._slider.setMinimum(1)
         self._slider.setPageStep(1)
         self._slider.valueChanged.connect(self._walk)
-        earlier = button("Earlier", "The trial before", lambda: self._nudge(-1))
+        earlier = button("Earlier", "The previous trial", lambda: self._nudge(-1))
         later = button("Later", "The next trial", lambda: self._nudge(1))
         self._bar = row(label("Trial"), self._slider, earlier, later, margin=4)
         stack(self, self._bar, self.plot)

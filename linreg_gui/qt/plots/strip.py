@@ -15,7 +15,7 @@ MAX_ROWS = 5
 
 
 class Strip(QWidget):
-    """It grows to fit but shrinks only when asked to, so the plot under it does not jump."""
+    """The legend strip. It grows to fit but shrinks only on request, so the plot does not jump."""
 
     def __init__(self) -> None:
         super().__init__()

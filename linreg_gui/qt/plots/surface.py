@@ -1,4 +1,4 @@
-"""The contours. A click starts a run from there."""
+"""The pane with the contours or the 3D loss surface. A click on the contours starts a run."""
 
 from functools import partial
 
@@ -50,7 +50,7 @@ class SurfacePanel(QWidget):
         study, view = self._workbench.study, self._workbench.view
         assert study is not None
         self.options.add_flag(
-            "follow", "Close-up", "An inset that closes in on the optimum as the run does"
+            "follow", "Close-up", "Magnify the minimum in an inset as the run approaches it"
         )
         if study.problem.size > 2:
             names = {-1: "Automatic"} | dict(enumerate(study.problem.names))

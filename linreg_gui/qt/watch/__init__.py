@@ -1,1 +1,1 @@
-"""The Watch workspace. Everything in it is of the step on show."""
+"""The Watch workspace, which shows the current step of a run."""

@@ -1,4 +1,4 @@
-"""The coefficients at the step on show, beside the best ones."""
+"""The table of coefficients at the current step, beside their optimal values."""
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.formatting import format_number
@@ -14,7 +14,9 @@ def _content(scene: Scene) -> Content:
         columns[problem.optimum_label] = problem.best_raw
     together = zip(problem.coefficient_names, *columns.values(), strict=True)
     rows = [[name, *map(format_number, values)] for name, *values in together]
-    return TextTable("", ["Term", *columns], rows), "In the data's units. Analyse has their errors."
+    return TextTable(
+        "", ["Term", *columns], rows
+    ), "In the data's units. Analyse has their standard errors."
 
 
 def coefficients_panel(workbench: Workbench) -> GridPanel:

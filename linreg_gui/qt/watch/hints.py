@@ -1,5 +1,6 @@
-"""What a newcomer to Watch might do next."""
+"""Hints that tell a new user what to do next in Watch."""
 
+from linreg_gui.charts.optimisation.convergence import STEP_LABELS
 from linreg_gui.core.formatting import count
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.study import Study
@@ -32,8 +33,8 @@ def next_move(study: Study, *, playing: bool) -> str:
         return "The run has stopped. Change a setting and press Play to try again."
     again = "Choose another solver"
     if study.settings.applies("alpha"):
-        again = f"Change {SOLVERS[study.settings.solver].symbol} or the solver"
+        again = f"Change the {STEP_LABELS[SOLVERS[study.settings.solver].symbol]} or the solver"
     return (
         f"After {count(steps, 'step')} the loss can fall no further. {again} and press Play to "
-        "compare, or switch to Analyse for errors and predictions."
+        "compare, or switch to Analyse for standard errors and predictions."
     )

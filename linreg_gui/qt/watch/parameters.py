@@ -1,4 +1,4 @@
-"""A slider for each parameter of a model that names them, and a tick that holds it fixed."""
+"""A slider for each parameter of a curve, and a check box that holds it fixed."""
 
 from functools import partial
 
@@ -15,19 +15,19 @@ from linreg_gui.study.study import Study
 
 
 def _values(study: Study) -> dict[str, float]:
-    """Of the free parameters, at the step on show."""
+    """Return the free parameters' values at the current step."""
     return dict(zip(study.problem.coefficient_names, study.result.raw.tolist(), strict=True))
 
 
 def set_parameter(study: Study, name: str, value: object) -> Study:
-    """A free parameter starts a new run, with the others where they are."""
+    """Set one parameter. For a free one, this starts a new run with the others unchanged."""
     if name in study.settings.fixed:
         return steer(study, {"fixed": {**study.settings.fixed, name: value}})
     return steer(study, {"start": {**_values(study), name: value}})
 
 
 def hold_parameter(study: Study, name: str, held: bool) -> Study:
-    """The curve stays where it is."""
+    """Fix or free one parameter at its current value."""
     free, fixed = _values(study), dict(study.settings.fixed)
     source, target = (free, fixed) if held else (fixed, free)
     if name in source:
@@ -54,7 +54,7 @@ class ParameterRow:
 
 
 class ParametersForm(QWidget):
-    """It hides itself while the model has none."""
+    """The parameter sliders. The form is hidden if the model has no named parameters."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()

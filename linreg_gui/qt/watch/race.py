@@ -1,4 +1,4 @@
-"""Choosing the solvers for a race."""
+"""The dialog for choosing the solvers in a race."""
 
 from functools import partial
 
@@ -21,7 +21,7 @@ class RaceDialog(QDialog):
         self._workbench = workbench
         layout = QGridLayout(self)
         layout.addWidget(
-            label("These solvers set off together, each with its own defaults."), 0, 0, 1, 2
+            label("These solvers start together, each with its default settings."), 0, 0, 1, 2
         )
         self.boxes = {}
         assert workbench.controller.controls is not None

@@ -1,4 +1,4 @@
-"""The runs side by side, to choose, name and delete."""
+"""The table of runs, in which they can be selected, named and deleted."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QWidget
 
 from linreg_gui.charts.run_colours import run_colours
-from linreg_gui.core.formatting import format_number
+from linreg_gui.core.formatting import count, format_number
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.style.icons import icon
 from linreg_gui.qt.threads.controller import Move
@@ -23,10 +23,10 @@ from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun
 from linreg_gui.study.study import Study
 
-HEADINGS = ["Run", "Steps", "Evals", "ms", "Gap", "Status"]
+HEADINGS = ["Run", "Steps", "Loss\nevaluations", "Time\n(ms)", "Loss above\nminimum", "Status"]
 EXPLANATION = (
-    "Each run's steps, evaluations of the loss, solver time in milliseconds and final gap to the "
-    "optimum. Click a run to put it on show, double-click to name it, or right-click for more."
+    "Each run's steps, evaluations of the loss, solver time and final loss above the "
+    "minimum. Click a run to make it current, double-click to name it, or right-click for more."
 )
 
 
@@ -35,7 +35,7 @@ def _row(study: Study, run: Run | StoredRun) -> list[str]:
     if isinstance(run, Run):
         name, status = study.describe(run), head.status.words if run.finished else "unfinished"
     else:
-        name, status = describe_stored(run, study.subject), "set aside"
+        name, status = describe_stored(run, study.subject), "hidden"
     return [
         f"{run.number}  {name}",
         f"{head.iteration:,}",
@@ -62,28 +62,28 @@ class RunsPanel(QWidget):
         self.table.customContextMenuRequested.connect(self._offer)
         tools = (
             button("Race…", "Play several solvers from one start", self._race),
-            button("Name…", "Give the run on show a name", partial(self._on_shown, self._rename)),
+            button("Name…", "Give the current run a name", partial(self._on_current, self._rename)),
             button(
                 "Delete",
-                "Delete the run on show. Undo brings it back.",
-                partial(self._on_shown, self._delete),
+                "Delete the current run. Undo brings it back.",
+                partial(self._on_current, self._delete),
             ),
         )
         self.tools = row(*(styled(made, "quiet") for made in tools), gap=0)
-        self.aside = button(
-            "Set aside",
+        self._show_hidden = button(
+            "Hidden runs",
             "Runs on other data or columns, and older ones. Click one to go back to it.",
             self._sync,
         )
-        styled(self.aside, "quiet").setCheckable(True)
-        self._footer = row(self.aside, None)
+        styled(self._show_hidden, "quiet").setCheckable(True)
+        self._footer = row(self._show_hidden, None)
         stack(self, self.table, self._footer)
         workbench.controller.changed.connect(self._sync)
 
     def _number_at(self, index: QModelIndex) -> int:
         return list(self._names)[index.row()]
 
-    def _on_shown(self, do: Callable[[int], None]) -> None:
+    def _on_current(self, do: Callable[[int], None]) -> None:
         if study := self._workbench.study:
             do(study.run.number)
 
@@ -118,19 +118,21 @@ class RunsPanel(QWidget):
             menu.addAction(f"Name run {number}…", partial(self._rename, number))
             menu.addAction(f"Delete run {number}", partial(self._delete, number))
         delete_others = partial(self._workbench.controller.go, run_list.delete_others)
-        menu.addAction("Delete all but the run on show", delete_others)
+        menu.addAction("Delete all but the current run", delete_others)
         menu.popup(self.table.viewport().mapToGlobal(position))
 
     @Slot()
     def _sync(self) -> None:
         if not self.isVisible() or not (study := self._workbench.study):
             return
-        aside = (
-            sorted(study.hidden_runs, key=lambda run: run.number) if self.aside.isChecked() else []
+        hidden = (
+            sorted(study.hidden_runs, key=lambda run: run.number)
+            if self._show_hidden.isChecked()
+            else []
         )
-        runs: list[Run | StoredRun] = [*study.runs, *aside]
+        runs: list[Run | StoredRun] = [*study.runs, *hidden]
         self._names = {run.number: run.name for run in runs}
-        colours = list(run_colours(study).values()) + ["outline"] * len(aside)
+        colours = list(run_colours(study).values()) + ["outline"] * len(hidden)
         if self._swatches != (colours, palette := theme.palette_of(self)):
             self._swatches = colours, palette
             self.table.grid.icons = [icon("swatch", theme.colour(palette, c)) for c in colours]
@@ -138,7 +140,7 @@ class RunsPanel(QWidget):
         self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.viewport().update()
-        self.aside.setText(f"Show the {len(study.hidden_runs):,} set aside")
+        self._show_hidden.setText(f"Show the {count(len(study.hidden_runs), 'hidden run')}")
         self._footer.setVisible(bool(study.hidden_runs))
 
     def changeEvent(self, event: QEvent) -> None:

@@ -1,4 +1,4 @@
-"""What is fitted, and the solver's settings that are not in the toolbar."""
+"""Watch's sidebar: the columns, the model, and the solver settings that are not in the toolbar."""
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -52,7 +52,7 @@ class WatchSidebar(QWidget):
 
     @Slot(object)
     def _offer_formula(self, controls: ControlState) -> None:
-        """Only where the ticks do not say what is fitted."""
+        """Show the formula field only if the model has a typed formula or is a curve."""
         settings = controls.study.settings
         wanted = bool(settings.formula) or settings.applies("curve")
         if wanted and self._formula.layout() is None:

@@ -1,11 +1,12 @@
-"""Play and its neighbours, the solver, and where the run stands."""
+"""Watch's toolbar: the playback buttons, the solver's main settings and the run's status."""
 
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
+from linreg_gui.charts.optimisation.convergence import STEP_LABELS
 from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.settings.controls import ChoiceControl, NumberControl
@@ -39,13 +40,19 @@ class PlayButton(IconButton):
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
     def sizeHint(self) -> QSize:
-        """Wide enough for either word, so that it does not move its neighbours."""
+        """Leave room for both Play and Pause, so that the neighbouring buttons do not move."""
         width = self.fontMetrics().horizontalAdvance("Pause") + 52 * theme.scale_of(self)
         return QSize(round(width), super().sizeHint().height())
 
 
+def _caption(text: str) -> QLabel:
+    made = label(text, muted=True)
+    made.setIndent(3)
+    return made
+
+
 class SolverControls(QWidget):
-    """The solver, its search and its step size, in a row."""
+    """The solver, the line search and the learning rate, each under its label."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -53,15 +60,16 @@ class SolverControls(QWidget):
         self._search = ChoiceControl(workbench, SETTINGS["search"])
         self._alpha = alpha = NumberControl(workbench, SETTINGS["alpha"])
         assert alpha.slider is not None
-        self._slider, self._symbol = alpha.slider, styled(label("α"), "title")
-        explain(self._symbol, alpha.explanation)
-        self._symbol.setIndent(6)
+        self._slider, self._rate_label = alpha.slider, _caption("")
+        explain(self._rate_label, alpha.explanation)
         self._solver.box.setMinimumContentsLength(15)
         self._search.box.setMinimumContentsLength(11)
-        self._step_size = row(self._symbol, alpha.slider, alpha.widget)
+        solver = stack(QWidget(), _caption("Solver"), self._solver.box)
+        self._line_search = stack(QWidget(), _caption("Line search"), self._search.box)
+        self._learning_rate = stack(QWidget(), self._rate_label, row(alpha.slider, alpha.widget))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._solver.box, self._search.box, self._step_size):
+        for widget in (solver, self._line_search, self._learning_rate):
             layout.addWidget(widget)
         layout.addStretch()
         workbench.controller.controls_changed.connect(self._sync)
@@ -75,9 +83,10 @@ class SolverControls(QWidget):
             control.sync(controls)
         self._solver.box.explain({name: entry.summary for name, entry in SOLVERS.items()})
         self._search.box.explain({name: entry.summary for name, entry in SEARCHES.items()})
-        self._search.box.setVisible(settings.applies("search"))
-        self._step_size.setVisible(settings.applies("alpha"))
-        self._symbol.setText(SOLVERS[settings.solver].symbol)
+        self._line_search.setVisible(settings.applies("search"))
+        self._learning_rate.setVisible(settings.applies("alpha"))
+        name = STEP_LABELS[SOLVERS[settings.solver].symbol]
+        self._rate_label.setText(name[0].upper() + name[1:])
         self._slider.mark_limit(limit)
         explanation = self._alpha.explanation
         if limit:
@@ -103,8 +112,8 @@ class WatchToolbar(QWidget):
             made.setDefaultAction(actions[name])
             explain(made, actions[name].whatsThis())
         right = Qt.AlignmentFlag.AlignRight
-        self.step = styled(described(Elided(right), "Step", "The step on show"), "title")
-        self.status = styled(described(Elided(right), "Status", "Where the run stands"), "muted")
+        self.step = styled(described(Elided(right), "Step", "The current step"), "title")
+        self.status = styled(described(Elided(right), "Status", "The run's status"), "muted")
         self.status.setObjectName("status")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 4, 0)

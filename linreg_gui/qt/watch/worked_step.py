@@ -1,4 +1,4 @@
-"""The Step view: the mathematics of the step on show, one topic at a time."""
+"""The Step tab: the current step's formulas with their numbers, one topic at a time."""
 
 from collections.abc import Callable
 
@@ -37,7 +37,7 @@ class WorkedStepPanel(AsyncView):
         return lambda scene: worked(scene.study, scene.view.topic)
 
     def present(self, content: str) -> None:
-        """From step to step, the text stays where it was scrolled to."""
+        """Show the content, keeping the scroll position unless the topic has changed."""
         if content == self._html or self.shown is None:
             return
         bars = self.text.horizontalScrollBar(), self.text.verticalScrollBar()

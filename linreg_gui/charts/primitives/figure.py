@@ -38,9 +38,6 @@ class Axis(NamedTuple):
             pad = 0.5 if self.kind != "number" else 0.05 * abs(low) or 0.5
         return self._replace(low=low - pad, high=high + pad)
 
-    def round(self, *values: Floats | float, margin: float = 0.05) -> Axis:
-        return self.including(*values, margin=margin)
-
     @np.errstate(all="ignore")
     def place(self, values: Floats) -> Floats:
         """Convert data values to positions. A value that a log axis cannot show becomes NaN."""

@@ -32,11 +32,11 @@ class WatchWorkspace(Workspace):
         solver_pages = {
             "contours": Page(
                 "Contours",
-                "A map of the loss for every choice of two coefficients, with the path taken",
+                "The loss as a function of two coefficients, with each run's path",
                 partial(SurfacePanel, workbench),
             ),
             "search": Page(
-                "Search",
+                "Line search",
                 "How this step's length was chosen",
                 partial(SearchPanel, workbench),
                 lambda study: study.settings.solver != "exact",
@@ -53,7 +53,7 @@ class WatchWorkspace(Workspace):
             ),
             "ridge": Page(
                 "Path",
-                "The coefficients as the penalty grows",
+                "The regularisation path: the coefficients against λ",
                 partial(_path_panel, workbench),
                 lambda study: study.settings.ridge or study.settings.lasso,
             ),
@@ -63,9 +63,7 @@ class WatchWorkspace(Workspace):
             "compare": Page("Runs", "Your runs, side by side", partial(RunsPanel, workbench)),
         }
         fit_page = Page("Fit", "The data, and the model at this step", lambda: fit)
-        loss_page = Page(
-            "Progress", "How far the model is from the data, step by step", lambda: progress
-        )
+        loss_page = Page("Progress", "The loss at each step", lambda: progress)
         panes = (
             Pane(workbench, "fit", {"fit": fit_page}),
             Pane(workbench, "contours", solver_pages, "tab"),

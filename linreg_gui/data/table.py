@@ -153,9 +153,18 @@ class Table:
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @cached_property
+    def derived(self) -> dict[str, Column]:
+        """A cache of the columns that formulas compute, such as `lag(x)`. They are not shown."""
+        return {}
+
+    def has(self, name: str) -> bool:
+        """Whether `table[name]` is a column, of the data or derived."""
+        return name in self.by_name or name in self.derived
+
     def __getitem__(self, name: str) -> Column:
-        if name not in self.by_name:
+        if not self.has(name):
             known = ", ".join(f"“{column.name}”" for column in self.columns[:30])
             more = ", …" if len(self.columns) > 30 else ""
             raise InputError(f"There is no column “{name}”. The columns are {known}{more}.")
-        return self.by_name[name]
+        return self.by_name.get(name) or self.derived[name]

@@ -16,6 +16,8 @@ from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.data.table import Table, closest, format_value
 from linreg_gui.design.expression import nearest
+from linreg_gui.design.expression.binding import levels_of
+from linreg_gui.design.expression.tree import Categorical
 from linreg_gui.design.factors import Category, Factor, Level, Power, Variable
 from linreg_gui.design.formula import (
     ALL_LEVELS,
@@ -33,7 +35,13 @@ CENTRING_SAMPLE = 512
 
 def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> Basis:
     """The formula's terms, given the values of its columns on the rows that are fitted."""
-    formula_terms, predictors = formula.terms_on(table), formula.predictors(table)
+    fitted = {
+        each: replace(each, variable=learned(each.variable, values))
+        for each in formula.predictors(table)
+        if each.variable.expression.learns
+    }
+    predictors = [fitted.get(each, each) for each in formula.predictors(table)]
+    formula_terms = [tuple(fitted.get(p, p) for p in term) for term in formula.terms_on(table)]
     categories = {
         each.variable: _category(table, each.variable, values)
         for each in predictors
@@ -49,6 +57,17 @@ def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> B
             terms.setdefault(term.key, term)
 
     return _centred(Basis(tuple(terms.values()), tuple(categories.values())), values)
+
+
+def learned(variable: Variable, values: Mapping[str, Floats]) -> Variable:
+    """Learn a variable's means and the like from the fitted rows, where it must then be finite."""
+    variable = variable.learned(values)
+    if variable.learnt and not np.isfinite(variable.values(values)).all():
+        raise InputError(
+            f"{variable.name} has no value on some rows, and leaving them out changes what it "
+            "learns from the rest. Choose the rows with a condition."
+        )
+    return variable
 
 
 def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
@@ -137,7 +156,9 @@ def middle(values: Floats) -> float:
 def _category(table: Table, variable: Variable, values: Mapping[str, Floats]) -> Category:
     found = variable.values(values)
     column = table[variable.column] if variable.column else None
-    kind = column.kind if column else "number"
+    computed = variable.learnt or variable.expression
+    kind = column.kind if column else "text" if isinstance(computed, Categorical) else "number"
+    labels = levels_of(computed, table) if kind == "text" else ()
     if column and kind == "text" and len(found) == len(table):
         present = np.arange(len(column.levels), dtype=float)
     elif kind == "text":
@@ -152,8 +173,8 @@ def _category(table: Table, variable: Variable, values: Mapping[str, Floats]) ->
             f"so {what} and cannot be a predictor."
         )
     levels = tuple(
-        Level(variable, column.levels[int(value)], value, is_text=True)
-        if column and kind == "text"
+        Level(variable, labels[int(value)], value, is_text=True)
+        if labels
         else Level(variable, format_value(value, kind), value, is_text=False)
         for value in present.tolist()
     )

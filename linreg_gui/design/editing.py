@@ -109,7 +109,7 @@ def _changed(
 
 
 def _first_power(variable: Variable) -> Predictor:
-    text = quote_name(variable.column) if variable.column else variable.name
+    text = variable.key if variable.column else variable.name
     return Predictor(variable, (1,), text, variable.name)
 
 

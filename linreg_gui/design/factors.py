@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -12,7 +12,8 @@ import numpy as np
 from linreg_gui.core import double_double
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.double_double import Pair
-from linreg_gui.design.expression import Expression, Name, Program, label, source
+from linreg_gui.design.expression import Apply, Expression, Name, Program, label, source
+from linreg_gui.design.expression.learning import learn
 from linreg_gui.design.expression.operations import Precedence
 from linreg_gui.design.expression.writing import precedence
 
@@ -27,6 +28,7 @@ class Variable:
     key: str  # its standard spelling
     expression: Expression = field(compare=False, repr=False)  # bound to the table
     name: str = field(compare=False)  # as the formula spells it
+    learnt: Expression | None = field(default=None, compare=False, repr=False)  # see `learned`
 
     @classmethod
     def of(cls, expression: Expression, name: str) -> Variable:
@@ -48,15 +50,33 @@ class Variable:
     @property
     def source(self) -> str:
         """numpy code on a mapping `x`, which holds floats, or texts for a text column."""
-        code = source(self.expression, lambda name: f"x[{name!r}]")
-        return code if precedence(self.expression) == Precedence.ATOM else f"({code})"
+        expression = self.learnt or self.expression
+        code = source(expression, lambda name: f"x[{name!r}]")
+        return code if precedence(expression) == Precedence.ATOM else f"({code})"
 
     @cached_property
     def _program(self) -> Program:
-        return Program([self.expression])
+        return Program([self.learnt or self.expression])
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether it is scale(u), where u learns nothing."""
+        node = self.expression
+        return isinstance(node, Apply) and node.operation == "scale" and not node.operands[0].learns
+
+    def learned(self, columns: Mapping[str, Floats]) -> Variable:
+        """Return the variable with its means and the like learnt from these rows."""
+        if not self.expression.learns:
+            return self
+        return replace(self, learnt=learn(self.expression, columns))
 
     def values(self, columns: Mapping[str, Floats]) -> Floats:
-        """(rows,), from the columns' values. Text columns are given as codes."""
+        """(rows,), from the columns' values, with text as codes.
+
+        A variable that has not learnt its means yet takes them from these rows.
+        """
+        if self.learnt is None and self.expression.learns:
+            return self.learned(columns).values(columns)
         if isinstance(self.expression, Name):
             return columns[self.expression.name]
         values = self._program(columns)[0]

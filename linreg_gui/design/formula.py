@@ -9,7 +9,9 @@ from itertools import combinations
 from linreg_gui.core.cache import FrozenMapping, cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Column, Table
+from linreg_gui.design.computed import with_derived_inputs
 from linreg_gui.design.expression import ExpressionError, Name, bind, parse, quote_name, substitute
+from linreg_gui.design.expression.tree import Derived, walk
 from linreg_gui.design.factors import Variable
 from linreg_gui.design.replicates import NO_WEIGHTS, REPLICATE_WEIGHTS
 from linreg_gui.design.roles import ROLES
@@ -132,12 +134,26 @@ class Formula:
 
     def special_columns(self, table: Table) -> tuple[str, ...]:
         """The columns of the target and of the roles, which `.` leaves out."""
-        return (*self.target_columns, *role_columns(table, self.roles))
+        return (self.y, *self.target_columns, *role_columns(table, self.roles))
 
     def columns(self, table: Table) -> list[Column]:
         """Every column that the fit reads."""
         names = [*self.target_columns, *self.x, *role_columns(table, self.roles)]
         return [table[name] for name in dict.fromkeys(names)]
+
+    def derived_inputs(self, table: Table) -> dict[str, Derived]:
+        """The derived columns that the fit reads, such as `lag(x)`, by name."""
+        variables = [self.target, *(each.variable for each in self.predictors(table))]
+        variables += self.role_variables(table).values()
+        nodes = walk(*(variable.expression for variable in variables if variable))
+        return {node.name: node for node in nodes if isinstance(node, Derived)}
+
+    def source_columns(self, table: Table, names: Iterable[str] | None = None) -> tuple[str, ...]:
+        """The table's own columns behind these `names`, or behind all that the fit reads."""
+        derived = self.derived_inputs(table)
+        names = [column.name for column in self.columns(table)] if names is None else names
+        sources = (derived[name].definition.names if name in derived else [name] for name in names)
+        return tuple(dict.fromkeys(name for each in sources for name in each))
 
     def uses_replicate_weights(self, table: Table) -> bool:
         weights = self.roles.get("weights")
@@ -177,13 +193,16 @@ class Formula:
     def numeric_columns(self, table: Table) -> list[str]:
         """Those of `x` that enter as numbers."""
         numbers = [(each,) for each in self.predictors(table) if not each.is_category]
-        return [name for name in columns_of(numbers) if table[name].kind != "text"]
+        names = columns_of(numbers)
+        return [name for name in names if not table.has(name) or table[name].kind != "text"]
 
     def with_terms(self, table: Table, terms: Sequence[FormulaTerm]) -> Formula:
         """The formula with these terms; without `terms`, if `x` and `degree` can say the same."""
         ordered = tuple(sorted(terms, key=len))
         degree = max((len(each.powers) for term in terms for each in term), default=1) or 1
         plain = replace(self, x=columns_of(ordered), degree=degree, terms=None)
+        if not table.by_name.keys() >= set(plain.x):  # a derived column needs a formula
+            return replace(plain, degree=1, terms=ordered)
         texts = [
             [[each.text for each in term] for term in either]
             for either in (plain.terms_on(table), ordered)
@@ -209,6 +228,8 @@ def _role_variable(table: Table, role: str, text: str) -> Variable | None:
     if role == "weights" and text in READY_WEIGHTS:
         return None
     try:
-        return Variable.of(bind(parse(text, table.by_name), table), text)
+        return Variable.of(
+            with_derived_inputs(bind(parse(text, table.by_name), table), table), text
+        )
     except ExpressionError as error:
         raise error.located(role, text) from None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.data.table import Table
+from linreg_gui.design.computed import with_derived_inputs
 from linreg_gui.design.expression import (
     Apply,
     Expression,
@@ -14,9 +15,9 @@ from linreg_gui.design.expression import (
     bind,
     label,
 )
-from linreg_gui.design.expression.binding import column_named
+from linreg_gui.design.expression.binding import bind_any, column_named, kind_of
 from linreg_gui.design.expression.operations import COMPARISONS, Precedence
-from linreg_gui.design.expression.parser import Parser
+from linreg_gui.design.expression.parser import Parser, whole_number
 from linreg_gui.design.expression.tokens import Token
 from linreg_gui.design.expression.writing import precedence
 from linreg_gui.design.factors import Variable
@@ -45,7 +46,8 @@ def with_target(table: Table, formula: Formula, target: Expression, text: str) -
     if not bound.names:
         raise ExpressionError("The target needs a column.", target.span)
     name = text[target.span[0] : target.span[1]]
-    return replace(formula, y=bound.names[0], target=Variable.of(bound, name))
+    variable = Variable.of(with_derived_inputs(bound, table), name)
+    return replace(formula, y=bound.names[0], target=variable)
 
 
 class _FormulaParser(Parser):
@@ -153,9 +155,9 @@ class _FormulaParser(Parser):
             text = self.typed(self.span_from(first))
             plain = first.kind != "sign" and lone.variable.column and lone.powers == (1,)
             name = f"{lone.name}^{self.typed(exponent.span)}" if plain else text
-            return self.noted(_numeric(raised, text, name))
-        result = terms
-        for _ in range(min(_whole(exponent, MAX_TERMS, "Here the power"), len(terms)) - 1):
+            return self.as_term(_numeric(raised, text, name))
+        result, highest = terms, whole_number(exponent, range(1, MAX_TERMS + 1), "Here the power")
+        for _ in range(min(highest, len(terms)) - 1):
             result = self.crossed(terms, result, first)
         return result
 
@@ -170,7 +172,7 @@ class _FormulaParser(Parser):
             return terms
         if self.accept("."):
             others = (each for each in self.table.columns if each.name not in self.special)
-            return [term for each in others for term in self.noted(Predictor.of_column(each))]
+            return [term for each in others for term in self.as_term(Predictor.of_column(each))]
         if token.kind == "number":
             raise self.unquoted_column(token) or _arithmetic(token)
         if token.kind == "name" and self.at("(", ahead=1):
@@ -179,8 +181,8 @@ class _FormulaParser(Parser):
             if token.text == "c":
                 raise ExpressionError("There is no function “c”.", token.span, "C")
             if token.text in (*CATEGORY_FUNCTIONS, "poly"):
-                return self.noted(self.special_call())
-        return self.noted(self.predictor(self.atom(), token))
+                return self.as_term(self.special_call())
+        return self.as_term(self.predictor(self.atom(), token))
 
     def predictor(self, expression: Expression, first: Token) -> Predictor:
         """Of the expression that was just read."""
@@ -188,11 +190,13 @@ class _FormulaParser(Parser):
         try:
             if isinstance(expression, Name):
                 return Predictor.of_column(column_named(self.table, expression))
-            bound = bind(expression, self.table)
+            bound = bind_any(expression, self.table)
         except ExpressionError as error:
             raise self.unquoted_column(first) or error from None
         if not bound.names:
             raise ExpressionError("A term needs a column.", self.span_from(first))
+        if kind_of(bound, self.table) == "text":
+            return Predictor(Variable.of(bound, text), (), text, text)
         return _numeric(bound, text, text)
 
     def special_call(self) -> Predictor:
@@ -214,7 +218,7 @@ class _FormulaParser(Parser):
         if not self.accept(","):
             message = f"poly needs a degree, as in poly({self.typed(span)}, 2)."
             raise ExpressionError(message, self.span_from(function))
-        degree = _whole(self.expression(), MAX_DEGREE, "The degree")
+        degree = whole_number(self.expression(), range(1, MAX_DEGREE + 1), "The degree")
         if [self.peek(ahead).text for ahead in range(3)] == [",", "raw", "="]:  # as R needs it
             self.place += 4 if self.peek(3).text in ("TRUE", "T") else 0
         self.close(opening)
@@ -225,8 +229,12 @@ class _FormulaParser(Parser):
             variable = replace(variable, name=f"({variable.key})")
         return Predictor(variable, tuple(range(1, degree + 1)), text, text)
 
-    def noted(self, predictor: Predictor) -> Terms:
-        """The predictor as a term. Its first spelling is the one that stays."""
+    def as_term(self, predictor: Predictor) -> Terms:
+        """Return the predictor as a term, in the spelling that the formula first gave it."""
+        variable = predictor.variable
+        expression = with_derived_inputs(variable.expression, self.table)
+        if expression is not variable.expression:
+            predictor = replace(predictor, variable=replace(variable, expression=expression))
         return [frozenset([self.seen.setdefault(predictor, predictor)])]
 
 
@@ -238,12 +246,6 @@ def _numeric(expression: Expression, text: str, name: str) -> Predictor:
             variable = Variable.of(base, base.name if isinstance(base, Name) else label(base))
             return Predictor(variable, (int(exponent.value),), text, name)
     return Predictor(Variable.of(expression, name), (1,), text, name)
-
-
-def _whole(expression: Expression, most: int, subject: str) -> int:
-    if isinstance(expression, Number) and expression.value in range(1, most + 1):
-        return int(expression.value)
-    raise ExpressionError(f"{subject} must be a whole number from 1 to {most:,}.", expression.span)
 
 
 def _arithmetic(token: Token) -> ExpressionError:

@@ -11,7 +11,7 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column, Table, closest
-from linreg_gui.design.coding import baseline_place, basis_for, middle
+from linreg_gui.design.coding import baseline_place, basis_for, learned, middle
 from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.notes import SingleLevel, UnseenLevel
@@ -65,7 +65,7 @@ def _check_columns(table: Table, formula: Formula) -> None:
             "Choose at least one predictor. To compare a model with one that has none, "
             "test it against “~ 1”."
         )
-    if formula.y in formula.x and len(formula.target_columns) == 1:
+    if formula.y in formula.x and formula.target_columns == (formula.y,):
         raise InputError(f"“{formula.y}” cannot be both the target and a predictor.")
     for role, name in formula.roles.items():
         if name in table.by_name and table[name].kind not in ROLES[role].kinds:
@@ -111,6 +111,9 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
     if (total := len(table) if subset is None else len(subset)) < 2:
         problem = f"Too few rows: {total} can be used; a fit needs 2."
         raise InputError(" ".join([problem, *map(str, selection.notes)]))
+    if formula.target:
+        columns = {name: table[name].values[rows] for name in formula.target_columns}
+        formula = replace(formula, target=learned(formula.target, columns))
     target = _target(table, formula, rows)
     shares = target.values if target.trials is None else target.values / target.trials
     low, high = float(shares.min()), float(shares.max())
@@ -126,7 +129,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
     values = {name: table[name].values[rows] for name in formula.x}
     basis = basis_for(table, formula, values)
     transform = None
-    if formula.target and not classes:
+    if formula.target and formula.target_columns == (formula.y,) and not classes:
         transform = transform_of(formula.target, table[formula.y].values[rows])
     design = Design(
         table,
@@ -158,6 +161,10 @@ def _held_out(design: Design, fitted: Target) -> Design | None:
         selection.drop(rows[~seen], UnseenLevel(int((~seen).sum()), name))
         return rows[seen]
 
+    for variable in (formula.target, *design.basis.variables):
+        if variable and variable.learnt:
+            found = variable.values({name: table[name].values[rows] for name in variable.columns})
+            rows = keep(np.isfinite(found), variable.name)
     for category in design.basis.categories:
         variable = category.variable
         found = variable.values({name: table[name].values[rows] for name in variable.columns})

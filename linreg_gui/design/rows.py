@@ -144,17 +144,19 @@ def _drop_gaps(selection: RowSelection, columns: Sequence[Column]) -> None:
 
 def _drop_not_finite(selection: RowSelection, variable: Variable) -> None:
     columns = {name: selection.table[name].values for name in variable.columns}
+    if variable.expression.learns:  # only to find the rows: the fit learns again from its own
+        variable = variable.learned({n: values[selection.keep] for n, values in columns.items()})
     if len(rows := selection.among_kept(~np.isfinite(variable.values(columns)))):
         at_rows = {name: values[rows] for name, values in columns.items()}
-        causes = tuple(dict.fromkeys(_causes(variable, at_rows)))
+        causes = tuple(dict.fromkeys(_causes(variable, at_rows))) or ("a missing value",)
         numbers = selection.first_numbers(rows)
         selection.drop(rows, notes.NotFinite(len(rows), variable.key, causes, numbers))
 
 
 def _causes(variable: Variable, columns: Mapping[str, Floats]) -> Iterator[str]:
     """What turns finite values into others, on rows where the variable is not finite."""
-    for node in walk(variable.expression):
-        if not isinstance(node, Apply):
+    for node in walk(variable.learnt or variable.expression):
+        if not isinstance(node, Apply) or node.operation == "ifelse":
             continue
         value, *operands = np.broadcast_arrays(*Program([node, *node.operands])(columns))
         fresh = ~np.isfinite(value) & np.isfinite(operands).all(axis=0)

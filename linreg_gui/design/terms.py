@@ -16,7 +16,7 @@ import numpy as np
 from linreg_gui.core import double_double
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.double_double import Pair
-from linreg_gui.design.factors import Category, Factor, FactorValues, Level, Power
+from linreg_gui.design.factors import Category, Factor, FactorValues, Level, Power, Variable
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -161,6 +161,33 @@ class Basis:
     def intercept(self) -> bool:
         return not self.terms[0].factors
 
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        used = (factor.variable for term in self.terms for factor in term.factors)
+        return tuple(dict.fromkeys((*used, *(each.variable for each in self.categories))))
+
+    def learns(self, *, penalised: bool = True) -> bool:
+        """Whether the fit depends on values that were learnt from its rows, such as a mean.
+
+        Without a penalty, `scale(x)` changes no fitted value where x can be centred exactly.
+        """
+        learnt = {variable for variable in self.variables if variable.learnt}
+        if penalised or not learnt:
+            return bool(learnt)
+        shifted = self.with_powers(lambda factor: factor.moved(1.0, 1.0)).centred_where_exact()
+        factors = (f for term in shifted.terms for f in term.factors if f.variable in learnt)
+        return not all(isinstance(f, Power) and f.centre and f.variable.is_scaled for f in factors)
+
+    def relearned(self, values: Mapping[str, Floats]) -> Basis:
+        """Return the same terms with those values learnt from other rows."""
+        variables = {variable: variable.learned(values) for variable in self.variables}
+
+        def moved(each: Any) -> Any:
+            return replace(each, variable=variables[each.variable])
+
+        terms = (Term(tuple(map(moved, term.factors)), term.origin) for term in self.terms)
+        return replace(self, terms=tuple(terms), categories=tuple(map(moved, self.categories)))
+
     @property
     def has_products(self) -> bool:
         """Whether a term multiplies a number by anything, so that centring reshapes it."""
@@ -247,9 +274,8 @@ class Basis:
 
     def defined(self, values: Mapping[str, Floats]) -> Flags:
         """(rows,): whether every column and expression has a value, and every level was fitted."""
-        variables = {factor.variable for term in self.terms for factor in term.powers}
         checks = [np.isfinite(column) for column in values.values()]
-        checks += [np.isfinite(each.values(values)) for each in variables if not each.column]
+        checks += [np.isfinite(each.values(values)) for each in self.variables if not each.column]
         checks += [each.seen(each.variable.values(values)) for each in self.categories]
         return reduce(np.logical_and, checks)
 

@@ -71,9 +71,7 @@ class Transform:
 
 def transform_of(target: Variable, y: Floats) -> Transform | None:
     """None unless the target is a function of one column that can be undone on its values y."""
-    if len(target.columns) != 1:
-        return None
-    inverse = _unwound(target.expression, {target.columns[0]: y[:1]})
+    inverse = _unwound(target.learnt or target.expression, {target.columns[0]: y[:1]})
     if inverse is None:
         return None
     ends = np.array([y.min(), y.max()])

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
 from linreg_gui.data.table import Table
+from linreg_gui.design.factors import Variable
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.design.replicates import replicate_weights
@@ -16,7 +18,7 @@ def role_values(design: Design, columns: Mapping[str, Floats]) -> dict[str, Floa
     """(rows,) for each of the design's roles that can be computed from these columns."""
     values = {
         name: variable.values(columns)
-        for name, variable in design.formula.role_variables(design.table).items()
+        for name, variable in _learnt_roles(design).items()
         if all(column in columns for column in variable.columns)
     }
     if design.formula.uses_replicate_weights(design.table):
@@ -24,12 +26,23 @@ def role_values(design: Design, columns: Mapping[str, Floats]) -> dict[str, Floa
     return values
 
 
+@cache_last
+def _learnt_roles(design: Design) -> dict[str, Variable]:
+    """The roles' variables, with any means and the like learnt from the design's rows."""
+    variables = dict(design.formula.role_variables(design.table))
+    for name, variable in variables.items():
+        if variable.expression.learns:
+            columns = {each: design.table[each].values[design.rows] for each in variable.columns}
+            variables[name] = variable.learned(columns)
+    return variables
+
+
 def new_columns(design: Design, table: Table) -> dict[str, Floats]:
     """The columns of new rows that the fit also reads, with text in the fit's codes."""
     return {
         column.name: in_codes_of(column, table[column.name])
         for column in design.formula.columns(design.table)
-        if column.name in table.by_name and table[column.name].kind == column.kind
+        if table.has(column.name) and table[column.name].kind == column.kind
     }
 
 

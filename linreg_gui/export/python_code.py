@@ -6,6 +6,8 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
+from linreg_gui.design.expression.script import helpers_for
+from linreg_gui.design.factors import Variable
 from linreg_gui.design.terms import Basis
 from linreg_gui.export import python_input
 from linreg_gui.linalg.null_space import NullSpace
@@ -37,14 +39,14 @@ def predict(data):
     shape = np.broadcast_shapes(*(values.shape for values in columns.values()))
     x = {{name: np.broadcast_to(values, shape).ravel() for name, values in columns.items()}}
     with np.errstate(all="ignore"):
-        h = _model(x){offset}
+{derived}        h = _model(x){offset}
         h = np.where(np.isfinite(h) & _known(x), h, np.nan)
 {outcome}        return h.T.reshape(shape + h.shape[:-1])[()]
 
 
 # The model
 
-{model}
+{helpers}{model}
 
 
 def _known(x):
@@ -132,6 +134,8 @@ def _conditions(result: Result) -> Iterator[str]:
     for category in terms.basis.categories if terms else ():
         if not category.baseline.is_text:
             yield f"np.isin({category.variable.source}, {np.array(category.values).tolist()!r})"
+        elif not category.variable.column:
+            yield f"np.isin({category.variable.source}, {category.labels!r})"
     if _null_space(result):
         yield "_estimable(x)"
 
@@ -153,9 +157,17 @@ def as_python(result: Result) -> str:
     if exposure := design.formula.roles.get("exposure"):
         constants = f"EXPOSURE = {exposure!r}  # without this column, predictions are per unit\n"
         offset = " + np.log(x.get(EXPOSURE, 1.0))"
-    names, steps = list(design.values), [problem.family.link.inverse_source]
+    names = list(design.formula.source_columns(design.table, design.values))
+    steps = [problem.family.link.inverse_source]
     if design.transform:
         steps.append(design.transform.inverse_source)
+    derived = "".join(
+        f"        x[{name!r}] = {Variable.of(node.definition, name).source}\n"
+        for name, node in design.formula.derived_inputs(design.table).items()
+        if name in design.values
+    )
+    known = "".join(f"    known &= {condition}\n" for condition in _conditions(result))
+    model = _model(result).strip()
     return MODULE.format(
         imports=python_input.imports(design.table, names),
         about="".join(f"    {line!r},\n" for line in about),
@@ -163,7 +175,9 @@ def as_python(result: Result) -> str:
         constants=constants,
         offset=offset,
         outcome="".join(f"        h = {step}\n" for step in steps if step != "h"),
-        known="".join(f"    known &= {condition}\n" for condition in _conditions(result)),
-        model=_model(result).strip(),
+        derived=derived,
+        known=known,
+        model=model,
+        helpers=helpers_for(derived + known + model),
         reading=python_input.reading_code(design.table, names, optional=exposure),
     )

@@ -101,7 +101,7 @@ def _moment(text):
 
 @functools.lru_cache(maxsize=100_000, typed=True)
 def _level(cell, name):
-    """The fit's spelling of a category, or "" for one that it does not know."""
+    """The fit's spelling of a level. A new level stays as it is, and a missing one is ""."""
     levels = LEVELS[name]
     if _is_gap(cell) and cell not in levels:
         hidden = [each for each in levels if each in ("NA", "N/A", "n/a", "None", "null", "NULL")]
@@ -118,7 +118,7 @@ def _level(cell, name):
         alike = [each for each in levels if _plain(each) == _plain(text)]
     if len(alike) > 1:
         raise ValueError(f"could be {alike[0]!r} or {alike[1]!r}. Give it as that text")
-    return alike[0] if alike else ""
+    return alike[0] if alike else str(cell).strip()
 '''
 
 READERS = {"number": "_number", "date": "_date", "duration": "_duration", "text": "_level"}

@@ -52,12 +52,14 @@ def fold_errors(
     The candidates have the same kinds of penalty as `problem`. Without `folds`, the method is
     leave-one-out where that is quick, and otherwise 10-fold. Raises as `refit_errors` does.
     """
-    if folds is None and prefers_leave_one_out(problem):
+    # The shortcuts keep the terms as they are, but each fold must learn its own means and knots.
+    fixed_terms = not problem.design.basis.learns(penalised=bool(problem.options.penalties))
+    if folds is None and fixed_terms and prefers_leave_one_out(problem):
         for by_rows in LEAVE_ONE_OUT_SHORTCUTS:
             if errors := by_rows(problem, candidates):
                 return errors, LEAVE_ONE_OUT
     size = min(folds or DEFAULT_FOLDS, max(len(problem.design), int(problem.observations)))
-    for shortcut in K_FOLD_SHORTCUTS:
+    for shortcut in K_FOLD_SHORTCUTS if fixed_terms else ():
         if errors := shortcut(problem, candidates, size, seed):
             break
     else:

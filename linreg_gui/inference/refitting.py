@@ -74,6 +74,9 @@ def refit_errors(
         if not left_out.any():
             continue
         (_, training), (in_test, test) = rows_with(weights - left_out), rows_with(left_out)
+        if design.basis.learns():
+            basis = design.basis.relearned(training.values)
+            training, test = training.with_basis(basis), test.with_basis(basis)
         if not np.isfinite(problem.family.constant_fit(training)).all():
             raise InputError("One value of the target is too rare.")
         fit, share, predictions = problem, 1 - left_out.sum() / weights.sum(), []

@@ -27,9 +27,8 @@ def _observed(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
     if not all(name in columns for name in (*formula.target_columns, formula.denominator) if name):
         return None
     column = design.table[formula.y]
-    y, kind = columns[formula.y], column.kind
-    if formula.target:
-        y, kind = formula.target.values(columns), "number"
+    kind = "number" if formula.target else column.kind
+    y = formula.target.values(columns) if formula.target else columns[formula.y]
     if trials := formula.roles.get("trials"):
         return y / columns[trials]
     if not design.classes:

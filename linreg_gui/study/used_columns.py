@@ -74,8 +74,12 @@ def _remaining_model(
 ) -> dict[str, Any]:
     """The terms that can stay, with a default target or predictor if none is left."""
     formula, changes = study.problem.design.formula, dict[str, Any]()
-    terms = tuple(t for t in formula.terms_on(study.source) if not missing & set(columns_of([t])))
-    keeps_target = not missing & set(formula.target_columns)
+
+    def intact(names: tuple[str, ...]) -> bool:
+        return missing.isdisjoint(formula.source_columns(study.table, names))
+
+    terms = tuple(term for term in formula.terms_on(study.source) if intact(columns_of([term])))
+    keeps_target = intact(formula.target_columns)
     if settings.formula and settings.suits_model("curve"):  # an equation cannot lose a term
         changes = {"model": "linear"} | unsuited(settings.changed({"model": "linear"}))
     wanted = {

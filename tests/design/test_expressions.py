@@ -9,7 +9,6 @@ from pytest import approx
 
 from linreg_gui.data.read import Pasted, read
 from linreg_gui.design.expression import (
-    FUNCTIONS,
     ExpressionError,
     Number,
     Program,
@@ -24,11 +23,15 @@ from linreg_gui.design.expression import (
     rows_meeting,
     source,
 )
+from linreg_gui.design.expression.operations import ELEMENTARY
+from linreg_gui.design.expression.script import helpers_for
 
 
 def run_source(tree, values):
+    code, scope = source(tree, lambda name: f"v[{name!r}]"), {"np": np, "v": values}
+    exec(helpers_for(code), scope)
     with np.errstate(all="ignore"):
-        return eval(source(tree, lambda name: f"v[{name!r}]"), {"np": np, "v": values})
+        return eval(code, scope)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +72,7 @@ def random_text(random, depth):
         return str(random.choice(["a", "b", "x", "2", "0.5", "3"]))
     left, right = random_text(random, depth - 1), random_text(random, random.integers(depth))
     if left == right or random.random() < 0.3:
-        return f"{random.choice([*FUNCTIONS, '-'])}({left})"
+        return f"{random.choice([*ELEMENTARY, '-'])}({left})"
     return f"({left}){random.choice(list('+-*/^'))}({right})"
 
 

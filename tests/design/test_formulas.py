@@ -9,6 +9,7 @@ from pytest import approx
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.read import read
 from linreg_gui.design.expression import ExpressionError
+from linreg_gui.design.expression.script import helpers_for
 from tests.design.designs import design_of, formula_of, mixed
 
 # The columns of R's model.matrix, in its order.
@@ -54,7 +55,8 @@ def test_centring_keeps_the_span_and_the_code_gives_the_values(right):
     assert basis.conversion(basis.raw).T @ raw == approx(scaled, abs=1e-9)
     assert basis.raw.conversion(basis).T @ scaled == approx(raw, abs=1e-9)
     for term, values in zip(basis.terms, scaled, strict=True):
-        assert eval(term.source, {"np": np, "x": data}) + 0 * values == approx(values)
+        exec(helpers_for(term.source), scope := {"np": np, "x": data})
+        assert eval(term.source, scope) + 0 * values == approx(values)
 
 
 @pytest.mark.parametrize("right", AS_IN_R | OUR_OWN)

@@ -168,7 +168,9 @@ def off_plot_label(lines: Floats, box: Box) -> dict[str, Mark]:
 def movable(design: Design, name: str) -> tuple[str, str] | None:
     """Return the two columns that dragging a point edits, or `None` if points cannot be dragged."""
     formula = design.formula
-    plain = len(design.values) == 1 and not is_category(design, name)
+    plain = (
+        len(design.values) == 1 and name in design.table.by_name and not is_category(design, name)
+    )
     plain &= not (design.classes or formula.denominator) and bool(
         design.transform or not formula.target
     )

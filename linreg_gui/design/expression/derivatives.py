@@ -1,4 +1,4 @@
-"""Exact derivatives, as expressions from which every 0 and 1 has been simplified away."""
+"""Symbolic differentiation, with terms of 0 and factors of 1 simplified away."""
 
 import math
 from collections.abc import Callable
@@ -14,25 +14,30 @@ def derivative(expression: Expression, name: str) -> Expression:
 
     It is built from the expression's own nodes, so a `Program` of both computes those once.
     """
-    slopes: dict[int, Expression] = {}
+    derivatives: dict[int, Expression] = {}
     for node in walk(expression):
         if isinstance(node, Name) and node.name == name:
-            slopes[id(node)] = ONE
-        elif isinstance(node, Apply) and any(slopes[id(each)] != ZERO for each in node.operands):
-            slopes[id(node)] = _slope(node, slopes)
+            derivatives[id(node)] = ONE
+        elif isinstance(node, Apply) and any(
+            derivatives[id(each)] != ZERO for each in node.operands
+        ):
+            derivatives[id(node)] = _chain_rule(node, derivatives)
         else:
-            slopes[id(node)] = ZERO
-    return slopes[id(expression)]
+            derivatives[id(node)] = ZERO
+    return derivatives[id(expression)]
 
 
-def _slope(node: Apply, slopes: dict[int, Expression]) -> Expression:
+def _chain_rule(node: Apply, derivatives: dict[int, Expression]) -> Expression:
     """The derivative of a node, given those of the nodes below it by their `id`."""
     if node.operation in TESTS:
         return ZERO
-    u, du = node.operands[0], slopes[id(node.operands[0])]
-    if node.operation in _OUTER_SLOPES:
-        return _times(_OUTER_SLOPES[node.operation](u, node), du)
-    v, dv = node.operands[1], slopes[id(node.operands[1])]
+    if node.operation == "ifelse":
+        condition, *branches = node.operands
+        return Apply("ifelse", (condition, *(derivatives[id(each)] for each in branches)))
+    u, du = node.operands[0], derivatives[id(node.operands[0])]
+    if node.operation in _OUTER_DERIVATIVES:
+        return _times(_OUTER_DERIVATIVES[node.operation](u, node), du)
+    v, dv = node.operands[1], derivatives[id(node.operands[1])]
     if node.operation == "+":
         return _plus(du, dv)
     if node.operation == "-":
@@ -44,19 +49,19 @@ def _slope(node: Apply, slopes: dict[int, Expression]) -> Expression:
     if isinstance(v, Number):
         return _times(_power(u, v.value - 1), _times(v, du))
     # Through the logarithm, so that the costly power is computed only once.
-    log_slope = _plus(_times(v, _log_slope(u, slopes)), _times(dv, _call("log", u)))
-    return _times(node, log_slope)
+    of_log = _plus(_times(v, _log_derivative(u, derivatives)), _times(dv, _call("log", u)))
+    return _times(node, of_log)
 
 
-def _log_slope(node: Expression, slopes: dict[int, Expression]) -> Expression:
+def _log_derivative(node: Expression, derivatives: dict[int, Expression]) -> Expression:
     """The derivative of log(node). Factors that are constant, and may be 0, drop out of it."""
-    if slopes[id(node)] != ZERO and isinstance(node, Apply) and node.operation in ("*", "/"):
-        left, right = (_log_slope(operand, slopes) for operand in node.operands)
+    if derivatives[id(node)] != ZERO and isinstance(node, Apply) and node.operation in ("*", "/"):
+        left, right = (_log_derivative(operand, derivatives) for operand in node.operands)
         return _plus(left, right if node.operation == "*" else _negative(right))
-    return _times(slopes[id(node)], _over(ONE, node))
+    return _times(derivatives[id(node)], _over(ONE, node))
 
 
-_OUTER_SLOPES: dict[str, Callable[[Expression, Expression], Expression]] = {
+_OUTER_DERIVATIVES: dict[str, Callable[[Expression, Expression], Expression]] = {
     # From the operand u and the function's value f.
     "negative": lambda u, f: Number(-1.0),
     "log": lambda u, f: _over(ONE, u),

@@ -1,6 +1,7 @@
 """What each operator and function computes, and how it is written.
 
-Every value is a float. True is 1, false is 0, and a comparison with a missing value is NaN.
+Every value is a float: a date counts days, and a category is its level's code.
+True is 1, false is 0, and a comparison with a missing value is NaN.
 """
 
 from collections.abc import Callable
@@ -29,14 +30,15 @@ class Operation(NamedTuple):
     compute: Callable[..., Value]
     precedence: Precedence
     label: str  # a template for the operands' labels
-    source: str  # the same for numpy code
+    source: str  # the same for numpy code, which may call the helpers in script.py
 
 
 def _comparison(sign: str, compare: np.ufunc) -> Operation:
     def compute(left: Value, right: Value) -> Value:
         return np.where(np.isnan(left) | np.isnan(right), np.nan, compare(left, right))
 
-    return Operation(compute, Precedence.COMPARISON, f"{{}} {sign} {{}}", f"{{}} {sign} {{}}")
+    code = f"_compare(np.{compare.__name__}, {{}}, {{}})"
+    return Operation(compute, Precedence.COMPARISON, f"{{}} {sign} {{}}", code)
 
 
 def _among(value: Value, *choices: Value) -> Value:
@@ -44,15 +46,37 @@ def _among(value: Value, *choices: Value) -> Value:
 
 
 def _recoded(own: Value, codes: Value) -> Value:
-    gaps = np.isnan(own)
-    return np.where(gaps, np.nan, codes[np.where(gaps, 0, own).astype(np.intp)])
+    known = own >= 0  # neither missing nor a new level
+    return np.where(known, codes[np.where(known, own, 0).astype(np.intp)], own)
 
 
-def _both(left: Value, right: Value) -> Value:
+def _ifelse(condition: Value, if_true: Value, if_false: Value) -> Value:
+    return np.where(np.isnan(condition), np.nan, np.where(condition == 1, if_true, if_false))
+
+
+def _lag(x: Value, rows: Value = 1) -> Value:
+    return np.where(np.arange(np.size(x)) < rows, np.nan, np.roll(x, int(rows)))
+
+
+def _cut(x: Value, *breaks: Value) -> Value:
+    return np.searchsorted(breaks, x) + 0 * x
+
+
+def _months(days: Value) -> Value:
+    """Whole months since January 1970."""
+    dates = np.floor(np.nan_to_num(days)).astype(np.int64).astype("datetime64[D]")
+    return dates.astype("datetime64[M]").astype(np.int64) + 0 * days
+
+
+def _unlearnt(*operands: Value) -> Value:
+    raise AssertionError("A stateful function must be replaced by `learn` before it is evaluated.")
+
+
+def _and(left: Value, right: Value) -> Value:
     return np.where((left == 0) | (right == 0), 0.0, left * right)
 
 
-def _either(left: Value, right: Value) -> Value:
+def _or(left: Value, right: Value) -> Value:
     return np.where((left == 1) | (right == 1), 1.0, left + right)
 
 
@@ -69,7 +93,7 @@ def _function(name: str, compute: np.ufunc) -> Operation:
     return Operation(compute, Precedence.ATOM, f"{name}({{}})", f"np.{compute.__name__}({{}})")
 
 
-_UFUNCS: dict[str, np.ufunc] = {
+ELEMENTARY: dict[str, np.ufunc] = {
     "log": np.log,
     "log10": np.log10,
     "log2": np.log2,
@@ -82,8 +106,23 @@ _UFUNCS: dict[str, np.ufunc] = {
     "atan": np.arctan,
     "tanh": np.tanh,
 }
-FUNCTIONS = tuple(_UFUNCS)
-"""The numeric functions that users can call."""
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+DATE_PARTS = ("year", "month", "weekday")
+SERIES = ("lag", "diff")
+"""The functions that read earlier rows."""
+
+_OTHER_FUNCTIONS: dict[str, tuple[Callable[..., Value], str]] = {
+    "ifelse": (_ifelse, "_ifelse({})"),
+    "round": (lambda x, digits=0: np.round(x, int(digits)), "_round({})"),
+    "lag": (_lag, "_lag({})"),
+    "diff": (lambda x, rows=1: x - _lag(x, rows), "_diff({})"),
+    "year": (lambda days: _months(days) // 12 + 1970, "(_months({}) // 12 + 1970)"),
+    "month": (lambda days: _months(days) % 12 + 1, "(_months({}) % 12 + 1)"),
+    "weekday": (lambda days: (np.floor(days) + 3) % 7, "((np.floor({}) + 3) % 7)"),
+    **dict.fromkeys(("mean", "sd", "scale"), (_unlearnt, "")),
+}
+FUNCTIONS = (*ELEMENTARY, *_OTHER_FUNCTIONS, "cut", "missing")
+"""The functions that users can call."""
 
 COMPARISONS = {
     "==": _comparison("==", np.equal),
@@ -94,15 +133,17 @@ COMPARISONS = {
     ">=": _comparison(">=", np.greater_equal),
 }
 LOGICAL = {
-    "or": Operation(_either, Precedence.OR, "{} or {}", "np.logical_or({}, {})"),
-    "and": Operation(_both, Precedence.AND, "{} and {}", "np.logical_and({}, {})"),
-    "not": Operation(lambda value: 1 - value, Precedence.NOT, "not {}", "np.logical_not({})"),
+    "or": Operation(_or, Precedence.OR, "{} or {}", "_or({}, {})"),
+    "and": Operation(_and, Precedence.AND, "{} and {}", "_and({}, {})"),
+    "not": Operation(lambda value: 1 - value, Precedence.NOT, "not {}", "(1.0 - {})"),
 }
 TESTS = {
     **COMPARISONS,
     **LOGICAL,
-    "in": Operation(_among, Precedence.COMPARISON, "{} in ({})", "np.isin({}, [{}])"),
-    "missing": Operation(lambda x: np.isnan(x) * 1.0, Precedence.ATOM, "missing({})", "{0} != {0}"),
+    "in": Operation(_among, Precedence.COMPARISON, "{} in ({})", "_among({}, [{}])"),
+    "missing": Operation(
+        lambda x: np.isnan(x) * 1.0, Precedence.ATOM, "missing({})", "_missing({})"
+    ),
 }
 """The operations whose value is true or false."""
 
@@ -114,7 +155,13 @@ OPERATIONS = {
     "/": Operation(np.divide, Precedence.PRODUCT, "{}/{}", "{} / {}"),
     "negative": Operation(np.negative, Precedence.SIGN, "-{}", "-{}"),
     "^": Operation(np.power, Precedence.POWER, "{}^{}", "{} ** {}"),
-    **{name: _function(name, compute) for name, compute in _UFUNCS.items()},
+    **{name: _function(name, compute) for name, compute in ELEMENTARY.items()},
+    **{
+        name: Operation(compute, Precedence.ATOM, f"{name}({{}})", code)
+        for name, (compute, code) in _OTHER_FUNCTIONS.items()
+    },
+    "cut": Operation(_cut, Precedence.ATOM, "cut({}, c({}))", "_cut({}, [{}])"),
+    "cut_equal": Operation(_unlearnt, Precedence.ATOM, "cut({})", ""),
     "recode": Operation(_recoded, Precedence.ATOM, "{}", "{}"),
     # Only derivatives and inverses hold these.
     "positive_part": Operation(

@@ -1,4 +1,4 @@
-"""From text to a tree, by precedence climbing."""
+"""Parsing text into a syntax tree, by precedence climbing."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -23,11 +23,19 @@ from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, S
 MAX_DEPTH = 100
 _INFIX = {sign: OPERATIONS[sign].precedence for sign in ("or", "and", "+", "-", "*", "/", "^")}
 _INFIX |= dict.fromkeys((*COMPARISONS, "=", "in", "not"), Precedence.COMPARISON)
-_OTHER_NAMES = {"ln": "log", "arctan": "atan", "is.na": "missing"}
+_OTHER_NAMES = {"ln": "log", "arctan": "atan", "is.na": "missing", "if_else": "ifelse"}
+_OPTIONS = {
+    "lag": (range(1, 10**8), 1, "The number of rows"),
+    "diff": (range(1, 10**8), 1, "The number of rows"),
+    "round": (range(-15, 16), 0, "The number of decimals"),
+}
+"""For a function with an optional second argument: its values, its default and its meaning."""
+
+MAX_INTERVALS = 1000
 
 
 def parse(text: str, columns: Collection[str] = ()) -> Expression:
-    """One expression. Of `columns`, one called pi hides the number, and the rest help messages."""
+    """Parse one expression. A column called pi hides the constant; `columns` also help messages."""
     parser = Parser(text, columns)
     expression = parser.expression()
     parser.finish()
@@ -37,7 +45,7 @@ def parse(text: str, columns: Collection[str] = ()) -> Expression:
 def parse_equation(
     text: str, columns: Collection[str] = ()
 ) -> tuple[Expression | None, Expression]:
-    """The two sides of `y ~ …` or `y = …`. The left is None if the text has only a right side."""
+    """Parse `y ~ …` or `y = …` into its two sides. The left side is None if there is none."""
     parser = Parser(text, columns)
     left, right = parser.left_side(), parser.expression()
     parser.finish()
@@ -45,7 +53,7 @@ def parse_equation(
 
 
 class Parser:
-    """A place in a text's tokens. The parser of formulas builds on it."""
+    """A recursive-descent parser of expressions. The parser of formulas extends it."""
 
     def __init__(self, text: str, columns: Collection[str] = ()) -> None:
         self.text = text
@@ -67,7 +75,7 @@ class Parser:
         return token
 
     def accept(self, *signs: str) -> bool:
-        """Pass over one of these signs, if it comes next."""
+        """Consume the next token if it is one of these signs."""
         if found := self.at(*signs):
             self.place += 1
         return found
@@ -108,7 +116,7 @@ class Parser:
         return self.text[span[0] : span[1]]
 
     def unquoted_column(self, token: Token) -> ExpressionError | None:
-        """The error for a column's name that covers this token and lacks its backticks."""
+        """Return an error if this token is part of a column name that needs backticks."""
         at = token.span[0]
         for name in sorted(self.columns, key=len, reverse=True):
             start = self.text.find(name, max(at - len(name) + 1, 0), at + len(name))
@@ -126,7 +134,7 @@ class Parser:
         self._nesting -= 1
 
     def left_side(self) -> Expression | None:
-        """What stands before `~` or `=`, which is passed over too; None if nothing does."""
+        """Parse the left side and consume its `~` or `=`. Return None if there is no left side."""
         signs = {token.text for token in self.tokens if token.kind == "sign"}
         if self.accept("~", "=") or signs.isdisjoint("~="):
             return None
@@ -136,7 +144,7 @@ class Parser:
         return left
 
     def expression(self, lowest: int = Precedence.OR) -> Expression:
-        """As much as is joined by operators of this precedence or a higher one."""
+        """Parse an expression whose operators have at least this precedence."""
         with self.nested():
             first = self.peek()
             left = self._prefixed()
@@ -222,7 +230,7 @@ class Parser:
     def _call(self, name: Token) -> Expression:
         function = name.text.removeprefix("np.")
         function = _OTHER_NAMES.get(function, function)
-        if function not in (*FUNCTIONS, "missing", "I"):
+        if function not in (*FUNCTIONS, "I"):
             raise self.unquoted_column(self.peek()) or ExpressionError(
                 f"There is no function “{name.text}”. There are {', '.join(FUNCTIONS)}; "
                 "a product needs its *.",
@@ -231,12 +239,59 @@ class Parser:
             )
         opening = self.take()
         operand = self.expression()
+        if function == "cut":
+            return self._cut(name, opening, operand)
+        others = self._other_arguments(function, name)
         if self.at(","):
-            raise ExpressionError(f"{function} takes one value.", self.peek().span)
+            wanted = {"ifelse": "three values"}.get(function, "one value")
+            wanted = "at most two values" if function in _OPTIONS else wanted
+            raise ExpressionError(f"{function} takes {wanted}.", self.peek().span)
         self.close(opening)
-        if function != "I":
-            return self._apply(function, name, operand)
-        return operand if isinstance(operand, Name) else replace(operand, span=self.span_from(name))
+        if function == "I":
+            span = self.span_from(name)
+            return operand if isinstance(operand, Name) else replace(operand, span=span)
+        return self._apply(function, name, operand, *others)
+
+    def _other_arguments(self, function: str, name: Token) -> list[Expression]:
+        """Parse a call's arguments after the first. An option at its default is left out."""
+        if function == "ifelse":
+            branches = [self.expression() for _ in range(2) if self.accept(",")]
+            if len(branches) < 2:
+                message = "ifelse takes a condition and two values, as in ifelse(x > 0, x, 0)."
+                raise ExpressionError(message, self.span_from(name))
+            return branches
+        if function in _OPTIONS and self.accept(","):
+            allowed, default, meaning = _OPTIONS[function]
+            value = whole_number(self.expression(), allowed, meaning)
+            return [] if value == default else [Number(float(value))]
+        return []
+
+    def _cut(self, name: Token, opening: Token, operand: Expression) -> Expression:
+        """Parse the rest of cut(x, 4), cut(x, 10, 20) or cut(x, c(10, 20))."""
+        if not self.accept(","):
+            message = "cut needs a number of intervals or its breaks, as in cut(x, c(10, 20))."
+            raise ExpressionError(message, self.span_from(name))
+        operation = "cut"
+        if self.at("(", "[") or self.at("(", ahead=1):
+            others = self._choices()
+        elif self.peek().kind == "number" and not self.at(",", ahead=1):
+            number = whole_number(
+                self.expression(), range(2, MAX_INTERVALS + 1), "The number of intervals"
+            )
+            operation, others = "cut_equal", [Number(float(number))]
+        else:
+            others = [self.expression()]
+            while self.accept(","):
+                others.append(self.expression())
+        self.close(opening)
+        return self._apply(operation, name, operand, *others)
+
+
+def whole_number(node: Expression, allowed: range, subject: str) -> int:
+    if isinstance(node, Number) and node.value % 1 == 0 and int(node.value) in allowed:
+        return int(node.value)
+    message = f"{subject} must be a whole number from {allowed[0]} to {allowed[-1]:,}."
+    raise ExpressionError(message, node.span)
 
 
 def _too_deep(span: Span) -> ExpressionError:

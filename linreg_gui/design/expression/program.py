@@ -1,4 +1,4 @@
-"""The values of expressions on arrays."""
+"""Evaluating expressions on arrays."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
@@ -12,7 +12,7 @@ MULTIPLIED_POWERS = 8
 
 
 class Program:
-    """Several expressions as one list of numpy calls, in which what they share is computed once.
+    """Expressions compiled to a list of numpy calls, with common subexpressions computed once.
 
     It holds no state between calls, so threads can share it.
     """
@@ -26,21 +26,19 @@ class Program:
         for node in walk(*expressions):
             if isinstance(node, Apply):
                 operands = tuple(slots[id(operand)] for operand in node.operands)
+                if isinstance(node, Recoded):
+                    operands += (self._slot(("codes", node.codes), np.array([*node.codes, -1])),)
                 slots[id(node)] = self._apply(node.operation, *operands)
             elif isinstance(node, Name):
                 slots[id(node)] = self._inputs[node.name] = self._slot(node.name)
-                if isinstance(node, Recoded):
-                    slots[id(node)] = self._apply(
-                        "recode", slots[id(node)], self._slot(node.codes, np.array(node.codes))
-                    )
             else:
                 assert isinstance(node, Number | Text)
                 slots[id(node)] = self._number(node.code if isinstance(node, Text) else node.value)
         self._outputs = [slots[id(expression)] for expression in expressions]
-        # An array is let go after its last use, so that the next one takes its place in the cache.
+        # Free each array after its last use, so that the next one reuses its place in the cache.
         needed = set(self._outputs)
-        for _, operands, _, spent in reversed(self._steps):
-            spent += set(operands) - needed
+        for _, operands, _, freed in reversed(self._steps):
+            freed += set(operands) - needed
             needed.update(operands)
 
     def _slot(self, key: Hashable, constant: Value = None) -> int:
@@ -73,7 +71,7 @@ class Program:
 
     @np.errstate(all="ignore")
     def __call__(self, values: Mapping[str, Value]) -> list[Value]:
-        """Each expression's value, given a float or an array for every name. Shapes broadcast.
+        """Evaluate the expressions, given a float or an array for each name. Shapes broadcast.
 
         A value that depends on no array is a scalar, and one may be an input array itself or the
         same array as another: copy before writing. Outside a function's domain it is NaN.
@@ -81,13 +79,13 @@ class Program:
         slots = self._constants.copy()
         for name, slot in self._inputs.items():
             slots[slot] = values[name]
-        for compute, operands, result, spent in self._steps:
+        for compute, operands, result, freed in self._steps:
             slots[result] = compute(*[slots[operand] for operand in operands])
-            for slot in spent:
+            for slot in freed:
                 slots[slot] = None
         return [slots[slot] for slot in self._outputs]
 
 
 def evaluate(expression: Expression, values: Mapping[str, Value]) -> Value:
-    """One expression's value. For many calls, keep a `Program`."""
+    """Evaluate one expression. For many calls, keep a `Program`."""
     return Program([expression])(values)[0]

@@ -1,4 +1,4 @@
-"""The nodes of an expression. Two trees are equal whatever their places in a text."""
+"""The syntax tree of an expression. Equality ignores the nodes' places in the text."""
 
 from __future__ import annotations
 
@@ -6,8 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from linreg_gui.data.options import Kind
+
+LEARNING = ("mean", "sd", "scale", "cut_equal")
+"""The stateful functions, which learn constants from the data."""
+
 Span = tuple[int, int]
-"""From the first character to just past the last."""
+"""The start and the end of a part of a text, as in a slice."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,16 @@ class Expression:
     @property
     def depth(self) -> int:
         return 1
+
+    @cached_property
+    def operations(self) -> frozenset[str]:
+        """The operators and functions that it uses."""
+        return frozenset(node.operation for node in walk(self) if isinstance(node, Apply))
+
+    @property
+    def learns(self) -> bool:
+        """Whether it has a stateful function, which `learn` must replace before evaluation."""
+        return not self.operations.isdisjoint(LEARNING)
 
 
 @dataclass(frozen=True)
@@ -38,10 +53,10 @@ class Name(Expression):
 
 
 @dataclass(frozen=True)
-class Recoded(Name):
-    """A text column that is compared with another, and so takes that one's codes."""
+class Derived(Name):
+    """A column that a model computes from whole columns, such as lag(x). See `Table.derived`."""
 
-    codes: tuple[float, ...]  # for each of its own levels; −1 where the other has no such level
+    definition: Expression
 
 
 @dataclass(frozen=True)
@@ -62,8 +77,23 @@ class Apply(Expression):
         return 1 + max(operand.depth for operand in self.operands)
 
 
+@dataclass(frozen=True)
+class Categorical(Apply):
+    """A function whose value is a category: the code of one of its `levels`."""
+
+    levels: tuple[str, ...]  # empty until they are learnt
+    break_kind: Kind = "number"  # of the breaks that `cut` has yet to learn
+
+
+@dataclass(frozen=True)
+class Recoded(Apply):
+    """A category in the codes of another category, with which it is compared or combined."""
+
+    codes: tuple[float, ...]  # for each of its own levels; −1 where the other has no such level
+
+
 def walk(*roots: Expression) -> Iterator[Expression]:
-    """Every node once, operands first and from left to right.
+    """Yield every node once, in post-order.
 
     Derivatives are deep and share their branches, so this neither recurses nor compares trees.
     """
@@ -81,7 +111,7 @@ def walk(*roots: Expression) -> Iterator[Expression]:
 
 
 def substitute(expression: Expression, replacements: Mapping[str, Expression]) -> Expression:
-    """The expression with other expressions in the place of some names."""
+    """Replace some names by other expressions."""
     new: dict[int, Expression] = {}
     for node in walk(expression):
         if isinstance(node, Apply):

@@ -3,13 +3,23 @@
 import math
 from collections.abc import Callable
 
-from linreg_gui.design.expression.operations import LOGICAL, OPERATIONS, TESTS, Precedence
+from linreg_gui.design.expression.operations import OPERATIONS, Precedence
 from linreg_gui.design.expression.tokens import quote_name, quote_text
-from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, Text
+from linreg_gui.design.expression.tree import (
+    Apply,
+    Categorical,
+    Derived,
+    Expression,
+    Name,
+    Number,
+    Text,
+)
 
 
 def label(expression: Expression) -> str:
-    """The expression in its standard spelling, which parses back to the same tree."""
+    """Write an expression in its standard spelling, which parses back to the same tree."""
+    if isinstance(expression, Derived):
+        return label(expression.definition)
     if isinstance(expression, Name):
         return quote_name(expression.name)
     if isinstance(expression, Text):
@@ -22,28 +32,32 @@ def label(expression: Expression) -> str:
 
 
 def source(expression: Expression, name_source: Callable[[str], str]) -> str:
-    """A Python expression on `np`. Users' text enters it only through `repr`.
+    """Write a learnt expression as numpy code. Users' text enters it only through `repr`.
 
     `name_source` gives the code for a name's values: floats, or texts for a text column.
     """
 
-    def write(node: Expression, *, as_number: bool = True) -> str:
+    def write(node: Expression) -> str:
         if isinstance(node, Name):
             return name_source(node.name)
         if isinstance(node, Text):
             return repr(node.text)
         if isinstance(node, Number):
-            return "np.pi" if node.value == math.pi else repr(float(node.value))
+            text = repr(float(node.value))
+            return "np.pi" if node.value == math.pi else text.replace("nan", "np.nan")
         assert isinstance(node, Apply)
-        logical = node.operation in LOGICAL
-        operands = [write(operand, as_number=not logical) for operand in node.operands]
-        code = OPERATIONS[node.operation].source.format(*_operands(node, operands))
-        return f"np.where({code}, 1.0, 0.0)" if as_number and node.operation in TESTS else code
+        operands = _operands(node, [write(operand) for operand in node.operands])
+        code = OPERATIONS[node.operation].source.format(*operands)
+        if isinstance(node, Categorical) and node.operation in ("cut", "weekday"):
+            return f"_labels({code}, {node.levels!r})"
+        return code
 
     return write(expression)
 
 
 def precedence(node: Expression) -> Precedence:
+    if isinstance(node, Derived):
+        return precedence(node.definition)
     if isinstance(node, Apply):
         return OPERATIONS[node.operation].precedence
     return Precedence.SIGN if isinstance(node, Number) and node.value < 0 else Precedence.ATOM
@@ -52,8 +66,10 @@ def precedence(node: Expression) -> Precedence:
 def _operands(node: Apply, texts: list[str]) -> list[str]:
     """The texts of a node's operands, in brackets where they need them."""
     own = precedence(node)
+    if node.operation == "cut":
+        return [texts[0], ", ".join(texts[1:])]
     if own == Precedence.ATOM:
-        return texts
+        return [", ".join(texts)]
     # Operators group from the left, but for powers; comparisons do not group.
     first = own + 1 if own in (Precedence.POWER, Precedence.COMPARISON) else own
     lowest = [first] + [own if own == Precedence.POWER else own + 1] * (len(texts) - 1)

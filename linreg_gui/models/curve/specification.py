@@ -8,6 +8,7 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import listing
 from linreg_gui.data.table import Column, Table, closest
 from linreg_gui.design.expression import (
+    Apply,
     Expression,
     ExpressionError,
     Name,
@@ -16,7 +17,8 @@ from linreg_gui.design.expression import (
     parse_equation,
     quote_name,
 )
-from linreg_gui.design.expression.tree import walk
+from linreg_gui.design.expression.operations import SERIES
+from linreg_gui.design.expression.tree import LEARNING, walk
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.formula_parser import with_target
 from linreg_gui.models.curve.gallery import CURVES
@@ -62,6 +64,9 @@ def _typed_curve(
         for node in walk(right):
             if isinstance(node, Name) and node.name in parameters and node.name not in declared:
                 _query_near_miss(table, node, {*right.names, *formula.target_columns})
+            if isinstance(node, Apply) and node.operation in (*LEARNING, *SERIES):
+                message = "A curve's equation reads one row at a time. Compute this as a column."
+                raise ExpressionError(message, node.span)
         expression = bind(right, table, parameters)
     except ExpressionError as error:
         raise error.located("formula", text) from None

@@ -12,6 +12,7 @@ from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Column, Table, closest, format_value
+from linreg_gui.design.computed import ComputedColumn
 from linreg_gui.design.matrix import Design
 
 _RULES = ("decimal", "date_order", "times")
@@ -35,8 +36,7 @@ def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = N
     names = _predictors_in(table, design)
     # The target, weights and the like are read in the same way, if they are there.
     others = {
-        closest(each.name, table.by_name): each.name
-        for each in design.formula.columns(design.table)
+        closest(name, table.by_name): name for name in design.formula.source_columns(design.table)
     }
     shared = {theirs: ours for theirs, ours in others.items() if theirs in table.by_name} | names
     kinds = {theirs: design.table[ours].kind for theirs, ours in shared.items()}
@@ -54,7 +54,17 @@ def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = N
         if doubt := table[name].doubt:
             raise InputError(f"In the rows to predict: {doubt.message}", doubt.fixes)
     columns = (replace(each, name=shared.get(each.name, each.name)) for each in table.columns)
-    return replace(table, columns=tuple(columns))
+    return _with_derived(design, replace(table, columns=tuple(columns)))
+
+
+def _with_derived(design: Design, table: Table) -> Table:
+    """Add the derived columns, such as `lag(x)`, that the new rows lack but can compute."""
+    added = (
+        ComputedColumn.of(design.table, name, node.definition).on(table)
+        for name, node in design.formula.derived_inputs(design.table).items()
+        if not table.has(name) and all(map(table.has, node.definition.names))
+    )
+    return replace(table, columns=(*table.columns, *added))
 
 
 def _read(source: object, options: ReadOptions) -> Table:
@@ -75,10 +85,13 @@ def _strays(table: Table, names: Collection[str]) -> int:
 
 def _predictors_in(table: Table, design: Design) -> dict[str, str]:
     """Map the table's column names to the fit's. A single column needs no header."""
-    if len(design.values) == len(table.columns) == 1 and table.options.header == 0:
-        return {table.columns[0].name: design.formula.x[0]}
-    names = {closest(name, table.by_name): name for name in design.values}
-    for name in design.values:
+    given = [name for name in design.values if table.has(name)]
+    absent = [name for name in design.values if name not in given]
+    needed = dict.fromkeys((*given, *design.formula.source_columns(design.table, absent)))
+    if len(needed) == len(table.columns) == 1 and table.options.header == 0:
+        return {table.columns[0].name: next(iter(needed))}
+    names = {closest(name, table.by_name): name for name in needed}
+    for name in needed:
         if name not in (names.get(each) for each in table.by_name):
             known = listing((f"“{each}”" for each in table.by_name), len(table.columns))
             raise InputError(f"The rows to predict have no column “{name}”. They have {known}.")

@@ -1,5 +1,6 @@
 """Migrations of the study manifest from each earlier format to the next."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -53,6 +54,22 @@ def _view_from_1(old: Manifest) -> Manifest:
     return view
 
 
+def _without_missing_rows(old: Manifest) -> None:
+    """Format 2 left out the rows where a term's missing(x) is true. A condition now does that."""
+    segments = [segment for run in old["runs"] + old["set_aside"] for segment in run["segments"]]
+    others = [each[part] for each in segments for part in ("asked", "settled")]
+    others += [fit["settings"] for fit in old["kept_fits"]]
+    base = dict(old["settings"])
+    for settings in (old["settings"], *others):
+        formula, where = (settings.get(name, base.get(name)) for name in ("formula", "where"))
+        tests = re.findall(r"\b(?:missing|is\.na)\s*\((?:`[^`]*`|[^()`])*\)", formula or "")
+        conditions = [f"not {test}" for test in tests]
+        if conditions:
+            where = " and ".join([f"({where})", *conditions] if where else conditions)
+        if where != old["settings"].get("where") or "where" in settings:
+            settings["where"] = where
+
+
 def _coding(old: Manifest) -> str:
     """Format 2's coefficients follow R's coding, which can differ under a penalty or with “:”."""
     segments = (segment for run in old["runs"] + old["set_aside"] for segment in run["segments"])
@@ -66,6 +83,7 @@ def _coding(old: Manifest) -> str:
 
 
 def _from_2(old: Manifest) -> Manifest:
+    _without_missing_rows(old)
     new = {**old, "format": 3, "to_predict": {**old["to_predict"], "table": None}}
     new["hidden_runs"] = new.pop("set_aside")
     new["settings"] = {**new["settings"], "coding": _coding(old)}

@@ -43,6 +43,8 @@ def choose(
     if settings.formula and settings.suits_model("formula"):
         formula = formula_of(table, settings)
         read = {name: getattr(formula, name) for name in REPLACED_BY_FORMULA}
+        if not table.by_name.keys() >= set(formula.x):  # as in y ~ lag(y)
+            read["x"] = [n for n in formula.source_columns(table, formula.x) if n != formula.y]
         if formula.y:
             return settings.changed(read | {"y": formula.y}), ()
         settings = settings.changed(read)  # a curve's equation need not name its target

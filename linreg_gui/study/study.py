@@ -69,7 +69,9 @@ class Revision:
     kept_fits: tuple[KeptFit, ...]
     lesson: Lesson
     deleted: frozenset[int]  # numbers of runs
-    settings: Settings = field(compare=False)  # restored only if the data has other columns
+    settings: Settings = field(compare=False)
+    # If not, the settings are restored only with data that has other columns.
+    restores_settings: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, eq=False)

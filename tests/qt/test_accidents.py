@@ -119,6 +119,16 @@ def test_a_renamed_column_is_named_on_f5_and_the_rest_stays(user, tmp_path):
     assert "no longer has “b”" in user.window.notices.error.message.text()
 
 
+def test_undo_brings_back_a_typed_equation_that_a_click_replaced(user):
+    analyse(user, HOUSES, model="curve", formula="price ~ p * area^q")
+    user.choose("model", "linear")
+    user.settle()
+    for key, expected in ((Key.Key_Z, "price ~ p * area^q"), (Key.Key_Y, None)):
+        user.key(key, CTRL)
+        user.settle()
+        assert user.study.settings.formula == expected
+
+
 def test_work_done_while_saving_to_close_is_asked_about(user, hold, tmp_path):
     window = user.start(HOUSES)
     table, gate = user.tab("data").table, hold(documents, "save_study")

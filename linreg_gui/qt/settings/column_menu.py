@@ -17,7 +17,7 @@ from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.actions.revising import change_settings
 from linreg_gui.study.study import Study
 from linreg_gui.study.used_columns import conjuncts
 
@@ -33,7 +33,7 @@ def change_from(workbench: Workbench, changes_for: Callable[[Study], Mapping[str
 
     def change(study: Study) -> Study:
         changes.update(changes_for(study))
-        return steer(study, changes)
+        return change_settings(study, changes)
 
     workbench.controller.do(Move(change, changes=changes))
 

@@ -34,7 +34,7 @@ from linreg_gui.study.study import Study
 PAGES = {
     "coefficients": ("Coefficients", "Ctrl+1"),
     "contours": ("Contours", "Ctrl+2"),
-    "search": ("Search", "Ctrl+3"),
+    "search": ("Line search", "Ctrl+3"),
     "working": ("Step", "Ctrl+4"),
     "residuals": ("Residuals", "Ctrl+5"),
     "ridge": ("Penalty path", "Ctrl+6"),
@@ -112,7 +112,7 @@ def _edit_menu(menus: Menus, workbench: Workbench) -> None:
     do, on_selection = workbench.controller.do, partial(_change_exclusions, workbench)
     menus.add(
         menus.edit,
-        Command("undo", "&Undo", "Undo an edit, an exclusion, a deletion or a reload",
+        Command("undo", "&Undo", "Undo a change to the data, the formula or the runs",
                 partial(do, Move(revising.undo)), ("Ctrl+Z",),
                 lambda: workbench.study and workbench.study.undo_stack),
         Command("redo", "&Redo", "Redo what was undone",

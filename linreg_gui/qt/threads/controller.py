@@ -17,7 +17,7 @@ from linreg_gui.core.errors import Fix
 from linreg_gui.core.progress import Cancelled
 from linreg_gui.qt.threads.workers import Task, WorkerPool
 from linreg_gui.study.actions import playback
-from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.actions.revising import change_settings
 from linreg_gui.study.control_state import ControlState, control_state
 from linreg_gui.study.study import Study
 
@@ -135,7 +135,7 @@ class Controller(QObject):
         self._next()
 
     def change(self, changes: Mapping[str, Any]) -> None:
-        self.do(Move(partial(steer, changes=changes), tuple(changes), changes=changes))
+        self.do(Move(partial(change_settings, changes=changes), tuple(changes), changes=changes))
 
     def apply_fix(self, fix: Fix, rewind: int | None) -> None:
         self.do(Move(partial(playback.apply_fix, fix=fix, rewind=rewind), play=True))

@@ -132,7 +132,7 @@ class TableView(QTableView):
             font = model.headerData(column, ACROSS, FONT) or self.font()
             heading = model.headerData(column, ACROSS, DISPLAY) or ""
             widths = map(self.fontMetrics().horizontalAdvance, texts)
-            width = max([QFontMetrics(font).horizontalAdvance(heading), *widths]) + padding
+            width = max([QFontMetrics(font).size(0, heading).width(), *widths]) + padding
             if self._shrinking or width > self._needed.get(column, 0):
                 self._needed[column] = width
         self.size_columns(now)

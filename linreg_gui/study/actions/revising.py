@@ -73,6 +73,11 @@ def set_to_predict(study: Study, **changes: Any) -> Study:
     return record(study, to_predict=study.to_predict._replace(**changes))
 
 
+def change_settings(study: Study, changes: Mapping[str, Any]) -> Study:
+    """Apply the user's changes to the settings, with an Undo step if they replace a formula."""
+    return undoable(study, steer(study, changes))
+
+
 def returned_to(study: Study, data: Data, settings: Settings) -> Study:
     """Switch to other data and settings. Undo restores the data and the exclusions."""
     after = with_settings(study, settings, data)
@@ -94,10 +99,15 @@ def record(study: Study, *, merge: bool = False, **changes: Any) -> Study:
 
 
 def undoable(before: Study, after: Study) -> Study:
-    """Return `after`, with an Undo step that leads back to `before`."""
-    if after.revision == before.revision:
+    """Return `after`, with an Undo step that leads back to `before`.
+
+    Settings are not undone, unless a formula was replaced, which one stray click can do.
+    """
+    formula_replaced = before.settings.formula not in (None, after.settings.formula)
+    if after.revision == before.revision and not formula_replaced:
         return after
-    stack = [*before.undo_stack, before.revision][-UNDO_DEPTH:]
+    revision = replace(before.revision, restores_settings=formula_replaced)
+    stack = [*before.undo_stack, revision][-UNDO_DEPTH:]
     while _cells_held(stack) > UNDO_CELLS and stack[0].data.source is not before.source:
         del stack[0]
     return replace(after, undo_stack=tuple(stack), redo_stack=())
@@ -113,7 +123,7 @@ def undo(study: Study) -> Study:
     return replace(
         _with_revision(study, study.undo_stack[-1]),
         undo_stack=study.undo_stack[:-1],
-        redo_stack=(*study.redo_stack, study.revision),
+        redo_stack=(*study.redo_stack, _inverse(study, study.undo_stack[-1])),
     )
 
 
@@ -122,13 +132,18 @@ def redo(study: Study) -> Study:
         return study
     return replace(
         _with_revision(study, study.redo_stack[-1]),
-        undo_stack=(*study.undo_stack, study.revision),
+        undo_stack=(*study.undo_stack, _inverse(study, study.redo_stack[-1])),
         redo_stack=study.redo_stack[:-1],
     )
 
 
+def _inverse(study: Study, revision: Revision) -> Revision:
+    """The revision that leads back to `study` once `revision` has been applied."""
+    return replace(study.revision, restores_settings=revision.restores_settings)
+
+
 def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
-    if _columns(revision.data.source) == _columns(study.source):
+    if _columns(revision.data.source) == _columns(study.source) and not revision.restores_settings:
         study = steer(study, {"exclude": revision.exclude}, revision.data, dragging=dragging)
     else:
         study = with_settings(study, revision.settings, revision.data, carry=False)

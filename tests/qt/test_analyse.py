@@ -92,7 +92,7 @@ def test_ames_gets_a_log_price_model_scored_on_a_held_out_year(user, reference):
 
     user.type(columns.search, "lot FRONT")
     (found,) = (item for item in columns.list.by_name.values() if not item.isHidden())
-    assert (found.text(), found.data(DETAILS)) == ("Lot.Frontage", "490 gaps  123")
+    assert (found.text(), found.data(DETAILS)) == ("Lot.Frontage", "490 missing  123")
 
 
 def test_the_answer_is_there_before_any_step(user, shops):

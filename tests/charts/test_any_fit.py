@@ -16,6 +16,7 @@ from linreg_gui.charts.primitives.drawing import drawable
 from linreg_gui.charts.primitives.figure import Area, Box, Line, Points, Polygon, Shade
 from linreg_gui.charts.primitives.palette import LIGHT
 from linreg_gui.charts.scene import Selection
+from linreg_gui.export.report import as_html
 from tests.charts.scenes import counts, scene_of, three_classes
 from tests.samples import sample
 
@@ -100,3 +101,13 @@ def test_every_chart_can_be_drawn(fit):
         )
         check(fit_chart, scene)
         check(convergence_chart, scene)
+
+
+def test_a_local_fit_without_statistics_has_every_chart_and_a_report(monkeypatch):
+    monkeypatch.setattr("linreg_gui.models.local.smoother.MAX_POINT_FITS", 50)
+    scene = replace(scene_of(DATA, 0, y="y", x=["a", "b"], model="local"), answer=True)
+    assert scene.study.problem.smoother.too_large
+    check(validation_chart, scene)
+    for _, chart, each in examining_charts(scene):
+        check(chart, each)
+    assert "nan" not in as_html(scene.study, scene.study.answer).split()

@@ -49,7 +49,7 @@ def fold_weights(design: Design, counts: Floats | None, count: int, seed: int) -
     Under frequency weights, `counts` gives each row's number of observations. The first goes to
     the row's own fold, and each of the others to a random fold.
     """
-    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    weights = design.all_weights
     folds = assign_folds(design, count, seed)
     if counts is None:
         yield from (weights * (folds == fold) for fold in range(count))

@@ -108,6 +108,11 @@ class Design:
     def weights_at(self, rows: slice | Ints) -> Floats | float:
         return 1.0 if self.weights is None else self.weights[rows]
 
+    @property
+    def all_weights(self) -> Floats:
+        """(rows,): each row's weight, which is 1 in an unweighted fit. It is read-only."""
+        return np.broadcast_to(self.weights_at(slice(None)), len(self))
+
     def terms_at(self, rows: slice | Ints) -> Floats:
         """(terms, rows)"""
         return self.basis.expand(self.part(rows))

@@ -52,7 +52,7 @@ def refit_errors(
     Raises `InputError` if the model cannot be fitted without some fold.
     """
     design = problem.design
-    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    weights = design.all_weights
     errors = FoldErrors(
         np.zeros((len(candidates), count)), np.zeros(count), np.zeros(len(design), dtype=bool)
     )

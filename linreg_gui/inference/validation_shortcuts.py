@@ -104,7 +104,7 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     For other models, the most influential rows are refitted until the step is seen to be enough.
     """
     design = problem.design
-    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    weights = design.all_weights
     totals, unscored = np.empty((len(candidates), len(design))), np.zeros(len(design), dtype=bool)
     for row_totals, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
         optimism, doubt = _one_step(fit, row_totals)
@@ -177,7 +177,7 @@ def _refit_influential_rows(
 def _refitted_totals(problem: Problem, rows: Ints) -> Floats:
     """Each row's weighted error when one of its observations is left out; NaN if it has none."""
     design = problem.design
-    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    weights = design.all_weights
     single = weights if problem.counts is None else weights / np.maximum(problem.counts, 1)
     folds = (single * (np.arange(len(design)) == row) for row in rows)
     errors = refit_errors(problem, [problem.options], folds, len(rows))

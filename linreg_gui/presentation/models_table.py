@@ -18,8 +18,8 @@ from linreg_gui.presentation.result_tables import TextTable, cell
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 
-ERRORS = ("holdout_error", "cv_error")
-FIGURES = ("r_squared", "pseudo_r_squared", "aic", "bic", *ERRORS)
+NEED_SAME_DATA = ("aic", "bic", "holdout_error", "cv_error")
+FIGURES = ("r_squared", "pseudo_r_squared", *NEED_SAME_DATA)
 SETTINGS_SHOWN = {
     "where": "Where",
     "holdout": "Held out",
@@ -84,7 +84,7 @@ def _scored_data(answer: Result, key: str) -> list[Any]:
     assert design is not None
     numbers = numbers_of(design.table, design.rows)
     scored = ~np.isin(numbers, answer.cross_validation.unscored if key == "cv_error" else ())
-    weights = np.broadcast_to(design.weights_at(slice(None)), len(design))
+    weights = design.all_weights
     # Which class is positive changes the coding of y, and no error.
     columns = [design.table[name].values[design.rows] for name in design.formula.target_columns]
     arrays = [numbers, weights, *columns]
@@ -107,14 +107,14 @@ def _figures(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], li
     for key in FIGURES:
         columns = [_figure(fit.answer, key, digits) for fit in fits]
         places = [place for place, column in enumerate(columns) if column]
-        if key in ERRORS and len(places) > 1:
+        if key in NEED_SAME_DATA and len(places) > 1:
             for place in set(places) - set(_comparable(fits, places, key)):
                 columns[place] = {next(iter(columns[place])): "not comparable"}
                 withheld.add(place)
         rows += _aligned(columns)
     rows.append(["Rows", *(f"{len(fit.answer.problem.design):,}" for fit in fits)])
     names = listing((fits[place].name for place in sorted(withheld)), len(withheld))
-    remark = f"{names}: errors on other rows, weights or targets cannot be compared with the rest."
+    remark = f"{names}: scores on other rows, weights or targets are not comparable, so not shown."
     return rows, [remark] if withheld else []
 
 

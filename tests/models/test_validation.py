@@ -266,9 +266,9 @@ def test_kept_models_show_their_errors_side_by_side_only_on_the_same_rows():
     choices = {"one": ["a"], "gaps": ["a", "gappy"], "two": ["a", "b"]}
     fits = [NamedFit(name, fit(data, y="y", x=x, holdout=0.3)) for name, x in choices.items()]
     table, remarks = models_grid(fits)
-    errors = [row[1:] for row in table.rows if "RMS error" in row[0]]
-    assert [[text == "not comparable" for text in row] for row in errors] == [[0, 1, 0]] * 2
-    assert remarks[-1].startswith("gaps: errors on other rows")
+    errors = [row[1:] for row in table.rows if "RMS error" in row[0] or "IC" in row[0]]
+    assert [[text == "not comparable" for text in row] for row in errors] == [[0, 1, 0]] * 4
+    assert remarks[-1].startswith("gaps: scores on other rows")
 
 
 def test_auto_stops_short_of_the_grids_end_where_classes_are_separated():

@@ -1,4 +1,4 @@
-"""Frames at 1M points: while playing, and while a slider moves."""
+"""Frames at 1M points: while playing, while a slider moves, and in the 3D views."""
 
 import statistics
 import time
@@ -48,6 +48,7 @@ def script(driver):
     for speed in (60, 10_000):
         driver.open(data, alpha=1e-4, max_iter=10**6)
         workbench.show(speed=speed)
+        driver.play(0.8)  # past the slow first steps
         frames.clear()
         began = time.process_time()
         driver.play(1.5)
@@ -77,5 +78,43 @@ def script(driver):
         common.line(name, figure, "30")
 
 
+def turn(plot, frames):
+    """The moves of a drag across a 3D plot."""
+    drag = plot.canvas.pad.grab((0, 0))
+    return (partial(drag, (2 * move, 0), move == frames) for move in range(frames + 1))
+
+
+def count_paints(plot):
+    paints, paint = [], plot.canvas.drawBackground
+    plot.canvas.drawBackground = lambda *what: (paint(*what), paints.append(time.perf_counter()))
+    return paints
+
+
+def views_in_3d(driver):
+    """Both 3D views are on screen, and each frame that is counted has been painted."""
+    x, y = common.generated(1_000_000, 2)
+    data = {"a": x[:, 0], "b": x[:, 1], "y": y}
+    driver.open(data, y="y", x=["a", "b"], alpha=1e-3, max_iter=10**6)
+    workbench, watch = driver.workbench, driver.window.watch
+    workbench.show(workspace="watch")
+    driver.settle()
+    plots = {name: watch.pane_with(name).page(name).plot for name in ("fit", "contours")}
+    paints = {name: count_paints(plot) for name, plot in plots.items()}
+    driver.pulse.stop()
+    common.table("in 3D at 1M rows", "frames a second", "target")
+    workbench.show(layout="3d", surface_3d=True, residuals="sticks", speed=120)
+    driver.play(0.5)  # past the slow first steps
+    for name, title in (("fit", "the fit"), ("contours", "the loss surface")):
+        paints[name].clear()
+        driver.play(1.5)
+        common.line(f"playing {title}", rate(paints[name]), "50")
+        paints[name].clear()
+        for move in turn(plots[name], 150):
+            move()
+            driver.wait(0.008)
+        common.line(f"rotating {title}", rate(paints[name]), "50")
+        driver.settle()
+
+
 def main():
-    drive(script)
+    drive(lambda driver: (script(driver), views_in_3d(driver)))

@@ -97,3 +97,15 @@ def test_many_rows_are_sampled_and_said_to_be():
     figure = fit_chart(from_camera(scene, 30, 20))
     assert len(figure.marks["rows above"].x) + len(figure.marks["rows below"].x) == 1500
     assert "1,500 random rows" in legend(figure)
+
+
+@pytest.mark.parametrize("elevation", [0, 15, 60])
+def test_the_fill_has_the_area_of_the_plane_from_above_or_below(elevation):
+    def area(x, y):
+        return np.nansum(x[:-1] * y[1:] - x[1:] * y[:-1]) / 2
+
+    for azimuth in (30, -150):
+        marks = fit_chart(from_camera(linear(), azimuth, elevation)).marks
+        corners = [0, 24, 50, 26, 0]  # the ends of the first two edges, which are opposite
+        expected = abs(area(marks["now"].x[corners], marks["now"].y[corners]))
+        assert area(marks["surface"].x, marks["surface"].y) == pytest.approx(expected)

@@ -13,8 +13,10 @@ from linreg_gui.charts.fit.rows import Rows, in_data_units, row_sets, target_lab
 from linreg_gui.charts.fit.scatter import adjusted_target, showing_start, target_axis
 from linreg_gui.charts.optimisation.runs import rival_keys, strokes
 from linreg_gui.charts.primitives.colouring import colour_keys, coloured, colouring_of
+from linreg_gui.charts.primitives.contours import filled_bands, interpolate
 from linreg_gui.charts.primitives.figure import (
     Axis,
+    Box,
     Figure,
     Key,
     Line,
@@ -127,6 +129,7 @@ def fit_3d_figure(scene: Scene, layout: Layout) -> Figure:
 
     above = cloud.z > (0.5 if has_class_rows(design) else at_rows)
     keys = headline(scene) + rival_keys(scene) + section.held_keys(design, set(names))
+    keys += section.inestimable_keys(problem.estimable(cloud.at_grid))
     if colouring:
         keys += colour_keys(colouring, np.unique(colouring.groups[cloud.rows]).tolist())
     if sampled:
@@ -144,10 +147,13 @@ def _mesh(surface: Floats, every: int) -> tuple[Floats, Floats]:
 
 
 def _filled(surface: Floats, colour: str) -> Polygon:
-    """The cells of a projected grid. All run the same way round, so that a fold leaves no hole."""
-    grid = surface[0] + 1j * surface[1]
-    cells = np.array([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]]).reshape(4, -1)
-    cells = cells[:, np.isfinite(cells).all(axis=0)]
-    clockwise = ((cells[2] - cells[0]).conj() * (cells[3] - cells[1])).imag < 0
-    cells = np.where(clockwise, cells[::-1], cells)[[0, 1, 2, 3, 0]]
-    return Polygon(separated(*cells.real), separated(*cells.imag), colour, 0.24)
+    """Fill a projected grid from the outlines of the parts whose top or underside is seen.
+
+    The underside's outlines are reversed, so that a fold leaves no hole.
+    """
+    (x_row, x_column), (y_row, y_column) = (np.gradient(each) for each in surface)
+    facing, box = x_column * y_row - x_row * y_column, Box(0, 1, 0, 1)
+    under, top = filled_bands(box, facing, [-np.inf, 0, np.inf])
+    outlines = np.hstack((np.array(under)[:, ::-1], top))
+    x, y = (interpolate(box, np.nan_to_num(each), *outlines) for each in surface)
+    return Polygon(x, y, colour, 0.24)

@@ -21,8 +21,13 @@ from linreg_gui.study.runs.run import Run
 DOT_SPACING = 4
 """A step gets a dot only if it is this many pixels long, since closer dots merge into a bar."""
 
-CROWDED, RECENT_STEPS = 60, 12
-"""A path with more dots than the first number is drawn faintly, apart from its latest steps."""
+MAX_DOTS, MAX_LENGTH = 60, 8
+"""A path with more dots, or more than this many times as long as it is wide, covers itself.
+
+It is then drawn faintly, apart from its latest steps.
+"""
+
+RECENT_STEPS, RECENT_LENGTH = 12, 2
 
 
 class Path(NamedTuple):
@@ -115,8 +120,10 @@ def path_marks(
     marks: dict[str, Line | Points] = {f"path {run.number}": stroke.line(*join(points).T)}
     lengths = np.hypot(*(np.diff(points, axis=0) / pixel).T)
     dotted = points[np.r_[True, lengths > DOT_SPACING]]
-    if len(dotted) > CROWDED:
-        faint, dotted = Stroke(stroke.colour, 1, 0.55 * stroke.opacity), points[-RECENT_STEPS:]
+    extent = np.hypot(*((np.fmax.reduce(points) - np.fmin.reduce(points)) / pixel))
+    if len(dotted) > MAX_DOTS or np.nansum(lengths) > MAX_LENGTH * extent:
+        recent = (lengths[::-1][:RECENT_STEPS].cumsum() <= RECENT_LENGTH * extent).sum()
+        faint, dotted = Stroke(stroke.colour, 1.2, 0.5 * stroke.opacity), points[-recent - 1 :]
         marks[f"path {run.number}"] = faint.line(*join(points).T)
         marks[f"recent {run.number}"] = stroke.line(*join(dotted).T)
     return marks | {f"steps {run.number}": stroke.dots(dotted[:, 0], dotted[:, 1], size=6)}

@@ -25,7 +25,7 @@ from linreg_gui.charts.optimisation.terrain import (
     penalty_marks,
     terrain_of,
 )
-from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Line, Mark, Polygon
+from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Polygon
 from linreg_gui.charts.primitives.palette import loss_colour
 from linreg_gui.charts.primitives.projection import Camera, Projection
 from linreg_gui.charts.primitives.simplifying import simplified
@@ -146,4 +146,6 @@ def surface_3d_figure(scene: Scene, pair: Pair) -> Figure:
     minima = local_minima(problem, pair, paths, box)
     stars = minimum_marks(None if problem.no_optimum else place(best[None])[0], place(minima))
     keys = penalty_marks(terrain)[1] + plane_keys(scene, paths, minima)
+    if not all(box.contains(*path.points[-1:].T)[0] for path in paths.values()):
+        keys.append(Key("A run has left the plot."))
     return projection.figure({**marks, **balls, **stars}, keys, "The loss surface")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -89,7 +89,7 @@ class Projection:
     def figure(self, marks: dict[str, Mark], keys: list[Key], title: str) -> Figure:
         """A figure of marks that have been projected, in front of the three axes."""
         width, height = self.pixels
-        backdrop, labels = self._backdrop(), self._labels()
+        backdrop, labels = _axis_marks(self)
         return Figure(
             Axis("", 0, width),
             Axis("", 0, height),
@@ -116,7 +116,7 @@ class Projection:
             found.append([(_share(axis, at), text) for at, text in marked])
         return found
 
-    def _backdrop(self) -> dict[str, Mark]:
+    def backdrop(self) -> dict[str, Mark]:
         """The floor and the two far walls, with their grid lines."""
         (far_x, far_y), (xs, ys, zs) = self._far, self._ticks
         near_x, near_y = 1 - far_x, 1 - far_y
@@ -140,7 +140,7 @@ class Projection:
         """The leftmost corner of the floor, where the vertical axis stands."""
         return float(self._matrix[0, 0] < 0), float(self._matrix[0, 1] < 0)
 
-    def _labels(self) -> dict[str, Mark]:
+    def labels(self) -> dict[str, Mark]:
         """Tick labels and titles, along the two near edges of the floor and the vertical axis."""
         near = 1 - np.array([*self._far, 1.0])
         labels: dict[str, Mark] = {}
@@ -166,6 +166,12 @@ class Projection:
                 (x, y), anchor = (origin + along + (0, 5)).tolist(), (0.5, 1.0)
             labels[f"{name} title"] = Label(x, y, shortened(axis.label, 36), "ink", anchor)
         return labels
+
+
+@lru_cache(maxsize=8)
+def _axis_marks(projection: Projection) -> tuple[dict[str, Mark], dict[str, Mark]]:
+    """They are cached, because the window repaints only the marks that are new objects."""
+    return projection.backdrop(), projection.labels()
 
 
 def _share(axis: Axis, position: Position) -> Position:

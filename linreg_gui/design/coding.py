@@ -18,7 +18,7 @@ from linreg_gui.data.table import Table, closest, format_value
 from linreg_gui.design.expression import nearest
 from linreg_gui.design.expression.binding import levels_of
 from linreg_gui.design.expression.tree import Categorical
-from linreg_gui.design.factors import Category, Factor, Level, Power, Variable
+from linreg_gui.design.factors import Category, Component, Factor, Level, Power, Variable
 from linreg_gui.design.formula import (
     ALL_LEVELS,
     INVARIANT,
@@ -35,16 +35,11 @@ CENTRING_SAMPLE = 512
 
 def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> Basis:
     """The formula's terms, given the values of its columns on the rows that are fitted."""
-    fitted = {
-        each: replace(each, variable=learned(each.variable, values))
-        for each in formula.predictors(table)
-        if each.variable.expression.learns
-    }
-    predictors = [fitted.get(each, each) for each in formula.predictors(table)]
-    formula_terms = [tuple(fitted.get(p, p) for p in term) for term in formula.terms_on(table)]
+    fitted = {each: _fitted(each, values) for each in formula.predictors(table)}
+    formula_terms = [tuple(fitted[each] for each in term) for term in formula.terms_on(table)]
     categories = {
         each.variable: _category(table, each.variable, values)
-        for each in predictors
+        for each in fitted.values()
         if each.is_category
     }
     categories = _with_baselines(table, formula, categories)
@@ -57,6 +52,16 @@ def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> B
             terms.setdefault(term.key, term)
 
     return _centred(Basis(tuple(terms.values()), tuple(categories.values())), values)
+
+
+def _fitted(predictor: Predictor, values: Mapping[str, Floats]) -> Predictor:
+    """Return the predictor with all that it learns from the fitted rows."""
+    variable, expansion = learned(predictor.variable, values), predictor.expansion
+    if expansion:
+        expansion = expansion.learned(variable.values(values), variable.name)
+    elif not variable.learnt:
+        return predictor
+    return replace(predictor, variable=variable, expansion=expansion)
 
 
 def learned(variable: Variable, values: Mapping[str, Floats]) -> Variable:
@@ -109,7 +114,7 @@ def _coded(
         choices: list[list[Factor]] = []
         for predictor in term:
             if not predictor.is_category:
-                choices.append(_powers(predictor))
+                choices.append(_numeric_factors(predictor))
                 continue
             rest = [each for each in term if each is not predictor]
             contrasts = not rest or any(spans(earlier, rest) for earlier in terms[:place])
@@ -129,7 +134,12 @@ def _spans(term: FormulaTerm, part: Sequence[Predictor]) -> bool:
     return contains(term, part) and numbers <= {each.variable for each in part}
 
 
-def _powers(predictor: Predictor) -> list[Factor]:
+def _numeric_factors(predictor: Predictor) -> list[Factor]:
+    if expansion := predictor.expansion:
+        return [
+            Component(predictor.variable, expansion, index, f"{predictor.name}[{index + 1}]")
+            for index in range(len(expansion))
+        ]
     if len(predictor.powers) == 1 and not predictor.text.startswith("poly("):
         return [Power(predictor.variable, predictor.powers[0], spelling=predictor.name)]
     return [Power(predictor.variable, power) for power in predictor.powers]

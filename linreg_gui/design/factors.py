@@ -110,6 +110,25 @@ class Factor(Protocol):
         """Its `level`, `centre`, `scale` and `power`, for the exported JSON."""
 
 
+class Expansion(Hashable, Protocol):
+    """A stateful transform of one number into several columns. It is immutable and hashable."""
+
+    def __len__(self) -> int:
+        """The number of columns."""
+
+    def learned(self, x: Floats, name: str) -> Expansion:
+        """Return the transform with its state, such as knots, learnt from x. Errors use `name`."""
+
+    def columns(self, x: Floats) -> Floats:
+        """(columns, rows)"""
+
+    def source(self, x: str, index: int) -> str:
+        """numpy code for one column, given the code for x."""
+
+    def to_dict(self, index: int) -> dict[str, Any]:
+        """Describe one column for the exported JSON."""
+
+
 class FactorValues:
     """Some rows' columns, with the variables and factors that have been computed from them."""
 
@@ -118,6 +137,7 @@ class FactorValues:
         self._variables: dict[str, Floats] = {}
         self._factors: dict[Factor, Floats] = {}
         self._exact: dict[Factor, Pair] = {}
+        self._expanded: dict[tuple[Variable, Expansion], Floats] = {}
 
     def variable(self, variable: Variable, *, keep: bool = True) -> Floats:
         values = self._variables.get(variable.key)
@@ -134,6 +154,11 @@ class FactorValues:
         elif out is not None:
             out[:] = values
         return values
+
+    def expanded(self, variable: Variable, expansion: Expansion) -> Floats:
+        if (variable, expansion) not in self._expanded:
+            self._expanded[variable, expansion] = expansion.columns(self.variable(variable))
+        return self._expanded[variable, expansion]
 
     def exact(self, factor: Factor) -> Pair:
         if factor not in self._exact:
@@ -193,6 +218,35 @@ class Power:
 
     def to_dict(self) -> dict[str, Any]:
         return {"level": None, "centre": self.centre, "scale": self.scale, "power": self.power}
+
+
+@dataclass(frozen=True)
+class Component:
+    """One column of a variable's expansion."""
+
+    variable: Variable
+    expansion: Expansion
+    index: int
+    name: str = field(compare=False)
+
+    @property
+    def key(self) -> Hashable:
+        return self.variable.key, type(self.expansion), len(self.expansion), self.index
+
+    @property
+    def source(self) -> str:
+        return self.expansion.source(self.variable.source, self.index)
+
+    def values(self, rows: FactorValues, out: Floats | None = None) -> Floats:
+        return np.positive(rows.expanded(self.variable, self.expansion)[self.index], out=out)
+
+    def exact_values(self, rows: FactorValues) -> Pair:
+        return (values := rows.factor(self)), np.zeros_like(values)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict.fromkeys(("level", "centre", "scale", "power")) | self.expansion.to_dict(
+            self.index
+        )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from linreg_gui.data.table import Column, Table
 from linreg_gui.design.computed import with_derived_inputs
 from linreg_gui.design.expression import ExpressionError, Name, bind, parse, quote_name, substitute
 from linreg_gui.design.expression.tree import Derived, walk
-from linreg_gui.design.factors import Variable
+from linreg_gui.design.factors import Expansion, Variable
 from linreg_gui.design.replicates import NO_WEIGHTS, REPLICATE_WEIGHTS
 from linreg_gui.design.roles import ROLES
 from linreg_gui.design.target import Encoding, as_numbers
@@ -30,12 +30,13 @@ MAX_DEGREE = 30
 
 @dataclass(frozen=True)
 class Predictor:
-    """An operand of a formula: a category, or some powers of a number."""
+    """An operand of a formula: a category, some powers of a number, or its expansion."""
 
     variable: Variable
     powers: tuple[int, ...]  # none for a category
     text: str = field(compare=False)  # as it is typed
     name: str = field(compare=False)  # as it is shown
+    expansion: Expansion | None = None  # of the first power, before it has learnt anything
 
     @classmethod
     def of_column(cls, column: Column, degree: int = 1) -> Predictor:
@@ -58,7 +59,7 @@ class Predictor:
     def covers(self, other: Predictor) -> bool:
         """Whether it gives all that the other does, as poly(x, 2) gives x."""
         alike = (self.variable, self.is_category) == (other.variable, other.is_category)
-        return alike and set(other.powers) <= set(self.powers)
+        return alike and self.expansion == other.expansion and set(other.powers) <= set(self.powers)
 
 
 FormulaTerm = tuple[Predictor, ...]

@@ -147,7 +147,7 @@ class _FormulaParser(Parser):
             return terms
         exponent = self.expression(Precedence.SIGN)
         lone = next(iter(terms[0])) if len(terms) == 1 == len(terms[0]) else None
-        if lone and len(lone.powers) == 1 and first[:2] != ("sign", "."):
+        if lone and len(lone.powers) == 1 and not lone.expansion and first[:2] != ("sign", "."):
             base = lone.variable.expression
             if lone.powers != (1,):
                 base = Apply("^", (base, Number(lone.powers[0])))

@@ -51,7 +51,7 @@ def _may_use_every_row(table: Table, formula: Formula) -> bool:
         if not predictor.variable.column:
             return False
         values = table[predictor.variable.column].values
-        in_gram = predictor in alone and not predictor.is_category
+        in_gram = predictor in alone and not (predictor.is_category or predictor.expansion)
         columns.append(sample_of(values) if in_gram else values)
     return all(np.isfinite(values).all() for values in columns)
 

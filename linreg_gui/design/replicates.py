@@ -8,7 +8,6 @@ import numpy as np
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number
-from linreg_gui.core.passes import blocks
 from linreg_gui.design.expression import quote_name
 
 REPLICATE_WEIGHTS = ("1/s^2", "1/s²")
@@ -28,7 +27,8 @@ class Merged(NamedTuple):
 
 def merge_rows(x: Floats, y: Floats, weights: Floats | None, y_centre: float = 0.0) -> Merged:
     """`x` is predictors × rows. The points' y is measured from `y_centre`."""
-    order, ordered = _sorted_by_first(x)
+    order = np.argsort(x[0])
+    ordered = x.take(order, axis=1)
     if len(x) > 1 and (ordered[0, 1:] == ordered[0, :-1]).any():
         order = np.lexsort(x[::-1])
         ordered = x.take(order, axis=1)
@@ -43,25 +43,6 @@ def merge_rows(x: Floats, y: Floats, weights: Floats | None, y_centre: float = 0
     means = np.add.reduceat(weights * y, starts) / totals
     pure_error = np.add.reduceat(weights * (y - np.repeat(means, counts)) ** 2, starts)
     return Merged(ordered.take(starts, axis=1), means, totals, order, counts, pure_error)
-
-
-def _sorted_by_first(x: Floats) -> tuple[Ints, Floats]:
-    """The order of the rows by the first predictor, and `x` in that order.
-
-    Sorting numbers is several times quicker than `argsort`, so each row's index rides in the last
-    bits of its key. The few rows that those bits misplace are put right by a sort that merges runs.
-    """
-    mask = 2 ** x.shape[1].bit_length() - 1
-    keys, lowest = np.arange(x.shape[1], dtype=np.int64), x[0].min()
-    for rows in blocks(len(keys), 8):
-        keys[rows] |= (x[0, rows] - lowest).view(np.int64) & ~mask
-    keys.sort()
-    keys &= mask
-    ordered = x.take(keys, axis=1)
-    if (ordered[0, 1:] >= ordered[0, :-1]).all():
-        return keys, ordered
-    again = np.argsort(ordered[0], kind="stable")
-    return keys[again], ordered.take(again, axis=1)
 
 
 def _deviations(x: Floats, y: Floats) -> tuple[Floats, Floats]:

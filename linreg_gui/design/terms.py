@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import product
 from typing import Any
 
@@ -16,7 +16,16 @@ import numpy as np
 from linreg_gui.core import double_double
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.double_double import Pair
-from linreg_gui.design.factors import Category, Factor, FactorValues, Level, Power, Variable
+from linreg_gui.design.factors import (
+    Category,
+    Component,
+    Expansion,
+    Factor,
+    FactorValues,
+    Level,
+    Power,
+    Variable,
+)
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -58,6 +67,11 @@ class Term:
     @property
     def levels(self) -> tuple[Level, ...]:
         return tuple(factor for factor in self.factors if isinstance(factor, Level))
+
+    @property
+    def is_indicator(self) -> bool:
+        """Whether it has no numeric factor, and so is 0 or 1."""
+        return len(self.levels) == len(self.factors)
 
     @property
     def degree(self) -> int:
@@ -172,6 +186,8 @@ class Basis:
         Without a penalty, `scale(x)` changes no fitted value where x can be centred exactly.
         """
         learnt = {variable for variable in self.variables if variable.learnt}
+        if any(isinstance(f, Component) for term in self.terms for f in term.factors):
+            return True
         if penalised or not learnt:
             return bool(learnt)
         shifted = self.with_powers(lambda factor: factor.moved(1.0, 1.0)).centred_where_exact()
@@ -182,7 +198,13 @@ class Basis:
         """Return the same terms with those values learnt from other rows."""
         variables = {variable: variable.learned(values) for variable in self.variables}
 
+        @cache
+        def expanded(variable: Variable, expansion: Expansion) -> Expansion:
+            return expansion.learned(variables[variable].values(values), variable.name)
+
         def moved(each: Any) -> Any:
+            if isinstance(each, Component):
+                each = replace(each, expansion=expanded(each.variable, each.expansion))
             return replace(each, variable=variables[each.variable])
 
         terms = (Term(tuple(map(moved, term.factors)), term.origin) for term in self.terms)
@@ -191,7 +213,7 @@ class Basis:
     @property
     def has_products(self) -> bool:
         """Whether a term multiplies a number by anything, so that centring reshapes it."""
-        return any(term.powers and term.degree + len(term.levels) > 1 for term in self.terms)
+        return any(term.powers and not term.is_linear for term in self.terms)
 
     @property
     def baselines(self) -> dict[str, str]:

@@ -89,7 +89,7 @@ class TermsProblem(SolverProblem, FittedModel):
         """Refuse numeric terms that are aliased only because the rows have run out."""
         terms, rows, reduction = self.basis.terms, len(self.design), self.reduction
         saturated = len(reduction.kept) >= rows and not self.options.penalties and self.needs_rows
-        if saturated and any(terms[index].powers for index in reduction.repeats):
+        if saturated and not all(terms[index].is_indicator for index in reduction.repeats):
             cause = f"{count(rows, 'row')} cannot determine {len(terms):,} coefficients."
             notes = map(str, self.design.notes)
             raise InputError(" ".join(["Too few rows:", cause, *notes]), [ADD_RIDGE])

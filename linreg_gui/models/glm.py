@@ -20,6 +20,7 @@ from linreg_gui.models.notes import Separation
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.separation import Existence
+from linreg_gui.models.solver_problem import Start
 from linreg_gui.models.summed_loss import Evaluation, Rows, SummedLoss, dense_block
 from linreg_gui.models.terms_problem import TermsProblem, squared_norm
 from linreg_gui.optim.directions.newton import solve_positive
@@ -46,12 +47,15 @@ class GlmObjective(Objective):
         optimum: Floats,
         at_optimum: Evaluation,
         at_zero: Callable[[], Evaluation],
+        start_loss: Callable[[], float] | None = None,
     ) -> None:
         """`steepest` gives a root of the largest Hessian. The callables wait until they are needed.
 
-        The usual start and the optimum are known, so an exact fit makes no further pass.
+        `start_loss` is the summed loss at the default start, if that is not θ = 0.
+        The default start and the optimum are known, so an exact fit makes no further pass.
         """
         self._total, self._steepest_root, self._at_zero = total, steepest, at_zero
+        self._start_loss = start_loss or (lambda: self._zero.loss)
         self._divisor, self._best_gradient = divisor, at_optimum.gradient / divisor
         self.rows, self.optimum, self.floor = rows, optimum, at_optimum.loss / divisor
         self.stride = max(1, rows * len(optimum) // CELLS_A_STEP)
@@ -66,7 +70,7 @@ class GlmObjective(Objective):
 
     @cached_property
     def baseline(self) -> float:  # type: ignore[override]
-        return max(self._zero.loss / self._divisor - self.floor, 0.0)
+        return max(self._start_loss() / self._divisor - self.floor, 0.0)
 
     @cached_property
     def _steepest(self) -> Floats:
@@ -178,7 +182,10 @@ class GlmProblem(TermsProblem):
             optimum=optimum,
             at_optimum=best.at._replace(gradient=gradient),
             at_zero=self._at_zero,
+            start_loss=(lambda: self._null[0]) if family.starts_at_null else None,
         )
+        if family.starts_at_null and self.basis.intercept:
+            self.start_labels = {"zeros": "Null model", "ones": "Null model + 1"}
         self.objective = self.penalised(smooth)
         if len(design) > SURFACE_ROWS:
             self.surface_rows = SURFACE_ROWS
@@ -207,6 +214,18 @@ class GlmProblem(TermsProblem):
         if self._sparse and near:
             b[(np.abs(b) < 1e-13 * np.abs(b).max()) & (self._sparse.scales > 0)] = 0
         return b
+
+    @cached_property
+    def _start_intercept(self) -> float:
+        """The intercept at the default start of a stepped run."""
+        return float(self._constant_fit[0]) if self.family.starts_at_null else 0.0
+
+    def starting_point(self, start: Start, seed: int) -> Floats:
+        """Named starts are relative to the null model, if the family asks for that."""
+        theta = super().starting_point(start, seed)
+        if isinstance(start, str) and (intercept := self._start_intercept):
+            theta = theta + self.coordinates.from_scaled @ (intercept * (self.kept == 0))
+        return theta
 
     def _newton(self, unit: float) -> Newton:
         weights = self.design.weights
@@ -258,9 +277,10 @@ class GlmProblem(TermsProblem):
         """The family's bound, or else 1.25 times the larger curvature at the start or optimum."""
         if np.isfinite(self.family.largest_curvature):
             return self.family.largest_curvature
-        design = self.design
+        design, intercept = self.design, self._start_intercept
         start = np.zeros_like(design.y[rows]) if design.offset is None else design.offset[rows]
         end = start + self.predictor(self.best_scaled, design.part(rows))
+        start = start + intercept
         ends = (self.family.derivatives(h, design.y[rows]).curvature for h in (start, end))
         return 1.25 * np.maximum(*ends)
 

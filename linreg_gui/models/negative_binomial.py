@@ -35,6 +35,7 @@ class NegativeBinomial(Poisson):
 
     formula = "(y + k) log(1 + exp(h)/k) − y h, where k is the shape parameter"
     extra_parameters = 1
+    starts_at_null = True
     error_label = "mean Poisson deviance"
     canonical = may_be_overdispersed = False
 

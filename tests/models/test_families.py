@@ -137,3 +137,12 @@ def test_a_poisson_target_of_fractions_has_only_errors_that_ignore_its_units():
     assert quasi[1] == approx(quasi[0])
     weighted = fit(rates, weights="w", **options)
     assert column(weighted, "std_error") == approx(column(fit(data, **options), "std_error"))
+
+
+@pytest.mark.parametrize("model", ["gamma", "negative-binomial"])
+@pytest.mark.parametrize("solver", ["gradient", "adam"])
+def test_the_default_run_converges_whatever_the_units(model, solver):
+    data = sample(model)
+    data["y"] *= 10_000
+    result = fit(data, x=["a", "b"], model=model, solver=solver, max_iter=1000)
+    assert result.converged and result.iterations > 5

@@ -111,7 +111,8 @@ def _scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
         if design.weights is None:
             return rows.residual, "residual"
         return np.sqrt(design.weights) * rows.residual, "√weight × residual"
-    roots = 1.0 if design.trials is None else np.sqrt(design.trials)  # weights count rows here
+    precisions = design.weights if problem.counts is None else design.trials
+    roots = 1.0 if precisions is None else np.sqrt(precisions)
     variance = problem.family.variance(problem.leverages[0])
     return roots * rows.residual / np.sqrt(variance), "Pearson residual"
 

@@ -22,6 +22,7 @@ class Gamma(Family):
     response, link, dispersion = "number", LOG, Dispersion.PEARSON
     formula = "y exp(−h) + h − log y − 1"
     extra_parameters = 1  # the dispersion, as in R
+    starts_at_null = True
     mean_label = "expected value"
     ratio_key = "mean_ratio"
     encode = staticmethod(_positive)

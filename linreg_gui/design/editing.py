@@ -16,6 +16,7 @@ from linreg_gui.design.expression.operations import Precedence
 from linreg_gui.design.expression.writing import precedence
 from linreg_gui.design.factors import Variable
 from linreg_gui.design.formula import Formula, FormulaTerm, Predictor, columns_of, contains
+from linreg_gui.design.splines import NaturalSpline
 
 Changes = dict[str, Any]
 TRANSFORMS = ("log", "sqrt")
@@ -30,6 +31,7 @@ class ColumnUse(NamedTuple):
     transform: str | None  # one of TRANSFORMS, CATEGORY, "other", or None for the column as it is
     degree: int  # its highest power; 0 for a category
     partners: tuple[str, ...]  # the columns that it interacts with
+    spline: int = 0  # the number of terms of its spline, if it has one
 
 
 def use_of(table: Table, formula: Formula, column: str) -> ColumnUse:
@@ -45,7 +47,9 @@ def use_of(table: Table, formula: Formula, column: str) -> ColumnUse:
         transform = CATEGORY
     crossed = columns_of(term for term in terms if len(term) > 1)
     degree = max((power for each in own for power in each.powers), default=0)
-    return ColumnUse(False, True, transform, degree, tuple(n for n in crossed if n != column))
+    spline = max(len(each.expansion or ()) for each in own)
+    partners = tuple(name for name in crossed if name != column)
+    return ColumnUse(False, True, transform, degree, partners, spline)
 
 
 def _transform(variable: Variable, column: str) -> str | None:
@@ -113,6 +117,11 @@ def _first_power(variable: Variable) -> Predictor:
     return Predictor(variable, (1,), text, variable.name)
 
 
+def _spline(variable: Variable, df: int) -> Predictor:
+    text = f"spline({variable.key}, {df})"
+    return Predictor(variable, (1,), text, text, NaturalSpline(df))
+
+
 def set_transform(table: Table, formula: Formula, column: str, transform: str | None) -> Changes:
     """One of TRANSFORMS for a predictor or the target, CATEGORY for a predictor, or None."""
     function = _applied(transform, column) if transform in TRANSFORMS else None
@@ -124,22 +133,34 @@ def set_transform(table: Table, formula: Formula, column: str, transform: str | 
         text = f"C({quote_name(column)})"
         new = Predictor(Variable.of(Name(column), text), (), text, text)
     else:
-        degree = max(use_of(table, formula, column).degree, 1)
-        new = _first_power(function or Variable.of_column(column)).polynomial(degree)
+        use, variable = use_of(table, formula, column), function or Variable.of_column(column)
+        new = _first_power(variable).polynomial(max(use.degree, 1))
+        new = _spline(variable, use.spline) if use.spline else new
     return _changed(table, formula, column, lambda predictor: new)
 
 
 def set_degree(table: Table, formula: Formula, column: str, degree: int) -> Changes:
-    """The powers 1 to `degree` of a numeric column, or of its transform. 2 adds the square."""
-    transform = use_of(table, formula, column).transform
+    """Use the powers 1 to `degree` of a numeric column, or of its transform."""
+    return _reshaped(table, formula, column, lambda each: _first_power(each).polynomial(degree))
 
-    def raised(predictor: Predictor) -> Predictor:
-        if table[column].kind == "text":
-            return predictor
-        variable = Variable.of_column(column) if transform == CATEGORY else predictor.variable
-        return _first_power(variable).polynomial(degree)
 
-    return _changed(table, formula, column, raised)
+def set_spline(table: Table, formula: Formula, column: str, df: int) -> Changes:
+    """Use a natural cubic spline of `df` terms in a numeric column, or in its transform."""
+    return _reshaped(table, formula, column, lambda variable: _spline(variable, df))
+
+
+def _reshaped(
+    table: Table, formula: Formula, column: str, shape: Callable[[Variable], Predictor]
+) -> Changes:
+    """Give a column another shape. C(x) becomes a number again, and other categories stay."""
+
+    def change(predictor: Predictor) -> Predictor:
+        if not predictor.is_category:
+            return shape(predictor.variable)
+        is_number = predictor.variable.column and table[column].kind != "text"
+        return shape(Variable.of_column(column)) if is_number else predictor
+
+    return _changed(table, formula, column, change)
 
 
 def set_interaction(

@@ -22,9 +22,12 @@ from linreg_gui.design.expression.tokens import Token
 from linreg_gui.design.expression.writing import precedence
 from linreg_gui.design.factors import Variable
 from linreg_gui.design.formula import MAX_DEGREE, Formula, Predictor
+from linreg_gui.design.splines import MAX_DF, NaturalSpline
 
 Terms = list[frozenset[Predictor]]
 CATEGORY_FUNCTIONS = ("C", "factor", "as.factor")
+SPLINE_FUNCTIONS = ("spline", "ns")
+TERM_FUNCTIONS = (*CATEGORY_FUNCTIONS, *SPLINE_FUNCTIONS, "poly")
 
 
 def parse_formula(table: Table, text: str, base: Formula, setting: str = "formula") -> Formula:
@@ -180,7 +183,7 @@ class _FormulaParser(Parser):
                 raise ExpressionError("An offset is given as the exposure column.", token.span)
             if token.text == "c":
                 raise ExpressionError("There is no function “c”.", token.span, "C")
-            if token.text in (*CATEGORY_FUNCTIONS, "poly"):
+            if token.text in TERM_FUNCTIONS:
                 return self.as_term(self.special_call())
         return self.as_term(self.predictor(self.atom(), token))
 
@@ -200,13 +203,13 @@ class _FormulaParser(Parser):
         return _numeric(bound, text, text)
 
     def special_call(self) -> Predictor:
-        """C(code) or poly(x, 3)."""
+        """Parse C(code), poly(x, 3) or spline(x, 4)."""
         function, opening, first = self.take(), self.take(), self.peek()
         expression = self.expression()
         inner, span = self.predictor(expression, first), self.span_from(first)
         if inner.powers not in ((), (1,)):
             inner = Predictor(Variable.of(bind(expression, self.table), inner.name), (1,), "", "")
-        if function.text != "poly":
+        if function.text in CATEGORY_FUNCTIONS:
             if self.at(","):
                 message = f"{function.text} takes one column. Its baseline is a setting of its own."
                 raise ExpressionError(message, self.peek().span)
@@ -214,7 +217,10 @@ class _FormulaParser(Parser):
             text = self.typed(self.span_from(function))
             return Predictor(replace(inner.variable, name=text), (), text, text)
         if inner.is_category:
-            raise ExpressionError(f"“{inner.name}” holds text, which has no powers.", span)
+            message = f"“{inner.name}” holds text, and {function.text} needs numbers."
+            raise ExpressionError(message, span)
+        if function.text in SPLINE_FUNCTIONS:
+            return self.spline(inner.variable, function, opening)
         if not self.accept(","):
             message = f"poly needs a degree, as in poly({self.typed(span)}, 2)."
             raise ExpressionError(message, self.span_from(function))
@@ -228,6 +234,18 @@ class _FormulaParser(Parser):
         if precedence(expression) < Precedence.ATOM and first.text != "I":
             variable = replace(variable, name=f"({variable.key})")
         return Predictor(variable, tuple(range(1, degree + 1)), text, text)
+
+    def spline(self, variable: Variable, function: Token, opening: Token) -> Predictor:
+        """Parse the rest of spline(x, 4) or ns(x, df = 4)."""
+        if not self.accept(","):
+            message = f"A spline needs its number of terms, as in spline({variable.key}, 4)."
+            raise ExpressionError(message, self.span_from(function))
+        if self.peek().text == "df" and self.at("=", ahead=1):
+            self.place += 2
+        df = whole_number(self.expression(), range(1, MAX_DF + 1), "The number of terms")
+        self.close(opening)
+        text = self.typed(self.span_from(function))
+        return Predictor(variable, (1,), text, text, NaturalSpline(df))
 
     def as_term(self, predictor: Predictor) -> Terms:
         """Return the predictor as a term, in the spelling that the formula first gave it."""

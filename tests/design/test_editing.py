@@ -44,7 +44,8 @@ def test_edits(before, edit, arguments, after):
 def test_how_a_column_is_used():
     formula = formula_of(TABLE, "log(y) ~ poly(sqrt(a), 2)*g + C(k) + I(1/b)")
     uses = {name: editing.use_of(TABLE, formula, name) for name in "yagkbc"}
-    assert uses == {
+    assert not any(use.spline for use in uses.values())
+    assert {name: use[:-1] for name, use in uses.items()} == {
         "y": (True, False, "log", 1, ()),
         "a": (False, True, "sqrt", 2, ("g",)),
         "g": (False, True, None, 0, ("a",)),

@@ -123,6 +123,28 @@ def test_the_formula_and_the_ticks_stay_in_step(user, shops):
     assert formula(user) == "area ~ `staff count` + C(year)"
 
 
+def test_a_spline_from_a_columns_menu(user, reference):
+    analyse(user, reference / "files/mcycle.csv", y="accel", x="times")
+    from_column(user, "times", "Spline", "8 terms")
+    assert formula(user) == "accel ~ spline(times, 8)"
+    assert estimates(user)["spline(times, 8)[2]"] == approx(-116.827112649)  # from R
+    from_column(user, "times", "Spline", "None")
+    assert list(estimates(user)) == ["intercept", "times"]
+
+
+def test_a_standard_deviation_as_weights_has_a_button_for_its_inverse(user):
+    data = {"x": [1, 2, 3, 4], "y": [2, 4, 6.1, 12], "sigma": [0.1, 0.1, 0.1, 5]}
+    analyse(user, data, x="x", weights="1/y^2")
+    user.choose("weights", "sigma")
+    user.settle()
+    user.press("Weight by 1/sigma^2")
+    user.settle()
+    assert estimates(user)["x"] == approx(2.05155, abs=1e-5)
+    user.type("weights_expression", "1/sigma")
+    user.settle()
+    assert user.study.settings.weights == "1/sigma"
+
+
 def test_a_mistake_is_pointed_at_while_the_last_good_fit_stays(user, shops):
     analyse(user, shops)
     field, before = user.find("formula"), estimates(user)

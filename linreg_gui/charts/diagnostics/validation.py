@@ -26,7 +26,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import format_number
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.data.table import Table
-from linreg_gui.design.editing import set_degree, use_of
+from linreg_gui.design.editing import set_degree, set_spline, use_of
 from linreg_gui.design.formula import MAX_DEGREE, Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import prepare
@@ -68,7 +68,7 @@ def settings_to_validate(problem: Problem) -> dict[str, str]:
         return {"bandwidth": "Bandwidth τ"}
     design = problem.design
     found = {name: f"{PENALTIES[name].label} λ" for name in penalties_of(problem)}
-    if found and len(design.categories) < len(design.values):
+    if found and design.formula.numeric_columns(design.table):
         found = {"degree": "Degree"} | found
     return {name: found[name] for name in list(problem.options.penalties)[::-1]} | found
 
@@ -83,15 +83,16 @@ def _raised_column(scene: Scene) -> str:
     design = scene.study.problem.design
     if not scene.study.settings.formula:
         return ""
-    numbers = [name for name in design.values if name not in design.categories]
+    numbers = design.formula.numeric_columns(design.table)
     return scene.view.against if scene.view.against in numbers else numbers[0]
 
 
 def _degree_changes(scene: Scene, degree: int) -> Mapping[str, Any]:
     design, column = scene.study.problem.design, _raised_column(scene)
-    return (
-        set_degree(design.table, design.formula, column, degree) if column else {"degree": degree}
-    )
+    if not column:
+        return {"degree": degree}
+    change = set_spline if use_of(design.table, design.formula, column).spline else set_degree
+    return change(design.table, design.formula, column, degree)
 
 
 def choice_at(scene: Scene, x: float) -> Mapping[str, Any]:
@@ -143,7 +144,9 @@ def _lowest(errors: Floats) -> int | None:
 def _by_degree(scene: Scene) -> Errors:
     problem, settings, column = scene.study.problem, scene.study.settings, _raised_column(scene)
     design, table = problem.design, problem.design.table
-    present = use_of(table, design.formula, column).degree if column else design.formula.degree
+    use = use_of(table, design.formula, column)
+    present = (use.spline or use.degree) if column else design.formula.degree
+    symbol = "spline terms" if use.spline else "degree"
 
     def formula_at(degree: int) -> Formula:
         return formula_of(table, settings.changed(_degree_changes(scene, degree)))
@@ -171,8 +174,8 @@ def _by_degree(scene: Scene) -> Errors:
     validated[[each.validated.unscored != tried[0].validated.unscored for each in tried]] = np.nan
     methods = dict.fromkeys(tried[at].validated.method for at in np.flatnonzero(validated >= 0))
     return Errors(
-        axis=Axis(f"degree of {column}" if column else "degree", kind="whole"),
-        symbol="degree",
+        axis=Axis(f"{symbol} of {column}" if column else "degree", kind="whole"),
+        symbol=symbol,
         present=present,
         values=np.linspace(1, len(tried), len(tried)),
         training=np.array([each.training for each in tried]),

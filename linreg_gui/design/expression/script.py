@@ -59,6 +59,14 @@ def _months(days):
 
 def _labels(codes, levels):
     return np.array([*levels, ""])[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def _piecewise_cubic(x, knots, coefficients):
+    """Each piece has the coefficients of 1, t, t^2 and t^3, where t counts from its knot."""
+    piece = np.searchsorted(knots, x, side="right")
+    t = x - np.array([knots[0], *knots])[piece]
+    a, b, c, d = np.array(coefficients)[piece].T
+    return a + t * (b + t * (c + t * d))
 '''
 
 

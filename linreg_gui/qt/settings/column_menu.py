@@ -23,6 +23,7 @@ from linreg_gui.study.used_columns import conjuncts
 
 MAX_VALUES = 40
 MAX_DEGREES = 8
+MAX_SPLINE_TERMS = 10
 MAX_PARTNERS = 20
 MAX_ENTRY_LENGTH = 70
 
@@ -151,10 +152,18 @@ class ColumnMenu(QMenu):
             return
         toggle = self._edit(editing.set_degree, name, 1 if use.degree > 1 else 2)
         add_entry(self, "With its square", "Add a quadratic term", toggle, use.degree > 1)
-        degrees = self.addMenu("Degree")
+        degrees, present = self.addMenu("Degree"), 0 if use.spline else use.degree
         for degree in range(1, MAX_DEGREES + 1):
             choose = self._edit(editing.set_degree, name, degree)
-            add_entry(degrees, str(degree), "The polynomial's degree", choose, degree == use.degree)
+            add_entry(degrees, str(degree), "The polynomial's degree", choose, degree == present)
+        splines = self.addMenu("Spline")
+        splines.setToolTipsVisible(True)
+        straight = self._edit(editing.set_degree, name, 1) if use.spline else lambda: None
+        add_entry(splines, "None", "Use no spline", straight, not use.spline)
+        for df in range(2, MAX_SPLINE_TERMS + 1):
+            explanation = "A smooth curve (a natural cubic spline). More terms let it bend more"
+            choose = self._edit(editing.set_spline, name, df)
+            add_entry(splines, f"{df} terms", explanation, choose, df == use.spline)
 
     def _add_interactions(self, study: Study, name: str, use: editing.ColumnUse) -> None:
         """List the model's columns first, and other columns only if there are few."""

@@ -34,7 +34,8 @@ def completions(before: str, table: Table) -> tuple[int, list[str]]:
     if typed[0].isdigit():  # more likely a number than the middle of a name
         names = [name for name in names if len(word) > 2 and name.startswith(word)]
     names.sort(key=lambda name: not name.casefold().startswith(word))
-    found = [*map(quote_name, names), *(f"{f}(" for f in FUNCTIONS if f.startswith(typed))]
+    functions = (each for each in (*FUNCTIONS, "poly", "spline") if each.startswith(typed))
+    found = [*map(quote_name, names), *(f"{each}(" for each in functions)]
     return start, [] if found == [typed] else found
 
 

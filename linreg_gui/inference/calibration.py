@@ -1,4 +1,4 @@
-"""Calibration: whether the curve suits its standards, and what x gave a measured y."""
+"""Calibration: the lack-of-fit test, detection limits, and inverse prediction (x from y)."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from linreg_gui.core.sampling import sample_of
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.replicates import Merged, merge_rows
 from linreg_gui.design.weights import new_weights
+from linreg_gui.inference.prediction import estimate_predictor
+from linreg_gui.inference.quantity import Estimate
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
@@ -31,7 +33,7 @@ OPEN_INTERVAL = Remark(
 
 
 class Inverse(NamedTuple):
-    """NaN marks what does not exist, such as an end of an interval that has none."""
+    """An inverse prediction. NaN marks what does not exist, such as an unbounded end."""
 
     y: float  # the mean of the readings
     x: float
@@ -80,7 +82,7 @@ def is_straight_line(problem: Problem) -> bool:
 
 @cache_last
 def _standards(design: Design) -> Merged | None:
-    """The levels of x, if they are replicated."""
+    """The mean y and pure error at each distinct x, if x has replicates."""
     (x,) = design.values.values()
     if len(np.unique(sample_of(x))) > MAX_LEVELS:  # all the rows have at least as many
         return None
@@ -90,7 +92,7 @@ def _standards(design: Design) -> Merged | None:
 
 @cache_last
 def lack_of_fit(inference: Inference) -> LackOfFit | None:
-    """The F test of the residuals against the pure error, where there are replicates to give it."""
+    """The lack-of-fit F test against the pure error. It needs replicates."""
     from scipy import special
 
     problem, design = inference.problem, inference.problem.design
@@ -104,7 +106,7 @@ def lack_of_fit(inference: Inference) -> LackOfFit | None:
     pure_error = float(levels.pure_error.sum())
     if df < 1 or not pure_error > 1e-20 * problem.null_deviance:
         return None
-    fitted = problem.predict(problem.best_scaled, {name: levels.x[0]})[0] - design.y_centre
+    fitted = problem.predictor_at(problem.best_scaled, {name: levels.x[0]}) - design.y_centre
     statistic = float(levels.weights @ (levels.y - fitted) ** 2) / df / (pure_error / pure_df)
     return LackOfFit(statistic, df, pure_df, float(special.fdtrc(df, pure_df, statistic)))
 
@@ -116,7 +118,7 @@ def _blank_deviation(inference: Inference, name: str) -> float:
     if np.isnan(weight) and design.weights is not None:
         blanks = design.weights[design.values[name] == 0]
         weight = 1 / float(np.mean(1 / blanks)) if len(blanks) else np.nan
-    return (inference.problem.dispersion / weight) ** 0.5 if weight < np.inf else np.nan
+    return (inference.covariance.dispersion / weight) ** 0.5 if weight < np.inf else np.nan
 
 
 @np.errstate(all="ignore")
@@ -127,14 +129,14 @@ def detection_limits(inference: Inference) -> tuple[float, float] | None:
         return None
     if problem.design.formula.target or problem.design.table[name].kind != "number":
         return None
-    if not inference.tests.p_value[-1] < 1 - inference.level:
+    if not inference.coefficients.p_value[-1] < 1 - inference.level:
         return None
     deviation = _blank_deviation(inference, name) / abs(float(problem.best_raw[-1]))
     return (DETECTION * deviation, QUANTITATION * deviation) if deviation > 0 else None
 
 
 def calibration_statistics(inference: Inference) -> list[Statistic]:
-    """Those that the data allow. People see the limits only if the rows are like standards."""
+    """Lack of fit and detection limits. The limits are labelled only for calibration data."""
     statistics, design = [], inference.problem.design
     if test := lack_of_fit(inference):
         statistics += [
@@ -153,7 +155,7 @@ def calibration_statistics(inference: Inference) -> list[Statistic]:
 
 
 def _like_standards(design: Design) -> bool:
-    """A few amounts, from 0 or near it, with a blank or with replicates of each."""
+    """Whether x looks like calibration standards: a few amounts, with a blank or replicates."""
     (x,) = design.values.values()
     if len(x) > MAX_LEVELS:
         return False
@@ -168,7 +170,7 @@ def calibration_notes(inference: Inference) -> list[Note]:
 
 
 @dataclass(frozen=True)
-class OutOfReach(Note):
+class UnreachedReadings(Note):
     readings: tuple[float, ...]
 
     def __str__(self) -> str:
@@ -178,7 +180,7 @@ class OutOfReach(Note):
 
 def inverse_notes(inverses: Sequence[Inverse]) -> list[Note]:
     unreached = tuple(each.y for each in inverses if np.isnan(each.x))
-    notes: list[Note] = [OutOfReach(unreached)] if unreached else []
+    notes: list[Note] = [UnreachedReadings(unreached)] if unreached else []
     if any(np.isfinite(each.std_error) and np.isnan(each.low + each.high) for each in inverses):
         notes.append(OPEN_INTERVAL)
     return notes
@@ -188,7 +190,7 @@ def inverse_notes(inverses: Sequence[Inverse]) -> list[Note]:
 
 
 def unknowns(given: Any) -> tuple[tuple[float, ...], ...]:
-    """Each unknown's readings, from one unknown or a list: 90, or [15, "88,91,90", [42, 43]]."""
+    """Parse the readings of one unknown or several, such as 90 or [15, "88,91,90", [42, 43]]."""
 
     def readings(unknown: Any) -> tuple[float, ...]:
         values = np.array(unknown.split(",") if isinstance(unknown, str) else unknown, dtype=float)
@@ -206,7 +208,7 @@ def unknowns(given: Any) -> tuple[tuple[float, ...], ...]:
 
 
 class _Branch(NamedTuple):
-    """The stretch round the fitted range on which the curve only rises, or only falls."""
+    """The interval around the fitted range on which the curve is monotonic."""
 
     name: str
     x: Floats  # ascending
@@ -226,7 +228,7 @@ def _branch(problem: Problem, scaled: Floats) -> _Branch | None:
     beyond = (high - low) * np.geomspace(1e-3, 1e9, 241)
     towards_zero = np.outer((low, high), np.append(np.geomspace(1e-15, 1, 76), 0)).ravel()
     x = np.unique(np.concatenate((inside, low - beyond, high + beyond, towards_zero)))
-    y = problem.predict(scaled, {name: x})[0]
+    y = problem.predictor_at(scaled, {name: x})
     first, last = np.searchsorted(x, (low, high))
     sign = float(np.sign(y[last] - y[first]))
     noise = 1e-13 * (np.abs(y[1:]) + abs(y[last] - y[first]))
@@ -247,7 +249,7 @@ def can_invert(problem: Problem) -> bool:
 
 
 def _first_crossing(function: Callable[[Floats], Floats], x: Floats) -> float:
-    """Where a function first reaches 0 from below, along these x; NaN if it never does."""
+    """Find the first root at which a function rises to 0 along these x; NaN if there is none."""
     for _ in range(9):  # each pass narrows the bracket a hundredfold
         reached = np.flatnonzero(function(x) >= 0)
         if not len(reached):
@@ -262,9 +264,9 @@ def _first_crossing(function: Callable[[Floats], Floats], x: Floats) -> float:
 def invert(
     problem: Problem, scaled: Floats, inference: Inference | None, readings: float | Sequence[float]
 ) -> Inverse:
-    """The x that gave one or several readings of y.
+    """Inverse prediction: estimate the x that gave one or several readings of y.
 
-    The interval reaches to each side for as long as the prediction band for their mean covers it.
+    The interval holds the neighbouring x at which the prediction band covers the readings' mean.
     For a straight line that is Fieller's interval.
     """
     branch, design = _branch(problem, scaled), problem.design
@@ -277,12 +279,12 @@ def invert(
     target = float(np.mean(design.transform.to_model(measured) if design.transform else measured))
     mean, count = float(measured.mean()), len(measured)
 
-    def curve(x: Floats, root: Floats | None = None) -> tuple[Floats, Floats]:
-        return problem.predict(scaled, {branch.name: x}, root)
+    def curve(x: Floats) -> Floats:
+        return problem.predictor_at(scaled, {branch.name: x})
 
     x = np.nan
     if branch.sign * (target - branch.y[0]) >= 0:
-        x = _first_crossing(lambda at: branch.sign * (curve(at)[0] - target), branch.x)
+        x = _first_crossing(lambda at: branch.sign * (curve(at) - target), branch.x)
     low, high = design.ranges[branch.name]
     found = Inverse(mean, x, np.nan, np.nan, np.nan, not low <= x <= high, count)
     if np.isnan(x) or inference is None or inference.obstacle or not problem.family.gaussian:
@@ -291,11 +293,14 @@ def invert(
     here = {branch.name: np.array([x])}
     weights = new_weights(design, here, None, inference.new_weight, lambda: np.array([target]))
     weight = float(np.ravel(weights)[0])
-    noise = np.divide(problem.dispersion, weight * count) if weight > 0 else np.nan
+    noise = np.divide(inference.covariance.dispersion, weight * count) if weight > 0 else np.nan
+
+    def reading(at: Floats) -> Estimate:
+        return estimate_predictor(problem, scaled, {branch.name: at}, inference).with_noise(noise)
 
     def uncovered(at: Floats) -> Floats:
-        value, error = curve(at, inference.root)
-        return np.abs(value - target) - inference.quantile * np.sqrt(noise + error**2)
+        _, lower, upper = reading(at).interval(inference.level)
+        return np.maximum(lower - target, target - upper)
 
     ends = [
         _first_crossing(uncovered, np.append(x, side))
@@ -307,6 +312,6 @@ def invert(
         ends = ends if np.isfinite(ends).all() else [np.nan, np.nan]
     elif x:
         step = min(step, 1e-4 * abs(x))
-    values, errors = curve(x + np.array([-step, 0, step]), inference.root)
-    error = np.sqrt(noise + errors[1] ** 2) * 2 * step / abs(values[2] - values[0])
+    near = reading(x + np.array([-step, 0, step]))
+    error = near.std_error[1] * 2 * step / abs(near.value[2] - near.value[0])
     return found._replace(std_error=float(error), low=ends[0], high=ends[1])

@@ -1,4 +1,4 @@
-"""How well a fit sorts the classes. A row counts as many times as its weight."""
+"""The confusion matrix and the ROC curve. Weights count as frequencies."""
 
 from typing import NamedTuple
 
@@ -20,20 +20,20 @@ class Confusion(NamedTuple):
 
 
 def confusion_matrix(design: Design, probabilities: Floats, threshold: float) -> Floats:
-    """(classes, classes): the observations of each class, down, by what they are called, across.
+    """Confusion matrix: true classes in rows, predicted classes in columns.
 
     `probabilities` is (classes, rows), or (rows,) for the second of two classes.
     """
     weights, size = design.weights_at(slice(None)), len(design.classes)
     if probabilities.ndim == 1:
-        called = probabilities >= threshold
-        return np.array([np.bincount(called, weights * y, 2) for y in (1 - design.y, design.y)])
+        predicted = probabilities >= threshold
+        return np.array([np.bincount(predicted, weights * y, 2) for y in (1 - design.y, design.y)])
     cells = design.y.astype(np.intp) * size + probabilities.argmax(axis=0)
     return np.bincount(cells, design.weights, size**2).reshape(size, size).astype(float)
 
 
 class _Scores:
-    """One class's scores, ascending, with the weight that lies below each."""
+    """One class's scores in ascending order, with their cumulative weights."""
 
     def __init__(self, h: Floats, shares: Floats, weights: Floats | None) -> None:
         present = shares > 0
@@ -51,26 +51,26 @@ class _Scores:
 
 
 class Ranking:
-    """The scores θᵀx of two classes. y is each row's share of the second."""
+    """The scores θᵀx of two classes, sorted. y is each row's proportion of the positive class."""
 
     def __init__(self, h: Floats, y: Floats, weights: Floats | None = None) -> None:
         self.negatives, self.positives = _Scores(h, 1 - y, weights), _Scores(h, y, weights)
 
     def confusion(self, threshold: float) -> Confusion:
-        """A row is called positive when its probability is at least `threshold`."""
+        """The confusion counts, where a probability of at least `threshold` predicts positive."""
         classes = self.negatives, self.positives
         rejected, missed = (float(each.below(logit(threshold))) for each in classes)
         counts = rejected, classes[0].total - rejected, missed, classes[1].total - missed
         return Confusion(*(int(count) if count % 1 == 0 else count for count in counts))
 
-    def area(self) -> float:
-        """The chance that a positive row outscores a negative one; a tie counts half."""
+    def auc(self) -> float:
+        """The area under the ROC curve. Tied scores count half."""
         negatives, positives = self.negatives, self.positives
         beaten = negatives.below(positives.h) + negatives.below(positives.h, inclusive=True)
         return float(beaten @ np.diff(positives.cumulative)) / 2 / negatives.total / positives.total
 
     def curve(self, points: int = 1000) -> tuple[Floats, Floats]:
-        """False and true positive rates, from (0, 0) to (1, 1). Each point is exact."""
+        """The ROC curve: exact false and true positive rates, from (0, 0) to (1, 1)."""
         classes = self.negatives, self.positives
         cuts = np.unique(np.concatenate([c.h[:: len(c.h) // points + 1] for c in classes]))[::-1]
         false, true = (np.r_[0, 1 - each.below(cuts) / each.total, 1] for each in classes)

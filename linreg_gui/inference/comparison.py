@@ -15,8 +15,7 @@ from linreg_gui.design.terms import Basis
 from linreg_gui.inference.restriction import (
     WITHIN,
     Significance,
-    by_likelihood,
-    deviance_rises,
+    nested_tests,
     restriction_to,
     root_for_tests,
     significance,
@@ -39,7 +38,7 @@ LOCAL = Remark("A local fit has no fixed set of coefficients, so there is no tes
 
 
 class Comparison(NamedTuple):
-    """Either a test, or why there is none."""
+    """A test of nested models, or the reason why there is none."""
 
     test: Significance | None
     obstacle: Note | None = None
@@ -83,12 +82,12 @@ def compare(one: Inference, other: Inference) -> Comparison:
     df = round(big.effective_terms - small.effective_terms)
     if df < 1:
         return Comparison(None, EQUIVALENT)
-    rise = (small.best_deviance - big.best_deviance) / big.dispersion
-    return Comparison(significance(larger, rise, df, likelihood=False))
+    rise = (small.best_deviance - big.best_deviance) / larger.covariance.dispersion
+    return Comparison(significance(larger.covariance, rise, df, likelihood=False))
 
 
 def unlike(one: Problem, other: Problem) -> Note | None:
-    """Why two fits' likelihoods cannot be compared."""
+    """The reason why two fits' likelihoods cannot be compared, if they cannot."""
     first, second = one.design, other.design
     if one.query is not None or other.query is not None:
         return LOCAL
@@ -116,22 +115,16 @@ def _same(one: Floats | None, other: Floats | None) -> bool:
 def _against_terms(
     inference: Inference, problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]
 ) -> Comparison:
-    likelihood = by_likelihood(inference)
-    root = root_for_tests(inference, likelihood=likelihood)
-    restriction = restriction_to(problem, root, smaller, values)
+    restriction = restriction_to(problem, root_for_tests(inference.covariance), smaller, values)
     if restriction is None:
         return Comparison(None, NOT_NESTED)
     if not restriction.df:
         return Comparison(None, EQUIVALENT)
-    if likelihood:
-        chi_squared = deviance_rises(problem, [restriction])[0]
-    else:
-        chi_squared = float((restriction.step**2).sum())
-    return Comparison(significance(inference, chi_squared, restriction.df, likelihood=likelihood))
+    return Comparison(nested_tests(inference.covariance, [(None, restriction)])[0])
 
 
 def _reproduces(larger: Problem, smaller: Problem) -> bool:
-    """Whether the larger model can be the smaller one's fitted curve."""
+    """Whether the larger model can reproduce the smaller one's fitted values."""
     fitted = smaller.predictor_on(smaller.design, smaller.best_scaled)
     imitation = larger.refit(replace(larger.design, y=fitted, held_out=None))
     return imitation.best_deviance <= WITHIN**2 * larger.null_deviance

@@ -1,4 +1,4 @@
-"""Each row's residual, and its pull on the optimum."""
+"""Regression diagnostics for each row: residuals, leverage and Cook's distance."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from linreg_gui.models.problem import Problem
 
 
 class Influence(NamedTuple):
-    """Each is (rows,). With several outputs, `fitted` is the probability of the row's own class."""
+    """Diagnostics as (rows,). With several outputs, `fitted` is P(the row's own class)."""
 
     fitted: Floats
     residual: Floats
@@ -20,18 +20,19 @@ class Influence(NamedTuple):
 
 
 class Deletion(NamedTuple):
-    """What leaving out one observation does, for each row, by one Newton step from the optimum."""
+    """Case deletion: the effect of leaving out each observation, by one Newton step."""
 
     h: Floats  # at the optimum
     weight: Floats | float  # of one observation: less than the row's, if it stands for several
-    slope: Floats  # of its unweighted loss
+    slope: Floats  # the derivative of its unweighted loss in h
     leverage: Floats
-    freedom: Floats  # 1 − leverage; NaN where the fit must pass through it
-    shift: Floats  # in its own h; NaN there too
+    residual_share: Floats  # 1 − leverage; NaN where the leverage is 1
+    shift: Floats  # the change in its own h; NaN where the leverage is 1
 
 
 @np.errstate(all="ignore")
 def deletion(problem: Problem, rows: slice = slice(None), *, pictured: bool = False) -> Deletion:
+    """The one-step deletion diagnostics of some rows."""
     design = problem.design
     h, unit_leverage = problem.pictured_leverages if pictured else problem.leverages
     h, y, weight = h[rows], design.y[rows], design.weights_at(rows)
@@ -39,18 +40,18 @@ def deletion(problem: Problem, rows: slice = slice(None), *, pictured: bool = Fa
     slope = problem.family.derivatives(h, y, weights).slope
     if problem.counts is not None:
         weight = weight / np.maximum(problem.counts[rows], 1)
-    reach = unit_leverage[rows] * weight
-    leverage = reach * problem.family.information(h, y, weights)
+    sensitivity = unit_leverage[rows] * weight
+    leverage = sensitivity * problem.family.information(h, y, weights)
     # Where the Hessian varies, it is that of the last iterate, and good to about six digits.
     least = 1e-10 if problem.objective.quadratic else 1e-5
-    freedom = np.where(leverage < 1 - least, 1 - leverage, np.nan)
-    return Deletion(h, weight, slope, leverage, freedom, reach * slope / freedom)
+    share = np.where(leverage < 1 - least, 1 - leverage, np.nan)
+    return Deletion(h, weight, slope, leverage, share, sensitivity * slope / share)
 
 
 @cache_last
 @np.errstate(all="ignore")
 def influence(problem: Problem, pictured: bool = False) -> Influence:
-    """If it is only `pictured`, it may be NaN outside a sample of the rows."""
+    """The diagnostics at the optimum. For a chart (`pictured`), a sample of rows may suffice."""
     design, family = problem.design, problem.family
     if problem.outputs > 1:
         h = problem.predictor_on(design, problem.best_scaled)

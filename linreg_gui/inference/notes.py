@@ -1,4 +1,4 @@
-"""Why a figure is absent, or should be read with care."""
+"""Notes on why a statistic is absent, or should be read with care."""
 
 from dataclasses import dataclass
 
@@ -14,9 +14,12 @@ from linreg_gui.models.problem import Problem
 
 NO_ESTIMATE = Remark("With no finite estimate, there are no standard errors.")
 NO_DISPERSION = Remark("This model states no dispersion, so there are no standard errors.")
-NO_FREEDOM = Remark("The fit passes through every row, so there are no standard errors.")
+NO_RESIDUAL_DF = Remark(
+    "The fit passes through every row (no residual degrees of freedom), so there are no "
+    "standard errors."
+)
 EXACT_FIT = Remark(
-    "The fit is exact: its residuals are only rounding, so there are no tests or intervals."
+    "The fit is exact: its residuals are only rounding error, so there are no tests or intervals."
 )
 NOT_ESTIMABLE = (
     "no fitted row has that combination of levels, or the fitted rows cannot separate the "
@@ -48,28 +51,27 @@ class Penalised(Note):
 
 
 @dataclass(frozen=True)
-class DecisiveRows(Note):
-    """Rows of leverage 1: without such a row, nothing can be said of its value."""
+class LeverageOne(Note):
+    """Rows of leverage 1, whose residuals are 0 whatever their y."""
 
     numbers: tuple[int, ...]
     sole_level: str  # such as “region” = East, if the first row is the only one of its level
-    consequence: str
 
     @classmethod
-    def among(cls, design: Design, rows: Flags, consequence: str) -> "DecisiveRows":
+    def among(cls, design: Design, rows: Flags) -> "LeverageOne":
         places, sole_level = np.flatnonzero(rows), ""
         for name, codes in design.values.items():
             column = design.table[name]
             if column.kind == "text" and np.count_nonzero(codes == codes[places[0]]) == 1:
                 sole_level = f"“{name}” = {column.text(int(design.rows[places[0]]))}"
         numbers = numbers_of(design.table, design.rows[places])
-        return cls(tuple(numbers.tolist()), sole_level, consequence)
+        return cls(tuple(numbers.tolist()), sole_level)
 
     def __str__(self) -> str:
         cause = f"The fit must pass through {rows_named(self.numbers, 8)} (leverage 1"
         if self.sole_level:
             cause += f": row {self.numbers[0]} is the only one with {self.sole_level}"
-        return f"{cause}), so {self.consequence}."
+        return f"{cause}), so robust (HC3) standard errors do not exist."
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,10 @@ class Overdispersion(Note):
 
     @property
     def fixes(self) -> tuple[Fix, ...]:
-        return (Fix("Use quasi-Poisson errors", {"quasi": True}),)
+        return (
+            Fix("Use quasi-Poisson errors", {"quasi": True}),
+            Fix("Fit a negative binomial model", {"model": "negative-binomial"}),
+        )
 
     def __str__(self) -> str:
         return (

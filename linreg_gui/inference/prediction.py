@@ -1,6 +1,7 @@
-"""Predictions with intervals, from the centred and scaled form of the model."""
+"""Predictions, with confidence and prediction intervals."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,20 +9,24 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Note, Remark
+from linreg_gui.core.passes import for_blocks
 from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.design.weights import new_weights
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, NOT_ESTIMABLE
+from linreg_gui.inference.quantity import Estimate, Quantity
 from linreg_gui.inference.scoring import Score, score, unseen_class_notes
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.problem import Problem, Values
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.problem import Problem
 
 CURVE_POINTS = 200
 
 
 class Band(NamedTuple):
-    """`ci` is for the mean and `pi` for a new observation. NaN marks what does not exist."""
+    """Predictions with confidence (`ci`) and prediction (`pi`) intervals, or NaN for none."""
 
     value: Floats
     ci_low: Floats
@@ -36,57 +41,80 @@ class Predictions(NamedTuple):
     score: Score | None = None  # if the new rows hold the target
 
 
-@np.errstate(all="ignore")
-def predict(
+def estimate_predictor(
     problem: Problem,
-    values: Values,
     scaled: Floats,
+    values: Values,
     inference: Inference | None,
-    weights: Floats | float = 1.0,
     *,
-    offset: Floats | float = 0.0,
     quick: bool = False,
-) -> Band:
-    """On the model's scale. Without `inference` there are no intervals.
+) -> Estimate:
+    """Estimate h at any number of points. Without `inference` there are no standard errors.
 
-    `weights` are the new observations'. `quick` allows a result that is only good to draw.
+    `quick` allows an approximation for drawing.
     """
-    h, error = problem.predict(scaled, values, inference.root if inference else None, quick=quick)
-    return band_round(problem, h + offset, error, inference, weights)
+    if inference is None or problem.outputs > 1:
+        h = problem.predictor_at(scaled, values, quick=quick)
+        return Estimate(h, np.full_like(h, np.nan))
+    covariance = inference.covariance
+    if isinstance(problem, LocalProblem):  # it is a function of y, and not of any coefficients
+        return Estimate(*problem.predict_with_errors(values, quick=quick), covariance.df)
+    h, errors = np.empty((2, len(next(iter(values.values())))))
+
+    def fill(rows: slice) -> None:
+        part = {name: x[rows] for name, x in values.items()}
+        estimate = Quantity.predictor(problem, part, scaled).estimate(covariance)
+        h[rows], errors[rows] = estimate.value, estimate.std_error
+
+    for_blocks(fill, len(h), len(scaled))
+    return Estimate(h, errors, covariance.df)
 
 
 @np.errstate(all="ignore")
-def band_round(
-    problem: Problem, h: Floats, error: Floats, inference: Inference | None, weights: Floats | float
+def band_of(
+    problem: Problem, h: Estimate, inference: Inference | None, weights: Floats | float
 ) -> Band:
-    """From θᵀx and its standard error."""
-    quantile = inference.quantile if inference else np.nan
-    mean_reach, new_reach = quantile * error, np.nan * error
-    if inference and problem.family.gaussian:
-        new_reach = quantile * np.sqrt(error**2 + problem.dispersion / weights)
-    edges = h, h - mean_reach, h + mean_reach, h - new_reach, h + new_reach
-    return Band(*map(problem.family.mean, edges))
+    """The mean of y with its intervals, on the model's scale. `weights` are of new observations."""
+    mean = problem.family.mean(h.value)
+    if inference is None:
+        return Band(mean, *np.full((4, *mean.shape), np.nan))
+    noise = inference.covariance.dispersion / weights if problem.family.gaussian else np.nan
+    of_mean, of_new = (
+        each.interval(inference.level).transformed(problem.family.mean)
+        for each in (h, h.with_noise(noise))
+    )
+    return Band(mean, of_mean.low, of_mean.high, of_new.low, of_new.high)
+
+
+def fitted_band(
+    problem: Problem, values: Values, inference: Inference | None, *, quick: bool = False
+) -> Band:
+    """The optimum's band at some points, on the model's scale and without any offset."""
+    h = estimate_predictor(problem, problem.best_scaled, values, inference, quick=quick)
+    given = inference.new_weight if inference else None
+    weights = new_weights(problem.design, values, None, given, lambda: h.value)
+    return band_of(problem, h, inference, weights)
 
 
 @np.errstate(all="ignore")
 def predict_rows(
     problem: Problem, table: Table, scaled: Floats, inference: Inference | None
 ) -> Predictions:
+    """Predict new rows, in the units of y's column, and score them if they have a y."""
     design, notes = problem.design, list[Note]()
     values = values_for(design, table)
     given = inference.new_weight if inference else None
-    weights = new_weights(design, values, table, given, lambda: problem.predict(scaled, values)[0])
-    offset: Floats | float = 0.0
+    h = estimate_predictor(problem, scaled, values, inference)
+    weights = new_weights(design, values, table, given, lambda: h.value)
     if (exposure := design.formula.roles.get("exposure")) in table.by_name:
-        offset = np.log(table[exposure].values)
+        h = replace(h, value=h.value + np.log(table[exposure].values))
     elif exposure:
         notes.append(
             Remark(f"The new rows have no “{exposure}”, so predictions are per unit of it.")
         )
-    h, error = problem.predict(scaled, values, inference.root if inference else None)
-    band = band_round(problem, h + offset, error, inference, weights)
+    band = band_of(problem, h, inference, weights)
     unknown = np.isnan(band.value if problem.outputs == 1 else band.value[0])
-    inestimable = design.basis.defined(values) & ~problem.estimable(values)
+    inestimable = unknown & design.basis.defined(values) & ~problem.estimable(values)
     if inestimable.any():
         rows = count(int(inestimable.sum()), "row")
         notes.append(Remark(f"The prediction for {rows} is not estimable: {NOT_ESTIMABLE}."))
@@ -104,11 +132,11 @@ def predict_rows(
     columns = band._asdict() if problem.outputs == 1 else _classes(design, band.value, unknown)
     columns["extrapolated"] = extrapolated(design, values)
     notes += unseen_class_notes(design, table)
-    return Predictions(columns, notes, score(problem, table, h + offset))
+    return Predictions(columns, notes, score(problem, table, h.value))
 
 
 def in_data_units(design: Design, band: Band) -> Band:
-    """With any transform of the target undone, which turns means into medians."""
+    """Back-transform a band to the units of y's column. This turns means into medians."""
     if (transform := design.transform) is None:
         return band
     intervals = *transform.interval(*band[1:3]), *transform.interval(*band[3:])
@@ -116,7 +144,7 @@ def in_data_units(design: Design, band: Band) -> Band:
 
 
 def _classes(design: Design, probabilities: Floats, unknown: Flags) -> dict[str, Any]:
-    """The likeliest class as the `value`, then its probability and every class's."""
+    """Columns for the most probable class, its probability, and each class's probability."""
     labels = np.array([*design.classes, None], dtype=object)
     return {
         "value": labels[np.where(unknown, -1, probabilities.argmax(axis=0))],
@@ -126,18 +154,13 @@ def _classes(design: Design, probabilities: Floats, unknown: Flags) -> dict[str,
 
 
 def local_curve(problem: Problem, inference: Inference | None) -> dict[str, Floats]:
+    """A local fit along its first predictor, with any others at the query point."""
     assert problem.query is not None
     design = problem.design
     name = next(iter(design.values))
     grid = np.linspace(*design.ranges[name], CURVE_POINTS)
     values = {each: np.full_like(grid, at) for each, at in problem.query.items()} | {name: grid}
-    weights = new_weights(
-        design,
-        values,
-        given=inference.new_weight if inference else None,
-        predicted=lambda: problem.predict(problem.best_scaled, values)[0],
-    )
-    band = predict(problem, values, problem.best_scaled, inference, weights)
+    band = fitted_band(problem, values, inference)
     return {"x": grid, **in_data_units(design, band)._asdict()}
 
 

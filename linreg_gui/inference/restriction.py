@@ -1,4 +1,4 @@
-"""Tests that some combinations of a model's coefficients are 0."""
+"""Wald and likelihood-ratio tests of linear hypotheses about the coefficients."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,22 +12,25 @@ from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.passes import over_blocks
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.terms import Basis
-from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.inference.covariance import Covariance
 from linreg_gui.linalg.factor import Factor, norms
 from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.optim.directions.lbfgs import two_loop
 
-TOGETHER = 32
-"""So many restricted models share each pass over the rows."""
+MODELS_PER_PASS = 32
+"""The number of restricted models that share each pass over the rows."""
 
 MAX_PASSES = 25
 
 WITHIN = 1e-8
-"""A term or a curve lies within a model that reproduces all but this share of its length."""
+"""A term or curve is nested in a model that reproduces it to this relative error."""
 
 
 class Significance(NamedTuple):
+    """The result of a hypothesis test."""
+
     method: str  # "F", "Likelihood-ratio χ²" or "Wald χ²"
     statistic: float
     df: int
@@ -41,7 +44,7 @@ class Restriction:
 
     estimates: Floats  # Hb at the optimum, (conditions,)
     root: Floats  # HC, (conditions, size)
-    design: Callable[[], Design]  # of the restricted model
+    design: Callable[[], Design] | None = None  # of the restricted model, should it need a refit
 
     @property
     def df(self) -> int:
@@ -72,7 +75,7 @@ def restriction_to(
     problem: TermsProblem, root: Floats, smaller: Basis, values: Mapping[str, Floats]
 ) -> Restriction | None:
     """The hypothesis that a model with the `smaller` terms is true; `None` if it is not nested."""
-    shares = _shares(problem, smaller, values)
+    shares = _combinations(problem, smaller, values)
     if shares is None:
         return None
     # In the coordinates of the triangle, the restriction is to the smaller model's columns.
@@ -88,8 +91,10 @@ def restriction_to(
     )
 
 
-def _shares(problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]) -> Floats | None:
-    """(kept terms, smaller's terms): each of those as a sum of these; `None` if one is not."""
+def _combinations(
+    problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]
+) -> Floats | None:
+    """Each smaller term as a combination of the kept terms, as (kept, smaller); else `None`."""
     basis, kept = problem.basis, problem.reduction.kept
     if {term.key for term in smaller.terms} <= {term.key for term in basis.terms}:
         own, theirs = problem.factor.x[:, kept], problem.factor.x @ smaller.conversion(basis)
@@ -102,49 +107,72 @@ def _shares(problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats])
     return shares if (norms(own @ shares - theirs) <= WITHIN * norms(theirs)).all() else None
 
 
-def by_likelihood(inference: Inference) -> bool:
+def uses_deviance(covariance: Covariance) -> bool:
     """Whether tests compare deviances. For least squares, Wald's test is the same with no refit."""
-    return not (inference.problem.family.link.is_identity or inference.robust)
+    return covariance.model_based and not covariance.problem.family.link.is_identity
 
 
-def root_for_tests(inference: Inference, *, likelihood: bool) -> Floats:
-    return inference.problem.information_root if likelihood else inference.root
+def root_for_tests(covariance: Covariance) -> Floats:
+    """The C of each `Restriction` that `nested_tests` is given."""
+    return covariance.problem.information_root if uses_deviance(covariance) else covariance.root
+
+
+def nested_tests(
+    covariance: Covariance, pairs: Sequence[tuple[Restriction | None, Restriction]]
+) -> list[Significance]:
+    """Test each (larger, smaller) pair of nested models. `None` stands for the whole model."""
+    dfs = [smaller.df - (larger.df if larger else 0) for larger, smaller in pairs]
+    likelihood = uses_deviance(covariance)
+    if likelihood:
+        tested = (each for pair, df in zip(pairs, dfs, strict=True) if df for each in pair)
+        fitted = list(dict.fromkeys(each for each in tested if each and each.df))
+        found = _deviance_rises(covariance.problem, fitted)
+        rises: dict[Restriction | None, float] = dict(zip(fitted, found, strict=True))
+        gains = (rises.get(smaller, 0.0) - rises.get(larger, 0.0) for larger, smaller in pairs)
+        chi_squared = [gain / covariance.dispersion for gain in gains]
+    else:  # the steps are nested projections, so this is the difference of their Wald χ²
+        steps = (smaller.step - (larger.step if larger else 0) for larger, smaller in pairs)
+        chi_squared = [float(step @ step) for step in steps]
+    return [
+        significance(covariance, statistic, df, likelihood=likelihood)
+        for statistic, df in zip(chi_squared, dfs, strict=True)
+    ]
 
 
 def significance(
-    inference: Inference, chi_squared: float, df: int, *, likelihood: bool
+    covariance: Covariance, chi_squared: float, df: int, *, likelihood: bool
 ) -> Significance:
-    """From Wald's χ², or from the rise in deviance if it is a test by `likelihood`."""
+    """The F or χ² test, from Wald's χ² or, by `likelihood`, from the rise in scaled deviance."""
     from scipy import special
 
-    chi_squared = max(chi_squared, 0.0) / (inference.dispersion if likelihood else 1.0)
-    if not df:
-        chi_squared = np.nan
-    if inference.estimates_scale:
-        statistic, residual_df = chi_squared / max(df, 1), inference.problem.residual_df
-        tail = special.fdtrc(df, residual_df, statistic)
-        return Significance("F", statistic, df, residual_df, float(tail))
+    chi_squared = max(chi_squared, 0.0) if df else np.nan
+    if covariance.df < np.inf:
+        statistic = chi_squared / max(df, 1)
+        tail = special.fdtrc(df, covariance.df, statistic)
+        return Significance("F", statistic, df, covariance.df, float(tail))
     method = "Likelihood-ratio χ²" if likelihood else "Wald χ²"
     return Significance(method, chi_squared, df, np.nan, float(special.chdtrc(df, chi_squared)))
 
 
-def deviance_rises(problem: Problem, restrictions: Sequence[Restriction]) -> list[float]:
-    """How much more deviance the best fit has under each. Their C is the information root."""
+def _deviance_rises(problem: Problem, restrictions: Sequence[Restriction]) -> list[float]:
+    """The rise in deviance under each restriction. Their C must be the information root."""
     rises: list[float] = []
-    starts = range(0, len(restrictions), TOGETHER)
+    starts = range(0, len(restrictions), MODELS_PER_PASS)
     for stage, start in enumerate(starts):
         with progress.stage(stage, len(starts)):
-            rises += (2 * _lowest_excesses(problem, restrictions[start:][:TOGETHER])).tolist()
+            rises += (
+                2 * _restricted_minima(problem, restrictions[start:][:MODELS_PER_PASS])
+            ).tolist()
     for place, restriction in enumerate(restrictions):
-        if np.isnan(rises[place]):
+        if np.isnan(rises[place]) and restriction.design:
             refitted = problem.refit(restriction.design())
             rises[place] = refitted.best_deviance - problem.best_deviance
     return rises
 
 
 @np.errstate(all="ignore")
-def _lowest_excesses(problem: Problem, restrictions: Sequence[Restriction]) -> Floats:
-    """Each restriction's lowest summed loss less the optimum's; NaN where that was not reached.
+def _restricted_minima(problem: Problem, restrictions: Sequence[Restriction]) -> Floats:
+    """Minimise the summed loss under each restriction. Returns its rise, or NaN on failure.
 
     At b + Cz the loss's Hessian is nearly the identity, so BFGS needs few passes and no Hessian.
     It needs no line search either: a step that overshoots is not taken, but its curvature is kept.
@@ -163,7 +191,7 @@ def _lowest_excesses(problem: Problem, restrictions: Sequence[Restriction]) -> F
     values, gradients = evaluate(points, active)
     pairs: list[tuple[Floats, Floats, Floats]] = []
     for _ in range(MAX_PASSES):
-        steps = _bfgs_steps(gradients, pairs)
+        steps = two_loop(gradients, pairs)
         gains = -np.vecdot(gradients, steps) / 2
         done = active & np.isfinite(values) & (gains <= 1e-10 * (values - floor) + rounding)
         lowest[done] = (values - gains - floor)[done]
@@ -171,7 +199,7 @@ def _lowest_excesses(problem: Problem, restrictions: Sequence[Restriction]) -> F
         if not active.any():
             break
         new_values, new_gradients = evaluate(points + steps, active)
-        # Past such a leap, the curvature that it met says nothing of that near the minimum.
+        # After so large an overshoot, the curvature estimate is useless near the minimum.
         active &= new_values - floor < 10 * (values - floor) + rounding
         changes = new_gradients - gradients
         pairs.append((steps, changes, 1 / np.vecdot(steps, changes)[:, None]))
@@ -182,19 +210,8 @@ def _lowest_excesses(problem: Problem, restrictions: Sequence[Restriction]) -> F
     return lowest
 
 
-def _bfgs_steps(gradients: Floats, pairs: Sequence[tuple[Floats, Floats, Floats]]) -> Floats:
-    """The two-loop recursion from the identity, for each row of (models, size) at once."""
-    steps, shares = -gradients, []
-    for s, y, rho in reversed(pairs):
-        shares.append(rho * np.vecdot(s, steps)[:, None])
-        steps = steps - shares[-1] * y
-    for s, y, rho in pairs:
-        steps = steps + (shares.pop() - rho * np.vecdot(y, steps)[:, None]) * s
-    return steps
-
-
 def _summed_losses(problem: Problem, points: Floats) -> tuple[Floats, Floats]:
-    """At each z of (models, size), in one pass: the summed loss, and its gradient in z."""
+    """The summed loss and its gradient in z, at each z of (models, size), in one pass."""
     design, root = problem.design, problem.with_dropped(problem.information_root)
     scaled = (problem.best_scaled.ravel() + points @ root.T).reshape(-1, len(design.basis))
 

@@ -1,4 +1,4 @@
-"""Figures for a whole fit, at any step."""
+"""Goodness-of-fit statistics, such as R², the deviance and AIC, at any step."""
 
 import numpy as np
 
@@ -11,16 +11,15 @@ from linreg_gui.models.statistic import Statistic
 def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
     problem = inference.problem
     figures = (
-        _of_residuals(problem, deviance)
+        _least_squares_statistics(problem, deviance)
         if problem.family.link.is_identity
-        else _of_deviance(problem, deviance)
+        else _deviance_statistics(problem, deviance)
     )
     figures.append(Statistic("residual_df", "Residual degrees of freedom", problem.residual_df))
     figures += problem.own_statistics()
-    likelihood = problem.log_likelihood(deviance)
+    likelihood = inference.covariance.log_likelihood(deviance)
     if likelihood is None:
         return figures
-    likelihood = np.nan if inference.quasi else likelihood
     terms = problem.effective_terms + problem.family.extra_parameters
     return [
         *figures,
@@ -30,7 +29,7 @@ def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
     ]
 
 
-def _of_residuals(problem: Problem, squares: float) -> list[Statistic]:
+def _least_squares_statistics(problem: Problem, squares: float) -> list[Statistic]:
     kind = "" if problem.centred else " (uncentred)"
     share, df = problem.explained(squares), problem.residual_df
     df = df if df > 0 else np.nan
@@ -45,7 +44,7 @@ def _of_residuals(problem: Problem, squares: float) -> list[Statistic]:
     return [*figures, Statistic("residual_sd", "Residual SD", deviation, problem.family.gaussian)]
 
 
-def _of_deviance(problem: Problem, deviance: float) -> list[Statistic]:
+def _deviance_statistics(problem: Problem, deviance: float) -> list[Statistic]:
     plain = problem.design.classes and problem.design.trials is None
     label = "McFadden's pseudo-R²" if plain else "Pseudo-R² (deviance explained)"
     return [

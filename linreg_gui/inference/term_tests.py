@@ -7,7 +7,7 @@ freedom are the difference of their ranks.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +20,15 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.inference.restriction import (
     Restriction,
     Significance,
-    by_likelihood,
-    deviance_rises,
+    nested_tests,
     restriction_to,
     root_for_tests,
     significance,
 )
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.linalg.null_space import estimable_combinations
+from linreg_gui.models.families.family import Dispersion
+from linreg_gui.models.statistic import Statistic
 from linreg_gui.models.terms_problem import TermsProblem
 
 Omitted = frozenset[int]
@@ -43,35 +44,44 @@ class TermTest(NamedTuple):
 @np.errstate(all="ignore")
 def term_tests(inference: Inference) -> list[TermTest]:
     """Test each term. There are no tests without standard errors, or without terms."""
-    problem = inference.problem.terms
-    if problem is not inference.problem or problem is None or inference.obstacle:
+    problem = inference.problem
+    if not isinstance(problem, TermsProblem) or inference.obstacle:
         return []
     terms = problem.design.formula.terms_on(problem.design.table)
-    likelihood = by_likelihood(inference)
-    submodels = _Submodels(problem, terms, root_for_tests(inference, likelihood=likelihood))
+    submodels = _Submodels(problem, terms, root_for_tests(inference.covariance))
     interactions = [place for place, term in enumerate(terms) if len(term) > 1]
     above = [frozenset(at for at in interactions if _contains(terms[at], term)) for term in terms]
-    pairs = [(omitted, omitted | {place}) for place, omitted in enumerate(above)]
-    restrictions = {omitted: submodels.without(omitted) for pair in pairs for omitted in pair}
-    dfs = [restrictions[smaller].df - restrictions[larger].df for larger, smaller in pairs]
+    without = cache(submodels.without)
+    pairs = [(without(omitted), without(omitted | {at})) for at, omitted in enumerate(above)]
+    tests = nested_tests(inference.covariance, pairs)
+    return [TermTest(term_name(term), test) for term, test in zip(terms, tests, strict=True)]
 
-    if likelihood:
-        tested = (each for pair, df in zip(pairs, dfs, strict=True) if df for each in pair)
-        fitted = {each: restrictions[each] for each in tested if restrictions[each].df}
-        found = deviance_rises(problem, list(fitted.values()))
-        rises = defaultdict(float, zip(fitted, found, strict=True))
-        chi_squared = [rises[smaller] - rises[larger] for larger, smaller in pairs]
-    else:  # the steps are nested projections, so this is the difference of their Wald χ²
-        steps = (
-            restrictions[smaller].step - restrictions[larger].step for larger, smaller in pairs
-        )
-        chi_squared = [float(step @ step) for step in steps]
+
+@cache_last
+@np.errstate(all="ignore")
+def overall_test(inference: Inference) -> list[Statistic]:
+    """Test that every slope is 0. A model that is not a sum of terms has no such test."""
+    problem, covariance = inference.problem, inference.covariance
+    if not isinstance(problem, TermsProblem):
+        return []
+    slopes = problem.kept % len(problem.basis) >= problem.basis.intercept
+    likelihood = covariance.model_based or covariance.df == np.inf
+    likelihood &= problem.family.dispersion is not Dispersion.ROBUST
+    if inference.obstacle:
+        chi_squared = np.nan
+    elif likelihood:
+        chi_squared = (problem.null_deviance - problem.best_deviance) / covariance.dispersion
+    else:
+        estimates = problem.best_scaled.ravel()[problem.kept]
+        step = Restriction(estimates[slopes], covariance.root[slopes]).step
+        chi_squared = float(step @ step)
+    test = significance(covariance, float(chi_squared), int(slopes.sum()), likelihood=likelihood)
+    key, label, name = "lr" if likelihood else "wald", test.method, "χ²"
+    if test.method == "F":
+        key, label, name = "f", "F statistic", "F"
     return [
-        TermTest(
-            term_name(term),
-            significance(inference, chi_squared[place], dfs[place], likelihood=likelihood),
-        )
-        for place, term in enumerate(terms)
+        Statistic(f"{key}_statistic", label, test.statistic),
+        Statistic(f"{key}_p_value", f"p of the {name} test", test.p_value),
     ]
 
 

@@ -1,1 +1,1 @@
-"""The triangular factor of a least-squares problem, its rank and its refined solution."""
+"""The triangular factor of a least-squares problem, its rank, null space and refined solution."""

@@ -1,4 +1,4 @@
-"""The small triangular factor that stands in for all the rows of a least-squares problem."""
+"""The triangular factor R of a least-squares problem, by Cholesky or QR factorisation."""
 
 from functools import cached_property
 
@@ -9,24 +9,25 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
 
 GRAM_CONDITION = 1e4
-"""Cholesky on the Gram matrix loses this factor in accuracy. Past it, the rows go through QR."""
+"""The largest condition number of the Gram matrix for which Cholesky is used in place of QR."""
 
 
 def norms(matrix: Floats, axis: int = 0) -> Floats:
-    """Euclidean lengths that neither overflow nor underflow on the way."""
+    """Euclidean norms along an axis, safe from overflow and underflow."""
     largest = np.abs(matrix).max(axis=axis, keepdims=True, initial=1e-300)
     return np.linalg.norm(matrix / largest, axis=axis) * largest.squeeze(axis)
 
 
 def triangle_of(matrix: Floats) -> Floats:
-    """The R of its QR factorisation."""
+    """The upper triangular R of the matrix's QR factorisation."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def inverse_root(hessian: Floats, *, least: float, drop: bool = False) -> Floats:
-    """G with GGᵀ = H⁻¹. With H's diagonal scaled to 1, smaller eigenvalues count as `least`.
+    """A square root G of the inverse Hessian: GGᵀ = H⁻¹.
 
-    To `drop` them instead leaves G fewer columns, and GGᵀ is then a generalised inverse.
+    With H's diagonal scaled to 1, eigenvalues below `least` are raised to it. With `drop` they are
+    left out, so G has fewer columns and GGᵀ is a generalised inverse.
     """
     lengths = np.sqrt(hessian.diagonal()) + 1e-150
     values, vectors = np.linalg.eigh(hessian / lengths / lengths[:, None])
@@ -44,7 +45,7 @@ def holds_less_than(part: Floats, whole: Floats, share: float) -> bool:
 
 
 class Factor:
-    """R with RᵀR = [1 X y]ᵀW[1 X y]. Its columns have the same inner products as the data's."""
+    """The triangular factor R, with RᵀR = [1 X y]ᵀW[1 X y]. `x` and `y` are its columns."""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -65,7 +66,7 @@ class Factor:
         return columns[0] / self.weight**0.5
 
     def deviations(self, columns: Floats) -> Floats:
-        """Their weighted population standard deviations."""
+        """Weighted population standard deviations of combinations of `x`'s columns."""
         return norms(columns[1:]) / self.weight**0.5
 
     @cached_property
@@ -74,11 +75,12 @@ class Factor:
 
     @property
     def total_squares(self) -> float:
-        """Of y about its mean, or about 0 when there is no intercept."""
+        """The total sum of squares: about y's mean, or about 0 if there is no intercept."""
         y = self.y[1:] if self.design.basis.intercept else self.y
         return float(y.dot(y))
 
     def residual_squares(self, scaled: Floats) -> float:
+        """The weighted residual sum of squares at these scaled coefficients."""
         centred = scaled.copy()
         centred[0] -= self.design.y_centre
         residual = self.x @ centred - self.y
@@ -87,7 +89,7 @@ class Factor:
 
 @cache_last
 def factor_of(design: Design) -> Factor:
-    """One for each design, so that every problem on it shares the pass over the rows."""
+    """The design's factor, cached so that all its models share one pass over the rows."""
     return Factor(design)
 
 

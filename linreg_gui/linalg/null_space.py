@@ -39,6 +39,13 @@ class NullSpace:
         """(points,): whether each x is estimable, given its xᵀv as (nullity, points)."""
         return np.asarray((np.abs(products) <= self.tolerances[:, None]).all(axis=0))
 
+    def is_estimable(self, gradients: Floats) -> Flags:
+        """(…,): whether the functions with these (…, terms) gradients, of any size, are."""
+        typical = norms(self._factor.x) / self._factor.weight**0.5
+        sizes = np.abs(gradients / np.where(typical, typical, np.inf)).max(axis=-1, keepdims=True)
+        limits = sizes * (self.tolerances + 1e-10 * (typical == 0) @ np.abs(self.vectors))
+        return np.asarray(~(np.abs(gradients @ self.vectors) > limits).any(axis=-1))
+
     @cached_property
     def cleaned(self) -> Floats:
         """`vectors`, with exactly 0 for each term that takes no part in a dependence."""

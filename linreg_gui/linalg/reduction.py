@@ -1,4 +1,4 @@
-"""The penalty, the terms that can be estimated, and the least-squares system that is left."""
+"""The full-rank least-squares system: with penalty rows added and aliased terms dropped."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,19 +13,22 @@ from linreg_gui.linalg.null_space import NullSpace
 
 EPSILON = float(np.finfo(float).eps)
 DEPENDENT = 1e-10
-"""A term repeats earlier ones when no more than this share of its length is new."""
+"""A term is aliased if its part orthogonal to earlier terms is at most this share of its norm."""
 
 
 class Reduction:
-    """‖upper·b − target‖² + misfit is twice the loss, over the `kept` terms and centred y."""
+    """A triangular system in the `kept` terms: twice the loss is ‖upper·b − target‖² + misfit.
+
+    y is centred. `repeats` gives each aliased term as a linear combination of the others.
+    """
 
     def __init__(
         self, factor: Factor, penalty_rows: Sequence[Floats] = (), *, keep_repeats: bool = False
     ) -> None:
         """Each of `penalty_rows` is a P in ½‖Pb‖², over all terms.
 
-        A sparse penalty chooses among terms that repeat each other, so it asks to `keep_repeats`,
-        and `upper` may then be singular.
+        `keep_repeats` keeps aliased terms, for a sparse penalty to choose among. `upper` may then
+        be singular.
         """
         self.factor = factor
         self.penalised = bool(penalty_rows) or keep_repeats
@@ -49,7 +52,7 @@ class Reduction:
         self.penalty = penalty[:, self.kept]
 
     def _rounding(self) -> Floats:
-        """How much of each column may be the rounding of the numbers as they were stored."""
+        """A bound on the norm of each column's error from storing the data as doubles."""
         offsets = self.factor.design.basis.offsets
         noise = 4 * EPSILON * offsets * self.factor.weight**0.5
         return np.minimum(noise, 1e-6 * norms(self.factor.x))
@@ -65,37 +68,35 @@ class Reduction:
         return np.asarray(np.linalg.inv(self.upper), float)
 
     @cached_property
-    def entangled(self) -> bool:
-        """Whether a kept power, multiplied out, spills into a dropped raw term."""
+    def expands_into_dropped(self) -> bool:
+        """Whether a kept, centred term contains a dropped raw term when it is multiplied out."""
         return bool(self.factor.to_raw[[*self.repeats]][:, self.kept].any())
 
     @cached_property
     def to_raw(self) -> Floats:
-        """From the kept terms' coefficients to the same terms' in the data's units."""
+        """The matrix from the kept terms' scaled coefficients to their raw ones."""
         full = self.factor.to_raw[:, self.kept]
-        if self.entangled:
-            dropped = list(self.repeats)
-            # Adding a combination that is 0 in every row moves the spill to the kept terms.
-            null = np.array(list(self.repeats.values())).T
-            null[dropped, range(len(dropped))] = -1
+        if self.expands_into_dropped:
+            # Adding a null vector changes no fitted value, and can make the dropped terms' 0.
+            dropped, null = list(self.repeats), NullSpace(self.factor, self.repeats).vectors
             null = self.factor.to_raw @ null
             full = full - null @ np.linalg.solve(null[dropped], full[dropped])
         return full[self.kept]
 
     @cached_property
     def from_raw(self) -> Floats:
-        if self.entangled:
+        if self.expands_into_dropped:
             return np.asarray(np.linalg.inv(self.to_raw), float)
         return self.factor.from_raw[np.ix_(self.kept, self.kept)]
 
     def with_dropped(self, kept_values: Floats, filler: float = 0.0) -> Floats:
-        """One value for every term, with `filler` for those that were dropped."""
+        """Expand to one row for every term, with `filler` for those that were dropped."""
         full = np.full((self.factor.x.shape[1], *kept_values.shape[1:]), filler)
         full[self.kept] = kept_values
         return full
 
     def repeated_by(self, dropped: int) -> list[int]:
-        """The terms, besides the intercept, of which a dropped term is a combination."""
+        """The terms, other than the intercept, with which a dropped term is aliased."""
         lengths = norms(self.factor.x)
         involved = np.abs(self.repeats[dropped]) * lengths > 1e-7 * lengths[dropped]
         involved[: self.factor.design.basis.intercept] = False
@@ -103,7 +104,7 @@ class Reduction:
 
 
 def _varying(factor: Factor) -> tuple[Ints, dict[int, Floats]]:
-    """All terms but those that are 0 throughout, or that only repeat the intercept."""
+    """Drop only the terms that are 0, or aliased with the intercept. Returns (kept, repeats)."""
     first, count = int(factor.design.basis.intercept), factor.x.shape[1]
     varying = norms(factor.x[first:]) > DEPENDENT * norms(factor.x)
     varying |= norms(factor.raw_x[first:]) > DEPENDENT * norms(factor.raw_x)
@@ -114,7 +115,7 @@ def _varying(factor: Factor) -> tuple[Ints, dict[int, Floats]]:
 
 
 def _independent(columns: Floats, rounding: Floats) -> tuple[Ints, dict[int, Floats]]:
-    """Gram–Schmidt from left to right, so that the later of two twins is the one to go."""
+    """Find independent columns by Gram–Schmidt, preferring the earlier. Returns (kept, repeats)."""
     count = columns.shape[1]
     orthonormal = np.empty((count, len(columns)))
     inverse = np.zeros((count, count))  # of the kept columns' triangle

@@ -1,4 +1,4 @@
-"""The least-squares solution, polished with 32-digit residuals when doubles are not enough."""
+"""The least-squares solution, with iterative refinement in 32 digits where it is needed."""
 
 from fractions import Fraction
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from linreg_gui.linalg.factor import norms
 from linreg_gui.linalg.reduction import EPSILON, Reduction
 
 ALWAYS_REFINE = 20_000
-"""Up to this many rows × terms, refining costs too little to think about."""
+"""Up to this many rows × terms, refinement is cheap enough to use always."""
 
 
 class Solution(NamedTuple):
@@ -26,12 +26,12 @@ def solve(reduction: Reduction, *, refine: bool) -> Solution:
     scaled = centred.copy()
     scaled[0] += reduction.factor.design.y_centre
     solution = Solution(scaled, reduction.to_raw @ scaled, reduction.misfit)
-    if refine and not reduction.penalised and _doubtful(reduction, solution, centred):
+    if refine and not reduction.penalised and _needs_refinement(reduction, solution, centred):
         return _refined(reduction, solution)
     return solution
 
 
-def _doubtful(reduction: Reduction, solution: Solution, centred: Floats) -> bool:
+def _needs_refinement(reduction: Reduction, solution: Solution, centred: Floats) -> bool:
     """Whether rounding may have left fewer than 11 good digits in a result that matters."""
     factor, root = reduction.factor, reduction.inverse
     rows = len(factor.design)
@@ -53,7 +53,7 @@ def _doubtful(reduction: Reduction, solution: Solution, centred: Floats) -> bool
 
 
 def _refined(reduction: Reduction, solution: Solution) -> Solution:
-    """Corrected semi-normal equations: the factor only steers, the residuals decide."""
+    """Iterative refinement by the corrected semi-normal equations (Björck, 1987)."""
     root = reduction.inverse
     scaled: Pair = solution.scaled, np.zeros_like(solution.scaled)
     misfit, gain = solution.misfit, np.inf
@@ -75,7 +75,7 @@ def _refined(reduction: Reduction, solution: Solution) -> Solution:
 
 
 def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
-    """XᵀWr and rᵀWr."""
+    """XᵀWr and rᵀWr, from residuals r that have 32 digits."""
     design = reduction.factor.design
     coefficients = -scaled[0][:, None], -scaled[1][:, None]
     size = max(64, 2**14 // len(reduction.kept))  # a dozen temporaries share the cache
@@ -97,8 +97,8 @@ def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
 
 
 def _exactly_raw(reduction: Reduction, scaled: Pair) -> Floats:
-    """Multiplying out centred powers cancels many digits, so it is done in fractions."""
-    if reduction.entangled:
+    """Convert to raw coefficients in exact fractions, since the conversion cancels many digits."""
+    if reduction.expands_into_dropped:
         return reduction.to_raw @ scaled[0]
     basis = reduction.factor.design.basis
     high, low = (reduction.with_dropped(part).tolist() for part in scaled)

@@ -11,7 +11,6 @@ from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import for_blocks
 from linreg_gui.design.matrix import Design
-from linreg_gui.linalg.factor import norms
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.options import ObjectiveOptions
 
@@ -68,26 +67,19 @@ class PredictorFunction(ABC):
         """The Jacobian ∂h/∂(kept, scaled coefficients) at the optimum, as (kept, points)."""
 
     @np.errstate(all="ignore")
-    def predict(
-        self, scaled: Floats, values: Values, root: Floats | None = None, *, quick: bool = False
-    ) -> tuple[Floats, Floats]:
-        """Predict h at any number of points, with standard errors if given a covariance `root`.
+    def predictor_at(self, scaled: Floats, values: Values, *, quick: bool = False) -> Floats:
+        """Evaluate h at any number of points. It is NaN where it is undefined or not estimable.
 
-        Both are NaN where they do not exist. `quick` allows an approximation for drawing.
+        `quick` allows an approximation for drawing.
         """
-        count = len(next(iter(values.values())))
-        h, error = np.full((2, *scaled.shape[:-1], count), np.nan)
+        h = np.empty((*scaled.shape[:-1], len(next(iter(values.values())))))
 
         def fill(rows: slice) -> None:
-            part = {name: x[rows] for name, x in values.items()}
-            h[..., rows] = self.predictor(scaled, part)
-            if root is not None and self.outputs == 1:
-                error[rows] = norms(root.T @ self.gradients(part))
+            h[..., rows] = self.predictor(scaled, {name: x[rows] for name, x in values.items()})
 
-        for_blocks(fill, count, scaled.shape[-1])
-        undefined = ~(self.design.basis.defined(values) & self.estimable(values))
-        h[..., undefined] = error[..., undefined] = np.nan
-        return h, error
+        for_blocks(fill, h.shape[-1], scaled.shape[-1])
+        h[..., ~(self.design.basis.defined(values) & self.estimable(values))] = np.nan
+        return h
 
     def estimable(self, values: Values) -> Flags:
         """(points,): whether the data determine h at each point. An empty cell's h is not."""
@@ -95,7 +87,7 @@ class PredictorFunction(ABC):
 
     def predictor_on(self, design: Design, scaled: Floats) -> Floats:
         """Evaluate h, with its offset, at every row of a design with these terms."""
-        h = self.predict(scaled, design.values)[0]
+        h = self.predictor_at(scaled, design.values)
         return h if design.offset is None else h + design.offset
 
     def fitted_equation(self, raw: Floats, digits: int = 4) -> str:

@@ -116,11 +116,6 @@ def grid(
     return TextTable(title, headings, cells, 1 + ("class" in names), tuple(names))
 
 
-def _kind_of_errors(result: Result) -> str:
-    """Name the standard errors, unless they are the classical ones."""
-    return "HC3" if result.inference.robust else "Quasi" if result.inference.quasi else ""
-
-
 def parameter_grid(result: Result, digits: int = 6) -> TextTable:
     """The coefficients, or some points of a fit that has no coefficients of its own."""
     settings = result.settings
@@ -128,11 +123,11 @@ def parameter_grid(result: Result, digits: int = 6) -> TextTable:
         points = records(result.curve)
         return grid("Curve", [*points[:-1:CURVE_STRIDE], points[-1]], settings.level, digits)
     title = "Coefficients" if result.problem.terms else "Parameters"
-    if result.inference.robust:
-        title += " (HC3 errors)"
-    elif result.inference.quasi:
-        title += " (errors scaled by the dispersion)"
-    return grid(title, result.coefficients, settings.level, digits, _kind_of_errors(result))
+    if description := result.inference.covariance.description:
+        title += f" ({description})"
+    return grid(
+        title, result.coefficients, settings.level, digits, result.inference.covariance.label
+    )
 
 
 def term_tests_grid(result: Result, digits: int = 6) -> TextTable:
@@ -235,7 +230,7 @@ def inverse_grid(result: Result, digits: int = 6) -> TextTable:
             row["extrapolated"] = "no such x"
         if column.kind in TIME_KINDS:
             row |= {name: _moment(column, row[name]) for name in ("x", "low", "high")}
-    return grid("x from y", rows, result.settings.level, digits, _kind_of_errors(result))
+    return grid("x from y", rows, result.settings.level, digits, result.inference.covariance.label)
 
 
 def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:

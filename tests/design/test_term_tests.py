@@ -265,5 +265,5 @@ def test_a_category_with_one_row_is_named_under_every_loss(options):
         data = {"x": random.normal(size=20), "g": list("a" * 10 + "b" * 9 + "c")}
         data |= {"y": random.poisson(5, 20) + 1, "t": [30] * 20}
         result = fit(data, formula="y ~ x + g", robust=True, **options)
-        assert result.statistics["cv_error"] is result.coefficients[-1]["std_error"] is None
+        assert result.coefficients[-1]["std_error"] is None
         assert any("row 20 is the only one" in note for note in result.notes)

@@ -83,7 +83,7 @@ def test_logistic(rows):
     assert figures == approx([theirs.deviance, theirs.null_deviance, theirs.aic], **CLOSE)
     frame = theirs.get_prediction(new).summary_frame()
     assert column(result, "ci_low", "predictions") == approx(list(frame.mean_ci_lower), rel=1e-7)
-    assert result.ranking.area() == approx(metrics.roc_auc_score(data.y, theirs.fittedvalues))
+    assert result.ranking.auc() == approx(metrics.roc_auc_score(data.y, theirs.fittedvalues))
     counts = metrics.confusion_matrix(data.y, theirs.fittedvalues >= 0.3).ravel()
     assert list(result.ranking.confusion(0.3)) == list(counts)
 

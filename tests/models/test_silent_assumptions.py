@@ -43,7 +43,7 @@ def test_counts_as_weights_give_every_figure_of_the_rows_that_they_stand_for(rob
     assert short.confusion.tolist() == [[32, 12], [8, 28]]
     assert short.statistics == approx(long.statistics)
     assert short.coefficients == [approx(row) for row in long.coefficients]
-    assert short.ranking.area() == approx(long.ranking.area())
+    assert short.ranking.auc() == approx(long.ranking.auc())
     assert np.array(short.ranking.curve()) == approx(np.array(long.ranking.curve()))
 
 

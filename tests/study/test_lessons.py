@@ -123,7 +123,7 @@ def bandwidth(one_line, *studies):
 
 
 def boundary(curved, straight, exact):
-    assert curved.result.ranking.area() > 0.96 > 0.85 > straight.result.ranking.area()
+    assert curved.result.ranking.auc() > 0.96 > 0.85 > straight.result.ranking.auc()
     chances = exact.answer.predict(exact.table)["value"]
     assert np.mean((chances > 0.5) == values(exact, "passed")) == approx(0.9, abs=0.035)
 

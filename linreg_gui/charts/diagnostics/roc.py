@@ -18,7 +18,7 @@ def roc_chart(scene: Scene) -> Figure:
         "threshold": dot(false, true, "accent"),
     }
     keys = (
-        Key(f"ROC, area {ranking.area():.4f}", scene.fit_colour, "line"),
+        Key(f"ROC, area {ranking.auc():.4f}", scene.fit_colour, "line"),
         Key(f"threshold {threshold:g}", "accent", "circle"),
     )
     across, up = (Axis(f"{kind} positive rate", -0.03, 1.03) for kind in ("false", "true"))

@@ -7,8 +7,7 @@ from linreg_gui.charts.fit.scatter import Drawn
 from linreg_gui.charts.fit.section import Section
 from linreg_gui.charts.primitives.figure import Area, Axis, Key, Mark
 from linreg_gui.core.cache import cache_last
-from linreg_gui.design.weights import new_weights
-from linreg_gui.inference.prediction import predict
+from linreg_gui.inference.prediction import fitted_band
 from linreg_gui.inference.standard_errors import Inference
 
 
@@ -18,13 +17,7 @@ def bands(inference: Inference, section: Section, up: Axis, colours: tuple[str, 
     if inference.obstacle:
         return Drawn({}, [])
     problem, values = inference.problem, section.values
-    weights = new_weights(
-        problem.design,
-        values,
-        given=inference.new_weight,
-        predicted=lambda: problem.predict(problem.best_scaled, values)[0],
-    )
-    band = predict(problem, values, problem.best_scaled, inference, weights, quick=True)
+    band = fitted_band(problem, values, inference, quick=True)
     ci_low, ci_high, pi_low, pi_high = (
         up.place(in_data_units(problem.design, edge)).reshape(section.x.shape) for edge in band[1:]
     )

@@ -35,9 +35,11 @@ def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
     """Return the fitted values' positions for each set of rows."""
     design = problem.design
     used, *others = row_sets(design)
-    means = [problem.family.mean(problem.predict(scaled, e.values, quick=True)[0]) for e in others]
+    means = [
+        problem.family.mean(problem.predictor_at(scaled, e.values, quick=True)) for e in others
+    ]
     if problem.query is None:
-        means.insert(0, problem.family.mean(problem.predict(scaled, used.values)[0]))
+        means.insert(0, problem.family.mean(problem.predictor_at(scaled, used.values)))
     else:
         means.insert(0, influence(problem, True).fitted)
     return [axis.place(in_data_units(design, mean)) for mean in means]

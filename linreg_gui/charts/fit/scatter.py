@@ -101,7 +101,7 @@ def adjusted_target(problem: Problem, rows: Rows, shown: tuple[str, ...]) -> Flo
     """y with the effects of the predictors that are not `shown` removed (partial residuals)."""
     best, varying = problem.best_scaled, {name: rows.values[name] for name in shown}
     usual = section.holding(section.usual_values(problem.design), varying)
-    return rows.y + (problem.predict(best, usual)[0] - problem.predict(best, rows.values)[0])
+    return rows.y + (problem.predictor_at(best, usual) - problem.predictor_at(best, rows.values))
 
 
 @cache_last

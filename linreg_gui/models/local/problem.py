@@ -21,6 +21,7 @@ from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.local.bandwidth import suggested_bandwidth
 from linreg_gui.models.local.kernels import KERNELS
+from linreg_gui.models.local.points import Smooth
 from linreg_gui.models.local.scores import Scores, scores
 from linreg_gui.models.local.smoother import Smoother
 from linreg_gui.models.local.source import local_source
@@ -162,16 +163,17 @@ class LocalProblem(SolverProblem, FittedModel):
 
     # The whole curve
 
-    def predict(
-        self, scaled: Floats, values: Values, root: Floats | None = None, *, quick: bool = False
-    ) -> tuple[Floats, Floats]:
-        smoother, wanted = self.smoother, root is not None
-        smooth = (smoother.quick if quick else smoother.exact)(
-            smoother.place(values), self.kernel, self.bandwidth, variance=wanted
-        )
-        if not wanted:
-            return smooth.value, np.full_like(smooth.value, np.nan)
+    def predictor_at(self, scaled: Floats, values: Values, *, quick: bool = False) -> Floats:
+        return self._smooth_at(values, quick=quick, variance=False).value
+
+    def predict_with_errors(self, values: Values, *, quick: bool) -> tuple[Floats, Floats]:
+        """The curve at some points, and its standard errors."""
+        smooth = self._smooth_at(values, quick=quick, variance=True)
         return smooth.value, np.sqrt(smooth.variance * self.dispersion)
+
+    def _smooth_at(self, values: Values, *, quick: bool, variance: bool) -> Smooth:
+        evaluate = self.smoother.quick if quick else self.smoother.exact
+        return evaluate(self.smoother.place(values), self.kernel, self.bandwidth, variance=variance)
 
     @cached_property
     def leverages(self) -> tuple[Floats, Floats]:

@@ -8,7 +8,8 @@ from typing import Any
 
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
-from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.inference.covariance import Covariance
+from linreg_gui.inference.standard_errors import COVARIANCES, Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.results import sections
 from linreg_gui.study.results.result_notes import notes_on
@@ -21,9 +22,12 @@ def inference_for(
     problem: Problem, settings: Settings, known: Inference | None = None
 ) -> Inference:
     """`known` is used again if it would be the same."""
-    names = ("robust", "quasi", "level", "new_weight")
-    taken = {name: getattr(settings, name) for name in names if settings.suits_model(name)}
-    wanted = Inference(problem, **taken)
+    chosen = (
+        name for name in COVARIANCES if getattr(settings, name) and settings.suits_model(name)
+    )
+    covariance = COVARIANCES.get(next(chosen, ""), Covariance)(problem)
+    new_weight = settings.new_weight if settings.suits_model("new_weight") else None
+    wanted = Inference(covariance, settings.level, new_weight)
     return known if known == wanted and known else wanted
 
 

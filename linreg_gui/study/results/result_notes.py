@@ -21,12 +21,12 @@ def notes_on(result: StepFit) -> list[Note]:
     notes.insert(0, likely_mistake(design.table, result.asked))
     notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
     notes.append(unscored_rows(problem))
-    if result.converged:
-        notes += [inference.overdispersion, *calibration_notes(inference)]
+    if result.converged and not inference.obstacle:
+        notes += [inference.covariance.caution(), *calibration_notes(inference)]
     notes += inverse_notes([result.invert(y) for y in result.measured])
     if result.comparison and result.comparison.obstacle is not inference.obstacle:
         notes.append(result.comparison.obstacle)
-    if result.asked.robust and not inference.robust:
+    if result.asked.robust and not result.asked.suits_model("robust"):
         notes.append(Remark("This model has no robust (HC3) errors, so its own are given."))
     if result.new_rows is not None:
         notes += result.predicted(result.new_rows).notes

@@ -17,12 +17,13 @@ from linreg_gui.inference.calibration import Inverse, calibration_statistics, in
 from linreg_gui.inference.classification import Ranking, confusion_matrix
 from linreg_gui.inference.collinearity import generalised_vifs
 from linreg_gui.inference.comparison import Comparison, against, compare
+from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.cross_validation import cross_validation
 from linreg_gui.inference.prediction import Predictions, local_curve, predict_rows
 from linreg_gui.inference.scoring import Score
-from linreg_gui.inference.standard_errors import CoefficientTests, Inference
+from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.inference.statistics import fit_statistics
-from linreg_gui.inference.term_tests import TermTest, term_tests
+from linreg_gui.inference.term_tests import TermTest, overall_test, term_tests
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.state import State, Status
@@ -117,12 +118,7 @@ class StepFit:
     @cached_property
     def coefficient_columns(self) -> dict[str, Floats]:
         """Each column of the coefficient table, by its JSON key. Only the optimum has tests."""
-        inference, best = self.inference, self.problem.best_raw
-        if self.converged:
-            return {"estimate": self.raw, **inference.columns_of(inference.tests, best)}
-        blank = np.full_like(best, np.nan)
-        tests = CoefficientTests(*[blank] * len(CoefficientTests._fields))
-        return {"estimate": self.raw, **inference.columns_of(tests, blank)}
+        return {"estimate": self.raw} | self.inference.coefficient_columns(converged=self.converged)
 
     @property
     def _of_optimum(self) -> bool:
@@ -140,7 +136,7 @@ class StepFit:
         """The fit's statistics, labelled and in the order in which they are shown."""
         problem, inference, validated = self.problem, self.inference, self.cross_validation
         figures = fit_statistics(inference, self.deviance)
-        of_optimum = [*inference.overall_test, *calibration_statistics(inference)]
+        of_optimum = [*overall_test(inference), *calibration_statistics(inference)]
         if problem.family.reports_dispersion:
             dispersion = problem.pearson_dispersion
             of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
@@ -178,7 +174,8 @@ class StepFit:
             return None
         try:
             if self.problem.terms is None:
-                return compare(self.inference, Inference(rival_problem(self.problem, self.asked)))
+                rival = Covariance(rival_problem(self.problem, self.asked))
+                return compare(self.inference, Inference(rival))
             return against(self.inference, text)
         except InputError as error:  # the text was right for the columns of an earlier fit
             return Comparison(None, Remark(str(error), error.fixes))

@@ -93,8 +93,8 @@ def diagnose_answer(inference: Inference) -> Diagnosis | None:
         return Diagnosis.of_note("model", problem.notes[0])
     if problem.no_likelihood and inference.obstacle is problem.no_likelihood:
         return Diagnosis.of_note("model", problem.no_likelihood)
-    if inference.overdispersion:
-        return Diagnosis.of_note("overdispersed", inference.overdispersion)
+    if inference.covariance.overdispersion:
+        return Diagnosis.of_note("overdispersed", inference.covariance.overdispersion)
     design = problem.design
     target = design.table[design.formula.y]
     if design.classes or len(design.table) < 10 or not two_valued(target):

@@ -1,0 +1,122 @@
+"""The covariance of the coefficients, on which every standard error, test and interval rests."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.notes import Note
+from linreg_gui.inference import notes
+from linreg_gui.linalg.factor import norms
+from linreg_gui.models.families.family import Dispersion
+from linreg_gui.models.penalties import PENALTIES
+from linreg_gui.models.problem import Problem
+
+OVERDISPERSED = 1.2
+"""From this dispersion on, the classical standard errors are at least a tenth too small."""
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """The classical covariance: the inverse Fisher information times the dispersion.
+
+    Every other kind is a subclass. Each is of the kept, scaled coefficients at the optimum.
+    """
+
+    problem: Problem
+
+    label: ClassVar[str] = ""  # it precedes “std. error” in a table's header
+    model_based: ClassVar[bool] = True  # it assumes the model's variance, as deviance tests do
+
+    @property
+    def description(self) -> str:
+        """A phrase for the titles of tables. It is empty for the classical covariance."""
+        return self.label and f"{self.label} errors"
+
+    @property
+    def dispersion(self) -> float:
+        """φ in Var(y) = φ V(μ) / weight."""
+        return self.problem.dispersion
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom of t and F tests. Infinity stands for z and χ² tests."""
+        estimated = self.problem.family.dispersion is Dispersion.PEARSON
+        return self.problem.residual_df if estimated else np.inf
+
+    @cached_property
+    def obstacle(self) -> Note | None:
+        """The reason why there is no covariance, if there is none."""
+        problem = self.problem
+        if problem.no_optimum:
+            return notes.NO_ESTIMATE
+        if problem.no_errors:
+            return problem.no_errors
+        if names := list(problem.options.penalties):
+            return notes.Penalised(PENALTIES[names[-1]].label)
+        if problem.family.dispersion is None:
+            return notes.NO_DISPERSION
+        return self._own_obstacle()
+
+    def _own_obstacle(self) -> Note | None:
+        problem = self.problem
+        needs_residuals = self.df < np.inf or problem.family.dispersion is Dispersion.ROBUST
+        if needs_residuals and not problem.residual_df > 1e-6:
+            return notes.NO_RESIDUAL_DF
+        if problem.no_likelihood and not self.label:
+            return problem.no_likelihood
+        return notes.EXACT_FIT if problem.fits_exactly else None
+
+    @cached_property
+    def root(self) -> Floats:
+        """C, as (size, rank), such that the covariance is CCᵀ. It is NaN if there is none."""
+        return np.full((self.problem.size, 1), np.nan) if self.obstacle else self._root()
+
+    def _root(self) -> Floats:
+        return self.problem.covariance_root
+
+    def std_errors(self, gradients: Floats) -> Floats:
+        """The delta method's standard errors, from gradients of shape (…, size)."""
+        return norms(gradients @ self.root, axis=-1)
+
+    def log_likelihood(self, deviance: float) -> float | None:
+        """The log-likelihood at this deviance, under the same assumption about the dispersion."""
+        return self.problem.log_likelihood(deviance)
+
+    @cached_property
+    def overdispersion(self) -> Note | None:
+        """A note if the data contradict the fixed dispersion that the classical errors assume."""
+        if not self.problem.family.may_be_overdispersed or self.label or self.obstacle:
+            return None
+        from scipy import special
+
+        dispersion, df = self.problem.pearson_dispersion, self.problem.residual_df
+        clear = dispersion > OVERDISPERSED and special.chdtrc(df, dispersion * df) < 0.01
+        return notes.Overdispersion(dispersion) if clear else None
+
+    def caution(self) -> Note | None:
+        """A note on why these errors may mislead. Call it only if there is no `obstacle`."""
+        return self.overdispersion
+
+
+class Quasi(Covariance):
+    """Quasi-likelihood: the dispersion is Pearson's estimate, and there is no likelihood."""
+
+    label = "Quasi"
+    description = "errors scaled by the dispersion"
+
+    @property
+    def dispersion(self) -> float:
+        return self.problem.pearson_dispersion
+
+    @property
+    def df(self) -> float:
+        return self.problem.residual_df
+
+    def _root(self) -> Floats:
+        return self.problem.information_root * self.dispersion**0.5
+
+    def log_likelihood(self, deviance: float) -> float:
+        return np.nan

@@ -1,0 +1,153 @@
+"""Functions of the coefficients, with standard errors by the delta method.
+
+scipy is imported where it is used, to keep it off the start-up path.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.inference.covariance import Covariance
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.problem import Problem
+
+
+class Interval(NamedTuple):
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def transformed(self, function: Callable[[Floats], Floats]) -> Interval:
+        """Apply a monotonic function, such as exp for a ratio, to the value and to both ends."""
+        value, one, other = map(function, self)
+        return Interval(value, np.minimum(one, other), np.maximum(one, other))
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Values and their standard errors, in arrays of one shape. NaN marks what does not exist."""
+
+    value: Floats
+    std_error: Floats
+    df: float = np.inf  # of the t distribution; infinity for the normal
+
+    @property
+    @np.errstate(all="ignore")
+    def statistic(self) -> Floats:
+        """t or z, for the hypothesis that the value is 0."""
+        return self.value / self.std_error
+
+    @property
+    def p_value(self) -> Floats:
+        """Two-sided."""
+        from scipy import special
+
+        below = -np.abs(self.statistic)
+        return 2 * (special.ndtr(below) if self.df == np.inf else special.stdtr(self.df, below))
+
+    def interval(self, level: float) -> Interval:
+        """The Wald confidence interval."""
+        from scipy import special
+
+        tail = (1 + level) / 2
+        quantile = special.ndtri(tail) if self.df == np.inf else special.stdtrit(self.df, tail)
+        margin = quantile * self.std_error
+        return Interval(self.value, self.value - margin, self.value + margin)
+
+    def with_noise(self, variance: Floats | float) -> Estimate:
+        """The estimate of a new observation, whose own noise has this variance."""
+        return replace(self, std_error=np.sqrt(self.std_error**2 + variance))
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """An array of functions of the coefficients, each with its gradient at the optimum.
+
+    Start from `coefficients`, `predictor` or `response`, derive others by the chain rule, and
+    finish with `estimate`. Only that step asks what is estimable, since a difference can be
+    estimable when its parts are not.
+    """
+
+    problem: Problem
+    value: Floats  # (…,)
+    gradient: Floats  # (…, coefficients): in all the scaled coefficients, aliased ones included
+
+    @classmethod
+    def coefficients(cls, problem: Problem) -> Quantity:
+        """The raw coefficients, in the order of `coefficient_names`. A dropped one counts as 0."""
+        terms = problem.terms
+        to_raw = terms.factor.to_raw if terms else np.eye(len(problem.best_raw))
+        gradient = np.kron(np.eye(problem.outputs), to_raw).astype(float)
+        gradient[np.isfinite(problem.best_raw) & ~problem.identified] = np.nan
+        return cls(problem, np.nan_to_num(problem.best_raw), gradient)
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def predictor(cls, problem: Problem, values: Values, scaled: Floats | None = None) -> Quantity:
+        """h at some points without any offset, as (points,) or (outputs, points).
+
+        `scaled` gives the values other coefficients than the optimum's, such as a solver's.
+        """
+        h = problem.predictor(problem.best_scaled if scaled is None else scaled, values)
+        if problem.terms:
+            gradient = problem.terms.basis.expand(values).T
+        else:
+            gradient = problem.with_dropped(problem.gradients(values)).T
+        if problem.outputs > 1:
+            gradient = np.kron(np.eye(problem.outputs)[:, None], gradient).astype(float)
+        return cls(problem, np.where(problem.design.basis.defined(values), h, np.nan), gradient)
+
+    def response(self) -> Quantity:
+        """The mean of y, where this is h. With several outputs it is (classes, points)."""
+        mean = self.problem.family.mean(self.value)
+        if self.problem.outputs == 1:
+            return self.mapped(mean, self.problem.family.link.derivative(self.value))
+        scores = np.pad(self.gradient, ((len(mean) - len(self.value), 0), (0, 0), (0, 0)))
+        weights = mean[..., None]
+        return Quantity(self.problem, mean, weights * (scores - (weights * scores).sum(axis=0)))
+
+    def __getitem__(self, index: Any) -> Quantity:
+        return Quantity(self.problem, self.value[index], self.gradient[index])
+
+    def __sub__(self, other: Quantity) -> Quantity:
+        return Quantity(self.problem, self.value - other.value, self.gradient - other.gradient)
+
+    def mapped(self, value: Floats, derivative: Floats | float) -> Quantity:
+        """A function of each element, given its values and its derivatives."""
+        return Quantity(self.problem, value, np.asarray(derivative)[..., None] * self.gradient)
+
+    def chained(self, value: Floats, jacobian: Floats) -> Quantity:
+        """Functions of the last axis, given their values and (functions, elements) Jacobian."""
+        return Quantity(self.problem, value, _product(jacobian, self.gradient))
+
+    def combined(self, weights: Floats) -> Quantity:
+        """Linear combinations, such as means or contrasts, by (combinations, elements) weights."""
+        return self.chained(_product(weights, self.value[..., None])[..., 0], weights)
+
+    @property
+    def estimable(self) -> Flags:
+        """Whether the data determine each value, whichever aliased terms were dropped."""
+        terms = self.problem.terms
+        if terms is None or not terms.reduction.null_space:
+            return np.ones(self.value.shape, dtype=bool)
+        by_output = self.gradient.reshape(*self.value.shape, terms.outputs, -1)
+        return np.asarray(terms.reduction.null_space.is_estimable(by_output).all(axis=-1))
+
+    @np.errstate(all="ignore")
+    def estimate(self, covariance: Covariance) -> Estimate:
+        """The values that are estimable, with errors if the covariance exists."""
+        value = np.where(self.estimable, self.value, np.nan)
+        errors = covariance.std_errors(self.gradient[..., self.problem.kept])
+        return Estimate(value, np.where(np.isnan(value), np.nan, errors), covariance.df)
+
+
+def _product(weights: Floats, matrix: Floats) -> Floats:
+    """weights @ matrix, where a weight of 0 also cancels a NaN."""
+    if not (missing := np.isnan(matrix)).any():
+        return weights @ matrix
+    return np.where((weights != 0) @ missing, np.nan, weights @ np.where(missing, 0, matrix))

@@ -105,6 +105,12 @@ def test_blocks_without_headers(saved, text):
     assert estimates(path, **offered(read(path)))[1] == approx(-0.005)
 
 
+@pytest.mark.parametrize(("title", "rows"), [("[Plate {}]", 3), ("# Run {}", 3), ("Page {}", 6)])
+def test_sections_with_the_same_header(saved, title, rows):
+    table = read(saved(" / ".join(f"{title.format(n)} / x,y / 1,2 / 2,4 / 3,{n}" for n in (5, 7))))
+    assert np.isfinite(table["y"].values).sum() == rows
+
+
 def test_the_command_offers_the_next_block(command, tmp_path):
     (path := tmp_path / "a.dx").write_text(SPECTRA.replace(",", " ").replace(" / ", "\n"))
     assert "--skip 5" in "".join(command(path)[1:])

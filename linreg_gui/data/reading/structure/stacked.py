@@ -111,9 +111,20 @@ def _table_at(
 ) -> NextTable | None:
     """Return the table that begins with these rows, or None if they continue the current one."""
     data = _first_data(rows)
+    # A title of the same form as the current table's, such as "# Run 2" after "# Run 1".
+    retitled = (
+        row
+        for row in rows[:data]
+        if any(_opening(row) == _opening(each) and row.filled != each.filled for each in titles)
+    )
+    title = next(retitled, None)
     for row in filter(_holds_names, rows[:data]):
         if row.filled == [name for name in names if name]:
-            return None
+            # "[B]" or "# Run 2" opens a new section, but "Page 2" does not.
+            section = (
+                title and title.line < row.line and (title.like_comment or _opening(title) == "[")
+            )
+            return NextTable(rows[0].line, row.line) if section else None
         if not after_gap and row.line - rows[0].line > rows.index(row):
             return None  # the table begins later, after the empty line
         pairs = zip(row.kinds, rows[data].kinds, strict=False)
@@ -123,11 +134,7 @@ def _table_at(
         # Any one of these signs also occurs in rows of data.
         if named and after_gap + titled + other_width + (named > 1) > 1:
             return NextTable(rows[0].line, row.line)
-    # Blocks without headers are told apart by titles of one form, such as "# Run 1", "# Run 2".
-    for row in () if any(names) else rows[:data]:
-        if any(_opening(row) == _opening(each) and row.filled != each.filled for each in titles):
-            return NextTable(row.line, 0)
-    return None
+    return NextTable(title.line, 0) if title and not any(names) else None
 
 
 def _opening(row: Row) -> str:

@@ -102,6 +102,7 @@ def test_sections_without_an_empty_line(saved):
 def test_blocks_without_headers(saved, text):
     path = saved(text)
     assert estimates(path)[1] == approx(0.0095)
+    assert read(path).summary.endswith("another table follows")
     assert estimates(path, **offered(read(path)))[1] == approx(-0.005)
 
 
@@ -109,6 +110,10 @@ def test_blocks_without_headers(saved, text):
 def test_sections_with_the_same_header(saved, title, rows):
     table = read(saved(" / ".join(f"{title.format(n)} / x,y / 1,2 / 2,4 / 3,{n}" for n in (5, 7))))
     assert np.isfinite(table["y"].values).sum() == rows
+
+
+def test_numbered_titles_between_spaces():
+    assert len(pasted("# Run 1 / 1 2 3 1 / 2 4 4 0 / 3 5 9 2 / # Run 2 / 1 7 7 3")) == 3
 
 
 def test_the_command_offers_the_next_block(command, tmp_path):

@@ -180,6 +180,7 @@ def test_names_and_rows(opened, text, names, rows):
     ("text", "expected"),
     [
         ("x / 5", {"x": [5]}),
+        ("[NaCl] / 5 / 7", {"[NaCl]": [5, 7]}),
         ("5", {"column_1": [5]}),
         ("1,2.5", {"column_1": [1], "column_2": [2.5]}),
         ("x,kind / 5,a", {"x": [5], "kind": ["a"]}),

@@ -67,7 +67,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
     table = assembly.table(name, found, blocks, options, preview)
     first = delimiter.NAMES.get(separator, f"“{separator}” between cells")
     summary = assembly.summary(
-        table.options,
+        table,
         first="one column" if found.width == 1 else first,
         encoding=decoding.ENCODINGS.get(encoding, encoding),
     )

@@ -25,12 +25,16 @@ def guess(text: str) -> str:
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
     bare = lines[:10] + lines[10 :: len(lines) // _LINES + 1]
 
+    tabbed = 2 * sum("\t" in line for line in bare) > len(bare)
+
     def score(delimiter: str) -> tuple[bool, int]:
         """Return whether all rows have one length, and the most digits in rows of one length."""
         digits: Counter[int] = Counter()
         lengths = set()
         for line in bare:
-            cells = _split(line, delimiter)
+            # Among lines with tabs, one such as "Page 2" is a title and not two cells.
+            title = tabbed and delimiter == " " and re.fullmatch(r"\[?[^\W\d]+ \d+\W?", line)
+            cells = [line] if title else _split(line, delimiter)
             lengths.add(len(cells))
             values = "".join(filter(is_value, cells))
             words = [cell for cell in cells if not is_value(cell)]

@@ -70,7 +70,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
     found = layout.find(head, options, name)
     made = replace(options, sheet=sheet, decimal=mark, delimiter=None, encoding=None)
     table = assembly.table(name, found, blocks, made, preview)
-    summary = assembly.summary(table.options, first=f"sheet “{sheet}”", place="in row")
+    summary = assembly.summary(table, first=f"sheet “{sheet}”", place="in row")
     notes = (*table.notes, *_hidden_rows(table, markup.hidden))
     if not markup.complete:
         text = "This sheet's number formats, merged cells and hidden rows could not all be read."

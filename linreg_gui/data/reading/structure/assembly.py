@@ -235,8 +235,9 @@ def _left_out(rows: list[Row], where: str) -> list[Note]:
     return [Remark(f"{count(len(rows), 'line')} left out {where}: {quotes}.")] if rows else []
 
 
-def summary(options: ReadOptions, *, first: str, encoding: str = "", place: str = "on line") -> str:
+def summary(table: Table, *, first: str, encoding: str = "", place: str = "on line") -> str:
     """Describe how a file was read, as in “semicolons, decimal comma, GBK, header on line 3”."""
+    options = table.options
     choices = (
         READ_OPTIONS[name].choices[value].lower()
         for name in ("decimal", "date_order", "times")
@@ -244,4 +245,6 @@ def summary(options: ReadOptions, *, first: str, encoding: str = "", place: str 
     )
     header = f"header {place} {options.header}" if options.header else "no header"
     skipped = options.skip and not options.header and f"{count(options.skip, 'line')} skipped"
-    return ", ".join(each for each in (first, *choices, encoding, skipped, header) if each)
+    more = any(isinstance(note, stacked.NextTable) for note in table.notes)
+    parts = first, *choices, encoding, skipped, header, more and "another table follows"
+    return ", ".join(each for each in parts if each)

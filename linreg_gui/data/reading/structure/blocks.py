@@ -12,6 +12,7 @@ from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.data.reading.types.cells import VALUES, CellKind, kind_of, quoted
 
 _COMMENT = re.compile(r"#+ \S.*|#+[^\d\s].*(?<![!?])(?<!#N/A)(?<!#NV)|#+|% .*|//.*|```.*", re.S)
+_SECTION = re.compile(r"\[[^\W\d][^]]*\]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,9 @@ class Row:
 
     @property
     def like_comment(self) -> bool:
-        return bool(_COMMENT.fullmatch(self.cells[0]))
+        """Whether the row is a comment, or a section title such as [Results]."""
+        section = self.cells[0].startswith("[") and _SECTION.fullmatch(" ".join(self.filled))
+        return bool(section or _COMMENT.fullmatch(self.cells[0]))
 
     @property
     def quote(self) -> str:

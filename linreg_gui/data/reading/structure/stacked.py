@@ -57,7 +57,9 @@ def next_table(
     `names` and `titles` are the current table's header and the rows above it. `valued` marks its
     columns of numbers or dates.
     """
-    rows = _rows_without_values(block, valued)
+    first = block.cells[:, 0]
+    marked = first.str.contains(r"^(?:# |#$|\[\pL)").arg_true() if first.dtype == pl.String else []
+    rows = np.union1d(_rows_without_values(block, valued), marked).astype(np.intp)
     if not len(rows):
         return None
     after_gap = np.diff(block.lines, prepend=previous_line)[rows] > 1
@@ -67,7 +69,7 @@ def next_table(
     heads_block = bool(titles) and not any(names) and valued[0] and len(valued) > 1
     like_title = (filled == 1) & (heads_block | np.append((follows & (filled > 1))[1:], False))
     uneven = block.counts is not None and block.counts[rows] != block.cells.width
-    chosen = after_gap | (~follows & (like_title | uneven))
+    chosen = after_gap | (~follows & (like_title | uneven | np.isin(rows, marked)))
     for at, gap in zip(rows[chosen].tolist(), after_gap[chosen].tolist(), strict=True):
         following = []
         for index in range(at, min(at + _MAX_HEADING_ROWS, len(block))):
@@ -121,9 +123,7 @@ def _table_at(
     for row in filter(_holds_names, rows[:data]):
         if row.filled == [name for name in names if name]:
             # "[B]" or "# Run 2" opens a new section, but "Page 2" does not.
-            section = (
-                title and title.line < row.line and (title.like_comment or _opening(title) == "[")
-            )
+            section = title and title.line < row.line and title.like_comment
             return NextTable(rows[0].line, row.line) if section else None
         if not after_gap and row.line - rows[0].line > rows.index(row):
             return None  # the table begins later, after the empty line

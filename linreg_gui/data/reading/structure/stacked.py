@@ -57,9 +57,12 @@ def next_table(
     `names` and `titles` are the current table's header and the rows above it. `valued` marks its
     columns of numbers or dates.
     """
-    first = block.cells[:, 0]
-    marked = first.str.contains(r"^(?:# |#$|\[\pL)").arg_true() if first.dtype == pl.String else []
-    rows = np.union1d(_rows_without_values(block, valued), marked).astype(np.intp)
+    rows, marked = _rows_without_values(block, valued), np.arange(0)
+    if titles and block.cells.dtypes[0] == pl.String:  # spaces split "# Run 2" into cells
+        marked = np.flatnonzero(
+            block.cells[:, 0].str.contains(r"^(?:# |#$|\[\pL)").fill_null(False)
+        )
+        rows = np.union1d(rows, marked)
     if not len(rows):
         return None
     after_gap = np.diff(block.lines, prepend=previous_line)[rows] > 1

@@ -1,7 +1,7 @@
-"""A block of the terms × rows matrix in which a category is codes, and not indicator columns.
+"""Blocks of the design matrix that store a category as codes, in place of indicator columns.
 
-Of the terms that differ only in their levels, at most one is not 0 on any row. So a product with
-all of them is one look-up or one `bincount`, however many levels there are.
+Among terms that differ only in their levels, at most one is non-zero on any row. So a product
+with all of them is one look-up or one `bincount`, however many levels there are.
 """
 
 from __future__ import annotations
@@ -21,11 +21,11 @@ from linreg_gui.design.factors import Category, FactorValues
 from linreg_gui.design.terms import Basis, Term
 
 MIN_CODED = 12
-"""For fewer terms than this, indicator columns and BLAS are as quick."""
+"""With fewer terms than this, indicator columns and BLAS are as fast."""
 
 
 class CodedGroup(NamedTuple):
-    """Terms that are one multiplier times the indicators of cells: levels, or their crossings."""
+    """Terms that are a shared multiplier times the indicator of a level or a cell of levels."""
 
     categories: tuple[Category, ...]
     multiplier: Term
@@ -38,6 +38,8 @@ class CodedGroup(NamedTuple):
 
 
 class CodedRows(NamedTuple):
+    """A coded group's values on some rows."""
+
     group: CodedGroup
     codes: Ints  # (rows,): each row's cell
     values: Floats | None  # (rows,): the multiplier; None for 1
@@ -65,8 +67,8 @@ class CodedRows(NamedTuple):
         return found if self.values is None else found * self.values
 
 
-class Layout:
-    """Which of a basis's terms are written out, and which are kept as codes."""
+class TermStorage:
+    """Which of a basis's terms are stored as dense columns, and which as codes."""
 
     def __init__(self, basis: Basis) -> None:
         self.size = len(basis)
@@ -80,7 +82,7 @@ class Layout:
 
     @property
     def width(self) -> int:
-        """About how many arrays a block holds, which decides how many rows it should have."""
+        """The approximate number of arrays in a block, which decides its number of rows."""
         return len(self.dense) + 2 * len(self.groups)
 
     def block(self, values: Mapping[str, Floats], count: int) -> TermBlock:
@@ -126,18 +128,18 @@ def _coded_groups(basis: Basis) -> list[CodedGroup]:
 
 @dataclass(frozen=True, eq=False)
 class TermBlock:
-    """X, the terms × rows matrix of some rows."""
+    """X, the design matrix of some rows, as (terms, rows)."""
 
     size: int  # the number of terms
-    written: Floats  # (the terms that are not coded, rows)
-    written_places: Ints
+    dense_rows: Floats  # (terms that are not coded, rows)
+    dense_places: Ints
     coded: list[CodedRows]
 
     def predictor(self, coefficients: Floats) -> Floats:
         """θᵀX: (rows,) from (terms,), or (outputs, rows) from (outputs, terms)."""
         if not self.coded:
-            return coefficients @ self.written
-        total = coefficients[..., self.written_places] @ self.written
+            return coefficients @ self.dense_rows
+        total = coefficients[..., self.dense_places] @ self.dense_rows
         for rows in self.coded:
             total += rows.at_rows(coefficients)
         return total
@@ -145,9 +147,9 @@ class TermBlock:
     def gradient(self, values: Floats) -> Floats:
         """Xv: (terms,) from (rows,), or (outputs, terms) from (outputs, rows)."""
         if not self.coded:
-            return values @ self.written.T
+            return values @ self.dense_rows.T
         totals = np.empty((*values.shape[:-1], self.size))
-        totals[..., self.written_places] = values @ self.written.T
+        totals[..., self.dense_places] = values @ self.dense_rows.T
         for rows in self.coded:
             for total, row in zip(np.atleast_2d(totals), np.atleast_2d(values), strict=True):
                 total[rows.group.places] = rows.sums(row)
@@ -159,24 +161,24 @@ class TermBlock:
             CodedRows(group, codes[rows], None if values is None else values[rows])
             for group, codes, values in self.coded
         ]
-        return TermBlock(self.size, self.written[:, rows], self.written_places, coded)
+        return TermBlock(self.size, self.dense_rows[:, rows], self.dense_places, coded)
 
     def scaled(self, factors: Floats) -> TermBlock:
-        """With each row of the data multiplied by its factor."""
+        """Multiply each row of the data by its factor."""
         coded = [rows._replace(values=rows.times(factors)) for rows in self.coded]
-        return replace(self, written=self.written * factors, coded=coded)
+        return replace(self, dense_rows=self.dense_rows * factors, coded=coded)
 
     def cross_products(self, weights: Floats | None = None) -> Floats:
         """X diag(w) Xᵀ, (terms, terms), for weights that are not negative."""
         if weights is not None:
             return self.scaled(np.sqrt(weights)).cross_products()
         if not self.coded:
-            return cross_products(self.written)
-        products, written = np.zeros((self.size, self.size)), self.written_places
-        if len(written):
-            products[np.ix_(written, written)] = cross_products(self.written)
+            return cross_products(self.dense_rows)
+        products, dense = np.zeros((self.size, self.size)), self.dense_places
+        if len(dense):
+            products[np.ix_(dense, dense)] = cross_products(self.dense_rows)
         for rows in self.coded:
-            for place, values in zip(written, self.written, strict=True):
+            for place, values in zip(dense, self.dense_rows, strict=True):
                 places = rows.group.places
                 products[place, places] = products[places, place] = rows.sums(values)
         for one, other in combinations_with_replacement(self.coded, 2):
@@ -190,10 +192,12 @@ class TermBlock:
 
     def quadratic(self, matrix: Floats) -> Floats:
         """(rows,): xᵀAx of each row, for a symmetric A of (terms, terms)."""
-        written = self.written_places
-        total = np.einsum("ij,ij->j", matrix[np.ix_(written, written)] @ self.written, self.written)
+        dense = self.dense_places
+        total = np.einsum(
+            "ij,ij->j", matrix[np.ix_(dense, dense)] @ self.dense_rows, self.dense_rows
+        )
         for rows in self.coded:
-            total += 2 * np.einsum("ij,ij->j", rows.at_rows(matrix[written]), self.written)
+            total += 2 * np.einsum("ij,ij->j", rows.at_rows(matrix[dense]), self.dense_rows)
         for one, other in combinations_with_replacement(self.coded, 2):
             by_cells = np.zeros((math.prod(one.group.shape), math.prod(other.group.shape)))
             by_cells[np.ix_(one.group.cells, other.group.cells)] = matrix[
@@ -204,11 +208,11 @@ class TermBlock:
         return total
 
     def dense(self) -> Floats:
-        """X itself."""
+        """X as a dense array."""
         if not self.coded:
-            return self.written
-        matrix = np.empty((self.size, self.written.shape[1]))
-        matrix[self.written_places] = self.written
+            return self.dense_rows
+        matrix = np.empty((self.size, self.dense_rows.shape[1]))
+        matrix[self.dense_places] = self.dense_rows
         for rows in self.coded:
             matrix[rows.group.places] = rows.dense()
         return matrix
@@ -220,13 +224,13 @@ class TermBlock:
         So rows should be sorted by that cell.
         """
         if not self.coded:
-            return np.asarray(np.linalg.qr(self.written.T, mode="r"))
+            return np.asarray(np.linalg.qr(self.dense_rows.T, mode="r"))
         codes = self.coded[0].codes
         by_cell = [rows for rows in self.coded if rows.codes is codes]
         others = [rows for rows in self.coded if rows.codes is not codes]
-        places = np.concatenate([self.written_places, *(rows.group.places for rows in others)])
+        places = np.concatenate([self.dense_places, *(rows.group.places for rows in others)])
         multipliers = (np.ones(len(codes)) if r.values is None else r.values for r in by_cell)
-        columns = np.vstack([self.written, *(rows.dense() for rows in others), *multipliers]).T
+        columns = np.vstack([self.dense_rows, *(rows.dense() for rows in others), *multipliers]).T
         parts = []
         for start, stop in pairwise([0, *np.flatnonzero(np.diff(codes)) + 1, len(codes)]):
             triangle = np.asarray(np.linalg.qr(columns[start:stop], mode="r"))

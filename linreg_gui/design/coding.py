@@ -1,4 +1,4 @@
-"""From a formula's terms to a basis: R's coding of categories, and each number's centre."""
+"""Building a basis from a formula's terms: treatment coding, centring and scaling."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -34,7 +34,7 @@ CENTRING_SAMPLE = 512
 
 
 def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> Basis:
-    """The formula's terms, given the values of its columns on the rows that are fitted."""
+    """Build the basis of a formula from its columns' values on the fitted rows."""
     fitted = {each: _fitted(each, values) for each in formula.predictors(table)}
     formula_terms = [tuple(fitted[each] for each in term) for term in formula.terms_on(table)]
     categories = {
@@ -76,7 +76,7 @@ def learned(variable: Variable, values: Mapping[str, Floats]) -> Variable:
 
 
 def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
-    """Each number less a middling value, where that is exact, and scaled where it is multiplied."""
+    """Centre each number where that leaves the model the same, and scale those in products."""
     multiplied = {f.variable for term in raw.terms if term.degree > 1 for f in term.powers}
 
     @cache
@@ -102,7 +102,7 @@ def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
 def _coded(
     terms: Sequence[FormulaTerm], formula: Formula, categories: Mapping[Variable, Category]
 ) -> Iterable[list[list[Factor]]]:
-    """For each term, the factors that each of its predictors stands for.
+    """For each term, yield the factors into which each of its predictors expands.
 
     A category loses its baseline where an earlier term spans the rest of its term. Without an
     intercept, the first category that would lose it keeps it. Under `ALL_LEVELS`, it does so only
@@ -140,13 +140,13 @@ def _numeric_factors(predictor: Predictor) -> list[Factor]:
             Component(predictor.variable, expansion, index, f"{predictor.name}[{index + 1}]")
             for index in range(len(expansion))
         ]
-    if len(predictor.powers) == 1 and not predictor.text.startswith("poly("):
+    if len(predictor.powers) == 1:
         return [Power(predictor.variable, predictor.powers[0], spelling=predictor.name)]
     return [Power(predictor.variable, power) for power in predictor.powers]
 
 
 def _merged(factors: Iterable[Factor]) -> tuple[Factor, ...]:
-    """With the powers of one variable as one factor."""
+    """Merge the powers of one variable into one factor."""
     merged: dict[object, Factor] = {}
     for factor in factors:
         key = factor.variable if isinstance(factor, Power) else factor
@@ -158,7 +158,7 @@ def _merged(factors: Iterable[Factor]) -> tuple[Factor, ...]:
 
 
 def middle(values: Floats) -> float:
-    """A value from the data, so that a constant column is exactly 0 once it is centred."""
+    """The median of a sample. It is a data value, so a constant column centres to exactly 0."""
     sample = sample_of(values, CENTRING_SAMPLE)
     return float(np.partition(sample, len(sample) // 2)[len(sample) // 2])
 
@@ -174,7 +174,7 @@ def _category(table: Table, variable: Variable, values: Mapping[str, Floats]) ->
     elif kind == "text":
         present = np.flatnonzero(np.bincount(found.astype(np.intp))).astype(float)
     else:
-        present = np.unique(found) + 0.0  # which makes 0 of −0
+        present = np.unique(found) + 0.0  # turns −0 into 0
     many = len(present) > MAX_TERMS or len(present) > max(50, len(found) / 2)
     if many or len(present) == len(found) > 2:
         what = "it is an ID rather than a category" if kind == "text" else "it is not a category"
@@ -194,7 +194,7 @@ def _category(table: Table, variable: Variable, values: Mapping[str, Floats]) ->
 def _with_baselines(
     table: Table, formula: Formula, categories: Mapping[Variable, Category]
 ) -> dict[Variable, Category]:
-    """A baseline for a column that is not in the model waits until it is."""
+    """Apply the chosen baselines. One for a column that is not in the model is ignored."""
     chosen = dict(categories)
     for given, _ in formula.baseline:
         named = [each for each in categories if each.name == given]
@@ -213,7 +213,7 @@ def _with_baselines(
 
 
 def baseline_place(formula: Formula, given: str, labels: Sequence[str], is_text: bool) -> int:
-    """Where in `labels` the baseline is that was asked for under the name `given`."""
+    """Return the index in `labels` of the baseline that was chosen for the column `given`."""
     baselines = dict(formula.baseline)
     text = baselines[given]
     if not is_text:

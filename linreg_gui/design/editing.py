@@ -1,7 +1,7 @@
-"""Changing a model one column at a time, so that nobody has to type a formula.
+"""Editing a formula one column at a time, for the window's menus.
 
-Each function gives changes to the settings. They hold a formula's text only when `y`, `x`,
-`degree` and `intercept` cannot say the same.
+Each function returns changes to the settings. They hold a formula's text only when `y`, `x`,
+`degree` and `intercept` cannot express the model.
 """
 
 from collections.abc import Callable, Iterable
@@ -79,21 +79,21 @@ def _without(terms: Iterable[FormulaTerm], column: str) -> list[FormulaTerm]:
 
 
 def _with(table: Table, formula: Formula, *columns: str) -> list[FormulaTerm]:
-    """The formula's terms, and each of these columns that they do not read yet."""
+    """Return the formula's terms, plus a term for each of these columns that it lacks."""
     absent = (table[name] for name in dict.fromkeys(columns) if name not in formula.x)
     added = [(Predictor.of_column(column, formula.degree),) for column in absent]
     return [*formula.terms_on(table), *added]
 
 
 def set_columns(table: Table, formula: Formula, columns: Iterable[str]) -> Changes:
-    """Just these predictors. Those that stay keep their transforms and interactions."""
+    """Use exactly these predictors. Those that stay keep their transforms and interactions."""
     wanted = dict.fromkeys(columns)
     terms = _with(table, formula, *wanted)
     return _changes(table, formula, (t for t in terms if set(columns_of([t])) <= set(wanted)))
 
 
 def set_target(table: Table, formula: Formula, column: str) -> Changes:
-    """If the new target was the only predictor, the old target takes its place."""
+    """Set the target. If it was the only predictor, the old target takes its place."""
     terms = _without(formula.terms_on(table), column)
     terms = terms or [(Predictor.of_column(table[formula.y]),)]
     if column != formula.y:
@@ -104,7 +104,7 @@ def set_target(table: Table, formula: Formula, column: str) -> Changes:
 def _changed(
     table: Table, formula: Formula, column: str, change: Callable[[Predictor], Predictor]
 ) -> Changes:
-    """With a change to each predictor that reads this column alone. It joins if it is absent."""
+    """Change each predictor that reads only this column, adding the column if it is absent."""
     terms = (
         tuple(change(each) if each.variable.columns == (column,) else each for each in term)
         for term in _with(table, formula, column)
@@ -123,7 +123,7 @@ def _spline(variable: Variable, df: int) -> Predictor:
 
 
 def set_transform(table: Table, formula: Formula, column: str, transform: str | None) -> Changes:
-    """One of TRANSFORMS for a predictor or the target, CATEGORY for a predictor, or None."""
+    """Set a column's transform: one of TRANSFORMS, CATEGORY (for a predictor), or None."""
     function = _applied(transform, column) if transform in TRANSFORMS else None
     if column == formula.y:
         return _changes(table, replace(formula, target=function), formula.terms_on(table))
@@ -166,7 +166,7 @@ def _reshaped(
 def set_interaction(
     table: Table, formula: Formula, column: str, other: str, present: bool = True
 ) -> Changes:
-    """Cross two columns as the model has them, or remove every term that holds both."""
+    """Add the interaction of two columns, or remove every term that contains both."""
     if not present:
         terms = formula.terms_on(table)
         crossed = [t for t in terms if len(t) > 1 and {column, other} <= set(columns_of([t]))]
@@ -183,13 +183,13 @@ def set_interaction(
 
 
 def set_baseline(formula: Formula, column: str, level: str | None) -> Changes:
-    """With None, the column's first level is its baseline again."""
+    """Set a category's baseline. None restores the first level."""
     others = {name: each for name, each in formula.baseline if name != column}
     return {"baseline": others if level is None else others | {column: level}}
 
 
 def condition_for(table: Table, column: str, row: int, sign: str = "==") -> str:
-    """Compares a column with its cell in one row, by ==, != or, unless it is text, <, <=, >, >=."""
+    """Write a condition that compares a column with its value in one row."""
     cells, name = table[column], quote_name(column)
     value = float(cells.values[row])
     if not np.isfinite(value):
@@ -200,7 +200,7 @@ def condition_for(table: Table, column: str, row: int, sign: str = "==") -> str:
 
 
 def both_conditions(first: str | None, second: str) -> str:
-    """The rows that meet both. The first must be a valid condition, or None."""
+    """Join two conditions with `and`. The first must be a valid condition, or None."""
     if not first:
         return second
     loose = precedence(parse(first)) < Precedence.AND

@@ -1,4 +1,4 @@
-"""The factors that terms are products of: one small class for each kind."""
+"""Variables, and the factors that a term multiplies: powers, level indicators and components."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from linreg_gui.design.expression.operations import Precedence
 from linreg_gui.design.expression.writing import precedence
 
 LOOKUP_SPAN = 100_000
-"""Levels that are whole numbers within this span are found in a table, and not by search."""
+"""Whole-number levels within this span use a look-up table in place of a binary search."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Variable:
 
     @property
     def column(self) -> str | None:
-        """The column, if it is just that."""
+        """The column's name if the variable is a plain column, and otherwise None."""
         return self.expression.name if isinstance(self.expression, Name) else None
 
     @property
@@ -84,7 +84,7 @@ class Variable:
 
 
 class Factor(Protocol):
-    """A function of one variable. It is immutable and hashable."""
+    """One factor of a term: a function of one variable. It is immutable and hashable."""
 
     @property
     def variable(self) -> Variable: ...
@@ -94,7 +94,7 @@ class Factor(Protocol):
 
     @property
     def key(self) -> Hashable:
-        """The same for factors that differ only in centre and scale."""
+        """An identity that ignores the centre, the scale and whatever else was learnt."""
 
     @property
     def source(self) -> str:
@@ -104,7 +104,7 @@ class Factor(Protocol):
         """(rows,), written to `out` if that is given."""
 
     def exact_values(self, rows: FactorValues) -> Pair:
-        """The same without the rounding of differences and products."""
+        """The values in double-double precision."""
 
     def to_dict(self) -> dict[str, Any]:
         """Its `level`, `centre`, `scale` and `power`, for the exported JSON."""
@@ -130,7 +130,7 @@ class Expansion(Hashable, Protocol):
 
 
 class FactorValues:
-    """Some rows' columns, with the variables and factors that have been computed from them."""
+    """A cache of the variables and factors that have been computed on some rows."""
 
     def __init__(self, columns: Mapping[str, Floats]) -> None:
         self._columns = columns
@@ -251,7 +251,7 @@ class Component:
 
 @dataclass(frozen=True)
 class Level:
-    """1 where a category has this level, and 0 elsewhere."""
+    """An indicator (dummy) variable: 1 where a category has this level, and 0 elsewhere."""
 
     variable: Variable
     label: str
@@ -284,7 +284,7 @@ class Level:
 
 @dataclass(frozen=True)
 class Category:
-    """A variable that the model takes level by level, with the levels of the fitted rows."""
+    """A categorical predictor, with the levels that occur in the fitted rows."""
 
     variable: Variable
     levels: tuple[Level, ...]  # in the column's order, which is by `value`
@@ -304,7 +304,7 @@ class Category:
 
     @cached_property
     def _lookup(self) -> Ints | None:
-        """The place of each whole number from the first level to the last, if all are whole."""
+        """A table from whole numbers to level indices, or None if the levels do not suit one."""
         first, last = self.values[[0, -1]]
         if (self.values % 1).any() or last - first > LOOKUP_SPAN:
             return None
@@ -312,7 +312,7 @@ class Category:
 
     @np.errstate(invalid="ignore")
     def places(self, values: Floats) -> Ints:
-        """Where each of the variable's values is in `levels`; anywhere, if it was not `seen`."""
+        """The index in `levels` of each value. It is arbitrary for a value that is not `seen`."""
         if self._lookup is None:
             return np.searchsorted(self.values[:-1], values)
         offsets = (values - self.values[0] if self.values[0] else values).astype(np.intp)

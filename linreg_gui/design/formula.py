@@ -1,4 +1,4 @@
-"""What a fit asks of a table: its target, its terms and its rows."""
+"""The specification of a model: its target, terms, column roles and rows."""
 
 from __future__ import annotations
 
@@ -50,14 +50,14 @@ class Predictor:
         return not self.powers
 
     def polynomial(self, degree: int) -> Predictor:
-        """The powers 1 to `degree` of a first power."""
+        """Turn a linear predictor into a polynomial with the powers 1 to `degree`."""
         if degree == 1:
             return self
         text, name = (f"poly({each}, {degree})" for each in (self.text, self.name))
         return Predictor(self.variable, tuple(range(1, degree + 1)), text, name)
 
     def covers(self, other: Predictor) -> bool:
-        """Whether it gives all that the other does, as poly(x, 2) gives x."""
+        """Whether its columns include all of the other's, as poly(x, 2) includes x."""
         alike = (self.variable, self.is_category) == (other.variable, other.is_category)
         return alike and self.expansion == other.expansion and set(other.powers) <= set(self.powers)
 
@@ -67,6 +67,7 @@ FormulaTerm = tuple[Predictor, ...]
 
 
 def contains(term: FormulaTerm, part: Iterable[Predictor]) -> bool:
+    """Whether each predictor in `part` is covered by one in the term."""
     return all(any(each.covers(predictor) for each in term) for predictor in part)
 
 
@@ -80,7 +81,7 @@ def columns_of(terms: Iterable[FormulaTerm]) -> tuple[str, ...]:
 
 
 def formula_text(target: str, terms: Sequence[FormulaTerm], intercept: bool) -> str:
-    """With `*` for each interaction whose lower terms are all there."""
+    """Write a formula, with `*` for each interaction whose lower-order terms are all present."""
     present = set(map(frozenset, terms))
     order = {each: at for at, each in enumerate(dict.fromkeys(p for term in terms for p in term))}
     written: set[frozenset[Predictor]] = set()
@@ -101,7 +102,7 @@ def formula_text(target: str, terms: Sequence[FormulaTerm], intercept: bool) -> 
 
 @dataclass(frozen=True)
 class Formula:
-    """Without `terms`, each of `x` enters by itself, and each number up to the power `degree`."""
+    """A model's specification. Without `terms`, each of `x` is a main effect of this `degree`."""
 
     y: str  # the target's column; its first, if it has several
     x: tuple[str, ...]  # the columns that the terms read
@@ -111,17 +112,17 @@ class Formula:
     encode: Encoding = as_numbers
     positive: str | None = None
     exclude: tuple[int, ...] = ()  # row numbers
-    target: Variable | None = None  # an expression that is explained in the place of y
+    target: Variable | None = None  # a transformed target, such as log(y)
     terms: tuple[FormulaTerm, ...] | None = None  # main effects first
     baseline: tuple[tuple[str, str], ...] = ()  # (column, level)
     where: str | None = None  # a condition
-    holdout: float | str | None = None  # a share of the rows, or a condition
-    seed: int = 0  # decides that share
+    holdout: float | str | None = None  # a fraction of the rows, or a condition
+    seed: int = 0  # chooses the rows of that fraction
     coding: str = INVARIANT  # of categories; also ALL_LEVELS, or "treatment" for R's own rule
 
     @property
     def target_name(self) -> str:
-        """As in `log(price)`."""
+        """The target as it is shown, such as `log(price)`."""
         return self.target.name if self.target else self.y
 
     @property
@@ -192,13 +193,13 @@ class Formula:
         return list(dict.fromkeys(each for term in self.terms_on(table) for each in term))
 
     def numeric_columns(self, table: Table) -> list[str]:
-        """Those of `x` that enter as numbers."""
+        """The columns of `x` that enter the model as numbers."""
         numbers = [(each,) for each in self.predictors(table) if not each.is_category]
         names = columns_of(numbers)
         return [name for name in names if not table.has(name) or table[name].kind != "text"]
 
     def with_terms(self, table: Table, terms: Sequence[FormulaTerm]) -> Formula:
-        """The formula with these terms; without `terms`, if `x` and `degree` can say the same."""
+        """Replace the terms. `terms` stays None if `x` and `degree` can express them."""
         ordered = tuple(sorted(terms, key=len))
         degree = max((len(each.powers) for term in terms for each in term), default=1) or 1
         plain = replace(self, x=columns_of(ordered), degree=degree, terms=None)
@@ -211,7 +212,7 @@ class Formula:
         return plain if texts[0] == texts[1] else replace(plain, degree=1, terms=ordered)
 
     def text(self, table: Table) -> str:
-        """As in `log(price) ~ area * region`."""
+        """Write the formula, as in `log(price) ~ area * region`."""
         target = self.target.name if self.target else quote_name(self.y)
         return formula_text(target, self.terms_on(table), self.intercept)
 

@@ -1,4 +1,4 @@
-"""From a formula's text to its target and terms, by R's rules."""
+"""Parsing a formula into its target and terms, by R's rules."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -31,7 +31,7 @@ TERM_FUNCTIONS = (*CATEGORY_FUNCTIONS, *SPLINE_FUNCTIONS, "poly")
 
 
 def parse_formula(table: Table, text: str, base: Formula, setting: str = "formula") -> Formula:
-    """`base` with the text's target, terms and intercept. If it has no target, `base`'s stays.
+    """Return `base` with the text's terms and intercept, and its target if it has one.
 
     A mistake raises an `ExpressionError` about the given setting.
     """
@@ -42,7 +42,7 @@ def parse_formula(table: Table, text: str, base: Formula, setting: str = "formul
 
 
 def with_target(table: Table, formula: Formula, target: Expression, text: str) -> Formula:
-    """The formula with another target, which was parsed from a part of this text."""
+    """Replace the formula's target by an expression that was parsed from this text."""
     if isinstance(target, Name):
         return replace(formula, y=column_named(table, target).name, target=None)
     bound = bind(target, table)
@@ -54,7 +54,7 @@ def with_target(table: Table, formula: Formula, target: Expression, text: str) -
 
 
 class _FormulaParser(Parser):
-    """From the loosest to the tightest, the operators are + and -, * and /, %in%, : and ^."""
+    """The operators, from the lowest precedence, are + and -, * and /, %in%, : and ^."""
 
     def __init__(self, text: str, table: Table) -> None:
         super().__init__(text, table.by_name)
@@ -188,7 +188,7 @@ class _FormulaParser(Parser):
         return self.as_term(self.predictor(self.atom(), token))
 
     def predictor(self, expression: Expression, first: Token) -> Predictor:
-        """Of the expression that was just read."""
+        """Make a predictor of the expression that was just parsed, which began at `first`."""
         text = self.typed(self.span_from(first))
         try:
             if isinstance(expression, Name):
@@ -233,7 +233,8 @@ class _FormulaParser(Parser):
             return inner.polynomial(degree)
         if precedence(expression) < Precedence.ATOM and first.text != "I":
             variable = replace(variable, name=f"({variable.key})")
-        return Predictor(variable, tuple(range(1, degree + 1)), text, text)
+        name = text if degree > 1 else variable.name
+        return Predictor(variable, tuple(range(1, degree + 1)), text, name)
 
     def spline(self, variable: Variable, function: Token, opening: Token) -> Predictor:
         """Parse the rest of spline(x, 4) or ns(x, df = 4)."""
@@ -257,7 +258,7 @@ class _FormulaParser(Parser):
 
 
 def _numeric(expression: Expression, text: str, name: str) -> Predictor:
-    """A whole power is kept apart from its base, so that the base can be centred."""
+    """Make a numeric predictor. A whole power is split from its base, which can be centred."""
     if isinstance(expression, Apply) and expression.operation == "^":
         base, exponent = expression.operands
         if isinstance(exponent, Number) and exponent.value in range(1, MAX_DEGREE + 1):

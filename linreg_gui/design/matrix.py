@@ -1,4 +1,4 @@
-"""The rows and terms of one fit. The terms × rows matrix is made a block at a time."""
+"""The design of one fit: its rows and terms. The design matrix is built one block at a time."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import Outcome
 from linreg_gui.data import limits
 from linreg_gui.data.table import Table
-from linreg_gui.design.blocks import Layout, TermBlock
+from linreg_gui.design.blocks import TermBlock, TermStorage
 from linreg_gui.design.factors import Category
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.rows import RowSelection, flaw
@@ -57,7 +57,7 @@ class Design:
     notes: tuple[Note, ...] = ()
     roles: Mapping[str, Floats] = field(default_factory=dict)  # (rows,) by `ROLES` name
     transform: Transform | None = None  # if the target is an invertible function of its column
-    held_out: Design | None = None  # the rows that are kept back, with the same terms
+    held_out: Design | None = None  # the held-out rows, with the same terms
 
     def __len__(self) -> int:
         return len(self.y)
@@ -83,7 +83,7 @@ class Design:
 
     @property
     def excluded(self) -> Ints:
-        """The table's rows that are excluded by choice."""
+        """The indices of the table's rows that the user excluded."""
         return self.selection.excluded
 
     @cached_property
@@ -92,7 +92,7 @@ class Design:
 
     @cached_property
     def categories(self) -> dict[str, Category]:
-        """By column, for the columns that the model takes level by level."""
+        """The categorical predictors that are plain columns, by name."""
         by_column = {each.variable.column: each for each in self.basis.categories}
         return {name: by_column[name] for name in self.values if name in by_column}
 
@@ -103,6 +103,7 @@ class Design:
         return note.reason or flaw(self.table, self.formula.columns(self.table), row)
 
     def part(self, rows: slice | Ints) -> dict[str, Floats]:
+        """The predictors' columns on some rows."""
         return {name: values[rows] for name, values in self.values.items()}
 
     def weights_at(self, rows: slice | Ints) -> Floats | float:
@@ -114,21 +115,21 @@ class Design:
         return np.broadcast_to(self.weights_at(slice(None)), len(self))
 
     def terms_at(self, rows: slice | Ints) -> Floats:
-        """(terms, rows)"""
+        """The dense design matrix of some rows, as (terms, rows)."""
         return self.basis.expand(self.part(rows))
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.basis)
+    def storage(self) -> TermStorage:
+        return TermStorage(self.basis)
 
     def block(self, rows: slice | Ints) -> TermBlock:
-        """The terms of some rows, for products in which many levels cost no more than one."""
-        return self.layout.block(self.part(rows), len(self.y[rows]))
+        """The design matrix of some rows, with large categories stored as codes."""
+        return self.storage.block(self.part(rows), len(self.y[rows]))
 
     @property
     def width(self) -> int:
-        """What stands for the number of terms in sizing a pass that uses `block`."""
-        return self.layout.width
+        """The effective number of terms, for choosing the size of a `block`."""
+        return self.storage.width
 
     def over_blocks(self, work: Callable[[slice], Outcome]) -> Iterator[Outcome]:
         return passes.over_blocks(work, len(self), len(self.basis))
@@ -137,7 +138,7 @@ class Design:
         return passes.per_row(work, len(self), len(self.basis))
 
     def total(self, work: Callable[[slice], Floats]) -> float:
-        """The weighted sum of a number for each row."""
+        """Sum a function of the rows, with the rows' weights."""
 
         def part(rows: slice) -> float:
             return float((work(rows) * self.weights_at(rows)).sum())
@@ -146,30 +147,30 @@ class Design:
 
     def augmented_block(self, rows: slice | Ints) -> TermBlock:
         """√w · [1, terms, centred y]. The 1 is there even without an intercept."""
-        layout, values, shift = self.layout, _Rows(self.values, rows), 1 - self.basis.intercept
+        storage, values, shift = self.storage, _Rows(self.values, rows), 1 - self.basis.intercept
         count = len(y := self.y[rows])
         size = len(self.basis) + shift + 1
-        written = np.empty((len(layout.dense) + shift + 1, count))
+        written = np.empty((len(storage.dense) + shift + 1, count))
         written[0] = 1
-        layout.dense.fill(written[shift:], values)
+        storage.dense.fill(written[shift:], values)
         np.subtract(y, self.y_centre, out=written[-1])
         coded = [
             rows._replace(group=rows.group._replace(places=rows.group.places + shift))
-            for rows in layout.coded(values, count)
+            for rows in storage.coded(values, count)
         ]
         if self.weights is not None:
             written *= (roots := np.sqrt(self.weights[rows]))
             coded = [rows._replace(values=rows.times(roots)) for rows in coded]
-        places = np.concatenate((np.arange(shift), layout.dense_places + shift, [size - 1]))
+        places = np.concatenate((np.arange(shift), storage.dense_places + shift, [size - 1]))
         return TermBlock(size, written, places, coded)
 
     def compressed_blocks(self) -> Iterator[Floats]:
-        """Matrices of (a few, augmented columns). Stacked, their cross-products are `gram`."""
-        layout = self.layout
-        written = len(self.basis) - len(layout.groups[0].places) if layout.groups else self.width
+        """Yield each block's QR triangle. The cross-products of their stack are `gram`."""
+        storage = self.storage
+        written = len(self.basis) - len(storage.groups[0].places) if storage.groups else self.width
         parts: Sequence[slice | Ints] = passes.blocks(len(self), written)
-        if layout.groups:
-            cells = layout.coded(self.values, len(self))[0].codes
+        if storage.groups:
+            cells = storage.coded(self.values, len(self))[0].codes
             order = np.argsort(cells.astype(np.uint16), kind="stable")  # a radix sort
             parts = [order[rows] for rows in parts]
         return passes.mapped(
@@ -180,7 +181,7 @@ class Design:
 
     @cached_property
     def gram(self) -> Floats:
-        """Cross-products of the augmented columns. Not finite if any value is missing."""
+        """The Gram matrix of the augmented columns. It is not finite if a value is missing."""
         with np.errstate(all="ignore"):
             return self.partial_grams.sum(axis=0)
 
@@ -205,7 +206,7 @@ class Design:
 
     @cached_property
     def matrix(self) -> Floats:
-        """All terms × all rows, for the methods that pass over the rows again and again."""
+        """The whole design matrix, (terms, rows), for methods that make many passes."""
         cells = len(self) * len(self.basis)
         limits.check(self.table.name, cells, limits.MAX_CELLS, "values in its model's terms")
         matrix = np.empty((len(self.basis), len(self)))
@@ -217,7 +218,7 @@ class Design:
         return matrix
 
     def subset_design(self, rows: Ints) -> Design:
-        """Some of the rows, by their ascending places here, with the same terms and centres."""
+        """Select rows by their ascending indices in this design. The basis stays the same."""
         return replace(
             self,
             values=self.part(rows),
@@ -229,12 +230,12 @@ class Design:
         )
 
     def with_basis(self, basis: Basis) -> Design:
-        """The same rows with other terms, which read the same `values`."""
+        """Return the same rows with another basis, which reads the same `values`."""
         y_centre = self.y_centre if basis.intercept else 0.0
         return replace(self, basis=basis, y_centre=y_centre, held_out=None)
 
     def reweighted(self, factors: Floats) -> Design:
-        """The rows with a factor above 0, weighted by it and centred on the heaviest."""
+        """Multiply the weights by `factors`, drop rows at 0, and centre on the largest factor."""
         rows = np.flatnonzero(factors)
         heaviest = int(factors.argmax())
         return replace(

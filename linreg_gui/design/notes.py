@@ -1,4 +1,4 @@
-"""What became of the rows that a fit does not use, and of predictors that add nothing."""
+"""Notes on the rows that a fit leaves out, and on predictors that add no term."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from linreg_gui.core.formatting import count, listing, rows_named
 from linreg_gui.core.notes import Note
 
 SHOWN = 30
-"""A note keeps this many of its rows."""
+"""The most rows that a note lists."""
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class RowsNote(Note):
 
     @property
     def reason(self) -> str:
-        """What is said of one such row. Nothing, if the row's own cells tell more."""
+        """Why one such row is left out. It is empty if the row's cells give a better reason."""
         return ""
 
     @property
@@ -131,7 +131,7 @@ class NoTrials(RowsNote):
 
 @dataclass(frozen=True)
 class HeldOut(RowsNote):
-    condition: str | None  # None for a random share
+    condition: str | None  # None for a random fraction
 
     @property
     def reason(self) -> str:

@@ -1,4 +1,4 @@
-"""From a table and a formula to a design, or to a message that says why there is none."""
+"""Building the design of a formula on a table, and checking that it can be fitted."""
 
 import math
 from contextlib import suppress
@@ -23,17 +23,18 @@ from linreg_gui.design.terms import Term
 from linreg_gui.design.transform import transform_of
 from linreg_gui.design.weights import role_values
 
-DECADES = 120
-"""Values, and their powers, stay within 1e±120. The loss squares them, and needs room above."""
+MAX_DECADES = 120
+"""Values, and their powers, stay within 1e±120. This leaves room to square them."""
 
-WEIGHT_DECADES = 50
+MAX_WEIGHT_DECADES = 50
 
 
 def prepare(table: Table, formula: Formula) -> Design:
+    """Select the rows and build the terms. Raise an `InputError` if they cannot be fitted."""
     _check_columns(table, formula)
     # Most large tables are complete. The Gram matrix, which is needed anyway, proves it.
     if _may_use_every_row(table, formula):
-        with suppress(InputError):  # it may be of rows that turn out to be left out
+        with suppress(InputError):  # the cause may lie in rows that will be left out
             design = _design(formula, RowSelection(table))
             if np.isfinite(design.gram).all():
                 return _within_range(design)
@@ -41,7 +42,7 @@ def prepare(table: Table, formula: Formula) -> Design:
 
 
 def _may_use_every_row(table: Table, formula: Formula) -> bool:
-    """Whether only a gap that the Gram matrix would show could leave a row out."""
+    """Whether the only possible reason to drop a row is a missing value in the Gram matrix."""
     selects = formula.exclude or formula.where or formula.holdout
     if selects or formula.roles or formula.target or table.broken:
         return False
@@ -74,6 +75,7 @@ def _check_columns(table: Table, formula: Formula) -> None:
 
 @np.errstate(all="ignore")
 def _within_range(design: Design) -> Design:
+    """Return the design, after checking that its terms will not overflow or underflow."""
     gram = design.gram
     spreads = np.sqrt(gram.diagonal()[1 - design.basis.intercept : -1] / gram[0, 0])
     for term, spread in zip(design.basis.terms, spreads.tolist(), strict=True):
@@ -84,14 +86,14 @@ def _within_range(design: Design) -> Design:
             reach = factor.scale * spread ** (1 / term.degree)
             sizes = np.array([abs(factor.centre) + reach, reach, factor.scale])
             decades += factor.power * np.log10(np.where(sizes == 0, 1, sizes))
-        if not (np.abs(decades) < DECADES).all():
-            raise _too_extreme(*_culprit(design, term))
+        if not (np.abs(decades) < MAX_DECADES).all():
+            raise _too_extreme(*_out_of_range_variable(design, term))
     if not np.isfinite(gram).all():
         raise InputError("Some values are too large to square. Give them in larger units.")
     return design
 
 
-def _culprit(design: Design, term: Term) -> tuple[str, int]:
+def _out_of_range_variable(design: Design, term: Term) -> tuple[str, int]:
     """The name to give for a term that is out of range, and its highest power in the model."""
     if len(term.powers) > 1:
         return term.name, 1
@@ -102,7 +104,7 @@ def _culprit(design: Design, term: Term) -> tuple[str, int]:
 
 def _too_extreme(name: str, degree: int = 1) -> InputError:
     what = f"Powers up to {degree} of “{name}”" if degree > 1 else f"The values of “{name}”"
-    return InputError(f"{what} go beyond 1e±{DECADES}, which is the limit. Change its units.")
+    return InputError(f"{what} go beyond 1e±{MAX_DECADES}, which is the limit. Change its units.")
 
 
 def _design(formula: Formula, selection: RowSelection) -> Design:
@@ -123,7 +125,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
             "so there is nothing to explain."
         )
     y, classes = _encoded(table, formula, target)
-    if not classes and abs(math.log10(max(-low, high))) > DECADES:
+    if not classes and abs(math.log10(max(-low, high))) > MAX_DECADES:
         raise _too_extreme(target.name)
 
     values = {name: table[name].values[rows] for name in formula.x}
@@ -208,7 +210,7 @@ def _target(table: Table, formula: Formula, rows: slice | Ints) -> Target:
 
 
 def _encoded(table: Table, formula: Formula, target: Target) -> Encoded:
-    """A baseline for a target of classes comes first, unless the positive class is stated."""
+    """Encode the target. Its baseline class comes first, unless the positive class is given."""
     y, classes = encoded = formula.encode(target)
     given = [name for name, _ in formula.baseline if closest(name, table.by_name) == target.name]
     if not (given and classes) or formula.positive or target.trials is not None:
@@ -236,8 +238,8 @@ def _with_roles(design: Design, fitted: Design) -> Design:
     }
     with np.errstate(all="ignore"):
         weights = row_weights(roles)
-        if weights is not None and not abs(np.log10(weights.max())) <= WEIGHT_DECADES:
-            raise InputError(f"The weights go beyond 1e±{WEIGHT_DECADES}, which is the limit.")
+        if weights is not None and not abs(np.log10(weights.max())) <= MAX_WEIGHT_DECADES:
+            raise InputError(f"The weights go beyond 1e±{MAX_WEIGHT_DECADES}, which is the limit.")
     return replace(design, roles=roles, weights=weights)
 
 

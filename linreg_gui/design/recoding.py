@@ -1,4 +1,4 @@
-"""A column of new rows in the codes of the fit's own column."""
+"""Converting the levels of new rows to the codes of the fitted column."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.data.table import Column, closest
 
 MAX_PAIRS = 100_000
-"""Past this many pairs of levels, another case or spacing is not searched for."""
+"""With more pairs of levels than this, levels must match in case and spacing."""
 
 
 def in_codes_of(fitted: Column, new: Column) -> Floats:
@@ -29,7 +29,7 @@ def in_codes_of(fitted: Column, new: Column) -> Floats:
 
 
 def _codes_by_number(levels: Sequence[str]) -> dict[float | None, float]:
-    """Spreadsheets and pandas turn the code 010 into 10. That serves unless there is a 0010 too."""
+    """Map numbers to levels, as spreadsheets turn 010 into 10. Ambiguous ones are left out."""
     numbers = [_number(level) for level in levels]
     counts = Counter(numbers)
     return {
@@ -40,7 +40,7 @@ def _codes_by_number(levels: Sequence[str]) -> dict[float | None, float]:
 
 
 def _number(text: str) -> float | None:
-    """None too for a code that is too long for a float to tell from its neighbours."""
+    """Parse a numeral. Return None for other text, or for more digits than a float holds."""
     with suppress(ValueError):
         if text.replace(".", "", 1).isdigit() and len(text.lstrip("0")) <= 15:
             return float(text)

@@ -1,4 +1,4 @@
-"""Rows that share their predictors' values, and the weights that follow from their spread."""
+"""Replicates: rows with the same predictor values, and weights from their variance."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Merged(NamedTuple):
 
 
 def merge_rows(x: Floats, y: Floats, weights: Floats | None, y_centre: float = 0.0) -> Merged:
-    """`x` is predictors × rows. The points' y is measured from `y_centre`."""
+    """Merge replicates into their weighted means, less `y_centre`. `x` is (predictors, rows)."""
     order = np.argsort(x[0])
     ordered = x.take(order, axis=1)
     if len(x) > 1 and (ordered[0, 1:] == ordered[0, :-1]).any():
@@ -46,7 +46,7 @@ def merge_rows(x: Floats, y: Floats, weights: Floats | None, y_centre: float = 0
 
 
 def _deviations(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Each distinct x, and the standard deviation of y there: 0 if it has no spread to measure."""
+    """Return each distinct x and the standard deviation of y there, which is 0 for one row."""
     levels = merge_rows(x[None], y, None)
     if levels.counts is None or levels.pure_error is None:
         return levels.x[0], np.zeros(len(levels.y))
@@ -55,7 +55,7 @@ def _deviations(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 
 def replicate_weights(values: Mapping[str, Floats], y: Floats, at: Mapping[str, Floats]) -> Floats:
-    """1/s² at some points, where s is the deviation of the fitted `y` at each of the fitted x.
+    """Weights of 1/s² `at` some points. s is the standard deviation of `y` at each fitted x.
 
     Between those x, s is interpolated. Beyond them it is that of the nearest.
     """
@@ -75,7 +75,7 @@ def replicate_weights(values: Mapping[str, Floats], y: Floats, at: Mapping[str, 
 
 
 def blank_error(weights: str, name: str, x: Floats, y: Floats, where: str | None) -> InputError:
-    """For weights of 1/x or 1/x² where some x is 0, with the ways on that the data allow."""
+    """The error for weights of 1/x or 1/x² where some x is 0, with its possible fixes."""
     condition = f"{quote_name(name)} != 0"
     fixes = [
         Fix("Leave out the blanks", {"where": f"({where}) and {condition}" if where else condition})

@@ -24,7 +24,7 @@ from linreg_gui.design.roles import ROLES
 
 
 def indices_of(table: Table, numbers: Sequence[int]) -> Ints:
-    """Where the rows with these numbers are in the table."""
+    """Convert row numbers, as the user sees them, to indices into the table."""
     wanted = np.asarray(numbers, dtype=np.intp)
     known = table.numbers
     if isinstance(known, range):
@@ -47,7 +47,7 @@ def numbers_of(table: Table, indices: Ints) -> Ints:
 
 
 class RowSelection:
-    """The fate of each of a table's rows. It starts with all of them in the fit."""
+    """Whether each row of a table is fitted, held out or left out. At first all are fitted."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -55,7 +55,7 @@ class RowSelection:
         self.held_out: Ints = np.zeros(0, dtype=np.intp)
         self.excluded: Ints = np.zeros(0, dtype=np.intp)
         self.notes: list[RowsNote] = []
-        self._fates = np.zeros(len(table), dtype=np.uint16)  # 0, or 1 + a place in `notes`
+        self._note_of_row = np.zeros(len(table), dtype=np.uint16)  # 0, or 1 + a place in `notes`
 
     @property
     def subset(self) -> Ints | None:
@@ -63,7 +63,7 @@ class RowSelection:
         return np.flatnonzero(self.keep) if self.notes else None
 
     def note_on(self, row: int) -> RowsNote | None:
-        return self.notes[self._fates[row] - 1] if self._fates[row] else None
+        return self.notes[self._note_of_row[row] - 1] if self._note_of_row[row] else None
 
     def among_kept(self, flags: Flags) -> Ints:
         return np.flatnonzero(flags & self.keep)
@@ -74,11 +74,11 @@ class RowSelection:
     def drop(self, rows: Ints | list[int], note: RowsNote) -> None:
         if note.total:
             self.notes.append(note)
-            self.keep[rows], self._fates[rows] = False, len(self.notes)
+            self.keep[rows], self._note_of_row[rows] = False, len(self.notes)
 
 
 def select_rows(table: Table, formula: Formula) -> RowSelection:
-    """Each row that is not fitted is counted once, for the first cause that it meets."""
+    """Select the rows of a fit. A row that is left out is counted once, under its first cause."""
     selection = RowSelection(table)
     lines = tuple(
         (int(table.numbers[row]), why) for row, why in islice(table.broken.items(), SHOWN)
@@ -86,7 +86,7 @@ def select_rows(table: Table, formula: Formula) -> RowSelection:
     selection.drop(list(table.broken), notes.BrokenRows(len(table.broken), lines))
     if formula.where:
         _filter(selection, formula.where)
-    _drop_gaps(selection, formula.columns(table))
+    _drop_missing(selection, formula.columns(table))
     excluded = selection.excluded = indices_of(table, formula.exclude)
     selection.drop(
         excluded[selection.keep[excluded]],
@@ -125,21 +125,21 @@ def _filter(selection: RowSelection, condition: str) -> None:
         raise InputError(f"No row meets {condition}.", [Fix("Fit all rows", {"where": None})])
 
 
-def _drop_gaps(selection: RowSelection, columns: Sequence[Column]) -> None:
+def _drop_missing(selection: RowSelection, columns: Sequence[Column]) -> None:
     numbers = selection.table.numbers
     for column in columns:
         strays = [row for row in column.strays if selection.keep[row]]
         cells = tuple((int(numbers[row]), column.strays[row]) for row in strays[:SHOWN])
         selection.drop(strays, notes.StrayCells(len(strays), column.name, column.kind, cells))
-    complete, gappy = selection.keep.copy(), []
+    complete, incomplete = selection.keep.copy(), []
     remaining = np.count_nonzero(complete)
     for column in columns:
         complete &= np.isfinite(column.values)
         if remaining > (remaining := np.count_nonzero(complete)):
-            gappy.append(column.name)
-    if gappy:
+            incomplete.append(column.name)
+    if incomplete:
         rows = selection.among_kept(~complete)
-        selection.drop(rows, notes.MissingValues(len(rows), tuple(gappy)))
+        selection.drop(rows, notes.MissingValues(len(rows), tuple(incomplete)))
 
 
 def _drop_not_finite(selection: RowSelection, variable: Variable) -> None:
@@ -154,15 +154,15 @@ def _drop_not_finite(selection: RowSelection, variable: Variable) -> None:
 
 
 def _causes(variable: Variable, columns: Mapping[str, Floats]) -> Iterator[str]:
-    """What turns finite values into others, on rows where the variable is not finite."""
+    """Yield the reasons why a variable is not finite on these rows, such as the log of 0."""
     for node in walk(variable.learnt or variable.expression):
         if not isinstance(node, Apply) or node.operation == "ifelse":
             continue
         value, *operands = np.broadcast_arrays(*Program([node, *node.operands])(columns))
         fresh = ~np.isfinite(value) & np.isfinite(operands).all(axis=0)
-        culprits = operands[1 if node.operation == "/" else 0][fresh]
-        kind = "log" if node.operation.startswith("log") else node.operation
-        for sign in np.unique(np.sign(culprits)).tolist():
+        arguments = operands[1 if node.operation == "/" else 0][fresh]
+        kind = "log" if node.operation in ("log2", "log10") else node.operation
+        for sign in np.unique(np.sign(arguments)).tolist():
             yield _CAUSES.get((kind, sign), "a number too large to hold")
 
 
@@ -195,7 +195,7 @@ def _hold_out(selection: RowSelection, holdout: float | str, seed: int) -> None:
 
 
 def flaw(table: Table, columns: Sequence[Column], row: int) -> str:
-    """What is wrong with one row's cells, or nothing."""
+    """Describe the first unreadable or missing cell of a row. It is empty if there is none."""
     if row in table.broken:
         return table.broken[row]
     for column in columns:

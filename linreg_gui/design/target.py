@@ -1,4 +1,4 @@
-"""How the target column becomes the numbers y. Each loss names the encoding that it needs."""
+"""Encoding the target column as the numbers y. Each family chooses its encoding."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class Target(NamedTuple):
     name: str
     column: Column
     values: Floats  # (rows,); codes for a text column
-    line_of: Callable[[int], int]  # from a place in `values` to the row's number in the file
+    line_of: Callable[[int], int]  # from an index into `values` to the row's number in the file
     positive: str | None = None  # the class that the user wants modelled
     trials: Floats | None = None  # (rows,)
 

@@ -32,14 +32,14 @@ SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 @dataclass(frozen=True)
 class Term:
-    """What one coefficient multiplies: a product of factors. With none, it is the intercept."""
+    """One column of the design matrix: a product of factors. With none, it is the intercept."""
 
     factors: tuple[Factor, ...] = ()
     origin: int = field(default=-1, compare=False)  # the place of its term in the formula
 
     @cached_property
     def name(self) -> str:
-        """As in `log(area)`, `area^2` or `area:region[North]`."""
+        """Its coefficient's name, as in `log(area)`, `area^2` or `area:region[North]`."""
         return ":".join(factor.name for factor in self.factors) or "intercept"
 
     @property
@@ -53,7 +53,7 @@ class Term:
 
     @cached_property
     def key(self) -> Hashable:
-        """The same for terms that differ only in centres, scales and the order of factors."""
+        """An identity that ignores centres, scales and the order of the factors."""
         return frozenset(factor.key for factor in self.factors)
 
     @cached_property
@@ -90,7 +90,7 @@ class Term:
         return " * ".join(factor.source for factor in self.factors) or "1.0"
 
     def to_dict(self) -> dict[str, Any]:
-        """For the exported JSON. Unless it is one factor of one column, it lists its factors."""
+        """Describe the term for the JSON. Unless it is one factor of a column, list the factors."""
         plain = {"term": self.name, "column": None, "level": None, "centre": 0.0, "scale": 1.0}
         if not self.factors:
             return plain | {"power": 0}
@@ -103,7 +103,7 @@ class Term:
         return plain | {"centre": None, "scale": None, "power": None, "factors": factors}
 
     def write(self, out: Floats, rows: FactorValues) -> None:
-        """Put its value on each row into `out`."""
+        """Write the term's value on each row to `out`."""
         if not self.factors:
             out[:] = 1
         elif len(self.factors) == 1:
@@ -115,16 +115,16 @@ class Term:
                 out *= values
 
     def with_powers(self, change: Callable[[Power], Power]) -> Term:
-        """The term with each numeric factor changed."""
+        """Apply a change to each `Power` factor."""
         if not self.powers:
             return self
         factors = (change(each) if isinstance(each, Power) else each for each in self.factors)
         return Term(tuple(factors), self.origin)
 
     def multiplied_out(self, like: Mapping[str, Power]) -> Iterator[tuple[Term, Fraction]]:
-        """This term as a sum of share × term, with variables centred and scaled `like` those.
+        """Expand into (term, multiplier) pairs, with variables centred and scaled `like` those.
 
-        The term of the highest powers comes first, and no share is 0.
+        The term of the highest powers comes first, and no multiplier is 0.
         """
         sums = [
             _binomial(factor, like.get(factor.variable.key, factor))
@@ -138,7 +138,7 @@ class Term:
 
 
 def _binomial(old: Power, new: Power) -> list[tuple[Factor | None, Fraction]]:
-    """A power as a sum of powers with another centre and scale. The power 0 is None."""
+    """Expand a power about another centre and scale (binomial theorem). The power 0 is None."""
     stretch = Fraction(new.scale) / Fraction(old.scale)
     shift = (Fraction(new.centre) - Fraction(old.centre)) / Fraction(old.scale)
     return [
@@ -157,8 +157,8 @@ INTERCEPT = Term()
 class Basis:
     """A model's terms in order, with the intercept first if there is one.
 
-    A term is centred only so far as the terms that it multiplies out into are there too. So the
-    centred terms span just what the raw ones do.
+    A term is centred only if the lower-order terms of its expansion are present too. So the
+    centred terms span the same space as the raw ones.
     """
 
     terms: tuple[Term, ...]
@@ -212,12 +212,12 @@ class Basis:
 
     @property
     def has_products(self) -> bool:
-        """Whether a term multiplies a number by anything, so that centring reshapes it."""
+        """Whether a term is a power or an interaction of a number, which centring changes."""
         return any(term.powers and not term.is_linear for term in self.terms)
 
     @property
     def baselines(self) -> dict[str, str]:
-        """The level that the others are compared with, by the name of each category with one."""
+        """The baseline (reference) level of each category that has one, by its name."""
         alone = {term.factors[0] for term in self.terms if len(term.factors) == 1}
         used = {level for term in self.terms for level in term.levels}
         return {
@@ -229,7 +229,7 @@ class Basis:
 
     @property
     def offsets(self) -> Floats:
-        """(terms,): about how far a term moves when its columns change by a relative 1."""
+        """(terms,): the sensitivity of each term to relative rounding errors in its columns."""
         shifts = [sum(f.power * abs(f.centre) / f.scale for f in t.powers) for t in self.terms]
         return np.array(shifts, dtype=float)
 
@@ -249,7 +249,7 @@ class Basis:
         return replace(self, terms=tuple(term.with_powers(change) for term in self.terms))
 
     def centred_where_exact(self) -> Basis:
-        """With the centre 0 in each factor whose centring would change what the terms span."""
+        """Reset to 0 each centre that would change the span of the terms."""
         present = {term.key for term in self.terms}
 
         def centred(term: Term) -> Term:
@@ -278,12 +278,12 @@ class Basis:
         return out
 
     def expand(self, values: Mapping[str, Floats]) -> Floats:
-        """The terms × rows matrix."""
+        """The design matrix, as (terms, rows)."""
         count = len(next(iter(values.values())))
         return self.fill(np.empty((len(self), count)), values)
 
     def expand_exactly(self, values: Mapping[str, Floats]) -> Pair:
-        """The terms × rows matrix without the rounding of its differences and products."""
+        """The design matrix in double-double precision."""
         high, low = np.zeros((2, len(self), len(next(iter(values.values())))))
         rows = FactorValues(values)
         for index, term in enumerate(self.terms):
@@ -302,10 +302,10 @@ class Basis:
         return reduce(np.logical_and, checks)
 
     def _shares(self, other: Basis) -> Iterator[tuple[int, int, Fraction | float]]:
-        """Each term here as a sum of `other`'s terms: (index there, index here, share).
+        """Expand each term in `other`'s terms, as (index there, index here, multiplier).
 
-        A share is exact, but for one rounding where a linear term has a centre on both sides.
-        Terms that `other` lacks are passed over.
+        A multiplier is exact, but for one rounding where a linear term is centred in both.
+        Terms that `other` lacks are skipped.
         """
         places = {term.key: index for index, term in enumerate(other.terms)}
         usual = {f.variable.key: f for term in reversed(other.terms) for f in term.powers}

@@ -1,4 +1,4 @@
-"""A target such as log(y), and the way back from the model's scale to y's own units."""
+"""A transformed target, such as log(y), and its back-transformation to the units of y."""
 
 from __future__ import annotations
 
@@ -59,19 +59,19 @@ class Transform:
         return np.asarray(evaluate(self.inverse, {"h": h}))
 
     def interval(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """An interval on the model's scale, in the column's units."""
+        """Back-transform an interval from the model's scale to the column's units."""
         low, high = self.to_data(low), self.to_data(high)
         return (high, low) if self.decreasing else (low, high)
 
     @property
     def inverse_source(self) -> str:
-        """numpy code on `h`."""
+        """numpy code for the inverse, as a function of `h`."""
         return source(self.inverse, lambda name: name)
 
 
 def transform_of(target: Variable, y: Floats) -> Transform | None:
-    """None unless the target is a function of one column that can be undone on its values y."""
-    inverse = _unwound(target.learnt or target.expression, {target.columns[0]: y[:1]})
+    """Invert a function of one column on its values y. Return None if it has no inverse."""
+    inverse = _inverse_of(target.learnt or target.expression, {target.columns[0]: y[:1]})
     if inverse is None:
         return None
     ends = np.array([y.min(), y.max()])
@@ -82,8 +82,8 @@ def transform_of(target: Variable, y: Floats) -> Transform | None:
     return transform if np.allclose(back, ends, 1e-6, 1e-6 * float(np.ptp(ends))) else None
 
 
-def _unwound(node: Expression, row: Mapping[str, Floats]) -> Expression | None:
-    """The column as an expression of h, by undoing one operation after another.
+def _inverse_of(node: Expression, row: Mapping[str, Floats]) -> Expression | None:
+    """Solve h = node for the column, by inverting one operation after another.
 
     Where an operation has a negative and a positive branch, as 1/y has, `row` shows which.
     """
@@ -114,7 +114,7 @@ def _unwound(node: Expression, row: Mapping[str, Floats]) -> Expression | None:
 
 
 def _odds_total(top: Expression, bottom: Expression) -> Number | None:
-    """k, if the fraction is u/(k − u)."""
+    """Return k if the fraction is the odds u/(k − u), and otherwise None."""
     if isinstance(bottom, Apply) and bottom.operation == "-" and bottom.operands[1] == top:
         return bottom.operands[0] if isinstance(bottom.operands[0], Number) else None
     return None

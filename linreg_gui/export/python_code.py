@@ -1,4 +1,4 @@
-"""A standalone `predict` function. Users' text enters the code only through `repr`."""
+"""Exporting a standalone `predict` function. Users' text enters the code only through `repr`."""
 
 from collections.abc import Iterator
 
@@ -102,7 +102,7 @@ def _estimable(null_space: NullSpace) -> str:
 
 
 def _sum_of_terms(basis: Basis, scaled: Floats) -> str:
-    """`scaled` is (terms,), or (outputs, terms)."""
+    """Source for a linear predictor. `scaled` is (terms,), or (outputs, terms)."""
     return SUM_OF_TERMS.format(
         coefficients="".join(f"    {each!r},\n" for each in scaled.T.tolist()),
         terms="".join(f"    yield {term.source}\n" for term in basis.terms),
@@ -123,7 +123,7 @@ def _model(result: Result) -> str:
 
 
 def _conditions(result: Result) -> Iterator[str]:
-    """Source for what a row needs: a value in each column, and levels that were fitted."""
+    """Yield source for each check of a row: no missing values, and no new levels."""
     design, terms = result.problem.design, result.problem.terms
     for name, values in design.values.items():
         if (column := design.table[name]).kind == "text":

@@ -13,13 +13,13 @@ def _plain(text):
     return "".join(unicodedata.normalize("NFKC", str(text)).casefold().split()).rstrip(".")
 
 
-def _is_gap(cell):
+def _is_missing(cell):
     return cell is None or str(cell).strip() in ("", "nan", "NaT", "<NA>", *MISSING)
 
 
 def _number(cell, name):
     try:
-        return np.nan if _is_gap(cell) else float(cell)
+        return np.nan if _is_missing(cell) else float(cell)
     except (TypeError, ValueError):
         raise ValueError("is not a plain number") from None
 
@@ -57,7 +57,7 @@ def _column(data, name, read):
 DATE = '''
 def _date(cell, name):
     """Days since 1970-01-01."""
-    if _is_gap(cell):
+    if _is_missing(cell):
         return np.nan
     text = str(cell).strip().removesuffix(".0")
     if re.fullmatch(r"\\d{8}", text):
@@ -78,7 +78,7 @@ def _date(cell, name):
 DURATION = '''
 def _duration(cell, name):
     """Days."""
-    if _is_gap(cell):
+    if _is_missing(cell):
         return np.nan
     if isinstance(cell, timedelta | np.timedelta64):
         return np.timedelta64(cell) / np.timedelta64(1, "D")
@@ -103,7 +103,7 @@ def _moment(text):
 def _level(cell, name):
     """The fit's spelling of a level. A new level stays as it is, and a missing one is ""."""
     levels = LEVELS[name]
-    if _is_gap(cell) and cell not in levels:
+    if _is_missing(cell) and cell not in levels:
         hidden = [each for each in levels if each in ("NA", "N/A", "n/a", "None", "null", "NULL")]
         if hidden and not isinstance(cell, str | None):
             raise ValueError(f"may have been {hidden[0]!r}. Use pandas' keep_default_na=False")

@@ -68,7 +68,7 @@ class SummedLoss:
             multiple=self.multiple * len(self) / len(y),
         )
         if not block.coded:
-            return part.holding(np.ascontiguousarray(block.written))
+            return part.holding(np.ascontiguousarray(block.dense_rows))
         places = np.arange(len(self))[rows] if isinstance(rows, slice) else rows
         return replace(part, terms=lambda some: self.terms(places[some]))
 

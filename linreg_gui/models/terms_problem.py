@@ -198,7 +198,7 @@ class TermsProblem(SolverProblem, FittedModel):
         return self.coordinates.from_scaled @ kept @ theirs.coordinates.to_scaled
 
     def predictor(self, scaled: Floats, values: Values) -> Floats:
-        return self.design.layout.block(values, len(next(iter(values.values())))).predictor(scaled)
+        return self.design.storage.block(values, len(next(iter(values.values())))).predictor(scaled)
 
     @np.errstate(all="ignore")
     def estimable(self, values: Values) -> Flags:

@@ -1,4 +1,4 @@
-"""The small language of formulas, row conditions and curves. It is never run as Python."""
+"""The expression language of formulas, conditions and curves. It is never run as Python."""
 
 from linreg_gui.design.expression.binding import bind, condition_on, rows_meeting
 from linreg_gui.design.expression.derivatives import derivative

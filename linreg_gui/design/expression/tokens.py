@@ -1,4 +1,4 @@
-"""The words and signs of an expression, and mistakes that have a place in its text."""
+"""The tokeniser of expressions, and errors that have a position in the text."""
 
 import difflib
 import re
@@ -25,7 +25,7 @@ class ExpressionError(InputError):
         self.setting: str | None = None  # the setting whose text it is, once that is known
 
     def located(self, setting: str, text: str) -> "ExpressionError":
-        """Record whose text holds the mistake, and offer the suggestion as a fix."""
+        """Record the setting whose text has the mistake, and offer the suggestion as a fix."""
         self.setting = setting
         if self.suggestion:
             mended = text[: self.start] + self.suggestion + text[self.end :]
@@ -34,7 +34,7 @@ class ExpressionError(InputError):
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that this one is most likely a slip for, if any is close."""
+    """Return the known word of which this is most likely a misspelling, if any is close."""
     by_folded = {each.casefold(): each for each in known}
     folded = word.casefold()[:200]
     found = difflib.get_close_matches(folded, by_folded, n=1) or sorted(
@@ -82,7 +82,7 @@ _TOKEN = re.compile(
 
 
 def tokens_of(text: str) -> list[Token]:
-    """The tokens in order, and then one of the kind `end`."""
+    """Split a text into tokens. The last is of the kind `end`."""
     if len(text) > MAX_LENGTH:
         raise ExpressionError(
             f"The text is too long: it has {len(text):,} characters; the limit is {MAX_LENGTH:,}.",

@@ -1,4 +1,4 @@
-"""An expression as text: for people, and as numpy code."""
+"""Writing an expression as text, or as numpy code."""
 
 import math
 from collections.abc import Callable
@@ -64,7 +64,7 @@ def precedence(node: Expression) -> Precedence:
 
 
 def _operands(node: Apply, texts: list[str]) -> list[str]:
-    """The texts of a node's operands, in brackets where they need them."""
+    """Prepare a node's operands for its template, adding brackets where they are needed."""
     own = precedence(node)
     if node.operation == "cut":
         return [texts[0], ", ".join(texts[1:])]

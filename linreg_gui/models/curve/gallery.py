@@ -1,4 +1,4 @@
-"""Ready curves, with parameters named for what they mean."""
+"""The gallery of built-in curves, with parameters that are named for their meaning."""
 
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
@@ -23,7 +23,7 @@ class Parameter(NamedTuple):
 
 
 class ReadyCurve(NamedTuple):
-    """In `equation`, x is the predictor. So is t, but it may count from the first x."""
+    """A built-in curve. x is the predictor, and t is the predictor less an optional origin."""
 
     label: str
     equation: str
@@ -32,13 +32,13 @@ class ReadyCurve(NamedTuple):
     held_in_4pl: Mapping[str, float] = {}  # the parameters that reduce the 4PL to this curve
 
     def picture(self, points: int = 80) -> tuple[Floats, Floats]:
-        """x and y of a typical curve of this kind."""
+        """Return x and y of a typical curve of this kind, for its icon."""
         x = np.linspace(0, 10, points)
         examples = {name: each.example for name, each in self.parameters.items()}
         return x, evaluate(parse(self.equation), {**examples, "x": x, "t": x})
 
     def expression(self, column: str, origin: Number | None, taken: Collection[str]) -> Expression:
-        """The curve in a column, with t counted from `origin`. No parameter has a `taken` name."""
+        """Write the curve in terms of a column. A parameter with a `taken` name gets a “_”."""
         x = Name(column)
         names: dict[str, Expression] = {"x": x, "t": Apply("-", (x, origin)) if origin else x}
         for name in self.parameters:
@@ -62,7 +62,7 @@ CURVES = {
         "Exponential decay",
         "plateau + amplitude*exp(-rate*t)",
         {
-            "plateau": Parameter("the level that y settles to", 1),
+            "plateau": Parameter("the asymptote that y approaches", 1),
             "amplitude": Parameter("how far above the plateau y is at the origin", 4),
             "rate": Parameter("decay for each unit of x; the half-life is 0.693/rate", 0.45),
         },
@@ -100,7 +100,7 @@ CURVES = {
         "plateau*x^hill/(ec50^hill + x^hill)",
         {
             "plateau": Parameter("the level that y saturates at", 1),
-            "hill": Parameter("the steepness; 1 is Michaelis–Menten", 3),
+            "hill": Parameter("the Hill coefficient; 1 is Michaelis–Menten", 3),
             "ec50": Parameter("the x at half of the plateau", 3),
         },
         dose="linear",
@@ -142,17 +142,17 @@ CURVES = {
         "baseline + height*exp(-(x - centre)^2/(2*width^2))",
         {
             "baseline": Parameter("y far from the peak", 0),
-            "height": Parameter("of the peak above the baseline", 1),
+            "height": Parameter("the height of the peak above the baseline", 1),
             "centre": Parameter("the x of the peak", 5),
-            "width": Parameter("the standard deviation; at half height it is 2.355 as wide", 1.1),
+            "width": Parameter("the standard deviation; the FWHM is 2.355 × width", 1.1),
         },
     ),
     "sine": ReadyCurve(
         "Sine",
         "mean + amplitude*sin(2*pi*t/period + phase)",
         {
-            "mean": Parameter("the level that y swings round", 0),
-            "amplitude": Parameter("how far it swings to each side", 1),
+            "mean": Parameter("the level about which y oscillates", 0),
+            "amplitude": Parameter("the greatest distance of y from the mean", 1),
             "period": Parameter("the length of a cycle, in x's units", 5),
             "phase": Parameter("the angle at the origin, in radians", 0),
         },

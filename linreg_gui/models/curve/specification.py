@@ -40,7 +40,7 @@ def read_curve(
     fixed: Mapping[str, float],
     start: object,
 ) -> tuple[Formula, Curve]:
-    """The curve that these settings ask for, and `base` with its target and its columns."""
+    """Return `base` with the curve's target and columns, and the curve itself."""
     if formula and curve:
         raise InputError(
             "A ready curve takes the place of a formula. Give one or the other.",
@@ -63,7 +63,7 @@ def _typed_curve(
         parameters = tuple(name for name in right.names if name not in table.by_name)
         for node in walk(right):
             if isinstance(node, Name) and node.name in parameters and node.name not in declared:
-                _query_near_miss(table, node, {*right.names, *formula.target_columns})
+                _refuse_misspelt_column(table, node, {*right.names, *formula.target_columns})
             if isinstance(node, Apply) and node.operation in (*LEARNING, *SERIES):
                 message = "A curve's equation reads one row at a time. Compute this as a column."
                 raise ExpressionError(message, node.span)
@@ -86,7 +86,7 @@ def _typed_curve(
     return _on_columns(formula, columns), Curve(expression, parameters)
 
 
-def _query_near_miss(table: Table, name: Name, used: set[str]) -> None:
+def _refuse_misspelt_column(table: Table, name: Name, used: set[str]) -> None:
     """Refuse a name that is probably a misspelt column.
 
     Short names are too alike to judge. A numbered or extended form of a column that the equation
@@ -96,15 +96,15 @@ def _query_near_miss(table: Table, name: Name, used: set[str]) -> None:
     for column in table.by_name:
         known, present = column.casefold(), column in used
         if closest(name.name, [column]) == column:
-            slip = not present or len(word) > 2
+            typo = not present or len(word) > 2
         elif word.startswith(known) and (
             len(word) > len(known) + 1 or (present and word[-1].isdigit())
         ):
-            slip = False
+            typo = False
         else:
-            slip = max(len(word), len(known)) > 3 and _one_slip_apart(word, known)
-            slip = slip or (len(word) > 3 and known.startswith(word) and not present)
-        if slip:
+            typo = max(len(word), len(known)) > 3 and _one_edit_apart(word, known)
+            typo = typo or (len(word) > 3 and known.startswith(word) and not present)
+        if typo:
             raise ExpressionError(
                 f"“{name.name}” is not a column, but is very like one. (If it is a parameter, "
                 "rename it or give it a start.)",
@@ -113,7 +113,7 @@ def _query_near_miss(table: Table, name: Name, used: set[str]) -> None:
             )
 
 
-def _one_slip_apart(one: str, other: str) -> bool:
+def _one_edit_apart(one: str, other: str) -> bool:
     """Whether the Damerau–Levenshtein distance between two names is 1."""
     while one and other and one[0] == other[0]:
         one, other = one[1:], other[1:]

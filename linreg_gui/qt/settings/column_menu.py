@@ -139,7 +139,7 @@ class ColumnMenu(QMenu):
         if study.table[name].kind == "text" or (use.is_target and study.problem.design.classes):
             return
         transforms = {
-            "log": ("Log", "Use its natural logarithm, so that ratios count, not differences"),
+            "log": ("Log", "Use its natural logarithm"),
             "sqrt": ("Square root", "Use its square root"),
         }
         if not use.is_target:

@@ -1,4 +1,4 @@
-"""What a setting accepts, and how typed text becomes its value."""
+"""The types of settings: what each accepts, and how typed text is converted."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Set
@@ -15,7 +15,7 @@ Form = Literal["flag", "choice", "whole", "number", "column", "text", "list", "m
 
 
 class Kind(NamedTuple):
-    """`convert` raises ValueError or TypeError for anything that is not `wanted`."""
+    """A setting's type. `convert` raises ValueError or TypeError for what is not `wanted`."""
 
     form: Form  # which sort of control or option it needs
     convert: Callable[[Any], Any]
@@ -24,7 +24,7 @@ class Kind(NamedTuple):
 
 
 class _RowNumbers(tuple[int, ...]):
-    """Checked, ascending and distinct. There may be millions, so they are looked at once."""
+    """Row numbers that are known to be valid, sorted and distinct, and need no second check."""
 
 
 def _number(test: Callable[[float], bool], wanted: str) -> Kind:
@@ -43,7 +43,7 @@ def whole(low: int, high: int) -> Kind:
 
 
 def one_of(labels: Mapping[str, str]) -> Kind:
-    """`labels` is read at each use, so that a catalogue's later entries count."""
+    """A choice among `labels`, which are read at each use so that later entries count."""
 
     def convert(given: Any) -> str:
         if str(given) not in labels:
@@ -58,7 +58,7 @@ def _items(given: Any) -> Iterable[Any]:
 
 
 def _mapping(convert: Callable[[Any], Any], given: Any, separator: str = "") -> FrozenMapping:
-    """From a mapping, or from texts of the form name=value."""
+    """Convert a mapping, or texts of the form name=value."""
     if not isinstance(given, Mapping):
         texts = _items(given)
         if separator:

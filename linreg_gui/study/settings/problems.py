@@ -1,4 +1,4 @@
-"""From a table and settings to the problem that the solvers work on."""
+"""Building the problem that the solvers work on, from a table and settings."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -36,7 +36,7 @@ def with_columns(table: Table, settings: Settings, *, just_one: bool = False) ->
 def choose(
     table: Table, settings: Settings, *, just_one: bool = False
 ) -> tuple[Settings, tuple[Note, ...]]:
-    """`with_columns`, and notes on what was chosen for the user."""
+    """Like `with_columns`, but also return notes on the columns that were chosen."""
     given = {role: getattr(settings, role) for role in ("y", *ROLES)}
     names = {role: name and closest(name, table.by_name) for role, name in given.items()}
     settings = settings.changed(names)
@@ -72,7 +72,7 @@ def _taken_by_roles(table: Table, settings: Settings) -> tuple[str, ...]:
 
 
 def check_given(given: Mapping[str, Any]) -> None:
-    """Refuse options that say the same thing in two ways."""
+    """Refuse options that conflict with a formula."""
     twice = [name for name in REPLACED_BY_FORMULA if given.get(name) is not None]
     if given.get("formula") and twice:
         raise InputError(f"A formula takes the place of “{twice[0]}”. Give one or the other.")
@@ -88,7 +88,7 @@ def check_given(given: Mapping[str, Any]) -> None:
 
 
 def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Problem:
-    """Passes over the rows are reused from any `known` problem on the same rows and terms."""
+    """Build the problem, reusing the design of any `known` one with the same rows and terms."""
     model = MODELS[settings.model]
     _check_settings(table, settings)
     design = design_of(table, settings, known)
@@ -110,7 +110,7 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
 
 
 def rival_problem(problem: Problem, settings: Settings) -> Problem:
-    """The curve that `against` spells, with any held parameters that it shares."""
+    """Build the curve in `against`, with any fixed parameters that it shares."""
     text, table = settings.against or "", problem.design.table
     try:
         left, right = parse_equation(text, table.by_name)
@@ -182,7 +182,7 @@ def _suggesting_model(error: InputError, target: Column, settings: Settings) -> 
 
 
 def unsuited(settings: Settings) -> dict[str, object]:
-    """The defaults of the settings that the model does not take and would not silently ignore."""
+    """The default of each strict setting that is in use but that the model does not take."""
     return {
         name: setting.default
         for name, setting in SETTINGS.items()

@@ -30,7 +30,7 @@ TERMS = {
 
 
 def choose_solver(settings: Settings, solver: str) -> Settings:
-    """The search stays if the user chose it and it fits. So does a typed α."""
+    """Change the solver. A chosen line search and learning rate stay if they still apply."""
     searches = SOLVERS[SETTINGS["solver"].kind.convert(solver)].searches
     search = settings.search if settings.search in searches else None
     same_meaning = searches and SOLVERS[solver].symbol == SOLVERS[settings.solver].symbol
@@ -40,7 +40,7 @@ def choose_solver(settings: Settings, solver: str) -> Settings:
 
 
 def with_usable_solver(problem: Problem, settings: Settings) -> Settings:
-    """If the objective does not offer what the solver needs, with the first that can step."""
+    """Switch to the first iterative solver that suits the problem, if this one does not."""
     usable = solvers_for(problem.objective)
     if settings.solver in usable:
         return settings
@@ -65,7 +65,7 @@ def with_fitting_curve(table: Table, settings: Settings, known: Problem) -> Sett
 
 
 def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settings:
-    """Apply `changes`, and alter whatever else they would leave meaningless."""
+    """Apply `changes`, and reset any other settings that they make invalid."""
     changes = {name: value for name, value in changes.items() if getattr(old, name) != value}
     new = choose_solver(old, changes["solver"]) if changes.get("solver") else old
     new = new.changed(changes)
@@ -101,7 +101,7 @@ def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settin
 
 
 def _matching_curve(old: Settings, new: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A ready curve and a formula replace each other, and an equation is no sum of terms."""
+    """Clear the formula or the gallery's curve when the other, or the model, replaces it."""
     follow: dict[str, Any] = {}
     if MODELS[new.model].read_formula is not MODELS[old.model].read_formula or changes.get("curve"):
         follow["formula"] = None
@@ -113,7 +113,7 @@ def _matching_curve(old: Settings, new: Settings, changes: Mapping[str, Any]) ->
 def _matching_target_and_model(
     table: Table, new: Settings, changes: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Whichever of the two was not chosen gives way, if they do not go together."""
+    """If the target and the model do not suit each other, change the one that was not chosen."""
     family = MODELS[new.model].family
     if not new.y or new.trials or ("y" in changes) == ("model" in changes):
         return {}

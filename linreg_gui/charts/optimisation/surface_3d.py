@@ -54,7 +54,7 @@ def _solid(terrain: Terrain, top: float) -> _Solid:
     marks: dict[str, tuple[Line | Polygon, Floats]] = {}
 
     def add(name: str, mark: Line | Polygon, low: float = 0.0, high: float = top) -> None:
-        across, up = 120 / box.size  # it need only be accurate to about a pixel
+        across, up = 90 / box.size  # it need only be accurate to about a pixel
         x, y = simplified((mark.x - box.left) * across, (mark.y - box.bottom) * up)
         x, y = box.left + x / across, box.bottom + y / up
         z = floor + np.clip(terrain.excess_at(x, y), low, high)
@@ -62,7 +62,7 @@ def _solid(terrain: Terrain, top: float) -> _Solid:
 
     heights = (top * np.linspace(0, 1, BANDS + 1) ** 1.5).tolist()
     contours = [contour_line(*terrain.contours([level])) for level in heights[4::4]]
-    for index, line in enumerate(contours):
+    for index, line in enumerate(contours[::2]):
         add(f"floor contour {index}", replace(line, opacity=0.22), high=0.0)
     for index, (x, y) in enumerate(terrain.bands(heights[1:])):
         band = Polygon(x, y, loss_colour(0.62 * index / BANDS), 0.8)

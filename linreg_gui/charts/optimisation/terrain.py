@@ -58,9 +58,13 @@ class Terrain:
     def excess_at(self, x: Floats, y: Floats) -> Floats:
         return interpolate(self.grid_box, self._root, x, y) ** 2
 
+    @cached_property
+    def _sorted(self) -> Floats:
+        return np.sort(self.excess[np.isfinite(self.excess)])
+
     def quantiles(self, shares: Floats) -> Floats:
         """The values of the excess under which these shares of the box's area lie."""
-        known = np.sort(self.excess[np.isfinite(self.excess)])
+        known = self._sorted
         return known[(shares * (len(known) - 1)).astype(int)] if len(known) else 0 * shares
 
     @cached_property

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from linreg_gui.charts.primitives.figure import (
 from linreg_gui.charts.primitives.ticks import ticks
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import shortened
-
-Position = TypeVar("Position", float, Floats)
 
 HEIGHT = 0.72
 """The length of the vertical axis. The floor is a square with sides of 1."""
@@ -74,16 +72,24 @@ class Projection:
         wide = min(max(width / math.sqrt(2), scale), MAX_WIDENING * scale)
         return np.array([right, [*up, HEIGHT * math.cos(tilt)]]) * [[wide], [scale]]
 
+    @cached_property
+    def _ranges(self) -> Floats:
+        """The low end and the length of each axis, as 2 × 3 × 1."""
+        return np.array([[axis.low, axis.high - axis.low] for axis in self.axes]).T[..., None]
+
+    @cached_property
+    def _centre(self) -> Floats:
+        _, top, bottom = MARGINS
+        return np.array([[self.pixels[0]], [self.pixels[1] + bottom - top]]) / 2
+
     def _from_cube(self, points: Floats) -> Floats:
         """From 3 × n points of the unit cube to 2 × n pixels."""
-        _, top, bottom = MARGINS
-        centre = np.array([[self.pixels[0]], [self.pixels[1] + bottom - top]]) / 2
-        return centre + self._matrix @ (points - 0.5)
+        return self._centre + self._matrix @ (points - 0.5)
 
     @np.errstate(all="ignore")
     def project(self, x: Floats, y: Floats, z: Floats) -> tuple[Floats, Floats]:
-        shares = [_share(axis, at) for axis, at in zip(self.axes, (x, y, z), strict=True)]
-        across, up = self._from_cube(np.array(shares))
+        low, span = self._ranges
+        across, up = self._from_cube((np.array([x, y, z]) - low) / span)
         return across, up
 
     def figure(self, marks: dict[str, Mark], keys: list[Key], title: str) -> Figure:
@@ -113,7 +119,7 @@ class Projection:
         for index, length in enumerate(np.hypot(*self._matrix).tolist()):
             axis = self.axes[index]
             marked = ticks(axis, axis.low, axis.high, 1.6 * length, upright=index == 2)
-            found.append([(_share(axis, at), text) for at, text in marked])
+            found.append([((at - axis.low) / (axis.high - axis.low), text) for at, text in marked])
         return found
 
     def backdrop(self) -> dict[str, Mark]:
@@ -172,8 +178,3 @@ class Projection:
 def _axis_marks(projection: Projection) -> tuple[dict[str, Mark], dict[str, Mark]]:
     """They are cached, because the window repaints only the marks that are new objects."""
     return projection.backdrop(), projection.labels()
-
-
-def _share(axis: Axis, position: Position) -> Position:
-    """A position on an axis, as a fraction of the axis's length."""
-    return (position - axis.low) / (axis.high - axis.low)

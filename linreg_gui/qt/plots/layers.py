@@ -9,12 +9,12 @@ from PySide6.QtGui import QFont, QPainter, QPixmap
 from linreg_gui.charts.primitives.figure import Label, Mark, Shade
 from linreg_gui.qt.plots.painting import Surface, paint_mark
 
-LIGHT_POINTS = 60
-"""Marks with fewer points than this are quicker to paint again than to copy from a picture."""
+LIGHT_MARKS, LIGHT_POINTS = 6, 60
+"""Up to this many marks, of this many points each, are quicker to repaint than to cache."""
 
 
-def _heavy(marks: Iterable[Mark]) -> bool:
-    return any(
+def _heavy(marks: Sequence[Mark]) -> bool:
+    return len(marks) > LIGHT_MARKS or any(
         isinstance(mark, Shade) or (not isinstance(mark, Label) and len(mark.x) > LIGHT_POINTS)
         for mark in marks
     )

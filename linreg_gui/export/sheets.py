@@ -122,7 +122,7 @@ def _predicted(result: Result) -> dict[str, Any]:
 def data(result: Result) -> Iterator[pl.DataFrame]:
     """Every row of the table, with its fitted value and residual or why it has none."""
     problem, design = result.problem, result.problem.design
-    if result.converged or problem.query is not None:
+    if result.has_statistics:
         figures = influence(problem)._asdict()
     elif problem.outputs == 1:
         fitted = problem.family.mean(problem.predictor_on(design, result.scaled))

@@ -43,6 +43,11 @@ class PredictorFunction(ABC):
         """The name of each raw coefficient."""
 
     @property
+    def coefficient_labels(self) -> list[dict[str, str]]:
+        """The `term` of each coefficient, and its `class` if there are several outputs."""
+        return [{"term": name} for name in self.coefficient_names]
+
+    @property
     def size(self) -> int:
         return len(self.kept)
 

@@ -148,7 +148,7 @@ class SolverProblem(PredictorFunction):
 
     @property
     @abstractmethod
-    def arrived(self) -> Callable[[Floats], bool] | None:
+    def has_converged(self) -> Callable[[Floats], bool] | None:
         """The convergence test: whether θ has six correct digits. `None` without an optimum."""
 
     @property

@@ -142,6 +142,12 @@ class TermsProblem(SolverProblem, FittedModel):
         names = self.basis.names
         return [f"{label}: {name}" for label in self.output_classes for name in names] or names
 
+    @property
+    def coefficient_labels(self) -> list[dict[str, str]]:
+        names = self.basis.names
+        by_class = [{"class": each, "term": name} for each in self.output_classes for name in names]
+        return by_class or super().coefficient_labels
+
     @cached_property
     def scaled_to_raw(self) -> Floats:
         return for_each_output(self.reduction.to_raw, self.outputs)
@@ -262,7 +268,7 @@ class TermsProblem(SolverProblem, FittedModel):
         return Curvature(steepest, lowest, highest, trace, self.objective.baseline)
 
     @cached_property
-    def arrived(self) -> Callable[[Floats], bool] | None:
+    def has_converged(self) -> Callable[[Floats], bool] | None:
         """The convergence test. Slopes are tested apart, so a large intercept cannot hide them."""
         if self.no_optimum:
             return None
@@ -278,26 +284,26 @@ class TermsProblem(SolverProblem, FittedModel):
         def near(error: Floats) -> bool:
             return bool(error.dot(error) <= whole and error[first:].dot(error[first:]) <= slopes)
 
-        def arrived(theta: Floats) -> bool:
+        def has_converged(theta: Floats) -> bool:
             return near(
                 theta - optimum if to_standard is None else to_standard.dot(theta - optimum)
             )
 
         sparse = self.sparse_penalty(self.coordinates)
         if sparse is None:
-            return arrived
+            return has_converged
 
         # Where terms repeat each other, many θ are optimal. They share the fit and the penalty.
         values, vectors = np.linalg.eigh(self.best_hessian)
         determined = vectors[:, values > 1e-12 * values[-1]]
         projection, lowest = determined @ determined.T @ self.to_standard, sparse.value(optimum)
 
-        def arrived_among_equals(theta: Floats) -> bool:
+        def has_converged_up_to_aliasing(theta: Floats) -> bool:
             if abs(sparse.value(theta) - lowest) > 2 * SIX_DIGITS * lowest:
                 return False
             return near(projection.dot(theta - optimum))
 
-        return arrived_among_equals
+        return has_converged_up_to_aliasing
 
     @cached_property
     def effective_terms(self) -> float:

@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.searches.line import Found, Line, Path
 from linreg_gui.optim.state import Memory, State
-
-if TYPE_CHECKING:
-    from linreg_gui.optim.searches.line import Found, Line
-
-
-Path = Callable[[float], Floats]
-"""α → the θ that a step of that size reaches."""
 
 
 class Heading(NamedTuple):
@@ -29,7 +23,7 @@ class Heading(NamedTuple):
 
 
 Direction = Callable[[Objective, "Method", State], Heading]
-Search = Callable[["Line", "Method", State], "Found"]
+Search = Callable[[Line, "Method", State], Found]
 
 
 @dataclass(frozen=True)

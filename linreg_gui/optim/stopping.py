@@ -16,7 +16,7 @@ RUNAWAY = 1e6
 class Stopping:
     """Convergence is tested against the known optimum, since a small gradient does not prove it."""
 
-    arrived: Callable[[Floats], bool] | None  # None when there is no finite optimum
+    has_converged: Callable[[Floats], bool] | None  # None when there is no finite optimum
     max_iter: int
     tol: float | None = None
     unstable: bool = False  # the method is known to diverge, however slowly
@@ -27,22 +27,22 @@ class Stopping:
     ) -> Status:
         if after.status is not Status.RUNNING:
             return after.status
-        if self.arrived is not None and self.arrived(after.theta):
+        if self.has_converged is not None and self.has_converged(after.theta):
             return Status.CONVERGED
         if self.at_local_minimum is not None and self.at_local_minimum(after):
             return Status.LOCAL_MINIMUM
         natural = max(after.reference, objective.baseline)
         if after.excess > before.excess and after.excess > RUNAWAY * natural:
             return Status.DIVERGED
-        if self.arrived is None and after.excess <= 1e-6 * objective.baseline:
+        if self.has_converged is None and after.excess <= 1e-6 * objective.baseline:
             return Status.SEPARATED
         if self._stalled(objective, method, before, after):
-            return Status.STALLED if self.arrived else Status.SEPARATED
+            return Status.STALLED if self.has_converged else Status.SEPARATED
         if after.iteration < self.max_iter:
             return Status.RUNNING
         if self.unstable and after.excess > before.excess:
             return Status.DIVERGED
-        return Status.MAX_ITERATIONS if self.arrived else Status.SEPARATED
+        return Status.MAX_ITERATIONS if self.has_converged else Status.SEPARATED
 
     def _stalled(self, objective: Objective, method: Method, before: State, after: State) -> bool:
         measured = method.batch is None or after.iteration % objective.stride == 0

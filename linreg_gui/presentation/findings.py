@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from linreg_gui.core.formatting import count, digits_to_resolve, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
+from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.presentation.result_tables import needs_term_tests
 from linreg_gui.study.results.result import Result
 
@@ -62,12 +63,13 @@ def _selected(result: Result) -> str:
 
 def _evidence(result: Result) -> str:
     threshold = 1 - result.settings.level
-    if not result.problem.terms or is_straight_line(result.problem):
+    problem = result.problem
+    if not isinstance(problem, TermsProblem) or is_straight_line(problem):
         return ""
     if needs_term_tests(result):
         tests = [(term, test.p_value) for term, test in result.term_tests]
     else:
-        slopes = result.coefficients[result.problem.terms.basis.intercept :]
+        slopes = result.coefficients[problem.basis.intercept :]
         tests = [(row["term"], row["p_value"]) for row in slopes if row["p_value"] is not None]
     clear = [term for term, p in tests if p < threshold]
     unclear = [term for term, p in tests if p >= threshold]

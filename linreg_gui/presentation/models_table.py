@@ -13,6 +13,7 @@ from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.comparison import compare, unlike
 from linreg_gui.inference.restriction import Significance
 from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.result_tables import TextTable, cell
 from linreg_gui.study.results.result import Result
@@ -41,7 +42,7 @@ def formula_line(settings: Settings, problem: Problem) -> str:
     if settings.formula:
         return settings.formula
     formula = problem.design.formula
-    if problem.equation_text:
+    if isinstance(problem, CurveProblem):
         return f"{quote_name(formula.y)} ~ {problem.equation_text}"
     return formula.text(problem.design.table)
 

@@ -31,7 +31,7 @@ class Convergence:
         return self._objective.margin(CLEARLY_LOWER) + 1e-11 * self._objective.baseline
 
     @np.errstate(all="ignore")
-    def arrived(self, theta: Floats) -> bool:
+    def has_converged(self, theta: Floats) -> bool:
         """Whether θ is the optimum, or other parameters that give the same curve."""
         objective = self._objective
         if self._within_six_digits(objective.optimum, theta - objective.optimum):

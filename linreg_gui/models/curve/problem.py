@@ -321,8 +321,8 @@ class CurveProblem(SolverProblem, FittedModel):
         return np.reshape(true, (-1, self.size)) / self._scales
 
     @property
-    def arrived(self) -> Callable[[Floats], bool]:
-        return (lambda theta: False) if self.no_optimum else self._convergence.arrived
+    def has_converged(self) -> Callable[[Floats], bool]:
+        return (lambda theta: False) if self.no_optimum else self._convergence.has_converged
 
     @property
     def at_local_minimum(self) -> Callable[[State], bool]:

@@ -141,8 +141,8 @@ class LocalProblem(SolverProblem, FittedModel):
         return self.line.curvature
 
     @property
-    def arrived(self) -> Callable[[Floats], bool] | None:
-        return self.line.arrived
+    def has_converged(self) -> Callable[[Floats], bool] | None:
+        return self.line.has_converged
 
     @property
     def information_root(self) -> Floats:

@@ -1,8 +1,9 @@
 """Proximal gradient descent: a gradient step on the smooth part, then the penalty's prox."""
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.optim.method import Heading, Method, Path
+from linreg_gui.optim.method import Heading, Method
 from linreg_gui.optim.objective import Objective
+from linreg_gui.optim.searches.line import Path
 from linreg_gui.optim.state import State
 
 

@@ -1,13 +1,16 @@
 """A line search's function h(α), which is J(θ + αd) or J along a curved path, and its slope."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.optim.method import Path
 from linreg_gui.optim.objective import Objective, Slice
 from linreg_gui.optim.state import Memory, State, Trial
+
+Path = Callable[[float], Floats]
+"""α → the θ that a step of that size reaches."""
 
 MAX_TRIALS = 120
 """Enough to halve or double α through 36 orders of magnitude."""

@@ -5,6 +5,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.models.problem import Problem
+from linreg_gui.presentation.wording import wording
 from linreg_gui.presentation.worked.markup import (
     display,
     maths,
@@ -15,18 +16,17 @@ from linreg_gui.presentation.worked.markup import (
     theta_at,
     without_rounding,
 )
-from linreg_gui.presentation.worked.rows import FirstRows, conventions, first_rows, sum_sign
+from linreg_gui.presentation.worked.rows import conventions, first_rows, sum_sign
 from linreg_gui.study.study import Study
 
 MAX_COEFFICIENTS = 6
 
 
-def _slope_formula(problem: Problem, rows: FirstRows) -> str:
+def _slope_formula(problem: Problem) -> str:
     """The derivative of a row's loss in h."""
     if problem.family.gaussian:
         return "(h − y)"
-    canonical = problem.outputs > 1 or np.allclose(rows.loss.slope, rows.mean - rows.y)
-    return "(μ − y)" if canonical and not problem.family.link.is_identity else "ℓ′(h)"
+    return "(μ − y)" if problem.family.canonical else "ℓ′(h)"
 
 
 def _from_rows(problem: Problem, theta: Floats) -> Floats:
@@ -42,7 +42,7 @@ def gradient_by_rows(study: Study) -> str:
     problem, theta = study.problem, study.state.theta
     rows, penalised = first_rows(problem, theta), bool(problem.options.penalties)
     shown = min(len(rows.x), MAX_COEFFICIENTS)
-    slopes, slope = np.atleast_2d(rows.loss.slope)[0], _slope_formula(problem, rows)
+    slopes, slope = np.atleast_2d(rows.loss.slope)[0], _slope_formula(problem)
     parts = (rows.weight * slopes * rows.x[:shown]).T
     from_rows = _from_rows(problem, theta)[:shown]
     total = (
@@ -60,7 +60,7 @@ def gradient_by_rows(study: Study) -> str:
         for label, value, part in zip(rows.labels, slopes, parts, strict=True)
     ]
     lines += [[title, "", *map(number, values)] for title, values in (below | sums).items()]
-    factor = "x" if problem.terms else "∂h/∂θ"
+    factor = wording(problem).derivative
     names, which = problem.names, f"The first {shown} of {problem.size:,} are shown."
     if (terms := problem.terms) and terms.outputs > 1:
         names = [terms.basis.names[index] for index in terms.reduction.kept[:shown]]
@@ -72,7 +72,7 @@ def gradient_by_rows(study: Study) -> str:
         display(maths(formula) + (" + the penalty’s slope" if penalised else ""))
         + paragraph(
             maths(f"Each row adds {weight}{slope} {factor} to each coefficient’s slope."),
-            maths("The intercept’s x is 1.") if problem.terms and problem.centred else "",
+            maths(wording(problem).intercept) if problem.centred else "",
             which if problem.size > shown else "",
         )
         + table(headings, lines, totals=len(sums))

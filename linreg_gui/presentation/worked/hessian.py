@@ -6,6 +6,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
+from linreg_gui.presentation.wording import wording
 from linreg_gui.presentation.worked.markup import (
     display,
     maths,
@@ -57,11 +58,9 @@ def _meaning(values: Floats) -> str:
 
 
 def _formula(problem: Problem) -> str:
-    total = sum_sign(problem)
-    if not problem.terms:
-        return f"{total}[∇h ∇hᵀ + (h − y) ∇²h]"
-    formula = f"{total}x xᵀ" if problem.family.gaussian else f"{total}ℓ″(h) x xᵀ"
-    if problem.terms.penalty_rows.size:
+    curvature = "" if problem.family.gaussian else "ℓ″(h) "
+    formula = f"{sum_sign(problem)}{curvature}{wording(problem).hessian}"
+    if problem.terms and problem.terms.penalty_rows.size:
         formula += " + the penalty’s curvature"
     return formula
 

@@ -4,7 +4,9 @@ import math
 from html import escape
 
 from linreg_gui.core.formatting import count
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.local.kernels import KERNELS
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.worked.markup import display, maths, name, number, paragraph, table
@@ -17,10 +19,11 @@ MAX_OUTPUTS = 3
 
 def _predictor(study: Study) -> str:
     problem, theta = study.problem, study.state.theta
-    if not (terms := problem.terms):
+    if isinstance(problem, CurveProblem):
         pairs = zip(problem.coefficient_names, problem.raw(theta), strict=True)
         values = ", ".join(f"{name(each)} = {number(value)}" for each, value in pairs)
         return display(f"<i>h</i> = {escape(problem.equation_text)}") + paragraph(f"with {values}")
+    terms = problem.terms
     size, first = problem.size // problem.outputs, int(terms.basis.intercept)
     symbols, numbers = [], []
     for index, value in enumerate(theta[: min(size, MAX_TERMS)]):
@@ -42,7 +45,7 @@ def _predictor(study: Study) -> str:
 
 def _kernel(study: Study) -> str:
     problem, settings = study.problem, study.result.settings
-    if not problem.query:
+    if not isinstance(problem, LocalProblem):
         return ""
     kernel = KERNELS[settings.kernel]
     point = ", ".join(f"{name(each)} = {number(at)}" for each, at in problem.query.items())
@@ -102,7 +105,7 @@ def _table(study: Study, rows: FirstRows) -> str:
 
 def _likelihood(study: Study) -> str:
     problem = study.problem
-    if not problem.family.gaussian or problem.query:
+    if not problem.family.gaussian or isinstance(problem, LocalProblem):
         return ""
     squares = study.result.deviance
     now, best = (problem.log_likelihood(each) or 0.0 for each in (squares, problem.best_deviance))

@@ -7,7 +7,9 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.models.families.family import Derivatives
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
+from linreg_gui.presentation.wording import wording
 from linreg_gui.presentation.worked.markup import maths, number, paragraph, without_rounding
 
 MAX_ROWS = 6
@@ -32,7 +34,7 @@ def first_rows(problem: Problem, theta: Floats) -> FirstRows:
     """Where the fit holds at one point only, the rows that weigh most there."""
     design, terms = problem.objective_design, problem.terms
     rows = np.arange(min(len(design), MAX_ROWS))
-    if problem.query and design.weights is not None:
+    if isinstance(problem, LocalProblem) and design.weights is not None:
         rows = np.sort(np.argpartition(-design.weights, len(rows) - 1)[: len(rows)])
     values = design.part(rows)
     if terms:
@@ -41,7 +43,7 @@ def first_rows(problem: Problem, theta: Floats) -> FirstRows:
         x = without_rounding(to_scaled.T @ scaled, np.abs(to_scaled.T) @ np.abs(scaled))
     else:
         x = problem.slopes(theta, values)
-    h = (terms or problem).predictor(problem.scaled(theta), values)
+    h = problem.predictor(problem.scaled(theta), values)
     if design.offset is not None:
         h = h + design.offset[rows]
     y, weights = design.y[rows], None if design.weights is None else design.weights[rows]
@@ -69,10 +71,8 @@ def conventions(problem: Problem, *, with_m: bool = True) -> str:
     weighted = problem.objective_design.weights is not None
     m = f"{maths('m')} = {number(problem.divisor, 8)} is the "
     m += "sum of the weights." if weighted else "number of rows."
-    if not problem.options.standardize:
-        units = maths("θ is in the data’s own units.")
-    elif problem.terms:
-        units = maths("θ is for standardised terms: each x less its mean, over its deviation.")
-    else:
-        units = maths("θ holds the parameters, each rescaled to a comparable size.")
+    standardised = problem.options.standardize
+    units = maths(
+        wording(problem).standardised if standardised else "θ is in the data’s own units."
+    )
     return paragraph(m if with_m and problem.options.loss == "mean" else "", units)

@@ -7,6 +7,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
 from linreg_gui.inference.calibration import calibration_notes, inverse_notes
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
 from linreg_gui.study.results.step_fit import StepFit
@@ -34,7 +35,7 @@ def notes_on(result: StepFit) -> list[Note]:
     unweighted = by_column and not inference.new_weight and NO_NEW_WEIGHT not in notes
     if result.measured and not problem.family.gaussian:
         notes.append(Remark("x from y has an interval only under least squares."))
-    elif unweighted and result.intervals and (result.measured or problem.query):
+    elif unweighted and result.intervals and (result.measured or isinstance(problem, LocalProblem)):
         notes.append(NO_NEW_WEIGHT)
     return [note for note in notes if note]
 

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.study.results.result_notes import notes_on
 from linreg_gui.study.results.step_fit import StepFit
 
@@ -79,16 +80,8 @@ def records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
 
-def _labels(problem: Problem) -> list[dict[str, str]]:
-    """Each coefficient's term, and its class if there are several outputs."""
-    if problem.terms is None or problem.outputs == 1:
-        return [{"term": name} for name in problem.coefficient_names]
-    names, classes = problem.terms.basis.names, problem.terms.output_classes
-    return [{"class": label, "term": name} for label in classes for name in names]
-
-
 def _is_local(result: StepFit) -> bool:
-    return result.problem.query is not None
+    return isinstance(result.problem, LocalProblem)
 
 
 @section()
@@ -101,7 +94,7 @@ def coefficients(result: StepFit) -> list[dict[str, Any]]:
     """The coefficient table. A local model has a `curve` instead."""
     if _is_local(result):
         return []
-    rows = zip(_labels(result.problem), records(result.coefficient_columns), strict=True)
+    rows = zip(result.problem.coefficient_labels, records(result.coefficient_columns), strict=True)
     return [label | row for label, row in rows]
 
 
@@ -146,7 +139,7 @@ def local_line(result: StepFit) -> list[dict[str, Any]]:
     """The coefficients of a local model's line at the query point."""
     if not _is_local(result):
         return []
-    line = zip(_labels(result.problem), records({"estimate": result.raw}), strict=True)
+    line = zip(result.problem.coefficient_labels, records({"estimate": result.raw}), strict=True)
     return [label | row for label, row in line]
 
 
@@ -155,16 +148,16 @@ def curve(result: StepFit) -> list[dict[str, Any]]:
     return records(result.curve) if _is_local(result) else []
 
 
-@section(when=lambda result: result.problem.terms is result.problem)
+@section(when=lambda result: isinstance(result.problem, TermsProblem))
 def scaled_form(result: StepFit) -> list[dict[str, Any]]:
     """The model as a sum of coefficients times centred and scaled terms."""
     problem = result.problem
-    if problem.terms is None:
+    if not isinstance(problem, TermsProblem):
         return []
-    terms, values = problem.terms.basis.terms * problem.outputs, result.scaled.ravel().tolist()
+    terms, values = problem.basis.terms * problem.outputs, result.scaled.ravel().tolist()
     return [
         label | term.to_dict() | {"coefficient": finite(value)}
-        for label, term, value in zip(_labels(problem), terms, values, strict=True)
+        for label, term, value in zip(problem.coefficient_labels, terms, values, strict=True)
     ]
 
 

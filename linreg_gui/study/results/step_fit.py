@@ -24,6 +24,8 @@ from linreg_gui.inference.scoring import Score
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.inference.statistics import fit_statistics
 from linreg_gui.inference.term_tests import TermTest, overall_test, term_tests
+from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.state import State, Status
@@ -121,13 +123,13 @@ class StepFit:
         return {"estimate": self.raw} | self.inference.coefficient_columns(converged=self.converged)
 
     @property
-    def _of_optimum(self) -> bool:
+    def has_statistics(self) -> bool:
         """Whether the optimum's statistics apply. For a local model they do at every step."""
-        return self.converged or self.problem.query is not None
+        return self.converged or isinstance(self.problem, LocalProblem)
 
     @property
     def cross_validation(self) -> CrossValidation:
-        if not self._of_optimum:
+        if not self.has_statistics:
             return CrossValidation(np.nan, "")
         return cross_validation(self.problem, self.asked.folds, self.settings.seed)
 
@@ -140,7 +142,7 @@ class StepFit:
         if problem.family.reports_dispersion:
             dispersion = problem.pearson_dispersion
             of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
-        if not self._of_optimum:
+        if not self.has_statistics:
             of_optimum = [each._replace(value=np.nan) for each in of_optimum]
         if held_out := problem.held_out:
             label = f"Held-out {problem.family.error_label}"
@@ -173,7 +175,7 @@ class StepFit:
         if not (text and self.converged):
             return None
         try:
-            if self.problem.terms is None:
+            if isinstance(self.problem, CurveProblem):
                 rival = Covariance(rival_problem(self.problem, self.asked))
                 return compare(self.inference, Inference(rival))
             return against(self.inference, text)
@@ -201,7 +203,7 @@ class StepFit:
     @property
     def intervals(self) -> Inference | None:
         """The inference, if its intervals hold at this step."""
-        return self.inference if self._of_optimum and not self.inference.obstacle else None
+        return self.inference if self.has_statistics and not self.inference.obstacle else None
 
     @cache_last
     def predicted(self, table: Table) -> Predictions:

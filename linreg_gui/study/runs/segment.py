@@ -43,7 +43,7 @@ class RunSegment:
             c2=solver.c2,
         )
         stopping = Stopping(
-            problem.arrived,
+            problem.has_converged,
             max_iter=settled.max_iter,
             tol=settled.tol,
             unstable=problem.objective.quadratic and above_limit(problem, settled),

@@ -18,6 +18,7 @@ from linreg_gui.design.weights import new_weights
 from linreg_gui.inference.prediction import estimate_predictor
 from linreg_gui.inference.quantity import Estimate
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
 
@@ -97,7 +98,12 @@ def lack_of_fit(inference: Inference) -> LackOfFit | None:
 
     problem, design = inference.problem, inference.problem.design
     name = sole_predictor(problem)
-    if name is None or not problem.family.gaussian or problem.query or inference.obstacle:
+    if (
+        name is None
+        or not problem.family.gaussian
+        or isinstance(problem, LocalProblem)
+        or inference.obstacle
+    ):
         return None
     levels = _standards(design)
     if levels is None or levels.pure_error is None:

@@ -21,6 +21,7 @@ from linreg_gui.inference.restriction import (
     significance,
 )
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 
@@ -52,7 +53,7 @@ def against(inference: Inference, text: str) -> Comparison:
     formula = parse_formula(table, text, own, "against")
     if (formula.y, formula.target) != (own.y, own.target):
         return Comparison(None, OTHER_TARGET)
-    if problem.query is not None:
+    if isinstance(problem, LocalProblem):
         return Comparison(None, LOCAL)
     if inference.obstacle:
         return Comparison(None, inference.obstacle)
@@ -89,7 +90,7 @@ def compare(one: Inference, other: Inference) -> Comparison:
 def unlike(one: Problem, other: Problem) -> Note | None:
     """The reason why two fits' likelihoods cannot be compared, if they cannot."""
     first, second = one.design, other.design
-    if one.query is not None or other.query is not None:
+    if isinstance(one, LocalProblem) or isinstance(other, LocalProblem):
         return LOCAL
     if type(one.family) is not type(other.family):
         return OTHER_MODEL

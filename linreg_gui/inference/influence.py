@@ -31,10 +31,10 @@ class Deletion(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def deletion(problem: Problem, rows: slice = slice(None), *, pictured: bool = False) -> Deletion:
+def deletion(problem: Problem, rows: slice = slice(None), *, sampled: bool = False) -> Deletion:
     """The one-step deletion diagnostics of some rows."""
     design = problem.design
-    h, unit_leverage = problem.pictured_leverages if pictured else problem.leverages
+    h, unit_leverage = problem.sampled_leverages if sampled else problem.leverages
     h, y, weight = h[rows], design.y[rows], design.weights_at(rows)
     weights = None if design.weights is None else design.weights[rows]
     slope = problem.family.derivatives(h, y, weights).slope
@@ -50,14 +50,14 @@ def deletion(problem: Problem, rows: slice = slice(None), *, pictured: bool = Fa
 
 @cache_last
 @np.errstate(all="ignore")
-def influence(problem: Problem, pictured: bool = False) -> Influence:
-    """The diagnostics at the optimum. For a chart (`pictured`), a sample of rows may suffice."""
+def influence(problem: Problem, sampled: bool = False) -> Influence:
+    """The diagnostics at the optimum. For a chart (`sampled`), a sample of rows may suffice."""
     design, family = problem.design, problem.family
     if problem.outputs > 1:
         h = problem.predictor_on(design, problem.best_scaled)
         own = np.exp(-family.derivatives(h, design.y).value)
         return Influence(own, 1 - own, *np.full((3, len(design)), np.nan))
-    h, weight, _, leverage, free, _ = deletion(problem, pictured=pictured)
+    h, weight, _, leverage, free, _ = deletion(problem, sampled=sampled)
     fitted = family.mean(h)
     residual = design.y - fitted
     variance = np.nan if problem.fits_exactly else problem.dispersion * family.variance(h) / weight

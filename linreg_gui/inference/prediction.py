@@ -120,7 +120,7 @@ def predict_rows(
         notes.append(Remark(f"The prediction for {rows} is not estimable: {NOT_ESTIMABLE}."))
     if (undefined := unknown & ~inestimable).any():
         cause = "a category is new, or the model is not defined there"
-        if problem.query is not None:
+        if isinstance(problem, LocalProblem):
             cause = "or no row has weight there"
         rows = count(int(undefined.sum()), "row")
         notes.append(Remark(f"No prediction for {rows}: a value is missing, {cause}."))
@@ -153,9 +153,8 @@ def _classes(design: Design, probabilities: Floats, unknown: Flags) -> dict[str,
     }
 
 
-def local_curve(problem: Problem, inference: Inference | None) -> dict[str, Floats]:
+def local_curve(problem: LocalProblem, inference: Inference | None) -> dict[str, Floats]:
     """A local fit along its first predictor, with any others at the query point."""
-    assert problem.query is not None
     design = problem.design
     name = next(iter(design.values))
     grid = np.linspace(*design.ranges[name], CURVE_POINTS)

@@ -10,10 +10,10 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.matrix import Design
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.penalties.penalty import SparsePenalty
-from linreg_gui.models.problem import Problem
 
 Candidates = Sequence[ObjectiveOptions]
 """The penalties to compare, strongest first, so that each fit is a warm start for the next."""
@@ -44,7 +44,7 @@ def options_for_share(options: ObjectiveOptions, share: float) -> ObjectiveOptio
 
 @np.errstate(all="ignore")
 def refit_errors(
-    problem: Problem, candidates: Candidates, folds: Iterable[Floats], count: int
+    problem: FittedModel, candidates: Candidates, folds: Iterable[Floats], count: int
 ) -> FoldErrors:
     """Refit the model without each fold, and score its predictions of that fold.
 

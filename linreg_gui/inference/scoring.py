@@ -12,7 +12,7 @@ from linreg_gui.data.table import Table, format_value
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.roles import row_weights
 from linreg_gui.design.weights import new_columns, role_values
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 
 
 class Score(NamedTuple):
@@ -68,7 +68,7 @@ def unseen_class_notes(design: Design, table: Table) -> list[Note]:
 
 
 @np.errstate(all="ignore")
-def score(problem: Problem, table: Table, h: Floats) -> Score | None:
+def score(problem: FittedModel, table: Table, h: Floats) -> Score | None:
     """Score the linear predictor `h` at the table's rows, with their own weights if any."""
     design, family = problem.design, problem.family
     columns = new_columns(design, table)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
 
@@ -34,7 +35,7 @@ def _least_squares_statistics(problem: Problem, squares: float) -> list[Statisti
     share, df = problem.explained(squares), problem.residual_df
     df = df if df > 0 else np.nan
     figures = [Statistic("r_squared", f"R²{kind}", share, headline=True)]
-    if problem.query is None:
+    if not isinstance(problem, LocalProblem):
         adjusted = 1 - (1 - share) * (problem.observations - problem.centred) / df
         figures += [
             Statistic("r_squared_kind", "", "centred" if problem.centred else "uncentred"),

@@ -80,8 +80,8 @@ class FittedModel(PredictorFunction):
         return design.per_row(part)
 
     @property
-    def pictured_leverages(self) -> tuple[Floats, Floats]:
-        """The same, or NaN outside a sample where all the rows would take too long for a chart."""
+    def sampled_leverages(self) -> tuple[Floats, Floats]:
+        """`leverages` for a chart: NaN outside a sample, where all rows would take too long."""
         return self.leverages
 
     @cached_property

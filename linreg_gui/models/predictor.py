@@ -35,7 +35,6 @@ class PredictorFunction(ABC):
     outputs = 1
     no_optimum: Note | None = None  # why no finite estimate exists
     equation_text = ""  # the right side, if it is no sum of terms, as in Vm*conc/(K + conc)
-    query: dict[str, float] | None = None  # set if the coefficients hold only at this point
 
     @property
     @abstractmethod

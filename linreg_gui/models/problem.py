@@ -2,10 +2,7 @@
 
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.predictor import Values
 from linreg_gui.models.terms_problem import TermsProblem
-
-__all__ = ["Problem", "Values"]
 
 Problem = TermsProblem | LocalProblem | CurveProblem
 """Code that differs by kind chooses with `isinstance`. Each kind's `terms` is the sum of terms

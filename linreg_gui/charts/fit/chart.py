@@ -10,6 +10,7 @@ from linreg_gui.charts.fit.local import local_figure
 from linreg_gui.charts.fit.observed import observed_figure
 from linreg_gui.charts.primitives.figure import Figure
 from linreg_gui.charts.scene import Scene
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.study.actions.canvas import HOW_TO_ADD
 
 
@@ -24,8 +25,8 @@ def fit_chart(scene: Scene) -> Figure:
         figure = plane_figure(scene, layout)
     elif problem.outputs > 1:
         figure = class_curves_figure(scene, layout)
-    elif problem.query is not None:
-        figure = local_figure(scene, layout)
+    elif isinstance(problem, LocalProblem):
+        figure = local_figure(scene, problem, layout)
     else:
         figure = curve_figure(scene, layout)
     if scene.study.canvas and not figure.projected:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from linreg_gui.charts.primitives.palette import RUN_COLOURS
 from linreg_gui.design.matrix import Design
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.study.view import View
 
 OVER_TWO = "plane", "3d"
@@ -37,7 +39,7 @@ def layout_of(problem: Problem, view: View) -> Layout:
     numeric = tuple(name for name in names if not is_category(design, name))
     planar = numeric if len(numeric) > 1 else ()
     kinds: tuple[str, ...] = ("plane", "curve") if planar and has_class_rows(design) else ("curve",)
-    if planar and problem.outputs == 1 and problem.query is None:
+    if planar and problem.outputs == 1 and not isinstance(problem, LocalProblem):
         kinds += ("3d",)
     if len(names) > 1 and len(design.classes) <= 2:
         kinds += ("observed",)
@@ -57,7 +59,7 @@ def layout_of(problem: Problem, view: View) -> Layout:
 
 def _aliased_predictors(problem: Problem) -> set[str]:
     """The predictors in aliased terms. With one held fixed, the fit may not be estimable."""
-    if not problem.terms or problem.query or not (null_space := problem.terms.reduction.null_space):
+    if not isinstance(problem, TermsProblem) or not (null_space := problem.reduction.null_space):
         return set()
     design = problem.design
     terms = (design.basis.terms[index] for index in null_space.cleaned.nonzero()[0])
@@ -83,7 +85,7 @@ def offers(problem: Problem, view: View) -> frozenset[str]:
         return frozenset()
     if layout.kind == "3d":
         return frozenset({"colour"} if design.classes else {"colour", "residuals"})
-    curve, whole = layout.kind == "curve", problem.query is None
+    curve, whole = layout.kind == "curve", not isinstance(problem, LocalProblem)
     grouped = layout.colour in design.categories
     unadjusted = set(design.values) <= {layout.against, layout.colour if grouped else ""}
     numeric = not is_category(design, layout.against)
@@ -93,7 +95,9 @@ def offers(problem: Problem, view: View) -> frozenset[str]:
         "bands": curve and not problem.options.penalties,
         "residuals": whole and family.link.is_identity and (unadjusted or not curve),
         "noise": line and family.gaussian and design.weights is None and not design.formula.target,
-        "handles": line and problem.terms is not None and problem.size == len(design.basis) == 2,
+        "handles": line
+        and isinstance(problem, TermsProblem)
+        and problem.size == len(design.basis) == 2,
         "log_x": curve and numeric and design.table[layout.against].kind == "number",
         "log_y": not design.classes,
     }

@@ -57,9 +57,8 @@ def _weighted_rows(problem: LocalProblem, scatter: Scatter, colour: str) -> Poin
     return Points(x, y, colour, size=size, opacity=strength).part(strength > 0.02)
 
 
-def whole_curve_text(scene: Scene) -> str:
+def whole_curve_text(scene: Scene, problem: LocalProblem) -> str:
     """Return τ and R². R² is left out while the bandwidth slider is moving."""
-    problem = cast(LocalProblem, scene.study.problem)
     text = f"τ = {format_number(scene.bandwidth or problem.bandwidth, 3)}"
     if scene.bandwidth or problem.smoother.too_large:
         return text
@@ -76,8 +75,8 @@ def _query_text(problem: LocalProblem) -> str:
 
 
 @np.errstate(all="ignore")
-def local_figure(scene: Scene, layout: Layout) -> Figure:
-    problem, name = cast(LocalProblem, scene.study.problem), layout.against
+def local_figure(scene: Scene, problem: LocalProblem, layout: Layout) -> Figure:
+    name = layout.against
     design, switches = problem.design, applied(problem, scene.view)
     scatter = plain_scatter(design, name, switches & LOGS)
     across, up = axes_of(scene, scatter)
@@ -91,7 +90,11 @@ def local_figure(scene: Scene, layout: Layout) -> Figure:
     marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
     colour = scene.fit_colour if scene.answer else "ink"
     curve = Line(section.x[0], up.place(_whole_curve(problem, section, tau)), colour, 2.2)
-    keys = [Key(f"Whole curve:  {whole_curve_text(scene)}", colour, "line", True, equation=True)]
+    keys = [
+        Key(
+            f"Whole curve:  {whole_curve_text(scene, problem)}", colour, "line", True, equation=True
+        )
+    ]
     if not scene.answer:
         width = tau * problem.smoother.scale_of(name)
         offsets = (section.values[name] - problem.query[name]) / width
@@ -107,7 +110,7 @@ def local_figure(scene: Scene, layout: Layout) -> Figure:
         line = ":  ".join([f"At {_query_text(problem)}", *stated(scene)])
         keys.insert(0, Key(line, scene.fit_colour, "line", whole_row=True, equation=True))
         keys += rival_keys(scene)
-        marks |= {"curve": curve} | _local_lines(scene, (across, up), box, width)
+        marks |= {"curve": curve} | _local_lines(scene, problem, (across, up), box, width)
         hint = "Drag the diamond, or click, to see the line that is fitted there."
     marks["curve"] = curve
     keys += [key for layer in layers for key in layer.keys]
@@ -117,9 +120,11 @@ def local_figure(scene: Scene, layout: Layout) -> Figure:
     return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
 
 
-def _local_lines(scene: Scene, axes: tuple[Axis, Axis], box: Box, width: float) -> dict[str, Mark]:
+def _local_lines(
+    scene: Scene, problem: LocalProblem, axes: tuple[Axis, Axis], box: Box, width: float
+) -> dict[str, Mark]:
     """Draw each run's local line at the query point, and the handle that moves that point."""
-    problem, (across, up) = cast(LocalProblem, scene.study.problem), axes
+    across, up = axes
     at = problem.query[across.label]
     reach = max(1.5 * width, 0 if across.kind == "log" else box.width / 12)
     values = at + reach * np.linspace(-1, 1, 41)

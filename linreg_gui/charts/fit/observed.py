@@ -27,6 +27,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.inference.influence import influence
 from linreg_gui.models.families.family import Dispersion
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.results.result import Result
 
@@ -38,7 +39,7 @@ def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
     means = [
         problem.family.mean(problem.predictor_at(scaled, e.values, quick=True)) for e in others
     ]
-    if problem.query is None:
+    if not isinstance(problem, LocalProblem):
         means.insert(0, problem.family.mean(problem.predictor_at(scaled, used.values)))
     else:
         means.insert(0, influence(problem, True).fitted)
@@ -74,7 +75,7 @@ def observed_figure(scene: Scene, layout: Layout) -> Figure:
     problem = scene.study.problem
     design, switches = problem.design, applied(problem, scene.view)
     scatter = _at_answer(problem, "log_y" in switches)
-    if not (scene.answer or scene.result.exact or problem.query is not None):
+    if not (scene.answer or scene.result.exact or isinstance(problem, LocalProblem)):
         scatter = _at_step(scene.result, scatter)
         axis, some = scatter.across, design.part(overlays.residual_rows(len(design)))
         axis = showing_start(scene, axis, lambda scaled: axis.place(fitted(problem, scaled, some)))
@@ -95,10 +96,9 @@ def observed_figure(scene: Scene, layout: Layout) -> Figure:
         )
     marks: dict[str, Mark] = {name: mark for layer in layers for name, mark in layer.marks.items()}
     marks["equal"] = segment(across[1:3], across[1:3], "muted")
-    keys = [key._replace(swatch="", colour="ink") for key in headline(scene)]
-    if problem.query is not None:
-        keys = [Key(whole_curve_text(scene), "ink", whole_row=True, equation=True)]
-    keys += [key for layer in layers for key in layer.keys]
-    if problem.query is not None:
-        keys += sample_keys(influence(problem, True))
+    layer_keys = [key for layer in layers for key in layer.keys]
+    keys = [key._replace(swatch="", colour="ink") for key in headline(scene)] + layer_keys
+    if isinstance(problem, LocalProblem):
+        whole = Key(whole_curve_text(scene, problem), "ink", whole_row=True, equation=True)
+        keys = [whole, *layer_keys, *sample_keys(influence(problem, True))]
     return Figure(across, up, marks, tuple(keys), title="Observed against fitted")

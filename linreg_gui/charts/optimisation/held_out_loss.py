@@ -7,6 +7,8 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.problem import Problem
 from linreg_gui.study.runs.run import Run
 
 CHEAP_CELLS = 30_000
@@ -23,18 +25,23 @@ class HeldOutLoss(NamedTuple):
 
 
 @cache_last
+def _known_losses(problem: Problem) -> dict[int, float]:
+    """Held-out losses by the hash of θ. They outlast a run, which is a new object at each step."""
+    return {}
+
+
+@cache_last
 @np.errstate(all="ignore")
 def held_out_loss(run: Run) -> HeldOutLoss | None:
     """Return the held-out loss by step, or `None` with no held-out rows or for a local model."""
     problem, design = run.problem, run.problem.design
-    if problem.held_out is None or problem.query is not None:
+    if problem.held_out is None or isinstance(problem, LocalProblem):
         return None
     states = list(run.checkpoints)
     if not problem.objective.quadratic and len(problem.held_out) * problem.size > CHEAP_CELLS:
         places = np.searchsorted([state.iteration for state in states], SAMPLED_STEPS)
         states = [states[place] for place in np.unique(np.minimum(places, len(states) - 1))]
-    # A run grows into a new object with each frame, so what is known stays with the problem.
-    known: dict[int, float] = vars(problem).setdefault(__name__, {})
+    known = _known_losses(problem)
     losses = []
     for index, state in enumerate(states):
         key = hash(state.theta.tobytes())

@@ -9,6 +9,7 @@ from linreg_gui.charts.optimisation.framing import Pair
 from linreg_gui.charts.primitives.figure import Axis, Box, Label, Line, Mark, Points, Polygon
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 
 
@@ -27,7 +28,7 @@ def _title_and_unit(problem: Problem, index: int) -> tuple[str, float]:
         title = f"coefficient of {name}"
     if np.count_nonzero(row) == 1 and row[index] > 0:
         return title, float(row[index])
-    if name == "intercept" and problem.query is None:
+    if name == "intercept" and not isinstance(problem, LocalProblem):
         fit = design.formula.target_name if problem.family.link.is_identity else "θᵀx"
         if problem.size == 2 and problem.names[1] in design.values:
             return f"{fit} at mean {problem.names[1]}", float(row[index])

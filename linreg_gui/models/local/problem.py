@@ -47,7 +47,7 @@ def _smoother(design: Design) -> Smoother:
 class LocalProblem(SolverProblem, FittedModel):
     """Local linear regression. `line` is the kernel-weighted fit at the query point."""
 
-    query: dict[str, float]
+    query: dict[str, float]  # the point at which the coefficients hold
 
     def __init__(
         self,
@@ -185,7 +185,7 @@ class LocalProblem(SolverProblem, FittedModel):
         return scores(self.smoother, self.kernel, self.bandwidth)
 
     @cached_property
-    def pictured_leverages(self) -> tuple[Floats, Floats]:
+    def sampled_leverages(self) -> tuple[Floats, Floats]:
         smooth = self.smoother.at_plotted_rows(self.kernel, self.bandwidth)
         return smooth.value, smooth.leverage
 

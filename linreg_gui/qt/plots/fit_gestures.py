@@ -13,6 +13,7 @@ from linreg_gui.charts.primitives.figure import Figure, Mark, Points
 from linreg_gui.charts.primitives.picking import RADIUS, row_near
 from linreg_gui.core.arrays import Flags
 from linreg_gui.core.formatting import rounded_to
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.threads.controller import Move
@@ -42,10 +43,10 @@ def _starting_through(study: Study, xs: list[float], ys: list[float]) -> Study:
 
 def _with_query(study: Study, view: View, x: float) -> Study:
     """Return the study with its query point moved along the fit's x axis."""
-    if (query := study.problem.query) is None:
+    if not isinstance(problem := study.problem, LocalProblem):
         return study
-    across = layout_of(study.problem, view).against
-    return steer(study, {"query": tuple({**query, across: x}.values())})
+    across = layout_of(problem, view).against
+    return steer(study, {"query": tuple({**problem.query, across: x}.values())})
 
 
 class FitPlot(Plot):

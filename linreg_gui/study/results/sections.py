@@ -145,7 +145,7 @@ def local_line(result: StepFit) -> list[dict[str, Any]]:
 
 @section(when=_is_local)
 def curve(result: StepFit) -> list[dict[str, Any]]:
-    return records(result.curve) if _is_local(result) else []
+    return records(result.curve)
 
 
 @section(when=lambda result: isinstance(result.problem, TermsProblem))

@@ -229,4 +229,6 @@ class StepFit:
     @cached_property
     def curve(self) -> dict[str, Floats]:
         """A local fit along its first predictor, with any others held at the query point."""
+        if not isinstance(self.problem, LocalProblem):
+            return {}
         return local_curve(self.problem, self.intervals)

@@ -7,7 +7,7 @@ from typing import Any
 
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.solver_problem import SolverProblem
 from linreg_gui.optim import suggest
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
 from linreg_gui.optim.method import Method
@@ -26,7 +26,7 @@ class RunSegment:
 
     @classmethod
     def plan(
-        cls, problem: Problem, start: int, asked: Settings, settled: Settings | None = None
+        cls, problem: SolverProblem, start: int, asked: Settings, settled: Settings | None = None
     ) -> RunSegment:
         settled = settled or settle(problem, asked)
         solver = SOLVERS[settled.solver]
@@ -80,7 +80,7 @@ class RunSegment:
         )
 
 
-def batch_of(problem: Problem, settings: Settings) -> int | None:
+def batch_of(problem: SolverProblem, settings: Settings) -> int | None:
     solver = SOLVERS[settings.solver]
     if Capability.BATCHES not in solver.needs:
         return None
@@ -92,19 +92,19 @@ def is_plain_descent(settled: Settings) -> bool:
     return SOLVERS[settled.solver].steepest and settled.search == "fixed"
 
 
-def above_limit(problem: Problem, settled: Settings) -> bool:
+def above_limit(problem: SolverProblem, settled: Settings) -> bool:
     """Whether this is gradient descent with a fixed learning rate above the stable limit."""
     steady = is_plain_descent(settled) and not settled.decay
     return steady and (settled.alpha or 0) > problem.curvature.stable_limit
 
 
-def suggested_alpha(problem: Problem, settings: Settings) -> float:
+def suggested_alpha(problem: SolverProblem, settings: Settings) -> float:
     if batch := batch_of(problem, settings):
         return suggest.tidy(suggest.for_batches(problem.curvature, batch, problem.steepest_row))
     return suggest.tidy(SOLVERS[settings.solver].alpha(problem.curvature))
 
 
-def settle(problem: Problem, asked: Settings) -> Settings:
+def settle(problem: SolverProblem, asked: Settings) -> Settings:
     """Fill in the automatic choices: the line search, learning rate, decay and start."""
     solver = SOLVERS[asked.solver]
     if asked.solver not in (usable := solvers_for(problem.objective)):

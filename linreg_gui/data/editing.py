@@ -84,7 +84,7 @@ def edited(table: Table, changes: Mapping[tuple[int, int], Value]) -> Table:
     columns = list(table.columns)
     for index, values in by_column.items():
         columns[index] = _with_values(columns[index], values)
-    return replace(table, columns=tuple(columns))
+    return replace(table, columns=tuple(columns), ranks_from=lambda: table.ranks)
 
 
 def _with_values(column: Column, values: Mapping[int, Value]) -> Column:

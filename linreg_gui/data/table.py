@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -145,6 +145,7 @@ class Table:
     summary: str = ""  # "semicolons, decimal comma, GBK, header on line 3"
     options: ReadOptions = field(default_factory=ReadOptions)  # as read, with choices filled in
     sheets: tuple[str, ...] = ()
+    ranks_from: Callable[[], Ints] | None = None  # gives `ranks`, if they are another table's
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -152,6 +153,29 @@ class Table:
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """(rows,): each row's place when sorted by the first column, then the second, and so on.
+
+        It identifies a row whatever the file's order and the model, for choosing held-out rows.
+        """
+        if self.ranks_from:
+            return self.ranks_from()
+        order, tied = np.arange(len(self)), np.arange(len(self))
+        groups = np.zeros(len(self), dtype=np.intp)  # of the tied rows, by the columns so far
+        for column in self.columns:
+            if not len(tied):
+                break
+            values = np.nan_to_num(column.values[order[tied]], nan=np.inf)
+            within = np.lexsort((values, groups))
+            order[tied], values = order[tied][within], values[within]
+            repeats = np.pad((values[1:] == values[:-1]) & (groups[1:] == groups[:-1]), 1)
+            still = repeats[:-1] | repeats[1:]
+            tied, groups = tied[still], np.cumsum(~repeats[:-1])[still]
+        ranks = np.empty_like(order)
+        ranks[order] = np.arange(len(self))
+        return ranks
 
     @cached_property
     def derived(self) -> dict[str, Column]:

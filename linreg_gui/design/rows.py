@@ -186,8 +186,9 @@ def _hold_out(selection: RowSelection, holdout: float | str, seed: int) -> None:
                 [Fix("Hold out no rows", {"holdout": None})],
             )
     else:
-        # Every row of the table draws a number, so that the choice hardly depends on the others.
-        draws = np.random.default_rng(seed).random(len(selection.table))[usable]
+        # Every row draws a number by its rank, whatever the file's order and the rows in use.
+        draws = np.random.default_rng(seed).random(len(selection.table))
+        draws = draws[selection.table.ranks[usable]]
         wanted = min(max(1, round(holdout * len(usable))), len(usable))
         rows = usable[draws <= np.partition(draws, wanted - 1)[wanted - 1]] if wanted else usable
     selection.held_out = rows

@@ -23,7 +23,8 @@ def without_unused_columns(study: Study) -> Study:
     for data, settings in users:
         if data.source is not study.source and not study.canvas:
             used[data.source].update(*columns_by_setting(settings, data.source).values())
-    tables = {table: _with_columns(table, names) for table, names in used.items()}
+    split = {data.source for data, settings in users if isinstance(settings.holdout, float)}
+    tables = {table: _with_columns(table, names, table in split) for table, names in used.items()}
 
     def cut(data: Data) -> Data:
         if (table := tables.get(data.source)) is None:
@@ -39,9 +40,13 @@ def without_unused_columns(study: Study) -> Study:
     )
 
 
-def _with_columns(table: Table, names: set[str]) -> Table:
-    """The reader's notes can quote any cell, so they go if a column does."""
+def _with_columns(table: Table, names: set[str], keep_ranks: bool) -> Table:
+    """The reader's notes can quote any cell, so they go if a column does.
+
+    The ranks decide which rows are held out at random.
+    """
     columns = tuple(column for column in table.columns if column.name in names)
-    return (
-        table if len(columns) == len(table.columns) else replace(table, columns=columns, notes=())
-    )
+    if len(columns) == len(table.columns):
+        return table
+    ranks_from = (lambda: table.ranks) if keep_ranks else None
+    return replace(table, columns=columns, notes=(), ranks_from=ranks_from)

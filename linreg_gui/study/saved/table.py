@@ -1,11 +1,13 @@
 """A table in a study file. It is stored as read, so a later reader cannot alter it."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any, get_args
 
 import numpy as np
 
+from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
@@ -32,6 +34,7 @@ def pack_table(table: Table, archive: Archive) -> dict[str, Any]:
             }
             for column in table.columns
         ],
+        "ranks": archive.put(table.ranks) if table.ranks_from else None,
         "broken": [[int(row), why] for row, why in table.broken.items()],
         "notes": [str(note) for note in table.notes],
         "note_fixes": [list(map(asdict, note.fixes)) for note in table.notes],
@@ -56,7 +59,19 @@ def unpack_table(packed: dict[str, Any], archive: Archive) -> Table:
         tuple(Remark(str(text), _fixes(fixes)) for text, fixes in notes),
         str(packed["summary"]),
         ReadOptions(**packed["options"]).checked(),
+        ranks_from=_ranks(packed, archive, rows),
     )
+
+
+def _ranks(packed: dict[str, Any], archive: Archive, rows: int) -> Callable[[], Ints] | None:
+    """Before format 3 there was no such key, and rows were held out by their place in the file."""
+    if "ranks" not in packed:
+        return lambda: np.arange(rows)
+    if packed["ranks"] is None:
+        return None
+    ranks = archive.get(packed["ranks"])
+    require(np.array_equal(np.sort(ranks), np.arange(rows)), "the ranks do not match the rows")
+    return lambda: ranks.astype(np.intp)
 
 
 def _fixes(packed: Any) -> tuple[Fix, ...]:

@@ -20,9 +20,8 @@ from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.optimisation.convergence import convergence_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.primitives.figure import Box
-from linreg_gui.export.animation import AnimationStyle
+from linreg_gui.export.animation import AnimationStyle, write_animation
 from linreg_gui.export.files import write
-from linreg_gui.qt.figures.animation_dialog import write_animation
 
 ROWS = int(os.environ.get("LINREG_ROWS", "1000000"))
 MODELS = {

@@ -45,6 +45,13 @@ def window_parser() -> Parser:
     return parser
 
 
+def _figure_option(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("write it as NAME=VALUE")
+    return name.strip().replace("-", "_"), value
+
+
 def _column_kind(text: str) -> tuple[str, str]:
     name, equals, kind = text.rpartition("=")
     if not equals:
@@ -92,6 +99,7 @@ def fit_parser() -> Parser:
     from linreg_gui.data.options import READ_OPTIONS
     from linreg_gui.presentation.options import flag
     from linreg_gui.study.settings.declarations import SETTINGS, Group
+    from linreg_gui.study.settings.figure_style import OPTIONS
 
     parser = Parser(
         prog="linreg-gui fit",
@@ -110,8 +118,12 @@ def fit_parser() -> Parser:
     add("--inverse", metavar="Y", nargs="+", action="extend",
         help="Add the x that gives each measured y. 90,92,89 is three readings of one")  # fmt: skip
     add("--json", action="store_true", help="Print JSON instead of a table")
-    add("-o", "--output", metavar="FILE", help="Write .json .csv .html .tex .py .svg .txt .linreg")
+    add("-o", "--output", metavar="FILE",
+        help="Write .json .csv .html .tex .py .txt .linreg .png .pdf or .svg")  # fmt: skip
     add("--table", choices=("parameters", "predictions", "history", "data"), help="For a .csv")
+    add("--chart", metavar="NAME", help="For a figure: fit (the default), residuals, roc, …")
+    add("--figure", metavar="NAME=VALUE", type=_figure_option, nargs="+", action="extend",
+        help=_help("A figure's options", OPTIONS))  # fmt: skip
 
     reading = parser.add_argument_group("reading (each is worked out unless given)")
     for name, option in READ_OPTIONS.items():
@@ -157,6 +169,9 @@ def run_fit(arguments: Sequence[str]) -> int:
 
     own = ("file", "predict", "inverse", "json", "output", "table")
     source, predict, inverse, json, output, sheet = (options.pop(name, None) for name in own)
+    chart, style = options.pop("chart", None), dict(options.pop("figure", ()))
+    if (chart or style) and output is None:
+        raise InputError("--chart and --figure need a file to write, as in -o figure.png.")
     if "types" in options:
         options["types"] = dict(options["types"])
     if output is not None:
@@ -165,7 +180,7 @@ def run_fit(arguments: Sequence[str]) -> int:
     check_readings(inverse or (), study.table.options.decimal)
     text = files.TEXTS[".json" if json else ".txt"](study, result)
     if output is not None:
-        files.write(output, study, result, sheet)
+        files.write(output, study, result, sheet, chart=chart, style=style)
     show(text)
     if result.diagnosis and not result.converged:
         complain(result.status.value, result.diagnosis.message, result.diagnosis.fixes)

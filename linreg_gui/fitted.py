@@ -1,7 +1,9 @@
 """The result that Python programs get."""
 
+from __future__ import annotations
+
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from linreg_gui.optim.state import Status
 from linreg_gui.study.results.new_rows import read_new_rows
@@ -9,6 +11,9 @@ from linreg_gui.study.results.result import Result
 from linreg_gui.study.results.sections import SECTIONS
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import Study
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Fit:
@@ -53,7 +58,7 @@ class Fit:
         """The exported JSON."""
         return self._result.to_dict()
 
-    def best(self) -> "Fit":
+    def best(self) -> Fit:
         """The exact fit of the same problem."""
         best = self._result.best()
         return self if best is self._result else Fit(self._study, best, self._sources)
@@ -66,15 +71,33 @@ class Fit:
         """
         return self._result.predict(read_new_rows(self._result.problem.design, new_rows))
 
-    def save(self, path: str | os.PathLike[str], *, table: str | None = None) -> None:
-        """Write .json, .csv, .html, .tex, .py, .svg, .txt or .linreg, by the path's extension.
+    def figure(self, chart: str = "fit", **style: Any) -> Figure:
+        """Draw a chart as a matplotlib `Figure`, which you can go on editing.
 
-        A .csv holds the `table` "parameters", "predictions", "history" or "data".
+        `chart` is a name such as "fit" or "residuals". The keywords are figure options, such as
+        `width=8.5`, `log_x=True` or `y_label="A_{405}"`.
+        """
+        from linreg_gui.export.figure_files import draw_chart
+
+        return draw_chart(self._study, self._result, chart, style).editable()
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        table: str | None = None,
+        chart: str | None = None,
+        **style: Any,
+    ) -> None:
+        """Write .json, .csv, .html, .tex, .py, .txt, .linreg, .png, .pdf or .svg, by the extension.
+
+        A .csv holds the `table` "parameters", "predictions", "history" or "data". A figure takes
+        the arguments of `figure`.
         """
         from linreg_gui.export import files
 
         files.check_target(path, *self._sources)
-        files.write(path, self._study, self._result, table)
+        files.write(path, self._study, self._result, table, chart=chart, style=style)
 
     def __str__(self) -> str:
         from linreg_gui.export.text import as_text

@@ -18,6 +18,7 @@ analysis = Analysis(
     datas=[*collect_data_files("linreg_gui"), *copy_metadata("linreg-gui", recursive=True), *models],
     binaries=libraries,
     hiddenimports=[*modules, "fastexcel", *collect_submodules("pyreadstat"), "narwhals.stable.v2"],
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     excludes=["tkinter"],
 )
 archive = PYZ(analysis.pure)

@@ -1,19 +1,14 @@
 """Remake docs/images/descent.gif: python packaging/make_animation.py. It needs no display."""
 
-import os
 from pathlib import Path
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-
 import numpy as np
-from PySide6.QtGui import QGuiApplication
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.scene import Scene
-from linreg_gui.export.animation import AnimationStyle
-from linreg_gui.qt.figures.animation_dialog import write_animation
+from linreg_gui.export.animation import AnimationStyle, write_animation
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.view import View
 
@@ -34,5 +29,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    application = QGuiApplication([])
     main()

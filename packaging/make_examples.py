@@ -8,18 +8,17 @@ from pathlib import Path
 import numpy as np
 from lessons import Script, Step, scripts
 from PIL import Image
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
-from PySide6.QtSvg import QSvgRenderer
 
 from linreg_gui.charts.primitives import palette
 from linreg_gui.charts.primitives.drawing import drawable
-from linreg_gui.charts.primitives.figure import Box, Label
+from linreg_gui.charts.primitives.figure import Label
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import assets
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.read import read
-from linreg_gui.export.svg import Canvas
+from linreg_gui.qt.plots.painting import Surface, paint_mark
 from linreg_gui.study.actions.playback import forward
 from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.lesson import Lesson, LessonStep
@@ -81,19 +80,19 @@ def thumbnail(study: Study, script: Script) -> Image.Image:
     answer = view.workspace == "analyse"
     scene = Scene(study, view, pixels=(WIDTH, HEIGHT), answer=answer, printed=True)
     figure = chart(scene)
-    canvas = Canvas(figure.box, Box(0, WIDTH, HEIGHT, 0))
-    marks = drawable(figure, scene).values()
-    body = "".join(part for m in marks if not isinstance(m, Label) for part in canvas.draw(m))
+    colours = {}
     for role, light in palette.LIGHT.items():
         pairs = zip(bytes.fromhex(light[1:]), bytes.fromhex(palette.DARK[role][1:]), strict=True)
-        body = body.replace(light, "#" + bytes((a + b) // 2 for a, b in pairs).hex())
-    spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
-    svg = f'<svg {spaces} viewBox="0 0 {WIDTH} {HEIGHT}">{body}</svg>'
+        colours[role] = "#" + bytes((a + b) // 2 for a, b in pairs).hex()
     image = QImage(PIXELS * WIDTH, PIXELS * HEIGHT, QImage.Format.Format_RGBA8888)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        QSvgRenderer(QByteArray(svg.encode())).render(painter)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for mark in drawable(figure, scene).values():
+            if not isinstance(mark, Label):
+                paint_mark(
+                    painter, mark, Surface(QRectF(image.rect()), figure.box, colours, PIXELS)
+                )
     pixels = Image.frombytes("RGBA", (image.width(), image.height()), bytes(image.constBits()))
     return pixels.quantize(COLOURS)
 

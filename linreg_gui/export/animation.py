@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Ints
-from linreg_gui.export.svg import PAPER, FigureStyle, Picture, draw
+from linreg_gui.core.atomic import replacing
 from linreg_gui.study.actions import playback
+from linreg_gui.study.settings.figure_style import FigureStyle
 from linreg_gui.study.study import Study
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_FRAMES = 80
+CM_PER_PIXEL = 2.54 / 96
 FIRST_PAUSE_MS = 700
 LAST_PAUSE_MS = 1800
 
@@ -31,7 +34,7 @@ class AnimationStyle(NamedTuple):
 
 
 def steps_shown(last: int, most: int = MAX_FRAMES) -> list[int]:
-    """Every step of a short run. A long one speeds up, as most happens at its start."""
+    """Choose each frame's step. A long run speeds up, since it changes most at its start."""
     if last < most:
         return list(range(last + 1))
     extra = np.geomspace(1, last - most + 2, most).round().astype(int) - 1
@@ -52,17 +55,14 @@ def _played(study: Study, last: int) -> Study:
     return study
 
 
-def _pictures(study: Study, plots: Sequence[Entry], style: FigureStyle, step: int) -> list[Picture]:
+def _at_step(study: Study, plots: Sequence[Entry], step: int) -> list[Entry]:
     shown = playback.seek(study, step)
-    titles = [f"{plots[0].title}, step {step:,}", *(plot.title for plot in plots[1:])]
-    return [
-        draw(plot.chart, replace(plot.scene, study=shown), replace(style, title=title))
-        for plot, title in zip(plots, titles, strict=True)
-    ]
+    first, *others = (plot._replace(scene=replace(plot.scene, study=shown)) for plot in plots)
+    return [first._replace(title=f"{first.title}, step {step:,}"), *others]
 
 
 def _palette(frames: list[Image]) -> Ints:
-    """(colours, 3). With one palette nothing flickers, and only what changes is stored."""
+    """Return one palette, (colours, 3), for all frames, so that colours do not flicker."""
     from PIL.Image import Quantize, fromarray
 
     together = fromarray(np.vstack([np.asarray(frame) for frame in frames]))
@@ -74,7 +74,7 @@ def _palette(frames: list[Image]) -> Ints:
 
 
 def _indexed(frame: Image, palette: Ints) -> Image:
-    """In the nearest colours. Pillow's own mapping looks at 6 bits, which tints pale shades."""
+    """Map pixels to the nearest colours. Pillow's mapping uses 6 bits, which tints pale shades."""
     from PIL.Image import fromarray
 
     packed = np.asarray(frame.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
@@ -86,14 +86,11 @@ def _indexed(frame: Image, palette: Ints) -> Image:
     return indexed
 
 
-def write_gif(
-    out: BinaryIO,
-    plots: Sequence[Entry],
-    animation: AnimationStyle,
-    rasterise: Callable[[str], Image],
-) -> None:
-    """`rasterise` turns an SVG picture into pixels. The study is that of the first plot."""
+def write_animation(plots: Sequence[Entry], animation: AnimationStyle, path: Path) -> None:
+    """Write a GIF of the plots, all showing the study of the first."""
     from PIL import Image
+
+    from linreg_gui.export.figures.frames import Frames
 
     with progress.stage(0, 10):
         study = _played(plots[0].scene.study, animation.last_step)
@@ -101,17 +98,19 @@ def write_gif(
     columns = 2 if len(plots) == 4 else min(len(plots), 3)
     width = animation.width // columns
     height = round(width * (0.5625 if len(plots) in (1, 4) else 0.85))
-    style = FigureStyle(width, height, text_size=9 * max(1, width / (760 if columns == 1 else 480)))
+    text_size = 9 * max(1, width / (760 if columns == 1 else 480))
+    across, down = ((pixels + 0.01) * CM_PER_PIXEL for pixels in (width, height))
+    style = FigureStyle(width=across, height=down, text_size=text_size, legend="above", grid=True)
     samples = sorted({0, steps[len(steps) // 2], steps[-1]})
-    some = (_pictures(study, plots, style, step) for step in samples)
-    style = replace(style, least_top=max(each.top for pictures in some for each in pictures))
+    sampled = zip(*(_at_step(study, plots, step) for step in samples), strict=True)
+    charts = [Frames(entries, style) for entries in sampled]
 
     def frame(step: int) -> Image.Image:
         size = width * columns, height * math.ceil(len(plots) / columns)
-        sheet = Image.new("RGB", size, PAPER)
-        for index, picture in enumerate(_pictures(study, plots, style, step)):
+        sheet = Image.new("RGB", size, "white")
+        for index, entry in enumerate(_at_step(study, plots, step)):
             row, column = divmod(index, columns)
-            sheet.paste(rasterise(picture.svg), (width * column, height * row))
+            sheet.paste(charts[index].image(entry), (width * column, height * row))
         return sheet
 
     palette = _palette([frame(step) for step in samples])
@@ -121,4 +120,5 @@ def write_gif(
             frames.append(_indexed(frame(step), palette))
     pauses = frame_delays(len(frames), animation.frames_a_second)
     pauses[0], pauses[-1] = FIRST_PAUSE_MS, LAST_PAUSE_MS
-    frames[0].save(out, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)
+    with replacing(path) as out:
+        frames[0].save(out, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)

@@ -1,7 +1,9 @@
 """Writing a result in the format that a file's extension names."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from linreg_gui.core.atomic import refuse_to_overwrite, replacing
 from linreg_gui.core.errors import InputError
@@ -14,16 +16,8 @@ from linreg_gui.study.saved.file import SUFFIX, is_study, save_study
 from linreg_gui.study.study import Study
 
 
-def _as_svg(study: Study, result: Result) -> str:
-    """The charts are loaded only for the formats that have them."""
-    from linreg_gui.charts.fit.chart import fit_chart
-    from linreg_gui.export.report import scene_of
-    from linreg_gui.export.svg import FigureStyle, draw
-
-    return draw(fit_chart, scene_of(study, result), FigureStyle()).svg
-
-
 def _as_html(study: Study, result: Result) -> str:
+    """Load the charts only for the formats that have them."""
     from linreg_gui.export.report import as_html
 
     return as_html(study, result)
@@ -34,17 +28,17 @@ TEXTS = {
     ".txt": lambda study, result: as_text(result),
     ".tex": lambda study, result: as_latex(result),
     ".py": lambda study, result: as_python(result),
-    ".svg": _as_svg,
     ".html": _as_html,
 }
-SUFFIXES = (*TEXTS, ".csv", SUFFIX)
+FIGURES = (".png", ".pdf", ".svg")
+SUFFIXES = (*TEXTS, *FIGURES, ".csv", SUFFIX)
 
 
 def suffix_of(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise InputError(
             f"“{path}” must end in one of {', '.join(SUFFIXES)} to name its format. "
-            "PNG, PDF and GIF are in the window's Export menu."
+            "GIF is in the window's Export menu."
         )
     return suffix
 
@@ -58,10 +52,22 @@ def check_target(path: str | os.PathLike[str], *sources: object) -> None:
 
 
 def write(
-    path: str | os.PathLike[str], study: Study, result: Result, sheet: str | None = None
+    path: str | os.PathLike[str],
+    study: Study,
+    result: Result,
+    sheet: str | None = None,
+    *,
+    chart: str | None = None,
+    style: Mapping[str, Any] | None = None,
 ) -> None:
-    """`sheet` says which table a CSV file gets: by default any predictions, else parameters."""
+    """Write a result in the format of the path's extension.
+
+    `sheet` names a CSV file's table, which by default is any predictions, or else the parameters.
+    `chart` names a figure's chart, and `style` holds its options.
+    """
     suffix = suffix_of(path)
+    if (chart or style) and suffix not in FIGURES:
+        raise InputError(f"A chart and its options need a file ending in {', '.join(FIGURES)}.")
     if suffix == SUFFIX:
         save_study(study, path)
         return
@@ -70,6 +76,10 @@ def write(
             from linreg_gui.export import sheets  # it loads polars
 
             sheets.write_csv(sheets.pieces_of(sheet, result), out)
+        elif suffix in FIGURES:
+            from linreg_gui.export.figure_files import draw_chart
+
+            out.write(draw_chart(study, result, chart or "fit", style or {}).as_bytes(suffix))
         else:
             # A data file's name may not be Unicode.
             out.write(TEXTS[suffix](study, result).encode(errors="replace"))

@@ -1,18 +1,16 @@
 """A self-contained HTML page for a colleague: a summary, the figure, tables, checks and notes."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from html import escape
 
-from linreg_gui.charts.catalogue import Entry, examining_charts
-from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.charts.optimisation.convergence import convergence_chart
+from linreg_gui.charts.catalogue import Entry, chart_named, charts_for
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Note
+from linreg_gui.export.figure_files import scene_of
+from linreg_gui.export.figures.drawing import draw
 from linreg_gui.export.html_tables import html_list, html_table
-from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.equations import Coefficients, equations
 from linreg_gui.presentation.findings import findings
@@ -21,6 +19,7 @@ from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.study.actions.kept_fits import current_fit
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS
+from linreg_gui.study.settings.figure_style import style_of
 from linreg_gui.study.study import Study
 from linreg_gui.version import VERSION
 
@@ -29,6 +28,8 @@ MAX_IN_EQUATION = 12
 WIDE_TABLE = 8  # columns. A wider one has smaller text
 LONGEST_NOTES = 700  # characters, in the summary. Longer ones get a section
 LONG_TABLE = 60  # rows. A longer one scrolls by itself
+MAIN_FIGURE = {"width": 25.4, "height": 13.8, "text_size": 10.5}
+SMALL_FIGURE = {"width": 12.4, "height": 9, "text_size": 9}
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
        max-width: 60rem; margin: 2.5rem auto; padding: 0 1.2rem; overflow-wrap: break-word }
@@ -60,16 +61,6 @@ figure { margin: 0; break-inside: avoid } tr { break-inside: avoid }
                table { font-size: 8pt } th { position: static }
                .plots { grid-template-columns: 1fr 1fr } }
 """
-
-
-def scene_of(study: Study, result: Result) -> Scene:
-    """The study as it looks at the step that `result` describes, without its other runs."""
-    alone = replace(study, others=(), racing=frozenset())
-    view = replace(study.view, bands=True, residuals="", noise=False, quantity="loss")
-    design = result.problem.design
-    if len(design.values) > 3 and not (design.classes or view.layout or view.against):
-        view = replace(view, layout="observed")  # no one predictor stands for so many
-    return Scene(alone.showing(result.run, result.iterations), view, answer=result.exact)
 
 
 def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
@@ -113,23 +104,26 @@ def _models(study: Study) -> Iterator[str]:
         yield html_list(["Standard errors are in brackets.", *remarks])
 
 
-def _figure(entry: Entry, style: FigureStyle) -> str:
+def _figure(entry: Entry, options: Mapping[str, object]) -> str:
+    """Draw a chart in its saved style, with `options` such as the size that the page needs."""
     heading = f"<h3>{escape(entry.title)}</h3>\n" if entry.title else ""
+    style = style_of(entry.scene.study.figures, entry.name).changed(options)
     try:
-        picture = draw(entry.chart, entry.scene, style).svg
+        svg = draw(entry, style).as_bytes(".svg").decode()
+        picture = svg[svg.index("<svg") :]
     except InputError as error:
         picture = f"<p>{escape(str(error))}</p>"
     return f"<figure>{heading}{picture}</figure>"
 
 
 def _checks(scene: Scene, result: Result) -> Iterator[str]:
-    entries = examining_charts(scene)
+    entries = charts_for(scene, "check")
     if not result.exact and result.iterations > 1:
-        entries.insert(0, Entry("The loss at each step", convergence_chart, scene))
+        entries.insert(0, chart_named("loss", scene)._replace(title="The loss at each step"))
     yield '<h2>Checks</h2>\n<div class="plots">'
     for index, entry in enumerate(entries):
         with progress.stage(index, len(entries)):
-            figure = _figure(entry, FigureStyle(470, 340))
+            figure = _figure(entry, SMALL_FIGURE)
         yield figure
     yield "</div>"
 
@@ -158,6 +152,8 @@ def as_html(study: Study, result: Result) -> str:
     scene, title = scene_of(study, result), escape(summary.heading(result))
     notes = summary.all_notes(result)
     brief = sum(len(str(note)) for note in notes) <= LONGEST_NOTES
+    # The summary has the equation of an exact fit, so the figure repeats it only on request.
+    repeated = {"equation": False} if result.exact and "fit" not in study.figures else {}
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>\n<body>',
@@ -165,9 +161,7 @@ def as_html(study: Study, result: Result) -> str:
         f'<p class="quiet">{escape(f"{study.table.name}. {summary.outcome(result)}")}</p>',
         *(f"<p><code>{escape(line)}</code></p>" for line in summary.specification(result)),
         *_summary(result, notes if brief else [note for note in notes if note.fixes]),
-        _figure(
-            Entry("", fit_chart, scene), FigureStyle(960, 520, 10.5, equation=not result.exact)
-        ),
+        _figure(chart_named("fit", scene)._replace(title=""), MAIN_FIGURE | repeated),
         *map(_section, result_tables.grids(result, digits=DIGITS)),
         *_models(study),
         "" if brief else f"<h2>Notes</h2>\n{html_list(notes)}",

@@ -11,11 +11,13 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number, rounded_to, scientific, shortened, superscript
 from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.expression import ExpressionError, parse
 from linreg_gui.design.factors import Factor, FactorValues, Level, Power
 from linreg_gui.design.terms import Term
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.presentation.typesetting import can_typeset, summands
 
 MAX_TERMS = 4
 """An abridged equation shows this many terms."""
@@ -138,12 +140,26 @@ def equations(problem: Problem, fit: Coefficients, *, whole: bool = True) -> lis
     """Return each output's equation. If not `whole`, it has a few terms and short names."""
     if (terms := problem.terms) is None:
         right = problem.fitted_equation(fit.raw, curve_digits(problem, fit.raw))
-        right = right.replace("*", "·").replace("-", "−").replace("e−", "e-")
+        # A name in backticks, a quoted text and an exponent keep their characters.
+        signs = {"*": "·", "-": "−"}
+        right = re.sub(r"`[^`]*`|'[^']*'|\de-|[*-]", lambda at: signs.get(at[0], at[0]), right)
         return [f"{problem.design.formula.target_name} = {right}"]
     return [
         f"{left} = {_sum_text(*_products(terms, fit, output), whole=whole)}"
         for output, left in enumerate(_left_sides(terms, whole=whole))
     ]
+
+
+def typeset_curve(problem: Problem, raw: Floats) -> list[str]:
+    """Return the LaTeX of each term of a nonlinear curve, or nothing if it cannot be typeset."""
+    if problem.terms is not None or not np.isfinite(raw).all():
+        return []
+    text = problem.fitted_equation(raw, curve_digits(problem, raw))
+    try:
+        expression = parse(text, problem.design.table.by_name)
+    except ExpressionError:  # with its numbers, it is longer than an expression may be
+        return []
+    return summands(expression) if can_typeset(expression) else []
 
 
 def level_equation(problem: TermsProblem, fit: Coefficients, level: Level, *, whole: bool) -> str:

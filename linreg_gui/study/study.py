@@ -20,6 +20,7 @@ from linreg_gui.study.runs.labels import describe_runs
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun, subject_of
 from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.figure_style import FigureStyles
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import build_problem, choose
 from linreg_gui.study.settings.reconcile import with_usable_solver
@@ -68,6 +69,7 @@ class Revision:
     to_predict: ToPredict
     kept_fits: tuple[KeptFit, ...]
     lesson: Lesson
+    figures: FigureStyles
     deleted: frozenset[int]  # numbers of runs
     settings: Settings = field(compare=False)
     # If not, the settings are restored only with data that has other columns.
@@ -92,6 +94,7 @@ class Study:
     lesson: Lesson = field(default_factory=Lesson)
     defaults: DefaultColumns = field(default_factory=DefaultColumns)
     canvas: bool = False  # whether a click on the fit adds a row
+    figures: FigureStyles = field(default_factory=dict)
     view: View = field(default_factory=View)
     # These three are not saved.
     undo_stack: tuple[Revision, ...] = ()
@@ -145,6 +148,7 @@ class Study:
             data=self.data,
             exclude=self.settings.exclude,
             to_predict=self.to_predict,
+            figures=self.figures,
             kept_fits=self.kept_fits,
             lesson=self.lesson,
             deleted=frozenset(run.number for run in self.deleted),

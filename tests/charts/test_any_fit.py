@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from linreg_gui.charts.catalogue import examining_charts
+from linreg_gui.charts.catalogue import charts_for
 from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
 from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.fit.chart import fit_chart
@@ -88,7 +88,7 @@ def test_every_chart_can_be_drawn(fit):
     for chart in (surface_chart, search_chart, penalty_path_chart, validation_chart):
         check(chart, first)
     check(surface_chart, replace(first, view=replace(first.view, surface_3d=True)))
-    for _, chart, scene in examining_charts(replace(first, answer=True)):
+    for _, chart, scene, _ in charts_for(replace(first, answer=True), "check"):
         check(chart, scene)
     for _ in range(25):
         scene = replace(
@@ -108,6 +108,6 @@ def test_a_local_fit_without_statistics_has_every_chart_and_a_report(monkeypatch
     scene = replace(scene_of(DATA, 0, y="y", x=["a", "b"], model="local"), answer=True)
     assert scene.study.problem.smoother.too_large
     check(validation_chart, scene)
-    for _, chart, each in examining_charts(scene):
+    for _, chart, each, _ in charts_for(scene, "check"):
         check(chart, each)
     assert "nan" not in as_html(scene.study, scene.study.answer).split()

@@ -85,7 +85,7 @@ def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
     write(tmp_path / "a.html", *hostile(solver="lbfgs"))
     Reader().feed((tmp_path / "a.html").read_text("utf-8"))
     assert not {"b", "script", "link"} & set(tags)
-    assert all(link.startswith("data:") for link in links)
+    assert all(link.startswith(("data:", "#")) for link in links)
     assert tags.count("svg") == 7
     assert {"<b>x</b>", "3, 77", "L-BFGS"} <= set(texts)
 
@@ -97,7 +97,7 @@ def test_svg_is_well_formed(model, rows, tmp_path):
     write(tmp_path / "a.svg", *solve({"<a> & \x01": data["a"], "y": data["y"]}, {"model": model}))
     root = ElementTree.parse(tmp_path / "a.svg").getroot()
     assert "<a> & \\x01" in [each.text for each in root.findall(".//{*}text")]
-    assert len(root.findall(".//{*}circle")) >= 60 if rows == 60 else root.findall(".//{*}image")
+    assert len(root.findall(".//{*}use")) >= 60 if rows == 60 else root.findall(".//{*}image")
 
 
 def test_latex_escapes_everything(tmp_path):

@@ -2,14 +2,9 @@ import re
 from html import unescape
 
 import numpy as np
-import pytest
 
 from linreg_gui import fit
-from linreg_gui.charts.fit.chart import fit_chart
-from linreg_gui.charts.scene import Scene
-from linreg_gui.core.errors import InputError
 from linreg_gui.export.report import as_html
-from linreg_gui.export.svg import FigureStyle, draw
 from linreg_gui.study.actions.kept_fits import keep_fit
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.actions.steering import steer
@@ -85,13 +80,10 @@ def test_the_reported_model_joins_the_kept_ones_and_is_tested_against_them():
 
 
 def test_a_long_equation_is_wrapped_and_never_cut():
-    study = open_source(sample(), {"x": ["a"], "degree": 6})
-    scene = Scene(study, study.view, answer=True)
-    text = words(draw(fit_chart, scene, FigureStyle(320, 400)).svg)
-    assert "…" not in text
-    assert all(re.search(rf"·(a|\(a − \d+\)){power}", text) for power in "²³⁴⁵⁶")
-    with pytest.raises(InputError, match="no room"):
-        draw(fit_chart, scene, FigureStyle(320, 130))
+    figure = fit(sample(), x=["a"], y="y", degree=6).figure(width=8.5)
+    (equation,) = figure.legends[0].get_texts()
+    assert equation.get_window_extent().x1 < figure.bbox.x1
+    assert all(re.search(rf"·(a|\(a\s−\s\d+\)){n}", equation.get_text()) for n in "²³⁴⁵⁶")
 
 
 def test_estimates_of_a_time_are_shown_as_times():

@@ -295,7 +295,9 @@ def test_a_notes_fix_is_one_click(user):
     user.click(panel.notes.fix)
     user.settle()
     reference = smf.glm("y ~ x", pd.DataFrame(data), family=Poisson()).fit(scale="X2")
-    assert float(table_of(panel.table)["x"]["Std. error"]) == approx(reference.bse["x"], rel=1e-3)
+    assert float(table_of(panel.table)["x"]["Quasi std. error"]) == approx(
+        reference.bse["x"], rel=1e-3
+    )
     assert not panel.notes.fix.isVisible()
 
 

@@ -1,22 +1,27 @@
 import json
 import re
+from dataclasses import replace
 from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QLocale, QPointF, Qt
 from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from pytest import approx
 
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.primitives.figure import Figure
 from linreg_gui.core import progress
 from linreg_gui.export import animation
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
+from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.study.actions.playback import forward
 from linreg_gui.study.actions.revising import set_to_predict
+from tests.export.test_figures import markers_in
 from tests.qt.user import CTRL, SHIFT, Key
 from tests.samples import HOUSES
 
@@ -92,8 +97,9 @@ def test_a_figure_of_the_fit_can_have_log_axes(user, tmp_path):
     dialog = opened(user, "export_figure")
     user.choose(control(dialog, "Format"), ".svg")
     user.click(control(dialog, "Log x"))
-    circles = ElementTree.parse(saved(user, dialog, tmp_path / "a.svg")).findall(".//{*}circle")
-    gaps = np.diff([float(each.get("cx")) for each in circles])
+    user.settle()
+    root = ElementTree.parse(saved(user, dialog, tmp_path / "a.svg"))
+    gaps = np.diff(markers_in(root)[0])
     assert gaps == approx([gaps[0]] * 3, abs=0.02)
 
 
@@ -127,11 +133,11 @@ def test_a_figure_has_the_words_size_and_format_that_were_chosen(user, tmp_path)
 
     user.choose(control(dialog, "Format"), ".pdf")
     content = saved(user, dialog, tmp_path / "a.pdf").read_bytes()
-    page = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", content)
+    page = re.search(rb"/MediaBox \[ 0 0 ([\d.]+) ([\d.]+)", content)
     assert [float(size) * 2.54 / 72 for size in page.groups()] == approx([8.5, 7], abs=0.03)
 
     user.choose(control(dialog, "Format"), ".svg")
-    user.click(control(dialog, "Legend"))
+    user.choose(control(dialog, "Legend"), "none")
     saved(user, dialog, tmp_path / "fig 2.1")
     assert {"Prices <b> & sizes", "Area (ft²)", "price"} <= set(texts(tmp_path / "fig 2.1.svg"))
 
@@ -154,7 +160,7 @@ def test_a_cancelled_animation_leaves_no_file(user, tmp_path, monkeypatch):
         while True:
             progress.report(0.5)
 
-    monkeypatch.setattr(animation, "draw", endless)
+    monkeypatch.setattr(animation, "_at_step", endless)
     window = user.start(HOUSES)
     saved(user, opened(user, "export_animation"), tmp_path / "run.gif", wait=False)
     user.until(window.activity.cancel.isVisible)
@@ -199,3 +205,43 @@ def test_a_column_widens_for_a_number_that_does_not_fit(user):
     table.setColumnWidth(1, 20)
     needed = table.fontMetrics().horizontalAdvance("0.1651")
     user.until(lambda: table.columnWidth(1) > needed)
+
+
+def test_the_study_keeps_what_was_chosen_for_a_figure(user, qtbot):
+    window = user.start(HOUSES)
+    user.switch("analyse")
+    dialog = opened(user, "export_figure")
+    qtbot.keyClicks(control(dialog, "y from"), "lots")
+    user.settle()
+    assert "must be a number" in dialog.preview.content
+    assert not control(dialog, "Save…").isEnabled()
+    control(dialog, "y from").clear()
+    qtbot.keyClicks(control(dialog, "y from"), "0")
+    qtbot.keyClicks(control(dialog, "y label"), "A_{405}")
+    user.settle()
+    user.press("Close", dialog)
+    user.settle()
+    style = window.workbench.study.figures["fit"]
+    assert (style.y_min, style.y_label, style.y_quantity) == (0, "A_{405}", "price")
+    assert window.documents.unsaved
+    assert control(opened(user, "export_figure"), "y label").text() == "A_{405}"
+
+
+def test_a_grid_of_panels_scrolls_and_a_click_selects_a_row(user, qtbot):
+    def chart(scene):
+        return Figure(panels=tuple(replace(fit_chart(scene), title=f"P{n}") for n in range(40)))
+
+    workbench = user.start(HOUSES).workbench
+    qtbot.addWidget(plot := GridPlot(workbench, "Panels", chart))
+    plot.resize(600, 400)
+    plot.show()
+    user.until(lambda: plot.shown and workbench.idle)
+    assert plot.panels.verticalScrollBar().maximum() > 0
+    (axes, origin), box = plot.panels._axes(1), plot.panels.figure.panels[1].box
+    across = (HOUSES["area"][2] - box.left) / box.width * axes.frame.width()
+    up = (HOUSES["price"][2] - box.bottom) / box.height * axes.frame.height()
+    point = origin + QPointF(axes.frame.left() + across, axes.frame.bottom() - up).toPoint()
+    with qtbot.waitSignal(plot.panel_clicked, check_params_cb=lambda index: index == 1):
+        qtbot.mouseClick(plot.panels.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    user.until(lambda: workbench.selection)
+    assert np.flatnonzero(workbench.selection.rows).tolist() == [2]

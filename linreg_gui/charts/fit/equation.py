@@ -6,9 +6,9 @@ from linreg_gui.charts.fit.layout import applied
 from linreg_gui.charts.primitives.colouring import Colouring, colour_keys
 from linreg_gui.charts.primitives.figure import Key
 from linreg_gui.charts.scene import Scene
-from linreg_gui.core.formatting import format_number, signed
+from linreg_gui.core.formatting import format_number, printable, signed
 from linreg_gui.models.problem import Problem
-from linreg_gui.presentation.equations import Coefficients, equations, level_equation
+from linreg_gui.presentation.equations import Coefficients, equations, level_equation, typeset_curve
 
 MAX_LEVEL_EQUATIONS = 3
 MAX_PRINTED_TERMS = 12
@@ -49,24 +49,28 @@ def headline(scene: Scene, *, grouped: bool = False, show_best: bool = True) -> 
     residuals = "residuals" in applied(problem, scene.view) and not scene.answer
     as_loss = residuals or not scene.at_answer
 
-    def summary(loss: float, deviance: float, *, best: bool = False) -> str:
+    def summary(loss: float, deviance: float, start: str, *, best: bool = False) -> Key:
         figure = f"loss {signed(format_number(loss, 4))}" if as_loss else score(problem, deviance)
-        return ",  ".join([figure, *stated(scene, best=best)])
+        equation = stated(scene, best=best)
+        # On screen the equation goes last, where it can be elided.
+        parts = [*equation, figure] if scene.printed else [figure, *equation]
+        key = Key(start + ",  ".join(parts), whole_row=True, equation=True)
+        if scene.printed and equation:
+            terms = typeset_curve(problem, _coefficients(scene, best=best).raw)
+            left = printable(f"{start}{problem.design.formula.target_name}").replace("$", r"\$")
+            right = " ".join(f"${term}$" for term in terms)
+            return key._replace(typeset=f"{left} = {right},  {figure}" if terms else "")
+        return key
 
-    colour = "ink" if grouped else scene.fit_colour
-    text = summary(result.loss, result.deviance)
-    now = Key(text, colour, "line", whole_row=True, equation=True)
+    start = "" if scene.at_answer or problem.no_optimum else "Now:  "
+    now = summary(result.loss, result.deviance, start)
+    keys = [now._replace(colour="ink" if grouped else scene.fit_colour, swatch="line")]
     if problem.no_optimum:
-        return [
-            now,
-            Key("There is no best fit: coefficients can grow without end.", whole_row=True),
-        ]
-    if scene.at_answer:
-        return [now]
-    keys = [now._replace(text=f"Now:  {now.text}")]
-    if show_best:
-        best = summary(problem.objective.floor, problem.best_deviance, best=True)
-        keys.append(Key(f"{problem.optimum_label}:  {best}", "ink", "dashed", True, equation=True))
+        keys.append(Key("There is no best fit: coefficients can grow without end.", whole_row=True))
+    elif show_best and not scene.at_answer:
+        start = f"{problem.optimum_label}:  "
+        best = summary(problem.objective.floor, problem.best_deviance, start, best=True)
+        keys.append(best._replace(colour="ink", swatch="dashed"))
     return keys
 
 
@@ -82,9 +86,11 @@ def with_level_equations(scene: Scene, colouring: Colouring, keys: list[Key]) ->
     for level in category.levels:
         text = level_equation(problem.terms, _coefficients(scene), level, whole=scene.printed)
         colour = colouring.colours[np.searchsorted(colouring.values, level.value)]
-        label = f"{colouring.name} = {level.label}"
-        key = Key(f"{label}:  {text}", colour, "line", whole_row=True)
-        lines.append(key._replace(equation=True, brief=label))
+        if scene.printed:  # the legend stays, in case the equations are turned off
+            lines.append(Key(f"{level.label}:  {text}", equation=True))
+        else:
+            text = f"{colouring.name} = {level.label}:  {text}"
+            lines.append(Key(text, colour, "line", whole_row=True, equation=True))
     fit = Key(score(problem, scene.result.deviance), "ink", equation=True)
-    doubled = colour_keys(colouring, range(len(colouring.labels)))
+    doubled = [] if scene.printed else colour_keys(colouring, range(len(colouring.labels)))
     return [*lines, fit, *(key for key in keys[1:] if key not in doubled)]

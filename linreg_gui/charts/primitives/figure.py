@@ -185,7 +185,7 @@ class Key(NamedTuple):
     swatch: Literal["", "line", "dashed", "area", "faint area"] | Symbol = ""
     whole_row: bool = False
     equation: bool = False  # it states the fit, and a figure for print may do without it
-    brief: str = ""  # what is then left of it, if anything
+    typeset: str = ""  # the same text for print, with LaTeX between dollar signs
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,6 +198,8 @@ class Figure:
     hint: str = ""  # what a click or a drag does. The window shows it, and exports do not
     title: str = ""  # what the chart is, as a caption for print
     projected: bool = False  # a 3D view: its axes are among its marks, so no frame or grid is drawn
+    panels: tuple[Figure, ...] = ()  # a grid of small charts in place of marks, row by row
+    columns: int = 0  # of the grid; by default as many as suit the room
 
     @property
     def box(self) -> Box:

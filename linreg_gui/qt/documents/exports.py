@@ -11,8 +11,7 @@ from PySide6.QtCore import QLocale, Slot
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from linreg_gui.charts.catalogue import Entry, examining_charts
-from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.catalogue import Entry, chart_named, charts_for, name_of
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.atomic import refuse_to_overwrite
 from linreg_gui.core.errors import InputError
@@ -159,17 +158,21 @@ class Exports(QMenu):
             self._ask(what, suffix, partial(_write, study=study, result=chosen, sheet=sheet), also)
 
     def _plots_on_show(self) -> list[Entry]:
-        """In reading order."""
+        """List the visible plots in reading order."""
+        from linreg_gui.qt.figures.grid_plot import GridPlot
         from linreg_gui.qt.plots.plot import Plot  # it loads pyqtgraph
 
-        plots = [plot for plot in self._owner.findChildren(Plot) if plot.isVisible()]
+        views = self._owner.findChildren(QWidget)
+        plots = [each for each in views if isinstance(each, Plot | GridPlot) and each.isVisible()]
 
-        def place(plot: Plot) -> tuple[bool, int]:
+        def place(plot: QWidget) -> tuple[bool, int]:
             centre = plot.mapTo(self._owner, plot.rect().center())
             return centre.y() > 0.6 * self._owner.height(), centre.x()
 
         return [
-            Entry(plot.title, plot.chart, replace(scene, selection=None))
+            Entry(
+                plot.title, plot.chart, replace(scene, selection=None), name_of(plot.chart, scene)
+            )
             for plot in sorted(plots, key=place)
             if (scene := plot.scene())
         ]
@@ -179,11 +182,14 @@ class Exports(QMenu):
 
         if not (study := self._workbench.study):
             return
-        answer, entries = Scene(study, self._workbench.view, answer=True), self._plots_on_show()
-        if not any(entry.chart is fit_chart and entry.scene.answer for entry in entries):
-            entries.append(Entry("Exact fit", fit_chart, answer))
-        shown = {(entry.chart, entry.scene.view) for entry in entries}
-        entries += [e for e in examining_charts(answer) if (e.chart, e.scene.view) not in shown]
+        view, entries = self._workbench.view, self._plots_on_show()
+        answer = Scene(study, replace(view, bands=view.answer_bands, residuals=""), answer=True)
+        if self._workbench.watching:
+            entries.append(chart_named("fit", answer)._replace(title="Exact fit"))
+        shown = {entry.name for entry in entries}
+        others = charts_for(answer, "fit", "check")
+        others += charts_for(answer, "run") if self._workbench.watching else []
+        entries += [entry for entry in others if entry.name not in shown]
         present(FigureDialog(self._owner, self._workbench, entries, self._ask))
 
     def _animation(self) -> None:

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QSpinBox, QWidget
 
 from linreg_gui.charts.catalogue import Entry
-from linreg_gui.core.atomic import replacing
-from linreg_gui.export.animation import MAX_FRAMES, AnimationStyle, write_gif
+from linreg_gui.export.animation import MAX_FRAMES, AnimationStyle, write_animation
 from linreg_gui.qt.figures.figure_dialog import AskAndWrite
-from linreg_gui.qt.figures.rendering import as_pillow_image
 from linreg_gui.qt.widgets.basics import button, described, label, row, stack
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
@@ -21,11 +18,6 @@ WIDTHS = {
     1920: "1920 pixels, for a large screen",
 }
 UNPLAYED_STEPS = 60
-
-
-def write_animation(plots: Sequence[Entry], style: AnimationStyle, path: Path) -> None:
-    with replacing(path) as out:
-        write_gif(out, plots, style, as_pillow_image)
 
 
 class AnimationDialog(QDialog):

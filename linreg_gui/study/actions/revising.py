@@ -152,6 +152,7 @@ def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) 
         to_predict=revision.to_predict,
         kept_fits=revision.kept_fits,
         lesson=revision.lesson,
+        figures=revision.figures,
     )
 
 

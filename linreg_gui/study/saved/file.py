@@ -89,6 +89,7 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
         "lesson": values.pack_lesson(study.lesson, base),
         "defaults": values.pack_defaults(study.defaults),
         "canvas": study.canvas,
+        "figures": values.pack_figures(study.figures),
         "view": values.pack_view(study.view),
     }
 
@@ -153,6 +154,7 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
         lesson=values.unpack_lesson(manifest["lesson"], settings, data.source),
         defaults=values.unpack_defaults(manifest["defaults"]),
         canvas=bool(manifest["canvas"]),
+        figures=values.unpack_figures(manifest.get("figures", {})),
         view=values.unpack_view(manifest["view"]),
     )
     return study.showing(study.run, min(max(int(manifest["step"]), 0), study.last_step))

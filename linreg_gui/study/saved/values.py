@@ -1,6 +1,6 @@
 """Settings, views, edits and lessons in a study file: plain JSON, checked as it is read."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from linreg_gui.core.notes import Remark
@@ -10,6 +10,7 @@ from linreg_gui.study.lesson import ACTIONS, MAX_STEPS, Lesson, LessonStep
 from linreg_gui.study.saved.archive import Archive, require
 from linreg_gui.study.saved.table import pack_table, unpack_table
 from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.figure_style import OPTIONS, FigureStyle, FigureStyles
 from linreg_gui.study.study import MAX_RUNS, DefaultColumns, ToPredict
 from linreg_gui.study.view import View
 
@@ -34,6 +35,26 @@ def unpack_view(packed: dict[str, Any]) -> View:
             value = packed[name]
             fields[name] = type(default)(map(str, value) if isinstance(default, tuple) else value)
     return View(**fields)
+
+
+def pack_figures(styles: FigureStyles) -> dict[str, Any]:
+    """Keep only the options that differ from their defaults."""
+    usual = asdict(FigureStyle())
+    return {
+        chart: {name: value for name, value in asdict(style).items() if value != usual[name]}
+        for chart, style in styles.items()
+    }
+
+
+def unpack_figures(packed: dict[str, Any]) -> FigureStyles:
+    return {
+        chart: replace(
+            FigureStyle().changed({name: each[name] for name in OPTIONS if name in each}),
+            x_quantity=each.get("x_quantity"),
+            y_quantity=each.get("y_quantity"),
+        )
+        for chart, each in packed.items()
+    }
 
 
 def pack_edits(edits: Edits) -> list[list[Any]]:

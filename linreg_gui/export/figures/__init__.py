@@ -1,0 +1,1 @@
+"""Exported figures, drawn by matplotlib from the marks that the window draws."""

@@ -43,7 +43,7 @@ class FittedModel(PredictorFunction):
 
     @np.errstate(all="ignore")
     def error_on(self, design: Design, scaled: Floats) -> float:
-        """The weighted mean of the loss's `row_errors` on a design with these terms."""
+        """The weighted mean of the family's `row_errors` on a design with these terms."""
         errors = self.family.row_errors(self.predictor_on(design, scaled), design.y)
         return float(np.average(errors, weights=design.weights))
 
@@ -122,7 +122,7 @@ class FittedModel(PredictorFunction):
         return self.family.likelihood_obstacle(self.design)
 
     def log_likelihood(self, deviance: float) -> float | None:
-        """`None` if the model has no likelihood; NaN for an exact fit, where it is unbounded."""
+        """The log-likelihood: `None` if there is none, and NaN for an exact fit."""
         if self.no_likelihood:
             return None
         likelihood = self.family.log_likelihood(self.design, deviance)
@@ -166,7 +166,7 @@ class FittedModel(PredictorFunction):
         return 1 - deviance / self.null_deviance if self.null_deviance > 0 else np.nan
 
     def own_statistics(self) -> list[Statistic]:
-        """Figures that are particular to the model."""
+        """The statistics that only this model has."""
         return []
 
     def own_cross_validation(self) -> CrossValidation | None:

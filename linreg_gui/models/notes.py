@@ -1,4 +1,4 @@
-"""What the models have to tell about a fit."""
+"""Notes on aliased terms and on separation."""
 
 from dataclasses import dataclass
 
@@ -68,7 +68,7 @@ def dropped_terms(reduction: Reduction, *, can_shrink: bool) -> tuple[Note, ...]
 
 @dataclass(frozen=True)
 class Separation(Note):
-    cause: str  # the loss's `separation`
+    cause: str  # the family's `separation`
     complete: bool
 
     @property

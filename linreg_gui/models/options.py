@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 @dataclass(frozen=True)
 class ObjectiveOptions:
-    """Everything besides the data and the loss that decides the objective."""
+    """The penalties and scaling, which define the objective together with the data and family."""
 
     penalties: Mapping[str, float] = field(default_factory=dict)  # each λ that is above 0
     ridge_scale: str = "standardized"

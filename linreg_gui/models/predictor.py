@@ -34,7 +34,6 @@ class PredictorFunction(ABC):
     best_raw: Floats  # (coefficients,); NaN where one is not kept
     outputs = 1
     no_optimum: Note | None = None  # why no finite estimate exists
-    equation_text = ""  # the right side, if it is no sum of terms, as in Vm*conc/(K + conc)
 
     @property
     @abstractmethod
@@ -93,10 +92,6 @@ class PredictorFunction(ABC):
         """Evaluate h, with its offset, at every row of a design with these terms."""
         h = self.predictor_at(scaled, design.values)
         return h if design.offset is None else h + design.offset
-
-    def fitted_equation(self, raw: Floats, digits: int = 4) -> str:
-        """`equation_text` with these numbers in the place of the parameters."""
-        return ""
 
     def source(self, scaled: Floats) -> str | None:
         """Python code that defines `_model(x)`, unless the model is just a sum of terms."""

@@ -14,6 +14,7 @@ from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.expression import ExpressionError, parse
 from linreg_gui.design.factors import Factor, FactorValues, Level, Power
 from linreg_gui.design.terms import Term
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
@@ -138,15 +139,15 @@ def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
 
 def equations(problem: Problem, fit: Coefficients, *, whole: bool = True) -> list[str]:
     """Return each output's equation. If not `whole`, it has a few terms and short names."""
-    if (terms := problem.terms) is None:
+    if isinstance(problem, CurveProblem):
         right = problem.fitted_equation(fit.raw, curve_digits(problem, fit.raw))
         # A name in backticks, a quoted text and an exponent keep their characters.
         signs = {"*": "·", "-": "−"}
         right = re.sub(r"`[^`]*`|'[^']*'|\de-|[*-]", lambda at: signs.get(at[0], at[0]), right)
         return [f"{problem.design.formula.target_name} = {right}"]
     return [
-        f"{left} = {_sum_text(*_products(terms, fit, output), whole=whole)}"
-        for output, left in enumerate(_left_sides(terms, whole=whole))
+        f"{left} = {_sum_text(*_products(problem.terms, fit, output), whole=whole)}"
+        for output, left in enumerate(_left_sides(problem.terms, whole=whole))
     ]
 
 

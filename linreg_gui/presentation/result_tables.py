@@ -7,6 +7,7 @@ import numpy as np
 
 from linreg_gui.core.formatting import digits_to_resolve, format_number
 from linreg_gui.data.table import Column, format_value
+from linreg_gui.presentation.wording import wording
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.results.sections import records
 
@@ -122,7 +123,7 @@ def parameter_grid(result: Result, digits: int = 6) -> TextTable:
     if not result.coefficients:
         points = records(result.curve)
         return grid("Curve", [*points[:-1:CURVE_STRIDE], points[-1]], settings.level, digits)
-    title = "Coefficients" if result.problem.terms else "Parameters"
+    title = wording(result.problem).coefficients
     if description := result.inference.covariance.description:
         title += f" ({description})"
     return grid(

@@ -6,6 +6,7 @@ from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.results.result import Result
@@ -36,8 +37,8 @@ def specification(result: Result) -> list[str]:
     """The formula and the row condition, as they are typed, if there are any."""
     settings = result.settings
     lines = [settings.formula] if settings.formula else []
-    if not lines and (equation := result.problem.equation_text):
-        lines = [f"{result.problem.design.formula.target_name} ~ {equation}"]
+    if not lines and isinstance(curve := result.problem, CurveProblem):
+        lines = [f"{curve.design.formula.target_name} ~ {curve.equation_text}"]
     return [*lines, f"where {settings.where}"] if settings.where else lines
 
 

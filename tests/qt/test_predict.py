@@ -188,7 +188,7 @@ def test_x_from_y_takes_several_unknowns_and_several_readings(user):
         ("(1, 2) [3 4]5 ()", ".", [[1, 2], [3, 4], [5]]),
         ("15,5 90,25; 3", ",", [[15.5], [90.25], [3]]),
         ("15,90", ".", "could be one number or several"),
-        ("(15 90", ".", "has no partner"),
+        ("(15 90", ".", "has no matching bracket"),
         ("15 high", ".", "needs a number"),
         ("15 NA", ".", "not a measured value"),
         ("1 " * 501, ".", "Up to 500"),

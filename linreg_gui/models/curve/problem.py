@@ -116,6 +116,7 @@ class CurveProblem(SolverProblem, FittedModel):
 
     objective: CurveObjective
     terms = None
+    equation_text: str  # the right side, as in Vm*conc/(K + conc)
     optimum_label = "Best found"
     start_labels: Mapping[str, str] = {"zeros": "Automatic"}
 
@@ -227,7 +228,7 @@ class CurveProblem(SolverProblem, FittedModel):
 
     def carry_from(self, other: SolverProblem) -> Floats:
         """Only the same equation's parameters mean the same. Otherwise the matrix is of NaNs."""
-        same = other.equation_text == self.equation_text
+        same = isinstance(other, CurveProblem) and other.equation_text == self.equation_text
         if not (same and set(self.names) <= set(other.names)):
             return np.full((self.size, other.size), np.nan)
         places = [other.names.index(name) for name in self.names]

@@ -59,7 +59,7 @@ class Softmax(ClassFamily):
 
     @property
     def ratio_key(self) -> str:  # type: ignore[override]
-        """Odds are against the baseline class."""
+        """Odds ratios are against the baseline class, so without one there are none."""
         return "odds_ratio" if self.baseline else ""
 
     def suits(self, column: Column) -> bool:
@@ -67,7 +67,7 @@ class Softmax(ClassFamily):
         return 3 <= len(distinct) <= MAX_CLASSES and not (distinct % 1).any()
 
     def under_penalty(self) -> Family:
-        """A penalty treats all classes alike, so each has its own coefficients."""
+        """The symmetric form, in which every class has coefficients and none is the baseline."""
         return Softmax(baseline=False)
 
     def outputs(self, design: Design) -> int:

@@ -13,6 +13,7 @@ from linreg_gui.charts.catalogue import Entry
 from linreg_gui.charts.styling import Styled, first_plot
 from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError
+from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.qt.figures.preview import Preview
 from linreg_gui.qt.figures.style_form import StyleForm
 from linreg_gui.qt.threads.controller import Move
@@ -137,7 +138,9 @@ class FigureDialog(QDialog):
         if not (self._filled or self._edits):  # now that the kinds of the axes are known
             self._form.show_style(self._style, (plot.x, plot.y))
         self._filled = True
-        has_parameters = entry.name == "fit" and entry.scene.study.problem.query is None
+        has_parameters = entry.name == "fit" and not isinstance(
+            entry.scene.study.problem, LocalProblem
+        )
         self._form.show_chart(chart, fonts, has_parameters=has_parameters)
         self.preview.show_content(image)
         self._enable(True)

@@ -13,6 +13,7 @@ from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
 from linreg_gui.design import editing
 from linreg_gui.design.expression import label, parse, quote_name
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, literal
@@ -207,7 +208,7 @@ class ColumnMenu(QMenu):
 
 def choose_target(workbench: Workbench, name: str) -> None:
     def changes_for(study: Study) -> editing.Changes:
-        if study.settings.formula and study.problem.equation_text:
+        if study.settings.formula and isinstance(study.problem, CurveProblem):
             return {"formula": f"{quote_name(name)} ~ {study.problem.equation_text}"}
         if study.settings.formula:
             return editing.set_target(study.table, study.problem.design.formula, name)

@@ -11,6 +11,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.data.defaults import default_predictors
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design import editing
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.qt.settings.column_list import TICKED, ColumnList
 from linreg_gui.qt.settings.column_menu import ColumnMenu, change_from, choose_target
 from linreg_gui.qt.settings.gallery import CurveGallery
@@ -39,7 +40,7 @@ def _with_missing_counts(table: Table) -> tuple[Table, dict[str, int]]:
 
 def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
     """Changes that select these predictors. Those that stay keep their transforms."""
-    if study.settings.formula and not study.problem.equation_text:
+    if study.settings.formula and not isinstance(study.problem, CurveProblem):
         return editing.set_columns(study.table, study.problem.design.formula, names)
     return {"x": tuple(names)}
 

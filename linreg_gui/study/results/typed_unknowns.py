@@ -25,11 +25,11 @@ def _reading(word: str, target: Column, options: ReadOptions) -> float:
 
 
 def unknowns_in(text: str, target: Column, options: ReadOptions) -> tuple[tuple[float, ...], ...]:
-    """The readings of each unknown: `15 (88 91)` is two unknowns, the second read twice."""
+    """Parse the readings of each unknown: `15 (88 91)` is two unknowns, the second read twice."""
     unknowns = []
     for bracketed, single, stray in _UNKNOWN.findall(re.sub(r";|,(?!\d)", " ", text)):
         if stray:
-            raise InputError(f"“{stray}” has no partner. {HOW}")
+            raise InputError(f"“{stray}” has no matching bracket. {HOW}")
         if words := (bracketed or single).split():
             unknowns.append(words)
     if len(unknowns) > MAX_UNKNOWNS:

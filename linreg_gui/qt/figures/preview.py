@@ -10,7 +10,7 @@ class Preview(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.content: QImage | str = ""
+        self.content: QImage | str = "Drawing…"
         self.setAccessibleName("Preview")
         self.setMinimumSize(420, 300)
 

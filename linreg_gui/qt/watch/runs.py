@@ -55,6 +55,8 @@ class RunsPanel(QWidget):
         self.table = GridView("Runs", EXPLANATION)
         self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
         self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
+        # Qt would elide a two-line heading as if it were one line.
+        self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._choose)

@@ -115,7 +115,10 @@ def surface_3d_figure(scene: Scene, pair: Pair) -> Figure:
     paths, best = paths_of(scene, pair), problem.objective.optimum[list(pair)]
     box = box_of(scene, pair, paths, (1, 1))
     if not (problem.no_optimum or len(problem.other_minima)):  # show the whole bowl
-        box = Box.around(best, box.size * (0.45 + (np.abs(box.centre - best) / box.size).max()))
+        offset = (box.centre - best) / box.size
+        starts = np.array([paths[run].points[0] for run in study.playing_runs if run in paths])
+        radius = np.hypot(*((starts - best) / box.size).T).max()
+        box = Box.around(best, box.size * max(0.45 + np.abs(offset).max(), 1.25 * radius))
     terrain, floor = terrain_of(problem, pair, box), problem.objective.floor
     top = _top(terrain, [paths[run].points for run in study.playing_runs if run in paths])
     up = Axis("loss", floor, floor + max(top, 1e-12 * abs(floor)))

@@ -13,7 +13,7 @@ from linreg_gui.inference.cross_validation import LEAVE_ONE_OUT, fold_errors, pr
 from linreg_gui.inference.gram_fits import GramFits
 from linreg_gui.inference.refitting import FoldErrors
 from linreg_gui.inference.validation_shortcuts import candidate_fits
-from linreg_gui.linalg.factor import Factor
+from linreg_gui.linalg.factor import TriangularFactor
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
@@ -132,7 +132,7 @@ def _candidates(problem: Problem, name: str, strengths: Floats) -> list[Objectiv
 
 
 @cache_last
-def _path(factor: Factor, request: _Request) -> PenaltyPath:
+def _path(factor: TriangularFactor, request: _Request) -> PenaltyPath:
     name, (low, high) = request.name, request.problem.spans[request.name]
     problem = request.problem.refit(factor.design, request.others.with_penalty(name, high))
 

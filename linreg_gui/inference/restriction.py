@@ -13,7 +13,7 @@ from linreg_gui.core.passes import over_blocks
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.terms import Basis
 from linreg_gui.inference.covariance import Covariance
-from linreg_gui.linalg.factor import Factor, norms
+from linreg_gui.linalg.factor import TriangularFactor, norms
 from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
@@ -100,7 +100,7 @@ def _combinations(
         own, theirs = problem.factor.x[:, kept], problem.factor.x @ smaller.conversion(basis)
     else:  # as I(a + b) lies within a + b: only the rows can tell
         both = Basis((*(basis.terms[index] for index in kept), *smaller.terms))
-        joint = Factor(replace(problem.design, values=values).with_basis(both)).x
+        joint = TriangularFactor(replace(problem.design, values=values).with_basis(both)).x
         own, theirs = joint[:, : len(kept)], joint[:, len(kept) :]
     lengths = norms(own)
     shares = np.linalg.lstsq(own / lengths, theirs, rcond=1e-15)[0] / lengths[:, None]

@@ -44,7 +44,7 @@ def holds_less_than(part: Floats, whole: Floats, share: float) -> bool:
     return True
 
 
-class Factor:
+class TriangularFactor:
     """The triangular factor R, with RᵀR = [1 X y]ᵀW[1 X y]. `x` and `y` are its columns."""
 
     def __init__(self, design: Design) -> None:
@@ -88,9 +88,9 @@ class Factor:
 
 
 @cache_last
-def factor_of(design: Design) -> Factor:
+def factor_of(design: Design) -> TriangularFactor:
     """The design's factor, cached so that all its models share one pass over the rows."""
-    return Factor(design)
+    return TriangularFactor(design)
 
 
 def _by_cholesky(gram: Floats) -> Floats | None:

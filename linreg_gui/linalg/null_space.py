@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
-from linreg_gui.linalg.factor import Factor, norms
+from linreg_gui.linalg.factor import TriangularFactor, norms
 
 NEGLIGIBLE = 1e-7
 """A part of a linear dependence that is relatively smaller than this is rounding error."""
@@ -17,7 +17,7 @@ class NullSpace:
     A linear function xᵀb of the coefficients is estimable if x is orthogonal to all of them.
     """
 
-    def __init__(self, factor: Factor, dependences: dict[int, Floats]) -> None:
+    def __init__(self, factor: TriangularFactor, dependences: dict[int, Floats]) -> None:
         """`dependences` gives each aliased term, by its index, as a combination of all terms."""
         self._factor = factor
         vectors = -np.array(list(dependences.values())).reshape(-1, factor.x.shape[1]).T

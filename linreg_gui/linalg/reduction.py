@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import InputError
-from linreg_gui.linalg.factor import Factor, norms, triangle_of
+from linreg_gui.linalg.factor import TriangularFactor, norms, triangle_of
 from linreg_gui.linalg.null_space import NullSpace
 
 EPSILON = float(np.finfo(float).eps)
@@ -23,7 +23,11 @@ class Reduction:
     """
 
     def __init__(
-        self, factor: Factor, penalty_rows: Sequence[Floats] = (), *, keep_repeats: bool = False
+        self,
+        factor: TriangularFactor,
+        penalty_rows: Sequence[Floats] = (),
+        *,
+        keep_repeats: bool = False,
     ) -> None:
         """Each of `penalty_rows` is a P in ½‖Pb‖², over all terms.
 
@@ -103,7 +107,7 @@ class Reduction:
         return np.flatnonzero(involved).tolist()
 
 
-def _varying(factor: Factor) -> tuple[Ints, dict[int, Floats]]:
+def _varying(factor: TriangularFactor) -> tuple[Ints, dict[int, Floats]]:
     """Drop only the terms that are 0, or aliased with the intercept. Returns (kept, repeats)."""
     first, count = int(factor.design.basis.intercept), factor.x.shape[1]
     varying = norms(factor.x[first:]) > DEPENDENT * norms(factor.x)

@@ -11,7 +11,7 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.passes import over_blocks
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.blocks import TermBlock
-from linreg_gui.linalg.factor import Factor, holds_less_than, inverse_root, norms
+from linreg_gui.linalg.factor import TriangularFactor, holds_less_than, inverse_root, norms
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output, spread
 from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
@@ -126,7 +126,7 @@ class GlmProblem(TermsProblem):
 
     def __init__(
         self,
-        factor: Factor,
+        factor: TriangularFactor,
         options: ObjectiveOptions,
         family: Family,
         near: PredictorFunction | None = None,
@@ -290,7 +290,9 @@ class GlmProblem(TermsProblem):
             root = self.factor.x * self.family.largest_curvature**0.5
         else:
             curvatures = design.per_row(lambda rows: np.asarray(self.largest_curvatures(rows)))
-            root = Factor(replace(design, weights=curvatures * design.weights_at(slice(None)))).x
+            root = TriangularFactor(
+                replace(design, weights=curvatures * design.weights_at(slice(None)))
+            ).x
         root = for_each_output(root[:, self.reduction.kept], self.outputs)
         return np.vstack((root, self.penalty_rows)) @ to_scaled
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.design.matrix import Design
-from linreg_gui.linalg.factor import Factor, factor_of, norms, triangle_of
+from linreg_gui.linalg.factor import TriangularFactor, factor_of, norms, triangle_of
 from linreg_gui.linalg.reduction import EPSILON
 from linreg_gui.linalg.refine import Solution, solve
 from linreg_gui.models.composite import Composite
@@ -87,7 +87,7 @@ class LeastSquaresProblem(TermsProblem):
 
     def __init__(
         self,
-        factor: Factor,
+        factor: TriangularFactor,
         options: ObjectiveOptions,
         family: Family,
         near: PredictorFunction | None = None,

@@ -15,7 +15,7 @@ from linreg_gui.core.formatting import count
 from linreg_gui.core.passes import for_blocks, per_row
 from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.design.matrix import Design
-from linreg_gui.linalg.factor import Factor, factor_of, inverse_root, norms
+from linreg_gui.linalg.factor import TriangularFactor, factor_of, inverse_root, norms
 from linreg_gui.linalg.reduction import Reduction
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import (
@@ -43,7 +43,7 @@ class TermsProblem(SolverProblem, FittedModel):
 
     def __init__(
         self,
-        factor: Factor,
+        factor: TriangularFactor,
         options: ObjectiveOptions,
         family: Family,
         near: PredictorFunction | None = None,

@@ -7,7 +7,7 @@ import numpy as np
 
 from linreg_gui.charts.fit import overlays, section
 from linreg_gui.charts.fit.equation import headline
-from linreg_gui.charts.fit.layout import Layout
+from linreg_gui.charts.fit.layout import FitLayout
 from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, other_rows, scatter_of
 from linreg_gui.charts.optimisation.runs import strokes
@@ -119,7 +119,7 @@ def _best_boundary(problem: Problem, terms: _Grid, box: Box, threshold: float) -
 
 
 @np.errstate(all="ignore")
-def plane_figure(scene: Scene, layout: Layout) -> Figure:
+def plane_figure(scene: Scene, layout: FitLayout) -> Figure:
     problem, threshold = scene.study.problem, scene.study.settings.threshold
     design, names = problem.design, (layout.against, layout.second)
     scatter, several = _plane(design, names), problem.outputs > 1
@@ -174,7 +174,7 @@ def _shares(scatter: Scatter, design: Design) -> dict[str, Mark]:
 
 
 @np.errstate(all="ignore")
-def class_curves_figure(scene: Scene, layout: Layout) -> Figure:
+def class_curves_figure(scene: Scene, layout: FitLayout) -> Figure:
     problem, name = scene.study.problem, layout.against
     design, scatter = problem.design, _strips(problem.design, name)
     line = section.section_of(design, scatter.across, (scene.zoom or scatter.across[1:3])[:2], None)

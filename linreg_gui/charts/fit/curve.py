@@ -9,7 +9,7 @@ from linreg_gui.charts.fit import overlays
 from linreg_gui.charts.fit.bands import bands
 from linreg_gui.charts.fit.equation import headline, with_level_equations
 from linreg_gui.charts.fit.handles import line_handles
-from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows, is_category
+from linreg_gui.charts.fit.layout import FitLayout, applied, has_class_rows, is_category
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import (
     Drawn,
@@ -45,7 +45,7 @@ def fitted(problem: Problem, scaled: Floats, values: Values) -> Floats:
 
 
 @np.errstate(all="ignore")
-def curve_figure(scene: Scene, layout: Layout) -> Figure:
+def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     problem, name = scene.study.problem, layout.against
     design, switches = problem.design, applied(problem, scene.view)
     colouring = colouring_of(design.table[layout.colour]) if layout.colour else None

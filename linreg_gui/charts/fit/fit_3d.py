@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.fit.curve import fitted
 from linreg_gui.charts.fit.equation import headline
-from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows
+from linreg_gui.charts.fit.layout import FitLayout, applied, has_class_rows
 from linreg_gui.charts.fit.overlays import MAX_RESIDUALS
 from linreg_gui.charts.fit.rows import Rows, in_data_units, row_sets, target_label
 from linreg_gui.charts.fit.scatter import adjusted_target, showing_start, target_axis
@@ -77,7 +77,7 @@ def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
 
 
 @np.errstate(all="ignore")
-def fit_3d_figure(scene: Scene, layout: Layout) -> Figure:
+def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
     problem, view, names = scene.study.problem, scene.view, (layout.against, layout.second)
     design, cloud, colour = problem.design, _cloud(problem, names), scene.fit_colour
     across, deep, up = cloud.axes

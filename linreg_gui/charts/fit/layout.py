@@ -14,7 +14,7 @@ OVER_TWO = "plane", "3d"
 """The layouts that show the fit over two numeric predictors."""
 
 
-class Layout(NamedTuple):
+class FitLayout(NamedTuple):
     kind: str  # "curve", "plane", "3d" or "observed"
     against: str
     second: str
@@ -32,7 +32,7 @@ def has_class_rows(design: Design) -> bool:
     return bool(design.classes) and design.trials is None
 
 
-def layout_of(problem: Problem, view: View) -> Layout:
+def layout_of(problem: Problem, view: View) -> FitLayout:
     """Resolve the layout that the view asks for, with defaults for what does not apply."""
     design = problem.design
     names = tuple(design.values)
@@ -54,7 +54,7 @@ def layout_of(problem: Problem, view: View) -> Layout:
     hidden = aliased if kind == "plane" else aliased - {against, colour}
     if hidden and view.layout not in kinds and "observed" in kinds:
         return layout_of(problem, replace(view, layout="observed"))
-    return Layout(kind, against, second, planar, colour, kinds)
+    return FitLayout(kind, against, second, planar, colour, kinds)
 
 
 def _aliased_predictors(problem: Problem) -> set[str]:

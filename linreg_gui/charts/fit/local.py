@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.charts.fit.bands import bands
 from linreg_gui.charts.fit.curve import LOGS, fitted, movable, off_plot_label
 from linreg_gui.charts.fit.equation import score, stated
-from linreg_gui.charts.fit.layout import Layout, applied
+from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import Scatter, axes_of, plain_scatter, row_marks
 from linreg_gui.charts.fit.section import POINTS, Section, holding
@@ -75,7 +75,7 @@ def _query_text(problem: LocalProblem) -> str:
 
 
 @np.errstate(all="ignore")
-def local_figure(scene: Scene, problem: LocalProblem, layout: Layout) -> Figure:
+def local_figure(scene: Scene, problem: LocalProblem, layout: FitLayout) -> Figure:
     name = layout.against
     design, switches = problem.design, applied(problem, scene.view)
     scatter = plain_scatter(design, name, switches & LOGS)

@@ -8,7 +8,7 @@ from linreg_gui.charts.diagnostics.residuals import sample_keys
 from linreg_gui.charts.fit import overlays
 from linreg_gui.charts.fit.curve import fitted
 from linreg_gui.charts.fit.equation import headline
-from linreg_gui.charts.fit.layout import Layout, applied, has_class_rows
+from linreg_gui.charts.fit.layout import FitLayout, applied, has_class_rows
 from linreg_gui.charts.fit.local import whole_curve_text
 from linreg_gui.charts.fit.rows import in_data_units, row_sets, target_label
 from linreg_gui.charts.fit.scatter import (
@@ -71,7 +71,7 @@ def _at_step(result: Result, best: Scatter) -> Scatter:
 
 
 @np.errstate(all="ignore")
-def observed_figure(scene: Scene, layout: Layout) -> Figure:
+def observed_figure(scene: Scene, layout: FitLayout) -> Figure:
     problem = scene.study.problem
     design, switches = problem.design, applied(problem, scene.view)
     scatter = _at_answer(problem, "log_y" in switches)

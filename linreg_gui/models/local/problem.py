@@ -15,7 +15,7 @@ from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Remark
 from linreg_gui.core.passes import blocks, per_row
 from linreg_gui.design.matrix import Design
-from linreg_gui.linalg.factor import Factor
+from linreg_gui.linalg.factor import TriangularFactor
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.least_squares import LeastSquaresProblem
@@ -78,7 +78,7 @@ class LocalProblem(SolverProblem, FittedModel):
             self.query = {name: float(x[nearest]) for name, x in design.values.items()}
             closeness, _ = self._closeness()
         self.closeness = closeness
-        self.line = line = _Line(Factor(design.reweighted(closeness)), options, family)
+        self.line = line = _Line(TriangularFactor(design.reweighted(closeness)), options, family)
         self.objective, self.divisor, self.kept = line.objective, line.divisor, line.kept
         self.coordinates, self.standard = line.coordinates, line.standard
         self.best_scaled, self.best_raw = line.best_scaled, line.best_raw

@@ -111,7 +111,7 @@ def _check_text(name: str, text: str) -> None:
 
 def _layout(
     rows: list[Row], text: str, separator: str, name: str, options: ReadOptions
-) -> layout.Layout:
+) -> layout.TableLayout:
     if separator == " ":
         lines = text.split("\n")
         usual = Counter(len(row) for row in rows[::-1]).most_common(1)[0][0]

@@ -15,7 +15,7 @@ from linreg_gui.data import limits
 from linreg_gui.data.options import READ_OPTIONS, ReadOptions
 from linreg_gui.data.reading.structure import footer, stacked, summary_rows
 from linreg_gui.data.reading.structure.blocks import Block, Row
-from linreg_gui.data.reading.structure.layout import Layout
+from linreg_gui.data.reading.structure.layout import TableLayout
 from linreg_gui.data.reading.structure.names import check_types, distinct
 from linreg_gui.data.reading.types import plain_numbers
 from linreg_gui.data.reading.types.cells import VALUES
@@ -42,7 +42,7 @@ class _Pass:
 
 
 def table(
-    name: str, layout: Layout, blocks: Blocks, options: ReadOptions, preview: int | None
+    name: str, layout: TableLayout, blocks: Blocks, options: ReadOptions, preview: int | None
 ) -> Table:
     if not layout.body:
         fixes = [] if options.header else [Fix("Read it as data", {"header": 0})]
@@ -84,7 +84,7 @@ def _truncated(blocks: Blocks, end: int) -> Blocks:
 
 
 def _assembled(
-    name: str, layout: Layout, blocks: Blocks, options: ReadOptions, preview: int | None
+    name: str, layout: TableLayout, blocks: Blocks, options: ReadOptions, preview: int | None
 ) -> tuple[Table, _Pass]:
     names = _names(layout)
     check_types(options, names)
@@ -130,7 +130,7 @@ def _infer_types(
     return columns, options, notes
 
 
-def _names(layout: Layout) -> list[str]:
+def _names(layout: TableLayout) -> list[str]:
     """Return unique column names. Empty columns on the left are not counted in `column_N`."""
     rows = [layout.names, *(row.cells for row in layout.body)]
     margin = min(next((at for at, cell in enumerate(row) if cell), layout.width) for row in rows)
@@ -140,7 +140,7 @@ def _names(layout: Layout) -> list[str]:
 
 def _scan(
     name: str,
-    layout: Layout,
+    layout: TableLayout,
     blocks: Blocks,
     marks: list[str | None],
     preview: int | None,
@@ -216,7 +216,7 @@ def _joined(pieces: list[Ints | range]) -> Ints | range:
 
 
 def _check_rows(
-    name: str, layout: Layout, found: _Pass, numbers: Ints | range, *, previewing: bool
+    name: str, layout: TableLayout, found: _Pass, numbers: Ints | range, *, previewing: bool
 ) -> None:
     if not found.rows:
         raise InputError(f"“{name}” has no rows of data.")

@@ -18,7 +18,7 @@ _UNIT = re.compile(
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     header: Row | None
     names: list[str]  # as written, one for each column
     left_out: list[Row]  # titles, comments and units
@@ -31,7 +31,7 @@ class Layout:
         return len(self.names)
 
 
-def find(rows: list[Row], options: ReadOptions, name: str) -> Layout:
+def find(rows: list[Row], options: ReadOptions, name: str) -> TableLayout:
     """Find the header and the first rows of data, among the first rows of the file `name`."""
     if header_line := options.header:
         place = next((at for at, row in enumerate(rows) if row.line == header_line), None)
@@ -58,10 +58,10 @@ def find(rows: list[Row], options: ReadOptions, name: str) -> Layout:
     body = rows[start:]
     left_out = [row for at, row in enumerate(rows[:start]) if at != place]
     if place is None:
-        return Layout(None, [""] * shape.usual, left_out, body, shape.usual)
+        return TableLayout(None, [""] * shape.usual, left_out, body, shape.usual)
     names = _uncommented(rows[place], shape.usual)
     row_names = len(names) == shape.usual - 1 and _have_row_names(body, shape.usual)
-    return Layout(
+    return TableLayout(
         rows[place],
         ["rownames", *names] if row_names else names,
         left_out,

@@ -35,6 +35,8 @@ DATA = sample() | {
 FITS = [
     {"formula": "y ~ a"},
     {"formula": "y ~ 0 + day"},
+    {"formula": "y ~ spline(a, 3) * group", "weights": "1/y^2"},
+    {"formula": "diff(y) ~ lag(group) + missing(gappy) + cut(a, 3) + weekday(day)"},
     {"formula": "y ~ group * C(code)"},
     {"formula": "y ~ gappy + name", "weights": "w"},
     {"formula": "log(w) ~ log(a) * group", "holdout": 0.3},

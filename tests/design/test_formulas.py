@@ -108,7 +108,7 @@ def test_the_dot_leaves_out_columns_with_a_role():
         ("y ~ (a - 3)^2", "3", r"inside I\(\)"),
         ("y ~ a > 3", ">", r"inside I\(\)"),
         ("y ~ log(g)", "g", "holds text"),
-        ("y ~ poly(g, 2)", "g", "no powers"),
+        ("y ~ poly(g, 2)", "g", "poly needs numbers"),
         ("y ~ poly(a)", "poly(a", "needs a degree"),
         ("y ~ poly(a, 31)", "31", "from 1 to 30"),
         ("y ~ (a + b)^0.5", "0.5", "whole number"),

@@ -55,6 +55,25 @@ def category():
         ratio("linear, 1M × 5 and 200 levels", mine, name, time, target)
 
 
+def clustered():
+    """Needs the `bench` extra."""
+    import pyfixest
+
+    frame = pd.DataFrame(as_columns(*generated(1_000_000, 10)))
+    formula = f"y ~ {' + '.join(frame.columns.drop('y'))}"
+    frame["firm"] = np.random.default_rng().integers(0, 10_000, len(frame))
+
+    def ours():
+        return fit(frame, formula=formula, cluster="firm").to_dict()["coefficients"]
+
+    def theirs():
+        return pyfixest.feols(formula, frame, vcov={"CRV1": "firm"}).se()
+
+    agree([row["std_error"] for row in ours()], theirs(), rtol=1e-7)
+    mine, time = medians(ours, theirs)
+    ratio("clustered errors, 1M × 10 in 10,000 clusters", mine, "pyfixest", time, 3)
+
+
 def interaction():
     frame, formula = grouped(1_000_000, 3, 8), "y ~ x0 * g + x1 + x2"
 
@@ -166,5 +185,6 @@ def main():
         part()
     try:
         category()
+        clustered()
     except ImportError as error:
-        print(f"\nThe category's peers need `pip install -e .[bench]`: {error}.")
+        print(f"\nSome peers need `pip install -e .[bench]`: {error}.")

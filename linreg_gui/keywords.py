@@ -58,6 +58,9 @@ class Keywords(TypedDict, total=False):
     # The results
     robust: bool
     quasi: bool
+    cluster: str | None
+    newey_west: int | Literal["auto"] | None
+    sigma: str | None
     level: float
     threshold: float
     new_weight: float | None

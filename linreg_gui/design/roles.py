@@ -36,6 +36,8 @@ ROLES = {
     "weights": Role("weighted by {}", expression=True, weight=np.asarray, zero_note=ZeroWeight),
     "exposure": Role("per {}", ("number", "duration"), divides_target=True),
     "trials": Role("out of {}", weight=np.asarray, zero_note=NoTrials, divides_target=True),
+    "sigma": Role("with known σ = {}", expression=True, weight=lambda sigma: sigma**-2.0),
+    "cluster": Role("clustered by {}", ANY_KIND),
 }
 
 

@@ -34,6 +34,9 @@ NOT_NESTED = Remark(
     "The smaller model is not a special case of the larger, so there is no test between them. "
     "Compare their AIC or their validation errors."
 )
+DEPENDENT_ROWS = Remark(
+    "The F test between two curves assumes independent rows, so there is none with these errors."
+)
 EQUIVALENT = Remark("The two models are the same fit, so there is nothing to test.")
 LOCAL = Remark("A local fit has no fixed set of coefficients, so there is no test against it.")
 
@@ -78,6 +81,8 @@ def compare(one: Inference, other: Inference) -> Comparison:
     if big.terms and small.terms:
         values = {**big.design.values, **small.design.values}
         return _against_terms(larger, big.terms, small.terms.basis, values)
+    if not larger.covariance.independent_rows:
+        return Comparison(None, DEPENDENT_ROWS)
     if not _reproduces(big, small):
         return Comparison(None, NOT_NESTED)
     df = round(big.effective_terms - small.effective_terms)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from linreg_gui.linalg.factor import norms
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import Statistic
 
 OVERDISPERSED = 1.2
 """From this dispersion on, the classical standard errors are at least a tenth too small."""
@@ -29,6 +30,12 @@ class Covariance:
 
     label: ClassVar[str] = ""  # it precedes “std. error” in a table's header
     model_based: ClassVar[bool] = True  # it assumes the model's variance, as deviance tests do
+    independent_rows: ClassVar[bool] = True
+
+    @classmethod
+    def of(cls, problem: Problem, choice: Any) -> Self:
+        """The covariance that a setting with the value `choice` asks for."""
+        return cls(problem)
 
     @property
     def description(self) -> str:
@@ -85,6 +92,10 @@ class Covariance:
         """The log-likelihood at this deviance, under the same assumption about the dispersion."""
         return self.problem.log_likelihood(deviance)
 
+    def statistics(self, deviance: float) -> list[Statistic]:
+        """The statistics that belong to this kind of errors."""
+        return []
+
     @cached_property
     def overdispersion(self) -> Note | None:
         """A note if the data contradict the fixed dispersion that the classical errors assume."""
@@ -120,3 +131,41 @@ class Quasi(Covariance):
 
     def log_likelihood(self, deviance: float) -> float:
         return np.nan
+
+
+class KnownSigma(Covariance):
+    """Each y's standard deviation σ is known, so the weights are 1/σ² and the dispersion is 1."""
+
+    label = "Known-σ"
+    description = "errors from the known σ"
+    dispersion = 1.0
+    df = np.inf
+
+    def _own_obstacle(self) -> None:
+        """These errors do not use the residuals, so even an exact fit has them."""
+
+    def _root(self) -> Floats:
+        return self.problem.information_root
+
+    def log_likelihood(self, deviance: float) -> float:
+        sigma = self.problem.design.roles["sigma"]
+        return float(-deviance / 2 - np.log(sigma * (2 * np.pi) ** 0.5).sum())
+
+    def _p_value(self, chi_squared: float) -> float:
+        from scipy import special
+
+        df = self.problem.residual_df
+        return float(special.chdtrc(df, chi_squared)) if df > 0 else np.nan
+
+    def statistics(self, deviance: float) -> list[Statistic]:
+        return [
+            Statistic("chi_squared", "χ²", deviance, headline=True),
+            Statistic("chi_squared_df", "Degrees of freedom of χ²", self.problem.residual_df),
+            Statistic("chi_squared_p", "p of χ² (goodness of fit)", self._p_value(deviance)),
+        ]
+
+    def caution(self) -> Note | None:
+        chi_squared = self.problem.best_deviance
+        if not abs(self._p_value(chi_squared) - 0.5) > 0.495:
+            return None
+        return notes.ContradictedSigma(chi_squared, self.problem.residual_df)

@@ -27,7 +27,7 @@ NOT_ESTIMABLE = (
 )
 NO_NEW_WEIGHT = Remark(
     "A new observation's interval depends on its weight, so there is none without one. "
-    "Give the new rows a weights column, or set the new row's weight (new_weight)."
+    "Give the new rows a weights column or a σ, or set the new row's weight (new_weight)."
 )
 
 
@@ -90,4 +90,23 @@ class Overdispersion(Note):
             f"The counts vary {format_number(self.dispersion, 3)} times as much as the model "
             "implies (the dispersion), so the errors and p-values are too small: the errors should "
             f"be {format_number(self.dispersion**0.5, 2)} times as large."
+        )
+
+
+@dataclass(frozen=True)
+class ContradictedSigma(Note):
+    """A χ² in the outer 1% of its distribution."""
+
+    chi_squared: float
+    df: float
+
+    def __str__(self) -> str:
+        verdict = "σ is probably too large, and so are the standard errors"
+        if self.chi_squared > self.df:
+            verdict = "the model does not fit, or σ and the standard errors are too small"
+        ratio = format_number((self.chi_squared / self.df) ** 0.5, 2)
+        return (
+            f"The residuals contradict the known σ: they are {ratio} times as large (χ² = "
+            f"{format_number(self.chi_squared, 4)} on {self.df:g} degrees of freedom). "
+            f"So {verdict}."
         )

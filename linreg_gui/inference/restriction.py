@@ -56,7 +56,7 @@ class Restriction:
         if self.df <= 1 and (lengths > 1e-300).all():
             return self.root.T / lengths, self.estimates / lengths
         directions, triangle = np.linalg.qr((self.root / lengths[:, None]).T)
-        if np.count_nonzero(np.abs(triangle.diagonal()) > 1e-14) < self.df:
+        if np.count_nonzero(np.abs(triangle.diagonal()) > 1e-13) < self.df:
             return directions, np.full(directions.shape[1], np.nan)
         return directions, np.linalg.solve(triangle.T, self.estimates / lengths)
 

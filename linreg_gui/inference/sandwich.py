@@ -1,16 +1,24 @@
 """Sandwich covariances, which do not assume the model's variance function (Zeileis, 2006)."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
-from linreg_gui.core.notes import Note
-from linreg_gui.core.passes import cross_products
+from linreg_gui.core import passes
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.formatting import count
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.data import limits
 from linreg_gui.inference import notes
 from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.influence import deletion
+from linreg_gui.models.problem import Problem
+from linreg_gui.models.statistic import Statistic
+
+ENOUGH_CLUSTERS = 30
 
 
 class Sandwich(Covariance, ABC):
@@ -18,18 +26,32 @@ class Sandwich(Covariance, ABC):
 
     model_based = False
 
+    @property
     @abstractmethod
     def _meat(self) -> Floats:
         """M, as (size, size)."""
 
-    def _root(self) -> Floats:
-        values, vectors = np.linalg.eigh(self._meat())
-        return self.problem.information_root @ (vectors * np.sqrt(np.maximum(values, 0)))
+    def _own_obstacle(self) -> Note | None:
+        return super()._own_obstacle() if self.problem.residual_df > 1e-6 else notes.NO_RESIDUAL_DF
 
-    def _whitened_gradients(self, rows: slice) -> Floats:
-        """Gᵀ∂h/∂b at some rows, as (size, rows)."""
-        problem = self.problem
-        return problem.information_root.T @ problem.gradients(problem.design.part(rows))
+    def _root(self) -> Floats:
+        """Directions without variance are left out, so that no test divides by rounding error."""
+        values, vectors = np.linalg.eigh(self._meat)
+        kept = values >= 1e-15 * len(values) * values[-1]
+        return self.problem.information_root @ (vectors[:, kept] * np.sqrt(values[kept]))
+
+    def _scores(self, rows: slice) -> Floats:
+        """The gradient of each row's weighted loss, as (size, rows)."""
+        problem, design = self.problem, self.problem.design
+        gradients = problem.gradients(design.part(rows))
+        if problem.terms:
+            h = problem.best_scaled[problem.kept] @ gradients
+        else:
+            h = problem.predictor(problem.best_scaled, design.part(rows))
+        if design.offset is not None:
+            h = h + design.offset[rows]
+        slopes = problem.family.derivatives(h, design.y[rows]).slope
+        return gradients * (slopes * design.weights_at(rows))
 
 
 class HC3(Sandwich):
@@ -48,8 +70,136 @@ class HC3(Sandwich):
             return obstacle
         return notes.LeverageOne.among(self.problem.design, np.isnan(self._residuals))
 
+    @cached_property
     def _meat(self) -> Floats:
-        def part(rows: slice) -> Floats:
-            return cross_products(self._whitened_gradients(rows) * self._residuals[rows])
+        problem = self.problem
 
-        return np.asarray(sum(self.problem.design.over_blocks(part)))
+        def part(rows: slice) -> Floats:
+            whitened = problem.information_root.T @ problem.gradients(problem.design.part(rows))
+            return passes.cross_products(whitened * self._residuals[rows])
+
+        return np.asarray(sum(problem.design.over_blocks(part)))
+
+
+class Clustered(Sandwich):
+    """Cluster-robust errors, from the summed scores of each cluster, as in R's `vcovCL`."""
+
+    label = "Clustered"
+    independent_rows = False
+
+    @property
+    def description(self) -> str:
+        return f"errors from {count(self.clusters, 'cluster')}"
+
+    @cached_property
+    def _codes(self) -> Ints:
+        """(rows,): each row's cluster, numbered from 0."""
+        labels = self.problem.design.roles["cluster"]
+        if np.ptp(labels) > 4 * len(labels) or (np.floor(labels) != labels).any():
+            return np.unique(labels, return_inverse=True)[1]
+        offsets = (labels - labels.min()).astype(np.intp)  # whole numbers need no sorting
+        return ((np.bincount(offsets) > 0).cumsum() - 1)[offsets]
+
+    @cached_property
+    def clusters(self) -> int:
+        return int(self._codes.max()) + 1
+
+    @property
+    def df(self) -> float:
+        return self.clusters - 1
+
+    def _own_obstacle(self) -> Note | None:
+        name = self.problem.design.formula.roles["cluster"]
+        if self.clusters < 2:
+            return Remark(
+                f"There is a single cluster: “{name}” has the same value in every fitted row. "
+                "Clustered standard errors need at least two clusters."
+            )
+        if (obstacle := super()._own_obstacle()) or self._meat.trace() > 1e-14 * self.dispersion:
+            return obstacle
+        return Remark(
+            f"The model fits each cluster of “{name}” separately, so there are no clustered "
+            "standard errors."
+        )
+
+    @cached_property
+    def _meat(self) -> Floats:
+        problem, codes, clusters = self.problem, self._codes, self.clusters
+        design, cells = problem.design, clusters * problem.size
+        limits.check(design.table.name, cells, limits.MAX_CELLS, "clusters × coefficients")
+
+        def part(rows: slice) -> Floats:
+            return np.array([np.bincount(codes[rows], x, clusters) for x in self._scores(rows)])
+
+        blocks = passes.blocks(len(design), problem.size)
+        sums = sum(passes.mapped(part, blocks, together=cells <= passes.BLOCK_CELLS))
+        factor = clusters / (clusters - 1)
+        if problem.family.gaussian:
+            factor *= (problem.observations - 1) / problem.residual_df
+        return factor * passes.cross_products(problem.information_root.T @ np.asarray(sums))
+
+    def caution(self) -> Note | None:
+        if self.clusters >= ENOUGH_CLUSTERS:
+            return None
+        return Remark(
+            f"There are only {self.clusters} clusters. With fewer than {ENOUGH_CLUSTERS}, "
+            "clustered standard errors tend to be too small. A joint test of more than "
+            f"{count(self.clusters - 1, 'coefficient')} is not possible."
+        )
+
+    def statistics(self, deviance: float) -> list[Statistic]:
+        return [Statistic("clusters", "Clusters", self.clusters)]
+
+
+@dataclass(frozen=True)
+class NeweyWest(Sandwich):
+    """Errors that allow for autocorrelation of the rows in file order, with Bartlett's weights."""
+
+    asked: int | str  # the number of lags, or "auto"
+
+    label = "Newey–West"
+    independent_rows = False
+
+    @classmethod
+    def of(cls, problem: Problem, choice: Any) -> Self:
+        return cls(problem, choice)
+
+    @property
+    def lags(self) -> int:
+        automatic = int(4 * (len(self.problem.design) / 100) ** (2 / 9))
+        return self.asked if isinstance(self.asked, int) else automatic
+
+    @property
+    def description(self) -> str:
+        return f"Newey–West errors, {count(self.lags, 'lag')}"
+
+    def _own_obstacle(self) -> Note | None:
+        problem = self.problem
+        if self.lags >= (rows := len(problem.design)):
+            return Remark(
+                f"Newey–West standard errors need fewer lags than rows, but there are "
+                f"{self.lags:,} lags and {rows:,} rows."
+            )
+        if problem.counts is not None and not np.allclose(problem.counts, 1):
+            return Remark(
+                "Newey–West standard errors need one observation in each row, in order of time, "
+                "but these weights are frequencies."
+            )
+        return super()._own_obstacle()
+
+    @cached_property
+    def _meat(self) -> Floats:
+        """Bartlett's weights are those of the cross-products of moving sums of lags + 1 rows."""
+        problem, lags, total = self.problem, self.lags, len(self.problem.design)
+
+        def part(rows: slice) -> Floats:
+            scores = self._scores(slice(max(rows.start - lags, 0), rows.stop))
+            padding = 1 + max(lags - rows.start, 0), lags if rows.stop == total else 0
+            running = np.pad(problem.information_root.T @ scores, ((0, 0), padding)).cumsum(axis=1)
+            return passes.cross_products(running[:, lags + 1 :] - running[:, : -lags - 1])
+
+        products = np.asarray(sum(problem.design.over_blocks(part)))
+        return products / (lags + 1) * total / problem.residual_df
+
+    def statistics(self, deviance: float) -> list[Statistic]:
+        return [Statistic("lags", "Newey–West lags", self.lags)]

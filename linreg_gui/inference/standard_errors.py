@@ -9,12 +9,18 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.notes import Note
 from linreg_gui.inference import notes
 from linreg_gui.inference.collinearity import vifs
-from linreg_gui.inference.covariance import Covariance, Quasi
+from linreg_gui.inference.covariance import Covariance, KnownSigma, Quasi
 from linreg_gui.inference.quantity import Estimate
-from linreg_gui.inference.sandwich import HC3
+from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
 from linreg_gui.models.problem import Problem
 
-COVARIANCES: dict[str, type[Covariance]] = {"robust": HC3, "quasi": Quasi}
+COVARIANCES: dict[str, type[Covariance]] = {
+    "sigma": KnownSigma,
+    "cluster": Clustered,
+    "newey_west": NeweyWest,
+    "robust": HC3,
+    "quasi": Quasi,
+}
 """The kinds of standard error other than the classical, by the setting that asks for each."""
 
 

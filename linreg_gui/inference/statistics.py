@@ -17,7 +17,7 @@ def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
         else _deviance_statistics(problem, deviance)
     )
     figures.append(Statistic("residual_df", "Residual degrees of freedom", problem.residual_df))
-    figures += problem.own_statistics()
+    figures += [*problem.own_statistics(), *inference.covariance.statistics(deviance)]
     likelihood = inference.covariance.log_likelihood(deviance)
     if likelihood is None:
         return figures

@@ -65,7 +65,7 @@ def overall_test(inference: Inference) -> list[Statistic]:
     if not isinstance(problem, TermsProblem):
         return []
     slopes = problem.kept % len(problem.basis) >= problem.basis.intercept
-    likelihood = covariance.model_based or covariance.df == np.inf
+    likelihood = covariance.model_based or (covariance.df == np.inf and covariance.independent_rows)
     likelihood &= problem.family.dispersion is not Dispersion.ROBUST
     if inference.obstacle:
         chi_squared = np.nan

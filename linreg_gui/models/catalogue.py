@@ -37,6 +37,7 @@ TERM_SETTINGS = (
     "ridge_scale",
     "coding",
 )
+SANDWICHES = ("robust", "cluster", "newey_west")
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def of_terms(
     label: str,
     about: str,
     family: Family,
-    settings: Sequence[str] = ("robust",),
+    settings: Sequence[str] = SANDWICHES,
     problem: type[TermsProblem] = GlmProblem,
 ) -> Model:
     """A sum of terms under this loss, with formulas and penalties."""
@@ -72,18 +73,22 @@ LOCAL_SETTINGS = ("kernel", "bandwidth", "query")
 
 MODELS = {
     "linear": of_terms(
-        "Linear", "measurements", Gaussian(), ("robust", "new_weight"), LeastSquaresProblem
+        "Linear",
+        "measurements",
+        Gaussian(),
+        (*SANDWICHES, "sigma", "new_weight"),
+        LeastSquaresProblem,
     ),
     "logistic": of_terms(
-        "Logistic", "two classes", Logistic(), ("robust", "positive", "threshold", "trials")
+        "Logistic", "two classes", Logistic(), (*SANDWICHES, "positive", "threshold", "trials")
     ),
     "softmax": of_terms("Softmax", "three or more classes", Softmax(), ()),
-    "poisson": of_terms("Poisson", "counts", Poisson(), ("robust", "exposure", "quasi")),
+    "poisson": of_terms("Poisson", "counts", Poisson(), (*SANDWICHES, "exposure", "quasi")),
     "negative-binomial": of_terms(
         "Negative binomial",
         "overdispersed counts",
         NegativeBinomial(),
-        ("robust", "exposure"),
+        (*SANDWICHES, "exposure"),
         NegativeBinomialProblem,
     ),
     "gamma": of_terms("Gamma", "positive, skewed amounts", Gamma()),
@@ -102,7 +107,7 @@ MODELS = {
         "an equation with parameters, such as a decay or a dose–response curve",
         Gaussian(),
         curve_problem,
-        settings=("formula", "curve", "fixed", "against", "robust", "new_weight"),
+        settings=("formula", "curve", "fixed", "against", *SANDWICHES, "sigma", "new_weight"),
         arguments=("formula", "curve", "fixed", "start"),
         read_formula=read_curve,
     ),

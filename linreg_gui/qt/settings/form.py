@@ -6,14 +6,16 @@ from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QWidget
 
 from linreg_gui.qt.settings.controls import Control, control_for
+from linreg_gui.qt.settings.standard_errors import StandardErrorsControl
 from linreg_gui.qt.widgets.basics import explain, label, row, small_button, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
-from linreg_gui.study.settings.declarations import SETTINGS, Group
+from linreg_gui.study.settings.declarations import SETTINGS, STANDARD_ERRORS, Group
 from linreg_gui.study.study import Study
 
 
 def settings_of(*groups: Group, but: Iterable[str] = ()) -> list[str]:
+    but = {*but, *STANDARD_ERRORS[1:]}  # the first one's control serves them all
     return [name for name, each in SETTINGS.items() if each.group in groups and name not in but]
 
 
@@ -48,7 +50,12 @@ class SettingsForm(QWidget):
         self.folded = bool(title)
         if title:
             self._form.addRow(row(styled(label(title), "title"), None, self.more))
-        self.controls = {name: control_for(workbench, name) for name in (*names, *rare)}
+        self.controls = {
+            name: StandardErrorsControl(workbench, SETTINGS[name])
+            if name in STANDARD_ERRORS
+            else control_for(workbench, name)
+            for name in (*names, *rare)
+        }
         self._shown: set[QWidget] = set()
         self._in_use: set[str] = set()  # they stay in sight, so that no row leaves mid-drag
         for control in sorted(
@@ -106,6 +113,8 @@ class SettingsForm(QWidget):
 def _applies(study: Study, name: str) -> bool:
     """Whether to show a setting. A model of categories alone has no degree."""
     if name == "degree" and not study.problem.design.formula.numeric_columns(study.table):
+        return False
+    if name == "coding" and not study.problem.design.categories:
         return False
     return study.settings.applies(name)
 

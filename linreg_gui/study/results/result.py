@@ -8,6 +8,7 @@ from typing import Any
 
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
+from linreg_gui.design.roles import ROLES
 from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.standard_errors import COVARIANCES, Inference
 from linreg_gui.models.problem import Problem
@@ -22,10 +23,13 @@ def inference_for(
     problem: Problem, settings: Settings, known: Inference | None = None
 ) -> Inference:
     """`known` is used again if it would be the same."""
-    chosen = (
-        name for name in COVARIANCES if getattr(settings, name) and settings.suits_model(name)
-    )
-    covariance = COVARIANCES.get(next(chosen, ""), Covariance)(problem)
+    asked = {
+        name: getattr(settings, name) for name in settings.standard_errors if name not in ROLES
+    }
+    asked |= problem.design.formula.roles  # a role is part of the fit itself
+    chosen = (name for name in COVARIANCES if name in asked and settings.suits_model(name))
+    name = next(chosen, "")
+    covariance = COVARIANCES.get(name, Covariance).of(problem, asked.get(name))
     new_weight = settings.new_weight if settings.suits_model("new_weight") else None
     wanted = Inference(covariance, settings.level, new_weight)
     return known if known == wanted and known else wanted

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from linreg_gui.core.cache import FrozenMapping
-from linreg_gui.core.errors import InputError
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.design.formula import MAX_DEGREE, READY_WEIGHTS
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
@@ -19,6 +19,10 @@ from linreg_gui.study.settings.kinds import AUTO, Kind
 
 MAX_STEPS = 10_000_000
 MAX_FOLDS = 100
+MAX_LAGS = 10_000
+
+STANDARD_ERRORS = ("robust", "quasi", "cluster", "newey_west", "sigma")
+"""The settings that each choose a kind of standard errors. Setting one clears the others."""
 
 Part = Literal["objective", "method", "start", "report"]
 Group = Literal["columns", "rows", "model", "solver", "results"]
@@ -75,6 +79,12 @@ def _penalised(settings: Settings) -> bool:
     return bool(settings.ridge or settings.lasso)
 
 
+_LAGS = Kind(
+    "number",
+    lambda given: AUTO if given == AUTO else kinds.whole(0, MAX_LAGS).convert(given),
+    f"a whole number of lags from 0 to {MAX_LAGS:,}, or {AUTO}",
+    {AUTO: "From the number of rows"},
+)
 _NONE = FrozenMapping()
 
 
@@ -211,13 +221,24 @@ class Settings:
         "Where the run begins: zeros, ones, random, coefficients such as 1,0.5, or a=1,b=2",
         rare=True)
     robust: bool = _setting(
-        False, kinds.FLAG, "report/results", "Robust errors",
+        False, kinds.FLAG, "report/results", "Robust (HC3)",
         "Standard errors (HC3) that allow for unequal variances (heteroscedasticity)",
-        when=lambda settings: not _penalised(settings))
+        when=lambda settings: not _penalised(settings) or settings.sigma or settings.cluster)
     quasi: bool = _setting(
-        False, kinds.FLAG, "report/results", "Quasi-Poisson errors",
+        False, kinds.FLAG, "report/results", "Quasi-Poisson",
         "Scale the errors by how much more the counts vary than the model implies",
         when=lambda settings: not _penalised(settings), strict=True)
+    cluster: str | None = _setting(
+        None, kinds.COLUMN, "objective/results", "Clustered",
+        "Standard errors that allow for correlation within the groups of this column", strict=True)
+    newey_west: int | str | None = _setting(
+        None, _LAGS, "report/results", "Newey–West",
+        "Standard errors that allow for autocorrelation over this many rows (lags), or auto",
+        when=lambda settings: not _penalised(settings), strict=True)
+    sigma: str | None = _setting(
+        None, kinds.COLUMN, "objective/results", "Known σ",
+        "The known standard deviation of each y: a column, or an expression such as 0.05*y",
+        strict=True)
     level: float = _setting(
         0.95, kinds.SHARE, "report/results", "Confidence level",
         "The confidence level of intervals", when=lambda settings: not _penalised(settings))
@@ -227,7 +248,7 @@ class Settings:
     new_weight: float | None = _setting(
         None, kinds.WIDTH, "report/results", "New row's weight",
         "The weight of a new observation or an unknown, which its interval depends on",
-        when=lambda settings: settings.weights and settings.weights not in READY_WEIGHTS)
+        when=lambda settings: settings.sigma or settings.weights not in (None, *READY_WEIGHTS))
     folds: int | None = _setting(
         None, kinds.whole(2, MAX_FOLDS), "report/results", "Folds",
         "The number of folds k for k-fold cross-validation")
@@ -246,7 +267,28 @@ class Settings:
         if unknown := [name for name in changes if name not in SETTINGS]:
             known = ", ".join(SETTINGS)
             raise InputError(f"There is no setting “{unknown[0]}”. There are {known}.")
-        return replace(self, **changes)
+        new = replace(self, **changes)
+        if new.sigma and new.weights:
+            raise InputError(
+                "A known σ (sigma) sets the weights to 1/σ², so it cannot go with other weights.",
+                [
+                    Fix("Use the known σ", {"sigma": new.sigma, "weights": None}),
+                    Fix("Use the weights", {"sigma": None, "weights": new.weights}),
+                ],
+            )
+        chosen = [name for name in new.standard_errors if name in changes]
+        if len(chosen) > 1 and chosen != ["robust", "quasi"]:  # HC3 includes any dispersion
+            raise InputError(
+                f"“{chosen[0]}” and “{chosen[1]}” are different kinds of standard errors. "
+                "Choose one of them."
+            )
+        cleared = {name: None for name in new.standard_errors if chosen and name not in chosen}
+        return replace(new, **cleared) if cleared else new  # type: ignore[arg-type]
+
+    @property
+    def standard_errors(self) -> list[str]:
+        """Those of `STANDARD_ERRORS` that are set."""
+        return [name for name in STANDARD_ERRORS if getattr(self, name) != SETTINGS[name].default]
 
     def part(self, part: Part) -> dict[str, Any]:
         """The settings of one part. The seed and folds join the objective if they affect it."""

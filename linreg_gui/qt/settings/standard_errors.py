@@ -1,0 +1,64 @@
+"""One control for the settings that choose the kind of standard errors."""
+
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.qt.settings.controls import Control, TextControl, control_for
+from linreg_gui.qt.widgets.basics import label, row, stack
+from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.settings.declarations import SETTINGS, STANDARD_ERRORS, Setting
+from linreg_gui.study.settings.kinds import AUTO
+
+CAPTIONS = {"cluster": "By", "newey_west": "Lags", "sigma": "σ"}
+"""Of the control that each kind needs besides the list."""
+
+
+class StandardErrorsControl(Control):
+    """A list of the kinds. Under it is the column or the number that the chosen kind needs."""
+
+    def __init__(self, workbench: Workbench, setting: Setting) -> None:
+        about = "How standard errors, tests and intervals are computed"
+        super().__init__(workbench, setting._replace(label="Standard errors", help=about))
+        self.box = Choice(self.setting.label, self.explanation, self._choose)
+        self.box.setObjectName("standard_errors")
+        self._details = {
+            name: TextControl(workbench, SETTINGS[name])
+            if AUTO in SETTINGS[name].kind.choices
+            else control_for(workbench, name)
+            for name in CAPTIONS
+        }
+        self._rows = {
+            name: row(label(CAPTIONS[name]), each.widget) for name, each in self._details.items()
+        }
+        self.widget = QWidget()
+        stack(self.widget, self.box, *self._rows.values(), gap=2)
+        self._active = self._shown = ""  # they differ while a kind waits for its column
+
+    def _choose(self, name: str) -> None:
+        self._show(name)
+        changes = {each: SETTINGS[each].default for each in STANDARD_ERRORS}
+        if name and SETTINGS[name].kind.form != "column":
+            changes[name] = True if SETTINGS[name].kind.form == "flag" else AUTO
+        elif name:
+            return
+        self.workbench.controller.change(changes)
+
+    def _show(self, name: str) -> None:
+        self._shown = name
+        for each, widget in self._rows.items():
+            widget.setVisible(each == name)
+
+    def sync(self, controls: ControlState) -> None:
+        settings = controls.study.settings
+        offered = [name for name in STANDARD_ERRORS if settings.suits_model(name)]
+        active = next((name for name in settings.standard_errors if name in offered), "")
+        waiting = self._shown in offered and SETTINGS[self._shown].kind.form == "column"
+        self._show(self._shown if waiting and active == self._active else active)
+        self._active = active
+        labels = {name: SETTINGS[name].label for name in offered}
+        self.box.offer({"": "Classical", **labels}, self._shown)
+        helps = {name: f"{SETTINGS[name].help}." for name in offered}
+        self.box.explain({"": "Standard errors that assume the model's own variance.", **helps})
+        for control in self._details.values():
+            control.sync(controls)

@@ -1,0 +1,37 @@
+"""The one choice of standard errors, by clicks and keys."""
+
+import pandas as pd
+import statsmodels.formula.api as smf
+from pytest import approx
+
+from tests.design.designs import mixed
+from tests.qt.analyst import analyse, table_of
+
+
+def test_each_kind_replaces_the_one_before(user):
+    data = pd.DataFrame(mixed(60))
+    analyse(user, data, formula="y ~ a")
+
+    def shown(heading):
+        user.settle()
+        return float(table_of(user.tab("coefficients").table)["a"][heading])
+
+    def wanted(kind, **options):
+        model = smf.ols("y ~ a", data)
+        return approx(model.fit(cov_type=kind, cov_kwds=options).bse["a"], 1e-2)
+
+    user.choose("standard_errors", "robust")
+    assert shown("HC3 std. error") == wanted("HC3")
+    user.choose("standard_errors", "cluster")
+    user.choose("cluster", "k")
+    assert shown("Clustered std. error") == wanted("cluster", groups=data["k"].astype(int))
+    user.choose("standard_errors", "newey_west")
+    user.type("newey_west", "6")
+    assert shown("Newey–West std. error") == wanted("HAC", maxlags=6, use_correction=True)
+    user.choose("standard_errors", "sigma")
+    user.choose("sigma", "w")
+    known = smf.wls("y ~ a", data, weights=data["w"] ** -2).fit(cov_type="fixed scale")
+    assert shown("Known-σ std. error") == approx(known.bse["a"], 1e-2)
+    user.choose("standard_errors", "")
+    assert shown("Std. error") == wanted("nonrobust")
+    assert user.study.settings.standard_errors == []

@@ -10,6 +10,7 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.passes import over_blocks
+from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.terms import Basis
 from linreg_gui.inference.covariance import Covariance
@@ -23,6 +24,12 @@ MODELS_PER_PASS = 32
 """The number of restricted models that share each pass over the rows."""
 
 MAX_PASSES = 25
+
+SAMPLE_ROWS = 30_000
+"""On five times as many rows, a sample improves each restricted fit's start."""
+
+DECISIVE = 1000
+"""From this rise in the scaled loss on, a p-value of a few degrees of freedom underflows to 0."""
 
 WITHIN = 1e-8
 """A term or curve is nested in a model that reproduces it to this relative error."""
@@ -126,7 +133,9 @@ def nested_tests(
     if likelihood:
         tested = (each for pair, df in zip(pairs, dfs, strict=True) if df for each in pair)
         fitted = list(dict.fromkeys(each for each in tested if each and each.df))
-        found = _deviance_rises(covariance.problem, fitted)
+        # A difference of two rises needs more digits of each.
+        rough = not any(larger and larger.df for larger, _ in pairs)
+        found = _deviance_rises(covariance, fitted, rough=rough)
         rises: dict[Restriction | None, float] = dict(zip(fitted, found, strict=True))
         gains = (rises.get(smaller, 0.0) - rises.get(larger, 0.0) for larger, smaller in pairs)
         chi_squared = [gain / covariance.dispersion for gain in gains]
@@ -154,14 +163,19 @@ def significance(
     return Significance(method, chi_squared, df, np.nan, float(special.chdtrc(df, chi_squared)))
 
 
-def _deviance_rises(problem: Problem, restrictions: Sequence[Restriction]) -> list[float]:
+def _deviance_rises(
+    covariance: Covariance, restrictions: Sequence[Restriction], *, rough: bool
+) -> list[float]:
     """The rise in deviance under each restriction. Their C must be the information root."""
-    rises: list[float] = []
+    problem, rises = covariance.problem, list[float]()
     starts = range(0, len(restrictions), MODELS_PER_PASS)
     for stage, start in enumerate(starts):
         with progress.stage(stage, len(starts)):
             rises += (
-                2 * _restricted_minima(problem, restrictions[start:][:MODELS_PER_PASS])
+                2
+                * _restricted_minima(
+                    covariance, restrictions[start:][:MODELS_PER_PASS], rough=rough
+                )
             ).tolist()
     for place, restriction in enumerate(restrictions):
         if np.isnan(rises[place]) and restriction.design:
@@ -171,21 +185,39 @@ def _deviance_rises(problem: Problem, restrictions: Sequence[Restriction]) -> li
 
 
 @np.errstate(all="ignore")
-def _restricted_minima(problem: Problem, restrictions: Sequence[Restriction]) -> Floats:
+def _restricted_minima(
+    covariance: Covariance, restrictions: Sequence[Restriction], *, rough: bool
+) -> Floats:
     """Minimise the summed loss under each restriction. Returns its rise, or NaN on failure.
 
     At b + Cz the loss's Hessian is nearly the identity, so BFGS needs few passes and no Hessian.
     It needs no line search either: a step that overshoots is not taken, but its curvature is kept.
+    If `rough`, large data needs only three digits of each rise and its p-value.
     """
+    problem, design, scale = covariance.problem, covariance.problem.design, covariance.dispersion
+    large = len(design) >= 5 * SAMPLE_ROWS
     directions = [each.directions for each in restrictions]
     points = np.array([each.step for each in restrictions])
 
+    def projected(slopes: Floats) -> Floats:
+        return slopes - [q @ (g @ q) for q, g in zip(directions, slopes, strict=True)]
+
+    if large:  # the sample estimates only the gradient's departure from linearity
+        sample = design.subset_design(np.arange(len(design))[sample_rows(len(design), SAMPLE_ROWS)])
+        _, slopes = _summed_losses(
+            problem, sample, np.vstack((points, points / 1e4, 0 * points[0]))
+        )
+        far, near = np.split(slopes[:-1] - slopes[-1], 2)
+        moves = projected(far - 1e4 * near) * (len(design) / len(sample))
+        modest = norms(moves, axis=1) < norms(points, axis=1) / 2
+        points = np.where(modest[:, None], points - moves, points)
+
     def evaluate(trials: Floats, active: Flags) -> tuple[Floats, Floats]:
         values, slopes = np.full(len(trials), np.inf), np.zeros_like(trials)
-        values[active], slopes[active] = _summed_losses(problem, trials[active])
-        return values, slopes - [q @ (g @ q) for q, g in zip(directions, slopes, strict=True)]
+        values[active], slopes[active] = _summed_losses(problem, design, trials[active])
+        return values, projected(slopes)
 
-    floor = _summed_losses(problem, np.zeros((1, points.shape[1])))[0][0]
+    floor = _summed_losses(problem, design, np.zeros((1, points.shape[1])))[0][0]
     rounding = 1e-14 * (abs(floor) + problem.observations)
     lowest, active = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
     values, gradients = evaluate(points, active)
@@ -193,7 +225,13 @@ def _restricted_minima(problem: Problem, restrictions: Sequence[Restriction]) ->
     for _ in range(MAX_PASSES):
         steps = two_loop(gradients, pairs)
         gains = -np.vecdot(gradients, steps) / 2
-        done = active & np.isfinite(values) & (gains <= 1e-10 * (values - floor) + rounding)
+        rises = values - floor
+        tolerances = 1e-10 * rises
+        if rough and large:
+            tolerances = np.minimum(
+                2e-4 * rises, np.where(rises > DECISIVE * scale, np.inf, 2e-4 * scale)
+            )
+        done = active & np.isfinite(values) & (gains <= tolerances + rounding)
         lowest[done] = (values - gains - floor)[done]
         active &= ~done & np.isfinite(gains) & np.isfinite(values)
         if not active.any():
@@ -210,9 +248,9 @@ def _restricted_minima(problem: Problem, restrictions: Sequence[Restriction]) ->
     return lowest
 
 
-def _summed_losses(problem: Problem, points: Floats) -> tuple[Floats, Floats]:
+def _summed_losses(problem: Problem, design: Design, points: Floats) -> tuple[Floats, Floats]:
     """The summed loss and its gradient in z, at each z of (models, size), in one pass."""
-    design, root = problem.design, problem.with_dropped(problem.information_root)
+    root = problem.with_dropped(problem.information_root)
     scaled = (problem.best_scaled.ravel() + points @ root.T).reshape(-1, len(design.basis))
 
     def part(rows: slice) -> tuple[Floats, Floats]:

@@ -101,6 +101,19 @@ def test_a_large_fit_has_likelihood_ratio_tests():
     assert test["statistic"] == approx(small.deviance - full.deviance)
 
 
+def test_strong_effects_in_a_large_fit_have_three_digits_of_the_likelihood_ratio():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({name: random.integers(0, 4, 160_000) for name in "abc"})
+    frame["y"] = 1 * (frame.a - 0.05 * frame.b - 2 > random.logistic(size=len(frame)))
+    cells = frame.value_counts().reset_index()
+    full, *smaller = (
+        smf.glm(f"y ~ {x}", cells, family=Binomial(), freq_weights=cells["count"]).fit().deviance
+        for x in ("a+b+c", "b+c", "a+c", "a+b")
+    )
+    found = column(fit(frame, formula="y ~ a+b+c", model="logistic"), "statistic", "term_tests")
+    assert found == approx(np.array(smaller) - full, 2e-4)
+
+
 def test_vifs_come_from_the_correlations_of_the_coefficients(reference):
     formula = "default ~ student + balance + income"
     result = fit(reference / "files" / "Default.csv", formula=formula, model="logistic")

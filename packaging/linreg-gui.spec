@@ -10,6 +10,9 @@ from PyInstaller.utils.hooks import collect_all, collect_data_files, collect_sub
 here = Path(SPECPATH)
 icon = None if sys.platform == "linux" else str(here.parent / "resources" / "icon.png")
 models, libraries, modules = collect_all("chardet")
+for package in ("ziamath", "ziafont", "latex2mathml"):  # their fonts and their table of symbols
+    models += collect_data_files(package)
+modules += ["ziamath.fonts", "ziafont.fonts"]
 modules += [entry.module for entry in WORKSPACES.values()]  # they are imported by name
 
 analysis = Analysis(

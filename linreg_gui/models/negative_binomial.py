@@ -33,7 +33,14 @@ class NegativeBinomial(Poisson):
 
     theta: float | None = None
 
-    formula = "(y + k) log(1 + exp(h)/k) − y h, where k is the shape parameter"
+    formula = r"(y + k) \log\left(1 + \frac{\mu}{k}\right) - y \log \mu"
+    symbols = "Here $k$ is the shape parameter, which the results call θ."
+    slope_formula = r"\frac{k \, (\mu - y)}{k + \mu}"
+    curvature_formula = r"\frac{k \, (k + y) \, \mu}{(k + \mu)^2}"
+    distribution = "negative binomial"
+    density_formula = (
+        r"\frac{\Gamma(y + k)}{\Gamma(k) \, y!} \, \frac{k^k \, \mu^y}{(k + \mu)^{k + y}}"
+    )
     extra_parameters = 1
     starts_at_null = True
     error_label = "mean Poisson deviance"

@@ -35,7 +35,7 @@ from linreg_gui.optim.searches.wolfe import wolfe
 class SearchEntry:
     label: str
     search: Search
-    rule: str
+    rule: str  # text with $LaTeX$, in which φ(α) is the loss along the direction
     options: tuple[str, ...] = ("c1",)  # the settings that it reads, besides α
     summary: str = ""  # one plain sentence
 
@@ -44,7 +44,7 @@ class SearchEntry:
 class SolverEntry:
     label: str
     direction: Direction
-    rule: str
+    rule: str  # text with $LaTeX$
     searches: tuple[str, ...] = ("fixed",)  # the default first
     alpha: Callable[[suggest.Curvature], float] = suggest.watchable
     options: tuple[str, ...] = ()  # the settings that it reads, besides α
@@ -65,27 +65,28 @@ SEARCHES = {
     "fixed": SearchEntry(
         "Fixed α",
         fixed,
-        "θ ← θ + αd, with a constant learning rate α.",
+        r"The learning rate $\alpha$ is the same at every step.",
         ("decay",),
         summary="Uses the same learning rate at every step.",
     ),
     "auto": SearchEntry(
         "Auto α",
         auto,
-        "α = sᵀs / sᵀΔ∇J from the last step (Barzilai–Borwein), reduced if the loss rises too far.",
+        r"$\alpha = s^T s / s^T \Delta \nabla J$ for the last step $s$ (Barzilai–Borwein), "
+        r"reduced if the loss rises too far.",
         summary="Chooses the learning rate from the change in the gradient over the last step.",
     ),
     "bisection": SearchEntry(
         "Bisection",
         bisection,
-        "Double α until h′ > 0, then halve the bracket to h′ = 0.",
+        r"Double $\alpha$ until $\phi'(\alpha) > 0$, then bisect to find $\phi'(\alpha) = 0$.",
         (),
         summary="An exact line search: finds the minimum along the direction, with many trials.",
     ),
     "armijo": SearchEntry(
         "Armijo",
         armijo,
-        "Halve α until h(α) ≤ h(0) + c₁αh′(0).",
+        r"Halve $\alpha$ until $\phi(\alpha) \le \phi(0) + c_1 \alpha \, \phi'(0)$.",
         summary="Backtracking: halves the step until the loss falls enough.",
     ),
     "quadratic": SearchEntry(
@@ -97,13 +98,13 @@ SEARCHES = {
     "wolfe": SearchEntry(
         "Wolfe",
         wolfe,
-        "Find α where the Armijo condition holds and |h′(α)| ≤ c₂|h′(0)|.",
+        r"Meet the Armijo condition, and $|\phi'(\alpha)| \le c_2 |\phi'(0)|$.",
         summary="Takes a step that lowers the loss enough and also flattens the slope.",
     ),
     "damping": SearchEntry(
         "Adaptive damping",
         damping,
-        "Try a fifth of the last μ; raise it until the loss falls.",
+        r"Try a fifth of the last $\mu$; raise it until the loss falls.",
         (),
         summary="Lowers the damping after a successful step, and raises it after a failed one.",
     ),
@@ -114,7 +115,7 @@ SOLVERS = {
     "exact": SolverEntry(
         "Exact",
         exact,
-        "d = θ* − θ, with θ* from a factorisation",
+        r"$d = \theta^* - \theta$, with $\theta^*$ from a factorisation",
         (),
         needs=Capability.NONE,
         summary="Computes the best fit directly, with no steps to watch.",
@@ -122,14 +123,14 @@ SOLVERS = {
     "gradient": SolverEntry(
         "Gradient descent",
         gradient,
-        "d = −∇J(θ)",
+        r"$d = -\nabla J(\theta)$",
         LINE_SEARCHES,
         summary="Takes each step along the negative gradient, the steepest way downhill.",
     ),
     "stochastic": SolverEntry(
         "Stochastic gradient",
         gradient,
-        "d = −∇J(θ) from one row",
+        r"$d = -\nabla J(\theta)$ from one row",
         options=("seed",),
         needs=Capability.BATCHES,
         batch=1,
@@ -138,7 +139,7 @@ SOLVERS = {
     "minibatch": SolverEntry(
         "Mini-batch",
         gradient,
-        "d = −∇J(θ) from one batch",
+        r"$d = -\nabla J(\theta)$ from one batch",
         options=("batch_size", "seed"),
         needs=Capability.BATCHES,
         summary="Uses the gradient of a few random rows at each step.",
@@ -146,7 +147,7 @@ SOLVERS = {
     "newton": SolverEntry(
         "Newton",
         newton,
-        "d = −H⁻¹∇J(θ)",
+        r"$d = -H^{-1} \nabla J(\theta)$",
         ("fixed", "bisection", "armijo", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.HESSIAN,
@@ -155,7 +156,7 @@ SOLVERS = {
     "modified-newton": SolverEntry(
         "Modified Newton",
         modified_newton,
-        "d = −(H + μD)⁻¹∇J(θ), with μ = 0 while H is positive definite",
+        r"$d = -(H + \mu D)^{-1} \nabla J(\theta)$, with $\mu = 0$ if $H$ is positive definite",
         ("armijo", "fixed", "bisection", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.HESSIAN,
@@ -164,7 +165,7 @@ SOLVERS = {
     "gauss-newton": SolverEntry(
         "Gauss–Newton",
         gauss_newton,
-        "d = −(XᵀX)⁻¹Xᵀ(h − y), where X is the Jacobian ∂h/∂θ",
+        r"$d = -(X^T X)^{-1} X^T (h - y)$, where $X$ is the Jacobian of $h$",
         ("armijo", "fixed", "auto", "bisection", "quadratic", "wolfe"),
         suggest.unit,
         needs=Capability.RESIDUALS,
@@ -173,7 +174,8 @@ SOLVERS = {
     "levenberg-marquardt": SolverEntry(
         "Levenberg–Marquardt",
         levenberg_marquardt,
-        "θ ← θ − (XᵀX + μD)⁻¹Xᵀ(h − y), where X is the Jacobian ∂h/∂θ and D is XᵀX's diagonal",
+        r"$\Delta\theta = -(X^T X + \mu D)^{-1} X^T (h - y)$, "
+        r"where $X$ is the Jacobian of $h$ and $D$ is the diagonal of $X^T X$",
         ("damping", "fixed"),
         lambda curvature: 1.0,  # halves the Gauss–Newton step, so that the run can be watched
         needs=Capability.RESIDUALS,
@@ -183,7 +185,7 @@ SOLVERS = {
     "lbfgs": SolverEntry(
         "L-BFGS",
         lbfgs,
-        "d = −B⁻¹∇J(θ), with B built from the last steps",
+        r"$d = -B^{-1} \nabla J(\theta)$, with $B$ built from the last steps",
         ("wolfe", "fixed", "bisection", "armijo", "quadratic"),
         suggest.unit,
         ("memory",),
@@ -192,7 +194,7 @@ SOLVERS = {
     "momentum": SolverEntry(
         "Momentum",
         momentum,
-        "d = βd − ∇J(θ)",
+        r"$d \leftarrow \beta d - \nabla J(\theta)$",
         alpha=suggest.for_momentum,
         options=("momentum",),
         summary="Keeps some of its speed from step to step, like a rolling ball.",
@@ -200,7 +202,7 @@ SOLVERS = {
     "nesterov": SolverEntry(
         "Nesterov",
         nesterov,
-        "d = βd − ∇J(θ + αβd)",
+        r"$d \leftarrow \beta d - \nabla J(\theta + \alpha \beta d)$",
         alpha=suggest.for_momentum,
         options=("momentum",),
         summary="Momentum, with the gradient evaluated at a point ahead.",
@@ -208,14 +210,14 @@ SOLVERS = {
     "adagrad": SolverEntry(
         "AdaGrad",
         adagrad,
-        "s = s + (∇J)²,  d = −∇J / √s",
+        r"$s \leftarrow s + (\nabla J)^2$, $d = -\nabla J / \sqrt{s}$",
         alpha=suggest.half_of_the_way,
         summary="Gives each coefficient its own learning rate, which only decreases.",
     ),
     "rmsprop": SolverEntry(
         "RMSProp",
         rmsprop,
-        "s = 0.9s + 0.1(∇J)²,  d = −∇J / √s",
+        r"$s \leftarrow 0.9 s + 0.1 (\nabla J)^2$, $d = -\nabla J / \sqrt{s}$",
         alpha=suggest.tenth_of_the_way,
         decay=0.03,  # with a constant α it oscillates round the optimum
         summary="Gives each coefficient its own learning rate, from its recent gradients.",
@@ -223,7 +225,8 @@ SOLVERS = {
     "adam": SolverEntry(
         "Adam",
         adam,
-        "m = βm + (1 − β)∇J,  s = 0.999s + 0.001(∇J)²,  d = −m̂ / √ŝ",
+        r"$v \leftarrow \beta v + (1 - \beta) \nabla J$, "
+        r"$s \leftarrow 0.999 s + 0.001 (\nabla J)^2$, $d = -\hat{v} / \sqrt{\hat{s}}$",
         alpha=suggest.tenth_of_the_way,
         options=("momentum",),
         summary="Momentum, with a separate learning rate for each coefficient.",
@@ -231,7 +234,7 @@ SOLVERS = {
     "conjugate": SolverEntry(
         "Conjugate gradient",
         conjugate,
-        "d = βd − ∇J(θ), with Polak and Ribière's β",
+        r"$d \leftarrow \beta d - \nabla J(\theta)$, with Polak and Ribière's $\beta$",
         ("wolfe", "bisection", "armijo", "quadratic"),
         c2=0.1,  # conjugacy needs a nearly exact search
         summary="Chooses each direction so that it does not undo the earlier steps.",
@@ -239,7 +242,8 @@ SOLVERS = {
     "proximal": SolverEntry(
         "Proximal gradient",
         proximal,
-        "θ ← prox(θ − α∇J(θ)): a gradient step, then each coefficient is shrunk by αλ, or to 0",
+        r"$\theta \leftarrow \mathrm{prox}(\theta - \alpha \nabla J(\theta))$: "
+        r"a gradient step, then each coefficient is shrunk by $\alpha \lambda$, or to 0",
         ("fixed", "armijo"),
         needs=Capability.PROX,
         summary="Takes a gradient step, then shrinks each coefficient to suit the lasso.",
@@ -247,14 +251,16 @@ SOLVERS = {
     "fista": SolverEntry(
         "FISTA",
         fista,
-        "z = θ + β(θ − previous θ),  θ ← prox(z − α∇J(z))",
+        r"$v = \theta + \beta (\theta - \theta_\text{previous})$, "
+        r"$\theta \leftarrow \mathrm{prox}(v - \alpha \nabla J(v))$",
         needs=Capability.PROX,
         summary="Proximal gradient descent with momentum.",
     ),
     "coordinate": SolverEntry(
         "Coordinate descent",
         coordinate,
-        "θⱼ ← prox(θⱼ − α ∂ⱼJ / cⱼ) for one j in turn, where cⱼ bounds the curvature along θⱼ",
+        r"$\theta_j \leftarrow \mathrm{prox}(\theta_j - \alpha \, \partial_j J / c_j)$ "
+        r"for one $j$ in turn, where $c_j$ bounds the curvature along $\theta_j$",
         alpha=suggest.unit,
         needs=Capability.PROX,
         summary="Moves one coefficient at a time.",

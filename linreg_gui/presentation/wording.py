@@ -8,8 +8,8 @@ from linreg_gui.models.problem import Problem
 
 class Wording(NamedTuple):
     coefficients: str  # the title of their table
-    derivative: str  # of h in θ
-    hessian: str  # of one row's squared loss
+    derivative: str  # of h in θ, as LaTeX
+    hessian: str  # of one row's squared loss, as LaTeX
     standardised: str  # what θ holds in standardised coordinates
     intercept: str = ""  # what the derivative is for the intercept
 
@@ -17,15 +17,15 @@ class Wording(NamedTuple):
 TERMS = Wording(
     "Coefficients",
     "x",
-    "x xᵀ",
-    "θ is for standardised terms: each x less its mean, over its standard deviation.",
-    "The intercept’s x is 1.",
+    r"x \, x^T",
+    r"$\theta$ is for standardised terms, which have mean 0 and standard deviation 1.",
+    "For the intercept, $x = 1$.",
 )
 CURVE = Wording(
     "Parameters",
-    "∂h/∂θ",
-    "[∇h ∇hᵀ + (h − y) ∇²h]",
-    "θ holds the parameters, each rescaled to a comparable size.",
+    r"\nabla h_\theta(x)",
+    r"\left[\nabla h \, \nabla h^T + (h_\theta(x) - y) \, \nabla^2 h\right]",
+    r"$\theta$ holds the parameters, each rescaled to a comparable size.",
 )
 
 

@@ -30,6 +30,7 @@ class View:
     across: int = -1  # the two parameters; by default the worst-conditioned pair
     up: int = -1
     follow: bool = True  # an inset that magnifies the optimum as a run approaches it
+    angle_test: bool = False  # the angle between the step's direction and the negative gradient
     surface_3d: bool = False  # the loss surface in 3D, in place of its contours
     surface_azimuth: float = 30.0  # its camera, in degrees
     surface_elevation: float = 32.0
@@ -37,7 +38,7 @@ class View:
     # The other charts
     trial: int = 0  # how many of a search's trials to show; 0 for all
     diagnostic: str = "residuals"
-    topic: str = "step"  # of the Step view: "step", "model", "gradient", "hessian" or "equation"
+    topic: str = "step"  # of the Step view: a name in `presentation.worked.topics`
     validation: str = ""  # the setting along the Validation chart; by default the likeliest
 
     # The window
@@ -45,6 +46,8 @@ class View:
     answer_bands: bool = True  # what `bands` is in Analyse
     maximised: str = ""  # the pane that fills the workspace
     presented: tuple[str, ...] = ()  # the panes that are presented; by default the main plots
+    panes: tuple[str, ...] = ()  # a lesson step's only panes, without the sidebar or their tools
+    control: str = ""  # the one setting that is offered with those panes
     tab: str = "contours"  # beside the fit, in Watch
     sheet: str = "data"  # under the fit, in Watch
     result_tab: str = "coefficients"  # beside the fit, in Analyse

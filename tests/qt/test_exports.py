@@ -109,7 +109,7 @@ def test_the_step_view_follows_the_run_in_each_topic(user):
     user.choose(page.topic, "gradient")
     user.tool("step")
     user.settle()
-    assert "∇J(θ(1))" in page.text.toPlainText()
+    assert r"\nabla J(\theta^{(1)})" in page.text.as_typed()
     user.choose(page.topic, "equation")
     user.settle()
     assert "10520" in page.text.toPlainText()  # the sum of the areas, in XᵀX

@@ -1,4 +1,4 @@
-"""The current step's line search: the loss h(α) along the direction, the trials and the rule."""
+"""The current step's line search: the loss φ(α) along the direction, the trials and the rule."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -152,7 +152,9 @@ def search_chart(scene: Scene) -> Figure:
     heights += [t.value for t in trials if t.alpha < end and t.value < origin.value + 4 * depth]
     if segment.settled.search == "quadratic":  # where the parabola is lowest
         heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
-    up = Axis("h(α), the loss along d").including(lowest, origin.value, *heights, margin=0.12)
+    up = Axis("φ(α), the loss along the direction d").including(
+        lowest, origin.value, *heights, margin=0.12
+    )
 
     plot = SearchPlot(segment, state, origin, trials, alphas, floor, up)
     marks: dict[str, Mark] = {"h": Line(alphas, values, "data", 2.4)}
@@ -230,7 +232,7 @@ def _trial_marks(plot: SearchPlot, width: int, colour: str) -> dict[str, Mark]:
 
 def _caption(state: State, trial: Trial, place: int, total: int, symbol: str = "α") -> str:
     value = format_number(trial.value) if np.isfinite(trial.value) else "too large to compute"
-    numbers = f"{symbol} = {format_number(trial.alpha, 5)}, h = {value}"
+    numbers = f"{symbol} = {format_number(trial.alpha, 5)}, loss {value}"
     if not state.trials:
         return f"No line search: {numbers}"
     taken = ", accepted" if trial.alpha == state.alpha else ""

@@ -50,9 +50,16 @@ class Family(ABC):
 
     response: Response
     link: Link
-    formula: str  # of one row's loss, in h and y
     dispersion: Dispersion | None = None
     extra_parameters = 0  # that AIC and BIC count besides the coefficients
+
+    # LaTeX for the Step view, in y and \mu. It shows \mu as h_θ(x), and calls θᵀx z.
+    formula: str  # one row's loss ℓ
+    symbols = ""  # a sentence that defines any other symbols
+    slope_formula = r"\frac{\partial \ell}{\partial z}"
+    curvature_formula = r"\frac{\partial^2 \ell}{\partial z^2}"
+    distribution = ""  # its name
+    density_formula = ""  # p(y | x; θ)
 
     mean_label = "fitted value"
     error_label = "mean deviance"  # of `error`

@@ -20,7 +20,12 @@ def _positive(target: Target) -> Encoded:
 
 class Gamma(Family):
     response, link, dispersion = "number", LOG, Dispersion.PEARSON
-    formula = "y exp(−h) + h − log y − 1"
+    formula = r"\frac{y}{\mu} - \log \frac{y}{\mu} - 1"
+    slope_formula, curvature_formula = r"\left(1 - \frac{y}{\mu}\right)", r"\frac{y}{\mu}"
+    distribution = "gamma"
+    density_formula = (
+        r"\frac{1}{y \, \Gamma(k)} \left(\frac{k y}{\mu}\right)^k \exp\left(-\frac{k y}{\mu}\right)"
+    )
     extra_parameters = 1  # the dispersion, as in R
     starts_at_null = True
     mean_label = "expected value"

@@ -8,7 +8,12 @@ from linreg_gui.models.families.family import Derivatives, Dispersion, LocationF
 
 
 class Gaussian(LocationFamily):
-    formula = "½(h − y)²"
+    formula = r"\frac{1}{2} (\mu - y)^2"
+    slope_formula, curvature_formula = r"(\mu - y)", ""
+    distribution = "Gaussian"
+    density_formula = (
+        r"\frac{1}{\sqrt{2\pi}\,\sigma} \exp\left(-\frac{(y - \mu)^2}{2\sigma^2}\right)"
+    )
     dispersion = Dispersion.PEARSON
     canonical = gaussian = True
 

@@ -15,7 +15,13 @@ TUNING = 1.345
 class Huber(LocationFamily):
     scale: float = 1.0  # of √w × residual
 
-    formula = "½(h − y)² up to |h − y| = δ, then δ(|h − y| − δ/2), with δ = 1.345 s"
+    formula = (
+        r"\begin{cases} \frac{1}{2} r^2 & |r| \le \delta \\ "
+        r"\delta \, (|r| - \frac{\delta}{2}) & |r| > \delta \end{cases}"
+    )
+    symbols = r"Here $r = \mu - y$, and $\delta$ is 1.345 times the residuals' robust scale."
+    slope_formula = r"\max(-\delta, \min(\delta, r))"
+    curvature_formula = r"[\, |r| \le \delta \,]"
     dispersion = Dispersion.ROBUST
 
     def derivatives(self, h: Floats, y: Floats, weights: Floats | None = None) -> Derivatives:

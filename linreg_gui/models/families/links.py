@@ -15,7 +15,7 @@ class Link(NamedTuple):
     inverse: Callable[[Floats], Floats]  # μ from h
     derivative: Callable[[Floats], Floats]  # dμ/dh, from h
     label: str  # of h, with {} for the target's name
-    inverse_formula: str  # for people
+    inverse_formula: str  # as LaTeX, with z for the linear predictor
     inverse_source: str  # as numpy code
 
     @property
@@ -35,13 +35,13 @@ def _sigmoid_derivative(h: Floats) -> Floats:
     return odds / (1 + odds) / (1 + odds)
 
 
-IDENTITY = Link(lambda mean: mean, lambda h: h, np.ones_like, "{}", "h", "h")
-LOG = Link(np.log, np.exp, np.exp, "log E({})", "exp(h)", "np.exp(h)")
+IDENTITY = Link(lambda mean: mean, lambda h: h, np.ones_like, "{}", "z", "h")
+LOG = Link(np.log, np.exp, np.exp, "log E({})", "e^z", "np.exp(h)")
 LOGIT = Link(
     lambda mean: np.log(mean) - np.log1p(-mean),
     _sigmoid,
     _sigmoid_derivative,
     "logit P({})",
-    "sigmoid(h) = 1 / (1 + exp(−h))",
+    r"\frac{1}{1 + e^{-z}}",
     "np.exp(-np.logaddexp(0, -h))",
 )

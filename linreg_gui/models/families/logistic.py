@@ -49,7 +49,9 @@ def _successes(target: Target, trials: Floats) -> Encoded:
 
 
 class Logistic(ClassFamily):
-    formula = "log(1 + exp(h)) − y h"
+    formula = r"-y \log \mu - (1 - y) \log(1 - \mu)"
+    slope_formula, curvature_formula = r"(\mu - y)", r"\mu (1 - \mu)"
+    distribution, density_formula = "Bernoulli", r"\mu^y \, (1 - \mu)^{1 - y}"
     link = LOGIT
     ratio_key = "odds_ratio"
     separation = "The predictors split the two classes {how}"

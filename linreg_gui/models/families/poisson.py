@@ -24,7 +24,9 @@ def _are_whole(values: Floats) -> bool:
 
 
 class Poisson(DiscreteFamily):
-    formula = "exp(h) − y h"
+    formula = r"\mu - y \log \mu"
+    slope_formula, curvature_formula = r"(\mu - y)", r"\mu"
+    distribution, density_formula = "Poisson", r"\frac{\mu^y \, e^{-\mu}}{y!}"
     response = "count"
     link = LOG
     mean_label = "expected count"

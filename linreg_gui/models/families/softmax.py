@@ -40,7 +40,7 @@ SOFTMAX = Link(
     _softmax,
     lambda scores: (p := _softmax(scores)) * (1 - p),
     "score({})",
-    "exp(hₖ) / Σⱼ exp(hⱼ)",
+    r"\frac{e^{z_k}}{\sum_j e^{z_j}}",
     "np.exp(h - np.logaddexp.reduce(h, axis=0))",
 )
 """Takes every class's score, the baseline's included. Its derivative is the Jacobian's diagonal."""
@@ -50,7 +50,11 @@ SOFTMAX = Link(
 class Softmax(ClassFamily):
     baseline: bool = True
 
-    formula = "log Σₖ exp(hₖ) − h of the row's class"
+    formula = r"-\log \mu_y"
+    symbols = r"Here $\mu_k$ is the probability of class $k$, and $y$ is the row's class."
+    slope_formula = r"(\mu_k - [y = k])"
+    curvature_formula = r"(\mathrm{diag}(\mu) - \mu \, \mu^T) \otimes"
+    distribution, density_formula = "categorical", r"\mu_y"
     link = SOFTMAX
     separation = "The predictors split some classes from others {how}"
 

@@ -16,7 +16,7 @@ VANISHED = 1e-100
 
 class Kernel(NamedTuple):
     label: str
-    formula: str  # in u, the distance in bandwidths
+    formula: str  # as LaTeX in u, the distance in bandwidths
     source: str  # the same as numpy code, in `squares`
     weigh: Callable[[Floats], Floats]
     reach: float  # in bandwidths, beyond the nearest row
@@ -54,7 +54,7 @@ def _epanechnikov(squares: Floats) -> Floats:
 KERNELS = {
     "gaussian": Kernel(
         "Gaussian",
-        "exp(−u²/2)",
+        r"\exp(-u^2 / 2)",
         "np.exp(-squares / 2)",
         _gaussian,
         reach=float(np.sqrt(-2 * np.log(NEGLIGIBLE))),
@@ -63,7 +63,7 @@ KERNELS = {
     ),
     "tricube": Kernel(
         "Tricube",
-        "(1 − u³)³ up to u = 1, then 0",
+        r"\max(1 - u^3, 0)^3",
         "(1 - np.minimum(squares, 1) ** 1.5) ** 3",
         _tricube,
         reach=1.0,
@@ -72,7 +72,7 @@ KERNELS = {
     ),
     "epanechnikov": Kernel(
         "Epanechnikov",
-        "1 − u² up to u = 1, then 0",
+        r"\max(1 - u^2, 0)",
         "1 - np.minimum(squares, 1)",
         _epanechnikov,
         reach=1.0,

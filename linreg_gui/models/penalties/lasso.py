@@ -16,7 +16,7 @@ null space until one of them reaches zero, which is the right term to drop."""
 
 class Lasso(SparsePenalty):
     label = "Lasso"
-    formula = "λ‖θ‖₁"
+    formula = r"\lambda \sum_j |\theta_j|"
 
     @cached_property
     def thresholds(self) -> Floats:

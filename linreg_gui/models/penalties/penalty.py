@@ -19,7 +19,7 @@ class Penalty(ABC):
     scales: Floats  # (coefficients,)
 
     label: ClassVar[str]
-    formula: ClassVar[str]
+    formula: ClassVar[str]  # as LaTeX
 
     @abstractmethod
     def value(self, theta: Floats) -> Floats:

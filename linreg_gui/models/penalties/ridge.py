@@ -8,7 +8,7 @@ from linreg_gui.models.penalties.penalty import QuadraticPenalty
 
 class Ridge(QuadraticPenalty):
     label = "Ridge"
-    formula = "½λ‖θ‖²"
+    formula = r"\frac{\lambda}{2} \sum_j \theta_j^2"
 
     @property
     def rows(self) -> Floats:

@@ -1,1 +1,1 @@
-"""The mathematics of the step on show, worked with the problem's own numbers."""
+"""The mathematics of the current step, with the problem's own numbers."""

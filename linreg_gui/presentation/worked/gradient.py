@@ -5,28 +5,22 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.models.problem import Problem
+from linreg_gui.presentation.mathematics import maths, with_maths
 from linreg_gui.presentation.wording import wording
 from linreg_gui.presentation.worked.markup import (
     display,
-    maths,
     name,
     number,
     paragraph,
     table,
     theta_at,
+    with_prediction,
     without_rounding,
 )
 from linreg_gui.presentation.worked.rows import conventions, first_rows, sum_sign
 from linreg_gui.study.study import Study
 
 MAX_COEFFICIENTS = 6
-
-
-def _slope_formula(problem: Problem) -> str:
-    """The derivative of a row's loss in h."""
-    if problem.family.gaussian:
-        return "(h − y)"
-    return "(μ − y)" if problem.family.canonical else "ℓ′(h)"
 
 
 def _from_rows(problem: Problem, theta: Floats) -> Floats:
@@ -42,7 +36,7 @@ def gradient_by_rows(study: Study) -> str:
     problem, theta = study.problem, study.state.theta
     rows, penalised = first_rows(problem, theta), bool(problem.options.penalties)
     shown = min(len(rows.x), MAX_COEFFICIENTS)
-    slopes, slope = np.atleast_2d(rows.loss.slope)[0], _slope_formula(problem)
+    slopes, slope = np.atleast_2d(rows.loss.slope)[0], with_prediction(problem.family.slope_formula)
     parts = (rows.weight * slopes * rows.x[:shown]).T
     from_rows = _from_rows(problem, theta)[:shown]
     total = (
@@ -54,7 +48,7 @@ def gradient_by_rows(study: Study) -> str:
         below["penalty"] = total - from_rows
     total = without_rounding(total, np.abs(parts).sum(axis=0))
     sums = {"sum": total} if problem.options.loss == "mean" else {}
-    sums[f"<b>∇<i>J</i>({theta_at(study.state.iteration)})</b>"] = total / problem.divisor
+    sums[maths(rf"\nabla J({theta_at(study.state.iteration)})")] = total / problem.divisor
     lines = [
         [label, number(value), *map(number, part)]
         for label, value, part in zip(rows.labels, slopes, parts, strict=True)
@@ -66,13 +60,13 @@ def gradient_by_rows(study: Study) -> str:
         names = [terms.basis.names[index] for index in terms.reduction.kept[:shown]]
         which += f" They are those of {name(terms.output_classes[0])}."
     headings = ["", maths(slope), *(f"<b>{name(each, 16)}</b>" for each in names[:shown])]
-    formula = f"∇J(θ) = {sum_sign(problem)}{slope} {factor}"
-    weight = "" if rows.weights is None else "w "
+    formula = rf"\nabla J(\theta) = {sum_sign(problem)} {slope} \, {factor}"
     return (
-        display(maths(formula) + (" + the penalty’s slope" if penalised else ""))
+        display(formula + (r" + \text{the penalty’s gradient}" if penalised else ""))
         + paragraph(
-            maths(f"Each row adds {weight}{slope} {factor} to each coefficient’s slope."),
-            maths(wording(problem).intercept) if problem.centred else "",
+            with_maths(with_prediction(problem.family.symbols)),
+            "Each row adds one term to each coefficient’s derivative.",
+            with_maths(wording(problem).intercept) if problem.centred else "",
             which if problem.size > shown else "",
         )
         + table(headings, lines, totals=len(sums))

@@ -6,16 +6,15 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
+from linreg_gui.presentation.mathematics import maths, with_maths
 from linreg_gui.presentation.wording import wording
 from linreg_gui.presentation.worked.markup import (
     display,
-    maths,
     matrix,
     number,
     paragraph,
-    side_by_side,
-    theta_at,
     tidy_symmetric,
+    with_prediction,
     without_rounding,
 )
 from linreg_gui.presentation.worked.rows import conventions, sum_sign
@@ -26,7 +25,7 @@ LARGEST_SIZE = 300
 
 
 def _eigenvalues(hessian: Floats) -> Floats:
-    """Ascending, with 0 for those lost in rounding. None if the Hessian is not finite."""
+    """The eigenvalues in ascending order, rounded to 0 if tiny. Empty if H is not finite."""
     if not np.isfinite(hessian).all():
         return np.empty(0)
     values = np.linalg.eigvalsh(hessian).astype(float)
@@ -44,39 +43,40 @@ def _meaning(values: Floats) -> str:
     low, high = values[0], values[-1]
     if low < 0:
         return (
-            f"With {count(int((values < 0).sum()), 'negative one')}, the loss curves downwards in "
-            "some direction here. It is not a bowl, and Newton’s step need not lead to a minimum."
+            f"With {count(int((values < 0).sum()), 'negative eigenvalue')}, the loss curves down "
+            "in some direction here, so Newton’s step need not lead to a minimum."
         )
     if low == 0:
         return "To rounding, the loss is flat in some direction here."
     return (
-        f"All are positive, so the loss is a bowl here. The largest over the smallest, "
+        f"All are positive, so it is positive definite. The largest over the smallest, "
         f"{number(high / low, 3)}, is its condition number: the further from 1, the narrower the "
-        f"valley. Gradient descent overshoots here once <i>α</i> passes 2 / {number(high, 4)} = "
-        f"{number(2 / high, 4)}."
+        f"valley. Gradient descent is unstable here at a learning rate above "
+        f"2 / {number(high, 4)} = {number(2 / high, 4)}."
     )
 
 
 def _formula(problem: Problem) -> str:
-    curvature = "" if problem.family.gaussian else "ℓ″(h) "
-    formula = f"{sum_sign(problem)}{curvature}{wording(problem).hessian}"
+    curvature = with_prediction(problem.family.curvature_formula)
+    formula = rf"{sum_sign(problem)} {curvature} \, {wording(problem).hessian}"
     if problem.terms and problem.terms.penalty_rows.size:
-        formula += " + the penalty’s curvature"
+        formula += r" + \text{the penalty’s Hessian}"
     return formula
 
 
 def hessian_at_step(study: Study) -> str:
     problem, state = study.problem, study.state
-    heading = display(maths(f"H = {_formula(problem)}"))
+    heading = display(f"H = {_formula(problem)}")
     if problem.size > LARGEST_SIZE:
-        return heading + paragraph(f"It is worked out for up to {LARGEST_SIZE} coefficients.")
+        return heading + paragraph(f"It is computed for up to {LARGEST_SIZE} coefficients.")
     hessian = problem.objective.hessian(state.theta)
     values = _eigenvalues(hessian)
-    constant = maths("It is the same at every θ.") if problem.objective.quadratic else ""
+    symbols = with_maths(with_prediction(problem.family.symbols))
+    constant = "It is the same at every step." if problem.objective.quadratic else ""
     return (
         heading
-        + paragraph("The Hessian holds the loss’s second derivatives.", constant)
-        + side_by_side(f"<i>H</i>({theta_at(state.iteration)}) =", matrix(tidy_symmetric(hessian)))
+        + paragraph(symbols, "The Hessian holds the loss’s second derivatives.", constant)
+        + display(f"H = {matrix(tidy_symmetric(hessian))}")
         + (
             paragraph(f"Its eigenvalues are {_listed(values)}.", _meaning(values))
             if len(values)
@@ -93,13 +93,13 @@ def newton_verdict(problem: Problem, before: State, direction: Floats) -> str:
     objective = problem.objective
     if not len(values := _eigenvalues(objective.hessian(before.theta))):
         return ""
-    listed = f"The eigenvalues of <i>H</i>({theta_at(before.iteration)}) are {_listed(values)}."
+    listed = f"The eigenvalues of {maths('H')} are {_listed(values)}."
     newton = objective.newton_step(before.theta, before.gradient)
     overruled = np.isfinite(direction).all() and not np.allclose(direction, newton, 1e-9, 0)
     if values[0] < 0:
         cause = (
             "A negative eigenvalue means that the loss curves downwards in some direction, so "
-            "Newton’s step heads for a saddle or a peak of its parabola, and may lead uphill."
+            "Newton’s step heads for a saddle point or a maximum, and may lead uphill."
         )
     elif not overruled:
         return paragraph(listed)
@@ -107,8 +107,8 @@ def newton_verdict(problem: Problem, before: State, direction: Floats) -> str:
         cause = "The loss is flat in some direction, so Newton’s step has no definite length."
     else:
         cause = (
-            "The loss is so nearly flat that Newton’s step promises a fall of "
+            "The loss is so nearly flat that Newton’s step predicts a decrease of "
             f"{number(-newton.dot(before.gradient) / 2, 3)}, where the whole loss is "
             f"{number(objective.floor + before.excess, 3)}."
         )
-    return paragraph(listed, "<b>Newton was overruled.</b>" if overruled else "", cause)
+    return paragraph(listed, "<b>Newton’s direction was not used.</b>" if overruled else "", cause)

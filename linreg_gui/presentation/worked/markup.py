@@ -1,14 +1,15 @@
-"""Formulas, tables and matrices in the HTML that Qt's rich text knows."""
+"""The parts of a page of the Step view: paragraphs and tables in HTML, and formulas in LaTeX."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number, shortened, signed
+from linreg_gui.presentation.mathematics import maths
 
+PREDICTION = r"h_\theta(x)"
 MAX_IN_MATRIX = 5
 RULE = "1px solid #8a93a1"  # a grey that shows on light and dark
 
@@ -18,27 +19,31 @@ def number(value: float, digits: int = 5) -> str:
 
 
 def name(text: str, most: int = 24) -> str:
-    """One of the user's names."""
+    """Shorten and escape one of the user's names, which is never typeset."""
     return escape(shortened(text, most))
 
 
-def maths(formula: str) -> str:
-    """One of our own formulas: lone letters in italics, `_i` below the line and ᵀ above it."""
-    text = re.sub(
-        r"(?<![A-Za-z&_’])([B-Zb-zθαλμστδ])(?![A-Za-z])",
-        r"<i>\1</i>",
-        escape(formula.replace("'", "’")),
-    )
-    return re.sub(r"_(\w)", r"<sub>\1</sub>", text).replace("ᵀ", "<sup>T</sup>")
+def latex_number(value: float, digits: int = 5) -> str:
+    if not np.isfinite(value):
+        return "?" if np.isnan(value) else r"\infty" if value > 0 else r"{-\infty}"
+    mantissa, _, exponent = format_number(float(value), digits).partition("e")
+    return rf"{{{mantissa} \times 10^{{{int(exponent)}}}}}" if exponent else f"{{{mantissa}}}"
+
+
+def with_prediction(latex: str) -> str:
+    """Write a family's μ in the usual course notation."""
+    return latex.replace(r"\mu", PREDICTION)
 
 
 def theta_at(step: int) -> str:
-    """A step is written above the line, as θ₀ and θ₁ are the intercept and the slope."""
-    return f"<i>θ</i><sup>({step})</sup>"
+    """θ at a step. The step is a superscript, since θ₀ and θ₁ are the intercept and the slope."""
+    return rf"\theta^{{({step})}}"
 
 
-def display(html: str) -> str:
-    return f"<h3>{html}</h3>"
+def display(*formulas: str, after: str = "") -> str:
+    """Set formulas on a line of their own. It may break between them."""
+    typeset = " &nbsp;&nbsp; ".join(maths(each, display=True) for each in formulas)
+    return f"<div>{typeset} {after}</div>"
 
 
 def paragraph(*sentences: str) -> str:
@@ -46,57 +51,36 @@ def paragraph(*sentences: str) -> str:
     return f"<p>{text}</p>" if text else ""
 
 
-def _cell(html: str, align: str = "right", style: str = "") -> str:
+def _cell(html: str, align: str, style: str) -> str:
     return f'<td align="{align}" style="white-space: nowrap; padding: 1px 6px; {style}">{html}</td>'
 
 
-def _table(rows: Iterable[Iterable[str]]) -> str:
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]], totals: int = 0) -> str:
+    """Make a table from cells of HTML. A rule sets apart the last `totals` rows."""
+    body = ""
+    for index, (first, *others) in enumerate([headings, *rows]):
+        ruled = index == 0 or (totals and index == len(rows) - totals)
+        style = f"border-bottom: {RULE}" if ruled else ""
+        cells = _cell(first, "left", style), *(_cell(each, "right", style) for each in others)
+        body += f"<tr>{''.join(cells)}</tr>"
     return f'<table cellspacing="0" style="border-collapse: collapse; margin: 3px 0">{body}</table>'
 
 
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]], totals: int = 0) -> str:
-    """Of cells that are HTML already. A line sets apart the last `totals` rows."""
-    lines = []
-    for index, row in enumerate([headings, *rows]):
-        ruled = index == 0 or (totals and index == len(rows) - totals)
-        style = f"border-bottom: {RULE}" if ruled else ""
-        lines.append([_cell(row[0], "left", style), *(_cell(t, style=style) for t in row[1:])])
-    return _table(lines)
-
-
 def matrix(values: Floats, *, more_rows: bool = False) -> str:
-    """The top left of (rows, columns), or of (rows,) as a column. Dots stand for the rest."""
+    """LaTeX for the top left of a matrix, or for a vector as a column. Dots stand for the rest."""
     values = values.reshape(len(values), -1)
-    most_rows = len(values) if len(values) <= MAX_IN_MATRIX + 1 else MAX_IN_MATRIX
-    rows = [[number(value) for value in row[:MAX_IN_MATRIX]] for row in values[:most_rows]]
+    shown = len(values) if len(values) <= MAX_IN_MATRIX + 1 else MAX_IN_MATRIX
+    rows = [[latex_number(value) for value in row[:MAX_IN_MATRIX]] for row in values[:shown]]
     if values.shape[1] > MAX_IN_MATRIX:
-        rows = [[*row, "…"] for row in rows]
-    if more_rows or len(values) > most_rows:
-        rows.append(["⋮"] * len(rows[0]))
-
-    def bracket(side: str, index: int) -> str:
-        edges = [
-            side,
-            *(edge for edge, at in (("top", 0), ("bottom", len(rows) - 1)) if index == at),
-        ]
-        return _cell("", style="padding: 0 2px;" + "".join(f"border-{e}: {RULE};" for e in edges))
-
-    return _table(
-        [bracket("left", index), *map(_cell, row), bracket("right", index)]
-        for index, row in enumerate(rows)
-    )
-
-
-def side_by_side(*parts: str) -> str:
-    cells = (
-        f'<td valign="middle" style="white-space: nowrap; padding: 4px">{p}</td>' for p in parts
-    )
-    return f'<table cellspacing="0"><tr>{"".join(cells)}</tr></table>'
+        rows = [[*row, r"\cdots"] for row in rows]
+    if more_rows or len(values) > shown:
+        rows.append([r"\vdots"] * len(rows[0]))
+    body = r" \\ ".join(" & ".join(row) for row in rows)
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
 
 
 def without_rounding(values: Floats, sizes: Floats | float) -> Floats:
-    """With 0 for each value that is only the rounding error of numbers of these sizes."""
+    """Replace by 0 each value that is only the rounding error of numbers of these sizes."""
     return np.where(np.abs(values) < 1e-12 * sizes, 0.0, values)
 
 

@@ -9,7 +9,16 @@ from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
-from linreg_gui.presentation.worked.markup import display, maths, name, number, paragraph, table
+from linreg_gui.presentation.mathematics import maths, with_maths
+from linreg_gui.presentation.worked.markup import (
+    PREDICTION,
+    display,
+    name,
+    number,
+    paragraph,
+    table,
+    with_prediction,
+)
 from linreg_gui.presentation.worked.rows import FirstRows, conventions, first_rows, sum_sign
 from linreg_gui.study.study import Study
 
@@ -17,30 +26,42 @@ MAX_TERMS = 4
 MAX_OUTPUTS = 3
 
 
-def _predictor(study: Study) -> str:
+def _hypothesis(study: Study) -> str:
+    """The prediction h_θ(x), in symbols and then with the current coefficients."""
     problem, theta = study.problem, study.state.theta
     if isinstance(problem, CurveProblem):
         pairs = zip(problem.coefficient_names, problem.raw(theta), strict=True)
         values = ", ".join(f"{name(each)} = {number(value)}" for each, value in pairs)
-        return display(f"<i>h</i> = {escape(problem.equation_text)}") + paragraph(f"with {values}")
+        equation = display(f"{PREDICTION} =", after=escape(problem.equation_text))
+        return equation + paragraph(f"with {values}")
     terms = problem.terms
     size, first = problem.size // problem.outputs, int(terms.basis.intercept)
     symbols, numbers = [], []
     for index, value in enumerate(theta[: min(size, MAX_TERMS)]):
         place = index + 1 - first
-        symbols.append(f"θ_{place} x_{place}" if place else "θ_0")
+        symbols.append(rf"\theta_{place} x_{place}" if place else r"\theta_0")
         term = name(terms.basis.names[terms.reduction.kept[index]])
         numbers.append(f"{number(value)}·{term}" if place else number(value))
-    rest = " + …" if size > MAX_TERMS else ""
-    offset = "" if problem.objective_design.offset is None else " + log(exposure)"
-    subject = (
-        f"For {name(terms.output_classes[0])}, one of the classes," if terms.outputs > 1 else "Now,"
-    )
+    if size > MAX_TERMS:
+        symbols.append(r"\cdots")
+        numbers.append("…")
+    offset = ""
+    if problem.objective_design.offset is not None:
+        offset = r" + \log(\text{exposure})"
+        numbers.append("log(exposure)")
+    link, linear, subject = problem.family.link, r"\theta^T x", "Now,"
+    if link.is_identity:
+        formulas = [f"{PREDICTION} = {linear} = {' + '.join(symbols)}"]
+    elif terms.outputs > 1:
+        formulas = [f"{PREDICTION}_k = {link.inverse_formula},", r"z_k = \theta_k^T x"]
+        subject = f"For the class {name(terms.output_classes[0])},"
+    else:
+        formulas = [f"{PREDICTION} = g({linear}{offset}),", f"g(z) = {link.inverse_formula}"]
     if problem.options.standardize:
         subject += " with standardised terms,"
-    return display(maths(f"h = θᵀx = {' + '.join(symbols)}{rest}{offset}")) + paragraph(
-        subject, f"<i>h</i> = {' + '.join(numbers).replace('+ −', '− ')}{rest}{offset}"
-    )
+    value = f"{maths(PREDICTION if link.is_identity else 'z')} = {' + '.join(numbers)}."
+    meaning = "" if link.is_identity else f"{maths(PREDICTION)} is the {problem.family.mean_label}."
+    return display(*formulas) + paragraph(meaning, subject, value.replace("+ −", "− "))
 
 
 def _kernel(study: Study) -> str:
@@ -51,23 +72,23 @@ def _kernel(study: Study) -> str:
     point = ", ".join(f"{name(each)} = {number(at)}" for each, at in problem.query.items())
     return paragraph(
         f"The line is for {point}. The {kernel.label} kernel gives each row a weight",
-        maths(f"w = {kernel.formula}, where u is its distance from there over τ ="),
+        with_maths(rf"$w = {kernel.formula}$, where $u$ is its distance from there over $\tau$ ="),
         f"{number(settings.bandwidth or math.nan)}.",
-        "These rows weigh most.",
+        "These rows have the largest weights.",
     )
 
 
-def _formula(problem: Problem) -> str:
+def _loss(problem: Problem) -> str:
     family, penalties = problem.family, problem.options.penalties
-    total = f"{sum_sign(problem)}ℓ"
+    total, strengths = rf"{sum_sign(problem)} \ell", []
     if penalties:
         added = " + ".join(PENALTIES[each].formula for each in penalties)
-        total += f" + ({added})/m" if problem.options.loss == "mean" else f" + {added}"
-    strengths = [f"{PENALTIES[each].label} λ = {number(λ)}." for each, λ in penalties.items()]
-    if penalties:
+        mean = problem.options.loss == "mean"
+        total += rf" + \frac{{1}}{{m}} \left({added}\right)" if mean else f" + {added}"
+        strengths = [f"{PENALTIES[each].label} λ = {number(λ)}." for each, λ in penalties.items()]
         strengths.append("The intercept is not penalised.")
-    row = paragraph("A row’s loss is", maths(f"ℓ = {family.formula}."), *strengths)
-    return display(maths(f"J(θ) = {total}")) + row
+    formulas = display(rf"J(\theta) = {total},", rf"\ell = {with_prediction(family.formula)}")
+    return formulas + paragraph(with_maths(with_prediction(family.symbols)), *strengths)
 
 
 def _table(study: Study, rows: FirstRows) -> str:
@@ -75,20 +96,21 @@ def _table(study: Study, rows: FirstRows) -> str:
     terms, classes = problem.terms, problem.design.classes
     columns = {}
     if problem.outputs > 1 and terms:
-        columns["<i>y</i>"] = [name(classes[int(code)], 12) for code in rows.y]
-        for label, h in zip(terms.output_classes[:MAX_OUTPUTS], rows.h, strict=False):
-            columns[f"<i>h</i><sub>{name(label, 12)}</sub>"] = list(map(number, h))
+        columns[maths("y")] = [name(classes[int(code)], 12) for code in rows.y]
+        for label, z in zip(terms.output_classes[:MAX_OUTPUTS], rows.z, strict=False):
+            columns[f"{maths('z')}<sub>{name(label, 12)}</sub>"] = list(map(number, z))
     else:
-        figures = {"y": rows.y, "h": rows.h[0]}
+        figures = {"y": rows.y}
         if terms and problem.size == 1 + terms.basis.intercept:
             figures = {"x_1": rows.x[-1], **figures}
         if not problem.family.link.is_identity:
-            figures["μ"] = rows.mean
+            figures["z"] = rows.z[0]
+        figures[PREDICTION] = rows.mean
         columns = {maths(each): list(map(number, values)) for each, values in figures.items()}
     if rows.weights is not None:
-        columns["<i>w</i>"] = list(map(number, rows.weights))
+        columns[maths("w")] = list(map(number, rows.weights))
     parts = rows.weight * rows.loss.value
-    columns["ℓ" if rows.weights is None else maths("w ℓ")] = list(map(number, parts))
+    columns[maths(r"\ell" if rows.weights is None else r"w \, \ell")] = list(map(number, parts))
 
     result, total = study.result, study.result.loss * problem.divisor
     penalty = terms.penalty_at(result.scaled) if terms and problem.options.penalties else 0.0
@@ -96,49 +118,14 @@ def _table(study: Study, rows: FirstRows) -> str:
     if problem.options.penalties:
         below["penalty"] = penalty
     sums = {"sum": total} if problem.options.loss == "mean" else {}
-    sums[f"<b>{maths('J(θ)')}</b>"] = result.loss
+    sums[maths(r"J(\theta)")] = result.loss
     lines = [list(row) for row in zip(rows.labels, *columns.values(), strict=True)]
     blank = [""] * (len(columns) - 1)
     lines += [[title, *blank, number(value)] for title, value in (below | sums).items()]
     return table(["", *columns], lines, totals=len(sums))
 
 
-def _likelihood(study: Study) -> str:
-    problem = study.problem
-    if not problem.family.gaussian or isinstance(problem, LocalProblem):
-        return ""
-    squares = study.result.deviance
-    now, best = (problem.log_likelihood(each) or 0.0 for each in (squares, problem.best_deviance))
-    formula = "log L = −(n/2) log(2πσ²) − Σ ℓ / σ²"
-    if problem.design.weights is not None:
-        formula = "log L = −½ Σ log(2πσ²/w) − Σ w ℓ / σ²"
-    falling = "loss without its penalty" if problem.options.penalties else "loss"
-    return (
-        paragraph(maths("If y is h plus Gaussian noise, the log-likelihood of the n rows is"))
-        + display(maths(formula))
-        + paragraph(
-            f"So it rises as the {falling} falls. With the likeliest deviation,",
-            f"<i>σ</i> = {number((squares / len(problem.design)) ** 0.5)},",
-            f"it is now {number(now)}.",
-            f"At the optimum it is {number(best)}." if math.isfinite(best) else "",
-        )
-    )
-
-
 def model_and_loss(study: Study) -> str:
-    problem, family = study.problem, study.problem.family
-    mean = (
-        ""
-        if family.link.is_identity
-        else f"The {family.mean_label} is {maths(f'μ = {family.link.inverse_formula}')}."
-    )
-    parts = (
-        _predictor(study),
-        paragraph(mean),
-        _formula(problem),
-        _kernel(study),
-        _table(study, first_rows(problem, study.state.theta)),
-        conventions(problem),
-        _likelihood(study),
-    )
-    return "".join(parts)
+    problem = study.problem
+    rows = _table(study, first_rows(problem, study.state.theta))
+    return _hypothesis(study) + _loss(problem) + _kernel(study) + rows + conventions(problem)

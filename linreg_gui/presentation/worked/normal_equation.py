@@ -1,19 +1,19 @@
-"""The optimum of a least-squares problem in one stroke, with its matrices."""
+"""The normal equation of a least-squares problem, with its matrices."""
 
 import numpy as np
 
 from linreg_gui.core.cache import cache_last
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.optim.objective import Capability
+from linreg_gui.presentation.mathematics import with_maths
 from linreg_gui.presentation.worked.markup import (
     MAX_IN_MATRIX,
     display,
-    maths,
     matrix,
     name,
     number,
     paragraph,
-    side_by_side,
     tidy_symmetric,
     without_rounding,
 )
@@ -50,35 +50,42 @@ def _worked(problem: Problem) -> str:
     right_side = -(terms.coordinates.from_scaled @ to_scaled).T @ slope_at_zero
     best = terms.standard_optimum if standardised else terms.best_raw[terms.kept]
 
-    w = "" if design.weights is None else "W "
-    left = "XᵀW X" if w else "XᵀX"
-    left += " + λ I" if ridge else ""
+    w = "" if design.weights is None else "W"
+    left, right = f"X^T {w} X", f"X^T {w} y"
+    left += r" + \lambda I" if ridge else ""
     more, names = len(design) > len(rows), ", ".join(map(name, terms.names[:MAX_IN_MATRIX]))
-    given = [maths("X ="), matrix(x, more_rows=more), maths("y =")]
-    given.append(matrix(design.y[rows], more_rows=more))
+    inverse = tidy_symmetric(root @ root.T)
     parts = [
-        display(maths(f"θ = ({left})⁻¹ Xᵀ{w}y")),
+        display(rf"\theta = ({left})^{{-1}} {right}"),
+        _singular(terms, f"X^T {w} X") if terms.reduction.repeats else "",
         paragraph(
-            maths("This is where the gradient is 0. X has a row for each row of data, and the"),
-            f"columns {names}{', …' if terms.size > MAX_IN_MATRIX else ''},",
+            with_maths("$X$ has a row for each row of data, and the columns"),
+            f"{names}{', …' if terms.size > MAX_IN_MATRIX else ''},",
             "standardised." if standardised else "in the data’s units.",
-            maths("W has the weights on its diagonal.") if w else "",
-            maths(f"λ = {number(ridge)}, and I has a 0 for any intercept.") if ridge else "",
+            with_maths("$W$ has the weights on its diagonal.") if w else "",
+            with_maths(rf"$\lambda$ = {number(ridge)}, and $I$ has a 0 for any intercept.")
+            if ridge
+            else "",
         ),
-        side_by_side(*given),
-        side_by_side(
-            maths(f"{left} ="),
-            matrix(tidy_symmetric(products)),
-            maths(f"Xᵀ{w}y ="),
-            matrix(right_side),
-        ),
-        side_by_side(
-            maths("θ ="),
-            matrix(tidy_symmetric(root @ root.T)),
-            matrix(right_side),
-            "=",
-            matrix(best),
+        display(f"{left} = {matrix(tidy_symmetric(products))}", f"{right} = {matrix(right_side)}"),
+        display(rf"\theta = {matrix(inverse)} {matrix(right_side)}", f"= {matrix(best)}"),
+        display(
+            f"X = {matrix(x, more_rows=more)}", f"y = {matrix(design.y[rows], more_rows=more)}"
         ),
         paragraph("The application itself factorises the matrix, which keeps more digits."),
     ]
     return "".join(parts)
+
+
+def _singular(terms: TermsProblem, gram: str) -> str:
+    """Show XᵀX with every term, and name the aliased terms that make it singular."""
+    columns = terms.factor.raw_x[:, : MAX_IN_MATRIX + 2]
+    aliased = [terms.basis.names[index] for index in terms.reduction.repeats]
+    names = ", ".join(map(name, aliased[:MAX_IN_MATRIX]))
+    return display(
+        f"{gram} = {matrix(tidy_symmetric(columns.T @ columns))}", rf"\det({gram}) = 0"
+    ) + paragraph(
+        "<b>This matrix is singular: it has no inverse.</b>",
+        "A column that is a linear combination of the others is therefore left out below:",
+        f"{names}{', …' if len(aliased) > MAX_IN_MATRIX else '.'}",
+    )

@@ -9,18 +9,19 @@ from linreg_gui.design.rows import numbers_of
 from linreg_gui.models.families.family import Derivatives
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
+from linreg_gui.presentation.mathematics import maths, with_maths
 from linreg_gui.presentation.wording import wording
-from linreg_gui.presentation.worked.markup import maths, number, paragraph, without_rounding
+from linreg_gui.presentation.worked.markup import number, paragraph, without_rounding
 
 MAX_ROWS = 6
 
 
 class FirstRows(NamedTuple):
     labels: list[str]  # their numbers in the file
-    x: Floats  # (coefficients of one output, rows): ∂h/∂θ, which for a sum of terms is the terms
+    x: Floats  # (coefficients of one output, rows): ∂z/∂θ, which for a sum of terms is the terms
     y: Floats  # (rows,)
     weights: Floats | None  # (rows,)
-    h: Floats  # (outputs, rows)
+    z: Floats  # (outputs, rows): the linear predictor
     mean: Floats  # (rows,); of the first output
     loss: Derivatives  # unweighted
     others: int  # how many rows are not among these
@@ -31,7 +32,7 @@ class FirstRows(NamedTuple):
 
 
 def first_rows(problem: Problem, theta: Floats) -> FirstRows:
-    """Where the fit holds at one point only, the rows that weigh most there."""
+    """Evaluate the first rows or, for a local model, those with the largest weights."""
     design, terms = problem.objective_design, problem.terms
     rows = np.arange(min(len(design), MAX_ROWS))
     if isinstance(problem, LocalProblem) and design.weights is not None:
@@ -52,7 +53,7 @@ def first_rows(problem: Problem, theta: Floats) -> FirstRows:
         x=x,
         y=y,
         weights=weights,
-        h=np.atleast_2d(h),
+        z=np.atleast_2d(h),
         mean=np.atleast_2d(problem.family.mean(h))[-problem.outputs],
         loss=problem.family.derivatives(h, y, weights),
         others=len(design) - len(rows),
@@ -60,19 +61,17 @@ def first_rows(problem: Problem, theta: Floats) -> FirstRows:
 
 
 def sum_sign(problem: Problem) -> str:
-    """How the rows' parts are added up, as in “(1/m) Σ w”."""
+    """LaTeX for the sum over the rows, with any weights and the division by m."""
     weighted = problem.objective_design.weights is not None
-    total = "Σ w " if weighted else "Σ "
-    return f"(1/m) {total}" if problem.options.loss == "mean" else total
+    total = r"\sum_{i} w \," if weighted else r"\sum_{i=1}^{m}"
+    return rf"\frac{{1}}{{m}} {total}" if problem.options.loss == "mean" else total
 
 
 def conventions(problem: Problem, *, with_m: bool = True) -> str:
-    """What m and the coordinates are."""
+    """Say what m is, and the units of θ."""
     weighted = problem.objective_design.weights is not None
     m = f"{maths('m')} = {number(problem.divisor, 8)} is the "
     m += "sum of the weights." if weighted else "number of rows."
-    standardised = problem.options.standardize
-    units = maths(
-        wording(problem).standardised if standardised else "θ is in the data’s own units."
-    )
-    return paragraph(m if with_m and problem.options.loss == "mean" else "", units)
+    units = r"$\theta$ is in the data’s own units."
+    units = wording(problem).standardised if problem.options.standardize else units
+    return paragraph(m if with_m and problem.options.loss == "mean" else "", with_maths(units))

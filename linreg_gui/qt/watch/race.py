@@ -31,7 +31,9 @@ class RaceDialog(QDialog):
         ticked = [name for name in names if name in FAVOURITES] or names
         rows = (len(names) + 1) // 2
         for index, name in enumerate(names):
-            box = self.boxes[name] = check_box(SOLVERS[name].label, SOLVERS[name].rule, self._allow)
+            box = self.boxes[name] = check_box(
+                SOLVERS[name].label, SOLVERS[name].summary, self._allow
+            )
             box.setChecked(name in ticked)
             layout.addWidget(box, 1 + index % rows, index // rows)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

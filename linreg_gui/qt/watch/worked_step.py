@@ -1,16 +1,27 @@
 """The Step tab: the current step's formulas with their numbers, one topic at a time."""
 
 from collections.abc import Callable
+from html import escape
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from linreg_gui.charts.scene import Scene
+from linreg_gui.presentation.mathematics import Typeset, typeset
 from linreg_gui.presentation.worked.topics import topics_for, worked
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import row, stack, tabbed
+from linreg_gui.qt.widgets.basics import described, row, stack
 from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.maths_text import MathsText
 from linreg_gui.qt.workbench import Workbench
+
+PAGE_LINES = 30, 22
+"""The text grows once its pane is wider and higher than this many lines of text."""
+
+
+class WorkedPage(MathsText):
+    def zoom(self) -> float:
+        (across, down), line = PAGE_LINES, self.fontMetrics().height()
+        return max(round(min(self.width() / across, self.height() / down) / line, 1), 1.0)
 
 
 class WorkedStepPanel(AsyncView):
@@ -19,12 +30,11 @@ class WorkedStepPanel(AsyncView):
         self.topic = Choice(
             "Topic", "Which formula to work through", lambda name: workbench.show(topic=name), 16
         )
-        self.text = tabbed(QTextBrowser(openLinks=False), self.title, "")
-        self.text.setFrameShape(QFrame.Shape.NoFrame)
+        self.text = described(WorkedPage(), self.title, "")
         self.text.document().setDocumentMargin(8)
-        self.text.document().setDefaultStyleSheet("p, h3 { margin: 6px 0 } h3 { font-weight: 400 }")
-        self._html, self._topic_shown = "", ""
-        stack(self, row(self.topic, None, margin=4), self.text)
+        self._topic_shown = ""
+        self._topics = row(self.topic, None, margin=4)
+        stack(self, self._topics, self.text)
         workbench.changed.connect(self._offer_topics)
         self._offer_topics()
 
@@ -32,22 +42,17 @@ class WorkedStepPanel(AsyncView):
     def _offer_topics(self) -> None:
         if study := self.workbench.study:
             self.topic.offer(topics_for(study.problem), self.workbench.view.topic)
+            self._topics.setVisible(not self.workbench.view.panes)
 
-    def builder(self) -> Callable[[Scene], str]:
-        return lambda scene: worked(scene.study, scene.view.topic)
+    def builder(self) -> Callable[[Scene], Typeset]:
+        return lambda scene: typeset(worked(scene.study, scene.view.topic))
 
-    def present(self, content: str) -> None:
-        """Show the content, keeping the scroll position unless the topic has changed."""
-        if content == self._html or self.shown is None:
-            return
-        bars = self.text.horizontalScrollBar(), self.text.verticalScrollBar()
-        same_topic = self.shown.view.topic == self._topic_shown
-        places = [bar.value() if same_topic else 0 for bar in bars]
-        self._html, self._topic_shown = content, self.shown.view.topic
-        self.text.setHtml(content)
-        for bar, place in zip(bars, places, strict=True):
-            bar.setValue(place)
+    def present(self, content: Typeset) -> None:
+        """Show the content, from the top if the topic has changed."""
+        self.text.show_content(content)
+        if self.shown and self.shown.view.topic != self._topic_shown:
+            self._topic_shown = self.shown.view.topic
+            self.text.verticalScrollBar().setValue(0)
 
     def show_message(self, reason: str) -> None:
-        self._html = ""
-        self.text.setPlainText(reason)
+        self.text.show_content((escape(reason),))

@@ -1,0 +1,109 @@
+"""Read-only rich text with typeset formulas, which follow its size and the theme."""
+
+import math
+from functools import lru_cache
+from html import escape
+
+from PySide6.QtCore import QEvent, QRectF, Qt, QUrl
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QImage, QPainter, QTextDocument
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QFrame, QTextBrowser
+
+from linreg_gui.presentation.mathematics import Formula, Typeset
+from linreg_gui.qt.style import theme
+
+MATHS_SIZE = 1.2
+"""Relative to the text. The mathematical font has smaller letters than a screen font."""
+
+REDRAWING = (
+    QEvent.Type.Resize,
+    QEvent.Type.FontChange,
+    QEvent.Type.PaletteChange,
+    QEvent.Type.DevicePixelRatioChange,
+)
+STYLE = "p { margin: 5px 0 } div { margin: 8px 0 }"
+
+
+@lru_cache(maxsize=256)
+def _picture(formula: Formula, em: float, middle: float, colour: str, density: float) -> QImage:
+    """Draw a formula with `em` pixels to the em, and its baseline `middle` below the centre."""
+    half = max(formula.ascent * em - middle, formula.descent * em + middle)
+    width, height = math.ceil(formula.width * em) + 2, 2 * math.ceil(half)
+    image = QImage(
+        round(width * density), round(height * density), QImage.Format.Format_ARGB32_Premultiplied
+    )
+    image.setDevicePixelRatio(density)
+    image.fill(Qt.GlobalColor.transparent)
+    top = round(height / 2 + middle) - formula.ascent * em
+    place = QRectF(1, top, formula.width * em, (formula.ascent + formula.descent) * em)
+    with QPainter(image) as painter:
+        QSvgRenderer(formula.svg.replace('"black"', f'"{colour}"').encode()).render(painter, place)
+    return image
+
+
+class MathsText(QTextBrowser):
+    """Shows typeset text. A formula that is too wide is made smaller, since it cannot wrap."""
+
+    content: Typeset = ()
+
+    def __init__(self, colour: str = "ink") -> None:
+        super().__init__(openLinks=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._colour = colour
+        self._drawn: tuple[object, ...] = ()  # what the document was made from
+
+    def zoom(self) -> float:
+        """The size of the text, relative to the widget's font."""
+        return 1.0
+
+    def show_content(self, content: Typeset) -> None:
+        self.content = content
+        self.redraw()
+
+    def redraw(self) -> None:
+        """Fill the document again if it would differ, and keep the scroll position."""
+        font, colour = QFont(self.font()), theme.palette_of(self)[self._colour]
+        font.setPointSizeF(font.pointSizeF() * self.zoom())
+        state = self.content, font, colour, self.width(), self.devicePixelRatioF()
+        if state == self._drawn:
+            return
+        self._drawn = state
+        bars = self.horizontalScrollBar(), self.verticalScrollBar()
+        places = [bar.value() for bar in bars]
+        self.fill(self.document(), self.content, font)
+        for bar, place in zip(bars, places, strict=True):
+            bar.setValue(place)
+
+    def fill(self, document: QTextDocument, content: Typeset, font: QFont) -> None:
+        colour = theme.palette_of(self)[self._colour]
+        em = MATHS_SIZE * QFontInfo(font).pixelSize()
+        middle = QFontMetricsF(font).xHeight() / 4  # where Qt puts the centre of an image
+        room = max(self.width() - 2 * document.documentMargin() - em, em)
+        document.clear()
+        document.setDefaultFont(font)
+        document.setDefaultStyleSheet(f"body {{ color: {colour} }} {STYLE}")
+        html = []
+        for index, piece in enumerate(content):
+            if isinstance(piece, Formula):
+                size = min(em, room / piece.width)
+                image = _picture(piece, size, middle, colour, self.devicePixelRatioF())
+                document.addResource(
+                    QTextDocument.ResourceType.ImageResource, QUrl(f"f:{index}"), image
+                )
+                piece = f'<img src="f:{index}" style="vertical-align: middle">'
+            html.append(piece)
+        document.setHtml(f"<body>{''.join(html)}</body>")
+
+    def as_typed(self) -> str:
+        """The content as plain text, with each formula as it was typed."""
+        document = QTextDocument()
+        pieces = (escape(p.source) if isinstance(p, Formula) else p for p in self.content)
+        document.setHtml("".join(pieces))
+        return document.toPlainText()
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() in REDRAWING and self.content:
+            self.redraw()
+        return handled

@@ -91,6 +91,7 @@ def write_animation(plots: Sequence[Entry], animation: AnimationStyle, path: Pat
     from PIL import Image
 
     from linreg_gui.export.figures.frames import Frames
+    from linreg_gui.export.figures.page import drawing
 
     with progress.stage(0, 10):
         study = _played(plots[0].scene.study, animation.last_step)
@@ -103,7 +104,6 @@ def write_animation(plots: Sequence[Entry], animation: AnimationStyle, path: Pat
     style = FigureStyle(width=across, height=down, text_size=text_size, legend="above", grid=True)
     samples = sorted({0, steps[len(steps) // 2], steps[-1]})
     sampled = zip(*(_at_step(study, plots, step) for step in samples), strict=True)
-    charts = [Frames(entries, style) for entries in sampled]
 
     def frame(step: int) -> Image.Image:
         size = width * columns, height * math.ceil(len(plots) / columns)
@@ -113,11 +113,13 @@ def write_animation(plots: Sequence[Entry], animation: AnimationStyle, path: Pat
             sheet.paste(charts[index].image(entry), (width * column, height * row))
         return sheet
 
-    palette = _palette([frame(step) for step in samples])
     frames = []
-    for index, step in enumerate(steps):
-        with progress.stage(len(steps) // 9 + index, len(steps) * 10 // 9 + 1):
-            frames.append(_indexed(frame(step), palette))
+    with drawing(text_size):
+        charts = [Frames(entries, style) for entries in sampled]
+        palette = _palette([frame(step) for step in samples])
+        for index, step in enumerate(steps):
+            with progress.stage(len(steps) // 9 + index, len(steps) * 10 // 9 + 1):
+                frames.append(_indexed(frame(step), palette))
     pauses = frame_delays(len(frames), animation.frames_a_second)
     pauses[0], pauses[-1] = FIRST_PAUSE_MS, LAST_PAUSE_MS
     with replacing(path) as out:

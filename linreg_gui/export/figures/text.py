@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties
@@ -62,17 +63,20 @@ def marked_up(label: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _width(text: str, font: FontProperties) -> float:
-    maths = is_math_text(text)
-    shown = text if maths else text.replace(r"\$", "$")
-    return text_to_path.get_text_width_height_descent(shown, font, maths)[0]
+def _width(text: str, face: "Typeface", scale: float) -> float:
+    font, widths = face.font(text, scale), []
+    for line in text.split("\n"):
+        maths = is_math_text(line)
+        shown = line if maths else line.replace(r"\$", "$")
+        widths.append(text_to_path.get_text_width_height_descent(shown, font, maths)[0])
+    return max(widths)
 
 
-class Typeface:
+class Typeface(NamedTuple):
     """A figure's font and text size. Its methods take text that is escaped for matplotlib."""
 
-    def __init__(self, name: str, size: float) -> None:
-        self.name, self.size = name, size
+    name: str
+    size: float
 
     def font(self, text: str, scale: float = 1.0, *, bold: bool = False) -> FontProperties:
         return FontProperties(
@@ -84,8 +88,7 @@ class Typeface:
 
     def width(self, text: str, scale: float = 1.0) -> float:
         """Measure the longest line, in points."""
-        font = self.font(text, scale)
-        return max(_width(line, font) for line in text.split("\n"))
+        return _width(text, self, scale)
 
     def wrapped(self, text: str, room: float, scale: float = 1.0) -> str:
         """Break text into lines of `room` points: between terms if possible, or else words."""

@@ -68,7 +68,7 @@ def _help(text: str, choices: Collection[str] = (), default: object = None) -> s
 
 
 def _setting_form(setting: Setting) -> dict[str, Any]:
-    """The arguments of `add_argument`. Values stay text, for the setting itself to check."""
+    """Return the keywords of `add_argument`. Values stay text, which the setting checks."""
     form = setting.kind.form
     if form == "flag":
         return {
@@ -125,7 +125,7 @@ def fit_parser() -> Parser:
     add("--figure", metavar="NAME=VALUE", type=_figure_option, nargs="+", action="extend",
         help=_help("A figure's options", OPTIONS))  # fmt: skip
 
-    reading = parser.add_argument_group("reading (each is worked out unless given)")
+    reading = parser.add_argument_group("reading (each is detected unless given)")
     for name, option in READ_OPTIONS.items():
         reading.add_argument(flag(name), dest=name, **_reading_form(name, option))
     return parser
@@ -141,7 +141,7 @@ def complain(kind: str, message: str, fixes: Sequence[Fix] = ()) -> None:
 
 
 def show(text: str) -> None:
-    """Print to standard output, whose reader may have left, as `head` does."""
+    """Print to standard output. A closed pipe, as after `| head`, is not an error."""
     try:
         print(text, end="", flush=True)
     except OSError as error:
@@ -151,7 +151,7 @@ def show(text: str) -> None:
 
 
 def check_readings(words: Sequence[str], decimal: str | None) -> None:
-    """Commas part the readings of an unknown, so refuse one that may belong to a number."""
+    """Refuse a comma that could either separate two readings or be part of one number."""
     one_number = r"-?\d+,\d+" if decimal == "," else r"-?[1-9]\d?,\d{3}"
     for word in words:
         if re.fullmatch(one_number, word):

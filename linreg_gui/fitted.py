@@ -113,7 +113,7 @@ class Fit:
         return for_notebook(self._result)
 
     def __getattr__(self, name: str) -> Any:
-        """Any section of the JSON, computed when first read, or else a figure of the engine."""
+        """Any section of the JSON, computed when first read, or else the result's attribute."""
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in SECTIONS:

@@ -25,7 +25,7 @@ def main() -> None:
         Entry("A line through generated points", fit_chart, scene),
         Entry("Gradient descent on its loss", surface_chart, scene),
     ]
-    write_animation(plots, AnimationStyle(last_step=60, width=900, frames_a_second=8), TARGET)
+    write_animation(plots, AnimationStyle(last_step=60, width=900, frame_rate=8), TARGET)
 
 
 if __name__ == "__main__":

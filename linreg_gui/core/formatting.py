@@ -26,7 +26,7 @@ def listing(items: Iterable[object], total: int, most: int = 8) -> str:
 
 
 def rows_named(numbers: Collection[object], most: int = 30) -> str:
-    """As in “row 3” or “rows 3, 77”."""
+    """List rows by their numbers, as in “row 3” or “rows 3, 77”."""
     return f"row{'s' * (len(numbers) > 1)} {listing(numbers, len(numbers), most)}"
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -27,8 +26,6 @@ from linreg_gui.design.factors import (
     Variable,
 )
 
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-
 
 @dataclass(frozen=True)
 class Term:
@@ -41,15 +38,6 @@ class Term:
     def name(self) -> str:
         """Its coefficient's name, as in `log(area)`, `area^2` or `area:region[North]`."""
         return ":".join(factor.name for factor in self.factors) or "intercept"
-
-    @property
-    def typeset_name(self) -> str:
-        """For equations: `area²·region[North]`."""
-        names = (
-            re.sub(r"\^(\d+)$", lambda found: found[1].translate(SUPERSCRIPTS), factor.name)
-            for factor in self.factors
-        )
-        return "·".join(names) or self.name
 
     @cached_property
     def key(self) -> Hashable:

@@ -30,7 +30,7 @@ LAST_PAUSE_MS = 1800
 class AnimationStyle(NamedTuple):
     last_step: int  # the run is played on to here, unless it ends sooner
     width: int = 1280  # of the whole animation, in pixels
-    frames_a_second: float = 8.0
+    frame_rate: float = 8.0
 
 
 def steps_shown(last: int, most: int = MAX_FRAMES) -> list[int]:
@@ -41,9 +41,9 @@ def steps_shown(last: int, most: int = MAX_FRAMES) -> list[int]:
     return (np.arange(most) + extra).tolist()
 
 
-def frame_delays(frames: int, frames_a_second: float) -> list[int]:
+def frame_delays(frames: int, frame_rate: float) -> list[int]:
     """Return delays in milliseconds. GIF stores hundredths of a second, so they alternate."""
-    times = np.rint(np.arange(frames + 1) * 100 / frames_a_second).astype(int)
+    times = np.rint(np.arange(frames + 1) * 100 / frame_rate).astype(int)
     return (10 * np.diff(times)).tolist()
 
 
@@ -120,7 +120,7 @@ def write_animation(plots: Sequence[Entry], animation: AnimationStyle, path: Pat
         for index, step in enumerate(steps):
             with progress.stage(len(steps) // 9 + index, len(steps) * 10 // 9 + 1):
                 frames.append(_indexed(frame(step), palette))
-    pauses = frame_delays(len(frames), animation.frames_a_second)
+    pauses = frame_delays(len(frames), animation.frame_rate)
     pauses[0], pauses[-1] = FIRST_PAUSE_MS, LAST_PAUSE_MS
     with replacing(path) as out:
         frames[0].save(out, "GIF", save_all=True, append_images=frames[1:], duration=pauses, loop=0)

@@ -75,7 +75,7 @@ def write(
         if suffix == ".csv":
             from linreg_gui.export import sheets  # it loads polars
 
-            sheets.write_csv(sheets.pieces_of(sheet, result), out)
+            sheets.write_csv(sheets.chunks_of(sheet, result), out)
         elif suffix in FIGURES:
             from linreg_gui.export.figure_files import draw_chart
 

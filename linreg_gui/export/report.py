@@ -1,4 +1,4 @@
-"""A self-contained HTML page for a colleague: a summary, the figure, tables, checks and notes."""
+"""The report: a self-contained HTML page with a summary, figures, tables, checks and notes."""
 
 from collections.abc import Iterator, Mapping
 from html import escape
@@ -24,9 +24,9 @@ from linreg_gui.study.study import Study
 from linreg_gui.version import VERSION
 
 DIGITS = 5
-MAX_IN_EQUATION = 12
+MAX_EQUATION_TERMS = 12
 WIDE_TABLE = 8  # columns. A wider one has smaller text
-LONGEST_NOTES = 700  # characters, in the summary. Longer ones get a section
+MAX_SUMMARY_NOTES = 700  # characters, in the summary. Longer ones get a section
 LONG_TABLE = 60  # rows. A longer one scrolls by itself
 MAIN_FIGURE = {"width": 25.4, "height": 13.8, "text_size": 10.5}
 SMALL_FIGURE = {"width": 12.4, "height": 9, "text_size": 9}
@@ -72,7 +72,7 @@ def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
         yield f"<p>{escape(' '.join(sentences))}</p>"
     for line in summary.verdicts(result):
         yield "<p>" + escape(line).replace(" = ", "&nbsp;=&nbsp;") + "</p>"
-    if 0 < len(result.coefficients) <= MAX_IN_EQUATION:
+    if 0 < len(result.coefficients) <= MAX_EQUATION_TERMS:
         for line in equations(result.problem, Coefficients(result.raw, result.scaled)):
             # A line may break before a sign, and never inside a term.
             text = (
@@ -94,7 +94,7 @@ def _section(table: TextTable, style: str = "") -> str:
 
 
 def _models(study: Study) -> Iterator[str]:
-    """The fits that the user has kept, side by side with the one that is reported."""
+    """Yield the table that compares the kept models with the reported one."""
     if study.kept_fits:
         fits = [NamedFit(fit.name, fit.answer) for fit in study.kept_fits]
         if current_fit(study) is None:
@@ -129,7 +129,7 @@ def _checks(scene: Scene, result: Result) -> Iterator[str]:
 
 
 def _settings(result: Result) -> TextTable:
-    """Those that are not at their defaults. The solver's only matter if it took steps."""
+    """List the settings that are not at their defaults. An exact fit omits the solver's."""
     settings, rows = result.settings, []
     for name, value in settings.to_dict().items():
         setting = SETTINGS[name]
@@ -151,7 +151,7 @@ def _settings(result: Result) -> TextTable:
 def as_html(study: Study, result: Result) -> str:
     scene, title = scene_of(study, result), escape(summary.heading(result))
     notes = summary.all_notes(result)
-    brief = sum(len(str(note)) for note in notes) <= LONGEST_NOTES
+    brief = sum(len(str(note)) for note in notes) <= MAX_SUMMARY_NOTES
     # The summary has the equation of an exact fit, so the figure repeats it only on request.
     repeated = {"equation": False} if result.exact and "fit" not in study.figures else {}
     parts = [

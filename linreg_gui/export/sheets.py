@@ -17,13 +17,13 @@ from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import influence
 from linreg_gui.study.results.result import Result
 
-CELLS_A_PIECE = 500_000
+CELLS_PER_CHUNK = 500_000
 DATETIME_FORMAT = "%Y-%m-%d %H:%M:%S%.f"  # Excel leaves the ISO form, with its T, as text
 Sheet = Callable[[Result], Iterator[pl.DataFrame]]
 
 
 def _frame(*groups: Mapping[str, Any]) -> pl.DataFrame:
-    """Columns side by side. A name that is taken gets a suffix, and NaN becomes empty."""
+    """Join columns into a frame. A repeated name gets a suffix, and NaN becomes null."""
     columns: dict[str, pl.Series] = {}
     for group in groups:
         for name, values in group.items():
@@ -39,22 +39,22 @@ def _frame(*groups: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _pieces(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    size = max(1, CELLS_A_PIECE // frame.width)
+def _chunks(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    size = max(1, CELLS_PER_CHUNK // frame.width)
     for start in range(0, frame.height, size):
         progress.report(start / frame.height)
         yield frame.slice(start, size)
 
 
 def _excluded(result: Result, rows: int, *, first: bool = True) -> dict[str, pl.Series]:
-    """The numbers of the excluded rows, in the sheet's first row."""
+    """Return a column whose first cell lists the excluded rows, if there are any."""
     if not result.settings.exclude:
         return {}
     listed = " ".join(map(str, result.settings.exclude)) if first else None
     return {"excluded_rows": pl.Series([listed], dtype=pl.String).extend_constant(None, rows - 1)}
 
 
-def _standing(result: Result, rows: int) -> dict[str, pl.Series]:
+def _run_status(result: Result, rows: int) -> dict[str, pl.Series]:
     return {
         "status": pl.repeat(result.status.value, rows, eager=True),
         "iterations": pl.repeat(result.iterations, rows, eager=True),
@@ -64,15 +64,15 @@ def _standing(result: Result, rows: int) -> dict[str, pl.Series]:
 
 
 def parameters(result: Result) -> Iterator[pl.DataFrame]:
-    """The coefficients in both forms, or a local model's curve."""
+    """Yield the raw and the scaled coefficients, or a local model's curve."""
     if not (rows := result.coefficients):
-        yield _frame(result.curve, _standing(result, len(result.curve["x"])))
+        yield _frame(result.curve, _run_status(result, len(result.curve["x"])))
         return
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     if scaled := result.scaled_form:
         columns |= {name: [row[name] for row in scaled] for name in ("centre", "scale")}
         columns["scaled_estimate"] = result.scaled.ravel().tolist()
-    yield _frame(columns, _standing(result, len(rows)))
+    yield _frame(columns, _run_status(result, len(rows)))
 
 
 def _cells(column: Column) -> pl.Series:
@@ -101,7 +101,7 @@ def predictions(result: Result) -> Iterator[pl.DataFrame]:
         raise InputError("There are no predictions to write: give some new rows first.")
     table = result.new_rows
     given = _table(table, table.by_name)
-    yield from _pieces(_frame(given, result.predictions, _standing(result, len(table))))
+    yield from _chunks(_frame(given, result.predictions, _run_status(result, len(table))))
 
 
 def _on_all_rows(design: Design, values: Floats) -> Floats:
@@ -111,7 +111,7 @@ def _on_all_rows(design: Design, values: Floats) -> Floats:
 
 
 def _predicted(result: Result) -> dict[str, Any]:
-    """For every row, where `fitted` does not say it all: a class, a median, or a held-out row's."""
+    """Predict every row, if there are classes, a transformed target or held-out rows."""
     design = result.problem.design
     if result.problem.outputs == 1 and not design.transform and design.held_out is None:
         return {}
@@ -120,7 +120,7 @@ def _predicted(result: Result) -> dict[str, Any]:
 
 
 def data(result: Result) -> Iterator[pl.DataFrame]:
-    """Every row of the table, with its fitted value and residual or why it has none."""
+    """Yield every row with its fitted value and residual, or the reason why it was left out."""
     problem, design = result.problem, result.problem.design
     if result.has_statistics:
         figures = influence(problem)._asdict()
@@ -138,19 +138,19 @@ def data(result: Result) -> Iterator[pl.DataFrame]:
         **{name: _on_all_rows(design, values) for name, values in figures.items()},
         **_predicted(result),
         "left_out": reasons,
-        "status": _standing(result, rows)["status"],
+        "status": _run_status(result, rows)["status"],
     }
-    yield from _pieces(_frame(_table(table, table.by_name), added))
+    yield from _chunks(_frame(_table(table, table.by_name), added))
 
 
 def history(result: Result) -> Iterator[pl.DataFrame]:
-    """A row for every step of the run, with the coefficients in the data's units."""
+    """Yield a row for every step of the run, with the coefficients in the data's units."""
     run, problem = result.run, result.problem
     states, start = run.states(), 0
-    while piece := list(islice(states, max(1, 20_000 // (10 + problem.size)))):
+    while chunk := list(islice(states, max(1, 20_000 // (10 + problem.size)))):
         progress.report(start / run.trace.length)
-        steps = slice(start, start + len(piece))
-        methods = [run.segment_to(state.iteration).settled for state in piece]
+        steps = slice(start, start + len(chunk))
+        methods = [run.segment_to(state.iteration).settled for state in chunk]
         figures = {
             "iteration": np.arange(steps.start, steps.stop),
             "loss": run.trace["excess"][steps] + problem.objective.floor,
@@ -158,11 +158,11 @@ def history(result: Result) -> Iterator[pl.DataFrame]:
             **{name: run.trace[name][steps] for name in ("gradient_norm", "alpha", "passes")},
             "solver": [method.solver for method in methods],
             "search": pl.Series([method.search for method in methods], dtype=pl.String),
-            "status": [state.status.value for state in piece],
+            "status": [state.status.value for state in chunk],
         }
-        raw = problem.coordinates.to_raw @ np.array([state.theta for state in piece]).T
+        raw = problem.coordinates.to_raw @ np.array([state.theta for state in chunk]).T
         coefficients = dict(zip(problem.names, raw, strict=True))
-        yield _frame(figures, coefficients, _excluded(result, len(piece), first=not start))
+        yield _frame(figures, coefficients, _excluded(result, len(chunk), first=not start))
         start = steps.stop
 
 
@@ -174,7 +174,7 @@ SHEETS: dict[str, Sheet] = {
 }
 
 
-def pieces_of(sheet: str | None, result: Result) -> Iterator[pl.DataFrame]:
+def chunks_of(sheet: str | None, result: Result) -> Iterator[pl.DataFrame]:
     if sheet is None:
         sheet = "parameters" if result.new_rows is None else "predictions"
     if sheet not in SHEETS:
@@ -182,13 +182,13 @@ def pieces_of(sheet: str | None, result: Result) -> Iterator[pl.DataFrame]:
     return SHEETS[sheet](result)
 
 
-def write_csv(pieces: Iterator[pl.DataFrame], out: BinaryIO) -> None:
-    for index, piece in enumerate(pieces):
-        text = piece.write_csv(include_header=not index, datetime_format=DATETIME_FORMAT)
-        # Excel takes a file for UTF-8 only if it starts with the mark. Plain ASCII needs none.
+def write_csv(chunks: Iterator[pl.DataFrame], out: BinaryIO) -> None:
+    for index, chunk in enumerate(chunks):
+        text = chunk.write_csv(include_header=not index, datetime_format=DATETIME_FORMAT)
+        # Excel takes a file for UTF-8 only if it has a byte-order mark. ASCII needs none.
         out.write(text.encode("utf-8" if index or text.isascii() else "utf-8-sig"))
 
 
 def for_clipboard(result: Result, *, decimal_comma: bool = False) -> str:
-    """The parameters between tabs. A spreadsheet reads pasted numbers by the system's locale."""
+    """Return the parameters as tab-separated text. Spreadsheets expect the local decimal mark."""
     return next(parameters(result)).write_csv(separator="\t", decimal_comma=decimal_comma)

@@ -1,6 +1,7 @@
 """What a fit found, in a few plain sentences for the top of a report."""
 
 from collections.abc import Callable
+from itertools import cycle
 
 from linreg_gui.core.formatting import count, digits_to_resolve, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
@@ -14,7 +15,7 @@ def _number(value: float, margin: float | None = None) -> str:
 
 
 def _percent(share: float) -> str:
-    """A share that is short of the whole is never rounded up to it."""
+    """Format a proportion as a percentage, which is never rounded up to 100%."""
     return "over 99.9%" if 0.999 < share < 1 - 1e-12 else f"{share:.1%}"
 
 
@@ -27,14 +28,14 @@ def _explained(result: Result) -> str:
     return f"The model accounts for {_percent(share)} of the {what} in {target}."
 
 
-def _classified(result: Result) -> str:
+def _accuracy(result: Result) -> str:
     if not result.problem.design.classes:
         return ""
     counts = result.confusion
-    right, commonest = counts.trace() / counts.sum(), counts.sum(axis=1).max() / counts.sum()
+    accuracy, baseline = counts.trace() / counts.sum(), counts.sum(axis=1).max() / counts.sum()
     return (
-        f"The model calls the right class for {_percent(right)} of the cases that it was fitted "
-        f"to. Always calling the commonest would be right for {_percent(commonest)}."
+        f"The model's accuracy on the fitted rows is {_percent(accuracy)}. Always predicting the "
+        f"most frequent class would give {_percent(baseline)}."
     )
 
 
@@ -56,12 +57,13 @@ def _selected(result: Result) -> str:
     terms = result.problem.terms
     if not (terms and terms.sparse_penalty(terms.standard)):
         return ""
-    slopes = [row for row in result.coefficients if row["term"] != "intercept"]
+    pairs = zip(result.coefficients, cycle(terms.basis.terms))
+    slopes = [row for row, term in pairs if term.factors]
     kept = sum(bool(row["estimate"]) for row in slopes)
     return f"The penalty keeps {kept:,} of {count(len(slopes), 'coefficient')}."
 
 
-def _evidence(result: Result) -> str:
+def _significance(result: Result) -> str:
     threshold = 1 - result.settings.level
     problem = result.problem
     if not isinstance(problem, TermsProblem) or is_straight_line(problem):
@@ -78,7 +80,7 @@ def _evidence(result: Result) -> str:
         sentences.append(f"Terms with p below {threshold:.3g}: {listing(clear, len(clear))}.")
     if unclear:
         sentences.append(
-            "Given the other terms, the data show no clear link with "
+            "Given the other terms, there is no clear association with "
             + listing(unclear, len(unclear))
             + "."
         )
@@ -87,10 +89,10 @@ def _evidence(result: Result) -> str:
 
 FINDINGS: tuple[Callable[[Result], str], ...] = (
     _explained,
-    _classified,
+    _accuracy,
     _slope,
     _selected,
-    _evidence,
+    _significance,
 )
 
 

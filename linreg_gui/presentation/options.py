@@ -16,7 +16,7 @@ def flag(name: str) -> str:
 
 
 def takes_several(name: str) -> bool:
-    """Whether the option's values follow it as separate words."""
+    """Check whether the option's values follow it as separate words."""
     if name in SETTINGS:
         return SETTINGS[name].kind.form == "list"
     return name in READ_OPTIONS and READ_OPTIONS[name].many
@@ -31,7 +31,7 @@ def _quoted(word: str) -> str:
 
 
 def _with_value(name: str, word: str) -> str:
-    """argparse takes a separate word for an option if it starts with a dash and is no number."""
+    """Write an option and its value. argparse needs `=` before text that starts with a dash."""
     dashed = word.startswith("-") and not re.fullmatch(r"-\d*\.?\d+", word)
     return f"{flag(name)}{'=' if dashed else ' '}{_quoted(word)}"
 
@@ -54,6 +54,6 @@ def as_option(name: str, value: Any) -> str:
 
 
 def as_options(fix: Fix) -> str:
-    """The fix's label, and the options that apply it."""
+    """Write a fix as its label and the command's options that apply it."""
     words = " ".join(as_option(name, value) for name, value in fix.changes.items())
     return f"{fix.label}: {words}" if words else fix.label

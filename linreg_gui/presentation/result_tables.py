@@ -45,11 +45,11 @@ INTERVALS = (
     *((key, f"{key}_low", f"{key}_high") for key in RATIOS),
 )
 """The JSON keys of each estimate and of the ends of its confidence interval."""
-SHORT = {"t_value": 4, "z_value": 4, "vif": 3}
+FIXED_DIGITS = {"t_value": 4, "z_value": 4, "vif": 3}
 CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")
 TIME_UNITS = 1, 1 / 1440, 1 / 86_400, 1 / 86_400_000  # in days
-LONGEST_SHOWN = 700_000  # days: within the years 1 to 9999
+MAX_DAYS = 700_000  # days: within the years 1 to 9999
 
 
 class TextTable(NamedTuple):
@@ -61,7 +61,7 @@ class TextTable(NamedTuple):
 
 
 def cell(name: str, value: Any, digits: int = 6) -> str:
-    """`name` is the value's key in the JSON."""
+    """Format one value. `name` is its key in the JSON."""
     if isinstance(value, str):
         return value
     if name == "extrapolated":
@@ -70,12 +70,12 @@ def cell(name: str, value: Any, digits: int = 6) -> str:
         return f"{value:,}"
     if name.endswith(("p_value", "_p")):
         return "<1e-300" if value == 0 else format_number(value, 3)
-    return format_number(value, SHORT.get(name, digits))
+    return format_number(value, FIXED_DIGITS.get(name, digits))
 
 
-def _moment(column: Column, days: float) -> str:
-    """An estimate of a date or a duration, to about a thousandth of the column's range."""
-    if not abs(days) < LONGEST_SHOWN:
+def _time_text(column: Column, days: float) -> str:
+    """Format an estimated date or duration, to about a thousandth of the column's range."""
+    if not abs(days) < MAX_DAYS:
         return format_number(days)
     reach = (column.extremes[1] - column.extremes[0]) / 1000
     unit = next((each for each in TIME_UNITS if each <= reach), TIME_UNITS[-1])
@@ -118,7 +118,7 @@ def grid(
 
 
 def parameter_grid(result: Result, digits: int = 6) -> TextTable:
-    """The coefficients, or some points of a fit that has no coefficients of its own."""
+    """Tabulate the coefficients, or points on the curve of a local fit."""
     settings = result.settings
     if not result.coefficients:
         points = records(result.curve)
@@ -146,13 +146,13 @@ def term_tests_grid(result: Result, digits: int = 6) -> TextTable:
 
 
 def needs_term_tests(result: Result) -> bool:
-    """Whether they say more than the coefficients' own tests do."""
+    """Check whether tests of whole terms say more than the tests of single coefficients."""
     terms = result.problem.terms
     return bool(terms and (terms.basis.categories or terms.basis.has_products or terms.outputs > 1))
 
 
 def statistic_labels(result: Result) -> dict[str, str]:
-    """Of the statistics that have a value."""
+    """Return the label of each statistic that has a value, by its JSON key."""
     values = result.statistics
     return {
         each.key: each.label
@@ -168,19 +168,20 @@ def statistics_grid(result: Result) -> TextTable:
 
 
 def confusion_grid(result: Result) -> TextTable:
+    """Confusion matrix: actual classes in rows, predicted classes in columns."""
     classes = result.problem.design.classes
     rows = [
-        [f"is {label}", *(f"{n:,.0f}" if n % 1 == 0 else format_number(n) for n in counts)]
+        [f"Actual {label}", *(f"{n:,.0f}" if n % 1 == 0 else format_number(n) for n in counts)]
         for label, counts in zip(classes, result.confusion.round(9).tolist(), strict=True)
     ]
     title = "Confusion matrix"
     if len(classes) == 2:
         title += f" at a threshold of {result.threshold:g}"
-    return TextTable(title, ["", *(f"called {label}" for label in classes)], rows)
+    return TextTable(title, ["", *(f"Predicted {label}" for label in classes)], rows)
 
 
 def prediction_headings(result: Result) -> dict[str, str]:
-    """Of the columns of `result.predictions` that hold something."""
+    """Return the heading of each column of `result.predictions` that is not empty."""
     columns, design = result.predictions, result.problem.design
     known = (
         PREDICTIONS | {"value": f"Median {design.formula.y}"} if design.transform else PREDICTIONS
@@ -201,7 +202,7 @@ def prediction_cell(result: Result, name: str, row: int, digits: int = 6) -> str
     target = design.table[design.formula.y]
     in_own_units = not design.classes and (design.transform or not design.formula.target)
     if target.kind in TIME_KINDS and in_own_units and name != "extrapolated":
-        return _moment(target, columns[name][row])
+        return _time_text(target, columns[name][row])
     values = {key: column[row] for key, column in columns.items()}
     return cell(name, values[name], _row_digits(values, digits).get(name, digits))
 
@@ -223,6 +224,7 @@ def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
 
 
 def inverse_grid(result: Result, digits: int = 6) -> TextTable:
+    """Tabulate the inverse predictions: the x that gives each measured y."""
     rows = [result.invert(y)._asdict() for y in result.measured]
     design = result.problem.design
     column = design.table[design.formula.x[0]]
@@ -230,12 +232,12 @@ def inverse_grid(result: Result, digits: int = 6) -> TextTable:
         if np.isnan(row["x"]):
             row["extrapolated"] = "no such x"
         if column.kind in TIME_KINDS:
-            row |= {name: _moment(column, row[name]) for name in ("x", "low", "high")}
+            row |= {name: _time_text(column, row[name]) for name in ("x", "low", "high")}
     return grid("x from y", rows, result.settings.level, digits, result.inference.covariance.label)
 
 
 def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:
-    """Every table that the result has."""
+    """Return every table of the result."""
     found = [parameter_grid(result, digits)]
     if needs_term_tests(result):
         found.append(term_tests_grid(result, digits))

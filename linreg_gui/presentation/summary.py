@@ -34,7 +34,7 @@ def heading(result: Result) -> str:
 
 
 def specification(result: Result) -> list[str]:
-    """The formula and the row condition, as they are typed, if there are any."""
+    """Return the formula and the row condition as they are typed, if there are any."""
     settings = result.settings
     lines = [settings.formula] if settings.formula else []
     if not lines and isinstance(curve := result.problem, CurveProblem):
@@ -43,7 +43,7 @@ def specification(result: Result) -> list[str]:
 
 
 def prediction_meaning(result: Result) -> str:
-    """What a prediction is, in words that may hold the user's names."""
+    """Say what is predicted, as in “the median of price”."""
     problem, design = result.problem, result.problem.design
     if design.transform:
         return f"the median of {design.formula.y}"
@@ -62,7 +62,7 @@ def rows_line(result: Result) -> str:
 
 
 def status_line(result: Result) -> str:
-    """The method, how it ended, and the rows."""
+    """State the solver, its status and the numbers of rows."""
     segment = result.run.segment_to(result.iterations)
     method = segment.label if segment.settled.search else result.problem.optimum_label
     return (
@@ -73,7 +73,7 @@ def status_line(result: Result) -> str:
 
 
 def outcome(result: Result) -> str:
-    """For a reader of the answer, who need not hear of a solver unless one was chosen."""
+    """State the numbers of rows, and the solver's status unless the fit is exact."""
     if not result.exact:
         return status_line(result)
     if result.problem.objective.convex:
@@ -82,7 +82,7 @@ def outcome(result: Result) -> str:
 
 
 def score_line(result: Result) -> str:
-    """How well the new rows were predicted, if they hold the target."""
+    """State the prediction error on the new rows, if they include the target."""
     if (score := result.score) is None:
         return ""
     design = result.problem.design
@@ -93,11 +93,11 @@ def score_line(result: Result) -> str:
     )
     if math.isnan(score.accuracy):
         return f"{line}."
-    return f"{line}, and the likeliest class is right for {score.accuracy:.1%}."
+    return f"{line}, and the accuracy is {score.accuracy:.1%}."
 
 
 def comparison_line(result: Result) -> str:
-    """The test against the smaller model that the user named, or why there is none."""
+    """State the test against the nested model of `against`, or why there is no test."""
     if (comparison := result.comparison) is None:
         return ""
     if (test := comparison.test) is None:
@@ -111,13 +111,13 @@ def comparison_line(result: Result) -> str:
 
 
 def verdicts(result: Result) -> list[str]:
-    """The test and the score that the user asked for. Why one is missing is among the notes."""
+    """Return the model comparison and the prediction score, where the result has them."""
     tested = result.comparison is not None and result.comparison.test is not None
     return list(filter(None, (comparison_line(result) if tested else "", score_line(result))))
 
 
 def conventions(problem: Problem) -> list[str]:
-    """What a reader needs to know to make sense of the terms."""
+    """State the baseline levels, the reference class and the units of dates."""
     design = problem.design
     told = [
         f"“{name}” counts in {UNITS[kind]}."
@@ -131,7 +131,7 @@ def conventions(problem: Problem) -> list[str]:
 
 
 def all_notes(result: Result) -> list[Note]:
-    """The result's notes, every excluded row if one of those lists only some, and conventions."""
+    """Return the result's notes, a full list of many excluded rows, and the conventions."""
     notes = list(result.remarks)
     if len(excluded := result.settings.exclude) > MAX_ROWS_IN_A_NOTE:
         notes.append(Remark(f"Excluded: {rows_named(excluded, len(excluded))}."))

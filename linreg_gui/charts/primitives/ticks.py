@@ -103,7 +103,7 @@ def _powers(low: float, high: float, most: int) -> Ticks:
 
 
 def _durations(low: float, high: float, most: int) -> Ticks:
-    """Round seconds, minutes or hours. Positions are in days."""
+    """Place ticks at round seconds, minutes or hours. Positions are in days."""
     step = next(days for _, _, days in CALENDAR if days * most >= high - low)
     values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return [(value, signed(format_value(value, "duration"))) for value in values]

@@ -22,7 +22,7 @@ def _content(scene: Scene) -> Content:
         return NO_TABLE, ""
     counts = result.confusion
     right = counts.trace() / counts.sum()
-    return confusion_grid(result), f"{right:.1%} of the fitted rows are called correctly."
+    return confusion_grid(result), f"The accuracy on the fitted rows is {right:.1%}."
 
 
 class ClassesPanel(QWidget):

@@ -68,7 +68,7 @@ def _sheets(shell: Shell) -> dict[str, Page]:
         "models": Page("Models", "Keep fits, and compare them", partial(ModelsPanel, workbench)),
         "classes": Page(
             "Classes",
-            "How often each class is called rightly",
+            "The confusion matrix and the ROC curve",
             partial(ClassesPanel, workbench),
             lambda study: study.problem.design.classes,
         ),

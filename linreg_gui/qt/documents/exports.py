@@ -38,7 +38,7 @@ FILES = (
 
 
 def _with_typed(study: Study, result: Result) -> Result:
-    """With the rows and unknowns that were typed under Predict, where they suit the model."""
+    """Add the rows and measured values from the Predict tab, where they suit the model."""
     typed, design = study.to_predict, result.problem.design
     if any(typed.rows):
         with suppress(InputError):

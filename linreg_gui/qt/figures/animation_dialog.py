@@ -36,7 +36,7 @@ class AnimationDialog(QDialog):
         self._last_step = QSpinBox(minimum=1, maximum=max(1, last))
         self._last_step.setValue(study.last_step or UNPLAYED_STEPS)
         described(self._last_step, "Up to step", "The run is played on to here, unless it ends")
-        self._speed = QSpinBox(minimum=1, maximum=50, value=8, suffix=" frames a second")
+        self._speed = QSpinBox(minimum=1, maximum=50, value=8, suffix=" frames per second")
         described(self._speed, "Speed", "How fast the animation plays")
         for number in (self._last_step, self._speed):
             number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
@@ -64,7 +64,7 @@ class AnimationDialog(QDialog):
         style = AnimationStyle(
             last_step=self._last_step.value(),
             width=self._width.currentData(),
-            frames_a_second=self._speed.value(),
+            frame_rate=self._speed.value(),
         )
         self.accept()
         self._ask("run", ".gif", partial(write_animation, plots, style))

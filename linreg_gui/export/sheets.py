@@ -55,7 +55,9 @@ def _excluded(result: Result, rows: int, *, first: bool = True) -> dict[str, pl.
 
 
 def _run_status(result: Result, rows: int) -> dict[str, pl.Series]:
+    errors = result.inference.covariance.label
     return {
+        **({"standard_errors": pl.repeat(errors, rows, eager=True)} if errors else {}),
         "status": pl.repeat(result.status.value, rows, eager=True),
         "iterations": pl.repeat(result.iterations, rows, eager=True),
         "solver": pl.repeat(result.settings.solver, rows, eager=True),

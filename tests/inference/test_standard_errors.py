@@ -59,6 +59,11 @@ def test_errors_reach_tests_intervals_and_predictions(kind, model, monkeypatch):
     assert ("Clustered" if kind == "cluster" else "Newey–West") + " std. error" in str(result)
 
 
+def test_the_parameters_csv_names_the_errors(tmp_path):
+    fit(mixed(), formula="y ~ a", newey_west=2).save(tmp_path / "fit.csv")
+    assert set(pd.read_csv(tmp_path / "fit.csv")["standard_errors"]) == {"Newey–West"}
+
+
 def test_few_clusters_are_named():
     data = mixed() | {"one": np.ones(300)}
     single = fit(data, formula="y ~ a", cluster="one")

@@ -50,7 +50,7 @@ def contents(study):
         "to_predict": (rows, measured, opened and table_contents(opened)),
         "view": asdict(study.view),
     }
-    for name in ("settings", "step", "racing", "edits", "lesson", "canvas"):
+    for name in ("settings", "step", "racing", "edits", "lesson", "canvas", "figures"):
         held[name] = getattr(study, name)
     assert held.keys() | derived == study.__dataclass_fields__.keys()
     return held

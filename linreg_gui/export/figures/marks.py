@@ -1,6 +1,6 @@
 """Drawing each kind of mark as a matplotlib artist."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any, assert_never
 
@@ -53,9 +53,10 @@ class Pen:
     their own markers and dashes.
     """
 
-    def __init__(self, face: Typeface, plots: Iterable[Figure], *, paper: bool) -> None:
+    def __init__(self, face: Typeface, plots: Sequence[Figure], *, paper: bool) -> None:
         self.face, self.pixel = face, face.size / TEXT_PIXELS  # in points
         self._line_scale, self._point_scale = (0.7, 0.8) if paper else (1.0, 1.0)
+        self._point_scale *= 0.7 if len(plots) > 1 else 1.0
         marks = [mark for plot in plots for mark in plot.marks.values()] if paper else []
         points = [mark for mark in marks if isinstance(mark, Points) and mark.rows is not None]
         lines = [mark for mark in marks if isinstance(mark, Line) and not mark.dashed]

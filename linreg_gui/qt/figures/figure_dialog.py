@@ -72,7 +72,7 @@ class FigureDialog(QDialog):
         self.setWindowTitle("Export a figure")
         self._workbench, self._entries, self._ask = workbench, entries, ask
         self._saved = self._styles = entries[0].scene.study.figures
-        self._style = style_of(self._styles, self._name_of(entries[0]))  # before `_edits`
+        self._name, self._style = "", FigureStyle()  # of the chosen chart, before `_edits`
         self._edits: dict[str, Any] = {}  # as they were typed, so they may be invalid
         self._drawing = Latest(workbench.pool, self._show_preview, self._show_failure)
         self.preview = Preview()
@@ -97,19 +97,18 @@ class FigureDialog(QDialog):
         layout.setSpacing(16)
         layout.addWidget(self.preview, 1)
         layout.addWidget(side)
+        self.resize(self.sizeHint().boundedTo(parent.size()))
         self._choose_chart()
         self.finished.connect(self._finish)
-
-    @staticmethod
-    def _name_of(entry: Entry) -> str:
-        return entry.name or entry.title
 
     @property
     def _entry(self) -> Entry:
         return self._entries[self._chart.currentIndex()]
 
     def _choose_chart(self) -> None:
-        self._style, self._edits = style_of(self._styles, self._name_of(self._entry)), {}
+        self._remember()
+        self._name = self._entry.name or self._entry.title
+        self._style, self._edits = style_of(self._styles, self._name), {}
         self._filled = False
         self._form.show_style(self._style)
         self._edit({})
@@ -158,7 +157,7 @@ class FigureDialog(QDialog):
 
     def _remember(self) -> None:
         if self._edits and self._save.isEnabled():
-            name = self._name_of(self._entry)
+            name = self._name
             others = {each: style for each, style in self._styles.items() if each != name}
             self._styles = others | {name: self._edited_style()}
 

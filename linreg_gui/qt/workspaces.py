@@ -15,6 +15,12 @@ class WorkspaceEntry(NamedTuple):
 
 
 WORKSPACES = {
+    "data": WorkspaceEntry(
+        "Data",
+        "Look at the columns, and prepare them",
+        "linreg_gui.qt.data.workspace:DataWorkspace",
+        "Click a heading to chart its column. Ctrl-click another to see the two together.",
+    ),
     "watch": WorkspaceEntry(
         "Watch",
         "See the solver find the fit, step by step",

@@ -149,7 +149,10 @@ class DataPanel(QWidget):
     def _open_column_menu(self, position: QPoint) -> None:
         columns, index = self.model.table.columns, self._header.logicalIndexAt(position)
         if 0 <= index < len(columns):
-            self.column_menu.open_for(columns[index].name, self._header.mapToGlobal(position))
+            self.open_column_menu(columns[index].name, self._header.mapToGlobal(position))
+
+    def open_column_menu(self, name: str, at: QPoint) -> None:
+        self.column_menu.open_for(name, at)
 
     @Slot()
     def _sort_current(self) -> None:

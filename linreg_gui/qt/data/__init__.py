@@ -1,0 +1,1 @@
+"""The Data workspace: looking at a table and preparing it."""

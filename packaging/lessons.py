@@ -177,7 +177,7 @@ def overfitting() -> Script:
         "predicts.",
         {"x": x, "y": np.sin(x) + random.normal(0, 0.3, 30)},
         {"solver": "exact", "holdout": 0.3},
-        {"workspace": "analyse", "analyse_tab": "validation", "validation": "degree",
+        {"workspace": "analyse", "page": "compare", "validation": "degree",
          "answer_bands": False},
         [
             exact("A straight line is too stiff, and misses both kinds of row.", "Degree 1"),
@@ -276,7 +276,7 @@ def boundary() -> Script:
                  settings={"degree": 1}),
             Step("The curved boundary gets about nine rows in ten right.", "Count the mistakes",
                  "finish", {"solver": "exact", "search": None, "alpha": None},
-                 {"workspace": "analyse", "analyse_sheet": "classes"}),
+                 {"workspace": "analyse", "page": "checks"}),
         ],
         (fit_chart, 1, 100),
     )
@@ -318,7 +318,7 @@ def classes() -> Script:
                  "Length alone", settings={"x": ("length",)}),
             Step("With both, about nine leaves in ten are classed rightly.", "Count the mistakes",
                  "finish", {"solver": "exact"},
-                 {"workspace": "analyse", "analyse_sheet": "classes"}),
+                 {"workspace": "analyse", "page": "checks"}),
         ],
         (fit_chart, 1, 200),
     )

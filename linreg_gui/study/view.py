@@ -50,7 +50,7 @@ class View:
     control: str = ""  # the one setting that is offered with those panes
     tab: str = "contours"  # beside the fit, in Watch
     sheet: str = "data"  # under the fit, in Watch
-    result_tab: str = "coefficients"  # beside the fit, in Analyse
-    analyse_sheet: str = "data"  # under the fit, in Analyse
-    analyse_tab: str = "residuals"  # under the results, in Analyse
+    page: str = "fit"  # of Analyse: "fit", "effects", "checks", "compare" or "predict"
+    chart: str = ""  # the tab on that page's left; by default its first
+    table: str = ""  # the tab on its right
     speed: float = 15.0  # steps a second, after a slower start

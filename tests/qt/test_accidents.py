@@ -8,7 +8,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QComboBox, QLineEdit
 
-from linreg_gui.qt.analyse import coefficients
+from linreg_gui.presentation import coefficient_tables
 from linreg_gui.qt.documents import documents
 from linreg_gui.qt.documents.recovery import data_folder
 from linreg_gui.study.actions import steering
@@ -93,14 +93,14 @@ def test_the_wheel_changes_no_setting(user):
 
 def test_content_is_dimmed_until_it_is_of_the_current_fit(user, hold):
     analyse(user, HOUSES)
-    table, plot = user.tab("coefficients"), user.tab("residuals").plot
+    table, plot = user.tab("coefficients").sections["Coefficients"], user.tab("fit").plot
 
     def darkest():
         area = table.table.rect().translated(table.table.mapTo(user.window, QPoint()))
         image = user.window.grab(area).toImage()
         return min(image.constBits())
 
-    usual, gate = darkest(), hold(coefficients, "_summary")
+    usual, gate = darkest(), hold(coefficient_tables, "parameter_grid")
     user.type("formula", "price ~ log(area)")
     user.until(lambda: table.dimmed and plot.shown.study.settings.formula)
     assert darkest() > usual + 100 and not plot.dimmed

@@ -57,8 +57,9 @@ def test_penguins_get_a_slope_for_each_species_and_a_test_of_whether_they_differ
     assert formula(user) == "body_mass_g ~ flipper_length_mm * species"
 
     # From R: F = 5.53198 on 2 and 336, p = 0.0043271.
-    test = table_of(user.tab("tests").grid.table)["flipper_length_mm:species"]
+    test = table_of(user.tab("coefficients").tests.table)["flipper_length_mm:species"]
     assert {"2", "5.532", "0.00433"} <= set(test.values())
+    user.tab("models")
     compared = {row[0]: row[2] for row in models.table.grid.rows}
     assert compared["Nested test, p"] == "0.00433"
     assert compared["… statistic"] == "F(2, 336) = 5.532"
@@ -262,6 +263,7 @@ def test_a_share_is_held_out_and_a_click_on_validation_chooses(user, shops):
     user.choose("folds", 5)
     user.settle()
     assert any("5-fold" in label for label in figures(user))
+    user.tab("validation")
     user.click_plot(plot, 3, np.mean(plot.canvas.box[2:]))
     user.settle()
     assert list(estimates(user)) == ["intercept", "area", "area^2", "area^3"]
@@ -292,13 +294,13 @@ def test_a_notes_fix_is_one_click(user):
     data = {"x": x, "y": random.negative_binomial(1, 1 / (1 + np.exp(2 + x / 2)))}
     analyse(user, data, model="poisson")
     panel = user.tab("coefficients")
-    user.click(panel.notes.fix)
+    user.press("quasi-Poisson", panel.notes)
     user.settle()
     reference = smf.glm("y ~ x", pd.DataFrame(data), family=Poisson()).fit(scale="X2")
     assert float(table_of(panel.table)["x"]["Quasi std. error"]) == approx(
         reference.bse["x"], rel=1e-3
     )
-    assert not panel.notes.fix.isVisible()
+    assert not any(note.fixes for note in panel.notes.notes)
 
 
 def test_a_note_on_reading_has_a_button_that_reads_again(user, tmp_path):
@@ -367,9 +369,12 @@ def test_columns_are_as_wide_as_what_they_hold_now(user, shops):
     table = user.tab("coefficients").table
     wide = table.columnWidth(0)
     tick(user, "state")
-    assert table.columnWidth(0) < wide / 2
+    assert table.columnWidth(0) < min(wide, 2 * table.fontMetrics().horizontalAdvance("intercept"))
 
 
-def test_a_curve_says_why_it_has_no_tests_of_terms(user, shops):
+def test_a_curve_is_tested_against_a_smaller_one(user, shops):
     analyse(user, shops, model="curve", formula="price ~ a*area^b")
-    assert "smaller model" in user.tab("tests").grid.remarks.text()
+    panel = user.tab("coefficients")
+    user.type("against", "price ~ a*area")
+    user.settle()
+    assert "on 1 and 88 degrees of freedom" in panel.comparison.remark.text()

@@ -89,11 +89,14 @@ def test_cells_have_sensible_digits_and_edit_in_full(user):
 
 def test_selection_is_shared_and_excluded_rows_stay_visible(user):
     user.start(HOUSES)
-    residuals, panel, plot = user.tab("residuals").plot, user.tab("data"), user.tab("fit").plot
+    residuals, plot, panel = user.tab("residuals").plot, user.tab("fit").plot, user.tab("data")
     user.cell(panel.table, 1, 0)
     user.settle()
     assert list(plot.canvas._marks["rows selected"].x) == [1600]
+    user.tab("residuals")
     assert len(residuals.canvas._marks["rows selected"].x) == 1
+    user.page("fit")
+    user.tab("data")
     user.drag(plot, (2000, 350), (2600, 450), SHIFT)
     user.settle()
     assert selected(user) == list(np.flatnonzero(panel.model.marked)) == [0, 2]

@@ -152,11 +152,19 @@ class User:
         self.settle()
         return self.window.workspace
 
+    def page(self, name):
+        """Click a page in Analyse's bar."""
+        bar = self.window.analyse.bar
+        self.click(bar, bar.tabRect(list(bar.questions).index(name)).center())
+        self.settle()
+
     def tab(self, name):
         """Click a tab, in the other workspace if need be, and give its page once it is drawn."""
         if not self.window.workspace.pane_with(name):
             self.switch("analyse" if self.window.workspace is self.window.watch else "watch")
         pane = self.window.workspace.pane_with(name)
+        if name not in pane.listed():
+            self.page(pane.question_with(name))
         if pane.bar.isVisible():
             self.click(pane.bar, pane.bar.tabRect(list(pane.pages).index(name)).center())
         self.settle()

@@ -130,5 +130,5 @@ def test_a_page_of_format_1_is_chosen_where_it_now_is(tmp_path):
         manifest["view"] |= {"tab": "residuals", "sheet": "predict", "up": 2}
 
     view = open_study(rewritten(tmp_path / "old.linreg", choose)).view
-    assert (view.analyse_tab, view.analyse_sheet, view.up) == ("residuals", "predict", 2)
+    assert (view.page, view.table, view.up) == ("predict", "predict", 2)
     assert open_study(VERSION_1).view.up == View().up

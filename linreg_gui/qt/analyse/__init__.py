@@ -1,1 +1,1 @@
-"""The Analyse workspace. Everything in it is of the answer."""
+"""The Analyse workspace, which shows the exact fit on one page for each question."""

@@ -1,84 +1,96 @@
-"""What a reader of the answer should know, with a button for each thing to be done about it."""
+"""The notes on a fit, each with a button for each of its fixes."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.errors import Fix
-from linreg_gui.core.formatting import shortened
+from linreg_gui.core.formatting import count, shortened
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.presentation.summary import all_notes
+from linreg_gui.qt.analyse.sections import INDENT, Scrolling
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import button, explain, label, literal, row, stack
-from linreg_gui.qt.widgets.elided import LinkButton
+from linreg_gui.qt.widgets.basics import button, label, row, stack, styled
 from linreg_gui.qt.workbench import Workbench
 
-LONGEST_NOTE = 2000
+MAX_LENGTH, MAX_SUMMARY_LENGTH = 2000, 260
 MAX_FIXES = 3
 
 
-class NotesLine(QWidget):
-    """One line that leads to the notes. It shows the first that has a fix, or else the first."""
+class NoteList(AsyncView):
+    """The notes that `listed` gives, one under another."""
 
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__()
-        self._fix: Fix | None = None
-        self.link = LinkButton("Notes", partial(workbench.show, result_tab="notes"))
-        self.fix = button("Fix", "Fix", lambda: workbench.fix_chosen.emit(self._fix))
-        stack(self, row(self.link, self.fix, margin=2))
-        self.fix.hide()
+    max_length = MAX_LENGTH
 
-    def show_notes(self, notes: list[Note]) -> None:
-        first = next((note for note in notes if note.fixes), notes[0] if notes else None)
-        self._fix = first.fixes[0] if first and first.fixes else None
-        text = shortened(str(first or ""), LONGEST_NOTE)
-        self.link.setText(f"{len(notes)} notes: {text}" if len(notes) > 1 else text)
-        explain(self.link, "\n".join(shortened(str(note), 400) for note in notes[:10]))
-        self.link.setEnabled(bool(notes))
-        self.fix.setVisible(self._fix is not None)
-        if self._fix:
-            self.fix.setText(literal(self._fix.label))
-            self.fix.setAccessibleName(self._fix.label)
-            explain(self.fix, text)
-
-
-def _content(scene: Scene) -> list[Note]:
-    return all_notes(scene.result) or [Remark("Every row is used, and nothing needs saying.")]
-
-
-class NotesPanel(AsyncView):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "Notes")
+    def __init__(
+        self, workbench: Workbench, title: str, listed: Callable[[Scene], list[Note]]
+    ) -> None:
+        super().__init__(workbench, title)
         self.notes: list[Note] = []
-        self._area = QScrollArea(widgetResizable=True)
-        self._area.setFrameShape(QFrame.Shape.NoFrame)
-        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        stack(self, self._area)
+        self._listed, self._cards = listed, QWidget()
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.addWidget(self._cards)
 
     def builder(self) -> Callable[[Scene], list[Note]]:
-        return _content
+        return self._listed
 
     def _button(self, fix: Fix) -> QPushButton:
         return button(fix.label, fix.label, partial(self.workbench.fix_chosen.emit, fix))
 
+    def card(self, note: Note, *others: QWidget) -> QWidget:
+        """Show a note above its fixes, with `others` at the end of their row."""
+        text = label(shortened(str(note), self.max_length), wrap=True)
+        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        fixes = [self._button(fix) for fix in note.fixes[: MAX_FIXES - len(others)]]
+        below = [row(*fixes, None, *others)] if fixes or others else []
+        return stack(QWidget(), text, *below, margin=INDENT, gap=6)
+
+    def cards(self) -> list[QWidget]:
+        return [self.card(note) for note in self.notes]
+
     def present(self, content: list[Note]) -> None:
-        if list(map(str, content)) == list(map(str, self.notes)):
+        if [(str(n), n.fixes) for n in content] == [(str(n), n.fixes) for n in self.notes]:
             return
-        self.notes = content
-        parts: list[QWidget] = []
-        for note in content:
-            parts.append(text := label(shortened(str(note), LONGEST_NOTE), wrap=True))
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            if note.fixes:
-                parts.append(row(*map(self._button, note.fixes[:MAX_FIXES]), None))
-        self._area.setWidget(page := stack(QWidget(), *parts, None, margin=8, gap=8))
-        page.setAutoFillBackground(False)
-        self._area.viewport().setAutoFillBackground(False)
+        self.notes, old = content, self._cards
+        self._cards = stack(QWidget(), *self.cards(), margin=2, gap=4)
+        self._column.replaceWidget(old, self._cards)
+        old.hide()
+        old.deleteLater()
 
     def show_message(self, reason: str) -> None:
-        self.present([Remark(reason)])
+        self.present([Remark(reason)] if reason else [])
+
+
+class NotesLine(NoteList):
+    """The most important note, with a link to all of them."""
+
+    max_length = MAX_SUMMARY_LENGTH
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "First note", lambda scene: all_notes(scene.result))
+
+    def cards(self) -> list[QWidget]:
+        if not self.notes:
+            return []
+        show = partial(self.workbench.show, table="notes")
+        link = button(count(len(self.notes), "note"), "Read all the notes", show)
+        return [self.card(self.notes[0], styled(link, "quiet"))]
+
+
+def _every_note(scene: Scene) -> list[Note]:
+    return all_notes(scene.result) or [Remark("Every row is used, and there are no warnings.")]
+
+
+class NotesPanel(Scrolling):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(listed := NoteList(workbench, "Notes", _every_note))
+        self._listed = listed
+
+    @property
+    def notes(self) -> list[Note]:
+        return self._listed.notes

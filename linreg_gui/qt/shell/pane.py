@@ -22,6 +22,16 @@ class Page(NamedTuple):
     applies: Callable[[Study], object] = lambda study: True
 
 
+def show_tabs(bar: QTabBar, names: list[str], visible: list[str], current: str) -> None:
+    """Show some of a bar's tabs, and select one, without sending its signals."""
+    with QSignalBlocker(bar):
+        for index, name in enumerate(names):
+            if bar.isTabVisible(index) != (name in visible):
+                bar.setTabVisible(index, name in visible)
+                bar.updateGeometry()
+        bar.setCurrentIndex(names.index(current))
+
+
 class Pane(QFrame):
     """A card whose pages are built when first shown. The view's `field` names the current page."""
 
@@ -76,6 +86,10 @@ class Pane(QFrame):
         study = self._workbench.study
         return bool(name in self.pages and study and self.pages[name].applies(study))
 
+    def listed(self) -> list[str]:
+        """The pages that have a tab now."""
+        return list(filter(self.offers, self.pages))
+
     def turn_to(self, name: str) -> None:
         self._wanted = name
         if self._field:
@@ -100,15 +114,10 @@ class Pane(QFrame):
         if not (self.isVisible() and self._workbench.study):
             return
         view, names = self._workbench.view, list(self.pages)
-        offered = [name for name in names if self.offers(name)] or names[:1]
+        offered = self.listed() or names[:1]
         wanted = getattr(view, self._field) if self._field else self._wanted
         before, self.current = self.current, wanted if wanted in offered else offered[0]
-        with QSignalBlocker(self.bar):
-            for index, name in enumerate(names):
-                if self.bar.isTabVisible(index) != (name in offered):
-                    self.bar.setTabVisible(index, name in offered)
-                    self.bar.updateGeometry()
-            self.bar.setCurrentIndex(names.index(self.current))
+        show_tabs(self.bar, names, offered, self.current)
         if self.current not in self._made:
             self._workbench.defer(self._make_current)
         if self.current != before:

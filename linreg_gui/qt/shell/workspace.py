@@ -5,21 +5,29 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Slot
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
 
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.shell.menus import Menus
 from linreg_gui.qt.shell.pane import Pane
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import button, row, styled
+from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspaces import WORKSPACES
 
 GAP = 8
 SIDEBAR_WIDTH = 250
-ROW_SHARES, PANE_SHARES = [600, 400], [520, 480]
+ROW_SHARES = [600, 400]
 
 
 class Shell(NamedTuple):
@@ -89,6 +97,8 @@ def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
 
 
 class Workspace(QWidget):
+    pane_shares = (520, 480)  # of the width, for the left and right panes
+
     def __init__(
         self,
         workbench: Workbench,
@@ -97,8 +107,9 @@ class Workspace(QWidget):
         toolbar: QWidget,
         sidebar: QWidget,
         panes: Sequence[Pane],
+        page_bar: QWidget | None = None,
     ) -> None:
-        """`panes` are in reading order, two to a row."""
+        """`panes` are in reading order, two to a row. `page_bar` goes above them."""
         super().__init__()
         self.workbench, self.name, self.panes = workbench, name, tuple(panes)
         self.sidebar, self.switch = Sidebar(sidebar), WorkspaceSwitch(workbench, name)
@@ -113,7 +124,9 @@ class Workspace(QWidget):
         self._rows = {"top": panes[:2], "bottom": panes[2:]} if panes[2:] else {"top": panes}
         halves = {part: _splitter(across, *pair) for part, pair in self._rows.items()}
         rows = _splitter(down, *halves.values())
-        self._columns = _splitter(across, self.sidebar, rows)
+        pages = stack(QWidget(), page_bar, rows, gap=4) if page_bar else rows
+        rows.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._columns = _splitter(across, self.sidebar, pages)
         self._columns.setStretchFactor(1, 1)
         self._splitters = {"columns": self._columns, "rows": rows, **halves}
         layout = QVBoxLayout(self)
@@ -136,7 +149,7 @@ class Workspace(QWidget):
         self._columns.setSizes([SIDEBAR_WIDTH, 4 * SIDEBAR_WIDTH])
         self._splitters["rows"].setSizes(ROW_SHARES)
         for part in self._rows:
-            self._splitters[part].setSizes(PANE_SHARES)
+            self._splitters[part].setSizes(list(self.pane_shares))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange and self.isVisible():

@@ -82,9 +82,34 @@ def _coding(old: Manifest) -> str:
     return "treatment" if differs else "invariant"
 
 
+def _view_from_2(old: Manifest) -> Manifest:
+    """Format 2's Analyse had four panes. The page is the one that holds what was chosen in them."""
+    sheet, checks = old.get("analyse_sheet", "data"), old.get("analyse_tab", "residuals")
+    results = old.get("result_tab", "coefficients")
+    pages = {"predict": "predict", "inverse": "predict", "models": "compare", "classes": "checks"}
+    by_pane = {
+        "fit": ("fit", "fit", results),
+        "results": ("fit", "fit", results),
+        "data": (pages.get(sheet, "fit"), sheet, sheet),
+        "checks": ("checks" if checks == "residuals" else "compare", checks, ""),
+    }
+    pane = "data" if sheet != "data" else "checks" if checks != "residuals" else "fit"
+    view = dict(old)
+    if old.get("workspace") == "analyse":
+        sides = {"fit": "chart", "checks": "chart", "results": "table", "data": "table"}
+        pane = old["maximised"] if old.get("maximised") in by_pane else pane
+        view |= {"maximised": sides.get(old.get("maximised", ""), "")}
+    if by_pane[pane] != ("fit", "fit", "coefficients"):
+        view |= dict(zip(("page", "chart", "table"), by_pane[pane], strict=True))
+    return view
+
+
 def _from_2(old: Manifest) -> Manifest:
     _without_missing_rows(old)
     new = {**old, "format": 3, "to_predict": {**old["to_predict"], "table": None}}
+    new["view"] = _view_from_2(old["view"])
+    steps = [{**step, "view": _view_from_2(step["view"])} for step in old["lesson"]["steps"]]
+    new["lesson"] = {**old["lesson"], "steps": steps}
     new["hidden_runs"] = new.pop("set_aside")
     new["settings"] = {**new["settings"], "coding": _coding(old)}
     return new

@@ -1,0 +1,40 @@
+"""The coefficient table in parts that are narrow enough for the window."""
+
+from collections.abc import Sequence
+
+from linreg_gui.presentation.result_tables import RATIOS, TextTable, grid, parameter_grid
+from linreg_gui.study.results.result import Result
+
+NAMES = ("class", "term")
+RATIO_KEYS = tuple(ratio + end for ratio in RATIOS for end in ("", "_low", "_high"))
+TESTS = ("t_value", "z_value", "p_value", "vif")
+
+
+def _columns(table: TextTable, keys: Sequence[str]) -> TextTable:
+    """Select columns by their JSON keys, in this order."""
+    places = [table.keys.index(key) for key in keys if key in table.keys]
+    return table._replace(
+        headings=[table.headings[place] for place in places],
+        rows=[[row[place] for place in places] for row in table.rows],
+        keys=tuple(table.keys[place] for place in places),
+    )
+
+
+def estimates_grid(result: Result, digits: int) -> TextTable:
+    """Tabulate each estimate with its standard error, confidence interval and test."""
+    if result.problem.no_optimum:
+        rows = [{"term": name, "estimate": "none"} for name in result.problem.coefficient_names]
+        return grid("Coefficients", rows, result.settings.level)
+    table = parameter_grid(result, digits)
+    keys = [key for key in table.keys if key not in RATIO_KEYS]
+    return _columns(table, sorted(keys, key=lambda key: key in TESTS))
+
+
+def ratios_grid(result: Result, digits: int) -> TextTable:
+    """Tabulate the odds, rate or mean ratios, which are the coefficients' exponentials."""
+    first = result.coefficients[0] if result.coefficients else {}
+    ratio = next((key for key in RATIOS if key in first), None)
+    if ratio is None or result.problem.no_optimum:
+        return TextTable("", [], [])
+    table = _columns(parameter_grid(result, digits), (*NAMES, *RATIO_KEYS))
+    return table._replace(title=f"{ratio.replace('_', ' ').capitalize()}s")

@@ -1,0 +1,136 @@
+"""Tables at their full height, one under another in an area that scrolls."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStyleOptionViewItem, QWidget
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE
+from linreg_gui.qt.threads.async_view import AsyncView
+from linreg_gui.qt.widgets.basics import heading, label, stack
+from linreg_gui.qt.widgets.table_view import GridView, Index
+from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.results.result import Result
+
+ALL_DIGITS = 12
+MAX_ROWS = 300  # a longer table has its own scroll bar
+INDENT, GAP = 8, 14
+MIN_NAME_WIDTH = 7  # in line heights
+
+Tabulate = Callable[[Result, int], TextTable]
+"""Makes a table with so many significant digits. A table without rows is not shown."""
+
+
+class Scrolling(QScrollArea):
+    """Widgets one under another, which scroll only up and down."""
+
+    def __init__(self, *parts: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(inside := stack(QWidget(), *parts, None))
+        inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for each in (inside, self.viewport()):
+            each.setAutoFillBackground(False)
+
+
+class _WrappedNames(WholeNumbers):
+    """In a row that has room for two lines, an interaction's name is split after a colon."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        text = option.text
+        if ":" in text and option.rect.height() > 2 * option.fontMetrics.height():
+            ends = (place + 1 for place, character in enumerate(text) if character == ":")
+            end = min(ends, key=lambda place: abs(2 * place - len(text)))
+            option.text = f"{text[:end]}\u2028  {text[end:]}"
+
+
+class WholeTable(GridView):
+    """A table that is as tall as its rows, and that narrows its names to show every number."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, name)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setItemDelegate(delegate := _WrappedNames(self))
+        delegate.too_narrow.connect(self._widen, Qt.ConnectionType.QueuedConnection)
+        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
+
+    def size_columns(self, measured: range) -> None:
+        super().size_columns(measured)
+        widths = [self._needed.get(column, 0) for column in range(self.grid.columnCount())]
+        names = max(self.grid.name_columns - 1, 0)
+        if widths and (over := sum(widths) - self.viewport().width()) > 0:
+            least = min(widths[names], MIN_NAME_WIDTH * self.fontMetrics().height())
+            widths[names] = max(widths[names] - over, least)
+            for column, width in enumerate(widths):
+                self.setColumnWidth(column, width)
+        room, measure = self.columnWidth(names), self.fontMetrics().horizontalAdvance
+        line, usual = self.fontMetrics().height(), self.verticalHeader().defaultSectionSize()
+        for index, row in enumerate(self.grid.rows[:MAX_ROWS]):
+            wraps = ":" in row[names] and measure(row[names]) + 0.8 * line > room
+            self.setRowHeight(index, usual + line * wraps)
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        rows = sum(map(self.rowHeight, range(min(self.grid.length, MAX_ROWS))))
+        bar = self.horizontalScrollBar()
+        below = bar.sizeHint().height() if bar.maximum() else 0
+        return QSize(100, self.horizontalHeader().sizeHint().height() + rows + below)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
+class Content(NamedTuple):
+    table: TextTable
+    in_full: TextTable  # the same cells with more digits, for tooltips and the clipboard
+    remark: str
+
+
+def _content(tabulate: Tabulate, remark: Callable[[Result], str], scene: Scene) -> Content:
+    result = scene.result
+    return Content(tabulate(result, DIGITS), tabulate(result, ALL_DIGITS), remark(result))
+
+
+class TableSection(AsyncView):
+    """A titled table with a remark under it. It takes no room while it has neither."""
+
+    def __init__(
+        self,
+        workbench: Workbench,
+        title: str,
+        tabulate: Tabulate,
+        remark: Callable[[Result], str] = lambda result: "",
+    ) -> None:
+        super().__init__(workbench, title)
+        self._build = partial(_content, tabulate, remark)
+        self.heading, self.table = heading(title), WholeTable(title)
+        self.remark = label(wrap=True, muted=True)
+        self.heading.setWordWrap(True)
+        self.heading.setContentsMargins(INDENT, GAP, INDENT, 0)
+        self.remark.setContentsMargins(INDENT, 4, INDENT, 0)
+        stack(self, self.heading, self.table, self.remark)
+        self.show_message("")
+
+    def builder(self) -> Callable[[Scene], Content]:
+        return self._build
+
+    def present(self, content: Content) -> None:
+        table, in_full, remark = content
+        self.heading.setText(table.title or self.title)
+        self.remark.setText(remark)
+        self.heading.setVisible(bool(table.rows or remark))
+        self.table.setVisible(bool(table.rows))
+        self.remark.setVisible(bool(remark))
+        self.table.grid.name_columns = table.labels
+        self.table.show_rows(table.headings, table.rows, in_full.rows)
+
+    def show_message(self, reason: str) -> None:
+        self.present(Content(NO_TABLE, NO_TABLE, reason))

@@ -1,0 +1,1 @@
+"""Charts of the data alone, which need no fit."""

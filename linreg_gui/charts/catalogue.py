@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
+from linreg_gui.charts.data import chart as data
 from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
 from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.diagnostics.roc import roc_chart
@@ -16,7 +17,7 @@ from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.core.errors import InputError
 
-Group = Literal["fit", "check", "run"]
+Group = Literal["fit", "check", "run", "data"]
 
 
 class ChartType(NamedTuple):
@@ -90,6 +91,11 @@ CHARTS: dict[str, ChartType] = {
     "contours": ChartType("Contours of the loss", surface_chart, "run", view={"surface_3d": False}),
     "surface-3d": ChartType("Loss surface in 3D", surface_chart, "run", view={"surface_3d": True}),
     "line-search": ChartType("Line search", search_chart, "run", _has_steps),
+    "distribution": ChartType("Distribution", data.distribution_chart, "data"),
+    "pair": ChartType("Two columns", data.pair_chart, "data", data.has_two_columns),
+    "scatter-matrix": ChartType("Scatter matrix", data.scatter_matrix_chart, "data",
+                                data.has_two_columns),
+    "correlations": ChartType("Correlation map", data.correlations_chart, "data"),
 }
 # fmt: on
 

@@ -51,7 +51,9 @@ class Correlations:
         else:
             return []
         weakness = -np.abs(self.r[first, second])
-        kept = np.argpartition(weakness, most)[:most] if len(first) > most else np.arange(len(first))
+        kept = (
+            np.argpartition(weakness, most)[:most] if len(first) > most else np.arange(len(first))
+        )
         kept = kept[np.lexsort((kept, weakness[kept]))]
         return [
             Pair(self.names[i], self.names[j], float(self.r[i, j]), int(self.rows[i, j]))
@@ -88,7 +90,9 @@ def correlate(columns: Sequence[Column]) -> Correlations:
         known = np.isfinite(scores)
         scores[~known] = 0
         weights = known[gaps].T.astype(float)
-        return cross_products(scores), np.stack([each @ weights for each in (known, scores, scores**2)])
+        return cross_products(scores), np.stack(
+            [each @ weights for each in (known, scores, scores**2)]
+        )
 
     products, partial = np.zeros((size, size)), np.zeros((3, size, len(gaps)))
     for more_products, more_sums in over_blocks(block_sums, length, size):

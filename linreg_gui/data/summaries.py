@@ -37,8 +37,8 @@ def summarise(column: Column) -> Summary:
     if column.kind == "text":
         codes = values[~np.isnan(values)].astype(np.intp)
         bars = np.bincount(codes, minlength=len(column.level_series))
-        edges = np.arange(len(bars) + 1) - 0.5
-        return Summary(len(codes), len(values) - len(codes), np.count_nonzero(bars), edges, bars)
+        edges = np.arange(-0.5, len(bars), dtype=float)
+        return Summary(len(codes), len(values) - len(codes), int((bars > 0).sum()), edges, bars)
     # One sort gives the quantiles, the number of distinct values and the histogram.
     ordered = np.sort(values)
     ordered = ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]

@@ -33,7 +33,7 @@ def record_of(column: Column) -> dict[str, Any]:
 
     has_levels = column.kind == "text" and summary.count
     values = (
-        *(column.name, KINDS[column.kind], summary.count, summary.missing, int(summary.distinct)),
+        *(column.name, KINDS[column.kind], summary.count, summary.missing, summary.distinct),
         value(summary.mean),
         value(summary.sd, "number" if column.kind == "date" else column.kind),
         *map(value, summary.quantiles),

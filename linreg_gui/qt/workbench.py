@@ -22,6 +22,11 @@ MAX_STICKS = 200
 """New data with up to this many rows starts with its residuals drawn."""
 
 
+def _preferred_workspace() -> str:
+    chosen = str(preferences().value("workspace"))
+    return chosen if chosen in WORKSPACES else "watch"
+
+
 class Workbench(BackgroundWork):
     changed = Signal()
     view_changed = Signal()  # also when the problem changes, as the view's choices depend on it
@@ -33,8 +38,7 @@ class Workbench(BackgroundWork):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.controller = Controller(self)
-        chosen = str(preferences().value("workspace"))
-        self.view = View(workspace=chosen if chosen in WORKSPACES else "watch")
+        self.view = View(workspace=_preferred_workspace())
         self.presenting = False
         self.editing_points = False  # never saved, so that no study opens in this mode by accident
         self.selection: Selection | None = None
@@ -77,7 +81,11 @@ class Workbench(BackgroundWork):
 
     def switch_to(self, workspace: str) -> None:
         """Show a workspace, and start there next time."""
-        preferences().setValue("workspace", workspace)
+        if self.study and self.study.unfitted and workspace != "data":
+            self.said.emit(f"There is no fit yet. {self.study.unfitted.reason}")
+            return
+        if workspace != "data":  # a file always opens onto its fit
+            preferences().setValue("workspace", workspace)
         self.show(workspace=workspace, maximised="")
 
     @property
@@ -91,8 +99,11 @@ class Workbench(BackgroundWork):
         self.changed.emit()
 
     def _apply_view(self, view: View) -> None:
-        if view.workspace not in WORKSPACES:
-            view = replace(view, workspace=self.view.workspace)
+        if self.study and self.study.unfitted:
+            view = replace(view, workspace="data")
+        elif view.workspace not in WORKSPACES:
+            now = self.view.workspace
+            view = replace(view, workspace=_preferred_workspace() if now == "data" else now)
         self.view, self.controller.speed = view, view.speed
         self.controller.watched = self.watching
         if not self.controller.watched:
@@ -135,6 +146,8 @@ class Workbench(BackgroundWork):
     def _study_changed(self) -> None:
         if not (self.controller.pending or self.sliding):
             self._bandwidth = None
+        if self.study and self.study.unfitted:
+            self.show(workspace="data")
         self.changed.emit()
 
     @Slot()

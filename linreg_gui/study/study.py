@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
-from linreg_gui.data.table import Table
+from linreg_gui.data.table import Column, Table
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
@@ -46,6 +48,13 @@ class DefaultColumns(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
+class Unfitted(NamedTuple):
+    """A table that has no fit yet, and the reason."""
+
+    table: Table
+    reason: str
+
+
 @dataclass(frozen=True)
 class KeptFit:
     """A model in the Models table. Its statistics are not saved, but computed when needed."""
@@ -74,6 +83,7 @@ class Revision:
     settings: Settings = field(compare=False)
     # If not, the settings are restored only with data that has other columns.
     restores_settings: bool = field(default=False, compare=False)
+    unfitted: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +104,9 @@ class Study:
     lesson: Lesson = field(default_factory=Lesson)
     defaults: DefaultColumns = field(default_factory=DefaultColumns)
     canvas: bool = False  # whether a click on the fit adds a row
+    typed: bool = False  # the table has no file, so its rows and columns can be changed freely
+    # If this is set, `run` is a placeholder, which is never shown, saved or exported.
+    unfitted: Unfitted | None = None
     figures: FigureStyles = field(default_factory=dict)
     view: View = field(default_factory=View)
     # These three are not saved.
@@ -121,6 +134,12 @@ class Study:
             source, settings, run, run.checkpoints[0], None, inference_for(run.problem, settings)
         )
 
+    @classmethod
+    def without_fit(cls, table: Table, settings: Settings, reason: str) -> Study:
+        """Start a study of a table that cannot be fitted yet. Only the Data workspace shows it."""
+        unfitted = Unfitted(table, reason)
+        return replace(_placeholder(), source=table, settings=settings, unfitted=unfitted)
+
     @property
     def problem(self) -> Problem:
         return self.run.problem
@@ -128,7 +147,7 @@ class Study:
     @property
     def table(self) -> Table:
         """The source with the user's edits applied."""
-        return self.problem.design.table
+        return self.unfitted.table if self.unfitted else self.problem.design.table
 
     @property
     def data(self) -> Data:
@@ -153,6 +172,7 @@ class Study:
             lesson=self.lesson,
             deleted=frozenset(run.number for run in self.deleted),
             settings=self.settings,
+            unfitted=bool(self.unfitted),
         )
 
     @property
@@ -241,6 +261,12 @@ class Study:
             return self.showing(replace(fresh, name=run.name), 0, settings)
         fresh = Run.begin(run.problem, settings, number=self.next_number)
         return self.with_others(*self.others, run).showing(fresh, 0, settings)
+
+
+@cache
+def _placeholder() -> Study:
+    x, y = (Column(name, "number", np.arange(4.0) ** n) for n, name in enumerate("xy", 1))
+    return Study.begin(Table((x, y), range(1, 5)), Settings(y="y", x=("x",)))
 
 
 def _answer_settings(settings: Settings) -> dict[str, object]:

@@ -41,8 +41,10 @@ class View:
     topic: str = "step"  # of the Step view: a name in `presentation.worked.topics`
     validation: str = ""  # the setting along the Validation chart; by default the likeliest
 
+    columns: tuple[str, ...] = ()  # those that Data charts; the first is drawn as y
+
     # The window
-    workspace: str = ""  # "watch" or "analyse"; by default the user's last choice
+    workspace: str = ""  # "data", "watch" or "analyse"; by default the user's last choice
     answer_bands: bool = True  # what `bands` is in Analyse
     maximised: str = ""  # the pane that fills the workspace
     presented: tuple[str, ...] = ()  # the panes that are presented; by default the main plots

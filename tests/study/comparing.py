@@ -48,9 +48,10 @@ def contents(study):
         "kept_fits": [(f.name, f.settings, data_contents(f.data)) for f in study.kept_fits],
         "defaults": (*study.defaults[:2], [str(note) for note in study.defaults.notes]),
         "to_predict": (rows, measured, opened and table_contents(opened)),
+        "unfitted": study.unfitted and study.unfitted.reason,
         "view": asdict(study.view),
     }
-    for name in ("settings", "step", "racing", "edits", "lesson", "canvas", "figures"):
+    for name in ("settings", "step", "racing", "edits", "lesson", "canvas", "typed", "figures"):
         held[name] = getattr(study, name)
     assert held.keys() | derived == study.__dataclass_fields__.keys()
     return held

@@ -21,8 +21,8 @@ def _columns_or_model(scene: Scene) -> tuple[str, ...]:
     return tuple(name for name in names if name and name in table.by_name)
 
 
-def has_columns(scene: Scene, least: int) -> bool:
-    return len(_columns_or_model(scene)) >= least
+def has_two_columns(scene: Scene) -> bool:
+    return len(_columns_or_model(scene)) >= 2
 
 
 def correlations_chart(scene: Scene) -> Figure:

@@ -60,7 +60,9 @@ def correlation_map(table: Table) -> Figure:
     box, labelled = Box(-0.5, size - 0.5, -0.5, size - 0.5), size <= MAX_LABELLED
     depth = (190 if labelled else 255) * np.nan_to_num(r)
     marks: dict[str, Mark] = {
-        colour: Shade(np.maximum(sign * depth, 0).round().astype(np.uint8), box, colour, smooth=False)
+        colour: Shade(
+            np.maximum(sign * depth, 0).round().astype(np.uint8), box, colour, smooth=False
+        )
         for colour, sign in (("positive", 1), ("negative", -1))
     }
     for (y, x), value in np.ndenumerate(r) if labelled else ():
@@ -83,7 +85,7 @@ def scatter_matrix(table: Table, names: tuple[str, ...]) -> Figure:
     """Histograms on the diagonal, scatter plots below it, and correlations above it."""
     columns: list[Column] = [table[name] for name in names[:MAX_SCATTERED]]
     scales, size = [scale_of(column) for column in columns], len(columns)
-    lines = np.arange(size + 1) - 0.5
+    lines = np.arange(-0.5, size, dtype=float)
     low, high = np.full(size + 1, lines[0]), np.full(size + 1, lines[-1])
     x, y = separated(lines, lines), separated(low, high)
     marks: dict[str, Mark] = {"cells": Line(np.r_[x, y], np.r_[y, x], "muted", 1.0, opacity=0.4)}

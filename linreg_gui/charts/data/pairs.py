@@ -71,7 +71,7 @@ def _boxes(up: Scale, across: Scale, rows: Ints) -> dict[str, Mark]:
     upright = across.axis.kind == "text"
     category, number = (across, up) if upright else (up, across)
     levels, values = category.positions[rows], number.positions[rows]
-    at = np.flatnonzero(np.bincount(levels.astype(np.intp)))
+    at = np.flatnonzero(np.bincount(levels.astype(np.intp))).astype(float)
     _, low, median, high, _ = np.array([five_numbers(np.sort(values[levels == i])) for i in at]).T
     left, right = at - 0.38, at + 0.38
     outline = rectangles(left, right, low, high, "accent")

@@ -48,8 +48,10 @@ def scale_of(column: Column) -> Scale:
     levels = tuple(shortened(level, 22) for level in column.level_series.gather(drawn))
     axis = Axis(column.name, -0.6, max(len(drawn), 1) - 0.4, "text", levels)
     caption = f"The {MAX_LEVELS} most common of {len(summary.bars):,} levels of {column.name}"
-    edges = np.arange(len(drawn) + 1) - 0.5
-    return Scale(axis, positions, edges, summary.bars[drawn], caption * (summary.distinct > MAX_LEVELS))
+    edges = np.arange(-0.5, len(drawn), dtype=float)
+    return Scale(
+        axis, positions, edges, summary.bars[drawn], caption * (summary.distinct > MAX_LEVELS)
+    )
 
 
 def rectangles(

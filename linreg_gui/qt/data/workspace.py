@@ -13,6 +13,7 @@ class DataWorkspace(Workspace):
         workbench = shell.workbench
         sheet = Sheet(workbench, shell.menus.actions)
         panes = (Pane(workbench, "table", {"table": Page("Table", "The rows", lambda: sheet)}),)
+        panes[0].page("table")
         sidebar = stack(QWidget(), None, gap=14)
         super().__init__(workbench, "data", toolbar=QWidget(), sidebar=sidebar, panes=panes)
         self.sheet = sheet

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -23,9 +23,10 @@ from linreg_gui.qt.widgets.banner import Button
 from linreg_gui.qt.widgets.dialogs import ask, ask_to_save, preferences, present
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import revising
-from linreg_gui.study.actions.opening import READING, open_source, split
+from linreg_gui.study.actions.opening import READING, NoFitError, open_source, split
 from linreg_gui.study.actions.predicting import open_rows_to_predict
 from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.actions.typed_table import new_table
 from linreg_gui.study.saved.file import SUFFIX, is_study, open_study, save_study
 from linreg_gui.study.study import DefaultColumns, Study
 from linreg_gui.study.unsaved_changes import TYPED, Work, work_in
@@ -123,6 +124,9 @@ class Documents(QObject):
         """Open a path, pasted text, data in memory, or a `partial` that makes a study."""
         self.confirm(partial(self._open, source, options or {}, example))
 
+    def new_table(self) -> None:
+        self.open(partial(new_table))
+
     def _open(self, source: object, options: Mapping[str, Any], example: bool = False) -> None:
         path = Path(str(source)).expanduser() if is_study(source) and not example else None
         stamp = _stamp(path) if path else []
@@ -131,7 +135,7 @@ class Documents(QObject):
             assert self._workbench.study is not None
             self.source, self.options = source, split(options)[0]
             self.path, self._stamp = path, stamp
-            has_no_file = isinstance(source, Pasted | partial)
+            has_no_file = isinstance(source, Pasted | partial) and len(self._workbench.study.table)
             self._saved = None if has_no_file else self._work(self._workbench.study)
             if isinstance(source, str | os.PathLike) and not example:
                 self._remember(Path(source))
@@ -144,7 +148,12 @@ class Documents(QObject):
             self.open(source, {**options, **changes}, example=example)
 
         def failed(error: BaseException) -> None:
-            self._report_with_fixes(error, again, source, split(options)[0])
+            more: list[Button] = []
+            if isinstance(error, NoFitError):
+                move = Move(lambda _: error.study(), then=done, opens=True)
+                do = partial(self._workbench.controller.do, move)
+                more.append(("Open in Data", partial(self.confirm, do)))
+            self._report_with_fixes(error, again, source, split(options)[0], more)
 
         name = Path(source).name if isinstance(source, str | os.PathLike) else "the data"
         work = partial(_opened, source, options)
@@ -199,6 +208,7 @@ class Documents(QObject):
         again: Callable[[Mapping[str, Any]], None],
         source: object,
         options: ReadOptions,
+        more: Sequence[Button] = (),
     ) -> None:
         """Report an error, with a button for each fix and one for the import options."""
         fixes: tuple[Fix, ...] = getattr(error, "fixes", ())
@@ -206,7 +216,7 @@ class Documents(QObject):
         if _rereadable(source) and (isinstance(source, Pasted) or os.path.isfile(str(source))):  # noqa: PTH113
             choose = partial(self._choose, source, options, lambda chosen: again(asdict(chosen)))
             buttons.append(("Import options…", choose))
-        self._workbench.report(error, buttons)
+        self._workbench.report(error, [*buttons, *more])
 
     @Slot(object, object)
     def _refused(self, error: BaseException, asked: Mapping[str, Any]) -> None:

@@ -75,7 +75,9 @@ def _file_menu(window: QWidget, shell: Shell, screens: Screens) -> None:
     workbench, menus, documents, _ = shell
     choose = partial(ask_to_open, window, "Open", documents.open)
     menus.add(
-        menus.file, Command("open", "&Open…", "Open a data file or a study", choose, ("Ctrl+O",))
+        menus.file,
+        Command("new_table", "&New table", "Type your data", documents.new_table, ("Ctrl+N",)),
+        Command("open", "&Open…", "Open a data file or a study", choose, ("Ctrl+O",)),
     )
     list_recent = partial(_list_recent, menus.file.addMenu("Open &recent"), documents)
     documents.changed.connect(list_recent)
@@ -165,7 +167,8 @@ def _run_menu(window: QWidget, menus: Menus, workbench: Workbench) -> None:
     def in_watch(do: Callable[..., object], *given: object, **named: object) -> Callable[[], None]:
         def run() -> None:
             workbench.show(workspace="watch")
-            do(*given, **named)
+            if workbench.watching:  # a study with no fit stays in Data
+                do(*given, **named)
 
         return run
 

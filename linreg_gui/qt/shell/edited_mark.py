@@ -14,7 +14,7 @@ from linreg_gui.study.data import Data
 
 
 class EditedMark(QFrame):
-    """The number of edited cells, with Revert. A canvas has no file, so it is never marked."""
+    """The number of edited cells, with Revert. Data with no file is never marked."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -35,6 +35,6 @@ class EditedMark(QFrame):
         if not (study := self._workbench.study) or study.data == self._shown:
             return
         self._shown = study.data
-        self.setVisible(bool(study.edits) and not study.canvas)
+        self.setVisible(bool(study.edits) and not (study.canvas or study.typed))
         self.text.setText(f"{count(len(study.edits), 'cell')} edited")
         explain(self.text, study.data.describe_edits(study.table))

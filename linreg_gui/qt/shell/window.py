@@ -92,9 +92,9 @@ class Window(QMainWindow):
             self.notices.hint.clear()
 
     def result(self) -> Fit | None:
-        """The result at the current step, or `None` while loading."""
+        """The result at the current step, or `None` while loading or without a fit."""
         study = self.workbench.study
-        if study is None or self.workbench.controller.loading:
+        if study is None or study.unfitted or self.workbench.controller.loading:
             return None
         return Fit(study, study.result, sources=(self.documents.source,))
 
@@ -104,12 +104,15 @@ class Window(QMainWindow):
             return
         name = self.documents.path.name if self.documents.path else study.title or study.table.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – linreg-gui")
-        self.exports.menuAction().setEnabled(True)
         self._mark_unsaved()
 
     @Slot()
     def _mark_unsaved(self) -> None:
         self.setWindowModified(self.documents.unsaved)
+        study = self.workbench.study
+        if (fitted := bool(study and not study.unfitted)) != self.exports.menuAction().isEnabled():
+            for action in (self.exports.menuAction(), *self.exports.actions()):
+                action.setEnabled(fitted)
 
     def event(self, event: QEvent) -> bool:
         """Space and the arrows run the fit, unless the focused control has a use for them."""

@@ -112,6 +112,7 @@ class Welcome(QStackedWidget):
             label(),
             styled(self.open, "primary"),
             label("or drop one here, or paste cells from a spreadsheet", wrap=True, muted=True),
+            button("New table", "Type your data into an empty sheet", documents.new_table),
             label(),
             styled(label("Blank canvas"), "section"),
             button("Draw points for a line", "Click to add points, and the fit follows", line),

@@ -108,7 +108,8 @@ class Controller(QObject):
 
     @Slot()
     def catch_up(self) -> None:
-        if self.controls and not self._moves:
+        """Update the controls of the fit, unless one is ahead of the study or there is no fit."""
+        if self.controls and not self._moves and not self.controls.study.unfitted:
             self.caught_up.emit(self.controls)
             controls, study = self.controls, self.controls.study
             shown = study.settings, controls.settled, study.problem

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
+from linreg_gui.data.table import Table
 from linreg_gui.inference.calibration import unknowns
 from linreg_gui.study.actions.playback import finish
 from linreg_gui.study.actions.steering import restarted, steer
@@ -19,6 +21,17 @@ from linreg_gui.study.settings.reconcile import reconcile
 from linreg_gui.study.study import Study
 
 READING = {entry.name for entry in fields(ReadOptions)}
+
+
+class NoFitError(InputError):
+    """The data was read but cannot be fitted. The window offers to open it without a fit."""
+
+    def __init__(self, cause: InputError, table: Table) -> None:
+        super().__init__(str(cause), cause.fixes)
+        self.table = table
+
+    def study(self) -> Study:
+        return Study.without_fit(self.table, Settings(solver="gradient"), str(self))
 
 
 def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
@@ -44,8 +57,16 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     check_given(changes)
     settings = Settings(solver="gradient" if watch else "exact").changed(changes)
     if not is_study(source):
-        return Study.begin(read(source, reading), settings, just_one=watch, check=True)
+        table = read(source, reading)
+        try:
+            return Study.begin(table, settings, just_one=watch, check=True)
+        except InputError as error:
+            if not watch:
+                raise
+            raise NoFitError(error, table) from error
     study = open_study(source)
+    if study.unfitted and (changes or not watch):
+        return steer(study, changes)
     if not changes:
         return study
     given = {name: getattr(settings, name) for name in changes}

@@ -30,6 +30,9 @@ class Reloaded(NamedTuple):
 def reloaded(study: Study, table: Table, changes: Mapping[str, Any]) -> Reloaded:
     """Move the study to a new reading of its file, with all the settings that still apply."""
     old, settings = study.source, study.settings
+    if study.unfitted and not study.edits:
+        data = study.data._replace(source=table)
+        return Reloaded(undoable(study, with_settings(study, settings.changed(changes), data)), "")
     if _same_reading(old, table):
         return Reloaded(steer(study, changes), "")
     marked = study.edits or settings.exclude or study.lesson.steps

@@ -11,7 +11,12 @@ from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.matching import match_rows
 from linreg_gui.data.table import Table
 from linreg_gui.design.rows import numbers_of
-from linreg_gui.study.actions.steering import steer, with_runs_deleted, with_settings
+from linreg_gui.study.actions.steering import (
+    fitted_if_possible,
+    steer,
+    with_runs_deleted,
+    with_settings,
+)
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.row_map import RowMap
 from linreg_gui.study.settings.declarations import Settings
@@ -143,7 +148,18 @@ def _inverse(study: Study, revision: Revision) -> Revision:
 
 
 def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
-    if _columns(revision.data.source) == _columns(study.source) and not revision.restores_settings:
+    same = (
+        _columns(revision.data.source) == _columns(study.source) and not revision.restores_settings
+    )
+    if (
+        study.unfitted
+        or revision.unfitted
+        or (study.typed and revision.data.source is not study.source)
+    ):
+        settings = study.settings if same and not study.unfitted else revision.settings
+        settings = settings.changed({"exclude": revision.exclude})
+        study = fitted_if_possible(study, settings, revision.data)
+    elif same:
         study = steer(study, {"exclude": revision.exclude}, revision.data, dragging=dragging)
     else:
         study = with_settings(study, revision.settings, revision.data, carry=False)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import Status
@@ -28,6 +29,8 @@ def steer(
 ) -> Study:
     """Apply `changes` and the changes that they imply, and switch to `data` if it is given."""
     data = data or study.data
+    if study.unfitted:
+        return _first_fit(study, study.settings.changed(changes), data)
     table = study.table if data == study.data else data.table()
     new = reconcile(table, study.settings, changes)
     refuse_new_mistake(table, new, study.settings)
@@ -54,6 +57,8 @@ def with_settings(
     With `carry`, the new run is warm-started from the current coefficients. `table` is
     `data.table()`, if the caller already has it.
     """
+    if study.unfitted:
+        return fitted_if_possible(study, new, data)
     old, run, at = study.settings, study.run, study.state.iteration
     if data != study.data or new.part("objective") != old.part("objective"):
         if table is None:
@@ -67,6 +72,41 @@ def with_settings(
         branch = run.cut(study.state, study.next_number).steered(new)
         return study.with_others(*study.others, run).showing(branch, at, new)
     return study.showing(run.steered(new), study.step, new)
+
+
+def fitted_if_possible(study: Study, new: Settings, data: Data) -> Study:
+    """Switch to these settings and data. If they cannot be fitted, the study has no fit."""
+    table = data.table()
+    try:
+        if study.unfitted:
+            return _first_fit(study, new, data)
+        return with_settings(study, new, data, table=table, carry=False)
+    except InputError as error:
+        return _started_again(study, Study.without_fit(table, new, str(error)), data)
+
+
+def _first_fit(study: Study, new: Settings, data: Data) -> Study:
+    return _started_again(study, Study.begin(data.table(), new, just_one=True, check=True), data)
+
+
+def _started_again(study: Study, fresh: Study, data: Data) -> Study:
+    """Give the study the run of `fresh`, and hide its own."""
+    kept = study.runs if worth_keeping(study) else study.others
+    return replace(
+        study,
+        source=data.source,
+        edits=data.edits,
+        settings=fresh.settings,
+        run=replace(fresh.run, number=study.next_number if kept else study.run.number),
+        state=fresh.state,
+        before=None,
+        inference=fresh.inference,
+        step=0,
+        others=(),
+        hidden_runs=(*study.hidden_runs, *(StoredRun.of(run, study.data) for run in kept)),
+        defaults=fresh.defaults,
+        unfitted=fresh.unfitted,
+    )
 
 
 def restarted(study: Study, new: Settings, data: Data) -> Study:

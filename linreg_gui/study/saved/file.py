@@ -80,7 +80,9 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
             for data in versions
         ],
         "settings": base.to_dict(),
-        "runs": runs,
+        "runs": [] if study.unfitted else runs,
+        "unfitted": study.unfitted and study.unfitted.reason,
+        "typed": study.typed,
         "hidden_runs": hidden_runs,
         "step": study.step,
         "racing": sorted(study.racing),
@@ -132,16 +134,25 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
         for each in manifest["data"]
     ]
     data, settings = versions[0], Settings().changed(manifest["settings"])
-    require(0 < len(manifest["runs"]) <= MAX_RUNS, "it has no runs, or too many")
+    reason, run_count = manifest.get("unfitted"), len(manifest["runs"])
+    require(not run_count if reason else 0 < run_count <= MAX_RUNS, "it has no runs, or too many")
     drawn, hidden_runs = (
         [unpack_run(packed, settings, archive, versions[packed["data"]]) for packed in part]
         for part in (manifest["runs"], manifest["hidden_runs"])
     )
     numbers = [run.number for run in (*drawn, *hidden_runs)]
     require(len(set(numbers)) == len(numbers), "two runs have the same number")
-    runs = restore_runs(drawn, data.table())
+    runs = restore_runs(drawn, table := data.table())
+    study = (
+        Study.without_fit(table, settings, str(reason))
+        if reason
+        else Study.of(table, settings, runs[0])
+    )
     study = replace(
-        Study.of(data.source, settings, runs[0]),
+        study,
+        source=data.source,
+        run=replace(study.run, number=max(numbers, default=0) + 1) if reason else study.run,
+        typed=bool(manifest.get("typed")),
         others=tuple(runs[1:]),
         racing=frozenset(map(int, manifest["racing"])),
         hidden_runs=tuple(hidden_runs),

@@ -19,6 +19,7 @@ class Keywords(TypedDict, total=False):
     baseline: Mapping[str, str]
     model: str
     curve: str | None
+    peaks: int
     fixed: Mapping[str, float]
     positive: str | int | None
     trials: str | None

@@ -85,11 +85,12 @@ def test_random_problems_in_any_units_do_as_well_as_the_truth(seed):
 
 @pytest.mark.parametrize("name", CURVES)
 def test_a_ready_curve_gives_back_its_parameters_under_their_own_names(name):
-    x, y = CURVES[name].picture()
-    wanted = {key: each.example for key, each in CURVES[name].parameters.items()}
+    peaks = 3 if CURVES[name].peak else 1
+    x, y = (ready := CURVES[name].with_peaks(peaks)).picture()
+    wanted = {key: each.example for key, each in ready.parameters.items()}
     if name == "sine":
         y, wanted["phase"] = np.sin(2 * np.pi * x / 5 + 1), 1
-    assert column(curve({"x": x, "y": y}, curve=name)) == approx(wanted, abs=1e-9)
+    assert column(curve({"x": x, "y": y}, curve=name, peaks=peaks)) == approx(wanted, abs=1e-9)
 
 
 def test_a_ready_curve_counts_from_the_first_year_and_avoids_the_columns_names():

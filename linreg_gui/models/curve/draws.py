@@ -39,23 +39,6 @@ def draw_starts(
     return np.hstack([drawing.values[name] for name in residuals.equation.parameters])
 
 
-def strong_frequencies(residuals: Residuals) -> Floats | None:
-    """The peaks of y's periodogram along the first column, as angular frequencies.
-
-    With thousands of cycles, no random draw would be close enough to the true frequency.
-    """
-    x = next(iter(residuals.columns.values()))
-    if not residuals.equation.is_periodic or not (span := np.ptp(x)):
-        return None
-    cells = min(2 * len(x), 2**19)
-    places = np.rint((x - x.min()) / span * cells).astype(np.intp)
-    sums = np.bincount(places, residuals.y - residuals.y.mean())
-    power = np.abs(np.fft.rfft(sums, 4 * cells))[: min(2 * len(x), 2 * cells)]  # two rows a cycle
-    peaks = np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:])) + 1
-    strongest = peaks[np.argsort(-power[peaks])[:8]]
-    return 2 * np.pi * strongest / 4 / span if len(strongest) else None
-
-
 class _Drawing:
     def __init__(
         self,
@@ -197,9 +180,9 @@ class _Drawing:
             fastest = np.pi * max(self.rows - 1, 2)
             even = self.random.uniform(0, fastest, self.shape)
             angle = np.where(self.chance(0.4), even, self.between(1, fastest))
-            if self.likely_angles is not None:
+            if self.likely_angles is not None and len(self.likely_angles):
                 likely = self.random.choice(self.likely_angles, self.shape)
-                angle = np.where(self.chance(0.3), likely, angle)
+                angle = np.where(self.chance(0.6), likely, angle)
             return Aim(angle, "range")
         if function in ("exp", "tanh", "atan", "tan"):
             level = np.log(np.abs(aim.size)) * self.chance(0.5 if function == "exp" else 0)

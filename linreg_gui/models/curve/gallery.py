@@ -16,6 +16,8 @@ from linreg_gui.design.expression import (
     substitute,
 )
 
+MAX_PEAKS = 12
+
 
 class Parameter(NamedTuple):
     meaning: str
@@ -30,6 +32,18 @@ class ReadyCurve(NamedTuple):
     parameters: dict[str, Parameter]
     dose: Literal["linear", "log"] | None = None  # the scale of x, if it is a dose
     held_in_4pl: Mapping[str, float] = {}  # the parameters that reduce the 4PL to this curve
+    peak: str = ""  # a term that is added for each peak, with # in the place of its number
+    peak_parameters: Mapping[str, str] = {}  # their meanings
+
+    def with_peaks(self, count: int) -> "ReadyCurve":
+        """The curve with `count` numbered peaks added, if it is a baseline for peaks."""
+        equation, parameters = self.equation, dict(self.parameters)
+        for number in range(1, count + 1) if self.peak else ():
+            equation += " + " + self.peak.replace("#", str(number))
+            examples = 1 / number, 10 * number / (count + 1), 1.5 / (count + 1)
+            for (name, meaning), value in zip(self.peak_parameters.items(), examples, strict=True):
+                parameters[f"{name}{number}"] = Parameter(meaning, value)
+        return self._replace(equation=equation, parameters=parameters, peak="")
 
     def picture(self, points: int = 80) -> tuple[Floats, Floats]:
         """Return x and y of a typical curve of this kind, for its icon."""
@@ -47,6 +61,19 @@ class ReadyCurve(NamedTuple):
                 free += "_"
             names[name] = Name(free)
         return substitute(parse(self.equation), names)
+
+
+def _peaks(label: str, peak: str, width: str) -> ReadyCurve:
+    line = {
+        "baseline": Parameter("the baseline at the origin", 0.1),
+        "slope": Parameter("the slope of the baseline; hold it at 0 for a flat one", 0.01),
+    }
+    meanings = {
+        "height": "the height of the peak above the baseline",
+        "centre": "the x of the peak",
+        "width": width,
+    }
+    return ReadyCurve(label, "baseline + slope*t", line, peak=peak, peak_parameters=meanings)
 
 
 CURVES = {
@@ -128,6 +155,18 @@ CURVES = {
         },
         dose="log",
     ),
+    "5pl": ReadyCurve(
+        "Dose–response (5PL)",
+        "plateau + (baseline - plateau)/(1 + (x/ec50)^hill*(2^(1/asymmetry) - 1))^asymmetry",
+        {
+            "plateau": Parameter("y at a very high dose, or at 0 if hill is negative", 0.2),
+            "baseline": Parameter("y at the other end", 1),
+            "ec50": Parameter("the dose half-way between them", 4),
+            "hill": Parameter("the Hill slope", 9),
+            "asymmetry": Parameter("1 gives the symmetric 4PL", 0.25),
+        },
+        dose="linear",
+    ),
     "logistic-growth": ReadyCurve(
         "Logistic growth",
         "capacity/(1 + exp(-rate*(x - midpoint)))",
@@ -147,6 +186,16 @@ CURVES = {
             "width": Parameter("the standard deviation; the FWHM is 2.355 × width", 1.1),
         },
     ),
+    "gaussian-peaks": _peaks(
+        "Gaussian peaks",
+        "height#*exp(-(x - centre#)^2/(2*width#^2))",
+        "the standard deviation; the FWHM is 2.355 × width",
+    ),
+    "lorentzian-peaks": _peaks(
+        "Lorentzian peaks",
+        "height#/(1 + ((x - centre#)/width#)^2)",
+        "the half width at half maximum; the FWHM is 2 × width",
+    ),
     "sine": ReadyCurve(
         "Sine",
         "mean + amplitude*sin(2*pi*t/period + phase)",
@@ -155,6 +204,17 @@ CURVES = {
             "amplitude": Parameter("the greatest distance of y from the mean", 1),
             "period": Parameter("the length of a cycle, in x's units", 5),
             "phase": Parameter("the angle at the origin, in radians", 0),
+        },
+    ),
+    "damped-sine": ReadyCurve(
+        "Damped sine",
+        "mean + amplitude*exp(-rate*t)*sin(2*pi*t/period + phase)",
+        {
+            "mean": Parameter("the level about which y oscillates", 0),
+            "amplitude": Parameter("the height of the envelope at the origin", 1),
+            "rate": Parameter("the envelope's decay for each unit of x", 0.25),
+            "period": Parameter("the length of a cycle, in x's units", 3),
+            "phase": Parameter("the angle at the origin, in radians", 1),
         },
     ),
 }

@@ -3,9 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import format_number
 from linreg_gui.core.notes import Note
+from linreg_gui.models.curve.descent import Minimum
+from linreg_gui.models.curve.equation import Equation
+from linreg_gui.optim.damped_solve import column_lengths
 
 Parameters = Mapping[str, float]
 
@@ -48,6 +53,30 @@ class Unbounded(_Undetermined):
             f"off to infinity or to the edge of the curve's domain, so {has} no best value and no "
             "standard error. A simpler curve may suit these data."
         )
+
+
+@dataclass(frozen=True)
+class RivalMinimum(_Undetermined):
+    best_value: float  # of the parameter in `hold`
+    squares: tuple[float, float]  # at the other minimum, and at the fit
+
+    def __str__(self) -> str:
+        name, value = self.hold
+        other, own = (format_number(each, 4) for each in self.squares)
+        return (
+            f"Another minimum fits almost as well: it has {name} = {format_number(value, 4)} in "
+            f"place of {format_number(self.best_value, 4)}, and a sum of squares of {other} "
+            f"against {own}. The errors describe only this minimum."
+        )
+
+
+def almost_as_good(equation: Equation, best: Minimum, rival: Minimum, held: Parameters) -> Note:
+    """Describe a rival minimum by the nonlinear parameter whose change moves the curve most."""
+    changes = np.abs(rival.parameters - best.parameters) * column_lengths(best.triangle[:, :-1])
+    place = max(equation.nonlinear, key=changes.__getitem__)
+    name, value = equation.parameters[place], float(f"{rival.parameters[place]:.6g}")
+    squares = rival.squares, best.squares
+    return RivalMinimum((name,), (name, value), held, float(best.parameters[place]), squares)
 
 
 @dataclass(frozen=True)

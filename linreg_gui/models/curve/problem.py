@@ -24,7 +24,13 @@ from linreg_gui.models.curve.fits import CurveFits, fits_of, reaches, residuals_
 from linreg_gui.models.curve.identifiability import identify
 from linreg_gui.models.curve.objective import CurveObjective
 from linreg_gui.models.curve.residuals import Residuals
-from linreg_gui.models.curve.search import Found, best_minimum, minimum_near, with_start
+from linreg_gui.models.curve.search import (
+    Found,
+    best_minimum,
+    minimum_near,
+    rival_minimum,
+    with_start,
+)
 from linreg_gui.models.curve.specification import check_names, read_curve
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.fitted_model import FittedModel
@@ -46,10 +52,17 @@ def curve_problem(
     curve: str | None,
     fixed: Mapping[str, float],
     start: Start,
+    peaks: int,
 ) -> CurveProblem:
     """Build the problem. Starts that lead to the same minimum get the same object."""
     _, wanted = read_curve(
-        design.table, design.formula, formula=formula, curve=curve, fixed=fixed, start=start
+        design.table,
+        design.formula,
+        formula=formula,
+        curve=curve,
+        fixed=fixed,
+        start=start,
+        peaks=peaks,
     )
     check_names(wanted, "fixed", fixed)
     if len(design) < (free := len(wanted.parameters) - len(fixed)):
@@ -168,6 +181,8 @@ class CurveProblem(SolverProblem, FittedModel):
             self.no_optimum = notes.Unbounded(*self._naming(self._identified.unbounded))
         if len(self._identified.confounded):
             self.notes = (notes.Confounded(*self._naming(self._identified.confounded)),)
+        elif found and (rival := rival_minimum(residuals, best, found)):
+            self.notes = (notes.almost_as_good(residuals.equation, best, rival, fixed),)
 
     def _naming(self, places: Ints) -> tuple[tuple[str, ...], tuple[str, float], notes.Parameters]:
         """The arguments of a note: these parameters, one to fix with its value, and those fixed."""

@@ -1,5 +1,7 @@
 """Multi-start search for the global minimum of a curve."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +9,11 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.models.curve.descent import Minimum, descend, polish
-from linreg_gui.models.curve.draws import draw_starts, strong_frequencies
+from linreg_gui.models.curve.draws import draw_starts
+from linreg_gui.models.curve.identifiability import identify
+from linreg_gui.models.curve.peak_search import representative_rows, search_peaks
+from linreg_gui.models.curve.peaks import Spectrum, spectrum_of
+from linreg_gui.models.curve.periodogram import periodogram
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.symmetry import preferred_form
 
@@ -25,6 +31,9 @@ CLEARLY_LOWER = 1e-6
 
 UNRANKED = 0.2
 """Minima within this fraction of each other on a sample are compared on all rows."""
+
+DECISIVE = 2 * np.log(100)
+"""Two minima fit almost equally well if their likelihood ratio statistic is below this."""
 
 
 class Round(NamedTuple):
@@ -50,19 +59,19 @@ class Found(NamedTuple):
 @np.errstate(all="ignore")
 def best_minimum(residuals: Residuals) -> Found | None:
     """Search for the lowest minimum. `None` if no parameters give a value on every row."""
-    refined = residuals.sample(REFINED_ROWS)
     with progress.stage(0, 2):
-        sets = _search(residuals)
+        sets, aliases = _search(residuals)
     if not len(sets):
         return None
     with progress.stage(1, 2):
-        judged = residuals.sample(JUDGED_ROWS)
+        judged = representative_rows(residuals, JUDGED_ROWS, sets)
+        refined = representative_rows(residuals, REFINED_ROWS, sets)
         squares = judged.squares(sets)
         close = squares <= squares[0] * (1.001 if judged is residuals else 1 + UNRANKED)
         ends, _ = descend(refined, sets[close][:3], 200, gain=1e-7)
         minima = [minimum_near(residuals, preferred_form(refined, each, None)) for each in ends]
     best = min(minima, key=lambda each: each.squares)
-    return Found(best, sets[1:]) if np.isfinite(best.squares) else None
+    return Found(best, np.vstack((aliases, sets[1:]))) if np.isfinite(best.squares) else None
 
 
 @np.errstate(all="ignore")
@@ -73,7 +82,8 @@ def with_start(
 
     Of the equivalent forms of that curve, it returns the one nearest the start.
     """
-    few, rows = residuals.sample(SEARCHED_ROWS), residuals.sample(JUDGED_ROWS)
+    near = np.array([start, found.best.parameters] if found else [start])
+    few, rows = (representative_rows(residuals, n, near) for n in (SEARCHED_ROWS, JUDGED_ROWS))
     sets, _ = descend(few, start[None], 30, project=False, gain=1e-3)
     if found:
         sets = np.vstack((sets, found.best.parameters))
@@ -101,18 +111,108 @@ def minimum_near(residuals: Residuals, near: Floats) -> Minimum:
     return polish(residuals, descend(residuals, minimum.parameters[None], steps, gain=1e-14)[0][0])
 
 
-def _search(residuals: Residuals) -> Floats:
-    """Find distinct minima, as (sets, parameters), lowest first."""
+@np.errstate(all="ignore")
+def rival_minimum(residuals: Residuals, best: Minimum, found: Found) -> Minimum | None:
+    """Another local minimum that the data cannot rule out, if the search found one."""
+    if not (len(found.others) and best.settled) or best.squares <= 1e6 * residuals.rounding:
+        return None
+    sets = np.vstack((best.parameters, found.others))
+    rows = representative_rows(residuals, JUDGED_ROWS, sets)
+    lowest, *squares = rows.squares(sets)
+    close = _evidence(rows, np.array(squares), lowest) < DECISIVE
+    for each in found.others[close][:2]:
+        other = polish(residuals, preferred_form(rows, each, None))
+        distinct = abs(other.squares - best.squares) > residuals.margin(best.squares, CLEARLY_LOWER)
+        plausible = _evidence(residuals, other.squares, best.squares) < DECISIVE
+        if other.settled and distinct and plausible:
+            identified = identify(residuals, other)
+            if not len(identified.unbounded) and not len(identified.confounded):
+                return other
+    return None
+
+
+def _evidence(rows: Residuals, squares: Floats | float, lower: float) -> Floats:
+    """The likelihood ratio statistic of one sum of squares against a lower one."""
+    df = max(len(rows) - len(rows.equation), 1)
+    return df * np.log((squares + 1e6 * rows.rounding) / (lower + 1e6 * rows.rounding))
+
+
+def _search(residuals: Residuals) -> tuple[Floats, Floats]:
+    """Find distinct minima, lowest first, and any aliases of the lowest. See `_search_waves`."""
+    equation = residuals.equation
+    none = np.zeros((0, len(equation)))
+    if spectrum := spectrum_of(equation):
+        return _search_spectrum(residuals, spectrum), none
+    if equation.is_periodic:
+        return _search_waves(residuals)
+    return _search_at_random(residuals), none
+
+
+def _search_spectrum(residuals: Residuals, spectrum: Spectrum) -> Floats:
+    """Search for peaks in several ways, until one leaves only noise."""
+    ways: list[Callable[[], Floats]] = [
+        partial(search_peaks, residuals, spectrum, lambda part: _search(part)[0], sign)
+        for sign in (1, -1, 0)
+    ]
+    if len(spectrum.peaks) <= 3:  # with more, random starts hardly ever succeed
+        ways.append(partial(_search_at_random, residuals))
+    if np.mean(residuals.y) < np.median(residuals.y):  # then dips are likelier than peaks
+        ways[:2] = ways[1::-1]
+    sets = np.zeros((0, len(residuals.equation)))
+    for number, way in enumerate(ways):
+        with progress.stage(number, len(ways)):
+            if not len(sets := np.vstack((sets, way()))):
+                continue
+        sets = _distinct(residuals, sets, residuals.squares(sets))[0]
+        if len(sets) and _leaves_only_noise(residuals, sets[0], explained=0):
+            break
+    return sets
+
+
+def _search_waves(residuals: Residuals) -> tuple[Floats, Floats]:
+    """Search the frequencies below the mean Nyquist limit, and then those above it.
+
+    Among so many high frequencies, one may fit a little better by chance, above all where x is
+    almost evenly spaced. So it wins only if it is decisively better. Otherwise it is returned
+    separately, as an alias.
+    """
+    slow, fast = periodogram(residuals, residuals.y)
+    judged = residuals.sample(JUDGED_ROWS)
+    sets = _search_at_random(residuals, slow.frequencies)
+    if not len(sets) or not len(fast.frequencies):
+        return sets, sets[:0]
+    lowest = judged.squares(sets[:1])[0]
+    clear = fast.power < 0.8 * slow.power and lowest < 0.1 * judged.total_squares
+    if clear and _leaves_only_noise(judged, sets[0]):
+        return sets, sets[:0]
+    frequencies = np.r_[fast.frequencies, slow.frequencies[:2]]
+    if not len(faster := _search_at_random(residuals, frequencies, past_nyquist=True)):
+        return sets, sets[:0]
+    if _evidence(judged, lowest, judged.squares(faster[:1])[0]) < DECISIVE:
+        return sets, faster[:2]
+    sets = np.vstack((faster, sets))
+    return _distinct(judged, sets, judged.squares(sets))[0], sets[:0]
+
+
+def _search_at_random(
+    residuals: Residuals, frequencies: Floats | None = None, *, past_nyquist: bool = False
+) -> Floats:
+    """Find distinct minima from random starts, as (sets, parameters), lowest first."""
     equation, random = residuals.equation, np.random.default_rng(0)
     if not equation.nonlinear:
         return residuals.with_linear_solved(np.zeros((1, len(equation))))[0]
     judged = residuals.sample(JUDGED_ROWS)
     sets = np.zeros((0, len(equation)))
-    lowest, unchanged, frequencies = np.inf, 0, strong_frequencies(residuals)
+    lowest, unchanged, likely = np.inf, 0, frequencies
     for number, (draws, descents, size) in enumerate(ROUNDS):
         with progress.stage(number, len(ROUNDS)):
             rows = residuals.sample(size)
-            starts = draw_starts(rows, draws, random, frequencies)
+            if frequencies is not None and len(sets) and not unchanged:
+                # A trend or a stronger wave hides a frequency until it has been fitted.
+                errors = residuals.y - equation.values(residuals.columns, sets[0])
+                hidden = periodogram(residuals, errors)[: 1 + past_nyquist]
+                likely = np.concatenate([frequencies, *(band.frequencies[:3] for band in hidden)])
+            starts = draw_starts(rows, draws, random, likely)
             if number > 1 and len(sets) and len(equation.nonlinear) > 1:
                 starts[::2] = _mixed(starts[::2], sets[:3], equation.nonlinear, random)
             ends, agreeing = _best_descents(rows, starts, descents)
@@ -170,12 +270,12 @@ def _distinct(rows: Residuals, sets: Floats, squares: Floats) -> tuple[Floats, F
     return sets[kept], squares[kept]
 
 
-def _leaves_only_noise(rows: Residuals, parameters: Floats) -> bool:
-    """Whether the curve explains most of y, and neighbouring residuals are unrelated."""
+def _leaves_only_noise(rows: Residuals, parameters: Floats, explained: float = 0.5) -> bool:
+    """Whether the curve explains this share of y, and neighbouring residuals are unrelated."""
     errors = rows.stacked(rows.equation.value, parameters)[0]
     squares = errors @ errors
     if squares <= 1e6 * rows.rounding:
         return True
     ordered = (errors[np.argsort(x, kind="stable")] for x in rows.columns.values())
     related = max(each[1:] @ each[:-1] for each in ordered) / squares
-    return bool(squares < rows.total_squares / 2 and related < 2 / len(rows) ** 0.5)
+    return bool(squares < (1 - explained) * rows.total_squares and related < 2 / len(rows) ** 0.5)

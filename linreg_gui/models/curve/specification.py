@@ -39,6 +39,7 @@ def read_curve(
     curve: str | None,
     fixed: Mapping[str, float],
     start: object,
+    peaks: int = 1,
 ) -> tuple[Formula, Curve]:
     """Return `base` with the curve's target and columns, and the curve itself."""
     if formula and curve:
@@ -47,7 +48,7 @@ def read_curve(
             [Fix("Use the formula", {"curve": None}), Fix("Use the curve", {"formula": None})],
         )
     if not formula:
-        return _ready_curve(table, base, curve)
+        return _ready_curve(table, base, curve, peaks)
     declared = {*fixed, *start} if isinstance(start, Mapping) else set(fixed)
     return _typed_curve(table, base, formula, declared)
 
@@ -122,7 +123,9 @@ def _one_edit_apart(one: str, other: str) -> bool:
     return max(len(one), len(other)) <= 1 or (len(one) == 2 and one == other[::-1])
 
 
-def _ready_curve(table: Table, formula: Formula, name: str | None) -> tuple[Formula, Curve]:
+def _ready_curve(
+    table: Table, formula: Formula, name: str | None, peaks: int
+) -> tuple[Formula, Curve]:
     """A curve from the gallery, applied to the formula's predictor."""
     if name not in CURVES:
         lack = f"There is no curve “{name}”." if name else "A curve needs an equation."
@@ -134,7 +137,8 @@ def _ready_curve(table: Table, formula: Formula, name: str | None) -> tuple[Form
         fixes = [Fix(f"Use {each}", {"x": (each,)}) for each in numeric[:3]]
         raise InputError("A ready curve needs exactly one predictor, which holds numbers.", fixes)
     column = table[numeric[0]]
-    expression = CURVES[name].expression(column.name, _origin(column), table.by_name)
+    ready = CURVES[name].with_peaks(peaks)
+    expression = ready.expression(column.name, _origin(column), table.by_name)
     parameters = tuple(each for each in expression.names if each != column.name)
     return _on_columns(formula, formula.x), Curve(expression, parameters)
 

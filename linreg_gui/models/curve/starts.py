@@ -10,6 +10,7 @@ from linreg_gui.core.formatting import rounded_to
 from linreg_gui.models.curve.descent import Minimum, descend
 from linreg_gui.models.curve.draws import draw_starts
 from linreg_gui.models.curve.fits import reaches
+from linreg_gui.models.curve.peak_search import representative_rows
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import JUDGED_ROWS, SEARCHED_ROWS, best_minimum
 
@@ -17,7 +18,8 @@ from linreg_gui.models.curve.search import JUDGED_ROWS, SEARCHED_ROWS, best_mini
 @np.errstate(all="ignore")
 def automatic_start(residuals: Residuals, best: Minimum) -> Floats:
     """Rounded starting values that fit visibly badly but still lead to the best fit."""
-    rows, count = residuals.sample(SEARCHED_ROWS), len(best.parameters)
+    rows = representative_rows(residuals, SEARCHED_ROWS, best.parameters[None])
+    count = len(best.parameters)
     reach, size = reaches(residuals, best), np.abs(best.parameters)
     nonlinear = rows.equation.nonlinear
     reach[nonlinear] = np.where(size > reach / 30, np.minimum(reach, size), reach)[nonlinear]

@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.models.curve.peaks import Spectrum, spectrum_of
 from linreg_gui.models.curve.residuals import Residuals
 
 TURN = 2 * np.pi
@@ -21,10 +22,15 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
     """The form nearest the start; without one, positive and ascending, with small phases."""
     equation, rows = residuals.equation, residuals.sample(300)
     moved = equation.nonlinear
+    if spectrum := spectrum_of(equation):
+        parameters = _with_peaks_in_order(residuals, spectrum, parameters, start)
+        in_peaks = {name for peak in spectrum.peaks for name in peak.parameters}
+        if not (moved := [index for index in moved if equation.parameters[index] not in in_peaks]):
+            return parameters
     # At whole x, a frequency repeats after a turn too. Only a phase does so between the rows.
-    repeating = _repeating(rows, parameters)
+    repeating = _repeating(rows, parameters, moved)
     between = {name: x * 1.0123 for name, x in rows.columns.items()}
-    phases = _repeating(replace(rows, columns=between), parameters)
+    phases = _repeating(replace(rows, columns=between), parameters, moved)
     others = [index for index in moved if index not in phases]
 
     def cost(each: Floats) -> tuple[float, ...]:
@@ -56,11 +62,37 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
     return residuals.with_linear_solved(parameters[None])[0][0]
 
 
-def _repeating(rows: Residuals, parameters: Floats) -> list[int]:
-    """The parameters in which the curve has a period of 2π."""
+def _with_peaks_in_order(
+    rows: Residuals, spectrum: Spectrum, parameters: Floats, start: Floats | None
+) -> Floats:
+    """Give the widths the start's signs, and the peaks its order: by default, left to right."""
+    index = rows.equation.parameters.index
+
+    def if_same(changed: Floats) -> Floats:
+        forms, squares = rows.with_linear_solved(np.array([parameters, changed]))
+        return forms[1] if _same(rows, squares)[1] else parameters
+
+    for width in {index(peak.width) for peak in spectrum.peaks if peak.width}:
+        if (parameters[width] < 0) != (start is not None and start[width] < 0):
+            parameters = if_same(np.where(np.arange(len(parameters)) == width, -1, 1) * parameters)
+    alike: dict[tuple[int, str], list[list[int]]] = {}
+    for peak in spectrum.peaks:
+        own = [peak.centre, *(name for name in peak.parameters if name != peak.centre)]
+        shape = f"{peak.scale:.6g} {peak.power} {peak.area_factor:.6g}"
+        alike.setdefault((len(own), shape), []).append([index(name) for name in own])
+    for slots in map(np.array, alike.values()):
+        wanted = slots if start is None else slots[np.argsort(start[slots[:, 0]], kind="stable")]
+        changed = parameters.copy()
+        changed[wanted] = parameters[slots[np.argsort(parameters[slots[:, 0]])]]
+        if (changed != parameters).any():
+            parameters = if_same(changed)
+    return parameters
+
+
+def _repeating(rows: Residuals, parameters: Floats, moved: list[int]) -> list[int]:
+    """The `moved` parameters in which the curve has a period of 2π."""
     if not rows.equation.is_periodic:
         return []
-    moved = rows.equation.nonlinear
     turned = np.vstack((parameters, parameters + TURN * np.eye(len(parameters))[moved]))
     same = _same(rows, rows.squares(turned))[1:]
     return [index for index, repeats in zip(moved, same, strict=True) if repeats]

@@ -16,7 +16,7 @@ TYPED = "Typed equation"
 
 
 def picture_of(curve: ReadyCurve, colour: QColor) -> QIcon:
-    x, y = ((values - values.min()) / np.ptp(values) for values in curve.picture())
+    x, y = ((values - values.min()) / np.ptp(values) for values in curve.with_peaks(2).picture())
     across, down = STROKE + x * (WIDTH - 2 * STROKE), STROKE + (1 - y) * (HEIGHT - 2 * STROKE)
     pixmap = QPixmap(WIDTH, HEIGHT)
     pixmap.fill(Qt.GlobalColor.transparent)
@@ -28,6 +28,7 @@ def picture_of(curve: ReadyCurve, colour: QColor) -> QIcon:
 
 
 def _explanation(curve: ReadyCurve) -> str:
+    curve = curve.with_peaks(1)
     meanings = (f"{name}: {each.meaning}" for name, each in curve.parameters.items())
     return "\n".join([curve.equation, *meanings])
 

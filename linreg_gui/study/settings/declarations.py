@@ -11,7 +11,7 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.design.formula import MAX_DEGREE, READY_WEIGHTS
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
-from linreg_gui.models.curve.gallery import CURVES
+from linreg_gui.models.curve.gallery import CURVES, MAX_PEAKS
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.study.settings import kinds
@@ -75,6 +75,10 @@ def _steps(settings: Settings) -> bool:
     return bool(SOLVERS[settings.solver].searches)
 
 
+def _has_peaks(settings: Settings) -> bool:
+    return bool(settings.curve and CURVES[settings.curve].peak)
+
+
 def _penalised(settings: Settings) -> bool:
     return bool(settings.ridge or settings.lasso)
 
@@ -113,6 +117,10 @@ class Settings:
     curve: str | None = _setting(
         None, _entry_of(CURVES), "objective/columns", "Curve",
         "An equation from the gallery", strict=True)
+    peaks: int = _setting(
+        1, kinds.whole(1, MAX_PEAKS), "objective/model", "Peaks",
+        "How many peaks stand on the baseline, in gaussian-peaks or lorentzian-peaks",
+        when=_has_peaks, strict=True)
     fixed: Mapping[str, float] = _setting(
         _NONE, kinds.NAMED_NUMBERS, "objective/columns", "Held fixed",
         "Parameters that keep a given value, as in a=0", strict=True)

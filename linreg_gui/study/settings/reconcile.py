@@ -23,7 +23,7 @@ from linreg_gui.study.settings.problems import (
 )
 
 TERMS = {
-    *("y", "x", "formula", "baseline", "model", "curve", "degree", "intercept"),
+    *("y", "x", "formula", "baseline", "model", "curve", "peaks", "degree", "intercept"),
     *("exclude", "where", "holdout", *ROLES),
 }
 """A change in one of these may change which coefficients there are."""
@@ -93,7 +93,7 @@ def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settin
         ready = {"curve": new.curve or DEFAULT_CURVE, "x": (added or numbers)[:1] or None}
         new = with_columns(table, new.changed(ready), just_one=True)
     stale: dict[str, Any] = {"query": None, "bandwidth": None} if new.x != old.x else {}
-    if (new.formula, new.curve) != (old.formula, old.curve):
+    if (new.formula, new.curve) != (old.formula, old.curve) or new.peaks < old.peaks:
         stale["fixed"] = None
     if TERMS & changes.keys() and not isinstance(new.start, str):
         stale["start"] = "zeros"
@@ -106,7 +106,9 @@ def _matching_curve(old: Settings, new: Settings, changes: Mapping[str, Any]) ->
     if MODELS[new.model].read_formula is not MODELS[old.model].read_formula or changes.get("curve"):
         follow["formula"] = None
     if changes.get("formula") and new.suits_model("curve"):
-        follow |= {"curve": None, "fixed": None}
+        follow |= {"curve": None, "fixed": None, "peaks": None}
+    elif changes.get("curve") and not CURVES[str(new.curve)].peak:
+        follow["peaks"] = None
     return {name: value for name, value in follow.items() if name not in changes}
 
 

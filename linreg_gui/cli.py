@@ -120,7 +120,8 @@ def fit_parser() -> Parser:
     add("--json", action="store_true", help="Print JSON instead of a table")
     add("-o", "--output", metavar="FILE",
         help="Write .json .csv .html .tex .py .txt .linreg .png .pdf or .svg")  # fmt: skip
-    add("--table", choices=("parameters", "predictions", "history", "data"), help="For a .csv")
+    add("--table", metavar="NAME", help="For a .csv: parameters, predictions, history, data, "
+        "effects, means, slopes, differences or derived")  # fmt: skip
     add("--chart", metavar="NAME", help="For a figure: fit (the default), residuals, roc, …")
     add("--figure", metavar="NAME=VALUE", type=_figure_option, nargs="+", action="extend",
         help=_help("A figure's options", OPTIONS))  # fmt: skip

@@ -67,6 +67,10 @@ class Keywords(TypedDict, total=False):
     new_weight: float | None
     folds: int | None
     against: str | None
+    effects: bool
+    means: str | Sequence[str] | None
+    slopes: Sequence[str] | None
+    derive: Mapping[str, str]
 
     # Reading
     delimiter: str | None

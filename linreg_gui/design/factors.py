@@ -122,6 +122,9 @@ class Expansion(Hashable, Protocol):
     def columns(self, x: Floats) -> Floats:
         """(columns, rows)"""
 
+    def slopes(self, x: Floats) -> Floats:
+        """(columns, rows): the derivative of each column."""
+
     def source(self, x: str, index: int) -> str:
         """numpy code for one column, given the code for x."""
 
@@ -137,7 +140,7 @@ class FactorValues:
         self._variables: dict[str, Floats] = {}
         self._factors: dict[Factor, Floats] = {}
         self._exact: dict[Factor, Pair] = {}
-        self._expanded: dict[tuple[Variable, Expansion], Floats] = {}
+        self._expanded: dict[tuple[Variable, Expansion, bool], Floats] = {}
 
     def variable(self, variable: Variable, *, keep: bool = True) -> Floats:
         values = self._variables.get(variable.key)
@@ -155,10 +158,11 @@ class FactorValues:
             out[:] = values
         return values
 
-    def expanded(self, variable: Variable, expansion: Expansion) -> Floats:
-        if (variable, expansion) not in self._expanded:
-            self._expanded[variable, expansion] = expansion.columns(self.variable(variable))
-        return self._expanded[variable, expansion]
+    def expanded(self, variable: Variable, expansion: Expansion, *, slopes: bool = False) -> Floats:
+        if (key := (variable, expansion, slopes)) not in self._expanded:
+            compute = expansion.slopes if slopes else expansion.columns
+            self._expanded[key] = compute(self.variable(variable))
+        return self._expanded[key]
 
     def exact(self, factor: Factor) -> Pair:
         if factor not in self._exact:

@@ -65,12 +65,20 @@ class NaturalSpline:
         taylor[2:, :, [0, -1]] = 0
         return taylor / np.array([1, 1, 2, 6])[:, None, None]
 
-    def columns(self, x: Floats) -> Floats:
+    def _pieces(self, x: Floats) -> tuple[Floats, Floats]:
+        """Each x's t, and the coefficients of its piece as (4, df, rows)."""
         unit, knots = (x - self.knots[0]) / self._width, self._unit_knots
         piece = np.searchsorted(knots, unit, side="right")
         t = unit - np.concatenate(([0], knots))[piece]
-        a, b, c, d = self._coefficients.take(piece, axis=2)
+        return t, self._coefficients.take(piece, axis=2)
+
+    def columns(self, x: Floats) -> Floats:
+        t, (a, b, c, d) = self._pieces(x)
         return a + t * (b + t * (c + t * d))
+
+    def slopes(self, x: Floats) -> Floats:
+        t, (_, b, c, d) = self._pieces(x)
+        return (b + t * (2 * c + 3 * t * d)) / self._width
 
     def source(self, x: str, index: int) -> str:
         pieces = self._coefficients[:, index].T.tolist()

@@ -3,6 +3,7 @@
 import re
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 
 from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.result_tables import INTERVALS, TextTable
@@ -144,20 +145,9 @@ def _paragraphs(text: str) -> str:
     return "".join(f"{paragraph}\\par\n" for paragraph in paragraphs)
 
 
-def as_latex(result: Result) -> str:
-    caption = escape(f"{summary.heading(result)}. {summary.outcome(result)}")
-    notes = " ".join(
-        map(
-            str,
-            [
-                *(f"{line}." for line in summary.specification(result)),
-                *summary.verdicts(result),
-                *summary.all_notes(result),
-            ],
-        )
-    )
-    tables = (result_tables.parameter_grid(result, digits) for digits in (6, 5, 4))
-    table = min(tables, key=lambda each: len(_column_groups(each)))
+def _table(versions: Sequence[TextTable], caption: str, notes: str) -> list[str]:
+    """Return the lines of one table, in the first of its versions that splits least often."""
+    table = min(versions, key=lambda each: len(_column_groups(each)))
     first, *others = groups = _column_groups(table)
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}"
     caption, footnote = rf"\caption{{{caption}}}", r"\raggedright " + _paragraphs(notes).rstrip()
@@ -175,5 +165,24 @@ def as_latex(result: Result) -> str:
             lines += [footnote, r"\end{table}"]
         else:
             lines += [r"\end{table}", r"{\footnotesize" + footnote + "}"]
+    return lines
+
+
+def as_latex(result: Result) -> str:
+    caption = escape(f"{summary.heading(result)}. {summary.outcome(result)}")
+    notes = " ".join(
+        map(
+            str,
+            [
+                *(f"{line}." for line in summary.specification(result)),
+                *summary.verdicts(result),
+                *summary.all_notes(result),
+            ],
+        )
+    )
+    digits = 6, 5, 4
+    lines = _table([result_tables.parameter_grid(result, n) for n in digits], caption, notes)
+    for versions in zip(*(result_tables.estimate_grids(result, n) for n in digits), strict=True):
+        lines += ["", *_table(versions, escape(f"{versions[0].title}."), "")]
     text = "\n".join(lines) + "\n"
     return f"{UNICODE_MACRO}\n{text}" if r"\unicodetext" in text else text

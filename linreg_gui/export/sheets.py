@@ -16,6 +16,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import influence
 from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.sections import SECTIONS
 
 CELLS_PER_CHUNK = 500_000
 DATETIME_FORMAT = "%Y-%m-%d %H:%M:%S%.f"  # Excel leaves the ISO form, with its T, as text
@@ -75,6 +76,18 @@ def parameters(result: Result) -> Iterator[pl.DataFrame]:
         columns |= {name: [row[name] for row in scaled] for name in ("centre", "scale")}
         columns["scaled_estimate"] = result.scaled.ravel().tolist()
     yield _frame(columns, _run_status(result, len(rows)))
+
+
+def _estimates(key: str) -> Sheet:
+    """The sheet of a JSON section that holds rows of estimates."""
+
+    def sheet(result: Result) -> Iterator[pl.DataFrame]:
+        if not (rows := SECTIONS[key].compute(result)):
+            raise InputError(f"This result has no table of {key} to write.")
+        columns = {name: [row[name] for row in rows] for name in rows[0]}
+        yield _frame(columns, _run_status(result, len(rows)))
+
+    return sheet
 
 
 def _cells(column: Column) -> pl.Series:
@@ -173,6 +186,7 @@ SHEETS: dict[str, Sheet] = {
     "predictions": predictions,
     "history": history,
     "data": data,
+    **{key: _estimates(key) for key in ("effects", "means", "slopes", "differences", "derived")},
 }
 
 

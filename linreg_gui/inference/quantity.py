@@ -79,11 +79,14 @@ class Quantity:
 
     @classmethod
     def coefficients(cls, problem: Problem) -> Quantity:
-        """The raw coefficients, in the order of `coefficient_names`. A dropped one counts as 0."""
+        """The raw coefficients, in the order of `coefficient_names`. A dropped one counts as 0.
+
+        A curve's parameter that is held is a constant.
+        """
         terms = problem.terms
         to_raw = terms.factor.to_raw if terms else np.eye(len(problem.best_raw))
         gradient = np.kron(np.eye(problem.outputs), to_raw).astype(float)
-        gradient[np.isfinite(problem.best_raw) & ~problem.identified] = np.nan
+        gradient[problem.kept[~problem.identified[problem.kept]]] = np.nan
         return cls(problem, np.nan_to_num(problem.best_raw), gradient)
 
     @classmethod
@@ -98,9 +101,13 @@ class Quantity:
             gradient = problem.terms.basis.expand(values).T
         else:
             gradient = problem.with_dropped(problem.gradients(values)).T
-        if problem.outputs > 1:
-            gradient = np.kron(np.eye(problem.outputs)[:, None], gradient).astype(float)
-        return cls(problem, np.where(problem.design.basis.defined(values), h, np.nan), gradient)
+        h = np.where(problem.design.basis.defined(values), h, np.nan)
+        return cls(problem, h, _for_each_output(gradient, problem.outputs))
+
+    @classmethod
+    def of_terms(cls, problem: Problem, terms: Floats) -> Quantity:
+        """θᵀx for any (terms, points) values x of the scaled terms, such as their means."""
+        return cls(problem, problem.best_scaled @ terms, _for_each_output(terms.T, problem.outputs))
 
     def response(self) -> Quantity:
         """The mean of y, where this is h. With several outputs it is (classes, points)."""
@@ -144,6 +151,11 @@ class Quantity:
         value = np.where(self.estimable, self.value, np.nan)
         errors = covariance.std_errors(self.gradient[..., self.problem.kept])
         return Estimate(value, np.where(np.isnan(value), np.nan, errors), covariance.df)
+
+
+def _for_each_output(gradient: Floats, outputs: int) -> Floats:
+    """Each output's gradient, (outputs, points, coefficients), if there are several."""
+    return np.kron(np.eye(outputs)[:, None], gradient).astype(float) if outputs > 1 else gradient
 
 
 def _product(weights: Floats, matrix: Floats) -> Floats:

@@ -7,9 +7,12 @@ import numpy as np
 
 from linreg_gui.core.formatting import digits_to_resolve, format_number
 from linreg_gui.data.table import Column, format_value
+from linreg_gui.inference.effects.table import EstimateTable
+from linreg_gui.presentation.effects import own_headings, title_of
 from linreg_gui.presentation.wording import wording
+from linreg_gui.study.results.effects import asked_tables
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.sections import records
+from linreg_gui.study.results.sections import estimate_rows, records
 
 PREDICTIONS = {
     "value": "Prediction",
@@ -236,11 +239,29 @@ def inverse_grid(result: Result, digits: int = 6) -> TextTable:
     return grid("x from y", rows, result.settings.level, digits, result.inference.covariance.label)
 
 
+def estimate_grid(result: Result, table: EstimateTable, digits: int = 6) -> TextTable:
+    """Tabulate effects, means, slopes, differences or derived quantities."""
+    if not table:
+        return TextTable("", [], [])
+    problem, errors = result.problem, result.inference.covariance.label
+    rows = [row | {"of": None, "comparison": None} for row in estimate_rows(table)]
+    found = grid(title_of(problem, table), rows, result.settings.level, digits, errors)
+    own = own_headings(problem, table)
+    headings = [own.get(key, usual) for key, usual in zip(found.keys, found.headings, strict=True)]
+    return found._replace(headings=headings, labels=len(set(found.keys) - set(table.columns)))
+
+
+def estimate_grids(result: Result, digits: int = 6) -> list[TextTable]:
+    """Return the tables of estimates that the settings ask for."""
+    return [estimate_grid(result, table, digits) for table in asked_tables(result) if table]
+
+
 def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:
     """Return every table of the result."""
     found = [parameter_grid(result, digits)]
     if needs_term_tests(result):
         found.append(term_tests_grid(result, digits))
+    found += estimate_grids(result, digits)
     found.append(statistics_grid(result))
     if result.problem.design.classes:
         found.append(confusion_grid(result))

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 
-from linreg_gui.design.expression.operations import TESTS
+from linreg_gui.design.expression.operations import DATE_PARTS, TESTS
 from linreg_gui.design.expression.tree import Apply, Expression, Name, Number, walk
 
 ZERO, ONE = Number(0.0), Number(1.0)
+STEP_FUNCTIONS = {*TESTS, *DATE_PARTS, "round", "cut", "recode"}
 
 
 def derivative(expression: Expression, name: str) -> Expression:
@@ -29,7 +30,7 @@ def derivative(expression: Expression, name: str) -> Expression:
 
 def _chain_rule(node: Apply, derivatives: dict[int, Expression]) -> Expression:
     """The derivative of a node, given those of the nodes below it by their `id`."""
-    if node.operation in TESTS:
+    if node.operation in STEP_FUNCTIONS:
         return ZERO
     if node.operation == "ifelse":
         condition, *branches = node.operands
@@ -71,6 +72,7 @@ _OUTER_DERIVATIVES: dict[str, Callable[[Expression, Expression], Expression]] = 
     "sqrt": lambda u, f: _over(Number(0.5), f),
     "abs": lambda u, f: _call("sign", u),
     "sign": lambda u, f: ZERO,
+    "positive_part": lambda u, f: _call("sign", f),
     "sin": lambda u, f: _call("cos", u),
     "cos": lambda u, f: _negative(_call("sin", u)),
     "tan": lambda u, f: _plus(ONE, _power(f, 2)),

@@ -11,10 +11,11 @@ from linreg_gui.data.table import Table
 from linreg_gui.inference.calibration import unknowns
 from linreg_gui.study.actions.playback import finish
 from linreg_gui.study.actions.steering import restarted, steer
+from linreg_gui.study.results.effects import check_estimates
 from linreg_gui.study.results.new_rows import read_new_rows
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.saved.file import is_study, open_study
-from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.declarations import ESTIMATES, Settings
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import check_against, check_given, with_columns
 from linreg_gui.study.settings.reconcile import reconcile
@@ -87,6 +88,7 @@ def solve(
     )
     if options.get("against"):
         check_against(study.problem, study.settings)
+    check_estimates(study.problem, Settings().changed({n: options.get(n) for n in ESTIMATES}))
     measured = unknowns(inverse)
     for y in measured:
         study.answer.invert(y)  # a model that cannot be inverted is refused before the run

@@ -10,6 +10,7 @@ from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
+from linreg_gui.study.results.effects import notes_on_estimates
 from linreg_gui.study.results.step_fit import StepFit
 from linreg_gui.study.settings.mistakes import likely_mistake
 
@@ -24,6 +25,7 @@ def notes_on(result: StepFit) -> list[Note]:
     notes.append(unscored_rows(problem))
     if result.converged and not inference.obstacle:
         notes += [inference.covariance.caution(), *calibration_notes(inference)]
+    notes += notes_on_estimates(result)
     notes += inverse_notes([result.invert(y) for y in result.measured])
     if result.comparison and result.comparison.obstacle is not inference.obstacle:
         notes.append(result.comparison.obstacle)

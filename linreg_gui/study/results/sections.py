@@ -11,8 +11,16 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.study.results.effects import (
+    derived_in,
+    differences_in,
+    effects_in,
+    means_in,
+    slopes_in,
+)
 from linreg_gui.study.results.result_notes import notes_on
 from linreg_gui.study.results.step_fit import StepFit
 
@@ -78,6 +86,12 @@ def records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
         for values in columns.values()
     ]
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+
+
+def estimate_rows(table: EstimateTable) -> list[dict[str, Any]]:
+    return [
+        {**label, **row} for label, row in zip(table.labels, records(table.columns), strict=True)
+    ]
 
 
 def _is_local(result: StepFit) -> bool:
@@ -181,3 +195,28 @@ def prediction_score(result: StepFit) -> dict[str, Any] | None:
 @section(when=lambda result: result.measured)
 def inverse(result: StepFit) -> list[dict[str, Any]]:
     return [_plain(result.invert(y)) for y in result.measured]
+
+
+@section(when=lambda result: result.asked.effects)
+def effects(result: StepFit) -> list[dict[str, Any]]:
+    return estimate_rows(effects_in(result))
+
+
+@section(when=lambda result: result.asked.means)
+def means(result: StepFit) -> list[dict[str, Any]]:
+    return estimate_rows(means_in(result).estimates)
+
+
+@section(when=lambda result: result.asked.slopes)
+def slopes(result: StepFit) -> list[dict[str, Any]]:
+    return estimate_rows(slopes_in(result).estimates)
+
+
+@section(when=lambda result: result.asked.means or result.asked.slopes)
+def differences(result: StepFit) -> list[dict[str, Any]]:
+    return [row for table in differences_in(result) for row in estimate_rows(table)]
+
+
+@section(when=lambda result: result.asked.derive)
+def derived(result: StepFit) -> list[dict[str, Any]]:
+    return estimate_rows(derived_in(result))

@@ -24,8 +24,11 @@ MAX_LAGS = 10_000
 STANDARD_ERRORS = ("robust", "quasi", "cluster", "newey_west", "sigma")
 """The settings that each choose a kind of standard errors. Setting one clears the others."""
 
+ESTIMATES = ("effects", "means", "slopes", "derive")
+"""The settings that each ask for more estimates."""
+
 Part = Literal["objective", "method", "start", "report"]
-Group = Literal["columns", "rows", "model", "solver", "results"]
+Group = Literal["columns", "rows", "model", "solver", "results", "effects"]
 
 
 class Setting(NamedTuple):
@@ -263,6 +266,20 @@ class Settings:
     against: str | None = _setting(
         None, kinds.TEXT, "report/results", "Test against",
         "The formula of a nested model to test this one against, on the same rows", strict=True)
+    effects: bool = _setting(
+        False, kinds.FLAG, "report/effects", "Average effects",
+        "Each predictor's effect on the predicted y or probability, averaged over the rows")
+    means: tuple[str, ...] = _setting(
+        (), kinds.column_names(1, 2, "a category, and perhaps another to group by"),
+        "report/effects", "Marginal means",
+        "A category's marginal means and their differences; with a second, within its levels")
+    slopes: tuple[str, ...] = _setting(
+        (), kinds.column_names(2, 2, "a numeric predictor and a category"),
+        "report/effects", "Slopes by group",
+        "A number and a category: the number's slope at each level, and their differences")
+    derive: Mapping[str, str] = _setting(
+        _NONE, kinds.DEFINITIONS, "report/effects", "Derived quantities",
+        "A function of the coefficients, with its error and interval, as in half=log(2)/k")
     # fmt: on
 
     def __post_init__(self) -> None:

@@ -93,6 +93,16 @@ def _holdout(given: Any) -> float | str | None:
     return SHARE.convert(share) if share else None
 
 
+def column_names(fewest: int, most: int, wanted: str) -> Kind:
+    def convert(given: Any) -> tuple[str, ...]:
+        names = tuple(map(str, _items(given)))
+        if names and not fewest <= len(names) <= most:
+            raise ValueError(given)
+        return names
+
+    return Kind("list", convert, wanted)
+
+
 def _text(given: Any) -> str | None:
     return str.strip(given) or None
 
@@ -121,6 +131,7 @@ STRENGTH = Kind(
     {AUTO: "By cross-validation"},
 )
 LEVELS = Kind("mapping", lambda given: _mapping(str, given), "written as COLUMN=LEVEL")
+DEFINITIONS = Kind("mapping", lambda given: _mapping(str, given), "written as NAME=EXPRESSION")
 NAMED_NUMBERS = Kind(
     "mapping", lambda given: _mapping(PARAMETER.convert, given, ","), "written as a=1,b=2"
 )

@@ -1,0 +1,59 @@
+"""The derivatives of a model's terms, or of a curve, with respect to a numeric predictor."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.design.expression import evaluate
+from linreg_gui.design.factors import Component, Factor, FactorValues, Power
+from linreg_gui.design.terms import Term
+from linreg_gui.inference.effects.predictors import Number
+from linreg_gui.inference.quantity import Quantity
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.problem import Problem
+
+STEP = 1e-5
+"""The relative step of a central difference, which leaves about ten digits."""
+
+
+def changes_with(term: Term, number: Number) -> bool:
+    return any(factor.variable in number.derivatives for factor in term.factors)
+
+
+def term_slopes(terms: Sequence[Term], number: Number, values: Values) -> Floats:
+    """Differentiate terms by the product rule, as (terms, rows); (terms, 1) if all are constant."""
+    rows = FactorValues(values)
+    inner = {variable: evaluate(slope, values) for variable, slope in number.derivatives.items()}
+    slopes = []
+    for term in terms:
+        total = np.zeros(1)
+        for factor in term.factors:
+            if factor.variable in inner:
+                product = _factor_slope(factor, rows) * inner[factor.variable]
+                for other in term.factors:
+                    product = product if other is factor else product * rows.factor(other)
+                total = total + product
+        slopes.append(total)
+    return np.array(np.broadcast_arrays(*slopes))
+
+
+def _factor_slope(factor: Factor, rows: FactorValues) -> Floats | float:
+    """The derivative of a factor with respect to its variable."""
+    if isinstance(factor, Power):
+        lower = rows.factor(factor.to_the(factor.power - 1)) if factor.power > 1 else 1.0
+        return factor.power / factor.scale * lower
+    assert isinstance(factor, Component)
+    return rows.expanded(factor.variable, factor.expansion, slopes=True)[factor.index]
+
+
+def curve_slopes(problem: Problem, number: Number, values: Values) -> Quantity:
+    """A curve's slope at some points, by central differences. They stay on x's side of 0."""
+    x, (low, high) = values[number.column], problem.design.ranges[number.column]
+    step = np.full_like(x, STEP * (high - low))
+    if low >= 0:  # doses may span many powers of ten
+        step = np.where(x > 0, np.minimum(step, STEP * x), STEP * step)
+    below, above = np.where(x == 0, x, x - step), x + step
+    ends = (Quantity.predictor(problem, {**values, number.column: at}) for at in (above, below))
+    rise = next(ends) - next(ends)
+    return rise.mapped(rise.value / (above - below), 1 / (above - below))

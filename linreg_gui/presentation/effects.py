@@ -1,0 +1,65 @@
+"""Effects, means, slopes, differences and derived quantities as tables for people."""
+
+from linreg_gui.inference.effects.table import EstimateTable
+from linreg_gui.models.families.links import LOGIT
+from linreg_gui.models.problem import Problem
+
+
+def response_name(problem: Problem) -> str:
+    """Name the predicted y in its own units, as in “median wage” or “P(lfp = yes)”."""
+    design = problem.design
+    formula = design.formula
+    if len(design.classes) > 2:
+        return f"P({formula.y})"
+    if design.classes and design.trials is None:
+        return f"P({formula.target_name} = {design.classes[1]})"
+    if problem.family.response == "class":
+        return f"P({formula.target_name})"
+    return f"median {formula.y}" if design.transform else formula.target_name
+
+
+def mean_name(problem: Problem) -> str:
+    """Name a marginal mean, which is a rate if the model has an exposure."""
+    exposure = problem.design.formula.roles.get("exposure")
+    return response_name(problem) + (f" per unit of {exposure}" if exposure else "")
+
+
+def predictor_name(problem: Problem) -> str:
+    """Name the scale on which slopes by group and the differences of means are taken."""
+    if problem.outputs > 1:
+        return response_name(problem)
+    if problem.family.link is LOGIT:
+        return f"logit {response_name(problem)}"
+    return problem.family.link.label.format(problem.design.formula.target_name)
+
+
+def comparison_name(problem: Problem, table: EstimateTable) -> str:
+    """Say what a row of differences is: “Difference”, “Ratio” or “Odds ratio”."""
+    if table.labels[0]["comparison"] == "difference":
+        return "Difference"
+    return "Odds ratio" if problem.family.link is LOGIT else "Ratio"
+
+
+def title_of(problem: Problem, table: EstimateTable) -> str:
+    if table.kind == "effects":
+        return f"Average effects on {response_name(problem)}"
+    if table.kind == "means":
+        return f"Marginal means: {mean_name(problem)} by {table.predictor}"
+    if table.kind == "slopes":
+        return f"Slopes of {predictor_name(problem)} on {table.predictor}, by {table.group}"
+    if table.kind == "derived":
+        return "Derived quantities"
+    name, of = comparison_name(problem, table), table.labels[0]["of"]
+    scale = predictor_name(problem)
+    on_scale = f", in {scale}" if name == "Difference" and scale != response_name(problem) else ""
+    return f"{name}s of the {of}{on_scale} (Tukey-adjusted)"
+
+
+def own_headings(problem: Problem, table: EstimateTable) -> dict[str, str]:
+    """The headings that name this table's contents, by JSON key."""
+    if table.kind != "differences":
+        estimate = {"effects": "Effect", "means": "Mean", "slopes": "Slope"}.get(table.kind)
+        named = {"level": table.predictor, "group": table.group}
+        return named | ({"estimate": estimate} if estimate else {"term": "Quantity"})
+    level = table.predictor if table.labels[0]["of"] == "means" else table.group
+    return {"level": level, "group": table.group, "estimate": comparison_name(problem, table)}

@@ -1,0 +1,126 @@
+"""The effects, means, slopes and derived quantities of a result, each computed when asked for."""
+
+from collections.abc import Callable, Iterator
+
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.design.matrix import Design
+from linreg_gui.inference.effects.average import average_effects
+from linreg_gui.inference.effects.derived import derived_quantities, read_derived
+from linreg_gui.inference.effects.means import Compared, marginal_means, slopes_by_group
+from linreg_gui.inference.effects.predictors import (
+    Grouping,
+    Number,
+    grouping_named,
+    number_named,
+    partners,
+    predictors_of,
+)
+from linreg_gui.inference.effects.table import EstimateTable, Kind
+from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.problem import Problem
+from linreg_gui.study.results.step_fit import StepFit
+from linreg_gui.study.settings.declarations import Settings
+
+LOCAL = "A local model has no coefficients for the whole curve, so it has no such estimates."
+NOT_CONVERGED = "Effects, means, slopes and derived quantities need a fit that has converged."
+
+
+def _means_of(design: Design, settings: Settings) -> tuple[Grouping, Grouping | None] | None:
+    """The categories that the settings name, or else the model's first."""
+    if settings.means:
+        levels, *group = (grouping_named(design, name) for name in settings.means)
+        return levels, group[0] if group else None
+    groupings = (each for each in predictors_of(design).values() if isinstance(each, Grouping))
+    return next(((each, None) for each in groupings), None)
+
+
+def _slopes_of(problem: Problem, settings: Settings) -> tuple[Number, Grouping] | None:
+    """The number and the category that the settings name, or else the first that interact."""
+    design = problem.design
+    if settings.slopes:
+        return number_named(design, settings.slopes[0]), grouping_named(design, settings.slopes[1])
+    numbers = (each for each in predictors_of(design).values() if isinstance(each, Number))
+    pairs = ((each, other) for each in numbers for other in partners(problem, each))
+    return next(((each, other) for each, other in pairs if isinstance(other, Grouping)), None)
+
+
+def check_estimates(problem: Problem, settings: Settings) -> None:
+    """Refuse a request that names what the model does not have."""
+    if not (settings.effects or settings.means or settings.slopes or settings.derive):
+        return
+    if isinstance(problem, LocalProblem):
+        raise InputError(LOCAL)
+    if (named := _means_of(problem.design, settings)) and named[0] is named[1]:
+        raise InputError(f"“{named[0].name}” cannot be its own group. Name another category.")
+    _slopes_of(problem, settings)
+    for text in settings.derive.values():
+        read_derived(text, problem.coefficient_names)
+
+
+def _tables(
+    result: StepFit, kind: Kind, compute: Callable[[], EstimateTable | Compared | None]
+) -> Compared:
+    """Compute a table. Where that cannot be done, it is empty and a note gives the reason."""
+    reason = LOCAL if isinstance(result.problem, LocalProblem) else NOT_CONVERGED
+    if result.converged and reason is not LOCAL:
+        try:
+            found = compute()
+        except InputError as error:  # the request was right for an earlier model
+            reason = str(error)
+        else:
+            if isinstance(found, Compared):
+                return found
+            table = EstimateTable(kind) if found is None else found
+            return Compared(table, EstimateTable("differences"))
+    return Compared(EstimateTable(kind, remarks=(Remark(reason),)), EstimateTable("differences"))
+
+
+def effects_in(result: StepFit) -> EstimateTable:
+    return _tables(result, "effects", lambda: average_effects(result.inference)).estimates
+
+
+def means_in(result: StepFit) -> Compared:
+    def compute() -> Compared | None:
+        named = _means_of(result.problem.design, result.asked)
+        return named and marginal_means(result.inference, *named)
+
+    return _tables(result, "means", compute)
+
+
+def slopes_in(result: StepFit) -> Compared:
+    def compute() -> Compared | None:
+        named = _slopes_of(result.problem, result.asked)
+        return named and slopes_by_group(result.inference, *named)
+
+    return _tables(result, "slopes", compute)
+
+
+@cache_last
+def derived_in(result: StepFit) -> EstimateTable:
+    asked = result.asked.derive
+    return _tables(result, "derived", lambda: derived_quantities(result.inference, asked)).estimates
+
+
+def differences_in(result: StepFit) -> list[EstimateTable]:
+    """The differences of the means and slopes that were asked for, or else of the default means."""
+    asked = result.asked
+    tables = [means_in(result).differences] if asked.means or not asked.slopes else []
+    return [*tables, slopes_in(result).differences] if asked.slopes else tables
+
+
+def asked_tables(result: StepFit) -> Iterator[EstimateTable]:
+    """The tables that the settings ask for."""
+    if result.asked.effects:
+        yield effects_in(result)
+    if result.asked.means:
+        yield from means_in(result)
+    if result.asked.slopes:
+        yield from slopes_in(result)
+    if result.asked.derive:
+        yield derived_in(result)
+
+
+def notes_on_estimates(result: StepFit) -> list[Note]:
+    return list(dict.fromkeys(note for table in asked_tables(result) for note in table.notes))

@@ -30,7 +30,7 @@ def fit(data: Any, *, predict: Any = None, inverse: Any = None, **options: Unpac
     from linreg_gui.study.actions.opening import solve
 
     study, result = solve(data, options, predict, inverse)
-    return Fit(study, result, sources=(data, predict))
+    return Fit(study, result, sources=(data, predict, options.get("replace_data")))
 
 
 @listing_keywords

@@ -97,6 +97,7 @@ def _reading_form(name: str, option: ReadOption) -> dict[str, Any]:
 
 def fit_parser() -> Parser:
     from linreg_gui.data.options import READ_OPTIONS
+    from linreg_gui.preparation.catalogue import STEP_OPTIONS
     from linreg_gui.presentation.options import flag
     from linreg_gui.study.settings.declarations import SETTINGS, Group
     from linreg_gui.study.settings.figure_style import OPTIONS
@@ -125,6 +126,14 @@ def fit_parser() -> Parser:
     add("--chart", metavar="NAME", help="For a figure: fit (the default), residuals, roc, …")
     add("--figure", metavar="NAME=VALUE", type=_figure_option, nargs="+", action="extend",
         help=_help("A figure's options", OPTIONS))  # fmt: skip
+
+    add = parser.add_argument_group("preparation (the file is never changed)").add_argument
+    for name, step in STEP_OPTIONS.items():
+        add(flag(name), dest=name, metavar=step.metavar, nargs=step.nargs, help=_help(step.help),
+            action="append" if step.repeats else "store")  # fmt: skip
+    add("--replace-data", metavar="FILE", help="Repeat a study's analysis on this file")
+    add("--use-columns", metavar="OLD=NEW", action="append",
+        help="With --replace-data, use its column NEW in place of OLD")  # fmt: skip
 
     reading = parser.add_argument_group("reading (each is detected unless given)")
     for name, option in READ_OPTIONS.items():
@@ -176,7 +185,7 @@ def run_fit(arguments: Sequence[str]) -> int:
     if "types" in options:
         options["types"] = dict(options["types"])
     if output is not None:
-        files.check_target(output, source, predict)
+        files.check_target(output, source, predict, options.get("replace_data"))
     study, result = solve(source, options, predict, inverse)
     check_readings(inverse or (), study.table.options.decimal)
     text = files.TEXTS[".json" if json else ".txt"](study, result)

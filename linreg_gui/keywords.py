@@ -1,7 +1,7 @@
 """The keywords of `fit` and `explore`, for editors and type checkers.
 
-They are declared in `study.settings` and `data.options`, which load numpy. A test keeps this list
-in step with those.
+They are declared in `study.settings`, `preparation.catalogue` and `data.options`, which load numpy.
+A test keeps this list in step with those.
 """
 
 import inspect
@@ -71,6 +71,17 @@ class Keywords(TypedDict, total=False):
     means: str | Sequence[str] | None
     slopes: Sequence[str] | None
     derive: Mapping[str, str]
+
+    # Preparation
+    columns: Mapping[str, str]
+    stack: Mapping[str, Sequence[str]] | Sequence[str]
+    stack_names: tuple[str, str]
+    rename_levels: Mapping[str, Mapping[str, str]]
+    order_levels: Mapping[str, Sequence[str]]
+    missing_as_level: bool | str | Sequence[str]
+    fill_median: bool | str | Sequence[str]
+    replace_data: object
+    use_columns: Mapping[str, str]
 
     # Reading
     delimiter: str | None

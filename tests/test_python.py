@@ -11,12 +11,13 @@ from linreg_gui.cli import fit_parser
 from linreg_gui.data.options import READ_OPTIONS
 from linreg_gui.keywords import Keywords
 from linreg_gui.presentation.options import as_option
+from linreg_gui.study.actions.opening import NOT_SETTINGS
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 from tests.samples import HOUSES
 
 
 def test_the_typed_keywords_are_the_declared_ones():
-    assert set(Keywords.__annotations__) == {*SETTINGS, *READ_OPTIONS}
+    assert set(Keywords.__annotations__) == {*SETTINGS, *NOT_SETTINGS}
     for function in (fit, explore):
         assert set(inspect.signature(function).parameters) > set(Keywords.__annotations__)
     choices = {name: each.kind.choices for name, each in SETTINGS.items()}

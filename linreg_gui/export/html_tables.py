@@ -26,6 +26,7 @@ def for_notebook(result: Result) -> str:
         '<div class="tex2jax_ignore mathjax_ignore">',
         f"<p><strong>{escape(summary.heading(result))}</strong><br>",
         *(f"<code>{escape(line)}</code><br>" for line in summary.specification(result)),
+        *(f"{escape(line)}<br>" for line in summary.preparation(result)),
         f"{escape(summary.outcome(result))}</p>",
         *(
             f"<p><strong>{escape(table.title)}</strong></p>\n{html_table(table)}"

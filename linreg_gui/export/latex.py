@@ -175,6 +175,7 @@ def as_latex(result: Result) -> str:
             str,
             [
                 *(f"{line}." for line in summary.specification(result)),
+                *summary.preparation(result),
                 *summary.verdicts(result),
                 *summary.all_notes(result),
             ],

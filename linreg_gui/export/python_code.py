@@ -11,6 +11,7 @@ from linreg_gui.design.factors import Variable
 from linreg_gui.design.terms import Basis
 from linreg_gui.export import python_input
 from linreg_gui.linalg.null_space import NullSpace
+from linreg_gui.preparation.table import inputs_of, originals_of, recipes_for
 from linreg_gui.presentation import summary
 from linreg_gui.study.results.result import Result
 
@@ -147,6 +148,7 @@ def as_python(result: Result) -> str:
     about = [
         summary.heading(result),
         *summary.specification(result),
+        *summary.preparation(result),
         summary.outcome(result),
         f"A prediction is {summary.prediction_meaning(result)}.",
         *map(str, summary.all_notes(result)),
@@ -157,11 +159,18 @@ def as_python(result: Result) -> str:
     if exposure := design.formula.roles.get("exposure"):
         constants = f"EXPOSURE = {exposure!r}  # without this column, predictions are per unit\n"
         offset = " + np.log(x.get(EXPOSURE, 1.0))"
-    names = list(design.formula.source_columns(design.table, design.values))
+    needed = list(design.formula.source_columns(design.table, design.values))
+    if exposure and recipes_for(design.table, [exposure]):  # then it cannot be left out
+        needed.append(exposure)
+    names, originals = list(inputs_of(design.table, needed)), originals_of(design.table)
     steps = [problem.family.link.inverse_source]
     if design.transform:
         steps.append(design.transform.inverse_source)
     derived = "".join(
+        f"        x[{recipe.name!r}] = {recipe.script}\n"
+        for recipe in recipes_for(design.table, needed)
+    )
+    derived += "".join(
         f"        x[{name!r}] = {Variable.of(node.definition, name).source}\n"
         for name, node in design.formula.derived_inputs(design.table).items()
         if name in design.values
@@ -169,7 +178,7 @@ def as_python(result: Result) -> str:
     known = "".join(f"    known &= {condition}\n" for condition in _conditions(result))
     model = _model(result).strip()
     return MODULE.format(
-        imports=python_input.imports(design.table, names),
+        imports=python_input.imports(originals, names),
         about="".join(f"    {line!r},\n" for line in about),
         predictors=names,
         constants=constants,
@@ -179,5 +188,7 @@ def as_python(result: Result) -> str:
         known=known,
         model=model,
         helpers=helpers_for(derived + known + model),
-        reading=python_input.reading_code(design.table, names, optional=exposure),
+        reading=python_input.reading_code(
+            originals, names, None if exposure in needed else exposure
+        ),
     )

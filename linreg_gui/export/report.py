@@ -160,6 +160,7 @@ def as_html(study: Study, result: Result) -> str:
         f"<h1>{title}</h1>",
         f'<p class="quiet">{escape(f"{study.table.name}. {summary.outcome(result)}")}</p>',
         *(f"<p><code>{escape(line)}</code></p>" for line in summary.specification(result)),
+        *(f'<p class="quiet">{escape(line)}</p>' for line in summary.preparation(result)),
         *_summary(result, notes if brief else [note for note in notes if note.fixes]),
         _figure(chart_named("fit", scene)._replace(title=""), MAIN_FIGURE | repeated),
         *map(_section, result_tables.grids(result, digits=DIGITS)),

@@ -27,6 +27,7 @@ def as_text(result: Result) -> str:
     table = result.problem.design.table
     source = f"{table.name}: {table.summary}" if table.summary else table.name
     top = summary.heading(result), *summary.specification(result), source
+    top += tuple(summary.preparation(result))
     lines = [printable(line) for line in (*top, summary.status_line(result))]
     for grid in result_tables.grids(result):
         lines += _lines(grid)

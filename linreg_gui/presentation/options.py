@@ -12,14 +12,14 @@ from linreg_gui.study.settings.declarations import SETTINGS
 
 
 def flag(name: str) -> str:
-    return "--type" if name == "types" else "--" + name.replace("_", "-")
+    return "--" + {"types": "type", "columns": "column"}.get(name, name.replace("_", "-"))
 
 
 def takes_several(name: str) -> bool:
     """Check whether the option's values follow it as separate words."""
     if name in SETTINGS:
         return SETTINGS[name].kind.form == "list"
-    return name in READ_OPTIONS and READ_OPTIONS[name].many
+    return name == "stack_names" or (name in READ_OPTIONS and READ_OPTIONS[name].many)
 
 
 def _quoted(word: str) -> str:

@@ -9,6 +9,7 @@ from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
+from linreg_gui.preparation.table import learnt_by
 from linreg_gui.study.results.result import Result
 
 MAX_ROWS_IN_A_NOTE = 30
@@ -40,6 +41,11 @@ def specification(result: Result) -> list[str]:
     if not lines and isinstance(curve := result.problem, CurveProblem):
         lines = [f"{curve.design.formula.target_name} ~ {curve.equation_text}"]
     return [*lines, f"where {settings.where}"] if settings.where else lines
+
+
+def preparation(result: Result) -> list[str]:
+    """A sentence for each preparation step, with what it learnt."""
+    return [learnt.sentence for learnt in learnt_by(result.problem.design.table)]
 
 
 def prediction_meaning(result: Result) -> str:

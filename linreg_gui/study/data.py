@@ -1,4 +1,4 @@
-"""A table as it was read, with the cells that the user has edited."""
+"""A table as it was read, with the cells that the user has edited and the preparation steps."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,28 +8,69 @@ from linreg_gui.core.formatting import count, listing
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.editing import edited
 from linreg_gui.data.table import Table
+from linreg_gui.preparation.step import Cell, Steps
+from linreg_gui.preparation.table import learnt_by, prepared, stack_in
 
 Edits = Mapping[tuple[int, int], float | str | None]
 """New values by row index and column index."""
 
 
 class Data(NamedTuple):
-    """A table and its edits. Two are equal if they share the source object and have equal edits."""
+    """Two are equal if they share the source object and have equal edits and steps.
+
+    The edits are to the source's cells, so they mean the same whatever the steps.
+    """
 
     source: Table
     edits: Edits
+    preparation: Steps = ()
 
     def table(self) -> Table:
+        """The table that is shown and fitted: the edited source, after the steps."""
+        return prepared(self.edited_source(), self.preparation)
+
+    def edited_source(self) -> Table:
         """The source with the edits applied, and a note that lists them for every export."""
-        source, edits = self
-        if not edits:
-            return source
-        table = edited(source, edits)
-        return replace(table, notes=(*source.notes, Remark(self.describe_edits(table))))
+        if not self.edits:
+            return self.source
+        table = edited(self.source, self.edits)
+        return replace(table, notes=(*self.source.notes, Remark(self.describe_edits(table))))
+
+    @property
+    def stacked(self) -> tuple[str, ...]:
+        """The columns that are stacked. Each row of the source becomes a row for each."""
+        return stack.reads if (stack := stack_in(self.preparation)) else ()
+
+    @property
+    def names(self) -> set[str]:
+        """Every column that the source has or that a step makes."""
+        return {*self.source.by_name, *(name for step in self.preparation for name in step.makes)}
+
+    def to_source(self, edits: Edits, table: Table) -> Edits:
+        """Convert edits of the prepared `table` to edits of the source."""
+        places, converted = _places(self.source), {}
+        for (row, index), value in edits.items():
+            cell = Cell(row, table.columns[index].name, value)
+            for learnt in reversed(learnt_by(table)):
+                cell = learnt.step.cell_before(cell, learnt)
+            converted[cell.row, places[cell.column]] = cell.value
+        return converted
+
+    def edits_in(self, table: Table) -> Edits:
+        """The edits, at their places in the prepared `table`."""
+        if not self.stacked:
+            return self.edits
+        places, shown = _places(table), dict[tuple[int, int], float | str | None]()
+        for (row, index), value in self.edits.items():
+            cells = [Cell(row, self.source.columns[index].name)]
+            for step in self.preparation:
+                cells = [after for cell in cells for after in step.cells_after(cell)]
+            shown |= {(cell.row, places[cell.column]): value for cell in cells}
+        return shown
 
     def describe_edits(self, table: Table) -> str:
-        """A sentence with each edited cell's old and new value. `table` is the edited table."""
-        source, edits = self
+        """A sentence with each edited cell's old and new value. `table` is the edited source."""
+        source, edits = self.source, self.edits
 
         def change(row: int, index: int) -> str:
             old, new = (each.columns[index].text(row) or "empty" for each in (source, table))
@@ -38,3 +79,7 @@ class Data(NamedTuple):
 
         cells = (change(*cell) for cell in edits)
         return f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."
+
+
+def _places(table: Table) -> dict[str, int]:
+    return {name: index for index, name in enumerate(table.by_name)}

@@ -15,11 +15,13 @@ from linreg_gui.study.lesson import Lesson, LessonStep
 
 
 class RowMap(NamedTuple):
-    """Where each row of one reading of a file is in another."""
+    """Where each row of one reading of a file is in another, and how each is stacked."""
 
     old: Table
     new: Table
     rows: Ints  # for each old row, its index in the new table, or -1
+    old_stacked: tuple[str, ...] = ()
+    new_stacked: tuple[str, ...] = ()
 
     def edits(self, edits: Edits) -> tuple[Edits, list[tuple[int, int]]]:
         """Return the edits at their new positions, and the old cells of those that were lost."""
@@ -41,9 +43,27 @@ class RowMap(NamedTuple):
         return moved, lost
 
     def exclusions(self, numbers: tuple[int, ...]) -> tuple[Ints, Ints]:
-        """Return the rows' new numbers, and the old numbers of those that were lost."""
-        found = self.rows[indices_of(self.old, numbers)]
-        return numbers_of(self.new, found[found >= 0]), np.array(numbers, np.intp)[found < 0]
+        """Return the rows' new numbers, and the old numbers of those that were lost.
+
+        A stacked row is one value of a row of the file. If all of that row's values are excluded,
+        so is the row, however it is stacked now.
+        """
+        given, old, new = np.array(numbers, np.intp), self.old_stacked, self.new_stacked
+        if old:
+            rows, places = np.divmod(given - 1, len(old))
+        else:
+            rows, places = indices_of(self.old, numbers), np.zeros_like(given)
+        found = self.rows[rows]
+        whole = (found >= 0) & (np.bincount(rows)[rows] == max(len(old), 1))
+        if not new:
+            return numbers_of(self.new, np.unique(found[whole])), given[~whole]
+        places = np.array([new.index(n) if n in new else -1 for n in old] or [-1])[places]
+        single = (found >= 0) & (places >= 0)
+        first = found * len(new) + 1
+        kept = np.union1d(
+            (first + places)[single], np.unique(first[whole])[:, None] + np.arange(len(new))
+        )
+        return kept, given[~(whole | single)]
 
     def lesson(self, lesson: Lesson) -> Lesson:
         return replace(lesson, steps=tuple(map(self._lesson_step, lesson.steps)))

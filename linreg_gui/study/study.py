@@ -15,6 +15,7 @@ from linreg_gui.data.table import Column, Table
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
+from linreg_gui.preparation.step import Steps
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import Lesson
 from linreg_gui.study.results.result import Result, inference_for
@@ -98,7 +99,8 @@ class Study:
     others: tuple[Run, ...] = ()  # drawn with `run`, for comparison
     racing: frozenset[int] = frozenset()  # the numbers of runs that step together
     hidden_runs: tuple[StoredRun, ...] = ()  # runs on other data or columns, or past MAX_RUNS
-    edits: Edits = field(default_factory=dict)
+    edits: Edits = field(default_factory=dict)  # of `source`
+    preparation: Steps = ()
     to_predict: ToPredict = field(default_factory=ToPredict)
     kept_fits: tuple[KeptFit, ...] = ()
     lesson: Lesson = field(default_factory=Lesson)
@@ -146,12 +148,16 @@ class Study:
 
     @property
     def table(self) -> Table:
-        """The source with the user's edits applied."""
+        """The source with the user's edits, after the preparation steps."""
         return self.unfitted.table if self.unfitted else self.problem.design.table
 
     @property
     def data(self) -> Data:
-        return Data(self.source, self.edits)
+        return Data(self.source, self.edits, self.preparation)
+
+    def with_data(self, data: Data) -> Study:
+        """Replace the data. The caller must see that the runs are on this data."""
+        return replace(self, source=data.source, edits=data.edits, preparation=data.preparation)
 
     @property
     def subject(self) -> dict[str, object]:

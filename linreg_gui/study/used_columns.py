@@ -1,44 +1,71 @@
 """Which columns of a table the settings name, and the settings without some of them."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
 from linreg_gui.data.table import Table, closest
 from linreg_gui.design import editing
-from linreg_gui.design.expression import Apply, Expression, ExpressionError, label, parse
-from linreg_gui.design.expression.tokens import tokens_of
-from linreg_gui.design.formula import columns_of
+from linreg_gui.design.expression import Apply, Expression, label, parse
+from linreg_gui.design.formula import Formula, columns_of
 from linreg_gui.design.roles import ROLES
+from linreg_gui.preparation.names import names_in, with_names
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
-from linreg_gui.study.settings.problems import unsuited, with_columns
-from linreg_gui.study.study import Study
+from linreg_gui.study.settings.problems import formula_of, unsuited, with_columns
 
 MODEL_TERMS = {"y", "x", "formula"}
 
 
-def columns_by_setting(settings: Settings, table: Table) -> dict[str, set[str]]:
-    """The table's columns that each setting names, alone or in an expression."""
+def _naming_columns() -> list[str]:
+    """The settings that can name a column."""
     named = (name for name, setting in SETTINGS.items() if setting.kind.form != "choice")
-    return {
-        name: _columns_in(getattr(settings, name), table) for name in named if name != "exclude"
-    }
+    return [name for name in named if name not in ("exclude", "positive")]
 
 
-def _columns_in(value: object, table: Table) -> set[str]:
+def columns_by_setting(settings: Settings, columns: Collection[str]) -> dict[str, set[str]]:
+    """Those of the `columns` that each setting names, alone or in an expression."""
+    values = {name: getattr(settings, name) for name in _naming_columns()}
+    values["baseline"] = tuple(settings.baseline)  # its values are levels
+    return {name: _columns_in(value, columns) for name, value in values.items()}
+
+
+def used_columns(settings: Settings, columns: Collection[str]) -> set[str]:
+    return set().union(*columns_by_setting(settings, columns).values())
+
+
+def _columns_in(value: object, columns: Collection[str]) -> set[str]:
     if isinstance(value, Mapping):
         value = (*value, *value.values())
     if isinstance(value, tuple):
-        return {name for each in value for name in _columns_in(each, table)}
+        return {name for each in value for name in _columns_in(each, columns)}
     if not isinstance(value, str):
         return set()
-    if value in table.by_name or (value := closest(value, table.by_name)) in table.by_name:
-        return {value}
-    try:
-        tokens = tokens_of(value)
-    except ExpressionError:  # it is not an expression
-        return set()
-    return {each.text for each in tokens if each.kind.endswith("name")} & table.by_name.keys()
+    if (whole := closest(value, columns)) in columns:
+        return {whole}
+    return {name for each in names_in(value) if (name := closest(each, columns)) in columns}
+
+
+def with_columns_renamed(
+    settings: Settings, columns: Collection[str], names: Mapping[str, str]
+) -> Settings:
+    """Make the settings name other columns. `names` maps some of `columns` to their new names."""
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: renamed(each) for key, each in value.items()}
+        if isinstance(value, tuple):
+            return tuple(map(renamed, value))
+        if not isinstance(value, str):
+            return value
+        if (whole := closest(value, columns)) in columns:
+            return names.get(whole, value)
+        return with_names(value, {n: names.get(closest(n, columns), n) for n in names_in(value)})
+
+    if not names:
+        return settings
+    changes = {name: renamed(getattr(settings, name)) for name in _naming_columns()}
+    changes["baseline"] = {renamed(name): level for name, level in settings.baseline.items()}
+    return settings.changed(changes)
 
 
 def conjuncts(condition: Expression) -> list[Expression]:
@@ -48,37 +75,41 @@ def conjuncts(condition: Expression) -> list[Expression]:
     return [condition]
 
 
-def without_columns(study: Study, missing: Set[str], table: Table) -> dict[str, Any]:
-    """Changes that take the `missing` columns out of the settings, to suit the new `table`.
+def without_columns(
+    settings: Settings, old: Table, missing: Set[str], table: Table
+) -> dict[str, Any]:
+    """Changes that take the `missing` columns of `old` out of the settings, to suit `table`.
 
     Terms, conditions and baselines that do not use those columns stay.
     """
-    settings, by_setting = study.settings, columns_by_setting(study.settings, study.source)
+    by_setting = columns_by_setting(settings, old.by_name)
     affected = {name for name, columns in by_setting.items() if columns & missing}
     changes: dict[str, Any] = dict.fromkeys(affected - MODEL_TERMS)
     for name in changes:
         if isinstance(pairs := getattr(settings, name), Mapping):
-            kept = (pair for pair in pairs.items() if not _columns_in(pair, study.source) & missing)
+            kept = (pair for pair in pairs.items() if not _columns_in(pair, old.by_name) & missing)
             changes[name] = dict(kept)
     if settings.where and "where" in affected:
-        for part in conjuncts(parse(settings.where, study.source.by_name)):
+        for part in conjuncts(parse(settings.where, old.by_name)):
             if not missing & set(part.names):
                 changes["where"] = editing.both_conditions(changes["where"], label(part))
     if affected & MODEL_TERMS:
-        changes |= _remaining_model(study, settings.changed(changes), missing, table)
+        changes |= _remaining_model(
+            formula_of(old, settings), old, settings.changed(changes), missing, table
+        )
     return changes
 
 
 def _remaining_model(
-    study: Study, settings: Settings, missing: Set[str], table: Table
+    formula: Formula, old: Table, settings: Settings, missing: Set[str], table: Table
 ) -> dict[str, Any]:
     """The terms that can stay, with a default target or predictor if none is left."""
-    formula, changes = study.problem.design.formula, dict[str, Any]()
+    changes: dict[str, Any] = {}
 
     def intact(names: tuple[str, ...]) -> bool:
-        return missing.isdisjoint(formula.source_columns(study.table, names))
+        return missing.isdisjoint(formula.source_columns(old, names))
 
-    terms = tuple(term for term in formula.terms_on(study.source) if intact(columns_of([term])))
+    terms = tuple(term for term in formula.terms_on(old) if intact(columns_of([term])))
     keeps_target = intact(formula.target_columns)
     if settings.formula and settings.suits_model("curve"):  # an equation cannot lose a term
         changes = {"model": "linear"} | unsuited(settings.changed({"model": "linear"}))

@@ -22,7 +22,7 @@ def table_contents(table):
 
 
 def data_contents(data):
-    return table_contents(data.source), dict(data.edits)
+    return table_contents(data.source), dict(data.edits), data.preparation
 
 
 def run_contents(run):
@@ -49,6 +49,7 @@ def contents(study):
         "defaults": (*study.defaults[:2], [str(note) for note in study.defaults.notes]),
         "to_predict": (rows, measured, opened and table_contents(opened)),
         "unfitted": study.unfitted and study.unfitted.reason,
+        "preparation": study.preparation,
         "view": asdict(study.view),
     }
     for name in ("settings", "step", "racing", "edits", "lesson", "canvas", "typed", "figures"):

@@ -9,6 +9,7 @@ from linreg_gui.presentation import result_tables
 from linreg_gui.qt.table.cells import shown_cell
 from linreg_gui.qt.table.data_model import EDITABLE, READ_ONLY
 from linreg_gui.qt.widgets import table_view
+from linreg_gui.study.results.new_rows import typed_columns
 from linreg_gui.study.results.result import Result
 
 DIGITS = 5
@@ -17,7 +18,8 @@ DIGITS = 5
 class Heading(NamedTuple):
     name: str  # of a column of the new rows, or of the predictions
     text: str
-    given: bool  # whether it is one of the new rows' own
+    of_rows: bool  # whether it is a column of the new rows
+    given: bool = False  # whether the user gives it, rather than a step computing it
 
 
 class Predictions(NamedTuple):
@@ -29,7 +31,11 @@ class Predictions(NamedTuple):
 
 def predictions_of(result: Result, *, typed: bool) -> Predictions:
     assert result.new_rows is not None
-    inputs = [Heading(name, name, True) for name in result.problem.design.values]
+    design = result.problem.design
+    given = [name for name in typed_columns(design) if result.new_rows.has(name)]
+    inputs = [
+        Heading(name, name, True, name in given) for name in dict.fromkeys((*given, *design.values))
+    ]
     outputs = [
         Heading(name, text, False)
         for name, text in result_tables.prediction_headings(result).items()
@@ -78,7 +84,7 @@ class PredictModel(table_view.Model):
         if row == len(rows):
             first = next(each for each in headings if each.given)
             return "type here" if role == table_view.DISPLAY and heading is first else ""
-        if not heading.given:
+        if not heading.of_rows:
             return result_tables.prediction_cell(result, heading.name, row, DIGITS)
         column = rows[heading.name]
         return column.text(row) if role == table_view.EDIT else shown_cell(column, row)

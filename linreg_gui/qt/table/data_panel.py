@@ -121,7 +121,7 @@ class DataPanel(QWidget):
         table, held_out = study.table, len(design.held_out) if design.held_out else 0
         unfitted = {"held out": held_out, "left out": len(table) - len(design) - held_out}
         fresh = self.model.design is None
-        self.model.show(table, design, study.edits)
+        self.model.show(table, design, study.data.edits_in(table))
         used = design.formula.y, *design.formula.x
         if fresh or used != self._bold_headings:
             self._bold_headings = used

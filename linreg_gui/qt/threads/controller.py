@@ -54,7 +54,7 @@ class Controller(QObject):
     caught_up = Signal(object)  # the controls, once no control is ahead of the study
     controls_changed = Signal(object)  # the same, but only if a control may need to change
     opened = Signal()
-    rows_replaced = Signal()  # by opening, or by a move that brings another reading of the data
+    rows_replaced = Signal()  # by opening, or by a move that reads or stacks the data anew
     acted = Signal()  # the user has asked for something
     playing_changed = Signal(bool)
     failed = Signal(object, object)  # the exception, and the settings that were asked for
@@ -199,7 +199,7 @@ class Controller(QObject):
         self._task, self.controls = None, controls
         if move.opens:
             self.opened.emit()
-        if move.opens or (old and new.source is not old.source):
+        if move.opens or (old and (new.source, new.data.stacked) != (old.source, old.data.stacked)):
             self.rows_replaced.emit()
         if move.then:
             move.then()

@@ -9,7 +9,6 @@ from linreg_gui.data.table import Table
 from linreg_gui.study.actions.playback import finish
 from linreg_gui.study.actions.revising import undoable
 from linreg_gui.study.actions.steering import steer
-from linreg_gui.study.data import Data
 from linreg_gui.study.lesson import Lesson
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import Study
@@ -70,7 +69,7 @@ def add_point(
         for row in range(len(source))
     ]
     table = _table([*points, Point(x, y, other_class)], classes=classes)
-    return undoable(study, steer(study, {}, Data(table, study.edits), dragging=True))
+    return undoable(study, steer(study, {}, study.data._replace(source=table), dragging=True))
 
 
 def _is_other(table: Table, row: int) -> bool:

@@ -9,8 +9,13 @@ from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
 from linreg_gui.inference.calibration import unknowns
+from linreg_gui.preparation.catalogue import STEP_OPTIONS, pairs, steps_from
+from linreg_gui.preparation.table import stack_in, steps_of
 from linreg_gui.study.actions.playback import finish
+from linreg_gui.study.actions.preparing import add_steps, prepared_by_options
+from linreg_gui.study.actions.repeating import read_like, same_analysis
 from linreg_gui.study.actions.steering import restarted, steer
+from linreg_gui.study.data import Data
 from linreg_gui.study.results.effects import check_estimates
 from linreg_gui.study.results.new_rows import read_new_rows
 from linreg_gui.study.results.result import Result
@@ -22,23 +27,26 @@ from linreg_gui.study.settings.reconcile import reconcile
 from linreg_gui.study.study import Study
 
 READING = {entry.name for entry in fields(ReadOptions)}
+NOT_SETTINGS = {*READING, *STEP_OPTIONS, "replace_data", "use_columns"}
 
 
 class NoFitError(InputError):
     """The data was read but cannot be fitted. The window offers to open it without a fit."""
 
-    def __init__(self, cause: InputError, table: Table) -> None:
+    def __init__(self, cause: InputError, data: Data) -> None:
         super().__init__(str(cause), cause.fixes)
-        self.table = table
+        self.data = data
 
     def study(self) -> Study:
-        return Study.without_fit(self.table, Settings(solver="gradient"), str(self))
+        return Study.without_fit(
+            self.data.table(), Settings(solver="gradient"), str(self)
+        ).with_data(self.data)
 
 
 def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
-    """Split keyword options into those for the reader and those for the fit."""
+    """Split keyword options into those for the reader and the settings. Steps are left out."""
     reading = {name: v for name, v in options.items() if name in READING and v is not None}
-    return ReadOptions(**reading), {n: v for n, v in options.items() if n not in READING}
+    return ReadOptions(**reading), {n: v for n, v in options.items() if n not in NOT_SETTINGS}
 
 
 def check_options(options: Mapping[str, Any]) -> None:
@@ -46,6 +54,7 @@ def check_options(options: Mapping[str, Any]) -> None:
     reading, changes = split(options)
     reading.checked()
     Settings().changed(changes)
+    steps_from(options)
 
 
 def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False) -> Study:
@@ -57,15 +66,19 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     reading, changes = split(options)
     check_given(changes)
     settings = Settings(solver="gradient" if watch else "exact").changed(changes)
+    other = options.get("replace_data")
+    if options.get("use_columns") and other is None:
+        raise InputError("use_columns chooses columns of another file, so it needs replace_data.")
     if not is_study(source):
-        table = read(source, reading)
-        try:
-            return Study.begin(table, settings, just_one=watch, check=True)
-        except InputError as error:
-            if not watch:
-                raise
-            raise NoFitError(error, table) from error
+        if other is not None:
+            raise InputError("replace_data repeats a saved analysis, so it needs a .linreg study.")
+        return _begin(read(source, reading), options, settings, watch)
     study = open_study(source)
+    if other is not None:
+        names = dict(pairs(options.get("use_columns") or (), "use_columns"))
+        study = same_analysis(study, read_like(study, other, reading), names)
+    if steps_from(options):
+        study = add_steps(study, options, study.settings.changed(changes))
     if study.unfitted and (changes or not watch):
         return steer(study, changes)
     if not changes:
@@ -76,6 +89,19 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     if new.changed(study.settings.part("report")) == study.settings:
         return steer(study, new.part("report"))
     return restarted(study, new, study.data)
+
+
+def _begin(source: Table, options: Mapping[str, Any], settings: Settings, watch: bool) -> Study:
+    if stack := stack_in(steps_from(options)):
+        settings = replace(settings, y=settings.y or stack.names[1])
+    table = prepared_by_options(source, options, settings)
+    data = Data(source, {}, steps_of(table))
+    try:
+        return Study.begin(table, settings, just_one=watch, check=True).with_data(data)
+    except InputError as error:
+        if not watch:
+            raise
+        raise NoFitError(error, data) from error
 
 
 def solve(

@@ -8,7 +8,7 @@ from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
 from linreg_gui.study.actions.revising import set_to_predict
-from linreg_gui.study.results.new_rows import read_new_rows
+from linreg_gui.study.results.new_rows import read_new_rows, read_unprepared_rows, typed_columns
 from linreg_gui.study.study import Study
 
 
@@ -17,7 +17,7 @@ def open_rows_to_predict(study: Study, source: object) -> Study:
 
     Columns that the model does not use get their kinds from the data too, for later models.
     """
-    table = read_new_rows(study.problem.design, source)
+    table = read_unprepared_rows(study.problem.design, source)
     shared = (each for each in study.table.columns if each.name in table.by_name)
     if kinds := {each.name: each.kind for each in shared if each.kind != table[each.name].kind}:
         with suppress(InputError):
@@ -30,8 +30,8 @@ def open_rows_to_predict(study: Study, source: object) -> Study:
 def rows_for_model(table: Table, design: Design) -> Table:
     """The stored rows, after a check that they suit the model, which may have changed since."""
     rows = read_new_rows(design, table)
-    for name in design.values:
-        if rows[name].kind != design.table[name].kind:
+    for name in (*typed_columns(design), *design.values):
+        if rows.has(name) and rows[name].kind != design.table[name].kind:
             raise InputError(
                 f"“{name}” is of the kind {rows[name].kind} in the rows to predict, but "
                 f"{design.table[name].kind} in the data. Open the rows again."

@@ -9,7 +9,6 @@ import numpy as np
 from linreg_gui.core.arrays import Ints
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.matching import match_rows
-from linreg_gui.data.table import Table
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.study.actions.steering import (
     fitted_if_possible,
@@ -29,10 +28,11 @@ UNDO_CELLS = 100_000_000
 
 
 def edit(study: Study, edits: Edits, *, merge: bool = False) -> Study:
-    """Change cells. With `merge`, Undo treats this and the previous edit as one, as for a drag.
+    """Change cells of `study.table`. With `merge`, Undo joins this to the previous edit.
 
     A cell that is given its original value no longer counts as edited.
     """
+    edits = study.data.to_source(edits, study.table)
     source, combined = study.source, {**study.edits, **edits}
     for (row, index), value in edits.items():
         column = source.columns[index]
@@ -42,12 +42,12 @@ def edit(study: Study, edits: Edits, *, merge: bool = False) -> Study:
             unchanged = (value or "") == column.text(row)
         if unchanged:
             del combined[row, index]
-    return record(study, merge=merge, data=Data(source, combined))
+    return record(study, merge=merge, data=study.data._replace(edits=combined))
 
 
 def revert_edits(study: Study) -> Study:
     """Give every edited cell its original value."""
-    return record(study, data=Data(study.source, {}))
+    return record(study, data=study.data._replace(edits={}))
 
 
 def type_cells(study: Study, texts: Mapping[tuple[int, int], str]) -> Study:
@@ -86,8 +86,9 @@ def change_settings(study: Study, changes: Mapping[str, Any]) -> Study:
 def returned_to(study: Study, data: Data, settings: Settings) -> Study:
     """Switch to other data and settings. Undo restores the data and the exclusions."""
     after = with_settings(study, settings, data)
-    if data.source is not study.source and study.lesson.steps:
-        rows = RowMap(study.source, data.source, match_rows(study.source, data.source))
+    if (data.source, data.stacked) != (study.source, study.data.stacked) and study.lesson.steps:
+        matches = match_rows(study.source, data.source)
+        rows = RowMap(study.source, data.source, matches, study.data.stacked, data.stacked)
         after = replace(after, lesson=rows.lesson(study.lesson))
     return undoable(study, after)
 
@@ -148,9 +149,7 @@ def _inverse(study: Study, revision: Revision) -> Revision:
 
 
 def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
-    same = (
-        _columns(revision.data.source) == _columns(study.source) and not revision.restores_settings
-    )
+    same = _columns(revision.data) == _columns(study.data) and not revision.restores_settings
     if (
         study.unfitted
         or revision.unfitted
@@ -172,5 +171,6 @@ def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) 
     )
 
 
-def _columns(table: Table) -> list[tuple[str, str]]:
-    return [(column.name, column.kind) for column in table.columns]
+def _columns(data: Data) -> list[object]:
+    """What decides which columns and levels the settings can name."""
+    return [*((column.name, column.kind) for column in data.source.columns), *data.preparation]

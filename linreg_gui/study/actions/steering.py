@@ -93,9 +93,7 @@ def _started_again(study: Study, fresh: Study, data: Data) -> Study:
     """Give the study the run of `fresh`, and hide its own."""
     kept = study.runs if worth_keeping(study) else study.others
     return replace(
-        study,
-        source=data.source,
-        edits=data.edits,
+        study.with_data(data),
         settings=fresh.settings,
         run=replace(fresh.run, number=study.next_number if kept else study.run.number),
         state=fresh.state,
@@ -144,13 +142,7 @@ def _with_objective(
         hidden = [each for each in study.hidden_runs if each not in returning]
         hidden += [StoredRun.of(each, study.data) for each in kept]
         back = restore_runs(returning, table)
-        changed = replace(
-            study,
-            source=data.source,
-            edits=data.edits,
-            others=tuple(back),
-            hidden_runs=tuple(hidden),
-        )
+        changed = replace(study.with_data(data), others=tuple(back), hidden_runs=tuple(hidden))
         if carry and back and _same_run(back[-1].segments[-1].asked, new):
             changed = replace(changed, others=changed.others[:-1])
             return changed.showing(back[-1], back[-1].head.iteration, new)

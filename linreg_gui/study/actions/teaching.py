@@ -5,7 +5,6 @@ from dataclasses import replace
 from linreg_gui.study.actions import playback
 from linreg_gui.study.actions.revising import record, undoable
 from linreg_gui.study.actions.steering import with_settings
-from linreg_gui.study.data import Data
 from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.runs.stored import StoredRun
 from linreg_gui.study.study import Study
@@ -17,7 +16,7 @@ def take_step(study: Study, step: LessonStep) -> Study:
 
     Runs that it clears from the chart are hidden, and Undo restores edits that it replaces.
     """
-    data = Data(study.source, step.edits)
+    data = study.data._replace(edits=step.edits)
     same_problem = data == study.data and (
         step.settings.part("objective") == study.settings.part("objective")
     )

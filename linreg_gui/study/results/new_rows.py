@@ -1,6 +1,6 @@
 """New rows to predict, from a file or from texts that the user typed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,11 +14,29 @@ from linreg_gui.data.read import read
 from linreg_gui.data.table import Column, Table, closest, format_value
 from linreg_gui.design.computed import ComputedColumn
 from linreg_gui.design.matrix import Design
+from linreg_gui.preparation.step import Recipe
+from linreg_gui.preparation.table import (
+    inputs_of,
+    original_value,
+    originals_of,
+    prepared_like,
+    stack_in,
+    steps_of,
+    wide_columns,
+)
 
 _RULES = ("decimal", "date_order", "times")
 
 
 def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = None) -> Table:
+    """Read new rows, and run the fit's preparation steps on them."""
+    rows = read_unprepared_rows(design, source, chosen)
+    return _with_derived(design, prepared_like(design.table, rows))
+
+
+def read_unprepared_rows(
+    design: Design, source: object, chosen: ReadOptions | None = None
+) -> Table:
     """Read new rows with the fit's column names, types and read options, unless `chosen` differs.
 
     Another decimal mark or date order is used if the new cells can be read only with it.
@@ -35,11 +53,11 @@ def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = N
             plain = replace(plain, encoding=fitted.encoding)
     names = _predictors_in(table, design)
     # The target, weights and the like are read in the same way, if they are there.
-    others = {
-        closest(name, table.by_name): name for name in design.formula.source_columns(design.table)
-    }
+    inputs = _inputs(design, design.formula.source_columns(design.table), table)
+    others = {closest(name, table.by_name): name for name in inputs}
     shared = {theirs: ours for theirs, ours in others.items() if theirs in table.by_name} | names
-    kinds = {theirs: design.table[ours].kind for theirs, ours in shared.items()}
+    originals = originals_of(design.table)
+    kinds = {theirs: originals[ours].kind for theirs, ours in shared.items()}
     mismatched = any(table[name].kind != kind for name, kind in kinds.items())
     plain = replace(plain, types=kinds)
     if mismatched or any(table[name].doubt for name in shared):
@@ -54,7 +72,7 @@ def read_new_rows(design: Design, source: object, chosen: ReadOptions | None = N
         if doubt := table[name].doubt:
             raise InputError(f"In the rows to predict: {doubt.message}", doubt.fixes)
     columns = (replace(each, name=shared.get(each.name, each.name)) for each in table.columns)
-    return _with_derived(design, replace(table, columns=tuple(columns)))
+    return replace(table, columns=tuple(columns))
 
 
 def _with_derived(design: Design, table: Table) -> Table:
@@ -83,11 +101,32 @@ def _strays(table: Table, names: Collection[str]) -> int:
     return sum(len(table[name].strays) for name in names)
 
 
+def _inputs(design: Design, names: Iterable[str], rows: Table) -> tuple[str, ...]:
+    """The columns of the new rows that these are made from.
+
+    A computed column is taken as it is if the rows have it, but lack some of its sources.
+    """
+    table = design.table
+
+    def has(name: str) -> bool:
+        return rows.has(closest(name, rows.by_name))
+
+    def given(recipe: Recipe) -> bool:
+        return has(recipe.name) and not all(map(has, inputs_of(table, [recipe.name])))
+
+    inputs = inputs_of(table, names, given)
+    if (stack := stack_in(steps_of(table))) and (wide := wide_columns(table, has)):
+        unstacked = (name for name in inputs if name not in stack.makes)
+        inputs = inputs_of(table, dict.fromkeys((*unstacked, *wide)), given)
+    return inputs
+
+
 def _predictors_in(table: Table, design: Design) -> dict[str, str]:
     """Map the table's column names to the fit's. A single column needs no header."""
     given = [name for name in design.values if table.has(name)]
     absent = [name for name in design.values if name not in given]
-    needed = dict.fromkeys((*given, *design.formula.source_columns(design.table, absent)))
+    sources = dict.fromkeys((*given, *design.formula.source_columns(design.table, absent)))
+    needed = _inputs(design, sources, table)
     if len(needed) == len(table.columns) == 1 and table.options.header == 0:
         return {table.columns[0].name: next(iter(needed))}
     names = {closest(name, table.by_name): name for name in needed}
@@ -98,12 +137,27 @@ def _predictors_in(table: Table, design: Design) -> dict[str, str]:
     return names
 
 
+def typed_columns(design: Design) -> tuple[str, ...]:
+    """The columns that the user types: the predictors, or those that they are computed from.
+
+    A column that needs other rows, as a lag does, or columns that were stacked, is typed itself.
+    """
+
+    def given(recipe: Recipe) -> bool:
+        return recipe.reads_other_rows or not all(design.table.has(c.name) for c in recipe.sources)
+
+    return inputs_of(design.table, design.values, given)
+
+
 def typical_row(design: Design) -> dict[str, str]:
-    """The median of each predictor, or its commonest category, as text."""
+    """The median of each typed column, or its commonest category, as text."""
     row = {}
-    for name, values in design.values.items():
+    for name in typed_columns(design):
         column = design.table[name]
-        if column.kind == "text":
+        values = column.values[design.rows]
+        if not len(values := values[~np.isnan(values)]):
+            row[name] = ""
+        elif column.kind == "text":
             row[name] = column.levels[np.bincount(values.astype(np.intp)).argmax()]
         else:
             middle = len(values) // 2
@@ -112,15 +166,17 @@ def typical_row(design: Design) -> dict[str, str]:
 
 
 def typed_table(design: Design, rows: Sequence[Mapping[str, str]]) -> Table:
-    """Make a table of typed rows. A predictor that was not typed has its typical value."""
+    """Make a table of typed rows. A column that was not typed has its typical value."""
     usual, columns = typical_row(design), []
-    for name in design.values:
+    for name in usual:
         column, options = design.table[name], design.table.options
         cells = [parse_cell(column, row.get(name, usual[name]), options) for row in rows]
         if column.kind == "text":
             import polars as pl
 
+            cells = [original_value(design.table, name, cell) for cell in cells]
             columns.append(Column(name, "text", pl.Series(cells, dtype=pl.String)))
         else:
             columns.append(Column(name, column.kind, np.array(cells, dtype=float)))
-    return Table(tuple(columns), range(1, len(rows) + 1), "typed rows")
+    table = Table(tuple(columns), range(1, len(rows) + 1), "typed rows")
+    return prepared_like(design.table, table, given=usual)

@@ -14,6 +14,8 @@ import numpy as np
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.preparation.catalogue import to_dict
+from linreg_gui.preparation.table import learnt_by
 from linreg_gui.study.results.effects import (
     derived_in,
     differences_in,
@@ -146,6 +148,13 @@ def changes(result: StepFit) -> list[dict[str, Any]]:
     """The changes of method that the user made before this step."""
     made = result.run.changes
     return [{"iteration": at, "change": text} for at, text in made if at < result.iterations]
+
+
+@section(when=lambda result: learnt_by(result.problem.design.table))
+def preparation(result: StepFit) -> list[dict[str, Any]]:
+    """The preparation steps, in order."""
+    steps = learnt_by(result.problem.design.table)
+    return [to_dict(learnt.step) | {"description": learnt.sentence} for learnt in steps]
 
 
 @section(when=_is_local)

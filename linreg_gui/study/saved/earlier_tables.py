@@ -7,10 +7,12 @@ from collections import defaultdict
 from dataclasses import replace
 
 from linreg_gui.data.table import Table
+from linreg_gui.preparation.stacking import Stack
+from linreg_gui.preparation.table import steps_without
 from linreg_gui.study.data import Data
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import Study
-from linreg_gui.study.used_columns import columns_by_setting
+from linreg_gui.study.used_columns import used_columns
 
 
 def without_unused_columns(study: Study) -> Study:
@@ -20,9 +22,13 @@ def without_unused_columns(study: Study) -> Study:
     for run in study.hidden_runs:
         users += [(run.data, run.settings), (run.data, run.settings.changed(report))]
     used = defaultdict[Table, set[str]](set)
-    for data, settings in users:
-        if data.source is not study.source and not study.canvas:
-            used[data.source].update(*columns_by_setting(settings, data.source).values())
+    earlier = [each for each in users if each[0].source is not study.source and not study.canvas]
+    for data, settings in earlier:
+        needed = used_columns(settings, data.names)
+        for step in reversed(data.preparation):
+            if isinstance(step, Stack) or not needed.isdisjoint(step.makes):
+                needed.update(step.reads)
+        used[data.source] |= needed
     split = {data.source for data, settings in users if isinstance(settings.holdout, float)}
     tables = {table: _with_columns(table, names, table in split) for table, names in used.items()}
 
@@ -31,7 +37,9 @@ def without_unused_columns(study: Study) -> Study:
             return data
         places = {name: index for index, name in enumerate(table.by_name)}
         cells = ((row, data.source.columns[i].name, v) for (row, i), v in data.edits.items())
-        return Data(table, {(row, places[name]): v for row, name, v in cells if name in places})
+        edits = {(row, places[name]): v for row, name, v in cells if name in places}
+        gone = data.source.by_name.keys() - places.keys()
+        return Data(table, edits, steps_without(data.preparation, gone))
 
     return replace(
         study,

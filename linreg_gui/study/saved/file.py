@@ -11,6 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
+from linreg_gui.preparation.catalogue import from_dict, to_dict
 from linreg_gui.study.data import Data
 from linreg_gui.study.runs.stored import StoredRun, restore_runs
 from linreg_gui.study.saved import values
@@ -76,7 +77,11 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
         "format": VERSION,
         "tables": [pack_table(table, archive) for table in tables],
         "data": [
-            {"table": tables.index(data.source), "edits": values.pack_edits(data.edits)}
+            {
+                "table": tables.index(data.source),
+                "edits": values.pack_edits(data.edits),
+                "preparation": list(map(to_dict, data.preparation)),
+            }
             for data in versions
         ],
         "settings": base.to_dict(),
@@ -130,7 +135,11 @@ def open_study(path: str | os.PathLike[str]) -> Study:
 def _study(manifest: Manifest, archive: Archive) -> Study:
     tables = [unpack_table(packed, archive) for packed in manifest["tables"]]
     versions = [
-        Data(tables[each["table"]], values.unpack_edits(each["edits"], tables[each["table"]]))
+        Data(
+            tables[each["table"]],
+            values.unpack_edits(each["edits"], tables[each["table"]]),
+            tuple(map(from_dict, each.get("preparation", ()))),
+        )
         for each in manifest["data"]
     ]
     data, settings = versions[0], Settings().changed(manifest["settings"])
@@ -149,14 +158,12 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
         else Study.of(table, settings, runs[0])
     )
     study = replace(
-        study,
-        source=data.source,
+        study.with_data(data),
         run=replace(study.run, number=max(numbers, default=0) + 1) if reason else study.run,
         typed=bool(manifest.get("typed")),
         others=tuple(runs[1:]),
         racing=frozenset(map(int, manifest["racing"])),
         hidden_runs=tuple(hidden_runs),
-        edits=data.edits,
         to_predict=values.unpack_to_predict(manifest["to_predict"], archive),
         kept_fits=tuple(
             KeptFit(str(fit["name"]), settings.changed(fit["settings"]), versions[fit["data"]])

@@ -110,6 +110,7 @@ def _from_2(old: Manifest) -> Manifest:
     new["view"] = _view_from_2(old["view"])
     steps = [{**step, "view": _view_from_2(step["view"])} for step in old["lesson"]["steps"]]
     new["lesson"] = {**old["lesson"], "steps": steps}
+    new["data"] = [{**each, "preparation": []} for each in old["data"]]
     new["hidden_runs"] = new.pop("set_aside")
     new["settings"] = {**new["settings"], "coding": _coding(old)}
     return new

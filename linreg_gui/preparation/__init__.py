@@ -1,0 +1,1 @@
+"""Preparation steps, which turn a table as it was read into the table that is fitted."""

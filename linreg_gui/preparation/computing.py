@@ -1,0 +1,60 @@
+"""The step that adds a computed column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.data.table import Column, Table
+from linreg_gui.design.computed import ComputedColumn
+from linreg_gui.design.expression import ExpressionError, source
+from linreg_gui.design.expression.operations import SERIES
+from linreg_gui.preparation.names import check_new_name, names_in, with_names
+from linreg_gui.preparation.step import Cell, Learnt, Recipe, Step
+
+
+@dataclass(frozen=True)
+class Compute(Step):
+    kind = "column"
+
+    name: str
+    expression: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} = {self.expression}"
+
+    @property
+    def makes(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return tuple(name for name in names_in(self.expression) if name not in ("pi", "π"))
+
+    def renamed(self, names: Mapping[str, str]) -> Step:
+        return replace(self, expression=with_names(self.expression, names))
+
+    def learn(self, table: Table) -> Learnt:
+        computed = ComputedColumn.learn(table, self.name, self.expression)
+        if not computed.sources:
+            raise ExpressionError("The expression must use a column.", (0, len(self.expression)))
+        check_new_name(self.name, table.by_name)
+        doubt = next((column.doubt for column in computed.sources if column.doubt), None)
+
+        def make(rows: Table) -> Column:
+            return replace(computed.on(rows), doubt=doubt) if doubt else computed.on(rows)
+
+        script = source(computed.expression, lambda name: f"x[{name!r}]")
+        if computed.kind != "text":
+            script = f"np.nan_to_num(1.0 * ({script}), nan=np.nan, posinf=np.nan, neginf=np.nan)"
+        series = not computed.expression.operations.isdisjoint(SERIES)
+        recipe = Recipe(self.name, computed.sources, make, script, series)
+        return Learnt(self, f"“{self.name}” is computed as {self.expression}.", (recipe,))
+
+    def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
+        if cell.column == self.name:
+            raise InputError(
+                f"“{self.name}” is computed as {self.expression}, so its cells cannot be edited. "
+                "Edit the columns that it is computed from."
+            )
+        return cell

@@ -1,0 +1,95 @@
+"""The step that renames, merges or reorders the levels of a category."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing
+from linreg_gui.data.table import Column, Table
+from linreg_gui.design.recoding import in_codes_of
+from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
+
+
+def relabelled(column: Column, labels: Sequence[str | None], order: Sequence[str]) -> Column:
+    """Give each level a new label. One more label, at the end, is for the missing cells."""
+    import polars as pl
+
+    codes = np.nan_to_num(column.values, nan=len(column.levels)).astype(np.intp)
+    series = pl.Series([*labels, None], dtype=pl.String)
+    return Column.from_codes(column.name, series, codes, tuple(dict.fromkeys(order)))
+
+
+def _quoted(levels: Sequence[str]) -> str:
+    return listing((f"“{level}”" for level in levels), len(levels), most=12)
+
+
+@dataclass(frozen=True)
+class Relevel(ColumnStep):
+    """Levels that get the same name are merged. Those not in `order` follow, in their old order."""
+
+    kind = "levels"
+
+    names: tuple[tuple[str, str], ...] = ()  # old and new
+    order: tuple[str, ...] = ()  # by the new names
+
+    @property
+    def title(self) -> str:
+        return f"Levels of {self.column}"
+
+    def new_name(self, level: str) -> str:
+        return dict(self.names).get(level, level)
+
+    def _category(self, table: Table) -> Column:
+        column = table[self.column]
+        if column.kind != "text":
+            raise InputError(f"“{column.name}” is a {column.kind} column, so it has no levels.")
+        return column
+
+    def check(self, table: Table) -> None:
+        column, names = self._category(table), dict(self.names)
+        if not all(new.strip() for new in names.values()):
+            raise InputError("Every level needs a name.")
+        after = list(dict.fromkeys(names.get(level, level) for level in column.levels))
+        for given, known in ((names, column.levels), (self.order, after)):
+            if unknown := sorted(set(given) - set(known)):
+                raise InputError(
+                    f"“{column.name}” has no level “{unknown[0]}”. It has {_quoted(known)}."
+                )
+
+    def learn(self, table: Table) -> Learnt:
+        fitted, names = self._category(table), dict(self.names)
+        name = fitted.name
+        order = [*self.order, *(names.get(level, level) for level in fitted.levels)]
+
+        def make(rows: Table) -> Column:
+            column, levels = rows[name], rows[name].levels
+            if column is not fitted:  # new rows may spell a level in another way
+                codes = in_codes_of(fitted, Column(name, "text", column.level_series))
+                pairs = zip(levels, codes.tolist(), strict=True)
+                levels = tuple(own if np.isnan(at) else fitted.levels[int(at)] for own, at in pairs)
+            return relabelled(column, [*(names.get(each, each) for each in levels), None], order)
+
+        script = f"np.array([{names!r}.get(level, level) for level in x[{name!r}]], dtype=str)"
+        return Learnt(self, self._sentence(name), (Recipe(name, (fitted,), make, script),))
+
+    def _sentence(self, column: str) -> str:
+        merged: dict[str, list[str]] = {}
+        for old, new in self.names:
+            merged.setdefault(new, []).append(old)
+        parts = [
+            f"{_quoted(old)} {'become' if old[1:] else 'becomes'} “{new}”"
+            for new, old in merged.items()
+        ]
+        if self.order:
+            parts.append(f"the order of the levels is {_quoted(self.order)}")
+        return f"In “{column}”, {'; '.join(parts) or 'the levels are unchanged'}."
+
+    def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
+        """A level's new name stands for its old name, or for the first of those merged."""
+        if cell.column != self.column:
+            return cell
+        names, known = dict(self.names), learnt.recipes[0].sources[0].levels
+        old = [level for level in known if names.get(level, level) == cell.value]
+        return cell._replace(value=old[0]) if old and cell.value not in old else cell

@@ -1,0 +1,123 @@
+"""The steps that keep rows with missing values: a level of their own, or the median."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from linreg_gui.core.arrays import Flags
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import count, format_number, listing
+from linreg_gui.data.table import Column, Table, format_value
+from linreg_gui.preparation.levels import relabelled
+from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe, Step
+
+MISSING_LEVEL = "(missing)"
+
+
+def missing_cells(column: Column) -> Flags:
+    """A cell that could not be read, such as “<0.1”, is not missing."""
+    missing = np.isnan(column.values)
+    missing[list(column.strays)] = False
+    return missing
+
+
+@dataclass(frozen=True)
+class Fill(ColumnStep):
+    """Fills one column or, if `column` is empty, all that suit except those in `spared`."""
+
+    wanted: ClassVar[str]  # the columns that suit, in words
+    outcome: ClassVar[str]  # what happens to missing values, in words
+
+    column: str = ""
+    spared: tuple[str, ...] = ()  # the target, whose values must not be invented
+
+    @staticmethod
+    @abstractmethod
+    def suits(column: Column) -> bool: ...
+
+    @abstractmethod
+    def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
+        """The recipe, and what it has learnt as words to follow the count of cells."""
+
+    def renamed(self, names: Mapping[str, str]) -> Step:
+        column, *spared = (names.get(name, name) for name in (self.column, *self.spared))
+        return replace(self, column=column, spared=tuple(spared))
+
+    def learn(self, table: Table) -> Learnt:
+        if not self.column:
+            columns = [c for c in table.columns if self.suits(c) and c.name not in self.spared]
+        elif self.suits(column := table[self.column]):
+            columns = [column]
+        else:
+            raise InputError(f"This step is for {self.wanted}, and “{column.name}” is not one.")
+        recipes, filled = [], []
+        for column in columns:
+            recipe, learnt = self._recipe(column, table)
+            recipes.append(recipe)
+            if (cells := int(missing_cells(column).sum())) or self.column:
+                filled.append(f"“{column.name}” ({count(cells, 'cell')}{learnt})")
+        where = listing(filled, len(filled), most=30) if filled else "no column, as none has any"
+        return Learnt(self, f"Missing values {self.outcome} in {where}.", tuple(recipes))
+
+
+@dataclass(frozen=True)
+class MissingAsLevel(Fill):
+    kind, wanted = "missing_as_level", "categories"
+    outcome = f"are the level “{MISSING_LEVEL}”"
+
+    @property
+    def title(self) -> str:
+        return f"Missing as a level: {self.column or 'all categories'}"
+
+    @staticmethod
+    def suits(column: Column) -> bool:
+        return column.kind == "text"
+
+    def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
+        name = column.name
+
+        def make(rows: Table) -> Column:
+            if not missing_cells(rows[name]).any():
+                return rows[name]
+            labels = (*rows[name].levels, MISSING_LEVEL)
+            return relabelled(rows[name], labels, labels)
+
+        script = f"np.where(x[{name!r}] == '', {MISSING_LEVEL!r}, x[{name!r}])"
+        return Recipe(name, (column,), make, script), ""
+
+    def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
+        filled = any(recipe.name == cell.column for recipe in learnt.recipes)
+        return cell._replace(value=None) if filled and cell.value == MISSING_LEVEL else cell
+
+
+@dataclass(frozen=True)
+class FillMedian(Fill):
+    kind, wanted = "fill_median", "columns that have numbers"
+    outcome = "are filled with the median"
+
+    @property
+    def title(self) -> str:
+        return f"Fill with the median: {self.column or 'all numbers'}"
+
+    @staticmethod
+    def suits(column: Column) -> bool:
+        return column.kind != "text" and not np.isnan(column.extremes[0])
+
+    def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
+        name, values = column.name, np.delete(column.values, list(table.broken))
+        values = values[np.isfinite(values)]
+        median = float(np.median(values)) if len(values) else np.nan
+
+        def make(rows: Table) -> Column:
+            if not (missing := missing_cells(rows[name])).any():
+                return rows[name]
+            return replace(rows[name], data=np.where(missing, median, rows[name].values))
+
+        script = f"np.where(np.isnan(x[{name!r}]), float('{median!r}'), x[{name!r}])"
+        text = (
+            format_number(median) if column.kind == "number" else format_value(median, column.kind)
+        )
+        return Recipe(name, (column,), make, script), f", median {text}"

@@ -1,0 +1,112 @@
+"""What every kind of preparation step declares."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Set
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
+
+from linreg_gui.data import limits
+from linreg_gui.data.editing import Value
+from linreg_gui.data.table import Column, Table
+
+
+class Recipe(NamedTuple):
+    """How a step makes or changes one column of any rows, with what it has learnt."""
+
+    name: str
+    sources: tuple[Column, ...]  # the columns that it reads, as they were when it learnt
+    make: Callable[[Table], Column]
+    script: str  # numpy source for the column, in terms of x[name]
+    reads_other_rows: bool = False  # as lag does
+
+    @property
+    def in_place(self) -> bool:
+        return any(column.name == self.name for column in self.sources)
+
+
+class Learnt(NamedTuple):
+    """A step after it has seen the data."""
+
+    step: Step
+    sentence: str  # for reports, with the figures that it learnt
+    recipes: tuple[Recipe, ...] = ()
+
+
+class Cell(NamedTuple):
+    row: int
+    column: str
+    value: Value = None
+
+
+@dataclass(frozen=True)
+class Step(ABC):
+    """A preparation step. Its fields are texts or tuples of texts, which a study saves as JSON."""
+
+    kind: ClassVar[str]  # its name in saved studies and in the JSON
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """A short name for the list of steps."""
+
+    @abstractmethod
+    def learn(self, table: Table) -> Learnt:
+        """Learn what new rows will need, or raise `InputError` if the step does not suit."""
+
+    @property
+    @abstractmethod
+    def reads(self) -> tuple[str, ...]:
+        """The columns that it names."""
+
+    @abstractmethod
+    def renamed(self, names: Mapping[str, str]) -> Step:
+        """The same step on other columns. `names` maps old names to new ones."""
+
+    @property
+    def makes(self) -> tuple[str, ...]:
+        """The columns that it adds."""
+        return ()
+
+    def without(self, gone: Set[str]) -> Step | None:
+        """What is left of the step when these columns are gone, if anything."""
+        return self if gone.isdisjoint(self.reads) else None
+
+    def check(self, table: Table) -> None:  # noqa: B027
+        """Refuse a likely typing mistake in a new step. It is not called for later data."""
+
+    def apply(self, table: Table, learnt: Learnt) -> Table:
+        return with_columns(table, [recipe.make(table) for recipe in learnt.recipes])
+
+    def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
+        """The edit before this step that gives this edit after it. It may raise `InputError`."""
+        return cell
+
+    def cells_after(self, cell: Cell) -> list[Cell]:
+        """The cells that show this one after the step."""
+        return [cell]
+
+
+Steps = tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class ColumnStep(Step):
+    """A step that changes a column in place."""
+
+    column: str
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.column,) if self.column else ()
+
+    def renamed(self, names: Mapping[str, str]) -> Step:
+        return replace(self, column=names.get(self.column, self.column))
+
+
+def with_columns(table: Table, columns: Collection[Column]) -> Table:
+    """Replace the columns that have these names, and add the others at the end."""
+    merged = table.by_name | {column.name: column for column in columns}
+    limits.check_shape(table.name, len(table), len(merged))
+    return replace(table, columns=tuple(merged.values()), ranks_from=lambda: table.ranks)

@@ -14,8 +14,9 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 import numpy as np
 from PySide6.QtCore import QSettings
 
-from linreg_gui.core import assets
+from linreg_gui.lessons.catalogue import LESSONS
 from linreg_gui.qt.app import application, open_window
+from linreg_gui.qt.lessons.panel import open_lesson
 from linreg_gui.qt.shell.window import Window
 from linreg_gui.qt.style.theme import apply_theme
 from linreg_gui.study.actions.playback import forward
@@ -26,11 +27,11 @@ SIZE = 1280, 800
 
 
 class Shot(NamedTuple):
-    source: str | Mapping[str, Any]  # part of a lesson's name, or generated columns
+    source: str | Mapping[str, Any]  # a lesson's name, or generated columns
     theme: str
     script: Sequence[int | Mapping[str, Any]]  # numbers of steps, and settings to change between
     view: Mapping[str, Any] = {}
-    lesson: bool = False  # whether its card is shown
+    lesson: int = 0  # the step of the lesson to show, if any
     presenting: bool = False
 
 
@@ -58,15 +59,14 @@ PLAIN = {"quantity": "loss", "tab": "contours", "sheet": "data", "residuals": "s
 SHOTS = {
     "window": Shot("bounce", "light", VALLEY, PLAIN),
     "diagnosis": Shot("houses", "light", [{"alpha": 1e-7}, 100], {"tab": "working"}),
-    "search": Shot("searches", "dark", [3], {"tab": "search"}, lesson=True),
+    "search": Shot("searches", "dark", [3], {"tab": "search"}),
+    "lesson": Shot("squares", "light", [], lesson=3),
     "classes": Shot("classes", "dark", [25], {"maximised": ""}),
     "curve": Shot(assay(), "light", [{"model": "curve", "curve": "4pl"}, 4], {"log_x": True}),
     "analyse": Shot(
         seedlings(), "light", [{"formula": "height ~ days * soil"}], {"workspace": "analyse"}
     ),
-    "presenting": Shot(
-        "loss", "dark", [2], {"handles": False, "presented": ("fit", "contours")}, presenting=True
-    ),
+    "presenting": Shot("loss", "dark", [], lesson=2, presenting=True),
 }
 
 
@@ -81,18 +81,22 @@ def settle(window: Window) -> None:
 def shoot(name: str, shot: Shot) -> None:
     apply_theme(shot.theme)
     window = open_window(None, {})
-    source: object = shot.source
-    if isinstance(source, str):
-        source = next(path for path in assets.examples() if source in path.name)
-    window.documents.open(source, example=True)
+    if isinstance(shot.source, str):
+        open_lesson(window.documents, LESSONS[shot.source])
+    else:
+        window.documents.open(shot.source)
     settle(window)
-    if not shot.lesson:
+    if shot.lesson:
+        window.lesson.steps.actions()[shot.lesson - 1].trigger()
+    else:
         window.workbench.controller.go(partial(replace, lesson=Lesson()))
+        window.workbench.show(panes=())
     for part in shot.script:
         if isinstance(part, int):
             window.workbench.controller.go(partial(forward, steps=part))
         else:
             window.workbench.controller.change(part)
+    settle(window)
     window.workbench.show(**shot.view)
     if shot.presenting:
         window.presenter.toggle()

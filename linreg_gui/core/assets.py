@@ -1,4 +1,4 @@
-"""Paths of the icon and the examples, in a wheel or in a checkout."""
+"""The folder of the icon, the theme and the thumbnails, in a wheel or in a checkout."""
 
 from pathlib import Path
 
@@ -7,12 +7,3 @@ _PACKAGE = Path(__file__).parent.parent
 RESOURCES = (
     _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
 )
-
-
-def examples() -> list[Path]:
-    return sorted((RESOURCES / "examples").glob("*.linreg"))
-
-
-def thumbnail(example: Path) -> Path:
-    """Return the path of an example's picture for the start screen."""
-    return example.with_suffix(".png")

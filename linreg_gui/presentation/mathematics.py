@@ -68,6 +68,7 @@ def _formula(source: str) -> Formula | None:
         return None
     display = source.startswith("$$")
     latex = source[2:-2] if display else source[1:-1]
+    latex = re.sub(r"(?<=[=(\[])\s*-", " {-}", latex)  # ziamath would space it as a subtraction
     with _lock:
         ziamath.config.svg2 = False  # Qt does not know SVG 2's symbols
         try:

@@ -86,7 +86,7 @@ class Workbench(BackgroundWork):
             return
         if workspace != "data":  # a file always opens onto its fit
             preferences().setValue("workspace", workspace)
-        self.show(workspace=workspace, maximised="")
+        self.show(workspace=workspace, maximised="", panes=())
 
     @property
     def allows_point_editing(self) -> bool:

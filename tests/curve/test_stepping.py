@@ -8,14 +8,13 @@ from pytest import approx
 from scipy.optimize import approx_fprime
 
 from linreg_gui import fit
-from linreg_gui.core import assets
 from linreg_gui.core.errors import InputError
+from linreg_gui.lessons.catalogue import LESSONS
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.actions.playback import finish, forward
 from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.runs.run import Run
-from linreg_gui.study.saved.file import open_study
 
 X = np.linspace(0, 10, 60)
 NOISE = np.random.default_rng(0).normal(0, 0.05, len(X))
@@ -170,8 +169,7 @@ def test_choosing_the_model_alone_gives_a_curve_and_going_back_forgets_it():
 
 
 def test_a_full_newton_step_uphill_is_not_called_an_overshoot():
-    path = next(each for each in assets.examples() if "minima" in each.stem)
-    study = forward(steer(open_study(path), {"solver": "newton", "alpha": None}), 1)
+    study = forward(steer(LESSONS["minima"].study(), {"solver": "newton", "alpha": None}), 1)
     before, after = study.run.at(0), study.run.at(1)
     assert np.linalg.eigvalsh(study.problem.objective.hessian(before.theta))[0] < 0
     assert after.direction @ before.gradient > 0

@@ -52,7 +52,7 @@ def by_label(html):
 def matrices(html):
     bodies = re.findall(r"\\begin{bmatrix}(.*?)\\end{bmatrix}", plain(html))
     rows = [[row for row in body.split(r"\\") if "dots" not in row] for body in bodies]
-    return [np.squeeze([[float(n.strip(" {}")) for n in r.split("&")] for r in m]) for m in rows]
+    return [np.squeeze([[float(n.strip(" {}\\;")) for n in r.split("&")] for r in m]) for m in rows]
 
 
 def test_a_step_of_the_hand_calculation():

@@ -182,8 +182,9 @@ def test_unsaved_edits_are_asked_about(user, tmp_path):
     assert not window.close()
     user.press("Cancel", user.dialog())
     assert window.isVisible()
-    example = window.menus.examples.actions()[-1]
-    user.menu(window.menus.examples, example.objectName())
+    chapter = window.menus.examples.actions()[-1].menu()
+    example = chapter.actions()[-1]
+    user.menu(chapter, example.objectName())
     user.press("Save", user.dialog())
     user.name_file(tmp_path / "mine.linreg")
     assert user.study.title == example.text()

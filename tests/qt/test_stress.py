@@ -23,8 +23,9 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from linreg_gui.core import assets
+from linreg_gui.lessons.catalogue import LESSONS
 from linreg_gui.models.catalogue import MODELS
+from linreg_gui.qt.lessons.panel import open_lesson
 from linreg_gui.qt.plots.plot import Plot
 from tests.qt.user import CTRL, PLAIN, SHIFT, Key
 from tests.samples import HOUSES, sample
@@ -202,8 +203,8 @@ class Monkey:
         elif chance < 0.16:
             self.draw()
         elif chance < 0.45:
-            self.log.append((path := self.pick(assets.examples())).name)
-            self.user.window.documents.open(path, example=True)
+            self.log.append((script := self.pick(list(LESSONS.values()))).name)
+            open_lesson(self.user.window.documents, script)
         else:
             self.user.window.documents.open(path)
 

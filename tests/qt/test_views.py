@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 from pytest import approx
 
 from linreg_gui.charts.diagnostics import residuals
-from linreg_gui.core import assets, progress
+from linreg_gui.core import progress
+from linreg_gui.lessons.catalogue import LESSONS
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.number import typed_number
@@ -155,9 +156,12 @@ def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
     assert window.activity.text.text() == "Cancelled."
 
 
-@pytest.mark.parametrize("path", assets.examples(), ids=lambda path: path.stem)
-def test_every_view_of_every_example_draws_within_the_screen(user, path):
-    window = user.start(path)
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_view_of_every_lesson_draws_within_the_screen(user, name):
+    window = user.start()
+    user.click(window.welcome.gallery.cards[name])
+    user.settle()
+    user.press("All controls")
     user.switch("watch")
     steps(user, 2)
     for page in pages(user):

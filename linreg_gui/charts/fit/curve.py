@@ -56,6 +56,9 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     else:
         scatter = plain_scatter(design, name, switches & LOGS)
     across, up = axes_of(scene, scatter)
+    noisy = "noise" in switches and up.kind != "log"
+    if noisy:
+        across, up = overlays.room_for_noise(problem, across, up, scatter.used)
     left, right = (scene.zoom or across[1:3])[:2]
     if problem.terms is None and across.kind == "number" and design.ranges[name][0] >= 0:
         left = min(max(left, 0), right)  # many curves have a pole just below 0
@@ -78,8 +81,8 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
         at_rows = up.place(fitted(problem, scene.result.scaled, design.part(rows)))
         x, y = scatter.used.x[rows], scatter.used.y[rows]
         layers.append(overlays.residuals(scene, box, up, x, y, at_rows))
-    if "noise" in switches and up.kind != "log":
-        layers.append(overlays.noise(scene, box, section.x[0], now[0]))
+    if noisy:
+        layers.append(overlays.noise(scene, box, section.x[0], now[0], scatter.used))
     if problem.family.dispersion is Dispersion.ROBUST:
         layers.append(overlays.down_weighted(problem, scatter))
         layers.append(_least_squares_line(problem, section, along))

@@ -15,6 +15,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 
 MAX_RESIDUALS = 400
+MAX_DENSITIES = 8
 BINS = 20
 MIN_FOR_BINS = 100
 
@@ -52,23 +53,49 @@ def residuals(scene: Scene, box: Box, up: Axis, x: Floats, y: Floats, fitted: Fl
     return Drawn(marks, [Key(f"squared residuals{which}; total {total}", scene.fit_colour, "area")])
 
 
-def noise(scene: Scene, box: Box, x: Floats, line: Floats) -> Drawn:
-    """Draw normal densities along the line, with the maximum-likelihood σ."""
-    rows = len(scene.study.problem.design)
-    sigma = np.sqrt(np.float64(scene.result.deviance) / rows)
-    likelihood = -rows / 2 * (np.log(2 * np.pi * sigma**2) + 1)
-    z = np.linspace(3.2, 0, 40)
+def room_for_noise(problem: Problem, across: Axis, up: Axis, rows: Points) -> tuple[Axis, Axis]:
+    """Widen the axes for the densities of the best fit, if each row has one."""
+    if len(rows.x) > MAX_DENSITIES:
+        return across, up
+    reach = 3 * np.sqrt(problem.best_deviance / len(rows.x))
+    right = rows.x.max() + 0.15 * (across.high - across.low)
+    return (
+        across.including(across.low, right, margin=0),
+        up.including(up.low, up.high, rows.y - reach, rows.y + reach, margin=0),
+    )
+
+
+def noise(scene: Scene, box: Box, section: Floats, line: Floats, rows: Points) -> Drawn:
+    """Draw normal densities along the line, with the maximum-likelihood σ.
+
+    If there are only a few rows, each has its own density, with a bar for its value at that row.
+    The widths share one scale, so they grow as the fit improves.
+    """
+    problem, count = scene.study.problem, len(rows.x)
+    sigma = np.sqrt(np.float64(scene.result.deviance) / count)
+    likelihood = -count / 2 * (np.log(2 * np.pi * sigma**2) + 1)
+    few = count <= MAX_DENSITIES
+    x = rows.x if few else section[(np.array([0.12, 0.35, 0.58, 0.81]) * len(section)).astype(int)]
+    means = np.interp(x, section, line)
+    narrowing = np.clip(np.sqrt(problem.best_deviance / scene.result.deviance), 0.2, 1)
+    peak, z = min(0.12, 0.7 / len(x)) * box.width * narrowing, np.linspace(3.2, 0, 40)
     marks: dict[str, Mark] = {}
-    for number, place in enumerate((np.array([0.12, 0.35, 0.58, 0.81]) * len(x)).astype(int)):
-        across = x[place] + 0.12 * box.width * np.exp(-(z**2) / 2)
-        low, high = line[place] - sigma * z, line[place] + sigma * z
+    for number, (place, mean) in enumerate(zip(x, means, strict=True)):
+        across = place + peak * np.exp(-(z**2) / 2)
+        low, high = mean - sigma * z, mean + sigma * z
         outline = np.r_[across, across[::-1], across[0]], np.r_[low, high[::-1], low[0]]
         marks[f"noise {number}"] = Area(across, low, high, "run2", 0.2)
         marks[f"bell {number}"] = Line(*outline, "run2", 1.2)
     figures = (
         f"σ = {format_number(sigma, 3)}, log-likelihood {signed(format_number(likelihood, 5))}"
     )
-    return Drawn(marks, [Key(f"Gaussian noise: {figures}", "run2", "area")])
+    keys = [Key(f"Gaussian noise: {figures}", "run2", "area")]
+    if few:
+        ends = x + peak * np.exp(-(((rows.y - means) / sigma) ** 2) / 2)
+        marks["densities"] = Line(separated(x, ends), separated(rows.y, rows.y), "negative", 3.5)
+        product = format_number(np.exp(likelihood), 3)
+        keys.append(Key(f"density at each point; their product is {product}", "negative", "line"))
+    return Drawn(marks, keys)
 
 
 def proportions(x: Floats, y: Floats, weights: Floats | None, axis: Axis, colour: str) -> Points:

@@ -129,6 +129,15 @@ def path_marks(
     return marks | {f"steps {run.number}": stroke.dots(dotted[:, 0], dotted[:, 1], size=6)}
 
 
+def arrow(tail: Floats, tip: Floats, pixel: Floats, colour: str) -> Line:
+    """An arrow whose head has a fixed size on screen, unless the arrow is too short for that."""
+    along = np.complex128(complex(*((tip - tail) / pixel)))
+    barbs = np.array([-1 + 0.5j, 0, -1 - 0.5j]) * along * min(10 / abs(along), 0.6)
+    x = np.r_[tail[0], tip[0], np.nan, tip[0] + barbs.real * pixel[0]]
+    y = np.r_[tail[1], tip[1], np.nan, tip[1] + barbs.imag * pixel[1]]
+    return Line(x, y, colour, 2)
+
+
 def ball_marks(run: Run, stroke: Stroke, point: Floats, size: float) -> dict[str, Points]:
     """A ball with a pale rim, at a run's current step."""
     x, y = point[:, None]

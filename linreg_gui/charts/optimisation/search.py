@@ -138,7 +138,10 @@ def search_chart(scene: Scene) -> Figure:
     bend = (h(present.alpha)[1] - origin.slope) / np.float64(present.alpha)
     dip = -origin.slope / bend if bend > 0 else 0
     end = max(*(t.alpha for t in trials[-2:]), min(2 * dip, 12 * present.alpha))
-    end = 1.15 * max([end, *(t.alpha for t in trials if t.alpha < 3 * end)])
+    second_order = solver.needs & (Capability.HESSIAN | Capability.RESIDUALS)
+    end = (1.5 if second_order else 1.15) * max(
+        [end, *(t.alpha for t in trials if t.alpha < 3 * end)]
+    )
     if not (0 < end < 1e300 and np.isfinite(origin.value)):
         return message("This step has zero length, or is too long to draw.")
     left, right = (scene.zoom or (0, end))[:2]
@@ -150,6 +153,8 @@ def search_chart(scene: Scene) -> Figure:
     depth = origin.value - lowest
     heights = [min(present.value, 1e300), origin.value + 0.25 * depth]
     heights += [t.value for t in trials if t.alpha < end and t.value < origin.value + 4 * depth]
+    if second_order:  # where the solver's parabola is lowest
+        heights.append(max(origin.value + origin.slope / 2, lowest - 3 * depth))
     if segment.settled.search == "quadratic":  # where the parabola is lowest
         heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
     up = Axis("φ(α), the loss along the direction d").including(
@@ -164,7 +169,7 @@ def search_chart(scene: Scene) -> Figure:
     if state.trials and (rule := GEOMETRY.get(segment.settled.search)):
         geometry, legend = rule(plot)
         marks, keys = marks | geometry, keys + legend
-    if solver.needs & (Capability.HESSIAN | Capability.RESIDUALS):
+    if second_order:
         if Capability.HESSIAN in solver.needs:
             name, hessian = "Newton", objective.hessian(before.theta)
         else:

@@ -5,10 +5,12 @@ from functools import partial
 import numpy as np
 
 from linreg_gui.charts.fit.equation import stated
+from linreg_gui.charts.optimisation.angle_test import angle_test
 from linreg_gui.charts.optimisation.framing import Pair, pair_of
 from linreg_gui.charts.optimisation.parameter_axes import in_axis_units, parameter_axes, units_of
 from linreg_gui.charts.optimisation.paths import (
     Path,
+    arrow,
     ball_marks,
     box_of,
     first_step,
@@ -80,12 +82,13 @@ def _contours_figure(scene: Scene, pair: Pair) -> Figure:
 
     penalty, penalty_keys = penalty_marks(terrain)
     marks = {**labelled_contours(terrain, scene.pixels), **penalty}
-    marks |= _readout(scene, study.state.theta[list(pair)], units, box)
+    angle, angle_keys = angle_test(scene, pair, box) if scene.view.angle_test else ({}, [])
+    marks |= angle or _readout(scene, study.state.theta[list(pair)], units, box)
     marks |= _run_marks(scene, pair, paths, minima, pixel)
     if scene.view.follow and not (scene.zoom or problem.no_optimum):
         marks |= _inset(scene, pair, paths, box)
 
-    keys = penalty_keys + plane_keys(scene, paths, minima)
+    keys = penalty_keys + angle_keys + plane_keys(scene, paths, minima)
     if problem.size == 2 and not study.others:
         equations = stated(scene)
         keys[:0] = [Key(text, scene.fit_colour, "circle", equation=True) for text in equations]
@@ -149,18 +152,9 @@ def _run_marks(
         balls |= ball_marks(run, stroke, points[-1], 12)
     if not (study.before or is_direct(study.run)):
         tail, tip = first_step(study.run)[:, list(pair)]
-        marks["step"] = _arrow(tail, tip, pixel, scene.fit_colour)
+        marks["step"] = arrow(tail, tip, pixel, scene.fit_colour)
     best = None if problem.no_optimum else problem.objective.optimum[list(pair)]
     return {**marks, **balls, **minimum_marks(best, minima)}
-
-
-def _arrow(tail: Floats, tip: Floats, pixel: Floats, colour: str) -> Line:
-    """An arrow whose head has a fixed size on screen, unless the arrow is too short for that."""
-    along = np.complex128(complex(*((tip - tail) / pixel)))
-    barbs = np.array([-1 + 0.5j, 0, -1 - 0.5j]) * along * min(10 / abs(along), 0.6)
-    x = np.r_[tail[0], tip[0], np.nan, tip[0] + barbs.real * pixel[0]]
-    y = np.r_[tail[1], tip[1], np.nan, tip[1] + barbs.imag * pixel[1]]
-    return Line(x, y, colour, 2)
 
 
 def _inset(scene: Scene, pair: Pair, paths: dict[Run, Path], box: Box) -> dict[str, Mark]:

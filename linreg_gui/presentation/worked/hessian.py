@@ -43,8 +43,9 @@ def _meaning(values: Floats) -> str:
     low, high = values[0], values[-1]
     if low < 0:
         return (
-            f"With {count(int((values < 0).sum()), 'negative eigenvalue')}, the loss curves down "
-            "in some direction here, so Newton’s step need not lead to a minimum."
+            f"With {count(int((values < 0).sum()), 'negative eigenvalue')}, it is not positive "
+            "definite. The loss curves down in some direction here, so Newton’s step need not "
+            "lead to a minimum."
         )
     if low == 0:
         return "To rounding, the loss is flat in some direction here."

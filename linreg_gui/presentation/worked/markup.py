@@ -75,7 +75,7 @@ def matrix(values: Floats, *, more_rows: bool = False) -> str:
         rows = [[*row, r"\cdots"] for row in rows]
     if more_rows or len(values) > shown:
         rows.append([r"\vdots"] * len(rows[0]))
-    body = r" \\ ".join(" & ".join(row) for row in rows)
+    body = r" \\ ".join(r" \;\; & ".join(row) for row in rows)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
 
 

@@ -121,23 +121,27 @@ class Documents(QObject):
     def open(
         self, source: object, options: Mapping[str, Any] | None = None, *, example: bool = False
     ) -> None:
-        """Open a path, pasted text, data in memory, or a `partial` that makes a study."""
+        """Open a path, pasted text, data in memory, or a `partial` that makes a study.
+
+        An `example` can be made again, so it does not count as unsaved work.
+        """
         self.confirm(partial(self._open, source, options or {}, example))
 
     def new_table(self) -> None:
         self.open(partial(new_table))
 
     def _open(self, source: object, options: Mapping[str, Any], example: bool = False) -> None:
-        path = Path(str(source)).expanduser() if is_study(source) and not example else None
+        path = Path(str(source)).expanduser() if is_study(source) else None
         stamp = _stamp(path) if path else []
 
         def done() -> None:
             assert self._workbench.study is not None
             self.source, self.options = source, split(options)[0]
             self.path, self._stamp = path, stamp
-            has_no_file = isinstance(source, Pasted | partial) and len(self._workbench.study.table)
+            has_no_file = isinstance(source, Pasted | partial) and not example
+            has_no_file &= len(self._workbench.study.table) > 0
             self._saved = None if has_no_file else self._work(self._workbench.study)
-            if isinstance(source, str | os.PathLike) and not example:
+            if isinstance(source, str | os.PathLike):
                 self._remember(Path(source))
             self.changed.emit()
             rows, self.predict_after_opening = self.predict_after_opening, None

@@ -23,12 +23,16 @@ from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.teaching import set_up_like, with_lesson
 from linreg_gui.study.lesson import ACTIONS, MAX_STEPS, Lesson, LessonStep
+from linreg_gui.study.settings.declarations import SETTINGS
+from linreg_gui.study.view import View
 
 HOW = (
     "Set the main window up as a step should leave it: settings, views, edits, or a race. Then "
     "add the step and write what to look for. Save the study to hand the lesson out."
 )
 MAX_LABEL_LENGTH = 30
+PANES = {"fit": "Fit", "contours": "Contours or Step", "data": "Data or Runs", "loss": "Progress"}
+CONTROL_GROUPS = "model", "solver"
 
 
 def edit_lesson(window: QWidget, workbench: Workbench, documents: Documents) -> None:
@@ -51,7 +55,7 @@ class LessonEditor(QDialog):
         self.about = self._text_box("Introduction", "What the lesson is about")
         self.steps = described(QListWidget(), "Steps", "The steps, in order")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.text = self._text_box("Text", "What to do or look for at this step")
+        self.text = self._text_box("Text", "What to look for. Formulas go between $ signs.")
         self.button = described(
             QLineEdit(maxLength=MAX_LABEL_LENGTH), "Button", "The button's label"
         )
@@ -63,6 +67,15 @@ class LessonEditor(QDialog):
             "Start from step 0, on a clear chart",
             "Otherwise the current run continues with the step's settings",
             lambda restart: self._change_step(restart=restart),
+        )
+        self.panes = {
+            name: check_box(title, "Tick none to show everything", lambda _: self._choose_panes())
+            for name, title in PANES.items()
+        }
+        self.control = Choice(
+            "Control",
+            "The one setting that learners can change beside the ticked panes",
+            lambda name: self._change_view(control=name),
         )
         self._add = button("Add a step", "From the main window as it is now", self._add_step)
         remove = button("Remove", "Remove this step", self._remove_step)
@@ -83,6 +96,8 @@ class LessonEditor(QDialog):
         form.addRow("Button label", self.button)
         form.addRow("", self.restart)
         form.addRow("Then", self.action)
+        form.addRow("Show only", row(*self.panes.values(), None))
+        form.addRow("With control", self.control)
         form.addRow("", row(capture, trial, None, button("Close", "Close", self.close)))
         self.resize(34 * self.fontMetrics().height(), 38 * self.fontMetrics().height())
         self.move(parent.geometry().topRight() + QPoint(-self.width() - 20, 90))
@@ -131,8 +146,16 @@ class LessonEditor(QDialog):
         self.button.setText(step.button if step else "")
         self.action.offer(ACTIONS, step.action if step else "wait")
         self.restart.setChecked(not step or step.restart)
+        view = step.view if step else View()
+        for name, box in self.panes.items():
+            box.setChecked(name in view.panes)
+        applying = {n: s.label for n, s in SETTINGS.items() if step and step.settings.applies(n)}
+        controls = {n: text for n, text in applying.items() if SETTINGS[n].group in CONTROL_GROUPS}
+        self.control.offer({"": "None"} | controls, view.control)
         for widget in self._of_step:
             widget.setEnabled(step is not None)
+        for choice in (self.control, *self.panes.values()):
+            choice.setEnabled(bool(step) and view.workspace in ("", "watch"))
         self._add.setEnabled(len(lesson.steps) < MAX_STEPS)
         self._filling = False
 
@@ -156,6 +179,13 @@ class LessonEditor(QDialog):
             steps[row] = replace(steps[row], **changes)
             self._change(typing=typing, steps=tuple(steps))
             self._list_steps()
+
+    def _change_view(self, **changes: Any) -> None:
+        if (row := self.steps.currentRow()) >= 0:
+            self._change_step(view=replace(self._lesson.steps[row].view, **changes))
+
+    def _choose_panes(self) -> None:
+        self._change_view(panes=tuple(name for name, box in self.panes.items() if box.isChecked()))
 
     def _set_steps(self, steps: list[LessonStep], row: int) -> None:
         self._change(steps=tuple(steps))

@@ -1,22 +1,40 @@
-"""A lesson's introduction and numbered steps, each with the button that does it."""
+"""The bar across the top of the window that gives a lesson's current step and leads to the next."""
 
+import math
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from html import escape
 
-from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QTextDocument
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QWidget
 
+from linreg_gui.lessons.catalogue import lesson_after
+from linreg_gui.lessons.script import Script
+from linreg_gui.presentation.mathematics import Typeset, typeset, with_maths
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.threads.controller import Move
-from linreg_gui.qt.widgets.basics import button, heading, label, literal, stack, styled
+from linreg_gui.qt.threads.workers import Latest
+from linreg_gui.qt.widgets.basics import button, described, literal, row, stack, styled
+from linreg_gui.qt.widgets.maths_text import MathsText
+from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.lesson import Lesson, LessonStep
 
+MAX_LINES = 5
+"""Longer text scrolls, so that it cannot squeeze out the plots."""
+
+
+def open_lesson(documents: Documents, script: Script) -> None:
+    documents.open(partial(Script.study, script), example=True)
+
 
 def do_step(workbench: Workbench, documents: Documents, step: LessonStep) -> None:
     view = asdict(step.view)
-    view["presented"] = view["presented"] or workbench.view.presented
+    if not (step.view.presented or step.view.panes):
+        view["presented"] = workbench.view.presented
     workbench.controller.pause()
     documents.do_repeatable(
         Move(
@@ -27,25 +45,74 @@ def do_step(workbench: Workbench, documents: Documents, step: LessonStep) -> Non
     )
 
 
+def _typeset_lesson(lesson: Lesson) -> list[Typeset]:
+    """The title with the introduction, and then each step's text."""
+    heading = f"<b>{escape(lesson.title)}</b> &nbsp; {with_maths(lesson.about)}"
+    return [typeset(html) for html in (heading, *(with_maths(s.text) for s in lesson.steps))]
+
+
+class LessonText(MathsText):
+    """Shows one of several texts. It is as high as the longest, so that the plots do not move."""
+
+    def __init__(self, name: str, colour: str) -> None:
+        super().__init__(colour)
+        self.setObjectName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.document().setDocumentMargin(0)
+        self._texts: list[Typeset] = []
+        self._measured: tuple[object, ...] = ()
+
+    def offer(self, texts: list[Typeset], index: int) -> None:
+        self._texts = texts
+        self.show_content(texts[index] if index < len(texts) else ())
+        self.setAccessibleDescription(self.as_typed())
+
+    def redraw(self) -> None:
+        super().redraw()
+        if (state := (self._texts, self.font(), self.width())) == self._measured:
+            return
+        self._measured, line = state, self.fontMetrics().height()
+        document, heights = QTextDocument(documentMargin=0), [line]
+        for text in self._texts:
+            self.fill(document, text, self.font())
+            document.setTextWidth(self.width())
+            heights.append(math.ceil(document.size().height()))
+        self.setFixedHeight(min(max(heights), MAX_LINES * line))
+
+
 class LessonPanel(QFrame):
-    """The lesson's card. It is hidden while the study has no lesson."""
+    """The lesson's bar. It is hidden while the study has no lesson."""
 
-    stepped = Signal(str)  # the text of the step that was taken
-
-    def __init__(self, workbench: Workbench, documents: Documents) -> None:
+    def __init__(
+        self, workbench: Workbench, documents: Documents, show_gallery: Callable[[], object]
+    ) -> None:
         super().__init__()
-        styled(self, "card")
-        self.setObjectName("lesson")
-        self._workbench, self._documents = workbench, documents
+        styled(self, "card").setObjectName("lesson")
+        self._workbench, self._documents, self._show_gallery = workbench, documents, show_gallery
         self._lesson, self._next = Lesson(), 0
-        self.buttons: list[QPushButton] = []
-        self._content = self._build(self._lesson)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(10, 8, 10, 10)
-        self._column.addWidget(self._content)
+        self._texts: list[Typeset] = []
+        self._typesetter = Latest(workbench.pool, self._receive, workbench.report)
+        self.heading = described(LessonText("lesson_heading", "muted"), "Lesson", "")
+        self.sentence = described(LessonText("lesson_sentence", "ink"), "This step", "")
+        self.next = button("Next", "Continue the lesson (Page Down)", self._continue)
+        styled(self.next, "primary").setObjectName("lesson_next")
+        self.steps = QMenu(self)
+        self.choose = button("Steps", "Go to any step, or repeat this one", lambda: None)
+        styled(self.choose, "quiet").setMenu(self.steps)
+        self.everything = toggle_button(
+            "All controls", "Show every pane and setting", self._show_everything
+        )
+        self._extras = row(self.choose, None, self.everything, gap=0)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 8, 10, 8)
+        layout.setSpacing(18)
+        layout.addWidget(stack(QWidget(), self.heading, self.sentence, None, gap=3), 1)
+        layout.addWidget(stack(QWidget(), None, self.next, self._extras, None, gap=3))
         self.hide()
         workbench.controller.opened.connect(self._begin)
         workbench.controller.changed.connect(self._sync)
+        workbench.view_changed.connect(self._follow_view)
 
     def next_step(self) -> bool:
         """Take the next step, and return whether there was one."""
@@ -53,21 +120,52 @@ class LessonPanel(QFrame):
             self._take(self._next)
         return more
 
+    def _continue(self) -> None:
+        if self.next_step():
+            return
+        if following := lesson_after(self._lesson.title):
+            open_lesson(self._documents, following)
+        else:
+            self._show_gallery()
+
     def _take(self, index: int) -> None:
-        step = self._lesson.steps[index]
-        do_step(self._workbench, self._documents, step)
+        do_step(self._workbench, self._documents, self._lesson.steps[index])
         self._suggest(index + 1)
-        self.stepped.emit(step.text)
+
+    @property
+    def _current(self) -> int:
+        return max(min(self._next, len(self._lesson.steps)) - 1, 0)
 
     def _suggest(self, index: int) -> None:
         """Offer this step as the next, and show the text of the one before it."""
-        self.texts.setCurrentIndex(max(index - 1, 0))
-        self._next = index
-        for place, made in enumerate(self.buttons):
-            words = made.accessibleName()
-            made.setText(literal(f"Next:  {words}" if place == index > 0 else words))
-            styled(made, {index: "primary", index - 1: "current"}.get(place, ""))
-            made.style().polish(made)
+        self._next, steps = index, self._lesson.steps
+        if index < len(steps):
+            words = f"{'Next:  ' if index else ''}{steps[index].button or 'Show me'}"
+        else:
+            words = "Next lesson" if lesson_after(self._lesson.title) else "All lessons"
+        self.next.setText(literal(words))
+        self.next.setAccessibleName(words)
+        self.choose.setText(f"Step {self._current + 1} of {len(steps)}")
+        for widget in (self.next, self.choose, self.sentence):
+            widget.setVisible(bool(steps))
+        self.heading.offer(self._texts[:1], 0)
+        self.sentence.offer(self._texts[1:], self._current)
+        self._follow_view()
+
+    @property
+    def _step_panes(self) -> tuple[str, ...]:
+        steps = self._lesson.steps
+        return steps[self._current].view.panes if steps else ()
+
+    def _show_everything(self, on: bool) -> None:
+        self._workbench.show(panes=() if on else self._step_panes, presented=(), maximised="")
+
+    @Slot()
+    def _follow_view(self) -> None:
+        panes = self._workbench.view.panes
+        self.everything.setChecked(not panes)
+        self.everything.setVisible(bool(panes or self._step_panes))
+        self._extras.setVisible(not self._workbench.presenting)
 
     @Slot()
     def _begin(self) -> None:
@@ -75,33 +173,27 @@ class LessonPanel(QFrame):
         study = self._workbench.study
         first = study.lesson.steps[0] if study and study.lesson.steps else None
         done = study and first and first.action != "play" and first.settings == study.settings
-        self._suggest(1 if done else 0)
+        self._texts = []
+        self._lesson = Lesson()
+        self._next = 1 if done else 0
+        self._sync()
 
     @Slot()
     def _sync(self) -> None:
         study = self._workbench.study
         if not study or study.lesson is self._lesson:
             return
-        self._lesson, old = study.lesson, self._content
-        self._content = self._build(study.lesson)
-        self._column.replaceWidget(old, self._content)
-        old.hide()
-        old.deleteLater()
-        self._suggest(self._next)
-        self.setVisible(bool(study.lesson))
-
-    def _build(self, lesson: Lesson) -> QWidget:
-        """Build the card. It has room for the longest text, so that no button moves."""
-        title = heading(lesson.title)
-        title.setWordWrap(True)
-        above = (each for each in (title, label(lesson.about, wrap=True)) if each.text())
-        self.buttons, self.texts = [], QStackedWidget()
+        self._lesson = lesson = study.lesson
+        self.steps.clear()
         for index, step in enumerate(lesson.steps):
-            words = f"{index + 1}  {step.button or 'Show me'}"
-            self.buttons.append(button(words, step.text, partial(self._take, index)))
-            self.buttons[-1].setObjectName("lesson_step")
-            self.texts.addWidget(text := label(f"{index + 1}. {step.text}", wrap=True))
-            text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        content = stack(QWidget(), *above, *self.buttons, self.texts, gap=5)
-        self.texts.setVisible(bool(lesson.steps))
-        return content
+            words = literal(f"{index + 1}  {step.button or 'Show me'}")
+            self.steps.addAction(words, partial(self._take, index))
+        if lesson:
+            self._typesetter.request(partial(_typeset_lesson, lesson))
+        self._suggest(self._next)
+        self.setVisible(bool(lesson))
+
+    def _receive(self, texts: list[Typeset]) -> None:
+        if self._typesetter.task is None:  # otherwise a newer lesson is being typeset
+            self._texts = texts
+            self._suggest(self._next)

@@ -52,6 +52,9 @@ class SurfacePanel(QWidget):
         self.options.add_flag(
             "follow", "Close-up", "Magnify the minimum in an inset as the run approaches it"
         )
+        if study.problem.size == 2:
+            explanation = "A direction is downhill if it is within 90° of the negative gradient"
+            self.options.add_flag("angle_test", "Angle to the gradient", explanation)
         if study.problem.size > 2:
             names = {-1: "Automatic"} | dict(enumerate(study.problem.names))
             self.options.add_choice("across", "x axis", names, view.across)

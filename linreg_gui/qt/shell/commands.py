@@ -9,11 +9,12 @@ import numpy as np
 from PySide6.QtGui import QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from linreg_gui.core import assets
 from linreg_gui.core.formatting import count
 from linreg_gui.data.read import Pasted
+from linreg_gui.lessons.catalogue import CHAPTERS
 from linreg_gui.qt.documents.documents import Documents, recent_files
 from linreg_gui.qt.lessons.editor import edit_lesson
+from linreg_gui.qt.lessons.panel import open_lesson
 from linreg_gui.qt.shell import help_texts
 from linreg_gui.qt.shell.menus import Command, Menus
 from linreg_gui.qt.shell.presenting import Presenter
@@ -28,7 +29,6 @@ from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspaces import WORKSPACES
 from linreg_gui.study.actions import playback, revising
-from linreg_gui.study.saved.file import introduction
 from linreg_gui.study.study import Study
 
 PAGES = {
@@ -147,18 +147,17 @@ def _change_exclusions(workbench: Workbench, change: Callable[..., Study]) -> No
 
 def _lessons_menu(window: QWidget, shell: Shell) -> None:
     workbench, menus, documents, _ = shell
-    lessons = []
-    for path in assets.examples():
-        title, about = introduction(path)
-        do = partial(documents.open, path, example=True)
-        lessons.append(Command(path.stem, literal(title), about, do))
     menus.add(
         menus.examples,
         Command("edit_lesson", "&Write a lesson…", "Add your own numbered steps to this study",
                 partial(edit_lesson, window, workbench, documents), (), lambda: workbench.study),
         None,
-        *lessons,
     )  # fmt: skip
+    for title, scripts in CHAPTERS.items():
+        chapter = menus.examples.addMenu(literal(title))
+        for script in scripts:
+            do = partial(open_lesson, documents, script)
+            menus.add(chapter, Command(f"lesson_{script.name}", script.title, script.about, do))
 
 
 def _run_menu(window: QWidget, menus: Menus, workbench: Workbench) -> None:

@@ -15,6 +15,7 @@ from linreg_gui.study.runs.diagnosis import Diagnosis
 from linreg_gui.study.settings.declarations import SETTINGS
 
 MARGIN = 7
+IN_LESSON = "Page Down takes the next step. All controls brings back the other panes and settings."
 PRESENTING = (
     "Space plays · ← → step · ↑ ↓ change the learning rate · 1 to 4 choose the panes · "
     "S shows the settings · Page Down takes a lesson's next step · Esc leaves"
@@ -46,7 +47,6 @@ class Notices(QWidget):
         workbench.controller.acted.connect(self.error.clear)
         workbench.said.connect(lambda text: self.error.clear())
         workbench.controller.opened.connect(self._start_again)
-        self._narration = ""
         self._plot_hint = ""  # the hint of the plot under the pointer
         workbench.hinted.connect(self._show_plot_hint)
         workbench.controller.playing_changed.connect(self._update_hint)
@@ -78,9 +78,11 @@ class Notices(QWidget):
     def _update_hint(self) -> None:
         workbench = self._workbench
         if workbench.presenting:
-            text = self._narration or PRESENTING
+            text = PRESENTING
         elif self._plot_hint or not workbench.study:
             text = self._plot_hint
+        elif workbench.view.panes:
+            text = IN_LESSON
         elif workbench.watching:
             text = next_move(workbench.study, playing=workbench.controller.playing)
         else:
@@ -89,13 +91,7 @@ class Notices(QWidget):
 
     @Slot()
     def _start_again(self) -> None:
-        self._dismissed, self._narration = (), ""
-
-    @Slot(str)
-    def narrate(self, text: str) -> None:
-        """Show a lesson's step here while presenting, as the lesson itself is then hidden."""
-        self._narration = text
-        self._update_hint()
+        self._dismissed = ()
 
     @Slot()
     def _dismiss(self) -> None:
@@ -109,6 +105,8 @@ class Notices(QWidget):
         study = controls.study
         found = controls.diagnosis if controller.watched else controls.answer_diagnosis
         if found and controller.watched and _concerns_standard_errors(found):
+            found = None
+        if self._workbench.view.panes:  # the lesson's sentence explains what happens
             found = None
         where = id(study.problem), study.run.number, study.state.since, study.state.status
         if found is None:

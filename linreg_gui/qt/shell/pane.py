@@ -51,7 +51,7 @@ class Pane(QFrame):
             self.bar.setTabToolTip(index, page.explanation)  # screen readers read it as it is
         self.bar.currentChanged.connect(lambda index: self.turn_to(list(pages)[index]))
         first = pages[self.current]
-        title = styled(label(first.title), "title")
+        self._title = title = styled(label(first.title), "title")
         explain(title, first.explanation)
         title.setIndent(7)
         self.maximise = IconButton("maximise", "Maximise", "Fill the window with this, or go back")
@@ -62,6 +62,7 @@ class Pane(QFrame):
         for widget in (title, self.bar):
             self._header.addWidget(widget)
         (title if len(pages) > 1 else self.bar).hide()
+        self._focused = False
         self._header.addStretch()
         self._header.addWidget(self.maximise)
         self._column = QVBoxLayout(self)
@@ -100,9 +101,17 @@ class Pane(QFrame):
         self.page(self.current)
 
     def _reveal(self) -> None:
+        """Show the current page. For a lesson's step, the header has only that page's title."""
+        has_tabs, page = len(self.pages) > 1 and not self._focused, self.pages[self.current]
+        self._title.setText(page.title)
+        explain(self._title, page.explanation).setVisible(not has_tabs)
+        self.bar.setVisible(has_tabs)
+        self.maximise.setVisible(not self._focused)
+        self._header.setContentsMargins(0, 4 * self._focused, 1, 0)
         for name, made in self._made.items():
-            for widget in filter(None, (made, getattr(made, "tools", None))):
-                widget.setVisible(name == self.current)
+            made.setVisible(name == self.current)
+            if tools := getattr(made, "tools", None):
+                tools.setVisible(name == self.current and not self._focused)
 
     @Slot()
     def _toggle_size(self) -> None:
@@ -120,7 +129,8 @@ class Pane(QFrame):
         show_tabs(self.bar, names, offered, self.current)
         if self.current not in self._made:
             self._workbench.defer(self._make_current)
-        if self.current != before:
+        if self.current != before or self._focused != bool(view.panes):
+            self._focused = bool(view.panes)
             self._reveal()
         self.maximise.show_shape("restore" if view.maximised == self.name else "maximise")
 

@@ -10,17 +10,16 @@ from linreg_gui.qt.workspaces import WORKSPACES
 
 
 class Screens(QStackedWidget):
-    """A workspace is built when it is first needed. `lesson` moves to the current one's sidebar."""
+    """A workspace is built when it is first needed."""
 
-    def __init__(self, shell: Shell, start: QWidget, lesson: QWidget) -> None:
+    def __init__(self, shell: Shell, start: QWidget) -> None:
         super().__init__()
-        self._shell, self._workbench, self._lesson = shell, shell.workbench, lesson
+        self._shell, self._workbench = shell, shell.workbench
         self._built: dict[str, Workspace] = {}
         self._used: set[Workspace] = set()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.addWidget(start)
-        lesson.setParent(self)
         acted = shell.workbench.controller.acted
         acted.connect(self.prepare)
         for signal in (shell.workbench.view_changed, acted):
@@ -61,7 +60,6 @@ class Screens(QStackedWidget):
     def _bring_forward(self) -> None:
         if self.currentWidget() is not self.current:
             self._used.add(self.current)
-            self.current.sidebar.put_on_top(self._lesson)
             self.setCurrentWidget(self.current)
             self.setFocus()
 
@@ -71,7 +69,7 @@ class Screens(QStackedWidget):
         for workspace in map(self.workspace, (view.workspace, *WORKSPACES)):
             if pane := workspace.pane_with(name):
                 maximised = pane.name if view.maximised else ""
-                self._workbench.show(workspace=workspace.name, maximised=maximised)
+                self._workbench.show(workspace=workspace.name, maximised=maximised, panes=())
                 pane.turn_to(name)
                 return
 

@@ -51,16 +51,17 @@ class Window(QMainWindow):
         self.menuBar().insertMenu(self.menus.help.menuAction(), self.exports).setEnabled(False)
         shell = Shell(workbench, self.menus, self.documents, self.exports)
         self.notices, self.edited = Notices(workbench), EditedMark(workbench)
-        self.lesson = LessonPanel(workbench, self.documents)
-        self.lesson.stepped.connect(self.notices.narrate)
         self.welcome = Welcome(self.documents)
-        self.screens = Screens(shell, self.welcome, self.lesson)
+        self.screens = Screens(shell, self.welcome)
+        self.lesson = LessonPanel(workbench, self.documents, self.screens.show_start)
         self.presenter = Presenter(self, shell, self.screens, sizing, self.lesson)
         fill_menus(self, shell, self.screens, sizing, self.presenter)
         self._edited_holder = row(self.edited)
         footer = row(self.notices, self._edited_holder, gap=0)
         footer.setContentsMargins(0, 0, 8, 0)
-        self.setCentralWidget(stack(QWidget(), self.screens, footer))
+        self._lesson_holder = row(self.lesson)
+        self._lesson_holder.setContentsMargins(8, 0, 8, 0)
+        self.setCentralWidget(stack(QWidget(), self._lesson_holder, self.screens, footer))
         self.activity = Activity(self, workbench)
 
         self.screens.currentChanged.connect(self._follow_screen)
@@ -87,7 +88,8 @@ class Window(QMainWindow):
     @Slot(int)
     def _follow_screen(self, screen: int) -> None:
         """The start screen shows nothing about the study behind it."""
-        self._edited_holder.setVisible(screen > 0)
+        for holder in (self._lesson_holder, self._edited_holder):
+            holder.setVisible(screen > 0)
         if not screen:
             self.notices.hint.clear()
 

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
+from linreg_gui.qt.lessons.step_control import StepControl
 from linreg_gui.qt.shell.menus import Menus
 from linreg_gui.qt.shell.pane import Pane
 from linreg_gui.qt.style import theme
@@ -66,14 +67,10 @@ class Sidebar(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(inside := QWidget())
         inside.setObjectName("settings")
-        self._column = QVBoxLayout(inside)
-        self._column.setContentsMargins(2, 0, 2, 0)
-        self._column.setSpacing(GAP)
-        self._column.addWidget(content, 1)
-
-    def put_on_top(self, widget: QWidget) -> None:
-        """Move a widget here, above the settings."""
-        self._column.insertWidget(0, widget)
+        column = QVBoxLayout(inside)
+        column.setContentsMargins(2, 0, 2, 0)
+        column.setSpacing(GAP)
+        column.addWidget(content, 1)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(round(SIDEBAR_WIDTH * theme.scale_of(self)), 100)
@@ -119,7 +116,9 @@ class Workspace(QWidget):
         bar.setSpacing(2 * GAP)
         self._switch_holder = row(self.switch)
         bar.addWidget(self._switch_holder)
+        self._tools, self.step_control = toolbar, StepControl(workbench)
         bar.addWidget(toolbar, 1)
+        bar.addWidget(self.step_control, 0, Qt.AlignmentFlag.AlignRight)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self._rows = {"top": panes[:2], "bottom": panes[2:]} if panes[2:] else {"top": panes}
         halves = {part: _splitter(across, *pair) for part, pair in self._rows.items()}
@@ -135,12 +134,16 @@ class Workspace(QWidget):
         layout.addWidget(self._toolbar)
         layout.addWidget(self._columns, 1)
         self._shown: Collection[Pane] = self.panes
-        self._presenting = False
+        self._bare = False  # whether the sidebar and the switch are hidden
         self.reset_layout()
         for part, splitter in self._splitters.items():
             if isinstance(state := preferences().value(f"layout/{name}_{part}"), QByteArray):
                 splitter.restoreState(state)
         workbench.view_changed.connect(self._arrange)
+
+    def lessons_need_toolbar(self) -> bool:
+        """Whether the toolbar stays when a lesson's step shows only some of the panes."""
+        return False
 
     def pane_with(self, page: str) -> Pane | None:
         return next((pane for pane in self.panes if pane.offers(page)), None)
@@ -156,7 +159,7 @@ class Workspace(QWidget):
             self._columns.setSizes([1, self.width()])  # the sidebar is as narrow as its text allows
 
     def save_layout(self) -> None:
-        if self._shown == self.panes and not self._presenting:
+        if self._shown == self.panes and not self._bare:
             for part, splitter in self._splitters.items():
                 preferences().setValue(f"layout/{self.name}_{part}", splitter.saveState())
 
@@ -171,17 +174,23 @@ class Workspace(QWidget):
         view = self.workbench.view
         if large := tuple(pane for pane in self.panes if pane.name == view.maximised):
             return large
+        names = view.presented or view.panes if self.workbench.presenting else view.panes
+        if chosen := tuple(pane for pane in self.panes if pane.name in names):
+            return chosen
         if not self.workbench.presenting:
             return self.panes
-        chosen = tuple(pane for pane in self.panes if pane.name in view.presented)
-        return chosen or (*self.panes[:2], *self.panes[3:])  # all but the table
+        return (*self.panes[:2], *self.panes[3:])  # all but the table
 
     @Slot()
     def _arrange(self) -> None:
-        if (presenting := self.workbench.presenting) != self._presenting:
-            self._presenting = presenting
+        focused = bool(self.workbench.view.panes)
+        if (bare := self.workbench.presenting or focused) != self._bare:
+            self._bare = bare
             for widget in (self.sidebar, self._switch_holder):
-                widget.setVisible(not presenting)
+                widget.setVisible(not bare)
+        self.step_control.sync()
+        self._tools.setVisible(not focused or self.lessons_need_toolbar())
+        self._toolbar.setVisible(not (self._tools.isHidden() and self.step_control.isHidden()))
         if (wanted := self._wanted_panes()) == self._shown:
             return
         self._shown = wanted
@@ -189,3 +198,8 @@ class Workspace(QWidget):
             for pane in panes:
                 pane.setVisible(pane in wanted)
             self._splitters[part].setVisible(any(pane in wanted for pane in panes))
+        # Two panes are side by side, even if they come from different rows.
+        rows, paired = self._splitters["rows"], len(wanted) == 2
+        if paired != (rows.orientation() == Qt.Orientation.Horizontal):
+            rows.setOrientation(Qt.Orientation.Horizontal if paired else Qt.Orientation.Vertical)
+            rows.setSizes(list(self.pane_shares) if paired else ROW_SHARES)

@@ -20,7 +20,10 @@ from PySide6.QtWidgets import (
 
 from linreg_gui.core import assets
 from linreg_gui.core.formatting import shortened
+from linreg_gui.lessons.catalogue import CHAPTERS, LESSONS
+from linreg_gui.lessons.script import Script
 from linreg_gui.qt.documents.documents import Documents, recent_files
+from linreg_gui.qt.lessons.panel import open_lesson
 from linreg_gui.qt.start.first_points import FirstPoints
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import (
@@ -35,11 +38,11 @@ from linreg_gui.qt.widgets.basics import (
 )
 from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.study.actions.canvas import begin_canvas
-from linreg_gui.study.saved.file import introduction
 
 MAX_RECENT = 6
-CARD_WIDTH, GAP = 215, 10
-PICTURE_SHAPE = 0.47  # height over width
+CARD_WIDTH, GAP = 195, 8
+MAX_COLUMNS = 5
+PICTURE_SHAPE = 0.4  # height over width
 FIRST_CLICKS = {
     False: "Click to place points. The fit appears with the second.",
     True: "Click for class A. Shift-click or right-click for class B. "
@@ -48,7 +51,7 @@ FIRST_CLICKS = {
 
 
 class Gallery(QScrollArea):
-    """A card for each lesson, in as many columns as there is room for."""
+    """A card for each lesson under its chapter's heading, in as many columns as fit."""
 
     def __init__(self, documents: Documents) -> None:
         super().__init__(widgetResizable=True)
@@ -62,31 +65,39 @@ class Gallery(QScrollArea):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
-        paths = enumerate(assets.examples(), 1)
-        self.cards = [_card(number, path, documents) for number, path in paths]
-        for index, card in enumerate(self.cards):
-            self._grid.addWidget(card, index, 0)
+        numbered = enumerate(LESSONS.items(), 1)
+        self.cards = {name: _card(number, script, documents) for number, (name, script) in numbered}
+        self._headings = [styled(label(title), "section") for title in CHAPTERS]
+        self._arrange(1)
+
+    def _arrange(self, columns: int) -> None:
+        line = 0
+        for title, scripts in zip(self._headings, CHAPTERS.values(), strict=True):
+            self._grid.addWidget(title, line, 0, 1, columns)
+            for index, script in enumerate(scripts):
+                line += index % columns == 0
+                self._grid.addWidget(self.cards[script.name], line, index % columns)
+            line += 1
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         room = self.width() - self.verticalScrollBar().sizeHint().width()
-        columns = min(max(int(room / (CARD_WIDTH * theme.scale_of(self) + GAP)), 1), 4)
+        columns = min(max(int(room / (CARD_WIDTH * theme.scale_of(self) + GAP)), 1), MAX_COLUMNS)
         width = (room - GAP * (columns - 1)) // columns
         picture = QSize(width - 2 * GAP, round(PICTURE_SHAPE * (width - 2 * GAP)))
-        for index, card in enumerate(self.cards):
+        for card in self.cards.values():
             card.setIconSize(picture)
             card.setFixedWidth(width)
-            self._grid.addWidget(card, *divmod(index, columns))
+        self._arrange(columns)
 
 
-def _card(number: int, path: Path, documents: Documents) -> QToolButton:
-    title, about = introduction(path)
-    card = styled(tabbed(QToolButton(), title, about), "card")
-    card.setText(literal(f"{number}  {title}"))
-    card.setIcon(QIcon(str(assets.thumbnail(path))))
+def _card(number: int, script: Script, documents: Documents) -> QToolButton:
+    card = styled(tabbed(QToolButton(), script.title, script.about), "card")
+    card.setText(literal(f"{number}  {script.title}"))
+    card.setIcon(QIcon(str(script.thumbnail)))
     card.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     card.setCursor(Qt.CursorShape.PointingHandCursor)
-    card.clicked.connect(lambda: documents.open(path, example=True))
+    card.clicked.connect(lambda: open_lesson(documents, script))
     return card
 
 

@@ -75,8 +75,8 @@ def style_sheet(palette: Palette, scale: float) -> str:
     folder, points = RESOURCES / "theme", default_points() * scale
     text = (folder / "window.qss").read_text("utf-8")
     text = re.sub(r"\b(?!1px)(\d+)px", lambda found: f"{int(int(found[1]) * scale)}px", text)
-    sizes = {"font": points, "small": 0.9 * points, "large": 1.15 * points}
-    fonts = {name: f"{size:.2f}pt" for name, size in sizes.items()}
+    sizes = {"font": 1, "small": 0.9, "large": 1.15, "sentence": 1.5}
+    fonts = {name: f"{size * points:.2f}pt" for name, size in sizes.items()}
     return Template(text).substitute(palette, images=folder.as_posix(), **fonts)
 
 

@@ -8,8 +8,6 @@ from linreg_gui.study.study import Study
 
 def next_move(study: Study, *, playing: bool) -> str:
     steps = study.state.iteration
-    if study.lesson.steps and not playing:
-        return "The lesson's buttons take you through it. You can also change anything yourself."
     if steps and study.settings.solver == "exact":
         return (
             "This is the best fit. To watch it being found, choose another solver and press Play."

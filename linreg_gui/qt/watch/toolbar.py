@@ -120,11 +120,17 @@ class WatchToolbar(QWidget):
         self.setObjectName("watch_toolbar")
         layout.addWidget(row(*buttons, gap=2))
         layout.setSpacing(14)
-        layout.addWidget(SolverControls(workbench))
+        self._solver = SolverControls(workbench)
+        layout.addWidget(self._solver)
         readout = stack(QWidget(), None, self.step, self.status, None)
         layout.addWidget(readout, 1)
         workbench.controller.reported.connect(self._sync)
         workbench.controller.playing_changed.connect(self._show_playing)
+        workbench.view_changed.connect(self._follow_view)
+
+    @Slot()
+    def _follow_view(self) -> None:
+        self._solver.setVisible(not self._workbench.view.panes)
 
     @Slot(bool)
     def _show_playing(self, playing: bool) -> None:

@@ -14,14 +14,20 @@ from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.maths_text import MathsText
 from linreg_gui.qt.workbench import Workbench
 
-PAGE_LINES = 30, 22
+PAGE_LINES = 34, 24
 """The text grows once its pane is wider and higher than this many lines of text."""
+
+MAX_ZOOM = 2.0
+MAX_ZOOM_IN_LESSON = 1.3  # so that the lesson's sentence stays the largest text
 
 
 class WorkedPage(MathsText):
+    max_zoom = MAX_ZOOM
+
     def zoom(self) -> float:
         (across, down), line = PAGE_LINES, self.fontMetrics().height()
-        return max(round(min(self.width() / across, self.height() / down) / line, 1), 1.0)
+        fitting = round(min(self.width() / across, self.height() / down) / line, 1)
+        return max(min(fitting, self.max_zoom), 1.0)
 
 
 class WorkedStepPanel(AsyncView):
@@ -42,6 +48,7 @@ class WorkedStepPanel(AsyncView):
     def _offer_topics(self) -> None:
         if study := self.workbench.study:
             self.topic.offer(topics_for(study.problem), self.workbench.view.topic)
+            self.text.max_zoom = MAX_ZOOM_IN_LESSON if study.lesson.steps else MAX_ZOOM
             self._topics.setVisible(not self.workbench.view.panes)
 
     def builder(self) -> Callable[[Scene], Typeset]:

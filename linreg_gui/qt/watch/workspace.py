@@ -12,6 +12,7 @@ from linreg_gui.qt.shell.pane import Page, Pane
 from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.watch.coefficients import coefficients_panel
+from linreg_gui.qt.watch.confusion import confusion_panel
 from linreg_gui.qt.watch.runs import RunsPanel
 from linreg_gui.qt.watch.sidebar import WatchSidebar
 from linreg_gui.qt.watch.toolbar import WatchToolbar
@@ -23,6 +24,12 @@ def _path_panel(workbench: Workbench) -> QWidget:
     from linreg_gui.qt.analyse.tuning import PenaltyPathPanel
 
     return PenaltyPathPanel(workbench)
+
+
+def _validation_panel(workbench: Workbench) -> QWidget:
+    from linreg_gui.qt.analyse.tuning import ValidationPanel
+
+    return ValidationPanel(workbench)
 
 
 class WatchWorkspace(Workspace):
@@ -57,10 +64,22 @@ class WatchWorkspace(Workspace):
                 partial(_path_panel, workbench),
                 lambda study: study.settings.ridge or study.settings.lasso,
             ),
+            "validation": Page(
+                "Validation",
+                "The training error and the error on unseen rows, as a setting varies",
+                partial(_validation_panel, workbench),
+                lambda study: study.settings.holdout or study.settings.applies("bandwidth"),
+            ),
         }
         table_pages = {
             "data": Page("Data", "The rows being fitted", partial(DataPanel, workbench, actions)),
             "compare": Page("Runs", "Your runs, side by side", partial(RunsPanel, workbench)),
+            "confusion": Page(
+                "Confusion matrix",
+                "The true classes against those predicted at this step",
+                partial(confusion_panel, workbench),
+                lambda study: study.problem.design.classes,
+            ),
         }
         fit_page = Page("Fit", "The data, and the model at this step", lambda: fit)
         loss_page = Page("Progress", "The loss at each step", lambda: progress)
@@ -78,3 +97,7 @@ class WatchWorkspace(Workspace):
         panes[0].page("fit")
         panes[3].page("loss")
         _, self.tabs, self.sheets, _ = panes
+
+    def lessons_need_toolbar(self) -> bool:
+        study = self.workbench.study
+        return bool(study and study.settings.solver != "exact")

@@ -4,8 +4,18 @@ import math
 from functools import lru_cache
 from html import escape
 
-from PySide6.QtCore import QEvent, QRectF, Qt, QUrl
-from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QImage, QPainter, QTextDocument
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QUrl
+from PySide6.QtGui import (
+    QFont,
+    QFontInfo,
+    QFontMetrics,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
@@ -21,24 +31,37 @@ REDRAWING = (
     QEvent.Type.PaletteChange,
     QEvent.Type.DevicePixelRatioChange,
 )
-STYLE = "p { margin: 5px 0 } div { margin: 8px 0 }"
+STYLE = "p { margin: 6px 0 } div { margin: 10px 0 }"
+IMAGE = QTextDocument.ResourceType.ImageResource
+OBJECT = "\ufffc"  # the character that stands for an image
 
 
 @lru_cache(maxsize=256)
-def _picture(formula: Formula, em: float, middle: float, colour: str, density: float) -> QImage:
-    """Draw a formula with `em` pixels to the em, and its baseline `middle` below the centre."""
-    half = max(formula.ascent * em - middle, formula.descent * em + middle)
-    width, height = math.ceil(formula.width * em) + 2, 2 * math.ceil(half)
-    image = QImage(
-        round(width * density), round(height * density), QImage.Format.Format_ARGB32_Premultiplied
-    )
+def _picture(formula: Formula, em: float, descent: int, colour: str, density: float) -> QImage:
+    """Draw a formula with `em` pixels to the em, and its baseline `descent` above the bottom."""
+    width, ascent = math.ceil(formula.width * em) + 2, max(math.ceil(formula.ascent * em), 1)
+    size = QSize(width, ascent + descent) * density
+    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(density)
     image.fill(Qt.GlobalColor.transparent)
-    top = round(height / 2 + middle) - formula.ascent * em
-    place = QRectF(1, top, formula.width * em, (formula.ascent + formula.descent) * em)
+    top, height = ascent - formula.ascent * em, (formula.ascent + formula.descent) * em
     with QPainter(image) as painter:
-        QSvgRenderer(formula.svg.replace('"black"', f'"{colour}"').encode()).render(painter, place)
+        renderer = QSvgRenderer(formula.svg.replace('"black"', f'"{colour}"').encode())
+        renderer.render(painter, QRectF(1, top, formula.width * em, height))
     return image
+
+
+def _on_baseline(font: QFont, descent: float) -> QTextCharFormat:
+    """A format for an image that hangs at least `descent` pixels below the baseline.
+
+    Qt hangs an image by the descent of its font, so this has a font that is large enough.
+    """
+    font, share = QFont(font), QFontMetricsF(font).descent() / QFontInfo(font).pixelSize()
+    font.setPixelSize(math.ceil((max(descent, 0) + 1) / max(share, 0.05)))
+    made = QTextCharFormat()
+    made.setFont(font)
+    made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignBaseline)
+    return made
 
 
 class MathsText(QTextBrowser):
@@ -50,6 +73,7 @@ class MathsText(QTextBrowser):
         super().__init__(openLinks=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setUndoRedoEnabled(False)
         self._colour = colour
         self._drawn: tuple[object, ...] = ()  # what the document was made from
 
@@ -78,22 +102,27 @@ class MathsText(QTextBrowser):
     def fill(self, document: QTextDocument, content: Typeset, font: QFont) -> None:
         colour = theme.palette_of(self)[self._colour]
         em = MATHS_SIZE * QFontInfo(font).pixelSize()
-        middle = QFontMetricsF(font).xHeight() / 4  # where Qt puts the centre of an image
         room = max(self.width() - 2 * document.documentMargin() - em, em)
         document.clear()
         document.setDefaultFont(font)
         document.setDefaultStyleSheet(f"body {{ color: {colour} }} {STYLE}")
-        html = []
+        html, formats = [], []
         for index, piece in enumerate(content):
             if isinstance(piece, Formula):
                 size = min(em, room / piece.width)
-                image = _picture(piece, size, middle, colour, self.devicePixelRatioF())
-                document.addResource(
-                    QTextDocument.ResourceType.ImageResource, QUrl(f"f:{index}"), image
-                )
-                piece = f'<img src="f:{index}" style="vertical-align: middle">'
-            html.append(piece)
+                formats.append(_on_baseline(font, piece.descent * size))
+                descent = QFontMetrics(formats[-1].font()).descent()
+                image = _picture(piece, size, descent, colour, self.devicePixelRatioF())
+                document.addResource(IMAGE, QUrl(f"formula:{index}"), image)
+                piece = f'<img src="formula:{index}">'
+            html.append(piece.replace(OBJECT, ""))
         document.setHtml(f"<body>{''.join(html)}</body>")
+        batch, cursor = QTextCursor(document), QTextCursor(document)
+        batch.beginEditBlock()
+        for each in formats:
+            cursor = document.find(OBJECT, cursor)
+            cursor.mergeCharFormat(each)
+        batch.endEditBlock()
 
     def as_typed(self) -> str:
         """The content as plain text, with each formula as it was typed."""

@@ -45,7 +45,12 @@ def _only_playing_runs(study: Study) -> Study:
 
 
 def set_up_like(step: LessonStep, study: Study, view: View) -> LessonStep:
-    """Return the step with the study's current settings, edits and race, and this view."""
+    """Return the step with the study's current settings, edits and race, and this view.
+
+    If the view shows every pane, the step keeps its own choice of panes.
+    """
+    if not view.panes:
+        view = replace(view, panes=step.view.panes, control=step.view.control)
     rivals = tuple(run.segments[0].asked for run in study.playing_runs[1:])
     return replace(step, settings=study.settings, view=view, edits=study.edits, rivals=rivals)
 

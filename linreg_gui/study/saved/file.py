@@ -101,13 +101,6 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
     }
 
 
-def introduction(path: Path) -> tuple[str, str]:
-    """The title and the introduction of a built-in lesson."""
-    with ZipFile(path) as file:
-        lesson = migrated(json.loads(file.read(MANIFEST)))["lesson"]
-    return lesson["title"], lesson["about"]
-
-
 def open_study(path: str | os.PathLike[str]) -> Study:
     name = Path(path).name
     try:

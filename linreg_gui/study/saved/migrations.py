@@ -104,12 +104,22 @@ def _view_from_2(old: Manifest) -> Manifest:
     return view
 
 
+def _without_formulas(lesson: Manifest) -> Manifest:
+    """In format 2 a dollar sign was always text, so it is escaped."""
+
+    def escaped(part: Manifest, *names: str) -> Manifest:
+        return part | {name: str(part[name]).replace("$", r"\$") for name in names}
+
+    steps = [escaped(step, "text") for step in lesson["steps"]]
+    return escaped(lesson, "about") | {"steps": steps}
+
+
 def _from_2(old: Manifest) -> Manifest:
     _without_missing_rows(old)
     new = {**old, "format": 3, "to_predict": {**old["to_predict"], "table": None}}
     new["view"] = _view_from_2(old["view"])
     steps = [{**step, "view": _view_from_2(step["view"])} for step in old["lesson"]["steps"]]
-    new["lesson"] = {**old["lesson"], "steps": steps}
+    new["lesson"] = _without_formulas({**old["lesson"], "steps": steps})
     new["data"] = [{**each, "preparation": []} for each in old["data"]]
     new["hidden_runs"] = new.pop("set_aside")
     new["settings"] = {**new["settings"], "coding": _coding(old)}

@@ -1,0 +1,19 @@
+"""The confusion matrix of the current step."""
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.presentation.result_tables import confusion_grid
+from linreg_gui.qt.table.text_table import NO_TABLE, Content, GridPanel
+from linreg_gui.qt.workbench import Workbench
+
+
+def _content(scene: Scene) -> Content:
+    result = scene.result
+    if not result.problem.design.classes:
+        return NO_TABLE, ""
+    counts = result.confusion
+    accuracy = counts.trace() / counts.sum()
+    return confusion_grid(result), f"The accuracy on the fitted rows is {accuracy:.1%}."
+
+
+def confusion_panel(workbench: Workbench) -> GridPanel:
+    return GridPanel(workbench, "Confusion matrix", _content)

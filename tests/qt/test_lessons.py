@@ -156,10 +156,16 @@ def test_a_line_follows_the_points_on_a_blank_canvas(user):
 
 
 def test_the_first_points_stay_where_they_were_clicked(user):
-    plot = draw(user, "Draw points for a line", (1, 1, PLAIN), (9, 9, PLAIN))
-    canvas, window = user.window.welcome.canvas, user.window
-    for at in (1, 9):
-        clicked = canvas.mapTo(window, canvas.position_of(at, at).toPoint())
+    window = user.start()
+    user.press("Draw points for a line")
+    canvas = window.welcome.canvas
+    spots = {at: canvas.position_of(at, at).toPoint() for at in (1, 9)}
+    clicks = {at: canvas.mapTo(window, spot) for at, spot in spots.items()}
+    for spot in spots.values():
+        user.click(canvas, spot)
+    user.settle()
+    plot = window.watch.fit.plot
+    for at, clicked in clicks.items():
         drawn = plot.canvas.viewport().mapTo(window, user.spot(plot, at, at))
         assert (clicked - drawn).manhattanLength() < 30
 

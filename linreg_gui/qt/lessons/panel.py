@@ -46,9 +46,10 @@ def do_step(workbench: Workbench, documents: Documents, step: LessonStep) -> Non
 
 
 def _typeset_lesson(lesson: Lesson) -> list[Typeset]:
-    """The title with the introduction, and then each step's text."""
-    heading = f"<b>{escape(lesson.title)}</b> &nbsp; {with_maths(lesson.about)}"
-    return [typeset(html) for html in (heading, *(with_maths(s.text) for s in lesson.steps))]
+    """The heading, and then each step's text. With no steps, the introduction takes their place."""
+    title, about = f"<b>{escape(lesson.title)}</b>", with_maths(lesson.about)
+    steps = [with_maths(step.text) for step in lesson.steps]
+    return list(map(typeset, [f"{title} &nbsp; {about}", *steps] if steps else [title, about]))
 
 
 class LessonText(MathsText):
@@ -146,7 +147,7 @@ class LessonPanel(QFrame):
         self.next.setText(literal(words))
         self.next.setAccessibleName(words)
         self.choose.setText(f"Step {self._current + 1} of {len(steps)}")
-        for widget in (self.next, self.choose, self.sentence):
+        for widget in (self.next, self.choose):
             widget.setVisible(bool(steps))
         self.heading.offer(self._texts[:1], 0)
         self.sentence.offer(self._texts[1:], self._current)

@@ -10,7 +10,7 @@ from linreg_gui.study.actions.canvas import SPAN, Point, enough
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 TICKS = 10
-MARGINS = 326, 120, -26, -46  # left, top, right and bottom
+MARGINS = 347, 178, -45, -52  # left, top, right and bottom
 
 
 class FirstPoints(QWidget):

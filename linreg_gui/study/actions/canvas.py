@@ -48,7 +48,7 @@ def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
         settings = Settings(y="y", x=("x",))
         view, more = View(residuals="sticks"), "Drag a point to move it."
     about = (
-        f"{HOW_TO_ADD[classes]} The fit follows. {more} Undo takes a point back.\n\n"
+        f"{HOW_TO_ADD[classes]} {more} Undo takes a point back. "
         "Press Play to watch gradient descent find the fit."
     )
     study = finish(Study.begin(_table(points, classes=classes), settings))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.charts.catalogue import CHARTS, Entry
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.fit.layout import error_bar_kinds
 from linreg_gui.charts.primitives.figure import Axis, Box, Figure
 from linreg_gui.charts.primitives.log_axes import can_be_logarithmic, logarithmic
 from linreg_gui.charts.scene import Scene
@@ -17,6 +19,7 @@ class Styled(NamedTuple):
     figure: Figure  # its axes have the ranges to draw, and still the chart's own labels
     style: FigureStyle  # without what was chosen for other axes
     log_axes: str  # "x", "y", both or neither: the axes whose scale the user can choose
+    error_bars: tuple[str, ...] = ()  # the kinds that the user can choose
 
 
 def first_plot(figure: Figure) -> Figure:
@@ -52,6 +55,9 @@ def _with_ranges(figure: Figure, style: FigureStyle, zoom: Box | None = None) ->
 def styled(entry: Entry, style: FigureStyle, pixels: tuple[int, int]) -> Styled:
     """Compute a chart for a plot of this size, with the style's scales and ranges."""
     scene: Scene = replace(entry.scene, printed=True, pixels=pixels)
+    bars = error_bar_kinds(scene.study.problem, scene.view) if entry.chart is fit_chart else ()
+    if bars and style.error_bars:
+        scene = replace(scene, view=replace(scene.view, error_bars=style.error_bars))
     figure = entry.chart(scene)
     style = style.for_axes(first_plot(figure).x.label, first_plot(figure).y.label)
     wanted = {"x": style.log_x, "y": style.log_y}
@@ -72,4 +78,4 @@ def styled(entry: Entry, style: FigureStyle, pixels: tuple[int, int]) -> Styled:
     if not (transformed or figure.panels) and limited.box != (zoom or figure.box):
         # A chart draws its lines across the range that it is given.
         limited = _with_ranges(entry.chart(replace(scene, zoom=limited.box)), style, limited.box)
-    return Styled(limited, style, log_axes)
+    return Styled(limited, style, log_axes, bars)

@@ -7,6 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from linreg_gui.charts.catalogue import chart_named
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.fit.error_bars import check_error_bars
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.styling import first_plot
 from linreg_gui.core.errors import InputError
@@ -36,6 +38,10 @@ def draw_chart(study: Study, result: Result, name: str, options: Mapping[str, An
         plot = first_plot(entry.chart(entry.scene))
         saved = saved.for_axes(plot.x.label, plot.y.label)
     style = saved.changed(options)
+    if options.get("error_bars") not in (None, "", "none"):
+        if entry.chart is not fit_chart:
+            raise InputError(f"The chart “{name}” has no error bars.")
+        check_error_bars(result.problem, entry.scene.view, style.error_bars)
 
     from linreg_gui.export.figures import drawing, fonts
 

@@ -14,7 +14,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.replicates import Merged, merge_rows
-from linreg_gui.design.weights import new_weights
+from linreg_gui.design.weights import new_weights, weights_follow_predictors
 from linreg_gui.inference.prediction import estimate_predictor
 from linreg_gui.inference.quantity import Estimate
 from linreg_gui.inference.standard_errors import Inference
@@ -30,6 +30,18 @@ DETECTION, QUANTITATION = 3.3, 10.0
 
 OPEN_INTERVAL = Remark(
     "Where an interval for x has no end, the fit is too flat on that side to rule out any x."
+)
+
+LIMITS_FROM_INTERCEPT = Remark(
+    "These weights give no standard deviation for a blank, so the limits of detection and "
+    "quantitation use the intercept's standard error for σ."
+)
+NO_BLANK_OR_INTERCEPT = Remark(
+    "There are no detection limits: these weights give no standard deviation for a blank, and the "
+    "line has no intercept whose standard error could take its place."
+)
+NO_BLANK_WEIGHT = Remark(
+    "There are no detection limits: no row is a blank, so the weight of a blank is unknown."
 )
 
 
@@ -127,18 +139,33 @@ def _blank_deviation(inference: Inference, name: str) -> float:
     return (inference.covariance.dispersion / weight) ** 0.5 if weight < np.inf else np.nan
 
 
+class DetectionLimits(NamedTuple):
+    limits: tuple[float, float] | None  # of detection and of quantitation
+    note: Note | None = None  # on an unusual σ, or on why the weights leave no limits
+
+
 @np.errstate(all="ignore")
-def detection_limits(inference: Inference) -> tuple[float, float] | None:
+def detection_limits(inference: Inference) -> DetectionLimits:
     """The limits of detection and of quantitation, for a straight line that clearly slopes."""
     problem, name = inference.problem, sole_predictor(inference.problem)
+    design = problem.design
     if name is None or not is_straight_line(problem) or not problem.family.gaussian:
-        return None
-    if problem.design.formula.target or problem.design.table[name].kind != "number":
-        return None
+        return DetectionLimits(None)
+    if design.formula.target or design.table[name].kind != "number":
+        return DetectionLimits(None)
     if not inference.coefficients.p_value[-1] < 1 - inference.level:
-        return None
-    deviation = _blank_deviation(inference, name) / abs(float(problem.best_raw[-1]))
-    return (DETECTION * deviation, QUANTITATION * deviation) if deviation > 0 else None
+        return DetectionLimits(None)
+    deviation, note = _blank_deviation(inference, name), None
+    if np.isnan(deviation) and design.weights is not None:
+        if len(problem.best_raw) == 1:
+            return DetectionLimits(None, NO_BLANK_OR_INTERCEPT)
+        if not weights_follow_predictors(design):
+            return DetectionLimits(None, NO_BLANK_WEIGHT)
+        deviation, note = float(inference.coefficients.std_error[0]), LIMITS_FROM_INTERCEPT
+    deviation /= abs(float(problem.best_raw[-1]))
+    if not deviation > 0:
+        return DetectionLimits(None)
+    return DetectionLimits((DETECTION * deviation, QUANTITATION * deviation), note)
 
 
 def calibration_statistics(inference: Inference) -> list[Statistic]:
@@ -151,7 +178,7 @@ def calibration_statistics(inference: Inference) -> list[Statistic]:
             Statistic("pure_error_df", "", test.pure_error_df),
             Statistic("lack_of_fit_p", "p of the lack of fit", test.p_value),
         ]
-    if limits := detection_limits(inference):
+    if limits := detection_limits(inference).limits:
         shown = _like_standards(design)
         statistics += [
             Statistic("lod", "Limit of detection" if shown else "", limits[0]),
@@ -161,18 +188,25 @@ def calibration_statistics(inference: Inference) -> list[Statistic]:
 
 
 def _like_standards(design: Design) -> bool:
-    """Whether x looks like calibration standards: a few amounts, with a blank or replicates."""
+    """Whether x looks like calibration standards: a few amounts, with a blank or replicates.
+
+    Weights such as 1/x, which rule out a blank, are a sign of standards too.
+    """
     (x,) = design.values.values()
     if len(x) > MAX_LEVELS:
         return False
     amounts, counts = np.unique(x, return_counts=True)
     from_zero = 0 <= amounts[0] <= amounts[-1] / 4
-    return bool(from_zero and len(amounts) <= 20 and (amounts[0] == 0 or counts.min() > 1))
+    reciprocal = design.weights is not None and weights_follow_predictors(design)
+    typical = amounts[0] == 0 or counts.min() > 1 or reciprocal
+    return bool(from_zero and len(amounts) <= 20 and typical)
 
 
 def calibration_notes(inference: Inference) -> list[Note]:
-    test = lack_of_fit(inference)
-    return [PoorFit(test)] if test and test.p_value < 1 - inference.level else []
+    test, design = lack_of_fit(inference), inference.problem.design
+    notes: list[Note] = [PoorFit(test)] if test and test.p_value < 1 - inference.level else []
+    on_limits = detection_limits(inference).note if design.weights is not None else None
+    return [*notes, on_limits] if on_limits and _like_standards(design) else notes
 
 
 @dataclass(frozen=True)

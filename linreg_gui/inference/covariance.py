@@ -158,9 +158,12 @@ class KnownSigma(Covariance):
         return float(special.chdtrc(df, chi_squared)) if df > 0 else np.nan
 
     def statistics(self, deviance: float) -> list[Statistic]:
+        df = self.problem.residual_df
+        reduced = deviance / df if df > 0 else np.nan
         return [
             Statistic("chi_squared", "χ²", deviance, headline=True),
-            Statistic("chi_squared_df", "Degrees of freedom of χ²", self.problem.residual_df),
+            Statistic("reduced_chi_squared", "χ² per degree of freedom", reduced, headline=True),
+            Statistic("chi_squared_df", "Degrees of freedom of χ²", df),
             Statistic("chi_squared_p", "p of χ² (goodness of fit)", self._p_value(deviance)),
         ]
 

@@ -16,7 +16,9 @@ class View:
     residuals: str = ""  # "sticks" or "squares"
     noise: bool = False  # Gaussian noise around the line, and the likelihood
     handles: bool = False  # two handles by which a straight line can be dragged
-    log_x: bool = False
+    # "sd", "sem" or "ci" of the replicates, "sigma", a column, or "none"; by default a known σ
+    error_bars: str = ""
+    log_x: bool | None = None  # by default, for a dose–response curve whose doses span decades
     log_y: bool = False
     fit_azimuth: float = -30.0  # the camera of the 3D layout, in degrees
     fit_elevation: float = 24.0

@@ -48,7 +48,18 @@ def test_figures_are_absent_where_the_data_do_not_allow_them():
     assert fit({"x": X[:8], "y": Y[:8]}).statistics.get("lack_of_fit_p") is None
     assert fit(STANDARDS, degree=2).statistics.get("lod") is None
     assert fit({"x": X, "y": np.tile([1, 2, 4, 3], 6)}).statistics.get("lod") is None
-    assert fit(STANDARDS, where="x > 0", weights="1/x").statistics.get("lod") is None
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_reciprocal_weights_take_the_limits_from_the_intercept(power):
+    options = {"where": "x > 0", "weights": "1/x" if power == 1 else "1/x^2"}
+    x, y = (np.asarray(STANDARDS[name], dtype=float)[np.asarray(X) > 0] for name in "xy")
+    (slope, _), covariance = np.polyfit(x, y, 1, w=x ** (-power / 2), cov=True)
+    result, sigma = fit(STANDARDS, **options), covariance[1, 1] ** 0.5
+    assert [result.statistics[name] * slope / sigma for name in ("lod", "loq")] == approx([3.3, 10])
+    assert "intercept's standard error for σ" in str(result.notes)
+    through_zero = fit(STANDARDS, intercept=False, **options)
+    assert through_zero.statistics.get("lod") is None and "no intercept" in str(through_zero.notes)
 
 
 def test_detection_limits_use_the_deviation_at_the_blank():

@@ -8,8 +8,10 @@ import numpy as np
 from linreg_gui.charts.fit import overlays
 from linreg_gui.charts.fit.bands import bands
 from linreg_gui.charts.fit.equation import headline, with_level_equations
+from linreg_gui.charts.fit.error_bars import bars_of, including_bars, with_error_bars
 from linreg_gui.charts.fit.handles import line_handles
 from linreg_gui.charts.fit.layout import FitLayout, applied, has_class_rows, is_category
+from linreg_gui.charts.fit.peaks import detail, separate_peaks
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import (
     Drawn,
@@ -51,18 +53,22 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
     grouped = colouring and colouring.values and layout.colour in design.values.keys() - {name}
     shown = (name, layout.colour) if grouped else (name,)
+    scatter_with = partial(plain_scatter, design, name)
     if problem.family.link.is_identity and len(design.values) > len(shown):
-        scatter = adjusted_scatter(problem, shown, switches & LOGS)
-    else:
-        scatter = plain_scatter(design, name, switches & LOGS)
+        scatter_with = partial(adjusted_scatter, problem, shown)
+    scatter = scatter_with(switches & LOGS)
     across, up = axes_of(scene, scatter)
+    bars = bars_of(scene, scatter_with, colouring)
+    up = including_bars(up, bars)
     noisy = "noise" in switches and up.kind != "log"
     if noisy:
         across, up = overlays.room_for_noise(problem, across, up, scatter.used)
     left, right = (scene.zoom or across[1:3])[:2]
     if problem.terms is None and across.kind == "number" and design.ranges[name][0] >= 0:
         left = min(max(left, 0), right)  # many curves have a pole just below 0
-    section = section_of(design, across, (left, right), colouring)
+    section = section_of(
+        design, across, (left, right), colouring, detail(problem, across, (left, right))
+    )
     colours = [colouring.colours[group] for group in section.groups] if colouring else []
 
     def along(model: Problem, scaled: Floats) -> Floats:
@@ -86,7 +92,9 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     if problem.family.dispersion is Dispersion.ROBUST:
         layers.append(overlays.down_weighted(problem, scatter))
         layers.append(_least_squares_line(problem, section, along))
-    layers.append(row_marks(scene, scatter, colouring))
+    layers.append(separate_peaks(problem, scene.result.raw, section, across, up))
+    points = row_marks(scene, scatter, colouring)
+    layers.append(with_error_bars(points, bars, colouring, up, box, scene.pixels[0]))
     if has_class_rows(design) and len(design) >= overlays.MIN_FOR_BINS:
         layers.append(
             overlays.proportions_by_group(scatter, design, colouring if grouped else None)

@@ -1,17 +1,30 @@
-"""The fit chart's layout, and the view options that apply to it. Nothing here reads the rows."""
+"""The fit chart's layout, and the view options that apply to it. These are quick at any size."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from linreg_gui.charts.primitives.palette import RUN_COLOURS
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.sampling import sample_of
 from linreg_gui.design.matrix import Design
+from linreg_gui.models.curve.gallery import is_dose_response
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.study.settings.mistakes import named_like_deviation
 from linreg_gui.study.view import View
 
 OVER_TWO = "plane", "3d"
 """The layouts that show the fit over two numeric predictors."""
+
+MAX_MEANS = 300
+"""With more distinct x than this, equal ones are not taken for replicates."""
+
+MAX_DEFAULT_BARS = 500
 
 
 class FitLayout(NamedTuple):
@@ -100,10 +113,55 @@ def offers(problem: Problem, view: View) -> frozenset[str]:
         and problem.size == len(design.basis) == 2,
         "log_x": curve and numeric and design.table[layout.against].kind == "number",
         "log_y": not design.classes,
+        "error_bars": bool(error_bar_kinds(problem, view)),
     }
     return frozenset(name for name, applies in applying.items() if applies)
 
 
 def applied(problem: Problem, view: View) -> frozenset[str]:
     """Return the names of the view options that apply and are turned on."""
+    if view.log_x is None:
+        against = layout_of(problem, view).against
+        is_dose = isinstance(problem, CurveProblem) and is_dose_response(problem.equation, against)
+        view = replace(view, log_x=is_dose and spans_decades(problem.design, against))
     return frozenset(name for name in offers(problem, view) if getattr(view, name))
+
+
+@cache_last
+def _distinct(design: Design, name: str) -> tuple[Floats, bool]:
+    """The distinct values in a sample of a predictor, and whether they are few and replicated."""
+    x = sample_of(design.values[name])
+    values = np.unique(x)
+    return values, len(values) <= MAX_MEANS and len(values) <= 0.8 * len(x)
+
+
+def spans_decades(design: Design, name: str) -> bool:
+    """Whether a predictor is like a dilution series: over two decades, and crowded near 0."""
+    if is_category(design, name) or design.ranges[name][0] < 0:
+        return False
+    doses = (values := _distinct(design, name)[0])[values > 0]
+    return len(doses) > 2 and doses[-1] >= 100 * doses[0] and np.median(doses) < doses[-1] / 5
+
+
+def error_bar_kinds(problem: Problem, view: View) -> tuple[str, ...]:
+    """The values of `View.error_bars` to offer for this fit's chart, if there are any."""
+    design, layout = problem.design, layout_of(problem, view)
+    if layout.kind != "curve" or has_class_rows(design):
+        return ()
+    kinds = ["sigma"] if "sigma" in design.roles else []
+    if _distinct(design, layout.against)[1]:
+        kinds += ["sd", "sem", "ci"]
+    used = {*design.values, design.formula.y, design.formula.roles.get("sigma"), *kinds}
+    spare = (each for each in design.table.columns if each.name not in used)
+    kinds += [
+        each.name for each in spare if each.kind == "number" and named_like_deviation(each.name)
+    ]
+    return ("none", *kinds) if kinds else ()
+
+
+def error_bars_of(problem: Problem, view: View) -> str:
+    """The kind of error bars to draw. By default it is a known σ, unless the bars would merge."""
+    kinds = error_bar_kinds(problem, view)
+    if view.error_bars in kinds:
+        return view.error_bars
+    return "sigma" if "sigma" in kinds and len(problem.design) <= MAX_DEFAULT_BARS else "none"

@@ -1,5 +1,6 @@
 """A locally weighted curve, with the line and the weights at the query point."""
 
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from linreg_gui.charts.fit.bands import bands
 from linreg_gui.charts.fit.curve import LOGS, fitted, movable, off_plot_label
 from linreg_gui.charts.fit.equation import score, stated
+from linreg_gui.charts.fit.error_bars import bars_of, including_bars, with_error_bars
 from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import Scatter, axes_of, plain_scatter, row_marks
@@ -80,13 +82,16 @@ def local_figure(scene: Scene, problem: LocalProblem, layout: FitLayout) -> Figu
     design, switches = problem.design, applied(problem, scene.view)
     scatter = plain_scatter(design, name, switches & LOGS)
     across, up = axes_of(scene, scatter)
+    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    bars = bars_of(scene, partial(plain_scatter, design, name), colouring)
+    up = including_bars(up, bars)
     box = scene.zoom or Figure(across, up).box
     section = _through_query(problem, across, box[:2])
     tau, hint = scene.bandwidth or problem.bandwidth, ""
 
     layers = [bands(scene.study.inference, section, up, ())] if "bands" in switches else []
-    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
-    layers.append(row_marks(scene, scatter, colouring))
+    rows = row_marks(scene, scatter, colouring)
+    layers.append(with_error_bars(rows, bars, colouring, up, box, scene.pixels[0]))
     marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
     colour = scene.fit_colour if scene.answer else "ink"
     curve = Line(section.x[0], up.place(_whole_curve(problem, section, tau)), colour, 2.2)

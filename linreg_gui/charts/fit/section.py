@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linreg_gui.charts.fit.layout import is_category
+from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.primitives.colouring import Colouring, value_label
 from linreg_gui.charts.primitives.figure import Axis, Key
 from linreg_gui.core.arrays import Flags, Floats, Ints
@@ -62,7 +63,12 @@ def predictor_axis(design: Design, name: str, *, logarithmic: bool = False) -> A
     """Return a predictor's axis, with no range yet. A category's levels are at 0, 1, 2…"""
     column = design.table[name]
     if not is_category(design, name):
-        return Axis(name, kind="log" if logarithmic else column.kind)
+        axis = Axis(name, kind="log" if logarithmic else column.kind)
+        if logarithmic:
+            x = np.concatenate([rows.values[name] for rows in row_sets(design)])
+            if np.nanmin(x) == 0 and len(positive := x[x > 0]):
+                return axis.with_zero(positive.min(), positive.max())
+        return axis
     labels = tuple(value_label(column, level) for level in _levels(design, name).tolist())
     return Axis(name, kind="text", levels=labels)
 
@@ -92,9 +98,13 @@ class Section:
 
 @cache_last
 def section_of(
-    design: Design, axis: Axis, span: tuple[float, float], colouring: Colouring | None
+    design: Design,
+    axis: Axis,
+    span: tuple[float, float],
+    colouring: Colouring | None,
+    extra: tuple[float, ...] = (),
 ) -> Section:
-    """Return the points at which to draw the fit.
+    """Return the points at which to draw the fit: evenly spaced ones, and the `extra` positions.
 
     If `colouring` is by a predictor, each level has a line over the range of its own rows.
     """
@@ -111,8 +121,13 @@ def section_of(
         x = np.tile(marks, (len(spans), 1))
         varying[name] = np.tile(np.repeat(levels, 3), len(spans))
     else:
-        x = np.array([np.linspace(*each, POINTS) for each in spans])
+        x = np.array([np.r_[np.linspace(*each, POINTS), np.clip(extra, *each)] for each in spans])
+        x.sort(axis=1)
+        if axis.zero_gap:
+            x = np.maximum(x, axis.zero_gap[0])
         varying[name] = axis.values_at(x.ravel())
+        if axis.break_span:
+            x = np.where((axis.break_span[0] < x) & (x < axis.break_span[1]), np.nan, x)
     if colouring and groups:
         varying[colouring.name] = np.repeat(np.array(colouring.values)[groups], x.shape[1])
     return Section(x, holding(usual_values(design), varying), tuple(groups))

@@ -21,6 +21,23 @@ class Axis(NamedTuple):
     high: float = 1.0
     kind: Literal["number", "whole", "share", "log", "date", "duration", "text"] = "number"
     levels: tuple[str, ...] = ()
+    # A log axis that shows 0 has a break. These are the positions of 0 and of the value at which
+    # the log scale begins. Between them the scale is linear.
+    zero_gap: tuple[float, float] | None = None
+
+    def with_zero(self, smallest: float, largest: float) -> Axis:
+        """Return this log axis with a break, and 0 beyond it, for this range of positive values."""
+        width = max(0.45, 0.1 * float(np.log10(largest) - np.log10(smallest)))
+        end = float(np.log10(smallest)) - 0.2 * width
+        return self._replace(zero_gap=(end - width, end))
+
+    @property
+    def break_span(self) -> tuple[float, float] | None:
+        """The positions between which the axis and the lines are interrupted."""
+        if self.zero_gap is None:
+            return None
+        zero, end = self.zero_gap
+        return zero + 0.5 * (end - zero), zero + 0.7 * (end - zero)
 
     def including(self, *values: Floats | float, margin: float = 0.05) -> Axis:
         """Return this axis with a range that covers every finite value, plus a margin."""
@@ -41,10 +58,21 @@ class Axis(NamedTuple):
     @np.errstate(all="ignore")
     def place(self, values: Floats) -> Floats:
         """Convert data values to positions. A value that a log axis cannot show becomes NaN."""
-        return np.where(values > 0, np.log10(values), np.nan) if self.kind == "log" else values
+        if self.kind != "log":
+            return values
+        if self.zero_gap is None:
+            return np.where(values > 0, np.log10(values), np.nan)
+        zero, end = self.zero_gap
+        return np.where(values > 10**end, np.log10(values), zero + (end - zero) * values / 10**end)
 
     def values_at(self, positions: Floats) -> Floats:
-        return 10 ** np.minimum(positions, 300) if self.kind == "log" else positions
+        if self.kind != "log":
+            return positions
+        powers = 10 ** np.minimum(positions, 300)
+        if self.zero_gap is None:
+            return powers
+        zero, end = self.zero_gap
+        return np.where(positions > end, powers, 10**end * (positions - zero) / (end - zero))
 
     def value_at(self, position: float) -> float:
         """Convert one position to its data value."""
@@ -98,6 +126,7 @@ class Line:
     width: float = 2.0
     dashed: bool = False
     opacity: float = 1.0
+    solid: bool = False  # it stays unbroken even in print, where each group has its own dashes
 
 
 @dataclass(frozen=True, eq=False)

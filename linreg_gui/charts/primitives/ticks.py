@@ -60,6 +60,10 @@ def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
         return _durations(low, high, most)
     if axis.kind == "share":
         return [(at, text) for at, text in _numbers(low, high, most) if -1e-9 < at < 1 + 1e-9]
+    if axis.kind == "log" and axis.zero_gap:
+        zero, end = axis.zero_gap
+        powers = _powers(max(low, end), min(high, 308), max(most - 1, 1)) if high > end else []
+        return [(zero, "0"), *powers] if low <= zero <= high else powers
     if axis.kind == "log":
         return _powers(max(low, -320), min(high, 308), most)
     return _numbers(low, high, most, axis.kind == "whole")

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import Formatter, Locator, NullFormatter, NullLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, Formatter, Locator, NullFormatter, NullLocator
 
 from linreg_gui.charts.primitives.figure import Axis, Figure
 from linreg_gui.charts.primitives.ticks import Ticks, rotation, ticks
@@ -47,12 +48,33 @@ class TickLabels(Formatter):
         return self.format_ticks([x])[0]
 
 
+def _set_broken_scale(axes: Axes, scale: Axis, pen: Pen) -> None:
+    """Give x a symmetric log scale, whose linear part holds 0 and is marked as a break."""
+    assert scale.zero_gap and scale.break_span
+    if axes.get_xscale() == "symlog":
+        return
+    zero, end = scale.zero_gap
+    axes.set_xscale("symlog", linthresh=10**end, linscale=0.9 * (end - zero))
+    decades = 10.0 ** np.arange(math.floor(end), min(math.ceil(scale.high), 300))
+    minor = np.outer(decades, np.arange(1, 10)).ravel()
+    axes.xaxis.set_minor_locator(FixedLocator(minor[minor > 10**end].tolist()))
+    x = scale.values_at(np.array(scale.break_span))
+    if scale.low < scale.break_span[0]:
+        gap = Line2D(x, [0, 0], color="white", linewidth=3 * pen.pixel, solid_capstyle="butt")
+        gap.set(marker=[(-1, -2), (1, 2)], markersize=9 * pen.pixel, markeredgewidth=pen.pixel)
+        gap.set(markeredgecolor=PALETTE["ink"], transform=axes.get_xaxis_transform())
+        gap.set(clip_on=False, zorder=5, in_layout=False, label="axis break")
+        axes.add_artist(gap)
+
+
 def set_scales(axes: Axes, plot: Figure, pen: Pen, *, grid: bool) -> None:
     """Set the limits and ticks of both axes."""
     for axis, scale in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
         name, logarithmic = axis.axis_name, scale.kind == "log"
         low = max(scale.low, -300) if logarithmic else scale.low
-        if logarithmic != (axis.get_scale() == "log"):
+        if scale.zero_gap:
+            _set_broken_scale(axes, scale, pen)
+        elif logarithmic != (axis.get_scale() == "log"):
             axes.set(**{f"{name}scale": "log" if logarithmic else "linear"})
         getattr(axes, f"set_{name}lim")(scale.value_at(low), scale.value_at(scale.high))
         axis.set_major_locator(locator := AxisTicks(scale, pen))

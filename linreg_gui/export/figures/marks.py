@@ -166,6 +166,7 @@ def _artist(axes: Axes, mark: Mark, plot: Figure, pen: Pen) -> Artist:
     match mark:
         case Line():
             keywords = pen.line(mark.colour, mark.width, dashed=mark.dashed)
+            keywords |= {"linestyle": "solid"} if mark.solid else {}
             x, y = plot.x.values_at(mark.x), plot.y.values_at(mark.y)
             return axes.add_line(Line2D(x, y, alpha=mark.opacity, **keywords))
         case Points():

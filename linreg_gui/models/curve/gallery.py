@@ -15,6 +15,8 @@ from linreg_gui.design.expression import (
     parse,
     substitute,
 )
+from linreg_gui.design.expression.tree import walk
+from linreg_gui.models.curve.equation import Equation
 
 MAX_PEAKS = 12
 
@@ -221,3 +223,20 @@ CURVES = {
 
 DEFAULT_CURVE = "exponential-decay"
 """The window tries this first, because it can rise or fall, and bend either way."""
+
+
+def is_dose_response(equation: Equation, column: str) -> bool:
+    """Whether an equation is a sigmoid in the log of a column, as the Hill curve and the 4PL are.
+
+    Such an equation divides by a sum that holds a fitted power of the column, or its logarithm.
+    """
+
+    def applications(root: Expression, *operations: str) -> list[Apply]:
+        return [n for n in walk(root) if isinstance(n, Apply) and n.operation in operations]
+
+    return any(
+        column in node.operands[0].names and (node.operation != "^" or node.operands[1].names)
+        for quotient in applications(equation.expression, "/")
+        for total in applications(quotient.operands[1], "+")
+        for node in applications(total, "^", "log", "log10", "log2")
+    )

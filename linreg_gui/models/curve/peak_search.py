@@ -38,7 +38,7 @@ def representative_rows(residuals: Residuals, size: int, sets: Floats) -> Residu
     rows = _sorted(residuals, spectrum.column)
     x, names = rows.columns[spectrum.column], residuals.equation.parameters
     named = [dict(zip(names, each, strict=True)) for each in sets]
-    places = np.array([_place(peak, each) for each in named for peak in spectrum.peaks])
+    places = np.array([peak.place(each) for each in named for peak in spectrum.peaks])
     # Edges at multiples of a power of two are shared by peaks that nearly coincide.
     steps = 2 ** np.floor(np.log2(places[:, 1:] / 3))
     edges = (np.rint(places[:, :1] / steps) + np.arange(-16, 17)) * steps
@@ -62,10 +62,6 @@ def _binned(rows: Residuals, size: int, edges: Ints | None = None) -> Residuals:
 
     columns = {name: mean(values) for name, values in rows.columns.items()}
     return replace(rows, columns=columns, y=mean(rows.y), root_weights=np.sqrt(totals))
-
-
-def _place(peak: Peak, values: Named) -> Place:
-    return values[peak.centre], peak.half_width(values[peak.width] if peak.width else 1.0)
 
 
 def _put(peak: Peak, place: Place) -> Named:
@@ -153,7 +149,7 @@ def _insertions(
     values = dict.fromkeys(peak.parameters, 1.0) | values
     starts = [values | _put(peak, place) for place in places]
     for other in others:
-        centre, half = _place(other, values)
+        centre, half = other.place(values)
         left, right = (centre - 0.5 * half, 0.65 * half), (centre + 0.5 * half, 0.65 * half)
         starts.append(values | _put(other, left) | _put(peak, right))
     return starts
@@ -175,9 +171,7 @@ def _moves(
         starts += _insertions(peaks[index], others, values, places if others else places[:2])
     for one, other in combinations(peaks, 2):
         if not np.isclose(one.area_factor, other.area_factor) or not (one.width and other.width):
-            starts.append(
-                values | _put(one, _place(other, values)) | _put(other, _place(one, values))
-            )
+            starts.append(values | _put(one, other.place(values)) | _put(other, one.place(values)))
     if (baseline := _restricted(rows, spectrum.baseline)).equation.nonlinear:
         own = baseline.equation.parameters
         below = baseline.equation.values(rows.columns, np.array([values[name] for name in own]))

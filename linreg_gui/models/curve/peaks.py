@@ -4,7 +4,7 @@ A peak is a term of a sum that reads x only as x − centre, is symmetric about 
 to 0 on both sides. Its shape is measured numerically, so its spelling does not matter.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
@@ -27,8 +27,10 @@ class Peak(NamedTuple):
     power: float
     area_factor: float  # area / (height × half width); NaN if other parameters change the shape
 
-    def half_width(self, width: float) -> float:
-        return float(self.scale * np.abs(width) ** self.power)
+    def place(self, values: Mapping[str, float]) -> tuple[float, float]:
+        """The centre and the half width at half maximum, for these values of the parameters."""
+        width = np.abs(values[self.width]) if self.width else 1.0
+        return values[self.centre], float(self.scale * width**self.power)
 
     def width_for(self, half_width: float) -> float:
         return float((half_width / self.scale) ** (1 / self.power))
@@ -79,6 +81,19 @@ def spectrum_of(equation: Equation) -> Spectrum | None:
         else:
             baseline += terms
     return Spectrum(columns[0], _sum(baseline), tuple(peaks)) if peaks else None
+
+
+def peak_measures(equation: Equation, coefficients: Sequence[str]) -> dict[str, Expression]:
+    """`Spectrum.measures` in a fit's coefficients, for each group if they are like width[A]."""
+    spectrum = spectrum_of(equation)
+    found: dict[str, Expression] = {}
+    for name, measure in spectrum.measures().items() if spectrum else ():
+        own = (each.partition("[") for each in coefficients)
+        levels = [f"[{rest}" for bare, _, rest in own if rest and bare in measure.names]
+        for level in dict.fromkeys(levels or [""]) if measure.names else ():
+            separate = {n: Name(n + level) for n in measure.names if n + level in coefficients}
+            found[name + level] = substitute(measure, separate)
+    return found
 
 
 def _sum(terms: Sequence[Expression]) -> Expression:

@@ -147,7 +147,7 @@ class CurveProblem(SolverProblem, FittedModel):
     ) -> None:
         """`found` is the search's with no start. `design` is given for a refit to other rows."""
         self.design, self.options, self.family = design or fits.design, options, family
-        self.fixed = fixed
+        self.fixed, self.equation = fixed, fits.equation  # which has the held parameters too
         self._fits, self._residuals, self._best, self._found = fits, residuals, best, found
         self.equation_text, self.parameter_ranges = label(fits.curve.expression), fits.ranges
         names, weights = fits.curve.parameters, self.design.weights

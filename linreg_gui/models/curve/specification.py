@@ -53,6 +53,23 @@ def read_curve(
     return _typed_curve(table, base, formula, declared)
 
 
+def is_equation(table: Table, text: str) -> bool:
+    """Whether a formula reads as a curve's equation, in which a parameter meets a column.
+
+    A mere sum of names is more likely a formula with a misspelt column.
+    """
+    try:
+        _, curve = _typed_curve(table, Formula("", ()), text, set())
+    except InputError:
+        return False
+    return any(
+        isinstance(node, Apply)
+        and node.operation not in ("+", "-")
+        and 0 < len(set(node.names) - set(curve.parameters)) < len(node.names)
+        for node in walk(curve.expression)
+    )
+
+
 def _typed_curve(
     table: Table, formula: Formula, text: str, declared: set[str]
 ) -> tuple[Formula, Curve]:

@@ -14,7 +14,14 @@ from linreg_gui.data.table import format_value
 from linreg_gui.qt.widgets.basics import described, label, row
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
-from linreg_gui.study.settings.figure_style import FONTS, LIMITS, MAX_TEXT, OPTIONS, FigureStyle
+from linreg_gui.study.settings.figure_style import (
+    FONTS,
+    LIMITS,
+    MAX_TEXT,
+    OPTIONS,
+    FigureStyle,
+    error_bar_label,
+)
 
 
 class Size(NamedTuple):
@@ -46,6 +53,7 @@ class StyleForm(QWidget):
             self._ranges[axis] = row(low, label("to"), high, log)
             form.addRow(f"{axis} label", fields[f"{axis}_label"])
             form.addRow(f"{axis} range", self._ranges[axis])
+        form.addRow("Error bars", fields["error_bars"])
         form.addRow("Legend", fields["legend"])
         form.addRow("Show", row(fields["equation"], fields["parameters"], fields["grid"], None))
         form.addRow(label())
@@ -121,6 +129,9 @@ class StyleForm(QWidget):
             fields[f"log_{name}"].setChecked(axis.kind == "log")
             self._form.setRowVisible(fields[f"{name}_label"], not plot.projected)
             self._form.setRowVisible(self._ranges[name], not plot.projected and axis.kind != "text")
+        bars = {kind: error_bar_label(kind) for kind in ("", *chart.error_bars)}
+        fields["error_bars"].offer(bars, chart.style.error_bars)
+        self._form.setRowVisible(fields["error_bars"], bool(chart.error_bars))
         fields["equation"].setVisible(any(key.equation for key in chart.figure.keys))
         fields["parameters"].setVisible(has_parameters)
 

@@ -73,6 +73,16 @@ class Axes:
         painter.drawText(QPointF(-metrics.horizontalAdvance(text), metrics.ascent() / 2), text)
         painter.restore()
 
+    def _paint_break(self, painter: QPainter, span: tuple[float, float]) -> None:
+        """Mark a break in the x axis with two slashes."""
+        frame, box, size = self.frame, self.box, painter.fontMetrics().height() / 6
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for at in span:
+            if box.left < at < box.right:
+                x, y = frame.left() + (at - box.left) / box.width * frame.width(), frame.bottom()
+                painter.drawLine(QLineF(x - size, y + 2 * size, x + size, y - 2 * size))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
     def paint(self, painter: QPainter, palette: Palette) -> None:
         frame, box, metrics = self.frame, self.box, painter.fontMetrics()
         line = metrics.height()
@@ -93,6 +103,8 @@ class Axes:
         painter.setPen(colour(palette, "muted", 0.5))
         painter.drawPolyline([frame.topLeft(), frame.bottomLeft(), frame.bottomRight()])
         painter.setPen(colour(palette, "muted"))
+        if self.x.break_span:
+            self._paint_break(painter, self.x.break_span)
         measure, ascent = metrics.horizontalAdvance, metrics.ascent()
         for x, text in across:
             if self._angle:

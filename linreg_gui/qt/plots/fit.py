@@ -3,7 +3,15 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
-from linreg_gui.charts.fit.layout import OVER_TWO, layout_of, offers
+from linreg_gui.charts.fit.layout import (
+    OVER_TWO,
+    applied,
+    error_bar_kinds,
+    error_bars_of,
+    layout_of,
+    offers,
+    spans_decades,
+)
 from linreg_gui.qt.plots.fit_gestures import FitPlot
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.checklist import check_box
@@ -11,6 +19,7 @@ from linreg_gui.qt.widgets.choice import QuietChoice
 from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.widgets.view_options import ViewOptions
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.settings.figure_style import error_bar_label
 
 RESIDUALS = {"": "No residuals", "sticks": "Residual lines", "squares": "Residual squares"}
 LAYOUTS = {
@@ -48,6 +57,11 @@ class FitPanel(QWidget):
         self._colour = self._choice("colour", "Colour", "Colour the points by a column")
         self._bands = check_box(*FLAGS["bands"], lambda ticked: workbench.show(answer_bands=ticked))
         self._bands.setObjectName("view_bands")
+        self._error_bars = self._choice(
+            "error_bars", "Error bars", "Draw error bars. The fit still uses every row."
+        )
+        self._log_x = check_box(*FLAGS["log_x"], lambda ticked: workbench.show(log_x=ticked))
+        self._log_x.setObjectName("view_log_x")
         self._in_3d = toggle_button(
             "3D",
             "Show the fit over two predictors, which you can drag to rotate",
@@ -62,8 +76,10 @@ class FitPanel(QWidget):
         )
         self._edit.setObjectName("edit_points")
         self.plot.drawn.connect(self._offer_editing)
-        choices = self._against, self._second, self._residuals, self._colour
-        self.tools = row(*choices, self._bands, self._edit, self._in_3d, self.options, gap=4)
+        choices = self._against, self._second, self._residuals, self._colour, self._error_bars
+        self.tools = row(
+            *choices, self._log_x, self._bands, self._edit, self._in_3d, self.options, gap=4
+        )
         stack(self, self.plot)
         workbench.view_changed.connect(self._sync)
         self._sync()
@@ -84,9 +100,14 @@ class FitPanel(QWidget):
         if "colour" in self._offered and self._colour.isHidden():
             columns = {UNCOLOURED: "Nothing"} | {name: name for name in study.table.by_name}
             self.options.add_choice("colour", "Colour by", columns, layout.colour or UNCOLOURED)
+        if "error_bars" in self._offered and self._error_bars.isHidden():
+            bars = {kind: error_bar_label(kind) for kind in error_bar_kinds(study.problem, view)}
+            chosen = error_bars_of(study.problem, view)
+            self.options.add_choice("error_bars", "Error bars", bars, chosen)
+        turned_on = applied(study.problem, view)
         for field, (text, explanation) in FLAGS.items():
             if field in self._offered and (field != "bands" or self._bands.isHidden()):
-                self.options.add_flag(field, text, explanation)
+                self.options.add_flag(field, text, explanation, default=field in turned_on)
 
     @Slot()
     def _offer_editing(self) -> None:
@@ -110,6 +131,12 @@ class FitPanel(QWidget):
         if analysing:
             columns = {name: f"Colour: {name}" for name in study.table.by_name}
             self._colour.offer({UNCOLOURED: "No colours"} | columns, layout.colour)
+        bars = {kind: error_bar_label(kind) for kind in error_bar_kinds(study.problem, view)}
+        self._error_bars.offer(bars, error_bars_of(study.problem, view))
+        self._error_bars.setVisible(analysing and bool(bars))
+        self._log_x.setChecked("log_x" in applied(study.problem, view))
+        doses = "log_x" in offered and spans_decades(design, layout.against)
+        self._log_x.setVisible(analysing and doses)
         self._bands.setChecked(view.answer_bands)
         self._in_3d.setChecked(layout.kind == "3d")
         self._in_3d.setVisible("3d" in layout.kinds)

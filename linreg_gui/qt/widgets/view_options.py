@@ -34,9 +34,9 @@ class ViewOptions(IconButton):
         self.entries.clear()
         self._fill()
 
-    def add_flag(self, field: str, text: str, explanation: str) -> None:
-        """Add a tick for a field of the view."""
-        ticked = getattr(self._workbench.view, field)
+    def add_flag(self, field: str, text: str, explanation: str, *, default: bool = False) -> None:
+        """Add a tick for a field of the view. `default` applies while the field is `None`."""
+        ticked = default if (own := getattr(self._workbench.view, field)) is None else own
         toggle = partial(self._workbench.show, **{field: not ticked})
         made = action(self.entries, field, text, explanation, toggle)
         made.setCheckable(True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Note, Remark
+from linreg_gui.design.expression import Expression
 from linreg_gui.design.matrix import Design
 from linreg_gui.inference.effects.average import average_effects
 from linreg_gui.inference.effects.derived import derived_quantities, read_derived
@@ -18,6 +19,8 @@ from linreg_gui.inference.effects.predictors import (
     predictors_of,
 )
 from linreg_gui.inference.effects.table import EstimateTable, Kind
+from linreg_gui.models.curve.peaks import peak_measures
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.results.step_fit import StepFit
@@ -97,9 +100,17 @@ def slopes_in(result: StepFit) -> Compared:
     return _tables(result, "slopes", compute)
 
 
+def derived_definitions(result: StepFit) -> dict[str, str | Expression]:
+    """The area and the FWHM of each of a curve's peaks, and then the user's own quantities."""
+    problem = result.problem
+    if isinstance(problem, CurveProblem) and result.converged:
+        return {**peak_measures(problem.equation, problem.coefficient_names), **result.asked.derive}
+    return dict(result.asked.derive)
+
+
 @cache_last
 def derived_in(result: StepFit) -> EstimateTable:
-    asked = result.asked.derive
+    asked = derived_definitions(result)
     return _tables(result, "derived", lambda: derived_quantities(result.inference, asked)).estimates
 
 
@@ -118,7 +129,7 @@ def asked_tables(result: StepFit) -> Iterator[EstimateTable]:
         yield from means_in(result)
     if result.asked.slopes:
         yield from slopes_in(result)
-    if result.asked.derive:
+    if derived_definitions(result):
         yield derived_in(result)
 
 

@@ -17,6 +17,7 @@ from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.preparation.catalogue import to_dict
 from linreg_gui.preparation.table import learnt_by
 from linreg_gui.study.results.effects import (
+    derived_definitions,
     derived_in,
     differences_in,
     effects_in,
@@ -226,6 +227,6 @@ def differences(result: StepFit) -> list[dict[str, Any]]:
     return [row for table in differences_in(result) for row in estimate_rows(table)]
 
 
-@section(when=lambda result: result.asked.derive)
+@section(when=derived_definitions)
 def derived(result: StepFit) -> list[dict[str, Any]]:
     return estimate_rows(derived_in(result))

@@ -33,7 +33,8 @@ def unpack_view(packed: dict[str, Any]) -> View:
     for name, default in asdict(View()).items():
         if name in packed:
             value = packed[name]
-            fields[name] = type(default)(map(str, value) if isinstance(default, tuple) else value)
+            kind: Any = bool if default is None else type(default)
+            fields[name] = kind(map(str, value) if isinstance(default, tuple) else value)
     return View(**fields)
 
 

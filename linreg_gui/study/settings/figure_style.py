@@ -22,6 +22,14 @@ LEGENDS = {
     **{corner: corner.capitalize() for corner in CORNERS},
     "none": "None",
 }
+ERROR_BARS = {
+    "": "Automatic",
+    "none": "No error bars",
+    "sigma": "± known σ",
+    "sd": "Mean ± SD",
+    "sem": "Mean ± SEM",
+    "ci": "Mean and its interval",
+}
 PAGE = ("width", "height", "text_size", "font", "dpi")
 """The settings that the figures of one paper usually share."""
 
@@ -90,6 +98,9 @@ class FigureStyle:
     y_max: float | None = _option(None, _LIMIT, "y to", "The high end of the y axis")
     log_x: bool | None = _option(None, _FLAG, "Log x", "A logarithmic x axis")
     log_y: bool | None = _option(None, _FLAG, "Log y", "A logarithmic y axis")
+    error_bars: str = _option(
+        "", _TEXT._replace(choices=ERROR_BARS), "Error bars", "Of the replicates, σ, or a column"
+    )
     legend: str = _option("auto", kinds.one_of(LEGENDS), "Legend", "The legend's place")
     equation: bool = _option(True, _FLAG, "Equation", "Show the fitted equation above the plot")
     parameters: bool = _option(False, _FLAG, "Parameters", "Show the estimates and their errors")
@@ -136,6 +147,11 @@ OPTIONS: dict[str, Option] = {
 }
 FigureStyles = Mapping[str, FigureStyle]
 """By the chart's name, with the most recently changed last."""
+
+
+def error_bar_label(kind: str) -> str:
+    """The name of a kind of error bars, which may be a column."""
+    return ERROR_BARS.get(kind, f"± {kind}")
 
 
 def style_of(styles: FigureStyles, chart: str) -> FigureStyle:

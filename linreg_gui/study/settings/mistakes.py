@@ -53,6 +53,11 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+def named_like_deviation(name: str) -> bool:
+    """Whether a column's name suggests a standard deviation or a standard error."""
+    return bool(_DEVIATION.search(_words(name)))
+
+
 def _uncertainty_as_weights(table: Table, settings: Settings) -> Remark | None:
     name = settings.weights or ""
     if name not in table.by_name or _WEIGHT.search(words := _words(name)):

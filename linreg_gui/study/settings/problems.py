@@ -19,6 +19,7 @@ from linreg_gui.design.roles import ROLES
 from linreg_gui.design.target import UnsuitableTarget
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.models.catalogue import MODELS, model_for
+from linreg_gui.models.curve.specification import is_equation
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
@@ -156,7 +157,16 @@ def formula_of(table: Table, settings: Settings) -> Formula:
     )
     if model.read_formula:
         return model.read_formula(table, formula, **_arguments(settings))[0]
-    return parse_formula(table, settings.formula, formula) if settings.formula else formula
+    if not settings.formula:
+        return formula
+    try:
+        return parse_formula(table, settings.formula, formula)
+    except InputError as error:
+        if is_equation(table, settings.formula):
+            curve = Fix("Fit it as a curve", {"model": "curve", "formula": settings.formula})
+            error.args = (f"{error} If this is an equation with parameters, fit it as a curve.",)
+            error.fixes = (curve, *error.fixes)
+        raise
 
 
 def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Design:

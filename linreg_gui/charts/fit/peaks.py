@@ -1,0 +1,71 @@
+"""The separate peaks of a fitted curve, each drawn on the baseline."""
+
+import numpy as np
+
+from linreg_gui.charts.fit.rows import in_data_units
+from linreg_gui.charts.fit.scatter import Drawn
+from linreg_gui.charts.fit.section import Section
+from linreg_gui.charts.primitives.figure import Area, Axis, Key, Label, Line, Mark
+from linreg_gui.charts.primitives.palette import nth_colour
+from linreg_gui.core.arrays import Floats
+from linreg_gui.design.expression import evaluate
+from linreg_gui.models.curve.peaks import spectrum_of
+from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.models.problem import Problem
+
+AROUND_A_PEAK = np.sinh(np.linspace(-3, 3, 81))
+"""Where a peak is drawn, in half widths from its centre."""
+
+POINTS_FOR_WAVES = 2000
+
+
+def _named(problem: CurveProblem, raw: Floats) -> dict[str, float]:
+    return dict(zip(problem.equation.parameters, raw.tolist(), strict=False))
+
+
+def detail(problem: Problem, across: Axis, span: tuple[float, float]) -> tuple[float, ...]:
+    """Extra positions for the line of the fit, so that it shows narrow peaks and fast waves."""
+    if not isinstance(problem, CurveProblem):
+        return ()
+    if problem.equation.is_periodic:
+        return tuple(np.linspace(*span, POINTS_FOR_WAVES).tolist())
+    if not (spectrum := spectrum_of(problem.equation)):
+        return ()
+    places = np.array([peak.place(_named(problem, problem.best_raw)) for peak in spectrum.peaks])
+    x = across.place(places[:, :1] + places[:, 1:] * AROUND_A_PEAK)
+    return tuple(x[np.isfinite(x)].tolist())
+
+
+def separate_peaks(
+    problem: Problem, raw: Floats, section: Section, across: Axis, up: Axis
+) -> Drawn:
+    """Draw the baseline, and shade each peak above it. Several peaks are numbered."""
+    if not isinstance(problem, CurveProblem) or len(section.values) > 1:
+        return Drawn({}, [])
+    if not (spectrum := spectrum_of(problem.equation)):
+        return Drawn({}, [])
+    named, x = _named(problem, raw), section.x[0]
+    values = {**named, **section.values}
+
+    def placed(y: Floats) -> Floats:
+        return up.place(in_data_units(problem.design, y))
+
+    below = np.broadcast_to(evaluate(spectrum.baseline, values), x.shape)
+    marks: dict[str, Mark] = {"baseline": Line(x, placed(below), "muted", 1.2, dashed=True)}
+    for number, peak in enumerate(spectrum.peaks, start=1):
+        colour, height = nth_colour(number), evaluate(peak.term, values)
+        top = placed(below + height)
+        marks[f"peak {number} area"] = Area(x, placed(below), top, colour, 0.22)
+        visible = np.abs(height) > 2e-3 * np.nanmax(np.abs(height), initial=0)
+        marks[f"peak {number}"] = Line(x, np.where(visible, top, np.nan), colour, 1.3, solid=True)
+        centre = np.array([named[peak.centre]])
+        at_centre = {**named, spectrum.column: centre}
+        middle = evaluate(spectrum.baseline, at_centre) + 0.4 * evaluate(peak.term, at_centre)
+        (left,), (level,) = across.place(centre), placed(middle)
+        if len(spectrum.peaks) > 1 and across.low < left < across.high and np.isfinite(level):
+            marks[f"peak {number} label"] = Label(
+                left, level, str(number), anchor=(0.5, 0.5), small=True
+            )
+    return Drawn(
+        marks, [Key("baseline", "muted", "dashed"), Key("separate peaks", nth_colour(1), "area")]
+    )

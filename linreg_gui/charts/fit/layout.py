@@ -164,4 +164,5 @@ def error_bars_of(problem: Problem, view: View) -> str:
     kinds = error_bar_kinds(problem, view)
     if view.error_bars in kinds:
         return view.error_bars
-    return "sigma" if "sigma" in kinds and len(problem.design) <= MAX_DEFAULT_BARS else "none"
+    known = kinds and "sigma" in problem.design.roles
+    return "sigma" if known and len(problem.design) <= MAX_DEFAULT_BARS else "none"

@@ -25,7 +25,7 @@ LEGENDS = {
 ERROR_BARS = {
     "": "Automatic",
     "none": "No error bars",
-    "sigma": "± known σ",
+    "sigma": "± σ",
     "sd": "Mean ± SD",
     "sem": "Mean ± SEM",
     "ci": "Mean and its interval",

@@ -140,7 +140,7 @@ def spans_decades(design: Design, name: str) -> bool:
     if is_category(design, name) or design.ranges[name][0] < 0:
         return False
     doses = (values := _distinct(design, name)[0])[values > 0]
-    return len(doses) > 2 and doses[-1] >= 100 * doses[0] and np.median(doses) < doses[-1] / 5
+    return len(doses) > 2 and bool(doses[-1] >= max(100 * doses[0], 5 * np.median(doses)))
 
 
 def error_bar_kinds(problem: Problem, view: View) -> tuple[str, ...]:

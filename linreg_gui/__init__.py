@@ -9,11 +9,12 @@ from linreg_gui.keywords import Keywords, listing_keywords
 from linreg_gui.version import VERSION
 
 if TYPE_CHECKING:
+    from linreg_gui.described import Description
     from linreg_gui.fitted import Fit
     from linreg_gui.qt.shell.window import Window
 
 __version__ = VERSION
-__all__ = ["InputError", "explore", "fit"]
+__all__ = ["InputError", "describe", "explore", "fit"]
 
 
 @listing_keywords
@@ -43,3 +44,15 @@ def explore(data: Any = None, *, predict: Any = None, **options: Unpack[Keywords
     from linreg_gui.qt.app import show
 
     return show(data, options, predict)
+
+
+def describe(data: Any, **options: Any) -> Description:
+    """Summarise each column of `data`, which is anything that `fit` takes.
+
+    The keywords are those of `fit` that read and prepare the data, such as `sheet` or `missing`.
+    The result can be printed and saved, and has `columns` and `correlations()`.
+    """
+    from linreg_gui.described import Description
+    from linreg_gui.study.actions.opening import open_table
+
+    return Description(open_table(data, options), sources=(data,))

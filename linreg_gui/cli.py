@@ -1,4 +1,4 @@
-"""The linreg-gui command. `fit` never imports Qt."""
+"""The linreg-gui command. `fit` and `describe` never import Qt."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import sys
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
-from linreg_gui import __version__, explore
+from linreg_gui import __version__, describe, explore
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import printable
 
@@ -37,7 +37,8 @@ def window_parser() -> Parser:
     parser = Parser(
         prog="linreg-gui",
         description="Watch and steer a regression as it is fitted.",
-        epilog="To fit without a window: linreg-gui fit FILE. See linreg-gui fit --help.",
+        epilog="To fit without a window: linreg-gui fit FILE. See linreg-gui fit --help. "
+        "To summarise the columns: linreg-gui describe FILE.",
     )
     parser.add_argument("file", nargs="?", help="a data file or a saved .linreg study")
     parser.add_argument("--check", action="store_true", help="try the window on every example")
@@ -96,8 +97,6 @@ def _reading_form(name: str, option: ReadOption) -> dict[str, Any]:
 
 
 def fit_parser() -> Parser:
-    from linreg_gui.data.options import READ_OPTIONS
-    from linreg_gui.preparation.catalogue import STEP_OPTIONS
     from linreg_gui.presentation.options import flag
     from linreg_gui.study.settings.declarations import SETTINGS, Group
     from linreg_gui.study.settings.figure_style import OPTIONS
@@ -127,17 +126,40 @@ def fit_parser() -> Parser:
     add("--figure", metavar="NAME=VALUE", type=_figure_option, nargs="+", action="extend",
         help=_help("A figure's options", OPTIONS))  # fmt: skip
 
-    add = parser.add_argument_group("preparation (the file is never changed)").add_argument
-    for name, step in STEP_OPTIONS.items():
-        add(flag(name), dest=name, metavar=step.metavar, nargs=step.nargs, help=_help(step.help),
-            action="append" if step.repeats else "store")  # fmt: skip
+    add = _add_data_options(parser).add_argument
     add("--replace-data", metavar="FILE", help="Repeat a study's analysis on this file")
     add("--use-columns", metavar="OLD=NEW", action="append",
         help="With --replace-data, use its column NEW in place of OLD")  # fmt: skip
+    return parser
 
+
+def _add_data_options(parser: Parser) -> argparse._ArgumentGroup:
+    """Add the options that prepare and read the data, and return the group of the former."""
+    from linreg_gui.data.options import READ_OPTIONS
+    from linreg_gui.preparation.catalogue import STEP_OPTIONS
+    from linreg_gui.presentation.options import flag
+
+    steps = parser.add_argument_group("preparation (the file is never changed)")
+    for name, step in STEP_OPTIONS.items():
+        steps.add_argument(flag(name), dest=name, metavar=step.metavar, nargs=step.nargs,
+            help=_help(step.help), action="append" if step.repeats else "store")  # fmt: skip
     reading = parser.add_argument_group("reading (each is detected unless given)")
     for name, option in READ_OPTIONS.items():
         reading.add_argument(flag(name), dest=name, **_reading_form(name, option))
+    return steps
+
+
+def describe_parser() -> Parser:
+    parser = Parser(
+        prog="linreg-gui describe",
+        usage="%(prog)s FILE [options]",
+        description="Print a summary of each column, and the strongest correlations.",
+        argument_default=argparse.SUPPRESS,
+    )
+    parser.add_argument("file", metavar="FILE", help="a data file or a saved .linreg study")
+    parser.add_argument("--json", action="store_true", help="Print JSON instead of a table")
+    parser.add_argument("-o", "--output", metavar="FILE", help="Write .csv, .json or .txt")
+    _add_data_options(parser)
     return parser
 
 
@@ -197,6 +219,18 @@ def run_fit(arguments: Sequence[str]) -> int:
     return int(result.status in ("diverged", "separated"))
 
 
+def run_describe(arguments: Sequence[str]) -> int:
+    options = vars(describe_parser().parse_args(arguments))
+    source, json, output = (options.pop(name, None) for name in ("file", "json", "output"))
+    if "types" in options:
+        options["types"] = dict(options["types"])
+    description = describe(source, **options)
+    if output is not None:
+        description.save(output)
+    show(description.to_json() if json else str(description))
+    return 0
+
+
 def run_window(arguments: Sequence[str]) -> int:
     options = window_parser().parse_args(arguments)
     try:
@@ -223,6 +257,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if arguments[:1] == ["fit"]:
             return run_fit(arguments[1:])
+        if arguments[:1] == ["describe"]:
+            return run_describe(arguments[1:])
         return run_window(arguments)
     except InputError as error:
         complain("error", str(error), error.fixes)

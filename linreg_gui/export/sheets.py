@@ -1,6 +1,6 @@
 """Results as tables at full precision, for CSV files and the clipboard."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -188,6 +188,18 @@ SHEETS: dict[str, Sheet] = {
     "data": data,
     **{key: _estimates(key) for key in ("effects", "means", "slopes", "differences", "derived")},
 }
+
+
+def summaries(records: Sequence[Mapping[str, Any]], decimal_comma: bool = False) -> pl.DataFrame:
+    """Return the columns' summaries as text, since a statistic may be a number or a date."""
+
+    def text(value: object) -> str | None:
+        if isinstance(value, float):
+            return format_value(value, "number").replace(".", "," if decimal_comma else ".")
+        return None if value is None else as_spreadsheet_text(str(value))
+
+    cells = {key: [text(record[key]) for record in records] for key in records[0]}
+    return pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))
 
 
 def chunks_of(sheet: str | None, result: Result) -> Iterator[pl.DataFrame]:

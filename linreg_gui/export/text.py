@@ -10,7 +10,7 @@ def _width(text: str) -> int:
     return len(text) + wide_characters(text)
 
 
-def _lines(grid: result_tables.TextTable) -> list[str]:
+def table_lines(grid: result_tables.TextTable) -> list[str]:
     rows = [[printable(cell) for cell in row] for row in (grid.headings, *grid.rows)]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = []
@@ -30,7 +30,7 @@ def as_text(result: Result) -> str:
     top += tuple(summary.preparation(result))
     lines = [printable(line) for line in (*top, summary.status_line(result))]
     for grid in result_tables.grids(result):
-        lines += _lines(grid)
+        lines += table_lines(grid)
     if verdicts := summary.verdicts(result):
         lines += ["", *map(printable, verdicts)]
     if notes := summary.all_notes(result):

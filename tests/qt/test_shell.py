@@ -232,4 +232,4 @@ def test_a_third_workspace_needs_one_entry_and_its_commands_work_only_there(user
     for key, modifiers in ((Key.Key_J, CTRL), (Key.Key_F6, PLAIN), (Key.Key_J, CTRL)):
         user.key(key, modifiers)
         user.settle()
-    assert (notebook.jotted, window.watch.isVisible()) == ([1], True)
+    assert (notebook.jotted, window.workspace.name) == ([1], "data")

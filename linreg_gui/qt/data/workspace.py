@@ -1,19 +1,35 @@
 """Data: the table, charts of its columns, and the steps that prepare it."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
+from linreg_gui.qt.data.choosing import ColumnFinder
+from linreg_gui.qt.data.look import LookPanel
 from linreg_gui.qt.data.sheet import Sheet
+from linreg_gui.qt.data.summaries import DataToolbar, summary_panel
 from linreg_gui.qt.shell.pane import Page, Pane
 from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.widgets.basics import stack
 
 
 class DataWorkspace(Workspace):
+    pane_shares = (580, 420)
+
     def __init__(self, shell: Shell) -> None:
         workbench = shell.workbench
-        sheet = Sheet(workbench, shell.menus.actions)
-        panes = (Pane(workbench, "table", {"table": Page("Table", "The rows", lambda: sheet)}),)
-        panes[0].page("table")
-        sidebar = stack(QWidget(), None, gap=14)
-        super().__init__(workbench, "data", toolbar=QWidget(), sidebar=sidebar, panes=panes)
-        self.sheet = sheet
+        sheet, look = Sheet(workbench, shell.menus.actions), LookPanel(workbench)
+        tables = {
+            "sheet": Page("Table", "Every row", lambda: sheet),
+            "summaries": Page(
+                "Summary", "Statistics of every column", partial(summary_panel, workbench)
+            ),
+        }
+        chart = Page("Chart", "The chosen columns, or the correlations of all", lambda: look)
+        panes = Pane(workbench, "sheet", tables), Pane(workbench, "look", {"look": chart})
+        for pane in panes:
+            pane.page(pane.current)
+        finder, toolbar = ColumnFinder(workbench), DataToolbar(shell)
+        sidebar = stack(QWidget(), finder, gap=14)
+        super().__init__(workbench, "data", toolbar=toolbar, sidebar=sidebar, panes=panes)
+        self.sheet, self.look, self.finder, self.toolbar = sheet, look, finder, toolbar

@@ -155,7 +155,7 @@ class Exports(QMenu):
             sheet = what if what in ("data", "history", "predictions") else "parameters"
             if not (result or what == "history"):
                 what = f"{what} {self._which_fit}".strip()
-            self._ask(what, suffix, partial(_write, study=study, result=chosen, sheet=sheet), also)
+            self.ask(what, suffix, partial(_write, study=study, result=chosen, sheet=sheet), also)
 
     def _plots_on_show(self) -> list[Entry]:
         """List the visible plots in reading order."""
@@ -187,20 +187,20 @@ class Exports(QMenu):
         if self._workbench.watching:
             entries.append(chart_named("fit", answer)._replace(title="Exact fit"))
         shown = {entry.name for entry in entries}
-        others = charts_for(answer, "fit", "check")
+        others = charts_for(answer, "fit", "check", "data")
         others += charts_for(answer, "run") if self._workbench.watching else []
         entries += [entry for entry in others if entry.name not in shown]
-        present(FigureDialog(self._owner, self._workbench, entries, self._ask))
+        present(FigureDialog(self._owner, self._workbench, entries, self.ask))
 
     def _animation(self) -> None:
         from linreg_gui.qt.figures.animation_dialog import AnimationDialog
 
         if entries := self._plots_on_show():
-            present(AnimationDialog(self._owner, entries, self._ask))
+            present(AnimationDialog(self._owner, entries, self.ask))
         else:
             self._workbench.said.emit("An animation is made of the plots on show. Show one first.")
 
-    def _ask(
+    def ask(
         self, what: str, suffix: str, work: Callable[[Path], None], also: object = None
     ) -> None:
         workbench, sources = self._workbench, (self._documents.source, also)

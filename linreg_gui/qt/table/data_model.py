@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.core.arrays import Flags, Ints
@@ -36,11 +37,18 @@ class TableModel(table_view.Model):
     def show(self, table: Table, design: Design | None = None, edits: Edits | None = None) -> bool:
         """Show this table. Returns whether its columns differ from those shown before."""
         self.table, self.design, self.edits = table, design, edits or {}
-        headings = [*table.by_name, ""] if design else list(table.by_name)
-        other = self.reshape(headings, len(table))
+        headings, length = self.shape()
+        other = self.reshape(headings, length)
         if headings:
             self.headerDataChanged.emit(table_view.ACROSS, 0, len(headings) - 1)
         return other
+
+    def shape(self) -> tuple[list[str], int]:
+        """The headings and the number of rows on screen."""
+        return [*self.table.by_name, *[""] * bool(self.design)], len(self.table)
+
+    def heading_font(self) -> QFont:
+        return bold(self._owner.font())
 
     def row_at(self, place: int) -> int:
         return place if self.order is None else int(self.order[place])
@@ -64,7 +72,7 @@ class TableModel(table_view.Model):
         column = self.table.columns[section]
         if role == table_view.FONT and self.design:
             used = column.name in (self.design.formula.y, *self.design.values)
-            return bold(self._owner.font()) if used else None
+            return self.heading_font() if used else None
         if role == table_view.TOOLTIP:
             return tip(f"{column.name} ({column.kind})")
         if role == table_view.ALIGNMENT:

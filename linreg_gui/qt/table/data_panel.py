@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
-from linreg_gui.core.arrays import Ints
+from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Column
@@ -61,12 +61,8 @@ class DataPanel(QWidget):
         super().__init__()
         self._workbench = workbench
         self._bold_headings: tuple[str, ...] = ()
-        self.model = TableModel(self)
-        self.table = EditableView(
-            self.model,
-            "Data",
-            "Click a heading to sort. Double-click a cell to edit. Right-click for more.",
-        )
+        self._shown: object = None  # the design on screen, or the table if there is no fit
+        self.model, self.table = self.make_table()
         self.table.setObjectName("table")
         triggers = QTableView.EditTrigger
         self.table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
@@ -102,13 +98,18 @@ class DataPanel(QWidget):
         self._reset()
         self._mark(workbench)
 
+    def make_table(self) -> tuple[TableModel, EditableView]:
+        model = TableModel(self)
+        explanation = "Click a heading to sort. Double-click a cell to edit. Right-click for more."
+        return model, EditableView(model, "Data", explanation)
+
     @Slot()
     def _reset(self) -> None:
         self._sorter.drop()
         with QSignalBlocker(self._header):
             self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.model.order = self.model.marked = None
-        self.model.design = None
+        self._shown = None
         self.table.reset()
         self.table.scrollToTop()
         self._sync()
@@ -116,34 +117,42 @@ class DataPanel(QWidget):
     @Slot()
     def _sync(self) -> None:
         study = self._workbench.study
-        if not study or (design := study.problem.design) is self.model.design:
+        if not study:
             return
-        table, held_out = study.table, len(design.held_out) if design.held_out else 0
-        unfitted = {"held out": held_out, "left out": len(table) - len(design) - held_out}
-        fresh = self.model.design is None
+        table, design = study.table, None if study.unfitted else study.problem.design
+        before, self._shown = self._shown, table if design is None else design
+        if before is self._shown:
+            return
+        fresh, unfitted, used = before is None, {}, tuple(table.by_name)
+        if design is not None:
+            held_out = len(design.held_out) if design.held_out else 0
+            unfitted = {"held out": held_out, "left out": len(table) - len(design) - held_out}
+            used += design.formula.y, *design.formula.x
         self.model.show(table, design, study.data.edits_in(table))
-        used = design.formula.y, *design.formula.x
         if fresh or used != self._bold_headings:
             self._bold_headings = used
             self.table.fit_columns(shrink=fresh)
-            self.table.fit_row_numbers(str(table.numbers[-1]))
+        self.table.fit_row_numbers(str(max(self.model.length, *table.numbers[-1:], 0)))
         counts = (f"{rows:,} {how}" for how, rows in unfitted.items() if rows)
         facts = [count(len(table), "row"), *counts, table.summary]
         self.summary.setText(", ".join(filter(None, facts)))
-        notes = map(str, (*table.notes, *design.notes))
+        notes = map(str, (*table.notes, *(design.notes if design else ())))
         lines = [self.summary.text(), *notes, "Click for the import options."]
         explain(self.summary, "\n".join(lines))
 
     @Slot(QPoint)
     def _open_cell_menu(self, position: QPoint) -> None:
-        table, at = self.model.table, self.table.currentIndex()
         empty(self.cell_menu)
+        self.fill_cell_menu()
+        self.cell_menu.popup(self.table.viewport().mapToGlobal(position))
+
+    def fill_cell_menu(self) -> None:
+        table, at = self.model.table, self.table.currentIndex()
         self.cell_menu.addActions(self.table.actions())
-        if at.isValid() and at.column() < len(table.columns):
+        if self.model.design and 0 <= at.row() < len(table) and at.column() < len(table.columns):
             self.cell_menu.addSeparator()
             name, place = table.columns[at.column()].name, self.model.row_at(at.row())
             add_conditions(self.cell_menu, self._workbench, table, name, place)
-        self.cell_menu.popup(self.table.viewport().mapToGlobal(position))
 
     @Slot(QPoint)
     def _open_column_menu(self, position: QPoint) -> None:
@@ -190,14 +199,17 @@ class DataPanel(QWidget):
         change = partial(_with_pasted, order=self.model.order, top=top, left=left, text=text)
         self._workbench.controller.do(Move(change, label="Pasting"))
 
-    @Slot()
-    def _select(self) -> None:
-        rows, order = np.zeros(self.model.length, dtype=bool), self.model.order
+    def selected_rows(self) -> Flags:
+        rows, order = np.zeros(len(self.model.table), dtype=bool), self.model.order
         blocks = self.table.selectionModel().selection()
         for block in map(blocks.at, range(blocks.count())):
             places = slice(block.top(), block.bottom() + 1)
             rows[places if order is None else order[places]] = True
-        self._workbench.select(rows, self)
+        return rows
+
+    @Slot()
+    def _select(self) -> None:
+        self._workbench.select(self.selected_rows(), self)
 
     @Slot(object)
     def _mark(self, source: object) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
-from linreg_gui.qt.widgets.table_view import Index, TableView
+from linreg_gui.qt.widgets.table_view import EDIT, Index, TableView
 
 Cursor = QAbstractItemView.CursorAction
 
@@ -26,7 +26,8 @@ class EditableView(TableView):
         was_open = self.indexWidget(index) is not None
         began = super().edit(index, trigger, event)  # type: ignore[arg-type]
         if not was_open and isinstance(editor := self.indexWidget(index), QLineEdit):
-            self._initial_text = editor.text()
+            typed = trigger == QAbstractItemView.EditTrigger.AnyKeyPressed  # it has the key already
+            self._initial_text = index.data(EDIT) if typed else editor.text()
         return began
 
     def commitData(self, editor: QWidget) -> None:

@@ -55,6 +55,7 @@ class TableView(QTableView):
     """A table view. While it has the focus, Paste goes to its cells and to nothing else."""
 
     measured_rows = 12
+    delegate_class: type[WholeNumbers] = WholeNumbers
 
     def __init__(self, model: QAbstractItemModel, name: str, explanation: str) -> None:
         super().__init__()
@@ -64,7 +65,7 @@ class TableView(QTableView):
         described(self, name, explanation)
         model.setParent(self)
         self.setModel(model)
-        self.setItemDelegate(delegate := WholeNumbers(self))
+        self.setItemDelegate(delegate := self.delegate_class(self))
         delegate.too_narrow.connect(self._widen, Qt.ConnectionType.QueuedConnection)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)

@@ -104,6 +104,17 @@ def _begin(source: Table, options: Mapping[str, Any], settings: Settings, watch:
         raise NoFitError(error, data) from error
 
 
+def open_table(source: Any, options: Mapping[str, Any]) -> Table:
+    """Open the data alone, which need not have a fit."""
+    reading = split(options)[0]
+    if others := options.keys() - {*READING, *STEP_OPTIONS}:
+        raise InputError(f"“{min(others)}” is not an option for reading or preparing data.")
+    if not is_study(source):
+        return prepared_by_options(read(source, reading), options)
+    data = open_study(source).data
+    return prepared_by_options(data.edited_source(), options, before=data.preparation)
+
+
 def solve(
     source: Any, options: Mapping[str, Any], predict: Any = None, inverse: Any = None
 ) -> tuple[Study, Result]:

@@ -1,0 +1,180 @@
+"""The chart of the chosen columns, with their summary and their strongest correlations."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt, Slot
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QToolTip, QVBoxLayout, QWidget
+
+from linreg_gui.charts.data.chart import BY_COUNT, chosen_columns, correlations_chart, rows_in_bars
+from linreg_gui.charts.data.matrices import pair_at
+from linreg_gui.charts.data.pairs import r_text
+from linreg_gui.charts.primitives.figure import Box
+from linreg_gui.charts.scene import Scene
+from linreg_gui.data.correlations import correlations_of
+from linreg_gui.presentation.description import summary_table
+from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.qt.data.choosing import chosen_in
+from linreg_gui.qt.plots.canvas import Point
+from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.table.text_table import DIGITS, Content, GridPanel
+from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.widgets.basics import beside, button, explain, row, styled, tip
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.actions.fit_columns import fit_columns
+
+MAX_LISTED = 100
+MAX_DESCRIBED = 12
+TITLES = "Correlation map", "Distribution", "Two columns", "Scatter matrix"
+
+
+class DataPlot(Plot):
+    """A click on the map chooses a pair of columns. On any other chart it selects rows."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, TITLES[0], correlations_chart)
+        self._columns: tuple[str, ...] = ()
+
+    def builder(self) -> Callable[[Scene], object]:
+        before, self._columns = self._columns, chosen_in(self.workbench)
+        kind = min(len(self._columns), len(BY_COUNT) - 1)
+        self.chart, self.title = BY_COUNT[kind], TITLES[kind]
+        if before != self._columns and self.canvas.zoom:
+            self.workbench.defer(partial(self.canvas.set_zoom, None))
+        return super().builder()
+
+    def _shows(self, *marks: str) -> bool:
+        return any(name in self.canvas.figure.marks for name in marks)
+
+    def _pair_at(self, point: Point | None) -> tuple[str, str, float] | None:
+        return pair_at(self.shown.study.table, *point) if point and self.shown else None
+
+    @Slot(object, object)
+    def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
+        if self._shows("positive"):
+            if found := self._pair_at(point):
+                self.workbench.show(columns=tuple(dict.fromkeys(found[:2])))
+        elif self._shows("bars", "counts"):
+            self._select_bars(Box(point[0], point[0], point[1], point[1]), bool(modifiers.value))
+        else:
+            super().clicked(point, modifiers)
+
+    @Slot(object)
+    def _boxed(self, box: Box) -> None:
+        if self._shows("bars", "counts"):
+            self._select_bars(box, adding=False)
+        else:
+            super()._boxed(box)
+
+    def _select_bars(self, box: Box, adding: bool) -> None:
+        scene, old, study = self.shown, self.workbench.selection, self.workbench.study
+        if scene and study and scene.study.table is study.table:
+            before = old.rows if old and adding else False
+            self._pick.request(lambda: rows_in_bars(scene, box) ^ before)
+
+    @Slot(object)
+    def _hovered(self, point: Point | None) -> None:
+        if not self._shows("positive"):
+            super()._hovered(point)
+        elif found := self._pair_at(point):
+            text = f"{found[0]}\n{found[1]}\nr = {r_text(found[2])}"
+            QToolTip.showText(QCursor.pos(), "<nobr>" + tip(text), self.canvas)
+        else:
+            QToolTip.hideText()
+
+    def _show_row(self, row: int | None) -> None:
+        if row is None or not (study := self.workbench.study):
+            QToolTip.hideText()
+            return
+        cells = (f"{name}: {study.table[name].text(row)}" for name in chosen_in(self.workbench)[:8])
+        text = "\n".join([f"Row {study.table.numbers[row]}", *cells])
+        QToolTip.showText(QCursor.pos(), "<nobr>" + tip(text), self.canvas)
+
+
+def _statistics(scene: Scene) -> Content:
+    """A row for each statistic, and a column for each chosen column."""
+    columns = [scene.study.table[name] for name in chosen_columns(scene)[:MAX_DESCRIBED]]
+    table = summary_table(columns, DIGITS)
+    lines = [list(line) for line in zip(table.headings, *table.rows, strict=True)]
+    return TextTable("", ["", *lines[0][1:]] if lines else [], lines[2:]), ""
+
+
+def _correlations(scene: Scene) -> Content:
+    found, chosen = correlations_of(scene.study.table), chosen_columns(scene)
+    if chosen:
+        pairs = found.strongest(MAX_LISTED, chosen[0])
+        lines = [[each.second, r_text(each.r), f"{each.rows:,}"] for each in pairs]
+        return TextTable("", ["Correlates most with", "r", "Rows"], lines), ""
+    pairs = found.strongest(MAX_LISTED)
+    lines = [[each.first, each.second, r_text(each.r), f"{each.rows:,}"] for each in pairs]
+    return TextTable("", ["Strongest correlations", "", "r", "Rows"], lines, 2), ""
+
+
+class CorrelationList(GridPanel):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Correlations", _correlations)
+        explain(self.table, "Click a row to see the two columns together")
+        self.table.clicked.connect(self._choose)
+
+    def present(self, content: Content) -> None:
+        self.table.grid.name_columns = content[0].labels
+        if content[0].rows != self.table.grid.rows:
+            self.table.clearSelection()
+            self.table.scrollToTop()
+        super().present(content)
+
+    @Slot(QModelIndex)
+    def _choose(self, index: QModelIndex) -> None:
+        if self.shown:
+            names = *chosen_columns(self.shown)[:1], *self.table.grid.rows[index.row()]
+            self.workbench.show(columns=names[:2])
+
+
+class LookPanel(QWidget):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.plot, self.correlations = DataPlot(workbench), CorrelationList(workbench)
+        self.statistics = GridPanel(workbench, "Summary", _statistics)
+        self._all = button(
+            "All columns", "Back to the correlation map", partial(workbench.show, columns=())
+        )
+        self._swap = button("Swap", "Exchange x and y", self._reverse)
+        self._fit = styled(button("Fit this", "", self._fit_chosen), "primary")
+        self.tools = row(
+            styled(self._all, "quiet"), styled(self._swap, "quiet"), self._fit, margin=2
+        )
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.plot, 3)
+        self._tables = beside(QWidget(), self.statistics, self.correlations)
+        layout.addWidget(self._tables)
+        workbench.changed.connect(self._sync)
+        self._sync()
+
+    @Slot()
+    def _sync(self) -> None:
+        if not (study := self._workbench.study) or self._workbench.watching:
+            return
+        chosen = chosen_in(self._workbench)
+        listed = not chosen or (len(chosen) <= 2 and study.table[chosen[0]].kind != "text")
+        self.correlations.setVisible(listed)
+        self.statistics.setVisible(len(chosen) == 1 or not listed)
+        self.correlations.table.setColumnHidden(2, len(chosen) == 1)  # no room for the rows
+        self._tables.setFixedHeight(
+            (self.fontMetrics().height() + 7) * (11 if len(chosen) == 1 else 6) + 8
+        )
+        self._all.setVisible(bool(chosen))
+        self._swap.setVisible(len(chosen) == 2)
+        self._fit.setVisible(len(chosen) > 1)
+        if len(chosen) > 1:
+            explain(self._fit, f"Fit a suitable model of {chosen[0]}, and show it in Analyse")
+
+    def _reverse(self) -> None:
+        self._workbench.show(columns=chosen_in(self._workbench)[::-1])
+
+    def _fit_chosen(self) -> None:
+        workbench = self._workbench
+        show = partial(workbench.show, workspace="analyse", page="fit", maximised="")
+        workbench.controller.do(Move(partial(fit_columns, names=chosen_in(workbench)), then=show))

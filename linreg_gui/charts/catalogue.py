@@ -9,6 +9,7 @@ from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
 from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.diagnostics.roc import roc_chart
 from linreg_gui.charts.diagnostics.validation import validation_chart
+from linreg_gui.charts.effects.panels import effects_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.layout import layout_of, offers
 from linreg_gui.charts.optimisation.convergence import convergence_chart
@@ -16,6 +17,7 @@ from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.scene import Chart, Scene
 from linreg_gui.core.errors import InputError
+from linreg_gui.study.results.effects import has_effects
 
 Group = Literal["fit", "check", "run", "data"]
 
@@ -80,6 +82,8 @@ CHARTS: dict[str, ChartType] = {
     "observed": ChartType("Observed against fitted", fit_chart, "fit", _has_layout("observed"),
                           {"layout": "observed"}, _fit_log_fields),
     "fit-3d": ChartType("Fit in 3D", fit_chart, "fit", _has_layout("3d"), {"layout": "3d"}),
+    "effects": ChartType("Effect of each predictor", effects_chart, "fit",
+                         lambda scene: has_effects(scene.study.problem)),
     "roc": ChartType("ROC curve", roc_chart, "check", _has_two_classes),
     "penalty-path": ChartType("Coefficients against λ", penalty_path_chart, "check", _is_penalised,
                               {"validation": ""}),

@@ -18,6 +18,7 @@ from linreg_gui.design.weights import new_weights, weights_follow_predictors
 from linreg_gui.inference.prediction import estimate_predictor
 from linreg_gui.inference.quantity import Estimate
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.families.links import LOGIT
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
@@ -75,12 +76,17 @@ class PoorFit(Note):
         )
 
 
+def invertible_predictor(problem: Problem) -> str | None:
+    """The only predictor, if it is a number and y is a measurement or a probability."""
+    design, link = problem.design, problem.family.link
+    name, *others = design.values
+    plain = not others and name not in design.categories and (link.is_identity or link is LOGIT)
+    return name if plain else None
+
+
 def sole_predictor(problem: Problem) -> str | None:
     """The only predictor, if it is a number and y is a measurement."""
-    design = problem.design
-    name, *others = design.values
-    plain = not others and name not in design.categories and problem.family.link.is_identity
-    return name if plain else None
+    return invertible_predictor(problem) if problem.family.link.is_identity else None
 
 
 def is_straight_line(problem: Problem) -> bool:
@@ -258,7 +264,7 @@ class _Branch(NamedTuple):
 
 @np.errstate(all="ignore")
 def _branch(problem: Problem, scaled: Floats) -> _Branch | None:
-    name = sole_predictor(problem)
+    name = invertible_predictor(problem)
     if name is None:
         return None
     low, high = problem.design.ranges[name]
@@ -288,6 +294,10 @@ def can_invert(problem: Problem) -> bool:
     return _branch(problem, problem.best_scaled) is not None
 
 
+def has_inverse_interval(problem: Problem) -> bool:
+    return problem.family.gaussian or problem.family.link is LOGIT
+
+
 def _first_crossing(function: Callable[[Floats], Floats], x: Floats) -> float:
     """Find the first root at which a function rises to 0 along these x; NaN if there is none."""
     for _ in range(9):  # each pass narrows the bracket a hundredfold
@@ -307,7 +317,8 @@ def invert(
     """Inverse prediction: estimate the x that gave one or several readings of y.
 
     The interval holds the neighbouring x at which the prediction band covers the readings' mean.
-    For a straight line that is Fieller's interval.
+    For a straight line that is Fieller's interval. In a logistic fit, y is a probability, such as
+    0.5 for an LD50. It has no noise, so the band is the confidence band.
     """
     branch, design = _branch(problem, scaled), problem.design
     if branch is None:
@@ -316,8 +327,17 @@ def invert(
             "with one numeric predictor."
         )
     measured = np.atleast_1d(np.asarray(readings, dtype=float))
-    target = float(np.mean(design.transform.to_model(measured) if design.transform else measured))
-    mean, count = float(measured.mean()), len(measured)
+    mean, count, of_probability = (
+        float(measured.mean()),
+        len(measured),
+        problem.family.link is LOGIT,
+    )
+    if not of_probability:
+        target = float(np.mean(design.transform.to_model(measured) if design.transform else mean))
+    elif count == 1 and 0 < mean < 1:
+        target = float(LOGIT.function(measured)[0])
+    else:
+        raise InputError("Here each y is one probability between 0 and 1, such as 0.5 for an LD50.")
 
     def curve(x: Floats) -> Floats:
         return problem.predictor_at(scaled, {branch.name: x})
@@ -327,13 +347,14 @@ def invert(
         x = _first_crossing(lambda at: branch.sign * (curve(at) - target), branch.x)
     low, high = design.ranges[branch.name]
     found = Inverse(mean, x, np.nan, np.nan, np.nan, not low <= x <= high, count)
-    if np.isnan(x) or inference is None or inference.obstacle or not problem.family.gaussian:
+    if np.isnan(x) or inference is None or inference.obstacle or not has_inverse_interval(problem):
         return found
 
     here = {branch.name: np.array([x])}
     weights = new_weights(design, here, None, inference.new_weight, lambda: np.array([target]))
     weight = float(np.ravel(weights)[0])
     noise = np.divide(inference.covariance.dispersion, weight * count) if weight > 0 else np.nan
+    noise = 0.0 if of_probability else noise
 
     def reading(at: Floats) -> Estimate:
         return estimate_predictor(problem, scaled, {branch.name: at}, inference).with_noise(noise)

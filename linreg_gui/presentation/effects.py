@@ -1,5 +1,7 @@
 """Effects, means, slopes, differences and derived quantities as tables for people."""
 
+from typing import Any
+
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.models.families.links import LOGIT
 from linreg_gui.models.problem import Problem
@@ -49,10 +51,23 @@ def title_of(problem: Problem, table: EstimateTable) -> str:
         return f"Slopes of {predictor_name(problem)} on {table.predictor}, by {table.group}"
     if table.kind == "derived":
         return "Derived quantities"
-    name, of = comparison_name(problem, table), table.labels[0]["of"]
-    scale = predictor_name(problem)
-    on_scale = f", in {scale}" if name == "Difference" and scale != response_name(problem) else ""
-    return f"{name}s of the {of}{on_scale} (Tukey-adjusted)"
+    name, scale = comparison_name(problem, table), predictor_name(problem)
+    title = f"Pairwise {name.lower()}s"
+    if table.labels[0]["of"] == "slopes":
+        title += " of slopes"
+    elif name == "Difference" and scale != response_name(problem):
+        title += f" in {scale}"
+    several = len({(each["level"], each["versus"]) for each in table.labels}) > 1
+    return f"{title} (Tukey-adjusted)" if several else title
+
+
+def shown_row(row: dict[str, Any]) -> dict[str, Any]:
+    """Put a JSON row's group first, and write a pair of levels as “a − b” or “a / b”."""
+    row = dict.fromkeys(("class", "group")) | row
+    if "versus" not in row:
+        return row
+    pair = f"{row['level']} {'/' if row['comparison'] == 'ratio' else '−'} {row['versus']}"
+    return row | {"level": pair, "versus": None, "of": None, "comparison": None}
 
 
 def own_headings(problem: Problem, table: EstimateTable) -> dict[str, str]:

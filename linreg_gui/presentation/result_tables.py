@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.core.formatting import digits_to_resolve, format_number
 from linreg_gui.data.table import Column, format_value
 from linreg_gui.inference.effects.table import EstimateTable
-from linreg_gui.presentation.effects import own_headings, title_of
+from linreg_gui.presentation.effects import own_headings, shown_row, title_of
 from linreg_gui.presentation.wording import wording
 from linreg_gui.study.results.effects import asked_tables
 from linreg_gui.study.results.result import Result
@@ -232,6 +232,8 @@ def inverse_grid(result: Result, digits: int = 6) -> TextTable:
     design = result.problem.design
     column = design.table[design.formula.x[0]]
     for row in rows:
+        if design.classes:
+            row["readings"] = None
         if np.isnan(row["x"]):
             row["extrapolated"] = "no such x"
         if column.kind in TIME_KINDS:
@@ -244,7 +246,7 @@ def estimate_grid(result: Result, table: EstimateTable, digits: int = 6) -> Text
     if not table:
         return TextTable("", [], [])
     problem, errors = result.problem, result.inference.covariance.label
-    rows = [row | {"of": None, "comparison": None} for row in estimate_rows(table)]
+    rows = [shown_row(row) for row in estimate_rows(table)]
     found = grid(title_of(problem, table), rows, result.settings.level, digits, errors)
     own = own_headings(problem, table)
     headings = [own.get(key, usual) for key, usual in zip(found.keys, found.headings, strict=True)]

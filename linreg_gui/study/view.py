@@ -37,6 +37,10 @@ class View:
     surface_azimuth: float = 30.0  # its camera, in degrees
     surface_elevation: float = 32.0
 
+    # The effects
+    effect: str = ""  # the selected predictor; by default the first
+    effect_group: str = ""  # the category within whose levels its means or slopes are given
+
     # The other charts
     trial: int = 0  # how many of a search's trials to show; 0 for all
     diagnostic: str = "residuals"

@@ -141,4 +141,4 @@ def test_x_from_y_under_huber_says_why_it_has_no_interval():
     data = {"x": [0, 1, 2, 3, 4], "y": [1, 3, 2, 5, 4], "w": [1, 2, 1, 2, 1]}
     result = fit(data, y="y", x="x", weights="w", model="huber", inverse=3)
     assert result.to_dict()["inverse"][0]["low"] is None
-    assert result.notes == ["x from y has an interval only under least squares."]
+    assert result.notes == ["x from y has an interval only in least squares and logistic fits."]

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 from scipy.optimize import curve_fit
 
+from linreg_gui import fit
 from linreg_gui.core.errors import InputError
-from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.table import Column
 from linreg_gui.study.results.typed_unknowns import unknowns_in
 from tests.qt.analyst import analyse, estimates, formula, table_of
 from tests.qt.user import CTRL, Key
@@ -194,8 +193,10 @@ def test_x_from_y_takes_several_unknowns_and_several_readings(user):
         ("1 " * 501, ".", "Up to 500"),
     ],
 )
-def test_measured_values_as_people_type_them(text, decimal, expected):
-    given = text, Column("y", "number", np.zeros(1)), ReadOptions(decimal=decimal)
+def test_measured_values_as_people_type_them(text, decimal, expected, tmp_path):
+    path = tmp_path / "standards.csv"
+    path.write_text("x;y\n1;2\n2;3\n3;5\n")
+    given = text, fit(path, decimal=decimal).problem.design
     if isinstance(expected, str):
         with pytest.raises(InputError, match=expected):
             unknowns_in(*given)

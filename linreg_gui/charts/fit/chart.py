@@ -5,7 +5,8 @@ from dataclasses import replace
 from linreg_gui.charts.fit.classes import class_curves_figure, plane_figure
 from linreg_gui.charts.fit.curve import curve_figure
 from linreg_gui.charts.fit.fit_3d import fit_3d_figure
-from linreg_gui.charts.fit.layout import layout_of
+from linreg_gui.charts.fit.interaction import interaction_figure
+from linreg_gui.charts.fit.layout import is_interaction_plot, layout_of
 from linreg_gui.charts.fit.local import local_figure
 from linreg_gui.charts.fit.observed import observed_figure
 from linreg_gui.charts.primitives.figure import Figure
@@ -27,6 +28,8 @@ def fit_chart(scene: Scene) -> Figure:
         figure = class_curves_figure(scene, layout)
     elif isinstance(problem, LocalProblem):
         figure = local_figure(scene, problem, layout)
+    elif is_interaction_plot(problem.design, layout):
+        figure = interaction_figure(scene, layout)
     else:
         figure = curve_figure(scene, layout)
     if scene.study.canvas and not figure.projected:

@@ -25,6 +25,7 @@ MAX_MEANS = 300
 """With more distinct x than this, equal ones are not taken for replicates."""
 
 MAX_DEFAULT_BARS = 500
+FEW_VALUES = 10
 
 
 class FitLayout(NamedTuple):
@@ -52,13 +53,15 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
     numeric = tuple(name for name in names if not is_category(design, name))
     planar = numeric if len(numeric) > 1 else ()
     kinds: tuple[str, ...] = ("plane", "curve") if planar and has_class_rows(design) else ("curve",)
+    if problem.outputs == 1 and len(names) > 2:  # a boundary would ignore the other predictors
+        kinds = kinds[::-1]
     if planar and problem.outputs == 1 and not isinstance(problem, LocalProblem):
         kinds += ("3d",)
     if len(names) > 1 and len(design.classes) <= 2:
         kinds += ("observed",)
     kind = view.layout if view.layout in kinds else kinds[0]
     allowed = planar if kind in OVER_TWO else names
-    against = view.against if view.against in allowed else (numeric or names)[0]
+    against = view.against if view.against in allowed else _usual_across(design, kind)
     seconds = [name for name in planar if name != against] or [""]
     second = view.second if view.second in seconds else seconds[0]
     by_class = kind == "plane" or len(design.classes) > 2
@@ -68,6 +71,30 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
     if hidden and view.layout not in kinds and "observed" in kinds:
         return layout_of(problem, replace(view, layout="observed"))
     return FitLayout(kind, against, second, planar, colour, kinds)
+
+
+@cache_last
+def _usual_across(design: Design, kind: str) -> str:
+    """The first number, or else the category with the most levels.
+
+    A probability curve prefers a number with many values to a small count.
+    """
+    numeric = [name for name in design.values if not is_category(design, name)]
+    if not numeric:
+        sizes = {name: len(category.levels) for name, category in design.categories.items()}
+        return max(design.values, key=lambda name: sizes.get(name, 0))
+    if kind != "curve" or not has_class_rows(design):
+        return numeric[0]
+    many = (n for n in numeric if len(np.unique(sample_of(design.values[n], 500))) > FEW_VALUES)
+    return next(many, numeric[0])
+
+
+def is_interaction_plot(design: Design, layout: FitLayout) -> bool:
+    """Whether the only predictors are two categories: one along the x axis, and one in colours."""
+    pair = {layout.against, layout.colour}
+    if not (len(pair) == 2 and pair == design.values.keys() == design.categories.keys()):
+        return False
+    return layout.kind == "curve" and len(design.categories[layout.colour].levels) <= RUN_COLOURS
 
 
 def _aliased_predictors(problem: Problem) -> set[str]:
@@ -106,7 +133,10 @@ def offers(problem: Problem, view: View) -> frozenset[str]:
     applying = {
         "colour": True,
         "bands": curve and not problem.options.penalties,
-        "residuals": whole and family.link.is_identity and (unadjusted or not curve),
+        "residuals": whole
+        and family.link.is_identity
+        and (unadjusted or not curve)
+        and not is_interaction_plot(design, layout),
         "noise": line and family.gaussian and design.weights is None and not design.formula.target,
         "handles": line
         and isinstance(problem, TermsProblem)

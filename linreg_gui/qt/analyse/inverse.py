@@ -20,7 +20,7 @@ from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.revising import set_to_predict
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.typed_unknowns import HOW, unknowns_in
+from linreg_gui.study.results.typed_unknowns import HOW, HOW_FOR_CLASSES, unknowns_in
 
 CALIBRATION = ("lack_of_fit_p", "lod", "loq")
 
@@ -30,7 +30,7 @@ def _inverted(answer: Result, text: str) -> Content:
     if not can_invert(answer.problem):
         raise InputError("The fit is flat or turns, so a value of y does not give one x.")
     design = answer.problem.design
-    unknowns = unknowns_in(text, design.table[design.formula.y], design.table.options)
+    unknowns = unknowns_in(text, design)
     result = replace(answer, measured=unknowns)
     remarks = [note for note in result.notes if note not in answer.notes]
     remarks += [
@@ -39,7 +39,7 @@ def _inverted(answer: Result, text: str) -> Content:
         if figure.key in CALIBRATION and figure.label and math.isfinite(float(figure.value))
     ]
     if not unknowns:
-        return NO_TABLE, " ".join([*remarks, HOW])
+        return NO_TABLE, " ".join([*remarks, HOW_FOR_CLASSES if design.classes else HOW])
     return result_tables.inverse_grid(result, DIGITS + 1), " ".join(remarks)
 
 
@@ -51,14 +51,13 @@ class InversePanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self.measured = described(
-            QLineEdit(placeholderText="15  90  (41 43 42)"), "Measured y", HOW
-        )
+        self.measured = described(QLineEdit(), "Measured y", HOW)
         self.measured.setObjectName("measured")
         self.measured.editingFinished.connect(self._commit)
         self.grid = GridPanel(workbench, "x from y", _content)
+        self._caption = label("Measured y")
         weight = SettingsForm(workbench, ["new_weight"])
-        stack(self, row(label("Measured y"), self.measured, weight, margin=4), self.grid)
+        stack(self, row(self._caption, self.measured, weight, margin=4), self.grid)
         workbench.controller.caught_up.connect(self._sync)
         if workbench.controller.controls:
             self._sync(workbench.controller.controls)
@@ -72,6 +71,8 @@ class InversePanel(QWidget):
 
     @Slot(object)
     def _sync(self, controls: ControlState) -> None:
-        text = controls.study.to_predict.measured
+        text, classes = controls.study.to_predict.measured, controls.study.problem.design.classes
+        self._caption.setText("Probability" if classes else "Measured y")
+        self.measured.setPlaceholderText("0.5  0.9" if classes else "15  90  (41 43 42)")
         if not self.measured.isModified() and text != self.measured.text():
             self.measured.setText(text)

@@ -6,10 +6,12 @@ from functools import partial
 from linreg_gui.charts.diagnostics.penalty_path import penalties_of
 from linreg_gui.charts.diagnostics.residuals import diagnostics_for
 from linreg_gui.charts.diagnostics.validation import settings_to_validate
-from linreg_gui.inference.calibration import sole_predictor
+from linreg_gui.inference.calibration import invertible_predictor
 from linreg_gui.qt.analyse.classes import ClassesPanel
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel, statistics_panel
+from linreg_gui.qt.analyse.derived import DerivedPanel
 from linreg_gui.qt.analyse.diagnostics import DiagnosticsPanel
+from linreg_gui.qt.analyse.effects import EffectsPanel, EffectsPlot
 from linreg_gui.qt.analyse.inverse import InversePanel
 from linreg_gui.qt.analyse.models import ModelsPanel
 from linreg_gui.qt.analyse.notes import NotesPanel
@@ -20,6 +22,7 @@ from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.shell.pane import Page
 from linreg_gui.qt.shell.workspace import Shell
 from linreg_gui.qt.table.data_panel import DataPanel
+from linreg_gui.study.results.effects import has_effects
 
 
 def _fit_chart(shell: Shell) -> dict[str, Page]:
@@ -39,6 +42,22 @@ def _fit(shell: Shell) -> Question:
                       partial(NotesPanel, workbench)),
     }
     return Question("Fit", "What is the fitted model?", charts, tables)
+
+
+def _effects(shell: Shell) -> Question:
+    workbench = shell.workbench
+    charts = {
+        "effect_plots": Page("Effect plots", "The predicted y against each predictor",
+                             partial(EffectsPlot, workbench)),
+    }
+    tables = {
+        "effects": Page("Effects", "Average effects, marginal means, slopes and their differences",
+                        partial(EffectsPanel, workbench)),
+        "derived": Page("Derived quantities", "Functions of the coefficients, with intervals",
+                        partial(DerivedPanel, workbench)),
+    }
+    return Question("Effects", "How does each predictor change y?", charts, tables,
+                    lambda study: has_effects(study.problem))
 
 
 def _checks(shell: Shell) -> Question:
@@ -80,7 +99,7 @@ def _predict(shell: Shell) -> Question:
                         partial(PredictPanel, workbench, documents, exports)),
         "inverse": Page("x from y", "Inverse prediction, as in a calibration or for an LD50",
                         partial(InversePanel, workbench),
-                        lambda study: sole_predictor(study.problem)),
+                        lambda study: invertible_predictor(study.problem)),
     }
     return Question("Predict", "What does the model predict?", _fit_chart(shell), tables)
 # fmt: on
@@ -88,6 +107,7 @@ def _predict(shell: Shell) -> Question:
 
 PAGES: dict[str, Callable[[Shell], Question]] = {
     "fit": _fit,
+    "effects": _effects,
     "checks": _checks,
     "compare": _compare,
     "predict": _predict,

@@ -45,8 +45,7 @@ def _with_typed(study: Study, result: Result) -> Result:
             result = replace(result, new_rows=typed_table(design, typed.rows))
     if can_invert(result.problem):
         with suppress(InputError):
-            target, options = design.table[design.formula.y], design.table.options
-            result = replace(result, measured=unknowns_in(typed.measured, target, options))
+            result = replace(result, measured=unknowns_in(typed.measured, design))
     return result
 
 

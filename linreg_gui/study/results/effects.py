@@ -13,6 +13,7 @@ from linreg_gui.inference.effects.means import Compared, marginal_means, slopes_
 from linreg_gui.inference.effects.predictors import (
     Grouping,
     Number,
+    Varied,
     grouping_named,
     number_named,
     partners,
@@ -28,6 +29,17 @@ from linreg_gui.study.settings.declarations import Settings
 
 LOCAL = "A local model has no coefficients for the whole curve, so it has no such estimates."
 NOT_CONVERGED = "Effects, means, slopes and derived quantities need a fit that has converged."
+
+
+def has_effects(problem: Problem) -> bool:
+    return not isinstance(problem, LocalProblem)
+
+
+def selected_predictor(problem: Problem, settings: Settings, name: str) -> Varied | None:
+    """The predictor of this name, or else the one that the settings ask about, or the first."""
+    predictors = predictors_of(problem.design)
+    names = name, *settings.means[:1], *settings.slopes[:1], *predictors
+    return next((predictors[each] for each in names if each in predictors), None)
 
 
 def _means_of(design: Design, settings: Settings) -> tuple[Grouping, Grouping | None] | None:
@@ -53,7 +65,7 @@ def check_estimates(problem: Problem, settings: Settings) -> None:
     """Refuse a request that names what the model does not have."""
     if not (settings.effects or settings.means or settings.slopes or settings.derive):
         return
-    if isinstance(problem, LocalProblem):
+    if not has_effects(problem):
         raise InputError(LOCAL)
     if (named := _means_of(problem.design, settings)) and named[0] is named[1]:
         raise InputError(f"“{named[0].name}” cannot be its own group. Name another category.")
@@ -66,7 +78,7 @@ def _tables(
     result: StepFit, kind: Kind, compute: Callable[[], EstimateTable | Compared | None]
 ) -> Compared:
     """Compute a table. Where that cannot be done, it is empty and a note gives the reason."""
-    reason = LOCAL if isinstance(result.problem, LocalProblem) else NOT_CONVERGED
+    reason = NOT_CONVERGED if has_effects(result.problem) else LOCAL
     if result.converged and reason is not LOCAL:
         try:
             found = compute()

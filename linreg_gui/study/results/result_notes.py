@@ -5,7 +5,7 @@ from __future__ import annotations
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
-from linreg_gui.inference.calibration import calibration_notes, inverse_notes
+from linreg_gui.inference.calibration import calibration_notes, has_inverse_interval, inverse_notes
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.optim.catalogue import SOLVERS
@@ -33,10 +33,10 @@ def notes_on(result: StepFit) -> list[Note]:
         notes.append(Remark("This model has no robust (HC3) errors, so its own are given."))
     if result.new_rows is not None:
         notes += result.predicted(result.new_rows).notes
-    by_column = not weights_follow_predictors(design)
+    by_column = problem.family.gaussian and not weights_follow_predictors(design)
     unweighted = by_column and not inference.new_weight and NO_NEW_WEIGHT not in notes
-    if result.measured and not problem.family.gaussian:
-        notes.append(Remark("x from y has an interval only under least squares."))
+    if result.measured and not has_inverse_interval(problem):
+        notes.append(Remark("x from y has an interval only in least squares and logistic fits."))
     elif unweighted and result.intervals and (result.measured or isinstance(problem, LocalProblem)):
         notes.append(NO_NEW_WEIGHT)
     return [note for note in notes if note]

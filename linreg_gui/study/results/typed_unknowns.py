@@ -2,13 +2,17 @@
 
 import re
 
+import numpy as np
+
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.table import Column
+from linreg_gui.design.matrix import Design
 
 MAX_UNKNOWNS = 500
 HOW = "Put spaces between values, and brackets round several readings of one unknown."
+HOW_FOR_CLASSES = "Type probabilities with spaces between them, such as 0.5 for an LD50."
 _UNKNOWN = re.compile(r"[(\[]([^()\[\]]*)[)\]]|([^\s()\[\]]+)|(\S)")
 
 
@@ -24,8 +28,11 @@ def _reading(word: str, target: Column, options: ReadOptions) -> float:
     return value
 
 
-def unknowns_in(text: str, target: Column, options: ReadOptions) -> tuple[tuple[float, ...], ...]:
+def unknowns_in(text: str, design: Design) -> tuple[tuple[float, ...], ...]:
     """Parse the readings of each unknown: `15 (88 91)` is two unknowns, the second read twice."""
+    target, options = design.table[design.formula.y], design.table.options
+    if design.classes:
+        target = Column("probability", "number", np.zeros(0))
     unknowns = []
     for bracketed, single, stray in _UNKNOWN.findall(re.sub(r";|,(?!\d)", " ", text)):
         if stray:

@@ -1,0 +1,156 @@
+"""Effect plots: the predicted y against each predictor, with the others on the reference grid."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.charts.effects.residuals import partial_residuals
+from linreg_gui.charts.effects.splits import Split, split_for
+from linreg_gui.charts.fit.scatter import target_axis
+from linreg_gui.charts.fit.section import jitter
+from linreg_gui.charts.primitives.figure import (
+    Area,
+    Axis,
+    Figure,
+    Key,
+    Line,
+    Mark,
+    Points,
+    message,
+    separated,
+)
+from linreg_gui.charts.primitives.palette import nth_colour
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing, shortened
+from linreg_gui.inference.effects.grid import crossed, marginal_predictor
+from linreg_gui.inference.effects.means import in_y_units
+from linreg_gui.inference.effects.predictors import Grouping, Varied, predictors_of
+from linreg_gui.inference.quantity import Interval
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.presentation.effects import mean_name
+from linreg_gui.study.results.effects import has_effects, selected_predictor
+
+MAX_PANELS = 30
+MAX_LEVELS = 100
+POINTS = 80
+
+
+class _Series(NamedTuple):
+    x: Floats
+    y: Interval
+    colour: str
+
+
+def dodged(places: Floats, line: Floats | Ints | int, lines: int) -> Floats:
+    """Move each of several lines a little to the side of a category's positions."""
+    return places + (line - (lines - 1) / 2) * min(0.2, 0.7 / lines)
+
+
+def mean_marks(name: str, x: Floats, y: Interval, colour: str, *, joined: bool) -> dict[str, Mark]:
+    """Draw means with their intervals, and perhaps a line that joins them."""
+    marks: dict[str, Mark] = {f"line {name}": Line(x, y.value, colour, 1.5)} if joined else {}
+    marks[f"intervals {name}"] = Line(separated(x, x), separated(y.low, y.high), colour, 2.0)
+    marks[f"means {name}"] = Points(x, y.value, colour, size=10, symbol="diamond", opacity=1.0)
+    return marks
+
+
+def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Series]:
+    """A line for each part of the split, over the range of its own rows, or one for each class."""
+    problem, found = inference.problem, []
+    for line, colour in enumerate(split.colours):
+        if isinstance(predictor, Grouping):
+            x, along = np.arange(len(predictor), dtype=float), predictor.values
+        else:
+            own = problem.design.values[predictor.column][split.rows_spanned(line)]
+            x = np.linspace(own.min(), own.max(), POINTS)
+            along = {predictor.column: x}
+        held = {name: values[line : line + 1] for name, values in split.values.items()}
+        h = marginal_predictor(problem, crossed(along, held) if held else along)
+        for index, ends in enumerate(zip(*in_y_units(h, inference).interval, strict=True)):
+            own_colour = nth_colour(index) if problem.outputs > 1 else colour
+            found.append(_Series(x, Interval(*ends), own_colour))
+    return found
+
+
+def _panel(inference: Inference, predictor: Varied) -> Figure:
+    problem = inference.problem
+    split = split_for(problem, predictor)
+    series = _series(inference, predictor, split)
+    marks: dict[str, Mark] = {}
+    for line, points in enumerate(partial_residuals(problem, predictor, split)):
+        x = points.x
+        if isinstance(predictor, Grouping) and points.rows is not None:
+            width = 0.4 / len(series) ** 1.5
+            x = dodged(x, line, len(series)) + width * jitter(points.rows)
+        marks[f"residuals {line}"] = replace(points, x=x)
+    if isinstance(predictor, Grouping):
+        labels = tuple(shortened(label, 24) for label in predictor.labels)
+        across = Axis(predictor.name, -0.5, len(labels) - 0.5, "text", labels)
+        for line, (x, y, colour) in enumerate(series):
+            x = dodged(x, line, len(series))
+            marks |= mean_marks(str(line), x, y, colour, joined=len(series) > 1)
+    else:
+        kind = problem.design.table[predictor.column].kind
+        across = Axis(predictor.column, kind=kind).including(*(each.x for each in series))
+        for line, (x, y, colour) in enumerate(series):
+            marks[f"band {line}"] = Area(x, y.low, y.high, colour, 0.2)
+            marks[f"line {line}"] = Line(x, y.value, colour, 2.2)
+    return Figure(across, marks=marks, keys=split.keys)
+
+
+def shown_predictors(inference: Inference) -> list[Varied]:
+    """The predictors that have a panel, in the order of the panels."""
+    return _panels(inference)[0]
+
+
+@cache_last
+@np.errstate(all="ignore")
+def _panels(inference: Inference) -> tuple[list[Varied], list[Figure]]:
+    """The panels share their y axis, so that the sizes of the effects can be compared."""
+    problem, shown, panels = inference.problem, [], []
+    for each in list(predictors_of(problem.design).values())[:MAX_PANELS]:
+        if not isinstance(each, Grouping) or len(each) <= MAX_LEVELS:
+            try:
+                panels.append(_panel(inference, each))
+            except InputError:  # its grid is too large, and a caption names it
+                continue
+            shown.append(each)
+    marks = [mark for panel in panels for mark in panel.marks.values()]
+    heights = [mark.y for mark in marks if isinstance(mark, Line | Points)]
+    up = target_axis(problem.design, mean_name(problem), logarithmic=False)
+    up = up.including(0.0, 1.0) if problem.design.classes else up.including(*heights)
+    return shown, [replace(panel, y=up) for panel in panels]
+
+
+def effects_chart(scene: Scene) -> Figure:
+    inference, problem = scene.study.inference, scene.study.problem
+    if not has_effects(problem) or problem.no_optimum:
+        return message("This fit has no best coefficients, so it has no effects.")
+    shown, panels = _panels(inference)
+    keys = []
+    if problem.outputs > 1:
+        classes = enumerate(problem.design.classes)
+        keys += [Key(shortened(name, 24), nth_colour(index), "line") for index, name in classes]
+    if not inference.obstacle:
+        keys.append(Key(f"{100 * inference.level:g}% confidence", "data", "area"))
+    if any(name.startswith("residuals") for panel in panels for name in panel.marks):
+        binned = "binned " if problem.design.classes else ""
+        keys.append(Key(f"{binned}partial residuals", "data", "circle"))
+    predictors = predictors_of(problem.design).values()
+    if len(predictors) > 1:
+        keys.append(Key("Other numbers are at their means, and other levels count equally."))
+    if absent := [each.name for each in predictors if each not in shown]:
+        keys.append(Key(f"There is no room for {listing(absent, len(absent), 4)}."))
+    if len(panels) > 1 and not scene.printed:
+        chosen = selected_predictor(problem, scene.study.settings, scene.view.effect)
+        panels = [
+            replace(panel, x=panel.x._replace(label=f"▸ {panel.x.label}"))
+            if each is chosen
+            else panel
+            for each, panel in zip(shown, panels, strict=True)
+        ]
+    return Figure(keys=tuple(keys), title="Effect of each predictor", panels=tuple(panels))

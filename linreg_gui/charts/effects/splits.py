@@ -1,0 +1,57 @@
+"""The lines of an effect plot: one for each level or quantile of what it interacts with."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg_gui.charts.primitives.colouring import value_label
+from linreg_gui.charts.primitives.figure import Key
+from linreg_gui.charts.primitives.palette import RAMP_COLOURS, RUN_COLOURS, nth_colour
+from linreg_gui.core.arrays import Flags, Ints
+from linreg_gui.core.formatting import rounded_to, shortened
+from linreg_gui.core.sampling import sample_of
+from linreg_gui.inference.effects.predictors import Grouping, Varied, partners
+from linreg_gui.models.predictor import Values
+from linreg_gui.models.problem import Problem
+
+QUANTILES = 0.1, 0.5, 0.9
+
+
+class Split(NamedTuple):
+    values: Values  # of the other predictor's columns, as (lines,); none if there is one line
+    lines: Ints  # (rows,): the line to which each fitted row belongs, or is nearest
+    colours: tuple[str, ...]
+    keys: tuple[Key, ...] = ()
+    by_level: bool = False
+
+    def rows_spanned(self, line: int) -> Flags | slice:
+        """The rows over whose range a line is drawn."""
+        return self.lines == line if self.by_level else slice(None)
+
+
+def split_for(problem: Problem, predictor: Varied) -> Split:
+    """Split by the first predictor that interacts with this one and has few enough levels."""
+    design = problem.design
+    others = partners(problem, predictor) if problem.outputs == 1 else []
+    other = next((e for e in others if not isinstance(e, Grouping) or len(e) <= RUN_COLOURS), None)
+    if other is None:
+        return Split({}, np.zeros(len(design), dtype=np.intp), (nth_colour(0),))
+    if isinstance(other, Grouping):
+        values, lines, labels = other.values, other.places(design.values), other.labels
+        colours = tuple(map(nth_colour, range(len(other))))
+    else:
+        x, column = design.values[other.column], design.table[other.column]
+        low, high = design.ranges[other.column]
+        quantiles = np.quantile(sample_of(x), QUANTILES, method="nearest").tolist()
+        spread = (quantiles[-1] - quantiles[0]) or (high - low) or 1.0
+        at = np.unique([np.clip(rounded_to(each, spread / 20), low, high) for each in quantiles])
+        at = np.unique([low, high]) if len(at) == 1 else at
+        values, lines = {other.column: at}, np.searchsorted((at[1:] + at[:-1]) / 2, x)
+        labels = [value_label(column, each) for each in at.tolist()]
+        colours = tuple(f"ramp{n:.0f}" for n in np.linspace(0, RAMP_COLOURS - 1, len(at)))
+    name = shortened(other.name if isinstance(other, Grouping) else other.column, 24)
+    keys = tuple(
+        Key(f"{name} = {shortened(label, 24)}", colour, "line")
+        for label, colour in zip(labels, colours, strict=True)
+    )
+    return Split(values, lines, colours, keys, isinstance(other, Grouping))

@@ -1,0 +1,98 @@
+"""One plain sentence that states a predictor's effect."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+from linreg_gui.core.formatting import count, format_number, signed
+from linreg_gui.inference.effects.average import average_effects, effect_names
+from linreg_gui.inference.effects.means import marginal_means
+from linreg_gui.inference.effects.predictors import Grouping, Number, Varied, partners
+from linreg_gui.inference.effects.table import EstimateTable
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.presentation.effects import mean_name, response_name
+
+DIGITS = 3
+
+
+def effect_sentence(inference: Inference, predictor: Varied) -> str:
+    """State an average effect, or for a category of several levels, how its means differ."""
+    if isinstance(predictor, Grouping) and len(predictor) > 2:
+        sentence = _on_means(inference, predictor)
+    else:
+        sentence = _on_average_effect(inference, predictor)
+    others = partners(inference.problem, predictor)
+    if sentence and others:
+        return f"{sentence}; the effect depends on {others[0].name}."
+    return f"{sentence}." if sentence else f"The effect of {predictor.name} cannot be estimated."
+
+
+def _number(value: float) -> str:
+    return signed(format_number(value, DIGITS))
+
+
+def _largest(table: EstimateTable, rows: list[int], size: Callable[[Floats], Floats]) -> int | None:
+    """Of some rows, the one whose estimate has the largest size."""
+    known = [row for row in rows if np.isfinite(table.columns["estimate"][row])]
+    return known[int(size(table.columns["estimate"][known]).argmax())] if known else None
+
+
+def _on_average_effect(inference: Inference, predictor: Varied) -> str:
+    problem, table = inference.problem, average_effects(inference)
+    names = effect_names(predictor)
+    rows = [row for row, label in enumerate(table.labels) if label["term"] in names]
+    if (row := _largest(table, rows, np.abs)) is None:
+        return ""
+    scale, unit = (100, " percentage points") if problem.family.response == "class" else (1, "")
+    value, low, high = (
+        scale * table.columns[key][row] for key in ("estimate", "ci_low", "ci_high")
+    )
+    target = response_name(problem)
+    if name := table.labels[row].get("class"):
+        target = f"P({problem.design.formula.y} = {name})"
+    change = f"{_number(abs(value))}{unit} {'lower' if value < 0 else 'higher'}"
+    if isinstance(predictor, Number):
+        kind = problem.design.table[predictor.column].kind
+        step = "day" if kind != "number" and predictor.name == predictor.column else "unit"
+        sentence = f"On average, {target} is {change} for each extra {step} of {predictor.name}"
+    else:
+        base, level = predictor.labels[predictor.baseline], predictor.labels[1 - predictor.baseline]
+        sentence = f"On average, {target} is {change} when {predictor.name} is {level} than {base}"
+    if np.isnan(low):
+        return sentence
+    ends = " to ".join(map(_number, sorted(np.copysign(1, value) * np.array([low, high]))))
+    doubt = ", which includes no effect" if low <= 0 <= high else ""
+    return f"{sentence} ({100 * inference.level:g}% CI {ends}{doubt})"
+
+
+def _on_means(inference: Inference, predictor: Grouping) -> str:
+    means, differences = marginal_means(inference, predictor, None)
+    problem, values = inference.problem, means.columns["estimate"]
+    by_class = values.reshape(-1, len(predictor))
+    spreads = np.nan_to_num(np.fmax.reduce(by_class, axis=1) - np.fmin.reduce(by_class, axis=1))
+    family = int(spreads.argmax())
+    if np.isfinite(own := by_class[family]).sum() < 2:
+        return ""
+    high, low = (
+        f"{predictor.labels[at]} ({_number(own[at])})"
+        for at in (np.nanargmax(own), np.nanargmin(own))
+    )
+    target = mean_name(problem)
+    if problem.outputs > 1:
+        target = f"P({problem.design.formula.y} = {problem.design.classes[family]})"
+    sentence = (
+        f"By {predictor.name}, the predicted {target} is highest for {high} and lowest for {low}"
+    )
+    p = (
+        differences.columns["p_value"].reshape(len(by_class), -1)[family]
+        if differences
+        else own[:0]
+    )
+    if not (tested := int(np.isfinite(p).sum())):
+        return sentence
+    clear = int((p < 1 - inference.level).sum())
+    return (
+        f"{sentence}, and {clear or 'none'} of {count(tested, 'pair')} "
+        f"{'differs' if clear <= 1 else 'differ'} at the {100 * (1 - inference.level):.3g}% level"
+    )

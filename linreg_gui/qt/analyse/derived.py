@@ -1,0 +1,70 @@
+"""Derived quantities: a field in which to type them, and their table."""
+
+import re
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import listing
+from linreg_gui.inference.effects.derived import read_derived
+from linreg_gui.qt.analyse.effects import EstimateSection
+from linreg_gui.qt.analyse.sections import INDENT, Scrolling
+from linreg_gui.qt.widgets.basics import described, label, stack
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.results.effects import derived_in
+from linreg_gui.study.settings.declarations import SETTINGS
+
+HOW = "Type a function of the coefficients and press Enter. Separate several with semicolons."
+
+
+def definitions_in(text: str, names: list[str]) -> dict[str, str]:
+    """Parse `name = expression; …`. An expression without a name is its own name."""
+    definitions = {}
+    for part in filter(str.strip, re.split(r";(?![^\[]*\])", text)):
+        named = re.fullmatch(r"([^=\[(`]+)=(.*)", part)
+        name, expression = named.groups() if named else (part, part)
+        read_derived(expression.strip(), names)
+        definitions[name.strip() or expression.strip()] = expression.strip()
+    return definitions
+
+
+class DerivedPanel(QWidget):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench, setting = workbench, SETTINGS["derive"]
+        self.field = described(QLineEdit(), setting.label, setting.help)
+        self.field.setObjectName("derive")
+        self.field.editingFinished.connect(self._commit)
+        self.help = label(wrap=True, muted=True)
+        self.section = EstimateSection(workbench, setting.label, derived_in)
+        top = stack(QWidget(), self.field, self.help, margin=INDENT, gap=INDENT)
+        stack(self, top, Scrolling(self.section))
+        workbench.controller.caught_up.connect(self._sync)
+        workbench.controller.opened.connect(self.field.clear)
+        if workbench.controller.controls:
+            self._sync(workbench.controller.controls)
+
+    @Slot()
+    def _commit(self) -> None:
+        if not (self.field.isModified() and (study := self._workbench.study)):
+            return
+        try:
+            definitions = definitions_in(self.field.text(), study.problem.coefficient_names)
+        except InputError as error:
+            self.help.setText(str(error))
+        else:
+            self.field.setModified(False)
+            self._workbench.controller.change({"derive": definitions})
+
+    @Slot(object)
+    def _sync(self, controls: ControlState) -> None:
+        if self.field.isModified():
+            return
+        names, asked = controls.study.problem.coefficient_names, controls.study.settings.derive
+        self.field.setText(
+            "; ".join(n if n == text else f"{n} = {text}" for n, text in asked.items())
+        )
+        self.field.setPlaceholderText(f"ratio = {names[-1]} / {names[0]}")
+        self.help.setText(f"{HOW} The coefficients are {listing(names, len(names), 20)}.")

@@ -27,8 +27,8 @@ class Keywords(TypedDict, total=False):
     degree: int
     intercept: bool
     weights: str | None
-    ridge: float | Literal["auto"]
-    lasso: float | Literal["auto"]
+    ridge: float | Literal["auto", "1se"]
+    lasso: float | Literal["auto", "1se"]
     ridge_scale: Literal["standardized", "raw"]
     coding: Literal["invariant", "treatment"]
     kernel: str
@@ -66,6 +66,7 @@ class Keywords(TypedDict, total=False):
     threshold: float
     new_weight: float | None
     folds: int | None
+    checks: bool
     against: str | None
     effects: bool
     means: str | Sequence[str] | None

@@ -208,9 +208,23 @@ def _like_standards(design: Design) -> bool:
     return bool(from_zero and len(amounts) <= 20 and typical)
 
 
+def _has_planned_replicates(design: Design) -> bool:
+    """Whether x was replicated by design, and is not merely tied because it was rounded.
+
+    Either each x has about as many rows, or a small experiment repeats some of its few x.
+    """
+    levels = _standards(design)
+    assert levels is not None and levels.counts is not None
+    counts = levels.counts
+    balanced = 2 <= np.median(counts) >= counts.max() / 2
+    small = len(counts) <= 20 and len(design) <= min(100, 3 * counts[counts > 1].sum())
+    return bool(balanced or small)
+
+
 def calibration_notes(inference: Inference) -> list[Note]:
     test, design = lack_of_fit(inference), inference.problem.design
-    notes: list[Note] = [PoorFit(test)] if test and test.p_value < 1 - inference.level else []
+    poor = test and test.p_value < 1 - inference.level and _has_planned_replicates(design)
+    notes: list[Note] = [PoorFit(test)] if test and poor else []
     on_limits = detection_limits(inference).note if design.weights is not None else None
     return [*notes, on_limits] if on_limits and _like_standards(design) else notes
 

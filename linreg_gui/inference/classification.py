@@ -6,6 +6,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.design.matrix import Design
+from linreg_gui.models.statistic import Statistic
 
 
 def logit(probability: float) -> float:
@@ -30,6 +31,16 @@ def confusion_matrix(design: Design, probabilities: Floats, threshold: float) ->
         return np.array([np.bincount(predicted, weights * y, 2) for y in (1 - design.y, design.y)])
     cells = design.y.astype(np.intp) * size + probabilities.argmax(axis=0)
     return np.bincount(cells, design.weights, size**2).reshape(size, size).astype(float)
+
+
+@np.errstate(invalid="ignore")
+def class_rates(confusion: Floats) -> list[Statistic]:
+    """Sensitivity and specificity, from the confusion matrix of two classes."""
+    specificity, sensitivity = (confusion.diagonal() / confusion.sum(axis=1)).tolist()
+    return [
+        Statistic("sensitivity", "Sensitivity", sensitivity),
+        Statistic("specificity", "Specificity", specificity),
+    ]
 
 
 class _Scores:

@@ -71,6 +71,18 @@ class PenaltyPath:
             return int(higher[0]) - 1
         return int(higher[-1]) + 1 if lowest > higher[-1] else lowest
 
+    @cached_property
+    def within_one_standard_error(self) -> int:
+        """The index of the largest λ whose error is within one standard error of the lowest.
+
+        As in glmnet, that is the standard error of the folds' mean errors at the best λ.
+        """
+        means, scored = self.folds.means, self.folds.weights > 0
+        weights = self.folds.weights[scored]
+        deviations = self.folds.totals[self.best, scored] / weights - means[self.best]
+        variance = np.average(deviations**2, weights=weights) / max(len(weights) - 1, 1)
+        return int(np.flatnonzero(means <= means[self.best] + variance**0.5)[-1])
+
     @property
     def suggestion(self) -> float:
         """The λ with the lowest cross-validated error."""

@@ -8,6 +8,8 @@ import numpy as np
 from linreg_gui.core.formatting import digits_to_resolve, format_number
 from linreg_gui.data.table import Column, format_value
 from linreg_gui.inference.effects.table import EstimateTable
+from linreg_gui.inference.residual_tests import Check
+from linreg_gui.inference.violations import ordering_column, violations
 from linreg_gui.presentation.effects import own_headings, shown_row, title_of
 from linreg_gui.presentation.wording import wording
 from linreg_gui.study.results.effects import asked_tables
@@ -48,6 +50,13 @@ INTERVALS = (
     *((key, f"{key}_low", f"{key}_high") for key in RATIOS),
 )
 """The JSON keys of each estimate and of the ends of its confidence interval."""
+CHECKS = {
+    "breusch_pagan": ("Constant variance", "Breusch–Pagan"),
+    "durbin_watson": ("Independence", "Durbin–Watson"),
+    "shapiro_wilk": ("Normality", "Shapiro–Wilk"),
+    "curvature": ("Linear in {}", "Added square"),
+}
+"""The assumption and the test of each check, by its name."""
 FIXED_DIGITS = {"t_value": 4, "z_value": 4, "vif": 3}
 CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")
@@ -183,6 +192,39 @@ def confusion_grid(result: Result) -> TextTable:
     return TextTable(title, ["", *(f"Predicted {label}" for label in classes)], rows)
 
 
+def checks_grid(result: Result, digits: int = 6) -> TextTable:
+    """Tabulate the assumption checks, and say which violations are large enough to matter."""
+    checks, inference = result.assumption_checks, result.inference
+    large = {check for each in violations(inference) for check in each.checks} if checks else set()
+    allowed = {
+        "breusch_pagan": not inference.covariance.model_based,
+        "durbin_watson": not inference.covariance.independent_rows,
+    }
+
+    def verdict(check: Check) -> str:
+        if check in large:
+            return "violated"
+        if check.p_value >= 1 - inference.level:
+            return "no evidence"
+        if allowed.get(check.name):
+            return "allowed for"
+        unordered = check.name == "durbin_watson" and not ordering_column(result.problem.design)
+        return "not a series" if unordered else "minor"
+
+    rows = [
+        [
+            *(text.format(check.term) for text in CHECKS[check.name]),
+            format_number(check.statistic, digits),
+            cell("p_value", check.p_value),
+            verdict(check),
+        ]
+        for check in checks
+    ]
+    return TextTable(
+        "Assumption checks", ["Assumption", "Test", "Statistic", "p", "Finding"], rows, 2
+    )
+
+
 def prediction_headings(result: Result) -> dict[str, str]:
     """Return the heading of each column of `result.predictions` that is not empty."""
     columns, design = result.predictions, result.problem.design
@@ -267,6 +309,8 @@ def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list
     found.append(statistics_grid(result))
     if result.problem.design.classes:
         found.append(confusion_grid(result))
+    if result.asked.checks:
+        found.append(checks_grid(result, digits))
     if result.new_rows is not None:
         found.append(prediction_grid(result, most_predictions, digits))
     if result.measured:

@@ -12,7 +12,7 @@ from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.widgets.basics import stack
 
 LIST_SHARE = 0.45  # of the height, for the columns
-ON_THEIR_PAGES = ("threshold", "new_weight", "folds", "against")
+ON_THEIR_PAGES = ("threshold", "new_weight", "folds", "against", "checks")
 
 
 class AnalyseWorkspace(Workspace):

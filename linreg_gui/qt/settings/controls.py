@@ -116,9 +116,9 @@ class NumberControl(Control):
 
     def sync(self, controls: ControlState) -> None:
         asked, settled = self._values(controls)
-        suggested = asked in (None, AUTO)
+        suggested = asked is None or isinstance(asked, str)
         value = settled if suggested else asked
-        value = None if value == AUTO else value
+        value = None if isinstance(value, str) else value
         self.field.show_value(value, suggested=suggested)
         if self.slider and self.name in controls.spans:
             self.slider.show_value(value or 0.0, controls.spans[self.name])

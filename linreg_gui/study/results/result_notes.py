@@ -6,7 +6,9 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
 from linreg_gui.inference.calibration import calibration_notes, has_inverse_interval, inverse_notes
+from linreg_gui.inference.checks import check_obstacle
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
+from linreg_gui.inference.violations import quick_violations, violations
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
@@ -17,14 +19,18 @@ from linreg_gui.study.settings.mistakes import likely_mistake
 
 @cache_last
 def notes_on(result: StepFit) -> list[Note]:
-    """Notes on the data, the model, the run, the errors and the predictions, in that order."""
+    """The notes in order of importance: on the fit itself, its errors, what was asked, the rows."""
     problem, design, inference = result.problem, result.problem.design, result.inference
-    notes: list[Note | None] = [*design.table.notes, *result.column_notes, *design.notes]
-    notes.insert(0, likely_mistake(design.table, result.asked))
-    notes += [*problem.notes, *_on_run(result), inference.obstacle, result.cross_validation.cause]
-    notes.append(unscored_rows(problem))
+    # A note on reading that has a fix may mean that the data is not what the file meant.
+    misread = [note for note in design.table.notes if note.fixes]
+    notes: list[Note | None] = [likely_mistake(design.table, result.asked), *misread]
+    notes += [*problem.notes, *_on_run(result), inference.obstacle]
     if result.converged and not inference.obstacle:
-        notes += [inference.covariance.caution(), *calibration_notes(inference)]
+        violated = violations if result.asked.checks else quick_violations
+        notes += [inference.covariance.caution(), *violated(inference)]
+        notes += calibration_notes(inference)
+    if result.asked.checks and result.converged and not inference.obstacle:
+        notes.append(check_obstacle(inference))
     notes += notes_on_estimates(result)
     notes += inverse_notes([result.invert(y) for y in result.measured])
     if result.comparison and result.comparison.obstacle is not inference.obstacle:
@@ -39,6 +45,9 @@ def notes_on(result: StepFit) -> list[Note]:
         notes.append(Remark("x from y has an interval only in least squares and logistic fits."))
     elif unweighted and result.intervals and (result.measured or isinstance(problem, LocalProblem)):
         notes.append(NO_NEW_WEIGHT)
+    notes += [note for note in design.table.notes if not note.fixes]
+    notes += [*design.notes, *result.column_notes]
+    notes += [result.cross_validation.cause, unscored_rows(problem)]
     return [note for note in notes if note]
 
 

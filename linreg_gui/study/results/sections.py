@@ -197,6 +197,11 @@ def comparison(result: StepFit) -> dict[str, Any] | None:
     return _plain(test) if test else None
 
 
+@section(when=lambda result: result.asked.checks)
+def checks(result: StepFit) -> list[dict[str, Any]]:
+    return [_plain(check) for check in result.assumption_checks]
+
+
 @section(when=lambda result: result.score)
 def prediction_score(result: StepFit) -> dict[str, Any] | None:
     return _plain(result.score) if result.score else None

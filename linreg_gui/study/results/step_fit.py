@@ -14,12 +14,14 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table
 from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert
-from linreg_gui.inference.classification import Ranking, confusion_matrix
+from linreg_gui.inference.checks import assumption_checks
+from linreg_gui.inference.classification import Ranking, class_rates, confusion_matrix
 from linreg_gui.inference.collinearity import generalised_vifs
 from linreg_gui.inference.comparison import Comparison, against, compare
 from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.cross_validation import cross_validation
 from linreg_gui.inference.prediction import Predictions, local_curve, predict_rows
+from linreg_gui.inference.residual_tests import Check
 from linreg_gui.inference.scoring import Score
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.inference.statistics import fit_statistics
@@ -142,6 +144,8 @@ class StepFit:
         if problem.family.reports_dispersion:
             dispersion = problem.pearson_dispersion
             of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
+        if len(problem.design.classes) == 2:
+            figures += class_rates(self.confusion)
         if not self.has_statistics:
             of_optimum = [each._replace(value=np.nan) for each in of_optimum]
         if held_out := problem.held_out:
@@ -162,6 +166,10 @@ class StepFit:
     @property
     def term_tests(self) -> list[TermTest]:
         return term_tests(self.inference) if self.converged else []
+
+    @property
+    def assumption_checks(self) -> list[Check]:
+        return assumption_checks(self.inference) if self.converged else []
 
     @cached_property
     def gvifs(self) -> dict[str, float]:

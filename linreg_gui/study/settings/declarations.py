@@ -263,6 +263,9 @@ class Settings:
     folds: int | None = _setting(
         None, kinds.whole(2, MAX_FOLDS), "report/results", "Folds",
         "The number of folds k for k-fold cross-validation")
+    checks: bool = _setting(
+        False, kinds.FLAG, "report/results", "Assumption checks",
+        "Report tests of constant variance, independence, normality and linearity")
     against: str | None = _setting(
         None, kinds.TEXT, "report/results", "Test against",
         "The formula of a nested model to test this one against, on the same rows", strict=True)
@@ -318,7 +321,7 @@ class Settings:
     def part(self, part: Part) -> dict[str, Any]:
         """The settings of one part. The seed and folds join the objective if they affect it."""
         names = [name for name, setting in SETTINGS.items() if setting.part == part]
-        if part == "objective" and AUTO in (self.ridge, self.lasso):
+        if part == "objective" and {self.ridge, self.lasso} & kinds.STRENGTH.choices.keys():
             names += ["seed", "folds"]
         elif part == "objective" and isinstance(self.holdout, float):
             names.append("seed")

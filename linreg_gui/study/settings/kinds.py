@@ -9,6 +9,7 @@ import numpy as np
 from linreg_gui.core.cache import FrozenMapping
 
 AUTO = "auto"
+ONE_STANDARD_ERROR = "1se"
 STARTS = {"zeros": "Zeros", "ones": "Ones", "random": "Random"}
 
 Form = Literal["flag", "choice", "whole", "number", "column", "text", "list", "mapping"]
@@ -126,9 +127,9 @@ SHARE = _number(lambda value: 0 < value < 1, "a number between 0 and 1")
 BELOW_ONE = _number(lambda value: 0 <= value < 1, "a number from 0 to below 1")
 STRENGTH = Kind(
     "number",
-    lambda given: AUTO if given == AUTO else NOT_NEGATIVE.convert(given),
-    f"{NOT_NEGATIVE.wanted}, or {AUTO}",
-    {AUTO: "By cross-validation"},
+    lambda given: given if given in (AUTO, ONE_STANDARD_ERROR) else NOT_NEGATIVE.convert(given),
+    f"{NOT_NEGATIVE.wanted}, or {AUTO} or {ONE_STANDARD_ERROR}",
+    {AUTO: "By cross-validation", ONE_STANDARD_ERROR: "By the one-standard-error rule"},
 )
 LEVELS = Kind("mapping", lambda given: _mapping(str, given), "written as COLUMN=LEVEL")
 DEFINITIONS = Kind("mapping", lambda given: _mapping(str, given), "written as NAME=EXPRESSION")

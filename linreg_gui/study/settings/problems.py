@@ -95,7 +95,11 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
     design = design_of(table, settings, known)
     strengths = {name: getattr(settings, name) for name in PENALTIES}
     options = ObjectiveOptions(
-        {name: 1.0 if value == AUTO else value for name, value in strengths.items() if value},
+        {
+            name: 1.0 if isinstance(value, str) else value
+            for name, value in strengths.items()
+            if value
+        },
         ridge_scale=settings.ridge_scale,
         standardize=settings.standardize,
         loss=settings.loss,
@@ -103,9 +107,10 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
     arguments = _arguments(settings)
     problem = model.build(design, options, model.family, **arguments)
     for name, value in strengths.items():
-        if value == AUTO:
+        if isinstance(value, str):
             path = penalty_path(problem, name, settings.folds, settings.seed)
-            options = options.with_penalty(name, path.suggestion)
+            place = path.best if value == AUTO else path.within_one_standard_error
+            options = options.with_penalty(name, float(path.strengths[place]))
             problem = model.build(design, options, model.family, **arguments)
     return problem
 

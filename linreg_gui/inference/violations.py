@@ -1,0 +1,212 @@
+"""Violated assumptions that are large enough to change a conclusion, each with its fixes.
+
+On large data every test rejects, so a violation needs both a small p-value and a large effect.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.core.formatting import format_number, listing
+from linreg_gui.core.notes import Remark
+from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.editing import set_spline, set_transform
+from linreg_gui.design.matrix import Design
+from linreg_gui.inference import residual_tests
+from linreg_gui.inference.checks import Square, check_obstacle, curvature, squares
+from linreg_gui.inference.covariance import Covariance
+from linreg_gui.inference.residual_tests import Check, working
+from linreg_gui.inference.sandwich import HC3, NeweyWest
+from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.problem import Problem
+
+SIGNIFICANT = 0.01
+QUARTER = 0.25
+MAX_DURBIN_WATSON = 1.7  # above this, autocorrelation cannot add a quarter to the errors
+SPLINE_TERMS = 3
+MAX_ROWS, MAX_TERMS, MAX_WORK = 20_000, 100, 5e8  # for `quick_violations`; work is rows × terms²
+HUBER_LIMIT, MAD_OF_NORMAL = 1.345, 0.6745
+
+
+@dataclass(frozen=True, kw_only=True)
+class Violation(Remark):
+    checks: tuple[Check, ...]  # the tests that show it
+
+
+def _error_ratio(inference: Inference, other: Covariance) -> float:
+    """The largest ratio of `other`'s errors to the present ones if it matters, or the smallest."""
+    ratios = Inference(other).coefficients.std_error / inference.coefficients.std_error
+    problem = inference.problem
+    slopes = ratios[int(bool(problem.terms) and problem.design.basis.intercept) :]
+    slopes = slopes[slopes > 1e-6]  # a level with one row has a robust error of 0
+    if not len(slopes):
+        return 1.0
+    return float(slopes.max() if slopes.max() > 1 + QUARTER else slopes.min())
+
+
+def _log_fix(problem: Problem) -> list[Fix]:
+    """Offer log(y) for a positive target whose large residuals are at its large fitted values."""
+    design, fit = problem.design, working(problem)
+    formula = design.formula
+    if not problem.terms or formula.target or design.table[formula.y].kind != "number":
+        return []
+    if design.y.min() <= 0 or (fit.h - fit.h.mean()) @ fit.residuals**2 <= 0:
+        return []
+    text = set_transform(design.table, formula, formula.y, "log")["formula"]
+    return [Fix("Model log(y)", {"formula": text})]
+
+
+def ordering_column(design: Design) -> str | None:
+    """Find a numeric predictor or a date that the rows are sorted by, with few ties."""
+    table = design.table
+    dates = [column.name for column in table.columns if column.kind == "date"]
+    for name in dict.fromkeys((*dates, *design.values)):
+        if name in design.categories or table[name].kind == "text":
+            continue
+        for rows in (design.rows[:64], design.rows):  # the first few rule out most columns
+            steps = np.diff(table[name].values[rows])
+            if not ((steps >= 0).all() or (steps <= 0).all()):
+                break
+        else:
+            if 2 * np.count_nonzero(steps) > len(steps):
+                return name
+    return None
+
+
+def _autocorrelation(inference: Inference) -> Violation | None:
+    problem = inference.problem
+    if not inference.covariance.independent_rows or not (name := ordering_column(problem.design)):
+        return None
+    if residual_tests.durbin_watson_statistic(problem) > MAX_DURBIN_WATSON:
+        return None
+    check = residual_tests.durbin_watson(problem)
+    ratio = _error_ratio(inference, NeweyWest(problem, "auto"))
+    # With its few automatic lags, Newey–West understates a strong autocorrelation.
+    if not (check.p_value < SIGNIFICANT and (ratio > 1 + QUARTER or check.statistic < 1)):
+        return None
+    size = f" Newey–West errors are up to {ratio:.2g} times as large." * (ratio > 1 + QUARTER)
+    return Violation(
+        f"The residuals are autocorrelated along “{name}” (Durbin–Watson {check.statistic:.2f}), "
+        f"so the standard errors and p-values are too small.{size}",
+        (Fix("Use Newey–West errors", {"newey_west": "auto"}),),
+        checks=(check,),
+    )
+
+
+def _heteroscedasticity(inference: Inference) -> Violation | None:
+    problem = inference.problem
+    check = None if inference.covariance.label else residual_tests.breusch_pagan(problem)
+    if not (check and check.p_value < SIGNIFICANT):
+        return None
+    robust: Covariance = HC3(problem)
+    fixes = [] if robust.obstacle else [Fix("Use robust errors", {"robust": True})]
+    ratio = _error_ratio(inference, robust if fixes else NeweyWest(problem, 0))  # that is HC1
+    if 1 - QUARTER < ratio < 1 + QUARTER:
+        return None
+    return Violation(
+        "The variance of the residuals is not constant (heteroscedasticity), so the standard "
+        f"errors are unreliable. Robust errors are {'up' if ratio > 1 else 'down'} to "
+        f"{format_number(ratio, 2)} times as large.",
+        (*fixes, *_log_fix(problem)),
+        checks=(check,),
+    )
+
+
+def _heavy_tails(inference: Inference) -> Violation | None:
+    """The size is the ratio of the errors of least squares to the asymptotic ones of Huber."""
+    problem = inference.problem
+    check = residual_tests.shapiro_wilk(problem)
+    if not (check and check.p_value < SIGNIFICANT):
+        return None
+    sizes = np.abs(working(problem).residuals - np.median(working(problem).residuals))
+    limit = HUBER_LIMIT * np.median(sizes) / MAD_OF_NORMAL
+    huber = np.mean(np.minimum(sizes, limit) ** 2) ** 0.5 / np.mean(sizes <= limit)
+    if not working(problem).residuals.std() > (1 + QUARTER) * huber > 0:
+        return None
+    classical = problem.terms and not inference.covariance.label  # Huber has only its own errors
+    fixes = [Fix("Fit a Huber model", {"model": "huber"})] if classical else []
+    return Violation(
+        f"The residuals are not normal (Shapiro–Wilk W = {check.statistic:.2f}). A few large ones "
+        "have much influence on the fit, and prediction intervals are unreliable.",
+        (*fixes, *_log_fix(problem)),
+        checks=(check,),
+    )
+
+
+def _spline_fix(design: Design, square: Square) -> list[Fix]:
+    column, *others = square.predictor.variable.columns
+    if others or column not in design.table.by_name:
+        return []
+    terms = min(SPLINE_TERMS, len(np.unique(design.values[column])) - 1)
+    text = set_spline(design.table, design.formula, column, terms)["formula"]
+    return [Fix(f"Use a spline in {column}", {"formula": text})]
+
+
+def _nonlinearity(inference: Inference) -> Violation | None:
+    """A square matters if it moves the fit by a quarter of the residuals' standard deviation."""
+    every = sorted(squares(inference.problem), key=lambda square: -square.share)
+    large = [each for each in every if each.share / (1 - each.share) > QUARTER**2]
+    tests = [(square, curvature(inference, square)) for square in large[:5]]
+    found = [(square, c) for square, c in tests if c and c.p_value < SIGNIFICANT / len(every)]
+    if not found:
+        return None
+    square, names = found[0][0], listing((f"“{check.term}”" for _, check in found), len(found))
+    return Violation(
+        f"The relationship with {names} is curved. The square of “{square.predictor.name}” "
+        f"explains {square.share:.0%} of the residual variation.",
+        tuple(_spline_fix(inference.problem.design, square)),
+        checks=tuple(check for _, check in found),
+    )
+
+
+def _ranked(inference: Inference, *, only_order: bool) -> list[Violation]:
+    problem = inference.problem
+    if check_obstacle(inference):
+        return []
+    found = [_autocorrelation(inference) if problem.family.gaussian else None]
+    if not only_order:
+        if problem.family.gaussian:
+            found += [_heteroscedasticity(inference), _heavy_tails(inference)]
+        # A strong curve causes the other symptoms, so it is fixed first.
+        strong = any(square.share > QUARTER for square in squares(problem))
+        found.insert(0 if strong else 2, _nonlinearity(inference))
+    return [each for each in found if each]
+
+
+@cache_last
+@np.errstate(all="ignore")
+def violations(inference: Inference) -> list[Violation]:
+    """List the violations that the chosen errors do not allow for, the most serious first."""
+    return _ranked(inference, only_order=False)
+
+
+def _sample_shows_signs(problem: Problem) -> bool:
+    """Whether a fit to a random sample suggests curvature or unequal variances."""
+    design = problem.design
+    try:
+        sample = problem.refit(design.subset_design(np.asarray(sample_rows(len(design)))))
+    except InputError:
+        return True
+    if sample.no_optimum or any(each.share > QUARTER**2 / 3 for each in squares(sample)):
+        return True
+    check = residual_tests.breusch_pagan(sample) if problem.family.gaussian else None
+    return bool(check and check.p_value < SIGNIFICANT)
+
+
+@cache_last
+@np.errstate(all="ignore")
+def quick_violations(inference: Inference) -> list[Violation]:
+    """`violations` for the notes of every fit, where they add little to its time.
+
+    On many rows, a sample decides whether to run the tests on all of them.
+    """
+    problem, rows = inference.problem, len(inference.problem.design)
+    if check_obstacle(inference) or (
+        problem.size > MAX_TERMS and rows * problem.size**2 > MAX_WORK
+    ):
+        return []
+    if rows <= MAX_ROWS or _sample_shows_signs(problem):
+        return violations(inference)
+    return _ranked(inference, only_order=True)

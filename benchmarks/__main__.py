@@ -6,7 +6,17 @@ import platform
 import subprocess
 import sys
 
-PARTS = ("fits", "models", "processes", "frames", "stalls", "routes", "wide", "endurance")
+PARTS = (
+    "fits",
+    "models",
+    "processes",
+    "frames",
+    "stalls",
+    "summaries",
+    "routes",
+    "wide",
+    "endurance",
+)
 USUAL = PARTS[:-1]
 
 if __name__ == "__main__":

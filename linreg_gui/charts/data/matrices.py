@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from linreg_gui.charts.data.pairs import HINT, r_text
-from linreg_gui.charts.data.scales import Scale, rectangles, scale_of
+from linreg_gui.charts.data.scales import Scale, backdrop, rectangles, scale_of
 from linreg_gui.charts.primitives.figure import (
     Axis,
     Box,
@@ -59,7 +59,8 @@ def correlation_map(table: Table) -> Figure:
     r = found.r[np.ix_(found.order[::-1], found.order)]
     box, labelled = Box(-0.5, size - 0.5, -0.5, size - 0.5), size <= MAX_LABELLED
     depth = (190 if labelled else 255) * np.nan_to_num(r)
-    marks: dict[str, Mark] = {
+    marks: dict[str, Mark] = {"backdrop": backdrop(box)}
+    marks |= {
         colour: Shade(
             np.maximum(sign * depth, 0).round().astype(np.uint8), box, colour, smooth=False
         )
@@ -88,7 +89,10 @@ def scatter_matrix(table: Table, names: tuple[str, ...]) -> Figure:
     lines = np.arange(-0.5, size, dtype=float)
     low, high = np.full(size + 1, lines[0]), np.full(size + 1, lines[-1])
     x, y = separated(lines, lines), separated(low, high)
-    marks: dict[str, Mark] = {"cells": Line(np.r_[x, y], np.r_[y, x], "muted", 1.0, opacity=0.4)}
+    marks: dict[str, Mark] = {
+        "backdrop": backdrop(Box(-0.5, size - 0.5, -0.5, size - 0.5)),
+        "cells": Line(np.r_[x, y], np.r_[y, x], "muted", 1.0, opacity=0.4),
+    }
     for i, scale in enumerate(scales):
         edges, floor = _in_cell(scale, scale.edges, i), size - 1 - i - FILL / 2
         tops = floor + FILL * scale.bars / scale.bars.max(initial=1)

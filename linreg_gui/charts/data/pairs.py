@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linreg_gui.charts.data.scales import Scale, rectangles, scale_of
+from linreg_gui.charts.data.scales import Scale, backdrop, rectangles, scale_of
 from linreg_gui.charts.primitives.figure import (
     Box,
     Figure,
@@ -46,7 +46,7 @@ def _pair(y: Column, x: Column, selection: Selection | None) -> Figure:
     up, across = scale_of(y), scale_of(x)
     rows = np.flatnonzero(np.isfinite(up.positions) & np.isfinite(across.positions))
     if not len(rows):
-        return message(f"No row has both “{y.name}” and “{x.name}”.")
+        return message(f"The chart needs a row with both “{x.name}” and “{y.name}”.")
     if y.kind == x.kind == "text":
         marks, keys = _counts(up, across, rows, selection), [Key("Number of rows")]
     else:
@@ -88,7 +88,10 @@ def _counts(up: Scale, across: Scale, rows: Ints, selection: Selection | None) -
     counts = np.bincount(cells, minlength=height * width).reshape(height, width)
     opacity = np.where(counts, 25 + 150 * counts / counts.max(), 0).astype(np.uint8)
     box = Box(-0.5, width - 0.5, -0.5, height - 0.5)
-    marks: dict[str, Mark] = {"counts": Shade(opacity, box, "run0", smooth=False)}
+    marks: dict[str, Mark] = {
+        "backdrop": backdrop(box),
+        "counts": Shade(opacity, box, "run0", smooth=False),
+    }
     if selection:
         y, x = np.divmod(np.unique(cells[selection.rows[rows]]), width)
         outline = rectangles(x - 0.48, x + 0.48, y - 0.48, y + 0.48, "selected")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.charts.primitives.figure import Axis, Polygon, separated
+from linreg_gui.charts.primitives.figure import Axis, Box, Polygon, separated
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import shortened
@@ -52,6 +52,12 @@ def scale_of(column: Column) -> Scale:
     return Scale(
         axis, positions, edges, summary.bars[drawn], caption * (summary.distinct > MAX_LEVELS)
     )
+
+
+def backdrop(box: Box) -> Polygon:
+    """A blank sheet over the grid lines, which would run through the middle of every cell."""
+    left, right, bottom, top = np.array(box)[:, None]
+    return rectangles(left, right, bottom, top, "paper", 1.0)
 
 
 def rectangles(

@@ -63,6 +63,7 @@ class ColumnFinder(QWidget):
             QListView(uniformItemSizes=True), "Columns", "Tick columns to chart them"
         )
         self.list.setObjectName("chart_columns")
+        self.list.setSpacing(2)
         self.list.setModel(self._model)
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setFrameShape(QFrame.Shape.NoFrame)

@@ -14,7 +14,7 @@ from linreg_gui.data.table import Column, format_value
 from linreg_gui.qt.data.sheet_model import SheetModel
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.threads.workers import Latest
-from linreg_gui.qt.widgets.basics import bold, described
+from linreg_gui.qt.widgets.basics import action, bold, described
 from linreg_gui.qt.workbench import Workbench
 
 PADDING = 6
@@ -36,16 +36,21 @@ def _thumbnail(column: Column) -> Thumbnail:
         bars = bars if len(bars) <= MAX_BARS else np.sort(bars)[: -MAX_BARS - 1 : -1]
         extent = count(summary.distinct, "level")
     elif summary.count:
-        extent = " to ".join(_brief(end, column) for end in summary.quantiles[::4])
+        ends = [_brief(end, column) for end in summary.quantiles[::4]]
+        if column.kind == "date":  # there is room for one month, or two years
+            ends = [end[: 7 if ends[0][:7] == ends[1][:7] else 4] for end in ends]
+        extent = " to ".join(dict.fromkeys(ends))
     return Thumbnail(column, (bars / bars.max(initial=1)).tolist(), extent, summary.missing)
 
 
 def _brief(value: float, column: Column) -> str:
-    if column.kind == "number":
-        return format_number(value, 6 if value.is_integer() and abs(value) < 1e6 else 3).replace(
-            ",", ""
-        )
-    return format_value(value, column.kind).partition(" ")[0]
+    """A short form, such as 755k, for the little room in a header."""
+    if column.kind != "number":
+        return format_value(value, column.kind).partition(" ")[0]
+    for size, suffix in ((1e6, "M"), (1e3, "k")):
+        if max(size, 1e4) <= abs(value) < 1000 * size:
+            return format_number(value / size, 3) + suffix
+    return format_number(value, 3)
 
 
 def _thumbnails(columns: list[Column]) -> dict[str, Thumbnail]:
@@ -69,6 +74,9 @@ class SummaryHeader(QHeaderView):
         self._naming = -1
         self.editor = described(QLineEdit(self.viewport()), "Column name", "Enter accepts it")
         self.editor.hide()
+        cancel = action(self.editor, "", "Cancel", "Keep the name", self._cancel_naming, "Esc")
+        cancel.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.editor.addAction(cancel)
         self.editor.editingFinished.connect(self._finish_naming)
         workbench.view_changed.connect(self.viewport().update)
         workbench.controller.opened.connect(self._forget)
@@ -132,7 +140,7 @@ class SummaryHeader(QHeaderView):
         room.moveTop(round(floor) + 2)
         painter.setPen(colour("muted"))
         _draw_elided(painter, room, thumbnail.extent, whole=True)
-        painter.setPen(colour("accent" if thumbnail.missing else "muted"))
+        painter.setPen(colour("accent" if thumbnail.missing else "faint"))
         room.translate(0, round(0.9 * line))
         _draw_elided(painter, room, f"{thumbnail.missing:,} missing", whole=True)
 
@@ -170,6 +178,10 @@ class SummaryHeader(QHeaderView):
         self.editor.selectAll()
         self.editor.show()
         self.editor.setFocus()
+
+    def _cancel_naming(self) -> None:
+        self._naming = -1
+        self._finish_naming()
 
     @Slot()
     def _finish_naming(self) -> None:

@@ -105,10 +105,13 @@ def _correlations(scene: Scene) -> Content:
     if chosen:
         pairs = found.strongest(MAX_LISTED, chosen[0])
         lines = [[each.second, r_text(each.r), f"{each.rows:,}"] for each in pairs]
-        return TextTable("", ["Correlates most with", "r", "Rows"], lines), ""
+        heading = f"Correlates most with {chosen[0]}" if chosen[1:] else "Correlates most with"
+        width = 3 if chosen[1:] else 2  # beside the summary there is no room for the rows
+        headings = [heading, "r", "Rows"][:width] if lines else []
+        return TextTable("", headings, [line[:width] for line in lines]), ""
     pairs = found.strongest(MAX_LISTED)
     lines = [[each.first, each.second, r_text(each.r), f"{each.rows:,}"] for each in pairs]
-    return TextTable("", ["Strongest correlations", "", "r", "Rows"], lines, 2), ""
+    return TextTable("", ["Strongest correlations", "", "r", "Rows"] if lines else [], lines, 2), ""
 
 
 class CorrelationList(GridPanel):
@@ -119,7 +122,7 @@ class CorrelationList(GridPanel):
 
     def present(self, content: Content) -> None:
         self.table.grid.name_columns = content[0].labels
-        if content[0].rows != self.table.grid.rows:
+        if [line[:2] for line in content[0].rows] != [line[:2] for line in self.table.grid.rows]:
             self.table.clearSelection()
             self.table.scrollToTop()
         super().present(content)
@@ -161,13 +164,13 @@ class LookPanel(QWidget):
         listed = not chosen or (len(chosen) <= 2 and study.table[chosen[0]].kind != "text")
         self.correlations.setVisible(listed)
         self.statistics.setVisible(len(chosen) == 1 or not listed)
-        self.correlations.table.setColumnHidden(2, len(chosen) == 1)  # no room for the rows
         self._tables.setFixedHeight(
             (self.fontMetrics().height() + 7) * (11 if len(chosen) == 1 else 6) + 8
         )
         self._all.setVisible(bool(chosen))
         self._swap.setVisible(len(chosen) == 2)
         self._fit.setVisible(len(chosen) > 1)
+        self._fit.setEnabled(len(study.table) > 1)
         if len(chosen) > 1:
             explain(self._fit, f"Fit a suitable model of {chosen[0]}, and show it in Analyse")
 

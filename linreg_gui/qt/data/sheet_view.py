@@ -82,8 +82,9 @@ class SheetView(EditableView):
     def event(self, event: QEvent) -> bool:
         """Keep plain keys from the window, where Space and the arrows would run the fit."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            excludes = event.key() == Key.Key_Delete and not self._model.growing
-            if event.text() and not (excludes or event.modifiers() & COMMAND):
+            # In a file's table, Delete is the window's: it excludes the selected rows.
+            wanted = self._model.growing if event.key() == Key.Key_Delete else event.text()
+            if wanted and not event.modifiers() & COMMAND:
                 event.accept()
                 return True
         return super().event(event)

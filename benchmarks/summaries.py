@@ -1,0 +1,100 @@
+"""Column summaries and correlations beside pandas, and the Data workspace's event-loop gaps."""
+
+import time
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import Qt
+
+from benchmarks import common
+from benchmarks.driver import drive
+from linreg_gui.charts.primitives.figure import Box
+from linreg_gui.data.correlations import correlations_of
+from linreg_gui.data.summaries import summarise_all
+from linreg_gui.data.table import Column, Table
+
+SHAPES = (1_000_000, 12), (2000, 2000)
+
+
+def compare(rows, columns, missing=0.0):
+    values = common.as_columns(*common.generated(rows, columns - 1))
+    for each in values.values():
+        each[np.random.default_rng().random(rows) < missing] = np.nan
+    frame = pd.DataFrame(values)
+
+    def ours():
+        """On a new table each time, since a column keeps its summary."""
+        table = Table(tuple(Column(n, "number", v) for n, v in values.items()), range(rows))
+        return summarise_all(table), correlations_of(table)
+
+    def theirs():
+        present = (frame[name].dropna() if missing else frame[name] for name in frame)
+        return frame.describe(), frame.corr(), [np.histogram(each, 40) for each in present]
+
+    (summaries, found), (described, correlated, _) = ours(), theirs()
+    np.testing.assert_allclose(found.r, correlated, atol=1e-12)
+    for name, each in zip(frame, summaries, strict=True):
+        statistics = each.count, each.mean, each.sd, *each.quantiles
+        np.testing.assert_allclose(statistics, described[name], rtol=1e-10)
+        assert (each.bars == np.histogram(frame[name].dropna(), each.edges)[0]).all()
+    mine, peer = common.medians(ours, theirs)
+    work = f"Summaries and correlations, {rows:,} × {columns}, {missing:.0%} missing"
+    common.ratio(work, mine, "pandas", peer, 3)
+
+
+def uses(driver):
+    workbench = driver.workbench
+
+    def chart(*names):
+        workbench.show(columns=names)
+        driver.settle()
+
+    def data():
+        return driver.window.workspace
+
+    def scroll():
+        bar = data().sheet.table.horizontalScrollBar()
+        driver.repeat(partial(bar.setValue, int(at)) for at in np.linspace(0, bar.maximum(), 30))
+
+    def select():
+        for names in (("y", "x0"), ("y",)):
+            chart(*names)
+            data().look.plot.canvas.pad.boxed.emit(Box(-1, 1, -1, 1))
+            driver.settle()
+        workbench.select(None)
+
+    def charts():
+        for names in (("y",), ("y", "x0"), ("y", "g"), ("g", "h"), ("y", "x0", "x1", "g"), ()):
+            chart(*names)
+
+    return {
+        "opening Data": lambda: workbench.show(workspace="data"),
+        "scrolling across": scroll,
+        "each kind of chart": charts,
+        "selecting": select,
+        "sorting": lambda: data().sheet.header.setSortIndicator(0, Qt.SortOrder.AscendingOrder),
+        "the summary of every column": lambda: data().panes[0].turn_to("summaries"),
+    }
+
+
+def stalls(rows, columns, driver):
+    groups = {name: np.random.default_rng().choice(list("abcde"), rows) for name in "gh"}
+    driver.open(common.as_columns(*common.generated(rows, columns - 3)) | groups, y="y", x=["x0"])
+    driver.settle()
+    common.table(f"Data at {rows:,} × {columns:,}", "longest gap")
+    for name, use in uses(driver).items():
+        driver.watch()
+        began = time.perf_counter()
+        use()
+        driver.settle()
+        common.line(name, f"{1000 * driver.longest:.0f} ms in {time.perf_counter() - began:.1f} s")
+    driver.window.workspace.panes[0].turn_to("sheet")
+    driver.workbench.show(workspace="watch")
+
+
+def main():
+    common.ratio_table()
+    compare(*SHAPES[0])
+    compare(*SHAPES[0], missing=0.05)
+    drive(lambda driver: [stalls(*shape, driver) for shape in SHAPES])

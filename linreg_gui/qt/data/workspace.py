@@ -18,18 +18,23 @@ class DataWorkspace(Workspace):
 
     def __init__(self, shell: Shell) -> None:
         workbench = shell.workbench
-        sheet, look = Sheet(workbench, shell.menus.actions), LookPanel(workbench)
+        sheet = Sheet(workbench, shell.menus.actions)
         tables = {
             "sheet": Page("Table", "Every row", lambda: sheet),
             "summaries": Page(
                 "Summary", "Statistics of every column", partial(summary_panel, workbench)
             ),
         }
-        chart = Page("Chart", "The chosen columns, or the correlations of all", lambda: look)
+        chart = Page(
+            "Chart", "The chosen columns, or the correlations of all", partial(LookPanel, workbench)
+        )
         panes = Pane(workbench, "sheet", tables), Pane(workbench, "look", {"look": chart})
-        for pane in panes:
-            pane.page(pane.current)
+        panes[0].page("sheet")
         finder, toolbar = ColumnFinder(workbench), DataToolbar(shell)
         sidebar = stack(QWidget(), finder, gap=14)
         super().__init__(workbench, "data", toolbar=toolbar, sidebar=sidebar, panes=panes)
-        self.sheet, self.look, self.finder, self.toolbar = sheet, look, finder, toolbar
+        self.sheet, self.finder, self.toolbar = sheet, finder, toolbar
+
+    @property
+    def look(self) -> QWidget:
+        return self.panes[1].page("look")

@@ -115,6 +115,9 @@ def test_a_renamed_column_is_named_on_f5_and_the_rest_stays(user, tmp_path):
     analyse(user, path, formula="y ~ log(a) + b", where="c < 2")
     path.write_text("a,B2,c,y\n" + rows)
     keys(user, Key.Key_F5)
+    user.choose(user.dialog().choices["b"], "")
+    user.press("OK", user.dialog())
+    user.settle()
     assert (formula(user), user.find("where").text()) == ("y ~ log(a)", "c < 2")
     assert "no longer has “b”" in user.window.notices.error.message.text()
 

@@ -9,9 +9,15 @@ import pytest
 
 from linreg_gui import InputError
 from linreg_gui.data.read import read
+from linreg_gui.preparation.computing import Compute
+from linreg_gui.preparation.levels import Relevel
+from linreg_gui.preparation.missing import FillMedian, MissingAsLevel
+from linreg_gui.preparation.stacking import Stack
 from linreg_gui.study.actions import kept_fits, playback, revising, run_list, teaching
 from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.preparing import change_step
 from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.actions.repeating import same_analysis
 from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.control_state import control_state
 from linreg_gui.study.lesson import ACTIONS, Lesson, LessonStep
@@ -69,6 +75,26 @@ def teach(study, pick):
     return teaching.with_lesson(study, Lesson("A", "B", (*study.lesson.steps[-2:], step)))
 
 
+STEPS = (
+    Compute("z", "scale(a) + b"),
+    Compute("w", "z * 2"),
+    Compute("band", "cut(a, 3)"),
+    Relevel("group", (("first", "A"),), ("second",)),
+    Stack((("first", ("a",)), ("second", ("b",)))),
+    Stack((("second", ("b", "a")),)),
+    MissingAsLevel(),
+    FillMedian("a"),
+)
+
+
+def prepare(study, pick):
+    """Add, edit or remove a preparation step."""
+    index = pick([*range(count := len(study.preparation)), count, count])
+    old = study.preparation[index : index + 1]
+    new = [None, *(step for step in STEPS if step.kind == old[0].kind)] if old else STEPS
+    return change_step(study, index, pick(new)).study
+
+
 def random_action(study, chance):
     pick, row = chance.choice, chance.randrange(len(study.table))
     number = pick([*study.runs, *study.hidden_runs]).number
@@ -93,6 +119,8 @@ def random_action(study, chance):
             partial(kept_fits.return_to_fit, index=fit),
             partial(kept_fits.delete_fit, index=fit),
             partial(teach, pick=pick),
+            *[partial(prepare, pick=pick)] * 3,
+            lambda study: same_analysis(study, read(columns(slice(5, 55)))) and study,
             lambda study: reloaded(study, read(columns(chance.sample(range(60), 50))), {}).study,
         ]
     )

@@ -17,6 +17,7 @@ from linreg_gui.core.atomic import refuse_to_overwrite
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import Pasted, read
+from linreg_gui.qt.documents.other_columns import OtherColumnsDialog
 from linreg_gui.qt.documents.recovery import Origin, Recovery, RecoveryCopy, offer_abandoned
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.banner import Button
@@ -26,6 +27,14 @@ from linreg_gui.study.actions import revising
 from linreg_gui.study.actions.opening import READING, NoFitError, open_source, split
 from linreg_gui.study.actions.predicting import open_rows_to_predict
 from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.actions.repeating import (
+    MissingColumns,
+    belongs_to_data,
+    check_columns,
+    read_again,
+    read_like,
+    same_analysis,
+)
 from linreg_gui.study.actions.typed_table import new_table
 from linreg_gui.study.saved.file import SUFFIX, is_study, open_study, save_study
 from linreg_gui.study.study import DefaultColumns, Study
@@ -33,6 +42,9 @@ from linreg_gui.study.unsaved_changes import TYPED, Work, work_in
 from linreg_gui.study.view import View
 
 MAX_RECENT = 10
+
+Names = Mapping[str, str | None]
+"""The column that replaces each missing one, or None to leave it out."""
 
 
 def recent_files() -> list[str]:
@@ -131,7 +143,8 @@ class Documents(QObject):
         self.open(partial(new_table))
 
     def _open(self, source: object, options: Mapping[str, Any], example: bool = False) -> None:
-        path = Path(str(source)).expanduser() if is_study(source) else None
+        repeated = options.get("replace_data")  # then Save must not replace the study
+        path = Path(str(source)).expanduser() if is_study(source) and repeated is None else None
         stamp = _stamp(path) if path else []
 
         def done() -> None:
@@ -141,6 +154,8 @@ class Documents(QObject):
             has_no_file = isinstance(source, Pasted | partial) and not example
             has_no_file &= len(self._workbench.study.table) > 0
             self._saved = None if has_no_file else self._work(self._workbench.study)
+            if repeated is not None:
+                self._take_source(repeated, self.options)
             if isinstance(source, str | os.PathLike):
                 self._remember(Path(source))
             self.changed.emit()
@@ -165,6 +180,54 @@ class Documents(QObject):
             Move(work, label=f"Opening {name}", then=done, failed=failed, opens=True)
         )
 
+    def _take_source(self, source: object, options: ReadOptions) -> None:
+        """Make this the file that F5 reads, with the types and codes that the study now has."""
+        assert self._workbench.study is not None
+        used = self._workbench.study.source.options
+        self.source, self.options = source, replace(options, types=used.types, missing=used.missing)
+
+    def repeat(self, source: object) -> None:
+        """Repeat the analysis on another file. Ask first if that leaves unsaved work behind."""
+        self._commit_typing()
+        if self._workbench.controller.wait_for_moves(partial(self.repeat, source)):
+            return
+        study, go = self._workbench.study, partial(self._repeat, source, ReadOptions(), {})
+        if study and (belongs_to_data(study) or isinstance(self.source, Pasted | partial)):
+            self.confirm(go)
+        else:
+            go()
+
+    def _repeat(self, source: object, options: ReadOptions, names: Names) -> None:
+        was_unsaved = self.unsaved
+
+        def done() -> None:
+            assert self._workbench.study is not None
+            self._take_source(source, options)
+            self.path, self._stamp = None, []
+            self._saved = None if was_unsaved else self._work(self._workbench.study)
+            self._remember(Path(str(source)))
+            self.changed.emit()
+            self._workbench.said.emit(f"This is the same analysis, on {Path(str(source)).name}.")
+
+        def again(changes: Mapping[str, Any]) -> None:
+            self._repeat(source, split({**asdict(options), **changes})[0], names)
+
+        def failed(error: BaseException) -> None:
+            if isinstance(error, MissingColumns):
+                chosen = partial(self._repeat, source, options)
+                present(OtherColumnsDialog(self._window, error, chosen))
+                return
+            if isinstance(error, InputError):  # the settings can be changed only on the old data
+                error = InputError(
+                    str(error), [f for f in error.fixes if set(f.changes) <= READING]
+                )
+            self._report_with_fixes(error, again, source, options)
+
+        work = partial(_repeated, source, options, names, self._workbench.view)
+        self._workbench.controller.do(
+            Move(work, label="Repeating the analysis", then=done, failed=failed, opens=True)
+        )
+
     def open_rows_to_predict(self, source: object) -> None:
         self._workbench.controller.do(self._reading_rows(source))
 
@@ -174,21 +237,27 @@ class Documents(QObject):
         return Move(work, label="Reading the rows to predict")
 
     def reload(
-        self, options: ReadOptions | None = None, changes: Mapping[str, Any] | None = None
+        self,
+        options: ReadOptions | None = None,
+        changes: Mapping[str, Any] | None = None,
+        names: Names | None = None,
     ) -> None:
-        """Read the source again with the same settings, apart from `changes`."""
+        """Read the source again with the same settings, apart from `changes`.
+
+        Unless the `options` are new, the user is asked for `names` to replace missing columns.
+        """
         source, chosen, study = self.source, options or self.options, self._workbench.study
         if not (study and self.rereadable):
             return
         self._commit_typing()
-        if self._workbench.controller.wait_for_moves(partial(self.reload, options, changes)):
+        if self._workbench.controller.wait_for_moves(partial(self.reload, options, changes, names)):
             return
         was_unsaved = self.unsaved
         lost: list[str] = []
 
         def done() -> None:
             assert self._workbench.study is not None
-            self.options = chosen
+            self.options = replace(chosen, types=self._workbench.study.source.options.types)
             if not (was_unsaved or self.path):  # nothing has been made of the file yet
                 self._saved = self._work(self._workbench.study)
             self.changed.emit()
@@ -198,10 +267,17 @@ class Documents(QObject):
 
         def again(more: Mapping[str, Any]) -> None:
             reading, settings = split({**asdict(chosen), **(changes or {}), **more})
-            self.reload(reading, settings)
+            self.reload(reading, settings, names)
 
-        work = partial(_reloaded, source, chosen, changes or {}, self._workbench.view, lost)
-        failed = partial(self._report_with_fixes, again=again, source=source, options=chosen)
+        def failed(error: BaseException) -> None:
+            if isinstance(error, MissingColumns):
+                retry = partial(self.reload, options, changes)
+                present(OtherColumnsDialog(self._window, error, retry))
+            else:
+                self._report_with_fixes(error, again, source, chosen)
+
+        asked = names if options else names or {}
+        work = partial(_reloaded, source, chosen, changes or {}, asked, self._workbench.view, lost)
         self._workbench.controller.do(
             Move(work, label="Reading again", then=done, failed=failed, opens=True)
         )
@@ -379,14 +455,21 @@ def _reloaded(
     source: object,
     options: ReadOptions,
     changes: Mapping[str, Any],
+    names: Names | None,
     view: View,
     lost: list[str],
     old: Study,
 ) -> Study:
     """Reload the study, and append a description of what could not be kept to `lost`."""
-    study, sentences = reloaded(old, read(source, options), changes)
+    table = read(source, options) if names is None else read_again(source, options, names)
+    chosen = {} if names is None else check_columns(old, table, names)
+    study, sentences = reloaded(old, table, changes, chosen)
     lost.append(sentences)
     return replace(study, view=view)
+
+
+def _repeated(source: object, options: ReadOptions, names: Names, view: View, old: Study) -> Study:
+    return same_analysis(replace(old, view=view), read_like(old, source, options), names)
 
 
 def _save(study: Study, path: Path, source: object) -> None:

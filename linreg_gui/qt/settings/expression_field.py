@@ -1,10 +1,10 @@
 """A line for a formula or a condition. It completes names, and underlines a mistake."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QLineF, QStringListModel, Qt, Slot
+from PySide6.QtCore import QEvent, QLineF, QStringListModel, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
@@ -39,20 +39,14 @@ def completions(before: str, table: Table) -> tuple[int, list[str]]:
     return start, [] if found == [typed] else found
 
 
-class ExpressionField(QLineEdit):
-    """A field that sets `setting` on Enter. Refused text stays until Esc."""
+class ExpressionEdit(QLineEdit):
+    """A line that completes the names of the columns of `table()`."""
 
-    setting: str
+    entered = Signal()  # by Enter
 
-    def __init__(self, workbench: Workbench, hint: str, placeholder: str = "") -> None:
+    def __init__(self, table: Callable[[], Table | None], placeholder: str = "") -> None:
         super().__init__(placeholderText=placeholder)
-        declared = SETTINGS[self.setting]
-        self._explanation = f"{declared.help}. {hint}"
-        described(self, declared.label, self._explanation).setObjectName(self.setting)
-        self._workbench = workbench
-        self._accepted = ""  # the study's own text
-        self._shown: object = None  # what that text was made from
-        self._sent: str | None = None  # the text that the study has been asked to take
+        self._table = table
         self.mistake: tuple[int, int] | None = None
         self._choices = QStringListModel(self)
         self.names = QCompleter(self._choices, self)
@@ -60,7 +54,80 @@ class ExpressionField(QLineEdit):
         self.names.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.names.activated.connect(self._complete)
         self.textEdited.connect(self._edited)
-        self.returnPressed.connect(self._commit)
+        self.returnPressed.connect(self.entered)
+
+    def underline(self, span: tuple[int, int]) -> None:
+        self.mistake = span
+        self.update()
+
+    def _before_cursor(self) -> str:
+        return self.text().encode("utf-16-le")[: 2 * self.cursorPosition()].decode("utf-16-le")
+
+    @Slot()
+    def _edited(self) -> None:
+        self.mistake, table, popup = None, self._table(), self.names.popup()
+        assert popup is not None
+        found = completions(self._before_cursor(), table)[1] if table is not None else []
+        self._choices.setStringList(found)
+        if not found:
+            popup.hide()
+            return
+        place = self.cursorRect()
+        place.setWidth(popup.sizeHintForColumn(0) + 3 * self.fontMetrics().height())
+        self.names.complete(place)
+        popup.setCurrentIndex(self.names.completionModel().index(-1, 0))
+
+    @Slot(str)
+    def _complete(self, name: str) -> None:
+        if (table := self._table()) is not None:
+            before = self._before_cursor()
+            start = _units(before[: completions(before, table)[0]])
+            self.setSelection(start, _units(before) - start)
+            self.insert(name)
+
+    def event(self, event: QEvent) -> bool:
+        """While completions are shown, Tab accepts one, and Enter accepts a chosen one."""
+        pressed = event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
+        if pressed and (popup := self.names.popup()) and popup.isVisible():
+            key, row = event.key(), popup.currentIndex().row()  # type: ignore[attr-defined]
+            if key in _ACCEPTING or key == Qt.Key.Key_Escape:
+                popup.hide()
+                if key == Qt.Key.Key_Tab or (key in _ACCEPTING and row >= 0):
+                    self._complete(self._choices.stringList()[max(row, 0)])
+                elif key in _ACCEPTING:
+                    self.entered.emit()
+                event.accept()
+                return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.mistake is None:
+            return
+        measure, cursor = self.fontMetrics().horizontalAdvance, self.cursorRect()
+        origin = cursor.center().x() + 1 - measure(self._before_cursor())
+        left, right = (origin + measure(self.text()[:end]) for end in self.mistake)
+        with QPainter(self) as painter:
+            painter.setPen(QPen(theme.colour(theme.palette_of(self), "accent"), 2.5))
+            y = cursor.bottom() + 1
+            painter.drawLine(QLineF(left, y, max(right, left + cursor.height() / 2), y))
+
+
+class ExpressionField(ExpressionEdit):
+    """A field that sets `setting` on Enter. Refused text stays until Esc."""
+
+    setting: str
+
+    def __init__(self, workbench: Workbench, hint: str, placeholder: str = "") -> None:
+        super().__init__(lambda: workbench.study.table if workbench.study else None, placeholder)
+        declared = SETTINGS[self.setting]
+        self._explanation = f"{declared.help}. {hint}"
+        described(self, declared.label, self._explanation).setObjectName(self.setting)
+        self._workbench = workbench
+        self._accepted = ""  # the study's own text
+        self._shown: object = None  # what that text was made from
+        self._sent: str | None = None  # the text that the study has been asked to take
+        self.entered.connect(self._commit)
         self.editingFinished.connect(self._leave)
         workbench.controller.caught_up.connect(self._sync)
         workbench.controller.failed.connect(self._refused)
@@ -115,46 +182,6 @@ class ExpressionField(QLineEdit):
             self.setCursorPosition(_units(self.text()[: error.end]))
         self.update()
 
-    def _before_cursor(self) -> str:
-        return self.text().encode("utf-16-le")[: 2 * self.cursorPosition()].decode("utf-16-le")
-
-    @Slot()
-    def _edited(self) -> None:
-        self.mistake, study, popup = None, self._workbench.study, self.names.popup()
-        assert popup is not None
-        found = completions(self._before_cursor(), study.table)[1] if study else []
-        self._choices.setStringList(found)
-        if not found:
-            popup.hide()
-            return
-        place = self.cursorRect()
-        place.setWidth(popup.sizeHintForColumn(0) + 3 * self.fontMetrics().height())
-        self.names.complete(place)
-        popup.setCurrentIndex(self.names.completionModel().index(-1, 0))
-
-    @Slot(str)
-    def _complete(self, name: str) -> None:
-        if study := self._workbench.study:
-            before = self._before_cursor()
-            start = _units(before[: completions(before, study.table)[0]])
-            self.setSelection(start, _units(before) - start)
-            self.insert(name)
-
-    def event(self, event: QEvent) -> bool:
-        """While completions are shown, Tab accepts one, and Enter accepts a chosen one."""
-        pressed = event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent)
-        if pressed and (popup := self.names.popup()) and popup.isVisible():
-            key, row = event.key(), popup.currentIndex().row()  # type: ignore[attr-defined]
-            if key in _ACCEPTING or key == Qt.Key.Key_Escape:
-                popup.hide()
-                if key == Qt.Key.Key_Tab or (key in _ACCEPTING and row >= 0):
-                    self._complete(self._choices.stringList()[max(row, 0)])
-                elif key in _ACCEPTING:
-                    self._commit()
-                event.accept()
-                return True
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self._show_accepted()
@@ -162,18 +189,6 @@ class ExpressionField(QLineEdit):
             self.clearFocus()
         else:
             super().keyPressEvent(event)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if self.mistake is None:
-            return
-        measure, cursor = self.fontMetrics().horizontalAdvance, self.cursorRect()
-        origin = cursor.center().x() + 1 - measure(self._before_cursor())
-        left, right = (origin + measure(self.text()[:end]) for end in self.mistake)
-        with QPainter(self) as painter:
-            painter.setPen(QPen(theme.colour(theme.palette_of(self), "accent"), 2.5))
-            y = cursor.bottom() + 1
-            painter.drawLine(QLineF(left, y, max(right, left + cursor.height() / 2), y))
 
 
 class FormulaField(ExpressionField):

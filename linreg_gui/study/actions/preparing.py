@@ -43,8 +43,12 @@ def change_step(study: Study, index: int, step: Step | None) -> Reloaded:
     """
     steps, old = study.preparation, next(iter(study.preparation[index:]), None)
     names = dict(zip(old.makes, step.makes, strict=True)) if old and step else {}
-    if isinstance(step, Stack) and not old and (target := study.settings.y) in step.reads:
-        names[target] = step.names[1]
+    changes = {}
+    if isinstance(step, Stack) and not old:  # the stacked values become the target
+        if (target := study.settings.y) in step.reads:
+            names[target] = step.names[1]
+        elif not study.settings.formula:
+            changes["y"] = step.names[1]
     later = tuple(each.renamed(names) for each in steps[index + 1 :])
     if old and not step:
         later = steps_without(later, set(old.makes))
@@ -55,7 +59,7 @@ def change_step(study: Study, index: int, step: Step | None) -> Reloaded:
         return Reloaded(study, "")
     settings = with_columns_renamed(study.settings, study.table.by_name, names)
     settings = _following_levels(settings, old, step)
-    return moved_to(study, data, table, _same_rows(study, data.stacked), settings, names)
+    return moved_to(study, data, table, _same_rows(study, data.stacked), settings, names, changes)
 
 
 def _same_rows(study: Study, stacked: tuple[str, ...]) -> RowMap:

@@ -15,7 +15,7 @@ from linreg_gui.study.actions.steering import steer, with_settings
 from linreg_gui.study.data import Data
 from linreg_gui.study.row_map import RowMap
 from linreg_gui.study.runs.labels import describe_setting
-from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.declarations import SETTINGS, Settings
 from linreg_gui.study.settings.problems import with_columns
 from linreg_gui.study.settings.reconcile import reconcile
 from linreg_gui.study.study import Study
@@ -92,9 +92,11 @@ def moved_to(
     after = with_settings(study, new, data, table=table, carry=False)
     after = replace(after, lesson=rows.lesson(study.lesson))
     sentences = []
-    if missing:
+    # Stacking is expected to take predictors away, and their ticks show that it has.
+    affected = {name for name, columns in columns_by_setting(settings, missing).items() if columns}
+    if affected - ({"x"} if data.source is study.source else set()):
         holder = "table" if data.source is study.source else "file"
-        now = _changed_settings(settings, missing, after.settings)
+        now = _described(affected, after.settings)
         gone = listing((f"“{name}”" for name in sorted(missing)), len(missing))
         sentences.append(f"The {holder} no longer has {gone}, so these settings changed. {now}.")
     if len(lost_rows):
@@ -133,8 +135,8 @@ def _renamed(table: Table, names: Mapping[str, str]) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def _changed_settings(old: Settings, missing: set[str], new: Settings) -> str:
-    changed = [name for name, columns in columns_by_setting(old, missing).items() if columns]
+def _described(names: set[str], new: Settings) -> str:
+    changed = [name for name in SETTINGS if name in names]
     if new.formula:
         changed = [name for name in changed if name not in ("y", "x")]
     return "; ".join(describe_setting(name, getattr(new, name)) for name in changed)

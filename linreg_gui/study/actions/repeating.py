@@ -13,7 +13,8 @@ from linreg_gui.preparation.table import steps_without
 from linreg_gui.study.actions.reloading import NO_NAMES, missing_columns, settings_for
 from linreg_gui.study.data import Data
 from linreg_gui.study.saved.file import is_study
-from linreg_gui.study.study import Study
+from linreg_gui.study.study import Study, ToPredict
+from linreg_gui.study.unsaved_changes import work_in
 from linreg_gui.study.used_columns import with_columns_renamed
 
 
@@ -50,6 +51,21 @@ def check_columns(study: Study, table: Table, names: Mapping[str, str | None]) -
     if missing := [name for name in missing_columns(study, table) if name not in names]:
         raise MissingColumns(study, table, missing)
     return {study.source[old].name: table[new].name for old, new in names.items() if new}
+
+
+def read_again(source: object, options: ReadOptions, names: Mapping[str, str | None]) -> Table:
+    """Read a file again. A chosen type follows its column's new name, or goes with the column."""
+    if options.types:
+        columns = read(source, replace(options, types={}), preview=1).by_name
+        types = {names.get(name) or name: kind for name, kind in options.types.items()}
+        options = replace(options, types={n: kind for n, kind in types.items() if n in columns})
+    return read(source, options)
+
+
+def belongs_to_data(study: Study) -> bool:
+    """Whether the study holds work that `same_analysis` would leave behind."""
+    own = (study.edits, study.settings.exclude, study.kept_fits, study.lesson, work_in(study).runs)
+    return any(own) or study.to_predict != ToPredict()
 
 
 def read_like(study: Study, source: object, options: ReadOptions) -> Table:

@@ -8,6 +8,7 @@ from linreg_gui.qt.data.choosing import ColumnFinder
 from linreg_gui.qt.data.look import LookPanel
 from linreg_gui.qt.data.sheet import Sheet
 from linreg_gui.qt.data.summaries import DataToolbar, summary_panel
+from linreg_gui.qt.preparation.steps_list import StepsList
 from linreg_gui.qt.shell.pane import Page, Pane
 from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.widgets.basics import stack
@@ -31,9 +32,11 @@ class DataWorkspace(Workspace):
         panes = Pane(workbench, "sheet", tables), Pane(workbench, "look", {"look": chart})
         panes[0].page("sheet")
         finder, toolbar = ColumnFinder(workbench), DataToolbar(shell)
-        sidebar = stack(QWidget(), finder, gap=14)
+        steps = StepsList(workbench)
+        sheet.menu_opening.connect(steps.add_entries)
+        sidebar = stack(QWidget(), steps, finder, gap=14)
         super().__init__(workbench, "data", toolbar=toolbar, sidebar=sidebar, panes=panes)
-        self.sheet, self.finder, self.toolbar = sheet, finder, toolbar
+        self.sheet, self.steps, self.finder, self.toolbar = sheet, steps, finder, toolbar
 
     @property
     def look(self) -> QWidget:

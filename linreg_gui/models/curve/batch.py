@@ -89,7 +89,7 @@ class Batch:
         if not linear.any():
             return sets, grams[:, -1, -1]
         change = np.zeros_like(sets)
-        change[:, linear] = step = _step(grams, (free & ~self.bounds.reached(sets))[:, linear])
+        change[:, linear] = step = gauss_newton_step(grams, (free & ~self.bounds.reached(sets))[:, linear])
         moved = self.bounds.clip(sets + change)
         share = np.where(moved == sets + change, 1, (moved - sets) / change).min(axis=1)
         fall = np.vecdot(step, grams[:, :-1, -1]) * share * (2 - share)
@@ -171,14 +171,14 @@ class Batch:
             gram, here = grams[going], points[going, :size]
             downhill, squares = gram[:, :-1, -1], gram[:, -1, -1]
             movable = free[going] & ~self.bounds.active(here, downhill)
-            promised = np.vecdot(_step(gram, movable), downhill)
+            promised = np.vecdot(gauss_newton_step(gram, movable), downhill)
             more = (promised > gain * squares + floors[going]) & (damping[going] < 1e9)
             if not len(going := going[more]):
                 break
             gram, here, downhill, squares = gram[more], here[more], downhill[more], squares[more]
             # A parameter whose effect fades keeps some of its old scale, or it would leap away.
             scales[going] = np.maximum(scales[going] / 4, gram.diagonal(0, 1, 2)[:, :-1])
-            step = _step(gram, movable[more], scales[going] * damped * damping[going, None])
+            step = gauss_newton_step(gram, movable[more], scales[going] * damped * damping[going, None])
             trials = points[going]
             trials[:, :size] = self.bounds.clip(here + step)
             step = trials[:, :size] - here
@@ -195,7 +195,7 @@ class Batch:
 
 
 @np.errstate(all="ignore")
-def _solve(grams: Floats, movable: Flags, right: Floats, damping: Floats | float = 0.0) -> Floats:
+def solve(grams: Floats, movable: Flags, right: Floats, damping: Floats | float = 0.0) -> Floats:
     """Solve the normal equations in the `movable` parameters. The other rows of the answer are 0."""
     diagonal = grams.diagonal(0, -2, -1)[..., :-1] + damping
     scales = np.where(movable & (diagonal > 1e-290), diagonal**-0.5, 0)[..., None]
@@ -204,12 +204,12 @@ def _solve(grams: Floats, movable: Flags, right: Floats, damping: Floats | float
     return np.linalg.solve(matrices, right * scales) * scales
 
 
-def _step(grams: Floats, movable: Flags, damping: Floats | float = 0.0) -> Floats:
-    return _solve(grams, movable, grams[..., :-1, -1:], damping)[..., 0]
+def gauss_newton_step(grams: Floats, movable: Flags, damping: Floats | float = 0.0) -> Floats:
+    return solve(grams, movable, grams[..., :-1, -1:], damping)[..., 0]
 
 
 def eliminated(grams: Floats, movable: Flags) -> Floats:
     """The Schur complement: Gram matrices with the `movable` parameters refitted. The loss stays."""
-    reduced = grams - grams[..., :-1] @ _solve(grams, movable, grams[..., :-1, :])
+    reduced = grams - grams[..., :-1] @ solve(grams, movable, grams[..., :-1, :])
     reduced[..., -1, -1] = grams[..., -1, -1]
     return reduced

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -154,10 +153,3 @@ class GroupSearch:
             same = self.squares(forms) <= squares * (1 + 1e-9) + self.batch.rounding
             table = np.where(same[:, None], forms, table)
         return table
-
-    def holding(self, group: int, parameters: Floats, held: Flags) -> Residuals:
-        """One group's residuals, with some parameters held at their values."""
-        rows = self.rows_of(group)
-        names = rows.equation.parameters
-        values = {names[index]: float(parameters[index]) for index in np.flatnonzero(held)}
-        return replace(rows, equation=rows.equation.holding(values)) if values else rows

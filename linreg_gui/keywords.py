@@ -21,6 +21,9 @@ class Keywords(TypedDict, total=False):
     curve: str | None
     peaks: int
     fixed: Mapping[str, float]
+    bounds: Mapping[str, tuple[float | None, float | None]]
+    by: str | None
+    share: str | Sequence[str]
     positive: str | int | None
     trials: str | None
     exposure: str | None
@@ -63,6 +66,7 @@ class Keywords(TypedDict, total=False):
     newey_west: int | Literal["auto"] | None
     sigma: str | None
     level: float
+    intervals: Literal["profile", "wald"]
     threshold: float
     new_weight: float | None
     folds: int | None

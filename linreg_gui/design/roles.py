@@ -37,6 +37,7 @@ ROLES = {
     "exposure": Role("per {}", ("number", "duration"), divides_target=True),
     "trials": Role("out of {}", weight=np.asarray, zero_note=NoTrials, divides_target=True),
     "sigma": Role("with known σ = {}", expression=True, weight=lambda sigma: sigma**-2.0),
+    "by": Role("with a curve for each {}", ANY_KIND),
     "cluster": Role("clustered by {}", ANY_KIND),
 }
 

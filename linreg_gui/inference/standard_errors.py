@@ -10,8 +10,10 @@ from linreg_gui.core.notes import Note
 from linreg_gui.inference import notes
 from linreg_gui.inference.collinearity import vifs
 from linreg_gui.inference.covariance import Covariance, KnownSigma, Quasi
-from linreg_gui.inference.quantity import Estimate
+from linreg_gui.inference.curve_intervals import parameter_intervals
+from linreg_gui.inference.quantity import Estimate, Interval
 from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.problem import Problem
 
 COVARIANCES: dict[str, type[Covariance]] = {
@@ -31,6 +33,7 @@ class Inference:
     covariance: Covariance
     level: float = 0.95
     new_weight: float | None = None
+    profiled: bool = False  # a curve's parameters get profile intervals, and not Wald's
 
     @property
     def problem(self) -> Problem:
@@ -50,12 +53,20 @@ class Inference:
         errors[~problem.identified] = np.nan
         return Estimate(problem.best_raw, errors, covariance.df)
 
+    @cached_property
+    def coefficient_intervals(self) -> Interval:
+        """The raw coefficients' confidence intervals. An end that does not exist is NaN."""
+        wald = self.coefficients.interval(self.level)
+        if isinstance(self.problem, CurveProblem):
+            return parameter_intervals(self.problem, wald, profiled=self.profiled)
+        return wald
+
     @np.errstate(over="ignore")
     def coefficient_columns(self, *, converged: bool) -> dict[str, Floats]:
         """The table's columns after the estimates, by JSON key. Only the optimum has tests."""
         problem, blank = self.problem, np.full_like(self.problem.best_raw, np.nan)
         estimate = self.coefficients if converged else Estimate(blank, blank)
-        interval = estimate.interval(self.level)
+        interval = self.coefficient_intervals if converged else Interval(blank, blank, blank)
         columns = {
             "std_error": estimate.std_error,
             "t_value" if self.covariance.df < np.inf else "z_value": estimate.statistic,

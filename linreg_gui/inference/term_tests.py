@@ -17,6 +17,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.design.coding import basis_for
 from linreg_gui.design.formula import INVARIANT, FormulaTerm, term_name
 from linreg_gui.design.matrix import Design
+from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.restriction import (
     Restriction,
     Significance,
@@ -27,6 +28,7 @@ from linreg_gui.inference.restriction import (
 )
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.linalg.null_space import estimable_combinations
+from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.statistic import Statistic
 from linreg_gui.models.terms_problem import TermsProblem
@@ -43,8 +45,16 @@ class TermTest(NamedTuple):
 @cache_last
 @np.errstate(all="ignore")
 def term_tests(inference: Inference) -> list[TermTest]:
-    """Test each term. There are no tests without standard errors, or without terms."""
+    """Test each term, or each separate parameter of a curve for each group.
+
+    There are no tests without standard errors, or without terms.
+    """
     problem = inference.problem
+    if isinstance(problem, GroupedCurveProblem) and not inference.obstacle:
+        return [
+            TermTest(name, _test_of_groups(problem, inference.covariance, name))
+            for name in problem.separate
+        ]
     if not isinstance(problem, TermsProblem) or inference.obstacle:
         return []
     terms = problem.design.formula.terms_on(problem.design.table)
@@ -55,6 +65,27 @@ def term_tests(inference: Inference) -> list[TermTest]:
     pairs = [(without(omitted), without(omitted | {at})) for at, omitted in enumerate(above)]
     tests = nested_tests(inference.covariance, pairs)
     return [TermTest(term_name(term), test) for term, test in zip(terms, tests, strict=True)]
+
+
+def _test_of_groups(
+    problem: GroupedCurveProblem, covariance: Covariance, name: str
+) -> Significance:
+    """Test that a curve's parameter is the same in all groups.
+
+    It is the extra-sum-of-squares test against a fit that shares it, or Wald's test under
+    sandwich errors.
+    """
+    first, *others = places = problem.separate[name]
+    if not (problem.identified | problem.on_bound)[problem.kept[places]].all():
+        chi_squared = np.nan
+    elif covariance.model_based:
+        rise = problem.deviance_sharing(name) - problem.best_deviance
+        chi_squared = rise / covariance.dispersion
+    else:
+        values, root = problem.best_scaled[problem.kept], covariance.root
+        step = Restriction(values[others] - values[first], root[others] - root[first]).step
+        chi_squared = float(step @ step)
+    return significance(covariance, chi_squared, len(others), likelihood=covariance.model_based)
 
 
 @cache_last

@@ -8,7 +8,7 @@ from linreg_gui.data.table import Column
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import factor_of
-from linreg_gui.models.curve.problem import curve_problem
+from linreg_gui.models.curve.building import curve_problem
 from linreg_gui.models.curve.specification import read_curve
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.families.gamma import Gamma
@@ -112,12 +112,16 @@ MODELS = {
             "curve",
             "peaks",
             "fixed",
+            "bounds",
+            "by",
+            "share",
+            "intervals",
             "against",
             *SANDWICHES,
             "sigma",
             "new_weight",
         ),
-        arguments=("formula", "curve", "peaks", "fixed", "start"),
+        arguments=("formula", "curve", "peaks", "fixed", "start", "bounds", "share"),
         read_formula=read_curve,
     ),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -41,9 +41,14 @@ class PredictorFunction(ABC):
         """The name of each raw coefficient."""
 
     @property
-    def coefficient_labels(self) -> list[dict[str, str]]:
+    def coefficient_labels(self) -> Sequence[Mapping[str, str | None]]:
         """The `term` of each coefficient, and its `class` if there are several outputs."""
         return [{"term": name} for name in self.coefficient_names]
+
+    @property
+    def prepared(self) -> Design:
+        """The design that the model was given. `design` lacks any rows that it could not fit."""
+        return self.design
 
     @property
     def size(self) -> int:

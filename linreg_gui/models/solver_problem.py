@@ -34,13 +34,17 @@ class SolverProblem(PredictorFunction):
     standard: Coordinates  # in which all coefficients are of comparable size
     divisor: float  # of the summed loss
     optimum_label = "Exact"
-    parameter_ranges: Mapping[str, tuple[float, float]] = {}  # of coefficients that have sliders
     start_labels: Mapping[str, str] = {}  # of the named starts that mean something else here
     surface_rows = 0  # how many sampled rows `surface` is estimated from; 0 if it is exact
 
     @property
     def settled(self) -> dict[str, Any]:
         """The values that the model chose for its automatic settings."""
+        return {}
+
+    @property
+    def parameter_ranges(self) -> Mapping[str, tuple[float, float]]:
+        """The range of each coefficient that has a slider."""
         return {}
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -143,7 +143,7 @@ class TermsProblem(SolverProblem, FittedModel):
         return [f"{label}: {name}" for label in self.output_classes for name in names] or names
 
     @property
-    def coefficient_labels(self) -> list[dict[str, str]]:
+    def coefficient_labels(self) -> Sequence[Mapping[str, str | None]]:
         names = self.basis.names
         by_class = [{"class": each, "term": name} for each in self.output_classes for name in names]
         return by_class or super().coefficient_labels

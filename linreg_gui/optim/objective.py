@@ -5,6 +5,7 @@ from collections.abc import Callable
 from enum import Flag, auto
 
 from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.optim.damped_solve import damped_solve
 
 Slice = Callable[[float], tuple[float, float]]
 """α → (h(α), h′(α)), where h(α) is the excess at the point that a step of α reaches."""
@@ -55,6 +56,14 @@ class Objective(ABC):
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         """The excess and the gradient, on all rows. At a kink, the minimum-norm subgradient."""
 
+    def project(self, theta: Floats) -> Floats:
+        """The nearest θ within any bounds. Every step ends with this projection."""
+        return theta
+
+    def unblocked(self, theta: Floats, direction: Floats) -> Floats:
+        """The direction without its parts in coefficients that the loss presses against a bound."""
+        return direction
+
     def along(self, theta: Floats, direction: Floats) -> Slice:
         """The objective along the line θ + αd."""
 
@@ -92,3 +101,12 @@ class Objective(ABC):
     def gauss_newton(self, theta: Floats) -> tuple[Floats, Floats]:
         """RESIDUALS: R and r such that J(θ + d) is about a constant + ½‖Rd + r‖²."""
         raise NotImplementedError
+
+    def damped_step(self, theta: Floats, lengths: Floats, damping: float) -> tuple[Floats, float]:
+        """RESIDUALS: the d that minimises ‖Rd + r‖² + damping‖lengths · d‖².
+
+        Without damping, the second value is the decrease in ‖Rd + r‖².
+        """
+        matrix, residual = self.gauss_newton(theta)
+        step, fall = damped_solve(matrix, -residual, lengths, damping)
+        return step, float(fall)

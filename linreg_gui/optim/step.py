@@ -44,6 +44,8 @@ def step(objective: Objective, method: Method, state: State) -> State:
         seen = state._replace(excess=excess, gradient=gradient)
 
     heading = method.direction(objective, method, seen)
+    if method.batch is None:
+        heading = heading._replace(direction=objective.unblocked(state.theta, heading.direction))
     line = Line(objective, seen, heading.direction, heading.path)
     alpha, search_memory = method.search(line, method, seen)
     direction = heading.direction
@@ -54,6 +56,7 @@ def step(objective: Objective, method: Method, state: State) -> State:
         if alpha:
             direction = (theta - state.theta) / alpha  # so that the step is still αd
 
+    theta = objective.project(theta)
     iteration = state.iteration + 1
     if method.batch is None or iteration % objective.stride == 0:
         excess, gradient = objective.evaluate(theta)

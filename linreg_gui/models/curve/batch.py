@@ -89,7 +89,9 @@ class Batch:
         if not linear.any():
             return sets, grams[:, -1, -1]
         change = np.zeros_like(sets)
-        change[:, linear] = step = gauss_newton_step(grams, (free & ~self.bounds.reached(sets))[:, linear])
+        change[:, linear] = step = gauss_newton_step(
+            grams, (free & ~self.bounds.reached(sets))[:, linear]
+        )
         moved = self.bounds.clip(sets + change)
         share = np.where(moved == sets + change, 1, (moved - sets) / change).min(axis=1)
         fall = np.vecdot(step, grams[:, :-1, -1]) * share * (2 - share)
@@ -127,7 +129,10 @@ class Batch:
         eliminates. Returns the tables and a Gram matrix for each of their sets.
         """
         _, count, size = tables.shape
-        groups, free = np.broadcast_to(groups, tables.shape[:2]), np.broadcast_to(free, tables.shape)
+        groups, free = (
+            np.broadcast_to(groups, tables.shape[:2]),
+            np.broadcast_to(free, tables.shape),
+        )
         own = free & ~shared
 
         def refitted(some: Floats, which: Ints | slice, limit: int) -> tuple[Floats, Floats]:
@@ -178,7 +183,9 @@ class Batch:
             gram, here, downhill, squares = gram[more], here[more], downhill[more], squares[more]
             # A parameter whose effect fades keeps some of its old scale, or it would leap away.
             scales[going] = np.maximum(scales[going] / 4, gram.diagonal(0, 1, 2)[:, :-1])
-            step = gauss_newton_step(gram, movable[more], scales[going] * damped * damping[going, None])
+            step = gauss_newton_step(
+                gram, movable[more], scales[going] * damped * damping[going, None]
+            )
             trials = points[going]
             trials[:, :size] = self.bounds.clip(here + step)
             step = trials[:, :size] - here
@@ -196,7 +203,7 @@ class Batch:
 
 @np.errstate(all="ignore")
 def solve(grams: Floats, movable: Flags, right: Floats, damping: Floats | float = 0.0) -> Floats:
-    """Solve the normal equations in the `movable` parameters. The other rows of the answer are 0."""
+    """Solve the normal equations in the `movable` parameters. The others get 0."""
     diagonal = grams.diagonal(0, -2, -1)[..., :-1] + damping
     scales = np.where(movable & (diagonal > 1e-290), diagonal**-0.5, 0)[..., None]
     matrices = grams[..., :-1, :-1] * scales * scales.mT
@@ -209,7 +216,7 @@ def gauss_newton_step(grams: Floats, movable: Flags, damping: Floats | float = 0
 
 
 def eliminated(grams: Floats, movable: Flags) -> Floats:
-    """The Schur complement: Gram matrices with the `movable` parameters refitted. The loss stays."""
+    """The Schur complement: eliminate the `movable` parameters, but keep the loss as it is."""
     reduced = grams - grams[..., :-1] @ solve(grams, movable, grams[..., :-1, :])
     reduced[..., -1, -1] = grams[..., -1, -1]
     return reduced

@@ -9,7 +9,6 @@ from linreg_gui.models.curve import notes
 from linreg_gui.models.curve.objective import CurveObjective
 from linreg_gui.models.curve.search import CLEARLY_LOWER, JUDGED_ROWS
 from linreg_gui.models.solver_problem import SIX_DIGITS
-from linreg_gui.optim.damped_solve import column_lengths, damped_solve
 from linreg_gui.optim.directions.newton import lowest_eigenvalue
 from linreg_gui.optim.state import State, Status
 
@@ -23,7 +22,7 @@ class Convergence:
     @cached_property
     def _lengths(self) -> Floats:
         """The Jacobian's column norms at the optimum."""
-        return column_lengths(self._objective.gauss_newton(self._objective.optimum)[0])
+        return self._objective.jacobian_lengths(self._objective.optimum)
 
     @cached_property
     def _same_loss(self) -> float:
@@ -34,6 +33,8 @@ class Convergence:
     def has_converged(self, theta: Floats) -> bool:
         """Whether θ is the optimum, or other parameters that give the same curve."""
         objective = self._objective
+        if (theta == objective.optimum).all():
+            return True
         if self._within_six_digits(objective.optimum, theta - objective.optimum):
             return True
         # Batch steps on large data must not each pay for a pass over all the rows.
@@ -42,8 +43,7 @@ class Convergence:
         excess = objective.evaluate(theta)[0]
         if not abs(excess) <= self._same_loss:
             return False
-        matrix, residual = objective.gauss_newton(theta)
-        step, fall = damped_solve(matrix, residual, column_lengths(matrix))
+        step, fall = objective.damped_step(theta, objective.jacobian_lengths(theta), 0.0)
         return self._within_six_digits(theta, step) or bool(fall / 2 <= objective.margin(1e-15))
 
     def _within_six_digits(self, theta: Floats, error: Floats) -> bool:
@@ -92,6 +92,6 @@ class Convergence:
             return None
         if self._is_stationary(state) and self._lowest_eigenvalue(state) < -1e-9:
             return notes.Saddle(better)
-        faded = column_lengths(objective.gauss_newton(state.theta)[0]) < 1e-4 * self._lengths
+        faded = objective.jacobian_lengths(state.theta) < 1e-4 * self._lengths
         names = tuple(name for name, flat in zip(self._names, faded, strict=True) if flat)
         return notes.Plateau(better, names) if names else None

@@ -88,7 +88,7 @@ class Equation:
 
     def stacked(self, program: Program, columns: Mapping[str, Floats], at: Floats) -> Floats:
         """Evaluate a program, as (outputs, rows) or (sets, outputs, rows)."""
-        outputs, rows = self.run(program, columns, at), len(next(iter(columns.values())))
+        outputs, rows = self.run(program, columns, at), next(iter(columns.values())).shape[-1]
         stack = np.empty((*at.shape[:-1], len(outputs), rows))
         for index, output in enumerate(outputs):
             stack[..., index, :] = output
@@ -97,3 +97,7 @@ class Equation:
     def values(self, columns: Mapping[str, Floats], at: Floats) -> Floats:
         """Evaluate f, as (rows,) or (sets, rows)."""
         return self.stacked(self.value, columns, at)[..., 0, :]
+
+    def jacobian(self, columns: Mapping[str, Floats], at: Floats) -> Floats:
+        """∂f/∂parameters, as (parameters, rows)."""
+        return self.stacked(self.first_order, columns, at)[:-1]

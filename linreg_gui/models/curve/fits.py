@@ -9,6 +9,8 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.matrix import Design
+from linreg_gui.models.curve.bounded_search import best_within
+from linreg_gui.models.curve.bounds import Bounds, Limits
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.equation import Equation
 from linreg_gui.models.curve.residuals import Residuals
@@ -23,12 +25,14 @@ def residuals_on(design: Design, equation: Equation) -> Residuals:
 
 
 @np.errstate(all="ignore")
-def reaches(residuals: Residuals, minimum: Minimum) -> Floats:
+def reaches(residuals: Residuals, minimum: Minimum, lengths: Floats | None = None) -> Floats:
     """The scale of each parameter: the change that moves the curve by the spread of y.
 
-    It comes from the Jacobian at the minimum. A parameter without effect gets its own size.
+    It comes from the `lengths` of the Jacobian's columns at the minimum. A parameter without
+    effect gets its own size.
     """
-    reach = residuals.total_squares**0.5 / column_lengths(minimum.triangle[:-1, :-1])
+    lengths = column_lengths(minimum.triangle[:-1, :-1]) if lengths is None else lengths
+    reach = residuals.total_squares**0.5 / lengths
     size = np.where(minimum.parameters == 0, 1.0, np.abs(minimum.parameters))
     linear = np.isin(np.arange(len(size)), residuals.equation.linear)
     return np.where((reach < 1e250) & (linear | (reach < 1e12 * size)), reach, size)
@@ -45,33 +49,51 @@ class CurveFits:
         return residuals, best_minimum(residuals)
 
     @cache_last
+    def equation_holding(self, held: Mapping[str, float]) -> Equation:
+        if len(held) == len(self.equation):
+            raise InputError("Every parameter is held fixed, so there is nothing to fit.")
+        return self.equation.holding(held) if held else self.equation
+
+    @cache_last
     def holding(self, held: Mapping[str, float]) -> tuple[Residuals, Found | None]:
         """Fix some parameters. Returns the residuals in the others, and their best fit."""
         if not held:
             return self._free
-        if len(held) == len(self.equation):
-            raise InputError("Every parameter is held fixed, so there is nothing to fit.")
-        residuals = residuals_on(self.design, self.equation.holding(held))
+        residuals = residuals_on(self.design, self.equation_holding(held))
         return residuals, best_minimum(residuals)
 
+    @cache_last
+    def within(
+        self, held: Mapping[str, float], limits: Mapping[str, Limits]
+    ) -> tuple[Residuals, Found | None]:
+        """Like `holding`, with the best fit that the bounds allow."""
+        residuals, found = self.holding(held)
+        bounds = Bounds.of(residuals.equation.parameters, limits)
+        return residuals, found and best_within(residuals, found, bounds)
+
     @cached_property
-    @np.errstate(all="ignore")
     def ranges(self) -> dict[str, tuple[float, float]]:
-        """The range of each parameter's slider, over which the curve stays in view."""
         residuals, found = self._free
         if found is None:
             return {}
-        best, reach = found.best.parameters, 2 * reaches(residuals, found.best)
-        nonlinear = self.equation.nonlinear
-        reach[nonlinear] *= 2
-        low, high = best - reach, best + reach
-        for index in nonlinear:
-            # A rate or a width means something else past 0, if it has a value there at all.
-            if reach[index] / 30 < abs(best[index]) < reach[index]:
-                far = best[index] + np.sign(best[index]) * min(reach[index], 4 * abs(best[index]))
-                low[index], high[index] = sorted((best[index] / 20, far))
-        ends = zip(*np.clip([low, high], -1e300, 1e300).tolist(), strict=True)
-        return dict(zip(self.equation.parameters, ends, strict=True))
+        return slider_ranges(self.equation, found.best.parameters, reaches(residuals, found.best))
+
+
+@np.errstate(all="ignore")
+def slider_ranges(
+    equation: Equation, best: Floats, reach: Floats
+) -> dict[str, tuple[float, float]]:
+    """The range of each parameter's slider, over which the curve stays in view."""
+    reach = 2 * reach
+    reach[equation.nonlinear] *= 2
+    low, high = best - reach, best + reach
+    for index in equation.nonlinear:
+        # A rate or a width means something else past 0, if it has a value there at all.
+        if reach[index] / 30 < abs(best[index]) < reach[index]:
+            far = best[index] + np.sign(best[index]) * min(reach[index], 4 * abs(best[index]))
+            low[index], high[index] = sorted((best[index] / 20, far))
+    ends = zip(*np.clip([low, high], -1e300, 1e300).tolist(), strict=True)
+    return dict(zip(equation.parameters, ends, strict=True))
 
 
 @cache_last

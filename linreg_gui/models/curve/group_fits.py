@@ -24,7 +24,7 @@ from linreg_gui.models.curve.groups import (
     block_inverse,
 )
 from linreg_gui.models.curve.identifiability import INVOLVED, Identified, identify
-from linreg_gui.models.curve.notes import Failure, FailedGroups
+from linreg_gui.models.curve.notes import FailedGroups, Failure
 from linreg_gui.models.curve.search import CLEARLY_LOWER, JUDGED_ROWS
 from linreg_gui.optim.damped_solve import column_lengths
 
@@ -47,7 +47,9 @@ class GroupFit:
         """The groups that have enough rows, with no parameters yet."""
         numbers = groups.of_rows(design.values)
         sizes = np.bincount(numbers, minlength=len(groups.labels))
-        columns = {name: x for name, x in design.values.items() if name in equation.expression.names}
+        columns = {
+            name: x for name, x in design.values.items() if name in equation.expression.names
+        }
         residuals = replace(residuals_on(design, equation), columns=columns)
         search = GroupSearch(residuals, bounds, (sizes > 0).cumsum()[numbers] - 1)
         blank = np.full(((sizes > 0).sum(), len(equation)), np.nan)
@@ -74,7 +76,7 @@ class GroupFit:
         )
 
     def searched(self, start: Floats | None = None) -> GroupFit:
-        """The best fit. A `start`, as (groups, parameters), counts only if it leads clearly lower."""
+        """The best fit. A table to `start` from counts only if it leads clearly lower."""
         table = self.search.separate()
         if start is not None:
             table = self._lower(table, self.search.refined(start, np.zeros_like(self.shared)))
@@ -135,7 +137,12 @@ class GroupFit:
     @np.errstate(all="ignore")
     def undetermined(self) -> Flags:
         """(groups, parameters): those that are tied to others, still moving, or without effect."""
-        shared, free, inverse, rounding = self.shared, self.free, self.inverse, self.search.batch.rounding
+        shared, free, inverse, rounding = (
+            self.shared,
+            self.free,
+            self.inverse,
+            self.search.batch.rounding,
+        )
         grams, own = self.blocks.mT @ self.blocks, free & ~shared
         doubtful = own & (inverse.own_ranks < own.sum(axis=1))[:, None]
         doubtful |= free & shared & (inverse.shared_rank < (free[0] & shared).sum())
@@ -170,7 +177,11 @@ class GroupFit:
         at_zero = search.batch.grams(equation.first_order, zeroed, groups)[:, index, index]
         slopes = column_lengths(self.blocks)[:, index] ** 2
         flat = (rise.sum() if shared[index] else rise) <= 0
-        return flat & (moved[0, :, index] == further[:, index]) & (abs(at_zero - slopes) >= slopes / 50)
+        return (
+            flat
+            & (moved[0, :, index] == further[:, index])
+            & (abs(at_zero - slopes) >= slopes / 50)
+        )
 
     @cached_property
     def identified(self) -> Identified:

@@ -103,16 +103,33 @@ class GroupSearch:
         )  # fmt: skip
         totals = grams[..., -1, -1].sum(axis=1)
         table = tables[np.argmax(totals <= totals.min() * (1 + CLEARLY_LOWER))]
+        mirrored = self._mirrored(table)
         for _ in range(3):  # at the shared values, a group may have a better minimum elsewhere
             before = self.squares(table).sum()
-            searched = table if shared.all() else self._searched(table, ~shared)
+            searched = table if shared.all() else self._searched(table, ~shared, mirrored)
             table = self.refined(searched, shared)
             if not self.squares(table).sum() < before * (1 - 1e-4):
                 break
         return table
 
-    def _searched(self, table: Floats, free: Flags) -> Floats:
-        """Multi-start search in the `free` parameters. A row of `table` stays unless it is beaten."""
+    def _mirrored(self, table: Floats) -> Flags:
+        """(parameters,): whether the linear parameters can undo a change of its sign.
+
+        Such a change gives them other meanings, as when a Hill slope swaps the two levels.
+        """
+        equation, mirrored = self.residuals.equation, ~self._every_parameter
+        signs = 1 - 2 * np.eye(len(equation) + 1, len(equation))
+        rows = self.rows_of(0).sample(SEARCHED_ROWS)
+        *flipped, squares = rows.with_linear_solved(table[0] * signs)[1]
+        same = np.abs(np.array(flipped) - squares) <= rows.margin(squares, 1e-9)
+        mirrored[equation.nonlinear] = same[equation.nonlinear]
+        return mirrored
+
+    def _searched(self, table: Floats, free: Flags, signed: Flags | bool = False) -> Floats:
+        """Multi-start search in the `free` parameters, of which the `signed` keep their signs.
+
+        A row of `table` stays unless it is beaten.
+        """
         equation, random = self.residuals.equation, np.random.default_rng(0)
         table, squares, groups = table.copy(), self.squares(table), self._every_group
         for number, (draws, descents) in enumerate(ROUNDS):
@@ -122,6 +139,7 @@ class GroupSearch:
                 [draw_starts(each.sample(SEARCHED_ROWS), draws, random) for each in sources]
             )
             starts[..., equation.linear] = 0
+            starts = np.where(signed, np.copysign(starts, table[groups, None]), starts)
             starts = np.where(free, starts_within(starts, self.bounds), table[groups, None])
             starts, scores = self.batch.with_linear_solved(
                 starts.reshape(-1, len(free)), groups.repeat(draws), free

@@ -34,7 +34,7 @@ from linreg_gui.optim.suggest import Curvature
 
 MAX_GROUPED_COEFFICIENTS = 8000
 
-GROUPED_SOURCE = '''# For each group: {names}
+GROUPED_SOURCE = """# For each group: {names}
 PARAMETERS = {{
 {lines}}}
 
@@ -44,7 +44,7 @@ def _model(x):
     own = dict(zip({names!r}, np.reshape(rows, (-1, {count})).T))
     with np.errstate(all="ignore"):
         return {code}
-'''
+"""
 
 
 def groups_of(design: Design) -> Groups:
@@ -94,7 +94,7 @@ def _searched_fit(fits: CurveFits, constraints: Constraints) -> GroupFit:
 
 @cache_last
 def _lower_fit(problem: GroupedCurveProblem, start: Start) -> GroupFit | None:
-    """A new fit, if the start leads clearly lower than the search or gives a group its first fit."""
+    """A new fit, if the start leads clearly lower or gives a group its first fit."""
     fit, given = problem.fit, problem.given_table(start)
     squares = fit.search.squares(fit.search.refined(given[problem.fitted], fit.shared))
     if not fit.failures and not squares.sum() < problem.best_deviance - problem.resolution:
@@ -102,7 +102,11 @@ def _lower_fit(problem: GroupedCurveProblem, start: Start) -> GroupFit | None:
     blank = _unfitted(problem.fits, problem.prepared, problem.constraints)
     other = blank.searched(given[np.isin(problem.groups.values, blank.groups.values)])
     same = other.groups.labels == fit.groups.labels
-    return None if same and other.minimum.squares >= problem.best_deviance - problem.resolution else other
+    return (
+        None
+        if same and other.minimum.squares >= problem.best_deviance - problem.resolution
+        else other
+    )
 
 
 class GroupedCurveProblem(CurveProblem):
@@ -169,14 +173,15 @@ class GroupedCurveProblem(CurveProblem):
         return [self.parameters[column] for column in columns]
 
     @property
-    def coefficient_labels(self) -> list[dict[str, str]]:
-        labels = super().coefficient_labels
-        for label, parameter in zip(labels, self.coefficient_parameters, strict=True):
-            label["parameter"] = parameter
-        for group, places in zip(self.groups.labels, self.places[:, ~self.common], strict=True):
-            for place in places:
-                labels[place]["group"] = group
-        return labels
+    def coefficient_labels(self) -> list[dict[str, str | None]]:
+        groups = np.full(len(self._names), None)
+        groups[self.places[:, ~self.common]] = np.array(self.groups.labels, dtype=object)[:, None]
+        return [
+            {"term": name, "parameter": parameter, "group": group}
+            for name, parameter, group in zip(
+                self._names, self.coefficient_parameters, groups, strict=True
+            )
+        ]
 
     @cached_property
     def _lacking(self) -> Ints:
@@ -193,8 +198,13 @@ class GroupedCurveProblem(CurveProblem):
         return scaling(np.ones(self.size))
 
     @cached_property
-    def parameter_ranges(self) -> dict[str, tuple[float, float]]:  # type: ignore[override]
+    def parameter_ranges(self) -> dict[str, tuple[float, float]]:
         return slider_ranges(self._equation, self._best.parameters, self._reaches(self._best))
+
+    def group_equation(self, raw: Floats, group: int, digits: int) -> str:
+        """One group's right side, with numbers. `fitted_equation` has only the common ones."""
+        values = raw[self.places[group]]
+        return self._equation_with(dict(zip(self.parameters, values, strict=True)), digits)
 
     def source(self, scaled: Floats) -> str:
         names, column = self.parameters, self.groups.column
@@ -215,7 +225,7 @@ class GroupedCurveProblem(CurveProblem):
     # Starts
 
     def given_table(self, start: Start) -> Floats:
-        """A user's start as (all groups, free parameters). `Km` stands for every group's `Km[…]`."""
+        """A start as (all groups, free parameters). `Km` stands for every group's `Km[…]`."""
         names = self._names
         if not isinstance(start, Mapping):
             listed = names if len(start) == len(names) else self.parameters
@@ -249,7 +259,9 @@ class GroupedCurveProblem(CurveProblem):
             start = bounds.clip(table + share * offsets)
             if (search.squares(search.refined(start, self.fit.shared, 30)) <= level).all():
                 break
-        return self._equation.flattened(np.where(np.isfinite(search.squares(start).sum()), start, table))
+        return self._equation.flattened(
+            np.where(np.isfinite(search.squares(start).sum()), start, table)
+        )
 
     def _random_start(self, seed: int) -> Floats | None:
         drawn = starts.random_start(self.fit.search.residuals, seed)
@@ -302,18 +314,22 @@ class GroupedCurveProblem(CurveProblem):
             slopes = equation.stacked(equation.first_order, values, self._best.parameters)[:-1].T
             own, groups = slopes[:, ~fit.shared], fit.search.groups[rows]
             apart = np.vecmat(own, inverse.own[groups])
-            common = np.vecmat(own, inverse.coupling[groups]) + slopes[:, fit.shared] @ inverse.shared
+            common = (
+                np.vecmat(own, inverse.coupling[groups]) + slopes[:, fit.shared] @ inverse.shared
+            )
             return np.vecdot(apart, apart) + np.vecdot(common, common)
 
         return self.design.per_row(part)
 
     @property
     def optimum(self) -> Optimum:
-        return Optimum(self.fit.search.batch, self.fit.table, self.fit.shared, self._equation.places)
+        return Optimum(
+            self.fit.search.batch, self.fit.table, self.fit.shared, self._equation.places
+        )
 
     @property
     def separate(self) -> dict[str, Ints]:
-        """For each parameter that differs between groups, its places among the kept coefficients."""
+        """The places of each separate parameter's values among the kept coefficients."""
         names, places = self._equation.base.parameters, self._equation.places
         columns = np.flatnonzero(~self.fit.shared) if len(places) > 1 else ()
         return {names[column]: places[:, column] for column in columns}

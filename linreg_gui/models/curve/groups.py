@@ -53,7 +53,11 @@ class GroupedEquation(Equation):
 
     def __init__(self, base: Equation, groups: Groups, shared: Flags) -> None:
         self.base, self.groups, self.shared = base, groups, shared
-        self.expression, self.value, self.first_order = base.expression, base.value, base.first_order
+        self.expression, self.value, self.first_order = (
+            base.expression,
+            base.value,
+            base.first_order,
+        )
         names, self.places = groups.expand(base.parameters, shared)
         self.parameters = tuple(names)
         self.linear = np.unique(self.places[:, base.linear]).tolist()
@@ -172,6 +176,8 @@ class GroupedResiduals(Residuals):
         first, second = equation.row_places(self.columns)[
             np.array(np.triu_indices(len(equation.base)))
         ]
-        upper = np.bincount((first * size + second).ravel(), -(stack[:-1] * stack[-1]).ravel(), size**2)
+        upper = np.bincount(
+            (first * size + second).ravel(), -(stack[:-1] * stack[-1]).ravel(), size**2
+        )
         upper = upper.reshape(size, size)
         return (upper + np.triu(upper, 1).T) * scales * scales[:, None]

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
 
 from linreg_gui.core.errors import Fix
-from linreg_gui.core.formatting import format_number
+from linreg_gui.core.formatting import format_number, listing
 from linreg_gui.core.notes import Note
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.equation import Equation
@@ -77,6 +78,58 @@ def almost_as_good(equation: Equation, best: Minimum, rival: Minimum, held: Para
     name, value = equation.parameters[place], float(f"{rival.parameters[place]:.6g}")
     squares = rival.squares, best.squares
     return RivalMinimum((name,), (name, value), held, float(best.parameters[place]), squares)
+
+
+@dataclass(frozen=True)
+class OnBound(Note):
+    values: Parameters
+
+    def __str__(self) -> str:
+        ends = (f"{name} = {format_number(value)}" for name, value in self.values.items())
+        one = len(self.values) == 1
+        return (
+            f"The fit ends on {'a bound' if one else 'bounds'}: {listing(ends, len(self.values))}. "
+            f"{'It is' if one else 'They are'} treated as held, with no standard error."
+        )
+
+
+class Failure(Enum):
+    """Why a group cannot be fitted."""
+
+    TOO_FEW_ROWS = "there are fewer rows than parameters."
+    UNDEFINED = "no parameters were found that give the curve a value on every row."
+    UNDETERMINED = (
+        "the data do not determine every parameter, as when the response is flat or never levels "
+        "off. Holding, sharing or bounding a parameter may help."
+    )
+
+
+@dataclass(frozen=True)
+class FailedGroups(Note):
+    column: str
+    labels: tuple[str, ...]
+    cause: Failure
+
+    def __str__(self) -> str:
+        names = listing(self.labels, len(self.labels), 100)
+        return f"No curve was fitted where “{self.column}” is {names}: {self.cause.value}"
+
+
+@dataclass(frozen=True)
+class OpenEnded(Note):
+    """Profile intervals that lack an end."""
+
+    below: tuple[str, ...]
+    above: tuple[str, ...]
+
+    def __str__(self) -> str:
+        sides = (("below", "lower", self.below), ("above", "upper", self.above))
+        return " ".join(
+            f"The data do not bound {listing(names, len(names))} from {side}, so "
+            f"{'its interval has' if len(names) == 1 else 'their intervals have'} no {end} end."
+            for side, end, names in sides
+            if names
+        )
 
 
 @dataclass(frozen=True)

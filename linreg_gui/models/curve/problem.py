@@ -4,25 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.errors import Fix, InputError
-from linreg_gui.core.formatting import count, format_number, rows_named
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import format_number
 from linreg_gui.core.notes import Note
 from linreg_gui.design.expression import Number, label, source, substitute
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.rows import numbers_of
-from linreg_gui.models.coordinates import Coordinates
+from linreg_gui.models.coordinates import Coordinates, scaling
 from linreg_gui.models.curve import notes, starts
+from linreg_gui.models.curve.batch import Batch
+from linreg_gui.models.curve.bounded_search import identify_within, minimum_within
+from linreg_gui.models.curve.bounds import Bounds, Limits
 from linreg_gui.models.curve.convergence import Convergence
 from linreg_gui.models.curve.descent import Minimum
-from linreg_gui.models.curve.fits import CurveFits, fits_of, reaches, residuals_on
-from linreg_gui.models.curve.identifiability import identify
+from linreg_gui.models.curve.fits import CurveFits, reaches, residuals_on
+from linreg_gui.models.curve.identifiability import Identified
 from linreg_gui.models.curve.objective import CurveObjective
+from linreg_gui.models.curve.profile import Optimum
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import (
     Found,
@@ -31,7 +34,7 @@ from linreg_gui.models.curve.search import (
     rival_minimum,
     with_start,
 )
-from linreg_gui.models.curve.specification import check_names, read_curve
+from linreg_gui.models.curve.specification import check_names
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.options import ObjectiveOptions
@@ -43,67 +46,16 @@ from linreg_gui.optim.suggest import Curvature
 SURFACE_ROWS = 1000
 
 
-def curve_problem(
-    design: Design,
-    options: ObjectiveOptions,
-    family: Family,
-    *,
-    formula: str | None,
-    curve: str | None,
-    fixed: Mapping[str, float],
-    start: Start,
-    peaks: int,
-) -> CurveProblem:
-    """Build the problem. Starts that lead to the same minimum get the same object."""
-    _, wanted = read_curve(
-        design.table,
-        design.formula,
-        formula=formula,
-        curve=curve,
-        fixed=fixed,
-        start=start,
-        peaks=peaks,
-    )
-    check_names(wanted, "fixed", fixed)
-    if len(design) < (free := len(wanted.parameters) - len(fixed)):
-        rows = count(len(design), "row")
-        raise InputError(f"Too few rows: {rows} cannot determine {free} parameters.")
-    fits = fits_of(design, wanted)
-    residuals, found = fits.holding(fixed)
-    given = None if isinstance(start, str) else _given_start(fits, residuals, start)
-    best = with_start(residuals, found, given)[0] if given is not None else found and found.best
-    if best is None:
-        raise _without_value(design, residuals)
-    if found and best is found.best:
-        return _searched_problem(fits, options, family, fixed)
-    return CurveProblem(fits, options, family, fixed, residuals=residuals, best=best, found=found)
+class Constraints(NamedTuple):
+    """The settings that restrict the parameters, by their names in the equation."""
 
-
-def _without_value(design: Design, residuals: Residuals) -> InputError:
-    numbers = numbers_of(design.table, design.rows[starts.hopeless_rows(residuals)]).tolist()
-    cause = "Look for a log, a root or a power of a negative number, or a division by 0."
-    if not 0 < len(numbers) < len(design):
-        return InputError(f"No parameters were found that give a value on every row. {cause}")
-    exclude = {"exclude": (*design.formula.exclude, *numbers)}
-    return InputError(
-        f"The curve has no value on {rows_named(numbers, 8)}, whatever its parameters. {cause}",
-        [Fix(f"Exclude {count(len(numbers), 'row')}", exclude)] if len(numbers) <= 100 else [],
-    )
+    fixed: Mapping[str, float]
+    bounds: Mapping[str, Limits]
+    share: tuple[str, ...]
 
 
 @cache_last
-def _searched_problem(
-    fits: CurveFits, options: ObjectiveOptions, family: Family, fixed: Mapping[str, float]
-) -> CurveProblem:
-    residuals, found = fits.holding(fixed)
-    assert found is not None
-    return CurveProblem(
-        fits, options, family, fixed, residuals=residuals, best=found.best, found=found
-    )
-
-
-@cache_last
-def _given_start(
+def given_start(
     fits: CurveFits, residuals: Residuals, start: tuple[float, ...] | Mapping[str, float]
 ) -> Floats | None:
     """The free parameters for a user's start; `None` if it cannot be completed."""
@@ -117,7 +69,7 @@ def _given_start(
 
 
 def _diagonal(scales: Floats) -> Coordinates:
-    forward, back = np.diag(scales), np.diag(1 / scales)
+    forward, back = scaling(scales), scaling(1 / scales)
     return Coordinates(forward, back, forward, back)
 
 
@@ -128,6 +80,7 @@ class CurveProblem(SolverProblem, FittedModel):
     """
 
     objective: CurveObjective
+    objective_type = CurveObjective
     terms = None
     equation_text: str  # the right side, as in Vm*conc/(K + conc)
     optimum_label = "Best found"
@@ -138,37 +91,42 @@ class CurveProblem(SolverProblem, FittedModel):
         fits: CurveFits,
         options: ObjectiveOptions,
         family: Family,
-        fixed: Mapping[str, float],
+        constraints: Constraints,
         *,
         residuals: Residuals,
         best: Minimum,
         found: Found | None,
         design: Design | None = None,
     ) -> None:
-        """`found` is the search's with no start. `design` is given for a refit to other rows."""
+        """`found` is the search's with no start. `design` is given if it has other rows."""
         self.design, self.options, self.family = design or fits.design, options, family
-        self.fixed, self.equation = fixed, fits.equation  # which has the held parameters too
-        self._fits, self._residuals, self._best, self._found = fits, residuals, best, found
-        self.equation_text, self.parameter_ranges = label(fits.curve.expression), fits.ranges
-        names, weights = fits.curve.parameters, self.design.weights
-        self.kept = np.flatnonzero([name not in fixed for name in names])
-        self._held = np.array([fixed.get(name, 0.0) for name in names])
-        self.best_scaled = self.best_raw = self._with_held(best.parameters)
+        self.fits, self.constraints, self.fixed = fits, constraints, constraints.fixed
+        self._residuals, self._best, self._found = residuals, best, found
+        self.equation = fits.equation  # of one curve, with the held parameters too
+        self.equation_text = label(fits.curve.expression)
+        names, weights = self.coefficient_names, self.design.weights
+        free = set(residuals.equation.parameters)
+        self.kept = np.flatnonzero([name in free for name in names])
+        self._held = np.array([self.fixed.get(name, 0.0) for name in names])
+        self.bounds = Bounds.of(self.coefficient_parameters, constraints.bounds).select(self.kept)
+        self.best_scaled = self._with_held(best.parameters)
+        self.best_raw = self._as_raw(self.best_scaled)
 
         weight = len(self.design) if weights is None else float(weights.sum())
         self.divisor = weight if options.loss == "mean" else 1.0
         # The scales do not depend on the start, so θ means the same in every run.
-        scales = reaches(residuals, found.best if found else best)
+        scales = self._reaches(found.best if found else best)
         with np.errstate(over="ignore"):
             scales = np.clip(scales / (residuals.total_squares / weight) ** 0.5, 1e-300, 1e300)
         self.standard = _diagonal(scales)
         self._scales = scales if options.standardize else np.ones_like(scales)
         self.coordinates = _diagonal(self._scales)
-        self.objective = CurveObjective(
+        self.objective = self.objective_type(
             residuals,
             best,
             scales=self._scales,
             divisor=self.divisor,
+            bounds=self.bounds,
             steepest=lambda: self.curvature.steepest,
         )
         self._convergence = Convergence(self.objective, self.names)
@@ -176,44 +134,72 @@ class CurveProblem(SolverProblem, FittedModel):
             0 if (rows := residuals.sample(SURFACE_ROWS)) is residuals else len(rows)
         )
 
-        self._identified = identify(residuals, best)
+        self._identified, rival = self._identify(), found and rival_minimum(residuals, best, found)
         if len(self._identified.unbounded):
-            self.no_optimum = notes.Unbounded(*self._naming(self._identified.unbounded))
+            undetermined = self._undetermined(self._identified.unbounded)
+            self.no_optimum = notes.Unbounded(*undetermined, self.fixed)
         if len(self._identified.confounded):
-            self.notes = (notes.Confounded(*self._naming(self._identified.confounded)),)
-        elif found and (rival := rival_minimum(residuals, best, found)):
-            self.notes = (notes.almost_as_good(residuals.equation, best, rival, fixed),)
+            undetermined = self._undetermined(self._identified.confounded)
+            self.notes = (notes.Confounded(*undetermined, self.fixed),)
+        elif rival and self.bounds.contain(rival.parameters):
+            self.notes = (notes.almost_as_good(residuals.equation, best, rival, self.fixed),)
+        if len(reached := np.flatnonzero(self.bounds.reached(best.parameters))):
+            names, values = self.names, best.parameters.tolist()
+            self.notes += (notes.OnBound({names[at]: values[at] for at in reached}),)
 
-    def _naming(self, places: Ints) -> tuple[tuple[str, ...], tuple[str, float], notes.Parameters]:
-        """The arguments of a note: these parameters, one to fix with its value, and those fixed."""
+    def _identify(self) -> Identified:
+        return identify_within(self._residuals, self._best, self.bounds)
+
+    def _reaches(self, minimum: Minimum) -> Floats:
+        return reaches(self._residuals, minimum)
+
+    def _undetermined(self, places: Ints) -> tuple[tuple[str, ...], tuple[str, float]]:
+        """For a note: the names of these parameters, and one to hold with its value."""
         nonlinear = [place for place in places if place in self._residuals.equation.nonlinear]
         place = (nonlinear or places)[-1]
         value = float(f"{self._best.parameters[place]:.2g}")
         if len(self._identified.unbounded):
             value = starts.moderate_value(self._residuals, self._best, place)
         names = self.names
-        return tuple(names[each] for each in places), (names[place], value), self.fixed
+        value = float(np.clip(value, self.bounds.low[place], self.bounds.high[place]))
+        return tuple(names[each] for each in places), (names[place], value)
 
     # Coefficients
 
     @property
+    def parameters(self) -> list[str]:
+        """The equation's parameters, held ones included."""
+        return list(self.fits.curve.parameters)
+
+    @property
     def coefficient_names(self) -> list[str]:
-        return list(self._fits.curve.parameters)
+        return self.parameters
+
+    @property
+    def coefficient_parameters(self) -> list[str]:
+        """The parameter of the equation that each coefficient is a value of."""
+        return self.parameters
+
+    @property
+    def parameter_ranges(self) -> Mapping[str, tuple[float, float]]:
+        return self.fits.ranges
 
     def fitted_equation(self, raw: Floats, digits: int = 4) -> str:
         """The right side with these numbers in the place of the parameters."""
+        return self._equation_with(dict(zip(self.coefficient_names, raw, strict=True)), digits)
+
+    def _equation_with(self, values: Mapping[str, float], digits: int) -> str:
         numbers = {
-            name: Number(value, format_number(value, digits))
-            for name, value in zip(self.coefficient_names, raw.tolist(), strict=True)
+            name: Number(value, format_number(value, digits)) for name, value in values.items()
         }
-        text = label(substitute(self._fits.curve.expression, numbers))
+        text = label(substitute(self.fits.curve.expression, numbers))
         return text.replace("+ -", "- ").replace("- -", "+ ")
 
     def source(self, scaled: Floats) -> str:
         """Python code that defines `_model(x)`, where x maps each column's name to an array."""
         values = dict(zip(self.coefficient_names, scaled.tolist(), strict=True))
         code = source(
-            self._fits.curve.expression,
+            self.fits.curve.expression,
             lambda name: f"{'PARAMETERS' if name in values else 'x'}[{name!r}]",
         )
         lines = "".join(f"    {name!r}: np.float64({value!r}),\n" for name, value in values.items())
@@ -229,15 +215,23 @@ class CurveProblem(SolverProblem, FittedModel):
 
     @np.errstate(all="ignore")
     def scaled(self, theta: Floats) -> Floats:
-        return self._with_held(theta * self._scales)
+        return self._with_held(self.objective.parameters(theta))
 
     def raw(self, theta: Floats) -> Floats:
-        return self.scaled(theta)
+        return self._as_raw(self.scaled(theta))
+
+    def _as_raw(self, scaled: Floats) -> Floats:
+        return scaled
+
+    @property
+    def on_bound(self) -> Flags:
+        """(coefficients,): whether each ends on one of its bounds, and so counts as held."""
+        return self.with_dropped(1.0 * self.bounds.reached(self._best.parameters)) > 0
 
     @property
     def identified(self) -> Flags:
         identified = np.zeros(len(self._held), dtype=bool)
-        identified[self.kept] = True
+        identified[self.kept] = ~self.bounds.reached(self._best.parameters)
         identified[self.kept[self._identified.confounded]] = False
         return identified
 
@@ -246,14 +240,25 @@ class CurveProblem(SolverProblem, FittedModel):
         same = isinstance(other, CurveProblem) and other.equation_text == self.equation_text
         if not (same and set(self.names) <= set(other.names)):
             return np.full((self.size, other.size), np.nan)
-        places = [other.names.index(name) for name in self.names]
+        place_of = {name: place for place, name in enumerate(other.names)}
+        places = [place_of[name] for name in self.names]
         return self.coordinates.from_raw @ other.coordinates.to_raw[places]
 
     # Starts
 
     @cached_property
     def _automatic_start(self) -> Floats:
-        return starts.automatic_start(self._residuals, self._best)
+        return self.bounds.clip(starts.automatic_start(self._residuals, self._best))
+
+    def _random_start(self, seed: int) -> Floats | None:
+        return starts.random_start(self._residuals, seed)
+
+    def _given_start(self, start: Start) -> Floats | None:
+        assert not isinstance(start, str)
+        return given_start(self.fits, self._residuals, start)
+
+    def _start_is_worse(self, parameters: Floats) -> bool:
+        return with_start(self._residuals, self._found, parameters)[1]
 
     def _named(self, parameters: Floats) -> dict[str, float]:
         return dict(zip(self.names, parameters.tolist(), strict=True))
@@ -264,11 +269,12 @@ class CurveProblem(SolverProblem, FittedModel):
         if start == "zeros":  # at which few curves have a slope, or even a value
             return self._automatic_start, None
         if start == "random":
-            drawn = starts.random_start(self._residuals, seed)
-            return self._automatic_start if drawn is None else drawn, None
+            drawn = self._random_start(seed)
+            return self._automatic_start if drawn is None else self.bounds.clip(drawn), None
         given: Floats | None = np.ones(self.size)
         if not isinstance(start, str):
-            given = _given_start(self._fits, self._residuals, start)
+            given = self._given_start(start)
+        given = None if given is None else self.bounds.clip(given)
         if given is not None and self.objective.evaluate(given / self._scales)[0] < 1e290:
             return given, None
         row = None if given is None else starts.undefined_row(self._residuals, given)
@@ -291,8 +297,7 @@ class CurveProblem(SolverProblem, FittedModel):
         parameters, obstacle = self._start(start, seed)
         if obstacle:
             return [obstacle]
-        worse = with_start(self._residuals, self._found, parameters)[1]
-        return [notes.LowerThanStart()] if worse else []
+        return [notes.LowerThanStart()] if self._start_is_worse(parameters) else []
 
     # The solver's view
 
@@ -332,7 +337,8 @@ class CurveProblem(SolverProblem, FittedModel):
             each.parameters
             for each in ends
             if each.settled and each.squares > lowest * 1.001
-            if not len(identify(rows, each).unbounded)
+            if self.bounds.contain(each.parameters)
+            if not len(identify_within(rows, each, self.bounds).unbounded)
         ]
         return np.reshape(true, (-1, self.size)) / self._scales
 
@@ -355,16 +361,14 @@ class CurveProblem(SolverProblem, FittedModel):
         h = self._residuals.equation.values(values, scaled[self.kept])
         return np.where(np.isfinite(h), h, np.nan)
 
-    def _slopes(self, parameters: Floats, values: Values) -> Floats:
-        equation = self._residuals.equation
-        return equation.stacked(equation.first_order, values, parameters)[:-1]
-
     def gradients(self, values: Values) -> Floats:
-        return self._slopes(self._best.parameters, values)
+        return self._residuals.equation.jacobian(values, self._best.parameters)
 
     def slopes(self, theta: Floats, values: Values) -> Floats:
         """∂h/∂θ at any θ, as (size, points)."""
-        return self._slopes(theta * self._scales, values) * self._scales[:, None]
+        return (
+            self._residuals.equation.jacobian(values, theta * self._scales) * self._scales[:, None]
+        )
 
     # Statistics
 
@@ -391,19 +395,36 @@ class CurveProblem(SolverProblem, FittedModel):
     def fits_exactly(self) -> bool:
         return self._best.squares <= self._residuals.rounding
 
+    @property
+    def is_nonlinear(self) -> bool:
+        """Whether any parameter is nonlinear or bounded, so that a profile is no parabola."""
+        return bool(self._residuals.equation.nonlinear or self.bounds.finite.any())
+
+    @property
+    def optimum(self) -> Optimum:
+        """The best fit in the form that profiles start from."""
+        table, places = self._best.parameters[None], np.arange(self.size)[None]
+        return Optimum(
+            Batch(self._residuals, self.bounds), table, np.zeros(self.size, bool), places
+        )
+
+    def _has_other_target(self, design: Design) -> bool:
+        return design.values is self.design.values and design.y is not self.design.y
+
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> Self:
         """Refit from this optimum. A new target on the same rows gets a new search."""
         residuals = residuals_on(design, self._residuals.equation)
-        other_target = design.values is self.design.values and design.y is not self.design.y
-        if other_target and (found := best_minimum(residuals)):
+        if self._has_other_target(design) and (found := best_minimum(residuals)):
             best = found.best
         else:
             best = minimum_near(residuals, self._best.parameters)
+        if not self.bounds.contain(best.parameters):
+            best = minimum_within(residuals, self._best.parameters, self.bounds)
         return type(self)(
-            self._fits,
+            self.fits,
             options or self.options,
             self.family,
-            self.fixed,
+            self.constraints,
             residuals=residuals,
             best=best,
             found=None,

@@ -171,7 +171,11 @@ def _follow(batch: Batch, ends: _Ends, shared: Flags) -> tuple[Floats, Floats]:
         gained = tau - tau_inside[going]
         moved, passed = going[within], going[~within]
         tables[moved], grams[moved] = reached[within], there[within]
-        inside[moved], tau_inside[moved], slope_inside[moved] = value[within], tau[within], slope[within]
+        inside[moved], tau_inside[moved], slope_inside[moved] = (
+            value[within],
+            tau[within],
+            slope[within],
+        )
         outside[going[within & again]] = np.inf
         outside[passed], is_defined[passed] = value[~within], np.isfinite(tau[~within])
         tried_from[passed] = (value - a)[~within]
@@ -183,7 +187,9 @@ def _follow(batch: Batch, ends: _Ends, shared: Flags) -> tuple[Floats, Floats]:
         closed &= ~is_defined[going] | (outside[going] - inside[going] < 1e-7 * np.abs(value))
         far = (distance > 1e3 * np.abs(some.margin)) & (value - a > distance / 2)
         level = within & far & (gained < 1e-3 * (1 - tau)) & np.isinf((sign * bound)[going])
-        end = np.where(crossed, newton, np.where(at_bound | (closed & is_defined[going]), value, np.nan))
+        end = np.where(
+            crossed, newton, np.where(at_bound | (closed & is_defined[going]), value, np.nan)
+        )
         found[going] = sign[going] * np.minimum(end, (sign * bound)[going])
         if not len(going := going[~(crossed | at_bound | closed | level)]):
             break

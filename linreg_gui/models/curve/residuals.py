@@ -129,6 +129,12 @@ class Residuals:
 
         return self._over_sets(of, sets)
 
+    @np.errstate(all="ignore")
+    def sums(self, at: Floats) -> Floats:
+        """Σ w(y − f) ∂f/∂parameters, which points downhill, followed by the sum of squares."""
+        stack = self.stacked(self.equation.first_order, at)
+        return np.einsum("ij,j->i", stack, stack[-1])
+
     def linearised(self, sets: Floats) -> Floats:
         """R of √w[∂f/∂parameters, y − f], as sets × (p + 1) × (p + 1)."""
         return self.triangles(self.equation.first_order, sets)

@@ -1,6 +1,6 @@
 """Reads a curve's equation from the settings, and decides which names are parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from linreg_gui.design.expression import (
 )
 from linreg_gui.design.expression.operations import SERIES
 from linreg_gui.design.expression.tree import LEARNING, walk
-from linreg_gui.design.formula import Formula
+from linreg_gui.design.formula import Formula, Predictor
 from linreg_gui.design.formula_parser import with_target
 from linreg_gui.models.curve.gallery import CURVES
 
@@ -40,6 +40,8 @@ def read_curve(
     fixed: Mapping[str, float],
     start: object,
     peaks: int = 1,
+    bounds: Collection[str] = (),
+    share: Collection[str] = (),
 ) -> tuple[Formula, Curve]:
     """Return `base` with the curve's target and columns, and the curve itself."""
     if formula and curve:
@@ -49,7 +51,8 @@ def read_curve(
         )
     if not formula:
         return _ready_curve(table, base, curve, peaks)
-    declared = {*fixed, *start} if isinstance(start, Mapping) else set(fixed)
+    started = [name.partition("[")[0] for name in start] if isinstance(start, Mapping) else []
+    declared = {*fixed, *bounds, *share, *started}
     return _typed_curve(table, base, formula, declared)
 
 
@@ -101,7 +104,7 @@ def _typed_curve(
         raise InputError(
             f"The curve has more than {MAX_PARAMETERS} parameters, which is the limit."
         )
-    return _on_columns(formula, columns), Curve(expression, parameters)
+    return _on_columns(table, formula, columns), Curve(expression, parameters)
 
 
 def _refuse_misspelt_column(table: Table, name: Name, used: set[str]) -> None:
@@ -149,15 +152,22 @@ def _ready_curve(
         raise InputError(
             f"{lack} Give a formula such as y ~ a*exp(b*x), or one of {', '.join(CURVES)}."
         )
+    by = formula.roles.get("by")
+    formula = replace(formula, x=tuple(each for each in formula.x if each != by) or formula.x)
     numeric = [each for each in formula.x if table[each].kind != "text"]
     if len(formula.x) != 1 or not numeric:
         fixes = [Fix(f"Use {each}", {"x": (each,)}) for each in numeric[:3]]
+        if len(numeric) == 1 and not by:
+            group = next(each for each in formula.x if each not in numeric)
+            fixes.insert(
+                0, Fix(f"Fit a curve for each {group}", {"x": tuple(numeric), "by": group})
+            )
         raise InputError("A ready curve needs exactly one predictor, which holds numbers.", fixes)
     column = table[numeric[0]]
     ready = CURVES[name].with_peaks(peaks)
     expression = ready.expression(column.name, _origin(column), table.by_name)
     parameters = tuple(each for each in expression.names if each != column.name)
-    return _on_columns(formula, formula.x), Curve(expression, parameters)
+    return _on_columns(table, formula, formula.x), Curve(expression, parameters)
 
 
 def _origin(column: Column) -> Number | None:
@@ -168,15 +178,28 @@ def _origin(column: Column) -> Number | None:
     return Number(float(low))
 
 
-def _on_columns(formula: Formula, columns: tuple[str, ...]) -> Formula:
-    return replace(formula, x=columns, terms=None, degree=1, intercept=True)
+def _on_columns(table: Table, formula: Formula, columns: tuple[str, ...]) -> Formula:
+    """The formula of a curve that reads these columns. The groups follow, as a category."""
+    terms = None
+    if by := formula.roles.get("by"):
+        if columns == (by,) or by == formula.y:
+            raise InputError(
+                f"“{by}” cannot both divide the rows into groups and be the curve's only "
+                "predictor or its target.",
+                [Fix("Fit one curve to all rows", {"by": None, "share": None})],
+            )
+        columns = (*(name for name in columns if name != by), by)
+        *others, group = (Predictor.of_column(table[name]) for name in columns)
+        terms = (*((each,) for each in others), (replace(group, powers=()),))
+    return replace(formula, x=columns, terms=terms, degree=1, intercept=True)
 
 
-def check_names(curve: Curve, role: str, given: Mapping[str, float]) -> None:
+def check_names(curve: Curve, setting: str, given: Collection[str]) -> None:
     """Refuse a setting that names anything but the curve's parameters."""
     if unknown := [name for name in given if name not in curve.parameters]:
-        kept = {name: value for name, value in given.items() if name in curve.parameters}
+        known = [name for name in given if name in curve.parameters]
+        kept = {name: given[name] for name in known} if isinstance(given, Mapping) else known
         raise InputError(
             f"The curve has no parameter “{unknown[0]}”. It has {', '.join(curve.parameters)}.",
-            [Fix(f"Forget {unknown[0]}", {role: kept or None})],
+            [Fix(f"Forget {unknown[0]}", {setting: kept or None})],
         )

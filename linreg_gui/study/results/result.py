@@ -31,7 +31,8 @@ def inference_for(
     name = next(chosen, "")
     covariance = COVARIANCES.get(name, Covariance).of(problem, asked.get(name))
     new_weight = settings.new_weight if settings.suits_model("new_weight") else None
-    wanted = Inference(covariance, settings.level, new_weight)
+    profiled = settings.suits_model("intervals") and settings.intervals == "profile"
+    wanted = Inference(covariance, settings.level, new_weight, profiled)
     return known if known == wanted and known else wanted
 
 

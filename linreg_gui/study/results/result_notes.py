@@ -7,6 +7,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
 from linreg_gui.inference.calibration import calibration_notes, has_inverse_interval, inverse_notes
 from linreg_gui.inference.checks import check_obstacle
+from linreg_gui.inference.curve_intervals import open_ended
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
 from linreg_gui.inference.violations import quick_violations, violations
 from linreg_gui.models.local.problem import LocalProblem
@@ -29,6 +30,9 @@ def notes_on(result: StepFit) -> list[Note]:
         violated = violations if result.asked.checks else quick_violations
         notes += [inference.covariance.caution(), *violated(inference)]
         notes += calibration_notes(inference)
+        if inference.profiled:
+            errors, ends = inference.coefficients.std_error, inference.coefficient_intervals
+            notes.append(open_ended(problem.coefficient_names, errors, ends))
     if result.asked.checks and result.converged and not inference.obstacle:
         notes.append(check_obstacle(inference))
     notes += notes_on_estimates(result)

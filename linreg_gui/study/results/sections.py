@@ -112,7 +112,7 @@ def coefficients(result: StepFit) -> list[dict[str, Any]]:
     if _is_local(result):
         return []
     rows = zip(result.problem.coefficient_labels, records(result.coefficient_columns), strict=True)
-    return [label | row for label, row in rows]
+    return [{**label, **row} for label, row in rows]
 
 
 @section()
@@ -164,7 +164,7 @@ def local_line(result: StepFit) -> list[dict[str, Any]]:
     if not _is_local(result):
         return []
     line = zip(result.problem.coefficient_labels, records({"estimate": result.raw}), strict=True)
-    return [label | row for label, row in line]
+    return [{**label, **row} for label, row in line]
 
 
 @section(when=_is_local)
@@ -180,7 +180,7 @@ def scaled_form(result: StepFit) -> list[dict[str, Any]]:
         return []
     terms, values = problem.basis.terms * problem.outputs, result.scaled.ravel().tolist()
     return [
-        label | term.to_dict() | {"coefficient": finite(value)}
+        {**label, **term.to_dict(), "coefficient": finite(value)}
         for label, term, value in zip(problem.coefficient_labels, terms, values, strict=True)
     ]
 

@@ -11,6 +11,7 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.design.formula import MAX_DEGREE, READY_WEIGHTS
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.curve.bounds import Limits
 from linreg_gui.models.curve.gallery import CURVES, MAX_PEAKS
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
@@ -127,6 +128,15 @@ class Settings:
     fixed: Mapping[str, float] = _setting(
         _NONE, kinds.NAMED_NUMBERS, "objective/columns", "Held fixed",
         "Parameters that keep a given value, as in a=0", strict=True)
+    bounds: Mapping[str, Limits] = _setting(
+        _NONE, kinds.BOUNDS, "objective/columns", "Bounds",
+        "Lower and upper limits on a curve's parameters, as in k=0:,b=0:1", strict=True)
+    by: str | None = _setting(
+        None, kinds.COLUMN, "objective/model", "Groups",
+        "Fit a curve for each level of this column", strict=True)
+    share: tuple[str, ...] = _setting(
+        (), kinds.PARAMETERS, "objective/columns", "Shared",
+        "Parameters that have one value for all groups, as in Vmax,Km", strict=True)
     positive: str | None = _setting(
         None, kinds.NAME, "objective/model", "Positive class",
         "The class whose probability is modelled", when=lambda settings: not settings.trials)
@@ -253,6 +263,10 @@ class Settings:
     level: float = _setting(
         0.95, kinds.SHARE, "report/results", "Confidence level",
         "The confidence level of intervals", when=lambda settings: not _penalised(settings))
+    intervals: str = _setting(
+        "profile", kinds.one_of({"profile": "Profile", "wald": "Wald"}), "report/results",
+        "Intervals", "The intervals of a curve's parameters: by profile, which follows the loss, "
+        "or Wald's, which are symmetric", rare=True)
     threshold: float = _setting(
         0.5, kinds.SHARE, "report/results", "Threshold",
         "The probability at or above which a row is classified as positive")
@@ -366,7 +380,9 @@ class Settings:
 def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return list(value)
-    return dict(value) if isinstance(value, Mapping) else value
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    return value
 
 
 def _converted(setting: Setting, given: Any) -> Any:

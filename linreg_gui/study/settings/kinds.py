@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from linreg_gui.core.cache import FrozenMapping
+from linreg_gui.models.curve.bounds import Limits
 
 AUTO = "auto"
 ONE_STANDARD_ERROR = "1se"
@@ -85,6 +86,26 @@ def _start(given: Any) -> str | tuple[float, ...] | FrozenMapping:
     return NUMBERS.convert(given)
 
 
+def _limits(given: Any) -> Limits:
+    """Convert a pair such as (0, None), or a text such as “0:”. An infinite end is no bound."""
+    low, high = (
+        None if end is None or not str(end).strip() else float(end)
+        for end in (given.split(":") if isinstance(given, str) else given)
+    )
+    ends = None if low == -math.inf else low, None if high == math.inf else high
+    return Limits(*(None if end is None else PARAMETER.convert(end) for end in ends))
+
+
+def _bounds(given: Any) -> FrozenMapping:
+    pairs = _mapping(_limits, given, ",").items()
+    return FrozenMapping({name: limits for name, limits in pairs if limits != Limits()})
+
+
+def _parameters(given: Any) -> tuple[str, ...]:
+    names = (name.strip() for text in _items(given) for name in str.split(text, ","))
+    return tuple(sorted(set(names) - {""}))
+
+
 def _holdout(given: Any) -> float | str | None:
     try:
         text = str(given).strip()
@@ -136,5 +157,7 @@ DEFINITIONS = Kind("mapping", lambda given: _mapping(str, given), "written as NA
 NAMED_NUMBERS = Kind(
     "mapping", lambda given: _mapping(PARAMETER.convert, given, ","), "written as a=1,b=2"
 )
+BOUNDS = Kind("mapping", _bounds, "written as k=0:,b=0:1, with the lower bound first")
+PARAMETERS = Kind("list", _parameters, "names of parameters")
 HOLDOUT = Kind("text", _holdout, "a share between 0 and 1, or a condition")
 START = Kind("choice", _start, "zeros, ones, random, a number for each term, or a=1,b=2", STARTS)

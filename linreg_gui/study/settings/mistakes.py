@@ -88,7 +88,7 @@ def _wrong_dose_scale(table: Table, settings: Settings) -> Remark | None:
     curve = CURVES.get(settings.curve or "")
     if not (curve and curve.dose and settings.suits_model("curve")) or settings.formula:
         return None
-    name, *others = settings.x or ("",)
+    name, *others = [each for each in settings.x or () if each != settings.by] or [""]
     if others or name not in table.by_name or table[name].kind != "number":
         return None
     named_log = bool(_LOG.search(_words(name)))
@@ -100,8 +100,12 @@ def _wrong_dose_scale(table: Table, settings: Settings) -> Remark | None:
         return None
     equation = read_curve(table, formula, formula=None, curve=settings.curve, fixed={}, start=None)
     typed = f"{quote_name(formula.y)} ~ {label(equation[1].expression)}"
+    constraints = {
+        name: value for name in ("bounds", "share") if (value := getattr(settings, name))
+    }
     insist = Fix(
-        "Fit this curve anyway", {"curve": None, "formula": typed, "fixed": settings.fixed}
+        "Fit this curve anyway",
+        {"curve": None, "formula": typed, "fixed": settings.fixed} | constraints,
     )
     if curve.dose == "log":
         skewed = np.median(doses) < doses[-1] / 8

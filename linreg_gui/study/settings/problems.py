@@ -116,13 +116,15 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
 
 
 def rival_problem(problem: Problem, settings: Settings) -> Problem:
-    """Build the curve in `against`, with any fixed parameters that it shares."""
+    """Build the curve in `against`, with the constraints on the parameters that it has too."""
     text, table = settings.against or "", problem.design.table
     try:
         left, right = parse_equation(text, table.by_name)
         fixed = {name: value for name, value in settings.fixed.items() if name in right.names}
         changes = {"formula": text, "curve": None, "fixed": fixed, "start": None, "against": None}
-        rival = settings.changed(changes)
+        bounds = {name: ends for name, ends in settings.bounds.items() if name in right.names}
+        share = [name for name in settings.share if name in right.names]
+        rival = settings.changed(changes | {"bounds": bounds, "share": share})
         if left is None and (target := problem.design.formula.target):
             formula_of(table, rival)  # so that a mistake is pointed at in the text as typed
             rival = rival.changed({"formula": f"{target.name} ~ {label(right)}"})
@@ -178,7 +180,7 @@ def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -
     formula = formula_of(table, settings)
     for problem in known:
         if problem.design.table is table and problem.design.formula == formula:
-            return problem.design
+            return problem.prepared
     try:
         return prepare(table, formula)
     except UnsuitableTarget as error:

@@ -23,10 +23,12 @@ from linreg_gui.study.settings.problems import (
 )
 
 TERMS = {
-    *("y", "x", "formula", "baseline", "model", "curve", "peaks", "degree", "intercept"),
+    *("y", "x", "formula", "baseline", "model", "curve", "peaks", "share", "degree", "intercept"),
     *("exclude", "where", "holdout", *ROLES),
 }
 """A change in one of these may change which coefficients there are."""
+
+PER_PARAMETER = ("fixed", "bounds", "share")
 
 
 def choose_solver(settings: Settings, solver: str) -> Settings:
@@ -87,14 +89,19 @@ def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settin
         kept = [name for name in new.x or () if name not in taken]
         new = with_columns(table, new.changed({"x": kept or None}), just_one=True)
     if new.suits_model("curve") and not new.formula:
-        numbers = [name for name in new.x or () if table[name].kind != "text"]
+        texts = [name for name in new.x or () if table[name].kind == "text"]
+        if texts and not new.by and changes.keys() & {"x", "model"}:
+            new = new.changed({"by": texts[-1]})
+        numbers = [name for name in new.x or () if name not in (*texts, new.by)]
         # A ready curve has one predictor, so one that is ticked takes the place of the other.
         added = [name for name in numbers if name not in (old.x or ())]
         ready = {"curve": new.curve or DEFAULT_CURVE, "x": (added or numbers)[:1] or None}
         new = with_columns(table, new.changed(ready), just_one=True)
     stale: dict[str, Any] = {"query": None, "bandwidth": None} if new.x != old.x else {}
     if (new.formula, new.curve) != (old.formula, old.curve) or new.peaks < old.peaks:
-        stale["fixed"] = None
+        stale |= dict.fromkeys(PER_PARAMETER)
+    elif not new.by:
+        stale["share"] = None
     if TERMS & changes.keys() and not isinstance(new.start, str):
         stale["start"] = "zeros"
     return new.changed(stale | {name: changes[name] for name in stale if name in changes})
@@ -106,7 +113,7 @@ def _matching_curve(old: Settings, new: Settings, changes: Mapping[str, Any]) ->
     if MODELS[new.model].read_formula is not MODELS[old.model].read_formula or changes.get("curve"):
         follow["formula"] = None
     if changes.get("formula") and new.suits_model("curve"):
-        follow |= {"curve": None, "fixed": None, "peaks": None}
+        follow |= dict.fromkeys(("curve", "peaks", *PER_PARAMETER))
     elif changes.get("curve") and not CURVES[str(new.curve)].peak:
         follow["peaks"] = None
     return {name: value for name, value in follow.items() if name not in changes}

@@ -90,7 +90,7 @@ def test_a_parameter_on_its_bound_is_named_and_held(name, limits, solver):
     assert fit.statistics["residual_df"] == 13
 
 
-@pytest.mark.parametrize("solver", ["gd", "adam", "momentum", "sgd"])
+@pytest.mark.parametrize("solver", ["gradient", "adam", "momentum", "minibatch"])
 def test_no_step_leaves_the_bounds(solver):
     settings = Settings(**ONE_CURVE, bounds="hill=0.3:0.6", solver=solver, max_iter=200)
     problem = build_problem(read(plate(1)[0]), settings)

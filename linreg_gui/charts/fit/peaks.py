@@ -20,7 +20,7 @@ POINTS_FOR_WAVES = 2000
 
 
 def _named(problem: CurveProblem, raw: Floats) -> dict[str, float]:
-    return dict(zip(problem.equation.parameters, raw.tolist(), strict=False))
+    return dict(zip(problem.equation.parameters, raw.tolist(), strict=True))
 
 
 def detail(problem: Problem, across: Axis, span: tuple[float, float]) -> tuple[float, ...]:
@@ -31,7 +31,8 @@ def detail(problem: Problem, across: Axis, span: tuple[float, float]) -> tuple[f
         return tuple(np.linspace(*span, POINTS_FOR_WAVES).tolist())
     if not (spectrum := spectrum_of(problem.equation)):
         return ()
-    places = np.array([peak.place(_named(problem, problem.best_raw)) for peak in spectrum.peaks])
+    curves = [_named(problem, each) for each in problem.by_group(problem.best_raw)]
+    places = np.array([peak.place(named) for named in curves for peak in spectrum.peaks])
     x = across.place(places[:, :1] + places[:, 1:] * AROUND_A_PEAK)
     return tuple(x[np.isfinite(x)].tolist())
 

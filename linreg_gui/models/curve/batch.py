@@ -48,7 +48,8 @@ class Batch:
             self._roots = (residuals.weighted(np.ones(len(residuals)))[rows] * (place < size))[
                 :, None
             ]
-        self.rounding = 1e-28 * np.bincount(groups, residuals.weighted(residuals.y) ** 2)
+        squares = np.bincount(groups, residuals.weighted(residuals.y) ** 2).astype(float)
+        self.rounding = 1e-28 * squares  # (groups,): the part of the loss that may be rounding
         self._linear = np.isin(np.arange(len(self.equation)), self.equation.linear)
 
     @np.errstate(all="ignore")

@@ -101,7 +101,7 @@ class GroupFit:
 
     def _determined(self) -> GroupFit:
         """Leave out the groups whose own parameters have no best value, unless that is all."""
-        failed = (self.undetermined & ~self.shared).any(axis=1)
+        failed = (self.undetermined & ~self.shared).sum(axis=1) > 0
         if failed.all() or not failed.any():
             return self
         fit = self._without(failed, Failure.UNDETERMINED)

@@ -89,7 +89,7 @@ class GroupSearch:
     @np.errstate(all="ignore")
     def sharing(self, shared: Flags, apart: Floats) -> Floats:
         """The best fit with these parameters in common. `apart` is a fit in which they differ."""
-        known = np.isfinite(apart).all(axis=1)
+        known = np.isfinite(apart.sum(axis=1))
         starts = [np.broadcast_to(self.pooled, apart.shape)]
         if known.any():
             few = len(apart) <= MAX_SEARCHED_ALONE
@@ -134,7 +134,9 @@ class GroupSearch:
         table, squares, groups = table.copy(), self.squares(table), self._every_group
         for number, (draws, descents) in enumerate(ROUNDS):
             # The second round draws from a group's own rows, whose x may be unlike the others'.
-            sources = [self.rows_of(each) for each in groups] if number else [self.residuals]
+            sources = (
+                [self.rows_of(each) for each in groups.tolist()] if number else [self.residuals]
+            )
             starts = np.array(
                 [draw_starts(each.sample(SEARCHED_ROWS), draws, random) for each in sources]
             )
@@ -161,10 +163,12 @@ class GroupSearch:
     def _in_preferred_form(self, table: Floats) -> Floats:
         """Where the curve stays the same, make the nonlinear parameters positive and ascending."""
         nonlinear, squares = self.residuals.equation.nonlinear, self.squares(table)
-        columns = [[index] for index in nonlinear] + [nonlinear]
-        for change, chosen in [*((np.abs, each) for each in columns), (np.sort, nonlinear)]:
+        for chosen in [*([index] for index in nonlinear), nonlinear, None]:
             forms = table.copy()
-            forms[:, chosen] = change(table[:, chosen])
+            if chosen is None:
+                forms[:, nonlinear] = np.sort(table[:, nonlinear])
+            else:
+                forms[:, chosen] = np.abs(table[:, chosen])
             forms = self.batch.with_linear_solved(
                 self.bounds.clip(forms), self._every_group, self._every_parameter
             )[0]

@@ -183,6 +183,9 @@ class GroupedCurveProblem(CurveProblem):
             )
         ]
 
+    def by_group(self, coefficients: Floats) -> Floats:
+        return coefficients[self.places]
+
     @cached_property
     def _lacking(self) -> Ints:
         """The coefficients of the groups that have no fit."""

@@ -180,6 +180,10 @@ class CurveProblem(SolverProblem, FittedModel):
         """The parameter of the equation that each coefficient is a value of."""
         return self.parameters
 
+    def by_group(self, coefficients: Floats) -> Floats:
+        """Arrange the coefficients as (groups, parameters). A single curve is one group."""
+        return coefficients[None]
+
     @property
     def parameter_ranges(self) -> Mapping[str, tuple[float, float]]:
         return self.fits.ranges
@@ -226,7 +230,7 @@ class CurveProblem(SolverProblem, FittedModel):
     @property
     def on_bound(self) -> Flags:
         """(coefficients,): whether each ends on one of its bounds, and so counts as held."""
-        return self.with_dropped(1.0 * self.bounds.reached(self._best.parameters)) > 0
+        return self.with_dropped(self.bounds.reached(self._best.parameters).astype(float)) > 0
 
     @property
     def identified(self) -> Flags:

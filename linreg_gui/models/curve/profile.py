@@ -46,7 +46,7 @@ class _Ends(NamedTuple):
     rise: Floats  # in the sum of squares, at the end
 
     def select(self, which: Ints) -> _Ends:
-        return self._make(each[which] for each in self)
+        return _Ends._make(np.asarray(each)[which] for each in self)
 
 
 @np.errstate(all="ignore")

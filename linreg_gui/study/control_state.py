@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from linreg_gui.design.formula import MAX_DEGREE
 from linreg_gui.design.roles import ROLES
+from linreg_gui.models.curve.gallery import MAX_PEAKS
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
 from linreg_gui.study.runs.diagnosis import Diagnosis, diagnose_answer
 from linreg_gui.study.runs.segment import is_plain_descent, suggested_alpha
@@ -56,6 +57,7 @@ def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
         "search": {name: SEARCHES[name].label for name in SOLVERS[settings.solver].searches},
         "positive": {name: name for name in sorted(study.problem.design.classes)},
         "degree": {degree: str(degree) for degree in range(1, MAX_DEGREE + 1)},
+        "peaks": {count: str(count) for count in range(1, MAX_PEAKS + 1)},
         "start": {**SETTINGS["start"].kind.choices, **study.problem.start_labels},
     }
     if not isinstance(settings.start, str):

@@ -80,3 +80,11 @@ def test_one_peak_for_two_equal_ones_is_said_to_be_a_toss_up():
     y = np.exp(-4 * (x - 3) ** 2) + 0.99 * np.exp(-4 * (x - 7) ** 2)
     result = curve({"x": x, "y": y}, "y ~ a*exp(-4*(x - m)^2)")
     assert "almost as well: it has m = 7 in place of 3" in str(result.problem.notes[0])
+
+
+@pytest.mark.parametrize("frequencies", [(0.7, 4.1), (3.3, 0.9), (2.6, 4.5)])
+def test_a_weak_wave_is_found_behind_a_strong_one(frequencies):
+    x = np.random.default_rng(0).uniform(0, 100, 60)
+    y = np.sin(frequencies[0] * x + 1) + 0.3 * np.sin(frequencies[1] * x + 2)
+    found = column(curve({"x": x, "y": y}, "y ~ a*sin(w*x + p) + b*sin(v*x + q)"))
+    assert sorted([found["w"], found["v"]]) == approx(sorted(frequencies))

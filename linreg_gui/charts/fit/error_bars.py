@@ -132,7 +132,7 @@ def with_error_bars(
         return rows
     lines: dict[str, Mark] = {}
     means: dict[str, Mark] = {}
-    cap = (CAP if len(bars.x) <= 100 else 0) * box.width / width
+    cap = (CAP if len(np.unique(bars.x)) <= 40 else 0) * box.width / width
     for group in np.unique(bars.groups).tolist():
         own, suffix = bars.groups == group, f" {group}" if colouring else ""
         colour = colouring.colours[group] if colouring else "data"

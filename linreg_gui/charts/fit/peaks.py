@@ -59,13 +59,15 @@ def separate_peaks(
         marks[f"peak {number} area"] = Area(x, placed(below), top, colour, 0.22)
         visible = np.abs(height) > 2e-3 * np.nanmax(np.abs(height), initial=0)
         marks[f"peak {number}"] = Line(x, np.where(visible, top, np.nan), colour, 1.3, solid=True)
-        centre = np.array([named[peak.centre]])
-        at_centre = {**named, spectrum.column: centre}
+        centre, half = peak.place(named)
+        at_centre = {**named, spectrum.column: np.array([centre])}
         middle = evaluate(spectrum.baseline, at_centre) + 0.4 * evaluate(peak.term, at_centre)
-        (left,), (level,) = across.place(centre), placed(middle)
-        if len(spectrum.peaks) > 1 and across.low < left < across.high and np.isfinite(level):
-            marks[f"peak {number} label"] = Label(
-                left, level, str(number), anchor=(0.5, 0.5), small=True
+        (at, edge), (level,) = across.place(np.array([centre, centre + half])), placed(middle)
+        if len(spectrum.peaks) > 1 and across.low < at < across.high and np.isfinite(level):
+            narrow = edge - at < 0.015 * (across.high - across.low)  # the number goes beside it
+            label = Label(at, level, str(number), anchor=(0.5, 0.5), small=True)
+            marks[f"peak {number} label"] = (
+                label._replace(x=edge, anchor=(0, 0.5)) if narrow else label
             )
     return Drawn(
         marks, [Key("baseline", "muted", "dashed"), Key("separate peaks", nth_colour(1), "area")]

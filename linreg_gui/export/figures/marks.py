@@ -88,7 +88,8 @@ class Pen:
     def points(self, points: Points) -> dict[str, Any]:
         """Return the keywords of a `Line2D`, for points that all have the same opacity."""
         marker, size, hollow = self.marker(points)
-        colour = to_rgba(PALETTE[points.colour], 1.0 if hollow else float(points.opacity))
+        opacity = min(float(points.opacity) * (1.25 if hollow else 1), 1)  # an outline is paler
+        colour = to_rgba(PALETTE[points.colour], opacity)
         return {
             "marker": marker,
             "markersize": size,

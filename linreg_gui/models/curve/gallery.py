@@ -157,12 +157,13 @@ CURVES = {
         },
         dose="log",
     ),
+    # A negative Hill slope would give another shape, with the plateau and the baseline swapped.
     "5pl": ReadyCurve(
         "Dose–response (5PL)",
-        "plateau + (baseline - plateau)/(1 + (x/ec50)^hill*(2^(1/asymmetry) - 1))^asymmetry",
+        "plateau + (baseline - plateau)/(1 + (x/ec50)^abs(hill)*(2^(1/asymmetry) - 1))^asymmetry",
         {
-            "plateau": Parameter("y at a very high dose, or at 0 if hill is negative", 0.2),
-            "baseline": Parameter("y at the other end", 1),
+            "plateau": Parameter("y at a very high dose", 0.2),
+            "baseline": Parameter("y at a dose of 0", 1),
             "ec50": Parameter("the dose half-way between them", 4),
             "hill": Parameter("the Hill slope", 9),
             "asymmetry": Parameter("1 gives the symmetric 4PL", 0.25),

@@ -13,7 +13,7 @@ from linreg_gui.models.curve.draws import draw_starts
 from linreg_gui.models.curve.identifiability import identify
 from linreg_gui.models.curve.peak_search import representative_rows, search_peaks
 from linreg_gui.models.curve.peaks import Spectrum, spectrum_of
-from linreg_gui.models.curve.periodogram import periodogram
+from linreg_gui.models.curve.periodogram import Periodogram, periodogram
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.symmetry import preferred_form
 
@@ -183,15 +183,23 @@ def _search_waves(residuals: Residuals) -> tuple[Floats, Floats]:
         return sets, sets[:0]
     lowest = judged.squares(sets[:1])[0]
     clear = fast.power < 0.8 * slow.power and lowest < 0.1 * judged.total_squares
+    hidden = _left_by(residuals, sets[0]).fast
+    clear &= (1 - hidden.power) ** (len(judged) / 2) > 0.01 / len(judged)  # as chance would give
     if clear and _leaves_only_noise(judged, sets[0]):
         return sets, sets[:0]
-    frequencies = np.r_[fast.frequencies, slow.frequencies[:2]]
+    frequencies = np.r_[fast.frequencies, slow.frequencies[:2], hidden.frequencies[:2]]
     if not len(faster := _search_at_random(residuals, frequencies, past_nyquist=True)):
         return sets, sets[:0]
     if _evidence(judged, lowest, judged.squares(faster[:1])[0]) < DECISIVE:
         return sets, faster[:2]
     sets = np.vstack((faster, sets))
     return _distinct(judged, sets, judged.squares(sets))[0], sets[:0]
+
+
+def _left_by(residuals: Residuals, parameters: Floats) -> Periodogram:
+    """The residuals' periodogram, which shows a wave that a trend or a stronger wave was hiding."""
+    fitted = residuals.equation.values(residuals.columns, parameters)
+    return periodogram(residuals, residuals.y - fitted)
 
 
 def _search_at_random(
@@ -208,9 +216,7 @@ def _search_at_random(
         with progress.stage(number, len(ROUNDS)):
             rows = residuals.sample(size)
             if frequencies is not None and len(sets) and not unchanged:
-                # A trend or a stronger wave hides a frequency until it has been fitted.
-                errors = residuals.y - equation.values(residuals.columns, sets[0])
-                hidden = periodogram(residuals, errors)[: 1 + past_nyquist]
+                hidden = _left_by(residuals, sets[0])[: 1 + past_nyquist]
                 likely = np.concatenate([frequencies, *(band.frequencies[:3] for band in hidden)])
             starts = draw_starts(rows, draws, random, likely)
             if number > 1 and len(sets) and len(equation.nonlinear) > 1:

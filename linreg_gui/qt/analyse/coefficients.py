@@ -13,11 +13,15 @@ from linreg_gui.qt.settings.expression_field import ExpressionField
 from linreg_gui.qt.table.text_table import NO_TABLE, GridPanel
 from linreg_gui.qt.widgets.basics import label, row, stack
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.results.effects import derived_in
 from linreg_gui.study.results.result import Result
 
 TABLES: dict[str, Tabulate] = {
     "Coefficients": coefficient_tables.estimates_grid,
     "Ratios": coefficient_tables.ratios_grid,
+    "Derived quantities": lambda result, digits: result_tables.estimate_grid(
+        result, derived_in(result), digits
+    ),
 }
 """The tables above the term tests, by name."""
 

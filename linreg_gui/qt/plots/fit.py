@@ -143,6 +143,8 @@ class FitPanel(QWidget):
         self._against.setVisible(len(names) > 1 and layout.kind != "observed")
         self._second.setVisible(layout.kind in OVER_TWO)
         self._residuals.setVisible("residuals" in self._offered)
-        self._colour.setVisible(analysing and "colour" in offered)
+        # If the header has no room for the colour, it is in the menu of options.
+        crowded = doses or (bars and len(names) > 1)
+        self._colour.setVisible(analysing and "colour" in offered and not crowded)
         self._bands.setVisible(analysing and "bands" in offered)
         self.options.setVisible(bool(self._offered) or len(layout.kinds) > 1)

@@ -161,7 +161,7 @@ CONTROLS: dict[str, type[Control]] = {
     "whole": NumberControl,
     "number": NumberControl,
 }
-LISTED = ("degree", "positive")
+LISTED = ("degree", "peaks", "positive")
 """Settings that are typed in the command, but are chosen from a list here."""
 
 

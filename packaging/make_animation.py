@@ -1,5 +1,6 @@
 """Remake docs/images/descent.gif: python packaging/make_animation.py. It needs no display."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +18,18 @@ TARGET = Path(__file__).parent.parent / "docs" / "images" / "descent.gif"
 
 def main() -> None:
     random = np.random.default_rng(3)
-    x = np.sort(random.uniform(0, 3, 18))
-    data = {"x": x, "y": 1 + 1.5 * x + random.normal(0, 0.45, len(x))}
-    options = {"standardize": False, "search": "fixed", "alpha": 0.42, "start": (5.0, -0.5)}
-    scene = Scene(open_source(data, options, watch=True), View(residuals="sticks", follow=False))
+    hours = np.sort(random.uniform(0, 3, 18))
+    data = {"hours": hours, "score": 1 + 1.5 * hours + random.normal(0, 0.45, len(hours))}
+    options = {"standardize": False, "search": "fixed", "alpha": 0.48, "start": (6.0, -0.3)}
+    view = View(residuals="sticks", follow=False, surface_azimuth=60, surface_elevation=30)
+    scene = Scene(open_source(data, options, watch=True), view)
+    in_3d = replace(scene, view=replace(view, surface_3d=True))
     plots = [
         Entry("A line through generated points", fit_chart, scene),
-        Entry("Gradient descent on its loss", surface_chart, scene),
+        Entry("Gradient descent on the contours", surface_chart, scene),
+        Entry("The loss surface", surface_chart, in_3d),
     ]
-    write_animation(plots, AnimationStyle(last_step=60, width=900, frame_rate=8), TARGET)
+    write_animation(plots, AnimationStyle(last_step=36, width=1260, frame_rate=5), TARGET)
 
 
 if __name__ == "__main__":

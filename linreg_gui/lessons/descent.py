@@ -55,7 +55,7 @@ def standardise() -> Script:
                  r"left. The contours are now circles, and the same $\alpha$ needs under 30 steps.",
                  "fit contours", settings=standardised, view={"speed": 4.0}),
             Step("Raise the learning rate",
-                 "On circular contours the gradient points straight at the minimum. With "
+                 "On circular contours the negative gradient points straight at the minimum. With "
                  r"$\alpha = 1$, which diverges in raw units, one step reaches it.",
                  "fit contours", "step", settings={**standardised, "alpha": 1}),
         ],

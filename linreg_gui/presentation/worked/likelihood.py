@@ -54,7 +54,7 @@ def likelihood(study: Study) -> str:
         + display(product)
         + display(logarithm)
         + paragraph(
-            with_maths(rf"$c$ does not depend on $\theta$, and the sum is the {loss}."),
+            with_maths(rf"$c$ does not depend on $\theta$, and the sum is the total {loss}."),
             f"<b>So minimising the {loss} maximises the likelihood.</b>",
         )
         + paragraph(

@@ -55,11 +55,13 @@ def _hypothesis(study: Study) -> str:
     elif terms.outputs > 1:
         formulas = [f"{PREDICTION}_k = {link.inverse_formula},", r"z_k = \theta_k^T x"]
         subject = f"For the class {name(terms.output_classes[0])},"
+        if terms.outputs < len(classes := problem.design.classes):
+            subject = f"The baseline class, {name(classes[0])}, has {maths('z = 0')}. {subject}"
     else:
         formulas = [f"{PREDICTION} = g({linear}{offset}),", f"g(z) = {link.inverse_formula}"]
     if problem.options.standardize:
         subject += " with standardised terms,"
-    value = f"{maths(PREDICTION if link.is_identity else 'z')} = {' + '.join(numbers)}."
+    value = f"{maths(PREDICTION if link.is_identity else 'z')}&nbsp;= {' + '.join(numbers)}."
     meaning = "" if link.is_identity else f"{maths(PREDICTION)} is the {problem.family.mean_label}."
     return display(*formulas) + paragraph(meaning, subject, value.replace("+ −", "− "))
 

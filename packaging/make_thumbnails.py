@@ -46,14 +46,14 @@ def thumbnail(script: Script) -> Image.Image:
     colours = {}
     for role, light in palette.LIGHT.items():
         pairs = zip(bytes.fromhex(light[1:]), bytes.fromhex(palette.DARK[role][1:]), strict=True)
-        halfway = "#" + bytes((a + b) // 2 for a, b in pairs).hex()
-        colours[role] = light if role.startswith("loss") else halfway
+        colours[role] = "#" + bytes((a + b) // 2 for a, b in pairs).hex()
     image = QImage(PIXELS * WIDTH, PIXELS * HEIGHT, QImage.Format.Format_RGBA8888)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for mark in drawable(figure, scene).values():
-            if not isinstance(mark, Label):
+            # The contours' fill has no colours that suit both themes.
+            if not (isinstance(mark, Label) or mark.colour.startswith("loss")):
                 paint_mark(painter, mark, Surface(place, figure.box, colours, PIXELS))
     pixels = Image.frombytes("RGBA", (image.width(), image.height()), bytes(image.constBits()))
     return pixels.quantize(COLOURS)

@@ -87,7 +87,7 @@ def shoot(name: str, shot: Shot) -> None:
         window.documents.open(shot.source)
     settle(window)
     if shot.lesson:
-        window.lesson.steps.actions()[shot.lesson - 1].trigger()
+        window.lesson.take(shot.lesson - 1)
     else:
         window.workbench.controller.go(partial(replace, lesson=Lesson()))
         window.workbench.show(panes=())

@@ -62,6 +62,17 @@ def test_the_sentence_stays_the_largest_text_when_presenting_a_diverging_run(use
     assert shown_panes(window) == ["fit", "loss"]
 
 
+def test_a_saved_lesson_opens_at_its_step(user, tmp_path):
+    open_lesson(user, "The normal equation")
+    user.key(Key.Key_PageDown)
+    user.settle()
+    user.key(Key.Key_S, CTRL)
+    window = user.start(user.name_file(tmp_path / "mine.linreg"))
+    assert window.lesson.choose.text() == "Step 2 of 3"
+    assert "singular" in window.lesson.sentence.as_typed()
+    assert shown_panes(window) == ["contours", "data"]
+
+
 def test_a_step_offers_its_one_control(user):
     window, _ = open_lesson(user, "9  Overfitting")
     (degree,) = (each for each in window.watch.findChildren(QComboBox) if each.isVisible())
@@ -118,6 +129,9 @@ def test_a_lecturer_writes_a_lesson_and_hands_it_out(user, tmp_path):
         "1  One step is enough",
         "2  <b>$5, $x^2$",
     ]
+    editor.steps.setCurrentRow(1)
+    user.press("Try it", editor)
+    user.until(lambda: window.lesson.sentence.as_typed() == "<b>$5, $x^2$")
     user.press("Close", editor)
     user.key(Key.Key_S, CTRL)
     window = user.start(user.name_file(tmp_path / "week 2.linreg"))

@@ -52,7 +52,8 @@ def paragraph(*sentences: str) -> str:
 
 
 def _cell(html: str, align: str, style: str) -> str:
-    return f'<td align="{align}" style="white-space: nowrap; padding: 1px 6px; {style}">{html}</td>'
+    style = f"white-space: nowrap; padding: 1px 6px; {style}"
+    return f'<td align="{align}" valign="bottom" style="{style}">{html}</td>'
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]], totals: int = 0) -> str:

@@ -14,8 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linreg_gui.qt.documents.documents import Documents
-from linreg_gui.qt.lessons.panel import do_step
+from linreg_gui.qt.lessons.panel import LessonPanel
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, described, label, row
 from linreg_gui.qt.widgets.checklist import check_box
@@ -35,9 +34,9 @@ PANES = {"fit": "Fit", "contours": "Contours or Step", "data": "Data or Runs", "
 CONTROL_GROUPS = "model", "solver"
 
 
-def edit_lesson(window: QWidget, workbench: Workbench, documents: Documents) -> None:
+def edit_lesson(window: QWidget, workbench: Workbench) -> None:
     if workbench.study:
-        editor = window.findChild(LessonEditor) or LessonEditor(window, workbench, documents)
+        editor = window.findChild(LessonEditor) or LessonEditor(window, workbench)
         editor.show()
         editor.activateWindow()
 
@@ -45,11 +44,11 @@ def edit_lesson(window: QWidget, workbench: Workbench, documents: Documents) -> 
 class LessonEditor(QDialog):
     """The lesson editor. Each change goes straight into the study, where Undo covers it."""
 
-    def __init__(self, parent: QWidget, workbench: Workbench, documents: Documents) -> None:
+    def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent)
         self.setWindowTitle("Write a lesson")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workbench, self._documents = workbench, documents
+        self._workbench, self._panel = workbench, parent.findChild(LessonPanel)
         self._lesson, self._filling = Lesson(), False
         self.title = described(QLineEdit(), "Title", "The lesson's name")
         self.about = self._text_box("Introduction", "What the lesson is about")
@@ -219,4 +218,7 @@ class LessonEditor(QDialog):
             self._set_steps(steps, row + by)
 
     def _try(self) -> None:
-        do_step(self._workbench, self._documents, self._lesson.steps[self.steps.currentRow()])
+        """Take the selected step, once the latest edits have reached the study."""
+        row = self.steps.currentRow()
+        if self._panel and row >= 0 and not self._workbench.controller.wait_for_moves(self._try):
+            self._panel.take(row)

@@ -21,7 +21,7 @@ from linreg_gui.qt.widgets.maths_text import MathsText
 from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.teaching import take_step
-from linreg_gui.study.lesson import Lesson, LessonStep
+from linreg_gui.study.lesson import Lesson
 
 MAX_LINES = 5
 """Longer text scrolls, so that it cannot squeeze out the plots."""
@@ -29,20 +29,6 @@ MAX_LINES = 5
 
 def open_lesson(documents: Documents, script: Script) -> None:
     documents.open(partial(Script.study, script), example=True)
-
-
-def do_step(workbench: Workbench, documents: Documents, step: LessonStep) -> None:
-    view = asdict(step.view)
-    if not (step.view.presented or step.view.panes):
-        view["presented"] = workbench.view.presented
-    workbench.controller.pause()
-    documents.do_repeatable(
-        Move(
-            partial(take_step, step=step),
-            then=partial(workbench.show, **view),
-            play=step.action == "play",
-        )
-    )
 
 
 def _typeset_lesson(lesson: Lesson) -> list[Typeset]:
@@ -118,7 +104,7 @@ class LessonPanel(QFrame):
     def next_step(self) -> bool:
         """Take the next step, and return whether there was one."""
         if more := self._next < len(self._lesson.steps):
-            self._take(self._next)
+            self.take(self._next)
         return more
 
     def _continue(self) -> None:
@@ -129,8 +115,15 @@ class LessonPanel(QFrame):
         else:
             self._show_gallery()
 
-    def _take(self, index: int) -> None:
-        do_step(self._workbench, self._documents, self._lesson.steps[index])
+    def take(self, index: int) -> None:
+        """Set up a step and do what it says."""
+        step, workbench = self._lesson.steps[index], self._workbench
+        view = asdict(step.view)
+        if not (step.view.presented or step.view.panes):
+            view["presented"] = workbench.view.presented
+        workbench.controller.pause()
+        then, play = partial(workbench.show, **view), step.action == "play"
+        self._documents.do_repeatable(Move(partial(take_step, step=step), then=then, play=play))
         self._suggest(index + 1)
 
     @property
@@ -170,13 +163,14 @@ class LessonPanel(QFrame):
 
     @Slot()
     def _begin(self) -> None:
-        """Offer the first step, or the second if the lesson opens with the first applied."""
+        """Continue after the step at which the study was saved. A first step may wait to play."""
         study = self._workbench.study
-        first = study.lesson.steps[0] if study and study.lesson.steps else None
-        done = study and first and first.action != "play" and first.settings == study.settings
-        self._texts = []
-        self._lesson = Lesson()
-        self._next = 1 if done else 0
+        assert study is not None
+        steps = study.lesson.steps
+        matching = [index for index, step in enumerate(steps) if step.settings == study.settings]
+        at = next((index for index in matching if steps[index].view == study.view), 0)
+        done = at in matching and (at > 0 or steps[0].action != "play")
+        self._lesson, self._texts, self._next = Lesson(), [], at + 1 if done else 0
         self._sync()
 
     @Slot()
@@ -188,9 +182,11 @@ class LessonPanel(QFrame):
         self.steps.clear()
         for index, step in enumerate(lesson.steps):
             words = literal(f"{index + 1}  {step.button or 'Show me'}")
-            self.steps.addAction(words, partial(self._take, index))
+            self.steps.addAction(words, partial(self.take, index))
         if lesson:
             self._typesetter.request(partial(_typeset_lesson, lesson))
+        else:  # the button that brings back the other panes goes with the bar
+            self._workbench.show(panes=())
         self._suggest(self._next)
         self.setVisible(bool(lesson))
 

@@ -154,7 +154,7 @@ def _lessons_menu(window: QWidget, shell: Shell) -> None:
     menus.add(
         menus.examples,
         Command("edit_lesson", "&Write a lesson…", "Add your own numbered steps to this study",
-                partial(edit_lesson, window, workbench, documents), (), lambda: workbench.study),
+                partial(edit_lesson, window, workbench), (), lambda: workbench.study),
         None,
     )  # fmt: skip
     for title, scripts in CHAPTERS.items():

@@ -59,6 +59,17 @@ def typeset(html: str) -> Typeset:
     )
 
 
+def _adjusted(latex: str) -> str:
+    """Avoid two faults of ziamath.
+
+    It spaces a minus sign as a subtraction, and makes huge brackets round a sum with one limit.
+    """
+    latex = re.sub(r"(?<=[=(\[])\s*-", " {-}", latex)
+    if r"\left" in latex:
+        latex = re.sub(r"(\\(?:sum|prod)_(?:\{[^{}]*\}|\w))(?!\s*\^)", r"\1^{\\,}", latex)
+    return latex
+
+
 @lru_cache(maxsize=512)
 def _formula(source: str) -> Formula | None:
     """Return `None` for a syntax error, an unknown command, or a character that the font lacks."""
@@ -68,11 +79,10 @@ def _formula(source: str) -> Formula | None:
         return None
     display = source.startswith("$$")
     latex = source[2:-2] if display else source[1:-1]
-    latex = re.sub(r"(?<=[=(\[])\s*-", " {-}", latex)  # ziamath would space it as a subtraction
     with _lock:
         ziamath.config.svg2 = False  # Qt does not know SVG 2's symbols
         try:
-            made = ziamath.Latex(latex, size=EM, inline=not display, margin=0)
+            made = ziamath.Latex(_adjusted(latex), size=EM, inline=not display, margin=0)
             svg, box = made.svg(), made.node.bbox
         except Exception:  # the parser's errors have no base class of their own
             return None

@@ -131,6 +131,8 @@ def test_the_rows_add_up_to_the_solvers_own_loss_and_gradient(case):
     pages = {topic: worked(study, topic) for topic in topics_for(study.problem)}
     assert not re.search(r"\bnan\b|>–<|&#<", "".join(pages.values()))
     assert "$" not in words("".join(pages.values()))
+    formulas = [each for each in typeset("".join(pages.values())) if isinstance(each, Formula)]
+    assert all(f.ascent + f.descent < 5 for f in formulas if "bmatrix" not in f.source)
     assert by_label(pages["model"])[r"$J(\theta)$"] == approx([study.result.loss], 1e-4)
     gradient = by_label(pages["gradient"])[r"$\nabla J(\theta^{(2)})$"]
     assert gradient == approx(study.state.gradient[: len(gradient)], rel=1e-4, abs=1e-9)

@@ -112,7 +112,10 @@ def test_the_step_view_follows_the_run_in_each_topic(user):
     assert r"\nabla J(\theta^{(1)})" in page.text.as_typed()
     user.choose(page.topic, "equation")
     user.settle()
-    assert "10520" in page.text.toPlainText()  # the sum of the areas, in XᵀX
+    page.text.setFocus()
+    user.key(Key.Key_A, CTRL)
+    user.key(Key.Key_C, CTRL)
+    assert "10520" in QApplication.clipboard().text()  # the sum of the areas, in XᵀX
 
 
 def test_a_figure_has_the_words_size_and_format_that_were_chosen(user, tmp_path):

@@ -53,7 +53,6 @@ class LessonText(MathsText):
     def offer(self, texts: list[Typeset], index: int) -> None:
         self._texts = texts
         self.show_content(texts[index] if index < len(texts) else ())
-        self.setAccessibleDescription(self.as_typed())
 
     def redraw(self) -> None:
         super().redraw()

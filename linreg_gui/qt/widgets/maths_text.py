@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from html import escape
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QUrl
 from PySide6.QtGui import (
@@ -10,7 +9,10 @@ from PySide6.QtGui import (
     QFontInfo,
     QFontMetrics,
     QFontMetricsF,
+    QGuiApplication,
     QImage,
+    QKeyEvent,
+    QKeySequence,
     QPainter,
     QTextCharFormat,
     QTextCursor,
@@ -73,6 +75,7 @@ class MathsText(QTextBrowser):
         super().__init__(openLinks=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setUndoRedoEnabled(False)
         self._colour = colour
         self._drawn: tuple[object, ...] = ()  # what the document was made from
@@ -84,6 +87,7 @@ class MathsText(QTextBrowser):
     def show_content(self, content: Typeset) -> None:
         self.content = content
         self.redraw()
+        self.setAccessibleDescription(self.as_typed())
 
     def redraw(self) -> None:
         """Fill the document again if it would differ, and keep the scroll position."""
@@ -124,12 +128,20 @@ class MathsText(QTextBrowser):
             cursor.mergeCharFormat(each)
         batch.endEditBlock()
 
-    def as_typed(self) -> str:
-        """The content as plain text, with each formula as it was typed."""
-        document = QTextDocument()
-        pieces = (escape(p.source) if isinstance(p, Formula) else p for p in self.content)
-        document.setHtml("".join(pieces))
-        return document.toPlainText()
+    def as_typed(self, start: int = 0, end: int | None = None) -> str:
+        """The text between two positions, with each formula as it was typed."""
+        sources = (piece.source for piece in self.content if isinstance(piece, Formula))
+        characters = [next(sources) if each == OBJECT else each for each in self.toPlainText()]
+        return "".join(characters[start:end])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Copy formulas as LaTeX."""
+        if event.matches(QKeySequence.StandardKey.Copy):
+            cursor = self.textCursor()
+            text = self.as_typed(cursor.selectionStart(), cursor.selectionEnd())
+            QGuiApplication.clipboard().setText(text)
+        else:
+            super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)

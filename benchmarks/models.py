@@ -123,6 +123,22 @@ def poisson():
     ratio("Poisson, 1M × 20", mine, f"scikit-learn, {name}", time, 3)
 
 
+def average_effects():
+    x, y = generated(200_000, 10, classes=True)
+    data, with_ones = as_columns(x, y), sm.add_constant(x)
+
+    def ours():
+        return fit(data, model="logistic", effects=True).to_dict()["effects"]
+
+    def theirs():
+        effects = sm.Logit(y, with_ones).fit(disp=False).get_margeff()
+        return np.column_stack((effects.margeff, effects.margeff_se))
+
+    agree([(row["estimate"], row["std_error"]) for row in ours()], theirs(), rtol=1e-6)
+    mine, time = medians(ours, theirs)
+    ratio("logistic with average effects, 200k × 10", mine, "statsmodels", time, 3)
+
+
 def softmax():
     x, _ = generated(200_000, 20)
     random = np.random.default_rng()
@@ -181,7 +197,7 @@ def curve():
 def main():
     warnings.simplefilter("ignore")  # the peers' own
     ratio_table()
-    for part in (interaction, lasso, poisson, softmax, huber, curve):
+    for part in (interaction, lasso, poisson, average_effects, softmax, huber, curve):
         part()
     try:
         category()

@@ -24,7 +24,7 @@ def effect_sentence(inference: Inference, predictor: Varied) -> str:
         sentence = _on_average_effect(inference, predictor)
     others = partners(inference.problem, predictor)
     if sentence and others:
-        return f"{sentence}; the effect depends on {others[0].name}."
+        return f"{sentence}; the model lets this vary with {others[0].name}."
     return f"{sentence}." if sentence else f"The effect of {predictor.name} cannot be estimated."
 
 
@@ -58,7 +58,8 @@ def _on_average_effect(inference: Inference, predictor: Varied) -> str:
         sentence = f"On average, {target} is {change} for each extra {step} of {predictor.name}"
     else:
         base, level = predictor.labels[predictor.baseline], predictor.labels[1 - predictor.baseline]
-        sentence = f"On average, {target} is {change} when {predictor.name} is {level} than {base}"
+        when = f"when {predictor.name} is {level} than when it is {base}"
+        sentence = f"On average, {target} is {change} {when}"
     if np.isnan(low):
         return sentence
     ends = " to ".join(map(_number, sorted(np.copysign(1, value) * np.array([low, high]))))

@@ -47,7 +47,18 @@ def figures(result):
         found |= {f"{term} {key}": row[key] for key in ("df", "statistic", "p_value")}
     for at, row in enumerate(result.predictions):
         found |= {f"row {at} {key}": value for key, value in row.items()}
-    return found
+    return found | effects(result)
+
+
+def effects(result):
+    """A category's average effects are against its baseline, so only numbers' are compared."""
+    rows = [row for row in result.effects if "[" not in row["term"]]
+    rows += result.means + result.slopes + result.differences
+    return {
+        f"{[value for value in row.values() if isinstance(value, str)]} {key} {len(row)}": row[key]
+        for row in rows
+        for key in ("estimate", "std_error", "ci_low")
+    }
 
 
 def assert_invariant(data, new, spellings, random, **options):
@@ -76,6 +87,8 @@ def test_models_with_categories(model, kind, penalty):
         spellings = [
             {
                 "formula": respelled(terms, random),
+                "means": "g",
+                "slopes": ["x", "g"],
                 "baseline": {name: np.unique(data[name])[place] for name in "gh"},
             }
             for place in (0, -1, 1)[: 2 if penalty else 3]

@@ -27,10 +27,11 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import listing, shortened
 from linreg_gui.inference.effects.grid import crossed, marginal_predictor
-from linreg_gui.inference.effects.means import in_y_units
+from linreg_gui.inference.effects.means import in_y_units, ratio_exponent
 from linreg_gui.inference.effects.predictors import Grouping, Varied, predictors_of
 from linreg_gui.inference.quantity import Interval
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.effects import mean_name
 from linreg_gui.study.results.effects import has_effects, selected_predictor
 
@@ -58,6 +59,12 @@ def mean_marks(name: str, x: Floats, y: Interval, colour: str, *, joined: bool) 
     return marks
 
 
+def _y_axis(problem: Problem) -> Axis:
+    """The axis is logarithmic for a logged target, so that straight lines stay straight."""
+    of_log = bool(problem.design.transform and ratio_exponent(problem))
+    return target_axis(problem.design, mean_name(problem), logarithmic=of_log)
+
+
 def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Series]:
     """A line for each part of the split, over the range of its own rows, or one for each class."""
     problem, found = inference.problem, []
@@ -72,7 +79,7 @@ def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Seri
         h = marginal_predictor(problem, crossed(along, held) if held else along)
         for index, ends in enumerate(zip(*in_y_units(h, inference).interval, strict=True)):
             own_colour = nth_colour(index) if problem.outputs > 1 else colour
-            found.append(_Series(x, Interval(*ends), own_colour))
+            found.append(_Series(x, Interval(*map(_y_axis(problem).place, ends)), own_colour))
     return found
 
 
@@ -86,7 +93,7 @@ def _panel(inference: Inference, predictor: Varied) -> Figure:
         if isinstance(predictor, Grouping) and points.rows is not None:
             width = 0.4 / len(series) ** 1.5
             x = dodged(x, line, len(series)) + width * jitter(points.rows)
-        marks[f"residuals {line}"] = replace(points, x=x)
+        marks[f"residuals {line}"] = replace(points, x=x, y=_y_axis(problem).place(points.y))
     if isinstance(predictor, Grouping):
         labels = tuple(shortened(label, 24) for label in predictor.labels)
         across = Axis(predictor.name, -0.5, len(labels) - 0.5, "text", labels)
@@ -121,8 +128,7 @@ def _panels(inference: Inference) -> tuple[list[Varied], list[Figure]]:
             shown.append(each)
     marks = [mark for panel in panels for mark in panel.marks.values()]
     heights = [mark.y for mark in marks if isinstance(mark, Line | Points)]
-    up = target_axis(problem.design, mean_name(problem), logarithmic=False)
-    up = up.including(0.0, 1.0) if problem.design.classes else up.including(*heights)
+    up = _y_axis(problem).including(*((0.0, 1.0) if problem.design.classes else heights))
     return shown, [replace(panel, y=up) for panel in panels]
 
 
@@ -131,7 +137,8 @@ def effects_chart(scene: Scene) -> Figure:
     if not has_effects(problem) or problem.no_optimum:
         return message("This fit has no best coefficients, so it has no effects.")
     shown, panels = _panels(inference)
-    keys = []
+    keys = [key for legend in dict.fromkeys(panel.keys for panel in panels) for key in legend]
+    panels = [replace(panel, keys=()) for panel in panels]
     if problem.outputs > 1:
         classes = enumerate(problem.design.classes)
         keys += [Key(shortened(name, 24), nth_colour(index), "line") for index, name in classes]
@@ -142,7 +149,7 @@ def effects_chart(scene: Scene) -> Figure:
         keys.append(Key(f"{binned}partial residuals", "data", "circle"))
     predictors = predictors_of(problem.design).values()
     if len(predictors) > 1:
-        keys.append(Key("Other numbers are at their means, and other levels count equally."))
+        keys.append(Key("Other predictors are averaged."))
     if absent := [each.name for each in predictors if each not in shown]:
         keys.append(Key(f"There is no room for {listing(absent, len(absent), 4)}."))
     if len(panels) > 1 and not scene.printed:

@@ -1,5 +1,6 @@
 """The lines of an effect plot: one for each level or quantile of what it interacts with."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from linreg_gui.charts.primitives.palette import RAMP_COLOURS, RUN_COLOURS, nth_
 from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.core.formatting import rounded_to, shortened
 from linreg_gui.core.sampling import sample_of
-from linreg_gui.inference.effects.predictors import Grouping, Varied, partners
+from linreg_gui.inference.effects.predictors import Grouping, Varied, partners, predictors_of
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 
@@ -29,16 +30,31 @@ class Split(NamedTuple):
         return self.lines == line if self.by_level else slice(None)
 
 
+def _can_split(predictor: Varied) -> bool:
+    return not isinstance(predictor, Grouping) or len(predictor) <= RUN_COLOURS
+
+
+def _first_colour(problem: Problem, grouping: Grouping) -> int:
+    """Categories take the colours in turn, so that one legend serves every panel."""
+    earlier = takewhile(lambda each: each is not grouping, predictors_of(problem.design).values())
+    splitting = (each for each in earlier if _can_split(each) and partners(problem, each))
+    return sum(len(each) for each in splitting if isinstance(each, Grouping))
+
+
 def split_for(problem: Problem, predictor: Varied) -> Split:
     """Split by the first predictor that interacts with this one and has few enough levels."""
     design = problem.design
     others = partners(problem, predictor) if problem.outputs == 1 else []
-    other = next((e for e in others if not isinstance(e, Grouping) or len(e) <= RUN_COLOURS), None)
+    other = next(filter(_can_split, others), None)
     if other is None:
-        return Split({}, np.zeros(len(design), dtype=np.intp), (nth_colour(0),))
+        splits_any = any(len(term.columns) > 1 for term in design.basis.terms)
+        return Split(
+            {}, np.zeros(len(design), dtype=np.intp), ("ink" if splits_any else nth_colour(0),)
+        )
     if isinstance(other, Grouping):
         values, lines, labels = other.values, other.places(design.values), other.labels
-        colours = tuple(map(nth_colour, range(len(other))))
+        first = _first_colour(problem, other)
+        colours = tuple(nth_colour(first + level) for level in range(len(other)))
     else:
         x, column = design.values[other.column], design.table[other.column]
         low, high = design.ranges[other.column]
@@ -50,8 +66,9 @@ def split_for(problem: Problem, predictor: Varied) -> Split:
         labels = [value_label(column, each) for each in at.tolist()]
         colours = tuple(f"ramp{n:.0f}" for n in np.linspace(0, RAMP_COLOURS - 1, len(at)))
     name = shortened(other.name if isinstance(other, Grouping) else other.column, 24)
-    keys = tuple(
-        Key(f"{name} = {shortened(label, 24)}", colour, "line")
-        for label, colour in zip(labels, colours, strict=True)
+    keys = (
+        Key(shortened(text, 24), each, "line") for text, each in zip(labels, colours, strict=True)
     )
-    return Split(values, lines, colours, keys, isinstance(other, Grouping))
+    return Split(
+        values, lines, colours, (Key(f"{name}:", "ink"), *keys), isinstance(other, Grouping)
+    )

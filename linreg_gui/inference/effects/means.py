@@ -147,16 +147,11 @@ def _differences(
     first, second = np.triu_indices(size, 1)
     estimate = (by_family[:, first] - by_family[:, second]).estimate(inference.covariance)
     columns = wald_columns(estimate, inference.level)
-
-    # A family's size counts the levels that can be compared with another.
-    known = np.isfinite(estimate.std_error)
-    sizes = np.repeat([len({*first[each], *second[each]}) for each in known], len(first))
-    for means in np.unique(sizes[sizes > 2]).tolist():
-        rows = sizes == means
-        value, error = columns["estimate"][rows], columns["std_error"][rows]
-        margin = tukey_critical_value(inference.level, means, estimate.df) * error
-        columns["ci_low"][rows], columns["ci_high"][rows] = value - margin, value + margin
-        columns["p_value"][rows] = tukey_p_value(value / error, means, estimate.df)
+    if size > 2 and not inference.obstacle:
+        value, error = columns["estimate"], columns["std_error"]
+        margin = tukey_critical_value(inference.level, size, estimate.df) * error
+        p_value = tukey_p_value(value / error, size, estimate.df)
+        columns |= {"ci_low": value - margin, "ci_high": value + margin, "p_value": p_value}
     if exponent:
         columns |= {
             key: np.exp(exponent * columns[key]) for key in ("estimate", "ci_low", "ci_high")

@@ -147,8 +147,9 @@ class GridPlot(AsyncView):
 
     def present(self, content: Content) -> None:
         figure = content[0]
-        keys = (*figure.keys, *(key for panel in figure.panels for key in panel.keys))
-        self.strip.show_keys(tuple(dict.fromkeys(keys)), shrink=self.workbench.idle)
+        own = dict.fromkeys(key for panel in figure.panels for key in panel.keys)
+        keys = (*figure.keys, *(key for key in own if key not in figure.keys))
+        self.strip.show_keys(keys, shrink=self.workbench.idle)
         self.panels.draw(*content)
 
     def show_message(self, reason: str) -> None:

@@ -41,7 +41,9 @@ def test_a_category_has_its_marginal_means_on_a_log_axis_for_a_logged_target(dat
     theirs = smf.ols("np.log(y) ~ g + h", data).fit()
     cells = [pd.DataFrame({"g": level, "h": ["p", "q"]}) for level in panel.x.levels]
     assert panel.y.kind == "log"
-    assert 10 ** panel.marks["means 0"].y == approx([np.exp(theirs.predict(c).mean()) for c in cells])
+    assert 10 ** panel.marks["means 0"].y == approx(
+        [np.exp(theirs.predict(c).mean()) for c in cells]
+    )
 
 
 def test_a_count_is_a_rate_and_two_numbers_split_each_other(data):
@@ -87,7 +89,9 @@ def test_two_categories_get_an_interaction_plot(data):
 
 def test_a_boundary_is_the_default_only_where_it_shows_the_whole_model(data):
     data = data.assign(y=1.0 * (data.y > 1.3), k=data.w.round())
-    two, many = (scene_of(data, formula=f, model="logistic") for f in ("y ~ k + x", "y ~ k + x + h"))
+    two, many = (
+        scene_of(data, formula=f, model="logistic") for f in ("y ~ k + x", "y ~ k + x + h")
+    )
     assert layout_of(two.study.problem, two.view).kind == "plane"
     layout = layout_of(many.study.problem, many.view)
     assert (layout.kind, layout.against, layout.colour) == ("curve", "x", "h")

@@ -96,9 +96,9 @@ def test_random_models_match_r(seed):
     data, options = random_model(seed)
     result = fit(data, **options)
     for key in ("means", "differences", "slopes"):
-        wanted = FROM_R[seed][key]
-        found = [getattr(result, key)[1][name] for name in KEYS[: len(wanted)]]
-        assert found == approx(wanted, 1e-5, 1e-8), key
+        wanted = np.array(FROM_R[seed][key], dtype=float)
+        found = numbers(getattr(result, key))[1, : len(wanted)]
+        assert found == approx(wanted, 1e-5, 1e-8, nan_ok=True), key
     effects = [n for term in ("x", "g[c]") for n in pair(row_with(result.effects, term=term))]
     assert effects == approx(FROM_R[seed]["effects"], 1e-5)
 
@@ -211,7 +211,9 @@ def test_derived_quantities_follow_the_delta_method_and_the_chosen_errors(data):
     assert pair(top) == approx((-b / (2 * c), (gradient @ covariance @ gradient) ** 0.5))
     test = theirs.t_test("g[T.c] - g[T.b]")
     assert [gap["ci_low"], gap["ci_high"]] == approx(test.conf_int()[0])
-    assert [ratio["ci_low"], ratio["ci_high"]] == approx(np.exp(theirs.conf_int().loc["g[T.c]"].values))
+    assert [ratio["ci_low"], ratio["ci_high"]] == approx(
+        np.exp(theirs.conf_int().loc["g[T.c]"].values)
+    )
 
 
 def test_a_derived_interval_does_not_cross_a_pole_or_a_turning_point():
@@ -285,13 +287,20 @@ def test_the_command_prints_and_writes_what_was_asked_for(data, tmp_path, capsys
     for suffix in ("txt", "tex", "html"):
         main([*command, "-o", str(path := tmp_path / f"out.{suffix}")])
         text = path.read_text(encoding="utf-8")
-        for title in ("Average effects on median y", "Pairwise ratios", "Slopes of log(y)", "twice"):
+        for title in (
+            "Average effects on median y",
+            "Pairwise ratios",
+            "Slopes of log(y)",
+            "twice",
+        ):
             assert title in text
 
 
 def test_sentences_state_the_effect():
     data = {"x": [0, 1, 2, 0, 1, 2], "g": list("aaabbb"), "y": [9.1, 6.8, 5.1, 11.9, 10.2, 7.9]}
     result = fit(data, formula="y ~ x + g")
-    x, g = (effect_sentence(result.inference, e) for e in predictors_of(result.problem.design).values())
+    x, g = (
+        effect_sentence(result.inference, e) for e in predictors_of(result.problem.design).values()
+    )
     assert x == "On average, y is 2 lower for each extra unit of x (95% CI 1.68 to 2.32)."
     assert g.startswith("On average, y is 3 higher when g is b than when it is a (95% CI 2.48")

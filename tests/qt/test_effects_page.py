@@ -2,7 +2,7 @@
 
 from pytest import approx
 
-from tests.qt.analyst import analyse, formula
+from tests.qt.analyst import analyse
 
 
 def rows_of(section):
@@ -12,18 +12,26 @@ def rows_of(section):
 def test_which_feeds_differ(user, reference):
     analyse(user, reference / "files/chickwts.csv")
     page = user.tab("effects")
-    assert "highest for sunflower (329) and lowest for horsebean (160)" in page.summary.sentence.text()
+    assert (
+        "highest for sunflower (329) and lowest for horsebean (160)" in page.summary.sentence.text()
+    )
     assert "8 of 15 pairs differ" in page.summary.sentence.text()
     assert rows_of(page.estimates)["casein"][:2] == ["323.6", "15.83"]
     assert rows_of(page.differences)["casein − meatmeal"][::4] == ["46.67", "0.332"]
-    assert "means" not in user.result.to_dict()
+    assert "means" not in user.study.answer.to_dict()
     user.click(page.summary.reported)
     user.settle()
-    assert len(user.result.to_dict()["differences"]) == 15
+    assert len(user.study.answer.to_dict()["differences"]) == 15
 
 
 def test_the_effect_of_age_on_the_probability_of_working(user, reference):
-    analyse(user, reference / "files/mroz.csv", x=["k5", "k618", "age", "lwg", "inc"], y="lfp", model="logistic")
+    analyse(
+        user,
+        reference / "files/mroz.csv",
+        x=["k5", "k618", "age", "lwg", "inc"],
+        y="lfp",
+        model="logistic",
+    )
     for name in ("wc", "hc"):
         user.tick(name)
         user.settle()
@@ -40,8 +48,13 @@ def test_the_effect_of_age_on_the_probability_of_working(user, reference):
 
 def test_slopes_by_group_and_a_typed_derived_quantity(user, reference):
     analyse(user, reference / "files/penguins.csv")
-    formula(user, "body_mass_g ~ flipper_length_mm * species")
-    assert [row[0] for row in rows_of(user.tab("effects").estimates).values()] == ["32.83", "34.57", "54.62"]
+    user.type("formula", "body_mass_g ~ flipper_length_mm * species")
+    user.settle()
+    assert [row[0] for row in rows_of(user.tab("effects").estimates).values()] == [
+        "32.83",
+        "34.57",
+        "54.62",
+    ]
     page = user.tab("derived")
     user.type(page.field, "Gentoo = flipper")
     assert "Did you mean flipper_length_mm?" in page.help.text()

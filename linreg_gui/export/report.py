@@ -17,6 +17,7 @@ from linreg_gui.presentation.findings import findings
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.study.actions.kept_fits import current_fit
+from linreg_gui.study.results.effects import has_effects
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.settings.figure_style import style_of
@@ -116,6 +117,14 @@ def _figure(entry: Entry, options: Mapping[str, object]) -> str:
     return f"<figure>{heading}{picture}</figure>"
 
 
+def _effects(scene: Scene, result: Result) -> str:
+    """Draw the effect plots, if any effects were asked for."""
+    asked = result.asked.effects or result.asked.means or result.asked.slopes
+    if not (asked and result.converged and has_effects(result.problem)):
+        return ""
+    return _figure(chart_named("effects", scene), MAIN_FIGURE)
+
+
 def _checks(scene: Scene, result: Result) -> Iterator[str]:
     entries = charts_for(scene, "check")
     if not result.exact and result.iterations > 1:
@@ -163,6 +172,7 @@ def as_html(study: Study, result: Result) -> str:
         *(f'<p class="quiet">{escape(line)}</p>' for line in summary.preparation(result)),
         *_summary(result, notes if brief else [note for note in notes if note.fixes]),
         _figure(chart_named("fit", scene)._replace(title=""), MAIN_FIGURE | repeated),
+        _effects(scene, result),
         *map(_section, result_tables.grids(result, digits=DIGITS)),
         *_models(study),
         "" if brief else f"<h2>Notes</h2>\n{html_list(notes)}",

@@ -5,13 +5,13 @@ from contextlib import suppress
 from itertools import cycle
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.inference.effects.predictors import predictor_named
-from linreg_gui.presentation.effect_sentences import effect_sentence
-from linreg_gui.study.results.effects import has_effects
 from linreg_gui.core.formatting import count, digits_to_resolve, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
+from linreg_gui.inference.effects.predictors import predictor_named
 from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.presentation.effect_sentences import effect_sentence
 from linreg_gui.presentation.result_tables import needs_term_tests
+from linreg_gui.study.results.effects import has_effects
 from linreg_gui.study.results.result import Result
 
 

@@ -75,8 +75,8 @@ def derived_quantities(
             cause = cause if np.isfinite(value) else "it has no value at these coefficients"
             notes.append(Remark(f"“{term}” is not estimable: {cause}."))
         elif len(free) == 1 and np.isfinite(row["std_error"][0]):
-            own = inference.coefficient_columns(converged=True)
-            ends = own["ci_low"][free[0]], own["ci_high"][free[0]]
+            own = inference.coefficient_intervals
+            ends = own.low[free[0]], own.high[free[0]]
             if mapped := _mapped_interval(expression, point, names[free[0]], ends):
                 row |= {"ci_low": np.array(mapped[:1]), "ci_high": np.array(mapped[1:])}
                 if np.isnan(mapped).any():

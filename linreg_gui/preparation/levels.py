@@ -38,12 +38,16 @@ class Relevel(ColumnStep):
     def title(self) -> str:
         return f"Levels of {self.column}"
 
+    @staticmethod
+    def suits(column: Column) -> bool:
+        return column.kind == "text"
+
     def new_name(self, level: str) -> str:
         return dict(self.names).get(level, level)
 
     def _category(self, table: Table) -> Column:
         column = table[self.column]
-        if column.kind != "text":
+        if not self.suits(column):
             raise InputError(f"“{column.name}” is a {column.kind} column, so it has no levels.")
         return column
 

@@ -34,10 +34,6 @@ class Fill(ColumnStep):
     column: str = ""
     spared: tuple[str, ...] = ()  # the target, whose values must not be invented
 
-    @staticmethod
-    @abstractmethod
-    def suits(column: Column) -> bool: ...
-
     @abstractmethod
     def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
         """The recipe, and what it has learnt as words to follow the count of cells."""
@@ -70,7 +66,7 @@ class MissingAsLevel(Fill):
 
     @property
     def title(self) -> str:
-        return f"Missing as a level: {self.column or 'all categories'}"
+        return f"Missing as a level: {self.column or 'all'}"
 
     @staticmethod
     def suits(column: Column) -> bool:
@@ -100,7 +96,7 @@ class FillMedian(Fill):
 
     @property
     def title(self) -> str:
-        return f"Fill with the median: {self.column or 'all numbers'}"
+        return f"Fill with median: {self.column or 'all'}"
 
     @staticmethod
     def suits(column: Column) -> bool:

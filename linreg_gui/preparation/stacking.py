@@ -87,8 +87,8 @@ class Stack(Step):
         )
         return Learnt(
             self,
-            f"{count(len(columns), 'column')} are stacked into “{self.names[1]}”, with "
-            f"“{self.names[0]}” as {listing(groups, len(self.groups), most=12)}.",
+            f"{count(len(columns), 'column')} are stacked into “{self.names[1]}”. "
+            f"The groups, in “{self.names[0]}”, are {listing(groups, len(self.groups), most=12)}.",
         )
 
     def apply(self, table: Table, learnt: Learnt) -> Table:
@@ -98,11 +98,12 @@ class Stack(Step):
         others = (_repeated(c, rows, copies) for c in table.columns if c.name not in stacked)
         values = _interleaved(self.names[1], list(stacked.values()))
         places = np.argsort(np.argsort(list(stacked)))  # whatever the order of the groups
+        broken = {r: f"from line {table.numbers[r]}: {why}" for r, why in table.broken.items()}
         return replace(
             table,
             columns=(*others, self._group_column(len(table)), values),
             numbers=range(1, len(rows) + 1),
-            broken=_on_copies(table.broken, copies),
+            broken=_on_copies(broken, copies),
             sheets=(),
             ranks_from=lambda: (table.ranks[:, None] * copies + places).ravel(),
         )

@@ -69,6 +69,11 @@ class Step(ABC):
         """The columns that it adds."""
         return ()
 
+    @staticmethod
+    def suits(column: Column) -> bool:
+        """Whether this kind of step can work on the column."""
+        return True
+
     def without(self, gone: Set[str]) -> Step | None:
         """What is left of the step when these columns are gone, if anything."""
         return self if gone.isdisjoint(self.reads) else None

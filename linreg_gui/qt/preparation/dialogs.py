@@ -33,7 +33,7 @@ def _name_field(text: str, name: str, explanation: str) -> QLineEdit:
 
 
 class ComputeDialog(StepDialog):
-    title = "Compute a column"
+    title, has_preview = "Compute a column", True
     explanation = (
         "Use the names of columns, + − * / ^ and functions. For example: price / area, log(dose), "
         "scale(age), cut(age, 18, 65), year(date) or ifelse(age > 65, 'old', 'young')."
@@ -52,10 +52,15 @@ class ComputeDialog(StepDialog):
         for field in (self.name, self.expression):
             field.textChanged.connect(self.try_step)
         self.expression.entered.connect(self.apply)
+        self.accepted.connect(self._chart_column)
         fields = row(self.name, label("="), self.expression)
         self.lay_out(fields, self.preview_view, size=(620, 420))
         self.name.selectAll()
         (self.expression if old else self.name).setFocus()
+
+    def _chart_column(self) -> None:
+        """This waits until the table on screen has the column, so that it can scroll there."""
+        self._workbench.defer(partial(self._workbench.show, columns=self.step().makes))
 
     def step(self) -> Compute:
         return Compute(self.name.text().strip(), self.expression.text().strip())
@@ -83,7 +88,7 @@ class LevelsDialog(StepDialog):
     def __init__(self, parent: QWidget, workbench: Workbench, given: StepInput) -> None:
         super().__init__(parent, workbench, given)
         old = given.old if isinstance(given.old, Relevel) else None
-        names = [each.name for each in given.table.columns if each.kind == "text"]
+        names = [each.name for each in given.table.columns if Relevel.suits(each)]
         self.column = Choice("Category", "The column whose levels to change", self._choose, 20)
         self.column.offer({name: name for name in names}, old.column if old else given.column)
         self.column.setEnabled(not old)
@@ -128,6 +133,12 @@ class LevelsDialog(StepDialog):
             self.levels.setCurrentCell(at + direction, 0)
             self.try_step()
 
+    def apply(self) -> None:
+        if self.given.old or (step := self.step()).names or step.order:
+            super().apply()
+        else:
+            self.reject()
+
     def step(self) -> Relevel:
         names = dict(self.levels.pairs())
         order = tuple(dict.fromkeys(names.values()))
@@ -151,10 +162,10 @@ class FillDialog(StepDialog):
         for name in suitable:
             if given.missing[name] or name == chosen:
                 labels[name] = f"{name} ({given.missing[name]:,} missing)"
-        self.column = Choice("Column", "Where to do this", lambda _: self.try_step(), 30)
+        self.column = Choice("Column", "The column to change", lambda _: self.try_step(), 30)
         self.column.offer(labels, chosen)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.lay_out(row(label("In"), self.column, None), size=(540, 260))
+        self.lay_out(row(label("In"), self.column, None), size=(600, 330))
 
     def step(self) -> Fill:
         name = self.column.currentData()
@@ -179,7 +190,7 @@ class MedianDialog(FillDialog):
 
 
 class StackDialog(StepDialog):
-    title = "Stack columns"
+    title, has_preview = "Stack columns", True
     explanation = (
         "The ticked columns become one column of values, with another that names their groups. "
         "Give replicates the same group."

@@ -6,7 +6,14 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QSizePolicy,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
@@ -78,6 +85,7 @@ def _replaced(old: Step | None, new: Step | None, lost: list[str], study: Study)
 class StepDialog(QDialog):
     title: ClassVar[str]  # also the entry in menus
     explanation: ClassVar[str]
+    has_preview: ClassVar[bool] = False
 
     def __init__(self, parent: QWidget, workbench: Workbench, given: StepInput) -> None:
         super().__init__(parent)
@@ -91,14 +99,17 @@ class StepDialog(QDialog):
         self.preview = TableModel(self)
         self.preview_view = TableView(self.preview, "Preview", "The table after this step")
         self.preview_view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.preview_view.setParent(self)
+        self.preview_view.setVisible(self.has_preview)
         kinds = QDialogButtonBox.StandardButton
-        self._buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self._buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel, self)
         self._buttons.accepted.connect(self.apply)
         self._buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: self._trial.drop())
 
     def lay_out(self, *parts: QWidget, size: tuple[int, int]) -> None:
         hint = label(self.explanation, wrap=True, muted=True)
+        hint.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         stack(self, hint, *parts, self.verdict, self._buttons, margin=12, gap=8)
         self.resize(*(round(side * theme.scale_of(self)) for side in size))
         self.try_step()
@@ -151,6 +162,8 @@ class StepDialog(QDialog):
     def _failed(self, error: BaseException) -> None:
         self._applying = False
         self._buttons.setEnabled(True)
+        if isinstance(error, InputError) and not isinstance(error, StepError):
+            error = InputError(f"Change the model first, as it would fail after this step. {error}")
         self.refuse(error)
 
     def reject(self) -> None:

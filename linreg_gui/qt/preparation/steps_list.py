@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from linreg_gui.core.formatting import listing
 from linreg_gui.data.table import Column
-from linreg_gui.preparation.levels import Relevel
 from linreg_gui.preparation.missing import Fill
 from linreg_gui.preparation.stacking import Stack
 from linreg_gui.preparation.step import Learnt, Step
@@ -25,10 +24,10 @@ from linreg_gui.study.actions.preparing import dependants
 from linreg_gui.study.study import Study
 
 
-def _suits(kind: type[Step], column: Column) -> bool:
-    if issubclass(kind, Fill):
-        return kind.suits(column) and bool(np.isnan(column.values).any())
-    return kind is not Relevel or column.kind == "text"
+def _has_gaps(column: Column) -> bool:
+    if isinstance(column.data, np.ndarray):
+        return bool(np.isnan(column.data).any())
+    return column.data.has_nulls()
 
 
 def _input_for(
@@ -86,7 +85,7 @@ class StepsList(QWidget):
             return
         self.menu.clear()
         for kind in DIALOGS:
-            if kind is not Relevel or any(c.kind == "text" for c in study.table.columns):
+            if any(map(kind.suits, study.table.columns)):
                 old = stack_in(study.preparation) if kind is Stack else None
                 self._add_entry(self.menu, kind, old)
         self.menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
@@ -102,13 +101,13 @@ class StepsList(QWidget):
                 do = partial(self._request, type(step), step)
                 menu.addAction(action(menu, "", "Edit its step…", step.title, do))
         for kind, dialog in DIALOGS.items():
-            if kind is Stack or not _suits(kind, study.table[name]):
+            if kind is Stack or not kind.suits(study.table[name]):
                 continue
-            if issubclass(kind, Fill):  # there is nothing left to choose
+            if not issubclass(kind, Fill):
+                self._add_entry(menu, kind, None, name)
+            elif _has_gaps(study.table[name]):  # there is nothing to choose in a dialog
                 fill = partial(replace_step, self._workbench, None, kind(name))
                 menu.addAction(action(menu, kind.kind, dialog.title, dialog.explanation, fill))
-            else:
-                self._add_entry(menu, kind, None, name)
 
     def _add_entry(self, menu: QMenu, kind: type[Step], old: Step | None, column: str = "") -> None:
         dialog, do = DIALOGS[kind], partial(self._request, kind, old, column)

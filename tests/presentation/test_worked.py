@@ -71,6 +71,13 @@ def test_the_loss_row_by_row_and_the_likelihood():
     assert f"now −{-likelihood:.5g}" in plain(html)
 
 
+def test_the_likelihood_uses_a_known_sigma():
+    data = {**BASE, "u": [0.1, 0.5, 1, 2, 4]}
+    text = plain(shown(data, "likelihood", y="y", sigma="u", standardize=False, start=(1, 1)))
+    likelihood = stats.norm.logpdf(BASE["y"], np.arange(1, 6), data["u"]).sum()
+    assert f"now −{-likelihood:.5g}" in text and "most likely" not in text
+
+
 def test_the_sigmoid_and_the_kernel():
     data = {"x": BASE["x"], "y": [0, 1, 0, 1, 1]}
     html = shown(data, "model", model="logistic", standardize=False, start=(-1, 1))

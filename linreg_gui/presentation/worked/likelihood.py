@@ -24,7 +24,8 @@ def _log_likelihood(problem: Problem) -> tuple[str, str]:
     power = "^w" if weighted and not family.gaussian else ""
     total = r"\sum_{i} w \," if weighted else r"\sum_{i}"
     if family.gaussian:
-        total = rf"\frac{{1}}{{\sigma^2}} {total} {loss}"
+        variance = "" if "sigma" in problem.design.roles else r"\frac{1}{\sigma^2}"
+        total = f"{variance} {total} {loss}"
     else:
         shape = "k" if family.dispersion is Dispersion.PEARSON else ""
         total = rf"{shape} {total} \left[{loss}\right]"
@@ -33,9 +34,13 @@ def _log_likelihood(problem: Problem) -> tuple[str, str]:
 
 def likelihood(study: Study) -> str:
     problem, family, deviance = study.problem, study.problem.family, study.result.deviance
-    now, best = (problem.log_likelihood(each) or 0.0 for each in (deviance, problem.best_deviance))
+    known_sigma = "sigma" in problem.design.roles
+    source = study.inference.covariance if known_sigma else problem
+    now, best = (source.log_likelihood(each) or 0.0 for each in (deviance, problem.best_deviance))
     assumption = f"The model assumes that $y$ has a {family.distribution} distribution"
-    if family.gaussian and problem.design.weights is not None:
+    if known_sigma:
+        assumption += r" with each row’s known $\sigma$, so that $w = 1 / \sigma^2$"
+    elif family.gaussian and problem.design.weights is not None:
         assumption += r", with $\sigma^2 / w$ in place of $\sigma^2$"
     elif problem.design.trials is not None:
         assumption += " in each trial"
@@ -58,7 +63,9 @@ def likelihood(study: Study) -> str:
             f"<b>So minimising the {loss} maximises the likelihood.</b>",
         )
         + paragraph(
-            f"The most likely σ for this fit is {sigma}." if family.gaussian else "",
+            f"The most likely σ for this fit is {sigma}."
+            if family.gaussian and not known_sigma
+            else "",
             f"The log-likelihood is now {number(now)}." if math.isfinite(now) else "",
             f"At the optimum it is {number(best)}." if math.isfinite(best) else "",
         )

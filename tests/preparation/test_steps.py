@@ -117,6 +117,12 @@ def test_stacking_gives_the_long_table(tmp_path):
     assert result.predict(WIDE)["value"][:3] == pytest.approx(predicted[[0, 3, 5]])
 
 
+def test_steps_can_be_added_to_a_saved_study(tmp_path):
+    fit(WIDE, formula="B1 ~ A1").save(path := tmp_path / "a.linreg")
+    result = fit(path, stack=GROUPS, fill_median=True)
+    assert (result.target, result.rows_used) == ("value", 8)
+
+
 def test_years_across_the_top_become_a_number():
     data = {"place": ["a", "b"], "1990": [1, 2], "2000": [3, 5], "2010": [5, 6]}
     result = fit(data, stack=["1990", "2000", "2010"], stack_names=("year", "gdp"), x="year")

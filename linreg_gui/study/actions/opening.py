@@ -78,7 +78,8 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
         names = dict(pairs(options.get("use_columns") or (), "use_columns"))
         study = same_analysis(study, read_like(study, other, reading), names)
     if steps_from(options):
-        study = add_steps(study, options, study.settings.changed(changes))
+        wanted = _with_stacked_target(settings, options)
+        study = add_steps(study, options, wanted if wanted.y or wanted.formula else study.settings)
     if study.unfitted and (changes or not watch):
         return steer(study, changes)
     if not changes:
@@ -91,9 +92,14 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     return restarted(study, new, study.data)
 
 
+def _with_stacked_target(settings: Settings, options: Mapping[str, Any]) -> Settings:
+    """Stacked values are the default target."""
+    stack = stack_in(steps_from(options))
+    return replace(settings, y=settings.y or stack.names[1]) if stack else settings
+
+
 def _begin(source: Table, options: Mapping[str, Any], settings: Settings, watch: bool) -> Study:
-    if stack := stack_in(steps_from(options)):
-        settings = replace(settings, y=settings.y or stack.names[1])
+    settings = _with_stacked_target(settings, options)
     table = prepared_by_options(source, options, settings)
     data = Data(source, {}, steps_of(table))
     try:

@@ -129,7 +129,7 @@ def prepared_by_options(
 
 
 def add_steps(study: Study, options: Mapping[str, Any], settings: Settings) -> Study:
-    """Add the steps that the keywords ask for. `settings` are those that will then be used."""
+    """Add the steps that the keywords ask for. `settings` give the target that they must spare."""
     table = prepared_by_options(study.data.edited_source(), options, settings, study.preparation)
     for step in steps_of(table)[len(study.preparation) :]:
         study = add_step(study, step).study

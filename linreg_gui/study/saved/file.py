@@ -131,7 +131,7 @@ def _study(manifest: Manifest, archive: Archive) -> Study:
         Data(
             tables[each["table"]],
             values.unpack_edits(each["edits"], tables[each["table"]]),
-            tuple(map(from_dict, each.get("preparation", ()))),
+            tuple(map(from_dict, each["preparation"])),
         )
         for each in manifest["data"]
     ]

@@ -219,6 +219,7 @@ def test_usual_names_of_parameters_are_not_queried(name):
         ({"formula": DECAY, "fixed": {"a": 1, "c": 1, "k": 1}}, "Every parameter is held"),
         ({"formula": DECAY, "where": "x < 0.3"}, "2 rows cannot determine 3"),
         ({"formula": DECAY, "curve": "sine"}, "one or the other"),
+        ({"curve": "gaussian-peak", "x": "x", "peaks": 2}, "goes with gaussian-peaks"),
         ({"curve": "sine", "x": ["x", "w"]}, "exactly one predictor"),
     ],
 )

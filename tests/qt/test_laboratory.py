@@ -18,7 +18,7 @@ def test_a_spectrum_gives_chi_squared_and_peak_areas(user, reference):
     assert float(figures(user)["χ² per degree of freedom"]) == approx(138.625 / 142, abs=1e-3)
     derived = table_of(user.tab("coefficients").sections["Derived quantities"].table)
     areas = [float(derived[name]["Estimate"].replace(",", "")) for name in ("area1", "area2")]
-    assert areas == approx([12118, 8021], rel=1e-3)  # from scipy's curve_fit
+    assert areas == approx([12120, 8022], abs=1)  # from scipy's curve_fit
     figure = user.tab("fit").plot.canvas.figure
     assert {"peak 1", "peak 2", "error bars"} <= figure.marks.keys() and "known σ" in legend(figure)
 

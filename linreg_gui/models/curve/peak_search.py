@@ -81,6 +81,7 @@ def search_peaks(
     rows = _binned(rows, SCANNED_ROWS) if len(rows) > SCANNED_ROWS else rows
     peaks, names = spectrum.peaks, rows.equation.parameters
     part, values = _restricted(rows, spectrum.baseline), dict[str, float]()
+    alone = len(peaks) == 1 and not part.equation.nonlinear  # then nothing can mislead the scan
     if len(part.equation):
         if not len(sets := search(part)):
             return np.zeros((0, len(names)))
@@ -94,7 +95,7 @@ def search_peaks(
                 return np.zeros((0, len(names)))
             values = dict(zip(part.equation.parameters, sets[0], strict=True))
     with progress.stage(len(peaks), len(peaks) + 1):
-        for _ in range(2 * len(peaks)):
+        for _ in range(0 if alone else 2 * len(peaks)):
             before = rows.squares(sets[:1])[0]
             sets = np.vstack(
                 (sets, _descended(rows, _moves(rows, spectrum, sets[0], search), 1e-7))

@@ -154,6 +154,12 @@ def _ready_curve(
         )
     by = formula.roles.get("by")
     formula = replace(formula, x=tuple(each for each in formula.x if each != by) or formula.x)
+    if peaks > 1 and not CURVES[name].peak:
+        others = [key for key, each in CURVES.items() if each.peak]
+        raise InputError(
+            f"The curve “{name}” takes no number of peaks. That goes with {' and '.join(others)}.",
+            [Fix(f"Use {key}", {"curve": key}) for key in others],
+        )
     numeric = [each for each in formula.x if table[each].kind != "text"]
     if len(formula.x) != 1 or not numeric:
         fixes = [Fix(f"Use {each}", {"x": (each,)}) for each in numeric[:3]]

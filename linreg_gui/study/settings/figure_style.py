@@ -28,7 +28,7 @@ ERROR_BARS = {
     "sigma": "± σ",
     "sd": "Mean ± SD",
     "sem": "Mean ± SEM",
-    "ci": "Mean and its interval",
+    "ci": "Mean ± CI",
 }
 PAGE = ("width", "height", "text_size", "font", "dpi")
 """The settings that the figures of one paper usually share."""

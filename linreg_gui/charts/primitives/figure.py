@@ -27,7 +27,7 @@ class Axis(NamedTuple):
 
     def with_zero(self, smallest: float, largest: float) -> Axis:
         """Return this log axis with a break, and 0 beyond it, for this range of positive values."""
-        width = max(0.45, 0.1 * float(np.log10(largest) - np.log10(smallest)))
+        width = 0.15 + 0.1 * float(np.log10(largest) - np.log10(smallest))
         end = float(np.log10(smallest)) - 0.2 * width
         return self._replace(zero_gap=(end - width, end))
 

@@ -81,12 +81,13 @@ class Quantity:
     def coefficients(cls, problem: Problem) -> Quantity:
         """The raw coefficients, in the order of `coefficient_names`. A dropped one counts as 0.
 
-        A curve's parameter that is held is a constant.
+        A curve's parameter that is held, or on a bound, is a constant.
         """
         terms = problem.terms
         to_raw = terms.factor.to_raw if terms else np.eye(len(problem.best_raw))
         gradient = np.kron(np.eye(problem.outputs), to_raw).astype(float)
         gradient[problem.kept[~problem.identified[problem.kept]]] = np.nan
+        gradient[problem.on_bound] = 0
         return cls(problem, np.nan_to_num(problem.best_raw), gradient)
 
     @classmethod

@@ -33,6 +33,11 @@ class FittedModel(PredictorFunction):
         """(coefficients,): whether the data determine each one, so that it may have an error."""
         return np.isfinite(self.best_raw)
 
+    @property
+    def on_bound(self) -> Flags:
+        """(coefficients,): whether each ends on a bound, and so counts as held."""
+        return np.zeros(len(self.best_raw), dtype=bool)
+
     @cached_property
     def held_out(self) -> Design | None:
         """The held-out rows that can be scored: those whose predictions are estimable."""

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.models.families.links import LOGIT
 from linreg_gui.models.problem import Problem
@@ -58,7 +60,8 @@ def title_of(problem: Problem, table: EstimateTable) -> str:
     elif name == "Difference" and scale != response_name(problem):
         title += f" in {scale}"
     several = len({(each["level"], each["versus"]) for each in table.labels}) > 1
-    return f"{title} (Tukey-adjusted)" if several else title
+    tested = np.isfinite(table.columns["p_value"]).any()
+    return f"{title} (Tukey-adjusted)" if several and tested else title
 
 
 def shown_row(row: dict[str, Any]) -> dict[str, Any]:

@@ -227,8 +227,9 @@ def test_a_derived_interval_does_not_cross_a_pole_or_a_turning_point():
     assert len([note for note in result.notes if "“inverse”" in note or "“none”" in note]) == 2
 
 
-def test_a_held_parameter_is_a_constant_in_a_derived_quantity(data):
-    options = {"model": "curve", "formula": "y ~ a*exp(k*x)", "fixed": {"a": 0.5}}
+@pytest.mark.parametrize("held", [{"fixed": {"a": 0.5}}, {"bounds": {"a": (0.5, None)}}], ids=str)
+def test_a_held_parameter_is_a_constant_in_a_derived_quantity(data, held):
+    options = {"model": "curve", "formula": "y ~ a*exp(k*x)", **held}
     result = fit(data, derive={"slope": "a*k"}, **options)
     assert numbers(result.derived)[0, :4] == approx(numbers(result.coefficients)[1, :4] / 2)
 
@@ -250,6 +251,13 @@ def test_a_held_parameter_is_a_constant_in_a_derived_quantity(data):
 def test_bad_requests_are_refused(data, options, message):
     with pytest.raises(InputError, match=message):
         fit(data, formula="y ~ x + g", **options)
+
+
+def test_a_request_that_a_new_formula_outdates_becomes_a_note_with_a_fix(data, tmp_path):
+    fit(data, formula="y ~ x + g", means="g").save(path := tmp_path / "study.linreg")
+    result = fit(path, formula="y ~ x")
+    (note,) = (note for note in result.remarks if "“g” is not a predictor" in str(note))
+    assert (result.means, note.fixes[0].changes) == ([], {"means": None})
 
 
 def test_standardised_coefficients_are_those_of_standardised_columns(data):

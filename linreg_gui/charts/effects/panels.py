@@ -55,7 +55,7 @@ def mean_marks(name: str, x: Floats, y: Interval, colour: str, *, joined: bool) 
     """Draw means with their intervals, and perhaps a line that joins them."""
     marks: dict[str, Mark] = {f"line {name}": Line(x, y.value, colour, 1.5)} if joined else {}
     marks[f"intervals {name}"] = Line(separated(x, x), separated(y.low, y.high), colour, 2.0)
-    marks[f"means {name}"] = Points(x, y.value, colour, size=10, symbol="diamond", opacity=1.0)
+    marks[f"means {name}"] = Points(x, y.value, colour, size=8, symbol="diamond", opacity=1.0)
     return marks
 
 

@@ -69,8 +69,10 @@ def _binned(problem: Problem, number: Number, split: Split, line: int) -> Points
     edges = few if len(few) <= count else np.quantile(sample_of(x), np.arange(1, count) / count)
     bins = np.searchsorted(edges, x)
     totals = np.bincount(bins, weights)
+    least = totals.max() / 50  # a bin of one or two rows would look like an outlier
     x, mean = (
-        np.bincount(bins, weights * v)[totals > 0] / totals[totals > 0] for v in (x, residuals)
+        np.bincount(bins, weights * v)[totals >= least] / totals[totals >= least]
+        for v in (x, residuals)
     )
     h = _line_at(problem, {number.column: x}, split, np.full(len(x), line))
     return Points(x, problem.family.mean(h) + mean, colour, size=6.0)

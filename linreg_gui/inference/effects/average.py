@@ -57,10 +57,14 @@ def average_effects(inference: Inference) -> EstimateTable:
         f"There are no average effects of {listing(left_out, len(left_out))}: the limits are "
         f"{MAX_LEVELS} levels of a category and {MAX_EFFECTS:,} effects in all."
     )
-    notes = (note,) if left_out else ()
+    notes: tuple[Remark, ...] = (note,) if left_out else ()
     if not names:
         return EstimateTable("effects", remarks=notes)
-    estimate = _averages(problem, chosen).estimate(inference.covariance)
+    averages = _averages(problem, chosen)
+    estimate = averages.estimate(inference.covariance)
+    if infinite := [names[at] for at in np.flatnonzero(np.isinf(averages.value).any(axis=0))]:
+        slopes = listing(infinite, len(infinite))
+        notes += (Remark(f"The slope of {slopes} is infinite on some rows, and has no average."),)
     labels = for_each_class(problem.design.classes, [{"term": name} for name in names])
     return EstimateTable("effects", labels, wald_columns(estimate, inference.level), remarks=notes)
 

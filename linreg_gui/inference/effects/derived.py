@@ -68,7 +68,7 @@ def derived_quantities(
         value, *jacobian = Program([expression, *slopes])(point)
         quantity = coefficients[places].chained(np.array([value]), np.array([jacobian]))
         row = wald_columns(quantity.estimate(inference.covariance), inference.level)
-        free = [place for place in places if place in problem.kept]
+        free = [place for place in places if place in problem.kept and not problem.on_bound[place]]
         if not np.isfinite(row["estimate"][0]):
             row = dict.fromkeys(row, np.array([np.nan]))
             cause = "it depends on which aliased term is dropped"

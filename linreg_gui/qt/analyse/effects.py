@@ -77,7 +77,11 @@ def _summary(scene: Scene) -> tuple[Selected, str, bool]:
         effect_sentence(result.inference, predictor) if predictor and result.converged else ""
     )
     settings = scene.study.settings
-    return selected, sentence, all(getattr(settings, k) == v for k, v in selected.asking.items())
+    return (
+        selected,
+        sentence,
+        all(getattr(settings, k) == v for k, v in selected.asking.items() if v),
+    )
 
 
 class EffectSummary(AsyncView):
@@ -112,7 +116,8 @@ class EffectSummary(AsyncView):
         self._within.hide()
 
     def _report(self, ticked: bool) -> None:
-        self.workbench.controller.change(self._asking if ticked else NOT_REPORTED)
+        asked = {name: value if ticked else None for name, value in self._asking.items() if value}
+        self.workbench.controller.change(asked)
 
     def builder(self) -> Callable[[Scene], tuple[Selected, str, bool]]:
         return _summary

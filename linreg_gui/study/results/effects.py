@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.errors import InputError
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.expression import Expression
 from linreg_gui.design.matrix import Design
@@ -89,7 +89,10 @@ def _tables(
                 return found
             table = EstimateTable(kind) if found is None else found
             return Compared(table, EstimateTable("differences"))
-    return Compared(EstimateTable(kind, remarks=(Remark(reason),)), EstimateTable("differences"))
+    setting = "derive" if kind == "derived" else kind
+    lasting = result.converged and getattr(result.asked, setting)
+    note = Remark(reason, (Fix("Leave them out", {setting: None}),) if lasting else ())
+    return Compared(EstimateTable(kind, remarks=(note,)), EstimateTable("differences"))
 
 
 def effects_in(result: StepFit) -> EstimateTable:
@@ -146,4 +149,5 @@ def asked_tables(result: StepFit) -> Iterator[EstimateTable]:
 
 
 def notes_on_estimates(result: StepFit) -> list[Note]:
-    return list(dict.fromkeys(note for table in asked_tables(result) for note in table.notes))
+    notes = (note for table in asked_tables(result) for note in table.notes)
+    return list({str(note): note for note in notes}.values())

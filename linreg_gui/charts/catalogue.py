@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from linreg_gui.charts.data import chart as data
+from linreg_gui.charts.diagnostics.coefficients import coefficients_chart, has_slopes
+from linreg_gui.charts.diagnostics.overview import by_predictor_chart, overview_chart
 from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
 from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
 from linreg_gui.charts.diagnostics.roc import roc_chart
@@ -12,6 +14,7 @@ from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.effects.panels import effects_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.layout import layout_of, offers
+from linreg_gui.charts.fit.predictions import predictions_chart
 from linreg_gui.charts.optimisation.convergence import convergence_chart
 from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
@@ -84,6 +87,12 @@ CHARTS: dict[str, ChartType] = {
     "fit-3d": ChartType("Fit in 3D", fit_chart, "fit", _has_layout("3d"), {"layout": "3d"}),
     "effects": ChartType("Effect of each predictor", effects_chart, "fit",
                          lambda scene: has_effects(scene.study.problem)),
+    "coefficients": ChartType("Coefficients", coefficients_chart, "fit",
+                              lambda scene: has_slopes(scene.study.problem)),
+    "predictions": ChartType("Fit with predictions", predictions_chart, "fit"),
+    "diagnostics": ChartType("Standard residual plots", overview_chart, "fit"),
+    "residuals-by-predictor": ChartType("Residuals against each predictor", by_predictor_chart,
+                                        "fit", lambda scene: scene.study.problem.outputs == 1),
     "roc": ChartType("ROC curve", roc_chart, "check", _has_two_classes),
     "penalty-path": ChartType("Coefficients against λ", penalty_path_chart, "check", _is_penalised,
                               {"validation": ""}),

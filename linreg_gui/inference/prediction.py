@@ -38,7 +38,8 @@ class Band(NamedTuple):
 class Predictions(NamedTuple):
     columns: dict[str, Any]  # by their JSON keys; each is an array of (rows,)
     notes: list[Note]
-    score: Score | None = None  # if the new rows hold the target
+    score: Score | None  # if the new rows hold the target
+    inestimable: Flags  # (rows,): those whose prediction the fitted rows do not determine
 
 
 def estimate_predictor(
@@ -132,7 +133,7 @@ def predict_rows(
     columns = band._asdict() if problem.outputs == 1 else _classes(design, band.value, unknown)
     columns["extrapolated"] = extrapolated(design, values)
     notes += unseen_class_notes(design, table)
-    return Predictions(columns, notes, score(problem, table, h.value))
+    return Predictions(columns, notes, score(problem, table, h.value), inestimable)
 
 
 def in_data_units(design: Design, band: Band) -> Band:

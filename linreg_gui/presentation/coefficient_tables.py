@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from linreg_gui.inference.effects.standardised import standardised_coefficients
 from linreg_gui.presentation.result_tables import RATIOS, TextTable, grid, parameter_grid
 from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.sections import records
 
 NAMES = ("class", "term")
 RATIO_KEYS = tuple(ratio + end for ratio in RATIOS for end in ("", "_low", "_high"))
-TESTS = ("t_value", "z_value", "p_value", "vif")
+TESTS = ("t_value", "z_value", "p_value")
 
 
 def _columns(table: TextTable, keys: Sequence[str]) -> TextTable:
@@ -26,7 +28,7 @@ def estimates_grid(result: Result, digits: int) -> TextTable:
         rows = [{"term": name, "estimate": "none"} for name in result.problem.coefficient_names]
         return grid("Coefficients", rows, result.settings.level)
     table = parameter_grid(result, digits)
-    keys = [key for key in table.keys if key not in RATIO_KEYS]
+    keys = [key for key in table.keys if key not in (*RATIO_KEYS, "vif")]
     return _columns(table, sorted(keys, key=lambda key: key in TESTS))
 
 
@@ -38,3 +40,21 @@ def ratios_grid(result: Result, digits: int) -> TextTable:
         return TextTable("", [], [])
     table = _columns(parameter_grid(result, digits), (*NAMES, *RATIO_KEYS))
     return table._replace(title=f"{ratio.replace('_', ' ').capitalize()}s")
+
+
+def standardised_grid(result: Result, digits: int) -> TextTable:
+    """Tabulate the standardised coefficients with their intervals, and each term's VIF."""
+    problem, estimate = result.problem, standardised_coefficients(result.inference)
+    if estimate is None or problem.no_optimum:
+        return TextTable("", [], [])
+    columns = dict(
+        zip(
+            ("estimate", "ci_low", "ci_high"),
+            estimate.interval(result.inference.level),
+            strict=True,
+        )
+    )
+    columns["vif"] = result.coefficient_columns["vif"]
+    pairs = zip(problem.coefficient_labels, records(columns), strict=True)
+    rows = [names | row for names, row in pairs if row["estimate"] is not None]
+    return grid("Standardised coefficients", rows, result.inference.level, digits)

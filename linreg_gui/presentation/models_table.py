@@ -19,7 +19,8 @@ from linreg_gui.presentation.result_tables import TextTable, cell
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 
-NEED_SAME_DATA = ("aic", "bic", "holdout_error", "cv_error")
+CRITERIA = ("aic", "bic")
+NEED_SAME_DATA = (*CRITERIA, "holdout_error", "cv_error")
 FIGURES = ("r_squared", "pseudo_r_squared", *NEED_SAME_DATA)
 SETTINGS_SHOWN = {
     "where": "Where",
@@ -30,6 +31,9 @@ SETTINGS_SHOWN = {
     "bandwidth": "Bandwidth τ",
 }
 FIGURE_DIGITS = {"aic": 6, "bic": 6}  # at least, as only their differences matter
+COUNTS_SIGMA = (
+    "So that they can be compared, these AICs and BICs count an estimated σ as a parameter."
+)
 
 
 class NamedFit(NamedTuple):
@@ -66,12 +70,22 @@ def _aligned(columns: Sequence[dict[str, str]]) -> list[list[str]]:
     return [[label, *(column.get(label, "") for column in columns)] for label in labels]
 
 
-def _figure(answer: Result, key: str, digits: int) -> dict[str, str]:
+def _omits_sigma(answer: Result) -> bool:
+    """Whether σ is estimated by least squares, whose AIC and BIC do not count it as a parameter."""
+    return answer.problem.family.gaussian and "sigma" not in answer.problem.design.roles
+
+
+def _sigma_penalty(answer: Result, key: str) -> float:
+    per_parameter = {"aic": 2.0, "bic": math.log(answer.problem.observations)}
+    return per_parameter.get(key, 0.0) * _omits_sigma(answer)
+
+
+def _figure(answer: Result, key: str, digits: int, added: float) -> dict[str, str]:
     """One statistic's cell, by its label. The cross-validation method has a row of its own."""
     figure = next((each for each in answer.figures if each.key == key), None)
     if figure is None or not math.isfinite(float(figure.value)):
         return {}
-    text = cell(key, figure.value, max(digits, FIGURE_DIGITS.get(key, 0)))
+    text = cell(key, float(figure.value) + added, max(digits, FIGURE_DIGITS.get(key, 0)))
     if key != "cv_error":
         return {figure.label: text}
     label = f"Cross-validated {answer.problem.family.error_label}"
@@ -89,7 +103,9 @@ def _scored_data(answer: Result, key: str) -> list[Any]:
     # Which class is positive changes the coding of y, and no error.
     columns = [design.table[name].values[design.rows] for name in design.formula.target_columns]
     arrays = [numbers, weights, *columns]
-    return [design.formula.target_name, *(each[scored] for each in arrays)]
+    # A probability density and a probability are not on the same scale.
+    continuous = key in CRITERIA and problem.family.response == "number"
+    return [design.formula.target_name, continuous, *(each[scored] for each in arrays)]
 
 
 def _comparable(fits: Sequence[NamedFit], places: list[int], key: str) -> list[int]:
@@ -105,8 +121,13 @@ def _comparable(fits: Sequence[NamedFit], places: list[int], key: str) -> list[i
 def _figures(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], list[str]]:
     """The rows of statistics, and a remark if some are withheld because they cannot be compared."""
     rows, withheld = [], set[int]()
+    continuous = [fit.answer for fit in fits if fit.answer.problem.family.response == "number"]
+    mixed = len({_omits_sigma(each) for each in continuous if _figure(each, "aic", 1, 0)}) > 1
     for key in FIGURES:
-        columns = [_figure(fit.answer, key, digits) for fit in fits]
+        columns = [
+            _figure(fit.answer, key, digits, mixed * _sigma_penalty(fit.answer, key))
+            for fit in fits
+        ]
         places = [place for place, column in enumerate(columns) if column]
         if key in NEED_SAME_DATA and len(places) > 1:
             for place in set(places) - set(_comparable(fits, places, key)):
@@ -115,8 +136,11 @@ def _figures(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], li
         rows += _aligned(columns)
     rows.append(["Rows", *(f"{len(fit.answer.problem.design):,}" for fit in fits)])
     names = listing((fits[place].name for place in sorted(withheld)), len(withheld))
-    remark = f"{names}: scores on other rows, weights or targets are not comparable, so not shown."
-    return rows, [remark] if withheld else []
+    remark = (
+        f"{names}: scores on other rows, weights, targets or kinds of response are not "
+        "comparable, so not shown."
+    )
+    return rows, [remark] * bool(withheld) + [COUNTS_SIGMA] * mixed
 
 
 def _coefficients(answer: Result, digits: int) -> dict[str, str]:

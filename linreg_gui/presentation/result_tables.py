@@ -57,6 +57,11 @@ CHECKS = {
     "curvature": ("Linear in {}", "Added square"),
 }
 """The assumption and the test of each check, by its name."""
+FINDINGS = {
+    "minor": "detectable, but too small to change a conclusion.",
+    "allowed for": "the chosen standard errors do not assume it.",
+    "not a series": "the rows are not in order of a predictor or a date.",
+}
 FIXED_DIGITS = {"t_value": 4, "z_value": 4, "vif": 3}
 CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")
@@ -241,8 +246,14 @@ def prediction_headings(result: Result) -> dict[str, str]:
 
 def prediction_cell(result: Result, name: str, row: int, digits: int = 6) -> str:
     columns = result.predictions
-    if name == "extrapolated" and cell("value", columns["value"][row]) == format_number(None):
-        return "no prediction"
+    if name in ("value", "extrapolated") and cell("value", columns["value"][row]) == format_number(
+        None
+    ):
+        assert result.new_rows is not None
+        if result.predicted(result.new_rows).inestimable[row]:
+            return "not estimable" if name == "value" else ""
+        if name == "extrapolated":
+            return "no prediction"
     design = result.problem.design
     target = design.table[design.formula.y]
     in_own_units = not design.classes and (design.transform or not design.formula.target)

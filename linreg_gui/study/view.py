@@ -43,7 +43,8 @@ class View:
 
     # The other charts
     trial: int = 0  # how many of a search's trials to show; 0 for all
-    diagnostic: str = "residuals"
+    diagnostic: str = ""  # one residual plot; by default the standard ones together
+    standardised: bool = True  # the scale of the chart of coefficients
     topic: str = "step"  # of the Step view: a name in `presentation.worked.topics`
     validation: str = ""  # the setting along the Validation chart; by default the likeliest
 

@@ -61,7 +61,7 @@ def test_typing_in_the_next_cell_survives_a_slow_fit(user, hold):
 def test_tab_fills_a_new_row_to_predict_and_del_there_excludes_nothing(user):
     user.start(sample(), x=["a", "b"])
     user.cell(user.tab("data").table, 0, 0)
-    user.cell(user.tab("predict").table, 1, 0)
+    user.cell(user.tab("predict").table, 1, 5)
     keys(user, Key.Key_F2, "3", Key.Key_Tab, "9", Key.Key_Return, Key.Key_Delete)
     assert user.study.to_predict.rows[1] == {"a": "3", "b": "9"}
     assert user.study.settings.exclude == ()

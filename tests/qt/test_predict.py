@@ -25,13 +25,14 @@ def predicted(panel, row):
 def test_typed_rows_are_predicted_and_survive_a_reload_and_a_save(user, houses_csv, tmp_path):
     user.start(houses_csv)
     panel = user.tab("predict")
-    user.edit(panel.table, 1, 0, "4000")
+    assert panel.model.headings[0] == "Prediction"
+    user.edit(panel.table, 1, area := panel.model.headings.index("area"), "4000")
     row = predicted(panel, 1)
     line = np.polyfit(HOUSES["area"], HOUSES["price"], 1)
     assert float(row["Prediction"]) == approx(np.polyval(line, 4000), rel=1e-4)
     assert row["Range"] == "extrapolated"
     QApplication.clipboard().setText("1500\n\n2000\n")
-    user.cell(panel.table, 2, 0)
+    user.cell(panel.table, 2, area)
     user.key(Key.Key_V, CTRL)
     user.settle()
     assert [predicted(panel, i)["Range"] for i in (2, 3)] == ["inside", "no prediction"]
@@ -108,12 +109,15 @@ def test_a_new_row_has_a_prediction_interval_only_once_it_has_a_weight(user):
 def test_the_confusion_matrix_is_of_the_answer_at_the_threshold(user):
     data = pd.DataFrame(sample("logistic"))
     analyse(user, data, x=["a", "b"], model="logistic")
-    panel = user.tab("classes")
+    panel = user.tab("checks")
     user.type("threshold", "0.9")
     user.settle()
     called = smf.logit("y ~ a + b", data).fit(disp=0).predict() >= 0.9
     expected = pd.crosstab(data.y, called).astype(str).to_numpy().tolist()
-    assert [row[1:] for row in panel.grid.table.grid.rows] == expected
+    assert [row[1:] for row in panel.confusion.table.grid.rows] == expected
+    assert (
+        table_of(panel.rates.table)["Sensitivity"]["Correct"] == f"{called[data.y == 1].mean():.1%}"
+    )
     before = estimates(user)
     user.choose("positive", "0")
     user.settle()
@@ -128,12 +132,12 @@ def test_a_target_of_three_classes_gets_a_confusion_matrix_and_predicted_classes
     user.choose("y", "kind")
     user.settle()
     fit = sm.MNLogit(code, sm.add_constant(data["x"])).fit(disp=0)
-    panel = user.tab("classes")
-    counts = [[float(cell) for cell in row[1:]] for row in panel.grid.table.grid.rows]
+    panel = user.tab("checks")
+    counts = [[float(cell) for cell in row[1:]] for row in panel.confusion.table.grid.rows]
     assert counts == fit.pred_table().tolist()
-    assert not panel.plot.isVisible()
+    assert not panel.slider.isVisible() and not user.window.analyse.pane_with("roc")
     panel = user.tab("predict")
-    user.edit(panel.table, 0, 0, "3")
+    user.edit(panel.table, 0, panel.model.headings.index("x"), "3")
     row = predicted(panel, 0)
     assert "c" in row.values()
     assert [float(row[f"P({k})"]) for k in "abc"] == approx(fit.predict([[1, 3]])[0], rel=1e-3)
@@ -173,7 +177,7 @@ def test_x_from_y_takes_several_unknowns_and_several_readings(user):
         assert float(row["x"]) == approx((level - start) / slope, rel=1e-4)
         error = sd / slope * (1 / readings + 1 / 15 + far) ** 0.5
         assert float(row["Std. error"]) == approx(error, rel=1e-4)
-    assert f"Limit of detection: {3.3 * sd / slope:.4g}" in panel.grid.remarks.text()
+    assert f"Limit of detection: {3.3 * sd / slope:.4g}" in panel.grid.remark.text()
     user.tick("z")
     user.settle()
     assert not workspace.pane_with("inverse")

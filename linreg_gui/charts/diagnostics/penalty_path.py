@@ -84,6 +84,10 @@ def penalty_path_chart(scene: Scene) -> Figure:
     suggested = float(np.log10(path.suggestion))
     marks: dict[str, Mark] = {"suggested": segment((suggested, suggested), up[1:3], "ink")}
     keys = [Key(f"cross-validation suggests {format_number(path.suggestion)}", "ink", "dashed")]
+    simplest = path.within_one_standard_error
+    marks["one standard error"] = segment((x[simplest], x[simplest]), up[1:3], "accent")
+    value = format_number(path.strengths[simplest])
+    keys.append(Key(f"within one standard error: {value}", "accent", "dashed"))
     if strength := problem.options.penalties.get(name):
         now = float(np.log10(strength))
         marks["now"] = segment((now, now), up[1:3], "muted", dashed=False)

@@ -1,10 +1,11 @@
-"""Residual plots of the answer."""
+"""Residual plots of the exact fit."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from linreg_gui.charts.diagnostics.binned import binned_residuals, calibration
 from linreg_gui.charts.fit.layout import has_class_rows, layout_of
 from linreg_gui.charts.primitives.colouring import coloured, colouring_of
 from linreg_gui.charts.primitives.figure import (
@@ -94,7 +95,7 @@ def _level(figure: Figure, height: float) -> Line:
     return segment(figure.x[1:3], (height, height), "ink")
 
 
-def _with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
+def with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
     known = np.isfinite(x + y)
     if np.count_nonzero(known) < MIN_TO_SMOOTH:
         return figure
@@ -102,7 +103,7 @@ def _with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
     return replace(figure, marks=marks, keys=(Key("local mean", "selected", "line"), *figure.keys))
 
 
-def _scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
+def scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
     """Residuals that have one variance if the model is right, and their name."""
     design = problem.design
     if has_class_rows(design):
@@ -119,14 +120,14 @@ def _scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
 
 def _residuals(problem: Problem, rows: Influence) -> Figure:
     design = problem.design
-    y, label = _scaled_residuals(problem, rows)
+    y, label = scaled_residuals(problem, rows)
     fitted = f"fitted {design.formula.target_name}"
     axes = Axis("fitted probability" if design.classes else fitted), Axis(label)
     figure = _scatter(problem, axes, rows.fitted, y, np.abs(y), design.rows)
     hint = "A bend in the local mean, or a funnel, is a bad sign."
     if has_class_rows(design):
         hint = "Two classes always give two bands. The local mean should stay near 0."
-    figure = _with_smooth(figure, rows.fitted, y)
+    figure = with_smooth(figure, rows.fitted, y)
     return _with(figure, under={"guide": _level(figure, 0)}, keys=[], hint=hint)
 
 
@@ -136,18 +137,27 @@ def _quantiles(problem: Problem, rows: Influence) -> Figure:
     known = np.flatnonzero(np.isfinite(rows.standardized))
     order = known[np.argsort(rows.standardized[known])]
     x, y = ndtri((np.arange(len(order)) + 0.5) / len(order)), rows.standardized[order]
-    axes = Axis("Gaussian quantile"), Axis(STANDARDISED)
+    axes = Axis("normal quantile"), Axis(STANDARDISED)
     figure = _scatter(problem, axes, x, y, np.abs(y), problem.design.rows[order])
     return _with(
         figure,
         under={"guide": segment(figure.x[1:3], figure.x[1:3], "ink")},
-        keys=[Key("Gaussian noise", "ink", "dashed")],
-        hint="Gaussian noise puts the points on the dashed line.",
+        keys=[],
+        hint="Normal residuals lie on the dashed line.",
     )
 
 
+def _scale_location(problem: Problem, rows: Influence) -> Figure:
+    y = np.sqrt(np.abs(rows.standardized))
+    axes = Axis(f"fitted {problem.design.formula.target_name}"), Axis("√|std. residual|")
+    figure = with_smooth(
+        _scatter(problem, axes, rows.fitted, y, y, problem.design.rows), rows.fitted, y
+    )
+    return replace(figure, hint="With a constant variance, the local mean is level.")
+
+
 def _histogram(problem: Problem, rows: Influence) -> Figure:
-    residuals, label = _scaled_residuals(problem, rows)
+    residuals, label = scaled_residuals(problem, rows)
     residuals = residuals[np.isfinite(residuals)]
     sigma = float(np.sqrt(np.mean(residuals**2)))
     across = Axis(label).including(residuals, -3 * sigma, 3 * sigma, margin=0.02)
@@ -157,7 +167,7 @@ def _histogram(problem: Problem, rows: Influence) -> Figure:
     bell = np.exp(-((x / sigma) ** 2) / 2) / sigma / np.sqrt(2 * np.pi)
     bars = Area(np.repeat(edges, 2)[1:-1], np.zeros(2 * bins), np.repeat(density, 2), "data", 0.45)
     marks: dict[str, Mark] = {"bars": bars, "gaussian": Line(x, bell, "run0")}
-    key = Key("the likeliest Gaussian noise", "run0", "line")
+    key = Key("fitted normal density", "run0", "line")
     return Figure(across, Axis("density").including(0.0, density, bell), marks, (key,))
 
 
@@ -169,7 +179,7 @@ def _leverage(problem: Problem, rows: Influence) -> Figure:
     cook = Line(np.r_[h, np.nan, h], np.r_[limit, np.nan, -limit], "accent", 1.2, dashed=True)
     in_view = limit.min() < max(figure.y.high, -figure.y.low)
     return _with(
-        _with_smooth(figure, x, y),
+        with_smooth(figure, x, y),
         under={"cook": cook, "guide": _level(figure, 0)},
         keys=[Key("Cook's distance 0.5", "accent", "dashed")] if in_view else [],
         hint="Rows far to the right and far from 0 pull the fit hardest.",
@@ -198,7 +208,7 @@ def _own_class(problem: Problem, rows: Influence) -> Figure:
     return _with(
         figure,
         under={"guide": _level(figure, 1 / len(design.classes))},
-        keys=[Key("a blind guess", "ink", "dashed")],
+        keys=[Key("chance", "ink", "dashed")],
         hint="The lowest rows are those whose class surprises the model most.",
     )
 
@@ -206,9 +216,12 @@ def _own_class(problem: Problem, rows: Influence) -> Figure:
 DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
     "residuals": ("Residuals against fitted", _residuals),
     "quantiles": ("Q-Q plot", _quantiles),
+    "scale_location": ("Scale–location", _scale_location),
     "histogram": ("Residual histogram", _histogram),
-    "leverage": ("Leverage", _leverage),
+    "leverage": ("Residuals against leverage", _leverage),
     "cooks": ("Cook's distance", _cooks),
+    "binned": ("Binned residuals", binned_residuals),
+    "calibration": ("Calibration", calibration),
     "own_class": ("Probability of own class", _own_class),
 }
 
@@ -216,9 +229,11 @@ DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
 def diagnostics_for(problem: Problem) -> list[str]:
     if problem.outputs > 1:  # a row has no single residual
         return ["own_class"]
+    if problem.design.classes:
+        return ["residuals", "binned", "calibration", "leverage", "cooks"]
     if not problem.family.link.is_identity:  # only added noise can be compared with a Gaussian
-        return ["residuals", "leverage", "cooks"]
-    return ["residuals", "quantiles", "histogram", "leverage", "cooks"]
+        return ["residuals", "scale_location", "leverage", "cooks"]
+    return ["residuals", "quantiles", "scale_location", "histogram", "leverage", "cooks"]
 
 
 @cache_last
@@ -227,7 +242,7 @@ def _diagnostic(problem: Problem, name: str) -> Figure:
     if problem.no_optimum:
         return message("There is no finite best fit to examine.")
     rows = influence(problem, True)
-    scaled = name not in ("residuals", "own_class")
+    scaled = name not in ("residuals", "own_class", "binned", "calibration")
     if scaled and (problem.fits_exactly or not np.isfinite(rows.standardized).any()):
         return message("The fit passes through the rows, so the residuals have no scale.")
     title, build = DIAGNOSTICS[name]

@@ -59,6 +59,7 @@ class Errors(NamedTuple):
     method: str
     held_out: Floats | None = None
     held_out_label: str = "held out"
+    simplest: int | None = None  # the index that the one-standard-error rule chooses
     best: int | None = None  # the index of the lowest cross-validated error, if that is known
 
 
@@ -198,6 +199,7 @@ def _by_strength(scene: Scene, name: str) -> Errors:
         method=path.method,
         held_out=path.fits.held_out,
         best=path.best,
+        simplest=path.within_one_standard_error,
     )
 
 
@@ -275,6 +277,11 @@ def validation_chart(scene: Scene) -> Figure:
         marks["best"] = dot(x[best], on_axis(up, errors.validated)[best], "ink", 13, "star")
         value = format_number(tidy(errors.values[best]))
         keys.append(Key(f"lowest at {value}", "ink", "star"))
+    if (simplest := errors.simplest) is not None:
+        height = on_axis(up, errors.validated)[simplest]
+        marks["one standard error"] = dot(x[simplest], height, "ink", 11, "diamond")
+        value = format_number(errors.values[simplest])
+        keys.append(Key(f"within one standard error: {value}", "ink", "diamond"))
     if remark:
         keys.append(Key(remark, "accent"))
     hint, title = f"Click to set {errors.symbol}.", f"Errors against {errors.symbol}"

@@ -1,9 +1,11 @@
-"""The residual plots, one at a time."""
+"""The residual plots: the standard ones together, or any one at full size."""
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
+from linreg_gui.charts.diagnostics.overview import overview_chart
 from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
+from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.widgets.choice import QuietChoice
@@ -13,12 +15,16 @@ from linreg_gui.qt.workbench import Workbench
 class DiagnosticsPanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._workbench, self.plot = workbench, Plot(workbench, "Residuals", diagnostic_chart)
+        self._workbench = workbench
+        self.overview = GridPlot(workbench, "Residual plots", overview_chart)
+        self.plot = Plot(workbench, "Residuals", diagnostic_chart)
         self.tools = QuietChoice(
-            "Diagnostic", "Which plot", lambda name: workbench.show(diagnostic=name)
+            "Residual plot",
+            "Show the standard plots together, or one at full size",
+            lambda name: workbench.show(diagnostic=name),
         )
         self.tools.setObjectName("diagnostic")
-        stack(self, self.plot)
+        stack(self, self.overview, self.plot)
         workbench.view_changed.connect(self._sync)
         self._sync()
 
@@ -26,4 +32,7 @@ class DiagnosticsPanel(QWidget):
     def _sync(self) -> None:
         if study := self._workbench.study:
             titles = {name: DIAGNOSTICS[name][0] for name in diagnostics_for(study.problem)}
-            self.tools.offer(titles, self._workbench.view.diagnostic)
+            chosen = self._workbench.view.diagnostic
+            self.tools.offer({"": "Overview"} | titles, chosen)
+            self.overview.setVisible(chosen not in titles)
+            self.plot.setVisible(chosen in titles)

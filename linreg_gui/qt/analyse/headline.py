@@ -1,4 +1,4 @@
-"""The few figures that say how good the answer is, in large type."""
+"""A row of key numbers in large type, such as R² and the cross-validated error."""
 
 import math
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation.result_tables import cell
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.table.text_table import DIGITS
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import explain
+from linreg_gui.qt.widgets.basics import explain, stack
 from linreg_gui.qt.workbench import Workbench
 
 MARGIN = 8
@@ -44,28 +44,18 @@ def _on_two_lines(label: str) -> str:
     return f"{label[:middle]}\n{label[middle + 1 :]}"
 
 
-class Headline(AsyncView):
-    """It has its own worker, since cross-validation can take longer than the coefficients.
+class KeyNumbers(QWidget):
+    """Each number stands above its label. Any that do not fit the width are in the tooltip."""
 
-    Each figure stands over its label. Any that do not fit the width are in the tooltip.
-    """
-
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "Main figures")
+    def __init__(self) -> None:
+        super().__init__()
         self.figures: list[HeadlineFigure] = []
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def builder(self) -> Callable[[Scene], list[HeadlineFigure]]:
-        return _figures
-
-    def present(self, content: list[HeadlineFigure]) -> None:
-        self.figures = content
-        text = "\n".join(f"{figure.label}: {figure.value}" for figure in content)
-        explain(self, text)
+    def show_figures(self, figures: list[HeadlineFigure]) -> None:
+        self.figures = figures
+        explain(self, "\n".join(f"{figure.label}: {figure.value}" for figure in figures))
         self.update()
-
-    def show_message(self, reason: str) -> None:
-        self.present([])
 
     def _fonts(self) -> tuple[QFont, QFont]:
         large, small = self.font(), self.font()
@@ -97,3 +87,25 @@ class Headline(AsyncView):
                 under = QRect(x, MARGIN + large.height(), width + 2, self.height())
                 painter.drawText(under, Qt.AlignmentFlag.AlignLeft, label)
                 x += width + gap
+
+
+class Headline(AsyncView):
+    """The fit's main statistics. It has its own worker, since cross-validation can be slow."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench, "Main statistics")
+        self.numbers = KeyNumbers()
+        stack(self, self.numbers)
+
+    @property
+    def figures(self) -> list[HeadlineFigure]:
+        return self.numbers.figures
+
+    def builder(self) -> Callable[[Scene], list[HeadlineFigure]]:
+        return _figures
+
+    def present(self, content: list[HeadlineFigure]) -> None:
+        self.numbers.show_figures(content)
+
+    def show_message(self, reason: str) -> None:
+        self.present([])

@@ -1,7 +1,7 @@
-"""x from y: the predictor behind each measured value, with the figures of a calibration."""
+"""Inverse prediction (x from y), with the statistics of a calibration."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Slot
@@ -12,15 +12,17 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.presentation import result_tables
+from linreg_gui.qt.analyse import sections
 from linreg_gui.qt.settings.form import SettingsForm
-from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE, Content, GridPanel
+from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE, Content
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import described, label, row, stack
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.actions.predicting import with_unknowns
 from linreg_gui.study.actions.revising import set_to_predict
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.typed_unknowns import HOW, HOW_FOR_CLASSES, unknowns_in
+from linreg_gui.study.results.typed_unknowns import HOW, HOW_FOR_CLASSES
 
 CALIBRATION = ("lack_of_fit_p", "lod", "loq")
 
@@ -30,21 +32,26 @@ def _inverted(answer: Result, text: str) -> Content:
     if not can_invert(answer.problem):
         raise InputError("The fit is flat or turns, so a value of y does not give one x.")
     design = answer.problem.design
-    unknowns = unknowns_in(text, design)
-    result = replace(answer, measured=unknowns)
+    result = with_unknowns(answer, text)
     remarks = [note for note in result.notes if note not in answer.notes]
     remarks += [
         f"{figure.label}: {result_tables.cell(figure.key, figure.value, DIGITS)}."
         for figure in answer.figures
         if figure.key in CALIBRATION and figure.label and math.isfinite(float(figure.value))
     ]
-    if not unknowns:
+    if not result.measured:
         return NO_TABLE, " ".join([*remarks, HOW_FOR_CLASSES if design.classes else HOW])
     return result_tables.inverse_grid(result, DIGITS + 1), " ".join(remarks)
 
 
-def _content(scene: Scene) -> Content:
-    return _inverted(scene.result, scene.study.to_predict.measured)
+def _content(scene: Scene) -> sections.Content:
+    table, remark = _inverted(scene.result, scene.study.to_predict.measured)
+    return sections.Content(table, table, remark)
+
+
+class _InverseSection(sections.TableSection):
+    def builder(self) -> Callable[[Scene], sections.Content]:
+        return _content
 
 
 class InversePanel(QWidget):
@@ -54,10 +61,12 @@ class InversePanel(QWidget):
         self.measured = described(QLineEdit(), "Measured y", HOW)
         self.measured.setObjectName("measured")
         self.measured.editingFinished.connect(self._commit)
-        self.grid = GridPanel(workbench, "x from y", _content)
+        self.grid = _InverseSection(workbench, "x from y", result_tables.inverse_grid)
         self._caption = label("Measured y")
         weight = SettingsForm(workbench, ["new_weight"])
-        stack(self, row(self._caption, self.measured, weight, margin=4), self.grid)
+        stack(
+            self, row(self._caption, self.measured, weight, margin=8), sections.Scrolling(self.grid)
+        )
         workbench.controller.caught_up.connect(self._sync)
         if workbench.controller.controls:
             self._sync(workbench.controller.controls)

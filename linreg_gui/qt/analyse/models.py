@@ -1,17 +1,18 @@
-"""The Models table: fits that are kept side by side. A click returns to one."""
+"""The model comparison table. A click on a kept model returns to it."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, Qt, Slot
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtCore import QModelIndex, QRect, Qt, Slot
+from PySide6.QtWidgets import QInputDialog, QStyledItemDelegate
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE, Remarks
+from linreg_gui.qt.analyse.sections import Sentences
+from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
@@ -22,14 +23,16 @@ from linreg_gui.study.actions import kept_fits
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import KeptFit, Study
 
-NOT_KEPT = "Now (not kept)"
+NOT_KEPT = "Current"
+MAX_FORMULA_LINES = 7
 FIRST_HINT = "Keep this model, then change it: the two are compared here."
 
 
 class Models(NamedTuple):
     table: TextTable
     remarks: list[str]
-    current: int | None  # the kept fit that is on show
+    current: int | None  # the index of the kept fit that is the current one
+    different_rows: bool = False
 
 
 @cache_last
@@ -43,7 +46,8 @@ def _models(answer: Result, kept: tuple[KeptFit, ...], current: int | None) -> M
 
 def _content(scene: Scene) -> Models:
     study = scene.study
-    return _models(study.answer, study.kept_fits, kept_fits.current_fit(study))
+    models = _models(study.answer, study.kept_fits, kept_fits.current_fit(study))
+    return models._replace(different_rows=kept_fits.has_different_rows(study))
 
 
 class ModelsView(GridView):
@@ -54,22 +58,30 @@ class ModelsView(GridView):
         self.setObjectName("models")
         self.verticalHeader().show()
         self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setTextElideMode(Qt.TextElideMode.ElideLeft)  # formulas differ at their ends
+        self.setWordWrap(True)
+        self.setItemDelegateForRow(0, QStyledItemDelegate(self))  # formulas wrap onto more lines
         self.setSelectionMode(GridView.SelectionMode.NoSelection)
         self.setSelectionBehavior(GridView.SelectionBehavior.SelectItems)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def size_columns(self, measured: range) -> None:
-        """The models share the room equally. Only their formulas are cut short."""
+        """Share the width equally among the models."""
         line, models = self.fontMetrics().height(), max(self.grid.columnCount() - 1, 1)
         self.setColumnHidden(0, True)
         names = self._needed.get(0, 0) + line
-        self.verticalHeader().setFixedWidth(min(names, max(2 * self.width() // 5, 9 * line)))
+        self.verticalHeader().setFixedWidth(min(names, max(self.width() // 3, 9 * line)))
         cells = (cell for row in self.grid.rows[1 : self.measured_rows] for cell in row[1:])
         least = self.fontMetrics().horizontalAdvance(max(cells, key=len, default="")) + line
         width = min(max(self.viewport().width() // models, least, 7 * line), 25 * line)
         for column in range(1, self.grid.columnCount()):
             self.setColumnWidth(column, width)
+        room = QRect(0, 0, width - line, 0)
+        formulas = self.grid.rows[0][1:] if self.grid.rows else []
+        heights = (
+            self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
+            for text in formulas
+        )
+        self.setRowHeight(0, min(max(heights, default=line), MAX_FORMULA_LINES * line) + 8)
         self.scrollTo(self.grid.index(max(self.rowAt(0), 0), self.grid.marked_column))
 
 
@@ -84,11 +96,22 @@ class ModelsPanel(AsyncView):
         self._keep = button(
             "Keep this model", "Add it to the table", partial(self._do, kept_fits.keep_fit)
         )
-        self._rename = button("Rename…", "Name the model on show", self._ask_name)
-        self._delete = button("Delete", "Take the model on show off the table", self._remove)
-        self.remarks = Remarks()
+        self._rename = button("Rename…", "Rename the current model", self._ask_name)
+        self._delete = button("Delete", "Remove the current model from the table", self._remove)
+        self._common = button(
+            "Refit on common rows",
+            "Exclude the rows that any of these models cannot use, so that all can be compared",
+            partial(self._do, kept_fits.refit_on_common_rows),
+        )
+        self.remarks = Sentences()
         quiet = (styled(each, "quiet") for each in (self._rename, self._delete))
-        stack(self, row(self._keep, *quiet, None, margin=4, gap=2), self.table, self.remarks)
+        stack(
+            self,
+            row(self._keep, *quiet, None, self._common, margin=4, gap=2),
+            self.table,
+            self.remarks,
+        )
+        self._common.hide()
 
     def _do(self, change: Callable[[Study], Study]) -> None:
         self.workbench.controller.do(Move(change))
@@ -121,7 +144,8 @@ class ModelsPanel(AsyncView):
         return _content
 
     def present(self, content: Models) -> None:
-        table, remarks, self._current = content
+        table, remarks, self._current, different_rows = content
+        self._common.setVisible(different_rows)
         shown = len(table.headings) - 1 if self._current is None else self._current + 1
         self.table.grid.marked_column = shown
         self.table.show_rows(table.headings, table.rows)
@@ -143,7 +167,7 @@ def _without_current(study: Study) -> Study:
 
 
 def _returned_to(study: Study, index: int) -> Study:
-    """The model on show is kept first, so that a click cannot lose it."""
+    """The current model is kept first, so that a click cannot lose it."""
     if index >= len(study.kept_fits):
         return study
     if kept_fits.current_fit(study) is None and len(study.kept_fits) < kept_fits.MAX_FITS:

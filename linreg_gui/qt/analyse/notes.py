@@ -4,20 +4,28 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import count, shortened
 from linreg_gui.core.notes import Note, Remark
+from linreg_gui.inference.calibration import PoorFit
+from linreg_gui.inference.notes import ContradictedSigma, Overdispersion
+from linreg_gui.inference.violations import Violation
 from linreg_gui.presentation.summary import all_notes
 from linreg_gui.qt.analyse.sections import INDENT, Scrolling
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import button, label, row, stack, styled
+from linreg_gui.qt.widgets.basics import button, label, row, small_button, stack, styled
 from linreg_gui.qt.workbench import Workbench
 
 MAX_LENGTH, MAX_SUMMARY_LENGTH = 2000, 260
 MAX_FIXES = 3
+
+
+def is_warning(note: Note) -> bool:
+    """Whether a note casts doubt on the results, as a violated assumption does."""
+    return isinstance(note, Violation | Overdispersion | ContradictedSigma | PoorFit)
 
 
 class NoteList(AsyncView):
@@ -47,8 +55,15 @@ class NoteList(AsyncView):
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         fixes = [self._button(fix) for fix in note.fixes[: MAX_FIXES - len(others)]]
-        below = [row(*fixes, None, *others)] if fixes or others else []
-        return stack(QWidget(), text, *below, margin=INDENT, gap=6)
+        card = QFrame()
+        if fixes:
+            stack(card, text, row(*fixes, None, *others), margin=INDENT, gap=6)
+        else:
+            line = QHBoxLayout(card)
+            line.setContentsMargins(*[INDENT] * 4)
+            for widget in (text, *others):
+                line.addWidget(widget, int(widget is text))
+        return styled(card, "warning") if is_warning(note) else card
 
     def cards(self) -> list[QWidget]:
         return [self.card(note) for note in self.notes]
@@ -57,7 +72,7 @@ class NoteList(AsyncView):
         if [(str(n), n.fixes) for n in content] == [(str(n), n.fixes) for n in self.notes]:
             return
         self.notes, old = content, self._cards
-        self._cards = stack(QWidget(), *self.cards(), margin=2, gap=4)
+        self._cards = stack(QWidget(), *self.cards(), margin=4, gap=6)
         self._column.replaceWidget(old, self._cards)
         old.hide()
         old.deleteLater()
@@ -78,8 +93,9 @@ class NotesLine(NoteList):
         if not self.notes:
             return []
         show = partial(self.workbench.show, table="notes")
-        link = button(count(len(self.notes), "note"), "Read all the notes", show)
-        return [self.card(self.notes[0], styled(link, "quiet"))]
+        link = small_button(count(len(self.notes), "note"), "Read all the notes", show)
+        card = self.card(self.notes[0], styled(link, "fold"))
+        return [card if is_warning(self.notes[0]) else styled(card, "card")]
 
 
 def _every_note(scene: Scene) -> list[Note]:

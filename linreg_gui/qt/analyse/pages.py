@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
+from linreg_gui.charts.diagnostics.coefficients import has_slopes
+from linreg_gui.charts.diagnostics.overview import by_predictor_chart
 from linreg_gui.charts.diagnostics.penalty_path import penalties_of
-from linreg_gui.charts.diagnostics.residuals import diagnostics_for
+from linreg_gui.charts.diagnostics.roc import roc_chart
 from linreg_gui.charts.diagnostics.validation import settings_to_validate
+from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.fit.predictions import predictions_chart
 from linreg_gui.inference.calibration import invertible_predictor
-from linreg_gui.qt.analyse.classes import ClassesPanel
+from linreg_gui.qt.analyse.checks import ChecksPanel
+from linreg_gui.qt.analyse.coefficient_plot import CoefficientPlotPanel
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel, statistics_panel
 from linreg_gui.qt.analyse.derived import DerivedPanel
 from linreg_gui.qt.analyse.diagnostics import DiagnosticsPanel
@@ -18,21 +23,24 @@ from linreg_gui.qt.analyse.notes import NotesPanel
 from linreg_gui.qt.analyse.predict import PredictPanel
 from linreg_gui.qt.analyse.questions import ROWS, Question, Questions
 from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
+from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.fit import FitPanel
+from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.shell.pane import Page
 from linreg_gui.qt.shell.workspace import Shell
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.study.results.effects import has_effects
 
 
-def _fit_chart(shell: Shell) -> dict[str, Page]:
-    return {"fit": Page("Data and fit", "The data and the fit", partial(FitPanel, shell.workbench))}
-
-
 # fmt: off
 def _fit(shell: Shell) -> Question:
     workbench = shell.workbench
-    charts = _fit_chart(shell)
+    charts = {
+        "fit": Page("Fit", "The data and the fit", partial(FitPanel, workbench)),
+        "coefficient_plot": Page("Coefficients", "The coefficients with their intervals",
+                                 partial(CoefficientPlotPanel, workbench),
+                                 lambda study: has_slopes(study.problem)),
+    }
     tables = {
         "coefficients": Page("Estimates", "The coefficients and the term tests",
                              partial(CoefficientsPanel, workbench)),
@@ -63,37 +71,47 @@ def _effects(shell: Shell) -> Question:
 def _checks(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
-        "residuals": Page("Residuals", "Plots that show what the model misses",
-                          partial(DiagnosticsPanel, workbench),
-                          lambda study: diagnostics_for(study.problem)),
+        "residuals": Page("Residuals", "The standard diagnostic plots",
+                          partial(DiagnosticsPanel, workbench)),
+        "by_predictor": Page("By predictor", "The residuals against each predictor",
+                             partial(GridPlot, workbench, "Residuals by predictor",
+                                     by_predictor_chart),
+                             lambda study: study.problem.outputs == 1),
+        "roc": Page("ROC", "The ROC curve", partial(Plot, workbench, "ROC curve", roc_chart),
+                    lambda study: len(study.problem.design.classes) == 2),
     }
     tables = {
-        "classes": Page("Classes", "The confusion matrix and the ROC curve",
-                        partial(ClassesPanel, workbench),
-                        lambda study: study.problem.design.classes),
+        "checks": Page("Checks", "Tests of the assumptions, and the confusion matrix of classes",
+                       partial(ChecksPanel, workbench)),
     }
-    return Question("Checks", "Are the model's assumptions met?", charts, tables)
+    return Question("Checks", "Are the model's assumptions met?", charts, tables, chart_share=53)
 
 
 def _compare(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
-        "validation": Page("Validation curve", "The cross-validated error against a setting",
+        "validation": Page("Validation", "The cross-validated error against a setting",
                            partial(ValidationPanel, workbench),
                            lambda study: settings_to_validate(study.problem)),
         "ridge": Page("Penalty path", "The coefficients against the penalty λ",
                       partial(PenaltyPathPanel, workbench),
                       lambda study: penalties_of(study.problem)),
-        **_fit_chart(shell),
+        "current_fit": Page("Current model", "The data and the current model's fit",
+                            partial(Plot, workbench, "Fit", fit_chart),
+                            lambda study: not settings_to_validate(study.problem)),
     }
     tables = {
         "models": Page("Models", "Keep models, and compare them", partial(ModelsPanel, workbench)),
     }
-    return Question("Compare", "Which model predicts best?", charts, tables)
+    return Question("Compare", "Which model predicts best?", charts, tables, chart_share=38)
 
 
 def _predict(shell: Shell) -> Question:
     workbench, _, documents, exports = shell
+    charts = {
+        "prediction_plot": Page("Predictions", "The fit, with the predictions marked",
+                                partial(Plot, workbench, "Predictions", predictions_chart)),
+    }
     tables = {
         "predict": Page("y from x", "Predictions for new rows",
                         partial(PredictPanel, workbench, documents, exports)),
@@ -101,7 +119,7 @@ def _predict(shell: Shell) -> Question:
                         partial(InversePanel, workbench),
                         lambda study: invertible_predictor(study.problem)),
     }
-    return Question("Predict", "What does the model predict?", _fit_chart(shell), tables)
+    return Question("Predict", "What does the model predict?", charts, tables, chart_share=40)
 # fmt: on
 
 

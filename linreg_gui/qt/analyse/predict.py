@@ -1,4 +1,4 @@
-"""Predictions of the answer, for rows that are typed or for a file of them."""
+"""Predictions for new rows, which are typed or read from a file."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,22 +18,22 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import parse_cell
 from linreg_gui.presentation.summary import score_line
+from linreg_gui.qt.analyse.headline import KeyNumbers
 from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predictions_of
+from linreg_gui.qt.analyse.sections import Sentences
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.table.editable_view import EditableView
-from linreg_gui.qt.table.text_table import Remarks
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import Move
-from linreg_gui.qt.widgets.basics import button, row, stack, styled
+from linreg_gui.qt.widgets.basics import button, row, stack
 from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.qt.widgets.table_view import Index
 from linreg_gui.qt.workbench import Workbench
-from linreg_gui.study.actions.predicting import rows_for_model
+from linreg_gui.study.actions.predicting import predicted_rows
 from linreg_gui.study.actions.revising import set_to_predict
-from linreg_gui.study.results.new_rows import typed_table
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import Study, ToPredict
 
@@ -73,12 +73,10 @@ def _with_pasted(study: Study, first: int, names: list[str], text: str) -> Study
 @cache_last
 def _predicted(answer: Result, rows: ToPredict) -> tuple[Predictions, list[str]]:
     if cause := answer.problem.no_optimum:
-        raise InputError(f"There is no answer to predict from. {cause}")
-    design = answer.problem.design
-    table = (
-        typed_table(design, rows.rows) if rows.table is None else rows_for_model(rows.table, design)
-    )
-    result = answer.predicting(table)
+        raise InputError(f"There is no fit to predict from. {cause}")
+    result = predicted_rows(answer, rows)
+    table = result.new_rows
+    assert table is not None
     typed, notes = rows.table is None, result.predicted(table).notes
     remarks = ["" if typed else f"From {table.name}.", score_line(result), *map(str, notes)]
     return predictions_of(result, typed=typed), remarks
@@ -108,7 +106,7 @@ class PredictPanel(AsyncView):
         self.table = EditableView(
             self.model,
             "Predictions",
-            "Type or paste new values. CI bounds the mean there, and PI one new observation.",
+            "Type or paste new values. CI: confidence interval. PI: prediction interval.",
         )
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -125,9 +123,14 @@ class PredictPanel(AsyncView):
             button("Clear", "Close the file of rows, or else clear the typed ones", self._clear),
         )
         weight = SettingsForm(workbench, ["new_weight"])
-        self.remarks = Remarks()
-        bar = row(*(styled(each, "quiet") for each in buttons), None, weight, margin=2, gap=2)
-        stack(self, bar, self.table, self.remarks)
+        self.answer, self.remarks = KeyNumbers(), Sentences()
+        self.table.selectionModel().currentRowChanged.connect(self._show_answer)
+        bar = row(*buttons, None, weight, margin=4)
+        stack(self, self.answer, self.table, self.remarks, bar, gap=6)
+
+    @Slot()
+    def _show_answer(self) -> None:
+        self.answer.show_figures(self.model.answer(self.table.currentIndex().row()))
 
     def _clear(self) -> None:
         self.workbench.controller.do(Move(_cleared))
@@ -159,6 +162,7 @@ class PredictPanel(AsyncView):
             self.table.fit_columns(shrink=self.model.show(predictions))
             if place >= 0 and (at_end or not self.table.currentIndex().isValid()):
                 self.table.setCurrentIndex(self.model.index(self.model.length - 1, column))
+        self._show_answer()
         self.remarks.say(*remarks)
 
     def show_message(self, reason: str) -> None:

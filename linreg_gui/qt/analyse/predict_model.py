@@ -1,11 +1,14 @@
-"""New rows beside their predictions, for a table view."""
+"""The table model of new rows: their predictions first, then their inputs."""
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication
 
 from linreg_gui.data.table import Table
 from linreg_gui.presentation import result_tables
+from linreg_gui.qt.analyse.headline import HeadlineFigure
 from linreg_gui.qt.table.cells import shown_cell
 from linreg_gui.qt.table.data_model import EDITABLE, READ_ONLY
 from linreg_gui.qt.widgets import table_view
@@ -40,8 +43,9 @@ def predictions_of(result: Result, *, typed: bool) -> Predictions:
         Heading(name, text, False)
         for name, text in result_tables.prediction_headings(result).items()
     ]
-    first = 1 if len(inputs) > 2 else 0  # behind many inputs, the answer would be out of sight
-    return Predictions(result, result.new_rows, outputs[:first] + inputs + outputs[first:], typed)
+    answers = [each for each in outputs if each.name != "extrapolated"]
+    headings = answers + inputs + [each for each in outputs if each not in answers]
+    return Predictions(result, result.new_rows, headings, typed)
 
 
 class PredictModel(table_view.Model):
@@ -54,12 +58,36 @@ class PredictModel(table_view.Model):
         self.predictions: Predictions | None = None
 
     def show(self, predictions: Predictions | None) -> bool:
-        """Returns whether the columns differ from those shown before."""
+        """Show other predictions, and return whether the columns have changed."""
         self.predictions = predictions
         if predictions is None:
             return self.reshape([], 0)
         length = len(predictions.rows) + (1 if predictions.typed else 0)
         return self.reshape([heading.text for heading in predictions.headings], length)
+
+    def answer(self, row: int) -> list[HeadlineFigure]:
+        """One row's prediction and intervals, which stay in sight while its inputs scroll."""
+        if not (self.predictions and len(self.predictions.rows)):
+            return []
+        result, rows, headings, _ = self.predictions
+        row = min(max(row, 0), len(rows) - 1)
+        cells = {
+            each.name: result_tables.prediction_cell(result, each.name, row, DIGITS)
+            for each in headings
+            if not each.of_rows
+        }
+        remark = ", extrapolated" if cells["extrapolated"] == "extrapolated" else ""
+        figures = [
+            HeadlineFigure(f"{headings[0].text} for row {row + 1:,}{remark}", cells["value"])
+        ]
+        if "probability" in cells:
+            figures.append(HeadlineFigure("Probability", cells["probability"]))
+        for kind, name in (("ci", "confidence"), ("pi", "prediction")):
+            if f"{kind}_low" in cells and not np.isnan(result.predictions[f"{kind}_low"][row]):
+                label = f"{100 * result.settings.level:g}% {name} interval"
+                interval = f"{cells[f'{kind}_low']} to {cells[f'{kind}_high']}"
+                figures.append(HeadlineFigure(label, interval))
+        return figures
 
     def inputs_from(self, column: int) -> list[str]:
         """The names of the new rows' columns, from this column on screen to the last."""
@@ -77,6 +105,8 @@ class PredictModel(table_view.Model):
     def data(self, index: table_view.Index, role: int = table_view.DISPLAY) -> Any:
         if role == table_view.ALIGNMENT:
             return table_view.RIGHT
+        if role == table_view.FOREGROUND and self.flags(index) == EDITABLE:
+            return QApplication.palette().link()
         if role not in (table_view.DISPLAY, table_view.EDIT) or not self.predictions:
             return None
         (result, rows, headings, _), row = self.predictions, index.row()

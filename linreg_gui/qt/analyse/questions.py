@@ -27,6 +27,7 @@ class Question(NamedTuple):
     charts: Mapping[str, Page]
     tables: Mapping[str, Page]
     applies: Callable[[Study], object] = lambda study: True
+    chart_share: int = 45  # the percentage of the width that the charts start with
 
 
 Questions = Mapping[str, Question]
@@ -52,6 +53,10 @@ class QuestionBar(QTabBar):
             self.setTabToolTip(index, question.explanation)
         self.currentChanged.connect(self._turn)
         workbench.view_changed.connect(self._sync)
+
+    @property
+    def current(self) -> str:
+        return _current(self.questions, self._workbench)
 
     @Slot(int)
     def _turn(self, index: int) -> None:

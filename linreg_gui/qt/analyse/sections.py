@@ -5,13 +5,21 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QLabel,
+    QScrollArea,
+    QSizePolicy,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from linreg_gui.charts.scene import Scene
+from linreg_gui.core.formatting import shortened
 from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import heading, label, stack
+from linreg_gui.qt.widgets.basics import explain, heading, stack, styled
 from linreg_gui.qt.widgets.table_view import GridView, Index
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 from linreg_gui.qt.workbench import Workbench
@@ -20,6 +28,7 @@ from linreg_gui.study.results.result import Result
 ALL_DIGITS = 12
 MAX_ROWS = 300  # a longer table has its own scroll bar
 INDENT, GAP = 8, 14
+MAX_LENGTH = 500  # of remarks, in characters
 MIN_NAME_WIDTH = 7  # in line heights
 
 Tabulate = Callable[[Result, int], TextTable]
@@ -40,16 +49,29 @@ class Scrolling(QScrollArea):
             each.setAutoFillBackground(False)
 
 
+class Sentences(QLabel):
+    """Remarks under a table, on as many lines as they need. The tooltip has any beyond a limit."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        styled(self, "muted").setContentsMargins(INDENT, 4, INDENT, 2)
+        self.hide()
+
+    def say(self, *sentences: str) -> None:
+        self.setText(shortened(text := " ".join(filter(None, sentences)), MAX_LENGTH))
+        explain(self, text).setVisible(bool(text))
+
+
 class _WrappedNames(WholeNumbers):
     """In a row that has room for two lines, an interaction's name is split after a colon."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        text = option.text
+        text = index.data() or ""
         if ":" in text and option.rect.height() > 2 * option.fontMetrics.height():
             ends = (place + 1 for place, character in enumerate(text) if character == ":")
             end = min(ends, key=lambda place: abs(2 * place - len(text)))
-            option.text = f"{text[:end]}\u2028  {text[end:]}"
+            option.text = f"{text[:end]}\u2028{text[end:]}"
 
 
 class WholeTable(GridView):
@@ -112,10 +134,9 @@ class TableSection(AsyncView):
         super().__init__(workbench, title)
         self._build = partial(_content, tabulate, remark)
         self.heading, self.table = heading(title), WholeTable(title)
-        self.remark = label(wrap=True, muted=True)
+        self.remark = Sentences()
         self.heading.setWordWrap(True)
         self.heading.setContentsMargins(INDENT, GAP, INDENT, 0)
-        self.remark.setContentsMargins(INDENT, 4, INDENT, 0)
         stack(self, self.heading, self.table, self.remark)
         self.show_message("")
 
@@ -125,10 +146,9 @@ class TableSection(AsyncView):
     def present(self, content: Content) -> None:
         table, in_full, remark = content
         self.heading.setText(table.title or self.title)
-        self.remark.setText(remark)
+        self.remark.say(remark)
         self.heading.setVisible(bool(table.rows or remark))
         self.table.setVisible(bool(table.rows))
-        self.remark.setVisible(bool(remark))
         self.table.grid.name_columns = table.labels
         self.table.show_rows(table.headings, table.rows, in_full.rows)
 

@@ -1,4 +1,4 @@
-"""The line across the top of Analyse: the formula, the rows that it is fitted to, and Export."""
+"""Analyse's toolbar: the formula, the rows that it is fitted to, and Export."""
 
 from functools import partial
 
@@ -47,7 +47,7 @@ class AnalyseToolbar(QWidget):
         )
         export = button(
             "Export ▾",
-            "Take the answer away as a figure, a report, a table or code",
+            "Export the fit as a figure, a report, a table or code",
             lambda: _open_under(export, exports),
         )
         layout = QHBoxLayout(self)

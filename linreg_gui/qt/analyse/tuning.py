@@ -1,4 +1,4 @@
-"""The two charts along a setting, on which a click chooses its value: Validation and Path."""
+"""The validation curve and the penalty path. A click on either chooses the setting's value."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -9,16 +9,24 @@ from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.diagnostics import penalty_path, validation
 from linreg_gui.charts.scene import Chart, Scene
+from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.settings.column_menu import change_from
-from linreg_gui.qt.widgets.basics import row, small_button, stack, styled
+from linreg_gui.qt.widgets.basics import button, row, stack
 from linreg_gui.qt.widgets.choice import QuietChoice
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.settings.declarations import SETTINGS
-from linreg_gui.study.settings.kinds import AUTO
+from linreg_gui.study.settings.kinds import AUTO, ONE_STANDARD_ERROR
 
 FOLDS = (5, 10, 20)
+RULES = {
+    AUTO: ("Best λ", "Use the λ with the lowest cross-validated error"),
+    ONE_STANDARD_ERROR: (
+        "One-SE λ",
+        "Use the largest λ whose error is within one standard error of the lowest",
+    ),
+}
 
 
 class ChoosingPlot(Plot):
@@ -41,63 +49,61 @@ class ChoosingPlot(Plot):
             change_from(self.workbench, lambda study: choice())
 
 
-def _setting_choice(workbench: Workbench, name: str) -> QuietChoice:
-    made = QuietChoice(
-        "Varied", "The setting along the chart", lambda v: workbench.show(validation=v)
-    )
-    made.setObjectName(name)
-    return made
+class TuningPanel(QWidget):
+    """A chart along a setting, above the controls that vary it and that choose its value."""
 
-
-class ValidationPanel(QWidget):
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, workbench: Workbench, plot: ChoosingPlot, name: str) -> None:
         super().__init__()
-        self._workbench = workbench
-        self.plot = ChoosingPlot(
-            workbench, "Validation", validation.validation_chart, validation.choice_at
+        self._workbench, self.plot = workbench, plot
+        self._varied = QuietChoice(
+            "Setting", "The setting along the x axis", lambda v: workbench.show(validation=v)
         )
-        self._varied = _setting_choice(workbench, "varied")
+        self._varied.setObjectName(name)
         self._folds = QuietChoice(
             "Folds", SETTINGS["folds"].help, lambda k: workbench.controller.change({"folds": k})
         )
-        self._folds.setObjectName("folds")
-        self.tools = row(self._varied, self._folds, gap=0)
-        stack(self, self.plot)
+        self._folds.setObjectName("folds" if name == "varied" else "path_folds")
+        self._rules = row(
+            *(button(text, why, partial(self._choose, rule)) for rule, (text, why) in RULES.items())
+        )
+        stack(self, plot, row(self._varied, self._folds, None, self._rules, margin=2, gap=0))
         workbench.view_changed.connect(self._sync)
         self._sync()
+
+    def settings(self, scene: Scene) -> tuple[Mapping[str, str], str]:
+        """Return the labels of the settings that the chart can vary, and the present one."""
+        raise NotImplementedError
+
+    def _choose(self, rule: str) -> None:
+        self._workbench.controller.change({self._varied.currentData(): rule})
 
     @Slot()
     def _sync(self) -> None:
         if not (scene := self._workbench.scene()):
             return
-        if settings := validation.settings_to_validate(scene.study.problem):
-            self._varied.offer(settings, validation.setting_on_show(scene))
+        labels, current = self.settings(scene)
+        self._varied.offer(labels, current)
+        self._rules.setVisible(current in labels and current in PENALTIES)
         folds = scene.study.settings.folds
         counts = {k: f"{k} folds" for k in sorted({*FOLDS, folds or FOLDS[0]})}
         self._folds.offer({None: "Auto folds", **counts}, folds)
 
 
-class PenaltyPathPanel(QWidget):
+class ValidationPanel(TuningPanel):
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__()
-        self._workbench = workbench
-        self.plot = ChoosingPlot(
-            workbench, "Path", penalty_path.penalty_path_chart, penalty_path.choice_at
-        )
-        self._penalty = _setting_choice(workbench, "penalty")
-        best = small_button("Best λ", "Use the λ with the lowest cross-validated error", self._auto)
-        self.tools = row(self._penalty, styled(best, "quiet"), gap=0)
-        stack(self, self.plot)
-        workbench.view_changed.connect(self._sync)
-        self._sync()
+        chart = validation.validation_chart, validation.choice_at
+        super().__init__(workbench, ChoosingPlot(workbench, "Validation", *chart), "varied")
 
-    def _auto(self) -> None:
-        if name := self._penalty.currentData():
-            self._workbench.controller.change({name: AUTO})
+    def settings(self, scene: Scene) -> tuple[Mapping[str, str], str]:
+        problem = scene.study.problem
+        return validation.settings_to_validate(problem), validation.setting_on_show(scene)
 
-    @Slot()
-    def _sync(self) -> None:
-        scene = self._workbench.scene()
-        if scene and (penalties := penalty_path.penalties_of(scene.study.problem)):
-            labels = {name: SETTINGS[name].label for name in penalties}
-            self._penalty.offer(labels, penalty_path.penalty_on_show(scene))
+
+class PenaltyPathPanel(TuningPanel):
+    def __init__(self, workbench: Workbench) -> None:
+        chart = penalty_path.penalty_path_chart, penalty_path.choice_at
+        super().__init__(workbench, ChoosingPlot(workbench, "Path", *chart), "penalty")
+
+    def settings(self, scene: Scene) -> tuple[Mapping[str, str], str]:
+        names = penalty_path.penalties_of(scene.study.problem)
+        return {name: SETTINGS[name].label for name in names}, penalty_path.penalty_on_show(scene)

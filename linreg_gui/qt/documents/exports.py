@@ -21,9 +21,9 @@ from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.widgets.basics import action
 from linreg_gui.qt.widgets.dialogs import ask_to_save, present
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.actions.predicting import with_unknowns
 from linreg_gui.study.results.new_rows import typed_table
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.typed_unknowns import unknowns_in
 from linreg_gui.study.study import Study
 
 FILES = (
@@ -45,7 +45,7 @@ def _with_typed(study: Study, result: Result) -> Result:
             result = replace(result, new_rows=typed_table(design, typed.rows))
     if can_invert(result.problem):
         with suppress(InputError):
-            result = replace(result, measured=unknowns_in(typed.measured, design))
+            result = with_unknowns(result, typed.measured)
     return result
 
 

@@ -1,10 +1,17 @@
 """The Models table: fits that are kept side by side. Undo covers every change to it."""
 
 from dataclasses import replace
+from functools import reduce
 from itertools import count
 
+import numpy as np
+
+from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import InputError
-from linreg_gui.study.actions.revising import record, returned_to
+from linreg_gui.design.rows import numbers_of
+from linreg_gui.models.problem import Problem
+from linreg_gui.study.actions.revising import record, returned_to, undoable
+from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.study import KeptFit, Study
 
 MAX_FITS = 50
@@ -52,3 +59,41 @@ def return_to_fit(study: Study, index: int) -> Study:
         return study
     fit = study.kept_fits[index]
     return returned_to(study, fit.data, fit.settings)
+
+
+def _usable_rows(problem: Problem) -> Ints:
+    """The indices of the rows that a fit uses or holds out."""
+    design = problem.design
+    return np.union1d(design.rows, design.held_out.rows) if design.held_out else design.rows
+
+
+def has_different_rows(study: Study) -> bool:
+    """Whether some kept fit of the present data was fitted to other rows than the current fit."""
+    fits = (fit for fit in study.kept_fits if fit.data == study.data)
+    rows = study.problem.design.rows
+    return any(not np.array_equal(fit.answer.problem.design.rows, rows) for fit in fits)
+
+
+def refit_on_common_rows(study: Study) -> Study:
+    """Exclude each row that any of the fits cannot use, and give them all the current hold-out.
+
+    A kept fit of other data, such as one from before an edit, stays as it is.
+    """
+    same = [fit for fit in study.kept_fits if fit.data == study.data]
+    problems = [study.problem, *(fit.answer.problem for fit in same)]
+    usable = list(map(_usable_rows, problems))
+    if not len(common := reduce(np.intersect1d, usable)):
+        raise InputError("These models have no rows in common.")
+    rows = np.concatenate([*usable, *(problem.design.excluded for problem in problems)])
+    changes = {name: getattr(study.settings, name) for name in ("holdout", "seed")}
+    changes["exclude"] = numbers_of(study.table, np.setdiff1d(rows, common))
+
+    def refitted(fit: KeptFit) -> KeptFit:
+        settings = fit.settings.changed(changes)
+        try:
+            return KeptFit(fit.name, settings, fit.data, Study.begin(study.table, settings).answer)
+        except InputError as error:
+            raise InputError(f"{fit.name} cannot be fitted to the common rows. {error}") from None
+
+    fits = tuple(refitted(fit) if fit.data == study.data else fit for fit in study.kept_fits)
+    return undoable(study, replace(steer(study, {"exclude": changes["exclude"]}), kept_fits=fits))

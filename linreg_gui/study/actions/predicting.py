@@ -1,15 +1,23 @@
-"""A file of rows to predict, which the study keeps as a table."""
+"""The rows to predict and the measured values that a study keeps."""
 
 from contextlib import suppress
 from dataclasses import replace
 
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
 from linreg_gui.study.actions.revising import set_to_predict
-from linreg_gui.study.results.new_rows import read_new_rows, read_unprepared_rows, typed_columns
-from linreg_gui.study.study import Study
+from linreg_gui.study.results.new_rows import (
+    read_new_rows,
+    read_unprepared_rows,
+    typed_columns,
+    typed_table,
+)
+from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.typed_unknowns import unknowns_in
+from linreg_gui.study.study import Study, ToPredict
 
 
 def open_rows_to_predict(study: Study, source: object) -> Study:
@@ -37,3 +45,17 @@ def rows_for_model(table: Table, design: Design) -> Table:
                 f"{design.table[name].kind} in the data. Open the rows again."
             )
     return rows
+
+
+@cache_last
+def predicted_rows(result: Result, rows: ToPredict) -> Result:
+    """The result with predictions for the file of rows, or else for the typed rows."""
+    design = result.problem.design
+    if rows.table is None:
+        return result.predicting(typed_table(design, rows.rows))
+    return result.predicting(rows_for_model(rows.table, design))
+
+
+def with_unknowns(result: Result, text: str) -> Result:
+    """The result with the measured values that were typed, for inverse prediction."""
+    return replace(result, measured=unknowns_in(text, result.problem.design))

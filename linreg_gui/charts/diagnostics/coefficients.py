@@ -1,0 +1,44 @@
+"""The coefficients with their confidence intervals."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_gui.charts.primitives.figure import Figure, Key, message
+from linreg_gui.charts.primitives.intervals import interval_figure
+from linreg_gui.charts.scene import Scene
+from linreg_gui.inference.effects.standardised import standardised_coefficients
+from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
+
+MAX_TERMS = 30
+
+
+def has_slopes(problem: Problem) -> bool:
+    """Whether the model has coefficients that can share an axis. A curve's parameters cannot."""
+    return isinstance(problem, TermsProblem) and len(problem.basis) > problem.basis.intercept
+
+
+@np.errstate(all="ignore")
+def coefficients_chart(scene: Scene) -> Figure:
+    """The intercept is left out. Of many coefficients, those furthest from 0 are shown."""
+    inference = scene.study.inference
+    problem, standardised = inference.problem, standardised_coefficients(inference)
+    if standardised is None or problem.no_optimum:
+        return message("This fit has no coefficients to compare.")
+    rows = np.flatnonzero(np.isfinite(standardised.value))
+    keys = []
+    if len(rows) > MAX_TERMS:
+        keys.append(Key(f"The {MAX_TERMS} largest of {len(rows):,}, by standardised size."))
+        rows = np.sort(rows[np.argsort(-np.abs(standardised.value[rows]))[:MAX_TERMS]])
+    estimate = standardised if scene.view.standardised else inference.coefficients
+    value, low, high = (part[rows] for part in estimate.interval(inference.level))
+    label = "standardised coefficient" if scene.view.standardised else "coefficient"
+    figure = interval_figure(
+        [problem.coefficient_names[row] for row in rows], value, low, high, label
+    )
+    if "unclear" in figure.marks:
+        keys.insert(0, Key("interval contains 0", "muted", "line"))
+    if not inference.obstacle:
+        keys.insert(0, Key(f"{100 * inference.level:g}% confidence interval", "run0", "line"))
+    return replace(figure, keys=tuple(keys), title="Coefficients")

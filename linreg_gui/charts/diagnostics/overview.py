@@ -1,0 +1,107 @@
+"""Grids of residual plots: the four standard ones, and the residuals against each predictor."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linreg_gui.charts.diagnostics import residuals
+from linreg_gui.charts.diagnostics.binned import binned_residuals_against
+from linreg_gui.charts.diagnostics.roc import roc_chart
+from linreg_gui.charts.fit.section import positions, predictor_axis
+from linreg_gui.charts.primitives.figure import (
+    Axis,
+    Figure,
+    Key,
+    Label,
+    Mark,
+    Points,
+    message,
+    point_size,
+    segment,
+)
+from linreg_gui.charts.primitives.summaries import binned
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core import progress
+from linreg_gui.core.cache import cache_last
+from linreg_gui.inference.influence import influence
+from linreg_gui.models.problem import Problem
+
+MAX_PREDICTORS = 60
+MAX_POINT_SIZE = 5.0
+SHORT_TITLES = {"residuals": "Residuals", "leverage": "Leverage"}
+
+
+def _small_mark(mark: Mark) -> Mark:
+    if isinstance(mark, Points) and mark.rows is not None:
+        return replace(mark, size=min(mark.size - 1, MAX_POINT_SIZE))
+    return mark._replace(small=True) if isinstance(mark, Label) else mark
+
+
+def _small(figure: Figure) -> Figure:
+    """Shrink the rows' markers and labels to suit a small panel."""
+    return replace(figure, marks={name: _small_mark(mark) for name, mark in figure.marks.items()})
+
+
+def _standard_names(problem: Problem) -> list[str]:
+    """The plots of R's `plot.lm`, or those that take their place for this model."""
+    if len(problem.design.classes) == 2:
+        return ["binned", "calibration", "roc", "leverage"]
+    wanted = "residuals", "quantiles", "scale_location", "leverage", "cooks", "own_class"
+    return [name for name in wanted if name in residuals.diagnostics_for(problem)][:4]
+
+
+def overview_chart(scene: Scene) -> Figure:
+    small = replace(
+        scene, pixels=(max(scene.pixels[0] // 2 - 70, 50), max(scene.pixels[1] // 2 - 60, 50))
+    )
+
+    def panel(name: str) -> Figure:
+        if name == "roc":
+            figure = roc_chart(small)
+        else:
+            view = replace(scene.view, diagnostic=name)
+            figure = residuals.diagnostic_chart(replace(small, view=view))
+        return replace(_small(figure), title=SHORT_TITLES.get(name, figure.title))
+
+    first, *others = map(panel, _standard_names(scene.study.problem))
+    if not (first.marks and (others := [each for each in others if each.marks])):
+        return first
+    return Figure(panels=(first, *others), columns=2, title="Residual plots")
+
+
+def _against(problem: Problem, name: str) -> Figure:
+    design, rows = problem.design, influence(problem, True)
+    across, values = predictor_axis(design, name), design.values[name]
+    x = positions(design, across, values, design.rows)
+    levels = x.round() if across.levels else x  # without the jitter
+    if design.classes:
+        return binned_residuals_against(problem, rows, levels, across)
+    y, label = residuals.scaled_residuals(problem, rows)
+    across, up = across.including(x), Axis(label).including(y, 0.0, margin=0.08)
+    marks: dict[str, Mark] = {
+        "guide": segment(across[1:3], (0, 0), "ink"),
+        "rows": Points(x, y, rows=design.rows, size=point_size(len(x))),
+    }
+    if not across.levels:
+        return _small(residuals.with_smooth(Figure(across, up, marks), x, y))
+    known = np.isfinite(y)
+    means = binned(levels[known], y[known], np.arange(len(across.levels), dtype=float))
+    marks["means"] = Points(means.x, means.y, "selected", symbol="diamond", size=9, opacity=1.0)
+    return _small(Figure(across, up, marks, (Key("mean", "selected", "diamond"),)))
+
+
+@cache_last
+@np.errstate(all="ignore")
+def _by_predictor(problem: Problem) -> Figure:
+    if problem.no_optimum or problem.outputs > 1:
+        return message("This fit has no residuals to plot against its predictors.")
+    every, panels = list(problem.design.values), []
+    for index, name in enumerate(names := every[:MAX_PREDICTORS]):
+        with progress.stage(index, len(names)):
+            panels.append(_against(problem, name))
+    keys = [Key(f"The first {len(names)} of {len(every):,} predictors.")] * (names != every)
+    return Figure(keys=tuple(keys), panels=tuple(panels), title="Residuals against each predictor")
+
+
+def by_predictor_chart(scene: Scene) -> Figure:
+    return _by_predictor(scene.study.problem)

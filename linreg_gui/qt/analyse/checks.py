@@ -1,0 +1,60 @@
+"""The tables of the Checks page: violated assumptions, the confusion matrix and the tests."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
+
+from linreg_gui.charts.scene import Scene
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.inference.calibration import PoorFit, calibration_notes
+from linreg_gui.inference.checks import check_obstacle
+from linreg_gui.inference.violations import violations
+from linreg_gui.presentation import check_tables
+from linreg_gui.presentation.result_tables import checks_grid
+from linreg_gui.qt.analyse.notes import NoteList
+from linreg_gui.qt.analyse.sections import INDENT, Scrolling, TableSection
+from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.widgets.basics import row
+from linreg_gui.qt.widgets.number import Slider
+from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.control_state import ControlState
+from linreg_gui.study.settings.declarations import SETTINGS
+
+NONE_FOUND = Remark("The tests find no violation that is large enough to change a conclusion.")
+
+
+def _problems(scene: Scene) -> list[Note]:
+    inference = scene.result.inference
+    if obstacle := check_obstacle(inference):
+        return [obstacle]
+    found = [inference.covariance.caution(), *violations(inference)]
+    found += [note for note in calibration_notes(inference) if isinstance(note, PoorFit)]
+    usual: list[Note] = [NONE_FOUND] if scene.result.assumption_checks else []
+    return [note for note in found if note] or usual
+
+
+class ChecksPanel(Scrolling):
+    def __init__(self, workbench: Workbench) -> None:
+        problems = NoteList(workbench, "Violated assumptions", _problems)
+        confusion = TableSection(workbench, "Confusion matrix", check_tables.classes_grid)
+        rates = TableSection(workbench, "Classification", check_tables.rates_grid)
+        tests = TableSection(workbench, "Assumption checks", checks_grid, check_tables.findings_key)
+        slider = Slider("Threshold", SETTINGS["threshold"].help)
+        slider.setRange(1, 99)
+        slider.valueChanged.connect(
+            lambda percent: workbench.controller.change({"threshold": percent / 100})
+        )
+        field = SettingsForm(workbench, ["threshold"])
+        field.setFixedWidth(11 * field.fontMetrics().height())
+        threshold: QWidget = row(field, slider, margin=INDENT, gap=12)
+        super().__init__(problems, confusion, threshold, rates, tests)
+        self.problems, self.confusion, self.rates, self.tests = problems, confusion, rates, tests
+        self.slider, self._threshold = slider, threshold
+        workbench.controller.controls_changed.connect(self._sync)
+        if workbench.controller.controls:
+            self._sync(workbench.controller.controls)
+
+    @Slot(object)
+    def _sync(self, controls: ControlState) -> None:
+        settings = controls.study.settings
+        self.slider.place(round(100 * settings.threshold))
+        self._threshold.setVisible(settings.applies("threshold"))

@@ -56,5 +56,5 @@ def standardised_grid(result: Result, digits: int) -> TextTable:
     )
     columns["vif"] = result.coefficient_columns["vif"]
     pairs = zip(problem.coefficient_labels, records(columns), strict=True)
-    rows = [names | row for names, row in pairs if row["estimate"] is not None]
+    rows = [{**names, **row} for names, row in pairs if row["estimate"] is not None]
     return grid("Standardised coefficients", rows, result.inference.level, digits)

@@ -51,10 +51,10 @@ INTERVALS = (
 )
 """The JSON keys of each estimate and of the ends of its confidence interval."""
 CHECKS = {
-    "breusch_pagan": ("Constant variance", "Breusch–Pagan"),
-    "durbin_watson": ("Independence", "Durbin–Watson"),
-    "shapiro_wilk": ("Normality", "Shapiro–Wilk"),
-    "curvature": ("Linear in {}", "Added square"),
+    "breusch_pagan": "Constant variance (Breusch–Pagan)",
+    "durbin_watson": "Independence (Durbin–Watson)",
+    "shapiro_wilk": "Normality (Shapiro–Wilk)",
+    "curvature": "Linear in {} (added square)",
 }
 """The assumption and the test of each check, by its name."""
 FINDINGS = {
@@ -218,16 +218,14 @@ def checks_grid(result: Result, digits: int = 6) -> TextTable:
 
     rows = [
         [
-            *(text.format(check.term) for text in CHECKS[check.name]),
+            CHECKS[check.name].format(check.term),
             format_number(check.statistic, digits),
             cell("p_value", check.p_value),
             verdict(check),
         ]
         for check in checks
     ]
-    return TextTable(
-        "Assumption checks", ["Assumption", "Test", "Statistic", "p", "Finding"], rows, 2
-    )
+    return TextTable("Assumption checks", ["Assumption", "Statistic", "p", "Finding"], rows)
 
 
 def prediction_headings(result: Result) -> dict[str, str]:

@@ -239,4 +239,4 @@ def test_closing_waits_for_a_save(user, tmp_path, monkeypatch):
 def test_explore_takes_rows_to_predict(user):
     user.start(HOUSES, predict={"area": [2104]})
     model = user.tab("predict").model
-    assert (model.rowCount(), model.data(model.index(0, 1))) == (1, "374.2")
+    assert (model.rowCount(), model.data(model.index(0, 0))) == (1, "374.2")

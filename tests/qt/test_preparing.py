@@ -103,8 +103,8 @@ def test_a_typed_row_is_predicted_through_the_steps(user, shops):
     user.type("formula", "price ~ z")
     user.settle()
     panel = user.tab("predict")
-    assert panel.model.headings[:2] == ["area", "z"]
-    user.edit(panel.table, 0, 0, "100")
+    assert panel.model.headings[-3:-1] == ["area", "z"]
+    user.edit(panel.table, 0, panel.model.headings.index("area"), "100")
     assert panel.model.predictions.result.predictions["value"] == pytest.approx([201])
 
 

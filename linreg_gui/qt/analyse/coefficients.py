@@ -56,7 +56,11 @@ class CoefficientsPanel(QWidget):
         )
         field = AgainstField(workbench, "The Compare page tests models too.", "a smaller formula")
         self._against = row(label("Test against", muted=True), field, margin=INDENT)
-        tables = Scrolling(*self.sections.values(), self.tests, self.comparison, self._against)
+        self.standardised = TableSection(
+            workbench, "Standardised coefficients", coefficient_tables.standardised_grid
+        )
+        others = self.tests, self.standardised, self.comparison, self._against
+        tables = Scrolling(*self.sections.values(), *others)
         stack(self, self.headline, tables, self.notes)
         workbench.view_changed.connect(self._sync)
         self._sync()

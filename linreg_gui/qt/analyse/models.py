@@ -72,7 +72,7 @@ class ModelsView(GridView):
         self.verticalHeader().setFixedWidth(min(names, max(self.width() // 3, 9 * line)))
         cells = (cell for row in self.grid.rows[1 : self.measured_rows] for cell in row[1:])
         least = self.fontMetrics().horizontalAdvance(max(cells, key=len, default="")) + line
-        width = min(max(self.viewport().width() // models, least, 7 * line), 25 * line)
+        width = min(max(self.viewport().width() // models, least, 7 * line), 17 * line)
         for column in range(1, self.grid.columnCount()):
             self.setColumnWidth(column, width)
         room = QRect(0, 0, width - line, 0)

@@ -12,11 +12,11 @@ from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.predictions import predictions_chart
 from linreg_gui.inference.calibration import invertible_predictor
 from linreg_gui.qt.analyse.checks import ChecksPanel
-from linreg_gui.qt.analyse.coefficient_plot import CoefficientPlotPanel
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel, statistics_panel
 from linreg_gui.qt.analyse.derived import DerivedPanel
 from linreg_gui.qt.analyse.diagnostics import DiagnosticsPanel
 from linreg_gui.qt.analyse.effects import EffectsPanel, EffectsPlot
+from linreg_gui.qt.analyse.fit_charts import CoefficientPlotPanel, FitPlotPanel
 from linreg_gui.qt.analyse.inverse import InversePanel
 from linreg_gui.qt.analyse.models import ModelsPanel
 from linreg_gui.qt.analyse.notes import NotesPanel
@@ -24,7 +24,6 @@ from linreg_gui.qt.analyse.predict import PredictPanel
 from linreg_gui.qt.analyse.questions import ROWS, Question, Questions
 from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
 from linreg_gui.qt.figures.grid_plot import GridPlot
-from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.shell.pane import Page
 from linreg_gui.qt.shell.workspace import Shell
@@ -36,7 +35,7 @@ from linreg_gui.study.results.effects import has_effects
 def _fit(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
-        "fit": Page("Fit", "The data and the fit", partial(FitPanel, workbench)),
+        "fit": Page("Fit", "The data and the fit", partial(FitPlotPanel, workbench)),
         "coefficient_plot": Page("Coefficients", "The coefficients with their intervals",
                                  partial(CoefficientPlotPanel, workbench),
                                  lambda study: has_slopes(study.problem)),
@@ -84,7 +83,7 @@ def _checks(shell: Shell) -> Question:
         "checks": Page("Checks", "Tests of the assumptions, and the confusion matrix of classes",
                        partial(ChecksPanel, workbench)),
     }
-    return Question("Checks", "Are the model's assumptions met?", charts, tables, chart_share=53)
+    return Question("Checks", "Are the model's assumptions met?", charts, tables, chart_share=51)
 
 
 def _compare(shell: Shell) -> Question:

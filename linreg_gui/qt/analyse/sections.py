@@ -1,5 +1,6 @@
 """Tables at their full height, one under another in an area that scrolls."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -62,16 +63,21 @@ class Sentences(QLabel):
         explain(self, text).setVisible(bool(text))
 
 
+def _two_lines(name: str) -> list[str]:
+    """Split a name near its middle, after a colon or before a bracket, if it has either."""
+    ends = [found.end() for found in re.finditer(r":|.(?=\[)| (?=\()", name)]
+    end = min(ends, key=lambda place: abs(2 * place - len(name)), default=0)
+    return [name[:end], name[end:]] if end else [name]
+
+
 class _WrappedNames(WholeNumbers):
-    """In a row that has room for two lines, an interaction's name is split after a colon."""
+    """A name that is too long goes on two lines, in a row that has room for them."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        text = index.data() or ""
-        if ":" in text and option.rect.height() > 2 * option.fontMetrics.height():
-            ends = (place + 1 for place, character in enumerate(text) if character == ":")
-            end = min(ends, key=lambda place: abs(2 * place - len(text)))
-            option.text = f"{text[:end]}\u2028{text[end:]}"
+        tall = option.rect.height() > 2 * option.fontMetrics.height()
+        if tall and len(lines := _two_lines(index.data() or "")) > 1:
+            option.text = "\u2028".join(lines)
 
 
 class WholeTable(GridView):
@@ -96,7 +102,7 @@ class WholeTable(GridView):
         room, measure = self.columnWidth(names), self.fontMetrics().horizontalAdvance
         line, usual = self.fontMetrics().height(), self.verticalHeader().defaultSectionSize()
         for index, row in enumerate(self.grid.rows[:MAX_ROWS]):
-            wraps = ":" in row[names] and measure(row[names]) + 0.8 * line > room
+            wraps = measure(row[names]) + 0.8 * line > room and len(_two_lines(row[names])) > 1
             self.setRowHeight(index, usual + line * wraps)
         self.updateGeometry()
 

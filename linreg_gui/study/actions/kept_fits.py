@@ -12,6 +12,7 @@ from linreg_gui.design.rows import numbers_of
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.actions.revising import record, returned_to, undoable
 from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.settings.kinds import row_numbers
 from linreg_gui.study.study import KeptFit, Study
 
 MAX_FITS = 50
@@ -86,7 +87,7 @@ def refit_on_common_rows(study: Study) -> Study:
         raise InputError("These models have no rows in common.")
     rows = np.concatenate([*usable, *(problem.design.excluded for problem in problems)])
     changes = {name: getattr(study.settings, name) for name in ("holdout", "seed")}
-    changes["exclude"] = numbers_of(study.table, np.setdiff1d(rows, common))
+    changes["exclude"] = row_numbers(numbers_of(study.table, np.setdiff1d(rows, common)))
 
     def refitted(fit: KeptFit) -> KeptFit:
         settings = fit.settings.changed(changes)

@@ -1,0 +1,110 @@
+"""The pages of Analyse by clicks alone: warnings and their fixes, common rows, and layout."""
+
+import numpy as np
+import pandas as pd
+import statsmodels.formula.api as smf
+from pytest import approx
+
+from linreg_gui.qt.analyse.sections import WholeTable
+from linreg_gui.qt.threads.async_view import AsyncView
+from tests.qt.analyst import analyse, formula, table_of, tick, ticks
+from tests.qt.user import CTRL, Key
+from tests.samples import sample
+
+
+def choose_columns(user, y, *x):
+    user.choose("y", y)
+    user.settle()
+    tick(user, *(name for name in x if name not in ticks(user)))
+    tick(user, *(ticks(user) - set(x)))
+
+
+def test_lake_huron_from_the_warning_to_newey_west_errors(user, reference):
+    analyse(user, path := reference / "files/lakehuron.csv")
+    choose_columns(user, "value", "time")
+    panel = user.tab("coefficients")
+    assert "Durbin–Watson 0.44" in str(panel.notes.notes[0])
+    user.press("Use Newey–West errors", panel)
+    user.settle()
+    options = {"maxlags": 3, "use_correction": True}
+    theirs = smf.ols("value ~ time", pd.read_csv(path)).fit(cov_type="HAC", cov_kwds=options)
+    error = table_of(panel.table)["time"]["Newey–West std. error"]
+    assert float(error) == approx(theirs.bse["time"], rel=1e-3)
+    row = table_of(user.tab("checks").tests.table)["Independence (Durbin–Watson)"]
+    assert (row["Statistic"], row["Finding"]) == ("0.4395", "allowed for")
+
+
+def test_wagepan_with_clustered_errors(user, reference):
+    analyse(user, reference / "files/wagepan.csv")
+    choose_columns(user, "lwage", "educ", "exper", "union", "married")
+    table = user.tab("coefficients").table
+    assert table_of(table)["educ"]["Std. error"] == "0.004497"  # from R, as is the next
+    user.choose("standard_errors", "cluster")
+    user.settle()
+    user.choose("cluster", "nr")
+    user.settle()
+    row = table_of(table)["educ"]
+    assert (row["Estimate"], row["Clustered std. error"]) == ("0.1032", "0.008673")
+
+
+def test_a_curved_relationship_has_a_button_for_a_spline(user):
+    x = np.random.default_rng(0).uniform(-2, 2, 200)
+    analyse(user, {"x": x, "y": x**2 + np.random.default_rng(1).normal(size=200)}, y="y")
+    panel = user.tab("checks")
+    user.press("Use a spline in x", panel)
+    user.settle()
+    assert formula(user) == "y ~ spline(x, 3)"
+    assert "no violation" in str(panel.problems.notes[0])
+
+
+def test_models_are_refitted_on_common_rows(user):
+    data = pd.DataFrame(sample())
+    data.loc[:4, "a"], data.loc[3:9, "b"] = np.nan, np.nan
+    analyse(user, data, y="y", x=["a"])
+    panel = user.tab("models")
+    user.press("Keep this model")
+    tick(user, "b", "a")
+    assert "not comparable" in table_of(panel.table)["AIC"].values()
+    user.press("Refit on common rows")
+    user.settle()
+    expected = [smf.ols(f"y ~ {x}", data.dropna()).fit().aic for x in "ab"]
+    assert [float(v) for v in list(table_of(panel.table)["AIC"].values())[1:]] == approx(
+        expected, abs=1e-3
+    )
+    user.key(Key.Key_Z, CTRL)
+    user.settle()
+    assert list(table_of(panel.table)["Rows"].values())[1:] == [str(len(data) - n) for n in (5, 7)]
+
+
+def test_the_one_standard_error_penalty_is_a_button(user):
+    analyse(user, sample(), y="y", x=["a", "b"])
+    marks = user.tab("ridge").plot.canvas.figure.marks
+    user.press("One-SE λ")
+    user.settle()
+    assert user.study.settings.ridge == "1se"
+    strength = user.study.problem.options.penalties["ridge"]
+    assert 10 ** marks["one standard error"].x[0] == approx(strength)
+    assert strength > 10 ** marks["suggested"].x[0]
+
+
+def test_a_row_that_is_not_estimable_says_so(user):
+    data = {"g": list("aaaabb"), "h": list("ppqqpp"), "y": [1, 2, 4, 5, 7, 9]}
+    analyse(user, data, formula="y ~ g * h")
+    panel = user.tab("predict")
+    model = panel.model
+    user.edit(panel.table, 0, model.headings.index("g"), "b")
+    assert panel.answer.figures[0].value == "8"
+    user.edit(panel.table, 0, model.headings.index("h"), "q")
+    assert model.data(model.index(0, 0)) == panel.answer.figures[0].value == "not estimable"
+
+
+def test_no_table_scrolls_sideways_and_hidden_pages_compute_nothing(user, reference):
+    text = "sex ~ flipper_length_mm * species + body_mass_g"
+    workspace = analyse(user, reference / "files/penguins.csv", formula=text, model="logistic")
+    for name in ("coefficients", "checks"):
+        tables = [t for t in user.tab(name).findChildren(WholeTable) if t.isVisible()]
+        assert len(tables) >= 3 and not any(t.horizontalScrollBar().maximum() for t in tables)
+    user.page("fit")
+    tick(user, "body_mass_g")
+    views = workspace.findChildren(AsyncView)
+    assert all(view.isVisible() == (view.shown.study is user.study) for view in views if view.shown)

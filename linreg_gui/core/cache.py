@@ -1,10 +1,11 @@
 """Results that are kept for as long as the object that they describe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
 
 
 class FrozenMapping(dict[str, Any]):
@@ -20,9 +21,14 @@ def cache_last(function: Function) -> Function:
 
     @wraps(function)
     def wrapper(owner: Any, *arguments: Any) -> Any:
-        kept = vars(owner).get(slot)
-        if kept is None or kept[0] != arguments:
-            kept = vars(owner)[slot] = arguments, function(owner, *arguments)
-        return kept[1]
+        return cached_on(owner, slot, arguments, lambda: function(owner, *arguments))
 
     return cast(Function, wrapper)
+
+
+def cached_on(owner: object, slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """Keep the result of `compute` in a named slot of `owner`, until the key differs."""
+    kept = vars(owner).get(slot)
+    if kept is None or kept[0] != key:
+        kept = vars(owner)[slot] = key, compute()
+    return cast(Value, kept[1])

@@ -23,6 +23,8 @@ from linreg_gui.design.transform import Transform
 
 GRAM_PARTS = 10
 MAX_TERMS_IN_PARTS = 500
+MAX_NARROW = 400
+"""Up to this many terms, a matrix of terms × terms is cheap however few rows there are."""
 
 
 class _Rows(Mapping[str, Floats]):
@@ -114,6 +116,11 @@ class Design:
         """(rows,): each row's weight, which is 1 in an unweighted fit. It is read-only."""
         return np.broadcast_to(self.weights_at(slice(None)), len(self))
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether there are so many terms that `matrix` takes the place of the Gram matrix."""
+        return len(self.basis) > min(max(len(self), MAX_NARROW), limits.MAX_DENSE_TERMS)
+
     def terms_at(self, rows: slice | Ints) -> Floats:
         """The dense design matrix of some rows, as (terms, rows)."""
         return self.basis.expand(self.part(rows))
@@ -124,6 +131,8 @@ class Design:
 
     def block(self, rows: slice | Ints) -> TermBlock:
         """The design matrix of some rows, with large categories stored as codes."""
+        if self.is_wide and not self.basis.categories:
+            return TermBlock(len(self.basis), self.matrix[:, rows], np.arange(len(self.basis)), [])
         return self.storage.block(self.part(rows), len(self.y[rows]))
 
     @property
@@ -184,6 +193,17 @@ class Design:
         """The Gram matrix of the augmented columns. It is not finite if a value is missing."""
         with np.errstate(all="ignore"):
             return self.partial_grams.sum(axis=0)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def mean_squares(self) -> Floats:
+        """(terms + 1,): of each term and of the centred y. Not finite if a value is missing."""
+        if not self.is_wide:
+            return self.gram.diagonal()[1 - self.basis.intercept :] / self.gram[0, 0]
+        matrix, shares = self.matrix, self.all_weights / self.all_weights.sum()
+        squares = np.vecdot(matrix, matrix if self.weights is None else matrix * shares)
+        squares /= len(self) if self.weights is None else 1
+        return np.append(squares, shares @ (self.y - self.y_centre) ** 2)
 
     @cached_property
     @np.errstate(all="ignore")

@@ -10,6 +10,7 @@ from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_of
+from linreg_gui.data import limits
 from linreg_gui.data.table import Column, Table, closest
 from linreg_gui.design.coding import baseline_place, basis_for, learned, middle
 from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula
@@ -36,7 +37,7 @@ def prepare(table: Table, formula: Formula) -> Design:
     if _may_use_every_row(table, formula):
         with suppress(InputError):  # the cause may lie in rows that will be left out
             design = _design(formula, RowSelection(table))
-            if np.isfinite(design.gram).all():
+            if np.isfinite(design.mean_squares).all():
                 return _within_range(design)
     return _within_range(_design(formula, select_rows(table, formula)))
 
@@ -76,11 +77,13 @@ def _check_columns(table: Table, formula: Formula) -> None:
 @np.errstate(all="ignore")
 def _within_range(design: Design) -> Design:
     """Return the design, after checking that its terms will not overflow or underflow."""
-    gram = design.gram
-    spreads = np.sqrt(gram.diagonal()[1 - design.basis.intercept : -1] / gram[0, 0])
+    spreads = np.sqrt(design.mean_squares[:-1])
     for term, spread in zip(design.basis.terms, spreads.tolist(), strict=True):
         if not term.powers:
             continue
+        first = term.powers[0]
+        if term.is_linear and first.scale == 1 and 1e-100 < spread < 1e100 > abs(first.centre):
+            continue  # as nearly all terms do
         decades = np.zeros(3)  # of the raw term's size, of its spread, and of its scale
         for factor in term.powers:
             reach = factor.scale * spread ** (1 / term.degree)
@@ -88,7 +91,7 @@ def _within_range(design: Design) -> Design:
             decades += factor.power * np.log10(np.where(sizes == 0, 1, sizes))
         if not (np.abs(decades) < MAX_DECADES).all():
             raise _too_extreme(*_out_of_range_variable(design, term))
-    if not np.isfinite(gram).all():
+    if not np.isfinite(design.mean_squares).all():
         raise InputError("Some values are too large to square. Give them in larger units.")
     return design
 
@@ -130,6 +133,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
 
     values = {name: table[name].values[rows] for name in formula.x}
     basis = basis_for(table, formula, values)
+    limits.check_coefficients(total, len(basis))
     transform = None
     if formula.target and formula.target_columns == (formula.y,) and not classes:
         transform = transform_of(formula.target, table[formula.y].values[rows])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -198,7 +198,7 @@ class Basis:
         terms = (Term(tuple(map(moved, term.factors)), term.origin) for term in self.terms)
         return replace(self, terms=tuple(terms), categories=tuple(map(moved, self.categories)))
 
-    @property
+    @cached_property
     def has_products(self) -> bool:
         """Whether a term is a power or an interaction of a number, which centring changes."""
         return any(term.powers and not term.is_linear for term in self.terms)
@@ -325,11 +325,16 @@ class Basis:
             else:
                 yield from ((there, here, share) for there, share in shares_of(term).items())
 
-    def conversion(self, other: Basis) -> Floats:
+    def conversion(self, other: Basis, *, sparse: bool = False) -> Floats:
         """The matrix that turns coefficients of these terms into coefficients of `other`'s."""
-        matrix = np.zeros((len(other), len(self)))
-        for there, here, share in self._shares(other):
-            matrix[there, here] = share
+        there, here, shares = np.array([*self._shares(other)], dtype=float).reshape(-1, 3).T
+        places, shape = (there.astype(np.intp), here.astype(np.intp)), (len(other), len(self))
+        if sparse:
+            from scipy.sparse import csr_array
+
+            return cast(Floats, csr_array((shares, places), shape))
+        matrix = np.zeros(shape)
+        matrix[places] = shares
         return matrix
 
     def shares_in(self, other: Basis) -> Iterator[tuple[int, int, Fraction]]:

@@ -24,6 +24,8 @@ class _Roots(NamedTuple):
 @cache_last
 def _roots(problem: TermsProblem) -> _Roots:
     """Where the model has no single covariance of its own, it is that of least squares."""
+    if problem.factor.wide:  # least squares would not determine the coefficients
+        return _Roots(np.zeros(0, dtype=np.intp), np.zeros((0, 0)), np.zeros((0, 0)))
     reduction = problem.reduction
     if reduction.penalised:
         reduction = Reduction(problem.factor)

@@ -8,16 +8,12 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share
 from linreg_gui.linalg.factor import holds_less_than
+from linreg_gui.linalg.wide_hessian import Hessian, solve_part, solve_with_jitter, with_ridge
 from linreg_gui.models.least_squares import LeastSquaresProblem
+from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
-from linreg_gui.models.penalties.penalty import QuadraticPenalty, SparsePenalty
+from linreg_gui.models.penalties.penalty import Penalty, sparse_among, total_ridge
 from linreg_gui.models.problem import Problem
-
-JITTER = 1e-13
-"""Added to the diagonal, relatively, so that a singular system can be solved."""
-
-MAX_PATH_CONDITION = 100
-"""Past this condition number, active sets find a lasso path sooner than gradient steps."""
 
 
 class GramFits:
@@ -39,7 +35,7 @@ class GramFits:
         problem, columns, weight = self._problem, self._columns, gram[0, 0]
         hessian, linear = gram[np.ix_(columns, columns)], gram[columns, -1]
         if not problem.options.penalties:
-            return np.array([_solve(hessian, linear)] * len(candidates))
+            return np.array([solve_with_jitter(hessian, linear)] * len(candidates))
 
         standard = problem.standard.to_scaled
         hessian, linear = standard.T @ hessian @ standard, linear @ standard
@@ -47,24 +43,7 @@ class GramFits:
         if problem.options.ridge_scale == "standardized":  # by the training rows' SDs
             variances = hessian.diagonal() / weight - (gram[0, columns] @ standard / weight) ** 2
             scales = np.where((scales > 0) & (variances > 1e-12), np.abs(variances) ** 0.5, scales)
-        if all([*each.penalties] == ["lasso"] for each in candidates):
-            strengths = np.array([each.penalties["lasso"] for each in candidates])
-            if (path := _lasso_path(hessian, linear, np.outer(strengths, scales))) is not None:
-                return path
-        theta, thetas = np.zeros(len(columns)), []
-        for options in candidates:
-            penalised, sparse = hessian, None
-            for name, strength in options.penalties.items():
-                penalty = PENALTIES[name](strength, scales)
-                if isinstance(penalty, QuadraticPenalty):
-                    penalised = penalised + penalty.rows.T @ penalty.rows
-                elif isinstance(penalty, SparsePenalty):
-                    sparse = penalty
-            theta = (
-                sparse.minimise(penalised, linear, theta) if sparse else _solve(penalised, linear)
-            )
-            thetas.append(theta)
-        return np.array(thetas)
+        return quadratic_path(hessian, linear, scales, candidates)
 
     def residual_squares(self, gram: Floats, coefficients: Floats) -> Floats:
         """(candidates,): the residual sum of squares on the rows of this Gram matrix."""
@@ -96,26 +75,27 @@ class GramFits:
         return FoldErrors(totals, grams[:, 0, 0], np.zeros(len(problem.design), dtype=bool))
 
 
-def _lasso_path(hessian: Floats, linear: Floats, limits: Floats) -> Floats | None:
-    """The lasso at every λ at once, by accelerated proximal gradient; `None` if ill conditioned.
-
-    `limits` is each λ times each coefficient's scale, as (λ, terms). The error falls at a known
-    linear rate (Nesterov, 2004), so the number of steps gives about ten digits.
-    """
-    lowest, highest = np.linalg.eigvalsh(hessian)[[0, -1]]
-    if not lowest * MAX_PATH_CONDITION > highest:
-        return None
-    root = (highest / lowest) ** 0.5
-    update, pull = np.eye(len(linear)) - hessian / highest, linear / highest
-    low, high, theta = -limits / highest, limits / highest, np.zeros_like(limits)
-    ahead = theta
-    for _ in range(int(27 * root)):
-        moved = ahead @ update + pull
-        moved -= np.minimum(np.maximum(moved, low), high)
-        theta, ahead = moved, moved + (root - 1) / (root + 1) * (moved - theta)
-    return theta
+def penalties_of(options: ObjectiveOptions, scales: Floats) -> list[Penalty]:
+    return [PENALTIES[name](strength, scales) for name, strength in options.penalties.items()]
 
 
-def _solve(hessian: Floats, linear: Floats) -> Floats:
-    jitter = np.diag(JITTER * hessian.diagonal() + 1e-300)
-    return np.asarray(np.linalg.solve(hessian + jitter, linear), float)
+def quadratic_path(
+    hessian: Hessian, linear: Floats, scales: Floats, candidates: Candidates
+) -> Floats:
+    """(candidates, size): the minimiser of ½θᵀHθ − linearᵀθ plus each candidate's penalties."""
+    penalties = [penalties_of(options, scales) for options in candidates]
+    first, sparse = total_ridge(penalties[0]), [sparse_among(each) for each in penalties]
+    if sparse[0] and np.array_equal(first, total_ridge(penalties[-1])):
+        strengths = np.array([each.strength for each in sparse if each])
+        return sparse[0].path(with_ridge(hessian, first), linear, strengths)
+    theta = np.zeros(len(linear))
+    thetas: list[Floats] = []
+    for each, penalty in zip(penalties, sparse, strict=True):
+        progress.report(len(thetas) / len(candidates))
+        penalised = with_ridge(hessian, total_ridge(each))
+        if penalty:
+            theta = penalty.minimise(penalised, linear, theta)
+        else:
+            theta = solve_part(penalised, np.arange(len(linear)), linear)
+        thetas.append(theta)
+    return np.array(thetas)

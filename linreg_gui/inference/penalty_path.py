@@ -9,9 +9,11 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
+from linreg_gui.design.matrix import Design
 from linreg_gui.inference.cross_validation import LEAVE_ONE_OUT, fold_errors, prefers_leave_one_out
 from linreg_gui.inference.gram_fits import GramFits
-from linreg_gui.inference.refitting import FoldErrors
+from linreg_gui.inference.matrix_fits import MatrixFits
+from linreg_gui.inference.refitting import Candidates, FoldErrors
 from linreg_gui.inference.validation_shortcuts import candidate_fits
 from linreg_gui.linalg.factor import TriangularFactor
 from linreg_gui.models.options import ObjectiveOptions
@@ -21,7 +23,7 @@ from linreg_gui.optim.suggest import tidy
 
 POINTS = 33
 FINE_POINTS = 65
-"""For K-fold least squares, where a fit costs nothing per row."""
+"""For K-fold least squares, where more values of λ cost little."""
 
 EXTENSION = 8
 """The number of points that are added at a time, where the best λ is near an end of the grid."""
@@ -98,13 +100,15 @@ class PenaltyPath:
             raw = problem.with_dropped(problem.standard.to_raw @ thetas.T).T
             grams = [design.gram for design in designs]
             errors = [np.sqrt(gram_fits.residual_squares(g, thetas) / g[0, 0]) for g in grams]
+        elif found := _by_matrix(problem, designs, candidates):
+            raw, errors = found
         else:
             rows = []
             for fit in candidate_fits(problem, candidates):
                 means = [fit.error_on(design, fit.best_scaled) for design in designs]
                 rows.append((np.nan_to_num(fit.best_raw), *map(fit.family.error, means)))
             raw, *errors = map(np.array, zip(*rows, strict=True))
-        standardised = raw * np.tile(factor.deviations(factor.raw_x), problem.outputs)
+        standardised = raw * np.tile(factor.raw_deviations, problem.outputs)
         slopes = np.flatnonzero(
             np.arange(raw.shape[1]) % len(problem.basis) >= problem.basis.intercept
         )
@@ -114,6 +118,25 @@ class PenaltyPath:
             training=errors[0][::-1],
             held_out=errors[1][::-1] if len(errors) > 1 else None,
         )
+
+
+def _by_matrix(
+    problem: TermsProblem, designs: list[Design], candidates: Candidates
+) -> tuple[Floats, list[Floats]] | None:
+    """Each candidate's raw coefficients and its error on each design, if `MatrixFits` applies."""
+    fits = MatrixFits.of(problem)
+    thetas = fits.coefficients(problem.design.all_weights, candidates) if fits else None
+    if thetas is None:
+        return None
+    flat, standard = thetas.reshape(len(thetas), -1).T, problem.standard
+    scaled = problem.with_dropped(standard.to_scaled @ flat).T.reshape(
+        -1, *problem.best_scaled.shape
+    )
+    errors = [
+        np.array([problem.family.error(problem.error_on(design, each)) for each in scaled])
+        for design in designs
+    ]
+    return problem.with_dropped(standard.to_raw @ flat).T, errors
 
 
 @dataclass(frozen=True)
@@ -159,8 +182,8 @@ def _path(factor: TriangularFactor, request: _Request) -> PenaltyPath:
             problem, name, strengths, errors._replace(totals=errors.totals[::-1]), method
         )
 
-    by_grams = GramFits.of(problem) and (request.folds or not prefers_leave_one_out(problem))
-    grid = np.geomspace(low, high, FINE_POINTS if by_grams else POINTS)
+    fine = problem.objective.quadratic and (request.folds or not prefers_leave_one_out(problem))
+    grid = np.geomspace(low, high, FINE_POINTS if fine else POINTS)
     steps = (grid[1] / grid[0]) ** np.arange(1, EXTENSION + 1)
     path = validated(grid)
     for _ in range(MAX_EXTENSIONS):

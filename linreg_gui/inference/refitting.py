@@ -1,8 +1,8 @@
 """Cross-validation by refitting. This is the definition that every shortcut must agree with."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +26,10 @@ class FoldErrors(NamedTuple):
     weights: Floats  # (folds,): the weight of the rows that were scored
     unscored: Flags  # (rows,): the rows that cannot be predicted from the other folds
 
+    @classmethod
+    def empty(cls, candidates: int, folds: int, rows: int) -> Self:
+        return cls(np.zeros((candidates, folds)), np.zeros(folds), np.zeros(rows, dtype=bool))
+
     @property
     @np.errstate(invalid="ignore")
     def means(self) -> Floats:
@@ -42,6 +46,24 @@ def options_for_share(options: ObjectiveOptions, share: float) -> ObjectiveOptio
     return replace(options, penalties=penalties)
 
 
+def scored_folds(
+    problem: FittedModel, folds: Iterable[Floats], unscored: Flags
+) -> Iterator[tuple[int, Floats]]:
+    """Yield each fold's index and left-out weights, and flag in `unscored` the rows that stay in.
+
+    A class that lies wholly in one fold cannot be predicted, so it is not left out.
+    """
+    weights, classes = problem.design.all_weights, problem.design.y.astype(np.intp)
+    for fold, left_out in enumerate(folds):
+        if problem.outputs > 1:
+            rest = np.bincount(classes, weights - left_out)
+            whole = (rest <= 1e-12 * np.bincount(classes, weights))[classes]
+            unscored |= whole
+            left_out = left_out * ~whole
+        if left_out.any():
+            yield fold, left_out
+
+
 @np.errstate(all="ignore")
 def refit_errors(
     problem: FittedModel, candidates: Candidates, folds: Iterable[Floats], count: int
@@ -53,26 +75,14 @@ def refit_errors(
     """
     design = problem.design
     weights = design.all_weights
-    errors = FoldErrors(
-        np.zeros((len(candidates), count)), np.zeros(count), np.zeros(len(design), dtype=bool)
-    )
+    errors = FoldErrors.empty(len(candidates), count, len(design))
 
     def rows_with(part: Floats) -> tuple[Flags, Design]:
         present = part > 1e-12 * weights
         subset = design.subset_design(np.flatnonzero(present))
         return present, subset if problem.counts is None else replace(subset, weights=part[present])
 
-    for fold, left_out in enumerate(folds):
-        if problem.outputs > 1:
-            # A class that lies wholly in this fold cannot be predicted, so it is not left out.
-            classes = design.y.astype(np.intp)
-            whole = np.bincount(classes, weights - left_out) <= 1e-12 * np.bincount(
-                classes, weights
-            )
-            errors.unscored[whole[classes]] = True
-            left_out = left_out * ~whole[classes]
-        if not left_out.any():
-            continue
+    for fold, left_out in scored_folds(problem, folds, errors.unscored):
         (_, training), (in_test, test) = rows_with(weights - left_out), rows_with(left_out)
         if design.basis.learns():
             basis = design.basis.relearned(training.values)

@@ -9,12 +9,15 @@ import numpy as np
 
 from linreg_gui.core import passes, progress
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.design.folds import assign_folds, fold_grams
+from linreg_gui.data.limits import MAX_WIDE_CELLS
+from linreg_gui.design.folds import assign_folds, fold_grams, fold_weights
 from linreg_gui.inference.gram_fits import GramFits
 from linreg_gui.inference.influence import deletion
+from linreg_gui.inference.matrix_fits import MatrixFits
 from linreg_gui.inference.refitting import Candidates, FoldErrors, refit_errors
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 
 TOLERANCE = 5e-4
 """The relative difference from refitting that a shortcut may have."""
@@ -61,7 +64,7 @@ def by_newton_steps(
     weights = np.bincount(folds, design.weights, count).astype(float)
     totals = np.zeros((len(candidates), 2, count))  # before the step, and after it
     for sums, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
-        if not isinstance(fit, GlmProblem):
+        if not isinstance(fit, GlmProblem) or fit.factor.wide:
             return None
         for fold, rows in enumerate(members):
             h = fit.step_without(rows, 1 - weights[fold] / weights.sum())
@@ -75,7 +78,18 @@ def by_newton_steps(
     return FoldErrors(totals[:, 1], weights, np.zeros(len(design), dtype=bool))
 
 
-K_FOLD_SHORTCUTS = (by_gram_matrices, by_newton_steps)
+def by_warm_starts(
+    problem: Problem, candidates: Candidates, count: int, seed: int
+) -> FoldErrors | None:
+    """K-fold errors of a penalised model, from one path of fits to each fold's design matrix."""
+    if not (fits := MatrixFits.of(problem)):
+        return None
+    return fits.fold_errors(
+        candidates, fold_weights(problem.design, problem.counts, count, seed), count
+    )
+
+
+K_FOLD_SHORTCUTS = (by_gram_matrices, by_newton_steps, by_warm_starts)
 
 
 # Leave-one-out
@@ -95,6 +109,24 @@ def by_gcv(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     if by_parts is None or not abs(by_parts.totals.sum() - total) < TOLERANCE * total:
         return None
     return FoldErrors(np.array([[total]]), by_parts.weights.sum(keepdims=True), by_parts.unscored)
+
+
+def by_ridge_spectrum(problem: Problem, candidates: Candidates) -> FoldErrors | None:
+    """The errors of `by_leverages` for least-squares ridge, at every λ from one decomposition."""
+    if not (isinstance(problem, TermsProblem) and [*problem.options.penalties] == ["ridge"]):
+        return None
+    design = problem.design
+    small = len(candidates) > 1 and len(design) * problem.size <= MAX_WIDE_CELLS
+    if not (problem.objective.quadratic and (problem.factor.wide or small)):
+        return None
+    spectrum = problem.ridge_spectrum
+    strengths = np.array([options.penalties["ridge"] for options in candidates])
+    weights = design.all_weights
+    residuals = spectrum.residuals((design.y - design.y_centre) * np.sqrt(weights), strengths)
+    shares = spectrum.residual_shares(strengths)
+    if not (shares > (0 if problem.factor.wide else 1e-10)).all():
+        return None
+    return FoldErrors((residuals / shares) ** 2, np.array(weights), np.zeros(len(design), bool))
 
 
 @np.errstate(all="ignore")
@@ -184,4 +216,4 @@ def _refitted_totals(problem: Problem, rows: Ints) -> Floats:
     return errors.totals[0] / errors.weights * weights[rows]
 
 
-LEAVE_ONE_OUT_SHORTCUTS = (by_gcv, by_leverages)
+LEAVE_ONE_OUT_SHORTCUTS = (by_gcv, by_ridge_spectrum, by_leverages)

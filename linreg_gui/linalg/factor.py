@@ -14,6 +14,16 @@ GRAM_CONDITION = 1e4
 
 def norms(matrix: Floats, axis: int = 0) -> Floats:
     """Euclidean norms along an axis, safe from overflow and underflow."""
+    if matrix.ndim == 2 and matrix.size > 10_000:
+        with np.errstate(all="ignore"):
+            squares = np.einsum("ij,ij->i" if axis else "ij,ij->j", matrix, matrix)
+        found, unsafe = np.sqrt(squares), ~((squares > 1e-250) & (squares < 1e250))
+        found[unsafe] = _scaled_norms(matrix[unsafe] if axis else matrix[:, unsafe], axis)
+        return found
+    return _scaled_norms(matrix, axis)
+
+
+def _scaled_norms(matrix: Floats, axis: int) -> Floats:
     largest = np.abs(matrix).max(axis=axis, keepdims=True, initial=1e-300)
     return np.linalg.norm(matrix / largest, axis=axis) * largest.squeeze(axis)
 
@@ -47,6 +57,8 @@ def holds_less_than(part: Floats, whole: Floats, share: float) -> bool:
 class TriangularFactor:
     """The triangular factor R, with RᵀR = [1 X y]ᵀW[1 X y]. `x` and `y` are its columns."""
 
+    wide = False
+
     def __init__(self, design: Design) -> None:
         self.design = design
         triangle = _by_cholesky(design.gram)
@@ -73,6 +85,21 @@ class TriangularFactor:
     def raw_x(self) -> Floats:
         return self.x @ self.from_raw
 
+    @cached_property
+    def x_deviations(self) -> Floats:
+        """(terms,): each scaled term's standard deviation."""
+        return self.deviations(self.x)
+
+    @cached_property
+    def raw_deviations(self) -> Floats:
+        """(terms,): each raw term's standard deviation. It is exactly 0 for a constant term."""
+        if self.design.basis.has_products:
+            found = self.deviations(self.raw_x)
+        else:
+            found = self.x_deviations * np.abs(self.from_raw.diagonal())
+        rounding = 1e-14 * np.abs(self.means(self.x) * self.from_raw.diagonal())
+        return np.where(found > rounding, found, 0)
+
     @property
     def total_squares(self) -> float:
         """The total sum of squares: about y's mean, or about 0 if there is no intercept."""
@@ -85,6 +112,39 @@ class TriangularFactor:
         centred[0] -= self.design.y_centre
         residual = self.x @ centred - self.y
         return float(residual.dot(residual))
+
+
+class WideFactor(TriangularFactor):
+    """A root of the same matrix for wide data: a row of means, and then the centred rows.
+
+    It is not triangular, and its conversions are sparse arrays.
+    """
+
+    wide, well_conditioned = True, False
+
+    def __init__(self, design: Design) -> None:
+        self.design, basis = design, design.basis
+        self.weight = float(design.all_weights.sum())
+        self.x = self._compressed(design.matrix).T
+        self.x[1:, : basis.intercept] = 0
+        self.y = self._compressed(design.y - design.y_centre)
+        self.to_raw = basis.conversion(basis.raw, sparse=True)
+        self.from_raw = basis.raw.conversion(basis, sparse=True)
+
+    def _compressed(self, values: Floats) -> Floats:
+        """(…, 1 + rows) from (…, rows)."""
+        weights, found = self.design.weights, np.empty((*values.shape[:-1], 1 + len(self.design)))
+        means = (values @ np.array(self.design.all_weights))[..., None] / self.weight
+        found[..., :1] = means * self.weight**0.5
+        np.subtract(values, means, out=found[..., 1:])
+        if weights is not None:
+            found[..., 1:] *= np.sqrt(weights)
+        return found
+
+
+@cache_last
+def wide_factor_of(design: Design) -> WideFactor:
+    return WideFactor(design)
 
 
 @cache_last

@@ -1,12 +1,14 @@
 """The full-rank least-squares system: with penalty rows added and aliased terms dropped."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.linalg.factor import TriangularFactor, norms, triangle_of
 from linreg_gui.linalg.null_space import NullSpace
@@ -48,12 +50,15 @@ class Reduction:
         elif not factor.well_conditioned:
             stacked[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
             self.kept, self.repeats = _independent(stacked, self._rounding())
-        if not len(self.kept):
-            raise InputError("Every predictor is 0 in every row, so there is nothing to fit.")
+        self._check_kept()
         triangle = triangle_of(np.column_stack((stacked[:, self.kept], y)))
         self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
         self.misfit = float(triangle[-1, -1] ** 2)
         self.penalty = penalty[:, self.kept]
+
+    def _check_kept(self) -> None:
+        if not len(self.kept):
+            raise InputError("Every predictor is 0 in every row, so there is nothing to fit.")
 
     def _rounding(self) -> Floats:
         """A bound on the norm of each column's error from storing the data as doubles."""
@@ -107,14 +112,58 @@ class Reduction:
         return np.flatnonzero(involved).tolist()
 
 
+class WideReduction(Reduction):
+    """For a `WideFactor`: it drops only constant terms, and has no triangular system."""
+
+    def __init__(
+        self,
+        factor: TriangularFactor,
+        penalty_rows: Sequence[Floats] = (),
+        *,
+        keep_repeats: bool = True,
+    ) -> None:
+        from scipy import sparse
+
+        self.factor, self.penalised = factor, True
+        self.kept, self.repeats = _varying(factor)
+        self._check_kept()
+        self.penalty = sparse.vstack((factor.to_raw[:0], *penalty_rows), "csr")[:, self.kept]
+
+    @cached_property
+    def to_raw(self) -> Floats:
+        means = self.factor.means(self.factor.x) @ self.factor.from_raw
+        return self._without_constants(self.factor.to_raw, means)
+
+    @cached_property
+    def from_raw(self) -> Floats:
+        return self._without_constants(self.factor.from_raw, self.factor.means(self.factor.x))
+
+    def _without_constants(self, conversion: Floats, means: Floats) -> Floats:
+        """Convert between kept terms, and add to the intercept what falls on a constant term."""
+        if not self.repeats:
+            return conversion
+        from scipy import sparse
+
+        dropped, places = list(self.repeats), np.zeros(len(means), dtype=np.intp)
+        places[self.kept] = np.arange(len(self.kept))
+        shares = np.ones(len(means))
+        shares[dropped] = means[dropped]
+        gather = sparse.csr_array((shares, (places, np.arange(len(means)))))
+        return cast(Floats, gather @ conversion[:, self.kept])
+
+
+@cache_last
 def _varying(factor: TriangularFactor) -> tuple[Ints, dict[int, Floats]]:
     """Drop only the terms that are 0, or aliased with the intercept. Returns (kept, repeats)."""
-    first, count = int(factor.design.basis.intercept), factor.x.shape[1]
-    varying = norms(factor.x[first:]) > DEPENDENT * norms(factor.x)
-    varying |= norms(factor.raw_x[first:]) > DEPENDENT * norms(factor.raw_x)
-    varying[:first] = True
-    means, intercept = factor.means(factor.x), np.arange(count) < first
-    repeats = {int(index): means[index] * intercept for index in np.flatnonzero(~varying)}
+    has_intercept, means = factor.design.basis.intercept, factor.means(factor.x)
+    least = DEPENDENT * np.abs([means, means @ factor.from_raw])
+    varying = (np.array([factor.x_deviations, factor.raw_deviations]) > least).any(axis=0)
+    if not has_intercept:
+        varying |= least.any(axis=0)
+    intercept = np.arange(len(means)) < has_intercept
+    varying |= intercept
+    multiple = cache(lambda mean: mean * intercept)  # thousands of terms may share one
+    repeats = {index: multiple(means[index]) for index in np.flatnonzero(~varying).tolist()}
     return np.flatnonzero(varying), repeats
 
 

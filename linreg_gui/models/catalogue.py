@@ -7,7 +7,6 @@ from typing import Any
 from linreg_gui.data.table import Column
 from linreg_gui.design.formula import Formula
 from linreg_gui.design.matrix import Design
-from linreg_gui.linalg.factor import factor_of
 from linreg_gui.models.curve.building import curve_problem
 from linreg_gui.models.curve.specification import read_curve
 from linreg_gui.models.families.family import Family
@@ -26,6 +25,13 @@ from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.robust import HuberProblem
 from linreg_gui.models.terms_problem import TermsProblem
+from linreg_gui.models.wide import (
+    WideHuberProblem,
+    WideLeastSquaresProblem,
+    WideNegativeBinomialProblem,
+    WideProblem,
+    needs_wide_fit,
+)
 
 TERM_SETTINGS = (
     "formula",
@@ -60,11 +66,13 @@ def of_terms(
     family: Family,
     settings: Sequence[str] = SANDWICHES,
     problem: type[TermsProblem] = GlmProblem,
+    wide: type[TermsProblem] = WideProblem,
 ) -> Model:
     """A sum of terms under this loss, with formulas and penalties."""
 
     def build(design: Design, options: ObjectiveOptions, family: Family) -> Problem:
-        return problem(factor_of(design), options, family)
+        kind = wide if needs_wide_fit(design, options, family) else problem
+        return kind(kind.factor_of(design), options, family)
 
     return Model(label, about, family, build, (*TERM_SETTINGS, *settings))
 
@@ -78,6 +86,7 @@ MODELS = {
         Gaussian(),
         (*SANDWICHES, "sigma", "new_weight"),
         LeastSquaresProblem,
+        WideLeastSquaresProblem,
     ),
     "logistic": of_terms(
         "Logistic", "two classes", Logistic(), (*SANDWICHES, "positive", "threshold", "trials")
@@ -90,9 +99,12 @@ MODELS = {
         NegativeBinomial(),
         (*SANDWICHES, "exposure"),
         NegativeBinomialProblem,
+        WideNegativeBinomialProblem,
     ),
     "gamma": of_terms("Gamma", "positive, skewed amounts", Gamma()),
-    "huber": of_terms("Huber", "measurements with outliers", Huber(), (), HuberProblem),
+    "huber": of_terms(
+        "Huber", "measurements with outliers", Huber(), (), HuberProblem, WideHuberProblem
+    ),
     "local": Model(
         "Locally weighted",
         "a smooth curve, from a straight line at each point",

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.linalg.factor import norms
+from linreg_gui.data.limits import MAX_DENSE_TERMS
 from linreg_gui.linalg.reduction import Reduction
 
 MAX_DENSE = 400
@@ -40,10 +40,10 @@ def compact(matrix: Floats) -> Floats:
     return cast(Floats, sparse.csr_array(matrix))
 
 
-def scaling(diagonal: Floats, first_row: Floats | None = None) -> Floats:
-    """A diagonal matrix, with `first_row` as the rest of its first row."""
+def scaling(diagonal: Floats, first_row: Floats | None = None, *, compact: bool = False) -> Floats:
+    """A diagonal matrix, with `first_row` as the rest of its first row. Sparse if `compact`."""
     size = len(diagonal)
-    if size <= MAX_DENSE:
+    if size <= MAX_DENSE and not compact:
         matrix = np.diag(diagonal)
         matrix[0, 1:] = 0 if first_row is None else first_row
         return matrix
@@ -55,6 +55,15 @@ def scaling(diagonal: Floats, first_row: Floats | None = None) -> Floats:
     return cast(Floats, sparse.csr_array((values, places), shape=(size, size)))
 
 
+def stacked(matrix: Floats, row: Floats) -> Floats:
+    """The matrix, dense or sparse, with one more row."""
+    if isinstance(matrix, np.ndarray):
+        return np.vstack((matrix, row))
+    from scipy import sparse
+
+    return cast(Floats, sparse.vstack((matrix, sparse.csr_array(row[None])), "csr"))
+
+
 def spread(matrix: Floats, rows: Ints, count: int) -> Floats:
     """The matrix with its rows placed at `rows` among `count` rows of zeros."""
     return matrix if len(rows) == count else scaling(np.ones(count))[:, rows] @ matrix
@@ -64,11 +73,11 @@ def for_each_output(matrix: Floats, outputs: int) -> Floats:
     """The block-diagonal matrix with one copy for each output."""
     if outputs == 1:
         return matrix
-    if isinstance(matrix, np.ndarray):
+    if isinstance(matrix, np.ndarray) and matrix.shape[1] * outputs <= MAX_DENSE_TERMS:
         return np.kron(np.eye(outputs), matrix).astype(float)
     from scipy import sparse
 
-    return sparse.csr_array(sparse.block_diag([matrix] * outputs))
+    return sparse.csr_array(sparse.block_diag([sparse.coo_array(matrix)] * outputs))
 
 
 def raw_coordinates(reduction: Reduction) -> Coordinates:
@@ -78,22 +87,23 @@ def raw_coordinates(reduction: Reduction) -> Coordinates:
 
 def standard_coordinates(reduction: Reduction) -> Coordinates:
     """Standardise each term to mean 0 and SD 1, or to root mean square 1 without an intercept."""
-    columns = reduction.factor.x[:, reduction.kept]
+    factor, kept = reduction.factor, reduction.kept
     to_raw, from_raw = compact(reduction.to_raw), compact(reduction.from_raw)
-    if reduction.penalised and reduction.factor.design.basis.has_products:
+    if reduction.penalised and factor.design.basis.has_products:
         # A penalty is well conditioned in the raw powers and products, but not the centred ones.
-        forward, back = _standardising(reduction, columns @ from_raw)
+        columns = factor.x[:, kept] @ from_raw
+        forward, back = _standardising(reduction, factor.means(columns), factor.deviations(columns))
         return Coordinates(from_raw @ forward, back @ to_raw, forward, back)
-    forward, back = _standardising(reduction, columns)
+    forward, back = _standardising(
+        reduction, factor.means(factor.x)[kept], factor.x_deviations[kept]
+    )
     return Coordinates(forward, back, to_raw @ forward, back @ from_raw)
 
 
-def _standardising(reduction: Reduction, columns: Floats) -> tuple[Floats, Floats]:
-    """The matrices from standardised coefficients to those of `columns`, and back."""
-    factor = reduction.factor
-    if not factor.design.basis.intercept:
-        sizes = norms(columns) / factor.weight**0.5
+def _standardising(reduction: Reduction, means: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    """The matrices from standardised coefficients to those of terms with these means and SDs."""
+    if not reduction.factor.design.basis.intercept:
+        sizes = np.hypot(means, sizes)
         return scaling(1 / sizes), scaling(sizes)
-    means, sizes = factor.means(columns), factor.deviations(columns)
     sizes[0] = 1
     return scaling(1 / sizes, -means[1:] / sizes[1:]), scaling(sizes, means[1:])

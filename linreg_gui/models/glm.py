@@ -13,7 +13,7 @@ from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.blocks import TermBlock
 from linreg_gui.linalg.factor import TriangularFactor, holds_less_than, inverse_root, norms
 from linreg_gui.models.composite import Composite
-from linreg_gui.models.coordinates import for_each_output, spread
+from linreg_gui.models.coordinates import for_each_output, spread, stacked
 from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
 from linreg_gui.models.notes import Separation
@@ -124,6 +124,8 @@ class GlmObjective(Objective):
 class GlmProblem(TermsProblem):
     """Finds the optimum by Newton's method, in its own coordinates b and not the solver's."""
 
+    objective_type = GlmObjective
+
     def __init__(
         self,
         factor: TriangularFactor,
@@ -136,34 +138,12 @@ class GlmProblem(TermsProblem):
         if self.outputs == len(self.design.classes):
             # Adding one number to every score changes nothing, so the intercepts' sum is held at 0.
             means = np.tile(self.mean_terms[reduction.kept], self.outputs) * self.basis.intercept
-            self.penalty_rows = np.vstack(
-                (self.penalty_rows, means * factor.weight**0.5 / self.outputs)
+            self.penalty_rows = stacked(
+                self.penalty_rows, means * factor.weight**0.5 / self.outputs
             )
 
         self._sparse = self.sparse_penalty(standard)
-        self._mixing = None
-        self._to_scaled, self._from_scaled = standard.to_scaled, standard.from_scaled
-        to_terms: Floats | None = spread(
-            standard.to_scaled, self.kept, self.outputs * len(self.basis)
-        )
-        if not (factor.well_conditioned or self._sparse):
-            # Orthonormal terms keep the Hessian's condition from being squared.
-            size = factor.weight**0.5
-            self._mixing, to_terms = reduction.with_dropped(reduction.inverse).T * size, None
-            self._to_scaled = for_each_output(reduction.inverse * size, self.outputs)
-            self._from_scaled = for_each_output(reduction.upper / size, self.outputs)
-        design = self.design
-        self._total = SummedLoss(
-            self.family,
-            design.block if self._mixing is None else self._mixed_block,
-            width=design.width if self._mixing is None else len(self.basis),
-            y=design.y,
-            weights=design.weights,
-            offset=design.offset,
-            penalty=self.penalty_rows @ self._to_scaled,
-            outputs=self.outputs,
-            to_terms=to_terms,
-        )
+        design, self._total = self.design, self._summed_loss()
         self._best = best = self._minimum(near)
         if best.existence is not Existence.FINITE:
             complete = best.existence is Existence.COMPLETE_SEPARATION
@@ -174,7 +154,7 @@ class GlmProblem(TermsProblem):
         optimum = self.adopt(scaled, standard.to_raw @ best.b if self._sparse else to_raw @ scaled)
         self._to_b = self._from_scaled @ self.coordinates.to_scaled
         gradient = best.at.gradient @ self._to_b if self._sparse else np.zeros(self.size)
-        smooth = GlmObjective(
+        smooth = self.objective_type(
             self._for_stepping,
             self._steepest,
             rows=len(design),
@@ -189,6 +169,33 @@ class GlmProblem(TermsProblem):
         self.objective = self.penalised(smooth)
         if len(design) > SURFACE_ROWS:
             self.surface_rows = SURFACE_ROWS
+
+    def _summed_loss(self) -> SummedLoss:
+        """Choose the coordinates b, and return the loss in them."""
+        factor, reduction, standard = self.factor, self.reduction, self.standard
+        self._mixing: Floats | None = None
+        self._to_scaled, self._from_scaled = standard.to_scaled, standard.from_scaled
+        to_terms: Floats | None = spread(
+            standard.to_scaled, self.kept, self.outputs * len(self.basis)
+        )
+        if not (factor.well_conditioned or self._sparse):
+            # Orthonormal terms keep the Hessian's condition from being squared.
+            size = factor.weight**0.5
+            self._mixing, to_terms = reduction.with_dropped(reduction.inverse).T * size, None
+            self._to_scaled = for_each_output(reduction.inverse * size, self.outputs)
+            self._from_scaled = for_each_output(reduction.upper / size, self.outputs)
+        design = self.design
+        return SummedLoss(
+            self.family,
+            design.block if self._mixing is None else self._mixed_block,
+            width=design.width if self._mixing is None else len(self.basis),
+            y=design.y,
+            weights=design.weights,
+            offset=design.offset,
+            penalty=self.penalty_rows @ self._to_scaled,
+            outputs=self.outputs,
+            to_terms=to_terms,
+        )
 
     def _mixed_block(self, rows: Rows) -> TermBlock:
         assert self._mixing is not None

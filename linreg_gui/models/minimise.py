@@ -9,6 +9,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.linalg.factor import norms
+from linreg_gui.linalg.wide_hessian import WideHessian
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.separation import Existence, existence
 from linreg_gui.models.summed_loss import Evaluation, SummedLoss
@@ -38,11 +39,15 @@ class Newton(NamedTuple):
 
     def step(self, b: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, float]:
         """The step to the minimum of the quadratic model, and its predicted decrease in units."""
-        hessian = hessian + self.shift
+        if np.ndim(self.shift):
+            hessian = hessian + self.shift
         if self.sparse:
             step = self.sparse.minimise(hessian, hessian @ b - gradient, b) - b
             gain = -self.sparse.subgradient(b, gradient).dot(step)
             return step, max(float(gain), float(step @ hessian @ step)) / self.unit
+        if isinstance(hessian, WideHessian):
+            step = -hessian.solve(gradient)
+            return step, float(-gradient.dot(step)) / self.unit
         step = solve_positive(hessian, gradient)
         if not gradient.dot(step) <= 0:
             diagonal = np.where(hessian.diagonal() > 0, hessian.diagonal(), norms(self.reach) ** 2)

@@ -47,15 +47,22 @@ class HuberProblem(GlmProblem):
             float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, self._least_scale
         )
 
+    def _least_squares_start(self) -> Floats:
+        return self._from_scaled @ solve(self.reduction, refine=False).scaled
+
+    def _hessian_shift(self) -> Floats | float:
+        """A little of least squares' Hessian, since the loss is straight in places."""
+        columns = self.factor.x[:, self.reduction.kept] @ self._to_scaled
+        return 1e-6 * columns.T @ columns
+
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
         """Find the coefficients and the scale together, by the secant method on the log scale."""
         b = self._start(near)
         if near is None and not self._sparse:
-            b = self._from_scaled @ solve(self.reduction, refine=False).scaled
+            b = self._least_squares_start()
         tried: list[tuple[float, float]] = []
         log_scale, before = np.log(self._scale_at(b)), None
-        columns = self.factor.x[:, self.reduction.kept] @ self._to_scaled
-        shift = 1e-6 * columns.T @ columns
+        shift = self._hessian_shift()
         for _ in range(200):
             self.family = Huber(float(np.exp(log_scale)))
             self._total = replace(self._total, family=self.family)

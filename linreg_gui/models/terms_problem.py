@@ -10,18 +10,21 @@ from typing import Any, Self
 import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.cache import cached_on
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.core.passes import for_blocks, per_row
-from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import TriangularFactor, factor_of, inverse_root, norms
 from linreg_gui.linalg.reduction import Reduction
+from linreg_gui.linalg.ridge_spectrum import RidgeSpectrum
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import (
     Coordinates,
     for_each_output,
     raw_coordinates,
+    scaling,
+    spread,
     standard_coordinates,
 )
 from linreg_gui.models.families.family import Family
@@ -29,7 +32,12 @@ from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.notes import ADD_RIDGE, dropped_terms
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
-from linreg_gui.models.penalties.penalty import Penalty, QuadraticPenalty, SparsePenalty
+from linreg_gui.models.penalties.penalty import (
+    Penalty,
+    QuadraticPenalty,
+    SparsePenalty,
+    sparse_among,
+)
 from linreg_gui.models.predictor import PredictorFunction, Values
 from linreg_gui.models.solver_problem import SIX_DIGITS, SolverProblem
 from linreg_gui.optim.objective import Objective
@@ -40,6 +48,8 @@ class TermsProblem(SolverProblem, FittedModel):
     """A subclass finds the optimum in `__init__`, and calls `adopt` and `penalised`."""
 
     needs_rows = True  # as many as terms, unless there is a penalty
+    factor_of = staticmethod(factor_of)
+    reduction_type = Reduction
 
     def __init__(
         self,
@@ -53,21 +63,22 @@ class TermsProblem(SolverProblem, FittedModel):
         self.design, self.basis = factor.design, factor.design.basis
         self.outputs = family.outputs(self.design)
         self.divisor = factor.weight if options.loss == "mean" else 1.0
-        self._check_size()
 
         self.penalty_scales = np.ones(len(self.basis))  # of each raw coefficient
         if options.ridge_scale == "standardized":
-            self.penalty_scales = factor.deviations(factor.raw_x)
+            self.penalty_scales = factor.raw_deviations.copy()
         self.penalty_scales[: self.basis.intercept] = 0
         penalties = [
             PENALTIES[name](strength, self.penalty_scales)
             for name, strength in options.penalties.items()
         ]
         rows = [
-            each.rows @ factor.to_raw for each in penalties if isinstance(each, QuadraticPenalty)
+            scaling(each.diagonal, compact=factor.wide)[each.scales > 0] @ factor.to_raw
+            for each in penalties
+            if isinstance(each, QuadraticPenalty)
         ]
-        sparse = any(isinstance(each, SparsePenalty) for each in penalties)
-        self.reduction = Reduction(factor, rows, keep_repeats=sparse)
+        sparse = sparse_among(penalties) is not None
+        self.reduction = self.reduction_type(factor, rows, keep_repeats=sparse)
         self._check_rank()
 
         starts = len(self.basis) * np.arange(self.outputs)
@@ -78,12 +89,6 @@ class TermsProblem(SolverProblem, FittedModel):
             self.coordinates = raw_coordinates(self.reduction).repeated(self.outputs)
         self.penalty_rows = for_each_output(self.reduction.penalty, self.outputs)
         self.notes = dropped_terms(self.reduction, can_shrink=not options.penalties)
-
-    def _check_size(self) -> None:
-        if len(self.basis) * self.outputs > MAX_TERMS:
-            raise InputError(
-                f"The model has more than {MAX_TERMS:,} coefficients, which is the limit."
-            )
 
     def _check_rank(self) -> None:
         """Refuse numeric terms that are aliased only because the rows have run out."""
@@ -112,8 +117,33 @@ class TermsProblem(SolverProblem, FittedModel):
         return [PENALTIES[name](λ, scales) for name, λ in self.options.penalties.items()]
 
     def sparse_penalty(self, coordinates: Coordinates) -> SparsePenalty | None:
-        penalties = self.penalties_in(coordinates)
-        return next((each for each in penalties if isinstance(each, SparsePenalty)), None)
+        return sparse_among(self.penalties_in(coordinates))
+
+    @property
+    def standardised_terms(self) -> Floats:
+        """The design matrix of a penalised fit in standard coordinates, as (kept terms, rows)."""
+        kept = self.reduction.kept
+
+        def compute() -> Floats:
+            forward = self.standard.to_scaled[: len(kept), : len(kept)]
+            return spread(forward, kept, len(self.basis)).T @ self.design.matrix
+
+        return cached_on(self.factor, "standardised terms", kept.tobytes(), compute)
+
+    @property
+    def weighted_terms(self) -> Floats:
+        """`standardised_terms` times the square root of each row's weight, as (rows, terms)."""
+        terms, weights = self.standardised_terms, self.design.weights
+        return (terms if weights is None else terms * np.sqrt(weights)).T
+
+    @property
+    def ridge_spectrum(self) -> RidgeSpectrum:
+        """The spectrum of `weighted_terms`, which all penalised fits to these rows share."""
+        scales = self.penalties_in(self.standard)[0].scales
+        key = self.kept.tobytes(), self.options.ridge_scale
+        return cached_on(
+            self.factor, "spectrum", key, lambda: RidgeSpectrum(self.weighted_terms, scales)
+        )
 
     def penalised(self, smooth: Objective) -> Objective:
         """The smooth objective, with any sparse penalty added."""
@@ -181,7 +211,7 @@ class TermsProblem(SolverProblem, FittedModel):
     @cached_property
     def spans(self) -> dict[str, tuple[float, float]]:
         factor, scales = self.factor, self.penalty_scales
-        deviations = factor.deviations(factor.raw_x)
+        deviations = factor.raw_deviations
         if not (varying := (scales > 0) & (deviations > 0)).any():
             return dict.fromkeys(PENALTIES, (1e-4, 100 * factor.weight))
         slopes = self.null_gradient.copy()
@@ -197,10 +227,15 @@ class TermsProblem(SolverProblem, FittedModel):
     def carry_from(self, theirs: SolverProblem) -> Floats:
         """Convert the other problem's θ. A term that is absent here is held at its centre."""
         assert isinstance(theirs, TermsProblem)
-        conversion = theirs.basis.conversion(self.basis)
+        wide = self.factor.wide or theirs.factor.wide
+        conversion = theirs.basis.conversion(self.basis, sparse=wide)
         kept = conversion[np.ix_(self.reduction.kept, theirs.reduction.kept)]
         if self.outputs > 1 or theirs.outputs > 1:
-            kept = np.kron(_class_conversion(self, theirs), kept).astype(float)
+            from scipy import sparse
+
+            kept = (sparse.kron if wide else np.kron)(_class_conversion(self, theirs), kept).astype(
+                float
+            )
         return self.coordinates.from_scaled @ kept @ theirs.coordinates.to_scaled
 
     def predictor(self, scaled: Floats, values: Values) -> Floats:
@@ -294,16 +329,22 @@ class TermsProblem(SolverProblem, FittedModel):
             return has_converged
 
         # Where terms repeat each other, many θ are optimal. They share the fit and the penalty.
-        values, vectors = np.linalg.eigh(self.best_hessian)
-        determined = vectors[:, values > 1e-12 * values[-1]]
-        projection, lowest = determined @ determined.T @ self.to_standard, sparse.value(optimum)
+        lowest = sparse.value(optimum)
 
         def has_converged_up_to_aliasing(theta: Floats) -> bool:
             if abs(sparse.value(theta) - lowest) > 2 * SIX_DIGITS * lowest:
                 return False
-            return near(projection.dot(theta - optimum))
+            error = self.to_standard @ (theta - optimum)
+            return near(error) or near(self.determined_part(error))
 
         return has_converged_up_to_aliasing
+
+    @cached_property
+    def determined_part(self) -> Callable[[Floats], Floats]:
+        """The projection of standardised coefficients off the null space of the Hessian."""
+        values, vectors = np.linalg.eigh(self.best_hessian)
+        determined = vectors[:, values > 1e-12 * values[-1]]
+        return lambda error: determined @ (error @ determined)
 
     @cached_property
     def effective_terms(self) -> float:
@@ -317,7 +358,7 @@ class TermsProblem(SolverProblem, FittedModel):
         return self.basis.intercept
 
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> Self:
-        return type(self)(factor_of(design), options or self.options, self.family, near=self)
+        return type(self)(self.factor_of(design), options or self.options, self.family, near=self)
 
 
 def _class_conversion(mine: TermsProblem, theirs: TermsProblem) -> Floats:

@@ -175,9 +175,10 @@ def test_k_fold_shortcuts_agree_with_refitting(model, options):
     problem = fit(sample(model, rows=20_000), x=["a", "b"], model=model, **options).problem
     quick = [each(problem, [problem.options], 5, 0) for each in shortcuts.K_FOLD_SHORTCUTS]
     exact = refit_errors(problem, [problem.options], fold_weights(problem.design, None, 5, 0), 5)
-    (taken,) = filter(None, quick)
-    assert taken.means == approx(exact.means, rel=1e-5)
-    assert taken.totals == approx(exact.totals, rel=1e-4)
+    assert any(quick)
+    for taken in filter(None, quick):
+        assert taken.means == approx(exact.means, rel=1e-5)
+        assert taken.totals == approx(exact.totals, rel=1e-4)
 
 
 def test_one_step_folds_are_declined_where_a_few_rows_decide_a_coefficient():

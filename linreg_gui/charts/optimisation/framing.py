@@ -13,6 +13,9 @@ Pair = tuple[int, int]
 MAX_STRETCH = 15
 """Equal scales are readable while a contour is at most this much longer one way."""
 
+MAX_CANDIDATES = 400
+"""Among more parameters, the default pair comes from the largest and the smallest."""
+
 
 @cache_last
 def _hessian(problem: Problem) -> Floats:
@@ -25,20 +28,22 @@ def _hessian(problem: Problem) -> Floats:
 @np.errstate(all="ignore")
 def _worst_conditioned_pair(problem: Problem) -> Pair:
     """Return the two parameters whose 2 × 2 block of the Hessian is worst conditioned."""
-    hessian = _hessian(problem)
+    order, half = np.argsort(np.abs(problem.standard_optimum)), MAX_CANDIDATES // 2
+    candidates = np.union1d(order[:half], order[-half:])
+    hessian = _hessian(problem)[np.ix_(candidates, candidates)]
     diagonal = hessian.diagonal()
     # 4 det / trace² of each 2 × 2 block: 1 for a round bowl, and about 4 / condition for a valley.
     trace = diagonal + diagonal[:, None]
     roundness = 4 * (diagonal / trace * diagonal[:, None] / trace - (hessian / trace) ** 2)
     scores = np.round(np.log(np.maximum(np.nan_to_num(roundness, nan=1), 1e-30)), 6)
-    scores[np.tril_indices(problem.size)] = np.inf
+    scores[np.tril_indices(len(candidates))] = np.inf
     if problem.terms and problem.options.penalties:
         # A penalty shows its shape between two that it acts on, and its corner where one is zero.
-        acted_on = problem.terms.penalties_in(problem.coordinates)[0].scales > 0
-        zero = problem.objective.optimum == 0
+        acted_on = problem.terms.penalties_in(problem.coordinates)[0].scales[candidates] > 0
+        zero = problem.objective.optimum[candidates] == 0
         scores -= 1000 * (acted_on & acted_on[:, None]) + 100 * (zero != zero[:, None])
     across, up = np.unravel_index(scores.argmin(), scores.shape)
-    return int(across), int(up)
+    return int(candidates[across]), int(candidates[up])
 
 
 def pair_of(problem: Problem, view: View) -> Pair:

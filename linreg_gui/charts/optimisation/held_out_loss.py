@@ -49,7 +49,7 @@ def held_out_loss(run: Run) -> HeldOutLoss | None:
             progress.report(index / len(states))
             known[key] = problem.loss_on(problem.held_out, problem.scaled(state.theta))
         losses.append(known[key])
-    weight = len(design) if design.weights is None else design.gram[0, 0]
+    weight = design.all_weights.sum()
     steps = np.array([state.iteration for state in states])
     every_step = len(states) == run.trace.length
     return HeldOutLoss(steps, np.array(losses) * weight / problem.divisor, every_step)

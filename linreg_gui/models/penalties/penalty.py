@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.linalg.wide_hessian import Hessian
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +41,11 @@ class QuadraticPenalty(Penalty):
 
     @property
     @abstractmethod
-    def rows(self) -> Floats:
-        """P in ½‖Pθ‖², as (rows, coefficients)."""
+    def diagonal(self) -> Floats:
+        """(coefficients,): the diagonal matrix P in ½‖Pθ‖²."""
 
     def value(self, theta: Floats) -> Floats:
-        return ((theta @ self.rows.T) ** 2).sum(axis=-1) / 2
+        return ((theta * self.diagonal) ** 2).sum(axis=-1) / 2
 
 
 class SparsePenalty(Penalty):
@@ -58,9 +60,27 @@ class SparsePenalty(Penalty):
         """The minimum-norm subgradient of a smooth loss with this gradient, plus the penalty."""
 
     @abstractmethod
-    def minimise(self, hessian: Floats, linear: Floats, start: Floats) -> Floats:
+    def minimise(self, hessian: Hessian, linear: Floats, start: Floats) -> Floats:
         """The θ that minimises ½θᵀHθ − linearᵀθ + value(θ), to rounding."""
+
+    @abstractmethod
+    def path(self, hessian: Hessian, linear: Floats, strengths: Floats) -> Floats:
+        """(λ, coefficients): what `minimise` gives at each of these falling λ."""
+
+    @abstractmethod
+    def working_set(self, theta: Floats, gradient: Floats) -> Ints:
+        """The indices of the active coefficients, and of those that a step may make active."""
 
     def active(self, theta: Floats) -> Ints:
         """The active set: the indices of the coefficients that are non-zero or not penalised."""
         return np.flatnonzero((theta != 0) | (self.scales == 0))
+
+
+def total_ridge(penalties: Sequence[Penalty]) -> Floats:
+    """(coefficients,): what the quadratic penalties among these add to the Hessian's diagonal."""
+    diagonals = (each.diagonal**2 for each in penalties if isinstance(each, QuadraticPenalty))
+    return sum(diagonals, np.zeros_like(penalties[0].scales))
+
+
+def sparse_among(penalties: Sequence[Penalty]) -> SparsePenalty | None:
+    return next((each for each in penalties if isinstance(each, SparsePenalty)), None)

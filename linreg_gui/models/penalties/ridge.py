@@ -1,7 +1,5 @@
 """The ridge (L2) penalty."""
 
-import numpy as np
-
 from linreg_gui.core.arrays import Floats
 from linreg_gui.models.penalties.penalty import QuadraticPenalty
 
@@ -11,8 +9,8 @@ class Ridge(QuadraticPenalty):
     formula = r"\frac{\lambda}{2} \sum_j \theta_j^2"
 
     @property
-    def rows(self) -> Floats:
-        return np.diag(self.strength**0.5 * self.scales)[self.scales > 0]
+    def diagonal(self) -> Floats:
+        return self.strength**0.5 * self.scales
 
     @staticmethod
     def lambda_range(gradient: Floats, curvatures: Floats, rows: int) -> tuple[float, float]:

@@ -105,6 +105,9 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
         loss=settings.loss,
     )
     arguments = _arguments(settings)
+    automatic = [name for name, value in strengths.items() if isinstance(value, str)]
+    if automatic and design.is_wide:  # the first fit only prepares the path, so it may be trivial
+        options = options.with_penalty(automatic[0], 1e30)
     problem = model.build(design, options, model.family, **arguments)
     for name, value in strengths.items():
         if isinstance(value, str):

@@ -1,0 +1,223 @@
+"""Penalised fits with more terms than rows, and the quick routes along a path of λ."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from pytest import approx
+from sklearn.linear_model import ElasticNet, Lasso, Ridge, RidgeCV
+
+from linreg_gui import InputError, fit
+from linreg_gui.data import limits
+from linreg_gui.design import matrix
+from linreg_gui.design.folds import fold_weights
+from linreg_gui.inference import matrix_fits
+from linreg_gui.inference.penalty_path import penalty_path
+from linreg_gui.inference.refitting import refit_errors
+from linreg_gui.inference.validation_shortcuts import (
+    by_leverages,
+    by_ridge_spectrum,
+    by_warm_starts,
+)
+from linreg_gui.models.penalties.homotopy import homotopy
+
+MODELS = ["linear", "logistic", "softmax", "poisson", "gamma", "negative-binomial", "huber"]
+PENALTIES = [{"ridge": 3.0}, {"lasso": 1.5}, {"ridge": 20.0, "lasso": 0.1}]
+
+
+def generated(rows, predictors, model="linear", seed=0):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, predictors)) + 0.5 * random.normal(size=(rows, 1))
+    h = x[:, :3] @ [1.0, -0.7, 0.5] + 0.5 * random.normal(size=rows)
+    y = {
+        "logistic": 1.0 * (h > 0),
+        "softmax": 1.0 * (h > -0.5) + (h > 0.5),
+        "poisson": np.round(np.exp(h)),
+        "negative-binomial": np.round(np.exp(1 + h)),
+        "gamma": np.exp(h),
+    }.get(model, 50 + h)
+    x = x * random.uniform(0.5, 3, predictors) + random.uniform(-2, 2, predictors)
+    return {f"x{i}": column for i, column in enumerate(x.T)} | {"y": y}, x, y
+
+
+def awkward(model, rows=24, predictors=40):
+    """With a constant, a copy, a column that is 0 but in one row, a category and weights."""
+    data, x, _ = generated(rows, predictors, model)
+    index = np.arange(rows)
+    return data | {
+        "same": np.full(rows, 3.0),
+        "copy": 2 * x[:, 0],
+        "spike": 1.0 * (index == 5),
+        "g": [*"abc"] * (rows // 3),
+        "w": 1.0 + index % 2,
+    }
+
+
+@pytest.fixture
+def narrow_limit(monkeypatch):
+    """Makes small data wide, so that the same fit can be made both ways."""
+
+    def lower():
+        monkeypatch.setattr(matrix, "MAX_NARROW", 0)
+        monkeypatch.setattr(matrix_fits, "MAX_NARROW", 0)
+
+    return lower
+
+
+@pytest.mark.parametrize(
+    ("options", "peer"),
+    [
+        ({"ridge": 5.0}, Ridge(5.0)),
+        ({"ridge": 1e-10}, Ridge(1e-10, solver="svd")),
+        ({"lasso": 2.0}, Lasso(2 / 40, tol=1e-14, max_iter=10**6)),
+        ({"ridge": 38.0, "lasso": 2.0}, ElasticNet(1.0, l1_ratio=0.05, tol=1e-14, max_iter=10**6)),
+    ],
+)
+def test_wide_least_squares_matches_scikit_learn(options, peer):
+    data, x, y = generated(40, 450)
+    result = fit(data, y="y", **options)
+    peer.fit((x - x.mean(axis=0)) / x.std(axis=0), y)
+    assert result.problem.factor.wide
+    assert result.raw[1:] * x.std(axis=0) == approx(peer.coef_, abs=1e-9)
+    assert np.array_equal(result.raw[1:] == 0, peer.coef_ == 0)
+    assert result.raw[0] + x.mean(axis=0) @ result.raw[1:] == approx(y.mean())
+
+
+@pytest.mark.parametrize("penalty", PENALTIES, ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"model": model, "weights": "w"} for model in MODELS),
+        {"formula": "y ~ 0 + ."},
+        {"formula": "y ~ . + x0:x1 + same:x2 + x3:g + x4^2"},
+        {"model": "logistic", "ridge_scale": "raw", "standardize": False},
+        {"model": "poisson", "exposure": "w"},
+    ],
+    ids=str,
+)
+def test_a_wide_fit_equals_the_fit_with_a_dense_hessian(options, penalty, narrow_limit):
+    data = awkward(options.get("model", "linear"))
+    options = options | penalty | ({} if "formula" in options else {"y": "y"})
+    dense = fit(data, **options).problem
+    narrow_limit()
+    wide = fit(data, **options).problem
+    assert wide.factor.wide
+    assert not dense.factor.wide
+    assert wide.best_raw == approx(dense.best_raw, abs=1e-7, nan_ok=True)
+    assert wide.best_deviance == approx(dense.best_deviance)
+    assert wide.null_deviance == approx(dense.null_deviance)
+    assert wide.objective.floor == approx(dense.objective.floor)
+    if options.get("model") != "huber":
+        assert 0.5 < wide.objective.safe_alpha / dense.objective.safe_alpha < 1 + 1e-9
+    if options.get("model") in (None, "linear", "logistic", "poisson", "softmax"):
+        assert wide.effective_terms == approx(dense.effective_terms, abs=1e-4)
+    if options.get("model") in (None, "linear", "logistic", "poisson"):
+        assert wide.leverages[1] == approx(dense.leverages[1], rel=1e-4)
+
+
+@pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.parametrize("penalty", PENALTIES, ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"model": model, "weights": "w"} for model in MODELS[:-1]),
+        {"model": "logistic", "intercept": False},
+        {"model": "linear", "ridge_scale": "raw"},
+        {"model": "poisson", "exposure": "w"},
+    ],
+    ids=str,
+)
+def test_warm_starts_agree_with_refitting(options, penalty, wide, narrow_limit):
+    if wide:
+        narrow_limit()
+    data = awkward(options["model"], predictors=30 if wide else 4)
+    problem = fit(data, y="y", **options, **penalty).problem
+    name = [*penalty][-1]
+    candidates = [problem.options.with_penalty(name, penalty[name] * k) for k in (9, 3, 1)]
+    quick = by_warm_starts(problem, candidates, 3, 0)
+    slow = refit_errors(problem, candidates, fold_weights(problem.design, problem.counts, 3, 0), 3)
+    assert quick.totals == approx(slow.totals, rel=1e-5)
+    assert quick.weights == approx(slow.weights)
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "w"}, {"intercept": False}], ids=str)
+@pytest.mark.parametrize("predictors", [4, 40])
+def test_the_ridge_spectrum_gives_each_lambdas_leave_one_out_errors(predictors, options):
+    problem = fit(awkward("linear", predictors=predictors), y="y", ridge=1.0, **options).problem
+    candidates = [problem.options.with_penalty("ridge", each) for each in (100.0, 1.0, 0.01)]
+    quick, slow = by_ridge_spectrum(problem, candidates), by_leverages(problem, candidates)
+    assert quick.totals == approx(slow.totals, rel=1e-6)
+
+
+def test_wide_ridge_in_raw_units_keeps_small_columns_beside_a_huge_one():
+    data, x, y = generated(30, 420)
+    x[:, 7] *= 1e7  # the mapping's columns are views of x
+    result = fit(data, y="y", ridge=2.0, ridge_scale="raw")
+    assert result.raw[1:] == approx(Ridge(2.0, solver="svd").fit(x, y).coef_, abs=1e-8)
+
+
+def test_automatic_ridge_of_wide_data_matches_scikit_learn():
+    data, x, y = generated(60, 500)
+    y += 3 * np.random.default_rng(1).normal(size=60)  # so that the best λ is not near 0
+    result = fit(data, y="y", ridge="auto")
+    path = penalty_path(result.problem, "ridge", None, 0)
+    peer = RidgeCV(path.strengths, store_cv_results=True).fit(x / x.std(axis=0), y)
+    assert result.settings.ridge == peer.alpha_
+    assert result.statistics["cv_error"] == approx((-peer.best_score_) ** 0.5)
+    assert path.fits.coefficients[path.best] == approx(peer.coef_)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_homotopy_alone_meets_the_kkt_conditions(seed):
+    _, x, y = generated(30, 80, seed=seed)
+    x[:, 0], scales = 1, np.r_[0, np.random.default_rng(seed).uniform(0.5, 2, 79)]
+    strengths = np.geomspace(500, 0.01, 20)
+    thetas = homotopy(x.T @ x, y @ x, scales, strengths)
+    pulls, thresholds = (y - thetas @ x.T) @ x, np.outer(strengths, scales)
+    assert np.count_nonzero(thetas[[0, -1]], axis=1).tolist() == [1, 30]
+    assert pulls[thetas != 0] == approx((thresholds * np.sign(thetas))[thetas != 0], abs=1e-6)
+    assert (np.abs(pulls) < thresholds)[thetas == 0].all()
+
+
+@pytest.mark.parametrize(
+    ("model", "penalty", "solver"),
+    [
+        ("linear", {"ridge": 300.0}, "gradient"),
+        ("linear", {"lasso": 10.0}, "fista"),
+        ("logistic", {"ridge": 30.0, "standardize": False}, "lbfgs"),
+        ("softmax", {"lasso": 5.0}, "fista"),
+    ],
+)
+def test_first_order_solvers_step_a_wide_fit(model, penalty, solver):
+    data = generated(30, 420, model)[0]
+    result = fit(data, y="y", model=model, solver=solver, max_iter=20_000, **penalty)
+    assert result.converged
+    assert result.raw == approx(result.best().raw, abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [{"ridge": 1.0}, {"model": "logistic", "lasso": 2.0}], ids=str)
+def test_memory_is_in_proportion_to_the_data(options):
+    data = generated(20, 2100, "logistic")[0]
+    fit(generated(20, 450, "logistic")[0], y="y", **options).to_dict()  # loads the libraries
+    tracemalloc.start()
+    try:
+        found = fit(data, y="y", **options).to_dict()
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert len(found["coefficients"]) == 2101
+    assert peak < 2100 * 2100 * 8 / 2
+
+
+def test_past_the_limits_a_fit_is_refused(monkeypatch):
+    data = generated(12, 2100, "softmax")[0]
+    with pytest.raises(InputError, match="Without a penalty, the limit is 2,000") as refusal:
+        fit(data, y="y")
+    assert len(fit(data, y="y", **refusal.value.fixes[0].changes).raw) == 2101
+    with pytest.raises(InputError, match="newton solver needs"):
+        fit(data, y="y", ridge=1.0, solver="newton")
+    with pytest.raises(InputError, match="more than 20,000 coefficients"):
+        fit(data, y="y", model="softmax", degree=4, ridge=1.0)
+    monkeypatch.setattr(limits, "MAX_WIDE_CELLS", 22_000)
+    with pytest.raises(InputError, match="under a penalty, 10 rows for that many"):
+        fit(data, y="y", ridge=1.0)

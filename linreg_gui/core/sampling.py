@@ -1,5 +1,6 @@
 """Seeded random samples of rows, for pictures and starting points. They never decide a result."""
 
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -22,3 +23,20 @@ def sample_rows(rows: int, size: int = SAMPLE) -> slice | Ints:
 
 def sample_of(values: Floats, size: int = SAMPLE) -> Floats:
     return values[sample_rows(len(values), size)]
+
+
+class RowsOf(Mapping[str, Floats]):
+    """Some rows of columns. Each is copied only when it is read, and so is still in the cache."""
+
+    def __init__(self, columns: Mapping[str, Floats], rows: slice | Ints) -> None:
+        self._columns, self._rows = columns, rows
+
+    def __getitem__(self, name: str) -> Floats:
+        column, rows = self._columns[name], self._rows
+        return column[rows] if isinstance(rows, slice) else column.take(rows)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)

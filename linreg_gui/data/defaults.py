@@ -98,7 +98,8 @@ def choose_columns(
         if just_one:
             x = (time or most_correlated(table, y, x),)
         else:
-            x = tuple(name for name in table.by_name if name == time or name in x)
+            chosen = {time, *x}
+            x = tuple(name for name in table.by_name if name in chosen)
             used = {y, *x, *taken}
             if unused := tuple(name for name in table.by_name if name not in used):
                 notes.append(UnusedColumns(unused))
@@ -198,6 +199,9 @@ def _top(column: Column) -> np.ndarray:
 
 
 def _is_constant(column: Column) -> bool:
+    first, last = column.values[0], column.values[-1]
+    if first < last or last < first:
+        return False
     return _distinct_at_top(column) < 2 and not column.extremes[0] < column.extremes[1]
 
 

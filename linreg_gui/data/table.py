@@ -187,8 +187,8 @@ class Table:
         return name in self.by_name or name in self.derived
 
     def __getitem__(self, name: str) -> Column:
-        if not self.has(name):
+        if (column := self.by_name.get(name) or self.derived.get(name)) is None:
             known = ", ".join(f"“{column.name}”" for column in self.columns[:30])
             more = ", …" if len(self.columns) > 30 else ""
             raise InputError(f"There is no column “{name}”. The columns are {known}{more}.")
-        return self.by_name.get(name) or self.derived[name]
+        return column

@@ -1,7 +1,7 @@
 """Building a basis from a formula's terms: treatment coding, centring and scaling."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -9,10 +9,11 @@ from itertools import product
 
 import numpy as np
 
+from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import listing
-from linreg_gui.core.sampling import sample_of
+from linreg_gui.core.sampling import RowsOf, sample_of, sample_rows
 from linreg_gui.data.limits import MAX_TERMS
 from linreg_gui.data.table import Table, closest, format_value
 from linreg_gui.design.expression import nearest
@@ -35,14 +36,20 @@ CENTRING_SAMPLE = 512
 
 def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> Basis:
     """Build the basis of a formula from its columns' values on the fitted rows."""
-    fitted = {each: _fitted(each, values) for each in formula.predictors(table)}
-    formula_terms = [tuple(fitted[each] for each in term) for term in formula.terms_on(table)]
+    predictors, formula_terms = formula.predictors(table), formula.terms_on(table)
+    if any(each.expansion or each.variable.expression.learns for each in predictors):
+        fitted = {each: _fitted(each, values) for each in predictors}
+        predictors = list(fitted.values())
+        formula_terms = tuple(tuple(fitted[each] for each in term) for term in formula_terms)
     categories = {
         each.variable: _category(table, each.variable, values)
-        for each in fitted.values()
+        for each in predictors
         if each.is_category
     }
     categories = _with_baselines(table, formula, categories)
+    linear = {term[0].variable.key: term[0] for term in formula_terms if _is_linear(term)}
+    if formula.intercept and len(linear) == len(formula_terms):
+        return _linear_basis([*linear.values()], values)
     terms = {INTERCEPT.key: INTERCEPT} if formula.intercept else {}
     for origin, choices in enumerate(_coded(formula_terms, formula, categories)):
         if len(terms) + math.prod(map(len, choices)) > MAX_TERMS:
@@ -52,6 +59,22 @@ def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> B
             terms.setdefault(term.key, term)
 
     return _centred(Basis(tuple(terms.values()), tuple(categories.values())), values)
+
+
+def _is_linear(term: FormulaTerm) -> bool:
+    return len(term) == 1 and term[0].powers == (1,) and not term[0].expansion
+
+
+def _linear_basis(predictors: Sequence[Predictor], values: Mapping[str, Floats]) -> Basis:
+    """An intercept and one centred term for each number. It is quick for thousands of them."""
+    centres, scales = _centres_and_scales([each.variable for each in predictors], values)
+    terms = (
+        Term((Power(each.variable, 1, centre, scale, each.name),), origin)
+        for origin, (each, centre, scale) in enumerate(
+            zip(predictors, centres, scales, strict=True)
+        )
+    )
+    return Basis((INTERCEPT, *terms))
 
 
 def _fitted(predictor: Predictor, values: Mapping[str, Floats]) -> Predictor:
@@ -79,24 +102,53 @@ def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
     """Centre each number where that leaves the model the same, and scale those in products."""
     multiplied = {f.variable for term in raw.terms if term.degree > 1 for f in term.powers}
 
-    @cache
-    def sample(variable: Variable) -> Floats:
-        few = {name: sample_of(values[name], CENTRING_SAMPLE) for name in variable.columns}
-        return variable.values(few)
+    variables = list(dict.fromkeys(f.variable for term in raw.terms for f in term.powers))
+    centres, scales = _centres_and_scales(variables, values, multiplied)
+    centre, scale = (dict(zip(variables, each, strict=True)) for each in (centres, scales))
 
     @cache
-    def scale(variable: Variable, centre: float) -> float:
-        spread = float(np.abs(sample(variable) - centre).max())
+    def uncentred_scale(variable: Variable) -> float:
+        return _centres_and_scales([variable], values, multiplied, centred=False)[1][0]
+
+    def scaled(factor: Power) -> Power:
+        variable = factor.variable
+        kept = factor.centre == centre[variable]
+        return factor.moved(factor.centre, scale[variable] if kept else uncentred_scale(variable))
+
+    centred = raw.with_powers(lambda f: f.moved(centre[f.variable], 1.0))
+    return centred.centred_where_exact().with_powers(scaled)
+
+
+def _centres_and_scales(
+    variables: Sequence[Variable],
+    values: Mapping[str, Floats],
+    multiplied: Container[Variable] = (),
+    *,
+    centred: bool = True,
+) -> tuple[list[float], list[float]]:
+    """Each variable's `middle`, and a scale: 1, unless it is `multiplied` or extreme in size."""
+    if not variables:
+        return [], []
+    rows = sample_rows(len(next(iter(values.values()))), CENTRING_SAMPLE)
+    centres, spreads = np.zeros((2, len(variables)))
+    few = values if isinstance(rows, slice) else RowsOf(values, rows)
+    for start in range(0, len(variables), 200):  # so that the samples stay in the cache
+        progress.report()
+        some = slice(start, start + 200)
+        samples = np.array([variable.values(few) for variable in variables[some]])
+        if centred:
+            samples.partition(place := samples.shape[1] // 2)
+            centres[some] = samples[:, place]
+        with np.errstate(all="ignore"):
+            spreads[some] = np.abs(samples - centres[some, None]).max(axis=1)
+
+    def scale(variable: Variable, centre: float, spread: float) -> float:
         spread = spread or float(np.abs(variable.values(values) - centre).max())
-        if variable in multiplied or not 1e-30 < spread < 1e30:
+        if not 1e-30 < spread < 1e30 or (multiplied and variable in multiplied):
             return math.ldexp(1, math.frexp(spread)[1] - 1)
         return 1.0
 
-    centre = cache(lambda variable: middle(sample(variable)))
-    centred = raw.with_powers(lambda f: f.moved(centre(f.variable), 1.0))
-    return centred.centred_where_exact().with_powers(
-        lambda f: f.moved(f.centre, scale(f.variable, f.centre))
-    )
+    return centres.tolist(), list(map(scale, variables, centres.tolist(), spreads.tolist()))
 
 
 def _coded(

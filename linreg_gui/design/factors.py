@@ -12,7 +12,7 @@ import numpy as np
 from linreg_gui.core import double_double
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.double_double import Pair
-from linreg_gui.design.expression import Apply, Expression, Name, Program, label, source
+from linreg_gui.design.expression import Apply, Expression, Name, Program, label, quote_name, source
 from linreg_gui.design.expression.learning import learn
 from linreg_gui.design.expression.operations import Precedence
 from linreg_gui.design.expression.writing import precedence
@@ -30,13 +30,16 @@ class Variable:
     name: str = field(compare=False)  # as the formula spells it
     learnt: Expression | None = field(default=None, compare=False, repr=False)  # see `learned`
 
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     @classmethod
     def of(cls, expression: Expression, name: str) -> Variable:
         return cls(label(expression), expression, name)
 
     @classmethod
     def of_column(cls, name: str) -> Variable:
-        return cls.of(Name(name), name)
+        return cls(quote_name(name), Name(name), name)
 
     @property
     def column(self) -> str | None:

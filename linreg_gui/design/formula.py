@@ -38,12 +38,15 @@ class Predictor:
     name: str = field(compare=False)  # as it is shown
     expansion: Expansion | None = None  # of the first power, before it has learnt anything
 
+    def __hash__(self) -> int:
+        return hash(self.variable.key)
+
     @classmethod
     def of_column(cls, column: Column, degree: int = 1) -> Predictor:
-        variable, text = Variable.of_column(column.name), quote_name(column.name)
+        variable = Variable.of_column(column.name)
         if column.kind == "text":
-            return cls(variable, (), text, column.name)
-        return cls(variable, (1,), text, column.name).polynomial(degree)
+            return cls(variable, (), variable.key, column.name)
+        return cls(variable, (1,), variable.key, column.name).polynomial(degree)
 
     @property
     def is_category(self) -> bool:

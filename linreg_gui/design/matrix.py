@@ -12,6 +12,7 @@ from linreg_gui.core import passes
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.notes import Note
 from linreg_gui.core.passes import Outcome
+from linreg_gui.core.sampling import RowsOf
 from linreg_gui.data import limits
 from linreg_gui.data.table import Table
 from linreg_gui.design.blocks import TermBlock, TermStorage
@@ -25,23 +26,6 @@ GRAM_PARTS = 10
 MAX_TERMS_IN_PARTS = 500
 MAX_NARROW = 400
 """Up to this many terms, a matrix of terms × terms is cheap however few rows there are."""
-
-
-class _Rows(Mapping[str, Floats]):
-    """Some rows of columns. Each is copied only when it is read, and so is still in the cache."""
-
-    def __init__(self, columns: Mapping[str, Floats], rows: slice | Ints) -> None:
-        self._columns, self._rows = columns, rows
-
-    def __getitem__(self, name: str) -> Floats:
-        column, rows = self._columns[name], self._rows
-        return column[rows] if isinstance(rows, slice) else column.take(rows)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +140,7 @@ class Design:
 
     def augmented_block(self, rows: slice | Ints) -> TermBlock:
         """√w · [1, terms, centred y]. The 1 is there even without an intercept."""
-        storage, values, shift = self.storage, _Rows(self.values, rows), 1 - self.basis.intercept
+        storage, values, shift = self.storage, RowsOf(self.values, rows), 1 - self.basis.intercept
         count = len(y := self.y[rows])
         size = len(self.basis) + shift + 1
         written = np.empty((len(storage.dense) + shift + 1, count))
@@ -232,7 +216,7 @@ class Design:
         matrix = np.empty((len(self.basis), len(self)))
 
         def fill(rows: slice) -> None:
-            self.basis.fill(matrix[:, rows], self.part(rows))
+            self.basis.fill(matrix[:, rows], RowsOf(self.values, rows))
 
         passes.for_blocks(fill, len(self), len(self.basis))
         return matrix

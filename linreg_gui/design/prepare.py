@@ -9,7 +9,7 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
-from linreg_gui.core.sampling import sample_of
+from linreg_gui.core.sampling import sample_rows
 from linreg_gui.data import limits
 from linreg_gui.data.table import Column, Table, closest
 from linreg_gui.design.coding import baseline_place, basis_for, learned, middle
@@ -47,15 +47,19 @@ def _may_use_every_row(table: Table, formula: Formula) -> bool:
     selects = formula.exclude or formula.where or formula.holdout
     if selects or formula.roles or formula.target or table.broken:
         return False
-    columns, terms = [table[formula.y].values], formula.terms_on(table)
-    alone = {term[0] for term in terms if len(term) == 1}
+    columns, samples = [table[formula.y].values], []
+    alone = {term[0] for term in formula.terms_on(table) if len(term) == 1}
+    rows = sample_rows(len(table))
     for predictor in formula.predictors(table):
-        if not predictor.variable.column:
+        if not (name := predictor.variable.column):
             return False
-        values = table[predictor.variable.column].values
-        in_gram = predictor in alone and not (predictor.is_category or predictor.expansion)
-        columns.append(sample_of(values) if in_gram else values)
-    return all(np.isfinite(values).all() for values in columns)
+        if predictor in alone and not (predictor.is_category or predictor.expansion):
+            samples.append(table[name].values[rows])
+        else:
+            columns.append(table[name].values)
+    with np.errstate(all="ignore"):  # a finite sum of squares is the quickest test of a sample
+        complete = all(math.isfinite(values.dot(values)) for values in samples)
+    return complete and all(np.isfinite(values).all() for values in columns)
 
 
 def _check_columns(table: Table, formula: Formula) -> None:
@@ -78,12 +82,13 @@ def _check_columns(table: Table, formula: Formula) -> None:
 def _within_range(design: Design) -> Design:
     """Return the design, after checking that its terms will not overflow or underflow."""
     spreads = np.sqrt(design.mean_squares[:-1])
-    for term, spread in zip(design.basis.terms, spreads.tolist(), strict=True):
-        if not term.powers:
+    centres, scales = design.basis.linear_shifts
+    usual = (scales == 1) & (spreads > 1e-100) & (np.abs(centres) + spreads < 1e100)
+    for term, spread, safe in zip(
+        design.basis.terms, spreads.tolist(), usual.tolist(), strict=True
+    ):
+        if (safe and term.is_linear) or not term.powers:
             continue
-        first = term.powers[0]
-        if term.is_linear and first.scale == 1 and 1e-100 < spread < 1e100 > abs(first.centre):
-            continue  # as nearly all terms do
         decades = np.zeros(3)  # of the raw term's size, of its spread, and of its scale
         for factor in term.powers:
             reach = factor.scale * spread ** (1 / term.degree)
@@ -152,7 +157,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
     )
     design = _with_roles(design, design)
     held_out = _held_out(design, target) if len(selection.held_out) else None
-    used = {level.variable for term in basis.terms for level in term.levels}
+    used = {level.variable for term in basis.terms if not term.is_linear for level in term.levels}
     notes: list[Note] = [*selection.notes]
     notes += [SingleLevel(c.variable.name) for c in basis.categories if c.variable not in used]
     return replace(design, notes=tuple(notes), held_out=held_out)

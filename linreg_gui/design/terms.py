@@ -37,7 +37,7 @@ class Term:
     @cached_property
     def name(self) -> str:
         """Its coefficient's name, as in `log(area)`, `area^2` or `area:region[North]`."""
-        return ":".join(factor.name for factor in self.factors) or "intercept"
+        return ":".join([factor.name for factor in self.factors]) or "intercept"
 
     @cached_property
     def key(self) -> Hashable:
@@ -66,7 +66,7 @@ class Term:
         """The sum of its numeric factors' powers."""
         return sum(factor.power for factor in self.powers)
 
-    @property
+    @cached_property
     def is_linear(self) -> bool:
         """Whether it is the first power of one number, as most terms are."""
         factors = self.factors
@@ -141,6 +141,18 @@ def _binomial(old: Power, new: Power) -> list[tuple[Factor | None, Fraction]]:
 INTERCEPT = Term()
 
 
+def _matrix(values: Floats, down: Any, across: Any, shape: tuple[int, int], sparse: bool) -> Floats:
+    """A matrix from its non-zero values and their places."""
+    places = down.astype(np.intp), across.astype(np.intp)
+    if sparse:
+        from scipy.sparse import csr_array
+
+        return cast(Floats, csr_array((values, places), shape))
+    matrix = np.zeros(shape)
+    matrix[places] = values
+    return matrix
+
+
 @dataclass(frozen=True)
 class Basis:
     """A model's terms in order, with the intercept first if there is one.
@@ -173,13 +185,15 @@ class Basis:
 
         Without a penalty, `scale(x)` changes no fitted value where x can be centred exactly.
         """
-        learnt = {variable for variable in self.variables if variable.learnt}
-        if any(isinstance(f, Component) for term in self.terms for f in term.factors):
+        factors = [factor for term in self.terms for factor in term.factors]
+        if any(isinstance(factor, Component) for factor in factors):
             return True
+        variables = [each.variable for each in factors] + [c.variable for c in self.categories]
+        learnt = {variable for variable in variables if variable.learnt}
         if penalised or not learnt:
             return bool(learnt)
         shifted = self.with_powers(lambda factor: factor.moved(1.0, 1.0)).centred_where_exact()
-        factors = (f for term in shifted.terms for f in term.factors if f.variable in learnt)
+        factors = [f for term in shifted.terms for f in term.factors if f.variable in learnt]
         return not all(isinstance(f, Power) and f.centre and f.variable.is_scaled for f in factors)
 
     def relearned(self, values: Mapping[str, Floats]) -> Basis:
@@ -201,7 +215,15 @@ class Basis:
     @cached_property
     def has_products(self) -> bool:
         """Whether a term is a power or an interaction of a number, which centring changes."""
-        return any(term.powers and not term.is_linear for term in self.terms)
+        return any(not term.is_linear and term.powers for term in self.terms)
+
+    @cached_property
+    def linear_shifts(self) -> tuple[Floats, Floats]:
+        """(terms,): each linear term's centre and scale. They are 0 and 1 for the other terms."""
+        linear = [term.factors[0] if term.is_linear else None for term in self.terms]
+        powers = cast(list[Power | None], linear)
+        centres = np.array([each.centre if each else 0.0 for each in powers])
+        return centres, np.array([each.scale if each else 1.0 for each in powers])
 
     @property
     def baselines(self) -> dict[str, str]:
@@ -260,9 +282,12 @@ class Basis:
     @np.errstate(all="ignore")
     def fill(self, out: Floats, values: Mapping[str, Floats]) -> Floats:
         """Write one term to each row of `out`, from the columns' values; codes for text."""
-        rows = FactorValues(values)
-        for index, term in enumerate(self.terms):
-            term.write(out[index], rows)
+        rows, shared = FactorValues(values), self.has_products or bool(self.categories)
+        for term, own in zip(self.terms, out, strict=False):
+            if shared or not term.is_linear:
+                term.write(own, rows)
+            else:  # no other term uses its values, so they need not be cached
+                term.factors[0].values(rows, own)
         return out
 
     def expand(self, values: Mapping[str, Floats]) -> Floats:
@@ -328,14 +353,22 @@ class Basis:
     def conversion(self, other: Basis, *, sparse: bool = False) -> Floats:
         """The matrix that turns coefficients of these terms into coefficients of `other`'s."""
         there, here, shares = np.array([*self._shares(other)], dtype=float).reshape(-1, 3).T
-        places, shape = (there.astype(np.intp), here.astype(np.intp)), (len(other), len(self))
-        if sparse:
-            from scipy.sparse import csr_array
+        return _matrix(shares, there, here, (len(other), len(self)), sparse)
 
-            return cast(Floats, csr_array((shares, places), shape))
-        matrix = np.zeros(shape)
-        matrix[places] = shares
-        return matrix
+    def raw_conversions(self, *, sparse: bool = False) -> tuple[Floats, Floats]:
+        """The conversions to the `raw` basis and from it."""
+        if self.has_products:
+            return self.conversion(self.raw, sparse=sparse), self.raw.conversion(
+                self, sparse=sparse
+            )
+        centres, scales = self.linear_shifts
+        every, moved, shape = np.arange(len(self)), np.flatnonzero(centres), (len(self), len(self))
+        there, here = np.append(every, 0 * moved), np.append(every, moved)
+        to_raw = np.append(1 / scales, -centres[moved] / scales[moved])
+        from_raw = np.append(scales, centres[moved])
+        return _matrix(to_raw, there, here, shape, sparse), _matrix(
+            from_raw, there, here, shape, sparse
+        )
 
     def shares_in(self, other: Basis) -> Iterator[tuple[int, int, Fraction]]:
         """The entries of `conversion` as fractions, which are exact to or from a raw basis."""

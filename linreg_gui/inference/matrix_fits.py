@@ -105,6 +105,8 @@ class MatrixFits:
         else:
             terms += means[:, None]
             varies |= np.abs(means) > 1e-13
+        if not varies.any():
+            return None
         offset = 0.0 if design.offset is None else design.offset[present]
         kept = terms if varies.all() else terms[varies]
         rows = _Rows(problem.family, kept, design.y[present], weights, offset)
@@ -228,6 +230,8 @@ def _proximal_newton(
         gradient = ((at.slope * rows.weights) @ rows.terms.T).ravel() + ridge * theta
         places = sparse.working_set(theta, gradient) if sparse else np.arange(len(theta))
         if solved is not None and sparse and not sparse.subgradient(theta, gradient)[~solved].any():
+            return theta.reshape(shape)
+        if not len(places):
             return theta.reshape(shape)
         hessian = with_ridge(rows.hessian(places, at.curvature), ridge[places])
         step, own = np.zeros_like(theta), theta[places]

@@ -70,8 +70,7 @@ class TriangularFactor:
         self.weight = float(design.gram[0, 0])
         self.x = triangle[:, :-1] if basis.intercept else triangle[:, 1:-1]
         self.y = triangle[:, -1]  # less design.y_centre
-        self.to_raw = basis.conversion(basis.raw)
-        self.from_raw = basis.raw.conversion(basis)
+        self.to_raw, self.from_raw = basis.raw_conversions()
 
     def means(self, columns: Floats) -> Floats:
         """Weighted means of combinations of `x`'s columns."""
@@ -128,8 +127,7 @@ class WideFactor(TriangularFactor):
         self.x = self._compressed(design.matrix).T
         self.x[1:, : basis.intercept] = 0
         self.y = self._compressed(design.y - design.y_centre)
-        self.to_raw = basis.conversion(basis.raw, sparse=True)
-        self.from_raw = basis.raw.conversion(basis, sparse=True)
+        self.to_raw, self.from_raw = basis.raw_conversions(sparse=True)
 
     def _compressed(self, values: Floats) -> Floats:
         """(…, 1 + rows) from (…, rows)."""

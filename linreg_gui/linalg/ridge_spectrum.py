@@ -26,7 +26,8 @@ class RidgeSpectrum:
         self._fitted, rest = left[:, :rank], left[:, rank:]
         self._to_free = right[:rank].T / sizes[:rank]
         self._right: Floats | None = None  # the right singular vectors, if the SVD gave them
-        scaled = root * self._inverse_scales
+        standardised = np.allclose(scales[~self._free], 1, rtol=1e-15, atol=0)
+        scaled = root if standardised else root * self._inverse_scales
         if self._is_complete:
             gram = rest.T @ (scaled @ scaled.T) @ rest
         else:

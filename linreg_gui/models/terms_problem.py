@@ -125,8 +125,14 @@ class TermsProblem(SolverProblem, FittedModel):
         kept = self.reduction.kept
 
         def compute() -> Floats:
-            forward = self.standard.to_scaled[: len(kept), : len(kept)]
-            return spread(forward, kept, len(self.basis)).T @ self.design.matrix
+            forward, matrix = self.standard.to_scaled[: len(kept), : len(kept)], self.design.matrix
+            if self.basis.has_products:
+                return spread(forward, kept, len(self.basis)).T @ matrix
+            terms = (matrix[kept] if self.reduction.repeats else matrix) * forward.diagonal()[
+                :, None
+            ]
+            terms[1:] += (np.eye(1, len(kept)) @ forward).T[1:]  # the first row centres them
+            return terms
 
         return cached_on(self.factor, "standardised terms", kept.tobytes(), compute)
 

@@ -158,7 +158,7 @@ def test_wide_ridge_in_raw_units_keeps_small_columns_beside_a_huge_one():
 
 def test_automatic_ridge_of_wide_data_matches_scikit_learn():
     data, x, y = generated(60, 500)
-    y += 3 * np.random.default_rng(1).normal(size=60)  # so that the best λ is not near 0
+    y += np.random.default_rng(1).normal(size=60)  # so that the best λ is not near 0
     result = fit(data, y="y", ridge="auto")
     path = penalty_path(result.problem, "ridge", None, 0)
     peer = RidgeCV(path.strengths, store_cv_results=True).fit(x / x.std(axis=0), y)

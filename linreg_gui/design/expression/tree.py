@@ -51,6 +51,12 @@ class Name(Expression):
 
     name: str
 
+    learns = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,)
+
 
 @dataclass(frozen=True)
 class Derived(Name):

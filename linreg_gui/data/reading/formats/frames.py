@@ -97,7 +97,14 @@ def _named_columns(source: Any) -> Iterable[tuple[object, Any]]:
     )
 
 
+def _is_floats(values: Any) -> bool:
+    """Whether these values need no check or conversion, which matters for thousands of columns."""
+    return type(values) is np.ndarray and values.ndim == 1 and values.dtype == float
+
+
 def _length(name: str, values: Any) -> int:
+    if _is_floats(values):
+        return len(values)
     if isinstance(values, Column):
         return len(values.data)
     shape = getattr(values, "shape", None)
@@ -109,6 +116,8 @@ def _length(name: str, values: Any) -> int:
 
 
 def _convert(name: str, values: Any) -> Found:
+    if _is_floats(values):
+        return Column(name, "number", values)
     if isinstance(values, Column):
         return replace(values, name=name)
     library = _library(values)

@@ -205,8 +205,9 @@ def _as_dates(column: Column) -> Column | None:
     202401 and a spreadsheet's serial number 45322 also need a column name that says so.
     """
     values = column.values
-    first = values[:100]  # enough to rule out most columns
-    top = max(first[first > 0], default=0) if np.isfinite(first).any() else column.extremes[1]
+    top = float(np.fmax.reduce(values[:100], initial=-np.inf))  # enough to rule out most columns
+    if top == -np.inf and len(values):
+        top = column.extremes[1]
     serial = 20_000 < top < 70_000 and _DATE_NAME.fullmatch(column.name)
     monthly = 190_000 < top < 210_100 and _MONTH_NAME.fullmatch(column.name)
     if not (serial or monthly or 18_000_000 < top < 21_010_000):

@@ -112,7 +112,7 @@ class _FormulaParser(Parser):
         return distinct
 
     def crossed(self, left: Terms, right: Terms, first: Token) -> Terms:
-        if len(left) * len(right) > 20 * MAX_TERMS:
+        if len(left) * len(right) > 2 * MAX_TERMS:
             raise _too_many(self.span_from(first))
         return self.limited((one | other for one in left for other in right), first)
 

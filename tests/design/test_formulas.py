@@ -132,7 +132,11 @@ def test_mistakes_are_pointed_at(text, culprit, message):
 
 @pytest.mark.parametrize(
     "right",
-    ["*".join(f"I(a + {n})" for n in range(40)), "(" * 3000 + "a", "poly(a, 30)*poly(b, 30)*g"],
+    [
+        "*".join(f"I(a + {n})" for n in range(40)),
+        "(" * 3000 + "a",
+        "poly(a, 30)*poly(b, 30)*poly(I(a + b), 30)",
+    ],
     ids=["crossings", "brackets", "coefficients"],
 )
 def test_limits(right):

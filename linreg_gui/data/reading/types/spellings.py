@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import listing
 from linreg_gui.core.notes import Remark
-from linreg_gui.data.limits import MAX_TERMS
+from linreg_gui.data.limits import MAX_DENSE_TERMS
 from linreg_gui.data.options import choice_fix
 from linreg_gui.data.table import Column, Doubt, Table
 
@@ -38,7 +38,7 @@ def _has_lookalikes(column: Column) -> bool:
     """Whether a category has levels that look alike. Columns of names or IDs are not checked."""
     if isinstance(column.data, np.ndarray):
         return False
-    most = min(MAX_TERMS, max(12, len(column.data) // 2))
+    most = min(MAX_DENSE_TERMS, max(12, len(column.data) // 2))
     return column.repeats and len(column.level_series) <= most and bool(column.lookalikes)
 
 

@@ -88,3 +88,11 @@ def test_a_weak_wave_is_found_behind_a_strong_one(frequencies):
     y = np.sin(frequencies[0] * x + 1) + 0.3 * np.sin(frequencies[1] * x + 2)
     found = column(curve({"x": x, "y": y}, "y ~ a*sin(w*x + p) + b*sin(v*x + q)"))
     assert sorted([found["w"], found["v"]]) == approx(sorted(frequencies))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whole_days_with_gaps_give_no_period_under_two_days(seed):
+    random = np.random.default_rng(seed)
+    x = np.sort(random.choice(250, 30, replace=False)).astype(float)
+    y = np.sin(2 * np.pi * x / 2.15) + random.normal(0, 0.1, 30)
+    assert column(curve({"x": x, "y": y}, curve="sine"))["period"] == approx(2.15, abs=0.005)

@@ -43,18 +43,19 @@ def periodogram(residuals: Residuals, values: Floats) -> Periodogram:
     else:
         # Rows that come in bursts resolve the cycles within a burst.
         cycles = max(CYCLES_A_ROW * len(gaps), min(span / np.median(gaps) / 2, 100 * len(gaps)))
-        cells = 2 ** int(np.ceil(np.log2(16 * cycles)))
+        cells = 2 ** int(np.ceil(np.log2(8 * cycles)))
     cells = min(cells, MAX_CELLS)
-    oversampling = 8 if cells < MAX_CELLS // 16 else 4
+    oversampling = 8 if len(x) < 100 else 4
     count = int(min(cycles, cells / 4) * oversampling) + 1
     weights = residuals.weighted(np.ones(len(x))) ** 2
-    power, window = _power((x - x.min()) / span, values, weights, cells, oversampling, count)
+    u, first_alias = (x - x.min()) / span, int(nyquist * oversampling)
+    power, window = _power(u, values, weights, cells, oversampling, count)
     # If x lies on a lattice, the frequencies above half of the lattice's are exact aliases.
-    first_alias = int(nyquist * oversampling)
-    if len(repeats := np.flatnonzero(window[first_alias:] > 0.97)):
-        top = first_alias + repeats[0] + window[first_alias + repeats[0] :][:oversampling].argmax()
-        if window[top] > 0.998:
-            power = power[: top // 2 + 1]
+    whole = np.flatnonzero(window[::oversampling] > 0.85)
+    for steps in whole[whole >= len(gaps)][:8]:
+        if np.cos(2 * np.pi * steps * u).mean() > 0.9999:
+            power = power[: steps * oversampling // 2 + 1]
+            break
     peaks = np.flatnonzero((power > np.r_[np.inf, power[:-1]]) & (power >= np.r_[power[1:], 0]))
     peaks = peaks[np.argsort(-power[peaks])]
     slow, fast = (

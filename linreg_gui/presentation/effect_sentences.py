@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.core.formatting import count, format_number, signed
+from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import count, digits_to_resolve, format_number, signed
 from linreg_gui.inference.effects.average import average_effects, effect_names
 from linreg_gui.inference.effects.means import marginal_means
 from linreg_gui.inference.effects.predictors import Grouping, Number, Varied, partners
@@ -25,11 +26,11 @@ def effect_sentence(inference: Inference, predictor: Varied) -> str:
     others = partners(inference.problem, predictor)
     if sentence and others:
         return f"{sentence}; the model lets this vary with {others[0].name}."
-    return f"{sentence}." if sentence else f"The effect of {predictor.name} cannot be estimated."
+    return f"{sentence}." if sentence else f"The effect of {predictor.name} has no estimate."
 
 
-def _number(value: float) -> str:
-    return signed(format_number(value, DIGITS))
+def _number(value: float, margin: float | None = None) -> str:
+    return signed(format_number(value, digits_to_resolve(value, margin, DIGITS)))
 
 
 def _largest(table: EstimateTable, rows: list[int], size: Callable[[Floats], Floats]) -> int | None:
@@ -51,7 +52,8 @@ def _on_average_effect(inference: Inference, predictor: Varied) -> str:
     target = response_name(problem)
     if name := table.labels[row].get("class"):
         target = f"P({problem.design.formula.y} = {name})"
-    change = f"{_number(abs(value))}{unit} {'lower' if value < 0 else 'higher'}"
+    margin = (high - low) / 2
+    change = f"{_number(abs(value), margin)}{unit} {'lower' if value < 0 else 'higher'}"
     if isinstance(predictor, Number):
         kind = problem.design.table[predictor.column].kind
         step = "day" if kind != "number" and predictor.name == predictor.column else "unit"
@@ -62,13 +64,18 @@ def _on_average_effect(inference: Inference, predictor: Varied) -> str:
         sentence = f"On average, {target} is {change} {when}"
     if np.isnan(low):
         return sentence
-    ends = " to ".join(map(_number, sorted(np.copysign(1, value) * np.array([low, high]))))
+    ends = " to ".join(
+        _number(end, margin) for end in ((-high, -low) if value < 0 else (low, high))
+    )
     doubt = ", which includes no effect" if low <= 0 <= high else ""
     return f"{sentence} ({100 * inference.level:g}% CI {ends}{doubt})"
 
 
 def _on_means(inference: Inference, predictor: Grouping) -> str:
-    means, differences = marginal_means(inference, predictor, None)
+    try:
+        means, differences = marginal_means(inference, predictor, None)
+    except InputError:  # there are too many, as the table's note says
+        return ""
     problem, values = inference.problem, means.columns["estimate"]
     by_class = values.reshape(-1, len(predictor))
     spreads = np.nan_to_num(np.fmax.reduce(by_class, axis=1) - np.fmin.reduce(by_class, axis=1))

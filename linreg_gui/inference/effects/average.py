@@ -18,7 +18,7 @@ from linreg_gui.inference.effects.predictors import (
     predictors_of,
 )
 from linreg_gui.inference.effects.response import response_at
-from linreg_gui.inference.effects.slopes import changes_with, curve_slopes, term_slopes
+from linreg_gui.inference.effects.slopes import changing_terms, curve_slopes, term_slopes
 from linreg_gui.inference.effects.table import EstimateTable, for_each_class, wald_columns
 from linreg_gui.inference.quantity import Quantity
 from linreg_gui.inference.standard_errors import Inference
@@ -72,9 +72,8 @@ def average_effects(inference: Inference) -> EstimateTable:
 def _averages(problem: Problem, predictors: Sequence[Varied]) -> Quantity:
     """The effects as (responses, effects), in one pass over the rows."""
     design, weights = problem.design, observation_weights(problem)
-    terms = design.basis.terms if problem.terms else ()
     places = {
-        each: [at for at, term in enumerate(terms) if changes_with(term, each)]
+        each: changing_terms(design.basis, each) if problem.terms else []
         for each in predictors
         if isinstance(each, Number)
     }

@@ -16,7 +16,7 @@ from linreg_gui.inference.effects.predictors import (
     observation_weights,
     predictors_of,
 )
-from linreg_gui.inference.effects.slopes import changes_with, curve_slopes, term_slopes
+from linreg_gui.inference.effects.slopes import changing_terms, curve_slopes, term_slopes
 from linreg_gui.inference.quantity import Quantity
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
@@ -39,6 +39,7 @@ def column_means(problem: Problem) -> dict[str, float]:
     }
 
 
+@cache_last
 def _groupings(problem: Problem) -> list[Grouping]:
     return [each for each in predictors_of(problem.design).values() if isinstance(each, Grouping)]
 
@@ -102,18 +103,19 @@ def _averaged(weights: Floats, values: Floats) -> Floats:
 
 def _mean_terms(problem: Problem, points: Values, number: Number | None) -> Floats:
     """(terms, points): each term, or its slope, averaged over just the categories that it reads."""
-    terms = problem.design.basis.terms
+    basis, terms = problem.design.basis, problem.design.basis.terms
+    varied = {*points, *(name for each in _groupings(problem) for name in each.columns)}
     by_columns: Mapping[frozenset[str], list[int]] = defaultdict(list)
-    for place, term in enumerate(terms):
-        if number is None or changes_with(term, number):
-            by_columns[frozenset(term.columns)].append(place)
+    for place in changing_terms(basis, number) if number else range(len(terms)):
+        by_columns[frozenset(varied.intersection(terms[place].columns))].append(place)
     means = np.zeros((len(terms), len(next(iter(points.values())))))
     nested = any(each.columns[0] in points for pair in _nested_pairs(problem) for each in pair)
     for columns, places in by_columns.items():
         varies = nested or not columns.isdisjoint(points)
         at = points if varies else {name: x[:1] for name, x in points.items()}
-        values, weights = _cells(problem, at, columns, len(places))
         own = tuple(terms[place] for place in places)
+        read = {name for term in own for name in term.columns}
+        values, weights = _cells(problem, at, read, len(places))
         found = term_slopes(own, number, values) if number else Basis(own).expand(values)
         means[places] = _averaged(weights, found)
     return means

@@ -1,13 +1,15 @@
 """The derivatives of a model's terms, or of a curve, with respect to a numeric predictor."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.cache import cache_last
 from linreg_gui.design.expression import evaluate
-from linreg_gui.design.factors import Component, Factor, FactorValues, Power
-from linreg_gui.design.terms import Term
+from linreg_gui.design.factors import Component, Factor, FactorValues, Power, Variable
+from linreg_gui.design.terms import Basis, Term
 from linreg_gui.inference.effects.predictors import Number
 from linreg_gui.inference.quantity import Quantity
 from linreg_gui.models.predictor import Values
@@ -17,8 +19,18 @@ STEP = 1e-5
 """The relative step of a central difference, which leaves about ten digits."""
 
 
-def changes_with(term: Term, number: Number) -> bool:
-    return any(factor.variable in number.derivatives for factor in term.factors)
+@cache_last
+def _terms_by_variable(basis: Basis) -> dict[Variable, list[int]]:
+    places = defaultdict(list)
+    for place, term in enumerate(basis.terms):
+        for factor in term.factors:
+            places[factor.variable].append(place)
+    return places
+
+
+def changing_terms(basis: Basis, number: Number) -> list[int]:
+    """The places of the terms that change with a number."""
+    return sorted({at for each in number.derivatives for at in _terms_by_variable(basis)[each]})
 
 
 def term_slopes(terms: Sequence[Term], number: Number, values: Values) -> Floats:

@@ -20,8 +20,8 @@ def empty_table() -> Table:
     return Table((_column("x", []), _column("y", [])), range(1, 1), "New table", summary="typed")
 
 
-def _column(name: str, texts: Sequence[str]) -> Column:
-    """Infer the kind from all the cells, as for a file. Ambiguous cells are refused."""
+def _inferred(name: str, texts: Sequence[str]) -> Column:
+    """Infer the column's kind from all its cells, as for a file."""
     if not any(texts):
         return Column(name, "number", np.full(len(texts), np.nan))
     import polars as pl
@@ -29,8 +29,12 @@ def _column(name: str, texts: Sequence[str]) -> Column:
     from linreg_gui.data.reading.types.column_kinds import infer_types
 
     cells = pl.Series([text or None for text in texts], dtype=pl.String)
-    column = infer_types({name: cells}, ReadOptions(), trimmed=False)[0][name]
-    if column.doubt:
+    return infer_types({name: cells}, ReadOptions(), trimmed=False)[0][name]
+
+
+def _column(name: str, texts: Sequence[str]) -> Column:
+    """Make a column, and refuse cells that could be read in two ways."""
+    if (column := _inferred(name, texts)).doubt:
         raise InputError(f"{column.doubt.message} Type numbers as 1234.5, and dates as 2024-01-31.")
     return column
 
@@ -112,7 +116,7 @@ def without_columns(table: Table, names: Collection[str]) -> Table:
 def starts_with_names(lines: Sequence[Sequence[str]]) -> bool:
     """Whether a block's first line is headings: all are words, and one is above numbers."""
     first, *rest = lines
-    if not rest or any(_column("", [text]).kind != "text" for text in first):
+    if not rest or any(_inferred("", [text]).kind != "text" for text in first):
         return False
     below = ([line[i] for line in rest if i < len(line)] for i in range(len(first)))
-    return any(any(texts) and _column("", texts).kind != "text" for texts in below)
+    return any(any(texts) and _inferred("", texts).kind != "text" for texts in below)

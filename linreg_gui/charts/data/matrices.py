@@ -36,7 +36,7 @@ MAP_HINT = "Click a cell to see its two columns together. Scroll to zoom."
 
 
 def _axes(names: Sequence[str]) -> tuple[Axis, Axis]:
-    levels = tuple(shortened(name, 16) for name in names)
+    levels = tuple(shortened(name, 20) for name in names)
     x = Axis("", -0.5, len(names) - 0.5, "text", levels)
     return x, x._replace(levels=levels[::-1])
 
@@ -68,7 +68,7 @@ def correlation_map(table: Table) -> Figure:
     }
     for (y, x), value in np.ndenumerate(r) if labelled else ():
         marks[f"r {x} {y}"] = Label(x, y, r_text(value), "ink", (0.5, 0.5), small=True)
-    keys = [Key("r = +1", "positive", "area"), Key("r = −1", "negative", "area")]
+    keys = [Key("Positive r", "positive", "area"), Key("Negative r", "negative", "area")]
     keys.append(Key("Related columns are together"))
     if size == MAX_COLUMNS:
         keys.append(Key(f"The first {MAX_COLUMNS:,} numeric columns"))

@@ -51,7 +51,8 @@ def _pair(y: Column, x: Column, selection: Selection | None) -> Figure:
         marks, keys = _counts(up, across, rows, selection), [Key("Number of rows")]
     else:
         at = across.jittered()[rows], up.jittered()[rows]
-        points = Points(*at, rows=rows, size=point_size(len(rows)), opacity=0.55)
+        opacity = 0.85 if len(rows) <= 100 else 0.55
+        points = Points(*at, rows=rows, size=point_size(len(rows)), opacity=opacity)
         marks, keys = {"points": points}, [Key(count(len(rows), "row"))]
         if "text" in (x.kind, y.kind):
             marks |= _boxes(up, across, rows)

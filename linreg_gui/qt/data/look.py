@@ -164,9 +164,8 @@ class LookPanel(QWidget):
         listed = not chosen or (len(chosen) <= 2 and study.table[chosen[0]].kind != "text")
         self.correlations.setVisible(listed)
         self.statistics.setVisible(len(chosen) == 1 or not listed)
-        self._tables.setFixedHeight(
-            (self.fontMetrics().height() + 7) * (11 if len(chosen) == 1 else 6) + 8
-        )
+        lines = 11 if len(chosen) == 1 and listed else 6
+        self._tables.setFixedHeight(lines * (self.fontMetrics().height() + 7) + 8)
         self._all.setVisible(bool(chosen))
         self._swap.setVisible(len(chosen) == 2)
         self._fit.setVisible(len(chosen) > 1)

@@ -1,12 +1,14 @@
 """A table view with a spreadsheet's keys."""
 
-from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtCore import QEvent, QItemSelectionModel, QLocale, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit
 
 from linreg_gui.qt.data.header import SummaryHeader
 from linreg_gui.qt.data.sheet_model import SheetModel
 from linreg_gui.qt.table.editable_view import EditableView
+from linreg_gui.qt.widgets.clipboard import copied_cells
+from linreg_gui.qt.widgets.table_view import EDIT
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
 Key, Trigger = Qt.Key, QAbstractItemView.EditTrigger
@@ -58,6 +60,19 @@ class SheetView(EditableView):
         self.setTabKeyNavigation(growing)
         self.setShowGrid(growing)
         self.setAlternatingRowColors(not growing)
+
+    def copy(self) -> None:
+        """Copy the selected block of a typed table, or else the current cell."""
+        if not (self._model.growing and (blocks := self.selectionModel().selection()).count()):
+            super().copy()
+            return
+        block = blocks.at(0)
+        rows, columns = (
+            range(block.top(), block.bottom() + 1),
+            range(block.left(), block.right() + 1),
+        )
+        lines = ([self._model.index(row, at).data(EDIT) for at in columns] for row in rows)
+        QGuiApplication.clipboard().setText(copied_cells(lines, QLocale().decimalPoint()))
 
     def _min_width(self) -> int:
         return round(MIN_WIDTH * self.fontMetrics().height())

@@ -97,4 +97,5 @@ def _with_values(column: Column, values: Mapping[int, Value]) -> Column:
     data = column.data.copy()
     data[rows] = np.array([values[row] for row in rows], dtype=float)
     strays = {row: text for row, text in column.strays.items() if row not in values}
-    return replace(column, data=data, strays=strays)
+    as_typed = {row: text for row, text in column.as_typed.items() if row not in values}
+    return replace(column, data=data, strays=strays, as_typed=as_typed)

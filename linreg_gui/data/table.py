@@ -35,6 +35,7 @@ class Column:
     strays: Mapping[int, str] = field(default_factory=dict)  # cells that are not of this type
     doubt: Doubt | None = None  # a fit refuses the column until this is settled
     stated_order: tuple[str, ...] = ()  # of a category's levels, where its source gives one
+    as_typed: Mapping[int, str] = field(default_factory=dict)  # in a typed table, such as "5%"
 
     @classmethod
     def from_codes(

@@ -36,11 +36,13 @@ def _column(name: str, texts: Sequence[str]) -> Column:
     """Make a column, and refuse cells that could be read in two ways."""
     if (column := _inferred(name, texts)).doubt:
         raise InputError(f"{column.doubt.message} Type numbers as 1234.5, and dates as 2024-01-31.")
-    return column
+    # The next inference needs the cells as they were typed: "6%" fits beside "5%", but not "5".
+    spelled = ((row, text) for row, text in enumerate(texts) if text != column.text(row))
+    return replace(column, as_typed={row: text for row, text in spelled if "," not in text})
 
 
 def _texts(column: Column) -> list[str]:
-    return [column.text(row) for row in range(len(column.data))]
+    return [column.as_typed.get(row) or column.text(row) for row in range(len(column.data))]
 
 
 def _with_point(column: Column, text: str) -> str:
@@ -101,8 +103,8 @@ def with_names(table: Table, names: Mapping[int, str]) -> Table:
 def with_rows(table: Table, rows: Sequence[int | None]) -> Table:
     """Keep these rows, in this order. None is a new, empty row."""
     columns = [
-        _column(each.name, ["" if row is None else each.text(row) for row in rows])
-        for each in table.columns
+        _column(name, ["" if row is None else texts[row] for row in rows])
+        for name, texts in zip(table.by_name, map(_texts, table.columns), strict=True)
     ]
     return _rebuilt(table, columns)
 

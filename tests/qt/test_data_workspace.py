@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 import linreg_gui
+from tests.qt.preparer import compute, confirm, open_step
 from tests.qt.user import CTRL, LEFT, PLAIN, Key
 
 RANDOM = np.random.default_rng(0)
@@ -182,3 +183,29 @@ def test_a_file_that_cannot_be_fitted_opens_in_data(user, tmp_path):
     choose(user, "colour")
     assert window.workspace.look.plot.canvas.figure.x.levels == ("blue", "red")
     assert window.workspace.toolbar.advice.text().startswith("There is no fit yet.")
+
+
+def test_ames_is_explored_prepared_and_fitted(user, reference):
+    frame = pd.read_csv(path := reference / "files" / "ames.csv")
+    user.start(path)
+    data = user.switch("data")
+    choose(user, "price")
+    wanted = frame.corr(numeric_only=True).price.drop("price").abs().nlargest(3)
+    listed = data.look.correlations.table.grid.rows[:3]
+    assert listed == [[name, f"{r:.2f}"] for name, r in wanted.items()]
+
+    compute(user, "rate", "price/area")
+    confirm(user, open_step(user, "missing_as_level"))
+    user.type(data.finder.search, "rate")
+    for name in ("Overall.Qual", "Alley"):
+        data.finder.search.clear()
+        QTest.keyClicks(data.finder.search, name)
+        user.settle()
+        user.click(data.finder.list.viewport(), QPoint(12, 10))
+    user.press("Fit this")
+    user.settle()
+    alley = pd.get_dummies(frame.Alley.fillna("none"), dtype=float)
+    matrix, rate = alley.assign(quality=frame["Overall.Qual"]), frame.price / frame.area
+    slope = np.linalg.lstsq(matrix, rate)[0][-1]
+    assert len(user.study.problem.design) == len(frame) > 10 * frame.Alley.count()
+    assert user.window.analyse.isVisible() and estimates(user)[1] == approx(slope)

@@ -78,7 +78,7 @@ def fitted_if_possible(study: Study, new: Settings, data: Data) -> Study:
     """Switch to these settings and data. If they cannot be fitted, the study has no fit."""
     table = data.table()
     try:
-        if study.unfitted:
+        if study.unfitted or not len(table):
             return _first_fit(study, new, data)
         return with_settings(study, new, data, table=table, carry=False)
     except InputError as error:
@@ -86,7 +86,9 @@ def fitted_if_possible(study: Study, new: Settings, data: Data) -> Study:
 
 
 def _first_fit(study: Study, new: Settings, data: Data) -> Study:
-    return _started_again(study, Study.begin(data.table(), new, just_one=True, check=True), data)
+    if not len(table := data.table()):
+        raise InputError("The table is empty.")
+    return _started_again(study, Study.begin(table, new, just_one=True, check=True), data)
 
 
 def _started_again(study: Study, fresh: Study, data: Data) -> Study:

@@ -30,6 +30,7 @@ def pack_table(table: Table, archive: Archive) -> dict[str, Any]:
                 "levels": column.levels,
                 "stated_order": column.stated_order,
                 "strays": [[int(row), text] for row, text in column.strays.items()],
+                "as_typed": list(column.as_typed.items()),
                 "doubt": column.doubt and asdict(column.doubt),
             }
             for column in table.columns
@@ -100,6 +101,7 @@ def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
         packed["kind"],
         data,
         strays=_by_row(packed["strays"], rows),
+        as_typed=_by_row(packed.get("as_typed", []), rows),
         doubt=Doubt(str(doubt["message"]), _fixes(doubt["fixes"])) if doubt else None,
         stated_order=tuple(map(str, packed.get("stated_order", ()))),
     )

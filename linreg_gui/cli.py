@@ -121,7 +121,7 @@ def fit_parser() -> Parser:
     add("-o", "--output", metavar="FILE",
         help="Write .json .csv .html .tex .py .txt .linreg .png .pdf or .svg")  # fmt: skip
     add("--table", metavar="NAME", help="For a .csv: parameters, predictions, history, data, "
-        "effects, means, slopes, differences or derived")  # fmt: skip
+        "groups, effects, means, slopes, differences or derived")  # fmt: skip
     add("--chart", metavar="NAME", help="For a figure: fit (the default), residuals, roc, …")
     add("--figure", metavar="NAME=VALUE", type=_figure_option, nargs="+", action="extend",
         help=_help("A figure's options", OPTIONS))  # fmt: skip

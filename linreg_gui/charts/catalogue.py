@@ -84,6 +84,8 @@ CHARTS: dict[str, ChartType] = {
     "fit": ChartType("Fit", fit_chart, "fit", log_fields=_fit_log_fields),
     "observed": ChartType("Observed against fitted", fit_chart, "fit", _has_layout("observed"),
                           {"layout": "observed"}, _fit_log_fields),
+    "groups": ChartType("A panel for each group", fit_chart, "fit", _has_layout("panels"),
+                        {"layout": "panels"}, _fit_log_fields),
     "fit-3d": ChartType("Fit in 3D", fit_chart, "fit", _has_layout("3d"), {"layout": "3d"}),
     "effects": ChartType("Effect of each predictor", effects_chart, "fit",
                          lambda scene: has_effects(scene.study.problem)),

@@ -183,7 +183,11 @@ def as_latex(result: Result) -> str:
     )
     digits = 6, 5, 4
     lines = _table([result_tables.parameter_grid(result, n) for n in digits], caption, notes)
-    for versions in zip(*(result_tables.estimate_grids(result, n) for n in digits), strict=True):
+    others = (
+        [*result_tables.group_grids(result, n), *result_tables.estimate_grids(result, n)]
+        for n in digits
+    )
+    for versions in zip(*others, strict=True):
         lines += ["", *_table(versions, escape(f"{versions[0].title}."), "")]
     text = "\n".join(lines) + "\n"
     return f"{UNICODE_MACRO}\n{text}" if r"\unicodetext" in text else text

@@ -186,7 +186,10 @@ SHEETS: dict[str, Sheet] = {
     "predictions": predictions,
     "history": history,
     "data": data,
-    **{key: _estimates(key) for key in ("effects", "means", "slopes", "differences", "derived")},
+    **{
+        key: _estimates(key)
+        for key in ("effects", "means", "slopes", "differences", "derived", "groups")
+    },
 }
 
 

@@ -1,13 +1,14 @@
 """Calibration: the lack-of-fit test, detection limits, and inverse prediction (x from y)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
-from linreg_gui.core.cache import cache_last
+from linreg_gui.core.cache import FrozenMapping, cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import format_number, listing
 from linreg_gui.core.notes import Note, Remark
@@ -18,6 +19,7 @@ from linreg_gui.design.weights import new_weights, weights_follow_predictors
 from linreg_gui.inference.prediction import estimate_predictor
 from linreg_gui.inference.quantity import Estimate
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.families.links import LOGIT
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
@@ -28,6 +30,8 @@ MAX_LEVELS = 1000
 
 DETECTION, QUANTITATION = 3.3, 10.0
 """The limits, in standard deviations of the blank."""
+
+NO_GROUP = FrozenMapping()
 
 OPEN_INTERVAL = Remark(
     "Where an interval for x has no end, the fit is too flat on that side to rule out any x."
@@ -56,6 +60,7 @@ class Inverse(NamedTuple):
     high: float
     extrapolated: bool
     readings: int = 1
+    group: str | None = None  # of a curve for each group
 
 
 class LackOfFit(NamedTuple):
@@ -79,14 +84,15 @@ class PoorFit(Note):
 def invertible_predictor(problem: Problem) -> str | None:
     """The only predictor, if it is a number and y is a measurement or a probability."""
     design, link = problem.design, problem.family.link
-    name, *others = design.values
+    name, *others = (each for each in design.values if each != design.formula.roles.get("by"))
     plain = not others and name not in design.categories and (link.is_identity or link is LOGIT)
     return name if plain else None
 
 
 def sole_predictor(problem: Problem) -> str | None:
     """The only predictor, if it is a number and y is a measurement."""
-    return invertible_predictor(problem) if problem.family.link.is_identity else None
+    alone = len(problem.design.values) == 1 and problem.family.link.is_identity
+    return invertible_predictor(problem) if alone else None
 
 
 def is_straight_line(problem: Problem) -> bool:
@@ -239,7 +245,7 @@ class UnreachedReadings(Note):
 
 
 def inverse_notes(inverses: Sequence[Inverse]) -> list[Note]:
-    unreached = tuple(each.y for each in inverses if np.isnan(each.x))
+    unreached = tuple(each.y for each in inverses if np.isnan(each.x) and not each.group)
     notes: list[Note] = [UnreachedReadings(unreached)] if unreached else []
     if any(np.isfinite(each.std_error) and np.isnan(each.low + each.high) for each in inverses):
         notes.append(OPEN_INTERVAL)
@@ -276,19 +282,39 @@ class _Branch(NamedTuple):
     sign: float
 
 
+def _groups(problem: Problem) -> dict[str | None, dict[str, float]]:
+    """The value that selects each fitted group, by its label. A single curve needs none."""
+    if not isinstance(problem, GroupedCurveProblem):
+        return {None: {}}
+    column, values, labels = problem.fit.groups
+    return {label: {column: value} for label, value in zip(labels, values.tolist(), strict=True)}
+
+
+def _points(name: str, x: Floats, held: Mapping[str, float]) -> dict[str, Floats]:
+    return {name: x} | {column: np.full_like(x, value) for column, value in held.items()}
+
+
+def _range(design: Design, name: str, held: Mapping[str, float]) -> tuple[float, float]:
+    """The range of x in the fitted rows of one group, or of all."""
+    for column, value in held.items():
+        x = design.values[name][design.values[column] == value]
+        return float(x.min()), float(x.max())
+    return design.ranges[name]
+
+
 @np.errstate(all="ignore")
-def _branch(problem: Problem, scaled: Floats) -> _Branch | None:
+def _branch(problem: Problem, scaled: Floats, held: Mapping[str, float]) -> _Branch | None:
     name = invertible_predictor(problem)
     if name is None:
         return None
-    low, high = problem.design.ranges[name]
+    low, high = _range(problem.design, name, held)
     inside = np.linspace(low, high, 401)
     if low > 0:  # doses are often spread on a log scale
         inside = np.concatenate((inside, np.geomspace(low, high, 101).clip(low, high)))
     beyond = (high - low) * np.geomspace(1e-3, 1e9, 241)
     towards_zero = np.outer((low, high), np.append(np.geomspace(1e-15, 1, 76), 0)).ravel()
     x = np.unique(np.concatenate((inside, low - beyond, high + beyond, towards_zero)))
-    y = problem.predictor_at(scaled, {name: x})
+    y = problem.predictor_at(scaled, _points(name, x, held))
     first, last = np.searchsorted(x, (low, high))
     sign = float(np.sign(y[last] - y[first]))
     noise = 1e-13 * (np.abs(y[1:]) + abs(y[last] - y[first]))
@@ -305,7 +331,7 @@ def _branch(problem: Problem, scaled: Floats) -> _Branch | None:
 @cache_last
 def can_invert(problem: Problem) -> bool:
     """Whether the best fit gives one x for each y."""
-    return _branch(problem, problem.best_scaled) is not None
+    return any(_branch(problem, problem.best_scaled, held) for held in _groups(problem).values())
 
 
 def has_inverse_interval(problem: Problem) -> bool:
@@ -324,17 +350,36 @@ def _first_crossing(function: Callable[[Floats], Floats], x: Floats) -> float:
     return float(x[-1])
 
 
+def invert_by_group(
+    problem: Problem, scaled: Floats, inference: Inference | None, readings: float | Sequence[float]
+) -> list[Inverse]:
+    """`invert` on the curve of each fitted group, or on the only one."""
+    found, groups = [], _groups(problem)
+    for index, (group, held) in enumerate(groups.items()):
+        progress.report(index / len(groups))
+        if held and can_invert(problem) and not _branch(problem, scaled, held):
+            none = Inverse(float(np.mean(readings)), np.nan, np.nan, np.nan, np.nan, True)
+            found.append(none._replace(readings=np.size(readings), group=group))
+        else:
+            found.append(invert(problem, scaled, inference, readings, held)._replace(group=group))
+    return found
+
+
 @np.errstate(all="ignore")
 def invert(
-    problem: Problem, scaled: Floats, inference: Inference | None, readings: float | Sequence[float]
+    problem: Problem,
+    scaled: Floats,
+    inference: Inference | None,
+    readings: float | Sequence[float],
+    held: Mapping[str, float] = NO_GROUP,
 ) -> Inverse:
     """Inverse prediction: estimate the x that gave one or several readings of y.
 
     The interval holds the neighbouring x at which the prediction band covers the readings' mean.
     For a straight line that is Fieller's interval. In a logistic fit, y is a probability, such as
-    0.5 for an LD50. It has no noise, so the band is the confidence band.
+    0.5 for an LD50. It has no noise, so the band is the confidence band. `held` selects a group.
     """
-    branch, design = _branch(problem, scaled), problem.design
+    branch, design = _branch(problem, scaled, held), problem.design
     if branch is None:
         raise InputError(
             "x from y needs a sloping straight line, or a curve that only rises or only falls, "
@@ -354,24 +399,26 @@ def invert(
         raise InputError("Here each y is one probability between 0 and 1, such as 0.5 for an LD50.")
 
     def curve(x: Floats) -> Floats:
-        return problem.predictor_at(scaled, {branch.name: x})
+        return problem.predictor_at(scaled, _points(branch.name, x, held))
 
     x = np.nan
     if branch.sign * (target - branch.y[0]) >= 0:
         x = _first_crossing(lambda at: branch.sign * (curve(at) - target), branch.x)
-    low, high = design.ranges[branch.name]
+    low, high = _range(design, branch.name, held)
     found = Inverse(mean, x, np.nan, np.nan, np.nan, not low <= x <= high, count)
     if np.isnan(x) or inference is None or inference.obstacle or not has_inverse_interval(problem):
         return found
 
-    here = {branch.name: np.array([x])}
+    here = _points(branch.name, np.array([x]), held)
     weights = new_weights(design, here, None, inference.new_weight, lambda: np.array([target]))
     weight = float(np.ravel(weights)[0])
     noise = np.divide(inference.covariance.dispersion, weight * count) if weight > 0 else np.nan
     noise = 0.0 if of_probability else noise
 
     def reading(at: Floats) -> Estimate:
-        return estimate_predictor(problem, scaled, {branch.name: at}, inference).with_noise(noise)
+        return estimate_predictor(
+            problem, scaled, _points(branch.name, at, held), inference
+        ).with_noise(noise)
 
     def uncovered(at: Floats) -> Floats:
         _, lower, upper = reading(at).interval(inference.level)

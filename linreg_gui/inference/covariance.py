@@ -10,6 +10,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.notes import Note
 from linreg_gui.inference import notes
 from linreg_gui.linalg.factor import norms
+from linreg_gui.models.coordinates import MAX_DENSE
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
@@ -86,6 +87,9 @@ class Covariance:
 
     def std_errors(self, gradients: Floats) -> Floats:
         """The delta method's standard errors, from gradients of shape (…, size)."""
+        if isinstance(gradients, np.ndarray) and gradients.shape[-1] > MAX_DENSE:
+            used = gradients.reshape(-1, gradients.shape[-1]).any(axis=0)  # often one group's few
+            return norms(gradients[..., used] @ self.root[used], axis=-1)
         return norms(gradients @ self.root, axis=-1)
 
     def log_likelihood(self, deviance: float) -> float | None:

@@ -1,6 +1,7 @@
 """The coefficient table in parts that are narrow enough for the window."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from linreg_gui.inference.effects.standardised import standardised_coefficients
 from linreg_gui.presentation.result_tables import RATIOS, TextTable, grid, parameter_grid
@@ -34,9 +35,8 @@ def estimates_grid(result: Result, digits: int) -> TextTable:
 
 def ratios_grid(result: Result, digits: int) -> TextTable:
     """Tabulate the odds, rate or mean ratios, which are the coefficients' exponentials."""
-    first = result.coefficients[0] if result.coefficients else {}
-    ratio = next((key for key in RATIOS if key in first), None)
-    if ratio is None or result.problem.no_optimum:
+    ratio = result.problem.family.ratio_key
+    if not ratio or result.problem.no_optimum:
         return TextTable("", [], [])
     table = _columns(parameter_grid(result, digits), (*NAMES, *RATIO_KEYS))
     return table._replace(title=f"{ratio.replace('_', ' ').capitalize()}s")
@@ -58,3 +58,15 @@ def standardised_grid(result: Result, digits: int) -> TextTable:
     pairs = zip(problem.coefficient_labels, records(columns), strict=True)
     rows = [{**names, **row} for names, row in pairs if row["estimate"] is not None]
     return grid("Standardised coefficients", rows, result.inference.level, digits)
+
+
+def estimates_draft(result: Result, digits: int) -> TextTable:
+    """Like `estimates_grid`, with an ellipsis for each end of a profile interval."""
+    table = estimates_grid(
+        replace(result, inference=replace(result.inference, profiled=False)), digits
+    )
+    ends = [key in ("ci_low", "ci_high") for key in table.keys]
+    rows = [
+        ["…" if end else cell for cell, end in zip(row, ends, strict=True)] for row in table.rows
+    ]
+    return table._replace(rows=rows)

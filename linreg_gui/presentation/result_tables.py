@@ -10,7 +10,9 @@ from linreg_gui.data.table import Column, format_value
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.inference.residual_tests import Check
 from linreg_gui.inference.violations import ordering_column, violations
+from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.presentation.effects import own_headings, shown_row, title_of
+from linreg_gui.presentation.parameter_box import with_error
 from linreg_gui.presentation.wording import wording
 from linreg_gui.study.results.effects import asked_tables
 from linreg_gui.study.results.result import Result
@@ -63,6 +65,7 @@ FINDINGS = {
     "not a series": "the rows are not in order of a predictor or a date.",
 }
 FIXED_DIGITS = {"t_value": 4, "z_value": 4, "vif": 3}
+IN_THE_TERM = ("parameter", "group")
 CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")
 TIME_UNITS = 1, 1 / 1440, 1 / 86_400, 1 / 86_400_000  # in days
@@ -143,9 +146,48 @@ def parameter_grid(result: Result, digits: int = 6) -> TextTable:
     title = wording(result.problem).coefficients
     if description := result.inference.covariance.description:
         title += f" ({description})"
-    return grid(
-        title, result.coefficients, settings.level, digits, result.inference.covariance.label
+    rows = [{key: row[key] for key in row if key not in IN_THE_TERM} for row in result.coefficients]
+    return grid(title, rows, settings.level, digits, result.inference.covariance.label)
+
+
+def groups_grid(result: Result, digits: int = 6) -> TextTable:
+    """Tabulate a curve for each group: groups in rows, and parameters in columns."""
+    problem = result.problem
+    if not isinstance(problem, GroupedCurveProblem) or problem.no_optimum:
+        return TextTable("", [], [])
+    errors = result.inference.coefficients.std_error * (1 if result.converged else np.nan)
+    cells = np.array(
+        [
+            with_error(value, error, max(2, digits - 4)) if np.isfinite(value) else "no fit"
+            for value, error in zip(
+                result.raw.tolist(), np.nan_to_num(errors).tolist(), strict=True
+            )
+        ],
+        dtype=object,
     )
+    rows = [
+        [group, *row]
+        for group, row in zip(problem.groups.labels, cells[problem.places], strict=True)
+    ]
+    kind = result.inference.covariance.label
+    title = (
+        f"Groups (estimate ± {kind + ' ' * bool(kind)}std. error)" if result.intervals else "Groups"
+    )
+    return TextTable(title, [problem.groups.column, *problem.parameters], rows)
+
+
+def group_tests_grid(result: Result, digits: int = 6) -> TextTable:
+    """Tabulate the test of each separate parameter, that it is the same in all groups."""
+    if not isinstance(result.problem, GroupedCurveProblem):
+        return TextTable("", [], [])
+    table = term_tests_grid(result, digits)
+    headings = ["Parameter", *table.headings[1:]]
+    return table._replace(title="Tests of a difference between the groups", headings=headings)
+
+
+def group_grids(result: Result, digits: int = 6) -> list[TextTable]:
+    tables = groups_grid(result, digits), group_tests_grid(result, digits)
+    return [table for table in tables if table.rows]
 
 
 def term_tests_grid(result: Result, digits: int = 6) -> TextTable:
@@ -279,7 +321,7 @@ def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
 
 def inverse_grid(result: Result, digits: int = 6) -> TextTable:
     """Tabulate the inverse predictions: the x that gives each measured y."""
-    rows = [result.invert(y)._asdict() for y in result.measured]
+    rows = [{"group": each.group} | each._asdict() for each in result.inverses]
     design = result.problem.design
     column = design.table[design.formula.x[0]]
     for row in rows:
@@ -311,7 +353,7 @@ def estimate_grids(result: Result, digits: int = 6) -> list[TextTable]:
 
 def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:
     """Return every table of the result."""
-    found = [parameter_grid(result, digits)]
+    found = [*group_grids(result, digits), parameter_grid(result, digits)]
     if needs_term_tests(result):
         found.append(term_tests_grid(result, digits))
     found += estimate_grids(result, digits)

@@ -9,8 +9,10 @@ from linreg_gui.charts.fit.interaction import interaction_figure
 from linreg_gui.charts.fit.layout import is_interaction_plot, layout_of
 from linreg_gui.charts.fit.local import local_figure
 from linreg_gui.charts.fit.observed import observed_figure
+from linreg_gui.charts.fit.panels import panels_figure
 from linreg_gui.charts.primitives.figure import Figure
 from linreg_gui.charts.scene import Scene
+from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.study.actions.canvas import HOW_TO_ADD
 
@@ -20,6 +22,8 @@ def fit_chart(scene: Scene) -> Figure:
     layout = layout_of(problem, scene.view)
     if layout.kind == "observed":
         figure = observed_figure(scene, layout)
+    elif layout.kind == "panels" and isinstance(problem, GroupedCurveProblem):
+        figure = panels_figure(scene, problem, layout)
     elif layout.kind == "3d":
         figure = fit_3d_figure(scene, layout)
     elif layout.kind == "plane":

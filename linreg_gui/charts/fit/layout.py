@@ -29,7 +29,7 @@ FEW_VALUES = 10
 
 
 class FitLayout(NamedTuple):
-    kind: str  # "curve", "plane", "3d" or "observed"
+    kind: str  # "curve", "panels", "plane", "3d" or "observed"
     against: str
     second: str
     planar: tuple[str, ...]  # the numeric predictors, if there are at least two
@@ -59,8 +59,11 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
         kinds += ("3d",)
     if len(names) > 1 and len(design.classes) <= 2:
         kinds += ("observed",)
+    if (by := design.formula.roles.get("by")) and len(names) == 2 and numeric:
+        many = len(design.categories[by].levels) > RUN_COLOURS
+        kinds = ("panels", *kinds[1:]) if many else (*kinds, "panels")
     kind = view.layout if view.layout in kinds else kinds[0]
-    allowed = planar if kind in OVER_TWO else names
+    allowed = planar if kind in OVER_TWO else numeric if kind == "panels" else names
     against = view.against if view.against in allowed else _usual_across(design, kind)
     seconds = [name for name in planar if name != against] or [""]
     second = view.second if view.second in seconds else seconds[0]
@@ -125,6 +128,11 @@ def offers(problem: Problem, view: View) -> frozenset[str]:
         return frozenset()
     if layout.kind == "3d":
         return frozenset({"colour"} if design.classes else {"colour", "residuals"})
+    if layout.kind == "panels":
+        log_x = ["log_x"] if design.table[layout.against].kind == "number" else []
+        return frozenset(
+            [*log_x, "log_y", *(["error_bars"] if error_bar_kinds(problem, view) else [])]
+        )
     curve, whole = layout.kind == "curve", not isinstance(problem, LocalProblem)
     grouped = layout.colour in design.categories
     unadjusted = set(design.values) <= {layout.against, layout.colour if grouped else ""}
@@ -176,7 +184,7 @@ def spans_decades(design: Design, name: str) -> bool:
 def error_bar_kinds(problem: Problem, view: View) -> tuple[str, ...]:
     """The values of `View.error_bars` to offer for this fit's chart, if there are any."""
     design, layout = problem.design, layout_of(problem, view)
-    if layout.kind != "curve" or has_class_rows(design):
+    if layout.kind not in ("curve", "panels") or has_class_rows(design):
         return ()
     kinds = ["sigma"] if "sigma" in design.roles else []
     if _distinct(design, layout.against)[1]:

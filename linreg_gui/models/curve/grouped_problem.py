@@ -202,12 +202,10 @@ class GroupedCurveProblem(CurveProblem):
 
     @cached_property
     def parameter_ranges(self) -> dict[str, tuple[float, float]]:
-        return slider_ranges(self._equation, self._best.parameters, self._reaches(self._best))
-
-    def group_equation(self, raw: Floats, group: int, digits: int) -> str:
-        """One group's right side, with numbers. `fitted_equation` has only the common ones."""
-        values = raw[self.places[group]]
-        return self._equation_with(dict(zip(self.parameters, values, strict=True)), digits)
+        """A held parameter's range is that of a single curve through all the rows."""
+        reach = self._reaches(self._best) / len(self.fit.table) ** 0.5
+        held = self.fits.ranges if self.fixed else {}
+        return held | slider_ranges(self._equation, self._best.parameters, reach)
 
     def source(self, scaled: Floats) -> str:
         names, column = self.parameters, self.groups.column

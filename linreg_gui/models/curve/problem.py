@@ -189,10 +189,8 @@ class CurveProblem(SolverProblem, FittedModel):
         return self.fits.ranges
 
     def fitted_equation(self, raw: Floats, digits: int = 4) -> str:
-        """The right side with these numbers in the place of the parameters."""
-        return self._equation_with(dict(zip(self.coefficient_names, raw, strict=True)), digits)
-
-    def _equation_with(self, values: Mapping[str, float], digits: int) -> str:
+        """The right side with these numbers in the place of the parameters that have one value."""
+        values = dict(zip(self.coefficient_names, raw.tolist(), strict=True))
         numbers = {
             name: Number(value, format_number(value, digits)) for name, value in values.items()
         }

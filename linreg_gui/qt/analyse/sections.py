@@ -83,6 +83,8 @@ class _WrappedNames(WholeNumbers):
 class WholeTable(GridView):
     """A table that is as tall as its rows, and that narrows its names to show every number."""
 
+    max_rows = MAX_ROWS
+
     def __init__(self, name: str) -> None:
         super().__init__(name, name)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -107,7 +109,7 @@ class WholeTable(GridView):
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        rows = sum(map(self.rowHeight, range(min(self.grid.length, MAX_ROWS))))
+        rows = sum(map(self.rowHeight, range(min(self.grid.length, self.max_rows))))
         bar = self.horizontalScrollBar()
         below = bar.sizeHint().height() if bar.maximum() else 0
         return QSize(100, self.horizontalHeader().sizeHint().height() + rows + below)
@@ -160,3 +162,25 @@ class TableSection(AsyncView):
 
     def show_message(self, reason: str) -> None:
         self.present(Content(NO_TABLE, NO_TABLE, reason))
+
+
+class DraftedSection(TableSection):
+    """A table that shows a quick `draft` first, if there is one, while the rest is computed."""
+
+    def __init__(
+        self, workbench: Workbench, title: str, tabulate: Tabulate, draft: Tabulate
+    ) -> None:
+        self._drafting = False
+        super().__init__(workbench, title, tabulate)
+        self._draft = partial(_content, draft, lambda result: "")
+
+    def builder(self) -> Callable[[Scene], Content]:
+        study, shown = self.workbench.study, self.shown
+        known = study and shown and shown.study.inference is study.inference
+        self._drafting = bool(study and study.inference.profiled and not known)
+        return self._draft if self._drafting else self._build
+
+    def present(self, content: Content) -> None:
+        super().present(content)
+        if self._drafting and self.shown and content.table.rows:
+            self.refresh()

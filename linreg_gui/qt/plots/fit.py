@@ -3,6 +3,7 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
+from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.layout import (
     OVER_TWO,
     applied,
@@ -12,6 +13,7 @@ from linreg_gui.charts.fit.layout import (
     offers,
     spans_decades,
 )
+from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.fit_gestures import FitPlot
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.checklist import check_box
@@ -25,6 +27,7 @@ RESIDUALS = {"": "No residuals", "sticks": "Residual lines", "squares": "Residua
 LAYOUTS = {
     "plane": "Decision regions, over two predictors",
     "curve": "Against one predictor",
+    "panels": "A panel for each group",
     "3d": "In 3D, over two predictors",
     "observed": "Observed against fitted",
 }
@@ -80,7 +83,9 @@ class FitPanel(QWidget):
         self.tools = row(
             *choices, self._log_x, self._bands, self._edit, self._in_3d, self.options, gap=4
         )
-        stack(self, self.plot)
+        self.grid = GridPlot(workbench, "Fit of each group", fit_chart)
+        stack(self, self.plot, self.grid)
+        self.grid.hide()
         workbench.view_changed.connect(self._sync)
         self._sync()
         self._edit.hide()
@@ -121,6 +126,8 @@ class FitPanel(QWidget):
             return
         design, analysing = study.problem.design, view.workspace == "analyse"
         layout, names = layout_of(study.problem, view), tuple(design.values)
+        self.plot.setVisible(layout.kind != "panels")
+        self.grid.setVisible(layout.kind == "panels")
         offered = offers(study.problem, view)
         self._offered = offered - WATCH_ONLY if analysing else offered
         across = layout.planar if layout.kind in OVER_TWO else names
@@ -140,7 +147,8 @@ class FitPanel(QWidget):
         self._bands.setChecked(view.answer_bands)
         self._in_3d.setChecked(layout.kind == "3d")
         self._in_3d.setVisible("3d" in layout.kinds)
-        self._against.setVisible(len(names) > 1 and layout.kind != "observed")
+        predictors = set(names) - {design.formula.roles.get("by")}
+        self._against.setVisible(len(predictors) > 1 and layout.kind != "observed")
         self._second.setVisible(layout.kind in OVER_TWO)
         self._residuals.setVisible("residuals" in self._offered)
         # If the header has no room for the colour, it is in the menu of options.

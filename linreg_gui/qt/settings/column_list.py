@@ -1,6 +1,6 @@
 """A list of columns to tick, each with its kind, its count of missing values and a menu."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
@@ -88,6 +88,15 @@ class ColumnList(QListWidget):
             self.updateGeometry()
             if first := next((name for name in names if name in ticked), None):
                 self.scrollToItem(self.by_name[first], QListWidget.ScrollHint.PositionAtCenter)
+
+    def enable(self, enabled: Callable[[str], bool]) -> None:
+        """Enable only some of the columns, and the list itself only if there are any."""
+        wanted = {name: enabled(name) for name in self.by_name}
+        with QSignalBlocker(self):
+            for name, item in self.by_name.items():
+                if wanted[name] != bool(item.flags() & Qt.ItemFlag.ItemIsEnabled):
+                    item.setFlags(item.flags() ^ Qt.ItemFlag.ItemIsEnabled)
+        self.setEnabled(any(wanted.values()))
 
     def describe(self, table: Table, missing_counts: Mapping[str, int]) -> None:
         with QSignalBlocker(self):

@@ -45,9 +45,17 @@ def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
     return {"x": tuple(names)}
 
 
-def _with_tick(study: Study, name: str, ticked: bool) -> list[str]:
+def _divides_rows(study: Study, name: str) -> bool:
+    """Whether ticking this column asks for a curve for each of its levels."""
+    settings = study.settings
+    return settings.applies("by") and (name == settings.by or study.table[name].kind == "text")
+
+
+def _ticking(study: Study, name: str, ticked: bool) -> editing.Changes:
+    if _divides_rows(study, name):
+        return {"by": name if ticked else None}
     others = [each for each in study.problem.design.formula.x if each != name]
-    return [*others, name] if ticked else others
+    return _predictors(study, [*others, name] if ticked else others)
 
 
 def _with_all_numeric(study: Study) -> tuple[str, ...]:
@@ -105,7 +113,8 @@ class ColumnsForm(QWidget):
 
     @Slot(QListWidgetItem)
     def _tick(self, item: QListWidgetItem) -> None:
-        self._choose(partial(_with_tick, name=item.text(), ticked=item.checkState() == TICKED))
+        ticked = item.checkState() == TICKED
+        change_from(self._workbench, partial(_ticking, name=item.text(), ticked=ticked))
 
     @Slot(QListWidgetItem)
     def _use_alone(self, item: QListWidgetItem) -> None:
@@ -130,7 +139,8 @@ class ColumnsForm(QWidget):
         self.gallery.setVisible(curved)
         if curved:
             self.gallery.show_settings(settings)
-        self.list.setEnabled(not (curved and settings.formula))  # an equation names its columns
+        typed = curved and bool(settings.formula)  # an equation names its columns, but not groups
+        self.list.enable(lambda name: not typed or _divides_rows(controls.study, name))
         numeric = any(table[name].kind != "text" for name in names)
         self._all.setVisible(len(names) > 1 and numeric and not curved)
         self.search.setPlaceholderText(f"Search {len(names):,} columns")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.settings.columns import ColumnsForm
 from linreg_gui.qt.settings.form import SettingsForm, settings_of
-from linreg_gui.qt.watch.parameters import ParametersForm
+from linreg_gui.qt.settings.parameters import ParametersForm
 from linreg_gui.qt.watch.toolbar import IN_TOOLBAR
 from linreg_gui.qt.widgets.basics import heading, label, stack
 from linreg_gui.qt.workbench import Workbench
@@ -23,7 +23,7 @@ class WatchSidebar(QWidget):
         )
         self.solver = SettingsForm(workbench, settings_of("solver", but=IN_TOOLBAR), "Solver")
         self.summary = label(wrap=True, muted=True)
-        self.parameters = ParametersForm(workbench)
+        self.parameters = ParametersForm(workbench, stepping=True)
         self._workbench, self._formula = workbench, QWidget()
         stack(
             self,

@@ -36,7 +36,7 @@ def notes_on(result: StepFit) -> list[Note]:
     if result.asked.checks and result.converged and not inference.obstacle:
         notes.append(check_obstacle(inference))
     notes += notes_on_estimates(result)
-    notes += inverse_notes([result.invert(y) for y in result.measured])
+    notes += inverse_notes(result.inverses)
     if result.comparison and result.comparison.obstacle is not inference.obstacle:
         notes.append(result.comparison.obstacle)
     if result.asked.robust and not result.asked.suits_model("robust"):

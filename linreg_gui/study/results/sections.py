@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from linreg_gui.inference.effects.table import EstimateTable
+from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.preparation.catalogue import to_dict
@@ -115,6 +116,19 @@ def coefficients(result: StepFit) -> list[dict[str, Any]]:
     return [{**label, **row} for label, row in rows]
 
 
+@section(when=lambda result: isinstance(result.problem, GroupedCurveProblem))
+def groups(result: StepFit) -> list[dict[str, Any]]:
+    """The table of groups by parameters: each estimate, and then its error and interval."""
+    problem, columns = result.problem, result.coefficient_columns
+    if not isinstance(problem, GroupedCurveProblem):
+        return []
+    table: dict[str, Any] = {"group": np.array(problem.groups.labels, dtype=object)}
+    for key in ("estimate", "std_error", "ci_low", "ci_high"):
+        names = [name + f"_{key}" * (key != "estimate") for name in problem.parameters]
+        table |= zip(names, problem.by_group(columns[key]).T, strict=True)
+    return records(table)
+
+
 @section()
 def statistics(result: StepFit) -> dict[str, Any]:
     always = dict.fromkeys(("r_squared", "residual_sd", "log_likelihood"))
@@ -209,7 +223,8 @@ def prediction_score(result: StepFit) -> dict[str, Any] | None:
 
 @section(when=lambda result: result.measured)
 def inverse(result: StepFit) -> list[dict[str, Any]]:
-    return [_plain(result.invert(y)) for y in result.measured]
+    rows = map(_plain, result.inverses)
+    return [{key: row[key] for key in row if key != "group" or row[key]} for row in rows]
 
 
 @section(when=lambda result: result.asked.effects)

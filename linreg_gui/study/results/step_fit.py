@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table
-from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert
+from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert_by_group
 from linreg_gui.inference.checks import assumption_checks
 from linreg_gui.inference.classification import Ranking, class_rates, confusion_matrix
 from linreg_gui.inference.collinearity import generalised_vifs
@@ -232,7 +232,14 @@ class StepFit:
         return {} if self.new_rows is None else self.predict(self.new_rows)
 
     def invert(self, y: float | tuple[float, ...]) -> Inverse:
-        return invert(self.problem, self.scaled, self.intervals, y)
+        """The x that gives y. With a curve for each group, it is that of the first."""
+        return invert_by_group(self.problem, self.scaled, self.intervals, y)[0]
+
+    @cached_property
+    def inverses(self) -> list[Inverse]:
+        """The x behind each measured y, in each group."""
+        find = partial(invert_by_group, self.problem, self.scaled, self.intervals)
+        return [each for y in self.measured for each in find(y)]
 
     @cached_property
     def curve(self) -> dict[str, Floats]:

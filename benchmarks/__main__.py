@@ -9,6 +9,7 @@ import sys
 PARTS = (
     "fits",
     "models",
+    "plates",
     "processes",
     "frames",
     "stalls",

@@ -91,8 +91,9 @@ class Fit:
     ) -> None:
         """Write .json, .csv, .html, .tex, .py, .txt, .linreg, .png, .pdf or .svg, by the extension.
 
-        A .csv holds the `table` "parameters", "predictions", "history", "data", "groups", "effects", "means",
-        "slopes", "differences" or "derived". A figure takes the arguments of `figure`.
+        A .csv holds the `table` "parameters", "predictions", "history", "data", "groups",
+        "effects", "means", "slopes", "differences" or "derived". A figure takes the arguments of
+        `figure`.
         """
         from linreg_gui.export import files
 

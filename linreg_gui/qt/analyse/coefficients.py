@@ -8,8 +8,9 @@ from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.presentation.summary import comparison_line
 from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
-from linreg_gui.qt.analyse.sections import INDENT, Scrolling, TableSection, Tabulate
+from linreg_gui.qt.analyse.sections import INDENT, DraftedSection, Scrolling, TableSection, Tabulate
 from linreg_gui.qt.settings.expression_field import ExpressionField
+from linreg_gui.qt.settings.parameters import ParametersForm
 from linreg_gui.qt.table.text_table import NO_TABLE, GridPanel
 from linreg_gui.qt.widgets.basics import label, row, stack
 from linreg_gui.qt.workbench import Workbench
@@ -17,13 +18,14 @@ from linreg_gui.study.results.effects import derived_in
 from linreg_gui.study.results.result import Result
 
 TABLES: dict[str, Tabulate] = {
-    "Coefficients": coefficient_tables.estimates_grid,
     "Ratios": coefficient_tables.ratios_grid,
     "Derived quantities": lambda result, digits: result_tables.estimate_grid(
         result, derived_in(result), digits
     ),
 }
-"""The tables above the term tests, by name."""
+"""The tables between the coefficients and the term tests, by name."""
+
+MAX_GROUP_ROWS = 12  # a longer table of groups scrolls, so that the tests under it stay in reach
 
 READING = "Each term is tested given the others, except its own interactions."
 
@@ -48,7 +50,20 @@ class CoefficientsPanel(QWidget):
         super().__init__()
         self._workbench = workbench
         self.headline, self.notes = Headline(workbench), NotesLine(workbench)
-        self.sections = {name: TableSection(workbench, name, each) for name, each in TABLES.items()}
+        self.parameters = ParametersForm(workbench, stepping=False)
+        self.parameters.setContentsMargins(INDENT, 0, INDENT, 0)
+        self.sections = {
+            "Groups": TableSection(workbench, "Groups", result_tables.groups_grid),
+            "Group tests": TableSection(workbench, "Group tests", result_tables.group_tests_grid),
+            "Coefficients": DraftedSection(
+                workbench,
+                "Coefficients",
+                coefficient_tables.estimates_grid,
+                coefficient_tables.estimates_draft,
+            ),
+            **{name: TableSection(workbench, name, each) for name, each in TABLES.items()},
+        }
+        self.sections["Groups"].table.max_rows = MAX_GROUP_ROWS
         self.table = self.sections["Coefficients"].table
         self.tests = TableSection(workbench, "Term tests", _term_tests, _on_term_tests)
         self.comparison = TableSection(

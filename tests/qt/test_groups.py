@@ -1,0 +1,73 @@
+"""A curve for each group, and the parameter table, by clicks alone."""
+
+from pytest import approx
+
+from tests.charts.scenes import legend
+from tests.curve.test_groups import FOUR_PL, plate
+from tests.qt.analyst import analyse, estimates, table_of
+from tests.qt.preparer import confirm, open_step
+
+
+def act(user, *actions):
+    for action, *arguments in actions:
+        action(*arguments)
+        user.settle()
+
+
+def section(user, name):
+    return table_of(user.tab("coefficients").sections[name].table)
+
+
+def test_triplicates_give_two_ec50s_their_comparison_and_error_bars(user, reference):
+    user.start(reference / "cases" / "triplicates.xlsx")
+    user.switch("data")
+    confirm(user, open_step(user, "stack"))
+    user.switch("analyse")
+    act(user, (user.choose, "model", "curve"), (user.choose, "curve", "4pl"))
+    act(user, (user.tick, "group"), (user.choose, "view_error_bars", "sd"))
+    groups = section(user, "Groups")
+    assert [groups[drug]["ec50"] for drug in ("Drug A", "Drug B")] == ["32.8 ± 2.3", "254 ± 22"]
+    assert float(section(user, "Group tests")["ec50"]["p"]) < 1e-20
+    row = section(user, "Coefficients")["ec50[Drug A]"]
+    assert float(row["95% high"]) - 32.83 > 1.1 * (32.83 - float(row["95% low"]))
+    figure = user.tab("fit").plot.canvas.figure
+    assert {"now 0", "now 1", "error bars 0", "error bars 1"} <= figure.marks.keys()
+    assert "mean ± SD (n = 3)" in legend(figure)
+
+
+def test_puromycin_with_k_shared(user, reference):
+    analyse(user, reference / "files" / "puromycin.csv", y="rate", x="conc")
+    act(user, (user.choose, "model", "curve"), (user.choose, "curve", "michaelis-menten"))
+    assert not user.find("share_Km").isVisible()
+    act(user, (user.tick, "state"))
+    assert float(section(user, "Group tests")["Km"]["p"]) == approx(0.2056, abs=1e-3)
+    act(user, (user.click, user.find("share_Km")))
+    expected = {"Vmax[treated]": 208.63007, "Vmax[untreated]": 166.60410, "Km": 0.057971833}
+    assert estimates(user) == approx(expected, rel=1e-6)
+    act(user, (user.tick, "state"))
+    assert list(estimates(user)) == ["Vmax", "Km"] and not user.study.settings.share
+
+
+def test_the_parameter_table_holds_bounds_and_derives(user):
+    analyse(user, plate(2)[0], **FOUR_PL)
+    act(user, (user.type, "start_hill", "1"))
+    act(user, (user.click, user.find("hold_hill")), (user.type, "low_plateau", "20"))
+    found = estimates(user)
+    assert found["hill"] == 1 and found["plateau[w000]"] == found["plateau[w001]"] == 20
+    act(user, (user.type, "derive", "ec90 = ec50*9^(1/hill)"))
+    derived = section(user, "Derived quantities")
+    assert float(derived["ec90[w001]"]["Estimate"]) == approx(9 * found["ec50[w001]"], rel=1e-3)
+
+
+def test_a_plate_is_drawn_as_panels_and_stepped(user):
+    data, _ = plate(12)
+    user.start(data, solver="levenberg-marquardt", **FOUR_PL)
+    panels = user.tab("fit").grid.panels
+    assert [each.title for each in panels.figure.panels] == sorted(set(data["well"]))
+    assert panels.figure.panels[3].marks["rows"].y == approx(data["y"][48:64])
+    act(user, (user.choose, "parameter_group", "w003"), (user.type, "value_baseline", "60"))
+    assert panels.figure.panels[3].marks["now"].y[0] == approx(60)
+    user.tool("play")
+    user.until(lambda: user.study.state.status == "converged")
+    user.settle()
+    assert panels.figure.panels[3].marks["now"].y[0] == approx(data["y"][48:50].mean(), abs=4)

@@ -88,7 +88,8 @@ class Quantity:
         gradient = np.kron(np.eye(problem.outputs), to_raw).astype(float)
         gradient[problem.kept[~problem.identified[problem.kept]]] = np.nan
         gradient[problem.on_bound] = 0
-        return cls(problem, np.nan_to_num(problem.best_raw), gradient)
+        values = np.nan_to_num(problem.best_raw) if terms else problem.best_raw
+        return cls(problem, values, gradient)
 
     @classmethod
     @np.errstate(all="ignore")

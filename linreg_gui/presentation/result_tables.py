@@ -321,7 +321,9 @@ def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
 
 def inverse_grid(result: Result, digits: int = 6) -> TextTable:
     """Tabulate the inverse predictions: the x that gives each measured y."""
-    rows = [{"group": each.group} | each._asdict() for each in result.inverses]
+    rows: list[dict[str, Any]] = [
+        {"group": each.group} | each._asdict() for each in result.inverses
+    ]
     design = result.problem.design
     column = design.table[design.formula.x[0]]
     for row in rows:

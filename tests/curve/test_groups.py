@@ -159,3 +159,28 @@ def test_groups_can_be_stepped(wells, solver):
 def test_bad_groups_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         linreg_gui.fit(plate(2)[0], **FOUR_PL | options)
+
+
+def test_derived_quantities_and_x_from_y_are_found_in_each_group():
+    data = with_well(plate(2)[0], "short", [1, 10], [90, 50])
+    derive = {"log": "log10(ec50)", "lost": "2*ec50[short]"}
+    fit = linreg_gui.fit(data, derive=derive, inverse=50, **FOUR_PL)
+    assert by_term(fit.derived)["lost"] is None
+    for group, inverse in zip(fit.groups[1:], fit.inverse, strict=True):
+        assert inverse["group"] == group["group"]
+        curve = [group[name] for name in ("plateau", "baseline", "ec50", "hill")]
+        assert four_pl(inverse["x"], *curve) == pytest.approx(50)
+        assert inverse["low"] < inverse["x"] < inverse["high"]
+        low = by_term(fit.derived, "ci_low")[f"log[{group['group']}]"]
+        assert low == pytest.approx(np.log10(group["ec50_ci_low"]))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tex", "html", "txt"])
+def test_every_export_has_the_table_of_groups(suffix, tmp_path):
+    fit = linreg_gui.fit(plate(2)[0], **FOUR_PL)
+    fit.save(path := tmp_path / f"groups.{suffix}", table="groups" if suffix == "csv" else None)
+    text = path.read_text(encoding="utf-8")
+    if suffix == "csv":
+        assert "group,plateau,baseline,ec50,hill," in text and repr(fit.groups[1]["ec50"]) in text
+    else:
+        assert "Groups (estimate" in text and "difference between the groups" in text

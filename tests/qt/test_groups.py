@@ -54,7 +54,7 @@ def test_the_parameter_table_holds_bounds_and_derives(user):
     act(user, (user.click, user.find("hold_hill")), (user.type, "low_plateau", "20"))
     found = estimates(user)
     assert found["hill"] == 1 and found["plateau[w000]"] == found["plateau[w001]"] == 20
-    act(user, (user.type, "derive", "ec90 = ec50*9^(1/hill)"))
+    act(user, (user.type, "derive_parameters", "ec90 = ec50*9^(1/hill)"))
     derived = section(user, "Derived quantities")
     assert float(derived["ec90[w001]"]["Estimate"]) == approx(9 * found["ec50[w001]"], rel=1e-3)
 

@@ -59,8 +59,7 @@ def panels_figure(scene: Scene, problem: GroupedCurveProblem, layout: FitLayout)
     bars = bars_of(scene, lambda logs: plain_scatter(problem.design, name, logs), grouping)
     scatter = plain_scatter(problem.prepared, name, logs)
     across, up = scatter.across, including_bars(scatter.up, bars)
-    x = np.linspace(*across.place(np.array(problem.prepared.ranges[name])), POINTS)
-    x = x if np.isfinite(x).all() else np.linspace(across.low, across.high, POINTS)
+    x = np.linspace(np.nanmin(scatter.used.x), np.nanmax(scatter.used.x), POINTS)
     values = {
         name: np.tile(across.values_at(x), len(groups.values)),
         groups.column: groups.values.repeat(POINTS),

@@ -9,13 +9,25 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import listing
 from linreg_gui.core.notes import Remark
-from linreg_gui.design.expression import Expression, Program, Text, derivative, nearest, parse
+from linreg_gui.design.expression import (
+    Expression,
+    Name,
+    Program,
+    Text,
+    derivative,
+    nearest,
+    parse,
+    substitute,
+)
 from linreg_gui.design.expression.operations import ELEMENTARY
 from linreg_gui.design.expression.tokens import quote_name
 from linreg_gui.design.expression.tree import walk
 from linreg_gui.inference.effects.table import EstimateTable, wald_columns
 from linreg_gui.inference.quantity import Quantity
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
+from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.models.problem import Problem
 
 OPERATIONS = {*ELEMENTARY, "+", "-", "*", "/", "^", "negative"}
 PATH_POINTS = 401
@@ -50,6 +62,33 @@ def read_derived(text: str, names: Sequence[str]) -> Expression:
     return expression
 
 
+def usable_names(problem: Problem) -> list[str]:
+    """The coefficients, and a curve's parameters, which stand for their value in each group."""
+    parameters = problem.parameters if isinstance(problem, CurveProblem) else []
+    return list(dict.fromkeys([*problem.coefficient_names, *parameters]))
+
+
+def _for_each_group(
+    problem: Problem, definitions: Mapping[str, str | Expression]
+) -> dict[str, Expression]:
+    """Parse the definitions. One that uses a separate parameter becomes one for each group."""
+    expressions, usable, names = {}, usable_names(problem), problem.coefficient_names
+    for term, given in definitions.items():
+        expression = read_derived(given, usable) if isinstance(given, str) else given
+        if isinstance(problem, GroupedCurveProblem) and set(expression.names) - set(names):
+            for group, places in zip(
+                problem.fit.groups.labels, problem.places[problem.fitted], strict=True
+            ):
+                own = {
+                    name: Name(names[at])
+                    for name, at in zip(problem.parameters, places, strict=True)
+                }
+                expressions[f"{term}[{group}]"] = substitute(expression, own)
+        else:
+            expressions[term] = expression
+    return expressions
+
+
 @np.errstate(all="ignore")
 def derived_quantities(
     inference: Inference, definitions: Mapping[str, str | Expression]
@@ -61,8 +100,8 @@ def derived_quantities(
     problem, rows, notes = inference.problem, [], []
     names, coefficients = problem.coefficient_names, Quantity.coefficients(problem)
     point = dict(zip(names, coefficients.value, strict=True))
-    for term, given in definitions.items():
-        expression = read_derived(given, names) if isinstance(given, str) else given
+    expressions = _for_each_group(problem, definitions)
+    for term, expression in expressions.items():
         places = [names.index(name) for name in expression.names]
         slopes = [derivative(expression, name) for name in expression.names]
         value, *jacobian = Program([expression, *slopes])(point)
@@ -84,7 +123,7 @@ def derived_quantities(
         rows.append(row)
     keys = "estimate", "std_error", "ci_low", "ci_high"
     columns = {key: np.array([row[key][0] for row in rows]) for key in keys}
-    labels = [{"term": term} for term in definitions]
+    labels = [{"term": term} for term in expressions]
     return EstimateTable("derived", labels, columns, remarks=tuple(notes))
 
 

@@ -83,17 +83,11 @@ def spectrum_of(equation: Equation) -> Spectrum | None:
     return Spectrum(columns[0], _sum(baseline), tuple(peaks)) if peaks else None
 
 
-def peak_measures(equation: Equation, coefficients: Sequence[str]) -> dict[str, Expression]:
-    """`Spectrum.measures` in a fit's coefficients, for each group if they are like width[A]."""
+def peak_measures(equation: Equation) -> dict[str, Expression]:
+    """Those of `Spectrum.measures` that depend on a parameter, if the curve has peaks."""
     spectrum = spectrum_of(equation)
-    found: dict[str, Expression] = {}
-    for name, measure in spectrum.measures().items() if spectrum else ():
-        own = (each.partition("[") for each in coefficients)
-        levels = [f"[{rest}" for bare, _, rest in own if rest and bare in measure.names]
-        for level in dict.fromkeys(levels or [""]) if measure.names else ():
-            separate = {n: Name(n + level) for n in measure.names if n + level in coefficients}
-            found[name + level] = substitute(measure, separate)
-    return found
+    measures = spectrum.measures() if spectrum else {}
+    return {name: measure for name, measure in measures.items() if measure.names}
 
 
 def _sum(terms: Sequence[Expression]) -> Expression:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.presentation import coefficient_tables, result_tables
 from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.presentation.summary import comparison_line
+from linreg_gui.qt.analyse.derived import DerivedField
 from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
 from linreg_gui.qt.analyse.sections import INDENT, DraftedSection, Scrolling, TableSection, Tabulate
@@ -74,8 +75,9 @@ class CoefficientsPanel(QWidget):
         self.standardised = TableSection(
             workbench, "Standardised coefficients", coefficient_tables.standardised_grid
         )
+        self._derive = DerivedField(workbench, brief=True)
         others = self.tests, self.standardised, self.comparison, self._against
-        tables = Scrolling(*self.sections.values(), *others)
+        tables = Scrolling(self.parameters, *self.sections.values(), self._derive, *others)
         stack(self, self.headline, tables, self.notes)
         workbench.view_changed.connect(self._sync)
         self._sync()
@@ -84,6 +86,7 @@ class CoefficientsPanel(QWidget):
     def _sync(self) -> None:
         if study := self._workbench.study:
             self._against.setVisible(study.settings.applies("against"))
+            self._derive.setVisible(study.settings.applies("curve"))
 
 
 def statistics_panel(workbench: Workbench) -> GridPanel:

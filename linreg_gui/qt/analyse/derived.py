@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import listing
-from linreg_gui.inference.effects.derived import read_derived
+from linreg_gui.inference.effects.derived import read_derived, usable_names
 from linreg_gui.qt.analyse.effects import EstimateSection
 from linreg_gui.qt.analyse.sections import INDENT, Scrolling
-from linreg_gui.qt.widgets.basics import described, label, stack
+from linreg_gui.qt.widgets.basics import described, label, row, stack
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.results.effects import derived_in
@@ -30,17 +30,19 @@ def definitions_in(text: str, names: list[str]) -> dict[str, str]:
     return definitions
 
 
-class DerivedPanel(QWidget):
-    def __init__(self, workbench: Workbench) -> None:
+class DerivedField(QWidget):
+    """The field, with instructions under it. If it is `brief`, only a mistake is shown there."""
+
+    def __init__(self, workbench: Workbench, *, brief: bool = False) -> None:
         super().__init__()
+        self._brief = brief
         self._workbench, setting = workbench, SETTINGS["derive"]
         self.field = described(QLineEdit(), setting.label, setting.help)
-        self.field.setObjectName("derive")
+        self.field.setObjectName("derive_parameters" if brief else "derive")
         self.field.editingFinished.connect(self._commit)
         self.help = label(wrap=True, muted=True)
-        self.section = EstimateSection(workbench, setting.label, derived_in)
-        top = stack(QWidget(), self.field, self.help, margin=INDENT, gap=INDENT)
-        stack(self, top, Scrolling(self.section))
+        line = row(label("Derive", muted=True), self.field) if brief else self.field
+        stack(self, line, self.help, margin=INDENT, gap=INDENT)
         workbench.controller.caught_up.connect(self._sync)
         workbench.controller.opened.connect(self.field.clear)
         if workbench.controller.controls:
@@ -51,9 +53,10 @@ class DerivedPanel(QWidget):
         if not (self.field.isModified() and (study := self._workbench.study)):
             return
         try:
-            definitions = definitions_in(self.field.text(), study.problem.coefficient_names)
+            definitions = definitions_in(self.field.text(), usable_names(study.problem))
         except InputError as error:
             self.help.setText(str(error))
+            self.help.show()
         else:
             self.field.setModified(False)
             self._workbench.controller.change({"derive": definitions})
@@ -66,5 +69,18 @@ class DerivedPanel(QWidget):
         self.field.setText(
             "; ".join(n if n == text else f"{n} = {text}" for n, text in asked.items())
         )
-        self.field.setPlaceholderText(f"ratio = {names[-1]} / {names[0]}")
+        example = f"ratio = {names[-1]} / {names[0]}"
+        self.field.setPlaceholderText(
+            "half_life = log(2)/rate" if "rate" in usable_names(controls.study.problem) else example
+        )
+        self.help.setVisible(not self._brief)
         self.help.setText(f"{HOW} The coefficients are {listing(names, len(names), 20)}.")
+
+
+class DerivedPanel(QWidget):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        typed = DerivedField(workbench)
+        self.field, self.help = typed.field, typed.help
+        self.section = EstimateSection(workbench, SETTINGS["derive"].label, derived_in)
+        stack(self, typed, Scrolling(self.section))

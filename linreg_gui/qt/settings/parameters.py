@@ -138,6 +138,8 @@ class ParametersForm(QWidget):
             else:
                 for column, widget in enumerate((each.low, each.high, each.shared), start=3):
                     grid.addWidget(widget, line, column)
+                each.slider.setParent(self._content)
+                each.slider.hide()
         if layout := self.layout():
             layout.replaceWidget(old, self._content)
         old.hide()

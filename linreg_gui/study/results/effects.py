@@ -8,7 +8,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.expression import Expression
 from linreg_gui.design.matrix import Design
 from linreg_gui.inference.effects.average import average_effects
-from linreg_gui.inference.effects.derived import derived_quantities, read_derived
+from linreg_gui.inference.effects.derived import derived_quantities, read_derived, usable_names
 from linreg_gui.inference.effects.means import Compared, marginal_means, slopes_by_group
 from linreg_gui.inference.effects.predictors import (
     Grouping,
@@ -71,7 +71,7 @@ def check_estimates(problem: Problem, settings: Settings) -> None:
         raise InputError(f"“{named[0].name}” cannot be its own group. Name another category.")
     _slopes_of(problem, settings)
     for text in settings.derive.values():
-        read_derived(text, problem.coefficient_names)
+        read_derived(text, usable_names(problem))
 
 
 def _tables(
@@ -119,7 +119,7 @@ def derived_definitions(result: StepFit) -> dict[str, str | Expression]:
     """The area and the FWHM of each of a curve's peaks, and then the user's own quantities."""
     problem = result.problem
     if isinstance(problem, CurveProblem) and result.converged:
-        return {**peak_measures(problem.equation, problem.coefficient_names), **result.asked.derive}
+        return {**peak_measures(problem.equation), **result.asked.derive}
     return dict(result.asked.derive)
 
 

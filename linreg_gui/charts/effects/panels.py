@@ -137,7 +137,10 @@ def effects_chart(scene: Scene) -> Figure:
     if not has_effects(problem) or problem.no_optimum:
         return message("This fit has no best coefficients, so it has no effects.")
     shown, panels = _panels(inference)
-    keys = [key for legend in dict.fromkeys(panel.keys for panel in panels) for key in legend]
+    legends = list(dict.fromkeys(panel.keys for panel in panels if panel.keys))
+    keys = [key for legend in legends for key in legend]
+    if scene.printed and len(legends) > 1:  # a printed legend has only one title
+        keys = [k._replace(text=f"{title.text} {k.text}") for title, *own in legends for k in own]
     panels = [replace(panel, keys=()) for panel in panels]
     if problem.outputs > 1:
         classes = enumerate(problem.design.classes)

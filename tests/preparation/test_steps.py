@@ -194,3 +194,10 @@ def test_the_command_prepares_and_repeats(tmp_path, capsys):
     assert [row["estimate"] for row in run(*again)["coefficients"]] == pytest.approx([1, 1])
     assert main(["fit", *map(str, again), "-o", str(second)]) == 2
     assert second.read_text().startswith("conc")
+
+
+def test_a_target_with_filled_values_has_a_note():
+    options = {"fill_median": "kg", "columns": {"bmi": "kg / m^2"}}
+    for y, x, expected in (("bmi", "y", 1), ("y", "bmi", 0)):
+        notes = fit(PEOPLE, y=y, x=x, **options).notes
+        assert sum("1 value filled with the median" in note for note in notes) == expected

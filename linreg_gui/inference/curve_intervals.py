@@ -8,7 +8,6 @@ from linreg_gui.inference.quantity import Interval
 from linreg_gui.linalg.factor import norms
 from linreg_gui.models.curve.notes import OpenEnded
 from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.models.curve.profile import profile_ends
 
 
 @np.errstate(all="ignore")
@@ -23,7 +22,7 @@ def parameter_intervals(problem: CurveProblem, wald: Interval, *, profiled: bool
     margins = (wald.high - wald.value)[problem.kept]
     if profiled and problem.is_nonlinear and (margins > 0).any():
         rises = (margins / norms(problem.information_root, axis=1)) ** 2
-        ends = profile_ends(problem.optimum, margins, rises)
+        ends = problem.profile_ends(margins, rises)
     return Interval(wald.value, *problem.with_dropped(ends.T, np.nan).T)
 
 

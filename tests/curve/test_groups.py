@@ -184,3 +184,15 @@ def test_every_export_has_the_table_of_groups(suffix, tmp_path):
         assert "group,plateau,baseline,ec50,hill," in text and repr(fit.groups[1]["ec50"]) in text
     else:
         assert "Groups (estimate" in text and "difference between the groups" in text
+
+
+def test_leave_one_out_of_separate_groups_is_that_of_refits_by_scipy():
+    data, truth = plate(2)
+    errors = []
+    with np.errstate(all="ignore"):
+        for y, start in zip(data["y"].reshape(2, -1), truth, strict=True):
+            for row in range(16):
+                refit = optimize.curve_fit(four_pl, np.delete(DOSES, row), np.delete(y, row), start)
+                errors.append(y[row] - four_pl(DOSES[row], *refit[0]))
+    found = linreg_gui.fit(data, **FOUR_PL).statistics["cv_error"]
+    assert found == pytest.approx(np.mean(np.square(errors)) ** 0.5, rel=1e-4)

@@ -132,3 +132,15 @@ def test_an_interval_stays_in_the_domain():
 def test_contradictory_bounds_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         linreg_gui.fit(plate(1)[0], **ONE_CURVE | options)
+
+
+def test_the_shortcut_for_large_data_agrees_with_refitting():
+    random = np.random.default_rng(0)
+    dose = 10 ** random.uniform(-1, 3, 21_000)
+    data = {"dose": dose, "y": four_pl(dose, 5, 100, 30, 1) + random.normal(0, 2, len(dose))}
+    fit = linreg_gui.fit(data, **ONE_CURVE)
+    problem, wald = fit.problem, fit.inference.coefficients.interval(0.95)
+    rises = np.full(4, stats.f.ppf(0.95, 1, len(dose) - 4) * problem.dispersion)
+    exact = profile.profile_ends(problem.optimum, wald.high - wald.value, rises)
+    quick = np.array(list(ends(fit).values())).T
+    assert (quick != exact).all() and quick - wald.value == pytest.approx(exact - wald.value, 5e-4)

@@ -10,7 +10,7 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.design.matrix import Design
-from linreg_gui.models.curve.batch import eliminated, gauss_newton_step
+from linreg_gui.models.curve.batch import Batch, eliminated, gauss_newton_step
 from linreg_gui.models.curve.bounds import Bounds
 from linreg_gui.models.curve.descent import Minimum, polish
 from linreg_gui.models.curve.equation import Equation
@@ -27,6 +27,9 @@ from linreg_gui.models.curve.identifiability import INVOLVED, Identified, identi
 from linreg_gui.models.curve.notes import FailedGroups, Failure
 from linreg_gui.models.curve.search import CLEARLY_LOWER, JUDGED_ROWS
 from linreg_gui.optim.damped_solve import column_lengths
+
+MAX_REFITTED_CELLS = 300_000
+"""The most rows, over all the refits, that leave-one-out takes as one batch."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +94,32 @@ class GroupFit:
 
     def refined(self, near: Floats) -> GroupFit:
         """The local minimum near a table."""
-        return replace(self, table=self.search.refined(near, self.shared))._determined()
+        return replace(self, table=self.search.refined(near, self.shared))
+
+    @np.errstate(all="ignore")
+    def deleted_squares(self) -> float | None:
+        """PRESS: the sum of squares of each row's residual in a refit without it.
+
+        All the refits are one batch. `None` if that is too large, or a group has no row to spare.
+        """
+        rows, groups, sizes = self.search.residuals, self.search.groups, self.search.batch.sizes
+        count, coupled, each = len(sizes), self.shared.any(), np.arange(len(rows))
+        cells = len(rows) ** 2 if coupled else sizes @ sizes
+        if cells > MAX_REFITTED_CELLS or sizes.min() <= max((~self.shared).sum(), 1):
+            return None
+        # After the groups themselves comes one more for each row: the rest of the row's group.
+        members = np.split(np.argsort(groups), sizes.cumsum()[:-1])
+        rests = [members[group][members[group] != row] for row, group in enumerate(groups)]
+        numbers = np.r_[groups, count + each.repeat(sizes[groups] - 1)]
+        batch = Batch(rows.part(np.concatenate([each, *rests])), self.search.bounds, numbers)
+        original = np.tile(np.arange(count), (len(rows), 1)) if coupled else groups[:, None]
+        own = original == groups[:, None]
+        refits, _ = batch.descend_tables(
+            self.table[original], np.where(own, count + each[:, None], original),
+            np.ones_like(self.shared), shared=self.shared, steps=50, gain=1e-10,
+        )  # fmt: skip
+        single = Batch(rows, self.search.bounds, each)
+        return float(single.grams(rows.equation.value, refits[own], each).sum())
 
     def _lower(self, table: Floats, other: Floats, whole: bool = False) -> Floats:
         """`table`, with the rows of `other` that are clearly lower, or with all or none of them."""
@@ -105,7 +133,7 @@ class GroupFit:
         if failed.all() or not failed.any():
             return self
         fit = self._without(failed, Failure.UNDETERMINED)
-        return fit.refined(fit.table) if self.shared.any() else fit
+        return fit.refined(fit.table)._determined() if self.shared.any() else fit
 
     @cached_property
     def residuals(self) -> GroupedResiduals:
@@ -193,7 +221,7 @@ class GroupFit:
         root[own[:, :, None], common] = inverse.coupling
         root[common[:, None], common] = inverse.shared
         doubtful, tied = self.undetermined, np.zeros(len(shared), dtype=bool)
-        if doubtful.any() and np.isfinite(self.search.pooled).all():
+        if doubtful.any(axis=1).all() and np.isfinite(self.search.pooled).all():
             rows = self.search.residuals.sample(JUDGED_ROWS)
             tied[identify(rows, polish(rows, self.search.pooled)).confounded] = True
         confounded, unbounded = doubtful & tied, doubtful & (not tied.any())

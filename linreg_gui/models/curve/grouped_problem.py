@@ -29,6 +29,7 @@ from linreg_gui.models.families.family import Family
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.solver_problem import Start
+from linreg_gui.models.statistic import CrossValidation
 from linreg_gui.optim.damped_solve import column_lengths
 from linreg_gui.optim.suggest import Curvature
 
@@ -340,6 +341,12 @@ class GroupedCurveProblem(CurveProblem):
         fit = self.fit
         shared = fit.shared | (np.array(self._equation.base.parameters) == name)
         return float(fit.search.squares(fit.search.sharing(shared, fit.table)).sum())
+
+    def own_cross_validation(self) -> CrossValidation | None:
+        squares = self.fit.deleted_squares()
+        if squares is None or not np.isfinite(squares):
+            return None
+        return CrossValidation((squares / self.design.all_weights.sum()) ** 0.5, "leave-one-out")
 
     def refit(self, design: Design, options: ObjectiveOptions | None = None) -> Self:
         blank = _unfitted(self.fits, design, self.constraints)

@@ -25,16 +25,17 @@ from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.fits import CurveFits, reaches, residuals_on
 from linreg_gui.models.curve.identifiability import Identified
 from linreg_gui.models.curve.objective import CurveObjective
-from linreg_gui.models.curve.profile import Optimum
+from linreg_gui.models.curve.profile import Optimum, nearly_quadratic_ends, profile_ends
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import (
+    REFINED_ROWS,
     Found,
     best_minimum,
     minimum_near,
     rival_minimum,
     with_start,
 )
-from linreg_gui.models.curve.specification import check_names
+from linreg_gui.models.curve.specification import MAX_PARAMETERS, check_names
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.options import ObjectiveOptions
@@ -401,6 +402,15 @@ class CurveProblem(SolverProblem, FittedModel):
     def is_nonlinear(self) -> bool:
         """Whether any parameter is nonlinear or bounded, so that a profile is no parabola."""
         return bool(self._residuals.equation.nonlinear or self.bounds.finite.any())
+
+    def profile_ends(self, margins: Floats, rises: Floats) -> Floats:
+        """(2, size): where each parameter's profile has risen by `rises`. See `profile_ends`."""
+        if len(self.design) > REFINED_ROWS and self.size <= MAX_PARAMETERS:
+            best, root = self._best.parameters, self.information_root
+            ends = nearly_quadratic_ends(self._residuals, best, root, margins, rises)
+            if ends is not None and self.bounds.contain(ends):
+                return ends
+        return profile_ends(self.optimum, margins, rises)
 
     @property
     def optimum(self) -> Optimum:

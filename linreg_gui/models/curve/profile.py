@@ -15,6 +15,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.design.expression import Program
 from linreg_gui.models.curve.batch import Batch, eliminated, solve
+from linreg_gui.models.curve.residuals import Residuals
 
 MAX_TRIALS = 120
 STEPS = 40
@@ -94,6 +95,24 @@ def profile_ends(optimum: Optimum, margins: Floats, rises: Floats) -> Floats:
     return found
 
 
+@np.errstate(all="ignore")
+def nearly_quadratic_ends(
+    residuals: Residuals, best: Floats, root: Floats, margins: Floats, rises: Floats
+) -> Floats | None:
+    """A shortcut for large data: Wald's ends, each corrected by the sum of squares that it has.
+
+    The other parameters follow their regression on the profiled one, and are not refitted. That
+    can only add to the loss, and on both sides alike. So it holds if the two sides average out.
+    """
+    covariance = root @ root.T
+    moves = covariance * (margins / covariance.diagonal())[:, None]
+    squares = residuals.squares(np.vstack((best, best - moves, best + moves)))
+    tau = np.sqrt((squares[1:] - squares[0]).reshape(2, -1) / rises)
+    if not ((np.abs(tau - 1) < 0.01).all() and (np.abs(tau.mean(axis=0) - 1) < 5e-4).all()):
+        return None
+    return best + np.array([-margins, margins]) / tau
+
+
 class _WithOtherGroups(Batch):
     """A batch in which each group's loss includes a quadratic model of all the other groups'."""
 
@@ -133,9 +152,11 @@ def _follow(batch: Batch, ends: _Ends, shared: Flags) -> tuple[Floats, Floats]:
 
     # Values are multiplied by `sign`, so that every profile is followed upwards.
     tables, inside, tau_inside = ends.tables.copy(), sign * estimate, np.zeros(count)
-    size = tables.shape[2]
-    grams = batch.grams(batch.equation.first_order, tables.reshape(-1, size), ends.groups.ravel())
-    grams = grams.reshape(count, -1, size + 1, size + 1)
+    distinct, first, copies = np.unique(ends.groups, return_index=True, return_inverse=True)
+    sets = tables.reshape(-1, tables.shape[2])[first]
+    grams = batch.grams(batch.equation.first_order, sets, distinct)[
+        copies.reshape(ends.groups.shape)
+    ]
     lowest = grams[..., -1, -1].sum(axis=1)
     gain = float(np.clip(1e-9 * (ends.rise / lowest).min(), 1e-15, 1e-9))
     slope_inside = 1 / np.abs(ends.margin)

@@ -19,6 +19,8 @@ from linreg_gui.study.actions import parameters
 from linreg_gui.study.study import Study
 
 HEADINGS = "Start or value", "", "Lower bound", "Upper bound"
+MAX_UNFOLDED = 7
+"""A longer table starts folded, so that the estimates under it are in view."""
 
 
 class ParameterRow:
@@ -99,14 +101,14 @@ class ParametersForm(QWidget):
         super().__init__()
         self._workbench, self._stepping = workbench, stepping
         self.rows: dict[str, ParameterRow] = {}
-        self._content, self._with_bounds = QWidget(), not stepping
+        self._content, self._unfolded = QWidget(), False
         self.group = Choice("Group", "The group whose values the sliders set", self._choose_group)
         self.group.setObjectName("parameter_group")
         self._group = ""
-        bounds = styled(small_button("Bounds", "Show or hide the bounds", self._fold), "fold")
-        self._title = row(heading("Parameters"), None, bounds)
-        stack(self, self._title, self.group, self._content, gap=5)
-        self._title.setVisible(stepping)
+        text, what = ("Bounds", "bounds") if stepping else ("Hide", "table")
+        self.fold = styled(small_button(text, f"Show or hide the {what}", self._fold), "fold")
+        title = heading("Parameters" if stepping else "Starts and constraints")
+        stack(self, row(title, None, self.fold), self.group, self._content, gap=5)
         self.hide()
         workbench.controller.reported.connect(self._sync)
         self._sync()
@@ -116,12 +118,13 @@ class ParametersForm(QWidget):
         self._sync()
 
     def _fold(self) -> None:
-        self._with_bounds = not self._with_bounds
+        self._unfolded = not self._unfolded
         self._sync()
 
     def _rebuild(self, names: list[str]) -> None:
         self.rows = {n: ParameterRow(self._workbench, n, stepping=self._stepping) for n in names}
         old, self._content = self._content, QWidget()
+        self._unfolded = not self._stepping and len(names) <= MAX_UNFOLDED
         grid = QGridLayout(self._content)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
@@ -162,7 +165,10 @@ class ParametersForm(QWidget):
             if choosing:
                 self.group.offer(dict(zip(labels, labels, strict=True)), group)
         self.group.setVisible(choosing)
+        if not self._stepping:
+            self._content.setVisible(self._unfolded)
+            self.fold.setText("Hide" if self._unfolded else "Show")
         for (name, each), place in zip(self.rows.items(), places, strict=True):
             each.show(study, place)
             for field in (each.low, each.high):
-                field.setVisible(self._with_bounds or name in study.settings.bounds)
+                field.setVisible(self._unfolded or name in study.settings.bounds)

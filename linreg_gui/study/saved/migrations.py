@@ -123,6 +123,8 @@ def _from_2(old: Manifest) -> Manifest:
     new["data"] = [{**each, "preparation": []} for each in old["data"]]
     new["hidden_runs"] = new.pop("set_aside")
     new["settings"] = {**new["settings"], "coding": _coding(old)}
+    if new["settings"].get("model") == "curve":
+        new["settings"]["intervals"] = "wald"
     return new
 
 

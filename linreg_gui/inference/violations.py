@@ -25,7 +25,7 @@ from linreg_gui.models.problem import Problem
 SIGNIFICANT = 0.01
 QUARTER = 0.25
 MAX_DURBIN_WATSON = 1.7  # above this, autocorrelation cannot add a quarter to the errors
-SPLINE_TERMS = 3
+MIN_SHARE, MAX_SQUARES, SPLINE_TERMS = 0.1, 5, 3
 MAX_ROWS, MAX_TERMS, MAX_WORK = 20_000, 100, 5e8  # for `quick_violations`; work is rows × terms²
 HUBER_LIMIT, MAD_OF_NORMAL = 1.345, 0.6745
 
@@ -87,10 +87,13 @@ def _autocorrelation(inference: Inference) -> Violation | None:
     if not (check.p_value < SIGNIFICANT and (ratio > 1 + QUARTER or check.statistic < 1)):
         return None
     size = f" Newey–West errors are up to {ratio:.2g} times as large." * (ratio > 1 + QUARTER)
+    linear = (each for each in squares(problem) if each.predictor.variable.columns == (name,))
+    splines = [fix for square in linear for fix in _spline_fix(problem.design, square)][:1]
+    size += " A curve that the model misses has the same symptom." * bool(splines)
     return Violation(
         f"The residuals are autocorrelated along “{name}” (Durbin–Watson {check.statistic:.2f}), "
         f"so the standard errors and p-values are too small.{size}",
-        (Fix("Use Newey–West errors", {"newey_west": "auto"}),),
+        (Fix("Use Newey–West errors", {"newey_west": "auto"}), *splines),
         checks=(check,),
     )
 
@@ -145,17 +148,23 @@ def _spline_fix(design: Design, square: Square) -> list[Fix]:
 
 
 def _nonlinearity(inference: Inference) -> Violation | None:
-    """A square matters if it moves the fit by a quarter of the residuals' standard deviation."""
-    every = sorted(squares(inference.problem), key=lambda square: -square.share)
-    large = [each for each in every if each.share / (1 - each.share) > QUARTER**2]
-    tests = [(square, curvature(inference, square)) for square in large[:5]]
-    found = [(square, c) for square, c in tests if c and c.p_value < SIGNIFICANT / len(every)]
+    """A square matters if it explains a tenth of the residual variation."""
+    problem, found = inference.problem, list[tuple[Square, Check]]()
+    every = sorted(squares(problem), key=lambda square: -square.share)
+    for square in every[:MAX_SQUARES]:
+        check = curvature(inference, square) if square.share > MIN_SHARE / 2 else None
+        if check and check.p_value < SIGNIFICANT / len(every):
+            if not problem.family.gaussian:  # the score's share is then only an approximation
+                square = square._replace(
+                    share=check.statistic / (check.statistic + problem.residual_df)
+                )
+            found += [(square, check)] * (square.share > MIN_SHARE)
     if not found:
         return None
     square, names = found[0][0], listing((f"“{check.term}”" for _, check in found), len(found))
     return Violation(
-        f"The relationship with {names} is curved. The square of “{square.predictor.name}” "
-        f"explains {square.share:.0%} of the residual variation.",
+        f"The relationship with {names} is curved. A squared term would explain "
+        f"{'up to ' * (len(found) > 1)}{square.share:.0%} of the residual variation.",
         tuple(_spline_fix(inference.problem.design, square)),
         checks=tuple(check for _, check in found),
     )
@@ -189,7 +198,7 @@ def _sample_shows_signs(problem: Problem) -> bool:
         sample = problem.refit(design.subset_design(np.asarray(sample_rows(len(design)))))
     except InputError:
         return True
-    if sample.no_optimum or any(each.share > QUARTER**2 / 3 for each in squares(sample)):
+    if sample.no_optimum or any(each.share > MIN_SHARE / 4 for each in squares(sample)):
         return True
     check = residual_tests.breusch_pagan(sample) if problem.family.gaussian else None
     return bool(check and check.p_value < SIGNIFICANT)

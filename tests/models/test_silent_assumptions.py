@@ -88,4 +88,4 @@ def test_a_rare_class_keeps_its_place_as_the_target():
 
 def test_text_columns_that_are_left_out_by_default_are_named():
     assert any("“group”" in note for note in fit(sample()).notes)
-    assert not any("group" in note for note in fit(sample(), x=["a", "b"]).notes)
+    assert fit(sample(), x=["a", "b"]).notes == []

@@ -13,6 +13,8 @@ from linreg_gui.study.actions.playback import finish, forward, seek
 from linreg_gui.study.actions.revising import edit, exclude
 from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.saved.file import open_study, save_study
+from linreg_gui.study.saved.migrations import _view_from_2
+from linreg_gui.study.saved.values import unpack_view
 from linreg_gui.study.view import View
 
 VERSION_1 = Path(__file__).parent.parent / "fixtures" / "version-1.linreg"
@@ -123,6 +125,22 @@ def test_a_wrong_value_in_the_manifest_never_gives_a_traceback(seed, tmp_path):
         assert str(error).endswith(".")
     else:
         assert report["rows_used"] > 0
+
+
+@pytest.mark.parametrize(
+    ("old", "expected"),
+    [
+        ({}, ("fit", "", "")),
+        ({"result_tab": "notes"}, ("fit", "notes", "")),
+        ({"analyse_sheet": "models", "maximised": "data"}, ("compare", "models", "table")),
+        ({"analyse_sheet": "classes"}, ("checks", "classes", "")),
+        ({"analyse_tab": "ridge"}, ("compare", "", "")),
+        ({"analyse_sheet": "predict", "maximised": "checks"}, ("checks", "", "chart")),
+    ],
+)
+def test_the_quadrants_of_format_2_become_a_page(old, expected):
+    view = unpack_view(_view_from_2({"workspace": "analyse", **old}))
+    assert (view.page, view.table, view.maximised) == expected
 
 
 def test_a_page_of_format_1_is_chosen_where_it_now_is(tmp_path):

@@ -19,7 +19,7 @@ from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import button, label, row, small_button, stack, styled
 from linreg_gui.qt.workbench import Workbench
 
-MAX_LENGTH, MAX_SUMMARY_LENGTH = 2000, 260
+MAX_LENGTH, MAX_SUMMARY_LENGTH = 2000, 300
 MAX_FIXES = 3
 
 

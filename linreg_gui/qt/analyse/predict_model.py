@@ -1,14 +1,15 @@
 """The table model of new rows: their predictions first, then their inputs."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from linreg_gui.data.table import Table
 from linreg_gui.presentation import result_tables
 from linreg_gui.qt.analyse.headline import HeadlineFigure
+from linreg_gui.qt.style import theme
 from linreg_gui.qt.table.cells import shown_cell
 from linreg_gui.qt.table.data_model import EDITABLE, READ_ONLY
 from linreg_gui.qt.widgets import table_view
@@ -106,7 +107,7 @@ class PredictModel(table_view.Model):
         if role == table_view.ALIGNMENT:
             return table_view.RIGHT
         if role == table_view.FOREGROUND and self.flags(index) == EDITABLE:
-            return QApplication.palette().link()
+            return theme.colour(theme.palette_of(cast(QWidget, QObject.parent(self))), "link")
         if role not in (table_view.DISPLAY, table_view.EDIT) or not self.predictions:
             return None
         (result, rows, headings, _), row = self.predictions, index.row()

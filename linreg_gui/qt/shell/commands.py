@@ -43,7 +43,7 @@ PAGES = {
     "statistics": ("Statistics", "Alt+2"),
     "predict": ("Predict", "Alt+3"),
     "compare": ("Runs", "Alt+4"),
-    "classes": ("Classes", "Alt+5"),
+    "checks": ("Checks", "Alt+5"),
     "models": ("Models", "Alt+6"),
 }
 

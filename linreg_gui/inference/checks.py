@@ -30,14 +30,19 @@ class Square(NamedTuple):
     share: float  # of the squared Pearson residuals that it explains
 
 
+def has_checks(problem: Problem) -> bool:
+    """Whether this kind of model has any tests of its assumptions."""
+    robust = problem.family.dispersion is Dispersion.ROBUST
+    untested = isinstance(problem, LocalProblem) or problem.outputs > 1 or robust
+    return not (untested or problem.options.penalties)
+
+
 def check_obstacle(inference: Inference) -> Note | None:
     """The reason why no assumption can be tested, if there is one."""
     problem = inference.problem
-    if problem.options.penalties:
-        return Remark("The tests do not hold under a penalty, so use the plots.")
-    robust = problem.family.dispersion is Dispersion.ROBUST
-    if isinstance(problem, LocalProblem) or problem.outputs > 1 or robust:
-        return Remark("This model has no tests of its assumptions, so use the plots.")
+    if not has_checks(problem):
+        kind = "A penalised fit" if problem.options.penalties else "This model"
+        return Remark(f"{kind} has no tests of its assumptions, so use the residual plots.")
     if not problem.residual_df >= MIN_RESIDUAL_DF or problem.fits_exactly:
         return Remark("There are too few residuals to test: the fit is exact, or nearly so.")
     return inference.obstacle

@@ -55,6 +55,9 @@ def test_a_curved_relationship_has_a_button_for_a_spline(user):
     user.settle()
     assert formula(user) == "y ~ spline(x, 3)"
     assert "no violation" in str(panel.problems.notes[0])
+    user.press("Include these tests", panel)
+    user.settle()
+    assert user.study.answer.to_dict()["checks"][0]["name"] == "breusch_pagan"
 
 
 def test_models_are_refitted_on_common_rows(user):

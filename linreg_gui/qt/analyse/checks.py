@@ -1,12 +1,11 @@
 """The tables of the Checks page: violated assumptions, the confusion matrix and the tests."""
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.inference.calibration import PoorFit, calibration_notes
-from linreg_gui.inference.checks import check_obstacle
+from linreg_gui.inference.checks import check_obstacle, has_checks
 from linreg_gui.inference.violations import violations
 from linreg_gui.presentation import check_tables
 from linreg_gui.presentation.result_tables import checks_grid
@@ -14,6 +13,7 @@ from linreg_gui.qt.analyse.notes import NoteList
 from linreg_gui.qt.analyse.sections import INDENT, Scrolling, TableSection
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.widgets.basics import row
+from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.number import Slider
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
@@ -45,8 +45,16 @@ class ChecksPanel(Scrolling):
         )
         field = SettingsForm(workbench, ["threshold"])
         field.setFixedWidth(11 * field.fontMetrics().height())
-        threshold: QWidget = row(field, slider, margin=INDENT, gap=12)
-        super().__init__(problems, confusion, threshold, rates, tests)
+        threshold = row(field, slider, margin=INDENT, gap=12)
+        exported = check_box(
+            "Include these tests in the report and the JSON",
+            SETTINGS["checks"].help,
+            lambda ticked: workbench.controller.change({"checks": ticked}),
+        )
+        exported.setObjectName("checks")
+        export_row = row(exported, margin=INDENT)
+        super().__init__(problems, confusion, threshold, rates, tests, export_row)
+        self._exported, self._export_row = exported, export_row
         self.problems, self.confusion, self.rates, self.tests = problems, confusion, rates, tests
         self.slider, self._threshold = slider, threshold
         workbench.controller.controls_changed.connect(self._sync)
@@ -57,4 +65,6 @@ class ChecksPanel(Scrolling):
     def _sync(self, controls: ControlState) -> None:
         settings = controls.study.settings
         self.slider.place(round(100 * settings.threshold))
+        self._exported.setChecked(settings.checks)
+        self._export_row.setVisible(has_checks(controls.study.problem))
         self._threshold.setVisible(settings.applies("threshold"))

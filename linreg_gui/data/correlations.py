@@ -10,7 +10,7 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.core.passes import cross_products, mapped, over_blocks
+from linreg_gui.core.passes import NARROW, blocks, cross_products, mapped
 from linreg_gui.data.summaries import summarise
 from linreg_gui.data.table import Column, Table
 
@@ -95,7 +95,8 @@ def correlate(columns: Sequence[Column]) -> Correlations:
         )
 
     products, partial = np.zeros((size, size)), np.zeros((3, size, len(gaps)))
-    for more_products, more_sums in over_blocks(block_sums, length, size):
+    together = size <= NARROW and not len(gaps)  # otherwise BLAS starts threads of its own
+    for more_products, more_sums in mapped(block_sums, blocks(length, size), together=together):
         products += more_products
         partial += more_sums
     # Entry (i, j) is a sum for column i, over the rows where column j has a value too.

@@ -5,7 +5,7 @@ scipy is imported where it is used, to keep it off the start-up path.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.inference.covariance import Covariance
+from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 
@@ -78,18 +79,20 @@ class Quantity:
     gradient: Floats  # (…, coefficients): in all the scaled coefficients, aliased ones included
 
     @classmethod
-    def coefficients(cls, problem: Problem) -> Quantity:
-        """The raw coefficients, in the order of `coefficient_names`. A dropped one counts as 0.
+    def coefficients(cls, problem: Problem, places: Sequence[int] | None = None) -> Quantity:
+        """The raw coefficients at these places in `coefficient_names`; by default all.
 
-        A curve's parameter that is held, or on a bound, is a constant.
+        A dropped one counts as 0. A curve's parameter that is held, or on a bound, is a constant.
         """
-        terms = problem.terms
-        to_raw = terms.factor.to_raw if terms else np.eye(len(problem.best_raw))
-        gradient = np.kron(np.eye(problem.outputs), to_raw).astype(float)
-        gradient[problem.kept[~problem.identified[problem.kept]]] = np.nan
-        gradient[problem.on_bound] = 0
+        terms, every = problem.terms, np.arange(len(problem.best_raw))
+        chosen = every if places is None else every[list(places)]
+        gradient = np.equal.outer(chosen, every).astype(float)
+        if terms:
+            gradient = gradient @ for_each_output(terms.factor.to_raw, problem.outputs)
+        gradient[np.isin(chosen, problem.kept) & ~problem.identified[chosen]] = np.nan
+        gradient[problem.on_bound[chosen]] = 0
         values = np.nan_to_num(problem.best_raw) if terms else problem.best_raw
-        return cls(problem, values, gradient)
+        return cls(problem, values[chosen], gradient)
 
     @classmethod
     @np.errstate(all="ignore")
@@ -104,12 +107,12 @@ class Quantity:
         else:
             gradient = problem.with_dropped(problem.gradients(values)).T
         h = np.where(problem.design.basis.defined(values), h, np.nan)
-        return cls(problem, h, _for_each_output(gradient, problem.outputs))
+        return cls(problem, h, _stacked(gradient, problem.outputs))
 
     @classmethod
     def of_terms(cls, problem: Problem, terms: Floats) -> Quantity:
         """θᵀx for any (terms, points) values x of the scaled terms, such as their means."""
-        return cls(problem, problem.best_scaled @ terms, _for_each_output(terms.T, problem.outputs))
+        return cls(problem, problem.best_scaled @ terms, _stacked(terms.T, problem.outputs))
 
     def response(self) -> Quantity:
         """The mean of y, where this is h. With several outputs it is (classes, points)."""
@@ -155,7 +158,7 @@ class Quantity:
         return Estimate(value, np.where(np.isnan(value), np.nan, errors), covariance.df)
 
 
-def _for_each_output(gradient: Floats, outputs: int) -> Floats:
+def _stacked(gradient: Floats, outputs: int) -> Floats:
     """Each output's gradient, (outputs, points, coefficients), if there are several."""
     return np.kron(np.eye(outputs)[:, None], gradient).astype(float) if outputs > 1 else gradient
 

@@ -133,7 +133,7 @@ def test_any_chart_has_a_log_axis_where_its_data_is_positive():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"chart": "roc"}, "no chart called “roc”. Its charts are fit, effects, residuals"),
+        ({"chart": "roc"}, "no chart called “roc”. Its charts are fit, effects, .*residuals"),
         ({"chart": "residuals", "log_y": True}, "cannot be logarithmic"),
         ({"log_x": True, "x_min": 0}, "must be above 0"),
         ({"y_min": 5, "y_max": 5}, "must end above"),

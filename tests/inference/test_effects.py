@@ -260,6 +260,14 @@ def test_a_request_that_a_new_formula_outdates_becomes_a_note_with_a_fix(data, t
     assert (result.means, note.fixes[0].changes) == ([], {"means": None})
 
 
+def test_a_fit_with_more_terms_than_rows_has_effects_and_derived_quantities():
+    columns = np.random.default_rng(0).normal(size=(2101, 20))
+    data = {f"x{i}": column for i, column in enumerate(columns)}
+    result = fit(data, y="x0", x=list(data)[1:], ridge=5, derive={"gap": "x1 - x2"})
+    assert result.derived[0]["estimate"] == approx(result.raw[1] - result.raw[2])
+    assert numbers(result.effects)[:, 0] == approx(result.raw[1:1001])
+
+
 def test_standardised_coefficients_are_those_of_standardised_columns(data):
     found = standardised_coefficients(fit(data, formula="y ~ x + z").inference)
     scaled = data[["x", "y", "z"]].apply(stats.zscore)

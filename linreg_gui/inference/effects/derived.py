@@ -98,14 +98,15 @@ def derived_quantities(
     A monotonic function of one coefficient takes that coefficient's interval.
     """
     problem, rows, notes = inference.problem, [], []
-    names, coefficients = problem.coefficient_names, Quantity.coefficients(problem)
-    point = dict(zip(names, coefficients.value, strict=True))
+    names = problem.coefficient_names
     expressions = _for_each_group(problem, definitions)
     for term, expression in expressions.items():
         places = [names.index(name) for name in expression.names]
+        coefficients = Quantity.coefficients(problem, places)
+        point = dict(zip(expression.names, coefficients.value, strict=True))
         slopes = [derivative(expression, name) for name in expression.names]
         value, *jacobian = Program([expression, *slopes])(point)
-        quantity = coefficients[places].chained(np.array([value]), np.array([jacobian]))
+        quantity = coefficients.chained(np.array([value]), np.array([jacobian]))
         row = wald_columns(quantity.estimate(inference.covariance), inference.level)
         free = [place for place in places if place in problem.kept and not problem.on_bound[place]]
         if not np.isfinite(row["estimate"][0]):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
+from PySide6.QtCore import QPoint
 from pytest import approx
 
 from linreg_gui.qt.analyse.sections import WholeTable
@@ -111,3 +112,15 @@ def test_no_table_scrolls_sideways_and_hidden_pages_compute_nothing(user, refere
     tick(user, "body_mass_g")
     views = workspace.findChildren(AsyncView)
     assert all(view.isVisible() == (view.shown.study is user.study) for view in views if view.shown)
+
+
+def test_a_click_in_a_small_residual_plot_marks_its_row(user):
+    analyse(user, sample(), y="y", x=["a"])
+    panels, rows = user.tab("residuals").overview.panels, user.tab("data")
+    points, (axes, origin) = panels.figure.panels[0].marks["rows"], panels._axes(0)
+    top, frame, box = points.y.argmax(), axes.frame, axes.box
+    x = frame.left() + (points.x[top] - box.left) / box.width * frame.width()
+    y = frame.top() + (box.top - points.y[top]) / box.height * frame.height()
+    user.click(panels.viewport(), origin + QPoint(round(x), round(y)))
+    user.settle()
+    assert list(np.flatnonzero(rows.model.marked)) == [points.rows[top]]

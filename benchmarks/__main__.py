@@ -16,6 +16,7 @@ PARTS = (
     "summaries",
     "routes",
     "wide",
+    "penalised",
     "endurance",
 )
 USUAL = PARTS[:-1]

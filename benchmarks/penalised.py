@@ -101,7 +101,9 @@ def compare(model, name, rows, predictors, rounds):
 
     result = ours()
     folds = assign_folds(result.problem.design)
-    peer = validating_peer(model, name, penalty_path(result.problem, name, None, 0).strengths, folds)
+    peer = validating_peer(
+        model, name, penalty_path(result.problem, name, None, 0).strengths, folds
+    )
     check(result, model, name, x, y, peer, folds)
     mine, whole, theirs = common.medians(
         lambda: ours().coefficients,
@@ -132,4 +134,6 @@ def main(cases=CASES, rounds=3):
     for case in cases:
         compare(*case, rounds)
     (time,) = common.medians(high_degree_softmax, rounds=rounds)
-    print(f"\nSoftmax, lasso `auto`, 100 rows, two predictors of degree 16: {common.duration(time)}")
+    print(
+        f"\nSoftmax, lasso `auto`, 100 rows, two predictors of degree 16: {common.duration(time)}"
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -54,11 +55,11 @@ class PredictorFunction(ABC):
     def size(self) -> int:
         return len(self.kept)
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """The names of the kept coefficients."""
         names = self.coefficient_names
-        return [names[index] for index in self.kept]
+        return [names[index] for index in self.kept.tolist()]
 
     def with_dropped(self, kept_values: Floats, filler: float = 0.0) -> Floats:
         """Expand to one row for every coefficient, with `filler` for those that are not kept."""

@@ -204,6 +204,7 @@ class WideLeastSquaresProblem(WideProblem):
     """Its loss is quadratic, so it needs no Newton iteration."""
 
     objective_type = _WideQuadratic
+    _linear_in_y = False  # its loss has a term in y²
 
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
         design = self.design

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from linreg_gui.core.cache import cache_last
+from linreg_gui.data.table import Table
 from linreg_gui.design.formula import MAX_DEGREE
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.curve.gallery import MAX_PEAKS
@@ -51,7 +53,6 @@ def control_state(study: Study) -> ControlState:
 
 def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
     settings = study.settings
-    columns = [each for each in study.table.columns if each.name != settings.y]
     choices: dict[str, Mapping[Any, str]] = {
         "solver": {name: SOLVERS[name].label for name in solvers_for(study.problem.objective)},
         "search": {name: SEARCHES[name].label for name in SOLVERS[settings.solver].searches},
@@ -62,6 +63,13 @@ def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
     }
     if not isinstance(settings.start, str):
         choices["start"] = {**choices["start"], settings.start: "The chosen point"}
+    return choices | _role_choices(study.table, settings.y)
+
+
+@cache_last
+def _role_choices(table: Table, target: str | None) -> dict[str, Mapping[Any, str]]:
+    columns = [each for each in table.columns if each.name != target]
+    choices: dict[str, Mapping[Any, str]] = {}
     for role in ROLES:
         offered: dict[Any, str] = {None: "None"}
         offered |= SETTINGS[role].kind.choices

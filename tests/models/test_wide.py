@@ -1,6 +1,7 @@
 """Penalised fits with more terms than rows, and the quick routes along a path of λ."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from pytest import approx
 from sklearn.linear_model import ElasticNet, Lasso, Ridge, RidgeCV
 
 from linreg_gui import InputError, fit
+from linreg_gui.charts.catalogue import CHARTS
 from linreg_gui.data import limits
 from linreg_gui.design import matrix
 from linreg_gui.design.folds import fold_weights
@@ -20,6 +22,9 @@ from linreg_gui.inference.validation_shortcuts import (
     by_warm_starts,
 )
 from linreg_gui.models.penalties.homotopy import homotopy
+from linreg_gui.presentation.worked.topics import topics_for, worked
+from linreg_gui.study.actions.steering import steer
+from tests.charts.scenes import scene_of
 
 MODELS = ["linear", "logistic", "softmax", "poisson", "gamma", "negative-binomial", "huber"]
 PENALTIES = [{"ridge": 3.0}, {"lasso": 1.5}, {"ridge": 20.0, "lasso": 0.1}]
@@ -107,6 +112,9 @@ def test_a_wide_fit_equals_the_fit_with_a_dense_hessian(options, penalty, narrow
     assert wide.best_deviance == approx(dense.best_deviance)
     assert wide.null_deviance == approx(dense.null_deviance)
     assert wide.objective.floor == approx(dense.objective.floor)
+    for theta in (np.zeros(wide.size), 0.9 * wide.objective.optimum):
+        for ours, theirs in zip(*(p.objective.evaluate(theta) for p in (wide, dense)), strict=True):
+            assert ours == approx(theirs, rel=1e-5, abs=1e-7)
     if options.get("model") != "huber":
         assert 0.5 < wide.objective.safe_alpha / dense.objective.safe_alpha < 1 + 1e-9
     if options.get("model") in (None, "linear", "logistic", "poisson", "softmax"):
@@ -193,6 +201,33 @@ def test_first_order_solvers_step_a_wide_fit(model, penalty, solver):
     result = fit(data, y="y", model=model, solver=solver, max_iter=20_000, **penalty)
     assert result.converged
     assert result.raw == approx(result.best().raw, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ridge": 3.0, "holdout": 0.2},
+        {"model": "logistic", "lasso": 1.0, "solver": "fista", "standardize": False},
+        {"model": "softmax", "ridge": 3.0, "solver": "minibatch"},
+    ],
+    ids=str,
+)
+def test_every_chart_and_worked_page_shows_a_wide_fit(options):
+    scene = scene_of(generated(20, 410, options.get("model", "linear"))[0], 2, y="y", **options)
+    for name, entry in CHARTS.items():
+        if entry.applies(scene):
+            figure = entry.chart(replace(scene, view=replace(scene.view, **entry.view)))
+            assert figure.marks or figure.panels, name
+    assert all(worked(scene.study, topic) for topic in topics_for(scene.study.problem))
+    changed = steer(scene.study, {"x": [f"x{i}" for i in range(405)]})
+    assert changed.problem.factor.wide
+
+
+def test_a_wide_fit_predicts_and_has_derived_quantities():
+    data, x, _ = generated(20, 410)
+    result = fit(data, y="y", ridge=3.0, derive={"ratio": "x0 / x1"})
+    assert result.predict(data)["value"] == approx(result.raw[0] + x @ result.raw[1:])
+    assert result.derived[0]["estimate"] == approx(result.raw[1] / result.raw[2])
 
 
 @pytest.mark.parametrize("options", [{"ridge": 1.0}, {"model": "logistic", "lasso": 2.0}], ids=str)

@@ -40,7 +40,7 @@ SENSIBLE = {
     "lasso": [0, 1, "auto"],
     "holdout": [None, 0.3],
     "folds": [None, 5],
-    "degree": [1, 2],
+    "degree": [1, 2, 16],
 }
 NEVER = ("quit", "guide", "about")
 CELLS = ("7", "1\t2\n3\t4", "p\tq\n1\t2\n2\t5\n3\t5\n", "north", "\t\n", "1\n" * 300)
@@ -100,8 +100,6 @@ class Monkey:
     def choose(self, within=None):
         if box := self.any(QComboBox, within):
             index = self.random.randrange(min(box.count(), 20) or 1)
-            if box.accessibleName() == "Degree":
-                index %= 8  # cross-validating hundreds of softmax terms can outlast the wait
             box.setCurrentIndex(index)
             box.activated.emit(index)
             self.log.append(box.currentText())

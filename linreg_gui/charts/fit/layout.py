@@ -41,6 +41,11 @@ def is_category(design: Design, name: str) -> bool:
     return name in design.categories or design.table[name].kind == "text"
 
 
+@cache_last
+def numeric_names(design: Design) -> tuple[str, ...]:
+    return tuple(name for name in design.values if not is_category(design, name))
+
+
 def has_class_rows(design: Design) -> bool:
     """Whether each row has one class label, rather than a count of successes."""
     return bool(design.classes) and design.trials is None
@@ -50,7 +55,7 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
     """Resolve the layout that the view asks for, with defaults for what does not apply."""
     design = problem.design
     names = tuple(design.values)
-    numeric = tuple(name for name in names if not is_category(design, name))
+    numeric = numeric_names(design)
     planar = numeric if len(numeric) > 1 else ()
     kinds: tuple[str, ...] = ("plane", "curve") if planar and has_class_rows(design) else ("curve",)
     if problem.outputs == 1 and len(names) > 2:  # a boundary would ignore the other predictors

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg_gui.charts.fit.layout import is_category
+from linreg_gui.charts.fit.layout import is_category, numeric_names
 from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.primitives.colouring import Colouring, value_label
 from linreg_gui.charts.primitives.figure import Axis, Key
@@ -32,13 +32,15 @@ def usual_values(design: Design) -> dict[str, float]:
 def holding(held: Mapping[str, float], varying: Mapping[str, Floats]) -> dict[str, Floats]:
     """Combine varying predictors with held ones, as arrays of equal length."""
     count = len(next(iter(varying.values())))
-    return {name: np.broadcast_to(at, count) for name, at in held.items()} | dict(varying)
+    rows = np.broadcast_to(np.array([*held.values()], dtype=float)[:, None], (len(held), count))
+    return dict(zip(held, rows, strict=True)) | dict(varying)
 
 
 def held_keys(design: Design, shown: set[str]) -> list[Key]:
     """Return a caption that says where the predictors that are not shown are held."""
     others = [name for name in design.values if name not in shown]
-    categories = [name for name in others if is_category(design, name)]
+    numeric = set(numeric_names(design))
+    categories = [name for name in others if name not in numeric]
     if not others:
         return []
     if len(categories) == len(others) == 1:

@@ -20,7 +20,7 @@ def _title_and_unit(problem: Problem, index: int) -> tuple[str, float]:
     standardised intercept is the fit at the mean of the terms.
     """
     design, name = problem.design, problem.names[index]
-    row = problem.coordinates.to_raw[index]
+    row = np.eye(1, problem.size, index)[0] @ problem.coordinates.to_raw  # it may be sparse
     title = name
     if name in design.values and not is_category(design, name):
         title = f"slope of {name}"

@@ -124,14 +124,15 @@ def _inputs(design: Design, names: Iterable[str], rows: Table) -> tuple[str, ...
 def _predictors_in(table: Table, design: Design) -> dict[str, str]:
     """Map the table's column names to the fit's. A single column needs no header."""
     given = [name for name in design.values if table.has(name)]
-    absent = [name for name in design.values if name not in given]
+    absent = [name for name in design.values if not table.has(name)]
     sources = dict.fromkeys((*given, *design.formula.source_columns(design.table, absent)))
     needed = _inputs(design, sources, table)
     if len(needed) == len(table.columns) == 1 and table.options.header == 0:
         return {table.columns[0].name: next(iter(needed))}
     names = {closest(name, table.by_name): name for name in needed}
+    found = {names.get(each) for each in table.by_name}
     for name in needed:
-        if name not in (names.get(each) for each in table.by_name):
+        if name not in found:
             known = listing((f"“{each}”" for each in table.by_name), len(table.columns))
             raise InputError(f"The rows to predict have no column “{name}”. They have {known}.")
     return names

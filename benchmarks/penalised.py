@@ -65,7 +65,7 @@ def validating_peer(model, name, strengths, folds):
 
 def tight_lasso(model, strength, rows):
     if model == "linear":
-        return Lasso(strength / rows, tol=1e-10, max_iter=10**5, precompute=rows > 1000)
+        return Lasso(strength / rows, tol=1e-10, max_iter=10**5, precompute=bool(rows > 1000))
     # liblinear penalises the intercept, unless that is scaled up.
     return LogisticRegression(
         C=1 / strength, l1_ratio=1, solver="liblinear", tol=1e-8, intercept_scaling=1000

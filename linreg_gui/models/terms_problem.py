@@ -128,9 +128,8 @@ class TermsProblem(SolverProblem, FittedModel):
             forward, matrix = self.standard.to_scaled[: len(kept), : len(kept)], self.design.matrix
             if self.basis.has_products:
                 return spread(forward, kept, len(self.basis)).T @ matrix
-            terms = (matrix[kept] if self.reduction.repeats else matrix) * forward.diagonal()[
-                :, None
-            ]
+            terms = matrix.take(kept, axis=0)
+            terms *= forward.diagonal()[:, None]
             terms[1:] += (np.eye(1, len(kept)) @ forward).T[1:]  # the first row centres them
             return terms
 

@@ -10,6 +10,7 @@ from sklearn.linear_model import ElasticNet, Lasso, Ridge, RidgeCV
 
 from linreg_gui import InputError, fit
 from linreg_gui.charts.catalogue import CHARTS
+from linreg_gui.core import progress
 from linreg_gui.data import limits
 from linreg_gui.design import matrix
 from linreg_gui.design.folds import fold_weights
@@ -173,6 +174,33 @@ def test_automatic_ridge_of_wide_data_matches_scikit_learn():
     assert result.settings.ridge == peer.alpha_
     assert result.statistics["cv_error"] == approx((-peer.best_score_) ** 0.5)
     assert path.fits.coefficients[path.best] == approx(peer.coef_)
+
+
+@pytest.mark.parametrize("options", [{"ridge": "auto"}, {"lasso": "auto", "folds": 3}], ids=str)
+def test_a_wide_fit_does_not_depend_on_the_order_of_rows_or_columns(options):
+    data, random = awkward("linear", predictors=410), np.random.default_rng(0)
+    order = random.permutation(24)
+    shuffled = {name: np.array(data[name])[order] for name in random.permutation([*data])}
+    one, other = (fit(each, formula="y ~ .", **options) for each in (data, shuffled))
+    assert (one.settings.ridge, one.settings.lasso) == (other.settings.ridge, other.settings.lasso)
+    assert one.statistics["cv_error"] == approx(other.statistics["cv_error"])
+    estimates = [{row["term"]: row["estimate"] for row in f.coefficients} for f in (one, other)]
+    assert estimates[0] == approx(estimates[1], abs=1e-9)
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic"])
+def test_choosing_lambda_reports_progress_and_can_be_cancelled(model):
+    problem = fit(generated(20, 410, model)[0], y="y", model=model, lasso=1.0).problem
+    seen = []
+
+    def cancel(fraction):
+        seen.append(fraction or 0)
+        if seen[-1] >= 0.5:
+            raise progress.Cancelled
+
+    with progress.watching(cancel), pytest.raises(progress.Cancelled):
+        penalty_path(problem, "lasso", None, 0)
+    assert {0.1, 0.2, 0.3, 0.4} <= set(seen)
 
 
 @pytest.mark.parametrize("seed", range(5))

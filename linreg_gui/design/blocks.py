@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -126,6 +126,16 @@ def _coded_groups(basis: Basis) -> list[CodedGroup]:
     return groups
 
 
+class CrossProducts(NamedTuple):
+    """A matrix of (terms, terms), as its non-zero parts. A category's own part is diagonal."""
+
+    parts: list[tuple[Any, Floats]]  # an index into the matrix, and the values there
+
+    def add_to(self, total: Floats) -> None:
+        for index, values in self.parts:
+            total[index] += values
+
+
 @dataclass(frozen=True, eq=False)
 class TermBlock:
     """X, the design matrix of some rows, as (terms, rows)."""
@@ -168,27 +178,27 @@ class TermBlock:
         coded = [rows._replace(values=rows.times(factors)) for rows in self.coded]
         return replace(self, dense_rows=self.dense_rows * factors, coded=coded)
 
-    def cross_products(self, weights: Floats | None = None) -> Floats:
-        """X diag(w) Xᵀ, (terms, terms), for weights that are not negative."""
+    def cross_products(self, weights: Floats | None = None) -> CrossProducts:
+        """X diag(w) Xᵀ, for weights that are not negative."""
         if weights is not None:
             return self.scaled(np.sqrt(weights)).cross_products()
         if not self.coded:
-            return cross_products(self.dense_rows)
-        products, dense = np.zeros((self.size, self.size)), self.dense_places
-        if len(dense):
-            products[np.ix_(dense, dense)] = cross_products(self.dense_rows)
-        for rows in self.coded:
-            for place, values in zip(dense, self.dense_rows, strict=True):
-                places = rows.group.places
-                products[place, places] = products[places, place] = rows.sums(values)
+            return CrossProducts([(..., cross_products(self.dense_rows))])
+        parts: list[tuple[Any, Floats]] = []
+
+        def add(down: Ints, across: Ints, part: Floats) -> None:
+            parts.extend(((np.ix_(down, across), part), (np.ix_(across, down), part.T)))
+
+        if len(dense := self.dense_places):
+            parts.append((np.ix_(dense, dense), cross_products(self.dense_rows)))
+            for rows in self.coded:
+                add(dense, rows.group.places, np.array([rows.sums(x) for x in self.dense_rows]))
         for one, other in combinations_with_replacement(self.coded, 2):
             if one is other:
-                products[one.group.places, one.group.places] = one.sums(one.values)
+                parts.append(((one.group.places,) * 2, one.sums(one.values)))
             else:
-                part = _coded_products(one, other)
-                products[np.ix_(one.group.places, other.group.places)] = part
-                products[np.ix_(other.group.places, one.group.places)] = part.T
-        return products
+                add(one.group.places, other.group.places, _coded_products(one, other))
+        return CrossProducts(parts)
 
     def quadratic(self, matrix: Floats) -> Floats:
         """(rows,): xᵀAx of each row, for a symmetric A of (terms, terms)."""
@@ -199,12 +209,15 @@ class TermBlock:
         for rows in self.coded:
             total += 2 * np.einsum("ij,ij->j", rows.at_rows(matrix[dense]), self.dense_rows)
         for one, other in combinations_with_replacement(self.coded, 2):
+            if one is other:
+                total += np.asarray(one.times(one.at_rows(matrix.diagonal())))
+                continue
             by_cells = np.zeros((math.prod(one.group.shape), math.prod(other.group.shape)))
             by_cells[np.ix_(one.group.cells, other.group.cells)] = matrix[
                 np.ix_(one.group.places, other.group.places)
             ]
             found = one.times(other.times(by_cells[one.codes, other.codes]))
-            total += found if one is other else 2 * np.asarray(found)
+            total += 2 * np.asarray(found)
         return total
 
     def dense(self) -> Floats:

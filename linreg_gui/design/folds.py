@@ -8,6 +8,7 @@ from linreg_gui.core import passes
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.data import limits
+from linreg_gui.design.blocks import CrossProducts
 from linreg_gui.design.matrix import Design
 
 DEFAULT_FOLDS = 10
@@ -70,7 +71,7 @@ def fold_grams(design: Design, count: int, seed: int) -> Floats:
     limits.check(design.table.name, count * design.gram.size, limits.MAX_CELLS, "values in folds")
     folds, grams = assign_folds(design, count, seed), np.zeros((count, *design.gram.shape))
 
-    def products(rows: slice) -> list[Floats]:
+    def products(rows: slice) -> list[CrossProducts]:
         block = design.augmented_block(
             rows.start + np.argsort(folds[rows].astype(np.uint8), kind="stable")
         )
@@ -80,5 +81,5 @@ def fold_grams(design: Design, count: int, seed: int) -> Floats:
 
     for block_grams in passes.over_blocks(products, len(design), design.width):
         for gram, part in zip(grams, block_grams, strict=True):
-            gram += part
+            part.add_to(gram)
     return grams

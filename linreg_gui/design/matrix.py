@@ -176,7 +176,8 @@ class Design:
     def gram(self) -> Floats:
         """The Gram matrix of the augmented columns. It is not finite if a value is missing."""
         with np.errstate(all="ignore"):
-            return self.partial_grams.sum(axis=0)
+            parts = self.partial_grams
+            return parts[0] if len(parts) == 1 else parts.sum(axis=0)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -203,8 +204,8 @@ class Design:
             lambda rows: self.augmented_block(rows).cross_products(), len(self), self.width
         )
         for index, each in enumerate(products):
-            grams[index % parts] += each
-            if not np.isfinite(each.diagonal()).all():
+            each.add_to(grams[index % parts])
+            if not np.isfinite(grams[index % parts].diagonal()).all():
                 break
         return grams
 

@@ -10,6 +10,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.design.formula import term_name
 from linreg_gui.linalg.factor import norms, triangle_of
 from linreg_gui.linalg.reduction import Reduction
+from linreg_gui.linalg.triangular import is_upper, upper_inverse
 from linreg_gui.models.terms_problem import TermsProblem
 
 
@@ -29,16 +30,18 @@ def _roots(problem: TermsProblem) -> _Roots:
     reduction = problem.reduction
     if reduction.penalised:
         reduction = Reduction(problem.factor)
-    root, inverse = reduction.inverse, reduction.upper
     own = problem.outputs == 1 and not (problem.reduction.penalised or problem.no_optimum)
     if own and not problem.family.link.is_identity:
         root = problem.information_root
-        inverse = triangle_of(np.linalg.inv(root).astype(float))
+        if is_upper(root):
+            upper = upper_inverse(root)
+        else:
+            upper = triangle_of(np.linalg.inv(root).astype(float))
+        covariance, precision = reduction.to_raw @ root, upper @ reduction.from_raw
+    else:
+        covariance, precision = reduction.raw_inverse, reduction.raw_upper
     first = int(problem.basis.intercept)
-    covariance = (reduction.to_raw @ root)[first:].T
-    return _Roots(
-        reduction.kept[first:], covariance, (inverse @ reduction.from_raw)[first:, first:]
-    )
+    return _Roots(reduction.kept[first:], covariance[first:].T, precision[first:, first:])
 
 
 @np.errstate(all="ignore")

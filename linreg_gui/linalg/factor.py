@@ -6,7 +6,8 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.design.matrix import Design
+from linreg_gui.design.matrix import MAX_NARROW, Design
+from linreg_gui.linalg.triangular import SMALL, largest_eigenvalue, upper_inverse
 
 GRAM_CONDITION = 1e4
 """The largest condition number of the Gram matrix for which Cholesky is used in place of QR."""
@@ -40,37 +41,54 @@ def inverse_root(hessian: Floats, *, least: float, drop: bool = False) -> Floats
     left out, so G has fewer columns and GGᵀ is a generalised inverse.
     """
     lengths = np.sqrt(hessian.diagonal()) + 1e-150
-    values, vectors = np.linalg.eigh(hessian / lengths / lengths[:, None])
+    correlations = hessian / lengths / lengths[:, None]
+    if len(hessian) > SMALL and (upper := _cholesky(correlations)) is not None:
+        root = upper_inverse(upper)
+        if np.vdot(root, root) < min(1 / least, 1e10):  # the trace bounds the inverse eigenvalues
+            return root / lengths[:, None]
+    values, vectors = np.linalg.eigh(correlations)
     root = vectors / np.sqrt(np.maximum(values, least)) / lengths[:, None]
     return root[:, values > least] if drop else root
 
 
 def holds_less_than(part: Floats, whole: Floats, share: float) -> bool:
     """Whether `part` is under this share of the information matrix `whole` in every direction."""
+    return _cholesky(share * whole - part + np.diag(1e-12 * whole.diagonal())) is not None
+
+
+def _cholesky(matrix: Floats) -> Floats | None:
+    """The upper Cholesky factor, or `None` if the symmetric matrix is not positive definite."""
     try:
-        np.linalg.cholesky(share * whole - part + np.diag(1e-12 * whole.diagonal()))
+        return np.asarray(np.linalg.cholesky(matrix.T, upper=True), float)
     except np.linalg.LinAlgError:
-        return False
-    return True
+        return None
 
 
 class TriangularFactor:
     """The triangular factor R, with RᵀR = [1 X y]ᵀW[1 X y]. `x` and `y` are its columns."""
 
     wide = False
+    inverse: Floats | None = None  # of R without y's row and column, if it is well conditioned
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        triangle = _by_cholesky(design.gram)
-        self.well_conditioned = triangle is not None
-        if triangle is None:
-            triangle = _by_qr(design)
-        triangle *= np.where(triangle.diagonal() < 0, -1, 1)[:, None]
+        found = _by_cholesky(design.gram)
+        self.well_conditioned = found is not None
+        self.triangle, self.inverse = found or (_by_qr(design), None)
+        triangle = self.triangle
         basis = design.basis
         self.weight = float(design.gram[0, 0])
         self.x = triangle[:, :-1] if basis.intercept else triangle[:, 1:-1]
         self.y = triangle[:, -1]  # less design.y_centre
         self.to_raw, self.from_raw = basis.raw_conversions()
+
+    @cached_property
+    def conversions(self) -> tuple[Floats, Floats]:
+        """`to_raw` and `from_raw`, as sparse arrays if there are many terms."""
+        basis = self.design.basis
+        if len(basis) > MAX_NARROW and not self.wide:
+            return basis.raw_conversions(sparse=True)
+        return self.to_raw, self.from_raw
 
     def means(self, columns: Floats) -> Floats:
         """Weighted means of combinations of `x`'s columns."""
@@ -82,7 +100,7 @@ class TriangularFactor:
 
     @cached_property
     def raw_x(self) -> Floats:
-        return self.x @ self.from_raw
+        return self.x @ self.conversions[1]
 
     @cached_property
     def x_deviations(self) -> Floats:
@@ -151,25 +169,37 @@ def factor_of(design: Design) -> TriangularFactor:
     return TriangularFactor(design)
 
 
-def _by_cholesky(gram: Floats) -> Floats | None:
-    lengths = np.sqrt(gram.diagonal()[:-1])
-    if not lengths.all():
+@np.errstate(all="ignore")
+def _by_cholesky(gram: Floats) -> tuple[Floats, Floats] | None:
+    """R, and its inverse without y. Returns `None` if the terms are not well conditioned."""
+    products, lengths = gram[:-1, :-1], np.sqrt(gram.diagonal()[:-1])
+    if not lengths.all() or (upper := _cholesky(products)) is None:
         return None
-    correlations = gram[:-1, :-1] / lengths / lengths[:, None]
-    eigenvalues = np.linalg.eigvalsh(correlations)
-    if eigenvalues[0] * GRAM_CONDITION < eigenvalues[-1]:
+    inverse = upper_inverse(upper)
+    if len(upper) <= MAX_NARROW:
+        eigenvalues = np.linalg.eigvalsh(products / lengths / lengths[:, None])
+        condition = eigenvalues[-1] / max(eigenvalues[0], 0)
+    else:
+        condition = largest_eigenvalue(lambda v: products @ (v / lengths) / lengths, len(upper))
+        condition *= largest_eigenvalue(
+            lambda v: inverse @ (v * lengths @ inverse) * lengths, len(upper)
+        )
+    if not condition <= GRAM_CONDITION:
         return None
-    lower = np.linalg.cholesky(correlations)
-    projection = np.linalg.solve(lower, gram[:-1, -1] / lengths)
-    triangle = np.zeros_like(gram)
-    triangle[:-1, :-1] = lower.T * lengths
-    triangle[:-1, -1] = projection
+    projection = gram[-1, :-1] @ inverse
+    projection += (gram[-1, :-1] - projection @ upper) @ inverse  # as accurate as substitution
+    triangle = np.zeros(gram.shape)
+    triangle[:-1, :-1], triangle[:-1, -1] = upper, projection
     triangle[-1, -1] = max(gram[-1, -1] - projection.dot(projection), 0) ** 0.5
-    return triangle
+    return triangle, inverse
 
 
 def _by_qr(design: Design) -> Floats:
-    triangle = np.zeros_like(design.gram)
+    triangle, waiting = np.zeros_like(design.gram), list[Floats]()
     for part in design.compressed_blocks():
-        triangle = triangle_of(np.vstack((part, triangle)))
-    return triangle
+        waiting.append(part)
+        if sum(map(len, waiting)) >= len(triangle):  # a few rows would cost as much
+            triangle, waiting = triangle_of(np.vstack((*waiting, triangle))), []
+    if waiting:
+        triangle = triangle_of(np.vstack((*waiting, triangle)))
+    return triangle * np.where(triangle.diagonal() < 0, -1, 1)[:, None]

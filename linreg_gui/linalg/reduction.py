@@ -12,6 +12,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.linalg.factor import TriangularFactor, norms, triangle_of
 from linreg_gui.linalg.null_space import NullSpace
+from linreg_gui.linalg.triangular import upper_inverse
 
 EPSILON = float(np.finfo(float).eps)
 DEPENDENT = 1e-10
@@ -40,21 +41,43 @@ class Reduction:
         self.penalised = bool(penalty_rows) or keep_repeats
         basis = factor.design.basis
         penalty = np.vstack((np.zeros((0, len(basis))), *penalty_rows))
-        stacked = np.vstack((factor.x, penalty))
-        y = np.concatenate((factor.y, np.zeros(len(penalty))))
-
         self.kept: Ints = np.arange(len(basis))
         self.repeats: dict[int, Floats] = {}  # a dropped term as a combination of all terms
+        self._unchanged = basis.intercept and not self.penalised and self._is_clearly_independent()
+        if self._unchanged:
+            triangle = factor.triangle
+        else:
+            triangle = self._reduced(penalty, keep_repeats=keep_repeats)
+        self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
+        self.misfit = float(triangle[-1, -1] ** 2)
+        self.penalty = penalty[:, self.kept]
+
+    @np.errstate(all="ignore")
+    def _is_clearly_independent(self) -> bool:
+        """Whether `_independent` would keep every term, judged from the triangle's inverse."""
+        factor, inverse = self.factor, self.factor.inverse
+        if inverse is None:
+            upper = factor.triangle[:-1, :-1]
+            limits = DEPENDENT * norms(upper) + self._rounding()
+            if not (upper.diagonal() > limits).all():
+                return False
+            if not (limits @ np.abs(inverse := upper_inverse(upper)) < 0.5).all():
+                return False
+        self.inverse = inverse
+        return True
+
+    def _reduced(self, penalty: Floats, *, keep_repeats: bool) -> Floats:
+        """Drop the aliased terms, and return the triangle of the rest with the penalty's rows."""
+        factor = self.factor
+        stacked = np.vstack((factor.x, penalty))
+        y = np.concatenate((factor.y, np.zeros(len(penalty))))
         if keep_repeats and not factor.well_conditioned:
             self.kept, self.repeats = _varying(factor)
         elif not factor.well_conditioned:
             stacked[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
             self.kept, self.repeats = _independent(stacked, self._rounding())
         self._check_kept()
-        triangle = triangle_of(np.column_stack((stacked[:, self.kept], y)))
-        self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
-        self.misfit = float(triangle[-1, -1] ** 2)
-        self.penalty = penalty[:, self.kept]
+        return triangle_of(np.column_stack((stacked[:, self.kept], y)))
 
     def _check_kept(self) -> None:
         if not len(self.kept):
@@ -73,8 +96,17 @@ class Reduction:
 
     @cached_property
     def inverse(self) -> Floats:
-        # On a triangle, LU with pivoting is back substitution.
-        return np.asarray(np.linalg.inv(self.upper), float)
+        return upper_inverse(self.upper)
+
+    @cached_property
+    def raw_inverse(self) -> Floats:
+        """`inverse` for the raw coefficients."""
+        return self.to_raw @ self.inverse
+
+    @cached_property
+    def raw_upper(self) -> Floats:
+        """`upper` for the raw coefficients."""
+        return self.factor.raw_x[:-1] if self._unchanged else self.upper @ self.from_raw
 
     @cached_property
     def expands_into_dropped(self) -> bool:
@@ -83,7 +115,9 @@ class Reduction:
 
     @cached_property
     def to_raw(self) -> Floats:
-        """The matrix from the kept terms' scaled coefficients to their raw ones."""
+        """The matrix from the kept terms' scaled coefficients to raw ones. It may be sparse."""
+        if not self.repeats:
+            return self.factor.conversions[0]
         full = self.factor.to_raw[:, self.kept]
         if self.expands_into_dropped:
             # Adding a null vector changes no fitted value, and can make the dropped terms' 0.
@@ -94,6 +128,8 @@ class Reduction:
 
     @cached_property
     def from_raw(self) -> Floats:
+        if not self.repeats:
+            return self.factor.conversions[1]
         if self.expands_into_dropped:
             return np.asarray(np.linalg.inv(self.to_raw), float)
         return self.factor.from_raw[np.ix_(self.kept, self.kept)]

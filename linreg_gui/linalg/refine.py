@@ -10,6 +10,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.double_double import Pair
 from linreg_gui.linalg.factor import norms
 from linreg_gui.linalg.reduction import EPSILON, Reduction
+from linreg_gui.linalg.triangular import back_substitute
 
 ALWAYS_REFINE = 20_000
 """Up to this many rows × terms, refinement is cheap enough to use always."""
@@ -22,7 +23,7 @@ class Solution(NamedTuple):
 
 
 def solve(reduction: Reduction, *, refine: bool) -> Solution:
-    centred = np.asarray(np.linalg.solve(reduction.upper, reduction.target), float)
+    centred = back_substitute(reduction.upper, reduction.target)
     scaled = centred.copy()
     scaled[0] += reduction.factor.design.y_centre
     solution = Solution(scaled, reduction.to_raw @ scaled, reduction.misfit)
@@ -37,8 +38,9 @@ def _needs_refinement(reduction: Reduction, solution: Solution, centred: Floats)
     rows = len(factor.design)
     if rows * len(centred) <= ALWAYS_REFINE:
         return True
-    raw_root, first = reduction.to_raw @ root, int(factor.design.basis.intercept)
-    root_vifs = norms(factor.raw_x[first:, reduction.kept]) * norms(raw_root, axis=1)
+    raw_root, first = reduction.raw_inverse, int(factor.design.basis.intercept)
+    unit_errors = norms(raw_root, axis=1)
+    root_vifs = norms(factor.raw_x[first:])[reduction.kept] * unit_errors
     if (root_vifs[first:] > 100).any():
         return True
     squares = factor.y.dot(factor.y)
@@ -46,10 +48,12 @@ def _needs_refinement(reduction: Reduction, solution: Solution, centred: Floats)
         return True
     lengths = norms(reduction.upper)
     size = np.hypot(squares**0.5, np.linalg.norm(lengths * centred))
-    rounding = EPSILON / 2 * size * norms(raw_root @ root.T * lengths, axis=1)
     # A coefficient that is lost in the noise is judged against that noise.
-    noise = 10 * norms(raw_root, axis=1) * (solution.misfit / rows) ** 0.5
-    return bool((rounding > 1e-11 * np.maximum(np.abs(solution.raw), noise)).any())
+    noise = 10 * unit_errors * (solution.misfit / rows) ** 0.5
+    allowed = 1e-11 * np.maximum(np.abs(solution.raw), noise) / (EPSILON / 2 * size)
+    # The Cauchy–Schwarz inequality clears most coefficients without a product of matrices.
+    doubtful = unit_errors * np.linalg.norm(norms(root, axis=1) * lengths) > allowed
+    return bool((norms(raw_root[doubtful] @ root.T * lengths, axis=1) > allowed[doubtful]).any())
 
 
 def _refined(reduction: Reduction, solution: Solution) -> Solution:
@@ -67,7 +71,7 @@ def _refined(reduction: Reduction, solution: Solution) -> Solution:
         scaled = double_double.add(scaled[0], scaled[1] + correction)
         misfit = max(squares - gain, 0.0)
         # The next correction would be smaller by the factor's own relative error.
-        change = np.abs(reduction.to_raw) @ np.abs(correction)
+        change = abs(reduction.to_raw) @ np.abs(correction)
         settled = 1e-8 if reduction.factor.well_conditioned else 1e-13
         if (change <= settled * np.abs(solution.raw)).all() and gain <= 0.1 * squares:
             break

@@ -33,7 +33,7 @@ class Coordinates(NamedTuple):
 
 def compact(matrix: Floats) -> Floats:
     """A matrix of mostly zeros, as a sparse array if it is large."""
-    if matrix.shape[1] <= MAX_DENSE:
+    if matrix.shape[1] <= MAX_DENSE or not isinstance(matrix, np.ndarray):
         return matrix
     from scipy import sparse
 

@@ -33,7 +33,8 @@ class Quadratic(Objective):
         self._to_terms = spread(coordinates.to_scaled, reduction.kept, len(problem.basis))
         self._penalty = reduction.penalty @ coordinates.to_scaled
         size = problem.divisor**0.5
-        self.matrix = reduction.upper @ coordinates.to_scaled / size
+        self.matrix = reduction.upper @ coordinates.to_scaled
+        self.matrix /= size
         self.target = (reduction.target + self._design.y_centre * reduction.upper[:, 0]) / size
         self.rows = len(self._design)
         self.optimum = optimum
@@ -42,7 +43,7 @@ class Quadratic(Objective):
 
     @cached_property
     def inverse(self) -> Floats:
-        return np.linalg.inv(self.matrix)
+        return np.asarray(np.linalg.inv(self.matrix), float)
 
     @cached_property
     def safe_alpha(self) -> float:

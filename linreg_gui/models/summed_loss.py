@@ -10,7 +10,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.passes import cross_products, for_blocks, over_blocks
-from linreg_gui.design.blocks import TermBlock
+from linreg_gui.design.blocks import CrossProducts, TermBlock
 from linreg_gui.models.families.family import Derivatives, Family
 
 Rows = slice | Ints
@@ -91,13 +91,13 @@ class SummedLoss:
         coefficients = self.coefficients(b)
         size = coefficients.size
 
-        def work(rows: Rows) -> tuple[float, Floats, Floats | float]:
+        def work(rows: Rows) -> tuple[float, Floats, CrossProducts]:
             block = self.terms(rows)
             values, slopes, curvatures = self.derivatives(block.predictor(coefficients), rows)
             return (
                 float(self.weighted(values, rows).sum()),
                 block.gradient(self.weighted(slopes, rows)).ravel(),
-                self._hessian(block, curvatures, rows) if hessian else 0.0,
+                self._hessian(block, curvatures, rows) if hessian else CrossProducts([]),
             )
 
         width = size if hessian and self.outputs > 1 else self._width
@@ -106,25 +106,26 @@ class SummedLoss:
         for sums in over_blocks(work, len(self), width):
             loss += sums[0]
             gradient += sums[1]
-            second += sums[2]
+            sums[2].add_to(second)
         if (to_terms := self.to_terms) is not None:
             gradient = gradient @ to_terms
-            second = to_terms.T @ second @ to_terms if hessian else second
         penalised = self.penalty @ b
         return Evaluation(
             self.multiple * loss + float(penalised.dot(penalised)) / 2,
             self.multiple * gradient + penalised @ self.penalty,
-            self.multiple * second + self.penalty.T @ self.penalty if hessian else np.zeros(0),
+            self._completed(second) if hessian else np.zeros(0),
         )
 
     @np.errstate(over="ignore", invalid="ignore")
-    def gradient(self, b: Floats) -> Floats:
-        """Compute only the gradient, quickly, for finding a starting point."""
+    def gradient(self, b: Floats, predictor: Floats | None = None) -> Floats:
+        """Compute only the gradient, for finding a start. Each row's h goes to `predictor`."""
         coefficients = self.coefficients(b)
 
         def work(rows: slice) -> Floats:
             block = self.terms(rows)
             h = block.predictor(coefficients) + (0 if self.offset is None else self.offset[rows])
+            if predictor is not None:
+                predictor[..., rows] = h
             slopes = self.family.slope(h, self.y[rows], _at(self.weights, rows))
             return block.gradient(self.weighted(slopes, rows)).ravel()
 
@@ -138,22 +139,29 @@ class SummedLoss:
         """The Hessian with the Fisher information in place of each row's second derivative."""
         coefficients = self.coefficients(b)
 
-        def work(rows: slice) -> Floats:
+        def work(rows: slice) -> CrossProducts:
             block = self.terms(rows)
             h = block.predictor(coefficients) + (0 if self.offset is None else self.offset[rows])
             information = self.family.information(h, self.y[rows], _at(self.weights, rows))
             return self._hessian(block, information, rows)
 
-        total = sum(over_blocks(work, len(self), self._width), np.zeros((coefficients.size,) * 2))
+        total = np.zeros((coefficients.size,) * 2)
+        for products in over_blocks(work, len(self), self._width):
+            products.add_to(total)
+        return self._completed(total)
+
+    def _completed(self, hessian: Floats) -> Floats:
+        """The Hessian in b, with the penalty, from these rows' Hessian in `terms`."""
         if self.to_terms is not None:
-            total = self.to_terms.T @ total @ self.to_terms
-        return self.multiple * total + self.penalty.T @ self.penalty
+            hessian = self.to_terms.T @ hessian @ self.to_terms
+        hessian *= self.multiple
+        return hessian + self.penalty.T @ self.penalty if self.penalty.size else hessian
 
     @property
     def _width(self) -> int:
         return self.width + 3 * (self.outputs - 1)
 
-    def _hessian(self, block: TermBlock, curvatures: Floats, rows: Rows) -> Floats:
+    def _hessian(self, block: TermBlock, curvatures: Floats, rows: Rows) -> CrossProducts:
         if self.outputs == 1:
             return block.cross_products(self.weighted(curvatures, rows))
         # A row adds (diag(p) − ppᵀ) ⊗ xxᵀ.
@@ -169,7 +177,7 @@ class SummedLoss:
             for output, diagonal in enumerate((shares @ some.T).reshape(-1, size, size)):
                 own = slice(output * size, (output + 1) * size)
                 hessian[own, own] += diagonal
-        return hessian
+        return CrossProducts([(..., hessian)])
 
     def products(self, b: Floats) -> Floats:
         """The linear predictor without the offset, as (rows,) or (outputs, rows)."""

@@ -100,8 +100,9 @@ def test_codes_give_the_products_of_indicator_columns(right):
     assert np.allclose(block.predictor(b[0]), b[0] @ x)
     assert np.allclose(block.gradient(v), v @ x.T)
     assert np.allclose(block.gradient(v[0]), x @ v[0])
-    assert np.allclose(block.cross_products(v[0]), x * v[0] @ x.T)
-    assert np.allclose(block.cross_products(), x @ x.T)
+    for weights, expected in ((v[0], x * v[0] @ x.T), (None, x @ x.T)):
+        block.cross_products(weights).add_to(products := np.zeros_like(expected))
+        assert np.allclose(products, expected)
     assert np.allclose(block.quadratic(b.T @ b), ((b @ x) ** 2).sum(axis=0))
 
 

@@ -1,0 +1,54 @@
+"""Solves and inverts triangular matrices, for which numpy has only its general, slower routines."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from linreg_gui.core.arrays import Floats
+
+SMALL = 64
+"""Up to this size, the general routines are as quick."""
+
+
+def upper_inverse(upper: Floats) -> Floats:
+    """The inverse of an upper triangular matrix, by recursion on its blocks."""
+    inverse = np.zeros(upper.shape)
+    _invert(upper, inverse)
+    return inverse
+
+
+def _invert(upper: Floats, inverse: Floats) -> None:
+    if len(upper) <= SMALL:
+        inverse[:] = np.linalg.inv(upper)  # on a triangle, LU with pivoting is back substitution
+        return
+    first, second = slice(len(upper) // 2), slice(len(upper) // 2, None)
+    _invert(upper[first, first], inverse[first, first])
+    _invert(upper[second, second], inverse[second, second])
+    corner = inverse[first, first] @ upper[first, second]
+    np.matmul(np.negative(corner, out=corner), inverse[second, second], out=inverse[first, second])
+
+
+def back_substitute(upper: Floats, target: Floats) -> Floats:
+    """Solve upper @ x = target for a vector x."""
+    x = np.zeros(len(target))
+    for stop in range(len(x), 0, -SMALL):
+        own = slice(max(stop - SMALL, 0), stop)
+        x[own] = np.linalg.solve(upper[own, own], target[own] - upper[own, stop:] @ x[stop:])
+    return x
+
+
+def is_upper(matrix: Floats) -> bool:
+    """Whether the matrix is square and upper triangular."""
+    square = matrix.shape[0] == matrix.shape[1]
+    return square and not any(row[:index].any() for index, row in enumerate(matrix))
+
+
+def largest_eigenvalue(product: Callable[[Floats], Floats], size: int) -> float:
+    """Estimate a positive definite matrix's largest eigenvalue by power iteration.
+
+    `product` multiplies a vector by the matrix. The estimate is low by a factor of about 2 at most.
+    """
+    vector = np.random.default_rng(0).normal(size=size)
+    for _ in range(6):
+        vector = product(vector / np.linalg.norm(vector))
+    return float(np.linalg.norm(vector))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -10,12 +10,20 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.passes import over_blocks
 from linreg_gui.core.sampling import sample_rows
+from linreg_gui.data.limits import MAX_WIDE_CELLS
 from linreg_gui.design.blocks import TermBlock
 from linreg_gui.linalg.factor import TriangularFactor, holds_less_than, inverse_root, norms
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output, spread, stacked
 from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
-from linreg_gui.models.minimise import Minimum, Newton, head_start, minimise, subsample
+from linreg_gui.models.minimise import (
+    Minimum,
+    Newton,
+    head_start,
+    minimise,
+    quasi_newton_start,
+    subsample,
+)
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.predictor import PredictorFunction
@@ -30,6 +38,9 @@ CELLS_A_STEP = 100_000
 """Batch steps evaluate the full loss once for every this many cells of the design."""
 
 SURFACE_ROWS = 2000
+
+MANY_COEFFICIENTS = 64
+"""With more than these, a Hessian costs several gradients, so L-BFGS finds the start."""
 
 
 class GlmObjective(Objective):
@@ -46,16 +57,15 @@ class GlmObjective(Objective):
         divisor: float,
         optimum: Floats,
         at_optimum: Evaluation,
-        at_zero: Callable[[], Evaluation],
-        start_loss: Callable[[], float] | None = None,
+        start: Floats,
+        at_start: Callable[[], Evaluation],
     ) -> None:
         """`steepest` gives a root of the largest Hessian. The callables wait until they are needed.
 
-        `start_loss` is the summed loss at the default start, if that is not θ = 0.
-        The default start and the optimum are known, so an exact fit makes no further pass.
+        The default `start` and the optimum are known, so an exact fit makes no further pass.
         """
-        self._total, self._steepest_root, self._at_zero = total, steepest, at_zero
-        self._start_loss = start_loss or (lambda: self._zero.loss)
+        self._total, self._steepest_root = total, steepest
+        self._start, self._at_start = start, cache(at_start)
         self._divisor, self._best_gradient = divisor, at_optimum.gradient / divisor
         self.rows, self.optimum, self.floor = rows, optimum, at_optimum.loss / divisor
         self.stride = max(1, rows * len(optimum) // CELLS_A_STEP)
@@ -65,12 +75,8 @@ class GlmObjective(Objective):
         return self._total()
 
     @cached_property
-    def _zero(self) -> Evaluation:
-        return self._at_zero()
-
-    @cached_property
     def baseline(self) -> float:  # type: ignore[override]
-        return max(self._start_loss() / self._divisor - self.floor, 0.0)
+        return max(self._at_start().loss / self._divisor - self.floor, 0.0)
 
     @cached_property
     def _steepest(self) -> Floats:
@@ -87,7 +93,7 @@ class GlmObjective(Objective):
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         if (theta == self.optimum).all():
             return 0.0, self._best_gradient
-        here = self.total.evaluate(theta) if theta.any() else self._zero
+        here = self._at_start() if (theta == self._start).all() else self.total.evaluate(theta)
         return here.loss / self._divisor - self.floor, here.gradient / self._divisor
 
     def batch_gradient(self, theta: Floats, rows: Ints) -> Floats:
@@ -161,8 +167,8 @@ class GlmProblem(TermsProblem):
             divisor=self.divisor,
             optimum=optimum,
             at_optimum=best.at._replace(gradient=gradient),
-            at_zero=self._at_zero,
-            start_loss=(lambda: self._null[0]) if family.starts_at_null else None,
+            start=self.starting_point("zeros", 0),
+            at_start=self._at_start,
         )
         if family.starts_at_null and self.basis.intercept:
             self.start_labels = {"zeros": "Null model", "ones": "Null model + 1"}
@@ -242,32 +248,55 @@ class GlmProblem(TermsProblem):
 
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
         newton, b = self._newton(self.factor.weight), self._start(near)
-        if sample := subsample(self._total):
-            b = head_start(self._total, sample, newton, b)
-        finite = bool(self.options.penalties)
-        return minimise(self._total, newton, b, finite=finite, sample=sample)
+        total, sample = self._total, subsample(self._total)
+        if self.size > MANY_COEFFICIENTS and not (
+            self.options.penalties or self._samples_well(sample)
+        ):
+            total, sample = self._held(total), None
+            root = self._from_scaled @ for_each_output(self.reduction.inverse, self.outputs)
+            b = quasi_newton_start(total, newton, b, root)
+        elif sample:
+            b = head_start(total, sample, newton, b)
+        return minimise(total, newton, b, finite=bool(self.options.penalties), sample=sample)
+
+    def _samples_well(self, sample: SummedLoss | None) -> bool:
+        """Whether the sample's Hessian is accurate enough for chord steps to converge quickly."""
+        return sample is not None and len(sample) >= 200 * self.size
+
+    def _held(self, total: SummedLoss) -> SummedLoss:
+        """The loss with its matrix in memory, if that is dense and of a modest size."""
+        if total.width < len(self.basis) or len(total) * total.width > MAX_WIDE_CELLS:
+            return total
+        return total.holding(total.terms(slice(None)).dense())
 
     @property
     def _linear_in_y(self) -> bool:
-        """Whether, at a constant h, the loss and its gradient follow from the factor alone."""
-        return self.family.canonical and self.outputs == 1 and self.design.offset is None
+        """Whether, at a constant h, the gradient follows from the factor alone."""
+        exponential = self.family.dispersion in (Dispersion.FIXED, Dispersion.PEARSON)
+        return exponential and self.outputs == 1 and self.design.offset is None
 
     def _at_constant(self, h: Floats) -> tuple[float, Floats]:
         """The summed loss where every row has this h, and its gradient as (outputs, terms)."""
-        factor, design = self.factor, self.design
+        factor, design, family = self.factor, self.design, self.family
         if not self._linear_in_y:
             rows = replace(self._total, terms=design.block, to_terms=None)
             scaled = np.outer(h, np.arange(len(self.basis)) == 0).ravel()
             at = replace(rows, penalty=np.zeros((0, len(scaled)))).evaluate(scaled)
             return at.loss, at.gradient.reshape(self.outputs, -1)
         mean_y = np.array([factor.means(factor.y) + design.y_centre])
-        value, slope, _ = self.family.derivatives(h, mean_y)
-        slopes = -factor.y
+        value, slope, _ = family.derivatives(h, mean_y)
+        loss, slopes = float(value[0]) * factor.weight, -factor.y
+        if not family.canonical:
+            slopes *= family.information(h, mean_y) / family.link.derivative(h)
+            loss = design.total(
+                lambda rows: family.derivatives(np.full_like(y := design.y[rows], h[0]), y).value
+            )
         slopes[0] = slope[0] * factor.weight**0.5
-        return float(value[0]) * factor.weight, (slopes @ factor.x)[None]
+        return loss, (slopes @ factor.x)[None]
 
-    def _at_zero(self) -> Evaluation:
-        loss, gradient = self._at_constant(np.zeros(self.outputs))
+    def _at_start(self) -> Evaluation:
+        at_null = self.family.starts_at_null
+        loss, gradient = self._null if at_null else self._at_constant(np.zeros(self.outputs))
         return Evaluation(
             loss, gradient.ravel()[self.kept] @ self.coordinates.to_scaled, np.zeros(0)
         )
@@ -312,6 +341,8 @@ class GlmProblem(TermsProblem):
     def information_root(self) -> Floats:
         if self._sparse:
             return self.active_root
+        if self.family.constant_information:
+            return self.reduction.inverse
         information = self._best.at.hessian
         if not self.family.canonical:
             information = self._total.expected_information(self._best.b)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from linreg_gui.linalg.wide_hessian import WideHessian
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.separation import Existence, existence
 from linreg_gui.models.summed_loss import Evaluation, SummedLoss
+from linreg_gui.optim.directions.lbfgs import two_loop
 from linreg_gui.optim.directions.newton import solve_positive
 
 SUBSAMPLE = 30_000
@@ -129,22 +131,67 @@ def head_start(total: SummedLoss, sample: SummedLoss, newton: Newton, start: Flo
     for _ in range(12):
         step, gain = newton.step(b, here.gradient, here.hessian)
         if gain < 1e-3:
-            break
+            return chord_steps(total.gradient, len(total), newton, b + step, here.hessian, start)
         for _ in range(30):
             trial = sample.evaluate(b + step, hessian=True)
             if newton.improves(b, step, here, trial):
                 break
             step /= 2
         b, here = b + step, trial
-    else:
-        return start
-    best, b, gain = start, b + step, np.inf
+    return start
+
+
+@np.errstate(all="ignore")
+def chord_steps(
+    gradient: Callable[[Floats], Floats],
+    rows: int,
+    newton: Newton,
+    b: Floats,
+    hessian: Floats,
+    fallback: Floats,
+) -> Floats:
+    """Newton steps from b with one fixed Hessian. Returns `fallback` if the first is unsafe."""
+    best, gain = fallback, np.inf
     for _ in range(6):
-        previous, (step, gain) = gain, newton.step(b, total.gradient(b), here.hessian)
+        previous, (step, gain) = gain, newton.step(b, gradient(b), hessian)
         # A sample that misses a rare category knows nothing of it, and would leap.
-        if not (gain < previous / 2 and newton.moves_little(step, 2 * len(total) ** 0.5)):
+        if not (gain < previous / 2 and newton.moves_little(step, 2 * rows**0.5)):
             return best
         best, b = b, b + step
         if gain < CLOSE:
             break
     return b
+
+
+@np.errstate(all="ignore")
+def quasi_newton_start(total: SummedLoss, newton: Newton, b: Floats, root: Floats) -> Floats:
+    """A warm start by L-BFGS, for so many coefficients that a Hessian costs many gradients.
+
+    `root` is a G with GGᵀ roughly proportional to the inverse Hessian. Without convergence, as
+    under separation, this returns an early point and leaves the rest to Newton's method.
+    """
+    here, early = total.evaluate(b), b
+    pairs: list[tuple[Floats, Floats, Floats]] = []
+    scale = min(1.0, newton.unit**0.5 / np.linalg.norm(here.gradient @ root))
+
+    def initial(vector: Floats) -> Floats:
+        return scale * (root @ (vector @ root))
+
+    for _ in range(40):
+        step = two_loop(here.gradient, pairs, initial)
+        gain = -here.gradient.dot(step) / newton.unit
+        if gain < 1e-18 * min(abs(here.loss) / newton.unit, 1.0):
+            return b
+        early = b if gain > 1e-5 else early
+        for _ in range(8):
+            if newton.improves(b, step, here, trial := total.evaluate(b + step)):
+                break
+            step /= 4
+        else:
+            break
+        change = trial.gradient - here.gradient
+        if not (curvature := step.dot(change)) > 0:
+            break
+        pairs.append((step, change, 1 / curvature))
+        b, here, scale = b + step, trial, curvature / np.linalg.norm(change @ root) ** 2
+    return early

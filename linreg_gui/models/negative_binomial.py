@@ -1,6 +1,7 @@
 """Negative binomial regression, for counts with a variance of μ + μ²/θ."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +9,16 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.notes import Remark
+from linreg_gui.core.passes import over_blocks
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.families.family import Derivatives
 from linreg_gui.models.families.poisson import Poisson
 from linreg_gui.models.glm import GlmProblem
-from linreg_gui.models.minimise import Minimum, minimise
+from linreg_gui.models.minimise import Minimum, Newton, chord_steps, minimise, subsample
 from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.statistic import Statistic
+from linreg_gui.models.summed_loss import SummedLoss
 from linreg_gui.optim.secant import secant_step
 
 POISSON_SUFFICES = Remark(
@@ -59,6 +62,10 @@ class NegativeBinomial(Poisson):
         value = size / alpha * np.log1p(alpha * mean) - y * h
         return Derivatives(value, (mean - y) * shrink, mean * shrink * shrink * size)
 
+    def slope(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        mean = np.exp(h)
+        return (mean - y) / (1 + self.alpha * mean)
+
     def saturated(self, y: Floats) -> Floats:
         return self.derivatives(np.log(np.maximum(y, 1e-300)), y).value
 
@@ -99,57 +106,133 @@ class NegativeBinomial(Poisson):
         return Poisson().row_errors(h, y)
 
 
+class _ShapeLikelihood:
+    """The log-likelihood of some rows as a function of θ, at a given linear predictor h."""
+
+    def __init__(self, rows: SummedLoss) -> None:
+        self.rows, y = rows, rows.y
+        if y.max() <= 4 * len(y) and ((places := y.astype(np.intp)) == y).all():
+            frequencies = np.bincount(places, rows.weights)  # whole numbers need no sorting
+            self._counts = np.flatnonzero(frequencies)
+            self._frequencies = frequencies[self._counts]
+        else:
+            self._counts, places = np.unique(y, return_inverse=True)
+            self._frequencies = np.bincount(places, rows.weights)
+
+    def predictor(self, b: Floats) -> Floats:
+        h = self.rows.products(b)
+        return h if self.rows.offset is None else h + self.rows.offset
+
+    def _sums(self, h: Floats, work: Callable[[Floats, Floats], tuple[Floats, ...]]) -> Floats:
+        """The weighted sums of each array that `work` makes from the means and y."""
+
+        def part(some: slice) -> list[float]:
+            arrays = work(np.exp(h[some]), self.rows.y[some])
+            return [self.rows.weighted(each, some).sum() for each in arrays]
+
+        return np.sum([*over_blocks(part, len(h), 6)], axis=0)
+
+    def moment_estimate(self, h: Floats) -> float:
+        """log θ by the method of moments. It is infinite if the score for 1/θ at 0 is negative."""
+        excess, squares = self._sums(h, lambda mean, y: ((y - mean) ** 2 - y, mean**2))
+        return math.log(squares / excess) if excess > 0 and squares > 0 else math.inf
+
+    def step(self, h: Floats, theta: float) -> float:
+        """Newton's step in log θ, which is at most 1."""
+        from scipy.special import digamma, polygamma
+
+        def work(mean: Floats, y: Floats) -> tuple[Floats, Floats]:
+            share, ratio = 1 / (theta + mean), mean / theta
+            residual = (mean - y) * share
+            return residual - np.log1p(ratio), (ratio - residual) * share
+
+        score, second = self._sums(h, work)
+        score += self._frequencies @ (digamma(self._counts + theta) - digamma(theta))
+        second += self._frequencies @ (polygamma(1, self._counts + theta) - polygamma(1, theta))
+        return float(score / max(-theta * second - score, abs(score), 1e-300))
+
+
+def _at_shape(rows: SummedLoss, log_theta: float) -> SummedLoss:
+    return replace(rows, family=NegativeBinomial(math.exp(log_theta)))
+
+
+def _joint_minimum(
+    shape: _ShapeLikelihood,
+    newton: Newton,
+    b: Floats,
+    log_theta: float,
+    *,
+    finite: bool,
+    tolerance: float = 1e-9,
+    sample: SummedLoss | None = None,
+) -> tuple[Minimum, float] | None:
+    """The minimum in b and log θ, by the secant method on log θ. `None` if θ is infinite."""
+    tried: list[tuple[float, float]] = []
+    while log_theta < math.inf:
+        rows = _at_shape(shape.rows, log_theta)
+        best = minimise(
+            rows, newton, b, finite=finite, sample=sample and _at_shape(sample, log_theta)
+        )
+        b, h = best.b, shape.predictor(best.b)
+        if log_theta > max(float(h.max()), 0) - math.log(MIN_OVERDISPERSION):
+            break
+        tried.append((log_theta, shape.step(h, math.exp(log_theta))))
+        following = secant_step(tried) if tried[-1][1] else log_theta
+        if not abs(following - log_theta) > tolerance or len(tried) == 100:
+            return best, log_theta
+        log_theta = following
+    return None
+
+
 class NegativeBinomialProblem(GlmProblem):
     """Estimates θ by maximum likelihood. Stepped runs and refits then hold it fixed."""
 
     family: NegativeBinomial
 
+    @np.errstate(all="ignore")
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
-        best = super()._minimum(near)
-        if self.family.theta is not None or best.existence is Existence.COMPLETE_SEPARATION:
-            return best
-        design, poisson, newton = self.design, best, self._newton(self.factor.weight)
-        y, mean = design.y, self._means(best)
-        # The score for 1/θ at 0, which also gives the method of moments' estimate.
-        excess = design.total(lambda rows: (y[rows] - mean[rows]) ** 2 - y[rows])
-        squares = design.total(lambda rows: mean[rows] ** 2)
-        log_theta = math.log(squares / excess) if excess > 0 and squares > 0 else math.inf
-        limit = math.log(max(float(mean.max()), 1) / MIN_OVERDISPERSION)
-        counts, places = np.unique(y, return_inverse=True)
-        frequencies = np.bincount(places, design.weights).astype(float)
-        tried: list[tuple[float, float]] = []
-        while log_theta < limit:
-            self._set_theta(math.exp(log_theta))
+        if self.family.theta is not None:
+            return super()._minimum(near)
+        shape, newton = _ShapeLikelihood(self._total), self._newton(self.factor.weight)
+        if not (found := self._from_sample(shape, newton, self._start(near))):
+            poisson = super()._minimum(near)
+            if poisson.existence is Existence.COMPLETE_SEPARATION:
+                return poisson
+            log_theta = shape.moment_estimate(shape.predictor(poisson.b))
             finite = poisson.existence is Existence.FINITE
-            best = minimise(self._total, newton, best.b, finite=finite)
-            tried.append((log_theta, self._log_theta_step(self._means(best), counts, frequencies)))
-            log_theta = secant_step(tried) if tried[-1][1] else log_theta
-            if not abs(log_theta - tried[-1][0]) > 1e-9 or len(tried) == 100:
-                return best._replace(existence=poisson.existence)
-        self._set_theta(math.inf)
-        self.notes = (*self.notes, POISSON_SUFFICES)
-        return poisson
-
-    def _set_theta(self, theta: float) -> None:
-        self.family = NegativeBinomial(theta)
+            if found := _joint_minimum(shape, newton, poisson.b, log_theta, finite=finite):
+                found = found[0]._replace(existence=poisson.existence), found[1]
+            else:
+                found = poisson, math.inf
+                self.notes = (*self.notes, POISSON_SUFFICES)
+        self.family = NegativeBinomial(math.exp(found[1]))
         self._total = replace(self._total, family=self.family)
+        return found[0]
 
-    def _means(self, at: Minimum) -> Floats:
-        h = self._total.products(at.b)
-        return np.exp(h if self.design.offset is None else h + self.design.offset)
+    def _from_sample(
+        self, shape: _ShapeLikelihood, newton: Newton, b: Floats
+    ) -> tuple[Minimum, float] | None:
+        """The joint minimum of large data, started from a sample's. `None` if that is no guide."""
+        if not (sample := subsample(self._total)):
+            return None
+        small = _ShapeLikelihood(sample)
+        b = minimise(sample, newton, b, finite=True).b
+        start = small.moment_estimate(small.predictor(b))
+        if not (found := _joint_minimum(small, newton, b, start, finite=True, tolerance=1e-2)):
+            return None
+        (rough, log_theta), h = found, np.empty(len(self._total))
 
-    def _log_theta_step(self, mean: Floats, counts: Floats, frequencies: Floats) -> float:
-        """Newton's step in log θ at these means, at most 1. `counts` are the distinct y."""
-        from scipy.special import digamma, polygamma
+        def gradient(b: Floats) -> Floats:
+            """Each pass also improves θ, on which the best b depends only weakly."""
+            nonlocal log_theta
+            slopes = _at_shape(self._total, log_theta).gradient(b, h)
+            log_theta += shape.step(h, math.exp(log_theta))
+            return slopes
 
-        design, theta = self.design, 1 / self.family.alpha
-        total = theta + mean
-        residual = (mean - design.y) / total
-        score = frequencies @ (digamma(counts + theta) - digamma(theta))
-        score += design.total(lambda rows: residual[rows] - np.log1p(mean[rows] / theta))
-        second = frequencies @ (polygamma(1, counts + theta) - polygamma(1, theta))
-        second += design.total(lambda rows: (mean[rows] / theta - residual[rows]) / total[rows])
-        return float(score / max(-theta * second - score, abs(score), 1e-300))
+        b = chord_steps(gradient, len(h), newton, rough.b, rough.at.hessian, fallback=b)
+        finite = bool(self.options.penalties)
+        found = _joint_minimum(shape, newton, b, log_theta, finite=finite, sample=sample)
+        return found if found and found[0].existence is Existence.FINITE else None
 
     def own_statistics(self) -> list[Statistic]:
         return [Statistic("theta", "Shape θ", self.family.theta or math.nan, headline=True)]

@@ -69,6 +69,7 @@ class Family(ABC):
     encode: Encoding = staticmethod(as_numbers)
     largest_curvature = math.inf  # an upper bound on the loss's second derivative
     canonical = False  # the link is canonical: observed and expected information are equal
+    constant_information = False  # every row's expected information is 1
     starts_at_null = False  # stepped runs start from the null model, because h = 0 is too steep
     gaussian = False
     may_be_overdispersed = False  # the data can contradict a fixed dispersion

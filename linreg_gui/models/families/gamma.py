@@ -27,7 +27,7 @@ class Gamma(Family):
         r"\frac{1}{y \, \Gamma(k)} \left(\frac{k y}{\mu}\right)^k \exp\left(-\frac{k y}{\mu}\right)"
     )
     extra_parameters = 1  # the dispersion, as in R
-    starts_at_null = True
+    starts_at_null = constant_information = True
     mean_label = "expected value"
     ratio_key = "mean_ratio"
     encode = staticmethod(_positive)
@@ -37,9 +37,11 @@ class Gamma(Family):
 
     def derivatives(self, h: Floats, y: Floats, weights: Floats | None = None) -> Derivatives:
         log_ratio = np.log(y) - h
-        ratio = np.exp(log_ratio)
         excess = np.expm1(log_ratio)  # ratio − 1, without cancellation in a close fit
-        return Derivatives(excess - log_ratio, -excess, ratio)
+        return Derivatives(excess - log_ratio, -excess, np.exp(log_ratio))
+
+    def slope(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        return 1 - y * np.exp(-h)
 
     def saturated(self, y: Floats) -> float:
         return 0.0

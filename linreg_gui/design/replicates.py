@@ -54,11 +54,23 @@ def _deviations(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return levels.x[0], np.where(deviations > 1e-14 * np.abs(levels.y), deviations, 0)
 
 
-def replicate_weights(values: Mapping[str, Floats], y: Floats, at: Mapping[str, Floats]) -> Floats:
+def replicate_weights(
+    values: Mapping[str, Floats], y: Floats, at: Mapping[str, Floats], by: str | None = None
+) -> Floats:
     """Weights of 1/s² `at` some points. s is the standard deviation of `y` at each fitted x.
 
-    Between those x, s is interpolated. Beyond them it is that of the nearest.
+    Between those x, s is interpolated. Beyond them it is that of the nearest. Each level of
+    the column `by` has its own.
     """
+    if by is not None:
+        weights = np.full(len(at[by]), np.nan)
+        for level in np.intersect1d(values[by], at[by]):
+            own, wanted = values[by] == level, at[by] == level
+            fitted = {name: x[own] for name, x in values.items() if name != by}
+            weights[wanted] = replicate_weights(
+                fitted, y[own], {name: at[name][wanted] for name in fitted}
+            )
+        return weights
     if len(values) != 1:
         raise InputError("Weights of 1/s² need exactly one predictor.", [NO_WEIGHTS])
     ((name, x),) = values.items()

@@ -22,7 +22,8 @@ def role_values(design: Design, columns: Mapping[str, Floats]) -> dict[str, Floa
         if all(column in columns for column in variable.columns)
     }
     if design.formula.uses_replicate_weights(design.table):
-        values["weights"] = replicate_weights(design.values, design.y, columns)
+        by = design.formula.roles.get("by")
+        values["weights"] = replicate_weights(design.values, design.y, columns, by)
     return values
 
 

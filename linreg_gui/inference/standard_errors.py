@@ -53,9 +53,17 @@ class Inference:
         errors[~problem.identified] = np.nan
         return Estimate(problem.best_raw, errors, covariance.df)
 
-    @cached_property
+    @property
     def coefficient_intervals(self) -> Interval:
         """The raw coefficients' confidence intervals. An end that does not exist is NaN."""
+        return self._profiles if self.profiled else self._intervals()
+
+    @cached_property
+    def _profiles(self) -> Interval:
+        """Only these are cached, so that Wald's never wait for the cache's lock."""
+        return self._intervals()
+
+    def _intervals(self) -> Interval:
         wald = self.coefficients.interval(self.level)
         if isinstance(self.problem, CurveProblem):
             return parameter_intervals(self.problem, wald, profiled=self.profiled)

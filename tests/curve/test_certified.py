@@ -31,6 +31,7 @@ def test_each_start_reaches_nine_digits(case, start):
     )
     assert result.converged
     assert column(result, "estimate") == approx(certified["coefficients"], rel=1e-9, abs=0)
+    assert None not in [*column(result, "ci_low").values(), *column(result, "ci_high").values()]
     if path.stem != "Lanczos1":  # its residuals are rounding errors
         assert column(result, "std_error") == approx(certified["std_errors"], rel=1e-6, abs=0)
 

@@ -196,3 +196,19 @@ def test_leave_one_out_of_separate_groups_is_that_of_refits_by_scipy():
                 errors.append(y[row] - four_pl(DOSES[row], *refit[0]))
     found = linreg_gui.fit(data, **FOUR_PL).statistics["cv_error"]
     assert found == pytest.approx(np.mean(np.square(errors)) ** 0.5, rel=1e-4)
+
+
+def test_weights_from_replicates_are_each_group_s_own():
+    data, _ = plate(2)
+    weights = data["y"].reshape(-1, 2).var(axis=1, ddof=1).repeat(2) ** -1
+    given = linreg_gui.fit(data | {"w": weights}, weights="w", **FOUR_PL)
+    assert linreg_gui.fit(data, weights="1/s^2", **FOUR_PL).raw == pytest.approx(given.raw)
+
+
+def test_a_plate_has_exact_contours():
+    data, _ = plate(110)
+    fit = linreg_gui.fit(data, **FOUR_PL)
+    problem, directions = fit.problem, np.eye(440)[[3, 223]]
+    expected = problem.objective.evaluate(problem.objective.optimum + [0.1, 0.2] @ directions)[0]
+    assert problem.surface(directions, np.array([[0.1, 0.2]])) == pytest.approx([expected])
+    assert fit.figure("contours").axes

@@ -1,7 +1,11 @@
 """A curve for each group, and the parameter table, by clicks alone."""
 
+import threading
+
 from pytest import approx
 
+from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
 from tests.charts.scenes import legend
 from tests.curve.test_groups import FOUR_PL, plate
 from tests.qt.analyst import analyse, estimates, table_of
@@ -60,7 +64,7 @@ def test_the_parameter_table_holds_bounds_and_derives(user):
 
 
 def test_a_plate_is_drawn_as_panels_and_stepped(user):
-    data, _ = plate(12)
+    data, _ = plate(13)
     user.start(data, solver="levenberg-marquardt", **FOUR_PL)
     panels = user.tab("fit").grid.panels
     assert [each.title for each in panels.figure.panels] == sorted(set(data["well"]))
@@ -71,3 +75,20 @@ def test_a_plate_is_drawn_as_panels_and_stepped(user):
     user.until(lambda: user.study.state.status == "converged")
     user.settle()
     assert panels.figure.panels[3].marks["now"].y[0] == approx(data["y"][48:50].mean(), abs=4)
+
+
+def test_the_estimates_are_shown_before_their_profiles(user, monkeypatch):
+    release, profile = threading.Event(), CurveProblem.profile_ends
+    monkeypatch.setattr(
+        CurveProblem, "profile_ends", lambda *given: release.wait(30) and profile(*given)
+    )
+    user.start(plate(2)[0], **FOUR_PL)
+    user.press("Analyse", user.window.workspace.switch)
+    user.until(lambda: user.window.workspace.findChild(CoefficientsPanel))
+    table = user.window.workspace.findChild(CoefficientsPanel).table
+    user.until(lambda: table.grid.rows)
+    draft = table_of(table)["ec50[w000]"]
+    release.set()
+    assert draft["95% low"] == "…"
+    user.settle()
+    assert float(table_of(table)["ec50[w000]"]["95% low"]) < float(draft["Estimate"])

@@ -25,6 +25,8 @@ from linreg_gui.models.curve.identifiability import Identified
 from linreg_gui.models.curve.objective import GroupedObjective
 from linreg_gui.models.curve.problem import Constraints, CurveProblem
 from linreg_gui.models.curve.profile import Optimum
+from linreg_gui.models.curve.residuals import Residuals
+from linreg_gui.models.curve.search import REFINED_ROWS
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.predictor import Values
@@ -117,6 +119,7 @@ class GroupedCurveProblem(CurveProblem):
     """
 
     objective_type = GroupedObjective
+    max_surface_rows = REFINED_ROWS  # a smaller sample would leave too few rows of each group
 
     def __init__(
         self,
@@ -299,6 +302,10 @@ class GroupedCurveProblem(CurveProblem):
             trace=float(values[0].sum()),
             baseline=self.objective.baseline,
         )
+
+    def _rows_moved_by(self, directions: Floats) -> Residuals:
+        moved = directions.any(axis=0)[self._equation.places].any(axis=1)
+        return self._residuals.part(np.flatnonzero(moved[self.fit.search.groups]))
 
     # Predictions and statistics
 

@@ -111,7 +111,7 @@ class FailedGroups(Note):
     cause: Failure
 
     def __str__(self) -> str:
-        names = listing(self.labels, len(self.labels), 100)
+        names = listing(self.labels, len(self.labels), 10)  # the table of groups has them all
         return f"No curve was fitted where “{self.column}” is {names}: {self.cause.value}"
 
 

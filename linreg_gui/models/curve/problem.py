@@ -81,7 +81,7 @@ class CurveProblem(SolverProblem, FittedModel):
     """
 
     objective: CurveObjective
-    objective_type = CurveObjective
+    objective_type, max_surface_rows = CurveObjective, SURFACE_ROWS
     terms = None
     equation_text: str  # the right side, as in Vm*conc/(K + conc)
     optimum_label = "Best found"
@@ -132,7 +132,7 @@ class CurveProblem(SolverProblem, FittedModel):
         )
         self._convergence = Convergence(self.objective, self.names)
         self.surface_rows = (
-            0 if (rows := residuals.sample(SURFACE_ROWS)) is residuals else len(rows)
+            0 if (rows := residuals.sample(self.max_surface_rows)) is residuals else len(rows)
         )
 
         self._identified, rival = self._identify(), found and rival_minimum(residuals, best, found)
@@ -321,13 +321,17 @@ class CurveProblem(SolverProblem, FittedModel):
             baseline=objective.baseline,
         )
 
+    def _rows_moved_by(self, directions: Floats) -> Residuals:
+        return self._residuals
+
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
         """The loss surface, which is NaN outside the curve's domain."""
-        rows = self._residuals.sample(SURFACE_ROWS)
+        moved = self._rows_moved_by(directions)
+        rows = moved.sample(self.max_surface_rows)
         points = self.objective.optimum + np.pad(offsets, ((1, 0), (0, 0))) @ directions
         with np.errstate(all="ignore"):
             squares = rows.squares(points * self._scales)
-            excess = (squares[1:] - squares[0]) * len(self.design) / len(rows) / 2 / self.divisor
+            excess = (squares[1:] - squares[0]) * len(moved) / len(rows) / 2 / self.divisor
         return np.where(np.isfinite(excess), np.maximum(excess, 0), np.nan)
 
     @cached_property
@@ -405,6 +409,9 @@ class CurveProblem(SolverProblem, FittedModel):
 
     def profile_ends(self, margins: Floats, rises: Floats) -> Floats:
         """(2, size): where each parameter's profile has risen by `rises`. See `profile_ends`."""
+        if self._residuals.margin(self._best.squares, 0) > 1e-4 * np.nanmin(rises):
+            # The fit is so nearly exact that the rise would be lost in rounding errors.
+            return self.bounds.clip(self._best.parameters + np.array([-margins, margins]))
         if len(self.design) > REFINED_ROWS and self.size <= MAX_PARAMETERS:
             best, root = self._best.parameters, self.information_root
             ends = nearly_quadratic_ends(self._residuals, best, root, margins, rises)

@@ -10,10 +10,11 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from linreg_gui.charts.primitives.drawing import drawable
-from linreg_gui.charts.primitives.figure import Figure, Mark, message
+from linreg_gui.charts.primitives.figure import Axis, Figure, Key, Mark, message
 from linreg_gui.charts.primitives.panels import grid_of
 from linreg_gui.charts.primitives.picking import row_near
 from linreg_gui.charts.scene import Chart, Scene
+from linreg_gui.core.formatting import format_number, signed
 from linreg_gui.qt.plots.axes import Axes
 from linreg_gui.qt.plots.painting import Surface, paint_mark
 from linreg_gui.qt.plots.strip import Strip
@@ -25,6 +26,20 @@ from linreg_gui.qt.workbench import Workbench
 
 Content = tuple[Figure, list[dict[str, Mark]]]
 GAP = 4
+MAX_WITH_TICKS = 12
+"""More panels than this, on the same axes, are drawn small. One caption gives their ranges."""
+
+
+def _is_compact(figure: Figure) -> bool:
+    panels = figure.panels
+    same = len(panels) > MAX_WITH_TICKS and len({(each.x, each.y) for each in panels}) == 1
+    return same and {panels[0].x.kind, panels[0].y.kind} <= {"number", "log"}
+
+
+def _range_text(axis: Axis) -> str:
+    low, high = (format_number(float(f"{axis.value_at(end):.2g}")) for end in (axis.low, axis.high))
+    scale = " (log)" if axis.kind == "log" else ""
+    return f"{axis.label} {'0' if axis.zero_gap else signed(low)} to {signed(high)}{scale}"
 
 
 def _content(chart: Chart, scene: Scene) -> Content:
@@ -48,12 +63,13 @@ class Panels(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.figure, self._marks = Figure(), list[dict[str, Mark]]()
+        self._compact = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(160, 60)
 
     def draw(self, figure: Figure, marks: list[dict[str, Mark]]) -> None:
-        self.figure, self._marks = figure, marks
+        self.figure, self._marks, self._compact = figure, marks, _is_compact(figure)
         self._arrange()
         self.viewport().update()
 
@@ -61,8 +77,8 @@ class Panels(QAbstractScrollArea):
         room, scale, bar = self.viewport().size(), theme.scale_of(self), self.verticalScrollBar()
         self._columns, self._cell, height = 1, (room.width(), room.height()), 0.0
         if self._marks:
-            # These panels each have their own ticks, so they need more room than shared ones.
-            grid = grid_of(self.figure, room.width() / scale, room.height() / scale, shared=False)
+            size = room.width() / scale, room.height() / scale
+            grid = grid_of(self.figure, *size, shared=self._compact)
             self._columns, height = grid.columns, grid.height * scale
             self._cell = room.width() // grid.columns, int(height / grid.rows)
         bar.setRange(0, max(0, int(height) - room.height()))
@@ -80,13 +96,19 @@ class Panels(QAbstractScrollArea):
         top = metrics.height() * bool(panel.title)
         axes, room = Axes(), QRectF(0, 0, cell.width(), cell.height() - top - GAP)
         axes.lay_out(panel, panel.box, room, metrics, theme.scale_of(self))
+        if self._compact:
+            axes.frame = room.adjusted(GAP, GAP, -GAP, 0)
         return axes, cell.topLeft() + QPoint(0, top)
 
     def _paint_panel(self, painter: QPainter, index: int) -> None:
         (axes, origin), palette = self._axes(index), theme.palette_of(self)
         metrics, frame = self.fontMetrics(), axes.frame
         painter.translate(origin)
-        axes.paint(painter, palette)
+        if self._compact:
+            painter.setPen(theme.colour(palette, "muted", 0.5))
+            painter.drawRect(frame)
+        else:
+            axes.paint(painter, palette)
         title = self.figure.panels[index].title
         title = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, int(frame.width()))
         painter.setPen(theme.colour(palette, "ink"))
@@ -149,6 +171,9 @@ class GridPlot(AsyncView):
         figure = content[0]
         own = dict.fromkeys(key for panel in figure.panels for key in panel.keys)
         keys = (*figure.keys, *(key for key in own if key not in figure.keys))
+        if _is_compact(figure):
+            across, up = map(_range_text, (figure.panels[0].x, figure.panels[0].y))
+            keys = (*keys, Key(f"Across: {across}. Up: {up}."))
         self.strip.show_keys(keys, shrink=self.workbench.idle)
         self.panels.draw(*content)
 

@@ -83,9 +83,8 @@ class FitPanel(QWidget):
         self.tools = row(
             *choices, self._log_x, self._bands, self._edit, self._in_3d, self.options, gap=4
         )
-        self.grid = GridPlot(workbench, "Fit of each group", fit_chart)
-        stack(self, self.plot, self.grid)
-        self.grid.hide()
+        self.grid: GridPlot | None = None  # built when it is first needed
+        stack(self, self.plot)
         workbench.view_changed.connect(self._sync)
         self._sync()
         self._edit.hide()
@@ -127,7 +126,11 @@ class FitPanel(QWidget):
         design, analysing = study.problem.design, view.workspace == "analyse"
         layout, names = layout_of(study.problem, view), tuple(design.values)
         self.plot.setVisible(layout.kind != "panels")
-        self.grid.setVisible(layout.kind == "panels")
+        if layout.kind == "panels" and not self.grid and (column := self.layout()):
+            self.grid = GridPlot(self._workbench, "Fit of each group", fit_chart)
+            column.addWidget(self.grid)
+        if self.grid:
+            self.grid.setVisible(layout.kind == "panels")
         offered = offers(study.problem, view)
         self._offered = offered - WATCH_ONLY if analysing else offered
         across = layout.planar if layout.kind in OVER_TWO else names

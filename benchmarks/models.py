@@ -184,14 +184,17 @@ def curve():
     start = {"d": 2.0, "a": 0.0, "c": 3.0, "b": 1.0}
 
     def ours():
-        return fit(data, model="curve", formula="y ~ d + (a - d)/(1 + (x/c)^b)", start=start)
+        formula = "y ~ d + (a - d)/(1 + (x/c)^b)"
+        return fit(data, model="curve", formula=formula, start=start, intervals="wald")
 
     def theirs():
         return curve_fit(logistic, x, data["y"], [start[name] for name in "adcb"])[0]
 
     agree(ours().raw[[1, 0, 2, 3]], theirs(), rtol=1e-5)
     mine, time = medians(lambda: ours().to_dict(), theirs)
-    ratio("4PL curve, 1M rows, from the same start", mine, "curve_fit", time, 2)
+    ratio(
+        "4PL curve, 1M rows, from the same start, with Wald intervals", mine, "curve_fit", time, 2
+    )
 
 
 def main():

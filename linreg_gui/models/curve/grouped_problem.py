@@ -304,7 +304,7 @@ class GroupedCurveProblem(CurveProblem):
         )
 
     def _rows_moved_by(self, directions: Floats) -> Residuals:
-        moved = directions.any(axis=0)[self._equation.places].any(axis=1)
+        moved = np.abs(directions).sum(axis=0)[self._equation.places].sum(axis=1) > 0
         return self._residuals.part(np.flatnonzero(moved[self.fit.search.groups]))
 
     # Predictions and statistics

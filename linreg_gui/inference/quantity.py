@@ -5,7 +5,7 @@ scipy is imported where it is used, to keep it off the start-up path.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.inference.covariance import Covariance
+from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 
@@ -78,20 +79,20 @@ class Quantity:
     gradient: Floats  # (…, coefficients): in all the scaled coefficients, aliased ones included
 
     @classmethod
-    def coefficients(cls, problem: Problem, places: list[int] | None = None) -> Quantity:
-        """The raw coefficients at these places in `coefficient_names`, or all of them.
+    def coefficients(cls, problem: Problem, places: Sequence[int] | None = None) -> Quantity:
+        """The raw coefficients at these places in `coefficient_names`; by default all.
 
         A dropped one counts as 0. A curve's parameter that is held, or on a bound, is a constant.
         """
-        every = np.arange(len(problem.best_raw))
-        chosen = every if places is None else every[places]
-        values, gradient = problem.best_raw[chosen], (chosen[:, None] == every).astype(float)
-        if terms := problem.terms:
-            by_output = gradient.reshape(-1, len(terms.basis)) @ terms.factor.to_raw
-            values, gradient = np.nan_to_num(values), by_output.reshape(gradient.shape)
+        terms, every = problem.terms, np.arange(len(problem.best_raw))
+        chosen = every if places is None else every[list(places)]
+        gradient = np.equal.outer(chosen, every).astype(float)
+        if terms:
+            gradient = gradient @ for_each_output(terms.factor.to_raw, problem.outputs)
         gradient[np.isin(chosen, problem.kept) & ~problem.identified[chosen]] = np.nan
         gradient[problem.on_bound[chosen]] = 0
-        return cls(problem, values, gradient)
+        values = np.nan_to_num(problem.best_raw) if terms else problem.best_raw
+        return cls(problem, values[chosen], gradient)
 
     @classmethod
     @np.errstate(all="ignore")

@@ -55,6 +55,8 @@ class Composite(Objective):
 
     def surface(self, bowl: Floats, directions: Floats, offsets: Floats) -> Floats:
         """The excess, from the smooth part's height above its tangent plane at the optimum."""
-        moves = offsets @ directions
-        penalty = self.penalty.value(self.optimum + moves) - self.penalty.value(self.optimum)
-        return bowl + moves @ self.best_gradient + penalty
+        moved = np.flatnonzero(directions.any(axis=0))  # the penalty is separable
+        penalty = replace(self.penalty, scales=self.penalty.scales[moved])
+        best, moves = self.optimum[moved], offsets @ directions[:, moved]
+        rise = penalty.value(best + moves) - penalty.value(best)
+        return bowl + moves @ self.best_gradient[moved] + rise

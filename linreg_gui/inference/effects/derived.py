@@ -104,8 +104,6 @@ def derived_quantities(
         places = [names.index(name) for name in expression.names]
         coefficients = Quantity.coefficients(problem, places)
         point = dict(zip(expression.names, coefficients.value, strict=True))
-        coefficients = Quantity.coefficients(problem, places)
-        point = dict(zip(expression.names, coefficients.value, strict=True))
         slopes = [derivative(expression, name) for name in expression.names]
         value, *jacobian = Program([expression, *slopes])(point)
         quantity = coefficients.chained(np.array([value]), np.array([jacobian]))

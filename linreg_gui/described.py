@@ -14,8 +14,9 @@ from linreg_gui.data.correlations import correlations_of
 from linreg_gui.data.summaries import summarise_all
 from linreg_gui.data.table import Table
 from linreg_gui.export.text import table_lines
+from linreg_gui.presentation import numerals
 from linreg_gui.presentation.description import record_of, summary_table
-from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.presentation.text_table import TextTable
 
 MAX_PAIRS = 10
 
@@ -61,7 +62,9 @@ class Description:
         lines = [printable(f"{table.name}: {', '.join(filter(None, shape))}")]
         lines += table_lines(summary_table(table.columns))
         if pairs := correlations_of(table).strongest(MAX_PAIRS):
-            rows = [[*pair[:2], f"{pair.r:.3f}", f"{pair.rows:,}"] for pair in pairs]
+            rows = [
+                [*pair[:2], numerals.fixed(pair.r, 3), numerals.whole(pair.rows)] for pair in pairs
+            ]
             lines += table_lines(
                 TextTable("Strongest correlations", ["", "", "r", "Rows"], rows, 2)
             )

@@ -15,7 +15,7 @@ RAW = ["--solver", "gradient", "--no-standardize", "--loss", "sum", "--start", "
 def test_the_table_is_readable(command, houses_csv):
     status, out, err = command(houses_csv)
     assert (status, err) == (0, "")
-    assert ["area", "0.165119"] in [line.split()[:2] for line in out.splitlines()]
+    assert ["area", "0.165"] in [line.split()[:2] for line in out.splitlines()]
 
 
 def test_the_command_and_the_python_call_agree(fit_json, houses_csv):

@@ -71,7 +71,7 @@ def test_a_result_prints_and_saves_what_the_command_does(command, houses_csv, tm
 
 def test_a_notebook_gets_a_table_in_which_names_stay_text():
     html = fit({"<b>area</b>": HOUSES["area"], "price": HOUSES["price"]})._repr_html_()
-    assert "<td>&lt;b&gt;area&lt;/b&gt;</td><td>0.165119</td>" in html
+    assert '>&lt;b&gt;area&lt;/b&gt;</td><td title="0.1651188' in html
     assert "<b>" not in html
 
 

@@ -9,6 +9,7 @@ SPREADSHEET_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 """A spreadsheet would run text that starts like this, so it gets an apostrophe."""
 NUMBER = re.compile(r"[-−]?\d+(?:[.,:-]\d+)*(?:e[-+]?\d+|×10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
 """A number, date or time as the product writes it."""
+ONE_LINE = 12  # characters of a label
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -32,6 +33,15 @@ def rows_named(numbers: Collection[object], most: int = 30) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def on_two_lines(label: str) -> str:
+    """Break a long label at the space nearest to its middle."""
+    spaces = [index for index, character in enumerate(label) if character == " "]
+    if len(label) <= ONE_LINE or not spaces:
+        return label
+    middle = min(spaces, key=lambda index: abs(2 * index - len(label)))
+    return f"{label[:middle]}\n{label[middle + 1 :]}"
 
 
 def keep_numbers_whole(text: str, elided: str) -> str:

@@ -26,7 +26,7 @@ def _as_html(study: Study, result: Result) -> str:
 TEXTS = {
     ".json": lambda study, result: as_json(result),
     ".txt": lambda study, result: as_text(result),
-    ".tex": lambda study, result: as_latex(result),
+    ".tex": as_latex,
     ".py": lambda study, result: as_python(result),
     ".html": _as_html,
 }

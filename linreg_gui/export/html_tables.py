@@ -4,20 +4,45 @@ from collections.abc import Iterable
 from html import escape
 
 from linreg_gui.presentation import result_tables, summary
-from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.presentation.numerals import Numeral
+from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
 from linreg_gui.study.results.result import Result
+
+NAME, RULED = ' class="name"', ' class="ruled"'
+
+
+def _number(number: Numeral, longest_tail: str) -> str:
+    """Write a number's cell. Its end gets the column's width, which aligns the decimal points."""
+    head, tail = escape(number[: number.point]), escape(tail_of(number))
+    if longest_tail:
+        width = len(longest_tail) - 0.5 * longest_tail.startswith(".")
+        tail = f'<span style="display:inline-block;text-align:left;width:{width}ch">{tail}</span>'
+    return f'<td title="{number.in_full}">{head}{tail}</td>'
 
 
 def html_table(table: TextTable) -> str:
-    head = "".join(f"<th>{escape(text)}</th>" for text in table.headings)
-    rows = ("".join(f"<td>{escape(text)}</td>" for text in row) for row in table.rows)
-    body = "\n".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody>\n</table>"
+    """Write a table. A number's tooltip has its full value."""
+    tails = longest_tails([table.headings, *table.rows])
+
+    def cells(row: list[str], tag: str) -> str:
+        return "".join(
+            _number(cell, tails[place])
+            if isinstance(cell, Numeral)
+            else f"<{tag}{NAME * (place < table.labels)}>{escape(cell)}</{tag}>"
+            for place, cell in enumerate(row)
+        )
+
+    body = "\n".join(
+        f"<tr{RULED * (index in table.rules)}>{cells(row, 'td')}</tr>"
+        for index, row in enumerate(table.rows)
+    )
+    head = f"<thead><tr>{cells(table.headings, 'th')}</tr></thead>"
+    return f"<table>\n{head}\n<tbody>\n{body}\n</tbody>\n</table>"
 
 
-def html_list(items: Iterable[object]) -> str:
+def html_list(items: Iterable[object], tag: str = "ul") -> str:
     listed = "".join(f"<li>{escape(str(item))}</li>\n" for item in items)
-    return f"<ul>\n{listed}</ul>" if listed else ""
+    return f"<{tag}>\n{listed}</{tag}>" if listed else ""
 
 
 def for_notebook(result: Result) -> str:

@@ -1,20 +1,24 @@
-"""The parameters as a LaTeX table that fits an article's page."""
+"""A result's tables in LaTeX, each within the width of an article's page."""
 
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
 
 from linreg_gui.presentation import result_tables, summary
-from linreg_gui.presentation.result_tables import INTERVALS, TextTable
+from linreg_gui.presentation.coefficient_tables import printed_grids
+from linreg_gui.presentation.models_table import printed_models_grid
+from linreg_gui.presentation.numerals import Numeral
+from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
 from linreg_gui.study.results.result import Result
+from linreg_gui.study.study import Study
 
 LINE_LENGTH = 78  # characters across the article class's text, at \footnotesize
-MAX_LABEL_LENGTH = 22  # characters. Longer labels wrap
+MAX_LABEL_LENGTH = 22  # characters. Longer texts wrap
 MAX_FLOAT_LINES = 32  # a float cannot break across pages, so a longer table is a longtable
 MAX_FOOTNOTE_LENGTH = 700  # characters. Longer notes follow the table
 
-NUMBER = r"<?-?[\d.]+(e-?\d+)?"
+PAIRED = ("std_error", *(high for _, _, high, *_ in result_tables.ESTIMATES if high))
+"""The keys of the columns that stay beside the one before them."""
 UNICODE_MACRO = (
     "% pdfTeX has no glyphs for some of this text, and prints its code points instead.\n"
     r"\providecommand{\unicodetext}[2]{\ifdefined\Umathcode#1\else#2\fi}"
@@ -84,10 +88,39 @@ def _parts(word: str) -> list[str]:
     return re.findall(r".{1,12}(?:[_:.,/]|(?=[\[(])|$)|.{1,12}", word, re.DOTALL)
 
 
-def _cell(text: str) -> str:
-    if not re.fullmatch(NUMBER, text):
-        return escape(text)
-    return "$" + re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text) + "$"
+def _maths(number: Numeral) -> str:
+    mantissa, _, power = number.digits.partition("e")
+    before = number.before.replace("±", r"\pm").replace("< ", "{<}\\,")
+    digits = mantissa.replace(",", "{,}") + (rf"{{\times}}10^{{{power}}}" if power else "")
+    return before + digits + number.after.replace("%", r"\%")
+
+
+def _tail(number: str) -> str:
+    """The end of a number, from its decimal point on, as mathematics."""
+    if not isinstance(number, Numeral):
+        return ""
+    whole = Numeral(number.value, number.digits[: number.point - len(number.before)], number.before)
+    return _maths(number).removeprefix(_maths(whole))
+
+
+def _cell(cell: str, longest_tail: str) -> str:
+    """Write a cell. A number's end takes the width of the longest, to align the decimal points."""
+    if not isinstance(cell, Numeral):
+        wraps = _length(cell) > MAX_LABEL_LENGTH
+        return rf"\parbox[t]{{95pt}}{{\raggedleft {escape(cell)}\strut}}" if wraps else escape(cell)
+    if (tail := _tail(cell)) == longest_tail:
+        return f"${_maths(cell)}$"
+    overhang = rf"\rlap{{${tail}$}}" if tail else ""
+    return rf"${_maths(cell).removesuffix(tail)}${overhang}\phantom{{${longest_tail}$}}"
+
+
+def _length(text: str) -> int:
+    """The printed length in characters. A character without a glyph is printed as its code."""
+    return (
+        len(text)
+        if isinstance(text, Numeral)
+        else len(text) + 7 * escape(text).count(r"\unicodetext")
+    )
 
 
 def _label(table: TextTable, row: list[str]) -> str:
@@ -95,21 +128,29 @@ def _label(table: TextTable, row: list[str]) -> str:
 
 
 def _longest_label(table: TextTable) -> int:
-    labels = (_label(table, row) for row in table.rows)
-    return max(len(label) + 7 * escape(label).count(r"\unicodetext") for label in labels)
+    return max(_length(_label(table, row)) for row in (table.headings, *table.rows))
 
 
 def _column_groups(table: TextTable) -> list[list[int]]:
-    """Split the numeric columns into groups that each fit on a line beside the labels."""
-    columns = zip(table.headings, *table.rows, strict=True)
-    # An exponent is printed as a power of ten, which is longer.
-    lengths = [2 + max(len(text) + 3 * ("e" in text) for text in each) for each in columns]
+    """Split the columns into groups that each fit on a line beside the labels."""
     room = LINE_LENGTH - min(_longest_label(table), MAX_LABEL_LENGTH) * 5 // 4
-    upper_ends = {high for _, _, high in INTERVALS}
+    lengths = [
+        2
+        + max(
+            cell.point + len(tail)
+            if isinstance(cell, Numeral)
+            else min(_length(cell), MAX_LABEL_LENGTH)
+            for cell in column
+        )
+        for column, tail in zip(
+            zip(table.headings, *table.rows, strict=True), longest_tails(table.rows), strict=True
+        )
+    ]
     groups: list[list[int]] = [[]]
     for index in range(table.labels, len(lengths)):
-        if sum(lengths[each] for each in (*groups[-1], index)) > room:
-            groups.append([groups[-1].pop()] if table.keys[index] in upper_ends else [])
+        if groups[-1] and sum(lengths[each] for each in (*groups[-1], index)) > room:
+            paired = bool(table.keys) and table.keys[index] in PAIRED and len(groups[-1]) > 1
+            groups.append([groups[-1].pop()] if paired else [])
         groups[-1].append(index)
     return groups
 
@@ -118,19 +159,22 @@ def _tabular(table: TextTable, group: list[int], environment: str, caption: str 
     """Return the lines of a `tabular` or a `longtable` with the labels and some columns."""
     wraps = _longest_label(table) > MAX_LABEL_LENGTH
 
+    columns = zip(*table.rows, strict=True)
+    tails = [_tail(max(column, key=lambda cell: len(tail_of(cell)))) for column in columns]
+
     def line(row: list[str]) -> str:
-        label = r"\raggedright " * wraps + _cell(_label(table, row))
-        return " & ".join([label, *(_cell(row[index]) for index in group)]) + r" \\"
+        label = r"\raggedright " * wraps + escape(_label(table, row))
+        return " & ".join([label, *(_cell(row[index], tails[index]) for index in group)]) + r" \\"
 
     head = [r"\hline", line(table.headings), r"\hline"]
     if environment == "longtable":
         first = [caption + r" \\", *head] if caption else head
         head = [*first, r"\endfirsthead", *head, r"\endhead"]
-    columns = ("p{120pt}" if wraps else "l") + "r" * len(group)
+    kinds = ("p{120pt}" if wraps else "l") + "r" * len(group)
     return [
-        rf"\begin{{{environment}}}{{@{{}}{columns}@{{}}}}",
+        rf"\begin{{{environment}}}{{@{{}}{kinds}@{{}}}}",
         *head,
-        *map(line, table.rows),
+        *(r"\hline " * (at in table.rules) + line(row) for at, row in enumerate(table.rows)),
         r"\hline",
         rf"\end{{{environment}}}\par\medskip",
     ]
@@ -145,9 +189,9 @@ def _paragraphs(text: str) -> str:
     return "".join(f"{paragraph}\\par\n" for paragraph in paragraphs)
 
 
-def _table(versions: Sequence[TextTable], caption: str, notes: str) -> list[str]:
-    """Return the lines of one table, in the first of its versions that splits least often."""
-    table = min(versions, key=lambda each: len(_column_groups(each)))
+def _table(table: TextTable) -> list[str]:
+    """Return the lines of one table, with its title as the caption and its note under it."""
+    caption, notes = escape(table.title.removesuffix(".") + "."), table.note
     first, *others = groups = _column_groups(table)
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}"
     caption, footnote = rf"\caption{{{caption}}}", r"\raggedright " + _paragraphs(notes).rstrip()
@@ -168,8 +212,10 @@ def _table(versions: Sequence[TextTable], caption: str, notes: str) -> list[str]
     return lines
 
 
-def as_latex(result: Result) -> str:
-    caption = escape(f"{summary.heading(result)}. {summary.outcome(result)}")
+def as_latex(study: Study, result: Result) -> str:
+    """Write the coefficients, with the result's notes, and then its tests, estimates and models."""
+    first, *others = printed_grids(result)
+    title = f"{summary.heading(result)}. {first.title}. {summary.outcome(result)}"
     notes = " ".join(
         map(
             str,
@@ -181,13 +227,7 @@ def as_latex(result: Result) -> str:
             ],
         )
     )
-    digits = 6, 5, 4
-    lines = _table([result_tables.parameter_grid(result, n) for n in digits], caption, notes)
-    others = (
-        [*result_tables.group_grids(result, n), *result_tables.estimate_grids(result, n)]
-        for n in digits
-    )
-    for versions in zip(*others, strict=True):
-        lines += ["", *_table(versions, escape(f"{versions[0].title}."), "")]
-    text = "\n".join(lines) + "\n"
+    first = first._replace(title=title, note=f"{first.note} {notes}".strip())
+    tables = first, *others, *result_tables.estimate_grids(result), printed_models_grid(study)
+    text = "\n".join("\n".join(_table(table)) + "\n" for table in tables if table.rows)
     return f"{UNICODE_MACRO}\n{text}" if r"\unicodetext" in text else text

@@ -1,108 +1,62 @@
-"""The report: a self-contained HTML page with a summary, figures, tables, checks and notes."""
+"""The report: an account of an analysis, as one self-contained HTML page."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from html import escape
 
 from linreg_gui.charts.catalogue import Entry, chart_named, charts_for
+from linreg_gui.charts.effects.panels import effects_chart
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
+from linreg_gui.core.formatting import count, shortened
 from linreg_gui.core.notes import Note
 from linreg_gui.export.figure_files import scene_of
 from linreg_gui.export.figures.drawing import draw
 from linreg_gui.export.html_tables import html_list, html_table
-from linreg_gui.presentation import result_tables, summary
+from linreg_gui.export.report_style import STYLE
+from linreg_gui.inference.effects.predictors import Grouping, Varied, predictors_of
+from linreg_gui.presentation import check_tables, coefficient_tables, result_tables, summary
+from linreg_gui.presentation.description import summary_table
+from linreg_gui.presentation.effect_sentences import effect_sentence
 from linreg_gui.presentation.equations import Coefficients, equations
 from linreg_gui.presentation.findings import findings
-from linreg_gui.presentation.models_table import NamedFit, models_grid
-from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.study.actions.kept_fits import current_fit
-from linreg_gui.study.results.effects import has_effects
+from linreg_gui.presentation.main_effects import main_predictors
+from linreg_gui.presentation.methods import brief_formula, methods_paragraph
+from linreg_gui.presentation.models_table import printed_models_grid
+from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.settings.figure_style import style_of
 from linreg_gui.study.study import Study
-from linreg_gui.version import VERSION
 
-DIGITS = 5
 MAX_EQUATION_TERMS = 12
+MAX_COLUMNS = 15  # that are summarised
+MAX_ROWS = 1000  # of a table
+MAX_SETTING = 600  # characters
 WIDE_TABLE = 8  # columns. A wider one has smaller text
-MAX_SUMMARY_NOTES = 700  # characters, in the summary. Longer ones get a section
 LONG_TABLE = 60  # rows. A longer one scrolls by itself
+SUMMARIES = ("column", "missing", "distinct", "mean", "sd", "min", "median", "max", "mode")
 MAIN_FIGURE = {"width": 25.4, "height": 13.8, "text_size": 10.5}
 SMALL_FIGURE = {"width": 12.4, "height": 9, "text_size": 9}
-STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
-       max-width: 60rem; margin: 2.5rem auto; padding: 0 1.2rem; overflow-wrap: break-word }
-h1 { margin: 0; font-size: 1.8rem; line-height: 1.25 }
-h2 { margin: 2.2rem 0 .6rem; font-size: 1.2rem; break-after: avoid }
-h3 { margin: .8rem 0 0; font-size: 1rem }
-p { margin: .5rem 0 } ul { margin: .5rem 0; padding-left: 1.2rem }
-.quiet, footer, dt { color: #5b6472 } footer { margin-top: 2.5rem; font-size: .9rem }
-.summary { margin: 1.4rem 0; padding: .7rem 1.2rem; background: #f4f6f9; border-radius: .5rem }
-.warning { padding: .5rem 1rem; border-left: .3rem solid #d55e00; background: #fdf3ec }
-.equation span { display: inline-block }
-dl { display: flex; flex-wrap: wrap; gap: .4rem 2.4rem; margin: .8rem 0 .3rem }
-dt { font-size: .85rem } dd { margin: 0; font-size: 1.4rem; font-weight: 600; white-space: nowrap }
-.table { overflow: auto } .long { max-height: 40rem }
-table { border-collapse: collapse; font-size: .95rem; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .6rem; text-align: right; white-space: nowrap;
-         border-bottom: 1px solid #e1e5ea }
-.wide table { font-size: .8rem } .wide :is(th, td) + * { padding: .2rem .45rem }
-.summary ul { color: #434c5a; font-size: .9rem }
-th { border-color: #1c2330; background: #fff; position: sticky; top: 0 }
-th:first-child, td:first-child { text-align: left; padding-left: 0 }
-.settings td, .settings th { text-align: left } .settings td:last-child { white-space: normal }
-.models tbody tr:first-child td { white-space: normal }
-svg { display: block; max-width: 100%; height: auto }
-.plots { display: grid; gap: 0 1rem;
-         grid-template-columns: repeat(auto-fill, minmax(min(26rem, 100%), 1fr)) }
-figure { margin: 0; break-inside: avoid } tr { break-inside: avoid }
-@media print { body { margin: 0; font-size: 10pt } .table { overflow: visible; max-height: none }
-               table { font-size: 8pt } th { position: static }
-               .plots { grid-template-columns: 1fr 1fr } }
-"""
 
 
-def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
-    if result.diagnosis and not result.converged:
-        yield f'<p class="warning">{escape(result.diagnosis.message)}</p>'
-        notes = [note for note in notes if str(note) != result.diagnosis.message]
-    yield '<section class="summary">'
-    if sentences := findings(result):
-        yield f"<p>{escape(' '.join(sentences))}</p>"
-    for line in summary.verdicts(result):
-        yield "<p>" + escape(line).replace(" = ", "&nbsp;=&nbsp;") + "</p>"
-    if 0 < len(result.coefficients) <= MAX_EQUATION_TERMS:
-        for line in equations(result.problem, Coefficients(result.raw, result.scaled)):
-            # A line may break before a sign, and never inside a term.
-            text = (
-                escape(line).replace(" + ", "</span> <span>+ ").replace(" − ", "</span> <span>− ")
-            )
-            yield f'<p class="equation"><span>{text}</span></p>'
-    yield "<dl>"
-    for figure in result.figures:
-        if figure.headline and (value := result.statistics[figure.key]) is not None:
-            text = result_tables.cell(figure.key, value, 4)
-            yield f"<div><dt>{escape(figure.label)}</dt><dd>{escape(text)}</dd></div>"
-    yield f"</dl>\n{html_list(notes)}</section>"
+def _paragraph(text: object) -> str:
+    return "<p>" + escape(str(text)).replace(" = ", "&nbsp;=&nbsp;") + "</p>" if text else ""
 
 
-def _section(table: TextTable, style: str = "") -> str:
-    sizes = {"long": len(table.rows) > LONG_TABLE, "wide": len(table.headings) > WIDE_TABLE}
-    classes = " ".join(["table", style, *(name for name, holds in sizes.items() if holds)])
-    return f'<h2>{escape(table.title)}</h2>\n<div class="{classes}">{html_table(table)}</div>'
-
-
-def _models(study: Study) -> Iterator[str]:
-    """Yield the table that compares the kept models with the reported one."""
-    if study.kept_fits:
-        fits = [NamedFit(fit.name, fit.answer) for fit in study.kept_fits]
-        if current_fit(study) is None:
-            fits.append(NamedFit("This model", study.answer))
-        table, remarks = models_grid(fits, DIGITS)
-        yield _section(table, "models")
-        yield html_list(["Standard errors are in brackets.", *remarks])
+def _table(table: TextTable) -> str:
+    if not table.rows:
+        return ""
+    note = table.note
+    if len(table.rows) > MAX_ROWS:
+        note += f" These are the first {MAX_ROWS:,} of {len(table.rows):,} rows."
+        table = table._replace(rows=table.rows[:MAX_ROWS])
+    wide, long = " wide" * (len(table.headings) > WIDE_TABLE), len(table.rows) > LONG_TABLE
+    body = f'<div class="long">{html_table(table)}</div>' if long else html_table(table)
+    return (
+        f'<div class="table{wide}"><h3>{escape(table.title)}</h3>\n{body}{_paragraph(note)}</div>'
+    )
 
 
 def _figure(entry: Entry, options: Mapping[str, object]) -> str:
@@ -113,28 +67,96 @@ def _figure(entry: Entry, options: Mapping[str, object]) -> str:
         svg = draw(entry, style).as_bytes(".svg").decode()
         picture = svg[svg.index("<svg") :]
     except InputError as error:
-        picture = f"<p>{escape(str(error))}</p>"
+        picture = _paragraph(error)
     return f"<figure>{heading}{picture}</figure>"
 
 
-def _effects(scene: Scene, result: Result) -> str:
-    """Draw the effect plots, if any effects were asked for."""
-    asked = result.asked.effects or result.asked.means or result.asked.slopes
-    if not (asked and result.converged and has_effects(result.problem)):
-        return ""
-    return _figure(chart_named("effects", scene), MAIN_FIGURE)
+def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
+    if result.diagnosis and not result.converged:
+        yield f'<p class="warning">{escape(result.diagnosis.message)}</p>'
+        notes = [note for note in notes if str(note) != result.diagnosis.message]
+    yield '<section class="summary">'
+    yield from map(_paragraph, [" ".join(findings(result)), *summary.verdicts(result)])
+    yield "<dl>"
+    for figure in result.figures:
+        if figure.headline and (value := result.statistics[figure.key]) is not None:
+            text = result_tables.cell(figure.key, value)
+            yield f"<div><dt>{escape(figure.label)}</dt><dd>{escape(text)}</dd></div>"
+    yield f"</dl>\n{html_list(notes)}</section>"
 
 
-def _checks(scene: Scene, result: Result) -> Iterator[str]:
+def _data(result: Result, notes: list[Note]) -> Iterator[str]:
+    design = result.problem.design
+    table, steps = design.table, summary.preparation(result)
+    shape = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
+    if steps:
+        yield _paragraph(f"The data is from {table.name}, and was prepared as follows.")
+        yield html_list(steps, "ol")
+    subject = "The prepared table" if steps else f"The data is from {table.name}, which"
+    used = "all the rows" if len(design) == len(table) else count(len(design), "row")
+    yield _paragraph(f"{subject} has {shape}. The fit uses {used}.")
+    yield html_list(notes)
+    columns = design.formula.columns(table)
+    title = "The model's columns"
+    if len(columns) > MAX_COLUMNS:
+        title = f"The first {MAX_COLUMNS} of the model's {len(columns):,} columns"
+    title += f", over all {len(table):,} rows" * (len(design) < len(table))
+    yield _table(summary_table(columns[:MAX_COLUMNS]).select(SUMMARIES)._replace(title=title))
+
+
+def _model(study: Study, scene: Scene, result: Result) -> Iterator[str]:
+    yield f"<p>The model is <code>{escape(brief_formula(result))}</code>."
+    yield escape(" ".join(summary.conventions(result.problem))) + "</p>"
+    if 0 < len(result.coefficients) <= MAX_EQUATION_TERMS:
+        for line in equations(result.problem, Coefficients(result.raw, result.scaled)):
+            # A line may break before a sign, and never inside a term.
+            text = (
+                escape(line).replace(" + ", "</span> <span>+ ").replace(" − ", "</span> <span>− ")
+            )
+            yield f'<p class="equation"><span>{text}</span></p>'
+    # The text has the equation of an exact fit, so the figure repeats it only on request.
+    repeated = {"equation": False} if result.exact and "fit" not in study.figures else {}
+    yield _figure(chart_named("fit", scene)._replace(title=""), MAIN_FIGURE | repeated)
+    yield from map(_table, coefficient_tables.printed_grids(result))
+    yield _table(result_tables.statistics_grid(result))
+    yield _table(printed_models_grid(study))
+
+
+def _effects(scene: Scene, result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
+    if predictors:
+        total = len(predictors_of(result.problem.design))
+        if len(predictors) < total and result.problem.terms:
+            yield _paragraph(f"These are the {len(predictors)} main predictors, of {total:,}.")
+        yield html_list(effect_sentence(result.inference, each) for each in predictors)
+        if total > 1 or isinstance(predictors[0], Grouping):  # or else the fit's chart shows it
+            chart = partial(effects_chart, only=predictors)
+            yield _figure(
+                chart_named("effects", scene)._replace(title="", chart=chart), MAIN_FIGURE
+            )
+    yield from map(_table, result_tables.estimate_grids(result))
+
+
+def _checks(scene: Scene, result: Result, notes: list[Note]) -> Iterator[str]:
+    yield from map(_paragraph, notes)
+    if (tests := result_tables.checks_grid(result)).rows:
+        yield _table(tests._replace(note=check_tables.findings_key(result)))
+    yield _table(check_tables.classes_grid(result)) + _table(check_tables.rates_grid(result))
     entries = charts_for(scene, "check")
     if not result.exact and result.iterations > 1:
         entries.insert(0, chart_named("loss", scene)._replace(title="The loss at each step"))
-    yield '<h2>Checks</h2>\n<div class="plots">'
+    yield '<div class="plots">'
     for index, entry in enumerate(entries):
         with progress.stage(index, len(entries)):
             figure = _figure(entry, SMALL_FIGURE)
         yield figure
     yield "</div>"
+
+
+def _predictions(result: Result) -> Iterator[str]:
+    if result.new_rows is not None:
+        yield _table(result_tables.prediction_grid(result, MAX_ROWS))
+    if result.measured:
+        yield _table(result_tables.inverse_grid(result))
 
 
 def _settings(result: Result) -> TextTable:
@@ -151,34 +173,48 @@ def _settings(result: Result) -> TextTable:
         if isinstance(value, bool):
             value = "yes" if value else "no"
         text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-        rows.append([setting.label, setting.kind.choices.get(text, text)])
+        rows.append([setting.label, shortened(setting.kind.choices.get(text, text), MAX_SETTING)])
     changes = result.run.changes
     rows += [[f"From step {at:,}", text] for at, text in changes if at < result.iterations]
-    return TextTable("Settings", ["Setting", "Value"], rows)
+    return TextTable(
+        "Settings", ["Setting", "Value"], rows, 2, note="Other settings are the defaults."
+    )
+
+
+def _methods(result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
+    several = [isinstance(each, Grouping) and len(each) > 2 for each in predictors]
+    has_effects = result.asked.effects or not all(several)
+    compares_pairs = any(several) or summary.has_adjusted_pairs(result)
+    yield _paragraph(
+        methods_paragraph(result, has_effects=has_effects, compares_pairs=compares_pairs)
+    )
+    yield _table(_settings(result))
 
 
 def as_html(study: Study, result: Result) -> str:
     scene, title = scene_of(study, result), escape(summary.heading(result))
-    notes = summary.all_notes(result)
-    brief = sum(len(str(note)) for note in notes) <= MAX_SUMMARY_NOTES
-    # The summary has the equation of an exact fit, so the figure repeats it only on request.
-    repeated = {"equation": False} if result.exact and "fit" not in study.figures else {}
+    predictors = main_predictors(result)
+    on_checks = check_tables.check_notes(result) if result.converged else []
+    on_data = summary.notes_on_data(result)
+    others = [note for note in result.remarks if note not in on_data and note not in on_checks]
+    # A note that has a fix may change the conclusions, so the summary has it wherever it belongs.
+    urgent = [note for note in (*on_checks, *on_data) if note.fixes]
+    sections = {
+        "Data": _data(result, on_data),
+        "Model": _model(study, scene, result),
+        "Effects" if predictors else "Estimates": _effects(scene, result, predictors),
+        "Checks": _checks(scene, result, on_checks),
+        "Predictions": _predictions(result),
+        "Methods": _methods(result, predictors),
+    }
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>\n<body>',
         f"<h1>{title}</h1>",
         f'<p class="quiet">{escape(f"{study.table.name}. {summary.outcome(result)}")}</p>',
-        *(f"<p><code>{escape(line)}</code></p>" for line in summary.specification(result)),
-        *(f'<p class="quiet">{escape(line)}</p>' for line in summary.preparation(result)),
-        *_summary(result, notes if brief else [note for note in notes if note.fixes]),
-        _figure(chart_named("fit", scene)._replace(title=""), MAIN_FIGURE | repeated),
-        _effects(scene, result),
-        *map(_section, result_tables.grids(result, digits=DIGITS)),
-        *_models(study),
-        "" if brief else f"<h2>Notes</h2>\n{html_list(notes)}",
-        *_checks(scene, result),
-        _section(_settings(result), "settings"),
-        f"<footer>Other settings are the defaults. Made with linreg-gui {VERSION}.</footer>",
-        "</body>\n</html>\n",
+        *_summary(result, [*others, *urgent]),
     ]
-    return "\n".join(parts)
+    for name, section in sections.items():
+        if body := "\n".join(filter(None, section)):
+            parts.append(f"<h2>{name}</h2>\n{body}")
+    return "\n".join([*parts, "</body>\n</html>\n"])

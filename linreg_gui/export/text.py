@@ -2,7 +2,9 @@
 
 from linreg_gui.core.formatting import printable, wide_characters
 from linreg_gui.presentation import result_tables, summary
+from linreg_gui.presentation.numerals import Numeral, plain
 from linreg_gui.presentation.options import as_options
+from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
 from linreg_gui.study.results.result import Result
 
 
@@ -10,17 +12,27 @@ def _width(text: str) -> int:
     return len(text) + wide_characters(text)
 
 
-def table_lines(grid: result_tables.TextTable) -> list[str]:
-    rows = [[printable(cell) for cell in row] for row in (grid.headings, *grid.rows)]
+def _padded(cell: str, longest_tail: str) -> str:
+    """Pad a number on the right, so that the decimal points of a column line up."""
+    if isinstance(cell, Numeral):
+        return plain(cell) + " " * (len(longest_tail) - len(tail_of(cell, plain)))
+    return printable(cell)
+
+
+def table_lines(grid: TextTable) -> list[str]:
+    """Write a table for a terminal. Its numbers are in ASCII, so that programs can read them."""
+    cells = [grid.headings, *grid.rows]
+    tails = longest_tails(cells, plain)
+    rows = [list(map(_padded, row, tails)) for row in cells]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
-        cells = []
+        parts = []
         for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
             gap = " " * (width - _width(cell))
-            cells.append(cell + gap if index < grid.labels else gap + cell)
-        lines.append("  " + "  ".join(cells))
-    return ["", grid.title, *lines]
+            parts.append(cell + gap if index < grid.labels else gap + cell)
+        lines.append(("  " + "  ".join(parts)).rstrip())
+    return ["", printable(grid.title), *lines]
 
 
 def as_text(result: Result) -> str:

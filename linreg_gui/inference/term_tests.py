@@ -67,6 +67,25 @@ def term_tests(inference: Inference) -> list[TermTest]:
     return [TermTest(term_name(term), test) for term, test in zip(terms, tests, strict=True)]
 
 
+def has_sums_of_squares(inference: Inference) -> bool:
+    """Whether the tests are F tests of sums of squares: least squares with classical errors."""
+    covariance = inference.covariance
+    return inference.problem.family.gaussian and covariance.model_based and covariance.df < np.inf
+
+
+def effect_size(inference: Inference, test: Significance) -> tuple[float, float]:
+    """A term's sum of squares SS, and its partial η² = SS / (SS + RSS). NaN where they don't apply.
+
+    A curve's parameter has an extra sum of squares, but no η².
+    """
+    if not has_sums_of_squares(inference):
+        return np.nan, np.nan
+    chi_squared = test.statistic * test.df
+    share = chi_squared / (chi_squared + test.residual_df)
+    of_terms = isinstance(inference.problem, TermsProblem)
+    return chi_squared * inference.covariance.dispersion, share if of_terms else np.nan
+
+
 def _test_of_groups(
     problem: GroupedCurveProblem, covariance: Covariance, name: str
 ) -> Significance:

@@ -1,28 +1,49 @@
-"""The tables of the Checks page that go with the result's own."""
+"""The notes and tables that go with the assumption checks."""
 
 import numpy as np
 
-from linreg_gui.presentation.result_tables import FINDINGS, TextTable, checks_grid, confusion_grid
+from linreg_gui.core.notes import Note, Remark
+from linreg_gui.inference.calibration import PoorFit, calibration_notes
+from linreg_gui.inference.checks import check_obstacle
+from linreg_gui.inference.violations import violations
+from linreg_gui.presentation import numerals
+from linreg_gui.presentation.result_tables import FINDINGS, checks_grid, confusion_grid
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
 
+NONE_FOUND = Remark("The tests find no violation that is large enough to change a conclusion.")
 
-def classes_grid(result: Result, digits: int) -> TextTable:
+
+def check_notes(result: Result) -> list[Note]:
+    """List the violated assumptions, or say that there are none or that none can be tested."""
+    inference = result.inference
+    if obstacle := check_obstacle(inference):
+        return [obstacle]
+    found = [inference.covariance.caution(), *violations(inference)]
+    found += [note for note in calibration_notes(inference) if isinstance(note, PoorFit)]
+    usual: list[Note] = [NONE_FOUND] if result.assumption_checks else []
+    return [note for note in found if note] or usual
+
+
+def classes_grid(result: Result) -> TextTable:
     """The confusion matrix, or no table if the target is not a class."""
-    return confusion_grid(result) if result.problem.design.classes else TextTable("", [], [])
+    return confusion_grid(result) if result.problem.design.classes else NO_TABLE
 
 
 @np.errstate(all="ignore")
-def rates_grid(result: Result, digits: int) -> TextTable:
+def rates_grid(result: Result) -> TextTable:
     """Tabulate the accuracy, and the proportion of each class that is classified correctly."""
     if not (classes := result.problem.design.classes):
-        return TextTable("", [], [])
+        return NO_TABLE
     counts = result.confusion
     right, totals = counts.diagonal(), counts.sum(axis=1)
     rates = [("Sensitivity", f"actual {name}", place) for place, name in enumerate(classes)]
     if len(classes) == 2:
         rates = [rates[1], ("Specificity", *rates[0][1:])]
-    rows = [["Accuracy", "all fitted rows", f"{right.sum() / totals.sum():.1%}"]]
-    rows += [[rate, among, f"{right[at] / totals[at]:.1%}"] for rate, among, at in rates]
+    rows = [["Accuracy", "all fitted rows", numerals.percentage(right.sum() / totals.sum())]]
+    rows += [
+        [rate, among, numerals.percentage(right[at] / totals[at])] for rate, among, at in rates
+    ]
     return TextTable("Classification", ["Measure", "Among", "Correct"], rows, 2)
 
 

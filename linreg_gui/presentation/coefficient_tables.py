@@ -1,52 +1,55 @@
-"""The coefficient table in parts that are narrow enough for the window."""
+"""The coefficient table in parts that are narrow enough for the window and for a page."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+from linreg_gui.core.formatting import count
 from linreg_gui.inference.effects.standardised import standardised_coefficients
-from linreg_gui.presentation.result_tables import RATIOS, TextTable, grid, parameter_grid
+from linreg_gui.presentation.result_tables import (
+    RATIOS,
+    grid,
+    group_grids,
+    needs_term_tests,
+    parameter_grid,
+    term_tests_grid,
+)
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.results.sections import records
 
 NAMES = ("class", "term")
 RATIO_KEYS = tuple(ratio + end for ratio in RATIOS for end in ("", "_low", "_high"))
+MAX_WITH_ZEROS = 40  # rows. A longer printed table omits the coefficients that are 0
 TESTS = ("t_value", "z_value", "p_value")
 
 
-def _columns(table: TextTable, keys: Sequence[str]) -> TextTable:
-    """Select columns by their JSON keys, in this order."""
-    places = [table.keys.index(key) for key in keys if key in table.keys]
-    return table._replace(
-        headings=[table.headings[place] for place in places],
-        rows=[[row[place] for place in places] for row in table.rows],
-        keys=tuple(table.keys[place] for place in places),
-    )
+def _without_ratios(table: TextTable, *others: str) -> TextTable:
+    """Put the interval before the test, and keep the columns that `others` names at the end."""
+    keys = [key for key in table.keys if key not in (*RATIO_KEYS, "vif")]
+    return table.select([*sorted(keys, key=lambda key: key in TESTS), *others])
 
 
-def estimates_grid(result: Result, digits: int) -> TextTable:
+def estimates_grid(result: Result) -> TextTable:
     """Tabulate each estimate with its standard error, confidence interval and test."""
     if result.problem.no_optimum:
         rows = [{"term": name, "estimate": "none"} for name in result.problem.coefficient_names]
         return grid("Coefficients", rows, result.settings.level)
-    table = parameter_grid(result, digits)
-    keys = [key for key in table.keys if key not in (*RATIO_KEYS, "vif")]
-    return _columns(table, sorted(keys, key=lambda key: key in TESTS))
+    return _without_ratios(parameter_grid(result))
 
 
-def ratios_grid(result: Result, digits: int) -> TextTable:
+def ratios_grid(result: Result) -> TextTable:
     """Tabulate the odds, rate or mean ratios, which are the coefficients' exponentials."""
     ratio = result.problem.family.ratio_key
     if not ratio or result.problem.no_optimum:
-        return TextTable("", [], [])
-    table = _columns(parameter_grid(result, digits), (*NAMES, *RATIO_KEYS))
+        return NO_TABLE
+    table = parameter_grid(result).select((*NAMES, *RATIO_KEYS))
     return table._replace(title=f"{ratio.replace('_', ' ').capitalize()}s")
 
 
-def standardised_grid(result: Result, digits: int) -> TextTable:
+def standardised_grid(result: Result) -> TextTable:
     """Tabulate the standardised coefficients with their intervals, and each term's VIF."""
     problem, estimate = result.problem, standardised_coefficients(result.inference)
     if estimate is None or problem.no_optimum:
-        return TextTable("", [], [])
+        return NO_TABLE
     columns = dict(
         zip(
             ("estimate", "ci_low", "ci_high"),
@@ -57,16 +60,33 @@ def standardised_grid(result: Result, digits: int) -> TextTable:
     columns["vif"] = result.coefficient_columns["vif"]
     pairs = zip(problem.coefficient_labels, records(columns), strict=True)
     rows = [{**names, **row} for names, row in pairs if row["estimate"] is not None]
-    return grid("Standardised coefficients", rows, result.inference.level, digits)
+    return grid("Standardised coefficients", rows, result.inference.level)
 
 
-def estimates_draft(result: Result, digits: int) -> TextTable:
+def estimates_draft(result: Result) -> TextTable:
     """Like `estimates_grid`, with an ellipsis for each end of a profile interval."""
-    table = estimates_grid(
-        replace(result, inference=replace(result.inference, profiled=False)), digits
-    )
+    table = estimates_grid(replace(result, inference=replace(result.inference, profiled=False)))
     ends = [key in ("ci_low", "ci_high") for key in table.keys]
     rows = [
         ["…" if end else cell for cell, end in zip(row, ends, strict=True)] for row in table.rows
     ]
     return table._replace(rows=rows)
+
+
+def _without_zeros(table: TextTable, result: Result) -> TextTable:
+    """Leave out of a long table the coefficients that a penalty has set to 0."""
+    if len(table.rows) <= MAX_WITH_ZEROS or not result.problem.options.penalties:
+        return table
+    rows = [row for row, value in zip(table.rows, result.raw.tolist(), strict=True) if value]
+    zeros = len(table.rows) - len(rows)
+    note = f"Not listed: {count(zeros, 'coefficient')} of 0." if zeros else ""
+    return table._replace(rows=rows, note=note) if rows else table
+
+
+def printed_grids(result: Result) -> list[TextTable]:
+    """The coefficients, their ratios and the tests of terms or of groups, for a document."""
+    parts = _without_ratios(parameter_grid(result), "vif"), ratios_grid(result)
+    found = [*(_without_zeros(table, result) for table in parts), *group_grids(result)]
+    if needs_term_tests(result):
+        found.append(term_tests_grid(result))
+    return [table for table in found if table.rows]

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from linreg_gui.core.formatting import digits_to_resolve, format_number, shortened
+from linreg_gui.core.formatting import digits_to_resolve, shortened
 from linreg_gui.data.summaries import summarise
 from linreg_gui.data.table import Column, format_value
-from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.presentation import numerals
+from linreg_gui.presentation.text_table import TextTable
 
 HEADINGS = {
     "column": "Column", "kind": "Kind", "count": "Count", "missing": "Missing",
@@ -42,7 +43,7 @@ def record_of(column: Column) -> dict[str, Any]:
     return dict(zip(HEADINGS, values, strict=True))
 
 
-def summary_table(columns: Sequence[Column], digits: int = 6) -> TextTable:
+def summary_table(columns: Sequence[Column]) -> TextTable:
     """A row for each column. A statistic that applies to none of them is left out."""
     records = [record_of(column) for column in columns]
     keys = [key for key in HEADINGS if any(record[key] is not None for record in records)]
@@ -50,10 +51,10 @@ def summary_table(columns: Sequence[Column], digits: int = 6) -> TextTable:
     def text(value: Any, sd: Any) -> str:
         if isinstance(value, float):
             if value.is_integer() and abs(value) < 1e15:
-                return f"{value:.0f}"
+                return numerals.Numeral(value, f"{value:z.0f}")
             spread = sd if isinstance(sd, float) else None
-            return format_number(value, digits_to_resolve(value, spread, digits))
-        return f"{value:,}" if isinstance(value, int) else shortened(value or "", 200)
+            return numerals.significant(value, digits_to_resolve(value, spread, numerals.DIGITS))
+        return numerals.whole(value) if isinstance(value, int) else shortened(value or "", 200)
 
     rows = [[text(record[key], record["sd"]) for key in keys] for record in records]
     return TextTable("Columns", [HEADINGS[key] for key in keys], rows, 2, tuple(keys))

@@ -15,6 +15,7 @@ from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.presentation.effects import mean_name, response_name
 
 DIGITS = 3
+MAX_TOGETHER = 30  # predictors. Of more, only the one that is described has its effect computed
 
 
 def effect_sentence(inference: Inference, predictor: Varied) -> str:
@@ -40,7 +41,9 @@ def _largest(table: EstimateTable, rows: list[int], size: Callable[[Floats], Flo
 
 
 def _on_average_effect(inference: Inference, predictor: Varied) -> str:
-    problem, table = inference.problem, average_effects(inference)
+    problem = inference.problem
+    many = len(problem.design.values) > MAX_TOGETHER
+    table = average_effects(inference, predictor) if many else average_effects(inference)
     names = effect_names(predictor)
     rows = [row for row, label in enumerate(table.labels) if label["term"] in names]
     if (row := _largest(table, rows, np.abs)) is None:

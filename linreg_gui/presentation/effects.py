@@ -44,6 +44,13 @@ def comparison_name(problem: Problem, table: EstimateTable) -> str:
     return "Odds ratio" if problem.family.link is LOGIT else "Ratio"
 
 
+def is_adjusted(table: EstimateTable) -> bool:
+    """Check whether a table has several pairs of levels, and so Tukey's adjustment."""
+    pairs = table.labels if table.kind == "differences" else ()
+    several = len({(each["level"], each["versus"]) for each in pairs}) > 1
+    return several and bool(np.isfinite(table.columns["p_value"]).any())
+
+
 def title_of(problem: Problem, table: EstimateTable) -> str:
     if table.kind == "effects":
         return f"Average effects on {response_name(problem)}"
@@ -59,9 +66,7 @@ def title_of(problem: Problem, table: EstimateTable) -> str:
         title += " of slopes"
     elif name == "Difference" and scale != response_name(problem):
         title += f" in {scale}"
-    several = len({(each["level"], each["versus"]) for each in table.labels}) > 1
-    tested = np.isfinite(table.columns["p_value"]).any()
-    return f"{title} (Tukey-adjusted)" if several and tested else title
+    return f"{title} (Tukey-adjusted)" if is_adjusted(table) else title
 
 
 def shown_row(row: dict[str, Any]) -> dict[str, Any]:

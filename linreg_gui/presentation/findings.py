@@ -1,17 +1,12 @@
 """What a fit found, in a few plain sentences for the top of a report."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import cycle
 
-from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count, digits_to_resolve, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
-from linreg_gui.inference.effects.predictors import predictor_named
 from linreg_gui.models.terms_problem import TermsProblem
-from linreg_gui.presentation.effect_sentences import effect_sentence
 from linreg_gui.presentation.result_tables import needs_term_tests
-from linreg_gui.study.results.effects import has_effects
 from linreg_gui.study.results.result import Result
 
 
@@ -58,19 +53,6 @@ def _slope(result: Result) -> str:
     return f"{sentence} ({100 * result.settings.level:g}% interval for the slope: {interval})."
 
 
-def _effects(result: Result) -> str:
-    """State the effect of each predictor whose means or slopes were asked for."""
-    asked = result.asked
-    if not (result.converged and has_effects(result.problem)):
-        return ""
-    sentences = []
-    for name in dict.fromkeys((*asked.means[:1], *asked.slopes[:1])):
-        with suppress(InputError):  # a note says why
-            predictor = predictor_named(result.problem.design, name)
-            sentences.append(effect_sentence(result.inference, predictor))
-    return " ".join(sentences)
-
-
 def _selected(result: Result) -> str:
     terms = result.problem.terms
     if not (terms and terms.sparse_penalty(terms.standard)):
@@ -109,7 +91,6 @@ FINDINGS: tuple[Callable[[Result], str], ...] = (
     _explained,
     _accuracy,
     _slope,
-    _effects,
     _selected,
     _significance,
 )

@@ -1,27 +1,33 @@
-"""The model comparison table: statistics, coefficients and nested tests, side by side."""
+"""The regression table: the coefficients, statistics and nested tests of several models."""
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.formatting import format_number, listing
+from linreg_gui.core.formatting import listing
 from linreg_gui.design.expression import quote_name
 from linreg_gui.design.roles import ROLES
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.comparison import compare, unlike
 from linreg_gui.inference.restriction import Significance
+from linreg_gui.inference.sandwich import Clustered
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.problem import Problem
-from linreg_gui.presentation.result_tables import TextTable, cell
+from linreg_gui.presentation import numerals
+from linreg_gui.presentation.result_tables import cell
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
+from linreg_gui.study.actions.kept_fits import current_fit
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
+from linreg_gui.study.study import Study
 
 CRITERIA = ("aic", "bic")
 NEED_SAME_DATA = (*CRITERIA, "holdout_error", "cv_error")
-FIGURES = ("r_squared", "pseudo_r_squared", *NEED_SAME_DATA)
+FIGURES = ("r_squared", "adjusted_r_squared", "pseudo_r_squared", *NEED_SAME_DATA)
 SETTINGS_SHOWN = {
     "where": "Where",
     "holdout": "Held out",
@@ -30,7 +36,7 @@ SETTINGS_SHOWN = {
     "lasso": "Lasso λ",
     "bandwidth": "Bandwidth τ",
 }
-FIGURE_DIGITS = {"aic": 6, "bic": 6}  # at least, as only their differences matter
+IN_BRACKETS = "Standard errors are in brackets."
 COUNTS_SIGMA = (
     "So that they can be compared, these AICs and BICs count an estimated σ as a parameter."
 )
@@ -52,15 +58,16 @@ def formula_line(settings: Settings, problem: Problem) -> str:
 
 
 def _description(fits: Sequence[NamedFit]) -> list[list[str]]:
-    """The formula, and whatever else sets the fits apart."""
-    answers = [fit.answer for fit in fits]
-    rows = [["Formula", *(formula_line(each.settings, each.problem) for each in answers)]]
+    """The target, the kind of model and the settings, where they set the fits apart."""
+    answers, rows = [fit.answer for fit in fits], []
+    if len(set(targets := [each.problem.design.formula.target_name for each in answers])) > 1:
+        rows.append(["Target", *targets])
     if len(set(models := [MODELS[answer.settings.model].label for answer in answers])) > 1:
         rows.append(["Model", *models])
     for name, label in SETTINGS_SHOWN.items():
         values = [getattr(answer.settings, name) for answer in answers]
         if len(set(values)) > 1:
-            rows.append([label, *(cell(name, value, 3) if value else "" for value in values)])
+            rows.append([label, *(cell(name, value) if value else "" for value in values)])
     return rows
 
 
@@ -80,12 +87,12 @@ def _sigma_penalty(answer: Result, key: str) -> float:
     return per_parameter.get(key, 0.0) * _omits_sigma(answer)
 
 
-def _figure(answer: Result, key: str, digits: int, added: float) -> dict[str, str]:
+def _figure(answer: Result, key: str, added: float) -> dict[str, str]:
     """One statistic's cell, by its label. The cross-validation method has a row of its own."""
     figure = next((each for each in answer.figures if each.key == key), None)
     if figure is None or not math.isfinite(float(figure.value)):
         return {}
-    text = cell(key, float(figure.value) + added, max(digits, FIGURE_DIGITS.get(key, 0)))
+    text = cell(key, float(figure.value) + added)
     if key != "cv_error":
         return {figure.label: text}
     label = f"Cross-validated {answer.problem.family.error_label}"
@@ -118,15 +125,24 @@ def _comparable(fits: Sequence[NamedFit], places: list[int], key: str) -> list[i
     return max(groups, key=len)
 
 
-def _figures(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], list[str]]:
+def _kind_of_errors(answer: Result) -> str:
+    if not (answer.intervals and answer.coefficients):
+        return "none"
+    covariance, roles = answer.inference.covariance, answer.problem.design.formula.roles
+    if isinstance(covariance, Clustered):
+        return f"Clustered by {roles['cluster']}"
+    return covariance.label or "Classical"
+
+
+def _figures(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str]]:
     """The rows of statistics, and a remark if some are withheld because they cannot be compared."""
-    rows, withheld = [], set[int]()
+    rows = [["n", *(numerals.whole(len(fit.answer.problem.design)) for fit in fits)]]
+    withheld = set[int]()
     continuous = [fit.answer for fit in fits if fit.answer.problem.family.response == "number"]
-    mixed = len({_omits_sigma(each) for each in continuous if _figure(each, "aic", 1, 0)}) > 1
+    mixed = len({_omits_sigma(each) for each in continuous if _figure(each, "aic", 0)}) > 1
     for key in FIGURES:
         columns = [
-            _figure(fit.answer, key, digits, mixed * _sigma_penalty(fit.answer, key))
-            for fit in fits
+            _figure(fit.answer, key, mixed * _sigma_penalty(fit.answer, key)) for fit in fits
         ]
         places = [place for place, column in enumerate(columns) if column]
         if key in NEED_SAME_DATA and len(places) > 1:
@@ -134,7 +150,7 @@ def _figures(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], li
                 columns[place] = {next(iter(columns[place])): "not comparable"}
                 withheld.add(place)
         rows += _aligned(columns)
-    rows.append(["Rows", *(f"{len(fit.answer.problem.design):,}" for fit in fits)])
+    rows.append(["Standard errors", *(_kind_of_errors(fit.answer) for fit in fits)])
     names = listing((fits[place].name for place in sorted(withheld)), len(withheld))
     remark = (
         f"{names}: scores on other rows, weights, targets or kinds of response are not "
@@ -143,34 +159,38 @@ def _figures(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], li
     return rows, [remark] * bool(withheld) + [COUNTS_SIGMA] * mixed
 
 
-def _coefficients(answer: Result, digits: int) -> dict[str, str]:
-    """Each estimate, with its standard error in brackets. A local fit has none."""
-    cells = {}
-    for row in answer.coefficients:
+def _coefficients(fits: Sequence[NamedFit]) -> list[list[str]]:
+    """A row of estimates for each term, and under it their standard errors in brackets."""
+    found = [(place, row) for place, fit in enumerate(fits, 1) for row in fit.answer.coefficients]
+    decimals = numerals.decimals_for([(row["estimate"], row["std_error"]) for _, row in found])
+    terms: dict[str, tuple[list[str], list[str]]] = {}
+    for (place, row), own in zip(found, decimals, strict=True):
         name = f"{row['class']}: {row['term']}" if "class" in row else row["term"]
-        cells[name] = format_number(row["estimate"], digits)
-        if row.get("std_error") is not None:
-            cells[name] += f" ({format_number(row['std_error'], 3)})"
-    return cells
+        estimates, errors = terms.setdefault(
+            name, ([name] + [""] * len(fits), [""] * (1 + len(fits)))
+        )
+        estimates[place] = numerals.estimate(row["estimate"], own)
+        errors[place] = numerals.enclosed(numerals.estimate(row["std_error"], own), "(", ")")
+    return [row for pair in terms.values() for row in pair if any(row)]
 
 
-def _test_text(test: Significance, digits: int) -> str:
-    statistic = format_number(test.statistic, digits)
+def _test_text(test: Significance) -> str:
+    statistic = numerals.statistic(test.statistic)
     if math.isnan(test.residual_df):
         return f"χ²({test.df:g}) = {statistic}"
     return f"F({test.df:g}, {test.residual_df:g}) = {statistic}"
 
 
-def _nested_tests(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]], list[str]]:
+def _nested_tests(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str]]:
     """Test each fit against the nearest nested fit to its left, or say why there is none."""
     columns, remarks = [dict[str, str]() for _ in fits], []
     for index, fit in enumerate(fits[1:], 1):
         for other in fits[index - 1 :: -1]:
             if test := compare(fit.answer.inference, other.answer.inference).test:
                 columns[index] = {
-                    "Nested test, p": cell("p_value", test.p_value),
-                    "… against": other.name,
-                    "… statistic": _test_text(test, digits),
+                    "Tested against": other.name,
+                    "… statistic": _test_text(test),
+                    "… p": numerals.p_value(test.p_value),
                 }
                 break
         else:
@@ -183,12 +203,30 @@ def _nested_tests(fits: Sequence[NamedFit], digits: int) -> tuple[list[list[str]
     return _aligned(columns), remarks
 
 
-def models_grid(fits: Sequence[NamedFit], digits: int = 6) -> tuple[TextTable, list[str]]:
-    """A column for each fit, and a sentence for each that could not be tested."""
-    tests, remarks = _nested_tests(fits, digits)
-    coefficients = _aligned([_coefficients(fit.answer, digits) for fit in fits])
-    if coefficients:
-        coefficients.insert(0, ["Estimates (std. errors)", *[""] * len(fits)])
-    figures, withheld = _figures(fits, digits)
-    rows = [*_description(fits), *tests, *figures, *coefficients]
-    return TextTable("Models", ["", *(fit.name for fit in fits)], rows), [*remarks, *withheld]
+def models_grid(fits: Sequence[NamedFit]) -> tuple[TextTable, list[str]]:
+    """A column for each fit, with its formula first, and a sentence on what cannot be compared."""
+    tests, remarks = _nested_tests(fits)
+    figures, withheld = _figures(fits)
+    formulas = ["Formula", *(formula_line(fit.answer.settings, fit.answer.problem) for fit in fits)]
+    parts = [[formulas, *_description(fits)], _coefficients(fits), figures, tests]
+    *rules, _ = accumulate(map(len, filter(None, parts)))
+    headings, rows = ["", *(fit.name for fit in fits)], [row for part in parts for row in part]
+    table = TextTable("Models", headings, rows, rules=tuple(rules), note=IN_BRACKETS)
+    return table, [*remarks, *withheld]
+
+
+def printed_models_grid(study: Study) -> TextTable:
+    """The kept models and the current one, for a page: formulas and remarks are in the note."""
+    if not study.kept_fits:
+        return NO_TABLE
+    fits = [NamedFit(fit.name, fit.answer) for fit in study.kept_fits]
+    if current_fit(study) is None:
+        fits.append(NamedFit("This model", study.answer))
+    table, remarks = models_grid(fits)
+    formulas, *rows = table.rows
+    named = (f"{fit.name}: {formula}." for fit, formula in zip(fits, formulas[1:], strict=True))
+    return table._replace(
+        rows=rows,
+        rules=tuple(rule - 1 for rule in table.rules if rule > 1),
+        note=" ".join([table.note, *named, *remarks]),
+    )

@@ -8,11 +8,11 @@ from linreg_gui.study.results.result import Result
 MAX_LINES = 12
 
 
-def with_error(estimate: float, error: float | None, digits: int = 2) -> str:
-    """Round the error to so many significant digits, and the estimate to the same decimal place."""
+def with_error(estimate: float, error: float | None) -> str:
+    """Round the error to two significant digits, and the estimate to the same decimal place."""
     if not error or error < 1e-10 * abs(estimate):
         return signed(scientific(format_number(estimate, 6)))
-    last = math.floor(math.log10(float(f"{error:.{digits}g}"))) + 1 - digits
+    last = math.floor(math.log10(float(f"{error:.2g}"))) - 1
     exponent = math.floor(math.log10(max(abs(estimate), error)))
     exponent = 0 if -4 < exponent < 6 else exponent
     value, margin = (

@@ -1,22 +1,25 @@
 """A result as rounded, labelled tables for people: in the terminal, the window and reports."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from linreg_gui.core.formatting import digits_to_resolve, format_number
+from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import Column, format_value
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.inference.residual_tests import Check
+from linreg_gui.inference.term_tests import has_sums_of_squares
 from linreg_gui.inference.violations import ordering_column, violations
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
+from linreg_gui.presentation import numerals
 from linreg_gui.presentation.effects import own_headings, shown_row, title_of
-from linreg_gui.presentation.parameter_box import with_error
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.presentation.wording import wording
 from linreg_gui.study.results.effects import asked_tables
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.sections import estimate_rows, records
+from linreg_gui.study.results.sections import estimate_rows, records, term_tests
 
 PREDICTIONS = {
     "value": "Prediction",
@@ -45,13 +48,14 @@ HEADINGS = PREDICTIONS | {
     "x": "x",
     "y": "y",
 }
-INTERVALS = (
-    ("estimate", "ci_low", "ci_high"),
-    ("value", "ci_low", "ci_high"),
-    ("x", "low", "high"),
+ESTIMATES = (
+    ("estimate", "ci_low", "ci_high", "std_error"),
+    ("value", "ci_low", "ci_high", "pi_low", "pi_high"),
+    ("x", "low", "high", "std_error"),
+    ("y", "", ""),
     *((key, f"{key}_low", f"{key}_high") for key in RATIOS),
 )
-"""The JSON keys of each estimate and of the ends of its confidence interval."""
+"""The JSON keys of each estimate, of the ends of its interval, and of others with its decimals."""
 CHECKS = {
     "breusch_pagan": "Constant variance (Breusch–Pagan)",
     "durbin_watson": "Independence (Durbin–Watson)",
@@ -64,7 +68,9 @@ FINDINGS = {
     "allowed for": "the chosen standard errors do not assume it.",
     "not a series": "the rows are not in order of a predictor or a date.",
 }
-FIXED_DIGITS = {"t_value": 4, "z_value": 4, "vif": 3}
+TWO_DECIMALS = ("t_value", "z_value", "_statistic", "_f", "vif", "aic", "bic", "log_likelihood")
+"""The endings of the keys of test statistics, and of figures whose differences matter."""
+ROUNDED_TOGETHER = 1000  # rows of predictions
 IN_THE_TERM = ("parameter", "group")
 CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")
@@ -72,25 +78,21 @@ TIME_UNITS = 1, 1 / 1440, 1 / 86_400, 1 / 86_400_000  # in days
 MAX_DAYS = 700_000  # days: within the years 1 to 9999
 
 
-class TextTable(NamedTuple):
-    title: str
-    headings: list[str]
-    rows: list[list[str]]
-    labels: int = 1  # how many of the first columns name the row
-    keys: tuple[str, ...] = ()  # each column's key in the JSON, if the table comes from there
-
-
-def cell(name: str, value: Any, digits: int = 6) -> str:
-    """Format one value. `name` is its key in the JSON."""
+def cell(name: str, value: Any) -> str:
+    """Format a value that has no standard error of its own. `name` is its key in the JSON."""
     if isinstance(value, str):
         return value
     if name == "extrapolated":
         return "extrapolated" if value else "inside"
-    if isinstance(value, int):
-        return f"{value:,}"
+    if isinstance(value, int) or (name.endswith("df") and value is not None and value % 1 == 0):
+        return numerals.whole(value)
     if name.endswith(("p_value", "_p")):
-        return "<1e-300" if value == 0 else format_number(value, 3)
-    return format_number(value, FIXED_DIGITS.get(name, digits))
+        return numerals.p_value(value)
+    if name.endswith(TWO_DECIMALS):
+        return numerals.statistic(value)
+    if name.endswith("deviance"):
+        return numerals.significant(value, numerals.EXACT_DIGITS)
+    return numerals.share(value) if name.endswith("r_squared") else numerals.significant(value)
 
 
 def _time_text(column: Column, days: float) -> str:
@@ -106,30 +108,39 @@ def _heading(name: str, level: float) -> str:
     return HEADINGS.get(name, name.replace("_", " ").capitalize()).format(f"{100 * level:g}")
 
 
-def _row_digits(row: Mapping[str, Any], digits: int) -> dict[str, int]:
-    """Return the digits that tell an estimate from its interval's ends, and a ratio from 1."""
-    needed: dict[str, int] = {}
-    for keys in INTERVALS:
-        value, low, high = (row.get(key) for key in keys)
-        if isinstance(value, float):
-            gap = value - 1 if keys[0] in RATIOS else None
-            if isinstance(low, float) and isinstance(high, float):
-                gap = (high - low) / 2
-            # A narrower interval than this is the rounding error of a perfect fit.
-            if gap and abs(gap) > 1e-13 * abs(value):
-                needed |= dict.fromkeys(keys, digits_to_resolve(value, gap, digits))
-    return needed
+def _error(row: Mapping[str, Any], keys: Sequence[str]) -> float | None:
+    """An estimate's standard error, or else about the same from its interval's nearer end."""
+    if "std_error" in keys and isinstance(error := row.get("std_error"), float):
+        return error
+    value, *ends = (row.get(key) for key in keys[:3])
+    gaps = [
+        abs(end - value) / 2 for end in ends if isinstance(end, float) and isinstance(value, float)
+    ]
+    return min((gap for gap in gaps if gap > 0), default=None)
+
+
+def _cells(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
+    """Format rows of the JSON. An estimate and its interval get decimals that suit its error."""
+    found: list[dict[str, str]] = [{} for _ in rows]
+    for keys in ESTIMATES:
+        places = [at for at, row in enumerate(rows) if isinstance(row.get(keys[0]), float)]
+        pairs = [(rows[at][keys[0]], _error(rows[at], keys)) for at in places]
+        for at, decimals in zip(places, numerals.decimals_for(pairs), strict=True):
+            for key in keys:
+                if isinstance(value := rows[at].get(key), float):
+                    found[at][key] = numerals.estimate(value, decimals, ratio=keys[0] in RATIOS)
+    return [
+        {key: own.get(key) or cell(key, value) for key, value in row.items()}
+        for row, own in zip(rows, found, strict=True)
+    ]
 
 
 def grid(
-    title: str, rows: Sequence[Mapping[str, Any]], level: float, digits: int = 6, errors: str = ""
+    title: str, rows: Sequence[Mapping[str, Any]], level: float, errors: str = ""
 ) -> TextTable:
     """Format rows of the JSON, without empty columns. `errors` names robust standard errors."""
     names = [name for name in (rows[0] if rows else ()) if any(r[name] is not None for r in rows)]
-    cells = []
-    for row in rows:
-        needed = _row_digits(row, digits)
-        cells.append([cell(name, row[name], needed.get(name, digits)) for name in names])
+    cells = [[row[name] for name in names] for row in _cells(rows)]
     headings = [
         f"{errors} std. error" if errors and name == "std_error" else _heading(name, level)
         for name in names
@@ -137,71 +148,82 @@ def grid(
     return TextTable(title, headings, cells, 1 + ("class" in names), tuple(names))
 
 
-def parameter_grid(result: Result, digits: int = 6) -> TextTable:
+def parameter_grid(result: Result) -> TextTable:
     """Tabulate the coefficients, or points on the curve of a local fit."""
     settings = result.settings
     if not result.coefficients:
         points = records(result.curve)
-        return grid("Curve", [*points[:-1:CURVE_STRIDE], points[-1]], settings.level, digits)
+        return grid("Curve", [*points[:-1:CURVE_STRIDE], points[-1]], settings.level)
     title = wording(result.problem).coefficients
     if description := result.inference.covariance.description:
         title += f" ({description})"
     rows = [{key: row[key] for key in row if key not in IN_THE_TERM} for row in result.coefficients]
-    return grid(title, rows, settings.level, digits, result.inference.covariance.label)
+    return grid(title, rows, settings.level, result.inference.covariance.label)
 
 
-def groups_grid(result: Result, digits: int = 6) -> TextTable:
+def groups_grid(result: Result) -> TextTable:
     """Tabulate a curve for each group: groups in rows, and parameters in columns."""
     problem = result.problem
     if not isinstance(problem, GroupedCurveProblem) or problem.no_optimum:
-        return TextTable("", [], [])
+        return NO_TABLE
     errors = result.inference.coefficients.std_error * (1 if result.converged else np.nan)
-    cells = np.array(
-        [
-            with_error(value, error, max(2, digits - 4)) if np.isfinite(value) else "no fit"
-            for value, error in zip(
-                result.raw.tolist(), np.nan_to_num(errors).tolist(), strict=True
-            )
-        ],
-        dtype=object,
-    )
-    rows = [
-        [group, *row]
-        for group, row in zip(problem.groups.labels, cells[problem.places], strict=True)
-    ]
+    headings, keys, columns = [problem.groups.column], ["group"], [list(problem.groups.labels)]
+    for name, places in zip(problem.parameters, problem.places.T, strict=True):
+        pairs = list(zip(result.raw[places].tolist(), errors[places].tolist(), strict=True))
+        estimates, margins = [], []
+        for (value, error), decimals in zip(pairs, numerals.decimals_for(pairs), strict=True):
+            estimates.append(numerals.estimate(value, decimals) if np.isfinite(value) else "no fit")
+            margins.append(numerals.enclosed(numerals.estimate(error, decimals), "± "))
+        width = 1 + any(margins)
+        headings += [name, "± SE"][:width]
+        keys += ["estimate", "std_error"][:width]
+        columns += [estimates, margins][:width]
     kind = result.inference.covariance.label
     title = (
         f"Groups (estimate ± {kind + ' ' * bool(kind)}std. error)" if result.intervals else "Groups"
     )
-    return TextTable(title, [problem.groups.column, *problem.parameters], rows)
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    return TextTable(title, headings, rows, keys=tuple(keys))
 
 
-def group_tests_grid(result: Result, digits: int = 6) -> TextTable:
+def group_tests_grid(result: Result) -> TextTable:
     """Tabulate the test of each separate parameter, that it is the same in all groups."""
     if not isinstance(result.problem, GroupedCurveProblem):
-        return TextTable("", [], [])
-    table = term_tests_grid(result, digits)
+        return NO_TABLE
+    table = term_tests_grid(result)
     headings = ["Parameter", *table.headings[1:]]
     return table._replace(title="Tests of a difference between the groups", headings=headings)
 
 
-def group_grids(result: Result, digits: int = 6) -> list[TextTable]:
-    tables = groups_grid(result, digits), group_tests_grid(result, digits)
+def group_grids(result: Result) -> list[TextTable]:
+    tables = groups_grid(result), group_tests_grid(result)
     return [table for table in tables if table.rows]
 
 
-def term_tests_grid(result: Result, digits: int = 6) -> TextTable:
-    tests = [each for each in result.term_tests if np.isfinite(each.test.statistic)]
+def term_tests_grid(result: Result) -> TextTable:
+    """Tabulate the test of each term. Least squares has an analysis of variance table."""
+    if not (tests := [row for row in term_tests(result) if row["statistic"] is not None]):
+        return NO_TABLE
     rows = [
-        [term, f"{test.df:g}", format_number(test.statistic, digits), cell("p_value", test.p_value)]
-        for term, test in tests
+        {
+            "Term": row["term"],
+            "df": numerals.whole(row["df"]),
+            row["method"]: numerals.statistic(row["statistic"]),
+            "p": numerals.p_value(row["p_value"]),
+            "Partial η²": numerals.fixed(row["partial_eta_squared"], 3),
+            "GVIF": numerals.statistic(row["gvif"] if len(result.gvifs) > 1 else None),
+        }
+        for row in tests
     ]
-    heads = ["Term", "df", tests[0].test.method if tests else "Statistic", "p"]
-    if len(result.gvifs) > 1:
-        heads.append("GVIF")
-        for row in rows:
-            row.append(cell("vif", result.gvifs.get(row[0], np.nan)))
-    return TextTable("Tests of terms (type II)", heads, rows)
+    headings = [name for name in rows[0] if any(row[name] != numerals.MISSING for row in rows)]
+    if has_sums_of_squares(result.inference):
+        rows.append({"Term": "Residuals", "df": cell("df", result.problem.residual_df)})
+        sums = [*(row["sum_of_squares"] for row in tests), result.problem.best_deviance]
+        for row, text in zip(rows, numerals.column(sums), strict=True):
+            row["Sum of squares"] = text
+        headings.insert(1, "Sum of squares")
+    cells = [[row.get(name, "") for name in headings] for row in rows]
+    return TextTable("Tests of terms (type II)", headings, cells)
 
 
 def needs_term_tests(result: Result) -> bool:
@@ -230,7 +252,10 @@ def confusion_grid(result: Result) -> TextTable:
     """Confusion matrix: actual classes in rows, predicted classes in columns."""
     classes = result.problem.design.classes
     rows = [
-        [f"Actual {label}", *(f"{n:,.0f}" if n % 1 == 0 else format_number(n) for n in counts)]
+        [
+            f"Actual {label}",
+            *(numerals.whole(n) if n % 1 == 0 else numerals.significant(n) for n in counts),
+        ]
         for label, counts in zip(classes, result.confusion.round(9).tolist(), strict=True)
     ]
     title = "Confusion matrix"
@@ -239,7 +264,7 @@ def confusion_grid(result: Result) -> TextTable:
     return TextTable(title, ["", *(f"Predicted {label}" for label in classes)], rows)
 
 
-def checks_grid(result: Result, digits: int = 6) -> TextTable:
+def checks_grid(result: Result) -> TextTable:
     """Tabulate the assumption checks, and say which violations are large enough to matter."""
     checks, inference = result.assumption_checks, result.inference
     large = {check for each in violations(inference) for check in each.checks} if checks else set()
@@ -261,7 +286,7 @@ def checks_grid(result: Result, digits: int = 6) -> TextTable:
     rows = [
         [
             CHECKS[check.name].format(check.term),
-            format_number(check.statistic, digits),
+            numerals.statistic(check.statistic, 3),
             cell("p_value", check.p_value),
             verdict(check),
         ]
@@ -284,42 +309,58 @@ def prediction_headings(result: Result) -> dict[str, str]:
     }
 
 
-def prediction_cell(result: Result, name: str, row: int, digits: int = 6) -> str:
-    columns = result.predictions
-    if name in ("value", "extrapolated") and cell("value", columns["value"][row]) == format_number(
-        None
-    ):
-        assert result.new_rows is not None
-        if result.predicted(result.new_rows).inestimable[row]:
-            return "not estimable" if name == "value" else ""
-        if name == "extrapolated":
-            return "no prediction"
-    design = result.problem.design
+@cache_last
+def _prediction_cells(result: Result, block: int) -> list[dict[str, str]]:
+    """Format a block of rows, so that a long table costs only what is looked at."""
+    assert result.new_rows is not None
+    rows = slice(block * ROUNDED_TOGETHER, (block + 1) * ROUNDED_TOGETHER)
+    columns = {key: column[rows] for key, column in result.predictions.items()}
+    found, design = _cells(records(columns)), result.problem.design
     target = design.table[design.formula.y]
     in_own_units = not design.classes and (design.transform or not design.formula.target)
-    if target.kind in TIME_KINDS and in_own_units and name != "extrapolated":
-        return _time_text(target, columns[name][row])
-    values = {key: column[row] for key, column in columns.items()}
-    return cell(name, values[name], _row_digits(values, digits).get(name, digits))
+    inestimable = result.predicted(result.new_rows).inestimable[rows]
+    for at, row in enumerate(found):
+        if row["value"] == numerals.MISSING:
+            row["extrapolated"] = "no prediction"
+            row |= {"value": "not estimable", "extrapolated": ""} if inestimable[at] else {}
+        elif target.kind in TIME_KINDS and in_own_units:
+            row |= {
+                key: _time_text(target, columns[key][at]) for key in row if key != "extrapolated"
+            }
+    return found
 
 
-def prediction_grid(result: Result, most: int, digits: int = 6) -> TextTable:
+def prediction_cell(result: Result, name: str, row: int) -> str:
+    block, place = divmod(row, ROUNDED_TOGETHER)
+    return _prediction_cells(result, block)[place][name]
+
+
+def _given(column: Column, row: int) -> str:
+    """A cell of the new rows, with the digits that it was given."""
+    value = float(column.values[row])
+    if column.kind == "number" and np.isfinite(value):
+        return numerals.significant(value, numerals.MAX_DIGITS)
+    return column.text(row)
+
+
+def prediction_grid(result: Result, most: int, predictors: int | None = 4) -> TextTable:
+    """Tabulate the first `most` predictions, beside the values of so many predictors, or all."""
     table, headings = result.new_rows, prediction_headings(result)
     assert table is not None
     title = "Predictions"
     if len(table) > most:
         title += f" (the first {most:,} of {len(table):,})"
     formula = result.problem.design.formula
-    names = [*formula.x[:4], *([formula.y] if formula.y in table.by_name else [])]
+    names = [*formula.x[:predictors], *([formula.y] if formula.y in table.by_name else [])]
     rows = [
-        [table[name].text(row) for name in names]
-        + [prediction_cell(result, name, row, digits) for name in headings]
+        [_given(table[name], row) for name in names]
+        + [prediction_cell(result, name, row) for name in headings]
         for row in range(min(len(table), most))
     ]
     return TextTable(title, [*names, *headings.values()], rows)
 
 
-def inverse_grid(result: Result, digits: int = 6) -> TextTable:
+def inverse_grid(result: Result) -> TextTable:
     """Tabulate the inverse predictions: the x that gives each measured y."""
     rows: list[dict[str, Any]] = [
         {"group": each.group} | each._asdict() for each in result.inverses
@@ -333,39 +374,39 @@ def inverse_grid(result: Result, digits: int = 6) -> TextTable:
             row["extrapolated"] = "no such x"
         if column.kind in TIME_KINDS:
             row |= {name: _time_text(column, row[name]) for name in ("x", "low", "high")}
-    return grid("x from y", rows, result.settings.level, digits, result.inference.covariance.label)
+    return grid("x from y", rows, result.settings.level, result.inference.covariance.label)
 
 
-def estimate_grid(result: Result, table: EstimateTable, digits: int = 6) -> TextTable:
+def estimate_grid(result: Result, table: EstimateTable) -> TextTable:
     """Tabulate effects, means, slopes, differences or derived quantities."""
     if not table:
-        return TextTable("", [], [])
+        return NO_TABLE
     problem, errors = result.problem, result.inference.covariance.label
     rows = [shown_row(row) for row in estimate_rows(table)]
-    found = grid(title_of(problem, table), rows, result.settings.level, digits, errors)
+    found = grid(title_of(problem, table), rows, result.settings.level, errors)
     own = own_headings(problem, table)
     headings = [own.get(key, usual) for key, usual in zip(found.keys, found.headings, strict=True)]
     return found._replace(headings=headings, labels=len(set(found.keys) - set(table.columns)))
 
 
-def estimate_grids(result: Result, digits: int = 6) -> list[TextTable]:
+def estimate_grids(result: Result) -> list[TextTable]:
     """Return the tables of estimates that the settings ask for."""
-    return [estimate_grid(result, table, digits) for table in asked_tables(result) if table]
+    return [estimate_grid(result, table) for table in asked_tables(result) if table]
 
 
-def grids(result: Result, most_predictions: int = 1000, digits: int = 6) -> list[TextTable]:
+def grids(result: Result, most_predictions: int = 1000) -> list[TextTable]:
     """Return every table of the result."""
-    found = [*group_grids(result, digits), parameter_grid(result, digits)]
+    found = [*group_grids(result), parameter_grid(result)]
     if needs_term_tests(result):
-        found.append(term_tests_grid(result, digits))
-    found += estimate_grids(result, digits)
+        found.append(term_tests_grid(result))
+    found += estimate_grids(result)
     found.append(statistics_grid(result))
     if result.problem.design.classes:
         found.append(confusion_grid(result))
     if result.asked.checks:
-        found.append(checks_grid(result, digits))
+        found.append(checks_grid(result))
     if result.new_rows is not None:
-        found.append(prediction_grid(result, most_predictions, digits))
+        found.append(prediction_grid(result, most_predictions))
     if result.measured:
-        found.append(inverse_grid(result, digits))
+        found.append(inverse_grid(result))
     return [table for table in found if table.rows]

@@ -4,25 +4,33 @@ import math
 
 from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
+from linreg_gui.design.notes import RowsNote
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.preparation.table import learnt_by
+from linreg_gui.presentation import numerals
+from linreg_gui.presentation.effects import is_adjusted
+from linreg_gui.study.results.effects import asked_tables
 from linreg_gui.study.results.result import Result
 
 MAX_ROWS_IN_A_NOTE = 30
 UNITS = {"date": "days from 1970-01-01", "duration": "days"}
 
 
+def kind_of(result: Result) -> str:
+    """Name the kind of regression, as in “Logistic”."""
+    return MODELS[result.settings.model].label if result.problem.terms else "Nonlinear"
+
+
 def heading(result: Result) -> str:
-    design, settings = result.problem.design, result.settings
+    design = result.problem.design
     formula, target = design.formula, design.formula.target_name
     if len(design.classes) == 2 and design.trials is None:
         target += f" = {design.classes[1]}"
-    kind = MODELS[settings.model].label if result.problem.terms else "Nonlinear"
-    parts = [f"{kind} regression of {target}"]
+    parts = [f"{kind_of(result)} regression of {target}"]
     for name, text in formula.roles.items():
         phrase = ROLES[name].phrase.format(text)
         if ROLES[name].divides_target:
@@ -67,15 +75,24 @@ def rows_line(result: Result) -> str:
     return ", ".join([f"{count(len(design), 'row')} used", *parts]) + "."
 
 
-def status_line(result: Result) -> str:
-    """State the solver, its status and the numbers of rows."""
+def notes_on_rows(result: Result) -> list[Note]:
+    """Return the notes on the rows that were left out or held out."""
+    return [note for note in result.remarks if isinstance(note, RowsNote)]
+
+
+def solver_line(result: Result) -> str:
+    """State the solver, its status and its loss."""
     segment = result.run.segment_to(result.iterations)
     method = segment.label if segment.settled.search else result.problem.optimum_label
     return (
         f"{method}: {result.status.value} after "
         f"{count(result.iterations, 'step')}, {result.settings.loss} loss "
-        f"{format_number(result.loss)}. {rows_line(result)}"
+        f"{format_number(result.loss)}."
     )
+
+
+def status_line(result: Result) -> str:
+    return f"{solver_line(result)} {rows_line(result)}"
 
 
 def outcome(result: Result) -> str:
@@ -95,7 +112,7 @@ def score_line(result: Result) -> str:
     scale = f" of {design.formula.target_name}" if design.formula.target else ""
     line = (
         f"On {count(score.rows, 'new row')} with a known {design.formula.y}, the "
-        f"{result.problem.family.error_label}{scale} is {format_number(score.error)}"
+        f"{result.problem.family.error_label}{scale} is {numerals.significant(score.error)}"
     )
     if math.isnan(score.accuracy):
         return f"{line}."
@@ -109,10 +126,9 @@ def comparison_line(result: Result) -> str:
     if (test := comparison.test) is None:
         return str(comparison.obstacle)
     df = f"{test.df:g}" if math.isnan(test.residual_df) else f"{test.df:g} and {test.residual_df:g}"
-    p = f"p = {format_number(test.p_value, 5)}" if test.p_value else "p < 1e-300"
     return (
-        f"Against {result.settings.against}: {test.method} = {format_number(test.statistic)} "
-        f"on {df} degrees of freedom, {p}."
+        f"Against {result.settings.against}: {test.method} = {numerals.statistic(test.statistic)} "
+        f"on {df} degrees of freedom, {numerals.p_phrase(test.p_value)}."
     )
 
 
@@ -136,9 +152,24 @@ def conventions(problem: Problem) -> list[str]:
     return told + [f"The baseline of “{name}” is {level}." for name, level in baselines]
 
 
+def _all_excluded(result: Result) -> list[Note]:
+    """Return a full list of the excluded rows, if they are too many for the usual note."""
+    if len(excluded := result.settings.exclude) > MAX_ROWS_IN_A_NOTE:
+        return [Remark(f"Excluded: {rows_named(excluded, len(excluded))}.")]
+    return []
+
+
+def notes_on_data(result: Result) -> list[Note]:
+    """Return the notes on how the file was read, and on the rows and columns of the fit."""
+    design = result.problem.design
+    return [*design.table.notes, *design.notes, *_all_excluded(result)]
+
+
 def all_notes(result: Result) -> list[Note]:
     """Return the result's notes, a full list of many excluded rows, and the conventions."""
-    notes = list(result.remarks)
-    if len(excluded := result.settings.exclude) > MAX_ROWS_IN_A_NOTE:
-        notes.append(Remark(f"Excluded: {rows_named(excluded, len(excluded))}."))
-    return notes + [Remark(text) for text in conventions(result.problem)]
+    return [*result.remarks, *_all_excluded(result), *map(Remark, conventions(result.problem))]
+
+
+def has_adjusted_pairs(result: Result) -> bool:
+    """Check whether any table that was asked for has Tukey's adjustment."""
+    return any(map(is_adjusted, asked_tables(result)))

@@ -86,7 +86,7 @@ def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
     Reader().feed((tmp_path / "a.html").read_text("utf-8"))
     assert not {"b", "script", "link"} & set(tags)
     assert all(link.startswith(("data:", "#")) for link in links)
-    assert tags.count("svg") == 7
+    assert tags.count("svg") == 9
     assert {"<b>x</b>", "3, 77", "L-BFGS"} <= set(texts)
 
 

@@ -14,6 +14,7 @@ BASE = {"x": [0, 1, 2, 3, 4], "y": [1, 3, 2, 5, 4]}
 
 
 def words(html):
+    html = re.sub("</?span[^>]*>", "", html)
     text = re.sub(r"(?s)<style>.*?</style>|<[^>]*>", " ", html)
     return " ".join(unescape(text).split())
 
@@ -51,30 +52,30 @@ def test_tests_and_scores_are_in_the_report_the_table_and_latex(reference, tmp_p
     for suffix in ("html", "txt", "tex"):
         result.save(path := tmp_path / f"a.{suffix}")
         text = words(path.read_text("utf-8"))
-        assert "F = 5.53198 on 2 and 336 degrees of freedom, p = 0.0043271" in text
+        assert "F = 5.53 on 2 and 336 degrees of freedom, p = 0.004" in text
         assert "On 342 new rows with a known" in text
-        assert f"RMS error is {370.599 * (336 / 342) ** 0.5:.5g}" in text
-        assert suffix == "tex" or re.search(r"flipper_length_mm:species 2 5\.53\d+ 0\.00433", text)
+        assert f"RMS error is {370.599 * (336 / 342) ** 0.5:.4g}" in text
+        assert suffix == "tex" or re.search(r"flipper_length_mm:species \d+ 2 5\.53 0\.004 ", text)
 
 
 def test_predictions_under_a_log_are_called_medians():
     result = fit(BASE, formula="log(y) ~ x", predict={"x": [2]})
     median = np.exp(np.log(BASE["y"]).mean())
-    assert re.search(rf"x +Median y .*\n +2 +{median:.6g}", str(result))
+    assert re.search(rf"x +Median y .*\n +2 +{median:.3f} ", str(result))
 
 
 def test_kept_models_are_side_by_side():
     study = keep_fit(open_source(BASE, {}), "<line>")
     study = keep_fit(steer(study, {"degree": 2}), "parabola")
     text = words(as_html(study, study.answer))
-    assert re.search(r"Models <line> parabola .* R² 0\.64 0\.66857 ", text)  # 0.64 + 2²/14/10
+    assert re.search(r"Models <line> parabola .* n 5 5 R² 0\.6400 0\.6686 ", text)
 
 
 def test_the_reported_model_joins_the_kept_ones_and_is_tested_against_them():
     study = steer(keep_fit(open_source(BASE, {}), "line"), {"degree": 2})
     text = words(as_html(study, study.answer))
     # The square takes 2/7 from a residual sum of 3.6, and leaves 2 degrees of freedom.
-    assert re.search(r"Models line This model .* F\(1, 2\) = 0\.17241 R² 0\.64 0\.66857 ", text)
+    assert re.search(r"Models line This model .* R² 0\.6400 0\.6686 .* F\(1, 2\) = 0\.17 ", text)
     text = words(as_html(folded := steer(study, {"folds": 5}), folded.answer))
     assert re.search(r"Cross-validated RMS error [\d.]+ [\d.]+ … method leave-one-out 5-fold", text)
 

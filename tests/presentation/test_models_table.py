@@ -14,16 +14,16 @@ DATA = pd.DataFrame({"x": X, "y": np.random.default_rng(0).poisson(20 + X)})
 
 def criteria(*models):
     fits = [NamedFit(model, fit(DATA, y="y", model=model)._result) for model in models]
-    table, remarks = models_grid(fits, 10)
+    table, remarks = models_grid(fits)
     return {row[0]: row[1:] for row in table.rows}, " ".join(remarks)
 
 
 def test_beside_gamma_a_linear_model_counts_sigma():
     rows, remarks = criteria("linear", "gamma")
     likelihood = smf.ols("y ~ x", DATA).fit().llf
-    assert float(rows["AIC"][0]) == approx(2 * 3 - 2 * likelihood)
-    assert float(rows["BIC"][0]) == approx(np.log(30) * 3 - 2 * likelihood)
-    assert float(rows["AIC"][1]) == approx(fit(DATA, y="y", model="gamma").statistics["aic"])
+    assert rows["AIC"][0].value == approx(2 * 3 - 2 * likelihood)
+    assert rows["BIC"][0].value == approx(np.log(30) * 3 - 2 * likelihood)
+    assert rows["AIC"][1].value == approx(fit(DATA, y="y", model="gamma").statistics["aic"])
     assert "count an estimated σ" in remarks
 
 

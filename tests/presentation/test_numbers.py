@@ -59,7 +59,7 @@ def test_a_curve_in_years_has_enough_digits():
 def test_an_odds_ratio_near_1_shows_how_it_differs_from_1():
     data = sample("logistic", 500)
     _, result = solve({"a": data["a"] * 1e6, "y": data["y"]}, {"model": "logistic"})
-    table, row = parameter_grid(result, 4), result.coefficients[1]
+    table, row = parameter_grid(result), result.coefficients[1]
     cells = dict(zip(table.keys, table.rows[1], strict=True))
     margin = (row["ci_high"] - row["ci_low"]) / 2
     for ratio, log in [("", "estimate"), ("_low", "ci_low"), ("_high", "ci_high")]:

@@ -58,7 +58,7 @@ def table_of(view):
 def estimates(user):
     """At the precision of the cells' tooltips."""
     grid = user.tab("coefficients").table.grid
-    return {row[0]: float(row[grid.headings.index("Estimate")]) for row in grid.tips}
+    return {row[0]: row[grid.headings.index("Estimate")].value for row in grid.rows}
 
 
 def figures(user):

@@ -14,7 +14,6 @@ from statsmodels.stats.anova import anova_lm
 from linreg_gui.data.read import read
 from linreg_gui.qt.settings.column_list import DETAILS
 from linreg_gui.qt.settings.expression_field import completions
-from linreg_gui.qt.widgets.clipboard import copied_cells
 from tests.qt.analyst import (
     analyse,
     estimates,
@@ -58,11 +57,11 @@ def test_penguins_get_a_slope_for_each_species_and_a_test_of_whether_they_differ
 
     # From R: F = 5.53198 on 2 and 336, p = 0.0043271.
     test = table_of(user.tab("coefficients").tests.table)["flipper_length_mm:species"]
-    assert {"2", "5.532", "0.00433"} <= set(test.values())
+    assert {"2", "5.53", "0.004"} <= set(test.values())
     user.tab("models")
     compared = {row[0]: row[2] for row in models.table.grid.rows}
-    assert compared["Nested test, p"] == "0.00433"
-    assert compared["… statistic"] == "F(2, 336) = 5.532"
+    assert compared["… p"].value == approx(0.0043271, abs=1e-7)
+    assert compared["… statistic"] == "F(2, 336) = 5.53"
 
     marks = user.tab("fit").plot.canvas.figure.marks.values()
     lines = [mark for mark in marks if type(mark).__name__ == "Line"]
@@ -226,10 +225,10 @@ def test_models_are_kept_compared_and_returned_to(user, shops):
         smf.ols(text, shops).fit() for text in ("price ~ area", "price ~ area + region")
     )
     rows = {row[0]: row[1:] for row in panel.table.grid.rows}
-    assert float(rows["Nested test, p"][1]) == approx(anova_lm(small, large)["Pr(>F)"][1], rel=0.01)
-    assert np.diff([float(cell) for cell in rows["AIC"]]) == approx(large.aic - small.aic, abs=0.01)
+    assert rows["… p"][1].value == approx(anova_lm(small, large)["Pr(>F)"][1], rel=0.01)
+    assert np.diff([cell.value for cell in rows["AIC"]]) == approx(large.aic - small.aic, abs=0.01)
     assert rows["region[North]"][0] == ""
-    assert float(rows["region[North]"][1].split()[0]) == approx(large.params.iloc[1], rel=1e-3)
+    assert rows["region[North]"][1].value == approx(large.params.iloc[1], rel=1e-3)
 
     user.cell(panel.table, 0, 1)
     user.settle()
@@ -337,7 +336,10 @@ def test_a_table_is_copied_with_its_digits_and_its_names_stay_text(user, shops):
     lines = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
     assert lines[2][0] == "'=area"
     assert float(lines[2][1]) == approx(np.polyfit(shops.area, shops.price, 1)[0], rel=1e-10)
-    assert copied_cells([["-1.5e-7", "1,200", "a.b\tc"]], ",") == '-1,5e-7\t1200\t"a.b\tc"\n'
+    assert "<table" in QApplication.clipboard().mimeData().html()
+    QApplication.clipboard().clear()
+    QTest.mouseClick(user.tab("coefficients").sections["Coefficients"].copy_button, LEFT)
+    assert QApplication.clipboard().text().splitlines() == ["\t".join(line) for line in lines]
 
 
 def test_a_double_click_uses_a_column_alone_but_not_on_its_tick(user, shops):
@@ -356,8 +358,8 @@ def test_a_model_of_categories_has_a_baseline_class_and_no_degree(user):
     analyse(user, data, model="softmax", y="kind", x=["group"])
     assert not user.reach("degree").isVisible()
     from_column(user, "kind", "Baseline", "q")
-    rows = user.tab("coefficients").table.grid.tips
-    intercepts = {row[0]: float(row[2]) for row in rows if row[1] == "intercept"}
+    rows = user.tab("coefficients").table.grid.rows
+    intercepts = {row[0]: row[2].value for row in rows if row[1] == "intercept"}
     assert intercepts == approx({"p": np.log(1 / 2), "r": np.log(4 / 2)})
 
 

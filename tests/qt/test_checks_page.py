@@ -30,22 +30,24 @@ def test_lake_huron_from_the_warning_to_newey_west_errors(user, reference):
     options = {"maxlags": 3, "use_correction": True}
     theirs = smf.ols("value ~ time", pd.read_csv(path)).fit(cov_type="HAC", cov_kwds=options)
     error = table_of(panel.table)["time"]["Newey–West std. error"]
-    assert float(error) == approx(theirs.bse["time"], rel=1e-3)
+    assert error.value == approx(theirs.bse["time"], rel=1e-3)
     row = table_of(user.tab("checks").tests.table)["Independence (Durbin–Watson)"]
-    assert (row["Statistic"], row["Finding"]) == ("0.4395", "allowed for")
+    assert (row["Statistic"], row["Finding"]) == ("0.439", "allowed for")
 
 
 def test_wagepan_with_clustered_errors(user, reference):
     analyse(user, reference / "files/wagepan.csv")
     choose_columns(user, "lwage", "educ", "exper", "union", "married")
     table = user.tab("coefficients").table
-    assert table_of(table)["educ"]["Std. error"] == "0.004497"  # from R, as is the next
+    # The errors are from R.
+    assert table_of(table)["educ"]["Std. error"].value == approx(0.004497, abs=5e-7)
     user.choose("standard_errors", "cluster")
     user.settle()
     user.choose("cluster", "nr")
     user.settle()
     row = table_of(table)["educ"]
-    assert (row["Estimate"], row["Clustered std. error"]) == ("0.1032", "0.008673")
+    assert (row["Estimate"], row["Clustered std. error"]) == ("0.1032", "0.0087")
+    assert row["Clustered std. error"].value == approx(0.008673, abs=5e-7)
 
 
 def test_a_curved_relationship_has_a_button_for_a_spline(user):
@@ -72,12 +74,12 @@ def test_models_are_refitted_on_common_rows(user):
     user.press("Refit on common rows")
     user.settle()
     expected = [smf.ols(f"y ~ {x}", data.dropna()).fit().aic for x in "ab"]
-    assert [float(v) for v in list(table_of(panel.table)["AIC"].values())[1:]] == approx(
+    assert [v.value for v in list(table_of(panel.table)["AIC"].values())[1:]] == approx(
         expected, abs=1e-3
     )
     user.key(Key.Key_Z, CTRL)
     user.settle()
-    assert list(table_of(panel.table)["Rows"].values())[1:] == [str(len(data) - n) for n in (5, 7)]
+    assert list(table_of(panel.table)["n"].values())[1:] == [str(len(data) - n) for n in (5, 7)]
 
 
 def test_the_one_standard_error_penalty_is_a_button(user):
@@ -97,7 +99,7 @@ def test_a_row_that_is_not_estimable_says_so(user):
     panel = user.tab("predict")
     model = panel.model
     user.edit(panel.table, 0, model.headings.index("g"), "b")
-    assert panel.answer.figures[0].value == "8"
+    assert panel.answer.figures[0].value == "8.00"
     user.edit(panel.table, 0, model.headings.index("h"), "q")
     assert model.data(model.index(0, 0)) == panel.answer.figures[0].value == "not estimable"
 

@@ -16,8 +16,8 @@ def test_which_feeds_differ(user, reference):
         "highest for sunflower (329) and lowest for horsebean (160)" in page.summary.sentence.text()
     )
     assert "8 of 15 pairs differ" in page.summary.sentence.text()
-    assert rows_of(page.estimates)["casein"][:2] == ["323.6", "15.83"]
-    assert rows_of(page.differences)["casein − meatmeal"][::4] == ["46.67", "0.332"]
+    assert rows_of(page.estimates)["casein"][:2] == ["323.6", "15.8"]
+    assert rows_of(page.differences)["casein − meatmeal"][::4] == ["46.7", "0.332"]
     assert "means" not in user.study.answer.to_dict()
     user.click(page.summary.reported)
     user.settle()
@@ -43,7 +43,7 @@ def test_the_effect_of_age_on_the_probability_of_working(user, reference):
         "On average, P(lfp = yes) is 1.31 percentage points lower for each extra unit of age "
         "(95% CI 0.815 to 1.79)."
     )
-    assert rows_of(page.effects)["age"][:2] == ["-0.01305", "0.002498"]
+    assert rows_of(page.effects)["age"][:2] == ["−0.01305", "0.00250"]
 
 
 def test_slopes_by_group_and_a_typed_derived_quantity(user, reference):
@@ -60,7 +60,7 @@ def test_slopes_by_group_and_a_typed_derived_quantity(user, reference):
     assert "Did you mean flipper_length_mm?" in page.help.text()
     user.type(page.field, "Gentoo = flipper_length_mm + flipper_length_mm:species[Gentoo]")
     user.settle()
-    assert rows_of(page.section)["Gentoo"][:2] == ["54.62", "5.174"]
+    assert rows_of(page.section)["Gentoo"][:2] == ["54.62", "5.17"]
 
 
 def test_an_ld50(user):
@@ -69,4 +69,4 @@ def test_an_ld50(user):
     page = user.tab("inverse")
     user.type(page.measured, "0.5")
     user.settle()
-    assert float(page.grid.table.grid.rows[0][1]) == approx(2.9387)
+    assert page.grid.table.grid.rows[0][1].value == approx(2.9387, abs=5e-5)

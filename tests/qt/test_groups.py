@@ -30,8 +30,8 @@ def test_triplicates_give_two_ec50s_their_comparison_and_error_bars(user, refere
     act(user, (user.choose, "model", "curve"), (user.choose, "curve", "4pl"))
     act(user, (user.tick, "group"), (user.choose, "view_error_bars", "sd"))
     groups = section(user, "Groups")
-    assert [groups[drug]["ec50"] for drug in ("Drug A", "Drug B")] == ["32.8 ± 2.3", "254 ± 22"]
-    assert float(section(user, "Group tests")["ec50"]["p"]) < 1e-20
+    assert [groups[drug]["ec50"] for drug in ("Drug A", "Drug B")] == ["32.83", "254.32"]
+    assert section(user, "Group tests")["ec50"]["p"].value < 1e-20
     row = section(user, "Coefficients")["ec50[Drug A]"]
     assert float(row["95% high"]) - 32.83 > 1.1 * (32.83 - float(row["95% low"]))
     figure = user.tab("fit").plot.canvas.figure
@@ -60,7 +60,7 @@ def test_the_parameter_table_holds_bounds_and_derives(user):
     assert found["hill"] == 1 and found["plateau[w000]"] == found["plateau[w001]"] == 20
     act(user, (user.type, "derive_parameters", "ec90 = ec50*9^(1/hill)"))
     derived = section(user, "Derived quantities")
-    assert float(derived["ec90[w001]"]["Estimate"]) == approx(9 * found["ec50[w001]"], rel=1e-3)
+    assert derived["ec90[w001]"]["Estimate"].value == approx(9 * found["ec50[w001]"], rel=1e-3)
 
 
 def test_a_plate_is_drawn_as_panels_and_stepped(user):

@@ -11,15 +11,16 @@ from scipy.optimize import curve_fit
 
 from linreg_gui import fit
 from linreg_gui.core.errors import InputError
+from linreg_gui.qt.widgets.table_view import DISPLAY, EDIT
 from linreg_gui.study.results.typed_unknowns import unknowns_in
 from tests.qt.analyst import analyse, estimates, formula, table_of
 from tests.qt.user import CTRL, Key
 from tests.samples import HOUSES, sample
 
 
-def predicted(panel, row):
+def predicted(panel, row, role=DISPLAY):
     model = panel.model
-    return {text: model.data(model.index(row, i)) for i, text in enumerate(model.headings)}
+    return {text: model.data(model.index(row, i), role) for i, text in enumerate(model.headings)}
 
 
 def test_typed_rows_are_predicted_and_survive_a_reload_and_a_save(user, houses_csv, tmp_path):
@@ -82,7 +83,7 @@ def test_a_file_of_rows_is_kept_in_the_study_and_suits_a_later_model(user, tmp_p
         .fit()
         .predict(pd.DataFrame({"area": [2104, 1500], "zone": ["1", "2"]}))
     )
-    assert [float(predicted(panel, i)["Prediction"]) for i in (0, 1)] == approx(
+    assert [float(predicted(panel, i, EDIT)["Prediction"]) for i in (0, 1)] == approx(
         list(expected), 1e-4
     )
     user.press("Clear")
@@ -174,9 +175,9 @@ def test_x_from_y_takes_several_unknowns_and_several_readings(user):
     rows = table_of(panel.grid.table).values()
     for row, level, readings in zip(rows, (15, 90, 42), (1, 1, 3), strict=True):
         far = (level - y.mean()) ** 2 / slope**2 / ((x - x.mean()) ** 2).sum()
-        assert float(row["x"]) == approx((level - start) / slope, rel=1e-4)
+        assert row["x"].value == approx((level - start) / slope, rel=1e-4)
         error = sd / slope * (1 / readings + 1 / 15 + far) ** 0.5
-        assert float(row["Std. error"]) == approx(error, rel=1e-4)
+        assert row["Std. error"].value == approx(error, rel=1e-4)
     assert f"Limit of detection: {3.3 * sd / slope:.4g}" in panel.grid.remark.text()
     user.tick("z")
     user.settle()

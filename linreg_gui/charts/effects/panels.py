@@ -111,15 +111,15 @@ def _panel(inference: Inference, predictor: Varied) -> Figure:
 
 def shown_predictors(inference: Inference) -> list[Varied]:
     """The predictors that have a panel, in the order of the panels."""
-    return _panels(inference)[0]
+    return _panels(inference, ())[0]
 
 
 @cache_last
 @np.errstate(all="ignore")
-def _panels(inference: Inference) -> tuple[list[Varied], list[Figure]]:
+def _panels(inference: Inference, only: tuple[Varied, ...]) -> tuple[list[Varied], list[Figure]]:
     """The panels share their y axis, so that the sizes of the effects can be compared."""
     problem, shown, panels = inference.problem, [], []
-    for each in list(predictors_of(problem.design).values())[:MAX_PANELS]:
+    for each in only or list(predictors_of(problem.design).values())[:MAX_PANELS]:
         if not isinstance(each, Grouping) or len(each) <= MAX_LEVELS:
             try:
                 panels.append(_panel(inference, each))
@@ -132,11 +132,12 @@ def _panels(inference: Inference) -> tuple[list[Varied], list[Figure]]:
     return shown, [replace(panel, y=up) for panel in panels]
 
 
-def effects_chart(scene: Scene) -> Figure:
+def effects_chart(scene: Scene, only: tuple[Varied, ...] = ()) -> Figure:
+    """Draw a panel for each predictor, or for `only` these."""
     inference, problem = scene.study.inference, scene.study.problem
     if not has_effects(problem) or problem.no_optimum:
         return message("This fit has no best coefficients, so it has no effects.")
-    shown, panels = _panels(inference)
+    shown, panels = _panels(inference, only)
     legends = list(dict.fromkeys(panel.keys for panel in panels if panel.keys))
     keys = [key for legend in legends for key in legend]
     if scene.printed and len(legends) > 1:  # a printed legend has only one title
@@ -153,7 +154,7 @@ def effects_chart(scene: Scene) -> Figure:
     predictors = predictors_of(problem.design).values()
     if len(predictors) > 1:
         keys.append(Key("Other predictors are averaged."))
-    if absent := [each.name for each in predictors if each not in shown]:
+    if absent := [each.name for each in only or predictors if each not in shown]:
         keys.append(Key(f"There is no room for {listing(absent, len(absent), 4)}."))
     if len(panels) > 1 and not scene.printed:
         chosen = selected_predictor(problem, scene.study.settings, scene.view.effect)

@@ -43,10 +43,10 @@ def effect_names(predictor: Varied) -> list[str]:
 
 @cache_last
 @np.errstate(all="ignore")
-def average_effects(inference: Inference) -> EstimateTable:
+def average_effects(inference: Inference, only: Varied | None = None) -> EstimateTable:
     """The mean slope of each number, and each level's mean change from its baseline."""
     problem, chosen, names, left_out = inference.problem, [], list[str](), []
-    for each in predictors_of(problem.design).values():
+    for each in [only] if only else predictors_of(problem.design).values():
         own = effect_names(each)
         if len(own) < MAX_LEVELS and len(names) + len(own) <= MAX_EFFECTS:
             chosen.append(each)

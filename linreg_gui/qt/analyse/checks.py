@@ -2,11 +2,7 @@
 
 from PySide6.QtCore import Slot
 
-from linreg_gui.charts.scene import Scene
-from linreg_gui.core.notes import Note, Remark
-from linreg_gui.inference.calibration import PoorFit, calibration_notes
-from linreg_gui.inference.checks import check_obstacle, has_checks
-from linreg_gui.inference.violations import violations
+from linreg_gui.inference.checks import has_checks
 from linreg_gui.presentation import check_tables
 from linreg_gui.presentation.result_tables import checks_grid
 from linreg_gui.qt.analyse.notes import NoteList
@@ -19,22 +15,12 @@ from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings.declarations import SETTINGS
 
-NONE_FOUND = Remark("The tests find no violation that is large enough to change a conclusion.")
-
-
-def _problems(scene: Scene) -> list[Note]:
-    inference = scene.result.inference
-    if obstacle := check_obstacle(inference):
-        return [obstacle]
-    found = [inference.covariance.caution(), *violations(inference)]
-    found += [note for note in calibration_notes(inference) if isinstance(note, PoorFit)]
-    usual: list[Note] = [NONE_FOUND] if scene.result.assumption_checks else []
-    return [note for note in found if note] or usual
-
 
 class ChecksPanel(Scrolling):
     def __init__(self, workbench: Workbench) -> None:
-        problems = NoteList(workbench, "Violated assumptions", _problems)
+        problems = NoteList(
+            workbench, "Violated assumptions", lambda scene: check_tables.check_notes(scene.result)
+        )
         confusion = TableSection(workbench, "Confusion matrix", check_tables.classes_grid)
         rates = TableSection(workbench, "Classification", check_tables.rates_grid)
         tests = TableSection(workbench, "Assumption checks", checks_grid, check_tables.findings_key)

@@ -4,15 +4,15 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.presentation import coefficient_tables, result_tables
-from linreg_gui.presentation.result_tables import TextTable
 from linreg_gui.presentation.summary import comparison_line
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.analyse.derived import DerivedField
 from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
 from linreg_gui.qt.analyse.sections import INDENT, DraftedSection, Scrolling, TableSection, Tabulate
 from linreg_gui.qt.settings.expression_field import ExpressionField
 from linreg_gui.qt.settings.parameters import ParametersForm
-from linreg_gui.qt.table.text_table import NO_TABLE, GridPanel
+from linreg_gui.qt.table.text_table import GridPanel
 from linreg_gui.qt.widgets.basics import label, row, stack
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.results.effects import derived_in
@@ -20,9 +20,7 @@ from linreg_gui.study.results.result import Result
 
 TABLES: dict[str, Tabulate] = {
     "Ratios": coefficient_tables.ratios_grid,
-    "Derived quantities": lambda result, digits: result_tables.estimate_grid(
-        result, derived_in(result), digits
-    ),
+    "Derived quantities": lambda result: result_tables.estimate_grid(result, derived_in(result)),
 }
 """The tables between the coefficients and the term tests, by name."""
 
@@ -31,15 +29,15 @@ MAX_GROUP_ROWS = 12  # a longer table of groups scrolls, so that the tests under
 READING = "Each term is tested given the others, except its own interactions."
 
 
-def _term_tests(result: Result, digits: int) -> TextTable:
+def _term_tests(result: Result) -> TextTable:
     """Tabulate the term tests, unless they would only repeat the coefficients' tests."""
     if not result_tables.needs_term_tests(result):
         return NO_TABLE
-    return result_tables.term_tests_grid(result, digits)
+    return result_tables.term_tests_grid(result)
 
 
 def _on_term_tests(result: Result) -> str:
-    return READING if _term_tests(result, 1).rows else ""
+    return READING if _term_tests(result).rows else ""
 
 
 class AgainstField(ExpressionField):
@@ -68,7 +66,7 @@ class CoefficientsPanel(QWidget):
         self.table = self.sections["Coefficients"].table
         self.tests = TableSection(workbench, "Term tests", _term_tests, _on_term_tests)
         self.comparison = TableSection(
-            workbench, "Nested model test", lambda result, digits: NO_TABLE, comparison_line
+            workbench, "Nested model test", lambda result: NO_TABLE, comparison_line
         )
         field = AgainstField(workbench, "The Compare page tests models too.", "a smaller formula")
         self._against = row(label("Test against", muted=True), field, margin=INDENT)

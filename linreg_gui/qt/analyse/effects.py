@@ -152,7 +152,7 @@ class EstimateSection(TableSection):
         super().__init__(
             workbench,
             title,
-            lambda result, digits: estimate_grid(result, table(result), digits),
+            lambda result: estimate_grid(result, table(result)),
             lambda result: " ".join(map(str, table(result).notes)),
         )
 

@@ -9,15 +9,14 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.charts.scene import Scene
+from linreg_gui.core.formatting import on_two_lines
 from linreg_gui.presentation.result_tables import cell
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.table.text_table import DIGITS
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import explain, stack
 from linreg_gui.qt.workbench import Workbench
 
 MARGIN = 8
-ONE_LINE = 12  # characters
 
 
 class HeadlineFigure(NamedTuple):
@@ -29,19 +28,11 @@ def _figures(scene: Scene) -> list[HeadlineFigure]:
     """An AIC means something only beside another, so it is left to the Models table."""
     result = scene.result
     figures = [
-        HeadlineFigure(figure.label, cell(figure.key, figure.value, DIGITS))
+        HeadlineFigure(figure.label, cell(figure.key, figure.value))
         for figure in result.figures
         if figure.headline and figure.key != "aic" and math.isfinite(float(figure.value))
     ]
     return [*figures, HeadlineFigure("Rows fitted", f"{len(result.problem.design):,}")]
-
-
-def _on_two_lines(label: str) -> str:
-    spaces = [index for index, character in enumerate(label) if character == " "]
-    if len(label) <= ONE_LINE or not spaces:
-        return label
-    middle = min(spaces, key=lambda index: abs(2 * index - len(label)))
-    return f"{label[:middle]}\n{label[middle + 1 :]}"
 
 
 class KeyNumbers(QWidget):
@@ -71,7 +62,7 @@ class KeyNumbers(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         fonts, palette = self._fonts(), theme.palette_of(self)
         large, small = map(QFontMetrics, fonts)
-        texts = [(figure.value, _on_two_lines(figure.label)) for figure in self.figures]
+        texts = [(figure.value, on_two_lines(figure.label)) for figure in self.figures]
         widths = [max(large.size(0, a).width(), small.size(0, b).width()) for a, b in texts]
         spare = (self.width() - 2 * MARGIN - sum(widths)) // max(len(widths) - 1, 1)
         gap, x = min(max(spare, 2 * MARGIN), 3 * small.height()), MARGIN

@@ -12,9 +12,10 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.presentation import result_tables
+from linreg_gui.presentation.text_table import NO_TABLE
 from linreg_gui.qt.analyse import sections
 from linreg_gui.qt.settings.form import SettingsForm
-from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE, Content
+from linreg_gui.qt.table.text_table import Content
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import described, label, row, stack
 from linreg_gui.qt.workbench import Workbench
@@ -35,22 +36,21 @@ def _inverted(answer: Result, text: str) -> Content:
     result = with_unknowns(answer, text)
     remarks = [note for note in result.notes if note not in answer.notes]
     remarks += [
-        f"{figure.label}: {result_tables.cell(figure.key, figure.value, DIGITS)}."
+        f"{figure.label}: {result_tables.cell(figure.key, figure.value)}."
         for figure in answer.figures
         if figure.key in CALIBRATION and figure.label and math.isfinite(float(figure.value))
     ]
     if not result.measured:
         return NO_TABLE, " ".join([*remarks, HOW_FOR_CLASSES if design.classes else HOW])
-    return result_tables.inverse_grid(result, DIGITS + 1), " ".join(remarks)
+    return result_tables.inverse_grid(result), " ".join(remarks)
 
 
-def _content(scene: Scene) -> sections.Content:
-    table, remark = _inverted(scene.result, scene.study.to_predict.measured)
-    return sections.Content(table, table, remark)
+def _content(scene: Scene) -> Content:
+    return _inverted(scene.result, scene.study.to_predict.measured)
 
 
 class _InverseSection(sections.TableSection):
-    def builder(self) -> Callable[[Scene], sections.Content]:
+    def builder(self) -> Callable[[Scene], Content]:
         return _content
 
 

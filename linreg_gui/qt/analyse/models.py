@@ -10,14 +10,13 @@ from PySide6.QtWidgets import QInputDialog, QStyledItemDelegate
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.presentation.models_table import NamedFit, models_grid
-from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.analyse.sections import Sentences
-from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import present
-from linreg_gui.qt.widgets.table_view import GridView
+from linreg_gui.qt.widgets.grid_view import GridView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import kept_fits
 from linreg_gui.study.results.result import Result
@@ -40,7 +39,7 @@ def _models(answer: Result, kept: tuple[KeptFit, ...], current: int | None) -> M
     fits = [NamedFit(fit.name, fit.answer) for fit in kept]
     if current is None:
         fits.append(NamedFit(NOT_KEPT, answer))
-    table, remarks = models_grid(fits, DIGITS)
+    table, remarks = models_grid(fits)
     return Models(table, remarks if kept else [FIRST_HINT], current)
 
 
@@ -70,8 +69,12 @@ class ModelsView(GridView):
         self.setColumnHidden(0, True)
         names = self._needed.get(0, 0) + line
         self.verticalHeader().setFixedWidth(min(names, max(self.width() // 3, 9 * line)))
-        cells = (cell for row in self.grid.rows[1 : self.measured_rows] for cell in row[1:])
-        least = self.fontMetrics().horizontalAdvance(max(cells, key=len, default="")) + line
+        rows = {
+            *range(1, self.grid.length)[: self.measured_rows],
+            *range(1, self.grid.length)[-15:],
+        }
+        widths = (self.text_width(at, column) for at in rows for column in range(1, models + 1))
+        least = max(widths, default=0) + line
         width = min(max(self.viewport().width() // models, least, 7 * line), 17 * line)
         for column in range(1, self.grid.columnCount()):
             self.setColumnWidth(column, width)
@@ -107,7 +110,7 @@ class ModelsPanel(AsyncView):
         quiet = (styled(each, "quiet") for each in (self._rename, self._delete))
         stack(
             self,
-            row(self._keep, *quiet, None, self._common, margin=4, gap=2),
+            row(self._keep, *quiet, None, self._common, self.table.copy_button(), margin=4, gap=2),
             self.table,
             self.remarks,
         )
@@ -148,7 +151,7 @@ class ModelsPanel(AsyncView):
         self._common.setVisible(different_rows)
         shown = len(table.headings) - 1 if self._current is None else self._current + 1
         self.table.grid.marked_column = shown
-        self.table.show_rows(table.headings, table.rows)
+        self.table.show_table(table)
         self.table.viewport().update()
         self.remarks.say(*remarks[::-1])
         self._keep.setEnabled(self._current is None)

@@ -17,7 +17,9 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import parse_cell
+from linreg_gui.presentation.result_tables import prediction_grid
 from linreg_gui.presentation.summary import score_line
+from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.analyse.headline import KeyNumbers
 from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predictions_of
 from linreg_gui.qt.analyse.sections import Sentences
@@ -28,8 +30,9 @@ from linreg_gui.qt.table.editable_view import EditableView
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import button, row, stack
-from linreg_gui.qt.widgets.clipboard import pasted_cells
+from linreg_gui.qt.widgets.clipboard import copy_table, pasted_cells
 from linreg_gui.qt.widgets.dialogs import ask_to_open
+from linreg_gui.qt.widgets.grid_view import COPYING
 from linreg_gui.qt.widgets.table_view import Index
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.predicting import predicted_rows
@@ -38,6 +41,8 @@ from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import Study, ToPredict
 
 MAX_TYPED = 200
+
+MAX_COPIED = 2000  # rows
 
 
 def _with_typed(study: Study, first: int, names: list[str], lines: list[list[str]]) -> Study:
@@ -119,6 +124,7 @@ class PredictPanel(AsyncView):
         choose = partial(ask_to_open, self, "Rows to predict", documents.open_rows_to_predict)
         buttons = (
             button("Open rows…", "Predict for the rows of a file", choose),
+            button("Copy", COPYING, self._copy),
             button("Save…", "Write these predictions as CSV", self._save),
             button("Clear", "Close the file of rows, or else clear the typed ones", self._clear),
         )
@@ -145,6 +151,15 @@ class PredictPanel(AsyncView):
     def _paste(self, first: int, column: int, text: str) -> None:
         change = partial(_with_pasted, first=first, names=self.model.inputs_from(column), text=text)
         self.workbench.controller.do(Move(change, label="Pasting"))
+
+    def _copy(self) -> None:
+        if shown := self.model.predictions:
+            work = partial(prediction_grid, shown.result, MAX_COPIED, None)
+            self.workbench.pool.submit(work, self._copied, self.workbench.report, "Copying")
+
+    def _copied(self, table: TextTable) -> None:
+        copy_table(table)
+        self.workbench.said.emit(f"Copied: {table.title}.")
 
     def _save(self) -> None:
         if shown := self.model.predictions:

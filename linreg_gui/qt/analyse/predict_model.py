@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from linreg_gui.data.table import Table
 from linreg_gui.presentation import result_tables
+from linreg_gui.presentation.numerals import Numeral
 from linreg_gui.qt.analyse.headline import HeadlineFigure
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.table.cells import shown_cell
@@ -16,7 +17,7 @@ from linreg_gui.qt.widgets import table_view
 from linreg_gui.study.results.new_rows import typed_columns
 from linreg_gui.study.results.result import Result
 
-DIGITS = 5
+TEXT_ROLES = table_view.DISPLAY, table_view.EDIT, table_view.TOOLTIP
 
 
 class Heading(NamedTuple):
@@ -73,7 +74,7 @@ class PredictModel(table_view.Model):
         result, rows, headings, _ = self.predictions
         row = min(max(row, 0), len(rows) - 1)
         cells = {
-            each.name: result_tables.prediction_cell(result, each.name, row, DIGITS)
+            each.name: result_tables.prediction_cell(result, each.name, row)
             for each in headings
             if not each.of_rows
         }
@@ -108,7 +109,7 @@ class PredictModel(table_view.Model):
             return table_view.RIGHT
         if role == table_view.FOREGROUND and self.flags(index) == EDITABLE:
             return theme.colour(theme.palette_of(cast(QWidget, QObject.parent(self))), "link")
-        if role not in (table_view.DISPLAY, table_view.EDIT) or not self.predictions:
+        if role not in TEXT_ROLES or not self.predictions:
             return None
         (result, rows, headings, _), row = self.predictions, index.row()
         heading = headings[index.column()]
@@ -116,7 +117,14 @@ class PredictModel(table_view.Model):
             first = next(each for each in headings if each.given)
             return "type here" if role == table_view.DISPLAY and heading is first else ""
         if not heading.of_rows:
-            return result_tables.prediction_cell(result, heading.name, row, DIGITS)
+            cell = result_tables.prediction_cell(result, heading.name, row)
+            return (
+                cell.in_full
+                if role != table_view.DISPLAY and isinstance(cell, Numeral)
+                else str(cell)
+            )
+        if role == table_view.TOOLTIP:
+            return None
         column = rows[heading.name]
         return column.text(row) if role == table_view.EDIT else shown_cell(column, row)
 

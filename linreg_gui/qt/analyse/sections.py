@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
@@ -17,23 +16,22 @@ from PySide6.QtWidgets import (
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.formatting import shortened
-from linreg_gui.presentation.result_tables import TextTable
-from linreg_gui.qt.table.text_table import DIGITS, NO_TABLE
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
+from linreg_gui.qt.table.text_table import Content
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import explain, heading, stack, styled
-from linreg_gui.qt.widgets.table_view import GridView, Index
-from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
+from linreg_gui.qt.widgets.basics import explain, heading, row, stack, styled
+from linreg_gui.qt.widgets.grid_view import AlignedNumbers, GridView
+from linreg_gui.qt.widgets.table_view import Index
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.results.result import Result
 
-ALL_DIGITS = 12
 MAX_ROWS = 300  # a longer table has its own scroll bar
-INDENT, GAP = 8, 14
+INDENT, GAP = 8, 8
 MAX_LENGTH = 500  # of remarks, in characters
 MIN_NAME_WIDTH = 7  # in line heights
 
-Tabulate = Callable[[Result, int], TextTable]
-"""Makes a table with so many significant digits. A table without rows is not shown."""
+Tabulate = Callable[[Result], TextTable]
+"""Makes a table. A table without rows is not shown."""
 
 
 class Scrolling(QScrollArea):
@@ -70,7 +68,7 @@ def _two_lines(name: str) -> list[str]:
     return [name[:end], name[end:]] if end else [name]
 
 
-class _WrappedNames(WholeNumbers):
+class _WrappedNames(AlignedNumbers):
     """A name that is too long goes on two lines, in a row that has room for them."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
@@ -84,18 +82,20 @@ class WholeTable(GridView):
     """A table that is as tall as its rows, and that narrows its names to show every number."""
 
     max_rows = MAX_ROWS
+    delegate_class = _WrappedNames
 
     def __init__(self, name: str) -> None:
         super().__init__(name, name)
+        self.grid.wraps_headings = True
+        # Qt would elide a two-line heading as if it were one line.
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setItemDelegate(delegate := _WrappedNames(self))
-        delegate.too_narrow.connect(self._widen, Qt.ConnectionType.QueuedConnection)
         self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
 
     def size_columns(self, measured: range) -> None:
         super().size_columns(measured)
         widths = [self._needed.get(column, 0) for column in range(self.grid.columnCount())]
-        names = max(self.grid.name_columns - 1, 0)
+        names = max(self.grid.table.labels - 1, 0)
         if widths and (over := sum(widths) - self.viewport().width()) > 0:
             least = min(widths[names], MIN_NAME_WIDTH * self.fontMetrics().height())
             widths[names] = max(widths[names] - over, least)
@@ -103,8 +103,8 @@ class WholeTable(GridView):
                 self.setColumnWidth(column, width)
         room, measure = self.columnWidth(names), self.fontMetrics().horizontalAdvance
         line, usual = self.fontMetrics().height(), self.verticalHeader().defaultSectionSize()
-        for index, row in enumerate(self.grid.rows[:MAX_ROWS]):
-            wraps = measure(row[names]) + 0.8 * line > room and len(_two_lines(row[names])) > 1
+        for index, cells in enumerate(self.grid.rows[:MAX_ROWS]):
+            wraps = measure(cells[names]) + 0.8 * line > room and len(_two_lines(cells[names])) > 1
             self.setRowHeight(index, usual + line * wraps)
         self.updateGeometry()
 
@@ -118,15 +118,9 @@ class WholeTable(GridView):
         return self.sizeHint()
 
 
-class Content(NamedTuple):
-    table: TextTable
-    in_full: TextTable  # the same cells with more digits, for tooltips and the clipboard
-    remark: str
-
-
 def _content(tabulate: Tabulate, remark: Callable[[Result], str], scene: Scene) -> Content:
     result = scene.result
-    return Content(tabulate(result, DIGITS), tabulate(result, ALL_DIGITS), remark(result))
+    return tabulate(result), remark(result)
 
 
 class TableSection(AsyncView):
@@ -144,24 +138,27 @@ class TableSection(AsyncView):
         self.heading, self.table = heading(title), WholeTable(title)
         self.remark = Sentences()
         self.heading.setWordWrap(True)
-        self.heading.setContentsMargins(INDENT, GAP, INDENT, 0)
-        stack(self, self.heading, self.table, self.remark)
+        self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.copy_button = self.table.copy_button()
+        self._top = row(self.heading, self.copy_button)
+        self._top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self._top.setContentsMargins(INDENT, GAP, 0, 0)
+        stack(self, self._top, self.table, self.remark)
         self.show_message("")
 
     def builder(self) -> Callable[[Scene], Content]:
         return self._build
 
     def present(self, content: Content) -> None:
-        table, in_full, remark = content
+        table, remark = content
         self.heading.setText(table.title or self.title)
         self.remark.say(remark)
-        self.heading.setVisible(bool(table.rows or remark))
+        self._top.setVisible(bool(table.rows or remark))
         self.table.setVisible(bool(table.rows))
-        self.table.grid.name_columns = table.labels
-        self.table.show_rows(table.headings, table.rows, in_full.rows)
+        self.table.show_table(table)
 
     def show_message(self, reason: str) -> None:
-        self.present(Content(NO_TABLE, NO_TABLE, reason))
+        self.present((NO_TABLE, reason))
 
 
 class DraftedSection(TableSection):
@@ -182,5 +179,5 @@ class DraftedSection(TableSection):
 
     def present(self, content: Content) -> None:
         super().present(content)
-        if self._drafting and self.shown and content.table.rows:
+        if self._drafting and self.shown and content[0].rows:
             self.refresh()

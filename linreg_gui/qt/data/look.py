@@ -13,12 +13,13 @@ from linreg_gui.charts.data.pairs import r_text
 from linreg_gui.charts.primitives.figure import Box
 from linreg_gui.charts.scene import Scene
 from linreg_gui.data.correlations import correlations_of
+from linreg_gui.presentation import numerals
 from linreg_gui.presentation.description import summary_table
-from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.data.choosing import chosen_in
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.table.text_table import DIGITS, Content, GridPanel
+from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.basics import beside, button, explain, row, styled, tip
 from linreg_gui.qt.workbench import Workbench
@@ -95,7 +96,7 @@ class DataPlot(Plot):
 def _statistics(scene: Scene) -> Content:
     """A row for each statistic, and a column for each chosen column."""
     columns = [scene.study.table[name] for name in chosen_columns(scene)[:MAX_DESCRIBED]]
-    table = summary_table(columns, DIGITS)
+    table = summary_table(columns)
     lines = [list(line) for line in zip(table.headings, *table.rows, strict=True)]
     return TextTable("", ["", *lines[0][1:]] if lines else [], lines[2:]), ""
 
@@ -104,13 +105,18 @@ def _correlations(scene: Scene) -> Content:
     found, chosen = correlations_of(scene.study.table), chosen_columns(scene)
     if chosen:
         pairs = found.strongest(MAX_LISTED, chosen[0])
-        lines = [[each.second, r_text(each.r), f"{each.rows:,}"] for each in pairs]
+        lines = [
+            [each.second, numerals.fixed(each.r, 2), numerals.whole(each.rows)] for each in pairs
+        ]
         heading = f"Correlates most with {chosen[0]}" if chosen[1:] else "Correlates most with"
         width = 3 if chosen[1:] else 2  # beside the summary there is no room for the rows
         headings = [heading, "r", "Rows"][:width] if lines else []
         return TextTable("", headings, [line[:width] for line in lines]), ""
     pairs = found.strongest(MAX_LISTED)
-    lines = [[each.first, each.second, r_text(each.r), f"{each.rows:,}"] for each in pairs]
+    lines = [
+        [each.first, each.second, numerals.fixed(each.r, 2), numerals.whole(each.rows)]
+        for each in pairs
+    ]
     return TextTable("", ["Strongest correlations", "", "r", "Rows"] if lines else [], lines, 2), ""
 
 
@@ -121,7 +127,6 @@ class CorrelationList(GridPanel):
         self.table.clicked.connect(self._choose)
 
     def present(self, content: Content) -> None:
-        self.table.grid.name_columns = content[0].labels
         if [line[:2] for line in content[0].rows] != [line[:2] for line in self.table.grid.rows]:
             self.table.clearSelection()
             self.table.scrollToTop()

@@ -1,13 +1,16 @@
 """A table view with a spreadsheet's keys."""
 
+import math
+
 from PySide6.QtCore import QEvent, QItemSelectionModel, QLocale, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit
 
+from linreg_gui.export.copied_table import as_tab_separated
+from linreg_gui.presentation.numerals import Numeral
 from linreg_gui.qt.data.header import SummaryHeader
 from linreg_gui.qt.data.sheet_model import SheetModel
 from linreg_gui.qt.table.editable_view import EditableView
-from linreg_gui.qt.widgets.clipboard import copied_cells
 from linreg_gui.qt.widgets.table_view import EDIT
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
@@ -71,8 +74,15 @@ class SheetView(EditableView):
             range(block.top(), block.bottom() + 1),
             range(block.left(), block.right() + 1),
         )
-        lines = ([self._model.index(row, at).data(EDIT) for at in columns] for row in rows)
-        QGuiApplication.clipboard().setText(copied_cells(lines, QLocale().decimalPoint()))
+        lines = ([self._cell(row, at) for at in columns] for row in rows)
+        QGuiApplication.clipboard().setText(as_tab_separated(lines, QLocale().decimalPoint()))
+
+    def _cell(self, row: int, place: int) -> str:
+        text: str = self._model.index(row, place).data(EDIT)
+        if text and (column := self._model.table.columns[place]).kind == "number":
+            value = float(column.values[self._model.row_at(row)])
+            return Numeral(value, text) if math.isfinite(value) else text
+        return text
 
     def _min_width(self) -> int:
         return round(MIN_WIDTH * self.fontMetrics().height())

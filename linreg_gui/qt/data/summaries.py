@@ -12,7 +12,7 @@ from linreg_gui.described import Description
 from linreg_gui.presentation.description import summary_table
 from linreg_gui.qt.settings.column_menu import add_entry
 from linreg_gui.qt.shell.workspace import Shell
-from linreg_gui.qt.table.text_table import DIGITS, Content, GridPanel
+from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.widgets.basics import button, styled
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.workbench import Workbench
@@ -25,12 +25,11 @@ HOW_TO_TYPE = (
 
 def _summaries(scene: Scene) -> Content:
     summarise_all(table := scene.study.table)
-    return summary_table(table.columns, DIGITS), ""
+    return summary_table(table.columns), ""
 
 
 def summary_panel(workbench: Workbench) -> GridPanel:
     panel = GridPanel(workbench, "Summary of each column", _summaries)
-    panel.table.grid.name_columns = 2
     panel.table.clicked.connect(lambda at: workbench.show(columns=(at.siblingAtColumn(0).data(),)))
     return panel
 

@@ -6,18 +6,15 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.charts.scene import Scene
-from linreg_gui.presentation import result_tables
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import explain, stack, styled
+from linreg_gui.qt.widgets.basics import explain, row, stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
-from linreg_gui.qt.widgets.table_view import GridView
+from linreg_gui.qt.widgets.grid_view import GridView
 from linreg_gui.qt.workbench import Workbench
 
-Content = tuple[result_tables.TextTable, str]
-NO_TABLE = result_tables.TextTable("", [], [])
+Content = tuple[TextTable, str]
 MARGIN = 6
-DIGITS = 4
-"""Significant digits of a number on screen."""
 
 
 class Remarks(QWidget):
@@ -50,14 +47,17 @@ class GridPanel(AsyncView):
         self._content = content
         self.table = GridView(title, title)
         self.remarks = Remarks()
-        stack(self, self.table, self.remarks)
+        self.copy_button = self.table.copy_button()
+        left = stack(QWidget(), self.remarks)
+        left.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        stack(self, self.table, row(left, self.copy_button))
 
     def builder(self) -> Callable[[Scene], Content]:
         return self._content
 
     def present(self, content: Content) -> None:
         grid, remark = content
-        self.table.show_rows(grid.headings, grid.rows)
+        self.table.show_table(grid)
         self.remarks.say(remark)
 
     def show_message(self, reason: str) -> None:

@@ -1,8 +1,8 @@
 """The table of coefficients at the current step, beside their optimal values."""
 
 from linreg_gui.charts.scene import Scene
-from linreg_gui.core.formatting import format_number
-from linreg_gui.presentation.result_tables import TextTable
+from linreg_gui.presentation import numerals
+from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.workbench import Workbench
 
@@ -13,7 +13,9 @@ def _content(scene: Scene) -> Content:
     if not problem.no_optimum:
         columns[problem.optimum_label] = problem.best_raw
     together = zip(problem.coefficient_names, *columns.values(), strict=True)
-    rows = [[name, *map(format_number, values)] for name, *values in together]
+    rows = [
+        [name, *(numerals.estimate(value, None) for value in values)] for name, *values in together
+    ]
     return TextTable(
         "", ["Term", *columns], rows
     ), "In the data's units. Analyse has their standard errors."

@@ -2,7 +2,8 @@
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation.result_tables import confusion_grid
-from linreg_gui.qt.table.text_table import NO_TABLE, Content, GridPanel
+from linreg_gui.presentation.text_table import NO_TABLE
+from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.workbench import Workbench
 
 

@@ -8,14 +8,16 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QWidget
 
 from linreg_gui.charts.run_colours import run_colours
-from linreg_gui.core.formatting import count, format_number
+from linreg_gui.core.formatting import count
+from linreg_gui.presentation import numerals
+from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.style.icons import icon
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.watch.race import RaceDialog
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import present
-from linreg_gui.qt.widgets.table_view import GridView
+from linreg_gui.qt.widgets.grid_view import GridView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import run_list
 from linreg_gui.study.runs.labels import describe_stored
@@ -38,10 +40,10 @@ def _row(study: Study, run: Run | StoredRun) -> list[str]:
         name, status = describe_stored(run, study.subject), "hidden"
     return [
         f"{run.number}  {name}",
-        f"{head.iteration:,}",
-        f"{head.evaluations:,}",
-        format_number(1000 * float(run.trace["seconds"][-1]), 3),
-        format_number(max(head.excess, 0), 2),
+        numerals.whole(head.iteration),
+        numerals.whole(head.evaluations),
+        numerals.significant(1000 * float(run.trace["seconds"][-1]), 3),
+        numerals.significant(max(head.excess, 0), 2),
         status,
     ]
 
@@ -54,6 +56,7 @@ class RunsPanel(QWidget):
         self._swatches: tuple[object, ...] = ()  # what the table's icons were made for
         self.table = GridView("Runs", EXPLANATION)
         self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
+        self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the arrows still step
         self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         # Qt would elide a two-line heading as if it were one line.
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
@@ -71,7 +74,9 @@ class RunsPanel(QWidget):
                 partial(self._on_current, self._delete),
             ),
         )
-        self.tools = row(*(styled(made, "quiet") for made in tools), gap=0)
+        self.tools = row(
+            *(styled(made, "quiet") for made in tools), self.table.copy_button(), gap=0
+        )
         self._show_hidden = button(
             "Hidden runs",
             "Runs on other data or columns, and older ones. Click one to go back to it.",
@@ -139,7 +144,7 @@ class RunsPanel(QWidget):
             self._swatches = colours, palette
             self.table.grid.icons = [icon("swatch", theme.colour(palette, c)) for c in colours]
         self.table.grid.bold_row = runs.index(study.run)
-        self.table.show_rows(HEADINGS, [_row(study, run) for run in runs])
+        self.table.show_table(TextTable("", HEADINGS, [_row(study, run) for run in runs]))
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.viewport().update()
         self._show_hidden.setText(f"Show the {count(len(study.hidden_runs), 'hidden run')}")

@@ -2,14 +2,15 @@
 
 import csv
 import io
-import re
-from collections.abc import Iterable
+
+from PySide6.QtCore import QLocale, QMimeData
+from PySide6.QtGui import QGuiApplication
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import as_spreadsheet_text
+from linreg_gui.export.copied_table import as_rich_text, as_tab_separated
+from linreg_gui.presentation.text_table import TextTable
 
 MAX_PASTED = 10_000
-_NUMBER = re.compile(r"-?[0-9][0-9,]*(\.[0-9]+)?(e-?[0-9]+)?")
 
 
 def pasted_cells(text: str) -> list[list[str]]:
@@ -22,16 +23,9 @@ def pasted_cells(text: str) -> list[list[str]]:
     return [line or [""] for line in csv.reader(io.StringIO(text, newline=""), "excel-tab")]
 
 
-def copied_cells(lines: Iterable[Iterable[str]], decimal_mark: str) -> str:
-    """Format cells for a spreadsheet, with the system's decimal mark and formulas escaped."""
-
-    def written(cell: str) -> str:
-        if _NUMBER.fullmatch(cell):
-            return cell.replace(",", "").replace(".", decimal_mark)
-        return as_spreadsheet_text(cell)
-
-    text = io.StringIO(newline="")
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(
-        map(written, each) for each in lines
-    )
-    return text.getvalue()
+def copy_table(table: TextTable) -> None:
+    """Put a table on the clipboard, for a word processor, a spreadsheet or a text editor."""
+    data = QMimeData()
+    data.setHtml(as_rich_text(table))
+    data.setText(as_tab_separated([table.headings, *table.rows], QLocale().decimalPoint()))
+    QGuiApplication.clipboard().setMimeData(data)

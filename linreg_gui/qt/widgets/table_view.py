@@ -1,6 +1,5 @@
-"""Table views that stay quick at any length, and a model for a grid of texts."""
+"""A table view that stays quick at any length, and the base of its models."""
 
-from itertools import accumulate
 from typing import Any
 
 from PySide6.QtCore import (
@@ -8,7 +7,6 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
     QItemSelectionModel,
-    QLocale,
     QModelIndex,
     QPersistentModelIndex,
     Qt,
@@ -17,21 +15,18 @@ from PySide6.QtCore import (
     Slot,
 )
 from PySide6.QtGui import (
-    QFont,
     QFontMetrics,
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
     QPainter,
     QPaintEvent,
-    QResizeEvent,
     QShowEvent,
 )
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import action, bold, described, tip
-from linreg_gui.qt.widgets.clipboard import copied_cells
+from linreg_gui.qt.widgets.basics import described
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
 Index = QModelIndex | QPersistentModelIndex
@@ -129,16 +124,19 @@ class TableView(QTableView):
         every = range(model.rowCount())
         rows = {*every[: self.measured_rows], *every[:: -(len(every) // SPREAD_ROWS + 1)]}
         for column in now:
-            texts = (model.data(model.index(row, column), DISPLAY) or "" for row in rows)
             font = model.headerData(column, ACROSS, FONT) or self.font()
             heading = model.headerData(column, ACROSS, DISPLAY) or ""
-            widths = map(self.fontMetrics().horizontalAdvance, texts)
+            widths = (self.text_width(row, column) for row in rows)
             width = max([QFontMetrics(font).size(0, heading).width(), *widths]) + padding
             if self._shrinking or width > self._needed.get(column, 0):
                 self._needed[column] = width
         self.size_columns(now)
         if self._unfitted:
             QTimer.singleShot(0, self, self._fit_some)
+
+    def text_width(self, row: int, column: int) -> int:
+        model = self.model()
+        return self.fontMetrics().horizontalAdvance(model.index(row, column).data(DISPLAY) or "")
 
     @Slot(int, int)
     def _widen(self, column: int, width: int) -> None:
@@ -216,92 +214,3 @@ class Model(QAbstractTableModel):
         elif length and headings:
             self.dataChanged.emit(self.index(0, 0), self.index(length - 1, len(headings) - 1))
         return other
-
-
-class GridModel(Model):
-    def __init__(self, view: QTableView) -> None:
-        super().__init__()
-        self._view = view
-        self.rows: list[list[str]] = []
-        self.tips: list[list[str]] = []
-        self.name_columns = 1
-        self.icons: list[Any] = []
-        self.bold_row = self.marked_column = -1
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if orientation != ACROSS and role in (DISPLAY, TOOLTIP) and section < len(self.rows):
-            return self.rows[section][0] if role == DISPLAY else tip(self.rows[section][0])
-        if role == ALIGNMENT and (orientation != ACROSS or section < self.name_columns):
-            return LEFT
-        return super().headerData(section, orientation, role)
-
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role == DISPLAY:
-            return self.rows[index.row()][index.column()]
-        if role == ALIGNMENT:
-            return LEFT if index.column() < self.name_columns else RIGHT
-        if role == TOOLTIP:
-            return tip(self.tips[index.row()][index.column()])
-        if role == FONT and index.row() == self.bold_row and not index.column():
-            return bold(QFont())
-        if role == BACKGROUND and index.column() == self.marked_column:
-            return theme.colour(theme.palette_of(self._view), "tint")
-        if role == DECORATION and self.icons and not index.column():
-            return self.icons[index.row()]
-        return None
-
-
-class GridView(TableView):
-    """Read-only texts, with names in the first columns and numbers in the others."""
-
-    measured_rows = 50
-
-    def __init__(self, name: str, explanation: str) -> None:
-        self.grid = GridModel(self)
-        super().__init__(self.grid, name, explanation)
-        self.verticalHeader().hide()
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction(action(self, "", "Copy the table", "For a spreadsheet", self.copy))
-
-    def copy(self) -> None:
-        lines = [self.grid.headings, *self.grid.tips]
-        QGuiApplication.clipboard().setText(copied_cells(lines, QLocale().decimalPoint()))
-
-    def show_rows(
-        self, headings: list[str], rows: list[list[str]], tips: list[list[str]] | None = None
-    ) -> None:
-        """Show rows of texts. `tips`, of the same shape, are the cells' tooltips."""
-        self.grid.tips = tips or rows
-        if (headings, rows) != (self.grid.headings, self.grid.rows):
-            renamed = [row[0] for row in rows] != [row[0] for row in self.grid.rows]
-            self.grid.rows = rows
-            self.fit_columns(shrink=self.grid.reshape(headings, len(rows)) or renamed)
-
-    def size_columns(self, measured: range) -> None:
-        """Share out spare width, or else narrow long names to show three number columns."""
-        line, room = self.fontMetrics().height(), self.viewport().width()
-        every = [self._needed.get(column, 0) for column in range(self.grid.columnCount())]
-        if not every:
-            return
-        if sum(every) <= room:
-            spare = min((room - sum(every)) // len(every), line)
-            widths = [width + spare for width in every]
-        else:
-            widths = [min(width, MAX_COLUMN_WIDTH * line) for width in every]
-            names = self.grid.name_columns - 1
-            over = sum(widths[: names + 4]) - room
-            widths[names] = min(widths[names], max(widths[names] - over, 9 * line))
-            # The edge falls between two columns, since half a number reads as another number.
-            ends = [end for end in accumulate(widths) if end <= room]
-            for column in range(len(ends)):
-                widths[column] += (room - ends[-1]) // len(ends)
-        for column, width in enumerate(widths):
-            if width:
-                self.setColumnWidth(column, width)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
-            self.size_columns(range(0))

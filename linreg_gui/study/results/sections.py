@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from linreg_gui.inference.effects.table import EstimateTable
+from linreg_gui.inference.term_tests import effect_size
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.terms_problem import TermsProblem
@@ -137,10 +138,12 @@ def statistics(result: StepFit) -> dict[str, Any]:
 
 @section()
 def term_tests(result: StepFit) -> list[dict[str, Any]]:
-    return [
-        {"term": term, **_plain(test), "gvif": finite(result.gvifs.get(term))}
-        for term, test in result.term_tests
-    ]
+    rows = []
+    for term, test in result.term_tests:
+        squares, eta = map(finite, effect_size(result.inference, test))
+        sizes = {"sum_of_squares": squares, "partial_eta_squared": eta}
+        rows.append({"term": term, **_plain(test), **sizes, "gvif": finite(result.gvifs.get(term))})
+    return rows
 
 
 @section()

@@ -160,7 +160,7 @@ def estimate(value: float | None, decimals: int | None, *, ratio: bool = False) 
     if decimals is None:
         return significant(value, EXACT_DIGITS)
     if ratio and value and math.isfinite(value):
-        decimals = min(max(decimals, 1 - _exponent(value)), EXACT_DIGITS + 2 - _exponent(value))
+        decimals = max(decimals, 1 - _exponent(value))
     return fixed(value, decimals)
 
 

@@ -116,7 +116,8 @@ def _error(row: Mapping[str, Any], keys: Sequence[str]) -> float | None:
     gaps = [
         abs(end - value) / 2 for end in ends if isinstance(end, float) and isinstance(value, float)
     ]
-    return min((gap for gap in gaps if gap > 0), default=None)
+    coarser = 4 if keys[0] in RATIOS else 1  # a ratio's digits follow its interval's whole width
+    return min((coarser * gap for gap in gaps if gap > 0), default=None)
 
 
 def _cells(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:

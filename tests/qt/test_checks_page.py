@@ -126,3 +126,10 @@ def test_a_click_in_a_small_residual_plot_marks_its_row(user):
     user.click(panels.viewport(), origin + QPoint(round(x), round(y)))
     user.settle()
     assert list(np.flatnonzero(rows.model.marked)) == [points.rows[top]]
+
+
+def test_long_names_and_headings_wrap_rather_than_scroll(user, reference):
+    text = "price ~ area + Neighborhood"
+    analyse(user, reference / "files/ames.csv", formula=text, newey_west=2)
+    table = user.tab("coefficients").table
+    assert not table.horizontalScrollBar().maximum()

@@ -2,16 +2,18 @@
 
 import os
 import random
-from collections import deque
+from collections import Counter, deque
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QContextMenuEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
+    QAbstractSpinBox,
     QApplication,
     QComboBox,
     QFileDialog,
@@ -25,25 +27,37 @@ from PySide6.QtWidgets import (
 
 from linreg_gui.lessons.catalogue import LESSONS
 from linreg_gui.models.catalogue import MODELS
+from linreg_gui.models.curve.gallery import CURVES
+from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.lessons.panel import open_lesson
 from linreg_gui.qt.plots.plot import Plot
-from tests.qt.user import CTRL, PLAIN, SHIFT, Key
+from tests.qt.user import CTRL, LEFT, PLAIN, SHIFT, Key
 from tests.samples import HOUSES, sample
 from tests.study.comparing import reopened
 
 ACTIONS = int(os.environ.get("LINREG_STRESS_ACTIONS", "1000"))
 NUMBERS = "|0|1|2|0.2|0.5|0,01|1e-9|1e9|1e100|1e300|1e-300|-3|nan|x|40|auto|15 90"
-EXPRESSIONS = "y ~ a * group|log(w) ~ poly(a, 3)|y ~ .|y ~ 1|y ~ (|y ~ p * exp(-k * w)|a > 50|a < 0"
+EXPRESSIONS = (
+    "y ~ a * group|log(w) ~ poly(a, 3)|y ~ .|y ~ 1|y ~ (|y ~ p * exp(-k * w)|y ~ spline(w, 3)|"
+    "a > 50|a < 0|group == 'north'|y / w|log(w)|scale(a)|lag(y)|cut(w, 1, 3)|1/y^2|2 * a|"
+    "half = log(2) / k|Vmax / Km|$x^2$ <b>"
+)
 OFTEN = "play play play step step step_back reset to_end undo undo redo exclude restore switch"
 SENSIBLE = {
     "ridge": [0, 1, "auto"],
     "lasso": [0, 1, "auto"],
     "holdout": [None, 0.3],
     "folds": [None, 5],
-    "degree": [1, 2, 16],
+    "degree": [1, 2],
+    "curve": list(CURVES),
+    "by": [None, "group"],
+    "share": [(), ("Km",)],
+    "bounds": [{}, {"Km": (0, 2)}],
+    "newey_west": [None, "auto"],
 }
 NEVER = ("quit", "guide", "about")
 CELLS = ("7", "1\t2\n3\t4", "p\tq\n1\t2\n2\t5\n3\t5\n", "north", "\t\n", "1\n" * 300)
+KEYS = (Key.Key_Left, Key.Key_Down, Key.Key_Tab, Key.Key_Return, Key.Key_Delete, Key.Key_Escape)
 
 
 def frames():
@@ -54,18 +68,25 @@ def frames():
         count=lambda d: np.round(np.exp(d.y / 2)),
         yes=lambda d: d.y > 0,
     )
-    mixed.loc[3, "a"] = np.nan
-    doses = np.repeat([0, 1, 2, 4, 8, 16], 3)
+    mixed.loc[3, "a"] = mixed.loc[5, "group"] = mixed.loc[7, "y"] = np.nan
+    doses = np.repeat([0, 1, 2, 4, 8, 16], 4)
+    rates = 9 * doses / (3 + doses) + np.sin(np.arange(24)) / 5
     return {
         "houses": pd.DataFrame(HOUSES),
         "mixed": mixed,
         "classes": pd.DataFrame(sample("logistic", 4000)),
-        "assay": pd.DataFrame(
-            {"w": doses, "y": 9 * doses / (3 + doses) + np.sin(np.arange(18)) / 5}
+        "assay": pd.DataFrame({"w": doses, "group": ["north", "south"] * 12, "y": rates}),
+        "wide": pd.DataFrame(rates.reshape(6, 4), columns=["A1", "A2", "B1", "B2"]).assign(
+            w=doses[::4]
         ),
         "tiny": pd.DataFrame({"面积": [1e15, 2e15, 3e15], "<b>y</b>": [0, 0, 1]}),
         "words": pd.DataFrame({"a": ["p", "q"]}),
     }
+
+
+def name_of(widget):
+    text = widget.text() if isinstance(widget, QAbstractButton) else ""
+    return widget.accessibleName() or text or type(widget).__name__
 
 
 class Monkey:
@@ -73,18 +94,35 @@ class Monkey:
 
     def __init__(self, user, seed):
         self.user, self.random, self.frames = user, random.Random(seed), frames()
-        self.pick, self.log = self.random.choice, deque(maxlen=12)
+        self.pick, self.log = self.random.choice, deque(maxlen=20)
         self.files = [user.folder / f"{name}.csv" for name in self.frames]
         for path in self.files:
             self.frames[path.stem].to_csv(path, index=False)
+        self.uses = Counter()
+        # Qt's own menus wait for an answer in an event loop of their own.
+        self.answering = QTimer(singleShot=True, interval=0, timeout=self.answer_popups)
 
-    def any(self, kind, within=None):
-        found = (within or self.user.window).findChildren(kind)
-        chosen = self.pick(
-            [each for each in found if each.isVisible() and each.isEnabled()] or [None]
-        )
-        self.log.append(chosen and (chosen.accessibleName() or type(chosen).__name__))
-        return chosen
+    def rare(self, options, name):
+        """One of the options, preferring those that have been tried least."""
+        if not options:
+            return None
+        names = [name(each) for each in options]
+        weights = [1 / (1 + self.uses[each]) ** 2 for each in names]
+        (place,) = self.random.choices(range(len(options)), weights)
+        self.uses[names[place]] += 1
+        self.log.append(names[place])
+        return options[place]
+
+    def any(self, *kinds):
+        """A control that the user can reach: in the dialog, if one is open."""
+        within = QApplication.activeModalWidget() or self.user.window
+        found = [each for kind in kinds for each in within.findChildren(kind)]
+        return self.rare([each for each in found if each.isVisible() and each.isEnabled()], name_of)
+
+    def point_in(self, widget):
+        """Mostly near the top left, where a list has entries and a heading its tick."""
+        across = self.pick([10, self.random.randint(1, max(widget.width() - 2, 1))])
+        return QPoint(across, self.random.randint(1, max(min(widget.height() - 2, 130), 1)))
 
     def trigger(self, action):
         self.log.append(action.text())
@@ -94,11 +132,12 @@ class Monkey:
         self.trigger(self.user.find(self.pick(OFTEN.split()), QAction))
 
     def any_command(self):
-        actions = self.user.window.actions()
-        self.trigger(self.pick([each for each in actions if each.objectName() not in NEVER]))
+        actions = [a for a in self.user.window.actions() if a.objectName() not in NEVER]
+        actions = [a for a in actions if not a.objectName().startswith("lesson_")]  # see `open`
+        self.rare([each for each in actions if each.isEnabled()], QAction.text).trigger()
 
-    def choose(self, within=None):
-        if box := self.any(QComboBox, within):
+    def choose(self):
+        if box := self.any(QComboBox):
             index = self.random.randrange(min(box.count(), 20) or 1)
             box.setCurrentIndex(index)
             box.activated.emit(index)
@@ -114,9 +153,10 @@ class Monkey:
             self.log.append(change := {name: self.pick(choices[name] or [None])})
             controller.change(change)
 
-    def type(self, within=None):
-        if field := self.any(QLineEdit, within):
-            wordy = self.random.random() < (0.8 if field.width() > 180 else 0.1)
+    def type(self):
+        if field := self.any(QLineEdit):
+            wordy = field.width() > 180 and not isinstance(field.parent(), QAbstractSpinBox)
+            wordy = self.random.random() < (0.8 if wordy else 0.1)
             self.log.append(text := self.pick((EXPRESSIONS if wordy else NUMBERS).split("|")))
             self.user.type(field, text)
 
@@ -125,20 +165,28 @@ class Monkey:
             slider.setValue(self.random.randint(slider.minimum(), slider.maximum()))
 
     def press(self):
-        if not (button := self.any(QAbstractButton)):
-            return
-        if menu := getattr(button, "menu", lambda: None)():  # a click would wait for an answer
-            menu.popup(QPoint())
-        else:
+        if button := self.any(QAbstractButton):
             self.user.click(button)
 
     def tab(self):
-        if (bar := self.any(QTabBar)) and bar.count():
-            centre = bar.tabRect(self.random.randrange(bar.count())).center()
-            self.user.click(bar, centre + QPoint(1, 1))
+        bars = [bar for bar in self.user.window.findChildren(QTabBar) if bar.isVisible()]
+        tabs = [(bar, at) for bar in bars for at in range(bar.count()) if bar.isTabVisible(at)]
+        if found := self.rare(tabs, lambda tab: tab[0].tabText(tab[1])):
+            self.user.click(found[0], found[0].tabRect(found[1]).center() + QPoint(1, 1))
+
+    def key(self):
+        if widget := self.any(QAbstractItemView, Plot):
+            self.log.append(key := self.pick(KEYS))
+            QTest.keyClick(getattr(widget, "canvas", widget), key)
 
     def gesture(self):
-        if not (plot := self.any(Plot)):
+        """Drag, click or scroll on a plot. A drag pans, selects, moves a point or rotates."""
+        if not (plot := self.any(Plot, GridPlot)):
+            return
+        if isinstance(plot, GridPlot):
+            at = plot.rect().center() + self.point_in(plot) / 2
+            target = plot.childAt(at) or plot
+            self.user.click(target, target.mapFrom(plot, at))
             return
         box, uniform = plot.canvas.box, self.random.uniform
         start, end = ((uniform(*box[:2]), uniform(*box[2:])) for _ in range(2))
@@ -158,33 +206,45 @@ class Monkey:
             QApplication.sendEvent(plot.canvas.viewport(), wheel)
 
     def item(self):
-        """Click, right-click, edit, paste into or sort by an entry of any list or table."""
+        """Click, edit, copy, paste into, sort by or right-click an entry of a list or table."""
         if not (view := self.any(QAbstractItemView)):
             return
-        viewport, below = view.viewport(), self.random.randint
-        across = self.pick([10, below(1, max(viewport.width() - 2, 1))])
-        at = QPoint(across, below(1, max(min(viewport.height() - 2, 130), 1)))
-        kind = self.pick(["click", "click", "menu", "edit", "paste", "sort"])
+        viewport = view.viewport()
+        at = self.point_in(viewport)
+        kind = self.pick(["click", "double", "menu", "menu", "edit", "type", "paste", "chord"])
         self.log.append(kind)
-        if kind == "menu" and view.contextMenuPolicy() != Qt.ContextMenuPolicy.ActionsContextMenu:
+        if kind == "menu":
             event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, viewport.mapToGlobal(at))
             QApplication.sendEvent(viewport, event)
             return
         self.user.click(viewport, at, self.pick([PLAIN, PLAIN, CTRL, SHIFT]))
+        if kind == "double":
+            QTest.mouseDClick(viewport, LEFT, PLAIN, at)
         if not isinstance(view, QTableView) or not (index := view.indexAt(at)).isValid():
             return
         if kind == "edit" and view.model().flags(index) & Qt.ItemFlag.ItemIsEditable:
-            view.model().setData(index, self.pick(NUMBERS.split("|")))
+            view.model().setData(index, self.pick([*NUMBERS.split("|"), "north", "south"]))
+        elif kind == "type":
+            QTest.keyClick(view, self.pick("0123456789"))
+            QTest.keyClick(view.focusWidget() or view, self.pick(KEYS))
         elif kind == "paste":
             QApplication.clipboard().setText(self.pick(CELLS))
             QTest.keyClick(view, Key.Key_V, CTRL)
-        elif kind == "sort":
-            QTest.keyClick(view, Key.Key_T, CTRL)
+        elif kind == "chord":
+            QTest.keyClick(view, self.pick([Key.Key_T, Key.Key_C]), CTRL)
+
+    def prepare(self):
+        """Add a step. Its button is one of many, and would seldom be pressed by chance."""
+        if self.user.study:
+            self.user.window.workbench.switch_to("data")
+            self.user.window.screens.current.steps.add.click()
+            self.answer_popups()
+            self.user.until(lambda: not self.user.window.workbench.pool.tasks)
 
     def export(self):
         exports = self.user.window.exports
         exports.aboutToShow.emit()
-        self.trigger(self.pick([*exports.actions(), self.user.find("save_as", QAction)]))
+        self.rare([*exports.actions(), self.user.find("save_as", QAction)], QAction.text).trigger()
 
     def change_the_file(self):
         if (path := self.user.window.documents.source) in self.files:
@@ -194,12 +254,14 @@ class Monkey:
 
     def open(self):
         saved, chance = self.user.folder / "saved.linreg", self.random.random()
-        path = self.pick([*self.files, *self.files[1:2] * 4, saved, saved])
+        path = self.pick([*self.files, *self.files[1:2] * 3, self.files[3], saved, saved])
         self.log.append(path.name)
         if chance < 0.08:
             self.user.start(path, wait=False)  # the old window closes mid-load or mid-run
         elif chance < 0.16:
             self.draw()
+        elif chance < 0.26:
+            self.user.window.documents.new_table()
         elif chance < 0.45:
             self.log.append((script := self.pick(list(LESSONS.values()))).name)
             open_lesson(self.user.window.documents, script)
@@ -221,7 +283,7 @@ class Monkey:
     def answer_popups(self):
         while popup := QApplication.activePopupWidget():
             entries = popup.actions() if isinstance(popup, QMenu) else []
-            chosen = self.pick([a for a in entries if a.isEnabled() and a.text()] or [None])
+            chosen = self.rare([a for a in entries if a.isEnabled() and a.text()], QAction.text)
             if chosen and chosen.menu():
                 chosen.menu().aboutToShow.emit()
                 chosen = self.pick(chosen.menu().actions() or [None])
@@ -245,12 +307,27 @@ class Monkey:
                 dialog.reject()
             else:
                 tried.append(dialog)
-                self.choose(dialog)
-                buttons = dialog.findChildren(QAbstractButton)
-                default = [b for b in buttons if b.property("default") and b.isEnabled()]
-                if default and default[0].isVisible():
-                    self.user.click(default[0])
-                self.answer_popups()
+                self.fill_in(dialog)
+            self.user.until(lambda: not self.user.window.workbench.controller.pending)
+
+    def fill_in(self, dialog):
+        """Use some of a dialog's controls, and then its default button."""
+
+        def is_open():
+            return QApplication.activeModalWidget() is dialog
+
+        for _ in range(self.random.randrange(6)):
+            if is_open():
+                self.do(self.pick([self.choose, self.type, self.type, self.item, self.press]))
+        for button in dialog.findChildren(QAbstractButton) if is_open() else ():
+            if is_open() and button.property("default") and button.isVisible():
+                self.do(partial(self.user.click, button))
+
+    def do(self, action):
+        self.answering.start()
+        action()
+        self.answering.stop()
+        self.answer_popups()
 
     def act(self):
         weights = {
@@ -260,19 +337,21 @@ class Monkey:
             self.change_the_fit: 5,
             self.type: 5,
             self.slide: 2,
-            self.press: 7,
+            self.press: 9,
             self.tab: 5,
             self.gesture: 4,
-            self.item: 6,
+            self.item: 8,
+            self.key: 2,
+            self.prepare: 1.5,
             self.export: 1,
             self.change_the_file: 0.5,
-            self.open: 0.8,
+            self.open: 1,
             self.save_and_reopen: 1,
         }
         (action,) = self.random.choices(list(weights), list(weights.values()))
         self.log.append(action.__name__)
-        action()
-        self.answer_popups()
+        self.answer_dialogs()  # some open only after work in the background
+        self.do(action)
         self.answer_dialogs()
         QApplication.processEvents()
 
@@ -293,6 +372,13 @@ def check(monkey):
         return
     settings = study.settings
     assert not user.stale_views()
+    again = reopened(study, user.folder)
+    if study.unfitted:
+        assert study.unfitted.reason
+        assert window.workbench.view.workspace == "data"
+        assert window.result() is None
+        assert not window.exports.menuAction().isEnabled()
+        return
     in_force = study.run.segment_from(study.state.iteration).asked
     for part in ("objective", "method"):
         assert in_force.part(part) == settings.part(part)
@@ -305,7 +391,7 @@ def check(monkey):
         assert table.model().table is study.table
     report = window.result().to_dict()
     assert report["iterations"] == study.state.iteration
-    assert reopened(study, user.folder).result.to_dict() == study.result.to_dict()
+    assert again.result.to_dict() == study.result.to_dict()
 
 
 def test_random_actions(user, caplog):
@@ -321,3 +407,4 @@ def test_random_actions(user, caplog):
             assert not caplog.records, caplog.text
     finally:
         print(f"The last of {count} actions:", *monkey.log, user.study and user.study.settings)
+        print("Tried:", dict(monkey.uses))

@@ -45,3 +45,10 @@ def test_an_excluded_row_stays_excluded_as_rows_come_and_go():
 def test_the_model_suits_the_target(targets, model):
     study = typed(*(f"{x}|{y}" for x, y in enumerate(targets)))
     assert fit_columns(study, ["y", "x"]).settings.model == model
+
+
+def test_another_model_takes_over_when_the_predictor_is_deleted():
+    study = typed_table.delete_column(typed("1|2|7", "2|5|3", "3|6|4"), "x")
+    assert (study.unfitted, study.settings.y, len(study.settings.x)) == (None, "y", 1)
+    alone = typed_table.delete_column(study, study.settings.x[0])
+    assert "no numeric column besides “y”" in alone.unfitted.reason

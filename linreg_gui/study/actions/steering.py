@@ -16,7 +16,7 @@ from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun, problem_for, restore_runs, subject_of
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
-from linreg_gui.study.settings.problems import build_problem, check_against
+from linreg_gui.study.settings.problems import build_problem, check_against, with_columns
 from linreg_gui.study.settings.reconcile import reconcile, with_fitting_curve, with_usable_solver
 from linreg_gui.study.study import MAX_RUNS, Study
 
@@ -80,6 +80,7 @@ def fitted_if_possible(study: Study, new: Settings, data: Data) -> Study:
     try:
         if study.unfitted or not len(table):
             return _first_fit(study, new, data)
+        new = with_columns(table, new, just_one=True)
         return with_settings(study, new, data, table=table, carry=False)
     except InputError as error:
         return _started_again(study, Study.without_fit(table, new, str(error)), data)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from pytest import approx
 
 from linreg_gui import explore
 from linreg_gui.qt.app import Application
+from linreg_gui.qt.documents import documents
 from linreg_gui.qt.documents.recovery import data_folder
 from linreg_gui.qt.threads.controller import Move
 from linreg_gui.qt.widgets.dialogs import ask_to_save
@@ -77,6 +79,30 @@ def test_exclusions_follow_a_reload_and_those_that_cannot_are_named(user, data):
     user.press("Undo the reload")
     user.settle()
     assert (len(user.study.table), user.study.settings.exclude) == (7, (6, 7))
+
+
+def test_a_change_during_a_slow_reload_is_kept(user, data, monkeypatch):
+    window, go_on = user.start(data), threading.Event()
+    monkeypatch.setattr(
+        documents, "read_again", lambda source, *_: go_on.wait(30) and documents.read(source)
+    )
+    data.write_text(LINES.replace("1,2", "0,0\n1,2"))
+    table = user.tab("data").table
+    user.key(Key.Key_F5)
+    table.model().setData(table.model().index(3, 1), "8")
+    go_on.set()
+    user.settle()
+    assert list(user.study.table["y"].values) == [0, 2, 4, 6, 8, 50, 12]
+    assert window.documents.unsaved
+
+
+def test_a_change_while_other_data_opens_is_refused_aloud(user, data):
+    window, go_on = user.start(data), threading.Event()
+    window.documents.open(partial(lambda: go_on.wait(30) and open_source(data, {})))
+    window.workbench.controller.change({"degree": 2})
+    assert "was not made" in window.notices.error.message.text()
+    go_on.set()
+    user.settle()
 
 
 def test_saved_edits_stay_after_a_reload_and_another_save(user, data, tmp_path):

@@ -250,7 +250,8 @@ class Documents(QObject):
         if not (study and self.rereadable):
             return
         self._commit_typing()
-        if self._workbench.controller.wait_for_moves(partial(self.reload, options, changes, names)):
+        restart = partial(self.reload, options, changes, names)
+        if self._workbench.controller.wait_for_moves(restart):
             return
         was_unsaved = self.unsaved
         lost: list[str] = []
@@ -279,7 +280,7 @@ class Documents(QObject):
         asked = names if options else names or {}
         work = partial(_reloaded, source, chosen, changes or {}, asked, self._workbench.view, lost)
         self._workbench.controller.do(
-            Move(work, label="Reading again", then=done, failed=failed, opens=True)
+            Move(work, label="Reading again", then=done, failed=failed, opens=True, restart=restart)
         )
 
     def _report_with_fixes(

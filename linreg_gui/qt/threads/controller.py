@@ -13,7 +13,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from linreg_gui.core.errors import Fix
+from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.progress import Cancelled
 from linreg_gui.qt.threads.workers import Task, WorkerPool
 from linreg_gui.study.actions import playback
@@ -43,6 +43,7 @@ class Move:
     then: Callable[[], object] | None = None
     failed: Callable[[BaseException], object] | None = None
     opens: bool = False
+    restart: Callable[[], object] | None = None  # of a reload, which lets later changes go first
     steps: bool = False  # it is not work that closing would lose, as stepping is not
     play: bool = False  # start playing afterwards
     changes: Mapping[str, Any] = field(default_factory=dict)  # to the settings, if that is all
@@ -125,7 +126,8 @@ class Controller(QObject):
         elif self.controls is None and not self.loading:
             return  # there is no study to change
         elif self.controls is not None and self.loading:
-            return  # the move was meant for a study that is being replaced
+            self._interrupt_loading(move)
+            return
         elif not self._moves:
             self._cancel_task()  # steps in flight were never shown, so the move comes before them
         if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:
@@ -134,6 +136,24 @@ class Controller(QObject):
         self._synced = ()  # if it is refused, the control must go back
         self.acted.emit()
         self._next()
+
+    def _interrupt_loading(self, move: Move) -> None:
+        """Handle a move that was meant for the study on screen, which is being replaced."""
+        if move.steps:
+            return
+        if restart := self._moves[0].restart:
+            self._cancel_task()
+            self._moves.clear()
+            self.do(move)
+            restart()
+        else:
+            self._refuse(move, InputError("That change was not made, as other data is opening."))
+
+    def _refuse(self, move: Move | None, error: BaseException) -> None:
+        if move and move.failed:
+            move.failed(error)
+        else:
+            self.failed.emit(error, move.changes if move else {})
 
     def change(self, changes: Mapping[str, Any]) -> None:
         self.do(Move(partial(change_settings, changes=changes), tuple(changes), changes=changes))
@@ -217,10 +237,7 @@ class Controller(QObject):
         if move is None or move.opens or isinstance(error, Cancelled):
             self._moves.clear()
             self.pause()
-        if move and move.failed:
-            move.failed(error)
-        else:
-            self.failed.emit(error, move.changes if move else {})
+        self._refuse(move, error)
         self._next()
         self.changed.emit()
 

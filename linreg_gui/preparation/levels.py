@@ -42,9 +42,6 @@ class Relevel(ColumnStep):
     def suits(column: Column) -> bool:
         return column.kind == "text"
 
-    def new_name(self, level: str) -> str:
-        return dict(self.names).get(level, level)
-
     def _category(self, table: Table) -> Column:
         column = table[self.column]
         if not self.suits(column):

@@ -1,7 +1,7 @@
 """The steps that keep rows with missing values: a level of their own, or the median."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -12,7 +12,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count, format_number, listing
 from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.preparation.levels import relabelled
-from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe, Step
+from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
 
 MISSING_LEVEL = "(missing)"
 
@@ -26,37 +26,44 @@ def missing_cells(column: Column) -> Flags:
 
 @dataclass(frozen=True)
 class Fill(ColumnStep):
-    """Fills one column or, if `column` is empty, all that suit except those in `spared`."""
+    """Fills one column or, if `column` is empty, all that suit."""
 
     wanted: ClassVar[str]  # the columns that suit, in words
     outcome: ClassVar[str]  # what happens to missing values, in words
 
     column: str = ""
-    spared: tuple[str, ...] = ()  # the target, whose values must not be invented
 
     @abstractmethod
     def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
         """The recipe, and what it has learnt as words to follow the count of cells."""
 
-    def renamed(self, names: Mapping[str, str]) -> Step:
-        column, *spared = (names.get(name, name) for name in (self.column, *self.spared))
-        return replace(self, column=column, spared=tuple(spared))
+    @property
+    def spares_target(self) -> bool:
+        """Whether it leaves the target's columns as they are, so that no value of y is invented."""
+        return True
 
-    def learn(self, table: Table) -> Learnt:
+    def learn(self, table: Table, spared: Set[str] = frozenset()) -> Learnt:
+        """`spared` are the columns that the target comes from."""
         if not self.column:
-            columns = [c for c in table.columns if self.suits(c) and c.name not in self.spared]
+            columns = [c for c in table.columns if self.suits(c)]
         elif self.suits(column := table[self.column]):
             columns = [column]
         else:
             raise InputError(f"This step is for {self.wanted}, and “{column.name}” is not one.")
-        recipes, filled = [], []
+        recipes, filled, left = [], [], []
         for column in columns:
+            if self.spares_target and column.name in spared:
+                left.append(f"“{column.name}”")
+                continue
             recipe, learnt = self._recipe(column, table)
             recipes.append(recipe)
             if (cells := int(missing_cells(column).sum())) or self.column:
                 filled.append(f"“{column.name}” ({count(cells, 'cell')}{learnt})")
-        where = listing(filled, len(filled), most=30) if filled else "no column, as none has any"
-        return Learnt(self, f"Missing values {self.outcome} in {where}.", tuple(recipes))
+        where = listing(filled, len(filled), most=30) if filled else "no column"
+        sentence = f"Missing values {self.outcome} in {where}."
+        if left:
+            sentence += f" They stay missing in {listing(left, len(left))}, for the target."
+        return Learnt(self, sentence, tuple(recipes))
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,11 @@ class MissingAsLevel(Fill):
     @property
     def title(self) -> str:
         return f"Missing as a level: {self.column or 'all'}"
+
+    @property
+    def spares_target(self) -> bool:
+        """A target that is named gets “missing” as a class, which invents nothing."""
+        return not self.column
 
     @staticmethod
     def suits(column: Column) -> bool:

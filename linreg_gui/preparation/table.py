@@ -1,18 +1,22 @@
 """A table after its preparation steps, which remembers them for edits and for new rows."""
 
 from collections.abc import Callable, Collection, Iterable, Set
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from linreg_gui.core import progress
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import Value
 from linreg_gui.data.table import Column, Table, closest
+from linreg_gui.preparation.missing import Fill, missing_cells
 from linreg_gui.preparation.stacking import Stack
 from linreg_gui.preparation.step import Cell, Learnt, Recipe, Step, Steps, with_columns
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PreparedTable(Table):
+    source: Table  # before the steps
+    filled: "PreparedTable | None" = None  # the table that this came from, in `for_target`
     learnt: tuple[Learnt, ...] = ()
     originals: tuple[Column, ...] = ()  # every column as it was read or made, stacked ones too
 
@@ -25,26 +29,63 @@ class StepError(InputError):
         self.step, self.cause = step, cause
 
 
-def prepared(table: Table, steps: Steps, new: Collection[Step] = ()) -> Table:
+def prepared(
+    table: Table, steps: Steps, new: Collection[Step] = (), spared: Set[str] = frozenset()
+) -> Table:
     """Run the steps in order.
 
     Those in `new` are checked for typing mistakes, and take the table's spelling of each name.
+    Missing values in the `spared` columns are not filled.
     """
     if not steps:
         return table
     if sum(isinstance(step, Stack) for step in steps) > 1:
         raise InputError("Columns are stacked already. A table can be stacked only once.")
-    learnt, originals = [], table.by_name
+    source, learnt, originals = table, [], table.by_name
     for step in steps:
         progress.report()
         try:
-            learnt.append((_checked(step, table) if step in new else step).learn(table))
-            table = learnt[-1].step.apply(table, learnt[-1])
+            run = _checked(step, table) if step in new else step
+            learnt.append(run.learn(table, spared) if isinstance(run, Fill) else run.learn(table))
+            table = run.apply(table, learnt[-1])
         except InputError as error:
             raise StepError(step, error) from error
         originals = originals | {name: table[name] for name in step.makes}
     parts = {each.name: getattr(table, each.name) for each in fields(Table)}
-    return PreparedTable(**parts, learnt=tuple(learnt), originals=tuple(originals.values()))
+    return PreparedTable(
+        **parts, source=source, learnt=tuple(learnt), originals=tuple(originals.values())
+    )
+
+
+def columns_behind(table: Table, names: Iterable[str]) -> set[str]:
+    """These columns, and all that they are computed or stacked from."""
+    found = set(names)
+    for step in reversed(steps_of(table)):
+        if found.intersection(step.makes[-1:]):  # a stack's groups come from no cell
+            found.update(step.reads)
+    return found
+
+
+def for_target(table: Table, names: Iterable[str]) -> Table:
+    """The table for a fit whose target reads these columns: no step has filled them."""
+    if not isinstance(table, PreparedTable):
+        return table
+    table, behind = table.filled or table, columns_behind(table, names)
+    spared = frozenset(
+        recipe.name
+        for each in table.learnt
+        if isinstance(each.step, Fill) and each.step.spares_target
+        for recipe in each.recipes
+        if recipe.name in behind and missing_cells(recipe.sources[0]).any()
+    )
+    return _sparing(table, spared) if spared else table
+
+
+@cache_last
+def _sparing(table: PreparedTable, spared: frozenset[str]) -> Table:
+    again = prepared(table.source, steps_of(table), spared=spared)
+    assert isinstance(again, PreparedTable)
+    return replace(again, filled=table)
 
 
 def _checked(step: Step, table: Table) -> Step:

@@ -10,7 +10,7 @@ from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.preparation.computing import Compute
 from linreg_gui.preparation.levels import Relevel
-from linreg_gui.preparation.missing import FillMedian
+from linreg_gui.preparation.missing import FillMedian, MissingAsLevel
 from linreg_gui.preparation.stacking import Stack
 from linreg_gui.study.actions.kept_fits import keep_fit, return_to_fit
 from linreg_gui.study.actions.opening import open_source
@@ -18,7 +18,7 @@ from linreg_gui.study.actions.predicting import open_rows_to_predict, rows_for_m
 from linreg_gui.study.actions.preparing import add_step, change_step, dependants
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.actions.repeating import MissingColumns, read_like, same_analysis
-from linreg_gui.study.actions.revising import exclude, redo, type_cells, undo
+from linreg_gui.study.actions.revising import change_settings, exclude, redo, type_cells, undo
 from linreg_gui.study.results.new_rows import typed_table
 from linreg_gui.study.settings.figure_style import FigureStyle
 from tests.preparation.test_steps import PEOPLE, STEPS, THETA, by_hand
@@ -101,6 +101,55 @@ def test_swapped_levels_keep_the_baseline_and_typed_cells_meaning_what_they_show
     study = open_rows_to_predict(study, {"size": ["S"]})
     assert rows_for_model(study.to_predict.table, study.problem.design)["size"].text(0) == "L"
     assert change_step(study, 0, None).study.settings.baseline == {"size": "S"}
+
+
+def test_conditions_and_formulas_select_the_same_rows_after_levels_are_swapped():
+    options = {
+        "columns": {"small": "ifelse(size == 's', 1, 0)", "previous": "lag(size)"},
+        "formula": "y ~ m + small + I('L' == size):m",
+        "where": "size not in ('M') or previous == 'S'",
+    }
+    study = open_source(PEOPLE, {"y": "y", "x": "m"})
+    for name, text in options.pop("columns").items():
+        study = add_step(study, Compute(name, text)).study
+    study = change_settings(study, options)
+    swapped = add_step(study, Relevel("size", (("S", "L"), ("L", "S")))).study
+    assert swapped.settings.formula == "y ~ m + small + I('S' == size):m"
+    assert swapped.answer.raw == pytest.approx(study.answer.raw)
+    assert list(swapped.problem.design.rows) == list(study.problem.design.rows)
+
+
+def test_later_steps_follow_a_level_and_a_merge_may_not_change_their_rows():
+    study = open_source(PEOPLE, {"y": "y", "x": "size", "rename_levels": {"size": {"S": "small"}}})
+    study = add_step(study, Compute("tiny", "size in ('small', 'M')")).study
+    study = change_settings(study, {"derive": {"gap": "size[small] - size[M]"}})
+    removed = change_step(study, 0, None).study
+    assert removed.preparation == (Compute("tiny", "size in ('S', 'M')"),)
+    assert removed.settings.derive == {"gap": "size[S] - size[M]"}
+    study = change_settings(study, {"derive": {}})
+    merged = change_step(study, 0, Relevel("size", (("S", "M"),))).study
+    np.testing.assert_equal(merged.table["tiny"].values, study.table["tiny"].values)
+    with pytest.raises(InputError, match="would then select other rows"):
+        change_step(study, 0, Relevel("size", (("S", "L"),)))
+
+
+def test_a_column_that_becomes_the_target_is_no_longer_filled(tmp_path):
+    data = {"a": [1, 2, None, 4, 5, 7], "b": [2, None, None, 5, 4, 9], "g": [None, *"pqpqp"]}
+    study = add_step(open_source(data, {"y": "a", "x": "b"}), FillMedian()).study
+    study = add_step(study, MissingAsLevel()).study
+    assert len(study.problem.design) == 5
+    study = change_settings(study, {"y": "b", "x": ["a"]})
+    for each in (study, reopened(study, tmp_path)):
+        assert list(each.problem.design.y) == [2, 5, 4, 9]
+        assert (each.table["a"].text(2), each.table["b"].text(2)) == ("4", "")
+    study = change_settings(study, {"y": "g", "model": "logistic", "ridge": 1})
+    assert study.problem.design.classes == ("p", "q")
+
+
+def test_values_that_are_filled_before_stacking_do_not_become_the_target():
+    study = open_source(WIDE | {"A1": [11, None, 31, 41]}, {"y": "B", "x": "dose"})
+    study = add_step(add_step(study, FillMedian()).study, STACK).study
+    assert len(study.problem.design) == 11
 
 
 def test_typed_rows_are_of_the_files_own_columns():

@@ -196,8 +196,8 @@ def test_the_command_prepares_and_repeats(tmp_path, capsys):
     assert second.read_text().startswith("conc")
 
 
-def test_a_target_with_filled_values_has_a_note():
+def test_no_median_reaches_the_target_through_other_steps():
     options = {"fill_median": "kg", "columns": {"bmi": "kg / m^2"}}
-    for y, x, expected in (("bmi", "y", 1), ("y", "bmi", 0)):
-        notes = fit(PEOPLE, y=y, x=x, **options).notes
-        assert sum("1 value filled with the median" in note for note in notes) == expected
+    assert fit(PEOPLE, y="bmi", x="y", **options).rows_used == 11
+    assert fit(PEOPLE, y="y", x="bmi", **options).rows_used == 12
+    assert fit(PEOPLE, formula="log(kg) ~ y", **options).rows_used == 11

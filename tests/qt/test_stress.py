@@ -48,7 +48,7 @@ SENSIBLE = {
     "lasso": [0, 1, "auto"],
     "holdout": [None, 0.3],
     "folds": [None, 5],
-    "degree": [1, 2],
+    "degree": [1, 2, 16],
     "curve": list(CURVES),
     "by": [None, "group"],
     "share": [(), ("Km",)],

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QWidget
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing
 from linreg_gui.data.table import Table
 from linreg_gui.design.expression import ExpressionError, quote_name
 from linreg_gui.preparation.computing import Compute
@@ -155,10 +154,8 @@ class FillDialog(StepDialog):
         super().__init__(parent, workbench, given)
         old = given.old if isinstance(given.old, Fill) else None
         chosen = old.column if old else given.column
-        self._spared = old.spared if old and not old.column else given.spared
         suitable = [each.name for each in given.table.columns if self.kind.suits(each)]
-        spared = [name for name in self._spared if name in suitable]
-        labels = {"": self.every + (f" except {listing(spared, len(spared), 3)}" if spared else "")}
+        labels = {"": f"{self.every} except the target"}
         for name in suitable:
             if given.missing[name] or name == chosen:
                 labels[name] = f"{name} ({given.missing[name]:,} missing)"
@@ -168,8 +165,7 @@ class FillDialog(StepDialog):
         self.lay_out(row(label("In"), self.column, None), size=(600, 330))
 
     def step(self) -> Fill:
-        name = self.column.currentData()
-        return self.kind(name, () if name else self._spared)
+        return self.kind(self.column.currentData())
 
 
 class MissingLevelDialog(FillDialog):

@@ -19,7 +19,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
 from linreg_gui.preparation.missing import missing_cells
 from linreg_gui.preparation.step import Step
-from linreg_gui.preparation.table import StepError, learnt_by, prepared
+from linreg_gui.preparation.table import StepError, columns_behind, learnt_by, prepared
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.table.data_model import READ_ONLY, TableModel
 from linreg_gui.qt.threads.controller import Move
@@ -28,7 +28,8 @@ from linreg_gui.qt.widgets.basics import described, label, stack, styled
 from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import revising
-from linreg_gui.study.actions.preparing import change_step, target_inputs
+from linreg_gui.study.actions.preparing import change_step
+from linreg_gui.study.settings.problems import target_columns
 from linreg_gui.study.study import Study
 
 
@@ -37,7 +38,7 @@ class StepInput(NamedTuple):
 
     table: Table  # as it is before the step
     missing: dict[str, int]  # the number of missing cells in each column
-    spared: tuple[str, ...]  # the target's columns
+    spared: set[str]  # the columns that the target comes from, if they have missing values
     old: Step | None  # the step that is being edited
     column: str  # the column whose menu was used, if any
 
@@ -49,7 +50,8 @@ class StepInput(NamedTuple):
             before = study.preparation[: study.preparation.index(old)]
             table = study.data._replace(preparation=before).table()
         missing = {each.name: int(missing_cells(each).sum()) for each in table.columns}
-        spared = () if study.unfitted else target_inputs(study.table, study.settings)
+        target = () if study.unfitted else target_columns(study.table, study.settings)
+        spared = {name for name in columns_behind(study.table, target) if missing.get(name)}
         return cls(table, missing, spared, old, column)
 
 
@@ -124,7 +126,9 @@ class StepDialog(QDialog):
 
     def try_step(self) -> None:
         step = self.step()
-        self._trial.request(partial(prepared, self.given.table, (step,), (step,)))
+        self._trial.request(
+            partial(prepared, self.given.table, (step,), (step,), self.given.spared)
+        )
 
     def _show(self, after: Table) -> None:
         if self._trial.task:  # the controls have changed since

@@ -78,8 +78,7 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
         names = dict(pairs(options.get("use_columns") or (), "use_columns"))
         study = same_analysis(study, read_like(study, other, reading), names)
     if steps_from(options):
-        wanted = _with_stacked_target(settings, options)
-        study = add_steps(study, options, wanted if wanted.y or wanted.formula else study.settings)
+        study = add_steps(study, options)
     if study.unfitted and (changes or not watch):
         return steer(study, changes)
     if not changes:
@@ -92,15 +91,10 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     return restarted(study, new, study.data)
 
 
-def _with_stacked_target(settings: Settings, options: Mapping[str, Any]) -> Settings:
-    """Stacked values are the default target."""
-    stack = stack_in(steps_from(options))
-    return replace(settings, y=settings.y or stack.names[1]) if stack else settings
-
-
 def _begin(source: Table, options: Mapping[str, Any], settings: Settings, watch: bool) -> Study:
-    settings = _with_stacked_target(settings, options)
-    table = prepared_by_options(source, options, settings)
+    table = prepared_by_options(source, options)
+    if stack := stack_in(steps_of(table)):  # stacked values are the default target
+        settings = replace(settings, y=settings.y or stack.names[1])
     data = Data(source, {}, steps_of(table))
     try:
         return Study.begin(table, settings, just_one=watch, check=True).with_data(data)
@@ -118,7 +112,7 @@ def open_table(source: Any, options: Mapping[str, Any]) -> Table:
     if not is_study(source):
         return prepared_by_options(read(source, reading), options)
     data = open_study(source).data
-    return prepared_by_options(data.edited_source(), options, before=data.preparation)
+    return prepared_by_options(data.edited_source(), options, data.preparation)
 
 
 def solve(

@@ -9,12 +9,12 @@ import numpy as np
 from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Table
 from linreg_gui.preparation.catalogue import in_running_order, steps_from
+from linreg_gui.preparation.computing import Compute
+from linreg_gui.preparation.level_change import LevelChange
 from linreg_gui.preparation.levels import Relevel
-from linreg_gui.preparation.missing import Fill
 from linreg_gui.preparation.stacking import Stack
 from linreg_gui.preparation.step import Step, Steps
 from linreg_gui.preparation.table import (
-    inputs_of,
     learnt_by,
     prepared,
     recipes_for,
@@ -24,11 +24,10 @@ from linreg_gui.preparation.table import (
 from linreg_gui.study.actions.reloading import Reloaded, moved_to
 from linreg_gui.study.row_map import RowMap
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
-from linreg_gui.study.settings.problems import formula_of, with_columns
 from linreg_gui.study.study import Study
 from linreg_gui.study.used_columns import columns_by_setting, with_columns_renamed
 
-_DEFAULTS = Settings()
+_EXPRESSIONS = ("formula", "against", "where", "holdout", "weights", "sigma")
 
 
 def add_step(study: Study, step: Step) -> Reloaded:
@@ -38,8 +37,8 @@ def add_step(study: Study, step: Step) -> Reloaded:
 def change_step(study: Study, index: int, step: Step | None) -> Reloaded:
     """Put `step` at this place in the list, or remove the step there if it is None.
 
-    Later steps and the settings follow a column that is renamed. Whatever uses a column that is
-    no longer made goes too, so ask the user first if `dependants` lists anything.
+    Later steps and the settings follow a column or a level that is renamed. Whatever uses a column
+    that is no longer made goes too, so ask the user first if `dependants` lists anything.
     """
     steps, old = study.preparation, next(iter(study.preparation[index:]), None)
     names = dict(zip(old.makes, step.makes, strict=True)) if old and step else {}
@@ -52,13 +51,16 @@ def change_step(study: Study, index: int, step: Step | None) -> Reloaded:
     later = tuple(each.renamed(names) for each in steps[index + 1 :])
     if old and not step:
         later = steps_without(later, set(old.makes))
-    steps = (*steps[:index], *filter(None, [step]), *later)
-    table = prepared(study.data.edited_source(), steps, new=[step] if step else [])
+    settings = with_columns_renamed(study.settings, study.table.by_name, names)
+    source, own = study.data.edited_source(), (step,) if step else ()
+    if isinstance(step or old, Relevel):
+        start = prepared(source, steps[:index])
+        tables = prepared(start, steps[index : index + 1]), prepared(start, own, own)
+        later, settings = _following_levels(LevelChange(*tables), later, settings)
+    table = prepared(source, (*steps[:index], *own, *later), own)
     data = study.data._replace(preparation=steps_of(table))
     if data == study.data:
         return Reloaded(study, "")
-    settings = with_columns_renamed(study.settings, study.table.by_name, names)
-    settings = _following_levels(settings, old, step)
     return moved_to(study, data, table, _same_rows(study, data.stacked), settings, names, changes)
 
 
@@ -67,22 +69,28 @@ def _same_rows(study: Study, stacked: tuple[str, ...]) -> RowMap:
     return RowMap(source, source, np.arange(len(source)), study.data.stacked, stacked)
 
 
-def _following_levels(settings: Settings, old: Step | None, new: Step | None) -> Settings:
-    """Keep the baseline and the positive class on the same level when its name changes."""
-    step = new or old
-    if not isinstance(step, Relevel):
-        return settings
-
-    def follow(level: str) -> str:
-        if isinstance(old, Relevel):
-            level = next((before for before, after in old.names if after == level), level)
-        return new.new_name(level) if isinstance(new, Relevel) else level
-
-    baseline = {n: follow(v) if n == step.column else v for n, v in settings.baseline.items()}
-    positive = settings.positive
-    if positive and settings.y == step.column:
-        positive = follow(positive)
-    return settings.changed({"baseline": baseline, "positive": positive})
+def _following_levels(
+    change: LevelChange, later: Steps, settings: Settings
+) -> tuple[Steps, Settings]:
+    """Make the later steps and the settings name the same levels as before, by their new names."""
+    steps = []
+    for old in later:
+        new = old
+        if isinstance(old, Compute):
+            new = replace(old, expression=change.in_expression(old.expression))
+        change = LevelChange(prepared(change.before, (old,)), prepared(change.after, (new,)))
+        steps.append(new)
+    texts = {name: getattr(settings, name) for name in _EXPRESSIONS}
+    changes: dict[str, Any] = {
+        name: change.in_expression(text) for name, text in texts.items() if isinstance(text, str)
+    }
+    changes["baseline"] = {name: change.level(name, at) for name, at in settings.baseline.items()}
+    if settings.positive and settings.y:
+        changes["positive"] = change.level(settings.y, settings.positive)
+    changes["derive"] = {
+        name: change.in_coefficients(text, settings.by) for name, text in settings.derive.items()
+    }
+    return tuple(steps), settings.changed(changes)
 
 
 def dependants(study: Study, index: int) -> list[str]:
@@ -106,31 +114,16 @@ def dependants(study: Study, index: int) -> list[str]:
     return found
 
 
-def target_inputs(table: Table, settings: Settings) -> tuple[str, ...]:
-    """The columns that the target comes from, which a step for all columns must not fill."""
-    formula = formula_of(table, with_columns(table, settings, just_one=True))
-    targets = formula.source_columns(table, formula.target_columns)
-    return tuple(dict.fromkeys((*targets, *inputs_of(table, targets))))
-
-
-def prepared_by_options(
-    table: Table, options: Mapping[str, Any], settings: Settings = _DEFAULTS, before: Steps = ()
-) -> Table:
+def prepared_by_options(table: Table, options: Mapping[str, Any], before: Steps = ()) -> Table:
     """Run the steps `before`, and then those that the keywords ask for."""
     columns = {*table.by_name, *(name for step in before for name in step.makes)}
-    new: Steps = in_running_order(steps_from(options), columns)
-    if for_all := [step for step in new if isinstance(step, Fill) and not step.column]:
-        others = tuple(step for step in new if step not in for_all)
-        spared = target_inputs(prepared(table, (*before, *others), others), settings)
-        new = tuple(
-            replace(s, spared=spared) if s in for_all and isinstance(s, Fill) else s for s in new
-        )
+    new = in_running_order(steps_from(options), columns)
     return prepared(table, (*before, *new), new)
 
 
-def add_steps(study: Study, options: Mapping[str, Any], settings: Settings) -> Study:
-    """Add the steps that the keywords ask for. `settings` give the target that they must spare."""
-    table = prepared_by_options(study.data.edited_source(), options, settings, study.preparation)
+def add_steps(study: Study, options: Mapping[str, Any]) -> Study:
+    """Add the steps that the keywords ask for."""
+    table = prepared_by_options(study.data.edited_source(), options, study.preparation)
     for step in steps_of(table)[len(study.preparation) :]:
         study = add_step(study, step).study
     return study

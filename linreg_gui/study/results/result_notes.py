@@ -13,7 +13,6 @@ from linreg_gui.inference.violations import quick_violations, violations
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
-from linreg_gui.preparation.notes import filled_target
 from linreg_gui.study.results.effects import notes_on_estimates
 from linreg_gui.study.results.step_fit import StepFit
 from linreg_gui.study.settings.mistakes import likely_mistake
@@ -26,7 +25,7 @@ def notes_on(result: StepFit) -> list[Note]:
     # A note on reading that has a fix may mean that the data is not what the file meant.
     misread = [note for note in design.table.notes if note.fixes]
     notes: list[Note | None] = [likely_mistake(design.table, result.asked), *misread]
-    notes += [filled_target(design), *problem.notes, *_on_run(result), inference.obstacle]
+    notes += [*problem.notes, *_on_run(result), inference.obstacle]
     if result.converged and not inference.obstacle:
         violated = violations if result.asked.checks else quick_violations
         notes += [inference.covariance.caution(), *violated(inference)]

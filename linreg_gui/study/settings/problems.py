@@ -23,6 +23,7 @@ from linreg_gui.models.curve.specification import is_equation
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
+from linreg_gui.preparation.table import for_target, steps_of
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 from linreg_gui.study.settings.kinds import AUTO
 
@@ -179,7 +180,15 @@ def formula_of(table: Table, settings: Settings) -> Formula:
         raise
 
 
+def target_columns(table: Table, settings: Settings) -> tuple[str, ...]:
+    """The table's columns that the target reads."""
+    formula = formula_of(table, settings)
+    return formula.source_columns(table, formula.target_columns)
+
+
 def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Design:
+    if steps_of(table):
+        table = for_target(table, target_columns(table, settings))
     formula = formula_of(table, settings)
     for problem in known:
         if problem.design.table is table and problem.design.formula == formula:

@@ -8,8 +8,8 @@ from linreg_gui.charts.data import chart as data
 from linreg_gui.charts.diagnostics.coefficients import coefficients_chart, has_slopes
 from linreg_gui.charts.diagnostics.overview import by_predictor_chart, overview_chart
 from linreg_gui.charts.diagnostics.penalty_path import penalty_path_chart
-from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
-from linreg_gui.charts.diagnostics.roc import roc_chart
+from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart
+from linreg_gui.charts.diagnostics.roc import has_roc, roc_chart
 from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.effects.panels import effects_chart
 from linreg_gui.charts.fit.chart import fit_chart
@@ -19,6 +19,7 @@ from linreg_gui.charts.optimisation.convergence import convergence_chart
 from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.scene import Chart, Scene
+from linreg_gui.charts.support import support_for
 from linreg_gui.core.errors import InputError
 from linreg_gui.study.results.effects import has_effects
 
@@ -47,10 +48,6 @@ class Entry(NamedTuple):
     name: str = ""
 
 
-def _has_two_classes(scene: Scene) -> bool:
-    return len(scene.study.problem.design.classes) == 2
-
-
 def _is_penalised(scene: Scene) -> bool:
     return bool(scene.study.problem.options.penalties)
 
@@ -74,7 +71,7 @@ def _loss_log_fields(scene: Scene) -> dict[str, str]:
 
 def _diagnostic(name: str) -> ChartType:
     def applies(scene: Scene) -> bool:
-        return name in diagnostics_for(scene.study.problem)
+        return name in support_for(scene.study.problem).diagnostics
 
     return ChartType(DIAGNOSTICS[name][0], diagnostic_chart, "check", applies, {"diagnostic": name})
 
@@ -95,7 +92,7 @@ CHARTS: dict[str, ChartType] = {
     "diagnostics": ChartType("Standard residual plots", overview_chart, "fit"),
     "residuals-by-predictor": ChartType("Residuals against each predictor", by_predictor_chart,
                                         "fit", lambda scene: scene.study.problem.outputs == 1),
-    "roc": ChartType("ROC curve", roc_chart, "check", _has_two_classes),
+    "roc": ChartType("ROC curve", roc_chart, "check", lambda scene: has_roc(scene.study.problem)),
     "penalty-path": ChartType("Coefficients against λ", penalty_path_chart, "check", _is_penalised,
                               {"validation": ""}),
     "validation": ChartType("Errors against λ", validation_chart, "check", _is_penalised,

@@ -14,11 +14,12 @@ from linreg_gui.design.formula import Predictor
 from linreg_gui.design.prepare import prepare
 from linreg_gui.inference import residual_tests
 from linreg_gui.inference.comparison import compare
-from linreg_gui.inference.residual_tests import Check, cross_products, working
+from linreg_gui.inference.residual_tests import Check, working
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 
 MIN_RESIDUAL_DF = 3
 
@@ -64,7 +65,7 @@ def _linear_predictors(problem: Problem) -> list[Predictor]:
 @np.errstate(all="ignore")
 def squares(problem: Problem) -> list[Square]:
     """Score each square in one pass. One that the model already spans is left out."""
-    if not problem.terms or not (predictors := _linear_predictors(problem)):
+    if not isinstance(problem, TermsProblem) or not (predictors := _linear_predictors(problem)):
         return []
     design, fit = problem.design, working(problem)
     learnt = {variable: variable for variable in design.basis.variables}
@@ -79,7 +80,7 @@ def squares(problem: Problem) -> list[Square]:
         z *= roots
         sums = np.vecdot(z, z), z @ fit.residuals[rows]
         z *= roots
-        return np.column_stack((*sums, cross_products(problem, rows, z)))
+        return np.column_stack((*sums, design.block(rows).gradient(z)[:, problem.kept]))
 
     sums = np.asarray(sum(passes.over_blocks(part, len(design), design.width + len(columns))))
     new = sums[:, 0] - ((sums[:, 2:] @ problem.information_root) ** 2).sum(axis=1)

@@ -56,7 +56,7 @@ def against(inference: Inference, text: str) -> Comparison:
     formula = parse_formula(table, text, own, "against")
     if (formula.y, formula.target) != (own.y, own.target):
         return Comparison(None, OTHER_TARGET)
-    if isinstance(problem, LocalProblem):
+    if not isinstance(problem, TermsProblem):
         return Comparison(None, LOCAL)
     if inference.obstacle:
         return Comparison(None, inference.obstacle)
@@ -66,8 +66,7 @@ def against(inference: Inference, text: str) -> Comparison:
     variables = (each.variable for each in formula.predictors(table))
     if not all(np.isfinite(each.values(values)).all() for each in variables):
         return Comparison(None, NOT_NESTED)
-    assert problem.terms is not None
-    return _against_terms(inference, problem.terms, basis_for(table, formula, values), values)
+    return _against_terms(inference, problem, basis_for(table, formula, values), values)
 
 
 def compare(one: Inference, other: Inference) -> Comparison:

@@ -13,7 +13,6 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.inference.covariance import Covariance
-from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 
@@ -84,15 +83,12 @@ class Quantity:
 
         A dropped one counts as 0. A curve's parameter that is held, or on a bound, is a constant.
         """
-        terms, every = problem.terms, np.arange(len(problem.best_raw))
+        every = np.arange(len(problem.best_raw))
         chosen = every if places is None else every[list(places)]
-        gradient = np.equal.outer(chosen, every).astype(float)
-        if terms:
-            gradient = gradient @ for_each_output(terms.factor.to_raw, problem.outputs)
+        values, gradient = problem.raw_gradients(chosen)
         gradient[np.isin(chosen, problem.kept) & ~problem.identified[chosen]] = np.nan
         gradient[problem.on_bound[chosen]] = 0
-        values = np.nan_to_num(problem.best_raw) if terms else problem.best_raw
-        return cls(problem, values[chosen], gradient)
+        return cls(problem, values, gradient)
 
     @classmethod
     @np.errstate(all="ignore")
@@ -102,12 +98,8 @@ class Quantity:
         `scaled` gives the values other coefficients than the optimum's, such as a solver's.
         """
         h = problem.predictor(problem.best_scaled if scaled is None else scaled, values)
-        if problem.terms:
-            gradient = problem.terms.basis.expand(values).T
-        else:
-            gradient = problem.with_dropped(problem.gradients(values)).T
         h = np.where(problem.design.basis.defined(values), h, np.nan)
-        return cls(problem, h, _stacked(gradient, problem.outputs))
+        return cls(problem, h, _stacked(problem.full_gradients(values).T, problem.outputs))
 
     @classmethod
     def of_terms(cls, problem: Problem, terms: Floats) -> Quantity:
@@ -144,11 +136,7 @@ class Quantity:
     @property
     def estimable(self) -> Flags:
         """Whether the data determine each value, whichever aliased terms were dropped."""
-        terms = self.problem.terms
-        if terms is None or not terms.reduction.null_space:
-            return np.ones(self.value.shape, dtype=bool)
-        by_output = self.gradient.reshape(*self.value.shape, terms.outputs, -1)
-        return np.asarray(terms.reduction.null_space.is_estimable(by_output).all(axis=-1))
+        return self.problem.is_estimable(self.gradient)
 
     @np.errstate(all="ignore")
     def estimate(self, covariance: Covariance) -> Estimate:

@@ -44,13 +44,6 @@ def working(problem: Problem) -> Working:
     return Working(h, scales * family.link.derivative(h), scales * (design.y - family.mean(h)))
 
 
-def cross_products(problem: Problem, rows: slice, values: Floats) -> Floats:
-    """Multiply `values`, as (…, rows), by the kept terms or a curve's Jacobian: (…, size)."""
-    if terms := problem.terms:
-        return problem.design.block(rows).gradient(values)[..., terms.kept]
-    return values @ problem.gradients(problem.design.part(rows)).T
-
-
 def _whitened(problem: Problem, rows: slice | Ints) -> Floats:
     """The terms as (size, rows), transformed so that they are orthonormal once weighted."""
     return problem.information_root.T @ problem.gradients(problem.design.part(rows))
@@ -66,7 +59,9 @@ def breusch_pagan(problem: Problem) -> Check | None:
     squares = squares / mean - 1
     if problem.terms and design.basis.intercept and design.weights is None:
         parts = passes.over_blocks(
-            lambda rows: cross_products(problem, rows, squares[rows]), len(design), design.width
+            lambda rows: design.block(rows).gradient(squares[rows])[problem.kept],
+            len(design),
+            design.width,
         )
         projected, df = sum(parts) @ problem.information_root, problem.size - 1
     else:

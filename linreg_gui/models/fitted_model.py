@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
-from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.notes import Note
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.options import ObjectiveOptions
-from linreg_gui.models.predictor import PredictorFunction
+from linreg_gui.models.predictor import PredictorFunction, Values
 from linreg_gui.models.statistic import CrossValidation, Statistic
 
 
@@ -37,6 +37,19 @@ class FittedModel(PredictorFunction):
     def on_bound(self) -> Flags:
         """(coefficients,): whether each ends on a bound, and so counts as held."""
         return np.zeros(len(self.best_raw), dtype=bool)
+
+    def full_gradients(self, values: Values) -> Floats:
+        """`gradients` in all the scaled coefficients of one output, as (coefficients, points)."""
+        return self.with_dropped(self.gradients(values))
+
+    def raw_gradients(self, places: Ints) -> tuple[Floats, Floats]:
+        """Some raw coefficients, and their gradients in all the scaled ones as (places, scaled)."""
+        unit = np.equal.outer(places, np.arange(len(self.best_raw)))
+        return self.best_raw[places], unit.astype(float)
+
+    def is_estimable(self, gradients: Floats) -> Flags:
+        """Whether the data determine functions with these (…, coefficients) gradients."""
+        return np.ones(gradients.shape[:-1], dtype=bool)
 
     @cached_property
     def held_out(self) -> Design | None:

@@ -16,6 +16,7 @@ from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.coordinates import Coordinates
+from linreg_gui.models.penalties.penalty import Penalty
 from linreg_gui.models.predictor import PredictorFunction, Values
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
@@ -41,6 +42,11 @@ class SolverProblem(PredictorFunction):
     def settled(self) -> dict[str, Any]:
         """The values that the model chose for its automatic settings."""
         return {}
+
+    @property
+    def penalties(self) -> list[Penalty]:
+        """The penalties that are added to the summed loss, as functions of θ."""
+        return []
 
     @property
     def parameter_ranges(self) -> Mapping[str, tuple[float, float]]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cached_on
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
@@ -115,6 +115,10 @@ class TermsProblem(SolverProblem, FittedModel):
         scales = np.tile(self.penalty_scales, self.outputs)[self.kept]
         scales *= np.abs(coordinates.to_raw.diagonal())
         return [PENALTIES[name](λ, scales) for name, λ in self.options.penalties.items()]
+
+    @property
+    def penalties(self) -> list[Penalty]:
+        return self.penalties_in(self.coordinates)
 
     def sparse_penalty(self, coordinates: Coordinates) -> SparsePenalty | None:
         return sparse_among(self.penalties_in(coordinates))
@@ -245,6 +249,20 @@ class TermsProblem(SolverProblem, FittedModel):
 
     def predictor(self, scaled: Floats, values: Values) -> Floats:
         return self.design.storage.block(values, len(next(iter(values.values())))).predictor(scaled)
+
+    def full_gradients(self, values: Values) -> Floats:
+        return self.basis.expand(values)
+
+    def raw_gradients(self, places: Ints) -> tuple[Floats, Floats]:
+        values, unit = super().raw_gradients(places)
+        by_output = unit.reshape(-1, len(self.basis)) @ self.factor.to_raw
+        return np.nan_to_num(values), by_output.reshape(unit.shape)
+
+    def is_estimable(self, gradients: Floats) -> Flags:
+        if not (null_space := self.reduction.null_space):
+            return super().is_estimable(gradients)
+        by_output = gradients.reshape(*gradients.shape[:-1], self.outputs, -1)
+        return np.asarray(null_space.is_estimable(by_output).all(axis=-1))
 
     @np.errstate(all="ignore")
     def estimable(self, values: Values) -> Flags:

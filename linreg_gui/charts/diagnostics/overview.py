@@ -21,6 +21,7 @@ from linreg_gui.charts.primitives.figure import (
 )
 from linreg_gui.charts.primitives.summaries import binned
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.support import support_for
 from linreg_gui.core import progress
 from linreg_gui.core.cache import cache_last
 from linreg_gui.inference.influence import influence
@@ -42,14 +43,6 @@ def _small(figure: Figure) -> Figure:
     return replace(figure, marks={name: _small_mark(mark) for name, mark in figure.marks.items()})
 
 
-def _standard_names(problem: Problem) -> list[str]:
-    """The plots of R's `plot.lm`, or those that take their place for this model."""
-    if len(problem.design.classes) == 2:
-        return ["binned", "calibration", "roc", "leverage"]
-    wanted = "residuals", "quantiles", "scale_location", "leverage", "cooks", "own_class"
-    return [name for name in wanted if name in residuals.diagnostics_for(problem)][:4]
-
-
 def overview_chart(scene: Scene) -> Figure:
     small = replace(
         scene, pixels=(max(scene.pixels[0] // 2 - 70, 50), max(scene.pixels[1] // 2 - 60, 50))
@@ -63,7 +56,7 @@ def overview_chart(scene: Scene) -> Figure:
             figure = residuals.diagnostic_chart(replace(small, view=view))
         return replace(_small(figure), title=SHORT_TITLES.get(name, figure.title))
 
-    first, *others = map(panel, _standard_names(scene.study.problem))
+    first, *others = map(panel, support_for(scene.study.problem).overview)
     if not (first.marks and (others := [each for each in others if each.marks])):
         return first
     return Figure(panels=(first, *others), columns=2, title="Residual plots")
@@ -74,7 +67,7 @@ def _against(problem: Problem, name: str) -> Figure:
     across, values = predictor_axis(design, name), design.values[name]
     x = positions(design, across, values, design.rows)
     levels = x.round() if across.levels else x  # without the jitter
-    if design.classes:
+    if "binned" in support_for(problem).diagnostics:
         return binned_residuals_against(problem, rows, levels, across)
     y, label = residuals.scaled_residuals(problem, rows)
     across, up = across.including(x), Axis(label).including(y, 0.0, margin=0.08)

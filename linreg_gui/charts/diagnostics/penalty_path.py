@@ -34,7 +34,7 @@ def penalties_of(problem: Problem) -> list[str]:
     return [name for name in PENALTIES if name in problem.spans]
 
 
-def penalty_on_show(scene: Scene) -> str:
+def selected_penalty(scene: Scene) -> str:
     """The penalty that the view selects, or else the last one in use, or else ridge."""
     problem = scene.study.problem
     if scene.view.validation in PENALTIES:
@@ -62,11 +62,11 @@ def strength_axis(name: str) -> Axis:
 
 def choice_at(scene: Scene, x: float) -> dict[str, float]:
     """The change of settings for a click at this position."""
-    return {penalty_on_show(scene): tidy(10 ** min(x, 100))}
+    return {selected_penalty(scene): tidy(10 ** min(x, 100))}
 
 
 def penalty_path_chart(scene: Scene) -> Figure:
-    problem, name = scene.study.problem, penalty_on_show(scene)
+    problem, name = scene.study.problem, selected_penalty(scene)
     if not penalties_of(problem):
         return message("This model has no penalty.")
     path = path_of(scene, name)

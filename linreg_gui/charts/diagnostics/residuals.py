@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linreg_gui.charts.diagnostics.binned import binned_residuals, calibration
-from linreg_gui.charts.fit.layout import has_class_rows, layout_of
+from linreg_gui.charts.fit.layout import layout_of
 from linreg_gui.charts.primitives.colouring import coloured, colouring_of
 from linreg_gui.charts.primitives.figure import (
     Area,
@@ -24,9 +24,11 @@ from linreg_gui.charts.primitives.figure import (
 )
 from linreg_gui.charts.primitives.summaries import smoothed
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.support import support_for
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.rows import numbers_of
+from linreg_gui.design.target_kind import target_kind
 from linreg_gui.inference.influence import Influence, influence
 from linreg_gui.models.problem import Problem
 
@@ -106,8 +108,6 @@ def with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
 def scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
     """Residuals that have one variance if the model is right, and their name."""
     design = problem.design
-    if has_class_rows(design):
-        return rows.residual, "residual"
     if problem.family.link.is_identity:
         if design.weights is None:
             return rows.residual, "residual"
@@ -121,12 +121,13 @@ def scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
 def _residuals(problem: Problem, rows: Influence) -> Figure:
     design = problem.design
     y, label = scaled_residuals(problem, rows)
+    hint = "A bend in the local mean, or a funnel, is a bad sign."
+    if target_kind(design) == "binary":
+        y, label = rows.residual, "residual"
+        hint = "Two classes always give two bands. The local mean should stay near 0."
     fitted = f"fitted {design.formula.target_name}"
     axes = Axis("fitted probability" if design.classes else fitted), Axis(label)
     figure = _scatter(problem, axes, rows.fitted, y, np.abs(y), design.rows)
-    hint = "A bend in the local mean, or a funnel, is a bad sign."
-    if has_class_rows(design):
-        hint = "Two classes always give two bands. The local mean should stay near 0."
     figure = with_smooth(figure, rows.fitted, y)
     return _with(figure, under={"guide": _level(figure, 0)}, keys=[], hint=hint)
 
@@ -226,16 +227,6 @@ DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
 }
 
 
-def diagnostics_for(problem: Problem) -> list[str]:
-    if problem.outputs > 1:  # a row has no single residual
-        return ["own_class"]
-    if problem.design.classes:
-        return ["residuals", "binned", "calibration", "leverage", "cooks"]
-    if not problem.family.link.is_identity:  # only added noise can be compared with a Gaussian
-        return ["residuals", "scale_location", "leverage", "cooks"]
-    return ["residuals", "quantiles", "scale_location", "histogram", "leverage", "cooks"]
-
-
 @cache_last
 @np.errstate(all="ignore")
 def _diagnostic(problem: Problem, name: str) -> Figure:
@@ -258,7 +249,7 @@ def sample_keys(rows: Influence) -> list[Key]:
 
 def diagnostic_chart(scene: Scene) -> Figure:
     problem, name = scene.study.problem, scene.view.diagnostic
-    names, design = diagnostics_for(problem), problem.design
+    names, design = support_for(problem).diagnostics, problem.design
     figure = _diagnostic(problem, name if name in names else names[0])
     figure = _spread_labels(figure, scene.zoom or figure.box, scene.pixels)
     column = design.formula.y if problem.outputs > 1 else layout_of(problem, scene.view).colour

@@ -2,11 +2,17 @@
 
 from linreg_gui.charts.primitives.figure import Axis, Figure, Key, Line, Mark, dot, message, segment
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.support import support_for
+from linreg_gui.models.problem import Problem
+
+
+def has_roc(problem: Problem) -> bool:
+    return "roc" in support_for(problem).overview
 
 
 def roc_chart(scene: Scene) -> Figure:
     study = scene.study
-    if len(study.problem.design.classes) != 2:
+    if not has_roc(study.problem):
         return message("An ROC curve needs two classes.")
     ranking, threshold = scene.result.ranking, study.settings.threshold
     counts = ranking.confusion(threshold)

@@ -1,7 +1,7 @@
 """Validation curves: the training, cross-validated and held-out errors against degree, λ or τ."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def settings_to_validate(problem: Problem) -> dict[str, str]:
     return {name: found[name] for name in list(problem.options.penalties)[::-1]} | found
 
 
-def setting_on_show(scene: Scene) -> str:
+def selected_setting(scene: Scene) -> str:
     names = settings_to_validate(scene.study.problem)
     return scene.view.validation if scene.view.validation in names else next(iter(names), "")
 
@@ -98,7 +98,7 @@ def _degree_changes(scene: Scene, degree: int) -> Mapping[str, Any]:
 
 def choice_at(scene: Scene, x: float) -> Mapping[str, Any]:
     """The change of settings for a click at this position."""
-    name = setting_on_show(scene)
+    name = selected_setting(scene)
     if name == "degree":
         return _degree_changes(scene, int(np.clip(round(x), 1, MAX_DEGREE)))
     return {name: tidy(10 ** min(x, 100))}
@@ -220,8 +220,7 @@ def _held_out_by_bandwidth(smoother: Smoother, kernel: str) -> tuple[Floats | No
     return np.array(errors), "held out (estimated from a sample)" if sampled else "held out"
 
 
-def _by_bandwidth(scene: Scene) -> Errors:
-    problem = cast(LocalProblem, scene.study.problem)
+def _by_bandwidth(scene: Scene, problem: LocalProblem) -> Errors:
     curve = validation_curve(problem.smoother, problem.kernel)
     held_out, label = _held_out_by_bandwidth(problem.smoother, problem.kernel)
     sample = f", estimated from {curve.sampled_points:,} rows" if curve.sampled_points else ""
@@ -241,13 +240,13 @@ def _by_bandwidth(scene: Scene) -> Errors:
 
 @np.errstate(all="ignore")
 def validation_chart(scene: Scene) -> Figure:
-    name = setting_on_show(scene)
+    name = selected_setting(scene)
     if not name:
         return message("This model has no degree, penalty or bandwidth to choose.")
-    if name in PENALTIES:
-        errors = _by_strength(scene, name)
+    if isinstance(problem := scene.study.problem, LocalProblem):
+        errors = _by_bandwidth(scene, problem)
     else:
-        errors = _by_degree(scene) if name == "degree" else _by_bandwidth(scene)
+        errors = _by_strength(scene, name) if name in PENALTIES else _by_degree(scene)
     curves = {
         "training": (errors.training, "run0", "training"),
         "validated": (errors.validated, "run2", f"cross-validated ({errors.method})"),
@@ -257,7 +256,7 @@ def validation_chart(scene: Scene) -> Figure:
     curves = {name: curve for name, curve in curves.items() if np.isfinite(curve[0]).any()}
     every = np.concatenate([y for y, _, _ in curves.values()])
     soars = np.nanmax(every) > 6 * np.nanmin(every) > 0
-    up, remark = value_axis(scene.study.problem.family.error_label, every, bool(soars))
+    up, remark = value_axis(problem.family.error_label, every, bool(soars))
     x = errors.axis.place(errors.values)
     across = errors.axis.including(x, margin=0.03)
 

@@ -8,7 +8,7 @@ from linreg_gui.charts.fit.fit_3d import fit_3d_figure
 from linreg_gui.charts.fit.interaction import interaction_figure
 from linreg_gui.charts.fit.layout import is_interaction_plot, layout_of
 from linreg_gui.charts.fit.local import local_figure
-from linreg_gui.charts.fit.observed import observed_figure
+from linreg_gui.charts.fit.observed import local_observed_figure, observed_figure
 from linreg_gui.charts.fit.panels import panels_figure
 from linreg_gui.charts.primitives.figure import Figure
 from linreg_gui.charts.scene import Scene
@@ -20,7 +20,10 @@ from linreg_gui.study.actions.canvas import HOW_TO_ADD
 def fit_chart(scene: Scene) -> Figure:
     problem = scene.study.problem
     layout = layout_of(problem, scene.view)
-    if layout.kind == "observed":
+    if isinstance(problem, LocalProblem):
+        draw = local_observed_figure if layout.kind == "observed" else local_figure
+        figure = draw(scene, problem, layout)
+    elif layout.kind == "observed":
         figure = observed_figure(scene, layout)
     elif layout.kind == "panels" and isinstance(problem, GroupedCurveProblem):
         figure = panels_figure(scene, problem, layout)
@@ -30,8 +33,6 @@ def fit_chart(scene: Scene) -> Figure:
         figure = plane_figure(scene, layout)
     elif problem.outputs > 1:
         figure = class_curves_figure(scene, layout)
-    elif isinstance(problem, LocalProblem):
-        figure = local_figure(scene, problem, layout)
     elif is_interaction_plot(problem.design, layout):
         figure = interaction_figure(scene, layout)
     else:

@@ -10,8 +10,8 @@ from linreg_gui.charts.fit.bands import bands
 from linreg_gui.charts.fit.equation import headline, with_level_equations
 from linreg_gui.charts.fit.error_bars import bars_of, including_bars, with_error_bars
 from linreg_gui.charts.fit.handles import line_handles
-from linreg_gui.charts.fit.layout import FitLayout, applied, has_class_rows, is_category
-from linreg_gui.charts.fit.peaks import detail, separate_peaks
+from linreg_gui.charts.fit.layout import FitLayout, applied, is_category
+from linreg_gui.charts.fit.peaks import curve_section, separate_peaks
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import (
     Drawn,
@@ -31,6 +31,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import factor_of
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.families.gaussian import Gaussian
 from linreg_gui.models.least_squares import LeastSquaresProblem
@@ -63,12 +64,12 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     noisy = "noise" in switches and up.kind != "log"
     if noisy:
         across, up = overlays.room_for_noise(problem, across, up, scatter.used)
-    left, right = (scene.zoom or across[1:3])[:2]
-    if problem.terms is None and across.kind == "number" and design.ranges[name][0] >= 0:
-        left = min(max(left, 0), right)  # many curves have a pole just below 0
-    section = section_of(
-        design, across, (left, right), colouring, detail(problem, across, (left, right))
-    )
+    span = (scene.zoom or across[1:3])[:2]
+    if isinstance(problem, CurveProblem):
+        section = curve_section(problem, across, span, colouring)
+        peaks = separate_peaks(problem, scene.result.raw, section, across, up)
+    else:
+        section, peaks = section_of(design, across, span, colouring), Drawn({}, [])
     colours = [colouring.colours[group] for group in section.groups] if colouring else []
 
     def along(model: Problem, scaled: Floats) -> Floats:
@@ -92,10 +93,10 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     if problem.family.dispersion is Dispersion.ROBUST:
         layers.append(overlays.down_weighted(problem, scatter))
         layers.append(_least_squares_line(problem, section, along))
-    layers.append(separate_peaks(problem, scene.result.raw, section, across, up))
+    layers.append(peaks)
     points = row_marks(scene, scatter, colouring)
     layers.append(with_error_bars(points, bars, colouring, up, box, scene.pixels[0]))
-    if has_class_rows(design) and len(design) >= overlays.MIN_FOR_BINS:
+    if overlays.shows_proportions(design):
         layers.append(
             overlays.proportions_by_group(scatter, design, colouring if grouped else None)
         )
@@ -119,7 +120,7 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
 
 
-def _joined(lines: Floats) -> Floats:
+def joined(lines: Floats) -> Floats:
     """Join lines × points into one line, separated by NaN."""
     return lines[0] if len(lines) == 1 else np.c_[lines, np.full(len(lines), np.nan)].ravel()
 
@@ -134,10 +135,10 @@ def _lines(
     show_best: bool,
 ) -> dict[str, Mark]:
     """Draw the other runs, the current fit and the exact fit. `colours` are the groups', if any."""
-    problem, x = scene.study.problem, _joined(section.x)
+    problem, x = scene.study.problem, joined(section.x)
     marks: dict[str, Mark] = {}
     for run, state in scene.compared():
-        y = _joined(along(run.problem, run.problem.scaled(state.theta)))
+        y = joined(along(run.problem, run.problem.scaled(state.theta)))
         stroke = strokes(scene.study)[run]
         marks[f"run {run.number}"] = (stroke._replace(colour="muted") if colours else stroke).line(
             x, y
@@ -148,7 +149,7 @@ def _lines(
     else:
         marks["now"] = Line(x, now[0], scene.fit_colour, 2.8)
     if show_best and not (problem.no_optimum or scene.at_answer):
-        marks["exact"] = Line(x, _joined(along(problem, problem.best_scaled)), "ink", 1.3, True)
+        marks["exact"] = Line(x, joined(along(problem, problem.best_scaled)), "ink", 1.3, True)
     return marks
 
 
@@ -162,7 +163,7 @@ def _least_squares_line(
 ) -> Drawn:
     """Draw the least-squares fit, for comparison with a robust one."""
     plain = _least_squares(problem)
-    line = Line(_joined(section.x), _joined(along(plain, plain.best_scaled)), "negative", 1.6, True)
+    line = Line(joined(section.x), joined(along(plain, plain.best_scaled)), "negative", 1.6, True)
     return Drawn({"least squares": line}, [Key("least squares", "negative", "dashed")])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.fit.curve import fitted
 from linreg_gui.charts.fit.equation import headline
-from linreg_gui.charts.fit.layout import FitLayout, applied, has_class_rows
+from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.overlays import MAX_RESIDUALS
 from linreg_gui.charts.fit.rows import Rows, in_data_units, row_sets, target_label
 from linreg_gui.charts.fit.scatter import adjusted_target, showing_start, target_axis
@@ -31,6 +31,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_rows
+from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 
@@ -111,6 +112,7 @@ def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
     (x, y), (_, feet) = place(cloud.at_rows, cloud.z), place(cloud.at_rows, at_rows)
     points = Points(x, y, rows=cloud.rows, size=0.85 * point_size(len(x)))
     colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    binary = target_kind(design) == "binary"
     sampled, sticks = len(x) < len(design), np.zeros(len(x), dtype=bool)
     sticks[sample_rows(len(x), MAX_RESIDUALS)] = "residuals" in applied(problem, view)
 
@@ -120,14 +122,14 @@ def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
         at, heights = separated(x[ends], x[ends]), separated(y[ends], feet[ends])
         line = Line(at, heights, "muted", 1, opacity=0.6)
         own = points.part(chosen)
-        if has_class_rows(design):  # each class is on its own side of the probabilities
+        if binary:  # each class is on its own side of the probabilities
             own = replace(own, colour="positive" if name == "above" else "negative")
         groups = coloured(own, colouring)[0]
         # A selection made in a sample would silently miss rows.
         marks = {n: replace(m, rows=None) if sampled else m for n, m in groups.items()}
         return {f"residuals {name}": line, **{f"{n} {name}": m for n, m in marks.items()}}
 
-    above = cloud.z > (0.5 if has_class_rows(design) else at_rows)
+    above = cloud.z > (0.5 if binary else at_rows)
     keys = headline(scene) + rival_keys(scene) + section.held_keys(design, set(names))
     keys += section.inestimable_keys(problem.estimable(cloud.at_grid))
     if colouring:

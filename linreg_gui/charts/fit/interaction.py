@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linreg_gui.charts.effects.panels import dodged, mean_marks
-from linreg_gui.charts.fit.curve import LOGS, fitted
+from linreg_gui.charts.fit.curve import LOGS, fitted, joined
 from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.rows import in_data_units
@@ -55,9 +55,6 @@ def interaction_figure(scene: Scene, layout: FitLayout) -> Figure:
 
     def means(model: Problem, scaled: Floats) -> Floats:
         return placed(np.where(design.basis.defined(cells), fitted(model, scaled, cells), np.nan))
-
-    def joined(lines: Floats) -> Floats:
-        return np.c_[lines, np.full(len(lines), np.nan)].ravel()
 
     now, rows = means(problem, scene.result.scaled), row_marks(scene, scatter, colouring)
     low = high = np.full_like(now, np.nan)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.charts.primitives.palette import RUN_COLOURS
+from linreg_gui.charts.support import OPTIONS, support_for
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.curve.gallery import is_dose_response
 from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.study.settings.mistakes import named_like_deviation
@@ -20,6 +21,15 @@ from linreg_gui.study.view import View
 
 OVER_TWO = "plane", "3d"
 """The layouts that show the fit over two numeric predictors."""
+
+LAYOUT_OPTIONS = {
+    "curve": OPTIONS,
+    "observed": frozenset({"colour", "residuals", "log_y"}),
+    "panels": frozenset({"log_x", "log_y", "error_bars"}),
+    "3d": frozenset({"colour", "residuals"}),
+    "plane": frozenset[str](),
+}
+"""The view options that each layout can draw."""
 
 MAX_MEANS = 300
 """With more distinct x than this, equal ones are not taken for replicates."""
@@ -46,24 +56,16 @@ def numeric_names(design: Design) -> tuple[str, ...]:
     return tuple(name for name in design.values if not is_category(design, name))
 
 
-def has_class_rows(design: Design) -> bool:
-    """Whether each row has one class label, rather than a count of successes."""
-    return bool(design.classes) and design.trials is None
-
-
 def layout_of(problem: Problem, view: View) -> FitLayout:
     """Resolve the layout that the view asks for, with defaults for what does not apply."""
-    design = problem.design
+    design, support = problem.design, support_for(problem)
     names = tuple(design.values)
     numeric = numeric_names(design)
     planar = numeric if len(numeric) > 1 else ()
-    kinds: tuple[str, ...] = ("plane", "curve") if planar and has_class_rows(design) else ("curve",)
+    possible = {"plane": planar, "curve": True, "3d": planar, "observed": len(names) > 1}
     if problem.outputs == 1 and len(names) > 2:  # a boundary would ignore the other predictors
-        kinds = kinds[::-1]
-    if planar and problem.outputs == 1 and not isinstance(problem, LocalProblem):
-        kinds += ("3d",)
-    if len(names) > 1 and len(design.classes) <= 2:
-        kinds += ("observed",)
+        possible = {"curve": True} | possible
+    kinds = tuple(kind for kind in possible if possible[kind] and kind in support.layouts)
     if (by := design.formula.roles.get("by")) and len(names) == 2 and numeric:
         many = len(design.categories[by].levels) > RUN_COLOURS
         kinds = ("panels", *kinds[1:]) if many else (*kinds, "panels")
@@ -72,7 +74,7 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
     against = view.against if view.against in allowed else _usual_across(design, kind)
     seconds = [name for name in planar if name != against] or [""]
     second = view.second if view.second in seconds else seconds[0]
-    by_class = kind == "plane" or len(design.classes) > 2
+    by_class = kind == "plane" or "colour" not in support.options
     colour = "" if by_class else colour_column(design, view, against)
     aliased = _aliased_predictors(problem)
     hidden = aliased if kind == "plane" else aliased - {against, colour}
@@ -87,11 +89,10 @@ def _usual_across(design: Design, kind: str) -> str:
 
     A probability curve prefers a number with many values to a small count.
     """
-    numeric = [name for name in design.values if not is_category(design, name)]
-    if not numeric:
+    if not (numeric := numeric_names(design)):
         sizes = {name: len(category.levels) for name, category in design.categories.items()}
         return max(design.values, key=lambda name: sizes.get(name, 0))
-    if kind != "curve" or not has_class_rows(design):
+    if kind != "curve" or target_kind(design) not in ("binary", "multiclass"):
         return numeric[0]
     many = (n for n in numeric if len(np.unique(sample_of(design.values[n], 500))) > FEW_VALUES)
     return next(many, numeric[0])
@@ -127,38 +128,24 @@ def colour_column(design: Design, view: View, besides: str = "") -> str:
 
 def offers(problem: Problem, view: View) -> frozenset[str]:
     """Return the names of the view options that apply to this fit's chart."""
-    design, family = problem.design, problem.family
-    layout = layout_of(problem, view)
-    if layout.kind == "plane" or len(design.classes) > 2:
-        return frozenset()
-    if layout.kind == "3d":
-        return frozenset({"colour"} if design.classes else {"colour", "residuals"})
-    if layout.kind == "panels":
-        log_x = ["log_x"] if design.table[layout.against].kind == "number" else []
-        return frozenset(
-            [*log_x, "log_y", *(["error_bars"] if error_bar_kinds(problem, view) else [])]
-        )
-    curve, whole = layout.kind == "curve", not isinstance(problem, LocalProblem)
+    design, layout = problem.design, layout_of(problem, view)
     grouped = layout.colour in design.categories
     unadjusted = set(design.values) <= {layout.against, layout.colour if grouped else ""}
+    in_place = unadjusted and not is_interaction_plot(design, layout)
+    has_heights = in_place or layout.kind == "observed"  # each row is drawn over its fitted value
     numeric = not is_category(design, layout.against)
-    line = curve and whole and numeric and len(design.values) == 1 and family.link.is_identity
-    applying = {
-        "colour": True,
-        "bands": curve and not problem.options.penalties,
-        "residuals": whole
-        and family.link.is_identity
-        and (unadjusted or not curve)
-        and not is_interaction_plot(design, layout),
-        "noise": line and family.gaussian and design.weights is None and not design.formula.target,
-        "handles": line
-        and isinstance(problem, TermsProblem)
-        and problem.size == len(design.basis) == 2,
-        "log_x": curve and numeric and design.table[layout.against].kind == "number",
-        "log_y": not design.classes,
-        "error_bars": bool(error_bar_kinds(problem, view)),
+    line = numeric and len(design.values) == 1
+    plain = problem.family.gaussian and design.weights is None and not design.formula.target
+    suits_data = {
+        "bands": not problem.options.penalties,
+        "residuals": layout.kind == "3d" or (problem.family.link.is_identity and has_heights),
+        "noise": line and plain,
+        "handles": line and problem.size == len(design.basis) == 2,
+        "log_x": numeric and design.table[layout.against].kind == "number",
+        "error_bars": error_bar_kinds(problem, view),
     }
-    return frozenset(name for name, applies in applying.items() if applies)
+    supported = support_for(problem).options & LAYOUT_OPTIONS[layout.kind]
+    return frozenset(name for name in supported if suits_data.get(name, True))
 
 
 def applied(problem: Problem, view: View) -> frozenset[str]:
@@ -189,7 +176,7 @@ def spans_decades(design: Design, name: str) -> bool:
 def error_bar_kinds(problem: Problem, view: View) -> tuple[str, ...]:
     """The values of `View.error_bars` to offer for this fit's chart, if there are any."""
     design, layout = problem.design, layout_of(problem, view)
-    if layout.kind not in ("curve", "panels") or has_class_rows(design):
+    if "error_bars" not in support_for(problem).options & LAYOUT_OPTIONS[layout.kind]:
         return ()
     kinds = ["sigma"] if "sigma" in design.roles else []
     if _distinct(design, layout.against)[1]:

@@ -8,7 +8,7 @@ from linreg_gui.charts.diagnostics.residuals import sample_keys
 from linreg_gui.charts.fit import overlays
 from linreg_gui.charts.fit.curve import fitted
 from linreg_gui.charts.fit.equation import headline
-from linreg_gui.charts.fit.layout import FitLayout, applied, has_class_rows
+from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.local import whole_curve_text
 from linreg_gui.charts.fit.rows import in_data_units, row_sets, target_label
 from linreg_gui.charts.fit.scatter import (
@@ -25,6 +25,7 @@ from linreg_gui.charts.primitives.figure import Axis, Figure, Key, Mark, segment
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
+from linreg_gui.design.target_kind import target_kind
 from linreg_gui.inference.influence import influence
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.local.problem import LocalProblem
@@ -32,29 +33,36 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.study.results.result import Result
 
 
-def _fitted(problem: Problem, scaled: Floats, axis: Axis) -> list[Floats]:
-    """Return the fitted values' positions for each set of rows."""
-    design = problem.design
-    used, *others = row_sets(design)
-    means = [
-        problem.family.mean(problem.predictor_at(scaled, e.values, quick=True)) for e in others
-    ]
-    if not isinstance(problem, LocalProblem):
-        means.insert(0, problem.family.mean(problem.predictor_at(scaled, used.values)))
-    else:
-        means.insert(0, influence(problem, True).fitted)
-    return [axis.place(in_data_units(design, mean)) for mean in means]
+def _fitted(
+    problem: Problem, scaled: Floats, axis: Axis, used: Floats | None = None
+) -> list[Floats]:
+    """Return the fitted values' positions for each set of rows.
+
+    `used` gives the fitted rows' values, if they are already known.
+    """
+    own, *others = (rows.values for rows in row_sets(problem.design))
+    mean = problem.family.mean
+    means = [mean(problem.predictor_at(scaled, own)) if used is None else used]
+    means += [mean(problem.predictor_at(scaled, values, quick=True)) for values in others]
+    return [axis.place(in_data_units(problem.design, each)) for each in means]
 
 
-@cache_last
-def _at_answer(problem: Problem, logarithmic: bool) -> Scatter:
+def _scatter(problem: Problem, logarithmic: bool, used: Floats | None = None) -> Scatter:
     """Return the scatter for the exact fit. Its axes are used at every step."""
     design, sets = problem.design, row_sets(problem.design)
-    name = design.formula.y if has_class_rows(design) else target_label(design)
+    name = design.formula.y if target_kind(design) == "binary" else target_label(design)
     up = target_axis(design, f"observed {name}", logarithmic=logarithmic)
     across = up._replace(label=f"fitted {target_label(design)}")
     y = [heights(design, up, rows, rows.y) for rows in sets]
-    return scatter_of(across, up, sets, _fitted(problem, problem.best_scaled, across), y)
+    return scatter_of(across, up, sets, _fitted(problem, problem.best_scaled, across, used), y)
+
+
+_at_answer = cache_last(_scatter)
+
+
+@cache_last
+def _local_scatter(problem: LocalProblem, logarithmic: bool) -> Scatter:
+    return _scatter(problem, logarithmic, influence(problem, True).fitted)
 
 
 @cache_last
@@ -75,11 +83,27 @@ def observed_figure(scene: Scene, layout: FitLayout) -> Figure:
     problem = scene.study.problem
     design, switches = problem.design, applied(problem, scene.view)
     scatter = _at_answer(problem, "log_y" in switches)
-    if not (scene.answer or scene.result.exact or isinstance(problem, LocalProblem)):
+    if not (scene.answer or scene.result.exact):
         scatter = _at_step(scene.result, scatter)
         axis, some = scatter.across, design.part(overlays.residual_rows(len(design)))
         axis = showing_start(scene, axis, lambda scaled: axis.place(fitted(problem, scaled, some)))
         scatter = replace(scatter, across=axis)
+    keys = [key._replace(swatch="", colour="ink") for key in headline(scene)]
+    return _figure(scene, layout, scatter, keys)
+
+
+@np.errstate(all="ignore")
+def local_observed_figure(scene: Scene, problem: LocalProblem, layout: FitLayout) -> Figure:
+    """Draw a local model's whole curve, which is the same at every step."""
+    scatter = _local_scatter(problem, "log_y" in applied(problem, scene.view))
+    whole = Key(whole_curve_text(scene, problem), "ink", whole_row=True, equation=True)
+    figure = _figure(scene, layout, scatter, [whole])
+    return replace(figure, keys=(*figure.keys, *sample_keys(influence(problem, True))))
+
+
+def _figure(scene: Scene, layout: FitLayout, scatter: Scatter, heading: list[Key]) -> Figure:
+    problem = scene.study.problem
+    design, switches = problem.design, applied(problem, scene.view)
     across, up, used = scatter.across, scatter.up, scatter.used
     layers = []
     if "residuals" in switches:
@@ -89,16 +113,12 @@ def observed_figure(scene: Scene, layout: FitLayout) -> Figure:
         layers.append(overlays.down_weighted(problem, scatter))
     colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
     layers.append(row_marks(scene, scatter, colouring))
-    if has_class_rows(design) and len(design) >= overlays.MIN_FOR_BINS:
+    if overlays.shows_proportions(design):
         shares = overlays.proportions(used.x, design.y, design.weights, across, "ink")
         layers.append(
             Drawn({"proportions": shares}, [Key("observed proportion", "ink", "diamond")])
         )
     marks: dict[str, Mark] = {name: mark for layer in layers for name, mark in layer.marks.items()}
     marks["equal"] = segment(across[1:3], across[1:3], "muted")
-    layer_keys = [key for layer in layers for key in layer.keys]
-    keys = [key._replace(swatch="", colour="ink") for key in headline(scene)] + layer_keys
-    if isinstance(problem, LocalProblem):
-        whole = Key(whole_curve_text(scene, problem), "ink", whole_row=True, equation=True)
-        keys = [whole, *layer_keys, *sample_keys(influence(problem, True))]
+    keys = heading + [key for layer in layers for key in layer.keys]
     return Figure(across, up, marks, tuple(keys), title="Observed against fitted")

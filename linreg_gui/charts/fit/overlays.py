@@ -12,6 +12,7 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, signed
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.problem import Problem
 
 MAX_RESIDUALS = 400
@@ -96,6 +97,11 @@ def noise(scene: Scene, box: Box, section: Floats, line: Floats, rows: Points) -
         product = format_number(np.exp(likelihood), 3)
         keys.append(Key(f"density at each point; their product is {product}", "negative", "line"))
     return Drawn(marks, keys)
+
+
+def shows_proportions(design: Design) -> bool:
+    """Whether y is 0 or 1, with enough rows to draw the observed proportions in bins."""
+    return target_kind(design) == "binary" and len(design) >= MIN_FOR_BINS
 
 
 def proportions(x: Floats, y: Floats, weights: Floats | None, axis: Axis, colour: str) -> Points:

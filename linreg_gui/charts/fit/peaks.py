@@ -4,14 +4,14 @@ import numpy as np
 
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import Drawn
-from linreg_gui.charts.fit.section import Section
+from linreg_gui.charts.fit.section import Section, section_of
+from linreg_gui.charts.primitives.colouring import Colouring
 from linreg_gui.charts.primitives.figure import Area, Axis, Key, Label, Line, Mark
 from linreg_gui.charts.primitives.palette import nth_colour
 from linreg_gui.core.arrays import Floats
 from linreg_gui.design.expression import evaluate
 from linreg_gui.models.curve.peaks import spectrum_of
 from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.models.problem import Problem
 
 AROUND_A_PEAK = np.sinh(np.linspace(-3, 3, 81))
 """Where a peak is drawn, in half widths from its centre."""
@@ -23,10 +23,17 @@ def _named(problem: CurveProblem, raw: Floats) -> dict[str, float]:
     return dict(zip(problem.equation.parameters, raw.tolist(), strict=True))
 
 
-def detail(problem: Problem, across: Axis, span: tuple[float, float]) -> tuple[float, ...]:
+def curve_section(
+    problem: CurveProblem, across: Axis, span: tuple[float, float], colouring: Colouring | None
+) -> Section:
+    """Return the points at which to draw a nonlinear curve."""
+    if across.kind == "number" and problem.design.ranges[across.label][0] >= 0:
+        span = min(max(span[0], 0), span[1]), span[1]  # many curves have a pole just below 0
+    return section_of(problem.design, across, span, colouring, _detail(problem, across, span))
+
+
+def _detail(problem: CurveProblem, across: Axis, span: tuple[float, float]) -> tuple[float, ...]:
     """Extra positions for the line of the fit, so that it shows narrow peaks and fast waves."""
-    if not isinstance(problem, CurveProblem):
-        return ()
     if problem.equation.is_periodic:
         return tuple(np.linspace(*span, POINTS_FOR_WAVES).tolist())
     if not (spectrum := spectrum_of(problem.equation)):
@@ -38,12 +45,10 @@ def detail(problem: Problem, across: Axis, span: tuple[float, float]) -> tuple[f
 
 
 def separate_peaks(
-    problem: Problem, raw: Floats, section: Section, across: Axis, up: Axis
+    problem: CurveProblem, raw: Floats, section: Section, across: Axis, up: Axis
 ) -> Drawn:
     """Draw the baseline, and shade each peak above it. Several peaks are numbered."""
-    if not isinstance(problem, CurveProblem) or len(section.values) > 1:
-        return Drawn({}, [])
-    if not (spectrum := spectrum_of(problem.equation)):
+    if len(section.values) > 1 or not (spectrum := spectrum_of(problem.equation)):
         return Drawn({}, [])
     named, x = _named(problem, raw), section.x[0]
     values = {**named, **section.values}

@@ -16,6 +16,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import count
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.batches import next_batch
 from linreg_gui.study.actions import canvas
@@ -74,7 +75,7 @@ def target_axis(design: Design, label: str, *, logarithmic: bool) -> Axis:
 
 def heights(design: Design, up: Axis, rows: Rows, y: Floats) -> Floats:
     """Return rows' positions on a `target_axis`, from y on the model's scale."""
-    if design.classes and design.trials is None and len(design) > CROWD:
+    if target_kind(design) == "binary" and len(design) > CROWD:
         return y + (2 * y - 1) * 0.09 * (section.jitter(rows.indices) + 0.5)
     return up.place(in_data_units(design, y))
 
@@ -120,7 +121,7 @@ def showing_start(scene: Scene, axis: Axis, positions: Callable[[Floats], Floats
     far away that the data would be squashed, the axis closes in again as the fit approaches.
     """
     study, problem = scene.study, scene.study.problem
-    if scene.answer or scene.result.exact or problem.design.classes or study.canvas:
+    if scene.answer or scene.result.exact or axis.kind == "share" or study.canvas:
         return axis
     span = axis.high - axis.low
 

@@ -37,9 +37,9 @@ def _worst_conditioned_pair(problem: Problem) -> Pair:
     roundness = 4 * (diagonal / trace * diagonal[:, None] / trace - (hessian / trace) ** 2)
     scores = np.round(np.log(np.maximum(np.nan_to_num(roundness, nan=1), 1e-30)), 6)
     scores[np.tril_indices(len(candidates))] = np.inf
-    if problem.terms and problem.options.penalties:
+    if penalties := problem.penalties:
         # A penalty shows its shape between two that it acts on, and its corner where one is zero.
-        acted_on = problem.terms.penalties_in(problem.coordinates)[0].scales[candidates] > 0
+        acted_on = penalties[0].scales[candidates] > 0
         zero = problem.objective.optimum[candidates] == 0
         scores -= 1000 * (acted_on & acted_on[:, None]) + 100 * (zero != zero[:, None])
     across, up = np.unravel_index(scores.argmin(), scores.shape)

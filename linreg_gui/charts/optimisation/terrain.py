@@ -124,8 +124,7 @@ def terrain_of(problem: Problem, pair: Pair, box: Box, *, coarse: bool = False) 
 
 def _penalty(problem: Problem, pair: Pair, points: Floats) -> Floats | None:
     """The two parameters' penalty at points × 2, or `None` unless one acts on both."""
-    penalties = problem.terms.penalties_in(problem.coordinates) if problem.terms else []
-    parts = [replace(each, scales=each.scales[list(pair)]) for each in penalties]
+    parts = [replace(each, scales=each.scales[list(pair)]) for each in problem.penalties]
     if not parts or not parts[0].scales.all():
         return None
     return np.sum([each.value(points) for each in parts], axis=0) / problem.divisor

@@ -4,6 +4,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
+from linreg_gui.models.penalties.penalty import total_ridge
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.mathematics import maths, with_maths
 from linreg_gui.presentation.wording import wording
@@ -26,10 +27,7 @@ MAX_COEFFICIENTS = 6
 def _from_rows(problem: Problem, theta: Floats) -> Floats:
     """The gradient of the summed loss without any penalty, as (size,)."""
     total = problem.divisor * problem.objective.smooth_gradient(theta)
-    if terms := problem.terms:
-        penalty = terms.penalty_rows @ terms.coordinates.to_scaled
-        total = total - penalty.T @ (penalty @ theta)
-    return total
+    return total - total_ridge(penalties) * theta if (penalties := problem.penalties) else total
 
 
 def gradient_by_rows(study: Study) -> str:
@@ -56,9 +54,10 @@ def gradient_by_rows(study: Study) -> str:
     lines += [[title, "", *map(number, values)] for title, values in (below | sums).items()]
     factor = wording(problem).derivative
     names, which = problem.names, f"The first {shown} of {problem.size:,} are shown."
-    if (terms := problem.terms) and terms.outputs > 1:
-        names = [terms.basis.names[index] for index in terms.reduction.kept[:shown]]
-        which += f" They are those of {name(terms.output_classes[0])}."
+    if problem.outputs > 1:
+        labels = [problem.coefficient_labels[index] for index in problem.kept[:shown]]
+        names = [str(label["term"]) for label in labels]
+        which += f" They are those of {name(str(labels[0]['class']))}."
     headings = ["", maths(slope), *(f"<b>{name(each, 16)}</b>" for each in names[:shown])]
     formula = rf"\nabla J(\theta) = {sum_sign(problem)} {slope} \, {factor}"
     return (

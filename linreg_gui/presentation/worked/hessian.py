@@ -4,6 +4,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
+from linreg_gui.models.penalties.penalty import QuadraticPenalty
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
 from linreg_gui.presentation.mathematics import maths, with_maths
@@ -60,7 +61,7 @@ def _meaning(values: Floats) -> str:
 def _formula(problem: Problem) -> str:
     curvature = with_prediction(problem.family.curvature_formula)
     formula = rf"{sum_sign(problem)} {curvature} \, {wording(problem).hessian}"
-    if problem.terms and problem.terms.penalty_rows.size:
+    if any(isinstance(each, QuadraticPenalty) for each in problem.penalties):
         formula += r" + \text{the penalty’s Hessian}"
     return formula
 

@@ -1,14 +1,15 @@
 """The model and its loss, row by row."""
 
-import math
 from html import escape
 
+from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.local.kernels import KERNELS
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.presentation.mathematics import maths, with_maths
 from linreg_gui.presentation.worked.markup import (
     PREDICTION,
@@ -26,36 +27,37 @@ MAX_TERMS = 4
 MAX_OUTPUTS = 3
 
 
-def _hypothesis(study: Study) -> str:
-    """The prediction h_θ(x), in symbols and then with the current coefficients."""
-    problem, theta = study.problem, study.state.theta
-    if isinstance(problem, CurveProblem):
-        pairs = zip(problem.coefficient_names, problem.raw(theta), strict=True)
-        values = ", ".join(f"{name(each)} = {number(value)}" for each, value in pairs)
-        equation = display(f"{PREDICTION} =", after=escape(problem.equation_text))
-        return equation + paragraph(f"with {values}")
-    terms = problem.terms
-    size, first = problem.size // problem.outputs, int(terms.basis.intercept)
+def _curve_hypothesis(problem: CurveProblem, theta: Floats) -> str:
+    """Show a curve's equation, and the current value of each parameter."""
+    pairs = zip(problem.coefficient_names, problem.raw(theta), strict=True)
+    values = ", ".join(f"{name(each)} = {number(value)}" for each, value in pairs)
+    equation = display(f"{PREDICTION} =", after=escape(problem.equation_text))
+    return equation + paragraph(f"with {values}")
+
+
+def _terms_hypothesis(problem: TermsProblem, theta: Floats) -> str:
+    """Show the prediction h_θ(x), in symbols and then with the current coefficients."""
+    size, first = problem.size // problem.outputs, int(problem.basis.intercept)
     symbols, numbers = [], []
     for index, value in enumerate(theta[: min(size, MAX_TERMS)]):
         place = index + 1 - first
         symbols.append(rf"\theta_{place} x_{place}" if place else r"\theta_0")
-        term = name(terms.basis.names[terms.reduction.kept[index]])
+        term = name(problem.basis.names[problem.reduction.kept[index]])
         numbers.append(f"{number(value)}·{term}" if place else number(value))
     if size > MAX_TERMS:
         symbols.append(r"\cdots")
         numbers.append("…")
     offset = ""
-    if problem.objective_design.offset is not None:
+    if problem.design.offset is not None:
         offset = r" + \log(\text{exposure})"
         numbers.append("log(exposure)")
     link, linear, subject = problem.family.link, r"\theta^T x", "Now,"
     if link.is_identity:
         formulas = [f"{PREDICTION} = {linear} = {' + '.join(symbols)}"]
-    elif terms.outputs > 1:
+    elif problem.outputs > 1:
         formulas = [f"{PREDICTION}_k = {link.inverse_formula},", r"z_k = \theta_k^T x"]
-        subject = f"For the class {name(terms.output_classes[0])},"
-        if terms.outputs < len(classes := problem.design.classes):
+        subject = f"For the class {name(problem.output_classes[0])},"
+        if problem.outputs < len(classes := problem.design.classes):
             subject = f"The baseline class, {name(classes[0])}, has {maths('z = 0')}. {subject}"
     else:
         formulas = [f"{PREDICTION} = g({linear}{offset}),", f"g(z) = {link.inverse_formula}"]
@@ -66,16 +68,14 @@ def _hypothesis(study: Study) -> str:
     return display(*formulas) + paragraph(meaning, subject, value.replace("+ −", "− "))
 
 
-def _kernel(study: Study) -> str:
-    problem, settings = study.problem, study.result.settings
-    if not isinstance(problem, LocalProblem):
-        return ""
-    kernel = KERNELS[settings.kernel]
+def _kernel(problem: LocalProblem) -> str:
+    """Say how the kernel weights the rows around the query point."""
+    kernel = KERNELS[problem.kernel]
     point = ", ".join(f"{name(each)} = {number(at)}" for each, at in problem.query.items())
     return paragraph(
         f"The line is for {point}. The {kernel.label} kernel gives each row a weight",
         with_maths(rf"$w = {kernel.formula}$, where $u$ is its distance from there over $\tau$ ="),
-        f"{number(settings.bandwidth or math.nan)}.",
+        f"{number(problem.bandwidth)}.",
         "These rows have the largest weights.",
     )
 
@@ -93,29 +93,32 @@ def _loss(problem: Problem) -> str:
     return formulas + paragraph(with_maths(with_prediction(family.symbols)), *strengths)
 
 
-def _table(study: Study, rows: FirstRows) -> str:
-    problem = study.problem
-    terms, classes = problem.terms, problem.design.classes
-    columns = {}
-    if problem.outputs > 1 and terms:
-        columns[maths("y")] = [name(classes[int(code)], 12) for code in rows.y]
-        for label, z in zip(terms.output_classes[:MAX_OUTPUTS], rows.z, strict=False):
+def _columns(figures: dict[str, Floats]) -> dict[str, list[str]]:
+    return {maths(each): list(map(number, values)) for each, values in figures.items()}
+
+
+def _terms_columns(problem: TermsProblem, rows: FirstRows) -> dict[str, list[str]]:
+    """Return the columns that lead from each row's x and y to its prediction."""
+    if problem.outputs > 1:
+        columns = {maths("y"): [name(problem.design.classes[int(code)], 12) for code in rows.y]}
+        for label, z in zip(problem.output_classes[:MAX_OUTPUTS], rows.z, strict=False):
             columns[f"{maths('z')}<sub>{name(label, 12)}</sub>"] = list(map(number, z))
-    else:
-        figures = {"y": rows.y}
-        if terms and problem.size == 1 + terms.basis.intercept:
-            figures = {"x_1": rows.x[-1], **figures}
-        if not problem.family.link.is_identity:
-            figures["z"] = rows.z[0]
-        figures[PREDICTION] = rows.mean
-        columns = {maths(each): list(map(number, values)) for each, values in figures.items()}
+        return columns
+    x = {"x_1": rows.x[-1]} if problem.size == 1 + problem.basis.intercept else {}
+    linear = {} if problem.family.link.is_identity else {"z": rows.z[0]}
+    return _columns({**x, "y": rows.y, **linear, PREDICTION: rows.mean})
+
+
+def _table(study: Study, rows: FirstRows, columns: dict[str, list[str]]) -> str:
+    """Tabulate these columns with each row's loss, and sum the losses to J."""
+    problem = study.problem
     if rows.weights is not None:
         columns[maths("w")] = list(map(number, rows.weights))
     parts = rows.weight * rows.loss.value
     columns[maths(r"\ell" if rows.weights is None else r"w \, \ell")] = list(map(number, parts))
 
     result, total = study.result, study.result.loss * problem.divisor
-    penalty = terms.penalty_at(result.scaled) if terms and problem.options.penalties else 0.0
+    penalty = sum(float(each.value(study.state.theta)) for each in problem.penalties)
     below = {count(rows.others, "more row"): total - penalty - parts.sum()} if rows.others else {}
     if problem.options.penalties:
         below["penalty"] = penalty
@@ -128,6 +131,15 @@ def _table(study: Study, rows: FirstRows) -> str:
 
 
 def model_and_loss(study: Study) -> str:
-    problem = study.problem
-    rows = _table(study, first_rows(problem, study.state.theta))
-    return _hypothesis(study) + _loss(problem) + _kernel(study) + rows + conventions(problem)
+    problem, theta = study.problem, study.state.theta
+    rows = first_rows(problem, theta)
+    if isinstance(problem, CurveProblem):
+        hypothesis = _curve_hypothesis(problem, theta)
+        columns = _columns({"y": rows.y, PREDICTION: rows.mean})
+    else:
+        hypothesis = _terms_hypothesis(problem.terms, theta)
+        columns = _terms_columns(problem.terms, rows)
+    kernel = _kernel(problem) if isinstance(problem, LocalProblem) else ""
+    return (
+        hypothesis + _loss(problem) + kernel + _table(study, rows, columns) + conventions(problem)
+    )

@@ -4,7 +4,8 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.diagnostics.overview import overview_chart
-from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart, diagnostics_for
+from linreg_gui.charts.diagnostics.residuals import DIAGNOSTICS, diagnostic_chart
+from linreg_gui.charts.support import support_for
 from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import stack
@@ -31,7 +32,7 @@ class DiagnosticsPanel(QWidget):
     @Slot()
     def _sync(self) -> None:
         if study := self._workbench.study:
-            titles = {name: DIAGNOSTICS[name][0] for name in diagnostics_for(study.problem)}
+            titles = {name: DIAGNOSTICS[name][0] for name in support_for(study.problem).diagnostics}
             chosen = self._workbench.view.diagnostic
             self.tools.offer({"": "Overview"} | titles, chosen)
             self.overview.setVisible(chosen not in titles)

@@ -6,7 +6,7 @@ from functools import partial
 from linreg_gui.charts.diagnostics.coefficients import has_slopes
 from linreg_gui.charts.diagnostics.overview import by_predictor_chart
 from linreg_gui.charts.diagnostics.penalty_path import penalties_of
-from linreg_gui.charts.diagnostics.roc import roc_chart
+from linreg_gui.charts.diagnostics.roc import has_roc, roc_chart
 from linreg_gui.charts.diagnostics.validation import settings_to_validate
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.predictions import predictions_chart
@@ -77,7 +77,7 @@ def _checks(shell: Shell) -> Question:
                                      by_predictor_chart),
                              lambda study: study.problem.outputs == 1),
         "roc": Page("ROC", "The ROC curve", partial(Plot, workbench, "ROC curve", roc_chart),
-                    lambda study: len(study.problem.design.classes) == 2),
+                    lambda study: has_roc(study.problem)),
     }
     tables = {
         "checks": Page("Checks", "Tests of the assumptions, and the confusion matrix of classes",

@@ -96,7 +96,7 @@ class ValidationPanel(TuningPanel):
 
     def settings(self, scene: Scene) -> tuple[Mapping[str, str], str]:
         problem = scene.study.problem
-        return validation.settings_to_validate(problem), validation.setting_on_show(scene)
+        return validation.settings_to_validate(problem), validation.selected_setting(scene)
 
 
 class PenaltyPathPanel(TuningPanel):
@@ -106,4 +106,4 @@ class PenaltyPathPanel(TuningPanel):
 
     def settings(self, scene: Scene) -> tuple[Mapping[str, str], str]:
         names = penalty_path.penalties_of(scene.study.problem)
-        return {name: SETTINGS[name].label for name in names}, penalty_path.penalty_on_show(scene)
+        return {name: SETTINGS[name].label for name in names}, penalty_path.selected_penalty(scene)

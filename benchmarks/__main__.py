@@ -1,4 +1,7 @@
-"""Times linreg-gui beside its peers on fresh data: python -m benchmarks [PART ...]."""
+"""Times linreg-gui beside its peers on fresh data: python -m benchmarks [PART [CASE ...]].
+
+`PART --help` lists a part's cases.
+"""
 
 import importlib
 import os
@@ -9,26 +12,27 @@ import sys
 PARTS = (
     "fits",
     "models",
+    "penalised",
     "plates",
+    "shapes",
     "processes",
     "frames",
     "stalls",
     "summaries",
     "routes",
     "wide",
-    "penalised",
     "endurance",
 )
 USUAL = PARTS[:-1]
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or USUAL
-    if unknown := set(parts) - set(PARTS):
-        sys.exit(f"There is no part {unknown.pop()}. There are {', '.join(PARTS)}.")
-    if len(parts) == 1:
-        importlib.import_module(f"benchmarks.{parts[0]}").main()
+    if sys.argv[1:]:
+        part, *arguments = sys.argv[1:]
+        if part not in PARTS:
+            sys.exit(f"There is no part {part}. There are {', '.join(PARTS)}.")
+        importlib.import_module(f"benchmarks.{part}").main(arguments)
     else:
         print(f"Python {platform.python_version()}, {platform.platform()}, {os.cpu_count()} cores")
         # A process each, so that one part's memory and threads do not slow the next.
-        for part in parts:
+        for part in USUAL:
             subprocess.run([sys.executable, "-m", "benchmarks", part], check=True)

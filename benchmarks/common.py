@@ -1,6 +1,7 @@
 """Fresh data, timing and tables."""
 
 import statistics
+import sys
 import time
 from functools import partial
 
@@ -8,6 +9,13 @@ import numpy as np
 
 REST = 0.15
 """Seconds before each timing, in which the previous one's BLAS threads stop spinning."""
+
+
+def chosen(cases, names):
+    """The named entries of a mapping, or all of them if there are no names."""
+    if set(names) - set(cases):
+        sys.exit(f"The cases of this part are: {', '.join(cases) or 'none'}.")
+    return {name: cases[name] for name in names or cases}
 
 
 def generated(rows, predictors, *, classes=False):
@@ -44,22 +52,20 @@ def medians(*works, rounds=5):
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def fastest_solver(ours, peer, solvers, best):
-    """Our time, and the name and time of the peer's fastest solver.
+def tuned_solvers(peer, solvers, best):
+    """A call of each of scikit-learn's solvers, by name.
 
     `peer(solver, tol)` gives coefficients. Each solver gets the loosest tolerance at which they
     are within 1e-8 of `best`, or else the tightest, if that brings them within 1e-6.
     """
     ways = {}
     for solver in solvers:
-        for digits in range(4, 13):
+        for digits in range(6, 13):
             if (error := np.abs(peer(solver, 10.0**-digits) - best).max()) < 1e-8:
                 break
         if error < 1e-6:
-            ways[solver] = partial(peer, solver, 10.0**-digits)
-    mine, *theirs = medians(ours, *ways.values())
-    time, name = min(zip(theirs, ways, strict=True))
-    return mine, name, time
+            ways[f"scikit-learn, {solver}"] = partial(peer, solver, 10.0**-digits)
+    return ways
 
 
 def duration(value):
@@ -81,13 +87,30 @@ def ratio_table():
     table("work", "ours", "peer", "its time", "ratio", "target")
 
 
-def ratio(work, ours, peer, theirs, target):
+def _ratio_cells(ours, peer, theirs, target):
     missed = " (missed)" * (theirs / ours < target)
-    line(
-        work,
-        duration(ours),
-        peer,
-        duration(theirs),
-        f"{theirs / ours:,.1f}x",
-        f"{target:g}x{missed}",
+    return peer, duration(theirs), f"{theirs / ours:,.1f}x", f"{target:g}x{missed}"
+
+
+def ratio(work, ours, peer, theirs, target):
+    line(work, duration(ours), *_ratio_cells(ours, peer, theirs, target))
+
+
+def fit_table():
+    table("work", "ours", "peer", "its time", "ratio", "target", "whole result", "its ratio")
+
+
+def race(work, ours, peers, targets, rounds=5):
+    """Time the coefficient table and the whole result of the fit `ours()`, beside named peers.
+
+    `targets` has a ratio for each peer, or else it is one ratio, for the fastest.
+    """
+    mine, whole, *theirs = medians(
+        lambda: ours().coefficients, lambda: ours().to_dict(), *peers.values(), rounds=rounds
     )
+    rows = list(zip(theirs, peers, strict=True))
+    if not isinstance(targets, tuple):
+        rows, targets = [min(rows)], (targets,)
+    for (spent, name), target in zip(rows, targets, strict=True):
+        cells = _ratio_cells(mine, name, spent, target)
+        line(work, duration(mine), *cells, duration(whole), f"{spent / whole:,.1f}x")

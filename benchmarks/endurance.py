@@ -55,5 +55,6 @@ def script(driver):
     common.line(f"over {MINUTES:g} minutes of play", ", ".join(f"{n:.0f}" for n in sizes) + " MB")
 
 
-def main():
+def main(names):
+    common.chosen({}, names)
     drive(script)

@@ -1,12 +1,14 @@
 """fit() and solver steps beside scikit-learn, statsmodels and numpy. Answers must agree first."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
-from benchmarks.common import as_columns, fastest_solver, generated, medians, ratio, ratio_table
+from benchmarks import common
+from benchmarks.common import as_columns, generated, medians, race, ratio, tuned_solvers
 from linreg_gui import fit
 from linreg_gui.study.actions.opening import open_source
 
@@ -16,7 +18,6 @@ def coefficients(model):
 
 
 def linear(rows, predictors, label, targets):
-    """Ours includes standard errors, cross-validation and every statistic."""
     x, y = generated(rows, predictors)
     data, with_ones = as_columns(x, y), sm.add_constant(x)
 
@@ -33,28 +34,23 @@ def linear(rows, predictors, label, targets):
     for peer in peers.values():
         np.testing.assert_allclose(result.raw, peer(), atol=1e-9)
     np.testing.assert_allclose([row["std_error"] for row in result.coefficients], ols()[1], 1e-8)
-    ours, *theirs = medians(lambda: fit(data).to_dict(), *peers.values())
-    for name, time, target in zip(peers, theirs, targets, strict=True):
-        ratio(f"linear, {label}", ours, name, time, target)
+    race(f"linear, {label}", partial(fit, data), peers, targets, rounds=3 if rows > 1e6 else 5)
     if predictors == 20:
         views = {**{f"x{i}": column for i, column in enumerate(x.T)}, "y": y}
-        ours, theirs = medians(lambda: fit(views).to_dict(), peers["Ridge, Cholesky"])
-        ratio(f"linear, {label}, columns of a row-major array", ours, "Ridge, Cholesky", theirs, 2)
+        ridge = {name: peers[name] for name in ("Ridge, Cholesky",)}
+        race(f"linear, {label}, columns of a row-major array", partial(fit, views), ridge, 2)
 
 
-def logistic():
-    x, y = generated(1_000_000, 20, classes=True)
-    data = as_columns(x, y)
+def logistic(rows, predictors, label, target):
+    x, y = generated(rows, predictors, classes=True)
+    ours = partial(fit, as_columns(x, y), model="logistic")
 
     def peer(solver, tol):
         model = LogisticRegression(C=np.inf, solver=solver, tol=tol, max_iter=1000)
         return coefficients(model.fit(x, y))
 
-    best, solvers = fit(data, model="logistic").raw, ("newton-cholesky", "newton-cg", "lbfgs")
-    ours, name, time = fastest_solver(
-        lambda: fit(data, model="logistic").to_dict(), peer, solvers, best
-    )
-    ratio("logistic, 1M × 20", ours, f"scikit-learn, {name}", time, 6)
+    peers = tuned_solvers(peer, ("newton-cholesky", "newton-cg", "lbfgs"), ours().raw)
+    race(f"logistic, {label}", ours, peers, target, rounds=3)
 
 
 def stepper(x, y, count=2000):
@@ -76,6 +72,7 @@ def steps():
 
     np.testing.assert_allclose(stepper(x, y, 10)().head.theta, plain(), atol=1e-12)
     ours, theirs = medians(stepper(x, y), plain)
+    common.ratio_table()
     ratio("a gradient step, 1M × 20", ours / 2000, "numpy", theirs / 10, 200)
     large, small = medians(*(stepper(*generated(rows, 2)) for rows in (10**7, 1000)), rounds=15)
     ratio("a gradient step, 10M × 2", large / 2000, "ours at 1,000 rows", small / 2000, 0.95)
@@ -98,15 +95,24 @@ def local():
 
     np.testing.assert_allclose(exact(), lowess(), atol=1e-5)
     whole, theirs = medians(exact, lowess)
+    common.ratio_table()
     ratio("local curve, exact with intervals, 1M rows", whole, "statsmodels lowess", theirs, 2)
 
 
-def main():
+CASES = {
+    "linear": partial(linear, 1_000_000, 20, "1M × 20", (3, 5, 10)),
+    "linear-long": partial(linear, 10_000_000, 1, "10M × 1", (1, 1, 1)),
+    "linear-200": partial(linear, 100_000, 200, "100k × 200", (1, 1, 1)),
+    "logistic": partial(logistic, 1_000_000, 20, "1M × 20", 6),
+    "logistic-500": partial(logistic, 20_000, 500, "20,000 × 500", 2),
+    "steps": steps,
+    "local": local,
+}
+
+
+def main(names):
+    cases = common.chosen(CASES, names)
     warnings.simplefilter("ignore")  # the peers' own
-    ratio_table()
-    linear(1_000_000, 20, "1M × 20", (3, 5, 10))
-    linear(10_000_000, 1, "10M × 1", (1, 1, 1))
-    linear(100_000, 200, "100k × 200", (1, 1, 1))
-    logistic()
-    steps()
-    local()
+    common.fit_table()
+    for case in cases.values():
+        case()

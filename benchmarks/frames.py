@@ -116,5 +116,6 @@ def views_in_3d(driver):
         driver.settle()
 
 
-def main():
-    drive(lambda driver: (script(driver), views_in_3d(driver)))
+def main(names):
+    cases = common.chosen({"2d": script, "3d": views_in_3d}, names)
+    drive(lambda driver: [case(driver) for case in cases.values()])

@@ -128,12 +128,14 @@ def high_degree_softmax():
     return fit(data, y="y", model="softmax", degree=16, lasso="auto").coefficients
 
 
-def main(cases=CASES, rounds=3):
+def main(names, rounds=3):
+    cases = {"-".join(map(str, case)): case for case in CASES} | {"softmax": None}
+    cases = common.chosen(cases, names)
     warnings.simplefilter("ignore", ConvergenceWarning)
     common.table("work", "ours", "whole result", "peer", "its time", "ratio")
-    for case in cases:
+    for case in filter(None, cases.values()):
         compare(*case, rounds)
-    (time,) = common.medians(high_degree_softmax, rounds=rounds)
-    print(
-        f"\nSoftmax, lasso `auto`, 100 rows, two predictors of degree 16: {common.duration(time)}"
-    )
+    if "softmax" in cases:
+        (time,) = common.medians(high_degree_softmax, rounds=rounds)
+        work = "Softmax, lasso `auto`, 100 rows, two predictors of degree 16"
+        print(f"\n{work}: {common.duration(time)}")

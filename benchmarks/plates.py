@@ -8,7 +8,7 @@ import warnings
 import numpy as np
 from scipy.optimize import curve_fit
 
-from benchmarks.common import duration, line, medians, ratio, ratio_table
+from benchmarks.common import chosen, duration, line, medians, ratio, ratio_table
 from linreg_gui import fit
 
 DOSES = np.repeat([0, 1, 3, 10, 30, 100, 300, 1000.0], 2)
@@ -19,7 +19,8 @@ def four_pl(x, plateau, baseline, ec50, hill):
     return plateau + (baseline - plateau) / (1 + (x / ec50) ** hill)
 
 
-def main():
+def main(names):
+    chosen({}, names)
     warnings.simplefilter("ignore")  # the peer's own
     random = np.random.default_rng()
     truth = random.uniform((0, 90, 1, 0.8), (10, 110, 2, 1.6), (WELLS, 4))

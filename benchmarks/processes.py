@@ -63,30 +63,37 @@ def command(path, label):
     common.ratio(f"`linreg-gui fit`, {label}", mine, "pandas and statsmodels", theirs, 2)
 
 
-def main():
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        os.environ["XDG_CONFIG_HOME"] = name
+def commands(folder):
+    common.ratio_table()
+    for rows, label in ((1_000_000, "1M × 10"), (100, "100 × 10")):
+        command(write_csv(folder / "data.csv", as_columns(*generated(rows, 9))), label)
+
+
+def start(folder):
+    path = write_csv(folder / "data.csv", as_columns(*generated(100, 9)))
+    starts = (BARE,), (WINDOW,), (WINDOW, path)
+    bare, *ours = medians(*(lambda a=a: python("-c", *a) for a in starts), rounds=9)
+    common.table("start", "time", "times a bare pyqtgraph window's", "target")
+    labels = "to the window", "to a small file's fit"
+    for label, time, target in zip(labels, ours, ("1.5", ""), strict=True):
+        common.line(label, common.duration(time), f"{time / bare:.2f}", target)
+
+
+def memory(folder):
+    common.table("peak memory from a CSV", "command", "logistic command", "window", "limit")
+    for rows, width, label in ((10**6, 20, "1M × 20"), (10**7, 2, "10M × 2")):
+        path = write_csv(folder / "data.csv", as_columns(*generated(rows, width - 1, classes=True)))
+        plain = "-m", "linreg_gui", "fit", path
+        ways = plain, (*plain, "--model", "logistic"), ("-c", WINDOW, path)
+        unit = 1 if sys.platform == "darwin" else 1024
+        peaks = (f"{int(python('-c', PEAK, *way)) * unit / 1e6:.0f} MB" for way in ways)
+        common.line(label, *peaks, f"{3 * 8 * rows * width / 1e6 + 300:.0f} MB")
+
+
+def main(names):
+    cases = common.chosen({"command": commands, "start": start, "memory": memory}, names)
+    with TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        common.ratio_table()
-        for rows, label in ((1_000_000, "1M × 10"), (100, "100 × 10")):
-            command(write_csv(folder / "data.csv", as_columns(*generated(rows, 9))), label)
-
-        starts = (BARE,), (WINDOW,), (WINDOW, folder / "data.csv")
-        bare, *ours = medians(*(lambda a=a: python("-c", *a) for a in starts), rounds=9)
-        common.table("start", "time", "times a bare pyqtgraph window's", "target")
-        for label, time, target in zip(
-            ("to the window", "to a small file's fit"), ours, ("1.5", ""), strict=True
-        ):
-            common.line(label, common.duration(time), f"{time / bare:.2f}", target)
-
-        common.table("peak memory from a CSV", "command", "logistic command", "window", "limit")
-        for rows, width, label in ((10**6, 20, "1M × 20"), (10**7, 2, "10M × 2")):
-            path = write_csv(
-                folder / "data.csv", as_columns(*generated(rows, width - 1, classes=True))
-            )
-            plain = "-m", "linreg_gui", "fit", path
-            ways = plain, (*plain, "--model", "logistic"), ("-c", WINDOW, path)
-            unit = 1 if sys.platform == "darwin" else 1024
-            peaks = (f"{int(python('-c', PEAK, *way)) * unit / 1e6:.0f} MB" for way in ways)
-            common.line(label, *peaks, f"{3 * 8 * rows * width / 1e6 + 300:.0f} MB")
+        for case in cases.values():
+            case(Path(folder))

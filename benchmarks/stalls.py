@@ -1,6 +1,6 @@
 """The longest gap in the event loop during each kind of use.
 
-LINREG_ROWS sets the size, and LINREG_MODELS names the models to try, with spaces between them.
+The cases are the models. LINREG_ROWS sets the size.
 """
 
 import os
@@ -34,7 +34,6 @@ MODELS = {
     "huber": {"y": "y", "x": ["x0"], "model": "huber", "alpha": 0.01},
     "curve": {"model": "curve", "formula": "y ~ a + b*tanh(c*x0)"},
 }
-CHOSEN = os.environ.get("LINREG_MODELS", " ".join(MODELS)).split()
 
 
 def uses(driver, path, model):
@@ -134,9 +133,9 @@ def uses(driver, path, model):
     }
 
 
-def script(path, driver):
+def script(path, models, driver):
     found = {}
-    for model in CHOSEN:
+    for model in models:
         for name, use in uses(driver, path, model).items():
             driver.watch()
             began = time.perf_counter()
@@ -144,12 +143,13 @@ def script(path, driver):
             driver.settle()
             spent = time.perf_counter() - began
             found.setdefault(name, []).append(f"{1000 * driver.longest:.0f} ms in {spent:.1f} s")
-    common.table(f"longest gap at {ROWS:,} rows", *CHOSEN)
+    common.table(f"longest gap at {ROWS:,} rows", *models)
     for name, cells in found.items():
         common.line(name, *cells)
 
 
-def main():
+def main(names):
+    models = common.chosen(MODELS, names)
     with TemporaryDirectory() as folder:
         x, y = common.generated(ROWS, 5)
         targets = {
@@ -159,4 +159,4 @@ def main():
         }
         path = common.write_csv(Path(folder) / "data.csv", common.as_columns(x, y) | targets)
         del x, y, targets
-        drive(partial(script, path))
+        drive(partial(script, path, models))

@@ -93,8 +93,16 @@ def stalls(rows, columns, driver):
     driver.workbench.show(workspace="watch")
 
 
-def main():
+def beside_pandas():
     common.ratio_table()
     compare(*SHAPES[0])
     compare(*SHAPES[0], missing=0.05)
+
+
+def in_window():
     drive(lambda driver: [stalls(*shape, driver) for shape in SHAPES])
+
+
+def main(names):
+    for case in common.chosen({"pandas": beside_pandas, "window": in_window}, names).values():
+        case()

@@ -21,12 +21,7 @@ from linreg_gui.optim.catalogue import solvers_for
 from linreg_gui.study.actions.opening import open_source, solve
 from linreg_gui.study.saved.file import open_study
 
-SHAPES = {
-    "100 × 5": (100, 5),
-    "10k × 5": (10**4, 5),
-    "1M × 5": (10**6, 5),
-    "10k × 200": (10**4, 200),
-}
+SHAPES = {"small": (100, 5), "middling": (10**4, 5), "long": (10**6, 5), "wide": (10**4, 200)}
 MAX_WORKBOOK_ROWS = 100_000
 
 
@@ -91,16 +86,23 @@ def local_report(folder):
     write(folder / "local.html", study, result)
 
 
-def main():
+def feature_table(folder, shapes):
+    for _, work in features(folder, 50, 2):
+        work()  # loads every library
     found = {}
-    with TemporaryDirectory() as folder:
-        for _, work in features(Path(folder), 50, 2):
-            work()  # loads every library
-        for shape in SHAPES.values():
-            for name, work in features(Path(folder), *shape):
-                found.setdefault(name, []).append(common.duration(common.seconds(work)))
-        report = common.seconds(partial(local_report, Path(folder)))
-    common.table("feature", *SHAPES)
+    for shape in shapes:
+        for name, work in features(folder, *shape):
+            found.setdefault(name, []).append(common.duration(common.seconds(work)))
+    common.table("feature", *(f"{rows:,} × {predictors}" for rows, predictors in shapes))
     for name, cells in found.items():
         common.line(name, *cells)
-    print(f"\nA local fit of 45,000 rows × 3, with its report: {common.duration(report)}")
+
+
+def main(names):
+    cases = common.chosen(SHAPES | {"local-report": None}, names)
+    with TemporaryDirectory() as folder:
+        if shapes := [shape for shape in cases.values() if shape]:
+            feature_table(Path(folder), shapes)
+        if "local-report" in cases:
+            spent = common.duration(common.seconds(partial(local_report, Path(folder))))
+            print(f"\nA local fit of 45,000 rows × 3, with its report: {spent}")

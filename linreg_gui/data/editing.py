@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 Value = float | str | None
 
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?(e[-+][0-9]{1,2})?")
+
 
 def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
     """Parse typed text as a value of the column's type. Return None for a missing value."""
@@ -33,6 +36,8 @@ def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
 
     if text.lower() in MISSING_VALUE or text in options.missing:
         return None
+    if column.kind == "number" and options.decimal != "," and _PLAIN_NUMBER.fullmatch(text):
+        return float(text)  # a typed row may have thousands of cells, and polars is slow for one
     cell = pl.Series([text])
     readings = _READERS[column.kind](cell, options)
     values = list(dict.fromkeys(value for value in readings if not math.isnan(value)))

@@ -394,7 +394,8 @@ class GlmProblem(TermsProblem):
         values = np.vecdot(points @ (penalties @ penalties.T), points) / 2
         count = max(1, 32_000 // products[0].size)
         # Several points at a time, as if they were more rows.
-        tiled = total.part(np.tile(np.arange(len(total)), count))
+        one_term = total.holding(np.ones((1, len(total))))  # only h is needed from here on
+        tiled = one_term.part(np.tile(np.arange(len(total)), count))
         for start in range(0, len(points), count):
             progress.report(start / len(points))
             some = points[start : start + count]

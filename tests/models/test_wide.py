@@ -264,7 +264,9 @@ def test_memory_is_in_proportion_to_the_data(options):
     fit(generated(20, 450, "logistic")[0], y="y", **options).to_dict()  # loads the libraries
     tracemalloc.start()
     try:
-        found = fit(data, y="y", **options).to_dict()
+        result = fit(data, y="y", **options)
+        found = result.to_dict()
+        result.problem.surface(np.eye(2, 2101, 1), np.ones((3000, 2)))  # as for the contours
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -71,7 +71,7 @@ class TableModel(table_view.Model):
             return None
         column = self.table.columns[section]
         if role == table_view.FONT and self.design:
-            used = column.name in (self.design.formula.y, *self.design.values)
+            used = column.name == self.design.formula.y or column.name in self.design.values
             return self.heading_font() if used else None
         if role == table_view.TOOLTIP:
             return tip(f"{column.name} ({column.kind})")

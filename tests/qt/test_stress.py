@@ -42,7 +42,8 @@ EXPRESSIONS = (
     "a > 50|a < 0|group == 'north'|y / w|log(w)|scale(a)|lag(y)|cut(w, 1, 3)|1/y^2|2 * a|"
     "half = log(2) / k|Vmax / Km|$x^2$ <b>"
 )
-OFTEN = "play play play step step step_back reset to_end undo undo redo exclude restore switch"
+OFTEN = "undo undo redo exclude restore switch"
+IN_WATCH = "play play play step step step_back reset to_end switch"
 SENSIBLE = {
     "ridge": [0, 1, "auto"],
     "lasso": [0, 1, "auto"],
@@ -55,6 +56,13 @@ SENSIBLE = {
     "bounds": [{}, {"Km": (0, 2)}],
     "newey_west": [None, "auto"],
 }
+ANALYSES = (
+    ("mixed", {"formula": "y ~ a * group + w"}),
+    ("mixed", {"model": "poisson", "y": "count", "x": ["w", "group"], "fill_median": True}),
+    ("assay", {"model": "curve", "curve": "michaelis-menten", "by": "group"}),
+    ("spectrum", {"model": "curve", "curve": "gaussian-peaks", "peaks": 2, "sigma": "sd"}),
+)
+"""Files that are opened with settings, as chance alone would seldom reach these."""
 NEVER = ("quit", "guide", "about")
 CELLS = ("7", "1\t2\n3\t4", "p\tq\n1\t2\n2\t5\n3\t5\n", "north", "\t\n", "1\n" * 300)
 KEYS = (Key.Key_Left, Key.Key_Down, Key.Key_Tab, Key.Key_Return, Key.Key_Delete, Key.Key_Escape)
@@ -71,6 +79,8 @@ def frames():
     mixed.loc[3, "a"] = mixed.loc[5, "group"] = mixed.loc[7, "y"] = np.nan
     doses = np.repeat([0, 1, 2, 4, 8, 16], 4)
     rates = 9 * doses / (3 + doses) + np.sin(np.arange(24)) / 5
+    waves = np.linspace(0, 10, 50)
+    peaks = np.exp(-((waves - 3) ** 2)) + 2 * np.exp(-((waves - 7) ** 2))
     return {
         "houses": pd.DataFrame(HOUSES),
         "mixed": mixed,
@@ -79,6 +89,7 @@ def frames():
         "wide": pd.DataFrame(rates.reshape(6, 4), columns=["A1", "A2", "B1", "B2"]).assign(
             w=doses[::4]
         ),
+        "spectrum": pd.DataFrame({"w": waves, "sd": 0.1, "y": peaks + np.sin(9 * waves) / 20}),
         "tiny": pd.DataFrame({"面积": [1e15, 2e15, 3e15], "<b>y</b>": [0, 0, 1]}),
         "words": pd.DataFrame({"a": ["p", "q"]}),
     }
@@ -129,7 +140,8 @@ class Monkey:
         action.trigger()
 
     def command(self):
-        self.trigger(self.user.find(self.pick(OFTEN.split()), QAction))
+        names = f"{OFTEN} {IN_WATCH * self.user.window.workbench.watching}".split()
+        self.trigger(self.user.find(self.pick(names), QAction))
 
     def any_command(self):
         actions = [a for a in self.user.window.actions() if a.objectName() not in NEVER]
@@ -237,7 +249,7 @@ class Monkey:
         """Add a step. Its button is one of many, and would seldom be pressed by chance."""
         if self.user.study:
             self.user.window.workbench.switch_to("data")
-            self.user.window.screens.current.steps.add.click()
+            self.user.window.workspace.steps.add.click()
             self.answer_popups()
             self.user.until(lambda: not self.user.window.workbench.pool.tasks)
 
@@ -262,7 +274,11 @@ class Monkey:
             self.draw()
         elif chance < 0.26:
             self.user.window.documents.new_table()
-        elif chance < 0.45:
+        elif chance < 0.6:
+            name, options = self.rare(ANALYSES, str)
+            self.user.window.documents.open(self.user.folder / f"{name}.csv", options)
+            self.user.window.workbench.switch_to("analyse")
+        elif chance < 0.72:
             self.log.append((script := self.pick(list(LESSONS.values()))).name)
             open_lesson(self.user.window.documents, script)
         else:
@@ -338,14 +354,14 @@ class Monkey:
             self.type: 5,
             self.slide: 2,
             self.press: 9,
-            self.tab: 5,
+            self.tab: 7,
             self.gesture: 4,
             self.item: 8,
             self.key: 2,
             self.prepare: 1.5,
             self.export: 1,
             self.change_the_file: 0.5,
-            self.open: 1,
+            self.open: 1.5,
             self.save_and_reopen: 1,
         }
         (action,) = self.random.choices(list(weights), list(weights.values()))

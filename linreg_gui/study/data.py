@@ -7,7 +7,7 @@ from typing import NamedTuple
 from linreg_gui.core.formatting import count, listing
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.editing import edited
-from linreg_gui.data.table import Table
+from linreg_gui.data.table import Table, format_value
 from linreg_gui.preparation.step import Cell, Steps
 from linreg_gui.preparation.table import learnt_by, prepared, stack_in
 
@@ -33,8 +33,8 @@ class Data(NamedTuple):
         """The source with the edits applied, and a note that lists them for every export."""
         if not self.edits:
             return self.source
-        table = edited(self.source, self.edits)
-        return replace(table, notes=(*self.source.notes, Remark(self.describe_edits(table))))
+        notes = (*self.source.notes, Remark(self.describe_edits()))
+        return replace(edited(self.source, self.edits), notes=notes)
 
     @property
     def stacked(self) -> tuple[str, ...]:
@@ -68,14 +68,17 @@ class Data(NamedTuple):
             shown |= {(cell.row, places[cell.column]): value for cell in cells}
         return shown
 
-    def describe_edits(self, table: Table) -> str:
-        """A sentence with each edited cell's old and new value. `table` is the edited source."""
+    def describe_edits(self) -> str:
+        """A sentence with each edited cell's old and new value."""
         source, edits = self.source, self.edits
 
         def change(row: int, index: int) -> str:
-            old, new = (each.columns[index].text(row) or "empty" for each in (source, table))
-            name = source.columns[index].name
-            return f"“{name}” on line {source.numbers[row]} from {old} to {new}"
+            column, value = source.columns[index], edits[row, index]
+            new = (
+                value if isinstance(value, str | None) else format_value(float(value), column.kind)
+            )
+            where = f"“{column.name}” on line {source.numbers[row]}"
+            return f"{where} from {column.text(row) or 'empty'} to {new or 'empty'}"
 
         cells = (change(*cell) for cell in edits)
         return f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."

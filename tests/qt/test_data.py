@@ -1,3 +1,4 @@
+import re
 import threading
 
 import numpy as np
@@ -144,6 +145,18 @@ def test_a_drag_from_a_point_pans_unless_edit_points_is_on_in_watch(user):
     assert not user.find("edit_points").isVisible()
     window.documents.open(HOUSES)
     assert not user.switch("watch").workbench.editing_points
+
+
+def test_the_mark_describes_an_edit_to_a_stacked_value(user):
+    wide = {"A": [2, 4, 7], "B": [6, 9, 11], "C": [1, 5, 8], "dose": [1, 2, 3]}
+    window = user.start(wide, stack="A,B,C")
+    table = user.tab("data").table
+    user.edit(table, 0, 0, "5")
+    user.edit(table, 0, 2, "3")
+    assert re.findall(r"from \d to \d", window.edited.text.toolTip()) == [
+        "from 1 to 5",
+        "from 2 to 3",
+    ]
 
 
 def test_edited_data_is_marked_in_every_workspace_and_can_be_reverted(user):

@@ -26,7 +26,7 @@ def test_edits_and_exclusions_move_the_fit_and_can_be_undone():
     assert restore(excluded).problem.best_raw == approx(edited.problem.best_raw)
     assert undo(undo(excluded)).problem.best_raw == line(area, price)
     assert redo(redo(undo(undo(excluded)))).revision == excluded.revision
-    assert "“price” on line 1" in excluded.result.notes[0]
+    assert any("“price” on line 1 from 400 to 500" in note for note in excluded.result.notes)
     assert study.table["price"].values[0] == 400
 
 

@@ -37,4 +37,4 @@ class EditedMark(QFrame):
         self._shown = study.data
         self.setVisible(bool(study.edits) and not (study.canvas or study.typed))
         self.text.setText(f"{count(len(study.edits), 'cell')} edited")
-        explain(self.text, study.data.describe_edits(study.table))
+        explain(self.text, study.data.describe_edits())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ from linreg_gui.design.expression.operations import Precedence
 from linreg_gui.design.expression.parser import Parser
 from linreg_gui.design.expression.tokens import quote_text
 from linreg_gui.design.expression.tree import Span, Text, walk
+from linreg_gui.preparation.computing import Compute
+from linreg_gui.preparation.step import Step
+from linreg_gui.preparation.table import StepError, prepared
 
 _LEVEL_IN_NAME = re.compile(r"\[([^]]*)\]")
 
@@ -22,8 +26,17 @@ _LEVEL_IN_NAME = re.compile(r"\[([^]]*)\]")
 class LevelChange(NamedTuple):
     """The same rows and columns, before and after some levels were renamed or merged."""
 
+    step: Step  # which an error names
     before: Table
     after: Table
+
+    def through(self, step: Step) -> tuple[Step, "LevelChange"]:
+        """Adapt a later step to the new names. Also return the change as it is after that step."""
+        new = step
+        if isinstance(step, Compute):
+            new = replace(step, expression=self.in_expression(step.expression))
+        tables = prepared(self.before, (step,)), prepared(self.after, (new,))
+        return new, LevelChange(self.step, *tables)
 
     def level(self, column: str, level: str) -> str:
         """The new name of a level. Any other text is returned as it is."""
@@ -58,7 +71,8 @@ class LevelChange(NamedTuple):
             rows = rows_meeting(self.before, condition_on(self.before, old))
             after = rows_meeting(self.after, condition_on(self.after, new))
             if not np.array_equal(rows, after, equal_nan=True):
-                raise InputError(f"The condition “{old}” would then select other rows.")
+                message = f"The condition “{old}” would select other rows. Change it first."
+                raise StepError(self.step, InputError(message))
         return _replaced(text, names, 0, len(text))
 
     def _new_names(self, comparison: Apply, offset: int) -> dict[Span, str]:

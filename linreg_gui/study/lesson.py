@@ -1,6 +1,7 @@
 """A study's title, introduction and numbered steps. They are values, never code."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from linreg_gui.study.data import Edits
 from linreg_gui.study.settings.declarations import Settings
@@ -39,3 +40,11 @@ class Lesson:
 
     def __bool__(self) -> bool:
         return bool(self.about or self.steps)
+
+    def with_settings(self, change: Callable[[Settings], Settings]) -> "Lesson":
+        """Apply a function to the settings of every step, and of its rivals."""
+        steps = (
+            replace(step, settings=change(step.settings), rivals=tuple(map(change, step.rivals)))
+            for step in self.steps
+        )
+        return replace(self, steps=tuple(steps))

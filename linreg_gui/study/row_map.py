@@ -11,7 +11,7 @@ from linreg_gui.data.editing import parse_cell
 from linreg_gui.data.table import Table, format_value
 from linreg_gui.design.rows import indices_of, numbers_of
 from linreg_gui.study.data import Edits
-from linreg_gui.study.lesson import Lesson, LessonStep
+from linreg_gui.study.lesson import Lesson
 
 
 class RowMap(NamedTuple):
@@ -66,13 +66,7 @@ class RowMap(NamedTuple):
         return kept, given[~(whole | single)]
 
     def lesson(self, lesson: Lesson) -> Lesson:
-        return replace(lesson, steps=tuple(map(self._lesson_step, lesson.steps)))
-
-    def _lesson_step(self, step: LessonStep) -> LessonStep:
-        changes = {"exclude": self.exclusions(step.settings.exclude)[0]}
-        return replace(
-            step,
-            settings=step.settings.changed(changes),
-            rivals=tuple(rival.changed(changes) for rival in step.rivals),
-            edits=self.edits(step.edits)[0],
+        steps = (replace(step, edits=self.edits(step.edits)[0]) for step in lesson.steps)
+        return replace(lesson, steps=tuple(steps)).with_settings(
+            lambda settings: settings.changed({"exclude": self.exclusions(settings.exclude)[0]})
         )

@@ -19,6 +19,7 @@ from linreg_gui.study.actions.preparing import add_step, change_step, dependants
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.actions.repeating import MissingColumns, read_like, same_analysis
 from linreg_gui.study.actions.revising import change_settings, exclude, redo, type_cells, undo
+from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.results.new_rows import typed_table
 from linreg_gui.study.settings.figure_style import FigureStyle
 from tests.preparation.test_steps import PEOPLE, STEPS, THETA, by_hand
@@ -107,14 +108,16 @@ def test_conditions_and_formulas_select_the_same_rows_after_levels_are_swapped()
     options = {
         "columns": {"small": "ifelse(size == 's', 1, 0)", "previous": "lag(size)"},
         "formula": "y ~ m + small + I('L' == size):m",
-        "where": "size not in ('M') or previous == 'S'",
+        "where": "size not in ('S') or previous == 'S'",
     }
     study = open_source(PEOPLE, {"y": "y", "x": "m"})
     for name, text in options.pop("columns").items():
         study = add_step(study, Compute(name, text)).study
     study = change_settings(study, options)
+    study = replace(study, lesson=Lesson(steps=(LessonStep("", "", study.settings),)))
     swapped = add_step(study, Relevel("size", (("S", "L"), ("L", "S")))).study
     assert swapped.settings.formula == "y ~ m + small + I('S' == size):m"
+    assert swapped.lesson.steps[0].settings.where == "size not in ('L') or previous == 'S'"
     assert swapped.answer.raw == pytest.approx(study.answer.raw)
     assert list(swapped.problem.design.rows) == list(study.problem.design.rows)
 
@@ -129,7 +132,7 @@ def test_later_steps_follow_a_level_and_a_merge_may_not_change_their_rows():
     study = change_settings(study, {"derive": {}})
     merged = change_step(study, 0, Relevel("size", (("S", "M"),))).study
     np.testing.assert_equal(merged.table["tiny"].values, study.table["tiny"].values)
-    with pytest.raises(InputError, match="would then select other rows"):
+    with pytest.raises(InputError, match="would select other rows"):
         change_step(study, 0, Relevel("size", (("S", "L"),)))
 
 

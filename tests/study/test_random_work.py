@@ -36,7 +36,7 @@ VALUES = {
     "baseline": [None, {"group": "west"}],
     "weights": [None, None, "w"],
     "exposure": [None, "w"],
-    "where": [None, "a > 42"],
+    "where": [None, "a > 42", "group != 'west'"],
     "holdout": [None, 0.25, "b > 0.01"],
     "degree": [1, 2],
     "ridge": [0, 0, 2, "auto"],
@@ -84,6 +84,8 @@ STEPS = (
     Stack((("second", ("b", "a")),)),
     MissingAsLevel(),
     FillMedian("a"),
+    FillMedian(),
+    Relevel("group", (("west", "north"), ("north", "west"))),
 )
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Table
 from linreg_gui.preparation.catalogue import in_running_order, steps_from
-from linreg_gui.preparation.computing import Compute
 from linreg_gui.preparation.level_change import LevelChange
 from linreg_gui.preparation.levels import Relevel
 from linreg_gui.preparation.stacking import Stack
@@ -48,20 +47,29 @@ def change_step(study: Study, index: int, step: Step | None) -> Reloaded:
             names[target] = step.names[1]
         elif not study.settings.formula:
             changes["y"] = step.names[1]
-    later = tuple(each.renamed(names) for each in steps[index + 1 :])
+    later = [each.renamed(names) for each in steps[index + 1 :]]
     if old and not step:
-        later = steps_without(later, set(old.makes))
-    settings = with_columns_renamed(study.settings, study.table.by_name, names)
-    source, own = study.data.edited_source(), (step,) if step else ()
-    if isinstance(step or old, Relevel):
+        later = list(steps_without(later, set(old.makes)))
+    source, own, levels = study.data.edited_source(), (step,) if step else (), None
+    if isinstance(changed := step or old, Relevel):
         start = prepared(source, steps[:index])
         tables = prepared(start, steps[index : index + 1]), prepared(start, own, own)
-        later, settings = _following_levels(LevelChange(*tables), later, settings)
+        levels = LevelChange(changed, *tables)
+        for place, each in enumerate(later):
+            later[place], levels = levels.through(each)
     table = prepared(source, (*steps[:index], *own, *later), own)
     data = study.data._replace(preparation=steps_of(table))
     if data == study.data:
         return Reloaded(study, "")
-    return moved_to(study, data, table, _same_rows(study, data.stacked), settings, names, changes)
+
+    def follow(settings: Settings) -> Settings:
+        if levels:
+            return _with_levels_renamed(settings, levels)
+        return with_columns_renamed(settings, study.table.by_name, names)
+
+    rows = _same_rows(study, data.stacked)
+    after, lost = moved_to(study, data, table, rows, follow(study.settings), names, changes)
+    return Reloaded(replace(after, lesson=after.lesson.with_settings(follow)), lost)
 
 
 def _same_rows(study: Study, stacked: tuple[str, ...]) -> RowMap:
@@ -69,17 +77,8 @@ def _same_rows(study: Study, stacked: tuple[str, ...]) -> RowMap:
     return RowMap(source, source, np.arange(len(source)), study.data.stacked, stacked)
 
 
-def _following_levels(
-    change: LevelChange, later: Steps, settings: Settings
-) -> tuple[Steps, Settings]:
-    """Make the later steps and the settings name the same levels as before, by their new names."""
-    steps = []
-    for old in later:
-        new = old
-        if isinstance(old, Compute):
-            new = replace(old, expression=change.in_expression(old.expression))
-        change = LevelChange(prepared(change.before, (old,)), prepared(change.after, (new,)))
-        steps.append(new)
+def _with_levels_renamed(settings: Settings, change: LevelChange) -> Settings:
+    """Make the settings name the same levels as before, by their new names."""
     texts = {name: getattr(settings, name) for name in _EXPRESSIONS}
     changes: dict[str, Any] = {
         name: change.in_expression(text) for name, text in texts.items() if isinstance(text, str)
@@ -90,7 +89,7 @@ def _following_levels(
     changes["derive"] = {
         name: change.in_coefficients(text, settings.by) for name, text in settings.derive.items()
     }
-    return tuple(steps), settings.changed(changes)
+    return settings.changed(changes)
 
 
 def dependants(study: Study, index: int) -> list[str]:

@@ -27,7 +27,7 @@ def check_notes(result: Result) -> list[Note]:
 
 def classes_grid(result: Result) -> TextTable:
     """The confusion matrix, or no table if the target is not a class."""
-    return confusion_grid(result) if result.problem.design.classes else NO_TABLE
+    return confusion_grid(result)
 
 
 @np.errstate(all="ignore")

@@ -12,7 +12,8 @@ from linreg_gui.inference.effects.means import marginal_means
 from linreg_gui.inference.effects.predictors import Grouping, Number, Varied, partners
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.presentation.effects import mean_name, response_name
+from linreg_gui.presentation.effects import mean_name
+from linreg_gui.presentation.wording import target_words
 
 DIGITS = 3
 MAX_TOGETHER = 30  # predictors. Of more, only the one that is described has its effect computed
@@ -35,7 +36,7 @@ def _number(value: float, margin: float | None = None) -> str:
 
 
 def _largest(table: EstimateTable, rows: list[int], size: Callable[[Floats], Floats]) -> int | None:
-    """Of some rows, the one whose estimate has the largest size."""
+    """Return the row, among `rows`, whose estimate has the largest `size`."""
     known = [row for row in rows if np.isfinite(table.columns["estimate"][row])]
     return known[int(size(table.columns["estimate"][known]).argmax())] if known else None
 
@@ -52,7 +53,7 @@ def _on_average_effect(inference: Inference, predictor: Varied) -> str:
     value, low, high = (
         scale * table.columns[key][row] for key in ("estimate", "ci_low", "ci_high")
     )
-    target = response_name(problem)
+    target = target_words(problem).mean
     if name := table.labels[row].get("class"):
         target = f"P({problem.design.formula.y} = {name})"
     margin = (high - low) / 2

@@ -7,33 +7,21 @@ import numpy as np
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.models.families.links import LOGIT
 from linreg_gui.models.problem import Problem
-
-
-def response_name(problem: Problem) -> str:
-    """Name the predicted y in its own units, as in “median wage” or “P(lfp = yes)”."""
-    design = problem.design
-    formula = design.formula
-    if len(design.classes) > 2:
-        return f"P({formula.y})"
-    if design.classes and design.trials is None:
-        return f"P({formula.target_name} = {design.classes[1]})"
-    if problem.family.response == "class":
-        return f"P({formula.target_name})"
-    return f"median {formula.y}" if design.transform else formula.target_name
+from linreg_gui.presentation.wording import target_words
 
 
 def mean_name(problem: Problem) -> str:
     """Name a marginal mean, which is a rate if the model has an exposure."""
     exposure = problem.design.formula.roles.get("exposure")
-    return response_name(problem) + (f" per unit of {exposure}" if exposure else "")
+    return target_words(problem).mean + (f" per unit of {exposure}" if exposure else "")
 
 
 def predictor_name(problem: Problem) -> str:
     """Name the scale on which slopes by group and the differences of means are taken."""
     if problem.outputs > 1:
-        return response_name(problem)
+        return target_words(problem).mean
     if problem.family.link is LOGIT:
-        return f"logit {response_name(problem)}"
+        return f"logit {target_words(problem).mean}"
     return problem.family.link.label.format(problem.design.formula.target_name)
 
 
@@ -53,7 +41,7 @@ def is_adjusted(table: EstimateTable) -> bool:
 
 def title_of(problem: Problem, table: EstimateTable) -> str:
     if table.kind == "effects":
-        return f"Average effects on {response_name(problem)}"
+        return f"Average effects on {target_words(problem).mean}"
     if table.kind == "means":
         return f"Marginal means: {mean_name(problem)} by {table.predictor}"
     if table.kind == "slopes":
@@ -64,7 +52,7 @@ def title_of(problem: Problem, table: EstimateTable) -> str:
     title = f"Pairwise {name.lower()}s"
     if table.labels[0]["of"] == "slopes":
         title += " of slopes"
-    elif name == "Difference" and scale != response_name(problem):
+    elif name == "Difference" and scale != target_words(problem).mean:
         title += f" in {scale}"
     return f"{title} (Tukey-adjusted)" if is_adjusted(table) else title
 

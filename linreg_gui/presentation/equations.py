@@ -13,6 +13,7 @@ from linreg_gui.core.formatting import format_number, rounded_to, scientific, sh
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.expression import ExpressionError, parse
 from linreg_gui.design.factors import Factor, FactorValues, Level, Power
+from linreg_gui.design.target_kind import target_kind
 from linreg_gui.design.terms import Term
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.predictor import Values
@@ -105,7 +106,7 @@ def _centred(scaled: Products) -> Products:
 
 
 def _factor_text(factor: Factor) -> str:
-    """As in `area²`, `region[North]` or `(year − 2004)²`."""
+    """Write one factor of a term, as in `area²`, `region[North]` or `(year − 2004)²`."""
     if isinstance(factor, Power) and factor.centre:
         centre = repr(float(abs(factor.centre))).removesuffix(".0")
         sign = "+" if factor.centre < 0 else "−"
@@ -132,7 +133,7 @@ def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
     target = formula.target_name if whole else shortened(formula.target_name, 22)
     if design.offset is not None:
         target += f" / {formula.denominator}"
-    classes = problem.output_classes or (design.classes[1:] if design.trials is None else ())
+    classes = design.classes[1:] if target_kind(design) == "binary" else problem.output_classes
     events = [f"{target} = {label}" for label in classes] or [target]
     return [problem.family.link.label.format(event) for event in events]
 

@@ -251,7 +251,8 @@ def statistics_grid(result: Result) -> TextTable:
 
 def confusion_grid(result: Result) -> TextTable:
     """Confusion matrix: actual classes in rows, predicted classes in columns."""
-    classes = result.problem.design.classes
+    if not (classes := result.problem.design.classes):
+        return NO_TABLE
     rows = [
         [
             f"Actual {label}",
@@ -401,9 +402,7 @@ def grids(result: Result, most_predictions: int = 1000) -> list[TextTable]:
     if needs_term_tests(result):
         found.append(term_tests_grid(result))
     found += estimate_grids(result)
-    found.append(statistics_grid(result))
-    if result.problem.design.classes:
-        found.append(confusion_grid(result))
+    found += [statistics_grid(result), confusion_grid(result)]
     if result.asked.checks:
         found.append(checks_grid(result))
     if result.new_rows is not None:

@@ -13,6 +13,7 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.preparation.table import learnt_by
 from linreg_gui.presentation import numerals
 from linreg_gui.presentation.effects import is_adjusted
+from linreg_gui.presentation.wording import target_words
 from linreg_gui.study.results.effects import asked_tables
 from linreg_gui.study.results.result import Result
 
@@ -26,12 +27,8 @@ def kind_of(result: Result) -> str:
 
 
 def heading(result: Result) -> str:
-    design = result.problem.design
-    formula, target = design.formula, design.formula.target_name
-    if len(design.classes) == 2 and design.trials is None:
-        target += f" = {design.classes[1]}"
-    parts = [f"{kind_of(result)} regression of {target}"]
-    for name, text in formula.roles.items():
+    parts = [f"{kind_of(result)} regression of {target_words(result.problem).outcome}"]
+    for name, text in result.problem.design.formula.roles.items():
         phrase = ROLES[name].phrase.format(text)
         if ROLES[name].divides_target:
             parts[0] += f" {phrase}"
@@ -58,13 +55,7 @@ def preparation(result: Result) -> list[str]:
 
 def prediction_meaning(result: Result) -> str:
     """Say what is predicted, as in “the median of price”."""
-    problem, design = result.problem, result.problem.design
-    if design.transform:
-        return f"the median of {design.formula.y}"
-    if len(design.classes) > 2:
-        return f"the probability of each class: {', '.join(design.classes)}"
-    subject = design.classes[1] if design.classes else design.formula.target_name
-    return f"the {problem.family.mean_label} of {subject}"
+    return target_words(result.problem).meaning
 
 
 def rows_line(result: Result) -> str:

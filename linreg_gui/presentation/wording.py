@@ -1,7 +1,8 @@
-"""The words that differ between a sum of terms and a curve."""
+"""The words that differ between kinds of predictor function, and between kinds of target."""
 
 from typing import NamedTuple
 
+from linreg_gui.design.target_kind import TargetKind, target_kind
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.problem import Problem
 
@@ -31,3 +32,32 @@ CURVE = Wording(
 
 def wording(problem: Problem) -> Wording:
     return CURVE if isinstance(problem, CurveProblem) else TERMS
+
+
+class TargetWords(NamedTuple):
+    outcome: str  # what the model is of, as in “lfp = yes”
+    mean: str  # the predicted y in its own units, as in “P(lfp = yes)”
+    meaning: str  # of a prediction, for a sentence
+
+
+TARGETS: dict[TargetKind, TargetWords] = {
+    "number": TargetWords("{target}", "{target}", "the {mean} of {target}"),
+    "binary": TargetWords("{target} = {last}", "P({target} = {last})", "the probability of {last}"),
+    "proportion": TargetWords("{target}", "P({target})", "the probability of success"),
+    "multiclass": TargetWords("{target}", "P({y})", "the probability of each class: {classes}"),
+}
+TRANSFORMED = TargetWords("{target}", "median {y}", "the median of {y}")
+
+
+def target_words(problem: Problem) -> TargetWords:
+    """Name the target and its predictions, in the terms that suit its kind."""
+    design = problem.design
+    names = {
+        "target": design.formula.target_name,
+        "y": design.formula.y,
+        "mean": problem.family.mean_label,
+        "last": "".join(design.classes[-1:]),
+        "classes": ", ".join(design.classes),
+    }
+    words = TRANSFORMED if design.transform else TARGETS[target_kind(design)]
+    return TargetWords(*(each.format(**names) for each in words))

@@ -1,5 +1,6 @@
 """Average marginal effects: the change in the predicted y, averaged over the fitted rows."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -72,10 +73,9 @@ def average_effects(inference: Inference, only: Varied | None = None) -> Estimat
 def _averages(problem: Problem, predictors: Sequence[Varied]) -> Quantity:
     """The effects as (responses, effects), in one pass over the rows."""
     design, weights = problem.design, observation_weights(problem)
+    rows_of = _TermRows if problem.terms else _CurveRows
     places = {
-        each: changing_terms(design.basis, each) if problem.terms else []
-        for each in predictors
-        if isinstance(each, Number)
+        each: changing_terms(design.basis, each) for each in predictors if isinstance(each, Number)
     }
 
     @np.errstate(all="ignore")
@@ -83,13 +83,13 @@ def _averages(problem: Problem, predictors: Sequence[Varied]) -> Quantity:
         values, sums = design.part(rows), []
         offset = 0.0 if design.offset is None else design.offset[rows]
         counts = np.ones(rows.stop - rows.start) if weights is None else weights[rows]
-        fitted = _Rows(problem, values, offset, counts)
+        fitted = rows_of(problem, values, offset, counts)
         for each in predictors:
             if isinstance(each, Number):
                 sums.append(fitted.slope(each, places[each]))
                 continue
             at_levels = [
-                _Rows(problem, _at_level(values, each, at), offset, counts).prediction()
+                rows_of(problem, _at_level(values, each, at), offset, counts).prediction()
                 for at in range(len(each))
             ]
             base = at_levels.pop(each.baseline)
@@ -109,7 +109,7 @@ def _at_level(values: Values, grouping: Grouping, place: int) -> Values:
     return {**values, **own}
 
 
-class _Rows:
+class _Rows(ABC):
     """A block of rows, with the gradient of h and the response at each."""
 
     def __init__(
@@ -117,14 +117,16 @@ class _Rows:
     ) -> None:
         self.problem, self.values, self.weights = problem, values, weights
         self.scaled = np.atleast_2d(problem.best_scaled)
-        if problem.terms:
-            self.block = problem.design.storage.block(values, len(weights))
-            h = self.block.predictor(self.scaled)
-        else:
-            curve, size = Quantity.predictor(problem, values), self.scaled.size
-            self.block = TermBlock(size, curve.gradient.T, np.arange(size), [])
-            h = curve.value[None]
+        self.block, h = self._linearised()
         self.response = response_at(problem, h + offset)
+
+    @abstractmethod
+    def _linearised(self) -> tuple[TermBlock, Floats]:
+        """The Jacobian of h in the coefficients, and h as (outputs, rows)."""
+
+    @abstractmethod
+    def slope(self, number: Number, places: list[int]) -> Sum:
+        """Sum the response's slope in a number. `places` are the terms that change with it."""
 
     def _summed(self, value: Floats, gradient: Floats) -> Sum:
         by_row = (gradient * self.weights).reshape(-1, len(self.weights))
@@ -133,19 +135,33 @@ class _Rows:
     def prediction(self) -> Sum:
         return self._summed(self.response.value, self.response.gradient)
 
-    def slope(self, number: Number, places: list[int]) -> Sum:
-        """`places` are those of the terms that change with the number."""
-        if self.problem.terms:
-            terms = [self.problem.design.basis.terms[at] for at in places]
-            slopes = term_slopes(terms, number, self.values)
-            direction = self.scaled[:, places] @ slopes
-        else:
-            curve = curve_slopes(self.problem, number, self.values)
-            direction, slopes = curve.value[None], curve.gradient.T
+    def _summed_slope(self, direction: Floats, slopes: Floats, places: list[int] | slice) -> Sum:
+        """Sum the response's slope, given h's slope and its gradient in the `places`."""
         value, gradient = self._summed(*self.response.along(direction))
         if slopes.shape[1] == 1:
             direct = (self.response.gradient @ self.weights)[..., None] * slopes[:, 0]
         else:
             direct = (self.response.gradient * self.weights) @ slopes.T
-        gradient[..., places or slice(None)] += direct
+        gradient[..., places] += direct
         return value, gradient
+
+
+class _TermRows(_Rows):
+    def _linearised(self) -> tuple[TermBlock, Floats]:
+        block = self.problem.design.storage.block(self.values, len(self.weights))
+        return block, block.predictor(self.scaled)
+
+    def slope(self, number: Number, places: list[int]) -> Sum:
+        terms = [self.problem.design.basis.terms[at] for at in places]
+        slopes = term_slopes(terms, number, self.values)
+        return self._summed_slope(self.scaled[:, places] @ slopes, slopes, places)
+
+
+class _CurveRows(_Rows):
+    def _linearised(self) -> tuple[TermBlock, Floats]:
+        curve, size = Quantity.predictor(self.problem, self.values), self.scaled.size
+        return TermBlock(size, curve.gradient.T, np.arange(size), []), curve.value[None]
+
+    def slope(self, number: Number, places: list[int]) -> Sum:
+        curve = curve_slopes(self.problem, number, self.values)
+        return self._summed_slope(curve.value[None], curve.gradient.T, slice(None))

@@ -23,7 +23,7 @@ from linreg_gui.study.actions.predicting import with_unknowns
 from linreg_gui.study.actions.revising import set_to_predict
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.typed_unknowns import HOW, HOW_FOR_CLASSES
+from linreg_gui.study.results.typed_unknowns import HOW, prompt_for
 
 CALIBRATION = ("lack_of_fit_p", "lod", "loq")
 
@@ -41,7 +41,7 @@ def _inverted(answer: Result, text: str) -> Content:
         if figure.key in CALIBRATION and figure.label and math.isfinite(float(figure.value))
     ]
     if not result.measured:
-        return NO_TABLE, " ".join([*remarks, HOW_FOR_CLASSES if design.classes else HOW])
+        return NO_TABLE, " ".join([*remarks, prompt_for(design).help])
     return result_tables.inverse_grid(result), " ".join(remarks)
 
 
@@ -80,8 +80,8 @@ class InversePanel(QWidget):
 
     @Slot(object)
     def _sync(self, controls: ControlState) -> None:
-        text, classes = controls.study.to_predict.measured, controls.study.problem.design.classes
-        self._caption.setText("Probability" if classes else "Measured y")
-        self.measured.setPlaceholderText("0.5  0.9" if classes else "15  90  (41 43 42)")
+        text, prompt = controls.study.to_predict.measured, prompt_for(controls.study.problem.design)
+        self._caption.setText(prompt.label)
+        self.measured.setPlaceholderText(prompt.example)
         if not self.measured.isModified() and text != self.measured.text():
             self.measured.setText(text)

@@ -2,18 +2,17 @@
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.presentation.result_tables import confusion_grid
-from linreg_gui.presentation.text_table import NO_TABLE
 from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.workbench import Workbench
 
 
 def _content(scene: Scene) -> Content:
     result = scene.result
-    if not result.problem.design.classes:
-        return NO_TABLE, ""
+    if not (table := confusion_grid(result)).rows:
+        return table, ""
     counts = result.confusion
     accuracy = counts.trace() / counts.sum()
-    return confusion_grid(result), f"The accuracy on the fitted rows is {accuracy:.1%}."
+    return table, f"The accuracy on the fitted rows is {accuracy:.1%}."
 
 
 def confusion_panel(workbench: Workbench) -> GridPanel:

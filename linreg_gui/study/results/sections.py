@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -32,6 +33,8 @@ from linreg_gui.study.results.step_fit import StepFit
 FORMAT = 1
 
 Condition = Callable[[StepFit], object]
+Rows = list[dict[str, Any]]
+Kind = TypeVar("Kind")
 Compute = TypeVar("Compute", bound=Callable[[StepFit], Any])
 
 
@@ -65,6 +68,22 @@ def section(when: Condition | None = None) -> Callable[[Compute], Compute]:
     return declare
 
 
+def section_for(
+    *, of: type[Kind]
+) -> Callable[[Callable[[StepFit, Kind], Rows]], Callable[[StepFit], Rows]]:
+    """Declare a section that only one kind of problem has. For the others it has no rows."""
+
+    def declare(compute: Callable[[StepFit, Kind], Rows]) -> Callable[[StepFit], Rows]:
+        @section(when=lambda result: isinstance(result.problem, of))
+        @wraps(compute)
+        def rows(result: StepFit) -> Rows:
+            return compute(result, result.problem) if isinstance(result.problem, of) else []
+
+        return rows
+
+    return declare
+
+
 def as_dict(result: StepFit) -> dict[str, Any]:
     return {
         key: compute(result)
@@ -84,7 +103,7 @@ def _plain(figures: Any) -> dict[str, Any]:
     return {key: finite(value) for key, value in figures._asdict().items()}
 
 
-def records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+def records(columns: Mapping[str, Any]) -> Rows:
     """Columns as rows, with `None` for each number that is not finite."""
     lists = [
         values if values.dtype == object else np.where(np.isfinite(values), values, np.array(None))
@@ -93,14 +112,10 @@ def records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
 
-def estimate_rows(table: EstimateTable) -> list[dict[str, Any]]:
+def estimate_rows(table: EstimateTable) -> Rows:
     return [
         {**label, **row} for label, row in zip(table.labels, records(table.columns), strict=True)
     ]
-
-
-def _is_local(result: StepFit) -> bool:
-    return isinstance(result.problem, LocalProblem)
 
 
 @section()
@@ -109,20 +124,18 @@ def rows_left_out(result: StepFit) -> int:
 
 
 @section()
-def coefficients(result: StepFit) -> list[dict[str, Any]]:
+def coefficients(result: StepFit) -> Rows:
     """The coefficient table. A local model has a `curve` instead."""
-    if _is_local(result):
+    if isinstance(result.problem, LocalProblem):
         return []
     rows = zip(result.problem.coefficient_labels, records(result.coefficient_columns), strict=True)
     return [{**label, **row} for label, row in rows]
 
 
-@section(when=lambda result: isinstance(result.problem, GroupedCurveProblem))
-def groups(result: StepFit) -> list[dict[str, Any]]:
+@section_for(of=GroupedCurveProblem)
+def groups(result: StepFit, problem: GroupedCurveProblem) -> Rows:
     """The table of groups by parameters: each estimate, and then its error and interval."""
-    problem, columns = result.problem, result.coefficient_columns
-    if not isinstance(problem, GroupedCurveProblem):
-        return []
+    columns = result.coefficient_columns
     table: dict[str, Any] = {"group": np.array(problem.groups.labels, dtype=object)}
     for key in ("estimate", "std_error", "ci_low", "ci_high"):
         names = [name + f"_{key}" * (key != "estimate") for name in problem.parameters]
@@ -137,7 +150,7 @@ def statistics(result: StepFit) -> dict[str, Any]:
 
 
 @section()
-def term_tests(result: StepFit) -> list[dict[str, Any]]:
+def term_tests(result: StepFit) -> Rows:
     rows = []
     for term, test in result.term_tests:
         squares, eta = map(finite, effect_size(result.inference, test))
@@ -147,7 +160,7 @@ def term_tests(result: StepFit) -> list[dict[str, Any]]:
 
 
 @section()
-def predictions(result: StepFit) -> list[dict[str, Any]]:
+def predictions(result: StepFit) -> Rows:
     return records(result.predictions)
 
 
@@ -162,39 +175,34 @@ def settings(result: StepFit) -> dict[str, Any]:
 
 
 @section()
-def changes(result: StepFit) -> list[dict[str, Any]]:
+def changes(result: StepFit) -> Rows:
     """The changes of method that the user made before this step."""
     made = result.run.changes
     return [{"iteration": at, "change": text} for at, text in made if at < result.iterations]
 
 
 @section(when=lambda result: learnt_by(result.problem.design.table))
-def preparation(result: StepFit) -> list[dict[str, Any]]:
+def preparation(result: StepFit) -> Rows:
     """The preparation steps, in order."""
     steps = learnt_by(result.problem.design.table)
     return [to_dict(learnt.step) | {"description": learnt.sentence} for learnt in steps]
 
 
-@section(when=_is_local)
-def local_line(result: StepFit) -> list[dict[str, Any]]:
+@section_for(of=LocalProblem)
+def local_line(result: StepFit, problem: LocalProblem) -> Rows:
     """The coefficients of a local model's line at the query point."""
-    if not _is_local(result):
-        return []
-    line = zip(result.problem.coefficient_labels, records({"estimate": result.raw}), strict=True)
+    line = zip(problem.coefficient_labels, records({"estimate": result.raw}), strict=True)
     return [{**label, **row} for label, row in line]
 
 
-@section(when=_is_local)
-def curve(result: StepFit) -> list[dict[str, Any]]:
+@section_for(of=LocalProblem)
+def curve(result: StepFit, problem: LocalProblem) -> Rows:
     return records(result.curve)
 
 
-@section(when=lambda result: isinstance(result.problem, TermsProblem))
-def scaled_form(result: StepFit) -> list[dict[str, Any]]:
+@section_for(of=TermsProblem)  # type: ignore[type-abstract]
+def scaled_form(result: StepFit, problem: TermsProblem) -> Rows:
     """The model as a sum of coefficients times centred and scaled terms."""
-    problem = result.problem
-    if not isinstance(problem, TermsProblem):
-        return []
     terms, values = problem.basis.terms * problem.outputs, result.scaled.ravel().tolist()
     return [
         {**label, **term.to_dict(), "coefficient": finite(value)}
@@ -215,7 +223,7 @@ def comparison(result: StepFit) -> dict[str, Any] | None:
 
 
 @section(when=lambda result: result.asked.checks)
-def checks(result: StepFit) -> list[dict[str, Any]]:
+def checks(result: StepFit) -> Rows:
     return [_plain(check) for check in result.assumption_checks]
 
 
@@ -225,31 +233,31 @@ def prediction_score(result: StepFit) -> dict[str, Any] | None:
 
 
 @section(when=lambda result: result.measured)
-def inverse(result: StepFit) -> list[dict[str, Any]]:
+def inverse(result: StepFit) -> Rows:
     rows = map(_plain, result.inverses)
     return [{key: row[key] for key in row if key != "group" or row[key]} for row in rows]
 
 
 @section(when=lambda result: result.asked.effects)
-def effects(result: StepFit) -> list[dict[str, Any]]:
+def effects(result: StepFit) -> Rows:
     return estimate_rows(effects_in(result))
 
 
 @section(when=lambda result: result.asked.means)
-def means(result: StepFit) -> list[dict[str, Any]]:
+def means(result: StepFit) -> Rows:
     return estimate_rows(means_in(result).estimates)
 
 
 @section(when=lambda result: result.asked.slopes)
-def slopes(result: StepFit) -> list[dict[str, Any]]:
+def slopes(result: StepFit) -> Rows:
     return estimate_rows(slopes_in(result).estimates)
 
 
 @section(when=lambda result: result.asked.means or result.asked.slopes)
-def differences(result: StepFit) -> list[dict[str, Any]]:
+def differences(result: StepFit) -> Rows:
     return [row for table in differences_in(result) for row in estimate_rows(table)]
 
 
 @section(when=derived_definitions)
-def derived(result: StepFit) -> list[dict[str, Any]]:
+def derived(result: StepFit) -> Rows:
     return estimate_rows(derived_in(result))

@@ -1,6 +1,7 @@
 """Measured values of y as they are typed, for x from y."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,27 @@ from linreg_gui.design.matrix import Design
 
 MAX_UNKNOWNS = 500
 HOW = "Put spaces between values, and brackets round several readings of one unknown."
-HOW_FOR_CLASSES = "Type probabilities with spaces between them, such as 0.5 for an LD50."
 _UNKNOWN = re.compile(r"[(\[]([^()\[\]]*)[)\]]|([^\s()\[\]]+)|(\S)")
+
+
+class Prompt(NamedTuple):
+    """The words of the field in which the values are typed."""
+
+    label: str
+    example: str
+    help: str
+
+
+MEASURED = Prompt("Measured y", "15  90  (41 43 42)", HOW)
+PROBABILITIES = Prompt(
+    "Probability",
+    "0.5  0.9",
+    "Type probabilities with spaces between them, such as 0.5 for an LD50.",
+)
+
+
+def prompt_for(design: Design) -> Prompt:
+    return PROBABILITIES if design.classes else MEASURED
 
 
 def _reading(word: str, target: Column, options: ReadOptions) -> float:

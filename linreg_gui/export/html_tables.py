@@ -40,9 +40,9 @@ def html_table(table: TextTable) -> str:
     return f"<table>\n{head}\n<tbody>\n{body}\n</tbody>\n</table>"
 
 
-def html_list(items: Iterable[object], tag: str = "ul") -> str:
+def html_list(items: Iterable[object]) -> str:
     listed = "".join(f"<li>{escape(str(item))}</li>\n" for item in items)
-    return f"<{tag}>\n{listed}</{tag}>" if listed else ""
+    return f"<ul>\n{listed}</ul>" if listed else ""
 
 
 def for_notebook(result: Result) -> str:

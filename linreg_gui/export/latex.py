@@ -12,13 +12,18 @@ from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import Study
 
-LINE_LENGTH = 78  # characters across the article class's text, at \footnotesize
-MAX_LABEL_LENGTH = 22  # characters. Longer texts wrap
+LINE_LENGTH = 80  # characters across the article class's text, at \footnotesize
+MAX_LABEL_LENGTH = 22  # characters. Longer labels wrap
+MAX_CELL_LENGTH = 12  # characters. Longer texts in the other columns wrap
+CHARACTER_WIDTH = 4.3  # points
+COLUMN_GAP = 1.5  # characters
 MAX_FLOAT_LINES = 32  # a float cannot break across pages, so a longer table is a longtable
 MAX_FOOTNOTE_LENGTH = 700  # characters. Longer notes follow the table
 
 PAIRED = ("std_error", *(high for _, _, high, *_ in result_tables.ESTIMATES if high))
 """The keys of the columns that stay beside the one before them."""
+OPTIONAL = ("VIF", "GVIF")
+"""A table that is too wide goes without these columns."""
 UNICODE_MACRO = (
     "% pdfTeX has no glyphs for some of this text, and prints its code points instead.\n"
     r"\providecommand{\unicodetext}[2]{\ifdefined\Umathcode#1\else#2\fi}"
@@ -106,8 +111,10 @@ def _tail(number: str) -> str:
 def _cell(cell: str, longest_tail: str) -> str:
     """Write a cell. A number's end takes the width of the longest, to align the decimal points."""
     if not isinstance(cell, Numeral):
-        wraps = _length(cell) > MAX_LABEL_LENGTH
-        return rf"\parbox[t]{{95pt}}{{\raggedleft {escape(cell)}\strut}}" if wraps else escape(cell)
+        if (length := _wrapped_length(cell)) == _length(cell):
+            return escape(cell)
+        width = f"{CHARACTER_WIDTH * length:.0f}pt"
+        return rf"\parbox[t]{{{width}}}{{\raggedleft {escape(cell)}\strut}}"
     if (tail := _tail(cell)) == longest_tail:
         return f"${_maths(cell)}$"
     overhang = rf"\rlap{{${tail}$}}" if tail else ""
@@ -123,6 +130,14 @@ def _length(text: str) -> int:
     )
 
 
+def _wrapped_length(text: str) -> int:
+    """The width of a text in characters, once a long one is wrapped between its words."""
+    if (length := _length(text)) <= MAX_CELL_LENGTH:
+        return length
+    longest_word = max(map(_length, re.split("[ -]", text)))
+    return min(max(longest_word + 2, MAX_CELL_LENGTH), MAX_LABEL_LENGTH)
+
+
 def _label(table: TextTable, row: list[str]) -> str:
     return ": ".join(row[: table.labels])
 
@@ -135,11 +150,9 @@ def _column_groups(table: TextTable) -> list[list[int]]:
     """Split the columns into groups that each fit on a line beside the labels."""
     room = LINE_LENGTH - min(_longest_label(table), MAX_LABEL_LENGTH) * 5 // 4
     lengths = [
-        2
+        COLUMN_GAP
         + max(
-            cell.point + len(tail)
-            if isinstance(cell, Numeral)
-            else min(_length(cell), MAX_LABEL_LENGTH)
+            cell.point + len(tail) if isinstance(cell, Numeral) else _wrapped_length(cell)
             for cell in column
         )
         for column, tail in zip(
@@ -191,6 +204,8 @@ def _paragraphs(text: str) -> str:
 
 def _table(table: TextTable) -> list[str]:
     """Return the lines of one table, with its title as the caption and its note under it."""
+    if len(_column_groups(table)) > 1 and table.headings[-1] in OPTIONAL:
+        table = table._replace(headings=table.headings[:-1], rows=[row[:-1] for row in table.rows])
     caption, notes = escape(table.title.removesuffix(".") + "."), table.note
     first, *others = groups = _column_groups(table)
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}"

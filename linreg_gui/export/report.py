@@ -79,7 +79,12 @@ def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
     yield from map(_paragraph, [" ".join(findings(result)), *summary.verdicts(result)])
     yield "<dl>"
     for figure in result.figures:
-        if figure.headline and (value := result.statistics[figure.key]) is not None:
+        # An AIC means something only beside another.
+        if (
+            figure.headline
+            and figure.key != "aic"
+            and (value := result.statistics[figure.key]) is not None
+        ):
             text = result_tables.cell(figure.key, value)
             yield f"<div><dt>{escape(figure.label)}</dt><dd>{escape(text)}</dd></div>"
     yield f"</dl>\n{html_list(notes)}</section>"
@@ -91,7 +96,7 @@ def _data(result: Result, notes: list[Note]) -> Iterator[str]:
     shape = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
     if steps:
         yield _paragraph(f"The data is from {table.name}, and was prepared as follows.")
-        yield html_list(steps, "ol")
+        yield html_list(steps)
     subject = "The prepared table" if steps else f"The data is from {table.name}, which"
     used = "all the rows" if len(design) == len(table) else count(len(design), "row")
     yield _paragraph(f"{subject} has {shape}. The fit uses {used}.")
@@ -107,7 +112,8 @@ def _data(result: Result, notes: list[Note]) -> Iterator[str]:
 def _model(study: Study, scene: Scene, result: Result) -> Iterator[str]:
     yield f"<p>The model is <code>{escape(brief_formula(result))}</code>."
     yield escape(" ".join(summary.conventions(result.problem))) + "</p>"
-    if 0 < len(result.coefficients) <= MAX_EQUATION_TERMS:
+    by_group = "by" in result.problem.design.roles
+    if 0 < len(result.coefficients) <= MAX_EQUATION_TERMS and not by_group:
         for line in equations(result.problem, Coefficients(result.raw, result.scaled)):
             # A line may break before a sign, and never inside a term.
             text = (
@@ -183,7 +189,7 @@ def _settings(result: Result) -> TextTable:
 
 def _methods(result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
     several = [isinstance(each, Grouping) and len(each) > 2 for each in predictors]
-    has_effects = result.asked.effects or not all(several)
+    has_effects = not all(several) or bool(several and result.asked.effects)
     compares_pairs = any(several) or summary.has_adjusted_pairs(result)
     yield _paragraph(
         methods_paragraph(result, has_effects=has_effects, compares_pairs=compares_pairs)

@@ -6,7 +6,7 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
 h1 { margin: 0; font-size: 1.8rem; line-height: 1.25 }
 h2 { margin: 2.6rem 0 .6rem; font-size: 1.35rem } h2, h3 { break-after: avoid }
 h3 { margin: .8rem 0 0; font-size: 1rem }
-p { margin: .5rem 0 } ul, ol { margin: .5rem 0; padding-left: 1.2rem }
+p { margin: .5rem 0 } ul { margin: .5rem 0; padding-left: 1.2rem }
 .quiet, dt { color: #5b6472 }
 .summary { margin: 1.4rem 0; padding: .7rem 1.2rem; background: #f4f6f9; border-radius: .5rem }
 .warning { padding: .5rem 1rem; border-left: .3rem solid #d55e00; background: #fdf3ec }

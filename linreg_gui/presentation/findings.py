@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from itertools import cycle
 
+import numpy as np
+
 from linreg_gui.core.formatting import count, digits_to_resolve, format_number, listing, signed
 from linreg_gui.inference.calibration import is_straight_line
+from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.terms_problem import TermsProblem
-from linreg_gui.presentation.result_tables import needs_term_tests
+from linreg_gui.presentation import numerals
+from linreg_gui.presentation.result_tables import needs_term_tests, parameter_grid
 from linreg_gui.study.results.result import Result
+
+MAX_STATED = 5  # parameters of a curve
 
 
 def _number(value: float, margin: float | None = None) -> str:
@@ -53,6 +60,45 @@ def _slope(result: Result) -> str:
     return f"{sentence} ({100 * result.settings.level:g}% interval for the slope: {interval})."
 
 
+def _parameters(result: Result) -> str:
+    """State a curve's parameters, or else in which of them its groups differ."""
+    if not (isinstance(problem := result.problem, CurveProblem) and result.intervals):
+        return ""
+    if isinstance(problem, GroupedCurveProblem):
+        return _group_differences(result, problem)
+    if len(result.coefficients) > MAX_STATED:
+        return ""
+    rows = parameter_grid(result).select(("term", "estimate", "ci_low", "ci_high")).rows
+    stated = (
+        f"{name} = {value}" + (f" ({' to '.join(ends)})" if _are_known(ends) else "")
+        for name, value, *ends in rows
+    )
+    level = f"{100 * result.settings.level:g}%"
+    return f"The estimates, with {level} confidence intervals, are {', '.join(stated)}."
+
+
+def _are_known(ends: list[str]) -> bool:
+    return len(ends) == 2 and numerals.MISSING not in ends
+
+
+def _group_differences(result: Result, problem: GroupedCurveProblem) -> str:
+    sentences, unclear, labels = [], [], problem.groups.labels
+    for name, test in result.term_tests:
+        if test.p_value < 1 - result.settings.level:
+            values = result.raw[problem.places[:, problem.parameters.index(name)]]
+            low, high = (
+                f"{_number(values[at])} for {labels[at]}"
+                for at in (np.nanargmin(values), np.nanargmax(values))
+            )
+            p = numerals.p_phrase(test.p_value)
+            sentences.append(f"The groups differ in {name} ({p}), from {low} to {high}.")
+        elif np.isfinite(test.p_value):
+            unclear.append(name)
+    if unclear:
+        sentences.append(f"There is no clear difference in {listing(unclear, len(unclear))}.")
+    return " ".join(sentences)
+
+
 def _selected(result: Result) -> str:
     terms = result.problem.terms
     if not (terms and terms.sparse_penalty(terms.standard)):
@@ -77,7 +123,10 @@ def _significance(result: Result) -> str:
     unclear = [term for term, p in tests if p >= threshold]
     sentences = []
     if clear:
-        sentences.append(f"Terms with p below {threshold:.3g}: {listing(clear, len(clear))}.")
+        sentences.append(
+            f"There is evidence (p < {threshold:.3g}) of an association with "
+            f"{listing(clear, len(clear))}."
+        )
     if unclear:
         sentences.append(
             "Given the other terms, there is no clear association with "
@@ -91,6 +140,7 @@ FINDINGS: tuple[Callable[[Result], str], ...] = (
     _explained,
     _accuracy,
     _slope,
+    _parameters,
     _selected,
     _significance,
 )

@@ -59,13 +59,15 @@ def _model(result: Result) -> Iterator[str]:
             f"a bandwidth of {format_number(problem.bandwidth, 4)}{chosen}."
         )
     elif isinstance(problem, CurveProblem):
-        yield f"The curve {formula} was fitted by {_estimator(result)}."
+        name = SETTINGS["curve"].kind.choices.get(result.settings.curve or "")
+        curve = f"“{name}”, {formula}," if name else formula
+        yield f"The curve {curve} was fitted by {_estimator(result)}."
         yield from _constraints(result, problem)
     else:
         link = LINKS.get(problem.family.link, "")
         yield (
-            f"{summary.kind_of(result)} regression{link} was used, and the model {formula} was "
-            f"fitted by {_estimator(result)}."
+            f"{summary.kind_of(result)} regression{link} was used to fit the model {formula}, "
+            f"by {_estimator(result)}."
         )
     if len(design.classes) == 2 and design.trials is None:
         yield f"The outcome was {design.formula.target_name} = {design.classes[1]}."
@@ -183,7 +185,9 @@ def _inference(result: Result, compares_pairs: bool) -> Iterator[str]:
 
 def methods_paragraph(result: Result, *, has_effects: bool, compares_pairs: bool) -> str:
     """The flags say whether the account has average effects, and pairs of three or more levels."""
-    sentences = [*_model(result), *summary.preparation(result), *_rows(result)]
+    sentences = [*_model(result), *_rows(result)]
+    if steps := summary.preparation(result):
+        sentences += ["The data was prepared as follows.", *steps]
     sentences += [*_penalties(result), *_inference(result, compares_pairs)]
     if has_effects:
         sentences.append("Effects are average marginal effects over the fitted rows.")

@@ -31,7 +31,7 @@ FIGURES = ("r_squared", "adjusted_r_squared", "pseudo_r_squared", *NEED_SAME_DAT
 SETTINGS_SHOWN = {
     "where": "Where",
     "holdout": "Held out",
-    **{name: SETTINGS[name].label for name in ROLES},
+    **{name: SETTINGS[name].label for name in ROLES if name != "cluster"},
     "ridge": "Ridge λ",
     "lasso": "Lasso λ",
     "bandwidth": "Bandwidth τ",

@@ -93,3 +93,29 @@ def test_estimates_of_a_time_are_shown_as_times():
     assert re.search(r"\n +2.4 +2024-03-01 10:01:15 ", str(fit(data, y="n", x="at", inverse=2.4)))
     text = str(fit(data, y="at", x="n", predict={"n": [3]}))
     assert re.search(r"\n +3 +2024-03-01 10:02:00 ", text)
+
+
+def test_the_report_is_an_account_that_ends_with_the_methods(tmp_path):
+    data = sample() | {"firm": np.arange(len(sample()["y"])) % 12}
+    rows = len(data["y"])
+    text = report(tmp_path, data, formula="y ~ a + group", cluster="firm", exclude=[3])
+    headings = re.findall("<h2>(.*)</h2>", (tmp_path / "a.html").read_text("utf-8"))
+    assert headings == ["Data", "Model", "Effects", "Checks", "Methods"]
+    assert "for each extra unit of a (95% CI" in text and "By group, the predicted y" in text
+    for phrase in (
+        "y ~ a + group, by ordinary least squares",
+        f"used {rows - 1} of the {rows} rows (1 row excluded by choice: row 3)",
+        "clustered by firm (12 clusters)",
+        "t distribution with 11 degrees of freedom",
+        "Tukey's method",
+    ):
+        assert phrase in text[text.index("Methods") :]
+
+
+def test_a_wide_report_describes_the_largest_effects_and_how_the_penalty_was_chosen(tmp_path):
+    x = np.random.default_rng(0).normal(size=(60, 1200))
+    data = {f"x{n}": each for n, each in enumerate(x.T)} | {"y": 5 * x[:, 1100] + x[:, 3]}
+    text = report(tmp_path, data, y="y", x=list(data)[:-1], lasso="1se", folds=3)
+    assert re.findall(r"extra unit of (x\d+)", text)[:2] in (["x1100", "x3"], ["x3", "x1100"])
+    assert "chosen by the one-standard-error rule in 3-fold cross-validation" in text
+    assert re.search(r"Not listed: 1,1\d\d coefficients of 0", text)

@@ -85,8 +85,8 @@ AWKWARD = TextTable(
 def test_a_copied_cell_states_whether_it_is_a_number():
     html = as_rich_text(AWKWARD)
     cells = Cells(html).found
-    assert [float(each["sdval"]) for each in cells if "sdval" in each] == [-1 / 3, 2.5e-7]
-    assert all(each.get("sdval") == each.get("x:num") for each in cells)
+    assert [float(each["sdval"]) for each in cells if "sdval" in each] == [-0.33, 2.5e-7]
+    assert [float(each["x:num"]) for each in cells if "x:num" in each] == [-1 / 3, 2.5e-7]
     texts = [each for each in cells if "sdval" not in each]
     assert len(texts) == 7 and all(each["sdnum"].endswith(";@") for each in texts)
     assert "&lt;b&gt;T" in html

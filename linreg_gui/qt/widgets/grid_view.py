@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionViewItem, QTableV
 
 from linreg_gui.core.formatting import on_two_lines
 from linreg_gui.presentation.numerals import Numeral
-from linreg_gui.presentation.text_table import NO_TABLE, TextTable, longest_tails, tail_of
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable, tail_of
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import action, bold, button, styled, tip
 from linreg_gui.qt.widgets.clipboard import copy_table
@@ -32,6 +32,7 @@ from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
 COPYING = "Copy the table, for a document or a spreadsheet"
 MAX_ALIGNED = 1000  # rows that decide where the decimal points are
+ZEROS = str.maketrans("123456789", "0" * 9)
 CONFIRMATION_TIME = 1500  # milliseconds
 
 
@@ -99,7 +100,7 @@ class GridView(TableView):
 
     def __init__(self, name: str, explanation: str) -> None:
         self.grid = GridModel(self)
-        self._tails: list[str] = []
+        self._tails: list[set[str]] = []  # for each column, the shapes of its numbers' ends
         self._copy_button: QPushButton | None = None
         super().__init__(self.grid, name, explanation)
         self.verticalHeader().hide()
@@ -129,7 +130,8 @@ class GridView(TableView):
         if self._copy_button:
             self._copy_button.setVisible(bool(table.rows))
         if table != before:
-            self._tails = longest_tails(table.rows[:MAX_ALIGNED])
+            columns = zip(*table.rows[:MAX_ALIGNED], strict=True)
+            self._tails = [{tail_of(cell).translate(ZEROS) for cell in each} for each in columns]
             renamed = [row[0] for row in table.rows] != [row[0] for row in before.rows]
             self.fit_columns(shrink=self.grid.reshape(table.headings, len(table.rows)) or renamed)
 
@@ -138,7 +140,7 @@ class GridView(TableView):
         if not isinstance(cell := self.grid.rows[row][column], Numeral):
             return 0
         measure = self.fontMetrics().horizontalAdvance
-        return max(measure(self._tails[column]) - measure(tail_of(cell)), 0)
+        return max(max(map(measure, self._tails[column])) - measure(tail_of(cell)), 0)
 
     def text_width(self, row: int, column: int) -> int:
         return super().text_width(row, column) + self.padding(row, column)

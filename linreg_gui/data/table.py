@@ -100,8 +100,9 @@ class Column:
 
     @cached_property
     def extremes(self) -> tuple[float, float]:
-        """The minimum and maximum of `values`, or NaN if all are missing."""
-        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+        """The minimum and maximum of `values`, or NaN if there are none."""
+        low, high = (each.reduce(self.values, initial=np.nan) for each in (np.fmin, np.fmax))
+        return float(low), float(high)
 
     def text(self, row: int) -> str:
         """Return one cell as it is shown to the user. A missing cell is an empty string."""

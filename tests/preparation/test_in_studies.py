@@ -108,7 +108,7 @@ def test_conditions_and_formulas_select_the_same_rows_after_levels_are_swapped()
     options = {
         "columns": {"small": "ifelse(size == 's', 1, 0)", "previous": "lag(size)"},
         "formula": "y ~ m + small + I('L' == size):m",
-        "where": "size not in ('S') or previous == 'S'",
+        "where": "size not in ('L') or previous == 'S' or m > 1.7",
     }
     study = open_source(PEOPLE, {"y": "y", "x": "m"})
     for name, text in options.pop("columns").items():
@@ -117,7 +117,8 @@ def test_conditions_and_formulas_select_the_same_rows_after_levels_are_swapped()
     study = replace(study, lesson=Lesson(steps=(LessonStep("", "", study.settings),)))
     swapped = add_step(study, Relevel("size", (("S", "L"), ("L", "S")))).study
     assert swapped.settings.formula == "y ~ m + small + I('S' == size):m"
-    assert swapped.lesson.steps[0].settings.where == "size not in ('L') or previous == 'S'"
+    assert swapped.settings.where == "size not in ('S') or previous == 'S' or m > 1.7"
+    assert swapped.lesson.steps[0].settings.where == swapped.settings.where
     assert swapped.answer.raw == pytest.approx(study.answer.raw)
     assert list(swapped.problem.design.rows) == list(study.problem.design.rows)
 

@@ -146,3 +146,10 @@ def test_edits_are_not_left_behind_without_a_question(user, shops, tmp_path):
     user.press("Discard", user.dialog())
     user.settle()
     assert (user.study.edits, user.study.table["price"].values[0]) == ({}, 5)
+
+
+def test_a_column_can_be_computed_before_a_new_table_has_rows(user):
+    user.start().documents.new_table()
+    user.settle()
+    compute(user, "double", "2 * x")
+    assert list(user.study.table.by_name) == ["x", "y", "double"]

@@ -410,16 +410,19 @@ def check(monkey):
     assert again.result.to_dict() == study.result.to_dict()
 
 
-def test_random_actions(user, caplog):
+def test_random_actions(user, caplog, qtbot):
     monkey = Monkey(user, int(os.environ.get("LINREG_STRESS_SEED", "0")))
     user.start(monkey.files[1])
     try:
         for count in range(1, ACTIONS + 1):
-            monkey.act()
-            if monkey.random.random() < 0.5:
-                user.until(lambda: not user.window.workbench.controller.pending)
-            if count % 20 == 0:
-                check(monkey)
+            with qtbot.capture_exceptions() as raised:  # in slots, so as to stop at the first
+                monkey.act()
+                if monkey.random.random() < 0.5:
+                    user.until(lambda: not user.window.workbench.controller.pending)
+                if count % 20 == 0:
+                    check(monkey)
+            if raised:
+                raise raised[0][1]
             assert not caplog.records, caplog.text
     finally:
         print(f"The last of {count} actions:", *monkey.log, user.study and user.study.settings)

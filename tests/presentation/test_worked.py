@@ -109,7 +109,7 @@ def test_the_hessian_and_its_eigenvalues():
 
 
 def test_the_normal_equation():
-    products, right, inverse, _, theta, x, y = matrices(shown(BASE, "equation"))
+    x, y, products, right, inverse, _, theta = matrices(shown(BASE, "equation"))
     assert (x.T.tolist(), y.tolist()) == ([[1] * 5, BASE["x"]], BASE["y"])
     assert (products.tolist(), right.tolist()) == ([[5, 10], [10, 30]], [15, 38])
     assert (inverse.tolist(), theta.tolist()) == ([[0.6, -0.2], [-0.2, 0.1]], [1.4, 0.8])
@@ -117,7 +117,7 @@ def test_the_normal_equation():
 
 def test_the_normal_equation_with_a_ridge_penalty():
     html = shown(BASE, "equation", ridge=2)
-    products, right, _, _, theta, _, _ = matrices(html)
+    _, _, products, right, _, _, theta = matrices(html)
     assert r"\theta = (X^T X + \lambda I)^{-1} X^T y" in " ".join(html.split())
     assert products.tolist() == [[5, 0], [0, 7]]
     assert right == approx([15, 8 / 2**0.5], 1e-4)
@@ -168,7 +168,7 @@ def test_a_singular_matrix_is_shown_with_every_column():
     assert matrices(html)[0].tolist() == [[5, 10, 20], [10, 30, 60], [20, 60, 120]]
     assert "singular" in html and "left out below: twice." in html
     html = shown(data, "equation", y="y", x=["x", "twice"], ridge=1, ridge_scale="raw")
-    assert matrices(html)[0].tolist() == [[5, 10, 20], [10, 31, 60], [20, 60, 121]]
+    assert matrices(html)[2].tolist() == [[5, 10, 20], [10, 31, 60], [20, 60, 121]]
     assert "singular" not in html
 
 
@@ -232,3 +232,10 @@ def test_formulas_are_found_among_text():
     before, inline, between, full, after = typeset(with_maths(r"\$1 $\frac12$ < $$\frac12$$."))
     assert (before, between, after) == ("$1 ", " &lt; ", ".")
     assert isinstance(inline, Formula) and full.ascent > inline.ascent > inline.descent > 0
+
+
+def test_a_curve_s_equation_is_typeset():
+    options = {"model": "curve", "formula": "y ~ top_rate*x/(K + x) + 1"}
+    pieces = typeset(shown(BASE, "model", **options))
+    sources = [each.source for each in pieces if isinstance(each, Formula)]
+    assert sources[1:3] == [r"$$\dfrac{top\_rate{\cdot}x}{K+x}$$", r"$${+}\;1$$"]

@@ -40,9 +40,9 @@ def theta_at(step: int) -> str:
     return rf"\theta^{{({step})}}"
 
 
-def display(*formulas: str, after: str = "") -> str:
+def display(*formulas: str, after: str = "", gap: str = " &nbsp;&nbsp; ") -> str:
     """Set formulas on a line of their own. It may break between them."""
-    typeset = " &nbsp;&nbsp; ".join(maths(each, display=True) for each in formulas)
+    typeset = gap.join(maths(each, display=True) for each in formulas)
     return f"<div>{typeset} {after}</div>"
 
 

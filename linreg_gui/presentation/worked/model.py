@@ -11,6 +11,7 @@ from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.presentation.mathematics import maths, with_maths
+from linreg_gui.presentation.typesetting import can_typeset, summands
 from linreg_gui.presentation.worked.markup import (
     PREDICTION,
     display,
@@ -31,7 +32,10 @@ def _curve_hypothesis(problem: CurveProblem, theta: Floats) -> str:
     """Show a curve's equation, and the current value of each parameter."""
     pairs = zip(problem.coefficient_names, problem.raw(theta), strict=True)
     values = ", ".join(f"{name(each)} = {number(value)}" for each, value in pairs)
-    equation = display(f"{PREDICTION} =", after=escape(problem.equation_text))
+    if can_typeset(expression := problem.fits.curve.expression):
+        equation = display(f"{PREDICTION} =", *summands(expression), gap=" ")
+    else:
+        equation = display(f"{PREDICTION} =", after=escape(problem.equation_text))
     return equation + paragraph(f"with {values}")
 
 

@@ -67,11 +67,11 @@ def _worked(problem: Problem) -> str:
             if ridge
             else "",
         ),
-        display(f"{left} = {matrix(tidy_symmetric(products))}", f"{right} = {matrix(right_side)}"),
-        display(rf"\theta = {matrix(inverse)} {matrix(right_side)}", f"= {matrix(best)}"),
         display(
             f"X = {matrix(x, more_rows=more)}", f"y = {matrix(design.y[rows], more_rows=more)}"
         ),
+        display(f"{left} = {matrix(tidy_symmetric(products))}", f"{right} = {matrix(right_side)}"),
+        display(rf"\theta = {matrix(inverse)} {matrix(right_side)}", f"= {matrix(best)}"),
         paragraph("The application itself factorises the matrix, which keeps more digits."),
     ]
     return "".join(parts)

@@ -27,6 +27,9 @@ from linreg_gui.qt.style import theme
 MATHS_SIZE = 1.2
 """Relative to the text. The mathematical font has smaller letters than a screen font."""
 
+OVERSAMPLING = 3
+"""Qt draws small curves coarsely, so that θ would look like θ with a hat."""
+
 REDRAWING = (
     QEvent.Type.Resize,
     QEvent.Type.FontChange,
@@ -43,13 +46,15 @@ def _picture(formula: Formula, em: float, descent: int, colour: str, density: fl
     """Draw a formula with `em` pixels to the em, and its baseline `descent` above the bottom."""
     width, ascent = math.ceil(formula.width * em) + 2, max(math.ceil(formula.ascent * em), 1)
     size = QSize(width, ascent + descent) * density
-    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(density)
+    image = QImage(size * OVERSAMPLING, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(density * OVERSAMPLING)
     image.fill(Qt.GlobalColor.transparent)
     top, height = ascent - formula.ascent * em, (formula.ascent + formula.descent) * em
     with QPainter(image) as painter:
         renderer = QSvgRenderer(formula.svg.replace('"black"', f'"{colour}"').encode())
         renderer.render(painter, QRectF(1, top, formula.width * em, height))
+    image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+    image.setDevicePixelRatio(density)
     return image
 
 

@@ -75,6 +75,7 @@ def test_a_saved_lesson_opens_at_its_step(user, tmp_path):
 
 def test_a_step_offers_its_one_control(user):
     window, _ = open_lesson(user, "9  Overfitting")
+    user.until(lambda: window.watch.findChild(QComboBox, "folds"))
     (degree,) = (each for each in window.watch.findChildren(QComboBox) if each.isVisible())
     user.choose(degree, 5)
     user.settle()
@@ -192,3 +193,12 @@ def test_points_of_either_class_are_added(user):
     table = user.study.table
     assert [table["class"].text(row) for row in range(5)] == list("AABBA")
     assert list(user.study.result.predict(table)["value"] > 0.5) == [0, 0, 1, 1, 0]
+
+
+def test_a_clicker_goes_on_to_the_next_lesson(user):
+    window, _ = open_lesson(user, "The normal equation")
+    user.key(Key.Key_F11)
+    for _ in range(3):
+        user.key(Key.Key_PageDown)
+        user.settle()
+    assert user.study.title == "Two predictors: a plane" and window.isFullScreen()

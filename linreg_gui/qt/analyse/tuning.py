@@ -66,7 +66,8 @@ class TuningPanel(QWidget):
         self._rules = row(
             *(button(text, why, partial(self._choose, rule)) for rule, (text, why) in RULES.items())
         )
-        stack(self, plot, row(self._varied, self._folds, None, self._rules, margin=2, gap=0))
+        self._controls = row(self._varied, self._folds, None, self._rules, margin=2, gap=0)
+        stack(self, plot, self._controls)
         workbench.view_changed.connect(self._sync)
         self._sync()
 
@@ -81,6 +82,7 @@ class TuningPanel(QWidget):
     def _sync(self) -> None:
         if not (scene := self._workbench.scene()):
             return
+        self._controls.setVisible(not scene.view.panes)  # a lesson's step has its own control
         labels, current = self.settings(scene)
         self._varied.offer(labels, current)
         self._rules.setVisible(current in labels and current in PENALTIES)

@@ -101,17 +101,17 @@ class LessonPanel(QFrame):
         workbench.view_changed.connect(self._follow_view)
 
     def next_step(self) -> bool:
-        """Take the next step, and return whether there was one."""
-        if more := self._next < len(self._lesson.steps):
+        """Take the next step or open the next lesson, and return whether there was either."""
+        if self._next < len(self._lesson.steps):
             self.take(self._next)
-        return more
-
-    def _continue(self) -> None:
-        if self.next_step():
-            return
-        if following := lesson_after(self._lesson.title):
+        elif following := lesson_after(self._lesson.title):
             open_lesson(self._documents, following)
         else:
+            return False
+        return True
+
+    def _continue(self) -> None:
+        if not self.next_step():
             self._show_gallery()
 
     def take(self, index: int) -> None:

@@ -66,7 +66,7 @@ def test_the_loss_chart_is_the_timeline_and_a_change_there_branches(user):
     assert (user.result.iterations, user.stale_views()) == (19, [])
     user.type("alpha", "0.9")
     compare = user.tab("compare")
-    assert [row[1] for row in compare.table.grid.rows] == ["51", "19"]
+    assert [row[2] for row in compare.table.grid.rows] == ["51", "19"]
     assert "run 1" in window.watch.fit.plot.canvas.figure.marks
     user.cell(compare.table, 0, 0)
     user.settle()
@@ -113,7 +113,9 @@ def test_a_race(user):
     user.until(lambda: user.study.step > 1)
     user.tool("to_end")
     user.settle()
-    assert [row[-1] for row in compare.table.grid.rows] == ["converged"] * 3
+    assert [row[1] for row in compare.table.grid.rows] == ["converged"] * 3
+    widest = max(compare.fontMetrics().horizontalAdvance(row[0]) for row in compare.table.grid.rows)
+    assert compare.table.columnWidth(0) > widest
 
 
 def test_dragging_the_query_and_the_bandwidth(user):

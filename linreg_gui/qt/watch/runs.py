@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.core.formatting import count
@@ -25,7 +25,7 @@ from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun
 from linreg_gui.study.study import Study
 
-HEADINGS = ["Run", "Steps", "Loss\nevaluations", "Time\n(ms)", "Loss above\nminimum", "Status"]
+HEADINGS = ["Run", "Status", "Steps", "Loss above\nminimum", "Loss\nevaluations", "Time\n(ms)"]
 EXPLANATION = (
     "Each run's steps, evaluations of the loss, solver time and final loss above the "
     "minimum. Click a run to make it current, double-click to name it, or right-click for more."
@@ -40,11 +40,11 @@ def _row(study: Study, run: Run | StoredRun) -> list[str]:
         name, status = describe_stored(run, study.subject), "hidden"
     return [
         f"{run.number}  {name}",
+        status,
         numerals.whole(head.iteration),
+        numerals.significant(max(head.excess, 0), 2),
         numerals.whole(head.evaluations),
         numerals.significant(1000 * float(run.trace["seconds"][-1]), 3),
-        numerals.significant(max(head.excess, 0), 2),
-        status,
     ]
 
 
@@ -145,7 +145,6 @@ class RunsPanel(QWidget):
             self.table.grid.icons = [icon("swatch", theme.colour(palette, c)) for c in colours]
         self.table.grid.bold_row = runs.index(study.run)
         self.table.show_table(TextTable("", HEADINGS, [_row(study, run) for run in runs]))
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.viewport().update()
         self._show_hidden.setText(f"Show the {count(len(study.hidden_runs), 'hidden run')}")
         self._footer.setVisible(bool(study.hidden_runs))

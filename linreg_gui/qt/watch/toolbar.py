@@ -26,7 +26,7 @@ def _step_text(study: Study) -> str:
     state = study.state
     text = f"Step {state.iteration:,}"
     if study.step > state.iteration:
-        return f"{text}; race at {study.step:,}"
+        return f"{text} (other runs: {study.step:,})"
     if state.drawn:
         return f"{text}, epoch {state.drawn / study.problem.objective.rows:,.2f}"
     return text

@@ -20,7 +20,7 @@ def sigmoid() -> Script:
             Step("Try a line",
                  "A straight line cannot be a probability. It falls below 0 on the left, and rises "
                  "above 1 on the right.",
-                 "fit"),
+                 "fit", view={"residuals": "sticks"}),
             Step("Apply the sigmoid",
                  r"The sigmoid $g(z) = 1 / (1 + e^{-z})$ maps any number to between 0 and 1. "
                  r"Logistic regression predicts the probability $h_\theta(x) = g(\theta^T x)$.",

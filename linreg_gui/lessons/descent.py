@@ -70,7 +70,7 @@ def bounce() -> Script:
         "bounce", "Stochastic gradient descent",
         "Each step uses the gradient of one random row, so it is cheap but noisy.",
         {"hours": hours, "score": 35 + 5 * hours + random.normal(0, 5, 60)},
-        {"solver": "stochastic", "alpha": 0.2, "start": (55, 0), "max_iter": 400},
+        {"solver": "stochastic", "alpha": 0.2, "start": (60, 2.5), "max_iter": 400},
         {"quantity": "gap", "speed": 30.0},
         [
             Step("Play",

@@ -110,8 +110,8 @@ def lasso() -> Script:
                  "“weak”.",
                  "contours"),
             Step("Ridge",
-                 "Ridge keeps the slopes inside a circle. The dashed contour of the loss touches "
-                 "it away from the axes, so both slopes are about halved and neither is 0.",
+                 "Ridge keeps the slopes inside a circle. The lowest loss there is where a contour "
+                 "touches it. Both slopes are about halved, and neither is 0.",
                  "contours", settings={"ridge": 200}, view={"control": "ridge"}),
             Step("Lasso",
                  r"The lasso penalty $\lambda \sum |\theta_j|$ makes the region a diamond. The "

@@ -109,3 +109,19 @@ def test_the_fill_has_the_area_of_the_plane_from_above_or_below(elevation):
         corners = [0, 24, 50, 26, 0]  # the ends of the first two edges, which are opposite
         expected = abs(area(marks["now"].x[corners], marks["now"].y[corners]))
         assert area(marks["surface"].x, marks["surface"].y) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("azimuth", range(-180, 180, 20))
+def test_the_axis_titles_stay_inside_a_narrow_plot(azimuth):
+    figure = surface_chart(replace(from_camera(linear("a"), azimuth, 20), pixels=(360, 300)))
+    for title in (mark for name, mark in figure.marks.items() if name.endswith("title")):
+        width = 6.5 * len(title.text)
+        assert -1e-9 <= title.x - title.anchor[0] * width <= 360 - width + 1e-9
+
+
+def test_the_legends_name_the_ball_and_the_classes():
+    assert "y = 0 + 0·x" in legend(surface_chart(from_camera(stepped(0), 30, 20)))
+    figure = fit_chart(from_camera(logistic(), 30, 20))
+    keys = {key.colour: key.text for key in figure.keys}
+    assert keys[figure.marks["rows above"].colour] == "1"
+    assert keys[figure.marks["rows below"].colour] == "0"

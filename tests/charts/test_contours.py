@@ -12,8 +12,9 @@ from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.study.actions.playback import forward, playing_rate
 from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.lesson import Lesson, LessonStep
-from tests.charts.scenes import legend, scene_of, vertices
+from tests.charts.scenes import legend, linear, scene_of, vertices
 from tests.charts.test_runs import DATA, loss, stepped
+from tests.samples import sample
 
 
 def line_of(height, slope):
@@ -88,3 +89,21 @@ def test_a_run_starts_slowly_and_reaches_the_chosen_speed():
     rates = [playing_rate(stepped(steps).study, 15) for steps in (0, 3, 12)]
     assert rates[0] == 2 and rates[1] < 4 and rates[2] == 15
     assert playing_rate(stepped(0).study, 1) == 1
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+@pytest.mark.parametrize("steps", [None, 3])
+def test_the_contours_include_the_penalty_only_where_a_run_descends_them(penalty, steps):
+    solver = {"solver": "coordinate"} if steps and penalty == "lasso" else {}
+    figure = surface_chart(linear(steps=steps, **{penalty: 30}, **solver))
+    x, y = np.column_stack([sample()["a"], sample()["b"]]), sample()["y"]
+    labels = [mark for name, mark in figure.marks.items() if name.startswith("level")]
+    assert len(labels) > 3
+    for label in labels:
+        slopes = np.array([label.x, label.y])
+        total = ((y - y.mean() - (x - x.mean(axis=0)) @ slopes) ** 2).sum() / 2
+        sizes = np.abs(slopes) * x.std(axis=0)
+        if steps:
+            total += 30 * (sizes.sum() if penalty == "lasso" else sizes @ sizes / 2)
+        assert float(label.text) == pytest.approx(total / len(y), rel=3e-3)
+    assert ("leave out the penalty" in legend(figure)) == (not steps)

@@ -13,7 +13,8 @@ from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.primitives.figure import Box
 from linreg_gui.study.actions.playback import forward, race, race_of
-from tests.charts.scenes import legend, scene_of, vertices
+from linreg_gui.study.actions.steering import steer
+from tests.charts.scenes import legend, linear, scene_of, vertices
 from tests.samples import HOUSES, RAW
 
 DATA = {"x": [0, 1, 2, 3, 4], "y": [1, 3, 2, 5, 4]}
@@ -189,7 +190,8 @@ def test_the_loss_after_each_damping():
 def test_the_frame_stays_still_while_the_line_is_dragged():
     starts = (4, -0.5), (2, 0.5), (1.5, 0.8)
     scenes = (stepped(0, {"handles": True}, standardize=True, start=start) for start in starts)
-    assert len({surface_chart(scene).box for scene in scenes}) == 1
+    first, *others = (surface_chart(scene).box for scene in scenes)
+    assert_allclose(others, [first, first], rtol=1e-12)
 
 
 def test_the_frame_holds_the_first_step_before_it_is_taken():
@@ -223,3 +225,31 @@ def test_the_fit_of_a_run_states_its_loss_and_names_its_rivals():
     study = forward(race_of(scene.study, [settings, settings.changed({"alpha": 0.01})]), 3)
     text = legend(fit_chart(replace(scene, study=study)))
     assert f"Now:  loss {loss(descent(3)[-1]):.4g}," in text and "α = 0.01" in text
+
+
+def test_a_loss_with_no_minimum_has_none_drawn():
+    figure = convergence_chart(
+        scene_of({"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]}, 3, model="logistic")
+    )
+    assert "lowest" not in figure.marks and "minimum" not in legend(figure)
+
+
+def test_the_final_residuals_are_inside_the_axes():
+    data = {"x": [1, 2, 3, 4, 5], "y": [4, 4, 7, 8, 12]}  # the line is 1 + 2x
+    assert 2.5 < fit_chart(scene_of(data, view={"residuals": "squares"})).y.low < 3
+
+
+def test_a_run_that_is_far_worse_than_its_start_gives_no_warm_start():
+    def start_after(alpha):
+        study = linear("a", 12, alpha=alpha).study
+        assert study.result.status != "diverged"
+        return steer(study, {"x": ("a", "b")}).state.theta
+
+    assert start_after(0.5).any() and not start_after(2.3).any()
+
+
+def test_a_lone_peak_is_not_drawn_twice():
+    x = np.linspace(0, 8, 30)
+    data, peak = {"x": x, "y": 2 * np.exp(-((x - 4) ** 2)) + 0.3}, "y ~ h*exp(-(x - c)^2)"
+    alone, raised = (scene_of(data, model="curve", formula=f) for f in (peak, f"{peak} + b"))
+    assert "peak 1" not in fit_chart(alone).marks and "peak 1" in fit_chart(raised).marks

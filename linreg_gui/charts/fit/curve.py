@@ -25,7 +25,7 @@ from linreg_gui.charts.fit.section import Section, held_keys, inestimable_keys, 
 from linreg_gui.charts.optimisation.runs import rival_keys, strokes
 from linreg_gui.charts.primitives.colouring import colouring_of
 from linreg_gui.charts.primitives.density import MAX_POINTS
-from linreg_gui.charts.primitives.figure import Box, Figure, Key, Label, Line, Mark
+from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Label, Line, Mark
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
@@ -61,6 +61,8 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     across, up = axes_of(scene, scatter)
     bars = bars_of(scene, scatter_with, colouring)
     up = including_bars(up, bars)
+    if "residuals" in switches:
+        up = _including_best_fit(problem, up)
     noisy = "noise" in switches and up.kind != "log"
     if noisy:
         across, up = overlays.room_for_noise(problem, across, up, scatter.used)
@@ -118,6 +120,16 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
         keys.append(Key("The fit is of the median."))
     title = f"{design.formula.y} against {name}"
     return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
+
+
+def _including_best_fit(problem: Problem, up: Axis) -> Axis:
+    """Extend the y axis by up to a quarter, so that the final residuals show both their ends."""
+    design, slack = problem.design, (up.high - up.low) / 4
+    rows = design.part(overlays.residual_rows(len(design)))
+    best = up.place(fitted(problem, problem.best_scaled, rows))
+    best = np.clip(best[np.isfinite(best)], up.low - slack, up.high + slack)
+    beyond = best[(best < up.low) | (best > up.high)]
+    return up.including(up.low, up.high, beyond - slack / 8, beyond + slack / 8, margin=0)
 
 
 def joined(lines: Floats) -> Floats:

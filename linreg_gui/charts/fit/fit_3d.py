@@ -30,6 +30,7 @@ from linreg_gui.charts.primitives.projection import Camera, Projection
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
+from linreg_gui.core.formatting import shortened
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.predictor import Values
@@ -134,6 +135,9 @@ def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
     keys += section.inestimable_keys(problem.estimable(cloud.at_grid))
     if colouring:
         keys += colour_keys(colouring, np.unique(colouring.groups[cloud.rows]).tolist())
+    elif binary:
+        sides = zip(design.classes, ("negative", "positive"), strict=True)
+        keys += [Key(shortened(name, 24), colour, "circle") for name, colour in sides]
     if sampled:
         keys.append(Key(f"{len(x):,} random rows are shown."))
     if 0 < sticks.sum() < len(x):

@@ -57,6 +57,8 @@ def separate_peaks(
         return up.place(in_data_units(problem.design, y))
 
     below = np.broadcast_to(evaluate(spectrum.baseline, values), x.shape)
+    if len(spectrum.peaks) == 1 and not below.any():  # the fit is that peak
+        return Drawn({}, [])
     marks: dict[str, Mark] = {"baseline": Line(x, placed(below), "muted", 1.2, dashed=True)}
     for number, peak in enumerate(spectrum.peaks, start=1):
         colour, height = nth_colour(number), evaluate(peak.term, values)

@@ -171,6 +171,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     floor = study.problem.objective.floor
     # A perfect fit's floor is rounding noise, and would stretch a log axis for nothing.
     show_floor = quantity == "loss" and abs(floor) > 1e-14 * study.problem.objective.baseline
+    show_floor &= not study.problem.no_optimum
     label = f"{study.settings.loss} loss" if quantity == "loss" else QUANTITIES[quantity].lower()
     if quantity == "alpha":
         symbols = {SOLVERS[each.settled.solver].symbol for run in runs for each in run.segments}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linreg_gui.charts.fit.equation import stated
 from linreg_gui.charts.fit.layout import applied
 from linreg_gui.charts.optimisation.framing import Pair, hand_fitting_corners, home_box
 from linreg_gui.charts.optimisation.runs import Stroke, run_keys, strokes, theta_path
@@ -147,12 +148,20 @@ def ball_marks(run: Run, stroke: Stroke, point: Floats, size: float) -> dict[str
     }
 
 
+def equation_keys(scene: Scene) -> list[Key]:
+    """The equation of the fit that the ball stands for, if there is only one run."""
+    if scene.study.problem.size != 2 or scene.study.others:
+        return []
+    return [Key(text, scene.fit_colour, "circle", equation=True) for text in stated(scene)]
+
+
 def plane_keys(scene: Scene, paths: dict[Run, Path], minima: Floats) -> list[Key]:
     """The legend entries that the contours and the 3D surface share."""
     study, problem = scene.study, scene.study.problem
     keys = run_keys(study, paths) if study.others else []
     if not problem.no_optimum:
-        keys.append(Key("best found" if problem.at_local_minimum else "minimum", "ink", "star"))
+        best = "minimum with the penalty" if problem.options.penalties else "minimum"
+        keys.append(Key("best found" if problem.at_local_minimum else best, "ink", "star"))
     if len(minima):
         keys.append(Key("☆ local minimum", "ink"))
     if problem.size > 2:

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from linreg_gui.charts.fit.equation import stated
 from linreg_gui.charts.optimisation.angle_test import angle_test
 from linreg_gui.charts.optimisation.framing import Pair, pair_of
 from linreg_gui.charts.optimisation.parameter_axes import in_axis_units, parameter_axes, units_of
@@ -13,6 +12,7 @@ from linreg_gui.charts.optimisation.paths import (
     arrow,
     ball_marks,
     box_of,
+    equation_keys,
     first_step,
     is_direct,
     local_minima,
@@ -27,6 +27,7 @@ from linreg_gui.charts.optimisation.terrain import (
     labelled_contours,
     penalty_marks,
     terrain_of,
+    without_penalty,
 )
 from linreg_gui.charts.primitives.figure import Box, Figure, Key, Label, Line, Mark, Points, message
 from linreg_gui.charts.primitives.inset import inset, magnification, magnified_part
@@ -81,17 +82,20 @@ def _contours_figure(scene: Scene, pair: Pair) -> Figure:
     minima = local_minima(problem, pair, paths, box)
 
     penalty, penalty_keys = penalty_marks(terrain)
+    # A path descends the penalised loss. With no path, the textbook's picture is clearer.
+    if penalty and all(map(is_direct, paths)):
+        terrain = without_penalty(terrain)
+        penalty_keys = [*penalty_keys, Key("The contours leave out the penalty.")]
     marks = {**labelled_contours(terrain, scene.pixels), **penalty}
+    if penalty:
+        marks["zero"] = _zero_lines(box)
     angle, angle_keys = angle_test(scene, pair, box) if scene.view.angle_test else ({}, [])
     marks |= angle or _readout(scene, study.state.theta[list(pair)], units, box)
     marks |= _run_marks(scene, pair, paths, minima, pixel)
     if scene.view.follow and not (scene.zoom or problem.no_optimum):
         marks |= _inset(scene, pair, paths, box)
 
-    keys = penalty_keys + angle_keys + plane_keys(scene, paths, minima)
-    if problem.size == 2 and not study.others:
-        equations = stated(scene)
-        keys[:0] = [Key(text, scene.fit_colour, "circle", equation=True) for text in equations]
+    keys = equation_keys(scene) + penalty_keys + angle_keys + plane_keys(scene, paths, minima)
     if any(_reversals(path.points / pixel).any() for path in paths.values()):
         keys.append(Key("Arcs are overshoots."))
     if (stretch := float(pixel.max() / pixel.min())) > 1.15:
@@ -104,6 +108,12 @@ def _contours_figure(scene: Scene, pair: Pair) -> Figure:
         hint="Each point is one fit, and the contours give its loss. Click to start from there.",
         title="Contours of the loss",
     )
+
+
+def _zero_lines(box: Box) -> Line:
+    """The two lines on which one of the parameters is 0."""
+    x, y = [box.left, box.right, np.nan, 0, 0], [0, 0, np.nan, box.bottom, box.top]
+    return Line(np.array(x), np.array(y), "ink", 1, opacity=0.45)
 
 
 def _readout(scene: Scene, point: Floats, units: Floats, box: Box) -> dict[str, Mark]:

@@ -13,6 +13,7 @@ from linreg_gui.charts.optimisation.parameter_axes import parameter_axes, units_
 from linreg_gui.charts.optimisation.paths import (
     ball_marks,
     box_of,
+    equation_keys,
     local_minima,
     minimum_marks,
     path_marks,
@@ -49,7 +50,7 @@ class _Solid:
 @cache_last
 def _solid(terrain: Terrain, top: float) -> _Solid:
     """The surface up to `top` above the minimum."""
-    box, floor = terrain.box, terrain.problem.objective.floor
+    box, floor = terrain.box, terrain.floor
     units = units_of(terrain.problem, terrain.pair)
     marks: dict[str, tuple[Line | Polygon, Floats]] = {}
 
@@ -148,7 +149,7 @@ def surface_3d_figure(scene: Scene, pair: Pair) -> Figure:
         balls |= ball_marks(run, stroke, placed[-1], 15)
     minima = local_minima(problem, pair, paths, box)
     stars = minimum_marks(None if problem.no_optimum else place(best[None])[0], place(minima))
-    keys = penalty_marks(terrain)[1] + plane_keys(scene, paths, minima)
+    keys = equation_keys(scene) + penalty_marks(terrain)[1] + plane_keys(scene, paths, minima)
     if not all(box.contains(*path.points[-1:].T)[0] for path in paths.values()):
         keys.append(Key("A run has left the plot."))
     return projection.figure({**marks, **balls, **stars}, keys, "The loss surface")

@@ -41,13 +41,23 @@ class Terrain:
     def grid_box(self) -> Box:
         return covering(self.box, self.size)
 
+    @property
+    def floor(self) -> float:
+        """The minimum of the loss."""
+        return self.problem.objective.floor
+
+    @property
+    def lowest(self) -> Floats:
+        """The two parameters at that minimum."""
+        return self.problem.objective.optimum[list(self.pair)]
+
     @cached_property
     def excess(self) -> Floats:
         """The loss above the minimum, as size × size."""
         problem, pair = self.problem, self.pair
         points = np.column_stack(grid(self.grid_box, self.size))
         directions = (np.arange(problem.size) == np.array(pair)[:, None]).astype(float)
-        excess = problem.surface(directions, points - problem.objective.optimum[list(pair)])
+        excess = problem.surface(directions, points - self.lowest)
         return np.clip(excess, 0, 1e300).reshape(self.size, self.size)
 
     @cached_property
@@ -80,7 +90,7 @@ class Terrain:
         gaps = np.diff(np.r_[0, levels])
         gaps = np.minimum(gaps, np.r_[gaps[1:], np.inf])
         rounded = (
-            rounded_to(objective.floor + level, 0.6 * gap) - objective.floor
+            rounded_to(self.floor + level, 0.6 * gap) - self.floor
             for level, gap in zip(levels.tolist(), gaps.tolist(), strict=True)
         )
         return sorted({level for level in rounded if level > 0})
@@ -97,10 +107,38 @@ class Terrain:
         """The penalty on the grid minus that of the optimum, if one acts on both parameters."""
         if not len(penalty_corners(self.problem, self.pair)):
             return None
-        best = self.problem.objective.optimum[list(self.pair)]
-        points = np.vstack((best, np.column_stack(grid(self.grid_box, self.size))))
+        points = np.vstack((self.lowest, np.column_stack(grid(self.grid_box, self.size))))
         values = np.asarray(_penalty(self.problem, self.pair, points))
         return (values[1:] - values[0]).reshape(self.size, self.size)
+
+
+@dataclass(frozen=True, eq=False)
+class _Unpenalised(Terrain):
+    """The loss without its penalty. Its minimum is the lowest point of the grid."""
+
+    loss: Floats
+
+    @cached_property
+    def floor(self) -> float:
+        return float(np.nanmin(self.loss))
+
+    @property
+    def lowest(self) -> Floats:
+        return np.column_stack(grid(self.grid_box, self.size))[int(np.nanargmin(self.loss))]
+
+    @cached_property
+    def excess(self) -> Floats:
+        return self.loss - self.floor
+
+
+@cache_last
+def without_penalty(terrain: Terrain) -> Terrain:
+    """The unpenalised loss on the same grid. A penalty must act on both parameters."""
+    problem = terrain.problem
+    assert problem.terms and terrain.penalty is not None
+    at_optimum = terrain.floor - problem.terms.penalty_at(problem.best_scaled) / problem.divisor
+    loss = at_optimum + terrain.excess - terrain.penalty
+    return _Unpenalised(problem, terrain.pair, terrain.box, terrain.size, loss)
 
 
 @cache_last
@@ -160,9 +198,9 @@ def filled_contours(terrain: Terrain) -> dict[str, Polygon | Line]:
 @cache_last
 def labelled_contours(terrain: Terrain, pixels: tuple[int, int]) -> dict[str, Mark]:
     """Filled contours, with the loss written in a gap in each line that has room for it."""
-    box, objective = terrain.box, terrain.problem.objective
+    box = terrain.box
     origin, pixel = np.array([box.left, box.bottom]), box.size / pixels
-    best = (objective.optimum[list(terrain.pair)] - origin) / pixel
+    best = (terrain.lowest - origin) / pixel
     # The box extends towards the start of the run, so labels go to one side of that direction.
     start = complex(*(np.array(pixels) / 2 - best))
     side = 1j if abs(start.real) > 0.7 * abs(start.imag) else np.exp(0.8j)
@@ -170,7 +208,7 @@ def labelled_contours(terrain: Terrain, pixels: tuple[int, int]) -> dict[str, Ma
     labels: dict[str, Mark] = {}
     taken = [(best, 8.0)]  # the centre and half-width of the optimum's marker, and of each label
     for index, level in enumerate(terrain.levels):
-        loss = objective.floor + level
+        loss = terrain.floor + level
         text = signed(format_number(loss))
         if abs(float(f"{loss:.6g}") - loss) > 0.01 * level:  # too many digits
             text = f"min + {format_number(level, 2)}"

@@ -35,6 +35,8 @@ ELEVATIONS = 0.0, 90.0
 MARGINS = 46, 20, 26
 """Pixels left for labels: at each side, at the top and at the bottom."""
 
+CHARACTER_WIDTH = 6.8  # in pixels, on average
+
 
 class Camera(NamedTuple):
     """Angles in degrees. At an azimuth of 0, x runs to the right and y away from the viewer."""
@@ -170,7 +172,12 @@ class Projection:
             x, y = (origin + along / 2 + out * (6 * widest + 22, 21)).tolist()
             if name == "z":
                 (x, y), anchor = (origin + along + (0, 5)).tolist(), (0.5, 1.0)
-            labels[f"{name} title"] = Label(x, y, shortened(axis.label, 36), "ink", anchor)
+            title = shortened(axis.label, 36)
+            width = CHARACTER_WIDTH * len(title)
+            inside = min(max(x, anchor[0] * width), self.pixels[0] - (1 - anchor[0]) * width)
+            if name != "z" and abs(inside - x) > 8:  # it would cover the ticks, so it goes below
+                y = max(min(origin[1], origin[1] + along[1]) - 8, 10.0)
+            labels[f"{name} title"] = Label(inside, y, title, "ink", anchor)
         return labels
 
 

@@ -23,6 +23,9 @@ from linreg_gui.study.study import MAX_RUNS, Study
 DRAGGED = {"ridge", "lasso", "bandwidth", "query"}
 """Settings that are set by dragging. The runs at their intermediate values are not kept."""
 
+MAX_WARM_RISE = 100
+"""A run whose loss has grown by this factor gives no warm start, even if it has not diverged."""
+
 
 def steer(
     study: Study, changes: Mapping[str, Any], data: Data | None = None, *, dragging: bool = False
@@ -174,6 +177,9 @@ def _warm_start(study: Study, problem: Problem, new: Settings) -> Floats | None:
     same_response &= problem.design.formula.target == study.problem.design.formula.target
     moved = state.iteration or study.run.carried
     if not (same_response and moved) or state.status in (Status.DIVERGED, Status.SEPARATED):
+        return None
+    start = max(study.run.checkpoints[0].excess, study.problem.objective.baseline)
+    if state.excess > MAX_WARM_RISE * start:
         return None
     theta = problem.carry_from(study.problem) @ state.theta
     return theta if np.isfinite(problem.objective.evaluate(theta)[0]) else None

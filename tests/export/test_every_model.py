@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from linreg_gui import fit
+from linreg_gui import InputError, fit
 from linreg_gui.export.sheets import SHEETS
 from linreg_gui.models.catalogue import MODELS
 
@@ -33,6 +33,7 @@ def generated(rows, seed):
 
 
 DATA = generated(150, seed=0)
+ESTIMATES = {"effects", "means", "slopes", "differences", "derived", "groups"}
 PLAIN = {
     "linear": {"y": "size", "x": ["a", "b", "group"]},
     "logistic": {"y": "passed", "x": ["a", "group"]},
@@ -96,13 +97,20 @@ def test_every_export_holds_the_fit(case, new_rows, tmp_path):
         texts[suffix] = (tmp_path / f"a.{suffix}").read_text("utf-8")
     sheets = {}
     for table in SHEETS:
-        result.save(tmp_path / "a.csv", table=table)
-        sheets[table] = pd.read_csv(tmp_path / "a.csv")
+        if table in ESTIMATES and not getattr(result, table):
+            with pytest.raises(InputError, match=f"no table of {table}"):
+                result.save(tmp_path / "a.csv", table=table)
+        else:
+            result.save(tmp_path / "a.csv", table=table)
+            sheets[table] = pd.read_csv(tmp_path / "a.csv")
 
     assert json.loads(texts["json"]) == result.to_dict()
     assert ElementTree.fromstring(texts["svg"]).findall(".//{*}path")
     assert (len(sheets["data"]), len(sheets["predictions"])) == (150, 30)
     assert len(sheets["history"]) == result.iterations + 1
+    for table in ESTIMATES & sheets.keys():
+        estimates = np.array([row["estimate"] for row in getattr(result, table)], float)
+        assert sheets[table].estimate.to_numpy() == approx(estimates, 1e-12, nan_ok=True)
     for index, row in enumerate(result.coefficients):
         assert sheets["parameters"].estimate[index] == approx(row["estimate"], 1e-12)
         assert f"{row['estimate']:.6g}" in texts["txt"]

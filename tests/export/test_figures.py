@@ -271,6 +271,7 @@ EXAMPLES = [
     ("linear", {"x": ["a", "b"]}),
     ("logistic", {"x": ["a", "b"], "ridge": 0.1}),
     ("softmax", {"x": ["a", "b"]}),
+    ("curve", {"formula": "y ~ p + q*a", "by": "group"}),
 ]
 
 

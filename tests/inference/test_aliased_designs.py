@@ -62,7 +62,7 @@ def test_held_out_rows_in_an_empty_cell_are_not_scored():
 
 def test_a_chart_leaves_out_empty_cells_and_says_so():
     figure = fit_chart(scene_of(TRIAL, formula="y ~ arm*dose", answer=True))
-    heights = np.concatenate([m.y for name, m in figure.marks.items() if name.startswith("now")])
+    heights = np.concatenate([m.y for name, m in figure.marks.items() if name.startswith("mean")])
     assert set(heights[np.isfinite(heights)].round(9)) == {10, 15, 16, 18, 23}
     assert "not estimable" in str(legend(figure))
 

@@ -320,3 +320,11 @@ def test_sentences_state_the_effect():
     )
     assert x == "On average, y is 2 lower for each extra unit of x (95% CI 1.68 to 2.32)."
     assert g.startswith("On average, y is 3 higher when g is b than when it is a (95% CI 2.48")
+
+
+def test_a_slope_by_group_includes_a_ratio_with_another_number():
+    random = np.random.default_rng(0)
+    a, w, g = random.normal(size=40), random.uniform(1, 2, 40), np.tile(["p", "q"], 20)
+    y = 2 * a + 3 * a * (g == "q") + 5 * a / w
+    result = fit({"a": a, "w": w, "g": g, "y": y}, formula="y ~ a*g + I(a/w)", slopes=["a", "g"])
+    assert [row["estimate"] for row in result.slopes] == approx(np.array([2, 5]) + 5 / w.mean())

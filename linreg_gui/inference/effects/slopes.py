@@ -36,7 +36,12 @@ def changing_terms(basis: Basis, number: Number) -> list[int]:
 def term_slopes(terms: Sequence[Term], number: Number, values: Values) -> Floats:
     """Differentiate terms by the product rule, as (terms, rows); (terms, 1) if all are constant."""
     rows = FactorValues(values)
-    inner = {variable: evaluate(slope, values) for variable, slope in number.derivatives.items()}
+    used = {factor.variable for term in terms for factor in term.factors}
+    inner = {
+        variable: evaluate(slope, values)
+        for variable, slope in number.derivatives.items()
+        if variable in used  # the others may need columns that `values` lacks
+    }
     slopes = []
     for term in terms:
         total = np.zeros(1)

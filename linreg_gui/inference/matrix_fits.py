@@ -4,68 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.data.limits import MAX_WIDE_CELLS
-from linreg_gui.design.matrix import MAX_NARROW
 from linreg_gui.inference.gram_fits import penalties_of, quadratic_path
+from linreg_gui.inference.newton_path import TrainingRows, newton_path
 from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share, scored_folds
 from linreg_gui.linalg.ridge_spectrum import RidgeSpectrum
 from linreg_gui.linalg.wide_hessian import (
-    Hessian,
     WideHessian,
-    hessian_root,
-    solve_part,
-    with_ridge,
 )
-from linreg_gui.models.families.family import Derivatives, Dispersion, Family
-from linreg_gui.models.penalties.penalty import SparsePenalty, sparse_among, total_ridge
+from linreg_gui.models.families.family import Dispersion
+from linreg_gui.models.penalties.penalty import sparse_among
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
-
-LAST_STEP = 1e-3
-"""A Newton step that moves no row's h by more than this leaves an error of about its square."""
-
-MAX_STEPS = 100
-
-
-class _Rows(NamedTuple):
-    """The training rows of one fit."""
-
-    family: Family
-    terms: Floats  # (terms, rows)
-    y: Floats
-    weights: Floats
-    offset: Floats | float
-
-    def derivatives(self, h: Floats) -> Derivatives:
-        """Those of the family, for an h of (outputs, rows)."""
-        return self.family.derivatives(h[0] if len(h) == 1 else h, self.y)
-
-    def hessian(self, places: Ints, curvatures: Floats) -> Hessian:
-        """The Hessian in some coefficients. `places` counts through each output's in turn."""
-        outputs, terms = np.divmod(places, len(self.terms))
-        x = (
-            self.terms
-            if curvatures.ndim == 1 and len(terms) == len(self.terms)
-            else self.terms[terms]
-        )
-        if len(places) > max(curvatures.size, MAX_NARROW):
-            root = hessian_root(x, outputs, curvatures, self.weights)
-            return WideHessian(root, np.zeros(len(places)))
-        if curvatures.ndim == 1:
-            root = hessian_root(x, outputs, curvatures, self.weights)
-            return root.T @ root
-        x = x * np.sqrt(self.weights)
-        shares = x * curvatures[outputs]
-        # 1 − p loses every digit where p is nearly 1, so this sums the other classes.
-        others = (1 - np.eye(len(curvatures))) @ curvatures
-        same = outputs == outputs[:, None]
-        return np.where(same, (shares * others[outputs]) @ x.T, -shares @ shares.T)
 
 
 class MatrixFits:
@@ -109,7 +64,7 @@ class MatrixFits:
             return None
         offset = 0.0 if design.offset is None else design.offset[present]
         kept = terms if varies.all() else terms[varies]
-        rows = _Rows(problem.family, kept, design.y[present], weights, offset)
+        rows = TrainingRows(problem.family, kept, design.y[present], weights, offset)
         if problem.objective.quadratic:
             rows = rows._replace(y=rows.y - design.y_centre)
             found = _least_squares_path(rows, scales[varies], candidates)[:, None]
@@ -125,7 +80,7 @@ class MatrixFits:
         return thetas
 
     def _glm_path(
-        self, rows: _Rows, present: Ints, scales: Floats, candidates: Candidates
+        self, rows: TrainingRows, present: Ints, scales: Floats, candidates: Candidates
     ) -> Floats | None:
         design, start = self._problem.design, np.zeros((self._problem.outputs, len(rows.terms)))
         roles = {name: values[present] for name, values in design.roles.items()}
@@ -136,15 +91,13 @@ class MatrixFits:
             return None
         start[:, 0] = constant * design.basis.intercept
         if sparse_among(penalties_of(candidates[0], scales)) or len(scales) <= len(rows.y):
-            return _newton_path(rows, scales, candidates, start)
+            return newton_path(rows, scales, candidates, start)
         # Ridge coefficients lie in the span of the rows, which has fewer dimensions.
         spectrum, free = RidgeSpectrum(rows.terms.T, scales), np.flatnonzero(scales == 0)
         span = spectrum.combined(np.eye(len(spectrum.squares)))
         span = np.vstack((free[:, None] == np.arange(len(scales)), span))
         unit = (np.arange(len(span)) >= len(free)).astype(float)
-        path = _newton_path(
-            rows._replace(terms=span @ rows.terms), unit, candidates, start @ span.T
-        )
+        path = newton_path(rows._replace(terms=span @ rows.terms), unit, candidates, start @ span.T)
         return None if path is None else path @ span
 
     def row_errors(self, thetas: Floats, rows: Ints) -> Floats:
@@ -180,79 +133,10 @@ class MatrixFits:
         return errors
 
 
-def _least_squares_path(rows: _Rows, scales: Floats, candidates: Candidates) -> Floats:
+def _least_squares_path(rows: TrainingRows, scales: Floats, candidates: Candidates) -> Floats:
     roots = np.sqrt(rows.weights)
     root, y = (rows.terms * roots).T, rows.y * roots
     if [*candidates[0].penalties] == ["ridge"]:
         strengths = np.array([options.penalties["ridge"] for options in candidates])
         return RidgeSpectrum(root, scales).coefficients(y, strengths)
     return quadratic_path(WideHessian(root, np.zeros(len(scales))), y @ root, scales, candidates)
-
-
-def _newton_path(
-    rows: _Rows, scales: Floats, candidates: Candidates, start: Floats
-) -> Floats | None:
-    """(candidates, outputs, terms). Each fit starts on the line through the two before it."""
-    thetas = [start, start]
-    for index, options in enumerate(candidates):
-        progress.report(index / len(candidates))
-        penalties = penalties_of(options, np.tile(scales, len(start)))
-        sparse, last = sparse_among(penalties), thetas[-1]
-        ahead = 2 * last - thetas[-2] if index > 1 else last
-        if sparse:
-            ahead = np.where((ahead * last > 0) | (scales == 0), ahead, 0)
-        theta = _proximal_newton(rows, total_ridge(penalties), sparse, (ahead, last))
-        if theta is None:
-            return None
-        thetas.append(theta)
-    return np.array(thetas[2:])
-
-
-def _proximal_newton(
-    rows: _Rows, ridge: Floats, sparse: SparsePenalty | None, starts: tuple[Floats, ...]
-) -> Floats | None:
-    """Minimise from the best of `starts`, which are (outputs, terms). `None` if that fails.
-
-    Each step moves a working set: the active coefficients, and those whose gradient is near λ.
-    """
-    shape = starts[0].shape
-
-    def evaluated(theta: Floats) -> tuple[float, Floats, Derivatives]:
-        at = rows.derivatives(theta.reshape(shape) @ rows.terms + rows.offset)
-        value = (
-            rows.weights @ at.value + ridge @ theta**2 / 2 + (sparse.value(theta) if sparse else 0)
-        )
-        return float(np.nan_to_num(value, nan=np.inf)), theta, at
-
-    value, theta, at = min((evaluated(each.ravel()) for each in starts), key=lambda e: e[0])
-    solved = None  # the working set, after a step in it that was small enough to be the last
-    for _ in range(MAX_STEPS):
-        gradient = ((at.slope * rows.weights) @ rows.terms.T).ravel() + ridge * theta
-        places = sparse.working_set(theta, gradient) if sparse else np.arange(len(theta))
-        if solved is not None and sparse and not sparse.subgradient(theta, gradient)[~solved].any():
-            return theta.reshape(shape)
-        if not len(places):
-            return theta.reshape(shape)
-        hessian = with_ridge(rows.hessian(places, at.curvature), ridge[places])
-        step, own = np.zeros_like(theta), theta[places]
-        if sparse:
-            part = replace(sparse, scales=sparse.scales[places])
-            step[places] = part.minimise(hessian, hessian @ own - gradient[places], own) - own
-        else:
-            step = -solve_part(hessian, places, gradient)
-        move = step.reshape(shape) @ rows.terms
-        largest = np.abs(move if len(move) == 1 else move - move[0]).max()
-        solved = None
-        if largest < LAST_STEP:
-            if len(places) == len(theta):
-                return (theta + step).reshape(shape)
-            solved = np.bincount(places, minlength=len(theta)) > 0
-        for _ in range(60):
-            trial = evaluated(theta + step)
-            if trial[0] <= value + 1e-14 * abs(value) or largest < LAST_STEP:
-                break
-            step /= 2
-        else:
-            return None
-        value, theta, at = trial
-    return None

@@ -14,7 +14,7 @@ from linreg_gui.core import progress
 from linreg_gui.data import limits
 from linreg_gui.design import matrix
 from linreg_gui.design.folds import fold_weights
-from linreg_gui.inference import matrix_fits
+from linreg_gui.inference import newton_path
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.inference.refitting import refit_errors
 from linreg_gui.inference.validation_shortcuts import (
@@ -65,7 +65,7 @@ def narrow_limit(monkeypatch):
 
     def lower():
         monkeypatch.setattr(matrix, "MAX_NARROW", 0)
-        monkeypatch.setattr(matrix_fits, "MAX_NARROW", 0)
+        monkeypatch.setattr(newton_path, "MAX_NARROW", 0)
 
     return lower
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_gui.charts.diagnostics.penalty_path import path_of, penalties_of, strength_axis
+from linreg_gui.charts.fit.layout import numeric_names
 from linreg_gui.charts.optimisation.convergence import on_axis, value_axis
 from linreg_gui.charts.primitives.figure import (
     Axis,
@@ -69,7 +70,7 @@ def settings_to_validate(problem: Problem) -> dict[str, str]:
         return {"bandwidth": "Bandwidth τ"}
     design = problem.design
     found = {name: f"{PENALTIES[name].label} λ" for name in penalties_of(problem)}
-    if found and design.formula.numeric_columns(design.table):
+    if found and numeric_names(design):
         found = {"degree": "Degree"} | found
     return {name: found[name] for name in list(problem.options.penalties)[::-1]} | found
 

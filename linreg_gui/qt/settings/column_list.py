@@ -76,7 +76,7 @@ class ColumnList(QListWidget):
 
     def show_columns(self, names: list[str], ticked: Collection[str]) -> None:
         """Show the columns without emitting signals. A new list scrolls to its first tick."""
-        fresh = names != list(self.by_name)
+        fresh, ticked = names != list(self.by_name), set(ticked)
         with QSignalBlocker(self):
             if fresh:
                 self.clear()

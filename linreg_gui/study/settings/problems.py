@@ -107,7 +107,7 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
     )
     arguments = _arguments(settings)
     automatic = [name for name, value in strengths.items() if isinstance(value, str)]
-    if automatic and design.is_wide:  # the first fit only prepares the path, so it may be trivial
+    if automatic and design.is_wide:  # the first fit only prepares the path, so make it quick
         options = options.with_penalty(automatic[0], 1e30)
     problem = model.build(design, options, model.family, **arguments)
     for name, value in strengths.items():

@@ -10,7 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -165,10 +165,11 @@ class TermBlock:
                 total[rows.group.places] = rows.sums(row)
         return totals
 
-    def part(self, rows: slice) -> TermBlock:
-        """Some of the block's rows."""
+    def part(self, rows: slice | Ints) -> TermBlock:
+        """Some of the block's rows. Groups that share their codes still do."""
+        parts = {id(each.codes): each.codes[rows] for each in self.coded}
         coded = [
-            CodedRows(group, codes[rows], None if values is None else values[rows])
+            CodedRows(group, parts[id(codes)], None if values is None else values[rows])
             for group, codes, values in self.coded
         ]
         return TermBlock(self.size, self.dense_rows[:, rows], self.dense_places, coded)
@@ -234,7 +235,7 @@ class TermBlock:
         """(a few, terms): C with CᵀC = XXᵀ, by QR, which does not square the condition number.
 
         Within a run of rows in one cell of the first coded group, that group is a single column.
-        So rows should be sorted by that cell.
+        Gram–Schmidt eliminates it from all runs at once. So rows should be sorted by that cell.
         """
         if not self.coded:
             return np.asarray(np.linalg.qr(self.dense_rows.T, mode="r"))
@@ -243,15 +244,26 @@ class TermBlock:
         others = [rows for rows in self.coded if rows.codes is not codes]
         places = np.concatenate([self.dense_places, *(rows.group.places for rows in others)])
         multipliers = (np.ones(len(codes)) if r.values is None else r.values for r in by_cell)
-        columns = np.vstack([self.dense_rows, *(rows.dense() for rows in others), *multipliers]).T
+        columns = np.vstack([*multipliers, self.dense_rows, *(rows.dense() for rows in others)])
+        starts = np.flatnonzero(np.diff(codes, prepend=-1))
+        counts, first = np.diff(starts, append=len(codes)), len(by_cell)
         parts = []
-        for start, stop in pairwise([0, *np.flatnonzero(np.diff(codes)) + 1, len(codes)]):
-            triangle = np.asarray(np.linalg.qr(columns[start:stop], mode="r"))
-            part = np.zeros((len(triangle), self.size))
-            part[:, places] = triangle[:, : len(places)]
-            for rows, column in zip(by_cell, triangle.T[len(places) :], strict=True):
-                part[:, rows.group.places[rows.group.cells == codes[start]]] = column[:, None]
-            parts.append(part)
+        for index, column in enumerate(columns[:first]):
+            shares = np.zeros((len(columns), len(starts)))
+            shares[index] = lengths = np.sqrt(np.add.reduceat(column**2, starts))
+            unit = column / np.where(lengths > 0, lengths, 1).repeat(counts)
+            for share, later in zip(shares[index + 1 :], columns[index + 1 :], strict=True):
+                for _ in range(2):  # the second pass restores what cancellation lost
+                    share += (found := np.add.reduceat(later * unit, starts))
+                    later -= found.repeat(counts) * unit
+            parts.append(part := np.zeros((len(starts), self.size)))
+            part[:, places] = shares[first:].T
+            for rows, share in zip(by_cell, shares, strict=False):
+                runs, terms = np.nonzero(codes[starts, None] == rows.group.cells)
+                part[runs, rows.group.places[terms]] = share[runs]
+        triangle = np.asarray(np.linalg.qr(columns[first:].T, mode="r"))
+        parts.append(np.zeros((len(triangle), self.size)))
+        parts[-1][:, places] = triangle
         return np.vstack(parts)
 
 

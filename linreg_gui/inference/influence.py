@@ -54,7 +54,7 @@ def influence(problem: Problem, sampled: bool = False) -> Influence:
     """The diagnostics at the optimum. For a chart (`sampled`), a sample of rows may suffice."""
     design, family = problem.design, problem.family
     if problem.outputs > 1:
-        h = problem.predictor_on(design, problem.best_scaled)
+        h = problem.best_predictor
         own = np.exp(-family.derivatives(h, design.y).value)
         return Influence(own, 1 - own, *np.full((3, len(design)), np.nan))
     h, weight, _, leverage, free, _ = deletion(problem, sampled=sampled)

@@ -20,7 +20,7 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.optim.directions.lbfgs import two_loop
 
-MODELS_PER_PASS = 32
+MODELS_PER_PASS = 128
 """The number of restricted models that share each pass over the rows."""
 
 MAX_PASSES = 25
@@ -217,7 +217,7 @@ def _restricted_minima(
         values[active], slopes[active] = _summed_losses(problem, design, trials[active])
         return values, projected(slopes)
 
-    floor = _summed_losses(problem, design, np.zeros((1, points.shape[1])))[0][0]
+    floor = problem.objective.floor * problem.divisor
     rounding = 1e-14 * (abs(floor) + problem.observations)
     lowest, active = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
     values, gradients = evaluate(points, active)
@@ -261,9 +261,10 @@ def _summed_losses(problem: Problem, design: Design, points: Floats) -> tuple[Fl
             products += design.offset[rows]
         totals = np.empty(len(points))
         for model, h in enumerate(products.reshape(-1, *problem.best_scaled.shape[:-1], len(y))):
-            values, slopes, _ = problem.family.derivatives(h, y, weights)
+            values = problem.family.losses_with_slopes(h, y, weights)
             totals[model] = values.sum() if weights is None else values @ weights
-            h[...] = slopes if weights is None else slopes * weights
+        if weights is not None:
+            products *= weights
         return totals, block.gradient(products)
 
     totals, gradients = np.zeros(len(points)), np.zeros_like(scaled)

@@ -1,16 +1,27 @@
 """The triangular factor R of a least-squares problem, by Cholesky or QR factorisation."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from linreg_gui.core import passes
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import MAX_NARROW, Design
-from linreg_gui.linalg.triangular import SMALL, largest_eigenvalue, upper_inverse
+from linreg_gui.linalg.triangular import SMALL, cholesky, largest_eigenvalue, upper_inverse
 
 GRAM_CONDITION = 1e4
 """The largest condition number of the Gram matrix for which Cholesky is used in place of QR."""
+
+NEWTON_CONDITION = 1e7
+"""The same for a model that Newton's method fits. Its steps correct the factor's rounding, and its
+Hessian is known to only about eight digits in any case."""
+
+REPEATED_CONDITION = 1e10
+"""Up to this condition number, a second Cholesky factorisation is as accurate as QR."""
+
+MIN_REPEATED_CELLS = 100_000
 
 
 def norms(matrix: Floats, axis: int = 0) -> Floats:
@@ -42,7 +53,7 @@ def inverse_root(hessian: Floats, *, least: float, drop: bool = False) -> Floats
     """
     lengths = np.sqrt(hessian.diagonal()) + 1e-150
     correlations = hessian / lengths / lengths[:, None]
-    if len(hessian) > SMALL and (upper := _cholesky(correlations)) is not None:
+    if len(hessian) > SMALL and (upper := cholesky(correlations)) is not None:
         root = upper_inverse(upper)
         if np.vdot(root, root) < min(1 / least, 1e10):  # the trace bounds the inverse eigenvalues
             return root / lengths[:, None]
@@ -53,15 +64,7 @@ def inverse_root(hessian: Floats, *, least: float, drop: bool = False) -> Floats
 
 def holds_less_than(part: Floats, whole: Floats, share: float) -> bool:
     """Whether `part` is under this share of the information matrix `whole` in every direction."""
-    return _cholesky(share * whole - part + np.diag(1e-12 * whole.diagonal())) is not None
-
-
-def _cholesky(matrix: Floats) -> Floats | None:
-    """The upper Cholesky factor, or `None` if the symmetric matrix is not positive definite."""
-    try:
-        return np.asarray(np.linalg.cholesky(matrix.T, upper=True), float)
-    except np.linalg.LinAlgError:
-        return None
+    return cholesky(share * whole - part + np.diag(1e-12 * whole.diagonal())) is not None
 
 
 class TriangularFactor:
@@ -70,12 +73,16 @@ class TriangularFactor:
     wide = False
     inverse: Floats | None = None  # of R without y's row and column, if it is well conditioned
 
-    def __init__(self, design: Design) -> None:
-        self.design = design
-        found = _by_cholesky(design.gram)
-        self.well_conditioned = found is not None
-        self.triangle, self.inverse = found or (_by_qr(design), None)
-        triangle = self.triangle
+    def __init__(self, design: Design, max_condition: float = GRAM_CONDITION) -> None:
+        self.design, found = design, _by_cholesky(design.gram)
+        self.well_conditioned = found is not None and found.condition <= max_condition
+        if found and self.well_conditioned:
+            triangle, self.inverse = found.triangle, found.inverse
+        elif found and (second := _second_cholesky(design, found)):
+            triangle = second.triangle @ found.with_unit_residual()
+        else:
+            triangle = _by_qr(design)
+        self.triangle = triangle
         basis = design.basis
         self.weight = float(design.gram[0, 0])
         self.x = triangle[:, :-1] if basis.intercept else triangle[:, 1:-1]
@@ -169,11 +176,46 @@ def factor_of(design: Design) -> TriangularFactor:
     return TriangularFactor(design)
 
 
+@cache_last
+def newton_factor_of(design: Design) -> TriangularFactor:
+    return TriangularFactor(design, NEWTON_CONDITION)
+
+
+class _Cholesky(NamedTuple):
+    triangle: Floats
+    inverse: Floats  # without y's row and column
+    condition: float  # of the terms' Gram matrix, scaled to a diagonal of 1
+
+    def with_unit_residual(self) -> Floats:
+        """The matrix from the orthonormal terms and the residual to the terms and y."""
+        triangle = self.triangle.copy()
+        triangle[-1, -1] = 1
+        return triangle
+
+
+def _second_cholesky(design: Design, first: _Cholesky) -> _Cholesky | None:
+    """The factor of the nearly orthonormal terms and the residual, from one more pass.
+
+    This is CholeskyQR2 (Fukaya et al., 2014). It suits only many rows of dense terms.
+    """
+    small = len(design) * len(design.basis) < MIN_REPEATED_CELLS
+    if small or design.storage.groups or first.condition > REPEATED_CONDITION:
+        return None
+    mixing, gram = np.eye(len(first.triangle)), np.zeros_like(first.triangle)
+    mixing[:-1, :-1], mixing[-1, :-1] = first.inverse.T, -first.inverse @ first.triangle[:-1, -1]
+
+    def products(rows: slice) -> Floats:
+        return passes.cross_products(mixing @ design.augmented_block(rows).dense())
+
+    second = _by_cholesky(sum(design.over_blocks(products), gram))
+    return second if second and second.condition < 2 else None
+
+
 @np.errstate(all="ignore")
-def _by_cholesky(gram: Floats) -> tuple[Floats, Floats] | None:
-    """R, and its inverse without y. Returns `None` if the terms are not well conditioned."""
+def _by_cholesky(gram: Floats) -> _Cholesky | None:
+    """Returns `None` if the terms' Gram matrix is not numerically positive definite."""
     products, lengths = gram[:-1, :-1], np.sqrt(gram.diagonal()[:-1])
-    if not lengths.all() or (upper := _cholesky(products)) is None:
+    if not lengths.all() or (upper := cholesky(products)) is None:
         return None
     inverse = upper_inverse(upper)
     if len(upper) <= MAX_NARROW:
@@ -184,22 +226,22 @@ def _by_cholesky(gram: Floats) -> tuple[Floats, Floats] | None:
         condition *= largest_eigenvalue(
             lambda v: inverse @ (v * lengths @ inverse) * lengths, len(upper)
         )
-    if not condition <= GRAM_CONDITION:
+    if not np.isfinite(condition):
         return None
     projection = gram[-1, :-1] @ inverse
     projection += (gram[-1, :-1] - projection @ upper) @ inverse  # as accurate as substitution
     triangle = np.zeros(gram.shape)
     triangle[:-1, :-1], triangle[:-1, -1] = upper, projection
     triangle[-1, -1] = max(gram[-1, -1] - projection.dot(projection), 0) ** 0.5
-    return triangle, inverse
+    return _Cholesky(triangle, inverse, float(condition))
 
 
 def _by_qr(design: Design) -> Floats:
-    triangle, waiting = np.zeros_like(design.gram), list[Floats]()
+    size, stack = len(design.gram), list[Floats]()
     for part in design.compressed_blocks():
-        waiting.append(part)
-        if sum(map(len, waiting)) >= len(triangle):  # a few rows would cost as much
-            triangle, waiting = triangle_of(np.vstack((*waiting, triangle))), []
-    if waiting:
-        triangle = triangle_of(np.vstack((*waiting, triangle)))
+        if sum(map(len, stack)) > 2 * size:  # fewer rows would cost nearly as much
+            stack = [triangle_of(np.vstack(stack))]
+        stack.append(part)
+    triangle = triangle_of(np.vstack(stack))
+    triangle = np.pad(triangle, ((0, size - len(triangle)), (0, 0)))
     return triangle * np.where(triangle.diagonal() < 0, -1, 1)[:, None]

@@ -43,41 +43,39 @@ class Reduction:
         penalty = np.vstack((np.zeros((0, len(basis))), *penalty_rows))
         self.kept: Ints = np.arange(len(basis))
         self.repeats: dict[int, Floats] = {}  # a dropped term as a combination of all terms
-        self._unchanged = basis.intercept and not self.penalised and self._is_clearly_independent()
-        if self._unchanged:
-            triangle = factor.triangle
-        else:
-            triangle = self._reduced(penalty, keep_repeats=keep_repeats)
+        triangle, self._unchanged = factor.triangle, basis.intercept and not self.penalised
+        if keep_repeats and not factor.well_conditioned:
+            self.kept, self.repeats = _varying(factor)
+        if not self._unchanged:
+            triangle = self._triangle(penalty)
+        if self._unchanged and factor.inverse is not None:
+            self.inverse = factor.inverse
+        elif not (factor.well_conditioned or keep_repeats or self._is_clearly_full_rank(triangle)):
+            columns = np.vstack((factor.x, penalty))
+            columns[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
+            self.kept, self.repeats = _independent(columns, self._rounding())
+            triangle, self._unchanged = self._triangle(penalty), False
         self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
         self.misfit = float(triangle[-1, -1] ** 2)
         self.penalty = penalty[:, self.kept]
 
-    @np.errstate(all="ignore")
-    def _is_clearly_independent(self) -> bool:
-        """Whether `_independent` would keep every term, judged from the triangle's inverse."""
-        factor, inverse = self.factor, self.factor.inverse
-        if inverse is None:
-            upper = factor.triangle[:-1, :-1]
-            limits = DEPENDENT * norms(upper) + self._rounding()
-            if not (upper.diagonal() > limits).all():
-                return False
-            if not (limits @ np.abs(inverse := upper_inverse(upper)) < 0.5).all():
-                return False
-        self.inverse = inverse
-        return True
-
-    def _reduced(self, penalty: Floats, *, keep_repeats: bool) -> Floats:
-        """Drop the aliased terms, and return the triangle of the rest with the penalty's rows."""
-        factor = self.factor
-        stacked = np.vstack((factor.x, penalty))
-        y = np.concatenate((factor.y, np.zeros(len(penalty))))
-        if keep_repeats and not factor.well_conditioned:
-            self.kept, self.repeats = _varying(factor)
-        elif not factor.well_conditioned:
-            stacked[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
-            self.kept, self.repeats = _independent(stacked, self._rounding())
+    def _triangle(self, penalty: Floats) -> Floats:
+        """The triangle of the kept terms and y, with the penalty's rows."""
         self._check_kept()
-        return triangle_of(np.column_stack((stacked[:, self.kept], y)))
+        columns = np.vstack((self.factor.x, penalty))[:, self.kept]
+        return triangle_of(np.column_stack((columns, np.pad(self.factor.y, (0, len(penalty))))))
+
+    @np.errstate(all="ignore")
+    def _is_clearly_full_rank(self, triangle: Floats) -> bool:
+        """Whether `_independent` would keep every term, judged from the triangle's inverse."""
+        upper = triangle[:-1, :-1]
+        limits = DEPENDENT * norms(upper) + self._rounding()
+        if not ((np.abs(upper.diagonal()) > limits).all() and self.factor.x.any(axis=0).all()):
+            return False
+        inverse = upper_inverse(upper)
+        if clear := bool((limits @ np.abs(inverse) < 0.5).all()):
+            self.inverse = inverse
+        return clear
 
     def _check_kept(self) -> None:
         if not len(self.kept):

@@ -1,5 +1,6 @@
 """The least-squares solution, with iterative refinement in 32 digits where it is needed."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ from linreg_gui.linalg.triangular import back_substitute
 
 ALWAYS_REFINE = 20_000
 """Up to this many rows × terms, refinement is cheap enough to use always."""
+
+CACHED_CELLS = 2**14
+"""A dozen temporary arrays of this size share the cache."""
 
 
 class Solution(NamedTuple):
@@ -81,23 +85,36 @@ def _refined(reduction: Reduction, solution: Solution) -> Solution:
 def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
     """XᵀWr and rᵀWr, from residuals r that have 32 digits."""
     design = reduction.factor.design
-    coefficients = -scaled[0][:, None], -scaled[1][:, None]
-    size = max(64, 2**14 // len(reduction.kept))  # a dozen temporaries share the cache
+    size = max(1024, CACHED_CELLS // len(reduction.kept))
+    step = CACHED_CELLS // min(size, len(design))
+    groups = [slice(start, start + step) for start in range(0, len(reduction.kept), step)]
     parts, squares = [], 0.0
     for start in range(0, len(design), size):
         progress.report(start / len(design))
         rows = slice(start, start + size)
         high, low = design.basis.expand_exactly(design.part(rows))
-        terms = high[reduction.kept], low[reduction.kept]
-        fitted = double_double.total(double_double.multiply(terms, coefficients), axis=0)
+        terms = [(high[reduction.kept[each]], low[reduction.kept[each]]) for each in groups]
+        fitted = _sum(
+            _dot(own, (-scaled[0][each, None], -scaled[1][each, None]), axis=0)
+            for own, each in zip(terms, groups, strict=True)
+        )
         leading, error = double_double.add(fitted[0], design.y[rows])
         weighted = residual = double_double.add(leading, error + fitted[1])
         if design.weights is not None:
             weighted = double_double.multiply(residual, (design.weights[rows], np.zeros(1)))
         squares += float(weighted[0].dot(residual[0]))
-        parts.append(double_double.total(double_double.multiply(terms, weighted), axis=1))
-    sums = np.array(parts)
-    return double_double.total((sums[:, 0], sums[:, 1]), axis=0)[0], squares
+        parts.append(np.hstack([_dot(own, weighted, axis=1) for own in terms]))
+    return _sum(parts)[0], squares
+
+
+def _dot(a: Pair, b: Pair, axis: int) -> Floats:
+    """The sums of products along an axis, as (2, …): a pair in one array."""
+    return np.array(double_double.total(double_double.multiply(a, b), axis))
+
+
+def _sum(pairs: Iterable[Floats]) -> Pair:
+    high, low = np.stack(list(pairs), axis=1)
+    return double_double.total((high, low), axis=0)
 
 
 def _exactly_raw(reduction: Reduction, scaled: Pair) -> Floats:

@@ -1,4 +1,4 @@
-"""Solves and inverts triangular matrices, for which numpy has only its general, slower routines."""
+"""Triangular systems and inverses, for which numpy has only its general, slower routines."""
 
 from collections.abc import Callable
 
@@ -35,6 +35,20 @@ def back_substitute(upper: Floats, target: Floats) -> Floats:
         own = slice(max(stop - SMALL, 0), stop)
         x[own] = np.linalg.solve(upper[own, own], target[own] - upper[own, stop:] @ x[stop:])
     return x
+
+
+def cholesky(matrix: Floats) -> Floats | None:
+    """The upper Cholesky factor, or `None` if the symmetric matrix is not positive definite."""
+    try:
+        return np.asarray(np.linalg.cholesky(matrix.T, upper=True), float)
+    except np.linalg.LinAlgError:
+        return None
+
+
+def cholesky_solve(upper: Floats, target: Floats) -> Floats:
+    """Solve upperᵀ @ upper @ x = target for a vector x."""
+    halfway = back_substitute(upper.T[::-1, ::-1], target[::-1])[::-1]
+    return back_substitute(upper, halfway)
 
 
 def is_upper(matrix: Floats) -> bool:

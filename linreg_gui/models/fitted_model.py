@@ -83,9 +83,14 @@ class FittedModel(PredictorFunction):
         return self.information_root * self.dispersion**0.5
 
     @cached_property
+    def best_predictor(self) -> Floats:
+        """Each fitted row's h at the optimum."""
+        return self.predictor_on(self.design, self.best_scaled)
+
+    @cached_property
     def leverages(self) -> tuple[Floats, Floats]:
         """Each row's h at the optimum, and its leverage per unit of working weight."""
-        return self.predictor_on(self.design, self.best_scaled), self.unit_leverages()
+        return self.best_predictor, self.unit_leverages()
 
     def unit_leverages(self) -> Floats:
         """Each row's xᵀGGᵀx, where G is the information root."""
@@ -161,7 +166,7 @@ class FittedModel(PredictorFunction):
             return np.nan
         if family.gaussian:
             return self.best_deviance / self.residual_df
-        h = self.predictor_on(design, self.best_scaled)
+        h = self.best_predictor
         squares = design.total(
             lambda rows: (design.y[rows] - family.mean(h[rows])) ** 2 / family.variance(h[rows])
         )

@@ -12,7 +12,13 @@ from linreg_gui.core.passes import over_blocks
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.data.limits import MAX_WIDE_CELLS
 from linreg_gui.design.blocks import TermBlock
-from linreg_gui.linalg.factor import TriangularFactor, holds_less_than, inverse_root, norms
+from linreg_gui.linalg.factor import (
+    TriangularFactor,
+    holds_less_than,
+    inverse_root,
+    newton_factor_of,
+    norms,
+)
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import for_each_output, spread, stacked
 from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
@@ -131,6 +137,7 @@ class GlmProblem(TermsProblem):
     """Finds the optimum by Newton's method, in its own coordinates b and not the solver's."""
 
     objective_type = GlmObjective
+    factor_of = staticmethod(newton_factor_of)
 
     def __init__(
         self,
@@ -264,10 +271,10 @@ class GlmProblem(TermsProblem):
         return sample is not None and len(sample) >= 200 * self.size
 
     def _held(self, total: SummedLoss) -> SummedLoss:
-        """The loss with its matrix in memory, if that is dense and of a modest size."""
-        if total.width < len(self.basis) or len(total) * total.width > MAX_WIDE_CELLS:
+        """The loss with its terms in memory, if they are of a modest size."""
+        if len(total) * total.width > MAX_WIDE_CELLS:
             return total
-        return total.holding(total.terms(slice(None)).dense())
+        return replace(total, terms=total.terms(slice(None)).part)
 
     @property
     def _linear_in_y(self) -> bool:

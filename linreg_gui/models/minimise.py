@@ -10,6 +10,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.linalg.factor import norms
+from linreg_gui.linalg.triangular import SMALL, cholesky, cholesky_solve
 from linreg_gui.linalg.wide_hessian import WideHessian
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.separation import Existence, existence
@@ -50,7 +51,10 @@ class Newton(NamedTuple):
         if isinstance(hessian, WideHessian):
             step = -hessian.solve(gradient)
             return step, float(-gradient.dot(step)) / self.unit
-        step = solve_positive(hessian, gradient)
+        upper = cholesky(hessian) if len(hessian) > SMALL else None
+        step = (
+            solve_positive(hessian, gradient) if upper is None else -cholesky_solve(upper, gradient)
+        )
         if not gradient.dot(step) <= 0:
             diagonal = np.where(hessian.diagonal() > 0, hessian.diagonal(), norms(self.reach) ** 2)
             shift = np.diag(1e-12 * diagonal)

@@ -151,6 +151,13 @@ class _ShapeLikelihood:
         second += self._frequencies @ (polygamma(1, self._counts + theta) - polygamma(1, theta))
         return float(score / max(-theta * second - score, abs(score), 1e-300))
 
+    def loss_slope(self, theta: float) -> float:
+        """The loss's derivative in log θ at the best θ, where it cancels that of the constant."""
+        from scipy.special import digamma
+
+        slopes = theta * (digamma(self._counts + theta) - digamma(theta)) - self._counts
+        return float(self._frequencies @ slopes)
+
 
 def _at_shape(rows: SummedLoss, log_theta: float) -> SummedLoss:
     return replace(rows, family=NegativeBinomial(math.exp(log_theta)))
@@ -180,6 +187,9 @@ def _joint_minimum(
         following = secant_step(tried) if tried[-1][1] else log_theta
         if not abs(following - log_theta) > tolerance or len(tried) == 100:
             return best, log_theta
+        if sample and abs(following - log_theta) < 1e-6:  # it would move b by about 1e-6 / √rows
+            loss = best.at.loss + (following - log_theta) * shape.loss_slope(math.exp(log_theta))
+            return best._replace(at=best.at._replace(loss=loss)), following
         log_theta = following
     return None
 

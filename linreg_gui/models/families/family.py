@@ -108,6 +108,11 @@ class Family(ABC):
             return self.mean(h) - y
         return self.derivatives(h, y, weights).slope
 
+    def losses_with_slopes(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        """Return each row's loss, and overwrite h with its slope. They serve only for sums."""
+        value, h[...], _ = self.derivatives(h, y, weights)
+        return value
+
     def constant_fit(self, design: Design) -> Floats:
         """The intercept of the null model, as (outputs,). An offset implies the log link."""
         mean = np.array([np.average(design.y, weights=design.weights)])

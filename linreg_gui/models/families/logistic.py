@@ -74,6 +74,15 @@ class Logistic(ClassFamily):
         value += wrong * h
         return Derivatives(value, wrong - np.copysign(unlikely, h), unlikely / total)
 
+    def losses_with_slopes(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        if not h.max() < 36:  # beyond that, the loss below would be the difference of large numbers
+            return super().losses_with_slopes(h, y)
+        linear = y * h
+        total = np.exp(h, out=h) + 1
+        h /= total
+        h -= y
+        return np.subtract(np.log(total, out=total), linear, out=total)
+
     def variance(self, h: Floats) -> Floats:
         return self.link.derivative(h)
 

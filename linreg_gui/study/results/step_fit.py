@@ -195,17 +195,24 @@ class StepFit:
         """The error of the predictions, if the new rows include the target."""
         return None if self.new_rows is None else self.predicted(self.new_rows).score
 
+    @property
+    def _predictor(self) -> Floats:
+        problem = self.problem
+        if self.scaled is problem.best_scaled:
+            return problem.best_predictor
+        return problem.predictor_on(problem.design, self.scaled)
+
     @cached_property
     def ranking(self) -> Ranking:
         """The rows ranked by predicted probability, for the ROC curve of two classes."""
         design = self.problem.design
-        return Ranking(self.problem.predictor_on(design, self.scaled), design.y, design.weights)
+        return Ranking(self._predictor, design.y, design.weights)
 
     @cached_property
     def confusion(self) -> Floats:
         """Confusion matrix: true classes in rows, predicted classes in columns."""
         problem = self.problem
-        probabilities = problem.family.mean(problem.predictor_on(problem.design, self.scaled))
+        probabilities = problem.family.mean(self._predictor)
         return confusion_matrix(problem.design, probabilities, self.threshold)
 
     @property

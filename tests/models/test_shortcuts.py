@@ -1,0 +1,139 @@
+"""The quicker routes that large or awkward data takes give the answers of independent methods."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import linalg, special
+
+from linreg_gui import fit
+from linreg_gui.inference import restriction
+from linreg_gui.linalg import factor, triangular
+from linreg_gui.models import minimise
+
+
+def table(x, y, **others):
+    return {f"x{index}": column for index, column in enumerate(x.T)} | others | {"y": y}
+
+
+def errors(result):
+    return [row["std_error"] for row in result.coefficients]
+
+
+def by_qr(x, y):
+    """Least squares with its standard errors, by Householder's QR of the dense matrix."""
+    q, r = np.linalg.qr(x)
+    best = linalg.solve_triangular(r, q.T @ y)
+    variance = ((y - x @ best) ** 2).sum() / (len(y) - len(r))
+    return best, np.linalg.norm(linalg.inv(r), axis=1) * variance**0.5
+
+
+@pytest.mark.parametrize("size", [1, 64, 65, 150])
+def test_triangular_routines(size):
+    random = np.random.default_rng(size)
+    x, target = random.normal(size=(3 * size, size)), random.normal(size=size)
+    upper = triangular.cholesky(x.T @ x)
+    assert triangular.is_upper(upper)
+    assert triangular.is_upper(upper.T) == (size == 1)
+    assert np.allclose(triangular.upper_inverse(upper), linalg.inv(upper))
+    assert np.allclose(triangular.cholesky_solve(upper, target), linalg.solve(x.T @ x, target))
+    largest = triangular.largest_eigenvalue(lambda v: x.T @ (x @ v), size)
+    assert 0.5 < largest / linalg.eigvalsh(x.T @ x)[-1] < 1 + 1e-12
+
+
+@pytest.mark.parametrize("noise", [1, 1e-7])
+def test_correlated_columns_keep_their_digits_without_householder(noise, monkeypatch):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(12_000, 1)) + 3e-4 * random.normal(size=(12_000, 9))
+    y = x @ np.arange(1, 10) + noise * random.normal(size=len(x))
+    monkeypatch.delattr(factor, "_by_qr")
+    result, (best, expected) = fit(table(x, y), y="y"), by_qr(sm.add_constant(x), y)
+    np.testing.assert_allclose(result.raw, best, rtol=1e-8, atol=1e-12)
+    np.testing.assert_allclose(errors(result), expected, rtol=1e-11 if noise == 1 else 1e-7)
+
+
+@pytest.mark.parametrize("baseline_rows", [1, 40])
+def test_hundreds_of_levels(baseline_rows):
+    """A baseline of one row is ill conditioned, so that the levels are eliminated first."""
+    random = np.random.default_rng(1)
+    codes = np.r_[np.zeros(baseline_rows, int), np.arange(6000) % 420 + 1]
+    x = random.normal(size=(len(codes), 2)) + codes[:, None] / 100
+    y = x @ [1, 2] + np.sin(codes) + random.normal(size=len(codes))
+    result = fit(table(x, y, g=[f"g{code:03}" for code in codes]), formula="y ~ x0 + x1 + g")
+    assert result.problem.factor.well_conditioned == (baseline_rows > 1)
+    dense = np.column_stack((sm.add_constant(x), np.eye(421)[codes, 1:]))
+    best, expected = by_qr(dense, y)
+    np.testing.assert_allclose(result.raw, best, atol=1e-10)
+    np.testing.assert_allclose(errors(result), expected, rtol=1e-10)
+    vifs = linalg.inv(np.corrcoef(dense[:, 1:].T)).diagonal()
+    np.testing.assert_allclose([row["vif"] for row in result.coefficients[1:]], vifs, rtol=1e-8)
+
+
+@pytest.mark.parametrize("model", ["logistic", "poisson", "gamma"])
+def test_many_coefficients_start_by_quasi_newton_steps(model):
+    random = np.random.default_rng(2)
+    x = random.normal(size=(1500, 70)) + 3 * random.normal(size=(1500, 1))
+    mean = np.exp(x[:, 0] - x[:, 1])
+    y, family = {
+        "logistic": (1.0 * (random.random(1500) < mean / (1 + mean)), sm.families.Binomial()),
+        "poisson": (random.poisson(mean), sm.families.Poisson()),
+        "gamma": (random.gamma(3, mean), sm.families.Gamma(sm.families.links.Log())),
+    }[model]
+    result = fit(table(x, y), y="y", model=model)
+    peer = sm.GLM(y, sm.add_constant(x), family).fit(tol=1e-11, tol_criterion="params")
+    np.testing.assert_allclose(result.raw, peer.params, atol=1e-9)
+    np.testing.assert_allclose(errors(result), peer.bse, rtol=1e-7)
+    assert result.problem.null_deviance == pytest.approx(peer.null_deviance, rel=1e-9)
+
+
+@pytest.mark.parametrize("model", ["logistic", "poisson"])
+def test_one_level_of_zeros_among_many_is_still_separation(model):
+    codes = np.arange(2400) % 80
+    y = 1.0 * (np.random.default_rng(3).random(2400) < 0.5) * (codes != 7)
+    data = {"g": [f"g{code}" for code in codes], "y": y}
+    assert fit(data, formula="y ~ g", model=model).problem.no_optimum
+
+
+@pytest.mark.parametrize("theta", [2, np.inf])
+def test_the_negative_binomial_does_not_depend_on_its_sample(theta, monkeypatch):
+    random = np.random.default_rng(4)
+    x, time = random.normal(size=(20_000, 2)), random.uniform(1, 3, 20_000)
+    mean = time * np.exp(0.4 * x[:, 0])
+    y = random.poisson(mean * random.gamma(2, 0.5, len(x))) if theta == 2 else np.rint(mean)
+    options = {"formula": "y ~ x0 + x1", "model": "negative-binomial", "exposure": "time"}
+    plain = fit(table(x, y, time=time), **options)
+    monkeypatch.setattr(minimise, "SUBSAMPLE", 4000)
+    quick = fit(table(x, y, time=time), **options)
+    assert quick.problem.family.theta == pytest.approx(plain.problem.family.theta, rel=1e-8)
+    assert quick.problem.family.theta == pytest.approx(theta, rel=0.1)
+    np.testing.assert_allclose(quick.raw, plain.raw, atol=1e-8)
+    assert quick.statistics["aic"] == pytest.approx(plain.statistics["aic"], abs=1e-6)
+    assert quick.deviance == pytest.approx(plain.deviance, rel=1e-8)
+
+
+def test_likelihood_ratio_tests_on_large_data_have_three_digits(monkeypatch):
+    random = np.random.default_rng(5)
+    x = random.normal(size=(10_000, 3))
+    y = 1.0 * (random.random(len(x)) < special.expit(x @ [1.5, 0.1, 0]))
+    monkeypatch.setattr(restriction, "SAMPLE_ROWS", 2000)
+    found = [row["statistic"] for row in fit(table(x, y), y="y", model="logistic").term_tests]
+    whole, *smaller = (
+        sm.Logit(y, sm.add_constant(np.delete(x, omitted, axis=1))).fit(disp=False).llf
+        for omitted in ([], 0, 1, 2)
+    )
+    np.testing.assert_allclose(found, 2 * (whole - np.array(smaller)), rtol=5e-4)
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic", "gamma", "negative-binomial"])
+def test_the_coefficient_table_runs_no_tests_checks_or_cross_validation(model):
+    random = np.random.default_rng(6)
+    y = random.integers(1, 3 if model == "logistic" else 20, 200)
+    result = fit(table(random.normal(size=(200, 2)), y), y="y", model=model)
+
+    def cached():
+        return " ".join([*vars(result.problem), *vars(result.inference)])
+
+    costly = "term_tests", "cross_validation", "violations", "leverages"
+    assert all(errors(result))
+    assert not any(name in cached() for name in costly)
+    result.to_dict()
+    assert all(name in cached() for name in costly)

@@ -1,25 +1,20 @@
-"""Levenberg–Marquardt on many small problems at once, each with its own rows and free parameters.
+"""Many small curve fits that descend at once, each with its own rows and free parameters.
 
 It serves groups, bounds and profiles. A *set* is one problem's parameters. A *table* is a set for
 each of several groups, some of whose parameters may be shared. A *Gram matrix* here is that of
 √w[∂f/∂parameters, y − f], so its last column holds the descent direction and the sum of squares.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.passes import mapped
 from linreg_gui.design.expression import Program
 from linreg_gui.models.curve.bounds import Bounds
 from linreg_gui.models.curve.residuals import BLOCK, Residuals
+from linreg_gui.optim.batched_marquardt import eliminated, gauss_newton_step, marquardt
 
 MAX_TILE = 4096
-RIDGE = 1e-13
-"""Added to the unit diagonal of the normal equations, so that they are never singular."""
-
 INNER_STEPS = 30
 """The steps that each group's own parameters may take for one step of the shared ones."""
 
@@ -117,8 +112,15 @@ class Batch:
 
         damped = ~self._linear | self.bounds.finite
         floors = self.rounding[groups]
-        return self._marquardt(
-            evaluate, sets, free, damped=damped, floors=floors, steps=steps, gain=gain
+        return marquardt(
+            evaluate,
+            sets,
+            free,
+            bounds=self.bounds,
+            damped=damped,
+            floors=floors,
+            steps=steps,
+            gain=gain,
         )
 
     def descend_tables(
@@ -149,75 +151,14 @@ class Batch:
 
         if (moved := free[:, 0] & shared).any():
             floors, points = self.rounding[groups].sum(axis=1), tables.reshape(len(tables), -1)
-            tables = self._marquardt(
-                evaluate, points, moved, damped=shared, floors=floors, steps=steps, gain=gain
+            tables = marquardt(
+                evaluate,
+                points,
+                moved,
+                bounds=self.bounds,
+                damped=shared,
+                floors=floors,
+                steps=steps,
+                gain=gain,
             )[0].reshape(tables.shape)
         return refitted(tables, slice(None), steps)
-
-    @np.errstate(all="ignore")
-    def _marquardt(
-        self,
-        evaluate: Callable[[Floats, Ints], tuple[Floats, Floats]],
-        points: Floats,
-        free: Flags,
-        *,
-        damped: Flags,
-        floors: Floats,
-        steps: int,
-        gain: float,
-    ) -> tuple[Floats, Floats]:
-        """Projected Levenberg–Marquardt in the first columns of `points`. The rest is carried."""
-        size, points = free.shape[1], points.copy()
-        points[:, :size] = self.bounds.clip(points[:, :size])
-        points, grams = evaluate(points, np.arange(len(points)))
-        damping, scales = np.full(len(points), 1e-3), np.zeros(free.shape)
-        going = np.flatnonzero(np.isfinite(grams[:, -1, -1]))
-        for _ in range(steps):
-            progress.report()
-            gram, here = grams[going], points[going, :size]
-            downhill, squares = gram[:, :-1, -1], gram[:, -1, -1]
-            movable = free[going] & ~self.bounds.active(here, downhill)
-            promised = np.vecdot(gauss_newton_step(gram, movable), downhill)
-            more = (promised > gain * squares + floors[going]) & (damping[going] < 1e9)
-            if not len(going := going[more]):
-                break
-            gram, here, downhill, squares = gram[more], here[more], downhill[more], squares[more]
-            # A parameter whose effect fades keeps some of its old scale, or it would leap away.
-            scales[going] = np.maximum(scales[going] / 4, gram.diagonal(0, 1, 2)[:, :-1])
-            step = gauss_newton_step(
-                gram, movable[more], scales[going] * damped * damping[going, None]
-            )
-            trials = points[going]
-            trials[:, :size] = self.bounds.clip(here + step)
-            step = trials[:, :size] - here
-            expected = np.vecdot(step, 2 * downhill - np.matvec(gram[:, :-1, :-1], step))
-            trials, reached = evaluate(trials, going)
-            fall = squares - reached[:, -1, -1]
-            # A decrease that rounding hides is taken on trust, or half of the digits would be lost.
-            hidden = (expected > 0) & (np.maximum(expected, -fall) < 1e-13 * squares)
-            better = (fall > 0) | hidden
-            factor = np.where(better, np.where(fall > expected / 2, 0.1, 2), 8)
-            damping[going] = np.maximum(damping[going] * factor, RIDGE / 10)
-            points[going[better]], grams[going[better]] = trials[better], reached[better]
-        return points, grams
-
-
-@np.errstate(all="ignore")
-def solve(grams: Floats, movable: Flags, right: Floats, damping: Floats | float = 0.0) -> Floats:
-    """Solve the normal equations in the `movable` parameters. The others get 0."""
-    diagonal = grams.diagonal(0, -2, -1)[..., :-1] + damping
-    scales = np.where(movable & (diagonal > 1e-290), diagonal**-0.5, 0)[..., None]
-    matrices = grams[..., :-1, :-1] * scales * scales.mT
-    np.einsum("...ii->...i", matrices)[...] = 1 + RIDGE
-    return np.linalg.solve(matrices, right * scales) * scales
-
-
-def gauss_newton_step(grams: Floats, movable: Flags, damping: Floats | float = 0.0) -> Floats:
-    return solve(grams, movable, grams[..., :-1, -1:], damping)[..., 0]
-
-
-def eliminated(grams: Floats, movable: Flags) -> Floats:
-    """The Schur complement: eliminate the `movable` parameters, but keep the loss as it is."""
-    reduced = grams - grams[..., :-1] @ solve(grams, movable, grams[..., :-1, :])
-    reduced[..., -1, -1] = grams[..., -1, -1]
-    return reduced

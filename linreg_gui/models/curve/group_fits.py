@@ -10,7 +10,7 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.design.matrix import Design
-from linreg_gui.models.curve.batch import Batch, eliminated, gauss_newton_step
+from linreg_gui.models.curve.batch import Batch
 from linreg_gui.models.curve.bounds import Bounds
 from linreg_gui.models.curve.descent import Minimum, polish
 from linreg_gui.models.curve.equation import Equation
@@ -26,6 +26,7 @@ from linreg_gui.models.curve.groups import (
 from linreg_gui.models.curve.identifiability import INVOLVED, Identified, identify
 from linreg_gui.models.curve.notes import FailedGroups, Failure
 from linreg_gui.models.curve.search import CLEARLY_LOWER, JUDGED_ROWS
+from linreg_gui.optim.batched_marquardt import eliminated, gauss_newton_step
 from linreg_gui.optim.damped_solve import column_lengths
 
 MAX_REFITTED_CELLS = 300_000

@@ -8,11 +8,11 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.models.coordinates import MAX_DENSE
-from linreg_gui.models.curve.batch import eliminated, gauss_newton_step, solve
 from linreg_gui.models.curve.bounds import Bounds
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.groups import GroupedResiduals
 from linreg_gui.models.curve.residuals import Residuals
+from linreg_gui.optim.batched_marquardt import eliminated, gauss_newton_step, solve
 from linreg_gui.optim.damped_solve import column_lengths
 from linreg_gui.optim.objective import Capability, Objective
 

@@ -14,8 +14,9 @@ import numpy as np
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.design.expression import Program
-from linreg_gui.models.curve.batch import Batch, eliminated, solve
+from linreg_gui.models.curve.batch import Batch
 from linreg_gui.models.curve.residuals import Residuals
+from linreg_gui.optim.batched_marquardt import eliminated, solve
 
 MAX_TRIALS = 120
 STEPS = 40

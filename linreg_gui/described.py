@@ -53,8 +53,10 @@ class Description:
 
     @property
     def _notes(self) -> list[object]:
-        doubts = (column.doubt.message for column in self._table.columns if column.doubt)
-        return [*self._table.notes, *doubts]
+        ambiguities = (
+            column.ambiguity.message for column in self._table.columns if column.ambiguity
+        )
+        return [*self._table.notes, *ambiguities]
 
     def __str__(self) -> str:
         summarise_all(table := self._table)

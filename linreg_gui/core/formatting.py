@@ -26,9 +26,9 @@ def listing(items: Iterable[object], total: int, most: int = 8) -> str:
     return ", ".join(shown) + (f" and {total - most:,} more" if total > most else "")
 
 
-def rows_named(numbers: Collection[object], most: int = 30) -> str:
-    """List rows by their numbers, as in “row 3” or “rows 3, 77”."""
-    return f"row{'s' * (len(numbers) > 1)} {listing(numbers, len(numbers), most)}"
+def rows_named(numbers: Collection[object], word: str, most: int = 30) -> str:
+    """List rows by their numbers, as in “row 3” or “lines 3, 77”. `word` is `Table.row_word`."""
+    return f"{word}{'s' * (len(numbers) > 1)} {listing(numbers, len(numbers), most)}"
 
 
 def shortened(text: str, most: int) -> str:

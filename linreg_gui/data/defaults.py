@@ -10,6 +10,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import listing
 from linreg_gui.core.notes import Note
 from linreg_gui.data.table import Column, Table
+from linreg_gui.data.uncertainty_names import named_as_deviation
 
 Suits = Callable[[Column], bool]
 
@@ -30,10 +31,6 @@ _ID = re.compile(
 _COUNTER = re.compile(r"(?i)column_\d+|order|seq(uence)?|num(ber)?|sample|subject|line|item")
 _YEAR = _with_word("year|yr|jahr|año|ano|anno|année|annee|年|年份|年度")
 _FLAG = _with_word("flags?|qc|qa")
-_UNCERTAINTY = re.compile(
-    r"(?i)(y[ _.]?)?(sd|se|sem|st(d|andard)?[ _.]*(dev(iation)?|err(or)?)|sigma|σ|err"
-    r"|unc(ertainty)?)([ _.]?y)?\.?( ?[(\[].*)?"
-)
 _STATE = _with_word("status|valid|ok|is|has|dummy|checked|estimated|provisional")
 _RARE = 0.05
 
@@ -230,7 +227,7 @@ def _named_as_id(column: Column) -> bool:
 
 def _is_uncertainty(column: Column) -> bool:
     """Whether the column is named as a standard deviation or error, and is not a 0/1 indicator."""
-    if not _UNCERTAINTY.fullmatch(column.name):
+    if not named_as_deviation(column.name):
         return False
     return column.extremes[0] >= 0 and not (column.extremes == (0, 1) and two_valued(column))
 

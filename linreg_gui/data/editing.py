@@ -101,6 +101,6 @@ def _with_values(column: Column, values: Mapping[int, Value]) -> Column:
         return replace(column, data=column.data.clone().scatter(rows, texts))
     data = column.data.copy()
     data[rows] = np.array([values[row] for row in rows], dtype=float)
-    strays = {row: text for row, text in column.strays.items() if row not in values}
+    invalid = {row: text for row, text in column.invalid_cells.items() if row not in values}
     as_typed = {row: text for row, text in column.as_typed.items() if row not in values}
-    return replace(column, data=data, strays=strays, as_typed=as_typed)
+    return replace(column, data=data, invalid_cells=invalid, as_typed=as_typed)

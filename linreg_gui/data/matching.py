@@ -20,9 +20,9 @@ def same_cells(one: Table, other: Table) -> bool:
     return (
         list(one.by_name) == list(other.by_name)
         and np.array_equal(one.numbers, other.numbers)
-        and one.broken == other.broken
+        and one.malformed_rows == other.malformed_rows
         and all(
-            (a.kind, a.levels, a.strays) == (b.kind, b.levels, b.strays)
+            (a.kind, a.levels, a.invalid_cells) == (b.kind, b.levels, b.invalid_cells)
             and np.array_equal(a.values, b.values, equal_nan=True)
             for a, b in zip(one.columns, other.columns, strict=True)
         )

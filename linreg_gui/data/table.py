@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Ambiguity:
     """An ambiguity in how a column is read, with a fix for each possible reading."""
 
     message: str
@@ -32,8 +32,8 @@ class Column:
     name: str
     kind: Kind
     data: Floats | pl.Series  # numbers; days (since 1970-01-01, for dates); or strings
-    strays: Mapping[int, str] = field(default_factory=dict)  # cells that are not of this type
-    doubt: Doubt | None = None  # a fit refuses the column until this is settled
+    invalid_cells: Mapping[int, str] = field(default_factory=dict)  # texts of another type
+    ambiguity: Ambiguity | None = None  # a fit refuses the column until this is settled
     stated_order: tuple[str, ...] = ()  # of a category's levels, where its source gives one
     as_typed: Mapping[int, str] = field(default_factory=dict)  # in a typed table, such as "5%"
 
@@ -108,7 +108,7 @@ class Column:
         """Return one cell as it is shown to the user. A missing cell is an empty string."""
         if not isinstance(self.data, np.ndarray):
             return self.data[row] or ""
-        return self.strays.get(row) or format_value(float(self.data[row]), self.kind)
+        return self.invalid_cells.get(row) or format_value(float(self.data[row]), self.kind)
 
 
 def _plain(text: str) -> str:
@@ -142,7 +142,7 @@ class Table:
     columns: tuple[Column, ...]
     numbers: Ints | range  # each row's line in the file or row in the sheet, ascending, from 1
     name: str = "data"  # the file's name without its folder
-    broken: Mapping[int, str] = field(default_factory=dict)  # rows that no fit may use, and why
+    malformed_rows: Mapping[int, str] = field(default_factory=dict)  # why no fit may use each
     notes: tuple[Note, ...] = ()  # what reading left out or assumed; fixes change `options`
     summary: str = ""  # "semicolons, decimal comma, GBK, header on line 3"
     options: ReadOptions = field(default_factory=ReadOptions)  # as read, with choices filled in
@@ -151,6 +151,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def row_word(self) -> str:
+        """The word for one of `numbers`: "line" where a text file's lines differ from its rows."""
+        return "row" if self.sheets or not len(self) or self.numbers[-1] == len(self) else "line"
 
     @cached_property
     def by_name(self) -> dict[str, Column]:

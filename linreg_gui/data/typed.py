@@ -34,8 +34,10 @@ def _inferred(name: str, texts: Sequence[str]) -> Column:
 
 def _column(name: str, texts: Sequence[str]) -> Column:
     """Make a column, and refuse cells that could be read in two ways."""
-    if (column := _inferred(name, texts)).doubt:
-        raise InputError(f"{column.doubt.message} Type numbers as 1234.5, and dates as 2024-01-31.")
+    if (column := _inferred(name, texts)).ambiguity:
+        raise InputError(
+            f"{column.ambiguity.message} Type numbers as 1234.5, and dates as 2024-01-31."
+        )
     # The next inference needs the cells as they were typed: "6%" fits beside "5%", but not "5".
     spelled = ((row, text) for row, text in enumerate(texts) if text != column.text(row))
     return replace(column, as_typed={row: text for row, text in spelled if "," not in text})

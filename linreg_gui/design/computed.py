@@ -84,9 +84,9 @@ def _values(sources: Iterable[Column], table: Table) -> dict[str, Floats]:
         if column is not source and (new := np.isnan(values) & ~np.isnan(column.values)).any():
             codes = [new_codes.setdefault(each, -2.0 - len(new_codes)) for each in column.levels]
             values[new] = np.take(codes, column.values[new].astype(np.intp))
-        if table.broken:
+        if table.malformed_rows:
             values = values.copy()
-            values[list(table.broken)] = np.nan
+            values[list(table.malformed_rows)] = np.nan
         columns[source.name] = values
     return columns
 

@@ -27,7 +27,6 @@ class ColumnUse(NamedTuple):
     """How a model uses one column."""
 
     is_target: bool
-    is_predictor: bool
     transform: str | None  # one of TRANSFORMS, CATEGORY, "other", or None for the column as it is
     degree: int  # its highest power; 0 for a category
     partners: tuple[str, ...]  # the columns that it interacts with
@@ -37,11 +36,11 @@ class ColumnUse(NamedTuple):
 def use_of(table: Table, formula: Formula, column: str) -> ColumnUse:
     if column == formula.y:
         transform = _transform(formula.target, column) if formula.target else None
-        return ColumnUse(True, False, transform, 1, ())
+        return ColumnUse(True, transform, 1, ())
     terms = [term for term in formula.terms_on(table) if column in columns_of([term])]
     own = [each for term in terms for each in term if column in each.variable.columns]
     if not own:
-        return ColumnUse(False, False, None, 0, ())
+        return ColumnUse(False, None, 0, ())
     transform = _transform(own[0].variable, column)
     if own[0].is_category and table[column].kind != "text":
         transform = CATEGORY
@@ -49,7 +48,7 @@ def use_of(table: Table, formula: Formula, column: str) -> ColumnUse:
     degree = max((power for each in own for power in each.powers), default=0)
     spline = max(len(each.expansion or ()) for each in own)
     partners = tuple(name for name in crossed if name != column)
-    return ColumnUse(False, True, transform, degree, partners, spline)
+    return ColumnUse(False, transform, degree, partners, spline)
 
 
 def _transform(variable: Variable, column: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from linreg_gui.core.formatting import count, listing, rows_named
+from linreg_gui.core.formatting import count, listing
 from linreg_gui.core.notes import Note
 
 SHOWN = 30
@@ -23,14 +23,12 @@ class RowsNote(Note):
         return f"{count(self.total, 'row')} left out"
 
 
-def _first_rows(numbers: tuple[int, ...], total: int, most: int) -> str:
-    if total == len(numbers):
-        return rows_named(numbers, most)
-    return f"rows {listing(numbers, total, most)}"
+def _first_rows(numbers: tuple[int, ...], word: str, total: int, most: int) -> str:
+    return f"{word}{'s' * (total > 1)} {listing(numbers, total, most)}"
 
 
 @dataclass(frozen=True)
-class BrokenRows(RowsNote):
+class MalformedRows(RowsNote):
     lines: tuple[tuple[int, str], ...]  # the first few, each with what is wrong
 
     def __str__(self) -> str:
@@ -39,7 +37,7 @@ class BrokenRows(RowsNote):
 
 
 @dataclass(frozen=True)
-class StrayCells(RowsNote):
+class InvalidCells(RowsNote):
     column: str
     kind: str
     cells: tuple[tuple[int, str], ...]  # the first few lines, each with its text
@@ -87,25 +85,28 @@ class NotFinite(RowsNote):
     expression: str
     causes: tuple[str, ...]  # such as “the log of 0”
     numbers: tuple[int, ...]  # of the first few rows
+    word: str  # “row” or “line”
 
     @property
     def reason(self) -> str:
         return f"{self.expression} has no value ({', or '.join(self.causes)})"
 
     def __str__(self) -> str:
-        return f"{self.left_out} where {self.reason}: {_first_rows(self.numbers, self.total, 8)}."
+        rows = _first_rows(self.numbers, self.word, self.total, 8)
+        return f"{self.left_out} where {self.reason}: {rows}."
 
 
 @dataclass(frozen=True)
 class Excluded(RowsNote):
     numbers: tuple[int, ...]  # of the first few rows
+    word: str  # “row” or “line”
 
     @property
     def reason(self) -> str:
         return "excluded by choice"
 
     def __str__(self) -> str:
-        rows = _first_rows(self.numbers, self.total, SHOWN)
+        rows = _first_rows(self.numbers, self.word, self.total, SHOWN)
         return f"{count(self.total, 'row')} excluded by choice: {rows}."
 
 

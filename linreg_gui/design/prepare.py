@@ -45,7 +45,7 @@ def prepare(table: Table, formula: Formula) -> Design:
 def _may_use_every_row(table: Table, formula: Formula) -> bool:
     """Whether the only possible reason to drop a row is a missing value in the Gram matrix."""
     selects = formula.exclude or formula.where or formula.holdout
-    if selects or formula.roles or formula.target or table.broken:
+    if selects or formula.roles or formula.target or table.malformed_rows:
         return False
     columns, samples = [table[formula.y].values], []
     alone = {term[0] for term in formula.terms_on(table) if len(term) == 1}
@@ -64,8 +64,8 @@ def _may_use_every_row(table: Table, formula: Formula) -> bool:
 
 def _check_columns(table: Table, formula: Formula) -> None:
     for column in formula.columns(table):
-        if column.doubt:
-            raise InputError(column.doubt.message, column.doubt.fixes)
+        if column.ambiguity:
+            raise InputError(column.ambiguity.message, column.ambiguity.fixes)
     if not formula.x:
         raise InputError(
             "Choose at least one predictor. To compare a model with one that has none, "

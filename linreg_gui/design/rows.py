@@ -81,16 +81,18 @@ def select_rows(table: Table, formula: Formula) -> RowSelection:
     """Select the rows of a fit. A row that is left out is counted once, under its first cause."""
     selection = RowSelection(table)
     lines = tuple(
-        (int(table.numbers[row]), why) for row, why in islice(table.broken.items(), SHOWN)
+        (int(table.numbers[row]), why) for row, why in islice(table.malformed_rows.items(), SHOWN)
     )
-    selection.drop(list(table.broken), notes.BrokenRows(len(table.broken), lines))
+    selection.drop(
+        list(table.malformed_rows), notes.MalformedRows(len(table.malformed_rows), lines)
+    )
     if formula.where:
         _filter(selection, formula.where)
     _drop_missing(selection, formula.columns(table))
     excluded = selection.excluded = indices_of(table, formula.exclude)
     selection.drop(
         excluded[selection.keep[excluded]],
-        notes.Excluded(len(excluded), selection.first_numbers(excluded)),
+        notes.Excluded(len(excluded), selection.first_numbers(excluded), table.row_word),
     )
     for name, role in formula.role_variables(table).items():
         if note := ROLES[name].zero_note:
@@ -128,9 +130,9 @@ def _filter(selection: RowSelection, condition: str) -> None:
 def _drop_missing(selection: RowSelection, columns: Sequence[Column]) -> None:
     numbers = selection.table.numbers
     for column in columns:
-        strays = [row for row in column.strays if selection.keep[row]]
-        cells = tuple((int(numbers[row]), column.strays[row]) for row in strays[:SHOWN])
-        selection.drop(strays, notes.StrayCells(len(strays), column.name, column.kind, cells))
+        invalid = [row for row in column.invalid_cells if selection.keep[row]]
+        cells = tuple((int(numbers[row]), column.invalid_cells[row]) for row in invalid[:SHOWN])
+        selection.drop(invalid, notes.InvalidCells(len(invalid), column.name, column.kind, cells))
     complete, incomplete = selection.keep.copy(), []
     remaining = np.count_nonzero(complete)
     for column in columns:
@@ -150,7 +152,10 @@ def _drop_not_finite(selection: RowSelection, variable: Variable) -> None:
         at_rows = {name: values[rows] for name, values in columns.items()}
         causes = tuple(dict.fromkeys(_causes(variable, at_rows))) or ("a missing value",)
         numbers = selection.first_numbers(rows)
-        selection.drop(rows, notes.NotFinite(len(rows), variable.key, causes, numbers))
+        selection.drop(
+            rows,
+            notes.NotFinite(len(rows), variable.key, causes, numbers, selection.table.row_word),
+        )
 
 
 def _causes(variable: Variable, columns: Mapping[str, Floats]) -> Iterator[str]:
@@ -197,11 +202,11 @@ def _hold_out(selection: RowSelection, holdout: float | str, seed: int) -> None:
 
 def flaw(table: Table, columns: Sequence[Column], row: int) -> str:
     """Describe the first unreadable or missing cell of a row. It is empty if there is none."""
-    if row in table.broken:
-        return table.broken[row]
+    if row in table.malformed_rows:
+        return table.malformed_rows[row]
     for column in columns:
-        if row in column.strays:
-            return f"“{column.strays[row]}” in “{column.name}” is not a {column.kind}"
+        if row in column.invalid_cells:
+            return f"“{column.invalid_cells[row]}” in “{column.name}” is not a {column.kind}"
         if not np.isfinite(column.values[row]):
             return f"“{column.name}” is missing"
     return ""

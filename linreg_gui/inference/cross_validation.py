@@ -27,12 +27,13 @@ MAX_RIDGE_ROWS = 50_000
 @dataclass(frozen=True)
 class UnscoredRows(Note):
     numbers: tuple[int, ...]
+    word: str  # “row” or “line”
 
     def __str__(self) -> str:
         return (
             f"The cross-validated error leaves out {count(len(self.numbers), 'row')} that "
             "cannot be predicted from the other folds, as when a class or level has only one row: "
-            f"{rows_named(self.numbers, 8)}."
+            f"{rows_named(self.numbers, self.word, 8)}."
         )
 
 
@@ -84,5 +85,5 @@ def cross_validation(problem: Problem, folds: int | None, seed: int) -> CrossVal
     design = problem.design
     rows = design.rows[errors.unscored] if errors.unscored.any() else np.zeros(0, dtype=np.intp)
     numbers = tuple(numbers_of(design.table, rows).tolist())
-    note = UnscoredRows(numbers) if numbers else None
+    note = UnscoredRows(numbers, design.table.row_word) if numbers else None
     return CrossValidation(problem.family.error(float(errors.means[0])), method, note, numbers)

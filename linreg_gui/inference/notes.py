@@ -55,6 +55,7 @@ class LeverageOne(Note):
     """Rows of leverage 1, whose residuals are 0 whatever their y."""
 
     numbers: tuple[int, ...]
+    word: str  # “row” or “line”
     sole_level: str  # such as “region” = East, if the first row is the only one of its level
 
     @classmethod
@@ -65,12 +66,12 @@ class LeverageOne(Note):
             if column.kind == "text" and np.count_nonzero(codes == codes[places[0]]) == 1:
                 sole_level = f"“{name}” = {column.text(int(design.rows[places[0]]))}"
         numbers = numbers_of(design.table, design.rows[places])
-        return cls(tuple(numbers.tolist()), sole_level)
+        return cls(tuple(numbers.tolist()), design.table.row_word, sole_level)
 
     def __str__(self) -> str:
-        cause = f"The fit must pass through {rows_named(self.numbers, 8)} (leverage 1"
+        cause = f"The fit must pass through {rows_named(self.numbers, self.word, 8)} (leverage 1"
         if self.sole_level:
-            cause += f": row {self.numbers[0]} is the only one with {self.sole_level}"
+            cause += f": {self.word} {self.numbers[0]} is the only one with {self.sole_level}"
         return f"{cause}), so robust (HC3) standard errors do not exist."
 
 

@@ -171,7 +171,7 @@ def values_for(design: Design, table: Table) -> dict[str, Floats]:
         x = in_codes_of(design.table[name], table[name])
         if table[name].kind == "text":
             x[~np.isin(x, np.flatnonzero(np.bincount(known.astype(int))))] = np.nan
-        x[list(table.broken)] = np.nan
+        x[list(table.malformed_rows)] = np.nan
         values[name] = x
     return values
 

@@ -139,9 +139,10 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     weights = design.all_weights
     totals, unscored = np.empty((len(candidates), len(design))), np.zeros(len(design), dtype=bool)
     for row_totals, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
-        optimism, doubt = _one_step(fit, row_totals)
+        optimism, error_share = _one_step(fit, row_totals)
         if not (
-            fit.objective.quadratic or _refit_influential_rows(fit, row_totals, optimism, doubt)
+            fit.objective.quadratic
+            or _refit_influential_rows(fit, row_totals, optimism, error_share)
         ):
             return None
         unscored |= np.isnan(row_totals)
@@ -152,7 +153,7 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
 def _one_step(problem: Problem, totals: Floats) -> tuple[Floats, float]:
     """Fill `totals` with each row's weighted error after one Newton step without it.
 
-    Returns the `optimism` and the initial `doubt` that `_refit_influential_rows` takes.
+    Returns the `optimism` and the initial `error_share` that `_refit_influential_rows` takes.
     """
     design, family, optimism = problem.design, problem.family, np.zeros(len(totals))
     h = problem.leverages[0]
@@ -175,33 +176,33 @@ def _one_step(problem: Problem, totals: Floats) -> tuple[Floats, float]:
 
 
 def _refit_influential_rows(
-    problem: Problem, totals: Floats, optimism: Floats, doubt: float
+    problem: Problem, totals: Floats, optimism: Floats, error_share: float
 ) -> bool:
     """Replace one-step `totals` with refitted ones, in place. False if too many rows need that.
 
-    Rows are taken by falling `optimism`: always if it is infinite, and never if it is NaN. `doubt`
-    is the one-step error as a share of the optimism, and each batch measures it for the rest.
+    Rows are taken by falling `optimism`: always if it is infinite, and never if it is NaN.
+    `error_share` is the one-step error as a share of the optimism. Each batch measures it again.
     """
     design = problem.design
     allowed = TOLERANCE * totals[np.isfinite(optimism)].sum()
     budget = int(np.clip(2_000_000 // (len(design) * problem.size), 12, MAX_REFITS))
     if len(design) <= MAX_REFITS:
         optimism, budget = optimism + np.inf, MAX_REFITS
-    if doubt * np.nansum(optimism) <= allowed:
+    if error_share * np.nansum(optimism) <= allowed:
         return True
     order = np.argsort(-optimism)[: np.count_nonzero(~np.isnan(optimism))]
     remaining = np.append(optimism[order][::-1].cumsum()[::-1], 0)  # after so many refits
     if (done := int(np.isinf(optimism).sum())) > budget:
         return False
     totals[order[:done]] = _refitted_totals(problem, order[:done])
-    while doubt * remaining[done] > allowed:
+    while error_share * remaining[done] > allowed:
         if done >= budget:
             return False
         batch = order[done : done + 6]
         exact = _refitted_totals(problem, batch)
-        doubt = float(np.nansum(np.abs(exact - totals[batch])) / optimism[batch].sum())
+        error_share = float(np.nansum(np.abs(exact - totals[batch])) / optimism[batch].sum())
         totals[batch], done = exact, done + len(batch)
-        if doubt * remaining[min(budget, len(order))] > 4 * allowed:
+        if error_share * remaining[min(budget, len(order))] > 4 * allowed:
             return False  # the budget would not be enough
     return True
 

@@ -39,10 +39,14 @@ class Compute(Step):
         if not computed.sources:
             raise ExpressionError("The expression must use a column.", (0, len(self.expression)))
         check_new_name(self.name, table.by_name)
-        doubt = next((column.doubt for column in computed.sources if column.doubt), None)
+        ambiguity = next(
+            (column.ambiguity for column in computed.sources if column.ambiguity), None
+        )
 
         def make(rows: Table) -> Column:
-            return replace(computed.on(rows), doubt=doubt) if doubt else computed.on(rows)
+            return (
+                replace(computed.on(rows), ambiguity=ambiguity) if ambiguity else computed.on(rows)
+            )
 
         script = source(computed.expression, lambda name: f"x[{name!r}]")
         if computed.kind != "text":

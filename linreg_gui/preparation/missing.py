@@ -20,7 +20,7 @@ MISSING_LEVEL = "(missing)"
 def missing_cells(column: Column) -> Flags:
     """A cell that could not be read, such as “<0.1”, is not missing."""
     missing = np.isnan(column.values)
-    missing[list(column.strays)] = False
+    missing[list(column.invalid_cells)] = False
     return missing
 
 
@@ -115,7 +115,7 @@ class FillMedian(Fill):
         return column.kind != "text" and not np.isnan(column.extremes[0])
 
     def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
-        name, values = column.name, np.delete(column.values, list(table.broken))
+        name, values = column.name, np.delete(column.values, list(table.malformed_rows))
         values = values[np.isfinite(values)]
         median = float(np.median(values)) if len(values) else np.nan
 

@@ -98,12 +98,14 @@ class Stack(Step):
         others = (_repeated(c, rows, copies) for c in table.columns if c.name not in stacked)
         values = _interleaved(self.names[1], list(stacked.values()))
         places = np.argsort(np.argsort(list(stacked)))  # whatever the order of the groups
-        broken = {r: f"from line {table.numbers[r]}: {why}" for r, why in table.broken.items()}
+        malformed = {
+            r: f"from line {table.numbers[r]}: {why}" for r, why in table.malformed_rows.items()
+        }
         return replace(
             table,
             columns=(*others, self._group_column(len(table)), values),
             numbers=range(1, len(rows) + 1),
-            broken=_on_copies(broken, copies),
+            malformed_rows=_on_copies(malformed, copies),
             sheets=(),
             ranks_from=lambda: (table.ranks[:, None] * copies + places).ravel(),
         )
@@ -141,7 +143,7 @@ def _on_copies(by_row: Mapping[int, Item], copies: int) -> dict[int, Item]:
 
 def _repeated(column: Column, rows: Ints, copies: int) -> Column:
     data = column.data[rows] if isinstance(column.data, np.ndarray) else column.data.gather(rows)
-    return replace(column, data=data, strays=_on_copies(column.strays, copies))
+    return replace(column, data=data, invalid_cells=_on_copies(column.invalid_cells, copies))
 
 
 def _interleaved(name: str, columns: Sequence[Column]) -> Column:
@@ -159,14 +161,14 @@ def _interleaved(name: str, columns: Sequence[Column]) -> Column:
         texts = pl.concat([pl.Series(c.data, nan_to_null=True).cast(pl.String) for c in columns])
         order = np.arange(len(texts)).reshape(len(columns), -1).T.ravel()
         return Column(name, "text", texts.gather(order), stated_order=first.stated_order)
-    strays = {
+    invalid = {
         row * len(columns) + place: text
         for place, column in enumerate(columns)
-        for row, text in column.strays.items()
+        for row, text in column.invalid_cells.items()
     }
     values = np.column_stack([column.values for column in columns]).ravel()
-    doubt = next((column.doubt for column in columns if column.doubt), None)
-    return Column(name, first.kind, values, dict(sorted(strays.items())), doubt)
+    ambiguity = next((column.ambiguity for column in columns if column.ambiguity), None)
+    return Column(name, first.kind, values, dict(sorted(invalid.items())), ambiguity)
 
 
 def suggest_stack(table: Table) -> Stack:

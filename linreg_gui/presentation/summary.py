@@ -146,7 +146,8 @@ def conventions(problem: Problem) -> list[str]:
 def _all_excluded(result: Result) -> list[Note]:
     """Return a full list of the excluded rows, if they are too many for the usual note."""
     if len(excluded := result.settings.exclude) > MAX_ROWS_IN_A_NOTE:
-        return [Remark(f"Excluded: {rows_named(excluded, len(excluded))}.")]
+        rows = rows_named(excluded, result.problem.design.table.row_word, len(excluded))
+        return [Remark(f"Excluded: {rows}.")]
     return []
 
 

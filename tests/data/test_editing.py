@@ -60,7 +60,7 @@ def test_edits_make_a_new_table():
     assert TEXT.levels == ("a", "b")
     new = edited(TABLE, {(1, 0): 5.0, (0, 0): None, (2, 2): "c", (1, 2): None})
     np.testing.assert_array_equal(new["x"].values, [np.nan, 5, np.nan])
-    assert new["x"].strays == {2: "n.d."}
+    assert new["x"].invalid_cells == {2: "n.d."}
     assert new["kind"].data.to_list() == ["b", None, "c"]
     assert new["kind"].levels == ("b", "c")
     assert new["day"] is DATE

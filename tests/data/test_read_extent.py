@@ -81,14 +81,14 @@ def test_rows_that_omit_their_empty_last_cells():
     )
     assert estimates(table, formula="CT ~ log10(Quantity)") == approx([33.40, -3.31])
     assert "“Flag1”" in str(table.notes[0])
-    assert not pasted("x,y,z / 1,2 / 2,5 / 3,4,9 / 4,7").broken
+    assert not pasted("x,y,z / 1,2 / 2,5 / 3,4,9 / 4,7").malformed_rows
 
 
 @pytest.mark.parametrize("lines", [2, 4, 300])
 def test_padding_lines_at_the_end(lines):
     rows = "Time,A1,A2 / 0:00:00,0.10,0.11 / 0:05:00,0.14,0.16 / 0:10:00,0.21,0.22"
     table = pasted(rows + " / 0:00:00" * lines)
-    assert (table["A2"].values.tolist(), table.broken) == ([0.11, 0.16, 0.22], {})
+    assert (table["A2"].values.tolist(), table.malformed_rows) == ([0.11, 0.16, 0.22], {})
     assert f"{lines} lines left out" in str(table.notes[0])
 
 
@@ -134,7 +134,7 @@ def test_odd_lines_do_not_end_a_table(saved, middle):
 
 def test_broken_rows_do_not_decide_a_type():
     table = pasted("x,y / 1,2 / 2,a,0 / 3,5 / 4,b,0 / 5,6 / 6,c,0 / 7,9 / 8,d,0 / 9,9 / 10,12")
-    assert (table["y"].kind, table["y"].text(1), len(table.broken)) == ("number", "a", 4)
+    assert (table["y"].kind, table["y"].text(1), len(table.malformed_rows)) == ("number", "a", 4)
 
 
 @pytest.mark.parametrize("name", ["day", "Date of visit", "SampleDate", "timestamp", "DOB"])

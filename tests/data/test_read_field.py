@@ -64,7 +64,7 @@ def test_summary_rows(saved, ids, summary):
     path = saved(" / ".join(["id,x,y", *rows, summary]))
     assert estimates(path) == LINE
     table = read(path)
-    assert (len(table), table["id"].strays) == (5, {})
+    assert (len(table), table["id"].invalid_cells) == (5, {})
     assert "left out" in notes(table)
 
 
@@ -126,7 +126,7 @@ def test_a_declared_code_is_missing(saved, line):
 )  # fmt: skip
 def test_a_price_of_999_is_a_price(saved, values):
     column = read(saved(with_y("price", values)))["price"]
-    assert (column.doubt, column.values.tolist()) == (None, values)
+    assert (column.ambiguity, column.values.tolist()) == (None, values)
 
 
 def test_chosen_codes_hold_in_every_column(saved):
@@ -134,7 +134,7 @@ def test_chosen_codes_hold_in_every_column(saved):
     table = read(path, ReadOptions(missing=("ND", "-1")))
     gaps = [np.flatnonzero(np.isnan(column.values)).tolist() for column in table.columns]
     assert gaps == [[1, 3], [0, 1, 3], [1, 2]]
-    assert (table["b"].kind, table["a"].strays) == ("number", {})
+    assert (table["b"].kind, table["a"].invalid_cells) == ("number", {})
     assert estimates({"x": np.arange(6), "y": np.array([*Y, -1])}, missing=-1) == LINE
 
 
@@ -213,7 +213,7 @@ def test_quarters_and_months(saved, cells):
 )
 def test_times_and_durations(saved, cells, seconds):
     column = read(saved(with_y("t", cells)))["t"]
-    assert (column.kind, column.doubt) == ("duration", None)
+    assert (column.kind, column.ambiguity) == ("duration", None)
     np.testing.assert_allclose(column.values * 86_400, np.array(seconds, dtype=float))
     shown = read(saved(with_y("t", map(column.text, range(5)))))["t"]
     np.testing.assert_allclose(shown.values, column.values)

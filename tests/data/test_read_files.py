@@ -40,7 +40,7 @@ def test_reference_files(reference):
         y, *x = (table[name] for name in [case["y"], *case["x"]])
         used = np.isfinite([column.values for column in (y, *x)]).all(axis=0)
         assert (used.sum(), (~used).sum()) == (case["rows_used"], case["rows_left_out"])
-        assert not (table.notes or table.broken or any(c.doubt for c in table.columns))
+        assert not (table.notes or table.malformed_rows or any(c.ambiguity for c in table.columns))
         terms = {"intercept": np.ones(len(table))}
         for column in x:
             levels = list(enumerate(column.levels))[1:]
@@ -76,7 +76,7 @@ def test_a_sheet_as_people_lay_it_out(workbook):
         assert list(table.numbers) == [6, 7, 9]
         assert table["day"].values.tolist() == [2, 3.5, 31]
         np.testing.assert_array_equal(table["x"].values, [1.5, np.nan, 2.5])
-        assert table["x"].strays == {1: "<LOD"}
+        assert table["x"].invalid_cells == {1: "<LOD"}
         assert table["kind"].data.to_list() == ["a", "b", None]
         assert table["flag"].values.tolist() == [1, 0, 1]
         assert table.summary == "sheet “data”, header in row 5"

@@ -60,7 +60,7 @@ EAST = datetime(1970, 1, 2, 14, tzinfo=timezone(timedelta(hours=2)))
 )
 def test_a_value_and_a_gap(values, kind, first):
     column = read({"v": values})["v"]
-    assert (column.kind, column.strays, column.doubt) == (kind, {}, None)
+    assert (column.kind, column.invalid_cells, column.ambiguity) == (kind, {}, None)
     np.testing.assert_array_equal(column.values, [first, np.nan])
 
 

@@ -32,7 +32,7 @@ def test_a_late_decimal(saved, cell, value):
 
 
 def test_a_late_doubt(saved):
-    assert read(saved("{0};{0}", "1;1,234"))["y"].doubt
+    assert read(saved("{0};{0}", "1;1,234"))["y"].ambiguity
 
 
 def test_late_thousands_among_decimal_commas(saved):
@@ -41,7 +41,7 @@ def test_late_thousands_among_decimal_commas(saved):
 
 @pytest.mark.parametrize("cell", ["oops", "inf", "2,5"])
 def test_a_late_stray(saved, cell):
-    assert read(saved("{0};{0}.5", f"1;{cell}"))["y"].strays == {ROWS: cell}
+    assert read(saved("{0};{0}.5", f"1;{cell}"))["y"].invalid_cells == {ROWS: cell}
 
 
 def test_a_column_that_turns_to_text_keeps_its_spelling(saved):
@@ -59,7 +59,7 @@ def test_late_letters_beyond_ascii(saved, word, encoding):
 
 @pytest.mark.parametrize("row", ["{};1", '"{}";"1"', "{};"])
 def test_a_late_short_row(saved, row):
-    assert read(saved(row, "5\n1;2")).broken == {ROWS: "1 cell instead of 2"}
+    assert read(saved(row, "5\n1;2")).malformed_rows == {ROWS: "1 cell instead of 2"}
 
 
 def test_line_breaks_in_cells_across_chunks(saved):
@@ -70,7 +70,7 @@ def test_line_breaks_in_cells_across_chunks(saved):
 
 def test_a_footer(saved):
     table = read(saved("{};1", f"Total;{ROWS}\n\nSource: me"))
-    assert (len(table), table["x"].strays) == (ROWS, {})
+    assert (len(table), table["x"].invalid_cells) == (ROWS, {})
 
 
 def test_a_long_preamble(saved):
@@ -126,5 +126,5 @@ def test_strays_in_one_column_of_decimal_commas(saved, monkeypatch):
     rows = "\n".join(f"{n},5;{'n.d.' if n % 7 == 0 else '2,25'}" for n in range(ROWS))
     table = read(saved("{},5;2,25", f"{rows}\nSource: generated"))
     np.testing.assert_array_equal(table["x"].values, np.tile(np.arange(ROWS) + 0.5, 2))
-    assert table["y"].strays == dict.fromkeys(range(ROWS, 2 * ROWS, 7), "n.d.")
+    assert table["y"].invalid_cells == dict.fromkeys(range(ROWS, 2 * ROWS, 7), "n.d.")
     assert (table["y"].extremes, table.numbers) == ((2.25, 2.25), range(2, 2 * ROWS + 2))

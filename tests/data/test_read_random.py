@@ -90,9 +90,9 @@ def test_the_same_values_come_back(tmp_path, seed):
     first = read(path)
     for table in (first, read(path, first.options)):
         assert list(table.by_name) == (names or [f"column_{n + 1}" for n in range(len(columns))])
-        assert (list(table.numbers), table.broken) == (lines, {})
+        assert (list(table.numbers), table.malformed_rows) == (lines, {})
         for column, values in zip(table.columns, columns, strict=True):
-            assert column.doubt is None
+            assert column.ambiguity is None
             if isinstance(values[0], str):
                 assert column.data.to_list() == values
             else:

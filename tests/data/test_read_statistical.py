@@ -85,16 +85,16 @@ def test_partly_labelled_numbers(path, values, labels, suspected):
     frame = pd.DataFrame({"v": values, "other": values})
     frame.to_stata(path, write_index=False, value_labels={"v": labels})
     column = read(path)["v"]
-    assert (column.values.tolist(), bool(column.doubt)) == (values, bool(suspected))
+    assert (column.values.tolist(), bool(column.ambiguity)) == (values, bool(suspected))
     assert (
         labels[values[-1] if values[0] > 0 else -1]
         in read(path, ReadOptions(types={"v": "text"}))["v"].levels
     )
     if suspected:
-        missing, real = (read(path, ReadOptions(**fix.changes)) for fix in column.doubt.fixes)
+        missing, real = (read(path, ReadOptions(**fix.changes)) for fix in column.ambiguity.fixes)
         assert np.array(values)[np.isnan(missing["v"].values)].tolist() == suspected
         assert missing["other"].values.tolist() == real["v"].values.tolist() == values
-        assert missing["v"].doubt is real["v"].doubt is None
+        assert missing["v"].ambiguity is real["v"].ambiguity is None
 
 
 def test_codes_that_share_a_label_stay_apart(path):

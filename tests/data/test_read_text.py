@@ -35,8 +35,8 @@ def opened(tmp_path):
         again = read(path, table.options)
         assert contents(again) == contents(table)
         assert list(again.numbers) == list(table.numbers)
-        assert (again.notes, again.broken) == (table.notes, table.broken)
-        assert [c.doubt for c in again.columns] == [c.doubt for c in table.columns]
+        assert (again.notes, again.malformed_rows) == (table.notes, table.malformed_rows)
+        assert [c.ambiguity for c in again.columns] == [c.ambiguity for c in table.columns]
         return table
 
     return opened
@@ -78,7 +78,7 @@ def test_forms_of_one_table(opened, text):
     table = opened(text)
     assert contents(table) == XY
     assert not table.notes
-    assert not table.broken
+    assert not table.malformed_rows
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_forms_of_one_table(opened, text):
 def test_lines_round_the_table_are_left_out_and_named(opened, text, lines):
     table = opened(text)
     assert contents(table) == XY
-    assert not table.broken
+    assert not table.malformed_rows
     for line in lines:
         assert f"line {line} " in " ".join(map(str, table.notes)).lower()
 
@@ -173,7 +173,7 @@ def test_header_on_line_three(opened):
 )
 def test_names_and_rows(opened, text, names, rows):
     table = opened(text)
-    assert (list(table.by_name), len(table), table.broken) == (names, rows, {})
+    assert (list(table.by_name), len(table), table.malformed_rows) == (names, rows, {})
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_totals_are_known_by_their_sums(opened):
 
 def test_a_short_row_stays_and_is_marked(opened):
     table = opened("a,b,c / 1,2,3 / 4,6 / 7,8,9 / 2,5,1")
-    assert table.broken == {1: "2 cells instead of 3"}
+    assert table.malformed_rows == {1: "2 cells instead of 3"}
     assert table.numbers == range(2, 6)
 
 
@@ -212,7 +212,7 @@ def test_a_row_of_the_wrong_length_anywhere(opened, row, place):
     rows = ["1,2,3", "7,8,9", "2,5,", "3,3,1"]
     rows.insert(place, row)
     table = opened("\n".join(["a,b,c", *rows]))
-    assert (list(table.broken), len(table)) == ([place], 5)
+    assert (list(table.malformed_rows), len(table)) == ([place], 5)
 
 
 @pytest.mark.parametrize(
@@ -262,7 +262,7 @@ def test_ditto_marks_do_not_swallow_a_row_in_silence(opened):
 )
 def test_spellings_of_numbers(opened, cells, values):
     column = column_of(opened, cells)
-    assert (column.kind, column.doubt, column.strays) == ("number", None, {})
+    assert (column.kind, column.ambiguity, column.invalid_cells) == ("number", None, {})
     assert column.values.tolist() == values
 
 
@@ -280,14 +280,14 @@ def test_missing_markers(opened):
     markers = ["", "NA", "n/a", "NaN", "null", "?", "-", ".", "#N/A", "None"]
     column = column_of(opened, ["1", *markers, "2.5"])
     assert np.isnan(column.values[1:-1]).all()
-    assert (column.kind, column.strays) == ("number", {})
+    assert (column.kind, column.invalid_cells) == ("number", {})
 
 
 @pytest.mark.parametrize("rows", [3, 300])
 @pytest.mark.parametrize("strays", [("<LOD", "n.d."), ("inf", "-Infinity"), ("#DIV/0!", "2,5")])
 def test_strays(opened, strays, rows):
     column = column_of(opened, [strays[0], *["1.5"] * rows, strays[1]])
-    assert column.strays == {0: strays[0], rows + 1: strays[1]}
+    assert column.invalid_cells == {0: strays[0], rows + 1: strays[1]}
     assert np.isnan(column.values[[0, -1]]).all()
     assert (column.values[1:-1] == 1.5).all()
 
@@ -296,11 +296,11 @@ def test_strays(opened, strays, rows):
     "cells", [["50%", "0", "7%", "0.6"], ["$5", "6", "$7", "€8"], [*["1.5"] * 50, "5%"]]
 )
 def test_a_cell_on_another_scale_is_a_stray(opened, cells):
-    assert column_of(opened, cells).strays == {len(cells) - 1: cells[-1]}
+    assert column_of(opened, cells).invalid_cells == {len(cells) - 1: cells[-1]}
 
 
 def test_many_readings_below_a_limit(opened):
-    assert len(column_of(opened, ["9", "8", "7", "6", "<5", "<4", "<3", "<2"]).strays) == 4
+    assert len(column_of(opened, ["9", "8", "7", "6", "<5", "<4", "<3", "<2"]).invalid_cells) == 4
 
 
 def test_full_width_commas_are_named(opened):
@@ -327,10 +327,10 @@ def test_an_empty_column_is_not_offered_as_numbers(opened):
     ],
 )
 def test_doubts_are_settled_by_their_fixes(opened, cells, delimiter, readings):
-    doubt = column_of(opened, cells, delimiter).doubt
-    assert cells[0].strip('"') in doubt.message
-    settled = [column_of(opened, cells, delimiter, **fix.changes) for fix in doubt.fixes]
-    assert [(each.values[0], each.doubt) for each in settled] == [(v, None) for v in readings]
+    ambiguity = column_of(opened, cells, delimiter).ambiguity
+    assert cells[0].strip('"') in ambiguity.message
+    settled = [column_of(opened, cells, delimiter, **fix.changes) for fix in ambiguity.fixes]
+    assert [(each.values[0], each.ambiguity) for each in settled] == [(v, None) for v in readings]
 
 
 def test_other_columns_settle_a_doubt(opened):
@@ -342,7 +342,7 @@ def test_other_columns_settle_a_doubt(opened):
 
 def test_long_integers_that_would_merge(opened):
     cells = ["9007199254740992", "9007199254740993"]
-    as_text = column_of(opened, cells).doubt.fixes[1]
+    as_text = column_of(opened, cells).ambiguity.fixes[1]
     assert column_of(opened, cells, **as_text.changes).levels == tuple(cells)
 
 
@@ -359,7 +359,7 @@ def test_spellings_of_dates(opened, form):
     cells = [cell.encode().decode("unicode_escape") for cell in cells]
     seconds = [(datetime.strptime(c, form) - datetime(1970, 1, 1)).total_seconds() for c in cells]
     column = column_of(opened, cells)
-    assert (column.kind, column.doubt) == ("date", None)
+    assert (column.kind, column.ambiguity) == ("date", None)
     np.testing.assert_allclose(column.values * 86_400, seconds, rtol=1e-15)
 
 
@@ -367,11 +367,11 @@ def test_offsets_and_impossible_dates(opened):
     cells = ["1970-01-02T05:30+05:30", "1970-01-01 20:30:00-0330", "1970-02-30"]
     column = column_of(opened, cells)
     assert column.values[:2].tolist() == [1, 1]
-    assert column.strays == {2: "1970-02-30"}
+    assert column.invalid_cells == {2: "1970-02-30"}
 
 
 def test_both_date_orders_in_one_column(opened):
-    assert "do not agree" in column_of(opened, ["31/01/2024", "01/31/2024"]).doubt.message
+    assert "do not agree" in column_of(opened, ["31/01/2024", "01/31/2024"]).ambiguity.message
 
 
 def test_types_can_be_overridden(opened):

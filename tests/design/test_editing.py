@@ -46,12 +46,12 @@ def test_how_a_column_is_used():
     uses = {name: editing.use_of(TABLE, formula, name) for name in "yagkbc"}
     assert not any(use.spline for use in uses.values())
     assert {name: use[:-1] for name, use in uses.items()} == {
-        "y": (True, False, "log", 1, ()),
-        "a": (False, True, "sqrt", 2, ("g",)),
-        "g": (False, True, None, 0, ("a",)),
-        "k": (False, True, "category", 0, ()),
-        "b": (False, True, "other", 1, ()),
-        "c": (False, False, None, 0, ()),
+        "y": (True, "log", 1, ()),
+        "a": (False, "sqrt", 2, ("g",)),
+        "g": (False, None, 0, ("a",)),
+        "k": (False, "category", 0, ()),
+        "b": (False, "other", 1, ()),
+        "c": (False, None, 0, ()),
     }
 
 

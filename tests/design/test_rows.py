@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import linreg_gui
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.folds import assign_folds, fold_grams
 from linreg_gui.design.target import Encoded
@@ -183,3 +184,13 @@ def test_a_condition_on_a_column_of_true_and_false(where):
     said = ["TRUE" if each else "FALSE" for each in paid]
     data = {"paid": paid, "said": said, "x": [1, 2, 3, 4, 5], "y": [1, 3, 2, 5, 4]}
     assert design_of(data, "y ~ x", where=where).rows.tolist() == [0, 2, 3]
+
+
+def test_notes_call_a_row_by_its_line_in_a_text_file(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("x,y\n0,1\n1,2\n2,4\n3,5\n4,9\n5,9\n")
+    in_file = linreg_gui.fit(path, formula="y ~ log(x)", exclude=[4, 5]).notes
+    assert {note.split(": ")[-1] for note in in_file} >= {"line 2.", "lines 4, 5."}
+    columns = {"x": [0, 1, 2, 3, 4, 5], "y": [1, 2, 4, 5, 9, 9]}
+    in_memory = linreg_gui.fit(columns, formula="y ~ log(x)", exclude=[3, 4]).notes
+    assert {note.split(": ")[-1] for note in in_memory} >= {"row 1.", "rows 3, 4."}

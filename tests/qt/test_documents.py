@@ -75,7 +75,7 @@ def test_exclusions_follow_a_reload_and_those_that_cannot_are_named(user, data):
     assert user.study.answer.raw == approx([0, 2])
     data.write_text(LINES.replace("4,40", "4,41"))
     press_key(user, Key.Key_F5)
-    assert "1 exclusion could not be kept: row 6" in window.notices.error.message.text()
+    assert "1 exclusion could not be kept: line 6" in window.notices.error.message.text()
     user.press("Undo the reload")
     user.settle()
     assert (len(user.study.table), user.study.settings.exclude) == (7, (6, 7))

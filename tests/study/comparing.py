@@ -16,9 +16,18 @@ def bits(value):
 
 
 def table_contents(table):
-    columns = [(c.name, c.kind, c.levels, bits(c.values), dict(c.strays)) for c in table.columns]
+    columns = [
+        (c.name, c.kind, c.levels, bits(c.values), dict(c.invalid_cells)) for c in table.columns
+    ]
     notes = [str(note) for note in table.notes]
-    return table.name, columns, list(table.numbers), dict(table.broken), notes, table.options
+    return (
+        table.name,
+        columns,
+        list(table.numbers),
+        dict(table.malformed_rows),
+        notes,
+        table.options,
+    )
 
 
 def data_contents(data):

@@ -65,7 +65,7 @@ def test_what_cannot_follow_is_named_and_undo_has_it(tmp_path):
     study = edit(study, {(0, 1): 2.5})
     after, lost = reloaded(study, table_of(tmp_path, ["1,3", *ROWS[1:3], *ROWS[4:]]), {})
     assert (after.settings.exclude, after.edits) == ((5,), {})
-    assert "1 exclusion could not be kept: row 5." in lost
+    assert "1 exclusion could not be kept: line 5." in lost
     assert "1 edit could not be kept: “y” on line 2." in lost
     assert undo(after).revision == study.revision
 

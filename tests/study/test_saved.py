@@ -56,7 +56,11 @@ def test_a_study_opens_whole(saved):
     table = study.source
     assert [table[name].text(1) for name in table.by_name] == ["2024-01-02", "2.5", "b", "n.d."]
     assert list(table.numbers) == [3, 4, 5, *range(7, 14)]
-    assert (list(table.broken), table.options.decimal, table.name) == ([4], ",", "awkward.csv")
+    assert (list(table.malformed_rows), table.options.decimal, table.name) == (
+        [4],
+        ",",
+        "awkward.csv",
+    )
     assert (study.edits, study.settings.exclude) == ({(0, 3): 2.5, (2, 2): "b"}, (11,))
     assert (study.step, study.view.tab, study.settings.seed) == (12, "contours", 9)
     assert study.run.changes == [(10, "L-BFGS")]

@@ -60,7 +60,7 @@ def _numbering(problem: Problem) -> str:
     table = problem.design.table
     if table.sheets:
         return "row in the sheet"
-    return "row number" if table.numbers[-1] == len(table) else "line in the file"
+    return "row number" if table.row_word == "row" else "line in the file"
 
 
 def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:

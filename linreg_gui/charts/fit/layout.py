@@ -10,13 +10,13 @@ from linreg_gui.charts.support import OPTIONS, support_for
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_of
+from linreg_gui.data.uncertainty_names import named_like_deviation
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.curve.gallery import is_dose_response
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
-from linreg_gui.study.settings.mistakes import named_like_deviation
 from linreg_gui.study.view import View
 
 OVER_TWO = "plane", "3d"

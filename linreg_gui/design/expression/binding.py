@@ -116,8 +116,8 @@ def column_named(table: Table, name: Name) -> Column:
             raise ExpressionError(message, name.span, quote_name(near))
         known = listing((f"“{each}”" for each in table.by_name), len(table.columns), 30)
         raise ExpressionError(f"{message} The columns are {known}.", name.span)
-    if column.doubt:
-        raise InputError(column.doubt.message, column.doubt.fixes)
+    if column.ambiguity:
+        raise InputError(column.ambiguity.message, column.ambiguity.fixes)
     return column
 
 

@@ -65,7 +65,7 @@ class Drawing(NamedTuple):
 def _keys(entry: Entry, figure: Figure) -> tuple[Key, ...]:
     keys = (*figure.keys, *(key for panel in figure.panels for key in panel.keys))
     if excluded := entry.scene.study.settings.exclude:
-        return *keys, Key(f"Excluded: {rows_named(excluded)}.")
+        return *keys, Key(f"Excluded: {rows_named(excluded, entry.scene.study.table.row_word)}.")
     return keys
 
 

@@ -98,9 +98,10 @@ def _without_value(design: Design, residuals: Residuals, *, bounded: bool) -> In
         return InputError(
             f"No parameters were found{where} that give a value on every row. {cause}"
         )
+    rows = rows_named(numbers, design.table.row_word, 8)
     exclude = {"exclude": (*design.formula.exclude, *numbers)}
     return InputError(
-        f"The curve has no value on {rows_named(numbers, 8)}, whatever its parameters. {cause}",
+        f"The curve has no value on {rows}, whatever its parameters. {cause}",
         [Fix(f"Exclude {count(len(numbers), 'row')}", exclude)] if len(numbers) <= 100 else [],
     )
 

@@ -174,8 +174,8 @@ class ImportDialog(QDialog):
                 self._tables[ReadOptions(**changes).first_line] = changes
         self.model.show(table)
         self._view.fit_columns()
-        doubts = [column.doubt.message for column in table.columns if column.doubt]
-        remarks = [*doubts[:1], *map(str, table.notes)][:2]
+        ambiguities = [column.ambiguity.message for column in table.columns if column.ambiguity]
+        remarks = [*ambiguities[:1], *map(str, table.notes)][:2]
         self.verdict.setText(" ".join([f"Read as: {table.summary}.", *remarks]))
         self._offer()
 

@@ -58,7 +58,9 @@ class TableModel(table_view.Model):
         return int(np.argmax(rows if self.order is None else rows[self.order]))
 
     def _why_left_out(self, row: int) -> str:
-        return self.design.why_left_out(row) if self.design else self.table.broken.get(row, "")
+        return (
+            self.design.why_left_out(row) if self.design else self.table.malformed_rows.get(row, "")
+        )
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = table_view.DISPLAY

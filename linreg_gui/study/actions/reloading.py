@@ -100,8 +100,9 @@ def moved_to(
         gone = listing((f"“{name}”" for name in sorted(missing)), len(missing))
         sentences.append(f"The {holder} no longer has {gone}, so these settings changed. {now}.")
     if len(lost_rows):
+        lost = rows_named(lost_rows, study.table.row_word)
         sentences.append(
-            f"{count(len(lost_rows), 'exclusion')} could not be kept: {rows_named(lost_rows)}. "
+            f"{count(len(lost_rows), 'exclusion')} could not be kept: {lost}. "
             "Those rows have changed, or are gone."
         )
     return Reloaded(undoable(study, after), " ".join(sentences))

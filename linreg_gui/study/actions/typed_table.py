@@ -70,7 +70,7 @@ def type_block(study: Study, top: int, left: int, lines: Sequence[Sequence[str]]
     """Put texts in cells, from (`top`, `left`) on. Headings pasted on empty columns name them."""
     draft, left = _Draft.of(study), _source_index(study, left)
     covered = draft.table.columns[left : left + len(lines[0])]
-    is_empty = all(np.isnan(column.values).all() and not column.strays for column in covered)
+    is_empty = all(np.isnan(column.values).all() and not column.invalid_cells for column in covered)
     if is_empty and top == 0 and typed.starts_with_names(lines):
         draft, lines = draft.named(dict(enumerate(lines[0], left))), lines[1:]
         if not len(draft.table):  # choose the model's columns as for a file

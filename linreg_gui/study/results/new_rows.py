@@ -60,17 +60,17 @@ def read_unprepared_rows(
     kinds = {theirs: originals[ours].kind for theirs, ours in shared.items()}
     mismatched = any(table[name].kind != kind for name, kind in kinds.items())
     plain = replace(plain, types=kinds)
-    if mismatched or any(table[name].doubt for name in shared):
+    if mismatched or any(table[name].ambiguity for name in shared):
         table = _read(source, plain)
     for rule in _RULES:
         value = getattr(chosen, rule) or getattr(fitted, rule)
         if value and value != getattr(table.options, rule):
             ruled = replace(plain, **{rule: value})
-            if _strays(other := _read(source, ruled), kinds) <= _strays(table, kinds):
+            if _count_invalid(other := _read(source, ruled), kinds) <= _count_invalid(table, kinds):
                 table, plain = other, ruled
     for name in shared:
-        if doubt := table[name].doubt:
-            raise InputError(f"In the rows to predict: {doubt.message}", doubt.fixes)
+        if ambiguity := table[name].ambiguity:
+            raise InputError(f"In the rows to predict: {ambiguity.message}", ambiguity.fixes)
     columns = (replace(each, name=shared.get(each.name, each.name)) for each in table.columns)
     return replace(table, columns=tuple(columns))
 
@@ -96,9 +96,9 @@ def _is_unicode(encoding: str | None) -> bool:
     return encoding is None or encoding.startswith("utf")
 
 
-def _strays(table: Table, names: Collection[str]) -> int:
-    """How many cells of these columns could not be read."""
-    return sum(len(table[name].strays) for name in names)
+def _count_invalid(table: Table, names: Collection[str]) -> int:
+    """Count the cells of these columns that could not be read."""
+    return sum(len(table[name].invalid_cells) for name in names)
 
 
 def _inputs(design: Design, names: Iterable[str], rows: Table) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from linreg_gui.core.errors import Fix
 from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import Kind, ReadOptions
-from linreg_gui.data.table import Column, Doubt, Table
+from linreg_gui.data.table import Ambiguity, Column, Table
 from linreg_gui.study.saved.archive import Archive, require
 
 
@@ -29,14 +29,14 @@ def pack_table(table: Table, archive: Archive) -> dict[str, Any]:
                 "values": archive.put(column.values),
                 "levels": column.levels,
                 "stated_order": column.stated_order,
-                "strays": [[int(row), text] for row, text in column.strays.items()],
+                "strays": [[int(row), text] for row, text in column.invalid_cells.items()],
                 "as_typed": list(column.as_typed.items()),
-                "doubt": column.doubt and asdict(column.doubt),
+                "doubt": column.ambiguity and asdict(column.ambiguity),
             }
             for column in table.columns
         ],
         "ranks": archive.put(table.ranks) if table.ranks_from else None,
-        "broken": [[int(row), why] for row, why in table.broken.items()],
+        "broken": [[int(row), why] for row, why in table.malformed_rows.items()],
         "notes": [str(note) for note in table.notes],
         "note_fixes": [list(map(asdict, note.fixes)) for note in table.notes],
         "summary": table.summary,
@@ -88,7 +88,7 @@ def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
     data: Any = archive.get(packed["values"])
     require(len(data) == rows, "a column has the wrong length")
     require(packed["kind"] in get_args(Kind), "a column is of an unknown kind")
-    name, doubt = str(packed["name"]), packed["doubt"]
+    name, ambiguity = str(packed["name"]), packed["doubt"]
     if packed["kind"] == "text":
         import polars as pl
 
@@ -100,8 +100,10 @@ def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
         name,
         packed["kind"],
         data,
-        strays=_by_row(packed["strays"], rows),
+        invalid_cells=_by_row(packed["strays"], rows),
         as_typed=_by_row(packed.get("as_typed", []), rows),
-        doubt=Doubt(str(doubt["message"]), _fixes(doubt["fixes"])) if doubt else None,
+        ambiguity=Ambiguity(str(ambiguity["message"]), _fixes(ambiguity["fixes"]))
+        if ambiguity
+        else None,
         stated_order=tuple(map(str, packed.get("stated_order", ()))),
     )

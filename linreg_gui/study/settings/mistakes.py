@@ -11,6 +11,7 @@ import numpy as np
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.table import Table
+from linreg_gui.data.uncertainty_names import named_like_deviation, words_of
 from linreg_gui.design.editing import both_conditions
 from linreg_gui.design.expression import label, quote_name
 from linreg_gui.design.replicates import REPLICATE_WEIGHTS
@@ -22,10 +23,6 @@ from linreg_gui.study.settings.problems import formula_of
 
 # These match whole words of a column's name.
 _VARIANCE = re.compile(r"\b(variances?|var(?! ?\d)|vi|(sigma|σ|sd|se|s) ?(2|²|sq|squared))\b")
-_DEVIATION = re.compile(
-    r"\b([xy]?(sigma|σ|sd|se|sem|err|errors?)[xy]?|sei|s d|s e|std|st?d?dev|stderr|dev(iations?)?"
-    r"|unc|uncert(aint(y|ies))?|dy|rsd)\b|^[us]$"
-)
 _WEIGHT = re.compile(r"\b(w|wt|wgt|weights?|inv|inverse|precision|over)\b|^1 ")
 _LOG = re.compile(r"^(log|lg|ln)(10|2)?(c|x|conc\w*|dose)?\b|\b(log|log10|lg|ln)\b")
 
@@ -48,26 +45,16 @@ def _choices(settings: Settings) -> tuple[object, ...]:
     return settings.weights, settings.curve, settings.curve and settings.x
 
 
-def _words(name: str) -> str:
-    """Split a name such as `yErr_(mV)` into lower-case words: `y err mv`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-
-
-def named_like_deviation(name: str) -> bool:
-    """Whether a column's name suggests a standard deviation or a standard error."""
-    return bool(_DEVIATION.search(_words(name)))
-
-
 def _uncertainty_as_weights(table: Table, settings: Settings) -> Remark | None:
     name = settings.weights or ""
-    if name not in table.by_name or _WEIGHT.search(words := _words(name)):
+    if name not in table.by_name or _WEIGHT.search(words := words_of(name)):
         return None
     if re.search(r"\^ ?\(?-", name):  # such as sigma^-2
         return None
     quoted = quote_name(name)
     if _VARIANCE.search(words):
         meaning, inverse = "variance", f"1/{quoted}"
-    elif _DEVIATION.search(words):
+    elif named_like_deviation(name):
         meaning, inverse = "standard deviation or error", f"1/{quoted}^2"
     else:
         return None
@@ -91,7 +78,7 @@ def _wrong_dose_scale(table: Table, settings: Settings) -> Remark | None:
     name, *others = [each for each in settings.x or () if each != settings.by] or [""]
     if others or name not in table.by_name or table[name].kind != "number":
         return None
-    named_log = bool(_LOG.search(_words(name)))
+    named_log = bool(_LOG.search(words_of(name)))
     if curve.dose == "linear" and not named_log and table[name].extremes[0] >= 0:
         return None
     formula = formula_of(table, settings)

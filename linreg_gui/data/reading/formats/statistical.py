@@ -19,7 +19,7 @@ from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import NO_CODES, Kind, ReadOptions
 from linreg_gui.data.reading.formats import frames
-from linreg_gui.data.table import Column, Doubt, Table, format_value
+from linreg_gui.data.table import Ambiguity, Column, Table, format_value
 
 if TYPE_CHECKING:
     import polars as pl
@@ -228,7 +228,7 @@ def _labelled(
             Fix("They are real values", {"types": {**options.types, name: "number"}}),
         )
         message = f"“{name}” has labelled codes that may stand for missing values: {codes}."
-        return replace(column, doubt=Doubt(message, fixes)), []
+        return replace(column, ambiguity=Ambiguity(message, fixes)), []
     text = f"“{name}” is read as numbers, because only some of its values have labels."
     fix = Fix("Read as a category", {"types": {**options.types, name: "text"}})
     return column, [Remark(text, (fix,))]

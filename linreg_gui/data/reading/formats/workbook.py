@@ -125,7 +125,7 @@ def _hidden_rows(table: Table, hidden: list[range]) -> list[Remark]:
     numbers = np.asarray(table.numbers)
     bounds = np.searchsorted(numbers, [(each.start, each.stop) for each in hidden])
     rows = [int(row) for start, stop in bounds for row in numbers[start:stop]]
-    text = f"Hidden in the sheet, but read like the others: {rows_named(rows)}."
+    text = f"Hidden in the sheet, but read like the others: {rows_named(rows, 'row')}."
     return [Remark(text)] if rows else []
 
 

@@ -34,7 +34,7 @@ class _Pass:
     plain: plain_numbers.PlainColumns
     texts: dict[int, list[pl.Series]]
     lines: list[Ints | range] = field(default_factory=list)
-    broken: dict[int, str] = field(default_factory=dict)
+    malformed_rows: dict[int, str] = field(default_factory=dict)
     left_out: list[Row] = field(default_factory=list)
     rows: int = 0
     complete: bool = False
@@ -101,7 +101,7 @@ def _assembled(
 
     whole = {names[index]: pl.concat(texts.pop(index)) for index in sorted(texts)}
     with progress.stage(1, 2):
-        by_name, options, notes = _infer_types(whole, list(found.broken), options, proven)
+        by_name, options, notes = _infer_types(whole, list(found.malformed_rows), options, proven)
     by_name |= {column.name: column for column in columns.values()}
     kept = tuple(
         by_name[each]
@@ -109,24 +109,24 @@ def _assembled(
         if written or each not in whole or whole[each].null_count() < found.rows
     )
     options = replace(options, header=layout.header.line if layout.header else 0)
-    return Table(kept, numbers, name, found.broken, tuple(notes), options=options), found
+    return Table(kept, numbers, name, found.malformed_rows, tuple(notes), options=options), found
 
 
 def _infer_types(
-    texts: dict[str, pl.Series], broken: list[int], options: ReadOptions, marks: set[str]
+    texts: dict[str, pl.Series], malformed: list[int], options: ReadOptions, marks: set[str]
 ) -> tuple[dict[str, Column], ReadOptions, list[Note]]:
-    """Infer the columns' types without the `broken` rows, whose cells are kept only to be shown."""
-    if not broken:
+    """Infer the columns' types without the `malformed` rows, whose cells are only shown."""
+    if not malformed:
         return infer_types(texts, options, marks)
-    sound = {name: cells.clone().scatter(broken, None) for name, cells in texts.items()}
+    sound = {name: cells.clone().scatter(malformed, None) for name, cells in texts.items()}
     columns, options, notes = infer_types(sound, options, marks)
     for name, column in columns.items():
-        cells = texts[name].gather(broken)
+        cells = texts[name].gather(malformed)
         if isinstance(column.data, np.ndarray):
-            shown = {row: cell for row, cell in zip(broken, cells, strict=True) if cell}
-            columns[name] = replace(column, strays={**column.strays, **shown})
+            shown = {row: cell for row, cell in zip(malformed, cells, strict=True) if cell}
+            columns[name] = replace(column, invalid_cells={**column.invalid_cells, **shown})
         else:
-            columns[name] = replace(column, data=column.data.clone().scatter(broken, cells))
+            columns[name] = replace(column, data=column.data.clone().scatter(malformed, cells))
     return columns, options, notes
 
 
@@ -173,7 +173,9 @@ def _scan(
             found.complete = False
         limits.check_shape(name, found.rows + len(block), layout.width)
         for index, cells in _uneven(block, layout.width, shortest):
-            found.broken[found.rows + index] = f"{count(cells, 'cell')} instead of {layout.width}"
+            found.malformed_rows[found.rows + index] = (
+                f"{count(cells, 'cell')} instead of {layout.width}"
+            )
         found.plain.add(block.cells)
         for index, pieces in found.texts.items():
             pieces.append(block.cells.to_series(index))
@@ -220,8 +222,8 @@ def _check_rows(
 ) -> None:
     if not found.rows:
         raise InputError(f"“{name}” has no rows of data.")
-    if 2 * len(found.broken) > found.rows and not previewing:
-        row, why = next(iter(found.broken.items()))
+    if 2 * len(found.malformed_rows) > found.rows and not previewing:
+        row, why = next(iter(found.malformed_rows.items()))
         model = f"the header on line {layout.header.line}" if layout.header else "the first rows"
         raise InputError(
             f"Most rows of “{name}” do not match {model}: line {numbers[row]} is the first, "

@@ -139,9 +139,9 @@ def _label_chance(table: Table, row: int, start: int) -> float:
         if isinstance(column.data, np.ndarray):
             leading &= bool(np.isnan(column.data[row]))
             if leading and not np.isnan(column.data[recent]).any():
-                stray = column.strays.get(row, "")
-                chances.append(1.5e-4 if kind_of(stray) == "text" else 1e-3)
-                chances.append(1e-5 if _names_a_statistic(stray) else 1)
+                invalid = column.invalid_cells.get(row, "")
+                chances.append(1.5e-4 if kind_of(invalid) == "text" else 1e-3)
+                chances.append(1e-5 if _names_a_statistic(invalid) else 1)
             continue
         label, others = column.data[row], set(column.data[recent])
         if label in others:

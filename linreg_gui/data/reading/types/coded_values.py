@@ -11,7 +11,7 @@ from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import count, listing
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.options import NO_CODES, ReadOptions
-from linreg_gui.data.table import Column, Doubt, Table, format_value
+from linreg_gui.data.table import Ambiguity, Column, Table, format_value
 
 # Among numbers, a dash or "none" is missing too. Among categories, it may well be one of them.
 MISSING_TEXT = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?")
@@ -83,9 +83,10 @@ def _without_code(column: Column, code: str) -> Column:
     if not isinstance(column.data, np.ndarray):
         found = column.data.eq_missing(code)
         return replace(column, data=column.data.set(found, None)) if found.any() else column
-    if code in column.strays.values():
+    if code in column.invalid_cells.values():
         return replace(
-            column, strays={r: text for r, text in column.strays.items() if text != code}
+            column,
+            invalid_cells={r: text for r, text in column.invalid_cells.items() if text != code},
         )
     if column.kind != "number" or not _NUMBER.fullmatch(number := code.replace(",", ".")):
         return column
@@ -170,7 +171,7 @@ def _with_doubts(table: Table, suspects: dict[float, list[Column]]) -> Table:
                 f"“{column.name}” has {code} in {count(len(rows), 'row')}, first on line "
                 f"{table.numbers[rows[0]]}, which looks like a code for a missing value."
             )
-            doubted.append(replace(column, doubt=column.doubt or Doubt(message, fixes)))
+            doubted.append(replace(column, ambiguity=column.ambiguity or Ambiguity(message, fixes)))
         table = _changed(table, doubted)
     return table
 
@@ -226,5 +227,7 @@ def _as_dates(column: Column) -> Column | None:
     odd = np.flatnonzero(known & np.isnan(days))
     if known.sum() < 3 or len(odd) > known.sum() / 20:
         return None
-    strays = {row: column.text(row) for row in odd.tolist()}
-    return replace(column, kind="date", data=days, strays={**column.strays, **strays})
+    invalid = {row: column.text(row) for row in odd.tolist()}
+    return replace(
+        column, kind="date", data=days, invalid_cells={**column.invalid_cells, **invalid}
+    )

@@ -14,7 +14,7 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.options import NO_CODES, READ_OPTIONS, Kind, ReadOptions, choice_fix
 from linreg_gui.data.reading.types import dates, durations, numbers
 from linreg_gui.data.reading.types.cells import VALUES, is_missing, kind_of, quoted, trim
-from linreg_gui.data.table import Column, Doubt, format_value
+from linreg_gui.data.table import Ambiguity, Column, format_value
 
 EXACT_INTEGERS = 2.0**53
 _RATIO = "^[0-9]+:(?:[0-9]|[6-9][0-9]|[0-9]{3,})$"  # 1:2 and 1:100 show that 1:10 is no time
@@ -89,12 +89,12 @@ def _notes(found: Mapping[str, _Readings], options: ReadOptions) -> list[Note]:
     return notes
 
 
-def strays_among(cells: pl.Series, values: Floats) -> tuple[np.ndarray, pl.Series]:
+def invalid_among(cells: pl.Series, values: Floats) -> tuple[np.ndarray, pl.Series]:
     """Return the indices and texts of the cells that gave no value and are not marked missing."""
     rows = np.flatnonzero(np.isnan(values))
     odd = cells.gather(rows)
-    stray = ~is_missing(odd)
-    return rows[stray.to_numpy()], odd.filter(stray)
+    invalid = ~is_missing(odd)
+    return rows[invalid.to_numpy()], odd.filter(invalid)
 
 
 def by_row(rows: np.ndarray, texts: pl.Series) -> dict[int, str]:
@@ -162,10 +162,10 @@ def _are_codes(cells: pl.Series) -> bool:
 def _fits(cells: pl.Series, readings: _Readings) -> bool:
     values = np.fmax.reduce(list(readings.values.values()))
     fitting = int(np.count_nonzero(~np.isnan(values)))
-    _, strays = strays_among(cells, values)
-    if not fitting or len(strays) > fitting:
+    _, invalid = invalid_among(cells, values)
+    if not fitting or len(invalid) > fitting:
         return False
-    words = strays.filter(~strays.str.contains("^[<>≤≥]"))  # <5 says that numbers belong here
+    words = invalid.filter(~invalid.str.contains("^[<>≤≥]"))  # <5 says that numbers belong here
     return len(words) <= fitting / 4 or words.n_unique() <= 3
 
 
@@ -177,7 +177,7 @@ def _as_booleans(cells: pl.Series) -> _Readings | None:
     if not lower.is_in(["true", "false"]).any():
         return None
     values = lower.replace_strict({"true": 1.0, "false": 0.0}, default=None).to_numpy()
-    return None if len(strays_among(cells, values)[0]) else _Readings("number", {"": values})
+    return None if len(invalid_among(cells, values)[0]) else _Readings("number", {"": values})
 
 
 def _without_unit(cells: pl.Series) -> pl.Series:
@@ -281,17 +281,17 @@ def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptio
     choice = "" if "" in readings.values else readings.shown or getattr(options, field)
     if choice not in readings.values:
         choice = readings.usual
-    doubt = None
+    ambiguity = None
     if choice is None:
-        doubt = _doubt(name, cells, readings)
+        ambiguity = _ambiguity(name, cells, readings)
         choice = min(readings.values, key=lambda each: np.isnan(readings.values[each]).sum())
     values = readings.values[choice]
     if readings.kind == "number" and name not in options.types:
-        doubt = doubt or _lost_digits(name, cells, values, options)
-    return Column(name, readings.kind, values, by_row(*strays_among(cells, values)), doubt)
+        ambiguity = ambiguity or _lost_digits(name, cells, values, options)
+    return Column(name, readings.kind, values, by_row(*invalid_among(cells, values)), ambiguity)
 
 
-def _doubt(name: str, cells: pl.Series, readings: _Readings) -> Doubt | None:
+def _ambiguity(name: str, cells: pl.Series, readings: _Readings) -> Ambiguity | None:
     field = _OPTION_FOR[readings.kind]
     one, other, *_ = readings.values.values()
     if (unsure := _differing(one, other)).any():
@@ -304,17 +304,21 @@ def _doubt(name: str, cells: pl.Series, readings: _Readings) -> Doubt | None:
     else:
         return None
     fixes = tuple(choice_fix(field, choice) for choice in readings.values)
-    return Doubt(f"In “{name}”, {cause}. Choose the {READ_OPTIONS[field].label.lower()}.", fixes)
+    return Ambiguity(
+        f"In “{name}”, {cause}. Choose the {READ_OPTIONS[field].label.lower()}.", fixes
+    )
 
 
-def _lost_digits(name: str, cells: pl.Series, values: Floats, options: ReadOptions) -> Doubt | None:
+def _lost_digits(
+    name: str, cells: pl.Series, values: Floats, options: ReadOptions
+) -> Ambiguity | None:
     long = np.abs(values) >= EXACT_INTEGERS
     if not long.any():
         return None
     whole = cells.filter(long).str.contains("^[-+]?[0-9]+$").all()
     if not whole or cells.filter(long).n_unique() == pl.Series(values[long]).n_unique():
         return None
-    return Doubt(
+    return Ambiguity(
         f"“{name}” has whole numbers so long that different ones round to the same value, "
         f"such as {quoted(cells[int(long.argmax())])}. Choose its type.",
         tuple(

@@ -15,7 +15,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.reading.structure.blocks import Row
 from linreg_gui.data.reading.types import numbers
-from linreg_gui.data.reading.types.column_kinds import EXACT_INTEGERS, by_row, strays_among
+from linreg_gui.data.reading.types.column_kinds import EXACT_INTEGERS, by_row, invalid_among
 from linreg_gui.data.table import Column
 
 _PLAIN = {
@@ -30,7 +30,7 @@ _FOREIGN = {
     ",": r"[0-9]\.[0-9]|[%％$€£¥]",
 }
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_MAX_STRAYS = 0.2  # up to here, a column of numbers stays one whatever its strays are
+_MAX_INVALID = 0.2  # up to here, a column of numbers stays one whatever its other cells are
 
 
 def plan(rows: Sequence[Row], names: Sequence[str], options: ReadOptions) -> list[str | None]:
@@ -62,7 +62,7 @@ class PlainColumns:
         self.marks = {index: mark for index, mark in enumerate(marks) if mark is not None}
         self.not_plain: set[int] = set()
         self._pieces: list[Floats] = []  # columns × rows
-        self._strays: dict[int, dict[int, str]] = {index: {} for index in self.marks}
+        self._invalid: dict[int, dict[int, str]] = {index: {} for index in self.marks}
         self._rows = 0
 
     def add(self, cells: pl.DataFrame) -> None:
@@ -86,14 +86,14 @@ class PlainColumns:
         values = numbers.parse(texts, mark or ".")
         rows = len(texts) // len(indices)
         foreign = texts.str.contains(f"{_FOREIGN[mark]}|{numbers.FLAG}")
-        places, strays = strays_among(texts, values)
+        places, invalid = invalid_among(texts, values)
         owners = places // rows
-        odd = np.bincount(owners, minlength=len(indices)) > _MAX_STRAYS * rows
+        odd = np.bincount(owners, minlength=len(indices)) > _MAX_INVALID * rows
         odd[foreign.arg_true().to_numpy() // rows] = True
         self.not_plain.update(indices[odd].tolist())
         kept = ~odd[owners]
-        for place, text in by_row(places[kept], strays.filter(kept)).items():
-            self._strays[indices[place // rows]][self._rows + place % rows] = text
+        for place, text in by_row(places[kept], invalid.filter(kept)).items():
+            self._invalid[indices[place // rows]][self._rows + place % rows] = text
         return values.reshape(len(indices), rows)
 
     def columns(self, names: Sequence[str], planned_rows: int) -> Iterator[tuple[int, Column]]:
@@ -108,7 +108,7 @@ class PlainColumns:
             whole[:, end - piece.shape[1] : end] = piece[places]
             end -= piece.shape[1]
         for index, values in zip(kept, whole, strict=True):
-            column = Column(names[index], "number", values, self._strays[index])
+            column = Column(names[index], "number", values, self._invalid[index])
             if _needs_text(column, planned_rows, whole=not self.marks[index]):
                 self.not_plain.add(index)
             else:

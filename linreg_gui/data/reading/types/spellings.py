@@ -9,7 +9,7 @@ from linreg_gui.core.formatting import listing
 from linreg_gui.core.notes import Remark
 from linreg_gui.data.limits import MAX_DENSE_TERMS
 from linreg_gui.data.options import choice_fix
-from linreg_gui.data.table import Column, Doubt, Table
+from linreg_gui.data.table import Ambiguity, Column, Table
 
 FIXES = (choice_fix("spellings", "merge"), choice_fix("spellings", "keep"))
 
@@ -24,7 +24,9 @@ def merge_spellings(table: Table, choice: str | None) -> Table:
         if unclear and choice is None:
             quoted = " and ".join(f"“{level}”" for level in unclear[0][:3])
             message = f"“{column.name}” has {quoted}, which may or may not be the same category."
-            columns[index] = replace(column, doubt=column.doubt or Doubt(message, FIXES))
+            columns[index] = replace(
+                column, ambiguity=column.ambiguity or Ambiguity(message, FIXES)
+            )
         else:
             columns[index], changes = _merged(column)
             told = (f"“{old}” is read as “{new}”" for old, new in changes.items())

@@ -30,7 +30,7 @@ def run_colours(study: Study) -> dict[int, str]:
     spare = range(len(methods) if len(methods) < RUN_COLOURS else 0, RUN_COLOURS)
     indices: dict[int, int] = {}
     for run in study.runs:
-        method = [getattr(run.segments[0].asked, name) for name in names]
+        method = [getattr(run.segments[0].given, name) for name in names]
         if method in methods and methods.index(method) not in indices.values():
             indices[run.number] = methods.index(method)
         else:

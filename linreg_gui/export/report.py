@@ -189,7 +189,7 @@ def _settings(result: Result) -> TextTable:
 
 def _methods(result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
     several = [isinstance(each, Grouping) and len(each) > 2 for each in predictors]
-    has_effects = not all(several) or bool(several and result.asked.effects)
+    has_effects = not all(several) or bool(several and result.given.effects)
     compares_pairs = any(several) or summary.has_adjusted_pairs(result)
     yield _paragraph(
         methods_paragraph(result, has_effects=has_effects, compares_pairs=compares_pairs)

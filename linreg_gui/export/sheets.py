@@ -165,7 +165,7 @@ def history(result: Result) -> Iterator[pl.DataFrame]:
     while chunk := list(islice(states, max(1, 20_000 // (10 + problem.size)))):
         progress.report(start / run.trace.length)
         steps = slice(start, start + len(chunk))
-        methods = [run.segment_to(state.iteration).settled for state in chunk]
+        methods = [run.segment_to(state.iteration).resolved for state in chunk]
         figures = {
             "iteration": np.arange(steps.start, steps.stop),
             "loss": run.trace["excess"][steps] + problem.objective.floor,

@@ -39,7 +39,7 @@ class SolverProblem(PredictorFunction):
     surface_rows = 0  # how many sampled rows `surface` is estimated from; 0 if it is exact
 
     @property
-    def settled(self) -> dict[str, Any]:
+    def resolved(self) -> dict[str, Any]:
         """The values that the model chose for its automatic settings."""
         return {}
 

@@ -205,7 +205,7 @@ class TermsProblem(SolverProblem, FittedModel):
         return self.factor.means(self.factor.x)
 
     @property
-    def settled(self) -> dict[str, Any]:
+    def resolved(self) -> dict[str, Any]:
         classes = self.design.classes
         chosen: dict[str, Any] = {name: self.options.penalties.get(name, 0.0) for name in PENALTIES}
         if len(classes) == 2 and self.design.trials is None:

@@ -29,7 +29,7 @@ def main_predictors(result: Result) -> tuple[Varied, ...]:
     If there are too many, the largest standardised coefficients decide. A predictor that a penalty
     has removed is left out.
     """
-    problem, asked, chosen = result.problem, result.asked, []
+    problem, asked, chosen = result.problem, result.given, []
     if not (result.converged and has_effects(problem)) or problem.no_optimum:
         return ()
     for name in (*asked.means[:1], *asked.slopes[:1]):

@@ -53,7 +53,7 @@ def _model(result: Result) -> Iterator[str]:
     formula, roles = brief_formula(result), design.formula.roles
     if isinstance(problem, LocalProblem):
         kernel = SETTINGS["kernel"].kind.choices[problem.kernel]
-        chosen = "" if result.asked.bandwidth else ", which was chosen automatically"
+        chosen = "" if result.given.bandwidth else ", which was chosen automatically"
         yield (
             f"The model {formula} was fitted by local linear regression (kernel: {kernel}), with "
             f"a bandwidth of {format_number(problem.bandwidth, 4)}{chosen}."
@@ -115,7 +115,7 @@ def _rows(result: Result) -> Iterator[str]:
 
 def _penalties(result: Result) -> Iterator[str]:
     problem, settings = result.problem, result.settings
-    asked = result.run.segment_to(result.iterations).asked
+    asked = result.run.segment_to(result.iterations).given
     scale = "standardised" if settings.ridge_scale == "standardized" else "raw"
     for name, strength in problem.options.penalties.items():
         sentence = (

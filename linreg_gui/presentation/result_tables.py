@@ -403,7 +403,7 @@ def grids(result: Result, most_predictions: int = 1000) -> list[TextTable]:
         found.append(term_tests_grid(result))
     found += estimate_grids(result)
     found += [statistics_grid(result), confusion_grid(result)]
-    if result.asked.checks:
+    if result.given.checks:
         found.append(checks_grid(result))
     if result.new_rows is not None:
         found.append(prediction_grid(result, most_predictions))

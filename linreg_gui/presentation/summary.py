@@ -74,7 +74,7 @@ def notes_on_rows(result: Result) -> list[Note]:
 def solver_line(result: Result) -> str:
     """State the solver, its status and its loss."""
     segment = result.run.segment_to(result.iterations)
-    method = segment.label if segment.settled.search else result.problem.optimum_label
+    method = segment.label if segment.resolved.search else result.problem.optimum_label
     return (
         f"{method}: {result.status.value} after "
         f"{count(result.iterations, 'step')}, {result.settings.loss} loss "

@@ -17,7 +17,7 @@ from linreg_gui.study.study import Study
 
 class ControlState(NamedTuple):
     study: Study
-    settled: Settings  # with the automatic choices filled in, for the next step
+    resolved: Settings  # with the automatic choices filled in, for the next step
     diagnosis: Diagnosis | None  # of the run, or else of the exact fit
     answer_diagnosis: Diagnosis | None
     suggested_alpha: float
@@ -31,21 +31,21 @@ class ControlState(NamedTuple):
 def control_state(study: Study) -> ControlState:
     problem, run, at = study.problem, study.run, study.state.iteration
     segment = run.segment_from(at)
-    settled = segment.settled
+    resolved = segment.resolved
     # Once the user has changed the method, a diagnosis of the previous one is out of date.
     of_run = study.result.diagnosis if segment is run.segment_to(at) else None
     of_answer = diagnose_answer(study.inference)
     spans, alpha = dict(problem.spans), 1.0
-    if settled.search:
-        alpha = suggested_alpha(problem, settled)
+    if resolved.search:
+        alpha = suggested_alpha(problem, resolved)
         spans["alpha"] = alpha / 1000, alpha * 30
     return ControlState(
         study,
-        settled,
+        resolved,
         diagnosis=of_run or of_answer,
         answer_diagnosis=of_answer,
         suggested_alpha=alpha,
-        stable_limit=problem.curvature.stable_limit if is_plain_descent(settled) else None,
+        stable_limit=problem.curvature.stable_limit if is_plain_descent(resolved) else None,
         spans=spans,
         choices=_choices(study),
     )

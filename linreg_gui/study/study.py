@@ -21,7 +21,7 @@ from linreg_gui.study.lesson import Lesson
 from linreg_gui.study.results.result import Result, inference_for
 from linreg_gui.study.runs.labels import describe_runs
 from linreg_gui.study.runs.run import Run
-from linreg_gui.study.runs.stored import StoredRun, subject_of
+from linreg_gui.study.runs.stored import StoredRun, comparison_key
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.figure_style import FigureStyles
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
@@ -160,8 +160,8 @@ class Study:
         return replace(self, source=data.source, edits=data.edits, preparation=data.preparation)
 
     @property
-    def subject(self) -> dict[str, object]:
-        return subject_of(self.data, self.settings)
+    def comparison_key(self) -> dict[str, object]:
+        return comparison_key(self.data, self.settings)
 
     @property
     def title(self) -> str:

@@ -81,7 +81,7 @@ def test_a_method_keeps_its_colour_through_a_lesson():
     study, seen = replace(study, lesson=Lesson(steps=steps)), set()
     for step in (*steps, *steps):
         study = forward(take_step(study, step), 2)
-        seen |= {(run.used.settled.solver, run_colours(study)[run.number]) for run in study.runs}
+        seen |= {(run.used.resolved.solver, run_colours(study)[run.number]) for run in study.runs}
     assert seen == {("gradient", "run0"), ("newton", "run1")}
 
 

@@ -18,7 +18,7 @@ from linreg_gui import explore
 from linreg_gui.qt.app import Application
 from linreg_gui.qt.documents import documents
 from linreg_gui.qt.documents.recovery import data_folder
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.dialogs import ask_to_save
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.actions.revising import exclude
@@ -206,13 +206,13 @@ import numpy as np
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from linreg_gui import explore
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.documents.recovery import data_folder
 from linreg_gui.study.actions.revising import exclude
 application = QApplication([])
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
 window = explore(sys.argv[2])
-move = Move(partial(exclude, rows=np.array([3, 4])))
+move = Request(partial(exclude, rows=np.array([3, 4])))
 window.documents.changed.connect(lambda: window.workbench.controller.do(move))
 def die():
     if any(path.stat().st_size for path in data_folder().glob("recovery/*.json")):
@@ -290,7 +290,7 @@ def test_runs_are_named_deleted_and_brought_back(user, data):
 def test_an_exclusion_that_is_still_being_fitted_is_not_dropped(user, data, leaving):
     window, gate = user.start(data), threading.Event()
     window.workbench.controller.do(
-        Move(lambda study: gate.wait(60) and exclude(study, np.array([3])))
+        Request(lambda study: gate.wait(60) and exclude(study, np.array([3])))
     )
     if leaving:
         assert not window.close()

@@ -18,7 +18,7 @@ from linreg_gui.core import progress
 from linreg_gui.export import animation
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
 from linreg_gui.qt.figures.grid_plot import GridPlot
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.study.actions.playback import forward
 from linreg_gui.study.actions.revising import set_to_predict
 from tests.export.test_figures import markers_in
@@ -84,7 +84,7 @@ def test_in_analyse_every_export_is_of_the_answer(user, tmp_path):
 def test_the_report_holds_what_was_typed_under_predict(user, tmp_path):
     window = user.start(HOUSES)
     typed = partial(set_to_predict, rows=({"area": "2000"},), measured="350")
-    window.workbench.controller.do(Move(typed))
+    window.workbench.controller.do(Request(typed))
     user.settle()
     user.menu(window.exports, "export_report_html")
     report = user.name_file(tmp_path / "a.html").read_text("utf-8")
@@ -181,7 +181,7 @@ def test_frames_run_from_the_start_to_the_end_without_repeats(last):
 
 def test_watch_says_which_fit_it_exports_in_the_menu_and_in_the_file(user, tmp_path):
     exports = user.start(HOUSES, alpha=0.01).exports
-    user.window.workbench.controller.do(Move(lambda study: forward(study, 51)))
+    user.window.workbench.controller.do(Request(lambda study: forward(study, 51)))
     user.settle()
     item = user.find("export_parameters_json", QAction)
     user.menu(exports, "export_parameters_json")

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy.optimize import curve_fit
 from sklearn.linear_model import Lasso
 
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.study.actions.canvas import Point, begin_canvas
 from tests.qt.user import CTRL, PLAIN, Key
 from tests.samples import sample
@@ -67,7 +67,7 @@ def test_clicks_add_points_of_either_class_to_a_canvas(user):
     plot = user.start().watch.fit.plot
     first = [Point(1, 1), Point(2, 3), Point(8, 7, True)]
     user.window.workbench.controller.do(
-        Move(lambda _: begin_canvas(first, classes=True), opens=True)
+        Request(lambda _: begin_canvas(first, classes=True), opens=True)
     )
     user.settle()
     user.click_plot(plot, 3, 8)

@@ -294,7 +294,7 @@ class Monkey:
 
     def save_and_reopen(self):
         if study := self.user.study:
-            reopened(self.user.window.documents.with_view(study), self.user.folder)
+            reopened(self.user.window.documents.for_saving(study), self.user.folder)
 
     def answer_popups(self):
         while popup := QApplication.activePopupWidget():
@@ -395,7 +395,7 @@ def check(monkey):
         assert window.result() is None
         assert not window.exports.menuAction().isEnabled()
         return
-    in_force = study.run.segment_from(study.state.iteration).asked
+    in_force = study.run.segment_from(study.state.iteration).given
     for part in ("objective", "method"):
         assert in_force.part(part) == settings.part(part)
     for name in ("model", "solver", "loss"):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.study.actions.canvas import Point, begin_canvas
 from tests.samples import sample
 
@@ -33,7 +33,7 @@ def test_play_on_the_canvas_shows_the_first_steps_one_by_one(user):
     user.start()
     controller, steps = user.window.workbench.controller, []
     points = [Point(1, 4), Point(5, 5), Point(8, 9)]
-    controller.do(Move(lambda _: begin_canvas(points, classes=False), opens=True))
+    controller.do(Request(lambda _: begin_canvas(points, classes=False), opens=True))
     user.settle()
     controller.changed.connect(lambda: steps.append(user.study.step))
     user.tool("play")

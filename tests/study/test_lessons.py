@@ -51,7 +51,7 @@ def loss(by_hand, one_step, more, race):
     assert (one_step.step, one_step.result.loss < 0.6 * by_hand.result.loss) == (1, True)
     assert (more.result.converged, more.result.raw) == (True, approx([1, 2], abs=1e-4))
     assert more.result.loss == approx(0.4)
-    runs = {run.used.settled.alpha: run for run in race.runs}
+    runs = {run.used.resolved.alpha: run for run in race.runs}
     crawling, overshooting = runs[0.01].trace["excess"], runs[2.05].trace["excess"]
     assert crawling[0] > crawling[-1] > 0.8 * crawling[0]
     assert runs[0.5].head.excess < 1e-4 * crawling[0]

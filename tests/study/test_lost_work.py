@@ -212,7 +212,7 @@ def test_a_slider_leaves_the_run_that_was_played_and_not_one_for_each_value():
     study = forward(study_of(), 5)
     for ridge in (1, 2, 3, 4):
         study = forward(steer(study, {"ridge": ridge}), 2)
-    assert [run.used.settled.ridge for run in study.runs] == [0, 4]
+    assert [run.used.resolved.ridge for run in study.runs] == [0, 4]
 
 
 def test_runs_are_named_and_deleted_and_undo_brings_them_back(tmp_path):

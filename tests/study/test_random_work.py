@@ -134,7 +134,7 @@ def made_by_hand(study):
         run.number
         for run in (*study.runs, *study.hidden_runs)
         if run.name
-        or (run.head.iteration and not run.automatic and run.segments[0].asked.solver != "exact")
+        or (run.head.iteration and not run.automatic and run.segments[0].given.solver != "exact")
     }
 
 

@@ -174,7 +174,7 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     show_floor &= not study.problem.no_optimum
     label = f"{study.settings.loss} loss" if quantity == "loss" else QUANTITIES[quantity].lower()
     if quantity == "alpha":
-        symbols = {SOLVERS[each.settled.solver].symbol for run in runs for each in run.segments}
+        symbols = {SOLVERS[each.resolved.solver].symbol for run in runs for each in run.segments}
         label = " or ".join(STEP_LABELS[symbol] for symbol in sorted(symbols))
     everything = _values_in_range(study, dict(zip(runs, histories, strict=True)))
     if show_floor:

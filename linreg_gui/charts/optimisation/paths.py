@@ -39,7 +39,7 @@ class Path(NamedTuple):
 
 def is_direct(run: Run) -> bool:
     """Whether a run uses only the exact solver, so that it has no path to draw."""
-    return all(segment.settled.solver == "exact" for segment in run.segments)
+    return all(segment.resolved.solver == "exact" for segment in run.segments)
 
 
 def paths_of(scene: Scene, pair: Pair) -> dict[Run, Path]:

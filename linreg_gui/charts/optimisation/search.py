@@ -124,7 +124,7 @@ def search_chart(scene: Scene) -> Figure:
     if not np.isfinite(state.direction).all():
         return message(f"{state.note or 'The direction is not finite'}, so there is no line.")
     segment = study.run.segment_to(state.iteration)
-    solver = SOLVERS[segment.settled.solver]
+    solver = SOLVERS[segment.resolved.solver]
     if "damping" in solver.searches:
         return _damping_chart(scene, segment, before)
     h = slice_of(objective, segment.method, before, state)
@@ -155,7 +155,7 @@ def search_chart(scene: Scene) -> Figure:
     heights += [t.value for t in trials if t.alpha < end and t.value < origin.value + 4 * depth]
     if second_order:  # where the solver's parabola is lowest
         heights.append(max(origin.value + origin.slope / 2, lowest - 3 * depth))
-    if segment.settled.search == "quadratic":  # where the parabola is lowest
+    if segment.resolved.search == "quadratic":  # where the parabola is lowest
         heights.append(max(origin.value + origin.slope * present.alpha / 2, lowest - 3 * depth))
     up = Axis("φ(α), the loss along the direction d").including(
         lowest, origin.value, *heights, margin=0.12
@@ -166,7 +166,7 @@ def search_chart(scene: Scene) -> Figure:
     marks["tangent"] = plot.line(origin, origin.slope, "muted")
     keys = [Key(_caption(state, present, place, len(every)), "ink", whole_row=True)]
     keys.append(Key("tangent at 0", "muted", "dashed"))
-    if state.trials and (rule := GEOMETRY.get(segment.settled.search)):
+    if state.trials and (rule := GEOMETRY.get(segment.resolved.search)):
         geometry, legend = rule(plot)
         marks, keys = marks | geometry, keys + legend
     if second_order:

@@ -115,7 +115,7 @@ class LocalProblem(SolverProblem, FittedModel):
         return closeness, nearest
 
     @property
-    def settled(self) -> dict[str, Any]:
+    def resolved(self) -> dict[str, Any]:
         return {"bandwidth": self.bandwidth, "query": tuple(self.query.values())}
 
     @property

@@ -47,15 +47,15 @@ def worked_step(study: Study) -> str:
         )
 
     segment, old = study.run.segment_to(state.iteration), theta_at(before.iteration)
-    solver, method, gradient = SOLVERS[segment.settled.solver], segment.method, before.gradient
+    solver, method, gradient = SOLVERS[segment.resolved.solver], segment.method, before.gradient
     remarks = [escape(state.note)] if state.note else []
     if method.batch is not None:
         rows = next_batch(objective.rows, method.seed, before.drawn, method.batch)
         gradient, design = objective.batch_gradient(before.theta, rows), problem.objective_design
         lines = listing(numbers_of(design.table, design.rows[rows]), len(rows))
         remarks.append(f"The gradient is from {count(len(rows), 'row')}: {lines}")
-    if segment.settled.search:
-        search = SEARCHES[segment.settled.search].rule
+    if segment.resolved.search:
+        search = SEARCHES[segment.resolved.search].rule
         search += r" Here $\phi(\alpha) = J(\theta + \alpha d)$." if r"\phi" in search else ""
         remarks.append(with_maths(search))
 

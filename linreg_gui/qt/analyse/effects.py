@@ -138,8 +138,8 @@ class EffectSummary(AsyncView):
 
 def _compared(part: int, result: Result) -> EstimateTable:
     """The means or slopes (part 0), or their differences (part 1)."""
-    if result.asked.means or result.asked.slopes:
-        return (means_in if result.asked.means else slopes_in)(result)[part]
+    if result.given.means or result.given.slopes:
+        return (means_in if result.given.means else slopes_in)(result)[part]
     return EstimateTable("means")
 
 

@@ -16,7 +16,7 @@ from linreg_gui.presentation.text_table import NO_TABLE
 from linreg_gui.qt.analyse import sections
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.table.text_table import Content
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import described, label, row, stack
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.predicting import with_unknowns
@@ -76,7 +76,7 @@ class InversePanel(QWidget):
         if self.measured.isModified():
             self.measured.setModified(False)
             change = partial(set_to_predict, measured=self.measured.text())
-            self._workbench.controller.do(Move(change))
+            self._workbench.controller.do(Request(change))
 
     @Slot(object)
     def _sync(self, controls: ControlState) -> None:

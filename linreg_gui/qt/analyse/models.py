@@ -13,7 +13,7 @@ from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.analyse.sections import Sentences
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.grid_view import GridView
@@ -117,7 +117,7 @@ class ModelsPanel(AsyncView):
         self._common.hide()
 
     def _do(self, change: Callable[[Study], Study]) -> None:
-        self.workbench.controller.do(Move(change))
+        self.workbench.controller.do(Request(change))
 
     @Slot(QModelIndex)
     def _choose_cell(self, index: QModelIndex) -> None:

@@ -28,7 +28,7 @@ from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.table.editable_view import EditableView
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import button, row, stack
 from linreg_gui.qt.widgets.clipboard import copy_table, pasted_cells
 from linreg_gui.qt.widgets.dialogs import ask_to_open
@@ -139,18 +139,18 @@ class PredictPanel(AsyncView):
         self.answer.show_figures(self.model.answer(self.table.currentIndex().row()))
 
     def _clear(self) -> None:
-        self.workbench.controller.do(Move(_cleared))
+        self.workbench.controller.do(Request(_cleared))
 
     @Slot(int, int, str)
     def _type(self, first: int, column: int, text: str) -> None:
         names = self.model.inputs_from(column)
         change = partial(_with_typed, first=first, names=names, lines=[[text]])
-        self.workbench.controller.do(Move(change))
+        self.workbench.controller.do(Request(change))
 
     @Slot(int, int, str)
     def _paste(self, first: int, column: int, text: str) -> None:
         change = partial(_with_pasted, first=first, names=self.model.inputs_from(column), text=text)
-        self.workbench.controller.do(Move(change, label="Pasting"))
+        self.workbench.controller.do(Request(change, label="Pasting"))
 
     def _copy(self) -> None:
         if shown := self.model.predictions:

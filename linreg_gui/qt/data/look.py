@@ -20,7 +20,7 @@ from linreg_gui.qt.data.choosing import chosen_in
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.table.text_table import Content, GridPanel
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import beside, button, explain, row, styled, tip
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.fit_columns import fit_columns
@@ -184,4 +184,6 @@ class LookPanel(QWidget):
     def _fit_chosen(self) -> None:
         workbench = self._workbench
         show = partial(workbench.show, workspace="analyse", page="fit", maximised="")
-        workbench.controller.do(Move(partial(fit_columns, names=chosen_in(workbench)), then=show))
+        workbench.controller.do(
+            Request(partial(fit_columns, names=chosen_in(workbench)), then=show)
+        )

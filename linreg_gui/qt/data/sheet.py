@@ -13,7 +13,7 @@ from linreg_gui.qt.data.sheet_model import SheetModel
 from linreg_gui.qt.data.sheet_view import SheetView
 from linreg_gui.qt.settings.column_menu import add_entry, empty
 from linreg_gui.qt.table.data_panel import DataPanel
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import typed_table
@@ -81,7 +81,7 @@ class Sheet(DataPanel):
             self.table.scrollTo(self.model.index(row, self.model.headings.index(new[-1])))
 
     def _do(self, change: Callable[..., Study], **given: object) -> None:
-        self._workbench.controller.do(Move(partial(change, **given)))
+        self._workbench.controller.do(Request(partial(change, **given)))
 
     def open_column_menu(self, name: str, at: QPoint) -> None:
         empty(menu := self.cell_menu)
@@ -121,7 +121,7 @@ class Sheet(DataPanel):
             workbench.show(columns=tuple(new if n == old else n for n in workbench.view.columns))
 
         change = partial(typed_table.name_column, index=index, name=name)
-        workbench.controller.do(Move(change, then=follow))
+        workbench.controller.do(Request(change, then=follow))
 
     @Slot()
     def _clear_cells(self) -> None:

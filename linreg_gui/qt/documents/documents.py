@@ -19,7 +19,7 @@ from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import Pasted, read
 from linreg_gui.qt.documents.other_columns import OtherColumnsDialog
 from linreg_gui.qt.documents.recovery import Origin, Recovery, RecoveryCopy, offer_abandoned
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.banner import Button
 from linreg_gui.qt.widgets.dialogs import ask, ask_to_save, preferences, present
 from linreg_gui.qt.workbench import Workbench
@@ -98,8 +98,10 @@ class Documents(QObject):
         """Whether anything is unsaved, counting half-typed text and changes still being fitted."""
         self._commit_typing()
         return self.unsaved or any(
-            self.path or not move.changes or TYPED & {n for n, v in dict(move.changes).items() if v}
-            for move in self._workbench.controller.revisions
+            self.path
+            or not request.changes
+            or TYPED & {n for n, v in dict(request.changes).items() if v}
+            for request in self._workbench.controller.revisions
         )
 
     def _commit_typing(self) -> None:
@@ -111,16 +113,16 @@ class Documents(QObject):
     def rereadable(self) -> bool:
         return _rereadable(self.source)
 
-    def with_view(self, study: Study) -> Study:
+    def for_saving(self, study: Study) -> Study:
         """The study to save or export. By doing either, the user accepts a guessed target."""
         return replace(study, view=self._workbench.view, defaults=DefaultColumns())
 
     def _work(self, study: Study) -> Work:
         return work_in(study, every_setting=self.path is not None)
 
-    def do_repeatable(self, move: Move) -> None:
-        """Make a move that one click can repeat, so that it does not count as unsaved work."""
-        workbench, then, was_unsaved = self._workbench, move.then, self.unsaved
+    def do_repeatable(self, request: Request) -> None:
+        """Make a request that one click can repeat, so that it does not count as unsaved work."""
+        workbench, then, was_unsaved = self._workbench, request.then, self.unsaved
 
         def done() -> None:
             if workbench.study and not was_unsaved:
@@ -128,7 +130,7 @@ class Documents(QObject):
             if then:
                 then()
 
-        workbench.controller.do(replace(move, then=done, steps=True))
+        workbench.controller.do(replace(request, then=done, transient=True))
 
     def open(
         self, source: object, options: Mapping[str, Any] | None = None, *, example: bool = False
@@ -169,15 +171,15 @@ class Documents(QObject):
         def failed(error: BaseException) -> None:
             more: list[Button] = []
             if isinstance(error, NoFitError):
-                move = Move(lambda _: error.study(), then=done, opens=True)
-                do = partial(self._workbench.controller.do, move)
+                request = Request(lambda _: error.study(), then=done, opens=True)
+                do = partial(self._workbench.controller.do, request)
                 more.append(("Open in Data", partial(self.confirm, do)))
             self._report_with_fixes(error, again, source, split(options)[0], more)
 
         name = Path(source).name if isinstance(source, str | os.PathLike) else "the data"
         work = partial(_opened, source, options)
         self._workbench.controller.do(
-            Move(work, label=f"Opening {name}", then=done, failed=failed, opens=True)
+            Request(work, label=f"Opening {name}", then=done, failed=failed, opens=True)
         )
 
     def _take_source(self, source: object, options: ReadOptions) -> None:
@@ -189,7 +191,7 @@ class Documents(QObject):
     def repeat(self, source: object) -> None:
         """Repeat the analysis on another file. Ask first if that leaves unsaved work behind."""
         self._commit_typing()
-        if self._workbench.controller.wait_for_moves(partial(self.repeat, source)):
+        if self._workbench.controller.wait_for_requests(partial(self.repeat, source)):
             return
         study, go = self._workbench.study, partial(self._repeat, source, ReadOptions(), {})
         if study and (belongs_to_data(study) or isinstance(self.source, Pasted | partial)):
@@ -225,16 +227,16 @@ class Documents(QObject):
 
         work = partial(_repeated, source, options, names, self._workbench.view)
         self._workbench.controller.do(
-            Move(work, label="Repeating the analysis", then=done, failed=failed, opens=True)
+            Request(work, label="Repeating the analysis", then=done, failed=failed, opens=True)
         )
 
     def open_rows_to_predict(self, source: object) -> None:
         self._workbench.controller.do(self._reading_rows(source))
 
-    def _reading_rows(self, source: object) -> Move:
+    def _reading_rows(self, source: object) -> Request:
         self.prediction_source = source
         work = partial(open_rows_to_predict, source=source)
-        return Move(work, label="Reading the rows to predict")
+        return Request(work, label="Reading the rows to predict")
 
     def reload(
         self,
@@ -251,7 +253,7 @@ class Documents(QObject):
             return
         self._commit_typing()
         restart = partial(self.reload, options, changes, names)
-        if self._workbench.controller.wait_for_moves(restart):
+        if self._workbench.controller.wait_for_requests(restart):
             return
         was_unsaved = self.unsaved
         lost: list[str] = []
@@ -263,7 +265,7 @@ class Documents(QObject):
                 self._saved = self._work(self._workbench.study)
             self.changed.emit()
             if any(lost):
-                undo = partial(self._workbench.controller.do, Move(revising.undo))
+                undo = partial(self._workbench.controller.do, Request(revising.undo))
                 self._workbench.report(InputError(lost[0]), [("Undo the reload", undo)])
 
         def again(more: Mapping[str, Any]) -> None:
@@ -280,7 +282,9 @@ class Documents(QObject):
         asked = names if options else names or {}
         work = partial(_reloaded, source, chosen, changes or {}, asked, self._workbench.view, lost)
         self._workbench.controller.do(
-            Move(work, label="Reading again", then=done, failed=failed, opens=True, restart=restart)
+            Request(
+                work, label="Reading again", then=done, failed=failed, opens=True, restart=restart
+            )
         )
 
     def _report_with_fixes(
@@ -342,7 +346,7 @@ class Documents(QObject):
     def save(self, then: Callable[[], object] | None = None, *, ask: bool = False) -> None:
         """Save the study, under a new name if `ask`. Call `then` if the save succeeds."""
         self._commit_typing()
-        if self._workbench.controller.wait_for_moves(partial(self.save, then, ask=ask)):
+        if self._workbench.controller.wait_for_requests(partial(self.save, then, ask=ask)):
             return
         if ask or self.path is None:
             ask_to_save(
@@ -372,7 +376,7 @@ class Documents(QObject):
         workbench, source = self._workbench, self.source
         if not workbench.study:
             return
-        study = self.with_view(workbench.study)
+        study = self.for_saving(workbench.study)
 
         def done() -> None:
             if self.source is source:  # nothing else has been opened meanwhile
@@ -411,7 +415,7 @@ class Documents(QObject):
         if not (self.unsaved and (study := self._workbench.study)):
             return None
         from_file = self.rereadable and not isinstance(self.source, Pasted)
-        return self.with_view(study), {
+        return self.for_saving(study), {
             "name": self.path.name if self.path else study.title or study.table.name,
             "path": self.path and str(self.path.absolute()),
             "stamp": self._stamp,
@@ -440,7 +444,7 @@ class Documents(QObject):
 
         work = partial(_recovered, copy.path)
         self._workbench.controller.do(
-            Move(work, label="Recovering", then=done, failed=failed, opens=True)
+            Request(work, label="Recovering", then=done, failed=failed, opens=True)
         )
 
 

@@ -149,7 +149,7 @@ class Exports(QMenu):
         `also` is another file that was read, and so may not be written to.
         """
         if study := self._workbench.study:
-            study = self._documents.with_view(study)
+            study = self._documents.for_saving(study)
             chosen = (lambda: result) if result else self._result(study, of_run=what == "history")
             sheet = what if what in ("data", "history", "predictions") else "parameters"
             if not (result or what == "history"):

@@ -16,7 +16,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.qt.figures.preview import Preview
 from linreg_gui.qt.figures.style_form import StyleForm
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import button, row, stack
 from linreg_gui.qt.widgets.choice import Choice
@@ -166,7 +166,7 @@ class FigureDialog(QDialog):
         self._drawing.drop()
         self._remember()
         if self._styles != self._saved:
-            self._workbench.controller.do(Move(partial(record, figures=self._styles)))
+            self._workbench.controller.do(Request(partial(record, figures=self._styles)))
 
     def _save_file(self) -> None:
         entry, suffix = self._entry, self._format.currentData()

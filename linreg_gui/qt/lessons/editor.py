@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui.qt.lessons.panel import LessonPanel
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import button, described, label, row
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
@@ -170,7 +170,7 @@ class LessonEditor(QDialog):
         if not self._filling:
             self._lesson = replace(self._lesson, **changes)
             change = partial(with_lesson, lesson=self._lesson, typing=typing)
-            self._workbench.controller.do(Move(change, "lesson" if typing else None))
+            self._workbench.controller.do(Request(change, "lesson" if typing else None))
 
     def _change_step(self, *, typing: bool = False, **changes: Any) -> None:
         steps, row = list(self._lesson.steps), self.steps.currentRow()
@@ -220,5 +220,5 @@ class LessonEditor(QDialog):
     def _try(self) -> None:
         """Take the selected step, once the latest edits have reached the study."""
         row = self.steps.currentRow()
-        if self._panel and row >= 0 and not self._workbench.controller.wait_for_moves(self._try):
+        if self._panel and row >= 0 and not self._workbench.controller.wait_for_requests(self._try):
             self._panel.take(row)

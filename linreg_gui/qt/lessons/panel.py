@@ -14,7 +14,7 @@ from linreg_gui.lessons.catalogue import lesson_after
 from linreg_gui.lessons.script import Script
 from linreg_gui.presentation.mathematics import Typeset, typeset, with_maths
 from linreg_gui.qt.documents.documents import Documents
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import button, described, literal, row, stack, styled
 from linreg_gui.qt.widgets.maths_text import MathsText
@@ -122,7 +122,7 @@ class LessonPanel(QFrame):
             view["presented"] = workbench.view.presented
         workbench.controller.pause()
         then, play = partial(workbench.show, **view), step.action == "play"
-        self._documents.do_repeatable(Move(partial(take_step, step=step), then=then, play=play))
+        self._documents.do_repeatable(Request(partial(take_step, step=step), then=then, play=play))
         self._suggest(index + 1)
 
     @property

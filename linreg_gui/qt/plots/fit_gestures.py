@@ -16,7 +16,7 @@ from linreg_gui.core.formatting import rounded_to
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.canvas import add_point
 from linreg_gui.study.actions.revising import edit
@@ -110,7 +110,7 @@ class FitPlot(Plot):
 
     def _move_query(self, point: Point, released: bool = True) -> None:
         move = partial(_with_query, view=self.workbench.view, x=self._values(point)[0])
-        self.workbench.controller.do(Move(move, "query"))
+        self.workbench.controller.do(Request(move, "query"))
 
     def _line_drag(self, handles: Points, held: Flags, height: float) -> Drag:
         """Return a drag that moves the `held` handles vertically, starting from `height`."""
@@ -134,7 +134,7 @@ class FitPlot(Plot):
             nonlocal first
             edits = dict(zip(cells, self._values(point), strict=True))
             change = partial(edit, edits=edits, merge=not first)
-            self.workbench.controller.do(Move(change, ("drag", first)))
+            self.workbench.controller.do(Request(change, ("drag", first)))
             first = False
 
         return drag
@@ -156,4 +156,4 @@ class FitPlot(Plot):
         figure, (x, y) = self.canvas.figure, self._values(point)
         if {figure.x.label, figure.y.label} == {"x", "y"}:
             add = partial(add_point, x=x, y=y, other_class=other_class, across=figure.x.label)
-            self.workbench.controller.do(Move(add))
+            self.workbench.controller.do(Request(add))

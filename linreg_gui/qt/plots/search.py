@@ -38,5 +38,5 @@ class SearchPanel(QWidget):
             total = max(len(study.state.trials), 1)
             self._slider.place(self._workbench.view.trial or total, total)
             self._bar.setEnabled(total > 1)
-            search = study.run.segment_to(study.state.iteration).settled.search
+            search = study.run.segment_to(study.state.iteration).resolved.search
             self._bar.setVisible(search not in (None, "fixed"))

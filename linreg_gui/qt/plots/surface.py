@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.charts.optimisation.surface import start_at, surface_chart
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import row, stack
 from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.widgets.view_options import ViewOptions
@@ -21,7 +21,9 @@ class SurfacePlot(Plot):
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
         if self.shown and self.canvas.figure.marks and not self.canvas.figure.projected:
             start = start_at(self.shown.study.problem, self.shown.view, *point)
-            self.workbench.controller.do(Move(partial(steer, changes={"start": start}), play=True))
+            self.workbench.controller.do(
+                Request(partial(steer, changes={"start": start}), play=True)
+            )
 
 
 class SurfacePanel(QWidget):

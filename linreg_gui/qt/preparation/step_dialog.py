@@ -22,7 +22,7 @@ from linreg_gui.preparation.step import Step
 from linreg_gui.preparation.table import StepError, columns_behind, learnt_by, prepared
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.table.data_model import READ_ONLY, TableModel
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import described, label, stack, styled
 from linreg_gui.qt.widgets.table_view import TableView
@@ -68,11 +68,11 @@ def replace_step(
     def done() -> None:
         then()
         if any(lost):
-            undo = partial(workbench.controller.do, Move(revising.undo))
+            undo = partial(workbench.controller.do, Request(revising.undo))
             workbench.report(InputError(lost[0]), [("Undo", undo)])
 
     work = partial(_replaced, old, new, lost)
-    workbench.controller.do(Move(work, label="Preparing", then=done, failed=failed))
+    workbench.controller.do(Request(work, label="Preparing", then=done, failed=failed))
 
 
 def _replaced(old: Step | None, new: Step | None, lost: list[str], study: Study) -> Study:

@@ -123,7 +123,7 @@ class StepsList(QWidget):
 
     def _remove(self, step: Step) -> None:
         workbench = self._workbench
-        if workbench.controller.wait_for_moves(partial(self._remove, step)):
+        if workbench.controller.wait_for_requests(partial(self._remove, step)):
             return
         if not (study := workbench.study) or step not in study.preparation:
             return

@@ -14,7 +14,7 @@ from linreg_gui.data.table import Column
 from linreg_gui.design import editing
 from linreg_gui.design.expression import label, parse, quote_name
 from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.workbench import Workbench
@@ -30,14 +30,14 @@ MAX_ENTRY_LENGTH = 70
 
 
 def change_from(workbench: Workbench, changes_for: Callable[[Study], Mapping[str, Any]]) -> None:
-    """Change the settings. The changes are computed after any moves that are still waiting."""
+    """Change the settings. The changes are computed after any requests that are still waiting."""
     changes: dict[str, Any] = {}  # filled in on the worker, for a refusal's fixes to build on
 
     def change(study: Study) -> Study:
         changes.update(changes_for(study))
         return change_settings(study, changes)
 
-    workbench.controller.do(Move(change, changes=changes))
+    workbench.controller.do(Request(change, changes=changes))
 
 
 def edit_formula(workbench: Workbench, edit: Callable[..., editing.Changes], *given: Any) -> None:

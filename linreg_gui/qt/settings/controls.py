@@ -37,7 +37,7 @@ class Control:
 
     def _values(self, controls: ControlState) -> tuple[Any, Any]:
         """The value that the user gave, and the value with automatic choices filled in."""
-        return getattr(controls.study.settings, self.name), getattr(controls.settled, self.name)
+        return getattr(controls.study.settings, self.name), getattr(controls.resolved, self.name)
 
 
 class FlagControl(Control):
@@ -59,9 +59,9 @@ class ChoiceControl(Control):
         self.box.setObjectName(self.name)
 
     def sync(self, controls: ControlState) -> None:
-        asked, settled = self._values(controls)
+        given, resolved = self._values(controls)
         labels = controls.choices.get(self.name, self.setting.kind.choices)
-        self.box.offer(labels, settled if asked is None else asked)
+        self.box.offer(labels, resolved if given is None else given)
 
 
 class ExpressionControl(ChoiceControl):
@@ -84,10 +84,10 @@ class ExpressionControl(ChoiceControl):
             super().set(value)
 
     def sync(self, controls: ControlState) -> None:
-        asked, labels = self._values(controls)[0], controls.choices[self.name]
-        typed = asked not in labels or self.field.hasFocus()
-        self.box.offer({**labels, ...: self.TYPED}, ... if typed else asked)
-        self.field.show_text(asked or "")
+        given, labels = self._values(controls)[0], controls.choices[self.name]
+        typed = given not in labels or self.field.hasFocus()
+        self.box.offer({**labels, ...: self.TYPED}, ... if typed else given)
+        self.field.show_text(given or "")
         self.field.setVisible(typed)
 
 
@@ -115,9 +115,9 @@ class NumberControl(Control):
             self.slider.setObjectName(f"{self.name}_slider")
 
     def sync(self, controls: ControlState) -> None:
-        asked, settled = self._values(controls)
-        suggested = asked is None or isinstance(asked, str)
-        value = settled if suggested else asked
+        given, resolved = self._values(controls)
+        suggested = given is None or isinstance(given, str)
+        value = resolved if suggested else given
         value = None if isinstance(value, str) else value
         self.field.show_value(value, suggested=suggested)
         if self.slider and self.name in controls.spans:
@@ -140,8 +140,10 @@ class TextControl(Control):
             self.set(text)
 
     def sync(self, controls: ControlState) -> None:
-        asked, settled = self._values(controls)
-        self.field.show_text(_text_of(settled if asked is None else asked), suggested=asked is None)
+        given, resolved = self._values(controls)
+        self.field.show_text(
+            _text_of(resolved if given is None else given), suggested=given is None
+        )
 
 
 def _text_of(value: object) -> str:

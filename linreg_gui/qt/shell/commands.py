@@ -22,7 +22,7 @@ from linreg_gui.qt.shell.screens import Screens
 from linreg_gui.qt.shell.sizing import Sizing
 from linreg_gui.qt.shell.workspace import Shell
 from linreg_gui.qt.style.theme import THEMES, apply_theme
-from linreg_gui.qt.threads.controller import SPEEDS, Move
+from linreg_gui.qt.threads.controller import SPEEDS, Request
 from linreg_gui.qt.watch.race import RaceDialog
 from linreg_gui.qt.widgets.basics import action, literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
@@ -119,10 +119,10 @@ def _edit_menu(menus: Menus, workbench: Workbench) -> None:
     menus.add(
         menus.edit,
         Command("undo", "&Undo", "Undo a change to the data, the formula or the runs",
-                partial(do, Move(revising.undo)), ("Ctrl+Z",),
+                partial(do, Request(revising.undo)), ("Ctrl+Z",),
                 lambda: workbench.study and workbench.study.undo_stack),
         Command("redo", "&Redo", "Redo what was undone",
-                partial(do, Move(revising.redo)), ("Ctrl+Shift+Z", "Ctrl+Y"),
+                partial(do, Request(revising.redo)), ("Ctrl+Shift+Z", "Ctrl+Y"),
                 lambda: workbench.study and workbench.study.redo_stack),
         None,
         Command("exclude", "&Exclude", "Leave the selected rows out of the fit",
@@ -145,7 +145,7 @@ def _change_exclusions(workbench: Workbench, change: Callable[..., Study]) -> No
         workbench.said.emit(f"{rows} now excluded. Undo takes this back.")
 
     rows = workbench.selection and np.flatnonzero(workbench.selection.rows)
-    workbench.controller.do(Move(partial(change, rows=rows), then=announce))
+    workbench.controller.do(Request(partial(change, rows=rows), then=announce))
     workbench.select(None)
 
 

@@ -54,8 +54,8 @@ class Presenter:
             workspace.toggle_presented(PANE_KEYS.index(key))
         elif key == Key.Key_S:
             workspace.sidebar.setVisible(workspace.sidebar.isHidden())
-        elif key in ALPHA_KEYS and controller.controls and controller.controls.settled.alpha:
-            alpha = controller.controls.settled.alpha * ALPHA_KEYS[key]
+        elif key in ALPHA_KEYS and controller.controls and controller.controls.resolved.alpha:
+            alpha = controller.controls.resolved.alpha * ALPHA_KEYS[key]
             controller.change({"alpha": float(f"{alpha:.2g}")})
         elif key == Key.Key_PageDown:  # what a slide clicker sends
             if not self._lesson.next_step():

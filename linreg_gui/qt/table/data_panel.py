@@ -16,7 +16,7 @@ from linreg_gui.qt.settings.column_menu import ColumnMenu, empty
 from linreg_gui.qt.table.cell_menu import add_conditions
 from linreg_gui.qt.table.data_model import TableModel
 from linreg_gui.qt.table.editable_view import EditableView
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, action_button, explain, row, stack
 from linreg_gui.qt.widgets.clipboard import pasted_cells
@@ -192,12 +192,12 @@ class DataPanel(QWidget):
     @Slot(int, int, str)
     def _edit(self, top: int, left: int, text: str) -> None:
         change = partial(_with_cells, order=self.model.order, top=top, left=left, lines=[[text]])
-        self._workbench.controller.do(Move(change))
+        self._workbench.controller.do(Request(change))
 
     @Slot(int, int, str)
     def _paste(self, top: int, left: int, text: str) -> None:
         change = partial(_with_pasted, order=self.model.order, top=top, left=left, text=text)
-        self._workbench.controller.do(Move(change, label="Pasting"))
+        self._workbench.controller.do(Request(change, label="Pasting"))
 
     def selected_rows(self) -> Flags:
         rows, order = np.zeros(len(self.model.table), dtype=bool), self.model.order

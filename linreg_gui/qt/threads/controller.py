@@ -34,17 +34,17 @@ READABLE = 0.06
 
 
 @dataclass
-class Move:
-    """A requested change. `change` takes the current study, or `None`, and returns the next."""
+class Request:
+    """A change that the user asked for. `apply` maps the current study, or `None`, to the next."""
 
-    change: Callable[[Any], Study]
-    key: object = None  # a waiting move with the same key is replaced, as a slider needs
+    apply: Callable[[Any], Study]
+    key: object = None  # a waiting request with the same key is replaced, as a slider needs
     label: str = "Fitting"
     then: Callable[[], object] | None = None
     failed: Callable[[BaseException], object] | None = None
-    opens: bool = False
+    opens: bool = False  # it replaces the study, so all that is waiting is dropped
     restart: Callable[[], object] | None = None  # of a reload, which lets later changes go first
-    steps: bool = False  # it is not work that closing would lose, as stepping is not
+    transient: bool = False  # like a step of a run, it is no work that closing would lose
     play: bool = False  # start playing afterwards
     changes: Mapping[str, Any] = field(default_factory=dict)  # to the settings, if that is all
 
@@ -55,7 +55,7 @@ class Controller(QObject):
     caught_up = Signal(object)  # the controls, once no control is ahead of the study
     controls_changed = Signal(object)  # the same, but only if a control may need to change
     opened = Signal()
-    rows_replaced = Signal()  # by opening, or by a move that reads or stacks the data anew
+    rows_replaced = Signal()  # by opening, or by a request that reads or stacks the data anew
     acted = Signal()  # the user has asked for something
     playing_changed = Signal(bool)
     failed = Signal(object, object)  # the exception, and the settings that were asked for
@@ -66,9 +66,9 @@ class Controller(QObject):
         self.controls: ControlState | None = None
         self.speed = 15.0
         self.playing = False
-        self.watched = True  # if not, no move sets the run playing
+        self.watched = True  # if not, no request sets the run playing
         self._rushing = False
-        self._moves: deque[Move] = deque()  # the first is in flight
+        self._requests: deque[Request] = deque()  # the first is in flight
         self._task: Task | None = None
         self._synced: tuple[object, ...] = ()
         self._steps_due = self._ticked = self._drawn = self._reported = 0.0
@@ -84,21 +84,21 @@ class Controller(QObject):
     @property
     def pending(self) -> bool:
         """Whether something that the user asked for is still to be done."""
-        return bool(self._moves)
+        return bool(self._requests)
 
     @property
     def loading(self) -> bool:
-        return any(move.opens for move in self._moves)
+        return any(request.opens for request in self._requests)
 
     @property
-    def revisions(self) -> list[Move]:
-        """The waiting moves that change the study's data or settings."""
-        return [] if self.loading else [move for move in self._moves if not move.steps]
+    def revisions(self) -> list[Request]:
+        """The waiting requests that change the study's data or settings."""
+        return [] if self.loading else [each for each in self._requests if not each.transient]
 
-    def wait_for_moves(self, then: Callable[[], object]) -> bool:
-        """If moves on this study are waiting, call `then` after them and return True."""
+    def wait_for_requests(self, then: Callable[[], object]) -> bool:
+        """If requests on this study are waiting, call `then` after them and return True."""
         if waiting := self.pending and not self.loading:
-            self.do(Move(lambda study: study, then=then, steps=True))
+            self.do(Request(lambda study: study, then=then, transient=True))
         return waiting
 
     @Slot()
@@ -110,73 +110,74 @@ class Controller(QObject):
     @Slot()
     def catch_up(self) -> None:
         """Update the controls of the fit, unless one is ahead of the study or there is no fit."""
-        if self.controls and not self._moves and not self.controls.study.unfitted:
+        if self.controls and not self._requests and not self.controls.study.unfitted:
             self.caught_up.emit(self.controls)
             controls, study = self.controls, self.controls.study
-            shown = study.settings, controls.settled, study.problem
+            shown = study.settings, controls.resolved, study.problem
             if not self._synced or any(map(is_not, shown, self._synced)):
                 self._synced = shown
                 self.controls_changed.emit(controls)
 
-    def do(self, move: Move) -> None:
-        if move.opens:
+    def do(self, request: Request) -> None:
+        if request.opens:
             self.pause()
             self._cancel_task()
-            self._moves.clear()
+            self._requests.clear()
         elif self.controls is None and not self.loading:
             return  # there is no study to change
         elif self.controls is not None and self.loading:
-            self._interrupt_loading(move)
+            self._interrupt_loading(request)
             return
-        elif not self._moves:
-            self._cancel_task()  # steps in flight were never shown, so the move comes before them
-        if len(self._moves) > 1 and move.key is not None and self._moves[-1].key == move.key:
-            self._moves.pop()
-        self._moves.append(move)
+        elif not self._requests:
+            self._cancel_task()  # steps in flight were never shown, so they are dropped
+        queue = self._requests
+        if len(queue) > 1 and request.key is not None and queue[-1].key == request.key:
+            queue.pop()
+        queue.append(request)
         self._synced = ()  # if it is refused, the control must go back
         self.acted.emit()
         self._next()
 
-    def _interrupt_loading(self, move: Move) -> None:
-        """Handle a move that was meant for the study on screen, which is being replaced."""
-        if move.steps:
+    def _interrupt_loading(self, request: Request) -> None:
+        """Handle a request that was meant for the study on screen, which is being replaced."""
+        if request.transient:
             return
-        if restart := self._moves[0].restart:
+        if restart := self._requests[0].restart:
             self._cancel_task()
-            self._moves.clear()
-            self.do(move)
+            self._requests.clear()
+            self.do(request)
             restart()
         else:
-            self._refuse(move, InputError("That change was not made, as other data is opening."))
+            self._refuse(request, InputError("That change was not made, as other data is opening."))
 
-    def _refuse(self, move: Move | None, error: BaseException) -> None:
-        if move and move.failed:
-            move.failed(error)
+    def _refuse(self, request: Request | None, error: BaseException) -> None:
+        if request and request.failed:
+            request.failed(error)
         else:
-            self.failed.emit(error, move.changes if move else {})
+            self.failed.emit(error, request.changes if request else {})
 
     def change(self, changes: Mapping[str, Any]) -> None:
-        self.do(Move(partial(change_settings, changes=changes), tuple(changes), changes=changes))
+        self.do(Request(partial(change_settings, changes=changes), tuple(changes), changes=changes))
 
     def apply_fix(self, fix: Fix, rewind: int | None) -> None:
-        self.do(Move(partial(playback.apply_fix, fix=fix, rewind=rewind), play=True))
+        self.do(Request(partial(playback.apply_fix, fix=fix, rewind=rewind), play=True))
 
     def go(self, change: Callable[[Study], Study], key: object = None, play: bool = False) -> None:
         """Pause, and move along the timeline."""
         self.pause()
-        self.do(Move(change, key, "Stepping", steps=True, play=play))
+        self.do(Request(change, key, "Stepping", transient=True, play=play))
 
     def seek(self, iteration: int) -> None:
         self.go(partial(playback.seek, iteration=iteration), "seek")
 
     def play(self, *, rush: bool = False) -> None:
         """Play from the current step, restarting a finished run. With `rush`, run to the end."""
-        if not (self.study or self._moves):
+        if not (self.study or self._requests):
             self.playing_changed.emit(False)
             return
-        restarting = not rush and bool(self._moves or (self.study and self.study.ended))
+        restarting = not rush and bool(self._requests or (self.study and self.study.ended))
         if restarting:
-            self.do(Move(playback.restart_if_ended, steps=True))
+            self.do(Request(playback.restart_if_ended, transient=True))
         self._rushing, self.playing = rush, True
         # A start that is not yet on screen is shown for a moment before the first step.
         self._steps_due, self._ticked = 0.0 if restarting else 1.0, time.monotonic()
@@ -186,7 +187,7 @@ class Controller(QObject):
     def pause(self) -> None:
         if not self.playing:
             return
-        if not self._moves:
+        if not self._requests:
             self._cancel_task()
         self._timer.stop()
         self.playing = self._rushing = False
@@ -195,7 +196,7 @@ class Controller(QObject):
 
     def stop(self) -> None:
         self._timer.stop()
-        self._moves.clear()
+        self._requests.clear()
         self.playing = False
         self.pool.stop()
 
@@ -211,21 +212,25 @@ class Controller(QObject):
         self._task = self.pool.submit(lambda: control_state(change(study)), done, self._fail, label)
 
     def _next(self) -> None:
-        if self._task is None and self._moves:
-            self._submit(self._moves[0].change, self._moved, self._moves[0].label)
+        if self._task is None and self._requests:
+            self._submit(self._requests[0].apply, self._applied, self._requests[0].label)
 
-    def _moved(self, controls: ControlState) -> None:
-        move, old, new = self._moves.popleft(), self.study, controls.study
+    def _applied(self, controls: ControlState) -> None:
+        request, old, new = self._requests.popleft(), self.study, controls.study
         self._task, self.controls = None, controls
-        if move.opens:
+        if request.opens:
             self.opened.emit()
-        if move.opens or (old and (new.source, new.data.stacked) != (old.source, old.data.stacked)):
+        if request.opens or (
+            old and (new.source, new.data.stacked) != (old.source, old.data.stacked)
+        ):
             self.rows_replaced.emit()
-        if move.then:
-            move.then()
+        if request.then:
+            request.then()
         # A converged fit follows a change of its objective.
-        follow = old and not move.opens and new.problem is not old.problem and old.result.converged
-        resume = self.watched and (move.play or (follow and new.run.carried))
+        follow = (
+            old and not request.opens and new.problem is not old.problem and old.result.converged
+        )
+        resume = self.watched and (request.play or (follow and new.run.carried))
         if resume and not new.ended and not self.playing:
             self.play()
         self._next()
@@ -233,11 +238,11 @@ class Controller(QObject):
 
     def _fail(self, error: BaseException) -> None:
         self._task = None
-        move = self._moves.popleft() if self._moves else None
-        if move is None or move.opens or isinstance(error, Cancelled):
-            self._moves.clear()
+        request = self._requests.popleft() if self._requests else None
+        if request is None or request.opens or isinstance(error, Cancelled):
+            self._requests.clear()
             self.pause()
-        self._refuse(move, error)
+        self._refuse(request, error)
         self._next()
         self.changed.emit()
 
@@ -247,7 +252,7 @@ class Controller(QObject):
         rate = playback.playing_rate(self.study, self.speed) if self.study else self.speed
         self._steps_due = min(self._steps_due + rate * (now - self._ticked), 1 + rate / 10)
         self._ticked = now
-        if self._task or self._moves or not (self._rushing or self._steps_due >= 1):
+        if self._task or self._requests or not (self._rushing or self._steps_due >= 1):
             return
         steps = math.inf if self._rushing else int(self._steps_due)
         self._steps_due %= 1

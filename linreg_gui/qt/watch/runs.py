@@ -13,7 +13,7 @@ from linreg_gui.presentation import numerals
 from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.style.icons import icon
-from linreg_gui.qt.threads.controller import Move
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.watch.race import RaceDialog
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import present
@@ -37,7 +37,7 @@ def _row(study: Study, run: Run | StoredRun) -> list[str]:
     if isinstance(run, Run):
         name, status = study.describe(run), head.status.words if run.finished else "unfinished"
     else:
-        name, status = describe_stored(run, study.subject), "hidden"
+        name, status = describe_stored(run, study.comparison_key), "hidden"
     return [
         f"{run.number}  {name}",
         status,
@@ -103,7 +103,9 @@ class RunsPanel(QWidget):
 
     def _rename(self, number: int) -> None:
         def named(name: str) -> None:
-            self._workbench.controller.do(Move(partial(run_list.rename, number=number, name=name)))
+            self._workbench.controller.do(
+                Request(partial(run_list.rename, number=number, name=name))
+            )
 
         dialog = QInputDialog(self)
         dialog.setWindowTitle("Name the run")

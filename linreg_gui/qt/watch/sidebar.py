@@ -42,11 +42,11 @@ class WatchSidebar(QWidget):
 
     @Slot(object)
     def _describe_solver(self, controls: ControlState) -> None:
-        settled = controls.settled
-        solver = SOLVERS[settled.solver]
+        resolved = controls.resolved
+        solver = SOLVERS[resolved.solver]
         lines = [f"{solver.label}: {solver.summary}"]
-        if settled.applies("search") and settled.search:
-            search = SEARCHES[settled.search]
+        if resolved.applies("search") and resolved.search:
+            search = SEARCHES[resolved.search]
             lines.append(f"{search.label}: {search.summary}")
         self.summary.setText("\n\n".join(lines))
 

@@ -17,7 +17,7 @@ from linreg_gui.study.study import Study
 def seek(study: Study, iteration: int) -> Study:
     """Go to a step that has been taken, and restore the method settings of that step."""
     step = min(max(iteration, 0), study.last_step)
-    method = study.run.segment_from(step).asked.part("method")
+    method = study.run.segment_from(step).given.part("method")
     same = method == study.settings.part("method")
     return study.showing(study.run, step, None if same else study.settings.changed(method))
 
@@ -56,7 +56,7 @@ def finish_race(study: Study) -> Study:
 
 def reset(study: Study) -> Study:
     """Go back to step 0 with the current settings. A run with other settings is kept."""
-    run, first = study.run, study.run.segments[0].asked
+    run, first = study.run, study.run.segments[0].given
     same = first.part("method") == study.settings.part("method")
     if same and len(run.segments) == 1 and not run.carried and first.start == study.settings.start:
         return seek(study, 0)

@@ -13,7 +13,7 @@ def select(study: Study, number: int) -> Study:
     """Make a run current, at its last step. A hidden run brings back its data and settings."""
     report, placeholder = study.settings.part("report"), None
     if stored := next((run for run in study.hidden_runs if run.number == number), None):
-        if stored.subject != study.subject:
+        if stored.comparison_key != study.comparison_key:
             before = {run.number for run in study.hidden_runs}
             study = returned_to(study, stored.data, stored.settings.changed(report))
             placeholder = None if study.run.number in before else study.run  # created by the switch
@@ -23,7 +23,7 @@ def select(study: Study, number: int) -> Study:
     if chosen is None:
         return study
     others = tuple(run for run in (*study.others, study.run) if run not in (chosen, placeholder))
-    settings = chosen.segments[-1].asked.changed(report)
+    settings = chosen.segments[-1].given.changed(report)
     return replace(study, others=others).showing(chosen, chosen.head.iteration, settings)
 
 

@@ -13,7 +13,7 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import Status
 from linreg_gui.study.data import Data
 from linreg_gui.study.runs.run import Run
-from linreg_gui.study.runs.stored import StoredRun, problem_for, restore_runs, subject_of
+from linreg_gui.study.runs.stored import StoredRun, comparison_key, problem_for, restore_runs
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import build_problem, check_against, with_columns
@@ -129,27 +129,29 @@ def worth_keeping(study: Study) -> bool:
         return True
     if not run.head.iteration or (run.automatic and len(run.segments) == 1):
         return False
-    return bool(study.others) or len(run.segments) > 1 or run.used.settled.solver != "exact"
+    return bool(study.others) or len(run.segments) > 1 or run.used.resolved.solver != "exact"
 
 
 def _with_objective(
     study: Study, new: Settings, data: Data, table: Table, *, carry: bool, dragging: bool
 ) -> Study:
     """Start a run on a new objective. Hide incomparable runs, and show comparable ones."""
-    run, subject = study.run, subject_of(data, new)
-    same_subject = subject == study.subject
+    run, key = study.run, comparison_key(data, new)
+    comparable = key == study.comparison_key
     racer = len(study.playing_runs) > 1
-    keep = worth_keeping(study) or (racer and not same_subject)
+    keep = worth_keeping(study) or (racer and not comparable)
     kept = (*study.others, run) if keep else study.others
-    if same_subject:
+    if comparable:
         changed = study.with_others(*kept)
     else:
-        returning = [each for each in study.hidden_runs if each.subject == subject][1 - MAX_RUNS :]
+        returning = [each for each in study.hidden_runs if each.comparison_key == key][
+            1 - MAX_RUNS :
+        ]
         hidden = [each for each in study.hidden_runs if each not in returning]
         hidden += [StoredRun.of(each, study.data) for each in kept]
         back = restore_runs(returning, table)
         changed = replace(study.with_data(data), others=tuple(back), hidden_runs=tuple(hidden))
-        if carry and back and _same_run(back[-1].segments[-1].asked, new):
+        if carry and back and _same_run(back[-1].segments[-1].given, new):
             changed = replace(changed, others=changed.others[:-1])
             return changed.showing(back[-1], back[-1].head.iteration, new)
     problem = build_problem(table, new, [each.problem for each in (run, *changed.others)])
@@ -188,7 +190,7 @@ def _warm_start(study: Study, problem: Problem, new: Settings) -> Floats | None:
 def with_run_restored(study: Study, stored: StoredRun) -> Study:
     """Draw a stored run if it is comparable with the current one, or else keep it hidden."""
     hidden = tuple(each for each in study.hidden_runs if each is not stored)
-    if stored.subject != study.subject:
+    if stored.comparison_key != study.comparison_key:
         return replace(study, hidden_runs=(*hidden, stored))
     run = stored.restored(study.table, study.runs)
     return replace(study, hidden_runs=hidden).with_others(*study.others, run)
@@ -207,7 +209,7 @@ def with_runs_deleted(study: Study, numbers: Set[int]) -> Study:
     others = [each for each in study.others if each.number not in numbers]
     if run.number in numbers and others:
         run = others.pop()
-        settings = run.segments[-1].asked.changed(settings.part("report"))
+        settings = run.segments[-1].given.changed(settings.part("report"))
         step = run.head.iteration
     elif run.number in numbers:
         run, step = Run.begin(run.problem, settings, number=study.next_number), 0

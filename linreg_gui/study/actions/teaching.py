@@ -51,7 +51,7 @@ def set_up_like(step: LessonStep, study: Study, view: View) -> LessonStep:
     """
     if not view.panes:
         view = replace(view, panes=step.view.panes, control=step.view.control)
-    rivals = tuple(run.segments[0].asked for run in study.playing_runs[1:])
+    rivals = tuple(run.segments[0].given for run in study.playing_runs[1:])
     return replace(step, settings=study.settings, view=view, edits=study.edits, rivals=rivals)
 
 

@@ -90,7 +90,7 @@ def _tables(
             table = EstimateTable(kind) if found is None else found
             return Compared(table, EstimateTable("differences"))
     setting = "derive" if kind == "derived" else kind
-    lasting = result.converged and getattr(result.asked, setting)
+    lasting = result.converged and getattr(result.given, setting)
     note = Remark(reason, (Fix("Leave them out", {setting: None}),) if lasting else ())
     return Compared(EstimateTable(kind, remarks=(note,)), EstimateTable("differences"))
 
@@ -101,7 +101,7 @@ def effects_in(result: StepFit) -> EstimateTable:
 
 def means_in(result: StepFit) -> Compared:
     def compute() -> Compared | None:
-        named = _means_of(result.problem.design, result.asked)
+        named = _means_of(result.problem.design, result.given)
         return named and marginal_means(result.inference, *named)
 
     return _tables(result, "means", compute)
@@ -109,7 +109,7 @@ def means_in(result: StepFit) -> Compared:
 
 def slopes_in(result: StepFit) -> Compared:
     def compute() -> Compared | None:
-        named = _slopes_of(result.problem, result.asked)
+        named = _slopes_of(result.problem, result.given)
         return named and slopes_by_group(result.inference, *named)
 
     return _tables(result, "slopes", compute)
@@ -119,8 +119,8 @@ def derived_definitions(result: StepFit) -> dict[str, str | Expression]:
     """The area and the FWHM of each of a curve's peaks, and then the user's own quantities."""
     problem = result.problem
     if isinstance(problem, CurveProblem) and result.converged:
-        return {**peak_measures(problem.equation), **result.asked.derive}
-    return dict(result.asked.derive)
+        return {**peak_measures(problem.equation), **result.given.derive}
+    return dict(result.given.derive)
 
 
 @cache_last
@@ -131,18 +131,18 @@ def derived_in(result: StepFit) -> EstimateTable:
 
 def differences_in(result: StepFit) -> list[EstimateTable]:
     """The differences of the means and slopes that were asked for, or else of the default means."""
-    asked = result.asked
+    asked = result.given
     tables = [means_in(result).differences] if asked.means or not asked.slopes else []
     return [*tables, slopes_in(result).differences] if asked.slopes else tables
 
 
 def asked_tables(result: StepFit) -> Iterator[EstimateTable]:
     """The tables that the settings ask for."""
-    if result.asked.effects:
+    if result.given.effects:
         yield effects_in(result)
-    if result.asked.means:
+    if result.given.means:
         yield from means_in(result)
-    if result.asked.slopes:
+    if result.given.slopes:
         yield from slopes_in(result)
     if derived_definitions(result):
         yield derived_in(result)

@@ -23,13 +23,13 @@ def inference_for(
     problem: Problem, settings: Settings, known: Inference | None = None
 ) -> Inference:
     """`known` is used again if it would be the same."""
-    asked = {
+    given = {
         name: getattr(settings, name) for name in settings.standard_errors if name not in ROLES
     }
-    asked |= problem.design.formula.roles  # a role is part of the fit itself
-    chosen = (name for name in COVARIANCES if name in asked and settings.suits_model(name))
+    given |= problem.design.formula.roles  # a role is part of the fit itself
+    chosen = (name for name in COVARIANCES if name in given and settings.suits_model(name))
     name = next(chosen, "")
-    covariance = COVARIANCES.get(name, Covariance).of(problem, asked.get(name))
+    covariance = COVARIANCES.get(name, Covariance).of(problem, given.get(name))
     new_weight = settings.new_weight if settings.suits_model("new_weight") else None
     profiled = settings.suits_model("intervals") and settings.intervals == "profile"
     wanted = Inference(covariance, settings.level, new_weight, profiled)
@@ -48,7 +48,7 @@ class Result(StepFit):
         """The exact fit of the same problem."""
         if self.exact:
             return self
-        run = _exact_run(self.inference, self.run.segments[0].asked)
+        run = _exact_run(self.inference, self.run.segments[0].given)
         return replace(self, run=run, state=run.head)
 
     # The parts of the exported JSON, as plain values.

@@ -24,22 +24,22 @@ def notes_on(result: StepFit) -> list[Note]:
     problem, design, inference = result.problem, result.problem.design, result.inference
     # A note on reading that has a fix may mean that the data is not what the file meant.
     misread = [note for note in design.table.notes if note.fixes]
-    notes: list[Note | None] = [likely_mistake(design.table, result.asked), *misread]
+    notes: list[Note | None] = [likely_mistake(design.table, result.given), *misread]
     notes += [*problem.notes, *_on_run(result), inference.obstacle]
     if result.converged and not inference.obstacle:
-        violated = violations if result.asked.checks else quick_violations
+        violated = violations if result.given.checks else quick_violations
         notes += [inference.covariance.caution(), *violated(inference)]
         notes += calibration_notes(inference)
         if inference.profiled:
             errors, ends = inference.coefficients.std_error, inference.coefficient_intervals
             notes.append(open_ended(problem.coefficient_names, errors, ends))
-    if result.asked.checks and result.converged and not inference.obstacle:
+    if result.given.checks and result.converged and not inference.obstacle:
         notes.append(check_obstacle(inference))
     notes += notes_on_estimates(result)
     notes += inverse_notes(result.inverses)
     if result.comparison and result.comparison.obstacle is not inference.obstacle:
         notes.append(result.comparison.obstacle)
-    if result.asked.robust and not result.asked.suits_model("robust"):
+    if result.given.robust and not result.given.suits_model("robust"):
         notes.append(Remark("This model has no robust (HC3) errors, so its own are given."))
     if result.new_rows is not None:
         notes += result.predicted(result.new_rows).notes
@@ -63,7 +63,7 @@ def _on_run(result: StepFit) -> list[Note]:
         notes.append(Remark(diagnosis.message))
     if result.run.carried:
         notes.append(Remark("The run began at the coefficients of the run before it."))
-    asked = result.run.segment_to(result.iterations).asked
+    asked = result.run.segment_to(result.iterations).given
     if not SOLVERS[asked.solver].searches:
         notes += result.problem.notes_on_start(asked.start, asked.seed)
     if not SOLVERS[asked.solver].searches and (asked.search or asked.alpha):

@@ -216,13 +216,13 @@ def classes(result: StepFit) -> dict[str, str] | list[str]:
     return {"negative": labels[0], "positive": labels[1]} if len(labels) == 2 else list(labels)
 
 
-@section(when=lambda result: result.asked.against)
+@section(when=lambda result: result.given.against)
 def comparison(result: StepFit) -> dict[str, Any] | None:
     test = result.comparison and result.comparison.test
     return _plain(test) if test else None
 
 
-@section(when=lambda result: result.asked.checks)
+@section(when=lambda result: result.given.checks)
 def checks(result: StepFit) -> Rows:
     return [_plain(check) for check in result.assumption_checks]
 
@@ -238,22 +238,22 @@ def inverse(result: StepFit) -> Rows:
     return [{key: row[key] for key in row if key != "group" or row[key]} for row in rows]
 
 
-@section(when=lambda result: result.asked.effects)
+@section(when=lambda result: result.given.effects)
 def effects(result: StepFit) -> Rows:
     return estimate_rows(effects_in(result))
 
 
-@section(when=lambda result: result.asked.means)
+@section(when=lambda result: result.given.means)
 def means(result: StepFit) -> Rows:
     return estimate_rows(means_in(result).estimates)
 
 
-@section(when=lambda result: result.asked.slopes)
+@section(when=lambda result: result.given.slopes)
 def slopes(result: StepFit) -> Rows:
     return estimate_rows(slopes_in(result).estimates)
 
 
-@section(when=lambda result: result.asked.means or result.asked.slopes)
+@section(when=lambda result: result.given.means or result.given.slopes)
 def differences(result: StepFit) -> Rows:
     return [row for table in differences_in(result) for row in estimate_rows(table)]
 

@@ -44,7 +44,7 @@ class StepFit:
     run: Run
     state: State
     inference: Inference  # of the optimum, whatever the step
-    asked: Settings  # the user's latest settings, of which the report part applies
+    given: Settings  # the user's latest settings, of which the report part applies
     new_rows: Table | None = None
     measured: tuple[float | tuple[float, ...], ...] = ()  # the readings of y of each unknown x
     column_notes: tuple[Note, ...] = ()  # on columns that were chosen for the user
@@ -67,20 +67,20 @@ class StepFit:
 
     @property
     def threshold(self) -> float:
-        return self.asked.threshold
+        return self.given.threshold
 
     @cached_property
     def settings(self) -> Settings:
         """The settings in force at this step, with automatic choices filled in."""
-        report = self.asked.part("report")
-        if not self.asked.suits_model("robust"):
+        report = self.given.part("report")
+        if not self.given.suits_model("robust"):
             report["robust"] = SETTINGS["robust"].default
-        return self.run.segment_to(self.iterations).settled.changed(report)
+        return self.run.segment_to(self.iterations).resolved.changed(report)
 
     @property
     def exact(self) -> bool:
         """Whether θ is the optimum itself, and not only close to it."""
-        return self.converged and self.run.segment_to(self.iterations).settled.search is None
+        return self.converged and self.run.segment_to(self.iterations).resolved.search is None
 
     @cached_property
     def loss(self) -> float:
@@ -133,7 +133,7 @@ class StepFit:
     def cross_validation(self) -> CrossValidation:
         if not self.has_statistics:
             return CrossValidation(np.nan, "")
-        return cross_validation(self.problem, self.asked.folds, self.settings.seed)
+        return cross_validation(self.problem, self.given.folds, self.settings.seed)
 
     @cached_property
     def figures(self) -> list[Statistic]:
@@ -179,12 +179,12 @@ class StepFit:
     @cached_property
     def comparison(self) -> Comparison | None:
         """The test against the smaller model that the `against` setting names."""
-        text = self.asked.against
+        text = self.given.against
         if not (text and self.converged):
             return None
         try:
             if isinstance(self.problem, CurveProblem):
-                rival = Covariance(rival_problem(self.problem, self.asked))
+                rival = Covariance(rival_problem(self.problem, self.given))
                 return compare(self.inference, Inference(rival))
             return against(self.inference, text)
         except InputError as error:  # the text was right for the columns of an earlier fit

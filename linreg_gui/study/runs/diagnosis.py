@@ -64,8 +64,8 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
         return Diagnosis.of_note(state.status.value, own)._replace(rewind=0)
     if state.status is Status.CONVERGED:
         return _round_bowl(problem, segment, state)
-    newton = Capability.HESSIAN in SOLVERS[segment.settled.solver].needs
-    unguarded = newton and segment.settled.search == "fixed" and not problem.objective.quadratic
+    newton = Capability.HESSIAN in SOLVERS[segment.resolved.solver].needs
+    unguarded = newton and segment.resolved.search == "fixed" and not problem.objective.quadratic
     if unguarded and (state.excess > state.reference or _has_diverged(state)):
         return _uphill(run, state) or _overshooting(problem, state)
     if newton and state.status is Status.STALLED and state.direction.dot(state.gradient) > 0:
@@ -78,7 +78,7 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     recent = run.trace["excess"][state.iteration - steps // 2 : state.iteration + 1]
     recent = recent[:: max(1, len(recent) // 1000) | 1]
     settling = state.status is Status.RUNNING and segment.method.decay
-    if segment.settled.search == "fixed" and not settling and _oscillates(recent, segment):
+    if segment.resolved.search == "fixed" and not settling and _oscillates(recent, segment):
         return _oscillating(problem, segment, state, float(recent[len(recent) // 2 :].mean()))
     return _slow_convergence(run, segment, state)
 
@@ -121,8 +121,8 @@ def _has_diverged(state: State) -> bool:
 
 
 def _round_bowl(problem: Problem, segment: RunSegment, state: State) -> Diagnosis | None:
-    searched = segment.settled.search in ("bisection", "quadratic", "wolfe")
-    quick = state.iteration - state.since == 1 and SOLVERS[segment.settled.solver].steepest
+    searched = segment.resolved.search in ("bisection", "quadratic", "wolfe")
+    quick = state.iteration - state.since == 1 and SOLVERS[segment.resolved.solver].steepest
     if searched and quick and problem.options.standardize and problem.curvature.condition < 1.001:
         return Diagnosis(
             "round",
@@ -168,29 +168,29 @@ def _usable(problem: Problem, *fixes: Fix) -> list[Fix]:
 
 
 def _alpha_fixes(problem: Problem, segment: RunSegment) -> list[Fix]:
-    alpha = suggested_alpha(problem, segment.settled)
-    if alpha == segment.settled.alpha:
+    alpha = suggested_alpha(problem, segment.resolved)
+    if alpha == segment.resolved.alpha:
         return []
     return [Fix(f"Use α = {format_number(alpha)}", {"alpha": alpha})]
 
 
 def _standardise(segment: RunSegment) -> list[Fix]:
     """An α that was typed for raw units means nothing in standardised ones."""
-    if segment.settled.standardize:
+    if segment.resolved.standardize:
         return []
-    changes = {"standardize": True, **({"alpha": None} if segment.asked.alpha else {})}
+    changes = {"standardize": True, **({"alpha": None} if segment.given.alpha else {})}
     return [Fix("Standardise", changes)]
 
 
 def _too_large(problem: Problem, segment: RunSegment) -> str:
     alpha, limit = segment.method.alpha, problem.curvature.stable_limit
-    if SOLVERS[segment.settled.solver].steepest and alpha > limit:
+    if SOLVERS[segment.resolved.solver].steepest and alpha > limit:
         digits = next((n for n in range(2, 12) if float(format_number(limit, n)) < alpha), 12)
         return (
             f"The learning rate α = {format_number(alpha, 12)} is above the stable limit of "
             f"{format_number(limit, digits)}"
         )
-    solver = SOLVERS[segment.settled.solver].label
+    solver = SOLVERS[segment.resolved.solver].label
     return f"The learning rate α = {format_number(alpha)} is too large for {solver} on this data"
 
 
@@ -222,13 +222,13 @@ def _oscillating(problem: Problem, segment: RunSegment, state: State, gap: float
 
 def _reason_for_stopping(segment: RunSegment, state: State) -> str:
     if state.status is Status.MAX_ITERATIONS:
-        return f"Not converged at the limit of {count(segment.settled.max_iter, 'step')}. "
+        return f"Not converged at the limit of {count(segment.resolved.max_iter, 'step')}. "
     if state.status is not Status.STALLED:
         return ""
-    if segment.settled.tol:
+    if segment.resolved.tol:
         return (
             f"Not converged: a step changed the loss by less than "
-            f"{format_number(segment.settled.tol)}. "
+            f"{format_number(segment.resolved.tol)}. "
         )
     return "Not converged: the steps have become too small to change anything. "
 
@@ -237,11 +237,11 @@ def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
     """Estimate the steps to convergence, from the linear rate or else from the recent losses."""
     problem = run.problem
     needed = math.log(max(problem.distance(state.theta) / SIX_DIGITS, 2))
-    steady = segment.settled.search == "fixed" and not segment.method.decay
+    steady = segment.resolved.search == "fixed" and not segment.method.decay
     if (
         steady
-        and SOLVERS[segment.settled.solver].steepest
-        and not above_limit(problem, segment.settled)
+        and SOLVERS[segment.resolved.solver].steepest
+        and not above_limit(problem, segment.resolved)
     ):
         curvature, alpha = problem.curvature, segment.method.alpha
         gain = min(alpha * curvature.lowest, 2 - alpha * curvature.highest, 1 - 1e-9)
@@ -254,7 +254,7 @@ def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
 
 
 def _slow_convergence(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
-    problem, settings = run.problem, segment.settled
+    problem, settings = run.problem, segment.resolved
     left, condition = _steps_left(run, segment, state), problem.curvature.condition
     if state.status is Status.RUNNING and (left < 2000 or segment.method.batch):
         return None

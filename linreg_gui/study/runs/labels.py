@@ -15,7 +15,7 @@ OPTIONS = [n for n in Settings().part("method") if n not in ("solver", "search",
 
 def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
     """A distinct description of each run, by number: its name, or else its differing settings."""
-    used = [run.used.settled for run in runs]
+    used = [run.used.resolved for run in runs]
     shared = _differing(used, (*COMPARABLE, "start"))
     # A solver's options are compared only between runs of that solver.
     options = {
@@ -42,12 +42,12 @@ def _differing(all_settings: Sequence[Settings], names: Collection[str]) -> list
     return [n for n in names if any(getattr(each, n) != getattr(first, n) for each in others)]
 
 
-def describe_stored(run: StoredRun, subject: Mapping[str, object]) -> str:
-    """Describe a hidden run by its name or method, and by how it differs from `subject`."""
+def describe_stored(run: StoredRun, key: Mapping[str, object]) -> str:
+    """Describe a hidden run by its name or method, and by how its comparison key differs."""
     differences = [
         "other data" if name == "data" else describe_setting(name, value)
-        for name, value in run.subject.items()
-        if value != subject.get(name)
+        for name, value in run.comparison_key.items()
+        if value != key.get(name)
     ]
     return "; ".join([run.name or run.label, *differences])
 

@@ -59,7 +59,7 @@ class Run:
     def finished(self) -> bool:
         """Whether no step is left. A failed run can continue under new settings."""
         head, segment = self.head, self.segments[-1]
-        if head.status is Status.CONVERGED or head.iteration >= segment.settled.max_iter:
+        if head.status is Status.CONVERGED or head.iteration >= segment.resolved.max_iter:
             return True
         return head.status is not Status.RUNNING and segment.start < head.iteration
 
@@ -148,7 +148,7 @@ class Run:
     def completed(self) -> Run:
         run = self
         while not run.finished:
-            progress.report(run.head.iteration / run.segments[-1].settled.max_iter)
+            progress.report(run.head.iteration / run.segments[-1].resolved.max_iter)
             run = run.advanced(seconds=0.05)
         return run
 
@@ -188,6 +188,6 @@ class Run:
         """Return the run with other method settings from its last step on."""
         at = self.head.iteration
         segments = tuple(segment for segment in self.segments if segment.start < at)
-        if not segments or segments[-1].asked.part("method") != settings.part("method"):
+        if not segments or segments[-1].given.part("method") != settings.part("method"):
             segments += (RunSegment.plan(self.problem, at, settings),)
         return replace(self, segments=segments)

@@ -19,42 +19,42 @@ from linreg_gui.study.settings.declarations import SETTINGS, Settings
 @dataclass(frozen=True, eq=False)
 class RunSegment:
     start: int  # the iteration from which it steps
-    asked: Settings  # as the user gave them
-    settled: Settings  # with the automatic choices filled in
+    given: Settings  # as the user gave them
+    resolved: Settings  # with the automatic choices filled in
     method: Method
     stopping: Stopping
 
     @classmethod
     def plan(
-        cls, problem: SolverProblem, start: int, asked: Settings, settled: Settings | None = None
+        cls, problem: SolverProblem, start: int, given: Settings, resolved: Settings | None = None
     ) -> RunSegment:
-        settled = settled or settle(problem, asked)
-        solver = SOLVERS[settled.solver]
+        resolved = resolved or resolve(problem, given)
+        solver = SOLVERS[resolved.solver]
         method = Method(
             solver.direction,
-            SEARCHES[settled.search or "fixed"].search,
-            alpha=settled.alpha or 1.0,
-            batch=batch_of(problem, settled),
-            seed=settled.seed,
-            decay=settled.decay or 0.0,
-            momentum=settled.momentum,
-            memory=settled.memory,
-            c1=settled.c1,
+            SEARCHES[resolved.search or "fixed"].search,
+            alpha=resolved.alpha or 1.0,
+            batch=batch_of(problem, resolved),
+            seed=resolved.seed,
+            decay=resolved.decay or 0.0,
+            momentum=resolved.momentum,
+            memory=resolved.memory,
+            c1=resolved.c1,
             c2=solver.c2,
         )
         stopping = Stopping(
             problem.has_converged,
-            max_iter=settled.max_iter,
-            tol=settled.tol,
-            unstable=problem.objective.quadratic and above_limit(problem, settled),
+            max_iter=resolved.max_iter,
+            tol=resolved.tol,
+            unstable=problem.objective.quadratic and above_limit(problem, resolved),
             at_local_minimum=problem.at_local_minimum,
         )
-        return cls(start, asked, settled, method, stopping)
+        return cls(start, given, resolved, method, stopping)
 
     @property
     def label(self) -> str:
         """The method in a few words."""
-        settings = self.settled
+        settings = self.resolved
         solver = SOLVERS[settings.solver].label
         if settings.search is None:
             return solver
@@ -64,7 +64,7 @@ class RunSegment:
 
     def difference(self, earlier: RunSegment) -> str:
         """Describe how the method differs from an earlier one; empty if it does not."""
-        new, old = self.settled, earlier.settled
+        new, old = self.resolved, earlier.resolved
         if self.method == earlier.method:
             return ""
         if new.solver != old.solver:
@@ -87,15 +87,15 @@ def batch_of(problem: SolverProblem, settings: Settings) -> int | None:
     return min(solver.batch or settings.batch_size, problem.objective.rows)
 
 
-def is_plain_descent(settled: Settings) -> bool:
+def is_plain_descent(resolved: Settings) -> bool:
     """Whether this is gradient descent with a fixed learning rate."""
-    return SOLVERS[settled.solver].steepest and settled.search == "fixed"
+    return SOLVERS[resolved.solver].steepest and resolved.search == "fixed"
 
 
-def above_limit(problem: SolverProblem, settled: Settings) -> bool:
+def above_limit(problem: SolverProblem, resolved: Settings) -> bool:
     """Whether this is gradient descent with a fixed learning rate above the stable limit."""
-    steady = is_plain_descent(settled) and not settled.decay
-    return steady and (settled.alpha or 0) > problem.curvature.stable_limit
+    steady = is_plain_descent(resolved) and not resolved.decay
+    return steady and (resolved.alpha or 0) > problem.curvature.stable_limit
 
 
 def suggested_alpha(problem: SolverProblem, settings: Settings) -> float:
@@ -104,28 +104,28 @@ def suggested_alpha(problem: SolverProblem, settings: Settings) -> float:
     return suggest.tidy(SOLVERS[settings.solver].alpha(problem.curvature))
 
 
-def settle(problem: SolverProblem, asked: Settings) -> Settings:
+def resolve(problem: SolverProblem, given: Settings) -> Settings:
     """Fill in the automatic choices: the line search, learning rate, decay and start."""
-    solver = SOLVERS[asked.solver]
-    if asked.solver not in (usable := solvers_for(problem.objective)):
+    solver = SOLVERS[given.solver]
+    if given.solver not in (usable := solvers_for(problem.objective)):
         stepping = next(name for name in usable if SOLVERS[name].searches)
         raise InputError(
-            f"The {asked.solver} solver needs {NEEDS[solver.needs]}, which this model and penalty "
+            f"The {given.solver} solver needs {NEEDS[solver.needs]}, which this model and penalty "
             f"do not have. They go with {', '.join(usable)}.",
             [Fix(f"Use {SOLVERS[stepping].label}", {"solver": stepping, "search": None})],
         )
     chosen: dict[str, Any] = {"search": None, "alpha": None, "decay": None}
     if solver.searches:
-        if asked.search not in (None, *solver.searches):
+        if given.search not in (None, *solver.searches):
             raise InputError(
-                f"The {asked.solver} solver does not go with the {asked.search} line search. "
+                f"The {given.solver} solver does not go with the {given.search} line search. "
                 f"It takes {', '.join(solver.searches)}.",
                 [Fix("Use its default line search", {"search": solver.searches[0]})],
             )
         chosen = {
-            "search": asked.search or solver.searches[0],
-            "alpha": asked.alpha or suggested_alpha(problem, asked),
-            "decay": solver.decay if asked.decay is None else asked.decay,
-            "start": problem.stepping_start(asked.start, asked.seed),
+            "search": given.search or solver.searches[0],
+            "alpha": given.alpha or suggested_alpha(problem, given),
+            "decay": solver.decay if given.decay is None else given.decay,
+            "start": problem.stepping_start(given.start, given.seed),
         }
-    return replace(asked, **chosen, **problem.settled)
+    return replace(given, **chosen, **problem.resolved)

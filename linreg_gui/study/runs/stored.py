@@ -25,8 +25,8 @@ COMPARABLE = (
 """Settings of the objective in which runs may differ and still be drawn on one chart."""
 
 
-def subject_of(data: Data, settings: Settings) -> dict[str, object]:
-    """The subject: the data, rows, columns and model, which runs share if drawn together."""
+def comparison_key(data: Data, settings: Settings) -> dict[str, object]:
+    """The data, rows, columns and model. Runs are drawn together only if they share these."""
     objective = settings.part("objective")
     if not isinstance(settings.holdout, float):
         objective.pop("seed", None)  # it decides a penalty here, and not the rows
@@ -41,7 +41,7 @@ def problem_for(table: Table, settings: Settings, known: Sequence[Run]) -> Probl
     wanted = settings.part("objective")
     for run in known:
         first = run.segments[0]
-        same = wanted in (first.asked.part("objective"), first.settled.part("objective"))
+        same = wanted in (first.given.part("objective"), first.resolved.part("objective"))
         if same and run.problem.objective.convex:
             return run.problem
     return build_problem(table, settings, [run.problem for run in known])
@@ -49,8 +49,8 @@ def problem_for(table: Table, settings: Settings, known: Sequence[Run]) -> Probl
 
 class StoredSegment(NamedTuple):
     start: int
-    asked: Settings
-    settled: Settings
+    given: Settings
+    resolved: Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class StoredRun:
     def of(cls, run: Run, data: Data) -> StoredRun:
         return cls(
             data=data,
-            segments=tuple(StoredSegment(s.start, s.asked, s.settled) for s in run.segments),
+            segments=tuple(StoredSegment(s.start, s.given, s.resolved) for s in run.segments),
             checkpoints=run.checkpoints,
             trace=run.trace,
             stride=run.stride,
@@ -90,16 +90,16 @@ class StoredRun:
     @property
     def settings(self) -> Settings:
         """The settings that the user gave, at the last step."""
-        return self.segments[-1].asked
+        return self.segments[-1].given
 
     @cached_property
-    def subject(self) -> dict[str, object]:
-        return subject_of(self.data, self.settings)
+    def comparison_key(self) -> dict[str, object]:
+        return comparison_key(self.data, self.settings)
 
     def restored(self, table: Table, known: Sequence[Run] = ()) -> Run:
         """Rebuild the run on `table`, its edited data, sharing problems with `known` runs."""
         first = self.segments[0]
-        problem = problem_for(table, replace(first.settled, start=first.asked.start), known)
+        problem = problem_for(table, replace(first.resolved, start=first.given.start), known)
         if any(len(state.theta) != problem.size for state in self.checkpoints):
             raise InputError(f"The study is damaged: run {self.number} does not fit its model.")
         return Run(

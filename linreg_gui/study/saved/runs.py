@@ -28,8 +28,8 @@ def pack_run(run: StoredRun, base: Settings, archive: Archive) -> dict[str, Any]
         "segments": [
             {
                 "start": segment.start,
-                "asked": pack_settings(segment.asked, base),
-                "settled": pack_settings(segment.settled, base),
+                "asked": pack_settings(segment.given, base),
+                "settled": pack_settings(segment.resolved, base),
             }
             for segment in run.segments
         ],

@@ -16,6 +16,7 @@ def user(qtbot, tmp_path, caplog, own_preferences):
     yield person
     person.leave()
     apply_theme("system")
+    QApplication.clipboard().clear()  # offscreen, Qt crashes at exit if it holds a QMimeData
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert not [

@@ -36,9 +36,13 @@ def tail_of(cell: str, written: Callable[[str], str] = str) -> str:
     return written(cell)[cell.point :] if isinstance(cell, Numeral) else ""
 
 
+def _tail_width(tail: str) -> float:
+    return len(tail) - 0.5 * tail.endswith(")")  # a bracket is narrower than a digit
+
+
 def longest_tails(rows: Sequence[Sequence[str]], written: Callable[[str], str] = str) -> list[str]:
     """Each column's longest tail. Decimal points line up if every tail is padded to its width."""
     return [
-        max((tail_of(cell, written) for cell in column), key=len)
+        max((tail_of(cell, written) for cell in column), key=_tail_width)
         for column in zip(*rows, strict=True)
     ]

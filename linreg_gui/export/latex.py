@@ -22,8 +22,8 @@ MAX_FOOTNOTE_LENGTH = 700  # characters. Longer notes follow the table
 
 PAIRED = ("std_error", *(high for _, _, high, *_ in result_tables.ESTIMATES if high))
 """The keys of the columns that stay beside the one before them."""
-OPTIONAL = ("VIF", "GVIF")
-"""A table that is too wide goes without these columns."""
+OPTIONAL = (("vif",), ("vif", "t_value", "z_value"))
+"""The keys of the columns that a table goes without, if that saves it from being split."""
 UNICODE_MACRO = (
     "% pdfTeX has no glyphs for some of this text, and prints its code points instead.\n"
     r"\providecommand{\unicodetext}[2]{\ifdefined\Umathcode#1\else#2\fi}"
@@ -168,6 +168,14 @@ def _column_groups(table: TextTable) -> list[list[int]]:
     return groups
 
 
+def _narrowed(table: TextTable) -> TextTable:
+    versions = (table.select([key for key in table.keys if key not in keys]) for keys in OPTIONAL)
+    fitting = (
+        each for each in (table, *versions) if each.headings and not _column_groups(each)[1:]
+    )
+    return next(fitting, table)
+
+
 def _tabular(table: TextTable, group: list[int], environment: str, caption: str = "") -> list[str]:
     """Return the lines of a `tabular` or a `longtable` with the labels and some columns."""
     wraps = _longest_label(table) > MAX_LABEL_LENGTH
@@ -204,8 +212,7 @@ def _paragraphs(text: str) -> str:
 
 def _table(table: TextTable) -> list[str]:
     """Return the lines of one table, with its title as the caption and its note under it."""
-    if len(_column_groups(table)) > 1 and table.headings[-1] in OPTIONAL:
-        table = table._replace(headings=table.headings[:-1], rows=[row[:-1] for row in table.rows])
+    table = _narrowed(table)
     caption, notes = escape(table.title.removesuffix(".") + "."), table.note
     first, *others = groups = _column_groups(table)
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}"

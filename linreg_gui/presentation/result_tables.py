@@ -224,7 +224,8 @@ def term_tests_grid(result: Result) -> TextTable:
             row["Sum of squares"] = text
         headings.insert(1, "Sum of squares")
     cells = [[row.get(name, "") for name in headings] for row in rows]
-    return TextTable("Tests of terms (type II)", headings, cells)
+    keys = tuple("vif" if name == "GVIF" else name for name in headings)
+    return TextTable("Tests of terms (type II)", headings, cells, keys=keys)
 
 
 def needs_term_tests(result: Result) -> bool:

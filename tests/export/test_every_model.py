@@ -1,7 +1,9 @@
 """Each model of the catalogue, and each way of specifying one, has every export."""
 
 import json
+import re
 import runpy
+from decimal import Decimal
 from html import escape
 from xml.etree import ElementTree
 
@@ -11,6 +13,7 @@ import pytest
 from pytest import approx
 
 from linreg_gui import InputError, fit
+from linreg_gui.core.formatting import scientific, signed
 from linreg_gui.export.sheets import SHEETS
 from linreg_gui.models.catalogue import MODELS
 
@@ -113,8 +116,15 @@ def test_every_export_holds_the_fit(case, new_rows, tmp_path):
         assert sheets[table].estimate.to_numpy() == approx(estimates, 1e-12, nan_ok=True)
     for index, row in enumerate(result.coefficients):
         assert sheets["parameters"].estimate[index] == approx(row["estimate"], 1e-12)
-        assert f"{row['estimate']:.6g}" in texts["txt"]
-        assert f"<td>{escape(row['term'])}</td><td>{row['estimate']:.5g}</td>" in texts["html"]
+        names = [row[key] for key in ("class", "term") if key in row]
+        line = r"\n +" + " +".join(map(re.escape, names)) + r" +(\S+)"
+        printed = re.search(line, texts["txt"][texts["txt"].index(" Estimate") :])[1]
+        last_place = 10.0 ** Decimal(printed).as_tuple().exponent
+        assert float(printed) == approx(row["estimate"], abs=0.5001 * last_place)
+        assert last_place <= (row["std_error"] or abs(row["estimate"]) or 10) / 9
+        cell = re.escape(f'>{escape(row["term"])}</td><td title="') + '([^"]+)">(.*?)</td>'
+        cells = {float(full): text for full, text in re.findall(cell, texts["html"])}
+        assert re.sub("<[^>]*>", "", cells[row["estimate"]]) == signed(scientific(printed))
     for name in ("formula", "where"):
         if typed := CASES[case].get(name):
             assert typed in texts["txt"]

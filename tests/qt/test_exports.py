@@ -88,8 +88,10 @@ def test_the_report_holds_what_was_typed_under_predict(user, tmp_path):
     user.settle()
     user.menu(window.exports, "export_report_html")
     report = user.name_file(tmp_path / "a.html").read_text("utf-8")
-    assert "<td>2000</td><td>357.03</td>" in report
-    assert "<td>350</td><td>1957.4</td>" in report
+    cells = re.findall(r'<td title="(2000|350)">[^/]*/td><td title="([^"]+)"', report)
+    assert {given: float(found) for given, found in cells} == pytest.approx(
+        {"2000": 357.03, "350": 1957.4}, rel=3e-5
+    )
 
 
 def test_a_figure_of_the_fit_can_have_log_axes(user, tmp_path):

@@ -230,7 +230,8 @@ def _has_planned_replicates(design: Design) -> bool:
 def calibration_notes(inference: Inference) -> list[Note]:
     test, design = lack_of_fit(inference), inference.problem.design
     poor = test and test.p_value < 1 - inference.level and _has_planned_replicates(design)
-    notes: list[Note] = [PoorFit(test)] if test and poor else []
+    independent = inference.covariance.independent_rows  # as the test assumes
+    notes: list[Note] = [PoorFit(test)] if test and poor and independent else []
     on_limits = detection_limits(inference).note if design.weights is not None else None
     return [*notes, on_limits] if on_limits and _like_standards(design) else notes
 

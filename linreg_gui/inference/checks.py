@@ -44,8 +44,10 @@ def check_obstacle(inference: Inference) -> Note | None:
     if not has_checks(problem):
         kind = "A penalised fit" if problem.options.penalties else "This model"
         return Remark(f"{kind} has no tests of its assumptions, so use the residual plots.")
-    if not problem.residual_df >= MIN_RESIDUAL_DF or problem.fits_exactly:
-        return Remark("There are too few residuals to test: the fit is exact, or nearly so.")
+    if problem.fits_exactly:
+        return Remark("The fit is exact, so there are no residuals to test.")
+    if not problem.residual_df >= MIN_RESIDUAL_DF:
+        return Remark("There are too few rows to test this model's assumptions.")
     return inference.obstacle
 
 

@@ -73,7 +73,7 @@ def compare(one: Inference, other: Inference) -> Comparison:
     """Test the larger of two fits against the smaller, with the larger's kind of errors."""
     larger, smaller = (one, other) if one.problem.size >= other.problem.size else (other, one)
     big, small = larger.problem, smaller.problem
-    if obstacle := unlike(big, small) or larger.obstacle:
+    if obstacle := _mismatch(big, small) or larger.obstacle:
         return Comparison(None, obstacle)
     if small.options.penalties:
         return Comparison(None, smaller.obstacle)
@@ -91,8 +91,8 @@ def compare(one: Inference, other: Inference) -> Comparison:
     return Comparison(significance(larger.covariance, rise, df, likelihood=False))
 
 
-def unlike(one: Problem, other: Problem) -> Note | None:
-    """The reason why two fits' likelihoods cannot be compared, if they cannot."""
+def _mismatch(one: Problem, other: Problem) -> Note | None:
+    """The difference of model or data that rules out a test between two fits, if there is one."""
     first, second = one.design, other.design
     if isinstance(one, LocalProblem) or isinstance(other, LocalProblem):
         return LOCAL

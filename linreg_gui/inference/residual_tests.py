@@ -139,7 +139,7 @@ def _normal_p_value(problem: Problem, statistic: float) -> float:
 def shapiro_wilk(problem: Problem) -> Check | None:
     """The Shapiro–Wilk test of normal residuals, by Royston's (1992) approximations.
 
-    scipy.stats has it too, but importing that would add two seconds to the command.
+    scipy.stats has it too, but is slow to import, and the notes of every small fit run this test.
     """
     from scipy import special
 

@@ -81,8 +81,11 @@ class HC3(Sandwich):
         return np.asarray(sum(problem.design.over_blocks(part)))
 
 
+@dataclass(frozen=True)
 class Clustered(Sandwich):
     """Cluster-robust errors, from the summed scores of each cluster, as in R's `vcovCL`."""
+
+    column: str = ""  # to try other clusters than those of the design's role
 
     label = "Clustered"
     independent_rows = False
@@ -94,7 +97,8 @@ class Clustered(Sandwich):
     @cached_property
     def _codes(self) -> Ints:
         """(rows,): each row's cluster, numbered from 0."""
-        labels = self.problem.design.roles["cluster"]
+        design, column = self.problem.design, self.column
+        labels = design.table[column].values[design.rows] if column else design.roles["cluster"]
         if np.ptp(labels) > 4 * len(labels) or (np.floor(labels) != labels).any():
             return np.unique(labels, return_inverse=True)[1]
         offsets = (labels - labels.min()).astype(np.intp)  # whole numbers need no sorting
@@ -109,7 +113,7 @@ class Clustered(Sandwich):
         return self.clusters - 1
 
     def _own_obstacle(self) -> Note | None:
-        name = self.problem.design.formula.roles["cluster"]
+        name = self.column or self.problem.design.formula.roles["cluster"]
         if self.clusters < 2:
             return Remark(
                 f"There is a single cluster: “{name}” has the same value in every fitted row. "

@@ -18,13 +18,14 @@ from linreg_gui.inference import residual_tests
 from linreg_gui.inference.checks import Square, check_obstacle, curvature, squares
 from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.residual_tests import Check, working
-from linreg_gui.inference.sandwich import HC3, NeweyWest
+from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
 
 SIGNIFICANT = 0.01
 QUARTER = 0.25
 MAX_DURBIN_WATSON = 1.7  # above this, autocorrelation cannot add a quarter to the errors
+MIN_CLUSTERS = 10
 MIN_SHARE, MAX_SQUARES, SPLINE_TERMS = 0.1, 5, 3
 MAX_ROWS, MAX_TERMS, MAX_WORK = 20_000, 100, 5e8  # for `quick_violations`; work is rows × terms²
 HUBER_LIMIT, MAD_OF_NORMAL = 1.345, 0.6745
@@ -75,12 +76,53 @@ def ordering_column(design: Design) -> str | None:
     return None
 
 
-def _autocorrelation(inference: Inference) -> Violation | None:
+def cluster_column(design: Design) -> str | None:
+    """Find a column outside the model whose equal values are in adjacent rows, such as an ID.
+
+    Of several, it is the one with the fewest clusters, as those contain the others.
+    """
+    used, counts = {*design.values, *design.formula.target_columns}, dict[str, int]()
+    for column in design.table.columns:
+        if column.name in used or np.diff(column.values[design.rows[:64]]).all():
+            continue
+        values = column.values[design.rows]
+        labels = values[np.r_[True, values[1:] != values[:-1]]]  # one for each run of rows
+        distinct = len(np.unique(labels[np.isfinite(labels)]))
+        if MIN_CLUSTERS <= distinct == len(labels) <= len(values) / 2:
+            counts[column.name] = distinct
+    return min(counts, key=lambda name: counts[name], default=None)
+
+
+def _dependent_rows(inference: Inference) -> Violation | None:
+    """Explain similar residuals in adjacent rows by a series, or else by clusters."""
     problem = inference.problem
-    if not inference.covariance.independent_rows or not (name := ordering_column(problem.design)):
+    if not inference.covariance.independent_rows:
         return None
     if residual_tests.durbin_watson_statistic(problem) > MAX_DURBIN_WATSON:
         return None
+    if name := ordering_column(problem.design):
+        return _autocorrelation(inference, name)
+    return _clustering(inference, name) if (name := cluster_column(problem.design)) else None
+
+
+def _clustering(inference: Inference, name: str) -> Violation | None:
+    check = residual_tests.durbin_watson(inference.problem)
+    try:
+        ratio = _error_ratio(inference, Clustered(inference.problem, name))
+    except InputError:  # there are too many clusters × coefficients
+        return None
+    if not (check.p_value < SIGNIFICANT and ratio > 1 + QUARTER):
+        return None
+    return Violation(
+        f"Rows with the same “{name}” have similar residuals, so the standard errors and p-values "
+        f"are too small. Clustered errors are up to {format_number(ratio, 2)} times as large.",
+        (Fix(f"Cluster by {name}", {"cluster": name}),),
+        checks=(check,),
+    )
+
+
+def _autocorrelation(inference: Inference, name: str) -> Violation | None:
+    problem = inference.problem
     check = residual_tests.durbin_watson(problem)
     ratio = _error_ratio(inference, NeweyWest(problem, "auto"))
     # With its few automatic lags, Newey–West understates a strong autocorrelation.
@@ -90,9 +132,15 @@ def _autocorrelation(inference: Inference) -> Violation | None:
     linear = (each for each in squares(problem) if each.predictor.variable.columns == (name,))
     splines = [fix for square in linear for fix in _spline_fix(problem.design, square)][:1]
     size += " A curve that the model misses has the same symptom." * bool(splines)
+    consequence = "so the standard errors and p-values are too small."
+    if not problem.terms:
+        consequence = (
+            "so the equation probably misses part of the shape. If it is right, the standard "
+            "errors are too small."
+        )
     return Violation(
         f"The residuals are autocorrelated along “{name}” (Durbin–Watson {check.statistic:.2f}), "
-        f"so the standard errors and p-values are too small.{size}",
+        f"{consequence}{size}",
         (Fix("Use Newey–West errors", {"newey_west": "auto"}), *splines),
         checks=(check,),
     )
@@ -174,7 +222,7 @@ def _ranked(inference: Inference, *, only_order: bool) -> list[Violation]:
     problem = inference.problem
     if check_obstacle(inference):
         return []
-    found = [_autocorrelation(inference) if problem.family.gaussian else None]
+    found = [_dependent_rows(inference) if problem.family.gaussian else None]
     if not only_order:
         if problem.family.gaussian:
             found += [_heteroscedasticity(inference), _heavy_tails(inference)]

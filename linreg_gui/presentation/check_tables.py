@@ -12,6 +12,7 @@ from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
 
 NONE_FOUND = Remark("The tests find no violation that is large enough to change a conclusion.")
+NO_TESTS = Remark("None of the tests applies to this model, so use the residual plots.")
 
 
 def check_notes(result: Result) -> list[Note]:
@@ -21,8 +22,8 @@ def check_notes(result: Result) -> list[Note]:
         return [obstacle]
     found = [inference.covariance.caution(), *violations(inference)]
     found += [note for note in calibration_notes(inference) if isinstance(note, PoorFit)]
-    usual: list[Note] = [NONE_FOUND] if result.assumption_checks else []
-    return [note for note in found if note] or usual
+    usual = NONE_FOUND if result.assumption_checks else NO_TESTS
+    return [note for note in found if note] or [usual]
 
 
 def classes_grid(result: Result) -> TextTable:

@@ -11,7 +11,7 @@ from linreg_gui.core.formatting import listing
 from linreg_gui.design.expression import quote_name
 from linreg_gui.design.roles import ROLES
 from linreg_gui.design.rows import numbers_of
-from linreg_gui.inference.comparison import compare, unlike
+from linreg_gui.inference.comparison import compare
 from linreg_gui.inference.restriction import Significance
 from linreg_gui.inference.sandwich import Clustered
 from linreg_gui.models.catalogue import MODELS
@@ -196,10 +196,7 @@ def _nested_tests(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str]]
         else:
             before = fits[index - 1]
             why = compare(fit.answer.inference, before.answer.inference).obstacle
-            remark = f"{before.name} and {fit.name}: {why}"
-            if unlike(before.answer.problem, fit.answer.problem):
-                remark += " Nor can their AIC or BIC be compared."
-            remarks.append(remark)
+            remarks.append(f"{before.name} and {fit.name}: {why}")
     return _aligned(columns), remarks
 
 

@@ -210,3 +210,33 @@ def test_the_one_standard_error_rule_matches_its_definition():
     best = every[every.mean(axis=1).argmin()]
     expected = grid[every.mean(axis=1) <= best.mean() + stats.sem(best)].max()
     assert result.settings.ridge == expected > grid[every.mean(axis=1).argmin()]
+
+
+def panel_data(effect):
+    random = np.random.default_rng(3)
+    person = np.repeat(random.permutation(60), 6)
+    x, shift = random.normal(size=(2, 60))[:, person]
+    y = x + effect * shift + random.normal(size=360)
+    return {"visit": np.tile(np.arange(6), 60), "person": person, "x": x, "y": y}
+
+
+@pytest.mark.parametrize("errors", [{}, {"robust": True}])
+def test_similar_residuals_within_an_id_suggest_clustered_errors(errors):
+    result = fit(panel_data(1), formula="y ~ x", checks=True, **errors)
+    assert result.remarks[0].fixes[0].changes == {"cluster": "person"}
+    fixed = fit(panel_data(1), formula="y ~ x", cluster="person")
+    ratio = fixed.coefficients[1]["std_error"] / result.coefficients[1]["std_error"]
+    assert f"up to {ratio:.2g} times" in result.notes[0] and "violated" in str(result)
+    assert fixed.notes == fit(panel_data(0), formula="y ~ x", **errors).notes == []
+
+
+def test_an_id_with_a_missing_value_or_scattered_rows_is_not_suggested():
+    data = panel_data(1)
+    for person in (np.r_[np.nan, data["person"][1:]], data["person"] % 20):
+        assert "Clustered" not in " ".join(fit(data | {"person": person}, formula="y ~ x").notes)
+
+
+def test_runs_in_a_curves_residuals_are_blamed_on_its_equation_first():
+    x = np.linspace(0, 5, 80)
+    data = {"x": x, "y": 9 * np.exp(-x) + np.sin(3 * x) / 2}
+    assert "equation probably misses" in " ".join(fit(data, y="y", curve="a*exp(-k*x)").notes)

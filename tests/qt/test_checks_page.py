@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QCheckBox, QLabel
 from pytest import approx
 
 from linreg_gui.qt.analyse.sections import WholeTable
@@ -48,6 +49,28 @@ def test_wagepan_with_clustered_errors(user, reference):
     row = table_of(table)["educ"]
     assert (row["Estimate"], row["Clustered std. error"]) == ("0.1032", "0.0087")
     assert row["Clustered std. error"].value == approx(0.008673, abs=5e-7)
+
+
+def test_wagepan_from_the_warning_to_clustered_errors(user, reference):
+    text = "lwage ~ educ + exper + union + married"
+    analyse(user, reference / "files/wagepan.csv", formula=text, robust=True)
+    user.press("Cluster by nr", user.tab("checks"))
+    user.settle()
+    assert user.study.settings.standard_errors == ["cluster"]
+
+
+def test_poisson_and_negative_binomial_are_compared_by_aic(user, reference):
+    text = "Days ~ Eth + Sex + Age + Lrn"
+    analyse(user, reference / "files/quine.csv", formula=text, model="poisson")
+    panel = user.tab("models")
+    user.press("Keep this model")
+    user.choose("model", "negative-binomial")
+    user.settle()
+    assert list(table_of(panel.table)["AIC"].values())[1:] == ["2299.18", "1109.15"]  # from R
+    assert not any("AIC" in each.text() for each in panel.findChildren(QLabel))
+    checks = user.tab("checks")
+    assert "None of the tests applies" in str(checks.problems.notes[0])
+    assert not checks.findChild(QCheckBox, "checks").isVisible()
 
 
 def test_a_curved_relationship_has_a_button_for_a_spline(user):

@@ -2,10 +2,11 @@
 
 import pandas as pd
 import statsmodels.formula.api as smf
+from PySide6.QtWidgets import QComboBox
 from pytest import approx
 
 from tests.design.designs import mixed
-from tests.qt.analyst import analyse, table_of
+from tests.qt.analyst import analyse, table_of, tick
 
 
 def test_each_kind_replaces_the_one_before(user):
@@ -35,3 +36,13 @@ def test_each_kind_replaces_the_one_before(user):
     user.choose("standard_errors", "")
     assert shown("Std. error") == wanted("nonrobust")
     assert user.study.settings.standard_errors == []
+
+
+def test_a_kind_without_its_column_does_not_label_the_next_fit(user):
+    workspace = analyse(user, pd.DataFrame(mixed(60)), formula="y ~ a")
+    box = workspace.findChild(QComboBox, "standard_errors")
+    user.choose("standard_errors", "cluster")
+    user.settle()
+    assert box.currentText() == "Clustered"
+    tick(user, "w")
+    assert box.currentText() == "Classical"

@@ -1,12 +1,12 @@
 """The tables of the Checks page: violated assumptions, the confusion matrix and the tests."""
 
 from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
 
-from linreg_gui.inference.checks import has_checks
 from linreg_gui.presentation import check_tables
-from linreg_gui.presentation.result_tables import checks_grid
+from linreg_gui.presentation.result_tables import checks_grid, confusion_grid
 from linreg_gui.qt.analyse.notes import NoteList
-from linreg_gui.qt.analyse.sections import INDENT, Scrolling, TableSection
+from linreg_gui.qt.analyse.sections import INDENT, Content, Scrolling, TableSection
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.widgets.basics import row
 from linreg_gui.qt.widgets.checklist import check_box
@@ -16,14 +16,25 @@ from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.settings.declarations import SETTINGS
 
 
+class _TestsSection(TableSection):
+    """The table of tests. `footer` shows only while it has rows."""
+
+    def __init__(self, workbench: Workbench, footer: QWidget) -> None:
+        self._footer = footer
+        super().__init__(workbench, "Assumption checks", checks_grid, check_tables.findings_key)
+
+    def present(self, content: Content) -> None:
+        super().present(content)
+        self._footer.setVisible(bool(content[0].rows))
+
+
 class ChecksPanel(Scrolling):
     def __init__(self, workbench: Workbench) -> None:
         problems = NoteList(
             workbench, "Violated assumptions", lambda scene: check_tables.check_notes(scene.result)
         )
-        confusion = TableSection(workbench, "Confusion matrix", check_tables.classes_grid)
+        confusion = TableSection(workbench, "Confusion matrix", confusion_grid)
         rates = TableSection(workbench, "Classification", check_tables.rates_grid)
-        tests = TableSection(workbench, "Assumption checks", checks_grid, check_tables.findings_key)
         slider = Slider("Threshold", SETTINGS["threshold"].help)
         slider.setRange(1, 99)
         slider.valueChanged.connect(
@@ -39,8 +50,9 @@ class ChecksPanel(Scrolling):
         )
         exported.setObjectName("checks")
         export_row = row(exported, margin=INDENT)
+        tests = _TestsSection(workbench, export_row)
         super().__init__(problems, confusion, threshold, rates, tests, export_row)
-        self._exported, self._export_row = exported, export_row
+        self._exported = exported
         self.problems, self.confusion, self.rates, self.tests = problems, confusion, rates, tests
         self.slider, self._threshold = slider, threshold
         workbench.controller.controls_changed.connect(self._sync)
@@ -52,5 +64,4 @@ class ChecksPanel(Scrolling):
         settings = controls.study.settings
         self.slider.place(round(100 * settings.threshold))
         self._exported.setChecked(settings.checks)
-        self._export_row.setVisible(has_checks(controls.study.problem))
         self._threshold.setVisible(settings.applies("threshold"))

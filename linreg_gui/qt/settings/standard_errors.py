@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.qt.settings.controls import Control, TextControl, control_for
 from linreg_gui.qt.widgets.basics import label, row, stack
 from linreg_gui.qt.widgets.choice import Choice
@@ -12,6 +13,10 @@ from linreg_gui.study.settings.kinds import AUTO
 
 CAPTIONS = {"cluster": "By", "newey_west": "Lags", "sigma": "σ"}
 """Of the control that each kind needs besides the list."""
+
+
+def _needs_column(name: str) -> bool:
+    return bool(name) and SETTINGS[name].kind.form == "column"
 
 
 class StandardErrorsControl(Control):
@@ -32,20 +37,23 @@ class StandardErrorsControl(Control):
             name: row(label(CAPTIONS[name]), each.widget) for name, each in self._details.items()
         }
         self.widget = QWidget()
-        stack(self.widget, self.box, *self._rows.values(), gap=2)
+        self._prompt = label("Choose a column to apply this.", muted=True, wrap=True)
+        stack(self.widget, self.box, *self._rows.values(), self._prompt, gap=2)
         self._active = self._shown = ""  # they differ while a kind waits for its column
+        self._inference: Inference | None = None  # a kind waits only until this changes
 
     def _choose(self, name: str) -> None:
         self._show(name)
-        changes = {each: SETTINGS[each].default for each in STANDARD_ERRORS}
-        if name and SETTINGS[name].kind.form != "column":
-            changes[name] = True if SETTINGS[name].kind.form == "flag" else AUTO
-        elif name:
+        if _needs_column(name):
             return
+        changes = {each: SETTINGS[each].default for each in STANDARD_ERRORS}
+        if name:
+            changes[name] = True if SETTINGS[name].kind.form == "flag" else AUTO
         self.workbench.controller.change(changes)
 
     def _show(self, name: str) -> None:
         self._shown = name
+        self._prompt.setVisible(name != self._active and _needs_column(name))
         for each, widget in self._rows.items():
             widget.setVisible(each == name)
 
@@ -53,9 +61,9 @@ class StandardErrorsControl(Control):
         settings = controls.study.settings
         offered = [name for name in STANDARD_ERRORS if settings.suits_model(name)]
         active = next((name for name in settings.standard_errors if name in offered), "")
-        waiting = self._shown in offered and SETTINGS[self._shown].kind.form == "column"
-        self._show(self._shown if waiting and active == self._active else active)
-        self._active = active
+        waiting = _needs_column(self._shown) and controls.study.inference is self._inference
+        self._active, self._inference = active, controls.study.inference
+        self._show(self._shown if waiting else active)
         labels = {name: SETTINGS[name].label for name in offered}
         self.box.offer({"": "Classical", **labels}, self._shown)
         helps = {name: f"{SETTINGS[name].help}." for name in offered}

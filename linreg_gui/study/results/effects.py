@@ -56,7 +56,10 @@ def _slopes_of(problem: Problem, settings: Settings) -> tuple[Number, Grouping] 
     design = problem.design
     if settings.slopes:
         return number_named(design, settings.slopes[0]), grouping_named(design, settings.slopes[1])
-    numbers = (each for each in predictors_of(design).values() if isinstance(each, Number))
+    predictors = predictors_of(design).values()
+    groupings = (each for each in predictors if isinstance(each, Grouping))
+    grouped = {other.name for each in groupings for other in partners(problem, each)}
+    numbers = (each for each in predictors if isinstance(each, Number) and each.name in grouped)
     pairs = ((each, other) for each in numbers for other in partners(problem, each))
     return next(((each, other) for each, other in pairs if isinstance(other, Grouping)), None)
 

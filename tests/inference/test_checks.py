@@ -239,4 +239,6 @@ def test_an_id_with_a_missing_value_or_scattered_rows_is_not_suggested():
 def test_runs_in_a_curves_residuals_are_blamed_on_its_equation_first():
     x = np.linspace(0, 5, 80)
     data = {"x": x, "y": 9 * np.exp(-x) + np.sin(3 * x) / 2}
-    assert "equation probably misses" in " ".join(fit(data, y="y", curve="a*exp(-k*x)").notes)
+    assert "equation probably misses" in " ".join(
+        fit(data, y="y", model="curve", curve="exponential-decay").notes
+    )

@@ -151,7 +151,8 @@ def with_error_bars(
         for name, mark in rows.marks.items()
         if name.startswith("rows")
     }
-    key = Key(bars.text, "ink" if colouring else "data", "circle" if means else "")
+    # Beside the groups' own symbols, another one would look like one more group.
+    key = Key(bars.text, "data", "circle" if means and not colouring else "")
     return Drawn({**lines, **rows.marks, **shrunk, **means}, [*rows.keys, key])
 
 

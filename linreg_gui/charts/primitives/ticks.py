@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -33,16 +34,34 @@ def ticks(axis: Axis, low: float, high: float, pixels: float, *, upright: bool) 
         shown = range(max(0, math.ceil(low)), min(len(axis.levels), math.floor(high) + 1))
         stride = math.ceil(LINE * min(high - low, 1e9) / max(pixels, 1))
         return [(at, axis.levels[at]) for at in shown[:: max(stride, 1)]]
-    found: Ticks = []
+
+    def gives_scale(found: Ticks) -> bool:
+        """It takes two ticks, besides a 0 that stands beyond a break."""
+        return sum(not (axis.zero_gap and label == "0") for _, label in found) > 1
+
     room = max(2, int(pixels / (34 if upright else 60)))
-    # One tick gives no scale, so a short axis may have them closer.
-    room = next((n for n in range(room, room + 4) if len(_ticks(axis, low, high, n)) > 1), room)
-    for most in range(room, 0, -1):
-        found = _ticks(axis, low, high, most)
-        widest = max((len(label) for _, label in found), default=0)
-        if upright or (7.5 * widest + 14) * len(found) <= pixels:
+    closer = (n for n in range(room, room + 4) if gives_scale(_ticks(axis, low, high, n)))
+    room = next(closer, room)  # a short axis may need its ticks closer
+    found = _ticks(axis, low, high, room)
+    for most in range(room - 1, 0, -1):
+        if (
+            upright
+            or (7.5 * max((len(t) for _, t in found), default=0) + 14) * len(found) <= pixels
+        ):
             break
+        fewer = _ticks(axis, low, high, most)
+        if not gives_scale(fewer) and _are_apart(found, pixels / (high - low)):
+            break
+        found = fewer
     return found
+
+
+def _are_apart(found: Ticks, pixels_per_unit: float) -> bool:
+    """Check that no label along an x axis touches the next."""
+    return all(
+        (right - left) * pixels_per_unit >= 3.75 * (len(first) + len(second)) + 3
+        for (left, first), (right, second) in pairwise(found)
+    )
 
 
 def rotation(spacing: float, widest: float, line: float) -> int:

@@ -143,5 +143,7 @@ def _end_of(axis: Axis, position: float) -> str:
     if axis.kind == "date" and abs(position) < 700_000:
         return format_value(float(round(position)), "date")
     value = axis.value_at(position)
+    if axis.zero_gap:
+        value = max(value, 0.0)  # the margin beyond 0 stands for no value
     span = axis.value_at(axis.high) - axis.value_at(axis.low)
     return format_number(value, digits_to_resolve(value, span, 3))

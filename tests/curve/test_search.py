@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from linreg_gui import fit
+from linreg_gui import InputError, fit
 from linreg_gui.models.curve.notes import RivalMinimum
 from tests.curve.random_curves import random_spectrum, random_wave
 from tests.curve.test_curves import column, curve
@@ -96,3 +96,8 @@ def test_whole_days_with_gaps_give_no_period_under_two_days(seed):
     x = np.sort(random.choice(250, 30, replace=False)).astype(float)
     y = np.sin(2 * np.pi * x / 2.15) + random.normal(0, 0.1, 30)
     assert column(curve({"x": x, "y": y}, curve="sine"))["period"] == approx(2.15, abs=0.005)
+
+
+def test_a_number_of_peaks_beside_a_typed_equation_is_refused():
+    with pytest.raises(InputError, match="takes no number of peaks"):
+        fit({"x": [1, 2, 3], "y": [2, 4, 7]}, model="curve", formula="y ~ a*x", peaks=2)

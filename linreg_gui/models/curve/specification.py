@@ -24,6 +24,7 @@ from linreg_gui.design.formula_parser import with_target
 from linreg_gui.models.curve.gallery import CURVES
 
 MAX_PARAMETERS = 30
+PEAKED = [name for name, each in CURVES.items() if each.peak]
 
 
 class Curve(NamedTuple):
@@ -51,6 +52,11 @@ def read_curve(
         )
     if not formula:
         return _ready_curve(table, base, curve, peaks)
+    if peaks > 1:
+        raise InputError(
+            f"A typed equation takes no number of peaks. That goes with {' and '.join(PEAKED)}.",
+            [Fix("Fit the equation as it is", {"peaks": None})],
+        )
     started = [name.partition("[")[0] for name in start] if isinstance(start, Mapping) else []
     declared = {*fixed, *bounds, *share, *started}
     return _typed_curve(table, base, formula, declared)
@@ -155,10 +161,9 @@ def _ready_curve(
     by = formula.roles.get("by")
     formula = replace(formula, x=tuple(each for each in formula.x if each != by) or formula.x)
     if peaks > 1 and not CURVES[name].peak:
-        others = [key for key, each in CURVES.items() if each.peak]
         raise InputError(
-            f"The curve “{name}” takes no number of peaks. That goes with {' and '.join(others)}.",
-            [Fix(f"Use {key}", {"curve": key}) for key in others],
+            f"The curve “{name}” takes no number of peaks. That goes with {' and '.join(PEAKED)}.",
+            [Fix(f"Use {key}", {"curve": key}) for key in PEAKED],
         )
     numeric = [each for each in formula.x if table[each].kind != "text"]
     if len(formula.x) != 1 or not numeric:

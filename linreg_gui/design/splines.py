@@ -80,6 +80,11 @@ class NaturalSpline:
         t, (_, b, c, d) = self._pieces(x)
         return (b + t * (2 * c + 3 * t * d)) / self._width
 
+    def truncated_powers(self, index: int) -> tuple[float, Floats]:
+        """Return b and c such that a column is b·(x − knots[0]) + Σ cⱼ·max(x − knots[j], 0)³."""
+        _, slopes, _, cubes = self._coefficients[:, index]
+        return float(slopes[0]) / self._width, np.diff(cubes) / np.float64(self._width) ** 3
+
     def source(self, x: str, index: int) -> str:
         pieces = self._coefficients[:, index].T.tolist()
         unit = f"({x} - {self.knots[0]!r}) / {self._width!r}"

@@ -1,9 +1,12 @@
 """A fitted equation as text, with enough digits to reproduce the fit."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +15,15 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number, rounded_to, scientific, shortened, superscript
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.expression import ExpressionError, parse
-from linreg_gui.design.factors import Factor, FactorValues, Level, Power
+from linreg_gui.design.factors import Component, Factor, FactorValues, Level, Power
+from linreg_gui.design.splines import NaturalSpline
 from linreg_gui.design.target_kind import target_kind
 from linreg_gui.design.terms import Term
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
-from linreg_gui.presentation.typesetting import can_typeset, summands
+from linreg_gui.presentation.typesetting import as_operand, can_typeset, summands
 
 MAX_TERMS = 4
 """An abridged equation shows this many terms."""
@@ -29,6 +33,8 @@ MAX_UNCENTRED_DIGITS = 8
 TOLERANCE = 5e-4
 """The error that rounding the coefficients may cause, as a fraction of the range of the fit."""
 CHECKED_ROWS = 64
+NOISE = 1e-15
+"""A term this much smaller than the largest one is rounding error, and its coefficient is 0."""
 
 Products = list[tuple[Term, float]]
 
@@ -38,6 +44,13 @@ class Coefficients(NamedTuple):
 
     raw: Floats
     scaled: Floats
+
+
+class TruncatedPower(Power):
+    """(x − knot)₊ⁿ, which is 0 below the knot. Its `centre` is the knot."""
+
+    def values(self, rows: FactorValues, out: Floats | None = None) -> Floats:
+        return np.power(np.maximum(rows.variable(self.variable) - self.centre, 0), self.power, out)
 
 
 def _checked_rows(problem: Problem) -> Values:
@@ -64,13 +77,62 @@ def curve_digits(problem: Problem, raw: Floats) -> int:
     return _digits_needed(raw, lambda parameters: problem.predictor(parameters, rows))
 
 
-@np.errstate(all="ignore")
-def _sum_digits(products: Products, rows: Values) -> int:
+def _term_values(products: Products, rows: Values) -> Floats:
+    """(terms, rows)"""
     factors = FactorValues(rows)
     matrix = np.empty((len(products), len(next(iter(rows.values())))))
     for out, (term, _) in zip(matrix, products, strict=True):
         term.write(out, factors)
+    return matrix
+
+
+@np.errstate(all="ignore")
+def _sum_digits(products: Products, rows: Values) -> int:
+    matrix = _term_values(products, rows)
     return _digits_needed(np.array([value for _, value in products]), lambda each: each @ matrix)
+
+
+@np.errstate(all="ignore")
+def _without_noise(products: Products, rows: Values) -> Products:
+    """Write 0 for a coefficient such as 9.9e-32. A term that is 0 on these rows is not judged."""
+    values = np.abs([value for _, value in products])
+    sizes = values * np.abs(_term_values(products, rows)).max(axis=1)
+    noise = (sizes > 0) & (sizes < NOISE * sizes.max(initial=0, where=np.isfinite(sizes)))
+    return [
+        (term, 0.0 if zero else value) for (term, value), zero in zip(products, noise, strict=True)
+    ]
+
+
+def _as_powers(factor: Factor) -> list[tuple[tuple[Factor, ...], float]]:
+    """Write a spline's column as a weighted sum of truncated powers. Other factors stay."""
+    if not (
+        isinstance(factor, Component) and isinstance(spline := factor.expansion, NaturalSpline)
+    ):
+        return [((factor,), 1.0)]
+    resolution = TOLERANCE / 10 * np.diff(spline.knots).min()
+    knots = tuple(rounded_to(knot, resolution) for knot in spline.knots)
+    slope, cubes = replace(spline, knots=knots).truncated_powers(factor.index)
+    return [
+        ((), -slope * knots[0]),
+        ((Power(factor.variable, 1, 0.0, 1.0),), slope),
+        *(
+            ((TruncatedPower(factor.variable, 3, knot, 1.0),), cube)
+            for knot, cube in zip(knots, cubes.tolist(), strict=True)
+        ),
+    ]
+
+
+@np.errstate(all="ignore")
+def _splines_written_out(products: Products) -> Products:
+    """Rewrite each spline in the truncated power basis, which a reader can evaluate."""
+    if not any(isinstance(each, Component) for term, _ in products for each in term.factors):
+        return products
+    sums: dict[Term, float] = defaultdict(float)
+    for term, value in products:
+        for parts in product(*map(_as_powers, term.factors)):
+            if share := math.prod(share for _, share in parts):
+                sums[Term(tuple(each for part, _ in parts for each in part))] += share * value
+    return list(sums.items())
 
 
 def _products(problem: TermsProblem, fit: Coefficients, output: int) -> tuple[Products, int]:
@@ -83,10 +145,12 @@ def _products(problem: TermsProblem, fit: Coefficients, output: int) -> tuple[Pr
     if problem.options.penalties and raw[present].any():
         present &= raw != 0
     products = [(basis.raw.terms[at], float(raw[at])) for at in np.flatnonzero(present)]
+    products = _splines_written_out(_without_noise(products, rows))
     digits = _sum_digits(products, rows)
     polynomial = any(term.degree > 1 for term, _ in products)
     if digits > MAX_UNCENTRED_DIGITS and polynomial and np.isfinite(scaled).all():
         products = _centred([(basis.terms[at], scaled[at]) for at in np.flatnonzero(scaled)])
+        products = _splines_written_out(products)
         digits = _sum_digits(products, rows)
     return products, digits
 
@@ -107,10 +171,11 @@ def _centred(scaled: Products) -> Products:
 
 def _factor_text(factor: Factor) -> str:
     """Write one factor of a term, as in `area²`, `region[North]` or `(year − 2004)²`."""
-    if isinstance(factor, Power) and factor.centre:
+    truncated = "₊" * isinstance(factor, TruncatedPower)
+    if isinstance(factor, Power) and (factor.centre or truncated):
         centre = repr(float(abs(factor.centre))).removesuffix(".0")
         sign = "+" if factor.centre < 0 else "−"
-        difference = f"({factor.variable.name}\xa0{sign}\xa0{centre})"  # no line breaks here
+        difference = f"({factor.variable.name}\xa0{sign}\xa0{centre}){truncated}"  # no line breaks
         return difference + (superscript(factor.power) if factor.power > 1 else "")
     return re.sub(r"\^(\d+)$", lambda found: superscript(found[1]), factor.name)
 
@@ -138,13 +203,17 @@ def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
     return [problem.family.link.label.format(event) for event in events]
 
 
+def _for_reading(token: re.Match[str]) -> str:
+    """Use printed signs, and drop a name's backticks. A quoted text and an exponent stay."""
+    text = token[0]
+    return as_operand(text[1:-1]) if text[0] == "`" else {"*": "·", "-": "−"}.get(text, text)
+
+
 def equations(problem: Problem, fit: Coefficients, *, whole: bool = True) -> list[str]:
     """Return each output's equation. If not `whole`, it has a few terms and short names."""
     if isinstance(problem, CurveProblem):
         right = problem.fitted_equation(fit.raw, curve_digits(problem, fit.raw))
-        # A name in backticks, a quoted text and an exponent keep their characters.
-        signs = {"*": "·", "-": "−"}
-        right = re.sub(r"`[^`]*`|'[^']*'|\de-|[*-]", lambda at: signs.get(at[0], at[0]), right)
+        right = re.sub(r"`[^`]*`|'[^']*'|\de-|[*-]", _for_reading, right)
         return [f"{problem.design.formula.target_name} = {right}"]
     return [
         f"{left} = {_sum_text(*_products(problem.terms, fit, output), whole=whole)}"

@@ -2,6 +2,7 @@
 
 import re
 
+from linreg_gui.core.formatting import printable
 from linreg_gui.design.expression import Apply, Expression, Name, Number, label
 from linreg_gui.design.expression.operations import OPERATIONS, Precedence
 from linreg_gui.design.expression.tree import walk
@@ -12,13 +13,32 @@ FUNCTIONS = {"log": r"\ln", "log10": r"\log_{10}", "log2": r"\log_{2}", "atan": 
 }
 TEMPLATES = {"sqrt": r"\sqrt{%s}", "abs": r"\left|%s\right|"}
 OPERATORS = ("+", "-", "*", "/", "^", "negative")
+CHARACTERS = (
+    {each: f"\\{each}" for each in "_$%#{}"}
+    | {" ": r"\;", "\\": r"{\backslash}", "-": "\u2010", "^": "\u02c6", "~": "{\u223c}"}
+    | {"'": "\u2019", '"': "\u201d", "`": "\u2018"}
+)
+"""How a name's characters are written where LaTeX would give them a meaning."""
+
+
+def as_operand(name: str) -> str:
+    """Put a name in brackets if it would read as arithmetic, as `mg/L` would after a slash."""
+    outside = re.sub(r"\([^()]*\)|\[[^][]*\]", "", name)
+    return f"({name})" if re.search("[+*/^−·]|(?<!\\w)-|^[\\d.]+$", outside) else name
+
+
+def _name(name: str) -> str:
+    """Write a name as text. Braces keep a sign from being spaced as an operator."""
+    return "".join(
+        CHARACTERS.get(each, each if each.isalnum() else f"{{{each}}}")
+        for each in as_operand(printable(name))
+    )
 
 
 def can_typeset(expression: Expression) -> bool:
-    """Check that it is arithmetic, and that mathematics would show its names as they are."""
+    """Check that it has only arithmetic and the usual functions."""
     return all(
-        isinstance(node, Number)
-        or (isinstance(node, Name) and re.fullmatch(r"[\w \u0100-\uffff]+", node.name))
+        isinstance(node, Number | Name)
         or (isinstance(node, Apply) and node.operation in (*FUNCTIONS, *TEMPLATES, *OPERATORS))
         for node in walk(expression)
     )
@@ -31,7 +51,7 @@ def _brackets(text: str) -> str:
 def latex(node: Expression, *, inline: bool = False) -> str:
     """Write an expression without spaces. If `inline`, a division has a slash and no bar."""
     if isinstance(node, Name):
-        return node.name.replace("_", r"\_").replace(" ", r"\;")
+        return _name(node.name)
     if isinstance(node, Number):
         text = re.sub(r"(?<=[\d.])[eE]\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", label(node))
         return text.replace("pi", "π").replace("-", "{-}")

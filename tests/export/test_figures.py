@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.figure import Figure as MatplotlibFigure
+from matplotlib.mathtext import MathTextParser
 from PIL import Image
 from pytest import approx
 
@@ -307,3 +308,19 @@ def test_the_command_loads_matplotlib_only_for_a_figure_and_never_qt(tmp_path):
     assert done.returncode == 0, done.stderr
     with Image.open(tmp_path / "a.png") as image:
         assert image.width == approx(200, abs=1)
+
+
+@pytest.mark.parametrize(
+    "name", ["Dose (nM)", "a$b$ 5% #1 {x}_", r"\alpha^2 & 'c' ~" + '"', "IL-6"]
+)
+def test_a_curve_is_typeset_whatever_its_column_is_called(name):
+    x = np.array([0.5, 1, 2, 4, 8, 16])
+    figure = fit({name: x, "v": 8 * x / (2 + x)}, model="curve", curve="michaelis-menten").figure()
+    line = figure.legends[0].get_texts()[0]
+    assert r"\dfrac" in line.get_text()
+    glyphs = MathTextParser("path").parse(line.get_text(), prop=line.get_fontproperties()).glyphs
+    plain = str.maketrans("\u2010\u02c6\u223c\u2019\u201d", "-^~'\"")
+    assert (
+        "".join(chr(glyph[2]) for glyph in glyphs).translate(plain).count(name.replace(" ", ""))
+        == 2
+    )

@@ -97,3 +97,38 @@ def test_every_level_has_a_tick_and_crowded_labels_are_rotated():
     found = ticks(Axis(kind="text", levels=feeds), -0.5, 5.5, 200, upright=False)
     assert found == list(enumerate(feeds))
     assert [rotation(spacing, 70, 16) for spacing in (100, 33, 14)] == [0, 45, 90]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_equation_of_a_spline_can_be_evaluated(seed):
+    random = np.random.default_rng(seed)
+    x, z = [0, -3, 2000, 0][seed % 4] + random.lognormal(size=50), random.normal(size=50)
+    data = {"x": x, "z": z, "y": np.sin(x) + z * np.cos(x)}
+    _, result = solve(data, {"formula": f"y ~ spline(x, {2 + seed}) {'+*'[seed % 2]} z"})
+    (text,) = equations(result.problem, Coefficients(result.raw, result.scaled))
+    text = re.sub(r"(\([^()]*\))₊", r"positive\1", text)
+    fitted = result.problem.predictor(result.scaled, result.problem.design.values).ravel()
+    found = evaluated(text, x=x, z=z, positive=lambda each: np.maximum(each, 0))
+    assert found == approx(fitted, abs=1e-3 * np.ptp(fitted))
+
+
+def test_rounding_error_is_not_printed_as_a_coefficient():
+    _, result = solve({"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}, {})
+    assert equations(result.problem, Coefficients(result.raw, result.scaled)) == ["y = 0 + 1.1·x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("Dose (mg/L)", "Dose (mg/L)"), ("IL-6", "IL-6"), ("mg/L", "(mg/L)")]
+)
+def test_a_curve_s_equation_shows_a_name_without_backticks(name, shown):
+    data = {name: [1, 2, 4, 8], "y": [8, 4, 2, 1]}
+    _, result = solve(data, {"model": "curve", "formula": f"y ~ a/`{name}`"})
+    fit = Coefficients(result.raw, result.scaled)
+    assert equations(result.problem, fit) == [f"y = 8/{shown}"]
+
+
+@pytest.mark.parametrize("pixels", range(130, 400, 30))
+def test_a_narrow_dose_axis_keeps_its_scale(pixels):
+    axis = Axis("dose", kind="log").with_zero(1, 10_000)
+    labels = [label for _, label in ticks(axis, -0.9, 4.25, pixels, upright=False)]
+    assert {"0", "1", "100", "10,000"} <= set(labels)

@@ -1,5 +1,6 @@
 """The model and its loss, row by row."""
 
+import re
 from html import escape
 
 from linreg_gui.core.arrays import Floats
@@ -26,13 +27,16 @@ from linreg_gui.study.study import Study
 
 MAX_TERMS = 4
 MAX_OUTPUTS = 3
+NOT_IN_MATHS_FONT = re.compile(r"[&\\\u0500-\U0010ffff]")
+"""Characters of a name that ziamath may not be able to show."""
 
 
 def _curve_hypothesis(problem: CurveProblem, theta: Floats) -> str:
     """Show a curve's equation, and the current value of each parameter."""
     pairs = zip(problem.coefficient_names, problem.raw(theta), strict=True)
     values = ", ".join(f"{name(each)} = {number(value)}" for each, value in pairs)
-    if can_typeset(expression := problem.fits.curve.expression):
+    expression = problem.fits.curve.expression
+    if can_typeset(expression) and not NOT_IN_MATHS_FONT.search("".join(expression.names)):
         equation = display(f"{PREDICTION} =", *summands(expression), gap=" ")
     else:
         equation = display(f"{PREDICTION} =", after=escape(problem.equation_text))

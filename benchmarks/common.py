@@ -89,7 +89,7 @@ def ratio_table():
 
 def _ratio_cells(ours, peer, theirs, target):
     missed = " (missed)" * (theirs / ours < target)
-    return peer, duration(theirs), f"{theirs / ours:,.1f}x", f"{target:g}x{missed}"
+    return peer, duration(theirs), f"{theirs / ours:,.1f}x", f"{target:g}x{missed}" * bool(target)
 
 
 def ratio(work, ours, peer, theirs, target):

@@ -226,7 +226,7 @@ def curve():
 
 CASES = {
     "200-levels": partial(category, 1_000_000, 200, "1M", (2, 5)),
-    "1500-levels": partial(category, 100_000, 1500, "100k", (1, 1)),
+    "1500-levels": partial(category, 100_000, 1500, "100k", (1, 0)),
     "logistic-categories": logistic_categories,
     "clustered": clustered,
     "interaction": interaction,

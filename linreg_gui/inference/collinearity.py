@@ -8,25 +8,29 @@ import numpy as np
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.formula import term_name
-from linreg_gui.linalg.factor import norms, triangle_of
+from linreg_gui.linalg.factor import product_norms, triangle_of
 from linreg_gui.linalg.reduction import Reduction
 from linreg_gui.linalg.triangular import is_upper, upper_inverse
 from linreg_gui.models.terms_problem import TermsProblem
 
 
 class _Roots(NamedTuple):
-    """Roots of V, the covariance of the raw coefficients without the intercept, and of V⁻¹."""
+    """Roots of V, the covariance of the raw coefficients without the intercept, and of V⁻¹.
+
+    Each is a pair (A, B), with one row of A for each coefficient. The matrix is AB(AB)ᵀ.
+    """
 
     terms: Ints  # the coefficients' places in the basis
-    covariance: Floats  # (rows, coefficients): A with AᵀA = V
-    precision: Floats  # (rows, coefficients): B with BᵀB = V⁻¹
+    covariance: tuple[Floats, Floats]
+    precision: tuple[Floats, Floats]
 
 
 @cache_last
 def _roots(problem: TermsProblem) -> _Roots:
     """Where the model has no single covariance of its own, it is that of least squares."""
     if problem.factor.wide:  # least squares would not determine the coefficients
-        return _Roots(np.zeros(0, dtype=np.intp), np.zeros((0, 0)), np.zeros((0, 0)))
+        empty = np.zeros((0, 0)), np.zeros((0, 0))
+        return _Roots(np.zeros(0, dtype=np.intp), empty, empty)
     reduction = problem.reduction
     if reduction.penalised:
         reduction = Reduction(problem.factor)
@@ -37,11 +41,11 @@ def _roots(problem: TermsProblem) -> _Roots:
             upper = upper_inverse(root)
         else:
             upper = triangle_of(np.linalg.inv(root).astype(float))
-        covariance, precision = reduction.to_raw @ root, upper @ reduction.from_raw
     else:
-        covariance, precision = reduction.raw_inverse, reduction.raw_upper
+        root, upper = reduction.inverse, reduction.upper
     first = int(problem.basis.intercept)
-    return _Roots(reduction.kept[first:], covariance[first:].T, precision[first:, first:])
+    precision = reduction.from_raw[:, first:].T, upper[first:].T
+    return _Roots(reduction.kept[first:], (reduction.to_raw[first:], root), precision)
 
 
 @np.errstate(all="ignore")
@@ -49,14 +53,15 @@ def vifs(problem: TermsProblem) -> Floats:
     """(coefficients,): each one's VIF, which is uncentred if there is no intercept."""
     terms, covariance, precision = _roots(problem)
     factors = np.full(len(problem.basis), np.nan)
-    factors[terms] = (norms(covariance) * norms(precision)) ** 2
+    factors[terms] = (product_norms(*covariance) * product_norms(*precision)) ** 2
     return np.tile(factors, problem.outputs)
 
 
 @np.errstate(all="ignore")
 def generalised_vifs(problem: TermsProblem) -> dict[str, float]:
     """The GVIF of each of the formula's terms, by name. An aliased term has none."""
-    terms, covariance, precision = _roots(problem)
+    terms, *pairs = _roots(problem)
+    roots = [left @ right for left, right in pairs]
     origins = np.array([term.origin for term in problem.basis.terms])
     aliased = set(origins[problem.reduction.null_space.raw.any(axis=1)].tolist())
     columns = defaultdict(list)
@@ -65,7 +70,7 @@ def generalised_vifs(problem: TermsProblem) -> dict[str, float]:
             columns[origin].append(column)
 
     def gvif(own: list[int]) -> float:
-        first, second = (triangle_of(root[:, own]).diagonal() for root in (covariance, precision))
+        first, second = (triangle_of(root[own].T).diagonal() for root in roots)
         return float(np.exp(2 * np.log(np.abs(first * second)).sum()))
 
     terms_of_formula = problem.design.formula.terms_on(problem.design.table)

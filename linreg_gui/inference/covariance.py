@@ -9,7 +9,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.notes import Note
 from linreg_gui.inference import notes
-from linreg_gui.linalg.factor import norms
+from linreg_gui.linalg.factor import norms, product_norms
 from linreg_gui.models.coordinates import MAX_DENSE
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.penalties import PENALTIES
@@ -90,7 +90,7 @@ class Covariance:
         if isinstance(gradients, np.ndarray) and gradients.shape[-1] > MAX_DENSE:
             used = gradients.reshape(-1, gradients.shape[-1]).any(axis=0)  # often one group's few
             return norms(gradients[..., used] @ self.root[used], axis=-1)
-        return norms(gradients @ self.root, axis=-1)
+        return product_norms(gradients, self.root)
 
     def log_likelihood(self, deviance: float) -> float | None:
         """The log-likelihood at this deviance, under the same assumption about the dispersion."""

@@ -40,6 +40,18 @@ def _scaled_norms(matrix: Floats, axis: int) -> Floats:
     return np.linalg.norm(matrix / largest, axis=axis) * largest.squeeze(axis)
 
 
+def product_norms(left: Floats, right: Floats) -> Floats:
+    """The norm of each row of left @ right. A sparse `left` saves forming most of the product."""
+    if isinstance(left, np.ndarray):
+        return norms(left @ right, axis=-1)
+    left = left.tocsr()
+    found = abs(left) @ norms(right, axis=1)  # right for each row that has a single entry
+    mixed = np.flatnonzero(np.diff(left.indptr) > 1)
+    rows = left[mixed] if len(mixed) > SMALL else left[mixed].toarray()
+    found[mixed] = norms(rows @ right, axis=1)
+    return found
+
+
 def triangle_of(matrix: Floats) -> Floats:
     """The upper triangular R of the matrix's QR factorisation."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
@@ -87,15 +99,24 @@ class TriangularFactor:
         self.weight = float(design.gram[0, 0])
         self.x = triangle[:, :-1] if basis.intercept else triangle[:, 1:-1]
         self.y = triangle[:, -1]  # less design.y_centre
-        self.to_raw, self.from_raw = basis.raw_conversions()
 
     @cached_property
     def conversions(self) -> tuple[Floats, Floats]:
         """`to_raw` and `from_raw`, as sparse arrays if there are many terms."""
         basis = self.design.basis
-        if len(basis) > MAX_NARROW and not self.wide:
-            return basis.raw_conversions(sparse=True)
-        return self.to_raw, self.from_raw
+        return basis.raw_conversions(sparse=self.wide or len(basis) > MAX_NARROW)
+
+    @cached_property
+    def to_raw(self) -> Floats:
+        """The matrix from the scaled coefficients to the raw ones."""
+        return self._dense_unless_wide(self.conversions[0])
+
+    @cached_property
+    def from_raw(self) -> Floats:
+        return self._dense_unless_wide(self.conversions[1])
+
+    def _dense_unless_wide(self, matrix: Floats) -> Floats:
+        return matrix if self.wide or isinstance(matrix, np.ndarray) else matrix.toarray()
 
     def means(self, columns: Floats) -> Floats:
         """Weighted means of combinations of `x`'s columns."""
@@ -152,7 +173,6 @@ class WideFactor(TriangularFactor):
         self.x = self._compressed(design.matrix).T
         self.x[1:, : basis.intercept] = 0
         self.y = self._compressed(design.y - design.y_centre)
-        self.to_raw, self.from_raw = basis.raw_conversions(sparse=True)
 
     def _compressed(self, values: Floats) -> Floats:
         """(…, 1 + rows) from (…, rows)."""
@@ -215,8 +235,15 @@ def _second_cholesky(design: Design, first: _Cholesky) -> _Cholesky | None:
 def _by_cholesky(gram: Floats) -> _Cholesky | None:
     """Returns `None` if the terms' Gram matrix is not numerically positive definite."""
     products, lengths = gram[:-1, :-1], np.sqrt(gram.diagonal()[:-1])
-    if not lengths.all() or (upper := cholesky(products)) is None:
+    if not lengths.all():
         return None
+    if (triangle := cholesky(gram)) is None:  # perhaps only because y is fitted exactly
+        raised = gram.copy()
+        raised[-1, -1] = 2 * gram[-1, -1] + 1
+        if (triangle := cholesky(raised)) is None:
+            return None
+        triangle[-1, -1] = max(gram[-1, -1] - triangle[:-1, -1].dot(triangle[:-1, -1]), 0) ** 0.5
+    upper = triangle[:-1, :-1]
     inverse = upper_inverse(upper)
     if len(upper) <= MAX_NARROW:
         eigenvalues = np.linalg.eigvalsh(products / lengths / lengths[:, None])
@@ -228,11 +255,6 @@ def _by_cholesky(gram: Floats) -> _Cholesky | None:
         )
     if not np.isfinite(condition):
         return None
-    projection = gram[-1, :-1] @ inverse
-    projection += (gram[-1, :-1] - projection @ upper) @ inverse  # as accurate as substitution
-    triangle = np.zeros(gram.shape)
-    triangle[:-1, :-1], triangle[:-1, -1] = upper, projection
-    triangle[-1, -1] = max(gram[-1, -1] - projection.dot(projection), 0) ** 0.5
     return _Cholesky(triangle, inverse, float(condition))
 
 

@@ -43,18 +43,18 @@ class Reduction:
         penalty = np.vstack((np.zeros((0, len(basis))), *penalty_rows))
         self.kept: Ints = np.arange(len(basis))
         self.repeats: dict[int, Floats] = {}  # a dropped term as a combination of all terms
-        triangle, self._unchanged = factor.triangle, basis.intercept and not self.penalised
+        triangle, unchanged = factor.triangle, basis.intercept and not self.penalised
         if keep_repeats and not factor.well_conditioned:
             self.kept, self.repeats = _varying(factor)
-        if not self._unchanged:
+        if not unchanged:
             triangle = self._triangle(penalty)
-        if self._unchanged and factor.inverse is not None:
+        if unchanged and factor.inverse is not None:
             self.inverse = factor.inverse
         elif not (factor.well_conditioned or keep_repeats or self._is_clearly_full_rank(triangle)):
             columns = np.vstack((factor.x, penalty))
             columns[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
             self.kept, self.repeats = _independent(columns, self._rounding())
-            triangle, self._unchanged = self._triangle(penalty), False
+            triangle = self._triangle(penalty)
         self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
         self.misfit = float(triangle[-1, -1] ** 2)
         self.penalty = penalty[:, self.kept]
@@ -95,16 +95,6 @@ class Reduction:
     @cached_property
     def inverse(self) -> Floats:
         return upper_inverse(self.upper)
-
-    @cached_property
-    def raw_inverse(self) -> Floats:
-        """`inverse` for the raw coefficients."""
-        return self.to_raw @ self.inverse
-
-    @cached_property
-    def raw_upper(self) -> Floats:
-        """`upper` for the raw coefficients."""
-        return self.factor.raw_x[:-1] if self._unchanged else self.upper @ self.from_raw
 
     @cached_property
     def expands_into_dropped(self) -> bool:

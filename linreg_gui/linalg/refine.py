@@ -9,7 +9,7 @@ import numpy as np
 from linreg_gui.core import double_double, progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.double_double import Pair
-from linreg_gui.linalg.factor import norms
+from linreg_gui.linalg.factor import norms, product_norms
 from linreg_gui.linalg.reduction import EPSILON, Reduction
 from linreg_gui.linalg.triangular import back_substitute
 
@@ -42,9 +42,10 @@ def _needs_refinement(reduction: Reduction, solution: Solution, centred: Floats)
     rows = len(factor.design)
     if rows * len(centred) <= ALWAYS_REFINE:
         return True
-    raw_root, first = reduction.raw_inverse, int(factor.design.basis.intercept)
-    unit_errors = norms(raw_root, axis=1)
-    root_vifs = norms(factor.raw_x[first:])[reduction.kept] * unit_errors
+    first = int(factor.design.basis.intercept)
+    unit_errors = product_norms(reduction.to_raw, root)
+    spreads = product_norms(factor.conversions[1].T, factor.x[first:].T)
+    root_vifs = spreads[reduction.kept] * unit_errors
     if (root_vifs[first:] > 100).any():
         return True
     squares = factor.y.dot(factor.y)
@@ -56,8 +57,11 @@ def _needs_refinement(reduction: Reduction, solution: Solution, centred: Floats)
     noise = 10 * unit_errors * (solution.misfit / rows) ** 0.5
     allowed = 1e-11 * np.maximum(np.abs(solution.raw), noise) / (EPSILON / 2 * size)
     # The Cauchy–Schwarz inequality clears most coefficients without a product of matrices.
-    doubtful = unit_errors * np.linalg.norm(norms(root, axis=1) * lengths) > allowed
-    return bool((norms(raw_root[doubtful] @ root.T * lengths, axis=1) > allowed[doubtful]).any())
+    bounds = unit_errors * np.linalg.norm(norms(root, axis=1) * lengths)
+    if not len(doubtful := np.flatnonzero(bounds > allowed)):
+        return False
+    rounding = norms(reduction.to_raw[doubtful] @ root @ root.T * lengths, axis=1)
+    return bool((rounding > allowed[doubtful]).any())
 
 
 def _refined(reduction: Reduction, solution: Solution) -> Solution:

@@ -12,7 +12,7 @@ SMALL = 64
 
 def upper_inverse(upper: Floats) -> Floats:
     """The inverse of an upper triangular matrix, by recursion on its blocks."""
-    inverse = np.zeros(upper.shape)
+    inverse = np.empty(upper.shape)
     _invert(upper, inverse)
     return inverse
 
@@ -24,6 +24,7 @@ def _invert(upper: Floats, inverse: Floats) -> None:
     first, second = slice(len(upper) // 2), slice(len(upper) // 2, None)
     _invert(upper[first, first], inverse[first, first])
     _invert(upper[second, second], inverse[second, second])
+    inverse[second, first] = 0
     corner = inverse[first, first] @ upper[first, second]
     np.matmul(np.negative(corner, out=corner), inverse[second, second], out=inverse[first, second])
 

@@ -25,9 +25,11 @@ from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import (
     Minimum,
     Newton,
-    head_start,
+    calibrated,
+    chord_steps,
     minimise,
     quasi_newton_start,
+    rough_minimum,
     subsample,
 )
 from linreg_gui.models.notes import Separation
@@ -250,8 +252,7 @@ class GlmProblem(TermsProblem):
     def _newton(self, unit: float) -> Newton:
         weights = self.design.weights
         lightest = 1.0 if weights is None else float(weights.min())
-        columns = for_each_output(self.factor.x[:, self.reduction.kept], self.outputs)
-        return Newton(unit, columns @ self._to_scaled / lightest**0.5, self._sparse)
+        return Newton(unit, self._gram_root() / lightest**0.5, self._sparse)
 
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
         newton, b = self._newton(self.factor.weight), self._start(near)
@@ -262,9 +263,15 @@ class GlmProblem(TermsProblem):
             total, sample = self._held(total), None
             root = self._from_scaled @ for_each_output(self.reduction.inverse, self.outputs)
             b = quasi_newton_start(total, newton, b, root)
-        elif sample:
-            b = head_start(total, sample, newton, b)
+        elif sample and (rough := rough_minimum(sample, newton, b)):
+            hessian = calibrated(rough.at.hessian, sample, self._gram_root())
+            b = chord_steps(total.gradient, len(total), newton, rough.b, hessian, fallback=b)
         return minimise(total, newton, b, finite=bool(self.options.penalties), sample=sample)
+
+    def _gram_root(self) -> Floats:
+        """The triangular factor of the terms, in the coordinates b."""
+        columns = for_each_output(self.factor.x[:, self.reduction.kept], self.outputs)
+        return columns @ self._to_scaled
 
     def _samples_well(self, sample: SummedLoss | None) -> bool:
         """Whether the sample's Hessian is accurate enough for chord steps to converge quickly."""

@@ -6,11 +6,11 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.design.matrix import Design
-from linreg_gui.linalg.factor import TriangularFactor, factor_of, norms, triangle_of
+from linreg_gui.linalg.factor import TriangularFactor, factor_of, norms, product_norms, triangle_of
 from linreg_gui.linalg.reduction import EPSILON
 from linreg_gui.linalg.refine import Solution, solve
 from linreg_gui.models.composite import Composite
-from linreg_gui.models.coordinates import spread
+from linreg_gui.models.coordinates import MAX_DENSE, spread
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties.penalty import SparsePenalty
@@ -33,13 +33,16 @@ class Quadratic(Objective):
         self._to_terms = spread(coordinates.to_scaled, reduction.kept, len(problem.basis))
         self._penalty = reduction.penalty @ coordinates.to_scaled
         size = problem.divisor**0.5
-        self.matrix = reduction.upper @ coordinates.to_scaled
-        self.matrix /= size
+        self._upper, self._to_scaled = reduction.upper, coordinates.to_scaled
         self.target = (reduction.target + self._design.y_centre * reduction.upper[:, 0]) / size
         self.rows = len(self._design)
         self.optimum = optimum
         self.floor = misfit / 2 / problem.divisor
         self.baseline = float(self.target.dot(self.target)) / 2
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return self._upper @ self._to_scaled / self._divisor**0.5
 
     @cached_property
     def inverse(self) -> Floats:
@@ -54,6 +57,10 @@ class Quadratic(Objective):
         return norms(self.matrix) ** 2
 
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        if len(theta) > MAX_DENSE:  # an exact fit then never forms the matrix
+            size = self._divisor**0.5
+            residual = self._upper @ (self._to_scaled @ theta) / size - self.target
+            return float(residual @ residual) / 2, residual @ self._upper @ self._to_scaled / size
         residual = self.matrix.dot(theta) - self.target
         return float(residual.dot(residual)) / 2, residual.dot(self.matrix)
 
@@ -158,7 +165,8 @@ class LeastSquaresProblem(TermsProblem):
     def fits_exactly(self) -> bool:
         """Whether the residuals are no larger than rounding y and the terms would make them."""
         factor = self.factor
-        parts = np.nan_to_num(np.abs(self.best_raw) * norms(factor.raw_x))
+        lengths = product_norms(factor.conversions[1].T, factor.x.T)
+        parts = np.nan_to_num(np.abs(self.best_raw) * lengths)
         rounding = 4 * EPSILON * parts.sum()
         return bool(self.best_deviance <= min(rounding**2, 1e-10 * self.null_deviance))
 

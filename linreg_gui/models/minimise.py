@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,9 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.linalg.factor import norms
-from linreg_gui.linalg.triangular import SMALL, cholesky, cholesky_solve
+from linreg_gui.linalg.triangular import SMALL, cholesky, cholesky_solve, upper_inverse
 from linreg_gui.linalg.wide_hessian import WideHessian
+from linreg_gui.models.families.gaussian import Gaussian
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.separation import Existence, existence
 from linreg_gui.models.summed_loss import Evaluation, SummedLoss
@@ -19,8 +21,8 @@ from linreg_gui.optim.directions.lbfgs import two_loop
 from linreg_gui.optim.directions.newton import solve_positive
 
 SUBSAMPLE = 30_000
-CLOSE = 3e-9
-"""If a chord step predicts a smaller decrease than this, one Newton step is enough."""
+CLOSE = 3e-12
+"""From a point this near the minimum, in predicted decrease, one Newton step is enough."""
 
 
 class Minimum(NamedTuple):
@@ -129,20 +131,33 @@ def subsample(total: SummedLoss) -> SummedLoss | None:
 
 
 @np.errstate(all="ignore")
-def head_start(total: SummedLoss, sample: SummedLoss, newton: Newton, start: Floats) -> Floats:
-    """A warm start: fit the sample, then take chord steps on all rows with its Hessian."""
+def rough_minimum(sample: SummedLoss, newton: Newton, start: Floats) -> Minimum | None:
+    """The minimum of a sample's loss, to within its sampling error; `None` if it is not found."""
     b, here = start, sample.evaluate(start, hessian=True)
     for _ in range(12):
         step, gain = newton.step(b, here.gradient, here.hessian)
         if gain < 1e-3:
-            return chord_steps(total.gradient, len(total), newton, b + step, here.hessian, start)
+            return Minimum(b + step, here)
         for _ in range(30):
             trial = sample.evaluate(b + step, hessian=True)
             if newton.improves(b, step, here, trial):
                 break
             step /= 2
         b, here = b + step, trial
-    return start
+    return None
+
+
+def calibrated(hessian: Floats, sample: SummedLoss, root: Floats) -> Floats:
+    """Correct a sample's Hessian by the ratio of all rows' Gram matrix, rootᵀroot, to its own."""
+    if sample.outputs > 1:
+        return hessian
+    squares = replace(sample, family=Gaussian(), penalty=sample.penalty[:0])
+    own = cholesky(squares.evaluate(np.zeros(sample.size), hessian=True).hessian)
+    whole = cholesky(root.T @ root)
+    if own is None or whole is None or (own.diagonal() < 0.1 * whole.diagonal()).any():
+        return hessian
+    change = upper_inverse(own) @ whole
+    return change.T @ hessian @ change
 
 
 @np.errstate(all="ignore")
@@ -162,7 +177,8 @@ def chord_steps(
         if not (gain < previous / 2 and newton.moves_little(step, 2 * rows**0.5)):
             return best
         best, b = b, b + step
-        if gain < CLOSE:
+        rate = max(gain / previous, 1e-3) if previous < np.inf else 1.0
+        if rate * gain < CLOSE:
             break
     return b
 

@@ -14,7 +14,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.models.families.family import Derivatives
 from linreg_gui.models.families.poisson import Poisson
 from linreg_gui.models.glm import GlmProblem
-from linreg_gui.models.minimise import Minimum, Newton, chord_steps, minimise, subsample
+from linreg_gui.models.minimise import Minimum, Newton, calibrated, chord_steps, minimise, subsample
 from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.statistic import Statistic
@@ -239,7 +239,8 @@ class NegativeBinomialProblem(GlmProblem):
             log_theta += shape.step(h, math.exp(log_theta))
             return slopes
 
-        b = chord_steps(gradient, len(h), newton, rough.b, rough.at.hessian, fallback=b)
+        hessian = calibrated(rough.at.hessian, sample, self._gram_root())
+        b = chord_steps(gradient, len(h), newton, rough.b, hessian, fallback=b)
         finite = bool(self.options.penalties)
         found = _joint_minimum(shape, newton, b, log_theta, finite=finite, sample=sample)
         return found if found and found[0].existence is Existence.FINITE else None

@@ -22,6 +22,7 @@ from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.dialogs import ask_to_save
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.actions.revising import exclude
+from linreg_gui.study.actions.typed_table import new_table, type_block
 from linreg_gui.study.saved.file import open_study, save_study
 from tests.qt.user import CTRL, SHIFT, Key, User
 
@@ -103,6 +104,18 @@ def test_a_change_while_other_data_opens_is_refused_aloud(user, data):
     assert "was not made" in window.notices.error.message.text()
     go_on.set()
     user.settle()
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_the_same_analysis_asks_before_it_leaves_changed_cells_behind(user, data, typed):
+    if typed:
+        study = type_block(new_table(), 0, 0, [["1", "2"], ["2", "5"], ["3", "6"]])
+        save_study(study, user.folder / "typed.linreg")
+    window = user.start(user.folder / "typed.linreg" if typed else data)
+    user.edit(user.switch("data").sheet.table, 0, 1, "9")
+    window.documents.repeat(data)
+    user.settle()
+    assert QApplication.activeModalWidget().windowTitle() == "Unsaved work"
 
 
 def test_saved_edits_stay_after_a_reload_and_another_save(user, data, tmp_path):

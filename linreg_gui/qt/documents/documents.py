@@ -113,6 +113,10 @@ class Documents(QObject):
     def rereadable(self) -> bool:
         return _rereadable(self.source)
 
+    @property
+    def _from_data_file(self) -> bool:
+        return self.rereadable and not isinstance(self.source, Pasted)
+
     def for_saving(self, study: Study) -> Study:
         """The study to save or export. By doing either, the user accepts a guessed target."""
         return replace(study, view=self._workbench.view, defaults=DefaultColumns())
@@ -194,7 +198,7 @@ class Documents(QObject):
         if self._workbench.controller.wait_for_requests(partial(self.repeat, source)):
             return
         study, go = self._workbench.study, partial(self._repeat, source, ReadOptions(), {})
-        if study and (belongs_to_data(study) or isinstance(self.source, Pasted | partial)):
+        if study and (belongs_to_data(study) or not self._from_data_file):
             self.confirm(go)
         else:
             go()
@@ -279,8 +283,8 @@ class Documents(QObject):
             else:
                 self._report_with_fixes(error, again, source, chosen)
 
-        asked = names if options else names or {}
-        work = partial(_reloaded, source, chosen, changes or {}, asked, self._workbench.view, lost)
+        known = names if options else names or {}
+        work = partial(_reloaded, source, chosen, changes or {}, known, self._workbench.view, lost)
         self._workbench.controller.do(
             Request(
                 work, label="Reading again", then=done, failed=failed, opens=True, restart=restart
@@ -414,12 +418,12 @@ class Documents(QObject):
     def _to_recover(self) -> tuple[Study, Origin] | None:
         if not (self.unsaved and (study := self._workbench.study)):
             return None
-        from_file = self.rereadable and not isinstance(self.source, Pasted)
+        source = Path(str(self.source)).expanduser().absolute() if self._from_data_file else None
         return self.for_saving(study), {
             "name": self.path.name if self.path else study.title or study.table.name,
             "path": self.path and str(self.path.absolute()),
             "stamp": self._stamp,
-            "source": str(Path(str(self.source)).expanduser().absolute()) if from_file else None,
+            "source": source and str(source),
             "options": asdict(self.options),
         }
 

@@ -11,6 +11,7 @@ from linreg_gui.cli import main
 from linreg_gui.data import limits
 from linreg_gui.data.read import read
 from linreg_gui.preparation.stacking import suggest_stack
+from linreg_gui.study.actions.opening import open_table
 
 KG = np.array([60, 72, np.nan, 90, 55, 81, 67, 99, 75, 58, 88, 70])
 M = np.array([1.6, 1.8, 1.7, 1.9, 1.5, 1.75, 1.72, 1.85, 1.66, 1.62, 1.93, 1.58])
@@ -96,6 +97,13 @@ def test_a_cell_that_cannot_be_read_is_not_filled(tmp_path):
     rows = "".join(f"{n},{n * n % 7}\n" for n in range(40))
     (path := tmp_path / "a.csv").write_text(f"x,y\n{rows}<0.1,3\n,4\n")
     assert fit(path, fill_median="x", types={"x": "number"}).rows_used == 41
+
+
+def test_a_stacked_cell_that_cannot_be_read_keeps_its_place(tmp_path):
+    rows = "".join(f"{n},{n * n % 7},{n % 5}\n" for n in range(40))
+    (path := tmp_path / "a.csv").write_text(f"x,A,B\n{rows}40,,<0.1\n")
+    values = open_table(path, {"stack": "A,B", "types": {"B": "number"}})["value"]
+    assert [values.text(row) for row in (80, 81)] == ["", "<0.1"]
 
 
 def test_a_step_leaves_the_same_rows_held_out():

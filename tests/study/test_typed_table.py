@@ -3,7 +3,7 @@
 import pytest
 
 from linreg_gui import InputError
-from linreg_gui.study.actions import typed_table
+from linreg_gui.study.actions import run_list, typed_table
 from linreg_gui.study.actions.fit_columns import fit_columns
 from linreg_gui.study.actions.revising import exclude
 from tests.study.comparing import reopened
@@ -52,3 +52,10 @@ def test_another_model_takes_over_when_the_predictor_is_deleted():
     assert (study.unfitted, study.settings.y, len(study.settings.x)) == (None, "y", 1)
     alone = typed_table.delete_column(study, study.settings.x[0])
     assert "no numeric column besides “y”" in alone.unfitted.reason
+
+
+def test_a_named_run_is_kept_when_the_table_can_no_longer_be_fitted():
+    study = typed("1|2", "2|5", "3|6")
+    study = typed_table.delete_rows(run_list.rename(study, study.run.number, "mine"), {0, 1})
+    assert study.unfitted
+    assert [run.name for run in study.hidden_runs] == ["mine"]

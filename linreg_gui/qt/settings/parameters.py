@@ -10,6 +10,7 @@ from linreg_gui.core.formatting import format_number, shortened
 from linreg_gui.models.curve.bounds import Limits
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import explain, heading, label, row, small_button, stack, styled
 from linreg_gui.qt.widgets.checklist import check_box
 from linreg_gui.qt.widgets.choice import Choice
@@ -54,7 +55,14 @@ class ParameterRow:
 
     def _go(self, action: Callable[..., Study], *arguments: object) -> None:
         name = self._name
-        self._workbench.controller.go(lambda study: action(study, name, *arguments))
+
+        def apply(study: Study) -> Study:
+            """An earlier request may have changed the model."""
+            known = isinstance(study.problem, CurveProblem) and name in study.problem.parameters
+            return action(study, name, *arguments) if known else study
+
+        self._workbench.controller.pause()
+        self._workbench.controller.do(Request(apply))
 
     def _set(self, value: object) -> None:
         if not self._stepping:

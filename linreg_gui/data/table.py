@@ -104,6 +104,13 @@ class Column:
         low, high = (each.reduce(self.values, initial=np.nan) for each in (np.fmin, np.fmax))
         return float(low), float(high)
 
+    @cached_property
+    def gaps(self) -> int:
+        """The number of cells that are empty, or do not fit the column's kind."""
+        if isinstance(self.data, np.ndarray):
+            return len(self.data) - int(np.count_nonzero(np.isfinite(self.data)))
+        return self.data.null_count()
+
     def text(self, row: int) -> str:
         """Return one cell as it is shown to the user. A missing cell is an empty string."""
         if not isinstance(self.data, np.ndarray):

@@ -197,7 +197,7 @@ def test_unsaved_edits_are_asked_about(user, tmp_path):
     assert not window.close()
     user.press("Cancel", user.dialog())
     assert window.isVisible()
-    chapter = window.menus.examples.actions()[-1].menu()
+    chapter = window.menus.lessons.actions()[-1].menu()
     example = chapter.actions()[-1]
     user.menu(chapter, example.objectName())
     user.press("Save", user.dialog())

@@ -108,7 +108,7 @@ def test_formulas_grow_with_their_pane_and_follow_the_theme(user):
 def test_a_lecturer_writes_a_lesson_and_hands_it_out(user, tmp_path):
     window = user.start(HOUSES)
     assert not window.findChild(LessonPanel).isVisible()
-    user.menu(window.menus.examples, "edit_lesson")
+    user.menu(window.menus.lessons, "edit_lesson")
     editor = window.findChild(LessonEditor)
     QTest.keyClicks(editor.title, "Week 2")
     for alpha, text in (("0.1", "<b>$5, $x^2$"), ("1", "One step is enough")):

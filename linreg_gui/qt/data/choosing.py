@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt, Slot
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize, Qt, Slot
 from PySide6.QtWidgets import QFrame, QLineEdit, QListView, QWidget
 
 from linreg_gui.qt.widgets.basics import described, label, stack, styled, tabbed
@@ -36,7 +36,7 @@ def choose_column(workbench: Workbench, name: str, adding: bool = False) -> None
 class _Names(QAbstractListModel):
     def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent)
-        self._workbench = workbench
+        self._owner, self._workbench = parent, workbench
         self.names: list[str] = []
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -46,6 +46,8 @@ class _Names(QAbstractListModel):
         if role == CHECK_STATE:
             chosen = self.names[index.row()] in self._workbench.view.columns
             return Qt.CheckState.Checked if chosen else Qt.CheckState.Unchecked
+        if role == Qt.ItemDataRole.SizeHintRole.value:  # a line of text is lower than a tick box
+            return QSize(1, self._owner.fontMetrics().height() + 6)
         return self.names[index.row()] if role == DISPLAY else None
 
 
@@ -63,7 +65,6 @@ class ColumnFinder(QWidget):
             QListView(uniformItemSizes=True), "Columns", "Tick columns to chart them"
         )
         self.list.setObjectName("chart_columns")
-        self.list.setSpacing(2)
         self.list.setModel(self._model)
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setFrameShape(QFrame.Shape.NoFrame)

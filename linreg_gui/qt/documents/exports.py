@@ -156,7 +156,7 @@ class Exports(QMenu):
                 what = f"{what} {self._which_fit}".strip()
             self.ask(what, suffix, partial(_write, study=study, result=chosen, sheet=sheet), also)
 
-    def _plots_on_show(self) -> list[Entry]:
+    def _visible_plots(self) -> list[Entry]:
         """List the visible plots in reading order."""
         from linreg_gui.qt.figures.grid_plot import GridPlot
         from linreg_gui.qt.plots.plot import Plot  # it loads pyqtgraph
@@ -181,7 +181,7 @@ class Exports(QMenu):
 
         if not (study := self._workbench.study):
             return
-        view, entries = self._workbench.view, self._plots_on_show()
+        view, entries = self._workbench.view, self._visible_plots()
         answer = Scene(study, replace(view, bands=view.answer_bands, residuals=""), answer=True)
         if self._workbench.watching:
             entries.append(chart_named("fit", answer)._replace(title="Exact fit"))
@@ -194,10 +194,10 @@ class Exports(QMenu):
     def _animation(self) -> None:
         from linreg_gui.qt.figures.animation_dialog import AnimationDialog
 
-        if entries := self._plots_on_show():
+        if entries := self._visible_plots():
             present(AnimationDialog(self._owner, entries, self.ask))
         else:
-            self._workbench.said.emit("An animation is made of the plots on show. Show one first.")
+            self._workbench.said.emit("An animation is made of the visible plots. Show one first.")
 
     def ask(
         self, what: str, suffix: str, work: Callable[[Path], None], also: object = None

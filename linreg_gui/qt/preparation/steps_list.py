@@ -2,12 +2,10 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from linreg_gui.core.formatting import listing
-from linreg_gui.data.table import Column
 from linreg_gui.preparation.missing import Fill
 from linreg_gui.preparation.stacking import Stack
 from linreg_gui.preparation.step import Learnt, Step
@@ -22,12 +20,6 @@ from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.preparing import dependants
 from linreg_gui.study.study import Study
-
-
-def _has_gaps(column: Column) -> bool:
-    if isinstance(column.data, np.ndarray):
-        return bool(np.isnan(column.data).any())
-    return column.data.has_nulls()
 
 
 def _input_for(
@@ -105,7 +97,7 @@ class StepsList(QWidget):
                 continue
             if not issubclass(kind, Fill):
                 self._add_entry(menu, kind, None, name)
-            elif _has_gaps(study.table[name]):  # there is nothing to choose in a dialog
+            elif study.table[name].gaps:  # there is nothing to choose in a dialog
                 fill = partial(replace_step, self._workbench, None, kind(name))
                 menu.addAction(action(menu, kind.kind, dialog.title, dialog.explanation, fill))
 

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QSizePolicy, QWidget
 
-from linreg_gui.core.cache import cache_last
 from linreg_gui.data.defaults import default_predictors
-from linreg_gui.data.table import Column, Table
+from linreg_gui.data.table import Table
 from linreg_gui.design import editing
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.qt.settings.column_list import TICKED, ColumnList
@@ -26,16 +24,8 @@ from linreg_gui.study.study import Study
 MAX_WITHOUT_SEARCH = 10
 
 
-@cache_last
-def _count_missing(column: Column) -> int:
-    """The number of cells that are empty, or do not fit the column's kind."""
-    if isinstance(column.data, np.ndarray):
-        return len(column.data) - int(np.count_nonzero(np.isfinite(column.data)))
-    return column.data.null_count()
-
-
 def _with_missing_counts(table: Table) -> tuple[Table, dict[str, int]]:
-    return table, {column.name: _count_missing(column) for column in table.columns}
+    return table, {column.name: column.gaps for column in table.columns}
 
 
 def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
@@ -67,9 +57,7 @@ class ColumnsForm(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self._described: tuple[Table, str] | None = (
-            None  # whose kinds and missing values are listed
-        )
+        self._described: tuple[Table, str] | None = None
         self.menu = ColumnMenu(self, workbench)
         self.target = Choice("Target y", SETTINGS["y"].help, partial(choose_target, workbench))
         self.target.setObjectName("y")

@@ -152,13 +152,13 @@ def _change_exclusions(workbench: Workbench, change: Callable[..., Study]) -> No
 def _lessons_menu(window: QWidget, shell: Shell) -> None:
     workbench, menus, documents, _ = shell
     menus.add(
-        menus.examples,
+        menus.lessons,
         Command("edit_lesson", "&Write a lesson…", "Add your own numbered steps to this study",
                 partial(edit_lesson, window, workbench), (), lambda: workbench.study),
         None,
     )  # fmt: skip
     for title, scripts in CHAPTERS.items():
-        chapter = menus.examples.addMenu(literal(title))
+        chapter = menus.lessons.addMenu(literal(title))
         for script in scripts:
             do = partial(open_lesson, documents, script)
             menus.add(chapter, Command(f"lesson_{script.name}", script.title, script.about, do))

@@ -28,7 +28,7 @@ class Menus(QObject):
         self._conditional: list[Command] = []
         self.actions: dict[str, QAction] = {}
         titles = "&File", "&Edit", "&Lessons", "&Run", "&View", "&Help"
-        self.file, self.edit, self.examples, self.run, self.view, self.help = (
+        self.file, self.edit, self.lessons, self.run, self.view, self.help = (
             window.menuBar().addMenu(title) for title in titles
         )
         for signal in (workbench.controller.reported, workbench.selected, workbench.view_changed):

@@ -41,6 +41,8 @@ def test_the_path_and_the_ball_are_at_the_height_of_the_loss():
     expected = np.array([*thetas.T, loss(thetas)])
     assert_allclose(points_of(surface_chart, scene, "path 1"), expected, rtol=2e-3, atol=1e-9)
     assert_allclose(points_of(surface_chart, scene, "at 1"), expected[:, -1:], rtol=2e-3)
+    on_floor = np.array([*thetas.T, np.full(len(thetas), loss(BEST))])
+    assert_allclose(points_of(surface_chart, scene, "shadow"), on_floor, rtol=2e-3, atol=1e-9)
     star = np.ravel(points_of(surface_chart, scene, "optimum"))
     assert_allclose(star, [*BEST, loss(BEST)], rtol=2e-3)
 

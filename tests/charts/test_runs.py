@@ -253,3 +253,9 @@ def test_a_lone_peak_is_not_drawn_twice():
     data, peak = {"x": x, "y": 2 * np.exp(-((x - 4) ** 2)) + 0.3}, "y ~ h*exp(-(x - c)^2)"
     alone, raised = (scene_of(data, model="curve", formula=f) for f in (peak, f"{peak} + b"))
     assert "peak 1" not in fit_chart(alone).marks and "peak 1" in fit_chart(raised).marks
+
+
+def test_progress_by_passes_over_the_data():
+    scene = linear("a", 6, {"per_pass": True}, solver="minibatch", batch_size=30)  # of 120 rows
+    x = convergence_chart(scene).marks["run 1"].x
+    assert_allclose(x, np.arange(7) / 4)

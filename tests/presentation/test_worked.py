@@ -69,6 +69,7 @@ def test_the_loss_row_by_row_and_the_likelihood():
     likelihood = stats.norm.logpdf(BASE["y"], np.arange(1, 6), (4 / 5) ** 0.5).sum()
     html = shown(BASE, "likelihood", standardize=False, start=(1, 1))
     assert f"now −{-likelihood:.5g}" in plain(html)
+    assert f"most likely σ for this fit is {(4 / 5) ** 0.5:.5g}." in plain(html)
 
 
 def test_the_likelihood_uses_a_known_sigma():

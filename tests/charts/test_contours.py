@@ -106,4 +106,4 @@ def test_the_contours_include_the_penalty_only_where_a_run_descends_them(penalty
         if steps:
             total += 30 * (sizes.sum() if penalty == "lasso" else sizes @ sizes / 2)
         assert float(label.text) == pytest.approx(total / len(y), rel=3e-3)
-    assert ("leave out the penalty" in legend(figure)) == (not steps)
+    assert ("contours of the unpenalised loss" in legend(figure)) == (not steps)

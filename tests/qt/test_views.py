@@ -114,8 +114,8 @@ def test_a_race(user):
     user.tool("to_end")
     user.settle()
     assert [row[1] for row in compare.table.grid.rows] == ["converged"] * 3
-    widest = max(compare.fontMetrics().horizontalAdvance(row[0]) for row in compare.table.grid.rows)
-    assert compare.table.columnWidth(0) > widest
+    names = (compare.table.sizeHintForIndex(compare.table.grid.index(row, 0)) for row in range(3))
+    assert compare.table.columnWidth(0) >= max(size.width() for size in names)
 
 
 def test_dragging_the_query_and_the_bandwidth(user):

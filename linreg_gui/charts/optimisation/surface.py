@@ -85,7 +85,7 @@ def _contours_figure(scene: Scene, pair: Pair) -> Figure:
     # A path descends the penalised loss. With no path, the textbook's picture is clearer.
     if penalty and all(map(is_direct, paths)):
         terrain = without_penalty(terrain)
-        penalty_keys = [*penalty_keys, Key("The contours leave out the penalty.")]
+        penalty_keys = [penalty_keys[0], Key("contours of the unpenalised loss", "ink", "dashed")]
     marks = {**labelled_contours(terrain, scene.pixels), **penalty}
     if penalty:
         marks["zero"] = _zero_lines(box)

@@ -9,9 +9,8 @@ from linreg_gui.study.study import Study
 def next_move(study: Study, *, playing: bool) -> str:
     steps = study.state.iteration
     if steps and study.settings.solver == "exact":
-        return (
-            "This is the best fit. To watch it being found, choose another solver and press Play."
-        )
+        how = "press Play" if study.canvas else "choose another solver and press Play"
+        return f"This is the best fit. To watch it being found, {how}."
     if playing:
         return (
             "Each step aims downhill on the contours, to bring the fit closer to the data and "

@@ -135,8 +135,11 @@ class TableView(QTableView):
             QTimer.singleShot(0, self, self._fit_some)
 
     def text_width(self, row: int, column: int) -> int:
-        model = self.model()
-        return self.fontMetrics().horizontalAdvance(model.index(row, column).data(DISPLAY) or "")
+        """The width of a cell's text in its own font, with its icon."""
+        cell = self.model().index(row, column)
+        metrics = QFontMetrics(font) if (font := cell.data(FONT)) else self.fontMetrics()
+        icon = round(1.5 * metrics.height()) if cell.data(DECORATION) else 0
+        return metrics.horizontalAdvance(cell.data(DISPLAY) or "") + icon
 
     @Slot(int, int)
     def _widen(self, column: int, width: int) -> None:

@@ -22,8 +22,8 @@ RIDGE = 0.1
 """The first few points are always linearly separable, and have no fit without a penalty."""
 
 HOW_TO_ADD = {
-    False: "Click the fit to add a point.",
-    True: "Click the fit to add a point of class A. Shift-click or right-click for class B.",
+    False: "Click on the plot to add a point.",
+    True: "Click on the plot to add a point of class A. Shift-click or right-click for class B.",
 }
 """The instruction, keyed by whether the points have classes."""
 

@@ -11,6 +11,8 @@ from sklearn.linear_model import ElasticNet, Ridge
 from statsmodels.genmod.families import Binomial
 
 from linreg_gui import fit
+from linreg_gui.charts.diagnostics.penalty_path import path_of
+from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from tests.charts.scenes import legend, scene_of
 from tests.design.designs import mixed
@@ -146,3 +148,21 @@ def test_a_penalty_acts_on_every_level(penalty, theirs):
     as_in_r = fit(data, formula="y ~ a + g", predict=data, coding="treatment", **penalty)
     x = x.drop(columns="g_p")
     assert predicted(as_in_r)["value"] == approx(theirs.fit(x, data["y"]).predict(x))
+
+
+def test_the_path_of_an_unpenalised_fit_does_not_depend_on_the_baseline():
+    data, formula = mixed(40), "y ~ a + g"
+    levels = sorted(set(data["g"]))
+    scenes = [scene_of(data, formula=formula, baseline={"g": level}) for level in levels[:2]]
+    one, other = (path_of(scene, "ridge") for scene in scenes)
+    assert {f"g[{level}]" for level in levels} <= set(one.fits.names)
+    assert one.errors == approx(other.errors)
+
+
+def test_the_validation_curve_scores_only_held_out_rows_that_are_estimable():
+    data = {"g": list("aaaaabbbbbbb"), "x": [1, 2, 3, 4, 5, 7, 7, 7, 7, 7, 7, 9]}
+    data |= {"y": [1, 3, 2, 5, 4, 7, 9, 7, 9, 8, 11, 50], "late": [0] * 10 + [1, 1]}
+    marks = validation_chart(scene_of(data, formula="y ~ g*x", holdout="late == 1")).marks
+    shown = marks["held out"].y[0]
+    # Group b has no slope, so only its row at x = 7 is scored: 11 against a mean of 8.
+    assert shown == approx(3)

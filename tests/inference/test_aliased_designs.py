@@ -14,6 +14,7 @@ from linreg_gui import fit
 from linreg_gui.charts.diagnostics.penalty_path import path_of
 from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.inference.quantity import Quantity
 from tests.charts.scenes import legend, scene_of
 from tests.design.designs import mixed
 from tests.samples import column, predicted
@@ -163,6 +164,15 @@ def test_the_validation_curve_scores_only_held_out_rows_that_are_estimable():
     data = {"g": list("aaaaabbbbbbb"), "x": [1, 2, 3, 4, 5, 7, 7, 7, 7, 7, 7, 9]}
     data |= {"y": [1, 3, 2, 5, 4, 7, 9, 7, 9, 8, 11, 50], "late": [0] * 10 + [1, 1]}
     marks = validation_chart(scene_of(data, formula="y ~ g*x", holdout="late == 1")).marks
-    shown = marks["held out"].y[0]
+    shown = 10 ** marks["held out"].y[0]  # the axis is logarithmic
     # Group b has no slope, so only its row at x = 7 is scored: 11 against a mean of 8.
     assert shown == approx(3)
+
+
+def test_an_empty_cell_has_no_score_for_any_class():
+    cells = [("a", "p"), ("a", "q"), ("b", "p")]
+    rows = [(g, h, y) for g, h in cells for y in (0, 0, 1, 2, 2, 2)]
+    data = dict(zip("ghy", map(list, zip(*rows, strict=True)), strict=True))
+    problem = scene_of(data, formula="y ~ g*h", model="softmax").study.problem
+    scores = Quantity.predictor(problem, {"g": np.array([1.0, 1.0]), "h": np.array([0.0, 1.0])})
+    assert scores.estimable.tolist() == [[True, False]] * 2

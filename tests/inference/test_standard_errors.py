@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
 from scipy import stats
@@ -114,3 +115,16 @@ def test_a_sigma_that_the_residuals_contradict_is_named():
 def test_bad_choices_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         fit(MEASURED, formula="y ~ x", **options)
+
+
+def test_clustered_poisson_errors_allow_for_the_exposure():
+    random = np.random.default_rng(0)
+    x, time, group = random.normal(size=80), random.uniform(1, 30, 80), np.arange(80) % 16
+    y = random.poisson(time * np.exp(0.4 * x - 1))
+    data = {"x": x, "y": y, "time": time, "group": group}
+    result = fit(data, y="y", x="x", model="poisson", exposure="time", cluster="group")
+    known = sm.GLM(y, sm.add_constant(x), Poisson(), exposure=time).fit(
+        cov_type="cluster", cov_kwds={"groups": group}
+    )
+    errors = known.bse * (78 / 79) ** 0.5  # R's vcovCL has no (m − 1)/(m − p) in a GLM
+    assert column(result, "std_error") == approx(list(errors), 1e-6)

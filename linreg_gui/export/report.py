@@ -124,6 +124,7 @@ def _model(study: Study, scene: Scene, result: Result) -> Iterator[str]:
     repeated = {"equation": False} if result.exact and "fit" not in study.figures else {}
     yield _figure(chart_named("fit", scene)._replace(title=""), MAIN_FIGURE | repeated)
     yield from map(_table, coefficient_tables.printed_grids(result))
+    yield _table(coefficient_tables.standardised_grid(result))
     yield _table(result_tables.statistics_grid(result))
     yield _table(printed_models_grid(study))
 
@@ -146,7 +147,7 @@ def _checks(scene: Scene, result: Result, notes: list[Note]) -> Iterator[str]:
     yield from map(_paragraph, notes)
     if (tests := result_tables.checks_grid(result)).rows:
         yield _table(tests._replace(note=check_tables.findings_key(result)))
-    yield _table(check_tables.classes_grid(result)) + _table(check_tables.rates_grid(result))
+    yield _table(result_tables.confusion_grid(result)) + _table(check_tables.rates_grid(result))
     entries = charts_for(scene, "check")
     if not result.exact and result.iterations > 1:
         entries.insert(0, chart_named("loss", scene)._replace(title="The loss at each step"))

@@ -7,7 +7,7 @@ from linreg_gui.inference.calibration import PoorFit, calibration_notes
 from linreg_gui.inference.checks import check_obstacle
 from linreg_gui.inference.violations import violations
 from linreg_gui.presentation import numerals
-from linreg_gui.presentation.result_tables import FINDINGS, checks_grid, confusion_grid
+from linreg_gui.presentation.result_tables import FINDINGS, checks_grid
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
 
@@ -24,11 +24,6 @@ def check_notes(result: Result) -> list[Note]:
     found += [note for note in calibration_notes(inference) if isinstance(note, PoorFit)]
     usual = NONE_FOUND if result.assumption_checks else NO_TESTS
     return [note for note in found if note] or [usual]
-
-
-def classes_grid(result: Result) -> TextTable:
-    """The confusion matrix, or no table if the target is not a class."""
-    return confusion_grid(result)
 
 
 @np.errstate(all="ignore")

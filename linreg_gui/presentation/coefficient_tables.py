@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from linreg_gui.core.formatting import count
-from linreg_gui.inference.effects.standardised import standardised_coefficients
 from linreg_gui.presentation.result_tables import (
     RATIOS,
     grid,
@@ -14,7 +13,7 @@ from linreg_gui.presentation.result_tables import (
 )
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.sections import records
+from linreg_gui.study.results.sections import standardised
 
 NAMES = ("class", "term")
 RATIO_KEYS = tuple(ratio + end for ratio in RATIOS for end in ("", "_low", "_high"))
@@ -46,21 +45,13 @@ def ratios_grid(result: Result) -> TextTable:
 
 
 def standardised_grid(result: Result) -> TextTable:
-    """Tabulate the standardised coefficients with their intervals, and each term's VIF."""
-    problem, estimate = result.problem, standardised_coefficients(result.inference)
-    if estimate is None or problem.no_optimum:
-        return NO_TABLE
-    columns = dict(
-        zip(
-            ("estimate", "ci_low", "ci_high"),
-            estimate.interval(result.inference.level),
-            strict=True,
-        )
-    )
-    columns["vif"] = result.coefficient_columns["vif"]
-    pairs = zip(problem.coefficient_labels, records(columns), strict=True)
-    rows = [{**names, **row} for names, row in pairs if row["estimate"] is not None]
-    return grid("Standardised coefficients", rows, result.inference.level)
+    """Tabulate the standardised coefficients with their intervals, and the VIFs of several."""
+    rows = [row | {"std_error": None} for row in standardised(result)]
+    if len({row["term"] for row in rows}) > 1:
+        vifs = {row["term"]: row["vif"] for row in result.coefficients}
+        rows = [row | {"vif": vifs[row["term"]]} for row in rows]
+    table = grid("Standardised coefficients", rows, result.inference.level)
+    return _without_zeros(table, result, [row["estimate"] for row in rows])
 
 
 def estimates_draft(result: Result) -> TextTable:
@@ -73,11 +64,11 @@ def estimates_draft(result: Result) -> TextTable:
     return table._replace(rows=rows)
 
 
-def _without_zeros(table: TextTable, result: Result) -> TextTable:
+def _without_zeros(table: TextTable, result: Result, values: list[float]) -> TextTable:
     """Leave out of a long table the coefficients that a penalty has set to 0."""
     if len(table.rows) <= MAX_WITH_ZEROS or not result.problem.options.penalties:
         return table
-    rows = [row for row, value in zip(table.rows, result.raw.tolist(), strict=True) if value]
+    rows = [row for row, value in zip(table.rows, values, strict=True) if value]
     zeros = len(table.rows) - len(rows)
     note = f"Not listed: {count(zeros, 'coefficient')} of 0." if zeros else ""
     return table._replace(rows=rows, note=note) if rows else table
@@ -86,7 +77,10 @@ def _without_zeros(table: TextTable, result: Result) -> TextTable:
 def printed_grids(result: Result) -> list[TextTable]:
     """The coefficients, their ratios and the tests of terms or of groups, for a document."""
     parts = _without_ratios(parameter_grid(result), "vif"), ratios_grid(result)
-    found = [*(_without_zeros(table, result) for table in parts), *group_grids(result)]
+    found = [
+        *(_without_zeros(table, result, result.raw.tolist()) for table in parts),
+        *group_grids(result),
+    ]
     if needs_term_tests(result):
         found.append(term_tests_grid(result))
     return [table for table in found if table.rows]

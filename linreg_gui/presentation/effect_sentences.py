@@ -6,12 +6,13 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import count, digits_to_resolve, format_number, signed
+from linreg_gui.core.formatting import digits_to_resolve, format_number, signed
 from linreg_gui.inference.effects.average import average_effects, effect_names
 from linreg_gui.inference.effects.means import marginal_means
 from linreg_gui.inference.effects.predictors import Grouping, Number, Varied, partners
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.effects import mean_name
 from linreg_gui.presentation.wording import target_words
 
@@ -28,7 +29,16 @@ def effect_sentence(inference: Inference, predictor: Varied) -> str:
     others = partners(inference.problem, predictor)
     if sentence and others:
         return f"{sentence}; the model lets this vary with {others[0].name}."
+    if sentence and _is_curved(inference.problem, predictor):
+        return f"{sentence}; the fit is curved, so this varies with {predictor.name}."
     return f"{sentence}." if sentence else f"The effect of {predictor.name} has no estimate."
+
+
+def _is_curved(problem: Problem, predictor: Varied) -> bool:
+    """Whether a number has several terms of its own, as in a polynomial or a spline."""
+    if not (problem.terms and isinstance(predictor, Number)):
+        return False
+    return sum(set(term.columns) == {predictor.column} for term in problem.terms.basis.terms) > 1
 
 
 def _number(value: float, margin: float | None = None) -> str:
@@ -93,9 +103,10 @@ def _on_means(inference: Inference, predictor: Grouping) -> str:
     target = mean_name(problem)
     if problem.outputs > 1:
         target = f"P({problem.design.formula.y} = {problem.design.classes[family]})"
-    sentence = (
-        f"By {predictor.name}, the predicted {target} is highest for {high} and lowest for {low}"
-    )
+    among = f"By {predictor.name}"
+    if np.isnan(own).any():
+        among = f"Among the levels of {predictor.name} that are estimable"
+    sentence = f"{among}, the predicted {target} is highest for {high} and lowest for {low}"
     p = (
         differences.columns["p_value"].reshape(len(by_class), -1)[family]
         if differences
@@ -104,7 +115,7 @@ def _on_means(inference: Inference, predictor: Grouping) -> str:
     if not (tested := int(np.isfinite(p).sum())):
         return sentence
     clear = int((p < 1 - inference.level).sum())
-    return (
-        f"{sentence}, and {clear or 'none'} of {count(tested, 'pair')} "
-        f"{'differs' if clear <= 1 else 'differ'} at the {100 * (1 - inference.level):.3g}% level"
-    )
+    pairs = f"{clear or 'none'} of {tested:,} pairs {'differs' if clear <= 1 else 'differ'}"
+    if tested == 1:
+        pairs = "the two differ" if clear else "the two do not differ significantly"
+    return f"{sentence}, and {pairs} at the {100 * (1 - inference.level):.3g}% level"

@@ -95,3 +95,13 @@ def test_a_boundary_is_the_default_only_where_it_shows_the_whole_model(data):
     assert layout_of(two.study.problem, two.view).kind == "plane"
     layout = layout_of(many.study.problem, many.view)
     assert (layout.kind, layout.against, layout.colour) == ("curve", "x", "h")
+
+
+def test_no_two_lines_in_the_legend_look_alike():
+    g, h = np.resize(list("abcde"), 90), np.resize(list("pqrstu"), 90)
+    data = {"g": g, "h": h, "y": np.random.default_rng(0).normal(size=90)}
+    figure = effects_chart(scene_of(data, formula="y ~ g * h"))
+    keys = {(k.colour, k.swatch == "dashed") for k in figure.keys if k.swatch in ("line", "dashed")}
+    lines = [m for panel in figure.panels for n, m in panel.marks.items() if n.startswith("line")]
+    assert len(keys) == 11 and keys == {(line.colour, line.dashed) for line in lines}
+    assert "Other predictors" not in legend(figure)

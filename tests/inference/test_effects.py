@@ -328,3 +328,28 @@ def test_a_slope_by_group_includes_a_ratio_with_another_number():
     y = 2 * a + 3 * a * (g == "q") + 5 * a / w
     result = fit({"a": a, "w": w, "g": g, "y": y}, formula="y ~ a*g + I(a/w)", slopes=["a", "g"])
     assert [row["estimate"] for row in result.slopes] == approx(np.array([2, 5]) + 5 / w.mean())
+
+
+def test_the_json_and_the_report_have_the_standardised_coefficients(data, tmp_path):
+    result = fit(data, formula="y ~ x + z", level=0.9)
+    theirs = smf.ols("y ~ x + z", data[["x", "y", "z"]].apply(stats.zscore)).fit()
+    rows = result.to_dict()["standardised"]
+    assert [row["term"] for row in rows] == ["x", "z"]
+    ends = [[row["ci_low"], row["ci_high"]] for row in rows]
+    assert ends == approx(theirs.conf_int(0.1).values[1:])
+    result.save(tmp_path / "report.html")
+    assert "Standardised coefficients" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def sentence_on(name, data, formula):
+    result = fit(data, formula=formula)
+    return effect_sentence(result.inference, predictors_of(result.problem.design)[name])
+
+
+def test_a_sentence_says_when_its_slope_varies_or_a_level_is_left_out(data):
+    assert sentence_on("x", data, "y ~ spline(x, 3) + z").endswith("so this varies with x.")
+    assert "varies" not in sentence_on("z", data, "y ~ spline(x, 3) + z")
+    cells = {"g": list("aaaabbbbcc"), "h": list("ppqqppqqpp"), "y": [1, 2, 1, 2, 8, 9, 8, 9, 0, 1]}
+    sentence = sentence_on("g", cells, "y ~ g * h")
+    assert sentence.startswith("Among the levels of g that are estimable")
+    assert "lowest for a (1.5), and the two differ at the 5% level" in sentence

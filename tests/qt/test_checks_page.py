@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QCheckBox, QLabel
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit
 from pytest import approx
 
 from linreg_gui.qt.analyse.sections import WholeTable
@@ -156,3 +157,23 @@ def test_long_names_and_headings_wrap_rather_than_scroll(user, reference):
     analyse(user, reference / "files/ames.csv", formula=text, newey_west=2)
     table = user.tab("coefficients").table
     assert not table.horizontalScrollBar().maximum()
+
+
+def test_p_stays_in_view_beside_coefficients_of_very_different_sizes(user, reference):
+    text = "I(price / area) ~ Overall.Qual + area + Lot.Area + Neighborhood + Year.Built"
+    analyse(user, reference / "files/ames.csv", formula=text)
+    table = user.tab("coefficients").table
+    assert not table.horizontalScrollBar().maximum()
+    assert not table.isColumnHidden(table.grid.headings.index("p"))
+
+
+def test_one_enter_takes_a_level_from_the_list_of_a_predictions_cell(user):
+    analyse(user, {"g": list("aabb"), "y": [1, 2, 7, 9]}, formula="y ~ g")
+    panel = user.tab("predict")
+    user.cell(panel.table, 0, panel.model.headings.index("g"))
+    QTest.keyClick(panel.table, Key.Key_F2)
+    editor = next(each for each in panel.table.findChildren(QLineEdit) if each.isVisible())
+    QTest.keyClicks(editor, "b")
+    QTest.keyClick(editor.completer().popup(), Key.Key_Return)
+    user.settle()
+    assert panel.answer.figures[0].value == "8.00"

@@ -6,7 +6,8 @@ import numpy as np
 
 from linreg_gui.charts.diagnostics import residuals
 from linreg_gui.charts.diagnostics.binned import binned_residuals_against
-from linreg_gui.charts.diagnostics.roc import roc_chart
+from linreg_gui.charts.diagnostics.roc import has_roc, roc_chart
+from linreg_gui.charts.fit.layout import UNCOLOURED
 from linreg_gui.charts.fit.section import positions, predictor_axis
 from linreg_gui.charts.primitives.figure import (
     Axis,
@@ -48,11 +49,14 @@ def overview_chart(scene: Scene) -> Figure:
         scene, pixels=(max(scene.pixels[0] // 2 - 70, 50), max(scene.pixels[1] // 2 - 60, 50))
     )
 
+    # The ROC curve and the binned residuals use the same colours, and share the legend.
+    colour = UNCOLOURED if has_roc(scene.study.problem) else scene.view.colour
+
     def panel(name: str) -> Figure:
         if name == "roc":
             figure = roc_chart(small)
         else:
-            view = replace(scene.view, diagnostic=name)
+            view = replace(scene.view, diagnostic=name, colour=colour)
             figure = residuals.diagnostic_chart(replace(small, view=view))
         return replace(_small(figure), title=SHORT_TITLES.get(name, figure.title))
 

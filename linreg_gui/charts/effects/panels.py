@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.charts.effects.residuals import partial_residuals
-from linreg_gui.charts.effects.splits import Split, split_for
+from linreg_gui.charts.effects.splits import Split, is_dashed, line_key, split_for
 from linreg_gui.charts.fit.scatter import target_axis
 from linreg_gui.charts.fit.section import jitter
 from linreg_gui.charts.primitives.figure import (
@@ -44,6 +44,7 @@ class _Series(NamedTuple):
     x: Floats
     y: Interval
     colour: str
+    dashed: bool
 
 
 def dodged(places: Floats, line: Floats | Ints | int, lines: int) -> Floats:
@@ -51,9 +52,13 @@ def dodged(places: Floats, line: Floats | Ints | int, lines: int) -> Floats:
     return places + (line - (lines - 1) / 2) * min(0.2, 0.7 / lines)
 
 
-def mean_marks(name: str, x: Floats, y: Interval, colour: str, *, joined: bool) -> dict[str, Mark]:
+def mean_marks(
+    name: str, x: Floats, y: Interval, colour: str, *, joined: bool, dashed: bool = False
+) -> dict[str, Mark]:
     """Draw means with their intervals, and perhaps a line that joins them."""
-    marks: dict[str, Mark] = {f"line {name}": Line(x, y.value, colour, 1.5)} if joined else {}
+    marks: dict[str, Mark] = (
+        {f"line {name}": Line(x, y.value, colour, 1.5, dashed)} if joined else {}
+    )
     marks[f"intervals {name}"] = Line(separated(x, x), separated(y.low, y.high), colour, 2.0)
     marks[f"means {name}"] = Points(x, y.value, colour, size=8, symbol="diamond", opacity=1.0)
     return marks
@@ -79,7 +84,8 @@ def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Seri
         h = marginal_predictor(problem, crossed(along, held) if held else along)
         for index, ends in enumerate(zip(*in_y_units(h, inference).interval, strict=True)):
             own_colour = nth_colour(index) if problem.outputs > 1 else colour
-            found.append(_Series(x, Interval(*map(_y_axis(problem).place, ends)), own_colour))
+            y = Interval(*map(_y_axis(problem).place, ends))
+            found.append(_Series(x, y, own_colour, is_dashed(split.first + line + index)))
     return found
 
 
@@ -97,15 +103,15 @@ def _panel(inference: Inference, predictor: Varied) -> Figure:
     if isinstance(predictor, Grouping):
         labels = tuple(shortened(label, 24) for label in predictor.labels)
         across = Axis(predictor.name, -0.5, len(labels) - 0.5, "text", labels)
-        for line, (x, y, colour) in enumerate(series):
+        for line, (x, y, colour, dashed) in enumerate(series):
             x = dodged(x, line, len(series))
-            marks |= mean_marks(str(line), x, y, colour, joined=len(series) > 1)
+            marks |= mean_marks(str(line), x, y, colour, joined=len(series) > 1, dashed=dashed)
     else:
         kind = problem.design.table[predictor.column].kind
         across = Axis(predictor.column, kind=kind).including(*(each.x for each in series))
-        for line, (x, y, colour) in enumerate(series):
+        for line, (x, y, colour, dashed) in enumerate(series):
             marks[f"band {line}"] = Area(x, y.low, y.high, colour, 0.2)
-            marks[f"line {line}"] = Line(x, y.value, colour, 2.2)
+            marks[f"line {line}"] = Line(x, y.value, colour, 2.2, dashed)
     return Figure(across, marks=marks, keys=split.keys)
 
 
@@ -142,17 +148,18 @@ def effects_chart(scene: Scene, only: tuple[Varied, ...] = ()) -> Figure:
     keys = [key for legend in legends for key in legend]
     if scene.printed and len(legends) > 1:  # a printed legend has only one title
         keys = [k._replace(text=f"{title.text} {k.text}") for title, *own in legends for k in own]
+    all_split = all(panel.keys for panel in panels)
     panels = [replace(panel, keys=()) for panel in panels]
     if problem.outputs > 1:
         classes = enumerate(problem.design.classes)
-        keys += [Key(shortened(name, 24), nth_colour(index), "line") for index, name in classes]
+        keys += [line_key(name, nth_colour(index), index) for index, name in classes]
     if not inference.obstacle:
         keys.append(Key(f"{100 * inference.level:g}% confidence", "data", "area"))
     if any(name.startswith("residuals") for panel in panels for name in panel.marks):
         binned = "binned " if problem.design.classes else ""
         keys.append(Key(f"{binned}partial residuals", "data", "circle"))
     predictors = predictors_of(problem.design).values()
-    if len(predictors) > 1:
+    if len(predictors) > 1 + all_split:
         keys.append(Key("Other predictors are averaged."))
     if absent := [each.name for each in only or predictors if each not in shown]:
         keys.append(Key(f"There is no room for {listing(absent, len(absent), 4)}."))

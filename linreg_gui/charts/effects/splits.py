@@ -1,6 +1,6 @@
 """The lines of an effect plot: one for each level or quantile of what it interacts with."""
 
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +24,20 @@ class Split(NamedTuple):
     colours: tuple[str, ...]
     keys: tuple[Key, ...] = ()
     by_level: bool = False
+    first: int = 0  # the number of the first line's colour
 
     def rows_spanned(self, line: int) -> Flags | slice:
         """The rows over whose range a line is drawn."""
         return self.lines == line if self.by_level else slice(None)
+
+
+def line_key(text: str, colour: str, number: int) -> Key:
+    return Key(shortened(text, 24), colour, "dashed" if is_dashed(number) else "line")
+
+
+def is_dashed(number: int) -> bool:
+    """Whether a line's colour has been used before, so that it needs dashes to tell it apart."""
+    return number >= RUN_COLOURS
 
 
 def _can_split(predictor: Varied) -> bool:
@@ -62,13 +72,10 @@ def split_for(problem: Problem, predictor: Varied) -> Split:
         spread = (quantiles[-1] - quantiles[0]) or (high - low) or 1.0
         at = np.unique([np.clip(rounded_to(each, spread / 20), low, high) for each in quantiles])
         at = np.unique([low, high]) if len(at) == 1 else at
-        values, lines = {other.column: at}, np.searchsorted((at[1:] + at[:-1]) / 2, x)
+        first, values = 0, {other.column: at}
+        lines = np.searchsorted((at[1:] + at[:-1]) / 2, x)
         labels = [value_label(column, each) for each in at.tolist()]
         colours = tuple(f"ramp{n:.0f}" for n in np.linspace(0, RAMP_COLOURS - 1, len(at)))
     name = shortened(other.name if isinstance(other, Grouping) else other.column, 24)
-    keys = (
-        Key(shortened(text, 24), each, "line") for text, each in zip(labels, colours, strict=True)
-    )
-    return Split(
-        values, lines, colours, (Key(f"{name}:", "ink"), *keys), isinstance(other, Grouping)
-    )
+    keys = Key(f"{name}:", "ink"), *map(line_key, labels, colours, count(first))
+    return Split(values, lines, colours, keys, isinstance(other, Grouping), first)

@@ -115,6 +115,9 @@ def _aliased_predictors(problem: Problem) -> set[str]:
     return {name for term in terms for name in term.columns if len(set(design.ranges[name])) > 1}
 
 
+UNCOLOURED = "(none)"
+
+
 def colour_column(design: Design, view: View, besides: str = "") -> str:
     """Return the view's colour column, or by default the model's first category with few levels.
 

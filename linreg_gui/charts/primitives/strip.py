@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,10 @@ class Placed(NamedTuple):
 def flow(keys: Iterable[Key], width: float, measure: Callable[[str], float]) -> Iterator[Placed]:
     """Place keys left to right in rows. Captions wrap between words, and other keys do not."""
     row, x = 0, 0.0
-    for key in keys:
+    for key, following in pairwise((*keys, Key(""))):
+        is_title = not key.swatch and key.text.endswith(":")  # it stays with its first entry
+        if x and is_title and x + measure(key.text + following.text) + GAP + SWATCH > width:
+            row, x = row + 1, 0.0
         pieces = [key.text] if key.swatch or key.whole_row else key.text.split(" ")
         while pieces:
             room, taken = width - x - SWATCH * bool(key.swatch), len(pieces)

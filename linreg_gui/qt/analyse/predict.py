@@ -100,7 +100,14 @@ class _CellEditors(QStyledItemDelegate):
             editor.setCompleter(completer := QCompleter(levels, editor))
             completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            completer.activated.connect(partial(self._accept, editor))
         return editor
+
+    def _accept(self, editor: QLineEdit, level: str) -> None:
+        """Enter the chosen level at once. The list would otherwise use up the Enter key."""
+        editor.setText(level)
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor)
 
 
 class PredictPanel(AsyncView):

@@ -29,6 +29,7 @@ MAX_ROWS = 300  # a longer table has its own scroll bar
 INDENT, GAP = 8, 8
 MAX_LENGTH = 500  # of remarks, in characters
 MIN_NAME_WIDTH = 7  # in line heights
+DISPENSABLE = ("t_value", "z_value")  # hidden if there is no room for p. Copy still has them
 
 Tabulate = Callable[[Result], TextTable]
 """Makes a table. A table without rows is not shown."""
@@ -96,11 +97,17 @@ class WholeTable(GridView):
         super().size_columns(measured)
         widths = [self._needed.get(column, 0) for column in range(self.grid.columnCount())]
         names = max(self.grid.table.labels - 1, 0)
+        hidden = []
         if widths and (over := sum(widths) - self.viewport().width()) > 0:
             least = min(widths[names], MIN_NAME_WIDTH * self.fontMetrics().height())
+            if over > widths[names] - least:
+                hidden = [at for at, key in enumerate(self.grid.table.keys) if key in DISPENSABLE]
+                over -= sum(widths[at] for at in hidden)
             widths[names] = max(widths[names] - over, least)
             for column, width in enumerate(widths):
                 self.setColumnWidth(column, width)
+        for column in range(len(widths)):
+            self.setColumnHidden(column, column in hidden)
         room, measure = self.columnWidth(names), self.fontMetrics().horizontalAdvance
         line, usual = self.fontMetrics().height(), self.verticalHeader().defaultSectionSize()
         for index, cells in enumerate(self.grid.rows[:MAX_ROWS]):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.layout import (
     OVER_TWO,
+    UNCOLOURED,
     applied,
     error_bar_kinds,
     error_bars_of,
@@ -31,7 +32,6 @@ LAYOUTS = {
     "3d": "In 3D, over two predictors",
     "observed": "Observed against fitted",
 }
-UNCOLOURED = "(none)"
 FLAGS = {
     "bands": ("Bands", "Confidence and prediction bands of the best fit"),
     "handles": ("Move the line by hand", "Drag the line to where the next run should start"),
@@ -143,7 +143,6 @@ class FitPanel(QWidget):
             self._colour.offer({UNCOLOURED: "No colours"} | columns, layout.colour)
         bars = {kind: error_bar_label(kind) for kind in error_bar_kinds(study.problem, view)}
         self._error_bars.offer(bars, error_bars_of(study.problem, view))
-        self._error_bars.setVisible(analysing and bool(bars))
         self._log_x.setChecked("log_x" in applied(study.problem, view))
         doses = "log_x" in offered and spans_decades(design, layout.against)
         self._log_x.setVisible(analysing and doses)
@@ -154,8 +153,10 @@ class FitPanel(QWidget):
         self._against.setVisible(len(predictors) > 1 and layout.kind != "observed")
         self._second.setVisible(layout.kind in OVER_TWO)
         self._residuals.setVisible("residuals" in self._offered)
-        # If the header has no room for the colour, it is in the menu of options.
-        crowded = doses or (bars and len(names) > 1)
+        # There is not always room for both error bars and colour. The other is in the options.
+        has_bars = analysing and bool(bars) and len(set(names) - set(design.categories)) == 1
+        self._error_bars.setVisible(has_bars)
+        crowded = doses or (has_bars and len(names) > 1)
         self._colour.setVisible(analysing and "colour" in offered and not crowded)
         self._bands.setVisible(analysing and "bands" in offered)
         self.options.setVisible(bool(self._offered) or len(layout.kinds) > 1)

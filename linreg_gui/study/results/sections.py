@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from linreg_gui.inference.effects.standardised import standardised_coefficients
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.inference.term_tests import effect_size
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
@@ -130,6 +131,20 @@ def coefficients(result: StepFit) -> Rows:
         return []
     rows = zip(result.problem.coefficient_labels, records(result.coefficient_columns), strict=True)
     return [{**label, **row} for label, row in rows]
+
+
+@section(when=lambda result: isinstance(result.problem, TermsProblem))
+def standardised(result: StepFit) -> Rows:
+    """The standardised coefficients. Only the optimum has them."""
+    problem, inference = result.problem, result.inference
+    if not result.converged or problem.no_optimum:
+        return []
+    if (estimate := standardised_coefficients(inference)) is None:
+        return []
+    value, low, high = estimate.interval(inference.level)
+    columns = {"estimate": value, "std_error": estimate.std_error, "ci_low": low, "ci_high": high}
+    rows = zip(problem.coefficient_labels, records(columns), strict=True)
+    return [{**label, **row} for label, row in rows if row["estimate"] is not None]
 
 
 @section_for(of=GroupedCurveProblem)

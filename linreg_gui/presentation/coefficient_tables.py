@@ -1,5 +1,6 @@
 """The coefficient table in parts that are narrow enough for the window and for a page."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from linreg_gui.core.formatting import count
@@ -64,7 +65,7 @@ def estimates_draft(result: Result) -> TextTable:
     return table._replace(rows=rows)
 
 
-def _without_zeros(table: TextTable, result: Result, values: list[float]) -> TextTable:
+def _without_zeros(table: TextTable, result: Result, values: Iterable[object]) -> TextTable:
     """Leave out of a long table the coefficients that a penalty has set to 0."""
     if len(table.rows) <= MAX_WITH_ZEROS or not result.problem.options.penalties:
         return table

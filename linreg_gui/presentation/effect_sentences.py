@@ -7,6 +7,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import digits_to_resolve, format_number, signed
+from linreg_gui.design.expression.derivatives import ONE
 from linreg_gui.inference.effects.average import average_effects, effect_names
 from linreg_gui.inference.effects.means import marginal_means
 from linreg_gui.inference.effects.predictors import Grouping, Number, Varied, partners
@@ -26,12 +27,32 @@ def effect_sentence(inference: Inference, predictor: Varied) -> str:
         sentence = _on_means(inference, predictor)
     else:
         sentence = _on_average_effect(inference, predictor)
-    others = partners(inference.problem, predictor)
-    if sentence and others:
-        return f"{sentence}; the model lets this vary with {others[0].name}."
-    if sentence and _is_curved(inference.problem, predictor):
-        return f"{sentence}; the fit is curved, so this varies with {predictor.name}."
-    return f"{sentence}." if sentence else f"The effect of {predictor.name} has no estimate."
+    problem, name = inference.problem, predictor.name
+    if not sentence:
+        return f"The effect of {name} has no estimate."
+    if others := partners(problem, predictor):
+        sentence += f"; the model lets this vary with {others[0].name}"
+    elif _is_curved(problem, predictor):
+        sentence += f"; the fit is curved, so this varies with {name}"
+    if problem.terms and _is_indicator(problem, predictor) and not _is_linear(problem, predictor):
+        sentence += f". This is a slope: for the change from 0 to 1, make {name} a category"
+    return f"{sentence}."
+
+
+def _is_indicator(problem: Problem, predictor: Varied) -> bool:
+    """Whether it is a number whose only values are 0 and 1."""
+    design = problem.design
+    if not isinstance(predictor, Number) or tuple(design.ranges[predictor.column]) != (0, 1):
+        return False
+    return bool(np.isin(design.values[predictor.column], (0, 1)).all())
+
+
+def _is_linear(problem: Problem, predictor: Varied) -> bool:
+    """Whether y is a straight line in a number, so that its slope is the change over one unit."""
+    plain = problem.terms and problem.family.link.is_identity and not problem.design.transform
+    if not (plain and isinstance(predictor, Number)) or _is_curved(problem, predictor):
+        return False
+    return all(slope == ONE for slope in predictor.derivatives.values())
 
 
 def _is_curved(problem: Problem, predictor: Varied) -> bool:
@@ -68,7 +89,9 @@ def _on_average_effect(inference: Inference, predictor: Varied) -> str:
         target = f"P({problem.design.formula.y} = {name})"
     margin = (high - low) / 2
     change = f"{_number(abs(value), margin)}{unit} {'lower' if value < 0 else 'higher'}"
-    if isinstance(predictor, Number):
+    if _is_indicator(problem, predictor) and _is_linear(problem, predictor):
+        sentence = f"On average, {target} is {change} when {predictor.name} is 1 than when it is 0"
+    elif isinstance(predictor, Number):
         kind = problem.design.table[predictor.column].kind
         step = "day" if kind != "number" and predictor.name == predictor.column else "unit"
         sentence = f"On average, {target} is {change} for each extra {step} of {predictor.name}"

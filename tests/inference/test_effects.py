@@ -353,3 +353,9 @@ def test_a_sentence_says_when_its_slope_varies_or_a_level_is_left_out(data):
     sentence = sentence_on("g", cells, "y ~ g * h")
     assert sentence.startswith("Among the levels of g that are estimable")
     assert "lowest for a (1.5), and the two differ at the 5% level" in sentence
+
+
+def test_a_sentence_calls_a_0_1_columns_slope_a_difference_only_where_it_is_one():
+    data = {"u": [0, 0, 0, 1, 1, 1], "y": [1, 2, 3, 6, 7, 8]}
+    assert "y is 5 higher when u is 1 than when it is 0" in sentence_on("u", data, "y ~ u")
+    assert sentence_on("u", data, "log(y) ~ u").endswith("make u a category.")

@@ -117,3 +117,19 @@ def test_inverse_predictions_are_marked():
     intercept, slope = ols("y ~ a").params
     mark = figure.marks["predictions"]
     assert (mark.x, mark.y) == (approx([(1 - intercept) / slope]), approx([1]))
+
+
+def test_x_from_y_is_marked_on_the_curve_of_each_group():
+    x = np.tile([1.0, 2, 4, 8], 2)
+    data = {"x": x, "g": list("aaaabbbb"), "y": np.repeat([2, 4], 4) * x}
+    options = {"model": "curve", "formula": "y ~ k*x", "by": "g"}
+    scene = scene_of(data, view={"table": "inverse"}, **options)
+    figure = predictions_chart(with_inputs(scene, measured="12"))
+    assert figure.x.label == "x"
+    assert figure.marks["predictions"].x == approx([6, 3])
+
+
+def test_the_fitted_line_reaches_an_extrapolated_prediction():
+    figure = predictions_chart(with_inputs(linear("a"), rows=({"a": "900"},)))
+    line = figure.marks["now"]
+    assert np.interp(900, line.x, line.y) == approx(figure.marks["predictions"].y[0])

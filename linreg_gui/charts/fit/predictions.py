@@ -47,13 +47,13 @@ def _with_inverses(figure: Figure, scene: Scene) -> Figure:
     result = with_unknowns(scene.result, scene.study.to_predict.measured)
     if not result.measured:
         return figure
-    found = [result.invert(y) for y in result.measured]
+    found = result.inverses
     x, low, high = (
         figure.x.place(np.array(e))
         for e in zip(*((e.x, e.low, e.high) for e in found), strict=True)
     )
     y = figure.y.place(np.array([each.y for each in found]))
-    across = figure.x.including(np.array(figure.x[1:3]), x, margin=0.02)
+    across = figure.x.including(np.array(figure.x[1:3]), x, margin=0.03)
     up = figure.y.including(np.array(figure.y[1:3]), y, margin=0.02)
     left, bottom = np.full_like(x, across.low), np.full_like(x, up.low)
     marks: dict[str, Mark] = {
@@ -67,18 +67,26 @@ def _with_inverses(figure: Figure, scene: Scene) -> Figure:
 
 @np.errstate(all="ignore")
 def predictions_chart(scene: Scene) -> Figure:
-    """With one numeric predictor the x axis has that, and otherwise the fitted values."""
+    """With one numeric predictor besides any groups, the x axis has that, or else the fit."""
     problem = scene.study.problem
-    design, (name, *others) = problem.design, problem.design.values
-    layout = "observed" if others or name in design.categories else "curve"
-    if problem.outputs > 1 or layout not in layout_of(problem, scene.view).kinds:
+    design = problem.design
+    name, *others = (each for each in design.values if each != design.formula.roles.get("by"))
+    kinds = layout_of(problem, scene.view).kinds  # many groups have panels in place of "curve"
+    layout = "observed" if others or name in design.categories or kinds[0] == "panels" else "curve"
+    if problem.outputs > 1 or layout not in kinds:
         return fit_chart(scene)
-    figure = fit_chart(replace(scene, view=replace(scene.view, layout=layout)))
+    scene = replace(scene, view=replace(scene.view, layout=layout, against=name))
+    figure = fit_chart(scene)
     if problem.no_optimum or not figure.marks or design.offset is not None:
         return figure  # with an exposure, the chart has rates but the predictions are counts
     try:
         if scene.view.table == "inverse" and layout == "curve":
-            return _with_inverses(figure, scene)
-        return _with_predictions(figure, scene, name if layout == "curve" else None)
+            marked = _with_inverses(figure, scene)
+        else:
+            marked = _with_predictions(figure, scene, name if layout == "curve" else None)
     except InputError:  # the table beside the chart shows the message
         return figure
+    if scene.zoom or marked.x.high - marked.x.low < 1.1 * (figure.x.high - figure.x.low):
+        return marked
+    extended = fit_chart(replace(scene, zoom=marked.box))  # the line goes on to an extrapolation
+    return replace(marked, marks={**marked.marks, **extended.marks})

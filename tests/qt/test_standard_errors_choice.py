@@ -46,3 +46,10 @@ def test_a_kind_without_its_column_does_not_label_the_next_fit(user):
     assert box.currentText() == "Clustered"
     tick(user, "w")
     assert box.currentText() == "Classical"
+
+
+def test_known_sigma_takes_the_one_column_that_is_named_as_one(user):
+    analyse(user, pd.DataFrame(mixed(60)).rename(columns={"w": "SD"}), formula="y ~ a")
+    user.choose("standard_errors", "sigma")
+    user.settle()
+    assert user.study.settings.sigma == "SD"

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from linreg_gui.data.uncertainty_names import named_as_deviation
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.qt.settings.controls import Control, TextControl, control_for
 from linreg_gui.qt.widgets.basics import label, row, stack
@@ -40,14 +41,17 @@ class StandardErrorsControl(Control):
         self._prompt = label("Choose a column to apply this.", muted=True, wrap=True)
         stack(self.widget, self.box, *self._rows.values(), self._prompt, gap=2)
         self._active = self._shown = ""  # they differ while a kind waits for its column
+        self._deviations: list[str] = []  # the columns that are named as y's σ
         self._inference: Inference | None = None  # a kind waits only until this changes
 
     def _choose(self, name: str) -> None:
         self._show(name)
-        if _needs_column(name):
-            return
         changes = {each: SETTINGS[each].default for each in STANDARD_ERRORS}
-        if name:
+        if name == "sigma" and len(self._deviations) == 1:
+            changes[name] = self._deviations[0]
+        elif _needs_column(name):
+            return
+        elif name:
             changes[name] = True if SETTINGS[name].kind.form == "flag" else AUTO
         self.workbench.controller.change(changes)
 
@@ -64,6 +68,8 @@ class StandardErrorsControl(Control):
         waiting = _needs_column(self._shown) and controls.study.inference is self._inference
         self._active, self._inference = active, controls.study.inference
         self._show(self._shown if waiting else active)
+        columns = controls.study.table.by_name.keys() & controls.choices["sigma"].keys()
+        self._deviations = [name for name in columns if named_as_deviation(name)]
         labels = {name: SETTINGS[name].label for name in offered}
         self.box.offer({"": "Classical", **labels}, self._shown)
         helps = {name: f"{SETTINGS[name].help}." for name in offered}

@@ -188,7 +188,7 @@ def calibration_statistics(inference: Inference) -> list[Statistic]:
             Statistic("lack_of_fit_f", "Lack of fit, F", test.statistic),
             Statistic("lack_of_fit_df", "", test.df),
             Statistic("pure_error_df", "", test.pure_error_df),
-            Statistic("lack_of_fit_p", "p of the lack of fit", test.p_value),
+            Statistic("lack_of_fit_p", "Lack-of-fit p", test.p_value),
         ]
     if limits := detection_limits(inference).limits:
         shown = _like_standards(design)

@@ -45,7 +45,9 @@ def title_of(problem: Problem, table: EstimateTable) -> str:
     if table.kind == "means":
         return f"Marginal means: {mean_name(problem)} by {table.predictor}"
     if table.kind == "slopes":
-        return f"Slopes of {predictor_name(problem)} on {table.predictor}, by {table.group}"
+        return (
+            f"Slopes of {predictor_name(problem)} at the mean {table.predictor}, by {table.group}"
+        )
     if table.kind == "derived":
         return "Derived quantities"
     name, scale = comparison_name(problem, table), predictor_name(problem)

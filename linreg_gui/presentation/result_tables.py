@@ -159,6 +159,9 @@ def parameter_grid(result: Result) -> TextTable:
     if description := result.inference.covariance.description:
         title += f" ({description})"
     rows = [{key: row[key] for key in row if key not in IN_THE_TERM} for row in result.coefficients]
+    for row in rows if result.inference.profiled else ():
+        if row["std_error"]:  # so a missing end is one that the data do not bound
+            row |= {end: "no limit" for end in ("ci_low", "ci_high") if row[end] is None}
     return grid(title, rows, settings.level, result.inference.covariance.label)
 
 

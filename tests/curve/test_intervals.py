@@ -8,6 +8,7 @@ import linreg_gui
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.read import read
 from linreg_gui.models.curve import profile
+from linreg_gui.presentation.result_tables import parameter_grid
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.problems import build_problem
@@ -144,3 +145,10 @@ def test_the_shortcut_for_large_data_agrees_with_refitting():
     exact = profile.profile_ends(problem.optimum, wald.high - wald.value, rises)
     quick = np.array(list(ends(fit).values())).T
     assert (quick != exact).all() and quick - wald.value == pytest.approx(exact - wald.value, 5e-4)
+
+
+def test_a_table_says_that_an_open_interval_has_no_limit(reference):
+    table = parameter_grid(linreg_gui.fit(reference / "cases/ic50.csv", model="curve", curve="4pl"))
+    cells = {row[0]: dict(zip(table.keys, row, strict=True)) for row in table.rows}
+    assert (cells["plateau"]["ci_low"], cells["ec50"]["ci_high"]) == ("no limit", "no limit")
+    assert cells["ec50"]["ci_low"].value == pytest.approx(104, abs=1)

@@ -16,6 +16,8 @@ from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.results.effects import derived_in
 from linreg_gui.study.settings.declarations import SETTINGS
 
+EXAMPLES = {"rate": "half_life = log(2)/rate", "ec50": "log_ec50 = log10(ec50)"}
+"""What is usually derived from a curve that has such a parameter."""
 HOW = "Type a function of the coefficients and press Enter. Separate several with semicolons."
 
 
@@ -69,10 +71,9 @@ class DerivedField(QWidget):
         self.field.setText(
             "; ".join(n if n == text else f"{n} = {text}" for n, text in asked.items())
         )
-        example = f"ratio = {names[-1]} / {names[0]}"
-        self.field.setPlaceholderText(
-            "half_life = log(2)/rate" if "rate" in usable_names(controls.study.problem) else example
-        )
+        usable = usable_names(controls.study.problem)
+        usual = (text for name, text in EXAMPLES.items() if name in usable)
+        self.field.setPlaceholderText(next(usual, f"ratio = {names[-1]} / {names[0]}"))
         self.help.setVisible(not self._brief)
         self.help.setText(f"{HOW} The coefficients are {listing(names, len(names), 20)}.")
 

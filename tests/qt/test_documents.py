@@ -97,6 +97,16 @@ def test_a_change_during_a_slow_reload_is_kept(user, data, monkeypatch):
     assert window.documents.unsaved
 
 
+def test_a_reload_and_a_save_that_wait_for_the_same_fit_both_happen(user, data):
+    window, go_on = user.start(data), threading.Event()
+    window.workbench.controller.do(Request(lambda study: go_on.wait(30) and study))
+    data.write_text(LINES + "7,14\n")
+    user.key(Key.Key_F5)
+    user.key(Key.Key_S, CTRL)
+    go_on.set()
+    assert len(open_study(user.name_file(user.folder / "both.linreg")).table) == 7
+
+
 def test_a_change_while_other_data_opens_is_refused_aloud(user, data):
     window, go_on = user.start(data), threading.Event()
     window.documents.open(partial(lambda: go_on.wait(30) and open_source(data, {})))

@@ -49,6 +49,11 @@ class Request:
     changes: Mapping[str, Any] = field(default_factory=dict)  # to the settings, if that is all
 
 
+def _unchanged(study: Study) -> Study:
+    """The `apply` of a request that only waits for those before it."""
+    return study
+
+
 class Controller(QObject):
     changed = Signal()
     reported = Signal()  # the same, but while playing only as often as text can be read
@@ -97,8 +102,9 @@ class Controller(QObject):
 
     def wait_for_requests(self, then: Callable[[], object]) -> bool:
         """If requests on this study are waiting, call `then` after them and return True."""
-        if waiting := self.pending and not self.loading:
-            self.do(Request(lambda study: study, then=then, transient=True))
+        busy = any(each.apply is not _unchanged for each in self._requests)
+        if waiting := busy and not self.loading:
+            self.do(Request(_unchanged, then=then, transient=True))
         return waiting
 
     @Slot()
@@ -119,7 +125,10 @@ class Controller(QObject):
                 self.controls_changed.emit(controls)
 
     def do(self, request: Request) -> None:
+        later: list[Request] = []
         if request.opens:
+            if request.restart:  # the study stays, so a Save that is waiting follows the reload
+                later = [each for each in self._requests if each.apply is _unchanged]
             self.pause()
             self._cancel_task()
             self._requests.clear()
@@ -133,7 +142,7 @@ class Controller(QObject):
         queue = self._requests
         if len(queue) > 1 and request.key is not None and queue[-1].key == request.key:
             queue.pop()
-        queue.append(request)
+        queue.extend((request, *later))
         self._synced = ()  # if it is refused, the control must go back
         self.acted.emit()
         self._next()
@@ -144,7 +153,7 @@ class Controller(QObject):
             return
         if restart := self._requests[0].restart:
             self._cancel_task()
-            self._requests.clear()
+            self._requests.popleft()
             self.do(request)
             restart()
         else:

@@ -68,7 +68,7 @@ class CodedRows(NamedTuple):
 
 
 class TermStorage:
-    """Which of a basis's terms are stored as dense columns, and which as codes."""
+    """The storage plan of a basis: some terms as dense columns, and large categories as codes."""
 
     def __init__(self, basis: Basis) -> None:
         self.size = len(basis)

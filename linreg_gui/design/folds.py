@@ -45,7 +45,7 @@ def assign_folds(design: Design, count: int = DEFAULT_FOLDS, seed: int = 0) -> I
 
 
 def fold_weights(design: Design, counts: Floats | None, count: int, seed: int) -> Iterator[Floats]:
-    """For each fold, the weight that each row has in it, as (rows,).
+    """Yield the weight of each row in each cross-validation fold, as (rows,).
 
     Under frequency weights, `counts` gives each row's number of observations. The first goes to
     the row's own fold, and each of the others to a random fold.

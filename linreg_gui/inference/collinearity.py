@@ -27,7 +27,7 @@ class _Roots(NamedTuple):
 
 @cache_last
 def _roots(problem: TermsProblem) -> _Roots:
-    """Where the model has no single covariance of its own, it is that of least squares."""
+    """Factor the coefficients' covariance, or that of least squares if the model has none."""
     if problem.factor.wide:  # least squares would not determine the coefficients
         empty = np.zeros((0, 0)), np.zeros((0, 0))
         return _Roots(np.zeros(0, dtype=np.intp), empty, empty)

@@ -38,7 +38,7 @@ class TrainingRows(NamedTuple):
     offset: Floats | float
 
     def derivatives(self, h: Floats) -> Derivatives:
-        """Those of the family, for an h of (outputs, rows)."""
+        """The family's loss and its derivatives, for an h of (outputs, rows)."""
         return self.family.derivatives(h[0] if len(h) == 1 else h, self.y)
 
     def hessian(self, places: Ints, curvatures: Floats) -> Hessian:

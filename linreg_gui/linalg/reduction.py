@@ -137,7 +137,7 @@ class Reduction:
 
 
 class WideReduction(Reduction):
-    """For a `WideFactor`: it drops only constant terms, and has no triangular system."""
+    """The reduction of a `WideFactor`. It drops only constant terms, and has no triangle."""
 
     def __init__(
         self,

@@ -109,7 +109,7 @@ class FittedModel(PredictorFunction):
 
     @cached_property
     def counts(self) -> Floats | None:
-        """How many observations each row stands for, where weights are frequencies."""
+        """The frequency weights: each row's number of observations, or `None` if it has none."""
         return self.family.frequencies(self.design)
 
     @property

@@ -88,7 +88,7 @@ class NegativeBinomial(Poisson):
         )
 
     def constant_fit(self, design: Design) -> Floats:
-        """With an offset there is no closed form, so this takes Newton steps from Poisson's."""
+        """The null model's intercept. With an offset, it takes Newton steps from Poisson's."""
         h = super().constant_fit(design)
         if design.offset is None or not np.isfinite(h).all():
             return h

@@ -160,7 +160,7 @@ class TermsProblem(SolverProblem, FittedModel):
         return Composite(smooth, sparse, self.divisor) if sparse else smooth
 
     def penalty_at(self, scaled: Floats) -> float:
-        """What the penalties add to the summed loss."""
+        """The total penalty at scaled coefficients, on the scale of the summed loss."""
         kept = scaled.ravel()[self.kept]
         total = float(((self.penalty_rows @ kept) ** 2).sum()) / 2
         if sparse := self.sparse_penalty(self.standard):

@@ -50,12 +50,12 @@ def unit(curvature: Curvature) -> float:
 
 
 def tenth_of_the_way(curvature: Curvature) -> float:
-    """For directions of length about 1, where α is a distance."""
+    """A learning rate for directions of length about 1: a tenth of the way to the optimum."""
     return 0.1 * curvature.reach
 
 
 def half_of_the_way(curvature: Curvature) -> float:
-    """For AdaGrad, whose steps only ever shrink."""
+    """A learning rate for AdaGrad, whose steps only shrink: half of the way to the optimum."""
     return 0.5 * curvature.reach
 
 

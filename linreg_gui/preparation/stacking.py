@@ -34,8 +34,9 @@ _REPLICATE = re.compile(
 
 @dataclass(frozen=True)
 class Stack(Step):
-    """With k columns, row r becomes the rows rk to rk + k − 1. Rows are then numbered from 1.
+    """The step from wide to long form, after which the rows are numbered from 1.
 
+    With k columns, row r becomes the rows rk to rk + k − 1.
     The group column holds numbers if every label is one, as years are.
     """
 

@@ -75,7 +75,7 @@ class Step(ABC):
         return True
 
     def without(self, gone: Set[str]) -> Step | None:
-        """What is left of the step when these columns are gone, if anything."""
+        """Return the step without these columns, or `None` if it cannot do without them."""
         return self if gone.isdisjoint(self.reads) else None
 
     def check(self, table: Table) -> None:  # noqa: B027

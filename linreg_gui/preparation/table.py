@@ -122,7 +122,7 @@ def originals_of(table: Table) -> Table:
 
 
 def original_value(table: Table, name: str, value: Value) -> Value:
-    """What a value of this column was before any step changed the column in place."""
+    """Return a value of this column as it was before any step changed the column in place."""
     cell = Cell(0, name, value)
     for learnt in reversed(learnt_by(table)):
         if any(recipe.name == name and recipe.in_place for recipe in learnt.recipes):

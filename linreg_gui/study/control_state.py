@@ -52,6 +52,7 @@ def control_state(study: Study) -> ControlState:
 
 
 def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
+    """The values and labels that each drop-down list offers for this study, by setting."""
     settings = study.settings
     choices: dict[str, Mapping[Any, str]] = {
         "solver": {name: SOLVERS[name].label for name in solvers_for(study.problem.objective)},
@@ -68,6 +69,7 @@ def _choices(study: Study) -> dict[str, Mapping[Any, str]]:
 
 @cache_last
 def _role_choices(table: Table, target: str | None) -> dict[str, Mapping[Any, str]]:
+    """The columns that each role, such as weights, can take."""
     columns = [each for each in table.columns if each.name != target]
     choices: dict[str, Mapping[Any, str]] = {}
     for role in ROLES:

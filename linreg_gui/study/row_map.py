@@ -15,7 +15,7 @@ from linreg_gui.study.lesson import Lesson
 
 
 class RowMap(NamedTuple):
-    """Where each row of one reading of a file is in another, and how each is stacked."""
+    """A map from the rows of one reading of a file to those of another, through any stacking."""
 
     old: Table
     new: Table

@@ -23,7 +23,7 @@ def _naming_columns() -> list[str]:
 
 
 def columns_by_setting(settings: Settings, columns: Collection[str]) -> dict[str, set[str]]:
-    """Those of the `columns` that each setting names, alone or in an expression."""
+    """Map each setting to the `columns` that it names, alone or in an expression."""
     values = {name: getattr(settings, name) for name in _naming_columns()}
     values["baseline"] = tuple(settings.baseline)  # its values are levels
     return {name: _columns_in(value, columns) for name, value in values.items()}

@@ -91,7 +91,7 @@ def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
         return projection.project(values[names[0]], values[names[1]], z)
 
     def surface(model: Problem, scaled: Floats) -> Floats:
-        """In pixels, as 2 × GRID × GRID. Parts that are far outside the axes are left out."""
+        """Project the fitted surface to 2 × GRID × GRID pixels, without parts far off the axes."""
         z = fitted(model, scaled, cloud.at_grid)
         z = np.where(np.abs(z - (up.low + up.high) / 2) < up.high - up.low, z, np.nan)
         return np.array(place(cloud.at_grid, z)).reshape(2, GRID, GRID)

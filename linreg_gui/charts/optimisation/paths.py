@@ -78,7 +78,10 @@ def box_of(scene: Scene, pair: Pair, paths: dict[Run, Path], pixels: tuple[int, 
 
 
 def _nearest_other_minimum(problem: Problem, pair: Pair, paths: list[Floats]) -> Floats:
-    """As 1 × 2, or 0 × 2 if it is outside this plane or so far that the paths would be tiny."""
+    """Return the nearest other local minimum, as 1 × 2.
+
+    It is 0 × 2 if that is outside this plane, or so far that the paths would be tiny.
+    """
     best, minima = problem.objective.optimum, problem.other_minima[:, list(pair)]
     if problem.size > 2 or not len(minima):
         return minima[:0]

@@ -131,7 +131,7 @@ def _readout(scene: Scene, point: Floats, units: Floats, box: Box) -> dict[str, 
 
 
 def _reversals(points: Floats) -> Flags:
-    """For each step between n × 2 points in pixels, whether it retraces a neighbouring step."""
+    """Flag each step between n × 2 points in pixels that retraces a neighbouring step."""
     steps = np.diff(points @ (1, 1j))
     turns = np.abs(np.angle(steps[1:] * steps[:-1].conj()))
     overlap = np.minimum(np.abs(steps[1:]), np.abs(steps[:-1]))

@@ -129,7 +129,7 @@ def surface_3d_figure(scene: Scene, pair: Pair) -> Figure:
     )
 
     def place(points: Floats, lift: float = 1.0) -> Floats:
-        """From n × 2 parameters to n × 2 pixels: on the surface, or with no `lift` on the floor."""
+        """Project n × 2 parameters to pixels: on the surface, or with no `lift` on the floor."""
         x, y = (points * units_of(problem, pair)).T
         z = floor + lift * terrain.excess_at(*points.T)
         return np.column_stack(projection.project(x, y, z))

@@ -15,7 +15,7 @@ def clipped(x: Floats, y: Floats, box: Box) -> tuple[Floats, Floats]:
     first, last = points[:, :-1], points[:, 1:]
 
     def entry(outer: Floats, inner: Floats) -> Floats:
-        """Where each segment enters, measured from `inner`, as `outer` may be as far as 1e300."""
+        """Find where each segment enters. It is measured from `inner`, as `outer` may be 1e300."""
         edge = np.clip(outer, low, high)
         share = np.where(edge == outer, 1.0, (edge - inner) / (outer - inner))
         return inner + np.clip(share.min(axis=0), 0, 1) * (outer - inner)

@@ -63,7 +63,7 @@ class Projection:
 
     @cached_property
     def _matrix(self) -> Floats:
-        """From the unit cube about its centre to pixels, as 2 × 3. Turning keeps the scale."""
+        """The 2 × 3 projection of the centred unit cube to pixels. Turning keeps the scale."""
         turn, tilt = map(math.radians, self.camera.turned(0, 0))
         side, top, bottom = MARGINS
         tallest = 1.36 * math.sin(tilt) + HEIGHT * math.cos(tilt)
@@ -85,7 +85,7 @@ class Projection:
         return np.array([[self.pixels[0]], [self.pixels[1] + bottom - top]]) / 2
 
     def _from_cube(self, points: Floats) -> Floats:
-        """From 3 × n points of the unit cube to 2 × n pixels."""
+        """Project 3 × n points of the unit cube to 2 × n pixels."""
         return self._centre + self._matrix @ (points - 0.5)
 
     @np.errstate(all="ignore")
@@ -116,7 +116,7 @@ class Projection:
 
     @cached_property
     def _ticks(self) -> list[list[tuple[float, str]]]:
-        """For each axis, the ticks' shares of its length and their labels."""
+        """The ticks of each axis: their positions as fractions of its length, and their labels."""
         found = []
         for index, length in enumerate(np.hypot(*self._matrix).tolist()):
             axis = self.axes[index]

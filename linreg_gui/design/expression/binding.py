@@ -122,6 +122,7 @@ def column_named(table: Table, name: Name) -> Column:
 
 
 def _shown(node: Expression) -> str:
+    """Write an expression for an error message."""
     return node.name if isinstance(node, Name) else label(node)
 
 
@@ -197,6 +198,7 @@ class _Binder:
         return replace(node, operands=operands)
 
     def constant(self, subject: Expression, node: Expression) -> Number:
+        """Bind a break of `cut`, which is a literal of the same kind as `subject`."""
         if isinstance(bound := self.like(subject, node), Number):
             return bound
         raise ExpressionError("A break is a number, or a date in quotes.", node.span)

@@ -46,7 +46,7 @@ def _groupings(problem: Problem) -> list[Grouping]:
 
 @cache_last
 def _nesting(problem: Problem) -> dict[Grouping, tuple[Grouping, Ints]]:
-    """For a category whose levels each lie within one level of another: that one, and its levels.
+    """Map each nested category to its outer category, and to the outer level of each of its levels.
 
     Of several such outer categories, it is the one with the most levels.
     """

@@ -153,5 +153,5 @@ def partners(problem: Problem, predictor: Varied) -> list[Varied]:
 
 
 def observation_weights(problem: Problem) -> Floats | None:
-    """How much each row counts in an average: its frequency or trials, but never its precision."""
+    """The rows' weights in an average: frequencies or trials, but never precisions."""
     return problem.design.weights if problem.family.dispersion is Dispersion.FIXED else None

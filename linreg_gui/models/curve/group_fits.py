@@ -214,7 +214,7 @@ class GroupFit:
 
     @cached_property
     def identified(self) -> Identified:
-        """As for one curve, in the coefficients of all the groups."""
+        """The rank, information root and unidentified parameters, over all groups' coefficients."""
         equation, inverse, shared = self.residuals.equation, self.inverse, self.shared
         own, common = equation.places[:, ~shared], equation.places[0, shared]
         root = np.zeros((len(equation),) * 2)

@@ -286,7 +286,7 @@ class GroupedCurveProblem(CurveProblem):
     @cached_property
     @np.errstate(all="ignore")
     def curvature(self) -> Curvature:
-        """With many groups, it is that of each group's own block of the Gauss–Newton matrix."""
+        """The curvature. With many groups, it comes from each group's own Gauss–Newton block."""
         if self.size <= MAX_DENSE:
             return super().curvature
         scales = self._scales[self._equation.places][:, None] / self.divisor**0.5

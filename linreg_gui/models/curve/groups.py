@@ -96,7 +96,7 @@ class BlockInverse(NamedTuple):
 
 @np.errstate(all="ignore")
 def inverse_roots(matrices: Floats, lengths: Floats | None = None) -> tuple[Floats, Floats, Ints]:
-    """For a stack of M: G with GGᵀ a generalised inverse of MᵀM, the orthonormal MG, and the rank.
+    """Invert a stack of M: G with GGᵀ a generalised inverse of MᵀM, the orthonormal MG, the rank.
 
     The rank is judged against the columns' `lengths`, which by default are their own.
     """
@@ -131,7 +131,7 @@ class GroupedResiduals(Residuals):
 
     @cached_property
     def _equal_groups(self) -> list[tuple[Ints, Ints]]:
-        """For each size of group: the groups of that size, and their rows as (groups, size)."""
+        """Collect the groups by size: those of each size, and their rows as (groups, size)."""
         sizes, order = np.bincount(self.groups), np.argsort(self.groups, kind="stable")
         starts = sizes.cumsum() - sizes
         alike = (np.flatnonzero(sizes == size) for size in np.unique(sizes[sizes > 0]))

@@ -146,7 +146,7 @@ class CurveObjective(Objective):
 
 
 class GroupedObjective(CurveObjective):
-    """With many groups, a damped step eliminates each group's own parameters first."""
+    """The objective of grouped curves. With many groups, a damped step uses a Schur complement."""
 
     residuals: GroupedResiduals
 

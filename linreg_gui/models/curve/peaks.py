@@ -84,7 +84,7 @@ def spectrum_of(equation: Equation) -> Spectrum | None:
 
 
 def peak_measures(equation: Equation) -> dict[str, Expression]:
-    """Those of `Spectrum.measures` that depend on a parameter, if the curve has peaks."""
+    """The area and FWHM of each of a curve's peaks, as expressions, unless they are constant."""
     spectrum = spectrum_of(equation)
     measures = spectrum.measures() if spectrum else {}
     return {name: measure for name, measure in measures.items() if measure.names}

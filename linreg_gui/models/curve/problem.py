@@ -155,7 +155,7 @@ class CurveProblem(SolverProblem, FittedModel):
         return reaches(self._residuals, minimum)
 
     def _undetermined(self, places: Ints) -> tuple[tuple[str, ...], tuple[str, float]]:
-        """For a note: the names of these parameters, and one to hold with its value."""
+        """Name these undetermined parameters for a note, and suggest one to hold at a value."""
         nonlinear = [place for place in places if place in self._residuals.equation.nonlinear]
         place = (nonlinear or places)[-1]
         value = float(f"{self._best.parameters[place]:.2g}")

@@ -117,7 +117,7 @@ class Residuals:
 
     @np.errstate(all="ignore")
     def triangles(self, program: Program, sets: Floats) -> Floats:
-        """For each set, R of the stacked columns; not finite if they are not."""
+        """Each set's QR triangle of the stacked columns. It is not finite if they are not."""
 
         def of(some: Floats) -> Floats:
             if len(self) > BLOCK // 2:

@@ -99,7 +99,7 @@ def _repeating(rows: Residuals, parameters: Floats, moved: list[int]) -> list[in
 
 
 def _same(rows: Residuals, squares: Floats) -> Flags:
-    """Which sums of squares equal the first."""
+    """Flag the sums of squares that equal the first."""
     return np.abs(squares - squares[0]) <= rows.margin(squares[0], 1e-9)
 
 

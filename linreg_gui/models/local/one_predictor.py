@@ -211,7 +211,7 @@ def _power_sums(weights: Floats, offsets: Floats, count: int) -> list[Floats]:
 def _runs_for(
     levels: list[Level], queries: Floats, gaps: Floats, kernel: Kernel, bandwidth: float
 ) -> list[tuple[Level, Ints, Ints]]:
-    """For each level, pairs of a query and a run, which together cover all that has weight."""
+    """List each level's pairs of a query and a run of points, which cover all that has weight."""
     if kernel.compact:
         radius, widest = np.ones_like(gaps), np.full_like(gaps, kernel.smooth_width)
     else:

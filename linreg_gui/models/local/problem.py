@@ -93,6 +93,7 @@ class LocalProblem(SolverProblem, FittedModel):
 
     @property
     def query_values(self) -> dict[str, Floats]:
+        """The query point as predictor columns of one row."""
         return {name: np.array([value]) for name, value in self.query.items()}
 
     @np.errstate(over="ignore")
@@ -172,6 +173,7 @@ class LocalProblem(SolverProblem, FittedModel):
         return smooth.value, np.sqrt(smooth.variance * self.dispersion)
 
     def _smooth_at(self, values: Values, *, quick: bool, variance: bool) -> Smooth:
+        """Evaluate the whole smooth curve at some points. `quick` allows an approximation."""
         evaluate = self.smoother.quick if quick else self.smoother.exact
         return evaluate(self.smoother.place(values), self.kernel, self.bandwidth, variance=variance)
 
@@ -182,6 +184,7 @@ class LocalProblem(SolverProblem, FittedModel):
 
     @cached_property
     def scores(self) -> Scores:
+        """The whole curve's R², residual SD, effective terms and leave-one-out error."""
         return scores(self.smoother, self.kernel, self.bandwidth)
 
     @cached_property

@@ -86,7 +86,7 @@ class Smoother:
         return len(self.points) > self.max_points
 
     def sample_for_chart(self, count: int, *, most: int, least: int) -> slice | Ints:
-        """Which of `count` points to fit at, in the time of fitting `most` with few predictors."""
+        """Sample the `count` points, so that fitting at them is quick enough for a chart."""
         if self.single:
             return slice(None)
         return sample_rows(count, max(40, int(max(least, most**2 / count) / self._effort)))

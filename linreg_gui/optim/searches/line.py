@@ -70,7 +70,7 @@ class Line:
         return trial.value <= level + c1 * trial.alpha * self.origin.slope
 
     def parabola_minimum(self, trial: Trial) -> float:
-        """Where the parabola through h(0), h′(0) and `trial` is lowest; inf if it opens down."""
+        """The minimiser of the parabola through h(0), h′(0) and `trial`; inf if it opens down."""
         drop = -self.origin.slope * trial.alpha
         curvature = trial.value - self.origin.value + drop
         return trial.alpha * (drop / (2 * curvature)) if curvature > 0 else math.inf

@@ -194,7 +194,7 @@ class SummaryHeader(QHeaderView):
 
 
 def _draw_elided(painter: QPainter, room: QRect, text: str, *, whole: bool = False) -> None:
-    """With `whole`, a text that does not fit is left out, as part of a number would mislead."""
+    """Draw a text, elided to fit. With `whole` it is omitted, as part of a number would mislead."""
     elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room.width() + 4)
     if elided == text or not whole:
         painter.drawText(room.adjusted(0, 0, 4, 0), Align.AlignLeft, elided)

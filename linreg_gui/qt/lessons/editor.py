@@ -134,6 +134,7 @@ class LessonEditor(QDialog):
             self._fill(row)
 
     def _fill(self, row: int) -> None:
+        """Show the lesson in the fields, and select this step."""
         lesson, self._filling = self._lesson, True
         self.title.setText(lesson.title)
         self.about.setPlainText(lesson.about)
@@ -167,6 +168,7 @@ class LessonEditor(QDialog):
             self.steps.item(index).setText(f"{index + 1}  {' '.join(step.text.split())}")
 
     def _change(self, *, typing: bool = False, **changes: Any) -> None:
+        """Change fields of the lesson, unless the editor is only showing it."""
         if not self._filling:
             self._lesson = replace(self._lesson, **changes)
             change = partial(with_lesson, lesson=self._lesson, typing=typing)
@@ -191,6 +193,7 @@ class LessonEditor(QDialog):
         self._fill(row)
 
     def _captured(self, step: LessonStep | None = None) -> LessonStep:
+        """Return a step, by default a new one, with the window's current settings and view."""
         study = self._workbench.study
         assert study is not None
         step = step or LessonStep("", "", study.settings, action="play")
@@ -201,6 +204,7 @@ class LessonEditor(QDialog):
         self.text.setFocus()
 
     def _capture(self) -> None:
+        """Give the selected step the window's current settings and view."""
         steps, row = list(self._lesson.steps), self.steps.currentRow()
         steps[row] = self._captured(steps[row])
         self._set_steps(steps, row)

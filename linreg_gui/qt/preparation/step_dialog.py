@@ -34,7 +34,7 @@ from linreg_gui.study.study import Study
 
 
 class StepInput(NamedTuple):
-    """What a dialog starts from."""
+    """The table and any existing step with which a step's dialog opens."""
 
     table: Table  # as it is before the step
     missing: dict[str, int]  # the number of missing cells in each column

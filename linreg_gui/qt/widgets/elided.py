@@ -38,7 +38,7 @@ class TwoLines(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def _lines(self) -> list[str]:
-        """What fits on the first line, and all the rest, if there is any."""
+        """Split the text into what fits on the first line and, if there is more, the rest."""
         text = " ".join(self.text().split())
         layout = QTextLayout(text, self.font())
         layout.beginLayout()

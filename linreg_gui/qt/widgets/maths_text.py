@@ -109,6 +109,7 @@ class MathsText(QTextBrowser):
             bar.setValue(place)
 
     def fill(self, document: QTextDocument, content: Typeset, font: QFont) -> None:
+        """Replace the document's content by this text, with each formula as an image."""
         colour = theme.palette_of(self)[self._colour]
         em = MATHS_SIZE * QFontInfo(font).pixelSize()
         room = max(self.width() - 2 * document.documentMargin() - em, em)

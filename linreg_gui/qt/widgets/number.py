@@ -158,7 +158,7 @@ class LogSlider(Slider):
             self.place(round(self.STEPS * self._share(value)) if value else 0)
 
     def _share(self, value: float) -> float:
-        """How far along the slider a value is, from 0 to 1."""
+        """A value's position on the slider, from 0 to 1."""
         low, high = self._span
         return min(max((math.log10(value) - low) / (high - low), 0.0), 1.0)
 

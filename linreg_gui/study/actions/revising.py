@@ -172,5 +172,5 @@ def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) 
 
 
 def _columns(data: Data) -> list[object]:
-    """What decides which columns and levels the settings can name."""
+    """A key that changes whenever the columns or levels that the settings can name do."""
     return [*((column.name, column.kind) for column in data.source.columns), *data.preparation]

@@ -15,6 +15,7 @@ COLUMNS = ("excess", "gradient_norm", "alpha", "passes", "evaluations", "seconds
 
 
 def row_of(state: State, seconds: float) -> tuple[float, ...]:
+    """Return one step's row of the trace, in the order of `COLUMNS`."""
     norm = math.hypot(*state.gradient.tolist())
     return state.excess, norm, state.alpha, state.passes, state.evaluations, seconds
 
@@ -44,9 +45,11 @@ class Trace:
         return self.rows[:, COLUMNS.index(column)]
 
     def cut(self, length: int) -> Trace:
+        """Return the trace of the first `length` steps."""
         return Trace(self._store, length)
 
     def extended(self, rows: Sequence[tuple[float, ...]]) -> Trace:
+        """Return a trace with these rows appended. This one is unchanged."""
         store, length = self._store, self.length + len(rows)
         if store.filled != self.length or length > len(store.values):
             store = _Store(np.empty((length * 3 // 2, len(COLUMNS))), 0)

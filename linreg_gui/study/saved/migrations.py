@@ -105,7 +105,7 @@ def _view_from_2(old: Manifest) -> Manifest:
 
 
 def _without_formulas(lesson: Manifest) -> Manifest:
-    """In format 2 a dollar sign was always text, so it is escaped."""
+    """Escape a lesson's dollar signs, which were always text in format 2."""
 
     def escaped(part: Manifest, *names: str) -> Manifest:
         return part | {name: str(part[name]).replace("$", r"\$") for name in names}

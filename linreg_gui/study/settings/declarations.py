@@ -65,17 +65,19 @@ class _Labels(Mapping[str, str]):
 
 
 def _setting(default: Any, kind: Kind, place: str, label: str, help: str, **more: Any) -> Any:
-    """`place` is the part and the group, as in “objective/model”."""
+    """Declare a field of `Settings`. `place` is its part and group, as in “objective/model”."""
     part, group = place.split("/")
     declared = {"kind": kind, "part": part, "group": group, "label": label, "help": help}
     return field(default=default, metadata=declared | more)
 
 
 def _entry_of(catalogue: Mapping[str, Any]) -> Kind:
+    """The kind of a setting whose value is a key of this catalogue."""
     return kinds.one_of(_Labels(catalogue))
 
 
 def _steps(settings: Settings) -> bool:
+    """Whether the solver is iterative, and so takes a line search."""
     return bool(SOLVERS[settings.solver].searches)
 
 
@@ -306,6 +308,7 @@ class Settings:
             object.__setattr__(self, name, value)
 
     def changed(self, changes: Mapping[str, Any]) -> Settings:
+        """Return a copy with these changes. An unknown name or a bad value is an `InputError`."""
         if unknown := [name for name in changes if name not in SETTINGS]:
             known = ", ".join(SETTINGS)
             raise InputError(f"There is no setting “{unknown[0]}”. There are {known}.")
@@ -329,7 +332,7 @@ class Settings:
 
     @property
     def standard_errors(self) -> list[str]:
-        """Those of `STANDARD_ERRORS` that are set."""
+        """The names of the settings in `STANDARD_ERRORS` that are in use."""
         return [name for name in STANDARD_ERRORS if getattr(self, name) != SETTINGS[name].default]
 
     def part(self, part: Part) -> dict[str, Any]:
@@ -378,6 +381,7 @@ class Settings:
 
 
 def _plain(value: Any) -> Any:
+    """Convert tuples and mappings to lists and dictionaries, for JSON."""
     if isinstance(value, tuple):
         return list(value)
     if isinstance(value, Mapping):
@@ -386,6 +390,7 @@ def _plain(value: Any) -> Any:
 
 
 def _converted(setting: Setting, given: Any) -> Any:
+    """Convert a given value to the setting's type, or raise an `InputError`."""
     try:
         return setting.kind.convert(given)
     except (ValueError, TypeError, OverflowError):

@@ -120,6 +120,7 @@ def _filled_across(head: list[Row], merged: list[Merged], margin: int) -> list[R
 
 
 def _hidden_rows(table: Table, hidden: list[range]) -> list[Remark]:
+    """Return a note on the table's rows that are hidden in the sheet, if any are."""
     if not hidden:
         return []
     numbers = np.asarray(table.numbers)
@@ -132,6 +133,7 @@ def _hidden_rows(table: Table, hidden: list[range]) -> list[Remark]:
 def _load(
     book: fastexcel.ExcelReader, sheet: str, kind: fastexcel.DType, rows: int | None
 ) -> fastexcel.ExcelSheet:
+    """Load the first `rows` of a sheet, or all of them, with every cell as one type."""
     progress.report()
     return book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
 
@@ -198,11 +200,13 @@ def _with_times(
 
 
 def _block(texts: pl.DataFrame, *, last: bool = False) -> Block:
+    """Make a block of a sheet's trimmed cells, without its empty rows."""
     cells = texts.select(trimmed(pl.all()))
     return Block(cells, np.arange(1, len(cells) + 1), last=last).without_empty_rows()
 
 
 def _head(block: Block, first_line: int) -> list[Row]:
+    """Return a block's first rows, from which the table's layout is detected."""
     count = first_line + max(20, _HEAD_CELLS // block.cells.width)
     rows = zip(block.lines[:count].tolist(), block.cells[:count].fill_null("").rows(), strict=True)
     return [Row(line, list(cells)) for line, cells in rows]

@@ -34,6 +34,7 @@ def read(source: object, options: ReadOptions = _DEFAULTS, *, preview: int | Non
 
 
 def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
+    """Choose the reader for a frame, pasted text or a file."""
     if not isinstance(source, str | os.PathLike | Pasted):
         return frames.read(source, options, preview)
     path = None if isinstance(source, Pasted) else Path(os.path.expanduser(source))  # noqa: PTH111
@@ -88,6 +89,7 @@ def _read_file(path: Path, name: str, options: ReadOptions, preview: int | None)
 
 
 def _start(file: IO[bytes]) -> bytes:
+    """Return a file's first bytes, and rewind it."""
     file.seek(0)
     start = file.read(512)
     file.seek(0)

@@ -31,6 +31,7 @@ UNICODE_MACRO = (
 
 
 def _commands(characters: str, names: str) -> dict[str, str]:
+    """Map each character to the LaTeX maths command of the matching name."""
     return {each: rf"$\{name}$" for each, name in zip(characters, names.split(), strict=True)}
 
 
@@ -62,6 +63,7 @@ _ACCENTS = dict(
 
 
 def _character(character: str) -> str:
+    """Write one character in LaTeX, as itself, an escape or an accented letter."""
     if character in _ESCAPES:
         return _ESCAPES[character]
     if character.isascii():
@@ -88,12 +90,14 @@ def escape(text: str) -> str:
 
 
 def _parts(word: str) -> list[str]:
+    """Split a long word at the places where a line may break."""
     if len(word) <= 18:
         return [word]
     return re.findall(r".{1,12}(?:[_:.,/]|(?=[\[(])|$)|.{1,12}", word, re.DOTALL)
 
 
 def _maths(number: Numeral) -> str:
+    """Write a number for LaTeX's maths mode."""
     mantissa, _, power = number.digits.partition("e")
     before = number.before.replace("±", r"\pm").replace("< ", "{<}\\,")
     digits = mantissa.replace(",", "{,}") + (rf"{{\times}}10^{{{power}}}" if power else "")
@@ -139,6 +143,7 @@ def _wrapped_length(text: str) -> int:
 
 
 def _label(table: TextTable, row: list[str]) -> str:
+    """Join a row's label cells into one text."""
     return ": ".join(row[: table.labels])
 
 
@@ -169,6 +174,7 @@ def _column_groups(table: TextTable) -> list[list[int]]:
 
 
 def _narrowed(table: TextTable) -> TextTable:
+    """Drop optional columns, if that lets the table fit across the page."""
     versions = (table.select([key for key in table.keys if key not in keys]) for keys in OPTIONAL)
     fitting = (
         each for each in (table, *versions) if each.headings and not _column_groups(each)[1:]

@@ -117,6 +117,7 @@ def _dot(a: Pair, b: Pair, axis: int) -> Floats:
 
 
 def _sum(pairs: Iterable[Floats]) -> Pair:
+    """Add double-double numbers, each of which is a (2, …) array."""
     high, low = np.stack(list(pairs), axis=1)
     return double_double.total((high, low), axis=0)
 

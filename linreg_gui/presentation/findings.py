@@ -1,6 +1,5 @@
 """What a fit found, in a few plain sentences for the top of a report."""
 
-from collections.abc import Callable
 from itertools import cycle
 
 import numpy as np
@@ -9,6 +8,7 @@ from linreg_gui.core.formatting import count, digits_to_resolve, format_number, 
 from linreg_gui.inference.calibration import is_straight_line
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.models.penalties.penalty import sparse_among
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.presentation import numerals
 from linreg_gui.presentation.result_tables import needs_term_tests, parameter_grid
@@ -29,15 +29,13 @@ def _percent(share: float) -> str:
 def _explained(result: Result) -> str:
     problem = result.problem
     share, target = problem.explained(result.deviance), problem.design.formula.target_name
-    if not (share >= 0 and problem.centred) or problem.design.classes:
+    if not (share >= 0 and problem.centred):
         return ""
     what = "variation" if problem.family.link.is_identity else "deviance"
     return f"The model accounts for {_percent(share)} of the {what} in {target}."
 
 
 def _accuracy(result: Result) -> str:
-    if not result.problem.design.classes:
-        return ""
     counts = result.confusion
     accuracy, baseline = counts.trace() / counts.sum(), counts.sum(axis=1).max() / counts.sum()
     return (
@@ -60,9 +58,9 @@ def _slope(result: Result) -> str:
     return f"{sentence} ({100 * result.settings.level:g}% interval for the slope: {interval})."
 
 
-def _parameters(result: Result) -> str:
+def _parameters(result: Result, problem: CurveProblem) -> str:
     """State a curve's parameters, or else in which of them its groups differ."""
-    if not (isinstance(problem := result.problem, CurveProblem) and result.intervals):
+    if not result.intervals:
         return ""
     if isinstance(problem, GroupedCurveProblem):
         return _group_differences(result, problem)
@@ -99,20 +97,18 @@ def _group_differences(result: Result, problem: GroupedCurveProblem) -> str:
     return " ".join(sentences)
 
 
-def _selected(result: Result) -> str:
-    terms = result.problem.terms
-    if not (terms and terms.sparse_penalty(terms.standard)):
+def _selected(result: Result, problem: TermsProblem) -> str:
+    if not sparse_among(problem.penalties):
         return ""
-    pairs = zip(result.coefficients, cycle(terms.basis.terms))
+    pairs = zip(result.coefficients, cycle(problem.basis.terms))
     slopes = [row for row, term in pairs if term.factors]
     kept = sum(bool(row["estimate"]) for row in slopes)
     return f"The penalty keeps {kept:,} of {count(len(slopes), 'coefficient')}."
 
 
-def _significance(result: Result) -> str:
+def _significance(result: Result, problem: TermsProblem) -> str:
     threshold = 1 - result.settings.level
-    problem = result.problem
-    if not isinstance(problem, TermsProblem) or is_straight_line(problem):
+    if is_straight_line(problem):
         return ""
     if needs_term_tests(result):
         tests = [(term, test.p_value) for term, test in result.term_tests]
@@ -136,15 +132,11 @@ def _significance(result: Result) -> str:
     return " ".join(sentences)
 
 
-FINDINGS: tuple[Callable[[Result], str], ...] = (
-    _explained,
-    _accuracy,
-    _slope,
-    _parameters,
-    _selected,
-    _significance,
-)
-
-
 def findings(result: Result) -> list[str]:
-    return [sentence for finding in FINDINGS if (sentence := finding(result))]
+    problem = result.problem
+    sentences = [_accuracy(result) if problem.design.classes else _explained(result)]
+    if isinstance(problem, TermsProblem):
+        sentences += [_slope(result), _selected(result, problem), _significance(result, problem)]
+    elif isinstance(problem, CurveProblem):
+        sentences.append(_parameters(result, problem))
+    return list(filter(None, sentences))

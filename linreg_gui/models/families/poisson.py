@@ -13,6 +13,7 @@ from linreg_gui.models.families.links import LOG
 
 
 def _counts(target: Target) -> Encoded:
+    """Encode the target as counts, and refuse a negative value."""
     y = as_numbers(target).y
     check_range(target, y >= 0, "Counts cannot be negative")
     return Encoded(y)

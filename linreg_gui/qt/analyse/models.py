@@ -36,6 +36,7 @@ class Models(NamedTuple):
 
 @cache_last
 def _models(answer: Result, kept: tuple[KeptFit, ...], current: int | None) -> Models:
+    """Build the comparison table of the kept models, and of the current one if it is not kept."""
     fits = [NamedFit(fit.name, fit.answer) for fit in kept]
     if current is None:
         fits.append(NamedFit(NOT_KEPT, answer))
@@ -117,6 +118,7 @@ class ModelsPanel(AsyncView):
         self._common.hide()
 
     def _do(self, change: Callable[[Study], Study]) -> None:
+        """Ask the controller to apply a change to the study."""
         self.workbench.controller.do(Request(change))
 
     @Slot(QModelIndex)
@@ -125,6 +127,7 @@ class ModelsPanel(AsyncView):
 
     @Slot(int)
     def _choose(self, column: int) -> None:
+        """Return to the model in this column of the table."""
         if column:
             self._do(partial(_returned_to, index=column - 1))
 
@@ -164,13 +167,13 @@ class ModelsPanel(AsyncView):
 
 
 def _without_current(study: Study) -> Study:
-    """The model is looked up now, or a double click would delete the next one too."""
+    """Delete the current model. It is looked up now, or a double click would delete two."""
     index = kept_fits.current_fit(study)
     return study if index is None else kept_fits.delete_fit(study, index)
 
 
 def _returned_to(study: Study, index: int) -> Study:
-    """The current model is kept first, so that a click cannot lose it."""
+    """Return to a kept model. The current one is kept first, so that a click cannot lose it."""
     if index >= len(study.kept_fits):
         return study
     if kept_fits.current_fit(study) is None and len(study.kept_fits) < kept_fits.MAX_FITS:

@@ -44,6 +44,7 @@ class Pad(pg.ViewBox):
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
 
     def point(self, position: QPointF) -> Point:
+        """Convert a position in this item's pixels to the plot's units."""
         found = self.mapToView(position)
         return found.x(), found.y()
 
@@ -136,6 +137,7 @@ class Canvas(pg.GraphicsView):
         self.viewport_changed.emit()
 
     def _arrange(self) -> None:
+        """Lay out the axes for the present size, and fit the plot inside them."""
         figure, box, before = self.figure, self.box, self.pixels
         room, self._scale = QRectF(self.rect()), theme.scale_of(self)
         if self._axes.lay_out(figure, box, room, self.fontMetrics(), self._scale):
@@ -170,6 +172,7 @@ class Canvas(pg.GraphicsView):
 
     @Slot()
     def _zoomed(self) -> None:
+        """Adopt the range that a pan or zoom has set, unless it is degenerate."""
         (left, right), (bottom, top) = self.pad.viewRange()
         spans = ((left, right), (bottom, top))
         sane = all(1e-12 * abs(low) < high - low < 1e300 for low, high in spans)
@@ -178,6 +181,7 @@ class Canvas(pg.GraphicsView):
 
     @Slot(object)
     def _moved(self, position: QPointF) -> None:
+        """Report the pointer's position in the plot's units, or `None` outside the axes."""
         inside = self._axes.frame.contains(position)
         self.hovered.emit(self.pad.point(self.pad.mapFromScene(position)) if inside else None)
 

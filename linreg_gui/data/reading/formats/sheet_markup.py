@@ -137,9 +137,11 @@ class _Excel:
             raise zipfile.BadZipFile("no sheets")
 
     def _read(self, part: str) -> bytes:
+        """Return the bytes of one member of the archive, or none if it is absent."""
         return self._archive.read(self._parts[part]) if part in self._parts else b""
 
     def _xml(self, part: str) -> ElementTree.Element:
+        """Parse one member of the archive. An absent one gives an empty element."""
         return ElementTree.fromstring(self._read(part) or b"<none/>")
 
     def _links(self, part: str) -> dict[str, str]:
@@ -154,6 +156,7 @@ class _Excel:
         return links
 
     def _sheet(self, part: str) -> Markup:
+        """Scan one sheet's XML in chunks, and collect its `Markup`."""
         found, rest, height, width = Markup(), b"", 0, 0
         with self._archive.open(self._parts[part]) as file:
             while data := file.read(2**20):
@@ -199,11 +202,14 @@ class _OpenDocument:
                 parser.Parse(data)
 
     def _count(self, repeated_text: int) -> None:
+        """Add to the length of the text that repeats will make, and check the size limit."""
         if repeated_text > 0:
             self._repeated_text += repeated_text
             _check_size(self._name, self._cells, self._repeated_text)
 
     def _enter(self, tag: str, attributes: dict[str, str]) -> None:
+        """Handle an opening XML tag, such as a sheet's, a row's or a cell's."""
+
         def number(name: str) -> int:
             return int(attributes.get(f"table:number-{name}", 1))
 
@@ -228,6 +234,7 @@ class _OpenDocument:
                 self._sheet.merged.append((top, top + down, left, left + across))
 
     def _add_cells(self, columns: range, attributes: dict[str, str]) -> None:
+        """Record a cell that may be repeated over these columns, and check the size limits."""
         self._width = max(self._width, columns.stop - 1)
         self._cells = (self._rows.stop - 1) * self._width
         _check_size(self._name, self._cells, self._repeated_text)

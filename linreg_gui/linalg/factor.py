@@ -9,7 +9,13 @@ from linreg_gui.core import passes
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import MAX_NARROW, Design
-from linreg_gui.linalg.triangular import SMALL, cholesky, largest_eigenvalue, upper_inverse
+from linreg_gui.linalg.triangular import (
+    SMALL,
+    cholesky,
+    gram_triangle,
+    largest_eigenvalue,
+    upper_inverse,
+)
 
 GRAM_CONDITION = 1e4
 """The largest condition number of the Gram matrix for which Cholesky is used in place of QR."""
@@ -86,7 +92,7 @@ class TriangularFactor:
     inverse: Floats | None = None  # of R without y's row and column, if it is well conditioned
 
     def __init__(self, design: Design, max_condition: float = GRAM_CONDITION) -> None:
-        self.design, found = design, _by_cholesky(design.gram)
+        self.design, found = design, _by_cholesky(design.gram, _large_category(design))
         self.well_conditioned = found is not None and found.condition <= max_condition
         if found and self.well_conditioned:
             triangle, self.inverse = found.triangle, found.inverse
@@ -213,6 +219,15 @@ class _Cholesky(NamedTuple):
         return triangle
 
 
+def _large_category(design: Design) -> slice | None:
+    """The place in the Gram matrix of a category with many levels, after only a few other terms."""
+    if not design.storage.groups:
+        return None
+    places = design.storage.groups[0].places + 1 - design.basis.intercept
+    suits = len(places) > max(MAX_NARROW, 4 * places[0]) and (np.diff(places) == 1).all()
+    return slice(places[0], places[-1] + 1) if suits else None
+
+
 def _second_cholesky(design: Design, first: _Cholesky) -> _Cholesky | None:
     """The factor of the nearly orthonormal terms and the residual, from one more pass.
 
@@ -232,26 +247,19 @@ def _second_cholesky(design: Design, first: _Cholesky) -> _Cholesky | None:
 
 
 @np.errstate(all="ignore")
-def _by_cholesky(gram: Floats) -> _Cholesky | None:
+def _by_cholesky(gram: Floats, diagonal: slice | None = None) -> _Cholesky | None:
     """Returns `None` if the terms' Gram matrix is not numerically positive definite."""
     products, lengths = gram[:-1, :-1], np.sqrt(gram.diagonal()[:-1])
-    if not lengths.all():
+    if not lengths.all() or (found := gram_triangle(gram, diagonal)) is None:
         return None
-    if (triangle := cholesky(gram)) is None:  # perhaps only because y is fitted exactly
-        raised = gram.copy()
-        raised[-1, -1] = 2 * gram[-1, -1] + 1
-        if (triangle := cholesky(raised)) is None:
-            return None
-        triangle[-1, -1] = max(gram[-1, -1] - triangle[:-1, -1].dot(triangle[:-1, -1]), 0) ** 0.5
-    upper = triangle[:-1, :-1]
-    inverse = upper_inverse(upper)
-    if len(upper) <= MAX_NARROW:
+    triangle, inverse = found
+    if len(inverse) <= MAX_NARROW:
         eigenvalues = np.linalg.eigvalsh(products / lengths / lengths[:, None])
         condition = eigenvalues[-1] / max(eigenvalues[0], 0)
     else:
-        condition = largest_eigenvalue(lambda v: products @ (v / lengths) / lengths, len(upper))
+        condition = largest_eigenvalue(lambda v: products @ (v / lengths) / lengths, len(inverse))
         condition *= largest_eigenvalue(
-            lambda v: inverse @ (v * lengths @ inverse) * lengths, len(upper)
+            lambda v: inverse @ (v * lengths @ inverse) * lengths, len(inverse)
         )
     if not np.isfinite(condition):
         return None

@@ -52,6 +52,55 @@ def cholesky_solve(upper: Floats, target: Floats) -> Floats:
     return back_substitute(upper, halfway)
 
 
+def gram_triangle(gram: Floats, diagonal: slice | None = None) -> tuple[Floats, Floats] | None:
+    """The Cholesky factor of the Gram matrix of X and y, and its inverse without y.
+
+    y may be fitted exactly. Returns `None` if X's part is not positive definite. `diagonal` names
+    a part that is diagonal, as a category's is, which saves most of the work.
+    """
+    if diagonal:
+        return _around_diagonal(gram, diagonal.start, diagonal.stop)
+    if (triangle := cholesky(gram)) is None:
+        raised = gram.copy()
+        raised[-1, -1] = 2 * abs(gram[-1, -1]) + 1
+        if (triangle := cholesky(raised)) is None:
+            return None
+        triangle[-1, -1] = max(gram[-1, -1] - triangle[:-1, -1].dot(triangle[:-1, -1]), 0) ** 0.5
+    return triangle, upper_inverse(triangle[:-1, :-1])
+
+
+def _around_diagonal(gram: Floats, start: int, stop: int) -> tuple[Floats, Floats] | None:
+    """Blocked Cholesky, in which each Schur complement is the diagonal less a low-rank UᵀMU.
+
+    U is the factor's first `start` rows. The inverse's columns are likewise a product PU.
+    """
+    if (head := cholesky(gram[:start, :start])) is None:
+        return None
+    triangle, inverse = np.zeros(gram.shape), np.zeros((len(gram) - 1,) * 2)
+    triangle[:start, :start], inverse[:start, :start] = head, upper_inverse(head)
+    triangle[:start, start:] = np.linalg.solve(head.T, gram[:start, start:])
+    u, m, p = triangle[:start], np.eye(start), inverse[:stop, :start].copy()
+    for first in range(start, stop, SMALL):
+        own, last = slice(first, min(first + SMALL, stop)), min(first + SMALL, stop)
+        weighted = m @ u[:, own]
+        if (upper := cholesky(gram[own, own] - u[:, own].T @ weighted)) is None:
+            return None
+        triangle[own, own], inverse[own, own] = upper, upper_inverse(upper)
+        v = -(weighted @ inverse[own, own]).T
+        triangle[own, last:stop] = v @ u[:, last:stop]
+        rest = gram[own, stop:] - triangle[:first, own].T @ triangle[:first, stop:]
+        triangle[own, stop:] = np.linalg.solve(upper.T, rest)
+        inverse[:first, own] = p[:first] @ (-u[:, own] @ inverse[own, own])
+        m += v.T @ v
+        p[:last] += inverse[:last, own] @ v
+    border = triangle[:stop, stop:]
+    if (tail := gram_triangle(gram[stop:, stop:] - border.T @ border)) is None:
+        return None
+    triangle[stop:, stop:], inverse[stop:, stop:] = tail
+    inverse[:stop, stop:] = inverse[:stop, :stop] @ (-border[:, :-1] @ tail[1])
+    return triangle, inverse
+
+
 def is_upper(matrix: Floats) -> bool:
     """Whether the matrix is square and upper triangular."""
     square = matrix.shape[0] == matrix.shape[1]

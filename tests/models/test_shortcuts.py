@@ -40,6 +40,16 @@ def test_triangular_routines(size):
     assert 0.5 < largest / linalg.eigvalsh(x.T @ x)[-1] < 1 + 1e-12
 
 
+@pytest.mark.parametrize(("before", "after"), [(1, 0), (4, 3)])
+def test_a_diagonal_part_changes_neither_the_factor_nor_its_inverse(before, after):
+    random = np.random.default_rng(0)
+    others = 1 + random.normal(size=(900, before + after + 1))
+    x = np.hstack((others[:, :before], np.eye(151)[np.arange(900) % 151, 1:], others[:, before:]))
+    triangle, inverse = triangular.gram_triangle(x.T @ x, slice(before, before + 150))
+    np.testing.assert_allclose(triangle, expected := linalg.cholesky(x.T @ x), atol=1e-12)
+    np.testing.assert_allclose(inverse, linalg.inv(expected[:-1, :-1]), atol=1e-13)
+
+
 @pytest.mark.parametrize("noise", [1, 1e-7])
 def test_correlated_columns_keep_their_digits_without_householder(noise, monkeypatch):
     random = np.random.default_rng(0)

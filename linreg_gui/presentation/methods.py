@@ -17,6 +17,7 @@ from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.presentation import summary
 from linreg_gui.presentation.models_table import formula_line
 from linreg_gui.presentation.result_tables import needs_term_tests
+from linreg_gui.presentation.wording import target_words
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.settings.kinds import AUTO
@@ -69,8 +70,8 @@ def _model(result: Result) -> Iterator[str]:
             f"{summary.kind_of(result)} regression{link} was used to fit the model {formula}, "
             f"by {_estimator(result)}."
         )
-    if len(design.classes) == 2 and design.trials is None:
-        yield f"The outcome was {design.formula.target_name} = {design.classes[1]}."
+    if (outcome := target_words(problem).outcome) != design.formula.target_name:
+        yield f"The outcome was {outcome}."
     for name, sentence in ROLE_SENTENCES.items():
         if name in roles:
             yield sentence.format(roles[name])

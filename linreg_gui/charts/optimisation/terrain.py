@@ -135,8 +135,9 @@ class _Unpenalised(Terrain):
 def without_penalty(terrain: Terrain) -> Terrain:
     """The unpenalised loss on the same grid. A penalty must act on both parameters."""
     problem = terrain.problem
-    assert problem.terms and terrain.penalty is not None
-    at_optimum = terrain.floor - problem.terms.penalty_at(problem.best_scaled) / problem.divisor
+    assert terrain.penalty is not None
+    penalty = sum(float(each.value(problem.objective.optimum)) for each in problem.penalties)
+    at_optimum = terrain.floor - penalty / problem.divisor
     loss = at_optimum + terrain.excess - terrain.penalty
     return _Unpenalised(problem, terrain.pair, terrain.box, terrain.size, loss)
 

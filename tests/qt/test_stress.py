@@ -31,6 +31,8 @@ from linreg_gui.models.curve.gallery import CURVES
 from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.lessons.panel import open_lesson
 from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.threads.controller import Request
+from linreg_gui.study.actions.typed_table import type_block
 from tests.qt.user import CTRL, LEFT, PLAIN, SHIFT, Key
 from tests.samples import HOUSES, sample
 from tests.study.comparing import reopened
@@ -273,7 +275,7 @@ class Monkey:
         elif chance < 0.16:
             self.draw()
         elif chance < 0.26:
-            self.user.window.documents.new_table()
+            self.new_table()
         elif chance < 0.6:
             name, options = self.rare(ANALYSES, str)
             self.user.window.documents.open(self.user.folder / f"{name}.csv", options)
@@ -283,6 +285,15 @@ class Monkey:
             open_lesson(self.user.window.documents, script)
         else:
             self.user.window.documents.open(path)
+
+    def new_table(self):
+        """With a few rows, which random typing would seldom reach."""
+        self.user.window.documents.new_table()
+        self.answer_dialogs()
+        rows = [[str(x), str(x * x % 5), "pq"[x % 2]] for x in range(self.pick([1, 2, 6]))]
+        typing = Request(lambda study: type_block(study, 0, 0, rows) if study.typed else study)
+        self.user.until(lambda: not self.user.window.workbench.controller.pending)
+        self.user.window.workbench.controller.do(typing)
 
     def draw(self):
         window = self.user.window

@@ -31,12 +31,14 @@ def type_in(user, table, row, text):
 
 def test_triplicates_are_stacked_as_suggested(user, reference):
     user.start(reference / "cases" / "triplicates.xlsx")
+    assert "Stack columns" in user.window.notices.hint.text()
     user.switch("data")
     dialog = open_step(user, "stack")
     assert dialog.preview.headings == ["Dose (nM)", "group", "value"]
     confirm(user, dialog)
     table = user.study.table
     assert (len(table), table["group"].levels) == (60, ("Drug A", "Drug B"))
+    assert "Stack columns" not in user.window.notices.hint.text()
     assert table["value"].values[:4].tolist() == [101.4, 103.3, 101.3, 94.8]
     assert (user.study.settings.y, user.study.settings.x) == ("value", ("Dose (nM)",))
     assert not user.window.notices.error.isVisible()

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Slot
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from linreg_gui.qt.watch.hints import next_move
+from linreg_gui.qt.watch.hints import REPLICATES, fits_replicates, next_move
 from linreg_gui.qt.widgets.banner import Banner
 from linreg_gui.qt.widgets.basics import stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
@@ -83,6 +83,8 @@ class Notices(QWidget):
             text = self._plot_hint
         elif workbench.view.panes:
             text = IN_LESSON
+        elif fits_replicates(workbench.study):
+            text = REPLICATES
         elif workbench.watching:
             text = next_move(workbench.study, playing=workbench.controller.playing)
         else:

@@ -1,9 +1,25 @@
 """Hints that tell a new user what to do next in Watch."""
 
+import re
+
 from linreg_gui.charts.optimisation.convergence import STEP_LABELS
 from linreg_gui.core.formatting import count
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.study.study import Study
+
+REPLICATES = (
+    "The target and the predictor look like replicates of one measurement. To fit them together, "
+    "go to Data, and choose Add a step ▸ Stack columns."
+)
+
+
+def fits_replicates(study: Study) -> bool:
+    """Whether the default columns are two with the same heading, such as Drug A and Drug A_2."""
+    settings = study.settings
+    if not study.column_notes or study.state.iteration or not settings.x:
+        return False
+    headings = {re.sub(r"_\d+$", "", name) for name in (str(settings.y), *settings.x)}
+    return len(headings) == 1 and headings <= study.table.by_name.keys()
 
 
 def next_move(study: Study, *, playing: bool) -> str:

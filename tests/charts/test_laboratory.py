@@ -139,3 +139,12 @@ def test_each_peak_is_drawn_on_the_baseline_however_narrow():
         assert top - 1 - along / 500 == approx(peaks(along)[number - 1])
         assert max(top - 1 - along / 500) == approx(height)
     assert marks["now"].y.max() == approx(data["y"].max())
+
+
+def test_each_group_s_panel_has_its_own_means():
+    view = {"layout": "panels", "error_bars": "sd"}
+    figure = chart(view, model="curve", curve="4pl", by="drug")
+    means = pd.DataFrame(assay()).groupby(["drug", "dose"]).y.mean()
+    assert [panel.title for panel in figure.panels] == ["A", "B"]
+    for panel in figure.panels:
+        assert panel.marks["means"].y == approx(means[panel.title].to_numpy())

@@ -26,10 +26,12 @@ from linreg_gui.charts.primitives.figure import (
     Polygon,
     Shade,
 )
+from linreg_gui.design.expression import parse
 from linreg_gui.export.figures import fonts
 from linreg_gui.export.figures.drawing import draw
 from linreg_gui.export.figures.text import marked_up
 from linreg_gui.presentation.parameter_box import with_error
+from linreg_gui.presentation.typesetting import summands
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.actions.revising import record
 from linreg_gui.study.saved.file import open_study, save_study
@@ -324,3 +326,27 @@ def test_a_curve_is_typeset_whatever_its_column_is_called(name):
         "".join(chr(glyph[2]) for glyph in glyphs).translate(plain).count(name.replace(" ", ""))
         == 2
     )
+
+
+@pytest.mark.parametrize("slope", [1, -1])
+def test_the_legend_takes_a_corner_that_has_no_points(slope):
+    x = np.linspace(0, 1, 40)
+    figure = fit({"x": x, "y": slope * x + 0.02 * np.sin(99 * x)}).figure(equation=False)
+    figure.canvas.draw()
+    (legend,), (axes,) = figure.legends, figure.axes
+    box, points = legend.get_window_extent(), artist(figure, "rows").get_xydata()
+    assert axes.bbox.overlaps(box)
+    assert box.count_contains(axes.transData.transform(points)) == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "typeset"),
+    [
+        ("exp(a - (b - x))", r"\exp(a-(b-x))"),
+        ("2^(a/(b*x))", r"2^{a/(b{\cdot}x)}"),
+        ("(a + x)^2", "(a+x)^{2}"),
+        ("a - (b + x)", r"a {-}\;(b+x)"),
+    ],
+)
+def test_typesetting_keeps_the_brackets_that_matter(typed, typeset):
+    assert " ".join(summands(parse(typed, ()))) == typeset

@@ -130,8 +130,8 @@ def _splines_written_out(products: Products) -> Products:
     sums: dict[Term, float] = defaultdict(float)
     for term, value in products:
         for parts in product(*map(_as_powers, term.factors)):
-            if share := math.prod(share for _, share in parts):
-                sums[Term(tuple(each for part, _ in parts for each in part))] += share * value
+            factors = tuple(each for part, _ in parts for each in part)
+            sums[Term(factors)] += value * math.prod(share for _, share in parts)
     return list(sums.items())
 
 

@@ -90,6 +90,7 @@ def _raised_column(scene: Scene) -> str:
 
 
 def _degree_changes(scene: Scene, degree: int) -> Mapping[str, Any]:
+    """The change of settings that sets the degree, or the number of spline terms."""
     design, column = scene.study.problem.design, _raised_column(scene)
     if not column:
         return {"degree": degree}
@@ -140,10 +141,12 @@ def _should_try_higher_degree(problem: Problem, tried: list[DegreeErrors]) -> bo
 
 
 def _lowest(errors: Floats) -> int | None:
+    """The index of the lowest error, or `None` if no error is known."""
     return int(np.nanargmin(errors)) if np.isfinite(errors).any() else None
 
 
 def _by_degree(scene: Scene) -> Errors:
+    """Compute the validation curve over the degree, or over the number of spline terms."""
     problem, settings, column = scene.study.problem, scene.study.settings, _raised_column(scene)
     design, table = problem.design, problem.design.table
     use = use_of(table, design.formula, column)
@@ -189,6 +192,7 @@ def _by_degree(scene: Scene) -> Errors:
 
 
 def _by_strength(scene: Scene, name: str) -> Errors:
+    """Compute the validation curve over the λ of one penalty."""
     problem, path = scene.study.problem, path_of(scene, name)
     return Errors(
         axis=strength_axis(name),
@@ -222,6 +226,7 @@ def _held_out_by_bandwidth(smoother: Smoother, kernel: str) -> tuple[Floats | No
 
 
 def _by_bandwidth(scene: Scene, problem: LocalProblem) -> Errors:
+    """Compute the validation curve over a local model's bandwidth."""
     curve = validation_curve(problem.smoother, problem.kernel)
     held_out, label = _held_out_by_bandwidth(problem.smoother, problem.kernel)
     sample = f", estimated from {curve.sampled_points:,} rows" if curve.sampled_points else ""

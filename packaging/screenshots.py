@@ -1,6 +1,10 @@
-"""Remake docs/images from the real window: python packaging/screenshots.py. It needs no display."""
+"""Remake docs/images from the real window: python packaging/screenshots.py [NAME …].
+
+A name is that of a picture or of a walk-through. It needs the `test` extra, and no display.
+"""
 
 import os
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,9 +14,12 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+sys.path.insert(0, str(Path(__file__).parent.parent))
 
-import numpy as np
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+from pytestqt.qt_compat import qt_api
+from pytestqt.qtbot import QtBot
 
 from linreg_gui.lessons.catalogue import LESSONS
 from linreg_gui.qt.app import application, open_window
@@ -21,32 +28,20 @@ from linreg_gui.qt.shell.window import Window
 from linreg_gui.qt.style.theme import apply_theme
 from linreg_gui.study.actions.playback import forward
 from linreg_gui.study.lesson import Lesson
+from tests.qt import walkthroughs
+from tests.qt.user import User
 
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
 SIZE = 1280, 800
 
 
 class Shot(NamedTuple):
-    source: str | Mapping[str, Any]  # a lesson's name, or generated columns
+    source: str | Path  # a lesson's name, or a data file
     theme: str
     script: Sequence[int | Mapping[str, Any]]  # numbers of steps, and settings to change between
     view: Mapping[str, Any] = {}
     lesson: int = 0  # the step of the lesson to show, if any
     presenting: bool = False
-
-
-def seedlings() -> dict[str, Any]:
-    random = np.random.default_rng(4)
-    soil, days = np.repeat([0, 1, 2], 40), random.integers(10, 60, 120)
-    height = 3 + soil + days * np.array([0.2, 0.32, 0.45])[soil] + random.normal(0, 1.6, 120)
-    soils, light = np.array(["clay", "sand", "loam"])[soil], random.integers(6, 14, 120)
-    return {"soil": soils, "light": light, "days": days, "height": height.round(1)}
-
-
-def assay() -> dict[str, Any]:
-    dose = np.repeat(np.geomspace(0.1, 100, 10), 3)
-    response = 0.2 + 2 / (1 + (4 / dose) ** 1.4) + np.random.default_rng(1).normal(0, 0.06, 30)
-    return {"dose": dose.round(2), "response": response.round(3)}
 
 
 VALLEY = [
@@ -58,13 +53,13 @@ VALLEY = [
 PLAIN = {"quantity": "loss", "tab": "contours", "sheet": "data", "residuals": "sticks"}
 SHOTS = {
     "window": Shot("bounce", "light", VALLEY, PLAIN),
-    "diagnosis": Shot("houses", "light", [{"alpha": 1e-7}, 100], {"tab": "working"}),
     "search": Shot("searches", "dark", [3], {"tab": "search"}),
     "lesson": Shot("squares", "light", [], lesson=3),
     "classes": Shot("classes", "dark", [25], {"maximised": ""}),
-    "curve": Shot(assay(), "light", [{"model": "curve", "curve": "4pl"}, 4], {"log_x": True}),
-    "analyse": Shot(
-        seedlings(), "light", [{"formula": "height ~ days * soil"}], {"workspace": "analyse"}
+    "curve": Shot(
+        walkthroughs.EXAMPLES / "assay.csv",
+        "light",
+        [{"y": "A1", "x": ("dose",)}, {"model": "curve", "curve": "4pl"}, 4],
     ),
     "presenting": Shot("loss", "dark", [], lesson=2, presenting=True),
 }
@@ -72,9 +67,9 @@ SHOTS = {
 
 def settle(window: Window) -> None:
     for _ in range(5):
-        application().processEvents()
+        QApplication.processEvents()
         while not window.workbench.idle:
-            application().processEvents()
+            QApplication.processEvents()
             time.sleep(0.005)
 
 
@@ -110,10 +105,27 @@ def shoot(name: str, shot: Shot) -> None:
     window.hide()
 
 
+def walk(name: str, folder: Path) -> None:
+    apply_theme("light")
+    user = User(QtBot(None), folder)
+    for picture in walkthroughs.WALKTHROUGHS[name](user):
+        if picture:
+            settle(user.window)
+            user.window.activity.hide()
+            shown = QApplication.activeModalWidget() or user.window
+            shown.grab().save(str(FOLDER / f"{picture}.png"))
+    user.leave()
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         os.environ["LINREG_DATA_HOME"] = folder
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        application()
-        for name, shot in SHOTS.items():
-            shoot(name, shot)
+        qt_api.set_qt_api("pyside6")
+        app = application()
+        application.cache_clear()  # so that `explore` returns at once, and leaves the events to us
+        for name in sys.argv[1:] or (*SHOTS, *walkthroughs.WALKTHROUGHS):
+            if name in SHOTS:
+                shoot(name, SHOTS[name])
+            else:
+                walk(name, Path(folder))

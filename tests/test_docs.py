@@ -1,4 +1,4 @@
-"""The docs' commands and code run, their links lead somewhere, and no option is undocumented."""
+"""The docs' commands and code run, their links lead somewhere, and what they quote is true."""
 
 import re
 import runpy
@@ -13,10 +13,12 @@ import linreg_gui
 from linreg_gui.cli import fit_parser
 from linreg_gui.models import catalogue as models
 from linreg_gui.optim import catalogue
+from tests.qt.conftest import user  # noqa: F401
+from tests.qt.walkthroughs import EXAMPLES, WALKTHROUGHS, on_screen
 from tests.samples import HOUSES, column
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+PAGES = {path: path.read_text("utf-8") for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
 
 
 def blocks(name, language):
@@ -78,12 +80,45 @@ def test_adding_a_family(monkeypatch):
 
 
 def test_every_option_is_documented():
-    text = "".join(PAGES.values())
+    text = "".join(text for path, text in PAGES.items() if path.name != "CHANGELOG.md")
     for action in fit_parser()._actions[2:]:
         assert any(f"`{option}" in text for option in action.option_strings), action.dest
 
 
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    headings = re.findall("(?m)^#+ (.*)", path.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links():
     for path, text in PAGES.items():
-        for target in re.findall(r"\]\(([^#)]+)", text):
-            assert (path.parent / target).exists(), target
+        for name, anchor in re.findall(r"\]\(([^#)]*)#?([^)]*)\)", text):
+            target = path.parent / name if name else path
+            assert target.exists(), (path.name, name)
+            assert not anchor or anchor in anchors(target), (path.name, name, anchor)
+
+
+def test_every_page_and_picture_is_linked():
+    text = "".join(PAGES.values())
+    for path in (ROOT / "docs").rglob("*.*"):
+        assert re.search(rf"[(/]{re.escape(path.name)}[#)]", text), path.name
+
+
+def test_the_example_files_are_those_of_their_generator():
+    script = runpy.run_path(str(ROOT / "packaging" / "make_examples.py"))
+    for path in EXAMPLES.iterdir():
+        assert path.read_text() == script[path.stem]().write_csv()
+
+
+@pytest.mark.parametrize("name", WALKTHROUGHS)
+def test_a_walkthrough_quotes_the_labels_and_numbers_on_screen(name, user):  # noqa: F811
+    page = PAGES[ROOT / "docs" / f"{name}.md"]
+    screens = [(picture, on_screen(user)) for picture in WALKTHROUGHS[name](user)]
+    assert re.findall(r"images/(.*)\.png", page) == [each for each, _ in screens if each]
+    shown = "\n".join(text for _, text in screens)
+    for path in re.findall(r"\*\*(.*?)\*\*", page):
+        for label in path.split(" > "):
+            assert re.search(f"(?m)^{re.escape(label)}(…| ▾)?$", shown), label
+    number = r"(?<![\w.])−?\d+(?:[.,]\d+|\d)"  # of two or more digits
+    assert set(re.findall(number, page)) - set(re.findall(number, shown)) == set()

@@ -7,6 +7,12 @@ from PySide6.QtWidgets import QApplication
 from linreg_gui.qt.settings.column_list import TICKED, menu_button
 
 
+def act(user, *actions):
+    for action, *arguments in actions:
+        action(*arguments)
+        user.settle()
+
+
 def analyse(user, data, **options):
     user.start(data, **options)
     return user.switch("analyse")

@@ -8,14 +8,8 @@ from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.qt.analyse.coefficients import CoefficientsPanel
 from tests.charts.scenes import legend
 from tests.curve.test_groups import FOUR_PL, plate
-from tests.qt.analyst import analyse, estimates, table_of
+from tests.qt.analyst import act, analyse, estimates, table_of
 from tests.qt.preparer import confirm, open_step
-
-
-def act(user, *actions):
-    for action, *arguments in actions:
-        action(*arguments)
-        user.settle()
 
 
 def section(user, name):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number, listing
@@ -76,21 +77,31 @@ def ordering_column(design: Design) -> str | None:
     return None
 
 
+def _count_clusters(values: Floats) -> int:
+    """Count the runs of equal values, or return 0 if they cannot be clusters.
+
+    No value may be missing or return in a later run, and runs must average two rows or more.
+    """
+    labels = values[np.r_[True, values[1:] != values[:-1]]]
+    if 2 * len(labels) > len(values) + 1 or not np.isfinite(labels).all():
+        return 0
+    return len(labels) if len(np.unique(labels)) == len(labels) else 0
+
+
 def cluster_column(design: Design) -> str | None:
     """Find a column outside the model whose equal values are in adjacent rows, such as an ID.
 
     Of several, it is the one with the fewest clusters, as those contain the others.
     """
-    used, counts = {*design.values, *design.formula.target_columns}, dict[str, int]()
-    for column in design.table.columns:
-        if column.name in used or np.diff(column.values[design.rows[:64]]).all():
-            continue
-        values = column.values[design.rows]
-        labels = values[np.r_[True, values[1:] != values[:-1]]]  # one for each run of rows
-        distinct = len(np.unique(labels[np.isfinite(labels)]))
-        if MIN_CLUSTERS <= distinct == len(labels) <= len(values) / 2:
-            counts[column.name] = distinct
-    return min(counts, key=lambda name: counts[name], default=None)
+    used = {*design.values, *design.formula.target_columns}
+    counts = {
+        column.name: _count_clusters(column.values[design.rows])
+        for column in design.table.columns
+        # The first few rows rule out most columns.
+        if column.name not in used and _count_clusters(column.values[design.rows[:64]])
+    }
+    enough = (name for name in counts if counts[name] >= MIN_CLUSTERS)
+    return min(enough, key=lambda name: counts[name], default=None)
 
 
 def _dependent_rows(inference: Inference) -> Violation | None:
@@ -98,11 +109,11 @@ def _dependent_rows(inference: Inference) -> Violation | None:
     problem = inference.problem
     if not inference.covariance.independent_rows:
         return None
-    if residual_tests.durbin_watson_statistic(problem) > MAX_DURBIN_WATSON:
+    series = ordering_column(problem.design)
+    name = series or cluster_column(problem.design)
+    if not name or residual_tests.durbin_watson_statistic(problem) > MAX_DURBIN_WATSON:
         return None
-    if name := ordering_column(problem.design):
-        return _autocorrelation(inference, name)
-    return _clustering(inference, name) if (name := cluster_column(problem.design)) else None
+    return _autocorrelation(inference, name) if series else _clustering(inference, name)
 
 
 def _clustering(inference: Inference, name: str) -> Violation | None:

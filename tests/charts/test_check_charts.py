@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import statsmodels.api as sm
 from pytest import approx
 from statsmodels.stats.proportion import proportion_confint
 
@@ -133,3 +134,14 @@ def test_the_fitted_line_reaches_an_extrapolated_prediction():
     figure = predictions_chart(with_inputs(linear("a"), rows=({"a": "900"},)))
     line = figure.marks["now"]
     assert np.interp(900, line.x, line.y) == approx(figure.marks["predictions"].y[0])
+
+
+def test_the_band_of_binned_residuals_counts_every_trial():
+    trials, dead = np.array([20, 35, 10, 50]), np.array([2, 12, 6, 44])
+    data = {"dose": [1, 2, 3, 4], "dead": dead, "total": trials}
+    scene = scene_of(data, formula="dead ~ dose", model="logistic", trials="total")
+    counts, terms = np.c_[dead, trials - dead], sm.add_constant(data["dose"])
+    p = sm.GLM(counts, terms, family=sm.families.Binomial()).fit().fittedvalues
+    band = overview_chart(scene).panels[0].marks["band"]
+    variances, totals = np.reshape([trials * p * (1 - p), trials], (2, 2, 2)).sum(axis=2)  # 2 bins
+    assert band.high == approx(2 * np.sqrt(variances) / totals)

@@ -242,3 +242,17 @@ def test_runs_in_a_curves_residuals_are_blamed_on_its_equation_first():
     assert "equation probably misses" in " ".join(
         fit(data, y="y", model="curve", curve="exponential-decay").notes
     )
+
+
+def test_unequal_variances_that_affect_only_the_intercepts_error_make_no_note():
+    random = np.random.default_rng(0)
+    x = random.uniform(size=6000)
+    data = {"x": x, "y": x + np.sqrt(x) * random.normal(size=6000)}
+    plain, robust = (fit(data, formula="y ~ x", robust=each) for each in (False, True))
+    assert robust.coefficients[0]["std_error"] < 0.75 * plain.coefficients[0]["std_error"]
+    assert by_name(plain)["breusch_pagan"]["p_value"] < 1e-6 and plain.notes == []
+
+
+def test_of_nested_ids_the_outer_one_is_suggested():
+    data = panel_data(1) | {"pair": np.arange(360) // 2}
+    assert fit(data, formula="y ~ x").remarks[0].fixes[0].changes == {"cluster": "person"}

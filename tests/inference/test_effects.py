@@ -359,3 +359,11 @@ def test_a_sentence_calls_a_0_1_columns_slope_a_difference_only_where_it_is_one(
     data = {"u": [0, 0, 0, 1, 1, 1], "y": [1, 2, 3, 6, 7, 8]}
     assert "y is 5 higher when u is 1 than when it is 0" in sentence_on("u", data, "y ~ u")
     assert sentence_on("u", data, "log(y) ~ u").endswith("make u a category.")
+
+
+@pytest.mark.parametrize("logarithm", ["log", "log2", "log10"])
+def test_a_ratio_and_its_error_do_not_depend_on_the_logarithms_base(data, logarithm):
+    theirs = smf.ols("np.log(y) ~ h + x", data).fit()
+    ratio = np.exp(-theirs.params["h[T.q]"])
+    (row,) = fit(data, formula=f"{logarithm}(y) ~ h + x", means=["h"]).differences
+    assert (row["estimate"], row["std_error"]) == approx((ratio, ratio * theirs.bse["h[T.q]"]))

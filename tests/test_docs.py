@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,7 @@ def blocks(name, language):
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(EXAMPLES, "docs/examples")
     Path("houses.csv").write_text(blocks("docs/reference.md", "csv")[0])
     Path("sales.csv").write_text("Sales\n\nregion;cost;sales\n1;1,5;2\n2;2,5;4\n1;3,5;5\n2;4;9\n")
 
@@ -36,7 +38,7 @@ def test_commands(command):
     lines = [
         line
         for text in PAGES.values()
-        for line in re.findall("(?m)^linreg-gui fit (houses.*|run.*|sales.*)", text)
+        for line in re.findall("(?m)^linreg-gui fit (docs.*|houses.*|run.*|sales.*)", text)
     ]
     assert len(lines) >= 7
     for line in lines:

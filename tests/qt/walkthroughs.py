@@ -15,6 +15,7 @@ from linreg_gui.qt.plots.plot import Plot
 from tests.charts.scenes import legend
 from tests.qt.analyst import act, from_column
 from tests.qt.preparer import compute, confirm, open_step
+from tests.qt.user import Key
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
@@ -42,18 +43,18 @@ def student(user):
     user.start(EXAMPLES / "exam.csv")
     user.switch("watch")
     yield None
-    act(user, (user.tool, "step"), (user.tab, "working"))
+    act(user, (user.key, Key.Key_Right), (user.tab, "working"))
     yield None
     act(user, (user.tab, "contours"), (user.tool, "to_end"))
     yield "student-converged"
-    act(user, (user.tool, "reset"), (user.type, "alpha", "2.1"), (user.tool, "to_end"))
+    act(user, (user.key, Key.Key_Home), (user.type, "alpha", "2.1"), (user.tool, "to_end"))
     yield "student-diverged"
-    act(user, (user.tool, "reset"), (user.type, "alpha", "1.8"), (user.tool, "to_end"))
+    act(user, (user.key, Key.Key_Home), (user.type, "alpha", "1.8"), (user.tool, "to_end"))
     yield "student-mended"
-    act(user, (user.tool, "reset"), (user.type, "alpha", "1"), (user.tool, "to_end"))
+    act(user, (user.key, Key.Key_Home), (user.type, "alpha", "1"), (user.tool, "to_end"))
     yield None
-    act(user, (user.tool, "reset"), (user.press, "Standardise"), (user.press, "Suggest"))
-    act(user, (user.tool, "to_end"))
+    act(user, (user.key, Key.Key_Home), (user.press, "Standardise"), (user.press, "Suggest"))
+    act(user, (user.key, Key.Key_End))
     yield None
 
 

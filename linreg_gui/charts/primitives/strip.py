@@ -20,13 +20,14 @@ class Placed(NamedTuple):
 
 
 def flow(keys: Iterable[Key], width: float, measure: Callable[[str], float]) -> Iterator[Placed]:
-    """Place keys left to right in rows. Captions wrap between words, and other keys do not."""
+    """Place keys left to right in rows. Long captions wrap between words; other keys do not."""
     row, x = 0, 0.0
     for key, following in pairwise((*keys, Key(""))):
         is_title = not key.swatch and key.text.endswith(":")  # it stays with its first entry
         if x and is_title and x + measure(key.text + following.text) + GAP + SWATCH > width:
             row, x = row + 1, 0.0
-        pieces = [key.text] if key.swatch or key.whole_row else key.text.split(" ")
+        unbroken = key.swatch or key.whole_row or measure(key.text) < 2 / 3 * width
+        pieces = [key.text] if unbroken else key.text.split(" ")
         while pieces:
             room, taken = width - x - SWATCH * bool(key.swatch), len(pieces)
             while taken and measure(" ".join(pieces[:taken])) > room:

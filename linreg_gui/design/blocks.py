@@ -45,6 +45,7 @@ class CodedRows(NamedTuple):
     values: Floats | None  # (rows,): the multiplier; None for 1
 
     def times(self, values: Floats | None) -> Floats | None:
+        """Multiply one value for each row by the multiplier. None stands for all ones."""
         if values is None or self.values is None:
             return self.values if values is None else values
         return self.values * values
@@ -90,6 +91,7 @@ class TermStorage:
         return TermBlock(self.size, dense, self.dense_places, self.coded(values, count))
 
     def coded(self, values: Mapping[str, Floats], count: int) -> list[CodedRows]:
+        """Compute each coded group's cell codes and multiplier on `count` rows."""
         rows, coded = FactorValues(values), []
         codes: dict[tuple[int, ...], Ints] = {}
         for group in self.groups:
@@ -106,6 +108,7 @@ class TermStorage:
 
 
 def _coded_groups(basis: Basis) -> list[CodedGroup]:
+    """Find the groups of indicator terms that are large enough to store as codes."""
     categories = {category.variable: category for category in basis.categories}
     level_places = {
         level: place for each in basis.categories for place, level in enumerate(each.levels)
@@ -202,7 +205,7 @@ class TermBlock:
         return CrossProducts(parts)
 
     def quadratic(self, matrix: Floats) -> Floats:
-        """(rows,): xᵀAx of each row, for a symmetric A of (terms, terms)."""
+        """The quadratic form xᵀAx of each row, as (rows,), for a symmetric A of (terms, terms)."""
         dense = self.dense_places
         total = np.einsum(
             "ij,ij->j", matrix[np.ix_(dense, dense)] @ self.dense_rows, self.dense_rows
@@ -232,7 +235,7 @@ class TermBlock:
         return matrix
 
     def compressed(self) -> Floats:
-        """(a few, terms): C with CᵀC = XXᵀ, by QR, which does not square the condition number.
+        """C, as (few, terms), with CᵀC = XXᵀ, by QR, which does not square the condition number.
 
         Within a run of rows in one cell of the first coded group, that group is a single column.
         Gram–Schmidt eliminates it from all runs at once. So rows should be sorted by that cell.

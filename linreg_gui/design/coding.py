@@ -51,7 +51,7 @@ def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> B
     if formula.intercept and len(linear) == len(formula_terms):
         return _linear_basis([*linear.values()], values)
     terms = {INTERCEPT.key: INTERCEPT} if formula.intercept else {}
-    for origin, choices in enumerate(_coded(formula_terms, formula, categories)):
+    for origin, choices in enumerate(_coded_factors(formula_terms, formula, categories)):
         if len(terms) + math.prod(map(len, choices)) > MAX_TERMS:
             raise InputError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
         for factors in product(*reversed(choices)):  # the first factor changes fastest, as in R
@@ -78,7 +78,7 @@ def _linear_basis(predictors: Sequence[Predictor], values: Mapping[str, Floats])
 
 
 def _fitted(predictor: Predictor, values: Mapping[str, Floats]) -> Predictor:
-    """Return the predictor with all that it learns from the fitted rows."""
+    """Return the predictor with its constants, such as means and knots, learnt from `values`."""
     variable, expansion = learned(predictor.variable, values), predictor.expansion
     if expansion:
         expansion = expansion.learned(variable.values(values), variable.name)
@@ -88,7 +88,7 @@ def _fitted(predictor: Predictor, values: Mapping[str, Floats]) -> Predictor:
 
 
 def learned(variable: Variable, values: Mapping[str, Floats]) -> Variable:
-    """Learn a variable's means and the like from the fitted rows, where it must then be finite."""
+    """Learn a variable's constants, such as means, from the fitted rows; check it is finite."""
     variable = variable.learned(values)
     if variable.learnt and not np.isfinite(variable.values(values)).all():
         raise InputError(
@@ -151,7 +151,7 @@ def _centres_and_scales(
     return centres.tolist(), list(map(scale, variables, centres.tolist(), spreads.tolist()))
 
 
-def _coded(
+def _coded_factors(
     terms: Sequence[FormulaTerm], formula: Formula, categories: Mapping[Variable, Category]
 ) -> Iterable[list[list[Factor]]]:
     """For each term, yield the factors into which each of its predictors expands.
@@ -216,6 +216,7 @@ def middle(values: Floats) -> float:
 
 
 def _category(table: Table, variable: Variable, values: Mapping[str, Floats]) -> Category:
+    """Build a category from its levels in the fitted rows. Refuse one with too many levels."""
     found = variable.values(values)
     column = table[variable.column] if variable.column else None
     computed = variable.learnt or variable.expression
@@ -259,7 +260,7 @@ def _with_baselines(
             raise InputError(
                 f"“{name}” is a number in this model, so it has no baseline. "
                 "C() in a formula makes it a category.",
-                [_usual_baseline(formula, given)],
+                [_default_baseline_fix(formula, given)],
             )
     return chosen
 
@@ -279,10 +280,10 @@ def baseline_place(formula: Formula, given: str, labels: Sequence[str], is_text:
     raise InputError(
         f"The baseline “{baselines[given]}” is not a value of “{given}” in the rows that are "
         f"fitted. They hold {shown}.",
-        [*fixes, _usual_baseline(formula, given)],
+        [*fixes, _default_baseline_fix(formula, given)],
     )
 
 
-def _usual_baseline(formula: Formula, given: str) -> Fix:
+def _default_baseline_fix(formula: Formula, given: str) -> Fix:
     others = {name: level for name, level in formula.baseline if name != given}
     return Fix("Use the usual baseline", {"baseline": others})

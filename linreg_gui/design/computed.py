@@ -30,7 +30,7 @@ from linreg_gui.design.recoding import in_codes_of
 
 @dataclass(frozen=True, eq=False)
 class ComputedColumn:
-    """The recipe for a column, with all that its functions have learnt."""
+    """A column defined by an expression, with its learnt constants, such as means."""
 
     name: str
     kind: Kind
@@ -52,7 +52,7 @@ class ComputedColumn:
     ) -> ComputedColumn:
         """Like `learn`, for an expression that is already bound to the table."""
         sources = tuple(table[each] for each in bound.names)
-        learnt = learn(bound, _values(sources, table), slice(None) if rows is None else rows)
+        learnt = learn(bound, _source_values(sources, table), slice(None) if rows is None else rows)
         kind = kind_of(bound, table)
         return cls(name, kind, levels_of(learnt, table) if kind == "text" else (), learnt, sources)
 
@@ -62,7 +62,7 @@ class ComputedColumn:
         A value that is not finite is missing, and so is a level that was not in the first table.
         """
         values = np.broadcast_to(
-            evaluate(self.expression, _values(self.sources, table)), len(table)
+            evaluate(self.expression, _source_values(self.sources, table)), len(table)
         )
         if self.kind != "text":
             return Column(self.name, self.kind, np.where(np.isfinite(values), values, np.nan))
@@ -73,7 +73,7 @@ class ComputedColumn:
         return Column.from_codes(self.name, labels, codes, self.levels)
 
 
-def _values(sources: Iterable[Column], table: Table) -> dict[str, Floats]:
+def _source_values(sources: Iterable[Column], table: Table) -> dict[str, Floats]:
     """The table's values in the codes of `sources`. A new level has a code of its own below −1."""
     columns, new_codes = {}, dict[str, float]()
     for source in sources:

@@ -35,13 +35,13 @@ class ColumnUse(NamedTuple):
 
 def use_of(table: Table, formula: Formula, column: str) -> ColumnUse:
     if column == formula.y:
-        transform = _transform(formula.target, column) if formula.target else None
+        transform = _transform_name(formula.target, column) if formula.target else None
         return ColumnUse(True, transform, 1, ())
     terms = [term for term in formula.terms_on(table) if column in columns_of([term])]
     own = [each for term in terms for each in term if column in each.variable.columns]
     if not own:
         return ColumnUse(False, None, 0, ())
-    transform = _transform(own[0].variable, column)
+    transform = _transform_name(own[0].variable, column)
     if own[0].is_category and table[column].kind != "text":
         transform = CATEGORY
     crossed = columns_of(term for term in terms if len(term) > 1)
@@ -51,17 +51,19 @@ def use_of(table: Table, formula: Formula, column: str) -> ColumnUse:
     return ColumnUse(False, transform, degree, partners, spline)
 
 
-def _transform(variable: Variable, column: str) -> str | None:
+def _transform_name(variable: Variable, column: str) -> str | None:
     if variable.column:
         return None
-    return next((name for name in TRANSFORMS if variable == _applied(name, column)), "other")
+    return next(
+        (name for name in TRANSFORMS if variable == _function_of_column(name, column)), "other"
+    )
 
 
-def _applied(function: str, column: str) -> Variable:
+def _function_of_column(function: str, column: str) -> Variable:
     return Variable.of(Apply(function, (Name(column),)), f"{function}({quote_name(column)})")
 
 
-def _changes(table: Table, formula: Formula, terms: Iterable[FormulaTerm]) -> Changes:
+def _settings_for_terms(table: Table, formula: Formula, terms: Iterable[FormulaTerm]) -> Changes:
     distinct = {frozenset(term): tuple(dict.fromkeys(term)) for term in terms if term}
     new = formula.with_terms(table, list(distinct.values()))
     plain = new.terms is None and new.target is None
@@ -73,11 +75,11 @@ def _changes(table: Table, formula: Formula, terms: Iterable[FormulaTerm]) -> Ch
     return changes
 
 
-def _without(terms: Iterable[FormulaTerm], column: str) -> list[FormulaTerm]:
+def _terms_without_column(terms: Iterable[FormulaTerm], column: str) -> list[FormulaTerm]:
     return [term for term in terms if column not in columns_of([term])]
 
 
-def _with(table: Table, formula: Formula, *columns: str) -> list[FormulaTerm]:
+def _terms_with_columns(table: Table, formula: Formula, *columns: str) -> list[FormulaTerm]:
     """Return the formula's terms, plus a term for each of these columns that it lacks."""
     absent = (table[name] for name in dict.fromkeys(columns) if name not in formula.x)
     added = [(Predictor.of_column(column, formula.degree),) for column in absent]
@@ -87,28 +89,30 @@ def _with(table: Table, formula: Formula, *columns: str) -> list[FormulaTerm]:
 def set_columns(table: Table, formula: Formula, columns: Iterable[str]) -> Changes:
     """Use exactly these predictors. Those that stay keep their transforms and interactions."""
     wanted = dict.fromkeys(columns)
-    terms = _with(table, formula, *wanted)
-    return _changes(table, formula, (t for t in terms if set(columns_of([t])) <= set(wanted)))
+    terms = _terms_with_columns(table, formula, *wanted)
+    return _settings_for_terms(
+        table, formula, (t for t in terms if set(columns_of([t])) <= set(wanted))
+    )
 
 
 def set_target(table: Table, formula: Formula, column: str) -> Changes:
     """Set the target. If it was the only predictor, the old target takes its place."""
-    terms = _without(formula.terms_on(table), column)
+    terms = _terms_without_column(formula.terms_on(table), column)
     terms = terms or [(Predictor.of_column(table[formula.y]),)]
     if column != formula.y:
         formula = replace(formula, y=column, target=None)
-    return _changes(table, formula, terms)
+    return _settings_for_terms(table, formula, terms)
 
 
-def _changed(
+def _change_predictors(
     table: Table, formula: Formula, column: str, change: Callable[[Predictor], Predictor]
 ) -> Changes:
     """Change each predictor that reads only this column, adding the column if it is absent."""
     terms = (
         tuple(change(each) if each.variable.columns == (column,) else each for each in term)
-        for term in _with(table, formula, column)
+        for term in _terms_with_columns(table, formula, column)
     )
-    return _changes(table, formula, terms)
+    return _settings_for_terms(table, formula, terms)
 
 
 def _first_power(variable: Variable) -> Predictor:
@@ -123,9 +127,11 @@ def _spline(variable: Variable, df: int) -> Predictor:
 
 def set_transform(table: Table, formula: Formula, column: str, transform: str | None) -> Changes:
     """Set a column's transform: one of TRANSFORMS, CATEGORY (for a predictor), or None."""
-    function = _applied(transform, column) if transform in TRANSFORMS else None
+    function = _function_of_column(transform, column) if transform in TRANSFORMS else None
     if column == formula.y:
-        return _changes(table, replace(formula, target=function), formula.terms_on(table))
+        return _settings_for_terms(
+            table, replace(formula, target=function), formula.terms_on(table)
+        )
     if table[column].kind == "text":
         new = Predictor.of_column(table[column])
     elif transform == CATEGORY:
@@ -135,7 +141,7 @@ def set_transform(table: Table, formula: Formula, column: str, transform: str | 
         use, variable = use_of(table, formula, column), function or Variable.of_column(column)
         new = _first_power(variable).polynomial(max(use.degree, 1))
         new = _spline(variable, use.spline) if use.spline else new
-    return _changed(table, formula, column, lambda predictor: new)
+    return _change_predictors(table, formula, column, lambda predictor: new)
 
 
 def set_degree(table: Table, formula: Formula, column: str, degree: int) -> Changes:
@@ -151,7 +157,7 @@ def set_spline(table: Table, formula: Formula, column: str, df: int) -> Changes:
 def _reshaped(
     table: Table, formula: Formula, column: str, shape: Callable[[Variable], Predictor]
 ) -> Changes:
-    """Give a column another shape. C(x) becomes a number again, and other categories stay."""
+    """Rebuild a column's predictors with `shape`. C(x) becomes a number; other categories stay."""
 
     def change(predictor: Predictor) -> Predictor:
         if not predictor.is_category:
@@ -159,7 +165,7 @@ def _reshaped(
         is_number = predictor.variable.column and table[column].kind != "text"
         return shape(Variable.of_column(column)) if is_number else predictor
 
-    return _changed(table, formula, column, change)
+    return _change_predictors(table, formula, column, change)
 
 
 def set_interaction(
@@ -169,8 +175,8 @@ def set_interaction(
     if not present:
         terms = formula.terms_on(table)
         crossed = [t for t in terms if len(t) > 1 and {column, other} <= set(columns_of([t]))]
-        return _changes(table, formula, (term for term in terms if term not in crossed))
-    kept = _with(table, formula, column, other)
+        return _settings_for_terms(table, formula, (term for term in terms if term not in crossed))
+    kept = _terms_with_columns(table, formula, column, other)
     left, right = (
         dict.fromkeys(each for term in kept for each in term if name in each.variable.columns)
         for name in (column, other)
@@ -178,7 +184,7 @@ def set_interaction(
     order = list(dict.fromkeys(each for term in kept for each in term))
     pairs = [tuple(sorted((one, two), key=order.index)) for one in left for two in right]
     new = (pair for pair in pairs if not any(len(t) == 2 and contains(t, pair) for t in kept))
-    return _changes(table, formula, [*kept, *new])
+    return _settings_for_terms(table, formula, [*kept, *new])
 
 
 def set_baseline(formula: Formula, column: str, level: str | None) -> Changes:

@@ -68,7 +68,7 @@ class Variable:
         return isinstance(node, Apply) and node.operation == "scale" and not node.operands[0].learns
 
     def learned(self, columns: Mapping[str, Floats]) -> Variable:
-        """Return the variable with its means and the like learnt from these rows."""
+        """Return the variable with its constants, such as means, learnt from these rows."""
         if not self.expression.learns:
             return self
         return replace(self, learnt=learn(self.expression, columns))
@@ -162,12 +162,14 @@ class FactorValues:
         return values
 
     def expanded(self, variable: Variable, expansion: Expansion, *, slopes: bool = False) -> Floats:
+        """The columns of a variable's expansion, or their derivatives, as (columns, rows)."""
         if (key := (variable, expansion, slopes)) not in self._expanded:
             compute = expansion.slopes if slopes else expansion.columns
             self._expanded[key] = compute(self.variable(variable))
         return self._expanded[key]
 
     def exact(self, factor: Factor) -> Pair:
+        """A factor's values in double-double precision."""
         if factor not in self._exact:
             self._exact[factor] = factor.exact_values(self)
         return self._exact[factor]
@@ -175,7 +177,7 @@ class FactorValues:
 
 @dataclass(frozen=True)
 class Power:
-    """((variable − centre) / scale) ** power"""
+    """A power of a centred and scaled variable: ((variable − centre) / scale) ** power."""
 
     variable: Variable
     power: int = 1
@@ -202,9 +204,11 @@ class Power:
         return code if self.power == 1 else f"{code} ** {self.power}"
 
     def moved(self, centre: float, scale: float) -> Power:
+        """Return the same power with another centre and scale."""
         return Power(self.variable, self.power, centre, scale, self.spelling)
 
     def to_the(self, power: int) -> Power:
+        """Return the same centred and scaled variable with another exponent."""
         return Power(self.variable, power, self.centre, self.scale)
 
     def values(self, rows: FactorValues, out: Floats | None = None) -> Floats:

@@ -177,6 +177,7 @@ class Formula:
         return variables
 
     def _reciprocal_names(self, table: Table, weights: str) -> dict[str, Name]:
+        """Map the x or y in weights such as 1/x to the column that it stands for."""
         if "y" in weights:
             if table[self.y].kind == "text":
                 raise InputError(f"Weights of {weights} need a numeric target.", [NO_WEIGHTS])
@@ -187,6 +188,7 @@ class Formula:
 
     @cache_last
     def terms_on(self, table: Table) -> tuple[FormulaTerm, ...]:
+        """The formula's terms: `terms`, or else a main effect for each column of `x`."""
         if self.terms is not None:
             return self.terms
         return tuple((Predictor.of_column(table[name], self.degree),) for name in self.x)

@@ -54,7 +54,7 @@ def with_target(table: Table, formula: Formula, target: Expression, text: str) -
 
 
 class _FormulaParser(Parser):
-    """The operators, from the lowest precedence, are + and -, * and /, %in%, : and ^."""
+    """A parser of formulas. From the lowest precedence: + and -, * and /, %in%, : and ^."""
 
     def __init__(self, text: str, table: Table) -> None:
         super().__init__(text, table.by_name)
@@ -75,13 +75,14 @@ class _FormulaParser(Parser):
         self.special = base.special_columns(self.table)
         found = self.sum()
         if self.at(*COMPARISONS, "and", "or"):
-            raise _arithmetic(self.peek())
+            raise _arithmetic_error(self.peek())
         self.finish()
         order = {predictor: place for place, predictor in enumerate(self.seen)}
         terms = [tuple(sorted(term, key=order.__getitem__)) for term in found]
         return replace(base, intercept=self.intercept).with_terms(self.table, terms)
 
     def sum(self) -> Terms:
+        """Parse terms joined by + and -. A lone 0 or 1 sets the intercept."""
         terms: dict[frozenset[Predictor], None] = {}
         first = self.peek()
         while True:
@@ -98,7 +99,7 @@ class _FormulaParser(Parser):
             elif adding:
                 terms |= dict.fromkeys(self.product())
                 if len(terms) > MAX_TERMS:
-                    raise _too_many(self.span_from(first))
+                    raise _too_many_terms_error(self.span_from(first))
             else:
                 for term in self.product():
                     terms.pop(term, None)
@@ -106,17 +107,20 @@ class _FormulaParser(Parser):
                 return list(terms)
 
     def limited(self, terms: Iterable[frozenset[Predictor]], first: Token) -> Terms:
+        """Remove duplicate terms, and raise an error if more than `MAX_TERMS` remain."""
         distinct = list(dict.fromkeys(terms))
         if len(distinct) > MAX_TERMS:
-            raise _too_many(self.span_from(first))
+            raise _too_many_terms_error(self.span_from(first))
         return distinct
 
     def crossed(self, left: Terms, right: Terms, first: Token) -> Terms:
+        """The interaction of each term in `left` with each term in `right`."""
         if len(left) * len(right) > 2 * MAX_TERMS:
-            raise _too_many(self.span_from(first))
+            raise _too_many_terms_error(self.span_from(first))
         return self.limited((one | other for one in left for other in right), first)
 
     def product(self) -> Terms:
+        """Parse crossing (a * b) and nesting (a / b)."""
         first = self.peek()
         terms = self.within()
         while self.at("*", "/"):
@@ -130,6 +134,7 @@ class _FormulaParser(Parser):
         return terms
 
     def within(self) -> Terms:
+        """Parse a %in% b."""
         first = self.peek()
         terms = self.interaction()
         while self.accept("in"):
@@ -144,6 +149,7 @@ class _FormulaParser(Parser):
         return terms
 
     def power(self) -> Terms:
+        """Parse ^: a power of one number, or else interactions up to that order."""
         first = self.peek()
         terms = self.operand()
         if not self.accept("^"):
@@ -170,14 +176,14 @@ class _FormulaParser(Parser):
             with self.nested():
                 terms = self.sum()
             if self.at(*COMPARISONS):
-                raise _arithmetic(self.peek())
+                raise _arithmetic_error(self.peek())
             self.close(token)
             return terms
         if self.accept("."):
             others = (each for each in self.table.columns if each.name not in self.special)
             return [term for each in others for term in self.as_term(Predictor.of_column(each))]
         if token.kind == "number":
-            raise self.unquoted_column(token) or _arithmetic(token)
+            raise self.unquoted_column(token) or _arithmetic_error(token)
         if token.kind == "name" and self.at("(", ahead=1):
             if token.text == "offset":
                 raise ExpressionError("An offset is given as the exposure column.", token.span)
@@ -267,12 +273,12 @@ def _numeric(expression: Expression, text: str, name: str) -> Predictor:
     return Predictor(Variable.of(expression, name), (1,), text, name)
 
 
-def _arithmetic(token: Token) -> ExpressionError:
+def _arithmetic_error(token: Token) -> ExpressionError:
     return ExpressionError(
         "Among the terms, arithmetic and comparisons go inside I(), as in I(2*x) or I(x > 0).",
         token.span,
     )
 
 
-def _too_many(span: tuple[int, int]) -> ExpressionError:
+def _too_many_terms_error(span: tuple[int, int]) -> ExpressionError:
     return ExpressionError(f"This makes more than {MAX_TERMS:,} terms, which is the limit.", span)

@@ -30,6 +30,8 @@ MAX_NARROW = 400
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """The data of one fit: its rows, basis, target and weights."""
+
     table: Table
     formula: Formula
     basis: Basis
@@ -59,10 +61,12 @@ class Design:
 
     @cached_property
     def rows(self) -> Ints:
+        """The indices of the table's rows that the fit uses."""
         return np.arange(len(self)) if self.subset is None else self.subset
 
     @cached_property
     def used(self) -> Flags:
+        """(table rows,): whether the fit uses each row."""
         used = np.zeros(len(self.table), dtype=bool)
         used[slice(None) if self.subset is None else self.subset] = True
         return used
@@ -125,9 +129,11 @@ class Design:
         return self.storage.width
 
     def over_blocks(self, work: Callable[[slice], Outcome]) -> Iterator[Outcome]:
+        """Yield the result of `work` on each block of rows."""
         return passes.over_blocks(work, len(self), len(self.basis))
 
     def per_row(self, work: Callable[[slice], Floats]) -> Floats:
+        """Compute one value for each row, calling `work` on one block of rows at a time."""
         return passes.per_row(work, len(self), len(self.basis))
 
     def total(self, work: Callable[[slice], Floats]) -> float:
@@ -193,7 +199,7 @@ class Design:
     @cached_property
     @np.errstate(all="ignore")
     def partial_grams(self) -> Floats:
-        """(parts, …): `gram` as it is summed. On many rows, the blocks go to ten parts in turn."""
+        """(parts, …): partial sums of `gram`. On many rows, blocks are added to ten in turn."""
         size, blocks = (
             len(self.basis) + 2 - self.basis.intercept,
             passes.blocks(len(self), self.width),

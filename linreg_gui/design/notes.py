@@ -11,6 +11,8 @@ SHOWN = 30
 
 @dataclass(frozen=True)
 class RowsNote(Note):
+    """A note on `total` rows that the fit leaves out for the same reason."""
+
     total: int
 
     @property
@@ -23,7 +25,7 @@ class RowsNote(Note):
         return f"{count(self.total, 'row')} left out"
 
 
-def _first_rows(numbers: tuple[int, ...], word: str, total: int, most: int) -> str:
+def _list_row_numbers(numbers: tuple[int, ...], word: str, total: int, most: int) -> str:
     return f"{word}{'s' * (total > 1)} {listing(numbers, total, most)}"
 
 
@@ -70,6 +72,8 @@ class Filtered(RowsNote):
 
 @dataclass(frozen=True)
 class Undecided(RowsNote):
+    """Rows on which the condition cannot be evaluated, because a value is missing."""
+
     condition: str
 
     @property
@@ -92,7 +96,7 @@ class NotFinite(RowsNote):
         return f"{self.expression} has no value ({', or '.join(self.causes)})"
 
     def __str__(self) -> str:
-        rows = _first_rows(self.numbers, self.word, self.total, 8)
+        rows = _list_row_numbers(self.numbers, self.word, self.total, 8)
         return f"{self.left_out} where {self.reason}: {rows}."
 
 
@@ -106,7 +110,7 @@ class Excluded(RowsNote):
         return "excluded by choice"
 
     def __str__(self) -> str:
-        rows = _first_rows(self.numbers, self.word, self.total, SHOWN)
+        rows = _list_row_numbers(self.numbers, self.word, self.total, SHOWN)
         return f"{count(self.total, 'row')} excluded by choice: {rows}."
 
 

@@ -95,7 +95,7 @@ def _within_range(design: Design) -> Design:
             sizes = np.array([abs(factor.centre) + reach, reach, factor.scale])
             decades += factor.power * np.log10(np.where(sizes == 0, 1, sizes))
         if not (np.abs(decades) < MAX_DECADES).all():
-            raise _too_extreme(*_out_of_range_variable(design, term))
+            raise _out_of_range_error(*_out_of_range_variable(design, term))
     if not np.isfinite(design.mean_squares).all():
         raise InputError("Some values are too large to square. Give them in larger units.")
     return design
@@ -110,12 +110,13 @@ def _out_of_range_variable(design: Design, term: Term) -> tuple[str, int]:
     return variable.name, max(each.power for each in powers if each.variable == variable)
 
 
-def _too_extreme(name: str, degree: int = 1) -> InputError:
+def _out_of_range_error(name: str, degree: int = 1) -> InputError:
     what = f"Powers up to {degree} of “{name}”" if degree > 1 else f"The values of “{name}”"
     return InputError(f"{what} go beyond 1e±{MAX_DECADES}, which is the limit. Change its units.")
 
 
 def _design(formula: Formula, selection: RowSelection) -> Design:
+    """Build the design on the selected rows, with its target, basis, roles and held-out rows."""
     table, subset = selection.table, selection.subset
     rows = slice(None) if subset is None else subset
     if (total := len(table) if subset is None else len(subset)) < 2:
@@ -124,7 +125,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
     if formula.target:
         columns = {name: table[name].values[rows] for name in formula.target_columns}
         formula = replace(formula, target=learned(formula.target, columns))
-    target = _target(table, formula, rows)
+    target = _target_on_rows(table, formula, rows)
     shares = target.values if target.trials is None else target.values / target.trials
     low, high = float(shares.min()), float(shares.max())
     if low == high:
@@ -134,7 +135,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
         )
     y, classes = _encoded(table, formula, target)
     if not classes and abs(math.log10(max(-low, high))) > MAX_DECADES:
-        raise _too_extreme(target.name)
+        raise _out_of_range_error(target.name)
 
     values = {name: table[name].values[rows] for name in formula.x}
     basis = basis_for(table, formula, values)
@@ -181,10 +182,12 @@ def _held_out(design: Design, fitted: Target) -> Design | None:
         found = variable.values({name: table[name].values[rows] for name in variable.columns})
         rows = keep(category.seen(found), variable.name)
     if design.classes and fitted.trials is None:
-        rows = keep(np.isin(_target(table, formula, rows).values, fitted.values), fitted.name)
+        rows = keep(
+            np.isin(_target_on_rows(table, formula, rows).values, fitted.values), fitted.name
+        )
     if not len(rows):
         return None
-    both = _target(table, formula, np.concatenate((design.rows, rows)))
+    both = _target_on_rows(table, formula, np.concatenate((design.rows, rows)))
     held_out = replace(
         design,
         values={name: table[name].values[rows] for name in formula.x},
@@ -194,11 +197,11 @@ def _held_out(design: Design, fitted: Target) -> Design | None:
     return _with_roles(held_out, design)
 
 
-def _line(table: Table, rows: slice | Ints, place: int) -> int:
+def _line_number(table: Table, rows: slice | Ints, place: int) -> int:
     return int(table.numbers[place if isinstance(rows, slice) else rows[place]])
 
 
-def _target(table: Table, formula: Formula, rows: slice | Ints) -> Target:
+def _target_on_rows(table: Table, formula: Formula, rows: slice | Ints) -> Target:
     column, trials = table[formula.y], None
     if formula.target:
         columns = {name: table[name].values[rows] for name in formula.target_columns}
@@ -207,12 +210,12 @@ def _target(table: Table, formula: Formula, rows: slice | Ints) -> Target:
     else:
         values = column.values[rows]
     if name := formula.roles.get("trials"):
-        trials = _checked(table, formula, "trials", table[name].values[rows], rows)
+        trials = _checked_role_values(table, formula, "trials", table[name].values[rows], rows)
     return Target(
         formula.target_name,
         column,
         values,
-        line_of=lambda place: _line(table, rows, place),
+        line_of=lambda place: _line_number(table, rows, place),
         positive=formula.positive,
         trials=trials,
     )
@@ -242,7 +245,7 @@ def _with_roles(design: Design, fitted: Design) -> Design:
         if name in design.values and not weight.column and not columns[name].all():
             raise blank_error(weight.name, name, fitted.values[name], fitted.y, formula.where)
     roles = {
-        role: _checked(table, formula, role, values, rows)
+        role: _checked_role_values(table, formula, role, values, rows)
         for role, values in role_values(fitted, columns).items()
     }
     with np.errstate(all="ignore"):
@@ -252,7 +255,7 @@ def _with_roles(design: Design, fitted: Design) -> Design:
     return replace(design, roles=roles, weights=weights)
 
 
-def _checked(
+def _checked_role_values(
     table: Table, formula: Formula, role: str, values: Floats, rows: slice | Ints
 ) -> Floats:
     """Return a role's values on these rows, or raise an error for the first that is invalid."""
@@ -261,7 +264,7 @@ def _checked(
         rule = "not negative" if ROLES[role].zero_note else "above 0"
         raise InputError(
             f"{role.capitalize()} must be finite and {rule}, but “{formula.roles[role]}” is "
-            f"{values[bad[0]]:g} on line {_line(table, rows, bad[0])}.",
+            f"{values[bad[0]]:g} on line {_line_number(table, rows, bad[0])}.",
             [Fix(f"Fit without {role}", {role: None})],
         )
     return values

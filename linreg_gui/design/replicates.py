@@ -15,7 +15,7 @@ NO_WEIGHTS = Fix("Fit without weights", {"weights": None})
 
 
 class Merged(NamedTuple):
-    """Rows as distinct points, in ascending order of the first predictor."""
+    """Rows with replicates merged into one point, in ascending order of the first predictor."""
 
     x: Floats
     y: Floats

@@ -42,6 +42,7 @@ def indices_of(table: Table, numbers: Sequence[int]) -> Ints:
 
 
 def numbers_of(table: Table, indices: Ints) -> Ints:
+    """Convert indices into the table to row numbers, as the user sees them."""
     known = table.numbers
     return indices + known.start if isinstance(known, range) else known[indices]
 
@@ -66,9 +67,11 @@ class RowSelection:
         return self.notes[self._note_of_row[row] - 1] if self._note_of_row[row] else None
 
     def among_kept(self, flags: Flags) -> Ints:
+        """The indices of the flagged rows that are still kept."""
         return np.flatnonzero(flags & self.keep)
 
     def first_numbers(self, rows: Ints) -> tuple[int, ...]:
+        """The row numbers of the first `SHOWN` of these rows."""
         return tuple(numbers_of(self.table, rows[:SHOWN]).tolist())
 
     def drop(self, rows: Ints | list[int], note: RowsNote) -> None:
@@ -111,7 +114,7 @@ def _values_of(table: Table, formula: Formula) -> dict[str, Floats]:
     return {column.name: column.values for column in formula.columns(table)}
 
 
-def _truth(table: Table, setting: str, text: str) -> Floats:
+def _evaluate_condition(table: Table, setting: str, text: str) -> Floats:
     try:
         return rows_meeting(table, condition_on(table, text))
     except ExpressionError as error:
@@ -119,7 +122,8 @@ def _truth(table: Table, setting: str, text: str) -> Floats:
 
 
 def _filter(selection: RowSelection, condition: str) -> None:
-    truth = _truth(selection.table, "where", condition)
+    """Drop the rows on which the condition is false or unknown."""
+    truth = _evaluate_condition(selection.table, "where", condition)
     for flags, kind in ((truth == 0, notes.Filtered), (np.isnan(truth), notes.Undecided)):
         rows = selection.among_kept(flags)
         selection.drop(rows, kind(len(rows), condition))
@@ -182,9 +186,10 @@ _CAUSES = {
 
 
 def _hold_out(selection: RowSelection, holdout: float | str, seed: int) -> None:
+    """Hold out the rows that meet a condition, or a random fraction of the usable rows."""
     usable = np.flatnonzero(selection.keep)
     if isinstance(holdout, str):
-        rows = selection.among_kept(_truth(selection.table, "holdout", holdout) == 1)
+        rows = selection.among_kept(_evaluate_condition(selection.table, "holdout", holdout) == 1)
         if not len(rows):
             raise InputError(
                 f"No row that can be used meets {holdout}, so there is none to hold out.",

@@ -17,7 +17,7 @@ MAX_DF = 100
 
 @dataclass(frozen=True)
 class NaturalSpline:
-    """Piecewise cubic between the knots, and linear beyond them. It is 0 at the first knot."""
+    """A natural cubic spline basis: linear beyond the end knots, and 0 at the first knot."""
 
     df: int
     knots: tuple[float, ...] = ()  # df + 1 of them, from the least fitted x to the greatest
@@ -91,7 +91,7 @@ class NaturalSpline:
         return f"_piecewise_cubic({unit}, {self._unit_knots.tolist()!r}, {pieces!r})"
 
     def to_dict(self, index: int) -> dict[str, Any]:
-        """A natural cubic spline is determined by its values at the knots."""
+        """Describe one column by its values at the knots, which determine it."""
         return {"knots": list(self.knots), "values": self._coefficients[0, index, 1:].tolist()}
 
 

@@ -42,6 +42,7 @@ class UnsuitableTarget(InputError):
 
 
 def as_numbers(target: Target) -> Encoded:
+    """Use the target's values as they are. Refuse a text column."""
     if target.column.kind == "text":
         raise UnsuitableTarget(
             f"The target “{target.name}” holds text, not numbers.", target.column

@@ -197,7 +197,7 @@ class Basis:
         return not all(isinstance(f, Power) and f.centre and f.variable.is_scaled for f in factors)
 
     def relearned(self, values: Mapping[str, Floats]) -> Basis:
-        """Return the same terms with those values learnt from other rows."""
+        """Return the same terms with their means and knots learnt from other rows."""
         variables = {variable: variable.learned(values) for variable in self.variables}
 
         @cache

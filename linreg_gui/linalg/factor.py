@@ -42,6 +42,7 @@ def norms(matrix: Floats, axis: int = 0) -> Floats:
 
 
 def _scaled_norms(matrix: Floats, axis: int) -> Floats:
+    """Euclidean norms, computed after dividing by the largest entry to avoid overflow."""
     largest = np.abs(matrix).max(axis=axis, keepdims=True, initial=1e-300)
     return np.linalg.norm(matrix / largest, axis=axis) * largest.squeeze(axis)
 
@@ -134,6 +135,7 @@ class TriangularFactor:
 
     @cached_property
     def raw_x(self) -> Floats:
+        """`x` for the raw terms, which are neither centred nor scaled."""
         return self.x @ self.conversions[1]
 
     @cached_property
@@ -166,7 +168,7 @@ class TriangularFactor:
 
 
 class WideFactor(TriangularFactor):
-    """A root of the same matrix for wide data: a row of means, and then the centred rows.
+    """A square root of the Gram matrix for wide data: a row of means, then the centred rows.
 
     It is not triangular, and its conversions are sparse arrays.
     """
@@ -181,7 +183,7 @@ class WideFactor(TriangularFactor):
         self.y = self._compressed(design.y - design.y_centre)
 
     def _compressed(self, values: Floats) -> Floats:
-        """(…, 1 + rows) from (…, rows)."""
+        """Return √Σw × the weighted mean, then √w × each centred value, as (…, 1 + rows)."""
         weights, found = self.design.weights, np.empty((*values.shape[:-1], 1 + len(self.design)))
         means = (values @ np.array(self.design.all_weights))[..., None] / self.weight
         found[..., :1] = means * self.weight**0.5
@@ -204,6 +206,7 @@ def factor_of(design: Design) -> TriangularFactor:
 
 @cache_last
 def newton_factor_of(design: Design) -> TriangularFactor:
+    """The design's factor for Newton's method, which accepts Cholesky up to `NEWTON_CONDITION`."""
     return TriangularFactor(design, NEWTON_CONDITION)
 
 
@@ -248,7 +251,7 @@ def _second_cholesky(design: Design, first: _Cholesky) -> _Cholesky | None:
 
 @np.errstate(all="ignore")
 def _by_cholesky(gram: Floats, diagonal: slice | None = None) -> _Cholesky | None:
-    """Returns `None` if the terms' Gram matrix is not numerically positive definite."""
+    """Factorise by Cholesky. Return None if the terms' Gram matrix is not positive definite."""
     products, lengths = gram[:-1, :-1], np.sqrt(gram.diagonal()[:-1])
     if not lengths.all() or (found := gram_triangle(gram, diagonal)) is None:
         return None
@@ -267,6 +270,7 @@ def _by_cholesky(gram: Floats, diagonal: slice | None = None) -> _Cholesky | Non
 
 
 def _by_qr(design: Design) -> Floats:
+    """Compute R by QR factorisation, one block of rows at a time. Its diagonal is not negative."""
     size, stack = len(design.gram), list[Floats]()
     for part in design.compressed_blocks():
         if sum(map(len, stack)) > 2 * size:  # fewer rows would cost nearly as much

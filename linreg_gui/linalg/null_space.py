@@ -12,7 +12,7 @@ NEGLIGIBLE = 1e-7
 
 
 class NullSpace:
-    """The changes in the scaled coefficients that change no fitted value.
+    """The null space: the changes in the scaled coefficients that change no fitted value.
 
     A linear function xᵀb of the coefficients is estimable if x is orthogonal to all of them.
     """
@@ -40,7 +40,7 @@ class NullSpace:
         return np.asarray((np.abs(products) <= self.tolerances[:, None]).all(axis=0))
 
     def is_estimable(self, gradients: Floats) -> Flags:
-        """(…,): whether the functions with these (…, terms) gradients, of any size, are."""
+        """(…,): whether each function is estimable, given gradients (…, terms) of any scale."""
         typical = norms(self._factor.x) / self._factor.weight**0.5
         sizes = np.abs(gradients / np.where(typical, typical, np.inf)).max(axis=-1, keepdims=True)
         limits = sizes * (self.tolerances + 1e-10 * (typical == 0) @ np.abs(self.vectors))

@@ -45,7 +45,7 @@ class Reduction:
         self.repeats: dict[int, Floats] = {}  # a dropped term as a combination of all terms
         triangle, unchanged = factor.triangle, basis.intercept and not self.penalised
         if keep_repeats and not factor.well_conditioned:
-            self.kept, self.repeats = _varying(factor)
+            self.kept, self.repeats = _non_constant_terms(factor)
         if not unchanged:
             triangle = self._triangle(penalty)
         if unchanged and factor.inverse is not None:
@@ -53,7 +53,7 @@ class Reduction:
         elif not (factor.well_conditioned or keep_repeats or self._is_clearly_full_rank(triangle)):
             columns = np.vstack((factor.x, penalty))
             columns[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
-            self.kept, self.repeats = _independent(columns, self._rounding())
+            self.kept, self.repeats = _independent_columns(columns, self._rounding())
             triangle = self._triangle(penalty)
         self.upper, self.target = triangle[:-1, :-1], triangle[:-1, -1]
         self.misfit = float(triangle[-1, -1] ** 2)
@@ -67,7 +67,7 @@ class Reduction:
 
     @np.errstate(all="ignore")
     def _is_clearly_full_rank(self, triangle: Floats) -> bool:
-        """Whether `_independent` would keep every term, judged from the triangle's inverse."""
+        """Whether `_independent_columns` would keep every term, judged from the inverse."""
         upper = triangle[:-1, :-1]
         limits = DEPENDENT * norms(upper) + self._rounding()
         if not ((np.abs(upper.diagonal()) > limits).all() and self.factor.x.any(axis=0).all()):
@@ -89,7 +89,7 @@ class Reduction:
 
     @cached_property
     def null_space(self) -> NullSpace:
-        """It is empty under a penalty, which determines what the data leave open."""
+        """The null space of the terms. It is empty for a penalised fit."""
         return NullSpace(self.factor, {} if self.penalised else self.repeats)
 
     @cached_property
@@ -149,7 +149,7 @@ class WideReduction(Reduction):
         from scipy import sparse
 
         self.factor, self.penalised = factor, True
-        self.kept, self.repeats = _varying(factor)
+        self.kept, self.repeats = _non_constant_terms(factor)
         self._check_kept()
         self.penalty = sparse.vstack((factor.to_raw[:0], *penalty_rows), "csr")[:, self.kept]
 
@@ -177,7 +177,7 @@ class WideReduction(Reduction):
 
 
 @cache_last
-def _varying(factor: TriangularFactor) -> tuple[Ints, dict[int, Floats]]:
+def _non_constant_terms(factor: TriangularFactor) -> tuple[Ints, dict[int, Floats]]:
     """Drop only the terms that are 0, or aliased with the intercept. Returns (kept, repeats)."""
     has_intercept, means = factor.design.basis.intercept, factor.means(factor.x)
     least = DEPENDENT * np.abs([means, means @ factor.from_raw])
@@ -191,7 +191,7 @@ def _varying(factor: TriangularFactor) -> tuple[Ints, dict[int, Floats]]:
     return np.flatnonzero(varying), repeats
 
 
-def _independent(columns: Floats, rounding: Floats) -> tuple[Ints, dict[int, Floats]]:
+def _independent_columns(columns: Floats, rounding: Floats) -> tuple[Ints, dict[int, Floats]]:
     """Find independent columns by Gram–Schmidt, preferring the earlier. Returns (kept, repeats)."""
     count = columns.shape[1]
     orthonormal = np.empty((count, len(columns)))

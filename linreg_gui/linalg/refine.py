@@ -27,6 +27,7 @@ class Solution(NamedTuple):
 
 
 def solve(reduction: Reduction, *, refine: bool) -> Solution:
+    """Solve the least-squares system. With `refine`, use iterative refinement where needed."""
     centred = back_substitute(reduction.upper, reduction.target)
     scaled = centred.copy()
     scaled[0] += reduction.factor.design.y_centre

@@ -50,7 +50,7 @@ class RidgeSpectrum:
         return columns - self._fitted @ (self._fitted.T @ columns)
 
     def combined(self, parts: Floats) -> Floats:
-        """(…, size): the coefficients that are these (…, rank) multiples of the right vectors."""
+        """(…, size): coefficients from (…, rank) weights on the right singular vectors."""
         if self._right is None:
             rows = parts / np.sqrt(self.squares) @ self.vectors.T
             return rows @ self._root * self._inverse_scales**2

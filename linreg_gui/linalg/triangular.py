@@ -18,6 +18,7 @@ def upper_inverse(upper: Floats) -> Floats:
 
 
 def _invert(upper: Floats, inverse: Floats) -> None:
+    """Write the inverse of an upper triangular matrix into `inverse`."""
     if len(upper) <= SMALL:
         inverse[:] = np.linalg.inv(upper)  # on a triangle, LU with pivoting is back substitution
         return

@@ -50,20 +50,20 @@ class WideHessian:
         return np.einsum("ij,ij->j", self.root, self.root) + self.ridge
 
     def part(self, indices: Ints) -> WideHessian:
-        """The Hessian in some of the coefficients."""
+        """The submatrix of the Hessian for these coefficients."""
         if len(indices) == len(self.ridge):
             return self
         return WideHessian(self.root[:, indices], self.ridge[indices])
 
     @cached_property
     def largest_eigenvalue(self) -> float:
-        """An upper bound on it, which is exact where the ridge is the same throughout."""
+        """An upper bound on the largest eigenvalue. It is exact if the ridge is constant."""
         root = self.root if len(self.root) < len(self.ridge) else self.root.T
         return float(np.linalg.eigvalsh(root @ root.T)[-1] + self.ridge.max())
 
     @property
     def _is_narrow(self) -> bool:
-        """Whether H itself is the smaller system, or the only one."""
+        """Whether to solve with the dense H: at most one penalised coefficient for each row."""
         return bool(np.count_nonzero(self.ridge) <= len(self.root))
 
     def _dense(self) -> Floats:

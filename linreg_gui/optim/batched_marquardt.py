@@ -37,7 +37,7 @@ def marquardt(
     steps: int,
     gain: float,
 ) -> tuple[Floats, Floats]:
-    """Projected Levenberg–Marquardt in the first columns of `points`. The rest is carried.
+    """Projected Levenberg–Marquardt in the first columns of `points`. The others are not fitted.
 
     `evaluate` takes trial points and their problems' numbers, and returns the points with their
     Gram matrices. A problem stops once its predicted decrease is below the fraction `gain` of its
@@ -58,7 +58,7 @@ def marquardt(
         if not len(going := going[more]):
             break
         gram, here, downhill, squares = gram[more], here[more], downhill[more], squares[more]
-        # A parameter whose effect fades keeps some of its old scale, or it would leap away.
+        # Let each scale shrink only slowly, or a vanishing derivative would give a huge step.
         scales[going] = np.maximum(scales[going] / 4, gram.diagonal(0, 1, 2)[:, :-1])
         step = gauss_newton_step(gram, movable[more], scales[going] * damped * damping[going, None])
         trials = points[going]
@@ -67,7 +67,7 @@ def marquardt(
         expected = np.vecdot(step, 2 * downhill - np.matvec(gram[:, :-1, :-1], step))
         trials, reached = evaluate(trials, going)
         fall = squares - reached[:, -1, -1]
-        # A decrease that rounding hides is taken on trust, or half of the digits would be lost.
+        # Accept a decrease that rounding hides; otherwise half of the digits would be lost.
         hidden = (expected > 0) & (np.maximum(expected, -fall) < 1e-13 * squares)
         better = (fall > 0) | hidden
         factor = np.where(better, np.where(fall > expected / 2, 0.1, 2), 8)

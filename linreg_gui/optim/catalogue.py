@@ -33,6 +33,8 @@ from linreg_gui.optim.searches.wolfe import wolfe
 
 @dataclass(frozen=True)
 class SearchEntry:
+    """A line search, with its label, description and settings."""
+
     label: str
     search: Search
     rule: str  # text with $LaTeX$, in which φ(α) is the loss along the direction
@@ -42,6 +44,8 @@ class SearchEntry:
 
 @dataclass(frozen=True)
 class SolverEntry:
+    """A solver: its search direction, line searches, defaults and description."""
+
     label: str
     direction: Direction
     rule: str  # text with $LaTeX$

@@ -50,7 +50,7 @@ class Objective(ABC):
     @property
     @abstractmethod
     def safe_alpha(self) -> float:
-        """1/L for a Lipschitz constant L of the gradient: a learning rate that always descends."""
+        """A learning rate that always descends: 1/L, for a Lipschitz constant L of the gradient."""
 
     @abstractmethod
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
@@ -61,7 +61,7 @@ class Objective(ABC):
         return theta
 
     def unblocked(self, theta: Floats, direction: Floats) -> Floats:
-        """The direction without its parts in coefficients that the loss presses against a bound."""
+        """Set the direction to 0 for each coefficient that is held at an active bound."""
         return direction
 
     def along(self, theta: Floats, direction: Floats) -> Slice:

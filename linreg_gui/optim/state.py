@@ -20,18 +20,21 @@ class Status(StrEnum):
 
     @property
     def words(self) -> str:
+        """The status as it is written in messages."""
         longer = {Status.MAX_ITERATIONS: "at the limit", Status.LOCAL_MINIMUM: "in a local minimum"}
         return longer.get(self, self.value)
 
 
 class Trial(NamedTuple):
+    """One trial of a line search: a step length, with the excess loss and the slope there."""
+
     alpha: float
     value: float
     slope: float
 
 
 class State(NamedTuple):
-    """`direction`, `alpha`, `trials` and `note` describe the step that led here."""
+    """A solver's state. `direction`, `alpha`, `trials` and `note` describe the last step."""
 
     iteration: int
     theta: Floats

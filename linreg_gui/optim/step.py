@@ -1,4 +1,4 @@
-"""One step of any method. Pure: the same arguments give the same bits."""
+"""One step of any method. It is deterministic: the same arguments give identical results."""
 
 import math
 
@@ -14,12 +14,13 @@ from linreg_gui.optim.state import State, Status
 
 @np.errstate(all="ignore")
 def begin(objective: Objective, theta: Floats) -> State:
+    """Return the initial state of a run that starts at `theta`."""
     excess, gradient = objective.evaluate(theta)
     return State(0, theta, excess, gradient, np.zeros_like(theta), reference=excess)
 
 
 def hand_over(state: State, old: Method, new: Method) -> State:
-    """Prepare `state` for another method. A direction that stays keeps its memory."""
+    """Prepare `state` for another method. Memory is kept only if the direction is the same."""
     return state._replace(
         memory=state.memory if old.direction is new.direction else (),
         search_memory=(),
@@ -92,7 +93,7 @@ def step(objective: Objective, method: Method, state: State) -> State:
 
 @np.errstate(all="ignore")
 def slice_of(objective: Objective, method: Method, before: State, after: State) -> Slice:
-    """The h(α) that the step from `before` to `after` lies on."""
+    """The line search function h(α) of the step from `before` to `after`."""
     if after.trials:  # a search may have followed a curved path
         heading = method.direction(objective, method, before)
         if heading.path:

@@ -14,7 +14,7 @@ RUNAWAY = 1e6
 
 @dataclass(frozen=True)
 class Stopping:
-    """Convergence is tested against the known optimum, since a small gradient does not prove it."""
+    """Stopping criteria. Convergence is tested against the known optimum, not the gradient."""
 
     has_converged: Callable[[Floats], bool] | None  # None when there is no finite optimum
     max_iter: int
@@ -45,6 +45,7 @@ class Stopping:
         return Status.MAX_ITERATIONS if self.has_converged else Status.SEPARATED
 
     def _stalled(self, objective: Objective, method: Method, before: State, after: State) -> bool:
+        """Whether the loss changed by less than `tol`, or a step on all rows changed nothing."""
         measured = method.batch is None or after.iteration % objective.stride == 0
         if self.tol is not None and measured and abs(after.excess - before.excess) < self.tol:
             return True

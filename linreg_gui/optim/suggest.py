@@ -21,6 +21,7 @@ class Curvature:
 
     @property
     def condition(self) -> float:
+        """The condition number of the Hessian at the optimum."""
         return self.highest / self.lowest
 
     @property
@@ -35,7 +36,7 @@ def tidy(alpha: float) -> float:
 
 
 def watchable(curvature: Curvature) -> float:
-    """Half the stable limit, or less if well conditioned, so that a run takes dozens of steps."""
+    """A learning rate that takes dozens of steps: 1/L, or less on a well-conditioned problem."""
     return min(1 / curvature.steepest, 0.25 / curvature.lowest)
 
 

@@ -127,6 +127,8 @@ def _shown(node: Expression) -> str:
 
 
 class _Binder:
+    """Resolves the names in an expression against a table, and checks the operands' types."""
+
     def __init__(self, table: Table, parameters: Collection[str]) -> None:
         self.table = table
         self.parameters = parameters
@@ -221,6 +223,7 @@ class _Binder:
         return replace(node, operands=(condition, *branches))
 
     def comparison(self, node: Apply) -> Expression:
+        """Bind a comparison, reading the other operands as the same kind as its subject."""
         mirrored = node.operation != "in" and isinstance(node.operands[0], Text | Number)
         first, *others = reversed(node.operands) if mirrored else node.operands
         subject = self.value(first)

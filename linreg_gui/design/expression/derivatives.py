@@ -46,7 +46,7 @@ def _chain_rule(node: Apply, derivatives: dict[int, Expression]) -> Expression:
     if node.operation in ("*", "chain"):
         return _plus(_times(du, v), _times(u, dv))
     if node.operation == "/":
-        return _plus(_over(du, v), _times(_over(node, v), _negative(dv)))
+        return _plus(_divide(du, v), _times(_divide(node, v), _negative(dv)))
     if isinstance(v, Number):
         return _times(_power(u, v.value - 1), _times(v, du))
     # Through the logarithm, so that the costly power is computed only once.
@@ -59,24 +59,24 @@ def _log_derivative(node: Expression, derivatives: dict[int, Expression]) -> Exp
     if derivatives[id(node)] != ZERO and isinstance(node, Apply) and node.operation in ("*", "/"):
         left, right = (_log_derivative(operand, derivatives) for operand in node.operands)
         return _plus(left, right if node.operation == "*" else _negative(right))
-    return _times(derivatives[id(node)], _over(ONE, node))
+    return _times(derivatives[id(node)], _divide(ONE, node))
 
 
 _OUTER_DERIVATIVES: dict[str, Callable[[Expression, Expression], Expression]] = {
     # From the operand u and the function's value f.
     "negative": lambda u, f: Number(-1.0),
-    "log": lambda u, f: _over(ONE, u),
-    "log10": lambda u, f: _over(Number(1 / math.log(10)), u),
-    "log2": lambda u, f: _over(Number(1 / math.log(2)), u),
+    "log": lambda u, f: _divide(ONE, u),
+    "log10": lambda u, f: _divide(Number(1 / math.log(10)), u),
+    "log2": lambda u, f: _divide(Number(1 / math.log(2)), u),
     "exp": lambda u, f: f,
-    "sqrt": lambda u, f: _over(Number(0.5), f),
+    "sqrt": lambda u, f: _divide(Number(0.5), f),
     "abs": lambda u, f: _call("sign", u),
     "sign": lambda u, f: ZERO,
     "positive_part": lambda u, f: _call("sign", f),
     "sin": lambda u, f: _call("cos", u),
     "cos": lambda u, f: _negative(_call("sin", u)),
     "tan": lambda u, f: _plus(ONE, _power(f, 2)),
-    "atan": lambda u, f: _over(ONE, _plus(ONE, _power(u, 2))),
+    "atan": lambda u, f: _divide(ONE, _plus(ONE, _power(u, 2))),
     "tanh": lambda u, f: _plus(ONE, _negative(_power(f, 2))),
 }
 
@@ -85,15 +85,15 @@ def _call(function: str, operand: Expression) -> Expression:
     return Apply(function, (operand,))
 
 
-def _negated(node: Expression) -> Expression | None:
-    """u, if the node is −u."""
+def _operand_of_negation(node: Expression) -> Expression | None:
+    """Return u if the node is −u, and otherwise None."""
     return node.operands[0] if isinstance(node, Apply) and node.operation == "negative" else None
 
 
 def _negative(node: Expression) -> Expression:
     if isinstance(node, Number):
         return Number(0.0 - node.value)
-    return _negated(node) or _call("negative", node)
+    return _operand_of_negation(node) or _call("negative", node)
 
 
 def _plus(left: Expression, right: Expression) -> Expression:
@@ -103,7 +103,7 @@ def _plus(left: Expression, right: Expression) -> Expression:
         return right
     if right == ZERO:
         return left
-    if subtracted := _negated(right):
+    if subtracted := _operand_of_negation(right):
         return Apply("-", (left, subtracted))
     return Apply("+", (left, right))
 
@@ -116,12 +116,12 @@ def _times(left: Expression, right: Expression) -> Expression:
             return Number(left.value * right.value)
         if left.value in (0, 1, -1):
             return {0: ZERO, 1: right, -1: _negative(right)}[int(left.value)]
-    if (plain_left := _negated(left)) and (plain_right := _negated(right)):
+    if (plain_left := _operand_of_negation(left)) and (plain_right := _operand_of_negation(right)):
         return _times(plain_left, plain_right)
     return Apply("chain", (left, right))
 
 
-def _over(top: Expression, bottom: Expression) -> Expression:
+def _divide(top: Expression, bottom: Expression) -> Expression:
     return top if top == ZERO or bottom == ONE else Apply("/", (top, bottom))
 
 

@@ -47,7 +47,7 @@ def learn(
 
 
 def intervals(argument: Expression, breaks: Sequence[Number], kind: Kind) -> Categorical:
-    """Make `cut` at ascending breaks. Intervals are closed on the right, and the ends are open."""
+    """Make a `cut` at ascending breaks. Intervals are right-closed; the outer two are unbounded."""
     for before, after in pairwise(breaks):
         if after.value <= before.value:
             raise ExpressionError("The breaks must be in ascending order.", after.span)

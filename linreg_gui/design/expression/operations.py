@@ -27,6 +27,8 @@ class Precedence(IntEnum):
 
 
 class Operation(NamedTuple):
+    """An operator or a function: how to compute it, and how to write it as text and as code."""
+
     compute: Callable[..., Value]
     precedence: Precedence
     label: str  # a template for the operands' labels
@@ -46,6 +48,7 @@ def _among(value: Value, *choices: Value) -> Value:
 
 
 def _recoded(own: Value, codes: Value) -> Value:
+    """Look up each level's new code in `codes`. Missing values and new levels stay as they are."""
     known = own >= 0  # neither missing nor a new level
     return np.where(known, codes[np.where(known, own, 0).astype(np.intp)], own)
 
@@ -59,6 +62,7 @@ def _lag(x: Value, rows: Value = 1) -> Value:
 
 
 def _cut(x: Value, *breaks: Value) -> Value:
+    """The index of the right-closed interval that holds each x. NaN stays NaN."""
     return np.searchsorted(breaks, x) + 0 * x
 
 
@@ -73,10 +77,12 @@ def _unlearnt(*operands: Value) -> Value:
 
 
 def _and(left: Value, right: Value) -> Value:
+    """Three-valued logical and, in which NaN means unknown."""
     return np.where((left == 0) | (right == 0), 0.0, left * right)
 
 
 def _or(left: Value, right: Value) -> Value:
+    """Three-valued logical or, in which NaN means unknown."""
     return np.where((left == 1) | (right == 1), 1.0, left + right)
 
 

@@ -66,6 +66,7 @@ class Parser:
         return self.tokens[min(self.place + ahead, len(self.tokens) - 1)]
 
     def at(self, *signs: str, ahead: int = 0) -> bool:
+        """Whether the next token, or the one `ahead` of it, is one of these signs."""
         token = self.peek(ahead)
         return token.kind == "sign" and token.text in signs
 
@@ -84,6 +85,7 @@ class Parser:
         return first.span[0], self.peek(-1).span[1]
 
     def close(self, opening: Token) -> None:
+        """Consume the bracket that closes `opening`, or raise an error."""
         if self.accept("]" if opening.text == "[" else ")"):
             return
         if self.peek().kind == "end":
@@ -91,6 +93,7 @@ class Parser:
         raise self.unexpected()
 
     def finish(self) -> None:
+        """Raise an error if any token is left."""
         if self.peek().kind != "end":
             raise self.unexpected()
 
@@ -113,6 +116,7 @@ class Parser:
         return ExpressionError(f"An operator is missing before “{typed}”.", token.span)
 
     def typed(self, span: Span) -> str:
+        """The source text in this span."""
         return self.text[span[0] : span[1]]
 
     def unquoted_column(self, token: Token) -> ExpressionError | None:
@@ -127,6 +131,7 @@ class Parser:
 
     @contextmanager
     def nested(self) -> Iterator[None]:
+        """Count one level of nesting, and raise an error beyond `MAX_DEPTH`."""
         self._nesting += 1
         if self._nesting > MAX_DEPTH:
             raise _too_deep(self.peek().span)
@@ -158,6 +163,7 @@ class Parser:
             return left
 
     def _apply(self, operation: str, first: Token, *operands: Expression) -> Apply:
+        """Make an operation's node, spanning from `first` to the last token consumed."""
         node = Apply(operation, operands, span=self.span_from(first))
         if node.depth > MAX_DEPTH:
             raise _too_deep(node.span)
@@ -181,6 +187,7 @@ class Parser:
         return chain
 
     def _choices(self) -> list[Expression]:
+        """Parse a list in brackets, such as (1, 2), [1, 2] or c(1, 2)."""
         if self.peek()[:2] == ("name", "c") and self.at("(", ahead=1):  # as R writes a list
             self.take()
         opening = self.peek()
@@ -193,6 +200,7 @@ class Parser:
         return choices
 
     def _prefixed(self) -> Expression:
+        """Parse an operand with any unary operator: not, + or -."""
         first = self.peek()
         if self.accept("not"):
             return self._apply("not", first, self.expression(Precedence.NOT))
@@ -228,6 +236,7 @@ class Parser:
         return Name(token.text, span=token.span)
 
     def _call(self, name: Token) -> Expression:
+        """Parse a function call whose name has just been consumed."""
         function = name.text.removeprefix("np.")
         function = _OTHER_NAMES.get(function, function)
         if function not in (*FUNCTIONS, "I"):
@@ -288,6 +297,7 @@ class Parser:
 
 
 def whole_number(node: Expression, allowed: range, subject: str) -> int:
+    """Return the node's integer value, or raise an error about `subject` if it is not `allowed`."""
     if isinstance(node, Number) and node.value % 1 == 0 and int(node.value) in allowed:
         return int(node.value)
     message = f"{subject} must be a whole number from {allowed[0]} to {allowed[-1]:,}."

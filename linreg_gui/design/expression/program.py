@@ -42,6 +42,7 @@ class Program:
             needed.update(operands)
 
     def _slot(self, key: Hashable, constant: Value = None) -> int:
+        """Return the index of the storage slot for `key`, adding the slot if it is new."""
         if key not in self._slots:
             self._slots[key] = len(self._constants)
             self._constants.append(constant)
@@ -51,6 +52,7 @@ class Program:
         return self._slot(value, np.float64(value))
 
     def _apply(self, operation: str, *operands: int) -> int:
+        """Add a step unless it exists, and return its result's slot. Simplify small powers."""
         if operation == "^" and (power := self._constants[operands[1]]) is not None:
             base = operands[0]
             if power == 1:

@@ -1,4 +1,4 @@
-"""Newton's direction with JᵀJ for the Hessian, which is never indefinite."""
+"""The Gauss–Newton direction: Newton's, with the positive semi-definite JᵀJ as the Hessian."""
 
 from linreg_gui.optim.damped_solve import column_lengths
 from linreg_gui.optim.directions.newton import angle_to_descent

@@ -29,17 +29,17 @@ def modified_newton(objective: Objective, method: Method, state: State) -> Headi
             "for a saddle point or a maximum"
         )
         # The lowest eigenvalue changes its sign, so the step goes down where Newton's goes up.
-        direction = _shifted(objective, state, 1e-8 - 2 * lowest)
+        direction = _shifted_newton_direction(objective, state, 1e-8 - 2 * lowest)
     elif not trusted:
         choice = "Shifted Hessian, since it is nearly singular"
-        direction = _shifted(objective, state, 1e-3)
+        direction = _shifted_newton_direction(objective, state, 1e-3)
     if not angle_to_descent(direction, gradient) <= MAX_ANGLE:
         choice, direction = "Fell back to −∇J", -objective.safe_alpha * gradient
     angle = angle_to_descent(direction, gradient)
     return Heading(direction, note=f"{choice}, {angle:.4g}° from −∇J", evaluations=1)
 
 
-def _shifted(objective: Objective, state: State, share: float) -> Floats:
+def _shifted_newton_direction(objective: Objective, state: State, share: float) -> Floats:
     """−(H + share · D)⁻¹∇J. A convex loss may have flattened out, so its D is from θ = 0."""
     hessian = objective.hessian(state.theta)
     scale = objective.hessian(np.zeros_like(state.theta)) if objective.convex else hessian

@@ -8,6 +8,7 @@ from linreg_gui.optim.state import State
 
 
 def proximal_path(objective: Objective, origin: Floats) -> Path:
+    """Return the function α → prox(origin − α∇f), where f is the smooth part of the loss."""
     gradient = objective.smooth_gradient(origin)
     return lambda alpha: objective.prox(origin - alpha * gradient, alpha)
 

@@ -28,7 +28,7 @@ def auto(line: Line, method: Method, state: State) -> Found:
     while line.open:
         trial = line(alpha)
         if trial.slope == line.origin.slope and trial.value <= level:
-            alpha *= 1e3  # too short for the arithmetic to notice, so it would teach nothing
+            alpha *= 1e3  # the step is so short that rounding hides the change in slope
         elif line.sufficient(trial, method.c1, level):
             return Found(alpha, (state.gradient, losses))
         else:

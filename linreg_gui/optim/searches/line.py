@@ -17,12 +17,14 @@ MAX_TRIALS = 120
 
 
 class Found(NamedTuple):
+    """The result of a line search: the step length, and what it stores for the next step."""
+
     alpha: float  # 0 when the search found no decrease
     memory: Memory = ()
 
 
 class Line:
-    """Evaluates trials and keeps them in order. A non-finite trial counts as infinitely bad."""
+    """The loss along a search direction, with a record of trials. Non-finite values become inf."""
 
     def __init__(
         self, objective: Objective, state: State, direction: Floats, path: Path | None = None
@@ -37,10 +39,12 @@ class Line:
 
     @cached_property
     def origin(self) -> Trial:
+        """The value and the slope at α = 0."""
         return Trial(0.0, self._state.excess, float(self._state.gradient.dot(self.direction)))
 
     @cached_property
     def h(self) -> Slice:
+        """The function from α to the loss above the minimum and its slope."""
         if (path := self._path) is None:
             return self._objective.along(self._state.theta, self.direction)
 
@@ -54,7 +58,7 @@ class Line:
 
     @property
     def open(self) -> bool:
-        """Whether another trial is allowed and can help."""
+        """Whether the search may go on: trials remain, and the direction is a descent direction."""
         return len(self.trials) < MAX_TRIALS and -math.inf < self.origin.slope < 0
 
     def __call__(self, alpha: float) -> Trial:

@@ -34,5 +34,6 @@ def _next(line: Line, low: Trial, high: Trial | None) -> float:
 
 
 def _secant(first: Trial, second: Trial) -> float:
+    """The secant estimate of where h′ = 0, with `first` at 0 and `second` at 1; inf if h′ falls."""
     rise = second.slope - first.slope
     return -first.slope / rise if rise > 0 else math.inf

@@ -64,6 +64,8 @@ class Inverse(NamedTuple):
 
 
 class LackOfFit(NamedTuple):
+    """The result of the lack-of-fit F test."""
+
     statistic: float
     df: float
     pure_error_df: int
@@ -106,7 +108,7 @@ def is_straight_line(problem: Problem) -> bool:
 
 
 @cache_last
-def _standards(design: Design) -> Merged | None:
+def _replicate_levels(design: Design) -> Merged | None:
     """The mean y and pure error at each distinct x, if x has replicates."""
     (x,) = design.values.values()
     if len(np.unique(sample_of(x))) > MAX_LEVELS:  # all the rows have at least as many
@@ -129,7 +131,7 @@ def lack_of_fit(inference: Inference) -> LackOfFit | None:
         or inference.obstacle
     ):
         return None
-    levels = _standards(design)
+    levels = _replicate_levels(design)
     if levels is None or levels.pure_error is None:
         return None
     df, pure_df = len(levels.y) - problem.effective_terms, len(design) - len(levels.y)
@@ -191,7 +193,7 @@ def calibration_statistics(inference: Inference) -> list[Statistic]:
             Statistic("lack_of_fit_p", "Lack-of-fit p", test.p_value),
         ]
     if limits := detection_limits(inference).limits:
-        shown = _like_standards(design)
+        shown = _looks_like_standards(design)
         statistics += [
             Statistic("lod", "Limit of detection" if shown else "", limits[0]),
             Statistic("loq", "Limit of quantitation" if shown else "", limits[1]),
@@ -199,7 +201,7 @@ def calibration_statistics(inference: Inference) -> list[Statistic]:
     return statistics
 
 
-def _like_standards(design: Design) -> bool:
+def _looks_like_standards(design: Design) -> bool:
     """Whether x looks like calibration standards: a few amounts, with a blank or replicates.
 
     Weights such as 1/x, which rule out a blank, are a sign of standards too.
@@ -219,7 +221,7 @@ def _has_planned_replicates(design: Design) -> bool:
 
     Either each x has about as many rows, or a small experiment repeats some of its few x.
     """
-    levels = _standards(design)
+    levels = _replicate_levels(design)
     assert levels is not None and levels.counts is not None
     counts = levels.counts
     balanced = 2 <= np.median(counts) >= counts.max() / 2
@@ -228,12 +230,13 @@ def _has_planned_replicates(design: Design) -> bool:
 
 
 def calibration_notes(inference: Inference) -> list[Note]:
+    """Notes on a significant lack of fit, and on the detection limits."""
     test, design = lack_of_fit(inference), inference.problem.design
     poor = test and test.p_value < 1 - inference.level and _has_planned_replicates(design)
     independent = inference.covariance.independent_rows  # as the test assumes
     notes: list[Note] = [PoorFit(test)] if test and poor and independent else []
     on_limits = detection_limits(inference).note if design.weights is not None else None
-    return [*notes, on_limits] if on_limits and _like_standards(design) else notes
+    return [*notes, on_limits] if on_limits and _looks_like_standards(design) else notes
 
 
 @dataclass(frozen=True)
@@ -246,6 +249,7 @@ class UnreachedReadings(Note):
 
 
 def inverse_notes(inverses: Sequence[Inverse]) -> list[Note]:
+    """Notes on readings that the curve never reaches, and on unbounded intervals."""
     unreached = tuple(each.y for each in inverses if np.isnan(each.x) and not each.group)
     notes: list[Note] = [UnreachedReadings(unreached)] if unreached else []
     if any(np.isfinite(each.std_error) and np.isnan(each.low + each.high) for each in inverses):
@@ -274,7 +278,7 @@ def unknowns(given: Any) -> tuple[tuple[float, ...], ...]:
         raise InputError(f"inverse must be finite numbers, not “{given}”.") from None
 
 
-class _Branch(NamedTuple):
+class _MonotonicBranch(NamedTuple):
     """The interval around the fitted range on which the curve is monotonic."""
 
     name: str
@@ -292,10 +296,11 @@ def _groups(problem: Problem) -> dict[str | None, dict[str, float]]:
 
 
 def _points(name: str, x: Floats, held: Mapping[str, float]) -> dict[str, Floats]:
+    """The columns' values at these x, in the group that `held` selects."""
     return {name: x} | {column: np.full_like(x, value) for column, value in held.items()}
 
 
-def _range(design: Design, name: str, held: Mapping[str, float]) -> tuple[float, float]:
+def _fitted_range(design: Design, name: str, held: Mapping[str, float]) -> tuple[float, float]:
     """The range of x in the fitted rows of one group, or of all."""
     for column, value in held.items():
         x = design.values[name][design.values[column] == value]
@@ -304,11 +309,14 @@ def _range(design: Design, name: str, held: Mapping[str, float]) -> tuple[float,
 
 
 @np.errstate(all="ignore")
-def _branch(problem: Problem, scaled: Floats, held: Mapping[str, float]) -> _Branch | None:
+def _monotonic_branch(
+    problem: Problem, scaled: Floats, held: Mapping[str, float]
+) -> _MonotonicBranch | None:
+    """Find where the curve is monotonic. `None` unless that covers the whole fitted range."""
     name = invertible_predictor(problem)
     if name is None:
         return None
-    low, high = _range(problem.design, name, held)
+    low, high = _fitted_range(problem.design, name, held)
     inside = np.linspace(low, high, 401)
     if low > 0:  # doses are often spread on a log scale
         inside = np.concatenate((inside, np.geomspace(low, high, 101).clip(low, high)))
@@ -326,13 +334,15 @@ def _branch(problem: Problem, scaled: Floats, held: Mapping[str, float]) -> _Bra
         breaks[breaks < first].max(initial=-1) + 1,
         breaks[breaks >= last].min(initial=len(x) - 1) + 1,
     )
-    return _Branch(name, x[stretch], y[stretch], sign)
+    return _MonotonicBranch(name, x[stretch], y[stretch], sign)
 
 
 @cache_last
 def can_invert(problem: Problem) -> bool:
     """Whether the best fit gives one x for each y."""
-    return any(_branch(problem, problem.best_scaled, held) for held in _groups(problem).values())
+    return any(
+        _monotonic_branch(problem, problem.best_scaled, held) for held in _groups(problem).values()
+    )
 
 
 def has_inverse_interval(problem: Problem) -> bool:
@@ -358,7 +368,7 @@ def invert_by_group(
     found, groups = [], _groups(problem)
     for index, (group, held) in enumerate(groups.items()):
         progress.report(index / len(groups))
-        if held and can_invert(problem) and not _branch(problem, scaled, held):
+        if held and can_invert(problem) and not _monotonic_branch(problem, scaled, held):
             none = Inverse(float(np.mean(readings)), np.nan, np.nan, np.nan, np.nan, True)
             found.append(none._replace(readings=np.size(readings), group=group))
         else:
@@ -380,7 +390,7 @@ def invert(
     For a straight line that is Fieller's interval. In a logistic fit, y is a probability, such as
     0.5 for an LD50. It has no noise, so the band is the confidence band. `held` selects a group.
     """
-    branch, design = _branch(problem, scaled, held), problem.design
+    branch, design = _monotonic_branch(problem, scaled, held), problem.design
     if branch is None:
         raise InputError(
             "x from y needs a sloping straight line, or a curve that only rises or only falls, "
@@ -405,7 +415,7 @@ def invert(
     x = np.nan
     if branch.sign * (target - branch.y[0]) >= 0:
         x = _first_crossing(lambda at: branch.sign * (curve(at) - target), branch.x)
-    low, high = _range(design, branch.name, held)
+    low, high = _fitted_range(design, branch.name, held)
     found = Inverse(mean, x, np.nan, np.nan, np.nan, not low <= x <= high, count)
     if np.isnan(x) or inference is None or inference.obstacle or not has_inverse_interval(problem):
         return found

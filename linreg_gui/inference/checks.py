@@ -66,7 +66,7 @@ def _linear_predictors(problem: Problem) -> list[Predictor]:
 @cache_last
 @np.errstate(all="ignore")
 def squares(problem: Problem) -> list[Square]:
-    """Score each square in one pass. One that the model already spans is left out."""
+    """Score-test each linear predictor's square, unless the model already spans that square."""
     if not isinstance(problem, TermsProblem) or not (predictors := _linear_predictors(problem)):
         return []
     design, fit = problem.design, working(problem)

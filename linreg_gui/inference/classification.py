@@ -58,6 +58,7 @@ class _Scores:
         self.total = float(self.cumulative[-1])
 
     def below(self, cuts: Floats | float, *, inclusive: bool = False) -> Floats:
+        """The total weight of the scores below each cut."""
         return self.cumulative[np.searchsorted(self.h, cuts, "right" if inclusive else "left")]
 
 

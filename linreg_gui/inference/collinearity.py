@@ -26,7 +26,7 @@ class _Roots(NamedTuple):
 
 
 @cache_last
-def _roots(problem: TermsProblem) -> _Roots:
+def _covariance_roots(problem: TermsProblem) -> _Roots:
     """Factor the coefficients' covariance, or that of least squares if the model has none."""
     if problem.factor.wide:  # least squares would not determine the coefficients
         empty = np.zeros((0, 0)), np.zeros((0, 0))
@@ -50,8 +50,8 @@ def _roots(problem: TermsProblem) -> _Roots:
 
 @np.errstate(all="ignore")
 def vifs(problem: TermsProblem) -> Floats:
-    """(coefficients,): each one's VIF, which is uncentred if there is no intercept."""
-    terms, covariance, precision = _roots(problem)
+    """Each coefficient's variance inflation factor, uncentred if there is no intercept."""
+    terms, covariance, precision = _covariance_roots(problem)
     factors = np.full(len(problem.basis), np.nan)
     factors[terms] = (product_norms(*covariance) * product_norms(*precision)) ** 2
     return np.tile(factors, problem.outputs)
@@ -60,7 +60,7 @@ def vifs(problem: TermsProblem) -> Floats:
 @np.errstate(all="ignore")
 def generalised_vifs(problem: TermsProblem) -> dict[str, float]:
     """The GVIF of each of the formula's terms, by name. An aliased term has none."""
-    terms, *pairs = _roots(problem)
+    terms, *pairs = _covariance_roots(problem)
     roots = [left @ right for left, right in pairs]
     origins = np.array([term.origin for term in problem.basis.terms])
     aliased = set(origins[problem.reduction.null_space.raw.any(axis=1)].tolist())

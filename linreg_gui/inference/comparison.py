@@ -102,7 +102,10 @@ def _mismatch(one: Problem, other: Problem) -> Note | None:
         return OTHER_TARGET
     if not np.array_equal(first.rows, second.rows):
         return OTHER_ROWS
-    if not (_same(first.weights, second.weights) and _same(first.offset, second.offset)):
+    if not (
+        _equal_or_both_none(first.weights, second.weights)
+        and _equal_or_both_none(first.offset, second.offset)
+    ):
         return OTHER_WEIGHTS
     shared = [first.formula.y, *(name for name in first.values if name in second.values)]
     if first.table is not second.table and not all(
@@ -113,13 +116,14 @@ def _mismatch(one: Problem, other: Problem) -> Note | None:
     return None
 
 
-def _same(one: Floats | None, other: Floats | None) -> bool:
+def _equal_or_both_none(one: Floats | None, other: Floats | None) -> bool:
     return one is other if one is None or other is None else np.array_equal(one, other)
 
 
 def _against_terms(
     inference: Inference, problem: TermsProblem, smaller: Basis, values: Mapping[str, Floats]
 ) -> Comparison:
+    """Test the fit against the model with the `smaller` terms, if that is nested in it."""
     restriction = restriction_to(problem, root_for_tests(inference.covariance), smaller, values)
     if restriction is None:
         return Comparison(None, NOT_NESTED)

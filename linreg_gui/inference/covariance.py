@@ -69,6 +69,7 @@ class Covariance:
         return self._own_obstacle()
 
     def _own_obstacle(self) -> Note | None:
+        """The reason why this particular kind of covariance does not exist, if there is one."""
         problem = self.problem
         needs_residuals = self.df < np.inf or problem.family.dispersion is Dispersion.ROBUST
         if needs_residuals and not problem.residual_df > 1e-6:
@@ -156,6 +157,7 @@ class KnownSigma(Covariance):
         return float(-deviance / 2 - np.log(sigma * (2 * np.pi) ** 0.5).sum())
 
     def _p_value(self, chi_squared: float) -> float:
+        """The p-value of the χ² goodness-of-fit test."""
         from scipy import special
 
         df = self.problem.residual_df

@@ -38,6 +38,7 @@ class UnscoredRows(Note):
 
 
 def prefers_leave_one_out(problem: Problem) -> bool:
+    """Whether leave-one-out is the default: one unpenalised output, or a small linear ridge."""
     objective = problem.objective
     if not problem.options.penalties:
         return problem.outputs == 1

@@ -31,7 +31,10 @@ class GramFits:
         return cls(problem) if problem.options.penalties or problem.has_modest_condition else None
 
     def coefficients(self, gram: Floats, candidates: Candidates) -> Floats:
-        """(candidates, kept), for the centred y: standardised under a penalty, otherwise scaled."""
+        """Fit each candidate to the centred y, as (candidates, kept).
+
+        The coefficients are standardised under a penalty, and otherwise scaled.
+        """
         problem, columns, weight = self._problem, self._columns, gram[0, 0]
         hessian, linear = gram[np.ix_(columns, columns)], gram[columns, -1]
         if not problem.options.penalties:
@@ -76,6 +79,7 @@ class GramFits:
 
 
 def penalties_of(options: ObjectiveOptions, scales: Floats) -> list[Penalty]:
+    """Build the penalties that the options name, with these scales for the coefficients."""
     return [PENALTIES[name](strength, scales) for name, strength in options.penalties.items()]
 
 

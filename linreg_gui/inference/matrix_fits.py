@@ -82,6 +82,7 @@ class MatrixFits:
     def _glm_path(
         self, rows: TrainingRows, present: Ints, scales: Floats, candidates: Candidates
     ) -> Floats | None:
+        """Fit a GLM under each candidate's penalties; `None` if a fit fails."""
         design, start = self._problem.design, np.zeros((self._problem.outputs, len(rows.terms)))
         roles = {name: values[present] for name, values in design.roles.items()}
         constant = rows.family.constant_fit(
@@ -134,6 +135,7 @@ class MatrixFits:
 
 
 def _least_squares_path(rows: TrainingRows, scales: Floats, candidates: Candidates) -> Floats:
+    """Fit least squares under each candidate's penalties, as (candidates, terms)."""
     roots = np.sqrt(rows.weights)
     root, y = (rows.terms * roots).T, rows.y * roots
     if [*candidates[0].penalties] == ["ridge"]:

@@ -63,7 +63,7 @@ class PenaltyPath:
 
     @cached_property
     def best(self) -> int:
-        """The index of the lowest error or, where that is flat to an end, of its inner edge."""
+        """The index of the lowest error. On a plateau at an end, it is the inner edge's."""
         errors = np.nan_to_num(self.errors, nan=np.inf, posinf=np.inf)
         higher = np.flatnonzero(errors > errors.min() + self.flat * errors[-1])
         lowest = int(errors.argmin())
@@ -92,6 +92,7 @@ class PenaltyPath:
 
     @cached_property
     def fits(self) -> PathFits:
+        """The fit to all the training rows at each λ."""
         problem, factor = self.problem, self.problem.factor
         designs = [each for each in (problem.design, problem.held_out) if each]
         candidates = _candidates(problem, self.name, self.strengths)
@@ -100,7 +101,7 @@ class PenaltyPath:
             raw = problem.with_dropped(problem.standard.to_raw @ thetas.T).T
             grams = [design.gram for design in designs]
             errors = [np.sqrt(gram_fits.residual_squares(g, thetas) / g[0, 0]) for g in grams]
-        elif found := _by_matrix(problem, designs, candidates):
+        elif found := _path_by_matrix_fits(problem, designs, candidates):
             raw, errors = found
         else:
             rows = []
@@ -120,7 +121,7 @@ class PenaltyPath:
         )
 
 
-def _by_matrix(
+def _path_by_matrix_fits(
     problem: TermsProblem, designs: list[Design], candidates: Candidates
 ) -> tuple[Floats, list[Floats]] | None:
     """Each candidate's raw coefficients and its error on each design, if `MatrixFits` applies."""
@@ -140,7 +141,7 @@ def _by_matrix(
 
 
 @dataclass(frozen=True)
-class _Request:
+class _PathKey:
     """A cache key. It is equal for problems that differ only in the λ that varies."""
 
     problem: TermsProblem = field(compare=False)
@@ -159,15 +160,19 @@ def penalty_path(problem: Problem, name: str, folds: int | None, seed: int) -> P
     terms, options = problem.terms, problem.options
     assert terms is not None
     others = ObjectiveOptions(options.with_penalty(name, 0).penalties, options.ridge_scale)
-    return _path(terms.factor, _Request(terms, type(terms.family), others, name, folds, seed))
+    return _cross_validated_path(
+        terms.factor, _PathKey(terms, type(terms.family), others, name, folds, seed)
+    )
 
 
 def _candidates(problem: Problem, name: str, strengths: Floats) -> list[ObjectiveOptions]:
+    """The options for each of the ascending `strengths`, strongest first."""
     return [problem.options.with_penalty(name, strength) for strength in strengths[::-1].tolist()]
 
 
 @cache_last
-def _path(factor: TriangularFactor, request: _Request) -> PenaltyPath:
+def _cross_validated_path(factor: TriangularFactor, request: _PathKey) -> PenaltyPath:
+    """Compute `penalty_path`. It is cached by the data's factor and the request."""
     name, (low, high) = request.name, request.problem.spans[request.name]
     problem = request.problem.refit(factor.design, request.others.with_penalty(name, high))
 
@@ -204,6 +209,7 @@ def _path(factor: TriangularFactor, request: _Request) -> PenaltyPath:
 
 
 def _joined(lower: PenaltyPath, upper: PenaltyPath) -> PenaltyPath:
+    """Concatenate the paths over two adjacent ranges of λ."""
     return replace(
         lower,
         strengths=np.concatenate((lower.strengths, upper.strengths)),

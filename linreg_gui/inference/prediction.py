@@ -130,7 +130,9 @@ def predict_rows(
     if design.transform:
         band = in_data_units(design, band)
         notes.append(Remark(f"Predictions are in the units of “{design.formula.y}”, as medians."))
-    columns = band._asdict() if problem.outputs == 1 else _classes(design, band.value, unknown)
+    columns = (
+        band._asdict() if problem.outputs == 1 else _class_columns(design, band.value, unknown)
+    )
     columns["extrapolated"] = extrapolated(design, values)
     notes += unseen_class_notes(design, table)
     return Predictions(columns, notes, score(problem, table, h.value), inestimable)
@@ -144,7 +146,7 @@ def in_data_units(design: Design, band: Band) -> Band:
     return Band(transform.to_data(band.value), *intervals)
 
 
-def _classes(design: Design, probabilities: Floats, unknown: Flags) -> dict[str, Any]:
+def _class_columns(design: Design, probabilities: Floats, unknown: Flags) -> dict[str, Any]:
     """Columns for the most probable class, its probability, and each class's probability."""
     labels = np.array([*design.classes, None], dtype=object)
     return {

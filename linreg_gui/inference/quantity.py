@@ -44,7 +44,7 @@ class Estimate:
 
     @property
     def p_value(self) -> Floats:
-        """Two-sided."""
+        """The two-sided p-value, for the hypothesis that the value is 0."""
         from scipy import special
 
         below = -np.abs(self.statistic)
@@ -122,11 +122,11 @@ class Quantity:
         return Quantity(self.problem, self.value - other.value, self.gradient - other.gradient)
 
     def mapped(self, value: Floats, derivative: Floats | float) -> Quantity:
-        """A function of each element, given its values and its derivatives."""
+        """Apply the chain rule for an elementwise function, given its values and derivatives."""
         return Quantity(self.problem, value, np.asarray(derivative)[..., None] * self.gradient)
 
     def chained(self, value: Floats, jacobian: Floats) -> Quantity:
-        """Functions of the last axis, given their values and (functions, elements) Jacobian."""
+        """Apply the chain rule along the last axis, given a (functions, elements) Jacobian."""
         return Quantity(self.problem, value, _product(jacobian, self.gradient))
 
     def combined(self, weights: Floats) -> Quantity:

@@ -35,6 +35,7 @@ class Working(NamedTuple):
 @cache_last
 @np.errstate(all="ignore")
 def working(problem: Problem) -> Working:
+    """The working weights' square roots and the Pearson residuals, at the optimum."""
     design, family = problem.design, problem.family
     h = problem.predictor_on(design, problem.best_scaled)
     if family.gaussian:
@@ -98,7 +99,10 @@ def durbin_watson(problem: Problem) -> Check:
 
 
 def _exact_p_value(problem: Problem, statistic: float) -> float:
-    """P(Σ (λ − d) z² < 0), by inverting its moment generating function through the saddle point."""
+    """The exact Durbin–Watson p-value, P(Σ (λ − d) z² < 0).
+
+    It inverts the moment generating function along a line through the saddle point.
+    """
     terms = _whitened(problem, slice(None)) * working(problem).roots
     steps = np.diff(np.linalg.svd(terms)[2][len(terms) :])  # of a basis of the residuals
     shifted = np.linalg.eigvalsh(steps @ steps.T) - statistic

@@ -59,6 +59,7 @@ class Restriction:
 
     @cached_property
     def _whitened(self) -> tuple[Floats, Floats]:
+        """An orthonormal basis of the rows of HC, and Hb whitened to unit covariance."""
         lengths = norms(self.root, axis=1)
         if self.df <= 1 and (lengths > 1e-300).all():
             return self.root.T / lengths, self.estimates / lengths
@@ -120,7 +121,7 @@ def uses_deviance(covariance: Covariance) -> bool:
 
 
 def root_for_tests(covariance: Covariance) -> Floats:
-    """The C of each `Restriction` that `nested_tests` is given."""
+    """The covariance root C from which to build each `Restriction` for `nested_tests`."""
     return covariance.problem.information_root if uses_deviance(covariance) else covariance.root
 
 

@@ -22,14 +22,14 @@ ENOUGH_CLUSTERS = 30
 
 
 class Sandwich(Covariance, ABC):
-    """G M Gᵀ, where G is the information root and M the covariance of Gᵀ × the summed score."""
+    """A sandwich covariance G M Gᵀ: G is the information root, M the covariance of Gᵀ × score."""
 
     model_based = False
 
     @property
     @abstractmethod
     def _meat(self) -> Floats:
-        """M, as (size, size)."""
+        """The middle matrix M of the sandwich, as (size, size)."""
 
     def _own_obstacle(self) -> Note | None:
         return super()._own_obstacle() if self.problem.residual_df > 1e-6 else notes.NO_RESIDUAL_DF
@@ -61,7 +61,7 @@ class HC3(Sandwich):
 
     @cached_property
     def _residuals(self) -> Floats:
-        """(rows,). The observations that one row stands for count as independent."""
+        """Weighted residuals over 1 − leverage. The observations in a row count as independent."""
         rows, weights = deletion(self.problem), self.problem.design.weights_at(slice(None))
         return rows.slope / rows.residual_share * np.sqrt(weights * rows.weight)
 
@@ -193,7 +193,7 @@ class NeweyWest(Sandwich):
 
     @cached_property
     def _meat(self) -> Floats:
-        """Bartlett's weights are those of the cross-products of moving sums of lags + 1 rows."""
+        """M from the cross-products of moving sums of lags + 1 rows: Bartlett's weights."""
         problem, lags, total = self.problem, self.lags, len(self.problem.design)
 
         def part(rows: slice) -> Floats:

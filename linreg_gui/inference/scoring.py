@@ -21,7 +21,7 @@ class Score(NamedTuple):
     accuracy: float  # the share of rows whose predicted class is right; NaN without classes
 
 
-def _observed(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
+def _encoded_target(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
     """(rows,): the target as the fit encodes it, with NaN if it is missing or a new class."""
     formula = design.formula
     if not all(name in columns for name in (*formula.target_columns, formula.denominator) if name):
@@ -46,7 +46,7 @@ def _observed(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
 def unseen_class_notes(design: Design, table: Table) -> list[Note]:
     """A note that counts and names the new rows whose class the fit never saw."""
     columns, formula = new_columns(design, table), design.formula
-    if not design.classes or (y := _observed(design, columns)) is None or formula.denominator:
+    if not design.classes or (y := _encoded_target(design, columns)) is None or formula.denominator:
         return []
     target = table[formula.y]
     values = formula.target.values(columns) if formula.target else target.values
@@ -72,7 +72,7 @@ def score(problem: FittedModel, table: Table, h: Floats) -> Score | None:
     """Score the linear predictor `h` at the table's rows, with their own weights if any."""
     design, family = problem.design, problem.family
     columns = new_columns(design, table)
-    if (y := _observed(design, columns)) is None:
+    if (y := _encoded_target(design, columns)) is None:
         return None
     if (weights := row_weights(role_values(design, columns))) is None:
         weights = np.ones(len(table))

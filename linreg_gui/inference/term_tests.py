@@ -136,6 +136,7 @@ def overall_test(inference: Inference) -> list[Statistic]:
 
 
 def _contains(interaction: FormulaTerm, term: FormulaTerm) -> bool:
+    """Whether an interaction contains a term of lower order, as a:b contains a."""
     return len(interaction) > len(term) and all(
         any(one.covers(other) or other.covers(one) for one in interaction) for other in term
     )
@@ -179,6 +180,7 @@ class _Submodels:
         return len(sides) == 2
 
     def without(self, omitted: Omitted) -> Restriction:
+        """The restriction that removes the `omitted` terms from the model."""
         problem, design = self._problem, self._problem.design
         if self._needs_recoding(omitted):
             rest = tuple(term for at, term in enumerate(self._terms) if at not in omitted)

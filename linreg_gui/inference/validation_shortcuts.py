@@ -29,6 +29,7 @@ MIN_ONE_STEP_ROWS = 20_000
 
 
 def candidate_fits(problem: Problem, candidates: Candidates) -> Iterator[Problem]:
+    """Yield the fit under each candidate's penalties, each refitted from the one before."""
     fit = problem
     for index, options in enumerate(candidates):
         with progress.stage(index, len(candidates)):
@@ -139,7 +140,7 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     weights = design.all_weights
     totals, unscored = np.empty((len(candidates), len(design))), np.zeros(len(design), dtype=bool)
     for row_totals, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
-        optimism, error_share = _one_step(fit, row_totals)
+        optimism, error_share = _one_step_errors(fit, row_totals)
         if not (
             fit.objective.quadratic
             or _refit_influential_rows(fit, row_totals, optimism, error_share)
@@ -150,7 +151,7 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     return FoldErrors(totals, weights * ~unscored, unscored)
 
 
-def _one_step(problem: Problem, totals: Floats) -> tuple[Floats, float]:
+def _one_step_errors(problem: Problem, totals: Floats) -> tuple[Floats, float]:
     """Fill `totals` with each row's weighted error after one Newton step without it.
 
     Returns the `optimism` and the initial `error_share` that `_refit_influential_rows` takes.

@@ -38,7 +38,7 @@ class Violation(Remark):
 
 
 def _error_ratio(inference: Inference, other: Covariance) -> float:
-    """The largest ratio of `other`'s errors to the present ones if it matters, or the smallest."""
+    """The ratio of `other`'s errors to the current ones: the maximum if over 1.25, else minimum."""
     ratios = Inference(other).coefficients.std_error / inference.coefficients.std_error
     problem = inference.problem
     slopes = ratios[int(bool(problem.terms) and problem.design.basis.intercept) :]
@@ -117,6 +117,7 @@ def _dependent_rows(inference: Inference) -> Violation | None:
 
 
 def _clustering(inference: Inference, name: str) -> Violation | None:
+    """Report clusters of this column, if clustered standard errors are clearly larger."""
     check = residual_tests.durbin_watson(inference.problem)
     try:
         ratio = _error_ratio(inference, Clustered(inference.problem, name))
@@ -133,6 +134,7 @@ def _clustering(inference: Inference, name: str) -> Violation | None:
 
 
 def _autocorrelation(inference: Inference, name: str) -> Violation | None:
+    """Report autocorrelation along this column, if it is significant and large."""
     problem = inference.problem
     check = residual_tests.durbin_watson(problem)
     ratio = _error_ratio(inference, NeweyWest(problem, "auto"))
@@ -158,6 +160,7 @@ def _autocorrelation(inference: Inference, name: str) -> Violation | None:
 
 
 def _heteroscedasticity(inference: Inference) -> Violation | None:
+    """Report unequal variances, if robust standard errors differ by a quarter or more."""
     problem = inference.problem
     check = None if inference.covariance.label else residual_tests.breusch_pagan(problem)
     if not (check and check.p_value < SIGNIFICANT):
@@ -177,7 +180,7 @@ def _heteroscedasticity(inference: Inference) -> Violation | None:
 
 
 def _heavy_tails(inference: Inference) -> Violation | None:
-    """The size is the ratio of the errors of least squares to the asymptotic ones of Huber."""
+    """Report non-normal residuals, if least squares has clearly larger errors than Huber's fit."""
     problem = inference.problem
     check = residual_tests.shapiro_wilk(problem)
     if not (check and check.p_value < SIGNIFICANT):
@@ -198,6 +201,7 @@ def _heavy_tails(inference: Inference) -> Violation | None:
 
 
 def _spline_fix(design: Design, square: Square) -> list[Fix]:
+    """Offer a spline in the square's predictor, if that reads a single column."""
     column, *others = square.predictor.variable.columns
     if others or column not in design.table.by_name:
         return []
@@ -207,7 +211,7 @@ def _spline_fix(design: Design, square: Square) -> list[Fix]:
 
 
 def _nonlinearity(inference: Inference) -> Violation | None:
-    """A square matters if it explains a tenth of the residual variation."""
+    """Report curvature, if a significant square explains a tenth of the residual variation."""
     problem, found = inference.problem, list[tuple[Square, Check]]()
     every = sorted(squares(problem), key=lambda square: -square.share)
     for square in every[:MAX_SQUARES]:
@@ -229,7 +233,8 @@ def _nonlinearity(inference: Inference) -> Violation | None:
     )
 
 
-def _ranked(inference: Inference, *, only_order: bool) -> list[Violation]:
+def _ranked_violations(inference: Inference, *, only_order: bool) -> list[Violation]:
+    """List violations, the most serious first. `only_order` checks only for dependent rows."""
     problem = inference.problem
     if check_obstacle(inference):
         return []
@@ -247,7 +252,7 @@ def _ranked(inference: Inference, *, only_order: bool) -> list[Violation]:
 @np.errstate(all="ignore")
 def violations(inference: Inference) -> list[Violation]:
     """List the violations that the chosen errors do not allow for, the most serious first."""
-    return _ranked(inference, only_order=False)
+    return _ranked_violations(inference, only_order=False)
 
 
 def _sample_shows_signs(problem: Problem) -> bool:
@@ -277,4 +282,4 @@ def quick_violations(inference: Inference) -> list[Violation]:
         return []
     if rows <= MAX_ROWS or _sample_shows_signs(problem):
         return violations(inference)
-    return _ranked(inference, only_order=True)
+    return _ranked_violations(inference, only_order=True)

@@ -24,9 +24,9 @@ MAX_TOGETHER = 30  # predictors. Of more, only the one that is described has its
 def effect_sentence(inference: Inference, predictor: Varied) -> str:
     """State an average effect, or for a category of several levels, how its means differ."""
     if isinstance(predictor, Grouping) and len(predictor) > 2:
-        sentence = _on_means(inference, predictor)
+        sentence = _means_sentence(inference, predictor)
     else:
-        sentence = _on_average_effect(inference, predictor)
+        sentence = _average_effect_sentence(inference, predictor)
     problem, name = inference.problem, predictor.name
     if not sentence:
         return f"The effect of {name} has no estimate."
@@ -63,22 +63,26 @@ def _is_curved(problem: Problem, predictor: Varied) -> bool:
 
 
 def _number(value: float, margin: float | None = None) -> str:
+    """Format a number, with enough digits to resolve its margin of error."""
     return signed(format_number(value, digits_to_resolve(value, margin, DIGITS)))
 
 
-def _largest(table: EstimateTable, rows: list[int], size: Callable[[Floats], Floats]) -> int | None:
+def _largest_row(
+    table: EstimateTable, rows: list[int], size: Callable[[Floats], Floats]
+) -> int | None:
     """Return the row, among `rows`, whose estimate has the largest `size`."""
     known = [row for row in rows if np.isfinite(table.columns["estimate"][row])]
     return known[int(size(table.columns["estimate"][known]).argmax())] if known else None
 
 
-def _on_average_effect(inference: Inference, predictor: Varied) -> str:
+def _average_effect_sentence(inference: Inference, predictor: Varied) -> str:
+    """State the average effect with its interval. It is empty if there is no estimate."""
     problem = inference.problem
     many = len(problem.design.values) > MAX_TOGETHER
     table = average_effects(inference, predictor) if many else average_effects(inference)
     names = effect_names(predictor)
     rows = [row for row, label in enumerate(table.labels) if label["term"] in names]
-    if (row := _largest(table, rows, np.abs)) is None:
+    if (row := _largest_row(table, rows, np.abs)) is None:
         return ""
     scale, unit = (100, " percentage points") if problem.family.response == "class" else (1, "")
     value, low, high = (
@@ -108,7 +112,8 @@ def _on_average_effect(inference: Inference, predictor: Varied) -> str:
     return f"{sentence} ({100 * inference.level:g}% CI {ends}{doubt})"
 
 
-def _on_means(inference: Inference, predictor: Grouping) -> str:
+def _means_sentence(inference: Inference, predictor: Grouping) -> str:
+    """State the highest and lowest marginal means, and how many pairs of levels differ."""
     try:
         means, differences = marginal_means(inference, predictor, None)
     except InputError:  # there are too many, as the table's note says

@@ -54,6 +54,7 @@ class TruncatedPower(Power):
 
 
 def _checked_rows(problem: Problem) -> Values:
+    """The sample of rows on which the effect of rounding is checked."""
     return problem.design.part(sample_rows(len(problem.design), CHECKED_ROWS))
 
 
@@ -78,7 +79,7 @@ def curve_digits(problem: Problem, raw: Floats) -> int:
 
 
 def _term_values(products: Products, rows: Values) -> Floats:
-    """(terms, rows)"""
+    """Evaluate each term on these rows, as (terms, rows)."""
     factors = FactorValues(rows)
     matrix = np.empty((len(products), len(next(iter(rows.values())))))
     for out, (term, _) in zip(matrix, products, strict=True):
@@ -88,6 +89,7 @@ def _term_values(products: Products, rows: Values) -> Floats:
 
 @np.errstate(all="ignore")
 def _sum_digits(products: Products, rows: Values) -> int:
+    """Return the significant digits that the coefficients of a sum of terms need."""
     matrix = _term_values(products, rows)
     return _digits_needed(np.array([value for _, value in products]), lambda each: each @ matrix)
 
@@ -181,6 +183,7 @@ def _factor_text(factor: Factor) -> str:
 
 
 def _sum_text(products: Products, digits: int, *, whole: bool) -> str:
+    """Write a sum of terms. If not `whole`, it has a few terms and short names."""
     parts = []
     for term, value in products if whole else products[:MAX_TERMS]:
         names = [_factor_text(factor) for factor in term.factors]

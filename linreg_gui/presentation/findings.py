@@ -18,6 +18,7 @@ MAX_STATED = 5  # parameters of a curve
 
 
 def _number(value: float, margin: float | None = None) -> str:
+    """Format a number, with enough digits to resolve its margin of error."""
     return signed(format_number(value, digits_to_resolve(value, margin, 4)))
 
 
@@ -27,6 +28,7 @@ def _percent(share: float) -> str:
 
 
 def _explained(result: Result) -> str:
+    """State the share of the variation or deviance that the model explains."""
     problem = result.problem
     share, target = problem.explained(result.deviance), problem.design.formula.target_name
     if not (share >= 0 and problem.centred):
@@ -36,6 +38,7 @@ def _explained(result: Result) -> str:
 
 
 def _accuracy(result: Result) -> str:
+    """State the accuracy, beside that of always predicting the most frequent class."""
     counts = result.confusion
     accuracy, baseline = counts.trace() / counts.sum(), counts.sum(axis=1).max() / counts.sum()
     return (
@@ -45,6 +48,7 @@ def _accuracy(result: Result) -> str:
 
 
 def _slope(result: Result) -> str:
+    """State the slope of a straight line, with its confidence interval."""
     if not is_straight_line(result.problem) or (row := result.coefficients[-1])["estimate"] is None:
         return ""
     target = result.problem.design.formula.target_name
@@ -68,18 +72,19 @@ def _parameters(result: Result, problem: CurveProblem) -> str:
         return ""
     rows = parameter_grid(result).select(("term", "estimate", "ci_low", "ci_high")).rows
     stated = (
-        f"{name} = {value}" + (f" ({' to '.join(ends)})" if _are_known(ends) else "")
+        f"{name} = {value}" + (f" ({' to '.join(ends)})" if _has_both_ends(ends) else "")
         for name, value, *ends in rows
     )
     level = f"{100 * result.settings.level:g}%"
     return f"The estimates, with {level} confidence intervals, are {', '.join(stated)}."
 
 
-def _are_known(ends: list[str]) -> bool:
+def _has_both_ends(ends: list[str]) -> bool:
     return len(ends) == 2 and numerals.MISSING not in ends
 
 
 def _group_differences(result: Result, problem: GroupedCurveProblem) -> str:
+    """State which parameters differ significantly between the groups."""
     sentences, unclear, labels = [], [], problem.groups.labels
     for name, test in result.term_tests:
         if test.p_value < 1 - result.settings.level:
@@ -98,6 +103,7 @@ def _group_differences(result: Result, problem: GroupedCurveProblem) -> str:
 
 
 def _selected(result: Result, problem: TermsProblem) -> str:
+    """State how many coefficients a sparse penalty keeps."""
     if not sparse_among(problem.penalties):
         return ""
     pairs = zip(result.coefficients, cycle(problem.basis.terms))
@@ -107,6 +113,7 @@ def _selected(result: Result, problem: TermsProblem) -> str:
 
 
 def _significance(result: Result, problem: TermsProblem) -> str:
+    """State which terms are significant, and which are not."""
     threshold = 1 - result.settings.level
     if is_straight_line(problem):
         return ""
@@ -133,6 +140,7 @@ def _significance(result: Result, problem: TermsProblem) -> str:
 
 
 def findings(result: Result) -> list[str]:
+    """Return the sentences that sum up the fit."""
     problem = result.problem
     sentences = [_accuracy(result) if problem.design.classes else _explained(result)]
     if isinstance(problem, TermsProblem):

@@ -24,7 +24,7 @@ def _sizes(problem: TermsProblem) -> dict[str, float]:
 
 
 def main_predictors(result: Result) -> tuple[Varied, ...]:
-    """Choose those whose means or slopes were asked for, and then the others of a sum of terms.
+    """Choose the predictors to describe: those asked for, then the others of a sum of terms.
 
     If there are too many, the largest standardised coefficients decide. A predictor that a penalty
     has removed is left out.

@@ -72,7 +72,7 @@ def _adjusted(latex: str) -> str:
 
 @lru_cache(maxsize=512)
 def _formula(source: str) -> Formula | None:
-    """Return `None` for a syntax error, an unknown command, or a character that the font lacks."""
+    """Typeset a formula. `None` if it is invalid or too large, or the font lacks a character."""
     import ziamath
 
     if len(source) > MAX_LENGTH:

@@ -37,6 +37,7 @@ def brief_formula(result: Result) -> str:
 
 
 def _estimator(result: Result) -> str:
+    """Name the estimation method, as in “weighted least squares”."""
     problem, family = result.problem, result.problem.family
     if family.dispersion is Dispersion.ROBUST:
         return f"M-estimation, with a tuning constant of {TUNING} times the robust scale"
@@ -50,6 +51,7 @@ def _estimator(result: Result) -> str:
 
 
 def _model(result: Result) -> Iterator[str]:
+    """State the model, its outcome and how it was fitted."""
     problem, design = result.problem, result.problem.design
     formula, roles = brief_formula(result), design.formula.roles
     if isinstance(problem, LocalProblem):
@@ -87,6 +89,7 @@ ROLE_SENTENCES = {
 
 
 def _constraints(result: Result, problem: CurveProblem) -> Iterator[str]:
+    """State a curve's shared parameters, fixed values and bounds."""
     settings = result.settings
     if isinstance(problem, GroupedCurveProblem):
         shared = listing(settings.share, len(settings.share))
@@ -105,6 +108,7 @@ def _constraints(result: Result, problem: CurveProblem) -> Iterator[str]:
 
 
 def _rows(result: Result) -> Iterator[str]:
+    """State how many rows were used, and why any were not."""
     design = result.problem.design
     used, total = len(design), len(design.table)
     if used == total:
@@ -115,6 +119,7 @@ def _rows(result: Result) -> Iterator[str]:
 
 
 def _penalties(result: Result) -> Iterator[str]:
+    """State each penalty's λ, and how it was chosen."""
     problem, settings = result.problem, result.settings
     asked = result.run.segment_to(result.iterations).given
     scale = "standardised" if settings.ridge_scale == "standardized" else "raw"
@@ -132,6 +137,7 @@ def _penalties(result: Result) -> Iterator[str]:
 
 
 def _errors(result: Result) -> str:
+    """State the kind of standard errors."""
     roles = result.problem.design.formula.roles
     match covariance := result.inference.covariance:
         case HC3():
@@ -150,6 +156,7 @@ def _errors(result: Result) -> str:
 
 
 def _inference(result: Result, compares_pairs: bool) -> Iterator[str]:
+    """State how the standard errors, intervals and tests were computed."""
     inference, problem = result.inference, result.problem
     if not result.intervals:
         yield "No standard errors, intervals or p-values are given."
@@ -185,7 +192,10 @@ def _inference(result: Result, compares_pairs: bool) -> Iterator[str]:
 
 
 def methods_paragraph(result: Result, *, has_effects: bool, compares_pairs: bool) -> str:
-    """The flags say whether the account has average effects, and pairs of three or more levels."""
+    """Write the methods paragraph.
+
+    The flags say whether the report has average effects, and pairs of three or more levels.
+    """
     sentences = [*_model(result), *_rows(result)]
     if steps := summary.preparation(result):
         sentences += ["The data was prepared as follows.", *steps]

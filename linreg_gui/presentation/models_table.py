@@ -58,7 +58,7 @@ def formula_line(settings: Settings, problem: Problem) -> str:
 
 
 def _description(fits: Sequence[NamedFit]) -> list[list[str]]:
-    """The target, the kind of model and the settings, where they set the fits apart."""
+    """Rows for the target, the kind of model and each setting in which the fits differ."""
     answers, rows = [fit.answer for fit in fits], []
     if len(set(targets := [each.problem.design.formula.target_name for each in answers])) > 1:
         rows.append(["Target", *targets])
@@ -83,11 +83,12 @@ def _omits_sigma(answer: Result) -> bool:
 
 
 def _sigma_penalty(answer: Result, key: str) -> float:
+    """The amount that counting an estimated σ as a parameter adds to the AIC or BIC."""
     per_parameter = {"aic": 2.0, "bic": math.log(answer.problem.observations)}
     return per_parameter.get(key, 0.0) * _omits_sigma(answer)
 
 
-def _figure(answer: Result, key: str, added: float) -> dict[str, str]:
+def _statistic_cells(answer: Result, key: str, added: float) -> dict[str, str]:
     """One statistic's cell, by its label. The cross-validation method has a row of its own."""
     figure = next((each for each in answer.figures if each.key == key), None)
     if figure is None or not math.isfinite(float(figure.value)):
@@ -116,7 +117,7 @@ def _scored_data(answer: Result, key: str) -> list[Any]:
 
 
 def _comparable(fits: Sequence[NamedFit], places: list[int], key: str) -> list[int]:
-    """The largest group of these fits that was scored on the same data; of equals, the latest."""
+    """The largest group of these fits scored on the same data. A tie goes to the latest."""
     data = {place: _scored_data(fits[place].answer, key) for place in places}
     groups = [
         [other for other in places if all(map(np.array_equal, data[place], data[other]))]
@@ -134,15 +135,16 @@ def _kind_of_errors(answer: Result) -> str:
     return covariance.label or "Classical"
 
 
-def _figures(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str]]:
+def _statistic_rows(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str]]:
     """The rows of statistics, and a remark if some are withheld because they cannot be compared."""
     rows = [["n", *(numerals.whole(len(fit.answer.problem.design)) for fit in fits)]]
     withheld = set[int]()
     continuous = [fit.answer for fit in fits if fit.answer.problem.family.response == "number"]
-    mixed = len({_omits_sigma(each) for each in continuous if _figure(each, "aic", 0)}) > 1
+    mixed = len({_omits_sigma(each) for each in continuous if _statistic_cells(each, "aic", 0)}) > 1
     for key in FIGURES:
         columns = [
-            _figure(fit.answer, key, mixed * _sigma_penalty(fit.answer, key)) for fit in fits
+            _statistic_cells(fit.answer, key, mixed * _sigma_penalty(fit.answer, key))
+            for fit in fits
         ]
         places = [place for place, column in enumerate(columns) if column]
         if key in NEED_SAME_DATA and len(places) > 1:
@@ -203,7 +205,7 @@ def _nested_tests(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str]]
 def models_grid(fits: Sequence[NamedFit]) -> tuple[TextTable, list[str]]:
     """A column for each fit, with its formula first, and a sentence on what cannot be compared."""
     tests, remarks = _nested_tests(fits)
-    figures, withheld = _figures(fits)
+    figures, withheld = _statistic_rows(fits)
     formulas = ["Formula", *(formula_line(fit.answer.settings, fit.answer.problem) for fit in fits)]
     parts = [[formulas, *_description(fits)], _coefficients(fits), figures, tests]
     *rules, _ = accumulate(map(len, filter(None, parts)))

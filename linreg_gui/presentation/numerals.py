@@ -74,7 +74,7 @@ def whole(value: float) -> str:
 
 
 def significant(value: float | None, digits: int = DIGITS) -> str:
-    """Round to significant digits, without trailing zeros. The whole part is kept whole."""
+    """Round to significant digits, without trailing zeros. The integer part keeps its digits."""
     if value is None or not math.isfinite(value):
         return MISSING
     if 10**digits <= abs(value) < LARGE:
@@ -116,6 +116,7 @@ def percentage(value: float) -> str:
 
 
 def p_value(value: float | None) -> str:
+    """Format a p-value with three decimals, or as “< 0.001”."""
     if value is not None and value < SMALLEST_P:
         return Numeral(value, f"{SMALLEST_P}", before=BELOW)
     return fixed(value, 3)
@@ -126,7 +127,7 @@ def p_phrase(value: float) -> str:
     return f"p {'' if value < SMALLEST_P else '= '}{p_value(value)}"
 
 
-def _usable(value: float | None, error: float | None) -> bool:
+def _has_usable_error(value: float | None, error: float | None) -> bool:
     """Check that there is an error, and that it is more than the rounding error of a fit."""
     return value is not None and error is not None and 1e-13 * abs(value) < error < math.inf
 
@@ -139,7 +140,7 @@ def decimals_for(pairs: Sequence[tuple[float | None, float | None]]) -> list[int
     """
     own = [
         ERROR_DIGITS - 1 - _exponent(error, ERROR_DIGITS)
-        if error and _usable(value, error)
+        if error and _has_usable_error(value, error)
         else None
         for value, error in pairs
     ]

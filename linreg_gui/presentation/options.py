@@ -12,6 +12,7 @@ from linreg_gui.study.settings.declarations import SETTINGS
 
 
 def flag(name: str) -> str:
+    """Return the command-line flag of a setting or a reading option."""
     return "--" + {"types": "type", "columns": "column"}.get(name, name.replace("_", "-"))
 
 
@@ -22,7 +23,7 @@ def takes_several(name: str) -> bool:
     return name == "stack_names" or (name in READ_OPTIONS and READ_OPTIONS[name].many)
 
 
-def _quoted(word: str) -> str:
+def _shell_quoted(word: str) -> str:
     if re.fullmatch(r"[\w.,:=/+-]+", word):
         return word
     if os.name == "posix" and re.search(r'[$`\\"!]', word):
@@ -33,10 +34,11 @@ def _quoted(word: str) -> str:
 def _with_value(name: str, word: str) -> str:
     """Write an option and its value. argparse needs `=` before text that starts with a dash."""
     dashed = word.startswith("-") and not re.fullmatch(r"-\d*\.?\d+", word)
-    return f"{flag(name)}{'=' if dashed else ' '}{_quoted(word)}"
+    return f"{flag(name)}{'=' if dashed else ' '}{_shell_quoted(word)}"
 
 
 def as_option(name: str, value: Any) -> str:
+    """Write a setting and its value as command-line options."""
     if isinstance(value, bool):
         return flag(name if value else f"no-{name}")
     if value is None or (isinstance(value, Mapping | tuple | list) and not value):
@@ -49,7 +51,7 @@ def as_option(name: str, value: Any) -> str:
     if not isinstance(value, tuple | list):
         return _with_value(name, str(value))
     if takes_several(name) and len(value) > 1:
-        return " ".join([flag(name), *(_quoted(str(each)) for each in value)])
+        return " ".join([flag(name), *(_shell_quoted(str(each)) for each in value)])
     return _with_value(name, ",".join(map(str, value)))
 
 

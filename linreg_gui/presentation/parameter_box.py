@@ -24,6 +24,7 @@ def with_error(estimate: float, error: float | None) -> str:
 
 
 def parameter_lines(result: Result) -> list[str]:
+    """Return a line “name = estimate ± error” for each of the first coefficients."""
     rows = [row for row in result.coefficients if row["estimate"] is not None]
     lines = []
     if any(row["std_error"] for row in rows):

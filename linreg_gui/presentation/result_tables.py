@@ -105,11 +105,12 @@ def _time_text(column: Column, days: float) -> str:
 
 
 def _heading(name: str, level: float) -> str:
+    """The column heading for a JSON key, with any confidence level filled in."""
     return HEADINGS.get(name, name.replace("_", " ").capitalize()).format(f"{100 * level:g}")
 
 
-def _error(row: Mapping[str, Any], keys: Sequence[str]) -> float | None:
-    """An estimate's standard error, or else about the same from its interval's nearer end."""
+def _error_for_rounding(row: Mapping[str, Any], keys: Sequence[str]) -> float | None:
+    """An estimate's standard error, or else an approximation from its interval's nearer end."""
     if "std_error" in keys and isinstance(error := row.get("std_error"), float):
         return error
     value, *ends = (row.get(key) for key in keys[:3])
@@ -125,7 +126,7 @@ def _cells(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
     found: list[dict[str, str]] = [{} for _ in rows]
     for keys in ESTIMATES:
         places = [at for at, row in enumerate(rows) if isinstance(row.get(keys[0]), float)]
-        pairs = [(rows[at][keys[0]], _error(rows[at], keys)) for at in places]
+        pairs = [(rows[at][keys[0]], _error_for_rounding(rows[at], keys)) for at in places]
         for at, decimals in zip(places, numerals.decimals_for(pairs), strict=True):
             for key in keys:
                 if isinstance(value := rows[at].get(key), float):
@@ -341,7 +342,7 @@ def prediction_cell(result: Result, name: str, row: int) -> str:
     return _prediction_cells(result, block)[place][name]
 
 
-def _given(column: Column, row: int) -> str:
+def _input_cell(column: Column, row: int) -> str:
     """A cell of the new rows, with the digits that it was given."""
     value = float(column.values[row])
     if column.kind == "number" and np.isfinite(value):
@@ -359,7 +360,7 @@ def prediction_grid(result: Result, most: int, predictors: int | None = 4) -> Te
     formula = result.problem.design.formula
     names = [*formula.x[:predictors], *([formula.y] if formula.y in table.by_name else [])]
     rows = [
-        [_given(table[name], row) for name in names]
+        [_input_cell(table[name], row) for name in names]
         + [prediction_cell(result, name, row) for name in headings]
         for row in range(min(len(table), most))
     ]

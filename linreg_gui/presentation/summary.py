@@ -27,6 +27,7 @@ def kind_of(result: Result) -> str:
 
 
 def heading(result: Result) -> str:
+    """Write the result's title: the kind of regression, its target, roles and penalties."""
     parts = [f"{kind_of(result)} regression of {target_words(result.problem).outcome}"]
     for name, text in result.problem.design.formula.roles.items():
         phrase = ROLES[name].phrase.format(text)
@@ -59,6 +60,7 @@ def prediction_meaning(result: Result) -> str:
 
 
 def rows_line(result: Result) -> str:
+    """State how many rows were used, held out and left out."""
     design = result.problem.design
     held_out = len(design.held_out or ())
     others = {"held out": held_out, "left out": len(design.table) - len(design) - held_out}
@@ -83,6 +85,7 @@ def solver_line(result: Result) -> str:
 
 
 def status_line(result: Result) -> str:
+    """State the solver's status and the numbers of rows."""
     return f"{solver_line(result)} {rows_line(result)}"
 
 

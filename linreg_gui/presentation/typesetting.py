@@ -45,6 +45,7 @@ def can_typeset(expression: Expression) -> bool:
 
 
 def _brackets(text: str) -> str:
+    """Put LaTeX in brackets, which are enlarged if it has a fraction."""
     return rf"\left({text}\right)" if r"\dfrac" in text else f"({text})"
 
 

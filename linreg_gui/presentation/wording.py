@@ -31,6 +31,7 @@ CURVE = Wording(
 
 
 def wording(problem: Problem) -> Wording:
+    """Return the words for a nonlinear curve, or for a sum of terms."""
     return CURVE if isinstance(problem, CurveProblem) else TERMS
 
 

@@ -105,6 +105,7 @@ def _averages(problem: Problem, predictors: Sequence[Varied]) -> Quantity:
 
 
 def _at_level(values: Values, grouping: Grouping, place: int) -> Values:
+    """A copy of the values, with every row set to one level of a category."""
     own = {name: np.full_like(values[name], at[place]) for name, at in grouping.values.items()}
     return {**values, **own}
 
@@ -129,10 +130,12 @@ class _Rows(ABC):
         """Sum the response's slope in a number. `places` are the terms that change with it."""
 
     def _summed(self, value: Floats, gradient: Floats) -> Sum:
+        """The weighted sum over the rows, with its gradient converted from h to coefficients."""
         by_row = (gradient * self.weights).reshape(-1, len(self.weights))
         return value @ self.weights, self.block.gradient(by_row).reshape(*gradient.shape[:2], -1)
 
     def prediction(self) -> Sum:
+        """Sum the predicted y over the rows."""
         return self._summed(self.response.value, self.response.gradient)
 
     def _summed_slope(self, direction: Floats, slopes: Floats, places: list[int] | slice) -> Sum:
@@ -147,6 +150,8 @@ class _Rows(ABC):
 
 
 class _TermRows(_Rows):
+    """A block of rows of a model that is a sum of terms."""
+
     def _linearised(self) -> tuple[TermBlock, Floats]:
         block = self.problem.design.storage.block(self.values, len(self.weights))
         return block, block.predictor(self.scaled)
@@ -158,6 +163,8 @@ class _TermRows(_Rows):
 
 
 class _CurveRows(_Rows):
+    """A block of rows of a nonlinear curve."""
+
     def _linearised(self) -> tuple[TermBlock, Floats]:
         curve, size = Quantity.predictor(self.problem, self.values), self.scaled.size
         return TermBlock(size, curve.gradient.T, np.arange(size), []), curve.value[None]

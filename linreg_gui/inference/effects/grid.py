@@ -62,7 +62,7 @@ def _nesting(problem: Problem) -> dict[Grouping, tuple[Grouping, Ints]]:
     return nesting
 
 
-def _cells(
+def _grid_cells(
     problem: Problem, points: Values, columns: Collection[str], terms: int
 ) -> tuple[dict[str, Floats], Floats]:
     """Complete some points with the other `columns`, for an average over categories.
@@ -95,7 +95,7 @@ def _cells(
 
 
 def _averaged(weights: Floats, values: Floats) -> Floats:
-    """(…, points), from values as (…, points × cells)."""
+    """The weighted mean over each point's cells: (…, points × cells) becomes (…, points)."""
     values = np.broadcast_to(values, (*values.shape[:-1], weights.size))
     by_point = values.reshape(*values.shape[:-1], *weights.shape)
     return np.asarray(np.where(weights == 0, 0, by_point * weights).sum(axis=-1))
@@ -115,13 +115,14 @@ def _mean_terms(problem: Problem, points: Values, number: Number | None) -> Floa
         at = points if varies else {name: x[:1] for name, x in points.items()}
         own = tuple(terms[place] for place in places)
         read = {name for term in own for name in term.columns}
-        values, weights = _cells(problem, at, read, len(places))
+        values, weights = _grid_cells(problem, at, read, len(places))
         found = term_slopes(own, number, values) if number else Basis(own).expand(values)
         means[places] = _averaged(weights, found)
     return means
 
 
 def _nested_pairs(problem: Problem) -> Sequence[tuple[Grouping, Grouping]]:
+    """Each nested category with its outer category."""
     return [(inner, outer) for inner, (outer, _) in _nesting(problem).items()]
 
 
@@ -133,6 +134,6 @@ def marginal_predictor(problem: Problem, points: Values, number: Number | None =
     """
     if problem.terms:
         return Quantity.of_terms(problem, _mean_terms(problem, points, number))
-    values, weights = _cells(problem, points, problem.design.values, len(problem.best_raw))
+    values, weights = _grid_cells(problem, points, problem.design.values, len(problem.best_raw))
     at = curve_slopes(problem, number, values) if number else Quantity.predictor(problem, values)
     return Quantity(problem, _averaged(weights, at.value), _averaged(weights, at.gradient.T).T)

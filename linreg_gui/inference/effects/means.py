@@ -68,6 +68,7 @@ def ratio_exponent(problem: Problem) -> float | None:
 
 
 def _check_size(*groupings: Grouping) -> None:
+    """Raise `InputError` if there are more than `MAX_MEANS` combinations of levels."""
     if (cells := math.prod(map(len, groupings))) > MAX_MEANS:
         names = " and ".join(f"“{each.name}”" for each in groupings)
         raise InputError(f"{names} would give {cells:,} estimates. The limit is {MAX_MEANS:,}.")
@@ -131,7 +132,7 @@ def _differences(
     levels: Grouping,
     exponent: float | None,
 ) -> EstimateTable:
-    """Compare every pair of levels. Each run of that many rows of the table is one family."""
+    """Compare every pair of levels. Each block of `len(levels)` rows is one family of tests."""
     size, families = len(levels), len(table) // len(levels)
     empty = EstimateTable("differences", predictor=table.predictor, group=table.group)
     if (pairs := families * math.comb(size, 2)) > MAX_DIFFERENCES:

@@ -94,11 +94,13 @@ def predictors_of(design: Design) -> dict[str, Varied]:
 
 
 def _derivatives(column: str, variables: Sequence[Variable]) -> dict[Variable, Expression]:
+    """Each variable's derivative with respect to a column, where it is not 0."""
     slopes = {each: derivative(each.learnt or each.expression, column) for each in variables}
     return {variable: slope for variable, slope in slopes.items() if slope != ZERO}
 
 
 def _computed_grouping(design: Design, category: Category) -> Grouping:
+    """The grouping of a computed category. The first row of each level gives its values."""
     variable = category.variable
     _, rows = np.unique(variable.values(design.values), return_index=True)
     values = {name: design.values[name][rows] for name in variable.columns}
@@ -125,6 +127,7 @@ def predictor_named(design: Design, name: str) -> Varied:
 
 
 def grouping_named(design: Design, name: str) -> Grouping:
+    """Find a categorical predictor by name, or raise `InputError`."""
     if isinstance(found := predictor_named(design, name), Grouping):
         return found
     raise InputError(
@@ -134,6 +137,7 @@ def grouping_named(design: Design, name: str) -> Grouping:
 
 
 def number_named(design: Design, name: str) -> Number:
+    """Find a numeric predictor by name, or raise `InputError`."""
     if isinstance(found := predictor_named(design, name), Number):
         return found
     raise InputError(f"“{name}” is a category, so it has no slope. Name the number first.")

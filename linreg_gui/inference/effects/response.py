@@ -46,6 +46,8 @@ def _back_transformation(problem: Problem) -> Program | None:
 
 
 class _Mean:
+    """The `Response` of a model with one output."""
+
     def __init__(self, problem: Problem, h: Floats) -> None:
         self._link, self._h = problem.family.link, h
         self.value, self._link_slope = self._link.inverse(h), self._link.derivative(h)
@@ -57,6 +59,7 @@ class _Mean:
 
     @cached_property
     def _curvature(self) -> Floats:
+        """The second derivative of the response with respect to h."""
         slope, (first, second) = self._link.derivative, self._outer
         of_link = (slope(self._h + STEP) - slope(self._h - STEP)) / (2 * STEP)
         return first * of_link + second * self._link_slope**2
@@ -66,6 +69,8 @@ class _Mean:
 
 
 class _Probabilities(NamedTuple):
+    """The `Response` of a softmax model: the probability of each class."""
+
     value: Floats
     outputs: int
 

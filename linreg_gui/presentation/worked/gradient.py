@@ -24,19 +24,20 @@ from linreg_gui.study.study import Study
 MAX_COEFFICIENTS = 6
 
 
-def _from_rows(problem: Problem, theta: Floats) -> Floats:
+def _unpenalised_gradient(problem: Problem, theta: Floats) -> Floats:
     """The gradient of the summed loss without any penalty, as (size,)."""
     total = problem.divisor * problem.objective.smooth_gradient(theta)
     return total - total_ridge(penalties) * theta if (penalties := problem.penalties) else total
 
 
 def gradient_by_rows(study: Study) -> str:
+    """Write the page that shows each row's contribution to the gradient."""
     problem, theta = study.problem, study.state.theta
     rows, penalised = first_rows(problem, theta), bool(problem.options.penalties)
     shown = min(len(rows.x), MAX_COEFFICIENTS)
     slopes, slope = np.atleast_2d(rows.loss.slope)[0], with_prediction(problem.family.slope_formula)
     parts = (rows.weight * slopes * rows.x[:shown]).T
-    from_rows = _from_rows(problem, theta)[:shown]
+    from_rows = _unpenalised_gradient(problem, theta)[:shown]
     total = (
         problem.divisor * problem.objective.evaluate(theta)[1][:shown] if penalised else from_rows
     )

@@ -34,6 +34,7 @@ def _eigenvalues(hessian: Floats) -> Floats:
 
 
 def _listed(values: Floats) -> str:
+    """List eigenvalues as text. A long list shows only its two ends."""
     texts, half = [number(value, 4) for value in values], MAX_EIGENVALUES // 2
     if len(texts) > MAX_EIGENVALUES:
         texts = [*texts[:half], "…", *texts[-half:]]
@@ -41,6 +42,7 @@ def _listed(values: Floats) -> str:
 
 
 def _meaning(values: Floats) -> str:
+    """Explain what the ascending eigenvalues say about definiteness and the learning rate."""
     low, high = values[0], values[-1]
     if low < 0:
         return (
@@ -58,7 +60,7 @@ def _meaning(values: Floats) -> str:
     )
 
 
-def _formula(problem: Problem) -> str:
+def _hessian_latex(problem: Problem) -> str:
     curvature = with_prediction(problem.family.curvature_formula)
     formula = rf"{sum_sign(problem)} {curvature} \, {wording(problem).hessian}"
     if any(isinstance(each, QuadraticPenalty) for each in problem.penalties):
@@ -67,8 +69,9 @@ def _formula(problem: Problem) -> str:
 
 
 def hessian_at_step(study: Study) -> str:
+    """Write the page that shows the Hessian and its eigenvalues at the current step."""
     problem, state = study.problem, study.state
-    heading = display(f"H = {_formula(problem)}")
+    heading = display(f"H = {_hessian_latex(problem)}")
     if problem.size > LARGEST_SIZE:
         return heading + paragraph(f"It is computed for up to {LARGEST_SIZE} coefficients.")
     hessian = problem.objective.hessian(state.theta)

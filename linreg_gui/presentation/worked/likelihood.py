@@ -33,6 +33,7 @@ def _log_likelihood(problem: Problem) -> tuple[str, str]:
 
 
 def likelihood(study: Study) -> str:
+    """Write the page that derives the loss from the likelihood."""
     problem, family, deviance = study.problem, study.problem.family, study.result.deviance
     known_sigma = "sigma" in problem.design.roles
     source = study.inference.covariance if known_sigma else problem

@@ -15,6 +15,7 @@ RULE = "1px solid #8a93a1"  # a grey that shows on light and dark
 
 
 def number(value: float, digits: int = 5) -> str:
+    """Format a number to significant digits, with a true minus sign."""
     return signed(format_number(float(value), digits))
 
 
@@ -47,6 +48,7 @@ def display(*formulas: str, after: str = "", gap: str = " &nbsp;&nbsp; ") -> str
 
 
 def paragraph(*sentences: str) -> str:
+    """Join the sentences that are not empty into an HTML paragraph."""
     text = " ".join(filter(None, sentences))
     return f"<p>{text}</p>" if text else ""
 
@@ -86,5 +88,6 @@ def without_rounding(values: Floats, sizes: Floats | float) -> Floats:
 
 
 def tidy_symmetric(values: Floats) -> Floats:
+    """Replace by 0 each entry that is only rounding error, relative to the diagonal."""
     roots = np.sqrt(np.abs(values.diagonal()))
     return without_rounding(values, np.outer(roots, roots))

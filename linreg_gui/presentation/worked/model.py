@@ -89,6 +89,7 @@ def _kernel(problem: LocalProblem) -> str:
 
 
 def _loss(problem: Problem) -> str:
+    """Show the formula of the loss J(θ), with any penalties."""
     family, penalties = problem.family, problem.options.penalties
     total, strengths = rf"{sum_sign(problem)} \ell", []
     if penalties:
@@ -102,6 +103,7 @@ def _loss(problem: Problem) -> str:
 
 
 def _columns(figures: dict[str, Floats]) -> dict[str, list[str]]:
+    """Format columns of numbers, whose headings are LaTeX."""
     return {maths(each): list(map(number, values)) for each, values in figures.items()}
 
 
@@ -139,6 +141,7 @@ def _table(study: Study, rows: FirstRows, columns: dict[str, list[str]]) -> str:
 
 
 def model_and_loss(study: Study) -> str:
+    """Write the page that shows the model, its loss, and the loss of the first rows."""
     problem, theta = study.problem, study.state.theta
     rows = first_rows(problem, theta)
     if isinstance(problem, CurveProblem):

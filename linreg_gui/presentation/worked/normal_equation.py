@@ -26,11 +26,12 @@ def has_normal_equation(problem: Problem) -> bool:
 
 
 def normal_equation(study: Study) -> str:
-    return _worked(study.problem)
+    """Write the page that solves the normal equation with the problem's own matrices."""
+    return _normal_equation_page(study.problem)
 
 
 @cache_last
-def _worked(problem: Problem) -> str:
+def _normal_equation_page(problem: Problem) -> str:
     terms, design = problem.terms, problem.objective_design
     ridge = problem.options.penalties.get("ridge", 0.0)
     assert terms is not None

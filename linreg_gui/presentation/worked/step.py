@@ -33,6 +33,7 @@ def _table(names: list[str], quantities: dict[str, Floats]) -> str:
 
 
 def worked_step(study: Study) -> str:
+    """Write the page that shows the current step's update of θ, with its numbers."""
     state, before, problem = study.state, study.before, study.problem
     objective, new = problem.objective, theta_at(state.iteration)
     loss = number(objective.floor + state.excess, DIGITS)

@@ -67,7 +67,7 @@ _open = OpenWindows()
 
 class Application(QApplication):
     def event(self, event: QEvent) -> bool:
-        """On macOS, Finder and the Dock open a file by this event and not by an argument."""
+        """Handle the event by which macOS's Finder and Dock open a file."""
         if not isinstance(event, QFileOpenEvent):
             return super().event(event)
         # The command's own arguments come this way too, and have been dealt with.
@@ -96,6 +96,7 @@ def open_window(source: object, options: Mapping[str, Any], predict: object = No
 
 
 def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
+    """Open a window, and run the event loop until it closes, unless the caller runs its own."""
     check_options(options)
     # Nobody else runs the event loop of an application that an earlier call made.
     if QApplication.instance() and not application.cache_info().currsize:
@@ -129,6 +130,7 @@ def show(source: object, options: Mapping[str, Any], predict: object) -> Window:
 
 @cache
 def application() -> QApplication:
+    """Create the application once, with its theme and error log."""
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):  # Qt would abort
         raise InputError("There is no display for the window. “linreg-gui fit FILE” needs none.")

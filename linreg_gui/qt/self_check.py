@@ -25,6 +25,7 @@ def _wait_until_idle(window: Window, failures: list[str]) -> None:
 
 
 def check() -> int:
+    """Open the window and take a step in each lesson. Print any failures; return the exit code."""
     failures: list[str] = []
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # the user's own files stay
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)

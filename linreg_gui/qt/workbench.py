@@ -65,6 +65,7 @@ class Workbench(BackgroundWork):
         return self.view.workspace == "watch"
 
     def scene(self) -> Scene | None:
+        """What charts are drawn from: the study, the view and the selection."""
         study = self.study
         if study is None:
             return None
@@ -74,6 +75,7 @@ class Workbench(BackgroundWork):
         return Scene(study, view, self.selection, self._bandwidth, answer=answer)
 
     def show(self, **changes: Any) -> None:
+        """Change these fields of the view, and notify the panels."""
         if (view := replace(self.view, **changes)) != self.view:
             self._apply_view(view)
             self.view_changed.emit()

@@ -34,4 +34,4 @@ WORKSPACES = {
         "interactions, or type a formula.",
     ),
 }
-"""By name, in the order of the switch."""
+"""The workspaces by name, in the order of the switch."""

@@ -52,6 +52,7 @@ def recent_files() -> list[str]:
 
 
 def _rereadable(source: object) -> bool:
+    """Whether the source is a data file or pasted text, which can be read again."""
     return isinstance(source, str | os.PathLike | Pasted) and not is_study(source)
 
 
@@ -65,6 +66,8 @@ def _stamp(path: object) -> list[int]:
 
 
 class Documents(QObject):
+    """Opens, reloads and saves one window's study, and tracks whether it has unsaved work."""
+
     changed = Signal()
 
     def __init__(self, window: QWidget, workbench: Workbench) -> None:
@@ -77,9 +80,9 @@ class Documents(QObject):
         self.path: Path | None = None  # where Save writes
         self._stamp: list[int] = []  # of `path`, when this window last read or wrote it
         self._saved: Work | None = None  # the work that is on disk; None if nothing is
-        self.recovery = Recovery(self, workbench, self._to_recover)
+        self.recovery = Recovery(self, workbench, self._recovery_content)
         self.changed.connect(self.recovery.schedule)
-        workbench.controller.failed.connect(self._refused)
+        workbench.controller.failed.connect(self._report_refusal)
         workbench.fix_chosen.connect(self._apply_fix)
 
     @property
@@ -105,7 +108,7 @@ class Documents(QObject):
         )
 
     def _commit_typing(self) -> None:
-        """A field or a cell's editor commits its text when it loses the focus."""
+        """Commit half-typed text, by taking the focus from its field."""
         if isinstance(field := self._window.focusWidget(), QLineEdit) and field.isModified():
             field.clearFocus()
 
@@ -122,6 +125,7 @@ class Documents(QObject):
         return replace(study, view=self._workbench.view, defaults=DefaultColumns())
 
     def _work(self, study: Study) -> Work:
+        """The parts of the study that are compared to detect unsaved changes."""
         return work_in(study, every_setting=self.path is not None)
 
     def do_repeatable(self, request: Request) -> None:
@@ -163,11 +167,11 @@ class Documents(QObject):
             if repeated is not None:
                 self._take_source(repeated, self.options)
             if isinstance(source, str | os.PathLike):
-                self._remember(Path(source))
+                self._add_to_recent_files(Path(source))
             self.changed.emit()
             rows, self.predict_after_opening = self.predict_after_opening, None
             if rows is not None:
-                self.do_repeatable(self._reading_rows(rows))
+                self.do_repeatable(self._prediction_rows_request(rows))
 
         def again(changes: Mapping[str, Any]) -> None:
             self.open(source, {**options, **changes}, example=example)
@@ -181,7 +185,7 @@ class Documents(QObject):
             self._report_with_fixes(error, again, source, split(options)[0], more)
 
         name = Path(source).name if isinstance(source, str | os.PathLike) else "the data"
-        work = partial(_opened, source, options)
+        work = partial(_open_study_from, source, options)
         self._workbench.controller.do(
             Request(work, label=f"Opening {name}", then=done, failed=failed, opens=True)
         )
@@ -211,7 +215,7 @@ class Documents(QObject):
             self._take_source(source, options)
             self.path, self._stamp = None, []
             self._saved = None if was_unsaved else self._work(self._workbench.study)
-            self._remember(Path(str(source)))
+            self._add_to_recent_files(Path(str(source)))
             self.changed.emit()
             self._workbench.said.emit(f"This is the same analysis, on {Path(str(source)).name}.")
 
@@ -229,15 +233,15 @@ class Documents(QObject):
                 )
             self._report_with_fixes(error, again, source, options)
 
-        work = partial(_repeated, source, options, names, self._workbench.view)
+        work = partial(_repeat_analysis, source, options, names, self._workbench.view)
         self._workbench.controller.do(
             Request(work, label="Repeating the analysis", then=done, failed=failed, opens=True)
         )
 
     def open_rows_to_predict(self, source: object) -> None:
-        self._workbench.controller.do(self._reading_rows(source))
+        self._workbench.controller.do(self._prediction_rows_request(source))
 
-    def _reading_rows(self, source: object) -> Request:
+    def _prediction_rows_request(self, source: object) -> Request:
         self.prediction_source = source
         work = partial(open_rows_to_predict, source=source)
         return Request(work, label="Reading the rows to predict")
@@ -284,7 +288,9 @@ class Documents(QObject):
                 self._report_with_fixes(error, again, source, chosen)
 
         known = names if options else names or {}
-        work = partial(_reloaded, source, chosen, changes or {}, known, self._workbench.view, lost)
+        work = partial(
+            _reload_study, source, chosen, changes or {}, known, self._workbench.view, lost
+        )
         self._workbench.controller.do(
             Request(
                 work, label="Reading again", then=done, failed=failed, opens=True, restart=restart
@@ -303,12 +309,14 @@ class Documents(QObject):
         fixes: tuple[Fix, ...] = getattr(error, "fixes", ())
         buttons: list[Button] = [(fix.label, partial(again, fix.changes)) for fix in fixes]
         if _rereadable(source) and (isinstance(source, Pasted) or os.path.isfile(str(source))):  # noqa: PTH113
-            choose = partial(self._choose, source, options, lambda chosen: again(asdict(chosen)))
+            choose = partial(
+                self._show_import_dialog, source, options, lambda chosen: again(asdict(chosen))
+            )
             buttons.append(("Import options…", choose))
         self._workbench.report(error, [*buttons, *more])
 
     @Slot(object, object)
-    def _refused(self, error: BaseException, asked: Mapping[str, Any]) -> None:
+    def _report_refusal(self, error: BaseException, asked: Mapping[str, Any]) -> None:
         """Report a refused change. A fix may change a setting, or how the file is read."""
         fixes = error.fixes if isinstance(error, InputError) else ()
         buttons: list[Button] = [
@@ -329,20 +337,20 @@ class Documents(QObject):
 
     def choose_options(self) -> None:
         if self.rereadable:
-            self._choose(self.source, self.options, self.reload)
+            self._show_import_dialog(self.source, self.options, self.reload)
         else:
             self._workbench.said.emit(
                 "This data did not come straight from a file, so it has no import options."
             )
 
-    def _choose(
+    def _show_import_dialog(
         self, source: object, options: ReadOptions, then: Callable[[ReadOptions], None]
     ) -> None:
         from linreg_gui.qt.documents.import_options import ImportDialog
 
         present(ImportDialog(self._window, self._workbench.pool, source, options, then))
 
-    def _remember(self, path: Path) -> None:
+    def _add_to_recent_files(self, path: Path) -> None:
         name = str(path.absolute())
         others = [each for each in recent_files() if each != name]
         preferences().setValue("recent", [name, *others][:MAX_RECENT])
@@ -386,7 +394,7 @@ class Documents(QObject):
             if self.source is source:  # nothing else has been opened meanwhile
                 self.path, self._stamp = path, _stamp(path)
                 self._saved = self._work(study)
-            self._remember(path)
+            self._add_to_recent_files(path)
             self.changed.emit()
             if then:
                 then()
@@ -415,7 +423,7 @@ class Documents(QObject):
         """Remove the recovery copy, once the window has closed."""
         self.recovery.close()
 
-    def _to_recover(self) -> tuple[Study, Origin] | None:
+    def _recovery_content(self) -> tuple[Study, Origin] | None:
         if not (self.unsaved and (study := self._workbench.study)):
             return None
         source = Path(str(self.source)).expanduser().absolute() if self._from_data_file else None
@@ -446,21 +454,21 @@ class Documents(QObject):
             copy.release()
             self._workbench.report(error)
 
-        work = partial(_recovered, copy.path)
+        work = partial(_open_recovery_copy, copy.path)
         self._workbench.controller.do(
             Request(work, label="Recovering", then=done, failed=failed, opens=True)
         )
 
 
-def _opened(source: object, options: Mapping[str, Any], old: Study | None) -> Study:
+def _open_study_from(source: object, options: Mapping[str, Any], old: Study | None) -> Study:
     return source() if isinstance(source, partial) else open_source(source, options, watch=True)
 
 
-def _recovered(path: Path, old: Study | None) -> Study:
+def _open_recovery_copy(path: Path, old: Study | None) -> Study:
     return open_study(path)
 
 
-def _reloaded(
+def _reload_study(
     source: object,
     options: ReadOptions,
     changes: Mapping[str, Any],
@@ -477,7 +485,9 @@ def _reloaded(
     return replace(study, view=view)
 
 
-def _repeated(source: object, options: ReadOptions, names: Names, view: View, old: Study) -> Study:
+def _repeat_analysis(
+    source: object, options: ReadOptions, names: Names, view: View, old: Study
+) -> Study:
     return same_analysis(replace(old, view=view), read_like(old, source, options), names)
 
 

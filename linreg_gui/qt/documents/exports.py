@@ -37,7 +37,7 @@ FILES = (
 )
 
 
-def _with_typed(study: Study, result: Result) -> Result:
+def _with_typed_predictions(study: Study, result: Result) -> Result:
     """Add the rows and measured values from the Predict tab, where they suit the model."""
     typed, design = study.to_predict, result.problem.design
     if any(typed.rows):
@@ -49,7 +49,7 @@ def _with_typed(study: Study, result: Result) -> Result:
     return result
 
 
-def _answer_beside_run(study: Study) -> Result:
+def _exact_fit_with_note(study: Study) -> Result:
     """Return the exact fit, with a note that it is not the step that Watch shows."""
     if study.result.exact:
         return study.answer
@@ -60,7 +60,12 @@ def _answer_beside_run(study: Study) -> Result:
 def _write(path: Path, study: Study, result: Callable[[], Result], sheet: str) -> None:
     from linreg_gui.export.files import write
 
-    write(path, study, _with_typed(study, result()) if path.suffix == ".html" else result(), sheet)
+    write(
+        path,
+        study,
+        _with_typed_predictions(study, result()) if path.suffix == ".html" else result(),
+        sheet,
+    )
 
 
 def _clipboard_text(result: Callable[[], Result], decimal_mark: str) -> str:
@@ -76,8 +81,19 @@ class Exports(QMenu):
         super().__init__("E&xport", parent, toolTipsVisible=True)
         self._owner, self._workbench, self._documents = parent, workbench, documents
         add = self._add
-        add("export_figure", "&Figure…", "A plot as PNG, PDF or SVG", self._figure, "Ctrl+Shift+F")
-        gif = add("export_animation", "&Animation as GIF…", "The run, as a loop", self._animation)
+        add(
+            "export_figure",
+            "&Figure…",
+            "A plot as PNG, PDF or SVG",
+            self._open_figure_dialog,
+            "Ctrl+Shift+F",
+        )
+        gif = add(
+            "export_animation",
+            "&Animation as GIF…",
+            "The run, as a loop",
+            self._open_animation_dialog,
+        )
         self.addSeparator()
         self._exact = add("export_exact", "Of the &exact fit", "Export the optimum", tuple)
         self._step = step = add("export_step", "Of this &step", "Export the current step", tuple)
@@ -87,7 +103,9 @@ class Exports(QMenu):
             which.addAction(each)
         self._exact.setChecked(True)
         self.addSeparator()
-        copy = add("copy", "C&opy parameters", "For a spreadsheet", self._copy, "Ctrl+Shift+C")
+        copy = add(
+            "copy", "C&opy parameters", "For a spreadsheet", self._copy_parameters, "Ctrl+Shift+C"
+        )
         self._of_one_fit = {copy: copy.text()}  # the actions that the choice applies to
         self._of_runs = [gif, self._exact, step]
         for what, suffix, text, explanation, *keys in FILES:
@@ -97,7 +115,7 @@ class Exports(QMenu):
                 self._of_runs.append(made)
             else:
                 self._of_one_fit[made] = text
-        self.aboutToShow.connect(self._offer)
+        self.aboutToShow.connect(self._update_actions)
 
     def _add(
         self, name: str, text: str, explanation: str, do: Callable[[], object], *keys: str
@@ -107,7 +125,7 @@ class Exports(QMenu):
         return made
 
     @Slot()
-    def _offer(self) -> None:
+    def _update_actions(self) -> None:
         for each in self._of_runs:
             each.setVisible(self._workbench.watching)
         if study := self._workbench.study:
@@ -128,10 +146,12 @@ class Exports(QMenu):
         if of_run or (self._workbench.watching and not self._exact.isChecked()):
             return lambda: study.result
         return (
-            partial(_answer_beside_run, study) if self._workbench.watching else lambda: study.answer
+            partial(_exact_fit_with_note, study)
+            if self._workbench.watching
+            else lambda: study.answer
         )
 
-    def _copy(self) -> None:
+    def _copy_parameters(self) -> None:
         def done(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
             self._workbench.said.emit(f"Copied the parameters{which}.")
@@ -176,7 +196,7 @@ class Exports(QMenu):
             if (scene := plot.scene())
         ]
 
-    def _figure(self) -> None:
+    def _open_figure_dialog(self) -> None:
         from linreg_gui.qt.figures.figure_dialog import FigureDialog
 
         if not (study := self._workbench.study):
@@ -191,7 +211,7 @@ class Exports(QMenu):
         entries += [entry for entry in others if entry.name not in shown]
         present(FigureDialog(self._owner, self._workbench, entries, self.ask))
 
-    def _animation(self) -> None:
+    def _open_animation_dialog(self) -> None:
         from linreg_gui.qt.figures.animation_dialog import AnimationDialog
 
         if entries := self._visible_plots():
@@ -202,6 +222,7 @@ class Exports(QMenu):
     def ask(
         self, what: str, suffix: str, work: Callable[[Path], None], also: object = None
     ) -> None:
+        """Ask for a path and run `work` on it. The data file and `also` are never overwritten."""
         workbench, sources = self._workbench, (self._documents.source, also)
 
         def write(path: Path) -> None:

@@ -37,7 +37,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Import options")
         self._source, self.options, self._column = source, options.checked(), ""
-        self._reader = Latest(pool, self._show, self._refuse)
+        self._reader = Latest(pool, self._show_preview, self._show_error)
         self._last = Table((), range(0))  # the last preview that could be read
         self._tables: dict[int, Mapping[str, Any]] = {}  # later tables' lines and their options
         self._make_controls()
@@ -47,7 +47,7 @@ class ImportDialog(QDialog):
             widget.setParent(controls)
         self.model = TableModel(self)
         self._view = TableView(self.model, "Preview", "The first rows, read with these options")
-        self._view.clicked.connect(self._clicked)
+        self._view.clicked.connect(self._select_clicked_column)
         self.verdict = label(wrap=True)
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
@@ -57,7 +57,7 @@ class ImportDialog(QDialog):
         self.finished.connect(lambda: self._reader.drop())
         stack(self, controls, self.verdict, self._view, buttons, margin=12, gap=8)
         self.resize(860, 540)
-        self._read()
+        self._request_preview()
 
     def _make_controls(self) -> None:
         controls: dict[str, QWidget] = {}
@@ -69,52 +69,54 @@ class ImportDialog(QDialog):
                 self.missing = controls[name] = described(QLineEdit(), option.label, option.help)
             elif name == "types":
                 controls["column"] = Choice(
-                    "Column", "The column whose type to set", self._pick, 16
+                    "Column", "The column whose type to set", self._select_column, 16
                 )
-                controls["kind"] = Choice(option.label, option.help, self._retype, 16)
+                controls["kind"] = Choice(option.label, option.help, self._set_column_type, 16)
             else:
-                controls[name] = Choice(option.label, option.help, partial(self._set, name), 16)
+                controls[name] = Choice(
+                    option.label, option.help, partial(self._set_option, name), 16
+                )
         self.missing.setPlaceholderText("such as -999; ND")
         self.missing.setText("; ".join(self.options.missing))
         self.missing.textEdited.connect(self._set_missing)
         self.choices = {name: each for name, each in controls.items() if isinstance(each, Choice)}
         self._controls = {name: (label(w.accessibleName()), w) for name, w in controls.items()}
 
-    def _read(self) -> None:
-        self._offer()
+    def _request_preview(self) -> None:
+        self._update_choices()
         self._reader.request(partial(read, self._source, self.options, preview=PREVIEW_ROWS))
 
-    def _set(self, name: str, value: Any) -> None:
+    def _set_option(self, name: str, value: Any) -> None:
         types = {} if name in LAYOUT else self.options.types
         self.options = replace(self.options, types=types, **{name: value})
         if name == "sheet":
             self.options, self._tables = replace(self.options, header=None, skip=None), {}
-        self._read()
+        self._request_preview()
 
     def _set_table(self, line: int | None) -> None:
         changes: dict[str, Any] = {"header": None, "skip": None, **self._tables.get(line or 0, {})}
         self.options = replace(self.options, types={}, **changes)
-        self._read()
+        self._request_preview()
 
     @Slot(str)
     def _set_missing(self, text: str) -> None:
         codes = (code.strip() for code in text.replace(", ", ";").split(";"))
-        self._set("missing", tuple(filter(None, codes)))
+        self._set_option("missing", tuple(filter(None, codes)))
 
-    def _pick(self, name: str) -> None:
+    def _select_column(self, name: str) -> None:
         self._column = name
-        self._offer()
+        self._update_choices()
 
     @Slot(QModelIndex)
-    def _clicked(self, index: QModelIndex) -> None:
-        self._pick(self.model.headings[index.column()])
+    def _select_clicked_column(self, index: QModelIndex) -> None:
+        self._select_column(self.model.headings[index.column()])
 
-    def _retype(self, kind: Any) -> None:
+    def _set_column_type(self, kind: Any) -> None:
         types = {name: old for name, old in self.options.types.items() if name != self._column}
         self.options = replace(self.options, types=types | ({self._column: kind} if kind else {}))
-        self._read()
+        self._request_preview()
 
-    def _offer(self) -> None:
+    def _update_choices(self) -> None:
         table, options = self.model.table, self.options
         values: dict[str, Mapping[Any, str]] = {
             "header": HEADERS,
@@ -166,7 +168,7 @@ class ImportDialog(QDialog):
                 widget.setVisible(shown)
             place += shown
 
-    def _show(self, table: Table) -> None:
+    def _show_preview(self, table: Table) -> None:
         self._last = table
         fixes = (fix.changes for note in table.notes for fix in note.fixes)
         for changes in fixes:
@@ -177,9 +179,9 @@ class ImportDialog(QDialog):
         ambiguities = [column.ambiguity.message for column in table.columns if column.ambiguity]
         remarks = [*ambiguities[:1], *map(str, table.notes)][:2]
         self.verdict.setText(" ".join([f"Read as: {table.summary}.", *remarks]))
-        self._offer()
+        self._update_choices()
 
-    def _refuse(self, error: BaseException) -> None:
+    def _show_error(self, error: BaseException) -> None:
         self.model.show(Table((), range(0)))
         self.verdict.setText(str(error))
-        self._offer()
+        self._update_choices()

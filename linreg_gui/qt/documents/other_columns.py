@@ -45,10 +45,12 @@ class OtherColumnsDialog(QDialog):
         buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel, self)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.accepted.connect(lambda: chosen(dict.fromkeys(missing.guesses) | self._names()))
+        self.accepted.connect(
+            lambda: chosen(dict.fromkeys(missing.guesses) | self._chosen_columns())
+        )
         stack(self, self.message, scrolled, buttons, margin=12, gap=10)
         line = self.fontMetrics().height()
         self.resize(30 * line, 8 * line + min(rows.sizeHint().height(), 20 * line))
 
-    def _names(self) -> dict[str, str | None]:
+    def _chosen_columns(self) -> dict[str, str | None]:
         return {name: choice.currentData() or None for name, choice in self.choices.items()}

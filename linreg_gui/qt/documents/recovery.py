@@ -137,7 +137,7 @@ class Recovery(QObject):
         self.copy: RecoveryCopy | None = None
         self._writing = self._stale = self._warned = self._closed = False
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
-        self._timer.timeout.connect(self._update)
+        self._timer.timeout.connect(self._write_or_remove_copy)
         workbench.controller.changed.connect(self.schedule)
 
     @Slot()
@@ -163,7 +163,7 @@ class Recovery(QObject):
         self.copy = None
 
     @Slot()
-    def _update(self) -> None:
+    def _write_or_remove_copy(self) -> None:
         self._stale = False
         if not (unsaved := self._unsaved()):
             self._remove()
@@ -171,12 +171,12 @@ class Recovery(QObject):
         try:
             self.copy = self.copy or RecoveryCopy.new()
         except OSError as error:
-            self._warn(error)
+            self._warn_once(error)
             return
-        self._writing, done = True, partial(self._written, self.copy, time.monotonic())
+        self._writing, done = True, partial(self._finish_write, self.copy, time.monotonic())
         self._workbench.pool.submit(partial(self.copy.write, *unsaved), done, done)
 
-    def _written(self, copy: RecoveryCopy, began: float, error: BaseException | None) -> None:
+    def _finish_write(self, copy: RecoveryCopy, began: float, error: BaseException | None) -> None:
         self._writing = False
         self._timer.setInterval(
             max(DELAY_MS, round(1000 * WAIT_FACTOR * (time.monotonic() - began)))
@@ -184,13 +184,13 @@ class Recovery(QObject):
         if copy is not self.copy:
             copy.remove()
         if isinstance(error, OSError | InputError):
-            self._warn(error)
+            self._warn_once(error)
         elif error:
             self._workbench.report(error)
         if self._stale:
             self.schedule()
 
-    def _warn(self, error: BaseException) -> None:
+    def _warn_once(self, error: BaseException) -> None:
         if not self._warned:
             self._warned = True
             message = f"A recovery copy cannot be written, so save often. {error}"

@@ -110,8 +110,8 @@ class LessonEditor(QDialog):
         )
         self.button.textEdited.connect(lambda text: self._change_step(typing=True, button=text))
         self.steps.currentRowChanged.connect(self._choose_step)
-        workbench.controller.changed.connect(self._follow)
-        self._follow()
+        workbench.controller.changed.connect(self._sync_with_study)
+        self._sync_with_study()
         self._fill(0)
 
     def _text_box(self, name: str, explanation: str) -> QPlainTextEdit:
@@ -121,7 +121,7 @@ class LessonEditor(QDialog):
         return box
 
     @Slot()
-    def _follow(self) -> None:
+    def _sync_with_study(self) -> None:
         """Show changes to the lesson that came from Undo or from another study."""
         study = self._workbench.study
         if study and not self._workbench.controller.pending and study.lesson != self._lesson:
@@ -192,7 +192,7 @@ class LessonEditor(QDialog):
         self._change(steps=tuple(steps))
         self._fill(row)
 
-    def _captured(self, step: LessonStep | None = None) -> LessonStep:
+    def _step_from_window(self, step: LessonStep | None = None) -> LessonStep:
         """Return a step, by default a new one, with the window's current settings and view."""
         study = self._workbench.study
         assert study is not None
@@ -200,13 +200,13 @@ class LessonEditor(QDialog):
         return set_up_like(step, study, self._workbench.view)
 
     def _add_step(self) -> None:
-        self._set_steps([*self._lesson.steps, self._captured()], len(self._lesson.steps))
+        self._set_steps([*self._lesson.steps, self._step_from_window()], len(self._lesson.steps))
         self.text.setFocus()
 
     def _capture(self) -> None:
         """Give the selected step the window's current settings and view."""
         steps, row = list(self._lesson.steps), self.steps.currentRow()
-        steps[row] = self._captured(steps[row])
+        steps[row] = self._step_from_window(steps[row])
         self._set_steps(steps, row)
         self._workbench.said.emit(f"Step {row + 1} now has the window's set-up.")
 

@@ -51,6 +51,7 @@ class LessonText(MathsText):
         self._measured: tuple[object, ...] = ()
 
     def offer(self, texts: list[Typeset], index: int) -> None:
+        """Show the text at `index`, and reserve the height of the longest of `texts`."""
         self._texts = texts
         self.show_content(texts[index] if index < len(texts) else ())
 
@@ -78,10 +79,10 @@ class LessonPanel(QFrame):
         self._workbench, self._documents, self._show_gallery = workbench, documents, show_gallery
         self._lesson, self._next = Lesson(), 0
         self._texts: list[Typeset] = []
-        self._typesetter = Latest(workbench.pool, self._receive, workbench.report)
+        self._typesetter = Latest(workbench.pool, self._show_typeset_texts, workbench.report)
         self.heading = described(LessonText("lesson_heading", "muted"), "Lesson", "")
         self.sentence = described(LessonText("lesson_sentence", "ink"), "This step", "")
-        self.next = button("Next", "Continue the lesson (Page Down)", self._continue)
+        self.next = button("Next", "Continue the lesson (Page Down)", self._next_step_or_gallery)
         styled(self.next, "primary").setObjectName("lesson_next")
         self.steps = QMenu(self)
         self.choose = button("Steps", "Go to any step, or repeat this one", lambda: None)
@@ -110,12 +111,12 @@ class LessonPanel(QFrame):
             return False
         return True
 
-    def _continue(self) -> None:
+    def _next_step_or_gallery(self) -> None:
         if not self.next_step():
             self._show_gallery()
 
     def take(self, index: int) -> None:
-        """Set up a step and do what it says."""
+        """Apply the settings and view of the step at `index`, and perform its action."""
         step, workbench = self._lesson.steps[index], self._workbench
         view = asdict(step.view)
         if not (step.view.presented or step.view.panes):
@@ -126,7 +127,7 @@ class LessonPanel(QFrame):
         self._suggest(index + 1)
 
     @property
-    def _current(self) -> int:
+    def _current_index(self) -> int:
         return max(min(self._next, len(self._lesson.steps)) - 1, 0)
 
     def _suggest(self, index: int) -> None:
@@ -138,17 +139,17 @@ class LessonPanel(QFrame):
             words = "Next lesson" if lesson_after(self._lesson.title) else "All lessons"
         self.next.setText(literal(words))
         self.next.setAccessibleName(words)
-        self.choose.setText(f"Step {self._current + 1} of {len(steps)}")
+        self.choose.setText(f"Step {self._current_index + 1} of {len(steps)}")
         for widget in (self.next, self.choose):
             widget.setVisible(bool(steps))
         self.heading.offer(self._texts[:1], 0)
-        self.sentence.offer(self._texts[1:], self._current)
+        self.sentence.offer(self._texts[1:], self._current_index)
         self._follow_view()
 
     @property
     def _step_panes(self) -> tuple[str, ...]:
         steps = self._lesson.steps
-        return steps[self._current].view.panes if steps else ()
+        return steps[self._current_index].view.panes if steps else ()
 
     def _show_everything(self, on: bool) -> None:
         self._workbench.show(panes=() if on else self._step_panes, presented=(), maximised="")
@@ -162,7 +163,7 @@ class LessonPanel(QFrame):
 
     @Slot()
     def _begin(self) -> None:
-        """Continue after the step at which the study was saved. A first step may wait to play."""
+        """Resume a newly opened lesson after the step at which the study was saved."""
         study = self._workbench.study
         assert study is not None
         steps = study.lesson.steps
@@ -189,7 +190,7 @@ class LessonPanel(QFrame):
         self._suggest(self._next)
         self.setVisible(bool(lesson))
 
-    def _receive(self, texts: list[Typeset]) -> None:
+    def _show_typeset_texts(self, texts: list[Typeset]) -> None:
         if self._typesetter.task is None:  # otherwise a newer lesson is being typeset
             self._texts = texts
             self._suggest(self._next)

@@ -126,4 +126,5 @@ class Axes:
         painter.rotate(90)
 
     def forget(self) -> None:
+        """Clear the cached layout, so that the next `lay_out` computes it again."""
         self._laid_out = None

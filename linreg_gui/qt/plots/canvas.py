@@ -104,15 +104,17 @@ class Canvas(pg.GraphicsView):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAcceptDrops(False)
         self.setMinimumSize(160, 60)
-        self.pad.sigRangeChangedManually.connect(self._zoomed)
-        self.scene().sigMouseMoved.connect(self._moved)
+        self.pad.sigRangeChangedManually.connect(self._adopt_view_range)
+        self.scene().sigMouseMoved.connect(self._report_hover)
 
     @property
     def box(self) -> Box:
+        """The visible range, in the plot's units."""
         return self.zoom or self.figure.box
 
     @property
     def pixels(self) -> tuple[int, int]:
+        """The width and height of the plot area."""
         return self._pixels
 
     @property
@@ -171,7 +173,7 @@ class Canvas(pg.GraphicsView):
             self._axes.paint(painter, palette)
 
     @Slot()
-    def _zoomed(self) -> None:
+    def _adopt_view_range(self) -> None:
         """Adopt the range that a pan or zoom has set, unless it is degenerate."""
         (left, right), (bottom, top) = self.pad.viewRange()
         spans = ((left, right), (bottom, top))
@@ -180,7 +182,7 @@ class Canvas(pg.GraphicsView):
         self.set_zoom(Box(left, right, bottom, top) if sane and self._marks else self.zoom)
 
     @Slot(object)
-    def _moved(self, position: QPointF) -> None:
+    def _report_hover(self, position: QPointF) -> None:
         """Report the pointer's position in the plot's units, or `None` outside the axes."""
         inside = self._axes.frame.contains(position)
         self.hovered.emit(self.pad.point(self.pad.mapFromScene(position)) if inside else None)
@@ -200,7 +202,7 @@ class Canvas(pg.GraphicsView):
         key, box = Qt.Key(event.key()), self.box
         if key in ZOOM:
             self.pad.scaleBy(s=(ZOOM[key], ZOOM[key]))
-            self._zoomed()
+            self._adopt_view_range()
         elif key in PAN and self.figure.projected:
             self.turned.emit(10 * PAN[key][0], -10 * PAN[key][1])
         elif key in PAN:
@@ -208,7 +210,7 @@ class Canvas(pg.GraphicsView):
             self.pad.translateBy(
                 x=x * (box.right - box.left) / 10, y=y * (box.top - box.bottom) / 10
             )
-            self._zoomed()
+            self._adopt_view_range()
         elif key == Qt.Key.Key_0:
             self.set_zoom(None)
         else:

@@ -78,7 +78,7 @@ class FitPanel(QWidget):
             workbench.set_editing_points,
         )
         self._edit.setObjectName("edit_points")
-        self.plot.drawn.connect(self._offer_editing)
+        self.plot.drawn.connect(self._update_edit_button)
         choices = self._against, self._second, self._residuals, self._colour, self._error_bars
         self.tools = row(
             *choices, self._log_x, self._bands, self._edit, self._in_3d, self.options, gap=4
@@ -114,7 +114,7 @@ class FitPanel(QWidget):
                 self.options.add_flag(field, text, explanation, default=field in turned_on)
 
     @Slot()
-    def _offer_editing(self) -> None:
+    def _update_edit_button(self) -> None:
         self._edit.setVisible(self.plot.editable)
         self._edit.setChecked(self._workbench.editing_points)
 

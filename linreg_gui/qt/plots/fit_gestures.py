@@ -38,6 +38,7 @@ def _handles_held(handles: Points, point: Point, pixel: Point) -> Flags:
 
 
 def _starting_through(study: Study, xs: list[float], ys: list[float]) -> Study:
+    """Return the study with a run that starts from the line through these points."""
     return steer(study, {"start": start_through(study.problem, xs, ys)})
 
 
@@ -75,7 +76,7 @@ class FitPlot(Plot):
         super().present((figure, marks))
         self.drawn.emit()
 
-    def _values(self, point: Point) -> Point:
+    def _data_coordinates(self, point: Point) -> Point:
         """Convert a point to the data's units, rounded to the precision of one pixel."""
         figure, pixel = self.canvas.figure, self.canvas.pixel
         x, y = (
@@ -109,7 +110,7 @@ class FitPlot(Plot):
         return held
 
     def _move_query(self, point: Point, released: bool = True) -> None:
-        move = partial(_with_query, view=self.workbench.view, x=self._values(point)[0])
+        move = partial(_with_query, view=self.workbench.view, x=self._data_coordinates(point)[0])
         self.workbench.controller.do(Request(move, "query"))
 
     def _line_drag(self, handles: Points, held: Flags, height: float) -> Drag:
@@ -132,7 +133,7 @@ class FitPlot(Plot):
 
         def drag(point: Point, released: bool) -> None:
             nonlocal first
-            edits = dict(zip(cells, self._values(point), strict=True))
+            edits = dict(zip(cells, self._data_coordinates(point), strict=True))
             change = partial(edit, edits=edits, merge=not first)
             self.workbench.controller.do(Request(change, ("drag", first)))
             first = False
@@ -153,7 +154,7 @@ class FitPlot(Plot):
 
     def _add_point(self, point: Point, *, other_class: bool) -> None:
         """Add a row at this point, if the plot's axes are the canvas's two columns."""
-        figure, (x, y) = self.canvas.figure, self._values(point)
+        figure, (x, y) = self.canvas.figure, self._data_coordinates(point)
         if {figure.x.label, figure.y.label} == {"x", "y"}:
             add = partial(add_point, x=x, y=y, other_class=other_class, across=figure.x.label)
             self.workbench.controller.do(Request(add))

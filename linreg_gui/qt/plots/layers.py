@@ -13,7 +13,7 @@ LIGHT_MARKS, LIGHT_POINTS = 6, 60
 """Up to this many marks, of this many points each, are quicker to repaint than to cache."""
 
 
-def _heavy(marks: Sequence[Mark]) -> bool:
+def _worth_caching(marks: Sequence[Mark]) -> bool:
     return len(marks) > LIGHT_MARKS or any(
         isinstance(mark, Shade) or (not isinstance(mark, Label) and len(mark.x) > LIGHT_POINTS)
         for mark in marks
@@ -59,18 +59,20 @@ class Layers:
         if self._ground and self._ground[1].devicePixelRatio() != ratio:
             self.forget()
         if self._ground is None or self._ground[0] != lowest:
-            self._ground = lowest, _picture(lowest, surface, size, ratio, font, paint_axes)
+            self._ground = lowest, _render_pixmap(lowest, surface, size, ratio, font, paint_axes)
         painter.drawPixmap(0, 0, self._ground[1])
         kept, self._pictures = self._pictures, {}
         for new, run in runs:
-            if new or not _heavy(run):
+            if new or not _worth_caching(run):
                 _paint_marks(painter, run, surface)
             else:
-                self._pictures[run] = kept.get(run) or _picture(run, surface, size, ratio, font)
+                self._pictures[run] = kept.get(run) or _render_pixmap(
+                    run, surface, size, ratio, font
+                )
                 painter.drawPixmap(0, 0, self._pictures[run])
 
 
-def _picture(
+def _render_pixmap(
     marks: Sequence[Mark],
     surface: Surface,
     size: QSize,

@@ -39,6 +39,7 @@ class Surface(NamedTuple):
     scale: float
 
     def place(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Convert coordinates in the plot's units to pixels."""
         frame, box = self.frame, self.box
         across = frame.left() + (x - box.left) * (frame.width() / box.width)
         return across, frame.top() + (box.top - y) * (frame.height() / box.height)
@@ -118,6 +119,7 @@ def _paint_polygon(painter: QPainter, polygon: Polygon, surface: Surface) -> Non
 
 @cache
 def _opacities(name: str) -> list[int]:
+    """The colour table of 256 opacities of one `#rrggbb` colour, as ARGB integers."""
     return [opacity << 24 | int(name[1:], 16) for opacity in range(256)]
 
 
@@ -138,7 +140,7 @@ def _paint_label(painter: QPainter, label: Label, surface: Surface) -> None:
         return
     font = QFont(painter.font())
     if label.small:
-        painter.setFont(_scaled(font, SMALL_TEXT))
+        painter.setFont(_scaled_font(font, SMALL_TEXT))
     size, margin = painter.fontMetrics().size(0, label.text), 3 * surface.scale
     width, height = size.width() + 2 * margin, size.height() + 2 * margin
     room = QRectF(x - label.anchor[0] * width, y - label.anchor[1] * height, width, height)
@@ -154,7 +156,7 @@ def _paint_label(painter: QPainter, label: Label, surface: Surface) -> None:
     painter.setFont(font)
 
 
-def _scaled(font: QFont, factor: float) -> QFont:
+def _scaled_font(font: QFont, factor: float) -> QFont:
     scaled = QFont(font)
     scaled.setPointSizeF(factor * QFontInfo(font).pointSizeF())
     return scaled

@@ -28,13 +28,13 @@ GESTURES = "Scroll or press + and − to zoom, drag or use the arrows to pan, an
 DEGREES_PER_PIXEL = 0.5
 
 
-def _content(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
+def _figure_and_marks(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
     figure = chart(scene)
     return figure, drawable(figure, scene)
 
 
 class Plot(AsyncView):
-    """If the chart can be 3D, `camera` is the prefix of the view's fields that hold its angles."""
+    """A chart's widget. If it can be 3D, `camera` is the prefix of the view's angle fields."""
 
     def __init__(self, workbench: Workbench, title: str, chart: Chart, camera: str = "") -> None:
         super().__init__(workbench, title)
@@ -53,14 +53,14 @@ class Plot(AsyncView):
         self._captioned = 0.0  # when the strip was last changed
         self._hover = Latest(workbench.pool, self._show_row, workbench.report)
         self._pick = Latest(workbench.pool, workbench.select, workbench.report)
-        self.canvas.viewport_changed.connect(self._follow)
+        self.canvas.viewport_changed.connect(self._follow_viewport)
         self.canvas.failed.connect(workbench.report, Qt.ConnectionType.QueuedConnection)
         self.canvas.hovered.connect(self._hovered)
         self.canvas.pad.grab = self._grab
         self.canvas.turned.connect(self._turn_by)
         self.canvas.pad.clicked.connect(self.clicked)
         self.canvas.pad.boxed.connect(self._boxed)
-        workbench.controller.rows_replaced.connect(self._leave_rows)
+        workbench.controller.rows_replaced.connect(self._cancel_row_gestures)
 
     def scene(self) -> Scene | None:
         scene = super().scene()
@@ -73,12 +73,13 @@ class Plot(AsyncView):
         return None
 
     def _grab(self, start: Point) -> Drag | None:
+        """Return the handler for a drag from `start`. In 3D, it rotates the chart."""
         if not self.canvas.figure.projected:
             return self.drag_from(start)
         camera, pixel = self._camera(), self.canvas.pixel
 
         def rotate(point: Point, released: bool) -> None:
-            """Only this plot is redrawn until the button is released."""
+            """Rotate the chart. Only this plot is redrawn until the button is released."""
             right, up = (np.subtract(point, start) / pixel * DEGREES_PER_PIXEL).tolist()
             self._turning = dict(zip(self._camera_fields, camera.turned(right, -up), strict=True))
             if released:
@@ -97,7 +98,7 @@ class Plot(AsyncView):
         self.workbench.show(**dict(zip(self._camera_fields, camera, strict=True)))
 
     def builder(self) -> Callable[[Scene], object]:
-        return partial(_content, self.chart)
+        return partial(_figure_and_marks, self.chart)
 
     def present(self, content: tuple[Figure, dict[str, Mark]]) -> None:
         figure, marks = content
@@ -117,14 +118,14 @@ class Plot(AsyncView):
         self.present((message(reason), {}))
 
     @Slot()
-    def _follow(self) -> None:
+    def _follow_viewport(self) -> None:
         self._home.adjustSize()
         self._home.move(self.canvas.width() - self._home.width() - 18, 10)
         self._home.setVisible(self.canvas.zoom is not None)
         self.refresh()
 
     @Slot()
-    def _leave_rows(self) -> None:
+    def _cancel_row_gestures(self) -> None:
         self._hover.drop()
         self._pick.drop()
         self.canvas.pad.let_go()

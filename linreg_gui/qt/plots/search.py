@@ -17,19 +17,19 @@ class SearchPanel(QWidget):
         self._slider = Slider("Trial", "Choose one of this step's line-search trials")
         self._slider.setMinimum(1)
         self._slider.setPageStep(1)
-        self._slider.valueChanged.connect(self._walk)
-        earlier = button("Earlier", "The previous trial", lambda: self._nudge(-1))
-        later = button("Later", "The next trial", lambda: self._nudge(1))
+        self._slider.valueChanged.connect(self._show_trial)
+        earlier = button("Earlier", "The previous trial", lambda: self._move_slider(-1))
+        later = button("Later", "The next trial", lambda: self._move_slider(1))
         self._bar = row(label("Trial"), self._slider, earlier, later, margin=4)
         stack(self, self._bar, self.plot)
         workbench.changed.connect(self._sync)
         self._sync()
 
-    def _nudge(self, by: int) -> None:
+    def _move_slider(self, by: int) -> None:
         self._slider.setValue(self._slider.value() + by)
 
     @Slot(int)
-    def _walk(self, trial: int) -> None:
+    def _show_trial(self, trial: int) -> None:
         self._workbench.show(trial=trial if trial < self._slider.maximum() else 0)
 
     @Slot()

@@ -58,7 +58,7 @@ class ComputeDialog(StepDialog):
         (self.expression if old else self.name).setFocus()
 
     def _chart_column(self) -> None:
-        """This waits until the table on screen has the column, so that it can scroll there."""
+        """Chart the new column, once the table on screen has it and can scroll to it."""
         self._workbench.defer(partial(self._workbench.show, columns=self.step().makes))
 
     def step(self) -> Compute:
@@ -88,20 +88,22 @@ class LevelsDialog(StepDialog):
         super().__init__(parent, workbench, given)
         old = given.old if isinstance(given.old, Relevel) else None
         names = [each.name for each in given.table.columns if Relevel.suits(each)]
-        self.column = Choice("Category", "The column whose levels to change", self._choose, 20)
+        self.column = Choice(
+            "Category", "The column whose levels to change", self._choose_column, 20
+        )
         self.column.offer({name: name for name in names}, old.column if old else given.column)
         self.column.setEnabled(not old)
         self.levels = NameTable(("Level", "New name"), "The levels, in their new order")
         self.levels.setSelectionMode(NameTable.SelectionMode.SingleSelection)
         self.levels.setSelectionBehavior(NameTable.SelectionBehavior.SelectRows)
-        self._fill(old or Relevel(self.column.currentData()))
+        self._list_levels(old or Relevel(self.column.currentData()))
         self.levels.itemChanged.connect(self.try_step)
-        up = button("Move up", "Put the selected level earlier", partial(self._move, -1))
-        down = button("Move down", "Put the selected level later", partial(self._move, 1))
+        up = button("Move up", "Put the selected level earlier", partial(self._move_level, -1))
+        down = button("Move down", "Put the selected level later", partial(self._move_level, 1))
         top = row(label("Category"), self.column, None, up, down)
         self.lay_out(top, self.levels, size=(540, 460))
 
-    def _fill(self, step: Relevel) -> None:
+    def _list_levels(self, step: Relevel) -> None:
         column, names = self.given.table[step.column], dict(step.names)
         self._levels = column.levels if len(column.level_series) <= MAX_LEVELS else ()
         places = {name: place for place, name in enumerate(step.order)}
@@ -109,8 +111,8 @@ class LevelsDialog(StepDialog):
         with QSignalBlocker(self.levels):
             self.levels.fill(sorted(pairs, key=lambda pair: places.get(pair[1], len(places))))
 
-    def _choose(self, name: str) -> None:
-        self._fill(Relevel(name))
+    def _choose_column(self, name: str) -> None:
+        self._list_levels(Relevel(name))
         self.try_step()
 
     def try_step(self) -> None:
@@ -121,7 +123,7 @@ class LevelsDialog(StepDialog):
                 f"A category needs from 1 to {MAX_LEVELS:,} levels to be listed.", warning=True
             )
 
-    def _move(self, direction: int) -> None:
+    def _move_level(self, direction: int) -> None:
         at = self.levels.currentRow()
         if at >= 0 and 0 <= at + direction < self.levels.rowCount():
             self.levels.setCurrentCell(at, 0)  # this commits a name that is being typed
@@ -147,6 +149,8 @@ class LevelsDialog(StepDialog):
 
 
 class FillDialog(StepDialog):
+    """The base of the dialogs that fill missing values, in one column or in all."""
+
     kind: ClassVar[type[Fill]]
     every: ClassVar[str]
 
@@ -223,18 +227,18 @@ class StackDialog(StepDialog):
 
     @Slot(QTableWidgetItem)
     def _changed(self, item: QTableWidgetItem) -> None:
-        """A column has a group exactly when it is ticked."""
+        """Update the edited row, so that a column has a group exactly when it is ticked."""
         if item.column():
-            self._set(item.row(), item.text().strip())
+            self._set_group(item.row(), item.text().strip())
         else:
             self._tick(item.row(), item.checkState())
         self.try_step()
 
     def _tick(self, place: int, state: Qt.CheckState) -> None:
         name, group = (self.columns.cell(place, column).text() for column in (0, 1))
-        self._set(place, (group or name) if state == TICKED else "")
+        self._set_group(place, (group or name) if state == TICKED else "")
 
-    def _set(self, place: int, group: str) -> None:
+    def _set_group(self, place: int, group: str) -> None:
         with QSignalBlocker(self.columns):
             self.columns.cell(place, 0).setCheckState(TICKED if group else UNTICKED)
             self.columns.cell(place, 1).setText(group)

@@ -44,7 +44,7 @@ class StepInput(NamedTuple):
 
     @classmethod
     def of(cls, study: Study, old: Step | None, column: str) -> "StepInput":
-        """This reads every cell, so it belongs on a worker."""
+        """Collect the input from a study. It reads every cell, so call it on a worker."""
         table = study.table
         if old:
             before = study.preparation[: study.preparation.index(old)]
@@ -71,11 +71,11 @@ def replace_step(
             undo = partial(workbench.controller.do, Request(revising.undo))
             workbench.report(InputError(lost[0]), [("Undo", undo)])
 
-    work = partial(_replaced, old, new, lost)
+    work = partial(_with_step_replaced, old, new, lost)
     workbench.controller.do(Request(work, label="Preparing", then=done, failed=failed))
 
 
-def _replaced(old: Step | None, new: Step | None, lost: list[str], study: Study) -> Study:
+def _with_step_replaced(old: Step | None, new: Step | None, lost: list[str], study: Study) -> Study:
     steps = study.preparation
     if old and old not in steps:  # a second click, while the first was waiting
         return study
@@ -93,7 +93,7 @@ class StepDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.title)
         self._workbench, self.given = workbench, given
-        self._trial = Latest(workbench.pool, self._show, self.refuse)
+        self._trial = Latest(workbench.pool, self._show_preview, self.refuse)
         self._applying = False
         self.verdict = label(wrap=True)
         self.verdict.setMargin(6)
@@ -125,12 +125,13 @@ class StepDialog(QDialog):
         return []
 
     def try_step(self) -> None:
+        """Preview the step on a worker, without changing the study."""
         step = self.step()
         self._trial.request(
             partial(prepared, self.given.table, (step,), (step,), self.given.spared)
         )
 
-    def _show(self, after: Table) -> None:
+    def _show_preview(self, after: Table) -> None:
         if self._trial.task:  # the controls have changed since
             return
         self.say(learnt_by(after)[-1].sentence)
@@ -145,6 +146,7 @@ class StepDialog(QDialog):
         self.verdict.style().polish(self.verdict)
 
     def refuse(self, error: BaseException) -> None:
+        """Show why the step failed, unless a newer preview is being computed."""
         if not isinstance(error, InputError):
             self._workbench.report(error)
         elif not self._trial.task:
@@ -161,9 +163,11 @@ class StepDialog(QDialog):
             self._applying = True
             self._trial.drop()
             self._buttons.setEnabled(False)
-            replace_step(self._workbench, self.given.old, self.step(), self.accept, self._failed)
+            replace_step(
+                self._workbench, self.given.old, self.step(), self.accept, self._show_apply_error
+            )
 
-    def _failed(self, error: BaseException) -> None:
+    def _show_apply_error(self, error: BaseException) -> None:
         self._applying = False
         self._buttons.setEnabled(True)
         if isinstance(error, InputError) and not isinstance(error, StepError):

@@ -32,11 +32,13 @@ class StepsList(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self._opener = Latest(workbench.pool, self._open, workbench.report, "Preparing")
+        self._opener = Latest(workbench.pool, self._open_dialog, workbench.report, "Preparing")
         self._shown: list[tuple[Step, str]] = []
         self.rows: list[QWidget] = []
         self.menu = QMenu(self, toolTipsVisible=True)
-        self.add = button("Add a step…", "Compute a column, stack columns and more", self._offer)
+        self.add = button(
+            "Add a step…", "Compute a column, stack columns and more", self._open_add_menu
+        )
         self._hint = label(
             "Compute or stack columns, or keep rows with missing values. The file is not changed.",
             wrap=True,
@@ -65,14 +67,14 @@ class StepsList(QWidget):
 
     def _row(self, number: int, learnt: Learnt) -> QWidget:
         step = learnt.step
-        edit = LinkButton("Edit this step", partial(self._request, type(step), step))
+        edit = LinkButton("Edit this step", partial(self._request_dialog, type(step), step))
         edit.setText(step.title)
         explain(edit, f"{learnt.sentence}\nClick to edit this step.")
         remove = IconButton("close", f"Remove {step.title}", "Remove this step")
         remove.clicked.connect(lambda: self._remove(step))
         return row(label(f"{number}", muted=True), edit, remove, gap=4)
 
-    def _offer(self) -> None:
+    def _open_add_menu(self) -> None:
         if not (study := self._workbench.study):
             return
         self.menu.clear()
@@ -90,7 +92,7 @@ class StepsList(QWidget):
         menu.addSeparator()
         for step in study.preparation:
             if name in step.makes:
-                do = partial(self._request, type(step), step)
+                do = partial(self._request_dialog, type(step), step)
                 menu.addAction(action(menu, "", "Edit its step…", step.title, do))
         for kind, dialog in DIALOGS.items():
             if kind is Stack or not kind.suits(study.table[name]):
@@ -102,14 +104,14 @@ class StepsList(QWidget):
                 menu.addAction(action(menu, kind.kind, dialog.title, dialog.explanation, fill))
 
     def _add_entry(self, menu: QMenu, kind: type[Step], old: Step | None, column: str = "") -> None:
-        dialog, do = DIALOGS[kind], partial(self._request, kind, old, column)
+        dialog, do = DIALOGS[kind], partial(self._request_dialog, kind, old, column)
         menu.addAction(action(menu, kind.kind, f"{dialog.title}…", dialog.explanation, do))
 
-    def _request(self, kind: type[Step], old: Step | None, column: str = "") -> None:
+    def _request_dialog(self, kind: type[Step], old: Step | None, column: str = "") -> None:
         if study := self._workbench.study:
             self._opener.request(partial(_input_for, study, kind, old, column))
 
-    def _open(self, wanted: tuple[type[Step], StepInput]) -> None:
+    def _open_dialog(self, wanted: tuple[type[Step], StepInput]) -> None:
         if not self._opener.task:  # a double click asks twice
             present(DIALOGS[wanted[0]](self.window(), self._workbench, wanted[1]))
 

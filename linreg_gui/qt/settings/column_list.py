@@ -99,6 +99,7 @@ class ColumnList(QListWidget):
         self.setEnabled(any(wanted.values()))
 
     def describe(self, table: Table, missing_counts: Mapping[str, int]) -> None:
+        """Show each column's kind and its count of missing values."""
         with QSignalBlocker(self):
             for name in self.by_name.keys() & missing_counts.keys():
                 item, kind = self.by_name[name], table[name].kind

@@ -73,6 +73,7 @@ def add_entry(
 
 
 def empty(menu: QMenu) -> None:
+    """Remove a menu's entries, and delete its submenus."""
     for submenu in menu.findChildren(QMenu):
         submenu.deleteLater()
     menu.clear()
@@ -134,6 +135,7 @@ class ColumnMenu(QMenu):
             self.popup(at)
 
     def _edit(self, edit: Callable[..., editing.Changes], *given: Any) -> Callable[[], None]:
+        """Return a callback that applies this edit to the formula."""
         return partial(edit_formula, self._workbench, edit, *given)
 
     def _add_transforms(self, study: Study, name: str, use: editing.ColumnUse) -> None:

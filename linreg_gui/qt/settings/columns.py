@@ -35,14 +35,14 @@ def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
     return {"x": tuple(names)}
 
 
-def _divides_rows(study: Study, name: str) -> bool:
+def _is_grouping_column(study: Study, name: str) -> bool:
     """Whether ticking this column asks for a curve for each of its levels."""
     settings = study.settings
     return settings.applies("by") and (name == settings.by or study.table[name].kind == "text")
 
 
-def _ticking(study: Study, name: str, ticked: bool) -> editing.Changes:
-    if _divides_rows(study, name):
+def _changes_for_tick(study: Study, name: str, ticked: bool) -> editing.Changes:
+    if _is_grouping_column(study, name):
         return {"by": name if ticked else None}
     others = [each for each in study.problem.design.formula.x if each != name]
     return _predictors(study, [*others, name] if ticked else others)
@@ -93,21 +93,21 @@ class ColumnsForm(QWidget):
         if workbench.controller.controls:
             self._sync(workbench.controller.controls)
 
-    def _choose(self, columns_for: Callable[[Study], Iterable[str]]) -> None:
+    def _set_predictors(self, columns_for: Callable[[Study], Iterable[str]]) -> None:
         change_from(self._workbench, lambda study: _predictors(study, columns_for(study)))
 
     def _tick_all(self) -> None:
-        self._choose(_with_all_numeric)
+        self._set_predictors(_with_all_numeric)
 
     @Slot(QListWidgetItem)
     def _tick(self, item: QListWidgetItem) -> None:
         ticked = item.checkState() == TICKED
-        change_from(self._workbench, partial(_ticking, name=item.text(), ticked=ticked))
+        change_from(self._workbench, partial(_changes_for_tick, name=item.text(), ticked=ticked))
 
     @Slot(QListWidgetItem)
     def _use_alone(self, item: QListWidgetItem) -> None:
         name = item.text()
-        self._choose(lambda study: [name])
+        self._set_predictors(lambda study: [name])
 
     def _open_target_menu(self) -> None:
         corner = self.target_menu.mapToGlobal(self.target_menu.rect().bottomLeft())
@@ -128,7 +128,7 @@ class ColumnsForm(QWidget):
         if curved:
             self.gallery.show_settings(settings)
         typed = curved and bool(settings.formula)  # an equation names its columns, but not groups
-        self.list.enable(lambda name: not typed or _divides_rows(controls.study, name))
+        self.list.enable(lambda name: not typed or _is_grouping_column(controls.study, name))
         numeric = any(table[name].kind != "text" for name in names)
         self._all.setVisible(len(names) > 1 and numeric and not curved)
         self.search.setPlaceholderText(f"Search {len(names):,} columns")

@@ -52,8 +52,8 @@ class ExpressionEdit(QLineEdit):
         self.names = QCompleter(self._choices, self)
         self.names.setWidget(self)
         self.names.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self.names.activated.connect(self._complete)
-        self.textEdited.connect(self._edited)
+        self.names.activated.connect(self._insert_completion)
+        self.textEdited.connect(self._show_completions)
         self.returnPressed.connect(self.entered)
 
     def underline(self, span: tuple[int, int]) -> None:
@@ -64,7 +64,7 @@ class ExpressionEdit(QLineEdit):
         return self.text().encode("utf-16-le")[: 2 * self.cursorPosition()].decode("utf-16-le")
 
     @Slot()
-    def _edited(self) -> None:
+    def _show_completions(self) -> None:
         self.mistake, table, popup = None, self._table(), self.names.popup()
         assert popup is not None
         found = completions(self._before_cursor(), table)[1] if table is not None else []
@@ -78,11 +78,11 @@ class ExpressionEdit(QLineEdit):
         popup.setCurrentIndex(self.names.completionModel().index(-1, 0))
 
     @Slot(str)
-    def _complete(self, name: str) -> None:
+    def _insert_completion(self, name: str) -> None:
         if (table := self._table()) is not None:
             before = self._before_cursor()
-            start = _units(before[: completions(before, table)[0]])
-            self.setSelection(start, _units(before) - start)
+            start = _utf16_length(before[: completions(before, table)[0]])
+            self.setSelection(start, _utf16_length(before) - start)
             self.insert(name)
 
     def event(self, event: QEvent) -> bool:
@@ -93,7 +93,7 @@ class ExpressionEdit(QLineEdit):
             if key in _ACCEPTING or key == Qt.Key.Key_Escape:
                 popup.hide()
                 if key == Qt.Key.Key_Tab or (key in _ACCEPTING and row >= 0):
-                    self._complete(self._choices.stringList()[max(row, 0)])
+                    self._insert_completion(self._choices.stringList()[max(row, 0)])
                 elif key in _ACCEPTING:
                     self.entered.emit()
                 event.accept()
@@ -128,9 +128,9 @@ class ExpressionField(ExpressionEdit):
         self._shown: object = None  # what that text was made from
         self._sent: str | None = None  # the text that the study has been asked to take
         self.entered.connect(self._commit)
-        self.editingFinished.connect(self._leave)
+        self.editingFinished.connect(self._commit_if_modified)
         workbench.controller.caught_up.connect(self._sync)
-        workbench.controller.failed.connect(self._refused)
+        workbench.controller.failed.connect(self._underline_mistake)
         workbench.controller.opened.connect(self._show_accepted)
         if workbench.controller.controls:
             self._sync(workbench.controller.controls)
@@ -168,18 +168,18 @@ class ExpressionField(ExpressionEdit):
         self._workbench.controller.change({} if unchanged else self.changes_for(self.text()))
 
     @Slot()
-    def _leave(self) -> None:
+    def _commit_if_modified(self) -> None:
         if self.isModified():
             self._commit()
 
     @Slot(object, object)
-    def _refused(self, error: BaseException, changes: Mapping[str, Any]) -> None:
+    def _underline_mistake(self, error: BaseException, changes: Mapping[str, Any]) -> None:
         if self._sent != self.text() or changes != self.changes_for(self.text()):
             return
         self.mistake = 0, len(self.text())
         if isinstance(error, ExpressionError) and error.setting == self.setting:
             self.mistake = error.start, error.end
-            self.setCursorPosition(_units(self.text()[: error.end]))
+            self.setCursorPosition(_utf16_length(self.text()[: error.end]))
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -198,6 +198,6 @@ class FormulaField(ExpressionField):
         return formula_line(study.settings, study.problem)
 
 
-def _units(text: str) -> int:
+def _utf16_length(text: str) -> int:
     """The length as Qt counts it, in UTF-16 code units."""
     return len(text.encode("utf-16-le")) // 2

@@ -15,6 +15,7 @@ from linreg_gui.study.study import Study
 
 
 def settings_of(*groups: Group, but: Iterable[str] = ()) -> list[str]:
+    """The names of the settings in these groups that have a row in a form, except `but`."""
     but = {*but, *STANDARD_ERRORS[1:]}  # the first one's control serves them all
     return [name for name, each in SETTINGS.items() if each.group in groups and name not in but]
 
@@ -45,7 +46,8 @@ class SettingsForm(QWidget):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.more = styled(
-            small_button("More", "Show or hide the advanced settings", self._fold), "fold"
+            small_button("More", "Show or hide the advanced settings", self._toggle_rare_settings),
+            "fold",
         )
         self.folded = bool(title)
         if title:
@@ -76,9 +78,11 @@ class SettingsForm(QWidget):
             self._form.addRow(caption, control.widget)
         if control.slider:
             self._form.addRow(control.slider)
-        self._reveal(control, False, afresh=True)
+        self._set_control_visible(control, False, afresh=True)
 
-    def _reveal(self, control: Control, visible: bool, *, afresh: bool = False) -> None:
+    def _set_control_visible(
+        self, control: Control, visible: bool, *, afresh: bool = False
+    ) -> None:
         if afresh or visible != (control.widget in self._shown):
             (self._shown.add if visible else self._shown.discard)(control.widget)
             for widget in filter(None, (control.widget, control.slider)):
@@ -88,7 +92,7 @@ class SettingsForm(QWidget):
     def _reset(self) -> None:
         self._in_use.clear()
 
-    def _fold(self) -> None:
+    def _toggle_rare_settings(self) -> None:
         self.folded = not self.folded
         self.more.setText("More" if self.folded else "Fewer")
         self._in_use.clear()
@@ -105,7 +109,7 @@ class SettingsForm(QWidget):
             applies = _applies(controls.study, name)
             spare = applies and name in self._rare and name not in self._in_use
             foldable |= spare
-            self._reveal(control, applies and not (spare and self.folded))
+            self._set_control_visible(control, applies and not (spare and self.folded))
         if self.more.parent():
             self.more.setVisible(foldable or not self.folded)
 

@@ -48,11 +48,11 @@ class CurveGallery(Choice):
         before = self.count()
         self.offer(labels if settings.curve else labels | {None: TYPED}, settings.curve)
         if self.count() != before:
-            self._draw()
+            self._draw_icons()
         chosen = CURVES.get(settings.curve or "")
         explain(self, _explanation(chosen) if chosen else "Choose a built-in equation")
 
-    def _draw(self) -> None:
+    def _draw_icons(self) -> None:
         colour, line = theme.colour(theme.palette_of(self), "run0"), self.fontMetrics().height()
         self.setIconSize(QSize(round(1.6 * line * WIDTH / HEIGHT), round(1.6 * line)))
         for index, curve in zip(range(self.count()), CURVES.values(), strict=False):
@@ -62,4 +62,4 @@ class CurveGallery(Choice):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
-            self._draw()
+            self._draw_icons()

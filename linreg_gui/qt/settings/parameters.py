@@ -34,11 +34,11 @@ class ParameterRow:
         if not stepping:
             explanation = f"The value to hold {name} at, or to start from. No start is needed."
         self.label = explain(label(shortened(name, 12)), name)
-        self.field = NumberField(name, explanation, self._set)
+        self.field = NumberField(name, explanation, self._set_value)
         self.field.setPlaceholderText("automatic")
-        self.slider = LinearSlider(name, explanation, self._set)
+        self.slider = LinearSlider(name, explanation, self._set_value)
         self.hold = check_box("Hold", f"Keep {name} at this value, and fit the others", self._hold)
-        self.low, self.high = self._bound("low", "Lower"), self._bound("high", "Upper")
+        self.low, self.high = self._bound_field("low", "Lower"), self._bound_field("high", "Upper")
         share = partial(self._go, parameters.share_parameter)
         self.shared = check_box("Shared", f"Fit one value of {name} for all groups", share)
         kinds = {"value" if stepping else "start": self.field, "slider": self.slider}
@@ -46,7 +46,7 @@ class ParameterRow:
         for kind, widget in kinds.items():
             widget.setObjectName(f"{kind}_{name}")
 
-    def _bound(self, end: str, word: str) -> NumberField:
+    def _bound_field(self, end: str, word: str) -> NumberField:
         name = f"{word} bound of {self._name}"
         change = partial(self._go, parameters.bound_parameter, end)
         field = NumberField(name, f"{name}. Leave it empty for no bound.", change)
@@ -54,17 +54,18 @@ class ParameterRow:
         return field
 
     def _go(self, action: Callable[..., Study], *arguments: object) -> None:
+        """Pause, and request `action(study, name, *arguments)` for this parameter."""
         name = self._name
 
         def apply(study: Study) -> Study:
-            """An earlier request may have changed the model."""
+            """Apply the action, unless an earlier request has removed the parameter."""
             known = isinstance(study.problem, CurveProblem) and name in study.problem.parameters
             return action(study, name, *arguments) if known else study
 
         self._workbench.controller.pause()
         self._workbench.controller.do(Request(apply))
 
-    def _set(self, value: object) -> None:
+    def _set_value(self, value: object) -> None:
         if not self._stepping:
             self._go(parameters.set_start, value)
         elif value is not None:
@@ -100,7 +101,7 @@ class ParameterRow:
 
 
 class ParametersForm(QWidget):
-    """It is hidden unless the model is a curve.
+    """The form of a curve's parameters. It is hidden for other models.
 
     The `stepping` form is narrow, and has sliders for one group's values. Its bounds fold away.
     """
@@ -114,7 +115,9 @@ class ParametersForm(QWidget):
         self.group.setObjectName("parameter_group")
         self._group = ""
         text, what = ("Bounds", "bounds") if stepping else ("Hide", "table")
-        self.fold = styled(small_button(text, f"Show or hide the {what}", self._fold), "fold")
+        self.fold = styled(
+            small_button(text, f"Show or hide the {what}", self._toggle_fold), "fold"
+        )
         title = heading("Parameters" if stepping else "Starts and constraints")
         stack(self, row(title, None, self.fold), self.group, self._content, gap=5)
         self.hide()
@@ -125,7 +128,7 @@ class ParametersForm(QWidget):
         self._group = group
         self._sync()
 
-    def _fold(self) -> None:
+    def _toggle_fold(self) -> None:
         self._unfolded = not self._unfolded
         self._sync()
 

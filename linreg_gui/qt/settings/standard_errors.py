@@ -13,7 +13,7 @@ from linreg_gui.study.settings.declarations import SETTINGS, STANDARD_ERRORS, Se
 from linreg_gui.study.settings.kinds import AUTO
 
 CAPTIONS = {"cluster": "By", "newey_west": "Lags", "sigma": "σ"}
-"""Of the control that each kind needs besides the list."""
+"""The label of the extra control that each kind of standard errors needs."""
 
 
 def _needs_column(name: str) -> bool:
@@ -26,7 +26,7 @@ class StandardErrorsControl(Control):
     def __init__(self, workbench: Workbench, setting: Setting) -> None:
         about = "How standard errors, tests and intervals are computed"
         super().__init__(workbench, setting._replace(label="Standard errors", help=about))
-        self.box = Choice(self.setting.label, self.explanation, self._choose)
+        self.box = Choice(self.setting.label, self.explanation, self._choose_kind)
         self.box.setObjectName("standard_errors")
         self._details = {
             name: TextControl(workbench, SETTINGS[name])
@@ -44,8 +44,8 @@ class StandardErrorsControl(Control):
         self._deviations: list[str] = []  # the columns that are named as y's σ
         self._inference: Inference | None = None  # a kind waits only until this changes
 
-    def _choose(self, name: str) -> None:
-        self._show(name)
+    def _choose_kind(self, name: str) -> None:
+        self._show_details_for(name)
         changes = {each: SETTINGS[each].default for each in STANDARD_ERRORS}
         if name == "sigma" and len(self._deviations) == 1:
             changes[name] = self._deviations[0]
@@ -55,7 +55,7 @@ class StandardErrorsControl(Control):
             changes[name] = True if SETTINGS[name].kind.form == "flag" else AUTO
         self.workbench.controller.change(changes)
 
-    def _show(self, name: str) -> None:
+    def _show_details_for(self, name: str) -> None:
         self._shown = name
         self._prompt.setVisible(name != self._active and _needs_column(name))
         for each, widget in self._rows.items():
@@ -67,7 +67,7 @@ class StandardErrorsControl(Control):
         active = next((name for name in settings.standard_errors if name in offered), "")
         waiting = _needs_column(self._shown) and controls.study.inference is self._inference
         self._active, self._inference = active, controls.study.inference
-        self._show(self._shown if waiting else active)
+        self._show_details_for(self._shown if waiting else active)
         columns = controls.study.table.by_name.keys() & controls.choices["sigma"].keys()
         self._deviations = [name for name in columns if named_as_deviation(name)]
         labels = {name: SETTINGS[name].label for name in offered}

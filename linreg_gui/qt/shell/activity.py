@@ -29,10 +29,10 @@ class Activity(QFrame):
         self._poll = QTimer(self, interval=100)
         self._poll.timeout.connect(self._show_slow_task)
         self._poll.start()
-        workbench.said.connect(self._say)
+        workbench.said.connect(self._show_notice)
         self.hide()
 
-    def _slow(self) -> list[tuple[WorkerPool, Task]]:
+    def _slow_tasks(self) -> list[tuple[WorkerPool, Task]]:
         return [
             (pool, task)
             for pool in self._pools
@@ -41,18 +41,18 @@ class Activity(QFrame):
         ]
 
     def _cancel(self) -> None:
-        for pool, task in self._slow():
+        for pool, task in self._slow_tasks():
             pool.cancel(task)
-        self._say("Cancelled.")
+        self._show_notice("Cancelled.")
 
     @Slot(str)
-    def _say(self, text: str) -> None:
+    def _show_notice(self, text: str) -> None:
         self._notice.start()
         self._pop_up(text, working=False)
 
     @Slot()
     def _show_slow_task(self) -> None:
-        if slow := self._slow():
+        if slow := self._slow_tasks():
             task = slow[0][1]
             self._notice.stop()
             self._bar.setMaximum(0 if task.fraction is None else 100)

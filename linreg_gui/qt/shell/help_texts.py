@@ -41,6 +41,7 @@ KEYS = {
 
 
 def _native(text: str) -> str:
+    """Write each shortcut in braces in the system's notation."""
     spelling = QKeySequence.SequenceFormat.NativeText
     return re.sub(r"{(.+?)}", lambda found: QKeySequence(found[1]).toString(spelling), text)
 
@@ -50,6 +51,7 @@ def _show_message(parent: QWidget, title: str, html: str) -> None:
 
 
 def keys(parent: QWidget) -> None:
+    """Show the guide to keys and gestures."""
     rows = (
         f"<tr><td><nobr><b>{_native(key)}</b></nobr></td><td><nobr>{_native(use)}</nobr></td></tr>"
         for key, use in KEYS.items()

@@ -39,19 +39,19 @@ class Notices(QWidget):
         stack(self, self.diagnosis, self.error, self.hint, margin=MARGIN)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         for banner in (self.diagnosis, self.error):
-            banner.changed.connect(self._arrange)
+            banner.changed.connect(self._show_most_urgent)
         self._showing: tuple[object, ...] = ()
         self._dismissed: tuple[object, ...] = ()
         self.diagnosis.dismissed.connect(self._dismiss)
         workbench.problem.connect(self.error.say)
         workbench.controller.acted.connect(self.error.clear)
         workbench.said.connect(lambda text: self.error.clear())
-        workbench.controller.opened.connect(self._start_again)
+        workbench.controller.opened.connect(self._forget_dismissal)
         self._plot_hint = ""  # the hint of the plot under the pointer
         workbench.hinted.connect(self._show_plot_hint)
         workbench.controller.playing_changed.connect(self._update_hint)
         for signal in (workbench.view_changed, workbench.controller.reported):
-            signal.connect(self._diagnose)
+            signal.connect(self._update_diagnosis)
             signal.connect(self._update_hint)
 
     def sizeHint(self) -> QSize:
@@ -61,7 +61,7 @@ class Notices(QWidget):
         return self.sizeHint()
 
     @Slot()
-    def _arrange(self) -> None:
+    def _show_most_urgent(self) -> None:
         banners = self.error, self.diagnosis
         first = next((banner for banner in banners if banner.active), self.hint)
         for widget in (*banners, self.hint):
@@ -92,7 +92,7 @@ class Notices(QWidget):
         self.hint.setText(text)
 
     @Slot()
-    def _start_again(self) -> None:
+    def _forget_dismissal(self) -> None:
         self._dismissed = ()
 
     @Slot()
@@ -100,7 +100,7 @@ class Notices(QWidget):
         self._dismissed = self._showing
 
     @Slot()
-    def _diagnose(self) -> None:
+    def _update_diagnosis(self) -> None:
         controller = self._workbench.controller
         if not (controls := controller.controls):
             return

@@ -55,7 +55,7 @@ class Pane(QFrame):
         explain(title, first.explanation)
         title.setIndent(7)
         self.maximise = IconButton("maximise", "Maximise", "Fill the window with this, or go back")
-        self.maximise.clicked.connect(self._toggle_size)
+        self.maximise.clicked.connect(self._toggle_maximised)
         self._header = QHBoxLayout()
         self._header.setContentsMargins(0, 0, 1, 0)
         self._header.setSpacing(2)
@@ -75,6 +75,7 @@ class Pane(QFrame):
         workbench.view_changed.connect(self._sync)
 
     def page(self, name: str) -> QWidget:
+        """Return a page's widget, which is built on first use."""
         if name not in self._made:
             made = self._made[name] = self.pages[name].make()
             self._column.addWidget(made, 1)
@@ -84,6 +85,7 @@ class Pane(QFrame):
         return self._made[name]
 
     def offers(self, name: str) -> bool:
+        """Whether this pane has the page, and the page applies to the current study."""
         study = self._workbench.study
         return bool(name in self.pages and study and self.pages[name].applies(study))
 
@@ -97,7 +99,7 @@ class Pane(QFrame):
             self._workbench.show(**{self._field: name})
         self._sync()
 
-    def _make_current(self) -> None:
+    def _build_current_page(self) -> None:
         self.page(self.current)
 
     def _reveal(self) -> None:
@@ -114,7 +116,7 @@ class Pane(QFrame):
                 tools.setVisible(name == self.current and not self._focused)
 
     @Slot()
-    def _toggle_size(self) -> None:
+    def _toggle_maximised(self) -> None:
         large = self._workbench.view.maximised == self.name
         self._workbench.show(maximised="" if large else self.name)
 
@@ -128,7 +130,7 @@ class Pane(QFrame):
         before, self.current = self.current, wanted if wanted in offered else offered[0]
         show_tabs(self.bar, names, offered, self.current)
         if self.current not in self._made:
-            self._workbench.defer(self._make_current)
+            self._workbench.defer(self._build_current_page)
         if self.current != before or self._focused != bool(view.panes):
             self._focused = bool(view.panes)
             self._reveal()

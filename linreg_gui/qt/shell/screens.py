@@ -10,7 +10,7 @@ from linreg_gui.qt.workspaces import WORKSPACES
 
 
 class Screens(QStackedWidget):
-    """A workspace is built when it is first needed."""
+    """The stack of the start screen and the workspaces, each built when it is first needed."""
 
     def __init__(self, shell: Shell, start: QWidget) -> None:
         super().__init__()

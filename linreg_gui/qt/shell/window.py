@@ -65,7 +65,7 @@ class Window(QMainWindow):
         self.activity = Activity(self, workbench)
 
         self.screens.currentChanged.connect(self._follow_screen)
-        self.documents.changed.connect(self._name_study)
+        self.documents.changed.connect(self._update_title)
         workbench.controller.reported.connect(self._mark_unsaved)
         workbench.written.connect(self._close_if_waiting)
         self._leaving = self._closing_soon = False
@@ -87,7 +87,7 @@ class Window(QMainWindow):
 
     @Slot(int)
     def _follow_screen(self, screen: int) -> None:
-        """The start screen shows nothing about the study behind it."""
+        """Hide the lesson bar, the edited mark and the hint while the start screen shows."""
         for holder in (self._lesson_holder, self._edited_holder):
             holder.setVisible(screen > 0)
         if not screen:
@@ -101,7 +101,7 @@ class Window(QMainWindow):
         return Fit(study, study.result, sources=(self.documents.source,))
 
     @Slot()
-    def _name_study(self) -> None:
+    def _update_title(self) -> None:
         if not (study := self.workbench.study):
             return
         name = self.documents.path.name if self.documents.path else study.title or study.table.name
@@ -110,6 +110,7 @@ class Window(QMainWindow):
 
     @Slot()
     def _mark_unsaved(self) -> None:
+        """Update the title's unsaved mark, and enable Export only if there is a fit."""
         self.setWindowModified(self.documents.unsaved)
         study = self.workbench.study
         if (fitted := bool(study and not study.unfitted)) != self.exports.menuAction().isEnabled():
@@ -168,7 +169,7 @@ class Window(QMainWindow):
         if waiting and written:
             self.close()
 
-    def _leave(self) -> None:
+    def _close_without_asking(self) -> None:
         self._leaving = True
         self.close()
 
@@ -179,7 +180,7 @@ class Window(QMainWindow):
             return
         if not self._leaving and self.documents.would_lose_work():
             event.ignore()
-            self.documents.confirm(self._leave)
+            self.documents.confirm(self._close_without_asking)
             return
         self._leaving = True
         if self.workbench.presenting:

@@ -139,7 +139,7 @@ class Workspace(QWidget):
         for part, splitter in self._splitters.items():
             if isinstance(state := preferences().value(f"layout/{name}_{part}"), QByteArray):
                 splitter.restoreState(state)
-        workbench.view_changed.connect(self._arrange)
+        workbench.view_changed.connect(self._update_visible_parts)
 
     def lessons_need_toolbar(self) -> bool:
         """Whether the toolbar stays when a lesson's step shows only some of the panes."""
@@ -182,7 +182,7 @@ class Workspace(QWidget):
         return (*self.panes[:2], *self.panes[3:])  # all but the table
 
     @Slot()
-    def _arrange(self) -> None:
+    def _update_visible_parts(self) -> None:
         focused = bool(self.workbench.view.panes)
         if (bare := self.workbench.presenting or focused) != self._bare:
             self._bare = bare

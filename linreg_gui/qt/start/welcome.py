@@ -176,13 +176,13 @@ class Welcome(QStackedWidget):
         for index, made in enumerate(self._recent):
             made.setVisible(index < len(self._names))
         for made, name in zip(self._recent, self._names, strict=False):
-            _relabel(made, name)
+            _label_with_file_name(made, name)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.setCurrentIndex(0)
 
 
-def _relabel(made: QPushButton, name: str) -> None:
+def _label_with_file_name(made: QPushButton, name: str) -> None:
     short = shortened(Path(name).name, 30)
     tabbed(made, short, name).setText(literal(short))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 
 Corners = list[tuple[float, float]]
-"""On a grid of 16 by 16, with y pointing down."""
+"""The vertices of a shape, on a grid of 16 by 16, with y pointing down."""
 
 
 def _bar(left: float, right: float) -> Corners:

@@ -67,6 +67,7 @@ def scale_of(widget: QWidget) -> float:
 
 
 def default_points() -> float:
+    """The application's font size, in points."""
     points = QApplication.font().pointSizeF()
     return points if points > 0 else 9.0  # a font that is sized in pixels gives -1
 

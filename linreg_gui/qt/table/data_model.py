@@ -51,6 +51,7 @@ class TableModel(table_view.Model):
         return bold(self._owner.font())
 
     def row_at(self, place: int) -> int:
+        """The table row at a position on screen. The two differ after sorting."""
         return place if self.order is None else int(self.order[place])
 
     def place_of(self, rows: Flags) -> int:

@@ -26,7 +26,7 @@ from linreg_gui.study.actions.revising import type_cells
 from linreg_gui.study.study import Study
 
 
-def _sorted(column: Column, descending: bool) -> Ints:
+def _sort_order(column: Column, descending: bool) -> Ints:
     """The row order that sorts a column, with missing values last in either direction."""
     return np.argsort(-column.values if descending else column.values, kind="stable")
 
@@ -91,12 +91,12 @@ class DataPanel(QWidget):
         stack(self, row(self.summary, *buttons, margin=2, gap=2), self.table)
         self.model.typed.connect(self._edit)
         self.model.pasted.connect(self._paste)
-        self.table.selectionModel().selectionChanged.connect(self._select)
-        workbench.selected.connect(self._mark)
+        self.table.selectionModel().selectionChanged.connect(self._publish_selection)
+        workbench.selected.connect(self._highlight_selection)
         workbench.controller.rows_replaced.connect(self._reset)
         workbench.controller.changed.connect(self._sync)
         self._reset()
-        self._mark(workbench)
+        self._highlight_selection(workbench)
 
     def make_table(self) -> tuple[TableModel, EditableView]:
         model = TableModel(self)
@@ -177,7 +177,7 @@ class DataPanel(QWidget):
         self._header.setSortIndicatorShown(True)
         if 0 <= index < len(columns):
             self._sorter.request(
-                partial(_sorted, columns[index], order == Qt.SortOrder.DescendingOrder)
+                partial(_sort_order, columns[index], order == Qt.SortOrder.DescendingOrder)
             )
         else:
             self._sorter.drop()
@@ -186,7 +186,7 @@ class DataPanel(QWidget):
     def _reorder(self, order: Ints | None) -> None:
         self.table.reset()  # an open editor would now be over another row
         self.model.order = order
-        self._mark(self)
+        self._highlight_selection(self)
         self.table.verticalHeader().viewport().update()
 
     @Slot(int, int, str)
@@ -208,11 +208,11 @@ class DataPanel(QWidget):
         return rows
 
     @Slot()
-    def _select(self) -> None:
+    def _publish_selection(self) -> None:
         self._workbench.select(self.selected_rows(), self)
 
     @Slot(object)
-    def _mark(self, source: object) -> None:
+    def _highlight_selection(self, source: object) -> None:
         selection = self._workbench.selection
         self.model.marked = selection.rows if selection else None
         if source is not self:

@@ -51,7 +51,9 @@ class AsyncView(QWidget):
         self.shown: Scene | None = None  # what the content on screen was made from
         self._asked: Scene | None = None
         self._seconds = 0.0  # how long the latest content has taken
-        self._latest = Latest(workbench.pool, self._receive, self._fail, f"Computing: {title}")
+        self._latest = Latest(
+            workbench.pool, self._show_built_content, self._fail, f"Computing: {title}"
+        )
         self.setAccessibleName(title)
         self._veil = Veil(self)
         self._dim_timer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
@@ -121,7 +123,7 @@ class AsyncView(QWidget):
             self._latest.drop()
         self._latest.request(partial(_build, self.builder(), scene))
 
-    def _receive(self, built: tuple[Scene, Any, float]) -> None:
+    def _show_built_content(self, built: tuple[Scene, Any, float]) -> None:
         self.shown, content, self._seconds = built
         self._dim_timer.stop()  # a view that keeps up with a slider is not dimmed
         self._update_dimming()
@@ -138,15 +140,15 @@ class AsyncView(QWidget):
     def _release_old_study(self) -> None:
         """Release the old study. A hidden view does so later, as opening is a busy moment."""
         if self.isVisible():
-            self._forget()
+            self._clear_content()
         else:
-            QTimer.singleShot(300, self, self._forget_if_hidden)
+            QTimer.singleShot(300, self, self._clear_if_hidden)
 
-    def _forget_if_hidden(self) -> None:
+    def _clear_if_hidden(self) -> None:
         if not self.isVisible():
-            self._forget()
+            self._clear_content()
 
-    def _forget(self) -> None:
+    def _clear_content(self) -> None:
         self._latest.drop()
         if self.shown:
             self.show_message("")
@@ -156,7 +158,7 @@ class AsyncView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         study = self.workbench.study
         if self.shown and study and self.shown.study.problem is not study.problem:
-            self._forget()
+            self._clear_content()
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -49,6 +49,7 @@ class BackgroundWork(QObject):
         self.pool.stop()
 
     def report(self, error: BaseException, buttons: Sequence[Button] = ()) -> None:
+        """Show an error to the user, and log it if it is unexpected. Ignore a cancellation."""
         if isinstance(error, Cancelled):
             return
         if isinstance(error, InputError):

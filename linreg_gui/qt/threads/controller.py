@@ -22,7 +22,7 @@ from linreg_gui.study.control_state import ControlState, control_state
 from linreg_gui.study.study import Study
 
 SPEEDS = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 250.0, 1000.0, 10_000.0)
-"""Steps a second."""
+"""The playing speeds, in steps per second."""
 
 FRAME_MS = 16
 BATCH_SECONDS = 0.008
@@ -80,7 +80,7 @@ class Controller(QObject):
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self.changed.connect(self.catch_up)
-        self.changed.connect(self._report)
+        self.changed.connect(self._emit_reported)
 
     @property
     def study(self) -> Study | None:
@@ -108,7 +108,7 @@ class Controller(QObject):
         return waiting
 
     @Slot()
-    def _report(self) -> None:
+    def _emit_reported(self) -> None:
         if not self.playing or time.monotonic() - self._reported > READABLE:
             self._reported = time.monotonic()
             self.reported.emit()
@@ -125,6 +125,7 @@ class Controller(QObject):
                 self.controls_changed.emit(controls)
 
     def do(self, request: Request) -> None:
+        """Queue a request. One that opens a study drops the requests that are waiting."""
         later: list[Request] = []
         if request.opens:
             if request.restart:  # the study stays, so a Save that is waiting follows the reload
@@ -145,7 +146,7 @@ class Controller(QObject):
         queue.extend((request, *later))
         self._synced = ()  # if it is refused, the control must go back
         self.acted.emit()
-        self._next()
+        self._start_next_request()
 
     def _interrupt_loading(self, request: Request) -> None:
         """Handle a request that was meant for the study on screen, which is being replaced."""
@@ -166,6 +167,7 @@ class Controller(QObject):
             self.failed.emit(error, request.changes if request else {})
 
     def change(self, changes: Mapping[str, Any]) -> None:
+        """Request a change to these settings."""
         self.do(Request(partial(change_settings, changes=changes), tuple(changes), changes=changes))
 
     def apply_fix(self, fix: Fix, rewind: int | None) -> None:
@@ -220,11 +222,11 @@ class Controller(QObject):
         study = self.study
         self._task = self.pool.submit(lambda: control_state(change(study)), done, self._fail, label)
 
-    def _next(self) -> None:
+    def _start_next_request(self) -> None:
         if self._task is None and self._requests:
-            self._submit(self._requests[0].apply, self._applied, self._requests[0].label)
+            self._submit(self._requests[0].apply, self._finish_request, self._requests[0].label)
 
-    def _applied(self, controls: ControlState) -> None:
+    def _finish_request(self, controls: ControlState) -> None:
         request, old, new = self._requests.popleft(), self.study, controls.study
         self._task, self.controls = None, controls
         if request.opens:
@@ -242,7 +244,7 @@ class Controller(QObject):
         resume = self.watched and (request.play or (follow and new.run.carried))
         if resume and not new.ended and not self.playing:
             self.play()
-        self._next()
+        self._start_next_request()
         self.changed.emit()
 
     def _fail(self, error: BaseException) -> None:
@@ -252,11 +254,12 @@ class Controller(QObject):
             self._requests.clear()
             self.pause()
         self._refuse(request, error)
-        self._next()
+        self._start_next_request()
         self.changed.emit()
 
     @Slot()
     def _tick(self) -> None:
+        """Submit the solver steps that are due at the playing speed."""
         now = time.monotonic()
         rate = playback.playing_rate(self.study, self.speed) if self.study else self.speed
         self._steps_due = min(self._steps_due + rate * (now - self._ticked), 1 + rate / 10)
@@ -266,10 +269,12 @@ class Controller(QObject):
         steps = math.inf if self._rushing else int(self._steps_due)
         self._steps_due %= 1
         self._submit(
-            partial(playback.forward, steps=steps, seconds=BATCH_SECONDS), self._stepped, "Stepping"
+            partial(playback.forward, steps=steps, seconds=BATCH_SECONDS),
+            self._finish_steps,
+            "Stepping",
         )
 
-    def _stepped(self, controls: ControlState) -> None:
+    def _finish_steps(self, controls: ControlState) -> None:
         self._task, self.controls = None, controls
         if controls.study.ended:
             self.pause()

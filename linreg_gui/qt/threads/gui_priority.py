@@ -15,28 +15,30 @@ from PySide6.QtCore import QAbstractEventDispatcher
 
 LONG = 0.006
 GIVE_UP = 0.1
-"""A turn this long is not a frame but, say, a notebook cell, and workers carry on."""
+"""Seconds after which workers stop waiting: the GUI thread may be running a notebook cell."""
 
 _awake_since = math.inf
 
 
-def _wake() -> None:
+def _mark_gui_busy() -> None:
     global _awake_since
     _awake_since = time.monotonic()
 
 
-def _sleep() -> None:
+def _mark_gui_idle() -> None:
     global _awake_since
     _awake_since = math.inf
 
 
 @cache
 def watch(dispatcher: QAbstractEventDispatcher) -> None:
-    dispatcher.awake.connect(_wake)
-    dispatcher.aboutToBlock.connect(_sleep)
+    """Track when the GUI thread's event loop is busy."""
+    dispatcher.awake.connect(_mark_gui_busy)
+    dispatcher.aboutToBlock.connect(_mark_gui_idle)
 
 
 def wait_for_gui() -> None:
+    """Sleep while the GUI thread has been busy for between `LONG` and `GIVE_UP` seconds."""
     while LONG < time.monotonic() - _awake_since < GIVE_UP:
         time.sleep(0.002)
 

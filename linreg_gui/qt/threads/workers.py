@@ -48,6 +48,7 @@ class Task:
             self.outcome = error
 
     def _watch(self, fraction: float | None) -> None:
+        """Record the progress, wait for a busy GUI thread, and raise if cancelled."""
         if self.cancelled:
             raise progress.Cancelled
         gui_priority.wait_for_gui()

@@ -7,7 +7,7 @@ from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.workbench import Workbench
 
 
-def _content(scene: Scene) -> Content:
+def _coefficients_table(scene: Scene) -> Content:
     result, problem = scene.study.result, scene.study.problem
     columns = {"Now": result.raw}
     if not problem.no_optimum:
@@ -22,4 +22,4 @@ def _content(scene: Scene) -> Content:
 
 
 def coefficients_panel(workbench: Workbench) -> GridPanel:
-    return GridPanel(workbench, "Coefficients", _content)
+    return GridPanel(workbench, "Coefficients", _coefficients_table)

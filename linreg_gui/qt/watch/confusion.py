@@ -6,7 +6,7 @@ from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.workbench import Workbench
 
 
-def _content(scene: Scene) -> Content:
+def _confusion_table(scene: Scene) -> Content:
     result = scene.result
     if not (table := confusion_grid(result)).rows:
         return table, ""
@@ -16,4 +16,4 @@ def _content(scene: Scene) -> Content:
 
 
 def confusion_panel(workbench: Workbench) -> GridPanel:
-    return GridPanel(workbench, "Confusion matrix", _content)
+    return GridPanel(workbench, "Confusion matrix", _confusion_table)

@@ -23,6 +23,7 @@ def fits_replicates(study: Study) -> bool:
 
 
 def next_move(study: Study, *, playing: bool) -> str:
+    """The hint that says what to do next, given the state of the run."""
     steps = study.state.iteration
     if steps and study.settings.solver == "exact":
         how = "press Play" if study.canvas else "choose another solver and press Play"

@@ -32,7 +32,7 @@ class RaceDialog(QDialog):
         rows = (len(names) + 1) // 2
         for index, name in enumerate(names):
             box = self.boxes[name] = check_box(
-                SOLVERS[name].label, SOLVERS[name].summary, self._allow
+                SOLVERS[name].label, SOLVERS[name].summary, self._update_start_button
             )
             box.setChecked(name in ticked)
             layout.addWidget(box, 1 + index % rows, index // rows)
@@ -43,7 +43,7 @@ class RaceDialog(QDialog):
         buttons.rejected.connect(self.reject)
         layout.addWidget(buttons, rows + 1, 0, 1, 2)
 
-    def _allow(self, ticked: bool) -> None:
+    def _update_start_button(self, ticked: bool) -> None:
         self._go.setEnabled(any(box.isChecked() for box in self.boxes.values()))
 
     @Slot()

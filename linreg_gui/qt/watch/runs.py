@@ -61,17 +61,21 @@ class RunsPanel(QWidget):
         # Qt would elide a two-line heading as if it were one line.
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.table.clicked.connect(self._choose)
-        self.table.activated.connect(self._choose)
+        self.table.clicked.connect(self._select_run)
+        self.table.activated.connect(self._select_run)
         self.table.doubleClicked.connect(lambda index: self._rename(self._number_at(index)))
-        self.table.customContextMenuRequested.connect(self._offer)
+        self.table.customContextMenuRequested.connect(self._open_context_menu)
         tools = (
-            button("Race…", "Play several solvers from one start", self._race),
-            button("Name…", "Give the current run a name", partial(self._on_current, self._rename)),
+            button("Race…", "Play several solvers from one start", self._open_race_dialog),
+            button(
+                "Name…",
+                "Give the current run a name",
+                partial(self._apply_to_current_run, self._rename),
+            ),
             button(
                 "Delete",
                 "Delete the current run. Undo brings it back.",
-                partial(self._on_current, self._delete),
+                partial(self._apply_to_current_run, self._delete),
             ),
         )
         self.tools = row(
@@ -90,15 +94,15 @@ class RunsPanel(QWidget):
     def _number_at(self, index: QModelIndex) -> int:
         return list(self._names)[index.row()]
 
-    def _on_current(self, do: Callable[[int], None]) -> None:
+    def _apply_to_current_run(self, do: Callable[[int], None]) -> None:
         if study := self._workbench.study:
             do(study.run.number)
 
-    def _race(self) -> None:
+    def _open_race_dialog(self) -> None:
         present(RaceDialog(self, self._workbench))
 
     @Slot(QModelIndex)
-    def _choose(self, index: QModelIndex) -> None:
+    def _select_run(self, index: QModelIndex) -> None:
         self._workbench.controller.go(partial(run_list.select, number=self._number_at(index)))
 
     def _rename(self, number: int) -> None:
@@ -119,7 +123,7 @@ class RunsPanel(QWidget):
         self._workbench.said.emit(f"Deleted run {number}. Undo brings it back.")
 
     @Slot(QPoint)
-    def _offer(self, position: QPoint) -> None:
+    def _open_context_menu(self, position: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if (index := self.table.indexAt(position)).isValid():

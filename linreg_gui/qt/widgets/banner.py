@@ -30,9 +30,13 @@ class Banner(QWidget):
         self._tint = "link"
         self._actions: Sequence[Button] = ()
         self.message = TwoLines()
-        self._more = styled(button("More…", "Read the whole message", self._read_all), "quiet")
+        self._more = styled(
+            button("More…", "Read the whole message", self._show_full_message), "quiet"
+        )
         # Made once, so that they can be clicked while a run plays and the message changes.
-        self.buttons = [button("Fix", "Fix", partial(self._act, i)) for i in range(MAX_BUTTONS)]
+        self.buttons = [
+            button("Fix", "Fix", partial(self._run_button_action, i)) for i in range(MAX_BUTTONS)
+        ]
         close = IconButton("close", "Hide this message", "Hide this message")
         close.clicked.connect(self.clear)
         close.clicked.connect(self.dismissed)
@@ -59,7 +63,7 @@ class Banner(QWidget):
             self._tint = tint
             self.update()
         self._set_active(True)
-        self._offer_more()
+        self._update_more_button()
 
     def clear(self) -> None:
         self._set_active(False)
@@ -69,22 +73,22 @@ class Banner(QWidget):
             self.active = active
             self.changed.emit()
 
-    def _act(self, index: int) -> None:
+    def _run_button_action(self, index: int) -> None:
         self._actions[index][1]()
 
-    def _offer_more(self) -> None:
+    def _update_more_button(self) -> None:
         if layout := self.layout():
             layout.activate()
         self._more.setVisible(self.message.cut_short)
 
-    def _read_all(self) -> None:
+    def _show_full_message(self) -> None:
         box = QMessageBox(QMessageBox.Icon.NoIcon, "Message", self.message.text(), parent=self)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         present(box)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._offer_more()
+        self._update_more_button()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette = theme.palette_of(self)

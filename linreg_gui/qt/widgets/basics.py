@@ -89,7 +89,9 @@ def action(
     return made
 
 
-def _filled(layout: QBoxLayout, items: tuple[QWidget | None, ...], margin: int, gap: int) -> None:
+def _fill_layout(
+    layout: QBoxLayout, items: tuple[QWidget | None, ...], margin: int, gap: int
+) -> None:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(gap)
     for item in items:
@@ -103,19 +105,19 @@ def row(*items: QWidget | None, margin: int = 0, gap: int = 6) -> QWidget:
     """Put widgets side by side in a new widget. `None` is space that stretches."""
     made = QWidget()
     made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-    _filled(QHBoxLayout(made), items, margin, gap)
+    _fill_layout(QHBoxLayout(made), items, margin, gap)
     return made
 
 
 def stack(owner: Widget, *items: QWidget | None, margin: int = 0, gap: int = 0) -> Widget:
     """Put widgets one under another inside `owner`. `None` is space that stretches."""
-    _filled(QVBoxLayout(owner), items, margin, gap)
+    _fill_layout(QVBoxLayout(owner), items, margin, gap)
     return owner
 
 
 def beside(owner: Widget, *items: QWidget) -> Widget:
     """Put widgets side by side inside `owner`, with equal widths."""
-    _filled(layout := QHBoxLayout(owner), items, 0, 0)
+    _fill_layout(layout := QHBoxLayout(owner), items, 0, 0)
     for index in range(len(items)):
         layout.setStretch(index, 1)
     return owner

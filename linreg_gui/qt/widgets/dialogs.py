@@ -20,6 +20,7 @@ def preferences() -> QSettings:
 
 
 def present(dialog: QDialog) -> None:
+    """Open a dialog without blocking, and delete it when it closes."""
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
 
@@ -74,7 +75,7 @@ def ask_to_save(parent: QWidget, title: str, name: str, chosen: Callable[[Path],
     suffix = Path(name).suffix
 
     def named(path: Path) -> None:
-        """Qt adds no extension to a name that holds a dot, as “alpha 0.5” does."""
+        """Add a missing extension. Qt adds none to a name with a dot, such as “alpha 0.5”."""
         if path.suffix.lower() == suffix:
             chosen(path)
         elif (path := path.with_name(path.name + suffix)).exists():

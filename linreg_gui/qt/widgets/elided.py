@@ -33,6 +33,8 @@ class Elided(QLabel):
 
 
 class TwoLines(QLabel):
+    """A label that wraps onto a second line, and elides the rest."""
+
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

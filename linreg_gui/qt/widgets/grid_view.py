@@ -80,7 +80,7 @@ class GridModel(Model):
 
 
 class AlignedNumbers(WholeNumbers):
-    """Lines up decimal points, by the room for an empty icon to the right of shorter numbers."""
+    """Aligns decimal points, by padding shorter numbers on the right with an empty icon."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)

@@ -32,7 +32,7 @@ class Field(QLineEdit):
         self._entered, self._shown, self._clicked_into = entered, "", False
         described(self, name, explanation)
         self.returnPressed.connect(self._commit)
-        self.editingFinished.connect(self._leave)
+        self.editingFinished.connect(self._commit_if_modified)
 
     def show_text(self, text: str, *, suggested: bool = False) -> None:
         """Show a value, in italics if it is a suggestion. Half-typed text is left alone."""
@@ -53,7 +53,7 @@ class Field(QLineEdit):
         self._entered(self._value())
 
     @Slot()
-    def _leave(self) -> None:
+    def _commit_if_modified(self) -> None:
         if self.isModified():
             self._commit()
 
@@ -155,9 +155,9 @@ class LogSlider(Slider):
             return
         self._span = math.log10(span[0]), math.log10(span[1])
         if value != self._number(self.value()):
-            self.place(round(self.STEPS * self._share(value)) if value else 0)
+            self.place(round(self.STEPS * self._fraction_of(value)) if value else 0)
 
-    def _share(self, value: float) -> float:
+    def _fraction_of(self, value: float) -> float:
         """A value's position on the slider, from 0 to 1."""
         low, high = self._span
         return min(max((math.log10(value) - low) / (high - low), 0.0), 1.0)
@@ -171,7 +171,7 @@ class LogSlider(Slider):
         if self._limit:
             scale = theme.scale_of(self)
             inset = 8 * scale  # half the handle
-            left = inset + (self.width() - 2 * inset) * self._share(self._limit)
+            left = inset + (self.width() - 2 * inset) * self._fraction_of(self._limit)
             mark = QRectF(left, self.height() / 2 + 4 * scale, self.width() - left, 2 * scale)
             with QPainter(self) as painter:
                 painter.fillRect(mark, theme.colour(theme.palette_of(self), "accent"))

@@ -8,7 +8,7 @@ from linreg_gui.qt.widgets.basics import button, styled
 
 
 def toggle_button(text: str, explanation: str, toggled: Callable[[bool], object]) -> QPushButton:
-    """`toggled` is called when the user clicks it, but not by `setChecked`."""
+    """Make an on/off button. A click calls `toggled`, but `setChecked` does not."""
     made: QPushButton = button(text, explanation, lambda: toggled(made.isChecked()))
     styled(made, "quiet").setCheckable(True)
     return made

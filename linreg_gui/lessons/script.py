@@ -54,6 +54,7 @@ class Step:
     restart: bool = True
 
     def built(self, base: Settings, view: View) -> LessonStep:
+        """Build the `LessonStep`, by applying this step's changes to `base` and `view`."""
         settings, pages = base.changed(self.settings), [PAGES[n] for n in self.pages.split()]
         fields: dict[str, Any] = {name: v for _, each in pages for name, v in each.items()}
         return LessonStep(

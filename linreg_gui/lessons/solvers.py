@@ -5,13 +5,13 @@ import numpy as np
 from linreg_gui.lessons.script import Picture, Script, Step
 
 
-def _responses() -> dict[str, object]:
+def _dose_response_data() -> dict[str, object]:
     random = np.random.default_rng(1)
     dose = random.uniform(0, 4, 80)
     return {"dose": dose, "responded": 1.0 * (random.logistic(size=80) < 1.8 * (dose - 1.8))}
 
 
-def _two_peaks() -> dict[str, object]:
+def _two_peaks_data() -> dict[str, object]:
     x = np.linspace(0, 10, 60)
     signal = 3 * np.exp(-((x - 7) ** 2)) + 2.5 * np.exp(-((x - 3) ** 2))
     return {"x": x, "signal": signal + np.random.default_rng(8).normal(0, 0.12, 60)}
@@ -25,7 +25,7 @@ def searches() -> Script:
     return Script(
         "searches", "Three line searches",
         "A line search tries several step lengths α along one direction, and keeps one.",
-        _responses(),
+        _dose_response_data(),
         {"model": "logistic", "standardize": False, "search": "bisection", "alpha": 6},
         {"quantity": "gap"},
         [
@@ -56,7 +56,7 @@ def newton() -> Script:
     return Script(
         "newton", "Newton's method",
         "Each step goes to the minimum of a parabola that matches the loss's slope and curvature.",
-        _responses(),
+        _dose_response_data(),
         {"model": "logistic", "solver": "newton"},
         {"speed": 2.0, "quantity": "gap"},
         [
@@ -115,7 +115,7 @@ def minima() -> Script:
     return Script(
         "minima", "Local minima",
         "One peak is fitted to data that has two, so the loss is not convex.",
-        _two_peaks(),
+        _two_peaks_data(),
         {**PEAK, **left, "alpha": 0.6},
         {"speed": 15.0, "across": 1, "up": 0},
         [
@@ -141,7 +141,7 @@ def uphill() -> Script:
     return Script(
         "uphill", "Newton goes uphill",
         "Where the loss is not convex, Newton's direction may not be a descent direction.",
-        _two_peaks(),
+        _two_peaks_data(),
         {**PEAK, "start": {"height": 1.5, "centre": 6.0}, "solver": "newton"},
         {"speed": 2.0, "across": 1, "up": 0, "logarithmic": False},
         [

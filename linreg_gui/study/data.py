@@ -16,7 +16,7 @@ Edits = Mapping[tuple[int, int], float | str | None]
 
 
 class Data(NamedTuple):
-    """Two are equal if they share the source object and have equal edits and steps.
+    """A source table with its edits and steps. Equality compares the source by identity.
 
     The edits are to the source's cells, so they mean the same whatever the steps.
     """
@@ -48,7 +48,7 @@ class Data(NamedTuple):
 
     def to_source(self, edits: Edits, table: Table) -> Edits:
         """Convert edits of the prepared `table` to edits of the source."""
-        places, converted = _places(self.source), {}
+        places, converted = _column_indices(self.source), {}
         for (row, index), value in edits.items():
             cell = Cell(row, table.columns[index].name, value)
             for learnt in reversed(learnt_by(table)):
@@ -60,7 +60,7 @@ class Data(NamedTuple):
         """The edits, at their places in the prepared `table`."""
         if not self.stacked:
             return self.edits
-        places, shown = _places(table), dict[tuple[int, int], float | str | None]()
+        places, shown = _column_indices(table), dict[tuple[int, int], float | str | None]()
         for (row, index), value in self.edits.items():
             cells = [Cell(row, self.source.columns[index].name)]
             for step in self.preparation:
@@ -84,5 +84,5 @@ class Data(NamedTuple):
         return f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."
 
 
-def _places(table: Table) -> dict[str, int]:
+def _column_indices(table: Table) -> dict[str, int]:
     return {name: index for index, name in enumerate(table.by_name)}

@@ -66,6 +66,7 @@ class RowMap(NamedTuple):
         return kept, given[~(whole | single)]
 
     def lesson(self, lesson: Lesson) -> Lesson:
+        """Move the edits and exclusions of a lesson's steps to the new rows."""
         steps = (replace(step, edits=self.edits(step.edits)[0]) for step in lesson.steps)
         return replace(lesson, steps=tuple(steps)).with_settings(
             lambda settings: settings.changed({"exclude": self.exclusions(settings.exclude)[0]})

@@ -132,6 +132,7 @@ class Study:
 
     @classmethod
     def of(cls, source: Table, settings: Settings, run: Run) -> Study:
+        """Make a study of one run, at step 0."""
         return cls(
             source, settings, run, run.checkpoints[0], None, inference_for(run.problem, settings)
         )
@@ -199,10 +200,12 @@ class Study:
 
     @property
     def ended(self) -> bool:
+        """Whether every playing run has finished, and the current step is the last."""
         return self.step >= self.last_step and all(run.finished for run in self.playing_runs)
 
     @property
     def next_number(self) -> int:
+        """The number for a new run."""
         stored = (run.number for run in (*self.hidden_runs, *self.deleted))
         return max((self.runs[-1].number, *stored)) + 1
 
@@ -271,6 +274,7 @@ class Study:
 
 @cache
 def _placeholder() -> Study:
+    """A small study whose run fills the place of a real one while there is no fit."""
     x, y = (Column(name, "number", np.arange(4.0) ** n) for n, name in enumerate("xy", 1))
     return Study.begin(Table((x, y), range(1, 5)), Settings(y="y", x=("x",)))
 
@@ -282,6 +286,7 @@ def _answer_settings(settings: Settings) -> dict[str, object]:
 
 @cache_last
 def _answer(inference: Inference, values: dict[str, object], notes: tuple[Note, ...]) -> Result:
+    """Compute the exact fit for these values of the settings."""
     settings = Settings().changed(values)
     run = Run.begin(inference.problem, settings).completed()
     return Result(run, run.head, inference, settings, column_notes=notes)

@@ -16,7 +16,7 @@ from linreg_gui.study.settings.problems import formula_of, unsuited, with_column
 MODEL_TERMS = {"y", "x", "formula"}
 
 
-def _naming_columns() -> list[str]:
+def _settings_that_name_columns() -> list[str]:
     """The settings that can name a column."""
     named = (name for name, setting in SETTINGS.items() if setting.kind.form != "choice")
     return [name for name in named if name not in ("exclude", "positive")]
@@ -24,7 +24,7 @@ def _naming_columns() -> list[str]:
 
 def columns_by_setting(settings: Settings, columns: Collection[str]) -> dict[str, set[str]]:
     """Map each setting to the `columns` that it names, alone or in an expression."""
-    values = {name: getattr(settings, name) for name in _naming_columns()}
+    values = {name: getattr(settings, name) for name in _settings_that_name_columns()}
     values["baseline"] = tuple(settings.baseline)  # its values are levels
     return {name: _columns_in(value, columns) for name, value in values.items()}
 
@@ -34,6 +34,7 @@ def used_columns(settings: Settings, columns: Collection[str]) -> set[str]:
 
 
 def _columns_in(value: object, columns: Collection[str]) -> set[str]:
+    """Find the `columns` that a setting's value names, alone or in an expression."""
     if isinstance(value, Mapping):
         value = (*value, *value.values())
     if isinstance(value, tuple):
@@ -63,7 +64,7 @@ def with_columns_renamed(
 
     if not names:
         return settings
-    changes = {name: renamed(getattr(settings, name)) for name in _naming_columns()}
+    changes = {name: renamed(getattr(settings, name)) for name in _settings_that_name_columns()}
     changes["baseline"] = {renamed(name): level for name, level in settings.baseline.items()}
     return settings.changed(changes)
 
@@ -103,7 +104,7 @@ def without_columns(
 def _remaining_model(
     formula: Formula, old: Table, settings: Settings, missing: Set[str], table: Table
 ) -> dict[str, Any]:
-    """The terms that can stay, with a default target or predictor if none is left."""
+    """Return changes that keep the intact terms, with a default y or x if none is left."""
     changes: dict[str, Any] = {}
 
     def intact(names: tuple[str, ...]) -> bool:

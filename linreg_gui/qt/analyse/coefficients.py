@@ -36,7 +36,7 @@ def _term_tests(result: Result) -> TextTable:
     return result_tables.term_tests_grid(result)
 
 
-def _on_term_tests(result: Result) -> str:
+def _term_tests_remark(result: Result) -> str:
     return READING if _term_tests(result).rows else ""
 
 
@@ -64,7 +64,7 @@ class CoefficientsPanel(QWidget):
         }
         self.sections["Groups"].table.max_rows = MAX_GROUP_ROWS
         self.table = self.sections["Coefficients"].table
-        self.tests = TableSection(workbench, "Term tests", _term_tests, _on_term_tests)
+        self.tests = TableSection(workbench, "Term tests", _term_tests, _term_tests_remark)
         self.comparison = TableSection(
             workbench, "Nested model test", lambda result: NO_TABLE, comparison_line
         )

@@ -30,7 +30,7 @@ NOT_REPORTED: dict[str, Any] = {"effects": False, "means": (), "slopes": ()}
 
 
 class EffectsPlot(GridPlot):
-    """A click on a panel selects its predictor."""
+    """The effect plots. A click on a panel selects its predictor."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, "Effect of each predictor", effects_chart)
@@ -54,7 +54,7 @@ class Selected(NamedTuple):
 
 
 def _selected(scene: Scene) -> Selected:
-    """A category's means start ungrouped, and a number's slopes go by what it interacts with."""
+    """Find the selected predictor and group. By default, slopes are grouped and means are not."""
     problem, view, settings = scene.study.problem, scene.view, scene.study.settings
     predictors = predictors_of(problem.design)
     if (chosen := selected_predictor(problem, settings, view.effect)) is None:
@@ -103,7 +103,9 @@ class EffectSummary(AsyncView):
             width=9,
         )
         self.reported = check_box(
-            "In exports", "Add these tables to the report and the other exports", self._report
+            "In exports",
+            "Add these tables to the report and the other exports",
+            self._include_in_exports,
         )
         for name, widget in {"effect": self.predictor, "effect_group": self.group}.items():
             widget.setObjectName(f"view_{name}")
@@ -115,7 +117,7 @@ class EffectSummary(AsyncView):
         stack(self, choices, self.sentence, margin=INDENT, gap=INDENT)
         self._within.hide()
 
-    def _report(self, ticked: bool) -> None:
+    def _include_in_exports(self, ticked: bool) -> None:
         asked = {name: value if ticked else None for name, value in self._asking.items() if value}
         self.workbench.controller.change(asked)
 

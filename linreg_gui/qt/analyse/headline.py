@@ -25,7 +25,7 @@ class HeadlineFigure(NamedTuple):
 
 
 def _figures(scene: Scene) -> list[HeadlineFigure]:
-    """An AIC means something only beside another, so it is left to the Models table."""
+    """List the headline statistics. The AIC is left out, as it serves only to compare models."""
     result = scene.result
     figures = [
         HeadlineFigure(figure.label, cell(figure.key, figure.value))

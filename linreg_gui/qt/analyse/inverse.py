@@ -30,6 +30,7 @@ CALIBRATION = ("lack_of_fit_p", "lod", "loq")
 
 @cache_last
 def _inverted(answer: Result, text: str) -> Content:
+    """Build the table of inverse predictions for the typed values of y, and its remarks."""
     if not can_invert(answer.problem):
         raise InputError("The fit is flat or turns, so a value of y does not give one x.")
     design = answer.problem.design

@@ -51,7 +51,7 @@ def _content(scene: Scene) -> Models:
 
 
 class ModelsView(GridView):
-    """The rows' names are in the header, where they stay in sight while the models scroll."""
+    """The table of models, one in each column. Row names stay in view while the models scroll."""
 
     def __init__(self) -> None:
         super().__init__("Models", "Click a model, or press Enter on it, to return to it.")

@@ -32,7 +32,7 @@ from linreg_gui.study.results.effects import has_effects
 
 
 # fmt: off
-def _fit(shell: Shell) -> Question:
+def _fit_page(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
         "fit": Page("Fit", "The data and the fit", partial(FitPlotPanel, workbench)),
@@ -51,7 +51,7 @@ def _fit(shell: Shell) -> Question:
     return Question("Fit", "What is the fitted model?", charts, tables)
 
 
-def _effects(shell: Shell) -> Question:
+def _effects_page(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
         "effect_plots": Page("Effect plots", "The predicted y against each predictor",
@@ -67,7 +67,7 @@ def _effects(shell: Shell) -> Question:
                     lambda study: has_effects(study.problem))
 
 
-def _checks(shell: Shell) -> Question:
+def _checks_page(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
         "residuals": Page("Residuals", "The standard diagnostic plots",
@@ -86,7 +86,7 @@ def _checks(shell: Shell) -> Question:
     return Question("Checks", "Are the model's assumptions met?", charts, tables, chart_share=51)
 
 
-def _compare(shell: Shell) -> Question:
+def _compare_page(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
         "validation": Page("Validation", "The cross-validated error against a setting",
@@ -105,7 +105,7 @@ def _compare(shell: Shell) -> Question:
     return Question("Compare", "Which model predicts best?", charts, tables, chart_share=38)
 
 
-def _predict(shell: Shell) -> Question:
+def _predict_page(shell: Shell) -> Question:
     workbench, _, documents, exports = shell
     charts = {
         "prediction_plot": Page("Predictions", "The fit, with the predictions marked",
@@ -123,11 +123,11 @@ def _predict(shell: Shell) -> Question:
 
 
 PAGES: dict[str, Callable[[Shell], Question]] = {
-    "fit": _fit,
-    "effects": _effects,
-    "checks": _checks,
-    "compare": _compare,
-    "predict": _predict,
+    "fit": _fit_page,
+    "effects": _effects_page,
+    "checks": _checks_page,
+    "compare": _compare_page,
+    "predict": _predict_page,
 }
 """By the name that `View.page` holds, in the order of the bar."""
 

@@ -77,6 +77,7 @@ def _with_pasted(study: Study, first: int, names: list[str], text: str) -> Study
 
 @cache_last
 def _predicted(answer: Result, rows: ToPredict) -> tuple[Predictions, list[str]]:
+    """Predict the rows, and return the predictions with remarks on them."""
     if cause := answer.problem.no_optimum:
         raise InputError(f"There is no fit to predict from. {cause}")
     result = predicted_rows(answer, rows)

@@ -35,6 +35,7 @@ class Predictions(NamedTuple):
 
 
 def predictions_of(result: Result, *, typed: bool) -> Predictions:
+    """Arrange a result's predictions and inputs as the columns of the table."""
     assert result.new_rows is not None
     design = result.problem.design
     given = [name for name in typed_columns(design) if result.new_rows.has(name)]
@@ -51,7 +52,7 @@ def predictions_of(result: Result, *, typed: bool) -> Predictions:
 
 
 class PredictModel(table_view.Model):
-    """Typed rows can be edited, and end in an empty one for the next."""
+    """The rows to predict. Typed rows can be edited, and end with an empty row."""
 
     typed = Signal(int, int, str)  # the cell's row and column, and its new text
 
@@ -68,7 +69,7 @@ class PredictModel(table_view.Model):
         return self.reshape([heading.text for heading in predictions.headings], length)
 
     def answer(self, row: int) -> list[HeadlineFigure]:
-        """One row's prediction and intervals, which stay in sight while its inputs scroll."""
+        """One row's prediction and intervals, as key numbers for above the table."""
         if not (self.predictions and len(self.predictions.rows)):
             return []
         result, rows, headings, _ = self.predictions

@@ -33,13 +33,13 @@ class Question(NamedTuple):
 Questions = Mapping[str, Question]
 
 
-def _applying(questions: Questions, workbench: Workbench) -> list[str]:
+def _applicable_questions(questions: Questions, workbench: Workbench) -> list[str]:
     study = workbench.study
     return [name for name, question in questions.items() if not study or question.applies(study)]
 
 
-def _current(questions: Questions, workbench: Workbench) -> str:
-    names = _applying(questions, workbench)
+def _current_question(questions: Questions, workbench: Workbench) -> str:
+    names = _applicable_questions(questions, workbench)
     return workbench.view.page if workbench.view.page in names else names[0]
 
 
@@ -56,7 +56,7 @@ class QuestionBar(QTabBar):
 
     @property
     def current(self) -> str:
-        return _current(self.questions, self._workbench)
+        return _current_question(self.questions, self._workbench)
 
     @Slot(int)
     def _turn(self, index: int) -> None:
@@ -67,7 +67,9 @@ class QuestionBar(QTabBar):
     @Slot()
     def _sync(self) -> None:
         asked = self.questions, self._workbench
-        show_tabs(self, list(self.questions), _applying(*asked), _current(*asked))
+        show_tabs(
+            self, list(self.questions), _applicable_questions(*asked), _current_question(*asked)
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -92,14 +94,16 @@ class QuestionPane(Pane):
     def question_with(self, name: str) -> str | None:
         """Find the question that has this tab: the current one, or else the first."""
         asked = self._questions, self._workbench
-        names = _current(*asked), *_applying(*asked)
+        names = _current_question(*asked), *_applicable_questions(*asked)
         return next((each for each in names if name in self._tabs[each]), None)
 
     def offers(self, name: str) -> bool:
         return super().offers(name) and self.question_with(name) is not None
 
     def listed(self) -> list[str]:
-        return list(filter(self.offers, self._tabs[_current(self._questions, self._workbench)]))
+        return list(
+            filter(self.offers, self._tabs[_current_question(self._questions, self._workbench)])
+        )
 
     def turn_to(self, name: str) -> None:
         self._workbench.show(page=self.question_with(name), **{self.name: name})

@@ -125,7 +125,7 @@ class WholeTable(GridView):
         return self.sizeHint()
 
 
-def _content(tabulate: Tabulate, remark: Callable[[Result], str], scene: Scene) -> Content:
+def _table_and_remark(tabulate: Tabulate, remark: Callable[[Result], str], scene: Scene) -> Content:
     result = scene.result
     return tabulate(result), remark(result)
 
@@ -141,7 +141,7 @@ class TableSection(AsyncView):
         remark: Callable[[Result], str] = lambda result: "",
     ) -> None:
         super().__init__(workbench, title)
-        self._build = partial(_content, tabulate, remark)
+        self._build = partial(_table_and_remark, tabulate, remark)
         self.heading, self.table = heading(title), WholeTable(title)
         self.remark = Sentences()
         self.heading.setWordWrap(True)
@@ -176,7 +176,7 @@ class DraftedSection(TableSection):
     ) -> None:
         self._drafting = False
         super().__init__(workbench, title, tabulate)
-        self._draft = partial(_content, draft, lambda result: "")
+        self._draft = partial(_table_and_remark, draft, lambda result: "")
 
     def builder(self) -> Callable[[Scene], Content]:
         study, shown = self.workbench.study, self.shown

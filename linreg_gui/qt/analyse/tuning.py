@@ -30,7 +30,7 @@ RULES = {
 
 
 class ChoosingPlot(Plot):
-    """`choice_at` gives the changes to the settings for a place along the x axis."""
+    """A plot in which a click changes the settings to `choice_at` that x position."""
 
     def __init__(
         self,
@@ -76,6 +76,7 @@ class TuningPanel(QWidget):
         raise NotImplementedError
 
     def _choose(self, rule: str) -> None:
+        """Set the penalty by a cross-validation rule."""
         self._workbench.controller.change({self._varied.currentData(): rule})
 
     @Slot()

@@ -34,6 +34,8 @@ def choose_column(workbench: Workbench, name: str, adding: bool = False) -> None
 
 
 class _Names(QAbstractListModel):
+    """The list model of column names, with the chosen ones ticked."""
+
     def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent)
         self._owner, self._workbench = parent, workbench

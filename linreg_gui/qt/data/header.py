@@ -23,6 +23,8 @@ Align = Qt.AlignmentFlag
 
 
 class Thumbnail(NamedTuple):
+    """A column's small histogram, its range as text, and its number of missing values."""
+
     column: Column
     heights: list[float]  # of the bars, from 0 to 1
     extent: str
@@ -44,7 +46,7 @@ def _thumbnail(column: Column) -> Thumbnail:
 
 
 def _brief(value: float, column: Column) -> str:
-    """A short form, such as 755k, for the little room in a header."""
+    """Format a value briefly, such as 755k, to fit in a header."""
     if column.kind != "number":
         return format_value(value, column.kind).partition(" ")[0]
     for size, suffix in ((1e6, "M"), (1e3, "k")):
@@ -58,7 +60,7 @@ def _thumbnails(columns: list[Column]) -> dict[str, Thumbnail]:
 
 
 class SummaryHeader(QHeaderView):
-    """Thumbnails are computed on a worker, and only for the columns that are in view."""
+    """A header with a thumbnail of each column, computed on a worker once it is in view."""
 
     chosen = Signal(str, bool)  # the column, and whether to add it to the others
     menu_wanted = Signal(str, QPoint)
@@ -86,11 +88,13 @@ class SummaryHeader(QHeaderView):
 
     @Slot()
     def _forget(self) -> None:
+        """Discard the thumbnails."""
         self._latest.drop()
         self.thumbnails = {}
 
     @Slot()
     def _request(self) -> None:
+        """Request thumbnails of the columns in view."""
         first, last = self.logicalIndexAt(0), self.logicalIndexAt(self.viewport().width() - 1)
         columns = self._model.table.columns[max(first, 0) : last + 1 or None]
         self._latest.request(partial(_thumbnails, list(columns)))

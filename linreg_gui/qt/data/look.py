@@ -31,7 +31,7 @@ TITLES = "Correlation map", "Distribution", "Two columns", "Scatter matrix"
 
 
 class DataPlot(Plot):
-    """A click on the map chooses a pair of columns. On any other chart it selects rows."""
+    """The chart in Data. A click chooses two columns on the correlation map, or else rows."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench, TITLES[0], correlations_chart)
@@ -46,6 +46,7 @@ class DataPlot(Plot):
         return super().builder()
 
     def _shows(self, *marks: str) -> bool:
+        """Whether the chart has a mark with any of these names."""
         return any(name in self.canvas.figure.marks for name in marks)
 
     def _pair_at(self, point: Point | None) -> tuple[str, str, float] | None:
@@ -102,6 +103,7 @@ def _statistics(scene: Scene) -> Content:
 
 
 def _correlations(scene: Scene) -> Content:
+    """Tabulate the strongest correlations: with the first chosen column, or else of all pairs."""
     found, chosen = correlations_of(scene.study.table), chosen_columns(scene)
     if chosen:
         pairs = found.strongest(MAX_LISTED, chosen[0])
@@ -140,6 +142,8 @@ class CorrelationList(GridPanel):
 
 
 class LookPanel(QWidget):
+    """The chart of the chosen columns, above their summary and correlations."""
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
@@ -148,7 +152,7 @@ class LookPanel(QWidget):
         self._all = button(
             "All columns", "Back to the correlation map", partial(workbench.show, columns=())
         )
-        self._swap = button("Swap", "Exchange x and y", self._reverse)
+        self._swap = button("Swap", "Exchange x and y", self._swap_columns)
         self._fit = styled(button("Fit this", "", self._fit_chosen), "primary")
         self.tools = row(
             styled(self._all, "quiet"), styled(self._swap, "quiet"), self._fit, margin=2
@@ -178,7 +182,7 @@ class LookPanel(QWidget):
         if len(chosen) > 1:
             explain(self._fit, f"Fit a suitable model of {chosen[0]}, and show it in Analyse")
 
-    def _reverse(self) -> None:
+    def _swap_columns(self) -> None:
         self._workbench.show(columns=chosen_in(self._workbench)[::-1])
 
     def _fit_chosen(self) -> None:

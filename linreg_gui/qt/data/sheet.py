@@ -48,6 +48,7 @@ class Sheet(DataPanel):
 
     @Slot()
     def _begin(self) -> None:
+        """Reset the sheet for a newly opened study. A typed table gets the focus."""
         self.table.reset()
         self.model.growing = False
         self._reset()
@@ -61,7 +62,7 @@ class Sheet(DataPanel):
 
     @Slot()
     def _reset(self) -> None:
-        """Each change to a typed table replaces its rows, and the cursor must stay where it is."""
+        """Reload the table. A typed table keeps its cursor in place."""
         study, was_growing = self._workbench.study, self.model.growing
         # After stacking, the rows on screen are no longer those that were typed.
         self.model.growing = bool(study and study.typed and not study.data.stacked)
@@ -81,6 +82,7 @@ class Sheet(DataPanel):
             self.table.scrollTo(self.model.index(row, self.model.headings.index(new[-1])))
 
     def _do(self, change: Callable[..., Study], **given: object) -> None:
+        """Ask the controller to apply a change to the study."""
         self._workbench.controller.do(Request(partial(change, **given)))
 
     def open_column_menu(self, name: str, at: QPoint) -> None:

@@ -19,7 +19,7 @@ class SheetModel(TableModel):
         return headings, len(self.table) + SPARE_ROWS * self.growing
 
     def reshape(self, headings: list[str], length: int) -> bool:
-        """A table that grows is not reset, which would close the editor of the next cell."""
+        """Resize the model. A typed table grows without a reset, which would close the editor."""
         if self.growing and length > self.length > 0:
             self.beginInsertRows(ROOT, self.length, length - 1)
             self.length = length

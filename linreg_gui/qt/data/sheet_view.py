@@ -28,7 +28,7 @@ MIN_WIDTH = 6.2  # of a column, in lines of text, for its header
 
 
 class _MovingOn(WholeNumbers):
-    """Commits a cell and moves on at once. Qt does so later, and a fast typist is ahead of it."""
+    """Commits a cell and moves to the next at once. Qt's own delay is too long for fast typing."""
 
     moved = Signal(object)
 
@@ -56,7 +56,7 @@ class SheetView(EditableView):
         self.itemDelegate().moved.connect(self._move_on)  # type: ignore[attr-defined]
 
     def set_growing(self, growing: bool) -> None:
-        """A typed table is edited by typing. A file's cell needs a double click or F2."""
+        """Switch between a typed table, edited by typing, and a file's, by double click or F2."""
         triggers, behaviour = Trigger.DoubleClicked | Trigger.EditKeyPressed, self.SelectionBehavior
         self.setEditTriggers(triggers | Trigger.AnyKeyPressed if growing else triggers)
         self.setSelectionBehavior(behaviour.SelectItems if growing else behaviour.SelectRows)
@@ -78,6 +78,7 @@ class SheetView(EditableView):
         QGuiApplication.clipboard().setText(as_tab_separated(lines, QLocale().decimalPoint()))
 
     def _cell(self, row: int, place: int) -> str:
+        """Return a cell's text for copying, as a `Numeral` if it is a number."""
         text: str = self._model.index(row, place).data(EDIT)
         if text and (column := self._model.table.columns[place]).kind == "number":
             value = float(column.values[self._model.row_at(row)])
@@ -94,6 +95,7 @@ class SheetView(EditableView):
             self.setColumnWidth(column, max(width, self._min_width()))
 
     def _move_on(self, key: Qt.Key) -> None:
+        """Move to the next cell for this key, as a spreadsheet does."""
         at, (down, right), first = self.currentIndex(), MOVES[key], self._first_column
         column = at.column() + right
         if key in (Key.Key_Return, Key.Key_Enter) and first is not None:

@@ -56,9 +56,11 @@ class AnimationDialog(QDialog):
         stack(self, fields, label(remark, wrap=True, muted=True), buttons, margin=14, gap=12)
 
     def _enable(self) -> None:
+        """Enable Save if any plot is ticked."""
         self._save.setEnabled(any(box.isChecked() for box in self._plots))
 
     def _finish(self) -> None:
+        """Close the dialog, ask for a path, and write the GIF."""
         ticked = zip(self._entries, self._plots, strict=True)
         plots = [entry for entry, box in ticked if box.isChecked()]
         style = AnimationStyle(

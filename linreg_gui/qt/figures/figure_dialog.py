@@ -38,7 +38,7 @@ class Previewed(NamedTuple):
     fonts: list[str]
 
 
-def _content(entry: Entry, style: FigureStyle, suffix: str) -> bytes:
+def _figure_bytes(entry: Entry, style: FigureStyle, suffix: str) -> bytes:
     from linreg_gui.export.figures.drawing import draw
 
     return draw(entry, style).as_bytes(suffix)
@@ -53,11 +53,11 @@ def _preview(entry: Entry, style: FigureStyle) -> Previewed:
 
 
 def _image(entry: Entry, style: FigureStyle) -> QImage:
-    return QImage.fromData(_content(entry, style, ".png"))
+    return QImage.fromData(_figure_bytes(entry, style, ".png"))
 
 
 def _write(entry: Entry, style: FigureStyle, suffix: str, path: Path) -> None:
-    content = _content(entry, style, suffix)
+    content = _figure_bytes(entry, style, suffix)
     with replacing(path) as out:
         out.write(content)
 
@@ -156,6 +156,7 @@ class FigureDialog(QDialog):
         self._copy.setEnabled(enabled)
 
     def _remember(self) -> None:
+        """Keep the current chart's edited style, if it is valid."""
         if self._edits and self._save.isEnabled():
             name = self._name
             others = {each: style for each, style in self._styles.items() if each != name}
@@ -163,6 +164,7 @@ class FigureDialog(QDialog):
 
     @Slot()
     def _finish(self) -> None:
+        """Store any changed styles in the study when the dialog closes."""
         self._drawing.drop()
         self._remember()
         if self._styles != self._saved:

@@ -31,6 +31,7 @@ MAX_WITH_TICKS = 12
 
 
 def _is_compact(figure: Figure) -> bool:
+    """Whether there are so many panels on the same axes that they are drawn without ticks."""
     panels = figure.panels
     same = len(panels) > MAX_WITH_TICKS and len({(each.x, each.y) for each in panels}) == 1
     return same and {panels[0].x.kind, panels[0].y.kind} <= {"number", "log"}
@@ -43,6 +44,7 @@ def _range_text(axis: Axis) -> str:
 
 
 def _content(chart: Chart, scene: Scene) -> Content:
+    """Build the chart as a figure of panels, with each panel's drawable marks."""
     figure = chart(scene)
     if not figure.panels:
         if not figure.marks:
@@ -74,6 +76,7 @@ class Panels(QAbstractScrollArea):
         self.viewport().update()
 
     def _arrange(self) -> None:
+        """Compute the grid's columns, its cell size and the scroll range."""
         room, scale, bar = self.viewport().size(), theme.scale_of(self), self.verticalScrollBar()
         self._columns, self._cell, height = 1, (room.width(), room.height()), 0.0
         if self._marks:

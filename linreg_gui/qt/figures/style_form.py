@@ -35,7 +35,7 @@ UNITS = {"width": " cm", "height": " cm", "text_size": " pt", "dpi": " dpi"}
 
 
 class StyleForm(QWidget):
-    """Text fields report what was typed, which `FigureStyle.changed` then checks."""
+    """A figure's options. It emits texts as typed, for `FigureStyle.changed` to check."""
 
     edited = Signal(dict)  # the new values, by the options' names
 
@@ -65,6 +65,7 @@ class StyleForm(QWidget):
         self._fonts = dict(FONTS)
 
     def _field(self, name: str) -> Any:
+        """Create the control for an option."""
         kind, title, explanation = OPTIONS[name]
         edit = partial(self._edit, name)
         if kind.form == "flag":
@@ -123,8 +124,8 @@ class StyleForm(QWidget):
         fields["font"].offer(self._fonts | {font: self._fonts.get(font, font)}, font)
         for name, axis in (("x", plot.x), ("y", plot.y)):
             fields[f"{name}_label"].setPlaceholderText(axis.label)
-            fields[f"{name}_min"].setPlaceholderText(_end_of(axis, axis.low))
-            fields[f"{name}_max"].setPlaceholderText(_end_of(axis, axis.high))
+            fields[f"{name}_min"].setPlaceholderText(_format_axis_end(axis, axis.low))
+            fields[f"{name}_max"].setPlaceholderText(_format_axis_end(axis, axis.high))
             fields[f"log_{name}"].setVisible(name in chart.log_axes)
             fields[f"log_{name}"].setChecked(axis.kind == "log")
             self._form.setRowVisible(fields[f"{name}_label"], not plot.projected)
@@ -139,7 +140,7 @@ class StyleForm(QWidget):
         self._fields["dpi"].setVisible(shown)
 
 
-def _end_of(axis: Axis, position: float) -> str:
+def _format_axis_end(axis: Axis, position: float) -> str:
     if axis.kind == "date" and abs(position) < 700_000:
         return format_value(float(round(position)), "date")
     value = axis.value_at(position)

@@ -41,6 +41,7 @@ def enough(points: Sequence[Point], *, classes: bool) -> bool:
 
 
 def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
+    """Start a canvas study with a fit to these points: logistic with `classes`, else linear."""
     if classes:
         settings = Settings(model="logistic", y="class", x=("x", "y"), ridge=RIDGE)
         view, more = View(), "Raise the degree for a curved boundary."
@@ -51,7 +52,7 @@ def begin_canvas(points: Sequence[Point], *, classes: bool) -> Study:
         f"{HOW_TO_ADD[classes]} {more} Undo takes a point back. "
         "Press Play to watch gradient descent find the fit."
     )
-    study = finish(Study.begin(_table(points, classes=classes), settings))
+    study = finish(Study.begin(_table_of_points(points, classes=classes), settings))
     view = replace(view, workspace="watch", maximised="fit")
     return replace(study, canvas=True, view=view, lesson=Lesson("Blank canvas", about))
 
@@ -65,18 +66,18 @@ def add_point(
     source = study.source
     classes = "class" in source.by_name
     points = [
-        Point(source["x"].values[row], source["y"].values[row], _is_other(source, row))
+        Point(source["x"].values[row], source["y"].values[row], _is_second_class(source, row))
         for row in range(len(source))
     ]
-    table = _table([*points, Point(x, y, other_class)], classes=classes)
+    table = _table_of_points([*points, Point(x, y, other_class)], classes=classes)
     return undoable(study, steer(study, {}, study.data._replace(source=table), dragging=True))
 
 
-def _is_other(table: Table, row: int) -> bool:
+def _is_second_class(table: Table, row: int) -> bool:
     return "class" in table.by_name and table["class"].text(row) == CLASSES[1]
 
 
-def _table(points: Sequence[Point], *, classes: bool) -> Table:
+def _table_of_points(points: Sequence[Point], *, classes: bool) -> Table:
     columns: dict[str, list[float] | list[str]] = {
         "x": [round(point.x, 2) for point in points],
         "y": [round(point.y, 2) for point in points],

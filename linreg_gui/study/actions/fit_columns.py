@@ -14,7 +14,7 @@ from linreg_gui.study.study import Study
 
 
 def _model_for(target: Column) -> str | None:
-    """Numbers are classes only if they are all 0 or 1."""
+    """Choose the model for a target. Numbers count as classes only if they are all 0 or 1."""
     summary = summarise(target)
     return model_for(target, by_kind=(summary.distinct, *summary.quantiles[::4]) != (2, 0, 1))
 

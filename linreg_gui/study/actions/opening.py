@@ -38,6 +38,7 @@ class NoFitError(InputError):
         self.data = data
 
     def study(self) -> Study:
+        """Return a study of the data, without a fit."""
         return Study.without_fit(
             self.data.table(), Settings(solver="gradient"), str(self)
         ).with_data(self.data)
@@ -58,7 +59,7 @@ def check_options(options: Mapping[str, Any]) -> None:
 
 
 def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False) -> Study:
-    """To `watch`, the defaults are gradient descent and one predictor.
+    """Open a study. With `watch`, the defaults are gradient descent and one predictor.
 
     Settings that are given with a saved study start a new run on its data, unless they only alter
     the report. Its own runs are kept.
@@ -72,7 +73,7 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     if not is_study(source):
         if other is not None:
             raise InputError("replace_data repeats a saved analysis, so it needs a .linreg study.")
-        return _begin(read(source, reading), options, settings, watch)
+        return _prepare_and_begin(read(source, reading), options, settings, watch)
     study = open_study(source)
     if other is not None:
         names = dict(pairs(options.get("use_columns") or (), "use_columns"))
@@ -91,7 +92,9 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     return restarted(study, new, study.data)
 
 
-def _begin(source: Table, options: Mapping[str, Any], settings: Settings, watch: bool) -> Study:
+def _prepare_and_begin(
+    source: Table, options: Mapping[str, Any], settings: Settings, watch: bool
+) -> Study:
     table = prepared_by_options(source, options)
     if stack := stack_in(steps_of(table)):  # stacked values are the default target
         settings = replace(settings, y=settings.y or stack.names[1])

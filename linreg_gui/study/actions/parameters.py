@@ -11,7 +11,7 @@ from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.study import Study
 
 
-def _current(study: Study, without: str = "") -> dict[str, float]:
+def _current_coefficients(study: Study, without: str = "") -> dict[str, float]:
     """The coefficients at the current step, `without` those of one parameter."""
     problem, raw = study.problem, study.result.raw.tolist()
     assert isinstance(problem, CurveProblem)
@@ -29,13 +29,13 @@ def set_parameter(study: Study, name: str, value: object) -> Study:
     """Set one coefficient. For a free one, this starts a new run with the others unchanged."""
     if name in study.settings.fixed:
         return steer(study, {"fixed": _with_held(study, name, value)})
-    return steer(study, {"start": {**_current(study), name: value}})
+    return steer(study, {"start": {**_current_coefficients(study), name: value}})
 
 
 def hold_parameter(study: Study, name: str, held: bool, coefficient: str = "") -> Study:
     """Hold or free a parameter at the current step, with the value of one of its coefficients."""
-    value = _current(study).get(coefficient or name, 0.0)
-    start = _current(study, without=name) | ({} if held else {name: value})
+    value = _current_coefficients(study).get(coefficient or name, 0.0)
+    start = _current_coefficients(study, without=name) | ({} if held else {name: value})
     return steer(study, {"fixed": _with_held(study, name, value if held else None), "start": start})
 
 
@@ -73,5 +73,6 @@ def bound_parameter(study: Study, name: str, end: str, value: object) -> Study:
 
 
 def share_parameter(study: Study, name: str, shared: bool) -> Study:
+    """Give a parameter one value for all groups if `shared`, or else one for each."""
     names = {*study.settings.share} - {name}
     return steer(study, {"share": tuple(sorted(names | {name} if shared else names))})

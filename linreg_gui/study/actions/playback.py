@@ -42,6 +42,7 @@ def forward(study: Study, steps: float = 1, seconds: float = math.inf) -> Study:
 
 
 def finish(study: Study) -> Study:
+    """Take the current run to its end."""
     run = study.run.completed()
     return seek(replace(study, run=run), run.head.iteration)
 

@@ -73,6 +73,7 @@ def change_step(study: Study, index: int, step: Step | None) -> Reloaded:
 
 
 def _same_rows(study: Study, stacked: tuple[str, ...]) -> RowMap:
+    """Map the study's rows to those of the same source with the columns `stacked`."""
     source = study.source
     return RowMap(source, source, np.arange(len(source)), study.data.stacked, stacked)
 

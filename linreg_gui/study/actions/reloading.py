@@ -65,7 +65,7 @@ def reloaded(
     data = Data(table, edits, kept)
     settings = with_columns_renamed(study.settings, study.table.by_name, names)
     after, lost = moved_to(study, data, data.table(), rows, settings, names, changes)
-    sentences = [lost, _lost_edits(old, lost_edits)]
+    sentences = [lost, _describe_lost_edits(old, lost_edits)]
     if affected := [f"“{step.title}”" for step in steps if step not in kept]:
         titles = listing(affected, len(affected))
         sentences.insert(0, f"These steps lost a column, and were cut down or removed: {titles}.")
@@ -96,7 +96,7 @@ def moved_to(
     affected = {name for name, columns in columns_by_setting(settings, missing).items() if columns}
     if affected - ({"x"} if data.source is study.source else set()):
         holder = "table" if data.source is study.source else "file"
-        now = _described(affected, after.settings)
+        now = _describe_settings(affected, after.settings)
         gone = listing((f"“{name}”" for name in sorted(missing)), len(missing))
         sentences.append(f"The {holder} no longer has {gone}, so these settings changed. {now}.")
     if len(lost_rows):
@@ -115,7 +115,7 @@ def settings_for(
     names: Mapping[str, str],
     changes: Mapping[str, Any] = NO_NAMES,
 ) -> tuple[Settings, set[str]]:
-    """Suit the study's renamed `settings` to another table. Also return the columns it lacks."""
+    """Adapt the study's renamed `settings` to another table. Also return the missing columns."""
     old = _renamed(study.table, names)
     if isinstance(settings.start, tuple):
         settings = settings.changed({"start": "zeros"})  # the terms may have changed
@@ -136,7 +136,7 @@ def _renamed(table: Table, names: Mapping[str, str]) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def _described(names: set[str], new: Settings) -> str:
+def _describe_settings(names: set[str], new: Settings) -> str:
     changed = [name for name in SETTINGS if name in names]
     if new.formula:
         changed = [name for name in changed if name not in ("y", "x")]
@@ -144,11 +144,12 @@ def _described(names: set[str], new: Settings) -> str:
 
 
 def _same_reading(old: Table, new: Table) -> bool:
+    """Whether two readings of a file have the same cells, options, summary and notes."""
     described = [(t.summary, [str(note) for note in t.notes], t.options) for t in (old, new)]
     return described[0] == described[1] and same_cells(old, new)
 
 
-def _lost_edits(old: Table, cells: list[tuple[int, int]]) -> str:
+def _describe_lost_edits(old: Table, cells: list[tuple[int, int]]) -> str:
     if not cells:
         return ""
     named = (f"“{old.columns[index].name}” on line {old.numbers[row]}" for row, index in cells)

@@ -36,7 +36,7 @@ class MissingColumns(InputError):
 
 
 def _guess(old: Table, new: Table, name: str, taken: Collection[str | None]) -> str | None:
-    """A new column of the same kind that has a similar name, or else the same place."""
+    """Guess a missing column's replacement: a new one of its kind, by name or else by position."""
     fresh = [c.name for c in new.columns if c.name not in old.by_name and c.kind == old[name].kind]
     fresh = [each for each in fresh if each not in taken]
     in_place = new.columns[list(old.by_name).index(name) :][:1]
@@ -63,7 +63,7 @@ def read_again(source: object, options: ReadOptions, names: Mapping[str, str | N
 
 
 def belongs_to_data(study: Study) -> bool:
-    """Whether the study holds work that `same_analysis` would leave behind."""
+    """Whether the study has work that `same_analysis` would drop, such as edits or runs."""
     own = (study.edits, study.settings.exclude, study.kept_fits, study.lesson, work_in(study).runs)
     return any(own) or study.to_predict != ToPredict()
 

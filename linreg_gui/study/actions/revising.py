@@ -58,6 +58,7 @@ def type_cells(study: Study, texts: Mapping[tuple[int, int], str]) -> Study:
 
 
 def exclude(study: Study, rows: Ints) -> Study:
+    """Leave the rows with these indices out of the fit."""
     return _with_excluded(study, rows, True)
 
 
@@ -120,6 +121,7 @@ def undoable(before: Study, after: Study) -> Study:
 
 
 def _cells_held(stack: list[Revision]) -> int:
+    """Count the cells of the distinct source tables in an Undo stack."""
     return sum(len(table) * len(table.columns) for table in {each.data.source for each in stack})
 
 
@@ -149,6 +151,7 @@ def _inverse(study: Study, revision: Revision) -> Revision:
 
 
 def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
+    """Apply a revision to the study, and refit if needed. The Undo stack does not change."""
     same = _columns(revision.data) == _columns(study.data) and not revision.restores_settings
     if (
         study.unfitted

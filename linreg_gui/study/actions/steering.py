@@ -90,13 +90,14 @@ def fitted_if_possible(study: Study, new: Settings, data: Data) -> Study:
 
 
 def _first_fit(study: Study, new: Settings, data: Data) -> Study:
+    """Start the run of a study that has no fit yet, or raise an `InputError`."""
     if not len(table := data.table()):
         raise InputError("The table is empty.")
     return _started_again(study, Study.begin(table, new, just_one=True, check=True), data)
 
 
 def _started_again(study: Study, fresh: Study, data: Data) -> Study:
-    """Give the study the run of `fresh`, and hide its own."""
+    """Give the study the run of `fresh`. Its own runs are hidden if they are worth keeping."""
     kept = study.runs if worth_keeping(study) else study.others
     return replace(
         study.with_data(data),
@@ -151,7 +152,7 @@ def _with_objective(
         hidden += [StoredRun.of(each, study.data) for each in kept]
         back = restore_runs(returning, table)
         changed = replace(study.with_data(data), others=tuple(back), hidden_runs=tuple(hidden))
-        if carry and back and _same_run(back[-1].segments[-1].given, new):
+        if carry and back and _same_run_settings(back[-1].segments[-1].given, new):
             changed = replace(changed, others=changed.others[:-1])
             return changed.showing(back[-1], back[-1].head.iteration, new)
     problem = build_problem(table, new, [each.problem for each in (run, *changed.others)])
@@ -167,7 +168,7 @@ def _with_objective(
     return changed.showing(replace(fresh, automatic=automatic), fresh.head.iteration, new)
 
 
-def _same_run(one: Settings, other: Settings) -> bool:
+def _same_run_settings(one: Settings, other: Settings) -> bool:
     return all(one.part(part) == other.part(part) for part in ("objective", "method", "start"))
 
 

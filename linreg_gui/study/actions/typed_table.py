@@ -31,11 +31,12 @@ class _Draft(NamedTuple):
 
     @classmethod
     def of(cls, study: Study) -> "_Draft":
-        """Points that have been dragged become part of the table."""
+        """Make a draft of the study. Edits, such as dragged points, become part of the table."""
         table = edited(study.source, study.edits) if study.edits else study.source
         return cls(table, study.settings, study.data.preparation)
 
     def named(self, names: Mapping[int, str]) -> "_Draft":
+        """Rename columns by index, in the table, the settings and the steps."""
         table = typed.with_names(self.table, names)
         new = dict(zip(self.table.by_name, table.by_name, strict=False))
         known = {*new, *(name for step in self.steps for name in step.makes)}
@@ -43,7 +44,7 @@ class _Draft(NamedTuple):
         return _Draft(table, settings, tuple(step.renamed(new) for step in self.steps))
 
     def applied_to(self, study: Study) -> Study:
-        """If a column that the model needs is deleted, the default model takes its place."""
+        """Apply the draft. If it deletes a column that the model needs, use the default model."""
         if self.table is study.source:
             return study
         data = study.data._replace(source=self.table, edits={}, preparation=self.steps)
@@ -54,12 +55,14 @@ class _Draft(NamedTuple):
 
 
 def new_table() -> Study:
+    """Start a study with an empty table to type into."""
     study = Study.without_fit(typed.empty_table(), Settings(y="y", x=("x",)), "The table is empty.")
     view = View(workspace="data", columns=("y", "x"), residuals="sticks")
     return replace(study, typed=True, view=view)
 
 
 def _source_index(study: Study, index: int) -> int:
+    """Convert a column's index on screen to its index in the source. Refuse a computed column."""
     columns, width = study.table.columns, len(study.source.columns)
     if width <= index < len(columns):
         raise InputError(f"“{columns[index].name}” is computed. To change it, edit its step.")
@@ -109,7 +112,7 @@ def delete_rows(study: Study, rows: Collection[int]) -> Study:
 
 
 def _with_rows(study: Study, rows: Sequence[int | None]) -> Study:
-    """Excluded rows stay excluded, under their new numbers."""
+    """Keep these rows, where `None` inserts an empty one. Exclusions follow their rows."""
     draft, old = _Draft.of(study), {number - 1 for number in study.settings.exclude}
     exclude = tuple(number for number, row in enumerate(rows, 1) if row in old)
     settings = study.settings.changed({"exclude": exclude})

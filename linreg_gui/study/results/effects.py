@@ -99,10 +99,13 @@ def _tables(
 
 
 def effects_in(result: StepFit) -> EstimateTable:
+    """The table of average effects."""
     return _tables(result, "effects", lambda: average_effects(result.inference)).estimates
 
 
 def means_in(result: StepFit) -> Compared:
+    """The marginal means, and their differences."""
+
     def compute() -> Compared | None:
         named = _means_of(result.problem.design, result.given)
         return named and marginal_means(result.inference, *named)
@@ -111,6 +114,8 @@ def means_in(result: StepFit) -> Compared:
 
 
 def slopes_in(result: StepFit) -> Compared:
+    """The slopes by group, and their differences."""
+
     def compute() -> Compared | None:
         named = _slopes_of(result.problem, result.given)
         return named and slopes_by_group(result.inference, *named)
@@ -128,6 +133,7 @@ def derived_definitions(result: StepFit) -> dict[str, str | Expression]:
 
 @cache_last
 def derived_in(result: StepFit) -> EstimateTable:
+    """The table of derived quantities."""
     asked = derived_definitions(result)
     return _tables(result, "derived", lambda: derived_quantities(result.inference, asked)).estimates
 

@@ -102,7 +102,7 @@ def _count_invalid(table: Table, names: Collection[str]) -> int:
 
 
 def _inputs(design: Design, names: Iterable[str], rows: Table) -> tuple[str, ...]:
-    """The columns of the new rows that these are made from.
+    """Find the input columns from which the columns `names` are computed for the new rows.
 
     A computed column is taken as it is if the rows have it, but lack some of its sources.
     """

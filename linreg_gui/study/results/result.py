@@ -22,7 +22,7 @@ from linreg_gui.study.settings.declarations import Settings
 def inference_for(
     problem: Problem, settings: Settings, known: Inference | None = None
 ) -> Inference:
-    """`known` is used again if it would be the same."""
+    """Build the inference that the settings ask for, or return `known` if it is the same."""
     given = {
         name: getattr(settings, name) for name in settings.standard_errors if name not in ROLES
     }

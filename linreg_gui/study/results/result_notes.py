@@ -25,7 +25,7 @@ def notes_on(result: StepFit) -> list[Note]:
     # A note on reading that has a fix may mean that the data is not what the file meant.
     misread = [note for note in design.table.notes if note.fixes]
     notes: list[Note | None] = [likely_mistake(design.table, result.given), *misread]
-    notes += [*problem.notes, *_on_run(result), inference.obstacle]
+    notes += [*problem.notes, *_notes_on_run(result), inference.obstacle]
     if result.converged and not inference.obstacle:
         violated = violations if result.given.checks else quick_violations
         notes += [inference.covariance.caution(), *violated(inference)]
@@ -55,7 +55,7 @@ def notes_on(result: StepFit) -> list[Note]:
     return [note for note in notes if note]
 
 
-def _on_run(result: StepFit) -> list[Note]:
+def _notes_on_run(result: StepFit) -> list[Note]:
     notes: list[Note] = []
     if result.status is Status.RUNNING:
         notes.append(Remark(f"This is step {result.iterations:,} of a run that has not converged."))

@@ -94,6 +94,7 @@ def as_dict(result: StepFit) -> dict[str, Any]:
 
 
 def finite(value: Any) -> Any:
+    """Replace a NaN or an infinity with `None`."""
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     return value

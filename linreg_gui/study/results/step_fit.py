@@ -100,11 +100,13 @@ class StepFit:
 
     @cached_property
     def scaled(self) -> Floats:
+        """The coefficients of the centred and scaled terms."""
         best = self.exact or self.in_other_form
         return self.problem.best_scaled if best else self.problem.scaled(self.state.theta)
 
     @cached_property
     def raw(self) -> Floats:
+        """The coefficients in the data's units."""
         best = self.exact or self.in_other_form  # the errors are of that form
         return self.problem.best_raw if best else self.problem.raw(self.state.theta)
 
@@ -197,6 +199,7 @@ class StepFit:
 
     @property
     def _predictor(self) -> Floats:
+        """The linear predictor of each fitted row."""
         problem = self.problem
         if self.scaled is problem.best_scaled:
             return problem.best_predictor

@@ -36,7 +36,7 @@ def prompt_for(design: Design) -> Prompt:
     return PROBABILITIES if design.classes else MEASURED
 
 
-def _reading(word: str, target: Column, options: ReadOptions) -> float:
+def _parse_reading(word: str, target: Column, options: ReadOptions) -> float:
     if "," in word and options.decimal != ",":
         raise InputError(
             f"“{word}” could be one number or several. Write decimals with a point, and put "
@@ -61,4 +61,6 @@ def unknowns_in(text: str, design: Design) -> tuple[tuple[float, ...], ...]:
             unknowns.append(words)
     if len(unknowns) > MAX_UNKNOWNS:
         raise InputError(f"Up to {MAX_UNKNOWNS} unknowns can be typed or pasted.")
-    return tuple(tuple(_reading(word, target, options) for word in words) for words in unknowns)
+    return tuple(
+        tuple(_parse_reading(word, target, options) for word in words) for words in unknowns
+    )

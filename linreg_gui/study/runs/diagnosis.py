@@ -71,7 +71,7 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     if newton and state.status is Status.STALLED and state.direction.dot(state.gradient) > 0:
         return Diagnosis("uphill", f"{UPHILL} No line search can find a step.", (SAFE_NEWTON,))
     if _has_diverged(state):
-        return _diverged(problem, segment, state)
+        return _diagnose_divergence(problem, segment, state)
     steps = state.iteration - state.since
     if state.status is Status.RUNNING and steps < PATIENCE:
         return None
@@ -79,7 +79,9 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     recent = recent[:: max(1, len(recent) // 1000) | 1]
     settling = state.status is Status.RUNNING and segment.method.decay
     if segment.resolved.search == "fixed" and not settling and _oscillates(recent, segment):
-        return _oscillating(problem, segment, state, float(recent[len(recent) // 2 :].mean()))
+        return _diagnose_oscillation(
+            problem, segment, state, float(recent[len(recent) // 2 :].mean())
+        )
     return _slow_convergence(run, segment, state)
 
 
@@ -121,6 +123,7 @@ def _has_diverged(state: State) -> bool:
 
 
 def _round_bowl(problem: Problem, segment: RunSegment, state: State) -> Diagnosis | None:
+    """Explain convergence in one step, where the loss has a condition number of 1."""
     searched = segment.resolved.search in ("bisection", "quadratic", "wolfe")
     quick = state.iteration - state.since == 1 and SOLVERS[segment.resolved.solver].steepest
     if searched and quick and problem.options.standardize and problem.curvature.condition < 1.001:
@@ -148,6 +151,7 @@ def _uphill(run: Run, state: State) -> Diagnosis | None:
 
 
 def _overshooting(problem: Problem, state: State) -> Diagnosis:
+    """Diagnose a full Newton step that overshoots."""
     floor = problem.objective.floor
     outcome = f"the loss went from {format_number(floor + state.reference, 3)} to "
     outcome += format_number(floor + state.excess, 3)
@@ -168,6 +172,7 @@ def _usable(problem: Problem, *fixes: Fix) -> list[Fix]:
 
 
 def _alpha_fixes(problem: Problem, segment: RunSegment) -> list[Fix]:
+    """Offer the suggested learning rate, unless it is already in use."""
     alpha = suggested_alpha(problem, segment.resolved)
     if alpha == segment.resolved.alpha:
         return []
@@ -175,7 +180,7 @@ def _alpha_fixes(problem: Problem, segment: RunSegment) -> list[Fix]:
 
 
 def _standardise(segment: RunSegment) -> list[Fix]:
-    """An α that was typed for raw units means nothing in standardised ones."""
+    """Offer to standardise. The fix also clears a learning rate that was typed for raw units."""
     if segment.resolved.standardize:
         return []
     changes = {"standardize": True, **({"alpha": None} if segment.given.alpha else {})}
@@ -183,6 +188,7 @@ def _standardise(segment: RunSegment) -> list[Fix]:
 
 
 def _too_large(problem: Problem, segment: RunSegment) -> str:
+    """Say that the learning rate is too large, as the start of a sentence."""
     alpha, limit = segment.method.alpha, problem.curvature.stable_limit
     if SOLVERS[segment.resolved.solver].steepest and alpha > limit:
         digits = next((n for n in range(2, 12) if float(format_number(limit, n)) < alpha), 12)
@@ -194,13 +200,15 @@ def _too_large(problem: Problem, segment: RunSegment) -> str:
     return f"The learning rate α = {format_number(alpha)} is too large for {solver} on this data"
 
 
-def _diverged(problem: Problem, segment: RunSegment, state: State) -> Diagnosis:
+def _diagnose_divergence(problem: Problem, segment: RunSegment, state: State) -> Diagnosis:
     fixes = [*_alpha_fixes(problem, segment), *_standardise(segment), *_usable(problem, AUTO)]
     message = f"{_too_large(problem, segment)}, so the loss diverged. The last finite step is kept."
     return Diagnosis("diverged", message, tuple(fixes), state.since)
 
 
-def _oscillating(problem: Problem, segment: RunSegment, state: State, gap: float) -> Diagnosis:
+def _diagnose_oscillation(
+    problem: Problem, segment: RunSegment, state: State, gap: float
+) -> Diagnosis:
     method, decay = segment.method, suggest.decay(problem.curvature, segment.method.alpha)
     fixes = [Fix("Decay α", {"decay": decay})] if method.decay < decay else []
     where = (
@@ -254,6 +262,7 @@ def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
 
 
 def _slow_convergence(run: Run, segment: RunSegment, state: State) -> Diagnosis | None:
+    """Diagnose slow convergence. Return `None` while the run is still fast enough."""
     problem, settings = run.problem, segment.resolved
     left, condition = _steps_left(run, segment, state), problem.curvature.condition
     if state.status is Status.RUNNING and (left < 2000 or segment.method.batch):

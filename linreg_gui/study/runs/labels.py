@@ -16,10 +16,10 @@ OPTIONS = [n for n in Settings().part("method") if n not in ("solver", "search",
 def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
     """A distinct description of each run, by number: its name, or else its differing settings."""
     used = [run.used.resolved for run in runs]
-    shared = _differing(used, (*COMPARABLE, "start"))
+    shared = _differing_settings(used, (*COMPARABLE, "start"))
     # A solver's options are compared only between runs of that solver.
     options = {
-        solver: _differing([each for each in used if each.solver == solver], OPTIONS)
+        solver: _differing_settings([each for each in used if each.solver == solver], OPTIONS)
         for solver in {each.solver for each in used}
     }
     labels, texts = [run.label for run in runs], {}
@@ -37,7 +37,7 @@ def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
     return {n: text if times[text] == 1 else f"{text} (run {n})" for n, text in texts.items()}
 
 
-def _differing(all_settings: Sequence[Settings], names: Collection[str]) -> list[str]:
+def _differing_settings(all_settings: Sequence[Settings], names: Collection[str]) -> list[str]:
     first, *others = all_settings
     return [n for n in names if any(getattr(each, n) != getattr(first, n) for each in others)]
 
@@ -60,17 +60,17 @@ def describe_setting(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return f"{setting.label} {'on' if value else 'off'}"
     if isinstance(value, int | float):
-        return f"{setting.label}{' =' if setting.symbol else ''} {_text(value)}"
+        return f"{setting.label}{' =' if setting.symbol else ''} {_value_text(value)}"
     if isinstance(value, str):
         value = setting.kind.choices.get(value, value)
-    return f"{setting.label}: {shortened(_text(value), 40) or 'none'}"
+    return f"{setting.label}: {shortened(_value_text(value), 40) or 'none'}"
 
 
-def _text(value: Any) -> str:
+def _value_text(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{name} = {_text(each)}" for name, each in value.items())
+        return ", ".join(f"{name} = {_value_text(each)}" for name, each in value.items())
     if isinstance(value, tuple):
-        return ", ".join(map(_text, value))
+        return ", ".join(map(_value_text, value))
     if isinstance(value, float):
         return format_number(value, 3)
     return "" if value is None else str(value)

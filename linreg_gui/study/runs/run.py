@@ -53,6 +53,7 @@ class Run:
 
     @property
     def head(self) -> State:
+        """The state at the last step."""
         return self.checkpoints[-1]
 
     @property
@@ -146,6 +147,7 @@ class Run:
         return run._with_checkpoints([*self.checkpoints[:-2]], [*self.checkpoints[-2:], *states])
 
     def completed(self) -> Run:
+        """Return the run after all its remaining steps."""
         run = self
         while not run.finished:
             progress.report(run.head.iteration / run.segments[-1].resolved.max_iter)

@@ -28,6 +28,7 @@ class RunSegment:
     def plan(
         cls, problem: SolverProblem, start: int, given: Settings, resolved: Settings | None = None
     ) -> RunSegment:
+        """Build a segment's method and stopping rule from the settings."""
         resolved = resolved or resolve(problem, given)
         solver = SOLVERS[resolved.solver]
         method = Method(
@@ -81,6 +82,7 @@ class RunSegment:
 
 
 def batch_of(problem: SolverProblem, settings: Settings) -> int | None:
+    """The batch size, or `None` if the solver does not use batches."""
     solver = SOLVERS[settings.solver]
     if Capability.BATCHES not in solver.needs:
         return None

@@ -22,6 +22,8 @@ def row_of(state: State, seconds: float) -> tuple[float, ...]:
 
 @dataclass
 class _Store:
+    """A buffer that traces share, and the number of its rows in use."""
+
     values: Floats
     filled: int
 

@@ -26,11 +26,13 @@ class Archive:
                 out.write(content[start : start + CHUNK])
 
     def put(self, values: ArrayLike) -> str:
+        """Store an array, flattened, and return its name in the zip."""
         name = f"arrays/{len(self._file.filelist)}.f64"
         self.write(name, np.ascontiguousarray(values, "<f8").reshape(-1).view(np.uint8).data)
         return name
 
     def get(self, name: str) -> Floats:
+        """Read a stored array as flat doubles."""
         content = np.empty(self._file.getinfo(name).file_size, np.uint8)
         with self._file.open(name) as member:
             for start in range(0, len(content), CHUNK):
@@ -40,5 +42,6 @@ class Archive:
 
 
 def require(condition: object, what: str) -> None:
+    """Raise a `ValueError` with the message `what` unless the condition holds."""
     if not condition:
         raise ValueError(what)

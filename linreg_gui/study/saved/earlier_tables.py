@@ -49,7 +49,7 @@ def without_unused_columns(study: Study) -> Study:
 
 
 def _with_columns(table: Table, names: set[str], keep_ranks: bool) -> Table:
-    """The reader's notes can quote any cell, so they go if a column does.
+    """Keep only the named columns. If any is dropped, so are the notes, which can quote cells.
 
     The ranks decide which rows are held out at random.
     """

@@ -52,6 +52,7 @@ def write_study(study: Study, out: BinaryIO) -> None:
 
 
 def _manifest(study: Study, archive: Archive) -> Manifest:
+    """Write the study's arrays to the archive, and return its JSON manifest."""
     base, versions = study.settings, [study.data]
 
     def version(data: Data) -> int:
@@ -116,7 +117,7 @@ def open_study(path: str | os.PathLike[str]) -> Study:
                     f"“{name}” was saved by a newer linreg-gui (format {manifest['format']}; this "
                     f"one reads up to {VERSION}). Update linreg-gui to open it."
                 )
-            return _study(migrated(manifest), Archive(file))
+            return _unpack_study(migrated(manifest), Archive(file))
     except InputError:
         raise
     except OSError as error:
@@ -125,7 +126,7 @@ def open_study(path: str | os.PathLike[str]) -> Study:
         raise InputError(f"“{name}” is damaged, or is not a study ({error}).") from error
 
 
-def _study(manifest: Manifest, archive: Archive) -> Study:
+def _unpack_study(manifest: Manifest, archive: Archive) -> Study:
     tables = [unpack_table(packed, archive) for packed in manifest["tables"]]
     versions = [
         Data(

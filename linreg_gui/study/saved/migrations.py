@@ -41,7 +41,7 @@ def _from_1(old: Manifest) -> Manifest:
 
 
 def _view_from_1(old: Manifest) -> Manifest:
-    """Format 1 had one workspace. A page that has moved to Analyse is chosen there."""
+    """Migrate a view from format 1, which had one workspace. Some pages moved to Analyse."""
     view = {**old, "workspace": "watch"}
     if old["tab"] in ("residuals", "ridge"):
         view["analyse_tab"] = old["tab"]
@@ -55,7 +55,7 @@ def _view_from_1(old: Manifest) -> Manifest:
 
 
 def _without_missing_rows(old: Manifest) -> None:
-    """Format 2 left out the rows where a term's missing(x) is true. A condition now does that."""
+    """Add a `where` condition, in place, for rows that format 2 dropped where missing(x) held."""
     segments = [segment for run in old["runs"] + old["set_aside"] for segment in run["segments"]]
     others = [each[part] for each in segments for part in ("asked", "settled")]
     others += [fit["settings"] for fit in old["kept_fits"]]
@@ -71,7 +71,7 @@ def _without_missing_rows(old: Manifest) -> None:
 
 
 def _coding(old: Manifest) -> str:
-    """Format 2's coefficients follow R's coding, which can differ under a penalty or with “:”."""
+    """Choose the category coding. Format 2 used R's, which can differ under a penalty or “:”."""
     segments = (segment for run in old["runs"] + old["set_aside"] for segment in run["segments"])
     settings = [old["settings"], *(each["asked"] for each in segments)]
     settings += [fit["settings"] for fit in old["kept_fits"]]
@@ -83,7 +83,7 @@ def _coding(old: Manifest) -> str:
 
 
 def _view_from_2(old: Manifest) -> Manifest:
-    """Format 2's Analyse had four panes. The page is the one that holds what was chosen in them."""
+    """Migrate a view from format 2: choose the page of Analyse that holds the pane last used."""
     sheet, checks = old.get("analyse_sheet", "data"), old.get("analyse_tab", "residuals")
     results = old.get("result_tab", "coefficients")
     pages = {"predict": "predict", "inverse": "predict", "models": "compare", "classes": "checks"}

@@ -35,7 +35,7 @@ def pack_run(run: StoredRun, base: Settings, archive: Archive) -> dict[str, Any]
         ],
         "trace": {"columns": COLUMNS, "values": archive.put(run.trace.rows)},
         "checkpoints": [
-            [s.iteration, s.since, s.drawn, s.evaluations, s.status, s.note, *_memories(s)]
+            [s.iteration, s.since, s.drawn, s.evaluations, s.status, s.note, *_memory_lengths(s)]
             for s in run.checkpoints
         ],
         "lengths": archive.put([len(part) for part in parts]),
@@ -43,17 +43,18 @@ def pack_run(run: StoredRun, base: Settings, archive: Archive) -> dict[str, Any]
     }
 
 
-def _memories(state: State) -> tuple[int, int]:
+def _memory_lengths(state: State) -> tuple[int, int]:
     return len(state.memory), len(state.search_memory)
 
 
 def _parts(state: State) -> list[Floats]:
+    """List a checkpoint's numbers as arrays, in the order in which they are saved."""
     scalars = np.array([state.excess, state.alpha, state.reference, state.passes])
     vectors = state.theta, state.gradient, state.direction, np.ravel(state.trials)
     return [scalars, *vectors, *state.memory, *state.search_memory]
 
 
-def _state(header: list[Any], parts: Iterator[Floats]) -> State:
+def _unpack_state(header: list[Any], parts: Iterator[Floats]) -> State:
     iteration, since, drawn, evaluations, status, note, memories, search_memories = header
     scalars, theta, gradient, direction, trials = islice(parts, 5)
     excess, alpha, reference, passes = scalars.tolist()
@@ -97,7 +98,7 @@ def unpack_run(packed: dict[str, Any], base: Settings, archive: Archive, data: D
     )
     values, ends = archive.get(packed["values"]), archive.get(packed["lengths"]).cumsum()
     parts = (values[int(start) : int(end)].copy() for start, end in pairwise([0, *ends]))
-    states = tuple(_state(header, parts) for header in packed["checkpoints"])
+    states = tuple(_unpack_state(header, parts) for header in packed["checkpoints"])
     trace = _trace(packed["trace"], archive)
     kept, starts = [state.iteration for state in states], [segment.start for segment in segments]
     for steps in (kept, starts):

@@ -53,11 +53,11 @@ def unpack_table(packed: dict[str, Any], archive: Archive) -> Table:
     require(len(numbers) == rows, "the row numbers do not match the rows")
     notes = zip_longest(packed["notes"], packed.get("note_fixes", ()), fillvalue=())
     return Table(
-        tuple(_column(column, archive, rows) for column in packed["columns"]),
+        tuple(_unpack_column(column, archive, rows) for column in packed["columns"]),
         numbers,
         name,
-        _by_row(packed["broken"], rows),
-        tuple(Remark(str(text), _fixes(fixes)) for text, fixes in notes),
+        _unpack_texts_by_row(packed["broken"], rows),
+        tuple(Remark(str(text), _unpack_fixes(fixes)) for text, fixes in notes),
         str(packed["summary"]),
         ReadOptions(**packed["options"]).checked(),
         ranks_from=_ranks(packed, archive, rows),
@@ -65,7 +65,7 @@ def unpack_table(packed: dict[str, Any], archive: Archive) -> Table:
 
 
 def _ranks(packed: dict[str, Any], archive: Archive, rows: int) -> Callable[[], Ints] | None:
-    """Before format 3 there was no such key, and rows were held out by their place in the file."""
+    """Read the ranks that choose held-out rows. Before format 3, they were the rows' positions."""
     if "ranks" not in packed:
         return lambda: np.arange(rows)
     if packed["ranks"] is None:
@@ -75,16 +75,16 @@ def _ranks(packed: dict[str, Any], archive: Archive, rows: int) -> Callable[[], 
     return lambda: ranks.astype(np.intp)
 
 
-def _fixes(packed: Any) -> tuple[Fix, ...]:
+def _unpack_fixes(packed: Any) -> tuple[Fix, ...]:
     return tuple(Fix(str(fix["label"]), dict(fix["changes"])) for fix in packed)
 
 
-def _by_row(pairs: list[Any], rows: int) -> dict[int, str]:
+def _unpack_texts_by_row(pairs: list[Any], rows: int) -> dict[int, str]:
     require(all(0 <= row < rows for row, _ in pairs), "a note is on a row that does not exist")
     return {int(row): str(text) for row, text in pairs}
 
 
-def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
+def _unpack_column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
     data: Any = archive.get(packed["values"])
     require(len(data) == rows, "a column has the wrong length")
     require(packed["kind"] in get_args(Kind), "a column is of an unknown kind")
@@ -100,9 +100,9 @@ def _column(packed: dict[str, Any], archive: Archive, rows: int) -> Column:
         name,
         packed["kind"],
         data,
-        invalid_cells=_by_row(packed["strays"], rows),
-        as_typed=_by_row(packed.get("as_typed", []), rows),
-        ambiguity=Ambiguity(str(ambiguity["message"]), _fixes(ambiguity["fixes"]))
+        invalid_cells=_unpack_texts_by_row(packed["strays"], rows),
+        as_typed=_unpack_texts_by_row(packed.get("as_typed", []), rows),
+        ambiguity=Ambiguity(str(ambiguity["message"]), _unpack_fixes(ambiguity["fixes"]))
         if ambiguity
         else None,
         stated_order=tuple(map(str, packed.get("stated_order", ()))),

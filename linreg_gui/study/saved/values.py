@@ -114,11 +114,11 @@ def pack_lesson(lesson: Lesson, base: Settings) -> dict[str, Any]:
 
 def unpack_lesson(packed: dict[str, Any], base: Settings, table: Table) -> Lesson:
     require(len(packed["steps"]) <= MAX_STEPS, "its lesson has too many steps")
-    steps = tuple(_lesson_step(step, base, table) for step in packed["steps"])
+    steps = tuple(_unpack_lesson_step(step, base, table) for step in packed["steps"])
     return Lesson(str(packed["title"]), str(packed["about"]), steps)
 
 
-def _lesson_step(packed: dict[str, Any], base: Settings, table: Table) -> LessonStep:
+def _unpack_lesson_step(packed: dict[str, Any], base: Settings, table: Table) -> LessonStep:
     require(packed["action"] in ACTIONS, "a step of its lesson has an unknown action")
     require(len(packed["rivals"]) < MAX_RUNS, "a step of its lesson races too many runs")
     settings = base.changed(packed["settings"])

@@ -76,7 +76,7 @@ def _entry_of(catalogue: Mapping[str, Any]) -> Kind:
     return kinds.one_of(_Labels(catalogue))
 
 
-def _steps(settings: Settings) -> bool:
+def _is_iterative(settings: Settings) -> bool:
     """Whether the solver is iterative, and so takes a line search."""
     return bool(SOLVERS[settings.solver].searches)
 
@@ -101,7 +101,7 @@ _NONE = FrozenMapping()
 # fmt: off
 @dataclass(frozen=True)
 class Settings:
-    """`None` leaves a choice to the engine.
+    """The settings of a fit. `None` means an automatic choice.
 
     A change in the *objective* part starts a new run, one in the *method* part steers the present
     run, and one in the *report* part changes only the statistics.
@@ -212,7 +212,7 @@ class Settings:
     alpha: float | None = _setting(
         None, kinds.POSITIVE, "method/solver", "Learning rate α",
         "The step size: too small is slow, and too large diverges. A line search starts from it",
-        when=_steps, symbol="α")
+        when=_is_iterative, symbol="α")
     decay: float | None = _setting(
         None, kinds.NOT_NEGATIVE, "method/solver", "Learning rate decay",
         "After t steps, the learning rate α is divided by 1 + decay × t", rare=True)
@@ -235,10 +235,10 @@ class Settings:
     max_iter: int = _setting(
         10_000, kinds.whole(1, MAX_STEPS), "method/solver", "Step limit",
         "The most iterations to run",
-        when=_steps, rare=True)
+        when=_is_iterative, rare=True)
     tol: float | None = _setting(
         None, kinds.NOT_NEGATIVE, "method/solver", "Tolerance",
-        "Stop when a step changes the loss by less than this", when=_steps, rare=True)
+        "Stop when a step changes the loss by less than this", when=_is_iterative, rare=True)
     start: str | tuple[float, ...] | Mapping[str, float] = _setting(
         "zeros", kinds.START, "start/solver", "Start at",
         "Where the run begins: zeros, ones, random, coefficients such as 1,0.5, or a=1,b=2",
@@ -351,7 +351,7 @@ class Settings:
         return not any(name in model.settings for model in MODELS.values())
 
     def applies(self, name: str) -> bool:
-        """Whether the setting makes any difference under the others."""
+        """Whether the setting has any effect, given the other settings."""
         if name == "seed" and (self.start == "random" or self.folds):
             return True
         if name in self.part("objective") and SETTINGS[name].part != "objective":

@@ -48,18 +48,18 @@ def _number(name: str) -> Kind:
     return Kind("number", convert, f"a number from {low:g} to {high:g}")
 
 
-def _text(given: Any) -> str:
+def _parse_text(given: Any) -> str:
     if len(text := str.strip(given)) > MAX_TEXT:
         raise ValueError(given)
     return text
 
 
-def _flag(given: Any) -> bool:
+def _parse_flag(given: Any) -> bool:
     return bool(("no", "yes", "false", "true").index(str(given).lower()) % 2)
 
 
 def _limit(given: Any) -> float | None:
-    """A number, or a date as days since 1970."""
+    """Parse an axis limit: a number, or a date as days since 1970."""
     if given == "":
         return None
     try:
@@ -69,9 +69,9 @@ def _limit(given: Any) -> float | None:
         return kinds.FINITE.convert(days)
 
 
-_TEXT = Kind("text", _text, f"text of up to {MAX_TEXT} characters")
+_TEXT = Kind("text", _parse_text, f"text of up to {MAX_TEXT} characters")
 _LIMIT = Kind("text", _limit, "a number, or a date such as 2024-03-01")
-_FLAG = Kind("flag", _flag, "yes or no")
+_FLAG = Kind("flag", _parse_flag, "yes or no")
 _MARKUP = r"Write A_{405}, m^2 or \mu for subscripts, superscripts and Greek letters."
 
 
@@ -82,12 +82,13 @@ class Option(NamedTuple):
 
 
 def _option(default: Any, kind: Kind, label: str, help: str) -> Any:
+    """Declare a field of `FigureStyle`."""
     return field(default=default, metadata={"option": Option(kind, label, help)})
 
 
 @dataclass(frozen=True)
 class FigureStyle:
-    """An empty label, or `None`, leaves the choice to the chart."""
+    """A figure's options. An empty label, or `None`, leaves the choice to the chart."""
 
     title: str = _option("", _TEXT, "Title", f"Text above the figure. {_MARKUP}")
     x_label: str = _option("", _TEXT, "x label", f"The x axis's label. {_MARKUP}")
@@ -139,6 +140,7 @@ class FigureStyle:
         return replace(style, x_quantity=x, y_quantity=y)
 
     def with_page_of(self, other: FigureStyle) -> FigureStyle:
+        """Return a copy with the size, font and resolution of `other`."""
         return replace(self, **{name: getattr(other, name) for name in PAGE})
 
 

@@ -30,6 +30,8 @@ class _RowNumbers(tuple[int, ...]):
 
 
 def _number(test: Callable[[float], bool], wanted: str) -> Kind:
+    """Make the kind of a number that must pass `test`."""
+
     def convert(given: Any) -> float:
         if not test(value := float(given)):
             raise ValueError(given)
@@ -39,6 +41,7 @@ def _number(test: Callable[[float], bool], wanted: str) -> Kind:
 
 
 def whole(low: int, high: int) -> Kind:
+    """Make the kind of a whole number from `low` to `high`."""
     kind = _number(lambda value: low <= value <= high and value % 1 == 0, "")
     wanted = f"a whole number from {low} to {high:,}"
     return Kind("whole", lambda given: int(kind.convert(given)), wanted)
@@ -56,6 +59,7 @@ def one_of(labels: Mapping[str, str]) -> Kind:
 
 
 def _items(given: Any) -> Iterable[Any]:
+    """Return an iterable as it is, or put a single value or a string in a list."""
     return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
@@ -70,6 +74,7 @@ def _mapping(convert: Callable[[Any], Any], given: Any, separator: str = "") -> 
 
 
 def row_numbers(given: Any) -> tuple[int, ...]:
+    """Convert to sorted, distinct row numbers, which count from 1."""
     if isinstance(given, _RowNumbers):
         return given
     numbers = np.sort(np.array([*given] if isinstance(given, Set) else given, float), axis=None)
@@ -79,6 +84,7 @@ def row_numbers(given: Any) -> tuple[int, ...]:
 
 
 def _start(given: Any) -> str | tuple[float, ...] | FrozenMapping:
+    """Convert a starting point: a name in `STARTS`, a list of numbers, or numbers by name."""
     if isinstance(given, Mapping) or (isinstance(given, str) and "=" in given):
         return NAMED_NUMBERS.convert(given) or "zeros"
     if isinstance(given, str):
@@ -97,16 +103,19 @@ def _limits(given: Any) -> Limits:
 
 
 def _bounds(given: Any) -> FrozenMapping:
+    """Convert bounds by parameter name, and drop those with neither end."""
     pairs = _mapping(_limits, given, ",").items()
     return FrozenMapping({name: limits for name, limits in pairs if limits != Limits()})
 
 
 def _parameters(given: Any) -> tuple[str, ...]:
+    """Convert comma-separated parameter names to a sorted tuple."""
     names = (name.strip() for text in _items(given) for name in str.split(text, ","))
     return tuple(sorted(set(names) - {""}))
 
 
 def _holdout(given: Any) -> float | str | None:
+    """Convert a hold-out: a fraction, a percentage or a condition. Zero gives `None`."""
     try:
         text = str(given).strip()
         share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
@@ -116,6 +125,8 @@ def _holdout(given: Any) -> float | str | None:
 
 
 def column_names(fewest: int, most: int, wanted: str) -> Kind:
+    """Make the kind of a list of `fewest` to `most` column names. It may also be empty."""
+
     def convert(given: Any) -> tuple[str, ...]:
         names = tuple(map(str, _items(given)))
         if names and not fewest <= len(names) <= most:
@@ -125,7 +136,7 @@ def column_names(fewest: int, most: int, wanted: str) -> Kind:
     return Kind("list", convert, wanted)
 
 
-def _text(given: Any) -> str | None:
+def _stripped_text(given: Any) -> str | None:
     return str.strip(given) or None
 
 
@@ -135,7 +146,7 @@ WEIGHTS = COLUMN._replace(
     choices={text: text.replace("^2", "²") for text in ("1/x", "1/x^2", "1/y", "1/y^2", "1/s^2")}
 )
 NAME = Kind("text", str, "a name")
-TEXT = Kind("text", _text, "text")
+TEXT = Kind("text", _stripped_text, "text")
 COLUMNS = Kind("list", lambda given: tuple(dict.fromkeys(map(str, _items(given)))), "column names")
 ROWS = Kind("list", row_numbers, "row numbers")
 FINITE = _number(lambda value: abs(value) < 1e140, "a finite number")

@@ -42,10 +42,12 @@ def refuse_new_mistake(table: Table, new: Settings, old: Settings | None = None)
 
 
 def _choices(settings: Settings) -> tuple[object, ...]:
+    """The settings that the checks for mistakes depend on."""
     return settings.weights, settings.curve, settings.curve and settings.x
 
 
 def _uncertainty_as_weights(table: Table, settings: Settings) -> Remark | None:
+    """Detect weights whose column is named like a variance or a standard deviation."""
     name = settings.weights or ""
     if name not in table.by_name or _WEIGHT.search(words := words_of(name)):
         return None

@@ -64,7 +64,7 @@ def choose(
 
 
 def _taken_by_roles(table: Table, settings: Settings) -> tuple[str, ...]:
-    """The roles' columns, which are no default y or x unless that would leave too few columns.
+    """Role columns, such as weights, that cannot be a default y or x unless too few others remain.
 
     With only `conc` and `area`, weights of 1/conc^2 leave `conc` as the predictor.
     """
@@ -105,7 +105,7 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
         standardize=settings.standardize,
         loss=settings.loss,
     )
-    arguments = _arguments(settings)
+    arguments = _model_arguments(settings)
     automatic = [name for name, value in strengths.items() if isinstance(value, str)]
     if automatic and design.is_wide:  # the first fit only prepares the path, so make it quick
         options = options.with_penalty(automatic[0], 1e30)
@@ -145,11 +145,12 @@ def check_against(problem: Problem, settings: Settings) -> None:
         parse_formula(problem.design.table, settings.against, problem.design.formula, "against")
 
 
-def _arguments(settings: Settings) -> dict[str, Any]:
+def _model_arguments(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in MODELS[settings.model].arguments}
 
 
 def formula_of(table: Table, settings: Settings) -> Formula:
+    """Build the `Formula` that the settings describe, parsing any typed formula."""
     model, penalised = MODELS[settings.model], settings.ridge or settings.lasso
     formula = Formula(
         settings.y or "",
@@ -167,7 +168,7 @@ def formula_of(table: Table, settings: Settings) -> Formula:
         coding=ALL_LEVELS if penalised and settings.coding == INVARIANT else settings.coding,
     )
     if model.read_formula:
-        return model.read_formula(table, formula, **_arguments(settings))[0]
+        return model.read_formula(table, formula, **_model_arguments(settings))[0]
     if not settings.formula:
         return formula
     try:
@@ -187,6 +188,7 @@ def target_columns(table: Table, settings: Settings) -> tuple[str, ...]:
 
 
 def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Design:
+    """Prepare the design, or reuse that of a `known` problem with the same table and formula."""
     if steps_of(table):
         table = for_target(table, target_columns(table, settings))
     formula = formula_of(table, settings)
@@ -200,6 +202,7 @@ def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -
 
 
 def _suggesting_model(error: InputError, target: Column, settings: Settings) -> InputError:
+    """Add a fix to the error, if another model suits the target."""
     name = model_for(target)
     if name is None or name == settings.model:
         return error
@@ -222,6 +225,7 @@ def unsuited(settings: Settings) -> dict[str, object]:
 
 
 def _check_settings(table: Table, settings: Settings) -> None:
+    """Refuse a setting or a text predictor that the model does not take."""
     model = MODELS[settings.model]
     if defaults := unsuited(settings):
         name = next(iter(defaults))

@@ -1,1 +1,1 @@
-"""What each plot shows, as data. The window draws it live, and exports draw it as SVG."""
+"""What each plot shows, as data. The window draws it live, and exports use matplotlib."""

@@ -27,7 +27,7 @@ Group = Literal["fit", "check", "run", "data"]
 
 
 class ChartType(NamedTuple):
-    """The report shows each "check" that applies. A "run" chart shows the solver's steps."""
+    """A catalogue entry. The report shows "check" charts, and "run" charts show solver steps."""
 
     title: str
     chart: Chart
@@ -113,6 +113,7 @@ CHARTS: dict[str, ChartType] = {
 
 
 def _entry(name: str, scene: Scene) -> Entry:
+    """Pair a named chart with a copy of the scene whose view selects that chart."""
     kind = CHARTS[name]
     view, answer = replace(scene.view, **kind.view), scene.answer and kind.group != "run"
     return Entry(kind.title, kind.chart, replace(scene, view=view, answer=answer), name)

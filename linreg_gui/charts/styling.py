@@ -23,6 +23,7 @@ class Styled(NamedTuple):
 
 
 def first_plot(figure: Figure) -> Figure:
+    """The figure's first panel, or the figure itself if it has no panels."""
     return figure.panels[0] if figure.panels else figure
 
 
@@ -41,6 +42,7 @@ def _limited(axis: Axis, name: str, style: FigureStyle) -> Axis:
 
 
 def _with_ranges(figure: Figure, style: FigureStyle, zoom: Box | None = None) -> Figure:
+    """Set each plot's axis ranges from the style, or else from the zoom or the chart."""
     if figure.panels:
         return replace(figure, panels=tuple(_with_ranges(each, style) for each in figure.panels))
     box = zoom or figure.box

@@ -48,6 +48,7 @@ def frame_delays(frames: int, frame_rate: float) -> list[int]:
 
 
 def _played(study: Study, last: int) -> Study:
+    """Advance the study to step `last`, or to the end of its run if that is sooner."""
     study = playback.seek(study, last)
     while study.step < last and not study.ended:
         progress.report(study.step / last)
@@ -56,6 +57,7 @@ def _played(study: Study, last: int) -> Study:
 
 
 def _at_step(study: Study, plots: Sequence[Entry], step: int) -> list[Entry]:
+    """Return the plots at one step, with the step number in the first title."""
     shown = playback.seek(study, step)
     first, *others = (plot._replace(scene=replace(plot.scene, study=shown)) for plot in plots)
     return [first._replace(title=f"{first.title}, step {step:,}"), *others]

@@ -55,6 +55,7 @@ def _rounded_value(number: Numeral) -> str:
 
 
 def _cell(cell: str, side: str, style: str, longest_tail: str) -> str:
+    """Write an HTML cell with its type, value and number format."""
     code, kind = "@", "x:str"
     if isinstance(cell, Numeral):
         padding = longest_tail[len(tail_of(cell)) :]

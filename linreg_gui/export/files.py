@@ -17,7 +17,7 @@ from linreg_gui.study.study import Study
 
 
 def _as_html(study: Study, result: Result) -> str:
-    """Load the charts only for the formats that have them."""
+    """Write the HTML report. It is imported late, because it loads the charts."""
     from linreg_gui.export.report import as_html
 
     return as_html(study, result)

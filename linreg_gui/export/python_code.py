@@ -89,6 +89,7 @@ def _estimable(x):
 
 
 def _null_space(result: Result) -> NullSpace | None:
+    """The null space of a model with aliased terms, or `None` for any other model."""
     terms = result.problem.terms
     return terms.reduction.null_space if terms is result.problem and terms else None
 

@@ -1,6 +1,6 @@
 """The part of the exported code that reads cells as the fit read them.
 
-pandas reads the same file otherwise: 20240101 and 010 are numbers to it, and north is not North.
+pandas reads a file differently: 20240101 and 010 are numbers to it, and north is not North.
 """
 
 from collections.abc import Iterable
@@ -125,6 +125,7 @@ READERS = {"number": "_number", "date": "_date", "duration": "_duration", "text"
 
 
 def imports(table: Table, names: Iterable[str]) -> str:
+    """The import lines that the exported code needs to read these columns."""
     kinds = {table[name].kind for name in names}
     lines = ["import contextlib", "import functools"] if "text" in kinds else []
     lines += ["import re", "import unicodedata"]

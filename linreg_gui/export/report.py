@@ -46,6 +46,7 @@ def _paragraph(text: object) -> str:
 
 
 def _table(table: TextTable) -> str:
+    """Write a table as HTML, with its title and note, and at most `MAX_ROWS` rows."""
     if not table.rows:
         return ""
     note = table.note
@@ -71,7 +72,7 @@ def _figure(entry: Entry, options: Mapping[str, object]) -> str:
     return f"<figure>{heading}{picture}</figure>"
 
 
-def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
+def _summary_section(result: Result, notes: list[Note]) -> Iterator[str]:
     if result.diagnosis and not result.converged:
         yield f'<p class="warning">{escape(result.diagnosis.message)}</p>'
         notes = [note for note in notes if str(note) != result.diagnosis.message]
@@ -90,7 +91,7 @@ def _summary(result: Result, notes: list[Note]) -> Iterator[str]:
     yield f"</dl>\n{html_list(notes)}</section>"
 
 
-def _data(result: Result, notes: list[Note]) -> Iterator[str]:
+def _data_section(result: Result, notes: list[Note]) -> Iterator[str]:
     design = result.problem.design
     table, steps = design.table, summary.preparation(result)
     shape = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
@@ -109,7 +110,7 @@ def _data(result: Result, notes: list[Note]) -> Iterator[str]:
     yield _table(summary_table(columns[:MAX_COLUMNS]).select(SUMMARIES)._replace(title=title))
 
 
-def _model(study: Study, scene: Scene, result: Result) -> Iterator[str]:
+def _model_section(study: Study, scene: Scene, result: Result) -> Iterator[str]:
     yield f"<p>The model is <code>{escape(brief_formula(result))}</code>."
     yield escape(" ".join(summary.conventions(result.problem))) + "</p>"
     by_group = "by" in result.problem.design.roles
@@ -129,7 +130,7 @@ def _model(study: Study, scene: Scene, result: Result) -> Iterator[str]:
     yield _table(printed_models_grid(study))
 
 
-def _effects(scene: Scene, result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
+def _effects_section(scene: Scene, result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
     if predictors:
         total = len(predictors_of(result.problem.design))
         if len(predictors) < total and result.problem.terms:
@@ -143,7 +144,7 @@ def _effects(scene: Scene, result: Result, predictors: tuple[Varied, ...]) -> It
     yield from map(_table, result_tables.estimate_grids(result))
 
 
-def _checks(scene: Scene, result: Result, notes: list[Note]) -> Iterator[str]:
+def _checks_section(scene: Scene, result: Result, notes: list[Note]) -> Iterator[str]:
     yield from map(_paragraph, notes)
     if (tests := result_tables.checks_grid(result)).rows:
         yield _table(tests._replace(note=check_tables.findings_key(result)))
@@ -159,7 +160,7 @@ def _checks(scene: Scene, result: Result, notes: list[Note]) -> Iterator[str]:
     yield "</div>"
 
 
-def _predictions(result: Result) -> Iterator[str]:
+def _predictions_section(result: Result) -> Iterator[str]:
     if result.new_rows is not None:
         yield _table(result_tables.prediction_grid(result, MAX_ROWS))
     if result.measured:
@@ -188,7 +189,7 @@ def _settings(result: Result) -> TextTable:
     )
 
 
-def _methods(result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
+def _methods_section(result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
     several = [isinstance(each, Grouping) and len(each) > 2 for each in predictors]
     has_effects = not all(several) or bool(several and result.given.effects)
     compares_pairs = any(several) or summary.has_adjusted_pairs(result)
@@ -207,19 +208,19 @@ def as_html(study: Study, result: Result) -> str:
     # A note that has a fix may change the conclusions, so the summary has it wherever it belongs.
     urgent = [note for note in (*on_checks, *on_data) if note.fixes]
     sections = {
-        "Data": _data(result, on_data),
-        "Model": _model(study, scene, result),
-        "Effects" if predictors else "Estimates": _effects(scene, result, predictors),
-        "Checks": _checks(scene, result, on_checks),
-        "Predictions": _predictions(result),
-        "Methods": _methods(result, predictors),
+        "Data": _data_section(result, on_data),
+        "Model": _model_section(study, scene, result),
+        "Effects" if predictors else "Estimates": _effects_section(scene, result, predictors),
+        "Checks": _checks_section(scene, result, on_checks),
+        "Predictions": _predictions_section(result),
+        "Methods": _methods_section(result, predictors),
     }
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',
         f'<meta name="viewport" content="width=device-width"><style>{STYLE}</style></head>\n<body>',
         f"<h1>{title}</h1>",
         f'<p class="quiet">{escape(f"{study.table.name}. {summary.outcome(result)}")}</p>',
-        *_summary(result, [*others, *urgent]),
+        *_summary_section(result, [*others, *urgent]),
     ]
     for name, section in sections.items():
         if body := "\n".join(filter(None, section)):

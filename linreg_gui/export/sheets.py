@@ -56,6 +56,7 @@ def _excluded(result: Result, rows: int, *, first: bool = True) -> dict[str, pl.
 
 
 def _run_status(result: Result, rows: int) -> dict[str, pl.Series]:
+    """Columns that repeat how the fit was made: standard errors, status, steps and solver."""
     errors = result.inference.covariance.label
     return {
         **({"standard_errors": pl.repeat(errors, rows, eager=True)} if errors else {}),
@@ -91,6 +92,7 @@ def _estimates(key: str) -> Sheet:
 
 
 def _cells(column: Column) -> pl.Series:
+    """Convert a column to a polars series, with dates, durations and integers as such."""
     if not isinstance(column.data, np.ndarray):
         return column.data
     cells = pl.Series(column.data, nan_to_null=True)
@@ -107,7 +109,7 @@ def _cells(column: Column) -> pl.Series:
     return cells.cast(pl.Int64) if whole else cells
 
 
-def _table(table: Table, names: Iterable[str]) -> dict[str, pl.Series]:
+def _series_by_name(table: Table, names: Iterable[str]) -> dict[str, pl.Series]:
     return {name: _cells(table[name]) for name in names}
 
 
@@ -115,11 +117,12 @@ def predictions(result: Result) -> Iterator[pl.DataFrame]:
     if result.new_rows is None:
         raise InputError("There are no predictions to write: give some new rows first.")
     table = result.new_rows
-    given = _table(table, table.by_name)
+    given = _series_by_name(table, table.by_name)
     yield from _chunks(_frame(given, result.predictions, _run_status(result, len(table))))
 
 
 def _on_all_rows(design: Design, values: Floats) -> Floats:
+    """Expand the fitted rows' values to the whole table, with NaN in the other rows."""
     spread = np.full(len(design.table), np.nan)
     spread[design.rows] = values
     return spread
@@ -155,7 +158,7 @@ def data(result: Result) -> Iterator[pl.DataFrame]:
         "left_out": reasons,
         "status": _run_status(result, rows)["status"],
     }
-    yield from _chunks(_frame(_table(table, table.by_name), added))
+    yield from _chunks(_frame(_series_by_name(table, table.by_name), added))
 
 
 def history(result: Result) -> Iterator[pl.DataFrame]:
@@ -206,6 +209,7 @@ def summaries(records: Sequence[Mapping[str, Any]], decimal_comma: bool = False)
 
 
 def chunks_of(sheet: str | None, result: Result) -> Iterator[pl.DataFrame]:
+    """Return the named table in chunks: by default any predictions, or else the parameters."""
     if sheet is None:
         sheet = "parameters" if result.new_rows is None else "predictions"
     if sheet not in SHEETS:

@@ -8,7 +8,7 @@ from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
 from linreg_gui.study.results.result import Result
 
 
-def _width(text: str) -> int:
+def _terminal_width(text: str) -> int:
     return len(text) + wide_characters(text)
 
 
@@ -24,12 +24,12 @@ def table_lines(grid: TextTable) -> list[str]:
     cells = [grid.headings, *grid.rows]
     tails = longest_tails(cells, plain)
     rows = [list(map(_padded, row, tails)) for row in cells]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_terminal_width, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
         parts = []
         for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            gap = " " * (width - _width(cell))
+            gap = " " * (width - _terminal_width(cell))
             parts.append(cell + gap if index < grid.labels else gap + cell)
         lines.append(("  " + "  ".join(parts)).rstrip())
     return ["", printable(grid.title), *lines]

@@ -14,7 +14,7 @@ def chosen_columns(scene: Scene) -> tuple[str, ...]:
     return tuple(name for name in scene.view.columns if name in scene.study.table.by_name)
 
 
-def _columns_or_model(scene: Scene) -> tuple[str, ...]:
+def _chosen_and_model_columns(scene: Scene) -> tuple[str, ...]:
     """The chosen columns, then the model's, so that an export needs no choice."""
     settings, table = scene.study.settings, scene.study.table
     names = dict.fromkeys((*chosen_columns(scene), settings.y, *(settings.x or ())))
@@ -22,7 +22,7 @@ def _columns_or_model(scene: Scene) -> tuple[str, ...]:
 
 
 def has_two_columns(scene: Scene) -> bool:
-    return len(_columns_or_model(scene)) >= 2
+    return len(_chosen_and_model_columns(scene)) >= 2
 
 
 def correlations_chart(scene: Scene) -> Figure:
@@ -30,17 +30,19 @@ def correlations_chart(scene: Scene) -> Figure:
 
 
 def distribution_chart(scene: Scene) -> Figure:
-    return distribution(scene.study.table[_columns_or_model(scene)[0]], scene.selection)
+    return distribution(scene.study.table[_chosen_and_model_columns(scene)[0]], scene.selection)
 
 
 def pair_chart(scene: Scene) -> Figure:
-    y, x = (scene.study.table[name] for name in _columns_or_model(scene)[:2])
+    y, x = (scene.study.table[name] for name in _chosen_and_model_columns(scene)[:2])
     return pair(y, x, scene.selection)
 
 
 def scatter_matrix_chart(scene: Scene) -> Figure:
     chosen = chosen_columns(scene)
-    return scatter_matrix(scene.study.table, chosen if chosen[2:] else _columns_or_model(scene))
+    return scatter_matrix(
+        scene.study.table, chosen if chosen[2:] else _chosen_and_model_columns(scene)
+    )
 
 
 BY_COUNT = correlations_chart, distribution_chart, pair_chart, scatter_matrix_chart

@@ -13,12 +13,14 @@ HINT = "Click a bar, or Shift-drag across several, to select its rows."
 
 
 def bars_of(scale: Scale, heights: Ints, colour: str) -> Polygon:
+    """Draw a bar of the given height in each bin of `scale`."""
     gap = np.diff(scale.edges) * (0.12 if scale.axis.kind == "text" else 0.04)
     left, right = scale.edges[:-1] + gap, scale.edges[1:] - gap
     return rectangles(left, right, np.zeros(len(heights)), heights.astype(float), colour)
 
 
 def distribution(column: Column, selection: Selection | None = None) -> Figure:
+    """Draw a column's histogram or bar chart, with the selected rows highlighted."""
     summary, scale = summarise(column), scale_of(column)
     if not summary.count:
         return message(f"“{column.name}” has no values.")

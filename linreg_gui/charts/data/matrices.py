@@ -36,13 +36,14 @@ MAP_HINT = "Click a cell to see its two columns together. Scroll to zoom."
 
 
 def _axes(names: Sequence[str]) -> tuple[Axis, Axis]:
+    """The x and y axes of a matrix chart, labelled with the column names."""
     levels = tuple(shortened(name, 20) for name in names)
     x = Axis("", -0.5, len(names) - 0.5, "text", levels)
     return x, x._replace(levels=levels[::-1])
 
 
 def pair_at(table: Table, x: float, y: float) -> tuple[str, str, float] | None:
-    """The row's column, the column's column and their correlation, at a point of the map."""
+    """The two column names and their correlation at a point of the correlation map."""
     found = correlations_of(table)
     size = len(found.names)
     if not (0 <= round(x) < size and 0 <= round(y) < size):
@@ -77,6 +78,7 @@ def correlation_map(table: Table) -> Figure:
 
 
 def _in_cell(scale: Scale, positions: Floats, centre: int) -> Floats:
+    """Rescale positions to fit inside the matrix cell at `centre`."""
     low, high = scale.edges[[0, -1]]
     return centre + FILL * ((positions - low) / (high - low or 1) - 0.5)
 

@@ -33,16 +33,17 @@ MAX_LABELLED = 12  # levels along each axis
 
 
 def r_text(r: float) -> str:
+    """Format a correlation coefficient to two decimals."""
     return signed(f"{round(r, 2) + 0.0:.2f}") if np.isfinite(r) else "–"
 
 
 def pair(y: Column, x: Column, selection: Selection | None = None) -> Figure:
-    """Only a table of counts draws the selection, as points are ringed by the plot itself."""
-    return _pair(y, x, selection if y.kind == x.kind == "text" else None)
+    """Plot y against x. The selection is drawn here only for a table of counts."""
+    return _pair_figure(y, x, selection if y.kind == x.kind == "text" else None)
 
 
 @cache_last
-def _pair(y: Column, x: Column, selection: Selection | None) -> Figure:
+def _pair_figure(y: Column, x: Column, selection: Selection | None) -> Figure:
     up, across = scale_of(y), scale_of(x)
     rows = np.flatnonzero(np.isfinite(up.positions) & np.isfinite(across.positions))
     if not len(rows):
@@ -84,6 +85,7 @@ def _boxes(up: Scale, across: Scale, rows: Ints) -> dict[str, Mark]:
 
 
 def _counts(up: Scale, across: Scale, rows: Ints, selection: Selection | None) -> dict[str, Mark]:
+    """Draw the contingency table of two categories as shaded cells."""
     height, width = len(up.bars), len(across.bars)
     cells = (up.positions[rows] * width + across.positions[rows]).astype(np.intp)
     counts = np.bincount(cells, minlength=height * width).reshape(height, width)

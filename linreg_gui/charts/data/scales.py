@@ -16,6 +16,8 @@ MAX_LEVELS = 30
 
 
 class Scale(NamedTuple):
+    """A column's axis, its rows' positions, and its histogram's bin edges and counts."""
+
     axis: Axis
     positions: Floats  # for each row; NaN if it is missing or its level is not drawn
     edges: Floats

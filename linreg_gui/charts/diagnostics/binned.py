@@ -21,7 +21,7 @@ from linreg_gui.models.problem import Problem
 MAX_BINS, CALIBRATION_BINS = 40, 10
 
 
-def _edges(x: Floats, bins: int) -> Floats:
+def _bin_edges(x: Floats, bins: int) -> Floats:
     """The upper edges of bins with equal numbers of rows. Equal values share a bin."""
     if len(np.unique(x[:1000])) <= bins and len(values := np.unique(x)) <= bins:
         return values
@@ -32,7 +32,7 @@ def binned_residuals_against(problem: Problem, rows: Influence, x: Floats, acros
     """The mean residual in √rows bins of x, with the band that should hold 95% of them."""
     weights, p = problem.design.weights, rows.fitted
     bins = len(across.levels) or int(np.clip(problem.observations**0.5, 2, MAX_BINS))
-    edges = _edges(x, bins)
+    edges = _bin_edges(x, bins)
     means = binned(x, rows.residual, edges, weights)
     margin = 2 * np.sqrt(binned(x, p * (1 - p), edges, weights).y / means.weight)
     across = across.including(means.x, margin=0.2 if across.levels else 0.06)
@@ -62,7 +62,7 @@ def calibration(problem: Problem, rows: Influence) -> Figure:
     """The observed proportion in each tenth of the fitted probabilities, with Wilson intervals."""
     design = problem.design
     bins = int(np.clip(problem.observations // 5, 2, CALIBRATION_BINS))
-    x, y, count = binned(rows.fitted, design.y, _edges(rows.fitted, bins), design.weights)
+    x, y, count = binned(rows.fitted, design.y, _bin_edges(rows.fitted, bins), design.weights)
     pull = 1.959964**2 / count
     centre, margin = y + pull / 2, np.sqrt(pull * np.abs(y * (1 - y)) + pull**2 / 4)
     low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)

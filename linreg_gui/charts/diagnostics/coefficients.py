@@ -21,7 +21,7 @@ def has_slopes(problem: Problem) -> bool:
 
 @np.errstate(all="ignore")
 def coefficients_chart(scene: Scene) -> Figure:
-    """The intercept is left out. Of many coefficients, those furthest from 0 are shown."""
+    """Draw a forest plot of the coefficients, without the intercept. Of many, show the largest."""
     inference = scene.study.inference
     problem, standardised = inference.problem, standardised_coefficients(inference)
     if standardised is None or problem.no_optimum:

@@ -45,6 +45,7 @@ def _small(figure: Figure) -> Figure:
 
 
 def overview_chart(scene: Scene) -> Figure:
+    """Draw the model's standard residual plots in a grid."""
     small = replace(
         scene, pixels=(max(scene.pixels[0] // 2 - 70, 50), max(scene.pixels[1] // 2 - 60, 50))
     )
@@ -66,7 +67,7 @@ def overview_chart(scene: Scene) -> Figure:
     return Figure(panels=(first, *others), columns=2, title="Residual plots")
 
 
-def _against(problem: Problem, name: str) -> Figure:
+def _residuals_against_predictor(problem: Problem, name: str) -> Figure:
     design, rows = problem.design, influence(problem, True)
     across, values = predictor_axis(design, name), design.values[name]
     x = positions(design, across, values, design.rows)
@@ -89,16 +90,17 @@ def _against(problem: Problem, name: str) -> Figure:
 
 @cache_last
 @np.errstate(all="ignore")
-def _by_predictor(problem: Problem) -> Figure:
+def _residual_panels(problem: Problem) -> Figure:
     if problem.no_optimum or problem.outputs > 1:
         return message("This fit has no residuals to plot against its predictors.")
     every, panels = list(problem.design.values), []
     for index, name in enumerate(names := every[:MAX_PREDICTORS]):
         with progress.stage(index, len(names)):
-            panels.append(_against(problem, name))
+            panels.append(_residuals_against_predictor(problem, name))
     keys = [Key(f"The first {len(names)} of {len(every):,} predictors.")] * (names != every)
     return Figure(keys=tuple(keys), panels=tuple(panels), title="Residuals against each predictor")
 
 
 def by_predictor_chart(scene: Scene) -> Figure:
-    return _by_predictor(scene.study.problem)
+    """Plot the residuals against each predictor, one panel for each."""
+    return _residual_panels(scene.study.problem)

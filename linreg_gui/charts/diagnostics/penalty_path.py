@@ -44,11 +44,12 @@ def selected_penalty(scene: Scene) -> str:
 
 @cache_last
 def _penalised(problem: Problem, objective: Mapping[str, Any]) -> Problem:
+    """Build the problem again with the penalised settings in `objective`."""
     return build_problem(problem.design.table, Settings().changed(objective), [problem])
 
 
 def path_of(scene: Scene, name: str) -> PenaltyPath:
-    """The path of the fits that choosing a λ would give."""
+    """The regularisation path of the named penalty, for the scene's model."""
     problem, settings = scene.study.problem, scene.study.settings
     if problem.design.categories and not problem.options.penalties:
         # A penalty gives every level of a category its own term.
@@ -57,6 +58,7 @@ def path_of(scene: Scene, name: str) -> PenaltyPath:
 
 
 def strength_axis(name: str) -> Axis:
+    """The log axis for the λ of the named penalty."""
     return Axis(f"{PENALTIES[name].label.lower()} λ", kind="log")
 
 

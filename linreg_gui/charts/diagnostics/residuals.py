@@ -88,16 +88,18 @@ def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:
     return replace(figure, marks={**figure.marks, **labels})
 
 
-def _with(figure: Figure, *, under: dict[str, Mark], keys: list[Key], hint: str) -> Figure:
+def _with_guides(figure: Figure, *, under: dict[str, Mark], keys: list[Key], hint: str) -> Figure:
+    """Add guide marks under a figure's own, with their legend entries and a hint."""
     marks = under | dict(figure.marks)
     return replace(figure, marks=marks, keys=(*keys, *figure.keys), hint=hint)
 
 
-def _level(figure: Figure, height: float) -> Line:
+def _horizontal_line(figure: Figure, height: float) -> Line:
     return segment(figure.x[1:3], (height, height), "ink")
 
 
 def with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
+    """Add a lowess curve to a figure, if there are enough points."""
     known = np.isfinite(x + y)
     if np.count_nonzero(known) < MIN_TO_SMOOTH:
         return figure
@@ -119,6 +121,7 @@ def scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
 
 
 def _residuals(problem: Problem, rows: Influence) -> Figure:
+    """Plot the residuals against the fitted values."""
     design = problem.design
     y, label = scaled_residuals(problem, rows)
     hint = "A bend in the local mean, or a funnel, is a bad sign."
@@ -129,10 +132,11 @@ def _residuals(problem: Problem, rows: Influence) -> Figure:
     axes = Axis("fitted probability" if design.classes else fitted), Axis(label)
     figure = _scatter(problem, axes, rows.fitted, y, np.abs(y), design.rows)
     figure = with_smooth(figure, rows.fitted, y)
-    return _with(figure, under={"guide": _level(figure, 0)}, keys=[], hint=hint)
+    return _with_guides(figure, under={"guide": _horizontal_line(figure, 0)}, keys=[], hint=hint)
 
 
 def _quantiles(problem: Problem, rows: Influence) -> Figure:
+    """Draw the normal Q-Q plot of the standardised residuals."""
     from scipy.special import ndtri
 
     known = np.flatnonzero(np.isfinite(rows.standardized))
@@ -140,7 +144,7 @@ def _quantiles(problem: Problem, rows: Influence) -> Figure:
     x, y = ndtri((np.arange(len(order)) + 0.5) / len(order)), rows.standardized[order]
     axes = Axis("normal quantile"), Axis(STANDARDISED)
     figure = _scatter(problem, axes, x, y, np.abs(y), problem.design.rows[order])
-    return _with(
+    return _with_guides(
         figure,
         under={"guide": segment(figure.x[1:3], figure.x[1:3], "ink")},
         keys=[],
@@ -173,42 +177,44 @@ def _histogram(problem: Problem, rows: Influence) -> Figure:
 
 
 def _leverage(problem: Problem, rows: Influence) -> Figure:
+    """Plot the standardised residuals against leverage, with contours of Cook's distance."""
     x, y, axes = rows.leverage, rows.standardized, (Axis("leverage"), Axis(STANDARDISED))
     figure = _scatter(problem, axes, x, y, rows.cooks_distance, problem.design.rows)
     h = np.linspace(max(figure.x.low, 1e-9), min(figure.x.high, 1), 100)
     limit = np.sqrt(0.5 * problem.effective_terms * (1 - h) / h)
     cook = Line(np.r_[h, np.nan, h], np.r_[limit, np.nan, -limit], "accent", 1.2, dashed=True)
     in_view = limit.min() < max(figure.y.high, -figure.y.low)
-    return _with(
+    return _with_guides(
         with_smooth(figure, x, y),
-        under={"cook": cook, "guide": _level(figure, 0)},
+        under={"cook": cook, "guide": _horizontal_line(figure, 0)},
         keys=[Key("Cook's distance 0.5", "accent", "dashed")] if in_view else [],
         hint="Rows far to the right and far from 0 pull the fit hardest.",
     )
 
 
-def _cooks(problem: Problem, rows: Influence) -> Figure:
+def _cooks_distance_plot(problem: Problem, rows: Influence) -> Figure:
     design, y = problem.design, rows.cooks_distance
     x = numbers_of(design.table, design.rows).astype(float)
     axes = Axis(_numbering(problem), kind="whole"), Axis("Cook's distance")
     figure = _scatter(problem, axes, x, y, y, design.rows)
-    return _with(
+    return _with_guides(
         figure,
-        under={"guide": _level(figure, 4 / len(x))},
+        under={"guide": _horizontal_line(figure, 4 / len(x))},
         keys=[Key("4 / rows", "ink", "dashed")],
         hint="How far the fit would move without each row.",
     )
 
 
 def _own_class(problem: Problem, rows: Influence) -> Figure:
+    """Plot the probability that the model gives to each row's true class."""
     design, y = problem.design, rows.fitted
     x = numbers_of(design.table, design.rows).astype(float)
     axes = Axis(_numbering(problem), kind="whole"), Axis("P(its own class)", kind="share")
     figure = _scatter(problem, axes, x, y, -y, design.rows)
     figure = replace(figure, y=figure.y.including(0.0, 1.0, margin=0.1))
-    return _with(
+    return _with_guides(
         figure,
-        under={"guide": _level(figure, 1 / len(design.classes))},
+        under={"guide": _horizontal_line(figure, 1 / len(design.classes))},
         keys=[Key("chance", "ink", "dashed")],
         hint="The lowest rows are those whose class surprises the model most.",
     )
@@ -220,7 +226,7 @@ DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
     "scale_location": ("Scale–location", _scale_location),
     "histogram": ("Residual histogram", _histogram),
     "leverage": ("Residuals against leverage", _leverage),
-    "cooks": ("Cook's distance", _cooks),
+    "cooks": ("Cook's distance", _cooks_distance_plot),
     "binned": ("Binned residuals", binned_residuals),
     "calibration": ("Calibration", calibration),
     "own_class": ("Probability of own class", _own_class),
@@ -230,6 +236,7 @@ DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {
 @cache_last
 @np.errstate(all="ignore")
 def _diagnostic(problem: Problem, name: str) -> Figure:
+    """Draw the named residual plot, or a message if the fit cannot have it."""
     if problem.no_optimum:
         return message("There is no finite best fit to examine.")
     rows = influence(problem, True)

@@ -65,7 +65,7 @@ class Errors(NamedTuple):
 
 
 def settings_to_validate(problem: Problem) -> dict[str, str]:
-    """The label of each setting that trades fit for simplicity, the likeliest first."""
+    """Labels of the hyperparameters that have a validation curve, with the default first."""
     if "bandwidth" in problem.spans:
         return {"bandwidth": "Bandwidth τ"}
     design = problem.design
@@ -76,11 +76,12 @@ def settings_to_validate(problem: Problem) -> dict[str, str]:
 
 
 def selected_setting(scene: Scene) -> str:
+    """The hyperparameter that the validation curve varies, or "" if there is none."""
     names = settings_to_validate(scene.study.problem)
     return scene.view.validation if scene.view.validation in names else next(iter(names), "")
 
 
-def _raised_column(scene: Scene) -> str:
+def _degree_column(scene: Scene) -> str:
     """The column whose degree varies: the one on the Fit chart, or "" if all share one degree."""
     design = scene.study.problem.design
     if not scene.study.settings.formula:
@@ -91,7 +92,7 @@ def _raised_column(scene: Scene) -> str:
 
 def _degree_changes(scene: Scene, degree: int) -> Mapping[str, Any]:
     """The change of settings that sets the degree, or the number of spline terms."""
-    design, column = scene.study.problem.design, _raised_column(scene)
+    design, column = scene.study.problem.design, _degree_column(scene)
     if not column:
         return {"degree": degree}
     change = set_spline if use_of(design.table, design.formula, column).spline else set_degree
@@ -122,6 +123,7 @@ def _known_degrees(table: Table, *question: object) -> dict[int, DegreeErrors]:
 
 
 def _degree_errors(fit: Problem, settings: Settings) -> DegreeErrors:
+    """Compute one fit's training, cross-validated and held-out errors."""
     error, held_out = cross_validation(fit, settings.folds, settings.seed), fit.held_out
 
     def error_on(design: Design) -> float:
@@ -136,7 +138,7 @@ def _should_try_higher_degree(problem: Problem, tried: list[DegreeErrors]) -> bo
     work = len(problem.design) * size * max(size, 100)
     if problem.objective.quadratic:
         return work < MAX_WORK
-    # Each fold takes many passes, and more yet as a soaring error nears separation.
+    # Each fold takes many passes, and even more near separation, where the error rises steeply.
     return 10 * work < MAX_WORK and errors[-1] < 3 * min(errors)
 
 
@@ -147,7 +149,7 @@ def _lowest(errors: Floats) -> int | None:
 
 def _by_degree(scene: Scene) -> Errors:
     """Compute the validation curve over the degree, or over the number of spline terms."""
-    problem, settings, column = scene.study.problem, scene.study.settings, _raised_column(scene)
+    problem, settings, column = scene.study.problem, scene.study.settings, _degree_column(scene)
     design, table = problem.design, problem.design.table
     use = use_of(table, design.formula, column)
     present = (use.spline or use.degree) if column else design.formula.degree

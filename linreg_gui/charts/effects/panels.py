@@ -41,6 +41,8 @@ POINTS = 80
 
 
 class _Series(NamedTuple):
+    """One line of an effect plot, with its confidence interval."""
+
     x: Floats
     y: Interval
     colour: str
@@ -65,7 +67,7 @@ def mean_marks(
 
 
 def _y_axis(problem: Problem) -> Axis:
-    """The axis is logarithmic for a logged target, so that straight lines stay straight."""
+    """The y axis of the effect plots. It is logarithmic if the target is a logarithm."""
     of_log = bool(problem.design.transform and ratio_exponent(problem))
     return target_axis(problem.design, mean_name(problem), logarithmic=of_log)
 
@@ -90,6 +92,7 @@ def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Seri
 
 
 def _panel(inference: Inference, predictor: Varied) -> Figure:
+    """Draw one predictor's effect plot, with its partial residuals."""
     problem = inference.problem
     split = split_for(problem, predictor)
     series = _series(inference, predictor, split)
@@ -123,7 +126,7 @@ def shown_predictors(inference: Inference) -> list[Varied]:
 @cache_last
 @np.errstate(all="ignore")
 def _panels(inference: Inference, only: tuple[Varied, ...]) -> tuple[list[Varied], list[Figure]]:
-    """The panels share their y axis, so that the sizes of the effects can be compared."""
+    """The predictors that are shown and their effect plots, which share one y axis."""
     problem, shown, panels = inference.problem, [], []
     for each in only or list(predictors_of(problem.design).values())[:MAX_PANELS]:
         if not isinstance(each, Grouping) or len(each) <= MAX_LEVELS:

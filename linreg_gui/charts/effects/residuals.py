@@ -20,12 +20,12 @@ BINS, ROWS_IN_A_BIN = 12, 20
 
 
 @cache_last
-def _fitted(problem: Problem) -> Floats:
+def _fitted_linear_predictor(problem: Problem) -> Floats:
     return problem.predictor_on(problem.design, problem.best_scaled)
 
 
 def _line_at(problem: Problem, along: Values, split: Split, lines: Ints) -> Floats:
-    """h on the lines of the plot, which is NaN where it is not estimable."""
+    """The linear predictor on the plot's lines. It is NaN where it is not estimable."""
     held = {name: values[lines] for name, values in split.values.items()}
     h = marginal_predictor(problem, {**along, **held})
     return np.where(h.estimable, h.value, np.nan)
@@ -46,7 +46,7 @@ def partial_residuals(problem: Problem, predictor: Varied, split: Split) -> list
         {name: design.values[name][rows] for name in predictor.columns},
         split.lines[rows],
     )
-    shift = _line_at(problem, along, split, lines) - _fitted(problem)[rows]
+    shift = _line_at(problem, along, split, lines) - _fitted_linear_predictor(problem)[rows]
     y = in_data_units(design, family.mean(family.link.function(design.y[rows]) + shift))
     x = predictor.places(along) if isinstance(predictor, Grouping) else along[predictor.column]
     size, opacity = (6.0, 0.55) if len(y) <= 100 else (4.0, 0.3)
@@ -63,7 +63,7 @@ def _binned(problem: Problem, number: Number, split: Split, line: int) -> Points
     colour = split.colours[line] if split.values else "data"
     if not len(x):
         return Points(x, x, colour)
-    residuals = design.y[rows] - problem.family.mean(_fitted(problem)[rows])
+    residuals = design.y[rows] - problem.family.mean(_fitted_linear_predictor(problem)[rows])
     count = int(np.clip(weights.sum() // ROWS_IN_A_BIN, 2, BINS))
     few = np.unique(sample_of(x))
     edges = few if len(few) <= count else np.quantile(sample_of(x), np.arange(1, count) / count)

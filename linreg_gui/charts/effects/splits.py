@@ -19,6 +19,8 @@ QUANTILES = 0.1, 0.5, 0.9
 
 
 class Split(NamedTuple):
+    """The lines of an effect plot: one for each value of an interacting predictor."""
+
     values: Values  # of the other predictor's columns, as (lines,); none if there is one line
     lines: Ints  # (rows,): the line to which each fitted row belongs, or is nearest
     colours: tuple[str, ...]
@@ -41,11 +43,12 @@ def is_dashed(number: int) -> bool:
 
 
 def _can_split(predictor: Varied) -> bool:
+    """Whether a predictor is numeric, or has few enough levels to give each a colour."""
     return not isinstance(predictor, Grouping) or len(predictor) <= RUN_COLOURS
 
 
 def _first_colour(problem: Problem, grouping: Grouping) -> int:
-    """Categories take the colours in turn, so that one legend serves every panel."""
+    """The index of a category's first colour, which follows those of earlier categories."""
     earlier = takewhile(lambda each: each is not grouping, predictors_of(problem.design).values())
     splitting = (each for each in earlier if _can_split(each) and partners(problem, each))
     return sum(len(each) for each in splitting if isinstance(each, Grouping))

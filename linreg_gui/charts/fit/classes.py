@@ -67,12 +67,14 @@ def _by_class(scatter: Scatter, design: Design) -> Drawn:
 
 
 def _row_marks(scene: Scene, scatter: Scatter) -> Drawn:
+    """Draw the rows by class, with the excluded rows and the current mini-batch."""
     own, rest = _by_class(scatter, scene.study.problem.design), other_rows(scene, scatter)
     return Drawn(own.marks | rest.marks, own.keys + rest.keys)
 
 
 @cache_last
 def _plane(design: Design, names: tuple[str, str]) -> Scatter:
+    """The scatter of the rows over two predictors."""
     sets = row_sets(design)
     across, up = (section.predictor_axis(design, name) for name in names)
     x, y = ([rows.values[name] for rows in sets] for name in names)
@@ -87,6 +89,7 @@ class _Grid:
 
 @cache_last
 def _grid(problem: Problem, names: tuple[str, str], box: Box) -> _Grid:
+    """Evaluate the model's terms on a grid over two predictors, with the others held fixed."""
     design = problem.design
     size = int(np.clip(np.sqrt(GRID_CELLS / len(design.basis)), 40, 120))
     varying = dict(zip(names, grid(box, size), strict=True))
@@ -120,6 +123,7 @@ def _best_boundary(problem: Problem, terms: _Grid, box: Box, threshold: float) -
 
 @np.errstate(all="ignore")
 def plane_figure(scene: Scene, layout: FitLayout) -> Figure:
+    """Draw a classifier's decision regions and boundaries over two predictors."""
     problem, threshold = scene.study.problem, scene.study.settings.threshold
     design, names = problem.design, (layout.against, layout.second)
     scatter, several = _plane(design, names), problem.outputs > 1
@@ -150,7 +154,7 @@ def plane_figure(scene: Scene, layout: FitLayout) -> Figure:
 
 
 @cache_last
-def _strips(design: Design, name: str) -> Scatter:
+def _rug_plots(design: Design, name: str) -> Scatter:
     """Return a rug plot for each class, below the probability curves."""
     sets, across = row_sets(design), section.predictor_axis(design, name)
     height = min(0.06, 0.3 / len(design.classes))
@@ -163,7 +167,7 @@ def _strips(design: Design, name: str) -> Scatter:
 
 
 @cache_last
-def _shares(scatter: Scatter, design: Design) -> dict[str, Mark]:
+def _class_proportions(scatter: Scatter, design: Design) -> dict[str, Mark]:
     x, axis = scatter.used.x, scatter.across
     return {
         f"proportions {code}": overlays.proportions(
@@ -175,12 +179,13 @@ def _shares(scatter: Scatter, design: Design) -> dict[str, Mark]:
 
 @np.errstate(all="ignore")
 def class_curves_figure(scene: Scene, layout: FitLayout) -> Figure:
+    """Plot the probability of each class against one predictor."""
     problem, name = scene.study.problem, layout.against
-    design, scatter = problem.design, _strips(problem.design, name)
+    design, scatter = problem.design, _rug_plots(problem.design, name)
     line = section.section_of(design, scatter.across, (scene.zoom or scatter.across[1:3])[:2], None)
     marks, keys = _row_marks(scene, scatter)
     if len(design) >= overlays.MIN_FOR_BINS and len(design.values) == 1:
-        marks |= _shares(scatter, design)
+        marks |= _class_proportions(scatter, design)
         keys.append(Key("observed proportion", "ink", "diamond"))
     estimable = problem.estimable(line.values)
     now, best = (

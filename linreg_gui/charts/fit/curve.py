@@ -75,6 +75,7 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     colours = [colouring.colours[group] for group in section.groups] if colouring else []
 
     def along(model: Problem, scaled: Floats) -> Floats:
+        """Evaluate a model on the section, as y positions of shape lines × points."""
         return up.place(fitted(model, scaled, section.values)).reshape(section.x.shape)
 
     up = showing_start(scene, up, partial(along, problem))

@@ -31,6 +31,7 @@ def stated(scene: Scene, *, best: bool = False) -> list[str]:
 
 
 def score(problem: Problem, deviance: float) -> str:
+    """Format the R² or pseudo-R² of a fit with this deviance."""
     name = "R²" if problem.family.link.is_identity else "pseudo-R²"
     if problem.family.link.is_identity and not problem.centred:
         name = "uncentred R²"
@@ -44,12 +45,13 @@ def headline(scene: Scene, *, grouped: bool = False, show_best: bool = True) -> 
     """Return keys for the current fit and the optimum. `grouped` lines have several colours."""
     problem, result = scene.study.problem, scene.result
 
-    # A run lowers the loss, and drawn residuals make it up. R² on the way can be far below 0,
-    # or under a penalty above the answer's.
+    # Show the loss during a run, or when residuals are drawn. Before convergence R² can be far
+    # below 0 or, with a penalty, above its final value.
     residuals = "residuals" in applied(problem, scene.view) and not scene.answer
     as_loss = residuals or not scene.at_answer
 
     def summary(loss: float, deviance: float, start: str, *, best: bool = False) -> Key:
+        """A key with a fit's equation and its loss or R², after the prefix `start`."""
         figure = f"loss {signed(format_number(loss, 4))}" if as_loss else score(problem, deviance)
         equation = stated(scene, best=best)
         # On screen the equation goes last, where it can be elided.

@@ -28,7 +28,7 @@ CAP = 4
 
 
 class Bars(NamedTuple):
-    """x is a position on the axis, and the other numbers are in y's units."""
+    """Error bars. x is a position on the axis, and the other numbers are in y's units."""
 
     x: Floats
     low: Floats  # NaN where there is no bar
@@ -66,6 +66,7 @@ def bars_of(
 @cache_last
 @np.errstate(all="ignore")
 def _of_rows(design: Design, scatter: Scatter, colouring: Colouring | None, kind: str) -> Bars:
+    """Each row's own error bar, from the known σ or from the column named `kind`."""
     some = sample_rows(len(design), MAX_BARS)
     x, y, rows = scatter.used.x[some], scatter.used.y[some], design.rows[some]
     if kind == "sigma" and "sigma" in design.roles:  # which is on the model's scale

@@ -56,6 +56,7 @@ class _Cloud:
 
 @cache_last
 def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
+    """Compute the axes, the sampled rows and the surface's grid for two predictors."""
     design, used = problem.design, row_sets(problem.design).used
     chosen = sample_rows(len(design), MAX_ROWS)
     rows = Rows(used.indices[chosen], design.part(chosen), used.y[chosen])
@@ -147,7 +148,7 @@ def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
 
 
 def _mesh(surface: Floats, every: int) -> tuple[Floats, Floats]:
-    """Every so many rows and columns of a projected grid, as one broken line."""
+    """The wireframe of a projected grid, with a line at every `every`th row and column."""
     x, y = (separated(*np.vstack((each[::every], each.T[::every])).T) for each in surface)
     return x, y
 

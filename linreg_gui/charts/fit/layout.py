@@ -71,7 +71,7 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
         kinds = ("panels", *kinds[1:]) if many else (*kinds, "panels")
     kind = view.layout if view.layout in kinds else kinds[0]
     allowed = planar if kind in OVER_TWO else numeric if kind == "panels" else names
-    against = view.against if view.against in allowed else _usual_across(design, kind)
+    against = view.against if view.against in allowed else _default_x_predictor(design, kind)
     seconds = [name for name in planar if name != against] or [""]
     second = view.second if view.second in seconds else seconds[0]
     by_class = kind == "plane" or "colour" not in support.options
@@ -84,8 +84,8 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
 
 
 @cache_last
-def _usual_across(design: Design, kind: str) -> str:
-    """The first number, or else the category with the most levels.
+def _default_x_predictor(design: Design, kind: str) -> str:
+    """The first numeric predictor, or else the category with the most levels.
 
     A probability curve prefers a number with many values to a small count.
     """

@@ -40,12 +40,14 @@ from linreg_gui.models.local.problem import LocalProblem
 
 @cache_last
 def _through_query(problem: LocalProblem, axis: Axis, span: tuple[float, float]) -> Section:
+    """The section along `axis`, with the other predictors held at the query point."""
     x = np.linspace(*span, POINTS if problem.smoother.single else 80)
     return Section(x[None], holding(problem.query, {axis.label: axis.values_at(x)}), ())
 
 
 @cache_last
 def _whole_curve(problem: LocalProblem, section: Section, tau: float) -> Floats:
+    """The locally weighted curve on a section, for bandwidth `tau`, in the data's units."""
     points = problem.smoother.place(section.values)
     smooth = problem.smoother.quick(points, problem.kernel, tau, variance=False)
     return in_data_units(problem.design, smooth.value)
@@ -53,6 +55,7 @@ def _whole_curve(problem: LocalProblem, section: Section, tau: float) -> Floats:
 
 @cache_last
 def _weighted_rows(problem: LocalProblem, scatter: Scatter, colour: str) -> Points:
+    """Draw the rows with an opacity proportional to their kernel weights."""
     rows = sample_rows(len(problem.design), MAX_POINTS)
     strength = problem.closeness[rows] / problem.closeness.max()
     x, y, size = scatter.used.x[rows], scatter.used.y[rows], scatter.used.size + 1

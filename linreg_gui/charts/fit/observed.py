@@ -67,6 +67,7 @@ def _local_scatter(problem: LocalProblem, logarithmic: bool) -> Scatter:
 
 @cache_last
 def _at_step(result: Result, best: Scatter) -> Scatter:
+    """Move the exact fit's scatter to the fitted values of `result`."""
     used, held_out, excluded = _fitted(result.problem, result.scaled, best.across)
     shown = np.isin(result.problem.design.excluded, np.asarray(best.excluded.rows))
     return replace(
@@ -102,6 +103,7 @@ def local_observed_figure(scene: Scene, problem: LocalProblem, layout: FitLayout
 
 
 def _figure(scene: Scene, layout: FitLayout, scatter: Scatter, heading: list[Key]) -> Figure:
+    """Draw a scatter of observed against fitted values, with its overlays and the line y = x."""
     problem = scene.study.problem
     design, switches = problem.design, applied(problem, scene.view)
     across, up, used = scatter.across, scatter.up, scatter.used

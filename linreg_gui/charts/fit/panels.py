@@ -45,7 +45,7 @@ def _rows(scatter: Scatter, grouping: Colouring) -> list[dict[str, Mark]]:
     return panels
 
 
-def _own_bars(bars: Bars | None, group: int) -> Bars | None:
+def _bars_of_group(bars: Bars | None, group: int) -> Bars | None:
     if bars is None or not (own := bars.groups == group).any():
         return None
     means = None if bars.means is None else bars.means[own]
@@ -74,7 +74,7 @@ def panels_figure(scene: Scene, problem: GroupedCurveProblem, layout: FitLayout)
     for group, (title, rows) in enumerate(
         zip(groups.labels, _rows(scatter, grouping), strict=True)
     ):
-        own = _own_bars(bars, group)
+        own = _bars_of_group(bars, group)
         marks = dict(with_error_bars(Drawn(rows, []), own, None, up, box, 2 * POINTS).marks)
         if problem.fitted[group]:
             marks["now"] = Line(x, now[group], scene.fit_colour, 1.8)

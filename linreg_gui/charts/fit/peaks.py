@@ -19,7 +19,7 @@ AROUND_A_PEAK = np.sinh(np.linspace(-3, 3, 81))
 POINTS_FOR_WAVES = 2000
 
 
-def _named(problem: CurveProblem, raw: Floats) -> dict[str, float]:
+def _parameters_by_name(problem: CurveProblem, raw: Floats) -> dict[str, float]:
     return dict(zip(problem.equation.parameters, raw.tolist(), strict=True))
 
 
@@ -29,16 +29,20 @@ def curve_section(
     """Return the points at which to draw a nonlinear curve."""
     if across.kind == "number" and problem.design.ranges[across.label][0] >= 0:
         span = min(max(span[0], 0), span[1]), span[1]  # many curves have a pole just below 0
-    return section_of(problem.design, across, span, colouring, _detail(problem, across, span))
+    return section_of(
+        problem.design, across, span, colouring, _extra_positions(problem, across, span)
+    )
 
 
-def _detail(problem: CurveProblem, across: Axis, span: tuple[float, float]) -> tuple[float, ...]:
+def _extra_positions(
+    problem: CurveProblem, across: Axis, span: tuple[float, float]
+) -> tuple[float, ...]:
     """Extra positions for the line of the fit, so that it shows narrow peaks and fast waves."""
     if problem.equation.is_periodic:
         return tuple(np.linspace(*span, POINTS_FOR_WAVES).tolist())
     if not (spectrum := spectrum_of(problem.equation)):
         return ()
-    curves = [_named(problem, each) for each in problem.by_group(problem.best_raw)]
+    curves = [_parameters_by_name(problem, each) for each in problem.by_group(problem.best_raw)]
     places = np.array([peak.place(named) for named in curves for peak in spectrum.peaks])
     x = across.place(places[:, :1] + places[:, 1:] * AROUND_A_PEAK)
     return tuple(x[np.isfinite(x)].tolist())
@@ -50,7 +54,7 @@ def separate_peaks(
     """Draw the baseline, and shade each peak above it. Several peaks are numbered."""
     if len(section.values) > 1 or not (spectrum := spectrum_of(problem.equation)):
         return Drawn({}, [])
-    named, x = _named(problem, raw), section.x[0]
+    named, x = _parameters_by_name(problem, raw), section.x[0]
     values = {**named, **section.values}
 
     def placed(y: Floats) -> Floats:

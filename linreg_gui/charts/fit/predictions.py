@@ -16,7 +16,7 @@ COLOUR = "selected"  # no group of rows has it
 
 
 def _with_predictions(figure: Figure, scene: Scene, against: str | None) -> Figure:
-    """`against` is the predictor along the x axis, or `None` if that has the fitted values."""
+    """Add the new rows' predictions. `against` names the x axis, or is `None` for fitted values."""
     result = predicted_rows(scene.result, scene.study.to_predict)
     assert result.new_rows is not None
     columns = result.predictions
@@ -67,7 +67,7 @@ def _with_inverses(figure: Figure, scene: Scene) -> Figure:
 
 @np.errstate(all="ignore")
 def predictions_chart(scene: Scene) -> Figure:
-    """With one numeric predictor besides any groups, the x axis has that, or else the fit."""
+    """Draw the fit with its predictions, against its one numeric predictor or the fitted values."""
     problem = scene.study.problem
     design = problem.design
     name, *others = (each for each in design.values if each != design.formula.roles.get("by"))

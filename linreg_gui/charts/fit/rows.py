@@ -24,18 +24,20 @@ class RowSets(NamedTuple):
 
 @cache_last
 def row_sets(design: Design) -> RowSets:
+    """Split the rows into fitted, held-out and excluded ones."""
     none = _from_table(design, design.excluded[:0])
-    held_out = none if design.held_out is None else _from_design(design.held_out)
-    return RowSets(_from_design(design), held_out, _from_table(design, design.excluded))
+    held_out = none if design.held_out is None else _rows_of_design(design.held_out)
+    return RowSets(_rows_of_design(design), held_out, _from_table(design, design.excluded))
 
 
-def _from_design(design: Design) -> Rows:
+def _rows_of_design(design: Design) -> Rows:
     y = design.y if design.offset is None else design.y * np.exp(-design.offset)
     return Rows(design.rows, design.values, y)
 
 
 @np.errstate(all="ignore")
 def _from_table(design: Design, indices: Ints) -> Rows:
+    """Read rows that the design lacks from the table, with y on the model's scale."""
     formula, table = design.formula, design.table
 
     def target(rows: Ints) -> Floats:

@@ -83,6 +83,7 @@ def heights(design: Design, up: Axis, rows: Rows, y: Floats) -> Floats:
 def against_predictor(
     design: Design, name: str, logs: frozenset[str], label: str, y: list[Floats]
 ) -> Scatter:
+    """Build a scatter against a predictor. `y` has an array for each of the `RowSets`."""
     sets = row_sets(design)
     across = section.predictor_axis(design, name, logarithmic="log_x" in logs)
     up = target_axis(design, label, logarithmic="log_y" in logs)
@@ -164,6 +165,7 @@ def _in_ink(points: Points) -> Points:
 
 
 def row_marks(scene: Scene, scatter: Scatter, colouring: Colouring | None) -> Drawn:
+    """Draw the fitted, held-out and excluded rows, and the current mini-batch."""
     points, keys = coloured(scatter.used, colouring)
     held_out = _in_ink(scatter.held_out) if colouring else scatter.held_out
     rest = other_rows(scene, scatter)

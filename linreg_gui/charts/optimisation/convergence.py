@@ -43,7 +43,9 @@ DECADES = 30
 def steps_axis(scene: Scene) -> Axis:
     """Return the x axis, in steps or passes. It grows in jumps, so that it is usually still."""
     per_pass = scene.view.per_pass
-    end = max(float(_along(run, per_pass, np.array([-1]))[0]) for run in scene.study.playing_runs)
+    end = max(
+        float(_step_positions(run, per_pass, np.array([-1]))[0]) for run in scene.study.playing_runs
+    )
     end = max(end, 1e-6 if per_pass and end else 10)
     unit = 10.0 ** np.floor(np.log10(end))
     end = next(unit * n for n in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if unit * n >= end)
@@ -51,12 +53,13 @@ def steps_axis(scene: Scene) -> Axis:
     return axis.including(0.0, end, margin=0.025)
 
 
-def _along(run: Run, per_pass: bool, steps: Ints) -> Floats:
+def _step_positions(run: Run, per_pass: bool, steps: Ints) -> Floats:
     """Return the x positions of some steps of a run."""
     return run.trace["passes"][steps] if per_pass else (steps % run.trace.length).astype(float)
 
 
 def step_at(run: Run, per_pass: bool, x: float) -> int:
+    """The step number at a position on the x axis."""
     return int(np.searchsorted(run.trace["passes"], x)) if per_pass else round(x)
 
 
@@ -74,6 +77,7 @@ def extremes(values: Floats, buckets: int) -> Ints:
 
 
 def _values(run: Run, quantity: str, steps: Ints) -> Floats:
+    """The values of a quantity, such as the loss, at some steps of a run."""
     if quantity == "alpha":
         return np.where(steps > 0, run.trace["alpha"][steps], np.nan)
     if quantity == "gradient_norm":
@@ -86,6 +90,7 @@ def _values(run: Run, quantity: str, steps: Ints) -> Floats:
 def _history(
     run: Run, quantity: str, per_pass: bool, span: tuple[float, ...]
 ) -> tuple[Ints, Floats]:
+    """A run's steps within `span` and a quantity's values there, downsampled for drawing."""
     first, last = 0, run.trace.length
     if span:
         first, last = (
@@ -126,11 +131,11 @@ def on_axis(axis: Axis, values: Floats) -> Floats:
 
 def convergence_chart(scene: Scene) -> Figure:
     study, view, across = scene.study, scene.view, steps_axis(scene)
-    build = _coefficients if view.quantity == "coefficients" else _measure
+    build = _coefficients if view.quantity == "coefficients" else _quantity_curves
     up, marks, keys = build(scene)
     box = scene.zoom or Figure(across, up).box
     if not scene.printed:
-        now = _along(study.run, view.per_pass, np.array([study.state.iteration]))
+        now = _step_positions(study.run, view.per_pass, np.array([study.state.iteration]))
         marks = {"now": Line(np.repeat(now, 2), np.array(box[2:]), "ink", 1, opacity=0.45), **marks}
     lines, labels = _changes(scene, box)
     return Figure(
@@ -147,7 +152,9 @@ def _changes(scene: Scene, box: Box) -> tuple[Line, dict[str, Mark]]:
     """Return a vertical line and a label at each change of method. Later labels have priority."""
     run = scene.study.run
     changes = run.changes[-200:]
-    places = _along(run, scene.view.per_pass, np.array([at for at, _ in changes], dtype=np.intp))
+    places = _step_positions(
+        run, scene.view.per_pass, np.array([at for at, _ in changes], dtype=np.intp)
+    )
     x, y = np.repeat(places, 3), np.tile([box.bottom, box.top, np.nan], len(places))
     labels: dict[str, Mark] = {}
     free = [np.inf] * 3  # how far right each row of labels may reach
@@ -163,7 +170,8 @@ def _changes(scene: Scene, box: Box) -> tuple[Line, dict[str, Mark]]:
     return Line(x, y, "muted", 1, dashed=True), labels
 
 
-def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
+def _quantity_curves(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
+    """Draw each run's loss, or the view's other quantity, by step."""
     study, view = scene.study, scene.view
     quantity = view.quantity if view.quantity in QUANTITIES else "loss"
     runs, span = strokes(study), tuple((scene.zoom or ())[:2])
@@ -192,9 +200,9 @@ def _measure(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
         marks["lowest"] = segment((across.low, across.high), (level, level), "ink")
         keys.append(Key(f"minimum {signed(format_number(floor, 5))}", "ink", "dashed"))
     for (run, stroke), (steps, values) in zip(runs.items(), histories, strict=True):
-        x, y = _along(run, view.per_pass, steps), on_axis(up, values)
+        x, y = _step_positions(run, view.per_pass, steps), on_axis(up, values)
         now = np.array([min(study.step, run.head.iteration)])
-        here = _along(run, view.per_pass, now), on_axis(up, _values(run, quantity, now))
+        here = _step_positions(run, view.per_pass, now), on_axis(up, _values(run, quantity, now))
         if run is study.run:
             past, future = steps < now, steps > now
             ahead = np.r_[here[0], x[future]], np.r_[here[1], y[future]]
@@ -221,7 +229,10 @@ def _values_in_range(study: Study, histories: dict[Run, tuple[Ints, Floats]]) ->
 
 def _held_out(scene: Scene, loss: HeldOutLoss, up: Axis) -> tuple[dict[str, Mark], list[Key]]:
     """Draw the current run's held-out loss, and mark the step at which it is lowest."""
-    x, y = _along(scene.study.run, scene.view.per_pass, loss.steps), on_axis(up, loss.losses)
+    x, y = (
+        _step_positions(scene.study.run, scene.view.per_pass, loss.steps),
+        on_axis(up, loss.losses),
+    )
     best = int(np.nan_to_num(loss.losses, nan=np.inf).argmin())
     marks: dict[str, Mark] = {
         "held out": Line(x, y, "selected", dashed=True),
@@ -243,8 +254,8 @@ def _coefficients(scene: Scene) -> tuple[Axis, dict[str, Mark], list[Key]]:
     shown = np.sort(np.argsort(-np.abs(best))[:MAX_COEFFICIENTS])
     label = "θ, standardised" if problem.options.standardize else "coefficient"
     up = Axis(label).including(thetas[:, shown].ravel(), 0.0 if problem.no_optimum else best[shown])
-    x, across = _along(study.run, per_pass, steps), steps_axis(scene)
-    now = float(_along(study.run, per_pass, np.array([study.state.iteration]))[0])
+    x, across = _step_positions(study.run, per_pass, steps), steps_axis(scene)
+    now = float(_step_positions(study.run, per_pass, np.array([study.state.iteration]))[0])
     marks: dict[str, Mark] = {}
     keys = []
     for order, index in enumerate(shown):

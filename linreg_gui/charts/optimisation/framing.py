@@ -38,7 +38,7 @@ def _worst_conditioned_pair(problem: Problem) -> Pair:
     scores = np.round(np.log(np.maximum(np.nan_to_num(roundness, nan=1), 1e-30)), 6)
     scores[np.tril_indices(len(candidates))] = np.inf
     if penalties := problem.penalties:
-        # A penalty shows its shape between two that it acts on, and its corner where one is zero.
+        # Prefer two penalised parameters, of which one is zero, to show the constraint region.
         acted_on = penalties[0].scales[candidates] > 0
         zero = problem.objective.optimum[candidates] == 0
         scores -= 1000 * (acted_on & acted_on[:, None]) + 100 * (zero != zero[:, None])

@@ -26,7 +26,7 @@ class HeldOutLoss(NamedTuple):
 
 @cache_last
 def _known_losses(problem: Problem) -> dict[int, float]:
-    """Held-out losses by the hash of θ. They outlast a run, which is a new object at each step."""
+    """A cache of held-out losses by the hash of θ, which is kept from step to step."""
     return {}
 
 

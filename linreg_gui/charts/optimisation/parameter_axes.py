@@ -60,5 +60,5 @@ def in_axis_units(mark: Mark, units: Floats) -> Mark:
 
 @cache_last
 def _scaled(mark: Line | Points | Polygon, across: float, up: float) -> Mark:
-    """It is cached, because the window repaints only the marks that are new objects."""
+    """Scale a mark's x and y. It is cached, as the window repaints only new objects."""
     return replace(mark, x=mark.x * across, y=mark.y * up)

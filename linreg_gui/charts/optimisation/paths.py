@@ -52,7 +52,7 @@ def paths_of(scene: Scene, pair: Pair) -> dict[Run, Path]:
             thetas = np.vstack((thetas[steps < state.iteration], state.theta))
             if run.problem is not problem:
                 thetas = thetas @ problem.carry_from(run.problem).T
-            if np.isfinite(thetas[0]).all():  # it is not, if they mean something else there
+            if np.isfinite(thetas[0]).all():  # NaN if its parameters do not carry over
                 paths[run] = Path(thetas[:, list(pair)], state.status, stroke)
     return paths
 
@@ -65,7 +65,7 @@ def first_step(run: Run) -> Floats:
 
 
 def box_of(scene: Scene, pair: Pair, paths: dict[Run, Path], pixels: tuple[int, int]) -> Box:
-    """The axis ranges, which the current run and any that race it decide."""
+    """The axis ranges that suit the current run and any runs that race it."""
     study, problem = scene.study, scene.study.problem
     playing = [paths[run].points for run in study.playing_runs if run in paths]
     minimum = _nearest_other_minimum(problem, pair, playing)

@@ -27,7 +27,7 @@ class Stroke(NamedTuple):
         return Line(x, y, self.colour, self.width, opacity=self.opacity)
 
     def dots(self, x: Floats, y: Floats, size: float) -> Points:
-        """`size` is that of the current run's dots. Thinner runs have smaller ones."""
+        """Draw dots in this style. `size` is for the current run, and thinner runs get smaller."""
         size *= (self.width / CURRENT_WIDTH) ** 0.4
         return Points(x, y, self.colour, size=size, opacity=self.opacity)
 

@@ -47,16 +47,19 @@ class SearchPlot:
     up: Axis
 
     def line(self, through: Trial, slope: float, colour: str) -> Line:
+        """Draw a dashed straight line with this slope through a trial."""
         values = through.value + slope * (self.alphas - through.alpha)
         return Line(self.alphas, values, colour, 1.3, dashed=True)
 
 
 def _armijo(plot: SearchPlot) -> Geometry:
+    """Draw the line of the Armijo (sufficient decrease) condition."""
     line = plot.line(plot.origin, plot.segment.method.c1 * plot.origin.slope, "negative")
     return {"armijo": line}, [Key("Armijo condition: accept below", "negative", "dashed")]
 
 
 def _auto(plot: SearchPlot) -> Geometry:
+    """Draw the non-monotone Armijo condition, which starts from the largest recent loss."""
     memory, origin = plot.state.search_memory, plot.origin
     level = origin._replace(value=plot.floor + float(memory[1].max())) if memory else origin
     line = plot.line(level, plot.segment.method.c1 * origin.slope, "negative")
@@ -64,6 +67,7 @@ def _auto(plot: SearchPlot) -> Geometry:
 
 
 def _bisection(plot: SearchPlot) -> Geometry:
+    """Shade the bracket that bisection has reached."""
     earlier = plot.trials[:-1]
     low = max([0, *(trial.alpha for trial in earlier if trial.slope < 0)])
     high = min([plot.alphas[-1], *(trial.alpha for trial in earlier if trial.slope >= 0)])
@@ -75,6 +79,7 @@ def _bisection(plot: SearchPlot) -> Geometry:
 
 
 def _quadratic(plot: SearchPlot) -> Geometry:
+    """Draw the Armijo condition and the interpolating parabola."""
     marks, keys = _armijo(plot)
     origin, through, alphas = plot.origin, plot.trials[-2:][0], plot.alphas
     bend = (through.value - origin.value - origin.slope * through.alpha) / through.alpha**2
@@ -84,6 +89,7 @@ def _quadratic(plot: SearchPlot) -> Geometry:
 
 
 def _wolfe(plot: SearchPlot) -> Geometry:
+    """Draw the Armijo condition and the slopes that the Wolfe curvature condition allows."""
     marks, keys = _armijo(plot)
     trial, steepest = plot.trials[-1], plot.segment.method.c2 * plot.origin.slope
     offsets = np.array([-1, 0, 1]) * plot.alphas[-1] / 8
@@ -236,6 +242,7 @@ def _trial_marks(plot: SearchPlot, width: int, colour: str) -> dict[str, Mark]:
 
 
 def _caption(state: State, trial: Trial, place: int, total: int, symbol: str = "α") -> str:
+    """Describe trial number `place` of `total`, with its loss and whether it was accepted."""
     value = format_number(trial.value) if np.isfinite(trial.value) else "too large to compute"
     numbers = f"{symbol} = {format_number(trial.alpha, 5)}, loss {value}"
     if not state.trials:

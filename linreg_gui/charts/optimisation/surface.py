@@ -73,7 +73,7 @@ def surface_chart(scene: Scene) -> Figure:
 
 
 def _contours_figure(scene: Scene, pair: Pair) -> Figure:
-    """It is built in the solver's coordinates, where a gradient is normal to the contours."""
+    """Draw the contour plot, working in solver coordinates, where gradients are normal to it."""
     study, problem = scene.study, scene.study.problem
     paths, units = paths_of(scene, pair), units_of(problem, pair)
     home = box_of(scene, pair, paths, scene.pixels)

@@ -55,6 +55,7 @@ def _solid(terrain: Terrain, top: float) -> _Solid:
     marks: dict[str, tuple[Line | Polygon, Floats]] = {}
 
     def add(name: str, mark: Line | Polygon, low: float = 0.0, high: float = top) -> None:
+        """Simplify a mark and lift it to the surface, at a height between `low` and `high`."""
         across, up = 90 / box.size  # it need only be accurate to about a pixel
         x, y = simplified((mark.x - box.left) * across, (mark.y - box.bottom) * up)
         x, y = box.left + x / across, box.bottom + y / up
@@ -89,6 +90,7 @@ def _mesh(terrain: Terrain, top: float) -> tuple[Floats, Floats, Floats]:
 
 @cache_last
 def _projected(solid: _Solid, projection: Projection) -> dict[str, Mark]:
+    """Project the surface's marks to pixels."""
     marks: dict[str, Mark] = {}
     for name, (mark, z) in solid.marks.items():
         x, y = projection.project(mark.x, mark.y, z)

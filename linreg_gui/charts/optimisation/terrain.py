@@ -62,19 +62,20 @@ class Terrain:
 
     @cached_property
     def _root(self) -> Floats:
-        """The square root of a quadratic is a cone, on which interpolation is nearly exact."""
+        """The square root of the excess, on which interpolation is nearly exact for a quadratic."""
         return np.sqrt(self.excess)
 
     def excess_at(self, x: Floats, y: Floats) -> Floats:
+        """Interpolate the loss above the minimum at some points."""
         return interpolate(self.grid_box, self._root, x, y) ** 2
 
     @cached_property
-    def _sorted(self) -> Floats:
+    def _sorted_excess(self) -> Floats:
         return np.sort(self.excess[np.isfinite(self.excess)])
 
     def quantiles(self, shares: Floats) -> Floats:
         """The values of the excess under which these shares of the box's area lie."""
-        known = self._sorted
+        known = self._sorted_excess
         return known[(shares * (len(known) - 1)).astype(int)] if len(known) else 0 * shares
 
     @cached_property
@@ -144,11 +145,12 @@ def without_penalty(terrain: Terrain) -> Terrain:
 
 @cache_last
 def _recent(problem: Problem, pair: Pair) -> deque[Terrain]:
-    """Several are kept, as the window, its inset and an export each have their own box."""
+    """A cache of recent terrains, as the window, its inset and an export each have a box."""
     return deque(maxlen=6)
 
 
 def terrain_of(problem: Problem, pair: Pair, box: Box, *, coarse: bool = False) -> Terrain:
+    """Return the cached or new loss grid over `box`. It is coarser if the loss is costly."""
     size = MAX_GRID
     if not problem.objective.quadratic:
         cells = (problem.surface_rows or len(problem.design)) * problem.outputs

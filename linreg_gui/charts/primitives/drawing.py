@@ -37,6 +37,7 @@ def drawable(figure: Figure, scene: Scene) -> dict[str, Mark]:
 
 @cache_last
 def _selected(points: Points, selection: Selection) -> Points:
+    """Draw a ring around each selected point."""
     chosen = selection.rows[points.rows]
     x, y = points.x[chosen], points.y[chosen]
     return Points(x, y, "selected", size=points.size + 6, hollow=True, opacity=1.0)

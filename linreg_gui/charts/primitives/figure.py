@@ -66,6 +66,7 @@ class Axis(NamedTuple):
         return np.where(values > 10**end, np.log10(values), zero + (end - zero) * values / 10**end)
 
     def values_at(self, positions: Floats) -> Floats:
+        """Convert positions to data values. This is the inverse of `place`."""
         if self.kind != "log":
             return positions
         powers = 10 ** np.minimum(positions, 300)
@@ -143,6 +144,7 @@ class Points:
     opacity: Floats | float = 0.8
 
     def part(self, chosen: Flags | Ints | slice) -> Points:
+        """Return the chosen subset of the points."""
         rows = None if self.rows is None else self.rows[chosen]
         opacity = self.opacity[chosen] if isinstance(self.opacity, np.ndarray) else self.opacity
         return replace(self, x=self.x[chosen], y=self.y[chosen], rows=rows, opacity=opacity)

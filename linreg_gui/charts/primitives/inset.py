@@ -21,6 +21,7 @@ def magnification(gap: Floats, box: Box) -> int:
 
 
 def magnified_part(centre: Floats, power: int, box: Box) -> Box:
+    """The rectangle around `centre` that an inset of `box` shows at magnification `power`."""
     return Box.around(centre, SHARE / 2 * box.size / power)
 
 

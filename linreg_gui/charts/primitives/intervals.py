@@ -20,7 +20,7 @@ def _short(name: str) -> str:
 def interval_figure(
     names: Sequence[str], value: Floats, low: Floats, high: Floats, label: str
 ) -> Figure:
-    """The first estimate is at the top. One whose interval contains 0 is grey."""
+    """Draw a forest plot, from the top down. An estimate whose interval contains 0 is grey."""
     y = np.arange(len(names), dtype=float)[::-1]
     spare = max(MIN_LINES - len(names), 0) / 2 + 0.7
     up = Axis("", -spare, len(names) - 1 + spare, "text", tuple(map(_short, names))[::-1])

@@ -41,6 +41,7 @@ def _subdivided(line: Line) -> Line:
 
 
 def _transformed(mark: Mark, axis: str) -> Mark:
+    """Replace a mark's "x" or "y" coordinates by their base-10 logarithms."""
     names = ("low", "high") if isinstance(mark, Area) and axis == "y" else (axis,)
     mark = _subdivided(mark) if isinstance(mark, Line) else mark
     logs: Any = {name: np.log10(np.maximum(getattr(mark, name), FAR_BELOW)) for name in names}

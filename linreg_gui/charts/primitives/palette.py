@@ -78,6 +78,7 @@ def loss_colour(fraction: float) -> str:
 
 
 def _polygon(radii: list[float]) -> list[tuple[float, float]]:
+    """The vertices at these distances from the centre, at equal angles from the top."""
     turn = 2 * math.pi / len(radii)
     return [(r * math.sin(i * turn), -r * math.cos(i * turn)) for i, r in enumerate(radii)]
 

@@ -11,6 +11,7 @@ RADIUS = 9  # pixels
 
 
 def _pickable(figure: Figure, box: Box) -> Iterator[tuple[Floats, Floats, Ints]]:
+    """Yield the x, y and table rows of each scatter's points inside `box`."""
     for mark in figure.marks.values():
         if isinstance(mark, Points) and mark.rows is not None:
             near = np.flatnonzero((mark.x >= box.left) & (mark.x <= box.right))

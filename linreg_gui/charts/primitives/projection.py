@@ -109,7 +109,7 @@ class Projection:
         )
 
     @cached_property
-    def _far(self) -> tuple[float, float]:
+    def _far_corner(self) -> tuple[float, float]:
         """The corner of the floor that is furthest from the viewer."""
         turn = math.radians(self.camera.azimuth)
         return float(math.sin(turn) >= 0), float(math.cos(turn) >= 0)
@@ -126,7 +126,7 @@ class Projection:
 
     def backdrop(self) -> dict[str, Mark]:
         """The floor and the two far walls, with their grid lines."""
-        (far_x, far_y), (xs, ys, zs) = self._far, self._ticks
+        (far_x, far_y), (xs, ys, zs) = self._far_corner, self._ticks
         near_x, near_y = 1 - far_x, 1 - far_y
         lines: list[list[tuple[float, float, float]]] = []
         lines += [[(x, near_y, 0), (x, far_y, 0), (x, far_y, 1)] for x, _ in xs]
@@ -150,7 +150,7 @@ class Projection:
 
     def labels(self) -> dict[str, Mark]:
         """Tick labels and titles, along the two near edges of the floor and the vertical axis."""
-        near = 1 - np.array([*self._far, 1.0])
+        near = 1 - np.array([*self._far_corner, 1.0])
         labels: dict[str, Mark] = {}
         for index, (name, axis) in enumerate(zip("xyz", self.axes, strict=True)):
             along = self._matrix[:, index]
@@ -183,5 +183,5 @@ class Projection:
 
 @lru_cache(maxsize=8)
 def _axis_marks(projection: Projection) -> tuple[dict[str, Mark], dict[str, Mark]]:
-    """They are cached, because the window repaints only the marks that are new objects."""
+    """The backdrop and the labels. They are cached, as the window repaints only new objects."""
     return projection.backdrop(), projection.labels()

@@ -36,7 +36,7 @@ def ticks(axis: Axis, low: float, high: float, pixels: float, *, upright: bool) 
         return [(at, axis.levels[at]) for at in shown[:: max(stride, 1)]]
 
     def gives_scale(found: Ticks) -> bool:
-        """It takes two ticks, besides a 0 that stands beyond a break."""
+        """Whether there are at least two ticks, not counting a 0 beyond an axis break."""
         return sum(not (axis.zero_gap and label == "0") for _, label in found) > 1
 
     room = max(2, int(pixels / (34 if upright else 60)))
@@ -73,22 +73,24 @@ def rotation(spacing: float, widest: float, line: float) -> int:
 
 
 def _ticks(axis: Axis, low: float, high: float, most: int) -> Ticks:
+    """Choose about `most` ticks, by the method that suits the kind of axis."""
     if axis.kind == "date" and -719_000 < low < high < 2_900_000:
-        return _dates(low, high, most)
+        return _date_ticks(low, high, most)
     if axis.kind == "duration" and max(-low, high) < 1e4 and 1 / DAY < high - low <= 14 * most:
-        return _durations(low, high, most)
+        return _duration_ticks(low, high, most)
     if axis.kind == "share":
-        return [(at, text) for at, text in _numbers(low, high, most) if -1e-9 < at < 1 + 1e-9]
+        return [(at, text) for at, text in _linear_ticks(low, high, most) if -1e-9 < at < 1 + 1e-9]
     if axis.kind == "log" and axis.zero_gap:
         zero, end = axis.zero_gap
-        powers = _powers(max(low, end), min(high, 308), max(most - 1, 1)) if high > end else []
+        powers = _log_ticks(max(low, end), min(high, 308), max(most - 1, 1)) if high > end else []
         return [(zero, "0"), *powers] if low <= zero <= high else powers
     if axis.kind == "log":
-        return _powers(max(low, -320), min(high, 308), most)
-    return _numbers(low, high, most, axis.kind == "whole")
+        return _log_ticks(max(low, -320), min(high, 308), most)
+    return _linear_ticks(low, high, most, axis.kind == "whole")
 
 
-def _numbers(low: float, high: float, most: int, finest: float = 0) -> Ticks:
+def _linear_ticks(low: float, high: float, most: int, finest: float = 0) -> Ticks:
+    """Place ticks at multiples of 1, 2 or 5 times a power of ten, at least `finest` apart."""
     if not high - low > max(1e-15 * abs(low), 1e-300):  # zoomed in past what doubles can tell apart
         return []
     rough = max((high - low) / most, finest)
@@ -106,11 +108,11 @@ def _numbers(low: float, high: float, most: int, finest: float = 0) -> Ticks:
     return [(at, signed(text) if at else "0") for at, text in zip(values, scientific, strict=True)]
 
 
-def _powers(low: float, high: float, most: int) -> Ticks:
+def _log_ticks(low: float, high: float, most: int) -> Ticks:
     if high - low < 0.8:
-        linear = _numbers(10.0**low, 10.0**high, max(2, most - 1)) if low < high else []
+        linear = _linear_ticks(10.0**low, 10.0**high, max(2, most - 1)) if low < high else []
         return [(math.log10(value), label) for value, label in linear if value > 0]
-    found = [(1, round(power)) for power, _ in _numbers(low, high, most, 1)]
+    found = [(1, round(power)) for power, _ in _linear_ticks(low, high, most, 1)]
     if (high - low) * 3 <= most + 1 or (len(found) < 2 and high - low < 2):
         found = [(n, power) for power in range(math.floor(low), math.ceil(high)) for n in (1, 2, 5)]
     found = [(n, power) for n, power in found if low <= power + math.log10(n) <= high]
@@ -125,14 +127,14 @@ def _powers(low: float, high: float, most: int) -> Ticks:
     return [(power + math.log10(n), label(n, power)) for n, power in found]
 
 
-def _durations(low: float, high: float, most: int) -> Ticks:
+def _duration_ticks(low: float, high: float, most: int) -> Ticks:
     """Place ticks at round seconds, minutes or hours. Positions are in days."""
     step = next(days for _, _, days in CALENDAR if days * most >= high - low)
     values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return [(value, signed(format_value(value, "duration"))) for value in values]
 
 
-def _dates(low: float, high: float, most: int) -> Ticks:
+def _date_ticks(low: float, high: float, most: int) -> Ticks:
     count, unit, _ = next((each for each in CALENDAR if each[2] * most >= high - low), CALENDAR[-1])
     first, last = (
         int(np.datetime64(round(day * DAY), "s").astype(f"M8[{unit}]").astype(int))

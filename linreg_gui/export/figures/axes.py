@@ -19,12 +19,13 @@ MAX_MINOR_DECADES = 8
 
 
 class AxisTicks(Locator):
-    """The window's ticks, which follow the limits if the user goes on to change them."""
+    """A matplotlib locator that places ticks as the window does, for any axis limits."""
 
     def __init__(self, scale: Axis, pen: Pen) -> None:
         self._scale, self._pen = scale, pen
 
     def labelled(self) -> Ticks:
+        """The value and label of each tick within the current limits."""
         axis: Any = self.axis
         upright, frame = axis.axis_name == "y", axis.axes.bbox
         points = (frame.height if upright else frame.width) * 72 / axis.axes.figure.dpi

@@ -63,6 +63,7 @@ class Drawing(NamedTuple):
 
 
 def _keys(entry: Entry, figure: Figure) -> tuple[Key, ...]:
+    """The legend entries of a figure and its panels, and a note of any excluded rows."""
     keys = (*figure.keys, *(key for panel in figure.panels for key in panel.keys))
     if excluded := entry.scene.study.settings.exclude:
         return *keys, Key(f"Excluded: {rows_named(excluded, entry.scene.study.table.row_word)}.")
@@ -70,6 +71,7 @@ def _keys(entry: Entry, figure: Figure) -> tuple[Key, ...]:
 
 
 def _page(entry: Entry, chart: Styled) -> tuple[Page, LayoutEngine | None]:
+    """Lay out a page with the chart's heading, legends and axes, but no marks yet."""
     figure, style = chart.figure, chart.style
     if not (figure.marks or figure.panels):
         raise InputError(" ".join(key.text for key in figure.keys))

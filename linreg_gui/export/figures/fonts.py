@@ -21,6 +21,7 @@ CJK = (
 
 @cache
 def installed() -> list[str]:
+    """The names of the installed font families that suit ordinary text."""
     names = {font.name for font in font_manager.fontManager.ttflist if font.style == "normal"}
     return sorted(name for name in names if not name.startswith((".", "cm", "Last Resort")))
 
@@ -30,13 +31,13 @@ def check_installed(font: str) -> None:
         raise InputError(f"The font “{font}” is not installed. Try sans-serif or serif.")
 
 
-def _path(family: str) -> str:
+def _font_path(family: str) -> str:
     return font_manager.findfont(font_manager.FontProperties(family=[family]))
 
 
 @cache
-def _missing(family: str, characters: frozenset[str]) -> frozenset[str]:
-    font = font_manager.get_font(_path(family))
+def _missing_characters(family: str, characters: frozenset[str]) -> frozenset[str]:
+    font = font_manager.get_font(_font_path(family))
     return frozenset(each for each in characters if not font.get_char_index(ord(each)))
 
 
@@ -48,17 +49,17 @@ def families(font: str, text: str, *, single: bool = False) -> list[str]:
     wanted = (*GENERIC.get(font, (font,)), *GENERIC["sans-serif"])
     found = [next(name for name in wanted if name in installed())]
     characters = frozenset(text) - {"\n"}
-    missing = _missing(found[0], characters)
+    missing = _missing_characters(found[0], characters)
     for name in (FALLBACK, *CJK, *installed()) if missing else ():
-        if name in installed() and (left := _missing(name, missing)) != missing:
+        if name in installed() and (left := _missing_characters(name, missing)) != missing:
             found.append(name)
             if not (missing := left):
                 break
     if single:
-        found.sort(key=lambda name: len(_missing(name, characters)))
+        found.sort(key=lambda name: len(_missing_characters(name, characters)))
     return [*found, "serif" if font == "serif" else "sans-serif"]
 
 
 def is_truetype(family: str) -> bool:
     """Check for TrueType outlines. Other OpenType fonts have a table of PostScript ones."""
-    return font_manager.get_font(_path(family)).get_sfnt_table("maxp")["version"] == (1, 0)  # type: ignore[index]
+    return font_manager.get_font(_font_path(family)).get_sfnt_table("maxp")["version"] == (1, 0)  # type: ignore[index]

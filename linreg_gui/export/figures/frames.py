@@ -24,7 +24,7 @@ from linreg_gui.study.settings.figure_style import FigureStyle
 
 
 def _same(first: Mark, second: Mark) -> bool:
-    """Charts keep the marks that have not changed, so identity is enough for all but labels."""
+    """Whether a mark is unchanged: it is the same object, or an equal label."""
     return first is second or (isinstance(first, Label) and first == second)
 
 
@@ -79,6 +79,7 @@ class Frames:
             self._layers.append((content, canvas.copy_from_bbox(self._page.sheet.bbox)))
 
     def image(self, entry: Entry) -> Image.Image:
+        """Render one frame, reusing the layers that have not changed."""
         page = self._page
         figure = styled(entry, self._style, page.pixels).figure
         marks = list(drawable(figure, replace(entry.scene, zoom=None, pixels=page.pixels)).values())

@@ -27,7 +27,7 @@ class SortedKeys(NamedTuple):
 
 
 def sort_keys(keys: Iterable[Key]) -> SortedKeys:
-    """A key without a swatch that ends in a colon heads the keys after it, so they go first."""
+    """Sort keys into statements, a heading (text that ends in a colon), entries and notes."""
     keys = list(dict.fromkeys(keys))
     rest = [key for key in keys if not (key.equation or key.whole_row)]
     at = next((i for i, key in enumerate(rest) if not key.swatch and key.text.endswith(":")), None)

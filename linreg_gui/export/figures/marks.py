@@ -62,9 +62,9 @@ class Pen:
         lines = [mark for mark in marks if isinstance(mark, Line) and not mark.dashed]
         taken = {SYMBOLS[m.symbol][0] for m in marks if isinstance(m, Points)} - {"o"}
         free = [each for each in GROUP_MARKERS if each[0] not in taken]
-        has_symbols = _groups(each for each in points if each.symbol != "circle")
-        self.markers = {} if has_symbols else _assigned(_groups(points), free)
-        self.dashes = _assigned(_groups(lines), GROUP_DASHES)
+        has_symbols = _group_colours(each for each in points if each.symbol != "circle")
+        self.markers = {} if has_symbols else _assigned(_group_colours(points), free)
+        self.dashes = _assigned(_group_colours(lines), GROUP_DASHES)
         self.line_colours = {line.colour for line in lines}
 
     def line(self, colour: str, width: float, *, dashed: bool) -> dict[str, Any]:
@@ -99,22 +99,25 @@ class Pen:
         }
 
 
-def _groups(marks: Iterable[Line | Points]) -> list[str]:
+def _group_colours(marks: Iterable[Line | Points]) -> list[str]:
     colours = {mark.colour for mark in marks}
     return [colour for colour in map(nth_colour, range(RUN_COLOURS)) if colour in colours]
 
 
 def _assigned(groups: list[str], styles: Iterable[Any]) -> dict[str, Any]:
+    """Map each group to a style, cycling through them. A single group gets none."""
     return dict(zip(groups, cycle(styles))) if len(groups) > 1 else {}
 
 
 def _path(outlines: Iterable[tuple[Floats, Floats]], plot: Figure) -> Path:
+    """Join outlines into one closed matplotlib path, in the data's units."""
     corners = (np.c_[plot.x.values_at(x), plot.y.values_at(y)] for x, y in outlines)
     closed = (Path(np.r_[each, each[:1]], closed=True) for each in corners if len(each) > 2)
     return Path.make_compound_path(*closed)
 
 
 def _outlines(polygon: Polygon) -> list[tuple[Floats, Floats]]:
+    """Split a polygon into its outlines, at each NaN."""
     known = np.r_[False, np.isfinite(polygon.x + polygon.y), False]
     ends = np.flatnonzero(np.diff(known)).reshape(-1, 2)
     return [(polygon.x[start:end], polygon.y[start:end]) for start, end in ends]
@@ -143,7 +146,7 @@ def _image(axes: Axes, shade: Shade) -> Artist:
 
 
 def _label(axes: Axes, label: Label, plot: Figure, pen: Pen) -> Artist:
-    """The anchor places a box with a margin round the text, as in the window."""
+    """Draw a text label. Its anchor refers to a box with a margin, as in the window."""
     text, scale = literal(label.text), SMALL_TEXT if label.small else 1.0
     width, height = pen.face.width(text, scale) + 6 * pen.pixel, (14 * scale + 6) * pen.pixel
     offset = (0.5 - label.anchor[0]) * width, (label.anchor[1] - 0.5) * height

@@ -36,7 +36,7 @@ _LOCK = threading.RLock()
 
 @contextmanager
 def drawing(text_size: float) -> Iterator[None]:
-    """Use matplotlib with the product's own defaults. Its state is global, so threads queue."""
+    """Apply the product's matplotlib settings, under a lock because they are global."""
     pixel = text_size / TEXT_PIXELS
     ticks = {
         "major.size": 4 * pixel,

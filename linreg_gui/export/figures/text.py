@@ -23,6 +23,7 @@ def literal(text: str) -> str:
 
 
 def _named_character(command: re.Match[str]) -> str:
+    """Replace a LaTeX command for a Greek letter or a sign by its Unicode character."""
     name = command[1]
     case, letter = "CAPITAL" if name[0].isupper() else "SMALL", name.upper().replace("MB", "M")
     try:
@@ -32,6 +33,7 @@ def _named_character(command: re.Match[str]) -> str:
 
 
 def _script(found: re.Match[str]) -> str:
+    """Convert a matched subscript or superscript to matplotlib's mathtext."""
     sign, content = filter(None, found.groups())
     # Braces keep a sign from being spaced as an operator.
     content = re.sub(r"[^\w .]", r"{\g<0>}", content)

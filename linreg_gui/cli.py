@@ -46,14 +46,14 @@ def window_parser() -> Parser:
     return parser
 
 
-def _figure_option(text: str) -> tuple[str, str]:
+def _parse_figure_option(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError("write it as NAME=VALUE")
     return name.strip().replace("-", "_"), value
 
 
-def _column_kind(text: str) -> tuple[str, str]:
+def _parse_column_kind(text: str) -> tuple[str, str]:
     name, equals, kind = text.rpartition("=")
     if not equals:
         raise argparse.ArgumentTypeError("write it as COLUMN=KIND")
@@ -61,6 +61,7 @@ def _column_kind(text: str) -> tuple[str, str]:
 
 
 def _help(text: str, choices: Collection[str] = (), default: object = None) -> str:
+    """Return an option's help text for argparse, with its choices and default."""
     if choices:
         text += f" [{', '.join(choices)}]"
     if default or default == 0:
@@ -68,7 +69,7 @@ def _help(text: str, choices: Collection[str] = (), default: object = None) -> s
     return text.replace("%", "%%")
 
 
-def _setting_form(setting: Setting) -> dict[str, Any]:
+def _setting_argparse_keywords(setting: Setting) -> dict[str, Any]:
     """Return the keywords of `add_argument`. Values stay text, which the setting checks."""
     form = setting.kind.form
     if form == "flag":
@@ -86,10 +87,10 @@ def _setting_form(setting: Setting) -> dict[str, Any]:
     return arguments | ({"action": "append"} if form == "mapping" else {})
 
 
-def _reading_form(name: str, option: ReadOption) -> dict[str, Any]:
+def _read_option_argparse_keywords(name: str, option: ReadOption) -> dict[str, Any]:
     arguments = {"metavar": option.metavar or None, "help": _help(option.help)}
     if name == "types":
-        return arguments | {"type": _column_kind, "action": "append"}
+        return arguments | {"type": _parse_column_kind, "action": "append"}
     if option.many:
         return arguments | {"nargs": "+", "action": "extend"}
     choices = tuple(option.choices) if option.closed else None
@@ -111,7 +112,7 @@ def fit_parser() -> Parser:
     parser.add_argument("file", metavar="FILE", help="a data file or a saved .linreg study")
     groups = {name: parser.add_argument_group(name) for name in get_args(Group)}
     for name, setting in SETTINGS.items():
-        groups[setting.group].add_argument(flag(name), **_setting_form(setting))
+        groups[setting.group].add_argument(flag(name), **_setting_argparse_keywords(setting))
 
     add = groups["results"].add_argument
     add("--predict", metavar="FILE", help="Add predictions for this file's rows")
@@ -123,7 +124,7 @@ def fit_parser() -> Parser:
     add("--table", metavar="NAME", help="For a .csv: parameters, predictions, history, data, "
         "groups, effects, means, slopes, differences or derived")  # fmt: skip
     add("--chart", metavar="NAME", help="For a figure: fit (the default), residuals, roc, …")
-    add("--figure", metavar="NAME=VALUE", type=_figure_option, nargs="+", action="extend",
+    add("--figure", metavar="NAME=VALUE", type=_parse_figure_option, nargs="+", action="extend",
         help=_help("A figure's options", OPTIONS))  # fmt: skip
 
     add = _add_data_options(parser).add_argument
@@ -145,7 +146,7 @@ def _add_data_options(parser: Parser) -> argparse._ArgumentGroup:
             help=_help(step.help), action="append" if step.repeats else "store")  # fmt: skip
     reading = parser.add_argument_group("reading (each is detected unless given)")
     for name, option in READ_OPTIONS.items():
-        reading.add_argument(flag(name), dest=name, **_reading_form(name, option))
+        reading.add_argument(flag(name), dest=name, **_read_option_argparse_keywords(name, option))
     return steps
 
 
@@ -164,6 +165,7 @@ def describe_parser() -> Parser:
 
 
 def complain(kind: str, message: str, fixes: Sequence[Fix] = ()) -> None:
+    """Print an error or a diagnosis to standard error, with the options that may fix it."""
     lines = [f"linreg-gui: {kind}: {message}"]
     if fixes:
         from linreg_gui.presentation.options import as_options

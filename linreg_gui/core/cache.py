@@ -16,7 +16,7 @@ class FrozenMapping(dict[str, Any]):
 
 
 def cache_last(function: Function) -> Function:
-    """Keep the latest result on the first argument, until the other arguments differ."""
+    """Cache a function's latest result on its first argument, keyed by the other arguments."""
     slot = f"{function.__module__}.{function.__qualname__}"
 
     @wraps(function)

@@ -16,6 +16,7 @@ def add(a: Floats, b: Floats | float) -> Pair:
 
 
 def _halves(a: Floats) -> Pair:
+    """Split doubles into high and low halves whose products are exact (Veltkamp splitting)."""
     shifted = a * (2**27 + 1)
     high = shifted - (shifted - a)
     return high, a - high

@@ -22,4 +22,5 @@ class InputError(ValueError):
 
 
 def unreadable(name: str, error: OSError) -> InputError:
+    """Return the error for a file that the operating system could not read."""
     return InputError(f"“{name}” cannot be read: {error.strerror or error}.")

@@ -14,14 +14,17 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def as_spreadsheet_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if re.match(SPREADSHEET_FORMULA, text) else text
 
 
 def count(number: int, noun: str) -> str:
+    """Format a count with its noun, as in “1 row” or “1,200 rows”."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listing(items: Iterable[object], total: int, most: int = 8) -> str:
+    """Join the first `most` of `total` items with commas, as in “a, b and 3 more”."""
     shown = [str(item) for item, _ in zip(items, range(most), strict=False)]
     return ", ".join(shown) + (f" and {total - most:,} more" if total > most else "")
 
@@ -32,6 +35,7 @@ def rows_named(numbers: Collection[object], word: str, most: int = 30) -> str:
 
 
 def shortened(text: str, most: int) -> str:
+    """Shorten text to at most `most` characters, with an ellipsis in the middle."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 

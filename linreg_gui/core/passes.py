@@ -29,6 +29,7 @@ Past it, BLAS spreads its work over the cores by itself."""
 
 
 def blocks(rows: int, terms: int) -> list[slice]:
+    """Split the rows into slices that fit the processor's cache."""
     size = STACK * max(8, BLOCK_CELLS // STACK // (terms + 1))
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
 
@@ -60,6 +61,7 @@ def mapped(
 
 
 def over_blocks(work: Callable[[slice], Outcome], rows: int, terms: int) -> Iterator[Outcome]:
+    """Yield `work(block)` for each block of rows in order, on threads if there are few terms."""
     return mapped(work, blocks(rows, terms), together=terms <= NARROW)
 
 

@@ -26,7 +26,7 @@ def sample_of(values: Floats, size: int = SAMPLE) -> Floats:
 
 
 class RowsOf(Mapping[str, Floats]):
-    """Some rows of columns. Each is copied only when it is read, and so is still in the cache."""
+    """Selected rows of named columns. A column's rows are extracted only when it is read."""
 
     def __init__(self, columns: Mapping[str, Floats], rows: slice | Ints) -> None:
         self._columns, self._rows = columns, rows

@@ -73,6 +73,7 @@ def correlations_of(table: Table) -> Correlations:
 
 @np.errstate(all="ignore")
 def correlate(columns: Sequence[Column]) -> Correlations:
+    """Compute the Pearson correlation matrix, each pair on the rows that have both values."""
     names, size = tuple(column.name for column in columns), len(columns)
     if not size:
         return Correlations(names, np.empty((0, 0)), np.empty((0, 0)))

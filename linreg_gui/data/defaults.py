@@ -16,6 +16,7 @@ Suits = Callable[[Column], bool]
 
 
 def _with_word(words: str) -> re.Pattern[str]:
+    """Compile a pattern for names that contain one of these `words` as a whole word."""
     return re.compile(rf"(?i)(.*[ _.(-])?({words})([ _.()-].*)?")
 
 
@@ -164,6 +165,8 @@ def default_predictors(
 
 
 def most_correlated(table: Table, target: str, names: tuple[str, ...]) -> str:
+    """Return the column among `names` with the largest absolute correlation with `target`."""
+
     @np.errstate(all="ignore")
     def strength(name: str) -> float:
         x, y = table[name].values, table[target].values
@@ -187,10 +190,10 @@ def two_valued(column: Column) -> bool:
 
 def _distinct_at_top(column: Column) -> int:
     """Count the distinct values in the first rows, which is a quick lower bound for the column."""
-    return len(np.unique(_top(column)))
+    return len(np.unique(_first_finite_values(column)))
 
 
-def _top(column: Column) -> np.ndarray:
+def _first_finite_values(column: Column) -> np.ndarray:
     top = column.values[:100]
     return top[np.isfinite(top)]
 
@@ -202,23 +205,26 @@ def _is_constant(column: Column) -> bool:
     return _distinct_at_top(column) < 2 and not column.extremes[0] < column.extremes[1]
 
 
-def _is_whole(column: Column) -> bool:
-    return not ((_top(column) % 1).any() or (column.values > np.floor(column.values)).any())
+def _holds_integers(column: Column) -> bool:
+    return not (
+        (_first_finite_values(column) % 1).any() or (column.values > np.floor(column.values)).any()
+    )
 
 
 def _all_differ(column: Column) -> bool:
-    return _distinct_at_top(column) == len(_top(column)) and bool(
+    return _distinct_at_top(column) == len(_first_finite_values(column)) and bool(
         (np.diff(np.sort(column.values)) > 0).all()
     )
 
 
 def _holds_years(column: Column) -> bool:
-    return _is_whole(column) and column.extremes[0] >= 1800 and column.extremes[1] <= 2100
+    return _holds_integers(column) and column.extremes[0] >= 1800 and column.extremes[1] <= 2100
 
 
 def _named_as_id(column: Column) -> bool:
+    """Whether the name and values are those of an ID or a row counter."""
     if _ID.fullmatch(column.name):
-        return _is_whole(column)
+        return _holds_integers(column)
     values = column.values
     if not _COUNTER.fullmatch(column.name) or len(values) < 3 or values[0] not in (0, 1):
         return False
@@ -240,7 +246,7 @@ def _is_identifier(column: Column) -> bool:
         return False
     if _named_as_id(column) or _is_uncertainty(column) or column.name.lower() == "month":
         return True
-    if not _is_whole(column):
+    if not _holds_integers(column):
         return False
     (low, high), rows = column.extremes, len(column.values)
     counts_rows = rows >= 5 and high - low < (rows if rows < 20 else 1.5 * rows)

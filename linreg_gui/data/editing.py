@@ -55,6 +55,7 @@ def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
 
 
 def _as_number(cell: pl.Series, options: ReadOptions) -> list[float]:
+    """Return the values that a typed number could have, with either decimal mark."""
     from linreg_gui.data.reading.types import numbers
 
     point, comma = (float(numbers.parse(cell, mark)[0]) for mark in ".,")
@@ -66,6 +67,7 @@ def _as_number(cell: pl.Series, options: ReadOptions) -> list[float]:
 
 
 def _as_date(cell: pl.Series, options: ReadOptions) -> list[float]:
+    """Return the values that a typed date could have, one for each possible date order."""
     from linreg_gui.data.reading.types import dates
 
     orders = [options.date_order] if options.date_order else ["dmy", "mdy"]

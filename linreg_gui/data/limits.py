@@ -16,6 +16,7 @@ MAX_STATISTICAL_CELLS = 50_000_000  # pyreadstat makes a Python object for each 
 
 
 def check(name: str, count: int, limit: int, unit: str) -> None:
+    """Raise `InputError` if `count` is above `limit`."""
     if count > limit:
         raise InputError(f"“{name}” is too large: it has {count:,} {unit}; the limit is {limit:,}.")
 

@@ -38,7 +38,7 @@ def match_rows(old: Table, new: Table) -> Ints:
     names = [n for n, c in old.by_name.items() if n in new.by_name and new[n].kind == c.kind]
     keys = _row_hashes(old, names), _row_hashes(new, names)
     best = _paired(*keys) if names else np.full(len(old), -1)
-    if _mostly(best):
+    if _most_rows_matched(best):
         return best
     if old.options != new.options and np.array_equal(old.numbers, new.numbers):
         return np.arange(len(old))  # the same lines, read by other rules
@@ -47,13 +47,13 @@ def match_rows(old: Table, new: Table) -> Ints:
         rest = keys[0] - _hashes(old[name], seed), keys[1] - _hashes(new[name], seed)
         found = _paired(*rest)
         # What is left of a row may no longer tell it from others, and then a pairing is a guess.
-        found[_repeated(rest[0]) | _repeated(rest[1])[found]] = -1
-        if _mostly(found) and (found >= 0).sum() > (best >= 0).sum():
+        found[_is_duplicate(rest[0]) | _is_duplicate(rest[1])[found]] = -1
+        if _most_rows_matched(found) and (found >= 0).sum() > (best >= 0).sum():
             best = found
     return best
 
 
-def _mostly(found: Ints) -> bool:
+def _most_rows_matched(found: Ints) -> bool:
     return bool(2 * np.count_nonzero(found >= 0) > len(found))
 
 
@@ -72,7 +72,7 @@ def _row_hashes(table: Table, names: list[str]) -> Hashes:
     return total
 
 
-def _repeated(keys: Hashes) -> NDArray[np.bool_]:
+def _is_duplicate(keys: Hashes) -> NDArray[np.bool_]:
     _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     return sizes[groups] > 1
 

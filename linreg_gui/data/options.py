@@ -188,6 +188,7 @@ def _codes(missing: object) -> tuple[str, ...]:
 
 
 def _codec(encoding: str | None) -> str | None:
+    """Return Python's standard name for a text encoding, or raise `InputError`."""
     if encoding is None:
         return None
     try:

@@ -29,6 +29,8 @@ class Ambiguity:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A named column of numbers, dates, durations or text."""
+
     name: str
     kind: Kind
     data: Floats | pl.Series  # numbers; days (since 1970-01-01, for dates); or strings
@@ -52,7 +54,7 @@ class Column:
 
     @cached_property
     def repeats(self) -> bool:
-        """Whether the first rows repeat their texts, so that work on the levels is quicker."""
+        """Whether this is a text column with at most 2,000 distinct values in its first 4,000."""
         return not isinstance(self.data, np.ndarray) and self.data[:4000].n_unique() <= 2000
 
     @cached_property
@@ -119,6 +121,7 @@ class Column:
 
 
 def _plain(text: str) -> str:
+    """Normalise text for comparison, ignoring case, letter width, spaces and final points."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
@@ -146,6 +149,8 @@ def format_value(value: float, kind: Kind) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Columns of equal length, with their row numbers and a record of how they were read."""
+
     columns: tuple[Column, ...]
     numbers: Ints | range  # each row's line in the file or row in the sheet, ascending, from 1
     name: str = "data"  # the file's name without its folder

@@ -43,7 +43,7 @@ def _column(name: str, texts: Sequence[str]) -> Column:
     return replace(column, as_typed={row: text for row, text in spelled if "," not in text})
 
 
-def _texts(column: Column) -> list[str]:
+def _cell_texts(column: Column) -> list[str]:
     return [column.as_typed.get(row) or column.text(row) for row in range(len(column.data))]
 
 
@@ -57,6 +57,7 @@ def _with_point(column: Column, text: str) -> str:
 
 
 def _rebuilt(table: Table, columns: Sequence[Column]) -> Table:
+    """Return the table with these columns, and its rows numbered from 1."""
     numbers = range(1, len(columns[0].data) + 1)
     return replace(table, columns=tuple(columns), numbers=numbers, ranks_from=None)
 
@@ -76,12 +77,12 @@ def with_texts(table: Table, texts: Texts) -> Table:
     filled = [(len(table) - 1, 0), *(cell for cell, text in texts.items() if text.strip())]
     last_row, last_column = map(max, zip(*filled, strict=True))
     columns = list(widened(table, last_column + 1).columns)
-    cells = [_texts(column) + [""] * (last_row + 1 - len(table)) for column in columns]
+    cells = [_cell_texts(column) + [""] * (last_row + 1 - len(table)) for column in columns]
     for (row, index), text in texts.items():
         if row <= last_row and index < len(columns):
             cells[index][row] = _with_point(columns[index], text.strip())
     new = [
-        old if _texts(old) == each else _column(old.name, each)
+        old if _cell_texts(old) == each else _column(old.name, each)
         for old, each in zip(columns, cells, strict=True)
     ]
     return table if tuple(new) == table.columns else _rebuilt(table, new)
@@ -106,7 +107,7 @@ def with_rows(table: Table, rows: Sequence[int | None]) -> Table:
     """Keep these rows, in this order. None is a new, empty row."""
     columns = [
         _column(name, ["" if row is None else texts[row] for row in rows])
-        for name, texts in zip(table.by_name, map(_texts, table.columns), strict=True)
+        for name, texts in zip(table.by_name, map(_cell_texts, table.columns), strict=True)
     ]
     return _rebuilt(table, columns)
 

@@ -27,43 +27,43 @@ class StepOption(NamedTuple):
     repeats: bool = True
 
 
-def _items(given: Any) -> list[Any]:
+def _as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _texts(given: Any) -> tuple[str, ...]:
-    return tuple(str(each).strip() for each in _items(given))
+def _as_strings(given: Any) -> tuple[str, ...]:
+    return tuple(str(each).strip() for each in _as_list(given))
 
 
 def pairs(given: Any, keyword: str) -> list[tuple[str, str]]:
-    """Convert a mapping, or texts of the form NAME=VALUE."""
+    """Convert a mapping, or texts of the form NAME=VALUE, to (name, value) pairs."""
     if isinstance(given, Mapping):
         return [(str(name).strip(), str(value).strip()) for name, value in given.items()]
-    if wrong := [text for text in _texts(given) if "=" not in text]:
+    if wrong := [text for text in _as_strings(given) if "=" not in text]:
         raise InputError(f"{keyword} must be written as NAME=VALUE, not “{wrong[0]}”.")
-    items = (text.split("=", 1) for text in _texts(given))
+    items = (text.split("=", 1) for text in _as_strings(given))
     return [(name.strip(), value.strip()) for name, value in items]
 
 
-def _columns(steps: list[Step], given: Any) -> list[Step]:
+def _add_computed_columns(steps: list[Step], given: Any) -> list[Step]:
     return [*steps, *(Compute(name, text) for name, text in pairs(given, "columns"))]
 
 
-def _stack(steps: list[Step], given: Any) -> list[Step]:
+def _add_stack(steps: list[Step], given: Any) -> list[Step]:
     groups: dict[str, tuple[str, ...]] = {}
     if isinstance(given, Mapping):
-        groups = {str(label): _texts(columns) for label, columns in given.items()}
+        groups = {str(label): _as_strings(columns) for label, columns in given.items()}
     else:
-        for text in _texts(given):
+        for text in _as_strings(given):
             label, equals, names = text.partition("=")
-            for name in _texts(next(csv.reader([names if equals else text]), [""])):
+            for name in _as_strings(next(csv.reader([names if equals else text]), [""])):
                 group = label.strip() if equals else name
                 groups[group] = (*groups.get(group, ()), name)
     return [*steps, Stack(tuple(groups.items()))]
 
 
-def _stack_names(steps: list[Step], given: Any) -> list[Step]:
-    group, value = _texts(given)
+def _set_stack_names(steps: list[Step], given: Any) -> list[Step]:
+    group, value = _as_strings(given)
     if not (steps and isinstance(steps[-1], Stack)):
         raise InputError("stack_names names the columns that stack makes, so it needs stack.")
     return [*steps[:-1], replace(steps[-1], names=(group, value))]
@@ -83,25 +83,27 @@ def _rename_levels(steps: list[Step], given: Any) -> list[Step]:
 def _order_levels(steps: list[Step], given: Any) -> list[Step]:
     if not isinstance(given, Mapping):
         given = {column: levels for column, *levels in given}
-    return [*steps, *(Relevel(str(name), order=_texts(each)) for name, each in given.items())]
+    return [*steps, *(Relevel(str(name), order=_as_strings(each)) for name, each in given.items())]
 
 
 def _filling(kind: type[Fill]) -> Callable[[list[Step], Any], list[Step]]:
+    """Return the `StepOption.add` function for a kind of step that fills missing values."""
+
     def add(steps: list[Step], given: Any) -> list[Step]:
-        lists = [[]] if given is True else _items(given)  # the command gives a list for each use
-        return [*steps, *(kind(name) for each in lists for name in _texts(each) or ("",))]
+        lists = [[]] if given is True else _as_list(given)  # the command gives a list for each use
+        return [*steps, *(kind(name) for each in lists for name in _as_strings(each) or ("",))]
 
     return add
 
 
 STEP_OPTIONS = {
     "stack": StepOption(
-        _stack,
+        _add_stack,
         "GROUP=COL,COL",
         "Stack columns into two, named group and value. Without GROUP=, each column is a group",
     ),
     "stack_names": StepOption(
-        _stack_names, ("GROUP", "VALUE"), "Other names for those two columns", 2, repeats=False
+        _set_stack_names, ("GROUP", "VALUE"), "Other names for those two columns", 2, repeats=False
     ),
     "rename_levels": StepOption(
         _rename_levels,
@@ -124,7 +126,9 @@ STEP_OPTIONS = {
         "Fill missing numbers with the median in these columns, or in all but the target",
         "*",
     ),
-    "columns": StepOption(_columns, "NAME=EXPR", "Add a computed column, as in bmi=kg/m^2"),
+    "columns": StepOption(
+        _add_computed_columns, "NAME=EXPR", "Add a computed column, as in bmi=kg/m^2"
+    ),
 }
 """By keyword, in the order in which their steps run."""
 
@@ -147,7 +151,7 @@ def steps_from(options: Mapping[str, Any]) -> list[Step]:
 
 
 def in_running_order(steps: Iterable[Step], columns: Collection[str]) -> Steps:
-    """Keep the order, except that a step waits for any step that makes a column that it reads."""
+    """Sort steps so that each follows those that make its inputs. Otherwise keep the order."""
     waiting, ordered = list(steps), []
     while waiting:
         unmade = {name for step in waiting for name in step.makes} - set(columns)
@@ -166,6 +170,7 @@ def from_dict(saved: Mapping[str, Any]) -> Step:
 
 
 def _nested(container: Callable[[Iterable[Any]], Any], value: Any) -> Any:
+    """Convert nested lists and tuples to `container`, and the values in them to strings."""
     if isinstance(value, list | tuple):
         return container(_nested(container, each) for each in value)
     return str(value)

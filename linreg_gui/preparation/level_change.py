@@ -76,6 +76,7 @@ class LevelChange(NamedTuple):
         return _replaced(text, names, 0, len(text))
 
     def _new_names(self, comparison: Apply, offset: int) -> dict[Span, str]:
+        """Map the span of each renamed level in a comparison to its new name, in quotes."""
         columns = [n for n in comparison.names if self.before[n].kind == "text"]
         return {
             (offset + node.span[0], offset + node.span[1]): quote_text(new)

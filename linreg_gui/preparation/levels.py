@@ -27,7 +27,7 @@ def _quoted(levels: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Relevel(ColumnStep):
-    """Levels that get the same name are merged. Those not in `order` follow, in their old order."""
+    """Renames, merges and reorders levels. Those not in `order` follow, in their old order."""
 
     kind = "levels"
 
@@ -43,6 +43,7 @@ class Relevel(ColumnStep):
         return column.kind == "text"
 
     def _category(self, table: Table) -> Column:
+        """Return the step's column, or raise `InputError` if it is not categorical."""
         column = table[self.column]
         if not self.suits(column):
             raise InputError(f"“{column.name}” is a {column.kind} column, so it has no levels.")
@@ -88,7 +89,7 @@ class Relevel(ColumnStep):
         return f"In “{column}”, {'; '.join(parts) or 'the levels are unchanged'}."
 
     def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
-        """A level's new name stands for its old name, or for the first of those merged."""
+        """Map a level's new name back to its old name, or to the first of those merged."""
         if cell.column != self.column:
             return cell
         names, known = dict(self.names), learnt.recipes[0].sources[0].levels

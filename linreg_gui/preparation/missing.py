@@ -18,7 +18,7 @@ MISSING_LEVEL = "(missing)"
 
 
 def missing_cells(column: Column) -> Flags:
-    """A cell that could not be read, such as “<0.1”, is not missing."""
+    """Mark the missing cells. A cell that could not be read, such as “<0.1”, is not missing."""
     missing = np.isnan(column.values)
     missing[list(column.invalid_cells)] = False
     return missing
@@ -26,7 +26,7 @@ def missing_cells(column: Column) -> Flags:
 
 @dataclass(frozen=True)
 class Fill(ColumnStep):
-    """Fills one column or, if `column` is empty, all that suit."""
+    """A step that fills missing values in `column` or, if that is empty, in all suitable ones."""
 
     wanted: ClassVar[str]  # the columns that suit, in words
     outcome: ClassVar[str]  # what happens to missing values, in words
@@ -35,7 +35,7 @@ class Fill(ColumnStep):
 
     @abstractmethod
     def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
-        """The recipe, and what it has learnt as words to follow the count of cells."""
+        """Return the recipe for a column, and text for the report, such as ", median 4.5"."""
 
     @property
     def spares_target(self) -> bool:
@@ -43,7 +43,7 @@ class Fill(ColumnStep):
         return True
 
     def learn(self, table: Table, spared: Set[str] = frozenset()) -> Learnt:
-        """`spared` are the columns that the target comes from."""
+        """Learn how to fill each column. `spared` are the columns that the target comes from."""
         if not self.column:
             columns = [c for c in table.columns if self.suits(c)]
         elif self.suits(column := table[self.column]):
@@ -77,7 +77,7 @@ class MissingAsLevel(Fill):
 
     @property
     def spares_target(self) -> bool:
-        """A target that is named gets “missing” as a class, which invents nothing."""
+        """False if a column is named: "missing" then becomes a class, even of the target."""
         return not self.column
 
     @staticmethod

@@ -10,7 +10,7 @@ from linreg_gui.design.expression.tokens import Token, tokens_of
 
 
 def _name_tokens(text: str) -> list[Token]:
-    """The tokens that are names, but not of functions. There are none if it is no expression."""
+    """Return the tokens that are names, except of functions. Invalid text gives none."""
     try:
         tokens = tokens_of(text)
     except ExpressionError:

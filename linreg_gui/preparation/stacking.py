@@ -139,10 +139,12 @@ class Stack(Step):
 
 
 def _on_copies(by_row: Mapping[int, Item], copies: int) -> dict[int, Item]:
+    """Map items keyed by row to the rows of a table in which each row appears `copies` times."""
     return {row * copies + at: item for row, item in by_row.items() for at in range(copies)}
 
 
 def _repeated(column: Column, rows: Ints, copies: int) -> Column:
+    """Return the column with each row repeated `copies` times. `rows` are the source indices."""
     data = column.data[rows] if isinstance(column.data, np.ndarray) else column.data.gather(rows)
     return replace(column, data=data, invalid_cells=_on_copies(column.invalid_cells, copies))
 
@@ -193,6 +195,7 @@ def suggest_stack(table: Table) -> Stack:
 
 
 def _replicates(names: Sequence[str]) -> list[tuple[str, tuple[str, ...]]]:
+    """Group the names that differ only in a final replicate number, such as A1 and A2."""
     stems = {name: found[1] if (found := _REPLICATE.fullmatch(name)) else name for name in names}
     repeated = set(names) & {stem for name, stem in stems.items() if stem != name}
     groups: dict[str, list[str]] = {}

@@ -13,7 +13,7 @@ from linreg_gui.data.table import Column, Table
 
 
 class Recipe(NamedTuple):
-    """How a step makes or changes one column of any rows, with what it has learnt."""
+    """The fitted transformation that makes or changes one column, for old or new rows."""
 
     name: str
     sources: tuple[Column, ...]  # the columns that it reads, as they were when it learnt
@@ -27,7 +27,7 @@ class Recipe(NamedTuple):
 
 
 class Learnt(NamedTuple):
-    """A step after it has seen the data."""
+    """A step fitted to the data, with its description and its recipes."""
 
     step: Step
     sentence: str  # for reports, with the figures that it learnt
@@ -53,12 +53,12 @@ class Step(ABC):
 
     @abstractmethod
     def learn(self, table: Table) -> Learnt:
-        """Learn what new rows will need, or raise `InputError` if the step does not suit."""
+        """Fit the step to the table, or raise `InputError` if it cannot be applied."""
 
     @property
     @abstractmethod
     def reads(self) -> tuple[str, ...]:
-        """The columns that it names."""
+        """The names of the step's input columns."""
 
     @abstractmethod
     def renamed(self, names: Mapping[str, str]) -> Step:
@@ -85,11 +85,11 @@ class Step(ABC):
         return with_columns(table, [recipe.make(table) for recipe in learnt.recipes])
 
     def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
-        """The edit before this step that gives this edit after it. It may raise `InputError`."""
+        """Map an edit of the step's output to an edit of its input, or raise `InputError`."""
         return cell
 
     def cells_after(self, cell: Cell) -> list[Cell]:
-        """The cells that show this one after the step."""
+        """Map a cell of the step's input to the cells that show it in the output."""
         return [cell]
 
 

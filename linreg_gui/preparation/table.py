@@ -67,7 +67,7 @@ def columns_behind(table: Table, names: Iterable[str]) -> set[str]:
 
 
 def for_target(table: Table, names: Iterable[str]) -> Table:
-    """The table for a fit whose target reads these columns: no step has filled them."""
+    """Return the table prepared without filling missing values in the target's columns."""
     if not isinstance(table, PreparedTable):
         return table
     table, behind = table.filled or table, columns_behind(table, names)
@@ -83,12 +83,14 @@ def for_target(table: Table, names: Iterable[str]) -> Table:
 
 @cache_last
 def _sparing(table: PreparedTable, spared: frozenset[str]) -> Table:
+    """Run the steps again, without filling missing values in the `spared` columns."""
     again = prepared(table.source, steps_of(table), spared=spared)
     assert isinstance(again, PreparedTable)
     return replace(again, filled=table)
 
 
 def _checked(step: Step, table: Table) -> Step:
+    """Match the step's column names to the table's spelling, and check it for mistakes."""
     step = step.renamed({name: closest(name, table.by_name) for name in step.reads})
     step.check(table)
     return step
@@ -110,11 +112,12 @@ def steps_of(table: Table) -> Steps:
 
 
 def learnt_by(table: Table) -> tuple[Learnt, ...]:
+    """Return the fitted steps that made this table. An unprepared table has none."""
     return table.learnt if isinstance(table, PreparedTable) else ()
 
 
 def originals_of(table: Table) -> Table:
-    """The columns before any step changed them. Only their kinds and levels are of use."""
+    """Return the columns as first read or made. Use only their kinds and levels."""
     if not isinstance(table, PreparedTable):
         return table
     columns = (*table.originals, *table.derived.values())
@@ -181,6 +184,7 @@ def prepared_like(table: Table, rows: Table, given: Collection[str] = ()) -> Tab
 
 
 def _runs(recipe: Recipe, rows: Table, given: Collection[str]) -> bool:
+    """Whether a recipe applies to new rows: they have its inputs, and its output is needed."""
     if recipe.name in given and not recipe.in_place:
         return False
     return all(rows.has(c.name) and rows[c.name].kind == c.kind for c in recipe.sources)

@@ -33,6 +33,7 @@ def unpacked(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
 
 
 def _member(file: IO[bytes], name: str) -> IO[bytes]:
+    """Open the only data file in a zip archive, or raise `InputError`."""
     archive = zipfile.ZipFile(file)
     members = [each for each in archive.infolist() if not _NO_TABLE.fullmatch(each.filename)]
     if not members:

@@ -96,7 +96,7 @@ def chunks(file: IO[bytes], name: str, encoding: str, size: int) -> Iterator[Chu
             data = rest + data
         except UnicodeError as error:
             before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            raise _undecodable(name, encoding, line + (rest + before).count(b"\n")) from error
+            raise _decoding_error(name, encoding, line + (rest + before).count(b"\n")) from error
         if line == 1:
             data = data.removeprefix(codecs.BOM_UTF8)
         if last:
@@ -115,7 +115,7 @@ def chunks(file: IO[bytes], name: str, encoding: str, size: int) -> Iterator[Chu
             line += lines
 
 
-def _undecodable(name: str, encoding: str, line: int) -> InputError:
+def _decoding_error(name: str, encoding: str, line: int) -> InputError:
     others = [each for each in ("utf-8", "gb18030", "cp1252") if each != encoding]
     return InputError(
         f"Line {line} of “{name}” is not {ENCODINGS.get(encoding, encoding)} text. "
@@ -125,6 +125,7 @@ def _undecodable(name: str, encoding: str, line: int) -> InputError:
 
 
 def _without_bare_returns(data: bytes) -> bytes:
+    """Convert line endings to line feeds, if any line ends in a carriage return alone."""
     if b"\r" not in data:
         return data
     body = data.rstrip(b"\r")  # their \n may be in the next chunk

@@ -37,7 +37,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
         encoding = decoding.encoding_of(sample)
         chosen = encoding if sample or end == size else None  # a preview has not seen it all
     if not encoding:
-        raise _not_text(name)
+        raise _binary_file_error(name)
     head = _head(file, name, encoding, options.first_line)
     text = head.data.decode().replace("\r\n", "\n")
     _check_text(name, text)
@@ -91,7 +91,7 @@ def _head(file: IO[bytes], name: str, encoding: str, first_line: int) -> Chunk:
     return Chunk(b"".join(pieces), 1, lines, last=False)
 
 
-def _not_text(name: str) -> InputError:
+def _binary_file_error(name: str) -> InputError:
     return InputError(
         f"“{name}” is a binary file, not text, a workbook, Parquet, SPSS, Stata or SAS data. "
         "If it is text after all, choose its encoding."
@@ -99,9 +99,10 @@ def _not_text(name: str) -> InputError:
 
 
 def _check_text(name: str, text: str) -> None:
+    """Refuse binary data, full-width commas as delimiters, and formats such as JSON or PDF."""
     start = text[:HEAD_BYTES]
     if len(re.findall("[\0-\x08\x0e-\x19]", start)) > max(1, len(start) / 10):
-        raise _not_text(name)
+        raise _binary_file_error(name)
     if 2 * len(re.findall("(?m)^[^,;\t\n]*[0-9]， ?[0-9][^,;\t\n]*$", start)) > start.count("\n"):
         raise InputError(f"“{name}” has full-width commas (，) between its cells. Use plain ones.")
     for kind, pattern in _OTHER_FORMATS.items():
@@ -112,6 +113,7 @@ def _check_text(name: str, text: str) -> None:
 def _layout(
     rows: list[Row], text: str, separator: str, name: str, options: ReadOptions
 ) -> layout.TableLayout:
+    """Find the table's layout, with extra rules for files delimited by spaces or commas."""
     if separator == " ":
         lines = text.split("\n")
         usual = Counter(len(row) for row in rows[::-1]).most_common(1)[0][0]
@@ -136,6 +138,7 @@ def _layout(
 
 
 def _from_line(chunk: Chunk, line: int) -> Chunk:
+    """Return the part of a chunk that starts at `line`."""
     skipped, start = max(0, line - chunk.first_line), 0
     for _ in range(skipped):
         start = chunk.data.index(b"\n", start) + 1

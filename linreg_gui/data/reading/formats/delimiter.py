@@ -68,6 +68,7 @@ def _is_run(cell: str) -> bool:
 
 
 def _otherwise_delimited(line: str, words: list[str]) -> bool:
+    """Whether a line seems to use a delimiter other than spaces."""
     if "\t" in line and " " in line and any(re.search(r"\w", word) for word in words):
         return any(" " in cell.strip() and not _is_run(cell) for cell in line.split("\t"))
     return bool(re.search("[,;|]", "".join(words)))

@@ -103,6 +103,7 @@ def _is_floats(values: Any) -> bool:
 
 
 def _length(name: str, values: Any) -> int:
+    """Return a column's length, or raise `InputError` if it is not one-dimensional."""
     if _is_floats(values):
         return len(values)
     if isinstance(values, Column):
@@ -116,6 +117,7 @@ def _length(name: str, values: Any) -> int:
 
 
 def _convert(name: str, values: Any) -> Found:
+    """Convert an array, list or series to a `Column`, or to text whose type is inferred later."""
     if _is_floats(values):
         return Column(name, "number", values)
     if isinstance(values, Column):
@@ -125,7 +127,7 @@ def _convert(name: str, values: Any) -> Found:
         return _from_polars(name, values)
     if library == "pandas" and not isinstance(values.dtype, np.dtype):
         return _from_pandas(name, values)
-    array = values if isinstance(values, np.ndarray) else _array(values)
+    array = values if isinstance(values, np.ndarray) else _to_numpy(values)
     if array.size != len(array):
         raise InputError(f"“{name}” must have one value a row, but its shape is {array.shape}.")
     data = np.asarray(array).reshape(-1)
@@ -145,7 +147,7 @@ def _convert(name: str, values: Any) -> Found:
     return column
 
 
-def _array(values: Any) -> np.ndarray:
+def _to_numpy(values: Any) -> np.ndarray:
     if hasattr(values, "__array__"):
         return np.asarray(values)
     if all(isinstance(value, int | float | np.number) for value in values):
@@ -205,6 +207,7 @@ def _from_polars(name: str, values: pl.Series) -> Found:
 
 
 def _from_objects(name: str, values: np.ndarray) -> Found:
+    """Convert Python objects to a numeric column if all are numbers, and otherwise to text."""
     import polars as pl
 
     # Numbers stay numbers, because as text they would depend on the decimal mark.

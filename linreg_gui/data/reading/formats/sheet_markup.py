@@ -34,6 +34,8 @@ _LONG_TEXT = 200  # bytes; shorter shared strings take little more room than the
 
 @dataclass
 class Markup:
+    """A sheet's merged ranges, hidden rows and cells with a time format."""
+
     merged: list[Merged] = field(default_factory=list)
     hidden: list[range] = field(default_factory=list)
     # The cells with a time format, as column → row → days. NaN means that fastexcel has the value.

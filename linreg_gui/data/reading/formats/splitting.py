@@ -43,25 +43,26 @@ class Splitter:
             for part in parts:  # so that a footer does not slow down the rows above it
                 yield from self.blocks(part)
         else:
-            yield _irregular(chunk, data, self._delimiter, len(self._marks))
+            yield _parse_irregular(chunk, data, self._delimiter, len(self._marks))
 
     def _by_polars(self, data: bytes, lines: int) -> pl.DataFrame | None:
+        """Parse with polars, as numbers where possible. Return None if the rows are irregular."""
         delimiter, marks = self._delimiter, self._marks
         texts: list[str | None] = [None] * len(marks)
         # With decimal commas, polars would accept points as well.
         if "," in marks and (delimiter == "," or "." in marks or _has_decimal_point(data)):
             marks = [None if mark == "," else mark for mark in marks]
         with suppress(pl.exceptions.PolarsError):
-            return _regular(data, lines, delimiter, marks)
+            return _parse_regular(data, lines, delimiter, marks)
         with suppress(pl.exceptions.PolarsError):
             # The columns with a word in this chunk are likely to have one in the next.
             gaps = _read_csv(data, delimiter, marks, ignore_errors=True).null_count().row(0)
             marks = [None if gap else mark for gap, mark in zip(gaps, marks, strict=True)]
-            if (frame := _regular(data, lines, delimiter, marks)) is not None:
+            if (frame := _parse_regular(data, lines, delimiter, marks)) is not None:
                 self._marks = marks
             return frame
         with suppress(pl.exceptions.PolarsError):
-            return _regular(data, lines, delimiter, texts)
+            return _parse_regular(data, lines, delimiter, texts)
         return None
 
 
@@ -73,7 +74,7 @@ def _has_decimal_point(data: bytes) -> bool:
     return bool(((following >= ord("0")) & (following <= ord("9"))).any())
 
 
-def _irregular(chunk: Chunk, data: bytes, delimiter: str, width: int) -> Block:
+def _parse_irregular(chunk: Chunk, data: bytes, delimiter: str, width: int) -> Block:
     """Split rows of any length into text cells. This is the slow path."""
     tokens = _tokens(data, delimiter)
     cells, starts, counts, lines = _cells(tokens, delimiter)
@@ -111,7 +112,7 @@ def _read_csv(
     )
 
 
-def _regular(
+def _parse_regular(
     data: bytes, lines: int, delimiter: str, marks: Sequence[str | None]
 ) -> pl.DataFrame | None:
     """Parse with polars. Return None unless each line is one row of the right length."""
@@ -119,7 +120,7 @@ def _regular(
     if len(frame) != lines:
         return None
     # polars pads a short row with nulls, and refuses a long one.
-    if frame[:, -1].has_nulls() and _delimiters(data, delimiter) != lines * (len(marks) - 1):
+    if frame[:, -1].has_nulls() and _delimiter_count(data, delimiter) != lines * (len(marks) - 1):
         return None
     if None not in marks:
         return frame
@@ -131,7 +132,7 @@ def _regular(
     return frame.with_columns(trimmed(texts))
 
 
-def _delimiters(data: bytes, delimiter: str) -> int:
+def _delimiter_count(data: bytes, delimiter: str) -> int:
     if b'"' not in data:
         return occurrences(data, delimiter)
     codes = np.frombuffer(data, np.uint8)
@@ -139,7 +140,7 @@ def _delimiters(data: bytes, delimiter: str) -> int:
     return int(np.count_nonzero((codes == ord(delimiter)) & ~inside))
 
 
-def _in_quotes(delimiter: str) -> str:
+def _quoted_cell_pattern(delimiter: str) -> str:
     pad = "" if delimiter == " " else " *"
     return f'{pad}"(?:[^"]|"")*"{pad}'
 
@@ -148,7 +149,9 @@ def _tokens(data: bytes, delimiter: str) -> pl.Series:
     """Split text into cells, each with its delimiter. Quotes count only round a whole cell."""
     ends = f"\\x{ord(delimiter):02x}\\n"
     text = pl.Series([data.replace(b"\r\n", b"\n")]).cast(pl.String)
-    return text.str.extract_all(f"(?:{_in_quotes(delimiter)}|[^{ends}]*)[{ends}]").explode()
+    return text.str.extract_all(
+        f"(?:{_quoted_cell_pattern(delimiter)}|[^{ends}]*)[{ends}]"
+    ).explode()
 
 
 def _cells(tokens: pl.Series, delimiter: str) -> tuple[pl.Series, Ints, Ints, Ints]:
@@ -162,7 +165,7 @@ def _cells(tokens: pl.Series, delimiter: str) -> tuple[pl.Series, Ints, Ints, In
         lines = (breaks.cumsum() - breaks)[starts]
         inner = cells.str.strip_chars(" ").str.slice(1).str.head(-1)
         unquoted = inner.str.replace_all('""', '"', literal=True)
-        cells = unquoted.zip_with(cells.str.contains(f"^{_in_quotes(delimiter)}$"), cells)
+        cells = unquoted.zip_with(cells.str.contains(f"^{_quoted_cell_pattern(delimiter)}$"), cells)
     cells = trim(cells)
     filled = np.logical_or.reduceat(cells.is_not_null().to_numpy(), starts)
     return cells, starts[filled], counts[filled], lines[filled]

@@ -44,6 +44,7 @@ class _Pass:
 def table(
     name: str, layout: TableLayout, blocks: Blocks, options: ReadOptions, preview: int | None
 ) -> Table:
+    """Build a typed table from blocks of rows, with notes on the rows that were left out."""
     if not layout.body:
         fixes = [] if options.header else [Fix("Read it as data", {"header": 0})]
         raise InputError(f"“{name}” has a header but no rows of data.", fixes)
@@ -58,7 +59,9 @@ def table(
         where = f"{'Line' if summary == 1 else 'Lines'} {listing(lines, summary, most=summary)}"
         note = Remark(f"{where} left out as a summary: the cells are statistics of the rows above.")
         result = replace(result, notes=(note, *result.notes))
-    notes = _left_out(layout.left_out, "above the data") + _left_out(left_out, "as not data")
+    notes = _left_out_notes(layout.left_out, "above the data") + _left_out_notes(
+        left_out, "as not data"
+    )
     if layout.row_names:
         notes.append(Remark("The header has one name too few, so the first column names the rows."))
     if omitted := [f"“{each}”" for each in layout.names[layout.usual :] if each]:
@@ -86,6 +89,7 @@ def _truncated(blocks: Blocks, end: int) -> Blocks:
 def _assembled(
     name: str, layout: TableLayout, blocks: Blocks, options: ReadOptions, preview: int | None
 ) -> tuple[Table, _Pass]:
+    """Read the rows and infer the column types. Return the table and the scan's results."""
     names = _names(layout)
     check_types(options, names)
     marks = plain_numbers.plan(layout.body, names, options)
@@ -146,6 +150,7 @@ def _scan(
     preview: int | None,
     wanted: set[int] | None = None,
 ) -> _Pass:
+    """Read the blocks once, parsing plain numbers and keeping the `wanted` columns as text."""
     wanted = wanted or {index for index, mark in enumerate(marks) if mark is None}
     found = _Pass(plain_numbers.PlainColumns(marks), {index: [] for index in wanted})
     even = [row for row in layout.body if len(row) == layout.usual] or layout.body
@@ -208,6 +213,7 @@ def _uneven(block: Block, width: int, shortest: int) -> Iterator[tuple[int, int]
 
 
 def _joined(pieces: list[Ints | range]) -> Ints | range:
+    """Concatenate line numbers, as a range if they have no gaps."""
     if not pieces:
         return range(0)
     span = range(pieces[0][0], pieces[-1][-1] + 1)
@@ -220,6 +226,7 @@ def _joined(pieces: list[Ints | range]) -> Ints | range:
 def _check_rows(
     name: str, layout: TableLayout, found: _Pass, numbers: Ints | range, *, previewing: bool
 ) -> None:
+    """Refuse a table with no rows or, except in a preview, with mostly malformed rows."""
     if not found.rows:
         raise InputError(f"“{name}” has no rows of data.")
     if 2 * len(found.malformed_rows) > found.rows and not previewing:
@@ -232,7 +239,7 @@ def _check_rows(
         )
 
 
-def _left_out(rows: list[Row], where: str) -> list[Note]:
+def _left_out_notes(rows: list[Row], where: str) -> list[Note]:
     quotes = listing((row.quote for row in rows), len(rows), most=5)
     return [Remark(f"{count(len(rows), 'line')} left out {where}: {quotes}.")] if rows else []
 

@@ -31,6 +31,7 @@ class Row:
 
     @cached_property
     def filled(self) -> list[str]:
+        """The cells that are not empty."""
         return [cell for cell in self.cells if cell]
 
     @cached_property
@@ -40,6 +41,7 @@ class Row:
 
     @cached_property
     def values(self) -> int:
+        """The number of cells that hold a number, a date or a time."""
         return sum(kind in VALUES for kind in self.kinds)
 
     @property
@@ -50,6 +52,7 @@ class Row:
 
     @property
     def quote(self) -> str:
+        """The row's line number and the start of its text, for a message."""
         return f"line {self.line} ({quoted(' '.join(self.filled[:30]))})"
 
 
@@ -67,6 +70,7 @@ class Block:
         return len(self.lines)
 
     def only(self, keep: Flags) -> Block:
+        """Return the rows where `keep` is true."""
         counts = None if self.counts is None else self.counts[keep]
         return replace(self, cells=self.cells.filter(keep), lines=self.lines[keep], counts=counts)
 

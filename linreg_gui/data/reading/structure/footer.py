@@ -62,6 +62,7 @@ def _padding(block: Block) -> Flags:
 
 
 def _is_total(row: Row, block: Block) -> bool:
+    """Whether a row's only text is a label such as Total or Mean, used once in its column."""
     if row.kinds.count("text") != 1 or len(block) < 3:
         return False
     index = row.kinds.index("text")
@@ -71,6 +72,7 @@ def _is_total(row: Row, block: Block) -> bool:
 
 
 def _is_remark(row: Row, shortest: int, valued: Sequence[bool], *, after_gap: bool) -> bool:
+    """Whether a row at the end is a footnote, a source line or a comment, rather than data."""
     if not row.filled or not any(valued):
         return False
     first = row.filled[0]

@@ -19,6 +19,8 @@ _UNIT = re.compile(
 
 @dataclass(frozen=True)
 class TableLayout:
+    """A table's header, column names and first rows of data, and the rows skipped above them."""
+
     header: Row | None
     names: list[str]  # as written, one for each column
     left_out: list[Row]  # titles, comments and units
@@ -104,6 +106,7 @@ class _TypicalRows:
         )
 
     def is_data(self, row: Row) -> bool:
+        """Whether a row is data, rather than a title, a header or a comment."""
         if not self.extent <= len(row) <= self.usual:
             return row.values > 0 and "text" not in row.kinds[: len(row)] and len(row.filled) > 1
         if row.like_comment and 0 in self.kinds:
@@ -112,7 +115,7 @@ class _TypicalRows:
         return valued and not self.labels(row)
 
     def is_caption(self, row: Row, below: list[Row]) -> bool:
-        """Whether a row under the header gives units or the like."""
+        """Whether a row under the header is not data, but units, a comment or a line of dashes."""
         if row.like_comment and not self.is_data(row) and self.kinds:
             return True
         if row.values or not any(each.values for each in below[:5]):
@@ -164,6 +167,7 @@ class _TypicalRows:
         return next((at for at in later if self.is_data(self.rows[at])), start)
 
     def header_place(self) -> int | None:
+        """Return the index of the header row, or None if there is no header."""
         rows = self.rows
         if not self.kinds:
             fullest = max(len(row.filled) for row in self.typical)
@@ -237,6 +241,7 @@ def _has_units(row: Row) -> bool:
 
 
 def _is_key(row: Row) -> bool:
+    """Whether a row is a key-value line, such as "Operator: A"."""
     return row.filled[0].endswith((":", "=", "：")) and len(row.filled) <= 2
 
 

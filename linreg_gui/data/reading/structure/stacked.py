@@ -107,6 +107,7 @@ def _first_data(rows: list[Row]) -> int:
 
 
 def _holds_names(row: Row) -> bool:
+    """Whether a row could be a header: it has two or more cells, all different texts."""
     distinct = len(set(row.filled)) == len(row.filled) == row.kinds.count("text") > 1
     return distinct and not row.like_comment
 

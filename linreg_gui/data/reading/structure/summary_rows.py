@@ -22,7 +22,9 @@ _MAX_ROWS = 12
 _UNLIKELY = 1e-4
 _ODD_LABEL = 2e-4
 _MANY_ROWS = 10_000
-_NAME = re.compile(r"(?i)n|count|min(imum)?|max(imum)?|range|s\.?[de]\.?m?\.?|std|var(iance)?|cv")
+_STATISTIC_NAME = re.compile(
+    r"(?i)n|count|min(imum)?|max(imum)?|range|s\.?[de]\.?m?\.?|std|var(iance)?|cv"
+)
 
 
 def _sd(values: Floats) -> float:
@@ -41,7 +43,7 @@ _MOMENTS: tuple[Statistic, ...] = (
     lambda values: 100 * _sd(values) / values.mean(),
 )
 # These often equal a value of the data, so a match proves little.
-_ORDER: tuple[Statistic, ...] = (
+_ORDER_STATISTICS: tuple[Statistic, ...] = (
     len,
     np.min,
     np.max,
@@ -58,7 +60,7 @@ def count_at_end(table: Table) -> int:
     rows = len(table)
     if rows < 4:
         return 0
-    most, statistics = min(_MAX_ROWS, rows - 3), _MOMENTS + _ORDER
+    most, statistics = min(_MAX_ROWS, rows - 3), _MOMENTS + _ORDER_STATISTICS
     labelled = any(each.kind == "text" or np.isnan(each.values[-1]) for each in table.columns)
     if not labelled or (rows > _MANY_ROWS and _label_chance(table, rows - 1, rows - most) == 1):
         most, statistics = 1, (np.sum,)  # this also keeps long files quick
@@ -88,7 +90,7 @@ def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statist
     """Return the lowest probability among the statistics that the row matches; 0 for no match."""
     numeric = (column for column in table.columns if column.kind in ("number", "duration"))
     filled = [column for column in numeric if not np.isnan(column.values[row])]
-    if not filled or _is_dated(table, row):
+    if not filled or _has_date(table, row):
         return 0
     if any(each.kind == "text" and each.text(row) == "Max" for each in table.columns):
         statistics = (np.max,)  # it is a first name too
@@ -96,7 +98,7 @@ def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statist
     return min(filter(None, chances), default=0)
 
 
-def _is_dated(table: Table, row: int) -> bool:
+def _has_date(table: Table, row: int) -> bool:
     return any(each.kind == "date" and not np.isnan(each.values[row]) for each in table.columns)
 
 
@@ -109,24 +111,24 @@ def _match_chance(columns: list[Column], row: int, start: int, statistic: Statis
             above = above[~np.isnan(above)]
         if len(above) < 3:
             return 0
-        last_digit = 10.0 ** -_decimals(value) if column.kind == "number" else 1 / 86_400
+        last_digit = 10.0 ** -_decimal_places(value) if column.kind == "number" else 1 / 86_400
         if not abs(statistic(above) - value) <= last_digit / 2 + 1e-9 * abs(value):
             return 0
-        if statistic in _ORDER or not np.ptp(above):
+        if statistic in _ORDER_STATISTICS or not np.ptp(above):
             continue
         step = last_digit
-        if _decimals(value) <= max(map(_decimals, above[-20:].tolist())):
+        if _decimal_places(value) <= max(map(_decimal_places, above[-20:].tolist())):
             step = max(step, np.diff(np.unique(above)).min())
         chance *= min(1, step / max(_sd(above), abs(value - above.mean())))
         if statistic is np.sum and abs(value) > np.abs(above).max():
             chance /= len(above)
-    if statistic in _ORDER:
+    if statistic in _ORDER_STATISTICS:
         return 0.6 if len(columns) > 1 else 1
     # With so many statistics to try, a single cell proves little.
     return max(chance, 1e-30 if len(columns) > 1 or statistic is np.sum else 0.01)
 
 
-def _decimals(value: float) -> int:
+def _decimal_places(value: float) -> int:
     return max(0, -int(Decimal(repr(value)).normalize().as_tuple().exponent))
 
 
@@ -158,7 +160,7 @@ def _label_chance(table: Table, row: int, start: int) -> float:
 
 
 def _names_a_statistic(label: str) -> bool:
-    return bool(_NAME.fullmatch(label) or TOTAL.fullmatch(label))
+    return bool(_STATISTIC_NAME.fullmatch(label) or TOTAL.fullmatch(label))
 
 
 def _form(label: str) -> tuple[bool, bool]:

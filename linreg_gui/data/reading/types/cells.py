@@ -46,5 +46,6 @@ def is_missing(cells: pl.Series) -> pl.Series:
 
 
 def quoted(text: str, most: int = 60) -> str:
+    """Put text in quotation marks for a message, shortened to `most` characters."""
     text = " ".join(text.split())
     return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"

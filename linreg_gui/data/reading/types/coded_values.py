@@ -42,26 +42,28 @@ def decode_values(
     searched = [each.name for each in table.columns if each.name not in verbatim]
     searching = NO_CODES not in options.missing
     if searching and lines:
-        table = _without_declared(table, _declared(lines, _suspects(table, searched)))
+        table = _without_declared(table, _declared_codes(lines, _suspected_codes(table, searched)))
     for code in options.missing:
         if code != NO_CODES:
-            table = _changed(table, (_without_code(column, code) for column in table.columns))
+            table = _with_columns_and_notes(
+                table, (_without_code(column, code) for column in table.columns)
+            )
     if searching:
         table = _without_markers(table, searched)
-        table = _with_doubts(table, _suspects(table, searched))
+        table = _with_doubts(table, _suspected_codes(table, searched))
     return _offering_dates(_with_dates(table))
 
 
-def _changed(table: Table, columns: Iterable[Column], *notes: Remark) -> Table:
+def _with_columns_and_notes(table: Table, columns: Iterable[Column], *notes: Remark) -> Table:
     by_name = table.by_name | {column.name: column for column in columns}
     return replace(table, columns=tuple(by_name.values()), notes=(*table.notes, *notes))
 
 
-def _names(columns: Collection[Column]) -> str:
+def _quoted_names(columns: Collection[Column]) -> str:
     return listing((f"“{column.name}”" for column in columns), len(columns), most=4)
 
 
-def _real_values(label: str, options: ReadOptions) -> Fix:
+def _real_values_fix(label: str, options: ReadOptions) -> Fix:
     return Fix(label, {"missing": (*options.missing, NO_CODES)})
 
 
@@ -73,13 +75,14 @@ def _without_declared(table: Table, codes: Collection[str]) -> Table:
         if changed := [
             new for old in table.columns if (new := _without_code(old, code)) is not old
         ]:
-            text = f"As the file says, {code} is a missing value in {_names(changed)}."
-            table = _changed(table, changed, Remark(text, (fix,)))
+            text = f"As the file says, {code} is a missing value in {_quoted_names(changed)}."
+            table = _with_columns_and_notes(table, changed, Remark(text, (fix,)))
     missing = tuple(dict.fromkeys((*others, *codes)))
     return replace(table, options=replace(table.options, missing=missing))
 
 
 def _without_code(column: Column, code: str) -> Column:
+    """Make the cells that equal `code` missing."""
     if not isinstance(column.data, np.ndarray):
         found = column.data.eq_missing(code)
         return replace(column, data=column.data.set(found, None)) if found.any() else column
@@ -111,12 +114,14 @@ def _without_markers(table: Table, names: Iterable[str]) -> Table:
             if like_others or not any(np.isnan(values).any() for values in numeric):
                 unsure.append(column)
     if not unsure:
-        return _changed(table, changed)
-    fix = _real_values("“NA” is a real value", table.options)
-    return _changed(table, changed, Remark(f"“NA” is read as missing in {_names(unsure)}.", (fix,)))
+        return _with_columns_and_notes(table, changed)
+    fix = _real_values_fix("“NA” is a real value", table.options)
+    return _with_columns_and_notes(
+        table, changed, Remark(f"“NA” is read as missing in {_quoted_names(unsure)}.", (fix,))
+    )
 
 
-def _declared(lines: list[str], suspects: Collection[float]) -> list[str]:
+def _declared_codes(lines: list[str], suspects: Collection[float]) -> list[str]:
     """Return the codes that the lines name: suspected ones, and usual ones next to “missing”."""
     return [
         code
@@ -131,7 +136,7 @@ def _is_usual_code(value: float) -> bool:
     return bool(_USUAL_CODE.fullmatch(format_value(value, "number")))
 
 
-def _suspects(table: Table, names: Iterable[str]) -> dict[float, list[Column]]:
+def _suspected_codes(table: Table, names: Iterable[str]) -> dict[float, list[Column]]:
     """Map each value that looks like a missing-value code to the columns that hold it."""
     holders: dict[float, list[Column]] = {}
     for column in map(table.__getitem__, names):
@@ -158,11 +163,12 @@ def _stands_apart(code: float, values: Floats) -> bool:
 
 
 def _with_doubts(table: Table, suspects: dict[float, list[Column]]) -> Table:
+    """Mark each column that holds a suspected missing-value code as ambiguous."""
     for value, columns in suspects.items():
         code, options = format_value(value, "number"), table.options
         fixes = (
             Fix(f"{code} is missing", {"missing": (*options.missing, code)}),
-            _real_values("It is a real value", options),
+            _real_values_fix("It is a real value", options),
         )
         doubted = []
         for column in (table[each.name] for each in columns):
@@ -172,19 +178,20 @@ def _with_doubts(table: Table, suspects: dict[float, list[Column]]) -> Table:
                 f"{table.numbers[rows[0]]}, which looks like a code for a missing value."
             )
             doubted.append(replace(column, ambiguity=column.ambiguity or Ambiguity(message, fixes)))
-        table = _changed(table, doubted)
+        table = _with_columns_and_notes(table, doubted)
     return table
 
 
 def _with_dates(table: Table) -> Table:
+    """Convert columns of numbers such as 20240131 to dates, with a note."""
     types = table.options.types
     numeric = (each for each in table.columns if each.kind == "number" and each.name not in types)
     dated = [new for old in numeric if (new := _as_dates(old))]
     if not dated:
         return table
     fix = Fix("They are numbers", {"types": {**types, **{each.name: "number" for each in dated}}})
-    note = Remark(f"The numbers in {_names(dated)} are read as dates.", (fix,))
-    return _changed(table, dated, note)
+    note = Remark(f"The numbers in {_quoted_names(dated)} are read as dates.", (fix,))
+    return _with_columns_and_notes(table, dated, note)
 
 
 def _offering_dates(table: Table) -> Table:
@@ -197,7 +204,7 @@ def _offering_dates(table: Table) -> Table:
             text = f"“{name}” is read as numbers, but they may be a spreadsheet's dates."
             fix = Fix("Read them as dates", {"types": {**types, name: "date"}})
             notes.append(Remark(text, (fix,)))
-    return _changed(table, (), *notes)
+    return _with_columns_and_notes(table, (), *notes)
 
 
 def _as_dates(column: Column) -> Column | None:

@@ -60,6 +60,7 @@ def infer_types(
         found[name] = _readings(cells, options.types.get(name), options)
 
     def agreed(kind: Kind, *others: str) -> str | None:
+        """Return the format that the columns of this kind prove, if there is exactly one."""
         shown = {each.shown for each in found.values() if each and each.kind == kind}
         choices = (shown | set(others)) - {None}
         return choices.pop() if len(choices) == 1 else None
@@ -74,11 +75,14 @@ def infer_types(
     for name, cells in texts.items():
         progress.report(1)
         readings = found.pop(name)
-        columns[name] = _column(name, cells, readings, made) if readings else _text(name, cells)
+        columns[name] = (
+            _column(name, cells, readings, made) if readings else _text_column(name, cells)
+        )
     return columns, made, notes
 
 
 def _notes(found: Mapping[str, _Readings], options: ReadOptions) -> list[Note]:
+    """Return notes on the flags that were ignored and the time formats that were assumed."""
     notes: list[Note] = []
     if flags := [f"{quoted(each.flag)} in “{name}”" for name, each in found.items() if each.flag]:
         notes.append(Remark(f"Flags after numbers are ignored: {listing(flags, len(flags), 3)}."))
@@ -119,11 +123,12 @@ def _plain_category(name: str, cells: pl.Series) -> Column | None:
     return column if words.equals(levels) and not valued else None
 
 
-def _text(name: str, cells: pl.Series) -> Column:
+def _text_column(name: str, cells: pl.Series) -> Column:
     return Column(name, "text", cells.str.normalize("NFC").rechunk())
 
 
 def _readings(cells: pl.Series, kind: Kind | None, options: ReadOptions) -> _Readings | None:
+    """Parse cells as `kind`, or as the first type that fits. Return None for text."""
     if kind == "text":
         return None
     if kind == "date":
@@ -160,6 +165,7 @@ def _are_codes(cells: pl.Series) -> bool:
 
 
 def _fits(cells: pl.Series, readings: _Readings) -> bool:
+    """Whether enough of the cells were parsed for the column to have this type."""
     values = np.fmax.reduce(list(readings.values.values()))
     fitting = int(np.count_nonzero(~np.isnan(values)))
     _, invalid = invalid_among(cells, values)
@@ -205,12 +211,13 @@ def _are_flags(flagged: pl.Series, cells: pl.Series) -> bool:
 
 
 def _by_decimal_mark(cells: pl.Series, options: ReadOptions) -> _Readings:
+    """Parse numbers with each possible decimal mark, and find which one the cells support."""
     cells = cells.set(numbers.mismatched(cells), None)
     if options.decimal or not cells.str.contains("[.,．]").any():
         return _Readings("number", {"": numbers.parse(cells, options.decimal or ".")})
     values = {mark: numbers.parse(cells, mark) for mark in ".,"}
     point, comma = values.values()
-    only = {".": _only(point, comma), ",": _only(comma, point)}
+    only = {".": _only_in_first(point, comma), ",": _only_in_first(comma, point)}
     unsure = _differing(point, comma)
     mark = max(only, key=lambda each: np.count_nonzero(only[each]))
     proof, open_cells = cells.filter(only[mark]), cells.filter(unsure)
@@ -229,6 +236,7 @@ def _by_decimal_mark(cells: pl.Series, options: ReadOptions) -> _Readings:
 
 
 def _as_dates(cells: pl.Series, options: ReadOptions, *, requested: bool = False) -> _Readings:
+    """Parse dates in each possible order. `requested` means that the user chose this type."""
     if options.date_order or not dates.has_order(cells):
         order = options.date_order or "dmy"
         return _Readings("date", {"": dates.parse(cells, order, requested=requested)})
@@ -236,11 +244,14 @@ def _as_dates(cells: pl.Series, options: ReadOptions, *, requested: bool = False
     day_first, month_first = values.values()
     if dates.may_start_with_year(cells):
         year_first = dates.parse(cells, "ymd", requested=requested)
-        if not _only(np.fmax(day_first, month_first), year_first).any():
-            if _only(day_first, month_first).any():
+        if not _only_in_first(np.fmax(day_first, month_first), year_first).any():
+            if _only_in_first(day_first, month_first).any():
                 del values["mdy"]
             return _Readings("date", {"ymd": year_first, **values})
-    proofs = {"dmy": _only(day_first, month_first), "mdy": _only(month_first, day_first)}
+    proofs = {
+        "dmy": _only_in_first(day_first, month_first),
+        "mdy": _only_in_first(month_first, day_first),
+    }
     shown = [order for order, proof in proofs.items() if proof.any()]
     if shown:
         return _Readings("date", values, shown=shown[0] if len(shown) == 1 else None)
@@ -250,6 +261,7 @@ def _as_dates(cells: pl.Series, options: ReadOptions, *, requested: bool = False
 
 
 def _as_durations(cells: pl.Series, options: ReadOptions, *, requested: bool = False) -> _Readings:
+    """Parse durations as h:mm and as m:ss, and find which format the cells support."""
     values = durations.readings(cells)
     if requested:  # a plain number counts days
         days = numbers.parse(cells, options.decimal or ".")
@@ -268,15 +280,17 @@ def _as_durations(cells: pl.Series, options: ReadOptions, *, requested: bool = F
     return _Readings("duration", values, usual="h:mm" if on_a_clock or requested else None)
 
 
-def _only(values: Floats, others: Floats) -> Flags:
+def _only_in_first(values: Floats, others: Floats) -> Flags:
     return ~np.isnan(values) & np.isnan(others)
 
 
 def _differing(values: Floats, others: Floats) -> Flags:
+    """Mark the rows where both arrays have a value and the values differ."""
     return (values < others) | (values > others)
 
 
 def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptions) -> Column:
+    """Build a column from the best of its readings, and record any ambiguity."""
     field = _OPTION_FOR[readings.kind]
     choice = "" if "" in readings.values else readings.shown or getattr(options, field)
     if choice not in readings.values:
@@ -292,13 +306,14 @@ def _column(name: str, cells: pl.Series, readings: _Readings, options: ReadOptio
 
 
 def _ambiguity(name: str, cells: pl.Series, readings: _Readings) -> Ambiguity | None:
+    """Describe a conflict between the first two readings, or return None if there is none."""
     field = _OPTION_FOR[readings.kind]
     one, other, *_ = readings.values.values()
     if (unsure := _differing(one, other)).any():
         row = int(unsure.argmax())
         first, second = (format_value(float(each[row]), readings.kind) for each in (one, other))
         cause = f"{quoted(cells[row])} could be {first} or {second}"
-    elif (left := _only(one, other)).any() and (right := _only(other, one)).any():
+    elif (left := _only_in_first(one, other)).any() and (right := _only_in_first(other, one)).any():
         examples = (quoted(cells[int(rows.argmax())]) for rows in (left, right))
         cause = f"{' and '.join(examples)} do not agree"
     else:
@@ -312,6 +327,7 @@ def _ambiguity(name: str, cells: pl.Series, readings: _Readings) -> Ambiguity | 
 def _lost_digits(
     name: str, cells: pl.Series, values: Floats, options: ReadOptions
 ) -> Ambiguity | None:
+    """Return an ambiguity if different long integers round to the same float."""
     long = np.abs(values) >= EXACT_INTEGERS
     if not long.any():
         return None

@@ -48,7 +48,7 @@ _FORMS = (
     "^q(?P<quarter>[1-4])[-/ ]?(?P<y>[0-9]{4})$",
 )
 # These are dates only in a column that is known to hold dates: 20240131, 2024 and Jan-24.
-_ON_REQUEST = (
+_DATE_COLUMN_FORMS = (
     "^(?P<y>[0-9]{4})(?:(?P<m>[0-9]{2})(?P<d>[0-9]{2})?)?$",
     f"^{_NAMED}[-/ ]{_YEAR}$",
 )
@@ -86,7 +86,7 @@ def parse(cells: pl.Series, order: str, *, requested: bool = False) -> Floats:
             return moments.cast(pl.Int64).to_numpy() / MICROSECONDS_A_DAY
     days = np.full(len(cells), np.nan)
     lower = cells.str.to_lowercase()
-    for form in _FORMS + _ON_REQUEST if requested else _FORMS:
+    for form in _FORMS + _DATE_COLUMN_FORMS if requested else _FORMS:
         rows = lower.str.contains(form).arg_true()
         if len(rows):
             parts = lower.gather(rows).str.extract_groups(form).struct.unnest()
@@ -110,6 +110,8 @@ def day_numbers(year: Floats, month: Floats, day: Floats) -> Floats:
 
 
 def _days(parts: pl.DataFrame) -> Floats:
+    """Convert the captured parts of dates and times to days since 1970-01-01."""
+
     def part(name: str, default: float = 0) -> Floats:
         if name not in parts:
             return np.full(len(parts), default)

@@ -18,7 +18,7 @@ _TRANSLATION = str.maketrans(_LOOKALIKES)
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥￥₹₽₩₺₪₫元]|USD|EUR|GBP|CHF|JPY|CNY|RMB|kr|zł|Kč)"
 
 
-def _pattern(mark: str) -> str:
+def _number_pattern(mark: str) -> str:
     wholes = [f"[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+" for group in OTHER_MARK[mark] + " '"]
     if mark == ".":
         wholes.append("[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}")  # lakhs and crores
@@ -28,7 +28,7 @@ def _pattern(mark: str) -> str:
     return rf"^(?:(?:[-+] ?{money}|{money}[-+]?){body}|{money}\({money}{body}\)|{money}{body}-)$"
 
 
-_PATTERNS = {mark: _pattern(mark) for mark in OTHER_MARK}
+_PATTERNS = {mark: _number_pattern(mark) for mark in OTHER_MARK}
 _SIMPLE = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")  # most cells, and quick to tell
 _EITHER = re.compile("|".join(_PATTERNS.values()))
 FLAG = r"([0-9])(?: [bcdefnprsuz]{1,3}| ?[*†‡]{1,3}| ?\([a-z]\))$"
@@ -59,7 +59,7 @@ def parse(cells: pl.Series, mark: str) -> Floats:
 
 
 def mismatched(cells: pl.Series) -> pl.Series:
-    """Mark the cells in another unit than most: 0.6 among percentages, or €6 among dollars."""
+    """Mark cells whose unit is not the usual one: 0.6 among percentages, or €6 among dollars."""
     odd = pl.repeat(False, len(cells), eager=True)
     if not cells.str.contains("[%％$€£¥]").any():
         return odd

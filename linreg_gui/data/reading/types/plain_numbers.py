@@ -24,7 +24,7 @@ _PLAIN = {
     ",": re.compile(r"[-+]?(0|[1-9][0-9]*)?(,[0-9]*)?([eE][-+]?[0-9]+)?"),
 }
 # Cells whose meaning depends on the rest of the column.
-_FOREIGN = {
+_CONTEXT_DEPENDENT = {
     "": "[0-9][.,．]|[.,][0-9]|[%％$€£¥]",
     ".": "[0-9],[0-9]|[%％$€£¥]",
     ",": r"[0-9]\.[0-9]|[%％$€£¥]",
@@ -56,7 +56,7 @@ def plan(rows: Sequence[Row], names: Sequence[str], options: ReadOptions) -> lis
 
 
 class PlainColumns:
-    """Collects the plain columns of one block after another."""
+    """Collects the columns of plain numbers, block by block."""
 
     def __init__(self, marks: Sequence[str | None]) -> None:
         self.marks = {index: mark for index, mark in enumerate(marks) if mark is not None}
@@ -77,15 +77,15 @@ class PlainColumns:
         for mark in set(marks[unread].tolist()):
             alike = unread & (marks == mark)
             texts = pl.concat([columns[index] for index in indices[alike]], rechunk=True)
-            piece[alike] = self._parsed(texts, mark, indices[alike])
+            piece[alike] = self._parse_columns(texts, mark, indices[alike])
         self._pieces.append(piece)
         self._rows += len(cells)
 
-    def _parsed(self, texts: pl.Series, mark: str, indices: np.ndarray) -> Floats:
+    def _parse_columns(self, texts: pl.Series, mark: str, indices: np.ndarray) -> Floats:
         """Parse several columns in one call, which keeps wide files quick."""
         values = numbers.parse(texts, mark or ".")
         rows = len(texts) // len(indices)
-        foreign = texts.str.contains(f"{_FOREIGN[mark]}|{numbers.FLAG}")
+        foreign = texts.str.contains(f"{_CONTEXT_DEPENDENT[mark]}|{numbers.FLAG}")
         places, invalid = invalid_among(texts, values)
         owners = places // rows
         odd = np.bincount(owners, minlength=len(indices)) > _MAX_INVALID * rows

@@ -15,12 +15,12 @@ FIXES = (choice_fix("spellings", "merge"), choice_fix("spellings", "keep"))
 
 
 def merge_spellings(table: Table, choice: str | None) -> Table:
-    """Give such levels their most common spelling, or ask the user where case may matter."""
+    """Give each level its most common spelling, or ask the user where case may matter."""
     columns, notes = list(table.columns), list(table.notes)
     for index, column in enumerate(columns):
         if choice == "keep" or not _has_lookalikes(column):
             continue
-        unclear = [group for group in column.lookalikes if not _clearly_one(group)]
+        unclear = [group for group in column.lookalikes if not _clearly_same_level(group)]
         if unclear and choice is None:
             quoted = " and ".join(f"“{level}”" for level in unclear[0][:3])
             message = f"“{column.name}” has {quoted}, which may or may not be the same category."
@@ -44,7 +44,7 @@ def _has_lookalikes(column: Column) -> bool:
     return column.repeats and len(column.level_series) <= most and bool(column.lookalikes)
 
 
-def _clearly_one(group: tuple[str, ...]) -> bool:
+def _clearly_same_level(group: tuple[str, ...]) -> bool:
     """Whether spellings surely mean one level. In Aa and aa, or mPa and MPa, case may matter."""
     usual = all(
         text in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in group
@@ -54,6 +54,7 @@ def _clearly_one(group: tuple[str, ...]) -> bool:
 
 
 def _merged(column: Column) -> tuple[Column, dict[str, str]]:
+    """Give similar levels their most common spelling. Also return the changes, old to new."""
     assert not isinstance(column.data, np.ndarray)
     counts = dict(column.data.rename("level").value_counts().iter_rows())
     changes: dict[str, str] = {}

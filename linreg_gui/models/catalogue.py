@@ -48,6 +48,8 @@ SANDWICHES = ("robust", "cluster", "newey_west")
 
 @dataclass(frozen=True)
 class Model:
+    """A kind of model: its label, its family, its settings and how to build its problem."""
+
     label: str
     about: str  # what it is for, to follow “for”
     family: Family
@@ -68,7 +70,7 @@ def of_terms(
     problem: type[TermsProblem] = GlmProblem,
     wide: type[TermsProblem] = WideProblem,
 ) -> Model:
-    """A sum of terms under this loss, with formulas and penalties."""
+    """Declare a model that is a sum of terms in this family, with formulas and penalties."""
 
     def build(design: Design, options: ObjectiveOptions, family: Family) -> Problem:
         kind = wide if needs_wide_fit(design, options, family) else problem

@@ -10,7 +10,10 @@ from linreg_gui.optim.objective import Capability, Objective
 
 
 class Composite(Objective):
-    """`smooth.optimum` is the optimum of the sum, and `penalty` is scaled for the summed loss."""
+    """A smooth loss plus a sparse penalty.
+
+    `smooth.optimum` is the optimum of the sum, and `penalty` is scaled for the summed loss.
+    """
 
     offers = Capability.PROX
 
@@ -54,7 +57,7 @@ class Composite(Objective):
         return self.smooth.hessian(theta)
 
     def surface(self, bowl: Floats, directions: Floats, offsets: Floats) -> Floats:
-        """The excess, from the smooth part's height above its tangent plane at the optimum."""
+        """The loss surface. `bowl` is the smooth loss above its tangent plane at the optimum."""
         moved = np.flatnonzero(directions.any(axis=0))  # the penalty is separable
         penalty = replace(self.penalty, scales=self.penalty.scales[moved])
         best, moves = self.optimum[moved], offsets @ directions[:, moved]

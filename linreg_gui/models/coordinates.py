@@ -27,12 +27,12 @@ class Coordinates(NamedTuple):
     from_raw: Floats
 
     def repeated(self, outputs: int) -> Coordinates:
-        """The same for each of several outputs, whose coefficients follow one another."""
+        """Block-diagonal copies for several outputs, whose coefficients follow one another."""
         return Coordinates(*(for_each_output(matrix, outputs) for matrix in self))
 
 
 def compact(matrix: Floats) -> Floats:
-    """A matrix of mostly zeros, as a sparse array if it is large."""
+    """Convert a matrix of mostly zeros to a sparse array, if it is large."""
     if matrix.shape[1] <= MAX_DENSE or not isinstance(matrix, np.ndarray):
         return matrix
     from scipy import sparse
@@ -81,6 +81,7 @@ def for_each_output(matrix: Floats, outputs: int) -> Floats:
 
 
 def raw_coordinates(reduction: Reduction) -> Coordinates:
+    """The coordinates in which θ is the raw coefficients, in the data's units."""
     same = scaling(np.ones(len(reduction.kept)))
     return Coordinates(compact(reduction.from_raw), compact(reduction.to_raw), same, same)
 

@@ -193,7 +193,7 @@ class FittedModel(PredictorFunction):
         return []
 
     def own_cross_validation(self) -> CrossValidation | None:
-        """The default cross-validation, if the model has its own way to it."""
+        """The model's own cross-validated error, if it replaces the default method."""
         return None
 
     @abstractmethod

@@ -68,7 +68,7 @@ class GlmObjective(Objective):
         start: Floats,
         at_start: Callable[[], Evaluation],
     ) -> None:
-        """`steepest` gives a root of the largest Hessian. The callables wait until they are needed.
+        """`steepest` gives a root of the largest Hessian. The callables are evaluated lazily.
 
         The default `start` and the optimum are known, so an exact fit makes no further pass.
         """
@@ -80,6 +80,7 @@ class GlmObjective(Objective):
 
     @cached_property
     def total(self) -> SummedLoss:
+        """The summed loss as a function of θ."""
         return self._total()
 
     @cached_property
@@ -136,7 +137,7 @@ class GlmObjective(Objective):
 
 
 class GlmProblem(TermsProblem):
-    """Finds the optimum by Newton's method, in its own coordinates b and not the solver's."""
+    """A generalised linear model, fitted by Newton's method in its own coordinates b."""
 
     objective_type = GlmObjective
     factor_of = staticmethod(newton_factor_of)
@@ -213,10 +214,12 @@ class GlmProblem(TermsProblem):
         )
 
     def _mixed_block(self, rows: Rows) -> TermBlock:
+        """The orthonormalised terms of these rows."""
         assert self._mixing is not None
         return dense_block(self._mixing @ self.design.block(rows).dense())
 
     def _for_stepping(self) -> SummedLoss:
+        """The summed loss in the solver's coordinates θ, for stepped runs."""
         total, design = self._total.in_coordinates(self._to_b), self.design
         if self._mixing is not None:
             return total.holding(self._mixing @ design.matrix)
@@ -228,6 +231,7 @@ class GlmProblem(TermsProblem):
         return self.family.constant_fit(self.design) * self.basis.intercept
 
     def _start(self, near: PredictorFunction | None) -> Floats:
+        """The starting b: the optimum of `near` if it is usable, or else the null model."""
         if near and not near.no_optimum and near.best_scaled.size == self.outputs * len(self.basis):
             scaled = near.best_scaled.ravel()[self.kept]
         else:
@@ -243,18 +247,20 @@ class GlmProblem(TermsProblem):
         return float(self._constant_fit[0]) if self.family.starts_at_null else 0.0
 
     def starting_point(self, start: Start, seed: int) -> Floats:
-        """Named starts are relative to the null model, if the family asks for that."""
+        """θ for the `start` setting. With `starts_at_null`, named starts add the null model."""
         theta = super().starting_point(start, seed)
         if isinstance(start, str) and (intercept := self._start_intercept):
             theta = theta + self.coordinates.from_scaled @ (intercept * (self.kept == 0))
         return theta
 
     def _newton(self, unit: float) -> Newton:
+        """The Newton step rule for this problem. Decreases are measured in `unit`s of loss."""
         weights = self.design.weights
         lightest = 1.0 if weights is None else float(weights.min())
         return Newton(unit, self._gram_root() / lightest**0.5, self._sparse)
 
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
+        """Minimise the summed loss, after a cheap warm start if the problem is large."""
         newton, b = self._newton(self.factor.weight), self._start(near)
         total, sample = self._total, subsample(self._total)
         if self.size > MANY_COEFFICIENTS and not (
@@ -309,6 +315,7 @@ class GlmProblem(TermsProblem):
         return loss, (slopes @ factor.x)[None]
 
     def _at_start(self) -> Evaluation:
+        """The summed loss and its gradient in θ at the default start of a stepped run."""
         at_null = self.family.starts_at_null
         loss, gradient = self._null if at_null else self._at_constant(np.zeros(self.outputs))
         return Evaluation(
@@ -317,6 +324,7 @@ class GlmProblem(TermsProblem):
 
     @cached_property
     def _null(self) -> tuple[float, Floats]:
+        """The null model's summed loss, and its gradient as (outputs, terms)."""
         return self._at_constant(self._constant_fit)
 
     @property
@@ -335,6 +343,7 @@ class GlmProblem(TermsProblem):
         return 1.25 * np.maximum(*ends)
 
     def _steepest(self) -> Floats:
+        """A root of the Hessian in θ, with every row at its `largest_curvatures`."""
         to_scaled, design = self.coordinates.to_scaled, self.design
         if np.isfinite(self.family.largest_curvature):
             root = self.factor.x * self.family.largest_curvature**0.5

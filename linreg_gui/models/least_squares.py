@@ -42,10 +42,12 @@ class Quadratic(Objective):
 
     @cached_property
     def matrix(self) -> Floats:
+        """The matrix M."""
         return self._upper @ self._to_scaled / self._divisor**0.5
 
     @cached_property
     def inverse(self) -> Floats:
+        """The inverse of M."""
         return np.asarray(np.linalg.inv(self.matrix), float)
 
     @cached_property
@@ -91,6 +93,8 @@ class Quadratic(Objective):
 
 
 class LeastSquaresProblem(TermsProblem):
+    """Linear regression, with any penalties, solved from the triangular factor."""
+
     refines = True
 
     def __init__(

@@ -26,6 +26,8 @@ CLOSE = 3e-12
 
 
 class Minimum(NamedTuple):
+    """The coefficients b at which minimisation ended, and whether a finite minimum exists."""
+
     b: Floats
     at: Evaluation  # there, without any sparse penalty
     existence: Existence = Existence.FINITE
@@ -40,10 +42,11 @@ class Newton(NamedTuple):
     shift: Floats | float = 0.0  # added to the Hessian, for a loss that is straight in places
 
     def value(self, b: Floats, at: Evaluation) -> float:
+        """The loss at b, including any sparse penalty."""
         return at.loss + (float(self.sparse.value(b)) if self.sparse else 0.0)
 
     def step(self, b: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, float]:
-        """The step to the minimum of the quadratic model, and its predicted decrease in units."""
+        """The Newton step, and its predicted decrease in the loss divided by `unit`."""
         if np.ndim(self.shift):
             hessian = hessian + self.shift
         if self.sparse:
@@ -74,6 +77,7 @@ class Newton(NamedTuple):
         return bool(change <= 0)
 
     def moves_little(self, step: Floats, limit: float) -> bool:
+        """Whether the step is sure to change every row's h by less than `limit`."""
         return bool(np.linalg.norm(self.reach @ step) < limit)
 
 

@@ -160,6 +160,7 @@ class _ShapeLikelihood:
 
 
 def _at_shape(rows: SummedLoss, log_theta: float) -> SummedLoss:
+    """The same rows' loss with the shape θ set to exp(`log_theta`)."""
     return replace(rows, family=NegativeBinomial(math.exp(log_theta)))
 
 
@@ -195,7 +196,7 @@ def _joint_minimum(
 
 
 class NegativeBinomialProblem(GlmProblem):
-    """Estimates θ by maximum likelihood. Stepped runs and refits then hold it fixed."""
+    """Negative binomial regression. θ is by maximum likelihood, and fixed in runs and refits."""
 
     family: NegativeBinomial
 
@@ -222,7 +223,7 @@ class NegativeBinomialProblem(GlmProblem):
     def _from_sample(
         self, shape: _ShapeLikelihood, newton: Newton, b: Floats
     ) -> tuple[Minimum, float] | None:
-        """The joint minimum of large data, started from a sample's. `None` if that is no guide."""
+        """The minimum in b and log θ, started from a sample's. `None` for small data or failure."""
         if not (sample := subsample(self._total)):
             return None
         small = _ShapeLikelihood(sample)

@@ -28,6 +28,8 @@ ZERO_SCALE = Remark(
 
 
 class HuberProblem(GlmProblem):
+    """Huber regression, with the scale estimated from the median absolute residual."""
+
     family: Huber
 
     @cached_property
@@ -51,7 +53,7 @@ class HuberProblem(GlmProblem):
         return self._from_scaled @ solve(self.reduction, refine=False).scaled
 
     def _hessian_shift(self) -> Floats | float:
-        """A little of least squares' Hessian, since the loss is straight in places."""
+        """A small multiple of the least-squares Hessian, since the loss is partly linear."""
         columns = self.factor.x[:, self.reduction.kept] @ self._to_scaled
         return 1e-6 * columns.T @ columns
 

@@ -14,6 +14,8 @@ ROUNDING = 1e-9
 
 
 class Existence(Enum):
+    """Whether the maximum-likelihood estimate is finite, or else the kind of separation."""
+
     FINITE = auto()
     COMPLETE_SEPARATION = auto()  # every row's loss can be brought as low as one likes
     QUASI_SEPARATION = auto()

@@ -105,7 +105,8 @@ class SolverProblem(PredictorFunction):
 
     @property
     @abstractmethod
-    def curvature(self) -> Curvature: ...
+    def curvature(self) -> Curvature:
+        """The Hessian's extreme eigenvalues and trace, in θ."""
 
     @abstractmethod
     def surface(self, directions: Floats, offsets: Floats) -> Floats:
@@ -144,10 +145,12 @@ class SolverProblem(PredictorFunction):
 
     @cached_property
     def standard_optimum(self) -> Floats:
+        """The optimum in standardised coefficients."""
         return self.standard.from_scaled @ self.best_scaled.ravel()[self.kept]
 
     @cached_property
     def to_standard(self) -> Floats:
+        """The matrix from θ to standardised coefficients."""
         return self.standard.from_scaled @ self.coordinates.to_scaled
 
     @np.errstate(all="ignore")

@@ -17,6 +17,8 @@ Rows = slice | Ints
 
 
 class Evaluation(NamedTuple):
+    """The loss and its derivatives at one point."""
+
     loss: float
     gradient: Floats
     hessian: Floats  # empty, unless it was asked for
@@ -63,8 +65,8 @@ class SummedLoss:
         part = replace(
             self,
             y=y,
-            weights=_at(self.weights, rows),
-            offset=_at(self.offset, rows),
+            weights=_rows_or_none(self.weights, rows),
+            offset=_rows_or_none(self.offset, rows),
             multiple=self.multiple * len(self) / len(y),
         )
         if not block.coded:
@@ -80,9 +82,10 @@ class SummedLoss:
     def derivatives(self, product: Floats, rows: Rows) -> Derivatives:
         """These rows' losses and derivatives, where Xb without the offset is `product`."""
         h = product if self.offset is None else product + self.offset[rows]
-        return self.family.derivatives(h, self.y[rows], _at(self.weights, rows))
+        return self.family.derivatives(h, self.y[rows], _rows_or_none(self.weights, rows))
 
     def weighted(self, values: Floats, rows: Rows = slice(None)) -> Floats:
+        """Multiply these rows' values by their weights."""
         return values if self.weights is None else values * self.weights[rows]
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -126,7 +129,7 @@ class SummedLoss:
             h = block.predictor(coefficients) + (0 if self.offset is None else self.offset[rows])
             if predictor is not None:
                 predictor[..., rows] = h
-            slopes = self.family.slope(h, self.y[rows], _at(self.weights, rows))
+            slopes = self.family.slope(h, self.y[rows], _rows_or_none(self.weights, rows))
             return block.gradient(self.weighted(slopes, rows)).ravel()
 
         gradient = np.sum([*over_blocks(work, len(self), self._width)], axis=0)
@@ -142,7 +145,9 @@ class SummedLoss:
         def work(rows: slice) -> CrossProducts:
             block = self.terms(rows)
             h = block.predictor(coefficients) + (0 if self.offset is None else self.offset[rows])
-            information = self.family.information(h, self.y[rows], _at(self.weights, rows))
+            information = self.family.information(
+                h, self.y[rows], _rows_or_none(self.weights, rows)
+            )
             return self._hessian(block, information, rows)
 
         total = np.zeros((coefficients.size,) * 2)
@@ -159,6 +164,7 @@ class SummedLoss:
 
     @property
     def _width(self) -> int:
+        """The cost of one row as a number of terms, which sets the size of a block."""
         return self.width + 3 * (self.outputs - 1)
 
     def _hessian(self, block: TermBlock, curvatures: Floats, rows: Rows) -> CrossProducts:
@@ -191,5 +197,5 @@ class SummedLoss:
         return products
 
 
-def _at(values: Floats | None, rows: Rows) -> Floats | None:
+def _rows_or_none(values: Floats | None, rows: Rows) -> Floats | None:
     return None if values is None else values[rows]

@@ -45,7 +45,10 @@ from linreg_gui.optim.suggest import Curvature
 
 
 class TermsProblem(SolverProblem, FittedModel):
-    """A subclass finds the optimum in `__init__`, and calls `adopt` and `penalised`."""
+    """The base class of models that are a sum of terms.
+
+    A subclass finds the optimum in `__init__`, and calls `adopt` and `penalised`.
+    """
 
     needs_rows = True  # as many as terms, unless there is a penalty
     factor_of = staticmethod(factor_of)
@@ -91,7 +94,7 @@ class TermsProblem(SolverProblem, FittedModel):
         self.notes = dropped_terms(self.reduction, can_shrink=not options.penalties)
 
     def _check_rank(self) -> None:
-        """Refuse numeric terms that are aliased only because the rows have run out."""
+        """Refuse a design whose numeric terms are aliased only because it has too few rows."""
         terms, rows, reduction = self.basis.terms, len(self.design), self.reduction
         saturated = len(reduction.kept) >= rows and not self.options.penalties and self.needs_rows
         if saturated and not all(terms[index].is_indicator for index in reduction.repeats):
@@ -385,7 +388,10 @@ class TermsProblem(SolverProblem, FittedModel):
 
 
 def _class_conversion(mine: TermsProblem, theirs: TermsProblem) -> Floats:
-    """Convert their class scores to mine: against my baseline class, or summing to zero."""
+    """The matrix from the class scores of `theirs` to those of `mine`.
+
+    The new scores are relative to the baseline class, or sum to zero if there is none.
+    """
     scores = 1.0 * (np.array(mine.design.classes)[:, None] == np.array(theirs.output_classes))
     if mine.outputs < len(scores):
         return scores[1:] - scores[0]

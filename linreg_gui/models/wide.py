@@ -53,11 +53,15 @@ def needs_wide_fit(design: Design, options: ObjectiveOptions, family: Family) ->
 
 @dataclass(frozen=True, eq=False)
 class WideLoss(SummedLoss):
-    """Its `penalty` is a diagonal matrix. With several outputs, one more row follows."""
+    """A summed loss whose Hessian is a `WideHessian`.
+
+    Its `penalty` is a diagonal matrix. With several outputs, one more row follows.
+    """
 
     least_curvature: float = 1e-300
 
     def curvatures(self, b: Floats) -> Floats:
+        """Each row's second derivative in h, raised to at least `least_curvature`."""
         curvatures = self.derivatives(self.products(b), slice(None)).curvature
         return np.maximum(curvatures, self.least_curvature)
 
@@ -78,7 +82,7 @@ class WideLoss(SummedLoss):
 
 
 class WideObjective(GlmObjective):
-    """It offers only first-order solvers. `steepest` gives the largest Hessian of one output."""
+    """An objective for first-order solvers. `steepest` gives one output's largest Hessian."""
 
     offers = Capability.SMOOTH | Capability.BATCHES | Capability.PROX
 
@@ -201,7 +205,7 @@ class WideProblem(GlmProblem):
 
 
 class WideLeastSquaresProblem(WideProblem):
-    """Its loss is quadratic, so it needs no Newton iteration."""
+    """Penalised least squares on wide data, solved without Newton iteration."""
 
     objective_type = _WideQuadratic
     _linear_in_y = False  # its loss has a term in y²
@@ -221,6 +225,7 @@ class WideLeastSquaresProblem(WideProblem):
 
     @property
     def _strength(self) -> Floats:
+        """The ridge λ, as an array of one value."""
         return np.array([self.options.penalties["ridge"]])
 
     @cached_property

@@ -126,7 +126,7 @@ class Batch:
     def descend_tables(
         self, tables: Floats, groups: Ints, free: Flags, *, shared: Flags, steps: int, gain: float
     ) -> tuple[Floats, Floats]:
-        """Minimise (tables, groups, parameters) in which the `shared` columns are constant.
+        """Minimise each table of (tables, groups, parameters). Its groups share `shared`.
 
         Each trial of the shared parameters refits the others, which the Schur complement then
         eliminates. Returns the tables and a Gram matrix for each of their sets.

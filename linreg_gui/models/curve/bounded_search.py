@@ -66,7 +66,7 @@ def minimum_within(residuals: Residuals, near: Floats, bounds: Bounds) -> Minimu
 
 
 def identify_within(residuals: Residuals, minimum: Minimum, bounds: Bounds) -> Identified:
-    """Identify the parameters, with those that are on a bound held there."""
+    """Check identifiability, with the parameters that are on a bound held there."""
     held = bounds.reached(minimum.parameters)
     if not held.any():
         return identify(residuals, minimum)
@@ -84,6 +84,7 @@ def identify_within(residuals: Residuals, minimum: Minimum, bounds: Bounds) -> I
 
 
 def _holding(residuals: Residuals, parameters: Floats, held: Flags) -> Residuals:
+    """The residuals with the `held` parameters fixed at their values in `parameters`."""
     names = residuals.equation.parameters
     values = {names[index]: float(parameters[index]) for index in np.flatnonzero(held)}
     return replace(residuals, equation=residuals.equation.holding(values))

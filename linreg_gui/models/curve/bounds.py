@@ -41,6 +41,7 @@ class Bounds(NamedTuple):
 
     @property
     def finite(self) -> Flags:
+        """Whether each parameter has a lower or an upper bound."""
         return np.isfinite(self.low) | np.isfinite(self.high)
 
     def clip(self, parameters: Floats) -> Floats:
@@ -50,6 +51,7 @@ class Bounds(NamedTuple):
         return not ((parameters < self.low) | (parameters > self.high)).any()
 
     def reached(self, parameters: Floats) -> Flags:
+        """Whether each parameter is on or beyond one of its bounds."""
         return (parameters <= self.low) | (parameters >= self.high)
 
     def active(self, parameters: Floats, downhill: Floats) -> Flags:

@@ -66,7 +66,7 @@ def curve_problem(
     residuals, found = fits.within(fixed, bounds)
     best = _best(fits, constraints, start)
     if best is None:
-        raise _without_value(design, residuals, bounded=bool(bounds))
+        raise _undefined_curve_error(design, residuals, bounded=bool(bounds))
     if found and best is found.best:
         return _searched_problem(fits, options, family, constraints)
     return CurveProblem(
@@ -90,7 +90,8 @@ def _best(fits: CurveFits, constraints: Constraints, start: Start) -> Minimum | 
     return best if np.isfinite(best.squares) else None
 
 
-def _without_value(design: Design, residuals: Residuals, *, bounded: bool) -> InputError:
+def _undefined_curve_error(design: Design, residuals: Residuals, *, bounded: bool) -> InputError:
+    """The error for a curve that no parameters make finite on every row."""
     numbers = numbers_of(design.table, design.rows[starts.hopeless_rows(residuals)]).tolist()
     cause = "Look for a log, a root or a power of a negative number, or a division by 0."
     if not 0 < len(numbers) < len(design):
@@ -110,6 +111,7 @@ def _without_value(design: Design, residuals: Residuals, *, bounded: bool) -> In
 def _searched_problem(
     fits: CurveFits, options: ObjectiveOptions, family: Family, constraints: Constraints
 ) -> CurveProblem:
+    """The cached problem at the best minimum that the search found."""
     residuals, found = fits.within(constraints.fixed, constraints.bounds)
     assert found is not None
     return CurveProblem(

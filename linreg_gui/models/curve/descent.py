@@ -10,6 +10,8 @@ from linreg_gui.optim.damped_solve import RANK_TOLERANCE, column_lengths, damped
 
 
 class Minimum(NamedTuple):
+    """A local minimum: its parameters, sum of squares and linearisation."""
+
     parameters: Floats
     squares: float
     triangle: Floats  # as `Residuals.linearised` gives it there

@@ -40,6 +40,8 @@ def draw_starts(
 
 
 class _Drawing:
+    """Draws starting values by walking the expression tree from its root."""
+
     def __init__(
         self,
         residuals: Residuals,
@@ -57,6 +59,7 @@ class _Drawing:
         self.y = residuals.y[probes[:, -1:]]
 
     def chance(self, probability: float) -> Flags:
+        """A flag for each draw, which is true with this probability."""
         return self.random.random(self.shape) < probability
 
     def between(self, low: float, high: float, *, negative: float = 0.0) -> Floats:
@@ -65,11 +68,12 @@ class _Drawing:
         return np.where(self.chance(negative), -sizes, sizes)
 
     def at_a_row(self, values: Floats) -> Floats:
+        """Pick each draw's value at one of its probe rows, at random."""
         values = np.broadcast_to(values, (self.shape[0], PROBES))
         return np.take_along_axis(values, self.random.integers(PROBES, size=self.shape), axis=1)
 
     def measured(self, values: Floats, measure: str) -> Floats:
-        """The size of known values, measured as the aim specifies."""
+        """The size of known values: at one row, as a change between rows, or as their range."""
         value = self.at_a_row(values)
         if measure == "value" or np.shape(values)[-1:] != (PROBES,):
             return value
@@ -84,6 +88,7 @@ class _Drawing:
         return any(name not in self.values for name in node.names)
 
     def varies(self, node: Expression) -> bool:
+        """Whether the node reads a data column, and so varies between rows."""
         return any(name in self.columns for name in node.names)
 
     def visit(self, node: Expression, aim: Aim) -> Floats:
@@ -116,6 +121,7 @@ class _Drawing:
         return (right, left, True) if swapped else (left, right, False)
 
     def sum(self, node: Apply, aim: Aim) -> list[Floats]:
+        """Draw the parameters of a sum, difference or comparison. Returns its operands."""
         first, second, swapped = self.in_turn(node)
         sign = 1 if node.operation == "+" else -1
         first_sign, second_sign = (sign, 1) if swapped else (1, sign)
@@ -144,6 +150,7 @@ class _Drawing:
         return np.where(self.chance(0.75), inside, beyond + np.where(beyond < 0, low, high))
 
     def product(self, node: Apply, aim: Aim) -> list[Floats]:
+        """Draw the parameters of a product or quotient. Returns its operands."""
         first, second, swapped = self.in_turn(node)
         known = self.visit(first, Aim(np.ones(self.shape)))
         divides = node.operation == "/"
@@ -156,6 +163,7 @@ class _Drawing:
         return [other, known] if swapped else [known, other]
 
     def power(self, node: Apply, aim: Aim) -> list[Floats]:
+        """Draw the parameters of a power. Returns its base and exponent."""
         base, exponent = node.operands
         if not (self.is_open(exponent) or self.varies(exponent)):
             power = self.visit(exponent, aim)
@@ -171,6 +179,7 @@ class _Drawing:
         return [bases, self.visit(exponent, Aim(size))]
 
     def argument(self, function: str, aim: Aim) -> Aim:
+        """The target size of a function's argument, given that of its result."""
         if function == "negative":
             return Aim(-aim.size, aim.measure, -aim.level)
         if function in ("abs", "sqrt"):

@@ -62,6 +62,7 @@ class Equation:
 
     @cached_property
     def value(self) -> Program:
+        """A program for f alone."""
         return Program([self.expression])
 
     @cached_property

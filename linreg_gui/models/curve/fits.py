@@ -20,6 +20,7 @@ from linreg_gui.optim.damped_solve import column_lengths
 
 
 def residuals_on(design: Design, equation: Equation) -> Residuals:
+    """The equation's weighted residuals on the rows of a design."""
     roots = None if design.weights is None else np.sqrt(design.weights)
     return Residuals(equation, design.values, design.y, roots)
 
@@ -39,12 +40,15 @@ def reaches(residuals: Residuals, minimum: Minimum, lengths: Floats | None = Non
 
 
 class CurveFits:
+    """The cached best fits of one curve to one design, with any held values and bounds."""
+
     def __init__(self, design: Design, curve: Curve) -> None:
         self.design, self.curve = design, curve
         self.equation = Equation(curve.expression, curve.parameters)
 
     @cached_property
     def _free(self) -> tuple[Residuals, Found | None]:
+        """The residuals and the best fit with no parameter held or bounded."""
         residuals = residuals_on(self.design, self.equation)
         return residuals, best_minimum(residuals)
 
@@ -73,6 +77,7 @@ class CurveFits:
 
     @cached_property
     def ranges(self) -> dict[str, tuple[float, float]]:
+        """The range of each parameter's slider, around the unconstrained best fit."""
         residuals, found = self._free
         if found is None:
             return {}
@@ -98,4 +103,5 @@ def slider_ranges(
 
 @cache_last
 def fits_of(design: Design, curve: Curve) -> CurveFits:
+    """The cached `CurveFits` of a curve on a design."""
     return CurveFits(design, curve)

@@ -22,6 +22,8 @@ MAX_PEAKS = 12
 
 
 class Parameter(NamedTuple):
+    """A built-in curve's parameter: its meaning and an example value."""
+
     meaning: str
     example: float  # for the curve's picture, in which x runs from 0 to 10
 
@@ -65,7 +67,8 @@ class ReadyCurve(NamedTuple):
         return substitute(parse(self.equation), names)
 
 
-def _peaks(label: str, peak: str, width: str) -> ReadyCurve:
+def _curve_of_peaks(label: str, peak: str, width: str) -> ReadyCurve:
+    """A built-in curve of peaks on a straight baseline. `width` is the width's meaning."""
     line = {
         "baseline": Parameter("the baseline at the origin", 0.1),
         "slope": Parameter("the slope of the baseline; hold it at 0 for a flat one", 0.01),
@@ -189,12 +192,12 @@ CURVES = {
             "width": Parameter("the standard deviation; the FWHM is 2.355 × width", 1.1),
         },
     ),
-    "gaussian-peaks": _peaks(
+    "gaussian-peaks": _curve_of_peaks(
         "Gaussian peaks",
         "height#*exp(-(x - centre#)^2/(2*width#^2))",
         "the standard deviation; the FWHM is 2.355 × width",
     ),
-    "lorentzian-peaks": _peaks(
+    "lorentzian-peaks": _curve_of_peaks(
         "Lorentzian peaks",
         "height#/(1 + ((x - centre#)/width#)^2)",
         "the half width at half maximum; the FWHM is 2 × width",

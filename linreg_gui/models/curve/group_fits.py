@@ -48,7 +48,7 @@ class GroupFit:
     def of(
         cls, design: Design, equation: Equation, groups: Groups, shared: Flags, bounds: Bounds
     ) -> GroupFit:
-        """The groups that have enough rows, with no parameters yet."""
+        """Set up an unfitted `GroupFit`, without the groups that have too few rows."""
         numbers = groups.of_rows(design.values)
         sizes = np.bincount(numbers, minlength=len(groups.labels))
         columns = {
@@ -61,6 +61,7 @@ class GroupFit:
         return fit._without(sizes[sizes > 0] < (~shared).sum(), Failure.TOO_FEW_ROWS)
 
     def _without(self, failed: Flags, cause: Failure) -> GroupFit:
+        """Leave out the `failed` groups, with a note of the cause. Raises if none is left."""
         if not failed.any():
             return self
         note = FailedGroups(self.groups.column, self.groups.select(failed).labels, cause)
@@ -80,7 +81,7 @@ class GroupFit:
         )
 
     def searched(self, start: Floats | None = None) -> GroupFit:
-        """The best fit. A table to `start` from counts only if it leads clearly lower."""
+        """Search for the best fit. The minimum near `start` is used if it is clearly lower."""
         table = self.search.separate()
         if start is not None:
             table = self._lower(table, self.search.refined(start, np.zeros_like(self.shared)))
@@ -91,7 +92,7 @@ class GroupFit:
             if start is not None:
                 table = fit._lower(table, fit.search.refined(start[defined], fit.shared), True)
             fit = replace(fit, table=table)
-        return fit._determined()
+        return fit._without_undetermined()
 
     def refined(self, near: Floats) -> GroupFit:
         """The local minimum near a table."""
@@ -123,18 +124,21 @@ class GroupFit:
         return float(single.grams(rows.equation.value, refits[own], each).sum())
 
     def _lower(self, table: Floats, other: Floats, whole: bool = False) -> Floats:
-        """`table`, with the rows of `other` that are clearly lower, or with all or none of them."""
+        """Replace a group's parameters by those in `other` if its loss there is clearly lower.
+
+        With `whole`, the total loss decides for all the groups together.
+        """
         own, rival = self.search.squares(table), self.search.squares(other)
         gains = own - rival * (1 + CLEARLY_LOWER) - self.search.batch.rounding
         return np.where(gains.sum() > 0 if whole else gains[:, None] > 0, other, table)
 
-    def _determined(self) -> GroupFit:
-        """Leave out the groups whose own parameters have no best value, unless that is all."""
+    def _without_undetermined(self) -> GroupFit:
+        """Leave out the groups with undetermined parameters, unless every group has some."""
         failed = (self.undetermined & ~self.shared).sum(axis=1) > 0
         if failed.all() or not failed.any():
             return self
         fit = self._without(failed, Failure.UNDETERMINED)
-        return fit.refined(fit.table)._determined() if self.shared.any() else fit
+        return fit.refined(fit.table)._without_undetermined() if self.shared.any() else fit
 
     @cached_property
     def residuals(self) -> GroupedResiduals:
@@ -144,6 +148,7 @@ class GroupFit:
 
     @cached_property
     def blocks(self) -> Floats:
+        """Each group's R factor of its Jacobian and residuals, as (groups, p + 1, p + 1)."""
         return self.residuals.blocks(self.residuals.equation.flattened(self.table))
 
     @cached_property
@@ -153,6 +158,7 @@ class GroupFit:
 
     @cached_property
     def inverse(self) -> BlockInverse:
+        """The block root of (JᵀJ)⁻¹, with the parameters on a bound held there."""
         return block_inverse(self.blocks[:, :-1, :-1] * self.free[:, None], self.shared)
 
     @cached_property
@@ -165,7 +171,7 @@ class GroupFit:
     @cached_property
     @np.errstate(all="ignore")
     def undetermined(self) -> Flags:
-        """(groups, parameters): those that are tied to others, still moving, or without effect."""
+        """(groups, parameters): whether each is confounded, not converged, or without effect."""
         shared, free, inverse, rounding = (
             self.shared,
             self.free,
@@ -192,7 +198,7 @@ class GroupFit:
         return doubtful
 
     def _without_effect(self, index: int) -> Flags:
-        """(groups,): whether ten times this parameter fits as well, though it is not about 0."""
+        """(groups,): whether this parameter is so large that ten times it fits as well."""
         search, equation, shared = self.search, self.search.residuals.equation, self.shared
         further, zeroed, groups = self.table.copy(), self.table.copy(), np.arange(len(self.table))
         further[:, index] *= 10

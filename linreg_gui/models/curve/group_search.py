@@ -43,6 +43,7 @@ class GroupSearch:
         self._every_parameter = np.ones(len(residuals.equation), dtype=bool)
 
     def select(self, chosen: Flags) -> GroupSearch:
+        """The search on the rows of the `chosen` groups only."""
         rows = np.flatnonzero(chosen[self.groups])
         numbers = chosen.cumsum() - 1
         return GroupSearch(self.residuals.part(rows), self.bounds, numbers[self.groups[rows]])
@@ -77,6 +78,7 @@ class GroupSearch:
         return self.refined(table, ~self._every_parameter)
 
     def _alone(self, rows: Residuals) -> Floats:
+        """The best parameters of one curve on these rows, or NaNs if there are none."""
         found = best_minimum(rows)
         found = found and best_within(rows, found, self.bounds)
         return found.best.parameters if found else np.full(len(rows.equation), np.nan)
@@ -113,7 +115,7 @@ class GroupSearch:
         return table
 
     def _mirrored(self, table: Floats) -> Flags:
-        """(parameters,): whether the linear parameters can undo a change of its sign.
+        """(parameters,): whether the linear parameters can undo a change of each one's sign.
 
         Such a change gives them other meanings, as when a Hill slope swaps the two levels.
         """

@@ -51,6 +51,7 @@ def _model(x):
 
 
 def groups_of(design: Design) -> Groups:
+    """The levels of the design's `by` column."""
     category = design.categories[column := design.formula.roles["by"]]
     return Groups(column, category.values, tuple(category.labels))
 
@@ -62,7 +63,7 @@ def grouped_problem(
     constraints: Constraints,
     start: Start,
 ) -> GroupedCurveProblem:
-    """Build the problem. It is the same object for every start that leads no lower."""
+    """Build the problem. Starts that find no better fit all get the same object."""
     problem = _searched_problem(fits, options, family, constraints)
     if isinstance(start, str):
         return problem
@@ -71,6 +72,7 @@ def grouped_problem(
 
 
 def _unfitted(fits: CurveFits, design: Design, constraints: Constraints) -> GroupFit:
+    """Set up a `GroupFit` with no parameters yet. Refuses too many coefficients."""
     equation, groups = fits.equation_holding(constraints.fixed), groups_of(design)
     shared = np.isin(equation.parameters, constraints.share)
     if len(groups.labels) * (~shared).sum() > MAX_GROUPED_COEFFICIENTS:
@@ -97,7 +99,7 @@ def _searched_fit(fits: CurveFits, constraints: Constraints) -> GroupFit:
 
 @cache_last
 def _lower_fit(problem: GroupedCurveProblem, start: Start) -> GroupFit | None:
-    """A new fit, if the start leads clearly lower or gives a group its first fit."""
+    """A new fit, if the start gives a clearly lower loss or fits a group that had failed."""
     fit, given = problem.fit, problem.given_table(start)
     squares = fit.search.squares(fit.search.refined(given[problem.fitted], fit.shared))
     if not fit.failures and not squares.sum() < problem.best_deviance - problem.resolution:
@@ -113,7 +115,7 @@ def _lower_fit(problem: GroupedCurveProblem, start: Start) -> GroupFit | None:
 
 
 class GroupedCurveProblem(CurveProblem):
-    """The coefficients are named as `Km[treated]`, or as `Km` if they are shared or held.
+    """A curve for each group. Coefficients are named `Km[treated]`, or `Km` if shared or held.
 
     A group that cannot be fitted has no estimates, and its rows are not in `design`.
     """
@@ -191,13 +193,13 @@ class GroupedCurveProblem(CurveProblem):
         return coefficients[self.places]
 
     @cached_property
-    def _lacking(self) -> Ints:
-        """The coefficients of the groups that have no fit."""
+    def _unfitted_places(self) -> Ints:
+        """The indices of the coefficients of the groups that have no fit."""
         return self.places[~self.fitted][:, ~self.common].ravel()
 
     def _as_raw(self, scaled: Floats) -> Floats:
         raw = scaled.copy()
-        raw[self._lacking] = np.nan
+        raw[self._unfitted_places] = np.nan
         return raw
 
     @property
@@ -206,7 +208,7 @@ class GroupedCurveProblem(CurveProblem):
 
     @cached_property
     def parameter_ranges(self) -> dict[str, tuple[float, float]]:
-        """A held parameter's range is that of a single curve through all the rows."""
+        """The sliders' ranges. A held parameter's is from one curve through all the rows."""
         reach = self._reaches(self._best) / len(self.fit.table) ** 0.5
         held = self.fits.ranges if self.fixed else {}
         return held | slider_ranges(self._equation, self._best.parameters, reach)

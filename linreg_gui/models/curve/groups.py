@@ -33,6 +33,7 @@ class Groups(NamedTuple):
         return np.searchsorted(self.values[:-1], columns[self.column])
 
     def known(self, columns: Mapping[str, Floats]) -> Flags:
+        """Whether each row belongs to one of these groups."""
         return self.values[self.of_rows(columns)] == columns[self.column]
 
     def expand(self, parameters: Sequence[str], shared: Flags) -> tuple[list[str], Ints]:
@@ -46,7 +47,7 @@ class Groups(NamedTuple):
 
 
 class GroupedEquation(Equation):
-    """Its parameters are the coefficients of all groups, and each row reads those of its own.
+    """An equation in the coefficients of all groups. Each row uses those of its own group.
 
     The programs are those of the `base` equation, so a derivative is in the row's own parameter.
     """
@@ -64,7 +65,7 @@ class GroupedEquation(Equation):
         self.nonlinear = np.unique(self.places[:, base.nonlinear]).tolist()
 
     def flattened(self, table: Floats) -> Floats:
-        """The coefficients in a (groups, parameters) table."""
+        """Flatten a (groups, parameters) table to the vector of coefficients."""
         coefficients = np.empty(len(self), dtype=table.dtype)
         coefficients[self.places] = table
         return coefficients
@@ -85,7 +86,7 @@ class GroupedEquation(Equation):
 
 
 class BlockInverse(NamedTuple):
-    """G with GGᵀ the generalised inverse of JᵀJ, by blocks. The groups' own blocks are apart."""
+    """G with GGᵀ the generalised inverse of JᵀJ, stored as blocks for each group."""
 
     own: Floats  # (groups, own parameters, own parameters)
     coupling: Floats  # (groups, own parameters, shared parameters)
@@ -130,7 +131,7 @@ class GroupedResiduals(Residuals):
         return self.equation.groups.of_rows(self.columns)
 
     @cached_property
-    def _equal_groups(self) -> list[tuple[Ints, Ints]]:
+    def _groups_by_size(self) -> list[tuple[Ints, Ints]]:
         """Collect the groups by size: those of each size, and their rows as (groups, size)."""
         sizes, order = np.bincount(self.groups), np.argsort(self.groups, kind="stable")
         starts = sizes.cumsum() - sizes
@@ -142,7 +143,7 @@ class GroupedResiduals(Residuals):
         """Each group's R of √w[∂f/∂(its parameters), y − f], as (groups, p + 1, p + 1)."""
         stack = self.stacked(self.equation.first_order, at).T
         blocks = np.zeros((len(self.equation.places), stack.shape[1], stack.shape[1]))
-        for groups, rows in self._equal_groups:
+        for groups, rows in self._groups_by_size:
             blocks[groups] = triangular(stack[rows])
         return blocks
 

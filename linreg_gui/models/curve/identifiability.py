@@ -15,6 +15,8 @@ INVOLVED = 1e-4
 
 
 class Identified(NamedTuple):
+    """The Jacobian's rank and inverse root, and the indices of unidentifiable parameters."""
+
     rank: int  # how many combinations of the parameters are determined
     root: Floats  # parameters × rank: G with GGᵀ a generalised inverse of JᵀWJ
     confounded: Ints  # other values of these give the same curve
@@ -23,6 +25,7 @@ class Identified(NamedTuple):
 
 @np.errstate(all="ignore")
 def identify(residuals: Residuals, minimum: Minimum) -> Identified:
+    """Check which parameters the data determine at a minimum."""
     parameters, matrix = minimum.parameters, minimum.triangle[:-1, :-1]
     lengths = column_lengths(matrix)
     rank, root, tied = _rank(matrix)

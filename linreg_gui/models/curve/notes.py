@@ -17,11 +17,14 @@ Parameters = Mapping[str, float]
 
 
 def _and(names: tuple[str, ...]) -> str:
+    """Join names as “a, b and c”."""
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 @dataclass(frozen=True)
 class _Undetermined(Note):
+    """A note on parameters that the data do not determine, which offers to hold one."""
+
     names: tuple[str, ...]
     hold: tuple[str, float]  # one of them, with a value that it could be held at
     held: Parameters  # those that are held already
@@ -34,6 +37,8 @@ class _Undetermined(Note):
 
 
 class Confounded(_Undetermined):
+    """A note on parameters for which other values give the same curve."""
+
     def __str__(self) -> str:
         if len(self.names) == 1:
             return (
@@ -47,6 +52,8 @@ class Confounded(_Undetermined):
 
 
 class Unbounded(_Undetermined):
+    """A note on parameters whose best value is at infinity or at the edge of the domain."""
+
     def __str__(self) -> str:
         runs, has = ("it runs", "it has") if len(self.names) == 1 else ("they run", "they have")
         return (
@@ -58,6 +65,8 @@ class Unbounded(_Undetermined):
 
 @dataclass(frozen=True)
 class RivalMinimum(_Undetermined):
+    """A note that another local minimum fits almost as well."""
+
     best_value: float  # of the parameter in `hold`
     squares: tuple[float, float]  # at the other minimum, and at the fit
 
@@ -134,12 +143,16 @@ class OpenEnded(Note):
 
 @dataclass(frozen=True)
 class LowerThanStart(Note):
+    """A note that the search found a lower loss than the user's start leads to."""
+
     def __str__(self) -> str:
         return "The start leads to a worse fit than the search found, so the search's is given."
 
 
 @dataclass(frozen=True)
 class WithBetterStart(Note):
+    """A note on a run that offers a better start as its fix."""
+
     start: Parameters  # from which a descent reaches the best fit
 
     @property

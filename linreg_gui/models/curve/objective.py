@@ -75,7 +75,7 @@ class CurveObjective(Objective):
         return direction * self._free(theta) if self._bounded else direction
 
     def _free(self, theta: Floats) -> Flags:
-        """Whether each parameter can move, which it cannot on a bound that the loss presses on."""
+        """Whether each parameter can move: it is not on a bound that descent would cross."""
         free = ~self._box.reached(theta)
         return free if free.all() else free | (self.evaluate(theta)[1] != 0)
 
@@ -108,6 +108,7 @@ class CurveObjective(Objective):
     @cache_last
     @np.errstate(all="ignore")
     def _linearised(self, theta: tuple[float, ...]) -> tuple[Floats, Floats]:
+        """The R factor of the Jacobian in θ, and the residuals rotated to match it."""
         triangle = self._best.triangle
         if theta != tuple(self.optimum):
             triangle = self.residuals.linearised(self.parameters(np.array([theta])))[0]

@@ -35,7 +35,7 @@ def representative_rows(residuals: Residuals, size: int, sets: Floats) -> Residu
         return residuals.sample(size)
     if len(residuals) <= 2 * size:
         return residuals
-    rows = _sorted(residuals, spectrum.column)
+    rows = _sorted_by(residuals, spectrum.column)
     x, names = rows.columns[spectrum.column], residuals.equation.parameters
     named = [dict(zip(names, each, strict=True)) for each in sets]
     places = np.array([peak.place(each) for each in named for peak in spectrum.peaks])
@@ -45,7 +45,7 @@ def representative_rows(residuals: Residuals, size: int, sets: Floats) -> Residu
     return _binned(rows, size, np.searchsorted(x, edges[np.isfinite(edges)]))
 
 
-def _sorted(residuals: Residuals, column: str) -> Residuals:
+def _sorted_by(residuals: Residuals, column: str) -> Residuals:
     x = residuals.columns[column]
     return residuals if (x[1:] >= x[:-1]).all() else residuals.part(np.argsort(x, kind="stable"))
 
@@ -64,7 +64,7 @@ def _binned(rows: Residuals, size: int, edges: Ints | None = None) -> Residuals:
     return replace(rows, columns=columns, y=mean(rows.y), root_weights=np.sqrt(totals))
 
 
-def _put(peak: Peak, place: Place) -> Named:
+def _parameters_at(peak: Peak, place: Place) -> Named:
     """The parameters that put a peak at this place."""
     return {peak.centre: place[0]} | ({peak.width: peak.width_for(place[1])} if peak.width else {})
 
@@ -77,7 +77,7 @@ def search_peaks(
 
     A `sign` of 1 first looks only for peaks, −1 only for dips, and 0 for either.
     """
-    rows = _sorted(residuals, spectrum.column)
+    rows = _sorted_by(residuals, spectrum.column)
     rows = _binned(rows, SCANNED_ROWS) if len(rows) > SCANNED_ROWS else rows
     peaks, names = spectrum.peaks, rows.equation.parameters
     part, values = _restricted(rows, spectrum.baseline), dict[str, float]()
@@ -88,7 +88,7 @@ def search_peaks(
         values = dict(zip(part.equation.parameters, sets[0], strict=True))
     for count, peak in enumerate(peaks):
         with progress.stage(count, len(peaks) + 1):
-            starts = _insertions(peak, peaks[:count], values, _scan(part, values, sign))
+            starts = _insertions(peak, peaks[:count], values, _likely_places(part, values, sign))
             last = count + 1 == len(peaks)
             part = rows if last else _restricted(rows, spectrum.with_first(count + 1))
             if not len(sets := _descended(part, starts, 1e-7 if last else 1e-4)):
@@ -113,7 +113,7 @@ def _restricted(rows: Residuals, expression: Expression) -> Residuals:
     return replace(rows, equation=Equation(expression, names))
 
 
-def _scan(rows: Residuals, values: Named, sign: int = 0, count: int = 4) -> list[Place]:
+def _likely_places(rows: Residuals, values: Named, sign: int = 0, count: int = 4) -> list[Place]:
     """The separate places at which a new peak would lower the loss most.
 
     This is a matched filter: the score test of a box of each width, at each position.
@@ -146,23 +146,23 @@ def _scan(rows: Residuals, values: Named, sign: int = 0, count: int = 4) -> list
 def _insertions(
     peak: Peak, others: Iterable[Peak], values: Named, places: list[Place]
 ) -> list[Named]:
-    """Starts with this peak at each of the places, and as one half of each other peak."""
+    """Starts that put this peak at each of the places, or that split another peak in two."""
     values = dict.fromkeys(peak.parameters, 1.0) | values
-    starts = [values | _put(peak, place) for place in places]
+    starts = [values | _parameters_at(peak, place) for place in places]
     for other in others:
         centre, half = other.place(values)
         left, right = (centre - 0.5 * half, 0.65 * half), (centre + 0.5 * half, 0.65 * half)
-        starts.append(values | _put(other, left) | _put(peak, right))
+        starts.append(values | _parameters_at(other, left) | _parameters_at(peak, right))
     return starts
 
 
 def _moves(
     rows: Residuals, spectrum: Spectrum, best: Floats, search: Callable[[Residuals], Floats]
 ) -> list[Named]:
-    """Starts that move a peak elsewhere, swap two unlike peaks, or renew the baseline."""
+    """Starts that move a peak elsewhere, swap two unlike peaks, or refit the baseline."""
     peaks, names = spectrum.peaks, rows.equation.parameters
     values = dict(zip(names, best, strict=True))
-    places = _scan(rows, values)
+    places = _likely_places(rows, values)
     (x,) = rows.columns.values()
     removed = [values | {peak.centre: x[-1] + 1e6 * np.ptp(x)} for peak in peaks]
     losses = rows.with_linear_solved(_as_sets(rows, removed))[1]
@@ -172,7 +172,11 @@ def _moves(
         starts += _insertions(peaks[index], others, values, places if others else places[:2])
     for one, other in combinations(peaks, 2):
         if not np.isclose(one.area_factor, other.area_factor) or not (one.width and other.width):
-            starts.append(values | _put(one, other.place(values)) | _put(other, one.place(values)))
+            starts.append(
+                values
+                | _parameters_at(one, other.place(values))
+                | _parameters_at(other, one.place(values))
+            )
     if (baseline := _restricted(rows, spectrum.baseline)).equation.nonlinear:
         own = baseline.equation.parameters
         below = baseline.equation.values(rows.columns, np.array([values[name] for name in own]))
@@ -183,11 +187,12 @@ def _moves(
 
 
 def _as_sets(rows: Residuals, starts: list[Named]) -> Floats:
+    """Convert starts by name to an array of (sets, parameters)."""
     return np.array([[each[name] for name in rows.equation.parameters] for each in starts])
 
 
 def _descended(rows: Residuals, starts: list[Named], gain: float) -> Floats:
-    """Take every start some steps down, and the best few to their minima. Lowest first."""
+    """Take a few descent steps from every start, and minimise the best. Lowest loss first."""
     if not starts:
         return np.zeros((0, len(rows.equation)))
     sets = _as_sets(rows, starts)

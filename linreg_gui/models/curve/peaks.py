@@ -33,6 +33,7 @@ class Peak(NamedTuple):
         return values[self.centre], float(self.scale * width**self.power)
 
     def width_for(self, half_width: float) -> float:
+        """The width parameter that gives this half width at half maximum."""
         return float((half_width / self.scale) ** (1 / self.power))
 
 

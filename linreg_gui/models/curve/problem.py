@@ -69,15 +69,16 @@ def given_start(
     return starts.completed_start(residuals, {name: start[name] for name in free if name in start})
 
 
-def _diagonal(scales: Floats) -> Coordinates:
+def _diagonal_coordinates(scales: Floats) -> Coordinates:
     forward, back = scaling(scales), scaling(1 / scales)
     return Coordinates(forward, back, forward, back)
 
 
 class CurveProblem(SolverProblem, FittedModel):
-    """Scaled and raw coefficients are both the parameters, and those that are held are not kept.
+    """A nonlinear least-squares problem. Its scaled and raw coefficients are the parameters.
 
-    Standardised, a change of 1 in any part of θ moves the curve by about 1, in y's units.
+    Held parameters are not in `kept`. When θ is standardised, a change of 1 in any part of it
+    moves the curve by about 1, in y's units.
     """
 
     objective: CurveObjective
@@ -99,7 +100,7 @@ class CurveProblem(SolverProblem, FittedModel):
         found: Found | None,
         design: Design | None = None,
     ) -> None:
-        """`found` is the search's with no start. `design` is given if it has other rows."""
+        """`found` is the search's result without a start. `design` replaces that of `fits`."""
         self.design, self.options, self.family = design or fits.design, options, family
         self.fits, self.constraints, self.fixed = fits, constraints, constraints.fixed
         self._residuals, self._best, self._found = residuals, best, found
@@ -119,9 +120,9 @@ class CurveProblem(SolverProblem, FittedModel):
         scales = self._reaches(found.best if found else best)
         with np.errstate(over="ignore"):
             scales = np.clip(scales / (residuals.total_squares / weight) ** 0.5, 1e-300, 1e300)
-        self.standard = _diagonal(scales)
+        self.standard = _diagonal_coordinates(scales)
         self._scales = scales if options.standardize else np.ones_like(scales)
-        self.coordinates = _diagonal(self._scales)
+        self.coordinates = _diagonal_coordinates(self._scales)
         self.objective = self.objective_type(
             residuals,
             best,
@@ -152,6 +153,7 @@ class CurveProblem(SolverProblem, FittedModel):
         return identify_within(self._residuals, self._best, self.bounds)
 
     def _reaches(self, minimum: Minimum) -> Floats:
+        """The scale of each parameter at a minimum. See `reaches`."""
         return reaches(self._residuals, minimum)
 
     def _undetermined(self, places: Ints) -> tuple[tuple[str, ...], tuple[str, float]]:
@@ -212,6 +214,7 @@ class CurveProblem(SolverProblem, FittedModel):
         )
 
     def _with_held(self, parameters: Floats) -> Floats:
+        """Expand the free parameters to all the coefficients, with the held values."""
         full = self._held.copy()
         full[self.kept] = parameters
         return full
@@ -239,7 +242,7 @@ class CurveProblem(SolverProblem, FittedModel):
         return identified
 
     def carry_from(self, other: SolverProblem) -> Floats:
-        """Only the same equation's parameters mean the same. Otherwise the matrix is of NaNs."""
+        """The matrix from another problem's θ. NaN unless that fits the same parameters."""
         same = isinstance(other, CurveProblem) and other.equation_text == self.equation_text
         if not (same and set(self.names) <= set(other.names)):
             return np.full((self.size, other.size), np.nan)
@@ -264,6 +267,7 @@ class CurveProblem(SolverProblem, FittedModel):
         return with_start(self._residuals, self._found, parameters)[1]
 
     def _named(self, parameters: Floats) -> dict[str, float]:
+        """Map each free parameter's name to its value."""
         return dict(zip(self.names, parameters.tolist(), strict=True))
 
     @cache_last
@@ -307,7 +311,7 @@ class CurveProblem(SolverProblem, FittedModel):
     @cached_property
     @np.errstate(all="ignore")
     def curvature(self) -> Curvature:
-        """The curvature at the optimum and the automatic start, which bounds no other point."""
+        """The curvature at the optimum and the automatic start. It may be greater elsewhere."""
         objective = self.objective
         values = np.linalg.svd(objective.gauss_newton(objective.optimum)[0], compute_uv=False)
         values = np.clip(values[: max(self._identified.rank, 1)], 1e-150, 1e150) ** 2
@@ -322,6 +326,7 @@ class CurveProblem(SolverProblem, FittedModel):
         )
 
     def _rows_moved_by(self, directions: Floats) -> Residuals:
+        """The rows whose fitted values can change along these directions in θ."""
         return self._residuals
 
     def surface(self, directions: Floats, offsets: Floats) -> Floats:

@@ -39,7 +39,7 @@ class Optimum(NamedTuple):
 
 
 class _Ends(NamedTuple):
-    """The ends to find. Each array has a row for each."""
+    """The interval ends to find, with one row of each array for each end."""
 
     tables: Floats  # (ends, groups, parameters): the optimum, of the groups that are refitted
     groups: Ints  # (ends, groups)
@@ -219,5 +219,5 @@ def _follow(batch: Batch, ends: _Ends, shared: Flags) -> tuple[Floats, Floats]:
 
 
 def _kept_in_sign(before: Floats, after: Floats) -> Floats:
-    """An extrapolated start, in which a parameter that would change its sign only shrinks."""
+    """Return `after`, but only shrink a parameter that would change the sign it had `before`."""
     return np.where(before * after < 0, before / 8, np.where(np.isfinite(after), after, before))

@@ -63,6 +63,7 @@ class Residuals:
         return {}
 
     def weighted(self, values: Floats) -> Floats:
+        """Multiply each row's value by the square root of its weight."""
         return values if self.root_weights is None else values * self.root_weights
 
     @cached_property
@@ -83,6 +84,7 @@ class Residuals:
         return share * squares + 2 * np.sqrt(squares) * self.rounding**0.5 + self.rounding
 
     def over_blocks(self, work: Callable[[Residuals], Outcome]) -> list[Outcome]:
+        """Apply `work` to each block of rows, in parallel, and list the results."""
         if len(self) <= ROWS_A_PART:
             return [work(self)]
         parts = [slice(start, start + ROWS_A_PART) for start in range(0, len(self), ROWS_A_PART)]
@@ -98,6 +100,7 @@ class Residuals:
         return stack
 
     def _over_sets(self, work: Callable[[Floats], Floats], sets: Floats) -> Floats:
+        """Apply `work` to the parameter sets in cache-sized batches, and join the results."""
         size = max(1, BLOCK // len(self))
         progress.report()
         return np.concatenate([work(sets[at : at + size]) for at in range(0, len(sets), size)])

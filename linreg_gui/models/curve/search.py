@@ -37,6 +37,8 @@ DECISIVE = 2 * np.log(100)
 
 
 class Round(NamedTuple):
+    """The size of one round of the multi-start search."""
+
     draws: int
     descents: int  # the best draws, which are taken some steps down
     rows: int = SEARCHED_ROWS
@@ -52,6 +54,8 @@ ROUNDS = (
 
 
 class Found(NamedTuple):
+    """The result of a search: the best minimum, and other local minima."""
+
     best: Minimum
     others: Floats  # sets × parameters: other minima, lowest first, as found on the searched rows
 
@@ -78,9 +82,10 @@ def best_minimum(residuals: Residuals) -> Found | None:
 def with_start(
     residuals: Residuals, found: Found | None, start: Floats
 ) -> tuple[Minimum | None, bool]:
-    """The minimum reached from the start, unless `found` is clearly lower; and whether it is.
+    """Descend from a start, and compare with `found`. Returns (minimum, start is worse).
 
-    Of the equivalent forms of that curve, it returns the one nearest the start.
+    The minimum is the start's unless `found` is clearly lower. Of the equivalent forms of that
+    curve, it is the one nearest the start.
     """
     near = np.array([start, found.best.parameters] if found else [start])
     few, rows = (representative_rows(residuals, n, near) for n in (SEARCHED_ROWS, JUDGED_ROWS))
@@ -119,11 +124,11 @@ def rival_minimum(residuals: Residuals, best: Minimum, found: Found) -> Minimum 
     sets = np.vstack((best.parameters, found.others))
     rows = representative_rows(residuals, JUDGED_ROWS, sets)
     lowest, *squares = rows.squares(sets)
-    close = _evidence(rows, np.array(squares), lowest) < DECISIVE
+    close = _likelihood_ratio(rows, np.array(squares), lowest) < DECISIVE
     for each in found.others[close][:2]:
         other = polish(residuals, preferred_form(rows, each, None))
         distinct = abs(other.squares - best.squares) > residuals.margin(best.squares, CLEARLY_LOWER)
-        plausible = _evidence(residuals, other.squares, best.squares) < DECISIVE
+        plausible = _likelihood_ratio(residuals, other.squares, best.squares) < DECISIVE
         if other.settled and distinct and plausible:
             identified = identify(residuals, other)
             if not len(identified.unbounded) and not len(identified.confounded):
@@ -131,7 +136,7 @@ def rival_minimum(residuals: Residuals, best: Minimum, found: Found) -> Minimum 
     return None
 
 
-def _evidence(rows: Residuals, squares: Floats | float, lower: float) -> Floats:
+def _likelihood_ratio(rows: Residuals, squares: Floats | float, lower: float) -> Floats:
     """The likelihood ratio statistic of one sum of squares against a lower one."""
     df = max(len(rows) - len(rows.equation), 1)
     return df * np.log((squares + 1e6 * rows.rounding) / (lower + 1e6 * rows.rounding))
@@ -183,20 +188,20 @@ def _search_waves(residuals: Residuals) -> tuple[Floats, Floats]:
         return sets, sets[:0]
     lowest = judged.squares(sets[:1])[0]
     clear = fast.power < 0.8 * slow.power and lowest < 0.1 * judged.total_squares
-    hidden = _left_by(residuals, sets[0]).fast
+    hidden = _residual_periodogram(residuals, sets[0]).fast
     clear &= (1 - hidden.power) ** (len(judged) / 2) > 0.01 / len(judged)  # as chance would give
     if clear and _leaves_only_noise(judged, sets[0]):
         return sets, sets[:0]
     frequencies = np.r_[fast.frequencies, slow.frequencies[:2], hidden.frequencies[:2]]
     if not len(faster := _search_at_random(residuals, frequencies, past_nyquist=True)):
         return sets, sets[:0]
-    if _evidence(judged, lowest, judged.squares(faster[:1])[0]) < DECISIVE:
+    if _likelihood_ratio(judged, lowest, judged.squares(faster[:1])[0]) < DECISIVE:
         return sets, faster[:2]
     sets = np.vstack((faster, sets))
     return _distinct(judged, sets, judged.squares(sets))[0], sets[:0]
 
 
-def _left_by(residuals: Residuals, parameters: Floats) -> Periodogram:
+def _residual_periodogram(residuals: Residuals, parameters: Floats) -> Periodogram:
     """The residuals' periodogram, which shows a wave that a trend or a stronger wave was hiding."""
     fitted = residuals.equation.values(residuals.columns, parameters)
     return periodogram(residuals, residuals.y - fitted)
@@ -216,11 +221,11 @@ def _search_at_random(
         with progress.stage(number, len(ROUNDS)):
             rows = residuals.sample(size)
             if frequencies is not None and len(sets) and not unchanged:
-                hidden = _left_by(residuals, sets[0])[: 1 + past_nyquist]
+                hidden = _residual_periodogram(residuals, sets[0])[: 1 + past_nyquist]
                 likely = np.concatenate([frequencies, *(band.frequencies[:3] for band in hidden)])
             starts = draw_starts(rows, draws, random, likely)
             if number > 1 and len(sets) and len(equation.nonlinear) > 1:
-                starts[::2] = _mixed(starts[::2], sets[:3], equation.nonlinear, random)
+                starts[::2] = _mutated(starts[::2], sets[:3], equation.nonlinear, random)
             ends, agreeing = _best_descents(rows, starts, descents)
             if not len(sets := np.vstack((sets, ends))):
                 continue
@@ -255,7 +260,7 @@ def _best_descents(rows: Residuals, starts: Floats, count: int) -> tuple[Floats,
     return _distinct(rows, sets, squares)[0][:4], agreeing
 
 
-def _mixed(fresh: Floats, good: Floats, moved: list[int], random: np.random.Generator) -> Floats:
+def _mutated(fresh: Floats, good: Floats, moved: list[int], random: np.random.Generator) -> Floats:
     """Mutate good sets by redrawing a few adjacent parameters, such as those of one peak."""
     first = random.integers(len(moved), size=(len(fresh), 1))
     place = np.arange(len(moved)) - first
@@ -265,7 +270,7 @@ def _mixed(fresh: Floats, good: Floats, moved: list[int], random: np.random.Gene
 
 
 def _distinct(rows: Residuals, sets: Floats, squares: Floats) -> tuple[Floats, Floats]:
-    """Up to eight sets of different finite losses, lowest first. Of equals, the earliest stays."""
+    """Keep up to eight sets with different finite losses, lowest first. Ties keep the first."""
     kept: list[int] = []
     left = np.flatnonzero(np.isfinite(squares))
     while len(left) and len(kept) < 8:

@@ -28,6 +28,8 @@ PEAKED = [name for name, each in CURVES.items() if each.peak]
 
 
 class Curve(NamedTuple):
+    """A curve's expression and the names of its parameters."""
+
     expression: Expression  # bound to the table
     parameters: tuple[str, ...]  # in order of first appearance
 
@@ -63,7 +65,7 @@ def read_curve(
 
 
 def is_equation(table: Table, text: str) -> bool:
-    """Whether a formula reads as a curve's equation, in which a parameter meets a column.
+    """Whether a formula is a curve's equation: a non-additive part has a parameter and a column.
 
     A mere sum of names is more likely a formula with a misspelt column.
     """

@@ -19,7 +19,10 @@ TURN = 2 * np.pi
 
 @np.errstate(all="ignore")
 def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | None) -> Floats:
-    """The form nearest the start; without one, positive and ascending, with small phases."""
+    """Choose among equivalent parameters: those nearest the start, if there is one.
+
+    Otherwise, prefer positive and ascending values, with small phases.
+    """
     equation, rows = residuals.equation, residuals.sample(300)
     moved = equation.nonlinear
     if spectrum := spectrum_of(equation):
@@ -28,9 +31,9 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
         if not (moved := [index for index in moved if equation.parameters[index] not in in_peaks]):
             return parameters
     # At whole x, a frequency repeats after a turn too. Only a phase does so between the rows.
-    repeating = _repeating(rows, parameters, moved)
+    repeating = _periodic_parameters(rows, parameters, moved)
     between = {name: x * 1.0123 for name, x in rows.columns.items()}
-    phases = _repeating(replace(rows, columns=between), parameters, moved)
+    phases = _periodic_parameters(replace(rows, columns=between), parameters, moved)
     others = [index for index in moved if index not in phases]
 
     def cost(each: Floats) -> tuple[float, ...]:
@@ -48,9 +51,11 @@ def preferred_form(residuals: Residuals, parameters: Floats, start: Floats | Non
 
     given = parameters
     for _ in range(3 * len(moved)):
-        changed = np.array([parameters, *_changes(parameters, moved, repeating, start)])
+        changed = np.array(
+            [parameters, *_candidate_symmetries(parameters, moved, repeating, start)]
+        )
         forms, squares = rows.with_linear_solved(changed)
-        same = _same(rows, squares)
+        same = _equal_to_first(rows, squares)
         if not np.isfinite(squares[0]) or not same[1:].any():
             break
         best = min(np.flatnonzero(same), key=lambda index: cost(forms[index]))
@@ -70,7 +75,7 @@ def _with_peaks_in_order(
 
     def if_same(changed: Floats) -> Floats:
         forms, squares = rows.with_linear_solved(np.array([parameters, changed]))
-        return forms[1] if _same(rows, squares)[1] else parameters
+        return forms[1] if _equal_to_first(rows, squares)[1] else parameters
 
     for width in {index(peak.width) for peak in spectrum.peaks if peak.width}:
         if (parameters[width] < 0) != (start is not None and start[width] < 0):
@@ -89,23 +94,25 @@ def _with_peaks_in_order(
     return parameters
 
 
-def _repeating(rows: Residuals, parameters: Floats, moved: list[int]) -> list[int]:
+def _periodic_parameters(rows: Residuals, parameters: Floats, moved: list[int]) -> list[int]:
     """The `moved` parameters in which the curve has a period of 2π."""
     if not rows.equation.is_periodic:
         return []
     turned = np.vstack((parameters, parameters + TURN * np.eye(len(parameters))[moved]))
-    same = _same(rows, rows.squares(turned))[1:]
+    same = _equal_to_first(rows, rows.squares(turned))[1:]
     return [index for index, repeats in zip(moved, same, strict=True) if repeats]
 
 
-def _same(rows: Residuals, squares: Floats) -> Flags:
+def _equal_to_first(rows: Residuals, squares: Floats) -> Flags:
     """Flag the sums of squares that equal the first."""
     return np.abs(squares - squares[0]) <= rows.margin(squares[0], 1e-9)
 
 
-def _changes(
+def _candidate_symmetries(
     parameters: Floats, moved: list[int], repeating: list[int], start: Floats | None
 ) -> Iterator[Floats]:
+    """Yield the parameters with signs flipped, values swapped, or a phase shifted."""
+
     def replaced(indices: list[int], values: Floats | float) -> Floats:
         changed = parameters.copy()
         changed[indices] = values

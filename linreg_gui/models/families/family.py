@@ -198,11 +198,11 @@ class DiscreteFamily(Family):
 
     def frequencies(self, design: Design) -> Floats | None:
         counts = _weights_per_trial(design)
-        return None if counts is None or _are_too_small(design, counts) else counts
+        return None if counts is None or _too_small_for_frequencies(design, counts) else counts
 
     def likelihood_obstacle(self, design: Design) -> Note | None:
         counts = _weights_per_trial(design)
-        if counts is None or not _are_too_small(design, counts):
+        if counts is None or not _too_small_for_frequencies(design, counts):
             return None
         column = design.formula.roles.get("weights", "")
         scaled = {"weights": f"{quote_name(column)} * {1 / counts.mean():.6g}"}
@@ -236,7 +236,7 @@ def _weights_per_trial(design: Design) -> Floats | None:
     return design.weights / design.trials
 
 
-def _are_too_small(design: Design, weights: Floats) -> bool:
+def _too_small_for_frequencies(design: Design, weights: Floats) -> bool:
     """Whether weights cannot be frequencies, as when they were normalised to sum to 1."""
     rows = len(design)
     return bool(weights.sum() < max(rows / 2, min(len(design.basis) + 1, rows) - 1e-6))

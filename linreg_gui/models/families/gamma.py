@@ -13,6 +13,7 @@ from linreg_gui.models.families.links import LOG
 
 
 def _positive(target: Target) -> Encoded:
+    """Encode the target as numbers, and refuse a value of 0 or less."""
     y = as_numbers(target).y
     check_range(target, y > 0, "Gamma regression needs a target above 0")
     return Encoded(y)

@@ -14,6 +14,7 @@ from linreg_gui.models.families.links import LARGEST_EXPONENT, LOGIT
 
 
 def _two_classes(target: Target) -> Encoded:
+    """Encode the target as 1 for the positive class and 0 for the other, or as proportions."""
     if target.trials is not None:
         return _successes(target, target.trials)
     y = target.values
@@ -38,6 +39,7 @@ def _two_classes(target: Target) -> Encoded:
 
 
 def _successes(target: Target, trials: Floats) -> Encoded:
+    """Encode counts of successes as proportions of the trials."""
     successes = as_numbers(target).y
     if len(bad := np.flatnonzero((successes < 0) | (successes > trials) | (successes % 1 != 0))):
         raise InputError(

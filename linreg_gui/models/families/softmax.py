@@ -18,6 +18,7 @@ MAX_CLASSES = 50
 
 
 def _classes(target: Target) -> Encoded:
+    """Encode the target as class numbers from 0, with their labels."""
     distinct = np.unique(target.values)
     if (distinct % 1).any() or not 3 <= len(distinct) <= MAX_CLASSES:
         held = "fractions" if (distinct % 1).any() else f"{len(distinct):,} values"
@@ -77,14 +78,14 @@ class Softmax(ClassFamily):
     def outputs(self, design: Design) -> int:
         return len(design.classes) - self.baseline
 
-    def _relative(self, h: Floats) -> Floats:
+    def _relative_scores(self, h: Floats) -> Floats:
         """Every class's score less the row's highest, as (classes, rows)."""
         scores = np.concatenate((np.zeros_like(h[:1]), h)) if self.baseline else h.copy()
         scores -= scores.max(axis=0)
         return scores
 
     def derivatives(self, h: Floats, y: Floats, weights: Floats | None = None) -> Derivatives:
-        scores = self._relative(h)
+        scores = self._relative_scores(h)
         own = y.astype(np.intp) * len(y) + np.arange(len(y))
         value = -scores.take(own)
         shares = np.exp(np.maximum(scores, -LARGEST_EXPONENT, out=scores), out=scores)
@@ -96,10 +97,10 @@ class Softmax(ClassFamily):
         return Derivatives(value, slope[self.baseline :], shares[self.baseline :])
 
     def mean(self, h: Floats) -> Floats:
-        return self.link.inverse(self._relative(h))
+        return self.link.inverse(self._relative_scores(h))
 
     def variance(self, h: Floats) -> Floats:
-        return self.link.derivative(self._relative(h))
+        return self.link.derivative(self._relative_scores(h))
 
     def saturated(self, y: Floats) -> float:
         return 0.0

@@ -37,6 +37,7 @@ def _grid(smoother: Smoother) -> Floats:
 def _sums_at(
     smoother: Smoother, points: WeightedPoints, some: slice | Ints, kernel: str, bandwidth: float
 ) -> SumsOfSquares:
+    """Fit with this bandwidth at `some` of the points, and return the sums of squares."""
     if isinstance(some, slice):
         smooth = points.at_points(KERNELS[kernel], bandwidth)
     else:

@@ -30,7 +30,7 @@ QUERIES_A_PASS = 256
 
 
 class Level(NamedTuple):
-    """Runs × 8 nodes. Run r stands for runs 8r to 8r + 7 of the level below."""
+    """One level of the tree, as (runs, 8) nodes. Run r summarises runs 8r to 8r + 7 below."""
 
     low: Floats  # the first point of each run
     high: Floats  # and its last
@@ -40,6 +40,7 @@ class Level(NamedTuple):
 
 
 def _in_runs(values: Floats, length: int, padding: float) -> Floats:
+    """Reshape the values to rows of this length, and pad the last row."""
     if short := -values.size % length:
         values = np.concatenate((values.ravel(), np.full(short, padding)))
     return values.reshape(-1, length)
@@ -64,6 +65,8 @@ def _condensed(level: Level) -> Level:
 
 
 class SortedPoints(WeightedPoints):
+    """The distinct points of a single predictor, in ascending order."""
+
     @cached_property
     def _levels(self) -> list[Level]:
         """The levels of the tree, from the points themselves up to eight runs or fewer."""
@@ -185,6 +188,7 @@ class SortedPoints(WeightedPoints):
 
 
 def _nearer(queries: Floats, first: Floats, second: Floats) -> Floats:
+    """Whichever of `first` and `second` is nearer to each query."""
     return np.where(np.abs(queries - first) < np.abs(queries - second), first, second)
 
 
@@ -211,7 +215,7 @@ def _power_sums(weights: Floats, offsets: Floats, count: int) -> list[Floats]:
 def _runs_for(
     levels: list[Level], queries: Floats, gaps: Floats, kernel: Kernel, bandwidth: float
 ) -> list[tuple[Level, Ints, Ints]]:
-    """List each level's pairs of a query and a run of points, which cover all that has weight."""
+    """Find the runs of points that have weight at each query, as (level, queries, runs)."""
     if kernel.compact:
         radius, widest = np.ones_like(gaps), np.full_like(gaps, kernel.smooth_width)
     else:

@@ -41,6 +41,7 @@ class _Line(LeastSquaresProblem):
 
 @cache_last
 def _smoother(design: Design) -> Smoother:
+    """The cached smoother of a design."""
     return Smoother(design)
 
 

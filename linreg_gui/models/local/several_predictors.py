@@ -28,6 +28,8 @@ MAX_EXTRAPOLATION = 1e4
 
 
 class ScatteredPoints(WeightedPoints):
+    """The distinct points of several predictors."""
+
     def smooth(
         self, queries: Floats, kernel: Kernel, bandwidth: float, *, variance: bool = False
     ) -> Smooth:
@@ -129,7 +131,7 @@ class ScatteredPoints(WeightedPoints):
 
 
 def _terms(x: Floats, y: Floats, origin: Floats, bandwidth: float) -> Floats:
-    """[1, offsets in bandwidths, y] × points."""
+    """The rows [1, offsets in bandwidths, y], as (predictors + 2, points)."""
     terms = np.empty((len(x) + 2, len(y)))
     terms[0], terms[1:-1], terms[-1] = 1, (x - origin) / bandwidth, y
     return terms

@@ -41,7 +41,7 @@ class Smoother:
         self.points: WeightedPoints = kind(*self.merged[:3])
 
     def place(self, values: Mapping[str, Floats]) -> Floats:
-        """(predictors, points): the values on the scale where distance is measured."""
+        """Scale predictor values to the units of distance, as (predictors, points)."""
         columns = [np.asarray(values[name], dtype=float) for name in self.design.values]
         return (
             columns[0][None] if self.single else (np.array(columns) - self._centres) / self._scales
@@ -78,11 +78,12 @@ class Smoother:
 
     @property
     def max_points(self) -> float:
-        """The largest number of points at all of which the model is fitted and scored."""
+        """The limit on the number of points, for fitting and scoring at every one."""
         return np.inf if self.single else int(MAX_POINT_FITS / self._effort**0.5)
 
     @property
     def too_large(self) -> bool:
+        """Whether there are too many points to fit at every one."""
         return len(self.points) > self.max_points
 
     def sample_for_chart(self, count: int, *, most: int, least: int) -> slice | Ints:
@@ -106,12 +107,13 @@ class Smoother:
         return self._smooth(self.points, queries, kernel, bandwidth, variance)
 
     def quick(self, queries: Floats, kernel: str, bandwidth: float, *, variance: bool) -> Smooth:
-        """The same for a chart, from the `thinned` points."""
+        """An approximate fit at scaled points, from the `thinned` points, for a chart."""
         return self._smooth(self.thinned, queries, kernel, bandwidth, variance)
 
     def _smooth(
         self, points: WeightedPoints, queries: Floats, kernel: str, bandwidth: float, variance: bool
     ) -> Smooth:
+        """Fit `points` at the queries, in y's own units. NaN at a query that is not finite."""
         known = np.isfinite(queries).all(axis=0)
         smooth = np.full((3, queries.shape[1]), np.nan)
         if known.any():
@@ -135,7 +137,7 @@ class Smoother:
         return self._for_rows(self.at_points(kernel, bandwidth))
 
     def at_plotted_rows(self, kernel: str, bandwidth: float) -> Smooth:
-        """The same for residual plots. On data that is too large, it is NaN outside a sample."""
+        """The fit at each row, for residual plots. If `too_large`, it is NaN outside a sample."""
         if not self.too_large:
             return self.at_rows(kernel, bandwidth)
         points, smooth = self.points, np.full((3, len(self.points)), np.nan)
@@ -144,6 +146,7 @@ class Smoother:
         return self._for_rows(Smooth(*smooth))
 
     def _for_rows(self, at_points: Smooth) -> Smooth:
+        """Expand the fit at the distinct points to every row, and add y's centre back."""
         order, counts, points = self.merged.order, self.merged.counts, np.arange(len(self.points))
         point_of_row = np.empty_like(order)
         point_of_row[order] = points if counts is None else points.repeat(counts)

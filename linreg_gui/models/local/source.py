@@ -36,20 +36,20 @@ def _model(x):
 '''
 
 
-def _literal(values: Floats) -> str:
+def _list_literal(values: Floats) -> str:
     pieces = (repr(values[at : at + 1000].tolist())[1:-1] for at in range(0, len(values), 1000))
     return "[" + ",\n    ".join(pieces) + "]"
 
 
 def local_source(smoother: Smoother, kernel: str, bandwidth: float) -> str:
-    """Defines `_model(x)`, where x maps each predictor's name to an array."""
+    """Python code that defines `_model(x)`, where x maps each predictor's name to an array."""
     design = smoother.design
     return TEMPLATE.format(
         names=list(design.values),
         widths=[bandwidth * smoother.scale_of(name) for name in design.values],
-        x=", ".join(map(_literal, design.values.values())),
-        y=_literal(design.y),
-        weights="1.0" if design.weights is None else f"np.array({_literal(design.weights)})",
+        x=", ".join(map(_list_literal, design.values.values())),
+        y=_list_literal(design.y),
+        weights="1.0" if design.weights is None else f"np.array({_list_literal(design.weights)})",
         kernel=KERNELS[kernel].source,
         vanished=VANISHED,
         negligible=NEGLIGIBLE,

@@ -39,6 +39,7 @@ class _ActiveSet:
         return True
 
     def remove(self, slot: int) -> None:
+        """Remove the coefficient in this slot. The last one takes its place."""
         k = self.count
         root, last = self.root[:k, :k], k - 1
         # A Householder reflection leaves this coefficient in the root's last row alone.

@@ -162,13 +162,13 @@ def _rounding(hessian: Hessian, linear: Floats, theta: Floats) -> Floats:
 def _before_crossing(
     hessian: Hessian, theta: Floats, step: Floats, slopes: Floats, crossing: Flags
 ) -> Floats:
-    """Take as much of a step as pays, holding at 0 the coefficients that would change sign."""
+    """Step while the objective falls, holding at 0 the coefficients that would change sign."""
     places = np.flatnonzero(crossing)
     shares = -theta[places] / step[places]
     order = np.argsort(shares)
 
     def move(count: int) -> tuple[float, Floats]:
-        """The change in the objective and the move, as far as so many coefficients reach 0."""
+        """The objective's change and the move, up to where `count` coefficients reach 0."""
         moved, held = shares[order[count - 1]] * step, places[order[:count]]
         moved[held] = -theta[held]
         return moved.dot(slopes + hessian @ moved / 2), moved

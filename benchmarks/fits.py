@@ -88,7 +88,7 @@ def local():
     options = {"model": "local", "kernel": "tricube", "bandwidth": 0.5}
 
     def exact():
-        return fit({"x": x, "y": y}, predict={"x": grid}, **options).predictions["value"]
+        return fit({"x": x, "y": y}, **options).predict({"x": grid})["value"]
 
     def lowess():
         return sm.nonparametric.lowess(y, x, frac=0.1, it=0, xvals=grid)

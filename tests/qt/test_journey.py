@@ -108,7 +108,7 @@ def test_a_diverging_run_pauses_says_why_and_can_be_mended(user):
     window = user.start(HOUSES, **RAW, alpha=0.1)
     user.key(Key.Key_Space)
     user.settle()
-    assert window.watch.transport.status.text() == "diverged"
+    assert window.watch.playback.status.text() == "diverged"
     assert "α = 0.1 is above the stable limit of 8.4e-8" in window.notices.diagnosis.message.text()
     user.press("Use auto α")
     user.settle()

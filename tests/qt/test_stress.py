@@ -412,8 +412,8 @@ def check(monkey):
     for name in ("model", "solver", "loss"):
         if (box := window.workspace.findChild(QComboBox, name)) and box.isVisible():
             assert box.currentData() == getattr(settings, name)
-    if window.watch.transport.isVisible():
-        assert window.watch.transport.step.text().startswith(f"Step {study.state.iteration:,}")
+    if window.watch.playback.isVisible():
+        assert window.watch.playback.step.text().startswith(f"Step {study.state.iteration:,}")
     if (table := window.workspace.findChild(QTableView, "table")) and table.isVisible():
         assert table.model().table is study.table
     report = window.result().to_dict()

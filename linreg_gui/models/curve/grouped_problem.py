@@ -160,6 +160,8 @@ class GroupedCurveProblem(CurveProblem):
         if len(self._identified.unbounded):
             first = self._best._replace(parameters=table[0])
             value = starts.moderate_value(self.fit.search.residuals, first, column)
+        bounds = self.fit.search.bounds
+        value = float(np.clip(value, bounds.low[column], bounds.high[column]))
         return tuple(base.parameters[each] for each in columns), (base.parameters[column], value)
 
     # Coefficients

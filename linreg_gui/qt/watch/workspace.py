@@ -93,7 +93,7 @@ class WatchWorkspace(Workspace):
         super().__init__(
             workbench, "watch", toolbar=toolbar, sidebar=WatchSidebar(workbench), panes=panes
         )
-        self.fit, self.progress, self.transport = fit, progress, toolbar
+        self.fit, self.progress, self.playback = fit, progress, toolbar
         panes[0].page("fit")
         panes[3].page("loss")
         _, self.tabs, self.sheets, _ = panes

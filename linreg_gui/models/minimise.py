@@ -23,6 +23,8 @@ from linreg_gui.optim.directions.newton import solve_positive
 SUBSAMPLE = 30_000
 CLOSE = 3e-12
 """From a point this near the minimum, in predicted decrease, one Newton step is enough."""
+LAST_CHANGE = 3e-5
+"""If a Newton step changes no row's h by more, the error left is of the order of its square."""
 
 
 class Minimum(NamedTuple):
@@ -103,7 +105,9 @@ def minimise(
         size = min(abs(here.loss) / newton.unit, 1.0)
         negligible = gain < 1e-16 * size or (finite and previous / 4 < gain < 1e-14 * size)
         negligible |= finite and _lost_in_rounding(step, b)
-        if negligible or (sample and finite and gain < 1e-11 * size):
+        nearly = sample and finite and gain < 1e-11 * size
+        # The gain is a mean over the rows, so it hides a large step for a rare category.
+        if negligible or (nearly and total.largest_change(step) < LAST_CHANGE):
             hessian = here.hessian
             if sample and not negligible:
                 # The step alters the Hessian's sixth digit, and the sample knows how to two more.

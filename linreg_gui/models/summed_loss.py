@@ -137,6 +137,15 @@ class SummedLoss:
             gradient = gradient @ self.to_terms
         return self.multiple * gradient + self.penalty @ b @ self.penalty
 
+    def largest_change(self, step: Floats) -> float:
+        """The most that a step in b changes any row's h."""
+        coefficients = self.coefficients(step)
+
+        def work(rows: slice) -> float:
+            return float(np.abs(self.terms(rows).predictor(coefficients)).max())
+
+        return max(over_blocks(work, len(self), self._width))
+
     @np.errstate(over="ignore", invalid="ignore")
     def expected_information(self, b: Floats) -> Floats:
         """The Hessian with the Fisher information in place of each row's second derivative."""

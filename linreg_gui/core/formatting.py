@@ -84,6 +84,11 @@ def digits_to_resolve(value: float | None, difference: float | None, digits: int
     return max(digits, min(math.ceil(math.log10(ratio)) + 2, 15))
 
 
+def format_estimate(value: float, margin: float | None = None, digits: int = 3) -> str:
+    """Format a number for a sentence, with enough digits to resolve its margin of error."""
+    return signed(format_number(value, digits_to_resolve(value, margin, digits)))
+
+
 def superscript(number: int | str) -> str:
     return str(number).translate(SUPERSCRIPTS)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import digits_to_resolve, format_number, signed
+from linreg_gui.core.formatting import format_estimate
 from linreg_gui.design.expression.derivatives import ONE
 from linreg_gui.inference.effects.average import average_effects, effect_names
 from linreg_gui.inference.effects.means import marginal_means
@@ -17,7 +17,6 @@ from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.effects import mean_name
 from linreg_gui.presentation.wording import target_words
 
-DIGITS = 3
 MAX_TOGETHER = 30  # predictors. Of more, only the one that is described has its effect computed
 
 
@@ -62,11 +61,6 @@ def _is_curved(problem: Problem, predictor: Varied) -> bool:
     return sum(set(term.columns) == {predictor.column} for term in problem.terms.basis.terms) > 1
 
 
-def _number(value: float, margin: float | None = None) -> str:
-    """Format a number, with enough digits to resolve its margin of error."""
-    return signed(format_number(value, digits_to_resolve(value, margin, DIGITS)))
-
-
 def _largest_row(
     table: EstimateTable, rows: list[int], size: Callable[[Floats], Floats]
 ) -> int | None:
@@ -92,7 +86,7 @@ def _average_effect_sentence(inference: Inference, predictor: Varied) -> str:
     if name := table.labels[row].get("class"):
         target = f"P({problem.design.formula.y} = {name})"
     margin = (high - low) / 2
-    change = f"{_number(abs(value), margin)}{unit} {'lower' if value < 0 else 'higher'}"
+    change = f"{format_estimate(abs(value), margin)}{unit} {'lower' if value < 0 else 'higher'}"
     if _is_indicator(problem, predictor) and _is_linear(problem, predictor):
         sentence = f"On average, {target} is {change} when {predictor.name} is 1 than when it is 0"
     elif isinstance(predictor, Number):
@@ -106,7 +100,7 @@ def _average_effect_sentence(inference: Inference, predictor: Varied) -> str:
     if np.isnan(low):
         return sentence
     ends = " to ".join(
-        _number(end, margin) for end in ((-high, -low) if value < 0 else (low, high))
+        format_estimate(end, margin) for end in ((-high, -low) if value < 0 else (low, high))
     )
     doubt = ", which includes no effect" if low <= 0 <= high else ""
     return f"{sentence} ({100 * inference.level:g}% CI {ends}{doubt})"
@@ -125,7 +119,7 @@ def _means_sentence(inference: Inference, predictor: Grouping) -> str:
     if np.isfinite(own := by_class[family]).sum() < 2:
         return ""
     high, low = (
-        f"{predictor.labels[at]} ({_number(own[at])})"
+        f"{predictor.labels[at]} ({format_estimate(own[at])})"
         for at in (np.nanargmax(own), np.nanargmin(own))
     )
     target = mean_name(problem)

@@ -4,7 +4,11 @@ from itertools import cycle
 
 import numpy as np
 
-from linreg_gui.core.formatting import count, digits_to_resolve, format_number, listing, signed
+from linreg_gui.core.formatting import (
+    count,
+    format_estimate,
+    listing,
+)
 from linreg_gui.inference.calibration import is_straight_line
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.curve.problem import CurveProblem
@@ -15,11 +19,6 @@ from linreg_gui.presentation.result_tables import needs_term_tests, parameter_gr
 from linreg_gui.study.results.result import Result
 
 MAX_STATED = 5  # parameters of a curve
-
-
-def _number(value: float, margin: float | None = None) -> str:
-    """Format a number, with enough digits to resolve its margin of error."""
-    return signed(format_number(value, digits_to_resolve(value, margin, 4)))
 
 
 def _percent(share: float) -> str:
@@ -54,11 +53,15 @@ def _slope(result: Result) -> str:
     target = result.problem.design.formula.target_name
     slope, low, high = row["estimate"], row["ci_low"], row["ci_high"]
     margin = None if low is None or result.problem.fits_exactly else (high - low) / 2
-    change = f"{'rises' if slope > 0 else 'falls'} by {_number(abs(slope), margin)}"
+    change = (
+        f"{'rises' if slope > 0 else 'falls'} by {format_estimate(abs(slope), margin, digits=4)}"
+    )
     sentence = f"For each unit of {row['term']}, {target} {change}"
     if low is None:
         return f"{sentence}."
-    interval = f"{_number(low, margin)} to {_number(high, margin)}"
+    interval = (
+        f"{format_estimate(low, margin, digits=4)} to {format_estimate(high, margin, digits=4)}"
+    )
     return f"{sentence} ({100 * result.settings.level:g}% interval for the slope: {interval})."
 
 
@@ -90,7 +93,7 @@ def _group_differences(result: Result, problem: GroupedCurveProblem) -> str:
         if test.p_value < 1 - result.settings.level:
             values = result.raw[problem.places[:, problem.parameters.index(name)]]
             low, high = (
-                f"{_number(values[at])} for {labels[at]}"
+                f"{format_estimate(values[at], digits=4)} for {labels[at]}"
                 for at in (np.nanargmin(values), np.nanargmax(values))
             )
             p = numerals.p_phrase(test.p_value)

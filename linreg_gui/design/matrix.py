@@ -109,10 +109,6 @@ class Design:
         """Whether there are so many terms that `matrix` takes the place of the Gram matrix."""
         return len(self.basis) > min(max(len(self), MAX_NARROW), limits.MAX_DENSE_TERMS)
 
-    def terms_at(self, rows: slice | Ints) -> Floats:
-        """The dense design matrix of some rows, as (terms, rows)."""
-        return self.basis.expand(self.part(rows))
-
     @cached_property
     def storage(self) -> TermStorage:
         return TermStorage(self.basis)

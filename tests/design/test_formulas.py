@@ -50,7 +50,7 @@ def test_terms(right, names):
 def test_centring_keeps_the_span_and_the_code_gives_the_values(right):
     data = mixed()
     design = design_of(data, f"y ~ {right}")
-    basis, scaled = design.basis, design.terms_at(slice(None))
+    basis, scaled = design.basis, design.basis.expand(design.part(slice(None)))
     raw = basis.raw.expand(design.values)
     assert basis.conversion(basis.raw).T @ raw == approx(scaled, abs=1e-9)
     assert basis.raw.conversion(basis).T @ scaled == approx(raw, abs=1e-9)

@@ -93,7 +93,7 @@ CODED = ["a + m", "0 + m", "a*m + C(n) + C(f)", "m/b + g", "m*h + c:C(n)"]
 def test_codes_give_the_products_of_indicator_columns(right):
     design = design_of(many_levels(1500), f"y ~ {right}", weights="w")
     random, rows = np.random.default_rng(0), slice(100, 1300)
-    x, block = design.terms_at(rows), design.block(rows)
+    x, block = design.basis.expand(design.part(rows)), design.block(rows)
     assert block.coded
     b, v = random.normal(size=(3, len(x))), random.uniform(size=(3, 1200))
     assert np.array_equal(block.dense(), x)
@@ -113,7 +113,7 @@ def test_codes_give_the_products_of_indicator_columns(right):
 @pytest.mark.parametrize(("count", "seed"), [(10, 0), (3, 5)])
 def test_each_folds_gram_matrix_is_of_its_rows(rows, right, count, seed):
     design = design_of(many_levels(rows), f"y ~ {right}", weights="w")
-    terms = design.terms_at(slice(None))[design.basis.intercept :]
+    terms = design.basis.expand(design.part(slice(None)))[design.basis.intercept :]
     x = np.vstack((np.ones(rows), terms, design.y - design.y_centre))
     folds = assign_folds(design, count, seed)
     assert np.bincount(folds) == approx(rows / count, rel=0.04)

@@ -21,10 +21,9 @@ class ControlState(NamedTuple):
     diagnosis: Diagnosis | None  # of the run, or else of the exact fit
     answer_diagnosis: Diagnosis | None
     suggested_alpha: float
-    stable_limit: (
-        float | None
-    )  # the largest fixed learning rate at which gradient descent converges
+    stable_limit: float | None  # the largest fixed learning rate of a converging gradient descent
     spans: Mapping[str, tuple[float, float]]  # the useful range of each setting that has a slider
+    parameter_ranges: Mapping[str, tuple[float, float]]  # the same, of a curve's coefficients
     choices: Mapping[str, Mapping[Any, str]]  # labels by value, where they depend on the study
 
 
@@ -47,6 +46,7 @@ def control_state(study: Study) -> ControlState:
         suggested_alpha=alpha,
         stable_limit=problem.curvature.stable_limit if is_plain_descent(resolved) else None,
         spans=spans,
+        parameter_ranges=problem.parameter_ranges,
         choices=_choices(study),
     )
 

@@ -6,6 +6,8 @@ from scipy import optimize, stats
 
 import linreg_gui
 from linreg_gui.core.errors import InputError
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.control_state import control_state
 
 DOSES = np.repeat([0, 1, 3, 10, 30, 100, 300, 1000.0], 2)
 MICHAELIS_MENTEN = {"model": "curve", "curve": "michaelis-menten", "x": "conc", "y": "rate"}
@@ -212,3 +214,16 @@ def test_a_plate_has_exact_contours():
     expected = problem.objective.evaluate(problem.objective.optimum + [0.1, 0.2] @ directions)[0]
     assert problem.surface(directions, np.array([[0.1, 0.2]])) == pytest.approx([expected])
     assert fit.figure("contours").axes
+
+
+@pytest.mark.parametrize(
+    ("formula", "held"),
+    [("y ~ a * exp(-((x - m) / s)^2)", {"s": 1.0}), ("y ~ a * sin(m * x + s)", {"s": 0.0})],
+)
+def test_a_held_parameter_has_the_slider_of_one_curve_through_all_rows(formula, held):
+    x = np.tile(np.linspace(0, 10, 30), 2)
+    data = {"g": ["p"] * 30 + ["q"] * 30, "x": x, "y": np.exp(-((x - 4) ** 2)) + np.sin(3 * x) / 5}
+    options = {"model": "curve", "formula": formula}
+    pooled = control_state(open_source(data, options))
+    grouped = control_state(open_source(data, options | {"by": "g", "fixed": held}))
+    assert grouped.parameter_ranges["s"] == pytest.approx(pooled.parameter_ranges["s"])

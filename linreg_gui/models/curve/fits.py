@@ -20,9 +20,10 @@ from linreg_gui.optim.damped_solve import column_lengths
 
 
 def residuals_on(design: Design, equation: Equation) -> Residuals:
-    """The equation's weighted residuals on the rows of a design."""
+    """The equation's weighted residuals on the rows of a design, with only the columns it reads."""
     roots = None if design.weights is None else np.sqrt(design.weights)
-    return Residuals(equation, design.values, design.y, roots)
+    columns = {name: x for name, x in design.values.items() if name in equation.expression.names}
+    return Residuals(equation, columns, design.y, roots)
 
 
 @np.errstate(all="ignore")

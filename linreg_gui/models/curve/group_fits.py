@@ -51,10 +51,7 @@ class GroupFit:
         """Set up an unfitted `GroupFit`, without the groups that have too few rows."""
         numbers = groups.of_rows(design.values)
         sizes = np.bincount(numbers, minlength=len(groups.labels))
-        columns = {
-            name: x for name, x in design.values.items() if name in equation.expression.names
-        }
-        residuals = replace(residuals_on(design, equation), columns=columns)
+        residuals = residuals_on(design, equation)
         search = GroupSearch(residuals, bounds, (sizes > 0).cumsum()[numbers] - 1)
         blank = np.full(((sizes > 0).sum(), len(equation)), np.nan)
         fit = cls(design, groups.select(sizes > 0), search, shared, blank)

@@ -17,6 +17,7 @@ from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import LinearSlider, NumberField
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import parameters
+from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.study import Study
 
 HEADINGS = "Start or value", "", "Lower bound", "Upper bound"
@@ -78,15 +79,16 @@ class ParameterRow:
         else:
             self._go(parameters.hold_at_start, held)
 
-    def show(self, study: Study, place: int) -> None:
+    def show(self, controls: ControlState, place: int) -> None:
         """Show the study's settings. `place` is that of the parameter's coefficient."""
+        study = controls.study
         name, settings = self._name, study.settings
         self._coefficient = study.problem.coefficient_names[place]
         limits = settings.bounds.get(name, Limits())
         if self._stepping:
-            value, ranges = float(study.result.raw[place]), study.problem.parameter_ranges
+            value = float(study.result.raw[place])
             self.field.show_text(format_number(value))
-            if span := ranges.get(self._coefficient):
+            if span := controls.parameter_ranges.get(self._coefficient):
                 low, high = max(span[0], limits.ends[0]), min(span[1], limits.ends[1])
                 self.slider.show_value(value, (low, high) if low < high else span)
             self.slider.setEnabled(bool(span))
@@ -162,9 +164,10 @@ class ParametersForm(QWidget):
 
     @Slot()
     def _sync(self) -> None:
-        if self._workbench.controller.pending or not (study := self._workbench.study):
+        controller = self._workbench.controller
+        if controller.pending or not (controls := controller.controls):
             return
-        problem = study.problem
+        study, problem = controls.study, controls.study.problem
         names = problem.parameters if isinstance(problem, CurveProblem) else []
         if names != list(self.rows):
             self._rebuild(names)
@@ -180,6 +183,6 @@ class ParametersForm(QWidget):
             self._content.setVisible(self._unfolded)
             self.fold.setText("Hide" if self._unfolded else "Show")
         for (name, each), place in zip(self.rows.items(), places, strict=True):
-            each.show(study, place)
+            each.show(controls, place)
             for field in (each.low, each.high):
                 field.setVisible(self._unfolded or name in study.settings.bounds)

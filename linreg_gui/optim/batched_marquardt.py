@@ -1,7 +1,7 @@
 """Levenberg–Marquardt within bounds, on many small least-squares problems at once.
 
 A problem is given by the Gram matrix of [Jacobian, residuals], so the matrix's last column holds
-the descent direction and the sum of squares.
+the descent direction and the sum of squares. The derivatives in it are per `parameter_units`.
 """
 
 from collections.abc import Callable
@@ -25,6 +25,15 @@ class Box(Protocol):
         """Whether each parameter is on a bound that the descent direction pushes against."""
 
 
+def parameter_units(points: Floats) -> Floats:
+    """A power of two for each parameter, which is 1 unless it is beyond about 10^±38.
+
+    In a·exp(k·year), a may be 1e-200 and its derivative 1e200, whose square would overflow.
+    """
+    exponents = np.frexp(points)[1]
+    return np.ldexp(1.0, exponents - np.fmod(exponents, 128))
+
+
 @np.errstate(all="ignore")
 def marquardt(
     evaluate: Callable[[Floats, Ints], tuple[Floats, Floats]],
@@ -46,7 +55,7 @@ def marquardt(
     size, points = free.shape[1], points.copy()
     points[:, :size] = bounds.clip(points[:, :size])
     points, grams = evaluate(points, np.arange(len(points)))
-    damping, scales = np.full(len(points), 1e-3), np.zeros(free.shape)
+    damping, lengths = np.full(len(points), 1e-3), np.zeros(free.shape)
     going = np.flatnonzero(np.isfinite(grams[:, -1, -1]))
     for _ in range(steps):
         progress.report()
@@ -58,12 +67,14 @@ def marquardt(
         if not len(going := going[more]):
             break
         gram, here, downhill, squares = gram[more], here[more], downhill[more], squares[more]
-        # Let each scale shrink only slowly, or a vanishing derivative would give a huge step.
-        scales[going] = np.maximum(scales[going] / 4, gram.diagonal(0, 1, 2)[:, :-1])
-        step = gauss_newton_step(gram, movable[more], scales[going] * damped * damping[going, None])
-        trials = points[going]
-        trials[:, :size] = bounds.clip(here + step)
-        step = trials[:, :size] - here
+        # Let each column's length shrink only slowly, or a vanishing one would give a huge step.
+        units, trials = parameter_units(here), points[going]
+        lengths[going] = np.maximum(
+            lengths[going] / 2, gram.diagonal(0, 1, 2)[:, :-1] ** 0.5 / units
+        )
+        added = np.where(damped, (lengths[going] * units) ** 2 * damping[going, None], 0)
+        trials[:, :size] = bounds.clip(here + units * gauss_newton_step(gram, movable[more], added))
+        step = (trials[:, :size] - here) / units
         expected = np.vecdot(step, 2 * downhill - np.matvec(gram[:, :-1, :-1], step))
         trials, reached = evaluate(trials, going)
         fall = squares - reached[:, -1, -1]

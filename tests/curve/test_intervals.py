@@ -152,3 +152,26 @@ def test_a_table_says_that_an_open_interval_has_no_limit(reference):
     cells = {row[0]: dict(zip(table.keys, row, strict=True)) for row in table.rows}
     assert (cells["plateau"]["ci_low"], cells["ec50"]["ci_high"]) == ("no limit", "no limit")
     assert cells["ec50"]["ci_low"].value == pytest.approx(104, abs=1)
+
+
+@pytest.mark.parametrize("rate", [0.2, 0.3, -0.2, -0.3])
+@pytest.mark.parametrize("case", ["one", "bounded", "two groups", "many groups", "shared"])
+def test_calendar_years_give_the_rate_and_interval_of_years_since_the_first(rate, case):
+    """With calendar years, the amplitude is 10^±170 or more, and its square is not a double."""
+    count = {"one": 1, "bounded": 1, "two groups": 2}.get(case, 14)
+    since, groups = np.tile(np.arange(0.0, 24, 2), count), np.arange(count).repeat(12)
+    random = np.random.default_rng(0)
+    y = np.exp(rate * since) * (1 + groups / 10) * random.normal(1, 0.02, len(since))
+    options = {"model": "curve", "formula": "y ~ a * exp(k * x)"}
+    options |= {"by": "g"} if count > 1 else {}
+    options |= {"share": ["k"]} if case == "shared" else {}
+    options |= {"bounds": {"k": (rate + 0.01, 1)}} if case == "bounded" else {}
+    data = {"y": y, "g": [f"g{each}" for each in groups]}
+    plain, calendar = (linreg_gui.fit(data | {"x": since + x}, **options) for x in (0, 1995))
+    assert calendar.converged and calendar.deviance == pytest.approx(plain.deviance, rel=1e-8)
+    for expected, found in zip(plain.coefficients, calendar.coefficients, strict=True):
+        if found["term"].startswith("k"):
+            for key in ("estimate", "ci_low", "ci_high"):  # on a bound, there is no interval
+                assert found[key] == (expected[key] and pytest.approx(expected[key], rel=1e-6))
+        else:
+            assert 0 < found["ci_low"] < found["estimate"] < found["ci_high"]

@@ -3,6 +3,7 @@
 It serves groups, bounds and profiles. A *set* is one problem's parameters. A *table* is a set for
 each of several groups, some of whose parameters may be shared. A *Gram matrix* here is that of
 √w[∂f/∂parameters, y − f], so its last column holds the descent direction and the sum of squares.
+Its derivatives are per `parameter_units`.
 """
 
 import numpy as np
@@ -12,7 +13,12 @@ from linreg_gui.core.passes import mapped
 from linreg_gui.design.expression import Program
 from linreg_gui.models.curve.bounds import Bounds
 from linreg_gui.models.curve.residuals import BLOCK, Residuals
-from linreg_gui.optim.batched_marquardt import eliminated, gauss_newton_step, marquardt
+from linreg_gui.optim.batched_marquardt import (
+    eliminated,
+    gauss_newton_step,
+    marquardt,
+    parameter_units,
+)
 
 MAX_TILE = 4096
 INNER_STEPS = 30
@@ -26,8 +32,9 @@ class Batch:
     """
 
     def __init__(self, residuals: Residuals, bounds: Bounds, groups: Ints | None = None) -> None:
-        self.equation, self.bounds = residuals.equation, bounds
         groups = np.zeros(len(residuals), dtype=np.intp) if groups is None else groups
+        self.residuals, self.bounds, self.groups = residuals, bounds, groups
+        self.equation = residuals.equation
         self.sizes = np.bincount(groups)
         width = int(min(self.sizes.max(), 2 * self.sizes.mean(), MAX_TILE))
         self._tiles = -(-self.sizes // width)
@@ -47,6 +54,13 @@ class Batch:
         self.rounding = 1e-28 * squares  # (groups,): the part of the loss that may be rounding
         self._linear = np.isin(np.arange(len(self.equation)), self.equation.linear)
 
+    def differentiated(self, program: Program) -> list[int]:
+        """The parameters whose derivatives are the program's first outputs."""
+        equation = self.equation
+        if program is equation.first_order:
+            return list(range(len(equation)))
+        return equation.linear if program is equation.linear_parts else []
+
     @np.errstate(all="ignore")
     def grams(self, program: Program, sets: Floats, groups: Ints) -> Floats:
         """Each set's Gram matrix on its group's rows. One that is not finite has infinite loss."""
@@ -54,6 +68,8 @@ class Batch:
         starts = counts.cumsum() - counts
         owner = np.repeat(np.arange(len(sets)), counts)
         tiles = np.arange(len(owner)) + (self._first[groups] - starts)[owner]
+        units = parameter_units(sets[:, self.differentiated(program)])
+        extreme = (units != 1).any()
 
         def part(some: slice) -> Floats:
             at = tiles[some]
@@ -62,6 +78,8 @@ class Batch:
             rows = Residuals(self.equation, columns, self._y[at], roots)
             stack = rows.stacked(program, sets[owner[some]])
             with np.errstate(all="ignore"):
+                if extreme:
+                    stack[:, :-1] *= units[owner[some], :, None]
                 return stack @ stack.mT
 
         size = max(1, BLOCK // self._y.shape[1])
@@ -84,10 +102,9 @@ class Batch:
         grams = self.grams(self.equation.linear_parts, sets, groups)
         if not linear.any():
             return sets, grams[:, -1, -1]
+        step = gauss_newton_step(grams, (free & ~self.bounds.reached(sets))[:, linear])
         change = np.zeros_like(sets)
-        change[:, linear] = step = gauss_newton_step(
-            grams, (free & ~self.bounds.reached(sets))[:, linear]
-        )
+        change[:, linear] = step * parameter_units(sets[:, linear])
         moved = self.bounds.clip(sets + change)
         share = np.where(moved == sets + change, 1, (moved - sets) / change).min(axis=1)
         fall = np.vecdot(step, grams[:, :-1, -1]) * share * (2 - share)

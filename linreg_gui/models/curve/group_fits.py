@@ -26,7 +26,7 @@ from linreg_gui.models.curve.groups import (
 from linreg_gui.models.curve.identifiability import INVOLVED, Identified, identify
 from linreg_gui.models.curve.notes import FailedGroups, Failure
 from linreg_gui.models.curve.search import CLEARLY_LOWER, JUDGED_ROWS
-from linreg_gui.optim.batched_marquardt import eliminated, gauss_newton_step
+from linreg_gui.optim.batched_marquardt import eliminated, gauss_newton_step, parameter_units
 from linreg_gui.optim.damped_solve import column_lengths
 
 MAX_REFITTED_CELLS = 300_000
@@ -169,13 +169,10 @@ class GroupFit:
     @np.errstate(all="ignore")
     def undetermined(self) -> Flags:
         """(groups, parameters): whether each is confounded, not converged, or without effect."""
-        shared, free, inverse, rounding = (
-            self.shared,
-            self.free,
-            self.inverse,
-            self.search.batch.rounding,
-        )
-        grams, own = self.blocks.mT @ self.blocks, free & ~shared
+        shared, free, inverse = self.shared, self.free, self.inverse
+        rounding, units = self.search.batch.rounding, parameter_units(self.table)
+        blocks = self.blocks * np.pad(units, ((0, 0), (0, 1)), constant_values=1)[:, None]
+        grams, own = blocks.mT @ blocks, free & ~shared
         doubtful = own & (inverse.own_ranks < own.sum(axis=1))[:, None]
         doubtful |= free & shared & (inverse.shared_rank < (free[0] & shared).sum())
         reduced = eliminated(grams, own).sum(axis=0, keepdims=True)
@@ -183,7 +180,7 @@ class GroupFit:
             step = gauss_newton_step(gram, movable)
             floor = 100 * (rounding if gram is grams else rounding.sum())
             moving = np.vecdot(step, gram[:, :-1, -1]) > 1e-9 * gram[:, -1, -1] + floor
-            doubtful |= moving[:, None] & (np.abs(step) > INVOLVED * np.abs(self.table))
+            doubtful |= moving[:, None] & (np.abs(step * units) > INVOLVED * np.abs(self.table))
         errors = np.empty_like(self.table)
         errors[:, ~shared] = column_lengths(inverse.own.mT)
         errors[:, shared] = column_lengths(inverse.shared.T)

@@ -6,7 +6,6 @@ sum of squares as a fraction of the rise that is allowed (Bates and Watts, 1988,
 
 from __future__ import annotations
 
-from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.design.expression import Program
 from linreg_gui.models.curve.batch import Batch
 from linreg_gui.models.curve.residuals import Residuals
-from linreg_gui.optim.batched_marquardt import eliminated, solve
+from linreg_gui.optim.batched_marquardt import eliminated, parameter_units, solve
 
 MAX_TRIALS = 120
 STEPS = 40
@@ -47,9 +46,6 @@ class _Ends(NamedTuple):
     margin: Floats  # the signed distance to Wald's end
     rise: Floats  # in the sum of squares, at the end
 
-    def select(self, which: Ints) -> _Ends:
-        return _Ends._make(np.asarray(each)[which] for each in self)
-
 
 @np.errstate(all="ignore")
 def profile_ends(optimum: Optimum, margins: Floats, rises: Floats) -> Floats:
@@ -73,12 +69,12 @@ def profile_ends(optimum: Optimum, margins: Floats, rises: Floats) -> Floats:
 
     left, unshared = np.arange(len(sides)), np.zeros_like(shared)
     if not shared.any() and len(left):
-        found[sides, coefficients] = _follow(batch, ends(left, alone=True), unshared)[0]
+        found[sides, coefficients] = _find_ends(batch, ends(left, alone=True), unshared)[0]
         return found
     own = np.flatnonzero(~shared[column[coefficients]])
     if len(table) > MAX_REFITTED_GROUPS and len(own):
         quick = ends(own, alone=True)
-        values, reached = _follow(_WithOtherGroups.of(optimum), quick, unshared)
+        values, reached = _find_ends(_WithOtherGroups(optimum), quick, unshared)
         # Ends at which the shared parameters moved far are the ones that the quadratic may miss.
         moves = (reached - quick.tables)[:, 0, shared] / margins[places[0, shared]]
         doubtful = np.argsort(-np.nan_to_num(np.abs(moves)).max(axis=1))
@@ -86,13 +82,15 @@ def profile_ends(optimum: Optimum, margins: Floats, rises: Floats) -> Floats:
         left, size = np.setdiff1d(left, own), CHECKED_ENDS
         while len(doubtful):
             some, doubtful, size = doubtful[:size], doubtful[size:], 2 * size
-            exact = _follow(batch, ends(own[some], alone=False), shared)[0]
+            exact = _find_ends(batch, ends(own[some], alone=False), shared)[0]
             found[sides[own[some]], coefficients[own[some]]] = exact
             estimates = quick.tables[some][quick.target[some]]
             if np.allclose(values[some] - estimates, exact - estimates, 1e-3, 0, equal_nan=True):
                 break
     if len(left):
-        found[sides[left], coefficients[left]] = _follow(batch, ends(left, alone=False), shared)[0]
+        found[sides[left], coefficients[left]] = _find_ends(batch, ends(left, alone=False), shared)[
+            0
+        ]
     return found
 
 
@@ -117,107 +115,139 @@ def nearly_quadratic_ends(
 class _WithOtherGroups(Batch):
     """A batch in which each group's loss includes a quadratic model of all the other groups'."""
 
-    _rest: Floats  # (groups, p + 1, p + 1): their Gram matrix, with their own parameters refitted
-    _centre: Floats
-
-    @classmethod
-    def of(cls, optimum: Optimum) -> _WithOtherGroups:
+    def __init__(self, optimum: Optimum) -> None:
         batch, table, shared, _ = optimum
+        super().__init__(batch.residuals, batch.bounds, batch.groups)
         grams = batch.grams(batch.equation.first_order, table, np.arange(len(table)))
         reduced = eliminated(grams, ~shared & ~batch.bounds.reached(table))
         reduced *= np.outer(common := np.append(shared, True), common)
-        made = copy(batch)
-        made.__class__ = cls
-        assert isinstance(made, cls)
-        made._rest, made._centre = reduced.sum(axis=0) - reduced, table[0] * shared
-        return made
+        # For each group, the others' Gram matrix, with their own parameters refitted.
+        self._others = reduced.sum(axis=0) - reduced
+        self._shared, self._centre = shared, table[0]
 
     def grams(self, program: Program, sets: Floats, groups: Ints) -> Floats:
+        units = parameter_units(self._centre)
         shift = np.tile(np.eye(sets.shape[1] + 1), (len(sets), 1, 1))
-        shift[:, :-1, -1] = self._centre - sets
-        rest = shift.mT @ self._rest[groups] @ shift
-        if program is not self.equation.first_order:
-            kept = [*self.equation.linear, -1]
-            rest = rest[:, kept][:, :, kept]
-        return super().grams(program, sets, groups) + np.nan_to_num(rest)
+        shift[:, :-1, :-1] *= np.where(self._shared, parameter_units(sets) / units, 0)[:, None]
+        shift[:, :-1, -1] = np.where(self._shared, (self._centre - sets) / units, 0)
+        shift = shift[:, :, [*self.differentiated(program), -1]]
+        others = np.nan_to_num(shift.mT @ self._others[groups] @ shift)
+        return super().grams(program, sets, groups) + others
 
 
-def _follow(batch: Batch, ends: _Ends, shared: Flags) -> tuple[Floats, Floats]:
+def _find_ends(batch: Batch, ends: _Ends, shared: Flags) -> tuple[Floats, Floats]:
     """Follow each profile outwards. Returns the ends, and the last tables that were inside."""
-    count, sign = len(ends.rise), np.sign(ends.margin)
-    column = ends.target.any(axis=1).argmax(axis=1)
-    estimate = ends.tables[np.arange(count), ends.target.any(axis=2).argmax(axis=1), column]
-    bound = np.where(sign > 0, batch.bounds.high[column], batch.bounds.low[column])
-    nonlinear = np.isin(column, batch.equation.nonlinear)
-    free = ~batch.bounds.reached(ends.tables) & ~ends.target
-
-    # Values are multiplied by `sign`, so that every profile is followed upwards.
-    tables, inside, tau_inside = ends.tables.copy(), sign * estimate, np.zeros(count)
-    distinct, first, copies = np.unique(ends.groups, return_index=True, return_inverse=True)
-    sets = tables.reshape(-1, tables.shape[2])[first]
-    grams = batch.grams(batch.equation.first_order, sets, distinct)[
-        copies.reshape(ends.groups.shape)
-    ]
-    lowest = grams[..., -1, -1].sum(axis=1)
-    gain = float(np.clip(1e-9 * (ends.rise / lowest).min(), 1e-15, 1e-9))
-    slope_inside = 1 / np.abs(ends.margin)
-    outside, is_defined = np.full(count, np.inf), np.zeros(count, dtype=bool)
-    tried_from = np.zeros(count)  # how far from `inside` the trial at `outside` was
-    proposed, found, going = inside + np.abs(ends.margin), np.full(count, np.nan), np.arange(count)
-
+    profiles = _Profiles(batch, ends, shared)
+    found, going = np.full(len(ends.rise), np.nan), np.arange(len(ends.rise))
     for _ in range(MAX_TRIALS):
-        progress.report(1 - len(going) / count)
-        a, b, some = inside[going], outside[going], ends.select(going)
-        value = np.minimum(proposed[going], (sign * bound)[going])
-        # A rate or a width often has a pole at 0, so it gets there by steps.
-        steep = slope_inside[going] * -a > 0.01 * (1 - tau_inside[going])
-        value = np.where(nonlinear[going] & (a < 0) & steep, np.minimum(value, a / 8), value)
-        # A trial from far away may have missed the valley, so it is repeated from nearer.
-        again = (value >= b) & (b - a < tried_from[going] / 16)
-        value = np.where(again, b, np.where((a < value) & (value < b), value, (a + b) / 2))
-
-        moves = (sign[going] * (value - a))[:, None, None]
-        coupling = np.einsum("egij,egj->egi", grams[going, :, :-1, :-1], some.target * 1.0)
-        trace = -solve(grams[going], free[going] & ~shared, coupling[..., None])[..., 0]
-        starts = _kept_in_sign(tables[going], tables[going] + trace * moves)
-        starts = np.where(some.target, (sign[going] * value)[:, None, None], starts)
-        reached, there = batch.descend_tables(
-            starts, some.groups, free[going], shared=shared, steps=STEPS, gain=gain
-        )
-        tau = np.sqrt(np.maximum(there[..., -1, -1].sum(axis=1) - lowest[going], 0) / some.rise)
-        downhill = (there[..., :-1, -1] * some.target).sum(axis=(1, 2))
-        slope = -sign[going] * downhill / (some.rise * tau)
-        newton = np.where(slope > 0, value + (1 - tau) / slope, np.inf)
-
-        within, distance = tau < 1, value - (sign * estimate)[going]
-        gained = tau - tau_inside[going]
-        moved, passed = going[within], going[~within]
-        tables[moved], grams[moved] = reached[within], there[within]
-        inside[moved], tau_inside[moved], slope_inside[moved] = (
-            value[within],
-            tau[within],
-            slope[within],
-        )
-        outside[going[within & again]] = np.inf
-        outside[passed], is_defined[passed] = value[~within], np.isfinite(tau[~within])
-        tried_from[passed] = (value - a)[~within]
-        proposed[going] = np.where(within, np.minimum(newton, value + 3 * distance), newton)
-
-        crossed = (np.abs(tau - 1) < CLOSE) & (np.abs(newton - value) < 0.01 * distance)
-        at_bound = within & (value >= (sign * bound)[going])
-        closed = outside[going] - inside[going] < 1e-10 * distance
-        closed &= ~is_defined[going] | (outside[going] - inside[going] < 1e-7 * np.abs(value))
-        far = (distance > 1e3 * np.abs(some.margin)) & (value - a > distance / 2)
-        level = within & far & (gained < 1e-3 * (1 - tau)) & np.isinf((sign * bound)[going])
-        end = np.where(
-            crossed, newton, np.where(at_bound | (closed & is_defined[going]), value, np.nan)
-        )
-        found[going] = sign[going] * np.minimum(end, (sign * bound)[going])
-        if not len(going := going[~(crossed | at_bound | closed | level)]):
+        progress.report(1 - len(going) / len(found))
+        found[going], finished = profiles.step(going)
+        if not len(going := going[~finished]):
             break
-    return found, tables
+    return found, profiles.tables
+
+
+class _Trial(NamedTuple):
+    """A point on each of some profiles: a refit with the profiled coefficient held."""
+
+    tables: Floats
+    grams: Floats
+    tau: Floats
+    slope: Floats  # of τ
+
+
+class _Profiles:
+    """Newton's method for τ = 1 on many profiles, safeguarded by a bracket [inside, outside].
+
+    Every array has one row for each end, and `going` selects the ends still to be found. Values
+    are multiplied by `sign`, so that every profile is followed upwards.
+    """
+
+    def __init__(self, batch: Batch, ends: _Ends, shared: Flags) -> None:
+        self.batch, self.ends, self.shared = batch, ends, shared
+        count, self.sign, self.margin = len(ends.rise), np.sign(ends.margin), np.abs(ends.margin)
+        column, group = (ends.target.any(axis=axis).argmax(axis=1) for axis in (1, 2))
+        self.estimate = self.sign * ends.tables[np.arange(count), group, column]
+        self.bound = np.where(self.sign > 0, batch.bounds.high[column], -batch.bounds.low[column])
+        self.nonlinear = np.isin(column, batch.equation.nonlinear)
+        self.free = ~batch.bounds.reached(ends.tables) & ~ends.target
+
+        distinct, first, copies = np.unique(ends.groups, return_index=True, return_inverse=True)
+        sets = ends.tables.reshape(-1, ends.tables.shape[2])[first]
+        grams = batch.grams(batch.equation.first_order, sets, distinct)
+        self.tables, self.grams = ends.tables.copy(), grams[copies.reshape(ends.groups.shape)]
+        self.lowest = self.grams[..., -1, -1].sum(axis=1)
+        self.gain = float(np.clip(1e-9 * (ends.rise / self.lowest).min(), 1e-15, 1e-9))
+
+        # The tables, the Gram matrices, τ and its slope are those of the refit at `inside`.
+        self.inside, self.tau, self.slope = self.estimate.copy(), np.zeros(count), 1 / self.margin
+        self.outside, self.defined_outside = np.full(count, np.inf), np.zeros(count, dtype=bool)
+        self.last_stride = np.zeros(count)  # how far from `inside` the trial at `outside` was
+        self.proposed = self.estimate + self.margin
+
+    def _next_values(self, going: Ints) -> tuple[Floats, Flags]:
+        """The values to try next, and whether each repeats the trial at `outside`."""
+        low, high = self.inside[going], self.outside[going]
+        value = np.minimum(self.proposed[going], self.bound[going])
+        # A rate or a width often has a pole at 0, so it gets there by steps.
+        steep = self.slope[going] * -low > 0.01 * (1 - self.tau[going])
+        careful = self.nonlinear[going] & (low < 0) & steep
+        value = np.where(careful, np.minimum(value, low / 8), value)
+        # A trial from far away may have missed the valley, so it is repeated from nearer.
+        repeated = (value >= high) & (high - low < self.last_stride[going] / 16)
+        value = np.where((low < value) & (value < high), value, (low + high) / 2)
+        return np.where(repeated, high, value), repeated
+
+    def _refit(self, going: Ints, value: Floats) -> _Trial:
+        """Hold each profiled coefficient at `value`, and refit from the tangent at `inside`."""
+        sign, target, rise = self.sign[going], self.ends.target[going], self.ends.rise[going]
+        tables, grams, free = self.tables[going], self.grams[going], self.free[going]
+        units = parameter_units(tables)
+        moves = target * (sign * (value - self.inside[going]))[:, None, None] / units
+        coupling = np.matvec(grams[..., :-1, :-1], moves)[..., None]
+        starts = tables - units * solve(grams, free & ~self.shared, coupling)[..., 0]
+        starts = np.where(target, (sign * value)[:, None, None], _kept_in_sign(tables, starts))
+        tables, grams = self.batch.descend_tables(
+            starts, self.ends.groups[going], free, shared=self.shared, steps=STEPS, gain=self.gain
+        )
+        tau = np.sqrt(np.maximum(grams[..., -1, -1].sum(axis=1) - self.lowest[going], 0) / rise)
+        downhill = np.where(target, grams[..., :-1, -1] / parameter_units(tables), 0)
+        return _Trial(tables, grams, tau, -sign * downhill.sum(axis=(1, 2)) / (rise * tau))
+
+    def _narrow(self, going: Ints, value: Floats, trial: _Trial, repeated: Flags) -> None:
+        """Move the inner or the outer side of each bracket to the trial."""
+        within = trial.tau < 1
+        inner, outer = going[within], going[~within]
+        self.last_stride[outer] = value[~within] - self.inside[outer]
+        self.outside[outer] = value[~within]
+        self.defined_outside[outer] = np.isfinite(trial.tau[~within])
+        self.outside[going[within & repeated]] = np.inf
+        self.tables[inner], self.grams[inner] = trial.tables[within], trial.grams[within]
+        self.tau[inner], self.slope[inner] = trial.tau[within], trial.slope[within]
+        self.inside[inner] = value[within]
+
+    def step(self, going: Ints) -> tuple[Floats, Flags]:
+        """Make one trial on each profile. Returns the ends, or NaN, and which are finished."""
+        value, repeated = self._next_values(going)
+        trial = self._refit(going, value)
+        tau, within, bound = trial.tau, trial.tau < 1, self.bound[going]
+        stride, gained = value - self.inside[going], tau - self.tau[going]
+        distance = value - self.estimate[going]
+        self._narrow(going, value, trial, repeated)
+        newton = np.where(trial.slope > 0, value + (1 - tau) / trial.slope, np.inf)
+        self.proposed[going] = np.where(within, np.minimum(newton, value + 3 * distance), newton)
+
+        converged = (np.abs(tau - 1) < CLOSE) & (np.abs(newton - value) < 0.01 * distance)
+        at_bound = within & (value >= bound)
+        width, defined = self.outside[going] - self.inside[going], self.defined_outside[going]
+        closed = (width < 1e-10 * distance) & (~defined | (width < 1e-7 * np.abs(value)))
+        far = (distance > 1e3 * self.margin[going]) & (stride > distance / 2)
+        levels_off = within & far & (gained < 1e-3 * (1 - tau)) & np.isinf(bound)
+        end = np.where(converged, newton, np.where(at_bound | (closed & defined), value, np.nan))
+        return self.sign[going] * np.minimum(end, bound), converged | at_bound | closed | levels_off
 
 
 def _kept_in_sign(before: Floats, after: Floats) -> Floats:
     """Return `after`, but only shrink a parameter that would change the sign it had `before`."""
-    return np.where(before * after < 0, before / 8, np.where(np.isfinite(after), after, before))
+    flipped = np.sign(before) * np.sign(after) < 0
+    return np.where(flipped, before / 8, np.where(np.isfinite(after), after, before))

@@ -53,11 +53,14 @@ def _parse_figure_option(text: str) -> tuple[str, str]:
     return name.strip().replace("-", "_"), value
 
 
-def _parse_column_kind(text: str) -> tuple[str, str]:
-    name, equals, kind = text.rpartition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError("write it as COLUMN=KIND")
-    return name, kind
+class _ColumnKinds(argparse.Action):
+    """Collects each COLUMN=KIND into one dictionary."""
+
+    def __call__(self, parser: Any, options: Any, text: Any, flag: str | None = None) -> None:
+        name, equals, kind = text.rpartition("=")
+        if not equals:
+            raise argparse.ArgumentError(self, "write it as COLUMN=KIND")
+        options.types = getattr(options, "types", {}) | {name: kind}
 
 
 def _help(text: str, choices: Collection[str] = (), default: object = None) -> str:
@@ -90,11 +93,21 @@ def _setting_argparse_keywords(setting: Setting) -> dict[str, Any]:
 def _read_option_argparse_keywords(name: str, option: ReadOption) -> dict[str, Any]:
     arguments = {"metavar": option.metavar or None, "help": _help(option.help)}
     if name == "types":
-        return arguments | {"type": _parse_column_kind, "action": "append"}
+        return arguments | {"action": _ColumnKinds}
     if option.many:
         return arguments | {"nargs": "+", "action": "extend"}
     choices = tuple(option.choices) if option.closed else None
     return arguments | {"type": option.value_type, "choices": choices}
+
+
+def _command_parser(name: str, description: str, epilog: str | None = None) -> Parser:
+    """Start the parser of `fit` or `describe`. Options that are not given are left out."""
+    parser = Parser(
+        f"linreg-gui {name}", "%(prog)s FILE [options]", description, epilog,
+        argument_default=argparse.SUPPRESS,
+    )  # fmt: skip
+    parser.add_argument("file", metavar="FILE", help="a data file or a saved .linreg study")
+    return parser
 
 
 def fit_parser() -> Parser:
@@ -102,14 +115,8 @@ def fit_parser() -> Parser:
     from linreg_gui.study.settings.declarations import SETTINGS, Group
     from linreg_gui.study.settings.figure_style import OPTIONS
 
-    parser = Parser(
-        prog="linreg-gui fit",
-        usage="%(prog)s FILE [options]",
-        description="Fit a model and print the result.",
-        epilog="Exit status: 0 with a result, 1 if diverged or separated, 2 for bad input.",
-        argument_default=argparse.SUPPRESS,
-    )
-    parser.add_argument("file", metavar="FILE", help="a data file or a saved .linreg study")
+    status = "Exit status: 0 with a result, 1 if diverged or separated, 2 for bad input."
+    parser = _command_parser("fit", "Fit a model and print the result.", status)
     groups = {name: parser.add_argument_group(name) for name in get_args(Group)}
     for name, setting in SETTINGS.items():
         groups[setting.group].add_argument(flag(name), **_setting_argparse_keywords(setting))
@@ -151,13 +158,8 @@ def _add_data_options(parser: Parser) -> argparse._ArgumentGroup:
 
 
 def describe_parser() -> Parser:
-    parser = Parser(
-        prog="linreg-gui describe",
-        usage="%(prog)s FILE [options]",
-        description="Print a summary of each column, and the strongest correlations.",
-        argument_default=argparse.SUPPRESS,
-    )
-    parser.add_argument("file", metavar="FILE", help="a data file or a saved .linreg study")
+    about = "Print a summary of each column, and the strongest correlations."
+    parser = _command_parser("describe", about)
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table")
     parser.add_argument("-o", "--output", metavar="FILE", help="Write .csv, .json or .txt")
     _add_data_options(parser)
@@ -206,8 +208,6 @@ def run_fit(arguments: Sequence[str]) -> int:
     chart, style = options.pop("chart", None), dict(options.pop("figure", ()))
     if (chart or style) and output is None:
         raise InputError("--chart and --figure need a file to write, as in -o figure.png.")
-    if "types" in options:
-        options["types"] = dict(options["types"])
     if output is not None:
         files.check_target(output, source, predict, options.get("replace_data"))
     study, result = solve(source, options, predict, inverse)
@@ -224,8 +224,6 @@ def run_fit(arguments: Sequence[str]) -> int:
 def run_describe(arguments: Sequence[str]) -> int:
     options = vars(describe_parser().parse_args(arguments))
     source, json, output = (options.pop(name, None) for name in ("file", "json", "output"))
-    if "types" in options:
-        options["types"] = dict(options["types"])
     description = describe(source, **options)
     if output is not None:
         description.save(output)

@@ -45,18 +45,13 @@ class Description:
 
     def to_json(self) -> str:
         parts = {"rows": len(self._table), "columns": self.columns}
-        notes = [str(note) for note in self._notes]
-        return (
-            json.dumps(parts | {"correlations": self.correlations(), "notes": notes}, indent=2)
-            + "\n"
-        )
+        parts |= {"correlations": self.correlations(), "notes": self._notes}
+        return json.dumps(parts, indent=2) + "\n"
 
     @property
-    def _notes(self) -> list[object]:
-        ambiguities = (
-            column.ambiguity.message for column in self._table.columns if column.ambiguity
-        )
-        return [*self._table.notes, *ambiguities]
+    def _notes(self) -> list[str]:
+        ambiguities = [each.ambiguity.message for each in self._table.columns if each.ambiguity]
+        return [*map(str, self._table.notes), *ambiguities]
 
     def __str__(self) -> str:
         summarise_all(table := self._table)
@@ -71,7 +66,7 @@ class Description:
                 TextTable("Strongest correlations", ["", "", "r", "Rows"], rows, 2)
             )
         if self._notes:
-            lines += ["", "Notes", *(f"  {printable(str(note))}" for note in self._notes)]
+            lines += ["", "Notes", *(f"  {printable(note)}" for note in self._notes)]
         return "\n".join(line.rstrip() for line in lines) + "\n"
 
     __repr__ = __str__

@@ -29,6 +29,11 @@ def listing(items: Iterable[object], total: int, most: int = 8) -> str:
     return ", ".join(shown) + (f" and {total - most:,} more" if total > most else "")
 
 
+def quoted_list(names: Collection[object], most: int = 8) -> str:
+    """Put each name in quotation marks, and join them as `listing` does."""
+    return listing((f"“{name}”" for name in names), len(names), most)
+
+
 def rows_named(numbers: Collection[object], word: str, most: int = 30) -> str:
     """List rows by their numbers, as in “row 3” or “lines 3, 77”. `word` is `Table.row_word`."""
     return f"{word}{'s' * (len(numbers) > 1)} {listing(numbers, len(numbers), most)}"

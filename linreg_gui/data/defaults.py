@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing
-from linreg_gui.core.notes import Note
+from linreg_gui.core.formatting import quoted_list
+from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Column, Table
 from linreg_gui.data.uncertainty_names import named_as_deviation
 
@@ -36,33 +36,12 @@ _STATE = _with_word("status|valid|ok|is|has|dummy|checked|estimated|provisional"
 _RARE = 0.05
 
 
-@dataclass(frozen=True)
-class GuessedTarget(Note):
-    name: str
+class DefaultColumns(NamedTuple):
+    """A target and predictors, with notes on any that were chosen automatically."""
 
-    def __str__(self) -> str:
-        return f"No target was named, so “{self.name}” is a guess. Choose y to fit another."
-
-
-@dataclass(frozen=True)
-class UnusedColumns(Note):
-    """Columns that the default predictors leave out."""
-
-    names: tuple[str, ...]
-
-    def __str__(self) -> str:
-        names = listing((f"“{name}”" for name in self.names), len(self.names))
-        return (
-            f"Not used as predictors: {names}. "
-            "Text, dates, years, IDs, uncertainties and constants are used only if chosen as x."
-        )
-
-
-@dataclass(frozen=True)
-class ChosenColumns:
-    y: str
-    x: tuple[str, ...]
-    notes: tuple[Note, ...]  # on what was chosen for the user
+    y: str | None = None
+    x: tuple[str, ...] | None = None
+    notes: tuple[Note, ...] = ()
 
 
 def choose_columns(
@@ -74,12 +53,12 @@ def choose_columns(
     suits: Suits | None = None,
     intercept: bool = True,
     just_one: bool = False,
-) -> ChosenColumns:
+) -> DefaultColumns:
     """Choose the target and the predictors that are not given. `just_one` limits x to one column.
 
     `taken` columns have another role, such as weights. `suits` is as for `default_target`.
     """
-    notes: list[Note] = []
+    notes = []
     guessed = False
     if y is None:
         y = default_target(table, (*taken, *(x or ())), suits)
@@ -89,7 +68,7 @@ def choose_columns(
             )
         guessed = not _TARGET.fullmatch(y)
         if guessed and len(table.columns) - len({*taken, *(x or ())}) > 1:
-            notes.append(GuessedTarget(y))
+            notes.append(f"No target was named, so “{y}” is a guess. Choose y to fit another.")
     if x is None:
         x = default_predictors(table, (y, *taken), intercept=intercept)
         time = _time_axis(table, (y, *taken)) if guessed or just_one else None
@@ -99,9 +78,12 @@ def choose_columns(
             chosen = {time, *x}
             x = tuple(name for name in table.by_name if name in chosen)
             used = {y, *x, *taken}
-            if unused := tuple(name for name in table.by_name if name not in used):
-                notes.append(UnusedColumns(unused))
-    return ChosenColumns(y, x, tuple(notes))
+            if unused := [name for name in table.by_name if name not in used]:
+                notes.append(
+                    f"Not used as predictors: {quoted_list(unused)}. Text, dates, years, IDs, "
+                    "uncertainties and constants are used only if chosen as x."
+                )
+    return DefaultColumns(y, x, tuple(map(Remark, notes)))
 
 
 def default_target(table: Table, taken: Collection[str] = (), suits: Suits | None = None) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from linreg_gui.core.arguments import as_list
 from linreg_gui.core.errors import Fix, InputError
 
 Kind = Literal["number", "date", "duration", "text"]
@@ -57,9 +58,9 @@ class ReadOptions:
                 _check_choice(f"The choice of {option.label.lower()}", value, option)
         for name, kind in self.types.items():
             _check_choice(f"The type of “{name}”", kind, READ_OPTIONS["types"])
-        return replace(
-            self, delimiter=delimiter, encoding=_codec(self.encoding), missing=_codes(self.missing)
-        )
+        codes = (str(code).strip() for code in as_list(self.missing) if code is not None)
+        missing = tuple(dict.fromkeys(codes))
+        return replace(self, delimiter=delimiter, encoding=_codec(self.encoding), missing=missing)
 
 
 @dataclass(frozen=True)
@@ -178,13 +179,6 @@ def _check_choice(subject: str, value: object, option: ReadOption) -> None:
     if value not in tuple(option.choices):
         *others, last = (each if each[1:] else f"“{each}”" for each in option.choices)
         raise InputError(f"{subject} must be {', '.join(others)} or {last}, not “{value}”.")
-
-
-def _codes(missing: object) -> tuple[str, ...]:
-    """Return missing-value codes as strings. Python callers may give a number or a single code."""
-    several = isinstance(missing, Iterable) and not isinstance(missing, str)
-    codes: Any = missing if several else [missing]
-    return tuple(dict.fromkeys(str(code).strip() for code in codes if code is not None))
 
 
 def _codec(encoding: str | None) -> str | None:

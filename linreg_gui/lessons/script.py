@@ -9,13 +9,14 @@ import numpy as np
 
 from linreg_gui.core.assets import RESOURCES
 from linreg_gui.core.notes import Remark
+from linreg_gui.data.defaults import DefaultColumns
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
 from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.data import Edits
 from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.settings.declarations import Settings
-from linreg_gui.study.study import DefaultColumns, Study
+from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
 Changes = Mapping[str, Any]

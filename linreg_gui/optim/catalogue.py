@@ -50,7 +50,7 @@ class SolverEntry:
     direction: Direction
     rule: str  # text with $LaTeX$
     searches: tuple[str, ...] = ("fixed",)  # the default first
-    alpha: Callable[[suggest.Curvature], float] = suggest.watchable
+    alpha: Callable[[suggest.Curvature], float] = suggest.for_gradient_descent
     options: tuple[str, ...] = ()  # the settings that it reads, besides α
     decay: float = 0.0
     c2: float = 0.9

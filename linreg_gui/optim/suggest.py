@@ -35,7 +35,7 @@ def tidy(alpha: float) -> float:
     return float(f"{alpha:.2g}")
 
 
-def watchable(curvature: Curvature) -> float:
+def for_gradient_descent(curvature: Curvature) -> float:
     """A learning rate that takes dozens of steps: 1/L, or less on a well-conditioned problem."""
     return min(1 / curvature.steepest, 0.25 / curvature.lowest)
 
@@ -63,7 +63,7 @@ def half_of_the_way(curvature: Curvature) -> float:
 def for_batches(curvature: Curvature, size: int, steepest_row: float) -> float:
     """A learning rate that is stable on any batch, with noise about 1% above the minimum."""
     stable = 1 / (curvature.steepest + steepest_row / size)
-    return min(watchable(curvature), stable, 0.02 * size / curvature.trace)
+    return min(for_gradient_descent(curvature), stable, 0.02 * size / curvature.trace)
 
 
 def decay(curvature: Curvature, alpha: float) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sized
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
+from linreg_gui.core.arguments import as_list
 from linreg_gui.core.errors import InputError
 from linreg_gui.preparation.computing import Compute
 from linreg_gui.preparation.levels import Relevel
@@ -27,12 +28,8 @@ class StepOption(NamedTuple):
     repeats: bool = True
 
 
-def _as_list(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
 def _as_strings(given: Any) -> tuple[str, ...]:
-    return tuple(str(each).strip() for each in _as_list(given))
+    return tuple(str(each).strip() for each in as_list(given))
 
 
 def pairs(given: Any, keyword: str) -> list[tuple[str, str]]:
@@ -90,7 +87,7 @@ def _filling(kind: type[Fill]) -> Callable[[list[Step], Any], list[Step]]:
     """Return the `StepOption.add` function for a kind of step that fills missing values."""
 
     def add(steps: list[Step], given: Any) -> list[Step]:
-        lists = [[]] if given is True else _as_list(given)  # the command gives a list for each use
+        lists = [[]] if given is True else as_list(given)  # the command gives a list for each use
         return [*steps, *(kind(name) for each in lists for name in _as_strings(each) or ("",))]
 
     return add

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing
+from linreg_gui.core.formatting import quoted_list
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
@@ -19,10 +19,6 @@ def relabelled(column: Column, labels: Sequence[str | None], order: Sequence[str
     codes = np.nan_to_num(column.values, nan=len(column.levels)).astype(np.intp)
     series = pl.Series([*labels, None], dtype=pl.String)
     return Column.from_codes(column.name, series, codes, tuple(dict.fromkeys(order)))
-
-
-def _quoted(levels: Sequence[str]) -> str:
-    return listing((f"“{level}”" for level in levels), len(levels), most=12)
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,7 @@ class Relevel(ColumnStep):
         for given, known in ((names, column.levels), (self.order, after)):
             if unknown := sorted(set(given) - set(known)):
                 raise InputError(
-                    f"“{column.name}” has no level “{unknown[0]}”. It has {_quoted(known)}."
+                    f"“{column.name}” has no level “{unknown[0]}”. It has {quoted_list(known, 12)}."
                 )
 
     def learn(self, table: Table) -> Learnt:
@@ -81,11 +77,11 @@ class Relevel(ColumnStep):
         for old, new in self.names:
             merged.setdefault(new, []).append(old)
         parts = [
-            f"{_quoted(old)} {'become' if old[1:] else 'becomes'} “{new}”"
+            f"{quoted_list(old, 12)} {'become' if old[1:] else 'becomes'} “{new}”"
             for new, old in merged.items()
         ]
         if self.order:
-            parts.append(f"the order of the levels is {_quoted(self.order)}")
+            parts.append(f"the order of the levels is {quoted_list(self.order, 12)}")
         return f"In “{column}”, {'; '.join(parts) or 'the levels are unchanged'}."
 
     def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:

@@ -9,7 +9,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import count, format_number, listing
+from linreg_gui.core.formatting import count, format_number, listing, quoted_list
 from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.preparation.levels import relabelled
 from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
@@ -53,7 +53,7 @@ class Fill(ColumnStep):
         recipes, filled, left = [], [], []
         for column in columns:
             if self.spares_target and column.name in spared:
-                left.append(f"“{column.name}”")
+                left.append(column.name)
                 continue
             recipe, learnt = self._recipe(column, table)
             recipes.append(recipe)
@@ -62,7 +62,7 @@ class Fill(ColumnStep):
         where = listing(filled, len(filled), most=30) if filled else "no column"
         sentence = f"Missing values {self.outcome} in {where}."
         if left:
-            sentence += f" They stay missing in {listing(left, len(left))}, for the target."
+            sentence += f" They stay missing in {quoted_list(left)}, for the target."
         return Learnt(self, sentence, tuple(recipes))
 
 

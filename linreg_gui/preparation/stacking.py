@@ -132,6 +132,7 @@ class Stack(Step):
         return Cell(row, column, cell.value)
 
     def cells_after(self, cell: Cell) -> list[Cell]:
+        """Map a cell of the step's input to the cells that show it in the output."""
         first = cell.row * len(self.reads)
         if cell.column in self.reads:
             return [Cell(first + self.reads.index(cell.column), self.names[1])]

@@ -88,10 +88,6 @@ class Step(ABC):
         """Map an edit of the step's output to an edit of its input, or raise `InputError`."""
         return cell
 
-    def cells_after(self, cell: Cell) -> list[Cell]:
-        """Map a cell of the step's input to the cells that show it in the output."""
-        return [cell]
-
 
 Steps = tuple[Step, ...]
 

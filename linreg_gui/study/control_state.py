@@ -21,7 +21,7 @@ class ControlState(NamedTuple):
     diagnosis: Diagnosis | None  # of the run, or else of the exact fit
     answer_diagnosis: Diagnosis | None
     suggested_alpha: float
-    stable_limit: float | None  # the largest fixed learning rate of a converging gradient descent
+    stable_limit: float | None  # of the fixed learning rate, for gradient descent
     spans: Mapping[str, tuple[float, float]]  # the useful range of each setting that has a slider
     parameter_ranges: Mapping[str, tuple[float, float]]  # the same, of a curve's coefficients
     choices: Mapping[str, Mapping[Any, str]]  # labels by value, where they depend on the study

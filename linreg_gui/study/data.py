@@ -58,15 +58,14 @@ class Data(NamedTuple):
 
     def edits_in(self, table: Table) -> Edits:
         """The edits, at their places in the prepared `table`."""
-        if not self.stacked:
+        if not (stack := stack_in(self.preparation)):
             return self.edits
-        places, shown = _column_indices(table), dict[tuple[int, int], float | str | None]()
-        for (row, index), value in self.edits.items():
-            cells = [Cell(row, self.source.columns[index].name)]
-            for step in self.preparation:
-                cells = [after for cell in cells for after in step.cells_after(cell)]
-            shown |= {(cell.row, places[cell.column]): value for cell in cells}
-        return shown
+        places, columns = _column_indices(table), self.source.columns
+        return {
+            (cell.row, places[cell.column]): value
+            for (row, index), value in self.edits.items()
+            for cell in stack.cells_after(Cell(row, columns[index].name))
+        }
 
     def describe_edits(self) -> str:
         """A sentence with each edited cell's old and new value."""
@@ -74,11 +73,10 @@ class Data(NamedTuple):
 
         def change(row: int, index: int) -> str:
             column, value = source.columns[index], edits[row, index]
-            new = (
-                value if isinstance(value, str | None) else format_value(float(value), column.kind)
-            )
+            if not isinstance(value, str | None):
+                value = format_value(float(value), column.kind)
             where = f"“{column.name}” on line {source.numbers[row]}"
-            return f"{where} from {column.text(row) or 'empty'} to {new or 'empty'}"
+            return f"{where} from {column.text(row) or 'empty'} to {value or 'empty'}"
 
         cells = (change(*cell) for cell in edits)
         return f"{count(len(edits), 'cell')} edited by hand: {listing(cells, len(edits))}."

@@ -11,6 +11,7 @@ import numpy as np
 
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note
+from linreg_gui.data.defaults import DefaultColumns
 from linreg_gui.data.table import Column, Table
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.problem import Problem
@@ -25,7 +26,7 @@ from linreg_gui.study.runs.stored import StoredRun, comparison_key
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.figure_style import FigureStyles
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
-from linreg_gui.study.settings.problems import build_problem, choose
+from linreg_gui.study.settings.problems import build_problem, with_columns_and_notes
 from linreg_gui.study.settings.reconcile import with_usable_solver
 from linreg_gui.study.view import View
 
@@ -39,14 +40,6 @@ class ToPredict(NamedTuple):
     rows: tuple[Mapping[str, str], ...] = ({},)  # texts by column name
     measured: str = ""  # values of y whose x is wanted
     table: Table | None = None  # rows from a file, which are shown in place of the typed ones
-
-
-class DefaultColumns(NamedTuple):
-    """The columns that the study began with, and notes on any that were chosen automatically."""
-
-    y: str | None = None
-    x: tuple[str, ...] | None = None
-    notes: tuple[Note, ...] = ()
 
 
 class Unfitted(NamedTuple):
@@ -121,7 +114,7 @@ class Study:
         cls, table: Table, settings: Settings, *, just_one: bool = False, check: bool = False
     ) -> Study:
         """Start a study. With `just_one`, default to one predictor and to a solver that suits."""
-        settings, notes = choose(table, settings, just_one=just_one)
+        settings, notes = with_columns_and_notes(table, settings, just_one=just_one)
         if check:
             refuse_new_mistake(table, settings)
         problem = build_problem(table, settings)
@@ -155,6 +148,10 @@ class Study:
     @property
     def data(self) -> Data:
         return Data(self.source, self.edits, self.preparation)
+
+    def table_of(self, data: Data) -> Table:
+        """Return `data.table()`, without running the steps again if this is the study's data."""
+        return self.table if data == self.data else data.table()
 
     def with_data(self, data: Data) -> Study:
         """Replace the data. The caller must see that the runs are on this data."""

@@ -6,13 +6,7 @@ import polars as pl
 import pytest
 
 from linreg_gui import InputError, fit
-from linreg_gui.data.defaults import (
-    GuessedTarget,
-    UnusedColumns,
-    choose_columns,
-    most_correlated,
-    two_valued,
-)
+from linreg_gui.data.defaults import choose_columns, most_correlated, two_valued
 from linreg_gui.data.editing import edited
 from linreg_gui.data.read import read
 
@@ -42,7 +36,9 @@ def test_a_constant_flag_is_no_predictor_either():
     table = read({"t": np.arange(40), "level": LEVEL, "flag": np.zeros(40)})
     chosen = choose_columns(table, None, None)
     assert (chosen.y, chosen.x) == ("level", ("t",))
-    assert chosen.notes == (GuessedTarget("level"), UnusedColumns(("flag",)))
+    guess, unused = map(str, chosen.notes)
+    assert "“level” is a guess" in guess
+    assert unused.startswith("Not used as predictors: “flag”.")
     assert not choose_columns(table, "level", ("t",)).notes
 
 

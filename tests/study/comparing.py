@@ -35,7 +35,7 @@ def data_contents(data):
 
 
 def run_contents(run):
-    plain = ("segments", "stride", "number", "name", "label", "carried", "automatic")
+    plain = ("segments", "stride", "number", "name", "label", "warm_started", "automatic")
     return {
         **{name: getattr(run, name) for name in plain},
         "data": data_contents(run.data),

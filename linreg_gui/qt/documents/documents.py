@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linreg_gui.core.atomic import refuse_to_overwrite
 from linreg_gui.core.errors import Fix, InputError
+from linreg_gui.data.defaults import DefaultColumns
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import Pasted, read
 from linreg_gui.qt.documents.other_columns import OtherColumnsDialog
@@ -37,7 +38,7 @@ from linreg_gui.study.actions.repeating import (
 )
 from linreg_gui.study.actions.typed_table import new_table
 from linreg_gui.study.saved.file import SUFFIX, is_study, open_study, save_study
-from linreg_gui.study.study import DefaultColumns, Study
+from linreg_gui.study.study import Study
 from linreg_gui.study.unsaved_changes import TYPED, Work, work_in
 from linreg_gui.study.view import View
 

@@ -241,7 +241,7 @@ class Controller(QObject):
         follow = (
             old and not request.opens and new.problem is not old.problem and old.result.converged
         )
-        resume = self.watched and (request.play or (follow and new.run.carried))
+        resume = self.watched and (request.play or (follow and new.run.warm_started))
         if resume and not new.ended and not self.playing:
             self.play()
         self._start_next_request()

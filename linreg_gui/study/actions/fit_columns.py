@@ -34,4 +34,4 @@ def fit_columns(study: Study, names: Sequence[str]) -> Study:
         return steer(study, changes)
     new = study.settings.changed(changes | {"start": "zeros"})
     refuse_new_mistake(study.table, new, study.settings)
-    return undoable(study, restarted(study, new, study.data))
+    return undoable(study, restarted(study, new))

@@ -89,7 +89,7 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     refuse_new_mistake(study.table, new, study.settings)
     if new.changed(study.settings.part("report")) == study.settings:
         return steer(study, new.part("report"))
-    return restarted(study, new, study.data)
+    return restarted(study, new)
 
 
 def _prepare_and_begin(

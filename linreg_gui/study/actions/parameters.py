@@ -11,10 +11,15 @@ from linreg_gui.study.actions.steering import steer
 from linreg_gui.study.study import Study
 
 
+def _curve(study: Study) -> CurveProblem:
+    """Return the study's problem. These actions are offered only for a curve."""
+    assert isinstance(study.problem, CurveProblem)
+    return study.problem
+
+
 def _current_coefficients(study: Study, without: str = "") -> dict[str, float]:
     """The coefficients at the current step, `without` those of one parameter."""
-    problem, raw = study.problem, study.result.raw.tolist()
-    assert isinstance(problem, CurveProblem)
+    problem, raw = _curve(study), study.result.raw.tolist()
     values = zip(problem.coefficient_names, problem.coefficient_parameters, raw, strict=True)
     return {name: value for name, of, value in values if of != without and math.isfinite(value)}
 
@@ -56,8 +61,7 @@ def set_start(study: Study, name: str, value: object) -> Study:
 
 def hold_at_start(study: Study, name: str, held: bool) -> Study:
     """Hold a parameter at its start or else at its rounded estimate, or free it."""
-    problem, value = study.problem, given_value(study, name)
-    assert isinstance(problem, CurveProblem)
+    problem, value = _curve(study), given_value(study, name)
     if value is None:
         estimates = problem.by_group(problem.best_raw)[:, problem.parameters.index(name)]
         value = float(format_number(float(np.nanmedian(estimates)), 4))

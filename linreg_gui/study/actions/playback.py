@@ -59,7 +59,8 @@ def reset(study: Study) -> Study:
     """Go back to step 0 with the current settings. A run with other settings is kept."""
     run, first = study.run, study.run.segments[0].given
     same = first.part("method") == study.settings.part("method")
-    if same and len(run.segments) == 1 and not run.carried and first.start == study.settings.start:
+    unsteered = len(run.segments) == 1 and not run.warm_started
+    if same and unsteered and first.start == study.settings.start:
         return seek(study, 0)
     return study.with_new_run(study.settings)
 
@@ -76,7 +77,7 @@ def playing_rate(study: Study, speed: float) -> float:
 
     At the default speed of 15 it starts at 2 steps a second, and reaches full speed at step 12.
     """
-    if study.run.carried:  # it only follows a change to the data or the model
+    if study.run.warm_started:  # it only follows a change to the data or the model
         return speed
     return min(speed, max(2.0, speed / 7.5) * 1.2 ** min(study.step, 12))
 
@@ -103,12 +104,11 @@ def race_of(study: Study, entrants: Sequence[Settings]) -> Study:
 def apply_fix(study: Study, fix: Fix, rewind: int | None) -> Study:
     """Apply a diagnosis's fix, from the step at which things went wrong if there is one."""
     settings = study.settings
-    changes_objective = bool(
-        fix.changes.keys() & settings.part("objective")
-    )  # a new run keeps the current method
+    changes_objective = not fix.changes.keys().isdisjoint(settings.part("objective"))
     if rewind is not None:
         study = seek(study, rewind)
-        study = replace(study, settings=settings) if changes_objective else study
+        if changes_objective:  # the new run keeps the current method
+            study = replace(study, settings=settings)
     changes = dict(fix.changes)
     if study.step >= settings.max_iter and not changes_objective:
         changes.setdefault("max_iter", min(study.step + Settings().max_iter, MAX_STEPS))

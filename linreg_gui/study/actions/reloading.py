@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.formatting import count, listing, rows_named
+from linreg_gui.core.formatting import count, listing, quoted_list, rows_named
 from linreg_gui.data.matching import match_rows, same_cells
 from linreg_gui.data.table import Table
 from linreg_gui.preparation.table import steps_without
@@ -66,8 +66,8 @@ def reloaded(
     settings = with_columns_renamed(study.settings, study.table.by_name, names)
     after, lost = moved_to(study, data, data.table(), rows, settings, names, changes)
     sentences = [lost, _describe_lost_edits(old, lost_edits)]
-    if affected := [f"“{step.title}”" for step in steps if step not in kept]:
-        titles = listing(affected, len(affected))
+    if affected := [step.title for step in steps if step not in kept]:
+        titles = quoted_list(affected)
         sentences.insert(0, f"These steps lost a column, and were cut down or removed: {titles}.")
     return Reloaded(after, " ".join(filter(None, sentences)))
 
@@ -89,7 +89,7 @@ def moved_to(
     new, missing = settings_for(
         table, study, settings.changed({"exclude": excluded}), names, changes
     )
-    after = with_settings(study, new, data, table=table, carry=False)
+    after = with_settings(study, new, data, table=table, warm_start=False)
     after = replace(after, lesson=rows.lesson(study.lesson))
     sentences = []
     # Stacking is expected to take predictors away, and their ticks show that it has.
@@ -97,7 +97,7 @@ def moved_to(
     if affected - ({"x"} if data.source is study.source else set()):
         holder = "table" if data.source is study.source else "file"
         now = _describe_settings(affected, after.settings)
-        gone = listing((f"“{name}”" for name in sorted(missing)), len(missing))
+        gone = quoted_list(sorted(missing))
         sentences.append(f"The {holder} no longer has {gone}, so these settings changed. {now}.")
     if len(lost_rows):
         lost = rows_named(lost_rows, study.table.row_word)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from linreg_gui.core.errors import Fix, InputError
-from linreg_gui.core.formatting import listing
+from linreg_gui.core.formatting import quoted_list
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
@@ -26,11 +26,11 @@ class MissingColumns(InputError):
         self.guesses: dict[str, str | None] = {}  # the likely replacement for each missing column
         for name in missing:
             self.guesses[name] = _guess(study.source, table, name, self.guesses.values())
-        names = listing((f"“{name}”" for name in missing), len(missing))
+        names = quoted_list(missing)
         chosen = {name: guess or "COLUMN" for name, guess in self.guesses.items()}
         super().__init__(
             f"“{table.name}” has no column {names}, which the analysis uses. It has "
-            f"{listing((f'“{name}”' for name in self.columns), len(self.columns), most=30)}.",
+            f"{quoted_list(self.columns, most=30)}.",
             [Fix("Choose other columns", {"use_columns": chosen})],
         )
 

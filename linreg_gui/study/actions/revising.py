@@ -126,45 +126,34 @@ def _cells_held(stack: list[Revision]) -> int:
 
 
 def undo(study: Study) -> Study:
-    if not study.undo_stack:
-        return study
-    return replace(
-        _with_revision(study, study.undo_stack[-1]),
-        undo_stack=study.undo_stack[:-1],
-        redo_stack=(*study.redo_stack, _inverse(study, study.undo_stack[-1])),
-    )
+    return _stepped(study, "undo_stack", "redo_stack")
 
 
 def redo(study: Study) -> Study:
-    if not study.redo_stack:
+    return _stepped(study, "redo_stack", "undo_stack")
+
+
+def _stepped(study: Study, source: str, target: str) -> Study:
+    """Apply the last revision of the stack `source`, and put its inverse on the stack `target`."""
+    if not (stack := getattr(study, source)):
         return study
-    return replace(
-        _with_revision(study, study.redo_stack[-1]),
-        undo_stack=(*study.undo_stack, _inverse(study, study.redo_stack[-1])),
-        redo_stack=study.redo_stack[:-1],
-    )
-
-
-def _inverse(study: Study, revision: Revision) -> Revision:
-    """The revision that leads back to `study` once `revision` has been applied."""
-    return replace(study.revision, restores_settings=revision.restores_settings)
+    inverse = replace(study.revision, restores_settings=stack[-1].restores_settings)
+    stacks: dict[str, Any] = {source: stack[:-1], target: (*getattr(study, target), inverse)}
+    return replace(_with_revision(study, stack[-1]), **stacks)
 
 
 def _with_revision(study: Study, revision: Revision, *, dragging: bool = False) -> Study:
     """Apply a revision to the study, and refit if needed. The Undo stack does not change."""
     same = _columns(revision.data) == _columns(study.data) and not revision.restores_settings
-    if (
-        study.unfitted
-        or revision.unfitted
-        or (study.typed and revision.data.source is not study.source)
-    ):
+    retyped = study.typed and revision.data.source is not study.source
+    if study.unfitted or revision.unfitted or retyped:
         settings = study.settings if same and not study.unfitted else revision.settings
         settings = settings.changed({"exclude": revision.exclude})
         study = fitted_if_possible(study, settings, revision.data)
     elif same:
         study = steer(study, {"exclude": revision.exclude}, revision.data, dragging=dragging)
     else:
-        study = with_settings(study, revision.settings, revision.data, carry=False)
+        study = with_settings(study, revision.settings, revision.data, warm_start=False)
     return replace(
         with_runs_deleted(study, revision.deleted),
         to_predict=revision.to_predict,

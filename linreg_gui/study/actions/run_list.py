@@ -1,6 +1,7 @@
 """Choosing, naming and deleting a study's runs, whether they are drawn or hidden."""
 
 from dataclasses import replace
+from typing import Any
 
 from linreg_gui.study.actions.revising import record, returned_to
 from linreg_gui.study.actions.steering import with_run_restored
@@ -29,15 +30,13 @@ def select(study: Study, number: int) -> Study:
 
 def rename(study: Study, number: int, name: str) -> Study:
     """Name a run. With an empty name, it is described by its settings again."""
-    name = " ".join(name.split())[:MAX_NAME_LENGTH]
-    return replace(
-        study,
-        run=replace(study.run, name=name) if study.run.number == number else study.run,
-        others=tuple(replace(r, name=name) if r.number == number else r for r in study.others),
-        hidden_runs=tuple(
-            replace(r, name=name) if r.number == number else r for r in study.hidden_runs
-        ),
-    )
+
+    def named(run: Any) -> Any:
+        tidy = " ".join(name.split())[:MAX_NAME_LENGTH]
+        return replace(run, name=tidy) if run.number == number else run
+
+    others, hidden = (tuple(map(named, runs)) for runs in (study.others, study.hidden_runs))
+    return replace(study, run=named(study.run), others=others, hidden_runs=hidden)
 
 
 def delete(study: Study, *numbers: int) -> Study:

@@ -34,7 +34,7 @@ def steer(
     data = data or study.data
     if study.unfitted:
         return _first_fit(study, study.settings.changed(changes), data)
-    table = study.table if data == study.data else data.table()
+    table = study.table_of(data)
     new = reconcile(table, study.settings, changes)
     refuse_new_mistake(table, new, study.settings)
     if new.curve and not (study.settings.curve or changes.get("curve")):
@@ -52,23 +52,22 @@ def with_settings(
     data: Data,
     *,
     table: Table | None = None,
-    carry: bool = True,
+    warm_start: bool = True,
     dragging: bool = False,
 ) -> Study:
     """Apply new settings. A new method continues the run; a new objective starts another.
 
-    With `carry`, the new run is warm-started from the current coefficients. `table` is
+    With `warm_start`, the new run begins at the current coefficients. `table` is
     `data.table()`, if the caller already has it.
     """
     if study.unfitted:
         return fitted_if_possible(study, new, data)
     old, run, at = study.settings, study.run, study.state.iteration
     if data != study.data or new.part("objective") != old.part("objective"):
-        if table is None:
-            table = study.table if data == study.data else data.table()
-        return _with_objective(study, new, data, table, carry=carry, dragging=dragging)
+        table = study.table_of(data) if table is None else table
+        return _with_objective(study, new, data, table, warm_start=warm_start, dragging=dragging)
     if new.start != old.start or (new.start == "random" and not at and new.seed != old.seed):
-        return restarted(study, new, data)
+        return restarted(study, new)
     if new.part("method") == old.part("method"):
         return study.showing(run, study.step, new)
     if at < run.head.iteration:
@@ -84,7 +83,7 @@ def fitted_if_possible(study: Study, new: Settings, data: Data) -> Study:
         if study.unfitted or not len(table):
             return _first_fit(study, new, data)
         new = with_columns(table, new, just_one=True)
-        return with_settings(study, new, data, table=table, carry=False)
+        return with_settings(study, new, data, table=table, warm_start=False)
     except InputError as error:
         return _started_again(study, Study.without_fit(table, new, str(error)), data)
 
@@ -114,13 +113,12 @@ def _started_again(study: Study, fresh: Study, data: Data) -> Study:
     )
 
 
-def restarted(study: Study, new: Settings, data: Data) -> Study:
+def restarted(study: Study, new: Settings) -> Study:
     """Start a new run from the starting point in these settings."""
-    if data == study.data and new.part("objective") == study.settings.part("objective"):
-        if problem_for(study.table, new, [study.run]) is study.problem:
-            return study.with_new_run(new)
-        return _with_objective(study, new, data, study.table, carry=False, dragging=False)
-    return with_settings(study, new, data, carry=False)
+    same = new.part("objective") == study.settings.part("objective")
+    if same and problem_for(study.table, new, [study.run]) is study.problem:
+        return study.with_new_run(new)
+    return _with_objective(study, new, study.data, study.table, warm_start=False, dragging=False)
 
 
 def worth_keeping(study: Study) -> bool:
@@ -134,7 +132,7 @@ def worth_keeping(study: Study) -> bool:
 
 
 def _with_objective(
-    study: Study, new: Settings, data: Data, table: Table, *, carry: bool, dragging: bool
+    study: Study, new: Settings, data: Data, table: Table, *, warm_start: bool, dragging: bool
 ) -> Study:
     """Start a run on a new objective. Hide incomparable runs, and show comparable ones."""
     run, key = study.run, comparison_key(data, new)
@@ -145,25 +143,24 @@ def _with_objective(
     if comparable:
         changed = study.with_others(*kept)
     else:
-        returning = [each for each in study.hidden_runs if each.comparison_key == key][
-            1 - MAX_RUNS :
-        ]
+        returning = [each for each in study.hidden_runs if each.comparison_key == key]
+        returning = returning[1 - MAX_RUNS :]
         hidden = [each for each in study.hidden_runs if each not in returning]
         hidden += [StoredRun.of(each, study.data) for each in kept]
         back = restore_runs(returning, table)
         changed = replace(study.with_data(data), others=tuple(back), hidden_runs=tuple(hidden))
-        if carry and back and _same_run_settings(back[-1].segments[-1].given, new):
+        if warm_start and back and _same_run_settings(back[-1].segments[-1].given, new):
             changed = replace(changed, others=changed.others[:-1])
             return changed.showing(back[-1], back[-1].head.iteration, new)
     problem = build_problem(table, new, [each.problem for each in (run, *changed.others)])
     new = with_usable_solver(problem, new)
     number = study.next_number if keep else run.number
-    theta = _warm_start(study, problem, new) if carry else None
+    theta = _warm_start_point(study, problem, new) if warm_start else None
     fresh = Run.begin(problem, new, theta, number)
     if new.solver == "exact" and study.state.iteration:
         fresh = fresh.completed()
-    converged = study.state.status is Status.CONVERGED
-    automatic = fresh.carried and (dragging or converged or (run.automatic and not run.finished))
+    following = study.state.status is Status.CONVERGED or (run.automatic and not run.finished)
+    automatic = fresh.warm_started and (dragging or following)
     changed = replace(changed, racing=study.racing - {number})
     return changed.showing(replace(fresh, automatic=automatic), fresh.head.iteration, new)
 
@@ -173,12 +170,12 @@ def _same_run_settings(one: Settings, other: Settings) -> bool:
 
 
 @np.errstate(all="ignore")
-def _warm_start(study: Study, problem: Problem, new: Settings) -> Floats | None:
+def _warm_start_point(study: Study, problem: Problem, new: Settings) -> Floats | None:
     """The current coefficients in the new problem's coordinates, or None if they do not apply."""
     old, state = study.settings, study.state
     same_response = all(getattr(new, n) == getattr(old, n) for n in ("y", "model", "positive"))
     same_response &= problem.design.formula.target == study.problem.design.formula.target
-    moved = state.iteration or study.run.carried
+    moved = state.iteration or study.run.warm_started
     if not (same_response and moved) or state.status in (Status.DIVERGED, Status.SEPARATED):
         return None
     start = max(study.run.checkpoints[0].excess, study.problem.objective.baseline)

@@ -21,7 +21,9 @@ def take_step(study: Study, step: LessonStep) -> Study:
         step.settings.part("objective") == study.settings.part("objective")
     )
     if step.restart:
-        after = study if same_problem else with_settings(study, step.settings, data, carry=False)
+        after = study
+        if not same_problem:
+            after = with_settings(study, step.settings, data, warm_start=False)
         after = _only_playing_runs(playback.race_of(after, [step.settings, *step.rivals]))
     else:  # the learner may have placed the start by hand
         start = (study.settings if same_problem else step.settings).start

@@ -61,7 +61,7 @@ def _notes_on_run(result: StepFit) -> list[Note]:
         notes.append(Remark(f"This is step {result.iterations:,} of a run that has not converged."))
     if diagnosis := result.diagnosis:
         notes.append(Remark(diagnosis.message))
-    if result.run.carried:
+    if result.run.warm_started:
         notes.append(Remark("The run began at the coefficients of the run before it."))
     asked = result.run.segment_to(result.iterations).given
     if not SOLVERS[asked.solver].searches:

@@ -20,7 +20,7 @@ from linreg_gui.optim.catalogue import SOLVERS, solvers_for
 from linreg_gui.optim.objective import Capability
 from linreg_gui.optim.state import State, Status
 from linreg_gui.study.runs.run import Run
-from linreg_gui.study.runs.segment import RunSegment, above_limit, suggested_alpha
+from linreg_gui.study.runs.segment import RunSegment, above_limit, is_plain_descent, suggested_alpha
 from linreg_gui.study.settings.declarations import MAX_STEPS
 
 PATIENCE = 100
@@ -63,14 +63,15 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     if own := problem.explain(state):
         return Diagnosis.of_note(state.status.value, own)._replace(rewind=0)
     if state.status is Status.CONVERGED:
-        return _round_bowl(problem, segment, state)
+        return _diagnose_single_step(problem, segment, state)
     newton = Capability.HESSIAN in SOLVERS[segment.resolved.solver].needs
     unguarded = newton and segment.resolved.search == "fixed" and not problem.objective.quadratic
-    if unguarded and (state.excess > state.reference or _has_diverged(state)):
+    diverged = state.status is Status.DIVERGED
+    if unguarded and (state.excess > state.reference or diverged):
         return _uphill(run, state) or _overshooting(problem, state)
     if newton and state.status is Status.STALLED and state.direction.dot(state.gradient) > 0:
         return Diagnosis("uphill", f"{UPHILL} No line search can find a step.", (SAFE_NEWTON,))
-    if _has_diverged(state):
+    if diverged:
         return _diagnose_divergence(problem, segment, state)
     steps = state.iteration - state.since
     if state.status is Status.RUNNING and steps < PATIENCE:
@@ -79,9 +80,8 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     recent = recent[:: max(1, len(recent) // 1000) | 1]
     settling = state.status is Status.RUNNING and segment.method.decay
     if segment.resolved.search == "fixed" and not settling and _oscillates(recent, segment):
-        return _diagnose_oscillation(
-            problem, segment, state, float(recent[len(recent) // 2 :].mean())
-        )
+        gap = float(recent[len(recent) // 2 :].mean())
+        return _diagnose_oscillation(problem, segment, state, gap)
     return _slow_convergence(run, segment, state)
 
 
@@ -118,11 +118,7 @@ def _oscillates(gaps: Floats, segment: RunSegment) -> bool:
     return bool(later > 0.4 * earlier and gaps.std() > 0.25 * gaps.mean())
 
 
-def _has_diverged(state: State) -> bool:
-    return state.status is Status.DIVERGED
-
-
-def _round_bowl(problem: Problem, segment: RunSegment, state: State) -> Diagnosis | None:
+def _diagnose_single_step(problem: Problem, segment: RunSegment, state: State) -> Diagnosis | None:
     """Explain convergence in one step, where the loss has a condition number of 1."""
     searched = segment.resolved.search in ("bisection", "quadratic", "wolfe")
     quick = state.iteration - state.since == 1 and SOLVERS[segment.resolved.solver].steepest
@@ -245,12 +241,8 @@ def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
     """Estimate the steps to convergence, from the linear rate or else from the recent losses."""
     problem = run.problem
     needed = math.log(max(problem.distance(state.theta) / SIX_DIGITS, 2))
-    steady = segment.resolved.search == "fixed" and not segment.method.decay
-    if (
-        steady
-        and SOLVERS[segment.resolved.solver].steepest
-        and not above_limit(problem, segment.resolved)
-    ):
+    steady = is_plain_descent(segment.resolved) and not segment.method.decay
+    if steady and not above_limit(problem, segment.resolved):
         curvature, alpha = problem.curvature, segment.method.alpha
         gain = min(alpha * curvature.lowest, 2 - alpha * curvature.highest, 1 - 1e-9)
         rate = -math.log1p(-gain)

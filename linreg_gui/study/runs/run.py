@@ -6,9 +6,10 @@ import math
 import time
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import islice
 from operator import attrgetter
+from typing import Any
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
@@ -25,19 +26,34 @@ CHECKPOINT_BYTES = 60e6
 _ITERATION = attrgetter("iteration")
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """One run of a solver. It is immutable, so any thread may read it."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class History:
+    """The steps of a run, with its number and name. A `Run` and a `StoredRun` both have these."""
 
-    problem: Problem
-    segments: tuple[RunSegment, ...]
     checkpoints: tuple[State, ...]  # ascending, with the first state and the last
     trace: Trace
     stride: int = 1  # between checkpoints, past the first few hundred steps
     number: int = 1  # tells the runs of a study apart
     name: str = ""  # given by the user
-    carried: bool = False  # it was warm-started from another run's coefficients
+    warm_started: bool = False  # it began at another run's coefficients
     automatic: bool = False  # started by a change of the objective; the next change replaces it
+
+    @property
+    def head(self) -> State:
+        """The state at the last step."""
+        return self.checkpoints[-1]
+
+    def history(self) -> dict[str, Any]:
+        """The fields of `History`, as keyword arguments for a subclass."""
+        return {each.name: getattr(self, each.name) for each in fields(History)}
+
+
+@dataclass(frozen=True, eq=False)
+class Run(History):
+    """One run of a solver. It is immutable, so any thread may read it."""
+
+    problem: Problem
+    segments: tuple[RunSegment, ...]
 
     @classmethod
     def begin(
@@ -49,12 +65,8 @@ class Run:
         if not math.isfinite(state.excess):
             raise InputError("The loss at this start is too large to compute. Start at zeros.")
         trace = Trace.of([row_of(state, 0)])
-        return cls(problem, (segment,), (state,), trace, number=number, carried=theta is not None)
-
-    @property
-    def head(self) -> State:
-        """The state at the last step."""
-        return self.checkpoints[-1]
+        run = cls(problem, (segment,), checkpoints=(state,), trace=trace, number=number)
+        return replace(run, warm_started=theta is not None)
 
     @property
     def finished(self) -> bool:
@@ -112,10 +124,8 @@ class Run:
 
     def handed_over(self, state: State) -> State:
         """The state that the next step starts from. A change of method clears its memory."""
-        old, new = (
-            self.segment_to(state.iteration).method,
-            self.segment_from(state.iteration).method,
-        )
+        old = self.segment_to(state.iteration).method
+        new = self.segment_from(state.iteration).method
         return state if old == new else hand_over(state, old, new)
 
     def _states_after(self, state: State) -> Iterator[State]:

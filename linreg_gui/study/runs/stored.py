@@ -10,11 +10,9 @@ from typing import NamedTuple
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
 from linreg_gui.models.problem import Problem
-from linreg_gui.optim.state import State
 from linreg_gui.study.data import Data
-from linreg_gui.study.runs.run import Run
+from linreg_gui.study.runs.run import History, Run
 from linreg_gui.study.runs.segment import RunSegment
-from linreg_gui.study.runs.trace import Trace
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.problems import build_problem
 
@@ -54,38 +52,17 @@ class StoredSegment(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class StoredRun:
+class StoredRun(History):
     """A run without its problem, which can be as large as the data and is built again."""
 
     data: Data
     segments: tuple[StoredSegment, ...]
-    checkpoints: tuple[State, ...]
-    trace: Trace
-    stride: int
-    number: int
-    name: str
     label: str
-    carried: bool
-    automatic: bool
 
     @classmethod
     def of(cls, run: Run, data: Data) -> StoredRun:
-        return cls(
-            data=data,
-            segments=tuple(StoredSegment(s.start, s.given, s.resolved) for s in run.segments),
-            checkpoints=run.checkpoints,
-            trace=run.trace,
-            stride=run.stride,
-            number=run.number,
-            name=run.name,
-            label=run.label,
-            carried=run.carried,
-            automatic=run.automatic,
-        )
-
-    @property
-    def head(self) -> State:
-        return self.checkpoints[-1]
+        segments = tuple(StoredSegment(s.start, s.given, s.resolved) for s in run.segments)
+        return cls(data, segments, run.label, **run.history())
 
     @property
     def settings(self) -> Settings:
@@ -96,27 +73,18 @@ class StoredRun:
     def comparison_key(self) -> dict[str, object]:
         return comparison_key(self.data, self.settings)
 
-    def restored(self, table: Table, known: Sequence[Run] = ()) -> Run:
+    def restored(self, table: Table, known: Sequence[Run]) -> Run:
         """Rebuild the run on `table`, its edited data, sharing problems with `known` runs."""
         first = self.segments[0]
         problem = problem_for(table, replace(first.resolved, start=first.given.start), known)
         if any(len(state.theta) != problem.size for state in self.checkpoints):
             raise InputError(f"The study is damaged: run {self.number} does not fit its model.")
-        return Run(
-            problem=problem,
-            segments=tuple(RunSegment.plan(problem, *segment) for segment in self.segments),
-            checkpoints=self.checkpoints,
-            trace=self.trace,
-            stride=self.stride,
-            number=self.number,
-            name=self.name,
-            carried=self.carried,
-            automatic=self.automatic,
-        )
+        segments = tuple(RunSegment.plan(problem, *segment) for segment in self.segments)
+        return Run(problem, segments, **self.history())
 
 
-def restore_runs(stored: Sequence[StoredRun], table: Table, known: Sequence[Run] = ()) -> list[Run]:
+def restore_runs(stored: Sequence[StoredRun], table: Table) -> list[Run]:
     runs: list[Run] = []
     for each in stored:
-        runs.append(each.restored(table, [*known, *runs]))
+        runs.append(each.restored(table, runs))
     return runs

@@ -97,8 +97,8 @@ def _manifest(study: Study, archive: Archive) -> Manifest:
         "lesson": values.pack_lesson(study.lesson, base),
         "defaults": values.pack_defaults(study.defaults),
         "canvas": study.canvas,
-        "figures": values.pack_figures(study.figures),
-        "view": values.pack_view(study.view),
+        "figures": {chart: values.pack_options(style) for chart, style in study.figures.items()},
+        "view": values.pack_options(study.view),
     }
 
 

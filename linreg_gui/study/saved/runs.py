@@ -22,7 +22,7 @@ def pack_run(run: StoredRun, base: Settings, archive: Archive) -> dict[str, Any]
         "number": run.number,
         "name": run.name,
         "label": run.label,
-        "carried": run.carried,
+        "carried": run.warm_started,
         "automatic": run.automatic,
         "stride": run.stride,
         "segments": [
@@ -34,17 +34,16 @@ def pack_run(run: StoredRun, base: Settings, archive: Archive) -> dict[str, Any]
             for segment in run.segments
         ],
         "trace": {"columns": COLUMNS, "values": archive.put(run.trace.rows)},
-        "checkpoints": [
-            [s.iteration, s.since, s.drawn, s.evaluations, s.status, s.note, *_memory_lengths(s)]
-            for s in run.checkpoints
-        ],
+        "checkpoints": list(map(_header, run.checkpoints)),
         "lengths": archive.put([len(part) for part in parts]),
         "values": archive.put(np.concatenate(parts)),
     }
 
 
-def _memory_lengths(state: State) -> tuple[int, int]:
-    return len(state.memory), len(state.search_memory)
+def _header(state: State) -> list[Any]:
+    """List the fields of a checkpoint that go in the manifest, with the sizes of its memories."""
+    counts = state.iteration, state.since, state.drawn, state.evaluations
+    return [*counts, state.status, state.note, len(state.memory), len(state.search_memory)]
 
 
 def _parts(state: State) -> list[Floats]:
@@ -113,6 +112,6 @@ def unpack_run(packed: dict[str, Any], base: Settings, archive: Archive, data: D
         number=int(packed["number"]),
         name=str(packed["name"]),
         label=str(packed["label"]),
-        carried=bool(packed["carried"]),
+        warm_started=bool(packed["carried"]),
         automatic=bool(packed["automatic"]),
     )

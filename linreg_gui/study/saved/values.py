@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from linreg_gui.core.notes import Remark
+from linreg_gui.data.defaults import DefaultColumns
 from linreg_gui.data.table import Table
 from linreg_gui.study.data import Edits
 from linreg_gui.study.lesson import ACTIONS, MAX_STEPS, Lesson, LessonStep
@@ -11,7 +12,7 @@ from linreg_gui.study.saved.archive import Archive, require
 from linreg_gui.study.saved.table import pack_table, unpack_table
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.figure_style import OPTIONS, FigureStyle, FigureStyles
-from linreg_gui.study.study import MAX_RUNS, DefaultColumns, ToPredict
+from linreg_gui.study.study import MAX_RUNS, ToPredict
 from linreg_gui.study.view import View
 
 
@@ -21,10 +22,10 @@ def pack_settings(settings: Settings, base: Settings) -> dict[str, Any]:
     return {name: v for name, v in values if getattr(settings, name) != getattr(base, name)}
 
 
-def pack_view(view: View) -> dict[str, Any]:
-    """The fields that differ from the default view."""
-    default = asdict(View())
-    return {name: value for name, value in asdict(view).items() if value != default[name]}
+def pack_options(options: View | FigureStyle) -> dict[str, Any]:
+    """The fields of a view or a figure's style that differ from their defaults."""
+    default = asdict(type(options)())
+    return {name: value for name, value in asdict(options).items() if value != default[name]}
 
 
 def unpack_view(packed: dict[str, Any]) -> View:
@@ -36,15 +37,6 @@ def unpack_view(packed: dict[str, Any]) -> View:
             kind: Any = bool if default is None else type(default)
             fields[name] = kind(map(str, value) if isinstance(default, tuple) else value)
     return View(**fields)
-
-
-def pack_figures(styles: FigureStyles) -> dict[str, Any]:
-    """Keep only the options that differ from their defaults."""
-    usual = asdict(FigureStyle())
-    return {
-        chart: {name: value for name, value in asdict(style).items() if value != usual[name]}
-        for chart, style in styles.items()
-    }
 
 
 def unpack_figures(packed: dict[str, Any]) -> FigureStyles:
@@ -101,7 +93,7 @@ def pack_lesson(lesson: Lesson, base: Settings) -> dict[str, Any]:
             "text": step.text,
             "button": step.button,
             "settings": pack_settings(step.settings, base),
-            "view": pack_view(step.view),
+            "view": pack_options(step.view),
             "edits": pack_edits(step.edits),
             "rivals": [pack_settings(rival, step.settings) for rival in step.rivals],
             "restart": step.restart,

@@ -304,7 +304,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
             given = getattr(self, name)
-            value = setting.default if given is None else _converted(setting, given)
+            value = setting.default if given is None else setting.kind.checked(name, given)
             object.__setattr__(self, name, value)
 
     def changed(self, changes: Mapping[str, Any]) -> Settings:
@@ -389,12 +389,6 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _converted(setting: Setting, given: Any) -> Any:
-    """Convert a given value to the setting's type, or raise an `InputError`."""
-    try:
-        return setting.kind.convert(given)
-    except (ValueError, TypeError, OverflowError):
-        raise InputError(f"{setting.name} must be {setting.kind.wanted}, not “{given}”.") from None
 
 
 SETTINGS = {

@@ -37,17 +37,6 @@ PAGE = ("width", "height", "text_size", "font", "dpi")
 LIMITS = {"width": (4, 120), "height": (3, 120), "text_size": (5, 48), "dpi": (50, 1200)}
 
 
-def _number(name: str) -> Kind:
-    low, high = LIMITS[name]
-
-    def convert(given: Any) -> float:
-        if not low <= (value := float(given)) <= high:
-            raise ValueError(given)
-        return value
-
-    return Kind("number", convert, f"a number from {low:g} to {high:g}")
-
-
 def _parse_text(given: Any) -> str:
     if len(text := str.strip(given)) > MAX_TEXT:
         raise ValueError(given)
@@ -69,6 +58,7 @@ def _limit(given: Any) -> float | None:
         return kinds.FINITE.convert(days)
 
 
+_SIZES = {name: kinds.between(*ends) for name, ends in LIMITS.items()}
 _TEXT = Kind("text", _parse_text, f"text of up to {MAX_TEXT} characters")
 _LIMIT = Kind("text", _limit, "a number, or a date such as 2024-03-01")
 _FLAG = Kind("flag", _parse_flag, "yes or no")
@@ -106,11 +96,11 @@ class FigureStyle:
     equation: bool = _option(True, _FLAG, "Equation", "Show the fitted equation above the plot")
     parameters: bool = _option(False, _FLAG, "Parameters", "Show the estimates and their errors")
     grid: bool = _option(False, _FLAG, "Grid", "Draw grid lines")
-    width: float = _option(16.0, _number("width"), "Width", "In centimetres")
-    height: float = _option(10.0, _number("height"), "Height", "In centimetres")
-    text_size: float = _option(9.0, _number("text_size"), "Text size", "In points. Marks grow too.")
+    width: float = _option(16.0, _SIZES["width"], "Width", "In centimetres")
+    height: float = _option(10.0, _SIZES["height"], "Height", "In centimetres")
+    text_size: float = _option(9.0, _SIZES["text_size"], "Text size", "In points. Marks grow too.")
     font: str = _option("sans-serif", _TEXT._replace(choices=FONTS), "Font", "Any installed font")
-    dpi: float = _option(300.0, _number("dpi"), "Resolution", "Dots per inch, for PNG")
+    dpi: float = _option(300.0, _SIZES["dpi"], "Resolution", "Dots per inch, for PNG")
 
     # The chart's own axis labels when these settings were chosen. If an axis later shows another
     # quantity, its label, range and scale do not apply. `None` matches any axis.
@@ -123,11 +113,8 @@ class FigureStyle:
         for name, given in changes.items():
             if name not in OPTIONS:
                 raise InputError(f"“{name}” is not a figure option. Use {', '.join(OPTIONS)}.")
-            kind = OPTIONS[name].kind
-            try:
-                values[name] = getattr(FigureStyle, name) if given is None else kind.convert(given)
-            except (ValueError, TypeError, OverflowError):
-                raise InputError(f"{name} must be {kind.wanted}, not “{given}”.") from None
+            kind, default = OPTIONS[name].kind, getattr(FigureStyle, name)
+            values[name] = default if given is None else kind.checked(name, given)
         return replace(self, **values)
 
     def for_axes(self, x: str, y: str) -> FigureStyle:
@@ -138,10 +125,6 @@ class FigureStyle:
                 names = f"{axis}_label", f"{axis}_min", f"{axis}_max", f"log_{axis}"
                 style = style.changed(dict.fromkeys(names))
         return replace(style, x_quantity=x, y_quantity=y)
-
-    def with_page_of(self, other: FigureStyle) -> FigureStyle:
-        """Return a copy with the size, font and resolution of `other`."""
-        return replace(self, **{name: getattr(other, name) for name in PAGE})
 
 
 OPTIONS: dict[str, Option] = {
@@ -158,4 +141,5 @@ def error_bar_label(kind: str) -> str:
 
 def style_of(styles: FigureStyles, chart: str) -> FigureStyle:
     """Return a chart's saved style, or the default with the size and font of the latest one."""
-    return styles.get(chart) or FigureStyle().with_page_of([FigureStyle(), *styles.values()][-1])
+    latest = [FigureStyle(), *styles.values()][-1]
+    return styles.get(chart) or FigureStyle(**{name: getattr(latest, name) for name in PAGE})

@@ -1,12 +1,14 @@
 """The types of settings: what each accepts, and how typed text is converted."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from linreg_gui.core.arguments import as_list
 from linreg_gui.core.cache import FrozenMapping
+from linreg_gui.core.errors import InputError
 from linreg_gui.models.curve.bounds import Limits
 
 AUTO = "auto"
@@ -24,6 +26,13 @@ class Kind(NamedTuple):
     wanted: str
     choices: Mapping[str, str] = {}  # the label of each named value
 
+    def checked(self, name: str, given: Any) -> Any:
+        """Convert a value for the setting `name`, or raise an `InputError`."""
+        try:
+            return self.convert(given)
+        except (ValueError, TypeError, OverflowError):
+            raise InputError(f"{name} must be {self.wanted}, not “{given}”.") from None
+
 
 class _RowNumbers(tuple[int, ...]):
     """Row numbers that are known to be valid, sorted and distinct, and need no second check."""
@@ -38,6 +47,11 @@ def _number(test: Callable[[float], bool], wanted: str) -> Kind:
         return value
 
     return Kind("number", convert, wanted)
+
+
+def between(low: float, high: float) -> Kind:
+    """Make the kind of a number from `low` to `high`."""
+    return _number(lambda value: low <= value <= high, f"a number from {low:g} to {high:g}")
 
 
 def whole(low: int, high: int) -> Kind:
@@ -58,15 +72,10 @@ def one_of(labels: Mapping[str, str]) -> Kind:
     return Kind("choice", convert, f"one of {', '.join(labels)}", labels)
 
 
-def _items(given: Any) -> Iterable[Any]:
-    """Return an iterable as it is, or put a single value or a string in a list."""
-    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
 def _mapping(convert: Callable[[Any], Any], given: Any, separator: str = "") -> FrozenMapping:
     """Convert a mapping, or texts of the form name=value."""
     if not isinstance(given, Mapping):
-        texts = _items(given)
+        texts = as_list(given)
         if separator:
             texts = [part for text in texts for part in text.split(separator) if part.strip()]
         given = dict(map(str.strip, str.split(text, "=", 1)) for text in texts)  # type: ignore[misc]
@@ -110,7 +119,7 @@ def _bounds(given: Any) -> FrozenMapping:
 
 def _parameters(given: Any) -> tuple[str, ...]:
     """Convert comma-separated parameter names to a sorted tuple."""
-    names = (name.strip() for text in _items(given) for name in str.split(text, ","))
+    names = (name.strip() for text in as_list(given) for name in str.split(text, ","))
     return tuple(sorted(set(names) - {""}))
 
 
@@ -128,16 +137,12 @@ def column_names(fewest: int, most: int, wanted: str) -> Kind:
     """Make the kind of a list of `fewest` to `most` column names. It may also be empty."""
 
     def convert(given: Any) -> tuple[str, ...]:
-        names = tuple(map(str, _items(given)))
+        names = tuple(map(str, as_list(given)))
         if names and not fewest <= len(names) <= most:
             raise ValueError(given)
         return names
 
     return Kind("list", convert, wanted)
-
-
-def _stripped_text(given: Any) -> str | None:
-    return str.strip(given) or None
 
 
 FLAG = Kind("flag", lambda given: bool((False, True).index(given)), "True or False")
@@ -146,12 +151,12 @@ WEIGHTS = COLUMN._replace(
     choices={text: text.replace("^2", "²") for text in ("1/x", "1/x^2", "1/y", "1/y^2", "1/s^2")}
 )
 NAME = Kind("text", str, "a name")
-TEXT = Kind("text", _stripped_text, "text")
-COLUMNS = Kind("list", lambda given: tuple(dict.fromkeys(map(str, _items(given)))), "column names")
+TEXT = Kind("text", lambda given: str.strip(given) or None, "text")
+COLUMNS = Kind("list", lambda given: tuple(dict.fromkeys(map(str, as_list(given)))), "column names")
 ROWS = Kind("list", row_numbers, "row numbers")
 FINITE = _number(lambda value: abs(value) < 1e140, "a finite number")
 PARAMETER = _number(math.isfinite, "a finite number")
-NUMBERS = Kind("list", lambda given: tuple(map(FINITE.convert, _items(given))), "finite numbers")
+NUMBERS = Kind("list", lambda given: tuple(map(FINITE.convert, as_list(given))), "finite numbers")
 POSITIVE = _number(lambda value: 0 < value < math.inf, "a number above 0")
 WIDTH = _number(lambda value: 1e-140 < value < 1e140, "a number above 0")
 NOT_NEGATIVE = _number(lambda value: 0 <= value <= 1e100, "a number from 0 to 1e100")

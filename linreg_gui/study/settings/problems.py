@@ -32,10 +32,10 @@ REPLACED_BY_FORMULA = ("x", "degree", "intercept")
 
 def with_columns(table: Table, settings: Settings, *, just_one: bool = False) -> Settings:
     """Fill in the target and the predictors: all of them, or just the most correlated."""
-    return choose(table, settings, just_one=just_one)[0]
+    return with_columns_and_notes(table, settings, just_one=just_one)[0]
 
 
-def choose(
+def with_columns_and_notes(
     table: Table, settings: Settings, *, just_one: bool = False
 ) -> tuple[Settings, tuple[Note, ...]]:
     """Like `with_columns`, but also return notes on the columns that were chosen."""
@@ -95,27 +95,23 @@ def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = (
     _check_settings(table, settings)
     design = design_of(table, settings, known)
     strengths = {name: getattr(settings, name) for name in PENALTIES}
+    first = {name: 1.0 if isinstance(at, str) else at for name, at in strengths.items() if at}
     options = ObjectiveOptions(
-        {
-            name: 1.0 if isinstance(value, str) else value
-            for name, value in strengths.items()
-            if value
-        },
+        first,
         ridge_scale=settings.ridge_scale,
         standardize=settings.standardize,
         loss=settings.loss,
     )
     arguments = _model_arguments(settings)
-    automatic = [name for name, value in strengths.items() if isinstance(value, str)]
+    automatic = [name for name in strengths if isinstance(strengths[name], str)]
     if automatic and design.is_wide:  # the first fit only prepares the path, so make it quick
         options = options.with_penalty(automatic[0], 1e30)
     problem = model.build(design, options, model.family, **arguments)
-    for name, value in strengths.items():
-        if isinstance(value, str):
-            path = penalty_path(problem, name, settings.folds, settings.seed)
-            place = path.best if value == AUTO else path.within_one_standard_error
-            options = options.with_penalty(name, float(path.strengths[place]))
-            problem = model.build(design, options, model.family, **arguments)
+    for name in automatic:
+        path = penalty_path(problem, name, settings.folds, settings.seed)
+        place = path.best if strengths[name] == AUTO else path.within_one_standard_error
+        options = options.with_penalty(name, float(path.strengths[place]))
+        problem = model.build(design, options, model.family, **arguments)
     return problem
 
 

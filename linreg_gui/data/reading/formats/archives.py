@@ -10,7 +10,7 @@ from typing import IO
 
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing
+from linreg_gui.core.formatting import quoted_list
 from linreg_gui.data import limits
 
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
@@ -39,7 +39,7 @@ def _member(file: IO[bytes], name: str) -> IO[bytes]:
     if not members:
         raise InputError(f"“{name}” holds no table.")
     if len(members) > 1:
-        names = listing((f"“{each.filename}”" for each in members), len(members), most=5)
+        names = quoted_list([each.filename for each in members], most=5)
         raise InputError(f"“{name}” holds several files: {names}. Unpack the one to open.")
     if members[0].flag_bits & 1:
         raise InputError(f"“{name}” has a password. Unpack it first.")

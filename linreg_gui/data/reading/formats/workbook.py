@@ -11,7 +11,7 @@ import polars as pl
 
 from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing, rows_named
+from linreg_gui.core.formatting import quoted_list, rows_named
 from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
@@ -34,7 +34,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) 
         book = fastexcel.read_excel(data := file.read())  # given a path, it trusts the extension
         sheets = tuple(book.sheet_names)
         if options.sheet is not None and options.sheet not in sheets:
-            known = listing((f"“{each}”" for each in sheets), len(sheets), most=30)
+            known = quoted_list(sheets, most=30)
             raise InputError(f"“{name}” has no sheet “{options.sheet}”. Its sheets are {known}.")
         rows = None if preview is None else preview + options.first_line + 1000
         sheet, texts, margin = _choose_sheet(

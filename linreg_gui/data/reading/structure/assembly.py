@@ -9,7 +9,7 @@ import polars as pl
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import Fix, InputError
-from linreg_gui.core.formatting import count, listing
+from linreg_gui.core.formatting import count, listing, quoted_list
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import READ_OPTIONS, ReadOptions
@@ -64,8 +64,8 @@ def table(
     )
     if layout.row_names:
         notes.append(Remark("The header has one name too few, so the first column names the rows."))
-    if omitted := [f"“{each}”" for each in layout.names[layout.usual :] if each]:
-        text = f"Most rows end before {listing(omitted, len(omitted))}, so those cells are missing."
+    if omitted := [each for each in layout.names[layout.usual :] if each]:
+        text = f"Most rows end before {quoted_list(omitted)}, so those cells are missing."
         notes.append(Remark(f"{text} Check that the other names are above the right columns."))
     if next_table:
         notes.append(next_table)

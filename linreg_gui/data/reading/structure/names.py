@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.core.formatting import listing
+from linreg_gui.core.formatting import quoted_list
 from linreg_gui.data.options import ReadOptions
 
 
@@ -29,7 +29,7 @@ def distinct(given: Iterable[str]) -> list[str]:
 def check_types(options: ReadOptions, names: Collection[str]) -> None:
     for name in options.types:
         if name not in names:
-            known = listing((f"“{each}”" for each in names), len(names), most=30)
+            known = quoted_list(names, most=30)
             raise InputError(
                 f"There is no column “{name}” to give a type. The columns are {known}."
             )

@@ -17,14 +17,18 @@ from linreg_gui.linalg.triangular import (
     upper_inverse,
 )
 
-GRAM_CONDITION = 1e4
-"""The largest condition number of the Gram matrix for which Cholesky is used in place of QR."""
+GRAM_CONDITION = 5e3
+"""The largest `_Cholesky.condition` at which Cholesky replaces QR. It leaves 11 digits."""
 
-NEWTON_CONDITION = 1e7
-"""The same for a model that Newton's method fits. Its steps correct the factor's rounding, and its
-Hessian is known to only about eight digits in any case."""
+NEWTON_CONDITION = 1e5
+"""The same for a model that Newton's method fits. Its steps correct the coefficients, and its
+standard errors keep more digits than the nine or so that its convergence test gives them."""
 
-REPEATED_CONDITION = 1e10
+CODED_NEWTON_CONDITION = 5e6
+"""The same with a category of many levels, whose orthonormal terms would be dense. A rare baseline
+level comes near this limit, where the standard errors have eight digits."""
+
+REPEATED_CONDITION = 1e9
 """Up to this condition number, a second Cholesky factorisation is as accurate as QR."""
 
 MIN_REPEATED_CELLS = 100_000
@@ -206,14 +210,21 @@ def factor_of(design: Design) -> TriangularFactor:
 
 @cache_last
 def newton_factor_of(design: Design) -> TriangularFactor:
-    """The design's factor for Newton's method, which accepts Cholesky up to `NEWTON_CONDITION`."""
-    return TriangularFactor(design, NEWTON_CONDITION)
+    """The design's factor for Newton's method, which accepts Cholesky at a higher condition."""
+    limit = CODED_NEWTON_CONDITION if design.storage.groups else NEWTON_CONDITION
+    return TriangularFactor(design, limit)
 
 
 class _Cholesky(NamedTuple):
+    """A Cholesky factor of the Gram matrix, with the condition number that predicts its error.
+
+    That is 1/λ for the smallest eigenvalue λ of the terms' Gram matrix, scaled to a diagonal of 1.
+    Each entry's rounding error is relative to 1, and not to the largest eigenvalue.
+    """
+
     triangle: Floats
     inverse: Floats  # without y's row and column
-    condition: float  # of the terms' Gram matrix, scaled to a diagonal of 1
+    condition: float
 
     def with_unit_residual(self) -> Floats:
         """The matrix from the orthonormal terms and the residual to the terms and y."""
@@ -257,11 +268,10 @@ def _by_cholesky(gram: Floats, diagonal: slice | None = None) -> _Cholesky | Non
         return None
     triangle, inverse = found
     if len(inverse) <= MAX_NARROW:
-        eigenvalues = np.linalg.eigvalsh(products / lengths / lengths[:, None])
-        condition = eigenvalues[-1] / max(eigenvalues[0], 0)
+        smallest = np.linalg.eigvalsh(products / lengths / lengths[:, None])[0]
+        condition = 1 / np.maximum(smallest, 0)
     else:
-        condition = largest_eigenvalue(lambda v: products @ (v / lengths) / lengths, len(inverse))
-        condition *= largest_eigenvalue(
+        condition = largest_eigenvalue(
             lambda v: inverse @ (v * lengths @ inverse) * lengths, len(inverse)
         )
     if not np.isfinite(condition):

@@ -43,12 +43,13 @@ def _needs_refinement(reduction: Reduction, solution: Solution, centred: Floats)
     rows = len(factor.design)
     if rows * len(centred) <= ALWAYS_REFINE:
         return True
-    first = int(factor.design.basis.intercept)
     unit_errors = product_norms(reduction.to_raw, root)
-    spreads = product_norms(factor.conversions[1].T, factor.x[first:].T)
-    root_vifs = spreads[reduction.kept] * unit_errors
-    if (root_vifs[first:] > 100).any():
-        return True
+    if factor.design.basis.has_products:  # multiplying out centred powers cancels digits
+        first = int(factor.design.basis.intercept)
+        spreads = product_norms(factor.conversions[1].T, factor.x[first:].T)
+        root_vifs = spreads[reduction.kept] * unit_errors
+        if (root_vifs[first:] > 100).any():
+            return True
     squares = factor.y.dot(factor.y)
     if solution.misfit < (1e-5 if factor.well_conditioned else 1e-10) * squares:
         return True

@@ -61,6 +61,21 @@ def test_correlated_columns_keep_their_digits_without_householder(noise, monkeyp
     np.testing.assert_allclose(errors(result), expected, rtol=1e-11 if noise == 1 else 1e-7)
 
 
+@pytest.mark.parametrize("condition", [1e2, 1e5, 3e6, 8e6, 1e9])
+def test_collinear_columns_cost_newtons_method_no_digits(condition):
+    """The reference is statsmodels on orthonormal columns, where the Hessian loses nothing."""
+    random = np.random.default_rng(1)
+    x = random.normal(size=(5000, 8))
+    y = random.poisson(np.exp(x[:, :4] @ [2.1, 1.4, -1.75, 1.05]))
+    x[:, 1] = x[:, 0] + 2 * x[:, 1] / condition**0.5
+    q, r = np.linalg.qr(sm.add_constant(x))
+    peer = sm.Poisson(y, q).fit(sm.GLM(y, q, sm.families.Poisson()).fit().params, disp=False)
+    expected = np.linalg.norm(linalg.solve(r, np.linalg.cholesky(peer.cov_params())), axis=1)
+    result = fit(table(x, y), y="y", model="poisson")
+    np.testing.assert_allclose(result.raw, linalg.solve(r, peer.params), rtol=1e-10, atol=1e-11)
+    np.testing.assert_allclose(errors(result), expected, rtol=5e-10)
+
+
 @pytest.mark.parametrize("baseline_rows", [1, 40])
 def test_hundreds_of_levels(baseline_rows):
     """A baseline of one row is ill conditioned, so that the levels are eliminated first."""

@@ -32,8 +32,7 @@ class RowsOf(Mapping[str, Floats]):
         self._columns, self._rows = columns, rows
 
     def __getitem__(self, name: str) -> Floats:
-        column, rows = self._columns[name], self._rows
-        return column[rows] if isinstance(rows, slice) else column.take(rows)
+        return self._columns[name][self._rows]  # `take` would first copy a strided column whole
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)

@@ -1,26 +1,21 @@
 """Cells that the user types. The source file is never touched."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from linreg_gui.core.errors import InputError
-from linreg_gui.data.options import ReadOptions
+from linreg_gui.data.options import Kind, ReadOptions
 from linreg_gui.data.table import Column, Table, format_value
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Value = float | str | None
 
+_EXAMPLES = {"date": " such as 2024-01-31", "duration": " such as 1:30:00"}
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?(e[-+][0-9]{1,2})?")
 
 
@@ -30,21 +25,16 @@ def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
     if not text or column.kind == "text":
         return text or None
 
-    import polars as pl
-
     from linreg_gui.data.reading.types.cells import MISSING_VALUE
 
     if text.lower() in MISSING_VALUE or text in options.missing:
         return None
     if column.kind == "number" and options.decimal != "," and _PLAIN_NUMBER.fullmatch(text):
         return float(text)  # a typed row may have thousands of cells, and polars is slow for one
-    cell = pl.Series([text])
-    readings = _READERS[column.kind](cell, options)
+    readings = _readings(text, column.kind, options)
     values = list(dict.fromkeys(value for value in readings if not math.isnan(value)))
     if not values:
-        example = {"date": " such as 2024-01-31", "duration": " such as 1:30:00"}.get(
-            column.kind, ""
-        )
+        example = _EXAMPLES.get(column.kind, "")
         raise InputError(
             f"“{column.name}” needs a {column.kind}{example}, and “{text}” is not one."
         )
@@ -54,33 +44,24 @@ def parse_cell(column: Column, text: str, options: ReadOptions) -> Value:
     return values[0]
 
 
-def _as_number(cell: pl.Series, options: ReadOptions) -> list[float]:
-    """Return the values that a typed number could have, with either decimal mark."""
-    from linreg_gui.data.reading.types import numbers
+def _readings(text: str, kind: Kind, options: ReadOptions) -> list[float]:
+    """Return the values that a text could have, with each possible date order or decimal mark."""
+    import polars as pl
 
+    from linreg_gui.data.reading.types import dates, durations, numbers
+
+    cell = pl.Series([text])
+    if kind == "date":
+        orders = [options.date_order] if options.date_order else ["dmy", "mdy"]
+        return [float(dates.parse(cell, order, requested=True)[0]) for order in orders]
+    if kind == "duration":
+        return [float(durations.readings(cell)[options.times or "h:mm"][0])]
     point, comma = (float(numbers.parse(cell, mark)[0]) for mark in ".,")
     # Cells are shown with a point whatever the file has, so a point must read back unchanged.
-    if "," not in cell[0] and not math.isnan(point):
-        padded = options.decimal == "," and cell[0].endswith("0")  # 1.500 is never shown
+    if "," not in text and not math.isnan(point):
+        padded = options.decimal == "," and text.endswith("0")  # 1.500 is never shown
         return [point, comma] if padded else [point]
     return [comma] if options.decimal == "," and not math.isnan(comma) else [point, comma]
-
-
-def _as_date(cell: pl.Series, options: ReadOptions) -> list[float]:
-    """Return the values that a typed date could have, one for each possible date order."""
-    from linreg_gui.data.reading.types import dates
-
-    orders = [options.date_order] if options.date_order else ["dmy", "mdy"]
-    return [float(dates.parse(cell, order, requested=True)[0]) for order in orders]
-
-
-def _as_duration(cell: pl.Series, options: ReadOptions) -> list[float]:
-    from linreg_gui.data.reading.types import durations
-
-    return [float(durations.readings(cell)[options.times or "h:mm"][0])]
-
-
-_READERS = {"number": _as_number, "date": _as_date, "duration": _as_duration}
 
 
 def edited(table: Table, changes: Mapping[tuple[int, int], Value]) -> Table:

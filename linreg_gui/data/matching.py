@@ -1,19 +1,13 @@
 """Matching the rows of two versions of a table, such as before and after a reload."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+from numpy.typing import NDArray
 
 from linreg_gui.core import progress
-from linreg_gui.core.arrays import Ints
+from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.data.table import Column, Table
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    Hashes = NDArray[np.uint64]
+Hashes = NDArray[np.uint64]
 
 
 def same_cells(one: Table, other: Table) -> bool:
@@ -72,7 +66,7 @@ def _row_hashes(table: Table, names: list[str]) -> Hashes:
     return total
 
 
-def _is_duplicate(keys: Hashes) -> NDArray[np.bool_]:
+def _is_duplicate(keys: Hashes) -> Flags:
     _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     return sizes[groups] > 1
 

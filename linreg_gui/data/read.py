@@ -3,6 +3,8 @@
 import io
 import os
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -10,7 +12,7 @@ from typing import IO
 from linreg_gui.core.errors import InputError, unreadable
 from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
-from linreg_gui.data.reading.formats import archives, frames, statistical
+from linreg_gui.data.reading.formats import archives, frames
 from linreg_gui.data.reading.types.spellings import merge_spellings
 from linreg_gui.data.table import Table
 
@@ -29,28 +31,32 @@ def read(source: object, options: ReadOptions = _DEFAULTS, *, preview: int | Non
     """Read a path, pasted text, a frame or a mapping. `preview` limits the number of rows."""
     if isinstance(source, Table):
         return source
-    table = _read(source, options.checked(), None if preview is None else max(1, preview))
+    options, preview = options.checked(), None if preview is None else max(1, preview)
+    if isinstance(source, Pasted):
+        from linreg_gui.data.reading.formats import delimited
+
+        file, name = io.BytesIO(source.text.encode(errors="replace")), "pasted cells"
+        with _as_input_errors(name):
+            table = delimited.read(file, name, replace(options, encoding="utf-8"), preview)
+    elif isinstance(source, str | os.PathLike):
+        path = Path(os.path.expanduser(source))  # noqa: PTH111
+        name = os.fsencode(path.name or path).decode(errors="replace")  # it may not be valid text
+        with _as_input_errors(name):
+            table = _read_file(path, name, options, preview)
+    else:
+        table = frames.read(source, options, preview)
     return merge_spellings(table, options.spellings)
 
 
-def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
-    """Choose the reader for a frame, pasted text or a file."""
-    if not isinstance(source, str | os.PathLike | Pasted):
-        return frames.read(source, options, preview)
-    path = None if isinstance(source, Pasted) else Path(os.path.expanduser(source))  # noqa: PTH111
-    name = "pasted cells" if path is None else _printable(path.name or str(path))
-
+@contextmanager
+def _as_input_errors(name: str) -> Iterator[None]:
+    """Turn any failure to read the file `name` into an `InputError`."""
     from polars.exceptions import PanicException
 
     try:
-        if isinstance(source, Pasted):
-            return _read_pasted(source.text, name, options, preview)
-        assert path
-        return _read_file(path, name, options, preview)
+        yield
     except InputError:
         raise
-    except FileNotFoundError as error:
-        raise InputError(f"There is no file “{path}”.") from error
     except MemoryError as error:
         raise InputError(f"There is not enough memory to read “{name}”.") from error
     except OSError as error:
@@ -61,24 +67,13 @@ def _read(source: object, options: ReadOptions, preview: int | None) -> Table:
         raise InputError(f"“{name}” cannot be read and may be damaged: {cause}.") from error
 
 
-def _printable(name: str) -> str:
-    """Replace the bytes of a file name that are not valid text."""
-    return os.fsencode(name).decode(errors="replace")
-
-
-def _read_pasted(text: str, name: str, options: ReadOptions, preview: int | None) -> Table:
-    from linreg_gui.data.reading.formats import delimited
-
-    file = io.BytesIO(text.encode(errors="replace"))
-    return delimited.read(file, name, replace(options, encoding="utf-8"), preview)
-
-
 def _read_file(path: Path, name: str, options: ReadOptions, preview: int | None) -> Table:
-    size = path.stat().st_size
+    if not path.exists():
+        raise InputError(f"There is no file “{path}”.")
     if not path.is_file():
         kind = "a folder" if path.is_dir() else "a pipe or a device"
         raise InputError(f"“{path}” is {kind}, not a file.")
-    limits.check(name, size, limits.MAX_FILE_BYTES, "bytes")
+    limits.check(name, path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
     with path.open("rb") as file:
         if not _is_archive(file):
             return _read_content(file, name, options, preview)
@@ -107,6 +102,8 @@ def _is_archive(file: IO[bytes]) -> bool:
 
 def _read_content(file: IO[bytes], name: str, options: ReadOptions, preview: int | None) -> Table:
     """Choose the reader by the file's content, because extensions are often wrong."""
+    from linreg_gui.data.reading.formats import statistical
+
     start = _start(file)
     if file_format := statistical.format_of(start, name):
         return statistical.read(file, name, options, preview, file_format)

@@ -39,14 +39,11 @@ class Compute(Step):
         if not computed.sources:
             raise ExpressionError("The expression must use a column.", (0, len(self.expression)))
         check_new_name(self.name, table.by_name)
-        ambiguity = next(
-            (column.ambiguity for column in computed.sources if column.ambiguity), None
-        )
+        ambiguity = next((each.ambiguity for each in computed.sources if each.ambiguity), None)
 
         def make(rows: Table) -> Column:
-            return (
-                replace(computed.on(rows), ambiguity=ambiguity) if ambiguity else computed.on(rows)
-            )
+            column = computed.on(rows)
+            return replace(column, ambiguity=ambiguity) if ambiguity else column
 
         script = source(computed.expression, lambda name: f"x[{name!r}]")
         if computed.kind != "text":

@@ -122,17 +122,11 @@ def _layout(
             if long and (names := splitting.aligned_names(lines[row.line - 1], usual)):
                 rows[at] = Row(row.line, names)
     found = layout.find(rows, options, name)
-    if (
-        separator == " " and not options.header and found.width != found.usual
-    ):  # a title, not a header
+    if separator == " " and not options.header and found.width != found.usual:  # it is a title
         return layout.find(rows, replace(options, header=0), name)
     # 1,2,5 under x,y is as likely a decimal comma as a row number, and R quotes its row names.
-    if (
-        found.row_names
-        and separator == ","
-        and '"' not in text
-        and found.body[0].cells[0].isdigit()
-    ):
+    unquoted_commas = separator == "," and '"' not in text
+    if found.row_names and unquoted_commas and found.body[0].cells[0].isdigit():
         return replace(found, names=found.names[1:], row_names=False)
     return found
 

@@ -1,15 +1,14 @@
 """Reading SPSS, Stata and SAS files, and recognising R's files. pyreadstat is imported late."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
+import polars as pl
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
@@ -19,10 +18,8 @@ from linreg_gui.core.notes import Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import NO_CODES, Kind, ReadOptions
 from linreg_gui.data.reading.formats import frames
+from linreg_gui.data.reading.types.dates import day_numbers
 from linreg_gui.data.table import Ambiguity, Column, Table, format_value
-
-if TYPE_CHECKING:
-    import polars as pl
 
 # pyreadstat's function for each format: the program's name, and how the file begins.
 _FORMATS = {
@@ -61,11 +58,8 @@ def format_of(start: bytes, name: str) -> str | None:
     """Return the format of a file that begins with `start`, if it is one of these. Refuse R's."""
     named_as_r = name.lower().endswith((".rds", ".rda", ".rdata"))
     if _R_START.match(start) or (named_as_r and start.startswith(_R_COMPRESSED_OR_TEXT)):
-        step = (
-            "readRDS(file.choose())"
-            if name.lower().endswith(".rds")
-            else "get(load(file.choose()))"
-        )
+        is_rds = name.lower().endswith(".rds")
+        step = "readRDS(file.choose())" if is_rds else "get(load(file.choose()))"
         raise InputError(
             f"“{name}” is an R data file, which cannot be read. Convert it to CSV in R: "
             f'd <- {step}; write.csv(d, "data.csv", row.names = FALSE)'
@@ -77,29 +71,24 @@ def read(
     file: IO[bytes], name: str, options: ReadOptions, preview: int | None, file_format: str
 ) -> Table:
     """Read a file in a format that `format_of` has found. Declared missing values are missing."""
-    import polars as pl
-
     program = _FORMATS[file_format][0]
     data, metadata = _load(file, name, options.encoding, preview, file_format)
     columns: dict[str, Column | pl.Series] = {}
     notes: list[Remark] = []
     for column in metadata.column_names:
         progress.report()
-        cells, labels = data.pop(column), metadata.variable_value_labels.get(column, {})
-        wanted = options.types.get(column)
+        cells, wanted = data.pop(column), options.types.get(column)
+        labels = metadata.variable_value_labels.get(column, {})
+        named = {code: label for code, label in labels.items() if label}
         if metadata.readstat_variable_types[column] == "string":
             texts = pl.Series(cells, dtype=pl.String).replace("", None)
-            named = {code: label for code, label in labels.items() if label}
-            columns[column] = (
-                _category(column, texts, named) if named and wanted != "number" else texts
-            )
+            is_category = named and wanted != "number"
+            columns[column] = _category(column, texts, named) if is_category else texts
             continue
         values = np.array(cells, dtype=float)
         display = metadata.original_variable_types[column] or ""
         found = columns[column] = _numeric(column, values, program, display)
-        named = {
-            code: label for code, label in labels.items() if label and isinstance(code, int | float)
-        }
+        named = {code: label for code, label in named.items() if isinstance(code, int | float)}
         if named and found.kind == "number" and wanted in (None, "text"):
             nominal = wanted == "text" or metadata.variable_measure[column] == "nominal"
             columns[column], remarks = _labelled(found, named, options, nominal=nominal)
@@ -142,18 +131,14 @@ def _load(
 
     program, raw = _FORMATS[file_format][0], _Reporting(file)
     buffered = io.BufferedReader(raw, 2**16)
-    shared = {"encoding": encoding} if encoding and file_format != "read_por" else {}
+    shared: dict[str, object] = {"output_format": "dict", "disable_datetime_conversion": True}
+    if encoding and file_format != "read_por":
+        shared["encoding"] = encoding
 
     def load(**arguments: object) -> tuple[dict[str, list[Any]], Any]:
         buffered.seek(0)
         try:
-            data, metadata = getattr(pyreadstat, file_format)(
-                buffered,
-                output_format="dict",
-                disable_datetime_conversion=True,
-                **shared,
-                **arguments,
-            )
+            data, metadata = getattr(pyreadstat, file_format)(buffered, **shared, **arguments)
         except (UnicodeError, pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
             cause = str(error).rstrip(".")
             if isinstance(error, UnicodeError) or "encoding" in cause:
@@ -180,20 +165,16 @@ def _load(
 def _numeric(name: str, values: Floats, program: str, display: str) -> Column:
     """Return numbers, dates or durations, as the column's display format says."""
     if program == "Stata" and (period := re.match("%-?t([wmqh])", display)):
-        from linreg_gui.data.reading.types.dates import day_numbers
-
         each_year, ones = _STATA_PERIODS[period[1]], np.ones(len(values))
         years, index = np.divmod(np.floor(np.nan_to_num(values)), each_year)
         weeks, months = (index, 0 * index) if each_year == 52 else (0, index * 12 / each_year)
         days = day_numbers(1960 + years, months + 1, ones) + 7 * weeks
         return Column(name, "date", np.where(np.isnan(values), np.nan, days))
+    display = display if program == "Stata" else display.upper()
     for pattern, kind, units in _TIME_FORMATS[program]:
-        if re.fullmatch(
-            f"(?:{pattern})[0-9.]*", display if program == "Stata" else display.upper()
-        ):
-            return Column(
-                name, kind, (values + _EPOCHS[program] * units * (kind == "date")) / units
-            )
+        if re.fullmatch(f"(?:{pattern})[0-9.]*", display):
+            epoch = _EPOCHS[program] if kind == "date" else 0
+            return Column(name, kind, (values + epoch * units) / units)
     return Column(name, "number", values)
 
 
@@ -205,8 +186,6 @@ def _labelled(
     Otherwise it stays numeric. A labelled code that lies apart from the other values, such as 99
     for "Refused", may mean a missing value, so the user is asked.
     """
-    import polars as pl
-
     name, values = column.name, column.values
     if chosen := [code for code, label in labels.items() if label.strip() in options.missing]:
         column = replace(column, data=(values := np.where(np.isin(values, chosen), np.nan, values)))
@@ -236,8 +215,6 @@ def _labelled(
 
 def _category(name: str, codes: pl.Series, labels: Mapping[Any, str]) -> Column:
     """Return the labels as a category in the order of the codes. A shared label gets its code."""
-    import polars as pl
-
     present = codes.drop_nulls().unique().sort().to_list()
     spelled = {c: c if isinstance(c, str) else format_value(c, "number") for c in present}
     levels = {code: labels.get(code, spelled[code]).strip() for code in present}

@@ -9,7 +9,7 @@ import polars as pl
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Ints
 from linreg_gui.core.errors import Fix, InputError
-from linreg_gui.core.formatting import count, listing, quoted_list
+from linreg_gui.core.formatting import count, listing, quoted_list, rows_named
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data import limits
 from linreg_gui.data.options import READ_OPTIONS, ReadOptions
@@ -56,12 +56,11 @@ def table(
         lines = [int(line) for line in result.numbers[-summary:]]
         result, found = _assembled(name, layout, _truncated(blocks, lines[0]), options, preview)
         left_out = found.left_out + [row for row in left_out if row.line > lines[0]]
-        where = f"{'Line' if summary == 1 else 'Lines'} {listing(lines, summary, most=summary)}"
+        where = rows_named(lines, "Line")
         note = Remark(f"{where} left out as a summary: the cells are statistics of the rows above.")
         result = replace(result, notes=(note, *result.notes))
-    notes = _left_out_notes(layout.left_out, "above the data") + _left_out_notes(
-        left_out, "as not data"
-    )
+    notes = _left_out_notes(layout.left_out, "above the data")
+    notes += _left_out_notes(left_out, "as not data")
     if layout.row_names:
         notes.append(Remark("The header has one name too few, so the first column names the rows."))
     if omitted := [each for each in layout.names[layout.usual :] if each]:

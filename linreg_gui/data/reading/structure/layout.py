@@ -63,14 +63,8 @@ def find(rows: list[Row], options: ReadOptions, name: str) -> TableLayout:
         return TableLayout(None, [""] * shape.usual, left_out, body, shape.usual)
     names = _uncommented(rows[place], shape.usual)
     row_names = len(names) == shape.usual - 1 and _have_row_names(body, shape.usual)
-    return TableLayout(
-        rows[place],
-        ["rownames", *names] if row_names else names,
-        left_out,
-        body,
-        shape.usual,
-        row_names,
-    )
+    names = ["rownames", *names] if row_names else names
+    return TableLayout(rows[place], names, left_out, body, shape.usual, row_names)
 
 
 class _TypicalRows:
@@ -83,10 +77,8 @@ class _TypicalRows:
         padding = rows[-1].cells if len(rows[-1]) == 1 else None  # see `footer._padding`
         valued = [row for row in valued if row.cells != padding] or valued
         # The later half is past all but the longest preambles. Ties go to the earlier row.
-        lengths = Counter(
-            len(row) for row in (valued[len(valued) // 2 :] if valued[40:] else valued)
-        )
-        self.usual = lengths.most_common(1)[0][0]
+        later = valued[len(valued) // 2 :] if len(valued) > 40 else valued
+        self.usual = Counter(map(len, later)).most_common(1)[0][0]
         typical = [row for row in valued if len(row) == self.usual]
         self.typical = typical[len(typical) // 2 :]
         self.kinds: dict[int, str] = {}  # the columns of numbers and of dates
@@ -96,7 +88,7 @@ class _TypicalRows:
                 self.kinds[index] = kind
         self.extent = max(row.extent for row in self.typical)
 
-    def labels(self, row: Row) -> int:
+    def text_cells(self, row: Row) -> int:
         """Count the row's cells that hold text in a column of numbers or dates."""
         kinds = row.kinds
         return sum(
@@ -108,11 +100,11 @@ class _TypicalRows:
     def is_data(self, row: Row) -> bool:
         """Whether a row is data, rather than a title, a header or a comment."""
         if not self.extent <= len(row) <= self.usual:
-            return row.values > 0 and "text" not in row.kinds[: len(row)] and len(row.filled) > 1
+            return row.values > 0 and "text" not in row.kinds and len(row.filled) > 1
         if row.like_comment and 0 in self.kinds:
             return False
         valued = any(row.kinds[index] in VALUES for index in self.kinds if index < len(row))
-        return valued and not self.labels(row)
+        return valued and not self.text_cells(row)
 
     def is_caption(self, row: Row, below: list[Row]) -> bool:
         """Whether a row under the header is not data, but units, a comment or a line of dashes."""
@@ -121,7 +113,7 @@ class _TypicalRows:
         if row.values or not any(each.values for each in below[:5]):
             return False
         rules = all(re.fullmatch("[-=_: ]+", cell) for cell in row.filled)
-        return rules or 2 * self.labels(row) >= len(self.kinds) > 0 or _has_units(row)
+        return rules or 2 * self.text_cells(row) >= len(self.kinds) > 0 or _has_units(row)
 
     def _could_be_header(self, row: Row) -> bool:
         """Whether a row is long enough and full enough to name the columns."""
@@ -130,9 +122,8 @@ class _TypicalRows:
             return False
         if names[0] == "#" and not self.typical[0].cells[0].isdigit():  # as a name, it counts rows
             return False
-        if len(names) != self.usual and not (
-            row.extent <= self.usual and self.extent <= len(names)
-        ):
+        spans_the_data = row.extent <= self.usual and self.extent <= len(names)
+        if len(names) != self.usual and not spans_the_data:
             return False
         named = sum(bool(names[index]) for index in self.kinds if index < len(names))
         return 2 * named > len(self.kinds) or (named > 0 and not names[0])
@@ -143,7 +134,7 @@ class _TypicalRows:
         first = next((at for at, row in enumerate(rows) if self.is_data(row)), 0)
         for at in range(first + 1, len(rows) - 1):
             row = rows[at]
-            if self.labels(row) == len(self.kinds) > 0 and self._could_be_header(row):
+            if self.text_cells(row) == len(self.kinds) > 0 and self._could_be_header(row):
                 above = [each for each in rows[first:at] if self.is_data(each)]
                 after_gap = row.line > rows[at - 1].line + 1 and 2 * len(above) < len(rows) - at
                 if not any(map(self._could_be_header, rows[:first])) and after_gap:
@@ -159,7 +150,7 @@ class _TypicalRows:
         """Whether a row is data with one stray word in it, or with only missing-value markers."""
         if len(row) != self.usual or row.like_comment:
             return False
-        marked = any(row.cells[index] for index in self.kinds) and not self.labels(row)
+        marked = any(row.cells[index] for index in self.kinds) and not self.text_cells(row)
         return marked or (row.kinds[0] in VALUES and len(row.filled) > 1)
 
     def _next_data(self, start: int) -> int:
@@ -176,13 +167,11 @@ class _TypicalRows:
         first = self.first_data()
         merits = {}
         for at, row in enumerate(rows[:first]):
-            if self._could_be_header(row) and self.labels(row):
-                named = self.labels(row), row.kinds.count("text")
+            if self._could_be_header(row) and self.text_cells(row):
                 plain = not (row.like_comment or _is_key(row))
-                merits[at] = (plain, min(named[0], len(self.kinds)), named[1])
-        if self._is_numeric_header(first) and not any(
-            score[1] == len(self.kinds) for score in merits.values()
-        ):
+                merits[at] = plain, self.text_cells(row), row.kinds.count("text")
+        names_all = any(score[1] == len(self.kinds) for score in merits.values())
+        if not names_all and self._is_numeric_header(first):
             return first
         if merits:
             return self._best_header([at for at in merits if merits[at] == max(merits.values())])

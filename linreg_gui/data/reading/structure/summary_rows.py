@@ -80,8 +80,8 @@ def count_at_end(table: Table) -> int:
         if len(matches) < rows - start:
             continue
         # A real row that happens to match must not be dropped with a true summary under it.
-        carried = found and matches[0] * labels[0] > 0.01
-        if math.prod(matches) * min(labels) < _UNLIKELY and not carried:
+        coincidence = found and matches[0] * labels[0] > 0.01
+        if math.prod(matches) * min(labels) < _UNLIKELY and not coincidence:
             found = rows - start
     return found
 

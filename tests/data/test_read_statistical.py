@@ -2,7 +2,9 @@
 
 import bz2
 import gzip
+import shutil
 from datetime import date, datetime, time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from linreg_gui.data import limits
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 
+FILES = Path(__file__).parent / "files"
 BASE = pd.DataFrame({"X": [0.0, 1, 2, 3, 4, None], "Y": [1.0, 3, 2, 5, 4, 9], "G": [*"aabba", ""]})
 WRITERS = {
     "sav": pyreadstat.write_sav,
@@ -50,6 +53,27 @@ def test_a_file_that_is_cut_short(path, kind):
     path.write_bytes((data := path.read_bytes())[: len(data) * 3 // 4 + 1])
     with pytest.raises(InputError, match="damaged"):
         read(path)
+
+
+def test_a_sas_data_set():
+    """files/make_sas.py has its values. SAS counts days from 1960."""
+    table = read(path := FILES / "trial.sas7bdat")
+    assert [row["estimate"] for row in fit(path, x="x").coefficients] == approx([1.4, 0.8])
+    assert table["g"].data.to_list() == [*"aabba", None]
+    assert [table["day"].text(row) for row in (0, 4)] == ["1960-01-01", "2024-01-31"]
+    assert table["dose"].values.tolist() == [3, 1, 2, 1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["trial.sas7bcat", "formats.sas7bcat"])
+def test_sas_labels_come_from_the_catalogue_beside_the_file(tmp_path, name):
+    path = shutil.copy(FILES / "trial.sas7bdat", tmp_path)
+    shutil.copy(FILES / "labels.sas7bcat", tmp_path / name)
+    dose = read(path)["dose"]
+    assert (dose.levels, dose.text(0)) == (("placebo", "low", "high"), "high")
+    (tmp_path / name).write_bytes(b"damaged")
+    table = read(path)
+    assert table["dose"].kind == "number"
+    assert f"“{name}” cannot be read" in str(table.notes[0])
 
 
 def test_reading_can_be_cancelled(path):

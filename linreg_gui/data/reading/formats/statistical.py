@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -75,10 +76,16 @@ def read(
     data, metadata = _load(file, name, options.encoding, preview, file_format)
     columns: dict[str, Column | pl.Series] = {}
     notes: list[Remark] = []
+    value_labels = metadata.variable_value_labels
+    if file_format == "read_sas7bdat" and (catalogue := _catalogue_beside(file)):
+        try:
+            value_labels = _catalogue_labels(catalogue, metadata, options.encoding)
+        except InputError as error:
+            notes.append(Remark(f"The value labels are left out. {error}"))
     for column in metadata.column_names:
         progress.report()
         cells, wanted = data.pop(column), options.types.get(column)
-        labels = metadata.variable_value_labels.get(column, {})
+        labels = value_labels.get(column, {})
         named = {code: label for code, label in labels.items() if label}
         if metadata.readstat_variable_types[column] == "string":
             texts = pl.Series(cells, dtype=pl.String).replace("", None)
@@ -95,6 +102,31 @@ def read(
             notes += remarks
     table = frames.read(columns, options, None, name, from_file=True)
     return replace(table, summary=program, notes=(*notes, *table.notes))
+
+
+def _catalogue_beside(file: IO[bytes]) -> Path | None:
+    """Find the SAS catalogue of value labels: one of the same name, or else formats.sas7bcat."""
+    if not isinstance(file.name, str):  # an unpacked file has no folder
+        return None
+    paths = (Path(file.name).with_suffix(".sas7bcat"), Path(file.name).parent / "formats.sas7bcat")
+    return next(filter(Path.is_file, paths), None)
+
+
+def _catalogue_labels(path: Path, metadata: Any, encoding: str | None) -> dict[str, Any]:
+    """Return each column's value labels. The catalogue lists them by the column's format."""
+    import pyreadstat
+
+    try:
+        with path.open("rb") as file:
+            found = pyreadstat.read_sas7bcat(file, encoding=encoding, output_format="dict")[1]
+    except (OSError, UnicodeError, pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise InputError(f"“{path.name}” cannot be read: {str(error).rstrip('.')}.") from error
+
+    def bare(display: str) -> str:
+        return display.upper().rstrip("0123456789.")  # without its width
+
+    labels = {bare(display): each for display, each in found.value_labels.items()}
+    return {name: labels.get(bare(each), {}) for name, each in metadata.variable_to_label.items()}
 
 
 class _Reporting(io.RawIOBase):

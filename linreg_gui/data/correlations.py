@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core import progress
-from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.passes import NARROW, blocks, cross_products, mapped
+from linreg_gui.data.defaults import is_id
 from linreg_gui.data.summaries import summarise
 from linreg_gui.data.table import Column, Table
 
@@ -30,6 +31,7 @@ class Correlations:
     names: tuple[str, ...]
     r: Floats  # (columns, columns); NaN where a column is constant or there are too few rows
     rows: Floats  # the same shape: how many rows each is computed from
+    ids: Flags  # (columns,); true for an ID or a row number
 
     @cached_property
     def order(self) -> Ints:
@@ -42,11 +44,15 @@ class Correlations:
         return np.asarray(leaves_list(linkage(distances, "average", optimal_ordering=size <= 200)))
 
     def strongest(self, most: int, name: str | None = None) -> list[Pair]:
-        """The pairs of largest |r|, among all or among those with the column `name`."""
+        """The pairs of largest |r|, among all or among those with the column `name`.
+
+        IDs and row numbers are left out, unless one is `name`.
+        """
+        measured = np.flatnonzero(~self.ids)
         if name is None:
-            first, second = np.triu_indices(len(self.names), 1)
+            first, second = measured[np.array(np.triu_indices(len(measured), 1))]
         elif name in self.names:
-            second = np.delete(np.arange(len(self.names)), own := self.names.index(name))
+            second = measured[measured != (own := self.names.index(name))]
             first = np.full(len(second), own)
         else:
             return []
@@ -75,8 +81,9 @@ def correlations_of(table: Table) -> Correlations:
 def correlate(columns: Sequence[Column]) -> Correlations:
     """Compute the Pearson correlation matrix, each pair on the rows that have both values."""
     names, size = tuple(column.name for column in columns), len(columns)
+    ids = np.array([is_id(column) for column in columns], dtype=bool)
     if not size:
-        return Correlations(names, np.empty((0, 0)), np.empty((0, 0)))
+        return Correlations(names, np.empty((0, 0)), np.empty((0, 0)), ids)
     summaries, length = [summarise(column) for column in columns], len(columns[0].values)
     gaps = np.flatnonzero([summary.missing for summary in summaries])
 
@@ -113,7 +120,7 @@ def correlate(columns: Sequence[Column]) -> Correlations:
         progress.report()
         r[i, j] = r[j, i] = _pearson(columns[i].values, columns[j].values)
     r[rows < MIN_ROWS] = np.nan
-    return Correlations(names, np.clip(r, -1, 1), rows.copy())
+    return Correlations(names, np.clip(r, -1, 1), rows.copy(), ids)
 
 
 def _pearson(x: Floats, y: Floats) -> float:

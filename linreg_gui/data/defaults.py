@@ -62,7 +62,7 @@ def choose_columns(
     guessed = False
     if y is None:
         y = default_target(table, (*taken, *(x or ())), suits)
-        if not just_one and _named_as_id(table[y]):  # the window must open whatever the file has
+        if not just_one and is_id(table[y]):  # the window must open whatever the file has
             raise InputError(
                 f"{table.name} has no numeric column to fit: “{y}” only numbers the rows. Choose y."
             )
@@ -128,7 +128,7 @@ def default_predictors(
     plain = [
         each
         for each in varying
-        if not (_named_as_id(each) or _FLAG.fullmatch(each.name) or _is_uncertainty(each))
+        if not (is_id(each) or _FLAG.fullmatch(each.name) or _is_uncertainty(each))
     ]
     chosen = (
         [each for each in plain if not (_YEAR.fullmatch(each.name) and _holds_years(each))]
@@ -203,8 +203,8 @@ def _holds_years(column: Column) -> bool:
     return _holds_integers(column) and column.extremes[0] >= 1800 and column.extremes[1] <= 2100
 
 
-def _named_as_id(column: Column) -> bool:
-    """Whether the name and values are those of an ID or a row counter."""
+def is_id(column: Column) -> bool:
+    """Whether the name and values are those of an ID or a row number."""
     if _ID.fullmatch(column.name):
         return _holds_integers(column)
     values = column.values
@@ -226,7 +226,7 @@ def _is_identifier(column: Column) -> bool:
         return True
     if column.kind != "number":
         return False
-    if _named_as_id(column) or _is_uncertainty(column) or column.name.lower() == "month":
+    if is_id(column) or _is_uncertainty(column) or column.name.lower() == "month":
         return True
     if not _holds_integers(column):
         return False

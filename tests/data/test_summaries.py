@@ -61,6 +61,17 @@ def test_a_pair_keeps_its_digits_when_a_column_hardly_varies_on_its_rows():
     assert np.isnan(correlate([column([7, 0.1, 0.1, 0.1, 0.1]), y]).r[0, 1])
 
 
+def test_the_strongest_correlations_leave_out_ids_and_row_numbers():
+    year, price = [2001, 2002, 2003, 2004, 2005], [1, 3, 2, 5, 4]
+    data = {"Order": range(1, 6), "year": year, "PID": [7, 8, 9, 11, 12], "price": price}
+    found = linreg_gui.describe(data)
+    assert found.correlations() == [
+        {"first": "year", "second": "price", "r": approx(0.8), "rows": 5}
+    ]
+    assert [each["second"] for each in found.correlations("price")] == ["year"]
+    assert [each["second"] for each in found.correlations("Order")] == ["year", "price"]
+
+
 def test_describe_prepares_prints_and_saves(tmp_path, capsys):
     path, out = tmp_path / "d.csv", tmp_path / "out.csv"
     path.write_text("a,g,day\n1,=u,2024-01-01\n2,=u,2024-01-03\n-99,v,\n9,=u,2024-01-08\n")

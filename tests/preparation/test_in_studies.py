@@ -14,11 +14,19 @@ from linreg_gui.preparation.missing import FillMedian, MissingAsLevel
 from linreg_gui.preparation.stacking import Stack
 from linreg_gui.study.actions.kept_fits import keep_fit, return_to_fit
 from linreg_gui.study.actions.opening import open_source
-from linreg_gui.study.actions.predicting import open_rows_to_predict, rows_for_model
+from linreg_gui.study.actions.predicting import open_rows_to_predict, predicted_rows, rows_for_model
 from linreg_gui.study.actions.preparing import add_step, change_step, dependants
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.actions.repeating import MissingColumns, read_like, same_analysis
-from linreg_gui.study.actions.revising import change_settings, exclude, redo, type_cells, undo
+from linreg_gui.study.actions.revising import (
+    change_settings,
+    exclude,
+    redo,
+    set_to_predict,
+    type_cells,
+    undo,
+)
+from linreg_gui.study.actions.typed_table import name_column, new_table, type_block
 from linreg_gui.study.lesson import Lesson, LessonStep
 from linreg_gui.study.results.new_rows import typed_table
 from linreg_gui.study.settings.figure_style import FigureStyle
@@ -161,6 +169,40 @@ def test_typed_rows_are_of_the_files_own_columns():
     typed = [{"kg": "80", "m": "1.7", "size": "small"}, {"kg": "", "m": "2", "size": "(missing)"}]
     predicted = study.answer.predict(typed_table(study.problem.design, typed))["value"]
     assert predicted == pytest.approx(by_hand([80, np.nan], [1.7, 2], ["S", None]) @ THETA)
+
+
+def predictions(study):
+    return [
+        row["value"]
+        for row in predicted_rows(study.answer, study.to_predict).to_dict()["predictions"]
+    ]
+
+
+def test_typed_rows_follow_renamed_and_merged_levels():
+    study = open_source({"g": [*"aabbcc"], "y": [1, 3, 10, 12, 20, 22]}, {"x": "g"})
+    study = set_to_predict(study, rows=({"g": "a"}, {"g": "b"}))
+    swapped = add_step(study, Relevel("g", (("a", "b"), ("b", "a")))).study
+    assert swapped.to_predict.rows == ({"g": "b"}, {"g": "a"})
+    assert predictions(swapped) == pytest.approx([2, 11])
+    merged = change_step(swapped, 0, Relevel("g", (("b", "high"), ("c", "high")))).study
+    assert predictions(merged) == pytest.approx([2, 16])
+    assert undo(merged).to_predict == swapped.to_predict
+    assert change_step(swapped, 0, None).study.to_predict == study.to_predict
+
+
+def test_typed_rows_follow_a_renamed_column():
+    study = type_block(new_table(), 0, 0, [["1", "3"], ["2", "5"], ["3", "7"]])
+    study = set_to_predict(study, rows=({"x": "10"},))
+    assert predictions(name_column(study, 0, "dose")) == pytest.approx([21])
+    study = set_to_predict(open_source({"x": [1, 2, 3], "y": [3, 5, 7]}, {}), rows=({"x": "10"},))
+    again = read({"dose": [1, 2, 3], "y": [3, 5, 7]})
+    assert predictions(reloaded(study, again, {}, {"x": "dose"}).study) == pytest.approx([21])
+
+
+def test_a_start_follows_a_renamed_level():
+    study = open_source(PEOPLE, {"y": "y", "x": "size", "start": {"size[S]": 4}})
+    study = add_step(study, Relevel("size", (("S", "small"),))).study
+    assert study.settings.start == {"size[small]": 4}
 
 
 def test_a_kept_model_keeps_its_steps_and_only_its_own_columns(tmp_path):

@@ -1,7 +1,9 @@
 """The rows to predict and the measured values that a study keeps."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import starmap
 
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
@@ -59,3 +61,9 @@ def predicted_rows(result: Result, rows: ToPredict) -> Result:
 def with_unknowns(result: Result, text: str) -> Result:
     """The result with the measured values that were typed, for inverse prediction."""
     return replace(result, measured=unknowns_in(text, result.problem.design))
+
+
+def with_typed_cells(study: Study, change: Callable[[str, str], tuple[str, str]]) -> Study:
+    """Apply a function to the column name and the text of each cell in the typed rows."""
+    rows = tuple(dict(starmap(change, row.items())) for row in study.to_predict.rows)
+    return replace(study, to_predict=study.to_predict._replace(rows=rows))

@@ -20,6 +20,7 @@ from linreg_gui.preparation.table import (
     steps_of,
     steps_without,
 )
+from linreg_gui.study.actions.predicting import with_typed_cells
 from linreg_gui.study.actions.reloading import Reloaded, moved_to
 from linreg_gui.study.row_map import RowMap
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
@@ -69,6 +70,8 @@ def change_step(study: Study, index: int, step: Step | None) -> Reloaded:
 
     rows = _same_rows(study, data.stacked)
     after, lost = moved_to(study, data, table, rows, follow(study.settings), names, changes)
+    if levels:
+        after = with_typed_cells(after, lambda name, text: (name, levels.level(name, text)))
     return Reloaded(replace(after, lesson=after.lesson.with_settings(follow)), lost)
 
 
@@ -90,6 +93,10 @@ def _with_levels_renamed(settings: Settings, change: LevelChange) -> Settings:
     changes["derive"] = {
         name: change.in_coefficients(text, settings.by) for name, text in settings.derive.items()
     }
+    if isinstance(start := settings.start, Mapping):
+        changes["start"] = {
+            change.in_coefficients(name, settings.by): start[name] for name in start
+        }
     return settings.changed(changes)
 
 

@@ -10,6 +10,7 @@ from linreg_gui.core.formatting import count, listing, quoted_list, rows_named
 from linreg_gui.data.matching import match_rows, same_cells
 from linreg_gui.data.table import Table
 from linreg_gui.preparation.table import steps_without
+from linreg_gui.study.actions.predicting import with_typed_cells
 from linreg_gui.study.actions.revising import undoable
 from linreg_gui.study.actions.steering import steer, with_settings
 from linreg_gui.study.data import Data
@@ -91,6 +92,7 @@ def moved_to(
     )
     after = with_settings(study, new, data, table=table, warm_start=False)
     after = replace(after, lesson=rows.lesson(study.lesson))
+    after = with_typed_cells(after, lambda name, text: (names.get(name, name), text))
     sentences = []
     # Stacking is expected to take predictors away, and their ticks show that it has.
     affected = {name for name, columns in columns_by_setting(settings, missing).items() if columns}

@@ -14,6 +14,7 @@ from linreg_gui.data import typed
 from linreg_gui.data.editing import edited
 from linreg_gui.data.table import Table
 from linreg_gui.preparation.step import Steps
+from linreg_gui.study.actions.predicting import with_typed_cells
 from linreg_gui.study.actions.revising import undoable
 from linreg_gui.study.actions.steering import fitted_if_possible
 from linreg_gui.study.settings.declarations import Settings
@@ -94,7 +95,9 @@ def clear_cells(study: Study, cells: Collection[tuple[int, int]]) -> Study:
 
 def name_column(study: Study, index: int, name: str) -> Study:
     """Rename a column, also in the model and the steps. An index past the last column adds one."""
-    return _Draft.of(study).named({_source_index(study, index): name}).applied_to(study)
+    draft = _Draft.of(study).named({_source_index(study, index): name})
+    names = dict(zip(study.source.by_name, draft.table.by_name, strict=False))
+    return with_typed_cells(draft.applied_to(study), lambda old, text: (names.get(old, old), text))
 
 
 def delete_column(study: Study, name: str) -> Study:

@@ -1,6 +1,7 @@
-"""Column summaries and correlations beside pandas, and the Data workspace's event-loop gaps."""
+"""Summaries and preparation steps beside pandas, and the Data workspace's event-loop gaps."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,8 +12,10 @@ from benchmarks import common
 from benchmarks.driver import drive
 from linreg_gui.charts.primitives.figure import Box
 from linreg_gui.data.correlations import correlations_of
+from linreg_gui.data.read import read
 from linreg_gui.data.summaries import summarise_all
 from linreg_gui.data.table import Column, Table
+from linreg_gui.study.actions.preparing import prepared_by_options
 
 SHAPES = (1_000_000, 12), (2000, 2000)
 
@@ -99,10 +102,47 @@ def beside_pandas():
     compare(*SHAPES[0], missing=0.05)
 
 
+def steps(rows=1_000_000):
+    """Each kind of preparation step, on six numbers, a date and a category."""
+    random = np.random.default_rng()
+    frame = pd.DataFrame(common.as_columns(*common.generated(rows, 5)))
+    frame.loc[::10, "x0"] = np.nan
+    frame["day"] = np.datetime64("2020-01-01") + random.integers(0, 2000, rows).astype("m8[D]")
+    frame["g"] = random.choice(["north", "south", "east", "west", None], rows)
+    source, order = read(frame), ["west", "east", "north", "south"]
+    cases = {
+        "x1 / x2^2": lambda: frame.x1 / frame.x2**2,
+        "scale(x0)": lambda: (frame.x0 - frame.x0.mean()) / frame.x0.std(),
+        "cut(x1, 4)": lambda: pd.cut(frame.x1, 4),
+        "month(day)": lambda: frame.day.dt.month,
+    }
+    works = [(text, {"columns": {"z": text}}, peer) for text, peer in cases.items()] + [
+        ("Merge levels", {"rename_levels": {"g": {"north": "south"}}},
+         lambda: frame.g.replace({"north": "south"})),
+        ("Order levels", {"order_levels": {"g": order}}, lambda: pd.Categorical(frame.g, order)),
+        ("Missing as a level", {"missing_as_level": "g"}, lambda: frame.g.fillna("(missing)")),
+        ("Fill with medians", {"fill_median": True},
+         lambda: frame.fillna(frame.median(numeric_only=True))),
+        ("Stack three columns", {"stack": ["x0", "x1", "x2"]},
+         lambda: frame.melt(["x3", "x4", "y", "day", "g"])),
+    ]  # fmt: skip
+
+    def ours(options):
+        """On new columns of numbers each time, since a column keeps its summary."""
+        columns = tuple(each if each.kind == "text" else replace(each) for each in source.columns)
+        return prepared_by_options(replace(source, columns=columns), options)
+
+    common.ratio_table()
+    for work, options, theirs in works:
+        mine, peer = common.medians(partial(ours, options), theirs, rounds=3)
+        common.ratio(f"{work}, {rows:,} rows", mine, "pandas", peer, 1)
+
+
 def in_window():
     drive(lambda driver: [stalls(*shape, driver) for shape in SHAPES])
 
 
 def main(names):
-    for case in common.chosen({"pandas": beside_pandas, "window": in_window}, names).values():
+    cases = {"pandas": beside_pandas, "steps": steps, "window": in_window}
+    for case in common.chosen(cases, names).values():
         case()

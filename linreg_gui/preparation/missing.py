@@ -10,6 +10,7 @@ import numpy as np
 from linreg_gui.core.arrays import Flags
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count, format_number, listing, quoted_list
+from linreg_gui.data.summaries import summarise
 from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.preparation.levels import relabelled
 from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
@@ -57,7 +58,7 @@ class Fill(ColumnStep):
                 continue
             recipe, learnt = self._recipe(column, table)
             recipes.append(recipe)
-            if (cells := int(missing_cells(column).sum())) or self.column:
+            if (cells := int(np.count_nonzero(missing_cells(column)))) or self.column:
                 filled.append(f"“{column.name}” ({count(cells, 'cell')}{learnt})")
         where = listing(filled, len(filled), most=30) if filled else "no column"
         sentence = f"Missing values {self.outcome} in {where}."
@@ -115,9 +116,10 @@ class FillMedian(Fill):
         return column.kind != "text" and not np.isnan(column.extremes[0])
 
     def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
-        name, values = column.name, np.delete(column.values, list(table.malformed_rows))
-        values = values[np.isfinite(values)]
-        median = float(np.median(values)) if len(values) else np.nan
+        name, valid = column.name, column
+        if table.malformed_rows:
+            valid = replace(column, data=np.delete(column.values, list(table.malformed_rows)))
+        median = summarise(valid).quantiles[2]
 
         def make(rows: Table) -> Column:
             if not (missing := missing_cells(rows[name])).any():

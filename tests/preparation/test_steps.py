@@ -4,13 +4,16 @@ import json
 import runpy
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from linreg_gui import InputError, fit
 from linreg_gui.cli import main
 from linreg_gui.data import limits
 from linreg_gui.data.read import read
+from linreg_gui.preparation.computing import Compute
 from linreg_gui.preparation.stacking import suggest_stack
+from linreg_gui.preparation.table import prepared
 from linreg_gui.study.actions.opening import open_table
 
 KG = np.array([60, 72, np.nan, 90, 55, 81, 67, 99, 75, 58, 88, 70])
@@ -209,3 +212,14 @@ def test_no_median_reaches_the_target_through_other_steps():
     assert fit(PEOPLE, y="bmi", x="y", **options).rows_used == 11
     assert fit(PEOPLE, y="y", x="bmi", **options).rows_used == 12
     assert fit(PEOPLE, formula="log(kg) ~ y", **options).rows_used == 11
+
+
+def test_parts_of_dates_that_repeat():
+    """With fewer days than rows, each part is computed once for a day and then looked up."""
+    hours = np.random.default_rng(0).integers(-24 * 40, 24 * 40, 400).astype("m8[h]")
+    moments = pd.Series(np.datetime64("1970-01-01") + hours).mask(np.arange(400) % 9 == 0)
+    steps = tuple(Compute(part, f"{part}(at)") for part in ("year", "month", "weekday"))
+    table = prepared(read({"at": moments}), steps)
+    np.testing.assert_array_equal(table["year"].values, moments.dt.year)
+    np.testing.assert_array_equal(table["month"].values, moments.dt.month)
+    assert list(map(table["weekday"].text, range(400))) == list(moments.dt.day_name().fillna(""))

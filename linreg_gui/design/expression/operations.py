@@ -72,6 +72,20 @@ def _months(days: Value) -> Value:
     return dates.astype("datetime64[M]").astype(np.int64) + 0 * days
 
 
+def _by_day(part: Callable[[Value], Value]) -> Callable[[Value], Value]:
+    """Compute a part of a date once for each day, if there are fewer days than rows."""
+
+    def looked_up(days: Value) -> Value:
+        first, last = (each.reduce(days, axis=None, initial=np.nan) for each in (np.fmin, np.fmax))
+        if not last - first < np.size(days) / 2:
+            return part(days)
+        first, last = np.floor(first), np.floor(last)
+        parts = np.append(part(np.arange(first, last + 1)), np.nan)
+        return parts.take((np.fmin(np.floor(days), last + 1) - first).astype(np.intp))
+
+    return looked_up
+
+
 def _unlearnt(*operands: Value) -> Value:
     raise AssertionError("A stateful function must be replaced by `learn` before it is evaluated.")
 
@@ -122,9 +136,9 @@ _OTHER_FUNCTIONS: dict[str, tuple[Callable[..., Value], str]] = {
     "round": (lambda x, digits=0: np.round(x, int(digits)), "_round({})"),
     "lag": (_lag, "_lag({})"),
     "diff": (lambda x, rows=1: x - _lag(x, rows), "_diff({})"),
-    "year": (lambda days: _months(days) // 12 + 1970, "(_months({}) // 12 + 1970)"),
-    "month": (lambda days: _months(days) % 12 + 1, "(_months({}) % 12 + 1)"),
-    "weekday": (lambda days: (np.floor(days) + 3) % 7, "((np.floor({}) + 3) % 7)"),
+    "year": (_by_day(lambda days: _months(days) // 12 + 1970), "(_months({}) // 12 + 1970)"),
+    "month": (_by_day(lambda days: _months(days) % 12 + 1), "(_months({}) % 12 + 1)"),
+    "weekday": (_by_day(lambda days: (np.floor(days) + 3) % 7), "((np.floor({}) + 3) % 7)"),
     **dict.fromkeys(("mean", "sd", "scale"), (_unlearnt, "")),
 }
 FUNCTIONS = (*ELEMENTARY, *_OTHER_FUNCTIONS, "cut", "missing")

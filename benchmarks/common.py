@@ -1,5 +1,6 @@
 """Fresh data, timing and tables."""
 
+import gc
 import statistics
 import sys
 import time
@@ -48,7 +49,13 @@ def seconds(work):
 
 def medians(*works, rounds=5):
     """Each one's median time. They take turns, so that the machine's moods hit all alike."""
-    times = [[time.sleep(REST) or seconds(work) for work in works] for _ in range(rounds)]
+
+    def after_rest(work):
+        gc.collect()  # or one side would pay for a full collection of the other's objects
+        time.sleep(REST)
+        return seconds(work)
+
+    times = [[after_rest(work) for work in works] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 

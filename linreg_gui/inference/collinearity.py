@@ -48,6 +48,7 @@ def _covariance_roots(problem: TermsProblem) -> _Roots:
     return _Roots(reduction.kept[first:], (reduction.to_raw[first:], root), precision)
 
 
+@cache_last
 @np.errstate(all="ignore")
 def vifs(problem: TermsProblem) -> Floats:
     """Each coefficient's variance inflation factor, uncentred if there is no intercept."""
@@ -61,7 +62,6 @@ def vifs(problem: TermsProblem) -> Floats:
 def generalised_vifs(problem: TermsProblem) -> dict[str, float]:
     """The GVIF of each of the formula's terms, by name. An aliased term has none."""
     terms, *pairs = _covariance_roots(problem)
-    roots = [left @ right for left, right in pairs]
     origins = np.array([term.origin for term in problem.basis.terms])
     aliased = set(origins[problem.reduction.null_space.raw.any(axis=1)].tolist())
     columns = defaultdict(list)
@@ -69,8 +69,14 @@ def generalised_vifs(problem: TermsProblem) -> dict[str, float]:
         if origin >= 0 and origin not in aliased:
             columns[origin].append(column)
 
+    singles = vifs(problem)
+
     def gvif(own: list[int]) -> float:
-        first, second = (triangle_of(root[own].T).diagonal() for root in roots)
+        if len(own) == 1:
+            return float(singles[terms[own[0]]])
+        if 2 * len(own) > len(terms):  # the other coefficients together have the same GVIF
+            own = np.delete(np.arange(len(terms)), own).tolist()
+        first, second = (triangle_of((left[own] @ right).T).diagonal() for left, right in pairs)
         return float(np.exp(2 * np.log(np.abs(first * second)).sum()))
 
     terms_of_formula = problem.design.formula.terms_on(problem.design.table)

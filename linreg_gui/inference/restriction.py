@@ -15,6 +15,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.design.terms import Basis
 from linreg_gui.inference.covariance import Covariance
 from linreg_gui.linalg.factor import TriangularFactor, norms
+from linreg_gui.linalg.triangular import back_substitute, is_upper
 from linreg_gui.models.coordinates import for_each_output
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
@@ -27,6 +28,9 @@ MAX_PASSES = 25
 
 SAMPLE_ROWS = 30_000
 """On five times as many rows, a sample improves each restricted fit's start."""
+
+MIN_ROUGH_CELLS = 1_000_000
+"""From this many rows × coefficients, as on many rows, a test needs only three digits."""
 
 DECISIVE = 1000
 """From this rise in the scaled loss on, a p-value of a few degrees of freedom underflows to 0."""
@@ -68,15 +72,47 @@ class Restriction:
             return directions, np.full(directions.shape[1], np.nan)
         return directions, np.linalg.solve(triangle.T, self.estimates / lengths)
 
-    @property
-    def directions(self) -> Floats:
-        """(size, conditions): an orthonormal basis of the rows of HC."""
-        return self._whitened[0]
+    def projected(self, z: Floats) -> Floats:
+        """The part of a change z in b + Cz that leaves Hb as it is."""
+        directions = self._whitened[0]
+        return z - directions @ (z @ directions)
 
     @property
     def step(self) -> Floats:
         """The shortest z for which the hypothesis holds at b + Cz. ‖z‖² is the Wald χ²."""
-        return -self.directions @ self._whitened[1]
+        return -(self._whitened[0] @ self._whitened[1])
+
+
+@dataclass(frozen=True, eq=False)
+class RestrictionToFew(Restriction):
+    """The hypothesis that most coefficients are 0. It works with the few that stay free.
+
+    `estimates` and `root` are the whole of b and of C, which must be invertible.
+    """
+
+    free: Sequence[int] = ()
+
+    @property
+    def df(self) -> int:
+        return len(self.estimates) - len(self.free)
+
+    @cached_property
+    def _free_space(self) -> tuple[Floats, Floats]:
+        """An orthonormal basis of the z that change only free coefficients, and one valid step."""
+        changes = np.zeros((len(self.estimates), 1 + len(self.free)))
+        changes[:, 0] = -self.estimates
+        changes[self.free] = np.eye(len(self.free), 1 + len(self.free), 1)
+        solve = back_substitute if is_upper(self.root) else np.linalg.solve
+        steps = np.asarray(solve(self.root, changes), float)
+        return np.linalg.qr(steps[:, 1:]).Q, steps[:, 0]
+
+    def projected(self, z: Floats) -> Floats:
+        directions = self._free_space[0]
+        return directions @ (z @ directions)
+
+    @property
+    def step(self) -> Floats:
+        return self._free_space[1] - self.projected(self._free_space[1])
 
 
 def restriction_to(
@@ -197,11 +233,10 @@ def _restricted_minima(
     """
     problem, design, scale = covariance.problem, covariance.problem.design, covariance.dispersion
     large = len(design) >= 5 * SAMPLE_ROWS
-    directions = [each.directions for each in restrictions]
     points = np.array([each.step for each in restrictions])
 
     def projected(slopes: Floats) -> Floats:
-        return slopes - [q @ (g @ q) for q, g in zip(directions, slopes, strict=True)]
+        return np.array([each.projected(g) for each, g in zip(restrictions, slopes, strict=True)])
 
     if large:  # the sample estimates only the gradient's departure from linearity
         sample = design.subset_design(np.arange(len(design))[sample_rows(len(design), SAMPLE_ROWS)])
@@ -228,7 +263,7 @@ def _restricted_minima(
         gains = -np.vecdot(gradients, steps) / 2
         rises = values - floor
         tolerances = 1e-10 * rises
-        if rough and large:
+        if rough and (large or len(design) * problem.size >= MIN_ROUGH_CELLS):
             tolerances = np.minimum(
                 2e-4 * rises, np.where(rises > DECISIVE * scale, np.inf, 2e-4 * scale)
             )

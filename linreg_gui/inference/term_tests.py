@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.coding import basis_for
 from linreg_gui.design.formula import INVARIANT, FormulaTerm, term_name
@@ -20,6 +20,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.restriction import (
     Restriction,
+    RestrictionToFew,
     Significance,
     nested_tests,
     restriction_to,
@@ -28,6 +29,7 @@ from linreg_gui.inference.restriction import (
 )
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.linalg.null_space import estimable_combinations
+from linreg_gui.linalg.triangular import SMALL
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.statistic import Statistic
@@ -58,7 +60,7 @@ def term_tests(inference: Inference) -> list[TermTest]:
     if not isinstance(problem, TermsProblem) or inference.obstacle:
         return []
     terms = problem.design.formula.terms_on(problem.design.table)
-    submodels = _Submodels(problem, terms, root_for_tests(inference.covariance))
+    submodels = _Submodels(problem, terms, inference.covariance)
     interactions = [place for place, term in enumerate(terms) if len(term) > 1]
     above = [frozenset(at for at in interactions if _contains(terms[at], term)) for term in terms]
     without = cache(submodels.without)
@@ -149,18 +151,22 @@ def _has_category(term: FormulaTerm) -> bool:
 class _Submodels:
     """The models that lack some of a formula's terms, as restrictions on the whole model."""
 
-    def __init__(self, problem: TermsProblem, terms: Sequence[FormulaTerm], root: Floats) -> None:
-        self._problem, self._terms, self._root = problem, terms, root
+    def __init__(
+        self, problem: TermsProblem, terms: Sequence[FormulaTerm], covariance: Covariance
+    ) -> None:
+        self._problem, self._terms = problem, terms
+        self._root = root = root_for_tests(covariance)
+        self._full_root = problem.with_dropped(root) if problem.reduction.repeats else root
+        self._invertible = covariance.model_based  # a sandwich may be singular
         self._columns = defaultdict(list)
         for index, term in enumerate(problem.basis.terms):
             self._columns[term.origin].append(index)
 
-    @cached_property
-    def _scaled(self) -> Floats:
-        """(outputs, terms, 1 + size): each coefficient, then its row of the covariance root."""
+    def _rows(self, columns: Sequence[int] | Ints) -> Floats:
+        """(outputs, columns, 1 + size): each coefficient, then its row of the covariance root."""
         problem = self._problem
-        both = np.column_stack((problem.best_scaled.ravel(), problem.with_dropped(self._root)))
-        return both.reshape(problem.outputs, len(problem.basis), -1)
+        places = np.add.outer(len(problem.basis) * np.arange(problem.outputs), columns)
+        return np.dstack((problem.best_scaled.take(places), self._full_root[places]))
 
     @cached_property
     def _is_hierarchical(self) -> bool:
@@ -189,18 +195,24 @@ class _Submodels:
             if restriction := restriction_to(problem, self._root, basis, design.values):
                 return restriction
 
-        columns = [index for origin in sorted(omitted) for index in self._columns[origin]]
-        null_space, shares = problem.reduction.null_space, problem.factor.to_raw[columns]
-        # The raw coefficients are to be 0. Unless another term's centring contributes to them, it
-        # is the same, and far more accurate, to say that the scaled ones are.
-        if np.count_nonzero(shares) > np.count_nonzero(shares[:, columns]):
-            rows, null_rows = shares @ self._scaled, null_space.raw[columns]
-        else:
-            rows, null_rows = self._scaled[:, columns], null_space.cleaned[columns]
-        rows = np.vstack(list(estimable_combinations(null_rows) @ rows))
-
         def smaller() -> Design:
             terms = tuple(term for term in problem.basis.terms if term.origin not in omitted)
             return design.with_basis(replace(problem.basis, terms=terms).centred_where_exact())
 
+        columns = np.array([at for origin in sorted(omitted) for at in self._columns[origin]], int)
+        null_space, to_raw = problem.reduction.null_space, problem.factor.to_raw
+        # The raw coefficients are to be 0. Unless another term's centring contributes to them, it
+        # is the same, and far more accurate, to say that the scaled ones are.
+        others = np.delete(np.arange(len(to_raw)), columns)
+        if to_raw[np.ix_(columns, others)].any():
+            rows = to_raw[columns] @ self._rows(np.arange(len(to_raw)))
+            null_rows = null_space.raw[columns]
+        elif self._invertible and not null_space and len(columns) > max(SMALL, 2 * len(others)):
+            free = np.flatnonzero(np.isin(problem.kept % len(to_raw), others)).tolist()
+            return RestrictionToFew(problem.best_scaled.ravel(), self._root, smaller, free)
+        else:
+            rows, null_rows = self._rows(columns), null_space.cleaned[columns]
+        if null_rows.any():
+            rows = estimable_combinations(null_rows) @ rows
+        rows = rows.reshape(-1, rows.shape[-1])
         return Restriction(rows[:, 0], rows[:, 1:], smaller)

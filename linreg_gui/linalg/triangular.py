@@ -31,8 +31,8 @@ def _invert(upper: Floats, inverse: Floats) -> None:
 
 
 def back_substitute(upper: Floats, target: Floats) -> Floats:
-    """Solve upper @ x = target for a vector x."""
-    x = np.zeros(len(target))
+    """Solve upper @ x = target for a vector or a matrix x."""
+    x = np.zeros(target.shape)
     for stop in range(len(x), 0, -SMALL):
         own = slice(max(stop - SMALL, 0), stop)
         x[own] = np.linalg.solve(upper[own, own], target[own] - upper[own, stop:] @ x[stop:])

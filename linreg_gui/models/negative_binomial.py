@@ -66,6 +66,17 @@ class NegativeBinomial(Poisson):
         mean = np.exp(h)
         return (mean - y) / (1 + self.alpha * mean)
 
+    def losses_with_slopes(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        if not self.alpha:
+            return super().losses_with_slopes(h, y)
+        linear, mean = y * h, np.exp(h, out=h)
+        excess = self.alpha * mean
+        losses = np.log1p(excess)
+        losses *= y + 1 / self.alpha
+        mean -= y
+        mean /= np.add(excess, 1, out=excess)
+        return np.subtract(losses, linear, out=losses)
+
     def saturated(self, y: Floats) -> Floats:
         return self.derivatives(np.log(np.maximum(y, 1e-300)), y).value
 

@@ -148,6 +148,28 @@ def test_likelihood_ratio_tests_on_large_data_have_three_digits(monkeypatch):
     np.testing.assert_allclose(found, 2 * (whole - np.array(smaller)), rtol=5e-4)
 
 
+@pytest.mark.parametrize("model", ["linear", "poisson"])
+@pytest.mark.parametrize("formula", ["y ~ x0 + x1 + g", "y ~ g + x0 + x1"])
+def test_the_test_and_gvif_of_a_category_of_many_levels(model, formula):
+    """Both are computed from the few other coefficients. The references refit and invert."""
+    random = np.random.default_rng(7)
+    codes = np.arange(1600) % 80
+    x = random.normal(size=(len(codes), 2)) + np.sin(codes)[:, None]
+    y = random.poisson(np.exp(1 + x[:, 0] / 4 + np.cos(codes) / 5))
+    result = fit(table(x, y, g=[f"g{code:02}" for code in codes]), formula=formula, model=model)
+    dense = np.column_stack((sm.add_constant(x), np.eye(80)[codes, 1:]))
+    family = sm.families.Gaussian() if model == "linear" else sm.families.Poisson()
+    whole, smaller = (sm.GLM(y, each, family).fit(tol=1e-12) for each in (dense, dense[:, :3]))
+    rise = (smaller.deviance - whole.deviance) / whole.scale
+    row = next(row for row in result.term_tests if row["term"] == "g")
+    assert row["df"] == 79
+    assert row["statistic"] == pytest.approx(rise / 79 if model == "linear" else rise, rel=1e-8)
+    v = whole.cov_params()[1:, 1:] * 100
+    assert row["gvif"] == pytest.approx(
+        linalg.det(v[:2, :2]) * linalg.det(v[2:, 2:]) / linalg.det(v)
+    )
+
+
 @pytest.mark.parametrize("model", ["linear", "logistic", "gamma", "negative-binomial"])
 def test_the_coefficient_table_runs_no_tests_checks_or_cross_validation(model):
     random = np.random.default_rng(6)

@@ -44,6 +44,12 @@ class Gamma(Family):
     def slope(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
         return 1 - y * np.exp(-h)
 
+    def losses_with_slopes(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        ratio = np.divide(y, np.exp(h, out=h), out=h)
+        losses = np.log(ratio)
+        losses += np.subtract(1, ratio, out=h)
+        return np.negative(losses, out=losses)
+
     def saturated(self, y: Floats) -> float:
         return 0.0
 

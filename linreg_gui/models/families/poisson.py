@@ -44,6 +44,13 @@ class Poisson(DiscreteFamily):
         mean = np.exp(h)
         return Derivatives(mean - y * h, mean - y, mean)
 
+    def losses_with_slopes(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+        losses = y * h
+        mean = np.exp(h, out=h)
+        np.subtract(mean, losses, out=losses)
+        mean -= y
+        return losses
+
     def variance(self, h: Floats) -> Floats:
         return np.exp(h)
 

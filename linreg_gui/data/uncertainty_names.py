@@ -4,6 +4,7 @@ import re
 
 _TERMS = r"sd|se|sem|st(d|andard)? ?(dev(iation)?|err(or)?)|sigma|σ|err|unc(ertainty)?"
 _WHOLE_NAME = re.compile(rf"(y ?)?({_TERMS})( ?y)?")
+_FIRST_LETTER = re.compile(r"(?i)[\W_]*[ysσeu]")  # of such a name, which is quicker to test
 # These words may also name a measurement, so they are only a reason to ask the user.
 _HINT = re.compile(
     rf"\b([xy]?({_TERMS}|errors?)[xy]?|sei|s d|s e|std|st?d?dev|dev(iations?)?|uncert(ainties)?"
@@ -18,6 +19,8 @@ def words_of(name: str) -> str:
 
 def named_as_deviation(name: str) -> bool:
     """Whether a whole name, apart from its units, means y's standard deviation or error."""
+    if not _FIRST_LETTER.match(name):
+        return False
     return bool(_WHOLE_NAME.fullmatch(words_of(re.split(r"[(\[]", name)[0])))
 
 

@@ -79,7 +79,7 @@ class TermStorage:
         for group in self.groups:
             dense[group.places] = False
         self.dense_places = np.flatnonzero(dense)
-        self.dense = Basis(tuple(basis.terms[place] for place in self.dense_places))
+        self.dense = Basis(tuple(basis.terms[place] for place in self.dense_places.tolist()))
 
     @property
     def width(self) -> int:

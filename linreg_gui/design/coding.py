@@ -1,11 +1,12 @@
 """Building a basis from a formula's terms: treatment coding, centring and scaling."""
 
 import math
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
@@ -28,15 +29,22 @@ from linreg_gui.design.formula import (
     Predictor,
     contains,
 )
-from linreg_gui.design.terms import INTERCEPT, Basis, Term
+from linreg_gui.design.terms import INTERCEPT, Basis, ColumnTerm, Term
 
 CENTRING_SAMPLE = 512
 """A centre and a scale only keep the arithmetic accurate, so a few rows are enough for them."""
 
+MAX_SAMPLED_CELLS = 2**20
+"""With thousands of columns, the sample has fewer rows."""
+
+Reader = Callable[[Mapping[str, Floats]], Floats]
+"""Gives one variable's values from the columns."""
+
 
 def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> Basis:
     """Build the basis of a formula from its columns' values on the fitted rows."""
-    predictors, formula_terms = formula.predictors(table), formula.terms_on(table)
+    plain, others = formula.split_terms(table)
+    predictors, formula_terms = formula.other_predictors(table), tuple(others.values())
     if any(each.expansion or each.variable.expression.learns for each in predictors):
         fitted = {each: _fitted(each, values) for each in predictors}
         predictors = list(fitted.values())
@@ -47,34 +55,19 @@ def basis_for(table: Table, formula: Formula, values: Mapping[str, Floats]) -> B
         if each.is_category
     }
     categories = _with_baselines(table, formula, categories)
-    linear = {term[0].variable.key: term[0] for term in formula_terms if _is_linear(term)}
-    if formula.intercept and len(linear) == len(formula_terms):
-        return _linear_basis([*linear.values()], values)
     terms = {INTERCEPT.key: INTERCEPT} if formula.intercept else {}
-    for origin, choices in enumerate(_coded_factors(formula_terms, formula, categories)):
-        if len(terms) + math.prod(map(len, choices)) > MAX_TERMS:
+    coded = _coded_factors(formula_terms, formula, categories)
+    for origin, choices in zip(others, coded, strict=True):
+        if len(plain) + len(terms) + math.prod(map(len, choices)) > MAX_TERMS:
             raise InputError(f"The model has more than {MAX_TERMS:,} terms, which is the limit.")
         for factors in product(*reversed(choices)):  # the first factor changes fastest, as in R
             term = Term(_merged(reversed(factors)), origin)
             terms.setdefault(term.key, term)
-
-    return _centred(Basis(tuple(terms.values()), tuple(categories.values())), values)
-
-
-def _is_linear(term: FormulaTerm) -> bool:
-    return len(term) == 1 and term[0].powers == (1,) and not term[0].expansion
-
-
-def _linear_basis(predictors: Sequence[Predictor], values: Mapping[str, Floats]) -> Basis:
-    """An intercept and one centred term for each number. It is quick for thousands of them."""
-    centres, scales = _centres_and_scales([each.variable for each in predictors], values)
-    terms = (
-        Term((Power(each.variable, 1, centre, scale, each.name),), origin)
-        for origin, (each, centre, scale) in enumerate(
-            zip(predictors, centres, scales, strict=True)
-        )
-    )
-    return Basis((INTERCEPT, *terms))
+    basis = _centred(Basis(tuple(terms.values()), tuple(categories.values())), values)
+    readers = [itemgetter(name) for name in plain.values()]
+    shifts = _centres_and_scales(readers, values, centred=formula.intercept)
+    columns = map(ColumnTerm, plain.values(), *shifts, plain)
+    return replace(basis, terms=tuple(sorted((*basis.terms, *columns), key=attrgetter("origin"))))
 
 
 def _fitted(predictor: Predictor, values: Mapping[str, Floats]) -> Predictor:
@@ -103,12 +96,14 @@ def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
     multiplied = {f.variable for term in raw.terms if term.degree > 1 for f in term.powers}
 
     variables = list(dict.fromkeys(f.variable for term in raw.terms for f in term.powers))
-    centres, scales = _centres_and_scales(variables, values, multiplied)
+    places = {place for place, each in enumerate(variables) if each in multiplied}
+    centres, scales = _centres_and_scales([each.values for each in variables], values, places)
     centre, scale = (dict(zip(variables, each, strict=True)) for each in (centres, scales))
 
     @cache
     def uncentred_scale(variable: Variable) -> float:
-        return _centres_and_scales([variable], values, multiplied, centred=False)[1][0]
+        own = [0] if variable in multiplied else []
+        return _centres_and_scales([variable.values], values, own, centred=False)[1][0]
 
     def scaled(factor: Power) -> Power:
         variable = factor.variable
@@ -120,35 +115,37 @@ def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
 
 
 def _centres_and_scales(
-    variables: Sequence[Variable],
+    variables: Sequence[Reader],
     values: Mapping[str, Floats],
-    multiplied: Container[Variable] = (),
+    multiplied: Collection[int] = (),
     *,
     centred: bool = True,
 ) -> tuple[list[float], list[float]]:
-    """Each variable's `middle`, and a scale: 1, unless it is `multiplied` or extreme in size."""
+    """Each variable's `middle`, and its scale.
+
+    The scale is 1, unless the variable is extreme in size or its index is among the `multiplied`.
+    """
     if not variables:
         return [], []
-    rows = sample_rows(len(next(iter(values.values()))), CENTRING_SAMPLE)
+    size = min(CENTRING_SAMPLE, MAX_SAMPLED_CELLS // len(variables))
+    rows = sample_rows(len(next(iter(values.values()))), size)
     centres, spreads = np.zeros((2, len(variables)))
     few = values if isinstance(rows, slice) else RowsOf(values, rows)
     for start in range(0, len(variables), 200):  # so that the samples stay in the cache
         progress.report()
         some = slice(start, start + 200)
-        samples = np.array([variable.values(few) for variable in variables[some]])
+        samples = np.array([variable(few) for variable in variables[some]])
         if centred:
             samples.partition(place := samples.shape[1] // 2)
             centres[some] = samples[:, place]
         with np.errstate(all="ignore"):
             spreads[some] = np.abs(samples - centres[some, None]).max(axis=1)
-
-    def scale(variable: Variable, centre: float, spread: float) -> float:
-        spread = spread or float(np.abs(variable.values(values) - centre).max())
-        if not 1e-30 < spread < 1e30 or (multiplied and variable in multiplied):
-            return math.ldexp(1, math.frexp(spread)[1] - 1)
-        return 1.0
-
-    return centres.tolist(), list(map(scale, variables, centres.tolist(), spreads.tolist()))
+    scales, extreme = [1.0] * len(variables), ~((spreads > 1e-30) & (spreads < 1e30))
+    for index in {*np.flatnonzero(extreme).tolist(), *multiplied}:
+        spread = spreads[index] or np.abs(variables[index](values) - centres[index]).max()
+        if index in multiplied or not 1e-30 < spread < 1e30:
+            scales[index] = math.ldexp(1, math.frexp(spread)[1] - 1)
+    return centres.tolist(), scales
 
 
 def _coded_factors(

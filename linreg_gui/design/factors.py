@@ -139,7 +139,7 @@ class FactorValues:
     """A cache of the variables and factors that have been computed on some rows."""
 
     def __init__(self, columns: Mapping[str, Floats]) -> None:
-        self._columns = columns
+        self.columns = columns
         self._variables: dict[str, Floats] = {}
         self._factors: dict[Factor, Floats] = {}
         self._exact: dict[Factor, Pair] = {}
@@ -148,7 +148,7 @@ class FactorValues:
     def variable(self, variable: Variable, *, keep: bool = True) -> Floats:
         values = self._variables.get(variable.key)
         if values is None:
-            values = variable.values(self._columns)
+            values = variable.values(self.columns)
             if keep:
                 self._variables[variable.key] = values
         return values

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -83,6 +84,14 @@ def columns_of(terms: Iterable[FormulaTerm]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def _linear_column(term: FormulaTerm) -> str | None:
+    """The column's name, if the term is the first power of a table's column under that name."""
+    first = term[0]
+    linear = len(term) == 1 and first.powers == (1,) and not first.expansion
+    named = type(first.variable.expression) is Name and first.name == first.variable.column
+    return first.name if linear and named else None
+
+
 def formula_text(target: str, terms: Sequence[FormulaTerm], intercept: bool) -> str:
     """Write a formula, with `*` for each interaction whose lower-order terms are all present."""
     present = set(map(frozenset, terms))
@@ -148,7 +157,7 @@ class Formula:
 
     def derived_inputs(self, table: Table) -> dict[str, Derived]:
         """The derived columns that the fit reads, such as `lag(x)`, by name."""
-        variables = [self.target, *(each.variable for each in self.predictors(table))]
+        variables = [self.target, *(each.variable for each in self.other_predictors(table))]
         variables += self.role_variables(table).values()
         nodes = walk(*(variable.expression for variable in variables if variable))
         return {node.name: node for node in nodes if isinstance(node, Derived)}
@@ -191,11 +200,38 @@ class Formula:
         """The formula's terms: `terms`, or else a main effect for each column of `x`."""
         if self.terms is not None:
             return self.terms
-        return tuple((Predictor.of_column(table[name], self.degree),) for name in self.x)
+        return tuple(self._term(table, place) for place in range(len(self.x)))
+
+    @cache_last
+    def split_terms(self, table: Table) -> tuple[dict[int, str], dict[int, FormulaTerm]]:
+        """The plain columns and the other terms, each by its place in `terms_on`.
+
+        A plain column is a number that enters the model once, as it is. It needs only its name,
+        which keeps thousands of columns quick.
+        """
+        if self.terms is None:
+            columns = [table[name] for name in self.x]
+            names = [c.name if c.kind != "text" and self.degree == 1 else None for c in columns]
+        else:
+            names = [_linear_column(term) for term in self.terms]
+        others = {at: self._term(table, at) for at, name in enumerate(names) if name is None}
+        uses = Counter([*names, *columns_of(others.values())])
+        plain = {at: name for at, name in enumerate(names) if name and uses[name] == 1}
+        return plain, {at: self._term(table, at) for at in range(len(names)) if at not in plain}
+
+    def _term(self, table: Table, place: int) -> FormulaTerm:
+        if self.terms is not None:
+            return self.terms[place]
+        return (Predictor.of_column(table[self.x[place]], self.degree),)
 
     @cache_last
     def predictors(self, table: Table) -> list[Predictor]:
         return list(dict.fromkeys(each for term in self.terms_on(table) for each in term))
+
+    def other_predictors(self, table: Table) -> list[Predictor]:
+        """The predictors, apart from the plain columns of `split_terms`."""
+        terms = self.split_terms(table)[1].values()
+        return list(dict.fromkeys(each for term in terms for each in term))
 
     def numeric_columns(self, table: Table) -> list[str]:
         """The columns of `x` that enter the model as numbers."""

@@ -47,10 +47,12 @@ def _may_use_every_row(table: Table, formula: Formula) -> bool:
     selects = formula.exclude or formula.where or formula.holdout
     if selects or formula.roles or formula.target or table.malformed_rows:
         return False
-    columns, samples = [table[formula.y].values], []
-    alone = {term[0] for term in formula.terms_on(table) if len(term) == 1}
-    rows = sample_rows(len(table))
-    for predictor in formula.predictors(table):
+    plain, others = formula.split_terms(table)
+    columns, rows = [table[formula.y].values], sample_rows(len(table))
+    # A gap in a sample saves computing the Gram matrix in vain. Wide data has no such matrix.
+    samples = [table[name].values[rows] for name in plain.values() if len(plain) < len(table)]
+    alone = {term[0] for term in others.values() if len(term) == 1}
+    for predictor in formula.other_predictors(table):
         if not (name := predictor.variable.column):
             return False
         if predictor in alone and not (predictor.is_category or predictor.expansion):
@@ -158,7 +160,7 @@ def _design(formula: Formula, selection: RowSelection) -> Design:
     )
     design = _with_roles(design, design)
     held_out = _held_out(design, target) if len(selection.held_out) else None
-    used = {level.variable for term in basis.terms if not term.is_linear for level in term.levels}
+    used = {level.variable for term in basis.terms for level in term.levels}
     notes: list[Note] = [*selection.notes]
     notes += [SingleLevel(c.variable.name) for c in basis.categories if c.variable not in used]
     return replace(design, notes=tuple(notes), held_out=held_out)

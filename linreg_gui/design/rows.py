@@ -101,7 +101,7 @@ def select_rows(table: Table, formula: Formula) -> RowSelection:
         if note := ROLES[name].zero_note:
             rows = selection.among_kept(role.values(_values_of(table, formula)) == 0)
             selection.drop(rows, note(len(rows)))
-    variables = [formula.target, *(each.variable for each in formula.predictors(table))]
+    variables = [formula.target, *(each.variable for each in formula.other_predictors(table))]
     for variable in dict.fromkeys(variables):
         if variable and not variable.column:
             _drop_not_finite(selection, variable)

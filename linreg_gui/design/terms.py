@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import product
@@ -27,12 +27,18 @@ from linreg_gui.design.factors import (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
     """One column of the design matrix: a product of factors. With none, it is the intercept."""
 
     factors: tuple[Factor, ...] = ()
-    origin: int = field(default=-1, compare=False)  # the place of its term in the formula
+    origin: int = -1  # the place of its term in the formula
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and self.factors == other.factors
+
+    def __hash__(self) -> int:
+        return hash(self.factors)
 
     @cached_property
     def name(self) -> str:
@@ -71,6 +77,11 @@ class Term:
         """Whether it is the first power of one number, as most terms are."""
         factors = self.factors
         return len(factors) == 1 and isinstance(factors[0], Power) and factors[0].power == 1
+
+    @property
+    def shift(self) -> tuple[float, float]:
+        """A linear term's centre and scale. They are 0 and 1 for any other term."""
+        return (self.powers[0].centre, self.powers[0].scale) if self.is_linear else (0.0, 1.0)
 
     @property
     def source(self) -> str:
@@ -123,6 +134,29 @@ class Term:
         for parts in product(*sums):
             factors = tuple(factor for factor, _ in parts if factor is not None)
             yield Term(factors), math.prod((share for _, share in parts), start=Fraction(1))
+
+
+class ColumnTerm(Term):
+    """The linear term of a numeric column. A model may have thousands, so its factor is lazy."""
+
+    is_linear, levels, shift = True, (), (0.0, 1.0)
+
+    def __init__(self, name: str, centre: float, scale: float, origin: int) -> None:
+        vars(self).update(name=name, shift=(centre, scale), origin=origin)
+
+    @cached_property
+    def factors(self) -> tuple[Factor, ...]:
+        return (Power(Variable.of_column(self.name), 1, *self.shift),)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def write(self, out: Floats, rows: FactorValues) -> None:
+        centre, scale = self.shift
+        np.subtract(rows.columns[self.name], centre, out)
+        if scale != 1:
+            out /= scale
 
 
 def _binomial(old: Power, new: Power) -> list[tuple[Factor | None, Fraction]]:
@@ -185,7 +219,8 @@ class Basis:
 
         Without a penalty, `scale(x)` changes no fitted value where x can be centred exactly.
         """
-        factors = [factor for term in self.terms for factor in term.factors]
+        computed = (term for term in self.terms if not isinstance(term, ColumnTerm))
+        factors = [factor for term in computed for factor in term.factors]
         if any(isinstance(factor, Component) for factor in factors):
             return True
         variables = [each.variable for each in factors] + [c.variable for c in self.categories]
@@ -220,15 +255,13 @@ class Basis:
     @cached_property
     def linear_shifts(self) -> tuple[Floats, Floats]:
         """(terms,): each linear term's centre and scale. They are 0 and 1 for the other terms."""
-        linear = [term.factors[0] if term.is_linear else None for term in self.terms]
-        powers = cast(list[Power | None], linear)
-        centres = np.array([each.centre if each else 0.0 for each in powers])
-        return centres, np.array([each.scale if each else 1.0 for each in powers])
+        shifts = [term.shift for term in self.terms]
+        return np.array([each[0] for each in shifts]), np.array([each[1] for each in shifts])
 
     @property
     def baselines(self) -> dict[str, str]:
         """The baseline (reference) level of each category that has one, by its name."""
-        alone = {term.factors[0] for term in self.terms if len(term.factors) == 1}
+        alone = {term.factors[0] for term in self.terms if term.levels and len(term.factors) == 1}
         used = {level for term in self.terms for level in term.levels}
         return {
             category.variable.name: category.baseline.label
@@ -282,12 +315,9 @@ class Basis:
     @np.errstate(all="ignore")
     def fill(self, out: Floats, values: Mapping[str, Floats]) -> Floats:
         """Write one term to each row of `out`, from the columns' values; codes for text."""
-        rows, shared = FactorValues(values), self.has_products or bool(self.categories)
+        rows = FactorValues(values)
         for term, own in zip(self.terms, out, strict=False):
-            if shared or not term.is_linear:
-                term.write(own, rows)
-            else:  # no other term uses its values, so they need not be cached
-                term.factors[0].values(rows, own)
+            term.write(own, rows)
         return out
 
     def expand(self, values: Mapping[str, Floats]) -> Floats:

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from linreg_gui import fit
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.read import read
 from linreg_gui.design.expression import ExpressionError
 from linreg_gui.design.expression.script import helpers_for
+from linreg_gui.design.terms import Basis, ColumnTerm, Term
 from tests.design.designs import design_of, formula_of, mixed
 
 # The columns of R's model.matrix, in its order.
@@ -180,3 +182,17 @@ def test_an_interval_stops_at_the_end_of_a_transforms_range():
     ends = np.array([-1.0]), np.array([2.0])
     assert design_of(mixed(), "sqrt(a) ~ b").transform.interval(*ends) == (0, 4)
     assert design_of(mixed(), "1/a ~ b").transform.interval(*ends) == (0.5, np.inf)
+
+
+def test_plain_columns_give_the_terms_that_their_factors_describe():
+    random = np.random.default_rng(0)
+    data = {name: random.normal(5, 2, 12) for name in ("a", "b", "c d", "y")}
+    data |= {"g": [*"uvw"] * 4, "tiny": 1e-40 * random.normal(size=12)}
+    design = fit(data, formula="y ~ a + g + `c d` + b + tiny + b:g").problem.design
+    plain = [term for term in design.basis.terms if isinstance(term, ColumnTerm)]
+    assert [(term.name, term.origin) for term in plain] == [("a", 0), ("c d", 2), ("tiny", 4)]
+    general = Basis(tuple(Term(term.factors) for term in design.basis.terms))
+    assert general.terms == design.basis.terms
+    assert general.names == design.basis.names
+    assert np.array_equal(general.linear_shifts, design.basis.linear_shifts)
+    assert np.array_equal(general.expand(design.values), design.matrix)

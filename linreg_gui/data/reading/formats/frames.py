@@ -1,6 +1,6 @@
 """Data that already has types: arrays, lists, and pandas and polars frames.
 
-Numeric arrays are neither copied nor scanned, and do not cause polars to be imported.
+Long numeric arrays are neither copied nor scanned, and none cause polars to be imported.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     Found = Column | pl.Series  # the series holds texts whose type is not yet inferred
+
+MAX_COPIED_ROWS = 10_000
 
 
 def read(
@@ -87,7 +89,9 @@ def _named_columns(source: Any) -> Iterable[tuple[object, Any]]:
         source = source.collect()
     if library == "polars" and hasattr(source, "get_columns"):
         return ((column.name, column) for column in source.get_columns())
-    if isinstance(source, Mapping) or (library == "pandas" and hasattr(source, "columns")):
+    if library == "pandas" and hasattr(source, "columns"):
+        return _pandas_columns(source)
+    if isinstance(source, Mapping):
         return source.items()
     if isinstance(source, np.ndarray) and source.dtype.names:
         return ((name, source[name]) for name in source.dtype.names)
@@ -95,6 +99,17 @@ def _named_columns(source: Any) -> Iterable[tuple[object, Any]]:
         "The data must be a path, a pandas or polars frame, or a mapping of names to arrays, "
         f"not {type(source).__name__}."
     )
+
+
+def _pandas_columns(frame: Any) -> Iterable[tuple[object, Any]]:
+    """A frame's named columns. Unless it is long, one copy of its floats is quicker than series."""
+    if len(frame) > MAX_COPIED_ROWS:
+        return cast(Iterable[tuple[object, Any]], frame.items())
+    is_float = [each == np.dtype(float) for each in frame.dtypes.tolist()]
+    floats = iter(np.ascontiguousarray(frame.iloc[:, is_float].to_numpy(dtype=float).T))
+    others = (values for _, values in frame.iloc[:, np.logical_not(is_float)].items())
+    columns = (next(floats if flag else others) for flag in is_float)
+    return zip(frame.columns.tolist(), columns, strict=True)
 
 
 def _is_floats(values: Any) -> bool:
@@ -187,6 +202,8 @@ def _from_polars(name: str, values: pl.Series) -> Found:
     import polars as pl
 
     kind = values.dtype
+    if kind == pl.Float64:
+        return Column(name, "number", values.to_numpy())
     if kind.is_decimal():  # by way of text, which rounds correctly
         values = values.cast(pl.String)
     if kind.is_numeric() or kind == pl.Boolean:

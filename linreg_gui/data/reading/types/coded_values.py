@@ -1,5 +1,6 @@
 """Missing-value codes such as -999, and dates that are written as numbers, such as 20240131."""
 
+import math
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -51,7 +52,8 @@ def decode_values(
     if searching:
         table = _without_markers(table, searched)
         table = _with_doubts(table, _suspected_codes(table, searched))
-    return _offering_dates(_with_dates(table))
+    large = _with_large_numbers(table)
+    return _offering_dates(_with_dates(table, large), large)
 
 
 def _with_columns_and_notes(table: Table, columns: Iterable[Column], *notes: Remark) -> Table:
@@ -182,11 +184,23 @@ def _with_doubts(table: Table, suspects: dict[float, list[Column]]) -> Table:
     return table
 
 
-def _with_dates(table: Table) -> Table:
+def _with_large_numbers(table: Table) -> dict[str, float]:
+    """The numeric columns that are large enough to be dates, each with its first rows' maximum."""
+    types = table.options.types
+    numeric = [each for each in table.columns if each.kind == "number" and each.name not in types]
+    first_rows = np.array([each.data[:100] for each in numeric], ndmin=2)
+    tops = np.fmax.reduce(first_rows, axis=1, initial=np.nan).tolist()
+    return {
+        column.name: column.extremes[1] if math.isnan(top) else top
+        for column, top in zip(numeric, tops, strict=False)
+        if not top <= 20_000
+    }
+
+
+def _with_dates(table: Table, large: dict[str, float]) -> Table:
     """Convert columns of numbers such as 20240131 to dates, with a note."""
     types = table.options.types
-    numeric = (each for each in table.columns if each.kind == "number" and each.name not in types)
-    dated = [new for old in numeric if (new := _as_dates(old))]
+    dated = [new for name, top in large.items() if (new := _as_dates(table[name], top))]
     if not dated:
         return table
     fix = Fix("They are numbers", {"types": {**types, **{each.name: "number" for each in dated}}})
@@ -194,28 +208,26 @@ def _with_dates(table: Table) -> Table:
     return _with_columns_and_notes(table, dated, note)
 
 
-def _offering_dates(table: Table) -> Table:
+def _offering_dates(table: Table, large: Iterable[str]) -> Table:
     """Add a note for each column that may hold a spreadsheet's date serial numbers."""
     types, notes = table.options.types, []
-    for column in table.columns:
-        name = column.name
-        named = column.kind == "number" and name not in types and _TIME_WORD.search(name)
+    for name in large:
+        column = table[name]
+        named = column.kind == "number" and _TIME_WORD.search(name)
         if named and 20_000 < column.extremes[0] <= column.extremes[1] < 70_000:
             text = f"“{name}” is read as numbers, but they may be a spreadsheet's dates."
             fix = Fix("Read them as dates", {"types": {**types, name: "date"}})
             notes.append(Remark(text, (fix,)))
-    return _with_columns_and_notes(table, (), *notes)
+    return replace(table, notes=(*table.notes, *notes)) if notes else table
 
 
-def _as_dates(column: Column) -> Column | None:
+def _as_dates(column: Column, top: float) -> Column | None:
     """Convert a column to dates if nearly all of its values are like 20240131.
 
     202401 and a spreadsheet's serial number 45322 also need a column name that says so.
+    `top` is the maximum of the first rows, which is enough to rule out most columns.
     """
     values = column.values
-    top = float(np.fmax.reduce(values[:100], initial=-np.inf))  # enough to rule out most columns
-    if top == -np.inf and len(values):
-        top = column.extremes[1]
     serial = 20_000 < top < 70_000 and _DATE_NAME.fullmatch(column.name)
     monthly = 190_000 < top < 210_100 and _MONTH_NAME.fullmatch(column.name)
     if not (serial or monthly or 18_000_000 < top < 21_010_000):

@@ -177,3 +177,13 @@ def test_a_full_newton_step_uphill_is_not_called_an_overshoot():
     assert "indefinite" in diagnosis.message and "uphill" in diagnosis.message
     assert "overshoot" not in diagnosis.message
     assert diagnosis.fixes[0].changes["solver"] == "modified-newton"
+
+
+def test_a_slider_has_no_empty_range():
+    doses = np.repeat([0, 1, 2, 4, 8, 16], 4)
+    rates = 9 * doses / (3 + doses) + np.sin(np.arange(24)) / 5
+    data = {"w": doses, "group": ["north", "south"] * 12, "y": rates}
+    options = {"model": "curve", "curve": "michaelis-menten", "by": "group", "y": "y"}
+    study = open_source(data, options | {"fixed": {"Vmax": 1e-300}}, watch=True)
+    ranges = study.problem.parameter_ranges
+    assert "Vmax" in ranges and all(low < high for low, high in ranges.values())

@@ -89,7 +89,10 @@ class CurveFits:
 def slider_ranges(
     equation: Equation, best: Floats, reach: Floats
 ) -> dict[str, tuple[float, float]]:
-    """The range of each parameter's slider, over which the curve stays in view."""
+    """The range of each parameter's slider, over which the curve stays in view.
+
+    A parameter has none if its range is too narrow for a double to resolve.
+    """
     reach = 2 * reach
     reach[equation.nonlinear] *= 2
     low, high = best - reach, best + reach
@@ -99,7 +102,8 @@ def slider_ranges(
             far = best[index] + np.sign(best[index]) * min(reach[index], 4 * abs(best[index]))
             low[index], high[index] = sorted((best[index] / 20, far))
     ends = zip(*np.clip([low, high], -1e300, 1e300).tolist(), strict=True)
-    return dict(zip(equation.parameters, ends, strict=True))
+    ranges = zip(equation.parameters, ends, strict=True)
+    return {name: (first, last) for name, (first, last) in ranges if last - first > 1e-300}
 
 
 @cache_last

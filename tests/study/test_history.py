@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from linreg_gui import InputError
 from linreg_gui.optim.catalogue import SOLVERS
+from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.actions.playback import back, forward, race, reset, seek
 from linreg_gui.study.actions.run_list import select
 from linreg_gui.study.actions.steering import steer
@@ -127,3 +129,24 @@ def test_a_long_run_keeps_few_checkpoints():
     assert run.trace.length == 60_001
     assert len(run.checkpoints) <= run_module.MAX_CHECKPOINTS + 3
     assert run.at(43_211).excess == run.trace["excess"][43_211]
+
+
+SERIES = {"x": np.arange(30.0), "y": np.sin(np.arange(30)) + 2, "sd": np.linspace(1, 2, 30)}
+
+
+def test_a_report_setting_that_the_model_does_not_take_is_refused():
+    """Or it would reach the next run, and the saved study would not open."""
+    study = open_source(SERIES, {"model": "local", "x": ["x"], "y": "y"}, watch=True)
+    with pytest.raises(InputError, match="takes no “newey_west”"):
+        steer(study, {"newey_west": "auto"})
+
+
+@pytest.mark.parametrize("earlier", [{"model": "local"}, {"sigma": "sd"}])
+def test_a_hidden_run_returns_without_the_standard_errors_that_do_not_suit_it(earlier, tmp_path):
+    first = forward(open_source(SERIES, {"x": ["x"], "y": "y"} | earlier, watch=True))
+    later = steer(first, {"model": "linear", "newey_west": 2, "level": 0.9})
+    again = select(later, first.run.number)
+    assert again.run.number == first.run.number
+    assert again.settings == first.settings.changed({"level": 0.9})
+    save_study(steer(again, {"start": "ones"}), tmp_path / "study.linreg")
+    assert open_study(tmp_path / "study.linreg").settings.newey_west is None

@@ -5,6 +5,7 @@ from typing import Any
 
 from linreg_gui.study.actions.revising import record, returned_to
 from linreg_gui.study.actions.steering import with_run_restored
+from linreg_gui.study.settings.reconcile import with_report_of
 from linreg_gui.study.study import Study
 
 MAX_NAME_LENGTH = 80
@@ -12,11 +13,11 @@ MAX_NAME_LENGTH = 80
 
 def select(study: Study, number: int) -> Study:
     """Make a run current, at its last step. A hidden run brings back its data and settings."""
-    report, placeholder = study.settings.part("report"), None
+    current, placeholder = study.settings, None
     if stored := next((run for run in study.hidden_runs if run.number == number), None):
         if stored.comparison_key != study.comparison_key:
             before = {run.number for run in study.hidden_runs}
-            study = returned_to(study, stored.data, stored.settings.changed(report))
+            study = returned_to(study, stored.data, with_report_of(current, stored.settings))
             placeholder = None if study.run.number in before else study.run  # created by the switch
         if stored in study.hidden_runs:
             study = with_run_restored(study, stored)
@@ -24,7 +25,7 @@ def select(study: Study, number: int) -> Study:
     if chosen is None:
         return study
     others = tuple(run for run in (*study.others, study.run) if run not in (chosen, placeholder))
-    settings = chosen.segments[-1].given.changed(report)
+    settings = with_report_of(current, chosen.segments[-1].given)
     return replace(study, others=others).showing(chosen, chosen.head.iteration, settings)
 
 

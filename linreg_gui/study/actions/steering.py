@@ -16,7 +16,12 @@ from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun, comparison_key, problem_for, restore_runs
 from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
-from linreg_gui.study.settings.problems import build_problem, check_against, with_columns
+from linreg_gui.study.settings.problems import (
+    build_problem,
+    check_against,
+    check_suits_model,
+    with_columns,
+)
 from linreg_gui.study.settings.reconcile import reconcile, with_fitting_curve, with_usable_solver
 from linreg_gui.study.study import MAX_RUNS, Study
 
@@ -36,6 +41,7 @@ def steer(
         return _first_fit(study, study.settings.changed(changes), data)
     table = study.table_of(data)
     new = reconcile(table, study.settings, changes)
+    check_suits_model(table, new)  # a change that keeps the problem is checked nowhere else
     refuse_new_mistake(table, new, study.settings)
     if new.curve and not (study.settings.curve or changes.get("curve")):
         new = with_fitting_curve(table, new, study.problem)

@@ -11,16 +11,19 @@ from linreg_gui.preparation.stacking import Stack
 from linreg_gui.preparation.table import steps_without
 from linreg_gui.study.data import Data
 from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.reconcile import with_report_of
 from linreg_gui.study.study import Study
 from linreg_gui.study.used_columns import used_columns
 
 
 def without_unused_columns(study: Study) -> Study:
     """The study with its earlier tables cut down. The current table and a canvas stay whole."""
-    report = study.settings.part("report")  # a run takes these on when it is chosen again
     users: list[tuple[Data, Settings]] = [(fit.data, fit.settings) for fit in study.kept_fits]
     for run in study.hidden_runs:
-        users += [(run.data, run.settings), (run.data, run.settings.changed(report))]
+        users += [
+            (run.data, run.settings),
+            (run.data, with_report_of(study.settings, run.settings)),
+        ]
     used = defaultdict[Table, set[str]](set)
     earlier = [each for each in users if each[0].source is not study.source and not study.canvas]
     for data, settings in earlier:

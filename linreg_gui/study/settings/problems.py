@@ -92,7 +92,7 @@ def check_given(given: Mapping[str, Any]) -> None:
 def build_problem(table: Table, settings: Settings, known: Iterable[Problem] = ()) -> Problem:
     """Build the problem, reusing the design of any `known` one with the same rows and terms."""
     model = MODELS[settings.model]
-    _check_settings(table, settings)
+    check_suits_model(table, settings)
     design = design_of(table, settings, known)
     strengths = {name: getattr(settings, name) for name in PENALTIES}
     first = {name: 1.0 if isinstance(at, str) else at for name, at in strengths.items() if at}
@@ -220,7 +220,7 @@ def unsuited(settings: Settings) -> dict[str, object]:
     }
 
 
-def _check_settings(table: Table, settings: Settings) -> None:
+def check_suits_model(table: Table, settings: Settings) -> None:
     """Refuse a setting or a text predictor that the model does not take."""
     model = MODELS[settings.model]
     if defaults := unsuited(settings):

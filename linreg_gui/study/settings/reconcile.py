@@ -13,7 +13,7 @@ from linreg_gui.models.catalogue import MODELS, model_for
 from linreg_gui.models.curve.gallery import CURVES, DEFAULT_CURVE
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.catalogue import SOLVERS, solvers_for
-from linreg_gui.study.settings.declarations import SETTINGS, Settings
+from linreg_gui.study.settings.declarations import SETTINGS, STANDARD_ERRORS, Settings
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import (
     REPLACED_BY_FORMULA,
@@ -47,6 +47,15 @@ def with_usable_solver(problem: Problem, settings: Settings) -> Settings:
     if settings.solver in usable:
         return settings
     return choose_solver(settings, next(name for name in usable if SOLVERS[name].searches))
+
+
+def with_report_of(current: Settings, settings: Settings) -> Settings:
+    """Give an earlier run's `settings` those of the `current` report settings that suit them."""
+    report = current.part("report")
+    if settings.sigma or settings.cluster:  # another kind of standard errors would clear these
+        report = {name: value for name, value in report.items() if name not in STANDARD_ERRORS}
+    new = settings.changed(report)
+    return new.changed(unsuited(new))
 
 
 def with_fitting_curve(table: Table, settings: Settings, known: Problem) -> Settings:

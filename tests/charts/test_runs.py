@@ -188,10 +188,10 @@ def test_the_loss_after_each_damping():
 
 
 def test_the_frame_stays_still_while_the_line_is_dragged():
-    starts = (4, -0.5), (2, 0.5), (1.5, 0.8)
+    starts = (4, -0.4), (2, 0.5), (1.5, 0.8)  # the frame covers slopes from -0.5 to 2.1
     scenes = (stepped(0, {"handles": True}, standardize=True, start=start) for start in starts)
     first, *others = (surface_chart(scene).box for scene in scenes)
-    assert_allclose(others, [first, first], rtol=1e-12)
+    assert others == [first, first]
 
 
 def test_the_frame_holds_the_first_step_before_it_is_taken():

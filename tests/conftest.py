@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings
 from linreg_gui.cli import main
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+pytest.register_assert_rewrite("tests.qt.stress", "tests.study.comparing")
 
 
 @pytest.fixture(scope="session")

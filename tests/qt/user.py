@@ -53,6 +53,10 @@ class User:
     def until(self, condition):
         self.bot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
+    def wait(self, seconds):
+        """Let time pass. A test of a result uses `until`."""
+        QTest.qWait(round(1000 * seconds))
+
     def settle(self):
         QApplication.processEvents()
         self.until(lambda: self.window.workbench.idle)

@@ -325,3 +325,11 @@ def test_an_exclusion_that_is_still_being_fitted_is_not_dropped(user, data, leav
     if leaving:
         user.press("Discard", user.dialog())
         user.until(lambda: not window.isVisible())
+
+
+def test_a_step_that_waits_behind_the_loss_of_the_fit_is_not_taken(user, data):
+    controller = user.start(data).workbench.controller
+    controller.do(Request(lambda study: new_table()))
+    user.tool("step")
+    user.settle()
+    assert user.study.unfitted and user.study.step == 0

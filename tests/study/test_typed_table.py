@@ -6,6 +6,8 @@ from linreg_gui import InputError
 from linreg_gui.study.actions import run_list, typed_table
 from linreg_gui.study.actions.fit_columns import fit_columns
 from linreg_gui.study.actions.revising import exclude
+from linreg_gui.study.actions.teaching import take_step
+from linreg_gui.study.lesson import LessonStep
 from tests.study.comparing import reopened
 
 
@@ -59,3 +61,11 @@ def test_a_named_run_is_kept_when_the_table_can_no_longer_be_fitted():
     study = typed_table.delete_rows(run_list.rename(study, study.run.number, "mine"), {0, 1})
     assert study.unfitted
     assert [run.name for run in study.hidden_runs] == ["mine"]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("action", ["step", "finish"])
+def test_a_lesson_step_runs_nothing_while_there_is_no_fit(action, restart, tmp_path):
+    study = typed("1")
+    step = LessonStep("", "", study.settings, study.view, action=action, restart=restart)
+    assert reopened(take_step(study, step), tmp_path).step == 0

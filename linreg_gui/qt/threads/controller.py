@@ -54,6 +54,11 @@ def _unchanged(study: Study) -> Study:
     return study
 
 
+def _if_fitted(change: Callable[[Study], Study], study: Study) -> Study:
+    """Apply a change to the runs, unless an earlier request has left the study without a fit."""
+    return study if study.unfitted else change(study)
+
+
 class Controller(QObject):
     changed = Signal()
     reported = Signal()  # the same, but while playing only as often as text can be read
@@ -176,7 +181,7 @@ class Controller(QObject):
     def go(self, change: Callable[[Study], Study], key: object = None, play: bool = False) -> None:
         """Pause, and move along the timeline."""
         self.pause()
-        self.do(Request(change, key, "Stepping", transient=True, play=play))
+        self.do(Request(partial(_if_fitted, change), key, "Stepping", transient=True, play=play))
 
     def seek(self, iteration: int) -> None:
         self.go(partial(playback.seek, iteration=iteration), "seek")
@@ -188,7 +193,7 @@ class Controller(QObject):
             return
         restarting = not rush and bool(self._requests or (self.study and self.study.ended))
         if restarting:
-            self.do(Request(playback.restart_if_ended, transient=True))
+            self.do(Request(partial(_if_fitted, playback.restart_if_ended), transient=True))
         self._rushing, self.playing = rush, True
         # A start that is not yet on screen is shown for a moment before the first step.
         self._steps_due, self._ticked = 0.0 if restarting else 1.0, time.monotonic()

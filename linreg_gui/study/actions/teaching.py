@@ -24,15 +24,21 @@ def take_step(study: Study, step: LessonStep) -> Study:
         after = study
         if not same_problem:
             after = with_settings(study, step.settings, data, warm_start=False)
-        after = _only_playing_runs(playback.race_of(after, [step.settings, *step.rivals]))
     else:  # the learner may have placed the start by hand
         start = (study.settings if same_problem else step.settings).start
         after = with_settings(study, replace(step.settings, start=start), data)
-    if step.action == "step":
-        after = playback.forward(after)
-    elif step.action == "finish":
-        after = playback.finish_race(after)
+    if not after.unfitted:
+        after = _with_runs_of(step, after)
     return undoable(study, replace(after, view=step.view))
+
+
+def _with_runs_of(step: LessonStep, study: Study) -> Study:
+    """Start the step's runs if it restarts, and advance them as its action says."""
+    if step.restart:
+        study = _only_playing_runs(playback.race_of(study, [step.settings, *step.rivals]))
+    if step.action == "step":
+        return playback.forward(study)
+    return playback.finish_race(study) if step.action == "finish" else study
 
 
 def _only_playing_runs(study: Study) -> Study:

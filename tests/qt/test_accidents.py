@@ -73,8 +73,9 @@ def test_stray_keys_and_an_untouched_editor_change_no_cell(user):
     user.cell(table, 0, 2)
     keys(user, "b", Key.Key_Backspace, Key.Key_F2, Key.Key_Return)
     assert (user.study.edits, table.currentIndex().row()) == ({}, 0)
-    keys(user, Key.Key_Delete)
-    assert user.window.activity.text.text().startswith("1 row now excluded")
+    with user.bot.waitSignal(user.window.workbench.said) as said:
+        keys(user, Key.Key_Delete)
+    assert said.args[0].startswith("1 row now excluded")
 
 
 def test_the_wheel_changes_no_setting(user):

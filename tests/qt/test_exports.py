@@ -168,8 +168,8 @@ def test_a_cancelled_animation_leaves_no_file(user, tmp_path, monkeypatch):
     monkeypatch.setattr(animation, "_at_step", endless)
     window = user.start(HOUSES)
     saved(user, opened(user, "export_animation"), tmp_path / "run.gif", wait=False)
-    user.until(window.activity.cancel.isVisible)
-    user.click(window.activity.cancel)
+    user.until(lambda: window.workbench.writing)
+    user.cancel()
     user.until(lambda: not list(tmp_path.glob(".linreg-*")))
     assert not (tmp_path / "run.gif").exists()
 

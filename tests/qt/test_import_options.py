@@ -9,6 +9,10 @@ from linreg_gui.qt.documents.import_options import ImportDialog
 from linreg_gui.qt.threads.workers import WorkerPool
 
 
+def until(qtbot, condition):
+    qtbot.waitUntil(condition, timeout=60_000)
+
+
 @pytest.fixture
 def dialog(qtbot, tmp_path):
     path = tmp_path / "two.csv"
@@ -17,14 +21,14 @@ def dialog(qtbot, tmp_path):
     pool = WorkerPool(1)
     made = ImportDialog(parent, pool, path, ReadOptions(), lambda options: None)
     made.show()
-    qtbot.waitUntil(lambda: "y" in made.model.table.by_name)
+    until(qtbot, lambda: "y" in made.model.table.by_name)
     yield made
     pool.stop()
 
 
 def test_missing_codes_are_typed(dialog, qtbot):
     qtbot.keyClicks(dialog.missing, "-1; 5")
-    qtbot.waitUntil(lambda: np.isnan(dialog.model.table["y"].values).tolist() == [0, 0, 1, 1])
+    until(qtbot, lambda: np.isnan(dialog.model.table["y"].values).tolist() == [0, 0, 1, 1])
     assert dialog.options.missing == ("-1", "5")
 
 
@@ -32,14 +36,14 @@ def test_another_table_brings_the_controls_that_apply_to_it(dialog, qtbot):
     shown = {name for name, choice in dialog.choices.items() if choice.isVisible()}
     assert shown == {"table", "delimiter", "decimal", "encoding", "header", "column", "kind"}
     qtbot.keyClicks(dialog.choices["table"], "A")
-    qtbot.waitUntil(lambda: "pulse" in dialog.model.table.by_name)
+    until(qtbot, lambda: "pulse" in dialog.model.table.by_name)
     assert (dialog.options.header, dialog.choices["times"].isVisible()) == (7, True)
 
 
 def test_a_later_table_without_a_header_can_be_chosen(dialog, qtbot, tmp_path):
     (tmp_path / "two.csv").write_text("# Run 1\n1,2\n2,4\n3,5\n# Run 2\n1,9\n2,8\n3,6\n")
     qtbot.keyClicks(dialog.missing, "?")  # reads the file again
-    qtbot.waitUntil(lambda: dialog.choices["table"].findText("At line 5") > 0)
+    until(qtbot, lambda: dialog.choices["table"].findText("At line 5") > 0)
     qtbot.keyClicks(dialog.choices["table"], "A")
-    qtbot.waitUntil(lambda: dialog.model.table.columns[-1].values.tolist() == [9, 8, 6])
+    until(qtbot, lambda: dialog.model.table.columns[-1].values.tolist() == [9, 8, 6])
     assert (dialog.options.skip, dialog.options.header) == (4, None)

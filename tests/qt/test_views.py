@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QLocale, Qt
@@ -145,17 +147,20 @@ def test_a_converged_fit_follows_the_penalty(user):
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(user, monkeypatch):
+    started = threading.Event()
+
     def endless(*arguments):
+        started.set()
         while True:
             progress.report(0.5)
 
     monkeypatch.setattr(residuals, "influence", endless)
     window = user.start(HOUSES)
     user.key(Key.Key_5, CTRL)
-    user.until(window.activity.cancel.isVisible)
-    user.click(window.activity.cancel)
-    user.settle()
+    user.until(started.is_set)
+    user.cancel()
     assert window.activity.text.text() == "Cancelled."
+    user.settle()
 
 
 @pytest.mark.parametrize("name", LESSONS)

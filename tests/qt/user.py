@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from linreg_gui import explore
 from linreg_gui.qt.settings.form import SettingsForm
+from linreg_gui.qt.shell.activity import SLOW_SECONDS
 from linreg_gui.qt.threads.async_view import AsyncView
 
 Key, LEFT, PLAIN = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -58,8 +59,20 @@ class User:
         QTest.qWait(round(1000 * seconds))
 
     def settle(self):
+        """Wait until all work is done, and the progress card, which would take Esc, has gone."""
         QApplication.processEvents()
-        self.until(lambda: self.window.workbench.idle)
+        cancel = self.window.activity.cancel
+        self.until(lambda: self.window.workbench.idle and not cancel.isVisible())
+
+    def cancel(self):
+        """Click Cancel once it applies to every task. A slow machine shows it for others too."""
+        pool, cancel = self.window.workbench.pool, self.window.activity.cancel
+
+        def all_are_slow():
+            return min((task.age for task in pool.tasks), default=0) > SLOW_SECONDS
+
+        self.until(lambda: cancel.isVisible() and all_are_slow())
+        self.click(cancel)
 
     @property
     def study(self):

@@ -30,6 +30,7 @@ DATA = sample() | {
     "day": np.datetime64("2024-01-01") + RANDOM.integers(0, 300, 120).astype("m8[D]"),
     "name": [f"n{row % 40}" for row in range(120)],
     "gappy": np.where(np.arange(120) % 7, RANDOM.normal(size=120), np.nan),
+    "batch": ["lone", *["p", "q"] * 59, "p"],
     "empty": np.full(120, np.nan),
 }
 FITS = [
@@ -52,6 +53,7 @@ FITS = [
     {"y": "grade", "x": ["group", "a"], "model": "softmax", "ridge": 1},
     {"model": "curve", "formula": "count ~ p * a^q + r * b", "holdout": 0.2},
     {"model": "curve", "formula": "log(w) ~ p / (q + a)", "solver": "levenberg-marquardt"},
+    {"model": "curve", "formula": "count ~ p * a^q", "by": "batch"},  # one group cannot be fitted
     {"y": "y", "x": ["a"], "model": "local", "holdout": 0.2},
     {"y": "y", "x": ["day", "b"], "model": "local", "solver": "stochastic"},
 ]

@@ -105,3 +105,11 @@ def test_no_two_lines_in_the_legend_look_alike():
     lines = [m for panel in figure.panels for n, m in panel.marks.items() if n.startswith("line")]
     assert len(keys) == 11 and keys == {(line.colour, line.dashed) for line in lines}
     assert "Other predictors" not in legend(figure)
+
+
+def test_a_group_that_cannot_be_fitted_has_no_line():
+    x = np.arange(1.0, 14)
+    data = {"x": x, "g": [*"pq" * 6, "r"], "y": 2 * x + np.sin(x)}
+    scene = scene_of(data, model="curve", formula="y ~ a * x^b", by="g")
+    marks = effects_chart(scene).panels[0].marks
+    assert [np.isfinite(marks[f"line {line}"].y).any() for line in range(3)] == [True, True, False]

@@ -29,8 +29,9 @@ class Split(NamedTuple):
     first: int = 0  # the number of the first line's colour
 
     def rows_spanned(self, line: int) -> Flags | slice:
-        """The rows over whose range a line is drawn."""
-        return self.lines == line if self.by_level else slice(None)
+        """The rows over whose range a line is drawn. A group without a fit has no rows."""
+        own = self.lines == line
+        return own if self.by_level and own.any() else slice(None)
 
 
 def line_key(text: str, colour: str, number: int) -> Key:

@@ -1,6 +1,6 @@
 """Everything that a study holds, as plain values that can be compared."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -48,9 +48,10 @@ def contents(study):
     """A field that is added to `Study` fails here until it is listed."""
     derived = {"before", "inference", "undo_stack", "redo_stack", "deleted"}
     rows, measured, opened = study.to_predict
+    run = replace(study.run, number=0) if study.unfitted else study.run  # it is a placeholder
     held = {
         "source": table_contents(study.source),
-        "run": run_contents(StoredRun.of(study.run, study.data)),
+        "run": run_contents(StoredRun.of(run, study.data)),
         "others": [run_contents(StoredRun.of(run, study.data)) for run in study.others],
         "hidden_runs": [run_contents(run) for run in study.hidden_runs],
         "state": bits(study.state),

@@ -119,7 +119,7 @@ class Fit:
             raise AttributeError(name)
         if name not in SECTIONS:
             return getattr(self._result, name)
-        setattr(self, name, value := SECTIONS[name].compute(self._result))
+        setattr(self, name, value := self._result.section(name))
         return value
 
     def __dir__(self) -> list[str]:

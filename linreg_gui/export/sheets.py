@@ -16,7 +16,6 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import influence
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.sections import SECTIONS
 
 CELLS_PER_CHUNK = 500_000
 DATETIME_FORMAT = "%Y-%m-%d %H:%M:%S%.f"  # Excel leaves the ISO form, with its T, as text
@@ -73,7 +72,7 @@ def parameters(result: Result) -> Iterator[pl.DataFrame]:
         yield _frame(result.curve, _run_status(result, len(result.curve["x"])))
         return
     columns = {name: [row[name] for row in rows] for name in rows[0]}
-    if scaled := result.scaled_form:
+    if scaled := result.section("scaled_form"):
         columns |= {name: [row[name] for row in scaled] for name in ("centre", "scale")}
         columns["scaled_estimate"] = result.scaled.ravel().tolist()
     yield _frame(columns, _run_status(result, len(rows)))
@@ -83,7 +82,7 @@ def _estimates(key: str) -> Sheet:
     """The sheet of a JSON section that holds rows of estimates."""
 
     def sheet(result: Result) -> Iterator[pl.DataFrame]:
-        if not (rows := SECTIONS[key].compute(result)):
+        if not (rows := result.section(key)):
             raise InputError(f"This result has no table of {key} to write.")
         columns = {name: [row[name] for row in rows] for name in rows[0]}
         yield _frame(columns, _run_status(result, len(rows)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +20,10 @@ from linreg_gui.design.weights import new_weights, weights_follow_predictors
 from linreg_gui.inference.prediction import estimate_predictor
 from linreg_gui.inference.quantity import Estimate
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.families.links import LOGIT
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.statistic import Statistic
+from linreg_gui.models.terms_problem import TermsProblem
 
 MAX_LEVELS = 1000
 """With more distinct x than this, a few equal ones are chance and not replicates."""
@@ -83,7 +83,7 @@ class PoorFit(Note):
         )
 
 
-def invertible_predictor(problem: Problem) -> str | None:
+def invertible_predictor(problem: FittedModel) -> str | None:
     """The only predictor, if it is a number and y is a measurement or a probability."""
     design, link = problem.design, problem.family.link
     name, *others = (each for each in design.values if each != design.formula.roles.get("by"))
@@ -91,14 +91,14 @@ def invertible_predictor(problem: Problem) -> str | None:
     return name if plain else None
 
 
-def sole_predictor(problem: Problem) -> str | None:
+def sole_predictor(problem: FittedModel) -> str | None:
     """The only predictor, if it is a number and y is a measurement."""
     alone = len(problem.design.values) == 1 and problem.family.link.is_identity
     return invertible_predictor(problem) if alone else None
 
 
-def is_straight_line(problem: Problem) -> bool:
-    if problem.terms is not problem or sole_predictor(problem) is None:
+def is_straight_line(problem: FittedModel) -> bool:
+    if not isinstance(problem, TermsProblem) or sole_predictor(problem) is None:
         return False
     slopes = [term for term in problem.design.basis.terms if term.factors]
     return len(slopes) == 1 == slopes[0].degree and bool(slopes[0].powers[0].variable.column)
@@ -124,12 +124,7 @@ def lack_of_fit(inference: Inference) -> LackOfFit | None:
 
     problem, design = inference.problem, inference.problem.design
     name = sole_predictor(problem)
-    if (
-        name is None
-        or not problem.family.gaussian
-        or isinstance(problem, LocalProblem)
-        or inference.obstacle
-    ):
+    if name is None or not problem.family.gaussian or inference.no_tests or inference.obstacle:
         return None
     levels = _replicate_levels(design)
     if levels is None or levels.pure_error is None:
@@ -287,12 +282,14 @@ class _MonotonicBranch(NamedTuple):
     sign: float
 
 
-def _groups(problem: Problem) -> dict[str | None, dict[str, float]]:
+def _groups(problem: FittedModel) -> dict[str | None, dict[str, float]]:
     """The value that selects each fitted group, by its label. A single curve needs none."""
-    if not isinstance(problem, GroupedCurveProblem):
+    if not (column := problem.design.formula.roles.get("by")):
         return {None: {}}
-    column, values, labels = problem.fit.groups
-    return {label: {column: value} for label, value in zip(labels, values.tolist(), strict=True)}
+    category = problem.design.categories[column]
+    fitted = problem.estimable({column: category.values})
+    levels = compress(zip(category.labels, category.values.tolist(), strict=True), fitted)
+    return {label: {column: value} for label, value in levels}
 
 
 def _points(name: str, x: Floats, held: Mapping[str, float]) -> dict[str, Floats]:
@@ -310,7 +307,7 @@ def _fitted_range(design: Design, name: str, held: Mapping[str, float]) -> tuple
 
 @np.errstate(all="ignore")
 def _monotonic_branch(
-    problem: Problem, scaled: Floats, held: Mapping[str, float]
+    problem: FittedModel, scaled: Floats, held: Mapping[str, float]
 ) -> _MonotonicBranch | None:
     """Find where the curve is monotonic. `None` unless that covers the whole fitted range."""
     name = invertible_predictor(problem)
@@ -338,14 +335,14 @@ def _monotonic_branch(
 
 
 @cache_last
-def can_invert(problem: Problem) -> bool:
+def can_invert(problem: FittedModel) -> bool:
     """Whether the best fit gives one x for each y."""
     return any(
         _monotonic_branch(problem, problem.best_scaled, held) for held in _groups(problem).values()
     )
 
 
-def has_inverse_interval(problem: Problem) -> bool:
+def has_inverse_interval(problem: FittedModel) -> bool:
     return problem.family.gaussian or problem.family.link is LOGIT
 
 
@@ -362,7 +359,10 @@ def _first_crossing(function: Callable[[Floats], Floats], x: Floats) -> float:
 
 
 def invert_by_group(
-    problem: Problem, scaled: Floats, inference: Inference | None, readings: float | Sequence[float]
+    problem: FittedModel,
+    scaled: Floats,
+    inference: Inference | None,
+    readings: float | Sequence[float],
 ) -> list[Inverse]:
     """`invert` on the curve of each fitted group, or on the only one."""
     found, groups = [], _groups(problem)
@@ -378,7 +378,7 @@ def invert_by_group(
 
 @np.errstate(all="ignore")
 def invert(
-    problem: Problem,
+    problem: FittedModel,
     scaled: Floats,
     inference: Inference | None,
     readings: float | Sequence[float],

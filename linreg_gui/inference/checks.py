@@ -17,8 +17,7 @@ from linreg_gui.inference.comparison import compare
 from linreg_gui.inference.residual_tests import Check, working
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.families.family import Dispersion
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.terms_problem import TermsProblem
 
 MIN_RESIDUAL_DF = 3
@@ -31,17 +30,11 @@ class Square(NamedTuple):
     share: float  # of the squared Pearson residuals that it explains
 
 
-def has_checks(problem: Problem) -> bool:
-    """Whether this kind of model has any tests of its assumptions."""
-    robust = problem.family.dispersion is Dispersion.ROBUST
-    untested = isinstance(problem, LocalProblem) or problem.outputs > 1 or robust
-    return not (untested or problem.options.penalties)
-
-
 def check_obstacle(inference: Inference) -> Note | None:
     """The reason why no assumption can be tested, if there is one."""
     problem = inference.problem
-    if not has_checks(problem):
+    robust = problem.family.dispersion is Dispersion.ROBUST
+    if inference.no_tests or problem.outputs > 1 or robust or problem.options.penalties:
         kind = "A penalised fit" if problem.options.penalties else "This model"
         return Remark(f"{kind} has no tests of its assumptions, so use the residual plots.")
     if problem.fits_exactly:
@@ -51,7 +44,7 @@ def check_obstacle(inference: Inference) -> Note | None:
     return inference.obstacle
 
 
-def _linear_predictors(problem: Problem) -> list[Predictor]:
+def _linear_predictors(problem: FittedModel) -> list[Predictor]:
     """The numeric predictors whose only main effect is their first power."""
     design = problem.design
     main = [term[0] for term in design.formula.terms_on(design.table) if len(term) == 1]
@@ -65,7 +58,7 @@ def _linear_predictors(problem: Problem) -> list[Predictor]:
 
 @cache_last
 @np.errstate(all="ignore")
-def squares(problem: Problem) -> list[Square]:
+def squares(problem: FittedModel) -> list[Square]:
     """Score-test each linear predictor's square, unless the model already spans that square."""
     if not isinstance(problem, TermsProblem) or not (predictors := _linear_predictors(problem)):
         return []

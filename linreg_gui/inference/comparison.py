@@ -21,8 +21,7 @@ from linreg_gui.inference.restriction import (
     significance,
 )
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.terms_problem import TermsProblem
 
 OTHER_MODEL = Remark("They are different kinds of model, so there is no test between them.")
@@ -38,7 +37,6 @@ DEPENDENT_ROWS = Remark(
     "The F test between two curves assumes independent rows, so there is none with these errors."
 )
 EQUIVALENT = Remark("The two models are the same fit, so there is nothing to test.")
-LOCAL = Remark("A local fit has no fixed set of coefficients, so there is no test against it.")
 
 
 class Comparison(NamedTuple):
@@ -49,15 +47,13 @@ class Comparison(NamedTuple):
 
 
 @cache_last
-def against(inference: Inference, text: str) -> Comparison:
+def against(inference: Inference, problem: TermsProblem, text: str) -> Comparison:
     """Test a sum of terms against a smaller formula, on its own rows."""
-    problem, design = inference.problem, inference.problem.design
+    design = problem.design
     table, own = design.table, design.formula
     formula = parse_formula(table, text, own, "against")
     if (formula.y, formula.target) != (own.y, own.target):
         return Comparison(None, OTHER_TARGET)
-    if not isinstance(problem, TermsProblem):
-        return Comparison(None, LOCAL)
     if inference.obstacle:
         return Comparison(None, inference.obstacle)
     rows = slice(None) if design.subset is None else design.subset
@@ -73,13 +69,13 @@ def compare(one: Inference, other: Inference) -> Comparison:
     """Test the larger of two fits against the smaller, with the larger's kind of errors."""
     larger, smaller = (one, other) if one.problem.size >= other.problem.size else (other, one)
     big, small = larger.problem, smaller.problem
-    if obstacle := _mismatch(big, small) or larger.obstacle:
+    if obstacle := one.no_tests or other.no_tests or _mismatch(big, small) or larger.obstacle:
         return Comparison(None, obstacle)
     if small.options.penalties:
         return Comparison(None, smaller.obstacle)
-    if big.terms and small.terms:
+    if isinstance(big, TermsProblem) and isinstance(small, TermsProblem):
         values = {**big.design.values, **small.design.values}
-        return _against_terms(larger, big.terms, small.terms.basis, values)
+        return _against_terms(larger, big, small.basis, values)
     if not larger.covariance.independent_rows:
         return Comparison(None, DEPENDENT_ROWS)
     if not _reproduces(big, small):
@@ -91,11 +87,9 @@ def compare(one: Inference, other: Inference) -> Comparison:
     return Comparison(significance(larger.covariance, rise, df, likelihood=False))
 
 
-def _mismatch(one: Problem, other: Problem) -> Note | None:
+def _mismatch(one: FittedModel, other: FittedModel) -> Note | None:
     """The difference of model or data that rules out a test between two fits, if there is one."""
     first, second = one.design, other.design
-    if isinstance(one, LocalProblem) or isinstance(other, LocalProblem):
-        return LOCAL
     if type(one.family) is not type(other.family):
         return OTHER_MODEL
     if (first.formula.y, first.formula.target) != (second.formula.y, second.formula.target):
@@ -132,7 +126,7 @@ def _against_terms(
     return Comparison(nested_tests(inference.covariance, [(None, restriction)])[0])
 
 
-def _reproduces(larger: Problem, smaller: Problem) -> bool:
+def _reproduces(larger: FittedModel, smaller: FittedModel) -> bool:
     """Whether the larger model can reproduce the smaller one's fitted values."""
     fitted = smaller.predictor_on(smaller.design, smaller.best_scaled)
     imitation = larger.refit(replace(larger.design, y=fitted, held_out=None))

@@ -12,8 +12,8 @@ from linreg_gui.inference import notes
 from linreg_gui.linalg.factor import norms, product_norms
 from linreg_gui.models.coordinates import MAX_DENSE
 from linreg_gui.models.families.family import Dispersion
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.penalties import PENALTIES
-from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import Statistic
 
 OVERDISPERSED = 1.2
@@ -27,14 +27,14 @@ class Covariance:
     Every other kind is a subclass. Each is of the kept, scaled coefficients at the optimum.
     """
 
-    problem: Problem
+    problem: FittedModel
 
     label: ClassVar[str] = ""  # it precedes “std. error” in a table's header
     model_based: ClassVar[bool] = True  # it assumes the model's variance, as deviance tests do
     independent_rows: ClassVar[bool] = True
 
     @classmethod
-    def of(cls, problem: Problem, choice: Any) -> Self:
+    def of(cls, problem: FittedModel, choice: Any) -> Self:
         """The covariance that a setting with the value `choice` asks for."""
         return cls(problem)
 

@@ -1,6 +1,7 @@
 """The cross-validated error: which folds a model gets, and the quickest route to their errors."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -14,65 +15,62 @@ from linreg_gui.inference.refitting import Candidates, FoldErrors, refit_errors
 from linreg_gui.inference.validation_shortcuts import (
     K_FOLD_SHORTCUTS,
     LEAVE_ONE_OUT_SHORTCUTS,
+    by_leverages,
 )
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.statistic import CrossValidation
-from linreg_gui.optim.objective import Capability
+from linreg_gui.models.terms_problem import TermsProblem
+
+Shortcut = Callable[..., FoldErrors | None]
 
 LEAVE_ONE_OUT = "leave-one-out"
 MAX_RIDGE_ROWS = 50_000
 """From this many rows ridge gets ten folds, whose Gram matrices serve every λ."""
 
 
-@dataclass(frozen=True)
-class UnscoredRows(Note):
-    numbers: tuple[int, ...]
-    word: str  # “row” or “line”
-
-    def __str__(self) -> str:
-        return (
-            f"The cross-validated error leaves out {count(len(self.numbers), 'row')} that "
-            "cannot be predicted from the other folds, as when a class or level has only one row: "
-            f"{rows_named(self.numbers, self.word, 8)}."
-        )
-
-
-def prefers_leave_one_out(problem: Problem) -> bool:
+def prefers_leave_one_out(problem: FittedModel) -> bool:
     """Whether leave-one-out is the default: one unpenalised output, or a small linear ridge."""
-    objective = problem.objective
-    if not problem.options.penalties:
+    if not (penalties := list(problem.options.penalties)):
         return problem.outputs == 1
-    ridge = objective.quadratic and Capability.SMOOTH in objective.offers
-    return ridge and len(problem.design) < MAX_RIDGE_ROWS
+    linear_ridge = problem.has_quadratic_loss and penalties == ["ridge"]
+    return linear_ridge and len(problem.design) < MAX_RIDGE_ROWS
 
 
 def fold_errors(
-    problem: Problem, candidates: Candidates, folds: int | None, seed: int
+    problem: FittedModel, candidates: Candidates, folds: int | None, seed: int
 ) -> tuple[FoldErrors, str]:
     """The errors of the model under each candidate's penalties, and the name of the method.
 
     The candidates have the same kinds of penalty as `problem`. Without `folds`, the method is
     leave-one-out where that is quick, and otherwise 10-fold. Raises as `refit_errors` does.
     """
-    # The shortcuts keep the terms as they are, but each fold must learn its own means and knots.
-    fixed_terms = not problem.design.basis.learns(penalised=bool(problem.options.penalties))
-    if folds is None and fixed_terms and prefers_leave_one_out(problem):
-        for by_rows in LEAVE_ONE_OUT_SHORTCUTS:
-            if errors := by_rows(problem, candidates):
+    by_rows, by_folds = _shortcuts(problem)
+    if folds is None and prefers_leave_one_out(problem):
+        for leave_one_out in by_rows:
+            if errors := leave_one_out(candidates):
                 return errors, LEAVE_ONE_OUT
     size = min(folds or DEFAULT_FOLDS, max(len(problem.design), int(problem.observations)))
-    for shortcut in K_FOLD_SHORTCUTS if fixed_terms else ():
-        if errors := shortcut(problem, candidates, size, seed):
-            break
-    else:
-        weights = fold_weights(problem.design, problem.counts, size, seed)
-        errors = refit_errors(problem, candidates, weights, size)
-    return errors, f"{size}-fold"
+    for k_fold in by_folds:
+        if errors := k_fold(candidates, size, seed):
+            return errors, f"{size}-fold"
+    weights = fold_weights(problem.design, problem.counts, size, seed)
+    return refit_errors(problem, candidates, weights, size), f"{size}-fold"
+
+
+def _shortcuts(problem: FittedModel) -> tuple[list[Shortcut], list[Shortcut]]:
+    """The leave-one-out and the K-fold shortcuts to try for this model, in order."""
+    # The shortcuts keep the terms as they are, but each fold must learn its own means and knots.
+    if problem.design.basis.learns(penalised=bool(problem.options.penalties)):
+        return [], []
+    if not isinstance(problem, TermsProblem):
+        return [partial(by_leverages, problem)], []
+    by_rows: list[Shortcut] = [partial(each, problem) for each in LEAVE_ONE_OUT_SHORTCUTS]
+    return by_rows, [partial(each, problem) for each in K_FOLD_SHORTCUTS]
 
 
 @cache_last
 @np.errstate(all="ignore")
-def cross_validation(problem: Problem, folds: int | None, seed: int) -> CrossValidation:
+def cross_validation(problem: FittedModel, folds: int | None, seed: int) -> CrossValidation:
     """The cross-validated error of a fit, over the rows that the other folds can predict."""
     if problem.no_optimum:
         return CrossValidation(np.nan, "none")
@@ -86,5 +84,13 @@ def cross_validation(problem: Problem, folds: int | None, seed: int) -> CrossVal
     design = problem.design
     rows = design.rows[errors.unscored] if errors.unscored.any() else np.zeros(0, dtype=np.intp)
     numbers = tuple(numbers_of(design.table, rows).tolist())
-    note = UnscoredRows(numbers, design.table.row_word) if numbers else None
+    note = _unscored_note(numbers, design.table.row_word) if numbers else None
     return CrossValidation(problem.family.error(float(errors.means[0])), method, note, numbers)
+
+
+def _unscored_note(numbers: tuple[int, ...], row_word: str) -> Note:
+    return Remark(
+        f"The cross-validated error leaves out {count(len(numbers), 'row')} that cannot be "
+        "predicted from the other folds, as when a class or level has only one row: "
+        f"{rows_named(numbers, row_word, 8)}."
+    )

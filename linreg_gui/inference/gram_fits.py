@@ -9,24 +9,23 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share
 from linreg_gui.linalg.factor import holds_less_than
 from linreg_gui.linalg.wide_hessian import Hessian, solve_part, solve_with_jitter, with_ridge
-from linreg_gui.models.least_squares import LeastSquaresProblem
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.penalties.penalty import Penalty, sparse_among, total_ridge
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 
 
 class GramFits:
     """Fits with the problem's terms. They may be penalised only if the problem is."""
 
-    def __init__(self, problem: LeastSquaresProblem) -> None:
+    def __init__(self, problem: TermsProblem) -> None:
         self._problem = problem
         self._columns = problem.kept + 1 - problem.basis.intercept  # in a Gram matrix
 
     @classmethod
-    def of(cls, problem: Problem) -> GramFits | None:
+    def of(cls, problem: TermsProblem) -> GramFits | None:
         """`None` unless the problem is least squares, and its Gram matrix is accurate enough."""
-        if not isinstance(problem, LeastSquaresProblem):
+        if not problem.has_quadratic_loss or problem.factor.wide:
             return None
         return cls(problem) if problem.options.penalties or problem.has_modest_condition else None
 
@@ -48,7 +47,7 @@ class GramFits:
             scales = np.where((scales > 0) & (variances > 1e-12), np.abs(variances) ** 0.5, scales)
         return quadratic_path(hessian, linear, scales, candidates)
 
-    def residual_squares(self, gram: Floats, coefficients: Floats) -> Floats:
+    def _residual_squares(self, gram: Floats, coefficients: Floats) -> Floats:
         """(candidates,): the residual sum of squares on the rows of this Gram matrix."""
         if self._problem.options.penalties:
             coefficients = coefficients @ self._problem.standard.to_scaled.T
@@ -74,7 +73,7 @@ class GramFits:
                 share = 1 - gram[0, 0] / whole[0, 0]
                 for_training = [options_for_share(options, share) for options in candidates]
                 coefficients = self.coefficients(whole - gram, for_training)
-                totals[:, fold] = self.residual_squares(gram, coefficients)
+                totals[:, fold] = self._residual_squares(gram, coefficients)
         return FoldErrors(totals, grams[:, 0, 0], np.zeros(len(problem.design), dtype=bool))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 
 
 class Influence(NamedTuple):
@@ -31,7 +31,7 @@ class Deletion(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def deletion(problem: Problem, rows: slice = slice(None), *, sampled: bool = False) -> Deletion:
+def deletion(problem: FittedModel, rows: slice = slice(None), *, sampled: bool = False) -> Deletion:
     """The one-step deletion diagnostics of some rows."""
     design = problem.design
     h, unit_leverage = problem.sampled_leverages if sampled else problem.leverages
@@ -43,14 +43,14 @@ def deletion(problem: Problem, rows: slice = slice(None), *, sampled: bool = Fal
     sensitivity = unit_leverage[rows] * weight
     leverage = sensitivity * problem.family.information(h, y, weights)
     # Where the Hessian varies, it is that of the last iterate, and good to about six digits.
-    least = 1e-10 if problem.objective.quadratic else 1e-5
+    least = 1e-10 if problem.has_quadratic_loss else 1e-5
     share = np.where(leverage < 1 - least, 1 - leverage, np.nan)
     return Deletion(h, weight, slope, leverage, share, sensitivity * slope / share)
 
 
 @cache_last
 @np.errstate(all="ignore")
-def influence(problem: Problem, sampled: bool = False) -> Influence:
+def influence(problem: FittedModel, sampled: bool = False) -> Influence:
     """The diagnostics at the optimum. For a chart (`sampled`), a sample of rows may suffice."""
     design, family = problem.design, problem.family
     if problem.outputs > 1:

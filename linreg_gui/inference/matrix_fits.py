@@ -14,12 +14,9 @@ from linreg_gui.inference.gram_fits import penalties_of, quadratic_path
 from linreg_gui.inference.newton_path import TrainingRows, newton_path
 from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share, scored_folds
 from linreg_gui.linalg.ridge_spectrum import RidgeSpectrum
-from linreg_gui.linalg.wide_hessian import (
-    WideHessian,
-)
+from linreg_gui.linalg.wide_hessian import WideHessian
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.penalties.penalty import sparse_among
-from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 
 
@@ -30,9 +27,9 @@ class MatrixFits:
         self._problem, self._terms = problem, problem.standardised_terms
 
     @classmethod
-    def of(cls, problem: Problem) -> MatrixFits | None:
+    def of(cls, problem: TermsProblem) -> MatrixFits | None:
         """`None` without a penalty, if a fit estimates a scale, or if the matrix is too large."""
-        if not isinstance(problem, TermsProblem) or not problem.options.penalties:
+        if not problem.options.penalties:
             return None
         rows, terms = len(problem.design), len(problem.basis)
         mostly_codes = terms > 10 * problem.design.width and rows * terms > 1_000_000
@@ -65,7 +62,7 @@ class MatrixFits:
         offset = 0.0 if design.offset is None else design.offset[present]
         kept = terms if varies.all() else terms[varies]
         rows = TrainingRows(problem.family, kept, design.y[present], weights, offset)
-        if problem.objective.quadratic:
+        if problem.has_quadratic_loss:
             rows = rows._replace(y=rows.y - design.y_centre)
             found = _least_squares_path(rows, scales[varies], candidates)[:, None]
             found[..., 0] += design.y_centre

@@ -10,7 +10,7 @@ from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.rows import numbers_of
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 
 NO_ESTIMATE = Remark("With no finite estimate, there are no standard errors.")
 NO_DISPERSION = Remark("This model states no dispersion, so there are no standard errors.")
@@ -31,7 +31,7 @@ NO_NEW_WEIGHT = Remark(
 )
 
 
-def unscored_rows(problem: Problem) -> Note | None:
+def unscored_rows(problem: FittedModel) -> Note | None:
     """A note on the held-out rows whose predictions are not estimable, if there are any."""
     if not (total := len(problem.design.held_out or ()) - len(problem.held_out or ())):
         return None

@@ -13,7 +13,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.inference.cross_validation import LEAVE_ONE_OUT, fold_errors, prefers_leave_one_out
 from linreg_gui.inference.gram_fits import GramFits
 from linreg_gui.inference.matrix_fits import MatrixFits
-from linreg_gui.inference.refitting import Candidates, FoldErrors
+from linreg_gui.inference.refitting import FoldErrors
 from linreg_gui.inference.validation_shortcuts import candidate_fits
 from linreg_gui.linalg.factor import TriangularFactor
 from linreg_gui.models.options import ObjectiveOptions
@@ -93,51 +93,40 @@ class PenaltyPath:
     @cached_property
     def fits(self) -> PathFits:
         """The fit to all the training rows at each λ."""
-        problem, factor = self.problem, self.problem.factor
-        designs = [each for each in (problem.design, problem.held_out) if each]
-        candidates = _candidates(problem, self.name, self.strengths)
-        if gram_fits := GramFits.of(problem) if self.method != LEAVE_ONE_OUT else None:
-            thetas = gram_fits.coefficients(problem.design.gram, candidates)
-            raw = problem.with_dropped(problem.standard.to_raw @ thetas.T).T
-            grams = [design.gram for design in designs]
-            errors = [np.sqrt(gram_fits.residual_squares(g, thetas) / g[0, 0]) for g in grams]
-        elif found := _path_by_matrix_fits(problem, designs, candidates):
-            raw, errors = found
-        else:
-            rows = []
-            for fit in candidate_fits(problem, candidates):
-                means = [fit.error_on(design, fit.best_scaled) for design in designs]
-                rows.append((np.nan_to_num(fit.best_raw), *map(fit.family.error, means)))
-            raw, *errors = map(np.array, zip(*rows, strict=True))
-        standardised = raw * np.tile(factor.raw_deviations, problem.outputs)
-        slopes = np.flatnonzero(
-            np.arange(raw.shape[1]) % len(problem.basis) >= problem.basis.intercept
-        )
+        problem, (raw, scaled) = self.problem, self._coefficients()
+        standardised = raw * np.tile(problem.factor.raw_deviations, problem.outputs)
+        places = np.arange(raw.shape[1])
+        slopes = places[places % len(problem.basis) >= problem.basis.intercept]
+
+        def errors_on(design: Design) -> Floats:
+            means = (problem.error_on(design, each) for each in scaled[::-1])
+            return np.array([problem.family.error(mean) for mean in means])
+
         return PathFits(
             [problem.coefficient_names[index] for index in slopes],
             standardised[::-1, slopes],
-            training=errors[0][::-1],
-            held_out=errors[1][::-1] if len(errors) > 1 else None,
+            training=errors_on(problem.design),
+            held_out=errors_on(problem.held_out) if problem.held_out else None,
         )
 
-
-def _path_by_matrix_fits(
-    problem: TermsProblem, designs: list[Design], candidates: Candidates
-) -> tuple[Floats, list[Floats]] | None:
-    """Each candidate's raw coefficients and its error on each design, if `MatrixFits` applies."""
-    fits = MatrixFits.of(problem)
-    thetas = fits.coefficients(problem.design.all_weights, candidates) if fits else None
-    if thetas is None:
-        return None
-    flat, standard = thetas.reshape(len(thetas), -1).T, problem.standard
-    scaled = problem.with_dropped(standard.to_scaled @ flat).T.reshape(
-        -1, *problem.best_scaled.shape
-    )
-    errors = [
-        np.array([problem.family.error(problem.error_on(design, each)) for each in scaled])
-        for design in designs
-    ]
-    return problem.with_dropped(standard.to_raw @ flat).T, errors
+    def _coefficients(self) -> tuple[Floats, Floats]:
+        """The raw and the scaled coefficients at each λ, strongest first, by the quickest route."""
+        problem, design, standard = self.problem, self.problem.design, self.problem.standard
+        candidates, thetas = _candidates(problem, self.name, self.strengths), None
+        if self.method != LEAVE_ONE_OUT and (gram_fits := GramFits.of(problem)):
+            thetas = gram_fits.coefficients(design.gram, candidates)
+            thetas[:, 0] += design.y_centre
+        elif matrix_fits := MatrixFits.of(problem):
+            thetas = matrix_fits.coefficients(design.all_weights, candidates)
+        if thetas is None:
+            fits = ((fit.best_raw, fit.best_scaled) for fit in candidate_fits(problem, candidates))
+            raw, scaled = map(np.array, zip(*fits, strict=True))
+            return np.nan_to_num(raw), scaled
+        flat = thetas.reshape(len(thetas), -1).T
+        raw, scaled = (
+            problem.with_dropped(to @ flat).T for to in (standard.to_raw, standard.to_scaled)
+        )
+        return raw, scaled.reshape(-1, *problem.best_scaled.shape)
 
 
 @dataclass(frozen=True)
@@ -165,7 +154,7 @@ def penalty_path(problem: Problem, name: str, folds: int | None, seed: int) -> P
     )
 
 
-def _candidates(problem: Problem, name: str, strengths: Floats) -> list[ObjectiveOptions]:
+def _candidates(problem: TermsProblem, name: str, strengths: Floats) -> list[ObjectiveOptions]:
     """The options for each of the ascending `strengths`, strongest first."""
     return [problem.options.with_penalty(name, strength) for strength in strengths[::-1].tolist()]
 
@@ -187,7 +176,7 @@ def _cross_validated_path(factor: TriangularFactor, request: _PathKey) -> Penalt
             problem, name, strengths, errors._replace(totals=errors.totals[::-1]), method
         )
 
-    fine = problem.objective.quadratic and (request.folds or not prefers_leave_one_out(problem))
+    fine = problem.has_quadratic_loss and (request.folds or not prefers_leave_one_out(problem))
     grid = np.geomspace(low, high, FINE_POINTS if fine else POINTS)
     steps = (grid[1] / grid[0]) ** np.arange(1, EXTENSION + 1)
     path = validated(grid)

@@ -9,20 +9,16 @@ import numpy as np
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Note, Remark
-from linreg_gui.core.passes import for_blocks
 from linreg_gui.data.table import Table
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.recoding import in_codes_of
 from linreg_gui.design.weights import new_weights
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, NOT_ESTIMABLE
-from linreg_gui.inference.quantity import Estimate, Quantity
-from linreg_gui.inference.scoring import Score, score, unseen_class_notes
+from linreg_gui.inference.quantity import Estimate
+from linreg_gui.inference.scoring import Score, score
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.problem import Problem
-
-CURVE_POINTS = 200
 
 
 class Band(NamedTuple):
@@ -43,7 +39,7 @@ class Predictions(NamedTuple):
 
 
 def estimate_predictor(
-    problem: Problem,
+    problem: FittedModel,
     scaled: Floats,
     values: Values,
     inference: Inference | None,
@@ -57,23 +53,12 @@ def estimate_predictor(
     if inference is None or problem.outputs > 1:
         h = problem.predictor_at(scaled, values, quick=quick)
         return Estimate(h, np.full_like(h, np.nan))
-    covariance = inference.covariance
-    if isinstance(problem, LocalProblem):  # it is a function of y, and not of any coefficients
-        return Estimate(*problem.predict_with_errors(values, quick=quick), covariance.df)
-    h, errors = np.empty((2, len(next(iter(values.values())))))
-
-    def fill(rows: slice) -> None:
-        part = {name: x[rows] for name, x in values.items()}
-        estimate = Quantity.predictor(problem, part, scaled).estimate(covariance)
-        h[rows], errors[rows] = estimate.value, estimate.std_error
-
-    for_blocks(fill, len(h), len(scaled))
-    return Estimate(h, errors, covariance.df)
+    return inference.estimate_predictor(scaled, values, quick=quick)
 
 
 @np.errstate(all="ignore")
 def band_of(
-    problem: Problem, h: Estimate, inference: Inference | None, weights: Floats | float
+    problem: FittedModel, h: Estimate, inference: Inference | None, weights: Floats | float
 ) -> Band:
     """The mean of y with its intervals, on the model's scale. `weights` are of new observations."""
     mean = problem.family.mean(h.value)
@@ -88,7 +73,7 @@ def band_of(
 
 
 def fitted_band(
-    problem: Problem, values: Values, inference: Inference | None, *, quick: bool = False
+    problem: FittedModel, values: Values, inference: Inference | None, *, quick: bool = False
 ) -> Band:
     """The optimum's band at some points, on the model's scale and without any offset."""
     h = estimate_predictor(problem, problem.best_scaled, values, inference, quick=quick)
@@ -99,9 +84,12 @@ def fitted_band(
 
 @np.errstate(all="ignore")
 def predict_rows(
-    problem: Problem, table: Table, scaled: Floats, inference: Inference | None
+    problem: FittedModel, table: Table, scaled: Floats, inference: Inference | None, cause: str
 ) -> Predictions:
-    """Predict new rows, in the units of y's column, and score them if they have a y."""
+    """Predict new rows, in the units of y's column, and score them if they have a y.
+
+    `cause` explains, for a note, why a row with no missing value may have no prediction.
+    """
     design, notes = problem.design, list[Note]()
     values = values_for(design, table)
     given = inference.new_weight if inference else None
@@ -120,9 +108,6 @@ def predict_rows(
         rows = count(int(inestimable.sum()), "row")
         notes.append(Remark(f"The prediction for {rows} is not estimable: {NOT_ESTIMABLE}."))
     if (undefined := unknown & ~inestimable).any():
-        cause = "a category is new, or the model is not defined there"
-        if isinstance(problem, LocalProblem):
-            cause = "or no row has weight there"
         rows = count(int(undefined.sum()), "row")
         notes.append(Remark(f"No prediction for {rows}: a value is missing, {cause}."))
     if inference and problem.family.gaussian and (np.isnan(weights) & ~unknown).any():
@@ -134,8 +119,8 @@ def predict_rows(
         band._asdict() if problem.outputs == 1 else _class_columns(design, band.value, unknown)
     )
     columns["extrapolated"] = extrapolated(design, values)
-    notes += unseen_class_notes(design, table)
-    return Predictions(columns, notes, score(problem, table, h.value), inestimable)
+    scored, on_classes = score(problem, table, h.value)
+    return Predictions(columns, notes + on_classes, scored, inestimable)
 
 
 def in_data_units(design: Design, band: Band) -> Band:
@@ -154,16 +139,6 @@ def _class_columns(design: Design, probabilities: Floats, unknown: Flags) -> dic
         "probability": probabilities.max(axis=0),
         **{f"P({label})": row for label, row in zip(design.classes, probabilities, strict=True)},
     }
-
-
-def local_curve(problem: LocalProblem, inference: Inference | None) -> dict[str, Floats]:
-    """A local fit along its first predictor, with any others at the query point."""
-    design = problem.design
-    name = next(iter(design.values))
-    grid = np.linspace(*design.ranges[name], CURVE_POINTS)
-    values = {each: np.full_like(grid, at) for each, at in problem.query.items()} | {name: grid}
-    band = fitted_band(problem, values, inference)
-    return {"x": grid, **in_data_units(design, band)._asdict()}
 
 
 def values_for(design: Design, table: Table) -> dict[str, Floats]:

@@ -13,8 +13,8 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.inference.covariance import Covariance
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.problem import Problem
 
 
 class Interval(NamedTuple):
@@ -73,26 +73,25 @@ class Quantity:
     estimable when its parts are not.
     """
 
-    problem: Problem
+    problem: FittedModel
     value: Floats  # (…,)
     gradient: Floats  # (…, coefficients): in all the scaled coefficients, aliased ones included
 
     @classmethod
-    def coefficients(cls, problem: Problem, places: Sequence[int] | None = None) -> Quantity:
+    def coefficients(cls, problem: FittedModel, places: Sequence[int] | None = None) -> Quantity:
         """The raw coefficients at these places in `coefficient_names`; by default all.
 
         A dropped one counts as 0. A curve's parameter that is held, or on a bound, is a constant.
         """
         every = np.arange(len(problem.best_raw))
         chosen = every if places is None else every[list(places)]
-        values, gradient = problem.raw_gradients(chosen)
-        gradient[np.isin(chosen, problem.kept) & ~problem.identified[chosen]] = np.nan
-        gradient[problem.on_bound[chosen]] = 0
-        return cls(problem, values, gradient)
+        return cls(problem, *problem.raw_gradients(chosen))
 
     @classmethod
     @np.errstate(all="ignore")
-    def predictor(cls, problem: Problem, values: Values, scaled: Floats | None = None) -> Quantity:
+    def predictor(
+        cls, problem: FittedModel, values: Values, scaled: Floats | None = None
+    ) -> Quantity:
         """h at some points without any offset, as (points,) or (outputs, points).
 
         `scaled` gives the values other coefficients than the optimum's, such as a solver's.
@@ -102,7 +101,7 @@ class Quantity:
         return cls(problem, h, _stacked(problem.full_gradients(values).T, problem.outputs))
 
     @classmethod
-    def of_terms(cls, problem: Problem, terms: Floats) -> Quantity:
+    def of_terms(cls, problem: FittedModel, terms: Floats) -> Quantity:
         """θᵀx for any (terms, points) values x of the scaled terms, such as their means."""
         return cls(problem, problem.best_scaled @ terms, _stacked(terms.T, problem.outputs))
 

@@ -7,7 +7,7 @@ import numpy as np
 from linreg_gui.core import passes
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 
 MAX_SHAPIRO_ROWS = 5000
 MAX_EXACT_ROWS = 99
@@ -34,7 +34,7 @@ class Working(NamedTuple):
 
 @cache_last
 @np.errstate(all="ignore")
-def working(problem: Problem) -> Working:
+def working(problem: FittedModel) -> Working:
     """The working weights' square roots and the Pearson residuals, at the optimum."""
     design, family = problem.design, problem.family
     h = problem.predictor_on(design, problem.best_scaled)
@@ -45,20 +45,20 @@ def working(problem: Problem) -> Working:
     return Working(h, scales * family.link.derivative(h), scales * (design.y - family.mean(h)))
 
 
-def _whitened(problem: Problem, rows: slice | Ints) -> Floats:
+def _whitened(problem: FittedModel, rows: slice | Ints) -> Floats:
     """The terms as (size, rows), transformed so that they are orthonormal once weighted."""
     return problem.information_root.T @ problem.gradients(problem.design.part(rows))
 
 
 @cache_last
-def breusch_pagan(problem: Problem) -> Check | None:
+def breusch_pagan(problem: FittedModel) -> Check | None:
     """Koenker's studentised test: rows × the R² of the squared residuals on the model's terms."""
     from scipy import special
 
     design, squares = problem.design, working(problem).residuals ** 2
     mean = squares.mean()
     squares = squares / mean - 1
-    if problem.terms and design.basis.intercept and design.weights is None:
+    if problem.has_intercept and design.weights is None:
         parts = passes.over_blocks(
             lambda rows: design.block(rows).gradient(squares[rows])[problem.kept],
             len(design),
@@ -84,21 +84,21 @@ def breusch_pagan(problem: Problem) -> Check | None:
     return Check("breusch_pagan", statistic, float(special.chdtrc(df, statistic)), float(df))
 
 
-def durbin_watson_statistic(problem: Problem) -> float:
+def durbin_watson_statistic(problem: FittedModel) -> float:
     residuals = working(problem).residuals
     steps = np.diff(residuals)
     return float(steps @ steps / (residuals @ residuals))
 
 
 @cache_last
-def durbin_watson(problem: Problem) -> Check:
+def durbin_watson(problem: FittedModel) -> Check:
     """The Durbin–Watson test against positive autocorrelation, with the rows in file order."""
     statistic = durbin_watson_statistic(problem)
     p_value = _exact_p_value if len(problem.design) <= MAX_EXACT_ROWS else _normal_p_value
     return Check("durbin_watson", statistic, p_value(problem, statistic))
 
 
-def _exact_p_value(problem: Problem, statistic: float) -> float:
+def _exact_p_value(problem: FittedModel, statistic: float) -> float:
     """The exact Durbin–Watson p-value, P(Σ (λ − d) z² < 0).
 
     It inverts the moment generating function along a line through the saddle point.
@@ -119,7 +119,7 @@ def _exact_p_value(problem: Problem, statistic: float) -> float:
     return float(np.clip(integral, 0, 1))
 
 
-def _normal_p_value(problem: Problem, statistic: float) -> float:
+def _normal_p_value(problem: FittedModel, statistic: float) -> float:
     """The normal approximation with the exact mean and variance (Durbin and Watson, 1971)."""
     from scipy import special
 
@@ -140,7 +140,7 @@ def _normal_p_value(problem: Problem, statistic: float) -> float:
 
 
 @cache_last
-def shapiro_wilk(problem: Problem) -> Check | None:
+def shapiro_wilk(problem: FittedModel) -> Check | None:
     """The Shapiro–Wilk test of normal residuals, by Royston's (1992) approximations.
 
     scipy.stats has it too, but is slow to import, and the notes of every small fit run this test.

@@ -17,7 +17,8 @@ from linreg_gui.inference.covariance import Covariance
 from linreg_gui.linalg.factor import TriangularFactor, norms
 from linreg_gui.linalg.triangular import back_substitute, is_upper
 from linreg_gui.models.coordinates import for_each_output
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.families.family import saturated_loss
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.optim.directions.lbfgs import two_loop
 
@@ -253,7 +254,7 @@ def _restricted_minima(
         values[active], slopes[active] = _summed_losses(problem, design, trials[active])
         return values, projected(slopes)
 
-    floor = problem.objective.floor * problem.divisor
+    floor = problem.best_deviance / 2 + saturated_loss(design, problem.family)
     rounding = 1e-14 * (abs(floor) + problem.observations)
     lowest, active = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
     values, gradients = evaluate(points, active)
@@ -284,7 +285,7 @@ def _restricted_minima(
     return lowest
 
 
-def _summed_losses(problem: Problem, design: Design, points: Floats) -> tuple[Floats, Floats]:
+def _summed_losses(problem: FittedModel, design: Design, points: Floats) -> tuple[Floats, Floats]:
     """The summed loss and its gradient in z, at each z of (models, size), in one pass."""
     root = problem.with_dropped(problem.information_root)
     scaled = (problem.best_scaled.ravel() + points @ root.T).reshape(-1, len(design.basis))

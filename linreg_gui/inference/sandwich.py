@@ -15,7 +15,7 @@ from linreg_gui.data import limits
 from linreg_gui.inference import notes
 from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.influence import deletion
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.statistic import Statistic
 
 ENOUGH_CLUSTERS = 30
@@ -40,18 +40,11 @@ class Sandwich(Covariance, ABC):
         kept = values >= 1e-15 * len(values) * values[-1]
         return self.problem.information_root @ (vectors[:, kept] * np.sqrt(values[kept]))
 
-    def _scores(self, rows: slice) -> Floats:
-        """The gradient of each row's weighted loss, as (size, rows)."""
+    def _scores(self, h: Floats, rows: slice) -> Floats:
+        """The gradient of each row's weighted loss, as (size, rows). `h` is of all the rows."""
         problem, design = self.problem, self.problem.design
-        gradients = problem.gradients(design.part(rows))
-        if problem.terms:
-            h = problem.best_scaled[problem.kept] @ gradients
-        else:
-            h = problem.predictor(problem.best_scaled, design.part(rows))
-        if design.offset is not None:
-            h = h + design.offset[rows]
-        slopes = problem.family.derivatives(h, design.y[rows]).slope
-        return gradients * (slopes * design.weights_at(rows))
+        slopes = problem.family.derivatives(h[rows], design.y[rows]).slope
+        return problem.gradients(design.part(rows)) * (slopes * design.weights_at(rows))
 
 
 class HC3(Sandwich):
@@ -131,9 +124,10 @@ class Clustered(Sandwich):
         problem, codes, clusters = self.problem, self._codes, self.clusters
         design, cells = problem.design, clusters * problem.size
         limits.check(design.table.name, cells, limits.MAX_CELLS, "clusters × coefficients")
+        h = problem.best_predictor
 
         def part(rows: slice) -> Floats:
-            return np.array([np.bincount(codes[rows], x, clusters) for x in self._scores(rows)])
+            return np.array([np.bincount(codes[rows], x, clusters) for x in self._scores(h, rows)])
 
         blocks = passes.blocks(len(design), problem.size)
         sums = sum(passes.mapped(part, blocks, together=cells <= passes.BLOCK_CELLS))
@@ -165,7 +159,7 @@ class NeweyWest(Sandwich):
     independent_rows = False
 
     @classmethod
-    def of(cls, problem: Problem, choice: Any) -> Self:
+    def of(cls, problem: FittedModel, choice: Any) -> Self:
         return cls(problem, choice)
 
     @property
@@ -195,9 +189,10 @@ class NeweyWest(Sandwich):
     def _meat(self) -> Floats:
         """M from the cross-products of moving sums of lags + 1 rows: Bartlett's weights."""
         problem, lags, total = self.problem, self.lags, len(self.problem.design)
+        h = problem.best_predictor
 
         def part(rows: slice) -> Floats:
-            scores = self._scores(slice(max(rows.start - lags, 0), rows.stop))
+            scores = self._scores(h, slice(max(rows.start - lags, 0), rows.stop))
             padding = 1 + max(lags - rows.start, 0), lags if rows.stop == total else 0
             running = np.pad(problem.information_root.T @ scores, ((0, 0), padding)).cumsum(axis=1)
             return passes.cross_products(running[:, lags + 1 :] - running[:, : -lags - 1])

@@ -1,6 +1,5 @@
 """The test error and accuracy on new rows that include the target."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -21,43 +20,58 @@ class Score(NamedTuple):
     accuracy: float  # the share of rows whose predicted class is right; NaN without classes
 
 
-def _encoded_target(design: Design, columns: Mapping[str, Floats]) -> Floats | None:
-    """(rows,): the target as the fit encodes it, with NaN if it is missing or a new class."""
-    formula = design.formula
+@np.errstate(all="ignore")
+def score(problem: FittedModel, table: Table, h: Floats) -> tuple[Score | None, list[Note]]:
+    """Score the predictor `h` at the table's rows, with their own weights if any.
+
+    Also returns a note on any rows whose class the fit never saw.
+    """
+    design, family, formula = problem.design, problem.family, problem.design.formula
+    columns, notes = new_columns(design, table), list[Note]()
     if not all(name in columns for name in (*formula.target_columns, formula.denominator) if name):
-        return None
-    column = design.table[formula.y]
-    kind = "number" if formula.target else column.kind
+        return None, notes
     y = formula.target.values(columns) if formula.target else columns[formula.y]
-    if trials := formula.roles.get("trials"):
-        return y / columns[trials]
-    if not design.classes:
-        return y
+    right = np.full(len(y), np.nan)
+    if design.classes:
+        if trials := formula.roles.get("trials"):
+            y = y / columns[trials]
+        else:
+            codes = _class_codes(design, y)
+            y, notes = codes, _unseen_classes(design, table, y, codes)
+        right = np.where(h >= 0, y, 1 - y) if h.ndim == 1 else family.mean(h).argmax(axis=0) == y
+    if (weights := row_weights(role_values(design, columns))) is None:
+        weights = np.ones(len(table))
+    known = np.isfinite(y) & np.isfinite(np.atleast_2d(h)[0]) & np.isfinite(weights) & (weights > 0)
+    if not known.any():
+        return None, notes
+    errors, weights = family.row_errors(h[..., known], y[known]), weights[known]
+    error = family.error(float(np.average(errors, weights=weights)))
+    return Score(error, len(errors), float(np.average(right[known], weights=weights))), notes
+
+
+def _class_codes(design: Design, y: Floats) -> Floats:
+    """Each target value's place in `design.classes`; NaN if it is missing or a new class."""
+    column = design.table[design.formula.y]
+    kind = "number" if design.formula.target else column.kind
+    code_of = {label: code for code, label in enumerate(design.classes)}
     distinct, places = np.unique(y, return_inverse=True)
     codes = np.full(len(distinct), np.nan)
-    for place, value in enumerate(distinct[np.isfinite(distinct)].tolist()):
+    for place in np.flatnonzero(np.isfinite(distinct)):
+        value = float(distinct[place])
         label = column.levels[int(value)] if kind == "text" else format_value(value, kind)
-        if label in design.classes:
-            codes[place] = design.classes.index(label)
+        codes[place] = code_of.get(label, np.nan)
     return codes[places]
 
 
-@np.errstate(all="ignore")
-def unseen_class_notes(design: Design, table: Table) -> list[Note]:
-    """A note that counts and names the new rows whose class the fit never saw."""
-    columns, formula = new_columns(design, table), design.formula
-    if not design.classes or (y := _encoded_target(design, columns)) is None or formula.denominator:
-        return []
-    target = table[formula.y]
-    values = formula.target.values(columns) if formula.target else target.values
-    rows = np.flatnonzero(np.isnan(y) & np.isfinite(values))
+def _unseen_classes(design: Design, table: Table, y: Floats, codes: Floats) -> list[Note]:
+    """A note that counts and names the new rows that have a target `y`, but no class code."""
+    target, computed = table[design.formula.y], design.formula.target
+    values = y if computed else target.values
+    rows = np.flatnonzero(np.isnan(codes) & np.isfinite(values))
     if not len(rows):
         return []
-    firsts = rows[np.unique(values[rows], return_index=True)[1]]
-    labels = (
-        format_value(values[row], "number") if formula.target else target.text(row)
-        for row in firsts.tolist()
-    )
+    firsts = rows[np.unique(values[rows], return_index=True)[1]].tolist()
+    labels = (format_value(y[row], "number") if computed else target.text(row) for row in firsts)
     names = listing((f"“{label}”" for label in labels), len(firsts), 5)
     return [
         Remark(
@@ -65,23 +79,3 @@ def unseen_class_notes(design: Design, table: Table) -> list[Note]:
             f"the fitted data, and so cannot be predicted: {names}."
         )
     ]
-
-
-@np.errstate(all="ignore")
-def score(problem: FittedModel, table: Table, h: Floats) -> Score | None:
-    """Score the linear predictor `h` at the table's rows, with their own weights if any."""
-    design, family = problem.design, problem.family
-    columns = new_columns(design, table)
-    if (y := _encoded_target(design, columns)) is None:
-        return None
-    if (weights := row_weights(role_values(design, columns))) is None:
-        weights = np.ones(len(table))
-    known = np.isfinite(y) & np.isfinite(np.atleast_2d(h)[0]) & np.isfinite(weights) & (weights > 0)
-    if not known.any():
-        return None
-    y, h, weights = y[known], h[..., known], weights[known]
-    error = family.error(float(np.average(family.row_errors(h, y), weights=weights)))
-    right = np.full(len(y), np.nan)
-    if design.classes:
-        right = np.where(h >= 0, y, 1 - y) if h.ndim == 1 else family.mean(h).argmax(axis=0) == y
-    return Score(error, len(y), float(np.average(right, weights=weights)))

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.notes import Note
+from linreg_gui.core.passes import for_blocks
 from linreg_gui.inference import notes
-from linreg_gui.inference.collinearity import vifs
 from linreg_gui.inference.covariance import Covariance, KnownSigma, Quasi
-from linreg_gui.inference.curve_intervals import parameter_intervals
-from linreg_gui.inference.quantity import Estimate, Interval
+from linreg_gui.inference.quantity import Estimate, Interval, Quantity
 from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
-from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
+from linreg_gui.models.predictor import Values
 
 COVARIANCES: dict[str, type[Covariance]] = {
     "sigma": KnownSigma,
@@ -28,15 +28,20 @@ COVARIANCES: dict[str, type[Covariance]] = {
 
 @dataclass(frozen=True)
 class Inference:
-    """A fit's covariance, with the confidence level and the weight of a new observation."""
+    """A fit's covariance, with the confidence level and the weight of a new observation.
+
+    Curves and local fits have subclasses, in `kinds.py`.
+    """
 
     covariance: Covariance
     level: float = 0.95
     new_weight: float | None = None
     profiled: bool = False  # a curve's parameters get profile intervals, and not Wald's
 
+    no_tests: ClassVar[Note | None] = None  # why a fit with intervals has no hypothesis tests
+
     @property
-    def problem(self) -> Problem:
+    def problem(self) -> FittedModel:
         return self.covariance.problem
 
     @property
@@ -56,20 +61,26 @@ class Inference:
     @property
     def coefficient_intervals(self) -> Interval:
         """The raw coefficients' confidence intervals. An end that does not exist is NaN."""
-        return self._profiles if self.profiled else self._intervals()
+        return self.coefficients.interval(self.level)
 
-    @cached_property
-    def _profiles(self) -> Interval:
-        """Only these are cached, so that Wald's never wait for the cache's lock."""
-        return self._intervals()
+    def notes_on_intervals(self) -> list[Note]:
+        """Notes on the coefficients' intervals. Call it only if there is no `obstacle`."""
+        return []
 
-    def _intervals(self) -> Interval:
-        wald = self.coefficients.interval(self.level)
-        if isinstance(self.problem, CurveProblem):
-            return parameter_intervals(self.problem, wald, profiled=self.profiled)
-        return wald
+    def estimate_predictor(
+        self, scaled: Floats, values: Values, *, quick: bool = False
+    ) -> Estimate:
+        """Estimate one output's h at any number of points. `quick` allows an approximation."""
+        h, errors = np.empty((2, len(next(iter(values.values())))))
 
-    @np.errstate(over="ignore")
+        def fill(rows: slice) -> None:
+            part = {name: x[rows] for name, x in values.items()}
+            estimate = Quantity.predictor(self.problem, part, scaled).estimate(self.covariance)
+            h[rows], errors[rows] = estimate.value, estimate.std_error
+
+        for_blocks(fill, len(h), len(scaled))
+        return Estimate(h, errors, self.covariance.df)
+
     def coefficient_columns(self, *, converged: bool) -> dict[str, Floats]:
         """The table's columns after the estimates, by JSON key. Only the optimum has tests."""
         problem, blank = self.problem, np.full_like(self.problem.best_raw, np.nan)
@@ -84,9 +95,4 @@ class Inference:
         }
         if converged and self.obstacle is notes.EXACT_FIT:
             columns["std_error"] = np.where(problem.identified, 0.0, np.nan)
-        if problem.terms:
-            columns["vif"] = vifs(problem.terms)
-        if ratio := problem.family.ratio_key:
-            keys = ratio, f"{ratio}_low", f"{ratio}_high"
-            columns |= zip(keys, interval.transformed(np.exp), strict=True)
         return columns

@@ -3,8 +3,7 @@
 import numpy as np
 
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.statistic import Statistic
 
 
@@ -30,24 +29,21 @@ def fit_statistics(inference: Inference, deviance: float) -> list[Statistic]:
     ]
 
 
-def _least_squares_statistics(problem: Problem, squares: float) -> list[Statistic]:
+def _least_squares_statistics(problem: FittedModel, squares: float) -> list[Statistic]:
     kind = "" if problem.centred else " (uncentred)"
     share, df = problem.explained(squares), problem.residual_df
     df = df if df > 0 else np.nan
-    figures = [Statistic("r_squared", f"R²{kind}", share, headline=True)]
-    if not isinstance(problem, LocalProblem):
-        adjusted = 1 - (1 - share) * (problem.observations - problem.centred) / df
-        figures += [
-            Statistic("r_squared_kind", "", "centred" if problem.centred else "uncentred"),
-            Statistic("adjusted_r_squared", f"Adjusted R²{kind}", adjusted),
-        ]
-    deviation = (squares / df) ** 0.5
-    return [*figures, Statistic("residual_sd", "Residual SD", deviation, problem.family.gaussian)]
+    adjusted = 1 - (1 - share) * (problem.observations - problem.centred) / df
+    return [
+        Statistic("r_squared", f"R²{kind}", share, headline=True),
+        Statistic("r_squared_kind", "", "centred" if problem.centred else "uncentred"),
+        Statistic("adjusted_r_squared", f"Adjusted R²{kind}", adjusted),
+        Statistic("residual_sd", "Residual SD", (squares / df) ** 0.5, problem.family.gaussian),
+    ]
 
 
-def _deviance_statistics(problem: Problem, deviance: float) -> list[Statistic]:
-    plain = problem.design.classes and problem.design.trials is None
-    label = "McFadden's pseudo-R²" if plain else "Pseudo-R² (deviance explained)"
+def _deviance_statistics(problem: FittedModel, deviance: float) -> list[Statistic]:
+    label = problem.family.pseudo_r_squared_label(problem.design)
     return [
         Statistic("pseudo_r_squared", label, problem.explained(deviance), headline=True),
         Statistic("deviance", "Deviance", deviance),

@@ -46,19 +46,8 @@ class TermTest(NamedTuple):
 
 @cache_last
 @np.errstate(all="ignore")
-def term_tests(inference: Inference) -> list[TermTest]:
-    """Test each term, or each separate parameter of a curve for each group.
-
-    There are no tests without standard errors, or without terms.
-    """
-    problem = inference.problem
-    if isinstance(problem, GroupedCurveProblem) and not inference.obstacle:
-        return [
-            TermTest(name, _test_of_groups(problem, inference.covariance, name))
-            for name in problem.separate
-        ]
-    if not isinstance(problem, TermsProblem) or inference.obstacle:
-        return []
+def term_tests(inference: Inference, problem: TermsProblem) -> list[TermTest]:
+    """Test each term of the formula. The inference must have no `obstacle`."""
     terms = problem.design.formula.terms_on(problem.design.table)
     submodels = _Submodels(problem, terms, inference.covariance)
     interactions = [place for place, term in enumerate(terms) if len(term) > 1]
@@ -76,16 +65,20 @@ def has_sums_of_squares(inference: Inference) -> bool:
 
 
 def effect_size(inference: Inference, test: Significance) -> tuple[float, float]:
-    """A term's sum of squares SS, and its partial η² = SS / (SS + RSS). NaN where they don't apply.
-
-    A curve's parameter has an extra sum of squares, but no η².
-    """
+    """A term's sum of squares SS and partial η² = SS / (SS + RSS); NaN if they do not apply."""
     if not has_sums_of_squares(inference):
         return np.nan, np.nan
     chi_squared = test.statistic * test.df
     share = chi_squared / (chi_squared + test.residual_df)
-    of_terms = isinstance(inference.problem, TermsProblem)
-    return chi_squared * inference.covariance.dispersion, share if of_terms else np.nan
+    return chi_squared * inference.covariance.dispersion, share
+
+
+@cache_last
+@np.errstate(all="ignore")
+def group_tests(inference: Inference, problem: GroupedCurveProblem) -> list[TermTest]:
+    """Test each separate parameter of a curve for each group. There must be no `obstacle`."""
+    covariance = inference.covariance
+    return [TermTest(name, _test_of_groups(problem, covariance, name)) for name in problem.separate]
 
 
 def _test_of_groups(
@@ -111,11 +104,9 @@ def _test_of_groups(
 
 @cache_last
 @np.errstate(all="ignore")
-def overall_test(inference: Inference) -> list[Statistic]:
-    """Test that every slope is 0. A model that is not a sum of terms has no such test."""
-    problem, covariance = inference.problem, inference.covariance
-    if not isinstance(problem, TermsProblem):
-        return []
+def overall_test(inference: Inference, problem: TermsProblem) -> list[Statistic]:
+    """Test that every slope is 0."""
+    covariance = inference.covariance
     slopes = problem.kept % len(problem.basis) >= problem.basis.intercept
     likelihood = covariance.model_based or (covariance.df == np.inf and covariance.independent_rows)
     likelihood &= problem.family.dispersion is not Dispersion.ROBUST

@@ -15,8 +15,8 @@ from linreg_gui.inference.gram_fits import GramFits
 from linreg_gui.inference.influence import deletion
 from linreg_gui.inference.matrix_fits import MatrixFits
 from linreg_gui.inference.refitting import Candidates, FoldErrors, refit_errors
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.glm import GlmProblem
-from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 
 TOLERANCE = 5e-4
@@ -28,7 +28,7 @@ MAX_REFITS = 100
 MIN_ONE_STEP_ROWS = 20_000
 
 
-def candidate_fits(problem: Problem, candidates: Candidates) -> Iterator[Problem]:
+def candidate_fits(problem: FittedModel, candidates: Candidates) -> Iterator[FittedModel]:
     """Yield the fit under each candidate's penalties, each refitted from the one before."""
     fit = problem
     for index, options in enumerate(candidates):
@@ -42,7 +42,7 @@ def candidate_fits(problem: Problem, candidates: Candidates) -> Iterator[Problem
 
 
 def by_gram_matrices(
-    problem: Problem, candidates: Candidates, count: int, seed: int
+    problem: TermsProblem, candidates: Candidates, count: int, seed: int
 ) -> FoldErrors | None:
     """Exact K-fold errors of least squares, from each fold's Gram matrix."""
     fits = GramFits.of(problem)
@@ -50,7 +50,7 @@ def by_gram_matrices(
 
 
 def by_newton_steps(
-    problem: Problem, candidates: Candidates, count: int, seed: int
+    problem: TermsProblem, candidates: Candidates, count: int, seed: int
 ) -> FoldErrors | None:
     """K-fold errors of large data, with one Newton step from the optimum in place of each refit.
 
@@ -80,7 +80,7 @@ def by_newton_steps(
 
 
 def by_warm_starts(
-    problem: Problem, candidates: Candidates, count: int, seed: int
+    problem: TermsProblem, candidates: Candidates, count: int, seed: int
 ) -> FoldErrors | None:
     """K-fold errors of a penalised model, from one path of fits to each fold's design matrix."""
     if not (fits := MatrixFits.of(problem)):
@@ -96,7 +96,7 @@ K_FOLD_SHORTCUTS = (by_gram_matrices, by_newton_steps, by_warm_starts)
 # Leave-one-out
 
 
-def by_gcv(problem: Problem, candidates: Candidates) -> FoldErrors | None:
+def by_gcv(problem: TermsProblem, candidates: Candidates) -> FoldErrors | None:
     """The leave-one-out error of large least squares, by generalised cross-validation (GCV).
 
     GCV gives every row the mean leverage, so it needs no pass over the rows. As the check, leaving
@@ -112,13 +112,13 @@ def by_gcv(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     return FoldErrors(np.array([[total]]), by_parts.weights.sum(keepdims=True), by_parts.unscored)
 
 
-def by_ridge_spectrum(problem: Problem, candidates: Candidates) -> FoldErrors | None:
+def by_ridge_spectrum(problem: TermsProblem, candidates: Candidates) -> FoldErrors | None:
     """The errors of `by_leverages` for least-squares ridge, at every λ from one decomposition."""
-    if not (isinstance(problem, TermsProblem) and [*problem.options.penalties] == ["ridge"]):
+    if [*problem.options.penalties] != ["ridge"]:
         return None
     design = problem.design
     small = len(candidates) > 1 and len(design) * problem.size <= MAX_WIDE_CELLS
-    if not (problem.objective.quadratic and (problem.factor.wide or small)):
+    if not (problem.has_quadratic_loss and (problem.factor.wide or small)):
         return None
     spectrum = problem.ridge_spectrum
     strengths = np.array([options.penalties["ridge"] for options in candidates])
@@ -131,7 +131,7 @@ def by_ridge_spectrum(problem: Problem, candidates: Candidates) -> FoldErrors | 
 
 
 @np.errstate(all="ignore")
-def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
+def by_leverages(problem: FittedModel, candidates: Candidates) -> FoldErrors | None:
     """Leave-one-out errors by one Newton step for each row, which is exact for least squares.
 
     For other models, the most influential rows are refitted until the step is seen to be enough.
@@ -142,7 +142,7 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     for row_totals, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
         optimism, error_share = _one_step_errors(fit, row_totals)
         if not (
-            fit.objective.quadratic
+            fit.has_quadratic_loss
             or _refit_influential_rows(fit, row_totals, optimism, error_share)
         ):
             return None
@@ -151,7 +151,7 @@ def by_leverages(problem: Problem, candidates: Candidates) -> FoldErrors | None:
     return FoldErrors(totals, weights * ~unscored, unscored)
 
 
-def _one_step_errors(problem: Problem, totals: Floats) -> tuple[Floats, float]:
+def _one_step_errors(problem: FittedModel, totals: Floats) -> tuple[Floats, float]:
     """Fill `totals` with each row's weighted error after one Newton step without it.
 
     Returns the `optimism` and the initial `error_share` that `_refit_influential_rows` takes.
@@ -162,7 +162,7 @@ def _one_step_errors(problem: Problem, totals: Floats) -> tuple[Floats, float]:
     def fill(rows: slice) -> float:
         step, y, weights = deletion(problem, rows), design.y[rows], design.weights_at(rows)
         totals[rows] = weights * family.row_errors(h[rows] + step.shift, y)
-        if problem.objective.quadratic:
+        if problem.has_quadratic_loss:
             return 0.0
         change = np.abs(totals[rows] - weights * family.row_errors(h[rows], y))
         # A row that shifts its own log odds or log mean by ½ may be all that keeps the fit finite.
@@ -177,7 +177,7 @@ def _one_step_errors(problem: Problem, totals: Floats) -> tuple[Floats, float]:
 
 
 def _refit_influential_rows(
-    problem: Problem, totals: Floats, optimism: Floats, error_share: float
+    problem: FittedModel, totals: Floats, optimism: Floats, error_share: float
 ) -> bool:
     """Replace one-step `totals` with refitted ones, in place. False if too many rows need that.
 
@@ -208,7 +208,7 @@ def _refit_influential_rows(
     return True
 
 
-def _refitted_totals(problem: Problem, rows: Ints) -> Floats:
+def _refitted_totals(problem: FittedModel, rows: Ints) -> Floats:
     """Each row's weighted error when one of its observations is left out; NaN if it has none."""
     design = problem.design
     weights = design.all_weights

@@ -21,7 +21,8 @@ from linreg_gui.inference.covariance import Covariance
 from linreg_gui.inference.residual_tests import Check, working
 from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
+from linreg_gui.models.terms_problem import TermsProblem
 
 SIGNIFICANT = 0.01
 QUARTER = 0.25
@@ -40,19 +41,26 @@ class Violation(Remark):
 def _error_ratio(inference: Inference, other: Covariance) -> float:
     """The ratio of `other`'s errors to the current ones: the maximum if over 1.25, else minimum."""
     ratios = Inference(other).coefficients.std_error / inference.coefficients.std_error
-    problem = inference.problem
-    slopes = ratios[int(bool(problem.terms) and problem.design.basis.intercept) :]
+    slopes = ratios[int(inference.problem.has_intercept) :]
     slopes = slopes[slopes > 1e-6]  # a level with one row has a robust error of 0
     if not len(slopes):
         return 1.0
     return float(slopes.max() if slopes.max() > 1 + QUARTER else slopes.min())
 
 
-def _log_fix(problem: Problem) -> list[Fix]:
+def _other_models(problem: FittedModel, *, huber: bool = False) -> list[Fix]:
+    """Offer log(y), and Huber's loss if asked. Neither applies to a curve."""
+    if not isinstance(problem, TermsProblem):
+        return []
+    robust = [Fix("Fit a Huber model", {"model": "huber"})] if huber else []
+    return [*robust, *_log_fix(problem)]
+
+
+def _log_fix(problem: FittedModel) -> list[Fix]:
     """Offer log(y) for a positive target whose large residuals are at its large fitted values."""
     design, fit = problem.design, working(problem)
     formula = design.formula
-    if not problem.terms or formula.target or design.table[formula.y].kind != "number":
+    if formula.target or design.table[formula.y].kind != "number":
         return []
     if design.y.min() <= 0 or (fit.h - fit.h.mean()) @ fit.residuals**2 <= 0:
         return []
@@ -146,7 +154,7 @@ def _autocorrelation(inference: Inference, name: str) -> Violation | None:
     splines = [fix for square in linear for fix in _spline_fix(problem.design, square)][:1]
     size += " A curve that the model misses has the same symptom." * bool(splines)
     consequence = "so the standard errors and p-values are too small."
-    if not problem.terms:
+    if not isinstance(problem, TermsProblem):
         consequence = (
             "so the equation probably misses part of the shape. If it is right, the standard "
             "errors are too small."
@@ -174,7 +182,7 @@ def _heteroscedasticity(inference: Inference) -> Violation | None:
         "The variance of the residuals is not constant (heteroscedasticity), so the standard "
         f"errors are unreliable. Robust errors are {'up' if ratio > 1 else 'down'} to "
         f"{format_number(ratio, 2)} times as large.",
-        (*fixes, *_log_fix(problem)),
+        (*fixes, *_other_models(problem)),
         checks=(check,),
     )
 
@@ -190,12 +198,11 @@ def _heavy_tails(inference: Inference) -> Violation | None:
     huber = np.mean(np.minimum(sizes, limit) ** 2) ** 0.5 / np.mean(sizes <= limit)
     if not working(problem).residuals.std() > (1 + QUARTER) * huber > 0:
         return None
-    classical = problem.terms and not inference.covariance.label  # Huber has only its own errors
-    fixes = [Fix("Fit a Huber model", {"model": "huber"})] if classical else []
+    classical = not inference.covariance.label  # Huber has only its own errors
     return Violation(
         f"The residuals are not normal (Shapiro–Wilk W = {check.statistic:.2f}). A few large ones "
         "have much influence on the fit, and prediction intervals are unreliable.",
-        (*fixes, *_log_fix(problem)),
+        tuple(_other_models(problem, huber=classical)),
         checks=(check,),
     )
 
@@ -255,7 +262,7 @@ def violations(inference: Inference) -> list[Violation]:
     return _ranked_violations(inference, only_order=False)
 
 
-def _sample_shows_signs(problem: Problem) -> bool:
+def _sample_shows_signs(problem: FittedModel) -> bool:
     """Whether a fit to a random sample suggests curvature or unequal variances."""
     design = problem.design
     try:

@@ -22,6 +22,8 @@ class FittedModel(PredictorFunction):
 
     no_errors: Note | None = None  # the model's own reason for having no standard errors
     notes: tuple[Note, ...] = ()
+    has_intercept = False  # as its first coefficient
+    has_quadratic_loss = False  # apart from any lasso penalty, so that one Newton step is exact
 
     @property
     def scaled_to_raw(self) -> Floats:
@@ -33,19 +35,15 @@ class FittedModel(PredictorFunction):
         """(coefficients,): whether the data determine each one, so that it may have an error."""
         return np.isfinite(self.best_raw)
 
-    @property
-    def on_bound(self) -> Flags:
-        """(coefficients,): whether each ends on a bound, and so counts as held."""
-        return np.zeros(len(self.best_raw), dtype=bool)
-
     def full_gradients(self, values: Values) -> Floats:
         """`gradients` in all the scaled coefficients of one output, as (coefficients, points)."""
         return self.with_dropped(self.gradients(values))
 
     def raw_gradients(self, places: Ints) -> tuple[Floats, Floats]:
         """Some raw coefficients, and their gradients in all the scaled ones as (places, scaled)."""
-        unit = np.equal.outer(places, np.arange(len(self.best_raw)))
-        return self.best_raw[places], unit.astype(float)
+        unit = np.equal.outer(places, np.arange(len(self.best_raw))).astype(float)
+        unit[np.isin(places, self.kept) & ~self.identified[places]] = np.nan
+        return self.best_raw[places], unit
 
     def is_estimable(self, gradients: Floats) -> Flags:
         """Whether the data determine functions with these (…, coefficients) gradients."""

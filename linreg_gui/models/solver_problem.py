@@ -13,7 +13,6 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import listing
 from linreg_gui.core.notes import Note
-from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.coordinates import Coordinates
 from linreg_gui.models.penalties.penalty import Penalty
@@ -67,9 +66,6 @@ class SolverProblem(PredictorFunction):
         """The raw coefficients at θ, with NaN for those that are dropped."""
         return self.with_dropped(self.coordinates.to_raw @ theta, np.nan)
 
-    def theta_from_raw(self, raw: Floats) -> Floats:
-        return self.coordinates.from_raw @ raw[self.kept]
-
     @abstractmethod
     def carry_from(self, other: SolverProblem) -> Floats:
         """The matrix that turns the θ of another problem of this model into the same fit here."""
@@ -87,7 +83,7 @@ class SolverProblem(PredictorFunction):
                 raise InputError(
                     f"The start needs {len(names)} numbers, for {listing(names, len(names))}."
                 )
-            return self.theta_from_raw(np.array(start))
+            return self.coordinates.from_raw @ np.array(start)[self.kept]
         if start != "random":
             return np.full(self.size, float(start == "ones"))
         # Drawn at the optimum's own scale, so that it differs visibly from zeros in any units.
@@ -130,15 +126,6 @@ class SolverProblem(PredictorFunction):
         gradients = self.gradients(values)
         return self.coordinates.to_scaled[: len(gradients), : len(gradients)].T @ gradients
 
-    @cached_property
-    def steepest_row(self) -> float:
-        """About the largest curvature that a batch of one row can have."""
-        design = self.objective_design
-        rows = sample_rows(len(design), 20_000)
-        slopes = self.slopes(self.objective.optimum, design.part(rows))
-        steepness = (slopes**2).sum(axis=0) * design.weights_at(rows)
-        return float((steepness * self.largest_curvatures(rows)).max()) * len(design) / self.divisor
-
     def largest_curvatures(self, rows: slice | Ints) -> Floats | float:
         """An upper bound on the second derivative in h of these rows' losses during a run."""
         return self.family.largest_curvature
@@ -152,12 +139,6 @@ class SolverProblem(PredictorFunction):
     def to_standard(self) -> Floats:
         """The matrix from θ to standardised coefficients."""
         return self.standard.from_scaled @ self.coordinates.to_scaled
-
-    @np.errstate(all="ignore")
-    def distance(self, theta: Floats) -> float:
-        """The relative distance from θ to the optimum, in standardised coefficients."""
-        error = self.to_standard @ (theta - self.objective.optimum)
-        return float(np.linalg.norm(error) / (np.linalg.norm(self.standard_optimum) or 1))
 
     @property
     @abstractmethod

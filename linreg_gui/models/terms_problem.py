@@ -64,7 +64,8 @@ class TermsProblem(SolverProblem, FittedModel):
         """`near` is a problem with the same terms whose optimum is a good start."""
         self.factor, self.options, self.family = factor, options, family
         self.design, self.basis = factor.design, factor.design.basis
-        self.outputs = family.outputs(self.design)
+        self.outputs, self.has_intercept = family.outputs(self.design), self.basis.intercept
+        self.has_quadratic_loss = family.gaussian
         self.divisor = factor.weight if options.loss == "mean" else 1.0
 
         self.penalty_scales = np.ones(len(self.basis))  # of each raw coefficient

@@ -14,7 +14,6 @@ from linreg_gui.presentation.result_tables import (
 )
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.results.sections import standardised
 
 NAMES = ("class", "term")
 RATIO_KEYS = tuple(ratio + end for ratio in RATIOS for end in ("", "_low", "_high"))
@@ -47,7 +46,7 @@ def ratios_grid(result: Result) -> TextTable:
 
 def standardised_grid(result: Result) -> TextTable:
     """Tabulate the standardised coefficients with their intervals, and the VIFs of several."""
-    rows = [row | {"std_error": None} for row in standardised(result)]
+    rows = [row | {"std_error": None} for row in result.section("standardised")]
     if len({row["term"] for row in rows}) > 1:
         vifs = {row["term"]: row["vif"] for row in result.coefficients}
         rows = [row | {"vif": vifs[row["term"]]} for row in rows]

@@ -1,6 +1,7 @@
 """One plain sentence that states a predictor's effect."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def effect_sentence(inference: Inference, predictor: Varied) -> str:
         sentence = _means_sentence(inference, predictor)
     else:
         sentence = _average_effect_sentence(inference, predictor)
-    problem, name = inference.problem, predictor.name
+    problem, name = cast(Problem, inference.problem), predictor.name
     if not sentence:
         return f"The effect of {name} has no estimate."
     if others := partners(problem, predictor):
@@ -71,7 +72,7 @@ def _largest_row(
 
 def _average_effect_sentence(inference: Inference, predictor: Varied) -> str:
     """State the average effect with its interval. It is empty if there is no estimate."""
-    problem = inference.problem
+    problem = cast(Problem, inference.problem)
     many = len(problem.design.values) > MAX_TOGETHER
     table = average_effects(inference, predictor) if many else average_effects(inference)
     names = effect_names(predictor)

@@ -6,11 +6,12 @@ import numpy as np
 
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.models.families.links import LOGIT
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.wording import target_words
 
 
-def mean_name(problem: Problem) -> str:
+def mean_name(problem: FittedModel) -> str:
     """Name a marginal mean, which is a rate if the model has an exposure."""
     exposure = problem.design.formula.roles.get("exposure")
     return target_words(problem).mean + (f" per unit of {exposure}" if exposure else "")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from linreg_gui.design.target_kind import TargetKind, target_kind
 from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.problem import Problem
 
 
@@ -50,7 +51,7 @@ TARGETS: dict[TargetKind, TargetWords] = {
 TRANSFORMED = TargetWords("{target}", "median {y}", "the median of {y}")
 
 
-def target_words(problem: Problem) -> TargetWords:
+def target_words(problem: FittedModel) -> TargetWords:
     """Name the target and its predictions, in the terms that suit its kind."""
     design = problem.design
     names = {

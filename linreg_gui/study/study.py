@@ -19,7 +19,8 @@ from linreg_gui.optim.state import State
 from linreg_gui.preparation.step import Steps
 from linreg_gui.study.data import Data, Edits
 from linreg_gui.study.lesson import Lesson
-from linreg_gui.study.results.result import Result, inference_for
+from linreg_gui.study.results.kinds import inference_for, result_type
+from linreg_gui.study.results.result import Result
 from linreg_gui.study.runs.labels import describe_runs
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun, comparison_key
@@ -224,7 +225,9 @@ class Study:
     def result(self) -> Result:
         """The result at the current step."""
         notes = self.column_notes
-        return Result(self.run, self.state, self.inference, self.settings, column_notes=notes)
+        return result_type(self.problem)(
+            self.run, self.state, self.inference, self.settings, column_notes=notes
+        )
 
     @property
     def answer(self) -> Result:
@@ -232,7 +235,9 @@ class Study:
 
         The first call can take as long as a fit, so it belongs on a worker.
         """
-        return _answer(self.inference, _answer_settings(self.settings), self.column_notes)
+        return _answer(
+            self.inference, self.problem, _answer_settings(self.settings), self.column_notes
+        )
 
     def showing(self, run: Run, step: int, settings: Settings | None = None) -> Study:
         """Return the study with `run` as its current run, at the given step."""
@@ -282,8 +287,10 @@ def _answer_settings(settings: Settings) -> dict[str, object]:
 
 
 @cache_last
-def _answer(inference: Inference, values: dict[str, object], notes: tuple[Note, ...]) -> Result:
+def _answer(
+    inference: Inference, problem: Problem, values: dict[str, object], notes: tuple[Note, ...]
+) -> Result:
     """Compute the exact fit for these values of the settings."""
     settings = Settings().changed(values)
-    run = Run.begin(inference.problem, settings).completed()
-    return Result(run, run.head, inference, settings, column_notes=notes)
+    run = Run.begin(problem, settings).completed()
+    return result_type(problem)(run, run.head, inference, settings, column_notes=notes)

@@ -135,7 +135,7 @@ def test_a_start_outside_the_domain_has_a_fix():
 def test_a_run_that_ends_on_a_mirrored_width_is_reported_with_its_own_intervals():
     options = {"model": "curve", "formula": PEAK[1], "solver": "gauss-newton"}
     study = open_source(PEAK[0], options)
-    mirrored = study.problem.theta_from_raw(np.array([2.5, 4.2, -1.2]))
+    mirrored = study.problem.starting_point((2.5, 4.2, -1.2), 0)
     run = Run.begin(study.problem, study.settings, mirrored).completed()
     result = replace(study.result, run=run, state=run.head)
     assert result.converged and run.head.theta[2] < 0

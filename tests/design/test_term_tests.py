@@ -25,7 +25,10 @@ def answer(data, formula, **options):
 
 
 def by_term(result):
-    return {frozenset(each.term.split(":")): each.test for each in term_tests(result.inference)}
+    return {
+        frozenset(each.term.split(":")): each.test
+        for each in term_tests(result.inference, result.problem)
+    }
 
 
 def random_terms(random):
@@ -80,7 +83,7 @@ def test_f_tests_and_robust_ones_agree_with_anova():
         theirs = smf.ols("y ~ a + I(a**2) + b + g", pd.DataFrame(data)).fit()
         table = sm.stats.anova_lm(theirs, typ=2, robust=robust).loc[["a", "I(a ** 2)", "b", "g"]]
         result = answer(data, "y ~ a + a^2 + b + g", robust=bool(robust))
-        found = [each.test for each in term_tests(result.inference)]
+        found = [each.test for each in term_tests(result.inference, result.problem)]
         assert [each.statistic for each in found] == approx(table["F"].tolist())
         assert [each.p_value for each in found] == approx(table["PR(>F)"].tolist())
 
@@ -99,7 +102,7 @@ def test_a_restricted_fit_that_is_slow_to_reach_is_refitted(monkeypatch):
 
     def statistics():
         result = answer(data, "y ~ c*h + b", model="poisson", exposure="w")
-        return [each.test.statistic for each in term_tests(result.inference)]
+        return [each.test.statistic for each in term_tests(result.inference, result.problem)]
 
     quick = statistics()
     monkeypatch.setattr(restriction, "MAX_PASSES", 0)
@@ -121,6 +124,10 @@ def test_interactions_of_large_values_keep_their_digits():
     assert answer(data, "y ~ a*b*h").raw == approx(np.array(exact, float), rel=1e-12)
 
 
+def compared_with(inference, text):
+    return against(inference, inference.problem, text)
+
+
 @pytest.mark.parametrize(
     ("small", "theirs"),
     [("y ~ a + g", "a + g"), ("~ 1", "1"), ("0 + g", "g"), ("I(a + b)", "I(a + b)")],
@@ -135,7 +142,7 @@ def test_against(model, small, theirs):
     frame = pd.DataFrame(data).dropna()
     big, little = (smf.glm(f"y ~ {x}", frame, family=family).fit() for x in ("a*g + b", theirs))
     df, rise = big.df_model - little.df_model, little.deviance - big.deviance
-    test = against(answer(data, "y ~ a*g + b", model=model).inference, small).test
+    test = compared_with(answer(data, "y ~ a*g + b", model=model).inference, small).test
     assert (test.df, test.statistic) == (
         df,
         approx(rise / df / big.scale if model == "linear" else rise),
@@ -161,7 +168,7 @@ def test_fits_that_cannot_be_compared_say_why(formula, options, obstacle):
 
 def test_kept_fits_are_compared_in_either_order_and_only_on_the_same_data():
     big, small = (answer(mixed(), f"y ~ {x}").inference for x in ("a*g", "a"))
-    assert compare(big, small) == compare(small, big) == against(big, "a")
+    assert compare(big, small) == compare(small, big) == compared_with(big, "a")
     edited = mixed()
     edited["a"][0] += 1
     assert compare(big, answer(edited, "y ~ a").inference).obstacle is comparison.OTHER_DATA
@@ -185,7 +192,7 @@ def test_a_curve_is_tested_against_a_special_case_of_it():
     test = compare(big.inference, small.inference).test
     assert (test.df, test.statistic) == (1, approx(rise / (full / 297)))
     assert compare(big.inference, other.inference).obstacle is comparison.NOT_NESTED
-    wanted = against(answer(data, "y ~ a + a^2").inference, "a").test.statistic
+    wanted = compared_with(answer(data, "y ~ a + a^2").inference, "a").test.statistic
     assert compare(parabola.inference, line.inference).test.statistic == approx(wanted)
 
 

@@ -269,7 +269,8 @@ def test_a_fit_with_more_terms_than_rows_has_effects_and_derived_quantities():
 
 
 def test_standardised_coefficients_are_those_of_standardised_columns(data):
-    found = standardised_coefficients(fit(data, formula="y ~ x + z").inference)
+    result = fit(data, formula="y ~ x + z")
+    found = standardised_coefficients(result.inference, result.problem)
     scaled = data[["x", "y", "z"]].apply(stats.zscore)
     theirs = smf.ols("y ~ x + z", scaled).fit()
     assert found.value[1:] == approx(theirs.params.values[1:])

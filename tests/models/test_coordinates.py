@@ -9,6 +9,7 @@ from linreg_gui.models import coordinates
 from linreg_gui.presentation.worked.topics import TOPICS, worked
 from linreg_gui.study.actions.playback import forward
 from linreg_gui.study.actions.steering import steer
+from linreg_gui.study.runs.diagnosis import distance_to_optimum
 from tests.samples import column, sample, study_of
 
 
@@ -43,7 +44,7 @@ def test_a_run_with_sparse_coordinates_is_steered_and_explained(model, monkeypat
     def shown():
         study = forward(steer(forward(study_of(model), 2), {"standardize": False}), 1)
         assert all(worked(study, topic) for topic in TOPICS)
-        return [*study.result.raw, study.problem.distance(study.state.theta)]
+        return [*study.result.raw, distance_to_optimum(study.problem, study.state.theta)]
 
     dense = shown()
     monkeypatch.setattr(coordinates, "MAX_DENSE", 0)

@@ -22,10 +22,10 @@ def has_slopes(problem: Problem) -> bool:
 @np.errstate(all="ignore")
 def coefficients_chart(scene: Scene) -> Figure:
     """Draw a forest plot of the coefficients, without the intercept. Of many, show the largest."""
-    inference = scene.study.inference
-    problem, standardised = inference.problem, standardised_coefficients(inference)
-    if standardised is None or problem.no_optimum:
+    inference, problem = scene.study.inference, scene.study.problem
+    if not isinstance(problem, TermsProblem) or problem.no_optimum:
         return message("This fit has no coefficients to compare.")
+    standardised = standardised_coefficients(inference, problem)
     rows = np.flatnonzero(np.isfinite(standardised.value))
     keys = []
     if len(rows) > MAX_TERMS:

@@ -31,7 +31,7 @@ from linreg_gui.inference.effects.means import in_y_units, ratio_exponent
 from linreg_gui.inference.effects.predictors import Grouping, Varied, predictors_of
 from linreg_gui.inference.quantity import Interval
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.presentation.effects import mean_name
 from linreg_gui.study.results.effects import has_effects, selected_predictor
 
@@ -66,7 +66,7 @@ def mean_marks(
     return marks
 
 
-def _y_axis(problem: Problem) -> Axis:
+def _y_axis(problem: FittedModel) -> Axis:
     """The y axis of the effect plots. It is logarithmic if the target is a logarithm."""
     of_log = bool(problem.design.transform and ratio_exponent(problem))
     return target_axis(problem.design, mean_name(problem), logarithmic=of_log)

@@ -12,26 +12,26 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_of, sample_rows
 from linreg_gui.inference.effects.grid import marginal_predictor
 from linreg_gui.inference.effects.predictors import Grouping, Number, Varied
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.problem import Problem
 
 MAX_ROWS = 1000
 BINS, ROWS_IN_A_BIN = 12, 20
 
 
 @cache_last
-def _fitted_linear_predictor(problem: Problem) -> Floats:
+def _fitted_linear_predictor(problem: FittedModel) -> Floats:
     return problem.predictor_on(problem.design, problem.best_scaled)
 
 
-def _line_at(problem: Problem, along: Values, split: Split, lines: Ints) -> Floats:
+def _line_at(problem: FittedModel, along: Values, split: Split, lines: Ints) -> Floats:
     """The linear predictor on the plot's lines. It is NaN where it is not estimable."""
     held = {name: values[lines] for name, values in split.values.items()}
     h = marginal_predictor(problem, {**along, **held})
     return np.where(h.estimable, h.value, np.nan)
 
 
-def partial_residuals(problem: Problem, predictor: Varied, split: Split) -> list[Points]:
+def partial_residuals(problem: FittedModel, predictor: Varied, split: Split) -> list[Points]:
     """The points of each line, in y's units. A category's levels are at 0, 1, 2…
 
     Under a log link the residual is a ratio. A probability has binned residuals.
@@ -56,7 +56,7 @@ def partial_residuals(problem: Problem, predictor: Varied, split: Split) -> list
     return [replace(points.part(lines == n), colour=each) for n, each in enumerate(split.colours)]
 
 
-def _binned(problem: Problem, number: Number, split: Split, line: int) -> Points:
+def _binned(problem: FittedModel, number: Number, split: Split, line: int) -> Points:
     """The line plus the mean residual, in bins with about equal numbers of the line's rows."""
     design, rows = problem.design, split.lines == line
     x, weights = design.values[number.column][rows], design.all_weights[rows]

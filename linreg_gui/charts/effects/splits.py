@@ -12,8 +12,8 @@ from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.core.formatting import rounded_to, shortened
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.inference.effects.predictors import Grouping, Varied, partners, predictors_of
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.problem import Problem
 
 QUANTILES = 0.1, 0.5, 0.9
 
@@ -48,14 +48,14 @@ def _can_split(predictor: Varied) -> bool:
     return not isinstance(predictor, Grouping) or len(predictor) <= RUN_COLOURS
 
 
-def _first_colour(problem: Problem, grouping: Grouping) -> int:
+def _first_colour(problem: FittedModel, grouping: Grouping) -> int:
     """The index of a category's first colour, which follows those of earlier categories."""
     earlier = takewhile(lambda each: each is not grouping, predictors_of(problem.design).values())
     splitting = (each for each in earlier if _can_split(each) and partners(problem, each))
     return sum(len(each) for each in splitting if isinstance(each, Grouping))
 
 
-def split_for(problem: Problem, predictor: Varied) -> Split:
+def split_for(problem: FittedModel, predictor: Varied) -> Split:
     """Split by the first predictor that interacts with this one and has few enough levels."""
     design = problem.design
     others = partners(problem, predictor) if problem.outputs == 1 else []

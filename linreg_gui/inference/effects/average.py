@@ -23,8 +23,9 @@ from linreg_gui.inference.effects.slopes import changing_terms, curve_slopes, te
 from linreg_gui.inference.effects.table import EstimateTable, for_each_class, wald_columns
 from linreg_gui.inference.quantity import Quantity
 from linreg_gui.inference.standard_errors import Inference
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 
 MAX_LEVELS = 100
 """Each level takes a pass over the rows."""
@@ -70,10 +71,10 @@ def average_effects(inference: Inference, only: Varied | None = None) -> Estimat
     return EstimateTable("effects", labels, wald_columns(estimate, inference.level), remarks=notes)
 
 
-def _averages(problem: Problem, predictors: Sequence[Varied]) -> Quantity:
+def _averages(problem: FittedModel, predictors: Sequence[Varied]) -> Quantity:
     """The effects as (responses, effects), in one pass over the rows."""
     design, weights = problem.design, observation_weights(problem)
-    rows_of = _TermRows if problem.terms else _CurveRows
+    rows_of = _TermRows if isinstance(problem, TermsProblem) else _CurveRows
     places = {
         each: changing_terms(design.basis, each) for each in predictors if isinstance(each, Number)
     }
@@ -114,7 +115,7 @@ class _Rows(ABC):
     """A block of rows, with the gradient of h and the response at each."""
 
     def __init__(
-        self, problem: Problem, values: Values, offset: Floats | float, weights: Floats
+        self, problem: FittedModel, values: Values, offset: Floats | float, weights: Floats
     ) -> None:
         self.problem, self.values, self.weights = problem, values, weights
         self.scaled = np.atleast_2d(problem.best_scaled)

@@ -1,6 +1,7 @@
 """Derived quantities: expressions in the coefficients, with errors by the delta method."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -25,9 +26,7 @@ from linreg_gui.design.expression.tree import walk
 from linreg_gui.inference.effects.table import EstimateTable, wald_columns
 from linreg_gui.inference.quantity import Quantity
 from linreg_gui.inference.standard_errors import Inference
-from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
-from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 
 OPERATIONS = {*ELEMENTARY, "+", "-", "*", "/", "^", "negative"}
 PATH_POINTS = 401
@@ -62,30 +61,35 @@ def read_derived(text: str, names: Sequence[str]) -> Expression:
     return expression
 
 
-def usable_names(problem: Problem) -> list[str]:
+def usable_names(problem: FittedModel) -> list[str]:
     """The coefficients, and a curve's parameters, which stand for their value in each group."""
-    parameters = problem.parameters if isinstance(problem, CurveProblem) else []
+    labels = problem.coefficient_labels
+    parameters = (parameter for label in labels if (parameter := label.get("parameter")))
     return list(dict.fromkeys([*problem.coefficient_names, *parameters]))
 
 
+def _separate_parameters(problem: FittedModel) -> dict[str, dict[str, Expression]]:
+    """For each fitted group, the coefficient that each of its own parameters stands for."""
+    groups: dict[str, dict[str, Expression]] = defaultdict(dict)
+    labels = problem.coefficient_labels
+    for label in (labels[place] for place in problem.kept):
+        if (group := label.get("group")) is not None:
+            groups[group][str(label["parameter"])] = Name(str(label["term"]))
+    return groups
+
+
 def _for_each_group(
-    problem: Problem, definitions: Mapping[str, str | Expression]
+    problem: FittedModel, definitions: Mapping[str, str | Expression]
 ) -> dict[str, Expression]:
     """Parse the definitions. One that uses a separate parameter becomes one for each group."""
-    expressions, usable, names = {}, usable_names(problem), problem.coefficient_names
+    expressions, usable, names = {}, usable_names(problem), set(problem.coefficient_names)
     for term, given in definitions.items():
         expression = read_derived(given, usable) if isinstance(given, str) else given
-        if isinstance(problem, GroupedCurveProblem) and set(expression.names) - set(names):
-            for group, places in zip(
-                problem.fit.groups.labels, problem.places[problem.fitted], strict=True
-            ):
-                own = {
-                    name: Name(names[at])
-                    for name, at in zip(problem.parameters, places, strict=True)
-                }
-                expressions[f"{term}[{group}]"] = substitute(expression, own)
-        else:
+        if names.issuperset(expression.names):
             expressions[term] = expression
+        else:
+            for group, own in _separate_parameters(problem).items():
+                expressions[f"{term}[{group}]"] = substitute(expression, own)
     return expressions
 
 
@@ -108,7 +112,8 @@ def derived_quantities(
         value, *jacobian = Program([expression, *slopes])(point)
         quantity = coefficients.chained(np.array([value]), np.array([jacobian]))
         row = wald_columns(quantity.estimate(inference.covariance), inference.level)
-        free = [place for place in places if place in problem.kept and not problem.on_bound[place]]
+        gradients = zip(places, coefficients.gradient, strict=True)
+        free = [place for place, gradient in gradients if place in problem.kept and gradient.any()]
         if not np.isfinite(row["estimate"][0]):
             row = dict.fromkeys(row, np.array([np.nan]))
             cause = "it depends on which aliased term is dropped"

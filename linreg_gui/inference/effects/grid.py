@@ -18,8 +18,9 @@ from linreg_gui.inference.effects.predictors import (
 )
 from linreg_gui.inference.effects.slopes import changing_terms, curve_slopes, term_slopes
 from linreg_gui.inference.quantity import Quantity
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.terms_problem import TermsProblem
 
 MAX_CELLS = 30_000_000
 
@@ -32,7 +33,7 @@ def crossed(*axes: Values) -> dict[str, Floats]:
 
 
 @cache_last
-def column_means(problem: Problem) -> dict[str, float]:
+def column_means(problem: FittedModel) -> dict[str, float]:
     weights = observation_weights(problem)
     return {
         name: float(np.average(x, weights=weights)) for name, x in problem.design.values.items()
@@ -40,12 +41,12 @@ def column_means(problem: Problem) -> dict[str, float]:
 
 
 @cache_last
-def _groupings(problem: Problem) -> list[Grouping]:
+def _groupings(problem: FittedModel) -> list[Grouping]:
     return [each for each in predictors_of(problem.design).values() if isinstance(each, Grouping)]
 
 
 @cache_last
-def _nesting(problem: Problem) -> dict[Grouping, tuple[Grouping, Ints]]:
+def _nesting(problem: FittedModel) -> dict[Grouping, tuple[Grouping, Ints]]:
     """Map each nested category to its outer category, and to the outer level of each of its levels.
 
     Of several such outer categories, it is the one with the most levels.
@@ -63,7 +64,7 @@ def _nesting(problem: Problem) -> dict[Grouping, tuple[Grouping, Ints]]:
 
 
 def _grid_cells(
-    problem: Problem, points: Values, columns: Collection[str], terms: int
+    problem: FittedModel, points: Values, columns: Collection[str], terms: int
 ) -> tuple[dict[str, Floats], Floats]:
     """Complete some points with the other `columns`, for an average over categories.
 
@@ -101,7 +102,7 @@ def _averaged(weights: Floats, values: Floats) -> Floats:
     return np.asarray(np.where(weights == 0, 0, by_point * weights).sum(axis=-1))
 
 
-def _mean_terms(problem: Problem, points: Values, number: Number | None) -> Floats:
+def _mean_terms(problem: FittedModel, points: Values, number: Number | None) -> Floats:
     """(terms, points): each term, or its slope, averaged over just the categories that it reads."""
     basis, terms = problem.design.basis, problem.design.basis.terms
     varied = {*points, *(name for each in _groupings(problem) for name in each.columns)}
@@ -121,18 +122,20 @@ def _mean_terms(problem: Problem, points: Values, number: Number | None) -> Floa
     return means
 
 
-def _nested_pairs(problem: Problem) -> Sequence[tuple[Grouping, Grouping]]:
+def _nested_pairs(problem: FittedModel) -> Sequence[tuple[Grouping, Grouping]]:
     """Each nested category with its outer category."""
     return [(inner, outer) for inner, (outer, _) in _nesting(problem).items()]
 
 
 @np.errstate(all="ignore")
-def marginal_predictor(problem: Problem, points: Values, number: Number | None = None) -> Quantity:
+def marginal_predictor(
+    problem: FittedModel, points: Values, number: Number | None = None
+) -> Quantity:
     """h, or its slope in a `number`, at points that give some columns, averaged over the grid.
 
     It has no offset, and is (points,) or (outputs, points).
     """
-    if problem.terms:
+    if isinstance(problem, TermsProblem):
         return Quantity.of_terms(problem, _mean_terms(problem, points, number))
     values, weights = _grid_cells(problem, points, problem.design.values, len(problem.best_raw))
     at = curve_slopes(problem, number, values) if number else Quantity.predictor(problem, values)

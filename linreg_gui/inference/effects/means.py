@@ -19,7 +19,7 @@ from linreg_gui.inference.effects.tukey import tukey_critical_value, tukey_p_val
 from linreg_gui.inference.quantity import Estimate, Interval, Quantity
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.families.links import LOG, LOGIT
-from linreg_gui.models.problem import Problem
+from linreg_gui.models.fitted_model import FittedModel
 
 MAX_MEANS = 2000
 MAX_DIFFERENCES = 1225  # all pairs of 50 levels
@@ -57,7 +57,7 @@ def in_y_units(h: Quantity, inference: Inference) -> Means:
     return Means(interval, np.abs(slope) * estimate.std_error)
 
 
-def ratio_exponent(problem: Problem) -> float | None:
+def ratio_exponent(problem: FittedModel) -> float | None:
     """k, if exp(k·Δh) is a ratio of means, of medians or of odds."""
     transform, link = problem.design.transform, problem.family.link
     if transform is None:

@@ -12,8 +12,8 @@ from linreg_gui.design.factors import Component, Factor, FactorValues, Power, Va
 from linreg_gui.design.terms import Basis, Term
 from linreg_gui.inference.effects.predictors import Number
 from linreg_gui.inference.quantity import Quantity
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.problem import Problem
 
 STEP = 1e-5
 """The relative step of a central difference, which leaves about ten digits."""
@@ -64,7 +64,7 @@ def _factor_slope(factor: Factor, rows: FactorValues) -> Floats | float:
     return rows.expanded(factor.variable, factor.expansion, slopes=True)[factor.index]
 
 
-def curve_slopes(problem: Problem, number: Number, values: Values) -> Quantity:
+def curve_slopes(problem: FittedModel, number: Number, values: Values) -> Quantity:
     """A curve's slope at some points, by central differences. They stay on x's side of 0."""
     x, (low, high) = values[number.column], problem.design.ranges[number.column]
     step = np.full_like(x, STEP * (high - low))

@@ -8,15 +8,12 @@ from linreg_gui.models.terms_problem import TermsProblem
 
 
 @np.errstate(all="ignore")
-def standardised_coefficients(inference: Inference) -> Estimate | None:
+def standardised_coefficients(inference: Inference, problem: TermsProblem) -> Estimate:
     """Each coefficient times its term's SD, in the order of `coefficient_names`.
 
     With the identity link they are also divided by y's SD. The SDs use the fit's weights and
-    count as constants. The intercept has NaN, and a model that is not a sum of terms has `None`.
+    count as constants. The intercept has NaN.
     """
-    problem = inference.problem
-    if not isinstance(problem, TermsProblem):
-        return None
     factor, design = problem.factor, problem.design
     scales = factor.deviations(factor.raw_x)
     if problem.family.link.is_identity:

@@ -241,6 +241,11 @@ class CurveProblem(SolverProblem, FittedModel):
         identified[self.kept[self._identified.confounded]] = False
         return identified
 
+    def raw_gradients(self, places: Ints) -> tuple[Floats, Floats]:
+        values, gradients = super().raw_gradients(places)
+        gradients[self.on_bound[places]] = 0
+        return values, gradients
+
     def carry_from(self, other: SolverProblem) -> Floats:
         """The matrix from another problem's θ. NaN unless that fits the same parameters."""
         same = isinstance(other, CurveProblem) and other.equation_text == self.equation_text

@@ -155,6 +155,10 @@ class Family(ABC):
         """The number of observations in each row, if the weights are frequencies."""
         return None
 
+    def pseudo_r_squared_label(self, design: Design) -> str:
+        """The name of 1 − deviance / null deviance."""
+        return "Pseudo-R² (deviance explained)"
+
     # Prediction error
 
     def row_errors(self, h: Floats, y: Floats) -> Floats:
@@ -225,6 +229,11 @@ class ClassFamily(DiscreteFamily):
     mean_label = "probability"
     error_label = "log loss"
     canonical = True
+
+    def pseudo_r_squared_label(self, design: Design) -> str:
+        """Without trials the saturated likelihood is 1, which gives McFadden's definition."""
+        one_trial = design.trials is None
+        return "McFadden's pseudo-R²" if one_trial else super().pseudo_r_squared_label(design)
 
     def row_errors(self, h: Floats, y: Floats) -> Floats:
         return self.derivatives(h, y).value

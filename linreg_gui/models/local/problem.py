@@ -48,6 +48,7 @@ def _smoother(design: Design) -> Smoother:
 class LocalProblem(SolverProblem, FittedModel):
     """Local linear regression. `line` is the kernel-weighted fit at the query point."""
 
+    has_quadratic_loss = True
     query: dict[str, float]  # the point at which the coefficients hold
 
     def __init__(

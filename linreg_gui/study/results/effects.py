@@ -20,8 +20,6 @@ from linreg_gui.inference.effects.predictors import (
     predictors_of,
 )
 from linreg_gui.inference.effects.table import EstimateTable, Kind
-from linreg_gui.models.curve.peaks import peak_measures
-from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.results.step_fit import StepFit
@@ -124,11 +122,8 @@ def slopes_in(result: StepFit) -> Compared:
 
 
 def derived_definitions(result: StepFit) -> dict[str, str | Expression]:
-    """The area and the FWHM of each of a curve's peaks, and then the user's own quantities."""
-    problem = result.problem
-    if isinstance(problem, CurveProblem) and result.converged:
-        return {**peak_measures(problem.equation), **result.given.derive}
-    return dict(result.given.derive)
+    """The model's own derived quantities, and then the user's."""
+    return {**result.own_quantities, **result.given.derive}
 
 
 @cache_last

@@ -7,10 +7,8 @@ from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
 from linreg_gui.inference.calibration import calibration_notes, has_inverse_interval, inverse_notes
 from linreg_gui.inference.checks import check_obstacle
-from linreg_gui.inference.curve_intervals import open_ended
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
 from linreg_gui.inference.violations import quick_violations, violations
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.optim.state import Status
 from linreg_gui.study.results.effects import notes_on_estimates
@@ -30,9 +28,7 @@ def notes_on(result: StepFit) -> list[Note]:
         violated = violations if result.given.checks else quick_violations
         notes += [inference.covariance.caution(), *violated(inference)]
         notes += calibration_notes(inference)
-        if inference.profiled:
-            errors, ends = inference.coefficients.std_error, inference.coefficient_intervals
-            notes.append(open_ended(problem.coefficient_names, errors, ends))
+        notes += inference.notes_on_intervals()
     if result.given.checks and result.converged and not inference.obstacle:
         notes.append(check_obstacle(inference))
     notes += notes_on_estimates(result)
@@ -47,7 +43,7 @@ def notes_on(result: StepFit) -> list[Note]:
     unweighted = by_column and not inference.new_weight and NO_NEW_WEIGHT not in notes
     if result.measured and not has_inverse_interval(problem):
         notes.append(Remark("x from y has an interval only in least squares and logistic fits."))
-    elif unweighted and result.intervals and (result.measured or isinstance(problem, LocalProblem)):
+    elif unweighted and result.intervals and (result.measured or result.curve):
         notes.append(NO_NEW_WEIGHT)
     notes += [note for note in design.table.notes if not note.fixes]
     notes += [*design.notes, *result.column_notes]

@@ -6,18 +6,12 @@ Each is declared once with `@section`, which also makes it an attribute of a Pyt
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from functools import wraps
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from linreg_gui.inference.effects.standardised import standardised_coefficients
 from linreg_gui.inference.effects.table import EstimateTable
-from linreg_gui.inference.term_tests import effect_size
-from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
-from linreg_gui.models.local.problem import LocalProblem
-from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.preparation.catalogue import to_dict
 from linreg_gui.preparation.table import learnt_by
 from linreg_gui.study.results.effects import (
@@ -35,7 +29,6 @@ FORMAT = 1
 
 Condition = Callable[[StepFit], object]
 Rows = list[dict[str, Any]]
-Kind = TypeVar("Kind")
 Compute = TypeVar("Compute", bound=Callable[[StepFit], Any])
 
 
@@ -69,28 +62,9 @@ def section(when: Condition | None = None) -> Callable[[Compute], Compute]:
     return declare
 
 
-def section_for(
-    *, of: type[Kind]
-) -> Callable[[Callable[[StepFit, Kind], Rows]], Callable[[StepFit], Rows]]:
-    """Declare a section that only one kind of problem has. For the others it has no rows."""
-
-    def declare(compute: Callable[[StepFit, Kind], Rows]) -> Callable[[StepFit], Rows]:
-        @section(when=lambda result: isinstance(result.problem, of))
-        @wraps(compute)
-        def rows(result: StepFit) -> Rows:
-            return compute(result, result.problem) if isinstance(result.problem, of) else []
-
-        return rows
-
-    return declare
-
-
-def as_dict(result: StepFit) -> dict[str, Any]:
-    return {
-        key: compute(result)
-        for key, (compute, when) in SECTIONS.items()
-        if when is None or when(result)
-    }
+def own_sections(*keys: str) -> None:
+    """Reserve places for sections that only some kinds of model have. See `Result.own_sections`."""
+    SECTIONS.update(dict.fromkeys(keys, Section(lambda result: [], when=lambda result: False)))
 
 
 def finite(value: Any) -> Any:
@@ -114,10 +88,13 @@ def records(columns: Mapping[str, Any]) -> Rows:
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
 
+def labelled_rows(labels: Sequence[Mapping[str, Any]], columns: Mapping[str, Any]) -> Rows:
+    """`records`, each preceded by its labels."""
+    return [{**label, **row} for label, row in zip(labels, records(columns), strict=True)]
+
+
 def estimate_rows(table: EstimateTable) -> Rows:
-    return [
-        {**label, **row} for label, row in zip(table.labels, records(table.columns), strict=True)
-    ]
+    return labelled_rows(table.labels, table.columns)
 
 
 @section()
@@ -127,36 +104,10 @@ def rows_left_out(result: StepFit) -> int:
 
 @section()
 def coefficients(result: StepFit) -> Rows:
-    """The coefficient table. A local model has a `curve` instead."""
-    if isinstance(result.problem, LocalProblem):
-        return []
-    rows = zip(result.problem.coefficient_labels, records(result.coefficient_columns), strict=True)
-    return [{**label, **row} for label, row in rows]
+    return labelled_rows(result.problem.coefficient_labels, result.coefficient_columns)
 
 
-@section(when=lambda result: isinstance(result.problem, TermsProblem))
-def standardised(result: StepFit) -> Rows:
-    """The standardised coefficients. Only the optimum has them."""
-    problem, inference = result.problem, result.inference
-    if not result.converged or problem.no_optimum:
-        return []
-    if (estimate := standardised_coefficients(inference)) is None:
-        return []
-    value, low, high = estimate.interval(inference.level)
-    columns = {"estimate": value, "std_error": estimate.std_error, "ci_low": low, "ci_high": high}
-    rows = zip(problem.coefficient_labels, records(columns), strict=True)
-    return [{**label, **row} for label, row in rows if row["estimate"] is not None]
-
-
-@section_for(of=GroupedCurveProblem)
-def groups(result: StepFit, problem: GroupedCurveProblem) -> Rows:
-    """The table of groups by parameters: each estimate, and then its error and interval."""
-    columns = result.coefficient_columns
-    table: dict[str, Any] = {"group": np.array(problem.groups.labels, dtype=object)}
-    for key in ("estimate", "std_error", "ci_low", "ci_high"):
-        names = [name + f"_{key}" * (key != "estimate") for name in problem.parameters]
-        table |= zip(names, problem.by_group(columns[key]).T, strict=True)
-    return records(table)
+own_sections("standardised", "groups")
 
 
 @section()
@@ -169,7 +120,7 @@ def statistics(result: StepFit) -> dict[str, Any]:
 def term_tests(result: StepFit) -> Rows:
     rows = []
     for term, test in result.term_tests:
-        squares, eta = map(finite, effect_size(result.inference, test))
+        squares, eta = map(finite, result.effect_size(test))
         sizes = {"sum_of_squares": squares, "partial_eta_squared": eta}
         rows.append({"term": term, **_plain(test), **sizes, "gvif": finite(result.gvifs.get(term))})
     return rows
@@ -204,26 +155,7 @@ def preparation(result: StepFit) -> Rows:
     return [to_dict(learnt.step) | {"description": learnt.sentence} for learnt in steps]
 
 
-@section_for(of=LocalProblem)
-def local_line(result: StepFit, problem: LocalProblem) -> Rows:
-    """The coefficients of a local model's line at the query point."""
-    line = zip(problem.coefficient_labels, records({"estimate": result.raw}), strict=True)
-    return [{**label, **row} for label, row in line]
-
-
-@section_for(of=LocalProblem)
-def curve(result: StepFit, problem: LocalProblem) -> Rows:
-    return records(result.curve)
-
-
-@section_for(of=TermsProblem)  # type: ignore[type-abstract]
-def scaled_form(result: StepFit, problem: TermsProblem) -> Rows:
-    """The model as a sum of coefficients times centred and scaled terms."""
-    terms, values = problem.basis.terms * problem.outputs, result.scaled.ravel().tolist()
-    return [
-        {**label, **term.to_dict(), "coefficient": finite(value)}
-        for label, term, value in zip(problem.coefficient_labels, terms, values, strict=True)
-    ]
+own_sections("local_line", "curve", "scaled_form")
 
 
 @section(when=lambda result: result.problem.design.classes)

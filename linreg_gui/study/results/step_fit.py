@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,33 +13,33 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table
+from linreg_gui.design.expression import Expression
 from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert_by_group
 from linreg_gui.inference.checks import assumption_checks
 from linreg_gui.inference.classification import Ranking, class_rates, confusion_matrix
-from linreg_gui.inference.collinearity import generalised_vifs
-from linreg_gui.inference.comparison import Comparison, against, compare
-from linreg_gui.inference.covariance import Covariance
+from linreg_gui.inference.comparison import Comparison
 from linreg_gui.inference.cross_validation import cross_validation
-from linreg_gui.inference.prediction import Predictions, local_curve, predict_rows
+from linreg_gui.inference.prediction import Predictions, predict_rows
 from linreg_gui.inference.residual_tests import Check
+from linreg_gui.inference.restriction import Significance
 from linreg_gui.inference.scoring import Score
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.inference.statistics import fit_statistics
-from linreg_gui.inference.term_tests import TermTest, overall_test, term_tests
-from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.models.local.problem import LocalProblem
+from linreg_gui.inference.term_tests import TermTest, effect_size
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.state import State, Status
 from linreg_gui.study.runs.diagnosis import Diagnosis, diagnose
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
-from linreg_gui.study.settings.problems import rival_problem
 
 
 @dataclass(frozen=True, eq=False)
 class StepFit:
-    """The fit at one step of a run. Each figure is computed when it is first read."""
+    """The fit at one step of a run. Each figure is computed when it is first read.
+
+    What depends on the kind of model is empty here, and is filled in by the classes in `kinds.py`.
+    """
 
     run: Run
     state: State
@@ -48,6 +48,8 @@ class StepFit:
     new_rows: Table | None = None
     measured: tuple[float | tuple[float, ...], ...] = ()  # the readings of y of each unknown x
     column_notes: tuple[Note, ...] = ()  # on columns that were chosen for the user
+
+    no_prediction_cause: ClassVar[str] = "a category is new, or the model is not defined there"
 
     @property
     def problem(self) -> Problem:
@@ -124,12 +126,17 @@ class StepFit:
     @cached_property
     def coefficient_columns(self) -> dict[str, Floats]:
         """Each column of the coefficient table, by its JSON key. Only the optimum has tests."""
-        return {"estimate": self.raw} | self.inference.coefficient_columns(converged=self.converged)
+        tests = self.inference.coefficient_columns(converged=self.converged)
+        return {"estimate": self.raw} | tests | self._own_columns(tests)
+
+    def _own_columns(self, tests: dict[str, Floats]) -> dict[str, Floats]:
+        """Any further columns of the coefficient table."""
+        return {}
 
     @property
     def has_statistics(self) -> bool:
-        """Whether the optimum's statistics apply. For a local model they do at every step."""
-        return self.converged or isinstance(self.problem, LocalProblem)
+        """Whether the optimum's statistics apply."""
+        return self.converged
 
     @property
     def cross_validation(self) -> CrossValidation:
@@ -141,8 +148,8 @@ class StepFit:
     def figures(self) -> list[Statistic]:
         """The fit's statistics, labelled and in the order in which they are shown."""
         problem, inference, validated = self.problem, self.inference, self.cross_validation
-        figures = fit_statistics(inference, self.deviance)
-        of_optimum = [*overall_test(inference), *calibration_statistics(inference)]
+        figures = self._fit_statistics()
+        of_optimum = [*self._overall_test(), *calibration_statistics(inference)]
         if problem.family.reports_dispersion:
             dispersion = problem.pearson_dispersion
             of_optimum.append(Statistic("dispersion", "Dispersion", dispersion, headline=True))
@@ -165,18 +172,38 @@ class StepFit:
             Statistic("cv_method", "", validated.method or np.nan),
         ]
 
+    def _fit_statistics(self) -> list[Statistic]:
+        return fit_statistics(self.inference, self.deviance)
+
+    def _overall_test(self) -> list[Statistic]:
+        """The test that every slope is 0."""
+        return []
+
     @property
     def term_tests(self) -> list[TermTest]:
-        return term_tests(self.inference) if self.converged else []
+        """The test of each term, or of each parameter that differs between groups."""
+        return self._term_tests() if self.converged and not self.inference.obstacle else []
+
+    def _term_tests(self) -> list[TermTest]:
+        return []
+
+    def effect_size(self, test: Significance) -> tuple[float, float]:
+        """The sum of squares and the partial η² of one of `term_tests`, or NaN."""
+        return effect_size(self.inference, test)
 
     @property
     def assumption_checks(self) -> list[Check]:
         return assumption_checks(self.inference) if self.converged else []
 
-    @cached_property
+    @property
     def gvifs(self) -> dict[str, float]:
         """The generalised variance inflation factor of each term of the formula, by name."""
-        return generalised_vifs(self.problem.terms) if self.problem.terms else {}
+        return {}
+
+    @property
+    def own_quantities(self) -> dict[str, Expression]:
+        """The derived quantities that the model reports without being asked, by name."""
+        return {}
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -185,12 +212,12 @@ class StepFit:
         if not (text and self.converged):
             return None
         try:
-            if isinstance(self.problem, CurveProblem):
-                rival = Covariance(rival_problem(self.problem, self.given))
-                return compare(self.inference, Inference(rival))
-            return against(self.inference, text)
+            return self._compared_with(text)
         except InputError as error:  # the text was right for the columns of an earlier fit
             return Comparison(None, Remark(str(error), error.fixes))
+
+    def _compared_with(self, text: str) -> Comparison:
+        return Comparison(None, self.inference.no_tests)
 
     @property
     def score(self) -> Score | None:
@@ -225,7 +252,9 @@ class StepFit:
 
     @cache_last
     def predicted(self, table: Table) -> Predictions:
-        return predict_rows(self.problem, table, self.scaled, self.intervals)
+        return predict_rows(
+            self.problem, table, self.scaled, self.intervals, self.no_prediction_cause
+        )
 
     def predict(self, table: Table) -> dict[str, Any]:
         """Columns of predictions, intervals and extrapolation flags for new rows."""
@@ -251,9 +280,7 @@ class StepFit:
         find = partial(invert_by_group, self.problem, self.scaled, self.intervals)
         return [each for y in self.measured for each in find(y)]
 
-    @cached_property
+    @property
     def curve(self) -> dict[str, Floats]:
-        """A local fit along its first predictor, with any others held at the query point."""
-        if not isinstance(self.problem, LocalProblem):
-            return {}
-        return local_curve(self.problem, self.intervals)
+        """The columns of the fitted curve's table, for a model that has no equation."""
+        return {}

@@ -17,11 +17,12 @@ _UNKNOWN = re.compile(r"[(\[]([^()\[\]]*)[)\]]|([^\s()\[\]]+)|(\S)")
 
 
 class Prompt(NamedTuple):
-    """The words of the field in which the values are typed."""
+    """The field in which the values are typed."""
 
     label: str
     example: str
     help: str
+    column: Column | None = None  # whose kind the values have, if it is not the target
 
 
 MEASURED = Prompt("Measured y", "15  90  (41 43 42)", HOW)
@@ -29,6 +30,7 @@ PROBABILITIES = Prompt(
     "Probability",
     "0.5  0.9",
     "Type probabilities with spaces between them, such as 0.5 for an LD50.",
+    Column("probability", "number", np.zeros(0)),
 )
 
 
@@ -50,9 +52,9 @@ def _parse_reading(word: str, target: Column, options: ReadOptions) -> float:
 
 def unknowns_in(text: str, design: Design) -> tuple[tuple[float, ...], ...]:
     """Parse the readings of each unknown: `15 (88 91)` is two unknowns, the second read twice."""
-    target, options = design.table[design.formula.y], design.table.options
-    if design.classes:
-        target = Column("probability", "number", np.zeros(0))
+    target, options = prompt_for(design).column, design.table.options
+    if target is None:
+        target = design.table[design.formula.y]
     unknowns = []
     for bracketed, single, stray in _UNKNOWN.findall(re.sub(r";|,(?!\d)", " ", text)):
         if stray:

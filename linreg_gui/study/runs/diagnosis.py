@@ -14,7 +14,7 @@ from linreg_gui.data.defaults import two_valued
 from linreg_gui.inference.standard_errors import Inference
 from linreg_gui.models.catalogue import MODELS, model_for
 from linreg_gui.models.problem import Problem
-from linreg_gui.models.solver_problem import SIX_DIGITS
+from linreg_gui.models.solver_problem import SIX_DIGITS, SolverProblem
 from linreg_gui.optim import suggest
 from linreg_gui.optim.catalogue import SOLVERS, solvers_for
 from linreg_gui.optim.objective import Capability
@@ -237,10 +237,17 @@ def _reason_for_stopping(segment: RunSegment, state: State) -> str:
     return "Not converged: the steps have become too small to change anything. "
 
 
+@np.errstate(all="ignore")
+def distance_to_optimum(problem: SolverProblem, theta: Floats) -> float:
+    """The relative distance from θ to the optimum, in standardised coefficients."""
+    error = problem.to_standard @ (theta - problem.objective.optimum)
+    return float(np.linalg.norm(error) / (np.linalg.norm(problem.standard_optimum) or 1))
+
+
 def _steps_left(run: Run, segment: RunSegment, state: State) -> float:
     """Estimate the steps to convergence, from the linear rate or else from the recent losses."""
     problem = run.problem
-    needed = math.log(max(problem.distance(state.theta) / SIX_DIGITS, 2))
+    needed = math.log(max(distance_to_optimum(problem, state.theta) / SIX_DIGITS, 2))
     steady = is_plain_descent(segment.resolved) and not segment.method.decay
     if steady and not above_limit(problem, segment.resolved):
         curvature, alpha = problem.curvature, segment.method.alpha

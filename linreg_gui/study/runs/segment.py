@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
+from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number
+from linreg_gui.core.sampling import sample_rows
 from linreg_gui.models.solver_problem import SolverProblem
 from linreg_gui.optim import suggest
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS, solvers_for
@@ -100,9 +102,21 @@ def above_limit(problem: SolverProblem, resolved: Settings) -> bool:
     return steady and (resolved.alpha or 0) > problem.curvature.stable_limit
 
 
+@cache_last
+def _steepest_row(problem: SolverProblem) -> float:
+    """About the largest curvature that a batch of one row can have."""
+    design = problem.objective_design
+    rows = sample_rows(len(design), 20_000)
+    slopes = problem.slopes(problem.objective.optimum, design.part(rows))
+    steepness = (slopes**2).sum(axis=0) * design.weights_at(rows)
+    return (
+        float((steepness * problem.largest_curvatures(rows)).max()) * len(design) / problem.divisor
+    )
+
+
 def suggested_alpha(problem: SolverProblem, settings: Settings) -> float:
     if batch := batch_of(problem, settings):
-        return suggest.tidy(suggest.for_batches(problem.curvature, batch, problem.steepest_row))
+        return suggest.tidy(suggest.for_batches(problem.curvature, batch, _steepest_row(problem)))
     return suggest.tidy(SOLVERS[settings.solver].alpha(problem.curvature))
 
 

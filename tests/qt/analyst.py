@@ -68,7 +68,7 @@ def estimates(user):
 
 
 def figures(user):
-    return dict(user.tab("coefficients").headline.figures)
+    return dict(user.tab("coefficients").headline.numbers.figures)
 
 
 def ticks(user):

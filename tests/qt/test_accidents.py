@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QComboBox, QLineEdit
 
 from linreg_gui.presentation import coefficient_tables
+from linreg_gui.qt.analyse.notes import NoteList
 from linreg_gui.qt.documents import documents
 from linreg_gui.qt.documents.recovery import data_folder
 from linreg_gui.study.actions import steering
@@ -217,7 +218,7 @@ def test_deleting_a_kept_model_deletes_no_other(user):
 
 def test_a_report_from_the_window_does_not_call_the_target_a_guess(user, tmp_path):
     analyse(user, HOUSES)
-    assert "is a guess" in " ".join(map(str, user.tab("notes").notes))
+    assert "is a guess" in " ".join(map(str, user.tab("notes").findChild(NoteList).notes))
     user.menu(user.window.exports, "export_report_html")
     report = user.name_file(tmp_path / "report.html").read_text("utf-8")
     assert "price" in report and "is a guess" not in report

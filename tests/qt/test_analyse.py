@@ -12,6 +12,7 @@ from statsmodels.genmod.families import Poisson
 from statsmodels.stats.anova import anova_lm
 
 from linreg_gui.data.read import read
+from linreg_gui.qt.analyse.notes import NoteList
 from linreg_gui.qt.settings.column_list import DETAILS
 from linreg_gui.qt.settings.expression_field import completions
 from tests.qt.analyst import (
@@ -203,7 +204,10 @@ def test_conditions_come_from_the_table_or_are_typed(user, shops):
     assert user.find("where").text() == f"region == 'North' and area >= {shops.area[4]:g}"
     rows = shops[(shops.region == "North") & (shops.area >= shops.area[4])]
     assert list(estimates(user).values()) == approx(np.polyfit(rows.area, rows.price, 1)[::-1])
-    assert any(f"{90 - len(rows)} rows" in str(note) for note in user.tab("notes").notes)
+    assert any(
+        f"{90 - len(rows)} rows" in str(note)
+        for note in user.tab("notes").findChild(NoteList).notes
+    )
     user.type("where", "(`staff count` > 2 or year in (2020, 2021)) and region == 'North'")
     user.settle()
     from_column(user, "region", "Fit only", "South")
@@ -268,7 +272,7 @@ def test_a_share_is_held_out_and_a_click_on_validation_chooses(user, shops):
     assert list(estimates(user)) == ["intercept", "area", "area^2", "area^3"]
 
     plot = user.tab("ridge").plot
-    user.choose("penalty", "lasso")
+    user.choose(user.tab("ridge").varied, "lasso")
     user.settle()
     x = np.mean(plot.canvas.box[:2])
     user.click_plot(plot, x, np.mean(plot.canvas.box[2:]))
@@ -307,7 +311,7 @@ def test_a_note_on_reading_has_a_button_that_reads_again(user, tmp_path):
     path.write_text("region,x,y\nEU,0,1\nNA,1,3\nAPAC,2,2\nEU,3,5\nNA,4,4\nAPAC,5,7\n")
     analyse(user, path, x=["x", "region"])
     assert figures(user)["Rows fitted"] == "4"
-    notes = user.tab("notes")
+    notes = user.tab("notes").findChild(NoteList)
     user.press("NA", notes)
     user.settle()
     assert figures(user)["Rows fitted"] == "6"
@@ -338,7 +342,7 @@ def test_a_table_is_copied_with_its_digits_and_its_names_stay_text(user, shops):
     assert float(lines[2][1]) == approx(np.polyfit(shops.area, shops.price, 1)[0], rel=1e-10)
     assert "<table" in QApplication.clipboard().mimeData().html()
     QApplication.clipboard().clear()
-    QTest.mouseClick(user.tab("coefficients").sections["Coefficients"].copy_button, LEFT)
+    QTest.mouseClick(user.tab("coefficients").sections["Coefficients"].table.copy_button, LEFT)
     assert QApplication.clipboard().text().splitlines() == ["\t".join(line) for line in lines]
 
 

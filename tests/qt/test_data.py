@@ -91,7 +91,7 @@ def test_cells_have_sensible_digits_and_edit_in_full(user):
 def test_selection_is_shared_and_excluded_rows_stay_visible(user):
     user.start(HOUSES)
     residuals = user.tab("residuals")
-    user.choose("diagnostic", "residuals")
+    user.choose("view_diagnostic", "residuals")
     residuals, plot, panel = residuals.plot, user.tab("fit").plot, user.tab("data")
     user.cell(panel.table, 1, 0)
     user.settle()

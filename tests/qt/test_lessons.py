@@ -86,7 +86,7 @@ def ink_height(text):
     """The height of the first formula, whose darkest or lightest pixels must be the theme's ink."""
     image = text.document().resource(IMAGE, QUrl("formula:1"))
     colours = (image.pixelColor(x, y) for x in range(image.width()) for y in range(image.height()))
-    assert {c.name() for c in colours if c.alpha() == 255} == {theme.palette_of(text)["ink"]}
+    assert {c.name() for c in colours if c.alpha() == 255} == {theme.current_palette()["ink"]}
     return image.height()
 
 
@@ -149,9 +149,9 @@ def test_a_lecturer_writes_a_lesson_and_hands_it_out(user, tmp_path):
 def draw(user, choice, *points):
     window = user.start()
     user.press(choice)
-    canvas = window.welcome.canvas
+    user.settle()
     for x, y, modifiers in points:
-        user.click(canvas, canvas.position_of(x, y).toPoint(), modifiers)
+        user.click_plot(window.welcome, x, y, modifiers)
     user.settle()
     return window.watch.fit.plot
 
@@ -173,8 +173,9 @@ def test_a_line_follows_the_points_on_a_blank_canvas(user):
 def test_the_first_points_stay_where_they_were_clicked(user):
     window = user.start()
     user.press("Draw points for a line")
-    canvas = window.welcome.canvas
-    spots = {at: canvas.position_of(at, at).toPoint() for at in (1, 9)}
+    user.settle()
+    canvas = window.welcome.canvas.viewport()
+    spots = {at: user.spot(window.welcome, at, at) for at in (1, 9)}
     clicks = {at: canvas.mapTo(window, spot) for at, spot in spots.items()}
     for spot in spots.values():
         user.click(canvas, spot)

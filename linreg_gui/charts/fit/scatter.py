@@ -153,7 +153,7 @@ def axes_of(scene: Scene, scatter: Scatter) -> tuple[Axis, Axis]:
     def fixed(axis: Axis, positions: Floats) -> Axis:
         if not scene.study.canvas or axis.kind != "number" or axis.label not in ("x", "y"):
             return axis
-        return axis.including(np.add(canvas.SPAN, (-0.2, 0.2)), positions, margin=0)
+        return axis.including(*canvas.SPAN, positions, margin=0)
 
     return fixed(scatter.across, scatter.used.x), fixed(scatter.up, scatter.used.y)
 

@@ -7,7 +7,7 @@ from linreg_gui.optim.state import State
 
 def armijo(line: Line, method: Method, state: State) -> Found:
     alpha = method.alpha
-    while line.open:
+    while line.can_continue:
         if line.sufficient(line(alpha), method.c1):
             return Found(alpha)
         alpha /= 2

@@ -25,7 +25,7 @@ def auto(line: Line, method: Method, state: State) -> Found:
         ratio = -float(state.direction.dot(gradient)) / curvature if curvature > 0 else math.inf
         alpha = state.alpha * (ratio if math.isfinite(ratio) else 10)
     level = float(losses.max())
-    while line.open:
+    while line.can_continue:
         trial = line(alpha)
         if trial.slope == line.origin.slope and trial.value <= level:
             alpha *= 1e3  # the step is so short that rounding hides the change in slope

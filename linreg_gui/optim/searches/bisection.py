@@ -12,7 +12,7 @@ FLATNESS = 1e-8
 
 def bisection(line: Line, method: Method, state: State) -> Found:
     low, high, alpha = 0.0, math.inf, method.alpha
-    while line.open and low < alpha < high:
+    while line.can_continue and low < alpha < high:
         trial = line(alpha)
         # Past a hump, h may be flat or falling and yet above h(0). A minimum lies before it.
         past_hump = not line.convex and trial.value > line.origin.value

@@ -16,7 +16,7 @@ def damping(line: Line, method: Method, state: State) -> Found:
         else method.alpha
     )
     rise = 2.0
-    while line.open and mu < MAX_DAMPING:
+    while line.can_continue and mu < MAX_DAMPING:
         if line(mu).value < state.excess:
             return Found(mu, (np.array([mu]),))
         mu, rise = mu * rise, 2 * rise

@@ -57,7 +57,7 @@ class Line:
         return h
 
     @property
-    def open(self) -> bool:
+    def can_continue(self) -> bool:
         """Whether the search may go on: trials remain, and the direction is a descent direction."""
         return len(self.trials) < MAX_TRIALS and -math.inf < self.origin.slope < 0
 

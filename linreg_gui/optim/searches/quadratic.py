@@ -9,11 +9,11 @@ MAX_FACTOR = 1e3
 
 
 def quadratic(line: Line, method: Method, state: State) -> Found:
-    if not line.open:
+    if not line.can_continue:
         return Found(0.0)
     trial = line(method.alpha)
     ceiling = MAX_FACTOR
-    while line.open:
+    while line.can_continue:
         lowest = line.parabola_minimum(trial)
         trial = line(min(max(MIN_FACTOR * trial.alpha, lowest), ceiling * trial.alpha))
         if line.sufficient(trial, method.c1):

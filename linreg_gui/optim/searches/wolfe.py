@@ -9,7 +9,7 @@ from linreg_gui.optim.state import State, Trial
 
 def wolfe(line: Line, method: Method, state: State) -> Found:
     low, high, alpha = line.origin, None, method.alpha
-    while line.open:
+    while line.can_continue:
         trial = line(alpha)
         decreased = line.sufficient(trial, method.c1)
         if decreased and abs(trial.slope) <= -method.c2 * line.origin.slope:

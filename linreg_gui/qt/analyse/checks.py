@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.presentation import check_tables
 from linreg_gui.presentation.result_tables import checks_grid, confusion_grid
 from linreg_gui.qt.analyse.notes import NoteList
-from linreg_gui.qt.analyse.sections import INDENT, Content, Scrolling, TableSection
+from linreg_gui.qt.analyse.sections import INDENT, TableSection
 from linreg_gui.qt.settings.form import SettingsForm
-from linreg_gui.qt.widgets.basics import row
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.table.text_table import Content
+from linreg_gui.qt.widgets.basics import Scrolling, check_box, row
 from linreg_gui.qt.widgets.number import Slider
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
@@ -51,13 +51,11 @@ class ChecksPanel(Scrolling):
         exported.setObjectName("checks")
         export_row = row(exported, margin=INDENT)
         tests = _TestsSection(workbench, export_row)
-        super().__init__(problems, confusion, threshold, rates, tests, export_row)
+        super().__init__(problems, confusion, threshold, rates, tests, export_row, None)
         self._exported = exported
         self.problems, self.confusion, self.rates, self.tests = problems, confusion, rates, tests
         self.slider, self._threshold = slider, threshold
-        workbench.controller.controls_changed.connect(self._sync)
-        if workbench.controller.controls:
-            self._sync(workbench.controller.controls)
+        workbench.controller.follow(workbench.controller.controls_changed, self._sync)
 
     @Slot(object)
     def _sync(self, controls: ControlState) -> None:

@@ -9,11 +9,11 @@ from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.analyse.derived import DerivedField
 from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
-from linreg_gui.qt.analyse.sections import INDENT, DraftedSection, Scrolling, TableSection, Tabulate
+from linreg_gui.qt.analyse.sections import INDENT, DraftedSection, TableSection, Tabulate
 from linreg_gui.qt.settings.expression_field import ExpressionField
 from linreg_gui.qt.settings.parameters import ParametersForm
 from linreg_gui.qt.table.text_table import GridPanel
-from linreg_gui.qt.widgets.basics import label, row, stack
+from linreg_gui.qt.widgets.basics import Scrolling, label, row, stack
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.results.effects import derived_in
 from linreg_gui.study.results.result import Result
@@ -40,10 +40,6 @@ def _term_tests_remark(result: Result) -> str:
     return READING if _term_tests(result).rows else ""
 
 
-class AgainstField(ExpressionField):
-    setting = "against"
-
-
 class CoefficientsPanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -68,14 +64,15 @@ class CoefficientsPanel(QWidget):
         self.comparison = TableSection(
             workbench, "Nested model test", lambda result: NO_TABLE, comparison_line
         )
-        field = AgainstField(workbench, "The Compare page tests models too.", "a smaller formula")
+        hint = "The Compare page tests models too."
+        field = ExpressionField(workbench, "against", hint, "a smaller formula")
         self._against = row(label("Test against", muted=True), field, margin=INDENT)
         self.standardised = TableSection(
             workbench, "Standardised coefficients", coefficient_tables.standardised_grid
         )
         self._derive = DerivedField(workbench, brief=True)
         others = self.tests, self.standardised, self.comparison, self._against
-        tables = Scrolling(self.parameters, *self.sections.values(), self._derive, *others)
+        tables = Scrolling(self.parameters, *self.sections.values(), self._derive, *others, None)
         stack(self, self.headline, tables, self.notes)
         workbench.view_changed.connect(self._sync)
         self._sync()

@@ -9,8 +9,8 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import listing
 from linreg_gui.inference.effects.derived import read_derived, usable_names
 from linreg_gui.qt.analyse.effects import EstimateSection
-from linreg_gui.qt.analyse.sections import INDENT, Scrolling
-from linreg_gui.qt.widgets.basics import described, label, row, stack
+from linreg_gui.qt.analyse.sections import INDENT
+from linreg_gui.qt.widgets.basics import Scrolling, described, label, row, stack
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.results.effects import derived_in
@@ -45,10 +45,8 @@ class DerivedField(QWidget):
         self.help = label(wrap=True, muted=True)
         line = row(label("Derive", muted=True), self.field) if brief else self.field
         stack(self, line, self.help, margin=INDENT, gap=INDENT)
-        workbench.controller.caught_up.connect(self._sync)
         workbench.controller.opened.connect(self.field.clear)
-        if workbench.controller.controls:
-            self._sync(workbench.controller.controls)
+        workbench.controller.follow(workbench.controller.caught_up, self._sync)
 
     @Slot()
     def _commit(self) -> None:
@@ -84,4 +82,4 @@ class DerivedPanel(QWidget):
         typed = DerivedField(workbench)
         self.field, self.help = typed.field, typed.help
         self.section = EstimateSection(workbench, SETTINGS["derive"].label, derived_in)
-        stack(self, typed, Scrolling(self.section))
+        stack(self, typed, Scrolling(self.section, None))

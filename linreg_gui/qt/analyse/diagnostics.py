@@ -9,7 +9,7 @@ from linreg_gui.charts.support import support_for
 from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import stack
-from linreg_gui.qt.widgets.choice import QuietChoice
+from linreg_gui.qt.widgets.view_options import view_choice
 from linreg_gui.qt.workbench import Workbench
 
 
@@ -19,12 +19,8 @@ class DiagnosticsPanel(QWidget):
         self._workbench = workbench
         self.overview = GridPlot(workbench, "Residual plots", overview_chart)
         self.plot = Plot(workbench, "Residuals", diagnostic_chart)
-        self.tools = QuietChoice(
-            "Residual plot",
-            "Show the standard plots together, or one at full size",
-            lambda name: workbench.show(diagnostic=name),
-        )
-        self.tools.setObjectName("diagnostic")
+        explanation = "Show the standard plots together, or one at full size"
+        self.tools = view_choice(workbench, "diagnostic", "Residual plot", explanation)
         stack(self, self.overview, self.plot)
         workbench.view_changed.connect(self._sync)
         self._sync()

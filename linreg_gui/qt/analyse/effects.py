@@ -14,11 +14,11 @@ from linreg_gui.inference.effects.predictors import Grouping, partners, predicto
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.presentation.effect_sentences import effect_sentence
 from linreg_gui.presentation.result_tables import estimate_grid
-from linreg_gui.qt.analyse.sections import INDENT, Content, Scrolling, TableSection
+from linreg_gui.qt.analyse.sections import INDENT, TableSection
 from linreg_gui.qt.figures.grid_plot import GridPlot
+from linreg_gui.qt.table.text_table import Content
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import label, row, stack
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.basics import Scrolling, check_box, label, row, stack
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.steering import steer
@@ -88,7 +88,7 @@ class EffectSummary(AsyncView):
     """The choice of a predictor, and its effect in a sentence."""
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "Selected effect")
+        super().__init__(workbench, "Selected effect", _summary)
         self._asking = NOT_REPORTED
         self.predictor = Choice(
             "Predictor",
@@ -120,9 +120,6 @@ class EffectSummary(AsyncView):
     def _include_in_exports(self, ticked: bool) -> None:
         asked = {name: value if ticked else None for name, value in self._asking.items() if value}
         self.workbench.controller.change(asked)
-
-    def builder(self) -> Callable[[Scene], tuple[Selected, str, bool]]:
-        return _summary
 
     def present(self, content: tuple[Selected, str, bool]) -> None:
         selected, sentence, reported = content
@@ -157,9 +154,7 @@ class EstimateSection(TableSection):
             lambda result: estimate_grid(result, table(result)),
             lambda result: " ".join(map(str, table(result).notes)),
         )
-
-    def builder(self) -> Callable[[Scene], Content]:
-        return partial(_as_if_asked, super().builder())
+        self.build = partial(_as_if_asked, self.build)
 
 
 def _as_if_asked(build: Callable[[Scene], Content], scene: Scene) -> Content:
@@ -174,4 +169,4 @@ class EffectsPanel(QWidget):
         self.estimates = EstimateSection(workbench, "Means or slopes", partial(_compared, 0))
         self.differences = EstimateSection(workbench, "Differences", partial(_compared, 1))
         self.effects = EstimateSection(workbench, "Average effects", effects_in)
-        stack(self, self.summary, Scrolling(self.estimates, self.differences, self.effects))
+        stack(self, self.summary, Scrolling(self.estimates, self.differences, self.effects, None))

@@ -1,13 +1,12 @@
 """The charts of the Fit page: the fit, and the coefficients with their intervals."""
 
-from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.diagnostics.coefficients import coefficients_chart
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.widgets.basics import row, stack
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.view_options import view_flag
 from linreg_gui.qt.workbench import Workbench
 
 
@@ -25,16 +24,11 @@ class FitPlotPanel(FitPanel):
 class CoefficientPlotPanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._workbench, self.plot = workbench, Plot(workbench, "Coefficients", coefficients_chart)
-        self.tools = check_box(
+        self.plot = Plot(workbench, "Coefficients", coefficients_chart)
+        self.tools = view_flag(
+            workbench,
+            "standardised",
             "Standardised",
             "Show the effect of one standard deviation of each term, so that sizes can be compared",
-            lambda ticked: workbench.show(standardised=ticked),
         )
         stack(self, self.plot)
-        workbench.view_changed.connect(self._sync)
-        self._sync()
-
-    @Slot()
-    def _sync(self) -> None:
-        self.tools.setChecked(self._workbench.view.standardised)

@@ -1,7 +1,6 @@
 """A row of key numbers in large type, such as R² and the cross-validated error."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt
@@ -60,7 +59,7 @@ class KeyNumbers(QWidget):
         return QSize(100, MARGIN + large.height() + 2 * small.height() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        fonts, palette = self._fonts(), theme.palette_of(self)
+        fonts = self._fonts()
         large, small = map(QFontMetrics, fonts)
         texts = [(figure.value, on_two_lines(figure.label)) for figure in self.figures]
         widths = [max(large.size(0, a).width(), small.size(0, b).width()) for a, b in texts]
@@ -71,10 +70,10 @@ class KeyNumbers(QWidget):
                 if x + width > self.width():
                     break
                 painter.setFont(fonts[0])
-                painter.setPen(theme.colour(palette, "ink"))
+                painter.setPen(theme.colour("ink"))
                 painter.drawText(x, MARGIN + large.ascent(), value)
                 painter.setFont(fonts[1])
-                painter.setPen(theme.colour(palette, "muted"))
+                painter.setPen(theme.colour("muted"))
                 under = QRect(x, MARGIN + large.height(), width + 2, self.height())
                 painter.drawText(under, Qt.AlignmentFlag.AlignLeft, label)
                 x += width + gap
@@ -84,16 +83,9 @@ class Headline(AsyncView):
     """The fit's main statistics. It has its own worker, since cross-validation can be slow."""
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "Main statistics")
+        super().__init__(workbench, "Main statistics", _figures)
         self.numbers = KeyNumbers()
         stack(self, self.numbers)
-
-    @property
-    def figures(self) -> list[HeadlineFigure]:
-        return self.numbers.figures
-
-    def builder(self) -> Callable[[Scene], list[HeadlineFigure]]:
-        return _figures
 
     def present(self, content: list[HeadlineFigure]) -> None:
         self.numbers.show_figures(content)

@@ -1,8 +1,6 @@
 """Inverse prediction (x from y), with the statistics of a calibration."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -13,11 +11,10 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.inference.calibration import can_invert
 from linreg_gui.presentation import result_tables
 from linreg_gui.presentation.text_table import NO_TABLE
-from linreg_gui.qt.analyse import sections
+from linreg_gui.qt.analyse.sections import TableSection
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.table.text_table import Content
-from linreg_gui.qt.threads.controller import Request
-from linreg_gui.qt.widgets.basics import described, label, row, stack
+from linreg_gui.qt.widgets.basics import Scrolling, described, label, row, stack
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.predicting import with_unknowns
 from linreg_gui.study.actions.revising import set_to_predict
@@ -50,11 +47,6 @@ def _content(scene: Scene) -> Content:
     return _inverted(scene.result, scene.study.to_predict.measured)
 
 
-class _InverseSection(sections.TableSection):
-    def builder(self) -> Callable[[Scene], Content]:
-        return _content
-
-
 class InversePanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -62,22 +54,18 @@ class InversePanel(QWidget):
         self.measured = described(QLineEdit(), "Measured y", HOW)
         self.measured.setObjectName("measured")
         self.measured.editingFinished.connect(self._commit)
-        self.grid = _InverseSection(workbench, "x from y", result_tables.inverse_grid)
+        self.grid = TableSection(workbench, "x from y", result_tables.inverse_grid)
+        self.grid.build = _content
         self._caption = label("Measured y")
         weight = SettingsForm(workbench, ["new_weight"])
-        stack(
-            self, row(self._caption, self.measured, weight, margin=8), sections.Scrolling(self.grid)
-        )
-        workbench.controller.caught_up.connect(self._sync)
-        if workbench.controller.controls:
-            self._sync(workbench.controller.controls)
+        stack(self, row(self._caption, self.measured, weight, margin=8), Scrolling(self.grid, None))
+        workbench.controller.follow(workbench.controller.caught_up, self._sync)
 
     @Slot()
     def _commit(self) -> None:
         if self.measured.isModified():
             self.measured.setModified(False)
-            change = partial(set_to_predict, measured=self.measured.text())
-            self._workbench.controller.do(Request(change))
+            self._workbench.controller.apply(set_to_predict, measured=self.measured.text())
 
     @Slot(object)
     def _sync(self, controls: ControlState) -> None:

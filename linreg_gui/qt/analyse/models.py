@@ -1,21 +1,19 @@
 """The model comparison table. A click on a kept model returns to it."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QRect, Qt, Slot
-from PySide6.QtWidgets import QInputDialog, QStyledItemDelegate
+from PySide6.QtCore import QRect, Qt, Slot
+from PySide6.QtWidgets import QStyledItemDelegate
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.presentation.models_table import NamedFit, models_grid
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
-from linreg_gui.qt.analyse.sections import Sentences
+from linreg_gui.qt.table.text_table import Sentences
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import button, row, stack, styled
-from linreg_gui.qt.widgets.dialogs import present
+from linreg_gui.qt.widgets.dialogs import ask_for_text
 from linreg_gui.qt.widgets.grid_view import GridView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import kept_fits
@@ -91,63 +89,41 @@ class ModelsView(GridView):
 
 class ModelsPanel(AsyncView):
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "Models")
+        super().__init__(workbench, "Models", _content)
+        apply = workbench.controller.apply
         self._current: int | None = None
         self.table = ModelsView()
-        self.table.clicked.connect(self._choose_cell)
-        self.table.activated.connect(self._choose_cell)
+        for signal in (self.table.clicked, self.table.activated):
+            signal.connect(lambda index: self._choose(index.column()))
         self.table.horizontalHeader().sectionClicked.connect(self._choose)
         self._keep = button(
-            "Keep this model", "Add it to the table", partial(self._do, kept_fits.keep_fit)
+            "Keep this model", "Add it to the table", partial(apply, kept_fits.keep_fit)
         )
         self._rename = button("Rename…", "Rename the current model", self._ask_name)
-        self._delete = button("Delete", "Remove the current model from the table", self._remove)
+        remove = partial(apply, _without_current)
+        self._delete = button("Delete", "Remove the current model from the table", remove)
         self._common = button(
             "Refit on common rows",
             "Exclude the rows that any of these models cannot use, so that all can be compared",
-            partial(self._do, kept_fits.refit_on_common_rows),
+            partial(apply, kept_fits.refit_on_common_rows),
         )
         self.remarks = Sentences()
         quiet = (styled(each, "quiet") for each in (self._rename, self._delete))
-        stack(
-            self,
-            row(self._keep, *quiet, None, self._common, self.table.copy_button(), margin=4, gap=2),
-            self.table,
-            self.remarks,
-        )
+        bar = row(self._keep, *quiet, None, self._common, self.table.copy_button, margin=4, gap=2)
+        stack(self, bar, self.table, self.remarks)
         self._common.hide()
-
-    def _do(self, change: Callable[[Study], Study]) -> None:
-        """Ask the controller to apply a change to the study."""
-        self.workbench.controller.do(Request(change))
-
-    @Slot(QModelIndex)
-    def _choose_cell(self, index: QModelIndex) -> None:
-        self._choose(index.column())
 
     @Slot(int)
     def _choose(self, column: int) -> None:
         """Return to the model in this column of the table."""
         if column:
-            self._do(partial(_returned_to, index=column - 1))
-
-    def _remove(self) -> None:
-        self._do(_without_current)
+            self.workbench.controller.apply(_returned_to, index=column - 1)
 
     def _ask_name(self) -> None:
-        if (index := self._current) is None:
-            return
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Rename the model")
-        dialog.setLabelText("Name")
-        dialog.setTextValue(self.table.grid.headings[index + 1])
-        dialog.textValueSelected.connect(
-            lambda name: self._do(partial(kept_fits.rename_fit, index=index, name=name))
-        )
-        present(dialog)
-
-    def builder(self) -> Callable[[Scene], Models]:
-        return _content
+        if (index := self._current) is not None:
+            rename = partial(self.workbench.controller.apply, kept_fits.rename_fit, index=index)
+            old = self.table.grid.headings[index + 1]
+            ask_for_text(self, "Rename the model", "Name", old, lambda name: rename(name=name))
 
     def present(self, content: Models) -> None:
         table, remarks, self._current, different_rows = content

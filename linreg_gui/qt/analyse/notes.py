@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.errors import Fix
@@ -14,9 +14,19 @@ from linreg_gui.inference.calibration import PoorFit
 from linreg_gui.inference.notes import ContradictedSigma, Overdispersion
 from linreg_gui.inference.violations import Violation
 from linreg_gui.presentation.summary import all_notes
-from linreg_gui.qt.analyse.sections import INDENT, Scrolling
+from linreg_gui.qt.analyse.sections import INDENT
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import button, label, row, small_button, stack, styled
+from linreg_gui.qt.widgets.basics import (
+    Scrolling,
+    beside,
+    button,
+    label,
+    replace_widget,
+    row,
+    small_button,
+    stack,
+    styled,
+)
 from linreg_gui.qt.workbench import Workbench
 
 MAX_LENGTH, MAX_SUMMARY_LENGTH = 2000, 300
@@ -36,15 +46,10 @@ class NoteList(AsyncView):
     def __init__(
         self, workbench: Workbench, title: str, listed: Callable[[Scene], list[Note]]
     ) -> None:
-        super().__init__(workbench, title)
+        super().__init__(workbench, title, listed)
         self.notes: list[Note] = []
-        self._listed, self._cards = listed, QWidget()
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addWidget(self._cards)
-
-    def builder(self) -> Callable[[Scene], list[Note]]:
-        return self._listed
+        self._cards = QWidget()
+        stack(self, self._cards)
 
     def _button(self, fix: Fix) -> QPushButton:
         return button(fix.label, fix.label, partial(self.workbench.fix_chosen.emit, fix))
@@ -59,10 +64,7 @@ class NoteList(AsyncView):
         if fixes:
             stack(card, text, row(*fixes, None, *others), margin=INDENT, gap=6)
         else:
-            line = QHBoxLayout(card)
-            line.setContentsMargins(*[INDENT] * 4)
-            for widget in (text, *others):
-                line.addWidget(widget, int(widget is text))
+            beside(card, (text, 1), *others, margin=INDENT)
         return styled(card, "warning") if is_warning(note) else card
 
     def cards(self) -> list[QWidget]:
@@ -71,11 +73,8 @@ class NoteList(AsyncView):
     def present(self, content: list[Note]) -> None:
         if [(str(n), n.fixes) for n in content] == [(str(n), n.fixes) for n in self.notes]:
             return
-        self.notes, old = content, self._cards
-        self._cards = stack(QWidget(), *self.cards(), margin=4, gap=6)
-        self._column.replaceWidget(old, self._cards)
-        old.hide()
-        old.deleteLater()
+        self.notes = content
+        self._cards = replace_widget(self._cards, stack(QWidget(), *self.cards(), margin=4, gap=6))
 
     def show_message(self, reason: str) -> None:
         self.present([Remark(reason)] if reason else [])
@@ -102,11 +101,5 @@ def _every_note(scene: Scene) -> list[Note]:
     return all_notes(scene.result) or [Remark("Every row is used, and there are no warnings.")]
 
 
-class NotesPanel(Scrolling):
-    def __init__(self, workbench: Workbench) -> None:
-        super().__init__(listed := NoteList(workbench, "Notes", _every_note))
-        self._listed = listed
-
-    @property
-    def notes(self) -> list[Note]:
-        return self._listed.notes
+def notes_panel(workbench: Workbench) -> Scrolling:
+    return Scrolling(NoteList(workbench, "Notes", _every_note), None)

@@ -19,10 +19,10 @@ from linreg_gui.qt.analyse.effects import EffectsPanel, EffectsPlot
 from linreg_gui.qt.analyse.fit_charts import CoefficientPlotPanel, FitPlotPanel
 from linreg_gui.qt.analyse.inverse import InversePanel
 from linreg_gui.qt.analyse.models import ModelsPanel
-from linreg_gui.qt.analyse.notes import NotesPanel
+from linreg_gui.qt.analyse.notes import notes_panel
 from linreg_gui.qt.analyse.predict import PredictPanel
 from linreg_gui.qt.analyse.questions import ROWS, Question, Questions
-from linreg_gui.qt.analyse.tuning import PenaltyPathPanel, ValidationPanel
+from linreg_gui.qt.analyse.tuning import PENALTY_PATH, VALIDATION, TuningPanel
 from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.shell.pane import Page
@@ -46,7 +46,7 @@ def _fit_page(shell: Shell) -> Question:
         "statistics": Page("Statistics", "The statistics of the whole fit",
                            partial(statistics_panel, workbench)),
         "notes": Page("Notes", "Warnings, and the rows that were left out",
-                      partial(NotesPanel, workbench)),
+                      partial(notes_panel, workbench)),
     }
     return Question("Fit", "What is the fitted model?", charts, tables)
 
@@ -90,10 +90,10 @@ def _compare_page(shell: Shell) -> Question:
     workbench = shell.workbench
     charts = {
         "validation": Page("Validation", "The cross-validated error against a setting",
-                           partial(ValidationPanel, workbench),
+                           partial(TuningPanel, workbench, VALIDATION),
                            lambda study: settings_to_validate(study.problem)),
         "ridge": Page("Penalty path", "The coefficients against the penalty λ",
-                      partial(PenaltyPathPanel, workbench),
+                      partial(TuningPanel, workbench, PENALTY_PATH),
                       lambda study: penalties_of(study.problem)),
         "current_fit": Page("Current model", "The data and the current model's fit",
                             partial(Plot, workbench, "Fit", fit_chart),

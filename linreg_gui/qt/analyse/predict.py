@@ -1,6 +1,5 @@
 """Predictions for new rows, which are typed or read from a file."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
@@ -22,18 +21,17 @@ from linreg_gui.presentation.summary import score_line
 from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.analyse.headline import KeyNumbers
 from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predictions_of
-from linreg_gui.qt.analyse.sections import Sentences
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.table.editable_view import EditableView
+from linreg_gui.qt.table.text_table import Sentences
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import button, row, stack
-from linreg_gui.qt.widgets.clipboard import copy_table, pasted_cells
+from linreg_gui.qt.widgets.clipboard import copy_table
 from linreg_gui.qt.widgets.dialogs import ask_to_open
 from linreg_gui.qt.widgets.grid_view import COPYING
-from linreg_gui.qt.widgets.table_view import Index
+from linreg_gui.qt.widgets.table_view import Cells, Index
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.predicting import predicted_rows
 from linreg_gui.study.actions.revising import set_to_predict
@@ -45,8 +43,9 @@ MAX_TYPED = 200
 MAX_COPIED = 2000  # rows
 
 
-def _with_typed(study: Study, first: int, names: list[str], lines: list[list[str]]) -> Study:
+def _with_typed(study: Study, first: int, names: list[str], entered: Cells) -> Study:
     """The study with these cells in its typed rows, from row `first` and under `names`."""
+    lines = entered()
     if first + len(lines) > MAX_TYPED:
         raise InputError(f"Up to {MAX_TYPED} rows can be typed or pasted. Open more as a file.")
     if (width := max(map(len, lines))) > len(names):
@@ -69,10 +68,6 @@ def _cleared(study: Study) -> Study:
     if study.to_predict.table is not None:
         return set_to_predict(study, table=None)
     return set_to_predict(study, rows=ToPredict().rows)
-
-
-def _with_pasted(study: Study, first: int, names: list[str], text: str) -> Study:
-    return _with_typed(study, first, names, pasted_cells(text))
 
 
 @cache_last
@@ -113,7 +108,7 @@ class _CellEditors(QStyledItemDelegate):
 
 class PredictPanel(AsyncView):
     def __init__(self, workbench: Workbench, documents: Documents, exports: Exports) -> None:
-        super().__init__(workbench, "Predictions")
+        super().__init__(workbench, "Predictions", _content)
         self._exports, self.model = exports, PredictModel()
         self._documents = documents
         self.table = EditableView(
@@ -127,14 +122,14 @@ class PredictPanel(AsyncView):
             self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
         )
         self.table.setItemDelegate(_CellEditors(self.table))
-        self.model.typed.connect(self._type)
-        self.model.pasted.connect(self._paste)
+        self.model.entered.connect(self._enter)
+        clear = partial(workbench.controller.apply, _cleared)
         choose = partial(ask_to_open, self, "Rows to predict", documents.open_rows_to_predict)
         buttons = (
             button("Open rows…", "Predict for the rows of a file", choose),
             button("Copy", COPYING, self._copy),
             button("Save…", "Write these predictions as CSV", self._save),
-            button("Clear", "Close the file of rows, or else clear the typed ones", self._clear),
+            button("Clear", "Close the file of rows, or else clear the typed ones", clear),
         )
         weight = SettingsForm(workbench, ["new_weight"])
         self.answer, self.remarks = KeyNumbers(), Sentences()
@@ -146,19 +141,10 @@ class PredictPanel(AsyncView):
     def _show_answer(self) -> None:
         self.answer.show_figures(self.model.answer(self.table.currentIndex().row()))
 
-    def _clear(self) -> None:
-        self.workbench.controller.do(Request(_cleared))
-
-    @Slot(int, int, str)
-    def _type(self, first: int, column: int, text: str) -> None:
+    @Slot(int, int, object)
+    def _enter(self, first: int, column: int, cells: Cells) -> None:
         names = self.model.inputs_from(column)
-        change = partial(_with_typed, first=first, names=names, lines=[[text]])
-        self.workbench.controller.do(Request(change))
-
-    @Slot(int, int, str)
-    def _paste(self, first: int, column: int, text: str) -> None:
-        change = partial(_with_pasted, first=first, names=self.model.inputs_from(column), text=text)
-        self.workbench.controller.do(Request(change, label="Pasting"))
+        self.workbench.controller.apply(_with_typed, first=first, names=names, entered=cells)
 
     def _copy(self) -> None:
         if shown := self.model.predictions:
@@ -173,9 +159,6 @@ class PredictPanel(AsyncView):
         if shown := self.model.predictions:
             source = self._documents.prediction_source
             self._exports.save("predictions", ".csv", shown.result, source)
-
-    def builder(self) -> Callable[[Scene], tuple[Predictions, list[str]]]:
-        return _content
 
     def present(self, content: tuple[Predictions | None, list[str]]) -> None:
         predictions, remarks = content

@@ -1,10 +1,9 @@
 """The table model of new rows: their predictions first, then their inputs."""
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
 
 from linreg_gui.data.table import Table
 from linreg_gui.presentation import result_tables
@@ -53,8 +52,6 @@ def predictions_of(result: Result, *, typed: bool) -> Predictions:
 
 class PredictModel(table_view.Model):
     """The rows to predict. Typed rows can be edited, and end with an empty row."""
-
-    typed = Signal(int, int, str)  # the cell's row and column, and its new text
 
     def __init__(self) -> None:
         super().__init__()
@@ -109,7 +106,7 @@ class PredictModel(table_view.Model):
         if role == table_view.ALIGNMENT:
             return table_view.RIGHT
         if role == table_view.FOREGROUND and self.flags(index) == EDITABLE:
-            return theme.colour(theme.palette_of(cast(QWidget, QObject.parent(self))), "link")
+            return theme.colour("link")
         if role not in TEXT_ROLES or not self.predictions:
             return None
         (result, rows, headings, _), row = self.predictions, index.row()
@@ -119,11 +116,8 @@ class PredictModel(table_view.Model):
             return "type here" if role == table_view.DISPLAY and heading is first else ""
         if not heading.of_rows:
             cell = result_tables.prediction_cell(result, heading.name, row)
-            return (
-                cell.in_full
-                if role != table_view.DISPLAY and isinstance(cell, Numeral)
-                else str(cell)
-            )
+            in_full = role != table_view.DISPLAY
+            return cell.in_full if in_full and isinstance(cell, Numeral) else str(cell)
         if role == table_view.TOOLTIP:
             return None
         column = rows[heading.name]
@@ -133,8 +127,3 @@ class PredictModel(table_view.Model):
         shown = self.predictions
         given = shown and index.isValid() and shown.headings[index.column()].given
         return EDITABLE if shown and shown.typed and given else READ_ONLY
-
-    def setData(self, index: table_view.Index, value: Any, role: int = table_view.EDIT) -> bool:
-        if value != self.data(index, table_view.EDIT):
-            self.typed.emit(index.row(), index.column(), str(value))
-        return True

@@ -5,21 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import (
-    QFrame,
-    QLabel,
-    QScrollArea,
-    QSizePolicy,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QSizePolicy, QStyleOptionViewItem, QWidget
 
 from linreg_gui.charts.scene import Scene
-from linreg_gui.core.formatting import shortened
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
-from linreg_gui.qt.table.text_table import Content
+from linreg_gui.qt.table.text_table import Content, Sentences
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import explain, heading, row, stack, styled
+from linreg_gui.qt.widgets.basics import beside, heading, stack
 from linreg_gui.qt.widgets.grid_view import AlignedNumbers, GridView
 from linreg_gui.qt.widgets.table_view import Index
 from linreg_gui.qt.workbench import Workbench
@@ -27,39 +19,11 @@ from linreg_gui.study.results.result import Result
 
 MAX_ROWS = 300  # a longer table has its own scroll bar
 INDENT, GAP = 8, 8
-MAX_LENGTH = 500  # of remarks, in characters
 MIN_NAME_WIDTH = 7  # in line heights
 DISPENSABLE = ("t_value", "z_value")  # hidden if there is no room for p. Copy still has them
 
 Tabulate = Callable[[Result], TextTable]
 """Makes a table. A table without rows is not shown."""
-
-
-class Scrolling(QScrollArea):
-    """Widgets one under another, which scroll only up and down."""
-
-    def __init__(self, *parts: QWidget) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setWidget(inside := stack(QWidget(), *parts, None))
-        inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        for each in (inside, self.viewport()):
-            each.setAutoFillBackground(False)
-
-
-class Sentences(QLabel):
-    """Remarks under a table, on as many lines as they need. The tooltip has any beyond a limit."""
-
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        styled(self, "muted").setContentsMargins(INDENT, 4, INDENT, 2)
-        self.hide()
-
-    def say(self, *sentences: str) -> None:
-        self.setText(shortened(text := " ".join(filter(None, sentences)), MAX_LENGTH))
-        explain(self, text).setVisible(bool(text))
 
 
 def _two_lines(name: str) -> list[str]:
@@ -140,21 +104,15 @@ class TableSection(AsyncView):
         tabulate: Tabulate,
         remark: Callable[[Result], str] = lambda result: "",
     ) -> None:
-        super().__init__(workbench, title)
-        self._build = partial(_table_and_remark, tabulate, remark)
+        super().__init__(workbench, title, partial(_table_and_remark, tabulate, remark))
         self.heading, self.table = heading(title), WholeTable(title)
         self.remark = Sentences()
         self.heading.setWordWrap(True)
         self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.copy_button = self.table.copy_button()
-        self._top = row(self.heading, self.copy_button)
-        self._top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self._top = beside(QWidget(), self.heading, self.table.copy_button)
         self._top.setContentsMargins(INDENT, GAP, 0, 0)
         stack(self, self._top, self.table, self.remark)
         self.show_message("")
-
-    def builder(self) -> Callable[[Scene], Content]:
-        return self._build
 
     def present(self, content: Content) -> None:
         table, remark = content
@@ -182,7 +140,7 @@ class DraftedSection(TableSection):
         study, shown = self.workbench.study, self.shown
         known = study and shown and shown.study.inference is study.inference
         self._drafting = bool(study and study.inference.profiled and not known)
-        return self._draft if self._drafting else self._build
+        return self._draft if self._drafting else self.build
 
     def present(self, content: Content) -> None:
         super().present(content)

@@ -27,8 +27,8 @@ class AnalyseWorkspace(Workspace):
         model = SettingsForm(workbench, settings_of("model"), "Model")
         errors = SettingsForm(workbench, settings_of("results", but=ON_THEIR_PAGES))
         sidebar = stack(QWidget(), columns, model, errors, None, gap=14)
-        toolbar, bar = AnalyseToolbar(workbench, shell.exports), QuestionBar(workbench, pages)
-        self.bar = bar
+        toolbar = AnalyseToolbar(workbench, shell.exports)
+        self.bar = bar = QuestionBar(workbench, pages)
         super().__init__(
             workbench, "analyse", toolbar=toolbar, sidebar=sidebar, panes=panes, page_bar=bar
         )

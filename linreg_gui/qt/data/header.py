@@ -105,22 +105,21 @@ class SummaryHeader(QHeaderView):
 
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
         columns, line = self._model.table.columns, self.fontMetrics().height()
-        colour = partial(theme.colour, theme.palette_of(self))
         column = columns[index] if index < len(columns) else None
         chosen = bool(column and column.name in self._workbench.view.columns)
-        painter.fillRect(rect, colour("tint" if chosen else "paper"))
-        painter.setPen(colour("edge"))
+        painter.fillRect(rect, theme.colour("tint" if chosen else "paper"))
+        painter.setPen(theme.colour("edge"))
         painter.drawPolyline([rect.bottomLeft(), rect.bottomRight(), rect.topRight()])
         painter.setFont(self.font())
         top = QRect(rect.left() + PADDING, rect.top() + 3, rect.width() - 2 * PADDING, line)
         if not column:
-            painter.setPen(colour("link"))
+            painter.setPen(theme.colour("link"))
             painter.drawText(top, Align.AlignLeft, "+ Column" if index == len(columns) else "")
             return
-        painter.setPen(colour("muted"))
+        painter.setPen(theme.colour("muted"))
         arrow = "↑↓"[self.sortIndicatorOrder().value] * (index == self.sortIndicatorSection())
         painter.drawText(top, Align.AlignRight, arrow or "▾")
-        painter.setPen(colour("ink"))
+        painter.setPen(theme.colour("ink"))
         painter.setFont(bold(self.font()))
         _draw_elided(painter, top.adjusted(0, 0, -2 * line // 3, 0), column.name)
         thumbnail = self.thumbnails.get(column.name)
@@ -130,8 +129,8 @@ class SummaryHeader(QHeaderView):
             self._paint_thumbnail(painter, top.translated(0, line + 2), thumbnail)
 
     def _paint_thumbnail(self, painter: QPainter, room: QRect, thumbnail: Thumbnail) -> None:
-        colour, line = partial(theme.colour, theme.palette_of(self)), room.height()
-        ink = colour("run2" if thumbnail.column.kind == "text" else "run0", 0.8)
+        line = room.height()
+        ink = theme.colour("run2" if thumbnail.column.kind == "text" else "run0", 0.8)
         width = min(room.width() / max(len(thumbnail.heights), 1), 1.5 * line)
         floor = room.top() + 1.8 * line
         for place, share in enumerate(thumbnail.heights):
@@ -142,9 +141,9 @@ class SummaryHeader(QHeaderView):
         font.setPointSizeF(0.85 * self.fontInfo().pointSizeF())
         painter.setFont(font)
         room.moveTop(round(floor) + 2)
-        painter.setPen(colour("muted"))
+        painter.setPen(theme.colour("muted"))
         _draw_elided(painter, room, thumbnail.extent, whole=True)
-        painter.setPen(colour("accent" if thumbnail.missing else "faint"))
+        painter.setPen(theme.colour("accent" if thumbnail.missing else "faint"))
         room.translate(0, round(0.9 * line))
         _draw_elided(painter, room, f"{thumbnail.missing:,} missing", whole=True)
 

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt, Slot
-from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.data.chart import BY_COUNT, chosen_columns, correlations_chart, rows_in_bars
 from linreg_gui.charts.data.matrices import pair_at
@@ -18,12 +17,13 @@ from linreg_gui.presentation.description import summary_table
 from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.data.choosing import chosen_in
 from linreg_gui.qt.plots.canvas import Point
-from linreg_gui.qt.plots.plot import Plot
+from linreg_gui.qt.plots.plot import Plot, figure_and_marks
 from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.threads.controller import Request
-from linreg_gui.qt.widgets.basics import beside, button, explain, row, styled, tip
+from linreg_gui.qt.widgets.basics import beside, button, explain, row, stack, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.fit_columns import fit_columns
+from linreg_gui.study.study import Study
 
 MAX_LISTED = 100
 MAX_DESCRIBED = 12
@@ -43,7 +43,7 @@ class DataPlot(Plot):
         self.chart, self.title = BY_COUNT[kind], TITLES[kind]
         if before != self._columns and self.canvas.zoom:
             self.workbench.defer(partial(self.canvas.set_zoom, None))
-        return super().builder()
+        return partial(figure_and_marks, self.chart)
 
     def _shows(self, *marks: str) -> bool:
         """Whether the chart has a mark with any of these names."""
@@ -80,18 +80,12 @@ class DataPlot(Plot):
         if not self._shows("positive"):
             super()._hovered(point)
         elif found := self._pair_at(point):
-            text = f"{found[0]}\n{found[1]}\nr = {r_text(found[2])}"
-            QToolTip.showText(QCursor.pos(), "<nobr>" + tip(text), self.canvas)
+            self.show_tip([found[0], found[1], f"r = {r_text(found[2])}"])
         else:
-            QToolTip.hideText()
+            self.show_tip([])
 
-    def _show_row(self, row: int | None) -> None:
-        if row is None or not (study := self.workbench.study):
-            QToolTip.hideText()
-            return
-        cells = (f"{name}: {study.table[name].text(row)}" for name in chosen_in(self.workbench)[:8])
-        text = "\n".join([f"Row {study.table.numbers[row]}", *cells])
-        QToolTip.showText(QCursor.pos(), "<nobr>" + tip(text), self.canvas)
+    def _row_lines(self, study: Study, row: int) -> list[str]:
+        return [f"{name}: {study.table[name].text(row)}" for name in chosen_in(self.workbench)[:8]]
 
 
 def _statistics(scene: Scene) -> Content:
@@ -157,11 +151,8 @@ class LookPanel(QWidget):
         self.tools = row(
             styled(self._all, "quiet"), styled(self._swap, "quiet"), self._fit, margin=2
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.plot, 3)
-        self._tables = beside(QWidget(), self.statistics, self.correlations)
-        layout.addWidget(self._tables)
+        self._tables = beside(QWidget(), (self.statistics, 1), (self.correlations, 1), gap=0)
+        stack(self, (self.plot, 1), self._tables, gap=6)
         workbench.changed.connect(self._sync)
         self._sync()
 

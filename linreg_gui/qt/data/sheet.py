@@ -1,6 +1,6 @@
 """The table of the Data workspace. A typed table can also gain and lose rows and columns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -11,17 +11,12 @@ from linreg_gui.qt.data.choosing import choose_column
 from linreg_gui.qt.data.header import SummaryHeader
 from linreg_gui.qt.data.sheet_model import SheetModel
 from linreg_gui.qt.data.sheet_view import SheetView
-from linreg_gui.qt.settings.column_menu import add_entry, empty
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.threads.controller import Request
-from linreg_gui.qt.widgets.clipboard import pasted_cells
+from linreg_gui.qt.widgets.menu_entries import add_entry, clear_menu
+from linreg_gui.qt.widgets.table_view import Cells
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import typed_table
-from linreg_gui.study.study import Study
-
-
-def _with_pasted(study: Study, top: int, left: int, text: str) -> Study:
-    return typed_table.type_block(study, top, left, pasted_cells(text))
 
 
 class Sheet(DataPanel):
@@ -81,17 +76,13 @@ class Sheet(DataPanel):
             row = max(self.table.rowAt(0), 0)
             self.table.scrollTo(self.model.index(row, self.model.headings.index(new[-1])))
 
-    def _do(self, change: Callable[..., Study], **given: object) -> None:
-        """Ask the controller to apply a change to the study."""
-        self._workbench.controller.do(Request(partial(change, **given)))
-
     def open_column_menu(self, name: str, at: QPoint) -> None:
-        empty(menu := self.cell_menu)
+        clear_menu(menu := self.cell_menu)
         index = self.model.headings.index(name)
         if self.model.growing and (study := self._workbench.study) and name in study.source.by_name:
             rename = partial(self.header.start_naming, index)
             add_entry(menu, "Rename", "Or double-click the heading", rename)
-            delete = partial(self._do, typed_table.delete_column, name=name)
+            delete = partial(self._controller.apply, typed_table.delete_column, name=name)
             add_entry(menu, "Delete the column", "Undo brings it back", delete)
         elif not self.model.growing:
             for text, order in zip(("ascending", "descending"), Qt.SortOrder, strict=True):
@@ -108,10 +99,10 @@ class Sheet(DataPanel):
         super().fill_cell_menu()
         if self.model.growing and (row := self.table.currentIndex().row()) < len(self.model.table):
             self.cell_menu.addSeparator()
-            insert = partial(self._do, typed_table.insert_row, before=row)
+            insert = partial(self._controller.apply, typed_table.insert_row, before=row)
             add_entry(self.cell_menu, "Insert a row above", "An empty row", insert)
             rows = {row, *np.flatnonzero(self.selected_rows()).tolist()}
-            delete = partial(self._do, typed_table.delete_rows, rows=rows)
+            delete = partial(self._controller.apply, typed_table.delete_rows, rows=rows)
             add_entry(self.cell_menu, "Delete the selected rows", "Undo brings them back", delete)
 
     @Slot(int, str)
@@ -128,21 +119,14 @@ class Sheet(DataPanel):
     @Slot()
     def _clear_cells(self) -> None:
         cells = [(index.row(), index.column()) for index in self.table.selectedIndexes()]
-        self._do(typed_table.clear_cells, cells=cells)
+        self._controller.apply(typed_table.clear_cells, cells=cells)
 
-    @Slot(int, int, str)
-    def _edit(self, top: int, left: int, text: str) -> None:
+    @Slot(int, int, object)
+    def _enter(self, top: int, left: int, cells: Cells) -> None:
         if self.model.growing:
-            self._do(typed_table.type_block, top=top, left=left, lines=[[text]])
+            self._controller.apply(lambda study: typed_table.type_block(study, top, left, cells()))
         else:
-            super()._edit(top, left, text)
-
-    @Slot(int, int, str)
-    def _paste(self, top: int, left: int, text: str) -> None:
-        if self.model.growing:
-            self._do(_with_pasted, top=top, left=left, text=text)
-        else:
-            super()._paste(top, left, text)
+            super()._enter(top, left, cells)
 
     @Slot(int, Qt.SortOrder)
     def _sort(self, index: int, order: Qt.SortOrder) -> None:

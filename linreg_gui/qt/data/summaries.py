@@ -4,17 +4,17 @@ from functools import partial
 
 from PySide6.QtCore import QLocale, Slot
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.data.summaries import summarise_all
 from linreg_gui.described import Description
 from linreg_gui.presentation.description import summary_table
-from linreg_gui.qt.settings.column_menu import add_entry
 from linreg_gui.qt.shell.workspace import Shell
 from linreg_gui.qt.table.text_table import Content, GridPanel
-from linreg_gui.qt.widgets.basics import button, styled
+from linreg_gui.qt.widgets.basics import beside, styled
 from linreg_gui.qt.widgets.elided import TwoLines
+from linreg_gui.qt.widgets.menu_entries import add_entry, menu_button
 from linreg_gui.qt.workbench import Workbench
 
 HOW_TO_TYPE = (
@@ -46,15 +46,8 @@ class DataToolbar(QWidget):
         self.menu.addActions(
             [a for a in shell.exports.actions() if a.objectName() == "export_figure"]
         )
-        export = button(
-            "Export ▾",
-            "Copy or save the summaries, or save the chart",
-            lambda: self.menu.popup(export.mapToGlobal(export.rect().bottomLeft())),
-        )
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(styled(self.advice, "muted"), 1)
-        layout.addWidget(export)
+        export = menu_button("Export ▾", "Copy or save the summaries, or save the chart", self.menu)
+        beside(self, (styled(self.advice, "muted"), 1), export)
         shell.workbench.controller.reported.connect(self._sync)
         self._sync()
 

@@ -274,7 +274,7 @@ class Documents(QObject):
                 self._saved = self._work(self._workbench.study)
             self.changed.emit()
             if any(lost):
-                undo = partial(self._workbench.controller.do, Request(revising.undo))
+                undo = partial(self._workbench.controller.apply, revising.undo)
                 self._workbench.report(InputError(lost[0]), [("Undo the reload", undo)])
 
         def again(more: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Slot
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
 from linreg_gui.data.options import READ_OPTIONS, ReadOptions
 from linreg_gui.data.read import read
@@ -16,6 +16,7 @@ from linreg_gui.qt.table.data_model import TableModel
 from linreg_gui.qt.threads.workers import Latest, WorkerPool
 from linreg_gui.qt.widgets.basics import described, label, stack
 from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.dialogs import ok_and_cancel
 from linreg_gui.qt.widgets.table_view import TableView
 
 PREVIEW_ROWS = 200
@@ -49,10 +50,7 @@ class ImportDialog(QDialog):
         self._view = TableView(self.model, "Preview", "The first rows, read with these options")
         self._view.clicked.connect(self._select_clicked_column)
         self.verdict = label(wrap=True)
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_and_cancel(self, self.accept)
         self.accepted.connect(lambda: chosen(self.options))
         self.finished.connect(lambda: self._reader.drop())
         stack(self, controls, self.verdict, self._view, buttons, margin=12, gap=8)

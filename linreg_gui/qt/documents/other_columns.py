@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from linreg_gui.core.formatting import count
-from linreg_gui.qt.widgets.basics import label, stack
+from linreg_gui.qt.widgets.basics import Scrolling, label, stack
 from linreg_gui.qt.widgets.choice import Choice
+from linreg_gui.qt.widgets.dialogs import ok_and_cancel
 from linreg_gui.study.actions.repeating import MissingColumns
 
 MAX_CHOICES = 40
@@ -38,17 +39,11 @@ class OtherColumnsDialog(QDialog):
             self.choices[name] = choice = Choice(name, f"The column to use for {name}", bool, 20)
             choice.offer(options, guess or "")
             form.addRow(label(f"In place of “{name}”"), choice)
-        scrolled = QScrollArea(widgetResizable=True)
-        scrolled.setFrameShape(QScrollArea.Shape.NoFrame)
-        scrolled.setWidget(rows)
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel, self)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.accepted.connect(
             lambda: chosen(dict.fromkeys(missing.guesses) | self._chosen_columns())
         )
-        stack(self, self.message, scrolled, buttons, margin=12, gap=10)
+        buttons = ok_and_cancel(self, self.accept)
+        stack(self, self.message, Scrolling(rows), buttons, margin=12, gap=10)
         line = self.fontMetrics().height()
         self.resize(30 * line, 8 * line + min(rows.sizeHint().height(), 20 * line))
 

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QSpinBox, QWidget
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.export.animation import MAX_FRAMES, AnimationStyle, write_animation
 from linreg_gui.qt.figures.figure_dialog import AskAndWrite
-from linreg_gui.qt.widgets.basics import button, described, label, row, stack
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.basics import button, check_box, described, label, row, stack
 from linreg_gui.qt.widgets.choice import Choice
 
 WIDTHS = {

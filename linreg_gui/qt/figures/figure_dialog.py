@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.charts.styling import Styled, first_plot
@@ -16,9 +16,8 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.qt.figures.preview import Preview
 from linreg_gui.qt.figures.style_form import StyleForm
-from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
-from linreg_gui.qt.widgets.basics import button, row, stack
+from linreg_gui.qt.widgets.basics import beside, button, row, stack
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.revising import record
@@ -93,10 +92,7 @@ class FigureDialog(QDialog):
         side.setFixedWidth(
             max(self._form.minimumSizeHint().width(), 23 * self.fontMetrics().height())
         )
-        layout = QHBoxLayout(self)
-        layout.setSpacing(16)
-        layout.addWidget(self.preview, 1)
-        layout.addWidget(side)
+        beside(self, (self.preview, 1), side, margin=11, gap=16)
         self.resize(self.sizeHint().boundedTo(parent.size()))
         self._choose_chart()
         self.finished.connect(self._finish)
@@ -168,7 +164,7 @@ class FigureDialog(QDialog):
         self._drawing.drop()
         self._remember()
         if self._styles != self._saved:
-            self._workbench.controller.do(Request(partial(record, figures=self._styles)))
+            self._workbench.controller.apply(record, figures=self._styles)
 
     def _save_file(self) -> None:
         entry, suffix = self._entry, self._format.currentData()

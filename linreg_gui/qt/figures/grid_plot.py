@@ -1,6 +1,5 @@
 """A chart that is a grid of small panels, in the window. It scrolls if they do not all fit."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -104,17 +103,17 @@ class Panels(QAbstractScrollArea):
         return axes, cell.topLeft() + QPoint(0, top)
 
     def _paint_panel(self, painter: QPainter, index: int) -> None:
-        (axes, origin), palette = self._axes(index), theme.palette_of(self)
+        (axes, origin), palette = self._axes(index), theme.current_palette()
         metrics, frame = self.fontMetrics(), axes.frame
         painter.translate(origin)
         if self._compact:
-            painter.setPen(theme.colour(palette, "muted", 0.5))
+            painter.setPen(theme.colour("muted", 0.5))
             painter.drawRect(frame)
         else:
             axes.paint(painter, palette)
         title = self.figure.panels[index].title
         title = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, int(frame.width()))
-        painter.setPen(theme.colour(palette, "ink"))
+        painter.setPen(theme.colour("ink"))
         painter.drawText(int(frame.center().x()) - metrics.horizontalAdvance(title) // 2, 0, title)
         painter.setClipRect(frame)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -123,7 +122,7 @@ class Panels(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), theme.colour(theme.palette_of(self), "paper"))
+            painter.fillRect(event.rect(), theme.colour("paper"))
             try:
                 for index in range(len(self._marks)):
                     if self.cell(index).intersects(event.rect()):
@@ -154,7 +153,7 @@ class GridPlot(AsyncView):
     panel_clicked = Signal(int)
 
     def __init__(self, workbench: Workbench, title: str, chart: Chart) -> None:
-        super().__init__(workbench, title)
+        super().__init__(workbench, title, partial(_content, chart))
         self.chart, self.strip, self.panels = chart, Strip(), Panels()
         stack(self, self.strip, self.panels)
         self.panels.setAccessibleName(title)
@@ -166,9 +165,6 @@ class GridPlot(AsyncView):
     def scene(self) -> Scene | None:
         scene, size = super().scene(), self.panels.viewport().size()
         return scene and replace(scene, pixels=(max(size.width(), 50), max(size.height(), 50)))
-
-    def builder(self) -> Callable[[Scene], Content]:
-        return partial(_content, self.chart)
 
     def present(self, content: Content) -> None:
         figure = content[0]

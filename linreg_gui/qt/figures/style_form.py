@@ -11,8 +11,7 @@ from linreg_gui.charts.primitives.figure import Axis
 from linreg_gui.charts.styling import Styled, first_plot
 from linreg_gui.core.formatting import digits_to_resolve, format_number
 from linreg_gui.data.table import format_value
-from linreg_gui.qt.widgets.basics import described, label, row
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.basics import check_box, described, label, row
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.study.settings.figure_style import (
     FONTS,

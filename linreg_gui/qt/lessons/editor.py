@@ -5,19 +5,11 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Slot
-from PySide6.QtWidgets import (
-    QDialog,
-    QFormLayout,
-    QLineEdit,
-    QListWidget,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from linreg_gui.qt.lessons.panel import LessonPanel
 from linreg_gui.qt.threads.controller import Request
-from linreg_gui.qt.widgets.basics import button, described, label, row
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.basics import button, check_box, described, label, row
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.teaching import set_up_like, with_lesson

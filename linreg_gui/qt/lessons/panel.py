@@ -8,7 +8,7 @@ from html import escape
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from linreg_gui.lessons.catalogue import lesson_after
 from linreg_gui.lessons.script import Script
@@ -16,9 +16,17 @@ from linreg_gui.presentation.mathematics import Typeset, typeset, with_maths
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
-from linreg_gui.qt.widgets.basics import button, described, literal, row, stack, styled
+from linreg_gui.qt.widgets.basics import (
+    beside,
+    button,
+    described,
+    literal,
+    row,
+    stack,
+    styled,
+    toggle_button,
+)
 from linreg_gui.qt.widgets.maths_text import MathsText
-from linreg_gui.qt.widgets.toggle_button import toggle_button
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.teaching import take_step
 from linreg_gui.study.lesson import Lesson
@@ -91,11 +99,9 @@ class LessonPanel(QFrame):
             "All controls", "Show every pane and setting", self._show_everything
         )
         self._extras = row(self.choose, None, self.everything, gap=0)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(14, 8, 10, 8)
-        layout.setSpacing(18)
-        layout.addWidget(stack(QWidget(), self.heading, self.sentence, None, gap=3), 1)
-        layout.addWidget(stack(QWidget(), None, self.next, self._extras, None, gap=3))
+        texts = stack(QWidget(), self.heading, self.sentence, None, gap=3)
+        buttons = stack(QWidget(), None, self.next, self._extras, None, gap=3)
+        beside(self, (texts, 1), buttons, margin=8, gap=18)
         self.hide()
         workbench.controller.opened.connect(self._begin)
         workbench.controller.changed.connect(self._sync)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from linreg_gui.charts.primitives.figure import Axis, Box, Figure
 from linreg_gui.charts.primitives.palette import Palette
 from linreg_gui.charts.primitives.ticks import Ticks, rotation, ticks
-from linreg_gui.qt.style.theme import colour
+from linreg_gui.qt.style.theme import colour_in
 
 
 class Axes:
@@ -95,14 +95,14 @@ class Axes:
             for at, text in self._ticks[1]
         ]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(colour(palette, "grid"))
+        painter.setPen(colour_in(palette, "grid"))
         painter.drawLines(
             [QLineF(x, frame.top(), x, frame.bottom()) for x, _ in across]
             + [QLineF(frame.left(), y, frame.right(), y) for y, _ in up]
         )
-        painter.setPen(colour(palette, "muted", 0.5))
+        painter.setPen(colour_in(palette, "muted", 0.5))
         painter.drawPolyline([frame.topLeft(), frame.bottomLeft(), frame.bottomRight()])
-        painter.setPen(colour(palette, "muted"))
+        painter.setPen(colour_in(palette, "muted"))
         if self.x.break_span:
             self._paint_break(painter, self.x.break_span)
         measure, ascent = metrics.horizontalAdvance, metrics.ascent()
@@ -114,7 +114,7 @@ class Axes:
             painter.drawText(QPointF(left, frame.bottom() + 4 + ascent), text)
         for y, text in up:
             painter.drawText(QPointF(frame.left() - 6 - measure(text), y + ascent - line / 2), text)
-        painter.setPen(colour(palette, "ink"))
+        painter.setPen(colour_in(palette, "ink"))
         title = metrics.elidedText(self.x.label, Qt.TextElideMode.ElideMiddle, int(frame.width()))
         bottom = frame.bottom() + 5 + self._depth + ascent
         painter.drawText(QPointF(frame.center().x() - measure(title) / 2, bottom), title)

@@ -40,7 +40,7 @@ class Pad(pg.ViewBox):
         self._boxing = False
         self.disableAutoRange()
         self.rbScaleBox.setPen(pg.mkPen(theme.LIGHT["selected"]))
-        self.rbScaleBox.setBrush(theme.colour(theme.LIGHT, "selected", 0.12))
+        self.rbScaleBox.setBrush(theme.colour_in(theme.LIGHT, "selected", 0.12))
         self.setFlag(self.GraphicsItemFlag.ItemIsFocusable, False)
 
     def point(self, position: QPointF) -> Point:
@@ -88,6 +88,7 @@ class Canvas(pg.GraphicsView):
     hovered = Signal(object)
     turned = Signal(float, float)  # by the arrow keys, in degrees of azimuth and elevation
     failed = Signal(object)  # an unexpected exception
+    _constructed = False  # pyqtgraph's constructor already sends events
 
     def __init__(self) -> None:
         super().__init__(background=None)
@@ -95,7 +96,8 @@ class Canvas(pg.GraphicsView):
         self.figure = Figure()
         self._marks: dict[str, Mark] = {}
         self._axes = Axes()
-        self._pixels, self._scale = (50, 50), 1.0
+        self.pixels = 50, 50  # the width and height of the plot area
+        self._scale = 1.0
         self.pad = Pad()
         self.addItem(self.pad)
         self._layers = Layers()
@@ -106,6 +108,7 @@ class Canvas(pg.GraphicsView):
         self.setMinimumSize(160, 60)
         self.pad.sigRangeChangedManually.connect(self._adopt_view_range)
         self.scene().sigMouseMoved.connect(self._report_hover)
+        self._constructed = True
 
     @property
     def box(self) -> Box:
@@ -113,15 +116,9 @@ class Canvas(pg.GraphicsView):
         return self.zoom or self.figure.box
 
     @property
-    def pixels(self) -> tuple[int, int]:
-        """The width and height of the plot area."""
-        return self._pixels
-
-    @property
     def pixel(self) -> Point:
         """One pixel's size in the plot's units."""
-        box, (width, height) = self.box, self.pixels
-        return (box.right - box.left) / width, (box.top - box.bottom) / height
+        return self.box.width / self.pixels[0], self.box.height / self.pixels[1]
 
     def draw(self, figure: Figure, marks: dict[str, Mark]) -> None:
         if bool(marks) != bool(self._marks):
@@ -146,7 +143,7 @@ class Canvas(pg.GraphicsView):
             frame = self._axes.frame
             # A 3D chart leaves room for its labels in pixels, at the usual size of text.
             size = frame.size() / (self._scale if figure.projected else 1)
-            self._pixels = max(int(size.width()), 50), max(int(size.height()), 50)
+            self.pixels = max(int(size.width()), 50), max(int(size.height()), 50)
             self.pad.setGeometry(self._axes.frame)
             self.pad.setRange(xRange=box[:2], yRange=box[2:], padding=0)
             self._layers.forget()
@@ -155,7 +152,7 @@ class Canvas(pg.GraphicsView):
             self.viewport_changed.emit()
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        axes, palette = self._axes, theme.palette_of(self)
+        axes, palette = self._axes, theme.current_palette()
         surface = Surface(axes.frame, axes.box, palette, self._scale)
         painter.save()
         painter.setFont(self.font())
@@ -167,10 +164,9 @@ class Canvas(pg.GraphicsView):
         painter.restore()
 
     def _paint_axes(self, painter: QPainter) -> None:
-        palette = theme.palette_of(self)
-        painter.fillRect(self.rect().adjusted(0, 0, 1, 1), theme.colour(palette, "paper"))
+        painter.fillRect(self.rect().adjusted(0, 0, 1, 1), theme.colour("paper"))
         if self._marks and not self.figure.projected:
-            self._axes.paint(painter, palette)
+            self._axes.paint(painter, theme.current_palette())
 
     @Slot()
     def _adopt_view_range(self) -> None:
@@ -189,12 +185,12 @@ class Canvas(pg.GraphicsView):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if "_layers" in vars(self):  # pyqtgraph's constructor calls this too
+        if self._constructed:
             self._arrange()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() in RESTYLED and "_layers" in vars(self):
+        if event.type() in RESTYLED and self._constructed:
             self._axes.forget()
             self._arrange()
 
@@ -207,9 +203,7 @@ class Canvas(pg.GraphicsView):
             self.turned.emit(10 * PAN[key][0], -10 * PAN[key][1])
         elif key in PAN:
             x, y = PAN[key]
-            self.pad.translateBy(
-                x=x * (box.right - box.left) / 10, y=y * (box.top - box.bottom) / 10
-            )
+            self.pad.translateBy(x=x * box.width / 10, y=y * box.height / 10)
             self._adopt_view_range()
         elif key == Qt.Key.Key_0:
             self.set_zoom(None)

@@ -8,8 +8,7 @@ from linreg_gui.qt.plots.canvas import Drag, Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.threads.controller import SPEEDS
 from linreg_gui.qt.widgets.basics import row, stack
-from linreg_gui.qt.widgets.choice import QuietChoice
-from linreg_gui.qt.widgets.view_options import ViewOptions
+from linreg_gui.qt.widgets.view_options import ViewOptions, view_choice
 from linreg_gui.qt.workbench import Workbench
 
 
@@ -36,17 +35,8 @@ class ConvergencePanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench, self.plot = workbench, ProgressPlot(workbench)
-        self._quantity = QuietChoice(
-            "Quantity",
-            "The quantity to plot",
-            lambda value: workbench.show(quantity=value),
-        )
-        self._speed = QuietChoice(
-            "Speed",
-            "The playing speed ([ and ])",
-            lambda value: workbench.show(speed=value),
-        )
-        self._speed.setObjectName("speed")
+        self._quantity = view_choice(workbench, "quantity", "Quantity", "The quantity to plot")
+        self._speed = view_choice(workbench, "speed", "Speed", "The playing speed ([ and ])")
         self.options = ViewOptions(workbench, self._list_options)
         self.tools = row(self._quantity, self._speed, self.options, gap=2)
         stack(self, self.plot)

@@ -16,11 +16,8 @@ from linreg_gui.charts.fit.layout import (
 )
 from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.fit_gestures import FitPlot
-from linreg_gui.qt.widgets.basics import row, stack
-from linreg_gui.qt.widgets.checklist import check_box
-from linreg_gui.qt.widgets.choice import QuietChoice
-from linreg_gui.qt.widgets.toggle_button import toggle_button
-from linreg_gui.qt.widgets.view_options import ViewOptions
+from linreg_gui.qt.widgets.basics import check_box, row, stack, toggle_button
+from linreg_gui.qt.widgets.view_options import ViewOptions, view_choice, view_flag
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.settings.figure_style import error_bar_label
 
@@ -35,12 +32,16 @@ LAYOUTS = {
 FLAGS = {
     "bands": ("Bands", "Confidence and prediction bands of the best fit"),
     "handles": ("Move the line by hand", "Drag the line to where the next run should start"),
-    "noise": (
-        "Gaussian noise",
-        "The normal errors that least squares assumes",
-    ),
+    "noise": ("Gaussian noise", "The normal errors that least squares assumes"),
     "log_x": ("Log x", "Use a logarithmic x axis"),
     "log_y": ("Log y", "Use a logarithmic y axis"),
+}
+CHOICES = {
+    "against": ("x axis", "The predictor along the x axis"),
+    "second": ("y axis", "The predictor up the y axis"),
+    "residuals": ("Residuals", "Draw each residual as a line, or as its square in the loss"),
+    "colour": ("Colour", "Colour the points by a column"),
+    "error_bars": ("Error bars", "Draw error bars. The fit still uses every row."),
 }
 WATCH_ONLY = {"residuals", "handles", "noise"}
 
@@ -50,19 +51,9 @@ class FitPanel(QWidget):
         super().__init__()
         self._workbench, self.plot = workbench, FitPlot(workbench)
         self._offered: frozenset[str] = frozenset()
-        self._against = self._choice("against", "x axis", "The predictor along the x axis")
-        self._second = self._choice("second", "y axis", "The predictor up the y axis")
-        self._residuals = self._choice(
-            "residuals",
-            "Residuals",
-            "Draw each residual as a line, or as the square that it adds to the loss",
-        )
-        self._colour = self._choice("colour", "Colour", "Colour the points by a column")
-        self._bands = check_box(*FLAGS["bands"], lambda ticked: workbench.show(answer_bands=ticked))
-        self._bands.setObjectName("view_bands")
-        self._error_bars = self._choice(
-            "error_bars", "Error bars", "Draw error bars. The fit still uses every row."
-        )
+        choices = [view_choice(workbench, field, *words) for field, words in CHOICES.items()]
+        self._against, self._second, self._residuals, self._colour, self._error_bars = choices
+        self._bands = view_flag(workbench, "answer_bands", *FLAGS["bands"])
         self._log_x = check_box(*FLAGS["log_x"], lambda ticked: workbench.show(log_x=ticked))
         self._log_x.setObjectName("view_log_x")
         self._in_3d = toggle_button(
@@ -79,7 +70,6 @@ class FitPanel(QWidget):
         )
         self._edit.setObjectName("edit_points")
         self.plot.drawn.connect(self._update_edit_button)
-        choices = self._against, self._second, self._residuals, self._colour, self._error_bars
         self.tools = row(
             *choices, self._log_x, self._bands, self._edit, self._in_3d, self.options, gap=4
         )
@@ -88,11 +78,6 @@ class FitPanel(QWidget):
         workbench.view_changed.connect(self._sync)
         self._sync()
         self._edit.hide()
-
-    def _choice(self, field: str, name: str, explanation: str) -> QuietChoice:
-        made = QuietChoice(name, explanation, lambda value: self._workbench.show(**{field: value}))
-        made.setObjectName(f"view_{field}")
-        return made
 
     def _list_options(self) -> None:
         study, view = self._workbench.study, self._workbench.view
@@ -146,7 +131,6 @@ class FitPanel(QWidget):
         self._log_x.setChecked("log_x" in applied(study.problem, view))
         doses = "log_x" in offered and spans_decades(design, layout.against)
         self._log_x.setVisible(analysing and doses)
-        self._bands.setChecked(view.answer_bands)
         self._in_3d.setChecked(layout.kind == "3d")
         self._in_3d.setVisible("3d" in layout.kinds)
         predictors = set(names) - {design.formula.roles.get("by")}

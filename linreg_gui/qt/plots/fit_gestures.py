@@ -156,5 +156,6 @@ class FitPlot(Plot):
         """Add a row at this point, if the plot's axes are the canvas's two columns."""
         figure, (x, y) = self.canvas.figure, self._data_coordinates(point)
         if {figure.x.label, figure.y.label} == {"x", "y"}:
-            add = partial(add_point, x=x, y=y, other_class=other_class, across=figure.x.label)
-            self.workbench.controller.do(Request(add))
+            self.workbench.controller.apply(
+                add_point, x=x, y=y, other_class=other_class, across=figure.x.label
+            )

@@ -24,7 +24,7 @@ from linreg_gui.charts.primitives.figure import (
 from linreg_gui.charts.primitives.palette import SHAPES, Palette
 from linreg_gui.charts.primitives.simplifying import simplified
 from linreg_gui.core.arrays import Floats
-from linreg_gui.qt.style.theme import colour
+from linreg_gui.qt.style.theme import colour_in
 
 MAX_STROKED = 200
 """Stroking one long, jagged, wide path takes Qt far longer than its segments do."""
@@ -47,7 +47,7 @@ class Surface(NamedTuple):
 
 def _paint_line(painter: QPainter, line: Line, surface: Surface) -> None:
     x, y = simplified(*surface.place(line.x, line.y))
-    pen = QPen(colour(surface.palette, line.colour, line.opacity), line.width * surface.scale)
+    pen = QPen(colour_in(surface.palette, line.colour, line.opacity), line.width * surface.scale)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     if line.dashed:
         pen.setDashPattern([5 / line.width, 4 / line.width])
@@ -114,7 +114,7 @@ def _paint_area(painter: QPainter, area: Area, surface: Surface) -> None:
 def _paint_polygon(painter: QPainter, polygon: Polygon, surface: Surface) -> None:
     path = pg.arrayToQPath(*surface.place(polygon.x, polygon.y), connect="finite")
     path.setFillRule(Qt.FillRule.WindingFill)
-    painter.fillPath(path, colour(surface.palette, polygon.colour, polygon.opacity))
+    painter.fillPath(path, colour_in(surface.palette, polygon.colour, polygon.opacity))
 
 
 @cache
@@ -149,9 +149,9 @@ def _paint_label(painter: QPainter, label: Label, surface: Surface) -> None:
         room.moveTop(max(min(room.top(), frame.bottom() - height), frame.top()))
     if len(label.text) > 3 and not label.small:
         painter.fillRect(
-            room.adjusted(1, margin, -1, -margin), colour(surface.palette, "paper", 0.75)
+            room.adjusted(1, margin, -1, -margin), colour_in(surface.palette, "paper", 0.75)
         )
-    painter.setPen(colour(surface.palette, label.colour))
+    painter.setPen(colour_in(surface.palette, label.colour))
     painter.drawText(room, Qt.AlignmentFlag.AlignCenter.value, label.text)
     painter.setFont(font)
 

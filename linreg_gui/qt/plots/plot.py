@@ -1,7 +1,6 @@
 """The widget for one chart, with hovering, row selection and 3D rotation."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -23,12 +22,13 @@ from linreg_gui.qt.threads.controller import READABLE
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import button, stack, tip
 from linreg_gui.qt.workbench import Workbench
+from linreg_gui.study.study import Study
 
 GESTURES = "Scroll or press + and − to zoom, drag or use the arrows to pan, and press 0 to reset."
 DEGREES_PER_PIXEL = 0.5
 
 
-def _figure_and_marks(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
+def figure_and_marks(chart: Chart, scene: Scene) -> tuple[Figure, dict[str, Mark]]:
     figure = chart(scene)
     return figure, drawable(figure, scene)
 
@@ -37,7 +37,7 @@ class Plot(AsyncView):
     """A chart's widget. If it can be 3D, `camera` is the prefix of the view's angle fields."""
 
     def __init__(self, workbench: Workbench, title: str, chart: Chart, camera: str = "") -> None:
-        super().__init__(workbench, title)
+        super().__init__(workbench, title, partial(figure_and_marks, chart))
         self.chart = chart
         self._camera_fields = f"{camera}_azimuth", f"{camera}_elevation"
         self._turning: dict[str, Any] = {}  # their values during a drag
@@ -97,9 +97,6 @@ class Plot(AsyncView):
         camera = self._camera().turned(azimuth, elevation)
         self.workbench.show(**dict(zip(self._camera_fields, camera, strict=True)))
 
-    def builder(self) -> Callable[[Scene], object]:
-        return partial(_figure_and_marks, self.chart)
-
     def present(self, content: tuple[Figure, dict[str, Mark]]) -> None:
         figure, marks = content
         subject = [(axis.label, axis.kind) for axis in (figure.x, figure.y)]
@@ -136,16 +133,21 @@ class Plot(AsyncView):
             self._hover.request(partial(row_near, self.canvas.figure, point, self.canvas.pixel))
 
     def _show_row(self, row: int | None) -> None:
-        study = self.workbench.study
-        if row is None or study is None:
-            QToolTip.hideText()
-            return
-        table, design = study.table, study.problem.design
-        cells = (f"{each.name}: {each.text(row)}" for each in design.formula.columns(table)[:8])
-        lines = [f"Row {table.numbers[row]}", *cells, design.why_left_out(row)]
-        QToolTip.showText(
-            QCursor.pos(), "<nobr>" + tip("\n".join(filter(None, lines))), self.canvas
-        )
+        if row is None or not (study := self.workbench.study):
+            self.show_tip([])
+        else:
+            self.show_tip([f"Row {study.table.numbers[row]}", *self._row_lines(study, row)])
+
+    def _row_lines(self, study: Study, row: int) -> list[str]:
+        """Describe a row for its tooltip: its cells, and why it is not fitted if it is not."""
+        design = study.problem.design
+        columns = design.formula.columns(study.table)[:8]
+        return [*(f"{each.name}: {each.text(row)}" for each in columns), design.why_left_out(row)]
+
+    def show_tip(self, lines: list[str]) -> None:
+        """Show a tooltip at the pointer, or hide it if there are no lines."""
+        text = tip("\n".join(filter(None, lines)))
+        QToolTip.showText(QCursor.pos(), text and f"<nobr>{text}", self.canvas)
 
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:

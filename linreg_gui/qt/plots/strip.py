@@ -53,12 +53,12 @@ class Strip(QWidget):
             self._lay_out(shrink=True)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette, metrics = theme.palette_of(self), self.fontMetrics()
+        palette, metrics = theme.current_palette(), self.fontMetrics()
         height, scale = metrics.height() + 2, theme.scale_of(self)
         # A swatch is in pixels at the usual size of text, with y pointing down.
         surface = Surface(QRectF(0, 0, scale, scale), Box(0, 1, 1, 0), palette, scale)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour(palette, "paper"))
+            painter.fillRect(self.rect(), theme.colour("paper"))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for key, row, offset in self._placed:
                 x, top = MARGIN + offset * scale, 4 + row * height
@@ -68,7 +68,7 @@ class Strip(QWidget):
                     paint_mark(painter, swatch, surface)
                     x += strip.SWATCH * scale
                 room = int(self.width() - x - 4)
-                painter.setPen(theme.colour(palette, "ink" if key.swatch else key.colour))
+                painter.setPen(theme.colour("ink" if key.swatch else key.colour))
                 text = strip.elided(key.text, room, metrics.horizontalAdvance)
                 flags = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine
                 painter.drawText(QRectF(x, top, room, height), flags, text)

@@ -9,9 +9,8 @@ from linreg_gui.charts.optimisation.surface import start_at, surface_chart
 from linreg_gui.qt.plots.canvas import Point
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.threads.controller import Request
-from linreg_gui.qt.widgets.basics import row, stack
-from linreg_gui.qt.widgets.toggle_button import toggle_button
-from linreg_gui.qt.widgets.view_options import ViewOptions
+from linreg_gui.qt.widgets.basics import row, stack, toggle_button
+from linreg_gui.qt.widgets.view_options import ViewOptions, view_flag
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.steering import steer
 
@@ -31,22 +30,11 @@ class SurfacePanel(QWidget):
         super().__init__()
         self._workbench = workbench
         self.plot = SurfacePlot(workbench, "Contours", surface_chart, camera="surface")
-        self._in_3d = toggle_button(
-            "3D", "Show the loss as a surface, which you can drag to rotate", self._show_3d
-        )
-        self._in_3d.setObjectName("surface_3d")
+        explanation = "Show the loss as a surface, which you can drag to rotate"
+        in_3d = view_flag(workbench, "surface_3d", "3D", explanation, toggle_button)
         self.options = ViewOptions(workbench, self._list_options)
-        self.tools = row(self._in_3d, self.options, gap=2)
+        self.tools = row(in_3d, self.options, gap=2)
         stack(self, self.plot)
-        workbench.view_changed.connect(self._sync)
-        self._sync()
-
-    def _show_3d(self, on: bool) -> None:
-        self._workbench.show(surface_3d=on)
-
-    @Slot()
-    def _sync(self) -> None:
-        self._in_3d.setChecked(self._workbench.view.surface_3d)
 
     def _list_options(self) -> None:
         study, view = self._workbench.study, self._workbench.view

@@ -221,8 +221,7 @@ class StackDialog(StepDialog):
         names = row(label("New columns"), *self.names, None)
         left = stack(QWidget(), ticks, self.columns, gap=6)
         right = stack(QWidget(), names, self.preview_view, gap=6)
-        right.setContentsMargins(12, 0, 0, 0)
-        self.lay_out(beside(QWidget(), left, right), size=(780, 480))
+        self.lay_out(beside(QWidget(), (left, 1), (right, 1), gap=12), size=(780, 480))
         self.columns.scrollToItem(self.columns.cell(0, 0))
 
     @Slot(QTableWidgetItem)

@@ -6,14 +6,7 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QSizePolicy,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
 
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
@@ -25,6 +18,7 @@ from linreg_gui.qt.table.data_model import READ_ONLY, TableModel
 from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import described, label, stack, styled
+from linreg_gui.qt.widgets.dialogs import ok_and_cancel
 from linreg_gui.qt.widgets.table_view import TableView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import revising
@@ -68,7 +62,7 @@ def replace_step(
     def done() -> None:
         then()
         if any(lost):
-            undo = partial(workbench.controller.do, Request(revising.undo))
+            undo = partial(workbench.controller.apply, revising.undo)
             workbench.report(InputError(lost[0]), [("Undo", undo)])
 
     work = partial(_with_step_replaced, old, new, lost)
@@ -103,10 +97,7 @@ class StepDialog(QDialog):
         self.preview_view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.preview_view.setParent(self)
         self.preview_view.setVisible(self.has_preview)
-        kinds = QDialogButtonBox.StandardButton
-        self._buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel, self)
-        self._buttons.accepted.connect(self.apply)
-        self._buttons.rejected.connect(self.reject)
+        self._buttons = ok_and_cancel(self, self.apply)
         self.finished.connect(lambda: self._trial.drop())
 
     def lay_out(self, *parts: QWidget, size: tuple[int, int]) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from linreg_gui.core.formatting import listing
 from linreg_gui.preparation.missing import Fill
@@ -13,10 +13,11 @@ from linreg_gui.preparation.table import learnt_by, stack_in
 from linreg_gui.qt.preparation.dialogs import DIALOGS
 from linreg_gui.qt.preparation.step_dialog import StepInput, replace_step
 from linreg_gui.qt.threads.workers import Latest
-from linreg_gui.qt.widgets.basics import action, button, explain, heading, label, row, stack
+from linreg_gui.qt.widgets.basics import action, explain, heading, label, replace_widget, row, stack
 from linreg_gui.qt.widgets.dialogs import ask, present
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.icon_button import IconButton
+from linreg_gui.qt.widgets.menu_entries import menu_button
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.preparing import dependants
 from linreg_gui.study.study import Study
@@ -36,18 +37,15 @@ class StepsList(QWidget):
         self._shown: list[tuple[Step, str]] = []
         self.rows: list[QWidget] = []
         self.menu = QMenu(self, toolTipsVisible=True)
-        self.add = button(
-            "Add a step…", "Compute a column, stack columns and more", self._open_add_menu
-        )
+        self.menu.aboutToShow.connect(self._fill_menu)
+        self.add = menu_button("Add a step…", "Compute a column, stack columns and more", self.menu)
         self._hint = label(
             "Compute or stack columns, or keep rows with missing values. The file is not changed.",
             wrap=True,
             muted=True,
         )
-        self._list = QVBoxLayout(holder := QWidget())
-        self._list.setContentsMargins(0, 0, 0, 0)
-        self._list.setSpacing(0)
-        stack(self, row(heading("Prepare"), None, self.add), self._hint, holder, gap=4)
+        self._list = QWidget()
+        stack(self, row(heading("Prepare"), None, self.add), self._hint, self._list, gap=4)
         workbench.controller.changed.connect(self._sync)
         self._sync()
 
@@ -57,12 +55,8 @@ class StepsList(QWidget):
         steps = learnt_by(study.table) if study else ()
         if (shown := [(each.step, each.sentence) for each in steps]) == self._shown:
             return
-        for old in self.rows:
-            old.hide()
-            old.deleteLater()
         self._shown, self.rows = shown, [self._row(*each) for each in enumerate(steps, 1)]
-        for new in self.rows:
-            self._list.addWidget(new)
+        self._list = replace_widget(self._list, stack(QWidget(), *self.rows))
         self._hint.setVisible(not steps)
 
     def _row(self, number: int, learnt: Learnt) -> QWidget:
@@ -74,7 +68,8 @@ class StepsList(QWidget):
         remove.clicked.connect(lambda: self._remove(step))
         return row(label(f"{number}", muted=True), edit, remove, gap=4)
 
-    def _open_add_menu(self) -> None:
+    @Slot()
+    def _fill_menu(self) -> None:
         if not (study := self._workbench.study):
             return
         self.menu.clear()
@@ -82,7 +77,6 @@ class StepsList(QWidget):
             if any(map(kind.suits, study.table.columns)):
                 old = stack_in(study.preparation) if kind is Stack else None
                 self._add_entry(self.menu, kind, old)
-        self.menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
 
     @Slot(object, str)
     def add_entries(self, menu: QMenu, name: str) -> None:

@@ -4,11 +4,16 @@ from collections.abc import Callable, Collection, Mapping
 
 from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from linreg_gui.data.table import Table
 from linreg_gui.qt.widgets.basics import tabbed, tip
-from linreg_gui.qt.widgets.checklist import TickedItems
 from linreg_gui.qt.widgets.table_view import RIGHT, Index
 
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -24,7 +29,7 @@ def menu_button(row: QRect) -> QRect:
     return QRect(row.right() - row.height() + 1, row.top(), row.height(), row.height())
 
 
-class _ColumnItems(TickedItems):
+class _ColumnItems(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, option.fontMetrics.height() + ROW_PADDING)
 

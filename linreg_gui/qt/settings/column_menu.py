@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu, QWidget
 
-from linreg_gui.core.formatting import shortened
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.table import Column
 from linreg_gui.design import editing
@@ -16,7 +15,7 @@ from linreg_gui.design.expression import label, parse, quote_name
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
-from linreg_gui.qt.widgets.basics import action, literal
+from linreg_gui.qt.widgets.menu_entries import add_entry, clear_menu
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.revising import change_settings
 from linreg_gui.study.study import Study
@@ -26,7 +25,6 @@ MAX_VALUES = 40
 MAX_DEGREES = 8
 MAX_SPLINE_TERMS = 10
 MAX_PARTNERS = 20
-MAX_ENTRY_LENGTH = 70
 
 
 def change_from(workbench: Workbench, changes_for: Callable[[Study], Mapping[str, Any]]) -> None:
@@ -63,22 +61,6 @@ def has_terms(study: Study) -> bool:
     return study.settings.applies("baseline")
 
 
-def add_entry(
-    menu: QMenu, text: str, explanation: str, do: Callable[[], object], ticked: bool | None = None
-) -> None:
-    entry = action(menu, "", literal(shortened(text, MAX_ENTRY_LENGTH)), explanation, do)
-    entry.setCheckable(ticked is not None)
-    entry.setChecked(bool(ticked))
-    menu.addAction(entry)
-
-
-def empty(menu: QMenu) -> None:
-    """Remove a menu's entries, and delete its submenus."""
-    for submenu in menu.findChildren(QMenu):
-        submenu.deleteLater()
-    menu.clear()
-
-
 class Value(NamedTuple):
     text: str
     row: int  # the first that holds it
@@ -112,13 +94,12 @@ class ColumnMenu(QMenu):
             self._listing.request(partial(_list_values, study, name, at))
 
     def _open(self, study: Study, name: str, values: list[Value], at: QPoint) -> None:
-        empty(self)
+        clear_menu(self)
         use = editing.use_of(study.table, study.problem.design.formula, name)
         if has_terms(study):
             self._add_transforms(study, name, use)
-        if has_terms(study) and not use.is_target:
-            self._add_interactions(study, name, use)
-        if has_terms(study):
+            if not use.is_target:
+                self._add_interactions(study, name, use)
             self._add_baselines(study, name)
         self.addSeparator()
         workbench = self._workbench

@@ -89,9 +89,7 @@ class ColumnsForm(QWidget):
             gap=5,
         )
         workbench.controller.opened.connect(self.search.clear)
-        workbench.controller.controls_changed.connect(self._sync)
-        if workbench.controller.controls:
-            self._sync(workbench.controller.controls)
+        workbench.controller.follow(workbench.controller.controls_changed, self._sync)
 
     def _set_predictors(self, columns_for: Callable[[Study], Iterable[str]]) -> None:
         change_from(self._workbench, lambda study: _predictors(study, columns_for(study)))

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from linreg_gui.core.formatting import format_number
 from linreg_gui.design.roles import ROLES
-from linreg_gui.qt.widgets.basics import row, small_button, stack, styled
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.basics import check_box, row, small_button, stack, styled
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import Field, LogSlider, NumberField, typed_number
 from linreg_gui.qt.workbench import Workbench

@@ -108,7 +108,7 @@ class ExpressionEdit(QLineEdit):
         origin = cursor.center().x() + 1 - measure(self._before_cursor())
         left, right = (origin + measure(self.text()[:end]) for end in self.mistake)
         with QPainter(self) as painter:
-            painter.setPen(QPen(theme.colour(theme.palette_of(self), "accent"), 2.5))
+            painter.setPen(QPen(theme.colour("accent"), 2.5))
             y = cursor.bottom() + 1
             painter.drawLine(QLineF(left, y, max(right, left + cursor.height() / 2), y))
 
@@ -116,11 +116,11 @@ class ExpressionEdit(QLineEdit):
 class ExpressionField(ExpressionEdit):
     """A field that sets `setting` on Enter. Refused text stays until Esc."""
 
-    setting: str
-
-    def __init__(self, workbench: Workbench, hint: str, placeholder: str = "") -> None:
+    def __init__(
+        self, workbench: Workbench, setting: str, hint: str, placeholder: str = ""
+    ) -> None:
         super().__init__(lambda: workbench.study.table if workbench.study else None, placeholder)
-        declared = SETTINGS[self.setting]
+        self.setting, declared = setting, SETTINGS[setting]
         self._explanation = f"{declared.help}. {hint}"
         described(self, declared.label, self._explanation).setObjectName(self.setting)
         self._workbench = workbench
@@ -129,11 +129,9 @@ class ExpressionField(ExpressionEdit):
         self._sent: str | None = None  # the text that the study has been asked to take
         self.entered.connect(self._commit)
         self.editingFinished.connect(self._commit_if_modified)
-        workbench.controller.caught_up.connect(self._sync)
         workbench.controller.failed.connect(self._underline_mistake)
         workbench.controller.opened.connect(self._show_accepted)
-        if workbench.controller.controls:
-            self._sync(workbench.controller.controls)
+        workbench.controller.follow(workbench.controller.caught_up, self._sync)
 
     def text_of(self, study: Study) -> str:
         return getattr(study.settings, self.setting) or ""
@@ -192,8 +190,6 @@ class ExpressionField(ExpressionEdit):
 
 
 class FormulaField(ExpressionField):
-    setting = "formula"
-
     def text_of(self, study: Study) -> str:
         return formula_line(study.settings, study.problem)
 

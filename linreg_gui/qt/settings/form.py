@@ -58,16 +58,13 @@ class SettingsForm(QWidget):
             else control_for(workbench, name)
             for name in (*names, *rare)
         }
-        self._shown: set[QWidget] = set()
         self._in_use: set[str] = set()  # they stay in sight, so that no row leaves mid-drag
         for control in sorted(
             self.controls.values(), key=lambda control: control.name in self._rare
         ):
             self._add_rows(control)
         workbench.controller.opened.connect(self._reset)
-        workbench.controller.controls_changed.connect(self.sync)
-        if workbench.controller.controls:
-            self.sync(workbench.controller.controls)
+        workbench.controller.follow(workbench.controller.controls_changed, self.sync)
 
     def _add_rows(self, control: Control) -> None:
         if control.labelled:
@@ -78,14 +75,11 @@ class SettingsForm(QWidget):
             self._form.addRow(caption, control.widget)
         if control.slider:
             self._form.addRow(control.slider)
-        self._set_control_visible(control, False, afresh=True)
+        self._set_control_visible(control, False)
 
-    def _set_control_visible(
-        self, control: Control, visible: bool, *, afresh: bool = False
-    ) -> None:
-        if afresh or visible != (control.widget in self._shown):
-            (self._shown.add if visible else self._shown.discard)(control.widget)
-            for widget in filter(None, (control.widget, control.slider)):
+    def _set_control_visible(self, control: Control, visible: bool) -> None:
+        for widget in filter(None, (control.widget, control.slider)):
+            if self._form.isRowVisible(widget) != visible:
                 self._form.setRowVisible(widget, visible)
 
     @Slot()

@@ -53,7 +53,7 @@ class CurveGallery(Choice):
         explain(self, _explanation(chosen) if chosen else "Choose a built-in equation")
 
     def _draw_icons(self) -> None:
-        colour, line = theme.colour(theme.palette_of(self), "run0"), self.fontMetrics().height()
+        colour, line = theme.colour("run0"), self.fontMetrics().height()
         self.setIconSize(QSize(round(1.6 * line * WIDTH / HEIGHT), round(1.6 * line)))
         for index, curve in zip(range(self.count()), CURVES.values(), strict=False):
             self.setItemIcon(index, picture_of(curve, colour))

@@ -10,9 +10,17 @@ from linreg_gui.core.formatting import format_number, shortened
 from linreg_gui.models.curve.bounds import Limits
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.qt.threads.controller import Request
-from linreg_gui.qt.widgets.basics import explain, heading, label, row, small_button, stack, styled
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.basics import (
+    check_box,
+    explain,
+    heading,
+    label,
+    replace_widget,
+    row,
+    small_button,
+    stack,
+    styled,
+)
 from linreg_gui.qt.widgets.choice import Choice
 from linreg_gui.qt.widgets.number import LinearSlider, NumberField
 from linreg_gui.qt.workbench import Workbench
@@ -23,6 +31,10 @@ from linreg_gui.study.study import Study
 HEADINGS = "Start or value", "", "Lower bound", "Upper bound"
 MAX_UNFOLDED = 7
 """A longer table starts folded, so that the estimates under it are in view."""
+
+
+def _parameter_names(study: Study) -> list[str]:
+    return study.problem.parameters if isinstance(study.problem, CurveProblem) else []
 
 
 class ParameterRow:
@@ -60,11 +72,10 @@ class ParameterRow:
 
         def apply(study: Study) -> Study:
             """Apply the action, unless an earlier request has removed the parameter."""
-            known = isinstance(study.problem, CurveProblem) and name in study.problem.parameters
-            return action(study, name, *arguments) if known else study
+            return action(study, name, *arguments) if name in _parameter_names(study) else study
 
         self._workbench.controller.pause()
-        self._workbench.controller.do(Request(apply))
+        self._workbench.controller.apply(apply)
 
     def _set_value(self, value: object) -> None:
         if not self._stepping:
@@ -136,7 +147,7 @@ class ParametersForm(QWidget):
 
     def _rebuild(self, names: list[str]) -> None:
         self.rows = {n: ParameterRow(self._workbench, n, stepping=self._stepping) for n in names}
-        old, self._content = self._content, QWidget()
+        self._content = replace_widget(self._content, QWidget())
         self._unfolded = not self._stepping and len(names) <= MAX_UNFOLDED
         grid = QGridLayout(self._content)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -156,10 +167,6 @@ class ParametersForm(QWidget):
                     grid.addWidget(widget, line, column)
                 each.slider.setParent(self._content)
                 each.slider.hide()
-        if layout := self.layout():
-            layout.replaceWidget(old, self._content)
-        old.hide()
-        old.deleteLater()
         self.setVisible(bool(names))
 
     @Slot()
@@ -168,7 +175,7 @@ class ParametersForm(QWidget):
         if controller.pending or not (controls := controller.controls):
             return
         study, problem = controls.study, controls.study.problem
-        names = problem.parameters if isinstance(problem, CurveProblem) else []
+        names = _parameter_names(study)
         if names != list(self.rows):
             self._rebuild(names)
         places, choosing = list(range(len(names))), False

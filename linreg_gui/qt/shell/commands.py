@@ -24,8 +24,9 @@ from linreg_gui.qt.shell.workspace import Shell
 from linreg_gui.qt.style.theme import THEMES, apply_theme
 from linreg_gui.qt.threads.controller import SPEEDS, Request
 from linreg_gui.qt.watch.race import RaceDialog
-from linreg_gui.qt.widgets.basics import action, literal
+from linreg_gui.qt.widgets.basics import literal
 from linreg_gui.qt.widgets.dialogs import ask_to_open, preferences, present
+from linreg_gui.qt.widgets.menu_entries import add_entry
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspaces import WORKSPACES
 from linreg_gui.study.actions import playback, revising
@@ -109,20 +110,19 @@ def _file_menu(window: QWidget, shell: Shell, screens: Screens) -> None:
 def _list_recent(menu: QMenu, documents: Documents) -> None:
     menu.clear()
     for name in recent_files():
-        short = literal(PurePath(name).name)
-        menu.addAction(action(menu, "", short, name, partial(documents.open, name)))
+        add_entry(menu, PurePath(name).name, name, partial(documents.open, name))
     menu.setEnabled(not menu.isEmpty())
 
 
 def _edit_menu(menus: Menus, workbench: Workbench) -> None:
-    do, on_selection = workbench.controller.do, partial(_change_exclusions, workbench)
+    apply, on_selection = workbench.controller.apply, partial(_change_exclusions, workbench)
     menus.add(
         menus.edit,
         Command("undo", "&Undo", "Undo a change to the data, the formula or the runs",
-                partial(do, Request(revising.undo)), ("Ctrl+Z",),
+                partial(apply, revising.undo), ("Ctrl+Z",),
                 lambda: workbench.study and workbench.study.undo_stack),
         Command("redo", "&Redo", "Redo what was undone",
-                partial(do, Request(revising.redo)), ("Ctrl+Shift+Z", "Ctrl+Y"),
+                partial(apply, revising.redo), ("Ctrl+Shift+Z", "Ctrl+Y"),
                 lambda: workbench.study and workbench.study.redo_stack),
         None,
         Command("exclude", "&Exclude", "Leave the selected rows out of the fit",

@@ -6,7 +6,6 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFrame
 
 from linreg_gui.core.formatting import count
-from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.widgets.basics import button, explain, label, row, stack, styled
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.revising import revert_edits
@@ -24,7 +23,7 @@ class EditedMark(QFrame):
         revert = button(
             "Revert",
             "Give every edited cell its original value. Undo brings the edits back.",
-            partial(workbench.controller.do, Request(revert_edits)),
+            partial(workbench.controller.apply, revert_edits),
         )
         stack(self, row(self.text, revert, gap=10)).setContentsMargins(10, 3, 3, 3)
         self.hide()

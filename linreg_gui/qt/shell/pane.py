@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
 
-from linreg_gui.qt.widgets.basics import explain, label, styled, tabbed
+from linreg_gui.qt.widgets.basics import explain, heading, styled, tabbed
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.study import Study
@@ -50,9 +50,7 @@ class Pane(QFrame):
             self.bar.addTab(page.title)
             self.bar.setTabToolTip(index, page.explanation)  # screen readers read it as it is
         self.bar.currentChanged.connect(lambda index: self.turn_to(list(pages)[index]))
-        first = pages[self.current]
-        self._title = title = styled(label(first.title), "title")
-        explain(title, first.explanation)
+        self._title = title = heading(pages[self.current].title)
         title.setIndent(7)
         self.maximise = IconButton("maximise", "Maximise", "Fill the window with this, or go back")
         self.maximise.clicked.connect(self._toggle_maximised)

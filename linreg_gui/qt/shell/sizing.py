@@ -33,7 +33,7 @@ class Sizing:
     def rescale(self, scale: float) -> None:
         """Apply the style sheet at this scale, in the application's current colours."""
         self.scale, window = scale, self._window
-        if (sheet := theme.style_sheet(theme.palette_of(window), scale)) != window.styleSheet():
+        if (sheet := theme.style_sheet(theme.current_palette(), scale)) != window.styleSheet():
             window.setStyleSheet(sheet)
 
     def zoom(self, direction: int) -> None:

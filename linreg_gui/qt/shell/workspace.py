@@ -5,15 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Slot
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QScrollArea,
-    QSizePolicy,
-    QSplitter,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QWidget
 
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
@@ -21,7 +13,7 @@ from linreg_gui.qt.lessons.step_control import StepControl
 from linreg_gui.qt.shell.menus import Menus
 from linreg_gui.qt.shell.pane import Pane
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import button, row, stack, styled
+from linreg_gui.qt.widgets.basics import Scrolling, beside, button, row, stack, styled
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspaces import WORKSPACES
@@ -44,9 +36,7 @@ class WorkspaceSwitch(QFrame):
     def __init__(self, workbench: Workbench, current: str) -> None:
         super().__init__()
         styled(self, "switch")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(2, 2, 2, 2)
-        layout.setSpacing(0)
+        buttons = []
         for name, entry in WORKSPACES.items():
             made = button(
                 entry.title, f"{entry.explanation} (F6)", partial(workbench.switch_to, name)
@@ -55,23 +45,11 @@ class WorkspaceSwitch(QFrame):
             made.setCheckable(name == current)
             made.setChecked(name == current)
             made.clicked.connect(partial(made.setChecked, True))
-            layout.addWidget(made)
+            buttons.append(made)
+        beside(self, *buttons, margin=2, gap=0)
 
 
-class Sidebar(QScrollArea):
-    def __init__(self, content: QWidget) -> None:
-        super().__init__(widgetResizable=True)
-        self.setObjectName("sidebar")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWidget(inside := QWidget())
-        inside.setObjectName("settings")
-        column = QVBoxLayout(inside)
-        column.setContentsMargins(2, 0, 2, 0)
-        column.setSpacing(GAP)
-        column.addWidget(content, 1)
-
+class Sidebar(Scrolling):
     def minimumSizeHint(self) -> QSize:
         return QSize(round(SIDEBAR_WIDTH * theme.scale_of(self)), 100)
 
@@ -110,15 +88,13 @@ class Workspace(QWidget):
         super().__init__()
         self.workbench, self.name, self.panes = workbench, name, tuple(panes)
         self.sidebar, self.switch = Sidebar(sidebar), WorkspaceSwitch(workbench, name)
-        self._toolbar = Toolbar()
-        bar = QHBoxLayout(self._toolbar)
-        bar.setContentsMargins(0, 0, 0, 4)
-        bar.setSpacing(2 * GAP)
+        sidebar.setContentsMargins(2, 0, 2, 0)
         self._switch_holder = row(self.switch)
-        bar.addWidget(self._switch_holder)
         self._tools, self.step_control = toolbar, StepControl(workbench)
-        bar.addWidget(toolbar, 1)
-        bar.addWidget(self.step_control, 0, Qt.AlignmentFlag.AlignRight)
+        self._toolbar = beside(
+            Toolbar(), self._switch_holder, (toolbar, 1), None, self.step_control, gap=2 * GAP
+        )
+        self._toolbar.setContentsMargins(0, 0, 0, 4)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self._rows = {"top": panes[:2], "bottom": panes[2:]} if panes[2:] else {"top": panes}
         halves = {part: _splitter(across, *pair) for part, pair in self._rows.items()}
@@ -128,11 +104,7 @@ class Workspace(QWidget):
         self._columns = _splitter(across, self.sidebar, pages)
         self._columns.setStretchFactor(1, 1)
         self._splitters = {"columns": self._columns, "rows": rows, **halves}
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(GAP, 0, GAP, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._toolbar)
-        layout.addWidget(self._columns, 1)
+        stack(self, self._toolbar, (self._columns, 1)).setContentsMargins(GAP, 0, GAP, 0)
         self._shown: Collection[Pane] = self.panes
         self._bare = False  # whether the sidebar and the switch are hidden
         self.reset_layout()

@@ -6,12 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QIcon, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QStackedWidget,
     QToolButton,
@@ -24,13 +21,15 @@ from linreg_gui.lessons.catalogue import CHAPTERS, LESSONS
 from linreg_gui.lessons.script import Script
 from linreg_gui.qt.documents.documents import Documents, recent_files
 from linreg_gui.qt.lessons.panel import open_lesson
-from linreg_gui.qt.start.first_points import FirstPoints
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import (
+    Scrolling,
+    beside,
     button,
     heading,
     label,
     literal,
+    replace_widget,
     row,
     stack,
     styled,
@@ -43,6 +42,7 @@ MAX_RECENT = 6
 CARD_WIDTH, GAP = 195, 8
 MAX_COLUMNS = 5
 PICTURE_SHAPE = 0.4  # height over width
+CANVAS_MARGINS = 270, 110, 12, 0  # as around the fit in Watch, so that the points stay in place
 FIRST_CLICKS = {
     False: "Click to place points. The fit appears with the second.",
     True: "Click for class A. Shift-click or right-click for class B. "
@@ -50,17 +50,11 @@ FIRST_CLICKS = {
 }
 
 
-class Gallery(QScrollArea):
+class Gallery(Scrolling):
     """A card for each lesson under its chapter's heading, in as many columns as fit."""
 
     def __init__(self, documents: Documents) -> None:
-        super().__init__(widgetResizable=True)
-        self.setObjectName("sidebar")  # for its background
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWidget(inside := QWidget())
-        inside.setObjectName("settings")
+        super().__init__(inside := QWidget())
         self._grid = QGridLayout(inside)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
@@ -139,32 +133,31 @@ class Welcome(QStackedWidget):
         intro = row(
             heading("Lessons"), label("New to this? Start with the first.", muted=True), None
         )
-        start = QWidget()
-        layout = QHBoxLayout(start)
-        layout.setContentsMargins(28, 16, 16, 0)
-        layout.setSpacing(32)
-        layout.addWidget(side, 2)
-        layout.addWidget(stack(QWidget(), intro, self.gallery, gap=GAP), 9)
+        lessons = stack(QWidget(), intro, self.gallery, gap=GAP)
+        start = beside(QWidget(), (side, 2), (lessons, 9), gap=32)
+        start.setContentsMargins(28, 16, 16, 0)
         self.addWidget(start)
 
-        self.canvas, self._how = FirstPoints(), heading("")
-        self.canvas.ready.connect(self._open_canvas)
+        self.canvas, self._how = QWidget(), heading("")
         back = button("Back", "To the start screen", partial(self.setCurrentIndex, 0))
-        back.setCursor(Qt.CursorShape.ArrowCursor)
-        self.addWidget(stack(self.canvas, row(back, self._how, None, gap=16), None, margin=16))
+        self._around_canvas = stack(QWidget(), self.canvas)
+        bar = row(back, self._how, None, margin=12, gap=16)
+        self.addWidget(stack(QWidget(), bar, (self._around_canvas, 1)))
         self._list_recent()
         documents.changed.connect(self._list_recent)
 
     def draw(self, *, classes: bool) -> None:
         """Show the blank canvas."""
-        self.canvas.clear(classes=classes)
+        from linreg_gui.qt.start.first_points import FirstPoints  # it loads pyqtgraph
+
+        canvas, scale = FirstPoints(classes=classes), theme.scale_of(self)
+        canvas.ready.connect(
+            lambda: self._documents.open(partial(begin_canvas, (*canvas.points,), classes=classes))
+        )
+        self.canvas = replace_widget(self.canvas, canvas)
+        self._around_canvas.setContentsMargins(*(round(scale * each) for each in CANVAS_MARGINS))
         self._how.setText(FIRST_CLICKS[classes])
         self.setCurrentIndex(1)
-
-    @Slot()
-    def _open_canvas(self) -> None:
-        points, classes = tuple(self.canvas.points), self.canvas.classes
-        self._documents.open(partial(begin_canvas, points, classes=classes))
 
     def _open_recent(self, index: int) -> None:
         self._documents.open(self._names[index])

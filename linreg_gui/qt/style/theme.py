@@ -49,13 +49,18 @@ DARK: Palette = {
 }
 
 
-def palette_of(widget: QWidget) -> Palette:
+def current_palette() -> Palette:
     """The colours by role. They follow the application, as style sheets alter a widget's own."""
     dark = QApplication.palette().color(Role.Window).lightness() < 128
     return DARK if dark else LIGHT
 
 
-def colour(palette: Palette, role: str, opacity: float = 1.0) -> QColor:
+def colour(role: str, opacity: float = 1.0) -> QColor:
+    """The colour of a role in the current theme."""
+    return colour_in(current_palette(), role, opacity)
+
+
+def colour_in(palette: Palette, role: str, opacity: float = 1.0) -> QColor:
     found = QColor(palette[role])
     found.setAlphaF(opacity)
     return found

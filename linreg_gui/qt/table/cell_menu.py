@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QMenu
 
 from linreg_gui.data.table import Table
 from linreg_gui.design.editing import condition_for
-from linreg_gui.qt.settings.column_menu import add_entry, narrow_rows
+from linreg_gui.qt.settings.column_menu import narrow_rows
+from linreg_gui.qt.widgets.menu_entries import add_entry
 from linreg_gui.qt.workbench import Workbench
 
 RANGES = {"<=": "Up to this value", ">=": "From this value on"}

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
@@ -22,8 +22,6 @@ EDITABLE = READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 class TableModel(table_view.Model):
     """The data's cells. With a design, unfitted rows are grey, and a last column says why."""
-
-    typed = Signal(int, int, str)  # the cell's row and column on screen, and its new text
 
     def __init__(self, owner: QWidget) -> None:
         super().__init__()
@@ -90,11 +88,11 @@ class TableModel(table_view.Model):
         if role == table_view.ALIGNMENT:
             return table_view.RIGHT if column and column.kind != "text" else table_view.LEFT
         if role == table_view.FOREGROUND and self._why_left_out(row):
-            return theme.colour(theme.palette_of(self._owner), "muted", 0.75)
+            return theme.colour("muted", 0.75)
         if role == table_view.BACKGROUND and self.marked is not None and self.marked[row]:
-            return theme.colour(theme.palette_of(self._owner), "selected", 0.22)
+            return theme.colour("selected", 0.22)
         if role == table_view.BACKGROUND and (row, place) in self.edits:
-            return theme.colour(theme.palette_of(self._owner), "edited")
+            return theme.colour("edited")
         if role == table_view.FONT and (row, place) in self.edits:
             return bold(self._owner.font())
         if role == table_view.TOOLTIP and (why := self._why_left_out(row)):
@@ -105,8 +103,3 @@ class TableModel(table_view.Model):
 
     def flags(self, index: table_view.Index) -> Qt.ItemFlag:
         return EDITABLE if self.design and index.column() < len(self.table.columns) else READ_ONLY
-
-    def setData(self, index: table_view.Index, value: Any, role: int = table_view.EDIT) -> bool:
-        if value != self.data(index, table_view.EDIT):
-            self.typed.emit(index.row(), index.column(), str(value))
-        return True

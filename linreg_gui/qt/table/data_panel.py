@@ -12,15 +12,15 @@ from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.data.table import Column
-from linreg_gui.qt.settings.column_menu import ColumnMenu, empty
+from linreg_gui.qt.settings.column_menu import ColumnMenu
 from linreg_gui.qt.table.cell_menu import add_conditions
 from linreg_gui.qt.table.data_model import TableModel
 from linreg_gui.qt.table.editable_view import EditableView
-from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, action_button, explain, row, stack
-from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.elided import LinkButton
+from linreg_gui.qt.widgets.menu_entries import clear_menu
+from linreg_gui.qt.widgets.table_view import Cells
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.revising import type_cells
 from linreg_gui.study.study import Study
@@ -31,10 +31,9 @@ def _sort_order(column: Column, descending: bool) -> Ints:
     return np.argsort(-column.values if descending else column.values, kind="stable")
 
 
-def _with_cells(
-    study: Study, order: Ints | None, top: int, left: int, lines: list[list[str]]
-) -> Study:
+def _with_cells(study: Study, order: Ints | None, top: int, left: int, cells: Cells) -> Study:
     """The study with these texts in its cells, as one edit. `top` counts rows in `order`."""
+    lines = cells()
     table, width = study.table, max(map(len, lines))
     rows = range(len(table))[top:] if order is None else order[top:]
     if len(lines) > len(rows) or left + width > len(table.columns):
@@ -52,14 +51,10 @@ def _with_cells(
     return type_cells(study, texts)
 
 
-def _with_pasted(study: Study, order: Ints | None, top: int, left: int, text: str) -> Study:
-    return _with_cells(study, order, top, left, pasted_cells(text))
-
-
 class DataPanel(QWidget):
     def __init__(self, workbench: Workbench, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._workbench = workbench
+        self._workbench, self._controller = workbench, workbench.controller
         self._bold_headings: tuple[str, ...] = ()
         self._shown: object = None  # the design on screen, or the table if there is no fit
         self.model, self.table = self.make_table()
@@ -89,8 +84,7 @@ class DataPanel(QWidget):
         self.summary = LinkButton("How the file was read", actions["import_options"].trigger)
         buttons = (action_button(actions[name]) for name in ("exclude", "restore"))
         stack(self, row(self.summary, *buttons, margin=2, gap=2), self.table)
-        self.model.typed.connect(self._edit)
-        self.model.pasted.connect(self._paste)
+        self.model.entered.connect(self._enter)
         self.table.selectionModel().selectionChanged.connect(self._publish_selection)
         workbench.selected.connect(self._highlight_selection)
         workbench.controller.rows_replaced.connect(self._reset)
@@ -142,7 +136,7 @@ class DataPanel(QWidget):
 
     @Slot(QPoint)
     def _open_cell_menu(self, position: QPoint) -> None:
-        empty(self.cell_menu)
+        clear_menu(self.cell_menu)
         self.fill_cell_menu()
         self.cell_menu.popup(self.table.viewport().mapToGlobal(position))
 
@@ -189,15 +183,9 @@ class DataPanel(QWidget):
         self._highlight_selection(self)
         self.table.verticalHeader().viewport().update()
 
-    @Slot(int, int, str)
-    def _edit(self, top: int, left: int, text: str) -> None:
-        change = partial(_with_cells, order=self.model.order, top=top, left=left, lines=[[text]])
-        self._workbench.controller.do(Request(change))
-
-    @Slot(int, int, str)
-    def _paste(self, top: int, left: int, text: str) -> None:
-        change = partial(_with_pasted, order=self.model.order, top=top, left=left, text=text)
-        self._workbench.controller.do(Request(change, label="Pasting"))
+    @Slot(int, int, object)
+    def _enter(self, top: int, left: int, cells: Cells) -> None:
+        self._controller.apply(_with_cells, order=self.model.order, top=top, left=left, cells=cells)
 
     def selected_rows(self) -> Flags:
         rows, order = np.zeros(len(self.model.table), dtype=bool), self.model.order

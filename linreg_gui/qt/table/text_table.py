@@ -2,58 +2,42 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
 
 from linreg_gui.charts.scene import Scene
+from linreg_gui.core.formatting import shortened
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.widgets.basics import explain, row, stack, styled
-from linreg_gui.qt.widgets.elided import TwoLines
+from linreg_gui.qt.widgets.basics import beside, explain, stack, styled
 from linreg_gui.qt.widgets.grid_view import GridView
 from linreg_gui.qt.workbench import Workbench
 
 Content = tuple[TextTable, str]
-MARGIN = 6
+MAX_LENGTH = 500  # of remarks, in characters
 
 
-class Remarks(QWidget):
-    """Sentences under a table. What does not fit on two lines is in the tooltip."""
+class Sentences(QLabel):
+    """Remarks under a table, on as many lines as they need. The tooltip has any beyond a limit."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self._lines = styled(TwoLines(), "muted")
-        stack(self, self._lines).setContentsMargins(MARGIN, 0, MARGIN, 0)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        styled(self, "muted").setContentsMargins(8, 4, 8, 2)
         self.hide()
 
     def say(self, *sentences: str) -> None:
-        self._lines.setText(" ".join(filter(None, sentences)))
-        explain(self, "\n".join(filter(None, sentences)))
-        self.setVisible(any(sentences))
-
-    def text(self) -> str:
-        return self._lines.text()
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, 2 * self.fontMetrics().height() + 4)
+        self.setText(shortened(text := " ".join(filter(None, sentences)), MAX_LENGTH))
+        explain(self, text).setVisible(bool(text))
 
 
 class GridPanel(AsyncView):
     def __init__(
         self, workbench: Workbench, title: str, content: Callable[[Scene], Content]
     ) -> None:
-        super().__init__(workbench, title)
-        self._content = content
-        self.table = GridView(title, title)
-        self.remarks = Remarks()
-        self.copy_button = self.table.copy_button()
-        left = stack(QWidget(), self.remarks)
-        left.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        stack(self, self.table, row(left, self.copy_button))
-
-    def builder(self) -> Callable[[Scene], Content]:
-        return self._content
+        super().__init__(workbench, title, content)
+        self.table, self.remarks = GridView(title, title), Sentences()
+        footer = beside(QWidget(), (self.remarks, 1), None, self.table.copy_button)
+        stack(self, (self.table, 1), footer)
 
     def present(self, content: Content) -> None:
         grid, remark = content

@@ -36,18 +36,20 @@ class Veil(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), theme.colour(theme.palette_of(self), "paper", 0.7))
+            painter.fillRect(event.rect(), theme.colour("paper", 0.7))
 
 
 class AsyncView(QWidget):
-    """A view with content from a worker. Subclasses define `builder`, `present`, `show_message`."""
+    """A view whose content is made by `build`. That runs on a worker, so it must hold no widget.
+
+    Subclasses define `present` and `show_message`.
+    """
 
     follows_sliders = False  # however slow it is
 
-    def __init__(self, workbench: Workbench, title: str) -> None:
+    def __init__(self, workbench: Workbench, title: str, build: Callable[[Scene], Any]) -> None:
         super().__init__()
-        self.workbench = workbench
-        self.title = title
+        self.workbench, self.title, self.build = workbench, title, build
         self.shown: Scene | None = None  # what the content on screen was made from
         self._asked: Scene | None = None
         self._seconds = 0.0  # how long the latest content has taken
@@ -63,8 +65,8 @@ class AsyncView(QWidget):
         workbench.controller.opened.connect(self._release_old_study)
 
     def builder(self) -> Callable[[Scene], Any]:
-        """The function that makes the content. It runs on a worker, so it must hold no widget."""
-        raise NotImplementedError
+        """The function that makes the next content."""
+        return self.build
 
     def present(self, content: Any) -> None:
         raise NotImplementedError

@@ -11,7 +11,7 @@ from functools import partial
 from operator import is_not
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, SignalInstance, Slot
 
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.progress import Cancelled
@@ -105,6 +105,12 @@ class Controller(QObject):
         """The waiting requests that change the study's data or settings."""
         return [] if self.loading else [each for each in self._requests if not each.transient]
 
+    def follow(self, signal: SignalInstance, slot: Callable[[ControlState], object]) -> None:
+        """Connect `slot` to a signal that carries the controls, and call it with any now."""
+        signal.connect(slot)
+        if self.controls:
+            slot(self.controls)
+
     def wait_for_requests(self, then: Callable[[], object]) -> bool:
         """If requests on this study are waiting, call `then` after them and return True."""
         busy = any(each.apply is not _unchanged for each in self._requests)
@@ -170,6 +176,10 @@ class Controller(QObject):
             request.failed(error)
         else:
             self.failed.emit(error, request.changes if request else {})
+
+    def apply(self, action: Callable[..., Study], **given: object) -> None:
+        """Request `action(study, **given)`."""
+        self.do(Request(partial(action, **given)))
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Request a change to these settings."""

@@ -6,8 +6,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from linreg_gui.optim.catalogue import SOLVERS
-from linreg_gui.qt.widgets.basics import label
-from linreg_gui.qt.widgets.checklist import check_box
+from linreg_gui.qt.widgets.basics import check_box, label
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import playback
 

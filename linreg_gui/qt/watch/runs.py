@@ -1,11 +1,10 @@
 """The table of runs, in which they can be selected, named and deleted."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.core.formatting import count
@@ -13,10 +12,9 @@ from linreg_gui.presentation import numerals
 from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.style.icons import icon
-from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.watch.race import RaceDialog
-from linreg_gui.qt.widgets.basics import button, row, stack, styled
-from linreg_gui.qt.widgets.dialogs import present
+from linreg_gui.qt.widgets.basics import button, row, stack, styled, toggle_button
+from linreg_gui.qt.widgets.dialogs import ask_for_text, present
 from linreg_gui.qt.widgets.grid_view import GridView
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import run_list
@@ -53,6 +51,7 @@ class RunsPanel(QWidget):
         super().__init__()
         self._workbench = workbench
         self._names: dict[int, str] = {}  # that the user gave, by number, in the table's order
+        self._current = 0  # the current run's number
         self._swatches: tuple[object, ...] = ()  # what the table's icons were made for
         self.table = GridView("Runs", EXPLANATION)
         self.table.setSelectionMode(GridView.SelectionMode.NoSelection)
@@ -67,36 +66,25 @@ class RunsPanel(QWidget):
         self.table.customContextMenuRequested.connect(self._open_context_menu)
         tools = (
             button("Race…", "Play several solvers from one start", self._open_race_dialog),
-            button(
-                "Name…",
-                "Give the current run a name",
-                partial(self._apply_to_current_run, self._rename),
-            ),
+            button("Name…", "Give the current run a name", lambda: self._rename(self._current)),
             button(
                 "Delete",
                 "Delete the current run. Undo brings it back.",
-                partial(self._apply_to_current_run, self._delete),
+                lambda: self._delete(self._current),
             ),
         )
-        self.tools = row(
-            *(styled(made, "quiet") for made in tools), self.table.copy_button(), gap=0
-        )
-        self._show_hidden = button(
+        self.tools = row(*(styled(made, "quiet") for made in tools), self.table.copy_button, gap=0)
+        self._show_hidden = toggle_button(
             "Hidden runs",
             "Runs on other data or columns, and older ones. Click one to go back to it.",
-            self._sync,
+            lambda on: self._sync(),
         )
-        styled(self._show_hidden, "quiet").setCheckable(True)
         self._footer = row(self._show_hidden, None)
         stack(self, self.table, self._footer)
         workbench.controller.changed.connect(self._sync)
 
     def _number_at(self, index: QModelIndex) -> int:
         return list(self._names)[index.row()]
-
-    def _apply_to_current_run(self, do: Callable[[int], None]) -> None:
-        if study := self._workbench.study:
-            do(study.run.number)
 
     def _open_race_dialog(self) -> None:
         present(RaceDialog(self, self._workbench))
@@ -106,17 +94,10 @@ class RunsPanel(QWidget):
         self._workbench.controller.go(partial(run_list.select, number=self._number_at(index)))
 
     def _rename(self, number: int) -> None:
-        def named(name: str) -> None:
-            self._workbench.controller.do(
-                Request(partial(run_list.rename, number=number, name=name))
-            )
-
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Name the run")
-        dialog.setLabelText(f"A name for run {number}, or none to describe it by its settings:")
-        dialog.setTextValue(self._names.get(number, ""))
-        dialog.textValueSelected.connect(named)
-        present(dialog)
+        rename = partial(self._workbench.controller.apply, run_list.rename, number=number)
+        question = f"A name for run {number}, or none to describe it by its settings:"
+        old = self._names.get(number, "")
+        ask_for_text(self, "Name the run", question, old, lambda name: rename(name=name))
 
     def _delete(self, number: int) -> None:
         self._workbench.controller.go(lambda study: run_list.delete(study, number))
@@ -138,17 +119,14 @@ class RunsPanel(QWidget):
     def _sync(self) -> None:
         if not self.isVisible() or not (study := self._workbench.study):
             return
-        hidden = (
-            sorted(study.hidden_runs, key=lambda run: run.number)
-            if self._show_hidden.isChecked()
-            else []
-        )
-        runs: list[Run | StoredRun] = [*study.runs, *hidden]
+        hidden = study.hidden_runs if self._show_hidden.isChecked() else ()
+        runs: list[Run | StoredRun] = [*study.runs, *sorted(hidden, key=lambda run: run.number)]
+        self._current = study.run.number
         self._names = {run.number: run.name for run in runs}
         colours = list(run_colours(study).values()) + ["outline"] * len(hidden)
-        if self._swatches != (colours, palette := theme.palette_of(self)):
+        if self._swatches != (colours, palette := theme.current_palette()):
             self._swatches = colours, palette
-            self.table.grid.icons = [icon("swatch", theme.colour(palette, c)) for c in colours]
+            self.table.grid.icons = [icon("swatch", theme.colour(c)) for c in colours]
         self.table.grid.bold_row = runs.index(study.run)
         self.table.show_table(TextTable("", HEADINGS, [_row(study, run) for run in runs]))
         self.table.viewport().update()

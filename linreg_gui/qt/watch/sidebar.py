@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.settings.columns import ColumnsForm
+from linreg_gui.qt.settings.expression_field import FormulaField
 from linreg_gui.qt.settings.form import SettingsForm, settings_of
 from linreg_gui.qt.settings.parameters import ParametersForm
 from linreg_gui.qt.watch.toolbar import IN_TOOLBAR
@@ -25,17 +26,8 @@ class WatchSidebar(QWidget):
         self.summary = label(wrap=True, muted=True)
         self.parameters = ParametersForm(workbench, stepping=True)
         self._workbench, self._formula = workbench, QWidget()
-        stack(
-            self,
-            columns,
-            self._formula,
-            self.model,
-            self.parameters,
-            self.solver,
-            self.summary,
-            None,
-            gap=14,
-        )
+        model = self._formula, self.model, self.parameters
+        stack(self, columns, *model, self.solver, self.summary, None, gap=14)
         self._formula.hide()
         workbench.controller.controls_changed.connect(self._offer_formula)
         workbench.controller.controls_changed.connect(self._describe_solver)
@@ -56,8 +48,6 @@ class WatchSidebar(QWidget):
         settings = controls.study.settings
         wanted = bool(settings.formula) or settings.applies("curve")
         if wanted and self._formula.layout() is None:
-            from linreg_gui.qt.settings.expression_field import FormulaField
-
-            field = FormulaField(self._workbench, "Press Enter to fit it.")
+            field = FormulaField(self._workbench, "formula", "Press Enter to fit it.")
             stack(self._formula, heading("Formula"), field, gap=5)
         self._formula.setVisible(wanted)

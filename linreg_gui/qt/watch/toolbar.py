@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from linreg_gui.charts.optimisation.convergence import STEP_LABELS
 from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.catalogue import SEARCHES, SOLVERS
 from linreg_gui.qt.settings.controls import ChoiceControl, NumberControl
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import described, explain, label, row, stack, styled
+from linreg_gui.qt.widgets.basics import beside, described, explain, label, row, stack, styled
 from linreg_gui.qt.widgets.elided import Elided
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
@@ -67,11 +67,7 @@ class SolverControls(QWidget):
         solver = stack(QWidget(), _caption("Solver"), self._solver.box)
         self._line_search = stack(QWidget(), _caption("Line search"), self._search.box)
         self._learning_rate = stack(QWidget(), self._rate_label, row(alpha.slider, alpha.widget))
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (solver, self._line_search, self._learning_rate):
-            layout.addWidget(widget)
-        layout.addStretch()
+        beside(self, solver, self._line_search, self._learning_rate, None)
         workbench.controller.controls_changed.connect(self._sync)
 
     @Slot(object)
@@ -115,15 +111,11 @@ class WatchToolbar(QWidget):
         self.step = styled(described(Elided(right), "Step", "The current step"), "title")
         self.status = styled(described(Elided(right), "Status", "The run's status"), "muted")
         self.status.setObjectName("status")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 4, 0)
         self.setObjectName("watch_toolbar")
-        layout.addWidget(row(*buttons, gap=2))
-        layout.setSpacing(14)
         self._solver = SolverControls(workbench)
-        layout.addWidget(self._solver)
         readout = stack(QWidget(), None, self.step, self.status, None)
-        layout.addWidget(readout, 1)
+        beside(self, row(*buttons, gap=2), self._solver, (readout, 1), gap=14)
+        self.setContentsMargins(0, 0, 4, 0)
         workbench.controller.reported.connect(self._sync)
         workbench.controller.playing_changed.connect(self._show_playing)
         workbench.view_changed.connect(self._follow_view)

@@ -1,6 +1,5 @@
 """The Step tab: the current step's formulas with their numbers, one topic at a time."""
 
-from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import Slot
@@ -30,9 +29,13 @@ class WorkedPage(MathsText):
         return max(min(fitting, self.max_zoom), 1.0)
 
 
+def _worked_step(scene: Scene) -> Typeset:
+    return typeset(worked(scene.study, scene.view.topic))
+
+
 class WorkedStepPanel(AsyncView):
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "This step in numbers")
+        super().__init__(workbench, "This step in numbers", _worked_step)
         self.topic = Choice(
             "Topic", "Which formula to work through", lambda name: workbench.show(topic=name), 16
         )
@@ -50,9 +53,6 @@ class WorkedStepPanel(AsyncView):
             self.topic.offer(topics_for(study.problem), self.workbench.view.topic)
             self.text.max_zoom = MAX_ZOOM_IN_LESSON if study.lesson.steps else MAX_ZOOM
             self._topics.setVisible(not self.workbench.view.panes)
-
-    def builder(self) -> Callable[[Scene], Typeset]:
-        return lambda scene: typeset(worked(scene.study, scene.view.topic))
 
     def present(self, content: Typeset) -> None:
         """Show the content, from the top if the topic has changed."""

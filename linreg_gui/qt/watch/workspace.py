@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
-
+from linreg_gui.qt.analyse.tuning import PENALTY_PATH, VALIDATION, TuningPanel
 from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.plots.search import SearchPanel
@@ -17,19 +16,6 @@ from linreg_gui.qt.watch.runs import RunsPanel
 from linreg_gui.qt.watch.sidebar import WatchSidebar
 from linreg_gui.qt.watch.toolbar import WatchToolbar
 from linreg_gui.qt.watch.worked_step import WorkedStepPanel
-from linreg_gui.qt.workbench import Workbench
-
-
-def _path_panel(workbench: Workbench) -> QWidget:
-    from linreg_gui.qt.analyse.tuning import PenaltyPathPanel
-
-    return PenaltyPathPanel(workbench)
-
-
-def _validation_panel(workbench: Workbench) -> QWidget:
-    from linreg_gui.qt.analyse.tuning import ValidationPanel
-
-    return ValidationPanel(workbench)
 
 
 class WatchWorkspace(Workspace):
@@ -61,13 +47,13 @@ class WatchWorkspace(Workspace):
             "ridge": Page(
                 "Path",
                 "The regularisation path: the coefficients against λ",
-                partial(_path_panel, workbench),
+                partial(TuningPanel, workbench, PENALTY_PATH),
                 lambda study: study.settings.ridge or study.settings.lasso,
             ),
             "validation": Page(
                 "Validation",
                 "The training error and the error on unseen rows, as a setting varies",
-                partial(_validation_panel, workbench),
+                partial(TuningPanel, workbench, VALIDATION),
                 lambda study: study.settings.holdout or study.settings.applies("bandwidth"),
             ),
         }

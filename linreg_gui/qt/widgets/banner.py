@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
+from linreg_gui.core.formatting import shortened
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import button, described, explain, literal, styled
+from linreg_gui.qt.widgets.basics import beside, button, described, explain, literal, styled
 from linreg_gui.qt.widgets.dialogs import present
 from linreg_gui.qt.widgets.elided import TwoLines
 from linreg_gui.qt.widgets.icon_button import IconButton
@@ -40,22 +41,16 @@ class Banner(QWidget):
         close = IconButton("close", "Hide this message", "Hide this message")
         close.clicked.connect(self.clear)
         close.clicked.connect(self.dismissed)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(14, 0, 6, 0)
-        layout.addWidget(self.message, 1)
-        for widget in (self._more, *self.buttons, close):
-            layout.addWidget(widget)
+        beside(self, (self.message, 1), self._more, *self.buttons, close)
+        self.setContentsMargins(14, 0, 6, 0)
         self.hide()
 
     def say(self, text: str, actions: Sequence[Button] = (), tint: str = "accent") -> None:
-        self.message.setText(text if len(text) <= MAX_LENGTH else text[:MAX_LENGTH] + "…")
+        self.message.setText(shortened(text, MAX_LENGTH))
         explain(self.message, self.message.text())
         for made, (title, _) in zip(self.buttons, actions, strict=False):
             if made.accessibleName() != title:
-                short = (
-                    title if len(title) <= MAX_TITLE_LENGTH else title[: MAX_TITLE_LENGTH - 1] + "…"
-                )
-                described(made, title, title).setText(literal(short))
+                described(made, title, title).setText(literal(shortened(title, MAX_TITLE_LENGTH)))
         for index, made in enumerate(self.buttons):
             made.setVisible(index < len(actions))
         self._actions = actions
@@ -91,9 +86,8 @@ class Banner(QWidget):
         self._update_more_button()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette = theme.palette_of(self)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(theme.colour(palette, self._tint, 0.45))
-            painter.setBrush(theme.colour(palette, self._tint, 0.13))
+            painter.setPen(theme.colour(self._tint, 0.45))
+            painter.setBrush(theme.colour(self._tint, 0.13))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)

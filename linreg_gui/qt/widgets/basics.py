@@ -8,9 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QFont, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -18,6 +21,8 @@ from PySide6.QtWidgets import (
 )
 
 Widget = TypeVar("Widget", bound=QWidget)
+Item = QWidget | tuple[QWidget, int] | None
+"""A widget in a layout, perhaps with its stretch factor. `None` is space that stretches."""
 
 
 def tip(text: str) -> str:
@@ -70,6 +75,19 @@ def button(text: str, explanation: str, clicked: Callable[[], object]) -> QPushB
     return made
 
 
+def toggle_button(text: str, explanation: str, toggled: Callable[[bool], object]) -> QPushButton:
+    """Make an on/off button. A click calls `toggled`, but `setChecked` does not."""
+    made: QPushButton = button(text, explanation, lambda: toggled(made.isChecked()))
+    styled(made, "quiet").setCheckable(True)
+    return made
+
+
+def check_box(text: str, explanation: str, clicked: Callable[[bool], object]) -> QCheckBox:
+    made = tabbed(QCheckBox(text), text, explanation)
+    made.clicked.connect(lambda: clicked(made.isChecked()))
+    return made
+
+
 def action(
     parent: QWidget,
     name: str,
@@ -89,38 +107,44 @@ def action(
     return made
 
 
-def _fill_layout(
-    layout: QBoxLayout, items: tuple[QWidget | None, ...], margin: int, gap: int
-) -> None:
+def _fill_layout(layout: QBoxLayout, items: tuple[Item, ...], margin: int, gap: int) -> None:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(gap)
     for item in items:
         if item is None:
             layout.addStretch()
+        elif isinstance(item, tuple):
+            layout.addWidget(*item)
         else:
             layout.addWidget(item)
 
 
-def row(*items: QWidget | None, margin: int = 0, gap: int = 6) -> QWidget:
-    """Put widgets side by side in a new widget. `None` is space that stretches."""
-    made = QWidget()
-    made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-    _fill_layout(QHBoxLayout(made), items, margin, gap)
-    return made
-
-
-def stack(owner: Widget, *items: QWidget | None, margin: int = 0, gap: int = 0) -> Widget:
-    """Put widgets one under another inside `owner`. `None` is space that stretches."""
+def stack(owner: Widget, *items: Item, margin: int = 0, gap: int = 0) -> Widget:
+    """Put widgets one under another inside `owner`."""
     _fill_layout(QVBoxLayout(owner), items, margin, gap)
     return owner
 
 
-def beside(owner: Widget, *items: QWidget) -> Widget:
-    """Put widgets side by side inside `owner`, with equal widths."""
-    _fill_layout(layout := QHBoxLayout(owner), items, 0, 0)
-    for index in range(len(items)):
-        layout.setStretch(index, 1)
+def beside(owner: Widget, *items: Item, margin: int = 0, gap: int = 6) -> Widget:
+    """Put widgets side by side inside `owner`."""
+    _fill_layout(QHBoxLayout(owner), items, margin, gap)
     return owner
+
+
+def row(*items: Item, margin: int = 0, gap: int = 6) -> QWidget:
+    """Put widgets side by side in a new widget of fixed height."""
+    made = beside(QWidget(), *items, margin=margin, gap=gap)
+    made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+    return made
+
+
+def replace_widget(old: QWidget, new: QWidget) -> QWidget:
+    """Put `new` in the place of `old` in its parent's layout, delete `old`, and return `new`."""
+    if (parent := old.parentWidget()) and (layout := parent.layout()):
+        layout.replaceWidget(old, new)
+    old.hide()
+    old.deleteLater()
+    return new
 
 
 def bold(font: QFont) -> QFont:
@@ -139,9 +163,22 @@ def small_button(text: str, explanation: str, clicked: Callable[[], object]) -> 
     return made
 
 
-def action_button(source: QAction, *, text: bool = True) -> QToolButton:
+def action_button(source: QAction) -> QToolButton:
     made = tabbed(QToolButton(autoRaise=True), source.iconText(), source.whatsThis())
     made.setDefaultAction(source)
-    if text:
-        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
+
+
+class Scrolling(QScrollArea):
+    """Widgets one under another, in a transparent area that scrolls only up and down."""
+
+    def __init__(self, *items: Item) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(inside := stack(QWidget(), *items))
+        inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for each in (inside, self.viewport()):
+            each.setAutoFillBackground(False)

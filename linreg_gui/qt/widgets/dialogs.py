@@ -5,7 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QInputDialog,
+    QMessageBox,
+    QWidget,
+)
 
 DATA_FILES = (
     "Data and studies (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.parquet *.gz *.zip "
@@ -23,6 +30,27 @@ def present(dialog: QDialog) -> None:
     """Open a dialog without blocking, and delete it when it closes."""
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
+
+
+def ok_and_cancel(dialog: QDialog, accept: Callable[[], object]) -> QDialogButtonBox:
+    """Make a dialog's OK and Cancel buttons. OK calls `accept`."""
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel, dialog)
+    buttons.accepted.connect(accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
+def ask_for_text(
+    parent: QWidget, title: str, question: str, text: str, entered: Callable[[str], object]
+) -> None:
+    """Ask for a line of text, starting from `text`."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(question)
+    dialog.setTextValue(text)
+    dialog.textValueSelected.connect(entered)
+    present(dialog)
 
 
 def ask(

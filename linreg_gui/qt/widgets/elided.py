@@ -79,5 +79,5 @@ class LinkButton(QAbstractButton):
             font = painter.font()
             font.setUnderline(self.hasFocus())
             painter.setFont(font)
-            painter.setPen(theme.colour(theme.palette_of(self), "link"))
+            painter.setPen(theme.colour("link"))
             _paint_elided(painter, self.rect().adjusted(6, 0, 0, 0), self.text())

@@ -3,9 +3,9 @@
 from itertools import accumulate
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QTimer, Slot
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QTableView
 
 from linreg_gui.core.formatting import on_two_lines
 from linreg_gui.presentation.numerals import Numeral
@@ -37,9 +37,8 @@ CONFIRMATION_TIME = 1500  # milliseconds
 
 
 class GridModel(Model):
-    def __init__(self, view: QTableView) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._view = view
         self.table = NO_TABLE
         self.wraps_headings = False
         self.icons: list[Any] = []
@@ -73,7 +72,7 @@ class GridModel(Model):
         if role == FONT and index.row() == self.bold_row and not index.column():
             return bold(QFont())
         if role == BACKGROUND and index.column() == self.marked_column:
-            return theme.colour(theme.palette_of(self._view), "tint")
+            return theme.colour("tint")
         if role == DECORATION and self.icons and not index.column():
             return self.icons[index.row()]
         return None
@@ -99,36 +98,26 @@ class GridView(TableView):
     delegate_class: type[WholeNumbers] = AlignedNumbers
 
     def __init__(self, name: str, explanation: str) -> None:
-        self.grid = GridModel(self)
+        self.grid = GridModel()
         self._tails: list[set[str]] = []  # for each column, the shapes of its numbers' ends
-        self._copy_button: QPushButton | None = None
         super().__init__(self.grid, name, explanation)
         self.verticalHeader().hide()
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction(action(self, "", "Copy the table", COPYING, self.copy))
-
-    def copy_button(self) -> QPushButton:
-        """Make the Copy button, for the owner to place. It shows while the table has rows."""
-        self._copy_button = styled(button("Copy", f"{COPYING} (Ctrl+C)", self.copy), "quiet")
-        self._copy_button.hide()
-        return self._copy_button
+        # The owner places this button, which shows while the table has rows.
+        self.copy_button = styled(button("Copy", f"{COPYING} (Ctrl+C)", self.copy), "quiet")
+        self.copy_button.hide()
 
     def copy(self) -> None:
         if self.grid.rows:
             copy_table(self.grid.table)
-            self._label_button("Copied")
-            QTimer.singleShot(CONFIRMATION_TIME, self, self._label_button)
-
-    @Slot()
-    def _label_button(self, text: str = "Copy") -> None:
-        if self._copy_button:
-            self._copy_button.setText(text)
+            self.copy_button.setText("Copied")
+            QTimer.singleShot(CONFIRMATION_TIME, self, lambda: self.copy_button.setText("Copy"))
 
     def show_table(self, table: TextTable) -> None:
         before, self.grid.table = self.grid.table, table
-        if self._copy_button:
-            self._copy_button.setVisible(bool(table.rows))
+        self.copy_button.setVisible(bool(table.rows))
         if table != before:
             columns = zip(*table.rows[:MAX_ALIGNED], strict=True)
             self._tails = [{tail_of(cell).translate(ZEROS) for cell in each} for each in columns]
@@ -148,7 +137,7 @@ class GridView(TableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
-            painter.setPen(theme.colour(theme.palette_of(self), "outline"))
+            painter.setPen(theme.colour("outline"))
             for top in map(self.rowViewportPosition, self.grid.table.rules):
                 painter.drawLine(0, top, self.horizontalHeader().length(), top)
 

@@ -22,7 +22,7 @@ class IconButton(QToolButton):
             self._draw()
 
     def _draw(self) -> None:
-        drawn = icon(self._shape, theme.colour(theme.palette_of(self), self._role))
+        drawn = icon(self._shape, theme.colour(self._role))
         (self.defaultAction() or self).setIcon(drawn)
         side = round(16 * theme.scale_of(self))
         self.setIconSize(QSize(side, side))

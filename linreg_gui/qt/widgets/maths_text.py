@@ -96,7 +96,7 @@ class MathsText(QTextBrowser):
 
     def redraw(self) -> None:
         """Fill the document again if it would differ, and keep the scroll position."""
-        font, colour = QFont(self.font()), theme.palette_of(self)[self._colour]
+        font, colour = QFont(self.font()), theme.current_palette()[self._colour]
         font.setPointSizeF(font.pointSizeF() * self.zoom())
         state = self.content, font, colour, self.width(), self.devicePixelRatioF()
         if state == self._drawn:
@@ -110,7 +110,7 @@ class MathsText(QTextBrowser):
 
     def fill(self, document: QTextDocument, content: Typeset, font: QFont) -> None:
         """Replace the document's content by this text, with each formula as an image."""
-        colour = theme.palette_of(self)[self._colour]
+        colour = theme.current_palette()[self._colour]
         em = MATHS_SIZE * QFontInfo(font).pixelSize()
         room = max(self.width() - 2 * document.documentMargin() - em, em)
         document.clear()

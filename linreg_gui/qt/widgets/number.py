@@ -174,7 +174,7 @@ class LogSlider(Slider):
             left = inset + (self.width() - 2 * inset) * self._fraction_of(self._limit)
             mark = QRectF(left, self.height() / 2 + 4 * scale, self.width() - left, 2 * scale)
             with QPainter(self) as painter:
-                painter.fillRect(mark, theme.colour(theme.palette_of(self), "accent"))
+                painter.fillRect(mark, theme.colour("accent"))
         super().paintEvent(event)
 
 

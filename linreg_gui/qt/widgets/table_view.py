@@ -1,5 +1,7 @@
 """A table view that stays quick at any length, and the base of its models."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import (
@@ -27,9 +29,12 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import described
+from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
 Index = QModelIndex | QPersistentModelIndex
+Cells = Callable[[], list[list[str]]]
+"""Returns rows of cell texts. It may parse the clipboard and fail, so a worker calls it."""
 ROOT = QModelIndex()
 # Plain integers, as views ask for every role of every cell and enums are slow to compare.
 DISPLAY, DECORATION, EDIT, TOOLTIP = 0, 1, 2, 3
@@ -104,7 +109,7 @@ class TableView(QTableView):
         model, at = self.model(), self.currentIndex()
         editable = at.isValid() and model.flags(at) & Qt.ItemFlag.ItemIsEditable
         if editable and isinstance(model, Model) and text:
-            model.pasted.emit(at.row(), at.column(), text)
+            model.entered.emit(at.row(), at.column(), partial(pasted_cells, text))
 
     def fit_columns(self, *, shrink: bool = True) -> None:
         """Size the columns to their headings and some rows, once the table can be seen."""
@@ -158,7 +163,7 @@ class TableView(QTableView):
         at = self.currentIndex()
         if self.hasFocus() and at.isValid() and at.flags() & Qt.ItemFlag.ItemIsEditable:
             with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.colour(theme.palette_of(self), "link"))
+                painter.setPen(theme.colour("link"))
                 painter.drawRect(self.visualRect(at).adjusted(0, 0, -1, -1))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -185,7 +190,7 @@ class TableView(QTableView):
 class Model(QAbstractTableModel):
     """A table model whose shape is given by `headings` and `length`."""
 
-    pasted = Signal(int, int, str)  # the first cell's row and column on screen, and the text
+    entered = Signal(int, int, object)  # `Cells` were typed or pasted, from this row and column
 
     def __init__(self) -> None:
         super().__init__()
@@ -202,6 +207,11 @@ class Model(QAbstractTableModel):
         if role == DISPLAY:
             return self.headings[section] if orientation == ACROSS else str(section + 1)
         return RIGHT if role == ALIGNMENT else None
+
+    def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
+        if value != self.data(index, EDIT):
+            self.entered.emit(index.row(), index.column(), lambda: [[str(value)]])
+        return True
 
     def reshape(self, headings: list[str], length: int) -> bool:
         """Announce new content, and return whether the columns have changed."""

@@ -14,7 +14,7 @@ from linreg_gui.study.settings.declarations import Settings
 from linreg_gui.study.study import Study
 from linreg_gui.study.view import View
 
-SPAN = (0.0, 10.0)
+SPAN = (-0.2, 10.2)
 """The range of both axes."""
 
 CLASSES = ("A", "B")
@@ -34,7 +34,7 @@ class Point(NamedTuple):
     other_class: bool = False
 
 
-def enough(points: Sequence[Point], *, classes: bool) -> bool:
+def can_be_fitted(points: Sequence[Point], *, classes: bool) -> bool:
     """Whether a fit is possible: it needs two distinct x, two distinct y, and both classes."""
     parts = ("x", "y", "other_class") if classes else ("x", "y")
     return all(len({getattr(point, part) for point in points}) > 1 for part in parts)

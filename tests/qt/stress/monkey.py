@@ -301,8 +301,7 @@ class Monkey:
         window.screens.show_start()
         window.welcome.draw(classes=self.pick([False, True]))
         for x, y, modifiers in ((2, 3, PLAIN), (7, 6, SHIFT)):
-            at = window.welcome.canvas.position_of(x, y).toPoint()
-            self.user.click(window.welcome.canvas, at, modifiers)
+            self.user.click_plot(window.welcome, x, y, modifiers)
 
     def save_and_reopen(self):
         if study := self.user.study:

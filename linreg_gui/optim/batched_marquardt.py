@@ -35,6 +35,21 @@ def parameter_units(points: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
+def gram_matrices(columns: Floats, points: Floats) -> Floats:
+    """The Gram matrix of each [Jacobian, residuals] in a stack, per the units of its point.
+
+    A matrix that is not finite is replaced by one with an infinite loss and no derivatives.
+    """
+    if ((units := parameter_units(points)) != 1).any():
+        columns = columns * np.pad(units, ((0, 0), (0, 1)), constant_values=1)[:, None]
+    grams = columns.mT @ columns
+    undefined = ~np.isfinite(grams.sum(axis=(1, 2)))
+    grams[undefined] = 0
+    grams[undefined, -1, -1] = np.inf
+    return grams
+
+
+@np.errstate(all="ignore")
 def marquardt(
     evaluate: Callable[[Floats, Ints], tuple[Floats, Floats]],
     points: Floats,

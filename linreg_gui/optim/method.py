@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.objective import Objective
-from linreg_gui.optim.searches.line import Found, Line, Path
+from linreg_gui.optim.searches.line import Line, Path, StepLength
 from linreg_gui.optim.state import Memory, State
 
 
-class Heading(NamedTuple):
+class SearchDirection(NamedTuple):
     """A search direction, with what its solver stores for the next step."""
 
     direction: Floats
@@ -22,8 +22,8 @@ class Heading(NamedTuple):
     path: Path | None = None  # where the step lands, if that is not θ + αd
 
 
-Direction = Callable[[Objective, "Method", State], Heading]
-Search = Callable[[Line, "Method", State], Found]
+Direction = Callable[[Objective, "Method", State], SearchDirection]
+Search = Callable[[Line, "Method", State], StepLength]
 
 
 @dataclass(frozen=True)

@@ -44,16 +44,16 @@ def step(objective: Objective, method: Method, state: State) -> State:
         excess, gradient = objective.evaluate(state.theta)
         seen = state._replace(excess=excess, gradient=gradient)
 
-    heading = method.direction(objective, method, seen)
+    proposed = method.direction(objective, method, seen)
     if method.batch is None:
-        heading = heading._replace(direction=objective.unblocked(state.theta, heading.direction))
-    line = Line(objective, seen, heading.direction, heading.path)
+        proposed = proposed._replace(direction=objective.unblocked(state.theta, proposed.direction))
+    line = Line(objective, seen, proposed.direction, proposed.path)
     alpha, search_memory = method.search(line, method, seen)
-    direction = heading.direction
-    if heading.path is None:
+    direction = proposed.direction
+    if proposed.path is None:
         theta = state.theta + alpha * direction
     else:
-        theta = heading.path(alpha)
+        theta = proposed.path(alpha)
         if alpha:
             direction = (theta - state.theta) / alpha  # so that the step is still αd
 
@@ -69,7 +69,7 @@ def step(objective: Objective, method: Method, state: State) -> State:
         theta, excess, gradient = state.theta, state.excess, state.gradient
         status = Status.DIVERGED
     # The last trial of a search is the evaluation at the new θ.
-    evaluations = heading.evaluations + max(1, len(line.trials))
+    evaluations = proposed.evaluations + max(1, len(line.trials))
     passes = evaluations if method.batch is None else (drawn - state.drawn) / objective.rows
     return State(
         iteration,
@@ -79,8 +79,8 @@ def step(objective: Objective, method: Method, state: State) -> State:
         direction,
         alpha=alpha,
         trials=tuple(line.trials),
-        note=heading.note,
-        memory=heading.memory,
+        note=proposed.note,
+        memory=proposed.memory,
         search_memory=search_memory,
         since=state.since,
         reference=state.reference,
@@ -95,7 +95,7 @@ def step(objective: Objective, method: Method, state: State) -> State:
 def slice_of(objective: Objective, method: Method, before: State, after: State) -> Slice:
     """The line search function h(α) of the step from `before` to `after`."""
     if after.trials:  # a search may have followed a curved path
-        heading = method.direction(objective, method, before)
-        if heading.path:
-            return Line(objective, before, heading.direction, heading.path).h
+        proposed = method.direction(objective, method, before)
+        if proposed.path:
+            return Line(objective, before, proposed.direction, proposed.path).h
     return objective.along(before.theta, after.direction)

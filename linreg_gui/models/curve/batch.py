@@ -1,9 +1,8 @@
 """Many small curve fits that descend at once, each with its own rows and free parameters.
 
 It serves groups, bounds and profiles. A *set* is one problem's parameters. A *table* is a set for
-each of several groups, some of whose parameters may be shared. A *Gram matrix* here is that of
-√w[∂f/∂parameters, y − f], so its last column holds the descent direction and the sum of squares.
-Its derivatives are per `parameter_units`.
+each of several groups, some of whose parameters may be shared. A *Gram matrix* is that of
+√w[∂f/∂parameters, y − f], as `optim/batched_marquardt.py` describes it.
 """
 
 import numpy as np
@@ -16,6 +15,7 @@ from linreg_gui.models.curve.residuals import BLOCK, Residuals
 from linreg_gui.optim.batched_marquardt import (
     eliminated,
     gauss_newton_step,
+    gram_matrices,
     marquardt,
     parameter_units,
 )
@@ -68,8 +68,7 @@ class Batch:
         starts = counts.cumsum() - counts
         owner = np.repeat(np.arange(len(sets)), counts)
         tiles = np.arange(len(owner)) + (self._first[groups] - starts)[owner]
-        units = parameter_units(sets[:, self.differentiated(program)])
-        extreme = (units != 1).any()
+        varied = sets[:, self.differentiated(program)]
 
         def part(some: slice) -> Floats:
             at = tiles[some]
@@ -77,20 +76,12 @@ class Batch:
             roots = None if self._roots is None else self._roots[at]
             rows = Residuals(self.equation, columns, self._y[at], roots)
             stack = rows.stacked(program, sets[owner[some]])
-            with np.errstate(all="ignore"):
-                if extreme:
-                    stack[:, :-1] *= units[owner[some], :, None]
-                return stack @ stack.mT
+            return gram_matrices(stack.mT, varied[owner[some]])
 
         size = max(1, BLOCK // self._y.shape[1])
         parts = [slice(at, at + size) for at in range(0, len(owner), size)]
         grams = np.concatenate(list(mapped(part, parts, together=len(parts) > 32)))
-        if len(grams) > len(sets):
-            grams = np.add.reduceat(grams, starts)
-        undefined = ~np.isfinite(grams.sum(axis=(1, 2)))
-        grams[undefined] = 0
-        grams[undefined, -1, -1] = np.inf
-        return grams
+        return np.add.reduceat(grams, starts) if len(grams) > len(sets) else grams
 
     @np.errstate(all="ignore")
     def with_linear_solved(self, sets: Floats, groups: Ints, free: Flags) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from linreg_gui.models.curve.descent import Minimum, polish
 from linreg_gui.models.curve.draws import draw_starts
 from linreg_gui.models.curve.identifiability import Identified, identify
 from linreg_gui.models.curve.residuals import Residuals, triangular
-from linreg_gui.models.curve.search import JUDGED_ROWS, Found
+from linreg_gui.models.curve.search import JUDGED_ROWS, SearchResult
 
 DRAWS, DESCENTS = 600, 40
 
@@ -28,7 +28,7 @@ def starts_within(draws: Floats, bounds: Bounds) -> Floats:
 
 
 @np.errstate(all="ignore")
-def best_within(residuals: Residuals, found: Found, bounds: Bounds) -> Found | None:
+def best_within(residuals: Residuals, found: SearchResult, bounds: Bounds) -> SearchResult | None:
     """The search's minimum if the bounds allow it, or else the best of a search within them."""
     if bounds.contain(found.best.parameters):
         return found
@@ -47,7 +47,7 @@ def best_within(residuals: Residuals, found: Found, bounds: Bounds) -> Found | N
         return None
     first = np.argmax(squares <= lowest + rows.margin(lowest, 1e-8))
     best = minimum_within(residuals, ends[first], bounds)
-    return Found(best, ends[:0]) if np.isfinite(best.squares) else None
+    return SearchResult(best, ends[:0]) if np.isfinite(best.squares) else None
 
 
 @np.errstate(all="ignore")

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
-from linreg_gui.models.curve.residuals import BLOCK, Residuals, triangular
+from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.models.curve.bounds import Bounds
+from linreg_gui.models.curve.residuals import BLOCK, Residuals
+from linreg_gui.optim.batched_marquardt import gram_matrices, marquardt
 from linreg_gui.optim.damped_solve import RANK_TOLERANCE, column_lengths, damped_solve
 
 
@@ -25,58 +27,28 @@ def descend(
 ) -> tuple[Floats, Floats]:
     """Run Levenberg–Marquardt from (sets, parameters). Returns the ends and sums of squares.
 
-    `project` solves for the linear parameters at every trial, and steps only in the others
-    (variable projection, with Kaufman's Jacobian). That straightens the long curved valleys in
-    which an amplitude trades off against a rate. A set stops once its predicted decrease is below
-    the fraction `gain` of its loss.
+    `project` solves for the linear parameters at every trial (variable projection). That
+    straightens the long curved valleys in which an amplitude trades off against a rate. A set stops
+    once its predicted decrease is below the fraction `gain` of its loss.
     """
-    equation = residuals.equation
-    linear = equation.linear if project else []
-    moved = [index for index in range(len(equation)) if index not in linear]
+    equation, free = residuals.equation, np.ones(starts.shape, dtype=bool)
+    solved = equation.linear if project else []
 
-    def scored(sets: Floats) -> tuple[Floats, Floats]:
-        return residuals.with_linear_solved(sets) if project else (sets, residuals.squares(sets))
+    def evaluate(sets: Floats, _: Ints) -> tuple[Floats, Floats]:
+        sets = residuals.with_linear_solved(sets)[0] if solved else sets
+        return sets, gram_matrices(residuals.linearised(sets), sets)
 
-    sets, squares = scored(starts.copy())
-    factors = np.zeros((len(sets), len(moved), len(moved) + 1))
-    lengths, damping = np.zeros((len(sets), len(moved))), np.full(len(sets), 1e-3)
-    active = changed = np.flatnonzero(np.isfinite(squares) & bool(moved))
-    for _ in range(steps):
-        if len(changed):
-            triangles = residuals.linearised(sets[changed])
-            if linear != list(range(len(linear))):
-                triangles = triangular(triangles[:, :, [*linear, *moved, -1]])
-            triangles[~np.isfinite(triangles).all(axis=(1, 2))] = 0
-            # What the linear parameters can undo, apart from rounding, is no way to move.
-            whole, projected = (
-                triangles[:, :, len(linear) :],
-                triangles[:, len(linear) :, len(linear) :],
-            )
-            real = column_lengths(projected) > RANK_TOLERANCE * column_lengths(whole)
-            factors[changed] = projected[:, :-1] * real[:, None]
-            # A parameter whose effect fades keeps some of its old scale, or it would leap away.
-            now = column_lengths(factors[changed, :, :-1])
-            lengths[changed] = np.maximum(lengths[changed] / 2, now)
-        if not len(active):
-            break
-        step, promised = damped_solve(
-            factors[active, :, :-1], factors[active, :, -1], lengths[active], damping[active]
-        )
-        going = (promised > gain * squares[active] + residuals.rounding) & (damping[active] < 1e12)
-        if not len(active := active[going]):
-            break
-        trials = sets[active]
-        trials[:, moved] += step[going]
-        trials, reached = scored(trials)
-        fall = squares[active] - reached
-        misses = factors[active, :, -1] - np.matvec(factors[active, :, :-1], step[going])
-        expected = (factors[active, :, -1] ** 2 - misses**2).sum(axis=1)
-        better = fall > 0
-        damping[active] *= np.where(fall > expected / 2, 0.1, np.where(better, 1.5, 6))
-        np.maximum(damping, 1e-22, out=damping)
-        changed = active[better]
-        sets[changed], squares[changed] = trials[better], reached[better]
-    return sets, squares
+    sets, grams = marquardt(
+        evaluate,
+        starts,
+        free,
+        bounds=Bounds.of(equation.parameters, {}),
+        damped=~np.isin(np.arange(len(equation)), solved),
+        floors=np.full(len(starts), residuals.rounding),
+        steps=steps,
+        gain=gain,
+    )
+    return sets, grams[:, -1, -1]
 
 
 @np.errstate(all="ignore")

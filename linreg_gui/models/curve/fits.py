@@ -14,7 +14,7 @@ from linreg_gui.models.curve.bounds import Bounds, Limits
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.equation import Equation
 from linreg_gui.models.curve.residuals import Residuals
-from linreg_gui.models.curve.search import Found, best_minimum
+from linreg_gui.models.curve.search import SearchResult, best_minimum
 from linreg_gui.models.curve.specification import Curve
 from linreg_gui.optim.damped_solve import column_lengths
 
@@ -48,7 +48,7 @@ class CurveFits:
         self.equation = Equation(curve.expression, curve.parameters)
 
     @cached_property
-    def _free(self) -> tuple[Residuals, Found | None]:
+    def _free(self) -> tuple[Residuals, SearchResult | None]:
         """The residuals and the best fit with no parameter held or bounded."""
         residuals = residuals_on(self.design, self.equation)
         return residuals, best_minimum(residuals)
@@ -60,7 +60,7 @@ class CurveFits:
         return self.equation.holding(held) if held else self.equation
 
     @cache_last
-    def holding(self, held: Mapping[str, float]) -> tuple[Residuals, Found | None]:
+    def holding(self, held: Mapping[str, float]) -> tuple[Residuals, SearchResult | None]:
         """Fix some parameters. Returns the residuals in the others, and their best fit."""
         if not held:
             return self._free
@@ -70,7 +70,7 @@ class CurveFits:
     @cache_last
     def within(
         self, held: Mapping[str, float], limits: Mapping[str, Limits]
-    ) -> tuple[Residuals, Found | None]:
+    ) -> tuple[Residuals, SearchResult | None]:
         """Like `holding`, with the best fit that the bounds allow."""
         residuals, found = self.holding(held)
         bounds = Bounds.of(residuals.equation.parameters, limits)

@@ -26,7 +26,12 @@ from linreg_gui.models.curve.groups import (
 from linreg_gui.models.curve.identifiability import INVOLVED, Identified, identify
 from linreg_gui.models.curve.notes import FailedGroups, Failure
 from linreg_gui.models.curve.search import CLEARLY_LOWER, JUDGED_ROWS
-from linreg_gui.optim.batched_marquardt import eliminated, gauss_newton_step, parameter_units
+from linreg_gui.optim.batched_marquardt import (
+    eliminated,
+    gauss_newton_step,
+    gram_matrices,
+    parameter_units,
+)
 from linreg_gui.optim.damped_solve import column_lengths
 
 MAX_REFITTED_CELLS = 300_000
@@ -171,8 +176,7 @@ class GroupFit:
         """(groups, parameters): whether each is confounded, not converged, or without effect."""
         shared, free, inverse = self.shared, self.free, self.inverse
         rounding, units = self.search.batch.rounding, parameter_units(self.table)
-        blocks = self.blocks * np.pad(units, ((0, 0), (0, 1)), constant_values=1)[:, None]
-        grams, own = blocks.mT @ blocks, free & ~shared
+        grams, own = gram_matrices(self.blocks, self.table), free & ~shared
         doubtful = own & (inverse.own_ranks < own.sum(axis=1))[:, None]
         doubtful |= free & shared & (inverse.shared_rank < (free[0] & shared).sum())
         reduced = eliminated(grams, own).sum(axis=0, keepdims=True)

@@ -29,7 +29,7 @@ from linreg_gui.models.curve.profile import Optimum, nearly_quadratic_ends, prof
 from linreg_gui.models.curve.residuals import Residuals
 from linreg_gui.models.curve.search import (
     REFINED_ROWS,
-    Found,
+    SearchResult,
     best_minimum,
     minimum_near,
     rival_minimum,
@@ -97,7 +97,7 @@ class CurveProblem(SolverProblem, FittedModel):
         *,
         residuals: Residuals,
         best: Minimum,
-        found: Found | None,
+        found: SearchResult | None,
         design: Design | None = None,
     ) -> None:
         """`found` is the search's result without a start. `design` replaces that of `fits`."""

@@ -53,7 +53,7 @@ ROUNDS = (
 )
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """The result of a search: the best minimum, and other local minima."""
 
     best: Minimum
@@ -61,7 +61,7 @@ class Found(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def best_minimum(residuals: Residuals) -> Found | None:
+def best_minimum(residuals: Residuals) -> SearchResult | None:
     """Search for the lowest minimum. `None` if no parameters give a value on every row."""
     with progress.stage(0, 2):
         sets, aliases = _search(residuals)
@@ -75,12 +75,12 @@ def best_minimum(residuals: Residuals) -> Found | None:
         ends, _ = descend(refined, sets[close][:3], 200, gain=1e-7)
         minima = [minimum_near(residuals, preferred_form(refined, each, None)) for each in ends]
     best = min(minima, key=lambda each: each.squares)
-    return Found(best, np.vstack((aliases, sets[1:]))) if np.isfinite(best.squares) else None
+    return SearchResult(best, np.vstack((aliases, sets[1:]))) if np.isfinite(best.squares) else None
 
 
 @np.errstate(all="ignore")
 def with_start(
-    residuals: Residuals, found: Found | None, start: Floats
+    residuals: Residuals, found: SearchResult | None, start: Floats
 ) -> tuple[Minimum | None, bool]:
     """Descend from a start, and compare with `found`. Returns (minimum, start is worse).
 
@@ -117,7 +117,7 @@ def minimum_near(residuals: Residuals, near: Floats) -> Minimum:
 
 
 @np.errstate(all="ignore")
-def rival_minimum(residuals: Residuals, best: Minimum, found: Found) -> Minimum | None:
+def rival_minimum(residuals: Residuals, best: Minimum, found: SearchResult) -> Minimum | None:
     """Another local minimum that the data cannot rule out, if the search found one."""
     if not (len(found.others) and best.settled) or best.squares <= 1e6 * residuals.rounding:
         return None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.method import Method, SearchDirection
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
 
@@ -11,7 +11,7 @@ NEGLIGIBLE = 1e-12
 """A coefficient is skipped if its decrease in the loss is below this fraction of the largest."""
 
 
-def coordinate(objective: Objective, method: Method, state: State) -> Heading:
+def coordinate(objective: Objective, method: Method, state: State) -> SearchDirection:
     theta, curvatures = state.theta, objective.coordinate_curvatures
     gains = state.gradient**2 / curvatures
     first = int(state.memory[0][0]) + 1 if state.memory else 0
@@ -25,4 +25,4 @@ def coordinate(objective: Objective, method: Method, state: State) -> Heading:
         return objective.prox(theta - alpha * steps * gradient, alpha * steps)
 
     note = f"Moves coefficient {index + 1} of {len(theta)}"
-    return Heading(-steps * state.gradient, (np.array([float(index)]),), note, path=path)
+    return SearchDirection(-steps * state.gradient, (np.array([float(index)]),), note, path=path)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from linreg_gui.optim.directions.proximal import proximal_path
-from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.method import Method, SearchDirection
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
 
 
-def fista(objective: Objective, method: Method, state: State) -> Heading:
+def fista(objective: Objective, method: Method, state: State) -> SearchDirection:
     # The memory is the last θ, the point that the last step was taken from, and the sequence t.
     theta = state.theta
     previous, ahead, (t,) = state.memory or (theta, theta, (1.0,))
@@ -18,7 +18,7 @@ def fista(objective: Objective, method: Method, state: State) -> Heading:
     following = (1 + (1 + 4 * t**2) ** 0.5) / 2
     beta = (t - 1) / following
     ahead = theta + beta * (theta - previous)
-    return Heading(
+    return SearchDirection(
         -state.gradient,
         memory=(theta, ahead, np.array([following])),
         note="Momentum restarted" if restarted else f"β = {beta:.4g}",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.method import Method, SearchDirection
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
 
@@ -29,7 +29,7 @@ def two_loop(
     return direction
 
 
-def lbfgs(objective: Objective, method: Method, state: State) -> Heading:
+def lbfgs(objective: Objective, method: Method, state: State) -> SearchDirection:
     # The memory is the last gradient, then s, y, s, y, … with the newest pair last.
     stored = state.memory[1:]
     skipped = ""
@@ -49,4 +49,6 @@ def lbfgs(objective: Objective, method: Method, state: State) -> Heading:
         return vector / (rho * y.dot(y))
 
     direction = two_loop(state.gradient, pairs, initial)
-    return Heading(direction, (state.gradient, *stored), f"Pairs in memory: {len(pairs)}{skipped}")
+    return SearchDirection(
+        direction, (state.gradient, *stored), f"Pairs in memory: {len(pairs)}{skipped}"
+    )

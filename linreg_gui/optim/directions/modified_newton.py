@@ -4,7 +4,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.optim.directions.newton import angle_to_descent, lowest_eigenvalue, solve_positive
-from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.method import Method, SearchDirection
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
 
@@ -15,7 +15,7 @@ MAX_PREDICTED_DECREASE = 1e3
 """A Hessian that predicts a decrease of this many times the loss is nearly singular."""
 
 
-def modified_newton(objective: Objective, method: Method, state: State) -> Heading:
+def modified_newton(objective: Objective, method: Method, state: State) -> SearchDirection:
     gradient = state.gradient
     direction = objective.newton_step(state.theta, gradient)
     plausible = -direction.dot(gradient) <= MAX_PREDICTED_DECREASE * (
@@ -36,7 +36,7 @@ def modified_newton(objective: Objective, method: Method, state: State) -> Headi
     if not angle_to_descent(direction, gradient) <= MAX_ANGLE:
         choice, direction = "Fell back to −∇J", -objective.safe_alpha * gradient
     angle = angle_to_descent(direction, gradient)
-    return Heading(direction, note=f"{choice}, {angle:.4g}° from −∇J", evaluations=1)
+    return SearchDirection(direction, note=f"{choice}, {angle:.4g}° from −∇J", evaluations=1)
 
 
 def _shifted_newton_direction(objective: Objective, state: State, share: float) -> Floats:

@@ -5,17 +5,19 @@ import math
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.optim.method import Heading, Method
+from linreg_gui.optim.method import Method, SearchDirection
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
 
 
-def newton(objective: Objective, method: Method, state: State) -> Heading:
+def newton(objective: Objective, method: Method, state: State) -> SearchDirection:
     direction = objective.newton_step(state.theta, state.gradient)
     if not np.isfinite(direction).all():
-        return Heading(direction, note="The Hessian is singular", evaluations=1)
+        return SearchDirection(direction, note="The Hessian is singular", evaluations=1)
     angle = angle_to_descent(direction, state.gradient)
-    return Heading(direction, note=f"Newton's direction, {angle:.4g}° from −∇J", evaluations=1)
+    return SearchDirection(
+        direction, note=f"Newton's direction, {angle:.4g}° from −∇J", evaluations=1
+    )
 
 
 def angle_to_descent(direction: Floats, gradient: Floats) -> float:

@@ -9,13 +9,13 @@ import math
 import numpy as np
 
 from linreg_gui.optim.method import Method
-from linreg_gui.optim.searches.line import Found, Line
+from linreg_gui.optim.searches.line import Line, StepLength
 from linreg_gui.optim.state import State
 
 WINDOW = 10
 
 
-def auto(line: Line, method: Method, state: State) -> Found:
+def auto(line: Line, method: Method, state: State) -> StepLength:
     alpha, losses = method.alpha, np.array([state.excess])
     if state.search_memory:
         gradient, earlier = state.search_memory
@@ -30,7 +30,7 @@ def auto(line: Line, method: Method, state: State) -> Found:
         if trial.slope == line.origin.slope and trial.value <= level:
             alpha *= 1e3  # the step is so short that rounding hides the change in slope
         elif line.sufficient(trial, method.c1, level):
-            return Found(alpha, (state.gradient, losses))
+            return StepLength(alpha, (state.gradient, losses))
         else:
             alpha = min(max(alpha * 1e-6, line.parabola_minimum(trial)), alpha / 2)
     return line.best()

@@ -3,13 +3,13 @@
 import numpy as np
 
 from linreg_gui.optim.method import Method
-from linreg_gui.optim.searches.line import Found, Line
+from linreg_gui.optim.searches.line import Line, StepLength
 from linreg_gui.optim.state import State
 
 MIN_DAMPING, MAX_DAMPING = 1e-30, 1e100
 
 
-def damping(line: Line, method: Method, state: State) -> Found:
+def damping(line: Line, method: Method, state: State) -> StepLength:
     mu = (
         max(float(state.search_memory[0][0]) / 5, MIN_DAMPING)
         if state.search_memory
@@ -18,6 +18,6 @@ def damping(line: Line, method: Method, state: State) -> Found:
     rise = 2.0
     while line.can_continue and mu < MAX_DAMPING:
         if line(mu).value < state.excess:
-            return Found(mu, (np.array([mu]),))
+            return StepLength(mu, (np.array([mu]),))
         mu, rise = mu * rise, 2 * rise
-    return Found(MAX_DAMPING)  # no step at all
+    return StepLength(MAX_DAMPING)  # no step at all

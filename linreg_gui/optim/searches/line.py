@@ -16,7 +16,7 @@ MAX_TRIALS = 120
 """Enough to halve or double α through 36 orders of magnitude."""
 
 
-class Found(NamedTuple):
+class StepLength(NamedTuple):
     """The result of a line search: the step length, and what it stores for the next step."""
 
     alpha: float  # 0 when the search found no decrease
@@ -79,6 +79,6 @@ class Line:
         curvature = trial.value - self.origin.value + drop
         return trial.alpha * (drop / (2 * curvature)) if curvature > 0 else math.inf
 
-    def best(self) -> Found:
+    def best(self) -> StepLength:
         """The trial with the lowest loss, for a search that has reached its limit."""
-        return Found(min([self.origin, *self.trials], key=lambda trial: trial.value).alpha)
+        return StepLength(min([self.origin, *self.trials], key=lambda trial: trial.value).alpha)

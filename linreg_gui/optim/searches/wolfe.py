@@ -3,17 +3,17 @@
 import math
 
 from linreg_gui.optim.method import Method
-from linreg_gui.optim.searches.line import Found, Line
+from linreg_gui.optim.searches.line import Line, StepLength
 from linreg_gui.optim.state import State, Trial
 
 
-def wolfe(line: Line, method: Method, state: State) -> Found:
+def wolfe(line: Line, method: Method, state: State) -> StepLength:
     low, high, alpha = line.origin, None, method.alpha
     while line.can_continue:
         trial = line(alpha)
         decreased = line.sufficient(trial, method.c1)
         if decreased and abs(trial.slope) <= -method.c2 * line.origin.slope:
-            return Found(alpha)
+            return StepLength(alpha)
         if decreased and trial.slope < 0:
             low = trial
         else:

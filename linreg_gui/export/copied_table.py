@@ -11,7 +11,7 @@ from html import escape
 
 from linreg_gui.core.formatting import as_spreadsheet_text
 from linreg_gui.presentation.numerals import Numeral
-from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
+from linreg_gui.presentation.text_table import TextTable, column_lengths, longest_tails, tail_of
 
 OUTER_RULE, INNER_RULE = "1pt solid #000", "0.5pt solid #000"
 DIGIT_WIDTH = 6  # in points, at the usual size of a document's text
@@ -72,19 +72,12 @@ def _cell(cell: str, side: str, style: str, longest_tail: str) -> str:
     )
 
 
-def _column_width(cells: Iterable[str], longest_tail: str) -> int:
-    lengths = (
-        cell.point + len(longest_tail) if isinstance(cell, Numeral) else len(cell) for cell in cells
-    )
-    return min(max(PIXELS_PER_CHARACTER * (max(lengths) + 2), MIN_WIDTH), MAX_WIDTH)
-
-
 def as_rich_text(table: TextTable) -> str:
     """Write a table with rules above, under the headings and below, as journals print it."""
     rows = [table.headings, *table.rows]
     tails = longest_tails(rows)
-    widths = map(_column_width, zip(*rows, strict=True), tails)
-    lines = [f'<colgroup width="{width}"></colgroup>' for width in widths]
+    widths = (PIXELS_PER_CHARACTER * (length + 2) for length in column_lengths(table))
+    lines = [f'<colgroup width="{min(max(w, MIN_WIDTH), MAX_WIDTH)}"></colgroup>' for w in widths]
     for index, row in enumerate(rows, -1):
         rules = {"top": OUTER_RULE} if index < 0 else {}
         if index + 1 in (0, *table.rules, len(table.rows)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from linreg_gui.presentation import result_tables, summary
+from linreg_gui.presentation import summary
 from linreg_gui.presentation.numerals import Numeral
 from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
 from linreg_gui.study.results.result import Result
@@ -55,7 +55,7 @@ def for_notebook(result: Result) -> str:
         f"{escape(summary.outcome(result))}</p>",
         *(
             f"<p><strong>{escape(table.title)}</strong></p>\n{html_table(table)}"
-            for table in result_tables.grids(result, most_predictions=20)
+            for table in summary.grids(result, most_predictions=20)
         ),
         html_list([*summary.verdicts(result), *summary.all_notes(result)]),
         "</div>",

@@ -10,7 +10,9 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 def as_json(result: Result) -> str:
     members = []
     for name, value in result.to_dict().items():
-        text = _ENCODER.encode(value) if not isinstance(value, list) or not value else None
-        text = text or "[\n    " + ",\n    ".join(map(_ENCODER.encode, value)) + "\n  ]"
+        if isinstance(value, list) and value:
+            text = "[\n    " + ",\n    ".join(map(_ENCODER.encode, value)) + "\n  ]"
+        else:
+            text = _ENCODER.encode(value)
         members.append(f'  "{name}": {text}')
     return "{\n" + ",\n".join(members) + "\n}\n"

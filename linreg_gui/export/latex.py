@@ -8,7 +8,7 @@ from linreg_gui.presentation import result_tables, summary
 from linreg_gui.presentation.coefficient_tables import printed_grids
 from linreg_gui.presentation.models_table import printed_models_grid
 from linreg_gui.presentation.numerals import Numeral
-from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
+from linreg_gui.presentation.text_table import TextTable, column_lengths, tail_of
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.study import Study
 
@@ -22,7 +22,7 @@ MAX_FOOTNOTE_LENGTH = 700  # characters. Longer notes follow the table
 
 PAIRED = ("std_error", *(high for _, _, high, *_ in result_tables.ESTIMATES if high))
 """The keys of the columns that stay beside the one before them."""
-OPTIONAL = (("vif",), ("vif", "t_value", "z_value"))
+OPTIONAL = ((), ("vif",), ("vif", "t_value", "z_value"))
 """The keys of the columns that a table goes without, if that saves it from being split."""
 UNICODE_MACRO = (
     "% pdfTeX has no glyphs for some of this text, and prints its code points instead.\n"
@@ -127,11 +127,7 @@ def _cell(cell: str, longest_tail: str) -> str:
 
 def _length(text: str) -> int:
     """The printed length in characters. A character without a glyph is printed as its code."""
-    return (
-        len(text)
-        if isinstance(text, Numeral)
-        else len(text) + 7 * escape(text).count(r"\unicodetext")
-    )
+    return len(text) + 7 * escape(text).count(r"\unicodetext")
 
 
 def _wrapped_length(text: str) -> int:
@@ -142,31 +138,18 @@ def _wrapped_length(text: str) -> int:
     return min(max(longest_word + 2, MAX_CELL_LENGTH), MAX_LABEL_LENGTH)
 
 
-def _label(table: TextTable, row: list[str]) -> str:
-    """Join a row's label cells into one text."""
-    return ": ".join(row[: table.labels])
-
-
-def _longest_label(table: TextTable) -> int:
-    return max(_length(_label(table, row)) for row in (table.headings, *table.rows))
+def _labels(table: TextTable) -> list[str]:
+    """Join the label cells of the headings, and of each row, into one text."""
+    return [": ".join(row[: table.labels]) for row in (table.headings, *table.rows)]
 
 
 def _column_groups(table: TextTable) -> list[list[int]]:
     """Split the columns into groups that each fit on a line beside the labels."""
-    room = LINE_LENGTH - min(_longest_label(table), MAX_LABEL_LENGTH) * 5 // 4
-    lengths = [
-        COLUMN_GAP
-        + max(
-            cell.point + len(tail) if isinstance(cell, Numeral) else _wrapped_length(cell)
-            for cell in column
-        )
-        for column, tail in zip(
-            zip(table.headings, *table.rows, strict=True), longest_tails(table.rows), strict=True
-        )
-    ]
+    room = LINE_LENGTH - min(max(map(_length, _labels(table))), MAX_LABEL_LENGTH) * 5 // 4
+    lengths = column_lengths(table, _wrapped_length)
     groups: list[list[int]] = [[]]
     for index in range(table.labels, len(lengths)):
-        if groups[-1] and sum(lengths[each] for each in (*groups[-1], index)) > room:
+        if groups[-1] and sum(lengths[each] + COLUMN_GAP for each in (*groups[-1], index)) > room:
             paired = bool(table.keys) and table.keys[index] in PAIRED and len(groups[-1]) > 1
             groups.append([groups[-1].pop()] if paired else [])
         groups[-1].append(index)
@@ -175,25 +158,20 @@ def _column_groups(table: TextTable) -> list[list[int]]:
 
 def _narrowed(table: TextTable) -> TextTable:
     """Drop optional columns, if that lets the table fit across the page."""
-    versions = (table.select([key for key in table.keys if key not in keys]) for keys in OPTIONAL)
-    fitting = (
-        each for each in (table, *versions) if each.headings and not _column_groups(each)[1:]
-    )
-    return next(fitting, table)
+    versions = (table.without(keys) for keys in OPTIONAL if table.keys)
+    return next((each for each in versions if len(_column_groups(each)) == 1), table)
 
 
 def _tabular(table: TextTable, group: list[int], environment: str, caption: str = "") -> list[str]:
     """Return the lines of a `tabular` or a `longtable` with the labels and some columns."""
-    wraps = _longest_label(table) > MAX_LABEL_LENGTH
-
+    wraps = max(map(_length, labels := _labels(table))) > MAX_LABEL_LENGTH
     columns = zip(*table.rows, strict=True)
     tails = [_tail(max(column, key=lambda cell: len(tail_of(cell)))) for column in columns]
-
-    def line(row: list[str]) -> str:
-        label = r"\raggedright " * wraps + escape(_label(table, row))
-        return " & ".join([label, *(_cell(row[index], tails[index]) for index in group)]) + r" \\"
-
-    head = [r"\hline", line(table.headings), r"\hline"]
+    lines = []
+    for label, row in zip(labels, (table.headings, *table.rows), strict=True):
+        cells = (_cell(row[index], tails[index]) for index in group)
+        lines.append(r"\raggedright " * wraps + " & ".join([escape(label), *cells]) + r" \\")
+    head = [r"\hline", lines[0], r"\hline"]
     if environment == "longtable":
         first = [caption + r" \\", *head] if caption else head
         head = [*first, r"\endfirsthead", *head, r"\endhead"]
@@ -201,7 +179,7 @@ def _tabular(table: TextTable, group: list[int], environment: str, caption: str 
     return [
         rf"\begin{{{environment}}}{{@{{}}{kinds}@{{}}}}",
         *head,
-        *(r"\hline " * (at in table.rules) + line(row) for at, row in enumerate(table.rows)),
+        *(r"\hline " * (at in table.rules) + line for at, line in enumerate(lines[1:])),
         r"\hline",
         rf"\end{{{environment}}}\par\medskip",
     ]
@@ -223,7 +201,7 @@ def _table(table: TextTable) -> list[str]:
     first, *others = groups = _column_groups(table)
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}"
     caption, footnote = rf"\caption{{{caption}}}", r"\raggedright " + _paragraphs(notes).rstrip()
-    row_lines = sum(1 + len(_label(table, row)) // MAX_LABEL_LENGTH for row in table.rows)
+    row_lines = sum(1 + len(label) // MAX_LABEL_LENGTH for label in _labels(table)[1:])
     if (row_lines + 2) * len(groups) > MAX_FLOAT_LINES:
         lines = [r"% This table needs \usepackage{longtable}.", "{" + style]
         lines += _tabular(table, first, "longtable", caption)
@@ -244,18 +222,10 @@ def as_latex(study: Study, result: Result) -> str:
     """Write the coefficients, with the result's notes, and then its tests, estimates and models."""
     first, *others = printed_grids(result)
     title = f"{summary.heading(result)}. {first.title}. {summary.outcome(result)}"
-    notes = " ".join(
-        map(
-            str,
-            [
-                *(f"{line}." for line in summary.specification(result)),
-                *summary.preparation(result),
-                *summary.verdicts(result),
-                *summary.all_notes(result),
-            ],
-        )
-    )
-    first = first._replace(title=title, note=f"{first.note} {notes}".strip())
+    notes = [first.note, *(f"{line}." for line in summary.specification(result))]
+    notes += [*summary.preparation(result), *summary.verdicts(result)]
+    notes += map(str, summary.all_notes(result))
+    first = first._replace(title=title, note=" ".join(notes).strip())
     tables = first, *others, *result_tables.estimate_grids(result), printed_models_grid(study)
     text = "\n".join("\n".join(_table(table)) + "\n" for table in tables if table.rows)
     return f"{UNICODE_MACRO}\n{text}" if r"\unicodetext" in text else text

@@ -8,11 +8,13 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.expression.script import helpers_for
 from linreg_gui.design.factors import Variable
-from linreg_gui.design.terms import Basis
+from linreg_gui.design.matrix import Design
 from linreg_gui.export import python_input
 from linreg_gui.linalg.null_space import NullSpace
+from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.preparation.table import inputs_of, originals_of, recipes_for
 from linreg_gui.presentation import summary
+from linreg_gui.presentation.targets import target_of
 from linreg_gui.study.results.result import Result
 
 MODULE = '''"""A fitted model from linreg-gui. It needs only numpy.
@@ -88,12 +90,6 @@ def _estimable(x):
     return estimable"""
 
 
-def _null_space(result: Result) -> NullSpace | None:
-    """The null space of a model with aliased terms, or `None` for any other model."""
-    terms = result.problem.terms
-    return terms.reduction.null_space if terms is result.problem and terms else None
-
-
 def _estimable(null_space: NullSpace) -> str:
     """Source that defines `_estimable(x)`."""
     lines = []
@@ -103,46 +99,38 @@ def _estimable(null_space: NullSpace) -> str:
     return ESTIMABLE.format(aliases="".join(lines))
 
 
-def _sum_of_terms(basis: Basis, scaled: Floats) -> str:
-    """Source for a linear predictor. `scaled` is (terms,), or (outputs, terms)."""
-    return SUM_OF_TERMS.format(
+def _sum_of_terms(problem: TermsProblem, scaled: Floats) -> tuple[str, list[str]]:
+    """Return source that defines `_model(x)`, and for each check that its terms make of a row."""
+    basis, checks = problem.design.basis, []
+    if problem.outputs > 1:  # a baseline class scores 0
+        scaled = np.pad(scaled, ((len(problem.design.classes) - problem.outputs, 0), (0, 0)))
+    source = SUM_OF_TERMS.format(
         coefficients="".join(f"    {each!r},\n" for each in scaled.T.tolist()),
         terms="".join(f"    yield {term.source}\n" for term in basis.terms),
     )
+    for category in basis.categories:
+        variable = category.variable
+        if not category.baseline.is_text:
+            checks.append(f"np.isin({variable.source}, {np.array(category.values).tolist()!r})")
+        elif not variable.column:
+            checks.append(f"np.isin({variable.source}, {category.labels!r})")
+    if null_space := problem.reduction.null_space:
+        return source + _estimable(null_space), [*checks, "_estimable(x)"]
+    return source, checks
 
 
-def _model(result: Result) -> str:
-    """Source that defines `_model(x)`, which gives h."""
-    problem, scaled = result.problem, result.scaled
-    if source := problem.source(scaled):
-        return source
-    if problem.outputs > 1:  # a baseline class scores 0
-        scaled = np.pad(scaled, ((len(problem.design.classes) - problem.outputs, 0), (0, 0)))
-    null_space = _null_space(result)
-    return _sum_of_terms(problem.design.basis, scaled) + (
-        _estimable(null_space) if null_space else ""
-    )
-
-
-def _conditions(result: Result) -> Iterator[str]:
-    """Yield source for each check of a row: no missing values, and no new levels."""
-    design, terms = result.problem.design, result.problem.terms
+def _column_checks(design: Design) -> Iterator[str]:
+    """Yield source for each check of a row's cells: no missing values, and no new levels."""
     for name, values in design.values.items():
         if (column := design.table[name]).kind == "text":
             seen = [column.levels[int(code)] for code in np.unique(values)]
             yield f"np.isin(x[{name!r}], {seen!r})"
         else:
             yield f"np.isfinite(x[{name!r}])"
-    for category in terms.basis.categories if terms else ():
-        if not category.baseline.is_text:
-            yield f"np.isin({category.variable.source}, {np.array(category.values).tolist()!r})"
-        elif not category.variable.column:
-            yield f"np.isin({category.variable.source}, {category.labels!r})"
-    if _null_space(result):
-        yield "_estimable(x)"
 
 
 def as_python(result: Result) -> str:
+    """Write a Python module whose `predict` function gives the fit's predictions."""
     problem, design = result.problem, result.problem.design
     if not np.isfinite(result.scaled).all():
         raise InputError("These coefficients are not finite, so there is no function to write.")
@@ -151,7 +139,7 @@ def as_python(result: Result) -> str:
         *summary.specification(result),
         *summary.preparation(result),
         summary.outcome(result),
-        f"A prediction is {summary.prediction_meaning(result)}.",
+        f"A prediction is {target_of(problem).meaning()}.",
         *map(str, summary.all_notes(result)),
     ]
     constants = offset = ""
@@ -176,8 +164,11 @@ def as_python(result: Result) -> str:
         for name, node in design.formula.derived_inputs(design.table).items()
         if name in design.values
     )
-    known = "".join(f"    known &= {condition}\n" for condition in _conditions(result))
-    model = _model(result).strip()
+    if isinstance(problem, TermsProblem):
+        model, checks = _sum_of_terms(problem, result.scaled)
+    else:
+        model, checks = problem.source(result.scaled), []
+    known = "".join(f"    known &= {check}\n" for check in (*_column_checks(design), *checks))
     return MODULE.format(
         imports=python_input.imports(originals, names),
         about="".join(f"    {line!r},\n" for line in about),
@@ -187,7 +178,7 @@ def as_python(result: Result) -> str:
         outcome="".join(f"        h = {step}\n" for step in steps if step != "h"),
         derived=derived,
         known=known,
-        model=model,
+        model=model.strip(),
         helpers=helpers_for(derived + known + model),
         reading=python_input.reading_code(
             originals, names, None if exposure in needed else exposure

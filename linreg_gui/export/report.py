@@ -1,5 +1,6 @@
 """The report: an account of an analysis, as one self-contained HTML page."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from html import escape
@@ -18,12 +19,12 @@ from linreg_gui.export.report_style import STYLE
 from linreg_gui.inference.effects.predictors import Grouping, Varied, predictors_of
 from linreg_gui.presentation import check_tables, coefficient_tables, result_tables, summary
 from linreg_gui.presentation.description import summary_table
-from linreg_gui.presentation.effect_sentences import effect_sentence
-from linreg_gui.presentation.equations import Coefficients, equations
-from linreg_gui.presentation.findings import findings
-from linreg_gui.presentation.main_effects import main_predictors
-from linreg_gui.presentation.methods import brief_formula, methods_paragraph
+from linreg_gui.presentation.effect_sentences import effect_sentence, main_predictors
+from linreg_gui.presentation.equations import Coefficients
+from linreg_gui.presentation.kinds.catalogue import presenter_for
+from linreg_gui.presentation.methods import methods_paragraph
 from linreg_gui.presentation.models_table import printed_models_grid
+from linreg_gui.presentation.targets import target_of
 from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS
@@ -77,15 +78,11 @@ def _summary_section(result: Result, notes: list[Note]) -> Iterator[str]:
         yield f'<p class="warning">{escape(result.diagnosis.message)}</p>'
         notes = [note for note in notes if str(note) != result.diagnosis.message]
     yield '<section class="summary">'
-    yield from map(_paragraph, [" ".join(findings(result)), *summary.verdicts(result)])
+    yield from map(_paragraph, [summary.findings(result), *summary.verdicts(result)])
     yield "<dl>"
     for figure in result.figures:
-        # An AIC means something only beside another.
-        if (
-            figure.headline
-            and figure.key != "aic"
-            and (value := result.statistics[figure.key]) is not None
-        ):
+        shown = figure.headline and figure.key != "aic"  # it means something only beside another
+        if shown and (value := result.statistics[figure.key]) is not None:
             text = result_tables.cell(figure.key, value)
             yield f"<div><dt>{escape(figure.label)}</dt><dd>{escape(text)}</dd></div>"
     yield f"</dl>\n{html_list(notes)}</section>"
@@ -111,15 +108,13 @@ def _data_section(result: Result, notes: list[Note]) -> Iterator[str]:
 
 
 def _model_section(study: Study, scene: Scene, result: Result) -> Iterator[str]:
-    yield f"<p>The model is <code>{escape(brief_formula(result))}</code>."
+    presenter = presenter_for(result.problem)
+    yield f"<p>The model is <code>{escape(presenter.brief_formula(result.settings))}</code>."
     yield escape(" ".join(summary.conventions(result.problem))) + "</p>"
     by_group = "by" in result.problem.design.roles
     if 0 < len(result.coefficients) <= MAX_EQUATION_TERMS and not by_group:
-        for line in equations(result.problem, Coefficients(result.raw, result.scaled)):
-            # A line may break before a sign, and never inside a term.
-            text = (
-                escape(line).replace(" + ", "</span> <span>+ ").replace(" − ", "</span> <span>− ")
-            )
+        for line in presenter.equations(Coefficients(result.raw, result.scaled)):
+            text = re.sub(" (?=[+−] )", "</span> <span>", escape(line))  # breaks only before a sign
             yield f'<p class="equation"><span>{text}</span></p>'
     # The text has the equation of an exact fit, so the figure repeats it only on request.
     repeated = {"equation": False} if result.exact and "fit" not in study.figures else {}
@@ -135,20 +130,19 @@ def _effects_section(scene: Scene, result: Result, predictors: tuple[Varied, ...
         total = len(predictors_of(result.problem.design))
         if len(predictors) < total and result.problem.terms:
             yield _paragraph(f"These are the {len(predictors)} main predictors, of {total:,}.")
-        yield html_list(effect_sentence(result.inference, each) for each in predictors)
+        yield html_list(effect_sentence(result, each) for each in predictors)
         if total > 1 or isinstance(predictors[0], Grouping):  # or else the fit's chart shows it
-            chart = partial(effects_chart, only=predictors)
-            yield _figure(
-                chart_named("effects", scene)._replace(title="", chart=chart), MAIN_FIGURE
-            )
+            entry, chart = chart_named("effects", scene), partial(effects_chart, only=predictors)
+            yield _figure(entry._replace(title="", chart=chart), MAIN_FIGURE)
     yield from map(_table, result_tables.estimate_grids(result))
 
 
 def _checks_section(scene: Scene, result: Result, notes: list[Note]) -> Iterator[str]:
     yield from map(_paragraph, notes)
-    if (tests := result_tables.checks_grid(result)).rows:
+    if (tests := check_tables.checks_grid(result)).rows:
         yield _table(tests._replace(note=check_tables.findings_key(result)))
-    yield _table(result_tables.confusion_grid(result)) + _table(check_tables.rates_grid(result))
+    target = target_of(result.problem)
+    yield _table(target.confusion_grid(result)) + _table(target.rates_grid(result))
     entries = charts_for(scene, "check")
     if not result.exact and result.iterations > 1:
         entries.insert(0, chart_named("loss", scene)._replace(title="The loss at each step"))
@@ -158,13 +152,6 @@ def _checks_section(scene: Scene, result: Result, notes: list[Note]) -> Iterator
             figure = _figure(entry, SMALL_FIGURE)
         yield figure
     yield "</div>"
-
-
-def _predictions_section(result: Result) -> Iterator[str]:
-    if result.new_rows is not None:
-        yield _table(result_tables.prediction_grid(result, MAX_ROWS))
-    if result.measured:
-        yield _table(result_tables.inverse_grid(result))
 
 
 def _settings(result: Result) -> TextTable:
@@ -189,16 +176,6 @@ def _settings(result: Result) -> TextTable:
     )
 
 
-def _methods_section(result: Result, predictors: tuple[Varied, ...]) -> Iterator[str]:
-    several = [isinstance(each, Grouping) and len(each) > 2 for each in predictors]
-    has_effects = not all(several) or bool(several and result.given.effects)
-    compares_pairs = any(several) or summary.has_adjusted_pairs(result)
-    yield _paragraph(
-        methods_paragraph(result, has_effects=has_effects, compares_pairs=compares_pairs)
-    )
-    yield _table(_settings(result))
-
-
 def as_html(study: Study, result: Result) -> str:
     scene, title = scene_of(study, result), escape(summary.heading(result))
     predictors = main_predictors(result)
@@ -212,8 +189,8 @@ def as_html(study: Study, result: Result) -> str:
         "Model": _model_section(study, scene, result),
         "Effects" if predictors else "Estimates": _effects_section(scene, result, predictors),
         "Checks": _checks_section(scene, result, on_checks),
-        "Predictions": _predictions_section(result),
-        "Methods": _methods_section(result, predictors),
+        "Predictions": map(_table, result_tables.prediction_grids(result, MAX_ROWS)),
+        "Methods": [_paragraph(methods_paragraph(result, predictors)), _table(_settings(result))],
     }
     parts = [
         f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>{title}</title>',

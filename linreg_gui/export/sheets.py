@@ -1,6 +1,7 @@
 """Results as tables at full precision, for CSV files and the clipboard."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -19,7 +20,7 @@ from linreg_gui.study.results.result import Result
 
 CELLS_PER_CHUNK = 500_000
 DATETIME_FORMAT = "%Y-%m-%d %H:%M:%S%.f"  # Excel leaves the ISO form, with its T, as text
-Sheet = Callable[[Result], Iterator[pl.DataFrame]]
+ESTIMATES = ("effects", "means", "slopes", "differences", "derived", "groups")
 
 
 def _frame(*groups: Mapping[str, Any]) -> pl.DataFrame:
@@ -78,16 +79,12 @@ def parameters(result: Result) -> Iterator[pl.DataFrame]:
     yield _frame(columns, _run_status(result, len(rows)))
 
 
-def _estimates(key: str) -> Sheet:
-    """The sheet of a JSON section that holds rows of estimates."""
-
-    def sheet(result: Result) -> Iterator[pl.DataFrame]:
-        if not (rows := result.section(key)):
-            raise InputError(f"This result has no table of {key} to write.")
-        columns = {name: [row[name] for row in rows] for name in rows[0]}
-        yield _frame(columns, _run_status(result, len(rows)))
-
-    return sheet
+def _estimates(key: str, result: Result) -> Iterator[pl.DataFrame]:
+    """Yield a JSON section that holds rows of estimates."""
+    if not (rows := result.section(key)):
+        raise InputError(f"This result has no table of {key} to write.")
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    yield _frame(columns, _run_status(result, len(rows)))
 
 
 def _cells(column: Column) -> pl.Series:
@@ -95,9 +92,7 @@ def _cells(column: Column) -> pl.Series:
     if not isinstance(column.data, np.ndarray):
         return column.data
     cells = pl.Series(column.data, nan_to_null=True)
-    whole = bool(
-        (np.isnan(column.data) | (column.data == column.data.clip(-1e15, 1e15).round())).all()
-    )
+    whole = (np.isnan(column.data) | (column.data == column.data.clip(-1e15, 1e15).round())).all()
     if column.kind == "duration":
         distinct = cells.drop_nulls().unique()
         texts = [format_value(value, column.kind) for value in distinct]
@@ -108,15 +103,15 @@ def _cells(column: Column) -> pl.Series:
     return cells.cast(pl.Int64) if whole else cells
 
 
-def _series_by_name(table: Table, names: Iterable[str]) -> dict[str, pl.Series]:
-    return {name: _cells(table[name]) for name in names}
+def _series_by_name(table: Table) -> dict[str, pl.Series]:
+    return {name: _cells(table[name]) for name in table.by_name}
 
 
 def predictions(result: Result) -> Iterator[pl.DataFrame]:
     if result.new_rows is None:
         raise InputError("There are no predictions to write: give some new rows first.")
     table = result.new_rows
-    given = _series_by_name(table, table.by_name)
+    given = _series_by_name(table)
     yield from _chunks(_frame(given, result.predictions, _run_status(result, len(table))))
 
 
@@ -157,7 +152,7 @@ def data(result: Result) -> Iterator[pl.DataFrame]:
         "left_out": reasons,
         "status": _run_status(result, rows)["status"],
     }
-    yield from _chunks(_frame(_series_by_name(table, table.by_name), added))
+    yield from _chunks(_frame(_series_by_name(table), added))
 
 
 def history(result: Result) -> Iterator[pl.DataFrame]:
@@ -183,15 +178,12 @@ def history(result: Result) -> Iterator[pl.DataFrame]:
         start = steps.stop
 
 
-SHEETS: dict[str, Sheet] = {
+SHEETS: dict[str, Callable[[Result], Iterator[pl.DataFrame]]] = {
     "parameters": parameters,
     "predictions": predictions,
     "history": history,
     "data": data,
-    **{
-        key: _estimates(key)
-        for key in ("effects", "means", "slopes", "differences", "derived", "groups")
-    },
+    **{key: partial(_estimates, key) for key in ESTIMATES},
 }
 
 

@@ -1,7 +1,7 @@
 """The readable table that the command prints."""
 
 from linreg_gui.core.formatting import printable, wide_characters
-from linreg_gui.presentation import result_tables, summary
+from linreg_gui.presentation import summary
 from linreg_gui.presentation.numerals import Numeral, plain
 from linreg_gui.presentation.options import as_options
 from linreg_gui.presentation.text_table import TextTable, longest_tails, tail_of
@@ -41,7 +41,7 @@ def as_text(result: Result) -> str:
     top = summary.heading(result), *summary.specification(result), source
     top += tuple(summary.preparation(result))
     lines = [printable(line) for line in (*top, summary.status_line(result))]
-    for grid in result_tables.grids(result):
+    for grid in summary.grids(result):
         lines += table_lines(grid)
     if verdicts := summary.verdicts(result):
         lines += ["", *map(printable, verdicts)]

@@ -1,16 +1,26 @@
 """The notes and tables that go with the assumption checks."""
 
-import numpy as np
-
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.inference.calibration import PoorFit, calibration_notes
 from linreg_gui.inference.checks import check_obstacle
-from linreg_gui.inference.violations import violations
+from linreg_gui.inference.residual_tests import Check
+from linreg_gui.inference.violations import ordering_column, violations
 from linreg_gui.presentation import numerals
-from linreg_gui.presentation.result_tables import FINDINGS, checks_grid
-from linreg_gui.presentation.text_table import NO_TABLE, TextTable
+from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.study.results.result import Result
 
+CHECKS = {
+    "breusch_pagan": "Constant variance (Breusch–Pagan)",
+    "durbin_watson": "Independence (Durbin–Watson)",
+    "shapiro_wilk": "Normality (Shapiro–Wilk)",
+    "curvature": "Linear in {} (added square)",
+}
+"""The assumption and the test of each check, by its name."""
+FINDINGS = {
+    "minor": "detectable, but too small to change a conclusion.",
+    "allowed for": "the chosen standard errors do not assume it.",
+    "not a series": "the rows are not in order of a predictor or a date.",
+}
 NONE_FOUND = Remark("The tests find no violation that is large enough to change a conclusion.")
 NO_TESTS = Remark("None of the tests applies to this model, so use the residual plots.")
 
@@ -26,21 +36,35 @@ def check_notes(result: Result) -> list[Note]:
     return [note for note in found if note] or [usual]
 
 
-@np.errstate(all="ignore")
-def rates_grid(result: Result) -> TextTable:
-    """Tabulate the accuracy, and the proportion of each class that is classified correctly."""
-    if not (classes := result.problem.design.classes):
-        return NO_TABLE
-    counts = result.confusion
-    right, totals = counts.diagonal(), counts.sum(axis=1)
-    rates = [("Sensitivity", f"actual {name}", place) for place, name in enumerate(classes)]
-    if len(classes) == 2:
-        rates = [rates[1], ("Specificity", *rates[0][1:])]
-    rows = [["Accuracy", "all fitted rows", numerals.percentage(right.sum() / totals.sum())]]
-    rows += [
-        [rate, among, numerals.percentage(right[at] / totals[at])] for rate, among, at in rates
+def checks_grid(result: Result) -> TextTable:
+    """Tabulate the assumption checks, and say which violations are large enough to matter."""
+    checks, inference = result.assumption_checks, result.inference
+    large = {check for each in violations(inference) for check in each.checks} if checks else set()
+    allowed = {
+        "breusch_pagan": not inference.covariance.model_based,
+        "durbin_watson": not inference.covariance.independent_rows,
+    }
+
+    def verdict(check: Check) -> str:
+        if check in large:
+            return "violated"
+        if check.p_value >= 1 - inference.level:
+            return "no evidence"
+        if allowed.get(check.name):
+            return "allowed for"
+        unordered = check.name == "durbin_watson" and not ordering_column(result.problem.design)
+        return "not a series" if unordered else "minor"
+
+    rows = [
+        [
+            CHECKS[check.name].format(check.term),
+            numerals.statistic(check.statistic, 3),
+            numerals.p_value(check.p_value),
+            verdict(check),
+        ]
+        for check in checks
     ]
-    return TextTable("Classification", ["Measure", "Among", "Correct"], rows, 2)
+    return TextTable("Assumption checks", ["Assumption", "Statistic", "p", "Finding"], rows)
 
 
 def findings_key(result: Result) -> str:

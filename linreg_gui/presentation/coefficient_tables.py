@@ -4,14 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from linreg_gui.core.formatting import count
-from linreg_gui.presentation.result_tables import (
-    RATIOS,
-    grid,
-    group_grids,
-    needs_term_tests,
-    parameter_grid,
-    term_tests_grid,
-)
+from linreg_gui.presentation.kinds.catalogue import presenter_for
+from linreg_gui.presentation.result_tables import RATIOS, grid, parameter_grid
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
 
@@ -32,7 +26,7 @@ def estimates_grid(result: Result) -> TextTable:
     if result.problem.no_optimum:
         rows = [{"term": name, "estimate": "none"} for name in result.problem.coefficient_names]
         return grid("Coefficients", rows, result.settings.level)
-    return _without_ratios(parameter_grid(result))
+    return _without_ratios(presenter_for(result.problem).parameter_grid(result))
 
 
 def ratios_grid(result: Result) -> TextTable:
@@ -76,11 +70,12 @@ def _without_zeros(table: TextTable, result: Result, values: Iterable[object]) -
 
 def printed_grids(result: Result) -> list[TextTable]:
     """The coefficients, their ratios and the tests of terms or of groups, for a document."""
-    parts = _without_ratios(parameter_grid(result), "vif"), ratios_grid(result)
+    presenter = presenter_for(result.problem)
+    parts = _without_ratios(presenter.parameter_grid(result), "vif"), ratios_grid(result)
     found = [
         *(_without_zeros(table, result, result.raw.tolist()) for table in parts),
-        *group_grids(result),
+        presenter.groups_grid(result),
+        presenter.group_tests_grid(result),
+        presenter.term_tests_grid(result),
     ]
-    if needs_term_tests(result):
-        found.append(term_tests_grid(result))
     return [table for table in found if table.rows]

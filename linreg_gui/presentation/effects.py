@@ -4,25 +4,26 @@ from typing import Any
 
 import numpy as np
 
+from linreg_gui.inference.effects.predictors import Number, Varied
 from linreg_gui.inference.effects.table import EstimateTable
 from linreg_gui.models.families.links import LOGIT
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.problem import Problem
-from linreg_gui.presentation.wording import target_words
+from linreg_gui.presentation.targets import target_of
 
 
 def mean_name(problem: FittedModel) -> str:
     """Name a marginal mean, which is a rate if the model has an exposure."""
     exposure = problem.design.formula.roles.get("exposure")
-    return target_words(problem).mean + (f" per unit of {exposure}" if exposure else "")
+    return target_of(problem).prediction() + (f" per unit of {exposure}" if exposure else "")
 
 
 def predictor_name(problem: Problem) -> str:
     """Name the scale on which slopes by group and the differences of means are taken."""
     if problem.outputs > 1:
-        return target_words(problem).mean
+        return target_of(problem).prediction()
     if problem.family.link is LOGIT:
-        return f"logit {target_words(problem).mean}"
+        return f"logit {target_of(problem).prediction()}"
     return problem.family.link.label.format(problem.design.formula.target_name)
 
 
@@ -42,7 +43,7 @@ def is_adjusted(table: EstimateTable) -> bool:
 
 def title_of(problem: Problem, table: EstimateTable) -> str:
     if table.kind == "effects":
-        return f"Average effects on {target_words(problem).mean}"
+        return f"Average effects on {target_of(problem).prediction()}"
     if table.kind == "means":
         return f"Marginal means: {mean_name(problem)} by {table.predictor}"
     if table.kind == "slopes":
@@ -55,7 +56,7 @@ def title_of(problem: Problem, table: EstimateTable) -> str:
     title = f"Pairwise {name.lower()}s"
     if table.labels[0]["of"] == "slopes":
         title += " of slopes"
-    elif name == "Difference" and scale != target_words(problem).mean:
+    elif name == "Difference" and scale != target_of(problem).prediction():
         title += f" in {scale}"
     return f"{title} (Tukey-adjusted)" if is_adjusted(table) else title
 
@@ -77,3 +78,11 @@ def own_headings(problem: Problem, table: EstimateTable) -> dict[str, str]:
         return named | ({"estimate": estimate} if estimate else {"term": "Quantity"})
     level = table.predictor if table.labels[0]["of"] == "means" else table.group
     return {"level": level, "group": table.group, "estimate": comparison_name(problem, table)}
+
+
+def is_indicator(problem: Problem, predictor: Varied) -> bool:
+    """Whether it is a number whose only values are 0 and 1."""
+    design = problem.design
+    if not isinstance(predictor, Number) or tuple(design.ranges[predictor.column]) != (0, 1):
+        return False
+    return bool(np.isin(design.values[predictor.column], (0, 1)).all())

@@ -14,16 +14,14 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number, rounded_to, scientific, shortened, superscript
 from linreg_gui.core.sampling import sample_rows
-from linreg_gui.design.expression import ExpressionError, parse
 from linreg_gui.design.factors import Component, Factor, FactorValues, Level, Power
 from linreg_gui.design.splines import NaturalSpline
-from linreg_gui.design.target_kind import target_kind
 from linreg_gui.design.terms import Term
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
-from linreg_gui.presentation.typesetting import as_operand, can_typeset, summands
+from linreg_gui.presentation.targets import target_of
 
 MAX_TERMS = 4
 """An abridged equation shows this many terms."""
@@ -72,10 +70,11 @@ def _digits_needed(coefficients: Floats, predict: Callable[[Floats], Floats]) ->
     return MAX_DIGITS
 
 
-def curve_digits(problem: Problem, raw: Floats) -> int:
-    """Return the significant digits that a nonlinear curve's parameters need."""
+def curve_text(problem: CurveProblem, raw: Floats) -> str:
+    """Write the right side of a curve's equation, with the digits that its parameters need."""
     rows = _checked_rows(problem)
-    return _digits_needed(raw, lambda parameters: problem.predictor(parameters, rows))
+    digits = _digits_needed(raw, lambda parameters: problem.predictor(parameters, rows))
+    return problem.fitted_equation(raw, digits)
 
 
 def _term_values(products: Products, rows: Values) -> Floats:
@@ -201,39 +200,15 @@ def _left_sides(problem: TermsProblem, *, whole: bool) -> list[str]:
     target = formula.target_name if whole else shortened(formula.target_name, 22)
     if design.offset is not None:
         target += f" / {formula.denominator}"
-    classes = design.classes[1:] if target_kind(design) == "binary" else problem.output_classes
-    events = [f"{target} = {label}" for label in classes] or [target]
-    return [problem.family.link.label.format(event) for event in events]
+    return [problem.family.link.label.format(event) for event in target_of(problem).events(target)]
 
 
-def _for_reading(token: re.Match[str]) -> str:
-    """Use printed signs, and drop a name's backticks. A quoted text and an exponent stay."""
-    text = token[0]
-    return as_operand(text[1:-1]) if text[0] == "`" else {"*": "·", "-": "−"}.get(text, text)
-
-
-def equations(problem: Problem, fit: Coefficients, *, whole: bool = True) -> list[str]:
-    """Return each output's equation. If not `whole`, it has a few terms and short names."""
-    if isinstance(problem, CurveProblem):
-        right = problem.fitted_equation(fit.raw, curve_digits(problem, fit.raw))
-        right = re.sub(r"`[^`]*`|'[^']*'|\de-|[*-]", _for_reading, right)
-        return [f"{problem.design.formula.target_name} = {right}"]
+def sum_equations(problem: TermsProblem, fit: Coefficients, *, whole: bool) -> list[str]:
+    """Write the equation of each output of a sum of terms."""
     return [
-        f"{left} = {_sum_text(*_products(problem.terms, fit, output), whole=whole)}"
-        for output, left in enumerate(_left_sides(problem.terms, whole=whole))
+        f"{left} = {_sum_text(*_products(problem, fit, output), whole=whole)}"
+        for output, left in enumerate(_left_sides(problem, whole=whole))
     ]
-
-
-def typeset_curve(problem: Problem, raw: Floats) -> list[str]:
-    """Return the LaTeX of each term of a nonlinear curve, or nothing if it cannot be typeset."""
-    if problem.terms is not None or not np.isfinite(raw).all():
-        return []
-    text = problem.fitted_equation(raw, curve_digits(problem, raw))
-    try:
-        expression = parse(text, problem.design.table.by_name)
-    except ExpressionError:  # with its numbers, it is longer than an expression may be
-        return []
-    return summands(expression) if can_typeset(expression) else []
 
 
 def level_equation(problem: TermsProblem, fit: Coefficients, level: Level, *, whole: bool) -> str:

@@ -8,21 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_gui.core.formatting import listing
-from linreg_gui.design.expression import quote_name
 from linreg_gui.design.roles import ROLES
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.comparison import compare
 from linreg_gui.inference.restriction import Significance
 from linreg_gui.inference.sandwich import Clustered
 from linreg_gui.models.catalogue import MODELS
-from linreg_gui.models.curve.problem import CurveProblem
-from linreg_gui.models.problem import Problem
 from linreg_gui.presentation import numerals
-from linreg_gui.presentation.result_tables import cell
+from linreg_gui.presentation.kinds.catalogue import presenter_for
+from linreg_gui.presentation.result_tables import cell, coefficient_name
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.actions.kept_fits import current_fit
 from linreg_gui.study.results.result import Result
-from linreg_gui.study.settings.declarations import SETTINGS, Settings
+from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Study
 
 CRITERIA = ("aic", "bic")
@@ -47,16 +45,6 @@ class NamedFit(NamedTuple):
     answer: Result
 
 
-def formula_line(settings: Settings, problem: Problem) -> str:
-    """The model's formula as it was typed, or as it could be."""
-    if settings.formula:
-        return settings.formula
-    formula = problem.design.formula
-    if isinstance(problem, CurveProblem):
-        return f"{quote_name(formula.y)} ~ {problem.equation_text}"
-    return formula.text(problem.design.table)
-
-
 def _description(fits: Sequence[NamedFit]) -> list[list[str]]:
     """Rows for the target, the kind of model and each setting in which the fits differ."""
     answers, rows = [fit.answer for fit in fits], []
@@ -75,6 +63,11 @@ def _aligned(columns: Sequence[dict[str, str]]) -> list[list[str]]:
     """A row for each label that any of the columns has."""
     labels = dict.fromkeys(label for column in columns for label in column)
     return [[label, *(column.get(label, "") for column in columns)] for label in labels]
+
+
+def _has_density(answer: Result) -> bool:
+    """Whether the likelihood is a probability density, and so not on a probability's scale."""
+    return answer.problem.family.response == "number"
 
 
 def _omits_sigma(answer: Result) -> bool:
@@ -111,8 +104,7 @@ def _scored_data(answer: Result, key: str) -> list[Any]:
     # Which class is positive changes the coding of y, and no error.
     columns = [design.table[name].values[design.rows] for name in design.formula.target_columns]
     arrays = [numbers, weights, *columns]
-    # A probability density and a probability are not on the same scale.
-    continuous = key in CRITERIA and problem.family.response == "number"
+    continuous = key in CRITERIA and _has_density(answer)
     return [design.formula.target_name, continuous, *(each[scored] for each in arrays)]
 
 
@@ -139,7 +131,7 @@ def _statistic_rows(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str
     """The rows of statistics, and a remark if some are withheld because they cannot be compared."""
     rows = [["n", *(numerals.whole(len(fit.answer.problem.design)) for fit in fits)]]
     withheld = set[int]()
-    continuous = [fit.answer for fit in fits if fit.answer.problem.family.response == "number"]
+    continuous = [fit.answer for fit in fits if _has_density(fit.answer)]
     mixed = len({_omits_sigma(each) for each in continuous if _statistic_cells(each, "aic", 0)}) > 1
     for key in FIGURES:
         columns = [
@@ -164,15 +156,12 @@ def _statistic_rows(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str
 def _coefficients(fits: Sequence[NamedFit]) -> list[list[str]]:
     """A row of estimates for each term, and under it their standard errors in brackets."""
     found = [(place, row) for place, fit in enumerate(fits, 1) for row in fit.answer.coefficients]
-    decimals = numerals.decimals_for([(row["estimate"], row["std_error"]) for _, row in found])
+    pairs = [(row["estimate"], row["std_error"]) for _, row in found]
     terms: dict[str, tuple[list[str], list[str]]] = {}
-    for (place, row), own in zip(found, decimals, strict=True):
-        name = f"{row['class']}: {row['term']}" if "class" in row else row["term"]
-        estimates, errors = terms.setdefault(
-            name, ([name] + [""] * len(fits), [""] * (1 + len(fits)))
-        )
-        estimates[place] = numerals.estimate(row["estimate"], own)
-        errors[place] = numerals.enclosed(numerals.estimate(row["std_error"], own), "(", ")")
+    for (place, row), cells in zip(found, numerals.with_errors(pairs, "(", ")"), strict=True):
+        name, blank = coefficient_name(row), [""] * len(fits)
+        estimates, errors = terms.setdefault(name, ([name, *blank], ["", *blank]))
+        estimates[place], errors[place] = cells
     return [row for pair in terms.values() for row in pair if any(row)]
 
 
@@ -206,8 +195,8 @@ def models_grid(fits: Sequence[NamedFit]) -> tuple[TextTable, list[str]]:
     """A column for each fit, with its formula first, and a sentence on what cannot be compared."""
     tests, remarks = _nested_tests(fits)
     figures, withheld = _statistic_rows(fits)
-    formulas = ["Formula", *(formula_line(fit.answer.settings, fit.answer.problem) for fit in fits)]
-    parts = [[formulas, *_description(fits)], _coefficients(fits), figures, tests]
+    formulas = [presenter_for(fit.answer.problem).formula(fit.answer.settings) for fit in fits]
+    parts = [[["Formula", *formulas], *_description(fits)], _coefficients(fits), figures, tests]
     *rules, _ = accumulate(map(len, filter(None, parts)))
     headings, rows = ["", *(fit.name for fit in fits)], [row for part in parts for row in part]
     table = TextTable("Models", headings, rows, rules=tuple(rules), note=IN_BRACKETS)

@@ -1,7 +1,7 @@
 """The rounding of numbers in tables. Every medium shows the same digits."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from linreg_gui.core.formatting import digits_to_resolve, format_number, scientific, signed
@@ -56,11 +56,6 @@ class Numeral(str):
 def plain(cell: str) -> str:
     """Write a cell for a terminal, where a number has a hyphen and e notation."""
     return cell.before + cell.digits + cell.after if isinstance(cell, Numeral) else cell
-
-
-def enclosed(cell: str, before: str, after: str = "") -> str:
-    """Put a number in brackets or after a sign. Any other cell becomes empty."""
-    return Numeral(cell.value, cell.digits, before, after) if isinstance(cell, Numeral) else ""
 
 
 def _exponent(value: float, digits: int = MAX_DIGITS) -> int:
@@ -163,6 +158,16 @@ def estimate(value: float | None, decimals: int | None, *, ratio: bool = False) 
     if ratio and value and math.isfinite(value):
         decimals = max(decimals, 1 - _exponent(value))
     return fixed(value, decimals)
+
+
+def with_errors(
+    pairs: Sequence[tuple[float | None, float | None]], before: str, after: str = ""
+) -> Iterator[tuple[str, str]]:
+    """Format each (estimate, error). The error is between `before` and `after`, or is empty."""
+    for (value, error), decimals in zip(pairs, decimals_for(pairs), strict=True):
+        cell = estimate(error, decimals)
+        cell = Numeral(cell.value, cell.digits, before, after) if isinstance(cell, Numeral) else ""
+        yield estimate(value, decimals), cell
 
 
 def column(values: Sequence[float | None]) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 
 from linreg_gui.core.formatting import format_number, scientific, signed, superscript
+from linreg_gui.presentation.result_tables import coefficient_name
 from linreg_gui.study.results.result import Result
 
 MAX_LINES = 12
@@ -28,11 +29,9 @@ def parameter_lines(result: Result) -> list[str]:
     rows = [row for row in result.coefficients if row["estimate"] is not None]
     lines = []
     if any(row["std_error"] for row in rows):
-        kind = result.inference.covariance.label
-        lines.append(" ".join(filter(None, ["Estimate ±", kind, "std. error"])))
+        lines.append("Estimate ± " + f"{result.inference.covariance.label} std. error".strip())
     for row in rows[:MAX_LINES]:
-        name = f"{row['class']}: {row['term']}" if "class" in row else row["term"]
-        lines.append(f"{name} = {with_error(row['estimate'], row['std_error'])}")
+        lines.append(f"{coefficient_name(row)} = {with_error(row['estimate'], row['std_error'])}")
     if len(rows) > MAX_LINES:
         lines.append(f"and {len(rows) - MAX_LINES:,} more")
     return lines

@@ -9,14 +9,11 @@ from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number
 from linreg_gui.data.table import Column, format_value
 from linreg_gui.inference.effects.table import EstimateTable
-from linreg_gui.inference.residual_tests import Check
 from linreg_gui.inference.term_tests import has_sums_of_squares
-from linreg_gui.inference.violations import ordering_column, violations
-from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
 from linreg_gui.presentation import numerals
 from linreg_gui.presentation.effects import own_headings, shown_row, title_of
+from linreg_gui.presentation.targets import target_of
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
-from linreg_gui.presentation.wording import wording
 from linreg_gui.study.results.effects import asked_tables
 from linreg_gui.study.results.result import Result
 from linreg_gui.study.results.sections import estimate_rows, records, term_tests
@@ -56,23 +53,10 @@ ESTIMATES = (
     *((key, f"{key}_low", f"{key}_high") for key in RATIOS),
 )
 """The JSON keys of each estimate, of the ends of its interval, and of others with its decimals."""
-CHECKS = {
-    "breusch_pagan": "Constant variance (Breusch–Pagan)",
-    "durbin_watson": "Independence (Durbin–Watson)",
-    "shapiro_wilk": "Normality (Shapiro–Wilk)",
-    "curvature": "Linear in {} (added square)",
-}
-"""The assumption and the test of each check, by its name."""
-FINDINGS = {
-    "minor": "detectable, but too small to change a conclusion.",
-    "allowed for": "the chosen standard errors do not assume it.",
-    "not a series": "the rows are not in order of a predictor or a date.",
-}
 TWO_DECIMALS = ("t_value", "z_value", "_statistic", "_f", "vif", "aic", "bic", "log_likelihood")
 """The endings of the keys of test statistics, and of figures whose differences matter."""
 ROUNDED_TOGETHER = 1000  # rows of predictions
 IN_THE_TERM = ("parameter", "group")
-CURVE_STRIDE = 20
 TIME_KINDS = ("date", "duration")
 TIME_UNITS = 1, 1 / 1440, 1 / 86_400, 1 / 86_400_000  # in days
 MAX_DAYS = 700_000  # days: within the years 1 to 9999
@@ -93,6 +77,11 @@ def cell(name: str, value: Any) -> str:
     if name.endswith("deviance"):
         return numerals.significant(value, numerals.EXACT_DIGITS)
     return numerals.share(value) if name.endswith("r_squared") else numerals.significant(value)
+
+
+def coefficient_name(row: Mapping[str, Any]) -> str:
+    """Name a row of the JSON's coefficients: its term, after its class if it has one."""
+    return f"{row['class']}: {row['term']}" if "class" in row else row["term"]
 
 
 def _time_text(column: Column, days: float) -> str:
@@ -150,59 +139,15 @@ def grid(
     return TextTable(title, headings, cells, 1 + ("class" in names), tuple(names))
 
 
-def parameter_grid(result: Result) -> TextTable:
-    """Tabulate the coefficients, or points on the curve of a local fit."""
-    settings = result.settings
-    if not result.coefficients:
-        points = records(result.curve)
-        return grid("Curve", [*points[:-1:CURVE_STRIDE], points[-1]], settings.level)
-    title = wording(result.problem).coefficients
+def parameter_grid(result: Result, title: str = "Coefficients") -> TextTable:
+    """Tabulate the coefficients, with every column that the JSON has."""
     if description := result.inference.covariance.description:
         title += f" ({description})"
     rows = [{key: row[key] for key in row if key not in IN_THE_TERM} for row in result.coefficients]
     for row in rows if result.inference.profiled else ():
         if row["std_error"]:  # so a missing end is one that the data do not bound
             row |= {end: "no limit" for end in ("ci_low", "ci_high") if row[end] is None}
-    return grid(title, rows, settings.level, result.inference.covariance.label)
-
-
-def groups_grid(result: Result) -> TextTable:
-    """Tabulate a curve for each group: groups in rows, and parameters in columns."""
-    problem = result.problem
-    if not isinstance(problem, GroupedCurveProblem) or problem.no_optimum:
-        return NO_TABLE
-    errors = result.inference.coefficients.std_error * (1 if result.converged else np.nan)
-    headings, keys, columns = [problem.groups.column], ["group"], [list(problem.groups.labels)]
-    for name, places in zip(problem.parameters, problem.places.T, strict=True):
-        pairs = list(zip(result.raw[places].tolist(), errors[places].tolist(), strict=True))
-        estimates, margins = [], []
-        for (value, error), decimals in zip(pairs, numerals.decimals_for(pairs), strict=True):
-            estimates.append(numerals.estimate(value, decimals) if np.isfinite(value) else "no fit")
-            margins.append(numerals.enclosed(numerals.estimate(error, decimals), "± "))
-        width = 1 + any(margins)
-        headings += [name, "± SE"][:width]
-        keys += ["estimate", "std_error"][:width]
-        columns += [estimates, margins][:width]
-    kind = result.inference.covariance.label
-    title = (
-        f"Groups (estimate ± {kind + ' ' * bool(kind)}std. error)" if result.intervals else "Groups"
-    )
-    rows = [list(row) for row in zip(*columns, strict=True)]
-    return TextTable(title, headings, rows, keys=tuple(keys))
-
-
-def group_tests_grid(result: Result) -> TextTable:
-    """Tabulate the test of each separate parameter, that it is the same in all groups."""
-    if not isinstance(result.problem, GroupedCurveProblem):
-        return NO_TABLE
-    table = term_tests_grid(result)
-    headings = ["Parameter", *table.headings[1:]]
-    return table._replace(title="Tests of a difference between the groups", headings=headings)
-
-
-def group_grids(result: Result) -> list[TextTable]:
-    tables = groups_grid(result), group_tests_grid(result)
-    return [table for table in tables if table.rows]
+    return grid(title, rows, result.settings.level, result.inference.covariance.label)
 
 
 def term_tests_grid(result: Result) -> TextTable:
@@ -232,74 +177,14 @@ def term_tests_grid(result: Result) -> TextTable:
     return TextTable("Tests of terms (type II)", headings, cells, keys=keys)
 
 
-def needs_term_tests(result: Result) -> bool:
-    """Check whether tests of whole terms say more than the tests of single coefficients."""
-    terms = result.problem.terms
-    return bool(terms and (terms.basis.categories or terms.basis.has_products or terms.outputs > 1))
-
-
-def statistic_labels(result: Result) -> dict[str, str]:
-    """Return the label of each statistic that has a value, by its JSON key."""
-    values = result.statistics
-    return {
-        each.key: each.label
-        for each in result.figures
-        if each.label and values[each.key] is not None
-    }
-
-
 def statistics_grid(result: Result) -> TextTable:
-    labels, figures = statistic_labels(result), result.statistics
-    rows = [[label, cell(name, figures[name])] for name, label in labels.items()]
+    """Tabulate the statistics that have a label and a value."""
+    rows = [
+        [figure.label, cell(figure.key, value)]
+        for figure in result.figures
+        if figure.label and (value := result.statistics[figure.key]) is not None
+    ]
     return TextTable("Fit", ["Statistic", "Value"], rows)
-
-
-def confusion_grid(result: Result) -> TextTable:
-    """Confusion matrix: actual classes in rows, predicted classes in columns."""
-    if not (classes := result.problem.design.classes):
-        return NO_TABLE
-    rows = [
-        [
-            f"Actual {label}",
-            *(numerals.whole(n) if n % 1 == 0 else numerals.significant(n) for n in counts),
-        ]
-        for label, counts in zip(classes, result.confusion.round(9).tolist(), strict=True)
-    ]
-    title = "Confusion matrix"
-    if len(classes) == 2:
-        title += f" at a threshold of {result.threshold:g}"
-    return TextTable(title, ["", *(f"Predicted {label}" for label in classes)], rows)
-
-
-def checks_grid(result: Result) -> TextTable:
-    """Tabulate the assumption checks, and say which violations are large enough to matter."""
-    checks, inference = result.assumption_checks, result.inference
-    large = {check for each in violations(inference) for check in each.checks} if checks else set()
-    allowed = {
-        "breusch_pagan": not inference.covariance.model_based,
-        "durbin_watson": not inference.covariance.independent_rows,
-    }
-
-    def verdict(check: Check) -> str:
-        if check in large:
-            return "violated"
-        if check.p_value >= 1 - inference.level:
-            return "no evidence"
-        if allowed.get(check.name):
-            return "allowed for"
-        unordered = check.name == "durbin_watson" and not ordering_column(result.problem.design)
-        return "not a series" if unordered else "minor"
-
-    rows = [
-        [
-            CHECKS[check.name].format(check.term),
-            numerals.statistic(check.statistic, 3),
-            cell("p_value", check.p_value),
-            verdict(check),
-        ]
-        for check in checks
-    ]
-    return TextTable("Assumption checks", ["Assumption", "Statistic", "p", "Finding"], rows)
 
 
 def prediction_headings(result: Result) -> dict[str, str]:
@@ -322,17 +207,15 @@ def _prediction_cells(result: Result, block: int) -> list[dict[str, str]]:
     assert result.new_rows is not None
     rows = slice(block * ROUNDED_TOGETHER, (block + 1) * ROUNDED_TOGETHER)
     columns = {key: column[rows] for key, column in result.predictions.items()}
-    found, design = _cells(records(columns)), result.problem.design
-    target = design.table[design.formula.y]
-    in_own_units = not design.classes and (design.transform or not design.formula.target)
+    found, times = _cells(records(columns)), target_of(result.problem).time_column()
     inestimable = result.predicted(result.new_rows).inestimable[rows]
     for at, row in enumerate(found):
         if row["value"] == numerals.MISSING:
             row["extrapolated"] = "no prediction"
             row |= {"value": "not estimable", "extrapolated": ""} if inestimable[at] else {}
-        elif target.kind in TIME_KINDS and in_own_units:
+        elif times is not None:
             row |= {
-                key: _time_text(target, columns[key][at]) for key in row if key != "extrapolated"
+                key: _time_text(times, columns[key][at]) for key in row if key != "extrapolated"
             }
     return found
 
@@ -401,17 +284,7 @@ def estimate_grids(result: Result) -> list[TextTable]:
     return [estimate_grid(result, table) for table in asked_tables(result) if table]
 
 
-def grids(result: Result, most_predictions: int = 1000) -> list[TextTable]:
-    """Return every table of the result."""
-    found = [*group_grids(result), parameter_grid(result)]
-    if needs_term_tests(result):
-        found.append(term_tests_grid(result))
-    found += estimate_grids(result)
-    found += [statistics_grid(result), confusion_grid(result)]
-    if result.given.checks:
-        found.append(checks_grid(result))
-    if result.new_rows is not None:
-        found.append(prediction_grid(result, most_predictions))
-    if result.measured:
-        found.append(inverse_grid(result))
-    return [table for table in found if table.rows]
+def prediction_grids(result: Result, most: int) -> list[TextTable]:
+    """Return the tables of predictions and of inverse predictions, where the result has them."""
+    forward = [] if result.new_rows is None else [prediction_grid(result, most)]
+    return [*forward, inverse_grid(result)] if result.measured else forward

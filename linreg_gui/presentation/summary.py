@@ -1,34 +1,28 @@
-"""A result in sentences: what was fitted, how the fit ended, and what a reader should know."""
+"""A result's summary: what was fitted, how the fit ended, its tables and its notes."""
 
 import math
 
 from linreg_gui.core.formatting import count, format_number, rows_named
 from linreg_gui.core.notes import Note, Remark
-from linreg_gui.design.notes import RowsNote
 from linreg_gui.design.roles import ROLES
-from linreg_gui.models.catalogue import MODELS
-from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
 from linreg_gui.preparation.table import learnt_by
-from linreg_gui.presentation import numerals
-from linreg_gui.presentation.effects import is_adjusted
-from linreg_gui.presentation.wording import target_words
-from linreg_gui.study.results.effects import asked_tables
+from linreg_gui.presentation import numerals, result_tables
+from linreg_gui.presentation.check_tables import checks_grid
+from linreg_gui.presentation.kinds.catalogue import presenter_for
+from linreg_gui.presentation.targets import target_of
+from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.study.results.result import Result
 
 MAX_ROWS_IN_A_NOTE = 30
 UNITS = {"date": "days from 1970-01-01", "duration": "days"}
 
 
-def kind_of(result: Result) -> str:
-    """Name the kind of regression, as in “Logistic”."""
-    return MODELS[result.settings.model].label if result.problem.terms else "Nonlinear"
-
-
 def heading(result: Result) -> str:
     """Write the result's title: the kind of regression, its target, roles and penalties."""
-    parts = [f"{kind_of(result)} regression of {target_words(result.problem).outcome}"]
+    model = presenter_for(result.problem).model_name(result.settings)
+    parts = [f"{model} regression of {target_of(result.problem).outcome()}"]
     for name, text in result.problem.design.formula.roles.items():
         phrase = ROLES[name].phrase.format(text)
         if ROLES[name].divides_target:
@@ -43,20 +37,13 @@ def heading(result: Result) -> str:
 def specification(result: Result) -> list[str]:
     """Return the formula and the row condition as they are typed, if there are any."""
     settings = result.settings
-    lines = [settings.formula] if settings.formula else []
-    if not lines and isinstance(curve := result.problem, CurveProblem):
-        lines = [f"{curve.design.formula.target_name} ~ {curve.equation_text}"]
-    return [*lines, f"where {settings.where}"] if settings.where else lines
+    formula = presenter_for(result.problem).heading_formula(settings)
+    return list(filter(None, (formula, settings.where and f"where {settings.where}")))
 
 
 def preparation(result: Result) -> list[str]:
     """A sentence for each preparation step, with what it learnt."""
     return [learnt.sentence for learnt in learnt_by(result.problem.design.table)]
-
-
-def prediction_meaning(result: Result) -> str:
-    """Say what is predicted, as in “the median of price”."""
-    return target_words(result.problem).meaning
 
 
 def rows_line(result: Result) -> str:
@@ -66,11 +53,6 @@ def rows_line(result: Result) -> str:
     others = {"held out": held_out, "left out": len(design.table) - len(design) - held_out}
     parts = [f"{number:,} {what}" for what, number in others.items() if number]
     return ", ".join([f"{count(len(design), 'row')} used", *parts]) + "."
-
-
-def notes_on_rows(result: Result) -> list[Note]:
-    """Return the notes on the rows that were left out or held out."""
-    return [note for note in result.remarks if isinstance(note, RowsNote)]
 
 
 def solver_line(result: Result) -> str:
@@ -96,6 +78,12 @@ def outcome(result: Result) -> str:
     if result.problem.objective.convex:
         return rows_line(result)
     return f"{rows_line(result)} It is the best fit that a search found."
+
+
+def findings(result: Result) -> str:
+    """State how well the model fits, and what its estimates show."""
+    fit = target_of(result.problem).fit_sentence(result)
+    return " ".join(filter(None, (fit, *presenter_for(result.problem).findings(result))))
 
 
 def score_line(result: Result) -> str:
@@ -140,10 +128,9 @@ def conventions(problem: Problem) -> list[str]:
         for name in dict.fromkeys((design.formula.y, *design.values))
         if (kind := design.table[name].kind) in UNITS
     ]
-    if 1 < problem.outputs < len(design.classes):
-        told.append(f"Each class is compared with {design.classes[0]}, the baseline.")
-    baselines = design.basis.baselines.items() if problem.terms else ()
-    return told + [f"The baseline of “{name}” is {level}." for name, level in baselines]
+    for label in target_of(problem).baseline_classes():
+        told.append(f"Each class is compared with {label}, the baseline.")
+    return told + presenter_for(problem).baselines()
 
 
 def _all_excluded(result: Result) -> list[Note]:
@@ -165,6 +152,18 @@ def all_notes(result: Result) -> list[Note]:
     return [*result.remarks, *_all_excluded(result), *map(Remark, conventions(result.problem))]
 
 
-def has_adjusted_pairs(result: Result) -> bool:
-    """Check whether any table that was asked for has Tukey's adjustment."""
-    return any(map(is_adjusted, asked_tables(result)))
+def grids(result: Result, most_predictions: int = 1000) -> list[TextTable]:
+    """Return every table of the result."""
+    presenter = presenter_for(result.problem)
+    found = [
+        presenter.groups_grid(result),
+        presenter.group_tests_grid(result),
+        presenter.parameter_grid(result),
+        presenter.term_tests_grid(result),
+        *result_tables.estimate_grids(result),
+        result_tables.statistics_grid(result),
+        target_of(result.problem).confusion_grid(result),
+        checks_grid(result) if result.given.checks else NO_TABLE,
+        *result_tables.prediction_grids(result, most_predictions),
+    ]
+    return [table for table in found if table.rows]

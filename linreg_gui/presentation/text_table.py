@@ -19,7 +19,13 @@ class TextTable(NamedTuple):
 
     def select(self, keys: Sequence[str]) -> "TextTable":
         """Keep the columns that have these JSON keys, in this order."""
-        places = [self.keys.index(key) for key in keys if key in self.keys]
+        return self._at([self.keys.index(key) for key in keys if key in self.keys])
+
+    def without(self, keys: Sequence[str]) -> "TextTable":
+        """Drop the columns that have these JSON keys."""
+        return self._at([place for place, key in enumerate(self.keys) if key not in keys])
+
+    def _at(self, places: Sequence[int]) -> "TextTable":
         return self._replace(
             headings=[self.headings[place] for place in places],
             rows=[[row[place] for place in places] for row in self.rows],
@@ -45,4 +51,13 @@ def longest_tails(rows: Sequence[Sequence[str]], written: Callable[[str], str] =
     return [
         max((tail_of(cell, written) for cell in column), key=_tail_width)
         for column in zip(*rows, strict=True)
+    ]
+
+
+def column_lengths(table: TextTable, text_length: Callable[[str], int] = len) -> list[int]:
+    """Each column's length in characters, once its numbers are aligned at the decimal point."""
+    rows = [table.headings, *table.rows]
+    return [
+        max(c.point + len(tail) if isinstance(c, Numeral) else text_length(c) for c in column)
+        for column, tail in zip(zip(*rows, strict=True), longest_tails(rows), strict=True)
     ]

@@ -316,9 +316,7 @@ def test_the_command_prints_and_writes_what_was_asked_for(data, tmp_path, capsys
 def test_sentences_state_the_effect():
     data = {"x": [0, 1, 2, 0, 1, 2], "g": list("aaabbb"), "y": [9.1, 6.8, 5.1, 11.9, 10.2, 7.9]}
     result = fit(data, formula="y ~ x + g")
-    x, g = (
-        effect_sentence(result.inference, e) for e in predictors_of(result.problem.design).values()
-    )
+    x, g = (effect_sentence(result, e) for e in predictors_of(result.problem.design).values())
     assert x == "On average, y is 2 lower for each extra unit of x (95% CI 1.68 to 2.32)."
     assert g.startswith("On average, y is 3 higher when g is b than when it is a (95% CI 2.48")
 
@@ -344,7 +342,7 @@ def test_the_json_and_the_report_have_the_standardised_coefficients(data, tmp_pa
 
 def sentence_on(name, data, formula):
     result = fit(data, formula=formula)
-    return effect_sentence(result.inference, predictors_of(result.problem.design)[name])
+    return effect_sentence(result, predictors_of(result.problem.design)[name])
 
 
 def test_a_sentence_says_when_its_slope_varies_or_a_level_is_left_out(data):

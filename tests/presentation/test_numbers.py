@@ -12,7 +12,8 @@ from linreg_gui.charts.primitives.figure import Axis
 from linreg_gui.charts.primitives.ticks import rotation, ticks
 from linreg_gui.core.formatting import keep_numbers_whole
 from linreg_gui.export.report import as_html
-from linreg_gui.presentation.equations import Coefficients, equations
+from linreg_gui.presentation.equations import Coefficients
+from linreg_gui.presentation.kinds.catalogue import presenter_for
 from linreg_gui.presentation.result_tables import parameter_grid
 from linreg_gui.study.actions.opening import solve
 from tests.charts.scenes import legend, scene_of
@@ -43,7 +44,7 @@ def test_any_equation_reproduces_its_fit(seed):
     data = {"x": x, "y": 10.0 ** random.integers(-9, 9) * random.normal(size=30)}
     degree = 1 + seed % 6
     _, result = solve(data, {"x": ["x"], "y": "y", "degree": degree})
-    (text,) = equations(result.problem, Coefficients(result.raw, result.scaled))
+    (text,) = presenter_for(result.problem).equations(Coefficients(result.raw, result.scaled))
     fitted = np.polynomial.Polynomial.fit(x, data["y"], degree)(x)
     assert evaluated(text, x=x) == approx(fitted, abs=6e-4 * np.ptp(fitted))
 
@@ -105,7 +106,7 @@ def test_the_equation_of_a_spline_can_be_evaluated(seed):
     x, z = [0, -3, 2000, 0][seed % 4] + random.lognormal(size=50), random.normal(size=50)
     data = {"x": x, "z": z, "y": np.sin(x) + z * np.cos(x)}
     _, result = solve(data, {"formula": f"y ~ spline(x, {2 + seed}) {'+*'[seed % 2]} z"})
-    (text,) = equations(result.problem, Coefficients(result.raw, result.scaled))
+    (text,) = presenter_for(result.problem).equations(Coefficients(result.raw, result.scaled))
     text = re.sub(r"(\([^()]*\))₊", r"positive\1", text)
     fitted = result.problem.predictor(result.scaled, result.problem.design.values).ravel()
     found = evaluated(text, x=x, z=z, positive=lambda each: np.maximum(each, 0))
@@ -114,7 +115,9 @@ def test_the_equation_of_a_spline_can_be_evaluated(seed):
 
 def test_rounding_error_is_not_printed_as_a_coefficient():
     _, result = solve({"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}, {})
-    assert equations(result.problem, Coefficients(result.raw, result.scaled)) == ["y = 0 + 1.1·x"]
+    assert presenter_for(result.problem).equations(Coefficients(result.raw, result.scaled)) == [
+        "y = 0 + 1.1·x"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +127,7 @@ def test_a_curve_s_equation_shows_a_name_without_backticks(name, shown):
     data = {name: [1, 2, 4, 8], "y": [8, 4, 2, 1]}
     _, result = solve(data, {"model": "curve", "formula": f"y ~ a/`{name}`"})
     fit = Coefficients(result.raw, result.scaled)
-    assert equations(result.problem, fit) == [f"y = 8/{shown}"]
+    assert presenter_for(result.problem).equations(fit) == [f"y = 8/{shown}"]
 
 
 @pytest.mark.parametrize("pixels", range(130, 400, 30))

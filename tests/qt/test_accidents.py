@@ -8,7 +8,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSlider, QApplication, QComboBox, QLineEdit
 
-from linreg_gui.presentation import coefficient_tables
+from linreg_gui.presentation.kinds import presenter
 from linreg_gui.qt.analyse.notes import NoteList
 from linreg_gui.qt.documents import documents
 from linreg_gui.qt.documents.recovery import data_folder
@@ -102,7 +102,7 @@ def test_content_is_dimmed_until_it_is_of_the_current_fit(user, hold):
         image = user.window.grab(area).toImage()
         return min(image.constBits())
 
-    usual, gate = darkest(), hold(coefficient_tables, "parameter_grid")
+    usual, gate = darkest(), hold(presenter, "parameter_grid")
     user.type("formula", "price ~ log(area)")
     user.until(lambda: table.dimmed and plot.shown.study.settings.formula)
     assert darkest() > usual + 100 and not plot.dimmed

@@ -8,7 +8,8 @@ from linreg_gui.charts.primitives.figure import Key
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.formatting import format_number, printable, signed
 from linreg_gui.models.problem import Problem
-from linreg_gui.presentation.equations import Coefficients, equations, level_equation, typeset_curve
+from linreg_gui.presentation.equations import Coefficients, level_equation
+from linreg_gui.presentation.kinds.catalogue import presenter_for
 
 MAX_LEVEL_EQUATIONS = 3
 MAX_PRINTED_TERMS = 12
@@ -27,7 +28,7 @@ def stated(scene: Scene, *, best: bool = False) -> list[str]:
     problem = scene.study.problem
     if problem.outputs > 1 or (scene.printed and problem.size > MAX_PRINTED_TERMS):
         return []
-    return equations(problem, _coefficients(scene, best=best), whole=scene.printed)
+    return presenter_for(problem).equations(_coefficients(scene, best=best), whole=scene.printed)
 
 
 def score(problem: Problem, deviance: float) -> str:
@@ -58,7 +59,7 @@ def headline(scene: Scene, *, grouped: bool = False, show_best: bool = True) -> 
         parts = [*equation, figure] if scene.printed else [figure, *equation]
         key = Key(start + ",  ".join(parts), whole_row=True, equation=True)
         if scene.printed and equation:
-            terms = typeset_curve(problem, _coefficients(scene, best=best).raw)
+            terms = presenter_for(problem).typeset_terms(_coefficients(scene, best=best).raw)
             left = printable(f"{start}{problem.design.formula.target_name}").replace("$", r"\$")
             right = " ".join(f"${term}$" for term in terms)
             return key._replace(typeset=f"{left} = {right},  {figure}" if terms else "")

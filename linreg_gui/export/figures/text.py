@@ -80,11 +80,10 @@ class Typeface(NamedTuple):
     name: str
     size: float
 
-    def font(self, text: str, scale: float = 1.0, *, bold: bool = False) -> FontProperties:
+    def font(self, text: str, scale: float = 1.0) -> FontProperties:
         return FontProperties(
             family=families(self.name, text, single=is_math_text(text)),
             size=self.size * scale,
-            weight="bold" if bold else "normal",
             math_fontfamily="stix" if self.name == "serif" else "dejavusans",
         )
 

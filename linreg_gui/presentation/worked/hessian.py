@@ -8,7 +8,6 @@ from linreg_gui.models.penalties.penalty import QuadraticPenalty
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.state import State
 from linreg_gui.presentation.mathematics import maths, with_maths
-from linreg_gui.presentation.wording import wording
 from linreg_gui.presentation.worked.markup import (
     display,
     matrix,
@@ -18,7 +17,7 @@ from linreg_gui.presentation.worked.markup import (
     with_prediction,
     without_rounding,
 )
-from linreg_gui.presentation.worked.rows import conventions, sum_sign
+from linreg_gui.presentation.worked.notation import notation_for, sum_sign
 from linreg_gui.study.study import Study
 
 MAX_EIGENVALUES = 6
@@ -62,7 +61,7 @@ def _meaning(values: Floats) -> str:
 
 def _hessian_latex(problem: Problem) -> str:
     curvature = with_prediction(problem.family.curvature_formula)
-    formula = rf"{sum_sign(problem)} {curvature} \, {wording(problem).hessian}"
+    formula = rf"{sum_sign(problem)} {curvature} \, {notation_for(problem).hessian}"
     if any(isinstance(each, QuadraticPenalty) for each in problem.penalties):
         formula += r" + \text{the penalty’s Hessian}"
     return formula
@@ -78,16 +77,13 @@ def hessian_at_step(study: Study) -> str:
     values = _eigenvalues(hessian)
     symbols = with_maths(with_prediction(problem.family.symbols))
     constant = "It is the same at every step." if problem.objective.quadratic else ""
+    listed = f"Its eigenvalues are {_listed(values)}."
     return (
         heading
         + paragraph(symbols, "The Hessian holds the loss’s second derivatives.", constant)
         + display(f"H = {matrix(tidy_symmetric(hessian))}")
-        + (
-            paragraph(f"Its eigenvalues are {_listed(values)}.", _meaning(values))
-            if len(values)
-            else ""
-        )
-        + conventions(problem)
+        + (paragraph(listed, _meaning(values)) if len(values) else "")
+        + notation_for(problem).conventions()
     )
 
 

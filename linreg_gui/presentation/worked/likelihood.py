@@ -3,7 +3,6 @@
 import math
 
 from linreg_gui.models.families.family import Dispersion
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.presentation.mathematics import with_maths
 from linreg_gui.presentation.worked.markup import display, number, paragraph, with_prediction
@@ -13,8 +12,7 @@ DENSITY = r"p(y \mid x; \theta)"
 
 
 def has_likelihood(problem: Problem) -> bool:
-    local = isinstance(problem, LocalProblem)
-    return bool(problem.family.density_formula) and not (local or problem.no_likelihood)
+    return bool(problem.family.density_formula) and not problem.no_likelihood
 
 
 def _log_likelihood(problem: Problem) -> tuple[str, str]:

@@ -21,22 +21,20 @@ from linreg_gui.study.study import Study
 
 
 def has_normal_equation(problem: Problem) -> bool:
-    objective = problem.objective
-    return bool(problem.terms and objective.quadratic and Capability.HESSIAN in objective.offers)
+    return problem.objective.quadratic and Capability.HESSIAN in problem.objective.offers
 
 
 def normal_equation(study: Study) -> str:
     """Write the page that solves the normal equation with the problem's own matrices."""
-    return _normal_equation_page(study.problem)
+    assert study.problem.terms is not None
+    return _normal_equation_page(study.problem.terms)
 
 
 @cache_last
-def _normal_equation_page(problem: Problem) -> str:
-    terms, design = problem.terms, problem.objective_design
-    ridge = problem.options.penalties.get("ridge", 0.0)
-    assert terms is not None
+def _normal_equation_page(terms: TermsProblem) -> str:
+    design, ridge = terms.design, terms.options.penalties.get("ridge", 0.0)
     # The penalty is λI in the units on which it acts.
-    standardised = bool(ridge) and problem.options.ridge_scale == "standardized"
+    standardised = bool(ridge) and terms.options.ridge_scale == "standardized"
     to_scaled, from_scaled = terms.reduction.from_raw, terms.reduction.to_raw
     if standardised:
         to_scaled, from_scaled = terms.standard.to_scaled, terms.standard.from_scaled

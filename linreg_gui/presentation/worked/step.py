@@ -13,7 +13,7 @@ from linreg_gui.optim.objective import Capability
 from linreg_gui.presentation.mathematics import maths, with_maths
 from linreg_gui.presentation.worked.hessian import newton_verdict
 from linreg_gui.presentation.worked.markup import display, name, number, paragraph, table, theta_at
-from linreg_gui.presentation.worked.rows import conventions
+from linreg_gui.presentation.worked.notation import notation_for
 from linreg_gui.study.study import Study
 
 MAX_TERMS = 30
@@ -37,15 +37,11 @@ def worked_step(study: Study) -> str:
     state, before, problem = study.state, study.before, study.problem
     objective, new = problem.objective, theta_at(state.iteration)
     loss = number(objective.floor + state.excess, DIGITS)
+    units = notation_for(problem).conventions(with_m=False)
     if before is None:
         start = _table(problem.names, {new: state.theta, rf"\nabla J({new})": state.gradient})
         height = paragraph(f"The loss is {maths(f'J({new})')} = {loss}.")
-        return (
-            paragraph(f"The run starts at {maths(new)}.")
-            + start
-            + height
-            + conventions(problem, with_m=False)
-        )
+        return paragraph(f"The run starts at {maths(new)}.") + start + height + units
 
     segment, old = study.run.segment_to(state.iteration), theta_at(before.iteration)
     solver, method, gradient = SOLVERS[segment.resolved.solver], segment.method, before.gradient
@@ -85,5 +81,5 @@ def worked_step(study: Study) -> str:
             f"The loss goes from {number(objective.floor + before.excess, DIGITS)} to",
             "<br>".join([f"{loss}.", *remarks]),
         )
-        + conventions(problem, with_m=False)
+        + units
     )

@@ -11,6 +11,7 @@ from linreg_gui.presentation.worked.hessian import hessian_at_step
 from linreg_gui.presentation.worked.likelihood import has_likelihood, likelihood
 from linreg_gui.presentation.worked.model import model_and_loss
 from linreg_gui.presentation.worked.normal_equation import has_normal_equation, normal_equation
+from linreg_gui.presentation.worked.notation import notation_for
 from linreg_gui.presentation.worked.step import worked_step
 from linreg_gui.study.study import Study
 
@@ -33,7 +34,9 @@ TOPICS = {
 
 def topics_for(problem: Problem) -> dict[str, str]:
     """The label of each topic that applies, by name."""
-    return {name: topic.label for name, topic in TOPICS.items() if topic.applies(problem)}
+    omitted = notation_for(problem).omitted_topics
+    topics = {name: topic for name, topic in TOPICS.items() if name not in omitted}
+    return {name: topic.label for name, topic in topics.items() if topic.applies(problem)}
 
 
 @np.errstate(all="ignore")

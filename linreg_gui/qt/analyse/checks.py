@@ -4,7 +4,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.presentation import check_tables
-from linreg_gui.presentation.result_tables import checks_grid, confusion_grid
+from linreg_gui.presentation.targets import target_of
 from linreg_gui.qt.analyse.notes import NoteList
 from linreg_gui.qt.analyse.sections import INDENT, TableSection
 from linreg_gui.qt.settings.form import SettingsForm
@@ -21,7 +21,9 @@ class _TestsSection(TableSection):
 
     def __init__(self, workbench: Workbench, footer: QWidget) -> None:
         self._footer = footer
-        super().__init__(workbench, "Assumption checks", checks_grid, check_tables.findings_key)
+        super().__init__(
+            workbench, "Assumption checks", check_tables.checks_grid, check_tables.findings_key
+        )
 
     def present(self, content: Content) -> None:
         super().present(content)
@@ -33,8 +35,12 @@ class ChecksPanel(Scrolling):
         problems = NoteList(
             workbench, "Violated assumptions", lambda scene: check_tables.check_notes(scene.result)
         )
-        confusion = TableSection(workbench, "Confusion matrix", confusion_grid)
-        rates = TableSection(workbench, "Classification", check_tables.rates_grid)
+        confusion = TableSection(
+            workbench, "Confusion matrix", lambda fit: target_of(fit.problem).confusion_grid(fit)
+        )
+        rates = TableSection(
+            workbench, "Classification", lambda fit: target_of(fit.problem).rates_grid(fit)
+        )
         slider = Slider("Threshold", SETTINGS["threshold"].help)
         slider.setRange(1, 99)
         slider.valueChanged.connect(

@@ -4,6 +4,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.presentation import coefficient_tables, result_tables
+from linreg_gui.presentation.kinds.catalogue import presenter_for
 from linreg_gui.presentation.summary import comparison_line
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.analyse.derived import DerivedField
@@ -31,9 +32,7 @@ READING = "Each term is tested given the others, except its own interactions."
 
 def _term_tests(result: Result) -> TextTable:
     """Tabulate the term tests, unless they would only repeat the coefficients' tests."""
-    if not result_tables.needs_term_tests(result):
-        return NO_TABLE
-    return result_tables.term_tests_grid(result)
+    return presenter_for(result.problem).term_tests_grid(result)
 
 
 def _term_tests_remark(result: Result) -> str:
@@ -48,8 +47,14 @@ class CoefficientsPanel(QWidget):
         self.parameters = ParametersForm(workbench, stepping=False)
         self.parameters.setContentsMargins(INDENT, 0, INDENT, 0)
         self.sections = {
-            "Groups": TableSection(workbench, "Groups", result_tables.groups_grid),
-            "Group tests": TableSection(workbench, "Group tests", result_tables.group_tests_grid),
+            "Groups": TableSection(
+                workbench, "Groups", lambda fit: presenter_for(fit.problem).groups_grid(fit)
+            ),
+            "Group tests": TableSection(
+                workbench,
+                "Group tests",
+                lambda fit: presenter_for(fit.problem).group_tests_grid(fit),
+            ),
             "Coefficients": DraftedSection(
                 workbench,
                 "Coefficients",

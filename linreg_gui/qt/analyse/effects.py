@@ -73,9 +73,7 @@ def _summary(scene: Scene) -> tuple[Selected, str, bool]:
     """The selection, its sentence, and whether the settings ask for its tables."""
     selected, result = _selected(scene), scene.result
     predictor = predictors_of(result.problem.design).get(selected.predictor)
-    sentence = (
-        effect_sentence(result.inference, predictor) if predictor and result.converged else ""
-    )
+    sentence = effect_sentence(result, predictor) if predictor and result.converged else ""
     settings = scene.study.settings
     return (
         selected,

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 from linreg_gui.core.formatting import shortened
 from linreg_gui.data.table import Table
 from linreg_gui.design.expression import FUNCTIONS, ExpressionError, quote_name
-from linreg_gui.presentation.models_table import formula_line
+from linreg_gui.presentation.kinds.catalogue import presenter_for
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.widgets.basics import described, explain
 from linreg_gui.qt.workbench import Workbench
@@ -191,7 +191,7 @@ class ExpressionField(ExpressionEdit):
 
 class FormulaField(ExpressionField):
     def text_of(self, study: Study) -> str:
-        return formula_line(study.settings, study.problem)
+        return presenter_for(study.problem).formula(study.settings)
 
 
 def _utf16_length(text: str) -> int:

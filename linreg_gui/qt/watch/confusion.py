@@ -1,14 +1,14 @@
 """The confusion matrix of the current step."""
 
 from linreg_gui.charts.scene import Scene
-from linreg_gui.presentation.result_tables import confusion_grid
+from linreg_gui.presentation.targets import target_of
 from linreg_gui.qt.table.text_table import Content, GridPanel
 from linreg_gui.qt.workbench import Workbench
 
 
 def _confusion_table(scene: Scene) -> Content:
     result = scene.result
-    if not (table := confusion_grid(result)).rows:
+    if not (table := target_of(result.problem).confusion_grid(result)).rows:
         return table, ""
     counts = result.confusion
     accuracy = counts.trace() / counts.sum()

@@ -1,0 +1,1 @@
+"""What is said and tabulated about each kind of predictor function."""

@@ -11,6 +11,7 @@ from matplotlib.ticker import FixedLocator, Formatter, Locator, NullFormatter, N
 
 from linreg_gui.charts.primitives.figure import Axis, Figure
 from linreg_gui.charts.primitives.ticks import Ticks, rotation, ticks
+from linreg_gui.core.cache import cache_last
 from linreg_gui.export.figures.marks import PALETTE, Pen
 from linreg_gui.export.figures.text import literal
 
@@ -29,7 +30,11 @@ class AxisTicks(Locator):
         axis: Any = self.axis
         upright, frame = axis.axis_name == "y", axis.axes.bbox
         points = (frame.height if upright else frame.width) * 72 / axis.axes.figure.dpi
-        low, high = sorted(self._scale.place(np.array(axis.get_view_interval())).tolist())
+        return self._ticks(tuple(axis.get_view_interval()), points, upright)
+
+    @cache_last  # matplotlib asks about twenty times for one figure
+    def _ticks(self, limits: tuple[float, float], points: float, upright: bool) -> Ticks:
+        low, high = sorted(self._scale.place(np.array(limits)).tolist())
         found = ticks(self._scale, low, high, points / self._pen.pixel / TICK_TEXT, upright=upright)
         return [(self._scale.value_at(at), literal(text)) for at, text in found]
 

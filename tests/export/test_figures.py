@@ -1,14 +1,19 @@
 """Exported figures: where their marks are, what their text says, and the ways to get them."""
 
+import io
 import re
 import shutil
 import subprocess
 import sys
+import zlib
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from fontTools.pens.areaPen import AreaPen
+from fontTools.ttLib import TTFont
+from matplotlib import font_manager
 from matplotlib.figure import Figure as MatplotlibFigure
 from matplotlib.mathtext import MathTextParser
 from PIL import Image
@@ -231,6 +236,29 @@ def test_cjk_text_gets_a_font_that_has_it(label):
     figure.canvas.draw()
     families = figure.axes[0].yaxis.label.get_fontfamily()
     assert set(families[:1] if "_" in label else families) & set(fonts.CJK)
+
+
+def test_a_pdf_embeds_a_cjk_font_as_truetype_with_the_same_outlines(caplog):
+    if "Noto Sans CJK SC" not in fonts.installed():
+        pytest.skip("Noto Sans CJK, which has PostScript outlines, is not installed")
+    chart = Figure(Axis("x"), Axis("y"), {"at": Points(np.ones(1), np.ones(1))})
+    pdf = drawn(chart, font="Noto Sans CJK SC", y_label="面积_{2}").as_bytes(".pdf")
+    assert b"/Type3" not in pdf
+    assert not caplog.records
+    streams = re.findall(rb"/Length1 [^>]*>>\nstream\n(.*?)\nendstream", pdf, re.DOTALL)
+    embedded = [TTFont(io.BytesIO(zlib.decompress(each))) for each in streams]
+    assert all("glyf" in font and "CFF " not in font for font in embedded)
+
+    def ink(font):
+        glyphs = font.getGlyphSet()
+        glyphs[font.getBestCmap()[ord("面")]].draw(pen := AreaPen(glyphs))
+        return pen.value
+
+    path = font_manager.findfont("Noto Sans CJK SC")
+    original = TTFont(path.path, fontNumber=path.face_index, lazy=True)
+    converted = next(font for font in embedded if ord("面") in font.getBestCmap())
+    with original:  # TrueType outlines go clockwise, so their area is negative
+        assert -ink(converted) == approx(ink(original), 0.005)
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")

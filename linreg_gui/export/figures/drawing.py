@@ -1,13 +1,12 @@
 """Any chart as a matplotlib figure, and as PNG, PDF or SVG."""
 
 import io
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
-import matplotlib
 import matplotlib.figure
 from matplotlib.layout_engine import LayoutEngine
-from matplotlib.text import Text
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.charts.primitives.drawing import drawable
@@ -16,7 +15,6 @@ from linreg_gui.charts.styling import Styled, styled
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import rows_named
 from linreg_gui.export.figures.axes import set_scales
-from linreg_gui.export.figures.fonts import GENERIC, is_truetype
 from linreg_gui.export.figures.marks import draw_marks
 from linreg_gui.export.figures.page import Page, drawing, estimated_pixels
 from linreg_gui.presentation.parameter_box import parameter_lines
@@ -50,16 +48,13 @@ class Drawing(NamedTuple):
                 f"{MAX_PIXELS:,}. Choose a lower resolution, or SVG or PDF."
             )
         out = io.BytesIO()
-        with drawing(self.chart.style.text_size):
+        with drawing(self.chart.style.text_size), ExitStack() as stack:
             if suffix == ".pdf":
-                matplotlib.rcParams["pdf.fonttype"] = self._pdf_font_type()
+                from linreg_gui.export.figures import pdf_fonts  # it loads fontTools
+
+                stack.enter_context(pdf_fonts.truetype_outlines())
             self.sheet.savefig(out, format=suffix[1:], dpi=dpi, metadata=NO_METADATA.get(suffix))
         return out.getvalue()
-
-    def _pdf_font_type(self) -> int:
-        """Type 42 embeds TrueType fonts, which stay editable. Other fonts need Type 3."""
-        used = {name for text in self.sheet.findobj(Text) for name in text.get_fontfamily()}
-        return 42 if all(map(is_truetype, used - GENERIC.keys())) else 3
 
 
 def _keys(entry: Entry, figure: Figure) -> tuple[Key, ...]:

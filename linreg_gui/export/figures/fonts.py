@@ -58,8 +58,3 @@ def families(font: str, text: str, *, single: bool = False) -> list[str]:
     if single:
         found.sort(key=lambda name: len(_missing_characters(name, characters)))
     return [*found, "serif" if font == "serif" else "sans-serif"]
-
-
-def is_truetype(family: str) -> bool:
-    """Check for TrueType outlines. Other OpenType fonts have a table of PostScript ones."""
-    return font_manager.get_font(_font_path(family)).get_sfnt_table("maxp")["version"] == (1, 0)  # type: ignore[index]

@@ -53,6 +53,7 @@ def drawing(text_size: float) -> Iterator[None]:
         "axes.spines.right": False,
         "axes.axisbelow": True,
         "text.hinting": "no_hinting",  # so that text has the same size in every format
+        "pdf.fonttype": 42,  # TrueType, whose text stays editable
         "svg.fonttype": "none",
         "svg.hashsalt": "linreg-gui",
     }

@@ -57,8 +57,8 @@ def marked_up(label: str) -> str:
         parts[index] = re.sub(SCRIPT, _script, literal(text))
     text = in_text_font("".join(parts))
     try:
-        if is_math_text(text):
-            MathTextParser("path").parse(text)
+        if is_math_text(text):  # as ASCII, since the parser warns of glyphs that its own font lacks
+            MathTextParser("path").parse(text.encode("ascii", "replace").decode())
     except (ValueError, RecursionError):
         return literal(label)
     return text

@@ -1,0 +1,51 @@
+"""Embedding every font of a PDF as TrueType, so that its text can be edited.
+
+matplotlib's Type 42 embedding declares each font as TrueType, whatever its outlines are. A font
+with PostScript (CFF) outlines, such as Noto Sans CJK, therefore needs converting.
+"""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.cu2quPen import Cu2QuPen
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from fontTools.ttLib import TTFont
+from matplotlib.backends import _backend_pdf_ps
+
+MAX_ERROR = 0.001  # of a converted curve, in ems
+
+
+def _convert_to_truetype(font: TTFont) -> None:
+    """Replace a font's cubic outlines by quadratic ones. The glyphs keep their order."""
+    glyphs = {}
+    for name, glyph in font.getGlyphSet().items():
+        pen = TTGlyphPen(None)
+        glyph.draw(Cu2QuPen(pen, MAX_ERROR * font["head"].unitsPerEm, reverse_direction=True))
+        glyphs[name] = pen.glyph()
+    for table in {"CFF ", "CFF2", "VORG"} & set(font.keys()):
+        del font[table]
+    font.sfntVersion = "\0\1\0\0"
+    builder = FontBuilder(font=font)
+    builder.isTTF = True
+    builder.setupGlyf(glyphs)
+    builder.setupMaxp()
+
+
+def _as_truetype_file(subset: TTFont) -> io.BytesIO:
+    if "glyf" not in subset:
+        _convert_to_truetype(subset)
+    subset.save(out := io.BytesIO(), reorderTables=False)
+    return out
+
+
+@contextmanager
+def truetype_outlines() -> Iterator[None]:
+    """Convert each subset that matplotlib embeds. It has no public hook for this."""
+    usual = _backend_pdf_ps.font_as_file
+    _backend_pdf_ps.font_as_file = _as_truetype_file
+    try:
+        yield
+    finally:
+        _backend_pdf_ps.font_as_file = usual

@@ -1,23 +1,10 @@
 """The confusion matrix and the ROC curve. Weights count as frequencies."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.statistic import Statistic
-
-
-def logit(probability: float) -> float:
-    return float(np.log(probability / (1 - probability)))
-
-
-class Confusion(NamedTuple):
-    true_negative: float
-    false_positive: float
-    false_negative: float
-    true_positive: float
 
 
 def confusion_matrix(design: Design, probabilities: Floats, threshold: float) -> Floats:
@@ -67,13 +54,6 @@ class Ranking:
 
     def __init__(self, h: Floats, y: Floats, weights: Floats | None = None) -> None:
         self.negatives, self.positives = _Scores(h, 1 - y, weights), _Scores(h, y, weights)
-
-    def confusion(self, threshold: float) -> Confusion:
-        """The confusion counts, where a probability of at least `threshold` predicts positive."""
-        classes = self.negatives, self.positives
-        rejected, missed = (float(each.below(logit(threshold))) for each in classes)
-        counts = rejected, classes[0].total - rejected, missed, classes[1].total - missed
-        return Confusion(*(int(count) if count % 1 == 0 else count for count in counts))
 
     def auc(self) -> float:
         """The area under the ROC curve. Tied scores count half."""

@@ -128,6 +128,5 @@ def _against_terms(
 
 def _reproduces(larger: FittedModel, smaller: FittedModel) -> bool:
     """Whether the larger model can reproduce the smaller one's fitted values."""
-    fitted = smaller.predictor_on(smaller.design, smaller.best_scaled)
-    imitation = larger.refit(replace(larger.design, y=fitted, held_out=None))
+    imitation = larger.refit(replace(larger.design, y=smaller.best_predictor, held_out=None))
     return imitation.best_deviance <= WITHIN**2 * larger.null_deviance

@@ -63,7 +63,7 @@ class Covariance:
         if problem.no_errors:
             return problem.no_errors
         if names := list(problem.options.penalties):
-            return notes.Penalised(PENALTIES[names[-1]].label)
+            return notes.penalised(PENALTIES[names[-1]].label)
         if problem.family.dispersion is None:
             return notes.NO_DISPERSION
         return self._own_obstacle()
@@ -110,7 +110,7 @@ class Covariance:
 
         dispersion, df = self.problem.pearson_dispersion, self.problem.residual_df
         clear = dispersion > OVERDISPERSED and special.chdtrc(df, dispersion * df) < 0.01
-        return notes.Overdispersion(dispersion) if clear else None
+        return notes.overdispersion(dispersion) if clear else None
 
     def caution(self) -> Note | None:
         """A note on why these errors may mislead. Call it only if there is no `obstacle`."""
@@ -177,4 +177,4 @@ class KnownSigma(Covariance):
         chi_squared = self.problem.best_deviance
         if not abs(self._p_value(chi_squared) - 0.5) > 0.495:
             return None
-        return notes.ContradictedSigma(chi_squared, self.problem.residual_df)
+        return notes.contradicted_sigma(chi_squared, self.problem.residual_df)

@@ -33,6 +33,10 @@ class CurveInference(Inference):
     """A curve's parameters have profile intervals, or else Wald's within their bounds."""
 
     problem: CurveProblem
+    autocorrelation_means = (
+        "the equation probably misses part of the shape. If it is right, the standard errors are "
+        "too small"
+    )
 
     @property
     def coefficient_intervals(self) -> Interval:

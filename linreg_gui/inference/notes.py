@@ -1,7 +1,5 @@
 """Notes on why a statistic is absent, or should be read with care."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from linreg_gui.core.arrays import Flags
@@ -39,75 +37,52 @@ def unscored_rows(problem: FittedModel) -> Note | None:
     return Remark(f"{rows} cannot be scored. The prediction is not estimable: {NOT_ESTIMABLE}.")
 
 
-@dataclass(frozen=True)
-class Penalised(Note):
-    label: str
-
-    def __str__(self) -> str:
-        return (
-            f"{self.label} biases the estimates, so classical standard errors, p-values and "
-            "intervals do not hold and are not given."
-        )
+class Caution(Remark):
+    """A note that casts doubt on the results, as a violated assumption does."""
 
 
-@dataclass(frozen=True)
-class LeverageOne(Note):
-    """Rows of leverage 1, whose residuals are 0 whatever their y."""
-
-    numbers: tuple[int, ...]
-    word: str  # “row” or “line”
-    sole_level: str  # such as “region” = East, if the first row is the only one of its level
-
-    @classmethod
-    def among(cls, design: Design, rows: Flags) -> "LeverageOne":
-        places, sole_level = np.flatnonzero(rows), ""
-        for name, codes in design.values.items():
-            column = design.table[name]
-            if column.kind == "text" and np.count_nonzero(codes == codes[places[0]]) == 1:
-                sole_level = f"“{name}” = {column.text(int(design.rows[places[0]]))}"
-        numbers = numbers_of(design.table, design.rows[places])
-        return cls(tuple(numbers.tolist()), design.table.row_word, sole_level)
-
-    def __str__(self) -> str:
-        cause = f"The fit must pass through {rows_named(self.numbers, self.word, 8)} (leverage 1"
-        if self.sole_level:
-            cause += f": {self.word} {self.numbers[0]} is the only one with {self.sole_level}"
-        return f"{cause}), so robust (HC3) standard errors do not exist."
+def penalised(label: str) -> Note:
+    """Why a fit with the penalty of this label has no standard errors."""
+    return Remark(
+        f"{label} biases the estimates, so classical standard errors, p-values and intervals do "
+        "not hold and are not given."
+    )
 
 
-@dataclass(frozen=True)
-class Overdispersion(Note):
-    dispersion: float
+def leverage_one(design: Design, rows: Flags) -> Note:
+    """Why HC3 errors do not exist: these rows have a residual of 0, whatever their y."""
+    places, word, sole_level = np.flatnonzero(rows), design.table.row_word, ""
+    numbers = numbers_of(design.table, design.rows[places]).tolist()
+    for name, codes in design.values.items():
+        column = design.table[name]
+        if column.kind == "text" and np.count_nonzero(codes == codes[places[0]]) == 1:
+            level = column.text(int(design.rows[places[0]]))
+            sole_level = f": {word} {numbers[0]} is the only one with “{name}” = {level}"
+    return Remark(
+        f"The fit must pass through {rows_named(numbers, word, 8)} (leverage 1{sole_level}), so "
+        "robust (HC3) standard errors do not exist."
+    )
 
-    @property
-    def fixes(self) -> tuple[Fix, ...]:
-        return (
+
+def overdispersion(dispersion: float) -> Note:
+    return Caution(
+        f"The counts vary {format_number(dispersion, 3)} times as much as the model implies (the "
+        "dispersion), so the errors and p-values are too small: the errors should be "
+        f"{format_number(dispersion**0.5, 2)} times as large.",
+        (
             Fix("Use quasi-Poisson errors", {"quasi": True}),
             Fix("Fit a negative binomial model", {"model": "negative-binomial"}),
-        )
-
-    def __str__(self) -> str:
-        return (
-            f"The counts vary {format_number(self.dispersion, 3)} times as much as the model "
-            "implies (the dispersion), so the errors and p-values are too small: the errors should "
-            f"be {format_number(self.dispersion**0.5, 2)} times as large."
-        )
+        ),
+    )
 
 
-@dataclass(frozen=True)
-class ContradictedSigma(Note):
-    """A χ² in the outer 1% of its distribution."""
-
-    chi_squared: float
-    df: float
-
-    def __str__(self) -> str:
-        verdict = "σ is probably too large, and so are the standard errors"
-        if self.chi_squared > self.df:
-            verdict = "the model does not fit, or σ and the standard errors are too small"
-        ratio = format_number((self.chi_squared / self.df) ** 0.5, 2)
-        return (
-            f"The residuals contradict the known σ: they are {ratio} times as large (χ² = "
-            f"{format_number(self.chi_squared, 4)} on {self.df:g} degrees of freedom). "
-            f"So {verdict}."
-        )
+def contradicted_sigma(chi_squared: float, df: float) -> Note:
+    """A note on a χ² in the outer 1% of its distribution."""
+    verdict = "σ is probably too large, and so are the standard errors"
+    if chi_squared > df:
+        verdict = "the model does not fit, or σ and the standard errors are too small"
+    ratio = format_number((chi_squared / df) ** 0.5, 2)
+    return Caution(
+        f"The residuals contradict the known σ: they are {ratio} times as large (χ² = "
+        f"{format_number(chi_squared, 4)} on {df:g} degrees of freedom). So {verdict}."
+    )

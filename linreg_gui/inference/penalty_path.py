@@ -16,8 +16,8 @@ from linreg_gui.inference.matrix_fits import MatrixFits
 from linreg_gui.inference.refitting import FoldErrors
 from linreg_gui.inference.validation_shortcuts import candidate_fits
 from linreg_gui.linalg.factor import TriangularFactor
+from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.options import ObjectiveOptions
-from linreg_gui.models.problem import Problem
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.optim.suggest import tidy
 
@@ -141,16 +141,16 @@ class _PathKey:
     seed: int
 
 
-def penalty_path(problem: Problem, name: str, folds: int | None, seed: int) -> PenaltyPath:
+def penalty_path(problem: FittedModel, name: str, folds: int | None, seed: int) -> PenaltyPath:
     """Cross-validate the penalty of this name over a grid of λ. Any other penalty stays fixed.
 
     The grid is extended until the best λ lies inside it. Raises `InputError` if no λ has an error.
     """
-    terms, options = problem.terms, problem.options
-    assert terms is not None
+    assert isinstance(problem, TermsProblem)  # no other model takes a penalty
+    options = problem.options
     others = ObjectiveOptions(options.with_penalty(name, 0).penalties, options.ridge_scale)
     return _cross_validated_path(
-        terms.factor, _PathKey(terms, type(terms.family), others, name, folds, seed)
+        problem.factor, _PathKey(problem, type(problem.family), others, name, folds, seed)
     )
 
 

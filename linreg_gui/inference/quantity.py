@@ -68,7 +68,7 @@ class Estimate:
 class Quantity:
     """An array of functions of the coefficients, each with its gradient at the optimum.
 
-    Start from `coefficients`, `predictor` or `response`, derive others by the chain rule, and
+    Start from `coefficients`, `predictor` or `of_terms`, derive others by the chain rule, and
     finish with `estimate`. Only that step asks what is estimable, since a difference can be
     estimable when its parts are not.
     """
@@ -78,14 +78,12 @@ class Quantity:
     gradient: Floats  # (…, coefficients): in all the scaled coefficients, aliased ones included
 
     @classmethod
-    def coefficients(cls, problem: FittedModel, places: Sequence[int] | None = None) -> Quantity:
-        """The raw coefficients at these places in `coefficient_names`; by default all.
+    def coefficients(cls, problem: FittedModel, places: Sequence[int]) -> Quantity:
+        """The raw coefficients at these places in `coefficient_names`.
 
         A dropped one counts as 0. A curve's parameter that is held, or on a bound, is a constant.
         """
-        every = np.arange(len(problem.best_raw))
-        chosen = every if places is None else every[list(places)]
-        return cls(problem, *problem.raw_gradients(chosen))
+        return cls(problem, *problem.raw_gradients(np.array(places)))
 
     @classmethod
     @np.errstate(all="ignore")
@@ -105,15 +103,6 @@ class Quantity:
         """θᵀx for any (terms, points) values x of the scaled terms, such as their means."""
         return cls(problem, problem.best_scaled @ terms, _stacked(terms.T, problem.outputs))
 
-    def response(self) -> Quantity:
-        """The mean of y, where this is h. With several outputs it is (classes, points)."""
-        mean = self.problem.family.mean(self.value)
-        if self.problem.outputs == 1:
-            return self.mapped(mean, self.problem.family.link.derivative(self.value))
-        scores = np.pad(self.gradient, ((len(mean) - len(self.value), 0), (0, 0), (0, 0)))
-        weights = mean[..., None]
-        return Quantity(self.problem, mean, weights * (scores - (weights * scores).sum(axis=0)))
-
     def __getitem__(self, index: Any) -> Quantity:
         return Quantity(self.problem, self.value[index], self.gradient[index])
 
@@ -127,10 +116,6 @@ class Quantity:
     def chained(self, value: Floats, jacobian: Floats) -> Quantity:
         """Apply the chain rule along the last axis, given a (functions, elements) Jacobian."""
         return Quantity(self.problem, value, _product(jacobian, self.gradient))
-
-    def combined(self, weights: Floats) -> Quantity:
-        """Linear combinations, such as means or contrasts, by (combinations, elements) weights."""
-        return self.chained(_product(weights, self.value[..., None])[..., 0], weights)
 
     @property
     def estimable(self) -> Flags:

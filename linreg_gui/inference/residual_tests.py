@@ -37,7 +37,7 @@ class Working(NamedTuple):
 def working(problem: FittedModel) -> Working:
     """The working weights' square roots and the Pearson residuals, at the optimum."""
     design, family = problem.design, problem.family
-    h = problem.predictor_on(design, problem.best_scaled)
+    h = problem.best_predictor
     if family.gaussian:
         roots = design.all_weights if design.weights is None else np.sqrt(design.weights)
         return Working(h, roots, roots * (design.y - h))

@@ -61,7 +61,7 @@ class HC3(Sandwich):
     def _own_obstacle(self) -> Note | None:
         if (obstacle := super()._own_obstacle()) or not np.isnan(self._residuals).any():
             return obstacle
-        return notes.LeverageOne.among(self.problem.design, np.isnan(self._residuals))
+        return notes.leverage_one(self.problem.design, np.isnan(self._residuals))
 
     @cached_property
     def _meat(self) -> Floats:

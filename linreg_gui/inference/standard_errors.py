@@ -39,6 +39,7 @@ class Inference:
     profiled: bool = False  # a curve's parameters get profile intervals, and not Wald's
 
     no_tests: ClassVar[Note | None] = None  # why a fit with intervals has no hypothesis tests
+    autocorrelation_means: ClassVar[str] = "the standard errors and p-values are too small"
 
     @property
     def problem(self) -> FittedModel:

@@ -11,13 +11,13 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number, listing
-from linreg_gui.core.notes import Remark
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.editing import set_spline, set_transform
 from linreg_gui.design.matrix import Design
 from linreg_gui.inference import residual_tests
 from linreg_gui.inference.checks import Square, check_obstacle, curvature, squares
 from linreg_gui.inference.covariance import Covariance
+from linreg_gui.inference.notes import Caution
 from linreg_gui.inference.residual_tests import Check, working
 from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
 from linreg_gui.inference.standard_errors import Inference
@@ -34,7 +34,7 @@ HUBER_LIMIT, MAD_OF_NORMAL = 1.345, 0.6745
 
 
 @dataclass(frozen=True, kw_only=True)
-class Violation(Remark):
+class Violation(Caution):
     checks: tuple[Check, ...]  # the tests that show it
 
 
@@ -153,15 +153,9 @@ def _autocorrelation(inference: Inference, name: str) -> Violation | None:
     linear = (each for each in squares(problem) if each.predictor.variable.columns == (name,))
     splines = [fix for square in linear for fix in _spline_fix(problem.design, square)][:1]
     size += " A curve that the model misses has the same symptom." * bool(splines)
-    consequence = "so the standard errors and p-values are too small."
-    if not isinstance(problem, TermsProblem):
-        consequence = (
-            "so the equation probably misses part of the shape. If it is right, the standard "
-            "errors are too small."
-        )
     return Violation(
         f"The residuals are autocorrelated along “{name}” (Durbin–Watson {check.statistic:.2f}), "
-        f"{consequence}{size}",
+        f"so {inference.autocorrelation_means}.{size}",
         (Fix("Use Newey–West errors", {"newey_west": "auto"}), *splines),
         checks=(check,),
     )

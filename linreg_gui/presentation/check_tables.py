@@ -1,8 +1,9 @@
 """The notes and tables that go with the assumption checks."""
 
 from linreg_gui.core.notes import Note, Remark
-from linreg_gui.inference.calibration import PoorFit, calibration_notes
+from linreg_gui.inference.calibration import calibration_notes
 from linreg_gui.inference.checks import check_obstacle
+from linreg_gui.inference.notes import Caution
 from linreg_gui.inference.residual_tests import Check
 from linreg_gui.inference.violations import ordering_column, violations
 from linreg_gui.presentation import numerals
@@ -31,7 +32,7 @@ def check_notes(result: Result) -> list[Note]:
     if obstacle := check_obstacle(inference):
         return [obstacle]
     found = [inference.covariance.caution(), *violations(inference)]
-    found += [note for note in calibration_notes(inference) if isinstance(note, PoorFit)]
+    found += [note for note in calibration_notes(inference) if isinstance(note, Caution)]
     usual = NONE_FOUND if result.assumption_checks else NO_TESTS
     return [note for note in found if note] or [usual]
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from linreg_gui import fit
 from linreg_gui.core.errors import InputError
-from linreg_gui.inference.calibration import can_invert
+from linreg_gui.inference.inverse_prediction import can_invert
 from tests.samples import predicted
 
 X = np.repeat([0.0, 1, 2, 5, 10, 20], 4)

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
 from pytest import approx
+from scipy import special
 
+from linreg_gui import fit
 from linreg_gui.inference.quantity import Quantity
 from linreg_gui.study.actions.opening import open_source
 from tests.design.designs import mixed
@@ -43,17 +45,19 @@ def test_an_average_effect_on_a_probability(reference):
     problem, covariance = fitted(reference / "files" / "mroz.csv", "lfp ~ .", model="logistic")
     rows = len(problem.design)
     no, yes = (
-        Quantity.predictor(problem, {**problem.design.values, "wc": np.full(rows, code)}).response()
+        Quantity.predictor(problem, {**problem.design.values, "wc": np.full(rows, code)})
         for code in (0.0, 1.0)
     )
-    effect = (yes - no).combined(np.full((1, rows), 1 / rows))
+    no, yes = (h.mapped(p := special.expit(h.value), p * (1 - p)) for h in (no, yes))
+    change = yes - no
+    effect = change.chained(change.value.mean(keepdims=True), np.full((1, rows), 1 / rows))
     assert figures(effect, covariance) == approx([0.16422471, 0.044057426], 1e-5)
 
 
 def test_a_function_of_the_coefficients():
     data = {"conc": [1, 2, 4, 8], "dead": [2, 6, 13, 18], "total": [20] * 4}
     problem, covariance = fitted(data, "dead ~ log(conc)", model="logistic", trials="total")
-    coefficients = Quantity.coefficients(problem)
+    coefficients = Quantity.coefficients(problem, [0, 1])
     a, b = coefficients.value
     gradient = np.array([[-1 / b, a / b**2]])
     log_dose = coefficients.chained(np.array([-a / b]), gradient).estimate(covariance)
@@ -64,15 +68,16 @@ def test_a_function_of_the_coefficients():
     assert log_dose.std_error**2 == approx((gradient @ theirs @ gradient.T)[0], 1e-5)
 
 
-def test_effects_on_the_probabilities_of_several_classes():
+def test_the_probabilities_of_several_classes():
+    """With only a category, they are its shares, with the errors of a multinomial."""
     data = mixed()
-    problem, covariance = fitted(data, "g ~ y", model="softmax")
-    up, down = (Quantity.predictor(problem, {"y": data["y"] + d}).response() for d in (5e-6, -5e-6))
-    slopes = (up - down).combined(np.full((1, 300), 1e5 / 300)).estimate(covariance)
-    frame = pd.DataFrame(data).assign(code=np.unique(data["g"], return_inverse=True)[1])
-    theirs = smf.mnlogit("code ~ y", frame).fit(disp=0).get_margeff()
-    assert slopes.value.ravel() == approx(theirs.margeff.ravel(), 1e-5)
-    assert slopes.std_error.ravel() == approx(theirs.margeff_se.ravel(), 1e-4)
+    means = fit(data, formula="g ~ h", model="softmax", means="h").means
+    assert len(means) == 6
+    for row in means:
+        classes = data["g"][data["h"] == row["level"]]
+        share = np.mean(classes == row["class"])
+        assert row["estimate"] == approx(share)
+        assert row["std_error"] == approx((share * (1 - share) / len(classes)) ** 0.5, 1e-5)
 
 
 def test_a_difference_may_be_estimable_when_its_parts_are_not():
@@ -87,7 +92,11 @@ def test_a_difference_may_be_estimable_when_its_parts_are_not():
     tiny = empty[0].mapped(empty.value[0] * 1e-30, 1e-30)
     assert not tiny.estimable
     coefficients = dict(
-        zip(problem.coefficient_names, Quantity.coefficients(problem).estimable, strict=True)
+        zip(
+            problem.coefficient_names,
+            Quantity.coefficients(problem, range(len(problem.best_raw))).estimable,
+            strict=True,
+        )
     )
     assert coefficients["a"] and not coefficients["g[r]:h[v]"]
 

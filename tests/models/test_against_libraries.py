@@ -75,7 +75,7 @@ def test_influence_inflation_and_cross_validation():
 def test_logistic(rows):
     data, new = pd.DataFrame(sample("logistic", rows)), pd.DataFrame(sample(rows=9, seed=1))
     theirs = smf.glm("y ~ group + a + b", data, family=sm.families.Binomial()).fit(tol=1e-13)
-    result = fit(data, x=["group", "a", "b"], model="logistic", predict=new)
+    result = fit(data, x=["group", "a", "b"], model="logistic", predict=new, threshold=0.3)
     assert column(result, "estimate") == approx(list(theirs.params), **CLOSE)
     assert column(result, "std_error") == approx(list(theirs.bse), rel=1e-7)
     assert column(result, "odds_ratio")[3] == approx(np.exp(theirs.params["a"]))
@@ -84,8 +84,8 @@ def test_logistic(rows):
     frame = theirs.get_prediction(new).summary_frame()
     assert column(result, "ci_low", "predictions") == approx(list(frame.mean_ci_lower), rel=1e-7)
     assert result.ranking.auc() == approx(metrics.roc_auc_score(data.y, theirs.fittedvalues))
-    counts = metrics.confusion_matrix(data.y, theirs.fittedvalues >= 0.3).ravel()
-    assert list(result.ranking.confusion(0.3)) == list(counts)
+    counts = metrics.confusion_matrix(data.y, theirs.fittedvalues >= 0.3)
+    assert result.confusion.tolist() == counts.tolist()
 
 
 def test_the_positive_class_can_be_text_and_can_be_switched():

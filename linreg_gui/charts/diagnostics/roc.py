@@ -15,9 +15,8 @@ def roc_chart(scene: Scene) -> Figure:
     if not has_roc(study.problem):
         return message("An ROC curve needs two classes.")
     ranking, threshold = scene.result.ranking, study.settings.threshold
-    counts = ranking.confusion(threshold)
-    false = counts.false_positive / (counts.false_positive + counts.true_negative)
-    true = counts.true_positive / (counts.true_positive + counts.false_negative)
+    counts = scene.result.confusion
+    false, true = counts[:, 1] / counts.sum(axis=1)
     marks: dict[str, Mark] = {
         "chance": segment((0, 1), (0, 1), "muted"),
         "roc": Line(*ranking.curve(), scene.fit_colour),

@@ -8,7 +8,6 @@ from linreg_gui.charts.effects.splits import Split
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.primitives.figure import Points
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_of, sample_rows
 from linreg_gui.inference.effects.grid import marginal_predictor
 from linreg_gui.inference.effects.predictors import Grouping, Number, Varied
@@ -17,11 +16,6 @@ from linreg_gui.models.predictor import Values
 
 MAX_ROWS = 1000
 BINS, ROWS_IN_A_BIN = 12, 20
-
-
-@cache_last
-def _fitted_linear_predictor(problem: FittedModel) -> Floats:
-    return problem.predictor_on(problem.design, problem.best_scaled)
 
 
 def _line_at(problem: FittedModel, along: Values, split: Split, lines: Ints) -> Floats:
@@ -46,7 +40,7 @@ def partial_residuals(problem: FittedModel, predictor: Varied, split: Split) -> 
         {name: design.values[name][rows] for name in predictor.columns},
         split.lines[rows],
     )
-    shift = _line_at(problem, along, split, lines) - _fitted_linear_predictor(problem)[rows]
+    shift = _line_at(problem, along, split, lines) - problem.best_predictor[rows]
     y = in_data_units(design, family.mean(family.link.function(design.y[rows]) + shift))
     x = predictor.places(along) if isinstance(predictor, Grouping) else along[predictor.column]
     size, opacity = (6.0, 0.55) if len(y) <= 100 else (4.0, 0.3)
@@ -63,7 +57,7 @@ def _binned(problem: FittedModel, number: Number, split: Split, line: int) -> Po
     colour = split.colours[line] if split.values else "data"
     if not len(x):
         return Points(x, x, colour)
-    residuals = design.y[rows] - problem.family.mean(_fitted_linear_predictor(problem)[rows])
+    residuals = design.y[rows] - problem.family.mean(problem.best_predictor[rows])
     count = int(np.clip(weights.sum() // ROWS_IN_A_BIN, 2, BINS))
     few = np.unique(sample_of(x))
     edges = few if len(few) <= count else np.quantile(sample_of(x), np.arange(1, count) / count)

@@ -19,7 +19,7 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import shortened
 from linreg_gui.design.matrix import Design
-from linreg_gui.inference.classification import logit
+from linreg_gui.models.families.links import LOGIT
 from linreg_gui.models.problem import Problem
 
 GRID_CELLS = 3_000_000
@@ -101,7 +101,7 @@ def _margins(problem: Problem, scaled: Floats, terms: _Grid, threshold: float) -
     """Return each class's score minus the highest other score, as classes × size × size."""
     scores = np.atleast_2d(scaled @ terms.terms).reshape(-1, terms.size, terms.size)
     if problem.outputs == 1:
-        margin = scores[0] - logit(threshold)
+        margin = scores[0] - LOGIT.function(np.array(threshold))
         return np.array([-margin, margin])
     if len(scores) < len(problem.design.classes):
         scores = np.concatenate((np.zeros_like(scores[:1]), scores))  # the baseline's

@@ -1,7 +1,7 @@
 """The reference grid: numbers at their means, and categories weighted equally (Searle, 1980)."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from itertools import permutations
 
 import numpy as np
@@ -110,7 +110,8 @@ def _mean_terms(problem: FittedModel, points: Values, number: Number | None) -> 
     for place in changing_terms(basis, number) if number else range(len(terms)):
         by_columns[frozenset(varied.intersection(terms[place].columns))].append(place)
     means = np.zeros((len(terms), len(next(iter(points.values())))))
-    nested = any(each.columns[0] in points for pair in _nested_pairs(problem) for each in pair)
+    pairs = ((inner, outer) for inner, (outer, _) in _nesting(problem).items())
+    nested = any(each.columns[0] in points for pair in pairs for each in pair)
     for columns, places in by_columns.items():
         varies = nested or not columns.isdisjoint(points)
         at = points if varies else {name: x[:1] for name, x in points.items()}
@@ -120,11 +121,6 @@ def _mean_terms(problem: FittedModel, points: Values, number: Number | None) -> 
         found = term_slopes(own, number, values) if number else Basis(own).expand(values)
         means[places] = _averaged(weights, found)
     return means
-
-
-def _nested_pairs(problem: FittedModel) -> Sequence[tuple[Grouping, Grouping]]:
-    """Each nested category with its outer category."""
-    return [(inner, outer) for inner, (outer, _) in _nesting(problem).items()]
 
 
 @np.errstate(all="ignore")

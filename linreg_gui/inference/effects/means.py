@@ -30,7 +30,7 @@ class Compared(NamedTuple):
     """Means or slopes, and the differences between them."""
 
     estimates: EstimateTable
-    differences: EstimateTable
+    differences: EstimateTable = EstimateTable("differences")
 
 
 class Means(NamedTuple):
@@ -40,12 +40,23 @@ class Means(NamedTuple):
     std_error: Floats
 
 
+def _chain(jacobian: Floats, h: Quantity) -> Floats:
+    """Convert a (responses, outputs, points) gradient in h to one in the coefficients."""
+    return np.asarray(np.einsum("kop,opc->kpc", jacobian, h.gradient))
+
+
+def _probabilities(h: Quantity) -> Quantity:
+    """Each class's probability as (classes, points), from the h of several outputs."""
+    response = response_at(h.problem, h.value)
+    return Quantity(h.problem, response.value, _chain(response.gradient, h))
+
+
 @np.errstate(all="ignore")
 def in_y_units(h: Quantity, inference: Inference) -> Means:
     """Back-transform h with its interval. For several classes, the interval is of the logit."""
     problem, covariance = h.problem, inference.covariance
     if problem.outputs > 1:
-        p, error = (found := h.response().estimate(covariance)).value, found.std_error
+        p, error = (found := _probabilities(h).estimate(covariance)).value, found.std_error
         logit = Estimate(LOGIT.function(p), error / p / (1 - p), found.df)
         interval = logit.interval(inference.level).transformed(LOGIT.inverse)
         return Means(interval._replace(value=p), error)
@@ -91,7 +102,7 @@ def marginal_means(inference: Inference, levels: Grouping, group: Grouping | Non
         levels.name,
         group.name if group else "",
     )
-    compared = h.response() if problem.outputs > 1 else h
+    compared = _probabilities(h) if problem.outputs > 1 else h
     return Compared(
         table, _differences(inference, table, compared, levels, ratio_exponent(problem))
     )
@@ -111,9 +122,7 @@ def slopes_by_group(inference: Inference, number: Number, group: Grouping) -> Co
         h = marginal_predictor(problem, group.values)
         response = response_at(problem, h.value)
         value, through_h = response.along(slopes.value)
-        gradient = np.einsum("kop,opc->kpc", through_h, h.gradient)
-        gradient += np.einsum("kop,opc->kpc", response.gradient, slopes.gradient)
-        slopes = Quantity(problem, value, gradient)
+        slopes = Quantity(problem, value, _chain(through_h, h) + _chain(response.gradient, slopes))
     table = EstimateTable(
         "slopes",
         for_each_class(problem.design.classes, [{"group": label} for label in group.labels]),

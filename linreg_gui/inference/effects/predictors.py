@@ -18,7 +18,7 @@ from linreg_gui.design.expression.derivatives import ONE, ZERO
 from linreg_gui.design.factors import Category, Level, Variable
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.families.family import Dispersion
-from linreg_gui.models.fitted_model import FittedModel
+from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.terms_problem import TermsProblem
 
 
@@ -144,7 +144,7 @@ def number_named(design: Design, name: str) -> Number:
     raise InputError(f"“{name}” is a category, so it has no slope. Name the number first.")
 
 
-def partners(problem: FittedModel, predictor: Varied) -> list[Varied]:
+def partners(problem: PredictorFunction, predictor: Varied) -> list[Varied]:
     """The predictors that this one interacts with, categories first. In a curve, all do."""
     own, linked = set(predictor.columns), set(problem.design.values)
     if isinstance(problem, TermsProblem):
@@ -157,6 +157,6 @@ def partners(problem: FittedModel, predictor: Varied) -> list[Varied]:
     return sorted(found, key=lambda each: isinstance(each, Number))
 
 
-def observation_weights(problem: FittedModel) -> Floats | None:
+def observation_weights(problem: PredictorFunction) -> Floats | None:
     """The rows' weights in an average: frequencies or trials, but never precisions."""
     return problem.design.weights if problem.family.dispersion is Dispersion.FIXED else None

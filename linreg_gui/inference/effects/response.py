@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.expression import Program, derivative
-from linreg_gui.models.fitted_model import FittedModel
+from linreg_gui.models.predictor import PredictorFunction
 
 STEP = 1e-5
 
@@ -30,14 +30,14 @@ class Response(Protocol):
         """The slope as h changes at the rate `direction`, and that slope's gradient."""
 
 
-def response_at(problem: FittedModel, h: Floats) -> Response:
+def response_at(problem: PredictorFunction, h: Floats) -> Response:
     if problem.outputs > 1:
         return _Probabilities(problem.family.mean(h), problem.outputs)
     return _Mean(problem, h)
 
 
 @cache_last
-def _back_transformation(problem: FittedModel) -> Program | None:
+def _back_transformation(problem: PredictorFunction) -> Program | None:
     """The inverse of the target's transformation, with its first and second derivatives."""
     if (transform := problem.design.transform) is None:
         return None
@@ -48,7 +48,7 @@ def _back_transformation(problem: FittedModel) -> Program | None:
 class _Mean:
     """The `Response` of a model with one output."""
 
-    def __init__(self, problem: FittedModel, h: Floats) -> None:
+    def __init__(self, problem: PredictorFunction, h: Floats) -> None:
         self._link, self._h = problem.family.link, h
         self.value, self._link_slope = self._link.inverse(h), self._link.derivative(h)
         self._outer: tuple[Floats | float, ...] = 1.0, 0.0

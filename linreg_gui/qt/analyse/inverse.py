@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
-from linreg_gui.inference.calibration import can_invert
+from linreg_gui.inference.inverse_prediction import can_invert
 from linreg_gui.presentation import result_tables
 from linreg_gui.presentation.text_table import NO_TABLE
 from linreg_gui.qt.analyse.sections import TableSection

@@ -10,9 +10,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.formatting import count, shortened
 from linreg_gui.core.notes import Note, Remark
-from linreg_gui.inference.calibration import PoorFit
-from linreg_gui.inference.notes import ContradictedSigma, Overdispersion
-from linreg_gui.inference.violations import Violation
+from linreg_gui.inference.notes import Caution
 from linreg_gui.presentation.summary import all_notes
 from linreg_gui.qt.analyse.sections import INDENT
 from linreg_gui.qt.threads.async_view import AsyncView
@@ -35,7 +33,7 @@ MAX_FIXES = 3
 
 def is_warning(note: Note) -> bool:
     """Whether a note casts doubt on the results, as a violated assumption does."""
-    return isinstance(note, Violation | Overdispersion | ContradictedSigma | PoorFit)
+    return isinstance(note, Caution)
 
 
 class NoteList(AsyncView):

@@ -16,7 +16,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.atomic import refuse_to_overwrite
 from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Remark
-from linreg_gui.inference.calibration import can_invert
+from linreg_gui.inference.inverse_prediction import can_invert
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.widgets.basics import action
 from linreg_gui.qt.widgets.dialogs import ask_to_save, present

@@ -8,7 +8,6 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.data.options import ReadOptions
 from linreg_gui.data.read import read
 from linreg_gui.data.table import Table
-from linreg_gui.inference.calibration import unknowns
 from linreg_gui.preparation.catalogue import STEP_OPTIONS, pairs, steps_from
 from linreg_gui.preparation.table import stack_in, steps_of
 from linreg_gui.study.actions.playback import finish
@@ -19,6 +18,7 @@ from linreg_gui.study.data import Data
 from linreg_gui.study.results.effects import check_estimates
 from linreg_gui.study.results.new_rows import read_new_rows
 from linreg_gui.study.results.result import Result
+from linreg_gui.study.results.typed_unknowns import unknowns
 from linreg_gui.study.saved.file import is_study, open_study
 from linreg_gui.study.settings.declarations import ESTIMATES, Settings
 from linreg_gui.study.settings.mistakes import refuse_new_mistake

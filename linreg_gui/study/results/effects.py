@@ -75,30 +75,26 @@ def check_estimates(problem: Problem, settings: Settings) -> None:
         read_derived(text, usable_names(problem))
 
 
-def _tables(
-    result: StepFit, kind: Kind, compute: Callable[[], EstimateTable | Compared | None]
-) -> Compared:
-    """Compute a table. Where that cannot be done, it is empty and a note gives the reason."""
-    reason = NOT_CONVERGED if has_effects(result.problem) else LOCAL
-    if result.converged and reason is not LOCAL:
+def _tables(result: StepFit, kind: Kind, compute: Callable[[], Compared | None]) -> Compared:
+    """Compute a table and its differences. If that fails they are empty, with a note on why."""
+    if not has_effects(result.problem):
+        reason = LOCAL
+    elif not result.converged:
+        reason = NOT_CONVERGED
+    else:
         try:
-            found = compute()
+            return compute() or Compared(EstimateTable(kind))
         except InputError as error:  # the request was right for an earlier model
             reason = str(error)
-        else:
-            if isinstance(found, Compared):
-                return found
-            table = EstimateTable(kind) if found is None else found
-            return Compared(table, EstimateTable("differences"))
     setting = "derive" if kind == "derived" else kind
     lasting = result.converged and getattr(result.given, setting)
     note = Remark(reason, (Fix("Leave them out", {setting: None}),) if lasting else ())
-    return Compared(EstimateTable(kind, remarks=(note,)), EstimateTable("differences"))
+    return Compared(EstimateTable(kind, remarks=(note,)))
 
 
 def effects_in(result: StepFit) -> EstimateTable:
     """The table of average effects."""
-    return _tables(result, "effects", lambda: average_effects(result.inference)).estimates
+    return _tables(result, "effects", lambda: Compared(average_effects(result.inference))).estimates
 
 
 def means_in(result: StepFit) -> Compared:
@@ -129,8 +125,11 @@ def derived_definitions(result: StepFit) -> dict[str, str | Expression]:
 @cache_last
 def derived_in(result: StepFit) -> EstimateTable:
     """The table of derived quantities."""
-    asked = derived_definitions(result)
-    return _tables(result, "derived", lambda: derived_quantities(result.inference, asked)).estimates
+
+    def compute() -> Compared:
+        return Compared(derived_quantities(result.inference, derived_definitions(result)))
+
+    return _tables(result, "derived", compute).estimates
 
 
 def differences_in(result: StepFit) -> list[EstimateTable]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.design.weights import weights_follow_predictors
-from linreg_gui.inference.calibration import calibration_notes, has_inverse_interval, inverse_notes
+from linreg_gui.inference.calibration import calibration_notes
 from linreg_gui.inference.checks import check_obstacle
+from linreg_gui.inference.inverse_prediction import has_inverse_interval, inverse_notes
 from linreg_gui.inference.notes import NO_NEW_WEIGHT, unscored_rows
 from linreg_gui.inference.violations import quick_violations, violations
 from linreg_gui.optim.catalogue import SOLVERS

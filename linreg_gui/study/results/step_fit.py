@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,11 +14,12 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.notes import Note, Remark
 from linreg_gui.data.table import Table
 from linreg_gui.design.expression import Expression
-from linreg_gui.inference.calibration import Inverse, calibration_statistics, invert_by_group
+from linreg_gui.inference.calibration import calibration_statistics
 from linreg_gui.inference.checks import assumption_checks
 from linreg_gui.inference.classification import Ranking, class_rates, confusion_matrix
 from linreg_gui.inference.comparison import Comparison
 from linreg_gui.inference.cross_validation import cross_validation
+from linreg_gui.inference.inverse_prediction import Inverse, invert
 from linreg_gui.inference.prediction import Predictions, predict_rows
 from linreg_gui.inference.residual_tests import Check
 from linreg_gui.inference.restriction import Significance
@@ -272,13 +273,12 @@ class StepFit:
 
     def invert(self, y: float | tuple[float, ...]) -> Inverse:
         """The x that gives y. With a curve for each group, it is that of the first."""
-        return invert_by_group(self.problem, self.scaled, self.intervals, y)[0]
+        return invert(self.problem, self.scaled, self.intervals, [y])[0]
 
     @cached_property
     def inverses(self) -> list[Inverse]:
         """The x behind each measured y, in each group."""
-        find = partial(invert_by_group, self.problem, self.scaled, self.intervals)
-        return [each for y in self.measured for each in find(y)]
+        return invert(self.problem, self.scaled, self.intervals, self.measured)
 
     @property
     def curve(self) -> dict[str, Floats]:

@@ -1,7 +1,8 @@
-"""Measured values of y as they are typed, for x from y."""
+"""Measured values of y as they are typed or passed from Python, for x from y."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,3 +67,21 @@ def unknowns_in(text: str, design: Design) -> tuple[tuple[float, ...], ...]:
     return tuple(
         tuple(_parse_reading(word, target, options) for word in words) for words in unknowns
     )
+
+
+def unknowns(given: Any) -> tuple[tuple[float, ...], ...]:
+    """Parse the readings of one unknown or several, such as 90 or [15, "88,91,90", [42, 43]]."""
+
+    def readings(unknown: Any) -> tuple[float, ...]:
+        values = np.array(unknown.split(",") if isinstance(unknown, str) else unknown, dtype=float)
+        if values.ndim > 1 or not values.size or not (np.abs(values) < 1e140).all():
+            raise ValueError(unknown)
+        return tuple(values.ravel().tolist())
+
+    if given is None:
+        return ()
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    try:
+        return tuple(map(readings, given if several else [given]))
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f"inverse must be finite numbers, not “{given}”.") from None

@@ -25,10 +25,9 @@ from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import (
     Minimum,
     Newton,
-    calibrated,
     chord_steps,
     minimise,
-    quasi_newton_start,
+    quasi_newton,
     rough_minimum,
     subsample,
 )
@@ -49,6 +48,9 @@ SURFACE_ROWS = 2000
 
 MANY_COEFFICIENTS = 64
 """With more than these, a Hessian costs several gradients, so L-BFGS finds the start."""
+
+MIN_RESTART_CELLS = 100_000
+"""From this many rows × coefficients, L-BFGS from the optimum is quicker than a new fit."""
 
 
 class GlmObjective(Objective):
@@ -263,15 +265,12 @@ class GlmProblem(TermsProblem):
         """Minimise the summed loss, after a cheap warm start if the problem is large."""
         newton, b = self._newton(self.factor.weight), self._start(near)
         total, sample = self._total, subsample(self._total)
-        if self.size > MANY_COEFFICIENTS and not (
-            self.options.penalties or self._samples_well(sample)
-        ):
-            total, sample = self._held(total), None
-            root = self._from_scaled @ for_each_output(self.reduction.inverse, self.outputs)
-            b = quasi_newton_start(total, newton, b, root)
+        if self._suits_quasi_newton(sample):
+            total, sample = self._held_total(), None
+            b, _ = quasi_newton(total.evaluate, newton, b, self._inverse_gram_root())
         elif sample and (rough := rough_minimum(sample, newton, b)):
-            hessian = calibrated(rough.at.hessian, sample, self._gram_root())
-            b = chord_steps(total.gradient, len(total), newton, rough.b, hessian, fallback=b)
+            closer = chord_steps(total.gradient, sample, newton, rough, self._gram_root())
+            b = b if closer is None else closer
         return minimise(total, newton, b, finite=bool(self.options.penalties), sample=sample)
 
     def _gram_root(self) -> Floats:
@@ -279,12 +278,18 @@ class GlmProblem(TermsProblem):
         columns = for_each_output(self.factor.x[:, self.reduction.kept], self.outputs)
         return columns @ self._to_scaled
 
-    def _samples_well(self, sample: SummedLoss | None) -> bool:
-        """Whether the sample's Hessian is accurate enough for chord steps to converge quickly."""
-        return sample is not None and len(sample) >= 200 * self.size
+    def _inverse_gram_root(self) -> Floats:
+        """G in the coordinates b, with GGᵀ the inverse of the terms' Gram matrix."""
+        return self._from_scaled @ for_each_output(self.reduction.inverse, self.outputs)
 
-    def _held(self, total: SummedLoss) -> SummedLoss:
-        """The loss with its terms in memory, if they are of a modest size."""
+    def _suits_quasi_newton(self, sample: SummedLoss | None) -> bool:
+        """Whether Hessians are costly, and the sample's is too rough for chord steps."""
+        samples_well = sample is not None and len(sample) >= 200 * self.size
+        return self.size > MANY_COEFFICIENTS and not (self.options.penalties or samples_well)
+
+    def _held_total(self) -> SummedLoss:
+        """The summed loss with its terms in memory, if they are of a modest size."""
+        total = self._total
         if len(total) * total.width > MAX_WIDE_CELLS:
             return total
         return replace(total, terms=total.terms(slice(None)).part)
@@ -387,6 +392,29 @@ class GlmProblem(TermsProblem):
         step, _ = newton.step(b, whole.gradient - own.gradient, whole.hessian - own.hessian)
         h = np.array([fold.products(b), fold.products(b + step)])
         return h if fold.offset is None else h + fold.offset
+
+    def predictors_without(self, rows: Ints, weights: Floats) -> Floats | None:
+        """Each row's h at the optimum without that much of its weight, by L-BFGS from this one.
+
+        Each such optimum must exist. Returns `None` where refitting is needed or is as quick.
+        """
+        design = self.design
+        relearns = self.family.link.is_identity or self.basis.learns()  # Huber's scale, or knots
+        if relearns or self.options.penalties or len(design) * self.size < MIN_RESTART_CELLS:
+            return None
+        total, newton = self._held_total(), self._newton(self.factor.weight)
+        root, h = self._from_scaled @ self.information_root, self.best_predictor[rows]
+        for place, row in enumerate(rows):
+            rest = design.all_weights.copy()
+            rest[row] -= weights[place]
+            evaluate = replace(total, weights=rest).evaluate
+            b, converged = quasi_newton(evaluate, newton, self._best.b, root)
+            if not converged:
+                return None
+            h[place] += total.terms(slice(row, row + 1)).predictor(
+                total.coefficients(b - self._best.b)
+            )[0]
+        return h
 
     def deviance_at(self, scaled: Floats, loss: float) -> float:
         return 2 * (

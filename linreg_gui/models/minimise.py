@@ -93,7 +93,7 @@ def minimise(
     the rows' signed terms sum to zero, and that rules out a separating direction (Stiemke's
     lemma). If the loss flattens out with no such step, `existence` decides.
     """
-    here = total.evaluate(b, hessian=True)
+    here = total.evaluate(b, hessian=True, extents=sample is not None)
     gain = np.inf
     for _ in range(300):
         previous, (step, gain) = gain, newton.step(b, here.gradient, here.hessian)
@@ -107,7 +107,7 @@ def minimise(
         negligible |= finite and _lost_in_rounding(step, b)
         nearly = sample and finite and gain < 1e-11 * size
         # The gain is a mean over the rows, so it hides a large step for a rare category.
-        if negligible or (nearly and total.largest_change(step) < LAST_CHANGE):
+        if negligible or (nearly and total.changes_less(step, LAST_CHANGE, here.extents)):
             hessian = here.hessian
             if sample and not negligible:
                 # The step alters the Hessian's sixth digit, and the sample knows how to two more.
@@ -155,50 +155,57 @@ def rough_minimum(sample: SummedLoss, newton: Newton, start: Floats) -> Minimum 
     return None
 
 
-def calibrated(hessian: Floats, sample: SummedLoss, root: Floats) -> Floats:
-    """Correct a sample's Hessian by the ratio of all rows' Gram matrix, rootᵀroot, to its own."""
-    if sample.outputs > 1:
-        return hessian
-    squares = replace(sample, family=Gaussian(), penalty=sample.penalty[:0])
-    own = cholesky(squares.evaluate(np.zeros(sample.size), hessian=True).hessian)
-    whole = cholesky(root.T @ root)
-    if own is None or whole is None or (own.diagonal() < 0.1 * whole.diagonal()).any():
-        return hessian
-    change = upper_inverse(own) @ whole
-    return change.T @ hessian @ change
+def _calibration(sample: SummedLoss, root: Floats) -> Floats:
+    """T such that TᵀHT corrects a sample's Hessian H for the sampling error of its terms.
+
+    It turns the sample's Gram matrix into that of all rows, rootᵀroot.
+    """
+    if sample.outputs == 1:
+        squares = replace(sample, family=Gaussian(), penalty=sample.penalty[:0])
+        own = cholesky(squares.evaluate(np.zeros(sample.size), hessian=True).hessian)
+        whole = cholesky(root.T @ root)
+        if not (own is None or whole is None or (own.diagonal() < 0.1 * whole.diagonal()).any()):
+            return upper_inverse(own) @ whole
+    return np.eye(sample.size)
 
 
 @np.errstate(all="ignore")
 def chord_steps(
     gradient: Callable[[Floats], Floats],
-    rows: int,
+    sample: SummedLoss,
     newton: Newton,
-    b: Floats,
-    hessian: Floats,
-    fallback: Floats,
-) -> Floats:
-    """Newton steps from b with one fixed Hessian. Returns `fallback` if the first is unsafe."""
-    best, gain = fallback, np.inf
-    for _ in range(6):
-        previous, (step, gain) = gain, newton.step(b, gradient(b), hessian)
+    rough: Minimum,
+    root: Floats,
+) -> Floats | None:
+    """Newton steps from a sample's minimum, with all rows' `gradient` and the sample's Hessian.
+
+    `root` is the triangular factor of all rows' terms. Returns `None` if the first step is unsafe.
+    """
+    change, limit = _calibration(sample, root), 2 * (sample.multiple * len(sample)) ** 0.5
+    best, b, gain, hessian = None, rough.b, np.inf, rough.at.hessian
+    for count in range(6):
+        if count == 1:  # later steps are too short to change the Hessian
+            hessian = sample.evaluate(b, hessian=True).hessian
+        previous, (step, gain) = gain, newton.step(b, gradient(b), change.T @ hessian @ change)
         # A sample that misses a rare category knows nothing of it, and would leap.
-        if not (gain < previous / 2 and newton.moves_little(step, 2 * rows**0.5)):
+        if not (gain < previous / 2 and newton.moves_little(step, limit)):
             return best
         best, b = b, b + step
-        rate = max(gain / previous, 1e-3) if previous < np.inf else 1.0
-        if rate * gain < CLOSE:
+        if count and max(gain / previous, 1e-4) * gain < CLOSE:
             break
     return b
 
 
 @np.errstate(all="ignore")
-def quasi_newton_start(total: SummedLoss, newton: Newton, b: Floats, root: Floats) -> Floats:
-    """A warm start by L-BFGS, for so many coefficients that a Hessian costs many gradients.
+def quasi_newton(
+    evaluate: Callable[[Floats], Evaluation], newton: Newton, b: Floats, root: Floats
+) -> tuple[Floats, bool]:
+    """Minimise by L-BFGS, for so many coefficients that a Hessian costs many gradients.
 
-    `root` is a G with GGᵀ roughly proportional to the inverse Hessian. Without convergence, as
-    under separation, this returns an early point and leaves the rest to Newton's method.
+    `root` is a G with GGᵀ roughly proportional to the inverse Hessian. Returns (b, converged).
+    Without convergence, as under separation, b is an early point from which Newton can start.
     """
-    here, early = total.evaluate(b), b
+    here, early = evaluate(b), b
     pairs: list[tuple[Floats, Floats, Floats]] = []
     scale = min(1.0, newton.unit**0.5 / np.linalg.norm(here.gradient @ root))
 
@@ -209,10 +216,10 @@ def quasi_newton_start(total: SummedLoss, newton: Newton, b: Floats, root: Float
         step = two_loop(here.gradient, pairs, initial)
         gain = -here.gradient.dot(step) / newton.unit
         if gain < 1e-18 * min(abs(here.loss) / newton.unit, 1.0):
-            return b
+            return b, True
         early = b if gain > 1e-5 else early
         for _ in range(8):
-            if newton.improves(b, step, here, trial := total.evaluate(b + step)):
+            if newton.improves(b, step, here, trial := evaluate(b + step)):
                 break
             step /= 4
         else:
@@ -222,4 +229,4 @@ def quasi_newton_start(total: SummedLoss, newton: Newton, b: Floats, root: Float
             break
         pairs.append((step, change, 1 / curvature))
         b, here, scale = b + step, trial, curvature / np.linalg.norm(change @ root) ** 2
-    return early
+    return early, False

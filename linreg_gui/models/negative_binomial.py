@@ -14,11 +14,19 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.models.families.family import Derivatives
 from linreg_gui.models.families.poisson import Poisson
 from linreg_gui.models.glm import GlmProblem
-from linreg_gui.models.minimise import Minimum, Newton, calibrated, chord_steps, minimise, subsample
+from linreg_gui.models.minimise import (
+    Minimum,
+    Newton,
+    chord_steps,
+    minimise,
+    quasi_newton,
+    rough_minimum,
+    subsample,
+)
 from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.statistic import Statistic
-from linreg_gui.models.summed_loss import SummedLoss
+from linreg_gui.models.summed_loss import Evaluation, SummedLoss
 from linreg_gui.optim.secant import secant_step
 
 POISSON_SUFFICES = Remark(
@@ -28,6 +36,9 @@ POISSON_SUFFICES = Remark(
 )
 MIN_OVERDISPERSION = 1e-6
 """If μ/θ is below this in every row, θ counts as infinite."""
+
+LARGEST_START = 100
+"""A warm start with a larger θ is not trusted, because the likelihood is too flat there."""
 
 
 @dataclass(frozen=True)
@@ -162,6 +173,25 @@ class _ShapeLikelihood:
         second += self._frequencies @ (polygamma(1, self._counts + theta) - polygamma(1, theta))
         return float(score / max(-theta * second - score, abs(score), 1e-300))
 
+    def evaluate(self, point: Floats) -> Evaluation:
+        """The negative log-likelihood less a constant, and its gradient, at b followed by log θ."""
+        from scipy.special import gammaln
+
+        theta, h = float(np.exp(point[-1])), np.empty(len(self.rows))
+        if not 1e-10 < theta < 1e10:
+            return Evaluation(math.inf, np.zeros_like(point), np.zeros(0))
+        rows = _at_shape(self.rows, point[-1])
+        gradient = rows.gradient(point[:-1], h)
+
+        def work(mean: Floats, y: Floats) -> tuple[Floats, Floats]:
+            logs = np.log1p(mean / theta)
+            return (y + theta) * logs, theta * logs - (y + theta) * mean / (theta + mean)
+
+        loss, slope = self._sums(h, work)
+        constants = gammaln(self._counts + theta) - gammaln(theta) - self._counts * point[-1]
+        loss -= rows.weighted(rows.y * h).sum() + self._frequencies @ constants
+        return Evaluation(loss, np.append(gradient, slope - self.loss_slope(theta)), np.zeros(0))
+
     def loss_slope(self, theta: float) -> float:
         """The loss's derivative in log θ at the best θ, where it cancels that of the constant."""
         from scipy.special import digamma
@@ -173,6 +203,18 @@ class _ShapeLikelihood:
 def _at_shape(rows: SummedLoss, log_theta: float) -> SummedLoss:
     """The same rows' loss with the shape θ set to exp(`log_theta`)."""
     return replace(rows, family=NegativeBinomial(math.exp(log_theta)))
+
+
+def _quasi_newton_start(
+    shape: _ShapeLikelihood, newton: Newton, b: Floats, root: Floats
+) -> tuple[Floats, float] | None:
+    """b and log θ near their optimum, by L-BFGS on both. `None` if θ may be infinite."""
+    if (log_theta := shape.moment_estimate(shape.predictor(b))) == math.inf:
+        return None
+    root = np.pad(root, (0, 1))
+    root[-1, -1] = 2 / newton.unit**0.5  # a row tells less about log θ than about its own h
+    point, _ = quasi_newton(shape.evaluate, newton, np.append(b, log_theta), root)
+    return (point[:-1], float(point[-1])) if point[-1] < math.log(LARGEST_START) else None
 
 
 def _joint_minimum(
@@ -216,7 +258,7 @@ class NegativeBinomialProblem(GlmProblem):
         if self.family.theta is not None:
             return super()._minimum(near)
         shape, newton = _ShapeLikelihood(self._total), self._newton(self.factor.weight)
-        if not (found := self._from_sample(shape, newton, self._start(near))):
+        if not (found := self._from_warm_start(shape, newton, self._start(near))):
             poisson = super()._minimum(near)
             if poisson.existence is Existence.COMPLETE_SEPARATION:
                 return poisson
@@ -231,15 +273,31 @@ class NegativeBinomialProblem(GlmProblem):
         self._total = replace(self._total, family=self.family)
         return found[0]
 
-    def _from_sample(
+    def _from_warm_start(
         self, shape: _ShapeLikelihood, newton: Newton, b: Floats
     ) -> tuple[Minimum, float] | None:
-        """The minimum in b and log θ, started from a sample's. `None` for small data or failure."""
-        if not (sample := subsample(self._total)):
+        """The minimum in b and log θ, after a cheap start. `None` for small data or failure."""
+        if self._suits_quasi_newton(sample := subsample(self._total)):
+            shape, sample = _ShapeLikelihood(self._held_total()), None
+            start = _quasi_newton_start(shape, newton, b, self._inverse_gram_root())
+        else:
+            start = self._start_from_sample(shape, sample, newton, b) if sample else None
+        if start is None:
             return None
+        finite, tolerance = bool(self.options.penalties), 1e-9 if sample else 3e-8
+        found = _joint_minimum(
+            shape, newton, *start, finite=finite, tolerance=tolerance, sample=sample
+        )
+        return found if found and found[0].existence is Existence.FINITE else None
+
+    def _start_from_sample(
+        self, shape: _ShapeLikelihood, sample: SummedLoss, newton: Newton, b: Floats
+    ) -> tuple[Floats, float] | None:
+        """b and log θ near their optimum, by chord steps from the sample's; `None` on failure."""
         small = _ShapeLikelihood(sample)
-        b = minimise(sample, newton, b, finite=True).b
-        start = small.moment_estimate(small.predictor(b))
+        if not (poisson := rough_minimum(sample, newton, b)):
+            return None
+        b, start = poisson.b, small.moment_estimate(small.predictor(poisson.b))
         if not (found := _joint_minimum(small, newton, b, start, finite=True, tolerance=1e-2)):
             return None
         (rough, log_theta), h = found, np.empty(len(self._total))
@@ -251,11 +309,9 @@ class NegativeBinomialProblem(GlmProblem):
             log_theta += shape.step(h, math.exp(log_theta))
             return slopes
 
-        hessian = calibrated(rough.at.hessian, sample, self._gram_root())
-        b = chord_steps(gradient, len(h), newton, rough.b, hessian, fallback=b)
-        finite = bool(self.options.penalties)
-        found = _joint_minimum(shape, newton, b, log_theta, finite=finite, sample=sample)
-        return found if found and found[0].existence is Existence.FINITE else None
+        sample = _at_shape(sample, log_theta)
+        closer = chord_steps(gradient, sample, newton, rough, self._gram_root())
+        return b if closer is None else closer, log_theta
 
     def own_statistics(self) -> list[Statistic]:
         return [Statistic("theta", "Shape θ", self.family.theta or math.nan, headline=True)]

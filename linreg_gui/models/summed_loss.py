@@ -22,6 +22,7 @@ class Evaluation(NamedTuple):
     loss: float
     gradient: Floats
     hessian: Floats  # empty, unless it was asked for
+    extents: Floats | None = None  # each dense term's largest absolute value, likewise
 
 
 def dense_block(matrix: Floats) -> TermBlock:
@@ -89,13 +90,16 @@ class SummedLoss:
         return values if self.weights is None else values * self.weights[rows]
 
     @np.errstate(over="ignore", invalid="ignore")
-    def evaluate(self, b: Floats, *, hessian: bool = False) -> Evaluation:
+    def evaluate(self, b: Floats, *, hessian: bool = False, extents: bool = False) -> Evaluation:
         """Compute the loss, the gradient and optionally the Hessian, in one pass over the rows."""
         coefficients = self.coefficients(b)
         size = coefficients.size
+        largest: list[Floats] = []
 
         def work(rows: Rows) -> tuple[float, Floats, CrossProducts]:
             block = self.terms(rows)
+            if extents and not block.coded:
+                largest.extend((block.dense_rows.max(axis=1), -block.dense_rows.min(axis=1)))
             values, slopes, curvatures = self.derivatives(block.predictor(coefficients), rows)
             return (
                 float(self.weighted(values, rows).sum()),
@@ -117,6 +121,7 @@ class SummedLoss:
             self.multiple * loss + float(penalised.dot(penalised)) / 2,
             self.multiple * gradient + penalised @ self.penalty,
             self._completed(second) if hessian else np.zeros(0),
+            np.max(largest, axis=0) if largest else None,
         )
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -137,14 +142,19 @@ class SummedLoss:
             gradient = gradient @ self.to_terms
         return self.multiple * gradient + self.penalty @ b @ self.penalty
 
-    def largest_change(self, step: Floats) -> float:
-        """The most that a step in b changes any row's h."""
+    def changes_less(self, step: Floats, limit: float, extents: Floats | None) -> bool:
+        """Whether a step in b changes every row's h by less than `limit`.
+
+        The `extents` of an evaluation usually decide this without a pass over the rows.
+        """
         coefficients = self.coefficients(step)
+        if extents is not None and (np.abs(coefficients) @ extents < limit).all():
+            return True
 
         def work(rows: slice) -> float:
             return float(np.abs(self.terms(rows).predictor(coefficients)).max())
 
-        return max(over_blocks(work, len(self), self._width))
+        return max(over_blocks(work, len(self), self._width)) < limit
 
     @np.errstate(over="ignore", invalid="ignore")
     def expected_information(self, b: Floats) -> Floats:

@@ -8,7 +8,7 @@ from scipy import linalg, special
 from linreg_gui import fit
 from linreg_gui.inference import restriction
 from linreg_gui.linalg import factor, triangular
-from linreg_gui.models import minimise
+from linreg_gui.models import glm, minimise
 
 
 def table(x, y, **others):
@@ -133,6 +133,36 @@ def test_the_negative_binomial_does_not_depend_on_its_sample(theta, monkeypatch)
     np.testing.assert_allclose(quick.raw, plain.raw, atol=1e-8)
     assert quick.statistics["aic"] == pytest.approx(plain.statistics["aic"], abs=1e-6)
     assert quick.deviance == pytest.approx(plain.deviance, rel=1e-8)
+
+
+@pytest.mark.parametrize("theta", [0.3, 2, np.inf])
+def test_the_negative_binomial_does_not_depend_on_its_quasi_newton_start(theta, monkeypatch):
+    random = np.random.default_rng(8)
+    x, time = random.normal(size=(2000, 70)), random.uniform(1, 3, 2000)
+    mean = time * np.exp(0.4 * x[:, 0])
+    y = random.poisson(random.gamma(theta, mean / theta)) if theta < np.inf else np.rint(mean)
+    data = table(x, y, time=time, w=random.integers(1, 4, len(x)))
+    options = {"y": "y", "x": [*data][:70], "exposure": "time", "weights": "w"}
+    quick = fit(data, model="negative-binomial", **options)
+    monkeypatch.setattr(glm, "MANY_COEFFICIENTS", 100)
+    plain = fit(data, model="negative-binomial", **options)
+    assert quick.problem.family.theta == pytest.approx(plain.problem.family.theta, rel=1e-7)
+    np.testing.assert_allclose(quick.raw, plain.raw, atol=1e-9)
+    np.testing.assert_allclose(errors(quick), errors(plain), rtol=1e-7)
+    assert quick.statistics["aic"] == pytest.approx(plain.statistics["aic"], abs=1e-6)
+
+
+def test_leaving_out_a_row_from_the_optimum_gives_the_refit(monkeypatch):
+    random = np.random.default_rng(9)
+    x, time, w = random.normal(size=(300, 8)), random.uniform(1, 3, 300), np.arange(300) % 3 + 1.0
+    y = random.poisson(time * np.exp(x[:, 0] / 2))
+    data, rows = table(x, y, time=time, w=w), np.array([0, 5])
+    result = fit(data, y="y", x=[*data][:8], model="poisson", exposure="time", weights="w")
+    monkeypatch.setattr(glm, "MIN_RESTART_CELLS", 0)
+    for row, h in zip(rows, result.problem.predictors_without(rows, np.ones(2)), strict=True):
+        options = {"exposure": time, "freq_weights": w - (np.arange(300) == row)}
+        peer = sm.GLM(y, sm.add_constant(x), sm.families.Poisson(), **options).fit(tol=1e-12)
+        assert h == pytest.approx(np.log(peer.mu[row]), abs=1e-7)
 
 
 def test_likelihood_ratio_tests_on_large_data_have_three_digits(monkeypatch):

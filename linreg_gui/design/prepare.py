@@ -48,7 +48,7 @@ def _may_use_every_row(table: Table, formula: Formula) -> bool:
     if selects or formula.roles or formula.target or table.malformed_rows:
         return False
     plain, others = formula.split_terms(table)
-    columns, rows = [table[formula.y].values], sample_rows(len(table))
+    columns, rows = [table[formula.y].values], sample_rows(len(table), 256)
     # A gap in a sample saves computing the Gram matrix in vain. Wide data has no such matrix.
     samples = [table[name].values[rows] for name in plain.values() if len(plain) < len(table)]
     alone = {term[0] for term in others.values() if len(term) == 1}

@@ -8,6 +8,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number
+from linreg_gui.core.passes import for_blocks
 from linreg_gui.design.expression import quote_name
 
 REPLICATE_WEIGHTS = ("1/s^2", "1/s²")
@@ -28,12 +29,16 @@ class Merged(NamedTuple):
 def merge_rows(x: Floats, y: Floats, weights: Floats | None, y_centre: float = 0.0) -> Merged:
     """Merge replicates into their weighted means, less `y_centre`. `x` is (predictors, rows)."""
     order = np.argsort(x[0])
-    ordered = x.take(order, axis=1)
-    if len(x) > 1 and (ordered[0, 1:] == ordered[0, :-1]).any():
+    if len(x) > 1 and not np.diff(x[0, order]).all():
         order = np.lexsort(x[::-1])
-        ordered = x.take(order, axis=1)
-    y = y.take(order)
-    y -= y_centre
+    ordered, unsorted_y, y = np.empty(x.shape), y, np.empty(len(y))
+
+    def gather(rows: slice) -> None:
+        for source, target in zip(x, ordered, strict=True):
+            target[rows] = source[order[rows]]
+        y[rows] = unsorted_y[order[rows]] - y_centre
+
+    for_blocks(gather, len(y), 8)
     weights = np.broadcast_to(1.0, len(y)) if weights is None else weights.take(order)
     differs = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
     if differs.all():

@@ -185,11 +185,11 @@ def _refit_influential_rows(
     `error_share` is the one-step error as a share of the optimism. Each batch measures it again.
     """
     design = problem.design
-    allowed = TOLERANCE * totals[np.isfinite(optimism)].sum()
+    allowed = TOLERANCE * totals.sum(where=np.isfinite(optimism))
     budget = int(np.clip(2_000_000 // (len(design) * problem.size), 12, MAX_REFITS))
     if len(design) <= MAX_REFITS:
         optimism, budget = optimism + np.inf, MAX_REFITS
-    if error_share * np.nansum(optimism) <= allowed:
+    if error_share * optimism.sum(where=~np.isnan(optimism)) <= allowed:
         return True
     order = np.argsort(-optimism)[: np.count_nonzero(~np.isnan(optimism))]
     remaining = np.append(optimism[order][::-1].cumsum()[::-1], 0)  # after so many refits
@@ -200,7 +200,7 @@ def _refit_influential_rows(
         if done >= budget:
             return False
         batch = order[done : done + 6]
-        exact = _refitted_totals(problem, batch)
+        exact = _refitted_totals(problem, batch, finite=True)
         error_share = float(np.nansum(np.abs(exact - totals[batch])) / optimism[batch].sum())
         totals[batch], done = exact, done + len(batch)
         if error_share * remaining[min(budget, len(order))] > 4 * allowed:
@@ -208,11 +208,18 @@ def _refit_influential_rows(
     return True
 
 
-def _refitted_totals(problem: FittedModel, rows: Ints) -> Floats:
-    """Each row's weighted error when one of its observations is left out; NaN if it has none."""
+def _refitted_totals(problem: FittedModel, rows: Ints, *, finite: bool = False) -> Floats:
+    """Each row's weighted error when one of its observations is left out; NaN if it has none.
+
+    `finite` says that each fit is known to have a unique, finite optimum.
+    """
     design = problem.design
     weights = design.all_weights
     single = weights if problem.counts is None else weights / np.maximum(problem.counts, 1)
+    if finite and isinstance(problem, GlmProblem):
+        h = problem.predictors_without(rows, single[rows])
+        if h is not None:
+            return problem.family.row_errors(h, design.y[rows]) * weights[rows]
     folds = (single * (np.arange(len(design)) == row) for row in rows)
     errors = refit_errors(problem, [problem.options], folds, len(rows))
     return errors.totals[0] / errors.weights * weights[rows]

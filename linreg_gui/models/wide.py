@@ -65,8 +65,8 @@ class WideLoss(SummedLoss):
         curvatures = self.derivatives(self.products(b), slice(None)).curvature
         return np.maximum(curvatures, self.least_curvature)
 
-    def evaluate(self, b: Floats, *, hessian: bool = False) -> Evaluation:
-        at = super().evaluate(b)
+    def evaluate(self, b: Floats, *, hessian: bool = False, extents: bool = False) -> Evaluation:
+        at = super().evaluate(b, extents=extents)
         if not hessian:
             return at
         terms = self.terms(slice(None)).dense()

@@ -56,16 +56,11 @@ def sums_of_squares(
         # A point that no other can reach is predicted by the mean of the others.
         others = (points.weights @ points.y - own * y[alone]) / (points.weights.sum() - own)
         by_point[alone] = own * (y[alone] - np.where(np.isnan(predicted), others, predicted)) ** 2
-    weight = float(weights.sum())
-    within = _pure_error(smoother) * weight / float(smoother.points.weights.sum())
+    weight, within = float(weights.sum()), 0.0
+    if (pure_error := smoother.merged.pure_error) is not None:  # of replicates about their means
+        within = float(pure_error.sum() * weight / smoother.points.weights.sum())
     validated = float(by_point.sum()) + within
     return SumsOfSquares(residual + within, validated, leverage, weight, by_point)
-
-
-def _pure_error(smoother: Smoother) -> float:
-    """The sum of squares of replicates about their own means."""
-    squares = smoother.merged.pure_error
-    return 0.0 if squares is None else float(squares.sum())
 
 
 @cache_last
@@ -74,11 +69,11 @@ def scores(smoother: Smoother, kernel: str, bandwidth: float) -> Scores:
     """The statistics of the whole curve, from all the rows. NaN if there are too many."""
     if smoother.too_large:
         return Scores(np.nan, np.nan, np.nan, np.nan)
-    points, rows = smoother.points, len(smoother.design)
+    design, points, rows = smoother.design, smoother.points, len(smoother.design)
     smooth = smoother.at_points(kernel, bandwidth)
     sums = sums_of_squares(smoother, points, slice(None), smooth, kernel, bandwidth)
-    deviations = points.y - points.weights @ points.y / sums.weight
-    total = (points.weights * deviations) @ deviations + _pure_error(smoother)
+    mean = design.total(lambda some: design.y[some]) / sums.weight
+    total = design.total(lambda some: (design.y[some] - mean) ** 2)
     residual_df = rows - sums.leverage if sums.leverage < rows * (1 - 1e-9) else np.nan
     return Scores(
         r_squared=float(1 - sums.residual / total),

@@ -11,7 +11,7 @@ import pytest
 
 from tests.qt.stress.checks import check_at_rest
 from tests.qt.stress.monkey import Monkey
-from tests.qt.stress.simulation import Simulation
+from tests.qt.stress.simulation import HUNG_AFTER, Simulation
 
 ACTIONS = int(os.environ.get("LINREG_STRESS_ACTIONS", "1000"))
 SEED = int(os.environ.get("LINREG_STRESS_SEED", "0"))
@@ -20,7 +20,9 @@ SEED = int(os.environ.get("LINREG_STRESS_SEED", "0"))
 @pytest.fixture
 def monkey(monkeypatch, user):
     """The monkey. `monkeypatch` comes first, so that the window closes in simulated time too."""
-    if os.environ.get("LINREG_STRESS_CLOCK") != "real":
+    if os.environ.get("LINREG_STRESS_CLOCK") == "real":
+        user.timeout_ms = 1000 * HUNG_AFTER
+    else:
         simulation = Simulation(SEED, monkeypatch)
         user.until, user.wait = simulation.until, simulation.wait
     return Monkey(user, SEED)

@@ -24,6 +24,7 @@ CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModi
 
 class User:
     expects_errors = False
+    timeout_ms = 120_000
 
     def __init__(self, qtbot, folder):
         self.bot, self.folder, self.window = qtbot, folder, None
@@ -52,7 +53,7 @@ class User:
         self.until(self.window.isActiveWindow)
 
     def until(self, condition):
-        self.bot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.bot.waitUntil(lambda: bool(condition()), timeout=self.timeout_ms)
 
     def wait(self, seconds):
         """Let time pass. A test of a result uses `until`."""

@@ -1,9 +1,6 @@
 """What must hold after any sequence of actions."""
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QTableView,
-)
+from PySide6.QtWidgets import QComboBox, QTableView
 
 from tests.study.comparing import reopened
 

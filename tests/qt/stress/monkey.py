@@ -5,9 +5,8 @@ from collections import Counter
 from functools import partial
 
 import numpy as np
-import pandas as pd
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QAction, QContextMenuEvent, QWheelEvent
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QAction, QContextMenuEvent, QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -26,76 +25,25 @@ from PySide6.QtWidgets import (
 
 from linreg_gui.lessons.catalogue import LESSONS
 from linreg_gui.models.catalogue import MODELS
-from linreg_gui.models.curve.gallery import CURVES
 from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.lessons.panel import open_lesson
 from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.threads.controller import Request
 from linreg_gui.study.actions.typed_table import type_block
+from tests.qt.stress.inputs import ANALYSES, CELLS, EXPRESSIONS, NUMBERS, SENSIBLE, frames
 from tests.qt.user import CTRL, LEFT, PLAIN, SHIFT, Key
-from tests.samples import HOUSES, sample
 from tests.study.comparing import reopened
 
-NUMBERS = "|0|1|2|0.2|0.5|0,01|1e-9|1e9|1e100|1e300|1e-300|-3|nan|x|40|auto|15 90"
-EXPRESSIONS = (
-    "y ~ a * group|log(w) ~ poly(a, 3)|y ~ .|y ~ 1|y ~ (|y ~ p * exp(-k * w)|y ~ spline(w, 3)|"
-    "a > 50|a < 0|group == 'north'|y / w|log(w)|scale(a)|lag(y)|cut(w, 1, 3)|1/y^2|2 * a|"
-    "half = log(2) / k|Vmax / Km|$x^2$ <b>"
-)
 OFTEN = "undo undo redo exclude restore switch"
 IN_WATCH = "play play play step step step_back reset to_end switch"
-SENSIBLE = {
-    "ridge": [0, 1, "auto"],
-    "lasso": [0, 1, "auto"],
-    "holdout": [None, 0.3],
-    "folds": [None, 5],
-    "degree": [1, 2, 16],
-    "curve": list(CURVES),
-    "by": [None, "group"],
-    "share": [(), ("Km",)],
-    "bounds": [{}, {"Km": (0, 2)}],
-    "newey_west": [None, "auto"],
-}
-ANALYSES = (
-    ("mixed", {"formula": "y ~ a * group + w"}),
-    ("mixed", {"model": "poisson", "y": "count", "x": ["w", "group"], "fill_median": True}),
-    ("assay", {"model": "curve", "curve": "michaelis-menten", "by": "group"}),
-    ("spectrum", {"model": "curve", "curve": "gaussian-peaks", "peaks": 2, "sigma": "sd"}),
-)
-"""Files that are opened with settings, as chance alone would seldom reach these."""
 PAUSES = (0, 0, 0, 0.005, 0.005, 0.02, 0.02, 0.05, 0.2)
 """Seconds between one action and the next."""
 NEVER = ("quit", "guide", "about")
-CELLS = ("7", "1\t2\n3\t4", "p\tq\n1\t2\n2\t5\n3\t5\n", "north", "\t\n", "1\n" * 300)
 KEYS = (Key.Key_Left, Key.Key_Down, Key.Key_Tab, Key.Key_Return, Key.Key_Delete, Key.Key_Escape)
+SHORTCUTS = (*KEYS, Key.Key_Space, Key.Key_End, Key.Key_Home, Key.Key_PageDown, Key.Key_PageUp)
+SIZES = ((1280, 800), (1280, 800), (1024, 640), (1600, 900), (300, 200))
+DIALOGS = ("export_figure", "export_figure", "export_animation", "import_options", "race", "repeat")
 start_real_timer, stop_real_timer = QTimer.start, QTimer.stop  # which a simulation replaces
-
-
-def frames():
-    mixed = pd.DataFrame(sample(rows=60)).assign(
-        day=pd.date_range("2024-01-13", periods=60),
-        twin=lambda d: 2 * d.a,
-        one=1,
-        count=lambda d: np.round(np.exp(d.y / 2)),
-        yes=lambda d: d.y > 0,
-    )
-    mixed.loc[3, "a"] = mixed.loc[5, "group"] = mixed.loc[7, "y"] = np.nan
-    doses = np.repeat([0, 1, 2, 4, 8, 16], 4)
-    rates = 9 * doses / (3 + doses) + np.sin(np.arange(24)) / 5
-    waves = np.linspace(0, 10, 50)
-    peaks = np.exp(-((waves - 3) ** 2)) + 2 * np.exp(-((waves - 7) ** 2))
-    return {
-        "houses": pd.DataFrame(HOUSES),
-        "mixed": mixed,
-        "classes": pd.DataFrame(sample("logistic", 4000)),
-        "assay": pd.DataFrame({"w": doses, "group": ["north", "south"] * 12, "y": rates}),
-        "wide": pd.DataFrame(rates.reshape(6, 4), columns=["A1", "A2", "B1", "B2"]).assign(
-            w=doses[::4]
-        ),
-        "spectrum": pd.DataFrame({"w": waves, "sd": 0.1, "y": peaks + np.sin(9 * waves) / 20}),
-        "tiny": pd.DataFrame({"面积": [1e15, 2e15, 3e15], "<b>y</b>": [0, 0, 1]}),
-        "words": pd.DataFrame({"a": ["p", "q"]}),
-    }
 
 
 def name_of(widget):
@@ -153,10 +101,10 @@ class Monkey:
 
     def choose(self):
         if box := self.any(QComboBox):
-            index = self.random.randrange(min(box.count(), 20) or 1)
+            entries = range(min(box.count(), 40) or 1)
+            index = self.rare(entries, lambda at: f"{name_of(box)}: {box.itemText(at)}")
             box.setCurrentIndex(index)
             box.activated.emit(index)
-            self.log.append(box.currentText())
 
     def change_the_fit(self):
         """With values that are likely to be taken, so that the rarer models are reached."""
@@ -193,6 +141,24 @@ class Monkey:
         if widget := self.any(QAbstractItemView, Plot):
             self.log.append(key := self.pick(KEYS))
             QTest.keyClick(getattr(widget, "canvas", widget), key)
+
+    def shortcut(self):
+        """Press a key wherever the focus is."""
+        self.log.append(key := self.pick(SHORTCUTS))
+        self.user.key(key)
+
+    def resize(self):
+        self.log.append(size := self.pick(SIZES))
+        self.user.window.resize(*size)
+
+    def hover(self):
+        if plot := self.any(Plot):
+            viewport = plot.canvas.viewport()
+            self.user.point_at(plot, viewport.rect().center() + self.point_in(plot) / 4)
+
+    def follow_lesson(self):
+        if self.user.window.lesson.isVisible():
+            self.user.window.lesson.next_step()
 
     def gesture(self):
         """Drag, click or scroll on a plot. A drag pans, selects, moves a point or rotates."""
@@ -261,6 +227,11 @@ class Monkey:
         exports.aboutToShow.emit()
         self.rare([*exports.actions(), self.user.find("save_as", QAction)], QAction.text).trigger()
 
+    def open_dialog(self):
+        """These have many controls, and would seldom be opened by chance."""
+        self.trigger(self.user.find(self.pick(DIALOGS), QAction))
+        self.user.until(lambda: not self.user.window.workbench.pool.tasks)
+
     def change_the_file(self):
         if (path := self.user.window.documents.source) in self.files:
             frame = self.frames[path.stem].sample(frac=0.9, random_state=self.random.randrange(99))
@@ -282,10 +253,18 @@ class Monkey:
             self.user.window.documents.open(self.user.folder / f"{name}.csv", options)
             self.user.window.workbench.switch_to("analyse")
         elif chance < 0.72:
-            self.log.append((script := self.pick(list(LESSONS.values()))).name)
-            open_lesson(self.user.window.documents, script)
+            open_lesson(self.user.window.documents, LESSONS[self.rare(list(LESSONS), str)])
+        elif chance < 0.8:
+            self.drop(path)
         else:
             self.user.window.documents.open(path)
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(path)])
+        details = QPointF(400, 300), Qt.DropAction.CopyAction, content, LEFT, PLAIN
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(self.user.window, kind(*details))
 
     def new_table(self):
         """With a few rows, which random typing would seldom reach."""
@@ -343,7 +322,7 @@ class Monkey:
         def is_open():
             return QApplication.activeModalWidget() is dialog
 
-        for _ in range(self.random.randrange(6)):
+        for _ in range(self.random.randrange(9)):
             if is_open():
                 self.do(self.pick([self.choose, self.type, self.type, self.item, self.press]))
         for button in dialog.findChildren(QAbstractButton) if is_open() else ():
@@ -369,14 +348,19 @@ class Monkey:
             self.gesture: 4,
             self.item: 8,
             self.key: 2,
-            self.prepare: 1.5,
+            self.shortcut: 2,
+            self.hover: 1,
+            self.resize: 0.5,
+            self.follow_lesson: 2,
+            self.open_dialog: 1,
+            self.prepare: 1,
             self.export: 1,
             self.change_the_file: 0.5,
-            self.open: 1.5,
+            self.open: 2.5,
             self.save_and_reopen: 1,
         }
         (action,) = self.random.choices(list(weights), list(weights.values()))
-        self.log.append(f"{action.__name__}, in {self.situation()}")
+        self.log.append(f"{action.__name__}: {self.situation()}")
         self.answer_dialogs()  # some open only after work in the background
         self.do(action)
         self.answer_dialogs()
@@ -385,7 +369,9 @@ class Monkey:
             self.user.until(lambda: not self.user.window.workbench.controller.pending)
 
     def situation(self):
-        """The workspace, the current step and the work in flight, for the log."""
+        """The model, the workspace, the current step and the work in flight, for the log."""
         workbench, study = self.user.window.workbench, self.user.study
         tasks = [task.label for task in workbench.controller.pool.tasks + workbench.pool.tasks]
-        return f"{workbench.view.workspace} at step {study and study.step} with {tasks}"
+        where = f"{study and study.settings.model} in {workbench.view.workspace}"
+        self.uses[where] += 1
+        return f"{where} at step {study and study.step} with {tasks}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -41,15 +41,19 @@ class Column:
 
     @classmethod
     def from_codes(
-        cls, name: str, labels: pl.Series, codes: Ints, stated_order: tuple[str, ...] = ()
+        cls, name: str, levels: Sequence[str | None], codes: Ints, order: tuple[str, ...] = ()
     ) -> Column:
-        """Make a text column from indices into `labels`. Its last item is null, for missing."""
-        column = cls(name, "text", labels.gather(codes), stated_order=stated_order)
+        """Make a text column from indices into `levels`. A code of -1 is a missing value."""
+        import polars as pl
+
+        labels = pl.Series([*levels, None], dtype=pl.String)
+        column = cls(name, "text", labels.gather(codes), stated_order=order)
         present = np.zeros(len(labels), dtype=bool)
         present[codes] = True
         # The labels alone give the levels and their indices, which saves two passes over the text.
-        small = replace(column, data=labels.set(type(labels)(~present), None))
-        vars(column).update(level_series=small.level_series, values=small.values[codes])
+        small = replace(column, data=labels.set(pl.Series(~present), None))
+        object.__setattr__(column, "level_series", small.level_series)
+        object.__setattr__(column, "values", small.values[codes])
         return column
 
     @cached_property

@@ -108,9 +108,11 @@ def _centred(raw: Basis, values: Mapping[str, Floats]) -> Basis:
     def scaled(factor: Power) -> Power:
         variable = factor.variable
         kept = factor.centre == centre[variable]
-        return factor.moved(factor.centre, scale[variable] if kept else uncentred_scale(variable))
+        return factor.recentred(
+            factor.centre, scale[variable] if kept else uncentred_scale(variable)
+        )
 
-    centred = raw.with_powers(lambda f: f.moved(centre[f.variable], 1.0))
+    centred = raw.with_powers(lambda f: f.recentred(centre[f.variable], 1.0))
     return centred.centred_where_exact().with_powers(scaled)
 
 

@@ -66,11 +66,8 @@ class ComputedColumn:
         )
         if self.kind != "text":
             return Column(self.name, self.kind, np.where(np.isfinite(values), values, np.nan))
-        import polars as pl
-
-        labels = pl.Series([*self.levels, None], dtype=pl.String)
         codes = np.where(values >= 0, values, -1).astype(np.intp)
-        return Column.from_codes(self.name, labels, codes, self.levels)
+        return Column.from_codes(self.name, self.levels, codes, self.levels)
 
 
 def _source_values(sources: Iterable[Column], table: Table) -> dict[str, Floats]:

@@ -203,7 +203,7 @@ class Power:
             code = f"({code} / {self.scale!r})"
         return code if self.power == 1 else f"{code} ** {self.power}"
 
-    def moved(self, centre: float, scale: float) -> Power:
+    def recentred(self, centre: float, scale: float) -> Power:
         """Return the same power with another centre and scale."""
         return Power(self.variable, self.power, centre, scale, self.spelling)
 

@@ -227,7 +227,7 @@ class Basis:
         learnt = {variable for variable in variables if variable.learnt}
         if penalised or not learnt:
             return bool(learnt)
-        shifted = self.with_powers(lambda factor: factor.moved(1.0, 1.0)).centred_where_exact()
+        shifted = self.with_powers(lambda factor: factor.recentred(1.0, 1.0)).centred_where_exact()
         factors = [f for term in shifted.terms for f in term.factors if f.variable in learnt]
         return not all(isinstance(f, Power) and f.centre and f.variable.is_scaled for f in factors)
 
@@ -279,12 +279,12 @@ class Basis:
     @cached_property
     def raw(self) -> Basis:
         """The same terms in the data's own units."""
-        return self.with_powers(lambda factor: factor.moved(0.0, 1.0))
+        return self.with_powers(lambda factor: factor.recentred(0.0, 1.0))
 
     def centred_on(self, point: Mapping[str, Floats]) -> Basis:
         """The same terms, centred on one row, whose columns are given as arrays of length 1."""
         moved = self.with_powers(
-            lambda factor: factor.moved(float(factor.variable.values(point)[0]), factor.scale)
+            lambda factor: factor.recentred(float(factor.variable.values(point)[0]), factor.scale)
         )
         return moved.centred_where_exact()
 
@@ -304,7 +304,7 @@ class Basis:
                 lower = [set(), *({factor.to_the(power).key} for power in range(1, factor.power))]
                 needed = [key - {factor.key} | other for key in keys for other in lower]
                 if not present.issuperset(needed):
-                    return factor.moved(0.0, factor.scale)
+                    return factor.recentred(0.0, factor.scale)
                 keys.extend(needed)
                 return factor
 

@@ -14,11 +14,8 @@ from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
 
 def relabelled(column: Column, labels: Sequence[str | None], order: Sequence[str]) -> Column:
     """Give each level a new label. One more label, at the end, is for the missing cells."""
-    import polars as pl
-
     codes = np.nan_to_num(column.values, nan=len(column.levels)).astype(np.intp)
-    series = pl.Series([*labels, None], dtype=pl.String)
-    return Column.from_codes(column.name, series, codes, tuple(dict.fromkeys(order)))
+    return Column.from_codes(column.name, labels, codes, tuple(dict.fromkeys(order)))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The step that stacks columns (wide to long), and groups that the headers suggest."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
@@ -112,14 +110,11 @@ class Stack(Step):
         )
 
     def _group_column(self, rows: int) -> Column:
-        import polars as pl
-
         labels = tuple(label for label, _ in self.groups)
         codes = np.tile(np.arange(len(labels)).repeat([len(n) for _, n in self.groups]), rows)
         if all(map(_NUMERAL.fullmatch, labels)):
             return Column(self.names[0], "number", np.array(labels, dtype=float)[codes])
-        series = pl.Series([*labels, None], dtype=pl.String)
-        return Column.from_codes(self.names[0], series, codes, labels)
+        return Column.from_codes(self.names[0], labels, codes, labels)
 
     def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
         if cell.column == self.names[0]:

@@ -159,7 +159,7 @@ def _products(problem: TermsProblem, fit: Coefficients, output: int) -> tuple[Pr
 def _centred(scaled: Products) -> Products:
     """Rewrite centred and scaled terms with round centres and no scales."""
     like = {
-        factor.variable.key: factor.moved(rounded_to(factor.centre, factor.scale), 1.0)
+        factor.variable.key: factor.recentred(rounded_to(factor.centre, factor.scale), 1.0)
         for term, _ in scaled
         for factor in term.powers
     }

@@ -171,21 +171,18 @@ def _to_numpy(values: Any) -> np.ndarray:
 
 
 def _from_pandas(name: str, values: Any) -> Found:
-    kind = values.dtype.kind
+    kind, array = values.dtype.kind, getattr(values, "array", values)
     arrow_type = getattr(values.dtype, "pyarrow_dtype", None)
     if hasattr(arrow_type, "index_type") or hasattr(arrow_type, "freq"):  # a category or a period
-        return _convert(name, getattr(values, "array", values).__arrow_array__().to_pandas())
+        return _convert(name, array.__arrow_array__().to_pandas())
     if values.dtype.name.startswith("period"):
-        return _convert(name, getattr(values, "array", values).to_timestamp().to_numpy())
+        return _convert(name, array.to_timestamp().to_numpy())
     if values.dtype.name == "category":
-        import polars as pl
-
-        categorical = getattr(values, "array", values)
-        labels = pl.Series([*map(_as_text, categorical.categories), None], dtype=pl.String)
-        order = tuple(labels.drop_nulls())
-        if not categorical.ordered and order == tuple(sorted(order)):  # pandas' default order
+        labels = list(map(_as_text, array.categories))
+        order = tuple(label for label in labels if label is not None)
+        if not array.ordered and order == tuple(sorted(order)):  # pandas' default order
             order = ()
-        return Column.from_codes(name, labels, categorical.codes.astype(np.intp), order)
+        return Column.from_codes(name, labels, array.codes.astype(np.intp), order)
     if kind in "fiub":
         return Column(name, "number", values.to_numpy(dtype=float, na_value=np.nan))
     if kind == "M" and getattr(values.dtype, "tz", None):
@@ -217,9 +214,9 @@ def _from_polars(name: str, values: pl.Series) -> Found:
     if kind.is_nested() or kind == pl.Binary:
         raise InputError(f"“{name}” must have one value a row, but it holds {kind}.")
     if isinstance(kind, pl.Enum):
-        labels = pl.Series([*kind.categories, None], dtype=pl.String)
+        labels = tuple(kind.categories)
         codes = values.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-        return Column.from_codes(name, labels, codes, tuple(kind.categories))
+        return Column.from_codes(name, labels, codes, labels)
     return values if kind == pl.String else Column(name, "text", values.cast(pl.String))
 
 

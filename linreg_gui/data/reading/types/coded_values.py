@@ -46,17 +46,16 @@ def decode_values(
         table = _without_declared(table, _declared_codes(lines, _suspected_codes(table, searched)))
     for code in options.missing:
         if code != NO_CODES:
-            table = _with_columns_and_notes(
-                table, (_without_code(column, code) for column in table.columns)
-            )
+            table = _updated(table, (_without_code(c, code) for c in table.columns))
     if searching:
         table = _without_markers(table, searched)
-        table = _with_doubts(table, _suspected_codes(table, searched))
+        table = _with_ambiguities(table, _suspected_codes(table, searched))
     large = _with_large_numbers(table)
     return _offering_dates(_with_dates(table, large), large)
 
 
-def _with_columns_and_notes(table: Table, columns: Iterable[Column], *notes: Remark) -> Table:
+def _updated(table: Table, columns: Iterable[Column], *notes: Remark) -> Table:
+    """Replace the columns that have these names, and add the notes."""
     by_name = table.by_name | {column.name: column for column in columns}
     return replace(table, columns=tuple(by_name.values()), notes=(*table.notes, *notes))
 
@@ -74,11 +73,10 @@ def _without_declared(table: Table, codes: Collection[str]) -> Table:
     others = tuple(code for code in table.options.missing if code not in codes)
     fix = Fix("It is a real value", {"missing": (*others, NO_CODES)})
     for code in codes:
-        if changed := [
-            new for old in table.columns if (new := _without_code(old, code)) is not old
-        ]:
+        changed = [new for old in table.columns if (new := _without_code(old, code)) is not old]
+        if changed:
             text = f"As the file says, {code} is a missing value in {_quoted_names(changed)}."
-            table = _with_columns_and_notes(table, changed, Remark(text, (fix,)))
+            table = _updated(table, changed, Remark(text, (fix,)))
     missing = tuple(dict.fromkeys((*others, *codes)))
     return replace(table, options=replace(table.options, missing=missing))
 
@@ -89,10 +87,8 @@ def _without_code(column: Column, code: str) -> Column:
         found = column.data.eq_missing(code)
         return replace(column, data=column.data.set(found, None)) if found.any() else column
     if code in column.invalid_cells.values():
-        return replace(
-            column,
-            invalid_cells={r: text for r, text in column.invalid_cells.items() if text != code},
-        )
+        invalid = {row: text for row, text in column.invalid_cells.items() if text != code}
+        return replace(column, invalid_cells=invalid)
     if column.kind != "number" or not _NUMBER.fullmatch(number := code.replace(",", ".")):
         return column
     equal = column.data == float(number)
@@ -116,9 +112,9 @@ def _without_markers(table: Table, names: Iterable[str]) -> Table:
             if like_others or not any(np.isnan(values).any() for values in numeric):
                 unsure.append(column)
     if not unsure:
-        return _with_columns_and_notes(table, changed)
+        return _updated(table, changed)
     fix = _real_values_fix("“NA” is a real value", table.options)
-    return _with_columns_and_notes(
+    return _updated(
         table, changed, Remark(f"“NA” is read as missing in {_quoted_names(unsure)}.", (fix,))
     )
 
@@ -164,7 +160,7 @@ def _stands_apart(code: float, values: Floats) -> bool:
     return bool(only_negative or low - code > 2 * (high - low) > 0)
 
 
-def _with_doubts(table: Table, suspects: dict[float, list[Column]]) -> Table:
+def _with_ambiguities(table: Table, suspects: dict[float, list[Column]]) -> Table:
     """Mark each column that holds a suspected missing-value code as ambiguous."""
     for value, columns in suspects.items():
         code, options = format_value(value, "number"), table.options
@@ -172,15 +168,16 @@ def _with_doubts(table: Table, suspects: dict[float, list[Column]]) -> Table:
             Fix(f"{code} is missing", {"missing": (*options.missing, code)}),
             _real_values_fix("It is a real value", options),
         )
-        doubted = []
+        ambiguous = []
         for column in (table[each.name] for each in columns):
             rows = np.flatnonzero(column.values == value)
             message = (
                 f"“{column.name}” has {code} in {count(len(rows), 'row')}, first on line "
                 f"{table.numbers[rows[0]]}, which looks like a code for a missing value."
             )
-            doubted.append(replace(column, ambiguity=column.ambiguity or Ambiguity(message, fixes)))
-        table = _with_columns_and_notes(table, doubted)
+            ambiguity = column.ambiguity or Ambiguity(message, fixes)
+            ambiguous.append(replace(column, ambiguity=ambiguity))
+        table = _updated(table, ambiguous)
     return table
 
 
@@ -205,7 +202,7 @@ def _with_dates(table: Table, large: dict[str, float]) -> Table:
         return table
     fix = Fix("They are numbers", {"types": {**types, **{each.name: "number" for each in dated}}})
     note = Remark(f"The numbers in {_quoted_names(dated)} are read as dates.", (fix,))
-    return _with_columns_and_notes(table, dated, note)
+    return _updated(table, dated, note)
 
 
 def _offering_dates(table: Table, large: Iterable[str]) -> Table:
@@ -246,7 +243,5 @@ def _as_dates(column: Column, top: float) -> Column | None:
     odd = np.flatnonzero(known & np.isnan(days))
     if known.sum() < 3 or len(odd) > known.sum() / 20:
         return None
-    invalid = {row: column.text(row) for row in odd.tolist()}
-    return replace(
-        column, kind="date", data=days, invalid_cells={**column.invalid_cells, **invalid}
-    )
+    invalid = {**column.invalid_cells, **{row: column.text(row) for row in odd.tolist()}}
+    return replace(column, kind="date", data=days, invalid_cells=invalid)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.passes import over_blocks
 
 SPAN = 2 / 3
 """The fraction of the points that each local fit uses, as in R's lowess."""
@@ -21,13 +22,16 @@ class Bins(NamedTuple):
 
 def binned(x: Floats, y: Floats, edges: Floats, weights: Floats | None = None) -> Bins:
     """Return the weighted means of x and y in each non-empty bin, including the two open ends."""
-    places = np.searchsorted(edges, x)
-    weights = np.ones(len(x)) if weights is None else weights
-    total, across, up = (np.bincount(places, each) for each in (weights, weights * x, weights * y))
+
+    def sums(rows: slice) -> Floats:
+        places = np.searchsorted(edges, x[rows])
+        w = np.ones(len(places)) if weights is None else weights[rows]
+        columns = w, w * x[rows], w * y[rows]
+        return np.array([np.bincount(places, each, len(edges) + 1) for each in columns])
+
+    total, across, up = sum(over_blocks(sums, len(x), 4), np.zeros((3, len(edges) + 1)))
     filled = total > 0
-    return Bins(
-        across[filled] / total[filled], up[filled] / total[filled], total[filled].astype(float)
-    )
+    return Bins(across[filled] / total[filled], up[filled] / total[filled], total[filled])
 
 
 @np.errstate(all="ignore")

@@ -129,7 +129,8 @@ def _effects_section(scene: Scene, result: Result, predictors: tuple[Varied, ...
     if predictors:
         total = len(predictors_of(result.problem.design))
         if len(predictors) < total and result.problem.terms:
-            yield _paragraph(f"These are the {len(predictors)} main predictors, of {total:,}.")
+            main = count(len(predictors), "main predictor")
+            yield _paragraph(f"This section describes {main}, of {total:,}.")
         yield html_list(effect_sentence(result, each) for each in predictors)
         if total > 1 or isinstance(predictors[0], Grouping):  # or else the fit's chart shows it
             entry, chart = chart_named("effects", scene), partial(effects_chart, only=predictors)

@@ -14,6 +14,7 @@ import pytest
 from fontTools.pens.areaPen import AreaPen
 from fontTools.ttLib import TTFont
 from matplotlib import font_manager
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure as MatplotlibFigure
 from matplotlib.mathtext import MathTextParser
 from PIL import Image
@@ -236,6 +237,19 @@ def test_cjk_text_gets_a_font_that_has_it(label):
     figure.canvas.draw()
     families = figure.axes[0].yaxis.label.get_fontfamily()
     assert set(families[:1] if "_" in label else families) & set(fonts.CJK)
+
+
+def test_text_stays_editable_when_the_user_saves_the_figure(tmp_path):
+    figure = fit(BASE).figure()
+    figure.axes[0].set_xlabel("edited")
+    for name in ("a.pdf", "a.svg"):
+        figure.savefig(tmp_path / name)
+    assert b"/CIDFontType2" in (pdf := (tmp_path / "a.pdf").read_bytes())
+    assert b"/Type3" not in pdf
+    assert ">edited</text>" in (tmp_path / "a.svg").read_text("utf-8")
+    with PdfPages(tmp_path / "pages.pdf") as pages:  # its fonts are written after the page
+        pages.savefig(figure)
+    assert b"/Type3" in (tmp_path / "pages.pdf").read_bytes()
 
 
 def test_a_pdf_embeds_a_cjk_font_as_truetype_with_the_same_outlines(caplog):

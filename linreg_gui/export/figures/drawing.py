@@ -1,7 +1,6 @@
 """Any chart as a matplotlib figure, and as PNG, PDF or SVG."""
 
 import io
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -48,11 +47,7 @@ class Drawing(NamedTuple):
                 f"{MAX_PIXELS:,}. Choose a lower resolution, or SVG or PDF."
             )
         out = io.BytesIO()
-        with drawing(self.chart.style.text_size), ExitStack() as stack:
-            if suffix == ".pdf":
-                from linreg_gui.export.figures import pdf_fonts  # it loads fontTools
-
-                stack.enter_context(pdf_fonts.truetype_outlines())
+        with drawing(self.chart.style.text_size):
             self.sheet.savefig(out, format=suffix[1:], dpi=dpi, metadata=NO_METADATA.get(suffix))
         return out.getvalue()
 

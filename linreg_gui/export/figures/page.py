@@ -1,10 +1,14 @@
 """The layout of a figure on its page: the plot or grid of plots, and the text round it."""
 
+import io
+import os
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import matplotlib.figure
 import matplotlib.style
@@ -53,14 +57,28 @@ def drawing(text_size: float) -> Iterator[None]:
         "axes.spines.right": False,
         "axes.axisbelow": True,
         "text.hinting": "no_hinting",  # so that text has the same size in every format
-        "pdf.fonttype": 42,  # TrueType, whose text stays editable
-        "svg.fonttype": "none",
         "svg.hashsalt": "linreg-gui",
     }
     with _LOCK, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         # Every installed font has been tried. An SVG file still has the character.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield
+
+
+class Sheet(matplotlib.figure.Figure):
+    """A matplotlib figure whose text stays editable in a PDF or SVG file, whoever saves it."""
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        with _LOCK, ExitStack() as stack:
+            stack.enter_context(matplotlib.rc_context({"svg.fonttype": "none"}))
+            is_path = isinstance(fname, str | os.PathLike)
+            suffix = options.get("format") or (Path(fname).suffix[1:] if is_path else "")
+            # `PdfPages` embeds its fonts later, when it is closed, under the user's own settings.
+            if suffix.lower() == "pdf" and (is_path or isinstance(fname, io.IOBase)):
+                from linreg_gui.export.figures import pdf_fonts  # it loads fontTools
+
+                stack.enter_context(pdf_fonts.truetype_fonts())
+            super().savefig(fname, **options)
 
 
 class Page:
@@ -77,7 +95,7 @@ class Page:
         if figure.panels:
             self._grid = grid_of(figure, *(n / self.pen.pixel for n in (self.width, self.height)))
             self.height = self._grid.height * self.pen.pixel
-        self.sheet = matplotlib.figure.Figure((self.width / 72, self.height / 72), dpi=96)
+        self.sheet = Sheet((self.width / 72, self.height / 72), dpi=96)
         self.canvas = FigureCanvasAgg(self.sheet)
         self._em, self._margin = style.text_size, MARGIN * style.text_size
         self._room = self.width - 2 * self._margin

@@ -12,6 +12,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.cu2quPen import Cu2QuPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
+from matplotlib import rc_context
 from matplotlib.backends import _backend_pdf_ps
 
 MAX_ERROR = 0.001  # of a converted curve, in ems
@@ -41,11 +42,12 @@ def _as_truetype_file(subset: TTFont) -> io.BytesIO:
 
 
 @contextmanager
-def truetype_outlines() -> Iterator[None]:
-    """Convert each subset that matplotlib embeds. It has no public hook for this."""
+def truetype_fonts() -> Iterator[None]:
+    """Make matplotlib embed TrueType fonts. It has no public hook for converting a subset."""
     usual = _backend_pdf_ps.font_as_file
     _backend_pdf_ps.font_as_file = _as_truetype_file
     try:
-        yield
+        with rc_context({"pdf.fonttype": 42}):
+            yield
     finally:
         _backend_pdf_ps.font_as_file = usual

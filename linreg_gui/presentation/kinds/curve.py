@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.core.formatting import count, format_estimate, format_number, listing, signed
+from linreg_gui.core.formatting import count, format_estimate, format_number, signed
 from linreg_gui.design.expression import ExpressionError, parse, quote_name
 from linreg_gui.inference.effects.predictors import Varied, predictors_of
 from linreg_gui.models.curve.grouped_problem import GroupedCurveProblem
@@ -14,8 +14,9 @@ from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.presentation import numerals
 from linreg_gui.presentation.equations import Coefficients, curve_text
 from linreg_gui.presentation.kinds.presenter import Presenter
-from linreg_gui.presentation.method_phrases import (
+from linreg_gui.presentation.phrases import (
     confidence,
+    enumerated,
     estimator,
     standard_errors,
     wald_tests,
@@ -123,7 +124,7 @@ class GroupedCurvePresenter(CurvePresenter):
             elif np.isfinite(test.p_value):
                 unclear.append(name)
         if unclear:
-            sentences.append(f"There is no clear difference in {listing(unclear, len(unclear))}.")
+            sentences.append(f"There is no clear difference in {enumerated(unclear)}.")
         return sentences
 
     def groups_grid(self, result: Result) -> TextTable:
@@ -152,7 +153,7 @@ class GroupedCurvePresenter(CurvePresenter):
 
     def constraints(self, settings: Settings) -> Iterator[str]:
         groups = self.problem.groups
-        shared = listing(settings.share, len(settings.share)) or "no parameter"
+        shared = enumerated(settings.share) or "no parameter"
         yield (
             f"Each of the {count(len(groups.labels), 'level')} of {groups.column} had its own "
             f"curve, with {shared} in common."

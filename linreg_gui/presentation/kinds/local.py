@@ -6,7 +6,7 @@ from linreg_gui.core.formatting import format_number
 from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.presentation.equations import Coefficients, sum_equations
 from linreg_gui.presentation.kinds.presenter import Presenter
-from linreg_gui.presentation.method_phrases import confidence
+from linreg_gui.presentation.phrases import confidence
 from linreg_gui.presentation.result_tables import grid
 from linreg_gui.presentation.text_table import TextTable
 from linreg_gui.study.results.result import Result

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from linreg_gui.core.formatting import count, format_estimate, listing
+from linreg_gui.core.formatting import count, format_estimate
 from linreg_gui.design.expression.derivatives import ONE
 from linreg_gui.inference.calibration import is_straight_line
 from linreg_gui.inference.effects.predictors import Number, Varied, predictors_of
@@ -16,8 +16,9 @@ from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.presentation.effects import is_indicator
 from linreg_gui.presentation.equations import Coefficients, sum_equations
 from linreg_gui.presentation.kinds.presenter import Presenter
-from linreg_gui.presentation.method_phrases import (
+from linreg_gui.presentation.phrases import (
     confidence,
+    enumerated,
     estimator,
     standard_errors,
     wald_tests,
@@ -83,10 +84,10 @@ class TermsPresenter(Presenter):
             slopes = result.coefficients[self.problem.basis.intercept :]
             tests = [(row["term"], row["p_value"]) for row in slopes if row["p_value"] is not None]
         if clear := [term for term, p in tests if p < threshold]:
-            terms = listing(clear, len(clear))
-            yield f"There is evidence (p < {threshold:.3g}) of an association with {terms}."
+            evidence = f"There is evidence (p < {threshold:.3g})"
+            yield f"{evidence} of an association with {enumerated(clear)}."
         if unclear := [term for term, p in tests if p >= threshold]:
-            terms = listing(unclear, len(unclear))
+            terms = enumerated(unclear)
             yield f"Given the other terms, there is no clear association with {terms}."
 
     def main_predictors(self, result: Result, most: int) -> list[Varied]:

@@ -1,11 +1,15 @@
-"""The phrases of a methods paragraph that several kinds of model share."""
+"""The phrases of a report that several kinds of model share."""
 
-from linreg_gui.core.formatting import count, format_number
+from collections.abc import Sequence
+
+from linreg_gui.core.formatting import count, format_number, listing
 from linreg_gui.inference.covariance import KnownSigma, Quasi
 from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.families.huber import TUNING
 from linreg_gui.study.results.result import Result
+
+MAX_NAMED = 8
 
 
 def estimator(result: Result, *, nonlinear: bool = False) -> str:
@@ -39,6 +43,13 @@ def standard_errors(result: Result) -> str:
         case KnownSigma():
             return f"Standard errors came from the known standard deviations, {roles['sigma']}."
     return "Classical (model-based) standard errors were used."
+
+
+def enumerated(names: Sequence[str]) -> str:
+    """List names in a sentence, as in “a, b and c”. A long list is cut short."""
+    if not 1 < len(names) <= MAX_NAMED:
+        return listing(names, len(names), MAX_NAMED)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def confidence(result: Result) -> str:

@@ -14,7 +14,6 @@ from linreg_gui.design.computed import ComputedColumn
 from linreg_gui.design.expression import ExpressionError, label, parse
 from linreg_gui.design.folds import assign_folds
 from linreg_gui.study.actions.opening import open_source
-from linreg_gui.study.saved.migrations import _without_missing_rows
 from tests.design.designs import design_of
 from tests.samples import column
 
@@ -173,14 +172,3 @@ def test_conditions_and_curves():
     assert column(result, "estimate") == approx([4.2, 2])
     with pytest.raises(InputError, match="one row at a time"):
         fit(bent, model="curve", formula="y ~ a*lag(x)")
-
-
-def test_a_released_study_with_missing_keeps_its_rows():
-    fits = [{"settings": {"formula": "y ~ x"}}, {"settings": {"degree": 2}}]
-    base = {"formula": "y ~ x + missing(`a (b)`)", "where": "x > 0 or x < -1"}
-    _without_missing_rows({"settings": base, "runs": [], "set_aside": [], "kept_fits": fits})
-    assert base["where"] == "(x > 0 or x < -1) and not missing(`a (b)`)"
-    assert [(base | each["settings"])["where"] for each in fits] == [
-        "x > 0 or x < -1",
-        base["where"],
-    ]

@@ -54,13 +54,17 @@ def _view_from_1(old: Manifest) -> Manifest:
     return view
 
 
+def _other_settings(old: Manifest) -> list[Manifest]:
+    """The settings of format 2's runs, kept fits and lesson steps, as changes to the study's."""
+    segments = [segment for run in old["runs"] + old["set_aside"] for segment in run["segments"]]
+    of_runs = [each[part] for each in segments for part in ("asked", "settled")]
+    return of_runs + [each["settings"] for each in old["kept_fits"] + old["lesson"]["steps"]]
+
+
 def _without_missing_rows(old: Manifest) -> None:
     """Add a `where` condition, in place, for rows that format 2 dropped where missing(x) held."""
-    segments = [segment for run in old["runs"] + old["set_aside"] for segment in run["segments"]]
-    others = [each[part] for each in segments for part in ("asked", "settled")]
-    others += [fit["settings"] for fit in old["kept_fits"]]
     base = dict(old["settings"])
-    for settings in (old["settings"], *others):
+    for settings in (old["settings"], *_other_settings(old)):
         formula, where = (settings.get(name, base.get(name)) for name in ("formula", "where"))
         tests = re.findall(r"\b(?:missing|is\.na)\s*\((?:`[^`]*`|[^()`])*\)", formula or "")
         conditions = [f"not {test}" for test in tests]
@@ -72,12 +76,10 @@ def _without_missing_rows(old: Manifest) -> None:
 
 def _coding(old: Manifest) -> str:
     """Choose the category coding. Format 2 used R's, which can differ under a penalty or “:”."""
-    segments = (segment for run in old["runs"] + old["set_aside"] for segment in run["segments"])
-    settings = [old["settings"], *(each["asked"] for each in segments)]
-    settings += [fit["settings"] for fit in old["kept_fits"]]
+    rivals = [rival for step in old["lesson"]["steps"] for rival in step["rivals"]]
     differs = any(
         each.get("ridge") or each.get("lasso") or ":" in (each.get("formula") or "")
-        for each in settings
+        for each in (old["settings"], *_other_settings(old), *rivals)
     )
     return "treatment" if differs else "invariant"
 

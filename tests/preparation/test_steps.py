@@ -10,11 +10,12 @@ import pytest
 from linreg_gui import InputError, fit
 from linreg_gui.cli import main
 from linreg_gui.data import limits
-from linreg_gui.data.read import read
+from linreg_gui.data.read import Pasted, read
 from linreg_gui.preparation.computing import Compute
+from linreg_gui.preparation.missing import FillMedian
 from linreg_gui.preparation.stacking import suggest_stack
 from linreg_gui.preparation.table import prepared
-from linreg_gui.study.actions.opening import open_table
+from linreg_gui.study.actions.opening import open_source, open_table
 
 KG = np.array([60, 72, np.nan, 90, 55, 81, 67, 99, 75, 58, 88, 70])
 M = np.array([1.6, 1.8, 1.7, 1.9, 1.5, 1.75, 1.72, 1.85, 1.66, 1.62, 1.93, 1.58])
@@ -223,3 +224,18 @@ def test_parts_of_dates_that_repeat():
     np.testing.assert_array_equal(table["year"].values, moments.dt.year)
     np.testing.assert_array_equal(table["month"].values, moments.dt.month)
     assert list(map(table["weekday"].text, range(400))) == list(moments.dt.day_name().fillna(""))
+
+
+def test_the_order_of_stacked_groups_does_not_change_the_held_out_values():
+    data = {"x": range(20), "a": range(100, 120), "b": range(200, 220), "c": range(300, 320)}
+
+    def fitted_values(order):
+        study = open_source(data, {"stack": list(order), "x": "x", "holdout": 0.3})
+        return sorted(study.problem.design.y)
+
+    assert fitted_values("abc") == fitted_values("cab")
+
+
+def test_a_malformed_row_does_not_count_towards_the_median():
+    table = read(Pasted("x,y\n1,2\n,3\n2,5\n900,4,7\n6,1\n"))
+    assert prepared(table, (FillMedian("x"),))["x"].values[1] == 2

@@ -29,7 +29,7 @@ def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
         if len(options) > 1 or len(runs) == 1:
             parts.insert(0, label)
         elif not parts or len(set(labels)) > 1:
-            parts.insert(0, label.rpartition(", ")[2])  # without the solver that all share
+            parts.insert(0, run.used.step_label or label)  # without the solver that all share
         if len(runs) > 1 and run.used.start:
             parts.append(f"from step {run.used.start:,}")
         texts[run.number] = run.name or ", ".join(parts)

@@ -57,13 +57,15 @@ class RunSegment:
     @property
     def label(self) -> str:
         """The method in a few words."""
+        return ", ".join(filter(None, (SOLVERS[self.resolved.solver].label, self.step_label)))
+
+    @property
+    def step_label(self) -> str:
+        """The learning rate or the line search, in words. It is empty if the solver has neither."""
         settings = self.resolved
-        solver = SOLVERS[settings.solver].label
-        if settings.search is None:
-            return solver
         if settings.search == "fixed":
-            return f"{solver}, {SOLVERS[settings.solver].symbol} = {format_number(settings.alpha)}"
-        return f"{solver}, {SEARCHES[settings.search].label}"
+            return f"{SOLVERS[settings.solver].symbol} = {format_number(settings.alpha)}"
+        return SEARCHES[settings.search].label if settings.search else ""
 
     def difference(self, earlier: RunSegment) -> str:
         """Describe how the method differs from an earlier one; empty if it does not."""

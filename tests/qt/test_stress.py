@@ -6,25 +6,31 @@ With LINREG_STRESS_CLOCK=real the threads truly run at once, and a run cannot be
 """
 
 import os
+from contextlib import nullcontext
 
 import pytest
 
 from tests.qt.stress.checks import check_at_rest
 from tests.qt.stress.monkey import Monkey
-from tests.qt.stress.simulation import HUNG_AFTER, Simulation
+from tests.qt.stress.simulation import HUNG_AFTER, simulated_time
 
 ACTIONS = int(os.environ.get("LINREG_STRESS_ACTIONS", "1000"))
 SEED = int(os.environ.get("LINREG_STRESS_SEED", "0"))
+REAL_CLOCK = os.environ.get("LINREG_STRESS_CLOCK") == "real"
 
 
 @pytest.fixture
-def monkey(monkeypatch, user):
-    """The monkey. `monkeypatch` comes first, so that the window closes in simulated time too."""
-    if os.environ.get("LINREG_STRESS_CLOCK") == "real":
-        user.timeout_ms = 1000 * HUNG_AFTER
-    else:
-        simulation = Simulation(SEED, monkeypatch)
+def simulation(qapp):
+    with nullcontext() if REAL_CLOCK else simulated_time(SEED) as made:
+        yield made
+
+
+@pytest.fixture
+def monkey(simulation, user):
+    """The monkey. `simulation` comes first, so that the window closes in simulated time too."""
+    if simulation:
         user.until, user.wait = simulation.until, simulation.wait
+    user.timeout_ms = 1000 * HUNG_AFTER
     return Monkey(user, SEED)
 
 

@@ -7,11 +7,14 @@ the user still acts while work is in flight, but the speed of the machine has no
 
 import random
 import time
+from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from itertools import count
 from queue import SimpleQueue
 from types import SimpleNamespace
 
+import pytest
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
@@ -33,6 +36,24 @@ HUNG_AFTER = 900
 ANIMATION_REPORTS = 60
 """A GIF is cancelled after this many progress reports, since a long one can take minutes."""
 
+NEVER_MS = 10**9
+
+
+@contextmanager
+def simulated_time(seed):
+    """Run the window in a `Simulation`, and keep Qt's own time limits from expiring.
+
+    Otherwise a view scrolls half a second after a click, and forgets the keys typed into it.
+    """
+    hints = QApplication.styleHints()
+    double_click, typing = hints.mouseDoubleClickInterval(), hints.keyboardInputInterval()
+    QApplication.setDoubleClickInterval(NEVER_MS)
+    QApplication.setKeyboardInputInterval(NEVER_MS)
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        yield Simulation(seed, monkeypatch)
+    QApplication.setDoubleClickInterval(double_click)
+    QApplication.setKeyboardInputInterval(typing)
+
 
 class Simulation:
     def __init__(self, seed, monkeypatch):
@@ -40,10 +61,11 @@ class Simulation:
         self._events = {}  # each key's due time, order of scheduling and function
         self._order = count()
         self._submit = WorkerPool.submit
-        steps = count()
+        steps, scene = count(), import_module("pyqtgraph.GraphicsScene.GraphicsScene")
         for owner, name, replacement in (
             (time, "monotonic", lambda: self.now),
             (run, "time", SimpleNamespace(perf_counter=lambda: STEP_SECONDS * next(steps))),
+            (scene, "perf_counter", lambda: 0.0),  # or a slow click could become a drag
             (gui_priority, "wait_for_gui", lambda: None),
             (passes, "THREADS", 1),  # or the order of progress reports would vary
             (WorkerPool, "submit", lambda *arguments: self._hold_task(*arguments)),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from linreg_gui.charts.primitives.figure import Box, Figure
+from linreg_gui.charts.primitives.figure import Axis, Box, Figure
 from linreg_gui.charts.primitives.palette import nth_colour
 from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.core.arrays import Flags
@@ -41,6 +41,15 @@ class Scene:
     def at_answer(self) -> bool:
         """Whether the fit to draw is the exact fit, which then needs no separate line."""
         return self.answer or self.result.exact or (self.printed and self.result.converged)
+
+    @property
+    def shows_optimum(self) -> bool:
+        """Whether the exact fit exists, and needs a line of its own."""
+        return not (self.study.problem.no_optimum or self.at_answer)
+
+    def box(self, across: Axis, up: Axis) -> Box:
+        """The part of a chart with these axes that is in view."""
+        return self.zoom or Figure(across, up).box
 
     @property
     def fit_colour(self) -> str:

@@ -1,6 +1,7 @@
 """The coefficients with their confidence intervals."""
 
 from dataclasses import replace
+from typing import TypeGuard
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from linreg_gui.models.terms_problem import TermsProblem
 MAX_TERMS = 30
 
 
-def has_slopes(problem: Problem) -> bool:
+def has_slopes(problem: Problem) -> TypeGuard[TermsProblem]:
     """Whether the model has coefficients that can share an axis. A curve's parameters cannot."""
     return isinstance(problem, TermsProblem) and len(problem.basis) > problem.basis.intercept
 
@@ -23,7 +24,7 @@ def has_slopes(problem: Problem) -> bool:
 def coefficients_chart(scene: Scene) -> Figure:
     """Draw a forest plot of the coefficients, without the intercept. Of many, show the largest."""
     inference, problem = scene.study.inference, scene.study.problem
-    if not isinstance(problem, TermsProblem) or problem.no_optimum:
+    if not has_slopes(problem) or problem.no_optimum:
         return message("This fit has no coefficients to compare.")
     standardised = standardised_coefficients(inference, problem)
     rows = np.flatnonzero(np.isfinite(standardised.value))

@@ -25,10 +25,10 @@ from linreg_gui.charts.primitives.figure import (
 from linreg_gui.charts.primitives.summaries import smoothed
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.support import support_for
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.rows import numbers_of
-from linreg_gui.design.target_kind import target_kind
 from linreg_gui.inference.influence import Influence, influence
 from linreg_gui.models.problem import Problem
 
@@ -70,15 +70,11 @@ def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:
     middle = (box.bottom + box.top) / 2
     for name, label in sorted(labels.items(), key=lambda each: -abs(each[1].y - middle)):
         # In pixels from the plot's centre.
-        x, y = (
-            ((label.x - box.left) / box.width - 0.5) * width,
-            (label.y - middle) / box.height * height,
-        )
+        x = ((label.x - box.left) / box.width - 0.5) * width
+        y = (label.y - middle) / box.height * height
         side, inwards = 1.0 if x > 0 else -1.0, -1.0 if y > 0 else 1.0
-        centre, level = (
-            x - side * 5 * len(label.text),
-            -inwards * min(abs(y), height / 2 - LINE / 2),
-        )
+        centre = x - side * 5 * len(label.text)
+        level = -inwards * min(abs(y), height / 2 - LINE / 2)
         while any(
             abs(centre - u) < 12 * len(label.text) + 12 and abs(level - v) < TEXT for u, v in placed
         ):
@@ -88,10 +84,10 @@ def _spread_labels(figure: Figure, box: Box, pixels: tuple[int, int]) -> Figure:
     return replace(figure, marks={**figure.marks, **labels})
 
 
-def _with_guides(figure: Figure, *, under: dict[str, Mark], keys: list[Key], hint: str) -> Figure:
-    """Add guide marks under a figure's own, with their legend entries and a hint."""
-    marks = under | dict(figure.marks)
-    return replace(figure, marks=marks, keys=(*keys, *figure.keys), hint=hint)
+def _with_guide(figure: Figure, guide: Line, hint: str, label: str = "") -> Figure:
+    """Add a dashed line under a figure's marks, with its hint and any legend entry."""
+    keys = (Key(label, "ink", "dashed"), *figure.keys) if label else figure.keys
+    return replace(figure, marks={"guide": guide, **figure.marks}, keys=keys, hint=hint)
 
 
 def _horizontal_line(figure: Figure, height: float) -> Line:
@@ -107,32 +103,14 @@ def with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
     return replace(figure, marks=marks, keys=(Key("local mean", "selected", "line"), *figure.keys))
 
 
-def scaled_residuals(problem: Problem, rows: Influence) -> tuple[Floats, str]:
-    """Residuals that have one variance if the model is right, and their name."""
-    design = problem.design
-    if problem.family.link.is_identity:
-        if design.weights is None:
-            return rows.residual, "residual"
-        return np.sqrt(design.weights) * rows.residual, "√weight × residual"
-    precisions = design.weights if problem.counts is None else design.trials
-    roots = 1.0 if precisions is None else np.sqrt(precisions)
-    variance = problem.family.variance(problem.leverages[0])
-    return roots * rows.residual / np.sqrt(variance), "Pearson residual"
-
-
 def _residuals(problem: Problem, rows: Influence) -> Figure:
     """Plot the residuals against the fitted values."""
-    design = problem.design
-    y, label = scaled_residuals(problem, rows)
-    hint = "A bend in the local mean, or a funnel, is a bad sign."
-    if target_kind(design) == "binary":
-        y, label = rows.residual, "residual"
-        hint = "Two classes always give two bands. The local mean should stay near 0."
-    fitted = f"fitted {design.formula.target_name}"
-    axes = Axis("fitted probability" if design.classes else fitted), Axis(label)
+    design, target = problem.design, target_of(problem.design)
+    y, label = target.residuals(problem, rows)
+    axes = Axis(target.fitted_label.format(target=design.formula.target_name)), Axis(label)
     figure = _scatter(problem, axes, rows.fitted, y, np.abs(y), design.rows)
     figure = with_smooth(figure, rows.fitted, y)
-    return _with_guides(figure, under={"guide": _horizontal_line(figure, 0)}, keys=[], hint=hint)
+    return _with_guide(figure, _horizontal_line(figure, 0), target.residual_hint)
 
 
 def _quantiles(problem: Problem, rows: Influence) -> Figure:
@@ -144,25 +122,20 @@ def _quantiles(problem: Problem, rows: Influence) -> Figure:
     x, y = ndtri((np.arange(len(order)) + 0.5) / len(order)), rows.standardized[order]
     axes = Axis("normal quantile"), Axis(STANDARDISED)
     figure = _scatter(problem, axes, x, y, np.abs(y), problem.design.rows[order])
-    return _with_guides(
-        figure,
-        under={"guide": segment(figure.x[1:3], figure.x[1:3], "ink")},
-        keys=[],
-        hint="Normal residuals lie on the dashed line.",
-    )
+    diagonal = segment(figure.x[1:3], figure.x[1:3], "ink")
+    return _with_guide(figure, diagonal, "Normal residuals lie on the dashed line.")
 
 
 def _scale_location(problem: Problem, rows: Influence) -> Figure:
     y = np.sqrt(np.abs(rows.standardized))
     axes = Axis(f"fitted {problem.design.formula.target_name}"), Axis("√|std. residual|")
-    figure = with_smooth(
-        _scatter(problem, axes, rows.fitted, y, y, problem.design.rows), rows.fitted, y
-    )
-    return replace(figure, hint="With a constant variance, the local mean is level.")
+    figure = _scatter(problem, axes, rows.fitted, y, y, problem.design.rows)
+    hint = "With a constant variance, the local mean is level."
+    return replace(with_smooth(figure, rows.fitted, y), hint=hint)
 
 
 def _histogram(problem: Problem, rows: Influence) -> Figure:
-    residuals, label = scaled_residuals(problem, rows)
+    residuals, label = target_of(problem.design).residuals(problem, rows)
     residuals = residuals[np.isfinite(residuals)]
     sigma = float(np.sqrt(np.mean(residuals**2)))
     across = Axis(label).including(residuals, -3 * sigma, 3 * sigma, margin=0.02)
@@ -184,12 +157,10 @@ def _leverage(problem: Problem, rows: Influence) -> Figure:
     limit = np.sqrt(0.5 * problem.effective_terms * (1 - h) / h)
     cook = Line(np.r_[h, np.nan, h], np.r_[limit, np.nan, -limit], "accent", 1.2, dashed=True)
     in_view = limit.min() < max(figure.y.high, -figure.y.low)
-    return _with_guides(
-        with_smooth(figure, x, y),
-        under={"cook": cook, "guide": _horizontal_line(figure, 0)},
-        keys=[Key("Cook's distance 0.5", "accent", "dashed")] if in_view else [],
-        hint="Rows far to the right and far from 0 pull the fit hardest.",
-    )
+    hint = "Rows far to the right and far from 0 pull the fit hardest."
+    figure = _with_guide(with_smooth(figure, x, y), _horizontal_line(figure, 0), hint)
+    keys = [Key("Cook's distance 0.5", "accent", "dashed")] if in_view else []
+    return replace(figure, marks={"cook": cook, **figure.marks}, keys=(*keys, *figure.keys))
 
 
 def _cooks_distance_plot(problem: Problem, rows: Influence) -> Figure:
@@ -197,12 +168,8 @@ def _cooks_distance_plot(problem: Problem, rows: Influence) -> Figure:
     x = numbers_of(design.table, design.rows).astype(float)
     axes = Axis(_numbering(problem), kind="whole"), Axis("Cook's distance")
     figure = _scatter(problem, axes, x, y, y, design.rows)
-    return _with_guides(
-        figure,
-        under={"guide": _horizontal_line(figure, 4 / len(x))},
-        keys=[Key("4 / rows", "ink", "dashed")],
-        hint="How far the fit would move without each row.",
-    )
+    hint = "How far the fit would move without each row."
+    return _with_guide(figure, _horizontal_line(figure, 4 / len(x)), hint, "4 / rows")
 
 
 def _own_class(problem: Problem, rows: Influence) -> Figure:
@@ -212,12 +179,8 @@ def _own_class(problem: Problem, rows: Influence) -> Figure:
     axes = Axis(_numbering(problem), kind="whole"), Axis("P(its own class)", kind="share")
     figure = _scatter(problem, axes, x, y, -y, design.rows)
     figure = replace(figure, y=figure.y.including(0.0, 1.0, margin=0.1))
-    return _with_guides(
-        figure,
-        under={"guide": _horizontal_line(figure, 1 / len(design.classes))},
-        keys=[Key("chance", "ink", "dashed")],
-        hint="The lowest rows are those whose class surprises the model most.",
-    )
+    hint = "The lowest rows are those whose class surprises the model most."
+    return _with_guide(figure, _horizontal_line(figure, 1 / len(design.classes)), hint, "chance")
 
 
 DIAGNOSTICS: dict[str, tuple[str, Callable[[Problem, Influence], Figure]]] = {

@@ -7,8 +7,6 @@ import numpy as np
 
 from linreg_gui.charts.effects.residuals import partial_residuals
 from linreg_gui.charts.effects.splits import Split, is_dashed, line_key, split_for
-from linreg_gui.charts.fit.scatter import target_axis
-from linreg_gui.charts.fit.section import jitter
 from linreg_gui.charts.primitives.figure import (
     Area,
     Axis,
@@ -17,11 +15,13 @@ from linreg_gui.charts.primitives.figure import (
     Line,
     Mark,
     Points,
+    jitter,
     message,
     separated,
 )
 from linreg_gui.charts.primitives.palette import nth_colour
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
@@ -58,9 +58,9 @@ def mean_marks(
     name: str, x: Floats, y: Interval, colour: str, *, joined: bool, dashed: bool = False
 ) -> dict[str, Mark]:
     """Draw means with their intervals, and perhaps a line that joins them."""
-    marks: dict[str, Mark] = (
-        {f"line {name}": Line(x, y.value, colour, 1.5, dashed)} if joined else {}
-    )
+    marks: dict[str, Mark] = {}
+    if joined:
+        marks[f"line {name}"] = Line(x, y.value, colour, 1.5, dashed)
     marks[f"intervals {name}"] = Line(separated(x, x), separated(y.low, y.high), colour, 2.0)
     marks[f"means {name}"] = Points(x, y.value, colour, size=8, symbol="diamond", opacity=1.0)
     return marks
@@ -69,7 +69,7 @@ def mean_marks(
 def _y_axis(problem: FittedModel) -> Axis:
     """The y axis of the effect plots. It is logarithmic if the target is a logarithm."""
     of_log = bool(problem.design.transform and ratio_exponent(problem))
-    return target_axis(problem.design, mean_name(problem), logarithmic=of_log)
+    return target_of(problem.design).axis(mean_name(problem), logarithmic=of_log)
 
 
 def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Series]:
@@ -137,7 +137,8 @@ def _panels(inference: Inference, only: tuple[Varied, ...]) -> tuple[list[Varied
             shown.append(each)
     marks = [mark for panel in panels for mark in panel.marks.values()]
     heights = [mark.y for mark in marks if isinstance(mark, Line | Points)]
-    up = _y_axis(problem).including(*((0.0, 1.0) if problem.design.classes else heights))
+    up = _y_axis(problem)
+    up = up.including(0.0, 1.0) if up.kind == "share" else up.including(*heights)
     return shown, [replace(panel, y=up) for panel in panels]
 
 
@@ -158,8 +159,9 @@ def effects_chart(scene: Scene, only: tuple[Varied, ...] = ()) -> Figure:
         keys += [line_key(name, nth_colour(index), index) for index, name in classes]
     if not inference.obstacle:
         keys.append(Key(f"{100 * inference.level:g}% confidence", "data", "area"))
-    if any(name.startswith("residuals") for panel in panels for name in panel.marks):
-        binned = "binned " if problem.design.classes else ""
+    marks = (mark for each in panels for name, mark in each.marks.items() if "residuals" in name)
+    if isinstance(residuals := next(marks, None), Points):
+        binned = "binned " if residuals.rows is None else ""
         keys.append(Key(f"{binned}partial residuals", "data", "circle"))
     predictors = predictors_of(problem.design).values()
     if len(predictors) > 1 + all_split:
@@ -168,10 +170,7 @@ def effects_chart(scene: Scene, only: tuple[Varied, ...] = ()) -> Figure:
         keys.append(Key(f"There is no room for {listing(absent, len(absent), 4)}."))
     if len(panels) > 1 and not scene.printed:
         chosen = selected_predictor(problem, scene.study.settings, scene.view.effect)
-        panels = [
-            replace(panel, x=panel.x._replace(label=f"▸ {panel.x.label}"))
-            if each is chosen
-            else panel
-            for each, panel in zip(shown, panels, strict=True)
-        ]
+        for index, (each, panel) in enumerate(zip(shown, panels, strict=True)):
+            if each is chosen:
+                panels[index] = replace(panel, x=panel.x._replace(label=f"▸ {panel.x.label}"))
     return Figure(keys=tuple(keys), title="Effect of each predictor", panels=tuple(panels))

@@ -7,6 +7,7 @@ import numpy as np
 from linreg_gui.charts.effects.splits import Split
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.primitives.figure import Points
+from linreg_gui.charts.primitives.summaries import binned
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.sampling import sample_of, sample_rows
 from linreg_gui.inference.effects.grid import marginal_predictor
@@ -36,10 +37,7 @@ def partial_residuals(problem: FittedModel, predictor: Varied, split: Split) -> 
             return []
         return [_binned(problem, predictor, split, line) for line in range(len(split.colours))]
     rows = sample_rows(len(design), MAX_ROWS)
-    along, lines = (
-        {name: design.values[name][rows] for name in predictor.columns},
-        split.lines[rows],
-    )
+    along, lines = {n: design.values[n][rows] for n in predictor.columns}, split.lines[rows]
     shift = _line_at(problem, along, split, lines) - problem.best_predictor[rows]
     y = in_data_units(design, family.mean(family.link.function(design.y[rows]) + shift))
     x = predictor.places(along) if isinstance(predictor, Grouping) else along[predictor.column]
@@ -61,12 +59,8 @@ def _binned(problem: FittedModel, number: Number, split: Split, line: int) -> Po
     count = int(np.clip(weights.sum() // ROWS_IN_A_BIN, 2, BINS))
     few = np.unique(sample_of(x))
     edges = few if len(few) <= count else np.quantile(sample_of(x), np.arange(1, count) / count)
-    bins = np.searchsorted(edges, x)
-    totals = np.bincount(bins, weights)
-    least = totals.max() / 50  # a bin of one or two rows would look like an outlier
-    x, mean = (
-        np.bincount(bins, weights * v)[totals >= least] / totals[totals >= least]
-        for v in (x, residuals)
-    )
+    bins = binned(x, residuals, edges, weights)
+    large = bins.weight >= bins.weight.max() / 50  # one or two rows would look like an outlier
+    x, mean = bins.x[large], bins.y[large]
     h = _line_at(problem, {number.column: x}, split, np.full(len(x), line))
     return Points(x, problem.family.mean(h) + mean, colour, size=6.0)

@@ -38,5 +38,5 @@ def fit_chart(scene: Scene) -> Figure:
     else:
         figure = curve_figure(scene, layout)
     if scene.study.canvas and not figure.projected:
-        return replace(figure, hint=HOW_TO_ADD[bool(problem.design.classes)])
+        return replace(figure, hint=HOW_TO_ADD["class" in scene.study.source.by_name])
     return figure

@@ -1,7 +1,6 @@
 """A classifier's decision regions over two predictors, and its probability curves along one."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +8,12 @@ from linreg_gui.charts.fit import overlays, section
 from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import FitLayout
 from linreg_gui.charts.fit.rows import row_sets
-from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, other_rows, scatter_of
-from linreg_gui.charts.optimisation.runs import strokes
+from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, layered, other_rows, scatter_of
+from linreg_gui.charts.optimisation.runs import rival_lines
 from linreg_gui.charts.primitives.contours import grid, level_curves
-from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Shade, Symbol
-from linreg_gui.charts.primitives.palette import nth_colour
+from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Shade, jitter
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import shortened
@@ -25,26 +24,7 @@ from linreg_gui.models.problem import Problem
 GRID_CELLS = 3_000_000
 """The plane's grid has about this many points × terms, within bounds."""
 
-SYMBOLS: tuple[Symbol, ...] = ("circle", "triangle", "diamond", "star")
 MAX_KEYS = 12
-
-
-class ClassStyle(NamedTuple):
-    name: str  # of its marks
-    colour: str
-    symbol: Symbol
-
-
-def _class_styles(design: Design) -> list[ClassStyle]:
-    """Return the colour and marker of each class."""
-    if len(design.classes) == 2:
-        return [
-            ClassStyle("negative", "negative", "circle"),
-            ClassStyle("positive", "positive", "triangle"),
-        ]
-    return [
-        ClassStyle(f"class {k}", nth_colour(k), SYMBOLS[k % 3]) for k in range(len(design.classes))
-    ]
 
 
 @cache_last
@@ -53,7 +33,7 @@ def _by_class(scatter: Scatter, design: Design) -> Drawn:
     marks: dict[str, Mark] = {}
     keys = [Key(f"{shortened(design.formula.target_name, 30)}:", "ink")]
     held_out = row_sets(design).held_out.y
-    for code, (name, colour, symbol) in enumerate(_class_styles(design)):
+    for code, (name, colour, symbol) in enumerate(target_of(design).class_styles):
         points = scatter.used.part(design.y == code)
         marks[name] = replace(points, colour=colour, symbol=symbol, opacity=0.95)
         if len(held_out):
@@ -68,8 +48,7 @@ def _by_class(scatter: Scatter, design: Design) -> Drawn:
 
 def _row_marks(scene: Scene, scatter: Scatter) -> Drawn:
     """Draw the rows by class, with the excluded rows and the current mini-batch."""
-    own, rest = _by_class(scatter, scene.study.problem.design), other_rows(scene, scatter)
-    return Drawn(own.marks | rest.marks, own.keys + rest.keys)
+    return layered(_by_class(scatter, scene.study.problem.design), other_rows(scene, scatter))
 
 
 @cache_last
@@ -100,11 +79,10 @@ def _grid(problem: Problem, names: tuple[str, str], box: Box) -> _Grid:
 def _margins(problem: Problem, scaled: Floats, terms: _Grid, threshold: float) -> Floats:
     """Return each class's score minus the highest other score, as classes × size × size."""
     scores = np.atleast_2d(scaled @ terms.terms).reshape(-1, terms.size, terms.size)
-    if problem.outputs == 1:
-        margin = scores[0] - LOGIT.function(np.array(threshold))
-        return np.array([-margin, margin])
-    if len(scores) < len(problem.design.classes):
-        scores = np.concatenate((np.zeros_like(scores[:1]), scores))  # the baseline's
+    # A baseline class has no coefficients. Its score is 0, or what a threshold makes it.
+    baseline = LOGIT.function(np.array(threshold)) if problem.outputs == 1 else 0.0
+    shape = len(problem.design.classes) - len(scores), terms.size, terms.size
+    scores = np.concatenate((np.full(shape, baseline), scores))
     second, first = np.sort(scores, axis=0)[-2:]
     return scores - np.where(scores == first, second, first)
 
@@ -128,24 +106,23 @@ def plane_figure(scene: Scene, layout: FitLayout) -> Figure:
     design, names = problem.design, (layout.against, layout.second)
     scatter, several = _plane(design, names), problem.outputs > 1
     across, up = axes_of(scene, scatter)
-    box = scene.zoom or Figure(across, up).box
+    box = scene.box(across, up)
     terms = _grid(problem, names, box)
     margins = _margins(problem, scene.result.scaled, terms, threshold)
 
     marks: dict[str, Mark] = {}
-    for style, margin in zip(_class_styles(design), margins, strict=True):
+    for style, margin in zip(target_of(design).class_styles, margins, strict=True):
         depth = np.where(margin > 0, 14 + 50 * np.tanh(margin / 2), 0)
         marks[f"{style.name} side"] = Shade(depth.astype(np.uint8), box, style.colour)
     rows = _row_marks(scene, scatter)
     marks |= rows.marks
-    for run, state in scene.compared():
-        theirs = _grid(run.problem, names, box)
-        edges = _boundary(
-            box, _margins(run.problem, run.problem.scaled(state.theta), theirs, threshold)
-        )
-        marks[f"run {run.number}"] = strokes(scene.study)[run].line(*edges)
+
+    def boundary(model: Problem, scaled: Floats) -> tuple[Floats, Floats]:
+        return _boundary(box, _margins(model, scaled, _grid(model, names, box), threshold))
+
+    marks |= rival_lines(scene, boundary)
     marks["now"] = Line(*_boundary(box, margins), "ink" if several else scene.fit_colour, 2.8)
-    if not (problem.no_optimum or scene.at_answer):
+    if scene.shows_optimum:
         marks["exact"] = _best_boundary(problem, terms, box, threshold)
     keys = headline(scene, grouped=several) + rows.keys + section.held_keys(design, set(names))
     keys += section.inestimable_keys(~np.isnan(terms.terms[0]))
@@ -159,10 +136,9 @@ def _rug_plots(design: Design, name: str) -> Scatter:
     sets, across = row_sets(design), section.predictor_axis(design, name)
     height = min(0.06, 0.3 / len(design.classes))
     x = [section.positions(design, across, rows.values[name], rows.indices) for rows in sets]
-    y = [-0.02 - height * (rows.y + 0.5 + 0.6 * section.jitter(rows.indices)) for rows in sets]
-    scatter = scatter_of(
-        across, Axis(f"probability of each {design.formula.y}", kind="share"), sets, x, y
-    )
+    y = [-0.02 - height * (rows.y + 0.5 + 0.6 * jitter(rows.indices)) for rows in sets]
+    up = Axis(f"probability of each {design.formula.y}", kind="share")
+    scatter = scatter_of(across, up, sets, x, y)
     return replace(scatter, up=scatter.up.including(*y, 1.0, margin=0.03))
 
 
@@ -173,7 +149,7 @@ def _class_proportions(scatter: Scatter, design: Design) -> dict[str, Mark]:
         f"proportions {code}": overlays.proportions(
             x, 1.0 * (design.y == code), design.weights, axis, style.colour
         )
-        for code, style in enumerate(_class_styles(design))
+        for code, style in enumerate(target_of(design).class_styles)
     }
 
 
@@ -192,9 +168,9 @@ def class_curves_figure(scene: Scene, layout: FitLayout) -> Figure:
         np.where(estimable, problem.family.mean(problem.predictor(scaled, line.values)), np.nan)
         for scaled in (scene.result.scaled, problem.best_scaled)
     )
-    for code, style in enumerate(_class_styles(design)):
+    for code, style in enumerate(target_of(design).class_styles):
         marks[f"now {code}"] = Line(line.x[0], now[code], style.colour, 2.5)
-        if not (problem.no_optimum or scene.at_answer):
+        if scene.shows_optimum:
             marks[f"exact {code}"] = Line(line.x[0], best[code], style.colour, 1.3, dashed=True)
     keys = headline(scene, grouped=True) + keys + section.held_keys(design, {name})
     keys += section.inestimable_keys(estimable)

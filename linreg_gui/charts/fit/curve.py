@@ -17,19 +17,19 @@ from linreg_gui.charts.fit.scatter import (
     Drawn,
     adjusted_scatter,
     axes_of,
+    layered,
     plain_scatter,
     row_marks,
     showing_start,
 )
 from linreg_gui.charts.fit.section import Section, held_keys, inestimable_keys, section_of
-from linreg_gui.charts.optimisation.runs import rival_keys, strokes
-from linreg_gui.charts.primitives.colouring import colouring_of
+from linreg_gui.charts.optimisation.runs import rival_keys, rival_lines
 from linreg_gui.charts.primitives.density import MAX_POINTS
 from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Label, Line, Mark
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.support import support_for
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import factor_of
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.families.family import Dispersion
@@ -51,7 +51,7 @@ def fitted(problem: Problem, scaled: Floats, values: Values) -> Floats:
 def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     problem, name = scene.study.problem, layout.against
     design, switches = problem.design, applied(problem, scene.view)
-    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    colouring = layout.colouring(design)
     grouped = colouring and colouring.values and layout.colour in design.values.keys() - {name}
     shown = (name, layout.colour) if grouped else (name,)
     scatter_with = partial(plain_scatter, design, name)
@@ -79,7 +79,7 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
         return up.place(fitted(model, scaled, section.values)).reshape(section.x.shape)
 
     up = showing_start(scene, up, partial(along, problem))
-    box, now = scene.zoom or Figure(across, up).box, along(problem, scene.result.scaled)
+    box, now = scene.box(across, up), along(problem, scene.result.scaled)
     by_hand = "handles" in switches and not (scene.answer or scene.printed)
     show_best = "handles" not in switches  # it would give the answer away
 
@@ -99,12 +99,11 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
     layers.append(peaks)
     points = row_marks(scene, scatter, colouring)
     layers.append(with_error_bars(points, bars, colouring, up, box, scene.pixels[0]))
-    if overlays.shows_proportions(design):
-        layers.append(
-            overlays.proportions_by_group(scatter, design, colouring if grouped else None)
-        )
+    if overlays.shows_proportions(problem):
+        groups = colouring if grouped else None
+        layers.append(overlays.proportions_by_group(scatter, design, groups))
 
-    marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
+    marks, legend = layered(*layers)
     marks |= _lines(scene, section, now, along, colours=colours, show_best=show_best)
     marks |= off_plot_label(now, box)
     hint = ""
@@ -113,14 +112,14 @@ def curve_figure(scene: Scene, layout: FitLayout) -> Figure:
         hint = "Drag the diamonds to move the line."
     keys = headline(scene, grouped=bool(colours), show_best=show_best)
     keys += rival_keys(scene) if not colours else []
-    keys += [key for layer in layers for key in layer.keys] + held_keys(design, set(shown))
+    keys += legend + held_keys(design, set(shown))
     if scene.answer and colouring and colours:
         keys = with_level_equations(scene, colouring, keys)
     keys += inestimable_keys(problem.estimable(section.values))
     if design.transform:
         keys.append(Key("The fit is of the median."))
     title = f"{design.formula.y} against {name}"
-    return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
+    return Figure(across, up, marks, tuple(keys), movable(problem, name), hint, title)
 
 
 def _including_best_fit(problem: Problem, up: Axis) -> Axis:
@@ -149,19 +148,14 @@ def _lines(
 ) -> dict[str, Mark]:
     """Draw the other runs, the current fit and the exact fit. `colours` are the groups', if any."""
     problem, x = scene.study.problem, joined(section.x)
-    marks: dict[str, Mark] = {}
-    for run, state in scene.compared():
-        y = joined(along(run.problem, run.problem.scaled(state.theta)))
-        stroke = strokes(scene.study)[run]
-        marks[f"run {run.number}"] = (stroke._replace(colour="muted") if colours else stroke).line(
-            x, y
-        )
+    colour = "muted" if colours else ""
+    marks = rival_lines(scene, lambda *fit: (x, joined(along(*fit))), colour)
     if colours:
         for group, across, y, colour in zip(section.groups, section.x, now, colours, strict=True):
             marks[f"now {group}"] = Line(across, y, colour, 2.5)
     else:
         marks["now"] = Line(x, now[0], scene.fit_colour, 2.8)
-    if show_best and not (problem.no_optimum or scene.at_answer):
+    if show_best and scene.shows_optimum:
         marks["exact"] = Line(x, joined(along(problem, problem.best_scaled)), "ink", 1.3, True)
     return marks
 
@@ -190,13 +184,12 @@ def off_plot_label(lines: Floats, box: Box) -> dict[str, Mark]:
     return {}
 
 
-def movable(design: Design, name: str) -> tuple[str, str] | None:
+def movable(problem: Problem, name: str) -> tuple[str, str] | None:
     """Return the two columns that dragging a point edits, or `None` if points cannot be dragged."""
-    formula = design.formula
-    plain = (
+    design, formula = problem.design, problem.design.formula
+    plain_x = (
         len(design.values) == 1 and name in design.table.by_name and not is_category(design, name)
     )
-    plain &= not (design.classes or formula.denominator) and bool(
-        design.transform or not formula.target
-    )
-    return (name, formula.y) if plain and len(design.table) <= MAX_POINTS else None
+    plain_y = not formula.denominator and (design.transform or not formula.target)
+    allowed = "movable rows" in support_for(problem).parts and len(design.table) <= MAX_POINTS
+    return (name, formula.y) if plain_x and plain_y and allowed else None

@@ -9,10 +9,10 @@ from linreg_gui.charts.fit.curve import fitted
 from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.overlays import MAX_RESIDUALS
-from linreg_gui.charts.fit.rows import Rows, in_data_units, row_sets, target_label
-from linreg_gui.charts.fit.scatter import adjusted_target, showing_start, target_axis
-from linreg_gui.charts.optimisation.runs import rival_keys, strokes
-from linreg_gui.charts.primitives.colouring import colour_keys, coloured, colouring_of
+from linreg_gui.charts.fit.rows import Rows, in_data_units, row_sets
+from linreg_gui.charts.fit.scatter import adjusted_target, showing_start
+from linreg_gui.charts.optimisation.runs import rival_keys, rival_lines
+from linreg_gui.charts.primitives.colouring import Colouring, colour_keys, coloured
 from linreg_gui.charts.primitives.contours import filled_bands, interpolate
 from linreg_gui.charts.primitives.figure import (
     Axis,
@@ -28,11 +28,12 @@ from linreg_gui.charts.primitives.figure import (
 )
 from linreg_gui.charts.primitives.projection import Camera, Projection
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import shortened
 from linreg_gui.core.sampling import sample_rows
-from linreg_gui.design.target_kind import target_kind
+from linreg_gui.design.matrix import Design
 from linreg_gui.models.predictor import Values
 from linreg_gui.models.problem import Problem
 
@@ -60,7 +61,7 @@ def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
     design, used = problem.design, row_sets(problem.design).used
     chosen = sample_rows(len(design), MAX_ROWS)
     rows = Rows(used.indices[chosen], design.part(chosen), used.y[chosen])
-    label, y = target_label(design), rows.y
+    label, y = target_of(design).label(), rows.y
     if problem.family.link.is_identity and len(design.values) > 2:
         label, y = f"{label}, adjusted", adjusted_target(problem, rows, names)
     across, deep = (
@@ -73,10 +74,21 @@ def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
     at_rows = section.holding(usual, {name: rows.values[name] for name in names})
     at_grid = section.holding(usual, {n: g.ravel() for n, g in zip(names, grid, strict=True)})
     z = in_data_units(design, y)
-    up = target_axis(design, label, logarithmic=False).including(z)
+    up = target_of(design).axis(label).including(z)
     slack = (up.high - up.low) / 4
     best = np.clip(fitted(problem, problem.best_scaled, at_grid), up.low - slack, up.high + slack)
     return _Cloud((across, deep, up.including(z, best)), rows.indices, at_rows, z, at_grid)
+
+
+@cache_last
+def _class_colouring(design: Design) -> Colouring | None:
+    """Colour the fitted rows by their classes, if they have any."""
+    if not (colours := tuple(style.colour for style in target_of(design).class_styles)):
+        return None
+    groups = np.zeros(len(design.table), dtype=np.intp)
+    groups[design.rows] = design.y
+    labels = tuple(shortened(name, 24) for name in design.classes)
+    return Colouring(design.formula.target_name, groups, labels, colours)
 
 
 @np.errstate(all="ignore")
@@ -102,19 +114,16 @@ def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
         "surface": _filled(now, colour),
         "mesh": Line(*_mesh(now, MESH_EVERY), colour, 1, opacity=0.4),
     }
-    for run, state in scene.compared():
-        theirs = surface(run.problem, run.problem.scaled(state.theta))
-        sheet[f"run {run.number}"] = strokes(scene.study)[run].line(*_mesh(theirs, GRID - 1))
+    sheet |= rival_lines(scene, lambda *fit: _mesh(surface(*fit), GRID - 1))
     sheet["now"] = Line(*_mesh(now, GRID - 1), colour, 2)
-    if not (problem.no_optimum or scene.at_answer):
+    if scene.shows_optimum:
         best = surface(problem, problem.best_scaled)
         sheet["exact"] = Line(*_mesh(best, GRID - 1), "ink", 1.1, dashed=True, opacity=0.7)
 
     at_rows = fitted(problem, scene.result.scaled, cloud.at_rows)
     (x, y), (_, feet) = place(cloud.at_rows, cloud.z), place(cloud.at_rows, at_rows)
     points = Points(x, y, rows=cloud.rows, size=0.85 * point_size(len(x)))
-    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
-    binary = target_kind(design) == "binary"
+    colouring = layout.colouring(design) or _class_colouring(design)
     sampled, sticks = len(x) < len(design), np.zeros(len(x), dtype=bool)
     sticks[sample_rows(len(x), MAX_RESIDUALS)] = "residuals" in applied(problem, view)
 
@@ -123,22 +132,16 @@ def fit_3d_figure(scene: Scene, layout: FitLayout) -> Figure:
         ends = chosen & sticks
         at, heights = separated(x[ends], x[ends]), separated(y[ends], feet[ends])
         line = Line(at, heights, "muted", 1, opacity=0.6)
-        own = points.part(chosen)
-        if binary:  # each class is on its own side of the probabilities
-            own = replace(own, colour="positive" if name == "above" else "negative")
-        groups = coloured(own, colouring)[0]
+        groups = coloured(points.part(chosen), colouring)[0]
         # A selection made in a sample would silently miss rows.
         marks = {n: replace(m, rows=None) if sampled else m for n, m in groups.items()}
         return {f"residuals {name}": line, **{f"{n} {name}": m for n, m in marks.items()}}
 
-    above = cloud.z > (0.5 if binary else at_rows)
+    above = cloud.z > at_rows
     keys = headline(scene) + rival_keys(scene) + section.held_keys(design, set(names))
     keys += section.inestimable_keys(problem.estimable(cloud.at_grid))
     if colouring:
         keys += colour_keys(colouring, np.unique(colouring.groups[cloud.rows]).tolist())
-    elif binary:
-        sides = zip(design.classes, ("negative", "positive"), strict=True)
-        keys += [Key(shortened(name, 24), colour, "circle") for name, colour in sides]
     if sampled:
         keys.append(Key(f"{len(x):,} random rows are shown."))
     if 0 < sticks.sum() < len(x):

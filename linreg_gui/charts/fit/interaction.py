@@ -11,7 +11,7 @@ from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.rows import in_data_units
 from linreg_gui.charts.fit.scatter import Scatter, plain_scatter, row_marks, showing_start
 from linreg_gui.charts.fit.section import inestimable_keys
-from linreg_gui.charts.optimisation.runs import rival_keys, strokes
+from linreg_gui.charts.optimisation.runs import rival_keys, rival_lines
 from linreg_gui.charts.primitives.colouring import Colouring, colouring_of
 from linreg_gui.charts.primitives.figure import Figure, Key, Line, Points
 from linreg_gui.charts.scene import Scene
@@ -64,16 +64,13 @@ def interaction_figure(scene: Scene, layout: FitLayout) -> Figure:
         band = fitted_band(problem, cells, inference)
         low, high = (placed(in_data_units(design, end)) for end in (band.ci_low, band.ci_high))
         keys.append(Key(f"Bars are {100 * inference.level:g}% confidence intervals."))
-    for run, state in scene.compared():
-        y = means(run.problem, run.problem.scaled(state.theta))
-        marks[f"run {run.number}"] = strokes(scene.study)[run].line(joined(x), joined(y))
+    marks |= rival_lines(scene, lambda *fit: (joined(x), joined(means(*fit))))
     for group, colour in enumerate(colouring.colours[: len(groups)]):
         y_and_ends = Interval(now[group], low[group], high[group])
         marks |= mean_marks(str(group), x[group], y_and_ends, colour, joined=True)
-    if not (problem.no_optimum or scene.at_answer):
-        marks["exact"] = Line(
-            joined(x), joined(means(problem, problem.best_scaled)), "ink", 1.3, True
-        )
+    if scene.shows_optimum:
+        best = means(problem, problem.best_scaled)
+        marks["exact"] = Line(joined(x), joined(best), "ink", 1.3, dashed=True)
     keys += inestimable_keys(problem.estimable(cells))
     up = showing_start(scene, scatter.up, lambda scaled: means(problem, scaled))
     title = f"{design.formula.y} by {name} and {layout.colour}"

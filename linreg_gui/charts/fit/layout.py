@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linreg_gui.charts.primitives.colouring import Colouring, colouring_of
 from linreg_gui.charts.primitives.palette import RUN_COLOURS
 from linreg_gui.charts.support import OPTIONS, support_for
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_of
 from linreg_gui.data.uncertainty_names import named_like_deviation
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.curve.gallery import is_dose_response
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.problem import Problem
@@ -35,7 +36,6 @@ MAX_MEANS = 300
 """With more distinct x than this, equal ones are not taken for replicates."""
 
 MAX_DEFAULT_BARS = 500
-FEW_VALUES = 10
 
 
 class FitLayout(NamedTuple):
@@ -45,6 +45,9 @@ class FitLayout(NamedTuple):
     planar: tuple[str, ...]  # the numeric predictors, if there are at least two
     colour: str  # the column that colours the points, or nothing
     kinds: tuple[str, ...]  # those that this model can have
+
+    def colouring(self, design: Design) -> Colouring | None:
+        return colouring_of(design.table[self.colour]) if self.colour else None
 
 
 def is_category(design: Design, name: str) -> bool:
@@ -85,17 +88,11 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
 
 @cache_last
 def _default_x_predictor(design: Design, kind: str) -> str:
-    """The first numeric predictor, or else the category with the most levels.
-
-    A probability curve prefers a number with many values to a small count.
-    """
+    """A numeric predictor, or else the category with the most levels."""
     if not (numeric := numeric_names(design)):
         sizes = {name: len(category.levels) for name, category in design.categories.items()}
         return max(design.values, key=lambda name: sizes.get(name, 0))
-    if kind != "curve" or target_kind(design) not in ("binary", "multiclass"):
-        return numeric[0]
-    many = (n for n in numeric if len(np.unique(sample_of(design.values[n], 500))) > FEW_VALUES)
-    return next(many, numeric[0])
+    return target_of(design).default_predictor(numeric) if kind == "curve" else numeric[0]
 
 
 def is_interaction_plot(design: Design, layout: FitLayout) -> bool:

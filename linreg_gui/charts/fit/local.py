@@ -1,7 +1,6 @@
 """A locally weighted curve, with the line and the weights at the query point."""
 
 from functools import partial
-from typing import cast
 
 import numpy as np
 
@@ -11,10 +10,9 @@ from linreg_gui.charts.fit.equation import score, stated
 from linreg_gui.charts.fit.error_bars import bars_of, including_bars, with_error_bars
 from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.rows import in_data_units
-from linreg_gui.charts.fit.scatter import Scatter, axes_of, plain_scatter, row_marks
+from linreg_gui.charts.fit.scatter import Scatter, axes_of, layered, plain_scatter, row_marks
 from linreg_gui.charts.fit.section import POINTS, Section, holding
-from linreg_gui.charts.optimisation.runs import rival_keys, strokes
-from linreg_gui.charts.primitives.colouring import colouring_of
+from linreg_gui.charts.optimisation.runs import rival_keys, rival_lines
 from linreg_gui.charts.primitives.density import MAX_POINTS
 from linreg_gui.charts.primitives.figure import (
     Axis,
@@ -85,32 +83,27 @@ def local_figure(scene: Scene, problem: LocalProblem, layout: FitLayout) -> Figu
     design, switches = problem.design, applied(problem, scene.view)
     scatter = plain_scatter(design, name, switches & LOGS)
     across, up = axes_of(scene, scatter)
-    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
+    colouring = layout.colouring(design)
     bars = bars_of(scene, partial(plain_scatter, design, name), colouring)
     up = including_bars(up, bars)
-    box = scene.zoom or Figure(across, up).box
+    box = scene.box(across, up)
     section = _through_query(problem, across, box[:2])
     tau, hint = scene.bandwidth or problem.bandwidth, ""
 
     layers = [bands(scene.study.inference, section, up, ())] if "bands" in switches else []
     rows = row_marks(scene, scatter, colouring)
     layers.append(with_error_bars(rows, bars, colouring, up, box, scene.pixels[0]))
-    marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
+    marks, legend = layered(*layers)
     colour = scene.fit_colour if scene.answer else "ink"
     curve = Line(section.x[0], up.place(_whole_curve(problem, section, tau)), colour, 2.2)
-    keys = [
-        Key(
-            f"Whole curve:  {whole_curve_text(scene, problem)}", colour, "line", True, equation=True
-        )
-    ]
+    whole = f"Whole curve:  {whole_curve_text(scene, problem)}"
+    keys = [Key(whole, colour, "line", whole_row=True, equation=True)]
     if not scene.answer:
         width = tau * problem.smoother.scale_of(name)
         offsets = (section.values[name] - problem.query[name]) / width
         weight = KERNELS[problem.kernel].weigh(offsets**2)
-        marks = {
-            "kernel": Shade((36 * weight[None]).astype(np.uint8), box, scene.fit_colour),
-            **marks,
-        }
+        kernel = Shade((36 * weight[None]).astype(np.uint8), box, scene.fit_colour)
+        marks = {"kernel": kernel, **marks}
         if len(design) <= MAX_POINTS or not problem.smoother.single:
             marks["weights"] = _weighted_rows(problem, scatter, scene.fit_colour)
             if len(design) > MAX_POINTS:
@@ -121,11 +114,11 @@ def local_figure(scene: Scene, problem: LocalProblem, layout: FitLayout) -> Figu
         marks |= {"curve": curve} | _local_lines(scene, problem, (across, up), box, width)
         hint = "Drag the diamond, or click, to see the line that is fitted there."
     marks["curve"] = curve
-    keys += [key for layer in layers for key in layer.keys]
+    keys += legend
     if len(design.values) > 1:
         keys.append(Key("Other predictors are at the query point."))
     title = f"{design.formula.y} against {name}"
-    return Figure(across, up, marks, tuple(keys), movable(design, name), hint, title)
+    return Figure(across, up, marks, tuple(keys), movable(problem, name), hint, title)
 
 
 def _local_lines(
@@ -142,9 +135,7 @@ def _local_lines(
         return up.place(fitted(model, scaled, holding(model.query, {across.label: values})))
 
     marks: dict[str, Mark] = {"query": segment((x[middle], x[middle]), box[2:], "muted")}
-    for run, state in scene.compared():
-        y = line(cast(LocalProblem, run.problem), run.problem.scaled(state.theta))
-        marks[f"run {run.number}"] = strokes(scene.study)[run].line(x, y)
+    marks |= rival_lines(scene, lambda *fit: (x, line(*fit)))
     now = line(problem, scene.result.scaled)
     marks["now"] = Line(x, now, scene.fit_colour, 3)
     marks |= off_plot_label(now, box)

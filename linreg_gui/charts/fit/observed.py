@@ -10,22 +10,13 @@ from linreg_gui.charts.fit.curve import fitted
 from linreg_gui.charts.fit.equation import headline
 from linreg_gui.charts.fit.layout import FitLayout, applied
 from linreg_gui.charts.fit.local import whole_curve_text
-from linreg_gui.charts.fit.rows import in_data_units, row_sets, target_label
-from linreg_gui.charts.fit.scatter import (
-    Drawn,
-    Scatter,
-    heights,
-    row_marks,
-    scatter_of,
-    showing_start,
-    target_axis,
-)
-from linreg_gui.charts.primitives.colouring import colouring_of
-from linreg_gui.charts.primitives.figure import Axis, Figure, Key, Mark, segment
+from linreg_gui.charts.fit.rows import in_data_units, row_sets
+from linreg_gui.charts.fit.scatter import Scatter, layered, row_marks, scatter_of, showing_start
+from linreg_gui.charts.primitives.figure import Axis, Figure, Key, segment
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
-from linreg_gui.design.target_kind import target_kind
 from linreg_gui.inference.influence import influence
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.local.problem import LocalProblem
@@ -50,10 +41,10 @@ def _fitted(
 def _scatter(problem: Problem, logarithmic: bool, used: Floats | None = None) -> Scatter:
     """Return the scatter for the exact fit. Its axes are used at every step."""
     design, sets = problem.design, row_sets(problem.design)
-    name = design.formula.y if target_kind(design) == "binary" else target_label(design)
-    up = target_axis(design, f"observed {name}", logarithmic=logarithmic)
-    across = up._replace(label=f"fitted {target_label(design)}")
-    y = [heights(design, up, rows, rows.y) for rows in sets]
+    target = target_of(design)
+    up = target.axis(f"observed {target.observed_label()}", logarithmic=logarithmic)
+    across = up._replace(label=f"fitted {target.label()}")
+    y = [target.heights(up, rows.indices, in_data_units(design, rows.y)) for rows in sets]
     return scatter_of(across, up, sets, _fitted(problem, problem.best_scaled, across, used), y)
 
 
@@ -109,18 +100,14 @@ def _figure(scene: Scene, layout: FitLayout, scatter: Scatter, heading: list[Key
     across, up, used = scatter.across, scatter.up, scatter.used
     layers = []
     if "residuals" in switches:
-        box, rows = scene.zoom or Figure(across, up).box, overlays.residual_rows(len(design))
+        box, rows = scene.box(across, up), overlays.residual_rows(len(design))
         layers.append(overlays.residuals(scene, box, up, used.x[rows], used.y[rows], used.x[rows]))
     if problem.family.dispersion is Dispersion.ROBUST:
         layers.append(overlays.down_weighted(problem, scatter))
-    colouring = colouring_of(design.table[layout.colour]) if layout.colour else None
-    layers.append(row_marks(scene, scatter, colouring))
-    if overlays.shows_proportions(design):
-        shares = overlays.proportions(used.x, design.y, design.weights, across, "ink")
-        layers.append(
-            Drawn({"proportions": shares}, [Key("observed proportion", "ink", "diamond")])
-        )
-    marks: dict[str, Mark] = {name: mark for layer in layers for name, mark in layer.marks.items()}
+    layers.append(row_marks(scene, scatter, layout.colouring(design)))
+    if overlays.shows_proportions(problem):
+        layers.append(overlays.proportions_by_group(scatter, design, None))
+    marks, legend = layered(*layers)
     marks["equal"] = segment(across[1:3], across[1:3], "muted")
-    keys = heading + [key for layer in layers for key in layer.keys]
+    keys = heading + legend
     return Figure(across, up, marks, tuple(keys), title="Observed against fitted")

@@ -7,12 +7,12 @@ from linreg_gui.charts.primitives.colouring import Colouring
 from linreg_gui.charts.primitives.figure import Area, Axis, Box, Key, Line, Mark, Points, separated
 from linreg_gui.charts.primitives.summaries import binned
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.support import support_for
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import format_number, signed
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.problem import Problem
 
 MAX_RESIDUALS = 400
@@ -87,10 +87,8 @@ def noise(scene: Scene, box: Box, section: Floats, line: Floats, rows: Points) -
         outline = np.r_[across, across[::-1], across[0]], np.r_[low, high[::-1], low[0]]
         marks[f"noise {number}"] = Area(across, low, high, "run2", 0.2)
         marks[f"bell {number}"] = Line(*outline, "run2", 1.2)
-    figures = (
-        f"σ = {format_number(sigma, 3)}, log-likelihood {signed(format_number(likelihood, 5))}"
-    )
-    keys = [Key(f"Gaussian noise: {figures}", "run2", "area")]
+    spread, score = format_number(sigma, 3), signed(format_number(likelihood, 5))
+    keys = [Key(f"Gaussian noise: σ = {spread}, log-likelihood {score}", "run2", "area")]
     if few:
         ends = x + peak * np.exp(-(((rows.y - means) / sigma) ** 2) / 2)
         marks["densities"] = Line(separated(x, ends), separated(rows.y, rows.y), "negative", 3.5)
@@ -99,9 +97,9 @@ def noise(scene: Scene, box: Box, section: Floats, line: Floats, rows: Points) -
     return Drawn(marks, keys)
 
 
-def shows_proportions(design: Design) -> bool:
+def shows_proportions(problem: Problem) -> bool:
     """Whether y is 0 or 1, with enough rows to draw the observed proportions in bins."""
-    return target_kind(design) == "binary" and len(design) >= MIN_FOR_BINS
+    return "proportions" in support_for(problem).parts and len(problem.design) >= MIN_FOR_BINS
 
 
 def proportions(x: Floats, y: Floats, weights: Floats | None, axis: Axis, colour: str) -> Points:

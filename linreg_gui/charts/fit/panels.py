@@ -70,17 +70,15 @@ def panels_figure(scene: Scene, problem: GroupedCurveProblem, layout: FitLayout)
         return up.place(y).reshape(-1, POINTS)
 
     now, panels, box = curves(scene.result.scaled), [], Figure(across, up).box
-    best = None if scene.at_answer or problem.no_optimum else curves(problem.best_scaled)
-    for group, (title, rows) in enumerate(
-        zip(groups.labels, _rows(scatter, grouping), strict=True)
-    ):
+    best = curves(problem.best_scaled) if scene.shows_optimum else None
+    for group, rows in enumerate(_rows(scatter, grouping)):
         own = _bars_of_group(bars, group)
         marks = dict(with_error_bars(Drawn(rows, []), own, None, up, box, 2 * POINTS).marks)
         if problem.fitted[group]:
             marks["now"] = Line(x, now[group], scene.fit_colour, 1.8)
             if best is not None:
                 marks["exact"] = Line(x, best[group], "ink", 1.0, True)
-        title = shortened(title, 24) + ("" if problem.fitted[group] else " (no fit)")
+        title = shortened(groups.labels[group], 24) + ("" if problem.fitted[group] else " (no fit)")
         panels.append(Figure(across, up, marks, title=title))
     keys = [*headline(scene), *([Key(bars.text)] if bars else []), *scatter.remarks]
     title = f"{problem.design.formula.y} against {name}, for each {groups.column}"

@@ -48,10 +48,7 @@ def _with_inverses(figure: Figure, scene: Scene) -> Figure:
     if not result.measured:
         return figure
     found = result.inverses
-    x, low, high = (
-        figure.x.place(np.array(e))
-        for e in zip(*((e.x, e.low, e.high) for e in found), strict=True)
-    )
+    x, low, high = figure.x.place(np.array([(each.x, each.low, each.high) for each in found]).T)
     y = figure.y.place(np.array([each.y for each in found]))
     across = figure.x.including(np.array(figure.x[1:3]), x, margin=0.03)
     up = figure.y.including(np.array(figure.y[1:3]), y, margin=0.02)

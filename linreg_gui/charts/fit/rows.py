@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
@@ -38,30 +39,10 @@ def _rows_of_design(design: Design) -> Rows:
 @np.errstate(all="ignore")
 def _from_table(design: Design, indices: Ints) -> Rows:
     """Read rows that the design lacks from the table, with y on the model's scale."""
-    formula, table = design.formula, design.table
-
-    def target(rows: Ints) -> Floats:
-        columns = {name: table[name].values[rows] for name in formula.target_columns}
-        return formula.target.values(columns) if formula.target else columns[formula.y]
-
-    y = target(indices)
-    if per := formula.denominator:
-        y = y / table[per].values[indices]
-    elif design.classes and len(indices):
-        codes, firsts = np.unique(design.y, return_index=True)
-        y = np.select([y == value for value in target(design.rows[firsts])], list(codes), np.nan)
-    return Rows(indices, {name: table[name].values[indices] for name in design.values}, y)
+    values = {name: design.table[name].values[indices] for name in design.values}
+    return Rows(indices, values, target_of(design).values_at(indices))
 
 
 def in_data_units(design: Design, y: Floats) -> Floats:
     """Back-transform y from the model's scale, such as log(y), to the data's units."""
     return design.transform.to_data(y) if design.transform else y
-
-
-def target_label(design: Design) -> str:
-    """Return the axis title for the target in the data's units."""
-    formula = design.formula
-    name = formula.y if design.transform else formula.target_name
-    if per := formula.denominator:
-        return f"{name} / {per}"
-    return f"P({name} = {design.classes[1]})" if len(design.classes) == 2 else name

@@ -8,24 +8,21 @@ import numpy as np
 
 from linreg_gui.charts.fit import section
 from linreg_gui.charts.fit.layout import applied
-from linreg_gui.charts.fit.rows import Rows, RowSets, in_data_units, row_sets, target_label
+from linreg_gui.charts.fit.rows import Rows, RowSets, in_data_units, row_sets
 from linreg_gui.charts.primitives.colouring import Colouring, coloured
 from linreg_gui.charts.primitives.figure import Axis, Key, Mark, Points, point_size
 from linreg_gui.charts.scene import Scene
+from linreg_gui.charts.targets import target_of
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import count
 from linreg_gui.design.matrix import Design
-from linreg_gui.design.target_kind import target_kind
 from linreg_gui.models.problem import Problem
 from linreg_gui.optim.batches import next_batch
 from linreg_gui.study.actions import canvas
 
 MAX_EXTENSION = 1.5
 """An axis stays extended for a whole run if the start is within this many lengths of it."""
-
-CROWD = 200
-"""With more rows than this, 0/1 targets are jittered, or they would form two solid lines."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +40,12 @@ class Drawn(NamedTuple):
 
     marks: dict[str, Mark]
     keys: list[Key]
+
+
+def layered(*layers: Drawn) -> Drawn:
+    """Combine layers into one, from the bottom up."""
+    marks = {name: mark for layer in layers for name, mark in layer.marks.items()}
+    return Drawn(marks, [key for layer in layers for key in layer.keys])
 
 
 def scatter_of(across: Axis, up: Axis, sets: RowSets, x: list[Floats], y: list[Floats]) -> Scatter:
@@ -64,31 +67,17 @@ def scatter_of(across: Axis, up: Axis, sets: RowSets, x: list[Floats], y: list[F
     )
 
 
-def target_axis(design: Design, label: str, *, logarithmic: bool) -> Axis:
-    kind = design.table[design.formula.y].kind
-    if design.classes:
-        return Axis(label, kind="share")
-    if kind == "text" or (design.formula.target and not design.transform):
-        kind = "number"
-    return Axis(label, kind="log" if logarithmic else kind)
-
-
-def heights(design: Design, up: Axis, rows: Rows, y: Floats) -> Floats:
-    """Return rows' positions on a `target_axis`, from y on the model's scale."""
-    if target_kind(design) == "binary" and len(design) > CROWD:
-        return y + (2 * y - 1) * 0.09 * (section.jitter(rows.indices) + 0.5)
-    return up.place(in_data_units(design, y))
-
-
 def against_predictor(
     design: Design, name: str, logs: frozenset[str], label: str, y: list[Floats]
 ) -> Scatter:
     """Build a scatter against a predictor. `y` has an array for each of the `RowSets`."""
-    sets = row_sets(design)
+    sets, target = row_sets(design), target_of(design)
     across = section.predictor_axis(design, name, logarithmic="log_x" in logs)
-    up = target_axis(design, label, logarithmic="log_y" in logs)
+    up = target.axis(label, logarithmic="log_y" in logs)
     x = [section.positions(design, across, rows.values[name], rows.indices) for rows in sets]
-    y = [heights(design, up, rows, each) for rows, each in zip(sets, y, strict=True)]
+    y = [
+        target.heights(up, rows.indices, in_data_units(design, y[n])) for n, rows in enumerate(sets)
+    ]
     return scatter_of(across, up, sets, x, y)
 
 
@@ -96,7 +85,7 @@ def against_predictor(
 def plain_scatter(design: Design, name: str, logs: frozenset[str]) -> Scatter:
     """y against a predictor. `logs` holds "log_x" or "log_y" for each logarithmic axis."""
     y = [rows.y for rows in row_sets(design)]
-    return against_predictor(design, name, logs, target_label(design), y)
+    return against_predictor(design, name, logs, target_of(design).label(), y)
 
 
 def adjusted_target(problem: Problem, rows: Rows, shown: tuple[str, ...]) -> Floats:
@@ -111,7 +100,7 @@ def adjusted_scatter(problem: Problem, shown: tuple[str, ...], logs: frozenset[s
     """`adjusted_target` against the first of the predictors that are `shown`."""
     design = problem.design
     y = [adjusted_target(problem, rows, shown) for rows in row_sets(design)]
-    label = f"{target_label(design)}, adjusted for the others"
+    label = f"{target_of(design).label()}, adjusted for the others"
     return against_predictor(design, shown[0], logs, label, y)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.charts.fit.layout import is_category, numeric_names
 from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.primitives.colouring import Colouring, value_label
-from linreg_gui.charts.primitives.figure import Axis, Key
+from linreg_gui.charts.primitives.figure import Axis, Key, jitter
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
@@ -82,11 +82,6 @@ def positions(design: Design, axis: Axis, values: Floats, rows: Ints) -> Floats:
     levels = _levels(design, axis.label)
     places = np.where(np.isin(values, levels), np.searchsorted(levels, values), np.nan)
     return places + 0.5 * jitter(rows)
-
-
-def jitter(rows: Ints) -> Floats:
-    """Return a repeatable jitter between −½ and ½ for each row."""
-    return np.sin(rows * 12.9898 + 1) * 43758.5453 % 1 - 0.5
 
 
 @dataclass(frozen=True, eq=False)

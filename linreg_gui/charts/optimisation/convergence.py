@@ -115,9 +115,7 @@ def value_axis(label: str, values: Floats, logarithmic: bool) -> tuple[Axis, str
     elif logarithmic and (values <= 0).any():
         remark = "It reaches 0, which is drawn at the bottom edge."
     axis = Axis(label, kind="log" if logarithmic else "number")
-    return axis.including(
-        np.log10(values[ordinary]) if logarithmic else values[ordinary], margin=0.07
-    ), remark
+    return axis.including(axis.place(values[ordinary]), margin=0.07), remark
 
 
 @np.errstate(all="ignore")
@@ -133,7 +131,7 @@ def convergence_chart(scene: Scene) -> Figure:
     study, view, across = scene.study, scene.view, steps_axis(scene)
     build = _coefficients if view.quantity == "coefficients" else _quantity_curves
     up, marks, keys = build(scene)
-    box = scene.zoom or Figure(across, up).box
+    box = scene.box(across, up)
     if not scene.printed:
         now = _step_positions(study.run, view.per_pass, np.array([study.state.iteration]))
         marks = {"now": Line(np.repeat(now, 2), np.array(box[2:]), "ink", 1, opacity=0.45), **marks}
@@ -229,10 +227,8 @@ def _values_in_range(study: Study, histories: dict[Run, tuple[Ints, Floats]]) ->
 
 def _held_out(scene: Scene, loss: HeldOutLoss, up: Axis) -> tuple[dict[str, Mark], list[Key]]:
     """Draw the current run's held-out loss, and mark the step at which it is lowest."""
-    x, y = (
-        _step_positions(scene.study.run, scene.view.per_pass, loss.steps),
-        on_axis(up, loss.losses),
-    )
+    x = _step_positions(scene.study.run, scene.view.per_pass, loss.steps)
+    y = on_axis(up, loss.losses)
     best = int(np.nan_to_num(loss.losses, nan=np.inf).argmin())
     marks: dict[str, Mark] = {
         "held out": Line(x, y, "selected", dashed=True),

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linreg_gui.charts.support import support_for
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.runs.run import Run
 
@@ -35,7 +35,7 @@ def _known_losses(problem: Problem) -> dict[int, float]:
 def held_out_loss(run: Run) -> HeldOutLoss | None:
     """Return the held-out loss by step, or `None` with no held-out rows or for a local model."""
     problem, design = run.problem, run.problem.design
-    if problem.held_out is None or isinstance(problem, LocalProblem):
+    if problem.held_out is None or "held-out loss" not in support_for(problem).parts:
         return None
     states = list(run.checkpoints)
     if not problem.objective.quadratic and len(problem.held_out) * problem.size > CHEAP_CELLS:

@@ -7,6 +7,7 @@ import numpy as np
 from linreg_gui.charts.fit.layout import is_category
 from linreg_gui.charts.optimisation.framing import Pair
 from linreg_gui.charts.primitives.figure import Axis, Box, Label, Line, Mark, Points, Polygon
+from linreg_gui.charts.support import support_for
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.models.local.problem import LocalProblem
@@ -24,8 +25,8 @@ def _title_and_unit(problem: Problem, index: int) -> tuple[str, float]:
     title = name
     if name in design.values and not is_category(design, name):
         title = f"slope of {name}"
-    elif problem.terms and name != "intercept":
-        title = f"coefficient of {name}"
+    elif name != "intercept":
+        title = support_for(problem).parameter_title.format(name)
     if np.count_nonzero(row) == 1 and row[index] > 0:
         return title, float(row[index])
     if name == "intercept" and not isinstance(problem, LocalProblem):

@@ -1,11 +1,12 @@
 """Line styles, legends and coefficient paths, shared by the charts that show several runs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.charts.primitives.figure import Key, Line, Points
+from linreg_gui.charts.primitives.figure import Key, Line, Mark, Points
 from linreg_gui.charts.run_colours import run_colours
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats, Ints
@@ -59,6 +60,19 @@ def run_keys(study: Study, runs: Iterable[Run]) -> list[Key]:
     if len(ordered) > MAX_KEYS:
         keys.append(Key(f"and {len(ordered) - MAX_KEYS} more"))
     return keys
+
+
+def rival_lines(
+    scene: Scene, line_of: Callable[..., tuple[Floats, Floats]], colour: str = ""
+) -> dict[str, Mark]:
+    """Draw the other runs' fits. `line_of` gives x and y from a problem and scaled coefficients."""
+    marks: dict[str, Mark] = {}
+    for run, state in scene.compared():
+        line = strokes(scene.study)[run].line(
+            *line_of(run.problem, run.problem.scaled(state.theta))
+        )
+        marks[f"run {run.number}"] = replace(line, colour=colour or line.colour)
+    return marks
 
 
 def rival_keys(scene: Scene) -> list[Key]:

@@ -257,6 +257,11 @@ def separated(*parts: Floats) -> Floats:
     return np.column_stack([*parts, np.full(len(parts[0]), np.nan)]).ravel()
 
 
+def jitter(rows: Ints) -> Floats:
+    """Return a repeatable jitter between −½ and ½ for each row."""
+    return np.sin(rows * 12.9898 + 1) * 43758.5453 % 1 - 0.5
+
+
 def point_size(count: int) -> float:
     """Return the marker diameter in pixels for a scatter of `count` points."""
     return 10.0 if count <= 30 else 7.0 if count <= 500 else 5.0

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from linreg_gui.charts.diagnostics.coefficients import coefficients_chart
 from linreg_gui.qt.plots.fit import FitPanel
 from linreg_gui.qt.plots.plot import Plot
-from linreg_gui.qt.widgets.basics import row, stack
+from linreg_gui.qt.widgets.basics import append, row, stack
 from linreg_gui.qt.widgets.view_options import view_flag
 from linreg_gui.qt.workbench import Workbench
 
@@ -15,9 +15,7 @@ class FitPlotPanel(FitPanel):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        layout = self.layout()
-        assert layout is not None
-        layout.addWidget(row(self.tools, None))
+        append(self, row(self.tools, None))
         self.tools = row(self.options)
 
 

@@ -1,9 +1,10 @@
 """Inverse prediction (x from y), with the statistics of a calibration."""
 
 import math
+from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
@@ -14,7 +15,8 @@ from linreg_gui.presentation.text_table import NO_TABLE
 from linreg_gui.qt.analyse.sections import TableSection
 from linreg_gui.qt.settings.form import SettingsForm
 from linreg_gui.qt.table.text_table import Content
-from linreg_gui.qt.widgets.basics import Scrolling, described, label, row, stack
+from linreg_gui.qt.widgets.basics import Scrolling, label, row, stack
+from linreg_gui.qt.widgets.number import Field
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.predicting import with_unknowns
 from linreg_gui.study.actions.revising import set_to_predict
@@ -50,10 +52,9 @@ def _content(scene: Scene) -> Content:
 class InversePanel(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
-        self._workbench = workbench
-        self.measured = described(QLineEdit(), "Measured y", HOW)
+        enter = partial(workbench.controller.apply, set_to_predict)
+        self.measured = Field("Measured y", HOW, lambda text: enter(measured=text or ""))
         self.measured.setObjectName("measured")
-        self.measured.editingFinished.connect(self._commit)
         self.grid = TableSection(workbench, "x from y", result_tables.inverse_grid)
         self.grid.build = _content
         self._caption = label("Measured y")
@@ -61,16 +62,9 @@ class InversePanel(QWidget):
         stack(self, row(self._caption, self.measured, weight, margin=8), Scrolling(self.grid, None))
         workbench.controller.follow(workbench.controller.caught_up, self._sync)
 
-    @Slot()
-    def _commit(self) -> None:
-        if self.measured.isModified():
-            self.measured.setModified(False)
-            self._workbench.controller.apply(set_to_predict, measured=self.measured.text())
-
     @Slot(object)
     def _sync(self, controls: ControlState) -> None:
         text, prompt = controls.study.to_predict.measured, prompt_for(controls.study.problem.design)
         self._caption.setText(prompt.label)
         self.measured.setPlaceholderText(prompt.example)
-        if not self.measured.isModified() and text != self.measured.text():
-            self.measured.setText(text)
+        self.measured.show_text(text)

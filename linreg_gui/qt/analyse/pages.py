@@ -1,6 +1,5 @@
-"""The pages of Analyse, one for each question. A new page is one function in `PAGES`."""
+"""The pages of Analyse, one for each question."""
 
-from collections.abc import Callable
 from functools import partial
 
 from linreg_gui.charts.diagnostics.coefficients import has_slopes
@@ -30,111 +29,87 @@ from linreg_gui.qt.shell.workspace import Shell
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.study.results.effects import has_effects
 
-
 # fmt: off
-def _fit_page(shell: Shell) -> Question:
-    workbench = shell.workbench
-    charts = {
-        "fit": Page("Fit", "The data and the fit", partial(FitPlotPanel, workbench)),
+FIT = Question(
+    "Fit", "What is the fitted model?",
+    charts={
+        "fit": Page("Fit", "The data and the fit", FitPlotPanel),
         "coefficient_plot": Page("Coefficients", "The coefficients with their intervals",
-                                 partial(CoefficientPlotPanel, workbench),
-                                 lambda study: has_slopes(study.problem)),
-    }
-    tables = {
-        "coefficients": Page("Estimates", "The coefficients and the term tests",
-                             partial(CoefficientsPanel, workbench)),
-        "statistics": Page("Statistics", "The statistics of the whole fit",
-                           partial(statistics_panel, workbench)),
-        "notes": Page("Notes", "Warnings, and the rows that were left out",
-                      partial(notes_panel, workbench)),
-    }
-    return Question("Fit", "What is the fitted model?", charts, tables)
-
-
-def _effects_page(shell: Shell) -> Question:
-    workbench = shell.workbench
-    charts = {
-        "effect_plots": Page("Effect plots", "The predicted y against each predictor",
-                             partial(EffectsPlot, workbench)),
-    }
-    tables = {
+                                 CoefficientPlotPanel, lambda study: has_slopes(study.problem)),
+    },
+    tables={
+        "coefficients": Page("Estimates", "The coefficients and the term tests", CoefficientsPanel),
+        "statistics": Page("Statistics", "The statistics of the whole fit", statistics_panel),
+        "notes": Page("Notes", "Warnings, and the rows that were left out", notes_panel),
+    },
+)
+EFFECTS = Question(
+    "Effects", "How does each predictor change y?",
+    charts={
+        "effect_plots": Page("Effect plots", "The predicted y against each predictor", EffectsPlot),
+    },
+    tables={
         "effects": Page("Effects", "Average effects, marginal means, slopes and their differences",
-                        partial(EffectsPanel, workbench)),
+                        EffectsPanel),
         "derived": Page("Derived quantities", "Functions of the coefficients, with intervals",
-                        partial(DerivedPanel, workbench)),
-    }
-    return Question("Effects", "How does each predictor change y?", charts, tables,
-                    lambda study: has_effects(study.problem))
-
-
-def _checks_page(shell: Shell) -> Question:
-    workbench = shell.workbench
-    charts = {
-        "residuals": Page("Residuals", "The standard diagnostic plots",
-                          partial(DiagnosticsPanel, workbench)),
+                        DerivedPanel),
+    },
+    applies=lambda study: has_effects(study.problem),
+)
+CHECKS = Question(
+    "Checks", "Are the model's assumptions met?",
+    charts={
+        "residuals": Page("Residuals", "The standard diagnostic plots", DiagnosticsPanel),
         "by_predictor": Page("By predictor", "The residuals against each predictor",
-                             partial(GridPlot, workbench, "Residuals by predictor",
-                                     by_predictor_chart),
+                             partial(GridPlot, title="Residuals by predictor",
+                                     chart=by_predictor_chart),
                              lambda study: study.problem.outputs == 1),
-        "roc": Page("ROC", "The ROC curve", partial(Plot, workbench, "ROC curve", roc_chart),
+        "roc": Page("ROC", "The ROC curve", partial(Plot, title="ROC curve", chart=roc_chart),
                     lambda study: has_roc(study.problem)),
-    }
-    tables = {
+    },
+    tables={
         "checks": Page("Checks", "Tests of the assumptions, and the confusion matrix of classes",
-                       partial(ChecksPanel, workbench)),
-    }
-    return Question("Checks", "Are the model's assumptions met?", charts, tables, chart_share=51)
-
-
-def _compare_page(shell: Shell) -> Question:
-    workbench = shell.workbench
-    charts = {
+                       ChecksPanel),
+    },
+    chart_share=51,
+)
+COMPARE = Question(
+    "Compare", "Which model predicts best?",
+    charts={
         "validation": Page("Validation", "The cross-validated error against a setting",
-                           partial(TuningPanel, workbench, VALIDATION),
+                           partial(TuningPanel, tuning=VALIDATION),
                            lambda study: settings_to_validate(study.problem)),
         "ridge": Page("Penalty path", "The coefficients against the penalty λ",
-                      partial(TuningPanel, workbench, PENALTY_PATH),
+                      partial(TuningPanel, tuning=PENALTY_PATH),
                       lambda study: penalties_of(study.problem)),
         "current_fit": Page("Current model", "The data and the current model's fit",
-                            partial(Plot, workbench, "Fit", fit_chart),
+                            partial(Plot, title="Fit", chart=fit_chart),
                             lambda study: not settings_to_validate(study.problem)),
-    }
-    tables = {
-        "models": Page("Models", "Keep models, and compare them", partial(ModelsPanel, workbench)),
-    }
-    return Question("Compare", "Which model predicts best?", charts, tables, chart_share=38)
+    },
+    tables={"models": Page("Models", "Keep models, and compare them", ModelsPanel)},
+    chart_share=38,
+)
 
 
 def _predict_page(shell: Shell) -> Question:
-    workbench, _, documents, exports = shell
     charts = {
         "prediction_plot": Page("Predictions", "The fit, with the predictions marked",
-                                partial(Plot, workbench, "Predictions", predictions_chart)),
+                                partial(Plot, title="Predictions", chart=predictions_chart)),
     }
     tables = {
         "predict": Page("y from x", "Predictions for new rows",
-                        partial(PredictPanel, workbench, documents, exports)),
+                        partial(PredictPanel, documents=shell.documents, exports=shell.exports)),
         "inverse": Page("x from y", "Inverse prediction, as in a calibration or for an LD50",
-                        partial(InversePanel, workbench),
-                        lambda study: invertible_predictor(study.problem)),
+                        InversePanel, lambda study: invertible_predictor(study.problem)),
     }
     return Question("Predict", "What does the model predict?", charts, tables, chart_share=40)
 # fmt: on
 
 
-PAGES: dict[str, Callable[[Shell], Question]] = {
-    "fit": _fit_page,
-    "effects": _effects_page,
-    "checks": _checks_page,
-    "compare": _compare_page,
-    "predict": _predict_page,
-}
-"""By the name that `View.page` holds, in the order of the bar."""
-
-
 def questions(shell: Shell) -> Questions:
-    """Declare every page, with the data's rows as its last table."""
-    data = partial(DataPanel, shell.workbench, shell.menus.actions)
+    """List the pages by the name that `View.page` holds. Each has the rows as its last table."""
+    data = partial(DataPanel, actions=shell.menus.actions)
     rows = {ROWS: Page("Rows", "The data. Select rows to mark them in the charts.", data)}
-    made = {name: declare(shell) for name, declare in PAGES.items()}
-    return {name: each._replace(tables={**each.tables, **rows}) for name, each in made.items()}
+    pages = {"fit": FIT, "effects": EFFECTS, "checks": CHECKS, "compare": COMPARE}
+    pages["predict"] = _predict_page(shell)
+    return {name: each._replace(tables={**each.tables, **rows}) for name, each in pages.items()}

@@ -11,6 +11,7 @@ from linreg_gui.presentation.numerals import Numeral
 from linreg_gui.qt.data.header import SummaryHeader
 from linreg_gui.qt.data.sheet_model import SheetModel
 from linreg_gui.qt.table.editable_view import EditableView
+from linreg_gui.qt.widgets.basics import shortcut_key
 from linreg_gui.qt.widgets.table_view import EDIT
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
@@ -70,11 +71,8 @@ class SheetView(EditableView):
             super().copy()
             return
         block = blocks.at(0)
-        rows, columns = (
-            range(block.top(), block.bottom() + 1),
-            range(block.left(), block.right() + 1),
-        )
-        lines = ([self._cell(row, at) for at in columns] for row in rows)
+        rows, columns = range(block.top(), block.bottom() + 1), range(block.width())
+        lines = ([self._cell(row, block.left() + at) for at in columns] for row in rows)
         QGuiApplication.clipboard().setText(as_tab_separated(lines, QLocale().decimalPoint()))
 
     def _cell(self, row: int, place: int) -> str:
@@ -108,10 +106,10 @@ class SheetView(EditableView):
 
     def event(self, event: QEvent) -> bool:
         """Keep plain keys from the window, where Space and the arrows would run the fit."""
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+        if key := shortcut_key(event):
             # In a file's table, Delete is the window's: it excludes the selected rows.
-            wanted = self._model.growing if event.key() == Key.Key_Delete else event.text()
-            if wanted and not event.modifiers() & COMMAND:
+            wanted = self._model.growing if key.key() == Key.Key_Delete else key.text()
+            if wanted and not key.modifiers() & COMMAND:
                 event.accept()
                 return True
         return super().event(event)

@@ -1,7 +1,5 @@
 """Data: the table, charts of its columns, and the steps that prepare it."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
 from linreg_gui.qt.data.choosing import ColumnFinder
@@ -21,14 +19,10 @@ class DataWorkspace(Workspace):
         workbench = shell.workbench
         sheet = Sheet(workbench, shell.menus.actions)
         tables = {
-            "sheet": Page("Table", "Every row", lambda: sheet),
-            "summaries": Page(
-                "Summary", "Statistics of every column", partial(summary_panel, workbench)
-            ),
+            "sheet": Page("Table", "Every row", lambda _: sheet),
+            "summaries": Page("Summary", "Statistics of every column", summary_panel),
         }
-        chart = Page(
-            "Chart", "The chosen columns, or the correlations of all", partial(LookPanel, workbench)
-        )
+        chart = Page("Chart", "The chosen columns, or the correlations of all", LookPanel)
         panes = Pane(workbench, "sheet", tables), Pane(workbench, "look", {"look": chart})
         panes[0].page("sheet")
         finder, toolbar = ColumnFinder(workbench), DataToolbar(shell)

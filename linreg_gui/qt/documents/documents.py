@@ -25,7 +25,7 @@ from linreg_gui.qt.widgets.banner import Button
 from linreg_gui.qt.widgets.dialogs import ask, ask_to_save, preferences, present
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import revising
-from linreg_gui.study.actions.opening import READING, NoFitError, open_source, split
+from linreg_gui.study.actions.opening import READING, NoFitError, open_source, split_options
 from linreg_gui.study.actions.predicting import open_rows_to_predict
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.actions.repeating import (
@@ -160,7 +160,7 @@ class Documents(QObject):
 
         def done() -> None:
             assert self._workbench.study is not None
-            self.source, self.options = source, split(options)[0]
+            self.source, self.options = source, split_options(options)[0]
             self.path, self._stamp = path, stamp
             has_no_file = isinstance(source, Pasted | partial) and not example
             has_no_file &= len(self._workbench.study.table) > 0
@@ -183,7 +183,7 @@ class Documents(QObject):
                 request = Request(lambda _: error.study(), then=done, opens=True)
                 do = partial(self._workbench.controller.do, request)
                 more.append(("Open in Data", partial(self.confirm, do)))
-            self._report_with_fixes(error, again, source, split(options)[0], more)
+            self._report_with_fixes(error, again, source, split_options(options)[0], more)
 
         name = Path(source).name if isinstance(source, str | os.PathLike) else "the data"
         work = partial(_open_study_from, source, options)
@@ -221,7 +221,7 @@ class Documents(QObject):
             self._workbench.said.emit(f"This is the same analysis, on {Path(str(source)).name}.")
 
         def again(changes: Mapping[str, Any]) -> None:
-            self._repeat(source, split({**asdict(options), **changes})[0], names)
+            self._repeat(source, split_options({**asdict(options), **changes})[0], names)
 
         def failed(error: BaseException) -> None:
             if isinstance(error, MissingColumns):
@@ -278,7 +278,7 @@ class Documents(QObject):
                 self._workbench.report(InputError(lost[0]), [("Undo the reload", undo)])
 
         def again(more: Mapping[str, Any]) -> None:
-            reading, settings = split({**asdict(chosen), **(changes or {}), **more})
+            reading, settings = split_options({**asdict(chosen), **(changes or {}), **more})
             self.reload(reading, settings, names)
 
         def failed(error: BaseException) -> None:
@@ -445,7 +445,7 @@ class Documents(QObject):
 
         def done() -> None:
             self.source = origin.get("source") or object()
-            self.options = split(origin.get("options", {}))[0]
+            self.options = split_options(origin.get("options", {}))[0]
             self.path = Path(origin["path"]) if origin.get("path") else None
             self._stamp, self._saved = origin.get("stamp", []), None
             self.recovery.adopt(copy)
@@ -455,18 +455,14 @@ class Documents(QObject):
             copy.release()
             self._workbench.report(error)
 
-        work = partial(_open_recovery_copy, copy.path)
+        path = copy.path
         self._workbench.controller.do(
-            Request(work, label="Recovering", then=done, failed=failed, opens=True)
+            Request(lambda _: open_study(path), None, "Recovering", done, failed, opens=True)
         )
 
 
 def _open_study_from(source: object, options: Mapping[str, Any], old: Study | None) -> Study:
     return source() if isinstance(source, partial) else open_source(source, options, watch=True)
-
-
-def _open_recovery_copy(path: Path, old: Study | None) -> Study:
-    return open_study(path)
 
 
 def _reload_study(

@@ -60,12 +60,8 @@ def _exact_fit_with_note(study: Study) -> Result:
 def _write(path: Path, study: Study, result: Callable[[], Result], sheet: str) -> None:
     from linreg_gui.export.files import write
 
-    write(
-        path,
-        study,
-        _with_typed_predictions(study, result()) if path.suffix == ".html" else result(),
-        sheet,
-    )
+    written = _with_typed_predictions(study, result()) if path.suffix == ".html" else result()
+    write(path, study, written, sheet)
 
 
 def _clipboard_text(result: Callable[[], Result], decimal_mark: str) -> str:
@@ -81,19 +77,9 @@ class Exports(QMenu):
         super().__init__("E&xport", parent, toolTipsVisible=True)
         self._owner, self._workbench, self._documents = parent, workbench, documents
         add = self._add
-        add(
-            "export_figure",
-            "&Figure…",
-            "A plot as PNG, PDF or SVG",
-            self._open_figure_dialog,
-            "Ctrl+Shift+F",
-        )
-        gif = add(
-            "export_animation",
-            "&Animation as GIF…",
-            "The run, as a loop",
-            self._open_animation_dialog,
-        )
+        figure, animation = self._open_figure_dialog, self._open_animation_dialog
+        add("export_figure", "&Figure…", "A plot as PNG, PDF or SVG", figure, "Ctrl+Shift+F")
+        gif = add("export_animation", "&Animation as GIF…", "The run, as a loop", animation)
         self.addSeparator()
         self._exact = add("export_exact", "Of the &exact fit", "Export the optimum", tuple)
         self._step = step = add("export_step", "Of this &step", "Export the current step", tuple)
@@ -145,11 +131,9 @@ class Exports(QMenu):
         """Return a function that computes the result to export, for a worker to call."""
         if of_run or (self._workbench.watching and not self._exact.isChecked()):
             return lambda: study.result
-        return (
-            partial(_exact_fit_with_note, study)
-            if self._workbench.watching
-            else lambda: study.answer
-        )
+        if self._workbench.watching:
+            return partial(_exact_fit_with_note, study)
+        return lambda: study.answer
 
     def _copy_parameters(self) -> None:
         def done(text: str) -> None:

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from linreg_gui.charts.catalogue import Entry
 from linreg_gui.charts.styling import Styled, first_plot
+from linreg_gui.charts.support import support_for
 from linreg_gui.core.atomic import replacing
 from linreg_gui.core.errors import InputError
-from linreg_gui.models.local.problem import LocalProblem
 from linreg_gui.qt.figures.preview import Preview
 from linreg_gui.qt.figures.style_form import StyleForm
 from linreg_gui.qt.threads.workers import Latest
@@ -133,10 +133,8 @@ class FigureDialog(QDialog):
         if not (self._filled or self._edits):  # now that the kinds of the axes are known
             self._form.show_style(self._style, (plot.x, plot.y))
         self._filled = True
-        has_parameters = entry.name == "fit" and not isinstance(
-            entry.scene.study.problem, LocalProblem
-        )
-        self._form.show_chart(chart, fonts, has_parameters=has_parameters)
+        has_box = "parameter box" in support_for(entry.scene.study.problem).parts
+        self._form.show_chart(chart, fonts, has_parameters=entry.name == "fit" and has_box)
         self.preview.show_content(image)
         self._enable(True)
         self._remember()

@@ -1,9 +1,9 @@
 """The control for the one setting that a lesson's step offers."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linreg_gui.qt.settings.controls import Control, control_for
-from linreg_gui.qt.widgets.basics import label, row
+from linreg_gui.qt.widgets.basics import append, beside, label, row
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.settings.declarations import SETTINGS
 
@@ -16,9 +16,7 @@ class StepControl(QWidget):
         self.setObjectName("step_control")
         self._workbench = workbench
         self._built: dict[str, tuple[Control, QWidget]] = {}
-        self._layout = QHBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self.hide()
+        beside(self).hide()
 
     def sync(self) -> None:
         view, controls = self._workbench.view, self._workbench.controller.controls
@@ -30,7 +28,7 @@ class StepControl(QWidget):
                 caption = None if control.labelled else label(control.setting.label)
                 holder = row(*filter(None, (caption, control.slider, control.widget)))
                 self._built[name] = control, holder
-                self._layout.addWidget(holder)
+                append(self, holder)
             self._built[name][0].sync(controls)
         for each, (_, holder) in self._built.items():
             holder.setVisible(each == name)

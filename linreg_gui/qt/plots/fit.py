@@ -16,7 +16,7 @@ from linreg_gui.charts.fit.layout import (
 )
 from linreg_gui.qt.figures.grid_plot import GridPlot
 from linreg_gui.qt.plots.fit_gestures import FitPlot
-from linreg_gui.qt.widgets.basics import check_box, row, stack, toggle_button
+from linreg_gui.qt.widgets.basics import append, check_box, row, stack, toggle_button
 from linreg_gui.qt.widgets.view_options import ViewOptions, view_choice, view_flag
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.settings.figure_style import error_bar_label
@@ -111,9 +111,9 @@ class FitPanel(QWidget):
         design, analysing = study.problem.design, view.workspace == "analyse"
         layout, names = layout_of(study.problem, view), tuple(design.values)
         self.plot.setVisible(layout.kind != "panels")
-        if layout.kind == "panels" and not self.grid and (column := self.layout()):
+        if layout.kind == "panels" and not self.grid:
             self.grid = GridPlot(self._workbench, "Fit of each group", fit_chart)
-            column.addWidget(self.grid)
+            append(self, self.grid)
         if self.grid:
             self.grid.setVisible(layout.kind == "panels")
         offered = offers(study.problem, view)

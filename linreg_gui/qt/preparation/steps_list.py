@@ -20,13 +20,6 @@ from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.widgets.menu_entries import menu_button
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.preparing import dependants
-from linreg_gui.study.study import Study
-
-
-def _input_for(
-    study: Study, kind: type[Step], old: Step | None, column: str
-) -> tuple[type[Step], StepInput]:
-    return kind, StepInput.of(study, old, column)
 
 
 class StepsList(QWidget):
@@ -103,7 +96,7 @@ class StepsList(QWidget):
 
     def _request_dialog(self, kind: type[Step], old: Step | None, column: str = "") -> None:
         if study := self._workbench.study:
-            self._opener.request(partial(_input_for, study, kind, old, column))
+            self._opener.request(lambda: (kind, StepInput.of(study, old, column)))
 
     def _open_dialog(self, wanted: tuple[type[Step], StepInput]) -> None:
         if not self._opener.task:  # a double click asks twice

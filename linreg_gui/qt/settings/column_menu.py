@@ -56,9 +56,14 @@ def narrow_rows(workbench: Workbench, condition: str, replacing: str | None = No
     change_from(workbench, changes_for)
 
 
-def has_terms(study: Study) -> bool:
-    """Whether the model is a sum of terms, which can be transformed and crossed."""
-    return study.settings.applies("baseline")
+def typed_equation(study: Study) -> str:
+    """The right side of a curve's typed formula, or "" if the model has none."""
+    problem = study.problem
+    return (
+        problem.equation_text
+        if study.settings.formula and isinstance(problem, CurveProblem)
+        else ""
+    )
 
 
 class Value(NamedTuple):
@@ -76,10 +81,6 @@ def few_values(column: Column) -> list[Value]:
     return [Value(column.text(row), row) for row in rows] if len(rows) <= MAX_VALUES else []
 
 
-def _list_values(study: Study, name: str, at: QPoint) -> tuple[Study, str, list[Value], QPoint]:
-    return study, name, few_values(study.table[name]), at
-
-
 class ColumnMenu(QMenu):
     def __init__(self, parent: QWidget, workbench: Workbench) -> None:
         super().__init__(parent, toolTipsVisible=True)
@@ -91,12 +92,12 @@ class ColumnMenu(QMenu):
     def open_for(self, name: str, at: QPoint) -> None:
         """Open the menu at a point on the screen, once a worker has listed the values."""
         if study := self._workbench.study:
-            self._listing.request(partial(_list_values, study, name, at))
+            self._listing.request(lambda: (study, name, few_values(study.table[name]), at))
 
     def _open(self, study: Study, name: str, values: list[Value], at: QPoint) -> None:
         clear_menu(self)
         use = editing.use_of(study.table, study.problem.design.formula, name)
-        if has_terms(study):
+        if study.settings.applies("baseline"):  # the model is a sum of terms
             self._add_transforms(study, name, use)
             if not use.is_target:
                 self._add_interactions(study, name, use)
@@ -191,8 +192,8 @@ class ColumnMenu(QMenu):
 
 def choose_target(workbench: Workbench, name: str) -> None:
     def changes_for(study: Study) -> editing.Changes:
-        if study.settings.formula and isinstance(study.problem, CurveProblem):
-            return {"formula": f"{quote_name(name)} ~ {study.problem.equation_text}"}
+        if equation := typed_equation(study):
+            return {"formula": f"{quote_name(name)} ~ {equation}"}
         if study.settings.formula:
             return editing.set_target(study.table, study.problem.design.formula, name)
         return {"y": name}

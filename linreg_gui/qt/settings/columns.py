@@ -9,9 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QSizePolicy, QWidget
 from linreg_gui.data.defaults import default_predictors
 from linreg_gui.data.table import Table
 from linreg_gui.design import editing
-from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.qt.settings.column_list import TICKED, ColumnList
-from linreg_gui.qt.settings.column_menu import ColumnMenu, change_from, choose_target
+from linreg_gui.qt.settings.column_menu import (
+    ColumnMenu,
+    change_from,
+    choose_target,
+    typed_equation,
+)
 from linreg_gui.qt.settings.gallery import CurveGallery
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import described, heading, row, small_button, stack, styled
@@ -30,7 +34,7 @@ def _with_missing_counts(table: Table) -> tuple[Table, dict[str, int]]:
 
 def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
     """Changes that select these predictors. Those that stay keep their transforms."""
-    if study.settings.formula and not isinstance(study.problem, CurveProblem):
+    if study.settings.formula and not typed_equation(study):
         return editing.set_columns(study.table, study.problem.design.formula, names)
     return {"x": tuple(names)}
 

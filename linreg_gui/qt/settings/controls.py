@@ -108,9 +108,8 @@ class NumberControl(Control):
             suggest = small_button("Suggest", f"Choose {setting.label} from the data", ask)
             self.widget = row(self.field, styled(suggest, "quiet"), gap=2)
             slide = partial(workbench.slide, self.name)
-            self.slider = LogSlider(
-                setting.label, self.explanation, slide, from_zero=setting.default == 0
-            )
+            self.slider = LogSlider(setting.label, self.explanation, slide)
+            self.slider.from_zero = setting.default == 0
             self.slider.setObjectName(f"{self.name}_slider")
 
     def sync(self, controls: ControlState) -> None:

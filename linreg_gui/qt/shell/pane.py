@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTabBar, QWidget
 
-from linreg_gui.qt.widgets.basics import explain, heading, styled, tabbed
+from linreg_gui.qt.widgets.basics import append, explain, heading, row, stack, styled, tabbed
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.study import Study
@@ -18,7 +18,7 @@ class Page(NamedTuple):
 
     title: str
     explanation: str
-    make: Callable[[], QWidget]
+    make: Callable[[Workbench], QWidget]
     applies: Callable[[Study], object] = lambda study: True
 
 
@@ -54,19 +54,11 @@ class Pane(QFrame):
         title.setIndent(7)
         self.maximise = IconButton("maximise", "Maximise", "Fill the window with this, or go back")
         self.maximise.clicked.connect(self._toggle_maximised)
-        self._header = QHBoxLayout()
-        self._header.setContentsMargins(0, 0, 1, 0)
-        self._header.setSpacing(2)
-        for widget in (title, self.bar):
-            self._header.addWidget(widget)
+        self._tools = row(gap=2)
+        self._header = row(title, self.bar, None, self._tools, self.maximise, gap=2)
         (title if len(pages) > 1 else self.bar).hide()
         self._focused = False
-        self._header.addStretch()
-        self._header.addWidget(self.maximise)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(4, 2, 4, 4)
-        self._column.setSpacing(0)
-        self._column.addLayout(self._header)
+        stack(self, self._header, None).setContentsMargins(4, 2, 4, 4)
         # The splitters decide the size, so that no page can push its neighbours about.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(240, 130)
@@ -75,10 +67,10 @@ class Pane(QFrame):
     def page(self, name: str) -> QWidget:
         """Return a page's widget, which is built on first use."""
         if name not in self._made:
-            made = self._made[name] = self.pages[name].make()
-            self._column.addWidget(made, 1)
+            made = self._made[name] = self.pages[name].make(self._workbench)
+            append(self, (made, 1))
             if tools := getattr(made, "tools", None):
-                self._header.insertWidget(self._header.count() - 1, tools)
+                append(self._tools, tools)
             self._reveal()
         return self._made[name]
 

@@ -28,7 +28,7 @@ from linreg_gui.qt.shell.screens import Screens
 from linreg_gui.qt.shell.sizing import Sizing
 from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.start.welcome import Welcome
-from linreg_gui.qt.widgets.basics import row, stack
+from linreg_gui.qt.widgets.basics import row, shortcut_key, stack
 from linreg_gui.qt.workbench import Workbench
 
 NAVIGATION_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
@@ -121,24 +121,25 @@ class Window(QMainWindow):
         """Space and the arrows run the fit, unless the focused control has a use for them."""
         if event.type() == QEvent.Type.ApplicationPaletteChange:
             self.sizing.rescale(self.sizing.scale)
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            focus = QApplication.focusWidget()
-            ticking = event.key() == Qt.Key.Key_Space and isinstance(
-                focus, QAbstractButton | QListWidget
-            )
-            moving = event.key() in NAVIGATION_KEYS and not isinstance(
-                focus, QAbstractButton | QStackedWidget | None
-            )
-            plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            # Del in a table that has no use for it must not exclude rows of the data.
-            deleting = event.key() == Qt.Key.Key_Delete and (
+        if (key := shortcut_key(event)) and self._focus_needs(key):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _focus_needs(self, event: QKeyEvent) -> bool:
+        """Whether a key must go to the focused control, and not to the window's shortcuts."""
+        focus, key = QApplication.focusWidget(), event.key()
+        if key == Qt.Key.Key_Space:
+            return isinstance(focus, QAbstractButton | QListWidget)
+        if key == Qt.Key.Key_Delete:  # in other tables, it must not exclude rows of the data
+            return (
                 isinstance(focus, QTableView)
                 and self.menus.actions["exclude"] not in focus.actions()
             )
-            if ticking or deleting or (moving and (plain or isinstance(focus, QAbstractItemView))):
-                event.accept()
-                return True
-        return super().event(event)
+        if key not in NAVIGATION_KEYS or isinstance(focus, QAbstractButton | QStackedWidget | None):
+            return False
+        control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        return not control or isinstance(focus, QAbstractItemView)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())

@@ -3,10 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from linreg_gui.optim.catalogue import SOLVERS
 from linreg_gui.qt.widgets.basics import check_box, label
+from linreg_gui.qt.widgets.dialogs import ok_and_cancel
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions import playback
 
@@ -19,9 +20,8 @@ class RaceDialog(QDialog):
         self.setWindowTitle("Race")
         self._workbench = workbench
         layout = QGridLayout(self)
-        layout.addWidget(
-            label("These solvers start together, each with its default settings."), 0, 0, 1, 2
-        )
+        about = label("These solvers start together, each with its default settings.")
+        layout.addWidget(about, 0, 0, 1, 2)
         self.boxes = {}
         assert workbench.controller.controls is not None
         names = [
@@ -35,11 +35,9 @@ class RaceDialog(QDialog):
             )
             box.setChecked(name in ticked)
             layout.addWidget(box, 1 + index % rows, index // rows)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._go = buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
-        self._go.setDefault(True)
-        buttons.accepted.connect(self._start)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_and_cancel(self, self._start)
+        self._go = buttons.button(buttons.StandardButton.Ok)
+        self._go.setText("Start")
         layout.addWidget(buttons, rows + 1, 0, 1, 2)
 
     def _update_start_button(self, ticked: bool) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from linreg_gui.charts.support import support_for
 from linreg_gui.qt.analyse.tuning import PENALTY_PATH, VALIDATION, TuningPanel
 from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.fit import FitPanel
@@ -26,49 +27,45 @@ class WatchWorkspace(Workspace):
             "contours": Page(
                 "Contours",
                 "The loss as a function of two coefficients, with each run's path",
-                partial(SurfacePanel, workbench),
+                SurfacePanel,
             ),
             "search": Page(
                 "Line search",
                 "How this step's length was chosen",
-                partial(SearchPanel, workbench),
+                SearchPanel,
                 lambda study: study.settings.solver != "exact",
             ),
             "working": Page(
-                "Step",
-                "The formulas with this step's numbers, to check by hand",
-                partial(WorkedStepPanel, workbench),
+                "Step", "The formulas with this step's numbers, to check by hand", WorkedStepPanel
             ),
             "coefficients": Page(
-                "Coefficients",
-                "The coefficients now, beside the best ones",
-                partial(coefficients_panel, workbench),
+                "Coefficients", "The coefficients now, beside the best ones", coefficients_panel
             ),
             "ridge": Page(
                 "Path",
                 "The regularisation path: the coefficients against λ",
-                partial(TuningPanel, workbench, PENALTY_PATH),
+                partial(TuningPanel, tuning=PENALTY_PATH),
                 lambda study: study.settings.ridge or study.settings.lasso,
             ),
             "validation": Page(
                 "Validation",
                 "The training error and the error on unseen rows, as a setting varies",
-                partial(TuningPanel, workbench, VALIDATION),
+                partial(TuningPanel, tuning=VALIDATION),
                 lambda study: study.settings.holdout or study.settings.applies("bandwidth"),
             ),
         }
         table_pages = {
-            "data": Page("Data", "The rows being fitted", partial(DataPanel, workbench, actions)),
-            "compare": Page("Runs", "Your runs, side by side", partial(RunsPanel, workbench)),
+            "data": Page("Data", "The rows being fitted", partial(DataPanel, actions=actions)),
+            "compare": Page("Runs", "Your runs, side by side", RunsPanel),
             "confusion": Page(
                 "Confusion matrix",
                 "The true classes against those predicted at this step",
-                partial(confusion_panel, workbench),
-                lambda study: study.problem.design.classes,
+                confusion_panel,
+                lambda study: "confusion matrix" in support_for(study.problem).parts,
             ),
         }
-        fit_page = Page("Fit", "The data, and the model at this step", lambda: fit)
-        loss_page = Page("Progress", "The loss at each step", lambda: progress)
+        fit_page = Page("Fit", "The data, and the model at this step", lambda _: fit)
+        loss_page = Page("Progress", "The loss at each step", lambda _: progress)
         panes = (
             Pane(workbench, "fit", {"fit": fit_page}),
             Pane(workbench, "contours", solver_pages, "tab"),

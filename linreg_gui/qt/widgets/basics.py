@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QFont, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -107,9 +107,10 @@ def action(
     return made
 
 
-def _fill_layout(layout: QBoxLayout, items: tuple[Item, ...], margin: int, gap: int) -> None:
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(gap)
+def append(owner: QWidget, *items: Item) -> None:
+    """Add items to the end of a `stack` or a `row`."""
+    layout = owner.layout()
+    assert isinstance(layout, QBoxLayout)
     for item in items:
         if item is None:
             layout.addStretch()
@@ -121,13 +122,15 @@ def _fill_layout(layout: QBoxLayout, items: tuple[Item, ...], margin: int, gap: 
 
 def stack(owner: Widget, *items: Item, margin: int = 0, gap: int = 0) -> Widget:
     """Put widgets one under another inside `owner`."""
-    _fill_layout(QVBoxLayout(owner), items, margin, gap)
+    QVBoxLayout(owner, spacing=gap).setContentsMargins(margin, margin, margin, margin)
+    append(owner, *items)
     return owner
 
 
 def beside(owner: Widget, *items: Item, margin: int = 0, gap: int = 6) -> Widget:
     """Put widgets side by side inside `owner`."""
-    _fill_layout(QHBoxLayout(owner), items, margin, gap)
+    QHBoxLayout(owner, spacing=gap).setContentsMargins(margin, margin, margin, margin)
+    append(owner, *items)
     return owner
 
 
@@ -145,6 +148,12 @@ def replace_widget(old: QWidget, new: QWidget) -> QWidget:
     old.hide()
     old.deleteLater()
     return new
+
+
+def shortcut_key(event: QEvent) -> QKeyEvent | None:
+    """The key, if the event asks whether a widget wants it in place of a shortcut."""
+    asking = event.type() == QEvent.Type.ShortcutOverride
+    return event if asking and isinstance(event, QKeyEvent) else None
 
 
 def bold(font: QFont) -> QFont:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QStyle
 
 from linreg_gui.core.formatting import format_number, rounded_to
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import described, tabbed
+from linreg_gui.qt.widgets.basics import described, shortcut_key, tabbed
 
 
 def typed_number(text: str, *, whole: bool = False) -> float | str | None:
@@ -90,8 +90,7 @@ class NumberField(Field):
         return typed_number(self.text(), whole=self._whole)
 
     def event(self, event: QEvent) -> bool:
-        asking = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
-        if asking and event.key() == Qt.Key.Key_Space:  # type: ignore[attr-defined]
+        if (key := shortcut_key(event)) and key.key() == Qt.Key.Key_Space:
             return False  # Space plays
         return super().event(event)
 
@@ -126,29 +125,46 @@ class Slider(QSlider):
                 self.setValue(value)
 
 
-class LogSlider(Slider):
-    STEPS = 240
+class LinearSlider(Slider):
+    """A slider over a span of numbers, which calls `moved` with the chosen one."""
 
-    def __init__(
-        self,
-        name: str,
-        explanation: str,
-        moved: Callable[[float], object],
-        *,
-        from_zero: bool = False,
-    ) -> None:
+    STEPS = 400
+
+    def __init__(self, name: str, explanation: str, moved: Callable[[float], object]) -> None:
         super().__init__(name, explanation)
-        self._span, self._from_zero = (0.0, 1.0), from_zero
-        self._limit: float | None = None
+        self._span = (0.0, 1.0)
         self.setRange(0, self.STEPS)
-        self.setSingleStep(3)
-        self.setPageStep(20)
+        self.setSingleStep(math.ceil(self.STEPS / 100))
+        self.setPageStep(self.STEPS // 10)
         self.valueChanged.connect(lambda place: moved(self._number(place)))
 
     def _number(self, place: int) -> float:
         low, high = self._span
+        notch = (high - low) / self.STEPS
+        return rounded_to(low + notch * place, notch)
+
+    def _fraction_of(self, value: float) -> float:
+        """A value's position on the slider, from 0 to 1."""
+        low, high = self._span
+        return min(max((value - low) / (high - low), 0.0), 1.0)
+
+    def show_value(self, value: float, span: tuple[float, float]) -> None:
+        if not self.isSliderDown() and math.isfinite(value):
+            self._span = span
+            self.place(round(self.STEPS * self._fraction_of(value)))
+
+
+class LogSlider(LinearSlider):
+    """A slider that is linear in the logarithm of its number."""
+
+    STEPS = 240
+    from_zero = False  # whether its first place stands for 0
+    _limit: float | None = None
+
+    def _number(self, place: int) -> float:
+        low, high = self._span
         number = 10 ** (low + (high - low) * place / self.STEPS)
-        return 0.0 if self._from_zero and not place else float(f"{number:.2g}")
+        return 0.0 if self.from_zero and not place else float(f"{number:.2g}")
 
     def show_value(self, value: float, span: tuple[float, float]) -> None:
         if self.isSliderDown():
@@ -158,9 +174,7 @@ class LogSlider(Slider):
             self.place(round(self.STEPS * self._fraction_of(value)) if value else 0)
 
     def _fraction_of(self, value: float) -> float:
-        """A value's position on the slider, from 0 to 1."""
-        low, high = self._span
-        return min(max((math.log10(value) - low) / (high - low), 0.0), 1.0)
+        return super()._fraction_of(math.log10(value))
 
     def mark_limit(self, limit: float | None) -> None:
         """Underline the values above `limit`."""
@@ -176,25 +190,3 @@ class LogSlider(Slider):
             with QPainter(self) as painter:
                 painter.fillRect(mark, theme.colour("accent"))
         super().paintEvent(event)
-
-
-class LinearSlider(Slider):
-    STEPS = 400
-
-    def __init__(self, name: str, explanation: str, moved: Callable[[float], object]) -> None:
-        super().__init__(name, explanation)
-        self._span = (0.0, 1.0)
-        self.setRange(0, self.STEPS)
-        self.setSingleStep(4)
-        self.setPageStep(40)
-        self.valueChanged.connect(lambda place: moved(self._number(place)))
-
-    def _number(self, place: int) -> float:
-        low, high = self._span
-        notch = (high - low) / self.STEPS
-        return rounded_to(low + notch * place, notch)
-
-    def show_value(self, value: float, span: tuple[float, float]) -> None:
-        if not self.isSliderDown() and math.isfinite(value):
-            low, high = self._span = span
-            self.place(round(self.STEPS * min(max((value - low) / (high - low), 0), 1)))

@@ -28,7 +28,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import described
+from linreg_gui.qt.widgets.basics import described, shortcut_key
 from linreg_gui.qt.widgets.clipboard import pasted_cells
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
@@ -45,10 +45,6 @@ ACROSS = Qt.Orientation.Horizontal
 MAX_COLUMN_WIDTH = 18  # in line heights
 MAX_FITTED, AT_ONCE = 300, 12  # columns
 SPREAD_ROWS = 8  # measured besides the first, since a sorted file has other values further down
-
-
-def _is_paste(event: QEvent) -> bool:
-    return isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
 
 
 class TableView(QTableView):
@@ -86,13 +82,13 @@ class TableView(QTableView):
             header.setResizeContentsPrecision(0)
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and _is_paste(event):
+        if (key := shortcut_key(event)) and key.matches(QKeySequence.StandardKey.Paste):
             event.accept()
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if _is_paste(event):
+        if event.matches(QKeySequence.StandardKey.Paste):
             self.paste(QGuiApplication.clipboard().text())
         elif event.matches(QKeySequence.StandardKey.Copy):
             self.copy()

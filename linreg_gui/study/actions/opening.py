@@ -44,7 +44,7 @@ class NoFitError(InputError):
         ).with_data(self.data)
 
 
-def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
+def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
     """Split keyword options into those for the reader and the settings. Steps are left out."""
     reading = {name: v for name, v in options.items() if name in READING and v is not None}
     return ReadOptions(**reading), {n: v for n, v in options.items() if n not in NOT_SETTINGS}
@@ -52,7 +52,7 @@ def split(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
 
 def check_options(options: Mapping[str, Any]) -> None:
     """Raise for any invalid option that can be detected without the data."""
-    reading, changes = split(options)
+    reading, changes = split_options(options)
     reading.checked()
     Settings().changed(changes)
     steps_from(options)
@@ -64,7 +64,7 @@ def open_source(source: Any, options: Mapping[str, Any], *, watch: bool = False)
     Settings that are given with a saved study start a new run on its data, unless they only alter
     the report. Its own runs are kept.
     """
-    reading, changes = split(options)
+    reading, changes = split_options(options)
     check_given(changes)
     settings = Settings(solver="gradient" if watch else "exact").changed(changes)
     other = options.get("replace_data")
@@ -109,7 +109,7 @@ def _prepare_and_begin(
 
 def open_table(source: Any, options: Mapping[str, Any]) -> Table:
     """Open the data alone, which need not have a fit."""
-    reading = split(options)[0]
+    reading = split_options(options)[0]
     if others := options.keys() - {*READING, *STEP_OPTIONS}:
         raise InputError(f"“{min(others)}” is not an option for reading or preparing data.")
     if not is_study(source):
@@ -124,7 +124,9 @@ def solve(
     """Open, run to the end and report."""
     study = open_source(source, options)
     new_rows = (
-        None if predict is None else read_new_rows(study.problem.design, predict, split(options)[0])
+        None
+        if predict is None
+        else read_new_rows(study.problem.design, predict, split_options(options)[0])
     )
     if options.get("against"):
         check_against(study.problem, study.settings)

@@ -7,7 +7,7 @@ from linreg_gui.charts.targets import (
     ClassTarget,
     NumberTarget,
     ProportionTarget,
-    target_of,
+    target_style,
 )
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.local.problem import LocalProblem
@@ -80,5 +80,5 @@ def support_for(problem: Problem) -> Support:
             return _LOCAL
         case CurveProblem():
             return _CURVE
-    support = _BY_TARGET[type(target_of(problem.design))]
+    support = _BY_TARGET[type(target_style(problem.design))]
     return _LINKED if support is _NUMBER and not problem.family.link.is_identity else support

@@ -142,5 +142,5 @@ TARGETS = {
 }
 
 
-def target_of(design: Design) -> NumberTarget:
+def target_style(design: Design) -> NumberTarget:
     return TARGETS[target_kind(design)](design)

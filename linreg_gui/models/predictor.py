@@ -94,6 +94,10 @@ class PredictorFunction(ABC):
         """(points,): whether the data determine h at each point. An empty cell's h is not."""
         return np.ones(len(next(iter(values.values()))), dtype=bool)
 
+    def aliased_predictors(self) -> set[str]:
+        """The predictors in aliased terms. With one held fixed, h may not be estimable."""
+        return set()
+
     def predictor_on(self, design: Design, scaled: Floats) -> Floats:
         """Evaluate h, with its offset, at every row of a design with these terms."""
         h = self.predictor_at(scaled, design.values)

@@ -269,6 +269,13 @@ class TermsProblem(SolverProblem, FittedModel):
         return np.asarray(null_space.is_estimable(by_output).all(axis=-1))
 
     @np.errstate(all="ignore")
+    def aliased_predictors(self) -> set[str]:
+        if not (null_space := self.reduction.null_space):
+            return set()
+        terms = (self.design.basis.terms[index] for index in null_space.cleaned.nonzero()[0])
+        names = {name for term in terms for name in term.columns}
+        return {name for name in names if len(set(self.design.ranges[name])) > 1}
+
     def estimable(self, values: Values) -> Flags:
         flags, null_space = super().estimable(values), self.reduction.null_space
 

@@ -125,5 +125,5 @@ def test_the_legends_name_the_ball_and_the_classes():
     assert "y = 0 + 0·x" in legend(surface_chart(from_camera(stepped(0), 30, 20)))
     figure = fit_chart(from_camera(logistic(), 30, 20))
     keys = {key.colour: key.text for key in figure.keys}
-    assert keys[figure.marks["rows above"].colour] == "1"
-    assert keys[figure.marks["rows below"].colour] == "0"
+    assert keys[figure.marks["rows 1 above"].colour] == "1"
+    assert keys[figure.marks["rows 0 below"].colour] == "0"

@@ -212,7 +212,7 @@ def test_the_first_window_leaves_room_on_the_screen_for_its_frame(user):
 
 class Notebook(Workspace):
     def __init__(self, shell):
-        pane = Pane(shell.workbench, "notes", {"paper": Page("Paper", "", QWidget)})
+        pane = Pane(shell.workbench, "notes", {"paper": Page("Paper", "", lambda _: QWidget())})
         super().__init__(
             shell.workbench, "notebook", toolbar=QWidget(), sidebar=QWidget(), panes=[pane]
         )

@@ -23,7 +23,7 @@ from linreg_gui.charts.primitives.figure import (
 from linreg_gui.charts.primitives.summaries import binned
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.support import support_for
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core import progress
 from linreg_gui.core.cache import cache_last
 from linreg_gui.inference.influence import influence
@@ -75,7 +75,7 @@ def _residuals_against_predictor(problem: Problem, name: str) -> Figure:
     levels = x.round() if across.levels else x  # without the jitter
     if "binned" in support_for(problem).diagnostics:
         return binned_residuals_against(problem, rows, levels, across)
-    y, label = target_of(design).residuals(problem, rows)
+    y, label = target_style(design).residuals(problem, rows)
     across, up = across.including(x), Axis(label).including(y, 0.0, margin=0.08)
     marks: dict[str, Mark] = {
         "guide": segment(across[1:3], (0, 0), "ink"),

@@ -25,7 +25,7 @@ from linreg_gui.charts.primitives.figure import (
 from linreg_gui.charts.primitives.summaries import smoothed
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.support import support_for
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.rows import numbers_of
@@ -105,7 +105,7 @@ def with_smooth(figure: Figure, x: Floats, y: Floats) -> Figure:
 
 def _residuals(problem: Problem, rows: Influence) -> Figure:
     """Plot the residuals against the fitted values."""
-    design, target = problem.design, target_of(problem.design)
+    design, target = problem.design, target_style(problem.design)
     y, label = target.residuals(problem, rows)
     axes = Axis(target.fitted_label.format(target=design.formula.target_name)), Axis(label)
     figure = _scatter(problem, axes, rows.fitted, y, np.abs(y), design.rows)
@@ -135,7 +135,7 @@ def _scale_location(problem: Problem, rows: Influence) -> Figure:
 
 
 def _histogram(problem: Problem, rows: Influence) -> Figure:
-    residuals, label = target_of(problem.design).residuals(problem, rows)
+    residuals, label = target_style(problem.design).residuals(problem, rows)
     residuals = residuals[np.isfinite(residuals)]
     sigma = float(np.sqrt(np.mean(residuals**2)))
     across = Axis(label).including(residuals, -3 * sigma, 3 * sigma, margin=0.02)

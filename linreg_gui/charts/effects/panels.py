@@ -21,7 +21,7 @@ from linreg_gui.charts.primitives.figure import (
 )
 from linreg_gui.charts.primitives.palette import nth_colour
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
@@ -69,7 +69,7 @@ def mean_marks(
 def _y_axis(problem: FittedModel) -> Axis:
     """The y axis of the effect plots. It is logarithmic if the target is a logarithm."""
     of_log = bool(problem.design.transform and ratio_exponent(problem))
-    return target_of(problem.design).axis(mean_name(problem), logarithmic=of_log)
+    return target_style(problem.design).axis(mean_name(problem), logarithmic=of_log)
 
 
 def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Series]:

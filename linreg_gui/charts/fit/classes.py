@@ -13,7 +13,7 @@ from linreg_gui.charts.optimisation.runs import rival_lines
 from linreg_gui.charts.primitives.contours import grid, level_curves
 from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Shade, jitter
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import shortened
@@ -33,7 +33,7 @@ def _by_class(scatter: Scatter, design: Design) -> Drawn:
     marks: dict[str, Mark] = {}
     keys = [Key(f"{shortened(design.formula.target_name, 30)}:", "ink")]
     held_out = row_sets(design).held_out.y
-    for code, (name, colour, symbol) in enumerate(target_of(design).class_styles):
+    for code, (name, colour, symbol) in enumerate(target_style(design).class_styles):
         points = scatter.used.part(design.y == code)
         marks[name] = replace(points, colour=colour, symbol=symbol, opacity=0.95)
         if len(held_out):
@@ -111,7 +111,7 @@ def plane_figure(scene: Scene, layout: FitLayout) -> Figure:
     margins = _margins(problem, scene.result.scaled, terms, threshold)
 
     marks: dict[str, Mark] = {}
-    for style, margin in zip(target_of(design).class_styles, margins, strict=True):
+    for style, margin in zip(target_style(design).class_styles, margins, strict=True):
         depth = np.where(margin > 0, 14 + 50 * np.tanh(margin / 2), 0)
         marks[f"{style.name} side"] = Shade(depth.astype(np.uint8), box, style.colour)
     rows = _row_marks(scene, scatter)
@@ -149,7 +149,7 @@ def _class_proportions(scatter: Scatter, design: Design) -> dict[str, Mark]:
         f"proportions {code}": overlays.proportions(
             x, 1.0 * (design.y == code), design.weights, axis, style.colour
         )
-        for code, style in enumerate(target_of(design).class_styles)
+        for code, style in enumerate(target_style(design).class_styles)
     }
 
 
@@ -168,7 +168,7 @@ def class_curves_figure(scene: Scene, layout: FitLayout) -> Figure:
         np.where(estimable, problem.family.mean(problem.predictor(scaled, line.values)), np.nan)
         for scaled in (scene.result.scaled, problem.best_scaled)
     )
-    for code, style in enumerate(target_of(design).class_styles):
+    for code, style in enumerate(target_style(design).class_styles):
         marks[f"now {code}"] = Line(line.x[0], now[code], style.colour, 2.5)
         if scene.shows_optimum:
             marks[f"exact {code}"] = Line(line.x[0], best[code], style.colour, 1.3, dashed=True)

@@ -8,7 +8,7 @@ from linreg_gui.charts.primitives.figure import Key
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.formatting import format_number, printable, signed
 from linreg_gui.models.problem import Problem
-from linreg_gui.presentation.equations import Coefficients, level_equation
+from linreg_gui.presentation.equations import Coefficients
 from linreg_gui.presentation.kinds.catalogue import presenter_for
 
 MAX_LEVEL_EQUATIONS = 3
@@ -81,13 +81,16 @@ def with_level_equations(scene: Scene, colouring: Colouring, keys: list[Key]) ->
     """Replace the equation by one for each level, if the category has only a few."""
     problem, design = scene.study.problem, scene.study.problem.design
     category = design.categories.get(colouring.name)
-    if not category or problem.terms is None or len(design.values) > 2:
+    if not category or len(design.values) > 2 or len(design.basis.categories) > 1:
         return keys
-    if len(design.basis.categories) > 1 or len(category.levels) > MAX_LEVEL_EQUATIONS:
+    levels = category.levels if len(category.levels) <= MAX_LEVEL_EQUATIONS else ()
+    texts = presenter_for(problem).level_equations(
+        _coefficients(scene), levels, whole=scene.printed
+    )
+    if not texts:
         return keys
     lines = []
-    for level in category.levels:
-        text = level_equation(problem.terms, _coefficients(scene), level, whole=scene.printed)
+    for level, text in zip(levels, texts, strict=True):
         colour = colouring.colours[np.searchsorted(colouring.values, level.value)]
         if scene.printed:  # the legend stays, in case the equations are turned off
             lines.append(Key(f"{level.label}:  {text}", equation=True))

@@ -28,7 +28,7 @@ from linreg_gui.charts.primitives.figure import (
 )
 from linreg_gui.charts.primitives.projection import Camera, Projection
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import shortened
@@ -61,7 +61,7 @@ def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
     design, used = problem.design, row_sets(problem.design).used
     chosen = sample_rows(len(design), MAX_ROWS)
     rows = Rows(used.indices[chosen], design.part(chosen), used.y[chosen])
-    label, y = target_of(design).label(), rows.y
+    label, y = target_style(design).label(), rows.y
     if problem.family.link.is_identity and len(design.values) > 2:
         label, y = f"{label}, adjusted", adjusted_target(problem, rows, names)
     across, deep = (
@@ -74,7 +74,7 @@ def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
     at_rows = section.holding(usual, {name: rows.values[name] for name in names})
     at_grid = section.holding(usual, {n: g.ravel() for n, g in zip(names, grid, strict=True)})
     z = in_data_units(design, y)
-    up = target_of(design).axis(label).including(z)
+    up = target_style(design).axis(label).including(z)
     slack = (up.high - up.low) / 4
     best = np.clip(fitted(problem, problem.best_scaled, at_grid), up.low - slack, up.high + slack)
     return _Cloud((across, deep, up.including(z, best)), rows.indices, at_rows, z, at_grid)
@@ -83,7 +83,7 @@ def _cloud(problem: Problem, names: tuple[str, str]) -> _Cloud:
 @cache_last
 def _class_colouring(design: Design) -> Colouring | None:
     """Colour the fitted rows by their classes, if they have any."""
-    if not (colours := tuple(style.colour for style in target_of(design).class_styles)):
+    if not (colours := tuple(style.colour for style in target_style(design).class_styles)):
         return None
     groups = np.zeros(len(design.table), dtype=np.intp)
     groups[design.rows] = design.y

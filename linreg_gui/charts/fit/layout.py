@@ -8,7 +8,7 @@ import numpy as np
 from linreg_gui.charts.primitives.colouring import Colouring, colouring_of
 from linreg_gui.charts.primitives.palette import RUN_COLOURS
 from linreg_gui.charts.support import OPTIONS, support_for
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.sampling import sample_of
@@ -17,7 +17,6 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.models.curve.gallery import is_dose_response
 from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.problem import Problem
-from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.study.view import View
 
 OVER_TWO = "plane", "3d"
@@ -79,7 +78,7 @@ def layout_of(problem: Problem, view: View) -> FitLayout:
     second = view.second if view.second in seconds else seconds[0]
     by_class = kind == "plane" or "colour" not in support.options
     colour = "" if by_class else colour_column(design, view, against)
-    aliased = _aliased_predictors(problem)
+    aliased = problem.aliased_predictors()
     hidden = aliased if kind == "plane" else aliased - {against, colour}
     if hidden and view.layout not in kinds and "observed" in kinds:
         return layout_of(problem, replace(view, layout="observed"))
@@ -92,7 +91,7 @@ def _default_x_predictor(design: Design, kind: str) -> str:
     if not (numeric := numeric_names(design)):
         sizes = {name: len(category.levels) for name, category in design.categories.items()}
         return max(design.values, key=lambda name: sizes.get(name, 0))
-    return target_of(design).default_predictor(numeric) if kind == "curve" else numeric[0]
+    return target_style(design).default_predictor(numeric) if kind == "curve" else numeric[0]
 
 
 def is_interaction_plot(design: Design, layout: FitLayout) -> bool:
@@ -101,15 +100,6 @@ def is_interaction_plot(design: Design, layout: FitLayout) -> bool:
     if not (len(pair) == 2 and pair == design.values.keys() == design.categories.keys()):
         return False
     return layout.kind == "curve" and len(design.categories[layout.colour].levels) <= RUN_COLOURS
-
-
-def _aliased_predictors(problem: Problem) -> set[str]:
-    """The predictors in aliased terms. With one held fixed, the fit may not be estimable."""
-    if not isinstance(problem, TermsProblem) or not (null_space := problem.reduction.null_space):
-        return set()
-    design = problem.design
-    terms = (design.basis.terms[index] for index in null_space.cleaned.nonzero()[0])
-    return {name for term in terms for name in term.columns if len(set(design.ranges[name])) > 1}
 
 
 UNCOLOURED = "(none)"

@@ -14,7 +14,7 @@ from linreg_gui.charts.fit.rows import in_data_units, row_sets
 from linreg_gui.charts.fit.scatter import Scatter, layered, row_marks, scatter_of, showing_start
 from linreg_gui.charts.primitives.figure import Axis, Figure, Key, segment
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.inference.influence import influence
@@ -41,7 +41,7 @@ def _fitted(
 def _scatter(problem: Problem, logarithmic: bool, used: Floats | None = None) -> Scatter:
     """Return the scatter for the exact fit. Its axes are used at every step."""
     design, sets = problem.design, row_sets(problem.design)
-    target = target_of(design)
+    target = target_style(design)
     up = target.axis(f"observed {target.observed_label()}", logarithmic=logarithmic)
     across = up._replace(label=f"fitted {target.label()}")
     y = [target.heights(up, rows.indices, in_data_units(design, rows.y)) for rows in sets]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.matrix import Design
@@ -40,7 +40,7 @@ def _rows_of_design(design: Design) -> Rows:
 def _from_table(design: Design, indices: Ints) -> Rows:
     """Read rows that the design lacks from the table, with y on the model's scale."""
     values = {name: design.table[name].values[indices] for name in design.values}
-    return Rows(indices, values, target_of(design).values_at(indices))
+    return Rows(indices, values, target_style(design).values_at(indices))
 
 
 def in_data_units(design: Design, y: Floats) -> Floats:

@@ -12,7 +12,7 @@ from linreg_gui.charts.fit.rows import Rows, RowSets, in_data_units, row_sets
 from linreg_gui.charts.primitives.colouring import Colouring, coloured
 from linreg_gui.charts.primitives.figure import Axis, Key, Mark, Points, point_size
 from linreg_gui.charts.scene import Scene
-from linreg_gui.charts.targets import target_of
+from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.formatting import count
@@ -71,7 +71,7 @@ def against_predictor(
     design: Design, name: str, logs: frozenset[str], label: str, y: list[Floats]
 ) -> Scatter:
     """Build a scatter against a predictor. `y` has an array for each of the `RowSets`."""
-    sets, target = row_sets(design), target_of(design)
+    sets, target = row_sets(design), target_style(design)
     across = section.predictor_axis(design, name, logarithmic="log_x" in logs)
     up = target.axis(label, logarithmic="log_y" in logs)
     x = [section.positions(design, across, rows.values[name], rows.indices) for rows in sets]
@@ -85,7 +85,7 @@ def against_predictor(
 def plain_scatter(design: Design, name: str, logs: frozenset[str]) -> Scatter:
     """y against a predictor. `logs` holds "log_x" or "log_y" for each logarithmic axis."""
     y = [rows.y for rows in row_sets(design)]
-    return against_predictor(design, name, logs, target_of(design).label(), y)
+    return against_predictor(design, name, logs, target_style(design).label(), y)
 
 
 def adjusted_target(problem: Problem, rows: Rows, shown: tuple[str, ...]) -> Floats:
@@ -100,7 +100,7 @@ def adjusted_scatter(problem: Problem, shown: tuple[str, ...], logs: frozenset[s
     """`adjusted_target` against the first of the predictors that are `shown`."""
     design = problem.design
     y = [adjusted_target(problem, rows, shown) for rows in row_sets(design)]
-    label = f"{target_of(design).label()}, adjusted for the others"
+    label = f"{target_style(design).label()}, adjusted for the others"
     return against_predictor(design, shown[0], logs, label, y)
 
 

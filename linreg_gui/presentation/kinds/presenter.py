@@ -1,11 +1,12 @@
 """What differs between kinds of predictor function in a result's words and tables."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import count
+from linreg_gui.design.factors import Level
 from linreg_gui.inference.effects.predictors import Varied, partners
 from linreg_gui.models.catalogue import MODELS
 from linreg_gui.models.problem import Problem
@@ -50,6 +51,12 @@ class Presenter(ABC):
     @abstractmethod
     def equations(self, fit: Coefficients, *, whole: bool = True) -> list[str]:
         """Write each output's equation. If not `whole`, it has a few terms and short names."""
+
+    def level_equations(
+        self, fit: Coefficients, levels: Sequence[Level], *, whole: bool
+    ) -> list[str]:
+        """Return an equation for each level of the only category, if the model has such."""
+        return []
 
     def typeset_terms(self, raw: Floats) -> list[str]:
         """Return the LaTeX of each term of the equation, or nothing if plain text is shown."""

@@ -1,12 +1,13 @@
 """The words and tables of a sum of terms: a linear or generalised linear model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 import numpy as np
 
 from linreg_gui.core.formatting import count, format_estimate
 from linreg_gui.design.expression.derivatives import ONE
+from linreg_gui.design.factors import Level
 from linreg_gui.inference.calibration import is_straight_line
 from linreg_gui.inference.effects.predictors import Number, Varied, predictors_of
 from linreg_gui.inference.restriction import uses_deviance
@@ -14,7 +15,7 @@ from linreg_gui.models.families.links import LOG, LOGIT
 from linreg_gui.models.penalties.penalty import sparse_among
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.presentation.effects import is_indicator
-from linreg_gui.presentation.equations import Coefficients, sum_equations
+from linreg_gui.presentation.equations import Coefficients, level_equation, sum_equations
 from linreg_gui.presentation.kinds.presenter import Presenter
 from linreg_gui.presentation.phrases import (
     confidence,
@@ -39,6 +40,11 @@ class TermsPresenter(Presenter):
 
     def equations(self, fit: Coefficients, *, whole: bool = True) -> list[str]:
         return sum_equations(self.problem, fit, whole=whole)
+
+    def level_equations(
+        self, fit: Coefficients, levels: Sequence[Level], *, whole: bool
+    ) -> list[str]:
+        return [level_equation(self.problem, fit, level, whole=whole) for level in levels]
 
     def _needs_term_tests(self) -> bool:
         basis = self.problem.basis

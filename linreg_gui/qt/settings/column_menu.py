@@ -13,6 +13,7 @@ from linreg_gui.data.table import Column
 from linreg_gui.design import editing
 from linreg_gui.design.expression import label, parse, quote_name
 from linreg_gui.models.curve.problem import CurveProblem
+from linreg_gui.presentation.targets import target_of
 from linreg_gui.qt.threads.controller import Request
 from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.menu_entries import add_entry, clear_menu
@@ -168,7 +169,7 @@ class ColumnMenu(QMenu):
         problem, design = study.problem, study.problem.design
         if category := design.categories.get(name):
             levels, baseline = category.labels, category.baseline.label
-        elif name == design.formula.target_name and 1 < problem.outputs < len(design.classes):
+        elif name == design.formula.target_name and target_of(problem).baseline_classes():
             levels, baseline = list(design.classes), design.classes[0]
         else:
             return

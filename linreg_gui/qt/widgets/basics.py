@@ -120,16 +120,21 @@ def append(owner: QWidget, *items: Item) -> None:
             layout.addWidget(item)
 
 
+def _spaced(layout: QBoxLayout, margin: int, gap: int) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+
+
 def stack(owner: Widget, *items: Item, margin: int = 0, gap: int = 0) -> Widget:
     """Put widgets one under another inside `owner`."""
-    QVBoxLayout(owner, spacing=gap).setContentsMargins(margin, margin, margin, margin)
+    _spaced(QVBoxLayout(owner), margin, gap)
     append(owner, *items)
     return owner
 
 
 def beside(owner: Widget, *items: Item, margin: int = 0, gap: int = 6) -> Widget:
     """Put widgets side by side inside `owner`."""
-    QHBoxLayout(owner, spacing=gap).setContentsMargins(margin, margin, margin, margin)
+    _spaced(QHBoxLayout(owner), margin, gap)
     append(owner, *items)
     return owner
 

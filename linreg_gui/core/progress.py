@@ -18,6 +18,11 @@ def report(fraction: float | None = None) -> None:
         watcher(fraction)
 
 
+def is_watched() -> bool:
+    """Whether anything receives this thread's reports."""
+    return _watcher.get() is not None
+
+
 @contextmanager
 def watching(watcher: Watcher) -> Iterator[None]:
     """Send this thread's reports to `watcher`."""
@@ -31,7 +36,9 @@ def watching(watcher: Watcher) -> Iterator[None]:
 @contextmanager
 def stage(index: int, count: int) -> Iterator[None]:
     """Report the work inside as one of `count` equal parts of the work outside."""
-    outer = _watcher.get() or (lambda fraction: None)
+    if not (outer := _watcher.get()):
+        yield
+        return
     outer(index / count)
     with watching(lambda fraction: outer((index + (fraction or 0)) / count)):
         yield

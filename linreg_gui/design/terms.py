@@ -270,6 +270,15 @@ class Basis:
             and (category.baseline not in used or not alone.isdisjoint(category.levels))
         }
 
+    @cached_property
+    def complete_categories(self) -> list[list[int]]:
+        """The places of the terms of each category whose levels add up to the intercept."""
+        if not (self.intercept and self.categories):
+            return []
+        alone = {term.levels: at for at, term in enumerate(self.terms) if term.is_indicator}
+        found = ([alone.get((level,), 0) for level in each.levels] for each in self.categories)
+        return [sorted(places) for places in found if all(places)]
+
     @property
     def offsets(self) -> Floats:
         """(terms,): the sensitivity of each term to relative rounding errors in its columns."""

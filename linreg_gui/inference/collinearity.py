@@ -11,6 +11,7 @@ from linreg_gui.design.formula import term_name
 from linreg_gui.linalg.factor import product_norms, triangle_of
 from linreg_gui.linalg.reduction import Reduction
 from linreg_gui.linalg.triangular import is_upper, upper_inverse
+from linreg_gui.models.coordinates import compact
 from linreg_gui.models.terms_problem import TermsProblem
 
 
@@ -44,8 +45,8 @@ def _covariance_roots(problem: TermsProblem) -> _Roots:
     else:
         root, upper = reduction.inverse, reduction.upper
     first = int(problem.basis.intercept)
-    precision = reduction.from_raw[:, first:].T, upper[first:].T
-    return _Roots(reduction.kept[first:], (reduction.to_raw[first:], root), precision)
+    precision = compact(reduction.from_raw)[:, first:].T, upper[first:].T
+    return _Roots(reduction.kept[first:], (compact(reduction.to_raw)[first:], root), precision)
 
 
 @cache_last

@@ -15,7 +15,6 @@ from linreg_gui.inference.newton_path import TrainingRows, newton_path
 from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share, scored_folds
 from linreg_gui.linalg.ridge_spectrum import RidgeSpectrum
 from linreg_gui.linalg.wide_hessian import WideHessian
-from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.penalties.penalty import sparse_among
 from linreg_gui.models.terms_problem import TermsProblem
 
@@ -28,13 +27,13 @@ class MatrixFits:
 
     @classmethod
     def of(cls, problem: TermsProblem) -> MatrixFits | None:
-        """`None` without a penalty, if a fit estimates a scale, or if the matrix is too large."""
+        """`None` without a penalty, or if the matrix is too large."""
         if not problem.options.penalties:
             return None
         rows, terms = len(problem.design), len(problem.basis)
         mostly_codes = terms > 10 * problem.design.width and rows * terms > 1_000_000
         large = not problem.factor.wide and (mostly_codes or rows * problem.size > MAX_WIDE_CELLS)
-        return None if large or problem.family.dispersion is Dispersion.ROBUST else cls(problem)
+        return None if large else cls(problem)
 
     @np.errstate(all="ignore")
     def coefficients(self, weights: Floats, candidates: Candidates) -> Floats | None:

@@ -20,12 +20,17 @@ from linreg_gui.linalg.wide_hessian import (
     with_ridge,
 )
 from linreg_gui.models.families.family import Derivatives, Family
+from linreg_gui.models.families.huber import Huber, robust_scale
 from linreg_gui.models.penalties.penalty import SparsePenalty, sparse_among, total_ridge
+from linreg_gui.optim.secant import secant_step
 
 LAST_STEP = 1e-3
 """A Newton step that moves no row's h by more than this leaves an error of about its square."""
 
 MAX_STEPS = 100
+
+LAST_SCALE_CHANGE = 1e-5
+"""Huber's fit ends when neither its scale nor any h would change by this share of the scale."""
 
 
 class TrainingRows(NamedTuple):
@@ -36,10 +41,13 @@ class TrainingRows(NamedTuple):
     y: Floats
     weights: Floats
     offset: Floats | float
+    last_step: float = LAST_STEP
+    least_curvature: float = 0.0  # for a loss that is straight in places
 
     def derivatives(self, h: Floats) -> Derivatives:
         """The family's loss and its derivatives, for an h of (outputs, rows)."""
-        return self.family.derivatives(h[0] if len(h) == 1 else h, self.y)
+        at = self.family.derivatives(h[0] if len(h) == 1 else h, self.y, self.weights)
+        return at._replace(curvature=at.curvature + self.least_curvature)
 
     def hessian(self, places: Ints, curvatures: Floats) -> Hessian:
         """The Hessian in some coefficients. `places` counts through each output's in turn."""
@@ -75,11 +83,35 @@ def newton_path(
         ahead = 2 * last - thetas[-2] if index > 1 else last
         if sparse:
             ahead = np.where((ahead * last > 0) | (scales == 0), ahead, 0)
-        theta = _proximal_newton(rows, total_ridge(penalties), sparse, (ahead, last))
+        minimise = _with_huber_scale if isinstance(rows.family, Huber) else _proximal_newton
+        theta = minimise(rows, total_ridge(penalties), sparse, (ahead, last))
         if theta is None:
             return None
         thetas.append(theta)
     return np.array(thetas[2:])
+
+
+def _with_huber_scale(
+    rows: TrainingRows, ridge: Floats, sparse: SparsePenalty | None, starts: tuple[Floats, ...]
+) -> Floats | None:
+    """`_proximal_newton` for Huber's loss, at the scale that the fit's own residuals give."""
+
+    def log_scale_at(theta: Floats) -> float:
+        return float(np.log(robust_scale(rows.y - theta[0] @ rows.terms, rows.weights)))
+
+    log_scale, tried = log_scale_at(starts[0]), list[tuple[float, float]]()
+    least = np.log(1e-8 * np.std(rows.y) * np.sqrt(rows.weights.max()))
+    while log_scale > least and len(tried) < MAX_STEPS:
+        scale = float(np.exp(log_scale))
+        last_step = LAST_SCALE_CHANGE * scale / np.sqrt(rows.weights.max())
+        at_scale = rows._replace(family=Huber(scale), last_step=last_step, least_curvature=1e-6)
+        if (theta := _proximal_newton(at_scale, ridge, sparse, starts)) is None:
+            return None
+        tried.append((log_scale, log_scale_at(theta) - log_scale))
+        if abs(tried[-1][1]) < LAST_SCALE_CHANGE:
+            return theta
+        log_scale, starts = secant_step(tried), (theta,)
+    return None
 
 
 def _proximal_newton(
@@ -96,7 +128,7 @@ def _proximal_newton(
         value = (
             rows.weights @ at.value + ridge @ theta**2 / 2 + (sparse.value(theta) if sparse else 0)
         )
-        return float(np.nan_to_num(value, nan=np.inf)), theta, at
+        return float(value) if value < np.inf else np.inf, theta, at
 
     value, theta, at = min((evaluated(each.ravel()) for each in starts), key=lambda e: e[0])
     solved = None  # the working set, after a step in it that was small enough to be the last
@@ -117,13 +149,13 @@ def _proximal_newton(
         move = step.reshape(shape) @ rows.terms
         largest = np.abs(move if len(move) == 1 else move - move[0]).max()
         solved = None
-        if largest < LAST_STEP:
+        if largest < rows.last_step:
             if len(places) == len(theta):
                 return (theta + step).reshape(shape)
             solved = np.bincount(places, minlength=len(theta)) > 0
         for _ in range(60):
             trial = evaluated(theta + step)
-            if trial[0] <= value + 1e-14 * abs(value) or largest < LAST_STEP:
+            if trial[0] <= value + 1e-14 * abs(value) or largest < rows.last_step:
                 break
             step /= 2
         else:

@@ -9,6 +9,7 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
+from linreg_gui.design.folds import DEFAULT_FOLDS
 from linreg_gui.design.matrix import Design
 from linreg_gui.inference.cross_validation import LEAVE_ONE_OUT, fold_errors, prefers_leave_one_out
 from linreg_gui.inference.gram_fits import GramFits
@@ -189,6 +190,8 @@ def _cross_validated_path(factor: TriangularFactor, request: _PathKey) -> Penalt
             lower, upper = path, validated(path.strengths[-1] * steps)
         else:
             break
+        if lower.method != upper.method:  # leave-one-out needs too many refits at some λ
+            return _cross_validated_path(factor, replace(request, folds=DEFAULT_FOLDS))
         if not np.array_equal(lower.folds.unscored, upper.folds.unscored):
             break  # errors on different rows cannot be compared
         path = _joined(lower, upper)

@@ -43,7 +43,7 @@ def options_for_share(options: ObjectiveOptions, share: float) -> ObjectiveOptio
         name: strength * share if issubclass(PENALTIES[name], SparsePenalty) else strength
         for name, strength in options.penalties.items()
     }
-    return replace(options, penalties=penalties)
+    return options if penalties == options.penalties else replace(options, penalties=penalties)
 
 
 def scored_folds(

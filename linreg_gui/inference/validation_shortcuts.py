@@ -3,18 +3,19 @@
 A shortcut is either exact, or checks that it agrees with refitting to about three digits.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from linreg_gui.core import passes, progress
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.data.limits import MAX_WIDE_CELLS
 from linreg_gui.design.folds import assign_folds, fold_grams, fold_weights
 from linreg_gui.inference.gram_fits import GramFits
 from linreg_gui.inference.influence import deletion
 from linreg_gui.inference.matrix_fits import MatrixFits
 from linreg_gui.inference.refitting import Candidates, FoldErrors, refit_errors
+from linreg_gui.inference.ridge_deletion import RidgeDeletion
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.terms_problem import TermsProblem
@@ -26,6 +27,11 @@ MAX_REFITS = 100
 """Leave-one-out refits every row up to this many, and at most this many rows of larger data."""
 
 MIN_ONE_STEP_ROWS = 20_000
+
+MIN_COSTLY_WORK = 1e9
+MAX_VARIANCE_CHANGE = 0.1
+"""Ridge is checked only at its best λ if rows² × max(rows, terms) is past the first of these, and
+no row changes a term's variance by the second."""
 
 
 def candidate_fits(problem: FittedModel, candidates: Candidates) -> Iterator[FittedModel]:
@@ -112,22 +118,42 @@ def by_gcv(problem: TermsProblem, candidates: Candidates) -> FoldErrors | None:
     return FoldErrors(np.array([[total]]), by_parts.weights.sum(keepdims=True), by_parts.unscored)
 
 
+@np.errstate(all="ignore")
 def by_ridge_spectrum(problem: TermsProblem, candidates: Candidates) -> FoldErrors | None:
-    """The errors of `by_leverages` for least-squares ridge, at every λ from one decomposition."""
-    if [*problem.options.penalties] != ["ridge"]:
+    """Leave-one-out errors of least-squares ridge, at every λ from one decomposition.
+
+    A refit standardises on its own rows. If that matters, the errors are corrected for it, and
+    the most influential rows are refitted until the correction is seen to be enough.
+    """
+    design, weights = problem.design, np.array(problem.design.all_weights)
+    ridge = problem.has_quadratic_loss and [*problem.options.penalties] == ["ridge"]
+    if not (ridge and (fits := MatrixFits.of(problem))):
         return None
-    design = problem.design
-    small = len(candidates) > 1 and len(design) * problem.size <= MAX_WIDE_CELLS
-    if not (problem.has_quadratic_loss and (problem.factor.wide or small)):
-        return None
-    spectrum = problem.ridge_spectrum
-    strengths = np.array([options.penalties["ridge"] for options in candidates])
-    weights = design.all_weights
-    residuals = spectrum.residuals((design.y - design.y_centre) * np.sqrt(weights), strengths)
-    shares = spectrum.residual_shares(strengths)
-    if not (shares > (0 if problem.factor.wide else 1e-10)).all():
-        return None
-    return FoldErrors((residuals / shares) ** 2, np.array(weights), np.zeros(len(design), bool))
+    ridge_rows = RidgeDeletion(problem, np.array([each.penalties["ridge"] for each in candidates]))
+    residuals = ridge_rows.residuals
+    errors = FoldErrors(residuals**2, weights, np.zeros(len(design), dtype=bool))
+    if problem.options.ridge_scale == "raw":
+        return errors if np.isfinite(residuals).all() else None
+    costly = len(design) ** 2 * max(len(design), problem.size) > MIN_COSTLY_WORK
+    if costly and ridge_rows.relative_errors.max() < MAX_VARIANCE_CHANGE:
+        best = int(errors.means.argmin())
+        changes = (residuals[best] + ridge_rows.correction(best)) ** 2 - errors.totals[best]
+        doubt = abs(changes.sum()) + np.abs(changes) @ ridge_rows.relative_errors
+        if doubt < 2 * TOLERANCE * errors.totals[best].sum():  # the error is the sum's root
+            return errors
+
+    def refit(rows: Ints, finite: bool) -> Floats:
+        folds = (weights * (np.arange(len(design)) == row) for row in rows)
+        found = fits.fold_errors(candidates, folds, len(rows))
+        return found.totals if found else np.full((len(candidates), len(rows)), np.nan)
+
+    totals = errors.totals if _is_small(problem) else (residuals + ridge_rows.corrections()) ** 2
+    shares = np.abs(totals - errors.totals) / np.nansum(totals, axis=1, keepdims=True)
+    doubts = np.nan_to_num(
+        shares.max(axis=0) * ridge_rows.relative_errors, nan=np.inf, posinf=np.inf
+    )
+    agrees = _refit_influential_rows(problem, refit, totals, doubts, error_share=1.0)
+    return errors._replace(totals=totals) if agrees and np.isfinite(totals).all() else None
 
 
 @np.errstate(all="ignore")
@@ -136,16 +162,18 @@ def by_leverages(problem: FittedModel, candidates: Candidates) -> FoldErrors | N
 
     For other models, the most influential rows are refitted until the step is seen to be enough.
     """
-    design = problem.design
+    design, options = problem.design, problem.options
+    if options.penalties and options.ridge_scale != "raw":
+        return None  # each refit has its own standard deviations
     weights = design.all_weights
     totals, unscored = np.empty((len(candidates), len(design))), np.zeros(len(design), dtype=bool)
     for row_totals, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
         optimism, error_share = _one_step_errors(fit, row_totals)
-        if not (
-            fit.has_quadratic_loss
-            or _refit_influential_rows(fit, row_totals, optimism, error_share)
-        ):
-            return None
+        if not fit.has_quadratic_loss:
+            refit = partial(_refitted_totals, fit)
+            optimism /= row_totals.sum(where=np.isfinite(optimism)) or 1
+            if not _refit_influential_rows(fit, refit, row_totals[None], optimism, error_share):
+                return None
         unscored |= np.isnan(row_totals)
     totals[:, unscored] = 0
     return FoldErrors(totals, weights * ~unscored, unscored)
@@ -176,39 +204,52 @@ def _one_step_errors(problem: FittedModel, totals: Floats) -> tuple[Floats, floa
     return optimism, min(1.0, 4 * max(passes.over_blocks(fill, len(design), 12)))
 
 
-def _refit_influential_rows(
-    problem: FittedModel, totals: Floats, optimism: Floats, error_share: float
-) -> bool:
-    """Replace one-step `totals` with refitted ones, in place. False if too many rows need that.
+def _is_small(problem: FittedModel) -> bool:
+    """Whether leave-one-out simply refits every row."""
+    rows = len(problem.design)
+    return rows <= MAX_REFITS and rows * problem.size <= MAX_REFITS**2
 
-    Rows are taken by falling `optimism`: always if it is infinite, and never if it is NaN.
-    `error_share` is the one-step error as a share of the optimism. Each batch measures it again.
+
+def _refit_influential_rows(
+    problem: FittedModel,
+    refit: Callable[[Ints, bool], Floats],
+    totals: Floats,
+    optimism: Floats,
+    error_share: float,
+) -> bool:
+    """Replace (candidates, rows) `totals` by `refit`, in place. False if too many rows need that.
+
+    Rows are taken by falling `optimism`, which is a share of the whole error: always if it is
+    infinite, and never if it is NaN. `error_share` is the error of `totals` as a share of the
+    optimism. Each batch measures it again. `refit` is called as `_refitted_totals` is.
     """
-    design = problem.design
-    allowed = TOLERANCE * totals.sum(where=np.isfinite(optimism))
+    design, sums = problem.design, totals.sum(axis=1, keepdims=True, where=np.isfinite(optimism))
     budget = int(np.clip(2_000_000 // (len(design) * problem.size), 12, MAX_REFITS))
     if len(design) <= MAX_REFITS:
-        optimism, budget = optimism + np.inf, MAX_REFITS
-    if error_share * optimism.sum(where=~np.isnan(optimism)) <= allowed:
+        budget = MAX_REFITS
+    if _is_small(problem):
+        optimism = optimism + np.inf
+    if error_share * optimism.sum(where=~np.isnan(optimism)) <= TOLERANCE:
         return True
     order = np.argsort(-optimism)[: np.count_nonzero(~np.isnan(optimism))]
     remaining = np.append(optimism[order][::-1].cumsum()[::-1], 0)  # after so many refits
     if (done := int(np.isinf(optimism).sum())) > budget:
         return False
-    totals[order[:done]] = _refitted_totals(problem, order[:done])
-    while error_share * remaining[done] > allowed:
+    totals[:, order[:done]] = refit(order[:done], False)
+    while error_share * remaining[done] > TOLERANCE:
         if done >= budget:
             return False
         batch = order[done : done + 6]
-        exact = _refitted_totals(problem, batch, finite=True)
-        error_share = float(np.nansum(np.abs(exact - totals[batch])) / optimism[batch].sum())
-        totals[batch], done = exact, done + len(batch)
-        if error_share * remaining[min(budget, len(order))] > 4 * allowed:
+        exact = refit(batch, True)
+        differences = np.nansum(np.abs(exact - totals[:, batch]) / sums, axis=1)
+        error_share = float(differences.max() / optimism[batch].sum())
+        totals[:, batch], done = exact, done + len(batch)
+        if error_share * remaining[min(budget, len(order))] > 4 * TOLERANCE:
             return False  # the budget would not be enough
     return True
 
 
-def _refitted_totals(problem: FittedModel, rows: Ints, *, finite: bool = False) -> Floats:
+def _refitted_totals(problem: FittedModel, rows: Ints, finite: bool) -> Floats:
     """Each row's weighted error when one of its observations is left out; NaN if it has none.
 
     `finite` says that each fit is known to have a unique, finite optimum.

@@ -98,11 +98,15 @@ class TriangularFactor:
 
     def __init__(self, design: Design, max_condition: float = GRAM_CONDITION) -> None:
         self.design, found = design, _by_cholesky(design.gram, _large_category(design))
+        self.max_condition = max_condition
         self.well_conditioned = found is not None and found.condition <= max_condition
+        self.by_cholesky = self.well_conditioned
         if found and self.well_conditioned:
             triangle, self.inverse = found.triangle, found.inverse
         elif found and (second := _second_cholesky(design, found)):
             triangle = second.triangle @ found.with_unit_residual()
+        elif (aliased := _without_last_levels(design, max_condition)) is not None:
+            triangle, self.by_cholesky = aliased, True
         else:
             triangle = _by_qr(design)
         self.triangle = triangle
@@ -138,6 +142,11 @@ class TriangularFactor:
         return norms(columns[1:]) / self.weight**0.5
 
     @cached_property
+    def x_means(self) -> Floats:
+        """(terms,): each scaled term's weighted mean."""
+        return self.means(self.x)
+
+    @cached_property
     def raw_x(self) -> Floats:
         """`x` for the raw terms, which are neither centred nor scaled."""
         return self.x @ self.conversions[1]
@@ -154,7 +163,7 @@ class TriangularFactor:
             found = self.deviations(self.raw_x)
         else:
             found = self.x_deviations * np.abs(self.from_raw.diagonal())
-        rounding = 1e-14 * np.abs(self.means(self.x) * self.from_raw.diagonal())
+        rounding = 1e-14 * np.abs(self.x_means * self.from_raw.diagonal())
         return np.where(found > rounding, found, 0)
 
     @property
@@ -163,28 +172,46 @@ class TriangularFactor:
         y = self.y[1:] if self.design.basis.intercept else self.y
         return float(y.dot(y))
 
+    def fitted(self, scaled: Floats) -> Floats:
+        """The column of the factor for the fitted values of these scaled coefficients."""
+        return self.x @ scaled
+
     def residual_squares(self, scaled: Floats) -> float:
         """The weighted residual sum of squares at these scaled coefficients."""
         centred = scaled.copy()
         centred[0] -= self.design.y_centre
-        residual = self.x @ centred - self.y
+        residual = self.fitted(centred) - self.y
         return float(residual.dot(residual))
 
 
 class WideFactor(TriangularFactor):
     """A square root of the Gram matrix for wide data: a row of means, then the centred rows.
 
-    It is not triangular, and its conversions are sparse arrays.
+    It is not triangular, and its conversions are sparse arrays. A plain fit never builds `x`.
     """
 
     wide, well_conditioned = True, False
 
     def __init__(self, design: Design) -> None:
-        self.design, basis = design, design.basis
+        self.design = design
         self.weight = float(design.all_weights.sum())
-        self.x = self._compressed(design.matrix).T
-        self.x[1:, : basis.intercept] = 0
         self.y = self._compressed(design.y - design.y_centre)
+        means, deviations = np.empty((2, len(design.basis)))
+        for start in range(0, len(means), step := max(1, 50_000 // len(design))):
+            some = slice(start, start + step)
+            columns = self._compressed(design.matrix[some]).T
+            means[some], deviations[some] = self.means(columns), self.deviations(columns)
+        deviations[: design.basis.intercept] = 0
+        self.x_means, self.x_deviations = means, deviations
+
+    @cached_property
+    def x(self) -> Floats:  # type: ignore[override]
+        x = self._compressed(self.design.matrix).T
+        x[1:, : self.design.basis.intercept] = 0
+        return x
+
+    def fitted(self, scaled: Floats) -> Floats:
+        return self._compressed(scaled @ self.design.matrix)
 
     def _compressed(self, values: Floats) -> Floats:
         """Return √Σw × the weighted mean, then √w × each centred value, as (…, 1 + rows)."""
@@ -240,6 +267,36 @@ def _large_category(design: Design) -> slice | None:
     places = design.storage.groups[0].places + 1 - design.basis.intercept
     suits = len(places) > max(MAX_NARROW, 4 * places[0]) and (np.diff(places) == 1).all()
     return slice(places[0], places[-1] + 1) if suits else None
+
+
+def _without_last_levels(design: Design, max_condition: float) -> Floats | None:
+    """The factor of a design with an intercept and every level of a category, as under a penalty.
+
+    A category's last level is the intercept less its other levels, so Cholesky can do without it.
+    """
+    complete, gram = design.basis.complete_categories, design.gram
+    if not complete or len(design) * len(design.basis) < MIN_REPEATED_CELLS:
+        return None
+    kept = np.delete(np.arange(len(gram)), [places[-1] for places in complete])
+    found = _by_cholesky(gram[np.ix_(kept, kept)])
+    if found is None or found.condition > max_condition:
+        return None
+    triangle = np.zeros_like(gram)
+    triangle[np.ix_(kept, kept)] = found.triangle
+    for *others, last in complete:
+        triangle[:, last] = triangle[:, 0] - triangle[:, others].sum(axis=1)
+    return triangle
+
+
+def penalised_cholesky(factor: TriangularFactor, penalty: Floats) -> _Cholesky | None:
+    """The Cholesky factor of the terms and y, with the rows of the P in ½‖Pb‖² added."""
+    first = 1 - factor.design.basis.intercept
+    gram = factor.design.gram[first:, first:].copy()
+    if (np.count_nonzero(penalty, axis=1) <= 1).all():
+        gram[np.diag_indices(len(gram) - 1)] += norms(penalty) ** 2
+    else:
+        gram[:-1, :-1] += penalty.T @ penalty
+    return _by_cholesky(gram)
 
 
 def _second_cholesky(design: Design, first: _Cholesky) -> _Cholesky | None:

@@ -10,9 +10,9 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
-from linreg_gui.linalg.factor import TriangularFactor, norms, triangle_of
+from linreg_gui.linalg.factor import TriangularFactor, norms, penalised_cholesky, triangle_of
 from linreg_gui.linalg.null_space import NullSpace
-from linreg_gui.linalg.triangular import upper_inverse
+from linreg_gui.linalg.triangular import SMALL, upper_inverse
 
 EPSILON = float(np.finfo(float).eps)
 DEPENDENT = 1e-10
@@ -24,6 +24,8 @@ class Reduction:
 
     y is centred. `repeats` gives each aliased term as a linear combination of the others.
     """
+
+    condition = np.inf  # of the Gram matrix with a ridge penalty, if there are many terms or levels
 
     def __init__(
         self,
@@ -43,13 +45,21 @@ class Reduction:
         penalty = np.vstack((np.zeros((0, len(basis))), *penalty_rows))
         self.kept: Ints = np.arange(len(basis))
         self.repeats: dict[int, Floats] = {}  # a dropped term as a combination of all terms
-        triangle, unchanged = factor.triangle, basis.intercept and not self.penalised
+        triangle, inverse = factor.triangle, factor.inverse
         if keep_repeats and not factor.well_conditioned:
             self.kept, self.repeats = _non_constant_terms(factor)
-        if not unchanged:
-            triangle = self._triangle(penalty)
-        if unchanged and factor.inverse is not None:
-            self.inverse = factor.inverse
+        quicker = penalty.size and (len(basis) > SMALL or basis.categories) and not self.repeats
+        varying = quicker and factor.x_deviations[basis.intercept :].all()
+        if varying and (found := penalised_cholesky(factor, penalty)):
+            triangle, inverse, self.condition = found
+        if self.condition > factor.max_condition and (
+            penalty.size or self.repeats or not basis.intercept
+        ):
+            triangle, inverse = self._triangle(penalty), None
+        if inverse is not None:
+            self.inverse = inverse
+        elif not self.penalised and (reduced := self._without_last_levels()) is not None:
+            triangle = reduced
         elif not (factor.well_conditioned or keep_repeats or self._is_clearly_full_rank(triangle)):
             columns = np.vstack((factor.x, penalty))
             columns[:, ~factor.x.any(axis=0) & ~factor.raw_x[1:].any(axis=0)] = 0
@@ -59,17 +69,39 @@ class Reduction:
         self.misfit = float(triangle[-1, -1] ** 2)
         self.penalty = penalty[:, self.kept]
 
+    @property
+    def by_cholesky(self) -> bool:
+        """Whether the triangle came from a Gram matrix, and so has fewer digits than QR gives."""
+        return self.factor.by_cholesky or self.condition <= self.factor.max_condition
+
     def _triangle(self, penalty: Floats) -> Floats:
         """The triangle of the kept terms and y, with the penalty's rows."""
         self._check_kept()
         columns = np.vstack((self.factor.x, penalty))[:, self.kept]
         return triangle_of(np.column_stack((columns, np.pad(self.factor.y, (0, len(penalty))))))
 
+    def _without_last_levels(self) -> Floats | None:
+        """Drop each complete category's last level. Returns the triangle, if that is enough."""
+        basis, whole, every = self.factor.design.basis, self.factor.triangle, self.kept
+        if not (lasts := [places[-1] for places in basis.complete_categories]):
+            return None
+        self.kept = np.delete(every, lasts)
+        if whole[lasts].any():
+            triangle = self._triangle(np.zeros((0, len(basis))))
+        else:
+            triangle = np.delete(np.delete(whole, lasts, axis=0), lasts, axis=1)
+        if not self._is_clearly_full_rank(triangle):
+            self.kept = every
+            return None
+        for *others, last in sorted(basis.complete_categories, key=max):
+            self.repeats[last] = 1.0 * (every == 0) - np.isin(every, others)
+        return triangle
+
     @np.errstate(all="ignore")
     def _is_clearly_full_rank(self, triangle: Floats) -> bool:
         """Whether `_independent_columns` would keep every term, judged from the inverse."""
         upper = triangle[:-1, :-1]
-        limits = DEPENDENT * norms(upper) + self._rounding()
+        limits = DEPENDENT * norms(upper) + self._rounding()[self.kept]
         if not ((np.abs(upper.diagonal()) > limits).all() and self.factor.x.any(axis=0).all()):
             return False
         inverse = upper_inverse(upper)
@@ -124,7 +156,7 @@ class Reduction:
 
     def with_dropped(self, kept_values: Floats, filler: float = 0.0) -> Floats:
         """Expand to one row for every term, with `filler` for those that were dropped."""
-        full = np.full((self.factor.x.shape[1], *kept_values.shape[1:]), filler)
+        full = np.full((len(self.factor.design.basis), *kept_values.shape[1:]), filler)
         full[self.kept] = kept_values
         return full
 
@@ -155,12 +187,12 @@ class WideReduction(Reduction):
 
     @cached_property
     def to_raw(self) -> Floats:
-        means = self.factor.means(self.factor.x) @ self.factor.from_raw
+        means = self.factor.x_means @ self.factor.from_raw
         return self._without_constants(self.factor.to_raw, means)
 
     @cached_property
     def from_raw(self) -> Floats:
-        return self._without_constants(self.factor.from_raw, self.factor.means(self.factor.x))
+        return self._without_constants(self.factor.from_raw, self.factor.x_means)
 
     def _without_constants(self, conversion: Floats, means: Floats) -> Floats:
         """Convert between kept terms, and add to the intercept what falls on a constant term."""
@@ -179,7 +211,7 @@ class WideReduction(Reduction):
 @cache_last
 def _non_constant_terms(factor: TriangularFactor) -> tuple[Ints, dict[int, Floats]]:
     """Drop only the terms that are 0, or aliased with the intercept. Returns (kept, repeats)."""
-    has_intercept, means = factor.design.basis.intercept, factor.means(factor.x)
+    has_intercept, means = factor.design.basis.intercept, factor.x_means
     least = DEPENDENT * np.abs([means, means @ factor.from_raw])
     varying = (np.array([factor.x_deviations, factor.raw_deviations]) > least).any(axis=0)
     if not has_intercept:

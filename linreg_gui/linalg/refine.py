@@ -51,7 +51,7 @@ def _needs_refinement(reduction: Reduction, solution: Solution, centred: Floats)
         if (root_vifs[first:] > 100).any():
             return True
     squares = factor.y.dot(factor.y)
-    if solution.misfit < (1e-5 if factor.well_conditioned else 1e-10) * squares:
+    if solution.misfit < (1e-5 if reduction.by_cholesky else 1e-10) * squares:
         return True
     lengths = norms(reduction.upper)
     size = np.hypot(squares**0.5, np.linalg.norm(lengths * centred))
@@ -82,7 +82,7 @@ def _refined(reduction: Reduction, solution: Solution) -> Solution:
         misfit = max(squares - gain, 0.0)
         # The next correction would be smaller by the factor's own relative error.
         change = abs(reduction.to_raw) @ np.abs(correction)
-        settled = 1e-8 if reduction.factor.well_conditioned else 1e-13
+        settled = 1e-8 if reduction.by_cholesky else 1e-13
         if (change <= settled * np.abs(solution.raw)).all() and gain <= 0.1 * squares:
             break
     return Solution(scaled[0], _exactly_raw(reduction, scaled), misfit)

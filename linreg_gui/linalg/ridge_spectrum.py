@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
+from linreg_gui.linalg.cancellable import cancellable, row_products
 
 MAX_GRAM_CONDITION = 1e7
 """Up to this condition number, the eigenvectors of AAᵀ or AᵀA stand in for the slower SVD."""
@@ -21,48 +21,63 @@ class RidgeSpectrum:
         self._inverse_scales = np.divide(1, scales, out=np.zeros_like(scales), where=scales > 0)
         # If the singular vectors span every row, no residual has to be found by subtraction.
         self._is_complete = len(scales) >= len(root)
-        left, sizes, right = np.linalg.svd(root[:, self._free], full_matrices=self._is_complete)
+        left, sizes, right = np.linalg.svd(root[:, self._free], full_matrices=False)
         rank = np.count_nonzero(sizes > 1e-10 * sizes.max(initial=0))
-        self._fitted, rest = left[:, :rank], left[:, rank:]
-        self._to_free = right[:rank].T / sizes[:rank]
-        self._right: Floats | None = None  # the right singular vectors, if the SVD gave them
+        self._fitted, self._to_free = left[:, :rank], right[:rank].T / sizes[:rank]
+        self._free_parts = self._fitted.T @ root
         standardised = np.allclose(scales[~self._free], 1, rtol=1e-15, atol=0)
         scaled = root if standardised else root * self._inverse_scales
-        if self._is_complete:
-            gram = rest.T @ (scaled @ scaled.T) @ rest
-        else:
-            scaled = self._projected(scaled[:, ~self._free])
-            gram = scaled.T @ scaled
-        progress.report()
-        squares, vectors = np.linalg.eigh(gram)
-        progress.report()
-        if not (squares * MAX_GRAM_CONDITION > squares.max(initial=0)).all():
-            matrix = rest.T @ scaled[:, ~self._free] if self._is_complete else scaled
-            vectors, sizes, self._right = np.linalg.svd(matrix, full_matrices=False)
-            squares = np.where(sizes > 1e-15 * sizes[0], sizes**2, 0)
-        elif not self._is_complete:
-            vectors = scaled @ (vectors / np.sqrt(squares))
+        squares, vectors, penalised = (self._of_wide if self._is_complete else self._of_long)(
+            scaled
+        )
         self.squares: Floats = squares  # (rank,): the squared singular values
-        self.vectors: Floats = rest @ vectors if self._is_complete else vectors  # (rows, rank)
+        self.vectors: Floats = vectors  # (rows, rank): the left singular vectors
+        # Coefficients are combinations of the rows of `span`, divided by the squared scales.
+        self.span = root
+        if penalised is not None:
+            self.span = np.zeros((len(penalised), len(scales)))
+            self.span[:, ~self._free] = penalised * scales[~self._free]
+
+    def _of_wide(self, scaled: Floats) -> tuple[Floats, Floats, Floats | None]:
+        """The SVD with at least as many terms as rows. The right vectors may be left implicit."""
+        fitted, rank = self._fitted, self._fitted.shape[1]
+        gram = self._projected(self._projected(row_products(scaled)).T)
+        # A negative eigenvalue sets the unpenalised directions apart, and sorts them first.
+        gram -= fitted @ fitted.T * gram.diagonal().mean()
+        squares, vectors = cancellable(np.linalg.eigh, gram)
+        if _is_well_conditioned(squares[rank:]):
+            return squares[rank:], vectors[:, rank:], None
+        rest = np.linalg.svd(fitted)[0][:, rank:]
+        squares, vectors, right = _svd(cancellable(np.matmul, rest.T, scaled[:, ~self._free]))
+        return squares, cancellable(np.matmul, rest, vectors), right
+
+    def _of_long(self, scaled: Floats) -> tuple[Floats, Floats, Floats | None]:
+        """The SVD with fewer terms than rows."""
+        scaled = self._projected(scaled[:, ~self._free])
+        squares, right = cancellable(np.linalg.eigh, row_products(scaled.T))
+        if not _is_well_conditioned(squares):
+            return _svd(scaled)
+        return squares, cancellable(np.matmul, scaled, right / np.sqrt(squares)), right.T
 
     def _projected(self, columns: Floats) -> Floats:
         """The residuals of these columns on the unpenalised terms."""
         return columns - self._fitted @ (self._fitted.T @ columns)
 
+    def in_span(self, parts: Floats) -> Floats:
+        """Turn (…, rank) weights on the right singular vectors into weights on `span`."""
+        if self.span is not self._root:
+            return parts
+        return cancellable(np.matmul, parts / np.sqrt(self.squares), self.vectors.T)
+
     def combined(self, parts: Floats) -> Floats:
         """(…, size): coefficients from (…, rank) weights on the right singular vectors."""
-        if self._right is None:
-            rows = parts / np.sqrt(self.squares) @ self.vectors.T
-            return rows @ self._root * self._inverse_scales**2
-        thetas = np.zeros((*parts.shape[:-1], len(self._free)))
-        thetas[..., ~self._free] = parts @ self._right
-        return thetas * self._inverse_scales
+        return cancellable(np.matmul, self.in_span(parts), self.span) * self._inverse_scales**2
 
     def coefficients(self, y: Floats, strengths: Floats) -> Floats:
         """(λ, size): the minimiser at each λ."""
         shrinkage = np.sqrt(self.squares) / (self.squares + strengths[:, None])
         thetas = self.combined(self._projected(y) @ self.vectors * shrinkage)
-        rest = y @ self._fitted - thetas @ (self._fitted.T @ self._root).T
+        rest = y @ self._fitted - thetas @ self._free_parts.T
         thetas[:, self._free] = rest @ self._to_free.T
         return thetas
 
@@ -83,3 +98,13 @@ class RidgeSpectrum:
         if self._is_complete:
             return left_over * (y @ self.vectors) @ self.vectors.T
         return y - (1 - left_over) * (y @ self.vectors) @ self.vectors.T
+
+
+def _is_well_conditioned(squares: Floats) -> bool:
+    return bool((squares * MAX_GRAM_CONDITION > squares.max(initial=0)).all())
+
+
+def _svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The squared singular values, with 0 for those lost in rounding, and both sets of vectors."""
+    left, sizes, right = cancellable(np.linalg.svd, matrix, full_matrices=False)
+    return np.where(sizes > 1e-15 * sizes[0], sizes**2, 0), left, right

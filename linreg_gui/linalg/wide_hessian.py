@@ -9,6 +9,7 @@ import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.linalg.cancellable import cancellable, row_products
 
 JITTER = 1e-13
 """Added to the diagonal, relatively, so that a singular system can be solved."""
@@ -59,7 +60,7 @@ class WideHessian:
     def largest_eigenvalue(self) -> float:
         """An upper bound on the largest eigenvalue. It is exact if the ridge is constant."""
         root = self.root if len(self.root) < len(self.ridge) else self.root.T
-        return float(np.linalg.eigvalsh(root @ root.T)[-1] + self.ridge.max())
+        return float(cancellable(np.linalg.eigvalsh, row_products(root))[-1] + self.ridge.max())
 
     @property
     def _is_narrow(self) -> bool:
@@ -67,7 +68,7 @@ class WideHessian:
         return bool(np.count_nonzero(self.ridge) <= len(self.root))
 
     def _dense(self) -> Floats:
-        return self.root.T @ self.root + np.diag(self.ridge)
+        return row_products(self.root.T) + np.diag(self.ridge)
 
     @cached_property
     def _dual(self) -> tuple[Floats, Floats, Floats]:
@@ -76,8 +77,7 @@ class WideHessian:
         penalised = self.ridge > 0
         inverse = np.zeros_like(self.ridge)
         inverse[penalised] = 1 / (self.ridge + JITTER * self._diagonal)[penalised]
-        scaled = self.root * np.sqrt(inverse)
-        kernel = scaled @ scaled.T
+        kernel = row_products(self.root * np.sqrt(inverse))
         kernel[np.diag_indices_from(kernel)] += 1
         return inverse, kernel, self.root[:, ~penalised]
 
@@ -86,7 +86,8 @@ class WideHessian:
         if self._is_narrow:
             return solve_with_jitter(self._dense(), vector)
         inverse, kernel, free = self._dual
-        solved = np.linalg.solve(kernel, np.column_stack((self.root @ (inverse * vector), free)))
+        sides = np.column_stack((self.root @ (inverse * vector), free))
+        solved = cancellable(np.linalg.solve, kernel, sides)
         rest = vector[self.ridge == 0] - solved[:, 0] @ free
         unpenalised = solve_with_jitter(free.T @ solved[:, 1:], rest)
         solution = inverse * (vector - (solved[:, 0] + solved[:, 1:] @ unpenalised) @ self.root)
@@ -98,7 +99,7 @@ class WideHessian:
         if self._is_narrow:
             return np.einsum("ij,ji->i", self.root, solve_with_jitter(self._dense(), self.root.T))
         _, kernel, free = self._dual
-        inverse = np.linalg.inv(kernel)
+        inverse = cancellable(np.linalg.inv, kernel)
         solved = inverse @ free
         own = np.einsum("ij,ji->i", solved, solve_with_jitter(free.T @ solved, solved.T))
         return 1 - inverse.diagonal() + own
@@ -111,7 +112,7 @@ def solve_with_jitter(hessian: Floats, right_side: Floats) -> Floats:
     """H⁻¹v for a positive semi-definite H."""
     shifted = hessian.copy()
     shifted.flat[:: len(hessian) + 1] += JITTER * hessian.diagonal() + 1e-300
-    return np.asarray(np.linalg.solve(shifted, right_side), float)
+    return np.asarray(cancellable(np.linalg.solve, shifted, right_side), float)
 
 
 def solve_part(hessian: Hessian, indices: Ints, right_side: Floats) -> Floats:

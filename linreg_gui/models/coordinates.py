@@ -28,7 +28,7 @@ class Coordinates(NamedTuple):
 
     def repeated(self, outputs: int) -> Coordinates:
         """Block-diagonal copies for several outputs, whose coefficients follow one another."""
-        return Coordinates(*(for_each_output(matrix, outputs) for matrix in self))
+        return Coordinates(*(compact(for_each_output(matrix, outputs)) for matrix in self))
 
 
 def compact(matrix: Floats) -> Floats:
@@ -95,9 +95,7 @@ def standard_coordinates(reduction: Reduction) -> Coordinates:
         columns = factor.x[:, kept] @ from_raw
         forward, back = _standardising(reduction, factor.means(columns), factor.deviations(columns))
         return Coordinates(from_raw @ forward, back @ to_raw, forward, back)
-    forward, back = _standardising(
-        reduction, factor.means(factor.x)[kept], factor.x_deviations[kept]
-    )
+    forward, back = _standardising(reduction, factor.x_means[kept], factor.x_deviations[kept])
     return Coordinates(forward, back, to_raw @ forward, back @ from_raw)
 
 

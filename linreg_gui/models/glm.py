@@ -20,7 +20,7 @@ from linreg_gui.linalg.factor import (
     norms,
 )
 from linreg_gui.models.composite import Composite
-from linreg_gui.models.coordinates import for_each_output, spread, stacked
+from linreg_gui.models.coordinates import compact, for_each_output, spread, stacked
 from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import (
     Minimum,
@@ -48,6 +48,9 @@ SURFACE_ROWS = 2000
 
 MANY_COEFFICIENTS = 64
 """With more than these, a Hessian costs several gradients, so L-BFGS finds the start."""
+
+MAX_CODED_RIDGE_CONDITION = 1e9
+"""Up to this, ridge keeps a large category as codes. Its fit needs no standard errors."""
 
 MIN_RESTART_CELLS = 100_000
 """From this many rows × coefficients, L-BFGS from the optimum is quicker than a new fit."""
@@ -196,13 +199,14 @@ class GlmProblem(TermsProblem):
         to_terms: Floats | None = spread(
             standard.to_scaled, self.kept, self.outputs * len(self.basis)
         )
-        if not (factor.well_conditioned or self._sparse):
+        limit = MAX_CODED_RIDGE_CONDITION if self.design.storage.groups else factor.max_condition
+        if not (factor.well_conditioned or self._sparse or reduction.condition < limit):
             # Orthonormal terms keep the Hessian's condition from being squared.
             size = factor.weight**0.5
             self._mixing, to_terms = reduction.with_dropped(reduction.inverse).T * size, None
             self._to_scaled = for_each_output(reduction.inverse * size, self.outputs)
             self._from_scaled = for_each_output(reduction.upper / size, self.outputs)
-        design = self.design
+        design, penalty = self.design, self.penalty_rows @ self._to_scaled
         return SummedLoss(
             self.family,
             design.block if self._mixing is None else self._mixed_block,
@@ -210,7 +214,7 @@ class GlmProblem(TermsProblem):
             y=design.y,
             weights=design.weights,
             offset=design.offset,
-            penalty=self.penalty_rows @ self._to_scaled,
+            penalty=compact(penalty) if self._mixing is None and len(penalty) else penalty,
             outputs=self.outputs,
             to_terms=to_terms,
         )
@@ -285,7 +289,7 @@ class GlmProblem(TermsProblem):
     def _suits_quasi_newton(self, sample: SummedLoss | None) -> bool:
         """Whether Hessians are costly, and the sample's is too rough for chord steps."""
         samples_well = sample is not None and len(sample) >= 200 * self.size
-        return self.size > MANY_COEFFICIENTS and not (self.options.penalties or samples_well)
+        return self.size > MANY_COEFFICIENTS and not (self._sparse or samples_well)
 
     def _held_total(self) -> SummedLoss:
         """The summed loss with its terms in memory, if they are of a modest size."""

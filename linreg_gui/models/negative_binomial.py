@@ -190,6 +190,7 @@ class _ShapeLikelihood:
         loss, slope = self._sums(h, work)
         constants = gammaln(self._counts + theta) - gammaln(theta) - self._counts * point[-1]
         loss -= rows.weighted(rows.y * h).sum() + self._frequencies @ constants
+        loss += np.sum((rows.penalty @ point[:-1]) ** 2) / 2
         return Evaluation(loss, np.append(gradient, slope - self.loss_slope(theta)), np.zeros(0))
 
     def loss_slope(self, theta: float) -> float:

@@ -9,14 +9,13 @@ from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.notes import Remark
 from linreg_gui.linalg.refine import solve
-from linreg_gui.models.families.huber import Huber
+from linreg_gui.models.families.huber import Huber, robust_scale
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.minimise import Minimum, minimise
 from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.statistic import Statistic
 from linreg_gui.optim.secant import secant_step
 
-GAUSSIAN_QUARTILE = 0.6744897501960817
 SMALLEST_SCALE = 1e-10
 """The scale's lower limit, as a fraction of y's spread. A scale this small counts as 0."""
 
@@ -40,14 +39,9 @@ class HuberProblem(GlmProblem):
         return SMALLEST_SCALE * (float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0)
 
     def _scale_at(self, b: Floats) -> float:
-        """The median absolute residual, scaled to estimate a Gaussian standard deviation."""
-        design = self.design
-        sizes = np.abs(design.y - self._total.products(b))
-        if design.weights is not None:
-            sizes *= np.sqrt(design.weights)
-        return max(
-            float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE, self._least_scale
-        )
+        """The robust scale of the residuals at b."""
+        residuals = self.design.y - self._total.products(b)
+        return max(robust_scale(residuals, self.design.weights), self._least_scale)
 
     def _least_squares_start(self) -> Floats:
         return self._from_scaled @ solve(self.reduction, refine=False).scaled

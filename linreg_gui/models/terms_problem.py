@@ -136,8 +136,8 @@ class TermsProblem(SolverProblem, FittedModel):
             forward, matrix = self.standard.to_scaled[: len(kept), : len(kept)], self.design.matrix
             if self.basis.has_products:
                 return spread(forward, kept, len(self.basis)).T @ matrix
-            terms = matrix.take(kept, axis=0)
-            terms *= forward.diagonal()[:, None]
+            terms = matrix[kept] if self.reduction.repeats else matrix
+            terms = terms * forward.diagonal()[:, None]
             terms[1:] += (np.eye(1, len(kept)) @ forward).T[1:]  # the first row centres them
             return terms
 
@@ -152,7 +152,7 @@ class TermsProblem(SolverProblem, FittedModel):
     @property
     def ridge_spectrum(self) -> RidgeSpectrum:
         """The spectrum of `weighted_terms`, which all penalised fits to these rows share."""
-        scales = self.penalties_in(self.standard)[0].scales
+        scales = self.penalties_in(self.standard)[0].scales[: len(self.reduction.kept)]
         key = self.kept.tobytes(), self.options.ridge_scale
         return cached_on(
             self.factor, "spectrum", key, lambda: RidgeSpectrum(self.weighted_terms, scales)
@@ -206,7 +206,7 @@ class TermsProblem(SolverProblem, FittedModel):
     @property
     def mean_terms(self) -> Floats:
         """Each scaled term's weighted mean."""
-        return self.factor.means(self.factor.x)
+        return self.factor.x_means
 
     @property
     def resolved(self) -> dict[str, Any]:

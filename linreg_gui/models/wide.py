@@ -22,7 +22,7 @@ from linreg_gui.linalg.reduction import WideReduction
 from linreg_gui.linalg.ridge_spectrum import RidgeSpectrum
 from linreg_gui.linalg.wide_hessian import WideHessian, hessian_root
 from linreg_gui.models.composite import Composite
-from linreg_gui.models.coordinates import scaling
+from linreg_gui.models.coordinates import scaling, stacked
 from linreg_gui.models.families.family import Family
 from linreg_gui.models.glm import GlmObjective, GlmProblem
 from linreg_gui.models.minimise import Minimum, Newton, minimise
@@ -141,10 +141,45 @@ class WideProblem(GlmProblem):
         # A penalised optimum is finite, so no test needs the reach of a step.
         return Newton(unit, np.zeros((0, self.size)), self._sparse)
 
+    def _suits_quasi_newton(self, sample: SummedLoss | None) -> bool:
+        return False  # it needs the inverse of the Gram matrix
+
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
-        return minimise(
-            self._total, self._newton(self.factor.weight), self._start(near), finite=True
+        newton, start = self._newton(self.factor.weight), self._start(near)
+        if self._sparse or not self.basis.intercept or len(self.basis) < 2 * len(self.design):
+            return minimise(self._total, newton, start, finite=True)
+        b = self._minimiser_in_span(start)
+        return Minimum(b, self._total.evaluate(b))
+
+    def _minimiser_in_span(self, start: Floats) -> Floats:
+        """Fit ridge to the principal components, of which there are no more than rows.
+
+        Ridge coefficients lie in the span of the rows, so this loses nothing.
+        """
+        spectrum, roots = self.ridge_spectrum, np.sqrt(self.design.all_weights)
+        sizes, first = np.sqrt(spectrum.squares), start.reshape(self.outputs, -1)[:, :1]
+        terms = np.vstack((np.ones(len(roots)), (spectrum.vectors * sizes).T / roots))
+        is_slope = np.tile(np.arange(len(terms)) > 0, self.outputs)
+        penalty = scaling(self.options.penalties["ridge"] ** 0.5 * is_slope)
+        if self.outputs > 1:  # as in `penalty_rows`, one more row fixes the intercepts' sum
+            penalty = stacked(penalty, ~is_slope * self.factor.weight**0.5 / self.outputs)
+        total = SummedLoss(
+            self._total.family,
+            lambda rows: dense_block(terms[:, rows]),
+            width=len(terms),
+            y=self.design.y,
+            weights=self.design.weights,
+            offset=self.design.offset,
+            penalty=penalty,
+            outputs=self.outputs,
         )
+        along = (self._total.products(start) - first) * roots @ spectrum.vectors
+        parts = np.hstack((first, along / np.where(sizes > 1e-8 * sizes.max(), sizes, np.inf)))
+        newton = Newton(self.factor.weight, np.zeros((0, parts.size)))
+        parts = minimise(total, newton, parts.ravel(), finite=True).b.reshape(parts.shape)
+        b = spectrum.combined(parts[:, 1:])
+        b[:, 0] = parts[:, 0]
+        return b.ravel()
 
     def _steepest(self) -> Any:
         terms, everywhere = self.standardised_terms, slice(None)
@@ -157,7 +192,7 @@ class WideProblem(GlmProblem):
 
     @cached_property
     def best_hessian(self) -> Floats:
-        return self._best.at.hessian
+        return self._total.evaluate(self._best.b, hessian=True).hessian
 
     @cached_property
     def _active_hessian(self) -> WideHessian:
@@ -221,7 +256,7 @@ class WideLeastSquaresProblem(WideProblem):
         else:
             b = self.ridge_spectrum.coefficients(target, self._strength)[0]
         b[0] += design.y_centre
-        return Minimum(b, self._total.evaluate(b)._replace(hessian=cast(Floats, hessian)))
+        return Minimum(b, self._total.evaluate(b))
 
     @property
     def _strength(self) -> Floats:

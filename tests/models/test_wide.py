@@ -1,11 +1,13 @@
 """Penalised fits with more terms than rows, and the quick routes along a path of λ."""
 
+import threading
 import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.special import expit
 from sklearn.linear_model import ElasticNet, Lasso, Ridge, RidgeCV
 
 from linreg_gui import InputError, fit
@@ -22,6 +24,7 @@ from linreg_gui.inference.validation_shortcuts import (
     by_ridge_spectrum,
     by_warm_starts,
 )
+from linreg_gui.linalg.cancellable import cancellable
 from linreg_gui.models.penalties.homotopy import homotopy
 from linreg_gui.presentation.worked.topics import topics_for, worked
 from linreg_gui.study.actions.steering import steer
@@ -102,7 +105,7 @@ def test_wide_least_squares_matches_scikit_learn(options, peer):
     ids=str,
 )
 def test_a_wide_fit_equals_the_fit_with_a_dense_hessian(options, penalty, narrow_limit):
-    data = awkward(options.get("model", "linear"))
+    data = awkward(options.get("model", "linear"), predictors=46)
     options = options | penalty | ({} if "formula" in options else {"y": "y"})
     dense = fit(data, **options).problem
     narrow_limit()
@@ -129,7 +132,7 @@ def test_a_wide_fit_equals_the_fit_with_a_dense_hessian(options, penalty, narrow
 @pytest.mark.parametrize(
     "options",
     [
-        *({"model": model, "weights": "w"} for model in MODELS[:-1]),
+        *({"model": model, "weights": "w"} for model in MODELS),
         {"model": "logistic", "intercept": False},
         {"model": "linear", "ridge_scale": "raw"},
         {"model": "poisson", "exposure": "w"},
@@ -145,14 +148,63 @@ def test_warm_starts_agree_with_refitting(options, penalty, wide, narrow_limit):
     candidates = [problem.options.with_penalty(name, penalty[name] * k) for k in (9, 3, 1)]
     quick = by_warm_starts(problem, candidates, 3, 0)
     slow = refit_errors(problem, candidates, fold_weights(problem.design, problem.counts, 3, 0), 3)
-    assert quick.totals == approx(slow.totals, rel=1e-5)
+    assert quick.totals == approx(slow.totals, rel=1e-4 if options["model"] == "huber" else 1e-5)
     assert quick.weights == approx(slow.weights)
+
+
+def refitted_errors(x, y, strengths, weights, intercept=True):
+    """(λ, rows): each row's weighted squared error under a ridge standardised without it."""
+    totals = np.empty((len(strengths), len(y)))
+    for row in range(len(y)):
+        w = weights * (np.arange(len(y)) != row)
+        means = w @ x / w.sum()
+        deviations = np.sqrt(w @ (x - means) ** 2 / w.sum())
+        z = ((x - intercept * means) / np.maximum(deviations, 1e-9))[:, deviations > 1e-9]
+        target = y - intercept * (w @ y / w.sum())
+        left, sizes, right = np.linalg.svd(z * np.sqrt(w)[:, None], full_matrices=False)
+        parts = (target * np.sqrt(w)) @ left * sizes / (sizes**2 + strengths[:, None])
+        totals[:, row] = weights[row] * (target[row] - parts @ (right @ z[row])) ** 2
+    return totals
+
+
+@pytest.mark.parametrize(
+    ("rows", "predictors", "oddity"),
+    [
+        (24, 4, "weights"),
+        (24, 40, "spike"),
+        (60, 500, ""),
+        (40, 410, "weights"),
+        (40, 410, "spike"),
+        (40, 410, "outlier"),
+        (40, 410, "no intercept"),
+        (120, 30, "outlier"),
+        (120, 30, "huge units"),
+        (120, 30, "no intercept"),
+        (400, 5, ""),
+    ],
+)
+def test_ridges_leave_one_out_agrees_with_refits_that_standardise(rows, predictors, oddity):
+    data, x, y = generated(rows, predictors)  # the mapping's columns are views of x and y
+    weights = 1.0 + np.arange(rows) % 3 * (oddity == "weights")
+    strengths, intercept = np.array([3000, 300, 30, 0.1]), oddity != "no intercept"
+    if oddity == "spike":
+        x[:, 3] = np.arange(rows) == 1
+    x[5, 0] *= 1000 if oddity == "outlier" else 1
+    if oddity == "huge units":
+        y *= 1e60
+        weights, strengths = 1e45 * weights, 1e45 * strengths
+    problem = fit(data | {"w": weights}, y="y", weights="w", ridge=1.0, intercept=intercept).problem
+    candidates = [problem.options.with_penalty("ridge", each) for each in strengths]
+    expected = refitted_errors(x, y, strengths, weights, intercept).sum(axis=1) ** 0.5
+    found = by_ridge_spectrum(problem, candidates).totals.sum(axis=1) ** 0.5
+    assert found == approx(expected, rel=1e-9 if rows == 24 else 5e-4)
 
 
 @pytest.mark.parametrize("options", [{}, {"weights": "w"}, {"intercept": False}], ids=str)
 @pytest.mark.parametrize("predictors", [4, 40])
-def test_the_ridge_spectrum_gives_each_lambdas_leave_one_out_errors(predictors, options):
-    problem = fit(awkward("linear", predictors=predictors), y="y", ridge=1.0, **options).problem
+def test_in_raw_units_the_ridge_spectrum_gives_the_errors_from_leverages(predictors, options):
+    data = awkward("linear", predictors=predictors)
+    problem = fit(data, y="y", ridge=1.0, ridge_scale="raw", **options).problem
     candidates = [problem.options.with_penalty("ridge", each) for each in (100.0, 1.0, 0.01)]
     quick, slow = by_ridge_spectrum(problem, candidates), by_leverages(problem, candidates)
     assert quick.totals == approx(slow.totals, rel=1e-6)
@@ -168,9 +220,10 @@ def test_wide_ridge_in_raw_units_keeps_small_columns_beside_a_huge_one():
 def test_automatic_ridge_of_wide_data_matches_scikit_learn():
     data, x, y = generated(60, 500)
     y += np.random.default_rng(1).normal(size=60)  # so that the best λ is not near 0
-    result = fit(data, y="y", ridge="auto")
+    x /= x.std(axis=0)  # RidgeCV does not standardise again without each row
+    result = fit(data, y="y", ridge="auto", ridge_scale="raw")
     path = penalty_path(result.problem, "ridge", None, 0)
-    peer = RidgeCV(path.strengths, store_cv_results=True).fit(x / x.std(axis=0), y)
+    peer = RidgeCV(path.strengths, store_cv_results=True).fit(x, y)
     assert result.settings.ridge == peer.alpha_
     assert result.statistics["cv_error"] == approx((-peer.best_score_) ** 0.5)
     assert path.fits.coefficients[path.best] == approx(peer.coef_)
@@ -286,3 +339,35 @@ def test_past_the_limits_a_fit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_WIDE_CELLS", 22_000)
     with pytest.raises(InputError, match="under a penalty, 10 rows for that many"):
         fit(data, y="y", ridge=1.0)
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic", "negative-binomial"])
+def test_ridge_on_every_level_of_two_categories_has_no_gradient(model):
+    """It is large enough for the Cholesky factors that leave out each category's last level."""
+    data, x, y = generated(1500, 4, model)
+    codes = np.random.default_rng(1).integers((70, 3), size=(1500, 2)).T
+    data |= {"g": [f"g{n:02}" for n in codes[0]], "h": [f"h{n}" for n in codes[1]]}
+    result = fit(data, formula="y ~ .", model=model, ridge=5.0, ridge_scale="raw")
+    terms = np.column_stack((np.ones(1500), x, np.eye(70)[codes[0]], np.eye(3)[codes[1]]))
+    mean = {"linear": np.positive, "logistic": expit}.get(model, np.exp)(terms @ result.raw)
+    slopes = (mean - y) / (1 + mean / result.statistics.get("theta", np.inf))
+    assert result.problem.factor.by_cholesky
+    assert slopes @ terms + 5 * np.r_[0, result.raw[1:]] == approx(0, abs=1e-7)
+    correlations = np.corrcoef(np.delete(terms, [0, 74, 77], axis=1).T)
+    vifs = [row["vif"] for row in result.coefficients[1:] if row["vif"] is not None]
+    assert vifs == approx(np.linalg.inv(correlations).diagonal())
+
+
+def test_a_long_decomposition_can_be_cancelled_before_it_ends():
+    may_end, large = threading.Event(), np.broadcast_to(1.0, (1000, 1000))
+
+    def cancel(fraction):
+        raise progress.Cancelled
+
+    try:
+        with progress.watching(cancel), pytest.raises(progress.Cancelled):
+            cancellable(lambda _: may_end.wait(10), large)
+    finally:
+        may_end.set()
+    with progress.watching(lambda fraction: None):
+        assert cancellable(np.sum, large) == 1e6

@@ -21,6 +21,7 @@ CORRECTED = {
     "stated-order": {"cv_error", "cv_method"},
     "weighted-logistic": {"bic", "residual_df", "cv_error", "cv_method"},
     "local": {"cv_error"},
+    "ridge": {"cv_error"},
 }
 """Statistics that were wrong in that release. They are worked out again, so they now differ."""
 

@@ -10,6 +10,16 @@ from linreg_gui.models.families.family import Derivatives, Dispersion, LocationF
 TUNING = 1.345
 """In units of the scale. It keeps 95% of least squares' efficiency under Gaussian noise."""
 
+GAUSSIAN_QUARTILE = 0.6744897501960817
+
+
+def robust_scale(residuals: Floats, weights: Floats | None) -> float:
+    """The median of √w × |residual|, scaled to estimate a Gaussian standard deviation."""
+    sizes = np.abs(residuals)
+    if weights is not None:
+        sizes *= np.sqrt(weights)
+    return float(np.median(sizes, overwrite_input=True)) / GAUSSIAN_QUARTILE
+
 
 @dataclass(frozen=True)
 class Huber(LocationFamily):

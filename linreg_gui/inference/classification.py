@@ -3,6 +3,7 @@
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
+from linreg_gui.core.passes import over_blocks
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.statistic import Statistic
 
@@ -12,10 +13,15 @@ def confusion_matrix(design: Design, probabilities: Floats, threshold: float) ->
 
     `probabilities` is (classes, rows), or (rows,) for the second of two classes.
     """
-    weights, size = design.weights_at(slice(None)), len(design.classes)
+    size = len(design.classes)
+
+    def two_classes(rows: slice) -> Floats:
+        y, predicted = design.y[rows], probabilities[rows] >= threshold
+        shares = np.array([1 - y, y]) * design.weights_at(rows)
+        return np.column_stack([(shares * side).sum(axis=1) for side in (~predicted, predicted)])
+
     if probabilities.ndim == 1:
-        predicted = probabilities >= threshold
-        return np.array([np.bincount(predicted, weights * y, 2) for y in (1 - design.y, design.y)])
+        return np.sum([*over_blocks(two_classes, len(design), 12)], axis=0)
     cells = design.y.astype(np.intp) * size + probabilities.argmax(axis=0)
     return np.bincount(cells, design.weights, size**2).reshape(size, size).astype(float)
 

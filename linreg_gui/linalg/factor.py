@@ -14,6 +14,7 @@ from linreg_gui.linalg.triangular import (
     cholesky,
     gram_triangle,
     largest_eigenvalue,
+    qr_around_diagonal,
     upper_inverse,
 )
 
@@ -339,10 +340,13 @@ def _by_cholesky(gram: Floats, diagonal: slice | None = None) -> _Cholesky | Non
 def _by_qr(design: Design) -> Floats:
     """Compute R by QR factorisation, one block of rows at a time. Its diagonal is not negative."""
     size, stack = len(design.gram), list[Floats]()
-    for part in design.compressed_blocks():
-        if sum(map(len, stack)) > 2 * size:  # fewer rows would cost nearly as much
-            stack = [triangle_of(np.vstack(stack))]
-        stack.append(part)
-    triangle = triangle_of(np.vstack(stack))
-    triangle = np.pad(triangle, ((0, size - len(triangle)), (0, 0)))
+    if diagonal := _large_category(design):
+        triangle = qr_around_diagonal(design.compressed_blocks(), size, diagonal)
+    else:
+        for part in design.compressed_blocks():
+            if sum(map(len, stack)) > 2 * size:  # fewer rows would cost nearly as much
+                stack = [triangle_of(np.vstack(stack))]
+            stack.append(part)
+        triangle = triangle_of(np.vstack(stack))
+        triangle = np.pad(triangle, ((0, size - len(triangle)), (0, 0)))
     return triangle * np.where(triangle.diagonal() < 0, -1, 1)[:, None]

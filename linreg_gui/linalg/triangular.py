@@ -1,6 +1,6 @@
 """Triangular systems and inverses, for which numpy has only its general, slower routines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -100,6 +100,48 @@ def _around_diagonal(gram: Floats, start: int, stop: int) -> tuple[Floats, Float
     triangle[stop:, stop:], inverse[stop:, stop:] = tail
     inverse[:stop, stop:] = inverse[:stop, :stop] @ (-border[:, :-1] @ tail[1])
     return triangle, inverse
+
+
+def qr_around_diagonal(parts: Iterable[Floats], size: int, diagonal: slice) -> Floats:
+    """R of the QR factorisation of the stacked `parts`, in quadratic time.
+
+    Within a part, the `diagonal` columns have at most one non-zero in each row and each column.
+    """
+    start, stop = diagonal.start, diagonal.stop
+    others = np.r_[:start, stop:size]
+    triangle, rest = np.zeros((size, size)), np.zeros((len(others),) * 2)
+    # First reduce the rows to one for each diagonal column, and a triangle in the other columns.
+    for part in parts:
+        rows, places = np.nonzero(part[:, diagonal])
+        places += start
+        stack = [rest, np.delete(part[:, others], rows, axis=0)]
+        known = triangle[places, places] != 0
+        triangle[places[~known]] = part[rows[~known]]
+        for row, place in zip(rows[known], places[known], strict=True):
+            columns = np.r_[place, others]
+            pair = np.linalg.qr([triangle[place, columns], part[row, columns]], mode="r")
+            triangle[place, columns] = pair[0]
+            stack.append(pair[1][1:])
+        rest = np.asarray(np.linalg.qr(np.vstack(stack), mode="r"))
+    triangle[np.ix_(others, others)] = rest
+    # Then clear the leading columns from the last rows upwards, which fills in only the triangle.
+    for last in range(stop, start, -SMALL):
+        own = np.r_[:start, max(last - SMALL, start) : last]
+        rotation, triangle[np.ix_(own, own)] = np.linalg.qr(triangle[np.ix_(own, own)])
+        triangle[own, last:] = rotation.T @ triangle[own, last:]
+    return triangle
+
+
+def outer_square(root: Floats) -> Floats:
+    """root @ root.T. For a large upper triangular root, it skips the products with zeros."""
+    if len(root) <= 4 * SMALL or not is_upper(root):
+        return root @ root.T
+    square = np.empty(root.shape)
+    for first in range(0, len(root), 2 * SMALL):
+        own = slice(first, first + 2 * SMALL)
+        square[own, : own.stop] = root[own, first:] @ root[: own.stop, first:].T
+        square[:first, own] = square[own, :first].T
+    return square
 
 
 def is_upper(matrix: Floats) -> bool:

@@ -18,6 +18,7 @@ from linreg_gui.design.matrix import Design
 from linreg_gui.linalg.factor import TriangularFactor, factor_of, inverse_root, norms
 from linreg_gui.linalg.reduction import Reduction
 from linreg_gui.linalg.ridge_spectrum import RidgeSpectrum
+from linreg_gui.linalg.triangular import outer_square
 from linreg_gui.models.composite import Composite
 from linreg_gui.models.coordinates import (
     Coordinates,
@@ -200,8 +201,10 @@ class TermsProblem(SolverProblem, FittedModel):
         """Whether the kept terms' cross-products keep about eight digits of a fit."""
         if self.factor.well_conditioned:
             return True
-        upper = self.reduction.upper
-        return bool(np.linalg.cond(upper / norms(upper)) < 1e4)
+        lengths = norms(self.reduction.upper)
+        if not (np.abs(self.reduction.upper.diagonal()) > 1e-4 * lengths).all():
+            return False
+        return bool(np.linalg.norm(lengths * norms(self.reduction.inverse, axis=1)) < 1e4)
 
     @property
     def mean_terms(self) -> Floats:
@@ -302,7 +305,7 @@ class TermsProblem(SolverProblem, FittedModel):
             return super().unit_leverages()
         root = self.with_dropped(self.information_root)
         if self.has_modest_condition:
-            inverse = root @ root.T
+            inverse = outer_square(root)
             return per_row(lambda r: design.block(r).quadratic(inverse), len(design), design.width)
         # Forming the inverse would square the condition number.
         return design.per_row(lambda rows: (design.block(rows).predictor(root.T) ** 2).sum(axis=0))

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 from scipy import linalg, special
 
 from linreg_gui import fit
+from linreg_gui.core import passes
 from linreg_gui.inference import restriction
 from linreg_gui.linalg import factor, triangular
 from linreg_gui.models import glm, minimise
@@ -50,6 +51,24 @@ def test_a_diagonal_part_changes_neither_the_factor_nor_its_inverse(before, afte
     np.testing.assert_allclose(inverse, linalg.inv(expected[:-1, :-1]), atol=1e-13)
 
 
+@pytest.mark.parametrize(("before", "after"), [(1, 1), (4, 3)])
+def test_qr_around_a_diagonal_part(before, after):
+    """Level 150 has no row, and levels 50 to 99 have a row in both parts."""
+    random = np.random.default_rng(0)
+    levels = np.r_[[0] * 9, 1:100, [0] * 9, 50:150]
+    others = random.normal(size=(len(levels), before + after))
+    diagonal = np.eye(151)[levels, 1:] * random.normal(size=(len(levels), 1))
+    x = np.hstack((others[:, :before], diagonal, others[:, before:]))
+    found = triangular.qr_around_diagonal(np.split(x, [108]), len(x.T), slice(before, before + 150))
+    assert triangular.is_upper(found)
+    np.testing.assert_allclose(found.T @ found, x.T @ x, atol=1e-12)
+
+
+def test_the_square_of_a_large_triangle():
+    root = np.triu(np.random.default_rng(0).normal(size=(300, 300)))
+    np.testing.assert_allclose(triangular.outer_square(root), root @ root.T, atol=1e-12)
+
+
 @pytest.mark.parametrize("noise", [1, 1e-7])
 def test_correlated_columns_keep_their_digits_without_householder(noise, monkeypatch):
     random = np.random.default_rng(0)
@@ -91,6 +110,23 @@ def test_hundreds_of_levels(baseline_rows):
     np.testing.assert_allclose(errors(result), expected, rtol=1e-10)
     vifs = linalg.inv(np.corrcoef(dense[:, 1:].T)).diagonal()
     np.testing.assert_allclose([row["vif"] for row in result.coefficients[1:]], vifs, rtol=1e-8)
+
+
+def test_hundreds_of_levels_with_slopes_and_an_aliased_term_over_several_blocks(monkeypatch):
+    random = np.random.default_rng(1)
+    codes = np.arange(9000) % 402
+    x, w = random.normal(size=(len(codes), 2)), random.uniform(1, 2, len(codes))
+    x[:, 1] = np.sin(codes)  # constant within each level
+    y = x[:, 0] * np.cos(codes) + random.normal(size=len(codes))
+    monkeypatch.setattr(passes, "BLOCK_CELLS", 0)
+    data = table(x, y, g=[f"g{code:03}" for code in codes], w=w)
+    result = fit(data, formula="y ~ x1 + g * x0", weights="w")
+    squares = 0
+    for code in range(402):
+        own = codes == code
+        squares += sm.WLS(y[own], sm.add_constant(x[own, 0]), w[own]).fit().ssr
+    assert result.problem.size == 804
+    assert result.deviance == pytest.approx(squares, rel=1e-11)
 
 
 @pytest.mark.parametrize("model", ["logistic", "poisson", "gamma"])

@@ -15,7 +15,7 @@ def standardised_coefficients(inference: Inference, problem: TermsProblem) -> Es
     count as constants. The intercept has NaN.
     """
     factor, design = problem.factor, problem.design
-    scales = factor.deviations(factor.raw_x)
+    scales = factor.raw_deviations
     if problem.family.link.is_identity:
         scales = scales / np.cov(design.y, aweights=design.weights, ddof=0) ** 0.5
     else:

@@ -1,5 +1,6 @@
 """Detects separation, where the maximum-likelihood estimate does not exist."""
 
+from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
@@ -30,6 +31,8 @@ def existence(total: SummedLoss, b: Floats, step: Floats) -> Existence:
     margins = _margins(conditions, total.products(b))
     if (margins[conditions.any(axis=1)] > 0).all():
         return Existence.COMPLETE_SEPARATION
+    if _levels_recede(total, conditions, step):
+        return Existence.QUASI_SEPARATION
     closest = np.argsort(_margins(conditions, moves).min(axis=0))[:ROWS_A_ROUND]
     return Existence.QUASI_SEPARATION if _recedes(total, conditions, closest) else Existence.FINITE
 
@@ -37,6 +40,18 @@ def existence(total: SummedLoss, b: Floats, step: Floats) -> Existence:
 def _margins(conditions: Floats, products: Floats) -> Floats:
     """Each row's margins, as (conditions, rows). They are positive on the side of lower loss."""
     return np.einsum("cor,or->cr", conditions, np.atleast_2d(products))
+
+
+def _levels_recede(total: SummedLoss, conditions: Floats, step: Floats) -> bool:
+    """Whether Newton's step, rounded to small whole numbers, is a direction of recession.
+
+    The step moves a separated level's h by about 1. So this finds the usual kind of separation
+    without a linear programme, which takes minutes on hundreds of levels.
+    """
+    direction = np.round(total.coefficients(step)).ravel()
+    direction[np.abs(direction) > 2] = 0
+    margins = _margins(conditions, replace(total, to_terms=None).products(direction))
+    return bool(margins.min() >= 0 and margins.max() > 0)
 
 
 def _recedes(total: SummedLoss, conditions: Floats, rows: Ints) -> bool:

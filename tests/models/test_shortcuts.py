@@ -9,7 +9,7 @@ from linreg_gui import fit
 from linreg_gui.core import passes
 from linreg_gui.inference import restriction
 from linreg_gui.linalg import factor, triangular
-from linreg_gui.models import glm, minimise
+from linreg_gui.models import glm, minimise, separation
 
 
 def table(x, y, **others):
@@ -147,11 +147,13 @@ def test_many_coefficients_start_by_quasi_newton_steps(model):
 
 
 @pytest.mark.parametrize("model", ["logistic", "poisson"])
-def test_one_level_of_zeros_among_many_is_still_separation(model):
-    codes = np.arange(2400) % 80
-    y = 1.0 * (np.random.default_rng(3).random(2400) < 0.5) * (codes != 7)
-    data = {"g": [f"g{code}" for code in codes], "y": y}
-    assert fit(data, formula="y ~ g", model=model).problem.no_optimum
+@pytest.mark.parametrize("level", [0, 7])
+def test_one_level_of_zeros_is_separation_without_a_linear_programme(model, level, monkeypatch):
+    random, codes = np.random.default_rng(3), np.arange(2400) % 80
+    y = 1.0 * (random.random(2400) < 0.5) * (codes != level)
+    data = {"g": [f"g{code}" for code in codes], "x": random.normal(size=2400), "y": y}
+    monkeypatch.delattr(separation, "_recedes")
+    assert fit(data, formula="y ~ x + g", model=model).problem.no_optimum
 
 
 @pytest.mark.parametrize("theta", [2, np.inf])

@@ -1,5 +1,6 @@
 """The catalogue of workspaces. A new one needs an entry here and a subclass of `Workspace`."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -8,6 +9,7 @@ class WorkspaceEntry(NamedTuple):
     explanation: str
     class_path: str  # imported when it is first needed, so that the start screen does not wait
     hint: str = ""  # for the line at the bottom of the window
+    page_hints: Mapping[str, str] = {}  # in its place, by the name that `View.page` holds
 
     @property
     def module(self) -> str:
@@ -32,6 +34,12 @@ WORKSPACES = {
         "linreg_gui.qt.analyse.workspace:AnalyseWorkspace",
         "Tick columns to use them as predictors. Right-click a column for logs, powers and "
         "interactions, or type a formula.",
+        {
+            "effects": "Click a predictor's chart to read its effect.",
+            "checks": "Click a point to select its row. Del leaves it out of the fit.",
+            "compare": "Keep a model, and then change its columns or settings to compare the two.",
+            "predict": "Type or paste new values into the blue cells, or open a file of rows.",
+        },
     ),
 }
 """The workspaces by name, in the order of the switch."""

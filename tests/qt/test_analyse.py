@@ -6,7 +6,7 @@ import pytest
 import statsmodels.formula.api as smf
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 from pytest import approx
 from statsmodels.genmod.families import Poisson
 from statsmodels.stats.anova import anova_lm
@@ -320,7 +320,10 @@ def test_a_note_on_reading_has_a_button_that_reads_again(user, tmp_path):
 def test_separated_classes_show_no_estimates_until_a_penalty_gives_some(user):
     analyse(user, {"x": [1, 2, 3, 4, 5, 6], "y": [0, 0, 0, 1, 1, 1]}, model="logistic")
     assert user.tab("coefficients").table.grid.rows == [["intercept", "none"], ["x", "none"]]
-    user.click(user.window.notices.diagnosis.buttons[0])
+    banner = user.window.notices.diagnosis
+    said = [each.text() for each in user.window.findChildren(QLabel) if each.isVisible()]
+    assert sum(text[:40] == banner.message.text()[:40] for text in said) == 1
+    user.click(banner.buttons[0])
     user.settle()
     assert estimates(user)["x"] > 0
 

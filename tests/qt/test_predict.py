@@ -207,3 +207,22 @@ def test_measured_values_as_people_type_them(text, decimal, expected, tmp_path):
             unknowns_in(*given)
     else:
         assert list(map(list, unknowns_in(*given))) == expected
+
+
+def test_many_inputs_are_listed_downwards_and_typed_with_tab(user):
+    names = ["first_predictor", "second_predictor", "third_predictor"]
+    x = np.random.default_rng(0).normal(size=(3, 20))
+    analyse(
+        user, dict(zip(names, x, strict=True)) | {"y": [1, 10, 100] @ x + x[0] ** 2}, y="y", x=names
+    )
+    panel = user.tab("predict")
+    assert panel.model.headings == ["Row 1", "Row 2"]
+    assert not panel.table.horizontalScrollBar().maximum()
+    assert "blue cells" in user.window.notices.hint.text()
+    user.cell(panel.table, 5, 1)
+    for key in (Key.Key_F2, "3", Key.Key_Tab, "2", Key.Key_Tab, "1", Key.Key_Return):
+        user.key(key)
+        user.settle()
+    assert user.study.to_predict.rows[1] == dict(zip(names, "321", strict=True))
+    expected = user.study.answer.raw @ [1, 3, 2, 1]
+    assert float(panel.model.index(0, 1).data(EDIT)) == approx(expected)

@@ -79,7 +79,7 @@ class NoteList(AsyncView):
 
 
 class NotesLine(NoteList):
-    """The most important note, with a link to all of them."""
+    """The most important note that the window's banner does not show, with a link to all."""
 
     max_length = MAX_SUMMARY_LENGTH
 
@@ -87,12 +87,14 @@ class NotesLine(NoteList):
         super().__init__(workbench, "First note", lambda scene: all_notes(scene.result))
 
     def cards(self) -> list[QWidget]:
-        if not self.notes:
+        controls = self.workbench.controller.controls
+        in_banner = controls and controls.answer_diagnosis and controls.answer_diagnosis.message
+        if (first := next((note for note in self.notes if str(note) != in_banner), None)) is None:
             return []
         show = partial(self.workbench.show, table="notes")
         link = small_button(count(len(self.notes), "note"), "Read all the notes", show)
-        card = self.card(self.notes[0], styled(link, "fold"))
-        return [card if is_warning(self.notes[0]) else styled(card, "card")]
+        card = self.card(first, styled(link, "fold"))
+        return [card if is_warning(first) else styled(card, "card")]
 
 
 def _every_note(scene: Scene) -> list[Note]:

@@ -92,7 +92,7 @@ class _CellEditors(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         editor, model = QLineEdit(parent), index.model()
-        if isinstance(model, PredictModel) and (levels := model.levels_at(index.column())):
+        if isinstance(model, PredictModel) and (levels := model.levels_at(index)):
             editor.setCompleter(completer := QCompleter(levels, editor))
             completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -133,16 +133,22 @@ class PredictPanel(AsyncView):
         )
         weight = SettingsForm(workbench, ["new_weight"])
         self.answer, self.remarks = KeyNumbers(), Sentences()
-        self.table.selectionModel().currentRowChanged.connect(self._show_answer)
+        self.table.selectionModel().currentChanged.connect(self._show_answer)
         bar = row(*buttons, None, weight, margin=4)
         stack(self, self.answer, self.table, self.remarks, bar, gap=6)
 
     @Slot()
     def _show_answer(self) -> None:
-        self.answer.show_figures(self.model.answer(self.table.currentIndex().row()))
+        self.answer.show_figures(self.model.answer(self._current()[0]))
+
+    def _current(self) -> tuple[int, int]:
+        """The current cell's new row and the index of its heading, or −1 if there is none."""
+        at = self.table.currentIndex()
+        return self.model.oriented(at.row(), at.column())
 
     @Slot(int, int, object)
-    def _enter(self, first: int, column: int, cells: Cells) -> None:
+    def _enter(self, top: int, left: int, cells: Cells) -> None:
+        first, column = self.model.oriented(top, left)
         names = self.model.inputs_from(column)
         self.workbench.controller.apply(_with_typed, first=first, names=names, entered=cells)
 
@@ -163,11 +169,13 @@ class PredictPanel(AsyncView):
     def present(self, content: tuple[Predictions | None, list[str]]) -> None:
         predictions, remarks = content
         if predictions is not self.model.predictions:
-            place, column = self.table.currentIndex().row(), self.table.currentIndex().column()
-            at_end = place == self.model.length - 1 and not self.table.editing
+            (place, column), before = self._current(), self.model.predictions
+            at_end = before and place == before.length - 1 and not self.table.editing
             self.table.fit_columns(shrink=self.model.show(predictions))
-            if place >= 0 and (at_end or not self.table.currentIndex().isValid()):
-                self.table.setCurrentIndex(self.model.index(self.model.length - 1, column))
+            self.table.tabs_down = self.model.transposed
+            if predictions and place >= 0 and (at_end or not self.table.currentIndex().isValid()):
+                last = self.model.oriented(predictions.length - 1, column)
+                self.table.setCurrentIndex(self.model.index(*last))
         self._show_answer()
         self.remarks.say(*remarks)
 

@@ -17,6 +17,7 @@ from linreg_gui.study.results.new_rows import typed_columns
 from linreg_gui.study.results.result import Result
 
 TEXT_ROLES = table_view.DISPLAY, table_view.EDIT, table_view.TOOLTIP
+MAX_INPUTS_WIDTH = 28  # in characters, beside the predictions
 
 
 class Heading(NamedTuple):
@@ -31,6 +32,17 @@ class Predictions(NamedTuple):
     rows: Table
     headings: list[Heading]
     typed: bool
+
+    @property
+    def length(self) -> int:
+        """The number of rows, with an empty one to type into."""
+        return len(self.rows) + self.typed
+
+    @property
+    def transposed(self) -> bool:
+        """Whether each row is shown as a column, since a few typed rows have many inputs."""
+        width = sum(max(len(each.text), 5) + 2 for each in self.headings if each.of_rows)
+        return self.typed and width > MAX_INPUTS_WIDTH and self.length <= len(self.headings)
 
 
 def predictions_of(result: Result, *, typed: bool) -> Predictions:
@@ -56,14 +68,40 @@ class PredictModel(table_view.Model):
     def __init__(self) -> None:
         super().__init__()
         self.predictions: Predictions | None = None
+        self.transposed = False
+
+    def oriented(self, row: int, column: int) -> tuple[int, int]:
+        """Convert between a place on screen and a new row with the index of its heading."""
+        return (column, row) if self.transposed else (row, column)
 
     def show(self, predictions: Predictions | None) -> bool:
         """Show other predictions, and return whether the columns have changed."""
-        self.predictions = predictions
+        self.predictions, self.transposed = (
+            predictions,
+            bool(predictions and predictions.transposed),
+        )
         if predictions is None:
             return self.reshape([], 0)
-        length = len(predictions.rows) + (1 if predictions.typed else 0)
-        return self.reshape([heading.text for heading in predictions.headings], length)
+        if not self.transposed:
+            return self.reshape([each.text for each in predictions.headings], predictions.length)
+        numbers = [f"Row {number + 1}" for number in range(predictions.length)]
+        if numbers[:-1] == self.headings:  # a reset would close an open editor
+            self.beginInsertColumns(table_view.ROOT, len(self.headings), len(self.headings))
+            self.headings = numbers
+            self.endInsertColumns()
+        other = self.reshape(numbers, len(predictions.headings))
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self.length - 1)
+        return other
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = table_view.DISPLAY
+    ) -> Any:
+        if self.predictions and self.transposed and orientation != table_view.ACROSS:
+            texts = [each.text for each in self.predictions.headings[section : section + 1]]
+            return {table_view.DISPLAY: "".join(texts), table_view.ALIGNMENT: table_view.LEFT}.get(
+                role
+            )
+        return super().headerData(section, orientation, role)
 
     def answer(self, row: int) -> list[HeadlineFigure]:
         """One row's prediction and intervals, as key numbers for above the table."""
@@ -90,15 +128,16 @@ class PredictModel(table_view.Model):
         return figures
 
     def inputs_from(self, column: int) -> list[str]:
-        """The names of the new rows' columns, from this column on screen to the last."""
+        """The names of the new rows' columns, from the heading at this index to the last."""
         headings = self.predictions.headings[column:] if self.predictions else []
         return [heading.name for heading in headings if heading.given]
 
-    def levels_at(self, column: int) -> list[str]:
-        """The fitted levels, if this column on screen is a category."""
+    def levels_at(self, index: table_view.Index) -> list[str]:
+        """The fitted levels, if this cell holds a category."""
         if not self.predictions:
             return []
         categories = self.predictions.result.problem.design.categories
+        _, column = self.oriented(index.row(), index.column())
         category = categories.get(self.predictions.headings[column].name)
         return category.labels if category else []
 
@@ -109,8 +148,9 @@ class PredictModel(table_view.Model):
             return theme.colour("link")
         if role not in TEXT_ROLES or not self.predictions:
             return None
-        (result, rows, headings, _), row = self.predictions, index.row()
-        heading = headings[index.column()]
+        result, rows, headings, _ = self.predictions
+        row, place = self.oriented(index.row(), index.column())
+        heading = headings[place]
         if row == len(rows):
             first = next(each for each in headings if each.given)
             return "type here" if role == table_view.DISPLAY and heading is first else ""
@@ -124,6 +164,6 @@ class PredictModel(table_view.Model):
         return column.text(row) if role == table_view.EDIT else shown_cell(column, row)
 
     def flags(self, index: table_view.Index) -> Qt.ItemFlag:
-        shown = self.predictions
-        given = shown and index.isValid() and shown.headings[index.column()].given
+        shown, (_, place) = self.predictions, self.oriented(index.row(), index.column())
+        given = shown and index.isValid() and shown.headings[place].given
         return EDITABLE if shown and shown.typed and given else READ_ONLY

@@ -33,8 +33,15 @@ class SurfacePanel(QWidget):
         explanation = "Show the loss as a surface, which you can drag to rotate"
         in_3d = view_flag(workbench, "surface_3d", "3D", explanation, toggle_button)
         self.options = ViewOptions(workbench, self._list_options)
+        in_3d.toggled.connect(self._retitle)
+        self._retitle(in_3d.isChecked())
         self.tools = row(in_3d, self.options, gap=2)
         stack(self, self.plot)
+
+    @Slot(bool)
+    def _retitle(self, in_3d: bool) -> None:
+        """Name the plot for the export dialogs."""
+        self.plot.title = "Loss surface" if in_3d else "Contours"
 
     def _list_options(self) -> None:
         study, view = self._workbench.study, self._workbench.view

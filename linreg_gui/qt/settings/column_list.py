@@ -38,8 +38,13 @@ class _ColumnItems(QStyledItemDelegate):
         small.setPointSizeF(0.85 * small.pointSizeF())
         button = menu_button(option.rect)
         beside = option.rect.adjusted(0, 0, -button.width(), 0)
-        name = QStyleOptionViewItem(option)
-        name.rect = beside.adjusted(0, 0, -QFontMetrics(small).horizontalAdvance(details) - 2, 0)
+        name, measure = QStyleOptionViewItem(option), QFontMetrics(small).horizontalAdvance
+        tick = round(1.4 * beside.height())
+        spare = beside.width() - tick - option.fontMetrics.horizontalAdvance(index.data())
+        # The name comes first. The kind, and then the missing values, are left to the tooltip.
+        versions = details, details.rpartition("  ")[0]
+        details = next((each for each in versions if measure(each) <= spare), "")
+        name.rect = beside.adjusted(0, 0, -measure(details) - 2, 0)
         super().paint(painter, name, index)
         painter.save()
         painter.setPen(option.palette.placeholderText().color())

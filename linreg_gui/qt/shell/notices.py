@@ -88,7 +88,8 @@ class Notices(QWidget):
         elif workbench.watching:
             text = next_move(workbench.study, playing=workbench.controller.playing)
         else:
-            text = WORKSPACES[workbench.view.workspace].hint
+            entry = WORKSPACES[workbench.view.workspace]
+            text = entry.page_hints.get(workbench.view.page, entry.hint)
         self.hint.setText(text)
 
     @Slot()

@@ -11,6 +11,7 @@ from linreg_gui.qt.widgets.basics import append, explain, heading, row, stack, s
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.study import Study
+from linreg_gui.study.view import View
 
 
 class Page(NamedTuple):
@@ -20,6 +21,10 @@ class Page(NamedTuple):
     explanation: str
     make: Callable[[Workbench], QWidget]
     applies: Callable[[Study], object] = lambda study: True
+    other_title: Callable[[View], str] = lambda view: ""  # replaces `title` unless it is empty
+
+    def title_in(self, view: View) -> str:
+        return self.other_title(view) or self.title
 
 
 def show_tabs(bar: QTabBar, names: list[str], visible: list[str], current: str) -> None:
@@ -95,7 +100,6 @@ class Pane(QFrame):
     def _reveal(self) -> None:
         """Show the current page. For a lesson's step, the header has only that page's title."""
         has_tabs, page = len(self.pages) > 1 and not self._focused, self.pages[self.current]
-        self._title.setText(page.title)
         explain(self._title, page.explanation).setVisible(not has_tabs)
         self.bar.setVisible(has_tabs)
         self.maximise.setVisible(not self._focused)
@@ -119,6 +123,9 @@ class Pane(QFrame):
         wanted = getattr(view, self._field) if self._field else self._wanted
         before, self.current = self.current, wanted if wanted in offered else offered[0]
         show_tabs(self.bar, names, offered, self.current)
+        self._title.setText(title := self.pages[self.current].title_in(view))
+        if title != self.bar.tabText(self.bar.currentIndex()):
+            self.bar.setTabText(self.bar.currentIndex(), title)
         if self.current not in self._made:
             self._workbench.defer(self._build_current_page)
         if self.current != before or self._focused != bool(view.panes):

@@ -11,6 +11,7 @@ Cursor = QAbstractItemView.CursorAction
 
 
 class EditableView(TableView):
+    tabs_down = False  # whether Tab goes down each column, and not along each row
     _initial_text = ""  # of the open editor
 
     @property
@@ -48,10 +49,13 @@ class EditableView(TableView):
         if action not in (Cursor.MoveNext, Cursor.MovePrevious):
             return super().moveCursor(action, modifiers)
         model, at = self.model(), self.currentIndex()
-        width, direction = model.columnCount(), 1 if action == Cursor.MoveNext else -1
-        for distance in range(1, width + 1):
-            place = at.row() * width + at.column() + direction * distance
-            index = model.index(*divmod(place, width))
+        order, direction = -1 if self.tabs_down else 1, 1 if action == Cursor.MoveNext else -1
+        line, cell = (at.row(), at.column())[::order]
+        length = model.rowCount() if self.tabs_down else model.columnCount()
+        for distance in range(1, length + 1):
+            place = line * length + cell + direction * distance
+            row, column = divmod(place, length)[::order]
+            index = model.index(row, column)
             if index.isValid() and index.flags() & Qt.ItemFlag.ItemIsEditable:
                 return index
         return QModelIndex()

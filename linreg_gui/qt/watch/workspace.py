@@ -28,6 +28,7 @@ class WatchWorkspace(Workspace):
                 "Contours",
                 "The loss as a function of two coefficients, with each run's path",
                 SurfacePanel,
+                other_title=lambda view: "Surface" if view.surface_3d else "",
             ),
             "search": Page(
                 "Line search",

@@ -102,7 +102,3 @@ class PredictorFunction(ABC):
         """Evaluate h, with its offset, at every row of a design with these terms."""
         h = self.predictor_at(scaled, design.values)
         return h if design.offset is None else h + design.offset
-
-    def source(self, scaled: Floats) -> str | None:
-        """Python code that defines `_model(x)`, unless the model is just a sum of terms."""
-        return None

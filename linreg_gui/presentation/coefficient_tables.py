@@ -17,7 +17,7 @@ TESTS = ("t_value", "z_value", "p_value")
 
 def _without_ratios(table: TextTable, *others: str) -> TextTable:
     """Drop ratios and VIFs, put the interval before the test, and append the `others` columns."""
-    keys = [key for key in table.keys if key not in (*RATIO_KEYS, "vif")]
+    keys = table.without((*RATIO_KEYS, "vif")).keys
     return table.select([*sorted(keys, key=lambda key: key in TESTS), *others])
 
 

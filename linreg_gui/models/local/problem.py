@@ -220,6 +220,7 @@ class LocalProblem(SolverProblem, FittedModel):
         return self.scores.r_squared
 
     def source(self, scaled: Floats) -> str:
+        """Python code that defines `_model(x)`. It holds the fitted rows."""
         return local_source(self.smoother, self.kernel, self.bandwidth)
 
     def own_statistics(self) -> list[Statistic]:

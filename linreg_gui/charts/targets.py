@@ -75,7 +75,7 @@ class NumberTarget:
             return np.sqrt(design.weights) * rows.residual, "√weight × residual"
         precisions = design.weights if problem.counts is None else design.trials
         roots = 1.0 if precisions is None else np.sqrt(precisions)
-        variance = problem.family.variance(problem.leverages[0])
+        variance = problem.family.variance(problem.leverages()[0])
         return roots * rows.residual / np.sqrt(variance), "Pearson residual"
 
 

@@ -74,8 +74,8 @@ class Covariance:
         needs_residuals = self.df < np.inf or problem.family.dispersion is Dispersion.ROBUST
         if needs_residuals and not problem.residual_df > 1e-6:
             return notes.NO_RESIDUAL_DF
-        if problem.no_likelihood and not self.label:
-            return problem.no_likelihood
+        if not self.label and (no_likelihood := problem.family.likelihood_obstacle(problem.design)):
+            return no_likelihood
         return notes.EXACT_FIT if problem.fits_exactly else None
 
     @cached_property

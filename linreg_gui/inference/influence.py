@@ -34,7 +34,7 @@ class Deletion(NamedTuple):
 def deletion(problem: FittedModel, rows: slice = slice(None), *, sampled: bool = False) -> Deletion:
     """The one-step deletion diagnostics of some rows."""
     design = problem.design
-    h, unit_leverage = problem.sampled_leverages if sampled else problem.leverages
+    h, unit_leverage = problem.leverages(sampled=sampled)
     h, y, weight = h[rows], design.y[rows], design.weights_at(rows)
     weights = None if design.weights is None else design.weights[rows]
     slope = problem.family.derivatives(h, y, weights).slope

@@ -185,7 +185,7 @@ def _one_step_errors(problem: FittedModel, totals: Floats) -> tuple[Floats, floa
     Returns the `optimism` and the initial `error_share` that `_refit_influential_rows` takes.
     """
     design, family, optimism = problem.design, problem.family, np.zeros(len(totals))
-    h = problem.leverages[0]
+    h = problem.leverages()[0]
 
     def fill(rows: slice) -> float:
         step, y, weights = deletion(problem, rows), design.y[rows], design.weights_at(rows)

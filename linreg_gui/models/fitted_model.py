@@ -63,13 +63,6 @@ class FittedModel(PredictorFunction):
         errors = self.family.row_errors(self.predictor_on(design, scaled), design.y)
         return float(np.average(errors, weights=design.weights))
 
-    def loss_on(self, design: Design, scaled: Floats) -> float:
-        """The weighted mean loss on a design with these terms, without any penalty."""
-        losses = self.family.derivatives(
-            self.predictor_on(design, scaled), design.y, design.weights
-        )
-        return float(np.average(losses.value, weights=design.weights))
-
     @property
     @abstractmethod
     def information_root(self) -> Floats:
@@ -85,12 +78,15 @@ class FittedModel(PredictorFunction):
         """Each fitted row's h at the optimum."""
         return self.predictor_on(self.design, self.best_scaled)
 
-    @cached_property
-    def leverages(self) -> tuple[Floats, Floats]:
-        """Each row's h at the optimum, and its leverage per unit of working weight."""
-        return self.best_predictor, self.unit_leverages()
+    def leverages(self, *, sampled: bool = False) -> tuple[Floats, Floats]:
+        """Each row's h at the optimum, and its leverage per unit of working weight.
 
-    def unit_leverages(self) -> Floats:
+        With `sampled` they may be NaN outside a sample, where all the rows would take too long.
+        """
+        return self.best_predictor, self._unit_leverages
+
+    @cached_property
+    def _unit_leverages(self) -> Floats:
         """Each row's xᵀGGᵀx, where G is the information root."""
         design, root = self.design, self.information_root
 
@@ -99,11 +95,6 @@ class FittedModel(PredictorFunction):
             return np.einsum("ij,ij->j", whitened, whitened)
 
         return design.per_row(part)
-
-    @property
-    def sampled_leverages(self) -> tuple[Floats, Floats]:
-        """`leverages` for a chart: NaN outside a sample, where all rows would take too long."""
-        return self.leverages
 
     @cached_property
     def counts(self) -> Floats | None:
@@ -137,14 +128,9 @@ class FittedModel(PredictorFunction):
     def null_deviance(self) -> float:
         """The deviance of the intercept alone, or of θ = 0 in a model without one."""
 
-    @cached_property
-    def no_likelihood(self) -> Note | None:
-        """Why the family's likelihood does not apply. Robust and quasi errors still do."""
-        return self.family.likelihood_obstacle(self.design)
-
     def log_likelihood(self, deviance: float) -> float | None:
         """The log-likelihood: `None` if there is none, and NaN for an exact fit."""
-        if self.no_likelihood:
+        if self.family.likelihood_obstacle(self.design):
             return None
         likelihood = self.family.log_likelihood(self.design, deviance)
         unbounded = self.fits_exactly and deviance <= 4 * self.best_deviance

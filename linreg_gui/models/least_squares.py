@@ -177,6 +177,3 @@ class LeastSquaresProblem(TermsProblem):
     def error_on(self, design: Design, scaled: Floats) -> float:
         factor = factor_of(design)
         return factor.residual_squares(scaled) / factor.weight
-
-    def loss_on(self, design: Design, scaled: Floats) -> float:
-        return self.error_on(design, scaled) / 2

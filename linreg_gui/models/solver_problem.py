@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,14 @@ SIX_DIGITS = 5e-7
 Start = str | tuple[float, ...] | Mapping[str, float]
 
 
+class Convergence(NamedTuple):
+    """The tests that end a run."""
+
+    has_converged: Callable[[Floats], bool] | None  # θ has six correct digits; None if no optimum
+    at_local_minimum: Callable[[State], bool] | None = None  # None if the loss is convex
+    explain: Callable[[State], Note | None] = lambda state: None  # a failure, in the model's terms
+
+
 class SolverProblem(PredictorFunction):
     """An objective in θ, which holds the `kept` coefficients in the solver's coordinates."""
 
@@ -33,7 +41,6 @@ class SolverProblem(PredictorFunction):
     coordinates: Coordinates  # the solver's
     standard: Coordinates  # in which all coefficients are of comparable size
     divisor: float  # of the summed loss
-    optimum_label = "Exact"
     start_labels: Mapping[str, str] = {}  # of the named starts that mean something else here
     surface_rows = 0  # how many sampled rows `surface` is estimated from; 0 if it is exact
 
@@ -142,14 +149,5 @@ class SolverProblem(PredictorFunction):
 
     @property
     @abstractmethod
-    def has_converged(self) -> Callable[[Floats], bool] | None:
-        """The convergence test: whether θ has six correct digits. `None` without an optimum."""
-
-    @property
-    def at_local_minimum(self) -> Callable[[State], bool] | None:
-        """The test for a stop at a local minimum; `None` if the loss is convex."""
-        return None
-
-    def explain(self, state: State) -> Note | None:
-        """Explain a failed run in terms that are particular to the model, with suggested fixes."""
-        return None
+    def convergence(self) -> Convergence:
+        """How to tell that a run has ended, and why."""

@@ -40,7 +40,7 @@ from linreg_gui.models.penalties.penalty import (
     sparse_among,
 )
 from linreg_gui.models.predictor import PredictorFunction, Values
-from linreg_gui.models.solver_problem import SIX_DIGITS, SolverProblem
+from linreg_gui.models.solver_problem import SIX_DIGITS, Convergence, SolverProblem
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.suggest import Curvature
 
@@ -299,10 +299,11 @@ class TermsProblem(SolverProblem, FittedModel):
         for_blocks(fill, len(design), design.width)
         return h if design.offset is None else h + design.offset
 
-    def unit_leverages(self) -> Floats:
+    @cached_property
+    def _unit_leverages(self) -> Floats:
         design = self.design
         if design.width >= len(self.basis):  # no category has many levels
-            return super().unit_leverages()
+            return super()._unit_leverages
         root = self.with_dropped(self.information_root)
         if self.has_modest_condition:
             inverse = outer_square(root)
@@ -340,10 +341,10 @@ class TermsProblem(SolverProblem, FittedModel):
         return Curvature(steepest, lowest, highest, trace, self.objective.baseline)
 
     @cached_property
-    def has_converged(self) -> Callable[[Floats], bool] | None:
+    def convergence(self) -> Convergence:
         """The convergence test. Slopes are tested apart, so a large intercept cannot hide them."""
         if self.no_optimum:
-            return None
+            return Convergence(None)
         optimum, best = self.objective.optimum, self.standard_optimum
         to_standard = None if self.options.standardize else self.to_standard
         first = int(self.basis.intercept)
@@ -363,7 +364,7 @@ class TermsProblem(SolverProblem, FittedModel):
 
         sparse = self.sparse_penalty(self.coordinates)
         if sparse is None:
-            return has_converged
+            return Convergence(has_converged)
 
         # Where terms repeat each other, many θ are optimal. They share the fit and the penalty.
         lowest = sparse.value(optimum)
@@ -374,7 +375,7 @@ class TermsProblem(SolverProblem, FittedModel):
             error = self.to_standard @ (theta - optimum)
             return near(error) or near(self.determined_part(error))
 
-        return has_converged_up_to_aliasing
+        return Convergence(has_converged_up_to_aliasing)
 
     @cached_property
     def determined_part(self) -> Callable[[Floats], Floats]:

@@ -204,7 +204,8 @@ class WideProblem(GlmProblem):
     def _hat_diagonal(self) -> Floats:
         return self._active_hessian.leverages()[: self.outputs * len(self.design)]
 
-    def unit_leverages(self) -> Floats:
+    @cached_property
+    def _unit_leverages(self) -> Floats:
         curvatures = cast(WideLoss, self._total).curvatures(self._best.b)
         return self._hat_diagonal / self._total.weighted(curvatures)
 

@@ -58,7 +58,9 @@ def rows_line(result: Result) -> str:
 def solver_line(result: Result) -> str:
     """State the solver, its status and its loss."""
     segment = result.run.segment_to(result.iterations)
-    method = segment.label if segment.resolved.search else result.problem.optimum_label
+    method = (
+        segment.label if segment.resolved.search else presenter_for(result.problem).optimum_label
+    )
     return (
         f"{method}: {result.status.value} after "
         f"{count(result.iterations, 'step')}, {result.settings.loss} loss "

@@ -124,7 +124,7 @@ def test_a_wide_fit_equals_the_fit_with_a_dense_hessian(options, penalty, narrow
     if options.get("model") in (None, "linear", "logistic", "poisson", "softmax"):
         assert wide.effective_terms == approx(dense.effective_terms, abs=1e-4)
     if options.get("model") in (None, "linear", "logistic", "poisson"):
-        assert wide.leverages[1] == approx(dense.leverages[1], rel=1e-4)
+        assert wide.leverages()[1] == approx(dense.leverages()[1], rel=1e-4)
 
 
 @pytest.mark.parametrize("wide", [False, True])

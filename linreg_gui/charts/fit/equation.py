@@ -71,7 +71,7 @@ def headline(scene: Scene, *, grouped: bool = False, show_best: bool = True) -> 
     if problem.no_optimum:
         keys.append(Key("There is no best fit: coefficients can grow without end.", whole_row=True))
     elif show_best and not scene.at_answer:
-        start = f"{problem.optimum_label}:  "
+        start = f"{presenter_for(problem).optimum_label}:  "
         best = summary(problem.objective.floor, problem.best_deviance, start, best=True)
         keys.append(best._replace(colour="ink", swatch="dashed"))
     return keys

@@ -8,6 +8,7 @@ from linreg_gui.charts.support import support_for
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
+from linreg_gui.design.matrix import Design
 from linreg_gui.models.problem import Problem
 from linreg_gui.study.runs.run import Run
 
@@ -22,6 +23,15 @@ class HeldOutLoss(NamedTuple):
     steps: Ints
     losses: Floats  # on the scale of the run's own loss, without any penalty
     every_step: bool
+
+
+def _mean_loss(problem: Problem, design: Design, scaled: Floats) -> float:
+    """The weighted mean loss on the rows of a design, without any penalty."""
+    if problem.family.gaussian:  # least squares then needs no pass over the rows
+        return problem.error_on(design, scaled) / 2
+    h = problem.predictor_on(design, scaled)
+    losses = problem.family.derivatives(h, design.y, design.weights).value
+    return float(np.average(losses, weights=design.weights))
 
 
 @cache_last
@@ -47,7 +57,7 @@ def held_out_loss(run: Run) -> HeldOutLoss | None:
         key = hash(state.theta.tobytes())
         if key not in known:
             progress.report(index / len(states))
-            known[key] = problem.loss_on(problem.held_out, problem.scaled(state.theta))
+            known[key] = _mean_loss(problem, problem.held_out, problem.scaled(state.theta))
         losses.append(known[key])
     weight = design.all_weights.sum()
     steps = np.array([state.iteration for state in states])

@@ -164,7 +164,9 @@ def plane_keys(scene: Scene, paths: dict[Run, Path], minima: Floats) -> list[Key
     keys = run_keys(study, paths) if study.others else []
     if not problem.no_optimum:
         best = "minimum with the penalty" if problem.options.penalties else "minimum"
-        keys.append(Key("best found" if problem.at_local_minimum else best, "ink", "star"))
+        keys.append(
+            Key("best found" if problem.convergence.at_local_minimum else best, "ink", "star")
+        )
     if len(minima):
         keys.append(Key("☆ local minimum", "ink"))
     if problem.size > 2:

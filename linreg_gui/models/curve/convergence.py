@@ -13,7 +13,7 @@ from linreg_gui.optim.directions.newton import lowest_eigenvalue
 from linreg_gui.optim.state import State, Status
 
 
-class Convergence:
+class CurveConvergence:
     """Classifies the states of a run. `names` are the free parameters."""
 
     def __init__(self, objective: CurveObjective, names: list[str]) -> None:

@@ -319,7 +319,8 @@ class GroupedCurveProblem(CurveProblem):
     def predictor(self, scaled: Floats, values: Values) -> Floats:
         return np.where(self.estimable(values), super().predictor(scaled, values), np.nan)
 
-    def unit_leverages(self) -> Floats:
+    @cached_property
+    def _unit_leverages(self) -> Floats:
         equation, fit, inverse = self._equation, self.fit, self.fit.inverse
 
         def part(rows: slice) -> Floats:

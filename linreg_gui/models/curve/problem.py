@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -20,7 +20,7 @@ from linreg_gui.models.curve import notes, starts
 from linreg_gui.models.curve.batch import Batch
 from linreg_gui.models.curve.bounded_search import identify_within, minimum_within
 from linreg_gui.models.curve.bounds import Bounds, Limits
-from linreg_gui.models.curve.convergence import Convergence
+from linreg_gui.models.curve.convergence import CurveConvergence
 from linreg_gui.models.curve.descent import Minimum
 from linreg_gui.models.curve.fits import CurveFits, reaches, residuals_on
 from linreg_gui.models.curve.identifiability import Identified
@@ -40,7 +40,7 @@ from linreg_gui.models.families.family import Family
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.solver_problem import SolverProblem, Start
+from linreg_gui.models.solver_problem import Convergence, SolverProblem, Start
 from linreg_gui.optim.state import State, Status
 from linreg_gui.optim.suggest import Curvature
 
@@ -85,7 +85,6 @@ class CurveProblem(SolverProblem, FittedModel):
     objective_type, max_surface_rows = CurveObjective, SURFACE_ROWS
     terms = None
     equation_text: str  # the right side, as in Vm*conc/(K + conc)
-    optimum_label = "Best found"
     start_labels: Mapping[str, str] = {"zeros": "Automatic"}
 
     def __init__(
@@ -131,7 +130,7 @@ class CurveProblem(SolverProblem, FittedModel):
             bounds=self.bounds,
             steepest=lambda: self.curvature.steepest,
         )
-        self._convergence = Convergence(self.objective, self.names)
+        self._convergence = CurveConvergence(self.objective, self.names)
         self.surface_rows = (
             0 if (rows := residuals.sample(self.max_surface_rows)) is residuals else len(rows)
         )
@@ -360,14 +359,12 @@ class CurveProblem(SolverProblem, FittedModel):
         return np.reshape(true, (-1, self.size)) / self._scales
 
     @property
-    def has_converged(self) -> Callable[[Floats], bool]:
-        return (lambda theta: False) if self.no_optimum else self._convergence.has_converged
+    def convergence(self) -> Convergence:
+        tests = self._convergence
+        has_converged = (lambda theta: False) if self.no_optimum else tests.has_converged
+        return Convergence(has_converged, tests.at_local_minimum, self._explain)
 
-    @property
-    def at_local_minimum(self) -> Callable[[State], bool]:
-        return self._convergence.at_local_minimum
-
-    def explain(self, state: State) -> Note | None:
+    def _explain(self, state: State) -> Note | None:
         if state.status in (Status.RUNNING, Status.CONVERGED):
             return None
         return self._convergence.explain(state, self._named(self._automatic_start))

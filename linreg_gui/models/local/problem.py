@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.core.cache import cache_last
+from linreg_gui.core.cache import cache_last, cached_on
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import count
 from linreg_gui.core.notes import Remark
@@ -28,7 +27,7 @@ from linreg_gui.models.local.source import local_source
 from linreg_gui.models.notes import dropped_terms
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.predictor import Values
-from linreg_gui.models.solver_problem import SolverProblem
+from linreg_gui.models.solver_problem import Convergence, SolverProblem
 from linreg_gui.models.statistic import CrossValidation, Statistic
 from linreg_gui.optim.suggest import Curvature
 
@@ -144,8 +143,8 @@ class LocalProblem(SolverProblem, FittedModel):
         return self.line.curvature
 
     @property
-    def has_converged(self) -> Callable[[Floats], bool] | None:
-        return self.line.has_converged
+    def convergence(self) -> Convergence:
+        return self.line.convergence
 
     @property
     def information_root(self) -> Floats:
@@ -179,20 +178,16 @@ class LocalProblem(SolverProblem, FittedModel):
         evaluate = self.smoother.quick if quick else self.smoother.exact
         return evaluate(self.smoother.place(values), self.kernel, self.bandwidth, variance=variance)
 
-    @cached_property
-    def leverages(self) -> tuple[Floats, Floats]:
-        smooth = self.smoother.at_rows(self.kernel, self.bandwidth)
+    def leverages(self, *, sampled: bool = False) -> tuple[Floats, Floats]:
+        evaluate = self.smoother.at_plotted_rows if sampled else self.smoother.at_rows
+        compute = partial(evaluate, self.kernel, self.bandwidth)
+        smooth = cached_on(self, "sampled leverages" if sampled else "leverages", None, compute)
         return smooth.value, smooth.leverage
 
     @cached_property
     def scores(self) -> Scores:
         """The whole curve's R², residual SD, effective terms and leave-one-out error."""
         return scores(self.smoother, self.kernel, self.bandwidth)
-
-    @cached_property
-    def sampled_leverages(self) -> tuple[Floats, Floats]:
-        smooth = self.smoother.at_plotted_rows(self.kernel, self.bandwidth)
-        return smooth.value, smooth.leverage
 
     @property
     def effective_terms(self) -> float:

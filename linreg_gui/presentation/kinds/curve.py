@@ -39,6 +39,7 @@ def _for_reading(token: re.Match[str]) -> str:
 
 class CurvePresenter(Presenter):
     problem: CurveProblem
+    optimum_label = "Best found"
 
     def model_name(self, settings: Settings) -> str:
         return "Nonlinear"

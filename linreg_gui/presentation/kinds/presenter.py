@@ -25,6 +25,8 @@ class Presenter(ABC):
 
     problem: Problem
 
+    optimum_label = "Exact"
+
     def model_name(self, settings: Settings) -> str:
         """Name the kind of regression, as in “Logistic”."""
         return MODELS[settings.model].label

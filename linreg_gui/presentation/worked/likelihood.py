@@ -12,7 +12,8 @@ DENSITY = r"p(y \mid x; \theta)"
 
 
 def has_likelihood(problem: Problem) -> bool:
-    return bool(problem.family.density_formula) and not problem.no_likelihood
+    family = problem.family
+    return bool(family.density_formula) and not family.likelihood_obstacle(problem.design)
 
 
 def _log_likelihood(problem: Problem) -> tuple[str, str]:

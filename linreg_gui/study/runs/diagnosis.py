@@ -60,7 +60,7 @@ def diagnose(run: Run, state: State) -> Diagnosis | None:
     problem, segment = run.problem, run.segment_to(state.iteration)
     if problem.no_optimum:
         return Diagnosis.of_note("separated", problem.no_optimum)
-    if own := problem.explain(state):
+    if own := problem.convergence.explain(state):
         return Diagnosis.of_note(state.status.value, own)._replace(rewind=0)
     if state.status is Status.CONVERGED:
         return _diagnose_single_step(problem, segment, state)
@@ -93,8 +93,9 @@ def diagnose_answer(inference: Inference) -> Diagnosis | None:
         return Diagnosis.of_note("separated", problem.no_optimum)
     if problem.notes:
         return Diagnosis.of_note("model", problem.notes[0])
-    if problem.no_likelihood and inference.obstacle is problem.no_likelihood:
-        return Diagnosis.of_note("model", problem.no_likelihood)
+    no_likelihood = problem.family.likelihood_obstacle(problem.design)
+    if no_likelihood and inference.obstacle == no_likelihood:
+        return Diagnosis.of_note("model", no_likelihood)
     if inference.covariance.overdispersion:
         return Diagnosis.of_note("overdispersed", inference.covariance.overdispersion)
     design = problem.design

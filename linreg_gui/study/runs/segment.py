@@ -46,11 +46,11 @@ class RunSegment:
             c2=solver.c2,
         )
         stopping = Stopping(
-            problem.has_converged,
+            problem.convergence.has_converged,
             max_iter=resolved.max_iter,
             tol=resolved.tol,
             unstable=problem.objective.quadratic and above_limit(problem, resolved),
-            at_local_minimum=problem.at_local_minimum,
+            at_local_minimum=problem.convergence.at_local_minimum,
         )
         return cls(start, given, resolved, method, stopping)
 

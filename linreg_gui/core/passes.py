@@ -78,15 +78,42 @@ def per_row(work: Callable[[slice], Floats], rows: int, terms: int) -> Floats:
     return values
 
 
+def _is_narrow(*blocks: Floats) -> bool:
+    """Whether these matrices have few enough terms, and enough rows, to multiply in stacks."""
+    few = all(block.ndim == 2 and 0 < len(block) <= NARROW for block in blocks)
+    return few and blocks[-1].shape[1] >= STACK
+
+
+def _in_stacks(block: Floats) -> tuple[Floats, Floats]:
+    """Views of a block of terms × rows: (stacks, terms, STACK), and the rows that are left."""
+    whole = block.shape[1] - block.shape[1] % STACK
+    return block[:, :whole].reshape(len(block), -1, STACK).transpose(1, 0, 2), block[:, whole:]
+
+
+def combinations_of(coefficients: Floats, block: Floats) -> Floats:
+    """coefficients @ block, for a block of terms × rows."""
+    if not _is_narrow(coefficients, block):
+        return coefficients @ block
+    found = np.empty((len(coefficients), block.shape[1]))
+    for part, out in zip(_in_stacks(block), _in_stacks(found), strict=True):
+        np.matmul(coefficients, part, out=out)
+    return found
+
+
+def inner_products(first: Floats, second: Floats) -> Floats:
+    """first @ second.T, for blocks of terms × rows."""
+    if not _is_narrow(first, second):
+        return first @ second.T
+    (stacks, rest), (other_stacks, other_rest) = _in_stacks(first), _in_stacks(second)
+    return (stacks @ other_stacks.mT).sum(axis=0) + rest @ other_rest.T
+
+
 def cross_products(block: Floats) -> Floats:
     """block @ block.T, for a block of terms × rows."""
-    terms, rows = block.shape
-    if terms > NARROW or rows < STACK:
+    if len(block) > NARROW or block.shape[1] < STACK:
         return block @ block.T
     # Two unlike operands keep numpy from BLAS's symmetric routine, which is slow on so few terms.
-    whole = rows - rows % STACK
-    stacks, rest = block[:, :whole].reshape(terms, -1, STACK).transpose(1, 0, 2), block[:, whole:]
-    products = np.empty((terms, terms))
-    products[:-1] = (stacks[:, :-1] @ stacks.mT).sum(axis=0) + rest[:-1] @ rest.T
+    products = np.empty((len(block),) * 2)
+    products[:-1] = inner_products(block[:-1], block)
     products[-1, :-1], products[-1, -1] = products[:-1, -1], np.einsum("i,i", block[-1], block[-1])
     return products

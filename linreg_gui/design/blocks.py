@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import cross_products
+from linreg_gui.core.passes import combinations_of, cross_products, inner_products
 from linreg_gui.design.factors import Category, FactorValues
 from linreg_gui.design.terms import Basis, Term
 
@@ -151,7 +151,7 @@ class TermBlock:
     def predictor(self, coefficients: Floats) -> Floats:
         """θᵀX: (rows,) from (terms,), or (outputs, rows) from (outputs, terms)."""
         if not self.coded:
-            return coefficients @ self.dense_rows
+            return combinations_of(coefficients, self.dense_rows)
         total = coefficients[..., self.dense_places] @ self.dense_rows
         for rows in self.coded:
             total += rows.at_rows(coefficients)
@@ -160,7 +160,7 @@ class TermBlock:
     def gradient(self, values: Floats) -> Floats:
         """Xv: (terms,) from (rows,), or (outputs, terms) from (outputs, rows)."""
         if not self.coded:
-            return values @ self.dense_rows.T
+            return inner_products(values, self.dense_rows)
         totals = np.empty((*values.shape[:-1], self.size))
         totals[..., self.dense_places] = values @ self.dense_rows.T
         for rows in self.coded:

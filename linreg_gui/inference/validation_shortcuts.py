@@ -176,7 +176,7 @@ def by_leverages(problem: FittedModel, candidates: Candidates) -> FoldErrors | N
                 return None
         unscored |= np.isnan(row_totals)
     totals[:, unscored] = 0
-    return FoldErrors(totals, weights * ~unscored, unscored)
+    return FoldErrors(totals, weights * ~unscored if unscored.any() else weights, unscored)
 
 
 def _one_step_errors(problem: FittedModel, totals: Floats) -> tuple[Floats, float]:

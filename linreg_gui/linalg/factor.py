@@ -312,7 +312,7 @@ def _second_cholesky(design: Design, first: _Cholesky) -> _Cholesky | None:
     mixing[:-1, :-1], mixing[-1, :-1] = first.inverse.T, -first.inverse @ first.triangle[:-1, -1]
 
     def products(rows: slice) -> Floats:
-        return passes.cross_products(mixing @ design.augmented_block(rows).dense())
+        return passes.cross_products(design.augmented_block(rows).predictor(mixing))
 
     second = _by_cholesky(sum(design.over_blocks(products), gram))
     return second if second and second.condition < 2 else None

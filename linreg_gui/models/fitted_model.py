@@ -10,6 +10,7 @@ import numpy as np
 
 from linreg_gui.core.arrays import Flags, Floats, Ints
 from linreg_gui.core.notes import Note
+from linreg_gui.core.passes import combinations_of
 from linreg_gui.design.matrix import Design
 from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.options import ObjectiveOptions
@@ -91,7 +92,7 @@ class FittedModel(PredictorFunction):
         design, root = self.design, self.information_root
 
         def part(rows: slice) -> Floats:
-            whitened = root.T @ self.gradients(design.part(rows))
+            whitened = combinations_of(root.T, self.gradients(design.part(rows)))
             return np.einsum("ij,ij->j", whitened, whitened)
 
         return design.per_row(part)

@@ -222,7 +222,7 @@ class GlmProblem(TermsProblem):
     def _mixed_block(self, rows: Rows) -> TermBlock:
         """The orthonormalised terms of these rows."""
         assert self._mixing is not None
-        return dense_block(self._mixing @ self.design.block(rows).dense())
+        return dense_block(self.design.block(rows).predictor(self._mixing))
 
     def _for_stepping(self) -> SummedLoss:
         """The summed loss in the solver's coordinates θ, for stepped runs."""

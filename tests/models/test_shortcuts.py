@@ -64,6 +64,17 @@ def test_qr_around_a_diagonal_part(before, after):
     np.testing.assert_allclose(found.T @ found, x.T @ x, atol=1e-12)
 
 
+@pytest.mark.parametrize("rows", [499, 500, 1234])
+@pytest.mark.parametrize("terms", [1, 5, 37])
+def test_products_in_stacks(rows, terms):
+    random = np.random.default_rng(0)
+    block, values = random.normal(size=(terms, rows + 9))[:, 9:], random.normal(size=(3, rows))
+    mixing = random.normal(size=(3, terms))
+    np.testing.assert_allclose(passes.combinations_of(mixing, block), mixing @ block, atol=1e-12)
+    np.testing.assert_allclose(passes.inner_products(values, block), values @ block.T, atol=1e-11)
+    np.testing.assert_allclose(passes.cross_products(block), block @ block.T, atol=1e-11)
+
+
 def test_the_square_of_a_large_triangle():
     root = np.triu(np.random.default_rng(0).normal(size=(300, 300)))
     np.testing.assert_allclose(triangular.outer_square(root), root @ root.T, atol=1e-12)

@@ -187,3 +187,11 @@ def test_a_slider_has_no_empty_range():
     study = open_source(data, options | {"fixed": {"Vmax": 1e-300}}, watch=True)
     ranges = study.problem.parameter_ranges
     assert "Vmax" in ranges and all(low < high for low, high in ranges.values())
+
+
+def test_the_only_group_that_can_be_fitted_may_be_flat():
+    data = {"x": [1, 2, 3, 4], "g": [*"pppq"], "y": [1, 1, 1, 0]}
+    options = {"model": "curve", "formula": "y ~ a + b*x", "by": "g"}
+    study = finish(open_source(data, options, watch=True))
+    assert study.answer.raw[[0, 2]] == approx([1, 0], abs=1e-9)
+    assert np.isfinite(study.state.theta).all() and study.result.to_dict()

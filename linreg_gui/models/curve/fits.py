@@ -37,7 +37,7 @@ def reaches(residuals: Residuals, minimum: Minimum, lengths: Floats | None = Non
     reach = residuals.total_squares**0.5 / lengths
     size = np.where(minimum.parameters == 0, 1.0, np.abs(minimum.parameters))
     linear = np.isin(np.arange(len(size)), residuals.equation.linear)
-    return np.where((reach < 1e250) & (linear | (reach < 1e12 * size)), reach, size)
+    return np.where((reach > 0) & (reach < 1e250) & (linear | (reach < 1e12 * size)), reach, size)
 
 
 class CurveFits:

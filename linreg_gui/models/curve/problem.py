@@ -117,8 +117,9 @@ class CurveProblem(SolverProblem, FittedModel):
         self.divisor = weight if options.loss == "mean" else 1.0
         # The scales do not depend on the start, so θ means the same in every run.
         scales = self._reaches(found.best if found else best)
+        spread = (residuals.total_squares / weight) ** 0.5 or 1.0  # the fitted groups may be flat
         with np.errstate(over="ignore"):
-            scales = np.clip(scales / (residuals.total_squares / weight) ** 0.5, 1e-300, 1e300)
+            scales = np.clip(scales / spread, 1e-300, 1e300)
         self.standard = _diagonal_coordinates(scales)
         self._scales = scales if options.standardize else np.ones_like(scales)
         self.coordinates = _diagonal_coordinates(self._scales)

@@ -83,8 +83,9 @@ class PenaltyPath:
         means, scored = self.folds.means, self.folds.weights > 0
         weights = self.folds.weights[scored]
         deviations = self.folds.totals[self.best, scored] / weights - means[self.best]
-        variance = np.average(deviations**2, weights=weights) / max(len(weights) - 1, 1)
-        return int(np.flatnonzero(means <= means[self.best] + variance**0.5)[-1])
+        shares = weights / weights.sum() / max(len(weights) - 1, 1)
+        error = np.hypot.reduce(deviations * shares**0.5, initial=0)  # their squares could overflow
+        return int(np.flatnonzero(means <= means[self.best] + error)[-1])
 
     @property
     def suggestion(self) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
@@ -69,10 +70,11 @@ def test_the_training_error_along_a_lasso_path():
         assert path.fits.training[at] == approx(np.std(data.y - theirs.predict(terms)), 1e-6)
 
 
-def test_the_one_standard_error_rule():
+@pytest.mark.parametrize("unit", [1, 1e200])
+def test_the_one_standard_error_rule(unit):
     """At the best λ the folds' errors are 1 and 3, so their mean of 2 has a standard error of 1."""
     totals = np.array([[9, 9], [1, 3], [2.9, 2.9], [3.1, 3.1], [9, 9]])
-    folds = FoldErrors(totals, np.ones(2), np.zeros(2, dtype=bool))
+    folds = FoldErrors(unit * totals, np.ones(2), np.zeros(2, dtype=bool))
     problem = fit(sample(), formula="y ~ x", lasso=1).problem
     path = PenaltyPath(problem, "lasso", np.arange(1.0, 6), folds, "2-fold")
     assert (path.best, path.within_one_standard_error) == (1, 2)

@@ -72,12 +72,18 @@ class Pane(QFrame):
     def page(self, name: str) -> QWidget:
         """Return a page's widget, which is built on first use."""
         if name not in self._made:
-            made = self._made[name] = self.pages[name].make(self._workbench)
-            append(self, (made, 1))
-            if tools := getattr(made, "tools", None):
-                append(self._tools, tools)
+            self._build(name)
             self._reveal()
         return self._made[name]
+
+    def _build(self, name: str) -> None:
+        """Make a page's widget and its tools, without showing them."""
+        made = self._made[name] = self.pages[name].make(self._workbench)
+        made.hide()
+        append(self, (made, 1))
+        if tools := getattr(made, "tools", None):
+            tools.hide()
+            append(self._tools, tools)
 
     def offers(self, name: str) -> bool:
         """Whether this pane has the page, and the page applies to the current study."""
@@ -95,7 +101,10 @@ class Pane(QFrame):
         self._sync()
 
     def _build_current_page(self) -> None:
-        self.page(self.current)
+        """Build the page, and show it in a later turn of the event loop, as both take a while."""
+        if self.current not in self._made:
+            self._build(self.current)
+            self._workbench.defer(self._reveal)
 
     def _reveal(self) -> None:
         """Show the current page. For a lesson's step, the header has only that page's title."""

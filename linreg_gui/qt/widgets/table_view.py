@@ -11,6 +11,7 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QSize,
     Qt,
     QTimer,
     Signal,
@@ -47,6 +48,13 @@ MAX_FITTED, AT_ONCE = 300, 12  # columns
 SPREAD_ROWS = 8  # measured besides the first, since a sorted file has other values further down
 
 
+class _RowHeader(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """Use a fixed width if there is one. Qt would measure 200 rows at every change."""
+        fixed = self.minimumWidth() == self.maximumWidth()
+        return self.minimumSize() if fixed else super().sizeHint()
+
+
 class TableView(QTableView):
     """A table view. While it has the focus, Paste goes to its cells and to nothing else."""
 
@@ -59,6 +67,7 @@ class TableView(QTableView):
         self._unfitted, self._shrinking = range(0), False
         self._needed: dict[int, int] = {}  # widths by column
         described(self, name, explanation)
+        self.setVerticalHeader(_RowHeader(Qt.Orientation.Vertical, self, sectionsClickable=True))
         model.setParent(self)
         self.setModel(model)
         self.setItemDelegate(delegate := self.delegate_class(self))

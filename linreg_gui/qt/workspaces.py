@@ -37,7 +37,7 @@ WORKSPACES = {
         {
             "effects": "Click a predictor's chart to read its effect.",
             "checks": "Click a point to select its row. Del leaves it out of the fit.",
-            "compare": "Keep a model, and then change its columns or settings to compare the two.",
+            "compare": "Click a kept model in the table to return to it.",
             "predict": "Type or paste new values into the blue cells, or open a file of rows.",
         },
     ),

@@ -122,6 +122,7 @@ class PredictPanel(AsyncView):
             self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
         )
         self.table.setItemDelegate(_CellEditors(self.table))
+        self.table.setObjectName("predictions")
         self.model.entered.connect(self._enter)
         clear = partial(workbench.controller.apply, _cleared)
         choose = partial(ask_to_open, self, "Rows to predict", documents.open_rows_to_predict)

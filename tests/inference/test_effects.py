@@ -168,6 +168,37 @@ def test_a_curve_that_is_linear_has_the_linear_models_estimates(data):
         assert numbers(getattr(curve, key)) == approx(numbers(rows), 1e-6, nan_ok=True)
 
 
+def dose_response(hill):
+    dose = np.repeat([0.0, 1, 3, 10, 30, 100, 300, 1000], 2)
+    y = 5 + 95 / (1 + (dose / 30) ** hill) + np.tile([-0.5, 0.5], 8)
+    return dose, fit({"dose": dose, "y": y}, y="y", model="curve", curve="4pl", effects=True)
+
+
+@pytest.mark.parametrize("hill", [1.01, 1.05, 1.3, 2])
+def test_a_hill_slope_above_one_is_flat_at_a_dose_of_zero(hill):
+    dose, result = dose_response(hill)
+    given = dose[dose > 0]
+    power = (given / 30) ** hill
+    slopes = -95 * hill * power / given / (1 + power) ** 2
+    assert result.effects[0]["estimate"] == approx(slopes.sum() / len(dose), rel=1e-3)
+
+
+@pytest.mark.parametrize("hill", [0.5, 0.97])
+def test_a_hill_slope_below_one_has_no_average_slope_with_a_dose_of_zero(hill):
+    _, result = dose_response(hill)
+    assert result.effects[0]["estimate"] is None
+    assert any("is infinite on some rows" in note for note in result.notes)
+
+
+def test_a_power_of_x_adds_nothing_to_the_slope_at_zero_or_to_its_error():
+    x = np.arange(12.0)
+    y = 1 + 2 * x + 3 * x**1.2 + np.random.default_rng(0).normal(0, 0.01, 12)
+    curve = fit({"x": x, "y": y}, model="curve", formula="y ~ a + b*x + c*x^1.2", effects=True)
+    line = smf.ols("y ~ x + I(x**1.2)", pd.DataFrame({"x": x, "y": y})).fit()
+    expected = line.t_test([0, 1, np.mean(1.2 * x**0.2)])
+    assert numbers(curve.effects)[0, :2] == approx([expected.effect[0], expected.sd.item()], 1e-3)
+
+
 def test_step_functions_have_the_effect_of_their_steps(data):
     result = fit(data, formula="y ~ cut(x, c(4, 6)) + I(z > 5)")
     assert [row["term"] for row in result.effects] == [r["term"] for r in result.coefficients[1:]]

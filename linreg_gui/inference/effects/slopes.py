@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.expression import evaluate
 from linreg_gui.design.factors import Component, Factor, FactorValues, Power, Variable
@@ -17,6 +18,8 @@ from linreg_gui.models.predictor import Values
 
 STEP = 1e-5
 """The relative step of a central difference, which leaves about ten digits."""
+MIN_RATIO = 0.11
+"""A constant rounding error in the rise gives changes of ratio 0.1 in `_limit_at_zero`."""
 
 
 @cache_last
@@ -70,7 +73,41 @@ def curve_slopes(problem: FittedModel, number: Number, values: Values) -> Quanti
     step = np.full_like(x, STEP * (high - low))
     if low >= 0:  # doses may span many powers of ten
         step = np.where(x > 0, np.minimum(step, STEP * x), STEP * step)
+    slopes = _difference_quotient(problem, number, values, step)
+    if low >= 0 and (x == 0).any():
+        wider = (_difference_quotient(problem, number, values, step * 10**k) for k in (1, 2, 3))
+        return _limit_at_zero([slopes, *wider], x == 0)
+    return slopes
+
+
+def _difference_quotient(
+    problem: FittedModel, number: Number, values: Values, step: Floats
+) -> Quantity:
+    x = values[number.column]
     below, above = np.where(x == 0, x, x - step), x + step
     ends = (Quantity.predictor(problem, {**values, number.column: at}) for at in (above, below))
     rise = next(ends) - next(ends)
     return rise.mapped(rise.value / (above - below), 1 / (above - below))
+
+
+@np.errstate(all="ignore")
+def _limit_at_zero(quotients: Sequence[Quantity], at_zero: Flags) -> Quantity:
+    """The limit of four difference quotients whose steps grow tenfold, on the rows `at_zero`.
+
+    Near 0 a curve may go like xᵖ, as a dose–response curve does. Its quotient then depends on the
+    step, however small that is, and the changes form a geometric sequence of ratio 10ᵖ⁻¹. For
+    p < 1 the slope is infinite. For p > 1 Aitken's extrapolation gives it. Changes that are not
+    geometric are rounding error, and leave the first quotient as it is.
+    """
+    slope = quotients[0]
+    first, second, third = (wide - narrow for narrow, wide in pairwise(quotients))
+    ratio = second.value / first.value
+    geometric = np.isclose(third.value / second.value, ratio, rtol=0.02)
+    is_power = at_zero & geometric & (ratio > MIN_RATIO)
+    finite = is_power & (ratio > 1)
+    share = np.where(finite, 1 / (ratio - 1), 0.0)
+    value = np.where(finite, slope.value - share * first.value, slope.value)
+    value = np.where(is_power & ~finite, np.copysign(np.inf, -first.value), value)
+    share = share[:, None]
+    change = share**2 * second.gradient - (2 * share + share**2) * first.gradient
+    return Quantity(slope.problem, value, slope.gradient + np.where(finite[:, None], change, 0.0))

@@ -10,6 +10,7 @@ from tests.charts.scenes import legend
 from tests.curve.test_groups import FOUR_PL, plate
 from tests.qt.analyst import act, analyse, estimates, table_of
 from tests.qt.preparer import confirm, open_step
+from tests.qt.user import CTRL, Key
 
 
 def section(user, name):
@@ -55,6 +56,20 @@ def test_the_parameter_table_holds_bounds_and_derives(user):
     act(user, (user.type, "derive_parameters", "ec90 = ec50*9^(1/hill)"))
     derived = section(user, "Derived quantities")
     assert derived["ec90[w001]"]["Estimate"].value == approx(9 * found["ec50[w001]"], rel=1e-3)
+
+
+def test_a_study_opened_after_another_shows_and_keeps_its_derived_quantities(user, tmp_path):
+    analyse(user, plate(2)[0], **FOUR_PL)
+    act(user, (user.type, "derive_parameters", "double = 2*ec50"))
+    user.key(Key.Key_S, CTRL)
+    saved = user.name_file(tmp_path / "plate.linreg")
+    user.key(Key.Key_O, CTRL)
+    user.name_file(saved)
+    field = user.find("derive_parameters")
+    assert field.text() == "double = 2*ec50"
+    user.bot.keyClick(field, Key.Key_Return)
+    user.settle()
+    assert dict(user.study.settings.derive) == {"double": "2*ec50"}
 
 
 def test_a_plate_is_drawn_as_panels_and_stepped(user):

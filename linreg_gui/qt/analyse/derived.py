@@ -45,8 +45,13 @@ class DerivedField(QWidget):
         self.help = label(wrap=True, muted=True)
         line = row(label("Derive", muted=True), self.field) if brief else self.field
         stack(self, line, self.help, margin=INDENT, gap=INDENT)
-        workbench.controller.opened.connect(self.field.clear)
+        workbench.controller.opened.connect(self._forget_typing)
         workbench.controller.follow(workbench.controller.caught_up, self._sync)
+
+    @Slot()
+    def _forget_typing(self) -> None:
+        """Empty the field. `clear` would count as the user's edit, and delete the definitions."""
+        self.field.setText("")
 
     @Slot()
     def _commit(self) -> None:

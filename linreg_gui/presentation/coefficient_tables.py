@@ -29,6 +29,10 @@ def estimates_grid(result: Result) -> TextTable:
     return _without_ratios(presenter_for(result.problem).parameter_grid(result))
 
 
+def estimates_note(result: Result) -> str:
+    return estimates_grid(result).note
+
+
 def ratios_grid(result: Result) -> TextTable:
     """Tabulate the odds, rate or mean ratios, which are the coefficients' exponentials."""
     ratio = result.problem.family.ratio_key

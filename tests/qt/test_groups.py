@@ -72,6 +72,20 @@ def test_a_study_opened_after_another_shows_and_keeps_its_derived_quantities(use
     assert dict(user.study.settings.derive) == {"double": "2*ec50"}
 
 
+def test_a_profile_interval_that_disagrees_with_its_p_value_is_explained(user, reference):
+    user.start(reference / "cases" / "triplicates.xlsx")
+    user.switch("data")
+    confirm(user, open_step(user, "stack"))
+    user.switch("analyse")
+    act(user, (user.choose, "model", "curve"), (user.choose, "curve", "4pl"), (user.tick, "group"))
+    row = section(user, "Coefficients")["plateau[Drug B]"]
+    assert row["95% low"].value < 0 and row["p"].value < 0.05
+    remark = user.tab("coefficients").sections["Coefficients"].remark
+    assert "Wald test" in remark.text()
+    act(user, (user.choose, "intervals", "wald"))
+    assert not remark.text()
+
+
 def test_a_plate_is_drawn_as_panels_and_stepped(user):
     data, _ = plate(13)
     user.start(data, solver="levenberg-marquardt", **FOUR_PL)

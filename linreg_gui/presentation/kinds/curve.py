@@ -28,6 +28,10 @@ from linreg_gui.study.results.result import Result
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 
 MAX_STATED = 5  # parameters in a sentence
+PROFILE_AND_WALD = (
+    "The intervals are profile intervals, and p is from the Wald test. Where they disagree on "
+    "whether a parameter may be 0, the interval is the more accurate."
+)
 TOKEN = re.compile(r"`[^`]*`|'[^']*'|\de-|[*-]")  # a quoted name or text, an exponent, or a sign
 
 
@@ -35,6 +39,15 @@ def _for_reading(token: re.Match[str]) -> str:
     """Use printed signs, and drop a name's backticks. A quoted text and an exponent stay."""
     text = token[0]
     return as_operand(text[1:-1]) if text[0] == "`" else {"*": "·", "-": "−"}.get(text, text)
+
+
+def _tests_disagree(result: Result) -> bool:
+    """Whether a profile interval and its p-value disagree on whether a parameter may be 0."""
+    return result.inference.profiled and any(
+        (row["ci_low"] <= 0 <= row["ci_high"]) == (row["p_value"] < 1 - result.settings.level)
+        for row in result.coefficients
+        if None not in (row["ci_low"], row["ci_high"], row["p_value"])
+    )
 
 
 class CurvePresenter(Presenter):
@@ -78,7 +91,8 @@ class CurvePresenter(Presenter):
         return [f"The estimates, with {level} confidence intervals, are {', '.join(stated)}."]
 
     def parameter_grid(self, result: Result) -> TextTable:
-        return parameter_grid(result, "Parameters")
+        table = parameter_grid(result, "Parameters")
+        return table._replace(note=PROFILE_AND_WALD) if _tests_disagree(result) else table
 
     def main_predictors(self, result: Result, most: int) -> list[Varied]:
         return list(predictors_of(self.problem.design).values()) if result.given.effects else []

@@ -60,6 +60,7 @@ class CoefficientsPanel(QWidget):
                 "Coefficients",
                 coefficient_tables.estimates_grid,
                 coefficient_tables.estimates_draft,
+                coefficient_tables.estimates_note,
             ),
             **{name: TableSection(workbench, name, each) for name, each in TABLES.items()},
         }

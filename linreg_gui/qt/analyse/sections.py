@@ -130,10 +130,15 @@ class DraftedSection(TableSection):
     """A table that shows a quick `draft` first, if there is one, while the rest is computed."""
 
     def __init__(
-        self, workbench: Workbench, title: str, tabulate: Tabulate, draft: Tabulate
+        self,
+        workbench: Workbench,
+        title: str,
+        tabulate: Tabulate,
+        draft: Tabulate,
+        remark: Callable[[Result], str],
     ) -> None:
         self._drafting = False
-        super().__init__(workbench, title, tabulate)
+        super().__init__(workbench, title, tabulate, remark)
         self._draft = partial(_table_and_remark, draft, lambda result: "")
 
     def builder(self) -> Callable[[Scene], Content]:

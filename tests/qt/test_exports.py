@@ -147,6 +147,14 @@ def test_a_figure_has_the_words_size_and_format_that_were_chosen(user, tmp_path)
     assert {"Prices <b> & sizes", "Area (ft²)", "price"} <= set(texts(tmp_path / "fig 2.1.svg"))
 
 
+def test_a_typed_extension_chooses_the_figures_format(user, tmp_path):
+    user.start(HOUSES)
+    dialog = opened(user, "export_figure")
+    assert control(dialog, "Format").currentData() == ".png"
+    assert saved(user, dialog, tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
+    assert not list(tmp_path.glob("*.png"))
+
+
 def test_an_animation_loops_over_the_steps_and_leaves_the_study_as_it_is(user, tmp_path):
     user.start(HOUSES, alpha=0.2)
     dialog = opened(user, "export_animation")

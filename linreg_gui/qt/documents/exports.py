@@ -1,7 +1,7 @@
 """The Export menu. Files are written on a worker."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -181,7 +181,7 @@ class Exports(QMenu):
         ]
 
     def _open_figure_dialog(self) -> None:
-        from linreg_gui.qt.figures.figure_dialog import FigureDialog
+        from linreg_gui.qt.figures.figure_dialog import FORMATS, FigureDialog
 
         if not (study := self._workbench.study):
             return
@@ -193,7 +193,8 @@ class Exports(QMenu):
         others = charts_for(answer, "fit", "check", "data")
         others += charts_for(answer, "run") if self._workbench.watching else []
         entries += [entry for entry in others if entry.name not in shown]
-        present(FigureDialog(self._owner, self._workbench, entries, self.ask))
+        ask = partial(self.ask, formats=FORMATS)
+        present(FigureDialog(self._owner, self._workbench, entries, ask))
 
     def _open_animation_dialog(self) -> None:
         from linreg_gui.qt.figures.animation_dialog import AnimationDialog
@@ -204,7 +205,12 @@ class Exports(QMenu):
             self._workbench.said.emit("An animation is made of the visible plots. Show one first.")
 
     def ask(
-        self, what: str, suffix: str, work: Callable[[Path], None], also: object = None
+        self,
+        what: str,
+        suffix: str,
+        work: Callable[[Path], None],
+        also: object = None,
+        formats: Collection[str] = (),
     ) -> None:
         """Ask for a path and run `work` on it. The data file and `also` are never overwritten."""
         workbench, sources = self._workbench, (self._documents.source, also)
@@ -219,4 +225,5 @@ class Exports(QMenu):
 
         subject = re.sub(r"\W+", "_", what.lower())
         name = f"{self._documents.stem}_{subject}{suffix}"
-        ask_to_save(QApplication.activeModalWidget() or self._owner, f"Export {what}", name, chosen)
+        parent = QApplication.activeModalWidget() or self._owner
+        ask_to_save(parent, f"Export {what}", name, chosen, formats)

@@ -55,8 +55,8 @@ def _image(entry: Entry, style: FigureStyle) -> QImage:
     return QImage.fromData(_figure_bytes(entry, style, ".png"))
 
 
-def _write(entry: Entry, style: FigureStyle, suffix: str, path: Path) -> None:
-    content = _figure_bytes(entry, style, suffix)
+def _write(entry: Entry, style: FigureStyle, path: Path) -> None:
+    content = _figure_bytes(entry, style, path.suffix.lower())
     with replacing(path) as out:
         out.write(content)
 
@@ -166,7 +166,7 @@ class FigureDialog(QDialog):
 
     def _save_file(self) -> None:
         entry, suffix = self._entry, self._format.currentData()
-        self._ask(entry.title, suffix, partial(_write, entry, self._edited_style(), suffix))
+        self._ask(entry.title, suffix, partial(_write, entry, self._edited_style()))
 
     def _copy_image(self) -> None:
         workbench = self._workbench

@@ -1,6 +1,6 @@
 """Asking for a file or a decision. No dialog runs an event loop of its own."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -98,13 +98,19 @@ def ask_to_open(parent: QWidget, title: str, chosen: Callable[[Path], object]) -
     present(dialog)
 
 
-def ask_to_save(parent: QWidget, title: str, name: str, chosen: Callable[[Path], object]) -> None:
-    """Ask for a file to write. The chosen path gets the extension of the suggested `name`."""
+def ask_to_save(
+    parent: QWidget,
+    title: str,
+    name: str,
+    chosen: Callable[[Path], object],
+    formats: Collection[str] = (),
+) -> None:
+    """Ask for a file to write. It gets the extension of `name`, unless it has one of `formats`."""
     suffix = Path(name).suffix
 
     def named(path: Path) -> None:
         """Add a missing extension. Qt adds none to a name with a dot, such as “alpha 0.5”."""
-        if path.suffix.lower() == suffix:
+        if path.suffix.lower() in (suffix, *formats):
             chosen(path)
         elif (path := path.with_name(path.name + suffix)).exists():
             question = f"“{path.name}” already exists. Replace it?"

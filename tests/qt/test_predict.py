@@ -209,7 +209,8 @@ def test_measured_values_as_people_type_them(text, decimal, expected, tmp_path):
         assert list(map(list, unknowns_in(*given))) == expected
 
 
-def test_many_inputs_are_listed_downwards_and_typed_with_tab(user):
+@pytest.mark.parametrize("onward", [Key.Key_Tab, Key.Key_Return])
+def test_many_inputs_are_listed_downwards_and_typed_with_tab_or_enter(user, onward):
     names = ["first_predictor", "second_predictor", "third_predictor"]
     x = np.random.default_rng(0).normal(size=(3, 20))
     analyse(
@@ -220,7 +221,7 @@ def test_many_inputs_are_listed_downwards_and_typed_with_tab(user):
     assert not panel.table.horizontalScrollBar().maximum()
     assert "blue cells" in user.window.notices.hint.text()
     user.cell(panel.table, 5, 1)
-    for key in (Key.Key_F2, "3", Key.Key_Tab, "2", Key.Key_Tab, "1", Key.Key_Return):
+    for key in (Key.Key_F2, "3", onward, "2", onward, "1", Key.Key_Return):
         user.key(key)
         user.settle()
     assert user.study.to_predict.rows[1] == dict(zip(names, "321", strict=True))

@@ -24,7 +24,7 @@ from linreg_gui.qt.analyse.predict_model import Predictions, PredictModel, predi
 from linreg_gui.qt.documents.documents import Documents
 from linreg_gui.qt.documents.exports import Exports
 from linreg_gui.qt.settings.form import SettingsForm
-from linreg_gui.qt.table.editable_view import EditableView
+from linreg_gui.qt.table.editable_view import ENTERED, EditableView
 from linreg_gui.qt.table.text_table import Sentences
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import button, row, stack
@@ -103,7 +103,7 @@ class _CellEditors(QStyledItemDelegate):
         """Enter the chosen level at once. The list would otherwise use up the Enter key."""
         editor.setText(level)
         self.commitData.emit(editor)
-        self.closeEditor.emit(editor)
+        self.closeEditor.emit(editor, ENTERED)
 
 
 class PredictPanel(AsyncView):
@@ -171,7 +171,8 @@ class PredictPanel(AsyncView):
         predictions, remarks = content
         if predictions is not self.model.predictions:
             (place, column), before = self._current(), self.model.predictions
-            at_end = before and place == before.length - 1 and not self.table.editing
+            stays = self.table.editing or self.table.tabs_down
+            at_end = before and place == before.length - 1 and not stays
             self.table.fit_columns(shrink=self.model.show(predictions))
             self.table.tabs_down = self.model.transposed
             if predictions and place >= 0 and (at_end or not self.table.currentIndex().isValid()):

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QLineEdit, QWidget
 
 from linreg_gui.qt.widgets.table_view import EDIT, Index, TableView
 
 Cursor = QAbstractItemView.CursorAction
+ENTERED = QAbstractItemDelegate.EndEditHint.SubmitModelCache  # Enter has closed the editor
 
 
 class EditableView(TableView):
-    tabs_down = False  # whether Tab goes down each column, and not along each row
+    tabs_down = False  # whether Tab and Enter go down each column, and then on to the next
     _initial_text = ""  # of the open editor
 
     @property
@@ -36,6 +37,14 @@ class EditableView(TableView):
         if isinstance(editor, QLineEdit) and editor.text() != self._initial_text:
             self._initial_text = editor.text()
             super().commitData(editor)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        entered = self.editing and hint == ENTERED
+        super().closeEditor(editor, hint)
+        if entered and self.tabs_down:
+            following = self.moveCursor(Cursor.MoveNext, Qt.KeyboardModifier.NoModifier)
+            if following.isValid():
+                self.setCurrentIndex(following)
 
     def dataChanged(self, first: Index, last: Index, roles: Sequence[int] = ()) -> None:
         """Leave an open editor alone. Qt would replace its text and drop its selection."""

@@ -39,7 +39,8 @@ def fixes_for(data, **options):
 )
 def test_an_uncertainty_as_weights_offers_its_inverse(name, power):
     data = {"x": X, "y": Y, name: SIGMA**power}
-    inverse, insisted = fixes_for(data, weights=name)
+    inverse, *known, insisted = fixes_for(data, weights=name)
+    assert [each["sigma"] for each in known] == ([name] if power == 1 else [])
     assert estimates(fit(data, **inverse))["x"] == approx(2.05155, abs=1e-5)
     as_given = np.polyfit(X, Y, 1, w=SIGMA ** (power / 2))[0]
     assert estimates(fit(data, **insisted))["x"] == approx(as_given)

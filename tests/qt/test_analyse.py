@@ -146,6 +146,17 @@ def test_a_standard_deviation_as_weights_has_a_button_for_its_inverse(user):
     assert user.study.settings.weights == "1/sigma"
 
 
+def test_a_standard_deviation_as_weights_has_a_button_for_chi_squared(user):
+    x, y, sigma = np.array([[1, 2, 3, 4], [2, 4, 6.1, 12], [0.1, 0.1, 0.1, 5]])
+    analyse(user, {"x": x, "y": y, "sigma": sigma}, x="x", weights="1/y^2")
+    user.choose("weights", "sigma")
+    user.settle()
+    user.press("Use as known σ")
+    user.settle()
+    _, (chi_squared,), *_ = np.polyfit(x, y, 1, w=1 / sigma, full=True)
+    assert user.study.answer.statistics["chi_squared"] == approx(chi_squared)
+
+
 def test_a_mistake_is_pointed_at_while_the_last_good_fit_stays(user, shops):
     analyse(user, shops)
     field, before = user.find("formula"), estimates(user)

@@ -54,10 +54,13 @@ def _uncertainty_as_weights(table: Table, settings: Settings) -> Remark | None:
     if re.search(r"\^ ?\(?-", name):  # such as sigma^-2
         return None
     quoted = quote_name(name)
+    known = []
     if _VARIANCE.search(words):
         meaning, inverse = "variance", f"1/{quoted}"
     elif named_like_deviation(name):
         meaning, inverse = "standard deviation or error", f"1/{quoted}^2"
+        if settings.suits_model("sigma"):
+            known = [Fix("Use as known σ, with χ²", {"weights": None, "sigma": name})]
     else:
         return None
     if inverse in REPLICATE_WEIGHTS:
@@ -67,6 +70,7 @@ def _uncertainty_as_weights(table: Table, settings: Settings) -> Remark | None:
         f"rows count the most. The usual weights are {inverse}.",
         (
             Fix(f"Weight by {inverse}", {"weights": inverse}),
+            *known,
             Fix(f"Weight by {name} anyway", {"weights": f"I({quoted})"}),
         ),
     )

@@ -209,3 +209,13 @@ def test_ames_is_explored_prepared_and_fitted(user, reference):
     slope = np.linalg.lstsq(matrix, rate)[0][-1]
     assert len(user.study.problem.design) == len(frame) > 10 * frame.Alley.count()
     assert user.window.analyse.isVisible() and estimates(user)[1] == approx(slope)
+
+
+def test_a_new_column_with_a_long_name_is_in_view_with_its_summary(user):
+    user.start({f"column {n}": RANDOM.normal(size=20) for n in range(40)})
+    workspace = user.switch("data")
+    compute(user, "the first over the second", "`column 0` / `column 1`")
+    sheet, summary = workspace.sheet.table, workspace.look.statistics.table
+    user.until(lambda: not sheet._unfitted)
+    assert sheet.columnViewportPosition(40) + sheet.columnWidth(40) <= sheet.viewport().width()
+    assert summary.grid.headings == ["", "Value"]

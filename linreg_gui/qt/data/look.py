@@ -93,6 +93,8 @@ def _statistics(scene: Scene) -> Content:
     columns = [scene.study.table[name] for name in chosen_columns(scene)[:MAX_DESCRIBED]]
     table = summary_table(columns)
     lines = [list(line) for line in zip(table.headings, *table.rows, strict=True)]
+    if len(columns) == 1:  # the chart names it, and a long name would push the numbers out of view
+        lines[0][1] = "Value"
     return TextTable("", ["", *lines[0][1:]] if lines else [], lines[2:]), ""
 
 

@@ -73,8 +73,7 @@ class Sheet(DataPanel):
         before, self._chosen = self._chosen, self._workbench.view.columns
         new = [name for name in self._chosen if name not in before and name in self.model.headings]
         if new:
-            row = max(self.table.rowAt(0), 0)
-            self.table.scrollTo(self.model.index(row, self.model.headings.index(new[-1])))
+            self.table.reveal(self.model.headings.index(new[-1]))
 
     def open_column_menu(self, name: str, at: QPoint) -> None:
         clear_menu(menu := self.cell_menu)

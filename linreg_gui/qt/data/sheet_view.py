@@ -46,6 +46,7 @@ class _MovingOn(WholeNumbers):
 class SheetView(EditableView):
     cleared = Signal()  # Delete was pressed in a typed table
     delegate_class = _MovingOn
+    _revealing: int | None = None  # the column to keep in view
 
     def __init__(self, model: SheetModel, header: SummaryHeader) -> None:
         super().__init__(model, "Data", "")
@@ -91,6 +92,14 @@ class SheetView(EditableView):
         for column in measured:
             width = self.columnWidth(column) + self.fontMetrics().height() // 2  # for the ▾
             self.setColumnWidth(column, max(width, self._min_width()))
+        if self._revealing is not None:
+            self.reveal(self._revealing)
+
+    def reveal(self, column: int) -> None:
+        """Scroll sideways to a column, and keep it in view until all the widths are known."""
+        self._revealing = column if self._unfitted else None
+        self.updateGeometries()
+        self.scrollTo(self._model.index(max(self.rowAt(0), 0), column))
 
     def _move_on(self, key: Qt.Key) -> None:
         """Move to the next cell for this key, as a spreadsheet does."""

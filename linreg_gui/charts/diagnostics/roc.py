@@ -20,11 +20,11 @@ def roc_chart(scene: Scene) -> Figure:
     marks: dict[str, Mark] = {
         "chance": segment((0, 1), (0, 1), "muted"),
         "roc": Line(*ranking.curve(), scene.fit_colour),
-        "threshold": dot(false, true, "accent"),
+        "threshold": dot(false, true, "ink"),
     }
     keys = (
         Key(f"ROC, area {ranking.auc():.4f}", scene.fit_colour, "line"),
-        Key(f"threshold {threshold:g}", "accent", "circle"),
+        Key(f"threshold {threshold:g}", "ink", "circle"),
     )
     across, up = (Axis(f"{kind} positive rate", -0.03, 1.03) for kind in ("false", "true"))
     return Figure(across, up, marks, keys, title="ROC curve")

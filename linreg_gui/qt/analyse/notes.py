@@ -84,7 +84,7 @@ class NotesLine(NoteList):
     max_length = MAX_SUMMARY_LENGTH
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench, "First note", lambda scene: all_notes(scene.result))
+        super().__init__(workbench, "Notes", lambda scene: all_notes(scene.result))
 
     def cards(self) -> list[QWidget]:
         controls = self.workbench.controller.controls

@@ -61,9 +61,14 @@ class User:
 
     def settle(self):
         """Wait until all work is done, and the progress card, which would take Esc, has gone."""
-        QApplication.processEvents()
-        cancel = self.window.activity.cancel
-        self.until(lambda: self.window.workbench.idle and not cancel.isVisible())
+        workbench, cancel = self.window.workbench, self.window.activity.cancel
+
+        def idle_after_events():
+            QApplication.processEvents()
+            return workbench.idle and not cancel.isVisible()
+
+        # Qt shows new widgets, and lays them out, some turns after their content has arrived.
+        self.until(lambda: all(idle_after_events() for _ in range(3)))
 
     def cancel(self):
         """Click Cancel once it applies to every task. A slow machine shows it for others too."""

@@ -6,17 +6,20 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
+from linreg_gui.core.cache import FrozenMapping
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.data.options import Kind, ReadOptions
 
 if TYPE_CHECKING:
     import polars as pl
+
+_NO_CELLS = cast(Mapping[int, str], FrozenMapping())  # shared by thousands of columns
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,10 @@ class Column:
     name: str
     kind: Kind
     data: Floats | pl.Series  # numbers; days (since 1970-01-01, for dates); or strings
-    invalid_cells: Mapping[int, str] = field(default_factory=dict)  # texts of another type
+    invalid_cells: Mapping[int, str] = _NO_CELLS  # texts of another type
     ambiguity: Ambiguity | None = None  # a fit refuses the column until this is settled
     stated_order: tuple[str, ...] = ()  # of a category's levels, where its source gives one
-    as_typed: Mapping[int, str] = field(default_factory=dict)  # in a typed table, such as "5%"
+    as_typed: Mapping[int, str] = _NO_CELLS  # in a typed table, such as "5%"
 
     @classmethod
     def from_codes(
@@ -53,7 +56,7 @@ class Column:
         # The labels alone give the levels and their indices, which saves two passes over the text.
         small = replace(column, data=labels.set(pl.Series(~present), None))
         object.__setattr__(column, "level_series", small.level_series)
-        object.__setattr__(column, "values", small.values[codes])
+        object.__setattr__(column, "_codes", small.values[codes])
         return column
 
     @cached_property
@@ -92,11 +95,14 @@ class Column:
             groups.setdefault(_plain(level), []).append(level)
         return tuple(tuple(group) for group in groups.values() if len(group) > 1)
 
-    @cached_property
+    @property
     def values(self) -> Floats:
         """A number for each row (for text, its index in `levels`), or NaN if it is missing."""
-        if isinstance(self.data, np.ndarray):
-            return self.data
+        return self.data if isinstance(self.data, np.ndarray) else self._codes
+
+    @cached_property
+    def _codes(self) -> Floats:
+        assert not isinstance(self.data, np.ndarray)
         if self.level_series.is_empty():
             return np.full(len(self.data), np.nan)
 
@@ -204,6 +210,19 @@ class Table:
     def derived(self) -> dict[str, Column]:
         """A cache of the columns that formulas compute, such as `lag(x)`. They are not shown."""
         return {}
+
+    @cached_property
+    def _by_plain_name(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in self.by_name:
+            groups.setdefault(_plain(name), []).append(name)
+        return groups
+
+    def closest(self, name: str) -> str:
+        """`closest` among the column names. It stays quick for thousands of misspelt names."""
+        if name in self.by_name:
+            return name
+        return closest(name, self._by_plain_name.get(_plain(name), ()))
 
     def has(self, name: str) -> bool:
         """Whether `table[name]` is a column, of the data or derived."""

@@ -250,7 +250,7 @@ def _with_baselines(
     chosen = dict(categories)
     for given, _ in formula.baseline:
         named = [each for each in categories if each.name == given]
-        name = "" if named else table[closest(given, table.by_name)].name
+        name = "" if named else table[table.closest(given)].name
         variable = named[0] if named else Variable.of_column(name)
         if category := categories.get(variable):
             place = baseline_place(formula, given, category.labels, category.baseline.is_text)

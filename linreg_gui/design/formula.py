@@ -108,7 +108,10 @@ def formula_text(target: str, terms: Sequence[FormulaTerm], intercept: bool) -> 
                 written |= lower
             text = (" * " if whole else ":").join(predictor.text for predictor in term)
             parts.append((not whole, [order[predictor] for predictor in term], text))
-    right = [text for *_, text in sorted(parts)]
+    return _joined(target, [text for *_, text in sorted(parts)], intercept)
+
+
+def _joined(target: str, right: list[str], intercept: bool) -> str:
     return f"{target} ~ " + (" + ".join(right if intercept else ["0", *right]) or "1")
 
 
@@ -233,10 +236,15 @@ class Formula:
         terms = self.split_terms(table)[1].values()
         return list(dict.fromkeys(each for term in terms for each in term))
 
+    @cache_last
     def numeric_columns(self, table: Table) -> list[str]:
         """The columns of `x` that enter the model as numbers."""
-        numbers = [(each,) for each in self.predictors(table) if not each.is_category]
-        names = columns_of(numbers)
+        plain, others = self.split_terms(table)
+        by_place = {place: (name,) for place, name in plain.items()} | {
+            place: columns_of((each,) for each in term if not each.is_category)
+            for place, term in others.items()
+        }
+        names = dict.fromkeys(name for place in sorted(by_place) for name in by_place[place])
         return [name for name in names if not table.has(name) or table[name].kind != "text"]
 
     def with_terms(self, table: Table, terms: Sequence[FormulaTerm]) -> Formula:
@@ -255,6 +263,8 @@ class Formula:
     def text(self, table: Table) -> str:
         """Write the formula, as in `log(price) ~ area * region`."""
         target = self.target.name if self.target else quote_name(self.y)
+        if self.terms is None and self.degree == 1:  # there may be thousands, so build no terms
+            return _joined(target, [*map(quote_name, self.x)], self.intercept)
         return formula_text(target, self.terms_on(table), self.intercept)
 
 

@@ -11,7 +11,7 @@ from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.notes import Note
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.data import limits
-from linreg_gui.data.table import Column, Table, closest
+from linreg_gui.data.table import Column, Table
 from linreg_gui.design.coding import baseline_place, basis_for, learned, middle
 from linreg_gui.design.formula import RECIPROCAL_WEIGHTS, Formula
 from linreg_gui.design.matrix import Design
@@ -226,7 +226,7 @@ def _target_on_rows(table: Table, formula: Formula, rows: slice | Ints) -> Targe
 def _encoded(table: Table, formula: Formula, target: Target) -> Encoded:
     """Encode the target. Its baseline class comes first, unless the positive class is given."""
     y, classes = encoded = formula.encode(target)
-    given = [name for name, _ in formula.baseline if closest(name, table.by_name) == target.name]
+    given = [name for name, _ in formula.baseline if table.closest(name) == target.name]
     if not (given and classes) or formula.positive or target.trials is not None:
         return encoded
     place = baseline_place(formula, given[0], classes, target.column.kind == "text")

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from linreg_gui.core import double_double
+from linreg_gui.core import double_double, progress
 from linreg_gui.core.arrays import Flags, Floats
 from linreg_gui.core.double_double import Pair
 from linreg_gui.design.factors import (
@@ -325,7 +325,9 @@ class Basis:
     def fill(self, out: Floats, values: Mapping[str, Floats]) -> Floats:
         """Write one term to each row of `out`, from the columns' values; codes for text."""
         rows = FactorValues(values)
-        for term, own in zip(self.terms, out, strict=False):
+        for index, (term, own) in enumerate(zip(self.terms, out, strict=False), 1):
+            if not index % 250:
+                progress.report()
             term.write(own, rows)
         return out
 

@@ -20,7 +20,7 @@ class NullSpace:
     def __init__(self, factor: TriangularFactor, dependences: dict[int, Floats]) -> None:
         """`dependences` gives each aliased term, by its index, as a combination of all terms."""
         self._factor = factor
-        vectors = -np.array(list(dependences.values())).reshape(-1, factor.x.shape[1]).T
+        vectors = -np.array(list(dependences.values())).reshape(-1, len(factor.design.basis)).T
         vectors[list(dependences), range(len(dependences))] = 1
         self.vectors = vectors  # (terms, nullity)
 

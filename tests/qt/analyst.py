@@ -28,13 +28,18 @@ def follow(user, menu, *path):
     user.settle()
 
 
+def items_of(column_list):
+    items = map(column_list.item, range(column_list.count()))
+    return {item.text(): item for item in items}
+
+
 def from_column(user, name, *path):
     """Click a column's ▾, then an entry of its menu."""
     columns = user.window.analyse.columns
     if name == columns.target.currentText():
         user.click(columns.target_menu)
     else:
-        item = columns.list.by_name[name]
+        item = items_of(columns.list)[name]
         columns.list.scrollToItem(item)
         user.click(columns.list.viewport(), menu_button(columns.list.visualItemRect(item)).center())
     follow(user, columns.menu, *path)
@@ -72,7 +77,7 @@ def figures(user):
 
 
 def ticks(user):
-    items = user.window.analyse.columns.list.by_name
+    items = items_of(user.window.analyse.columns.list)
     return {name for name, item in items.items() if item.checkState() == TICKED}
 
 

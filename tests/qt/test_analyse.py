@@ -13,7 +13,7 @@ from statsmodels.stats.anova import anova_lm
 
 from linreg_gui.data.read import read
 from linreg_gui.qt.analyse.notes import NoteList
-from linreg_gui.qt.settings.column_list import DETAILS
+from linreg_gui.qt.settings.column_list import DETAILS, TICKED, ColumnList
 from linreg_gui.qt.settings.expression_field import completions
 from tests.qt.analyst import (
     analyse,
@@ -23,6 +23,7 @@ from tests.qt.analyst import (
     formula,
     from_cell,
     from_column,
+    items_of,
     table_of,
     tick,
     ticks,
@@ -92,7 +93,7 @@ def test_ames_gets_a_log_price_model_scored_on_a_held_out_year(user, reference):
     assert table_of(user.tab("statistics").table)["Held-out rows"]["Value"] == "341"
 
     user.type(columns.search, "lot FRONT")
-    (found,) = (item for item in columns.list.by_name.values() if not item.isHidden())
+    (found,) = (item for item in items_of(columns.list).values() if not item.isHidden())
     assert (found.text(), found.data(DETAILS)) == ("Lot.Frontage", "490 missing  123")
 
 
@@ -308,7 +309,7 @@ def test_a_notes_fix_is_one_click(user):
     data = {"x": x, "y": random.negative_binomial(1, 1 / (1 + np.exp(2 + x / 2)))}
     analyse(user, data, model="poisson")
     panel = user.tab("coefficients")
-    user.press("quasi-Poisson", panel.notes)
+    user.press("quasi-Poisson", user.window.notices.diagnosis)
     user.settle()
     reference = smf.glm("y ~ x", pd.DataFrame(data), family=Poisson()).fit(scale="X2")
     assert float(table_of(panel.table)["x"]["Quasi std. error"]) == approx(
@@ -362,7 +363,7 @@ def test_a_table_is_copied_with_its_digits_and_its_names_stay_text(user, shops):
 
 def test_a_double_click_uses_a_column_alone_but_not_on_its_tick(user, shops):
     columns = analyse(user, shops, formula="log(price) ~ area * region").columns.list
-    middle = columns.visualItemRect(columns.by_name["year"]).center()
+    middle = columns.visualItemRect(items_of(columns)["year"]).center()
     for place, expected in [(QPoint(10, middle.y()), {"area", "region"}), (middle, set())]:
         QTest.mouseClick(columns.viewport(), LEFT, pos=place)
         QTest.mouseDClick(columns.viewport(), LEFT, pos=place)
@@ -398,3 +399,16 @@ def test_a_curve_is_tested_against_a_smaller_one(user, shops):
     user.type("against", "price ~ a*area")
     user.settle()
     assert "on 1 and 88 degrees of freedom" in panel.comparison.remark.text()
+
+
+def test_a_list_of_thousands_of_columns_fills_in_and_follows_changes(qtbot):
+    names = [f"x{number}" for number in range(1500)]
+    qtbot.addWidget(columns := ColumnList())
+    columns.show_columns(names, names[::2])
+    columns.search("x149")
+    columns.show_columns(names, names[1::2])
+    columns.describe(dict.fromkeys(names, ("number", 2)))
+    items = [*items_of(columns).values()]
+    qtbot.waitUntil(lambda: all("2 missing" in item.toolTip() for item in items))
+    assert [item.text() for item in items if item.checkState() == TICKED] == names[1::2]
+    assert [item.text() for item in items if not item.isHidden()] == ["x149", *names[1490:]]

@@ -155,9 +155,10 @@ def _distinct(design: Design, name: str) -> tuple[Floats, bool]:
     return values, len(values) <= MAX_MEANS and len(values) <= 0.8 * len(x)
 
 
+@cache_last
 def spans_decades(design: Design, name: str) -> bool:
     """Whether a predictor is like a dilution series: over two decades, and crowded near 0."""
-    if is_category(design, name) or design.ranges[name][0] < 0:
+    if is_category(design, name) or design.values[name].min() < 0:
         return False
     doses = (values := _distinct(design, name)[0])[values > 0]
     return len(doses) > 2 and bool(doses[-1] >= max(100 * doses[0], 5 * np.median(doses)))

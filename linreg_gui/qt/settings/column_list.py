@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 
-from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from linreg_gui.data.table import Table
 from linreg_gui.qt.widgets.basics import tabbed, tip
 from linreg_gui.qt.widgets.table_view import RIGHT, Index
 
@@ -21,12 +20,18 @@ DETAILS = Qt.ItemDataRole.UserRole
 KIND_SIGNS = {"number": "123", "text": "abc", "date": "date", "duration": "time"}
 DEFAULT_ROWS = 6
 ROW_PADDING = 7
+AT_ONCE = 400
+"""The number of rows that are updated in one turn of the event loop."""
 EXPLANATION = "Tick the predictors, or double-click one to use it alone. ▾ has more."
 
 
 def menu_button(row: QRect) -> QRect:
     """The square at the right end of a row."""
     return QRect(row.right() - row.height() + 1, row.top(), row.height(), row.height())
+
+
+def _matches(name: str, words: list[str]) -> bool:
+    return not words or all(word in name.casefold() for word in words)
 
 
 class _ColumnItems(QStyledItemDelegate):
@@ -61,8 +66,13 @@ class ColumnList(QListWidget):
         super().__init__()
         self.setObjectName("x")
         tabbed(self, "Predictors", EXPLANATION)
-        self._max_rows, self._query = DEFAULT_ROWS, ""
-        self.by_name: dict[str, QListWidgetItem] = {}
+        self._max_rows, self._words = DEFAULT_ROWS, list[str]()
+        self._names, self._ticked, self._disabled = list[str](), set[str](), set[str]()
+        self._details: Mapping[str, tuple[str, int]] = {}
+        self._outdated: list[int] = []  # the rows that wait for an update
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._update_some)
+        self.itemChanged.connect(self._remember_tick)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setUniformItemSizes(True)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -86,45 +96,70 @@ class ColumnList(QListWidget):
 
     def show_columns(self, names: list[str], ticked: Collection[str]) -> None:
         """Show the columns without emitting signals. A new list scrolls to its first tick."""
-        fresh, ticked = names != list(self.by_name), set(ticked)
+        before, self._ticked = self._ticked, set(ticked)
+        if names == self._names:
+            self._update(before ^ self._ticked)
+            return
+        self._names, self._outdated = names, []
         with QSignalBlocker(self):
-            if fresh:
-                self.clear()
-                self.by_name = {name: QListWidgetItem(name, self) for name in names}
-            for name, item in self.by_name.items():
-                item.setCheckState(TICKED if name in ticked else UNTICKED)
-        if fresh:
-            self.search(self._query)
-            self.updateGeometry()
-            if first := next((name for name in names if name in ticked), None):
-                self.scrollToItem(self.by_name[first], QListWidget.ScrollHint.PositionAtCenter)
+            self.clear()
+            self.addItems(names)
+        self.updateGeometry()
+        first = next((row for row, name in enumerate(names) if name in self._ticked), None)
+        self._update(set(names), around=first or 0)
+        if first is not None:
+            self.scrollToItem(self.item(first), QListWidget.ScrollHint.PositionAtCenter)
 
     def enable(self, enabled: Callable[[str], bool]) -> None:
         """Enable only some of the columns, and the list itself only if there are any."""
-        wanted = {name: enabled(name) for name in self.by_name}
-        with QSignalBlocker(self):
-            for name, item in self.by_name.items():
-                if wanted[name] != bool(item.flags() & Qt.ItemFlag.ItemIsEnabled):
-                    item.setFlags(item.flags() ^ Qt.ItemFlag.ItemIsEnabled)
-        self.setEnabled(any(wanted.values()))
+        before, self._disabled = self._disabled, {name for name in self._names if not enabled(name)}
+        self._update(before ^ self._disabled)
+        self.setEnabled(len(self._disabled) < len(self._names))
 
-    def describe(self, table: Table, missing_counts: Mapping[str, int]) -> None:
+    def describe(self, details: Mapping[str, tuple[str, int]]) -> None:
         """Show each column's kind and its count of missing values."""
-        with QSignalBlocker(self):
-            for name in self.by_name.keys() & missing_counts.keys():
-                item, kind = self.by_name[name], table[name].kind
-                missing = f"{missing_counts[name]:,} missing" if missing_counts[name] else ""
-                item.setData(DETAILS, f"{missing}  {KIND_SIGNS[kind]}".strip())
-                item.setToolTip(
-                    tip(f"{name}: {kind}, {missing or 'no missing values'}\n{EXPLANATION}")
-                )
-                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, f"{kind} {missing}")
+        before, self._details = self._details, details
+        self._update({name for name, each in details.items() if before.get(name) != each})
 
     def search(self, query: str) -> None:
         """Show the columns whose names hold every word of the query."""
-        self._query, words = query, query.casefold().split()
-        for name, item in self.by_name.items():
-            item.setHidden(not all(word in name.casefold() for word in words))
+        before, self._words = self._words, query.casefold().split()
+        self._update(
+            {name for name in self._names if _matches(name, before) != _matches(name, self._words)}
+        )
+
+    @Slot(QListWidgetItem)
+    def _remember_tick(self, item: QListWidgetItem) -> None:
+        (self._ticked.add if item.checkState() == TICKED else self._ticked.discard)(item.text())
+
+    def _update(self, names: Collection[str], around: int | None = None) -> None:
+        """Bring these columns' rows up to date, beginning with those that can be seen."""
+        if names:
+            top = self.verticalScrollBar().value() if around is None else around
+            rows = {*self._outdated, *(at for at, name in enumerate(self._names) if name in names)}
+            self._outdated = sorted(rows, key=lambda row: abs(row - top))
+            self._update_some()
+
+    @Slot()
+    def _update_some(self) -> None:
+        now, self._outdated = self._outdated[:AT_ONCE], self._outdated[AT_ONCE:]
+        with QSignalBlocker(self):
+            for row in now:
+                self._update_item(self.item(row), self._names[row])
+        if self._outdated:
+            self._timer.start()
+
+    def _update_item(self, item: QListWidgetItem, name: str) -> None:
+        item.setCheckState(TICKED if name in self._ticked else UNTICKED)
+        item.setHidden(not _matches(name, self._words))
+        if (name in self._disabled) == bool(item.flags() & Qt.ItemFlag.ItemIsEnabled):
+            item.setFlags(item.flags() ^ Qt.ItemFlag.ItemIsEnabled)
+        if name in self._details:
+            kind, gaps = self._details[name]
+            missing = f"{gaps:,} missing" if gaps else ""
+            item.setData(DETAILS, f"{missing}  {KIND_SIGNS[kind]}".strip())
+            item.setToolTip(tip(f"{name}: {kind}, {missing or 'no missing values'}\n{EXPLANATION}"))
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, f"{kind} {missing}")
 
     def _button_at(self, position: QPoint) -> QListWidgetItem | None:
         item = self.itemAt(position)

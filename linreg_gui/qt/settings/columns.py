@@ -28,8 +28,8 @@ from linreg_gui.study.study import Study
 MAX_WITHOUT_SEARCH = 10
 
 
-def _with_missing_counts(table: Table) -> tuple[Table, dict[str, int]]:
-    return table, {column.name: column.gaps for column in table.columns}
+def _kinds_and_gaps(table: Table) -> dict[str, tuple[str, int]]:
+    return {column.name: (column.kind, column.gaps) for column in table.columns}
 
 
 def _predictors(study: Study, names: Iterable[str]) -> editing.Changes:
@@ -80,9 +80,7 @@ class ColumnsForm(QWidget):
         self.list.itemDoubleClicked.connect(self._use_alone)
         self.list.menu_wanted.connect(self.menu.open_for)
         self.gallery = CurveGallery(workbench)
-        self._counter = Latest(
-            workbench.pool, lambda both: self.list.describe(*both), workbench.report
-        )
+        self._counter = Latest(workbench.pool, self.list.describe, workbench.report)
         stack(
             self,
             row(heading("Target y"), self.target, styled(self.target_menu, "quiet"), gap=4),
@@ -123,7 +121,7 @@ class ColumnsForm(QWidget):
         self.list.show_columns(names, set(formula.x))
         if self._described != (table, formula.y):
             self._described = table, formula.y
-            self._counter.request(partial(_with_missing_counts, table))
+            self._counter.request(partial(_kinds_and_gaps, table))
         settings = controls.study.settings
         curved = settings.applies("curve")
         self.gallery.setVisible(curved)

@@ -20,7 +20,7 @@ from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import action, action_button, explain, row, stack
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.menu_entries import clear_menu
-from linreg_gui.qt.widgets.table_view import Cells
+from linreg_gui.qt.widgets.table_view import MAX_FITTED, Cells
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.revising import type_cells
 from linreg_gui.study.study import Study
@@ -76,6 +76,7 @@ class DataPanel(QWidget):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(opener)
         self._header.setStretchLastSection(True)
+        self._header.sectionCountChanged.connect(self._stretch_if_narrow)
         self._header.setSortIndicatorClearable(True)
         self._header.sectionPressed.disconnect()  # otherwise it selects the column, a row at a time
         self._header.sortIndicatorChanged.connect(self._sort)
@@ -91,6 +92,11 @@ class DataPanel(QWidget):
         workbench.controller.changed.connect(self._sync)
         self._reset()
         self._highlight_selection(workbench)
+
+    @Slot(int, int)
+    def _stretch_if_narrow(self, before: int, columns: int) -> None:
+        """Stretching the last column makes Qt lay out every column whenever one is resized."""
+        self._header.setStretchLastSection(columns <= MAX_FITTED)
 
     def make_table(self) -> tuple[TableModel, EditableView]:
         model = TableModel(self)

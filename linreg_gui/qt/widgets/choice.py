@@ -1,12 +1,13 @@
 """A combo box over values."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, QStringListModel, Qt
 from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
+    QListView,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionComboBox,
@@ -14,6 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from linreg_gui.qt.widgets.basics import styled, tabbed, tip
+
+MAX_ITEMS = 500
+"""Past this many values, a plain list of texts is much quicker than items. It has no tooltips."""
 
 
 class Choice(QComboBox):
@@ -26,6 +30,7 @@ class Choice(QComboBox):
         self.setMinimumContentsLength(width)
         self.setMaxVisibleItems(20)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
+        cast(QListView, self.view()).setUniformItemSizes(True)  # or each label would be measured
         tabbed(self, name, explanation)
         self.currentIndexChanged.connect(lambda index: chosen(self._labels[index][0]))
 
@@ -34,12 +39,26 @@ class Choice(QComboBox):
         with QSignalBlocker(self):
             if (wanted := list(labels.items())) != self._labels:
                 self._labels = wanted
-                self.clear()
-                for each, text in wanted:
-                    self.addItem(text, each)
-            place = next((i for i, (each, _) in enumerate(wanted) if each == value), 0)
+                if len(labels) > MAX_ITEMS:
+                    self.setModel(QStringListModel([*labels.values()], self))
+                else:
+                    self.clear()
+                    self.addItems([*labels.values()])
+            place = max(self.findData(value), 0)
             if place != self.currentIndex():
                 self.setCurrentIndex(place)
+
+    def currentData(self, role: int = Qt.ItemDataRole.UserRole) -> Any:
+        return self.itemData(self.currentIndex(), role)
+
+    def itemData(self, index: int, role: int = Qt.ItemDataRole.UserRole) -> Any:
+        """The values stay in Python, since giving thousands of them to Qt one by one is slow."""
+        if role != Qt.ItemDataRole.UserRole:
+            return super().itemData(index, role)
+        return self._labels[index][0] if 0 <= index < len(self._labels) else None
+
+    def findData(self, value: Any, *_: Any, **__: Any) -> int:
+        return next((index for index, (each, _) in enumerate(self._labels) if each == value), -1)
 
     def explain(self, explanations: Mapping[Any, str]) -> None:
         """Give each value a tooltip."""

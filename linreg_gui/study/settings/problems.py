@@ -40,7 +40,7 @@ def with_columns_and_notes(
 ) -> tuple[Settings, tuple[Note, ...]]:
     """Like `with_columns`, but also return notes on the columns that were chosen."""
     given = {role: getattr(settings, role) for role in ("y", *ROLES)}
-    names = {role: name and closest(name, table.by_name) for role, name in given.items()}
+    names = {role: name and table.closest(name) for role, name in given.items()}
     settings = settings.changed(names)
     if settings.formula and settings.suits_model("formula"):
         formula = formula_of(table, settings)
@@ -54,7 +54,7 @@ def with_columns_and_notes(
     chosen = choose_columns(
         table,
         settings.y,
-        settings.x and tuple(closest(name, table.by_name) for name in settings.x),
+        settings.x and tuple(table.closest(name) for name in settings.x),
         taken=_taken_by_roles(table, settings),
         suits=family.suits if family.response == "class" and not settings.trials else None,
         intercept=settings.intercept,

@@ -3,7 +3,7 @@
 import pytest
 
 from linreg_gui.study.actions.opening import open_source
-from linreg_gui.study.actions.playback import apply_fix, finish, forward
+from linreg_gui.study.actions.playback import apply_fix, finish, forward, seek
 from linreg_gui.study.actions.steering import steer
 from tests.samples import HOUSES, RAW, study_of
 
@@ -27,6 +27,16 @@ def test_a_failure_is_named_and_every_fix_helps(kind):
     for fix in found.fixes:
         mended = finish(apply_fix(study, fix, found.rewind))
         assert mended.result.loss < study.result.loss, fix.label
+
+
+def test_the_learning_rate_of_a_fix_is_not_forced_on_the_next_solver():
+    study = finish(open_source(HOUSES, {"solver": "gradient", "alpha": 3}))
+    found = study.result.diagnosis
+    assert found.fixes[0].label == "Use α = 0.25"
+    mended = finish(apply_fix(study, found.fixes[0], found.rewind))
+    assert (mended.result.converged, mended.run.used.resolved.alpha) == (True, 0.25)
+    newton = finish(steer(seek(mended, 0), {"solver": "newton"}))
+    assert (newton.result.converged, newton.step) == (True, 1)  # as on any quadratic loss
 
 
 def test_the_estimate_of_steps_left_is_about_right():

@@ -8,6 +8,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.errors import Fix
 from linreg_gui.study.actions.steering import steer, worth_keeping
 from linreg_gui.study.runs.run import Run
+from linreg_gui.study.runs.segment import suggested_alpha
 from linreg_gui.study.runs.stored import problem_for
 from linreg_gui.study.settings.declarations import MAX_STEPS, Settings
 from linreg_gui.study.settings.reconcile import choose_solver
@@ -110,6 +111,9 @@ def apply_fix(study: Study, fix: Fix, rewind: int | None) -> Study:
         if changes_objective:  # the new run keeps the current method
             study = replace(study, settings=settings)
     changes = dict(fix.changes)
+    alpha = changes.get("alpha")
+    if alpha and changes == {"alpha": suggested_alpha(study.problem, study.settings)}:
+        changes["alpha"] = None  # it stays a suggestion, so another solver gets its own
     if study.step >= settings.max_iter and not changes_objective:
         changes.setdefault("max_iter", min(study.step + Settings().max_iter, MAX_STEPS))
     return steer(study, changes)

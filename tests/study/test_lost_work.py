@@ -14,7 +14,7 @@ from linreg_gui.data.read import read
 from linreg_gui.study.actions import kept_fits, run_list
 from linreg_gui.study.actions.canvas import Point, add_point, begin_canvas
 from linreg_gui.study.actions.opening import open_source
-from linreg_gui.study.actions.playback import finish, forward, race, seek
+from linreg_gui.study.actions.playback import finish, forward, race, reset, seek
 from linreg_gui.study.actions.reloading import reloaded
 from linreg_gui.study.actions.revising import edit, exclude, redo, set_to_predict, type_cells, undo
 from linreg_gui.study.actions.steering import steer
@@ -325,6 +325,13 @@ def test_a_run_is_labelled_with_what_it_used(tmp_path):
     for each in (study, reopened(study, tmp_path)):
         assert each.describe(each.run) == "Gradient descent, α = 0.25"
         assert (each.run.changes, each.result.to_dict()["settings"]["alpha"]) == ([], 0.25)
+
+
+def test_a_warm_start_is_told_apart_from_a_run_with_the_same_settings():
+    study = forward(steer(forward(study_of(alpha=0.1), 3), {"degree": 2}), 3)
+    study = reset(study)
+    described = [study.describe(run) for run in study.runs]
+    assert described == ["Degree 1", "Degree 2, warm start", "Degree 2"]
 
 
 def test_runs_are_described_by_what_differs():

@@ -33,6 +33,10 @@ def describe_runs(runs: Sequence[Run]) -> dict[int, str]:
         if len(runs) > 1 and run.used.start:
             parts.append(f"from step {run.used.start:,}")
         texts[run.number] = run.name or ", ".join(parts)
+    from_the_start = {texts[run.number] for run in runs if not run.warm_started}
+    for run in runs:
+        if run.warm_started and not run.name and texts[run.number] in from_the_start:
+            texts[run.number] += ", warm start"
     times = Counter(texts.values())
     return {n: text if times[text] == 1 else f"{text} (run {n})" for n, text in texts.items()}
 

@@ -11,7 +11,7 @@ from linreg_gui.charts.diagnostics import validation
 from linreg_gui.charts.diagnostics.penalty_path import choice_at, penalty_path_chart
 from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
-from tests.charts.scenes import linear, ols, scene_of, vertices
+from tests.charts.scenes import legend, linear, ols, scene_of, vertices
 from tests.samples import sample
 
 DATA = sample()
@@ -32,7 +32,8 @@ def test_the_lasso_path_marks_where_each_term_enters():
     assert [key.text for key in figure.keys if key.text in ("a", "b")] == ["a", "b"]
     for index in range(2):
         assert_allclose(figure.marks[f"term {index}"].y, known[:, index], atol=1e-8)
-        assert list(figure.marks[f"entry {index}"].x) == [x[known[:, index] != 0].max()]
+        entry, zero = figure.marks[f"entry {index}"], np.abs(known[:, index]) < 1e-10
+        assert (list(entry.x), list(entry.y)) == ([x[zero].min()], [0])
     assert choice_at(linear(lasso=5), 1.0) == {"lasso": 10}
 
 
@@ -73,6 +74,10 @@ def test_errors_against_the_degree():
         for name, errors in expected.items():
             drawn = validation_chart(scene).y.value_at(marks[name].y[degree - 1])
             assert drawn == pytest.approx(np.sqrt(np.mean(np.square(errors))))
+        if degree == 1:
+            sizes = [np.sqrt(np.mean(np.square(errors))) for errors in expected.values()]
+            stated = "degree 1: training {:.3g}, cross-validated {:.3g}, held out {:.3g}"
+            assert stated.format(*sizes) in legend(validation_chart(scene))
     assert marks["best"].x == marks["validated"].x[marks["validated"].y.argmin()]
     assert validation.choice_at(scene, 2.8) == {"degree": 3}
 

@@ -100,8 +100,8 @@ def penalty_path_chart(scene: Scene) -> Figure:
             marks[f"term {rank}"] = Line(x, y, "muted", 1, opacity=0.6)
             continue
         marks[f"term {rank}"] = Line(x, y, nth_colour(rank))
-        if sparse and entries[index] >= 0:
-            at = entries[index : index + 1]
+        if 0 <= entries[index] < len(x) - 1:
+            at = entries[index : index + 1] + 1  # where its line leaves zero
             marks[f"entry {rank}"] = Points(x[at], y[at], nth_colour(rank), size=8, opacity=1.0)
     for rank, index in enumerate(order[:RUN_COLOURS]):
         keys.append(Key(shortened(path.fits.names[index], 24), nth_colour(rank), "line"))

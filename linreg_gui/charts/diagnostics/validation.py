@@ -246,6 +246,23 @@ def _by_bandwidth(scene: Scene, problem: LocalProblem) -> Errors:
     )
 
 
+def _present_label(errors: Errors) -> str:
+    """The setting's value now, with its errors if they are points of the curves."""
+    curves = {
+        "training": errors.training,
+        "cross-validated": errors.validated,
+        "held out": errors.held_out,
+    }
+    found = ", ".join(
+        f"{name} {format_number(error, 3)}"
+        for name, curve in curves.items()
+        if curve is not None
+        for error in curve[(errors.values == errors.present) & np.isfinite(curve)][:1]
+    )
+    label = f"{errors.symbol} {format_number(errors.present, 3)}"
+    return f"{label}: {found}" if found else label
+
+
 @np.errstate(all="ignore")
 def validation_chart(scene: Scene) -> Figure:
     name = selected_setting(scene)
@@ -273,7 +290,7 @@ def validation_chart(scene: Scene) -> Figure:
     if errors.present:
         (now,) = across.place(np.array([errors.present])).tolist()
         marks["now"] = segment((now, now), up[1:3], "muted", dashed=False)
-        keys.append(Key(f"{errors.symbol} {format_number(errors.present, 3)}", "muted", "line"))
+        keys.append(Key(_present_label(errors), "muted", "line"))
     for curve, (values, colour, _) in curves.items():
         y = on_axis(up, values)
         marks[curve] = Line(x, y, colour)

@@ -279,6 +279,22 @@ def test_each_class_has_the_region_where_it_is_likeliest():
     assert_allclose(edge[:, -1], edge[:, -2], atol=0.01)
 
 
+def test_a_boundary_between_two_of_three_classes_is_drawn_once():
+    random = np.random.default_rng(0)
+    classes = np.repeat([0, 1, 2], 50)
+    a, b = np.array([[0, 3, 1.5], [0, 0, 3]])[:, classes] + random.normal(size=(2, 150))
+    data = {"a": a, "b": b, "y": np.array(["p", "q", "r"])[classes]}
+    line = fit_chart(scene_of(data, y="y", x=["a", "b"], model="softmax")).marks["now"]
+    known = sm.MNLogit(classes, sm.add_constant(np.c_[a, b])).fit(disp=0)
+    points = np.c_[line.x, line.y]
+    lengths, middles = np.hypot(*np.diff(points, axis=0).T), (points[1:] + points[:-1]) / 2
+    lengths, middles = lengths[np.isfinite(lengths)], middles[np.isfinite(lengths)]
+    third = known.predict(sm.add_constant(middles)).argmin(axis=1)
+    for absent in range(3):
+        span = np.hypot(*np.ptp(middles[third == absent], axis=0))
+        assert lengths[third == absent].sum() == pytest.approx(span, rel=0.1)
+
+
 def test_a_robust_fit_is_drawn_against_least_squares_with_its_light_rows():
     data = sample()
     data["y"][:3] += 15

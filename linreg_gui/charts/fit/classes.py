@@ -10,7 +10,7 @@ from linreg_gui.charts.fit.layout import FitLayout
 from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, layered, other_rows, scatter_of
 from linreg_gui.charts.optimisation.runs import rival_lines
-from linreg_gui.charts.primitives.contours import grid, level_curves
+from linreg_gui.charts.primitives.contours import grid, interpolate, level_curves
 from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Shade, jitter
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.targets import target_style
@@ -88,9 +88,17 @@ def _margins(problem: Problem, scaled: Floats, terms: _Grid, threshold: float) -
 
 
 def _boundary(box: Box, margins: Floats) -> tuple[Floats, Floats]:
-    """Return the decision boundaries. The first class is skipped, as others share its edges."""
-    x, y = zip(*(level_curves(box, margin, [0.0]) for margin in margins[1:]), strict=True)
-    return np.concatenate(x), np.concatenate(y)
+    """Return the decision boundaries. Each is traced once, or its dashes would fill each other."""
+    x, y = level_curves(box, margins[1], [0.0])  # the other classes share the first one's edges
+    traced = margins[1] > 0
+    for margin in margins[2:]:
+        across, up = level_curves(box, margin, [0.0])
+        shared = interpolate(box, 1.0 * traced, across, up) > 1e-6
+        repeated = shared & np.roll(shared, 1) & np.roll(shared, -1)  # the ends join the others
+        x = np.r_[x, np.where(repeated, np.nan, across)]
+        y = np.r_[y, np.where(repeated, np.nan, up)]
+        traced |= margin > 0
+    return x, y
 
 
 @cache_last

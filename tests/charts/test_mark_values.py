@@ -7,6 +7,7 @@ from pytest import approx
 from linreg_gui.charts.diagnostics.coefficients import coefficients_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.optimisation.convergence import convergence_chart
+from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from tests.charts.scenes import counts, legend, linear, scene_of, vertices
 from tests.samples import sample
@@ -26,6 +27,14 @@ def test_many_rows_of_two_classes_are_jittered_away_from_the_curve():
     rows = fit_chart(scene_of({"x": x, "y": y}, y="y", x=["x"], model="logistic")).marks["rows"]
     outside = np.where(y[rows.rows], rows.y - 1, -rows.y)
     assert 0 <= outside.min() < 0.01 and 0.08 < outside.max() < 0.1
+
+
+def test_an_angle_of_zero_is_written_without_rounding_error():
+    # With one standardised predictor the Hessian is the identity, so d = −∇J.
+    for steps in range(1, 9):
+        scene = linear("a", steps, solver="newton", alpha=0.25)
+        assert scene.study.state.note == "Newton's direction, 0° from −∇J"
+        assert "d is 0° from −∇J" in legend(search_chart(scene))
 
 
 def test_an_excluded_count_is_drawn_as_a_rate():

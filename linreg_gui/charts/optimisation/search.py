@@ -21,7 +21,7 @@ from linreg_gui.charts.scene import Scene
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.formatting import format_number
 from linreg_gui.optim.catalogue import SOLVERS
-from linreg_gui.optim.directions.newton import angle_to_descent
+from linreg_gui.optim.directions.newton import describe_angle
 from linreg_gui.optim.objective import Capability, Slice
 from linreg_gui.optim.state import State, Trial
 from linreg_gui.optim.step import slice_of
@@ -184,8 +184,8 @@ def search_chart(scene: Scene) -> Figure:
         curvature = state.direction @ hessian @ state.direction
         model = origin.value + (origin.slope + curvature / 2 * alphas) * alphas
         marks["model"] = Line(alphas, model, "selected", 2, dashed=True)
-        angle = angle_to_descent(state.direction, before.gradient)
-        keys.append(Key(f"{name} model; d is {angle:.4g}° from −∇J", "selected", "dashed"))
+        angle = describe_angle(state.direction, before.gradient)
+        keys.append(Key(f"{name} model; d is {angle}", "selected", "dashed"))
     marks |= _trial_marks(plot, scene.pixels[0], scene.fit_colour)
     if not (cheap or objective.quadratic):
         keys.append(Key(f"The curve is interpolated between {KNOTS} values."))

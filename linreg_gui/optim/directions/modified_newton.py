@@ -3,7 +3,12 @@
 import numpy as np
 
 from linreg_gui.core.arrays import Floats
-from linreg_gui.optim.directions.newton import angle_to_descent, lowest_eigenvalue, solve_positive
+from linreg_gui.optim.directions.newton import (
+    angle_to_descent,
+    describe_angle,
+    lowest_eigenvalue,
+    solve_positive,
+)
 from linreg_gui.optim.method import Method, SearchDirection
 from linreg_gui.optim.objective import Objective
 from linreg_gui.optim.state import State
@@ -35,8 +40,8 @@ def modified_newton(objective: Objective, method: Method, state: State) -> Searc
         direction = _shifted_newton_direction(objective, state, 1e-3)
     if not angle_to_descent(direction, gradient) <= MAX_ANGLE:
         choice, direction = "Fell back to −∇J", -objective.safe_alpha * gradient
-    angle = angle_to_descent(direction, gradient)
-    return SearchDirection(direction, note=f"{choice}, {angle:.4g}° from −∇J", evaluations=1)
+    note = f"{choice}, {describe_angle(direction, gradient)}"
+    return SearchDirection(direction, note=note, evaluations=1)
 
 
 def _shifted_newton_direction(objective: Objective, state: State, share: float) -> Floats:

@@ -14,10 +14,8 @@ def newton(objective: Objective, method: Method, state: State) -> SearchDirectio
     direction = objective.newton_step(state.theta, state.gradient)
     if not np.isfinite(direction).all():
         return SearchDirection(direction, note="The Hessian is singular", evaluations=1)
-    angle = angle_to_descent(direction, state.gradient)
-    return SearchDirection(
-        direction, note=f"Newton's direction, {angle:.4g}° from −∇J", evaluations=1
-    )
+    note = f"Newton's direction, {describe_angle(direction, state.gradient)}"
+    return SearchDirection(direction, note=note, evaluations=1)
 
 
 def angle_to_descent(direction: Floats, gradient: Floats) -> float:
@@ -27,6 +25,11 @@ def angle_to_descent(direction: Floats, gradient: Floats) -> float:
         return 0.0
     cosine = -(direction / lengths[0]).dot(gradient / lengths[1])
     return math.degrees(math.acos(np.clip(cosine, -1, 1)))
+
+
+def describe_angle(direction: Floats, gradient: Floats) -> str:
+    """The angle between a direction and −∇J in words, to a hundredth of a degree."""
+    return f"{round(angle_to_descent(direction, gradient), 2):g}° from −∇J"
 
 
 @np.errstate(all="ignore")

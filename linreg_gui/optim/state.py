@@ -21,7 +21,10 @@ class Status(StrEnum):
     @property
     def words(self) -> str:
         """The status as it is written in messages."""
-        longer = {Status.MAX_ITERATIONS: "at the limit", Status.LOCAL_MINIMUM: "in a local minimum"}
+        longer = {
+            Status.MAX_ITERATIONS: "at the step limit",
+            Status.LOCAL_MINIMUM: "in a local minimum",
+        }
         return longer.get(self, self.value)
 
 

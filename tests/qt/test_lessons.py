@@ -62,6 +62,14 @@ def test_the_sentence_stays_the_largest_text_when_presenting_a_diverging_run(use
     assert shown_panes(window) == ["fit", "loss"]
 
 
+def test_a_step_s_slider_and_field_stay_together_without_playback_buttons(user):
+    window, _ = open_lesson(user, "Local regression")
+    window.resize(2400, 800)
+    user.settle()
+    control = window.watch.step_control
+    assert control.isVisible() and control.width() <= control.sizeHint().width()
+
+
 def test_a_saved_lesson_opens_at_its_step(user, tmp_path):
     open_lesson(user, "The normal equation")
     user.key(Key.Key_PageDown)

@@ -1,6 +1,6 @@
 """The control for the one setting that a lesson's step offers."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linreg_gui.qt.settings.controls import Control, control_for
 from linreg_gui.qt.widgets.basics import append, beside, label, row
@@ -16,6 +16,7 @@ class StepControl(QWidget):
         self.setObjectName("step_control")
         self._workbench = workbench
         self._built: dict[str, tuple[Control, QWidget]] = {}
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         beside(self).hide()
 
     def sync(self) -> None:

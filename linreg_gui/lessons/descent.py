@@ -23,8 +23,8 @@ def houses() -> Script:
                  "the run diverges.",
                  "fit loss", settings={"alpha": 1e-6}, view={"speed": 4.0}),
             Step("Use Auto α",
-                 "Auto α chooses each learning rate from the change in the gradient. It converges "
-                 "in under 20 steps.",
+                 "Auto α chooses each learning rate from the change in the gradient. The loss may "
+                 "rise on the way, but the run converges in under 20 steps.",
                  "fit loss", settings={"search": "auto"}, view={"speed": 4.0, "control": ""}),
         ],
         Picture("fit", 1, 14),
@@ -35,7 +35,7 @@ def houses() -> Script:
 def standardise() -> Script:
     random = np.random.default_rng(1)
     hours = random.uniform(0.5, 3, 40).round(3)
-    score = 30 + 15 * hours + random.normal(0, 4, 40)
+    score = (30 + 15 * hours + random.normal(0, 4, 40)).round(3)
     same_line = -10 + 45 * hours.mean(), 45 * hours.std()
     standardised = {"x": ("standardised hours",), "start": same_line}
     return Script(
@@ -60,6 +60,7 @@ def standardise() -> Script:
                  "fit contours", "step", settings={**standardised, "alpha": 1}),
         ],
         Picture("contours", 1, 60),
+        decimals=9,  # so that both columns give the same fit
     )
 
 

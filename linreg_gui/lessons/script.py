@@ -89,6 +89,7 @@ class Script:
     steps: Sequence[Step]
     picture: Picture
     source: str = ""  # the data's name, if it is not generated
+    decimals: int = 3  # to which the data is rounded
 
     @property
     def thumbnail(self) -> Path:
@@ -96,7 +97,8 @@ class Script:
 
     def _table(self) -> Table:
         columns = {name: np.asarray(values) for name, values in self.data.items()}
-        table = read({n: v.round(3) if v.dtype.kind == "f" else v for n, v in columns.items()})
+        rounded = {n: v.round(self.decimals) for n, v in columns.items() if v.dtype.kind == "f"}
+        table = read(columns | rounded)
         if self.source:
             return replace(table, name=self.source)
         return replace(

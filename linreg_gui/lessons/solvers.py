@@ -124,12 +124,14 @@ def minima() -> Script:
                  "which is a local minimum of the loss but not the lowest one.",
                  "fit contours"),
             Step("Start further right",
-                 "From a start a little further to the right, it reaches the global minimum.",
+                 "From a start a little further to the right, it reaches the global minimum, at "
+                 "the bottom of the deeper valley.",
                  "fit contours", settings={"start": {"height": 0.6, "centre": 5.6}},
-                 rivals=[left], view={"surface_3d": True}),
+                 rivals=[left],
+                 view={"surface_3d": True, "surface_azimuth": 8.0, "surface_elevation": 14.0}),
             Step("Try many starts",
-                 "If no start is given, the exact solver tries many starts and keeps the best "
-                 "result.",
+                 "If no start is given, the exact solver tries many starts. Here they find two "
+                 "minima, and it keeps the one with the lower loss, at the filled star.",
                  "fit contours", settings={"solver": "exact", "start": None, "alpha": None}),
         ],
         Picture("contours", 2, 60),

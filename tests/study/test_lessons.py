@@ -103,6 +103,7 @@ def houses(crawling, diverged, auto):
     assert crawling.answer.raw[0] == approx(26.8, abs=0.05)
     assert diverged.result.status == "diverged"
     assert (auto.result.converged, auto.step < 20) == (True, True)
+    assert (np.diff(auto.run.trace["excess"]) > 0).any()
 
 
 def standardise(raw, standardised, one_step):
@@ -113,7 +114,8 @@ def standardise(raw, standardised, one_step):
     x = fit_chart(scene(standardised)).marks["rows"].x
     assert (x.mean(), x.std()) == approx((0, 1), abs=1e-3)
     assert (standardised.result.converged, standardised.step < 30) == (True, True)
-    assert (one_step.step, one_step.result.raw) == (1, approx(standardised.result.raw, rel=1e-3))
+    assert standardised.answer.loss == approx(raw.answer.loss)
+    assert (one_step.step, one_step.result.raw) == (1, approx(standardised.answer.raw))
     assert forward(steer(raw, {"alpha": 1, "start": "zeros"}), 99).result.status == "diverged"
 
 
@@ -255,6 +257,7 @@ def minima(left, right, searched):
     assert (right.result.converged, right.result.raw[1]) == (True, approx(7, abs=0.1))
     assert left.result.loss > 1.3 * right.result.loss
     assert searched.result.raw == approx(right.result.raw, rel=1e-4)
+    assert len(searched.problem.other_minima) == 1
 
 
 def uphill(start, plain, modified, finished):

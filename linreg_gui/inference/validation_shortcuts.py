@@ -33,6 +33,9 @@ MAX_VARIANCE_CHANGE = 0.1
 """Ridge is checked only at its best λ if rows² × max(rows, terms) is past the first of these, and
 no row changes a term's variance by the second."""
 
+MAX_ROW_SHARE = 0.02
+"""Ridge refits a row if its share of the error, times its `relative_errors`, is more than this."""
+
 
 def candidate_fits(problem: FittedModel, candidates: Candidates) -> Iterator[FittedModel]:
     """Yield the fit under each candidate's penalties, each refitted from the one before."""
@@ -148,12 +151,23 @@ def by_ridge_spectrum(problem: TermsProblem, candidates: Candidates) -> FoldErro
         return found.totals if found else np.full((len(candidates), len(rows)), np.nan)
 
     totals = errors.totals if _is_small(problem) else (residuals + ridge_rows.corrections()) ** 2
-    shares = np.abs(totals - errors.totals) / np.nansum(totals, axis=1, keepdims=True)
-    doubts = np.nan_to_num(
-        shares.max(axis=0) * ridge_rows.relative_errors, nan=np.inf, posinf=np.inf
-    )
+    doubts = _ridge_error_estimates(totals, errors.totals, ridge_rows.relative_errors)
     agrees = _refit_influential_rows(problem, refit, totals, doubts, error_share=1.0)
     return errors._replace(totals=totals) if agrees and np.isfinite(totals).all() else None
+
+
+def _ridge_error_estimates(corrected: Floats, plain: Floats, relative_errors: Floats) -> Floats:
+    """(rows,): the error that each row's correction may leave, as a share of the whole error.
+
+    It is infinite for a row that must be refitted, because the estimate cannot be trusted.
+    """
+    sums = np.nansum(corrected, axis=1, keepdims=True)
+    estimates = (np.abs(corrected - plain) / sums).max(axis=0) * relative_errors
+    # Where the expansion fails the estimate is far too large, and would hide other rows' errors.
+    diverges = (relative_errors > 1) & (estimates > TOLERANCE)
+    # A correction can be near 0 by chance, so it is no guide for a row that matters this much.
+    dominates = (corrected / sums).max(axis=0) * np.minimum(relative_errors, 1) > MAX_ROW_SHARE
+    return np.where(diverges | dominates | np.isnan(estimates), np.inf, estimates)
 
 
 @np.errstate(all="ignore")

@@ -20,6 +20,7 @@ from linreg_gui.inference import newton_path
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.inference.refitting import refit_errors
 from linreg_gui.inference.validation_shortcuts import (
+    _ridge_error_estimates,
     by_leverages,
     by_ridge_spectrum,
     by_warm_starts,
@@ -198,6 +199,24 @@ def test_ridges_leave_one_out_agrees_with_refits_that_standardise(rows, predicto
     expected = refitted_errors(x, y, strengths, weights, intercept).sum(axis=1) ** 0.5
     found = by_ridge_spectrum(problem, candidates).totals.sum(axis=1) ** 0.5
     assert found == approx(expected, rel=1e-9 if rows == 24 else 5e-4)
+
+
+@pytest.mark.parametrize("seed", [3, 5])
+def test_a_level_of_one_row_does_not_switch_off_the_check_of_ridges_leave_one_out(seed):
+    random = np.random.default_rng(seed)
+    x = np.eye(12)[np.r_[0, random.integers(1, 12, 149)]]
+    y, weights = 100 + random.normal(size=150), np.exp(random.normal(size=150))
+    data = {f"x{i}": column for i, column in enumerate(x.T)} | {"y": y, "w": weights}
+    problem = fit(data, y="y", weights="w", ridge=500.0, intercept=False).problem
+    expected = refitted_errors(x, y, np.array([500.0]), weights, intercept=False).sum() ** 0.5
+    found = by_ridge_spectrum(problem, [problem.options]).totals.sum() ** 0.5
+    assert found == approx(expected, rel=5e-4)
+
+
+def test_ridge_refits_a_dominant_row_whose_correction_is_zero_by_chance():
+    plain, corrected = np.array([[50.0, 1, 1]]), np.array([[50.0, 1.1, 1]])
+    estimates = _ridge_error_estimates(corrected, plain, np.array([0.5, 0.01, 0.01]))
+    assert estimates == approx([np.inf, 0.1 / 52.1 * 0.01, 0])
 
 
 @pytest.mark.parametrize("options", [{}, {"weights": "w"}, {"intercept": False}], ids=str)

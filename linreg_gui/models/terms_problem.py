@@ -271,7 +271,6 @@ class TermsProblem(SolverProblem, FittedModel):
         by_output = gradients.reshape(*gradients.shape[:-1], self.outputs, -1)
         return np.asarray(null_space.is_estimable(by_output).all(axis=-1))
 
-    @np.errstate(all="ignore")
     def aliased_predictors(self) -> set[str]:
         if not (null_space := self.reduction.null_space):
             return set()
@@ -279,6 +278,7 @@ class TermsProblem(SolverProblem, FittedModel):
         names = {name for term in terms for name in term.columns}
         return {name for name in names if len(set(self.design.ranges[name])) > 1}
 
+    @np.errstate(all="ignore")
     def estimable(self, values: Values) -> Flags:
         flags, null_space = super().estimable(values), self.reduction.null_space
 

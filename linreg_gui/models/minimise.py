@@ -25,6 +25,8 @@ CLOSE = 3e-12
 """From a point this near the minimum, in predicted decrease, one Newton step is enough."""
 LAST_CHANGE = 3e-5
 """If a Newton step changes no row's h by more, the error left is of the order of its square."""
+MIN_PIVOT = 1e-8
+"""A smaller pivot, relative to its term's sum of squares and the curvature, may be rounding."""
 
 
 class Minimum(NamedTuple):
@@ -82,6 +84,14 @@ class Newton(NamedTuple):
         """Whether the step is sure to change every row's h by less than `limit`."""
         return bool(np.linalg.norm(self.reach @ step) < limit)
 
+    def is_nonsingular(self, hessian: Floats) -> bool:
+        """Whether every pivot of the Hessian's Cholesky factorisation is more than rounding."""
+        if (upper := cholesky(hessian)) is None:
+            return False
+        squares = norms(self.reach) ** 2
+        largest_curvature = (hessian.diagonal() / squares).max()
+        return bool((upper.diagonal() ** 2 > MIN_PIVOT * largest_curvature * squares).all())
+
 
 @np.errstate(all="ignore")
 def minimise(
@@ -91,15 +101,20 @@ def minimise(
 
     If a Newton step moves no row's h by as much as ½, it yields positive multipliers under which
     the rows' signed terms sum to zero, and that rules out a separating direction (Stiemke's
-    lemma). If the loss flattens out with no such step, `existence` decides.
+    lemma). If the loss flattens out with no such step, `existence` decides. A step proves nothing
+    if the Hessian is singular, as it is once a separated level's curvature is lost in rounding.
     """
     here = total.evaluate(b, hessian=True, extents=sample is not None)
     gain = np.inf
+
+    def decide() -> Existence:
+        return existence(total, b, step, step_is_accurate=newton.is_nonsingular(here.hessian))
+
     for _ in range(300):
         previous, (step, gain) = gain, newton.step(b, here.gradient, here.hessian)
-        finite = finite or newton.moves_little(step, 0.5)
+        finite = finite or (newton.moves_little(step, 0.5) and newton.is_nonsingular(here.hessian))
         if not finite and gain < 1e-7:
-            if (found := existence(total, b, step)) is not Existence.FINITE:
+            if (found := decide()) is not Existence.FINITE:
                 return Minimum(b, here, found)
             finite = True
         size = min(abs(here.loss) / newton.unit, 1.0)
@@ -125,7 +140,7 @@ def minimise(
         if not improved:
             break
         b, here = b + step, trial
-    return Minimum(b, here, Existence.FINITE if finite else existence(total, b, step))
+    return Minimum(b, here, Existence.FINITE if finite else decide())
 
 
 def _lost_in_rounding(step: Floats, b: Floats) -> bool:
@@ -142,6 +157,9 @@ def subsample(total: SummedLoss) -> SummedLoss | None:
 def rough_minimum(sample: SummedLoss, newton: Newton, start: Floats) -> Minimum | None:
     """The minimum of a sample's loss, to within its sampling error; `None` if it is not found."""
     b, here = start, sample.evaluate(start, hessian=True)
+    # If the sample has no row of a rare category, its coefficient would take an arbitrary value.
+    if not (newton.sparse or sample.penalty.shape[0] or newton.is_nonsingular(here.hessian)):
+        return None
     for _ in range(12):
         step, gain = newton.step(b, here.gradient, here.hessian)
         if gain < 1e-3:

@@ -22,11 +22,11 @@ class Existence(Enum):
     QUASI_SEPARATION = auto()
 
 
-def existence(total: SummedLoss, b: Floats, step: Floats) -> Existence:
+def existence(total: SummedLoss, b: Floats, step: Floats, *, step_is_accurate: bool) -> Existence:
     """Decide whether the minimum is finite. The loss has levelled off at b; `step` is Newton's."""
     conditions = total.family.recession(total.y, total.outputs)
     moves = total.products(step)
-    if conditions is None or np.abs(moves).max() < 0.5:
+    if conditions is None or (step_is_accurate and np.abs(moves).max() < 0.5):
         return Existence.FINITE
     margins = _margins(conditions, total.products(b))
     if (margins[conditions.any(axis=1)] > 0).all():

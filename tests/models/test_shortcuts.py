@@ -7,6 +7,7 @@ from scipy import linalg, special
 
 from linreg_gui import fit
 from linreg_gui.core import passes
+from linreg_gui.core.sampling import sample_rows
 from linreg_gui.inference import restriction
 from linreg_gui.linalg import factor, triangular
 from linreg_gui.models import glm, minimise, separation
@@ -165,6 +166,34 @@ def test_one_level_of_zeros_is_separation_without_a_linear_programme(model, leve
     data = {"g": [f"g{code}" for code in codes], "x": random.normal(size=2400), "y": y}
     monkeypatch.delattr(separation, "_recedes")
     assert fit(data, formula="y ~ x + g", model=model).problem.no_optimum
+
+
+@pytest.mark.parametrize("model", ["logistic", "softmax"])
+@pytest.mark.parametrize("rare", ["a", "z"])
+@pytest.mark.parametrize("rows", [300, 1000, 3000, 6000])
+def test_a_rare_level_that_has_only_a_rare_class_is_separation(model, rare, rows):
+    """Newton's first step overshoots so far that the level's curvature is lost in rounding."""
+    index = np.arange(rows)
+    y = np.where(index % 150 == 0, 0, 1 + index % 2 * (model == "softmax"))
+    data = {"g": [rare] + ["m"] * (rows - 1), "x": np.sin(index), "y": y}
+    assert fit(data, formula="y ~ x + g", model=model).status == "separated"
+
+
+@pytest.mark.parametrize("model", ["poisson", "negative-binomial"])
+@pytest.mark.parametrize("counts", [(0, 0), (1, 41)])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sample_that_misses_a_rare_category_is_not_used(model, counts, seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    x, rare = random.normal(size=(5000, 1)), np.zeros(5000)
+    y = random.poisson(np.exp(1.5 + x[:, 0]) * random.gamma(2, 0.5, 5000))
+    rows = np.delete(np.arange(5000), sample_rows(5000, 1000))[:2]
+    rare[rows], y[rows] = 1, counts
+    options = {"formula": "y ~ x0 + rare", "model": model}
+    plain = fit(table(x, y, rare=rare), **options)
+    monkeypatch.setattr(minimise, "SUBSAMPLE", 1000)
+    quick = fit(table(x, y, rare=rare), **options)
+    assert (quick.status == "separated") == (counts == (0, 0))
+    np.testing.assert_allclose(quick.raw, plain.raw, atol=1e-8)
 
 
 @pytest.mark.parametrize("theta", [2, np.inf])

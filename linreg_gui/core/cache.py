@@ -28,7 +28,9 @@ def cache_last(function: Function) -> Function:
 
 def cached_on(owner: object, slot: str, key: Hashable, compute: Callable[[], Value]) -> Value:
     """Keep the result of `compute` in a named slot of `owner`, until the key differs."""
-    kept = vars(owner).get(slot)
+    name = f"cached {slot}"  # with a space, it cannot hide one of the owner's own attributes
+    kept = getattr(owner, name, None)
     if kept is None or kept[0] != key:
-        kept = vars(owner)[slot] = key, compute()
+        kept = key, compute()
+        object.__setattr__(owner, name, kept)  # the owner may be a frozen dataclass
     return cast(Value, kept[1])

@@ -181,3 +181,11 @@ def test_past_the_limit_statistics_are_absent_and_never_sampled(monkeypatch):
     assert result.statistics["holdout_error"] == approx(0, abs=1e-9)
     assert result.settings.bandwidth == approx(len(result.problem.design) ** (-1 / 6), abs=0.005)
     assert any("Scott's rule" in note for note in result.notes)
+
+
+def test_the_leverages_can_be_read_again():
+    x = np.linspace(0, 1, 20)[:, None]
+    problem = local(x, np.sin(5 * x[:, 0]), bandwidth=0.2).problem
+    expected = [shares(x, point, "gaussian", 0.2)[row] for row, point in enumerate(x)]
+    for sampled in (False, False, True):
+        assert problem.leverages(sampled=sampled)[1] == approx(expected)

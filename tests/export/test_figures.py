@@ -27,14 +27,17 @@ from linreg_gui.charts.primitives.figure import (
     Axis,
     Box,
     Figure,
+    Key,
     Line,
     Points,
     Polygon,
     Shade,
+    legend_title,
 )
 from linreg_gui.design.expression import parse
 from linreg_gui.export.figures import fonts
 from linreg_gui.export.figures.drawing import draw
+from linreg_gui.export.figures.legends import sort_keys
 from linreg_gui.export.figures.text import marked_up
 from linreg_gui.presentation.parameter_box import with_error
 from linreg_gui.presentation.typesetting import summands
@@ -368,6 +371,11 @@ def test_a_curve_is_typeset_whatever_its_column_is_called(name):
         "".join(chr(glyph[2]) for glyph in glyphs).translate(plain).count(name.replace(" ", ""))
         == 2
     )
+
+
+def test_a_caption_that_ends_in_a_colon_is_not_the_legends_title():
+    caption, entry = Key("At site = north:"), Key("a:", "run1", "line")
+    assert sort_keys([caption, legend_title("group"), entry])[1:] == ("group", [entry], [caption])
 
 
 @pytest.mark.parametrize("slope", [1, -1])

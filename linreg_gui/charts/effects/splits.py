@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg_gui.charts.primitives.colouring import value_label
-from linreg_gui.charts.primitives.figure import Key
+from linreg_gui.charts.primitives.figure import Key, legend_title
 from linreg_gui.charts.primitives.palette import RAMP_COLOURS, RUN_COLOURS, nth_colour
 from linreg_gui.core.arrays import Flags, Ints
 from linreg_gui.core.formatting import rounded_to, shortened
@@ -81,5 +81,5 @@ def split_for(problem: FittedModel, predictor: Varied) -> Split:
         labels = [value_label(column, each) for each in at.tolist()]
         colours = tuple(f"ramp{n:.0f}" for n in np.linspace(0, RAMP_COLOURS - 1, len(at)))
     name = shortened(other.name if isinstance(other, Grouping) else other.column, 24)
-    keys = Key(f"{name}:", "ink"), *map(line_key, labels, colours, count(first))
+    keys = legend_title(name), *map(line_key, labels, colours, count(first))
     return Split(values, lines, colours, keys, isinstance(other, Grouping), first)

@@ -11,7 +11,17 @@ from linreg_gui.charts.fit.rows import row_sets
 from linreg_gui.charts.fit.scatter import Drawn, Scatter, axes_of, layered, other_rows, scatter_of
 from linreg_gui.charts.optimisation.runs import rival_lines
 from linreg_gui.charts.primitives.contours import grid, interpolate, level_curves
-from linreg_gui.charts.primitives.figure import Axis, Box, Figure, Key, Line, Mark, Shade, jitter
+from linreg_gui.charts.primitives.figure import (
+    Axis,
+    Box,
+    Figure,
+    Key,
+    Line,
+    Mark,
+    Shade,
+    jitter,
+    legend_title,
+)
 from linreg_gui.charts.scene import Scene
 from linreg_gui.charts.targets import target_style
 from linreg_gui.core.arrays import Floats
@@ -31,7 +41,7 @@ MAX_KEYS = 12
 def _by_class(scatter: Scatter, design: Design) -> Drawn:
     """Draw the fitted rows by class, and the held-out rows with hollow markers."""
     marks: dict[str, Mark] = {}
-    keys = [Key(f"{shortened(design.formula.target_name, 30)}:", "ink")]
+    keys = [legend_title(shortened(design.formula.target_name, 30))]
     held_out = row_sets(design).held_out.y
     for code, (name, colour, symbol) in enumerate(target_style(design).class_styles):
         points = scatter.used.part(design.y == code)

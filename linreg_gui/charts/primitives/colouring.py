@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from linreg_gui.charts.primitives.figure import Key, Points
+from linreg_gui.charts.primitives.figure import Key, Points, legend_title
 from linreg_gui.charts.primitives.palette import RAMP_COLOURS, RUN_COLOURS, nth_colour
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
@@ -91,4 +91,4 @@ def coloured(points: Points, colouring: Colouring | None) -> tuple[dict[str, Poi
 
 def colour_keys(colouring: Colouring, groups: Iterable[int]) -> list[Key]:
     keys = (Key(colouring.labels[group], colouring.colours[group], "circle") for group in groups)
-    return [Key(f"{shortened(colouring.name, 30)}:", "ink"), *keys]
+    return [legend_title(shortened(colouring.name, 30)), *keys]

@@ -217,6 +217,12 @@ class Key(NamedTuple):
     whole_row: bool = False
     equation: bool = False  # it states the fit, and a figure for print may do without it
     typeset: str = ""  # the same text for print, with LaTeX between dollar signs
+    is_title: bool = False  # of the legend entries that follow it
+
+
+def legend_title(name: str) -> Key:
+    """Return the key that names the legend entries after it."""
+    return Key(f"{name}:", "ink", is_title=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,8 +23,8 @@ def flow(keys: Iterable[Key], width: float, measure: Callable[[str], float]) -> 
     """Place keys left to right in rows. Long captions wrap between words; other keys do not."""
     row, x = 0, 0.0
     for key, following in pairwise((*keys, Key(""))):
-        is_title = not key.swatch and key.text.endswith(":")  # it stays with its first entry
-        if x and is_title and x + measure(key.text + following.text) + GAP + SWATCH > width:
+        # A title stays in the row of its first entry.
+        if x and key.is_title and x + measure(key.text + following.text) + GAP + SWATCH > width:
             row, x = row + 1, 0.0
         unbroken = key.swatch or key.whole_row or measure(key.text) < 2 / 3 * width
         pieces = [key.text] if unbroken else key.text.split(" ")

@@ -27,11 +27,11 @@ class SortedKeys(NamedTuple):
 
 
 def sort_keys(keys: Iterable[Key]) -> SortedKeys:
-    """Sort keys into statements, a heading (text that ends in a colon), entries and notes."""
+    """Sort keys into statements, the legend's title, its entries and notes."""
     keys = list(dict.fromkeys(keys))
     rest = [key for key in keys if not (key.equation or key.whole_row)]
-    at = next((i for i, key in enumerate(rest) if not key.swatch and key.text.endswith(":")), None)
-    heading = "" if at is None else rest[at].text[:-1]
+    at = next((i for i, key in enumerate(rest) if key.is_title), None)
+    heading = "" if at is None else rest[at].text.removesuffix(":")
     rest = rest if at is None else [*rest[at + 1 :], *rest[:at]]
     return SortedKeys(
         [key for key in keys if key.equation or key.whole_row],

@@ -1,4 +1,4 @@
-"""Seeded random samples of rows, for pictures and starting points. They never decide a result."""
+"""Seeded random samples of rows, for charts and starting points. They never decide a result."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -22,6 +22,7 @@ def sample_rows(rows: int, size: int = SAMPLE) -> slice | Ints:
 
 
 def sample_of(values: Floats, size: int = SAMPLE) -> Floats:
+    """The values in the rows that `sample_rows` chooses."""
     return values[sample_rows(len(values), size)]
 
 

@@ -162,7 +162,7 @@ def _inverted(curve: _Curve, inference: Inference | None, readings: Floats) -> I
 
 
 def _on_predictor_scale(problem: PredictorFunction, readings: Floats) -> float:
-    """The h that the readings stand for."""
+    """Convert the readings of y to the predictor h: their transformed mean, or a logit."""
     if problem.family.link is not LOGIT:
         transform = problem.design.transform
         return float(np.mean(transform.to_model(readings) if transform else readings))

@@ -31,7 +31,7 @@ SAMPLE_ROWS = 30_000
 """On five times as many rows, a sample improves each restricted fit's start."""
 
 MIN_ROUGH_CELLS = 1_000_000
-"""From this many rows × coefficients, as on many rows, a test needs only three digits."""
+"""From this many rows × coefficients, a likelihood-ratio test is computed to three digits."""
 
 DECISIVE = 1000
 """From this rise in the scaled loss on, a p-value of a few degrees of freedom underflows to 0."""

@@ -57,7 +57,7 @@ class RidgeDeletion:
 
     @cached_property
     def relative_errors(self) -> Floats:
-        """(rows,): the size of the second-order error beside a correction, from the largest δ."""
+        """(rows,): the second-order error as a share of the correction, from the largest δ."""
         largest = np.zeros(len(self._y))
         for _, z in self._z_scores():
             highest, lowest = z.max(axis=0), z.min(axis=0)

@@ -30,8 +30,8 @@ MIN_ONE_STEP_ROWS = 20_000
 
 MIN_COSTLY_WORK = 1e9
 MAX_VARIANCE_CHANGE = 0.1
-"""Ridge is checked only at its best λ if rows² × max(rows, terms) is past the first of these, and
-no row changes a term's variance by the second."""
+"""Ridge is checked only at its best λ if rows² × max(rows, terms) exceeds `MIN_COSTLY_WORK`, and
+no row changes a term's variance by `MAX_VARIANCE_CHANGE` of itself."""
 
 MAX_ROW_SHARE = 0.02
 """Ridge refits a row if its share of the error, times its `relative_errors`, is more than this."""
@@ -141,8 +141,8 @@ def by_ridge_spectrum(problem: TermsProblem, candidates: Candidates) -> FoldErro
     if costly and ridge_rows.relative_errors.max() < MAX_VARIANCE_CHANGE:
         best = int(errors.means.argmin())
         changes = (residuals[best] + ridge_rows.correction(best)) ** 2 - errors.totals[best]
-        doubt = abs(changes.sum()) + np.abs(changes) @ ridge_rows.relative_errors
-        if doubt < 2 * TOLERANCE * errors.totals[best].sum():  # the error is the sum's root
+        neglected = abs(changes.sum()) + np.abs(changes) @ ridge_rows.relative_errors
+        if neglected < 2 * TOLERANCE * errors.totals[best].sum():  # the error is the sum's root
             return errors
 
     def refit(rows: Ints, finite: bool) -> Floats:
@@ -151,8 +151,8 @@ def by_ridge_spectrum(problem: TermsProblem, candidates: Candidates) -> FoldErro
         return found.totals if found else np.full((len(candidates), len(rows)), np.nan)
 
     totals = errors.totals if _is_small(problem) else (residuals + ridge_rows.corrections()) ** 2
-    doubts = _ridge_error_estimates(totals, errors.totals, ridge_rows.relative_errors)
-    agrees = _refit_influential_rows(problem, refit, totals, doubts, error_share=1.0)
+    estimates = _ridge_error_estimates(totals, errors.totals, ridge_rows.relative_errors)
+    agrees = _refit_influential_rows(problem, refit, totals, estimates, error_share=1.0)
     return errors._replace(totals=totals) if agrees and np.isfinite(totals).all() else None
 
 

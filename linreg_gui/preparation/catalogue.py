@@ -29,6 +29,7 @@ class StepOption(NamedTuple):
 
 
 def _as_strings(given: Any) -> tuple[str, ...]:
+    """Convert one value or several to a tuple of trimmed strings."""
     return tuple(str(each).strip() for each in as_list(given))
 
 
@@ -47,6 +48,7 @@ def _add_computed_columns(steps: list[Step], given: Any) -> list[Step]:
 
 
 def _add_stack(steps: list[Step], given: Any) -> list[Step]:
+    """Append a `Stack` step, from a mapping of groups to columns or texts like GROUP=A,B."""
     groups: dict[str, tuple[str, ...]] = {}
     if isinstance(given, Mapping):
         groups = {str(label): _as_strings(columns) for label, columns in given.items()}
@@ -60,6 +62,7 @@ def _add_stack(steps: list[Step], given: Any) -> list[Step]:
 
 
 def _set_stack_names(steps: list[Step], given: Any) -> list[Step]:
+    """Name the group and value columns of the last step, which must be a `Stack`."""
     group, value = _as_strings(given)
     if not (steps and isinstance(steps[-1], Stack)):
         raise InputError("stack_names names the columns that stack makes, so it needs stack.")

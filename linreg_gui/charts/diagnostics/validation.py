@@ -134,6 +134,7 @@ def _degree_errors(fit: Problem, settings: Settings) -> DegreeErrors:
 
 
 def _should_try_higher_degree(problem: Problem, tried: list[DegreeErrors]) -> bool:
+    """Whether one more degree is cheap enough to fit, and its error still of interest."""
     size, errors = tried[-1].parameters, [each.validated.error for each in tried]
     work = len(problem.design) * size * max(size, 100)
     if problem.objective.quadratic:

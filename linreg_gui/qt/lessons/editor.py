@@ -73,7 +73,7 @@ class LessonEditor(QDialog):
         up = button("Up", "Move this step up", partial(self._move_step, -1))
         down = button("Down", "Move this step down", partial(self._move_step, 1))
         capture = button("Use the window's set-up", "Replace this step's set-up", self._capture)
-        trial = button("Try it", "Do what this step's button does", self._try)
+        trial = button("Try it", "Do what this step's button does", self._try_step)
         fields = self.text, self.button, self.action, self.restart
         self._of_step = (remove, up, down, capture, trial, *fields)
 
@@ -152,6 +152,7 @@ class LessonEditor(QDialog):
         self._filling = False
 
     def _list_steps(self) -> None:
+        """Update the list to show each step's number and text."""
         steps = self._lesson.steps
         while self.steps.count() > len(steps):
             self.steps.takeItem(len(steps))
@@ -178,9 +179,11 @@ class LessonEditor(QDialog):
             self._change_step(view=replace(self._lesson.steps[row].view, **changes))
 
     def _choose_panes(self) -> None:
+        """Store the ticked panes in the selected step's view."""
         self._change_view(panes=tuple(name for name, box in self.panes.items() if box.isChecked()))
 
     def _set_steps(self, steps: list[LessonStep], row: int) -> None:
+        """Replace the lesson's steps, and select the one in this row."""
         self._change(steps=tuple(steps))
         self._fill(row)
 
@@ -213,8 +216,12 @@ class LessonEditor(QDialog):
             steps.insert(row + by, steps.pop(row))
             self._set_steps(steps, row + by)
 
-    def _try(self) -> None:
-        """Take the selected step, once the latest edits have reached the study."""
+    def _try_step(self) -> None:
+        """Run the selected step, once the latest edits have reached the study."""
         row = self.steps.currentRow()
-        if self._panel and row >= 0 and not self._workbench.controller.wait_for_requests(self._try):
+        if (
+            self._panel
+            and row >= 0
+            and not self._workbench.controller.wait_for_requests(self._try_step)
+        ):
             self._panel.take(row)

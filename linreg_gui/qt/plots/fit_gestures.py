@@ -70,6 +70,7 @@ class FitPlot(Plot):
         return self.workbench.editing_points and self.workbench.allows_point_editing
 
     def present(self, content: tuple[Figure, dict[str, Mark]]) -> None:
+        """Draw the figure, with the hint on dragging points only while they can be edited."""
         figure, marks = content
         if figure.movable and not {"handle", "line handles"} & figure.marks.keys():
             figure = replace(figure, hint=DRAG_HINT if self._editing else "")
@@ -86,6 +87,7 @@ class FitPlot(Plot):
         return x, y
 
     def drag_from(self, point: Point) -> Drag | None:
+        """The drag that starts here: of the query point, the line or a row, in that order."""
         figure, pixel = self.canvas.figure, self.canvas.pixel
         handle = figure.marks.get("handle")
         if isinstance(handle, Points) and abs(handle.x[0] - point[0]) < RADIUS * pixel[0]:
@@ -126,6 +128,7 @@ class FitPlot(Plot):
         return drag
 
     def _point_drag(self, row: int, names: tuple[str, str]) -> Drag:
+        """Return a drag that writes the pointer's position to two cells of a row."""
         study = self.workbench.study
         assert study is not None
         cells = [(row, list(study.table.by_name).index(name)) for name in names]
@@ -142,6 +145,7 @@ class FitPlot(Plot):
 
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
+        """Add a point or move the query point, if the click is on empty space and one applies."""
         figure, pixel = self.canvas.figure, self.canvas.pixel
         adding = bool(self._editing and self.workbench.study and self.workbench.study.canvas)
         if (adding or "handle" in figure.marks) and row_near(figure, point, pixel) is None:

@@ -156,7 +156,7 @@ def replace_widget(old: QWidget, new: QWidget) -> QWidget:
 
 
 def shortcut_key(event: QEvent) -> QKeyEvent | None:
-    """The key, if the event asks whether a widget wants it in place of a shortcut."""
+    """Return the event if it is a ShortcutOverride, which offers a shortcut's key to a widget."""
     asking = event.type() == QEvent.Type.ShortcutOverride
     return event if asking and isinstance(event, QKeyEvent) else None
 

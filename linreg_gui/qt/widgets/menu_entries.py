@@ -34,6 +34,6 @@ def open_under(widget: QWidget, menu: QMenu) -> None:
 
 
 def menu_button(text: str, explanation: str, menu: QMenu) -> QPushButton:
-    """Make a button that opens a menu without blocking, as Qt's own menu buttons do not."""
+    """Make a button that opens a menu. Unlike Qt's own menu buttons, it does not block."""
     made: QPushButton = button(text, explanation, lambda: open_under(made, menu))
     return made

@@ -50,7 +50,7 @@ def with_usable_solver(problem: Problem, settings: Settings) -> Settings:
 
 
 def with_report_of(current: Settings, settings: Settings) -> Settings:
-    """Give an earlier run's `settings` those of the `current` report settings that suit them."""
+    """Copy the `current` report settings into an earlier run's `settings`, where they apply."""
     report = current.part("report")
     if settings.sigma or settings.cluster:  # another kind of standard errors would clear these
         report = {name: value for name, value in report.items() if name not in STANDARD_ERRORS}

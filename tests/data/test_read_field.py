@@ -91,6 +91,17 @@ def test_real_rows_are_no_summary(saved, seed):
     assert len(read(saved(frame.add_prefix("v").to_csv(index_label="name")))) == rows
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_small_counts_that_equal_a_rounded_mean_are_no_summary(saved, seed):
+    rng = np.random.default_rng(seed)
+    rows, width = rng.choice([30, 300]), rng.choice([1, 2, 3])
+    counts = rng.poisson(0.3, (rows, width)) + rng.integers(2)
+    counts[0] = rows // 3  # makes the standard deviation large, and the mean near 1
+    names = [f"{'ab' * (n % 3 + 1)}{chr(65 + n % 26) * (1 + n // 26)}" for n in range(rows)]
+    frame = pd.DataFrame(counts, names if seed % 2 else rng.choice(["red", "blue"], rows))
+    assert len(read(saved(frame.add_prefix("v").to_csv(index_label="name")))) == rows
+
+
 def test_max_may_be_a_person(saved):
     assert len(read(saved("name,x,y / Al,0,1 / Bo,1,3 / Cy,2,2 / Di,3,5 / Max,4,4"))) == 5
 

@@ -68,7 +68,8 @@ def count_at_end(table: Table) -> int:
     for start in reversed(range(rows - most, rows)):
         matches, labels = [], []
         for row in range(start, rows):
-            match = _best_match(table, row, start, statistics)
+            possible = statistics if _has_new_label(table, row, start) else (np.sum,)
+            match = _best_match(table, row, start, possible)
             if not match and row == start:
                 break
             label = _label_chance(table, row, start)
@@ -81,9 +82,23 @@ def count_at_end(table: Table) -> int:
             continue
         # A real row that happens to match must not be dropped with a true summary under it.
         coincidence = found and matches[0] * labels[0] > 0.01
-        if math.prod(matches) * min(labels) < _UNLIKELY and not coincidence:
+        # A summary does not repeat a statistic, so equal matches count once.
+        if math.prod(set(matches)) * min(labels) < _UNLIKELY and not coincidence:
             found = rows - start
     return found
+
+
+def _has_new_label(table: Table, row: int, start: int) -> bool:
+    """Whether the row has a text, or an empty cell, that its column lacks above `start`."""
+    for column in table.columns:
+        if not isinstance(column.data, np.ndarray):
+            if not column.data[:start].eq_missing(column.data[row]).any():
+                return True
+        elif np.isnan(column.data[row]) and (
+            row in column.invalid_cells or not np.isnan(column.data[:start]).any()
+        ):
+            return True
+    return False
 
 
 def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statistic]) -> float:
@@ -119,7 +134,8 @@ def _match_chance(columns: list[Column], row: int, start: int, statistic: Statis
         step = last_digit
         if _decimal_places(value) <= max(map(_decimal_places, above[-20:].tolist())):
             step = max(step, np.diff(np.unique(above)).min())
-        chance *= min(1, step / max(_sd(above), abs(value - above.mean())))
+        spread = max(_sd(above), abs(value - above.mean()))
+        chance *= min(1, max(step / spread, float(np.mean(above == value))))
         if statistic is np.sum and abs(value) > np.abs(above).max():
             chance /= len(above)
     if statistic in _ORDER_STATISTICS:

@@ -8,6 +8,7 @@ import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
 from scipy import stats
+from scipy.optimize import curve_fit
 
 from linreg_gui import InputError, fit
 from linreg_gui.cli import main
@@ -168,26 +169,65 @@ def test_a_curve_that_is_linear_has_the_linear_models_estimates(data):
         assert numbers(getattr(curve, key)) == approx(numbers(rows), 1e-6, nan_ok=True)
 
 
-def dose_response(hill):
-    dose = np.repeat([0.0, 1, 3, 10, 30, 100, 300, 1000], 2)
-    y = 5 + 95 / (1 + (dose / 30) ** hill) + np.tile([-0.5, 0.5], 8)
-    return dose, fit({"dose": dose, "y": y}, y="y", model="curve", curve="4pl", effects=True)
+DOSE_RESPONSES = [
+    {"y": "y", "curve": "4pl"},
+    {"formula": "y ~ a + b/(1 + exp(h*(log(dose) - c)))", "start": {"h": 1, "c": 3}},
+    {"formula": "y ~ a + b/(1 + (c/dose)^h)", "start": {"h": 1, "c": 30}},
+]
 
 
-@pytest.mark.parametrize("hill", [1.01, 1.05, 1.3, 2])
-def test_a_hill_slope_above_one_is_flat_at_a_dose_of_zero(hill):
-    dose, result = dose_response(hill)
-    given = dose[dose > 0]
-    power = (given / 30) ** hill
-    slopes = -95 * hill * power / given / (1 + power) ** 2
-    assert result.effects[0]["estimate"] == approx(slopes.sum() / len(dose), rel=1e-3)
+def dose_response(hill, options):
+    dose = np.repeat([0.0, 1, 3, 10, 25, 30, 35, 100, 300, 1000], 2)
+    y = 5 + 95 / (1 + (dose / 30) ** hill) + np.tile([-0.5, 0.5], 10)
+    return dose, fit({"dose": dose, "y": y}, model="curve", effects=True, **options)
 
 
-@pytest.mark.parametrize("hill", [0.5, 0.97])
-def test_a_hill_slope_below_one_has_no_average_slope_with_a_dose_of_zero(hill):
-    _, result = dose_response(hill)
+@pytest.mark.parametrize("options", DOSE_RESPONSES)
+@pytest.mark.parametrize("hill", [1.0001, 1.001, 1.01, 1.05, 1.3, 2, 9])
+def test_a_hill_slope_above_one_is_flat_at_a_dose_of_zero(hill, options):
+    dose, result = dose_response(hill, options)
+
+    def curve(x, plateau, height, ec50, hill):
+        return plateau + height / (1 + (x / ec50) ** hill)
+
+    def mean_slope(plateau, height, ec50, hill):
+        power = (dose[dose > 0] / ec50) ** hill
+        return np.sum(-height * hill * power / dose[dose > 0] / (1 + power) ** 2) / len(dose)
+
+    true = np.array([5, 95, 30, hill])
+    _, covariance = curve_fit(curve, dose, result.problem.design.y, true)
+    gradient = np.array([mean_slope(*(true + 1e-20j * unit)).imag / 1e-20 for unit in np.eye(4)])
+    estimate, error = pair(result.effects[0])
+    assert estimate == approx(mean_slope(*true), rel=1e-6)
+    assert error == approx((gradient @ covariance @ gradient) ** 0.5, rel=1e-4)
+
+
+@pytest.mark.parametrize("hill", [1 - 1e-6, 1 + 1e-6])
+def test_a_slope_at_zero_that_rounding_errors_would_spoil_is_absent(hill):
+    _, result = dose_response(hill, DOSE_RESPONSES[0] | {"fixed": {"hill": hill}})
+    assert result.effects[0]["estimate"] is None
+
+
+@pytest.mark.parametrize("options", DOSE_RESPONSES)
+@pytest.mark.parametrize("hill", [0.5, 0.97, 0.999, 0.9999])
+def test_a_hill_slope_below_one_has_no_average_slope_with_a_dose_of_zero(hill, options):
+    _, result = dose_response(hill, options)
     assert result.effects[0]["estimate"] is None
     assert any("is infinite on some rows" in note for note in result.notes)
+
+
+def test_a_hill_slope_held_at_one_has_a_finite_slope_at_a_dose_of_zero():
+    dose, result = dose_response(1, DOSE_RESPONSES[0] | {"fixed": {"hill": 1}})
+    assert result.effects[0]["estimate"] == approx(np.mean(-95 * 30 / (30 + dose) ** 2))
+
+
+@pytest.mark.parametrize("power", [0.5, 1.5])
+def test_the_slope_of_a_power_whose_base_is_zero_at_another_x(power):
+    x = np.repeat(np.arange(1.0, 9), 2)
+    data = {"x": x, "y": 3 * (x - 1) ** power + np.tile([-0.1, 0.1], 8)}
+    result = fit(data, model="curve", formula="y ~ a*(x - 1)^b", effects=True)
+    expected = approx(np.mean(4.5 * (x - 1) ** 0.5)) if power > 1 else None
+    assert result.effects[0]["estimate"] == expected
 
 
 def test_a_power_of_x_adds_nothing_to_the_slope_at_zero_or_to_its_error():
@@ -196,7 +236,7 @@ def test_a_power_of_x_adds_nothing_to_the_slope_at_zero_or_to_its_error():
     curve = fit({"x": x, "y": y}, model="curve", formula="y ~ a + b*x + c*x^1.2", effects=True)
     line = smf.ols("y ~ x + I(x**1.2)", pd.DataFrame({"x": x, "y": y})).fit()
     expected = line.t_test([0, 1, np.mean(1.2 * x**0.2)])
-    assert numbers(curve.effects)[0, :2] == approx([expected.effect[0], expected.sd.item()], 1e-3)
+    assert numbers(curve.effects)[0, :2] == approx([expected.effect[0], expected.sd.item()], 1e-6)
 
 
 def test_step_functions_have_the_effect_of_their_steps(data):

@@ -10,10 +10,11 @@ ZERO, ONE = Number(0.0), Number(1.0)
 STEP_FUNCTIONS = {*TESTS, *DATE_PARTS, "round", "cut", "recode"}
 
 
-def derivative(expression: Expression, name: str) -> Expression:
+def derivative(expression: Expression, name: str, *, power_rule: bool = False) -> Expression:
     """The partial derivative in one name; `Number(0)` if the expression does not depend on it.
 
     It is built from the expression's own nodes, so a `Program` of both computes those once.
+    `power_rule` differentiates uᵛ as v·uᵛ⁻¹, which is slower, but is also right at u = 0 if v ≤ 1.
     """
     derivatives: dict[int, Expression] = {}
     for node in walk(expression):
@@ -22,13 +23,13 @@ def derivative(expression: Expression, name: str) -> Expression:
         elif isinstance(node, Apply) and any(
             derivatives[id(each)] != ZERO for each in node.operands
         ):
-            derivatives[id(node)] = _chain_rule(node, derivatives)
+            derivatives[id(node)] = _chain_rule(node, derivatives, power_rule)
         else:
             derivatives[id(node)] = ZERO
     return derivatives[id(expression)]
 
 
-def _chain_rule(node: Apply, derivatives: dict[int, Expression]) -> Expression:
+def _chain_rule(node: Apply, derivatives: dict[int, Expression], power_rule: bool) -> Expression:
     """The derivative of a node, given those of the nodes below it by their `id`."""
     if node.operation in STEP_FUNCTIONS:
         return ZERO
@@ -49,6 +50,8 @@ def _chain_rule(node: Apply, derivatives: dict[int, Expression]) -> Expression:
         return _plus(_divide(du, v), _times(_divide(node, v), _negative(dv)))
     if isinstance(v, Number):
         return _times(_power(u, v.value - 1), _times(v, du))
+    if power_rule and dv == ZERO:
+        return _times(Apply("^", (u, Apply("-", (v, ONE)))), _times(v, du))
     # Through the logarithm, so that the costly power is computed only once.
     of_log = _plus(_times(v, _log_derivative(u, derivatives)), _times(dv, _call("log", u)))
     return _times(node, of_log)

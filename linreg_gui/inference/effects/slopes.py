@@ -2,24 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from linreg_gui.core.arrays import Flags, Floats
+from linreg_gui.core.arrays import Floats
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.expression import evaluate
 from linreg_gui.design.factors import Component, Factor, FactorValues, Power, Variable
 from linreg_gui.design.terms import Basis, Term
 from linreg_gui.inference.effects.predictors import Number
 from linreg_gui.inference.quantity import Quantity
+from linreg_gui.models.curve.problem import CurveProblem
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.predictor import Values
 
-STEP = 1e-5
-"""The relative step of a central difference, which leaves about ten digits."""
-MIN_RATIO = 0.11
-"""A constant rounding error in the rise gives changes of ratio 0.1 in `_limit_at_zero`."""
+NEAR_ZERO = 1e-20, 1e-30, 1e-40
+"""The shares of the largest x at which a curve's slope is followed towards x = 0."""
+SETTLED = 1e-7
+"""A smaller relative change in the slope between those points counts as no change."""
+MIN_DECAY = 1e-3
+"""Where the changes differ by a smaller share, rounding errors would spoil the extrapolation."""
 
 
 @cache_last
@@ -67,47 +69,34 @@ def _factor_slope(factor: Factor, rows: FactorValues) -> Floats | float:
     return rows.expanded(factor.variable, factor.expansion, slopes=True)[factor.index]
 
 
-def curve_slopes(problem: FittedModel, number: Number, values: Values) -> Quantity:
-    """A curve's slope at some points, by central differences. They stay on x's side of 0."""
-    x, (low, high) = values[number.column], problem.design.ranges[number.column]
-    step = np.full_like(x, STEP * (high - low))
-    if low >= 0:  # doses may span many powers of ten
-        step = np.where(x > 0, np.minimum(step, STEP * x), STEP * step)
-    slopes = _difference_quotient(problem, number, values, step)
-    if low >= 0 and (x == 0).any():
-        wider = (_difference_quotient(problem, number, values, step * 10**k) for k in (1, 2, 3))
-        return _limit_at_zero([slopes, *wider], x == 0)
-    return slopes
-
-
-def _difference_quotient(
-    problem: FittedModel, number: Number, values: Values, step: Floats
-) -> Quantity:
-    x = values[number.column]
-    below, above = np.where(x == 0, x, x - step), x + step
-    ends = (Quantity.predictor(problem, {**values, number.column: at}) for at in (above, below))
-    rise = next(ends) - next(ends)
-    return rise.mapped(rise.value / (above - below), 1 / (above - below))
-
-
 @np.errstate(all="ignore")
-def _limit_at_zero(quotients: Sequence[Quantity], at_zero: Flags) -> Quantity:
-    """The limit of four difference quotients whose steps grow tenfold, on the rows `at_zero`.
+def curve_slopes(problem: FittedModel, number: Number, values: Values) -> Quantity:
+    """A curve's exact slope at some points. Where x starts at 0, it is the limit from above."""
+    assert isinstance(problem, CurveProblem)
+    column = number.column
+    slopes, gradients = problem.derivative_in(column, values)
+    (low, high), at_zero = problem.design.ranges[column], values[column] == 0
+    if low >= 0 and at_zero.any():
+        rows = {name: x[at_zero] for name, x in values.items()}
+        near = ({**rows, column: rows[column] + share * high} for share in NEAR_ZERO)
+        limit = _limit([problem.derivative_in(column, each) for each in near])
+        slopes[at_zero], gradients[:, at_zero] = limit
+    return Quantity(problem, slopes, gradients.T)
 
-    Near 0 a curve may go like xᵖ, as a dose–response curve does. Its quotient then depends on the
-    step, however small that is, and the changes form a geometric sequence of ratio 10ᵖ⁻¹. For
-    p < 1 the slope is infinite. For p > 1 Aitken's extrapolation gives it. Changes that are not
-    geometric are rounding error, and leave the first quotient as it is.
+
+def _limit(sequence: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """The limit at 0 of the slopes at `NEAR_ZERO`, and its gradient.
+
+    Near 0 a curve may go like xᵖ, as a dose–response curve does. At 0 itself, the derivative's
+    formula may then be 0 × ∞. Towards 0, the changes in the slope form a geometric sequence. If
+    they grow (p < 1), the limit is infinite. If they shrink, Aitken's extrapolation gives it.
     """
-    slope = quotients[0]
-    first, second, third = (wide - narrow for narrow, wide in pairwise(quotients))
-    ratio = second.value / first.value
-    geometric = np.isclose(third.value / second.value, ratio, rtol=0.02)
-    is_power = at_zero & geometric & (ratio > MIN_RATIO)
-    finite = is_power & (ratio > 1)
-    share = np.where(finite, 1 / (ratio - 1), 0.0)
-    value = np.where(finite, slope.value - share * first.value, slope.value)
-    value = np.where(is_power & ~finite, np.copysign(np.inf, -first.value), value)
-    share = share[:, None]
-    change = share**2 * second.gradient - (2 * share + share**2) * first.gradient
-    return Quantity(slope.problem, value, slope.gradient + np.where(finite[:, None], change, 0.0))
+    slopes, gradients = map(np.array, zip(*sequence, strict=True))
+    first, second = np.diff(slopes, axis=0)
+    changing = np.abs(second) > SETTLED * np.abs(slopes[-1])
+    converges = changing & (np.abs(second) < np.abs(first))
+    share = np.where(converges, second / (first - second), 0.0)
+    limit = np.where(changing & ~converges, second * np.inf, slopes[-1] + share * second)
+    limit[changing & np.isclose(first, second, rtol=MIN_DECAY, atol=0)] = np.nan
+    of_first, of_second = np.diff(gradients, axis=0)
+    return limit, gradients[-1] + (2 * share + share**2) * of_second - share**2 * of_first

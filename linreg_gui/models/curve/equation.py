@@ -60,6 +60,10 @@ class Equation:
         expression = substitute(self.expression, {name: Number(v) for name, v in held.items()})
         return Equation(expression, [name for name in self.parameters if name not in held])
 
+    def differentiated(self, column: str) -> Equation:
+        """∂f/∂column, as an equation in the same parameters."""
+        return Equation(derivative(self.expression, column, power_rule=True), self.parameters)
+
     @cached_property
     def value(self) -> Program:
         """A program for f alone."""

@@ -64,6 +64,9 @@ class GroupedEquation(Equation):
         self.linear = np.unique(self.places[:, base.linear]).tolist()
         self.nonlinear = np.unique(self.places[:, base.nonlinear]).tolist()
 
+    def differentiated(self, column: str) -> GroupedEquation:
+        return GroupedEquation(self.base.differentiated(column), self.groups, self.shared)
+
     def flattened(self, table: Floats) -> Floats:
         """Flatten a (groups, parameters) table to the vector of coefficients."""
         coefficients = np.empty(len(self), dtype=table.dtype)

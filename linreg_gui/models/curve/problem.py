@@ -379,6 +379,13 @@ class CurveProblem(SolverProblem, FittedModel):
     def gradients(self, values: Values) -> Floats:
         return self._residuals.equation.jacobian(values, self._best.parameters)
 
+    def derivative_in(self, column: str, values: Values) -> tuple[Floats, Floats]:
+        """∂h/∂column at the optimum, and its gradient as (coefficients, points)."""
+        equation, best = self._residuals.equation.differentiated(column), self._best.parameters
+        defined = np.isfinite(self.predictor(self.best_scaled, values))
+        slopes = np.where(defined, equation.values(values, best), np.nan)
+        return slopes, self.with_dropped(equation.jacobian(values, best))
+
     def slopes(self, theta: Floats, values: Values) -> Floats:
         """∂h/∂θ at any θ, as (size, points)."""
         return (

@@ -10,7 +10,7 @@ from pytest import approx
 from linreg_gui.charts.effects.panels import effects_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.layout import layout_of
-from tests.charts.scenes import legend, scene_of
+from tests.charts.scenes import legend, scene_of, vertices
 from tests.inference.random_effects import random_model
 
 
@@ -34,6 +34,21 @@ def test_a_number_has_a_line_a_band_and_partial_residuals_for_each_group(data):
         points = marks[f"residuals {line}"]
         assert points.rows.tolist() == own.index.tolist()
         assert points.y == approx((own.y - theirs.params["z"] * (own.z - data.z.mean())).values)
+
+
+@pytest.mark.parametrize("lowest", [0.0, 0.1])
+def test_a_dose_has_the_log_axis_of_the_fits_plot(lowest):
+    dose = np.repeat([lowest, 1, 3, 10, 30, 100, 300, 1000], 2)
+    data = {"dose": dose, "y": 5 + 95 / (1 + (dose / 30) ** 1.2) + np.tile([-0.5, 0.5], 8)}
+    scene = scene_of(data, y="y", model="curve", curve="4pl")
+    (panel,) = effects_chart(scene).panels
+    assert (panel.x.kind, panel.x.zero_gap) == ("log", fit_chart(scene).x.zero_gap)
+    assert panel.x.values_at(panel.marks["residuals 0"].x) == approx(dose)
+    x, y = vertices(panel.marks["line 0"])
+    assert panel.x.values_at(x[[0, -1]]) == approx([lowest, 1000])
+    assert y == approx(5 + 95 / (1 + (panel.x.values_at(x) / 30) ** 1.2))
+    linear = scene_of(data, view={"log_x": False}, y="y", model="curve", curve="4pl")
+    assert effects_chart(linear).panels[0].marks["residuals 0"].x == approx(dose)
 
 
 def test_a_category_has_its_marginal_means_on_a_log_axis_for_a_logged_target(data):

@@ -7,6 +7,8 @@ import numpy as np
 
 from linreg_gui.charts.effects.residuals import partial_residuals
 from linreg_gui.charts.effects.splits import Split, is_dashed, line_key, split_for
+from linreg_gui.charts.fit.layout import applied, layout_of
+from linreg_gui.charts.fit.section import predictor_axis
 from linreg_gui.charts.primitives.figure import (
     Area,
     Axis,
@@ -72,7 +74,17 @@ def _y_axis(problem: FittedModel) -> Axis:
     return target_style(problem.design).axis(mean_name(problem), logarithmic=of_log)
 
 
-def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Series]:
+def _x_axis(problem: FittedModel, predictor: Varied, log_column: str) -> Axis:
+    """A predictor's axis. That of a number has no range yet."""
+    if isinstance(predictor, Grouping):
+        labels = tuple(shortened(label, 24) for label in predictor.labels)
+        return Axis(predictor.name, -0.5, len(labels) - 0.5, "text", labels)
+    if predictor.column == log_column:
+        return predictor_axis(problem.design, log_column, logarithmic=True)
+    return Axis(predictor.column, kind=problem.design.table[predictor.column].kind)
+
+
+def _series(inference: Inference, predictor: Varied, split: Split, across: Axis) -> list[_Series]:
     """A line for each part of the split, over the range of its own rows, or one for each class."""
     problem, found = inference.problem, []
     for line, colour in enumerate(split.colours):
@@ -80,8 +92,11 @@ def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Seri
             x, along = np.arange(len(predictor), dtype=float), predictor.values
         else:
             own = problem.design.values[predictor.column][split.rows_spanned(line)]
-            x = np.linspace(own.min(), own.max(), POINTS)
-            along = {predictor.column: x}
+            low, high = across.place(np.array([own.min(), own.max()]))
+            x = np.linspace(low, high, POINTS)
+            along = {predictor.column: across.values_at(x)}
+            if gap := across.break_span:
+                x = np.where((gap[0] < x) & (x < gap[1]), np.nan, x)
         held = {name: values[line : line + 1] for name, values in split.values.items()}
         h = marginal_predictor(problem, crossed(along, held) if held else along)
         for index, ends in enumerate(zip(*in_y_units(h, inference).interval, strict=True)):
@@ -91,47 +106,55 @@ def _series(inference: Inference, predictor: Varied, split: Split) -> list[_Seri
     return found
 
 
-def _panel(inference: Inference, predictor: Varied) -> Figure:
+def _panel(inference: Inference, predictor: Varied, log_column: str) -> Figure:
     """Draw one predictor's effect plot, with its partial residuals."""
     problem = inference.problem
-    split = split_for(problem, predictor)
-    series = _series(inference, predictor, split)
+    split, across = split_for(problem, predictor), _x_axis(problem, predictor, log_column)
+    series = _series(inference, predictor, split, across)
     marks: dict[str, Mark] = {}
     for line, points in enumerate(partial_residuals(problem, predictor, split)):
-        x = points.x
+        x = across.place(points.x)
         if isinstance(predictor, Grouping) and points.rows is not None:
             width = 0.4 / len(series) ** 1.5
             x = dodged(x, line, len(series)) + width * jitter(points.rows)
         marks[f"residuals {line}"] = replace(points, x=x, y=_y_axis(problem).place(points.y))
     if isinstance(predictor, Grouping):
-        labels = tuple(shortened(label, 24) for label in predictor.labels)
-        across = Axis(predictor.name, -0.5, len(labels) - 0.5, "text", labels)
         for line, (x, y, colour, dashed) in enumerate(series):
             x = dodged(x, line, len(series))
             marks |= mean_marks(str(line), x, y, colour, joined=len(series) > 1, dashed=dashed)
     else:
-        kind = problem.design.table[predictor.column].kind
-        across = Axis(predictor.column, kind=kind).including(*(each.x for each in series))
+        across = across.including(*(each.x for each in series))
         for line, (x, y, colour, dashed) in enumerate(series):
             marks[f"band {line}"] = Area(x, y.low, y.high, colour, 0.2)
             marks[f"line {line}"] = Line(x, y.value, colour, 2.2, dashed)
     return Figure(across, marks=marks, keys=split.keys)
 
 
-def shown_predictors(inference: Inference) -> list[Varied]:
+def _log_column(scene: Scene) -> str:
+    """The predictor that the fit's plot has on a log axis, if that axis hides none of its rows."""
+    problem = scene.study.problem
+    if "log_x" not in applied(problem, scene.view):
+        return ""
+    name = layout_of(problem, scene.view).against
+    return name if problem.design.ranges[name][0] >= 0 else ""
+
+
+def shown_predictors(scene: Scene) -> list[Varied]:
     """The predictors that have a panel, in the order of the panels."""
-    return _panels(inference, ())[0]
+    return _panels(scene.study.inference, (), _log_column(scene))[0]
 
 
 @cache_last
 @np.errstate(all="ignore")
-def _panels(inference: Inference, only: tuple[Varied, ...]) -> tuple[list[Varied], list[Figure]]:
+def _panels(
+    inference: Inference, only: tuple[Varied, ...], log_column: str
+) -> tuple[list[Varied], list[Figure]]:
     """The predictors that are shown and their effect plots, which share one y axis."""
     problem, shown, panels = inference.problem, [], []
     for each in only or list(predictors_of(problem.design).values())[:MAX_PANELS]:
         if not isinstance(each, Grouping) or len(each) <= MAX_LEVELS:
             try:
-                panels.append(_panel(inference, each))
+                panels.append(_panel(inference, each, log_column))
             except InputError:  # its grid is too large, and a caption names it
                 continue
             shown.append(each)
@@ -147,7 +170,7 @@ def effects_chart(scene: Scene, only: tuple[Varied, ...] = ()) -> Figure:
     inference, problem = scene.study.inference, scene.study.problem
     if not has_effects(problem) or problem.no_optimum:
         return message("This fit has no best coefficients, so it has no effects.")
-    shown, panels = _panels(inference, only)
+    shown, panels = _panels(inference, only, _log_column(scene))
     legends = list(dict.fromkeys(panel.keys for panel in panels if panel.keys))
     keys = [key for legend in legends for key in legend]
     if scene.printed and len(legends) > 1:  # a printed legend has only one title

@@ -39,7 +39,7 @@ class EffectsPlot(GridPlot):
     @Slot(int)
     def _select(self, index: int) -> None:
         if self.shown:
-            name = shown_predictors(self.shown.study.inference)[index].name
+            name = shown_predictors(self.shown)[index].name
             self.workbench.show(effect=name, effect_group="")
 
 

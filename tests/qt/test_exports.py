@@ -155,6 +155,18 @@ def test_a_typed_extension_chooses_the_figures_format(user, tmp_path):
     assert not list(tmp_path.glob("*.png"))
 
 
+def test_the_figure_dialog_opens_with_the_format_of_the_last_figure(user, tmp_path):
+    user.start(HOUSES)
+    dialog = opened(user, "export_figure")
+    user.choose(control(dialog, "Format"), ".pdf")
+    saved(user, dialog, tmp_path / "a.pdf")
+    user.press("Close", dialog)
+    user.settle()
+    dialog = opened(user, "export_figure")
+    assert control(dialog, "Format").currentData() == ".pdf"
+    assert not control(dialog, "Resolution").isVisible()
+
+
 def test_an_animation_loops_over_the_steps_and_leaves_the_study_as_it_is(user, tmp_path):
     user.start(HOUSES, alpha=0.2)
     dialog = opened(user, "export_animation")

@@ -76,6 +76,7 @@ class Exports(QMenu):
     def __init__(self, parent: QWidget, workbench: Workbench, documents: Documents) -> None:
         super().__init__("E&xport", parent, toolTipsVisible=True)
         self._owner, self._workbench, self._documents = parent, workbench, documents
+        self._figure_suffix = ".png"  # of the last figure that was saved
         add = self._add
         figure, animation = self._open_figure_dialog, self._open_animation_dialog
         add("export_figure", "&Figure…", "A plot as PNG, PDF or SVG", figure, "Ctrl+Shift+F")
@@ -181,7 +182,7 @@ class Exports(QMenu):
         ]
 
     def _open_figure_dialog(self) -> None:
-        from linreg_gui.qt.figures.figure_dialog import FORMATS, FigureDialog
+        from linreg_gui.qt.figures.figure_dialog import FigureDialog
 
         if not (study := self._workbench.study):
             return
@@ -193,8 +194,18 @@ class Exports(QMenu):
         others = charts_for(answer, "fit", "check", "data")
         others += charts_for(answer, "run") if self._workbench.watching else []
         entries += [entry for entry in others if entry.name not in shown]
-        ask = partial(self.ask, formats=FORMATS)
-        present(FigureDialog(self._owner, self._workbench, entries, ask))
+        ask, suffix = self._ask_for_figure, self._figure_suffix
+        present(FigureDialog(self._owner, self._workbench, entries, ask, suffix))
+
+    def _ask_for_figure(self, what: str, suffix: str, work: Callable[[Path], None]) -> None:
+        """Ask where to save a figure, and remember its format for the next one."""
+        from linreg_gui.qt.figures.figure_dialog import FORMATS
+
+        def write(path: Path) -> None:
+            work(path)
+            self._figure_suffix = path.suffix.lower()
+
+        self.ask(what, suffix, write, formats=FORMATS)
 
     def _open_animation_dialog(self) -> None:
         from linreg_gui.qt.figures.animation_dialog import AnimationDialog

@@ -65,7 +65,12 @@ class FigureDialog(QDialog):
     """It stays open after Save and Copy. Each chart's style is kept in the study."""
 
     def __init__(
-        self, parent: QWidget, workbench: Workbench, entries: Sequence[Entry], ask: AskAndWrite
+        self,
+        parent: QWidget,
+        workbench: Workbench,
+        entries: Sequence[Entry],
+        ask: AskAndWrite,
+        suffix: str,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
@@ -78,9 +83,10 @@ class FigureDialog(QDialog):
         self._chart = Choice("Chart", "The chart to export", lambda _: self._choose_chart(), 22)
         self._chart.offer({index: entry.title for index, entry in enumerate(entries)}, 0)
         self._format = Choice("Format", "PDF and SVG stay sharp at any size", self._choose_format)
-        self._format.offer(FORMATS, ".png")
+        self._format.offer(FORMATS, suffix)
         self._form = StyleForm(self._chart, self._format)
         self._form.edited.connect(self._edit)
+        self._choose_format(suffix)
 
         self._save = button("Save…", "Write the figure to a file", self._save_file)
         self._save.setDefault(True)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QLineF, QStringListModel, Qt, Signal, Slot
+from PySide6.QtCore import QEvent, QLineF, QRect, QStringListModel, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStyle, QStyleOptionFrame
 
 from linreg_gui.core.formatting import shortened
 from linreg_gui.data.table import Table
@@ -54,6 +54,7 @@ class ExpressionEdit(QLineEdit):
         self.names.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         self.names.activated.connect(self._insert_completion)
         self.textEdited.connect(self._show_completions)
+        self.cursorPositionChanged.connect(lambda: self.update())  # for the ellipses
         self.returnPressed.connect(self.entered)
 
     def underline(self, span: tuple[int, int]) -> None:
@@ -100,17 +101,35 @@ class ExpressionEdit(QLineEdit):
                 return True
         return super().event(event)
 
+    def _x_of(self, place: int) -> int:
+        """Where a place in the text is drawn. It may be outside the field."""
+        measure = self.fontMetrics().horizontalAdvance
+        origin = self.cursorRect().center().x() + 1 - measure(self._before_cursor())
+        return origin + measure(self.text()[:place])
+
+    def ellipses(self) -> list[QRect]:
+        """The place of an ellipsis at each end where text is hidden. None covers the cursor."""
+        self.initStyleOption(option := QStyleOptionFrame())
+        room = self.style().subElementRect(QStyle.SubElement.SE_LineEditContents, option, self)
+        width, places = self.fontMetrics().horizontalAdvance(" …"), []
+        if self._x_of(0) < room.left() - width / 4:
+            places.append(QRect(room.left(), room.top(), width, room.height()))
+        if self._x_of(len(self.text())) > room.right() + width / 4:
+            places.append(QRect(room.right() + 1 - width, room.top(), width, room.height()))
+        cursor = self.cursorRect().center()
+        return [each for each in places if not (self.hasFocus() and each.contains(cursor))]
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self.mistake is None:
-            return
-        measure, cursor = self.fontMetrics().horizontalAdvance, self.cursorRect()
-        origin = cursor.center().x() + 1 - measure(self._before_cursor())
-        left, right = (origin + measure(self.text()[:end]) for end in self.mistake)
         with QPainter(self) as painter:
-            painter.setPen(QPen(theme.colour("accent"), 2.5))
-            y = cursor.bottom() + 1
-            painter.drawLine(QLineF(left, y, max(right, left + cursor.height() / 2), y))
+            for place in self.ellipses():
+                painter.fillRect(place, self.palette().base())
+                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, "…")
+            if self.mistake is not None:
+                (left, right), cursor = map(self._x_of, self.mistake), self.cursorRect()
+                painter.setPen(QPen(theme.colour("accent"), 2.5))
+                y = cursor.bottom() + 1
+                painter.drawLine(QLineF(left, y, max(right, left + cursor.height() / 2), y))
 
 
 class ExpressionField(ExpressionEdit):

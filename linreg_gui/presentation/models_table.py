@@ -45,6 +45,12 @@ class NamedFit(NamedTuple):
     answer: Result
 
 
+class ModelTables(NamedTuple):
+    printed: TextTable  # in the usual order, with the coefficients first
+    on_screen: TextTable  # with the coefficients last, so that they do not hide the comparison
+    remarks: list[str]
+
+
 def _description(fits: Sequence[NamedFit]) -> list[list[str]]:
     """Rows for the target, the kind of model and each setting in which the fits differ."""
     answers, rows = [fit.answer for fit in fits], []
@@ -191,16 +197,24 @@ def _nested_tests(fits: Sequence[NamedFit]) -> tuple[list[list[str]], list[str]]
     return _aligned(columns), remarks
 
 
-def models_grid(fits: Sequence[NamedFit]) -> tuple[TextTable, list[str]]:
+def _joined(fits: Sequence[NamedFit], *parts: list[list[str]]) -> TextTable:
+    """Join blocks of rows into one table, with a line between them."""
+    *rules, _ = accumulate(map(len, filter(None, parts)))
+    headings, rows = ["", *(fit.name for fit in fits)], [row for part in parts for row in part]
+    return TextTable("Models", headings, rows, rules=tuple(rules), note=IN_BRACKETS)
+
+
+def model_tables(fits: Sequence[NamedFit]) -> ModelTables:
     """A column for each fit, with its formula first, and a sentence on what cannot be compared."""
     tests, remarks = _nested_tests(fits)
     figures, withheld = _statistic_rows(fits)
     formulas = [presenter_for(fit.answer.problem).formula(fit.answer.settings) for fit in fits]
-    parts = [[["Formula", *formulas], *_description(fits)], _coefficients(fits), figures, tests]
-    *rules, _ = accumulate(map(len, filter(None, parts)))
-    headings, rows = ["", *(fit.name for fit in fits)], [row for part in parts for row in part]
-    table = TextTable("Models", headings, rows, rules=tuple(rules), note=IN_BRACKETS)
-    return table, [*remarks, *withheld]
+    described, coefficients = [["Formula", *formulas], *_description(fits)], _coefficients(fits)
+    return ModelTables(
+        _joined(fits, described, coefficients, figures, tests),
+        _joined(fits, described, figures, tests, coefficients),
+        [*remarks, *withheld],
+    )
 
 
 def printed_models_grid(study: Study) -> TextTable:
@@ -210,7 +224,7 @@ def printed_models_grid(study: Study) -> TextTable:
     fits = [NamedFit(fit.name, fit.answer) for fit in study.kept_fits]
     if current_fit(study) is None:
         fits.append(NamedFit("This model", study.answer))
-    table, remarks = models_grid(fits)
+    table, _, remarks = model_tables(fits)
     formulas, *rows = table.rows
     named = (f"{fit.name}: {formula}." for fit, formula in zip(fits, formulas[1:], strict=True))
     return table._replace(

@@ -24,7 +24,7 @@ from linreg_gui.design.folds import assign_folds, fold_weights
 from linreg_gui.inference import validation_shortcuts as shortcuts
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.inference.refitting import refit_errors
-from linreg_gui.presentation.models_table import NamedFit, models_grid
+from linreg_gui.presentation.models_table import NamedFit, model_tables
 from tests.samples import sample
 
 NEWTON = {"solver": "newton-cholesky", "tol": 1e-12}
@@ -266,7 +266,7 @@ def test_kept_models_show_their_errors_side_by_side_only_on_the_same_rows():
     data["gappy"] = np.where(data["w"] > 1.2, np.nan, data["b"])
     choices = {"one": ["a"], "gaps": ["a", "gappy"], "two": ["a", "b"]}
     fits = [NamedFit(name, fit(data, y="y", x=x, holdout=0.3)) for name, x in choices.items()]
-    table, remarks = models_grid(fits)
+    table, _, remarks = model_tables(fits)
     errors = [row[1:] for row in table.rows if "RMS error" in row[0] or "IC" in row[0]]
     assert [[text == "not comparable" for text in row] for row in errors] == [[0, 1, 0]] * 4
     assert remarks[-1].startswith("gaps: scores on other rows")

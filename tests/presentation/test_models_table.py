@@ -6,7 +6,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 from linreg_gui import fit
-from linreg_gui.presentation.models_table import NamedFit, models_grid
+from linreg_gui.presentation.models_table import NamedFit, model_tables
 
 X = np.arange(30.0)
 DATA = pd.DataFrame({"x": X, "y": np.random.default_rng(0).poisson(20 + X)})
@@ -14,7 +14,7 @@ DATA = pd.DataFrame({"x": X, "y": np.random.default_rng(0).poisson(20 + X)})
 
 def criteria(*models):
     fits = [NamedFit(model, fit(DATA, y="y", model=model)._result) for model in models]
-    table, remarks = models_grid(fits)
+    table, _, remarks = model_tables(fits)
     return {row[0]: row[1:] for row in table.rows}, " ".join(remarks)
 
 

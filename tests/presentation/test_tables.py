@@ -15,7 +15,7 @@ from linreg_gui.export.copied_table import as_rich_text, as_tab_separated
 from linreg_gui.export.html_tables import html_table
 from linreg_gui.export.text import table_lines
 from linreg_gui.presentation import numerals
-from linreg_gui.presentation.models_table import NamedFit, models_grid
+from linreg_gui.presentation.models_table import NamedFit, model_tables
 from linreg_gui.presentation.result_tables import grid, parameter_grid, term_tests_grid
 from linreg_gui.presentation.text_table import TextTable
 from tests.samples import column, sample
@@ -135,7 +135,7 @@ def test_the_regression_table_has_errors_in_brackets_and_then_n_and_r_squared():
         NamedFit("A", fit(data, formula="y ~ a")._result),
         NamedFit("B", fit(data, formula="y ~ a + b", robust=True)._result),
     ]
-    table, _ = models_grid(fits)
+    table = model_tables(fits).printed
     names = [row[0] for row in table.rows]
     assert names[:9] == ["Formula", "intercept", "", "a", "", "b", "", "n", "R²"]
     wanted = smf.ols("y ~ a + b", data).fit(cov_type="HC3")

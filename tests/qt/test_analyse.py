@@ -265,6 +265,38 @@ def test_models_are_kept_compared_and_returned_to(user, shops):
     assert "Plain" in panel.table.grid.headings
 
 
+def test_the_comparison_is_above_the_coefficients_but_is_copied_below_them(user, shops):
+    analyse(user, shops.assign(street=[f"s{row % 30}" for row in range(len(shops))]))
+    panel = user.tab("models")
+    user.press("Keep this model")
+    tick(user, "street")
+    shown = [row[0] for row in panel.table.grid.rows]
+    assert {"R²", "AIC", "… p"} <= set(shown[: shown.index("intercept")])
+    assert panel.table.rowAt(0) == 0
+    user.click(panel.table.copy_button)
+    copied = [line.split("\t")[0] for line in QApplication.clipboard().text().splitlines()[1:]]
+    assert sorted(copied) == sorted(shown)
+    assert copied.index("street[s29]") < copied.index("n") < copied.index("R²")
+
+
+def test_a_formula_that_does_not_fit_has_an_ellipsis_where_it_is_cut(user, shops):
+    analyse(user, shops)
+    field = user.find("formula")
+
+    def cut_ends():
+        field.repaint()  # which scrolls the text to the cursor
+        return ["start" if each.left() < field.width() / 2 else "end" for each in field.ellipses()]
+
+    assert cut_ends() == []
+    user.type(field, "price ~ " + " + ".join(f"I(area > {limit})" for limit in range(30, 190, 8)))
+    user.settle()
+    assert cut_ends() == ["start"]
+    user.key(Key.Key_Home)
+    assert cut_ends() == ["end"]
+    user.key(Key.Key_Escape)
+    assert len(cut_ends()) == 1
+
+
 def test_a_share_is_held_out_and_a_click_on_validation_chooses(user, shops):
     toolbar = analyse(user, shops).toolbar
     user.press("hold out")

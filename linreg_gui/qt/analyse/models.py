@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStyledItemDelegate
 
 from linreg_gui.charts.scene import Scene
 from linreg_gui.core.cache import cache_last
-from linreg_gui.presentation.models_table import NamedFit, models_grid
+from linreg_gui.presentation.models_table import NamedFit, model_tables
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.table.text_table import Sentences
 from linreg_gui.qt.threads.async_view import AsyncView
@@ -27,6 +27,7 @@ FIRST_HINT = "Keep this model, then change it: the two are compared here."
 
 class Models(NamedTuple):
     table: TextTable
+    copied: TextTable
     remarks: list[str]
     current: int | None  # the index of the kept fit that is the current one
     different_rows: bool = False
@@ -38,8 +39,8 @@ def _models(answer: Result, kept: tuple[KeptFit, ...], current: int | None) -> M
     fits = [NamedFit(fit.name, fit.answer) for fit in kept]
     if current is None:
         fits.append(NamedFit(NOT_KEPT, answer))
-    table, remarks = models_grid(fits)
-    return Models(table, remarks if kept else [FIRST_HINT], current)
+    printed, on_screen, remarks = model_tables(fits)
+    return Models(on_screen, printed, remarks if kept else [FIRST_HINT], current)
 
 
 def _content(scene: Scene) -> Models:
@@ -68,10 +69,7 @@ class ModelsView(GridView):
         self.setColumnHidden(0, True)
         names = self._needed.get(0, 0) + line
         self.verticalHeader().setFixedWidth(min(names, max(self.width() // 3, 9 * line)))
-        rows = {
-            *range(1, self.grid.length)[: self.measured_rows],
-            *range(1, self.grid.length)[-15:],
-        }
+        rows = range(1, self.grid.length)[: self.measured_rows]
         widths = (self.text_width(at, column) for at in rows for column in range(1, models + 1))
         least = max(widths, default=0) + line
         width = min(max(self.viewport().width() // models, least, 7 * line), 17 * line)
@@ -126,11 +124,11 @@ class ModelsPanel(AsyncView):
             ask_for_text(self, "Rename the model", "Name", old, lambda name: rename(name=name))
 
     def present(self, content: Models) -> None:
-        table, remarks, self._current, different_rows = content
+        table, copied, remarks, self._current, different_rows = content
         self._common.setVisible(different_rows)
         shown = len(table.headings) - 1 if self._current is None else self._current + 1
         self.table.grid.marked_column = shown
-        self.table.show_table(table)
+        self.table.show_table(table, copied)
         self.table.viewport().update()
         self.remarks.say(*remarks[::-1])
         self._keep.setEnabled(self._current is None)
@@ -139,7 +137,9 @@ class ModelsPanel(AsyncView):
 
     def show_message(self, reason: str) -> None:
         study = self.workbench.study
-        self.present(Models(NO_TABLE, [reason], kept_fits.current_fit(study) if study else None))
+        self.present(
+            Models(NO_TABLE, NO_TABLE, [reason], kept_fits.current_fit(study) if study else None)
+        )
 
 
 def _without_current(study: Study) -> Study:

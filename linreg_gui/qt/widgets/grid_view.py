@@ -98,7 +98,7 @@ class GridView(TableView):
     delegate_class: type[WholeNumbers] = AlignedNumbers
 
     def __init__(self, name: str, explanation: str) -> None:
-        self.grid = GridModel()
+        self.grid, self._copied = GridModel(), NO_TABLE
         self._tails: list[set[str]] = []  # for each column, the shapes of its numbers' ends
         super().__init__(self.grid, name, explanation)
         self.verticalHeader().hide()
@@ -111,12 +111,13 @@ class GridView(TableView):
 
     def copy(self) -> None:
         if self.grid.rows:
-            copy_table(self.grid.table)
+            copy_table(self._copied)
             self.copy_button.setText("Copied")
             QTimer.singleShot(CONFIRMATION_TIME, self, lambda: self.copy_button.setText("Copy"))
 
-    def show_table(self, table: TextTable) -> None:
-        before, self.grid.table = self.grid.table, table
+    def show_table(self, table: TextTable, copied: TextTable | None = None) -> None:
+        """Show a table. `copied` is what Copy gives, if that is arranged differently."""
+        before, self.grid.table, self._copied = self.grid.table, table, copied or table
         self.copy_button.setVisible(bool(table.rows))
         if table != before:
             columns = zip(*table.rows[:MAX_ALIGNED], strict=True)

@@ -71,6 +71,9 @@ def styled(entry: Entry, style: FigureStyle, pixels: tuple[int, int]) -> Styled:
             figure = entry.chart(scene := replace(scene, view=view, zoom=None))
         log_axes = "".join(fields)
     else:
+        if wanted["x"] is False and first_plot(figure).x.kind == "log":  # as in the fit's plot
+            scene = replace(scene, view=replace(scene.view, log_x=False), zoom=None)
+            figure = entry.chart(scene)
         log_axes = "".join(axis for axis in "xy" if can_be_logarithmic(figure, axis))
         transformed = [axis for axis in log_axes if wanted[axis]]
     for axis in transformed:

@@ -7,9 +7,12 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
 
+from linreg_gui.charts.catalogue import chart_named
 from linreg_gui.charts.effects.panels import effects_chart
 from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.fit.layout import layout_of
+from linreg_gui.charts.styling import styled
+from linreg_gui.study.settings.figure_style import FigureStyle
 from tests.charts.scenes import legend, scene_of, vertices
 from tests.inference.random_effects import random_model
 
@@ -48,7 +51,9 @@ def test_a_dose_has_the_log_axis_of_the_fits_plot(lowest):
     assert panel.x.values_at(x[[0, -1]]) == approx([lowest, 1000])
     assert y == approx(5 + 95 / (1 + (panel.x.values_at(x) / 30) ** 1.2))
     linear = scene_of(data, view={"log_x": False}, y="y", model="curve", curve="4pl")
-    assert effects_chart(linear).panels[0].marks["residuals 0"].x == approx(dose)
+    exported = styled(chart_named("effects", scene), FigureStyle(log_x=False), (800, 600))
+    for figure in (effects_chart(linear), exported.figure):
+        assert figure.panels[0].marks["residuals 0"].x == approx(dose)
 
 
 def test_a_category_has_its_marginal_means_on_a_log_axis_for_a_logged_target(data):

@@ -199,7 +199,8 @@ def measure(shape, whole):
     x, codes, y = generated(shape)
     frame, encoded, table = as_frame(shape, x, codes, y), x, x
     if shape.levels:
-        dummies = sparse.csr_array((np.ones(len(y)), (np.arange(len(y)), codes)))
+        places = np.array([np.arange(len(y)), codes], np.int32)  # Lasso refuses 64-bit indices
+        dummies = sparse.csr_array((np.ones(len(y)), tuple(places)))
         encoded = sparse.csr_matrix(sparse.hstack((x, dummies[:, 0 if shape.penalty else 1 :])))
         table = frame.drop(columns="y")
     ours, strength = partial(our_fit, shape, frame), shape.rows**0.5 * bool(shape.penalty)

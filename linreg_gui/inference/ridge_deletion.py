@@ -17,8 +17,8 @@ from linreg_gui.models.terms_problem import TermsProblem
 BLOCK_CELLS = 200_000
 MIN_BLOCK_TERMS = 128
 
-SAME_RESIDUALS = 0.01
-"""Two values of λ share one correction if their residuals differ by less than this share."""
+KNOT_SPACING = 0.05
+"""Corrections are interpolated between values of λ whose residuals differ by under this share."""
 
 
 class RidgeDeletion:
@@ -71,6 +71,23 @@ class RidgeDeletion:
         falls = -self._variance_changes(largest)
         return np.maximum(falls / np.maximum(1 - falls, 0), self._weights / (1 - self._weights))
 
+    @cached_property
+    def _span_unit(self) -> float:
+        return _largest(self._spectrum.span[:, :MIN_BLOCK_TERMS])
+
+    @cached_property
+    def _blocks(self) -> list[tuple[slice, np.ndarray, np.ndarray]]:
+        """For each block of terms, its part of the span and its δ, in single precision."""
+        blocks = []
+        for some, z in self._z_scores():
+            span = self._spectrum.span[:, some].T * (
+                self._inverse_scales[some, None] / self._span_unit
+            )
+            blocks.append(
+                (some, span.astype(np.float32), self._variance_changes(z.astype(np.float32)))
+            )
+        return blocks
+
     def correction(self, index: int) -> Floats:
         """(rows,): the first-order change in the residuals at one λ.
 
@@ -84,32 +101,38 @@ class RidgeDeletion:
         theta = self._y @ left @ spectrum.span * self._inverse_scales
         residuals = np.nan_to_num(self.residuals[index])
         # Each factor is brought near 1, to stay within the range of single precision.
-        left_unit, span_unit, unit = (
-            float(np.abs(each).max(initial=0)) or 1.0
-            for each in (left, spectrum.span[:, :MIN_BLOCK_TERMS], residuals)
-        )
-        u_unit = left_unit * span_unit
+        left_unit, unit = _largest(left), _largest(residuals)
+        u_unit = left_unit * self._span_unit
         to_u, thetas, errors = (
             each.astype(np.float32)
             for each in (left.T / left_unit, theta / (u_unit * unit), residuals / unit)
         )
         total = np.zeros(len(self._y))
-        for some, z in self._z_scores():
-            span = spectrum.span[:, some].T.astype(np.float32)
-            span *= (self._inverse_scales[some, None] / span_unit).astype(np.float32)
+        for some, span, changes in self._blocks:
+            progress.report(some.start / len(thetas))
             u = span @ to_u
-            without = thetas[some, None] - u * errors
-            u *= self._variance_changes(z.astype(np.float32))
-            total += np.einsum("ji,ji->i", u, without)
+            changed = u * changes
+            total += thetas[some] @ changed - errors * np.einsum("ji,ji->i", changed, u)
         return total * (u_unit * unit) * (u_unit * strength) / self._shares[index]
 
     def corrections(self) -> Floats:
-        """(λ, rows): the `correction` at each λ."""
-        found, last = np.empty_like(self.residuals), np.full(len(self._y), np.inf)
-        for index, residuals in enumerate(np.nan_to_num(self.residuals)):
-            if np.linalg.norm(residuals - last) < SAME_RESIDUALS * np.linalg.norm(residuals):
-                found[index] = found[index - 1]
-                continue
-            with progress.stage(index, len(found)):
-                found[index], last = self.correction(index), residuals
-        return found
+        """(λ, rows): the `correction` at each λ, interpolated where the residuals change little."""
+        residuals = np.nan_to_num(self.residuals)
+        changes = np.linalg.norm(np.diff(residuals, axis=0, prepend=residuals[:1]), axis=1)
+        distances = np.nan_to_num(changes / np.linalg.norm(residuals, axis=1), nan=1).cumsum()
+        knots, following = [0], np.append(distances[1:], np.inf)
+        for index in range(1, len(distances)):
+            if not following[index] - distances[knots[-1]] < KNOT_SPACING:
+                knots.append(index)
+        found = np.empty((len(knots), len(self._y)))
+        for place, index in enumerate(knots):
+            with progress.stage(place, len(knots)):
+                found[place] = self.correction(index)
+        places = np.interp(distances, distances[knots], range(len(knots)))
+        below, above = np.floor(places).astype(int), np.ceil(places).astype(int)
+        return found[below] + (places - below)[:, None] * (found[above] - found[below])
+
+
+def _largest(values: Floats) -> float:
+    """The largest absolute value, or 1 if all are 0."""
+    return float(np.abs(values).max(initial=0)) or 1.0

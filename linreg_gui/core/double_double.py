@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Floats, Ints
 
 Pair = tuple[Floats, Floats]
 """A number as the unevaluated sum of a double and its much smaller correction."""
@@ -31,8 +31,19 @@ def multiply(a: Pair, b: Pair) -> Pair:
 
 def total(a: Pair, axis: int) -> Pair:
     """The sum along an axis."""
-    # Rounded to a grid this coarse, the leading parts add up without any error.
+    leading, rest = _on_grid(a, axis)
+    return add(leading.sum(axis=axis), rest.sum(axis=axis))
+
+
+def totals_by(codes: Ints, a: Pair, count: int) -> Pair:
+    """The sum of the values with each code, from 0 to `count` − 1."""
+    leading, rest = (np.bincount(codes, part, count).astype(float) for part in _on_grid(a, 0))
+    return add(leading, rest)
+
+
+def _on_grid(a: Pair, axis: int) -> Pair:
+    """Split into leading parts, whose sums along the axis have no rounding, and the rest."""
     largest = np.abs(a[0]).max(axis=axis, keepdims=True)
     grid = np.ldexp(1.0, np.frexp(2 * a[0].shape[axis] * largest)[1])
     leading = (a[0] + grid) - grid
-    return add(leading.sum(axis=axis), ((a[0] - leading) + a[1]).sum(axis=axis))
+    return leading, (a[0] - leading) + a[1]

@@ -1,6 +1,7 @@
 """The least-squares solution, with iterative refinement in 32 digits where it is needed."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ import numpy as np
 from linreg_gui.core import double_double, progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.double_double import Pair
+from linreg_gui.design.blocks import CodedRows, TermStorage
+from linreg_gui.design.terms import Basis
 from linreg_gui.linalg.factor import norms, product_norms
 from linreg_gui.linalg.reduction import EPSILON, Reduction
 from linreg_gui.linalg.triangular import back_substitute
@@ -91,26 +94,58 @@ def _refined(reduction: Reduction, solution: Solution) -> Solution:
 def _residuals(reduction: Reduction, scaled: Pair) -> tuple[Floats, float]:
     """XᵀWr and rᵀWr, from residuals r that have 32 digits."""
     design = reduction.factor.design
-    size = max(1024, CACHED_CELLS // len(reduction.kept))
-    step = CACHED_CELLS // min(size, len(design))
-    groups = [slice(start, start + step) for start in range(0, len(reduction.kept), step)]
+    negated = -np.array([reduction.with_dropped(part) for part in scaled])
+    size = max(4096, CACHED_CELLS // design.storage.width)
     parts, squares = [], 0.0
     for start in range(0, len(design), size):
         progress.report(start / len(design))
         rows = slice(start, start + size)
-        high, low = design.basis.expand_exactly(design.part(rows))
-        terms = [(high[reduction.kept[each]], low[reduction.kept[each]]) for each in groups]
-        fitted = _sum(
-            _dot(own, (-scaled[0][each, None], -scaled[1][each, None]), axis=0)
-            for own, each in zip(terms, groups, strict=True)
-        )
+        block = _ExactBlock(design.storage, design.part(rows), len(design.y[rows]))
+        fitted = block.predictor(negated)
         leading, error = double_double.add(fitted[0], design.y[rows])
         weighted = residual = double_double.add(leading, error + fitted[1])
         if design.weights is not None:
             weighted = double_double.multiply(residual, (design.weights[rows], np.zeros(1)))
         squares += float(weighted[0].dot(residual[0]))
-        parts.append(np.hstack([_dot(own, weighted, axis=1) for own in terms]))
-    return _sum(parts)[0], squares
+        parts.append(block.gradient(weighted))
+    return _sum(parts)[0][reduction.kept], squares
+
+
+class _ExactBlock:
+    """A `TermBlock` in double-double precision. Large categories stay as codes."""
+
+    def __init__(self, storage: TermStorage, values: Mapping[str, Floats], count: int) -> None:
+        self._size, places = storage.size, storage.dense_places
+        high, low = storage.dense.expand_exactly(values)
+        step = max(1, CACHED_CELLS // count)
+        slices = (slice(start, start + step) for start in range(0, len(places), step))
+        self._dense = [(places[each], (high[each], low[each])) for each in slices]
+        self._coded: list[tuple[CodedRows, Pair]] = []  # indicators, and their multiplier
+        for rows in storage.coded(values, count):
+            high, low = Basis((rows.group.multiplier,)).expand_exactly(values)
+            self._coded.append((rows._replace(values=None), (high[0], low[0])))
+
+    def predictor(self, coefficients: Floats) -> Pair:
+        """θᵀX, from (2, terms): each coefficient as a pair."""
+        parts = []
+        for places, terms in self._dense:
+            high, low = coefficients[:, places, None]
+            parts.append(_dot(terms, (high, low), axis=0))
+        for rows, multiplier in self._coded:
+            high, low = rows.at_rows(coefficients)
+            parts.append(np.array(double_double.multiply(multiplier, (high, low))))
+        return _sum(parts)
+
+    def gradient(self, values: Pair) -> Floats:
+        """Xv, as (2, terms)."""
+        totals = np.empty((2, self._size))
+        for places, terms in self._dense:
+            totals[:, places] = _dot(terms, values, axis=1)
+        for (group, codes, _), multiplier in self._coded:
+            products = double_double.multiply(multiplier, values)
+            by_cell = np.array(double_double.totals_by(codes, products, math.prod(group.shape)))
+            totals[:, group.places] = by_cell[:, group.cells]
+        return totals
 
 
 def _dot(a: Pair, b: Pair, axis: int) -> Floats:

@@ -69,3 +69,25 @@ def test_large_nearly_collinear_data_keeps_its_digits():
     a, wobble = random.integers(0, 2**22, 30_000) * 1.0, random.integers(-2, 3, 30_000)
     data = {"a": a, "b": a + wobble, "y": 7 + 3 * a - 2 * (a + wobble)}
     assert fit(data).raw == approx([7, 3, -2], rel=1e-12)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("formula", ["y ~ g + a + b", "y ~ 0 + g + a + b", "y ~ g + a + b + g:a"])
+def test_refinement_with_a_category_stored_as_codes_reaches_the_exact_solution(formula, weighted):
+    random = np.random.default_rng(0)
+    levels, rows = 14, 140
+    codes, a = np.arange(rows) % levels, random.uniform(1000, 1001, rows)
+    b, y = a + random.normal(0, 1e-7, rows), random.normal(size=rows)
+    roots = random.integers(1, 4, rows) if weighted else np.ones(rows, int)
+    data = {"g": [f"g{code:02}" for code in codes], "a": a, "b": b, "y": y, "w": roots**2}
+    result = fit(data, formula=formula, weights="w" if weighted else None)
+    assert result.problem.design.storage.groups
+    values = {"intercept": np.ones(rows), "a": a, "b": b}
+    values |= {f"g[g{code:02}]": 1.0 * (codes == code) for code in range(levels)}
+
+    def weighted_exactly(floats):
+        return [Fraction(value) * int(root) for value, root in zip(floats, roots, strict=True)]
+
+    terms = [row["term"].split(":") for row in result.coefficients]
+    columns = [weighted_exactly(math.prod(values[name] for name in term)) for term in terms]
+    assert min(map(digits, result.raw, exact_least_squares(columns, weighted_exactly(y)))) >= 13

@@ -77,6 +77,11 @@ def significant(value: float | None, digits: int = DIGITS) -> str:
     return Numeral(value, format_number(value, digits))
 
 
+def rough(value: float) -> str:
+    """Format a value of which only the size matters: two digits, and a power of ten if needed."""
+    return Numeral(value, format_number(value, 2)) if math.isfinite(value) else MISSING
+
+
 def fixed(value: float | None, decimals: int) -> str:
     """Round to a decimal place. Very large and very small numbers get a power of ten."""
     if value is None or not math.isfinite(value):

@@ -120,6 +120,17 @@ def test_a_race(user):
     assert compare.table.columnWidth(0) >= max(size.width() for size in names)
 
 
+def test_the_runs_table_rounds_the_loss_of_a_diverging_run(user):
+    user.start(HOUSES, **RAW, alpha=1e-7)
+    steps(user, 1)
+    (row,) = user.tab("compare").table.grid.rows
+    x, y = np.c_[np.ones(5), HOUSES["area"]], np.array(HOUSES["price"])
+    theta = 1 - 1e-7 * x.T @ (x.sum(axis=1) - y)
+    excess = np.sum((x @ (theta - np.linalg.lstsq(x, y)[0])) ** 2) / 2
+    assert 1e6 < excess < 1e9
+    assert row[3].digits == f"{excess:.1e}".replace("e+0", "e")
+
+
 def test_dragging_the_query_and_the_bandwidth(user):
     data = sample()
     plot = user.start(data, x="a", model="local", solver="exact").watch.fit.plot

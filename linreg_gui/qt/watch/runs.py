@@ -40,7 +40,7 @@ def _row(study: Study, run: Run | StoredRun) -> list[str]:
         f"{run.number}  {name}",
         status,
         numerals.whole(head.iteration),
-        numerals.significant(max(head.excess, 0), 2),
+        numerals.rough(max(head.excess, 0)),
         numerals.whole(head.evaluations),
         numerals.significant(1000 * float(run.trace["seconds"][-1]), 3),
     ]

@@ -71,17 +71,18 @@ def boundary() -> Script:
 
 def separation() -> Script:
     random = np.random.default_rng(6)
-    x = np.r_[random.uniform(0, 4.4, 15), random.uniform(5.4, 10, 15)]
+    x = np.r_[random.uniform(-5, -0.6, 15), random.uniform(0.4, 5, 15)]
     return Script(
         "separation", "Separation",
-        "Every failure is to the left of every pass, so the classes are perfectly separated.",
-        {"hours": x, "passed": 1.0 * (x > 5)},
-        {"model": "logistic", "max_iter": 400},
+        "The ice melted (1) on every warm day and on no cold day, so the classes are separated.",
+        {"temperature": x, "melted": 1.0 * (x > 0)},
+        # In raw units, so that Progress shows the same slope as the equation.
+        {"model": "logistic", "standardize": False, "max_iter": 400},
         {"quantity": "coefficients", "speed": 30.0},
         [
             Step("Play",
-                 "A steeper curve always has a lower loss, so the slope keeps growing. The loss "
-                 "has no minimum, and the run cannot converge.",
+                 "A steeper curve always has a lower loss, so the slope of temperature keeps "
+                 "growing. The loss has no minimum, and the run cannot converge.",
                  "fit loss"),
             Step("Add a penalty",
                  "A ridge penalty adds a cost for a steep curve. The loss now has a minimum, and "

@@ -83,8 +83,8 @@ def bounce() -> Script:
                  "settles much nearer to the minimum.",
                  "contours loss", settings={"decay": 0.1}, rivals=[{"decay": None}]),
             Step("Use a mini-batch",
-                 "A mini-batch averages the gradient over 20 rows. That also removes most of the "
-                 "noise.",
+                 "A mini-batch averages the gradient over 20 rows. Its green path is almost "
+                 "straight, and stays far nearer to the minimum than the blue single-row path.",
                  "contours loss", settings={"solver": "minibatch", "batch_size": 20},
                  rivals=[{"solver": "stochastic"}]),
         ],

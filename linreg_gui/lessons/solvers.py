@@ -82,29 +82,30 @@ def newton() -> Script:
 
 def lbfgs() -> Script:
     random = np.random.default_rng(1)
-    shared = random.normal(size=(300, 1))
-    sensors = shared + random.normal(size=(300, 6)) * np.geomspace(0.08, 0.8, 6)
-    level = sensors @ [2, -1, 1.5, 0.5, -1, 1] + random.normal(0, 0.5, 300)
-    race = [{"solver": "gradient"}]
+    sensors = random.normal(size=(300, 1)) + random.normal(0, 0.1, (300, 2))
+    level = sensors @ [3, -1] + random.normal(0, 0.3, 300)
+    gradient = {"solver": "gradient", "alpha": 0.3}
     return Script(
         "lbfgs", "L-BFGS",
-        "Six correlated predictors make a narrow valley, even when they are standardised.",
-        {**{f"sensor {i + 1}": x for i, x in enumerate(sensors.T)}, "level": level},
+        "Two correlated predictors make a narrow valley, even when they are standardised.",
+        # With a centred target the intercept stays at its optimum, so the contours show the real
+        # loss at every point of a path.
+        {"sensor 1": sensors[:, 0], "sensor 2": sensors[:, 1], "level": level - level.mean()},
         {},
         {"quantity": "gap", "layout": "observed"},
         [
             Step("Play",
-                 "Gradient descent reaches the valley in a few steps. After that the loss falls "
-                 "very slowly.",
-                 "contours loss", settings={"max_iter": 100}),
+                 "Gradient descent reaches the valley in a few steps. Then it moves along the "
+                 "valley so slowly that 100 steps leave it far from the minimum.",
+                 "contours loss", settings={**gradient, "max_iter": 100}),
             Step("Compare L-BFGS",
                  "L-BFGS estimates the Hessian from its last few steps, and so learns the shape of "
-                 "the valley. It converges in under 50 steps.",
+                 "the valley. It converges in under ten steps.",
                  "contours loss", settings={"solver": "lbfgs", "max_iter": 100},
-                 view={"speed": 8.0}, rivals=race),
+                 view={"speed": 8.0}, rivals=[gradient]),
             Step("Run both to the end",
                  "Gradient descent reaches the same minimum, but it needs thousands of steps.",
-                 "runs loss", "finish", {"solver": "lbfgs"}, rivals=race),
+                 "runs loss", "finish", {"solver": "lbfgs"}, rivals=[gradient]),
         ],
         Picture("loss", 2, 40),
     )
@@ -112,6 +113,8 @@ def lbfgs() -> Script:
 
 def minima() -> Script:
     left = {"start": {"height": 0.6, "centre": 4.4}}
+    starts = (0.6, 5.6), (0.6, 4.4), (4, 8), (4, 2)
+    first, *others = ({"start": {"height": h, "centre": c}} for h, c in starts)
     return Script(
         "minima", "Local minima",
         "One peak is fitted to data that has two, so the loss is not convex.",
@@ -129,10 +132,10 @@ def minima() -> Script:
                  "fit contours", settings={"start": {"height": 0.6, "centre": 5.6}},
                  rivals=[left],
                  view={"surface_3d": True, "surface_azimuth": 8.0, "surface_elevation": 14.0}),
-            Step("Try many starts",
-                 "If no start is given, the exact solver tries many starts. Here they find two "
-                 "minima, and it keeps the one with the lower loss, at the filled star.",
-                 "fit contours", settings={"solver": "exact", "start": None, "alpha": None}),
+            Step("Try several starts",
+                 "Of these four starts, two end in each minimum. So try several, and keep the "
+                 "lowest loss. The exact solver does this for you, with many more starts.",
+                 "contours loss", settings=first, rivals=others, view={"logarithmic": False}),
         ],
         Picture("contours", 2, 60),
     )

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QAccessible, QColor
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QToolButton, QWidget
 from pytest import approx
 
 from linreg_gui import explore
@@ -155,6 +155,35 @@ def test_presenting_is_driven_from_the_keyboard(user):
     user.settle()
     assert not window.isFullScreen() and window.menuBar().isVisible()
     assert (len(shown_panes(user)), window.sizing.scale) == (4, 1)
+
+
+def test_presenting_names_the_runs_only_once(user):
+    window = user.start(HOUSES, alpha=0.2)
+    user.tab("compare")
+    user.press("Race")
+    user.press("Start", user.dialog())
+    user.until(lambda: user.study.step > 1)
+    user.tool("to_end")
+    plots = window.watch.fit.plot, user.tab("contours").plot, window.watch.progress.plot
+
+    def naming():
+        user.settle()
+        return [any("Momentum" in key.text for key in plot.strip.keys) for plot in plots]
+
+    assert naming() == [True, True, True]
+    user.key(Key.Key_F11)
+    assert naming() == [False, False, True]
+    user.key(Key.Key_4)  # hides Progress
+    assert naming()[:2] == [True, True]
+
+
+def test_the_file_dialog_s_arrows_are_not_black(user):
+    user.start(HOUSES)
+    user.key(Key.Key_O, CTRL)
+    for name in ("backButton", "forwardButton", "toParentButton"):
+        image = user.dialog().findChild(QToolButton, name).icon().pixmap(16).toImage()
+        middle = image.pixelColor(image.rect().center())
+        assert middle.alpha() > 100 and 100 < middle.lightness() < 180
 
 
 def test_keys_that_a_mac_laptop_has_exclude_and_restore(user):

@@ -12,6 +12,7 @@ from scipy import optimize, stats
 
 from linreg_gui.charts.diagnostics.validation import validation_chart
 from linreg_gui.charts.fit.chart import fit_chart
+from linreg_gui.charts.optimisation.convergence import convergence_chart
 from linreg_gui.charts.optimisation.search import search_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from linreg_gui.charts.scene import Scene
@@ -127,6 +128,10 @@ def bounce(bouncing, decaying, batch):
     for race in (decaying, batch):
         assert late(race.run) < late(race.others[0]) / 10
         assert late(race.others[0]) == late(bouncing.run)
+        marks = surface_chart(scene(race)).marks
+        behind, in_front = (marks[name] for name in marks if name.startswith("path"))
+        assert in_front is marks[f"path {race.run.number}"]
+        assert in_front.opacity == 1 > 3 * behind.opacity
 
 
 def outlier(spoilt, huber, clean):
@@ -201,8 +206,11 @@ def boundary(straight, curved, exact):
 
 
 def separation(growing, penalised):
-    passed = values(growing, "passed") == 1
-    assert values(growing, "hours")[passed].min() > values(growing, "hours")[~passed].max()
+    x, melted = values(growing, "temperature"), values(growing, "melted") == 1
+    assert x[melted].min() > 0 > x[~melted].max()
+    for study in (growing, penalised):  # Progress shows the equation's slope
+        drawn = convergence_chart(scene(study)).marks["at 1"].y[0]
+        assert f"{drawn:.4g}·temperature" in fit_chart(scene(study)).keys[0].text
     slopes = [growing.run.at(step).theta[1] for step in (4, 40, 400)]
     assert slopes[2] > 1.5 * slopes[1] > 2.25 * slopes[0]
     assert growing.result.diagnosis.kind == "separated"
@@ -247,16 +255,27 @@ def lbfgs(crawling, race, finished):
     gaps = crawling.run.trace["excess"]
     assert gaps[3] < gaps[0] / 8
     assert gaps[-1] > 0.98 * gaps[-2]
-    assert (race.run.head.status, race.run.head.iteration < 50) == ("converged", True)
+    x = np.column_stack([values(crawling, "sensor 1"), values(crawling, "sensor 2")])
+    x, y = x - x.mean(axis=0), values(crawling, "level")
+    path = surface_chart(scene(crawling)).marks[f"path {crawling.run.number}"]
+    slopes, best = np.c_[path.x, path.y], np.linalg.lstsq(x, y)[0]
+    # The contours under the path give the run's real loss.
+    assert np.mean(((slopes - best) @ x.T) ** 2, axis=1) / 2 == approx(gaps, rel=1e-4)
+    assert np.hypot(*(slopes[-1] - best)) > np.hypot(*best) / 2
+    assert (race.run.head.status, race.run.head.iteration < 10) == ("converged", True)
     slow = finished.others[0].head
     assert (slow.status, slow.iteration > 2000) == ("converged", True)
 
 
-def minima(left, right, searched):
+def minima(left, right, several):
     assert (left.result.status, left.result.raw[1]) == ("local_minimum", approx(3, abs=0.1))
     assert (right.result.converged, right.result.raw[1]) == (True, approx(7, abs=0.1))
     assert left.result.loss > 1.3 * right.result.loss
-    assert searched.result.raw == approx(right.result.raw, rel=1e-4)
+    marks = surface_chart(scene(several)).marks
+    ends = sorted(marks[f"path {run.number}"].x[-1] for run in several.runs)
+    assert ends == approx([3, 3, 7, 7], abs=0.1)
+    searched = steer(several, {"solver": "exact", "start": None, "alpha": None})
+    assert searched.answer.raw == approx(right.result.raw, rel=1e-4)
     assert len(searched.problem.other_minima) == 1
 
 

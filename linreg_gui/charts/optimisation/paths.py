@@ -107,25 +107,49 @@ def minimum_marks(best: Floats | None, others: Floats) -> dict[str, Points]:
     return marks
 
 
+def _lengths_and_extent(points: Floats, pixel: Floats) -> tuple[Floats, float]:
+    """The length of each step between n × 2 points, and the diagonal of them all, in pixels."""
+    extent = np.hypot(*((np.fmax.reduce(points) - np.fmin.reduce(points)) / pixel))
+    return np.hypot(*(np.diff(points, axis=0) / pixel).T), float(extent)
+
+
+def covering(paths: dict[Run, Path], current: Run, pixel: Floats) -> dict[Run, Path]:
+    """The paths that would hide the current run's, as they are tangled and far longer."""
+    if current not in paths:
+        return {}
+    own = np.nansum(_lengths_and_extent(paths[current].points, pixel)[0])
+    found = {}
+    for run, path in paths.items():
+        lengths, extent = _lengths_and_extent(path.points, pixel)
+        if np.nansum(lengths) > max(MAX_LENGTH * extent, 2 * own):
+            found[run] = path
+    return found
+
+
 def path_marks(
     run: Run,
     stroke: Stroke,
     points: Floats,
     pixel: Floats,
     join: Callable[[Floats], Floats] = np.asarray,
+    *,
+    in_front: bool = False,
 ) -> dict[str, Line | Points]:
     """A run's line through n × 2 points, with a dot at each step.
 
     `pixel` is the width and height of a pixel, and `join` gives the line through some points.
+    A path that is `in_front` of a tangled one is never faint, as it would be lost in it.
     """
     if is_direct(run):
         return {}
     stroke = stroke._replace(width=min(stroke.width, 2.0))
     marks: dict[str, Line | Points] = {f"path {run.number}": stroke.line(*join(points).T)}
-    lengths = np.hypot(*(np.diff(points, axis=0) / pixel).T)
+    lengths, extent = _lengths_and_extent(points, pixel)
     dotted = points[np.r_[True, lengths > DOT_SPACING]]
-    extent = np.hypot(*((np.fmax.reduce(points) - np.fmin.reduce(points)) / pixel))
-    if len(dotted) > MAX_DOTS or np.nansum(lengths) > MAX_LENGTH * extent:
+    tangled = len(dotted) > MAX_DOTS or np.nansum(lengths) > MAX_LENGTH * extent
+    if tangled and in_front:
+        return marks
+    if tangled:
         recent = (lengths[::-1][:RECENT_STEPS].cumsum() <= RECENT_LENGTH * extent).sum()
         faint, dotted = Stroke(stroke.colour, 1.2, 0.5 * stroke.opacity), points[-recent - 1 :]
         marks[f"path {run.number}"] = faint.line(*join(points).T)

@@ -59,7 +59,7 @@ def run_keys(study: Study, runs: Iterable[Run]) -> list[Key]:
     keys = [Key(study.describe(run), colours[run.number], "line") for run in ordered[:MAX_KEYS]]
     if len(ordered) > MAX_KEYS:
         keys.append(Key(f"and {len(ordered) - MAX_KEYS} more"))
-    return keys
+    return [key._replace(names_run=True) for key in keys]
 
 
 def rival_lines(

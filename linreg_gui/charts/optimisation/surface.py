@@ -12,6 +12,7 @@ from linreg_gui.charts.optimisation.paths import (
     arrow,
     ball_marks,
     box_of,
+    covering,
     equation_keys,
     first_step,
     is_direct,
@@ -21,6 +22,7 @@ from linreg_gui.charts.optimisation.paths import (
     paths_of,
     plane_keys,
 )
+from linreg_gui.charts.optimisation.runs import OLDER_OPACITY
 from linreg_gui.charts.optimisation.surface_3d import surface_3d_figure
 from linreg_gui.charts.optimisation.terrain import (
     filled_contours,
@@ -157,8 +159,11 @@ def _run_marks(
     study, problem = scene.study, scene.study.problem
     marks: dict[str, Line | Points] = {}
     balls: dict[str, Points] = {}
-    for run, (points, _, stroke) in paths.items():
-        marks |= path_marks(run, stroke, points, pixel, partial(with_arcs, pixel=pixel))
+    behind, join = covering(paths, study.run, pixel), partial(with_arcs, pixel=pixel)
+    for run, (points, _, stroke) in (behind | paths).items():
+        in_front = bool(behind) and run is study.run
+        faded = stroke._replace(opacity=OLDER_OPACITY) if run in behind else stroke
+        marks |= path_marks(run, faded, points, pixel, join, in_front=in_front)
         balls |= ball_marks(run, stroke, points[-1], 12)
     if not (study.before or is_direct(study.run)):
         tail, tip = first_step(study.run)[:, list(pair)]

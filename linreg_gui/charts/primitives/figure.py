@@ -218,6 +218,7 @@ class Key(NamedTuple):
     equation: bool = False  # it states the fit, and a figure for print may do without it
     typeset: str = ""  # the same text for print, with LaTeX between dollar signs
     is_title: bool = False  # of the legend entries that follow it
+    names_run: bool = False  # several charts have the same entry
 
 
 def legend_title(name: str) -> Key:

@@ -1,6 +1,7 @@
 """The widget for one chart, with hovering, row selection and 3D rotation."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -39,6 +40,7 @@ class Plot(AsyncView):
     def __init__(self, workbench: Workbench, title: str, chart: Chart, camera: str = "") -> None:
         super().__init__(workbench, title, partial(figure_and_marks, chart))
         self.chart = chart
+        self.omits_runs: Callable[[], bool] = lambda: False  # from the legend
         self._camera_fields = f"{camera}_azimuth", f"{camera}_elevation"
         self._turning: dict[str, Any] = {}  # their values during a drag
         self.strip, self.canvas = Strip(), Canvas()
@@ -50,6 +52,7 @@ class Plot(AsyncView):
         self._home.setParent(self.canvas)
         self._home.hide()
         self._subject: object = None
+        self._omitted = False  # what `omits_runs` last said
         self._captioned = 0.0  # when the strip was last changed
         self._hover = Latest(workbench.pool, self._show_row, workbench.report)
         self._pick = Latest(workbench.pool, workbench.select, workbench.report)
@@ -102,9 +105,12 @@ class Plot(AsyncView):
         subject = [(axis.label, axis.kind) for axis in (figure.x, figure.y)]
         other, self._subject = subject != self._subject, subject
         playing, now = self.workbench.controller.playing, time.monotonic()
-        if other or not playing or now - self._captioned > READABLE:
+        omitted, self._omitted = self._omitted, self.omits_runs()
+        renewed = other or omitted != self._omitted
+        if renewed or not playing or now - self._captioned > READABLE:
             self._captioned = now
-            self.strip.show_keys(figure.keys, shrink=other or self.workbench.idle)
+            keys = tuple(key for key in figure.keys if not (key.names_run and self._omitted))
+            self.strip.show_keys(keys, shrink=renewed or self.workbench.idle)
         if figure.hint != self.canvas.figure.hint and self.underMouse():
             self.workbench.hinted.emit(figure.hint)
         self.canvas.draw(figure, marks)

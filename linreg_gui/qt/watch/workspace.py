@@ -2,32 +2,35 @@
 
 from functools import partial
 
+from linreg_gui.charts.diagnostics.confusion import confusion_chart
 from linreg_gui.charts.support import support_for
 from linreg_gui.qt.analyse.tuning import PENALTY_PATH, VALIDATION, TuningPanel
 from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.fit import FitPanel
+from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.plots.search import SearchPanel
 from linreg_gui.qt.plots.surface import SurfacePanel
 from linreg_gui.qt.shell.pane import Page, Pane
 from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.watch.coefficients import coefficients_panel
-from linreg_gui.qt.watch.confusion import confusion_panel
 from linreg_gui.qt.watch.runs import RunsPanel
 from linreg_gui.qt.watch.sidebar import WatchSidebar
 from linreg_gui.qt.watch.toolbar import WatchToolbar
 from linreg_gui.qt.watch.worked_step import WorkedStepPanel
+from linreg_gui.qt.workbench import Workbench
 
 
 class WatchWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
         workbench, actions = shell.workbench, shell.menus.actions
         fit, progress = FitPanel(workbench), ConvergencePanel(workbench)
+        fit.plot.omits_runs = self._only_progress_names_runs
         solver_pages = {
             "contours": Page(
                 "Contours",
                 "The loss as a function of two coefficients, with each run's path",
-                SurfacePanel,
+                self._surface_panel,
                 other_title=lambda view: "Surface" if view.surface_3d else "",
             ),
             "search": Page(
@@ -61,7 +64,7 @@ class WatchWorkspace(Workspace):
             "confusion": Page(
                 "Confusion matrix",
                 "The true classes against those predicted at this step",
-                confusion_panel,
+                partial(Plot, title="Confusion matrix", chart=confusion_chart),
                 lambda study: "confusion matrix" in support_for(study.problem).parts,
             ),
         }
@@ -81,6 +84,16 @@ class WatchWorkspace(Workspace):
         panes[0].page("fit")
         panes[3].page("loss")
         _, self.tabs, self.sheets, _ = panes
+
+    def _surface_panel(self, workbench: Workbench) -> SurfacePanel:
+        panel = SurfacePanel(workbench)
+        panel.plot.omits_runs = self._only_progress_names_runs
+        return panel
+
+    def _only_progress_names_runs(self) -> bool:
+        """When presenting, the text is so large that repeated legends would squeeze the plots."""
+        names_them = self.progress.isVisible() and self.workbench.view.quantity != "coefficients"
+        return self.workbench.presenting and names_them
 
     def lessons_need_toolbar(self) -> bool:
         study = self.workbench.study

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from linreg_gui.design.blocks import CrossProducts, TermBlock
 from linreg_gui.models.families.family import Derivatives, Family
 
 Rows = slice | Ints
+
+CODED_COST = 100
+"""A sum by level, for one dense term, costs about as much as this many entries of a Hessian."""
 
 
 class Evaluation(NamedTuple):
@@ -190,6 +194,8 @@ class SummedLoss:
         if self.outputs == 1:
             return block.cross_products(self.weighted(curvatures, rows))
         # A row adds (diag(p) − ppᵀ) ⊗ xxᵀ.
+        if block.coded and block.size**2 > CODED_COST * (len(block.dense_rows) + 2):
+            return self._hessian_by_pairs(block, curvatures, rows)
         terms = block.dense()
         if self.weights is not None:
             terms = terms * np.sqrt(self.weights[rows])
@@ -203,6 +209,18 @@ class SummedLoss:
                 own = slice(output * size, (output + 1) * size)
                 hessian[own, own] += diagonal
         return CrossProducts([(..., hessian)])
+
+    def _hessian_by_pairs(self, block: TermBlock, shares: Floats, rows: Rows) -> CrossProducts:
+        """The softmax Hessian from each pair of outputs, so that categories stay as codes."""
+        parts, size = [], block.size
+        for one, other in combinations_with_replacement(range(self.outputs), 2):
+            weights = shares[one] * (1 - shares[one] if one == other else shares[other])
+            products = block.cross_products(self.weighted(weights, rows))
+            for (down, across), values in products.parts:
+                signed = values if one == other else -values
+                for first, second in {(one, other), (other, one)}:
+                    parts.append(((down + first * size, across + second * size), signed))
+        return CrossProducts(parts)
 
     def products(self, b: Floats) -> Floats:
         """The linear predictor without the offset, as (rows,) or (outputs, rows)."""

@@ -124,6 +124,23 @@ def test_hundreds_of_levels(baseline_rows):
     np.testing.assert_allclose([row["vif"] for row in result.coefficients[1:]], vifs, rtol=1e-8)
 
 
+@pytest.mark.parametrize("formula", ["y ~ x0 + g", "y ~ x0 * g", "y ~ x0 + g + h"])
+def test_softmax_with_categories_stored_as_codes(formula):
+    random = np.random.default_rng(2)
+    x, (g, h) = random.normal(size=(3000, 1)), random.integers(0, 20, (2, 3000))
+    scores = np.outer(x[:, 0] + np.sin(g), [0, 0.4, -0.4]) + random.gumbel(size=(3000, 3))
+    counts = random.integers(1, 3, 3000)
+    data = table(x, scores.argmax(axis=1), g=[f"g{n:02}" for n in g], h=[f"h{n:02}" for n in h])
+    result = fit(data | {"n": counts}, formula=formula, model="softmax", weights="n")
+    design = result.problem.design
+    assert design.storage.groups
+    dense = design.matrix.T.repeat(counts, axis=0)
+    expected = sm.MNLogit(design.y.repeat(counts), dense).fit(disp=False, tol=1e-12)
+    np.testing.assert_allclose(result.scaled.ravel(), expected.params.T.ravel(), atol=1e-8)
+    slopes = [row["z_value"] for row in result.coefficients if row["term"] == "x0"]
+    np.testing.assert_allclose(slopes, expected.tvalues[1], rtol=1e-6)
+
+
 def test_hundreds_of_levels_with_slopes_and_an_aliased_term_over_several_blocks(monkeypatch):
     random = np.random.default_rng(1)
     codes = np.arange(9000) % 402

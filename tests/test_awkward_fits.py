@@ -81,5 +81,7 @@ def test_no_traceback_no_warning_and_no_bare_nan(seed, tmp_path):
         assert options["solver"] != "exact" or result.converged or result.problem.no_optimum
         for name in ("a.json", "a.txt", "a.html", "a.tex"):
             write(tmp_path / name, study, result)
-            assert not re.search(r"(?i)\b(nan|inf)\b", (tmp_path / name).read_text("utf-8"))
+            # An embedded image's base64 can spell anything.
+            text = re.sub(r'base64,[^"]*', "", (tmp_path / name).read_text("utf-8"))
+            assert not re.search(r"(?i)\b(nan|inf)\b", text)
     assert fitted >= 6

@@ -50,9 +50,13 @@ class Covariance:
 
     @property
     def df(self) -> float:
-        """The degrees of freedom of t and F tests. Infinity stands for z and χ² tests."""
-        estimated = self.problem.family.dispersion is Dispersion.PEARSON
-        return self.problem.residual_df if estimated else np.inf
+        """The degrees of freedom of t and F tests. Infinity stands for z and χ² tests.
+
+        A penalised fit has no tests, so NaN saves computing its effective degrees of freedom.
+        """
+        if self.problem.family.dispersion is not Dispersion.PEARSON:
+            return np.inf
+        return np.nan if self.problem.options.penalties else self.problem.residual_df
 
     @cached_property
     def obstacle(self) -> Note | None:

@@ -89,7 +89,7 @@ class Inference:
         interval = self.coefficient_intervals if converged else Interval(blank, blank, blank)
         columns = {
             "std_error": estimate.std_error,
-            "t_value" if self.covariance.df < np.inf else "z_value": estimate.statistic,
+            "z_value" if self.covariance.df == np.inf else "t_value": estimate.statistic,
             "p_value": estimate.p_value,
             "ci_low": interval.low,
             "ci_high": interval.high,

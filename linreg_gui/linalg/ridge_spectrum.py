@@ -8,12 +8,18 @@ from linreg_gui.linalg.cancellable import cancellable, row_products
 MAX_GRAM_CONDITION = 1e7
 """Up to this condition number, the eigenvectors of AAᵀ or AᵀA stand in for the slower SVD."""
 
+MAX_ROUGH_CONDITION = 1e10
+"""Up to this one, those of AAᵀ do so too. They give residuals and leverages to six digits, and one
+step of iterative refinement doubles the digits of the coefficients."""
+
 
 class RidgeSpectrum:
     """Minimises ‖y − Aθ‖² + λ‖scales × θ‖². A coefficient with a scale of 0 is not penalised.
 
     The SVD is of the penalised terms, each divided by its scale and projected off the others.
     """
+
+    is_rough = False  # whether the smallest singular values have fewer than nine digits
 
     def __init__(self, root: Floats, scales: Floats) -> None:
         """`root` is A, as (rows, size): the terms, times the square root of each row's weight."""
@@ -45,7 +51,8 @@ class RidgeSpectrum:
         # A negative eigenvalue sets the unpenalised directions apart, and sorts them first.
         gram -= fitted @ fitted.T * gram.diagonal().mean()
         squares, vectors = cancellable(np.linalg.eigh, gram)
-        if _is_well_conditioned(squares[rank:]):
+        if _is_well_conditioned(squares[rank:], MAX_ROUGH_CONDITION):
+            self.is_rough = not _is_well_conditioned(squares[rank:], MAX_GRAM_CONDITION)
             return squares[rank:], vectors[:, rank:], None
         rest = np.linalg.svd(fitted)[0][:, rank:]
         squares, vectors, right = _svd(cancellable(np.matmul, rest.T, scaled[:, ~self._free]))
@@ -55,7 +62,7 @@ class RidgeSpectrum:
         """The SVD with fewer terms than rows."""
         scaled = self._projected(scaled[:, ~self._free])
         squares, right = cancellable(np.linalg.eigh, row_products(scaled.T))
-        if not _is_well_conditioned(squares):
+        if not _is_well_conditioned(squares, MAX_GRAM_CONDITION):
             return _svd(scaled)
         return squares, cancellable(np.matmul, scaled, right / np.sqrt(squares)), right.T
 
@@ -77,6 +84,9 @@ class RidgeSpectrum:
         """(λ, size): the minimiser at each λ."""
         shrinkage = np.sqrt(self.squares) / (self.squares + strengths[:, None])
         thetas = self.combined(self._projected(y) @ self.vectors * shrinkage)
+        if self.is_rough:
+            misfit = y - thetas @ self._root.T - self.residuals(y, strengths)
+            thetas += self.combined(self._projected(misfit.T).T @ self.vectors * shrinkage)
         rest = y @ self._fitted - thetas @ self._free_parts.T
         thetas[:, self._free] = rest @ self._to_free.T
         return thetas
@@ -100,8 +110,8 @@ class RidgeSpectrum:
         return y - (1 - left_over) * (y @ self.vectors) @ self.vectors.T
 
 
-def _is_well_conditioned(squares: Floats) -> bool:
-    return bool((squares * MAX_GRAM_CONDITION > squares.max(initial=0)).all())
+def _is_well_conditioned(squares: Floats, limit: float) -> bool:
+    return bool((squares * limit > squares.max(initial=0)).all())
 
 
 def _svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:

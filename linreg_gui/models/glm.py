@@ -27,13 +27,13 @@ from linreg_gui.models.minimise import (
     Newton,
     chord_steps,
     minimise,
-    quasi_newton,
     rough_minimum,
     subsample,
 )
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.predictor import PredictorFunction
+from linreg_gui.models.quasi_newton import quasi_newton
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.solver_problem import Start
 from linreg_gui.models.summed_loss import Evaluation, Rows, SummedLoss, dense_block

@@ -17,7 +17,6 @@ from linreg_gui.models.families.gaussian import Gaussian
 from linreg_gui.models.penalties.penalty import SparsePenalty
 from linreg_gui.models.separation import Existence, existence
 from linreg_gui.models.summed_loss import Evaluation, SummedLoss
-from linreg_gui.optim.directions.lbfgs import two_loop
 from linreg_gui.optim.directions.newton import solve_positive
 
 SUBSAMPLE = 30_000
@@ -212,39 +211,3 @@ def chord_steps(
         if count and max(gain / previous, 1e-4) * gain < CLOSE:
             break
     return b
-
-
-@np.errstate(all="ignore")
-def quasi_newton(
-    evaluate: Callable[[Floats], Evaluation], newton: Newton, b: Floats, root: Floats
-) -> tuple[Floats, bool]:
-    """Minimise by L-BFGS, for so many coefficients that a Hessian costs many gradients.
-
-    `root` is a G with GGᵀ roughly proportional to the inverse Hessian. Returns (b, converged).
-    Without convergence, as under separation, b is an early point from which Newton can start.
-    """
-    here, early = evaluate(b), b
-    pairs: list[tuple[Floats, Floats, Floats]] = []
-    scale = min(1.0, newton.unit**0.5 / np.linalg.norm(here.gradient @ root))
-
-    def initial(vector: Floats) -> Floats:
-        return scale * (root @ (vector @ root))
-
-    for _ in range(40):
-        step = two_loop(here.gradient, pairs, initial)
-        gain = -here.gradient.dot(step) / newton.unit
-        if gain < 1e-18 * min(abs(here.loss) / newton.unit, 1.0):
-            return b, True
-        early = b if gain > 1e-5 else early
-        for _ in range(8):
-            if newton.improves(b, step, here, trial := evaluate(b + step)):
-                break
-            step /= 4
-        else:
-            break
-        change = trial.gradient - here.gradient
-        if not (curvature := step.dot(change)) > 0:
-            break
-        pairs.append((step, change, 1 / curvature))
-        b, here, scale = b + step, trial, curvature / np.linalg.norm(change @ root) ** 2
-    return early, False

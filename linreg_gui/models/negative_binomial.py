@@ -19,11 +19,11 @@ from linreg_gui.models.minimise import (
     Newton,
     chord_steps,
     minimise,
-    quasi_newton,
     rough_minimum,
     subsample,
 )
 from linreg_gui.models.predictor import PredictorFunction
+from linreg_gui.models.quasi_newton import quasi_newton
 from linreg_gui.models.separation import Existence
 from linreg_gui.models.statistic import Statistic
 from linreg_gui.models.summed_loss import Evaluation, SummedLoss

@@ -31,10 +31,16 @@ from linreg_gui.models.notes import ADD_RIDGE
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties.penalty import total_ridge
 from linreg_gui.models.predictor import PredictorFunction
+from linreg_gui.models.quasi_newton import ridge_minimum
 from linreg_gui.models.robust import HuberProblem
 from linreg_gui.models.summed_loss import Evaluation, SummedLoss, dense_block
 from linreg_gui.optim.objective import Capability
 from linreg_gui.optim.suggest import Curvature
+
+STEPS_PER_COMPONENT = 1 / 8
+"""This many L-BFGS steps for each principal component cost about as much as the components."""
+
+PRECONDITIONED_STEPS = 150
 
 
 def needs_wide_fit(design: Design, options: ObjectiveOptions, family: Family) -> bool:
@@ -111,6 +117,7 @@ class WideProblem(GlmProblem):
     objective_type = WideObjective
     has_modest_condition = False
     least_curvature = 1e-300
+    _linear_in_y = False  # that shortcut would build the factor, which is a copy of the data
 
     def _summed_loss(self) -> SummedLoss:
         design, standard, terms = self.design, self.standard, self.standardised_terms
@@ -145,14 +152,29 @@ class WideProblem(GlmProblem):
         return False  # it needs the inverse of the Gram matrix
 
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
-        newton, start = self._newton(self.factor.weight), self._start(near)
-        if self._sparse or not self.basis.intercept or len(self.basis) < 2 * len(self.design):
-            return minimise(self._total, newton, start, finite=True)
-        b = self._minimiser_in_span(start)
-        return Minimum(b, self._total.evaluate(b))
+        """Try the cheapest method first. Each one starts where the one before it stopped."""
+        newton, b = self._newton(self.factor.weight), self._start(near)
+        converged = False
+        if not self._sparse:
+            steps = int(STEPS_PER_COMPONENT * min(len(self.design), len(self.basis)))
+            curvatures = np.full(self.size, self.factor.weight * self._mean_curvature(b))
+            b, converged = ridge_minimum(self._total, newton, b, curvatures, steps)
+            if not converged and self.basis.intercept:
+                b, converged = self._minimiser_in_span(b), not self.ridge_spectrum.is_rough
+        if converged:
+            return Minimum(b, self._total.evaluate(b))
+        return minimise(self._total, newton, b, finite=True)
+
+    @np.errstate(all="ignore")
+    def _mean_curvature(self, b: Floats) -> float:
+        """The rows' mean second derivative in h, at b."""
+        curvatures = cast(WideLoss, self._total).curvatures(b)
+        if self.outputs > 1:  # they are then the probabilities
+            curvatures = (curvatures * (1 - curvatures)).mean(axis=0)
+        return float(np.average(curvatures, weights=self.design.weights))
 
     def _minimiser_in_span(self, start: Floats) -> Floats:
-        """Fit ridge to the principal components, of which there are no more than rows.
+        """Fit ridge to the principal components, in which the Hessian is nearly diagonal.
 
         Ridge coefficients lie in the span of the rows, so this loses nothing.
         """
@@ -176,7 +198,10 @@ class WideProblem(GlmProblem):
         along = (self._total.products(start) - first) * roots @ spectrum.vectors
         parts = np.hstack((first, along / np.where(sizes > 1e-8 * sizes.max(), sizes, np.inf)))
         newton = Newton(self.factor.weight, np.zeros((0, parts.size)))
-        parts = minimise(total, newton, parts.ravel(), finite=True).b.reshape(parts.shape)
+        squares = np.tile(np.append(self.factor.weight, spectrum.squares), self.outputs)
+        curvatures = squares * self._mean_curvature(start)
+        b, converged = ridge_minimum(total, newton, parts.ravel(), curvatures, PRECONDITIONED_STEPS)
+        parts = (b if converged else minimise(total, newton, b, finite=True).b).reshape(parts.shape)
         b = spectrum.combined(parts[:, 1:])
         b[:, 0] = parts[:, 0]
         return b.ravel()
@@ -244,7 +269,6 @@ class WideLeastSquaresProblem(WideProblem):
     """Penalised least squares on wide data, solved without Newton iteration."""
 
     objective_type = _WideQuadratic
-    _linear_in_y = False  # its loss has a term in y²
 
     def _minimum(self, near: PredictorFunction | None) -> Minimum:
         design = self.design

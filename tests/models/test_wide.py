@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.signal import lfilter
 from scipy.special import expit
 from sklearn.linear_model import ElasticNet, Lasso, Ridge, RidgeCV
 
@@ -26,6 +27,7 @@ from linreg_gui.inference.validation_shortcuts import (
     by_warm_starts,
 )
 from linreg_gui.linalg.cancellable import cancellable
+from linreg_gui.models import wide as wide_models
 from linreg_gui.models.penalties.homotopy import homotopy
 from linreg_gui.presentation.worked.topics import topics_for, worked
 from linreg_gui.study.actions.steering import steer
@@ -390,3 +392,59 @@ def test_a_long_decomposition_can_be_cancelled_before_it_ends():
         may_end.set()
     with progress.watching(lambda fraction: None):
         assert cancellable(np.sum, large) == 1e6
+
+
+def autoregressive(rows, predictors, correlation):
+    """Standardised columns, each of which is strongly correlated with its neighbours."""
+    noise = np.random.default_rng(0).normal(size=(rows, predictors))
+    noise[:, 1:] *= (1 - correlation**2) ** 0.5
+    x = lfilter([1], [1, -correlation], noise)
+    return (x - x.mean(axis=0)) / x.std(axis=0)
+
+
+def as_data(x, y):
+    return {f"x{i}": column for i, column in enumerate(x.T)} | {"y": y}
+
+
+@pytest.mark.parametrize("strength", [1e-9, 1e-3, 10.0])
+def test_refinement_gives_nearly_collinear_wide_ridge_the_digits_of_the_svd(strength):
+    x = autoregressive(60, 450, 1 - 3e-8)
+    y = x[:, 0] + np.random.default_rng(1).normal(size=60)
+    result = fit(as_data(x, y), y="y", ridge=strength)
+    expected = Ridge(strength, solver="svd").fit(x, y).coef_
+    assert result.problem.ridge_spectrum.is_rough
+    assert np.linalg.norm(result.raw[1:] - expected) < 1e-10 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize(
+    ("rows", "correlation", "strength", "route"),
+    [
+        (400, 0, 300.0, set()),
+        (400, 0.99, 5.0, {"components"}),
+        (40, 0.5, 1e-12, {"components"}),
+        (60, 1 - 3e-8, 1e-6, {"components", "newton"}),
+    ],
+)
+def test_each_route_to_a_wide_logistic_ridge_ends_at_the_optimum(
+    rows, correlation, strength, route, monkeypatch
+):
+    used = set()
+
+    def spy(owner, attribute, name):
+        original = getattr(owner, attribute)
+        monkeypatch.setattr(
+            owner, attribute, lambda *given, **named: used.add(name) or original(*given, **named)
+        )
+
+    spy(wide_models.WideProblem, "_minimiser_in_span", "components")
+    spy(wide_models, "minimise", "newton")
+    x = autoregressive(rows, 450, correlation)
+    y = 1.0 * (x[:, 0] > np.random.default_rng(1).logistic(size=rows))
+    raw = fit(as_data(x, y), y="y", model="logistic", ridge=strength).raw
+    assert used == route
+    # At the optimum, Newton's step with the full Hessian is 0.
+    terms, ridge = np.column_stack((np.ones(rows), x)), strength * (np.arange(451) > 0)
+    h = terms @ raw
+    gradient = terms.T @ np.where(y, -expit(-h), expit(h)) + ridge * raw
+    hessian = terms.T * (expit(h) * expit(-h)) @ terms + np.diag(ridge)
+    assert np.linalg.norm(np.linalg.solve(hessian, gradient)) < 1e-9 * np.linalg.norm(raw)

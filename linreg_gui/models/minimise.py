@@ -24,6 +24,8 @@ CLOSE = 3e-12
 """From a point this near the minimum, in predicted decrease, one Newton step is enough."""
 LAST_CHANGE = 3e-5
 """If a Newton step changes no row's h by more, the error left is of the order of its square."""
+HESSIAN_ERROR = 3e-7
+"""The largest relative error that the last step may leave in the Hessian."""
 MIN_PIVOT = 1e-8
 """A smaller pivot, relative to its term's sum of squares and the curvature, may be rounding."""
 
@@ -119,14 +121,10 @@ def minimise(
         size = min(abs(here.loss) / newton.unit, 1.0)
         negligible = gain < 1e-16 * size or (finite and previous / 4 < gain < 1e-14 * size)
         negligible |= finite and _lost_in_rounding(step, b)
-        nearly = sample and finite and gain < 1e-11 * size
-        # The gain is a mean over the rows, so it hides a large step for a rare category.
-        if negligible or (nearly and total.changes_less(step, LAST_CHANGE, here.extents)):
-            hessian = here.hessian
-            if sample and not negligible:
-                # The step alters the Hessian's sixth digit, and the sample knows how to two more.
-                ends = (sample.evaluate(each, hessian=True).hessian for each in (b + step, b))
-                hessian = hessian + np.subtract(*ends)
+        hessian = here.hessian if negligible else None
+        if hessian is None and sample and finite and gain < 1e-11 * size:
+            hessian = _hessian_after(total, sample, b, step, here)
+        if hessian is not None:
             gradient = here.gradient + here.hessian @ step
             loss = here.loss + float((here.gradient + gradient).dot(step)) / 2
             b, here = b + step, Evaluation(loss, gradient, hessian)
@@ -140,6 +138,21 @@ def minimise(
             break
         b, here = b + step, trial
     return Minimum(b, here, Existence.FINITE if finite else decide())
+
+
+def _hessian_after(
+    total: SummedLoss, sample: SummedLoss, b: Floats, step: Floats, here: Evaluation
+) -> Floats | None:
+    """The Hessian after a last, short step, with its change estimated from a sample of rows.
+
+    Returns `None` if the step is too long for that. The predicted decrease cannot decide this: it
+    is a mean over the rows, so it hides a long step for a rare level, which the sample may miss.
+    """
+    before = sample.evaluate(b, hessian=True).hessian
+    sampling_error = np.abs(before.diagonal() / here.hessian.diagonal() - 1).max()
+    if not total.changes_less(step, min(HESSIAN_ERROR / sampling_error, LAST_CHANGE), here.extents):
+        return None
+    return here.hessian + (sample.evaluate(b + step, hessian=True).hessian - before)
 
 
 def _lost_in_rounding(step: Floats, b: Floats) -> bool:

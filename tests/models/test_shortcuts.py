@@ -213,6 +213,17 @@ def test_a_sample_that_misses_a_rare_category_is_not_used(model, counts, seed, m
     np.testing.assert_allclose(quick.raw, plain.raw, atol=1e-8)
 
 
+@pytest.mark.parametrize("seed", [3, 7])
+def test_a_rare_level_in_many_rows_has_an_accurate_standard_error(seed):
+    random, rows = np.random.default_rng(seed), 160_000
+    x = np.column_stack((random.normal(size=rows), np.zeros(rows)))
+    x[random.choice(rows, 6, replace=False), 1] = 1
+    y = 1.0 * (random.random(rows) < special.expit(0.3 + x.sum(axis=1)))
+    y[np.flatnonzero(x[:, 1])[:2]] = 0, 1
+    expected = sm.Logit(y, sm.add_constant(x)).fit(tol=1e-13, disp=False).bse
+    np.testing.assert_allclose(errors(fit(table(x, y), y="y", model="logistic")), expected, 3e-7)
+
+
 @pytest.mark.parametrize("theta", [2, np.inf])
 def test_the_negative_binomial_does_not_depend_on_its_sample(theta, monkeypatch):
     random = np.random.default_rng(4)

@@ -110,6 +110,30 @@ def test_the_f_test_of_a_plate_is_that_of_scipy_s_joint_fit():
     )
 
 
+@pytest.mark.parametrize("shared", range(4))
+def test_large_groups_that_are_searched_on_samples_reach_scipy_s_joint_fit(shared):
+    random, truth = np.random.default_rng(shared), plate(3)[1]
+    truth[:, shared] = truth[0, shared] * np.array([1, 1.1, 0.9])
+    well = np.repeat([0, 1, 2], [12_000, 3000, 40])
+    dose, weights = 10 ** random.uniform(0, 3, len(well)), random.uniform(0.5, 2, len(well))
+    y = four_pl(dose, *truth[well].T) + random.normal(0, 2, len(well))
+
+    def residuals(at):
+        table = np.insert(at[:-1].reshape(3, 3), shared, at[-1], axis=1)
+        return (y - four_pl(dose, *table[well].T)) * np.sqrt(weights)
+
+    def minimum_near(table):
+        start = np.r_[np.delete(table, shared, axis=1).ravel(), table[0, shared]]
+        return 2 * optimize.least_squares(residuals, start, ftol=1e-14).cost
+
+    data = {"well": [f"w{each}" for each in well], "dose": dose, "y": y, "w": weights}
+    name = ["plateau", "baseline", "ec50", "hill"][shared]
+    problem = linreg_gui.fit(data, **FOUR_PL, weights="w", share=[name]).problem
+    assert problem.fit.search._sample
+    assert problem.best_deviance == pytest.approx(minimum_near(problem.fit.table), rel=1e-9)
+    assert problem.best_deviance <= minimum_near(truth) * (1 + 1e-9)  # that may be a local minimum
+
+
 @pytest.mark.parametrize("wells", [2, 10])
 def test_a_group_that_cannot_be_fitted_is_named_and_changes_no_other(wells):
     data, _ = plate(wells)

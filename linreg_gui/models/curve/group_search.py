@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats, Ints
+from linreg_gui.core.sampling import sample_of
 from linreg_gui.models.curve.batch import Batch
 from linreg_gui.models.curve.bounded_search import best_within, starts_within
 from linreg_gui.models.curve.bounds import Bounds
@@ -17,6 +19,7 @@ from linreg_gui.models.curve.search import (
     CLEARLY_LOWER,
     JUDGED_ROWS,
     SEARCHED_ROWS,
+    UNRANKED,
     best_minimum,
 )
 
@@ -48,6 +51,26 @@ class GroupSearch:
         numbers = chosen.cumsum() - 1
         return GroupSearch(self.residuals.part(rows), self.bounds, numbers[self.groups[rows]])
 
+    @property
+    def _is_simple(self) -> bool:
+        equation = self.residuals.equation
+        return len(equation.nonlinear) <= 2 and not equation.is_periodic
+
+    @cached_property
+    def _sample(self) -> GroupSearch | None:
+        """The search on a sample of each large group, weighted to stand for all of its rows.
+
+        `None` if it would save less than half of the work, or could miss a narrow peak or a wave.
+        """
+        sizes = self.batch.sizes
+        if not self._is_simple or 2 * np.minimum(sizes, JUDGED_ROWS).sum() > sizes.sum():
+            return None
+        members = np.split(np.argsort(self.groups, kind="stable"), sizes.cumsum()[:-1])
+        rows = np.concatenate([sample_of(each, JUDGED_ROWS) for each in members])
+        part, groups = self.residuals.part(rows), self.groups[rows]
+        roots = part.weighted(np.sqrt(np.maximum(sizes / JUDGED_ROWS, 1))[groups])
+        return GroupSearch(replace(part, root_weights=roots), self.bounds, groups)
+
     def rows_of(self, group: int) -> Residuals:
         return self.residuals.part(np.flatnonzero(self.groups == group))
 
@@ -68,8 +91,7 @@ class GroupSearch:
         """Each group's own best fit."""
         equation, count = self.residuals.equation, len(self._every_group)
         table = np.full((count, len(equation)), np.nan)
-        simple = len(equation.nonlinear) <= 2 and not equation.is_periodic
-        if simple and count > MAX_SEARCHED_ALONE:
+        if self._is_simple and count > MAX_SEARCHED_ALONE:
             table = self._in_preferred_form(self._searched(table, self._every_parameter))
         else:
             for group in range(count):
@@ -91,6 +113,15 @@ class GroupSearch:
     @np.errstate(all="ignore")
     def sharing(self, shared: Flags, apart: Floats) -> Floats:
         """The best fit with these parameters in common. `apart` is a fit in which they differ."""
+        if self._sample:
+            ends = [self.refined(each, shared) for each in self._sample._minima(shared, apart)]
+            totals = np.array([self.squares(each).sum() for each in ends])
+            if np.isfinite(totals).all():  # the sample may miss rows where the curve has no value
+                return ends[np.argmax(totals <= totals.min() * (1 + CLEARLY_LOWER))]
+        return self._minima(shared, apart)[0]
+
+    def _minima(self, shared: Flags, apart: Floats) -> list[Floats]:
+        """The best table for `sharing`, then other minima whose loss is within `UNRANKED` of it."""
         known = np.isfinite(apart.sum(axis=1))
         starts = [np.broadcast_to(self.pooled, apart.shape)]
         if known.any():
@@ -112,7 +143,11 @@ class GroupSearch:
             table = self.refined(searched, shared)
             if not self.squares(table).sum() < before * (1 - 1e-4):
                 break
-        return table
+        minima, losses = [table], [self.squares(table).sum()]
+        for other, total in zip(tables, totals, strict=True):
+            if total < losses[0] * (1 + UNRANKED) and not np.isclose(losses, total, 1e-5, 0).any():
+                minima, losses = [*minima, other], [*losses, total]
+        return minima
 
     def _mirrored(self, table: Floats) -> Flags:
         """(parameters,): whether the linear parameters can undo a change of each one's sign.

@@ -9,7 +9,7 @@ import numpy as np
 
 from linreg_gui.core import progress
 from linreg_gui.core.arrays import Flags, Floats, Ints
-from linreg_gui.core.sampling import sample_of
+from linreg_gui.core.sampling import sample_rows
 from linreg_gui.models.curve.batch import Batch
 from linreg_gui.models.curve.bounded_search import best_within, starts_within
 from linreg_gui.models.curve.bounds import Bounds
@@ -66,7 +66,7 @@ class GroupSearch:
         if not self._is_simple or 2 * np.minimum(sizes, JUDGED_ROWS).sum() > sizes.sum():
             return None
         members = np.split(np.argsort(self.groups, kind="stable"), sizes.cumsum()[:-1])
-        rows = np.concatenate([sample_of(each, JUDGED_ROWS) for each in members])
+        rows = np.concatenate([each[sample_rows(len(each), JUDGED_ROWS)] for each in members])
         part, groups = self.residuals.part(rows), self.groups[rows]
         roots = part.weighted(np.sqrt(np.maximum(sizes / JUDGED_ROWS, 1))[groups])
         return GroupSearch(replace(part, root_weights=roots), self.bounds, groups)

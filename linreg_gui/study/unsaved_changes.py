@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from linreg_gui.study.runs.stored import StoredRun
-from linreg_gui.study.settings.declarations import SETTINGS
 from linreg_gui.study.study import Revision, Study
 
-TYPED = {name for name, each in SETTINGS.items() if each.kind.form in ("text", "mapping")}
-"""Settings such as a formula or a condition, which take some thought to write again."""
+ONLY_FOR_WATCHING = {"standardize", "query"}
+"""Settings of the objective that change a solver's path, but not the exact fit."""
 
 
 class Work(NamedTuple):
@@ -16,22 +15,25 @@ class Work(NamedTuple):
     settings: dict[str, object]
 
 
-def work_in(study: Study, *, every_setting: bool = False) -> Work:
-    """Summarise the user's work. Steered, named and compared runs count; one plain run does not.
-
-    Typed settings count too and, with `every_setting`, so does any that changes the exact fit.
-    """
+def work_in(study: Study) -> Work:
+    """Summarise the user's work. Steered, named and compared runs count; one plain run does not."""
     drawn = (StoredRun.of(run, study.data) for run in study.runs)
     runs = [run for run in (*drawn, *study.hidden_runs) if _is_user_run(run, study)]
     if len(runs) == 1 and not runs[0].name and len(runs[0].segments) == 1:
         runs = []
     runs.sort(key=lambda run: run.number)
-    settings = study.settings.part("objective") | study.settings.part("report")
     return Work(
         study.revision,
         tuple((run.number, run.name, [each[:2] for each in run.segments[1:]]) for run in runs),
-        {name: value for name, value in settings.items() if every_setting or name in TYPED},
+        settings_that_count(study),
     )
+
+
+def settings_that_count(study: Study) -> dict[str, object]:
+    """The settings that change the exact fit or its report, except those that a lesson offers."""
+    settings = study.settings.part("objective") | study.settings.part("report")
+    ignored = ONLY_FOR_WATCHING | {step.view.control for step in study.lesson.steps}
+    return {name: value for name, value in settings.items() if name not in ignored}
 
 
 def _is_user_run(run: StoredRun, study: Study) -> bool:

@@ -333,3 +333,48 @@ def test_a_step_that_waits_behind_the_loss_of_the_fit_is_not_taken(user, data):
     user.tool("step")
     user.settle()
     assert user.study.unfitted and user.study.step == 0
+
+
+LEAVING = {
+    "new table": lambda user: user.key(Key.Key_N, CTRL),
+    "open": lambda user: (user.key(Key.Key_O, CTRL), user.name_file(user.folder / "data.csv")),
+    "lesson": lambda user: (
+        user.menu(user.window.menus.file, "start_screen"),
+        user.press("What is a loss?"),
+    ),
+    "close": lambda user: user.window.close(),
+}
+
+
+@pytest.mark.parametrize("way", LEAVING)
+def test_a_fit_that_was_set_up_by_clicks_is_asked_about(user, data, way):
+    window = user.start(data)
+    user.choose("degree", 2)
+    user.settle()
+    assert window.isWindowModified()
+    LEAVING[way](user)
+    assert user.dialog().windowTitle() == "Unsaved work"
+    user.press("Cancel", user.dialog())
+    user.settle()
+    assert window.isVisible() and user.study.settings.degree == 2
+
+
+@pytest.mark.parametrize("way", LEAVING)
+def test_a_file_that_was_only_looked_at_is_not_asked_about(user, data, way):
+    window = user.start(data)
+    opened = user.study.source
+    user.switch("data")
+    for page in user.switch("analyse").bar.questions:
+        user.page(page)
+    LEAVING[way](user)
+    user.until(lambda: window.isHidden() or user.study.source is not opened)
+    assert QApplication.activeModalWidget() is None
+
+
+def test_the_setting_that_a_lesson_offers_is_not_asked_about(user):
+    window = user.start()
+    user.press("Local regression")
+    user.settle()
+    user.type(window.watch.step_control.findChild(QLineEdit, "bandwidth"), "2")
+    user.settle()
+    assert user.study.settings.bandwidth == 2 and not asks_before_closing(user)

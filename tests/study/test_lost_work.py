@@ -301,7 +301,10 @@ def test_a_trace_is_read_by_its_columns_names(tmp_path):
 def test_playing_is_not_work_but_comparing_and_steering_are():
     study = study_of()
     fresh, played = work_in(study), finish(study)
-    assert work_in(played) == work_in(finish(steer(played, {"x": "a"}))) == fresh
+    other_columns = steer(played, {"x": "a"})
+    assert work_in(played) == work_in(steer(study, {"standardize": False})) == fresh
+    assert work_in(finish(other_columns)) == work_in(other_columns) != fresh
+    assert work_in(finish(other_columns)).runs == ()
     assert work_in(steer(study, {"alpha": 0.01})) == fresh
     assert work_in(race(study, ["adam", "lbfgs"])) != fresh
     assert work_in(steer(forward(study, 3), {"alpha": 0.01})) != fresh

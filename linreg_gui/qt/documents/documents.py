@@ -39,7 +39,7 @@ from linreg_gui.study.actions.repeating import (
 from linreg_gui.study.actions.typed_table import new_table
 from linreg_gui.study.saved.file import SUFFIX, is_study, open_study, save_study
 from linreg_gui.study.study import Study
-from linreg_gui.study.unsaved_changes import TYPED, Work, work_in
+from linreg_gui.study.unsaved_changes import Work, settings_that_count, work_in
 from linreg_gui.study.view import View
 
 MAX_RECENT = 10
@@ -96,15 +96,15 @@ class Documents(QObject):
     @property
     def unsaved(self) -> bool:
         study = self._workbench.study
-        return bool(study and self._work(study) != self._saved)
+        return bool(study and work_in(study) != self._saved)
 
     def would_lose_work(self) -> bool:
         """Whether anything is unsaved, counting half-typed text and changes still being fitted."""
         self._commit_typing()
+        study = self._workbench.study
+        counted = settings_that_count(study).keys() if study else set()
         return self.unsaved or any(
-            self.path
-            or not request.changes
-            or TYPED & {n for n, v in dict(request.changes).items() if v}
+            not request.changes or counted & request.changes.keys()
             for request in self._workbench.controller.revisions
         )
 
@@ -125,17 +125,13 @@ class Documents(QObject):
         """The study to save or export. By doing either, the user accepts a guessed target."""
         return replace(study, view=self._workbench.view, defaults=DefaultColumns())
 
-    def _work(self, study: Study) -> Work:
-        """The parts of the study that are compared to detect unsaved changes."""
-        return work_in(study, every_setting=self.path is not None)
-
     def do_repeatable(self, request: Request) -> None:
         """Make a request that one click can repeat, so that it does not count as unsaved work."""
         workbench, then, was_unsaved = self._workbench, request.then, self.unsaved
 
         def done() -> None:
             if workbench.study and not was_unsaved:
-                self._saved = self._work(workbench.study)
+                self._saved = work_in(workbench.study)
             if then:
                 then()
 
@@ -164,7 +160,7 @@ class Documents(QObject):
             self.path, self._stamp = path, stamp
             has_no_file = isinstance(source, Pasted | partial) and not example
             has_no_file &= len(self._workbench.study.table) > 0
-            self._saved = None if has_no_file else self._work(self._workbench.study)
+            self._saved = None if has_no_file else work_in(self._workbench.study)
             if repeated is not None:
                 self._take_source(repeated, self.options)
             if isinstance(source, str | os.PathLike):
@@ -215,7 +211,7 @@ class Documents(QObject):
             assert self._workbench.study is not None
             self._take_source(source, options)
             self.path, self._stamp = None, []
-            self._saved = None if was_unsaved else self._work(self._workbench.study)
+            self._saved = None if was_unsaved else work_in(self._workbench.study)
             self._add_to_recent_files(Path(str(source)))
             self.changed.emit()
             self._workbench.said.emit(f"This is the same analysis, on {Path(str(source)).name}.")
@@ -271,7 +267,7 @@ class Documents(QObject):
             assert self._workbench.study is not None
             self.options = replace(chosen, types=self._workbench.study.source.options.types)
             if not (was_unsaved or self.path):  # nothing has been made of the file yet
-                self._saved = self._work(self._workbench.study)
+                self._saved = work_in(self._workbench.study)
             self.changed.emit()
             if any(lost):
                 undo = partial(self._workbench.controller.apply, revising.undo)
@@ -394,7 +390,7 @@ class Documents(QObject):
         def done() -> None:
             if self.source is source:  # nothing else has been opened meanwhile
                 self.path, self._stamp = path, _stamp(path)
-                self._saved = self._work(study)
+                self._saved = work_in(study)
             self._add_to_recent_files(path)
             self.changed.emit()
             if then:

@@ -1,5 +1,7 @@
 """A spectrum and a dose–response plot, by clicks alone."""
 
+import numpy as np
+import pytest
 from pytest import approx
 
 from tests.charts.scenes import legend
@@ -36,3 +38,22 @@ def test_error_bars_and_the_dose_axis_are_one_click_each(user):
     user.settle()
     assert plot.canvas.figure.x.kind == "number"
     assert "mean ± SEM (n = 6)" in legend(plot.canvas.figure)
+
+
+X = np.linspace(0.1, 10, 2000)
+DOSES = np.repeat(np.logspace(-1, 3, 9), 3)
+SHAPES = {
+    "exponential-decay": (X, 1 + 3 * np.exp(-0.5 * X)),
+    "4pl": (DOSES, 3 / (1 + (DOSES / 10) ** 2)),
+    "gaussian-peak": (X, 3 * np.exp(-((X - 4) ** 2))),
+    "damped-sine": (X, 3 * np.exp(-0.3 * X) * np.sin(4 * X)),
+}
+
+
+@pytest.mark.parametrize("curve", SHAPES)
+def test_choosing_curve_starts_with_the_shape_of_the_data(user, curve):
+    x, y = SHAPES[curve]
+    analyse(user, {"x": x, "y": y + np.random.default_rng(0).normal(0, 0.05, len(x))}, y="y")
+    user.choose("model", "curve")
+    user.settle()
+    assert user.find("curve").currentData() == curve

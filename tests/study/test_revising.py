@@ -61,3 +61,8 @@ def test_a_comparison_returns_when_its_data_does():
     back = undo(steer(changed, {"x": ("a", "b")}))
     assert [run.checkpoints for run in back.runs] == [run.checkpoints for run in study.runs]
     assert (back.run.number, back.step, len(back.playing_runs)) == (study.run.number, 3, 3)
+
+
+def test_a_learning_rate_that_is_given_with_a_new_solver_is_used():
+    study = steer(study_of(), {"alpha": 0.5})
+    assert steer(study, {"solver": "newton", "alpha": 0.5}).settings.alpha == 0.5

@@ -15,6 +15,7 @@ from linreg_gui.study.data import Data
 from linreg_gui.study.runs.run import Run
 from linreg_gui.study.runs.stored import StoredRun, comparison_key, problem_for, restore_runs
 from linreg_gui.study.settings.declarations import Settings
+from linreg_gui.study.settings.first_curve import with_first_curve
 from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import (
     build_problem,
@@ -22,7 +23,7 @@ from linreg_gui.study.settings.problems import (
     check_suits_model,
     with_columns,
 )
-from linreg_gui.study.settings.reconcile import reconcile, with_fitting_curve, with_usable_solver
+from linreg_gui.study.settings.reconcile import reconcile, with_usable_solver
 from linreg_gui.study.study import MAX_RUNS, Study
 
 DRAGGED = {"ridge", "lasso", "bandwidth", "query"}
@@ -44,7 +45,7 @@ def steer(
     check_suits_model(table, new)  # a change that keeps the problem is checked nowhere else
     refuse_new_mistake(table, new, study.settings)
     if new.curve and not (study.settings.curve or changes.get("curve")):
-        new = with_fitting_curve(table, new, study.problem)
+        new = with_first_curve(table, new, study.problem)
     dragging = dragging or bool(changes and changes.keys() <= DRAGGED)
     steered = with_settings(study, new, data, table=table, dragging=dragging)
     if changes.get("against"):

@@ -1,23 +1,20 @@
 """Keeping the settings consistent when the user changes one of them."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from linreg_gui.core.errors import InputError
 from linreg_gui.data.defaults import default_target
 from linreg_gui.data.table import Table
 from linreg_gui.design.roles import ROLES
 from linreg_gui.models.catalogue import MODELS, model_for
 from linreg_gui.models.curve.gallery import CURVES, DEFAULT_CURVE
 from linreg_gui.models.problem import Problem
-from linreg_gui.optim.catalogue import SOLVERS, solvers_for
+from linreg_gui.optim import suggest
+from linreg_gui.optim.catalogue import SOLVERS, SolverEntry, solvers_for
 from linreg_gui.study.settings.declarations import SETTINGS, STANDARD_ERRORS, Settings
-from linreg_gui.study.settings.mistakes import refuse_new_mistake
 from linreg_gui.study.settings.problems import (
     REPLACED_BY_FORMULA,
-    build_problem,
     unsuited,
     with_columns,
 )
@@ -33,12 +30,16 @@ PER_PARAMETER = ("fixed", "bounds", "share")
 
 def choose_solver(settings: Settings, solver: str) -> Settings:
     """Change the solver. A chosen line search and learning rate stay if they still apply."""
-    searches = SOLVERS[SETTINGS["solver"].kind.convert(solver)].searches
-    search = settings.search if settings.search in searches else None
-    same_meaning = searches and SOLVERS[solver].symbol == SOLVERS[settings.solver].symbol
-    return replace(
-        settings, solver=solver, search=search, alpha=settings.alpha if same_meaning else None
-    )
+    old, new = SOLVERS[settings.solver], SOLVERS[SETTINGS["solver"].kind.convert(solver)]
+    search = settings.search if settings.search in new.searches else None
+    if new.searches and _meaning_of_alpha(new) == _meaning_of_alpha(old):
+        return replace(settings, solver=solver, search=search)
+    return replace(settings, solver=solver, search=search, alpha=None, decay=None)
+
+
+def _meaning_of_alpha(solver: SolverEntry) -> tuple[str, bool]:
+    """The setting's symbol, and whether it is a fraction of a full step, as in Newton's method."""
+    return solver.symbol, solver.alpha is suggest.unit
 
 
 def with_usable_solver(problem: Problem, settings: Settings) -> Settings:
@@ -58,28 +59,12 @@ def with_report_of(current: Settings, settings: Settings) -> Settings:
     return new.changed(unsuited(new))
 
 
-def with_fitting_curve(table: Table, settings: Settings, known: Problem) -> Settings:
-    """Keep the default curve if it has a best fit, or else choose the one of least BIC."""
-    scores, problems = {}, [known]
-    for name in dict.fromkeys((DEFAULT_CURVE, *CURVES)):
-        candidate = replace(settings, curve=name)
-        with suppress(InputError):
-            refuse_new_mistake(table, candidate)
-            problem = build_problem(table, candidate, problems)
-            problems = [problem]
-            if not problem.no_optimum:
-                if name == DEFAULT_CURVE:
-                    return candidate
-                rows = len(problem.design)
-                scores[name] = problem.best_deviance * rows ** (problem.size / rows)
-    return replace(settings, curve=min(scores, key=scores.__getitem__, default=DEFAULT_CURVE))
-
-
 def reconcile(table: Table, old: Settings, changes: Mapping[str, Any]) -> Settings:
     """Apply `changes`, and reset any other settings that they make invalid."""
+    if changes.get("solver") not in (None, old.solver):
+        old = choose_solver(old, changes["solver"])
     changes = {name: value for name, value in changes.items() if getattr(old, name) != value}
-    new = choose_solver(old, changes["solver"]) if changes.get("solver") else old
-    new = new.changed(changes)
+    new = old.changed(changes)
     new = new.changed(_matching_curve(old, new, changes))
     if changes.get("formula") and new.suits_model("formula"):
         new = with_columns(table, new)

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 import statsmodels.formula.api as smf
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QFont
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QCheckBox, QLabel, QLineEdit
 from pytest import approx
 
 from linreg_gui.qt.analyse.sections import WholeTable
@@ -138,6 +140,23 @@ def test_no_table_scrolls_sideways_and_hidden_pages_compute_nothing(user, refere
     tick(user, "body_mass_g")
     views = workspace.findChildren(AsyncView)
     assert all(view.isVisible() == (view.shown.study is user.study) for view in views if view.shown)
+
+
+@pytest.fixture
+def font_with_wide_glyphs(qapp):
+    """Qt's least column width follows a font's widest glyph."""
+    usual = QApplication.font()
+    QApplication.setFont(QFont("DejaVu Math TeX Gyre", 9))
+    yield
+    QApplication.setFont(usual)
+
+
+def test_a_narrow_column_does_not_make_a_table_scroll(font_with_wide_glyphs, user):
+    data = pd.DataFrame(sample()).rename(columns={"a": "a_name_that_is_much_too_long_" * 3})
+    analyse(user, data, y="y", x=[data.columns[0], "b"])
+    for name in ("coefficients", "checks"):
+        tables = [t for t in user.tab(name).findChildren(WholeTable) if t.isVisible()]
+        assert tables and not any(t.horizontalScrollBar().maximum() for t in tables)
 
 
 def test_a_click_in_a_small_residual_plot_marks_its_row(user):

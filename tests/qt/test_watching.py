@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from linreg_gui.qt.threads.controller import Request
 from linreg_gui.study.actions.canvas import Point, begin_canvas
+from tests.qt.analyst import act
+from tests.qt.user import CTRL, Key
 from tests.samples import sample
 
 
@@ -41,3 +44,30 @@ def test_play_on_the_canvas_shows_the_first_steps_one_by_one(user):
     controller.pause()
     assert steps[steps.index(0) :][-1] >= 2 and 1 in steps[steps.index(0) :]
     assert user.study.settings.solver == "gradient" and not user.study.ended
+
+
+def test_a_typed_learning_rate_stays_only_where_it_means_the_same(user):
+    user.start(sample(), x=["a", "b"])
+    act(user, (user.type, "alpha", "0.03"), (user.choose, "solver", "momentum"))
+    assert user.find("alpha").text() == "0.03"
+    act(user, (user.choose, "solver", "newton"), (user.tool, "step"))
+    assert user.find("alpha").text() == "1"
+    assert user.study.result.raw == approx(user.study.answer.raw)
+    act(user, (user.type, "alpha", "0.9"), (user.choose, "solver", "gradient"))
+    assert user.study.settings.alpha is None
+
+
+def test_the_confusion_matrix_of_the_current_step_is_copied(user):
+    user.start({"x": [1, 2, 3, 4, 5, 6, 7], "y": list("aababbb")}, y="y", model="logistic")
+    plot = user.tab("confusion")
+
+    def copied():
+        return [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+
+    user.press("Copy", user.window.watch.sheets)
+    heading = ["", "Predicted a", "Predicted b"]
+    assert copied() == [heading, ["Actual a", "0", "3"], ["Actual b", "0", "4"]]
+    act(user, (user.key, Key.Key_End), (user.click, plot.canvas.viewport()))
+    plot.canvas.setFocus()
+    user.key(Key.Key_C, CTRL)
+    assert copied() == [heading, ["Actual a", "2", "1"], ["Actual b", "1", "3"]]

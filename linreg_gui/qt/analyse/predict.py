@@ -29,8 +29,8 @@ from linreg_gui.qt.table.text_table import Sentences
 from linreg_gui.qt.threads.async_view import AsyncView
 from linreg_gui.qt.widgets.basics import button, row, stack
 from linreg_gui.qt.widgets.clipboard import copy_table
+from linreg_gui.qt.widgets.copy_button import COPYING
 from linreg_gui.qt.widgets.dialogs import ask_to_open
-from linreg_gui.qt.widgets.grid_view import COPYING
 from linreg_gui.qt.widgets.table_view import Cells, Index
 from linreg_gui.qt.workbench import Workbench
 from linreg_gui.study.actions.predicting import predicted_rows

@@ -2,18 +2,17 @@
 
 from functools import partial
 
-from linreg_gui.charts.diagnostics.confusion import confusion_chart
 from linreg_gui.charts.support import support_for
 from linreg_gui.qt.analyse.tuning import PENALTY_PATH, VALIDATION, TuningPanel
 from linreg_gui.qt.plots.convergence import ConvergencePanel
 from linreg_gui.qt.plots.fit import FitPanel
-from linreg_gui.qt.plots.plot import Plot
 from linreg_gui.qt.plots.search import SearchPanel
 from linreg_gui.qt.plots.surface import SurfacePanel
 from linreg_gui.qt.shell.pane import Page, Pane
 from linreg_gui.qt.shell.workspace import Shell, Workspace
 from linreg_gui.qt.table.data_panel import DataPanel
 from linreg_gui.qt.watch.coefficients import coefficients_panel
+from linreg_gui.qt.watch.confusion import ConfusionPlot
 from linreg_gui.qt.watch.runs import RunsPanel
 from linreg_gui.qt.watch.sidebar import WatchSidebar
 from linreg_gui.qt.watch.toolbar import WatchToolbar
@@ -64,7 +63,7 @@ class WatchWorkspace(Workspace):
             "confusion": Page(
                 "Confusion matrix",
                 "The true classes against those predicted at this step",
-                partial(Plot, title="Confusion matrix", chart=confusion_chart),
+                ConfusionPlot,
                 lambda study: "confusion matrix" in support_for(study.problem).parts,
             ),
         }

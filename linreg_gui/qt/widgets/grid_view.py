@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QTableView
 
@@ -11,8 +11,8 @@ from linreg_gui.core.formatting import on_two_lines
 from linreg_gui.presentation.numerals import Numeral
 from linreg_gui.presentation.text_table import NO_TABLE, TextTable, tail_of
 from linreg_gui.qt.style import theme
-from linreg_gui.qt.widgets.basics import action, bold, button, styled, tip
-from linreg_gui.qt.widgets.clipboard import copy_table
+from linreg_gui.qt.widgets.basics import bold, tip
+from linreg_gui.qt.widgets.copy_button import CopyButton
 from linreg_gui.qt.widgets.table_view import (
     ACROSS,
     ALIGNMENT,
@@ -30,10 +30,9 @@ from linreg_gui.qt.widgets.table_view import (
 )
 from linreg_gui.qt.widgets.whole_numbers import WholeNumbers
 
-COPYING = "Copy the table, for a document or a spreadsheet"
 MAX_ALIGNED = 1000  # rows that decide where the decimal points are
+MIN_COLUMN_WIDTH = 8  # pixels
 ZEROS = str.maketrans("123456789", "0" * 9)
-CONFIRMATION_TIME = 1500  # milliseconds
 
 
 class GridModel(Model):
@@ -102,18 +101,15 @@ class GridView(TableView):
         self._tails: list[set[str]] = []  # for each column, the shapes of its numbers' ends
         super().__init__(self.grid, name, explanation)
         self.verticalHeader().hide()
+        # Qt's minimum depends on the font's widest glyph, and would override `size_columns`.
+        self.horizontalHeader().setMinimumSectionSize(MIN_COLUMN_WIDTH)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction(action(self, "", "Copy the table", COPYING, self.copy))
         # The owner places this button, which shows while the table has rows.
-        self.copy_button = styled(button("Copy", f"{COPYING} (Ctrl+C)", self.copy), "quiet")
+        self.copy_button = CopyButton(self, lambda: self._copied)
         self.copy_button.hide()
 
     def copy(self) -> None:
-        if self.grid.rows:
-            copy_table(self._copied)
-            self.copy_button.setText("Copied")
-            QTimer.singleShot(CONFIRMATION_TIME, self, lambda: self.copy_button.setText("Copy"))
+        self.copy_button.copy()
 
     def show_table(self, table: TextTable, copied: TextTable | None = None) -> None:
         """Show a table. `copied` is what Copy gives, if that is arranged differently."""

@@ -25,15 +25,21 @@ def work_in(study: Study) -> Work:
     return Work(
         study.revision,
         tuple((run.number, run.name, [each[:2] for each in run.segments[1:]]) for run in runs),
-        settings_that_count(study),
+        _own_settings(study),
     )
 
 
-def settings_that_count(study: Study) -> dict[str, object]:
+def settings_that_count(study: Study) -> set[str]:
     """The settings that change the exact fit or its report, except those that a lesson offers."""
-    settings = study.settings.part("objective") | study.settings.part("report")
-    ignored = ONLY_FOR_WATCHING | {step.view.control for step in study.lesson.steps}
-    return {name: value for name, value in settings.items() if name not in ignored}
+    names = {*study.settings.part("objective"), *study.settings.part("report")}
+    return names - ONLY_FOR_WATCHING - {step.view.control for step in study.lesson.steps}
+
+
+def _own_settings(study: Study) -> dict[str, object]:
+    """The values of the settings that count, or nothing if a step of the lesson gives them all."""
+    own = {name: getattr(study.settings, name) for name in settings_that_count(study)}
+    given = ({name: getattr(step.settings, name) for name in own} for step in study.lesson.steps)
+    return {} if own in given else own
 
 
 def _is_user_run(run: StoredRun, study: Study) -> bool:

@@ -378,3 +378,15 @@ def test_the_setting_that_a_lesson_offers_is_not_asked_about(user):
     user.type(window.watch.step_control.findChild(QLineEdit, "bandwidth"), "2")
     user.settle()
     assert user.study.settings.bandwidth == 2 and not asks_before_closing(user)
+
+
+def test_a_point_that_a_lesson_asked_to_drag_and_then_put_back_is_not_asked_about(user):
+    window = user.start()
+    user.press("The normal equation")
+    user.settle()
+    user.drag(window.watch.fit.plot, (2, 2), (2, 4))
+    user.settle()
+    assert user.study.edits
+    for _ in range(3):
+        press_key(user, Key.Key_PageDown)
+    assert user.study.title == "Two predictors: a plane"

@@ -102,7 +102,7 @@ class Documents(QObject):
         """Whether anything is unsaved, counting half-typed text and changes still being fitted."""
         self._commit_typing()
         study = self._workbench.study
-        counted = settings_that_count(study).keys() if study else set()
+        counted = settings_that_count(study) if study else set()
         return self.unsaved or any(
             not request.changes or counted & request.changes.keys()
             for request in self._workbench.controller.revisions

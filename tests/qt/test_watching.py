@@ -71,3 +71,13 @@ def test_the_confusion_matrix_of_the_current_step_is_copied(user):
     plot.canvas.setFocus()
     user.key(Key.Key_C, CTRL)
     assert copied() == [heading, ["Actual a", "2", "1"], ["Actual b", "1", "3"]]
+
+
+def test_the_list_of_predictors_opens_at_the_one_that_is_ticked(user):
+    values = np.random.default_rng(0).normal(size=(60, 30))
+    data = {f"column {n}": column for n, column in enumerate(values)}
+    user.start(data | {"y": values[40] + 0.1 * values[0]}, y="y")
+    for name in ("watch", "analyse"):
+        user.switch(name)
+        columns = user.find("x")
+        assert columns.viewport().rect().contains(columns.visualItemRect(columns.item(40)))

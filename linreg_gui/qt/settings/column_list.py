@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 
 from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, QTimer, Signal, Slot
-from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -105,10 +105,22 @@ class ColumnList(QListWidget):
             self.clear()
             self.addItems(names)
         self.updateGeometry()
-        first = next((row for row, name in enumerate(names) if name in self._ticked), None)
-        self._update(set(names), around=first or 0)
-        if first is not None:
-            self.scrollToItem(self.item(first), QListWidget.ScrollHint.PositionAtCenter)
+        self._update(set(names), around=self._first_ticked_row())
+        self._scroll_to_first_tick()
+
+    def _first_ticked_row(self) -> int:
+        return next((row for row, name in enumerate(self._names) if name in self._ticked), 0)
+
+    def _scroll_to_first_tick(self) -> None:
+        if self.count():
+            first = self.item(self._first_ticked_row())
+            self.scrollToItem(first, QListWidget.ScrollHint.PositionAtCenter)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """A hidden list does not know its height, and its ticks may have changed elsewhere."""
+        super().showEvent(event)
+        if not event.spontaneous():
+            self._scroll_to_first_tick()
 
     def enable(self, enabled: Callable[[str], bool]) -> None:
         """Enable only some of the columns, and the list itself only if there are any."""

@@ -24,8 +24,8 @@ def loss() -> Script:
                  "and the squares shrink.",
                  "fit contours", "step"),
             Step("Keep going",
-                 "More steps reach the bottom of the bowl. That is the best line, with a loss of "
-                 "0.4.",
+                 "The height of this bowl is the loss. More steps reach its bottom, which is the "
+                 "best line, with a loss of 0.4. Drag the bowl to rotate it.",
                  "fit contours", restart=False, view={"surface_3d": True, "handles": False}),
             Step("Compare learning rates",
                  r"The learning rate $\alpha$ sets the length of a step. At 0.01 the loss falls "

@@ -31,14 +31,14 @@ def type_in(user, table, row, text):
 
 def test_triplicates_are_stacked_as_suggested(user, reference):
     user.start(reference / "cases" / "triplicates.xlsx")
-    assert "Stack columns" in user.window.notices.hint.text()
+    assert "replicates" in user.window.notices.diagnosis.message.text()
     user.switch("data")
     dialog = open_step(user, "stack")
     assert dialog.preview.headings == ["Dose (nM)", "group", "value"]
     confirm(user, dialog)
     table = user.study.table
     assert (len(table), table["group"].levels) == (60, ("Drug A", "Drug B"))
-    assert "Stack columns" not in user.window.notices.hint.text()
+    assert not user.window.notices.diagnosis.isVisible()
     assert table["value"].values[:4].tolist() == [101.4, 103.3, 101.3, 94.8]
     assert (user.study.settings.y, user.study.settings.x) == ("value", ("Dose (nM)",))
     assert not user.window.notices.error.isVisible()
@@ -155,3 +155,16 @@ def test_a_column_can_be_computed_before_a_new_table_has_rows(user):
     user.settle()
     compute(user, "double", "2 * x")
     assert list(user.study.table.by_name) == ["x", "y", "double"]
+
+
+def test_replicates_are_stacked_from_the_message_and_get_a_dose_response_curve(user, reference):
+    notices = user.start(reference / "cases" / "triplicates.xlsx").notices
+    user.switch("analyse")
+    user.press("Stack columns…", notices)
+    dialog = user.dialog()
+    user.settle()
+    confirm(user, dialog)
+    user.choose("model", "curve")
+    user.settle()
+    assert (len(user.study.table), user.study.settings.curve) == (60, "4pl")
+    assert notices.hint.isVisible() and "a curve for each" in notices.hint.text()

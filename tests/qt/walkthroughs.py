@@ -102,7 +102,7 @@ def lab(user):
     yield "lab-stack"
     confirm(user, dialog)
     user.switch("analyse")
-    act(user, (user.choose, "model", "curve"), (user.choose, "curve", "4pl"))
+    act(user, (user.choose, "model", "curve"))
     act(user, (user.tick, "group"), (user.choose, "view_error_bars", "sd"))
     act(user, (user.type, "derive_parameters", "ratio = ec50[B]/ec50[A]"))
     yield "lab-curves"

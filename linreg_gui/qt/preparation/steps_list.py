@@ -11,10 +11,10 @@ from linreg_gui.preparation.stacking import Stack
 from linreg_gui.preparation.step import Learnt, Step
 from linreg_gui.preparation.table import learnt_by, stack_in
 from linreg_gui.qt.preparation.dialogs import DIALOGS
-from linreg_gui.qt.preparation.step_dialog import StepInput, replace_step
-from linreg_gui.qt.threads.workers import Latest
+from linreg_gui.qt.preparation.step_dialog import replace_step
+from linreg_gui.qt.preparation.step_opener import StepOpener
 from linreg_gui.qt.widgets.basics import action, explain, heading, label, replace_widget, row, stack
-from linreg_gui.qt.widgets.dialogs import ask, present
+from linreg_gui.qt.widgets.dialogs import ask
 from linreg_gui.qt.widgets.elided import LinkButton
 from linreg_gui.qt.widgets.icon_button import IconButton
 from linreg_gui.qt.widgets.menu_entries import menu_button
@@ -26,7 +26,7 @@ class StepsList(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self._opener = Latest(workbench.pool, self._open_dialog, workbench.report, "Preparing")
+        self._opener = StepOpener(self, workbench)
         self._shown: list[tuple[Step, str]] = []
         self.rows: list[QWidget] = []
         self.menu = QMenu(self, toolTipsVisible=True)
@@ -54,7 +54,7 @@ class StepsList(QWidget):
 
     def _row(self, number: int, learnt: Learnt) -> QWidget:
         step = learnt.step
-        edit = LinkButton("Edit this step", partial(self._request_dialog, type(step), step))
+        edit = LinkButton("Edit this step", partial(self._opener.open, type(step), step))
         edit.setText(step.title)
         explain(edit, f"{learnt.sentence}\nClick to edit this step.")
         remove = IconButton("close", f"Remove {step.title}", "Remove this step")
@@ -79,7 +79,7 @@ class StepsList(QWidget):
         menu.addSeparator()
         for step in study.preparation:
             if name in step.makes:
-                do = partial(self._request_dialog, type(step), step)
+                do = partial(self._opener.open, type(step), step)
                 menu.addAction(action(menu, "", "Edit its step…", step.title, do))
         for kind, dialog in DIALOGS.items():
             if kind is Stack or not kind.suits(study.table[name]):
@@ -91,16 +91,8 @@ class StepsList(QWidget):
                 menu.addAction(action(menu, kind.kind, dialog.title, dialog.explanation, fill))
 
     def _add_entry(self, menu: QMenu, kind: type[Step], old: Step | None, column: str = "") -> None:
-        dialog, do = DIALOGS[kind], partial(self._request_dialog, kind, old, column)
+        dialog, do = DIALOGS[kind], partial(self._opener.open, kind, old, column)
         menu.addAction(action(menu, kind.kind, f"{dialog.title}…", dialog.explanation, do))
-
-    def _request_dialog(self, kind: type[Step], old: Step | None, column: str = "") -> None:
-        if study := self._workbench.study:
-            self._opener.request(lambda: (kind, StepInput.of(study, old, column)))
-
-    def _open_dialog(self, wanted: tuple[type[Step], StepInput]) -> None:
-        if not self._opener.task:  # a double click asks twice
-            present(DIALOGS[wanted[0]](self.window(), self._workbench, wanted[1]))
 
     def _remove(self, step: Step) -> None:
         workbench = self._workbench

@@ -1,11 +1,13 @@
 """The line at the bottom of the window for errors, diagnoses and hints. Its height is fixed."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Slot
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from linreg_gui.qt.watch.hints import REPLICATES, fits_replicates, next_move
+from linreg_gui.preparation.stacking import Stack
+from linreg_gui.qt.watch.hints import FOR_CURVES, REPLICATES, fits_replicates, next_move
 from linreg_gui.qt.widgets.banner import Banner
 from linreg_gui.qt.widgets.basics import stack, styled
 from linreg_gui.qt.widgets.elided import TwoLines
@@ -13,6 +15,9 @@ from linreg_gui.qt.workbench import Workbench
 from linreg_gui.qt.workspaces import WORKSPACES
 from linreg_gui.study.runs.diagnosis import Diagnosis
 from linreg_gui.study.settings.declarations import SETTINGS
+
+if TYPE_CHECKING:
+    from linreg_gui.qt.preparation.step_opener import StepOpener
 
 MARGIN = 7
 IN_LESSON = "Page Down takes the next step. All controls brings back the other panes and settings."
@@ -83,13 +88,12 @@ class Notices(QWidget):
             text = self._plot_hint
         elif workbench.view.panes:
             text = IN_LESSON
-        elif fits_replicates(workbench.study):
-            text = REPLICATES
         elif workbench.watching:
             text = next_move(workbench.study, playing=workbench.controller.playing)
         else:
             entry = WORKSPACES[workbench.view.workspace]
-            text = entry.page_hints.get(workbench.view.page, entry.hint)
+            curved = workbench.view.workspace == "analyse" and workbench.study.settings.curve
+            text = entry.page_hints.get(workbench.view.page, FOR_CURVES if curved else entry.hint)
         self.hint.setText(text)
 
     @Slot()
@@ -112,6 +116,11 @@ class Notices(QWidget):
         if self._workbench.view.panes:  # the lesson's sentence explains what happens
             found = None
         where = id(study.problem), study.run.number, study.state.since, study.state.status
+        if found is None and fits_replicates(study):
+            self._showing = (REPLICATES,)
+            if self._showing != self._dismissed:
+                self.diagnosis.say(REPLICATES, [("Stack columns…", self._stack_columns)], "link")
+            return
         if found is None:
             # Noise can hide an oscillation for a moment, and the banner should not blink.
             if not (controller.playing and self._showing == ("bouncing", *where)):
@@ -126,3 +135,12 @@ class Notices(QWidget):
                 (f.label, partial(controller.apply_fix, f, found.rewind)) for f in found.fixes
             ]
             self.diagnosis.say(found.message, buttons, "accent" if found.serious else "run4")
+
+    def _stack_columns(self) -> None:
+        self._step_opener.open(Stack)
+
+    @cached_property
+    def _step_opener(self) -> "StepOpener":
+        from linreg_gui.qt.preparation.step_opener import StepOpener  # not needed at the start
+
+        return StepOpener(self, self._workbench)

@@ -9,7 +9,11 @@ from linreg_gui.study.study import Study
 
 REPLICATES = (
     "The target and the predictor look like replicates of one measurement. To fit them together, "
-    "go to Data, and choose Add a step ▸ Stack columns."
+    "stack them into one column."
+)
+FOR_CURVES = (
+    "Choose an equation from the list, or type one. Tick a category to fit a curve for each of "
+    "its levels."
 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from linreg_gui.charts.scene import Scene, Selection
 from linreg_gui.core.arrays import Flags
 from linreg_gui.qt.threads.background import BackgroundWork
 from linreg_gui.qt.threads.controller import Controller
+from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.dialogs import preferences
 from linreg_gui.qt.workspaces import WORKSPACES
 from linreg_gui.study.study import Study
@@ -42,6 +44,7 @@ class Workbench(BackgroundWork):
         self.presenting = False
         self.editing_points = False  # never saved, so that no study opens in this mode by accident
         self.selection: Selection | None = None
+        self._picking = Latest(self.pool, self.select, self.report)
         self._bandwidth: float | None = None
         self._sliding = QTimer(self, singleShot=True)
         self._sliding.timeout.connect(self._slider_stopped)
@@ -111,6 +114,11 @@ class Workbench(BackgroundWork):
         if not self.controller.watched:
             self.controller.pause()
 
+    def pick(self, drawn: Scene, rows: Callable[[], Flags]) -> None:
+        """Select the rows that a worker finds in a chart, unless it was `drawn` from other rows."""
+        if self.study and self.study.has_rows_of(drawn.study):
+            self._picking.request(rows)
+
     def select(self, rows: Flags | None, source: object = None) -> None:
         self.selection = Selection(rows) if rows is not None and rows.any() else None
         self.selected.emit(source)
@@ -154,6 +162,7 @@ class Workbench(BackgroundWork):
 
     @Slot()
     def _deselect(self) -> None:
+        self._picking.drop()
         self.selection = None
 
     @Slot()

@@ -154,6 +154,10 @@ class Study:
         """Return `data.table()`, without running the steps again if this is the study's data."""
         return self.table if data == self.data else data.table()
 
+    def has_rows_of(self, other: Study) -> bool:
+        """Whether an index means the same row in the tables of both studies."""
+        return (self.source, self.data.stacked) == (other.source, other.data.stacked)
+
     def with_data(self, data: Data) -> Study:
         """Replace the data. The caller must see that the runs are on this data."""
         return replace(self, source=data.source, edits=data.edits, preparation=data.preparation)

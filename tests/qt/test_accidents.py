@@ -12,6 +12,7 @@ from linreg_gui.presentation.kinds import presenter
 from linreg_gui.qt.analyse.notes import NoteList
 from linreg_gui.qt.documents import documents
 from linreg_gui.qt.documents.recovery import data_folder
+from linreg_gui.qt.figures import grid_plot
 from linreg_gui.study.actions import steering
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.saved.file import open_study, save_study
@@ -222,3 +223,17 @@ def test_a_report_from_the_window_does_not_call_the_target_a_guess(user, tmp_pat
     user.menu(user.window.exports, "export_report_html")
     report = user.name_file(tmp_path / "report.html").read_text("utf-8")
     assert "price" in report and "is a guess" not in report
+
+
+def test_a_click_in_a_small_chart_selects_nothing_in_data_that_opens_meanwhile(user, monkeypatch):
+    analyse(user, HOUSES)
+    panels, gate = user.tab("residuals").overview.panels, threading.Event()
+    monkeypatch.setattr(grid_plot, "row_near", lambda *_: gate.wait(60) and 1)
+    axes, origin = panels._axes(0)
+    user.click(panels.viewport(), origin + QPointF(axes.frame.center()).toPoint())
+    QApplication.clipboard().setText("".join(f"{n}\t{n * n % 7}\n" for n in range(20)))
+    user.menu(user.window.menus.file, "paste")
+    user.until(lambda: len(user.study.table) == 20)
+    gate.set()
+    user.settle()
+    assert user.window.workbench.selection is None

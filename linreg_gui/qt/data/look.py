@@ -73,7 +73,7 @@ class DataPlot(Plot):
         scene, old, study = self.shown, self.workbench.selection, self.workbench.study
         if scene and study and scene.study.table is study.table:
             before = old.rows if old and adding else False
-            self._pick.request(lambda: rows_in_bars(scene, box) ^ before)
+            self.workbench.pick(scene, lambda: rows_in_bars(scene, box) ^ before)
 
     @Slot(object)
     def _hovered(self, point: Point | None) -> None:

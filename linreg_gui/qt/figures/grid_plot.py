@@ -19,7 +19,6 @@ from linreg_gui.qt.plots.painting import Surface, paint_mark
 from linreg_gui.qt.plots.strip import Strip
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.threads.async_view import AsyncView
-from linreg_gui.qt.threads.workers import Latest
 from linreg_gui.qt.widgets.basics import stack
 from linreg_gui.qt.workbench import Workbench
 
@@ -157,7 +156,6 @@ class GridPlot(AsyncView):
         self.chart, self.strip, self.panels = chart, Strip(), Panels()
         stack(self, self.strip, self.panels)
         self.panels.setAccessibleName(title)
-        self._pick = Latest(workbench.pool, workbench.select, workbench.report)
         self.panels.resized.connect(self.refresh)
         self.panels.clicked.connect(self._clicked)
         self.panels.failed.connect(workbench.report, Qt.ConnectionType.QueuedConnection)
@@ -183,5 +181,7 @@ class GridPlot(AsyncView):
     def _clicked(self, index: int, point: tuple[float, float], pixel: tuple[float, float]) -> None:
         if self.shown:
             panel, count = self.panels.figure.panels[index], len(self.shown.study.table)
-            self._pick.request(lambda: np.arange(count) == row_near(panel, point, pixel))
+            self.workbench.pick(
+                self.shown, lambda: np.arange(count) == row_near(panel, point, pixel)
+            )
             self.panel_clicked.emit(index)

@@ -55,7 +55,6 @@ class Plot(AsyncView):
         self._omitted = False  # what `omits_runs` last said
         self._captioned = 0.0  # when the strip was last changed
         self._hover = Latest(workbench.pool, self._show_row, workbench.report)
-        self._pick = Latest(workbench.pool, workbench.select, workbench.report)
         self.canvas.viewport_changed.connect(self._follow_viewport)
         self.canvas.failed.connect(workbench.report, Qt.ConnectionType.QueuedConnection)
         self.canvas.hovered.connect(self._hovered)
@@ -130,7 +129,6 @@ class Plot(AsyncView):
     @Slot()
     def _cancel_row_gestures(self) -> None:
         self._hover.drop()
-        self._pick.drop()
         self.canvas.pad.let_go()
 
     @Slot(object)
@@ -158,10 +156,10 @@ class Plot(AsyncView):
     @Slot(object, object)
     def clicked(self, point: Point, modifiers: Qt.KeyboardModifier) -> None:
         """Select the row under the pointer. With Ctrl or Shift, add it or take it away."""
-        if not (study := self.workbench.study):
+        if not self.shown:
             return
         figure, pixel, old = self.canvas.figure, self.canvas.pixel, self.workbench.selection
-        adding = bool(modifiers.value)
+        adding, study = bool(modifiers.value), self.shown.study
 
         def pick() -> np.ndarray:
             rows = old.rows.copy() if old and adding else np.zeros(len(study.table), dtype=bool)
@@ -169,12 +167,13 @@ class Plot(AsyncView):
                 rows[row] ^= True
             return rows
 
-        self._pick.request(pick)
+        self.workbench.pick(self.shown, pick)
 
     @Slot(object)
     def _boxed(self, box: Box) -> None:
-        if study := self.workbench.study:
-            self._pick.request(partial(rows_within, self.canvas.figure, box, len(study.table)))
+        if self.shown:
+            count = len(self.shown.study.table)
+            self.workbench.pick(self.shown, partial(rows_within, self.canvas.figure, box, count))
 
     def enterEvent(self, event: QEnterEvent) -> None:
         self.workbench.hinted.emit(self.canvas.figure.hint)

@@ -246,9 +246,7 @@ class Controller(QObject):
         self._task, self.controls = None, controls
         if request.opens:
             self.opened.emit()
-        if request.opens or (
-            old and (new.source, new.data.stacked) != (old.source, old.data.stacked)
-        ):
+        if request.opens or (old and not new.has_rows_of(old)):
             self.rows_replaced.emit()
         if request.then:
             request.then()

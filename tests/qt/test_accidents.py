@@ -237,3 +237,14 @@ def test_a_click_in_a_small_chart_selects_nothing_in_data_that_opens_meanwhile(u
     gate.set()
     user.settle()
     assert user.window.workbench.selection is None
+
+
+def test_a_value_for_a_parameter_that_is_being_removed_changes_nothing(user, hold):
+    user.start(HOUSES, model="curve", formula="price ~ p * area^q")
+    gate = hold(steering, "build_problem")
+    user.choose("model", "linear")
+    user.type("value_p", "2")
+    gate.set()
+    user.settle()
+    assert (user.study.settings.model, user.study.settings.start) == ("linear", "zeros")
+    assert not user.window.notices.error.isVisible()

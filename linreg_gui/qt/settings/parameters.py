@@ -37,6 +37,11 @@ def _parameter_names(study: Study) -> list[str]:
     return study.problem.parameters if isinstance(study.problem, CurveProblem) else []
 
 
+def _if_present(name: str, change: Callable[[Study], Study], study: Study) -> Study:
+    """Apply a change to a parameter, unless an earlier request has removed that parameter."""
+    return change(study) if name in _parameter_names(study) else study
+
+
 class ParameterRow:
     """One parameter's controls. While `stepping`, its value is that of the current step."""
 
@@ -68,21 +73,17 @@ class ParameterRow:
 
     def _go(self, action: Callable[..., Study], *arguments: object) -> None:
         """Pause, and request `action(study, name, *arguments)` for this parameter."""
-        name = self._name
-
-        def apply(study: Study) -> Study:
-            """Apply the action, unless an earlier request has removed the parameter."""
-            return action(study, name, *arguments) if name in _parameter_names(study) else study
-
-        self._workbench.controller.pause()
-        self._workbench.controller.apply(apply)
+        name, controller = self._name, self._workbench.controller
+        controller.pause()
+        controller.apply(partial(_if_present, name, lambda study: action(study, name, *arguments)))
 
     def _set_value(self, value: object) -> None:
         if not self._stepping:
             self._go(parameters.set_start, value)
         elif value is not None:
             change = partial(parameters.set_parameter, name=self._coefficient, value=value)
-            self._workbench.controller.go(change, key=("parameter", self._name))
+            guarded = partial(_if_present, self._name, change)
+            self._workbench.controller.go(guarded, key=("parameter", self._name))
 
     def _hold(self, held: bool) -> None:
         if self._stepping:

@@ -170,6 +170,7 @@ class Table:
     options: ReadOptions = field(default_factory=ReadOptions)  # as read, with choices filled in
     sheets: tuple[str, ...] = ()
     ranks_from: Callable[[], Ints] | None = None  # gives `ranks`, if they are another table's
+    held_out: Ints | None = None  # the rows to hold out, if the table was prepared without them
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -187,22 +187,38 @@ _CAUSES = {
 
 def _hold_out(selection: RowSelection, holdout: float | str, seed: int) -> None:
     """Hold out the rows that meet a condition, or a random fraction of the usable rows."""
-    usable = np.flatnonzero(selection.keep)
-    if isinstance(holdout, str):
-        rows = selection.among_kept(_evaluate_condition(selection.table, "holdout", holdout) == 1)
-        if not len(rows):
-            raise InputError(
-                f"No row that can be used meets {holdout}, so there is none to hold out.",
-                [Fix("Hold out no rows", {"holdout": None})],
-            )
+    table, condition = selection.table, holdout if isinstance(holdout, str) else None
+    if table.held_out is not None:  # choosing again could take rows that its steps learnt from
+        rows = table.held_out
+    elif isinstance(holdout, str):
+        rows = _rows_meeting_holdout(table, holdout)
     else:
-        # Every row draws a number by its rank, whatever the file's order and the rows in use.
-        draws = np.random.default_rng(seed).random(len(selection.table))
-        draws = draws[selection.table.ranks[usable]]
-        wanted = min(max(1, round(holdout * len(usable))), len(usable))
-        rows = usable[draws <= np.partition(draws, wanted - 1)[wanted - 1]] if wanted else usable
-    selection.held_out = rows
-    selection.drop(rows, notes.HeldOut(len(rows), holdout if isinstance(holdout, str) else None))
+        rows = _random_rows(table, np.flatnonzero(selection.keep), holdout, seed)
+    rows = selection.held_out = rows[selection.keep[rows]]
+    if condition and not len(rows):
+        raise InputError(
+            f"No row that can be used meets {condition}, so there is none to hold out.",
+            [Fix("Hold out no rows", {"holdout": None})],
+        )
+    selection.drop(rows, notes.HeldOut(len(rows), condition))
+
+
+def rows_to_hold_out(table: Table, formula: Formula) -> Ints:
+    """The rows that nothing may be learnt from. A condition also marks rows that cannot be used."""
+    if isinstance(formula.holdout, str):
+        return _rows_meeting_holdout(table, formula.holdout)
+    return select_rows(table, formula).held_out
+
+
+def _rows_meeting_holdout(table: Table, condition: str) -> Ints:
+    return np.flatnonzero(_evaluate_condition(table, "holdout", condition) == 1)
+
+
+def _random_rows(table: Table, usable: Ints, fraction: float, seed: int) -> Ints:
+    """Every row draws a number by its rank, whatever the file's order and the rows in use."""
+    draws = np.random.default_rng(seed).random(len(table))[table.ranks[usable]]
+    wanted = min(max(1, round(fraction * len(usable))), len(usable))
+    return usable[draws <= np.partition(draws, wanted - 1)[wanted - 1]] if wanted else usable
 
 
 def flaw(table: Table, columns: Sequence[Column], row: int) -> str:

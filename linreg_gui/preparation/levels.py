@@ -1,7 +1,7 @@
 """The step that renames, merges or reorders the levels of a category."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import quoted_list
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design.recoding import in_codes_of
-from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
+from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe, Step, Training
 
 
 def relabelled(column: Column, labels: Sequence[str | None], order: Sequence[str]) -> Column:
@@ -35,6 +35,12 @@ class Relevel(ColumnStep):
     def suits(column: Column) -> bool:
         return column.kind == "text"
 
+    def with_levels(self, levels: Mapping[str, str]) -> Step:
+        given = {new for _, new in self.names}
+        names = tuple((levels.get(old, old), new) for old, new in self.names)
+        order = tuple(each if each in given else levels.get(each, each) for each in self.order)
+        return replace(self, names=names, order=order)
+
     def _category(self, table: Table) -> Column:
         """Return the step's column, or raise `InputError` if it is not categorical."""
         column = table[self.column]
@@ -53,7 +59,7 @@ class Relevel(ColumnStep):
                     f"“{column.name}” has no level “{unknown[0]}”. It has {quoted_list(known, 12)}."
                 )
 
-    def learn(self, table: Table) -> Learnt:
+    def learn(self, table: Table, training: Training) -> Learnt:
         fitted, names = self._category(table), dict(self.names)
         name = fitted.name
         order = [*self.order, *(names.get(level, level) for level in fitted.levels)]

@@ -1,7 +1,6 @@
 """The steps that keep rows with missing values: a level of their own, or the median."""
 
 from abc import abstractmethod
-from collections.abc import Set
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -13,7 +12,7 @@ from linreg_gui.core.formatting import count, format_number, listing, quoted_lis
 from linreg_gui.data.summaries import summarise
 from linreg_gui.data.table import Column, Table, format_value
 from linreg_gui.preparation.levels import relabelled
-from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe
+from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe, Training
 
 MISSING_LEVEL = "(missing)"
 
@@ -35,7 +34,7 @@ class Fill(ColumnStep):
     column: str = ""
 
     @abstractmethod
-    def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
+    def _recipe(self, column: Column, table: Table, training: Training) -> tuple[Recipe, str]:
         """Return the recipe for a column, and text for the report, such as ", median 4.5"."""
 
     @property
@@ -43,8 +42,7 @@ class Fill(ColumnStep):
         """Whether it leaves the target's columns as they are, so that no value of y is invented."""
         return True
 
-    def learn(self, table: Table, spared: Set[str] = frozenset()) -> Learnt:
-        """Learn how to fill each column. `spared` are the columns that the target comes from."""
+    def learn(self, table: Table, training: Training) -> Learnt:
         if not self.column:
             columns = [c for c in table.columns if self.suits(c)]
         elif self.suits(column := table[self.column]):
@@ -53,10 +51,10 @@ class Fill(ColumnStep):
             raise InputError(f"This step is for {self.wanted}, and “{column.name}” is not one.")
         recipes, filled, left = [], [], []
         for column in columns:
-            if self.spares_target and column.name in spared:
+            if self.spares_target and column.name in training.spared:
                 left.append(column.name)
                 continue
-            recipe, learnt = self._recipe(column, table)
+            recipe, learnt = self._recipe(column, table, training)
             recipes.append(recipe)
             if (cells := int(np.count_nonzero(missing_cells(column)))) or self.column:
                 filled.append(f"“{column.name}” ({count(cells, 'cell')}{learnt})")
@@ -85,7 +83,7 @@ class MissingAsLevel(Fill):
     def suits(column: Column) -> bool:
         return column.kind == "text"
 
-    def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
+    def _recipe(self, column: Column, table: Table, training: Training) -> tuple[Recipe, str]:
         name = column.name
 
         def make(rows: Table) -> Column:
@@ -115,11 +113,13 @@ class FillMedian(Fill):
     def suits(column: Column) -> bool:
         return column.kind != "text" and not np.isnan(column.extremes[0])
 
-    def _recipe(self, column: Column, table: Table) -> tuple[Recipe, str]:
-        name, valid = column.name, column
+    def _recipe(self, column: Column, table: Table, training: Training) -> tuple[Recipe, str]:
+        name, used = column.name, training.rows([column.name])
         if table.malformed_rows:
-            valid = replace(column, data=np.delete(column.values, list(table.malformed_rows)))
-        median = summarise(valid).quantiles[2]
+            used = np.arange(len(table)) if used is None else used
+            used = used[~np.isin(used, list(table.malformed_rows))]
+        known = column if used is None else Column(name, column.kind, column.values[used])
+        median = summarise(known).quantiles[2]
 
         def make(rows: Table) -> Column:
             if not (missing := missing_cells(rows[name])).any():
@@ -130,4 +130,5 @@ class FillMedian(Fill):
         text = (
             format_number(median) if column.kind == "number" else format_value(median, column.kind)
         )
-        return Recipe(name, (column,), make, script), f", median {text}"
+        recipe = Recipe(name, (column,), make, script, estimates=True)
+        return recipe, ", no median" if np.isnan(median) else f", median {text}"

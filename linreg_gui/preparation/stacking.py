@@ -15,7 +15,7 @@ from linreg_gui.core.formatting import count, listing
 from linreg_gui.data import limits
 from linreg_gui.data.table import Column, Table
 from linreg_gui.preparation.names import check_new_name, free_name
-from linreg_gui.preparation.step import Cell, Learnt, Step
+from linreg_gui.preparation.step import Cell, Learnt, Step, Training
 
 Groups = tuple[tuple[str, tuple[str, ...]], ...]
 """Each group's label, with its columns."""
@@ -70,7 +70,7 @@ class Stack(Step):
         if not all(label.strip() for label, _ in self.groups):
             raise InputError("Every group needs a name.")
 
-    def learn(self, table: Table) -> Learnt:
+    def learn(self, table: Table, training: Training) -> Learnt:
         columns = [table[name] for name in self.reads]
         uses = Counter(column.name for column in columns)
         if twice := [name for name, times in uses.items() if times > 1]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
+from linreg_gui.core.arrays import Ints
 from linreg_gui.data import limits
 from linreg_gui.data.editing import Value
 from linreg_gui.data.table import Column, Table
@@ -20,6 +21,8 @@ class Recipe(NamedTuple):
     make: Callable[[Table], Column]
     script: str  # numpy source for the column, in terms of x[name]
     reads_other_rows: bool = False  # as lag does
+    estimates: bool = False  # whether it holds a statistic of the rows, such as their median
+    intervals: tuple[str, ...] = ()  # the levels whose names hold estimated breaks
 
     @property
     def in_place(self) -> bool:
@@ -32,6 +35,24 @@ class Learnt(NamedTuple):
     step: Step
     sentence: str  # for reports, with the figures that it learnt
     recipes: tuple[Recipe, ...] = ()
+
+    @property
+    def estimates(self) -> bool:
+        return any(recipe.estimates for recipe in self.recipes)
+
+
+class Training(NamedTuple):
+    """The limits that a fit puts on a step. By default there are none."""
+
+    spared: Set[str] = frozenset()  # the columns that the target comes from, which are not filled
+    # The rows from which the step may learn about some columns, or None for all.
+    rows: Callable[[Iterable[str]], Ints | None] = lambda names: None
+
+    def learn(self, step: Step, table: Table) -> Learnt:
+        return step.learn(table, self)
+
+
+UNRESTRICTED = Training()
 
 
 class Cell(NamedTuple):
@@ -52,7 +73,7 @@ class Step(ABC):
         """A short name for the list of steps."""
 
     @abstractmethod
-    def learn(self, table: Table) -> Learnt:
+    def learn(self, table: Table, training: Training) -> Learnt:
         """Fit the step to the table, or raise `InputError` if it cannot be applied."""
 
     @property
@@ -63,6 +84,10 @@ class Step(ABC):
     @abstractmethod
     def renamed(self, names: Mapping[str, str]) -> Step:
         """The same step on other columns. `names` maps old names to new ones."""
+
+    def with_levels(self, levels: Mapping[str, str]) -> Step:
+        """The same step, for inputs whose levels have new names."""
+        return self
 
     @property
     def makes(self) -> tuple[str, ...]:

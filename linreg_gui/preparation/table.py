@@ -1,22 +1,29 @@
 """A table after its preparation steps, which remembers them for edits and for new rows."""
 
-from collections.abc import Callable, Collection, Iterable, Set
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from dataclasses import dataclass, fields
 
 from linreg_gui.core import progress
-from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.editing import Value
 from linreg_gui.data.table import Column, Table, closest
-from linreg_gui.preparation.missing import Fill, missing_cells
 from linreg_gui.preparation.stacking import Stack
-from linreg_gui.preparation.step import Cell, Learnt, Recipe, Step, Steps, with_columns
+from linreg_gui.preparation.step import (
+    UNRESTRICTED,
+    Cell,
+    Learnt,
+    Recipe,
+    Step,
+    Steps,
+    with_columns,
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PreparedTable(Table):
     source: Table  # before the steps
-    filled: "PreparedTable | None" = None  # the table that this came from, in `for_target`
+    general: "PreparedTable | None" = None  # the table as prepared for no fit, if this is for one
+    spared: frozenset[str] = frozenset()  # the columns that are not filled, for that fit's target
     learnt: tuple[Learnt, ...] = ()
     originals: tuple[Column, ...] = ()  # every column as it was read or made, stacked ones too
 
@@ -30,12 +37,15 @@ class StepError(InputError):
 
 
 def prepared(
-    table: Table, steps: Steps, new: Collection[Step] = (), spared: Set[str] = frozenset()
+    table: Table,
+    steps: Steps,
+    new: Collection[Step] = (),
+    learn: Callable[[Step, Table], Learnt] = UNRESTRICTED.learn,
 ) -> Table:
     """Run the steps in order.
 
     Those in `new` are checked for typing mistakes, and take the table's spelling of each name.
-    Missing values in the `spared` columns are not filled.
+    `learn` fits each step to the table that the earlier steps have made.
     """
     if not steps:
         return table
@@ -46,7 +56,7 @@ def prepared(
         progress.report()
         try:
             run = _checked(step, table) if step in new else step
-            learnt.append(run.learn(table, spared) if isinstance(run, Fill) else run.learn(table))
+            learnt.append(learn(run, table))
             table = run.apply(table, learnt[-1])
         except InputError as error:
             raise StepError(step, error) from error
@@ -57,36 +67,13 @@ def prepared(
     )
 
 
-def columns_behind(table: Table, names: Iterable[str]) -> set[str]:
-    """These columns, and all that they are computed or stacked from."""
+def columns_behind(steps: Sequence[Step], names: Iterable[str]) -> set[str]:
+    """These columns, and all that the steps compute or stack them from."""
     found = set(names)
-    for step in reversed(steps_of(table)):
+    for step in reversed(steps):
         if found.intersection(step.makes[-1:]):  # a stack's groups come from no cell
             found.update(step.reads)
     return found
-
-
-def for_target(table: Table, names: Iterable[str]) -> Table:
-    """Return the table prepared without filling missing values in the target's columns."""
-    if not isinstance(table, PreparedTable):
-        return table
-    table, behind = table.filled or table, columns_behind(table, names)
-    spared = frozenset(
-        recipe.name
-        for each in table.learnt
-        if isinstance(each.step, Fill) and each.step.spares_target
-        for recipe in each.recipes
-        if recipe.name in behind and missing_cells(recipe.sources[0]).any()
-    )
-    return _sparing(table, spared) if spared else table
-
-
-@cache_last
-def _sparing(table: PreparedTable, spared: frozenset[str]) -> Table:
-    """Run the steps again, without filling missing values in the `spared` columns."""
-    again = prepared(table.source, steps_of(table), spared=spared)
-    assert isinstance(again, PreparedTable)
-    return replace(again, filled=table)
 
 
 def _checked(step: Step, table: Table) -> Step:

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QDialog, QSizePolicy, QTableWidget, QTableWidgetIt
 from linreg_gui.core.errors import InputError
 from linreg_gui.data.table import Table
 from linreg_gui.preparation.missing import missing_cells
-from linreg_gui.preparation.step import Step
+from linreg_gui.preparation.step import Step, Training
 from linreg_gui.preparation.table import StepError, columns_behind, learnt_by, prepared
+from linreg_gui.preparation.training import for_target
 from linreg_gui.qt.style import theme
 from linreg_gui.qt.table.data_model import READ_ONLY, TableModel
 from linreg_gui.qt.threads.controller import Request
@@ -39,13 +40,13 @@ class StepInput(NamedTuple):
     @classmethod
     def of(cls, study: Study, old: Step | None, column: str) -> "StepInput":
         """Collect the input from a study. It reads every cell, so call it on a worker."""
-        table = study.table
+        target = () if study.unfitted else target_columns(study.table, study.settings)
+        table = for_target(study.table, target)  # steps name the levels that all the rows give
         if old:
             before = study.preparation[: study.preparation.index(old)]
             table = study.data._replace(preparation=before).table()
         missing = {each.name: int(missing_cells(each).sum()) for each in table.columns}
-        target = () if study.unfitted else target_columns(study.table, study.settings)
-        spared = {name for name in columns_behind(study.table, target) if missing.get(name)}
+        spared = {name for name in columns_behind(study.preparation, target) if missing.get(name)}
         return cls(table, missing, spared, old, column)
 
 
@@ -119,7 +120,7 @@ class StepDialog(QDialog):
         """Preview the step on a worker, without changing the study."""
         step = self.step()
         self._trial.request(
-            partial(prepared, self.given.table, (step,), (step,), self.given.spared)
+            partial(prepared, self.given.table, (step,), (step,), Training(self.given.spared).learn)
         )
 
     def _show_preview(self, after: Table) -> None:

@@ -16,6 +16,7 @@ from linreg_gui.design.formula_parser import parse_formula
 from linreg_gui.design.matrix import Design
 from linreg_gui.design.prepare import prepare
 from linreg_gui.design.roles import ROLES
+from linreg_gui.design.rows import rows_to_hold_out
 from linreg_gui.design.target import UnsuitableTarget
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.models.catalogue import MODELS, model_for
@@ -23,7 +24,8 @@ from linreg_gui.models.curve.specification import is_equation
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
 from linreg_gui.models.problem import Problem
-from linreg_gui.preparation.table import for_target, steps_of
+from linreg_gui.preparation.table import steps_of
+from linreg_gui.preparation.training import for_target, has_estimates, without_held_out
 from linreg_gui.study.settings.declarations import SETTINGS, Settings
 from linreg_gui.study.settings.kinds import AUTO
 
@@ -187,6 +189,8 @@ def design_of(table: Table, settings: Settings, known: Iterable[Problem] = ()) -
     """Prepare the design, or reuse that of a `known` problem with the same table and formula."""
     if steps_of(table):
         table = for_target(table, target_columns(table, settings))
+    if settings.holdout and has_estimates(table):
+        table = without_held_out(table, rows_to_hold_out(table, formula_of(table, settings)))
     formula = formula_of(table, settings)
     for problem in known:
         if problem.design.table is table and problem.design.formula == formula:

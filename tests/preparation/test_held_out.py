@@ -1,0 +1,130 @@
+"""Steps learn nothing from held-out rows. The expected values come from numpy and scikit-learn."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from linreg_gui import InputError, fit
+from linreg_gui.preparation.computing import Compute
+from linreg_gui.preparation.levels import Relevel
+from linreg_gui.preparation.missing import FillMedian
+from linreg_gui.preparation.stacking import Stack
+from linreg_gui.study.actions.kept_fits import keep_fit
+from linreg_gui.study.actions.opening import open_source
+from linreg_gui.study.actions.preparing import add_step
+from linreg_gui.study.actions.revising import change_settings
+from tests.preparation.test_steps import estimates, script_of
+from tests.study.comparing import reopened
+
+ROWS = 60
+LATE = np.arange(ROWS) >= 45
+
+
+def drifting():
+    """The late rows have much larger values of x. Some values of x and of y are missing."""
+    random = np.random.default_rng(3)
+    x = random.normal(10, 2, ROWS) + 30 * LATE
+    y = 0.5 * x + random.normal(size=ROWS)
+    x[::7], y[5] = np.nan, np.nan
+    return pd.DataFrame({"t": np.arange(ROWS), "x": x, "y": y})
+
+
+def with_steps(data, options, *steps):
+    study = open_source(data, options)
+    for step in steps:
+        study = add_step(study, step).study
+    return study
+
+
+@pytest.mark.parametrize("holdout", ["t >= 45", 0.25, "z > 1"])
+def test_the_fit_its_score_and_its_exports_match_a_pipeline(holdout, tmp_path):
+    data, steps = drifting(), {"fill_median": True, "columns": {"z": "scale(x)"}}
+    result = fit(data, y="y", x="z", holdout=holdout, **steps)
+    filled = data.x.fillna(data.x.median())
+    held = LATE if holdout == "t >= 45" else (filled - filled.mean()) / filled.std() > 1
+    if holdout == 0.25:  # the steps do not change the random choice
+        rows = open_source(data, {"y": "y", "x": "t", "holdout": 0.25}).problem.held_out.rows
+        held = np.isin(data.t, rows)
+    steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    steps.fit(data[["x"]][~held])
+    z, used = steps.transform(data[["x"]]) * (1 - 1 / sum(~held)) ** 0.5, ~held & data.y.notna()
+    line = LinearRegression().fit(z[used], data.y[used])
+    expected = line.predict(z)
+
+    assert estimates(result) == pytest.approx([line.intercept_, *line.coef_])
+    error = np.mean((data.y - expected)[held] ** 2) ** 0.5
+    assert result.statistics["holdout_error"] == pytest.approx(error)
+    assert result.predict(data[["x"]])["value"] == pytest.approx(expected)
+    assert script_of(result, tmp_path)(data) == pytest.approx(expected)
+    result.save(tmp_path / "a.linreg")
+    assert fit(tmp_path / "a.linreg").predict(data[["x"]])["value"] == pytest.approx(expected)
+    text = " ".join(str(result).split())
+    assert f"median {data.x[~held].median():.5g}" in text
+    assert "Its estimates do not use the held-out rows." in text
+
+
+@pytest.mark.parametrize("holdout", ["t >= 45", 0.25])
+@pytest.mark.parametrize("expression", ["x - mean(x)", "x / sd(x)", "scale(x)", "cut(x, 3)"])
+def test_the_values_in_held_out_rows_change_no_coefficient(expression, holdout):
+    options = {"y": "y", "x": "z", "holdout": holdout, "fill_median": "x"}
+    options["columns"] = {"z": expression}
+    data = drifting()
+    held = open_source(data, options).problem.design.selection.held_out
+    changed = data.assign(x=data.x.mask(data.t.isin(held), -500.0))
+    assert fit(changed, **options).coefficients == fit(data, **options).coefficients
+
+
+def test_the_rows_stay_held_out_when_the_new_estimates_change_the_usable_rows():
+    data = drifting().dropna(ignore_index=True)
+    options = {"y": "y", "x": "x", "holdout": 0.4, "where": "c > 0"}
+    for seed in range(8):
+        study = open_source(data, options | {"seed": seed, "columns": {"c": "x - mean(x) + 8"}})
+        design, learnt_from = study.problem.design, ~data.index.isin(study.table.held_out)
+        centred = data.x - data.x[learnt_from].mean() + 8
+        assert study.table["c"].values == pytest.approx(centred)
+        assert design.rows.tolist() == np.flatnonzero(learnt_from & (centred > 0)).tolist()
+        assert not learnt_from[design.held_out.rows].any()
+
+
+def test_a_study_learns_again_when_the_held_out_rows_change(tmp_path):
+    data = drifting()
+    study = with_steps(data, {"y": "y", "x": "x"}, FillMedian())
+    study = keep_fit(change_settings(study, {"holdout": "t >= 45"}))
+    assert study.table["x"].values[0] == data.x[~LATE].median()
+    assert np.isnan(study.table["y"].values[5])
+    assert change_settings(study, {"ridge": 1.0}).table is study.table
+    study = reopened(change_settings(study, {"holdout": None}), tmp_path)
+    assert study.table["x"].values[0] == data.x.median()
+    kept = study.kept_fits[0].answer.problem.design
+    assert kept.values["x"][0] == data.x[~LATE].median()
+
+
+def test_later_steps_follow_intervals_whose_breaks_move():
+    data = {"x": [0, 1, 2, 3, 4, 5, 6, 7, 8, 20], "y": [1, 2, 1, 2, 3, 7, 8, 6, 9, 9]}
+    names = Relevel("band", (("≤ 10", "low"),), ("> 10", "low"))
+    steps = Compute("band", "cut(x, 2)"), Compute("big", "band == '> 10'"), names
+    study = with_steps(data, {"y": "y", "x": "x"}, *steps)
+    study = change_settings(study, {"holdout": "x == 20", "x": ["band"]})
+    assert study.table["band"].levels == ("> 4", "low")
+    assert study.table["big"].values.tolist() == [0] * 5 + [1] * 5
+    assert study.problem.best_raw == pytest.approx([7.5, 1.8 - 7.5])
+    assert [each.step for each in study.table.learnt] == list(steps)
+
+
+def test_a_step_before_stacking_leaves_out_the_held_out_cells():
+    data = {"dose": [1, 2, 3, 10], "A": [2, 4, 9, 50], "B": [1, 3, 8, 70]}
+    steps = Compute("d", "mean(dose)"), Compute("a", "mean(A)"), Compute("b", "mean(B)")
+    stack = Stack((("A", ("A",)), ("B", ("B",))))
+    study = with_steps(data, {"y": "A", "x": "dose"}, *steps, stack)
+    table = change_settings(study, {"holdout": "dose == 10 or value == 9"}).table
+    assert [table[name].values[0] for name in "dab"] == [2, 3, 4]
+
+
+def test_a_step_that_needs_the_held_out_rows_says_so():
+    data = {"x": [1, 1, 1, 1, 2], "w": [1, 3, 2, 5, 4], "y": [2, 5, 3, 8, 9]}
+    with pytest.raises(InputError, match=r"Without the held-out rows.*x is constant"):
+        fit(data, y="y", x="w", columns={"z": "scale(x)"}, holdout="x == 2")

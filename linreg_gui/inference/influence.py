@@ -57,10 +57,11 @@ def influence(problem: FittedModel, sampled: bool = False) -> Influence:
         h = problem.best_predictor
         own = np.exp(-family.derivatives(h, design.y).value)
         return Influence(own, 1 - own, *np.full((3, len(design)), np.nan))
-    h, weight, _, leverage, free, _ = deletion(problem, sampled=sampled)
+    h, weight, slope, leverage, free, shift = deletion(problem, sampled=sampled)
     fitted = family.mean(h)
     residual = design.y - fitted
-    variance = np.nan if problem.fits_exactly else problem.dispersion * family.variance(h) / weight
-    standardized = residual / np.sqrt(variance * free)
-    cooks_distance = standardized**2 * leverage / free / problem.effective_terms
+    dispersion = np.nan if problem.fits_exactly else problem.dispersion
+    standardized = residual / np.sqrt(dispersion * family.variance(h) / weight * free)
+    # This is the usual formula, but with the loss's slope, which Huber's loss limits.
+    cooks_distance = weight * slope * shift / (free * dispersion * problem.effective_terms)
     return Influence(fitted, residual, standardized, leverage, cooks_distance)

@@ -8,7 +8,9 @@ import numpy as np
 from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import Fix
 from linreg_gui.core.notes import Remark
+from linreg_gui.linalg.factor import inverse_root
 from linreg_gui.linalg.refine import solve
+from linreg_gui.models.families.gaussian import Gaussian
 from linreg_gui.models.families.huber import Huber, robust_scale
 from linreg_gui.models.glm import GlmProblem
 from linreg_gui.models.minimise import Minimum, minimise
@@ -80,6 +82,9 @@ class HuberProblem(GlmProblem):
                 scales = np.exp([tried[-2][0], tried[-1][0], log_scale])
                 b = b + (b - before.b) * (scales[2] - scales[1]) / (scales[1] - scales[0])
             before = best
+        h = self._total.products(best.b)
+        inside = self.family.derivatives(h, self.design.y, self.design.weights).curvature
+        self.family = replace(self.family, inside=float(inside.mean()))
         if self._scale_is_zero:
             self.no_errors = ZERO_SCALE
         return best
@@ -109,6 +114,29 @@ class HuberProblem(GlmProblem):
         correction = 1 + self.size / rows * inside.var() / share**2
         variance = self._total.weighted(slopes**2).sum() / self.residual_df
         return self.reduction.inverse * (correction * variance**0.5 / share)
+
+    def _expected_hessian(self) -> Floats:
+        """The expected information in b, in which every row has the mean curvature.
+
+        The Hessian itself ignores the outliers, and is singular if a level has no other rows.
+        """
+        rows = replace(self._total, family=Gaussian(), multiple=self.family.inside)
+        return rows.evaluate(self._best.b, hessian=True).hessian
+
+    @cached_property
+    def information_root(self) -> Floats:
+        information, to_scaled = self._expected_hessian(), self._to_scaled
+        if not self._sparse:
+            return to_scaled @ inverse_root(information, least=1e-16)
+        active = self._sparse.active(self._best.b)
+        root = inverse_root(information[np.ix_(active, active)], least=1e-12, drop=True)
+        return to_scaled[:, active] @ root
+
+    @property
+    def _hessian_root(self) -> Floats:
+        if self._sparse:
+            return self.active_root
+        return self._to_scaled @ inverse_root(self._best.at.hessian, least=1e-16)
 
     def own_statistics(self) -> list[Statistic]:
         scale = 0.0 if self._scale_is_zero else self.family.scale

@@ -329,12 +329,17 @@ class TermsProblem(SolverProblem, FittedModel):
         root = inverse_root(self.best_hessian[np.ix_(active, active)], least=1e-12, drop=True)
         return self.standard.to_scaled[:, active] @ root
 
+    @property
+    def _hessian_root(self) -> Floats:
+        """A root of the inverse Hessian at the optimum. The information usually stands for it."""
+        return self.information_root
+
     @cached_property
     @np.errstate(over="ignore")
     def curvature(self) -> Curvature:
         hessian = self.to_standard.T @ self.best_hessian @ self.to_standard / self.divisor
         steepest = 1 / self.objective.safe_alpha
-        root = self.coordinates.from_scaled @ self.information_root
+        root = self.coordinates.from_scaled @ self._hessian_root
         lowest = min(1 / squared_norm(root) / self.divisor, steepest)
         highest = max(float(np.linalg.norm(hessian, 2)), lowest)
         trace = max(float(hessian.trace()), highest)

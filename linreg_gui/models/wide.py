@@ -291,6 +291,15 @@ class WideHuberProblem(HuberProblem, WideProblem):
     def _hessian_shift(self) -> float:
         return 0.0
 
+    @cached_property
+    def _active_hessian(self) -> WideHessian:
+        hessian = cast(WideHessian, self._expected_hessian())
+        return hessian.part(self._sparse.active(self._best.b)) if self._sparse else hessian
+
+    @cached_property
+    def _unit_leverages(self) -> Floats:
+        return self._hat_diagonal / (self.design.all_weights * self.family.inside)
+
 
 class WideNegativeBinomialProblem(NegativeBinomialProblem, WideProblem):
     pass

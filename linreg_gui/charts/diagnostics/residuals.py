@@ -30,6 +30,7 @@ from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference.influence import Influence, influence
+from linreg_gui.models.families.family import Dispersion
 from linreg_gui.models.problem import Problem
 
 STANDARDISED = "standardised residual"
@@ -159,6 +160,8 @@ def _leverage(problem: Problem, rows: Influence) -> Figure:
     in_view = limit.min() < max(figure.y.high, -figure.y.low)
     hint = "Rows far to the right and far from 0 pull the fit hardest."
     figure = _with_guide(with_smooth(figure, x, y), _horizontal_line(figure, 0), hint)
+    if problem.family.dispersion is Dispersion.ROBUST:  # its limited influence has no such contour
+        return figure
     keys = [Key("Cook's distance 0.5", "accent", "dashed")] if in_view else []
     return replace(figure, marks={"cook": cook, **figure.marks}, keys=(*keys, *figure.keys))
 

@@ -24,6 +24,7 @@ def robust_scale(residuals: Floats, weights: Floats | None) -> float:
 @dataclass(frozen=True)
 class Huber(LocationFamily):
     scale: float = 1.0  # of √w × residual
+    inside: float = 1.0  # the share of the rows at which the loss is squared, at the optimum
 
     formula = (
         r"\begin{cases} \frac{1}{2} r^2 & |r| \le \delta \\ "
@@ -41,5 +42,5 @@ class Huber(LocationFamily):
         return Derivatives(slope * (residual - slope / 2), slope, 1.0 * (slope == residual))
 
     def information(self, h: Floats, y: Floats, weights: Floats | None = None) -> Floats:
-        """The loss's second derivative, since there is no distribution to take a mean over."""
-        return self.derivatives(h, y, weights).curvature
+        """The mean of the loss's second derivative over the rows, which estimates E[ψ′]."""
+        return np.full(len(h), self.inside)

@@ -102,6 +102,39 @@ def test_small_counts_that_equal_a_rounded_mean_are_no_summary(saved, seed):
     assert len(read(saved(frame.add_prefix("v").to_csv(index_label="name")))) == rows
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_rows_of_correlated_small_integers_are_no_summary(saved, seed):
+    """Each row of scores from 1 to 7 is near some statistic, in all its columns at once."""
+    rng = np.random.default_rng(seed)
+    scores = np.repeat(rng.permutation([*range(1, 8)] * 3)[:, None], 5, axis=1)
+    scores[0, rng.integers(5)] += 1
+    scores[-2:] = [[4], [2]]  # the mean and the standard deviation, rounded
+    names = [*(f"S{row}" for row in range(20)), "Control" if seed % 2 else "S20"]
+    scores[-1] += 5 * (seed % 2)  # the maximum
+    frame = pd.DataFrame(scores, names).add_prefix("v")
+    assert len(read(saved(frame.to_csv(index_label="name")))) == 21
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b / 9,13 / 17,24 / 32,48 / 64,97 / 129,192 / 251,374",
+        "a,b,c / 4,4,1 / 7,7,2 / 13,13,5 / 24,25,8 / 48,49,16",
+        "ill,week / y,0 / y,2 / y,4 / y,11 / y,0 / n,2 / y,11 / y,0",
+        "ill,week / y,0 / y,2 / y,4 / y,6 / n,6 / n,0 / n,4",
+        "ill,x,y / y,0,1 / y,1,3 / y,2,2 / y,3,5 / n,3,5",
+        "sex,pace,days / m,slow,2 / m,slow,11 / m,slow,14 / m,average,9 / f,slow,2",
+    ],
+)
+def test_doubling_counts_and_levels_that_look_like_statistics_are_data(saved, text):
+    assert len(read(saved(text))) == text.count(" / ")
+
+
+def test_a_summary_may_repeat_a_label_that_every_row_has(saved):
+    rows = " / ".join(f"P1,S{x},{x},{y}" for x, y in enumerate(Y))
+    assert len(read(saved(f"plate,id,x,y / {rows} / P1,Mean,2,3 / P1,SD,1.58,1.58"))) == 5
+
+
 def test_max_may_be_a_person(saved):
     assert len(read(saved("name,x,y / Al,0,1 / Bo,1,3 / Cy,2,2 / Di,3,5 / Max,4,4"))) == 5
 

@@ -19,9 +19,12 @@ from linreg_gui.data.table import Column, Table
 Statistic = Callable[[Floats], float]
 
 _MAX_ROWS = 12
+_MIN_VALUES = 3  # that a statistic is computed from
 _UNLIKELY = 1e-4
-_ODD_LABEL = 2e-4
+_ODD_LABEL = 1.5e-4
 _MANY_ROWS = 10_000
+_MAX_COLUMNS = 10  # of those that match, the most that count as evidence
+_MAX_ROUNDING = 0.02  # a cell that is further than this share from a statistic is no evidence
 _STATISTIC_NAME = re.compile(
     r"(?i)n|count|min(imum)?|max(imum)?|range|s\.?[de]\.?m?\.?|std|var(iance)?|cv"
 )
@@ -52,15 +55,17 @@ _ORDER_STATISTICS: tuple[Statistic, ...] = (
     lambda values: float(np.quantile(values, 0.25)),
     lambda values: float(np.quantile(values, 0.75)),
 )
+# These are also ordinary values, such as “no” and a first name, so the row must match its label.
+_SHORT_NAMES: dict[str, Statistic] = {"n": len, "min": np.min, "max": np.max}
 
 
 @np.errstate(all="ignore")
 def count_at_end(table: Table) -> int:
     """Count the last rows that are summary statistics of the rows above them."""
     rows = len(table)
-    if rows < 4:
+    if rows <= _MIN_VALUES:
         return 0
-    most, statistics = min(_MAX_ROWS, rows - 3), _MOMENTS + _ORDER_STATISTICS
+    most, statistics = min(_MAX_ROWS, rows - _MIN_VALUES), _MOMENTS + _ORDER_STATISTICS
     labelled = any(each.kind == "text" or np.isnan(each.values[-1]) for each in table.columns)
     if not labelled or (rows > _MANY_ROWS and _label_chance(table, rows - 1, rows - most) == 1):
         most, statistics = 1, (np.sum,)  # this also keeps long files quick
@@ -68,7 +73,7 @@ def count_at_end(table: Table) -> int:
     for start in reversed(range(rows - most, rows)):
         matches, labels = [], []
         for row in range(start, rows):
-            possible = statistics if _has_new_label(table, row, start) else (np.sum,)
+            possible = (np.sum,) if _is_labelled_as_data(table, row, start) else statistics
             match = _best_match(table, row, start, possible)
             if not match and row == start:
                 break
@@ -82,23 +87,32 @@ def count_at_end(table: Table) -> int:
             continue
         # A real row that happens to match must not be dropped with a true summary under it.
         coincidence = found and matches[0] * labels[0] > 0.01
-        # A summary does not repeat a statistic, so equal matches count once.
-        if math.prod(set(matches)) * min(labels) < _UNLIKELY and not coincidence:
+        # A summary does not repeat a statistic, so equal matches count once. Only the first row's
+        # label counts, or an odd label would take the ordinary rows above it too.
+        if math.prod(set(matches)) * labels[0] < _UNLIKELY and not coincidence:
             found = rows - start
     return found
 
 
-def _has_new_label(table: Table, row: int, start: int) -> bool:
-    """Whether the row has a text, or an empty cell, that its column lacks above `start`."""
+def _is_labelled_as_data(table: Table, row: int, start: int) -> bool:
+    """Whether the row is in a group of the rows above `start`, or has no label of its own.
+
+    A label of its own is an empty cell that those rows lack, or a text that no other row has.
+    """
+    own_label = False
     for column in table.columns:
-        if not isinstance(column.data, np.ndarray):
-            if not column.data[:start].eq_missing(column.data[row]).any():
-                return True
-        elif np.isnan(column.data[row]) and (
-            row in column.invalid_cells or not np.isnan(column.data[:start]).any()
-        ):
+        if isinstance(column.data, np.ndarray):
+            own_label |= bool(np.isnan(column.data[row])) and (
+                row in column.invalid_cells or not np.isnan(column.data[:start]).any()
+            )
+            continue
+        label = column.data[row]
+        same = column.data.eq_missing(label)
+        if not same[:start].any():
+            own_label |= label is None or same.sum() == 1
+        elif label is not None and not same.all():
             return True
-    return False
+    return not own_label
 
 
 def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statistic]) -> float:
@@ -107,8 +121,9 @@ def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statist
     filled = [column for column in numeric if not np.isnan(column.values[row])]
     if not filled or _has_date(table, row):
         return 0
-    if any(each.kind == "text" and each.text(row) == "Max" for each in table.columns):
-        statistics = (np.max,)  # it is a first name too
+    labels = (each.text(row).lower() for each in table.columns if each.kind == "text")
+    if named := [_SHORT_NAMES[each] for each in labels if each in _SHORT_NAMES]:
+        statistics = [each for each in statistics if each in named]
     chances = (_match_chance(filled, row, start, each) for each in statistics)
     return min(filter(None, chances), default=0)
 
@@ -119,29 +134,52 @@ def _has_date(table: Table, row: int) -> bool:
 
 def _match_chance(columns: list[Column], row: int, start: int, statistic: Statistic) -> float:
     """Estimate the probability that the row equals this statistic by chance; 0 if it differs."""
-    chance = 1.0
+    chances = []
     for column in columns:
-        value, above = float(column.values[row]), column.values[:start]
-        if np.isnan(above.sum()):
-            above = above[~np.isnan(above)]
-        if len(above) < 3:
+        if not (chance := _cell_chance(column, row, start, statistic)):
             return 0
-        last_digit = 10.0 ** -_decimal_places(value) if column.kind == "number" else 1 / 86_400
-        if not abs(statistic(above) - value) <= last_digit / 2 + 1e-9 * abs(value):
-            return 0
-        if statistic in _ORDER_STATISTICS or not np.ptp(above):
-            continue
-        step = last_digit
-        if _decimal_places(value) <= max(map(_decimal_places, above[-20:].tolist())):
-            step = max(step, np.diff(np.unique(above)).min())
-        spread = max(_sd(above), abs(value - above.mean()))
-        chance *= min(1, max(step / spread, float(np.mean(above == value))))
-        if statistic is np.sum and abs(value) > np.abs(above).max():
-            chance /= len(above)
+        chances.append(chance)
     if statistic in _ORDER_STATISTICS:
-        return 0.6 if len(columns) > 1 else 1
+        return 0.7 if len(columns) > 1 else 1
+    # Correlated columns match together, so each counts only for its own part of the variation.
+    order = np.argsort(chances)[:_MAX_COLUMNS].tolist()
+    shares = _unexplained_shares(np.column_stack([columns[at].values[:start] for at in order]))
+    chance = math.prod(
+        chances[at] / max(share, chances[at]) for at, share in zip(order, shares, strict=True)
+    )
     # With so many statistics to try, a single cell proves little.
     return max(chance, 1e-30 if len(columns) > 1 or statistic is np.sum else 0.01)
+
+
+def _cell_chance(column: Column, row: int, start: int, statistic: Statistic) -> float:
+    """Estimate the probability that one cell equals this statistic by chance; 0 if it differs."""
+    value, above = float(column.values[row]), column.values[:start]
+    if np.isnan(above.sum()):
+        above = above[~np.isnan(above)]
+    if len(above) < _MIN_VALUES:
+        return 0
+    step = 10.0 ** -_decimal_places(value) if column.kind == "number" else 1 / 86_400
+    error = abs(statistic(above) - value)
+    if not error <= step / 2 + 1e-9 * abs(value):
+        return 0
+    if statistic in _ORDER_STATISTICS or not np.ptp(above) or error > _MAX_ROUNDING * abs(value):
+        return 1
+    if _decimal_places(value) <= max(map(_decimal_places, above[-20:].tolist())):
+        step = max(step, np.diff(np.unique(above)).min())
+    spread = max(_sd(above), abs(value - above.mean()))
+    if statistic is np.sum:
+        if len(above) > _MIN_VALUES:  # where values double, the row before is nearly a total too
+            spread = min(spread, abs(above[-1] - above[:-1].sum()))
+        spread *= max(1, abs(value) / np.abs(above).max()) ** 2  # data is rarely so far out
+    return max(step / max(spread, step), float(np.mean(above == value)))
+
+
+def _unexplained_shares(values: Floats) -> list[float]:
+    """For each of these (rows, columns), √(1 − R²) of its regression on the columns before it."""
+    centred = np.nan_to_num(values - np.nanmean(values, axis=0))
+    scaled = np.nan_to_num(centred / np.linalg.norm(centred, axis=0))
+    shares = np.abs(np.linalg.qr(scaled).R.diagonal())
+    return [*shares.tolist(), *[0.0] * (values.shape[1] - len(shares))]
 
 
 def _decimal_places(value: float) -> int:
@@ -158,11 +196,11 @@ def _label_chance(table: Table, row: int, start: int) -> float:
             leading &= bool(np.isnan(column.data[row]))
             if leading and not np.isnan(column.data[recent]).any():
                 invalid = column.invalid_cells.get(row, "")
-                chances.append(1.5e-4 if kind_of(invalid) == "text" else 1e-3)
+                chances.append(_ODD_LABEL if kind_of(invalid) == "text" else 1e-3)
                 chances.append(1e-5 if _names_a_statistic(invalid) else 1)
             continue
         label, others = column.data[row], set(column.data[recent])
-        if label in others:
+        if label in others or (label and (column.data[start:] == label).sum() > 1):
             continue
         if label and _names_a_statistic(label):
             chances.append(1e-5)

@@ -40,7 +40,8 @@ def working(problem: FittedModel) -> Working:
     h = problem.best_predictor
     if family.gaussian:
         roots = design.all_weights if design.weights is None else np.sqrt(design.weights)
-        return Working(h, roots, roots * (design.y - h))
+        residuals = design.per_row(lambda rows: roots[rows] * (design.y[rows] - h[rows]))
+        return Working(h, roots, residuals)
     scales = np.sqrt(design.all_weights / np.maximum(family.variance(h), 1e-300))
     return Working(h, scales * family.link.derivative(h), scales * (design.y - family.mean(h)))
 
@@ -55,12 +56,15 @@ def breusch_pagan(problem: FittedModel) -> Check | None:
     """Koenker's studentised test: rows × the R² of the squared residuals on the model's terms."""
     from scipy import special
 
-    design, squares = problem.design, working(problem).residuals ** 2
-    mean = squares.mean()
-    squares = squares / mean - 1
+    design, residuals = problem.design, working(problem).residuals
+    mean = residuals @ residuals / len(design)
+
+    def squares(rows: slice) -> Floats:
+        return residuals[rows] ** 2 / mean - 1
+
     if problem.has_intercept and design.weights is None:
         parts = passes.over_blocks(
-            lambda rows: design.block(rows).gradient(squares[rows])[problem.kept],
+            lambda rows: design.block(rows).gradient(squares(rows))[problem.kept],
             len(design),
             design.width,
         )
@@ -69,7 +73,7 @@ def breusch_pagan(problem: FittedModel) -> Check | None:
         scale = float(design.all_weights.mean() * len(design)) ** 0.5
 
         def part(rows: slice) -> Floats:
-            y = squares[rows]
+            y = squares(rows)
             return passes.cross_products(
                 np.vstack((np.ones(len(y)), scale * _whitened(problem, rows), y))
             )
@@ -78,7 +82,8 @@ def breusch_pagan(problem: FittedModel) -> Check | None:
         values, vectors = np.linalg.eigh(gram[:-1, :-1])
         kept = values > 1e-12 * values[-1]  # the terms may already span the constant
         projected, df = gram[-1, :-1] @ vectors[:, kept] / np.sqrt(values[kept]), kept.sum() - 1
-    if df < 1 or not (total := float(squares @ squares)) > 1e-20 * len(design):
+    total = sum(design.over_blocks(lambda rows: float((squares(rows) ** 2).sum())))
+    if df < 1 or not total > 1e-20 * len(design):
         return None
     statistic = len(design) * float(projected @ projected) / total
     return Check("breusch_pagan", statistic, float(special.chdtrc(df, statistic)), float(df))
@@ -86,8 +91,11 @@ def breusch_pagan(problem: FittedModel) -> Check | None:
 
 def durbin_watson_statistic(problem: FittedModel) -> float:
     residuals = working(problem).residuals
-    steps = np.diff(residuals)
-    return float(steps @ steps / (residuals @ residuals))
+
+    def part(rows: slice) -> float:
+        return float((np.diff(residuals[rows.start : rows.stop + 1]) ** 2).sum())
+
+    return float(sum(problem.design.over_blocks(part)) / (residuals @ residuals))
 
 
 @cache_last

@@ -55,8 +55,14 @@ class HC3(Sandwich):
     @cached_property
     def _residuals(self) -> Floats:
         """Weighted residuals over 1 − leverage. The observations in a row count as independent."""
-        rows, weights = deletion(self.problem), self.problem.design.weights_at(slice(None))
-        return rows.slope / rows.residual_share * np.sqrt(weights * rows.weight)
+        problem, design = self.problem, self.problem.design
+        problem.leverages()  # computed once, before the threads need them
+
+        def part(rows: slice) -> Floats:
+            step = deletion(problem, rows)
+            return step.slope / step.residual_share * np.sqrt(design.weights_at(rows) * step.weight)
+
+        return passes.per_row(part, len(design), 12)
 
     def _own_obstacle(self) -> Note | None:
         if (obstacle := super()._own_obstacle()) or not np.isnan(self._residuals).any():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linreg_gui.core.arrays import Floats
+from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import format_number, listing
@@ -62,10 +62,19 @@ def _log_fix(problem: FittedModel) -> list[Fix]:
     formula = design.formula
     if formula.target or design.table[formula.y].kind != "number":
         return []
-    if design.y.min() <= 0 or (fit.h - fit.h.mean()) @ fit.residuals**2 <= 0:
+    mean = fit.h.mean()
+    parts = design.over_blocks(lambda rows: ((fit.h[rows] - mean) * fit.residuals[rows] ** 2).sum())
+    if design.y.min() <= 0 or sum(parts) <= 0:
         return []
     text = set_transform(design.table, formula, formula.y, "log")["formula"]
     return [Fix("Model log(y)", {"formula": text})]
+
+
+def _first_and_all_rows(design: Design) -> tuple[slice | Ints, slice | Ints]:
+    """Indices of the first few fitted rows, which rule out most columns, and of them all."""
+    if design.subset is None:
+        return slice(64), slice(None)
+    return design.subset[:64], design.subset
 
 
 def ordering_column(design: Design) -> str | None:
@@ -75,7 +84,7 @@ def ordering_column(design: Design) -> str | None:
     for name in dict.fromkeys((*dates, *design.values)):
         if name in design.categories or table[name].kind == "text":
             continue
-        for rows in (design.rows[:64], design.rows):  # the first few rule out most columns
+        for rows in _first_and_all_rows(design):
             steps = np.diff(table[name].values[rows])
             if not ((steps >= 0).all() or (steps <= 0).all()):
                 break
@@ -102,11 +111,11 @@ def cluster_column(design: Design) -> str | None:
     Of several, it is the one with the fewest clusters, as those contain the others.
     """
     used = {*design.values, *design.formula.target_columns}
+    first, rows = _first_and_all_rows(design)
     counts = {
-        column.name: _count_clusters(column.values[design.rows])
+        column.name: _count_clusters(column.values[rows])
         for column in design.table.columns
-        # The first few rows rule out most columns.
-        if column.name not in used and _count_clusters(column.values[design.rows[:64]])
+        if column.name not in used and _count_clusters(column.values[first])
     }
     enough = (name for name in counts if counts[name] >= MIN_CLUSTERS)
     return min(enough, key=lambda name: counts[name], default=None)

@@ -1,17 +1,21 @@
 """The assumption checks against R, and the notes on violations that matter."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from pytest import approx
 from scipy import special, stats
+from statsmodels.stats.diagnostic import het_breuschpagan
 
 from linreg_gui import fit
 from linreg_gui.cli import main
 from linreg_gui.core import passes
 from linreg_gui.inference import violations
 from linreg_gui.inference.penalty_path import penalty_path
+from linreg_gui.study.actions.opening import open_source
 
 
 def generated(seed, rows):
@@ -256,3 +260,24 @@ def test_unequal_variances_that_affect_only_the_intercepts_error_make_no_note():
 def test_of_nested_ids_the_outer_one_is_suggested():
     data = panel_data(1) | {"pair": np.arange(360) // 2}
     assert fit(data, formula="y ~ x").remarks[0].fixes[0].changes == {"cluster": "person"}
+
+
+def test_the_check_of_the_variance_needs_few_arrays_of_all_the_rows(monkeypatch):
+    monkeypatch.setattr(passes, "BLOCK_CELLS", 0)  # the smallest blocks
+    random, rows = np.random.default_rng(0), 400_000
+    x = random.normal(size=rows)
+    y = 100 + x + random.normal(size=rows) * np.exp(x / 2)
+    inference = open_source({"x": x, "y": y}, {"y": "y"}).inference
+    tracemalloc.start()
+    try:
+        (found,) = violations.quick_violations(inference)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 5 * y.nbytes  # the fitted values, residuals, leverages and HC3's residuals
+
+    peer = sm.OLS(y, sm.add_constant(x)).fit()
+    statistic = het_breuschpagan(peer.resid, peer.model.exog)[0]
+    assert found.checks[0].statistic == approx(statistic, rel=1e-9)
+    assert f"up to {peer.HC3_se[1] / peer.bse[1]:.2g} times" in str(found)
+    assert [fix.label for fix in found.fixes] == ["Use robust errors", "Model log(y)"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -50,13 +50,18 @@ class Column:
         import polars as pl
 
         labels = pl.Series([*levels, None], dtype=pl.String)
-        column = cls(name, "text", labels.gather(codes), stated_order=order)
         present = np.zeros(len(labels), dtype=bool)
         present[codes] = True
-        # The labels alone give the levels and their indices, which saves two passes over the text.
-        small = replace(column, data=labels.set(pl.Series(~present), None))
-        object.__setattr__(column, "level_series", small.level_series)
-        object.__setattr__(column, "_codes", small.values[codes])
+        # The labels alone give the levels and their indices.
+        small = Column(name, "text", labels.set(pl.Series(~present), None), stated_order=order)
+        return small.with_codes(small.values.take(codes))
+
+    def with_codes(self, codes: Floats) -> Column:
+        """Make a text column with other rows. Each of this one's levels must occur in `codes`."""
+        column = _CodedColumn(
+            self.name, "text", codes, _NO_CELLS, self.ambiguity, self.stated_order
+        )
+        vars(column).update(_codes=vars(column).pop("data"), level_series=self.level_series)
         return column
 
     @cached_property
@@ -67,7 +72,7 @@ class Column:
     @cached_property
     def levels(self) -> tuple[str, ...]:
         """A text column's distinct texts: in the stated order, else sorted (numerals by value)."""
-        if isinstance(self.data, np.ndarray):
+        if self.kind != "text":
             return ()
         levels: list[str] = []
         for start in range(0, len(self.level_series), step := 50_000):  # lets other threads run
@@ -128,6 +133,27 @@ class Column:
         if not isinstance(self.data, np.ndarray):
             return self.data[row] or ""
         return self.invalid_cells.get(row) or format_value(float(self.data[row]), self.kind)
+
+
+class _CodedColumn(Column):
+    """A text column that is held as codes. Its strings are made only if `data` is read."""
+
+    @cached_property
+    def data(self) -> pl.Series:
+        import polars as pl
+
+        return self.level_series.gather(pl.Series(self._codes, nan_to_null=True).cast(pl.UInt32))
+
+    @property
+    def values(self) -> Floats:
+        return self._codes
+
+    @cached_property
+    def gaps(self) -> int:
+        return int(np.count_nonzero(np.isnan(self._codes)))
+
+    def text(self, row: int) -> str:
+        return "" if np.isnan(code := self._codes[row]) else self.level_series[int(code)]
 
 
 def _plain(text: str) -> str:

@@ -66,7 +66,7 @@ class ComputedColumn:
         )
         if self.kind != "text":
             return Column(self.name, self.kind, np.where(np.isfinite(values), values, np.nan))
-        codes = np.where(values >= 0, values, -1).astype(np.intp)
+        codes = np.fmax(values, -1).astype(np.intp)  # NaN and new levels become −1
         return Column.from_codes(self.name, self.levels, codes, self.levels)
 
 

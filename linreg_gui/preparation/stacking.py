@@ -5,17 +5,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from linreg_gui.core.arrays import Ints
+from linreg_gui.core.arrays import Floats
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.core.formatting import count, listing
 from linreg_gui.data import limits
 from linreg_gui.data.table import Column, Table
 from linreg_gui.preparation.names import check_new_name, free_name
 from linreg_gui.preparation.step import Cell, Learnt, Step, Training
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Groups = tuple[tuple[str, tuple[str, ...]], ...]
 """Each group's label, with its columns."""
@@ -93,8 +96,7 @@ class Stack(Step):
     def apply(self, table: Table, learnt: Learnt) -> Table:
         stacked = {name: table[name] for name in self.reads}
         copies = len(stacked)
-        rows = np.arange(len(table)).repeat(copies)
-        others = (_repeated(c, rows, copies) for c in table.columns if c.name not in stacked)
+        others = (_repeated(c, copies) for c in table.columns if c.name not in stacked)
         values = _interleaved(self.names[1], list(stacked.values()))
         places = np.argsort(np.argsort(list(stacked)))  # whatever the order of the groups
         malformed = {
@@ -103,7 +105,7 @@ class Stack(Step):
         return replace(
             table,
             columns=(*others, self._group_column(len(table)), values),
-            numbers=range(1, len(rows) + 1),
+            numbers=range(1, len(table) * copies + 1),
             malformed_rows=_on_copies(malformed, copies),
             sheets=(),
             ranks_from=lambda: (table.ranks[:, None] * copies + places).ravel(),
@@ -111,10 +113,13 @@ class Stack(Step):
 
     def _group_column(self, rows: int) -> Column:
         labels = tuple(label for label, _ in self.groups)
-        codes = np.tile(np.arange(len(labels)).repeat([len(n) for _, n in self.groups]), rows)
+        codes = np.arange(len(labels)).repeat([len(names) for _, names in self.groups])
         if all(map(_NUMERAL.fullmatch, labels)):
-            return Column(self.names[0], "number", np.array(labels, dtype=float)[codes])
-        return Column.from_codes(self.names[0], labels, codes, labels)
+            return Column(
+                self.names[0], "number", np.tile(np.array(labels, dtype=float)[codes], rows)
+            )
+        first = Column.from_codes(self.names[0], labels, codes[: rows * len(codes)], labels)
+        return first.with_codes(np.tile(first.values, rows))
 
     def cell_before(self, cell: Cell, learnt: Learnt) -> Cell:
         if cell.column == self.names[0]:
@@ -139,9 +144,15 @@ def _on_copies(by_row: Mapping[int, Item], copies: int) -> dict[int, Item]:
     return {row * copies + at: item for row, item in by_row.items() for at in range(copies)}
 
 
-def _repeated(column: Column, rows: Ints, copies: int) -> Column:
-    """Return the column with each row repeated `copies` times. `rows` are the source indices."""
-    data = column.data[rows] if isinstance(column.data, np.ndarray) else column.data.gather(rows)
+def _repeated(column: Column, copies: int) -> Column:
+    """Return the column with each row repeated `copies` times."""
+    if column.repeats:
+        return column.with_codes(column.values.repeat(copies))
+    data: Floats | pl.Series
+    if isinstance(column.data, np.ndarray):
+        data = column.data.repeat(copies)
+    else:
+        data = column.data.gather(np.arange(len(column.data), dtype=np.uint32).repeat(copies))
     return replace(column, data=data, invalid_cells=_on_copies(column.invalid_cells, copies))
 
 

@@ -239,3 +239,27 @@ def test_the_order_of_stacked_groups_does_not_change_the_held_out_values():
 def test_a_malformed_row_does_not_count_towards_the_median():
     table = read(Pasted("x,y\n1,2\n,3\n2,5\n900,4,7\n6,1\n"))
     assert prepared(table, (FillMedian("x"),))["x"].values[1] == 2
+
+
+@pytest.mark.parametrize("count", [2, 7, 255, 256, 300])
+def test_cut_matches_pandas_for_any_number_of_breaks(count):
+    x = np.r_[np.random.default_rng(0).integers(-2, 2 * count + 2, 2000) / 2, np.nan]
+    step = Compute("z", f"cut(x, c({', '.join(map(str, range(count)))}))")
+    column = prepared(read({"x": x}), (step,))["z"]
+    expected = pd.cut(x, [-np.inf, *range(count), np.inf], labels=column.stated_order)
+    assert column.data.to_list() == [*expected[:-1], None]
+    assert [column.text(row) for row in range(len(x))] == [*expected[:-1], ""]
+    assert column.gaps == 1
+
+
+def test_stacking_matches_melt_for_few_and_many_levels():
+    random, rows = np.random.default_rng(0), 5000
+    frame = pd.DataFrame(random.normal(size=(rows, 3)), columns=["b", "a", "c"])
+    frame["g"] = random.choice(["north", "south", None], rows)
+    frame["name"] = [f"item {row}" for row in range(rows)]
+    table = open_table(frame, {"stack": ["b", "a", "c"]})
+    long = frame.melt(["g", "name"], var_name="group", ignore_index=False).sort_index(kind="stable")
+    for name in ("g", "name", "group"):
+        assert table[name].data.fill_null("").to_list() == long[name].fillna("").tolist()
+    assert table["value"].values.tolist() == long.value.tolist()
+    assert (table["g"].levels, table["group"].levels) == (("north", "south"), ("b", "a", "c"))

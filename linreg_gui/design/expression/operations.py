@@ -63,7 +63,10 @@ def _lag(x: Value, rows: Value = 1) -> Value:
 
 def _cut(x: Value, *breaks: Value) -> Value:
     """The index of the right-closed interval that holds each x. NaN stays NaN."""
-    return np.searchsorted(breaks, x) + 0 * x
+    if len(breaks) > np.iinfo(np.uint8).max:
+        return np.searchsorted(breaks, x) + 0 * x
+    # Counting the breaks below x is quicker than a binary search, whose branches are unpredictable.
+    return sum(np.greater(x, each).view(np.uint8) for each in breaks) + 0 * x
 
 
 def _months(days: Value) -> Value:

@@ -66,7 +66,8 @@ def _figure(entry: Entry, options: Mapping[str, object]) -> str:
     heading = f"<h3>{escape(entry.title)}</h3>\n" if entry.title else ""
     style = style_of(entry.scene.study.figures, entry.name).changed(options)
     try:
-        svg = draw(entry, style).as_bytes(".svg").decode()
+        # The fonts of an inline picture would replace those of the whole page.
+        svg = draw(entry, style).as_bytes(".svg", fonts=False).decode()
         picture = svg[svg.index("<svg") :]
     except InputError as error:
         picture = _paragraph(error)

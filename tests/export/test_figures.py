@@ -1,5 +1,6 @@
 """Exported figures: where their marks are, what their text says, and the ways to get them."""
 
+import base64
 import io
 import re
 import shutil
@@ -35,7 +36,7 @@ from linreg_gui.charts.primitives.figure import (
     legend_title,
 )
 from linreg_gui.design.expression import parse
-from linreg_gui.export.figures import fonts
+from linreg_gui.export.figures import fonts, pdf_fonts
 from linreg_gui.export.figures.drawing import draw
 from linreg_gui.export.figures.legends import sort_keys
 from linreg_gui.export.figures.text import marked_up
@@ -276,6 +277,42 @@ def test_a_pdf_embeds_a_cjk_font_as_truetype_with_the_same_outlines(caplog):
     converted = next(font for font in embedded if ord("面") in font.getBestCmap())
     with original:  # TrueType outlines go clockwise, so their area is negative
         assert -ink(converted) == approx(ink(original), 0.005)
+
+
+def test_a_pdf_is_written_if_matplotlib_loses_its_private_hook(monkeypatch):
+    monkeypatch.setattr(pdf_fonts, "PRIVATE_MODULE", "matplotlib.backends._gone")
+    chart = Figure(Axis("x"), Axis("y"), {"at": Points(np.ones(1), np.ones(1))})
+    assert b"/CIDFontType2" in drawn(chart).as_bytes(".pdf")
+
+
+@pytest.mark.parametrize("font", ["sans-serif", "serif"])
+@pytest.mark.parametrize("name", ["Größe", "面积"])
+def test_an_svg_embeds_each_character_of_its_text_with_its_outline(font, name, caplog):
+    if name == "面积" and not set(fonts.CJK) & set(fonts.installed()):
+        pytest.skip("no Chinese, Japanese or Korean font is installed")
+    chart = Figure(Axis(name), Axis("y"), {"at": Points(np.ones(1), np.ones(1))})
+    drawing = drawn(chart, font=font, y_label=r"A_{405} \mu g", title="Title")
+    root = ElementTree.fromstring(svg := drawing.as_bytes(".svg"))
+    assert svg == drawing.as_bytes(".svg") and len(svg) < 50_000 and not caplog.records
+    shown = {c for each in root.findall(".//{*}text") for c in "".join(each.itertext()).split()}
+    assert name in shown
+
+    def ink(font, code):
+        glyphs = font.getGlyphSet()
+        glyphs[font.getBestCmap()[code]].draw(pen := AreaPen(glyphs))
+        return pen.value
+
+    rule = r"font-family: '(.+?)'; font-weight: (\d+); font-style: (\w+);.*?base64,(.*?)\)"
+    codes = set()
+    for family, weight, style, data in re.findall(rule, root.findtext(".//{*}style")):
+        embedded = TTFont(io.BytesIO(base64.b64decode(data)))
+        wanted = font_manager.FontProperties(family=[family], style=style, weight=int(weight))
+        path = font_manager.findfont(wanted)
+        with TTFont(path.path, fontNumber=path.face_index, lazy=True) as original:
+            for code in embedded.getBestCmap():
+                assert ink(embedded, code) == approx(ink(original, code))
+                codes.add(chr(code))
+    assert codes >= set("".join(shown))
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")

@@ -37,8 +37,8 @@ class Drawing(NamedTuple):
         self.sheet.set_layout_engine(self.engine)
         return self.sheet
 
-    def as_bytes(self, suffix: str, dpi: float | None = None) -> bytes:
-        """Return the content of a ".png", ".pdf" or ".svg" file."""
+    def as_bytes(self, suffix: str, dpi: float | None = None, *, fonts: bool = True) -> bytes:
+        """Return the content of a ".png", ".pdf" or ".svg" file. An SVG may omit its `fonts`."""
         dpi = dpi or self.chart.style.dpi
         width, height = self.sheet.get_size_inches() * dpi
         if suffix == ".png" and width * height > MAX_PIXELS:
@@ -49,6 +49,10 @@ class Drawing(NamedTuple):
         out = io.BytesIO()
         with drawing(self.chart.style.text_size):
             self.sheet.savefig(out, format=suffix[1:], dpi=dpi, metadata=NO_METADATA.get(suffix))
+            if suffix == ".svg" and fonts:
+                from linreg_gui.export.figures.svg_fonts import with_fonts  # it loads fontTools
+
+                return with_fonts(out.getvalue())
         return out.getvalue()
 
 

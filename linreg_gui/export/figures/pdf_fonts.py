@@ -6,15 +6,16 @@ with PostScript (CFF) outlines, such as Noto Sans CJK, therefore needs convertin
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.cu2quPen import Cu2QuPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 from matplotlib import rc_context
-from matplotlib.backends import _backend_pdf_ps
 
+PRIVATE_MODULE = "matplotlib.backends._backend_pdf_ps"
 MAX_ERROR = 0.001  # of a converted curve, in ems
 
 
@@ -43,11 +44,14 @@ def _as_truetype_file(subset: TTFont) -> io.BytesIO:
 
 @contextmanager
 def truetype_fonts() -> Iterator[None]:
-    """Make matplotlib embed TrueType fonts. It has no public hook for converting a subset."""
-    usual = _backend_pdf_ps.font_as_file
-    _backend_pdf_ps.font_as_file = _as_truetype_file
-    try:
-        with rc_context({"pdf.fonttype": 42}):
-            yield
-    finally:
-        _backend_pdf_ps.font_as_file = usual
+    """Make matplotlib embed TrueType fonts. It has no public hook for converting a subset.
+
+    If a version of matplotlib lacks the private one, fonts are embedded without conversion.
+    """
+    with ExitStack() as stack:
+        stack.enter_context(rc_context({"pdf.fonttype": 42}))
+        with suppress(ImportError, AttributeError):
+            module = import_module(PRIVATE_MODULE)
+            stack.callback(setattr, module, "font_as_file", module.font_as_file)
+            vars(module)["font_as_file"] = _as_truetype_file
+        yield

@@ -197,6 +197,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     ranks_from: Callable[[], Ints] | None = None  # gives `ranks`, if they are another table's
     held_out: Ints | None = None  # the rows to hold out, if the table was prepared without them
+    renamed_levels: tuple[tuple[str, str], ...] = ()  # intervals' names with and without those rows
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -55,9 +55,16 @@ def without_held_out(table: Table, rows: Ints) -> Table:
     assert isinstance(table, PreparedTable)
 
     def run() -> Table:
-        again = prepared(table.source, steps_of(table), learn=_HeldOutLearner(table, rows))
+        learner = _HeldOutLearner(table, rows)
+        again = prepared(table.source, steps_of(table), learn=learner)
         assert isinstance(again, PreparedTable)
-        return replace(again, general=table.general or table, spared=table.spared, held_out=rows)
+        return replace(
+            again,
+            general=table.general or table,
+            spared=table.spared,
+            held_out=rows,
+            renamed_levels=tuple(learner.levels),
+        )
 
     return cached_on(table, "without held-out rows", rows.tobytes(), run)
 
@@ -72,20 +79,20 @@ class _HeldOutLearner:
         self._table, self._place = table, 0
         self._held_out = np.zeros(len(table), dtype=bool)
         self._held_out[rows] = True
-        self._levels: list[tuple[str, str]] = []  # each old name, with its new one
+        self.levels: list[tuple[str, str]] = []  # each old name, with its new one
 
     def __call__(self, step: Step, table: Table) -> Learnt:
         first, steps = self._table.learnt[self._place], steps_of(self._table)
         rows = partial(_training_rows, self._held_out, steps[: self._place], steps[self._place :])
         self._place += 1
         known = {level for name in step.reads for level in table[name].stated_order}
-        adapted = step.with_levels({old: new for old, new in self._levels if new in known})
+        adapted = step.with_levels({old: new for old, new in self.levels if new in known})
         try:
             learnt = adapted.learn(table, Training(self._table.spared, rows))
         except InputError as error:
             raise InputError(f"Without the held-out rows, {error}", error.fixes) from None
         for old_recipe, recipe in zip(first.recipes, learnt.recipes, strict=False):
-            self._levels += zip(old_recipe.intervals, recipe.intervals, strict=True)
+            self.levels += zip(old_recipe.intervals, recipe.intervals, strict=True)
         remark = " Its estimates do not use the held-out rows." if learnt.estimates else ""
         return Learnt(step, learnt.sentence + remark, learnt.recipes)
 

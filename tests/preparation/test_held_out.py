@@ -115,6 +115,22 @@ def test_later_steps_follow_intervals_whose_breaks_move():
     assert [each.step for each in study.table.learnt] == list(steps)
 
 
+@pytest.mark.parametrize("holdout", ["x == 20", 0.1])
+def test_a_condition_and_a_formula_follow_an_interval_whose_break_moves(holdout):
+    data = {"x": [0, 1, 2, 3, 4, 5, 6, 7, 8, 20], "y": [1, 2, 1, 2, 3, 7, 8, 6, 9, 9]}
+    options = {"y": "y", "x": "x", "holdout": holdout}
+    seeds = (
+        n
+        for n in range(99)
+        if 9 not in open_source(data, options | {"seed": n}).problem.design.rows
+    )
+    options = {"holdout": holdout, "seed": next(seeds), "columns": {"band": "cut(x, 2)"}}
+    result = fit(data, formula="y ~ I(band == '> 10')", **options)
+    assert estimates(result) == pytest.approx([1.8, 7.5 - 1.8])
+    result = fit(data, formula="y ~ x", where="band == '> 10' or x < 10", **options)
+    assert estimates(result) == pytest.approx(np.polyfit(data["x"][:9], data["y"][:9], 1)[::-1])
+
+
 def test_a_step_before_stacking_leaves_out_the_held_out_cells():
     data = {"dose": [1, 2, 3, 10], "A": [2, 4, 9, 50], "B": [1, 3, 8, 70]}
     steps = Compute("d", "mean(dose)"), Compute("a", "mean(A)"), Compute("b", "mean(B)")

@@ -247,6 +247,9 @@ class _Binder:
                 other = self.value(node)
                 if kind_of(other, self.table) == "text":
                     return recoded(other, levels_of(other, self.table), levels)
+            if isinstance(node, Text):
+                names = {old: new for old, new in self.table.renamed_levels if new in levels}
+                node = replace(node, text=names.get(node.text, node.text))
             return _level(name, levels, node)
         if isinstance(node, Number) and kind == "date" and self.is_column(subject):
             message = f"“{name}” holds dates. Compare it with one, such as '2024-01-31'."

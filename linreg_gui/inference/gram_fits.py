@@ -34,18 +34,14 @@ class GramFits:
 
         The coefficients are standardised under a penalty, and otherwise scaled.
         """
-        problem, columns, weight = self._problem, self._columns, gram[0, 0]
+        problem, columns = self._problem, self._columns
         hessian, linear = gram[np.ix_(columns, columns)], gram[columns, -1]
         if not problem.options.penalties:
             return np.array([solve_with_jitter(hessian, linear)] * len(candidates))
 
         standard = problem.standard.to_scaled
         hessian, linear = standard.T @ hessian @ standard, linear @ standard
-        scales = problem.penalties_in(problem.standard)[0].scales
-        if problem.options.ridge_scale == "standardized":  # by the training rows' SDs
-            variances = hessian.diagonal() / weight - (gram[0, columns] @ standard / weight) ** 2
-            scales = np.where((scales > 0) & (variances > 1e-12), np.abs(variances) ** 0.5, scales)
-        return quadratic_path(hessian, linear, scales, candidates)
+        return quadratic_path(hessian, linear, training_scales(problem, gram), candidates)
 
     def _residual_squares(self, gram: Floats, coefficients: Floats) -> Floats:
         """(candidates,): the residual sum of squares on the rows of this Gram matrix."""
@@ -75,6 +71,22 @@ class GramFits:
                 coefficients = self.coefficients(whole - gram, for_training)
                 totals[:, fold] = self._residual_squares(gram, coefficients)
         return FoldErrors(totals, grams[:, 0, 0], np.zeros(len(problem.design), dtype=bool))
+
+
+def training_scales(problem: TermsProblem, gram: Floats) -> Floats:
+    """(size,): the penalty's scales in standard coordinates, for a fit to this Gram matrix's rows.
+
+    Such a fit standardises by the standard deviations of its own rows.
+    """
+    scales = problem.penalties_in(problem.standard)[0].scales
+    if problem.options.ridge_scale != "standardized":
+        return scales
+    columns = problem.reduction.kept + 1 - problem.basis.intercept
+    standard = problem.standard.to_scaled[: len(columns), : len(columns)]
+    squares = (standard.T @ gram[np.ix_(columns, columns)] @ standard).diagonal()
+    variances = squares / gram[0, 0] - (gram[0, columns] @ standard / gram[0, 0]) ** 2
+    variances = np.tile(variances, problem.outputs)
+    return np.where((scales > 0) & (variances > 1e-12), np.abs(variances) ** 0.5, scales)
 
 
 def penalties_of(options: ObjectiveOptions, scales: Floats) -> list[Penalty]:

@@ -18,6 +18,7 @@ from linreg_gui.inference.refitting import FoldErrors
 from linreg_gui.inference.validation_shortcuts import candidate_fits
 from linreg_gui.linalg.factor import TriangularFactor
 from linreg_gui.models.fitted_model import FittedModel
+from linreg_gui.models.glm import MANY_COEFFICIENTS
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.terms_problem import TermsProblem
 from linreg_gui.optim.suggest import tidy
@@ -35,6 +36,9 @@ FLAT = 1e-6
 
 FLAT_NEAR_SEPARATION = 1e-3
 """The same below the first grid, for classes and counts, whose error may fall for ever."""
+
+LONG_ROWS = 200_000
+"""Past this, a model of few terms is quickest to refit, because each refit starts on a sample."""
 
 NO_CHOICE = "Cross-validation cannot choose λ, so give a number."
 
@@ -115,10 +119,11 @@ class PenaltyPath:
         """The raw and the scaled coefficients at each λ, strongest first, by the quickest route."""
         problem, design, standard = self.problem, self.problem.design, self.problem.standard
         candidates, thetas = _candidates(problem, self.name, self.strengths), None
+        is_long = len(design) > LONG_ROWS and problem.size <= MANY_COEFFICIENTS
         if self.method != LEAVE_ONE_OUT and (gram_fits := GramFits.of(problem)):
             thetas = gram_fits.coefficients(design.gram, candidates)
             thetas[:, 0] += design.y_centre
-        elif matrix_fits := MatrixFits.of(problem):
+        elif not is_long and (matrix_fits := MatrixFits.of(problem)):
             thetas = matrix_fits.coefficients(design.all_weights, candidates)
         if thetas is None:
             fits = ((fit.best_raw, fit.best_scaled) for fit in candidate_fits(problem, candidates))

@@ -11,10 +11,10 @@ import numpy as np
 from linreg_gui.core import passes, progress
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.design.folds import assign_folds, fold_grams, fold_weights
-from linreg_gui.inference.gram_fits import GramFits
+from linreg_gui.inference.gram_fits import GramFits, penalties_of, training_scales
 from linreg_gui.inference.influence import deletion
 from linreg_gui.inference.matrix_fits import MatrixFits
-from linreg_gui.inference.refitting import Candidates, FoldErrors, refit_errors
+from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share, refit_errors
 from linreg_gui.inference.ridge_deletion import RidgeDeletion
 from linreg_gui.models.fitted_model import FittedModel
 from linreg_gui.models.glm import GlmProblem
@@ -67,23 +67,34 @@ def by_newton_steps(
     training error) right to within a quarter. So the optimism must be under 4 × `TOLERANCE`.
     """
     design = problem.design
-    if len(design) < MIN_ONE_STEP_ROWS or problem.counts is not None:
+    few = len(design) < MIN_ONE_STEP_ROWS or problem.counts is not None
+    if few or problem.factor.wide or not isinstance(problem, GlmProblem):
         return None
     folds = assign_folds(design, count, seed)
     members = [np.flatnonzero(folds == fold) for fold in range(count)]
     weights = np.bincount(folds, design.weights, count).astype(float)
+    scales = [np.zeros(0)] * count
+    if problem.options.penalties:
+        scales = [
+            training_scales(problem, design.gram - gram) for gram in fold_grams(design, count, seed)
+        ]
+    # Ridge weighs more on fewer rows, so the fit to all rows starts with a λ that much larger.
+    starts = [
+        each.with_penalty("ridge", each.penalties.get("ridge", 0) * count / (count - 1))
+        for each in candidates
+    ]
     totals = np.zeros((len(candidates), 2, count))  # before the step, and after it
-    for sums, fit in zip(totals, candidate_fits(problem, candidates), strict=True):
-        if not isinstance(fit, GlmProblem) or fit.factor.wide:
-            return None
+    for sums, options, fit in zip(totals, candidates, candidate_fits(problem, starts), strict=True):
+        assert isinstance(fit, GlmProblem)
         for fold, rows in enumerate(members):
-            h = fit.step_without(rows, 1 - weights[fold] / weights.sum())
+            training = options_for_share(options, 1 - weights[fold] / weights.sum())
+            h = fit.step_without(rows, penalties_of(training, scales[fold]))
             if h is None or (np.ptp(h, axis=0).max() > 0.5 and not fit.family.link.is_identity):
                 return None
             y, own = design.y[rows], design.weights_at(rows)
             sums[:, fold] = [(own * fit.family.row_errors(each, y)).sum() for each in h]
-        training, validated = sums.sum(axis=1)
-        if not abs(validated - training) < 4 * TOLERANCE * validated:
+        fitted, validated = sums.sum(axis=1)
+        if not abs(validated - fitted) < 4 * TOLERANCE * validated:
             return None
     return FoldErrors(totals[:, 1], weights, np.zeros(len(design), dtype=bool))
 

@@ -20,7 +20,7 @@ from linreg_gui.linalg.factor import (
     norms,
 )
 from linreg_gui.models.composite import Composite
-from linreg_gui.models.coordinates import compact, for_each_output, spread, stacked
+from linreg_gui.models.coordinates import compact, for_each_output, scaling, spread, stacked
 from linreg_gui.models.families.family import Dispersion, Family, saturated_loss
 from linreg_gui.models.minimise import (
     Minimum,
@@ -32,6 +32,7 @@ from linreg_gui.models.minimise import (
 )
 from linreg_gui.models.notes import Separation
 from linreg_gui.models.options import ObjectiveOptions
+from linreg_gui.models.penalties.penalty import Penalty, sparse_among, total_ridge
 from linreg_gui.models.predictor import PredictorFunction
 from linreg_gui.models.quasi_newton import quasi_newton
 from linreg_gui.models.separation import Existence
@@ -380,20 +381,24 @@ class GlmProblem(TermsProblem):
             information = self._total.expected_information(self._best.b)
         return self._to_scaled @ inverse_root(information, least=1e-16)
 
-    def step_without(self, rows: Ints, share: float) -> Floats | None:
+    def step_without(self, rows: Ints, penalties: list[Penalty]) -> Floats | None:
         """h at these rows before and after one Newton step without them, as (2, …, rows).
 
-        `share` is the other rows' share of the weight. Returns `None` if these rows hold over half
-        of the information in some direction.
+        `penalties` are those of the fit without them, in standard coordinates. Returns `None` if
+        these rows hold over half of the information in some direction.
         """
         b, whole, newton = self._best.b, self._best.at, self._newton(1.0)
         fold = replace(self._total.part(rows), multiple=1.0, penalty=self._total.penalty[:0])
         own = fold.evaluate(b, hessian=True)
         if not holds_less_than(own.hessian, whole.hessian, 0.5):
             return None
-        if sparse := self._sparse:  # it keeps its λ per row
-            newton = newton._replace(sparse=replace(sparse, strength=sparse.strength * share))
-        step, _ = newton.step(b, whole.gradient - own.gradient, whole.hessian - own.hessian)
+        gradient, hessian = whole.gradient - own.gradient, whole.hessian - own.hessian
+        if "ridge" in self.options.penalties:
+            change = total_ridge(penalties) - total_ridge(self.penalties_in(self.standard))
+            to_standard = self.standard.from_scaled @ self._to_scaled
+            added = to_standard.T @ scaling(change) @ to_standard
+            gradient, hessian = gradient + added @ b, hessian + added
+        step, _ = newton._replace(sparse=sparse_among(penalties)).step(b, gradient, hessian)
         h = np.array([fold.products(b), fold.products(b + step)])
         return h if fold.offset is None else h + fold.offset
 

@@ -181,6 +181,26 @@ def test_k_fold_shortcuts_agree_with_refitting(model, options):
         assert taken.totals == approx(exact.totals, rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("logistic", {"ridge": 3000}),
+        ("logistic", {"ridge": 3000, "lasso": 200}),
+        ("logistic", {"ridge": 3000, "ridge_scale": "raw", "standardize": False}),
+        ("logistic", {"lasso": 300}),
+        ("softmax", {"ridge": 3000}),
+        ("gamma", {"ridge": 3000, "weights": "w"}),
+    ],
+)
+def test_one_step_folds_hold_under_strong_penalties_and_uneven_variances(model, options):
+    data = sample(model, rows=20_000)
+    data["skewed"] = np.exp(np.clip(1.3 * data["a"] / np.std(data["a"]), -4, 4))
+    problem = fit(data, x=["skewed", "b"], model=model, **options).problem
+    quick = shortcuts.by_newton_steps(problem, [problem.options], 5, 0)
+    exact = refit_errors(problem, [problem.options], fold_weights(problem.design, None, 5, 0), 5)
+    assert quick.totals == approx(exact.totals, rel=2e-5)
+
+
 def test_one_step_folds_are_declined_where_a_few_rows_decide_a_coefficient():
     data = sample("logistic", rows=20_000) | {"rare": 1.0 * (np.arange(20_000) < 6)}
     data["y"][:6] = [0, 1, 1, 1, 1, 1]

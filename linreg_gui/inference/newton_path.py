@@ -22,12 +22,16 @@ from linreg_gui.linalg.wide_hessian import (
 from linreg_gui.models.families.family import Derivatives, Family
 from linreg_gui.models.families.huber import Huber, robust_scale
 from linreg_gui.models.penalties.penalty import SparsePenalty, sparse_among, total_ridge
+from linreg_gui.models.summed_loss import dense_block, softmax_hessian
 from linreg_gui.optim.secant import secant_step
 
 LAST_STEP = 1e-3
 """A Newton step that moves no row's h by more than this leaves an error of about its square."""
 
 MAX_STEPS = 100
+
+MIN_PAIRED_CELLS = 5000
+"""From this size, the softmax Hessian is quickest to compute for each pair of classes."""
 
 LAST_SCALE_CHANGE = 1e-5
 """Huber's fit ends when neither its scale nor any h would change by this share of the scale."""
@@ -53,8 +57,14 @@ class TrainingRows(NamedTuple):
         """The Hessian in some coefficients. `places` counts through each output's in turn."""
         outputs, terms = np.divmod(places, len(self.terms))
         whole = curvatures.ndim == 1 and len(places) == len(self.terms)
+        is_wide = len(places) > max(curvatures.size, MAX_NARROW)
+        every_score = curvatures.ndim == 2 and len(places) == len(curvatures) * len(self.terms)
+        if every_score and self.terms.size > MIN_PAIRED_CELLS and not is_wide:
+            hessian = np.zeros((len(places),) * 2)
+            softmax_hessian(dense_block(self.terms), curvatures, self.weights).add_to(hessian)
+            return hessian
         x = self.terms if whole else self.terms[terms]
-        if len(places) > max(curvatures.size, MAX_NARROW):
+        if is_wide:
             root = hessian_root(x, outputs, curvatures, self.weights)
             return WideHessian(root, np.zeros(len(places)))
         if curvatures.ndim == 1:
@@ -73,17 +83,23 @@ def newton_path(
 ) -> Floats | None:
     """Fit each candidate, as (candidates, outputs, terms); `None` if a fit does not converge.
 
-    Each fit starts on the line through the two before it.
+    Each fit starts on the line through the two before it, against log λ. For Huber ridge it is
+    against λ: on wide data, the residuals and their scale shrink in proportion to λ.
     """
-    thetas = [start, start]
+    thetas, is_huber = [start, start], isinstance(rows.family, Huber)
+    falls = np.diff([sum(options.penalties.values()) for options in candidates])
     for index, options in enumerate(candidates):
         progress.report(index / len(candidates))
         penalties = penalties_of(options, np.tile(scales, len(start)))
         sparse, last = sparse_among(penalties), thetas[-1]
-        ahead = 2 * last - thetas[-2] if index > 1 else last
+        ahead = last
+        if index > 1:
+            is_linear = is_huber and not sparse and falls[index - 2]
+            reach = falls[index - 1] / falls[index - 2] if is_linear else 1
+            ahead = last + reach * (last - thetas[-2])
         if sparse:
             ahead = np.where((ahead * last > 0) | (scales == 0), ahead, 0)
-        minimise = _with_huber_scale if isinstance(rows.family, Huber) else _proximal_newton
+        minimise = _with_huber_scale if is_huber else _proximal_newton
         theta = minimise(rows, total_ridge(penalties), sparse, (ahead, last))
         if theta is None:
             return None

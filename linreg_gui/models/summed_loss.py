@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement
-from typing import NamedTuple
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linreg_gui.core.arrays import Floats, Ints
-from linreg_gui.core.passes import cross_products, for_blocks, over_blocks
+from linreg_gui.core.passes import NARROW, cross_products, for_blocks, over_blocks
 from linreg_gui.design.blocks import CrossProducts, TermBlock
 from linreg_gui.models.families.family import Derivatives, Family
 
@@ -194,8 +194,9 @@ class SummedLoss:
         if self.outputs == 1:
             return block.cross_products(self.weighted(curvatures, rows))
         # A row adds (diag(p) − ppᵀ) ⊗ xxᵀ.
-        if block.coded and block.size**2 > CODED_COST * (len(block.dense_rows) + 2):
-            return self._hessian_by_pairs(block, curvatures, rows)
+        cost = CODED_COST * (len(block.dense_rows) + 2) if block.coded else NARROW**2
+        if block.size**2 > cost:
+            return softmax_hessian(block, curvatures, _rows_or_none(self.weights, rows))
         terms = block.dense()
         if self.weights is not None:
             terms = terms * np.sqrt(self.weights[rows])
@@ -210,18 +211,6 @@ class SummedLoss:
                 hessian[own, own] += diagonal
         return CrossProducts([(..., hessian)])
 
-    def _hessian_by_pairs(self, block: TermBlock, shares: Floats, rows: Rows) -> CrossProducts:
-        """The softmax Hessian from each pair of outputs, so that categories stay as codes."""
-        parts, size = [], block.size
-        for one, other in combinations_with_replacement(range(self.outputs), 2):
-            weights = shares[one] * (1 - shares[one] if one == other else shares[other])
-            products = block.cross_products(self.weighted(weights, rows))
-            for (down, across), values in products.parts:
-                signed = values if one == other else -values
-                for first, second in {(one, other), (other, one)}:
-                    parts.append(((down + first * size, across + second * size), signed))
-        return CrossProducts(parts)
-
     def products(self, b: Floats) -> Floats:
         """The linear predictor without the offset, as (rows,) or (outputs, rows)."""
         coefficients = self.coefficients(b)
@@ -232,6 +221,31 @@ class SummedLoss:
 
         for_blocks(fill, len(self), self.width)
         return products
+
+
+def softmax_hessian(block: TermBlock, shares: Floats, weights: Floats | None) -> CrossProducts:
+    """The softmax Hessian, from one weighted Gram matrix for each pair of classes.
+
+    `shares` has each output's probabilities, as (outputs, rows). The rest is the baseline's.
+    """
+    size, outputs, parts = block.size, len(shares), []
+    baseline = np.maximum(1 - shares.sum(axis=0), 0)
+    every = [*shares, baseline] if baseline.max() > 1e-14 else shares
+
+    def placed(index: Any, down: int, across: int) -> Any:
+        if index is ...:
+            return np.s_[down * size : (down + 1) * size, across * size : (across + 1) * size]
+        return index[0] + down * size, index[1] + across * size
+
+    for one, other in combinations(range(len(every)), 2):
+        both = every[one] * every[other] * (1 if weights is None else weights)
+        for index, values in block.cross_products(both).parts:
+            parts.append((placed(index, one, one), values))
+            if other < outputs:
+                parts.append((placed(index, other, other), values))
+                parts.append((placed(index, one, other), negated := -values))
+                parts.append((placed(index, other, one), negated))
+    return CrossProducts(parts)
 
 
 def _rows_or_none(values: Floats | None, rows: Rows) -> Floats | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from pytest import approx
 from scipy.signal import lfilter
 from scipy.special import expit
@@ -18,6 +19,7 @@ from linreg_gui.data import limits
 from linreg_gui.design import matrix
 from linreg_gui.design.folds import fold_weights
 from linreg_gui.inference import newton_path
+from linreg_gui.inference.matrix_fits import MatrixFits
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.inference.refitting import refit_errors
 from linreg_gui.inference.validation_shortcuts import (
@@ -448,3 +450,37 @@ def test_each_route_to_a_wide_logistic_ridge_ends_at_the_optimum(
     gradient = terms.T @ np.where(y, -expit(-h), expit(h)) + ridge * raw
     hessian = terms.T * (expit(h) * expit(-h)) @ terms + np.diag(ridge)
     assert np.linalg.norm(np.linalg.solve(hessian, gradient)) < 1e-9 * np.linalg.norm(raw)
+
+
+def test_warm_starts_follow_hubers_scale_as_it_shrinks_with_lambda():
+    data, x, y = generated(92, 85)
+    problem = fit(data, y="y", model="huber", ridge=1.0).problem
+    strengths = np.geomspace(1e4, 1e-4, 33)
+    candidates = [problem.options.with_penalty("ridge", each) for each in strengths]
+    training = np.arange(92) >= 18
+    thetas = MatrixFits(problem).coefficients(1.0 * training, candidates)[:, 0]
+    # With this many terms the scale's equation can have several roots, so test the equations.
+    z = ((x - x.mean(axis=0)) / x.std(axis=0))[training]
+    for strength, theta in zip(strengths, thetas, strict=True):
+        residuals = y[training] - theta[0] - z @ theta[1:]
+        limit = 1.345 * np.median(np.abs(residuals)) / 0.6744897501960817
+        scores = np.clip(residuals, -limit, limit)
+        assert scores.sum() == approx(0, abs=1e-2 * limit)
+        assert scores @ z == approx(strength * z.var(axis=0) * theta[1:], abs=1e-2 * limit)
+
+
+def test_the_softmax_hessian_by_pairs_of_classes_gives_the_errors_of_statsmodels():
+    data, x, y = generated(900, 40, "softmax")
+    noisy = np.where(np.arange(900) % 3, y, np.arange(900) // 3 % 3)
+    weights = 1 + np.arange(900) % 2
+    result = fit(data | {"y": noisy, "w": 1.0 * weights}, y="y", model="softmax", weights="w")
+    repeated = sm.MNLogit(noisy.repeat(weights), sm.add_constant(x.repeat(weights, axis=0)))
+    expected = repeated.fit(disp=False, tol=1e-12).bse.T.ravel()
+    assert [row["std_error"] for row in result.coefficients] == approx(expected, rel=1e-7)
+
+
+def test_warm_starts_of_a_larger_softmax_agree_with_refitting():
+    problem = fit(generated(400, 30, "softmax")[0], y="y", model="softmax", ridge=2.0).problem
+    candidates = [problem.options.with_penalty("ridge", each) for each in (20.0, 2.0, 0.01)]
+    slow = refit_errors(problem, candidates, fold_weights(problem.design, None, 3, 0), 3)
+    assert by_warm_starts(problem, candidates, 3, 0).totals == approx(slow.totals, rel=1e-5)

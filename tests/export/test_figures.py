@@ -437,3 +437,27 @@ def test_the_legend_takes_a_corner_that_has_no_points(slope):
 )
 def test_typesetting_keeps_the_brackets_that_matter(typed, typeset):
     assert " ".join(summands(parse(typed, ()))) == typeset
+
+
+def test_every_installed_font_has_a_regular_and_a_bold_face(caplog):
+    """A Light or Condensed family has no face of exactly those weights."""
+    for name in fonts.installed():
+        for weight in ("normal", "bold"):
+            wanted = font_manager.FontProperties(family=[name], weight=weight, size=7.25)
+            font_manager.findfont(wanted, fallback_to_default=False)
+    assert not caplog.records
+
+
+def test_a_family_with_only_a_light_face_is_drawn_without_a_warning(monkeypatch, caplog):
+    manager = font_manager.fontManager
+    path = font_manager.findfont("DejaVu Serif").path
+    light = font_manager.FontEntry(path, name="Only Light", weight=200, size="scalable")
+    monkeypatch.setattr(manager, "ttflist", [*manager.ttflist, light])
+    fonts.installed.cache_clear()
+    try:
+        chart = Figure(Axis("x"), Axis("y"), {"at": Points(np.ones(1), np.ones(1))})
+        drawing = drawn(chart, font="Only Light", title="Title", y_label="A_{405}")
+        assert b"font-family: 'Only Light'" in drawing.as_bytes(".svg")
+    finally:
+        fonts.installed.cache_clear()
+    assert not caplog.records

@@ -1,5 +1,7 @@
 """Choosing installed fonts that have the characters of a figure."""
 
+from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 
 from matplotlib import font_manager
@@ -18,12 +20,37 @@ CJK = (
 )
 """The usual fonts on Windows, macOS and Linux, which are tried before the other installed ones."""
 
+WEIGHTS = 400, 700  # regular and bold
+
+
+def _complete_weights(faces: list[font_manager.FontEntry]) -> None:
+    """Register a family's nearest face as its regular or its bold one, if it has none.
+
+    A text has one weight for all its fonts, and matplotlib warns of each font that lacks it.
+    """
+    manager = font_manager.fontManager
+    for weight in WEIGHTS:
+        distances = [
+            manager.score_weight(weight, face.weight)
+            + manager.score_stretch("normal", face.stretch)
+            + manager.score_variant("normal", face.variant)
+            for face in faces
+        ]
+        nearest = faces[distances.index(min(distances))]
+        if nearest.weight != weight:
+            manager.ttflist.append(replace(nearest, weight=weight))
+
 
 @cache
 def installed() -> list[str]:
-    """The names of the installed font families that suit ordinary text."""
-    names = {font.name for font in font_manager.fontManager.ttflist if font.style == "normal"}
-    return sorted(name for name in names if not name.startswith((".", "cm", "Last Resort")))
+    """The names of the installed font families that suit ordinary text, regular and bold."""
+    upright = defaultdict[str, list[font_manager.FontEntry]](list)
+    for face in font_manager.fontManager.ttflist:
+        if face.style == "normal" and not face.name.startswith((".", "cm", "Last Resort")):
+            upright[face.name].append(face)
+    for faces in upright.values():
+        _complete_weights(faces)
+    return sorted(upright)
 
 
 def check_installed(font: str) -> None:

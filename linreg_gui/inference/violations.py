@@ -10,13 +10,15 @@ import numpy as np
 from linreg_gui.core.arrays import Floats, Ints
 from linreg_gui.core.cache import cache_last
 from linreg_gui.core.errors import Fix, InputError
-from linreg_gui.core.formatting import format_number, listing
+from linreg_gui.core.formatting import format_number, listing, rows_named
 from linreg_gui.core.sampling import sample_rows
 from linreg_gui.design.editing import set_spline, set_transform
 from linreg_gui.design.matrix import Design
+from linreg_gui.design.rows import numbers_of
 from linreg_gui.inference import residual_tests
 from linreg_gui.inference.checks import Square, check_obstacle, curvature, squares
 from linreg_gui.inference.covariance import Covariance
+from linreg_gui.inference.influence import deletion
 from linreg_gui.inference.notes import Caution
 from linreg_gui.inference.residual_tests import Check, working
 from linreg_gui.inference.sandwich import HC3, Clustered, NeweyWest
@@ -28,6 +30,7 @@ SIGNIFICANT = 0.01
 QUARTER = 0.25
 MAX_DURBIN_WATSON = 1.7  # above this, autocorrelation cannot add a quarter to the errors
 MIN_CLUSTERS = 10
+MAX_EXCLUDED = 20  # rows of leverage 1 that a fix may leave out
 MIN_SHARE, MAX_SQUARES, SPLINE_TERMS = 0.1, 5, 3
 MAX_ROWS, MAX_TERMS, MAX_WORK = 20_000, 100, 5e8  # for `quick_violations`; work is rows × terms²
 HUBER_LIMIT, MAD_OF_NORMAL = 1.345, 0.6745
@@ -170,21 +173,39 @@ def _autocorrelation(inference: Inference, name: str) -> Violation | None:
     )
 
 
+def _robust_fix(robust: HC3) -> tuple[str, list[Fix]]:
+    """Offer robust errors, with a sentence that says what they need first, if anything."""
+    if not robust.obstacle:
+        return "", [Fix("Use robust errors", {"robust": True})]
+    design = robust.problem.design
+    rows = design.rows[np.isnan(deletion(robust.problem).residual_share)]
+    if not 0 < len(rows) <= MAX_EXCLUDED:
+        return f" {robust.obstacle}", []
+    numbers, word = numbers_of(design.table, rows).tolist(), design.table.row_word
+    changes = {"exclude": tuple(sorted((*design.formula.exclude, *numbers))), "robust": True}
+    return (
+        f" To use them, exclude {rows_named(numbers, word, 3)}, which the fit must pass through "
+        "(leverage 1). The other fitted values stay the same.",
+        [Fix("Exclude and use robust errors", changes)],
+    )
+
+
 def _heteroscedasticity(inference: Inference) -> Violation | None:
     """Report unequal variances, if robust standard errors differ by a quarter or more."""
     problem = inference.problem
     check = None if inference.covariance.label else residual_tests.breusch_pagan(problem)
     if not (check and check.p_value < SIGNIFICANT):
         return None
-    robust: Covariance = HC3(problem)
-    fixes = [] if robust.obstacle else [Fix("Use robust errors", {"robust": True})]
-    ratio = _error_ratio(inference, robust if fixes else NeweyWest(problem, 0))  # that is HC1
+    robust = HC3(problem)
+    # Where HC3 does not exist, HC1 gives the size. It is Newey–West without lags.
+    ratio = _error_ratio(inference, NeweyWest(problem, 0) if robust.obstacle else robust)
     if 1 - QUARTER < ratio < 1 + QUARTER:
         return None
+    advice, fixes = _robust_fix(robust)
     return Violation(
         "The variance of the residuals is not constant (heteroscedasticity), so the standard "
         f"errors are unreliable. Robust errors are {'up' if ratio > 1 else 'down'} to "
-        f"{format_number(ratio, 2)} times as large.",
+        f"{format_number(ratio, 2)} times as large.{advice}",
         (*fixes, *_other_models(problem)),
         checks=(check,),
     )
@@ -220,6 +241,17 @@ def _spline_fix(design: Design, square: Square) -> list[Fix]:
     return [Fix(f"Use a spline in {column}", {"formula": text})]
 
 
+def _curve_fix(problem: FittedModel) -> list[Fix]:
+    """Offer the Curve model for least squares on one numeric column, with y as it is."""
+    formula, table = problem.design.formula, problem.design.table
+    if not problem.family.gaussian or formula.target:
+        return []
+    x = formula.source_columns(table, formula.x)
+    if [table[name].kind for name in x] != ["number"]:
+        return []
+    return [Fix("Fit a curve", {"model": "curve", "formula": None, "y": formula.y, "x": x})]
+
+
 def _nonlinearity(inference: Inference) -> Violation | None:
     """Report curvature, if a significant square explains a tenth of the residual variation."""
     problem, found = inference.problem, list[tuple[Square, Check]]()
@@ -238,7 +270,7 @@ def _nonlinearity(inference: Inference) -> Violation | None:
     return Violation(
         f"The relationship with {names} is curved. A squared term would explain "
         f"{'up to ' * (len(found) > 1)}{square.share:.0%} of the residual variation.",
-        tuple(_spline_fix(inference.problem.design, square)),
+        (*_spline_fix(problem.design, square), *_curve_fix(problem)),
         checks=tuple(check for _, check in found),
     )
 

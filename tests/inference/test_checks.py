@@ -281,3 +281,20 @@ def test_the_check_of_the_variance_needs_few_arrays_of_all_the_rows(monkeypatch)
     assert found.checks[0].statistic == approx(statistic, rel=1e-9)
     assert f"up to {peer.HC3_se[1] / peer.bse[1]:.2g} times" in str(found)
     assert [fix.label for fix in found.fixes] == ["Use robust errors", "Model log(y)"]
+
+
+def test_many_rows_of_leverage_one_are_given_as_the_reason_for_no_robust_errors():
+    random = np.random.default_rng(0)
+    x = random.normal(size=600)
+    levels = [f"only {row}" if row < 25 else "common" for row in range(600)]
+    data = {"x": x, "g": levels, "y": x + random.normal(size=600) * np.exp(x / 2)}
+    found = violations.violations(open_source(data, {"formula": "y ~ x + g"}).inference)[0]
+    assert "heteroscedasticity" in str(found) and "do not exist" in str(found)
+    assert not found.fixes
+
+
+@pytest.mark.parametrize("text", ["y ~ x + z", "log(y) ~ x"])
+def test_a_curve_is_offered_only_for_one_predictor_and_a_plain_target(text):
+    x, z = np.random.default_rng(0).uniform(-2, 2, (2, 200))
+    inference = open_source({"x": x, "z": z, "y": 5 + x**2 + z / 9}, {"formula": text}).inference
+    assert [fix.label for fix in violations.violations(inference)[0].fixes] == ["Use a spline in x"]

@@ -12,7 +12,7 @@ from pytest import approx
 
 from linreg_gui.qt.analyse.sections import WholeTable
 from linreg_gui.qt.threads.async_view import AsyncView
-from tests.qt.analyst import analyse, formula, table_of, tick, ticks
+from tests.qt.analyst import analyse, estimates, formula, table_of, tick, ticks
 from tests.qt.user import CTRL, Key
 from tests.samples import sample
 
@@ -87,6 +87,30 @@ def test_a_curved_relationship_has_a_button_for_a_spline(user):
     user.press("Include these tests", panel)
     user.settle()
     assert user.study.answer.to_dict()["checks"][0]["name"] == "breusch_pagan"
+
+
+@pytest.mark.parametrize("options", [{"y": "y", "x": "dose"}, {"formula": "y ~ log(dose)"}])
+def test_a_curved_relationship_with_one_predictor_has_a_button_for_a_curve(user, options):
+    dose = np.repeat(np.logspace(-1, 2, 10), 3)
+    y = 100 / (1 + (dose / 20) ** 2) + np.random.default_rng(0).normal(size=30)
+    analyse(user, {"other": np.arange(30) % 7, "y": y, "dose": dose}, **options)
+    user.press("Fit a curve", user.tab("checks"))
+    user.settle()
+    settings = user.study.settings
+    assert (settings.model, settings.curve, settings.y) == ("curve", "4pl", "y")
+    assert settings.x == ("dose",)
+
+
+def test_robust_errors_are_offered_without_a_row_of_leverage_one(user, reference):
+    text = "log(price) ~ area + Neighborhood + Overall.Qual"
+    analyse(user, reference / "files/ames.csv", formula=text)
+    area, panel = estimates(user)["area"], user.tab("checks")
+    assert "exclude line 2790" in str(panel.problems.notes[0])
+    user.press("Exclude and use robust errors", panel)
+    user.settle()
+    assert user.study.settings.robust and user.study.settings.exclude == (2790,)
+    assert not user.study.inference.covariance.obstacle
+    assert estimates(user)["area"] == pytest.approx(area, rel=1e-9)
 
 
 def test_models_are_refitted_on_common_rows(user):

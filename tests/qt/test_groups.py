@@ -34,6 +34,25 @@ def test_triplicates_give_two_ec50s_their_comparison_and_error_bars(user, refere
     assert "mean ± SD (n = 3)" in legend(figure)
 
 
+def test_the_ec50s_and_their_intervals_need_no_scrolling(user, reference):
+    user.start(reference / "cases" / "triplicates.xlsx").resize(1366, 768)
+    user.switch("data")
+    confirm(user, open_step(user, "stack"))
+    user.switch("analyse")
+    act(user, (user.choose, "model", "curve"), (user.choose, "curve", "4pl"), (user.tick, "group"))
+    table = user.tab("coefficients").table
+    in_view = table.viewport().visibleRegion().boundingRect()
+    for name in ("ec50[Drug A]", "ec50[Drug B]"):
+        row, column = list(table_of(table)).index(name), table.grid.headings.index("95% high")
+        assert in_view.contains(table.visualRect(table.grid.index(row, column)))
+
+
+def test_many_groups_leave_the_constraints_in_reach(user):
+    analyse(user, plate(40)[0], **FOUR_PL)
+    panel = user.tab("coefficients")
+    assert panel.table.grid.length == 160 and panel.parameters.y() < 2 * panel.height()
+
+
 def test_puromycin_with_k_shared(user, reference):
     analyse(user, reference / "files" / "puromycin.csv", y="rate", x="conc")
     act(user, (user.choose, "model", "curve"), (user.choose, "curve", "michaelis-menten"))

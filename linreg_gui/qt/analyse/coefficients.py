@@ -10,7 +10,14 @@ from linreg_gui.presentation.text_table import NO_TABLE, TextTable
 from linreg_gui.qt.analyse.derived import DerivedField
 from linreg_gui.qt.analyse.headline import Headline
 from linreg_gui.qt.analyse.notes import NotesLine
-from linreg_gui.qt.analyse.sections import INDENT, DraftedSection, TableSection, Tabulate
+from linreg_gui.qt.analyse.sections import (
+    GAP,
+    INDENT,
+    MAX_ROWS,
+    DraftedSection,
+    TableSection,
+    Tabulate,
+)
 from linreg_gui.qt.settings.expression_field import ExpressionField
 from linreg_gui.qt.settings.parameters import ParametersForm
 from linreg_gui.qt.table.text_table import GridPanel
@@ -25,7 +32,7 @@ TABLES: dict[str, Tabulate] = {
 }
 """The tables between the coefficients and the term tests, by name."""
 
-MAX_GROUP_ROWS = 12  # a longer table of groups scrolls, so that the tests under it stay in reach
+MAX_GROUP_ROWS = 12  # a longer table of groups scrolls, so that what is under it stays in reach
 
 READING = "Each term is tested given the others, except its own interactions."
 
@@ -45,15 +52,10 @@ class CoefficientsPanel(QWidget):
         self._workbench = workbench
         self.headline, self.notes = Headline(workbench), NotesLine(workbench)
         self.parameters = ParametersForm(workbench, stepping=False)
-        self.parameters.setContentsMargins(INDENT, 0, INDENT, 0)
+        self.parameters.setContentsMargins(INDENT, GAP, INDENT, 0)
         self.sections = {
             "Groups": TableSection(
                 workbench, "Groups", lambda fit: presenter_for(fit.problem).groups_grid(fit)
-            ),
-            "Group tests": TableSection(
-                workbench,
-                "Group tests",
-                lambda fit: presenter_for(fit.problem).group_tests_grid(fit),
             ),
             "Coefficients": DraftedSection(
                 workbench,
@@ -61,6 +63,11 @@ class CoefficientsPanel(QWidget):
                 coefficient_tables.estimates_grid,
                 coefficient_tables.estimates_draft,
                 coefficient_tables.estimates_note,
+            ),
+            "Group tests": TableSection(
+                workbench,
+                "Group tests",
+                lambda fit: presenter_for(fit.problem).group_tests_grid(fit),
             ),
             **{name: TableSection(workbench, name, each) for name, each in TABLES.items()},
         }
@@ -78,7 +85,7 @@ class CoefficientsPanel(QWidget):
         )
         self._derive = DerivedField(workbench, brief=True)
         others = self.tests, self.standardised, self.comparison, self._against
-        tables = Scrolling(self.parameters, *self.sections.values(), self._derive, *others, None)
+        tables = Scrolling(*self.sections.values(), self._derive, self.parameters, *others, None)
         stack(self, self.headline, tables, self.notes)
         workbench.view_changed.connect(self._sync)
         self._sync()
@@ -88,6 +95,7 @@ class CoefficientsPanel(QWidget):
         if study := self._workbench.study:
             self._against.setVisible(study.settings.applies("against"))
             self._derive.setVisible(study.settings.applies("curve"))
+            self.table.max_rows = MAX_GROUP_ROWS if study.settings.by else MAX_ROWS
 
 
 def statistics_panel(workbench: Workbench) -> GridPanel:

@@ -29,8 +29,6 @@ from linreg_gui.study.control_state import ControlState
 from linreg_gui.study.study import Study
 
 HEADINGS = "Start or value", "", "Lower bound", "Upper bound"
-MAX_UNFOLDED = 7
-"""A longer table starts folded, so that the estimates under it are in view."""
 
 
 def _parameter_names(study: Study) -> list[str]:
@@ -128,12 +126,12 @@ class ParametersForm(QWidget):
         self.group = Choice("Group", "The group whose values the sliders set", self._choose_group)
         self.group.setObjectName("parameter_group")
         self._group = ""
-        text, what = ("Bounds", "bounds") if stepping else ("Hide", "table")
         self.fold = styled(
-            small_button(text, f"Show or hide the {what}", self._toggle_fold), "fold"
+            small_button("Bounds", "Show or hide the bounds", self._toggle_fold), "fold"
         )
         title = heading("Parameters" if stepping else "Starts and constraints")
         stack(self, row(title, None, self.fold), self.group, self._content, gap=5)
+        self.fold.setVisible(stepping)
         self.hide()
         workbench.controller.reported.connect(self._sync)
         self._sync()
@@ -149,7 +147,7 @@ class ParametersForm(QWidget):
     def _rebuild(self, names: list[str]) -> None:
         self.rows = {n: ParameterRow(self._workbench, n, stepping=self._stepping) for n in names}
         self._content = replace_widget(self._content, QWidget())
-        self._unfolded = not self._stepping and len(names) <= MAX_UNFOLDED
+        self._unfolded = not self._stepping
         grid = QGridLayout(self._content)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
@@ -187,9 +185,6 @@ class ParametersForm(QWidget):
             if choosing:
                 self.group.offer(dict(zip(labels, labels, strict=True)), group)
         self.group.setVisible(choosing)
-        if not self._stepping:
-            self._content.setVisible(self._unfolded)
-            self.fold.setText("Hide" if self._unfolded else "Show")
         for (name, each), place in zip(self.rows.items(), places, strict=True):
             each.show(controls, place)
             for field in (each.low, each.high):

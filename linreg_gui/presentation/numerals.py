@@ -153,14 +153,16 @@ def decimals_for(pairs: Sequence[tuple[float | None, float | None]]) -> list[int
     return own
 
 
-def estimate(value: float | None, decimals: int | None, *, ratio: bool = False) -> str:
+def estimate(value: float | None, decimals: int | None, *, ratio: float | None = None) -> str:
     """Format an estimate, its error or an end of its interval, given `decimals_for`'s answer.
 
-    A `ratio` is never rounded to 0.
+    If the estimate is a ratio, `ratio` is its value. Nothing is then rounded to 0, and an end of
+    the interval has a decimal fewer for each power of ten by which it exceeds the estimate.
     """
     if decimals is None:
         return significant(value, EXACT_DIGITS)
-    if ratio and value and math.isfinite(value):
+    if ratio and value and math.isfinite(value) and math.isfinite(ratio):
+        decimals -= max(math.floor(math.log10(value) - math.log10(ratio)), 0)
         decimals = max(decimals, 1 - _exponent(value))
     return fixed(value, decimals)
 

@@ -117,9 +117,10 @@ def _cells(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
         places = [at for at, row in enumerate(rows) if isinstance(row.get(keys[0]), float)]
         pairs = [(rows[at][keys[0]], _error_for_rounding(rows[at], keys)) for at in places]
         for at, decimals in zip(places, numerals.decimals_for(pairs), strict=True):
+            ratio = rows[at][keys[0]] if keys[0] in RATIOS else None
             for key in keys:
                 if isinstance(value := rows[at].get(key), float):
-                    found[at][key] = numerals.estimate(value, decimals, ratio=keys[0] in RATIOS)
+                    found[at][key] = numerals.estimate(value, decimals, ratio=ratio)
     return [
         {key: own.get(key) or cell(key, value) for key, value in row.items()}
         for row, own in zip(rows, found, strict=True)

@@ -143,3 +143,10 @@ def test_the_regression_table_has_errors_in_brackets_and_then_n_and_r_squared():
     assert (absent, estimate.value) == ("", approx(wanted.params["b"]))
     assert re.fullmatch(r"\([\d.]+\)", error) and error.value == approx(wanted.bse["b"])
     assert ["Standard errors", "Classical", "HC3"] in table.rows
+
+
+def test_the_far_end_of_a_wide_interval_of_a_ratio_has_few_digits():
+    keys = "odds_ratio", "odds_ratio_low", "odds_ratio_high"
+    ratios = [(3.5e-12, 3.8e-19, 3.219665841e-5), (1.1e-10, 4.7e-25, 25735.67232), (2.24, 1.43, 13)]
+    rows = [{"term": "b"} | dict(zip(keys, map(float, each), strict=True)) for each in ratios]
+    assert [row[-1] for row in grid("Ratios", rows, 0.95).rows] == ["3.22×10⁻⁵", "25736", "13.00"]

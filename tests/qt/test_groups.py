@@ -59,6 +59,7 @@ def test_puromycin_with_k_shared(user, reference):
     assert not user.find("share_Km").isVisible()
     act(user, (user.tick, "state"))
     assert float(section(user, "Group tests")["Km"]["p"]) == approx(0.2056, abs=1e-3)
+    assert user.find("derive_parameters").placeholderText() == "ratio = Km[untreated] / Km[treated]"
     act(user, (user.click, user.find("share_Km")))
     expected = {"Vmax[treated]": 208.63007, "Vmax[untreated]": 166.60410, "Km": 0.057971833}
     assert estimates(user) == approx(expected, rel=1e-6)

@@ -76,7 +76,8 @@ class DerivedField(QWidget):
         )
         usable = usable_names(controls.study.problem)
         usual = (text for name, text in EXAMPLES.items() if name in usable)
-        self.field.setPlaceholderText(next(usual, f"ratio = {names[-1]} / {names[0]}"))
+        # The last two coefficients of a grouped curve are one parameter in two groups.
+        self.field.setPlaceholderText(next(usual, f"ratio = {' / '.join(names[:-3:-1])}"))
         self.help.setVisible(not self._brief)
         self.help.setText(f"{HOW} The coefficients are {listing(names, len(names), 20)}.")
 

@@ -175,6 +175,23 @@ def font_with_wide_glyphs(qapp):
     QApplication.setFont(usual)
 
 
+@pytest.fixture
+def large_font(qapp):
+    usual = QApplication.font()
+    QApplication.setFont(QFont(usual.family(), 11))
+    yield
+    QApplication.setFont(usual)
+
+
+def test_wide_logistic_tables_do_not_scroll_with_a_large_font(large_font, user, reference):
+    text = "sex ~ flipper_length_mm * species + body_mass_g"
+    analyse(user, reference / "files/penguins.csv", formula=text, model="logistic")
+    panel = user.tab("coefficients")
+    assert panel.table.font().pointSize() == 11
+    tables = [t for t in panel.findChildren(WholeTable) if t.isVisible()]
+    assert tables and not any(t.horizontalScrollBar().maximum() for t in tables)
+
+
 def test_a_narrow_column_does_not_make_a_table_scroll(font_with_wide_glyphs, user):
     data = pd.DataFrame(sample()).rename(columns={"a": "a_name_that_is_much_too_long_" * 3})
     analyse(user, data, y="y", x=[data.columns[0], "b"])

@@ -20,7 +20,8 @@ from linreg_gui.study.results.result import Result
 MAX_ROWS = 300  # a longer table has its own scroll bar
 INDENT, GAP = 8, 8
 MIN_NAME_WIDTH = 7  # in line heights
-DISPENSABLE = ("t_value", "z_value")  # hidden if there is no room for p. Copy still has them
+DISPENSABLE = ("t_value", "z_value", "std_error")
+"""The columns that are hidden, in this order, while there is no room for p. Copy has them all."""
 
 Tabulate = Callable[[Result], TextTable]
 """Makes a table. A table without rows is not shown."""
@@ -64,9 +65,11 @@ class WholeTable(GridView):
         hidden = []
         if widths and (over := sum(widths) - self.viewport().width()) > 0:
             least = min(widths[names], MIN_NAME_WIDTH * self.fontMetrics().height())
-            if over > widths[names] - least:
-                hidden = [at for at, key in enumerate(self.grid.table.keys) if key in DISPENSABLE]
-                over -= sum(widths[at] for at in hidden)
+            keys = self.grid.table.keys
+            for column in (keys.index(key) for key in DISPENSABLE if key in keys):
+                if over > widths[names] - least:
+                    hidden.append(column)
+                    over -= widths[column]
             widths[names] = max(widths[names] - over, least)
             for column, width in enumerate(widths):
                 self.setColumnWidth(column, width)

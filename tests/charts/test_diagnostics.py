@@ -83,6 +83,19 @@ def test_the_roc_curve_has_false_positives_across():
     assert f"{roc_auc_score(y, chances):.4f}" in legend(figure)
 
 
+def test_held_out_rows_have_their_own_roc_curve_if_they_have_both_classes():
+    data = DataFrame(sample("logistic"))
+    fitted, held_out = data[data.b <= data.b.median()], data[data.b > data.b.median()]
+    chances = smf.glm("y ~ a + b", fitted, family=sm.families.Binomial()).fit().predict(held_out)
+    figure = roc_chart(logistic(holdout=f"b > {data.b.median()}"))
+    false, true, _ = roc_curve(held_out.y, chances, drop_intermediate=False)
+    points = np.unique(np.column_stack(vertices(figure.marks["held out"])), axis=0)
+    assert_allclose(points, np.column_stack([false, true]), atol=1e-12)
+    assert f"held out, area {roc_auc_score(held_out.y, chances):.4f}" in legend(figure)
+    one_class = roc_chart(logistic(holdout=f"y == 1 and b > {data.b.median()}"))
+    assert "held out" not in one_class.marks
+
+
 def test_a_weighted_fit_shows_root_weight_times_residual():
     figure, known = drawn("residuals", weights="w"), ols("y ~ a + b", weighted=True)
     assert_allclose(figure.marks["rows"].y, known.wresid)

@@ -22,9 +22,10 @@ def roc_chart(scene: Scene) -> Figure:
         "roc": Line(*ranking.curve(), scene.fit_colour),
         "threshold": dot(false, true, "ink"),
     }
-    keys = (
-        Key(f"ROC, area {ranking.auc():.4f}", scene.fit_colour, "line"),
-        Key(f"threshold {threshold:g}", "ink", "circle"),
-    )
+    keys = [Key(f"ROC, area {ranking.auc():.4f}", scene.fit_colour, "line")]
+    if held_out := scene.result.held_out_ranking:
+        marks["held out"] = Line(*held_out.curve(), "positive")
+        keys.append(Key(f"held out, area {held_out.auc():.4f}", "positive", "line"))
+    keys.append(Key(f"threshold {threshold:g}", "ink", "circle"))
     across, up = (Axis(f"{kind} positive rate", -0.03, 1.03) for kind in ("false", "true"))
-    return Figure(across, up, marks, keys, title="ROC curve")
+    return Figure(across, up, marks, tuple(keys), title="ROC curve")

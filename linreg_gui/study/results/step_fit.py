@@ -240,6 +240,14 @@ class StepFit:
         return Ranking(self._predictor, design.y, design.weights)
 
     @cached_property
+    def held_out_ranking(self) -> Ranking | None:
+        """The `ranking` of the held-out rows, if they have both classes."""
+        if not (rows := self.problem.held_out):
+            return None
+        ranking = Ranking(self.problem.predictor_on(rows, self.scaled), rows.y, rows.weights)
+        return ranking if ranking.negatives.total and ranking.positives.total else None
+
+    @cached_property
     def confusion(self) -> Floats:
         """Confusion matrix: true classes in rows, predicted classes in columns."""
         problem = self.problem

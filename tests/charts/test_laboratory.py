@@ -148,3 +148,10 @@ def test_each_group_s_panel_has_its_own_means():
     assert [panel.title for panel in figure.panels] == ["A", "B"]
     for panel in figure.panels:
         assert panel.marks["means"].y == approx(means[panel.title].to_numpy())
+
+
+def test_the_legend_names_a_single_peak_in_the_singular():
+    x = np.linspace(0, 10, 50)
+    data = {"dose": x, "y": 1 + np.exp(-((x - 4) ** 2))}
+    labels = legend(chart(data=data, model="curve", curve="gaussian-peak"))
+    assert "peak" in labels and "peaks" not in labels

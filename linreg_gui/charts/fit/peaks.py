@@ -80,6 +80,5 @@ def separate_peaks(
             marks[f"peak {number} label"] = (
                 label._replace(x=edge, anchor=(0, 0.5)) if narrow else label
             )
-    return Drawn(
-        marks, [Key("baseline", "muted", "dashed"), Key("separate peaks", nth_colour(1), "area")]
-    )
+    areas = Key("separate peaks" if len(spectrum.peaks) > 1 else "peak", nth_colour(1), "area")
+    return Drawn(marks, [Key("baseline", "muted", "dashed"), areas])

@@ -57,3 +57,11 @@ def test_choosing_curve_starts_with_the_shape_of_the_data(user, curve):
     user.choose("model", "curve")
     user.settle()
     assert user.find("curve").currentData() == curve
+
+
+def test_the_list_of_columns_stays_in_place_when_curve_is_chosen(user, reference):
+    columns = analyse(user, reference / "files" / "puromycin.csv").columns.list
+    top = columns.y()
+    user.choose("model", "curve")
+    user.settle()
+    assert columns.y() == top

@@ -72,6 +72,9 @@ class ColumnsForm(QWidget):
         self._all = small_button(
             "All numeric", "Tick the numeric columns, except IDs and years", self._tick_all
         )
+        policy = self._all.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # so that the list under it does not move
+        self._all.setSizePolicy(policy)
         self.search = described(QLineEdit(), "Search the columns", "Show only matching columns")
         self.search.setClearButtonEnabled(True)
         self.list = ColumnList()

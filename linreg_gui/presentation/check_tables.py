@@ -50,7 +50,7 @@ def checks_grid(result: Result) -> TextTable:
         if check in large:
             return "violated"
         if check.p_value >= 1 - inference.level:
-            return "no evidence"
+            return "not rejected"
         if allowed.get(check.name):
             return "allowed for"
         unordered = check.name == "durbin_watson" and not ordering_column(result.problem.design)

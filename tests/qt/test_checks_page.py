@@ -237,3 +237,11 @@ def test_one_enter_takes_a_level_from_the_list_of_a_predictions_cell(user):
     QTest.keyClick(editor.completer().popup(), Key.Key_Return)
     user.settle()
     assert panel.answer.figures[0].value == "8.00"
+
+
+def test_an_assumption_that_passes_its_test_is_not_rejected(user):
+    analyse(user, sample(), y="y", x=["a", "b"])
+    tables = user.tab("checks").findChildren(WholeTable)
+    checks = next(each for each in tables if "Finding" in each.grid.headings)
+    passed = [row for row in table_of(checks).values() if row["p"].value >= 0.05]
+    assert passed and all(row["Finding"] == "not rejected" for row in passed)

@@ -185,7 +185,7 @@ def _robust_fix(robust: HC3) -> tuple[str, list[Fix]]:
     changes = {"exclude": tuple(sorted((*design.formula.exclude, *numbers))), "robust": True}
     return (
         f" To use them, exclude {rows_named(numbers, word, 3)}, which the fit must pass through "
-        "(leverage 1). The other fitted values stay the same.",
+        "(leverage 1).",
         [Fix("Exclude and use robust errors", changes)],
     )
 

@@ -12,7 +12,7 @@ from pytest import approx
 
 from linreg_gui.qt.analyse.sections import WholeTable
 from linreg_gui.qt.threads.async_view import AsyncView
-from tests.qt.analyst import analyse, formula, table_of, tick, ticks
+from tests.qt.analyst import analyse, estimates, formula, table_of, tick, ticks
 from tests.qt.user import CTRL, Key
 from tests.samples import sample
 
@@ -89,6 +89,30 @@ def test_a_curved_relationship_has_a_button_for_a_spline(user):
     assert user.study.answer.to_dict()["checks"][0]["name"] == "breusch_pagan"
 
 
+@pytest.mark.parametrize("options", [{"y": "y", "x": "dose"}, {"formula": "y ~ log(dose)"}])
+def test_a_curved_relationship_with_one_predictor_has_a_button_for_a_curve(user, options):
+    dose = np.repeat(np.logspace(-1, 2, 10), 3)
+    y = 100 / (1 + (dose / 20) ** 2) + np.random.default_rng(0).normal(size=30)
+    analyse(user, {"other": np.arange(30) % 7, "y": y, "dose": dose}, **options)
+    user.press("Fit a curve", user.tab("checks"))
+    user.settle()
+    settings = user.study.settings
+    assert (settings.model, settings.curve, settings.y) == ("curve", "4pl", "y")
+    assert settings.x == ("dose",)
+
+
+def test_robust_errors_are_offered_without_a_row_of_leverage_one(user, reference):
+    text = "log(price) ~ area + Neighborhood + Overall.Qual"
+    analyse(user, reference / "files/ames.csv", formula=text)
+    area, panel = estimates(user)["area"], user.tab("checks")
+    assert "exclude line 2790" in str(panel.problems.notes[0])
+    user.press("Exclude and use robust errors", panel)
+    user.settle()
+    assert user.study.settings.robust and user.study.settings.exclude == (2790,)
+    assert not user.study.inference.covariance.obstacle
+    assert estimates(user)["area"] == pytest.approx(area, rel=1e-9)
+
+
 def test_models_are_refitted_on_common_rows(user):
     data = pd.DataFrame(sample())
     data.loc[:4, "a"], data.loc[3:9, "b"] = np.nan, np.nan
@@ -151,6 +175,23 @@ def font_with_wide_glyphs(qapp):
     QApplication.setFont(usual)
 
 
+@pytest.fixture
+def large_font(qapp):
+    usual = QApplication.font()
+    QApplication.setFont(QFont(usual.family(), 11))
+    yield
+    QApplication.setFont(usual)
+
+
+def test_wide_logistic_tables_do_not_scroll_with_a_large_font(large_font, user, reference):
+    text = "sex ~ flipper_length_mm * species + body_mass_g"
+    analyse(user, reference / "files/penguins.csv", formula=text, model="logistic")
+    panel = user.tab("coefficients")
+    assert panel.table.font().pointSize() == 11
+    tables = [t for t in panel.findChildren(WholeTable) if t.isVisible()]
+    assert tables and not any(t.horizontalScrollBar().maximum() for t in tables)
+
+
 def test_a_narrow_column_does_not_make_a_table_scroll(font_with_wide_glyphs, user):
     data = pd.DataFrame(sample()).rename(columns={"a": "a_name_that_is_much_too_long_" * 3})
     analyse(user, data, y="y", x=[data.columns[0], "b"])
@@ -196,3 +237,11 @@ def test_one_enter_takes_a_level_from_the_list_of_a_predictions_cell(user):
     QTest.keyClick(editor.completer().popup(), Key.Key_Return)
     user.settle()
     assert panel.answer.figures[0].value == "8.00"
+
+
+def test_an_assumption_that_passes_its_test_is_not_rejected(user):
+    analyse(user, sample(), y="y", x=["a", "b"])
+    tables = user.tab("checks").findChildren(WholeTable)
+    checks = next(each for each in tables if "Finding" in each.grid.headings)
+    passed = [row for row in table_of(checks).values() if row["p"].value >= 0.05]
+    assert passed and all(row["Finding"] == "not rejected" for row in passed)

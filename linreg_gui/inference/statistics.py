@@ -34,11 +34,13 @@ def _least_squares_statistics(problem: FittedModel, squares: float) -> list[Stat
     share, df = problem.explained(squares), problem.residual_df
     df = df if df > 0 else np.nan
     adjusted = 1 - (1 - share) * (problem.observations - problem.centred) / df
+    unit = " in units of σ" if "sigma" in problem.design.roles else ""
+    is_headline = problem.family.gaussian and not unit  # χ² per degree of freedom is its square
     return [
         Statistic("r_squared", f"R²{kind}", share, headline=True),
         Statistic("r_squared_kind", "", "centred" if problem.centred else "uncentred"),
         Statistic("adjusted_r_squared", f"Adjusted R²{kind}", adjusted),
-        Statistic("residual_sd", "Residual SD", (squares / df) ** 0.5, problem.family.gaussian),
+        Statistic("residual_sd", f"Residual SD{unit}", (squares / df) ** 0.5, is_headline),
     ]
 
 

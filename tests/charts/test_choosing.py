@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from linreg_gui.charts.diagnostics import validation
 from linreg_gui.charts.diagnostics.penalty_path import choice_at, penalty_path_chart
 from linreg_gui.charts.diagnostics.validation import validation_chart
+from linreg_gui.charts.fit.chart import fit_chart
 from linreg_gui.charts.optimisation.surface import surface_chart
 from tests.charts.scenes import legend, linear, ols, scene_of, vertices
 from tests.samples import sample
@@ -105,6 +106,20 @@ def test_under_a_formula_the_degree_is_of_one_column():
     known = ols("np.log(w) ~ np.log(a) + I(np.log(a) ** 2) + b")
     assert figure.marks["training"].y[1] == pytest.approx(np.std(known.resid))
     assert validation.choice_at(scene, 2)["formula"] == "log(w) ~ poly(log(a), 2) + b"
+
+
+def test_a_number_that_is_only_cut_into_intervals_has_no_degree_to_validate():
+    figure = validation_chart(scene_of(DATA, formula="y ~ cut(w, 1, 3)"))
+    assert figure.x.label == "ridge λ"
+
+
+def test_the_degree_is_of_the_column_that_the_fit_chart_shows():
+    data = sample("logistic")
+    data |= {"few": 1.0 * (np.arange(len(data["y"])) % 3)}
+    scene = scene_of(data, formula="y ~ few + a + b", model="logistic")
+    shown = fit_chart(scene).x.label
+    assert shown != "few"
+    assert validation_chart(scene).x.label == f"degree of {shown}"
 
 
 def test_the_held_out_error_against_the_bandwidth():

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg_gui.charts.diagnostics.penalty_path import path_of, penalties_of, strength_axis
-from linreg_gui.charts.fit.layout import numeric_names
+from linreg_gui.charts.fit.layout import layout_of, numeric_names
 from linreg_gui.charts.optimisation.convergence import on_axis, value_axis
 from linreg_gui.charts.primitives.figure import (
     Axis,
@@ -70,7 +70,7 @@ def settings_to_validate(problem: Problem) -> dict[str, str]:
         return {"bandwidth": "Bandwidth τ"}
     design = problem.design
     found = {name: f"{PENALTIES[name].label} λ" for name in penalties_of(problem)}
-    if found and numeric_names(design):
+    if found and numeric_names(design) and design.formula.numeric_columns(design.table):
         found = {"degree": "Degree"} | found
     return {name: found[name] for name in list(problem.options.penalties)[::-1]} | found
 
@@ -87,7 +87,8 @@ def _degree_column(scene: Scene) -> str:
     if not scene.study.settings.formula:
         return ""
     numbers = design.formula.numeric_columns(design.table)
-    return scene.view.against if scene.view.against in numbers else numbers[0]
+    shown = scene.view.against, layout_of(scene.study.problem, scene.view).against
+    return next((name for name in shown if name in numbers), numbers[0])
 
 
 def _degree_changes(scene: Scene, degree: int) -> Mapping[str, Any]:

@@ -135,6 +135,26 @@ def test_a_summary_may_repeat_a_label_that_every_row_has(saved):
     assert len(read(saved(f"plate,id,x,y / {rows} / P1,Mean,2,3 / P1,SD,1.58,1.58"))) == 5
 
 
+@pytest.mark.parametrize("label", ["Moyenne", "Keskiarvo"])
+@pytest.mark.parametrize(
+    "order", ["id group x y", "group id x y", "x y id", "x y group id", "x y label"]
+)
+def test_a_row_of_means_may_have_its_label_in_any_column_and_a_group(saved, label, order):
+    x, y = [10.3, 14.9, 12.2, 19.6, 17.1, 11.8], [5.2, 9.9, 3.4, 7.7, 12.6, 8.1]
+    frame = pd.DataFrame({"x": [*x, 14.32], "y": [*y, 7.82], "group": [*"AAABBBB"]})
+    frame["id"], frame["label"] = [*(f"S{n}" for n in range(6)), label], [*"AAABBB", label]
+    assert len(read(saved(frame[order.split()].to_csv(index=False)))) == 6
+
+
+def test_a_known_label_shows_a_mean_of_one_column_among_names(saved):
+    assert len(read(saved("x,name / 1,Al / 3,Bo / 2,Cy / 7,Di / 3.25,Moyenne"))) == 4
+
+
+def test_a_row_of_a_group_needs_more_evidence_to_be_a_summary(saved):
+    rows = "S1,A,1,1 / S2,A,2,5 / S3,A,6,2 / S4,B,3,4 / S5,B,3,3"
+    assert len(read(saved(f"id,g,x,y / {rows} / Control,B,3,3"))) == 6
+
+
 def test_max_may_be_a_person(saved):
     assert len(read(saved("name,x,y / Al,0,1 / Bo,1,3 / Cy,2,2 / Di,3,5 / Max,4,4"))) == 5
 

@@ -22,11 +22,14 @@ _MAX_ROWS = 12
 _MIN_VALUES = 3  # that a statistic is computed from
 _UNLIKELY = 1e-4
 _ODD_LABEL = 1.5e-4
+_ODD_REMARK = 5e-3  # an odd text after the figures, where rows of data often have remarks
+_IN_GROUP = 30  # a row with the label of a group is this many times more likely to be data
 _MANY_ROWS = 10_000
 _MAX_COLUMNS = 10  # of those that match, the most that count as evidence
 _MAX_ROUNDING = 0.02  # a cell that is further than this share from a statistic is no evidence
 _STATISTIC_NAME = re.compile(
     r"(?i)n|count|min(imum)?|max(imum)?|range|s\.?[de]\.?m?\.?|std|var(iance)?|cv"
+    r"|moyenne|m[eé]dia|promedio|gemiddelde|средн(ее|\.)|[eé]cart[- ]type|standardabweichung"
 )
 
 
@@ -73,13 +76,16 @@ def count_at_end(table: Table) -> int:
     for start in reversed(range(rows - most, rows)):
         matches, labels = [], []
         for row in range(start, rows):
-            possible = (np.sum,) if _is_labelled_as_data(table, row, start) else statistics
+            possible = statistics if _has_own_label(table, row, start) else (np.sum,)
             match = _best_match(table, row, start, possible)
             if not match and row == start:
                 break
             label = _label_chance(table, row, start)
             # Under a summary, an odd label is enough: it may name a statistic that is not known.
             if not match and label > _ODD_LABEL:
+                break
+            label *= _IN_GROUP if _is_in_group(table, row, start) else 1
+            if match * label > 1:
                 break
             matches.append(match or 1)
             labels.append(label if match else 1)
@@ -94,25 +100,26 @@ def count_at_end(table: Table) -> int:
     return found
 
 
-def _is_labelled_as_data(table: Table, row: int, start: int) -> bool:
-    """Whether the row is in a group of the rows above `start`, or has no label of its own.
-
-    A label of its own is an empty cell that those rows lack, or a text that no other row has.
-    """
-    own_label = False
+def _has_own_label(table: Table, row: int, start: int) -> bool:
+    """Whether the row has a text that no other row has, or an empty cell unlike those above."""
     for column in table.columns:
         if isinstance(column.data, np.ndarray):
-            own_label |= bool(np.isnan(column.data[row])) and (
+            if np.isnan(column.data[row]) and (
                 row in column.invalid_cells or not np.isnan(column.data[:start]).any()
-            )
+            ):
+                return True
             continue
-        label = column.data[row]
-        same = column.data.eq_missing(label)
-        if not same[:start].any():
-            own_label |= label is None or same.sum() == 1
-        elif label is not None and not same.all():
+        same = column.data.eq_missing(label := column.data[row])
+        if not same[:start].any() and (label is None or same.sum() == 1):
             return True
-    return not own_label
+    return False
+
+
+def _is_in_group(table: Table, row: int, start: int) -> bool:
+    """Whether the row shares a label with a row above `start`, but not with every row."""
+    texts = (column.data for column in table.columns if not isinstance(column.data, np.ndarray))
+    shared = (each.eq_missing(each[row]) for each in texts if each[row] is not None)
+    return any(same[:start].any() and not same.all() for same in shared)
 
 
 def _best_match(table: Table, row: int, start: int, statistics: Iterable[Statistic]) -> float:
@@ -206,8 +213,8 @@ def _label_chance(table: Table, row: int, start: int) -> float:
             chances.append(1e-5)
         elif leading and not label:
             chances.append(1e-3)
-        elif leading and len(forms := {_form(each or "") for each in others}) == 1:
-            chances.append(1 if _form(label) in forms else _ODD_LABEL)
+        elif label and len(forms := {_form(each or "") for each in others}) == 1:
+            chances.append(1 if _form(label) in forms else _ODD_LABEL if leading else _ODD_REMARK)
     first, last = table.numbers[recent.start], table.numbers[start - 1]
     set_apart = table.numbers[start] > last + 1 and last - first == start - 1 - recent.start
     return min(chances) * (0.01 if set_apart else 1)

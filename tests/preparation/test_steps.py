@@ -263,3 +263,8 @@ def test_stacking_matches_melt_for_few_and_many_levels():
         assert table[name].data.fill_null("").to_list() == long[name].fillna("").tolist()
     assert table["value"].values.tolist() == long.value.tolist()
     assert (table["g"].levels, table["group"].levels) == (("north", "south"), ("b", "a", "c"))
+
+
+def test_a_computed_break_is_refused_with_the_reason():
+    with pytest.raises(InputError, match="A break is a number"):
+        prepared(read({"x": [1, 2, 3]}), (Compute("z", "cut(x, mean(x), 15)"),))

@@ -186,9 +186,13 @@ class Parser:
         assert chain is not None
         return chain
 
+    def _at_r_list(self) -> bool:
+        """Whether a list starts here with c(, as R writes it."""
+        return self.peek()[:2] == ("name", "c") and self.at("(", ahead=1)
+
     def _choices(self) -> list[Expression]:
         """Parse a list in brackets, such as (1, 2), [1, 2] or c(1, 2)."""
-        if self.peek()[:2] == ("name", "c") and self.at("(", ahead=1):  # as R writes a list
+        if self._at_r_list():
             self.take()
         opening = self.peek()
         if not self.accept("(", "["):
@@ -281,7 +285,7 @@ class Parser:
             message = "cut needs a number of intervals or its breaks, as in cut(x, c(10, 20))."
             raise ExpressionError(message, self.span_from(name))
         operation = "cut"
-        if self.at("(", "[") or self.at("(", ahead=1):
+        if self.at("(", "[") or self._at_r_list():
             others = self._choices()
         elif self.peek().kind == "number" and not self.at(",", ahead=1):
             number = whole_number(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -197,7 +197,8 @@ class Table:
     sheets: tuple[str, ...] = ()
     ranks_from: Callable[[], Ints] | None = None  # gives `ranks`, if they are another table's
     held_out: Ints | None = None  # the rows to hold out, if the table was prepared without them
-    renamed_levels: tuple[tuple[str, str], ...] = ()  # intervals' names with and without those rows
+    # For each column, its intervals' names with those rows, mapped to their names without them.
+    renamed_levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -251,6 +252,11 @@ class Table:
         if name in self.by_name:
             return name
         return closest(name, self._by_plain_name.get(_plain(name), ()))
+
+    def new_level_names(self, columns: Iterable[str], levels: Collection[str]) -> dict[str, str]:
+        """The `renamed_levels` of these columns whose new names are among `levels`."""
+        pairs = (pair for name in columns for pair in self.renamed_levels.get(name, {}).items())
+        return {old: new for old, new in pairs if new in levels}
 
     def has(self, name: str) -> bool:
         """Whether `table[name]` is a column, of the data or derived."""

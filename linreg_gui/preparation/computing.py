@@ -9,7 +9,7 @@ from linreg_gui.design.computed import ComputedColumn
 from linreg_gui.design.expression import Apply, ExpressionError, parse, source
 from linreg_gui.design.expression.binding import bind_any
 from linreg_gui.design.expression.operations import SERIES
-from linreg_gui.preparation.names import check_new_name, names_in, with_names, with_texts
+from linreg_gui.preparation.names import check_new_name, names_in, with_names
 from linreg_gui.preparation.step import Cell, Learnt, Recipe, Step, Training
 
 
@@ -34,9 +34,6 @@ class Compute(Step):
 
     def renamed(self, names: Mapping[str, str]) -> Step:
         return replace(self, expression=with_names(self.expression, names))
-
-    def with_levels(self, levels: Mapping[str, str]) -> Step:
-        return replace(self, expression=with_texts(self.expression, levels))
 
     def learn(self, table: Table, training: Training) -> Learnt:
         bound = bind_any(parse(self.expression, table.by_name), table)

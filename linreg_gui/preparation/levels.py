@@ -9,7 +9,7 @@ from linreg_gui.core.errors import InputError
 from linreg_gui.core.formatting import quoted_list
 from linreg_gui.data.table import Column, Table
 from linreg_gui.design.recoding import in_codes_of
-from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe, Step, Training
+from linreg_gui.preparation.step import Cell, ColumnStep, Learnt, Recipe, Training
 
 
 def relabelled(column: Column, labels: Sequence[str | None], order: Sequence[str]) -> Column:
@@ -35,7 +35,8 @@ class Relevel(ColumnStep):
     def suits(column: Column) -> bool:
         return column.kind == "text"
 
-    def with_levels(self, levels: Mapping[str, str]) -> Step:
+    def _with_levels(self, levels: Mapping[str, str]) -> "Relevel":
+        """The same step, for a column whose levels have new names."""
         given = {new for _, new in self.names}
         names = tuple((levels.get(old, old), new) for old, new in self.names)
         order = tuple(each if each in given else levels.get(each, each) for each in self.order)
@@ -60,9 +61,10 @@ class Relevel(ColumnStep):
                 )
 
     def learn(self, table: Table, training: Training) -> Learnt:
-        fitted, names = self._category(table), dict(self.names)
-        name = fitted.name
-        order = [*self.order, *(names.get(level, level) for level in fitted.levels)]
+        fitted = self._category(table)
+        step = self._with_levels(table.new_level_names([fitted.name], fitted.stated_order))
+        name, names = fitted.name, dict(step.names)
+        order = [*step.order, *(names.get(level, level) for level in fitted.levels)]
 
         def make(rows: Table) -> Column:
             column, levels = rows[name], rows[name].levels
@@ -73,7 +75,7 @@ class Relevel(ColumnStep):
             return relabelled(column, [*(names.get(each, each) for each in levels), None], order)
 
         script = f"np.array([{names!r}.get(level, level) for level in x[{name!r}]], dtype=str)"
-        return Learnt(self, self._sentence(name), (Recipe(name, (fitted,), make, script),))
+        return Learnt(self, step._sentence(name), (Recipe(name, (fitted,), make, script),))
 
     def _sentence(self, column: str) -> str:
         merged: dict[str, list[str]] = {}

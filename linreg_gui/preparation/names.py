@@ -6,7 +6,7 @@ from itertools import pairwise
 from linreg_gui.core.errors import Fix, InputError
 from linreg_gui.data.table import closest
 from linreg_gui.design.expression import FUNCTIONS, ExpressionError, quote_name
-from linreg_gui.design.expression.tokens import Token, quote_text, tokens_of
+from linreg_gui.design.expression.tokens import Token, tokens_of
 
 
 def _name_tokens(text: str) -> list[Token]:
@@ -32,15 +32,6 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
         if names.get(token.text, token.text) != token.text:
             start, end = token.span
             text = text[:start] + quote_name(names[token.text]) + text[end:]
-    return text
-
-
-def with_texts(text: str, texts: Mapping[str, str]) -> str:
-    """Replace quoted texts, such as levels, in a valid expression."""
-    for token in reversed(tokens_of(text)):
-        if token.kind == "text" and token.text in texts:
-            start, end = token.span
-            text = text[:start] + quote_text(texts[token.text]) + text[end:]
     return text
 
 

@@ -85,10 +85,6 @@ class Step(ABC):
     def renamed(self, names: Mapping[str, str]) -> Step:
         """The same step on other columns. `names` maps old names to new ones."""
 
-    def with_levels(self, levels: Mapping[str, str]) -> Step:
-        """The same step, for inputs whose levels have new names."""
-        return self
-
     @property
     def makes(self) -> tuple[str, ...]:
         """The columns that it adds."""

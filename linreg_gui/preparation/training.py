@@ -63,7 +63,7 @@ def without_held_out(table: Table, rows: Ints) -> Table:
             general=table.general or table,
             spared=table.spared,
             held_out=rows,
-            renamed_levels=tuple(learner.levels),
+            renamed_levels=learner.renamed_levels,
         )
 
     return cached_on(table, "without held-out rows", rows.tobytes(), run)
@@ -79,22 +79,31 @@ class _HeldOutLearner:
         self._table, self._place = table, 0
         self._held_out = np.zeros(len(table), dtype=bool)
         self._held_out[rows] = True
-        self.levels: list[tuple[str, str]] = []  # each old name, with its new one
+        self.renamed_levels: dict[str, dict[str, str]] = {}
 
     def __call__(self, step: Step, table: Table) -> Learnt:
         first, steps = self._table.learnt[self._place], steps_of(self._table)
         rows = partial(_training_rows, self._held_out, steps[: self._place], steps[self._place :])
         self._place += 1
-        known = {level for name in step.reads for level in table[name].stated_order}
-        adapted = step.with_levels({old: new for old, new in self.levels if new in known})
+        table = replace(table, renamed_levels=self.renamed_levels)
         try:
-            learnt = adapted.learn(table, Training(self._table.spared, rows))
+            learnt = step.learn(table, Training(self._table.spared, rows))
         except InputError as error:
             raise InputError(f"Without the held-out rows, {error}", error.fixes) from None
-        for old_recipe, recipe in zip(first.recipes, learnt.recipes, strict=False):
-            self.levels += zip(old_recipe.intervals, recipe.intervals, strict=True)
+        self._follow_levels(first, learnt, table)
         remark = " Its estimates do not use the held-out rows." if learnt.estimates else ""
         return Learnt(step, learnt.sentence + remark, learnt.recipes)
+
+    def _follow_levels(self, first: Learnt, again: Learnt, table: Table) -> None:
+        """Record the new names of the intervals that a step makes, or copies from its inputs."""
+        step, renamed = first.step, self.renamed_levels
+        if copied := [pair for name in step.reads for pair in renamed.get(name, {}).items()]:
+            result = step.apply(table, again)
+            for name in step.makes:  # a name that the column still has is a text of its own
+                renamed[name] = {old: new for old, new in copied if old not in result[name].levels}
+        for before, after in zip(first.recipes, again.recipes, strict=False):
+            if after.intervals:
+                renamed[after.name] = dict(zip(before.intervals, after.intervals, strict=True))
 
 
 def _training_rows(

@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from linreg_gui import InputError, fit
+from linreg_gui.data.read import read
 from linreg_gui.preparation.computing import Compute
 from linreg_gui.preparation.levels import Relevel
 from linreg_gui.preparation.missing import FillMedian
@@ -16,7 +17,8 @@ from linreg_gui.preparation.stacking import Stack
 from linreg_gui.study.actions.kept_fits import keep_fit
 from linreg_gui.study.actions.opening import open_source
 from linreg_gui.study.actions.preparing import add_step
-from linreg_gui.study.actions.revising import change_settings
+from linreg_gui.study.actions.reloading import reloaded
+from linreg_gui.study.actions.revising import change_settings, edit, exclude, undo
 from tests.preparation.test_steps import estimates, script_of
 from tests.study.comparing import reopened
 
@@ -131,6 +133,33 @@ def test_a_condition_and_a_formula_follow_an_interval_whose_break_moves(holdout)
     assert estimates(result) == pytest.approx(np.polyfit(data["x"][:9], data["y"][:9], 1)[::-1])
 
 
+def banded(**options):
+    """Holding out the last row moves the break of `a` from 10 to 4, and that of `b` to 8."""
+    data = {"x": [0, 1, 2, 3, 4, 5, 6, 7, 8, 20], "u": [0, 16, 3, 15, 9, 6, 11, 1, 12, 20]}
+    columns = {"a": "cut(x, 2)", "b": "cut(u, 2)"} | options.pop("columns")
+    options |= {"y": "u", "x": "x", "holdout": "x == 20", "columns": columns}
+    return open_source(data, options), np.array(data["x"]), np.array(data["u"])
+
+
+def test_intervals_of_the_same_name_each_follow_their_own_break():
+    study, x, u = banded(columns={"k": "(a == '> 10') + 2 * (b == '> 10')"})
+    assert study.table["k"].values.tolist() == ((x > 4) + 2 * (u > 8)).tolist()
+
+
+@pytest.mark.parametrize("condition", ["u > 10", "a == '> 10'"])
+def test_a_text_that_only_looks_like_an_interval_keeps_its_meaning(condition):
+    columns = {"c": f"ifelse({condition}, '> 10', '> 4')", "k": "c == '> 10'"}
+    study, x, u = banded(columns=columns, where="c != '> 10' or x == 20")
+    high = u > 10 if condition == "u > 10" else x > 4
+    assert study.table["k"].values.tolist() == high.tolist()
+    assert study.problem.design.rows.tolist() == np.flatnonzero(~high).tolist()
+
+
+def test_a_copy_of_an_interval_follows_its_break():
+    study, x, u = banded(columns={"c": "ifelse(u > 1, a, 'none')", "k": "c == '> 10'"})
+    assert study.table["k"].values.tolist() == ((u > 1) & (x > 4)).tolist()
+
+
 def test_a_step_before_stacking_leaves_out_the_held_out_cells():
     data = {"dose": [1, 2, 3, 10], "A": [2, 4, 9, 50], "B": [1, 3, 8, 70]}
     steps = Compute("d", "mean(dose)"), Compute("a", "mean(A)"), Compute("b", "mean(B)")
@@ -144,3 +173,27 @@ def test_a_step_that_needs_the_held_out_rows_says_so():
     data = {"x": [1, 1, 1, 1, 2], "w": [1, 3, 2, 5, 4], "y": [2, 5, 3, 8, 9]}
     with pytest.raises(InputError, match=r"Without the held-out rows.*x is constant"):
         fit(data, y="y", x="w", columns={"z": "scale(x)"}, holdout="x == 2")
+
+
+@pytest.mark.parametrize("holdout", ["t >= 45", 0.25])
+def test_edits_exclusions_and_reloads_keep_held_out_rows_out_of_the_estimates(holdout, tmp_path):
+    def check(study, x):
+        design = study.problem.design
+        held = np.isin(np.arange(len(x)), design.selection.held_out)
+        if isinstance(holdout, str):  # an excluded row that meets the condition is held out too
+            held = np.arange(len(x)) >= 45
+        filled = x.fillna(x[~held].median())
+        assert design.values["z"] == pytest.approx((filled - filled[~held].mean())[design.rows])
+        assert reopened(study, tmp_path).problem.best_raw == pytest.approx(study.problem.best_raw)
+        return study
+
+    data, steps = drifting(), {"fill_median": "x", "columns": {"z": "x - mean(x)"}}
+    first = check(open_source(data, {"y": "y", "x": "z", "holdout": holdout, **steps}), data.x)
+    fitted, held = first.problem.design.rows[3], first.problem.held_out.rows[0]
+    x = data.x.mask(data.t == fitted, 70.0).mask(data.t == held, -900.0)
+    study = check(edit(keep_fit(first), {(fitted, 1): 70.0, (held, 1): -900.0}), x)
+    check(undo(check(exclude(study, np.array([fitted, held])), x)), x)
+    longer = pd.concat([data, data.assign(t=data.t + ROWS, x=data.x * 2)], ignore_index=True)
+    study = check(reloaded(keep_fit(first), read(longer), {}).study, longer.x)
+    kept = reopened(study, tmp_path).kept_fits[0].answer.problem
+    assert kept.best_raw == pytest.approx(first.problem.best_raw)

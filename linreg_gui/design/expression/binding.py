@@ -248,7 +248,7 @@ class _Binder:
                 if kind_of(other, self.table) == "text":
                     return recoded(other, levels_of(other, self.table), levels)
             if isinstance(node, Text):
-                names = {old: new for old, new in self.table.renamed_levels if new in levels}
+                names = self.table.new_level_names(subject.names, levels)
                 node = replace(node, text=names.get(node.text, node.text))
             return _level(name, levels, node)
         if isinstance(node, Number) and kind == "date" and self.is_column(subject):

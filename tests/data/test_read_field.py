@@ -155,6 +155,19 @@ def test_a_row_of_a_group_needs_more_evidence_to_be_a_summary(saved):
     assert len(read(saved(f"id,g,x,y / {rows} / Control,B,3,3"))) == 6
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,id / 1,1,S1 / 2,5,S2 / 6,2,S3 / 3,4,S4 / 3,3,S5 / 3,3,Control",  # a late odd label
+        "id,x,y / S1,1,1 / S2,2,5 / S3,7,2 / S4,4,6 / S5,2,2 / Control,3,3",  # 3.2 is not 3
+        # These columns are nearly the same, so they are one piece of evidence.
+        "id,a,b,c / Al,10,10,11 / Bo,90,91,90 / Cy,11,11,12 / Di,89,89,88 / Ed,50,50,50",
+    ],
+)
+def test_weak_evidence_does_not_make_a_summary(saved, text):
+    assert len(read(saved(text))) == text.count(" / ")
+
+
 def test_max_may_be_a_person(saved):
     assert len(read(saved("name,x,y / Al,0,1 / Bo,1,3 / Cy,2,2 / Di,3,5 / Max,4,4"))) == 5
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from linreg_gui import InputError, fit
-from linreg_gui.data.read import read
+from linreg_gui.data.read import Pasted, read
 from linreg_gui.preparation.computing import Compute
 from linreg_gui.preparation.levels import Relevel
 from linreg_gui.preparation.missing import FillMedian
@@ -197,3 +197,41 @@ def test_edits_exclusions_and_reloads_keep_held_out_rows_out_of_the_estimates(ho
     study = check(reloaded(keep_fit(first), read(longer), {}).study, longer.x)
     kept = reopened(study, tmp_path).kept_fits[0].answer.problem
     assert kept.best_raw == pytest.approx(first.problem.best_raw)
+
+
+def test_another_seed_gives_other_estimates():
+    data = drifting().dropna(ignore_index=True)
+    study = with_steps(data, {"y": "y", "x": "x", "holdout": 0.4}, Compute("m", "mean(x)"))
+    for seed in (1, 2):
+        study = change_settings(study, {"seed": seed})
+        rows = open_source(data, {"y": "y", "x": "x", "holdout": 0.4, "seed": seed}).problem.design
+        assert study.table["m"].values[0] == pytest.approx(data.x[rows.rows].mean())
+
+
+def test_a_former_target_is_filled_again():
+    data = drifting()
+    study = with_steps(data, {"y": "y", "x": "x", "holdout": "t >= 45"}, FillMedian())
+    study = change_settings(study, {"y": "t", "x": ["y"]})
+    assert study.table["y"].values[5] == data.y[~LATE].median()
+
+
+def test_a_held_out_cell_is_followed_through_steps_before_stacking():
+    data = {"dose": [1, 2, 3, 4], "A": [2, 4, 9, 50], "B": [1, 3, 8, 70]}
+    steps = Compute("d", "2 * A"), Compute("m", "mean(d)"), Compute("C", "dose - mean(dose)")
+    stack = Stack((("A", ("A",)), ("B", ("B",)), ("C", ("C",))))
+    study = with_steps(data, {"y": "A", "x": "dose"}, *steps, stack)
+    table = change_settings(study, {"holdout": "value == 50 or (group == 'C' and dose == 1)"}).table
+    assert (table["m"].values[0], table["value"].values[2]) == (10, 1 - 3)
+
+
+def test_the_median_leaves_out_both_malformed_and_held_out_rows():
+    text = Pasted("x,y\n1,2\n,3\n2,5\n900,4,7\n6,1\n50,9\n")
+    study = with_steps(text, {"y": "y", "x": "x", "holdout": "y == 9"}, FillMedian("x"))
+    assert study.table["x"].values[1] == 2
+
+
+def test_a_held_out_row_that_the_fit_cannot_use_is_not_scored():
+    data = drifting().dropna(ignore_index=True)
+    options = {"y": "y", "x": "z", "holdout": "t >= 45", "where": "t < 55"}
+    design = open_source(data, options | {"columns": {"z": "scale(x)"}}).problem.design
+    assert design.selection.held_out.tolist() == np.flatnonzero(data.t.between(45, 54)).tolist()

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ from linreg_gui import InputError, fit
 from linreg_gui.cli import main
 from linreg_gui.data import limits
 from linreg_gui.data.read import Pasted, read
+from linreg_gui.data.table import Ambiguity
 from linreg_gui.preparation.computing import Compute
 from linreg_gui.preparation.missing import FillMedian
-from linreg_gui.preparation.stacking import suggest_stack
+from linreg_gui.preparation.stacking import Stack, suggest_stack
 from linreg_gui.preparation.table import prepared
 from linreg_gui.study.actions.opening import open_source, open_table
 
@@ -268,3 +270,13 @@ def test_stacking_matches_melt_for_few_and_many_levels():
 def test_a_computed_break_is_refused_with_the_reason():
     with pytest.raises(InputError, match="A break is a number"):
         prepared(read({"x": [1, 2, 3]}), (Compute("z", "cut(x, mean(x), 15)"),))
+
+
+def test_a_stacked_category_keeps_its_order_and_its_ambiguity():
+    table = read({"g": ["low", "high"], "a": [1, 2], "b": [3, 4]})
+    doubt = Ambiguity("Is it text?", ())
+    column = replace(table["g"], ambiguity=doubt, stated_order=("low", "high"))
+    table = replace(table, columns=(column, *table.columns[1:]))
+    column = prepared(table, (Stack((("a", ("a",)), ("b", ("b",)))),))["g"]
+    assert column.ambiguity is doubt
+    assert column.levels == replace(column, name="copy").levels == ("low", "high")

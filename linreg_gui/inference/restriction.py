@@ -193,7 +193,7 @@ def significance(
     from scipy import special
 
     chi_squared = max(chi_squared, 0.0) if df else np.nan
-    if covariance.df < np.inf:
+    if covariance.df != np.inf:
         statistic = chi_squared / max(df, 1)
         tail = special.fdtrc(df, covariance.df, statistic)
         return Significance("F", statistic, df, covariance.df, float(tail))

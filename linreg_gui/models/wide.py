@@ -159,7 +159,8 @@ class WideProblem(GlmProblem):
             steps = int(STEPS_PER_COMPONENT * min(len(self.design), len(self.basis)))
             curvatures = np.full(self.size, self.factor.weight * self._mean_curvature(b))
             b, converged = ridge_minimum(self._total, newton, b, curvatures, steps)
-            if not converged and self.basis.intercept:
+            unpenalised = np.count_nonzero(self.penalty_scales[self.reduction.kept] == 0)
+            if not converged and unpenalised == self.basis.intercept:
                 b, converged = self._minimiser_in_span(b), not self.ridge_spectrum.is_rough
         if converged:
             return Minimum(b, self._total.evaluate(b))
@@ -176,12 +177,14 @@ class WideProblem(GlmProblem):
     def _minimiser_in_span(self, start: Floats) -> Floats:
         """Fit ridge to the principal components, in which the Hessian is nearly diagonal.
 
-        Ridge coefficients lie in the span of the rows, so this loses nothing.
+        Ridge coefficients lie in the span of the rows, so this loses nothing. Only an intercept
+        may be unpenalised.
         """
         spectrum, roots = self.ridge_spectrum, np.sqrt(self.design.all_weights)
-        sizes, first = np.sqrt(spectrum.squares), start.reshape(self.outputs, -1)[:, :1]
-        terms = np.vstack((np.ones(len(roots)), (spectrum.vectors * sizes).T / roots))
-        is_slope = np.tile(np.arange(len(terms)) > 0, self.outputs)
+        sizes, first = np.sqrt(spectrum.squares), int(self.basis.intercept)
+        intercepts = start.reshape(self.outputs, -1)[:, :first]
+        terms = np.vstack((np.ones((first, len(roots))), (spectrum.vectors * sizes).T / roots))
+        is_slope = np.tile(np.arange(len(terms)) >= first, self.outputs)
         penalty = scaling(self.options.penalties["ridge"] ** 0.5 * is_slope)
         if self.outputs > 1:  # as in `penalty_rows`, one more row fixes the intercepts' sum
             penalty = stacked(penalty, ~is_slope * self.factor.weight**0.5 / self.outputs)
@@ -195,15 +198,16 @@ class WideProblem(GlmProblem):
             penalty=penalty,
             outputs=self.outputs,
         )
-        along = (self._total.products(start) - first) * roots @ spectrum.vectors
-        parts = np.hstack((first, along / np.where(sizes > 1e-8 * sizes.max(), sizes, np.inf)))
+        slopes = self._total.products(start) - intercepts.sum(axis=1, keepdims=True)
+        along = slopes * roots @ spectrum.vectors
+        parts = np.hstack((intercepts, along / np.where(sizes > 1e-8 * sizes.max(), sizes, np.inf)))
         newton = Newton(self.factor.weight, np.zeros((0, parts.size)))
-        squares = np.tile(np.append(self.factor.weight, spectrum.squares), self.outputs)
+        squares = np.tile(np.append([self.factor.weight] * first, spectrum.squares), self.outputs)
         curvatures = squares * self._mean_curvature(start)
         b, converged = ridge_minimum(total, newton, parts.ravel(), curvatures, PRECONDITIONED_STEPS)
         parts = (b if converged else minimise(total, newton, b, finite=True).b).reshape(parts.shape)
-        b = spectrum.combined(parts[:, 1:])
-        b[:, 0] = parts[:, 0]
+        b = spectrum.combined(parts[:, first:])
+        b[:, :first] = parts[:, :first]
         return b.ravel()
 
     def _steepest(self) -> Any:

@@ -166,7 +166,7 @@ def test_autocorrelation_makes_no_note_in_rows_that_are_not_a_series():
     data = symptoms(400)["autocorrelated"] | {"x": symptoms(400)[""]["x"]}
     result = fit(data, formula="y ~ x", checks=True)
     assert result.notes == [] and "not a series" in str(result)
-    dated = data | {"day": np.datetime64("2020-01-01") + np.arange(400)}
+    dated = data | {"day": np.datetime64("2020-01-01") + np.arange(400).astype("m8[D]")}
     assert "along “day”" in fit(dated, formula="y ~ x").notes[0]
 
 

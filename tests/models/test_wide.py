@@ -484,3 +484,19 @@ def test_warm_starts_of_a_larger_softmax_agree_with_refitting():
     candidates = [problem.options.with_penalty("ridge", each) for each in (20.0, 2.0, 0.01)]
     slow = refit_errors(problem, candidates, fold_weights(problem.design, None, 3, 0), 3)
     assert by_warm_starts(problem, candidates, 3, 0).totals == approx(slow.totals, rel=1e-5)
+
+
+@pytest.mark.parametrize("model", ["poisson", "negative-binomial", "logistic"])
+def test_a_very_weak_ridge_without_an_intercept_stays_in_the_span_of_the_rows(model):
+    data, x, y = generated(60, 420, model)
+    result = fit(data, y="y", model=model, ridge=1e-7, ridge_scale="raw", intercept=False)
+    projected = np.linalg.lstsq(x, x @ result.raw)[0]
+    assert np.linalg.norm(result.raw - projected) < 1e-9 * np.linalg.norm(projected)
+    slopes = result.problem.family.slope(x @ result.raw, y)
+    assert np.linalg.norm(slopes @ x / 1e-7 + result.raw) < 1e-2 * np.linalg.norm(result.raw)
+
+
+def test_a_penalised_linear_fit_has_empty_keys_for_its_f_test():
+    statistics = fit(generated(30, 3)[0], y="y", ridge=1.0).to_dict()["statistics"]
+    assert (statistics["f_statistic"], statistics["f_p_value"]) == (None, None)
+    assert "lr_statistic" not in statistics

@@ -75,6 +75,7 @@ def helpers_for(code: str) -> str:
     needed = ""
     for helper in reversed(_HELPERS.strip().split("\n\n\n")):
         name = helper.removeprefix("def ").partition("(")[0]
-        if re.search(rf"\b{name}\(", code + needed):
+        # A pattern that starts with its text is found quickly, even among a local fit's rows.
+        if any(re.search(rf"{name}\((?<!\w{name}\()", text) for text in (code, needed)):
             needed = f"{helper}\n\n\n{needed}"
     return needed

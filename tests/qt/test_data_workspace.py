@@ -123,6 +123,20 @@ def test_eight_points_are_typed_and_a_line_is_fitted(user):
     assert not user.window.edited.isVisible()
 
 
+def test_a_name_is_dropped_if_its_column_is_undone_while_it_is_typed(user):
+    data = new_table(user)
+    empty = cells(user)
+    QGuiApplication.clipboard().setText("a\tb\tc\n1\t2\t3\n4\t5\t7\n")
+    user.key(Key.Key_V, CTRL)
+    user.settle()
+    QTest.mouseDClick(heading(user, "c")[0], LEFT, PLAIN, heading(user, "c")[1])
+    user.window.menus.actions["undo"].trigger()
+    user.settle()
+    assert data.sheet.header.editor.hasFocus()
+    typing(user, "mass\n")
+    assert cells(user) == empty
+
+
 def test_a_pasted_block_grows_the_table_and_every_change_is_undone(user):
     data = new_table(user)
     QGuiApplication.clipboard().setText("t\tsite\tmass\n1\tnorth\t2\n2\tsouth\t5\n3\tnorth\t7\n")

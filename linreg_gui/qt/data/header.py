@@ -73,7 +73,7 @@ class SummaryHeader(QHeaderView):
         self._latest = Latest(workbench.pool, self._receive, workbench.report, "Summarising")
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._request)
-        self._naming = -1
+        self._naming: str | None = None  # the column under the editor; "" for a new one
         self.editor = described(QLineEdit(self.viewport()), "Column name", "Enter accepts it")
         self.editor.hide()
         cancel = action(self.editor, "", "Cancel", "Keep the name", self._cancel_naming, "Esc")
@@ -171,8 +171,9 @@ class SummaryHeader(QHeaderView):
 
     def start_naming(self, index: int) -> None:
         """Open an editor over a column's name. An index past the last column adds one."""
-        columns, self._naming = self._model.table.columns, index
-        self.editor.setText(columns[index].name if index < len(columns) else "")
+        columns = self._model.table.columns
+        self._naming = columns[index].name if index < len(columns) else ""
+        self.editor.setText(self._naming)
         self.editor.setPlaceholderText("Name")
         height = self.editor.sizeHint().height()
         self.editor.setGeometry(
@@ -183,14 +184,16 @@ class SummaryHeader(QHeaderView):
         self.editor.setFocus()
 
     def _cancel_naming(self) -> None:
-        self._naming = -1
+        self._naming = None
         self._finish_naming()
 
     @Slot()
     def _finish_naming(self) -> None:
-        index, self._naming = self._naming, -1
-        if index >= 0 and self.editor.isModified() and self.editor.text().strip():
-            self.named.emit(index, self.editor.text())
+        old, self._naming = self._naming, None
+        # Undo may have moved or removed the column since the editor opened.
+        names = [*(column.name for column in self._model.table.columns), ""]
+        if old in names and self.editor.isModified() and self.editor.text().strip():
+            self.named.emit(names.index(old), self.editor.text())
         if self.editor.hasFocus() and (view := self.parentWidget()):
             view.setFocus()
         self.editor.hide()

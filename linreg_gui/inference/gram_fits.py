@@ -8,6 +8,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.arrays import Floats
 from linreg_gui.inference.refitting import Candidates, FoldErrors, options_for_share
 from linreg_gui.linalg.factor import holds_less_than
+from linreg_gui.linalg.triangular import cholesky
 from linreg_gui.linalg.wide_hessian import Hessian, solve_part, solve_with_jitter, with_ridge
 from linreg_gui.models.options import ObjectiveOptions
 from linreg_gui.models.penalties import PENALTIES
@@ -29,10 +30,11 @@ class GramFits:
             return None
         return cls(problem) if problem.options.penalties or problem.has_modest_condition else None
 
-    def coefficients(self, gram: Floats, candidates: Candidates) -> Floats:
+    def coefficients(self, gram: Floats, candidates: Candidates) -> Floats | None:
         """Fit each candidate to the centred y, as (candidates, kept).
 
-        The coefficients are standardised under a penalty, and otherwise scaled.
+        The coefficients are standardised under a penalty, and otherwise scaled. Returns `None` if
+        rounding has made the Hessian indefinite, as high powers of an outlier can.
         """
         problem, columns = self._problem, self._columns
         hessian, linear = gram[np.ix_(columns, columns)], gram[columns, -1]
@@ -41,6 +43,8 @@ class GramFits:
 
         standard = problem.standard.to_scaled
         hessian, linear = standard.T @ hessian @ standard, linear @ standard
+        if cholesky(hessian + np.diag(1e-11 * hessian.diagonal() + 1e-300)) is None:
+            return None
         return quadratic_path(hessian, linear, training_scales(problem, gram), candidates)
 
     def _residual_squares(self, gram: Floats, coefficients: Floats) -> Floats:
@@ -68,7 +72,8 @@ class GramFits:
             with progress.stage(fold, len(grams)):
                 share = 1 - gram[0, 0] / whole[0, 0]
                 for_training = [options_for_share(options, share) for options in candidates]
-                coefficients = self.coefficients(whole - gram, for_training)
+                if (coefficients := self.coefficients(whole - gram, for_training)) is None:
+                    return None
                 totals[:, fold] = self._residual_squares(gram, coefficients)
         return FoldErrors(totals, grams[:, 0, 0], np.zeros(len(problem.design), dtype=bool))
 

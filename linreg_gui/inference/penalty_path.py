@@ -122,7 +122,8 @@ class PenaltyPath:
         is_long = len(design) > LONG_ROWS and problem.size <= MANY_COEFFICIENTS
         if self.method != LEAVE_ONE_OUT and (gram_fits := GramFits.of(problem)):
             thetas = gram_fits.coefficients(design.gram, candidates)
-            thetas[:, 0] += design.y_centre
+            if thetas is not None:
+                thetas[:, 0] += design.y_centre
         elif not is_long and (matrix_fits := MatrixFits.of(problem)):
             thetas = matrix_fits.coefficients(design.all_weights, candidates)
         if thetas is None:

@@ -22,6 +22,7 @@ from linreg_gui.core import progress
 from linreg_gui.core.errors import InputError
 from linreg_gui.design.folds import assign_folds, fold_weights
 from linreg_gui.inference import validation_shortcuts as shortcuts
+from linreg_gui.inference.gram_fits import GramFits
 from linreg_gui.inference.penalty_path import penalty_path
 from linreg_gui.inference.refitting import refit_errors
 from linreg_gui.presentation.models_table import NamedFit, model_tables
@@ -298,3 +299,11 @@ def test_auto_stops_short_of_the_grids_end_where_classes_are_separated():
     path = penalty_path(result.problem, "lasso", None, 0)
     assert path.best > 0 and path.errors[path.best] < path.errors.min() + 1e-3
     assert result.settings.lasso > 1e-9
+
+
+def test_gram_matrices_are_declined_where_rounding_has_made_one_indefinite():
+    problem = fit(sample(), x=["a", "b"], ridge=1.0).problem
+    fits, gram = GramFits.of(problem), problem.design.gram.copy()
+    assert fits.coefficients(gram, [problem.options]) is not None
+    gram[1, 2] = gram[2, 1] = 1.001 * np.sqrt(gram[1, 1] * gram[2, 2])
+    assert fits.coefficients(gram, [problem.options]) is None

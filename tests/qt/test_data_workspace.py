@@ -137,6 +137,15 @@ def test_a_name_is_dropped_if_its_column_is_undone_while_it_is_typed(user):
     assert cells(user) == empty
 
 
+def test_opening_a_file_closes_the_editor_of_a_heading(user):
+    editor = new_table(user).sheet.header.editor
+    QTest.mouseDClick(heading(user, "x")[0], LEFT, PLAIN, heading(user, "x")[1])
+    assert editor.isVisible()
+    user.window.documents.open({"a": [1, 2, 3], "b": [2, 4, 7]}, {})
+    user.settle()
+    assert editor.isHidden()
+
+
 def test_a_pasted_block_grows_the_table_and_every_change_is_undone(user):
     data = new_table(user)
     QGuiApplication.clipboard().setText("t\tsite\tmass\n1\tnorth\t2\n2\tsouth\t5\n3\tnorth\t7\n")

@@ -102,7 +102,7 @@ class Lasso(SparsePenalty):
                 if not (backwards := entering & (step * signs < 0)).any():
                     break
                 entering &= ~backwards
-            if (crossing := (theta * (theta + step) < 0) & (thresholds > 0)).any():
+            if (crossing := (np.sign(theta) * (theta + step) < 0) & (thresholds > 0)).any():
                 theta, solves = _before_crossing(hessian, theta, step, slopes, crossing), 0
             elif (theta + step == theta).all() and entering.any():
                 break  # the violation was only rounding

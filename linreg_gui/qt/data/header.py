@@ -88,7 +88,8 @@ class SummaryHeader(QHeaderView):
 
     @Slot()
     def _forget(self) -> None:
-        """Discard the thumbnails."""
+        """Discard the thumbnails, and any name that was being typed."""
+        self._cancel_naming()
         self._latest.drop()
         self.thumbnails = {}
 
@@ -191,7 +192,7 @@ class SummaryHeader(QHeaderView):
     def _finish_naming(self) -> None:
         old, self._naming = self._naming, None
         # Undo may have moved or removed the column since the editor opened.
-        names = [*(column.name for column in self._model.table.columns), ""]
+        names = self._model.headings if self._model.growing else []  # spare columns are ""
         if old in names and self.editor.isModified() and self.editor.text().strip():
             self.named.emit(names.index(old), self.editor.text())
         if self.editor.hasFocus() and (view := self.parentWidget()):

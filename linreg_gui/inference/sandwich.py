@@ -37,7 +37,7 @@ class Sandwich(Covariance, ABC):
     def _root(self) -> Floats:
         """Directions without variance are left out, so that no test divides by rounding error."""
         values, vectors = np.linalg.eigh(self._meat)
-        kept = values >= 1e-15 * len(values) * values[-1]
+        kept = values >= 1e-15 * len(values) * values.max(initial=0)
         return self.problem.information_root @ (vectors[:, kept] * np.sqrt(values[kept]))
 
     def _scores(self, h: Floats, rows: slice) -> Floats:

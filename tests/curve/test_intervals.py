@@ -175,3 +175,12 @@ def test_calendar_years_give_the_rate_and_interval_of_years_since_the_first(rate
                 assert found[key] == (expected[key] and pytest.approx(expected[key], rel=1e-6))
         else:
             assert 0 < found["ci_low"] < found["estimate"] < found["ci_high"]
+
+
+@pytest.mark.parametrize("errors", [{"robust": True}, {"newey_west": 2}, {"cluster": "g"}], ids=str)
+def test_sandwich_errors_are_absent_where_a_bound_leaves_no_parameter_to_estimate(errors):
+    x = np.arange(1, 21.0)
+    data = {"x": x, "y": x**0.5 + np.sin(x) / 9, "g": x % 4}
+    options = {"model": "curve", "curve": "power", "bounds": {"scale": (None, 0)}}
+    result = linreg_gui.fit(data, y="y", x="x", **options, **errors)
+    assert [row["std_error"] for row in result.coefficients] == [None, None]

@@ -1,5 +1,7 @@
 """A curve for each group. Expected values are from R's nls and anova, or from scipy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -251,3 +253,12 @@ def test_a_held_parameter_has_the_slider_of_one_curve_through_all_rows(formula, 
     pooled = control_state(open_source(data, options))
     grouped = control_state(open_source(data, options | {"by": "g", "fixed": held}))
     assert grouped.parameter_ranges["s"] == pytest.approx(pooled.parameter_ranges["s"])
+
+
+def test_a_group_whose_jacobian_overflows_is_undetermined():
+    x = np.tile(np.arange(1, 9.0), 2)
+    data = {"x": x, "y": np.exp(x / 4) + np.sin(5 * x) / 9, "g": [*"a" * 8, *"b" * 8]}
+    fit = linreg_gui.fit(data, model="curve", formula="y ~ a*exp(k*x)", by="g").problem.fit
+    # At x = 8, the curve is about 10 but its derivative in a is beyond 1e308.
+    runaway = replace(fit, table=np.array([fit.table[0], [1e-307, 88.72]]))
+    assert runaway.undetermined.any(axis=1).tolist() == [False, True]

@@ -150,8 +150,15 @@ class GroupFit:
 
     @cached_property
     def blocks(self) -> Floats:
-        """Each group's R factor of its Jacobian and residuals, as (groups, p + 1, p + 1)."""
-        return self.residuals.blocks(self.residuals.equation.flattened(self.table))
+        """Each group's R factor of its Jacobian and residuals, as (groups, p + 1, p + 1).
+
+        A Jacobian that overflows counts as 0, so that its group is undetermined.
+        """
+        blocks = self.residuals.blocks(self.residuals.equation.flattened(self.table))
+        if (overflows := ~np.isfinite(blocks).all(axis=(1, 2))).any():
+            blocks[overflows] = 0
+            blocks[overflows, -1, -1] = np.sqrt(self.search.squares(self.table)[overflows])
+        return blocks
 
     @cached_property
     def free(self) -> Flags:

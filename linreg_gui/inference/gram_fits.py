@@ -45,7 +45,8 @@ class GramFits:
         hessian, linear = standard.T @ hessian @ standard, linear @ standard
         if cholesky(hessian + np.diag(1e-11 * hessian.diagonal() + 1e-300)) is None:
             return None
-        return quadratic_path(hessian, linear, training_scales(problem, gram), candidates)
+        scales = _scales_from(problem, gram[0, 0], gram[0, columns] @ standard, hessian.diagonal())
+        return quadratic_path(hessian, linear, scales, candidates)
 
     def _residual_squares(self, gram: Floats, coefficients: Floats) -> Floats:
         """(candidates,): the residual sum of squares on the rows of this Gram matrix."""
@@ -83,14 +84,18 @@ def training_scales(problem: TermsProblem, gram: Floats) -> Floats:
 
     Such a fit standardises by the standard deviations of its own rows.
     """
-    scales = problem.penalties_in(problem.standard)[0].scales
-    if problem.options.ridge_scale != "standardized":
-        return scales
     columns = problem.reduction.kept + 1 - problem.basis.intercept
     standard = problem.standard.to_scaled[: len(columns), : len(columns)]
     squares = (standard.T @ gram[np.ix_(columns, columns)] @ standard).diagonal()
-    variances = squares / gram[0, 0] - (gram[0, columns] @ standard / gram[0, 0]) ** 2
-    variances = np.tile(variances, problem.outputs)
+    return _scales_from(problem, gram[0, 0], gram[0, columns] @ standard, squares)
+
+
+def _scales_from(problem: TermsProblem, weight: float, sums: Floats, squares: Floats) -> Floats:
+    """`training_scales`, from the weighted sums and sums of squares of the standardised terms."""
+    scales = problem.penalties_in(problem.standard)[0].scales
+    if problem.options.ridge_scale != "standardized":
+        return scales
+    variances = np.tile(squares / weight - (sums / weight) ** 2, problem.outputs)
     return np.where((scales > 0) & (variances > 1e-12), np.abs(variances) ** 0.5, scales)
 
 

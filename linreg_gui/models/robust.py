@@ -125,12 +125,9 @@ class HuberProblem(GlmProblem):
 
     @cached_property
     def information_root(self) -> Floats:
-        information, to_scaled = self._expected_hessian(), self._to_scaled
-        if not self._sparse:
-            return to_scaled @ inverse_root(information, least=1e-16)
-        active = self._sparse.active(self._best.b)
-        root = inverse_root(information[np.ix_(active, active)], least=1e-12, drop=True)
-        return to_scaled[:, active] @ root
+        if self._sparse:  # b is then in standard coordinates
+            return self._active_root_of(self._expected_hessian())
+        return self._to_scaled @ inverse_root(self._expected_hessian(), least=1e-16)
 
     @property
     def _hessian_root(self) -> Floats:

@@ -323,10 +323,14 @@ class TermsProblem(SolverProblem, FittedModel):
     @cached_property
     def active_root(self) -> Floats:
         """The information root over the active set: the coefficients that are not held at 0."""
+        return self._active_root_of(self.best_hessian)
+
+    def _active_root_of(self, information: Floats) -> Floats:
+        """`active_root`, for any information matrix in standard coordinates."""
         sparse = self.sparse_penalty(self.standard)
         assert sparse is not None
         active = sparse.active(self.best_raw[self.kept])
-        root = inverse_root(self.best_hessian[np.ix_(active, active)], least=1e-12, drop=True)
+        root = inverse_root(information[np.ix_(active, active)], least=1e-12, drop=True)
         return self.standard.to_scaled[:, active] @ root
 
     @property
